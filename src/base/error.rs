@@ -1,0 +1,143 @@
+//! The one error type, and how it is shown.
+
+use std::fmt;
+use std::path::Path;
+
+use miette::{GraphicalReportHandler, GraphicalTheme, LabeledSpan, MietteDiagnostic, NamedSource};
+
+use super::source::Place;
+use super::words::shorten;
+
+/// A result whose error is this crate's [`Error`].
+pub type Result<T> = std::result::Result<T, Error>;
+
+/// Longer lines are not quoted back: a file that is one huge line would flood the terminal.
+const LONGEST_QUOTED_LINE: usize = 1200;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    BadInput,
+    /// Values that cannot go together: a row in a sweep, bad input anywhere else.
+    Infeasible,
+    Failed,
+    Interrupted,
+    /// The reader of standard output has left, which is not a failure.
+    ClosedPipe,
+}
+
+/// What went wrong, where, and how to mend it.
+#[derive(Clone, Debug)]
+pub struct Error(Box<Details>);
+
+#[derive(Clone, Debug)]
+struct Details {
+    kind: Kind,
+    message: String,
+    hint: Option<String>,
+    place: Option<Place>,
+}
+
+impl Error {
+    pub(crate) fn new(kind: Kind, message: impl Into<String>) -> Self {
+        Self(Box::new(Details { kind, message: message.into(), hint: None, place: None }))
+    }
+
+    pub(crate) fn input(message: impl Into<String>) -> Self {
+        Self::new(Kind::BadInput, message)
+    }
+
+    pub(crate) fn infeasible(message: impl Into<String>) -> Self {
+        Self::new(Kind::Infeasible, message)
+    }
+
+    pub(crate) fn failed(message: impl Into<String>) -> Self {
+        Self::new(Kind::Failed, message)
+    }
+
+    pub(crate) fn cannot(action: &str, path: &Path, cause: impl fmt::Display) -> Self {
+        Self::failed(format!("cannot {action} {}: {cause}", path.display()))
+    }
+
+    pub(crate) fn hint(mut self, hint: impl Into<String>) -> Self {
+        self.0.hint = Some(hint.into());
+        self
+    }
+
+    /// Sets the place, unless a more precise one is already known.
+    pub(crate) fn at(mut self, place: &Place) -> Self {
+        self.0.place.get_or_insert_with(|| place.clone());
+        self
+    }
+
+    pub(crate) fn with_kind(mut self, kind: Kind) -> Self {
+        self.0.kind = kind;
+        self
+    }
+
+    pub(crate) fn with_context(mut self, context: &str) -> Self {
+        self.0.message = format!("{} ({context})", self.0.message);
+        self
+    }
+
+    pub(crate) fn kind(&self) -> Kind {
+        self.0.kind
+    }
+
+    pub(crate) fn message(&self) -> &str {
+        &self.0.message
+    }
+
+    /// Whether the input is at fault, rather than the machine or the file system.
+    pub fn is_bad_input(&self) -> bool {
+        matches!(self.0.kind, Kind::BadInput | Kind::Infeasible)
+    }
+
+    /// The message for a terminal, with the line at fault quoted and marked.
+    pub(crate) fn render(&self, color: bool) -> String {
+        let Details { message, hint, place, .. } = &*self.0;
+        let Some(place) = place.as_ref().filter(|it| it.is_quotable(LONGEST_QUOTED_LINE)) else {
+            return format!("error: {self}\n");
+        };
+        let mut diagnostic = MietteDiagnostic::new(shorten(message, 600))
+            .with_label(LabeledSpan::underline(place.span_in_first_line()));
+        diagnostic.help.clone_from(hint);
+        let text = NamedSource::new(&place.source.name, place.source.text.clone());
+        let report = miette::Report::new(diagnostic).with_source_code(text);
+        let mut theme =
+            if color { GraphicalTheme::unicode() } else { GraphicalTheme::unicode_nocolor() };
+        theme.characters.error = "error:".into();
+        let handler =
+            GraphicalReportHandler::new_themed(theme).with_wrap_lines(false).with_context_lines(0);
+        let mut out = String::new();
+        match handler.render_report(&mut out, report.as_ref()) {
+            Ok(()) => out.trim_start().to_owned(),
+            Err(_) => format!("error: {self}\n"),
+        }
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(place) = &self.0.place {
+            write!(f, "{place}: ")?;
+        }
+        f.write_str(&shorten(&self.0.message, 600))?;
+        match &self.0.hint {
+            Some(hint) => write!(f, "\n  help: {hint}"),
+            None => Ok(()),
+        }
+    }
+}
+
+impl std::error::Error for Error {}
+
+/// Names the action and the path in a file-system error.
+pub trait Context<T> {
+    fn cannot(self, action: &str, path: &Path) -> Result<T>;
+}
+
+impl<T, E: fmt::Display> Context<T> for std::result::Result<T, E> {
+    fn cannot(self, action: &str, path: &Path) -> Result<T> {
+        self.map_err(|cause| Error::cannot(action, path, cause))
+    }
+}

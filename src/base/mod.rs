@@ -1,0 +1,10 @@
+//! What every other folder needs: errors, users' files as values with places, and wording.
+
+pub mod error;
+pub mod node;
+pub mod number;
+pub mod source;
+pub mod stop;
+pub mod stream;
+pub mod terminal;
+pub mod words;

@@ -1,0 +1,234 @@
+//! TOML and JSON as one tree of values, each with its place.
+
+use std::sync::Arc;
+
+use jsonc_parser::ast;
+use jsonc_parser::common::Ranged;
+use toml::Spanned;
+use toml::de::{DeTable, DeValue};
+
+use super::error::{Error, Result};
+use super::number::{COMMA_HINT, Number, has_comma_in_number};
+use super::source::{Place, Source};
+
+#[derive(Clone, Debug)]
+pub struct Node {
+    pub data: Data,
+    pub place: Place,
+}
+
+#[derive(Clone, Debug)]
+pub enum Data {
+    Null,
+    Flag(bool),
+    Number(Number),
+    Text(String),
+    List(Vec<Node>),
+    /// In the order written.
+    Table(Vec<Entry>),
+}
+
+#[derive(Clone, Debug)]
+pub struct Entry {
+    pub key: String,
+    pub key_place: Place,
+    pub value: Node,
+}
+
+impl Entry {
+    /// The key without regard to letter case, or to `-` for `_`.
+    pub fn name(&self) -> String {
+        plain_name(&self.key)
+    }
+
+    pub fn error(&self, message: impl Into<String>) -> Error {
+        Error::input(message).at(&self.key_place)
+    }
+}
+
+pub fn plain_name(key: &str) -> String {
+    key.trim().to_lowercase().replace('-', "_")
+}
+
+impl Node {
+    pub fn from_toml(source: &Arc<Source>) -> Result<Self> {
+        let table = DeTable::parse(&source.text).map_err(|error| toml_error(source, &error))?;
+        Ok(Self { data: toml_table(source, table.get_ref())?, place: source.whole() })
+    }
+
+    /// One TOML value, such as `{ from = 1, to = 5 }`.
+    pub fn from_toml_value(source: &Arc<Source>) -> Result<Self> {
+        let value = DeValue::parse(&source.text).map_err(|error| toml_error(source, &error))?;
+        toml_node(source, &value)
+    }
+
+    pub fn from_json(source: &Arc<Source>) -> Result<Self> {
+        let options =
+            jsonc_parser::ParseOptions { allow_missing_commas: false, ..Default::default() };
+        let parsed = jsonc_parser::parse_to_ast(&source.text, &Default::default(), &options)
+            .map_err(|error| {
+                let place = source.place(error.range().start..error.range().end);
+                syntax_error(format!("this is not valid JSON: {}", error.kind()), &place)
+            })?;
+        match parsed.value {
+            Some(value) => json_node(source, &value),
+            None => Ok(Self { data: Data::Null, place: source.whole() }),
+        }
+    }
+
+    pub fn error(&self, message: impl Into<String>) -> Error {
+        Error::input(message).at(&self.place)
+    }
+
+    /// A number, also one in quotes.
+    pub fn number(&self) -> Option<Number> {
+        match &self.data {
+            Data::Number(number) => Some(*number),
+            Data::Text(text) => Number::parse(text),
+            _ => None,
+        }
+    }
+
+    pub fn whole(&self, what: &str) -> Result<i64> {
+        self.number().and_then(Number::whole).ok_or_else(|| self.not_a(what, "a whole number"))
+    }
+
+    pub fn not_a(&self, what: &str, wanted: &str) -> Error {
+        let error = self.error(format!("{what} must be {wanted}, not {}", self.describe()));
+        let has_comma = matches!(&self.data, Data::Text(text) if has_comma_in_number(text));
+        if has_comma { error.hint(COMMA_HINT) } else { error }
+    }
+
+    pub fn text(&self, what: &str) -> Result<&str> {
+        match &self.data {
+            Data::Text(text) => Ok(text),
+            _ => Err(self.not_a(what, "text in quotes")),
+        }
+    }
+
+    /// One of `words`, in any letter case.
+    pub fn word(&self, what: &str, words: &[&'static str]) -> Result<&'static str> {
+        let typed = self.text(what)?.trim().to_lowercase();
+        words.iter().copied().find(|word| *word == typed).ok_or_else(|| {
+            self.error(format!("{what} cannot be {}", self.describe()))
+                .hint(super::words::suggest(&typed, words))
+        })
+    }
+
+    /// The entries of a table whose keys are names, of which no two may differ in spelling alone.
+    pub fn entries(&self, what: &str) -> Result<&[Entry]> {
+        let Data::Table(entries) = &self.data else {
+            return Err(self.not_a(what, "a table"));
+        };
+        let mut seen = std::collections::HashSet::<String>::new();
+        match entries.iter().find(|entry| !seen.insert(entry.name())) {
+            Some(repeat) => Err(repeat.error(format!("`{}` is given twice", repeat.name()))),
+            None => Ok(entries),
+        }
+    }
+
+    /// A list's items; any other value counts as a list of one.
+    pub fn items(&self) -> &[Node] {
+        match &self.data {
+            Data::List(items) => items,
+            _ => std::slice::from_ref(self),
+        }
+    }
+
+    pub fn describe(&self) -> String {
+        match &self.data {
+            Data::Null => "null".into(),
+            Data::Flag(flag) => flag.to_string(),
+            Data::Number(number) => number.to_string(),
+            Data::Text(text) => format!("{:?}", super::words::shorten(text, 60)),
+            Data::List(_) => "a list".into(),
+            Data::Table(_) => "a table".into(),
+        }
+    }
+}
+
+fn toml_error(source: &Arc<Source>, error: &toml::de::Error) -> Error {
+    let place = source.place(error.span().unwrap_or(0..0));
+    if error.message().starts_with("duplicate key") {
+        return Error::input(format!("`{}` is given twice", place.text())).at(&place);
+    }
+    syntax_error(format!("this is not valid TOML: {}", error.message()), &place)
+}
+
+/// Names the habits of word processors and other locales, which a parser's own message does not.
+fn syntax_error(message: String, place: &Place) -> Error {
+    let line = place.line();
+    let error = Error::input(message).at(place);
+    if line.contains(['“', '”', '„', '‘', '’', '«', '»']) {
+        error.hint("this line has curly quotes: type straight ones (\")")
+    } else if line.contains(|c: char| c.is_whitespace() && !c.is_ascii()) {
+        error.hint("this line has a non-breaking space: type a plain one")
+    } else if line.contains(['–', '—', '−']) {
+        error.hint(
+            "this line has a typographic dash: type a plain one (-), or put the value in quotes",
+        )
+    } else if line.contains('\\') {
+        error.hint("a backslash in double quotes starts an escape: write a path with / or in 'single quotes'")
+    } else if has_comma_in_number(line) {
+        error.hint(COMMA_HINT)
+    } else {
+        error
+    }
+}
+
+fn toml_table(source: &Arc<Source>, table: &DeTable<'_>) -> Result<Data> {
+    let entries = table.iter().map(|(key, value)| {
+        let (key_place, value) = (source.place(key.span()), toml_node(source, value)?);
+        Ok(Entry { key: key.get_ref().to_string(), key_place, value })
+    });
+    entries.collect::<Result<Vec<Entry>>>().map(Data::Table)
+}
+
+fn toml_node(source: &Arc<Source>, value: &Spanned<DeValue<'_>>) -> Result<Node> {
+    let place = source.place(value.span());
+    let data = match value.get_ref() {
+        DeValue::String(text) => Data::Text(text.to_string()),
+        DeValue::Integer(digits) if digits.radix() == 10 => number(digits.as_str(), &place)?,
+        DeValue::Integer(digits) => i64::from_str_radix(digits.as_str(), digits.radix())
+            .map(|whole| Data::Number(Number::Whole(whole)))
+            .map_err(|_| Error::input("this number is too large").at(&place))?,
+        DeValue::Float(digits) => number(digits.as_str(), &place)?,
+        DeValue::Boolean(flag) => Data::Flag(*flag),
+        DeValue::Datetime(_) => Data::Text(place.text().to_owned()),
+        DeValue::Array(items) => {
+            Data::List(items.iter().map(|item| toml_node(source, item)).collect::<Result<_>>()?)
+        }
+        DeValue::Table(table) => toml_table(source, table)?,
+    };
+    Ok(Node { data, place })
+}
+
+fn json_node(source: &Arc<Source>, value: &ast::Value<'_>) -> Result<Node> {
+    let place = source.place(value.start()..value.end());
+    let entry = |property: &ast::ObjectProp<'_>| {
+        Ok(Entry {
+            key: property.name.as_str().to_owned(),
+            key_place: source.place(property.name.start()..property.name.end()),
+            value: json_node(source, &property.value)?,
+        })
+    };
+    let data = match value {
+        ast::Value::NullKeyword(_) => Data::Null,
+        ast::Value::BooleanLit(flag) => Data::Flag(flag.value),
+        ast::Value::NumberLit(digits) => number(digits.value, &place)?,
+        ast::Value::StringLit(text) => Data::Text(text.value.to_string()),
+        ast::Value::Array(list) => Data::List(
+            list.elements.iter().map(|item| json_node(source, item)).collect::<Result<_>>()?,
+        ),
+        ast::Value::Object(object) => {
+            Data::Table(object.properties.iter().map(entry).collect::<Result<_>>()?)
+        }
+    };
+    Ok(Node { data, place })
+}
+
+fn number(digits: &str, place: &Place) -> Result<Data> {
+    Number::parse(digits)
+        .map(Data::Number)
+        .ok_or_else(|| Error::input("this is not a finite number").at(place))
+}

@@ -1,0 +1,128 @@
+//! Text that a user wrote, however it was saved, and places within it.
+
+use std::fmt;
+use std::fs::File;
+use std::io::Read;
+use std::ops::Range;
+use std::path::Path;
+use std::sync::Arc;
+
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
+
+use super::error::{Error, Result};
+
+const MAX_FILE_BYTES: u64 = 4_000_000;
+
+#[derive(Debug)]
+pub struct Source {
+    /// A path, or the flag that the text came with.
+    pub name: String,
+    /// Lines end in `\n` alone.
+    pub text: String,
+}
+
+impl Source {
+    pub fn new(name: impl Into<String>, text: &str) -> Arc<Self> {
+        let text = text.trim_start_matches('\u{feff}').trim_end_matches('\u{1a}');
+        Arc::new(Self { name: name.into(), text: text.replace("\r\n", "\n").replace('\r', "\n") })
+    }
+
+    pub fn read(path: &Path) -> Result<Arc<Self>> {
+        let name = path.display().to_string();
+        let mut bytes: Vec<u8> = Vec::new();
+        File::open(path)
+            .and_then(|file| file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes))
+            .map_err(|cause| Error::input(format!("cannot read {name}: {cause}")))?;
+        if bytes.len() as u64 > MAX_FILE_BYTES {
+            return Err(Error::input(format!(
+                "{name} is over the limit of 4 MB for an input file"
+            )));
+        }
+        let (text, _, _) = guess_encoding(&bytes).decode(&bytes);
+        if text.contains('\0') {
+            return Err(Error::input(format!("{name} is not a text file"))
+                .hint("save it as plain text; from a spreadsheet, as CSV"));
+        }
+        Ok(Self::new(name, &text))
+    }
+
+    pub fn place(self: &Arc<Self>, span: Range<usize>) -> Place {
+        let start = self.text.floor_char_boundary(span.start);
+        let end = self.text.ceil_char_boundary(span.end.clamp(start, self.text.len()));
+        Place { source: Arc::clone(self), span: start..end }
+    }
+
+    pub fn whole(self: &Arc<Self>) -> Place {
+        self.place(0..self.text.len())
+    }
+}
+
+fn guess_encoding(bytes: &[u8]) -> &'static Encoding {
+    match (Encoding::for_bom(bytes), bytes) {
+        (Some((encoding, _)), _) => encoding,
+        (None, [1..=127, 0, _, 0, ..]) => UTF_16LE,
+        (None, [0, 1..=127, 0, _, ..]) => UTF_16BE,
+        _ if std::str::from_utf8(bytes).is_ok() => UTF_8,
+        _ => WINDOWS_1252,
+    }
+}
+
+#[derive(Clone)]
+pub struct Place {
+    pub source: Arc<Source>,
+    pub span: Range<usize>,
+}
+
+impl Place {
+    pub fn text(&self) -> &str {
+        &self.source.text[self.span.clone()]
+    }
+
+    pub fn line_number(&self) -> usize {
+        self.source.text[..self.span.start].matches('\n').count() + 1
+    }
+
+    fn line_span(&self) -> Range<usize> {
+        let text = &self.source.text;
+        let start = text[..self.span.start].rfind('\n').map_or(0, |at| at + 1);
+        start..text[start..].find('\n').map_or(text.len(), |at| start + at)
+    }
+
+    /// The whole line in which the place starts.
+    pub fn line(&self) -> &str {
+        &self.source.text[self.line_span()]
+    }
+
+    pub fn span_in_first_line(&self) -> Range<usize> {
+        self.span.start..self.span.end.min(self.line_span().end)
+    }
+
+    pub fn is_quotable(&self, longest_line: usize) -> bool {
+        let line = self.line();
+        let is_control = |c: char| c.is_control() && c != '\t';
+        !line.trim().is_empty() && line.len() <= longest_line && !line.contains(is_control)
+    }
+
+    /// Narrows the place to `part` of the string `inner`, which it spells.
+    pub fn within(&self, inner: &str, part: Range<usize>) -> Place {
+        match self.text().find(inner) {
+            Some(at) => {
+                let start = self.span.start + at;
+                self.source.place(start + part.start..start + part.end)
+            }
+            None => self.clone(),
+        }
+    }
+}
+
+impl fmt::Display for Place {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}:{}", self.source.name, self.line_number())
+    }
+}
+
+impl fmt::Debug for Place {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}

@@ -1,0 +1,37 @@
+//! Random streams that never change between releases.
+//!
+//! `rand` promises a stable output only for its named generators, not for its range and shuffle
+//! helpers, so the generator is named and the range is drawn here.
+
+use rand::rngs::Xoshiro256PlusPlus;
+use rand::{Rng, SeedableRng};
+use xxhash_rust::xxh3::xxh3_128_with_seed;
+
+pub type Stream = Xoshiro256PlusPlus;
+
+/// A 256-bit seed that depends on `purpose` and `numbers` alone.
+pub fn seed(purpose: &str, numbers: &[u64]) -> [u8; 32] {
+    let mut message: Vec<u8> = numbers.iter().flat_map(|number| number.to_le_bytes()).collect();
+    message.extend(purpose.as_bytes());
+    let mut seed = [0; 32];
+    for (half, salt) in seed.chunks_exact_mut(16).zip([1, 2]) {
+        half.copy_from_slice(&xxh3_128_with_seed(&message, salt).to_le_bytes());
+    }
+    seed
+}
+
+pub fn stream(purpose: &str, numbers: &[u64]) -> Stream {
+    Stream::from_seed(seed(purpose, numbers))
+}
+
+/// Exactly uniform on `0..bound`, by Lemire's multiply and reject (2019).
+#[inline]
+pub fn below(stream: &mut Stream, bound: u64) -> u64 {
+    loop {
+        let product = u128::from(stream.next_u64()) * u128::from(bound);
+        let low = product as u64;
+        if low >= bound || low >= bound.wrapping_neg() % bound {
+            return (product >> 64) as u64;
+        }
+    }
+}

@@ -1,0 +1,41 @@
+//! Standard output and standard error, without a panic when either is closed.
+
+use std::io::{self, Write};
+
+use super::error::{Error, Kind, Result};
+
+pub fn print(text: &str) -> Result<()> {
+    let mut out = io::stdout().lock();
+    out.write_all(text.as_bytes())
+        .and_then(|()| out.flush())
+        .map_err(|cause| write_error("to standard output", &cause))
+}
+
+pub fn write_error(target: &str, cause: &io::Error) -> Error {
+    let kind =
+        if cause.kind() == io::ErrorKind::BrokenPipe { Kind::ClosedPipe } else { Kind::Failed };
+    Error::new(kind, format!("cannot write {target}: {cause}"))
+}
+
+/// A line on standard error. Nothing is to be done if that fails.
+pub fn say(message: &str) {
+    let _ = io::stderr().write_all(format!("{message}\n").as_bytes());
+}
+
+pub fn warn(message: &str) {
+    say(&format!("{} {message}", console::style("warning:").yellow().for_stderr()));
+}
+
+/// The width of standard output, if it is a terminal or `COLUMNS` gives one.
+pub fn width() -> Option<usize> {
+    let stated = std::env::var("COLUMNS").ok().and_then(|columns| columns.parse::<usize>().ok());
+    let measured = || console::Term::stdout().size_checked().map(|(_, columns)| columns.into());
+    stated.or_else(measured).filter(|width| *width > 0)
+}
+
+/// Breaks a sentence between words to fit standard output.
+pub fn wrapped(sentence: &str) -> String {
+    let width = width().unwrap_or(usize::MAX).min(100);
+    super::words::wrap(sentence, |line| console::measure_text_width(line) <= width).join("\n")
+        + "\n"
+}

@@ -1,0 +1,169 @@
+//! Numbers, lists and suggestions, worded for people.
+
+use super::number::round_to_digits;
+
+/// `1234567` as `1,234,567`.
+pub fn grouped(number: impl ToString) -> String {
+    let digits = number.to_string();
+    let mut text = String::new();
+    for (index, digit) in digits.chars().enumerate() {
+        if text.ends_with(|c: char| c.is_ascii_digit()) && (digits.len() - index).is_multiple_of(3)
+        {
+            text.push(',');
+        }
+        text.push(digit);
+    }
+    text
+}
+
+/// `1 job`, `2,070 jobs`.
+pub fn counted(count: impl ToString, noun: &str) -> String {
+    let count = grouped(count);
+    format!("{count} {noun}{}", if count == "1" { "" } else { "s" })
+}
+
+/// A figure to `digits` significant digits. Whole digits are never dropped, nor zeros added to a
+/// whole number.
+pub fn figure(x: f64, digits: usize) -> String {
+    let size = x.abs();
+    if x.is_nan() {
+        "–".into()
+    } else if x.is_infinite() {
+        "infinite".into()
+    } else if size >= 1e13 || (size < 1e-4 && size > 0.0) {
+        format!("{:e}", round_to_digits(x, digits))
+    } else if x.fract() == 0.0 {
+        grouped(x as i64)
+    } else {
+        let magnitude = round_to_digits(size, digits).log10().floor() as i64;
+        let text = format!("{size:.*}", (digits as i64 - 1 - magnitude).max(0) as usize);
+        let (whole, fraction) = text.split_at(text.find('.').unwrap_or(text.len()));
+        format!("{}{}{fraction}", if x < 0.0 { "-" } else { "" }, grouped(whole))
+    }
+}
+
+/// A chance as a percentage, or as "1 in n" once that reads better.
+pub fn chance(p: f64) -> String {
+    if p > 0.0 && p < 0.01 {
+        format!("1 in {}", figure(round_to_digits(1.0 / p, 5), 4))
+    } else if p < 1.0 && p > 0.9999 {
+        "over 99.99%".into()
+    } else {
+        format!("{}%", figure(100.0 * p, 4))
+    }
+}
+
+pub fn duration(seconds: f64) -> String {
+    let (amount, unit) = match seconds {
+        ..1.0 => (seconds * 1e3, "ms"),
+        ..120.0 => (seconds, "s"),
+        ..7200.0 => (seconds / 60.0, "minutes"),
+        ..172_800.0 => (seconds / 3600.0, "hours"),
+        ..63_115_200.0 => (seconds / 86_400.0, "days"),
+        _ => (seconds / 31_557_600.0, "years"),
+    };
+    format!("{} {unit}", figure(amount, 2))
+}
+
+/// `2.5 million`.
+pub fn magnitude(count: f64) -> String {
+    let scales = [(1e12, "trillion"), (1e9, "billion"), (1e6, "million")];
+    match scales.into_iter().find(|(scale, _)| count >= *scale) {
+        Some((scale, name)) => format!("{} {name}", figure(round_to_digits(count / scale, 3), 3)),
+        None => grouped(count.round() as u64),
+    }
+}
+
+/// `a, b and c`.
+pub fn listed<T: AsRef<str>>(items: &[T], last_word: &str) -> String {
+    let items: Vec<&str> = items.iter().map(AsRef::as_ref).collect();
+    match items.split_last() {
+        Some((last, rest)) if !rest.is_empty() => format!("{} {last_word} {last}", rest.join(", ")),
+        _ => items.concat(),
+    }
+}
+
+/// Ascending numbers as `2–7 and 99`; the tenth run and those after it are only counted.
+pub fn runs(numbers: &[u32]) -> String {
+    let runs: Vec<&[u32]> = numbers.chunk_by(|a, b| a + 1 == *b).collect();
+    let (shown, rest) = runs.split_at(runs.len().min(9));
+    let describe = |run: &&[u32]| match run {
+        [first, .., last] => format!("{first}–{last}"),
+        _ => run[0].to_string(),
+    };
+    let mut parts: Vec<String> = shown.iter().map(describe).collect();
+    if !rest.is_empty() {
+        parts.push(format!("{} more", rest.concat().len()));
+    }
+    listed(&parts, "and")
+}
+
+/// At most `limit` characters, none of them a control character.
+pub fn shorten(text: &str, limit: usize) -> String {
+    let is_cut = text.chars().nth(limit).is_some();
+    let kept = text.chars().take(limit - usize::from(is_cut));
+    kept.map(|c| if c.is_control() { ' ' } else { c }).chain(is_cut.then_some('…')).collect()
+}
+
+/// Fills lines with words for as long as `fits` allows. A word that is too long stands alone.
+pub fn wrap(text: &str, fits: impl Fn(&str) -> bool) -> Vec<String> {
+    let mut lines: Vec<String> = Vec::new();
+    for word in text.split(' ').filter(|word| !word.is_empty()) {
+        match lines.last_mut() {
+            Some(line) if fits(&format!("{line} {word}")) => line.extend([" ", word]),
+            _ => lines.push(word.to_owned()),
+        }
+    }
+    lines
+}
+
+/// Text as one word of a shell command.
+pub fn shell_word(text: &str) -> String {
+    shlex::try_quote(&text.replace('\0', "")).map(Into::into).unwrap_or_default()
+}
+
+pub fn capitalized(text: &str) -> String {
+    let mut letters = text.chars();
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
+}
+
+/// A hint with the name nearest to a mistyped one, or with all the names if none is near.
+pub fn suggest<T: AsRef<str>>(typed: &str, names: &[T]) -> String {
+    let typed = shorten(typed, 60);
+    let likeness = |name: &str| {
+        strsim::jaro_winkler(&typed, name) + strsim::normalized_damerau_levenshtein(&typed, name)
+    };
+    let scored = names.iter().map(|name| (likeness(name.as_ref()), name.as_ref()));
+    match scored.max_by(|a, b| a.0.total_cmp(&b.0)) {
+        Some((score, name)) if score > 1.2 => format!("did you mean `{name}`?"),
+        _ => format!("use {}", listed(names, "or")),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn figures_keep_their_whole_digits_and_their_sign() {
+        let cases = [
+            (39.225_122, "39.23"),
+            (-1234.56, "-1,235"),
+            (3_233_760.7, "3,233,761"),
+            (22.0, "22"),
+            (9.999_97, "10.00"),
+            (0.001_511_06, "0.001511"),
+            (3.284_18e20, "3.284e20"),
+            (1.744_06e-7, "1.744e-7"),
+        ];
+        for (x, text) in cases {
+            assert_eq!(figure(x, 4), text);
+        }
+        assert_eq!(grouped(-123_456), "-123,456");
+    }
+
+    #[test]
+    fn neighbouring_squares_are_named_as_a_run() {
+        assert_eq!(runs(&[2, 3, 4, 9, 98, 99]), "2–4, 9 and 98–99");
+    }
+}

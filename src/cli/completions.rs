@@ -1,0 +1,25 @@
+//! `boardsweep completions`
+
+use clap::{Args, CommandFactory};
+use clap_complete::Shell;
+
+use crate::base::error::Result;
+use crate::base::terminal::print;
+
+/// Print a script for shell completion
+#[derive(Args)]
+#[command(after_help = "Examples:
+  boardsweep completions bash > ~/.local/share/bash-completion/completions/boardsweep
+  boardsweep completions fish > ~/.config/fish/completions/boardsweep.fish")]
+pub struct Completions {
+    #[arg(ignore_case = true)]
+    shell: Shell,
+}
+
+impl Completions {
+    pub fn execute(self) -> Result<()> {
+        let mut script: Vec<u8> = Vec::new();
+        clap_complete::generate(self.shell, &mut super::Cli::command(), "boardsweep", &mut script);
+        print(&String::from_utf8_lossy(&script))
+    }
+}

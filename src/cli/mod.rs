@@ -1,0 +1,92 @@
+//! The command line: one file for each command.
+
+mod board;
+mod completions;
+mod flags;
+mod new;
+mod output;
+mod play;
+mod report;
+mod run;
+mod show;
+mod signals;
+mod sweep;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use crate::base::error::{Error, Kind, Result};
+use crate::base::stop::Stop;
+use crate::base::terminal::{print, say};
+use crate::experiment::schema::json_schema;
+
+/// Parameter sweeps for games of pure chance: the exact answer and the simulation, side by side.
+#[derive(Parser)]
+#[command(
+    name = "boardsweep",
+    version,
+    max_term_width = 100,
+    after_help = "Examples:
+  boardsweep sweep
+  boardsweep run --board classic --players 2
+
+Exit status: 0 done, 1 the run failed, 2 bad input, 130 interrupted."
+)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Sweep(sweep::Sweep),
+    Run(run::Run),
+    Play(play::Play),
+    Board(board::Board),
+    Show(show::Show),
+    Report(report::Report),
+    New(new::New),
+    /// Print the JSON Schema of experiment files, for editors
+    #[command(after_help = "Example:\n  boardsweep schema > boardsweep.schema.json")]
+    Schema,
+    Completions(completions::Completions),
+}
+
+pub fn main() -> ExitCode {
+    let command = Cli::parse().command;
+    let on_interrupt = match &command {
+        Command::Sweep(sweep) => sweep.how_to_go_on(),
+        _ => "Interrupted.",
+    };
+    let stop = signals::watch(on_interrupt);
+    match execute(command, &stop).and_then(|()| stop.check()) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => fail(&error, on_interrupt),
+    }
+}
+
+fn execute(command: Command, stop: &Stop) -> Result<()> {
+    match command {
+        Command::Sweep(sweep) => sweep.execute(stop),
+        Command::Run(run) => run.execute(stop),
+        Command::Play(play) => play.execute(stop),
+        Command::Board(board) => board.execute(),
+        Command::Show(show) => show.execute(),
+        Command::Report(report) => report.execute(),
+        Command::New(new) => new.execute(),
+        Command::Schema => print(&format!("{:#}\n", json_schema())),
+        Command::Completions(completions) => completions.execute(),
+    }
+}
+
+fn fail(error: &Error, on_interrupt: &str) -> ExitCode {
+    match error.kind() {
+        Kind::ClosedPipe => ExitCode::SUCCESS,
+        Kind::Interrupted => signals::exit(on_interrupt),
+        _ => {
+            say(error.render(console::colors_enabled_stderr()).trim_end());
+            ExitCode::from(if error.is_bad_input() { 2 } else { 1 })
+        }
+    }
+}

@@ -1,0 +1,249 @@
+//! `boardsweep sweep`
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::time::Instant;
+
+use clap::{Args, value_parser};
+
+use super::flags::Threads;
+use super::report::{announce, present};
+use crate::base::error::{Error, Kind, Result};
+use crate::base::stop::Stop;
+use crate::base::terminal::{print, say, warn};
+use crate::base::words::{counted, duration, grouped, shorten};
+use crate::engine::roll::Kernel;
+use crate::experiment::overrides::Override;
+use crate::experiment::{Experiment, shipped};
+use crate::game::setup::Job;
+use crate::report::study::Study;
+use crate::report::{PAGE, check_plots, preview};
+use crate::sweep::shard::{MAX_SHARDS, Shard};
+use crate::sweep::{self, Counts, Options, with_threads};
+
+/// Run experiments: solve and simulate every job of a grid, and write tables, plots and a report
+#[derive(Args)]
+#[command(after_help = "Examples:
+  boardsweep sweep
+  boardsweep sweep king --set size=3..12
+  boardsweep sweep big.toml --slurm 50 -- --time=2:00:00 --cpus-per-task=8")]
+pub struct Sweep {
+    /// Paths, or names in experiments/, or those of the built-in experiments
+    #[arg(value_name = "EXPERIMENT", default_value = shipped::DEFAULT)]
+    experiments: Vec<PathBuf>,
+
+    /// Replace one variable, in every case too: size=3..12, players=1,2
+    #[arg(long, value_name = "NAME=VALUES")]
+    set: Vec<String>,
+
+    /// Where the results folders go
+    #[arg(long, value_name = "DIR", default_value = "results")]
+    out: PathBuf,
+
+    /// The results folder's name [default: the experiment's]
+    #[arg(long)]
+    name: Option<String>,
+
+    /// Say what would run, how long it would take, and write nothing
+    #[arg(long)]
+    dry_run: bool,
+
+    /// Compute stored jobs again; nothing is deleted first
+    #[arg(long)]
+    fresh: bool,
+
+    /// Take over a folder that holds another experiment's results; its stored jobs are kept
+    #[arg(long)]
+    replace: bool,
+
+    #[command(flatten)]
+    threads: Threads,
+
+    /// Write the tables, but no plots and no page
+    #[arg(long)]
+    no_report: bool,
+
+    /// Open the report in a browser
+    #[arg(long, conflicts_with_all = ["no_report", "shard"])]
+    open: bool,
+
+    /// Print only warnings and errors
+    #[arg(long, short)]
+    quiet: bool,
+
+    /// Only compute and store the I-th of N parts; a plain sweep then assembles them
+    #[arg(long, value_name = "I/N", help_heading = "Clusters", group = "part")]
+    shard: Option<Shard>,
+
+    /// Submit N shards as one Slurm job array, and the assembly after it
+    #[arg(long, value_name = "N", help_heading = "Clusters", group = "part", value_parser = value_parser!(u32).range(1..=i64::from(MAX_SHARDS)))]
+    slurm: Option<u32>,
+
+    /// With --slurm: stay until the assembly has ended
+    #[arg(long, help_heading = "Clusters", requires = "slurm")]
+    wait: bool,
+
+    /// Write the tables and compute nothing; fail if any of N shards is unfinished
+    #[arg(long, value_name = "N", help_heading = "Clusters", group = "part", conflicts_with = "fresh", value_parser = value_parser!(u32).range(1..=i64::from(MAX_SHARDS)))]
+    assemble: Option<u32>,
+
+    /// With --slurm: passed on to sbatch
+    #[arg(last = true, value_name = "SBATCH_ARGS", help_heading = "Clusters", requires = "slurm")]
+    sbatch: Vec<OsString>,
+}
+
+impl Sweep {
+    pub fn how_to_go_on(&self) -> &'static str {
+        match self.slurm {
+            Some(_) => {
+                "Interrupted. Jobs that were submitted go on: `squeue` lists them, and `scancel` ends them."
+            }
+            None => {
+                "Interrupted. The finished jobs are stored: run the same command again to go on."
+            }
+        }
+    }
+
+    pub fn execute(&self, stop: &Stop) -> Result<()> {
+        with_threads(self.threads.count, || {
+            let sweeps = self.prepare(stop)?;
+            let run = |sweep: sweep::Sweep| match (self.slurm, self.dry_run) {
+                (Some(shards), _) => self.submit(&sweep, shards),
+                (None, true) => print(&preview::text(&sweep, self.shard)?),
+                (None, false) => self.run(sweep),
+            };
+            // A reader that has left is no reason to leave the other experiments undone.
+            let is_failure = |result: &Result<()>| {
+                result.as_ref().is_err_and(|error| error.kind() != Kind::ClosedPipe)
+            };
+            sweeps.into_iter().map(run).find(is_failure).unwrap_or(Ok(()))
+        })
+    }
+
+    /// Every experiment is checked before any is run.
+    fn prepare(&self, stop: &Stop) -> Result<Vec<sweep::Sweep>> {
+        let options = Options {
+            fresh: self.fresh,
+            replace: self.replace,
+            quiet: self.quiet,
+            kernel: Kernel::choose()?,
+            stop: stop.clone(),
+        };
+        let overrides: Vec<Override> =
+            self.set.iter().map(|argument| Override::parse(argument)).collect::<Result<_>>()?;
+        let mut sweeps: Vec<sweep::Sweep> = Vec::new();
+        for path in &self.experiments {
+            let experiment = Experiment::load(path, self.name.as_deref(), overrides.clone())?;
+            if let Some(earlier) =
+                sweeps.iter().find(|sweep| sweep.experiment.name == experiment.name)
+            {
+                let (first, second) = (&earlier.experiment.source.name, &experiment.source.name);
+                return Err(Error::input(format!(
+                    "{first} and {second} would both write to {}",
+                    earlier.folder.0.display()
+                ))
+                .hint("run them apart with `--name`, or give each a `name`"));
+            }
+            check_plots(&experiment)?;
+            let sweep = sweep::Sweep::prepare(experiment, &self.out, options.clone())?;
+            sweep.plan.warnings.iter().for_each(|warning| warn(warning));
+            sweeps.push(sweep);
+        }
+        Ok(sweeps)
+    }
+
+    fn say(&self, message: &str) {
+        if !self.quiet {
+            say(message);
+        }
+    }
+
+    fn run(&self, sweep: sweep::Sweep) -> Result<()> {
+        let started = Instant::now();
+        let Counts { reused, extended, computed } = match self.assemble {
+            Some(shards) => sweep.assemble(shards)?,
+            None => sweep.run(self.shard)?,
+        };
+        let part = self
+            .shard
+            .map_or(String::new(), |shard| format!(", shard {}/{}", shard.number, shard.of));
+        let extended = if extended > 0 {
+            format!(" ({} with new exact figures)", grouped(extended))
+        } else {
+            String::new()
+        };
+        let time = duration(started.elapsed().as_secs_f64());
+        self.say(&format!(
+            "{}{part}: {} computed, {} reused{extended}, in {time}.",
+            sweep.experiment.name,
+            counted(computed, "job"),
+            grouped(reused)
+        ));
+        if self.shard.is_some() {
+            return Ok(());
+        }
+        if let Some(first) = sweep.plan.infeasible().next() {
+            let why = Job::new(&first.point(&sweep.experiment)?.settings)
+                .err()
+                .map_or(String::new(), |why| shorten(why.message(), 300));
+            let (count, rows) =
+                (sweep.plan.infeasible().count(), counted(sweep.plan.rows.len(), "row"));
+            warn(&format!(
+                "{} of {rows} {} infeasible; in the first, {why}",
+                grouped(count),
+                if count == 1 { "is" } else { "are" }
+            ));
+        }
+        let folder = sweep.folder.0.clone();
+        drop(sweep);
+        self.finish(&folder)
+    }
+
+    fn finish(&self, folder: &Path) -> Result<()> {
+        if self.quiet && self.no_report {
+            return Ok(());
+        }
+        let study = Study::open(&[folder.to_owned()])?;
+        if self.quiet {
+            let page = crate::report::Report::new(&study)?.write(folder)?;
+            return if self.open { announce(&page, true) } else { Ok(()) };
+        }
+        say("");
+        present(&study, Some(folder).filter(|_| !self.no_report), self.open)?;
+        if self.no_report { print(&format!("\nResults: {}\n", folder.display())) } else { Ok(()) }
+    }
+
+    fn submit(&self, sweep: &sweep::Sweep, shards: u32) -> Result<()> {
+        let scripts = sweep.slurm_scripts(shards, !self.no_report)?;
+        if self.dry_run {
+            return print(
+                &scripts
+                    .shards
+                    .iter()
+                    .chain([&scripts.assembly])
+                    .map(String::as_str)
+                    .collect::<Vec<_>>()
+                    .join("\n"),
+            );
+        }
+        let submission = sweep.submit(&scripts, &self.sbatch, self.wait)?;
+        let array = submission
+            .array
+            .as_ref()
+            .map_or("Every job is stored already".into(), |id| format!("The shards are job {id}"));
+        self.say(&format!(
+            "{array}, and the assembly is job {}. The logs go to {}.",
+            submission.assembly,
+            scripts.folder.display()
+        ));
+        if !self.wait {
+            return Ok(());
+        }
+        sweep.wait_for(submission, shards)?;
+        if self.quiet {
+            return Ok(());
+        }
+        present(&Study::open(std::slice::from_ref(&sweep.folder.0))?, None, false)?;
+        if self.no_report { Ok(()) } else { announce(&sweep.folder.0.join(PAGE), self.open) }
+    }
+}

@@ -1,0 +1,67 @@
+//! A job's predicted work, for scheduling and for the time left. Only ratios need be right.
+
+use super::exact::Moments;
+use super::roll;
+use crate::game::setup::{Method, Trial, Until};
+use crate::game::table::Table;
+
+/// Rough nanoseconds on one core.
+const PER_JOB: f64 = 20_000.0;
+const PER_STATE_STEP: f64 = 0.7;
+const PER_LOCKSTEP_ROLL: f64 = 0.25;
+const PER_SERIAL_ROLL: f64 = 3.0;
+const PER_BINOMIAL: f64 = 40.0;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Cost {
+    pub exact_seconds: f64,
+    pub simulation_seconds: f64,
+    /// How many threads the simulation can keep busy.
+    pub pieces: u64,
+}
+
+impl Cost {
+    pub fn predict(table: &Table, trial: &Trial) -> Self {
+        let moments = Moments::of(table);
+        let cap = trial.max_rounds as f64;
+        let (mean, sd) = moments.mean_and_sd_if_finished(table.start).unwrap_or((cap, cap));
+        let (players, games) = (trial.seating.players as f64, trial.games as f64);
+        // A token's length is taken as a fixed part plus an exponential one.
+        let (fixed, spread) = ((mean - sd).max(1.0), sd.min(mean));
+        let rounds = match trial.seating.until {
+            Until::First => fixed + spread / players,
+            Until::All => fixed + spread * (1.0 + players.ln()),
+        };
+        let states = table.reachable().len() as f64;
+        let (nanoseconds, pieces) = match trial.method {
+            Method::Roll => {
+                let is_lockstep = roll::runs_in_lockstep(table, trial.seating);
+                let per_roll = if is_lockstep { PER_LOCKSTEP_ROLL } else { PER_SERIAL_ROLL };
+                let blocks = roll::block_count(trial, moments.token_turns(table.start));
+                (games * players * rounds.min(cap) * per_roll, blocks)
+            }
+            Method::Crowd => {
+                let longest = (fixed + spread * (1.0 + games).ln()).min(cap);
+                let draws = games.min(states * table.faces.len() as f64);
+                (players * longest * draws * PER_BINOMIAL, trial.seating.players as u64)
+            }
+        };
+        let steps = (8.0 * mean).min(4000.0);
+        Self {
+            exact_seconds: (PER_JOB + states * steps * PER_STATE_STEP) * 1e-9,
+            simulation_seconds: nanoseconds * 1e-9,
+            pieces,
+        }
+    }
+
+    /// For a job with no games, whose prediction would cost a good part of the job itself.
+    pub fn of_exact_alone(states: u64) -> Self {
+        let steps = (states as f64).min(4000.0);
+        let nanoseconds = PER_JOB + states as f64 * steps * PER_STATE_STEP;
+        Self { exact_seconds: nanoseconds * 1e-9, simulation_seconds: 0.0, pieces: 1 }
+    }
+
+    pub fn seconds(self) -> f64 {
+        self.exact_seconds + self.simulation_seconds
+    }
+}

@@ -1,0 +1,147 @@
+//! The `crowd` engine: a global random walk (Vamoş, Suciu and Vereecken, 2003).
+//!
+//! Only the number of games on each state is kept, and each count is split among the faces by
+//! binomial draws. The histogram has the same law as if every die were thrown.
+
+use rayon::prelude::*;
+
+use super::Machine;
+use super::sampling::{binomial, hypergeometric};
+use super::tally::Tally;
+use crate::base::error::Result;
+use crate::base::stop::Stop;
+use crate::base::stream::{Stream, stream};
+use crate::game::setup::{Trial, Until};
+use crate::game::table::{FINISHED, Table};
+
+/// Stands for the length of an unfinished token.
+const NEVER: u64 = u64::MAX;
+
+pub fn simulate(table: &Table, trial: &Trial, machine: Machine<'_>) -> Result<Tally> {
+    let [high, low] = trial.key.0;
+    let alone = |seat: usize| {
+        play_alone(table, trial, stream("crowd", &[high, low, seat as u64]), machine.stop)
+    };
+    let seats = 0..trial.seating.players;
+    let seats: Vec<Tally> = if machine.parallel {
+        seats.into_par_iter().map(alone).collect::<Result<_>>()?
+    } else {
+        seats.map(alone).collect::<Result<_>>()?
+    };
+    let tally = seat_together(&seats, trial, stream("pairing", &[high, low]));
+    (machine.on_games)(trial.games);
+    Ok(tally)
+}
+
+fn play_alone(table: &Table, trial: &Trial, mut random: Stream, stop: &Stop) -> Result<Tally> {
+    let total_weight = u64::from(table.total_weight());
+    let mut tally = Tally::new(1);
+    let (mut waiting, mut moved) = (Crowd::new(table), Crowd::new(table));
+    waiting.add(table.start, trial.games);
+    for round in 1..=trial.max_rounds {
+        let mut finished: u64 = 0;
+        while let Some((state, mut games)) = waiting.take() {
+            stop.check()?;
+            let mut weight_left = total_weight;
+            for (step, face) in table.moves(state).iter().zip(&table.faces) {
+                let share = binomial(&mut random, games, face.weight.into(), weight_left);
+                games -= share;
+                weight_left -= u64::from(face.weight);
+                match step.to {
+                    FINISHED => finished += share,
+                    to if step.again => waiting.add(to, share),
+                    to => moved.add(to, share),
+                }
+            }
+        }
+        tally.record(round, finished);
+        if moved.occupied.is_empty() {
+            break;
+        }
+        std::mem::swap(&mut waiting, &mut moved);
+    }
+    tally.unfinished = trial.games - tally.games();
+    Ok(tally)
+}
+
+/// The games that can still end, by state.
+struct Crowd<'a> {
+    table: &'a Table,
+    counts: Vec<u64>,
+    occupied: Vec<u32>,
+}
+
+impl<'a> Crowd<'a> {
+    fn new(table: &'a Table) -> Self {
+        Self { table, counts: vec![0; table.states()], occupied: Vec::new() }
+    }
+
+    fn add(&mut self, state: u32, games: u64) {
+        if games == 0 || self.table.is_trapped(state) {
+            return;
+        }
+        if self.counts[state as usize] == 0 {
+            self.occupied.push(state);
+        }
+        self.counts[state as usize] += games;
+    }
+
+    fn take(&mut self) -> Option<(u32, u64)> {
+        let state = self.occupied.pop()?;
+        Some((state, std::mem::take(&mut self.counts[state as usize])))
+    }
+}
+
+/// Some tokens of one seat that all have one length.
+struct Group {
+    rounds: u64,
+    seat: usize,
+    tokens: u64,
+}
+
+/// Pairs the seats' tokens at random. A game's first finisher is the first of its tokens in the
+/// order of play, and its last finisher is the first in the reverse order.
+fn seat_together(seats: &[Tally], trial: &Trial, mut random: Stream) -> Tally {
+    let mut groups: Vec<Group> = Vec::new();
+    for (seat, alone) in seats.iter().enumerate() {
+        let lengths = alone.lengths.iter().copied().chain([(NEVER, alone.unfinished)]);
+        groups.extend(lengths.map(|(rounds, tokens)| Group { rounds, seat, tokens }));
+    }
+    groups.sort_by_key(|group| group.rounds);
+    let mut tally = Tally::new(seats.len());
+    let mut ending = claim_games(groups.iter(), trial, &mut random);
+    for (group, games) in groups.iter().zip(&ending).filter(|(group, _)| group.rounds != NEVER) {
+        tally.wins[group.seat] += games;
+    }
+    if trial.seating.until == Until::All {
+        ending = claim_games(groups.iter().rev(), trial, &mut random);
+        ending.reverse();
+    }
+    let mut ending = ending.into_iter();
+    for round in groups.chunk_by(|a, b| a.rounds == b.rounds) {
+        let games: u64 = ending.by_ref().take(round.len()).sum();
+        match round[0].rounds {
+            NEVER => tally.unfinished = games,
+            rounds => tally.record(rounds, games),
+        }
+    }
+    tally
+}
+
+/// For each group, the games in which it has the first token to come up. The tokens that a seat
+/// has in the unclaimed games are a uniform sample of those of its tokens that are yet to come.
+fn claim_games<'a>(
+    groups: impl Iterator<Item = &'a Group>,
+    trial: &Trial,
+    random: &mut Stream,
+) -> Vec<u64> {
+    let mut to_come: Vec<u64> = vec![trial.games; trial.seating.players];
+    let mut unclaimed = trial.games;
+    let claim = |group: &Group| {
+        to_come[group.seat] -= group.tokens;
+        let games = hypergeometric(random, group.tokens, to_come[group.seat], unclaimed);
+        unclaimed -= games;
+        games
+    };
+    groups.map(claim).collect()
+}

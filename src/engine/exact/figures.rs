@@ -1,0 +1,113 @@
+//! The exact columns of one job.
+
+use serde::{Deserialize, Serialize};
+
+use super::law::Law;
+use super::sums::Spread;
+use crate::engine::routes::Routes;
+use crate::game::setup::Until;
+
+pub const PERCENTILES: [u8; 5] = [25, 50, 75, 90, 99];
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Figures {
+    pub p_finish: Option<f64>,
+    pub mean: Option<f64>,
+    pub sd: Option<f64>,
+    pub skewness: Option<f64>,
+    pub min: Option<u64>,
+    pub p_min: Option<f64>,
+    pub mode: Option<f64>,
+    /// At [`PERCENTILES`].
+    pub quantiles: [Option<f64>; 5],
+    pub mean_turns: Option<f64>,
+    pub p_win: Option<Vec<f64>>,
+}
+
+impl Law<'_> {
+    pub fn figures(&mut self) -> Figures {
+        let min = Routes::new(self.table).turns();
+        let mut figures = Figures {
+            p_finish: Some(if self.table.has_traps() { self.finish_chance() } else { 1.0 }),
+            min: min.map(u64::from),
+            p_min: min.and_then(|min| self.chance(min.into())),
+            mode: self.mode(),
+            quantiles: PERCENTILES.map(|percent| self.quantile(f64::from(percent) / 100.0)),
+            ..Figures::default()
+        };
+        let [finish, mean, square, cube] =
+            self.curve.moments.raw.each_ref().map(|raw| raw[self.table.start as usize]);
+        let variance = square - mean * mean;
+        // Where the spread is tiny beside the mean, that subtraction cancels, and the sum is short.
+        let is_narrow = variance < 1e-4 * square && !self.table.has_traps();
+        let length: Option<(f64, f64, f64)> = if self.players == 1 && !is_narrow {
+            figures.p_win = Some(vec![finish]);
+            figures.mean_turns = Some(mean);
+            Some((mean, variance, cube - 3.0 * mean * variance - mean.powi(3)))
+        } else {
+            self.sums().map(|sums| {
+                let is_all = self.until == Until::All;
+                figures.mean_turns =
+                    Some(if is_all { self.players as f64 * mean } else { sums.turns_to_first });
+                figures.p_win = Some(if self.players == 1 { vec![finish] } else { sums.wins });
+                let Spread { mean, variance, third, .. } = sums.length;
+                (mean, variance, third)
+            })
+        };
+        if self.table.has_traps() {
+            let infinite = Some(f64::INFINITY);
+            return Figures { mean: infinite, sd: infinite, mean_turns: infinite, ..figures };
+        }
+        let finite = |x: f64| x.is_finite().then_some(x);
+        Figures {
+            mean: length.and_then(|(mean, _, _)| finite(mean)),
+            sd: length.and_then(|(_, variance, _)| finite(variance.sqrt())),
+            skewness: length
+                .and_then(|(_, variance, third)| finite(third / (variance * variance.sqrt()))),
+            mean_turns: figures.mean_turns.and_then(finite),
+            ..figures
+        }
+    }
+
+    /// Why a figure that was asked for is missing.
+    pub fn why_unknown(&self) -> Option<&'static str> {
+        self.curve.why_unknown()
+    }
+
+    /// The least of the most likely lengths.
+    fn mode(&mut self) -> Option<f64> {
+        let (mut mode, mut best): (Option<f64>, f64) = (None, 0.0);
+        let mut rounds = 1.0;
+        loop {
+            let point = self.curve.at(rounds)?;
+            let is_stepped = self.curve.is_stepped(rounds);
+            // A later length must win by more than the error of the two chances.
+            let margin = if is_stepped { 1e-14 } else { 1e-8 };
+            if self.chance_at(point) > best * (1.0 + margin) {
+                (mode, best) = (Some(rounds), self.chance_at(point));
+            }
+            if self.pending_at(point) <= best || !rounds.is_finite() {
+                let mode = mode?;
+                return if self.curve.is_stepped(mode) { Some(mode) } else { self.peak_near(mode) };
+            }
+            rounds += if is_stepped { 1.0 } else { self.smooth_span(rounds)?.ceil() };
+        }
+    }
+
+    /// Bisects on the slope, which stays sharp where the peak itself is flat.
+    fn peak_near(&mut self, rounds: f64) -> Option<f64> {
+        let span = 2.0 * self.smooth_span(rounds)?.ceil();
+        let gap = (span * 1e-4).floor();
+        let (mut low, mut high) =
+            ((rounds - span).max(self.curve.last_step() - 1.0), rounds + span);
+        loop {
+            let middle = f64::midpoint(low, high).floor();
+            if middle <= low || middle >= high {
+                return Some(high);
+            }
+            let is_rising =
+                self.chance(middle + gap + 1.0)? > self.chance((middle - gap).max(1.0))?;
+            if is_rising { low = middle } else { high = middle }
+        }
+    }
+}

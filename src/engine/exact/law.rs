@@ -1,0 +1,145 @@
+//! The distribution of a game's length, from one token's: the least or the greatest of several.
+
+use super::curve::{BATCH, Curve, Point};
+use crate::game::setup::{Seating, Until};
+use crate::game::table::Table;
+
+/// `lengths = "all"` goes on until less than this remains, or this many lengths are listed.
+const LISTED_REMAINDER: f64 = 1e-9;
+const MOST_LISTED: usize = 10_000;
+
+/// For players who do not interact. A `None` means that the far tail cannot be had.
+pub struct Law<'a> {
+    pub(super) table: &'a Table,
+    pub(super) curve: Curve<'a>,
+    pub(super) players: usize,
+    pub(super) until: Until,
+}
+
+impl<'a> Law<'a> {
+    pub fn new(table: &'a Table, seating: Seating) -> Self {
+        Self { table, curve: Curve::new(table), players: seating.players, until: seating.until }
+    }
+
+    /// How long one token plays, for sizing blocks of games.
+    pub fn token_turns(&self) -> f64 {
+        self.curve.moments.token_turns(self.table.start)
+    }
+
+    /// The chance of exactly this length.
+    pub fn chance(&mut self, rounds: f64) -> Option<f64> {
+        let point = self.curve.at(rounds)?;
+        Some(self.chance_at(point))
+    }
+
+    /// The chance of a strictly greater length, or of no end at all.
+    pub fn over(&mut self, rounds: f64) -> Option<f64> {
+        let point = self.curve.at(rounds)?;
+        Some(self.over_at(point).min(1.0))
+    }
+
+    /// Every possible length with its chance, until next to nothing remains.
+    pub fn listing(&mut self) -> Vec<(u64, f64)> {
+        let mut listing: Vec<(u64, f64)> = Vec::new();
+        for rounds in 1..=10 * MOST_LISTED as u64 {
+            let Some(point) = self.curve.at(rounds as f64) else { break };
+            listing
+                .extend(Some((rounds, self.chance_at(point))).filter(|(_, chance)| *chance > 0.0));
+            if self.pending_at(point) < LISTED_REMAINDER || listing.len() == MOST_LISTED {
+                break;
+            }
+        }
+        listing
+    }
+
+    /// The least length whose cumulative chance reaches `share`.
+    pub fn quantile(&mut self, share: f64) -> Option<f64> {
+        // A sum that reaches the share exactly may fall short of it by rounding.
+        const SLACK: f64 = 1e-12;
+        let ceiling = self.finish_chance();
+        if ceiling < share * (1.0 - SLACK) {
+            return None;
+        }
+        let rounds = self.least(|law, point| law.done_at(point) >= share * (1.0 - SLACK))?;
+        let is_only_approached =
+            ceiling <= share * (1.0 + SLACK) && self.curve.at(rounds)?.pending > 0.0;
+        (!is_only_approached).then_some(rounds)
+    }
+
+    /// The range in which the longest of so many games falls, 19 times in 20.
+    pub fn longest_of(&mut self, games: u64) -> Option<(f64, f64)> {
+        let mut bound = |share: f64| {
+            let each = -(share.ln() / games as f64).exp_m1();
+            self.least(|law, point| law.over_at(point) <= each)
+        };
+        Some((bound(0.025)?, bound(0.975)?))
+    }
+
+    pub fn finish_chance(&self) -> f64 {
+        let done = self.curve.moments.raw[0][self.table.start as usize];
+        self.done_at(Point { done, ..Point::default() }).min(1.0)
+    }
+
+    /// The least length at which a condition holds that, once true, stays true.
+    fn least(&mut self, holds: impl Fn(&Self, Point) -> bool) -> Option<f64> {
+        let (mut low, mut high) = (0.0, BATCH as f64);
+        while !self.curve.at(high).map(|point| holds(self, point))? {
+            (low, high) =
+                (high, if self.curve.is_stepped(high) { high + BATCH as f64 } else { 2.0 * high });
+            if high > 1e300 {
+                return None;
+            }
+        }
+        loop {
+            let middle = f64::midpoint(low, high).floor();
+            if middle <= low || middle >= high {
+                return Some(high);
+            }
+            let point = self.curve.at(middle)?;
+            if holds(self, point) { high = middle } else { low = middle }
+        }
+    }
+
+    /// The chance that the token has not finished.
+    pub(super) fn unfinished(&self, point: Point) -> f64 {
+        point.pending + self.curve.moments.stuck
+    }
+
+    pub(super) fn chance_at(&self, point: Point) -> f64 {
+        let unfinished = self.unfinished(point);
+        point.finishing
+            * match self.until {
+                Until::First => self.power_slope(unfinished + point.finishing, unfinished),
+                Until::All => self.power_slope(point.done, point.done_before),
+            }
+    }
+
+    fn done_at(&self, point: Point) -> f64 {
+        match self.until {
+            Until::First => point.done * self.power_slope(1.0, self.unfinished(point)),
+            Until::All => point.done.powi(self.players as i32),
+        }
+    }
+
+    fn over_at(&self, point: Point) -> f64 {
+        match self.until {
+            Until::First => self.unfinished(point).powi(self.players as i32),
+            Until::All => self.unfinished(point) * self.power_slope(1.0, point.done),
+        }
+    }
+
+    /// The chance that the game ends, but later.
+    pub(super) fn pending_at(&self, point: Point) -> f64 {
+        point.pending
+            * match self.until {
+                Until::First => self.power_slope(self.unfinished(point), self.curve.moments.stuck),
+                Until::All => self.power_slope(point.done + point.pending, point.done),
+            }
+    }
+
+    /// (aᵏ − bᵏ) / (a − b) for k players, as a sum, so that nothing cancels.
+    #[inline]
+    fn power_slope(&self, a: f64, b: f64) -> f64 {
+        (1..self.players).fold((1.0, 1.0), |(sum, power), _| (sum * a + power * b, power * b)).0
+    }
+}

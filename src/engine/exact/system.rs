@@ -1,0 +1,142 @@
+//! Sparse elimination without subtraction (Grassmann, Taksar and Heyman, 1985).
+//!
+//! A pivot is not computed as one minus the chance to stay, but as the sum of the chances to leave.
+//! Plain LU is off by 10⁻⁴ where the mean is 10¹², and wholly wrong at 10²⁰.
+
+use std::collections::BinaryHeap;
+use std::ops::Range;
+
+use crate::game::table::{FINISHED, Move, Table};
+
+/// `I − Q` in factored form, where `Q` holds the moves among the states that can still finish.
+pub struct System {
+    /// Highest state first, the order of elimination.
+    rows: Vec<Row>,
+    entries: Vec<(u32, f64)>,
+    total_weight: f64,
+}
+
+struct Row {
+    state: usize,
+    pivot: f64,
+    /// The share of the pivot that leaves the system.
+    exit: f64,
+    /// The weight of each higher state that was substituted into this row.
+    higher: Range<usize>,
+    /// The chance of each lower state to be the next one visited.
+    lower: Range<usize>,
+}
+
+impl System {
+    /// Over whole games.
+    pub fn of_game(table: &Table) -> Self {
+        Self::new(table, |step| step.to != FINISHED)
+    }
+
+    /// Over the rolls of one turn.
+    pub fn of_turn(table: &Table) -> Self {
+        Self::new(table, |step| step.again)
+    }
+
+    fn new(table: &Table, stays_inside: impl Fn(Move) -> bool) -> Self {
+        let mut rows: Vec<Row> = Vec::with_capacity(table.reachable().len());
+        let mut entries: Vec<(u32, f64)> = Vec::with_capacity(16 * table.reachable().len());
+        let mut row_of: Vec<usize> = vec![0; table.states()];
+        let mut work = Work { weights: vec![0.0; table.states()], ..Work::default() };
+        for state in table.live().rev() {
+            work.state = state;
+            let mut exit = 0.0;
+            for (step, face) in table.moves(state).iter().zip(&table.faces) {
+                if stays_inside(*step) && !table.is_trapped(step.to) {
+                    work.add(step.to, face.weight.into());
+                } else {
+                    exit += f64::from(face.weight);
+                }
+            }
+            let first = entries.len();
+            while let Some(higher) = work.higher.pop() {
+                let (weight, row) = (work.take(higher), &rows[row_of[higher as usize]]);
+                exit += weight * row.exit;
+                entries[row.lower.clone()]
+                    .iter()
+                    .for_each(|&(to, chance)| work.add(to, weight * chance));
+                entries.push((higher, weight));
+            }
+            let middle = entries.len();
+            while let Some(lower) = work.lower.pop() {
+                entries.push((lower, work.take(lower)));
+            }
+            let pivot = exit + entries[middle..].iter().map(|(_, weight)| weight).sum::<f64>();
+            entries[middle..].iter_mut().for_each(|(_, weight)| *weight /= pivot);
+            row_of[state as usize] = rows.len();
+            let (higher, lower) = (first..middle, middle..entries.len());
+            rows.push(Row { state: state as usize, pivot, exit: exit / pivot, higher, lower });
+        }
+        Self { rows, entries, total_weight: table.total_weight().into() }
+    }
+
+    /// For each state, the expected sum of `reward` over all the moves from there on. A reward
+    /// must not be negative.
+    pub fn expect(&self, table: &Table, reward: impl Fn(Move) -> f64) -> Vec<f64> {
+        let mut x: Vec<f64> = vec![0.0; table.states()];
+        let dot = |range: &Range<usize>, x: &[f64]| -> f64 {
+            self.entries[range.clone()]
+                .iter()
+                .rev()
+                .map(|&(state, factor)| factor * x[state as usize])
+                .sum()
+        };
+        for row in &self.rows {
+            let moves = table.moves(row.state as u32).iter().zip(&table.faces);
+            let own: f64 = moves.map(|(step, face)| f64::from(face.weight) * reward(*step)).sum();
+            x[row.state] = (own + dot(&row.higher, &x)) / row.pivot;
+        }
+        for row in self.rows.iter().rev() {
+            x[row.state] += dot(&row.lower, &x);
+        }
+        x
+    }
+
+    /// Turns a distribution over the states into the expected number of rolls made from each.
+    pub fn count_visits(&self, mass: &mut [f64]) {
+        for row in &self.rows {
+            let here = mass[row.state];
+            self.entries[row.lower.clone()]
+                .iter()
+                .for_each(|&(to, chance)| mass[to as usize] += here * chance);
+        }
+        for row in self.rows.iter().rev() {
+            let here = mass[row.state] / row.pivot;
+            self.entries[row.higher.clone()]
+                .iter()
+                .for_each(|&(to, weight)| mass[to as usize] += here * weight);
+            mass[row.state] = here * self.total_weight;
+        }
+    }
+}
+
+/// The row being eliminated, spread out densely.
+#[derive(Default)]
+struct Work {
+    state: u32,
+    weights: Vec<f64>,
+    higher: BinaryHeap<u32>,
+    lower: Vec<u32>,
+}
+
+impl Work {
+    #[inline]
+    fn add(&mut self, to: u32, weight: f64) {
+        if to == self.state || weight == 0.0 {
+            return;
+        }
+        if self.weights[to as usize] == 0.0 {
+            if to > self.state { self.higher.push(to) } else { self.lower.push(to) }
+        }
+        self.weights[to as usize] += weight;
+    }
+
+    fn take(&mut self, state: u32) -> f64 {
+        std::mem::take(&mut self.weights[state as usize])
+    }
+}

@@ -1,0 +1,69 @@
+//! Choosing a kernel at run time.
+
+use super::dice::DiceFormat;
+use super::lockstep::Lanes;
+use super::portable::{self, Portable};
+#[cfg(target_arch = "x86_64")]
+use super::{avx2::Avx2, avx512::Avx512, vector};
+use crate::base::error::{Error, Result};
+use crate::base::words::{listed, suggest};
+use crate::game::table::Table;
+
+const VARIABLE: &str = "BOARDSWEEP_KERNEL";
+
+/// Holding a value proves that this CPU can run it.
+#[derive(Clone, Copy, Debug)]
+pub enum Kernel {
+    Portable,
+    #[cfg(target_arch = "x86_64")]
+    Avx2(Avx2),
+    #[cfg(target_arch = "x86_64")]
+    Avx512(Avx512),
+}
+
+impl Kernel {
+    /// Best first.
+    pub const NAMES: [&str; 3] = ["avx512", "avx2", portable::NAME];
+
+    pub fn named(name: &str) -> Option<Self> {
+        match name {
+            portable::NAME => Some(Self::Portable),
+            #[cfg(target_arch = "x86_64")]
+            "avx2" => Avx2::detect().map(Self::Avx2),
+            #[cfg(target_arch = "x86_64")]
+            "avx512" => Avx512::detect().map(Self::Avx512),
+            _ => None,
+        }
+    }
+
+    /// The one that `BOARDSWEEP_KERNEL` names, or else the best that the CPU has.
+    pub fn choose() -> Result<Self> {
+        let forced =
+            std::env::var_os(VARIABLE).unwrap_or_default().to_string_lossy().trim().to_lowercase();
+        let name = forced.replace('-', "");
+        if name.is_empty() {
+            return Ok(Self::NAMES.into_iter().find_map(Self::named).unwrap_or(Self::Portable));
+        }
+        if !Self::NAMES.contains(&name.as_str()) {
+            return Err(Error::input(format!("{VARIABLE} cannot be {forced:?}"))
+                .hint(suggest(&name, &Self::NAMES)));
+        }
+        Self::named(&name).ok_or_else(|| {
+            let usable: Vec<&str> =
+                Self::NAMES.into_iter().filter(|name| Self::named(name).is_some()).collect();
+            Error::input(format!("{VARIABLE} asks for {name}, which this CPU lacks"))
+                .hint(format!("unset it, or use {}", listed(&usable, "or")))
+        })
+    }
+
+    pub(super) fn lanes(self, table: &Table, format: &DiceFormat) -> Box<dyn Lanes> {
+        let vector: Option<Box<dyn Lanes>> = match self {
+            Self::Portable => None,
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx2(cpu) => vector::lanes(cpu, table, format),
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx512(cpu) => vector::lanes(cpu, table, format),
+        };
+        vector.unwrap_or_else(|| Box::new(Portable::new(table, format)))
+    }
+}

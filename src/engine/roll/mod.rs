@@ -1,0 +1,147 @@
+//! The `roll` engine: every die of every game.
+//!
+//! A job is cut into blocks of games, each with dice of its own. The cut depends on the job alone,
+//! so the counts are the same on any kernel and any number of threads.
+
+#[cfg(target_arch = "x86_64")]
+mod avx2;
+#[cfg(target_arch = "x86_64")]
+mod avx512;
+mod dice;
+mod kernel;
+#[cfg(target_arch = "x86_64")]
+mod layout;
+mod lockstep;
+mod portable;
+pub mod serial;
+#[cfg(test)]
+mod tests;
+#[cfg(target_arch = "x86_64")]
+mod vector;
+
+use super::tally::{Outcome, Tally};
+use super::{Machine, share_out};
+use crate::base::error::Result;
+use crate::base::stop::Stop;
+use crate::base::stream::stream;
+use crate::game::setup::{Seating, Trial};
+use crate::game::table::Table;
+use dice::{Dice, DiceFormat};
+pub use kernel::Kernel;
+use lockstep::Lanes;
+use serial::Serial;
+
+/// Large blocks keep the lanes full as the games die out; these still fit the cache.
+const MOST_GAMES_IN_BLOCK: u64 = 16_384;
+const FEWEST_GAMES_IN_BLOCK: u64 = 1024;
+
+/// Long games come in smaller blocks, so that few of them can still be shared among threads.
+const ROLLS_IN_BLOCK: f64 = (1u64 << 27) as f64;
+
+/// Whether every game takes one roll a turn, from a die that fits a byte, and ends by finishing.
+pub fn runs_in_lockstep(table: &Table, seating: Seating) -> bool {
+    !seating.bump && !table.has_traps() && !table.has_extra_rolls() && table.total_weight() <= 256
+}
+
+pub fn block_count(trial: &Trial, token_turns: f64) -> u64 {
+    let rolls = token_turns.min(trial.max_rounds as f64) * trial.seating.players as f64;
+    let games = ((ROLLS_IN_BLOCK / rolls) as u64).clamp(FEWEST_GAMES_IN_BLOCK, MOST_GAMES_IN_BLOCK);
+    trial.games.div_ceil(games)
+}
+
+pub struct Roller<'a> {
+    trial: &'a Trial,
+    blocks: u64,
+    way: Way<'a>,
+}
+
+enum Way<'a> {
+    Lockstep(Box<dyn Lanes>, DiceFormat),
+    Serial(Serial<'a>),
+}
+
+impl<'a> Roller<'a> {
+    pub fn new(table: &'a Table, trial: &'a Trial, token_turns: f64, kernel: Kernel) -> Self {
+        let way = if runs_in_lockstep(table, trial.seating) {
+            let format = DiceFormat::of(table);
+            Way::Lockstep(kernel.lanes(table, &format), format)
+        } else {
+            Way::Serial(Serial::new(table, trial))
+        };
+        Self { trial, blocks: block_count(trial, token_turns), way }
+    }
+
+    /// The kernel that plays this job, which is the portable one where there is no vector path.
+    pub fn kernel_name(&self) -> &'static str {
+        match &self.way {
+            Way::Lockstep(lanes, _) => lanes.name(),
+            Way::Serial(_) => portable::NAME,
+        }
+    }
+
+    pub fn simulate(&self, machine: Machine<'_>) -> Result<Tally> {
+        let empty = || Tally::new(self.trial.seating.players);
+        let add_block = |tally: &mut Tally, block: u64| {
+            tally.merge(&self.play_block(block, None, machine.stop)?);
+            (machine.on_games)(self.games_in(block) as u64);
+            Ok(())
+        };
+        let mut total = empty();
+        if machine.parallel && self.blocks > 1 {
+            share_out(self.blocks, empty, add_block)?.iter().for_each(|tally| total.merge(tally));
+        } else {
+            (0..self.blocks).try_for_each(|block| add_block(&mut total, block))?;
+        }
+        Ok(total)
+    }
+
+    /// The games of [`Self::simulate`], a block at a time, in the order in which they began.
+    pub fn simulate_each(
+        &self,
+        stop: &Stop,
+        mut take: impl FnMut(&[Outcome]) -> Result<()>,
+    ) -> Result<Tally> {
+        let mut total = Tally::new(self.trial.seating.players);
+        for block in 0..self.blocks {
+            let mut outcomes = vec![Outcome::default(); self.games_in(block)];
+            total.merge(&self.play_block(block, Some(&mut outcomes), stop)?);
+            take(&outcomes)?;
+        }
+        Ok(total)
+    }
+
+    fn games_in(&self, block: u64) -> usize {
+        (self.trial.games / self.blocks + u64::from(block < self.trial.games % self.blocks))
+            as usize
+    }
+
+    fn play_block(
+        &self,
+        block: u64,
+        outcomes: Option<&mut [Outcome]>,
+        stop: &Stop,
+    ) -> Result<Tally> {
+        let ([high, low], games) = (self.trial.key.0, self.games_in(block));
+        match &self.way {
+            Way::Lockstep(lanes, format) => {
+                let dice = Dice::new([high, low, block], games);
+                lockstep::play(
+                    lanes.as_ref(),
+                    format.per_byte,
+                    dice,
+                    self.trial,
+                    games,
+                    outcomes,
+                    stop,
+                )
+            }
+            Way::Serial(serial) => {
+                let mut random = stream("serial", &[high, low, block]);
+                let played = (0..games).map(|_| serial.play(&mut random, |_| stop.check()));
+                let played: Vec<Outcome> = played.collect::<Result<_>>()?;
+                outcomes.into_iter().for_each(|outcomes| outcomes.copy_from_slice(&played));
+                Ok(Tally::of(&played, self.trial.seating.players))
+            }
+        }
+    }
+}

@@ -1,0 +1,81 @@
+//! The shortest games: fewest turns, and among those, fewest rolls.
+
+use crate::game::table::{FINISHED, Move, Table};
+
+/// Turns, then rolls.
+type Distance = (u32, u32);
+
+pub struct Routes<'a> {
+    table: &'a Table,
+    /// To the finish, from each state that leads there.
+    distances: Vec<Option<Distance>>,
+}
+
+impl<'a> Routes<'a> {
+    pub fn new(table: &'a Table) -> Self {
+        let mut routes = Self { table, distances: vec![None; table.states()] };
+        // Bellman–Ford. Sweeping from the top settles a game that moves mostly upwards at once.
+        loop {
+            let mut has_changed = false;
+            for state in table.live().rev() {
+                let best = table.moves(state).iter().filter_map(|step| routes.through(*step)).min();
+                has_changed |=
+                    std::mem::replace(&mut routes.distances[state as usize], best) != best;
+            }
+            if !has_changed {
+                return routes;
+            }
+        }
+    }
+
+    fn through(&self, step: Move) -> Option<Distance> {
+        let (turns, rolls) =
+            if step.to == FINISHED { (0, 0) } else { self.distances[step.to as usize]? };
+        Some((turns + u32::from(!step.again), rolls + 1))
+    }
+
+    pub fn turns(&self) -> Option<u32> {
+        self.distances[self.table.start as usize].map(|(turns, _)| turns)
+    }
+
+    /// The faces that keep a token on a shortest route, and where each leads.
+    fn onward(&self, state: u32) -> impl DoubleEndedIterator<Item = (usize, u32)> + '_ {
+        let distance = self.distances[state as usize];
+        let moves = self.table.moves(state).iter().enumerate();
+        moves
+            .filter(move |(_, step)| distance.is_some() && self.through(**step) == distance)
+            .map(|(face, step)| (face, step.to))
+    }
+
+    /// A float, since the count can pass any integer type. It is exact up to 2⁵³.
+    pub fn count(&self) -> f64 {
+        let mut nearest_first: Vec<u32> = self.table.live().collect();
+        nearest_first.sort_by_key(|state| self.distances[*state as usize]);
+        let mut counts: Vec<f64> = vec![0.0; self.table.states()];
+        for state in nearest_first {
+            let ways =
+                |(_, to): (usize, u32)| if to == FINISHED { 1.0 } else { counts[to as usize] };
+            counts[state as usize] = self.onward(state).map(ways).sum();
+        }
+        counts[self.table.start as usize]
+    }
+
+    /// The first `limit` routes in the order of their rolls, each as states and faces.
+    pub fn list(&self, limit: usize) -> Vec<Vec<(u32, usize)>> {
+        let mut routes: Vec<Vec<(u32, usize)>> = Vec::new();
+        let mut route: Vec<(u32, usize)> = Vec::new();
+        let branches = |depth: usize, state: u32| {
+            self.onward(state).rev().map(move |(face, to)| (depth, state, face, to))
+        };
+        let mut open: Vec<(usize, u32, usize, u32)> = branches(0, self.table.start).collect();
+        while let Some((depth, state, face, to)) = open.pop().filter(|_| routes.len() < limit) {
+            route.truncate(depth);
+            route.push((state, face));
+            match to {
+                FINISHED => routes.push(route.clone()),
+                _ => open.extend(branches(depth + 1, to)),
+            }
+        }
+        routes
+    }
+}

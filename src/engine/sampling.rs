@@ -1,0 +1,108 @@
+//! Exact binomial and hypergeometric draws for counts up to 10¹⁵.
+
+use rand_distr::{Binomial, Distribution};
+
+use crate::base::stream::{Stream, below};
+
+/// `rand_distr`'s binomial loses accuracy at tiny chances, so those are reached in stages.
+const LEAST_CHANCE: f64 = 1.0 / 1024.0;
+
+/// Up to this many trials, throwing each is quicker than setting up a sampler.
+const FEW_TRIALS: u64 = 12;
+
+/// Successes in `trials`, each with the chance `weight / total`.
+pub fn binomial(random: &mut Stream, trials: u64, weight: u64, total: u64) -> u64 {
+    if 2 * weight > total {
+        return trials - binomial(random, trials, total - weight, total);
+    }
+    if weight == 0 {
+        return 0;
+    }
+    if trials <= FEW_TRIALS {
+        return (0..trials).filter(|_| below(random, total) < weight).count() as u64;
+    }
+    let (mut trials, mut chance) = (trials, weight as f64 / total as f64);
+    while chance < LEAST_CHANCE {
+        trials = draw(random, trials, 1.0 / 64.0);
+        chance *= 64.0;
+    }
+    draw(random, trials, chance)
+}
+
+fn draw(random: &mut Stream, trials: u64, chance: f64) -> u64 {
+    Binomial::new(trials, chance).expect("the chance is within 0 and 1").sample(random)
+}
+
+/// The good items among `wanted` that are drawn, without replacement, from `good + bad`.
+///
+/// `rand_distr`'s sampler is slow for small samples of large populations, and wrong above 10¹⁴.
+/// Marking every item with one chance gives a uniform subset, of a random size. If it is too large
+/// the sample lies within it; if not, it lies within the sample.
+pub fn hypergeometric(random: &mut Stream, mut good: u64, mut bad: u64, mut wanted: u64) -> u64 {
+    let mut taken: u64 = 0;
+    while wanted > 0 && good > 0 {
+        if bad == 0 || wanted == good + bad {
+            return taken + good.min(wanted);
+        }
+        let chance = (wanted as f64 / (good + bad) as f64).clamp(1.0 / 64.0, 63.0 / 64.0);
+        let (marked_good, marked_bad) = (draw(random, good, chance), draw(random, bad, chance));
+        if marked_good + marked_bad > wanted {
+            (good, bad) = (marked_good, marked_bad);
+        } else {
+            taken += marked_good;
+            wanted -= marked_good + marked_bad;
+            (good, bad) = (good - marked_good, bad - marked_bad);
+        }
+    }
+    taken
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::base::stream::stream;
+
+    const DRAWS: usize = 40_000;
+
+    /// Five standard errors on the mean, and more than five on the variance: a false alarm has a
+    /// chance near 10⁻⁶ for each call.
+    fn assert_moments(mut draw: impl FnMut() -> u64, mean: f64, variance: f64) {
+        let deviations: Vec<f64> = (0..DRAWS).map(|_| draw() as f64 - mean).collect();
+        let z = deviations.iter().sum::<f64>() / (variance * DRAWS as f64).sqrt();
+        let ratio = deviations.iter().map(|d| d * d).sum::<f64>() / (variance * DRAWS as f64);
+        assert!(
+            z.abs() < 5.0 && (ratio - 1.0).abs() < 0.045,
+            "mean {mean}: z {z}, variance ratio {ratio}"
+        );
+    }
+
+    #[test]
+    fn binomial_draws_have_the_textbook_moments_also_at_tiny_chances() {
+        let mut random = stream("test", &[1]);
+        let huge = 1_000_000_000_000_000;
+        for (n, weight, total) in
+            [(9, 1, 6), (40, 5, 6), (huge, 1, 6), (5_000_000_000, 1, 1_000_000_000)]
+        {
+            let p = weight as f64 / total as f64;
+            assert_moments(
+                || binomial(&mut random, n, weight, total),
+                n as f64 * p,
+                n as f64 * p * (1.0 - p),
+            );
+        }
+    }
+
+    #[test]
+    fn hypergeometric_draws_have_the_textbook_moments_at_every_scale() {
+        let mut random = stream("test", &[2]);
+        let e14 = 100_000_000_000_000;
+        for (good, bad, wanted) in
+            [(5, 7, 6), (3 * e14, 7 * e14, 20), (3 * e14, 7 * e14, 6 * e14), (9, e14, e14 / 2)]
+        {
+            let (all, n) = ((good + bad) as f64, wanted as f64);
+            let p = good as f64 / all;
+            let variance = n * p * (1.0 - p) * (all - n) / (all - 1.0);
+            assert_moments(|| hypergeometric(&mut random, good, bad, wanted), n * p, variance);
+        }
+    }
+}

@@ -1,0 +1,101 @@
+//! What a simulation counts, and the figures that follow from it.
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Tally {
+    /// Each length that occurred, ascending, with its number of games.
+    pub lengths: Vec<(u64, u64)>,
+    pub unfinished: u64,
+    /// How often each seat finished first.
+    pub wins: Vec<u64>,
+}
+
+/// How one game went.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Outcome {
+    /// `None` if unfinished.
+    pub rounds: Option<u64>,
+    /// The seat, from 0, that finished first.
+    pub winner: Option<u8>,
+}
+
+impl Tally {
+    pub fn new(players: usize) -> Self {
+        Self { wins: vec![0; players], ..Self::default() }
+    }
+
+    pub fn of(outcomes: &[Outcome], players: usize) -> Self {
+        let mut tally = Self::new(players);
+        let mut rounds: Vec<u64> = outcomes.iter().filter_map(|outcome| outcome.rounds).collect();
+        rounds.sort_unstable();
+        tally.lengths =
+            rounds.chunk_by(|a, b| a == b).map(|run| (run[0], run.len() as u64)).collect();
+        tally.unfinished = (outcomes.len() - rounds.len()) as u64;
+        for seat in outcomes.iter().filter_map(|outcome| outcome.winner) {
+            tally.wins[usize::from(seat)] += 1;
+        }
+        tally
+    }
+
+    /// Rounds must come in ascending order.
+    pub fn record(&mut self, rounds: u64, games: u64) {
+        if games > 0 {
+            self.lengths.push((rounds, games));
+        }
+    }
+
+    pub fn merge(&mut self, other: &Self) {
+        // The stable sort finds the two ascending runs, and merges them in linear time.
+        self.lengths.extend(&other.lengths);
+        self.lengths.sort_by_key(|(rounds, _)| *rounds);
+        self.lengths.dedup_by(|later, kept| {
+            let is_same = later.0 == kept.0;
+            kept.1 += if is_same { later.1 } else { 0 };
+            is_same
+        });
+        self.unfinished += other.unfinished;
+        self.wins.iter_mut().zip(&other.wins).for_each(|(wins, more)| *wins += more);
+    }
+
+    pub fn games(&self) -> u64 {
+        self.unfinished + self.lengths.iter().map(|(_, games)| games).sum::<u64>()
+    }
+
+    /// `None` if any game is unfinished, since the mean of the rest would be too low.
+    pub fn mean(&self) -> Option<f64> {
+        let total: u128 = self
+            .lengths
+            .iter()
+            .map(|&(rounds, games)| u128::from(rounds) * u128::from(games))
+            .sum();
+        (self.unfinished == 0 && total > 0).then(|| total as f64 / self.games() as f64)
+    }
+
+    pub fn sd(&self) -> Option<f64> {
+        let (mean, games) = (self.mean()?, self.games());
+        let square = |&(rounds, games): &(u64, u64)| (rounds as f64 - mean).powi(2) * games as f64;
+        (games > 1)
+            .then(|| (self.lengths.iter().map(square).sum::<f64>() / (games - 1) as f64).sqrt())
+    }
+
+    /// The least length that `percent` of the games do not pass. Unfinished games count as the
+    /// longest, so this is `None` if it falls among them.
+    pub fn percentile(&self, percent: u8) -> Option<u64> {
+        let wanted = u128::from(self.games()) * u128::from(percent);
+        let mut seen: u128 = 0;
+        let reached = self.lengths.iter().find(|(_, games)| {
+            seen += u128::from(*games);
+            seen * 100 >= wanted
+        });
+        reached.map(|(rounds, _)| *rounds)
+    }
+
+    /// The share of games that are strictly longer.
+    pub fn share_over(&self, rounds: u64) -> Option<f64> {
+        let longer =
+            self.lengths.iter().filter(|(length, _)| *length > rounds).map(|(_, games)| games);
+        let games = self.games();
+        (games > 0).then(|| (self.unfinished + longer.sum::<u64>()) as f64 / games as f64)
+    }
+}

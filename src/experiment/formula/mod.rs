@@ -1,0 +1,178 @@
+//! Formulas, such as `round(density * squares)` and `snakes <= ladders`.
+//!
+//! The expression crates at hand divide whole numbers, read `-2**2` as 4, or order text against
+//! numbers without complaint. Each would be a silently wrong grid, so this one is the project's own.
+
+mod evaluate;
+mod parse;
+
+use std::ops::Range;
+
+use crate::base::error::{Error, Result};
+use crate::base::number::Number;
+use crate::base::source::Place;
+
+const MAX_CHARACTERS: usize = 1000;
+
+pub const RESERVED: [&str; 13] = [
+    "round", "floor", "ceil", "sqrt", "abs", "min", "max", "and", "or", "not", "true", "false",
+    "none",
+];
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Operand {
+    /// What depends on a missing value is missing too.
+    Missing,
+    Number(f64),
+    Flag(bool),
+    Text(String),
+}
+
+#[derive(Clone, Debug)]
+enum Term {
+    Constant(Operand),
+    /// An index into [`Formula::names`].
+    Name(usize),
+    /// An operator or a function, where it is written, and its operands.
+    Apply(&'static str, Range<usize>, Vec<Term>),
+}
+
+#[derive(Clone, Debug)]
+pub struct Formula {
+    pub text: String,
+    pub place: Place,
+    /// The variables that it uses, in lower case.
+    pub names: Vec<(String, Place)>,
+    root: Term,
+}
+
+impl Formula {
+    pub fn parse(text: &str, place: &Place) -> Result<Self> {
+        if text.chars().count() > MAX_CHARACTERS {
+            return Err(
+                Error::input("this formula is over the limit of 1,000 characters").at(place)
+            );
+        }
+        let (root, names) = parse::parse(text, place)?;
+        Ok(Self { text: text.to_owned(), place: place.clone(), names, root })
+    }
+
+    /// `values` has one operand for each of [`Self::names`].
+    pub fn evaluate(&self, values: &[Operand]) -> Result<Operand> {
+        evaluate::evaluate(&self.root, values).map_err(|fault| {
+            Error::input(fault.message).at(&self.place.within(&self.text, fault.span))
+        })
+    }
+
+    pub fn number(&self, values: &[Operand]) -> Result<Number> {
+        match self.evaluate(values)? {
+            Operand::Number(number) => Ok(Number::from(evaluate::snapped(number))),
+            other => Err(self.wrong_result(&other, "a number", values)),
+        }
+    }
+
+    pub fn holds(&self, values: &[Operand]) -> Result<bool> {
+        match self.evaluate(values)? {
+            Operand::Flag(flag) => Ok(flag),
+            other => Err(self.wrong_result(&other, "true or false", values)),
+        }
+    }
+
+    /// Finds what is wrong whatever the values are, given an example of each one's type. A fault of
+    /// arithmetic may be the examples' own, and passes.
+    pub fn check_is_condition(&self, examples: &[Operand]) -> Result<()> {
+        match evaluate::evaluate(&self.root, examples) {
+            Err(fault) if fault.is_arithmetic => Ok(()),
+            _ => self.holds(examples).map(drop),
+        }
+    }
+
+    fn wrong_result(&self, result: &Operand, wanted: &str, values: &[Operand]) -> Error {
+        match self.names.iter().zip(values).find(|(_, value)| **value == Operand::Missing) {
+            Some(((name, place), _)) if *result == Operand::Missing => {
+                Error::input(format!("`{name}` has no value here"))
+                    .hint(format!("in a condition, test for that first: `{name} == none or …`"))
+                    .at(place)
+            }
+            _ => Error::input(format!("this formula must give {wanted}")).at(&self.place),
+        }
+    }
+
+    /// Each name that is compared with a text in quotes, and that text.
+    pub fn compared_texts(&self) -> Vec<(&str, &str)> {
+        let mut found: Vec<(&str, &str)> = Vec::new();
+        let mut open: Vec<&Term> = vec![&self.root];
+        while let Some(term) = open.pop() {
+            let Term::Apply(_, _, operands) = term else { continue };
+            if let [Term::Name(name), Term::Constant(Operand::Text(text))]
+            | [Term::Constant(Operand::Text(text)), Term::Name(name)] = &operands[..]
+            {
+                found.push((&self.names[*name].0, text));
+            }
+            open.extend(operands);
+        }
+        found
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::base::source::Source;
+
+    fn value(text: &str) -> Result<Operand> {
+        let formula = Formula::parse(text, &Source::new("test", text).whole())?;
+        formula.evaluate(&vec![Operand::Number(5.0); formula.names.len()])
+    }
+
+    #[test]
+    fn arithmetic_follows_the_usual_conventions() {
+        let cases = [
+            ("-2**2", -4.0),
+            ("2**3**2", 512.0),
+            ("2**-1", 0.5),
+            ("7 / 2", 3.5),
+            ("10 - 3 - 2", 5.0),
+            ("1 + 2 * Size", 11.0),
+            ("round(2.5) + round(-0.5)", 2.0),
+            ("ceil(0.07 * 100)", 7.0),
+            ("floor(0.29 * 100)", 29.0),
+            ("min(3, size, 4) + max(1, sqrt(16))", 7.0),
+            ("1e3 % 7", 6.0),
+        ];
+        for (text, expected) in cases {
+            assert_eq!(value(text).unwrap(), Operand::Number(expected), "{text}");
+        }
+    }
+
+    #[test]
+    fn conditions_follow_the_usual_conventions() {
+        for text in [
+            "not 1 > 2 and size == 5",
+            "true or 1 / 0 > 1",
+            "0.1 + 0.2 == 0.3",
+            "'Stay' == \"stay\"",
+            "size != none",
+        ] {
+            assert_eq!(value(text).unwrap(), Operand::Flag(true), "{text}");
+        }
+    }
+
+    #[test]
+    fn nonsense_is_refused() {
+        for text in [
+            "'stay' < 3",
+            "1 / 0",
+            "sqrt(-1)",
+            "1 < 2 < 3",
+            "1 and 2",
+            "2 ^ 3",
+            "round()",
+            "(1",
+            "1 2",
+            "",
+        ] {
+            assert!(value(text).is_err(), "{text}");
+        }
+    }
+}

@@ -1,0 +1,89 @@
+//! Values from the command line: `--set NAME=VALUES`, and the flags of one job.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use crate::base::error::{Error, Result};
+use crate::base::node::{Data, Entry, Node};
+use crate::base::number::COMMA_HINT;
+use crate::base::source::Source;
+
+/// Replaces one variable, in every case too.
+#[derive(Clone, Debug)]
+pub struct Override(pub Entry);
+
+impl Override {
+    /// `size=3..12` or `players=1,2`.
+    pub fn parse(argument: &str) -> Result<Self> {
+        let source = Source::new("--set", argument);
+        let Some((key, _)) = source.text.split_once('=') else {
+            return Err(Error::input("`--set` takes NAME=VALUES")
+                .hint("for example --set size=3..12")
+                .at(&source.whole()));
+        };
+        Self::split(&source, key, key.len())
+    }
+
+    /// Values with commas between them. `label` is how the user spelled the name.
+    pub fn list(name: &str, label: &str, text: &str) -> Result<Self> {
+        Self::split(&Source::new("command line", &format!("{label} {text}")), name, label.len())
+    }
+
+    /// The values start one byte after `key_end`.
+    fn split(source: &Arc<Source>, key: &str, key_end: usize) -> Result<Self> {
+        let mut items: Vec<Node> = Vec::new();
+        for span in split_at_commas(&source.text, key_end + 1) {
+            let is_after_digit =
+                source.text[..span.start - 1].ends_with(|c: char| c.is_ascii_digit());
+            let has_leading_zero =
+                matches!(source.text[span.clone()].as_bytes(), [b'0', b'0'..=b'9', ..]);
+            if !items.is_empty() && is_after_digit && has_leading_zero {
+                return Err(Error::input("this looks like one number with a comma in it")
+                    .hint(COMMA_HINT)
+                    .at(&source.place(span)));
+            }
+            items.extend_from_slice(value(source, span)?.items());
+        }
+        let value =
+            Node { data: Data::List(items), place: source.place(key_end + 1..source.text.len()) };
+        Ok(Self(Entry { key: key.to_owned(), key_place: source.place(0..key_end), value }))
+    }
+
+    /// One value, whatever commas it has.
+    pub fn single(name: &str, label: &str, text: &str) -> Result<Self> {
+        let source = Source::new("command line", &format!("{label} {text}"));
+        let key_place = source.place(0..label.len());
+        let value =
+            value(&source, (key_place.span.end + 1).min(source.text.len())..source.text.len())?;
+        Ok(Self(Entry { key: name.to_owned(), key_place, value }))
+    }
+}
+
+/// Brackets and quotes make it TOML. Anything else is text, which the variable then reads.
+fn value(source: &Arc<Source>, span: Range<usize>) -> Result<Node> {
+    let place = source.place(span);
+    match place.text().trim() {
+        "" => Err(Error::input("a value is missing").at(&source.whole())),
+        text if text.starts_with(['[', '{', '"', '\'']) => {
+            Node::from_toml_value(&Source::new(&source.name, text))
+        }
+        text => Ok(Node { data: Data::Text(text.to_owned()), place: place.clone() }),
+    }
+}
+
+fn split_at_commas(text: &str, from: usize) -> Vec<Range<usize>> {
+    let mut spans: Vec<Range<usize>> = Vec::new();
+    let (mut start, mut depth, mut quote): (usize, usize, Option<char>) = (from, 0, None);
+    for (at, c) in text.char_indices().skip_while(|(at, _)| *at < from) {
+        match (quote, c) {
+            (Some(open), _) => quote = Some(open).filter(|open| *open != c),
+            (None, '"' | '\'') if depth > 0 || at == start => quote = Some(c),
+            (None, '(' | '[' | '{') => depth += 1,
+            (None, ')' | ']' | '}') => depth = depth.saturating_sub(1),
+            (None, ',') if depth == 0 => spans.push(std::mem::replace(&mut start, at + 1)..at),
+            _ => {}
+        }
+    }
+    spans.push(start..text.len());
+    spans
+}

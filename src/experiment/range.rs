@@ -1,0 +1,133 @@
+//! Ranges of numbers, never expanded in memory.
+
+use crate::base::error::{Error, Result};
+use crate::base::node::{Entry, Node};
+use crate::base::number::{Number, round_to_digits};
+use crate::base::words::suggest;
+
+const KEYS: [&str; 5] = ["from", "to", "step", "times", "random"];
+
+#[derive(Clone, Debug)]
+pub struct Range {
+    pub count: u64,
+    steps: Steps,
+}
+
+#[derive(Clone, Debug)]
+enum Steps {
+    /// In units of 10^exponent, so that decimal steps give the numbers that a person would type.
+    Even {
+        from: i128,
+        step: i128,
+        exponent: i32,
+    },
+    Geometric {
+        from: f64,
+        times: f64,
+    },
+}
+
+impl Range {
+    /// `None` if the text is not a range such as `3..25`, `3..=25`, `3-25` or `3–25`.
+    pub fn from_text(text: &str, node: &Node) -> Option<Result<Self>> {
+        let ends = |mark: &&str| {
+            let split = |(at, _): (usize, &str)| {
+                Number::parse(&text[..at]).zip(Number::parse(&text[at + mark.len()..]))
+            };
+            text.match_indices(*mark).take(3).find_map(split)
+        };
+        let (from, to) = ["..=", "...", "..", "…", "–", "—", "-"].iter().find_map(ends)?;
+        Some(Self::even(from, to, Number::Whole(1)).map_err(|error| error.at(&node.place)))
+    }
+
+    pub fn from_table(entries: &[Entry], node: &Node) -> Result<Self> {
+        if let Some(entry) = entries.iter().find(|entry| !KEYS.contains(&entry.name().as_str())) {
+            return Err(entry
+                .error(format!("a range has no key `{}`", entry.key))
+                .hint(suggest(&entry.name(), &KEYS)));
+        }
+        let find = |key: &str| entries.iter().find(|entry| entry.name() == key);
+        let number = |entry: &Entry| {
+            entry
+                .value
+                .number()
+                .ok_or_else(|| entry.value.not_a(&format!("`{}`", entry.name()), "a number"))
+        };
+        let (Some(from), Some(to)) = (find("from"), find("to")) else {
+            return Err(node
+                .error("a range needs both `from` and `to`")
+                .hint("for example { from = 3, to = 25 }"));
+        };
+        let (from, to) = (number(from)?, number(to)?);
+        let (range, place) = match (find("step"), find("times")) {
+            (Some(_), Some(times)) => {
+                return Err(times.error("a range takes `step` or `times`, not both"));
+            }
+            (Some(step), None) => (Self::even(from, to, number(step)?), &step.value.place),
+            (None, Some(times)) => {
+                (Self::geometric(from.real(), to.real(), number(times)?.real()), &times.value.place)
+            }
+            (None, None) => (Self::even(from, to, Number::Whole(1)), &node.place),
+        };
+        range.map_err(|error| error.at(place))
+    }
+
+    fn even(from: Number, to: Number, step: Number) -> Result<Self> {
+        if step.real() == 0.0 {
+            return Err(Error::input("`step` cannot be 0"));
+        }
+        let decimals = [from, to, step].map(decimal);
+        let exponent = decimals.iter().map(|(_, exponent)| *exponent).min().unwrap_or(0).min(0);
+        let scaled = decimals.map(|(digits, own)| {
+            digits
+                .checked_mul(10i128.checked_pow((own - exponent) as u32)?)
+                .filter(|units| units.abs() < 1 << 120)
+        });
+        let [Some(first), Some(last), Some(units)] = scaled else {
+            return Err(Error::input("the numbers of this range differ too much in size"));
+        };
+        if (last - first).signum() * units.signum() < 0 {
+            return Err(Error::input(format!("a `step` of {step} never gets from {from} to {to}"))
+                .hint("swap the ends, or give a `step` of the other sign"));
+        }
+        let count = u64::try_from((last - first) / units + 1).unwrap_or(u64::MAX);
+        Ok(Self { count, steps: Steps::Even { from: first, step: units, exponent } })
+    }
+
+    fn geometric(from: f64, to: f64, times: f64) -> Result<Self> {
+        let steps = (to.ln() - from.ln()) / times.ln();
+        if !(steps.is_finite() && steps >= 0.0 && times > 0.0) {
+            return Err(Error::input(format!(
+                "multiplying by {times} never gets from {from} to {to}"
+            ))
+            .hint("both ends must be above 0, and `times` above 1 to go up"));
+        }
+        Ok(Self { count: (steps + 1.0 + 1e-9) as u64, steps: Steps::Geometric { from, times } })
+    }
+
+    pub fn get(&self, index: u64) -> Number {
+        match self.steps {
+            Steps::Even { from, step, exponent } => {
+                let units = from + step * i128::from(index);
+                match i64::try_from(units) {
+                    Ok(whole) if exponent == 0 => Number::Whole(whole),
+                    _ => Number::from(
+                        format!("{units}e{exponent}").parse::<f64>().unwrap_or(f64::MAX),
+                    ),
+                }
+            }
+            Steps::Geometric { from, times } => {
+                Number::from(round_to_digits(from * times.powf(index as f64), 15))
+            }
+        }
+    }
+}
+
+/// Digits and a power of ten.
+fn decimal(number: Number) -> (i128, i32) {
+    let Number::Real(real) = number else { return (number.whole().unwrap_or(0).into(), 0) };
+    let text = format!("{real:e}");
+    let (mantissa, exponent) = text.split_once('e').unwrap_or((&text, "0"));
+    let places = mantissa.split_once('.').map_or(0, |(_, fraction)| fraction.len() as i32);
+    (mantissa.replace('.', "").parse().unwrap_or(0), exponent.parse::<i32>().unwrap_or(0) - places)
+}

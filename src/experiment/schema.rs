@@ -1,0 +1,126 @@
+//! The JSON Schema of an experiment file, for editors.
+
+use serde_json::{Map, Value, json};
+
+use super::load::LENGTHS;
+use super::plot::{ACROSS, KINDS, LOGS};
+use crate::game::params::{Kind, Param};
+use crate::game::snakes::board::BUILT_IN;
+
+pub fn json_schema() -> Value {
+    let parameters: Map<String, Value> =
+        Param::ALL.iter().map(|param| (param.name().to_owned(), parameter(*param))).collect();
+    let references: Map<String, Value> =
+        parameters.keys().map(|name| (name.clone(), reference(name))).collect();
+    let with_parameters = |own: Value| -> Map<String, Value> {
+        own.as_object()
+            .into_iter()
+            .flatten()
+            .chain(&references)
+            .map(|(key, value)| (key.clone(), value.clone()))
+            .collect()
+    };
+    let text = |description: &str| json!({ "type": "string", "description": description });
+    let column = |role: &str| text(&format!("The column of summary.parquet {role}"));
+    let mut definitions = parameters;
+    definitions.insert("swept".into(), swept());
+    let own_numbers = one_or_list(json!({ "anyOf": [{ "type": "number" }, reference("swept")] }));
+    json!({
+        "$schema": "http://json-schema.org/draft-07/schema#",
+        "title": "boardsweep experiment",
+        "type": "object",
+        "additionalProperties": false,
+        "properties": with_parameters(json!({
+            "name": text("The results' folder. Default: the file's stem"),
+            "title": text("The report's heading"),
+            "where": text("A condition that keeps some jobs, such as \"snakes <= ladders\""),
+            "over": {
+                "description": "Adds the share of games that are strictly longer than each of these",
+                "anyOf": one_or_list(json!({ "type": "integer", "minimum": 0 }))["anyOf"],
+            },
+            "lengths": { "description": "What lengths.parquet holds. Default: seen", "enum": LENGTHS },
+            "grid": {
+                "description": "Parameters and their values. Every combination is one job",
+                "type": "object", "properties": references, "additionalProperties": false,
+            },
+            "vars": { "description": "Your own swept numbers, for formulas", "type": "object", "additionalProperties": own_numbers },
+            "case": {
+                "description": "Values that go together. Each case is laid over the grid",
+                "type": "array",
+                "items": {
+                    "type": "object",
+                    "properties": with_parameters(json!({ "name": text("Goes into the column case_name") })),
+                    "additionalProperties": own_numbers,
+                },
+            },
+            "plot": {
+                "description": "Plots to draw. Without any, they are chosen from the grid",
+                "type": "array",
+                "items": {
+                    "type": "object",
+                    "additionalProperties": false,
+                    "properties": {
+                        "kind": { "description": "Default: line", "enum": KINDS },
+                        "x": column("along the x axis"),
+                        "y": column("along the y axis. Default: mean"),
+                        "color": column("that gets a colour for each value; in a heat map, the one that is shaded"),
+                        "facet": column("that gets a panel for each value"),
+                        "log": { "description": "The axes that are logarithmic", "enum": LOGS },
+                        "across": { "description": "How seeds are summed up. Default: median", "enum": ACROSS },
+                        "where": text("A condition on the rows to plot"),
+                        "title": text("The plot's heading"),
+                    },
+                },
+            },
+        })),
+        "definitions": definitions,
+    })
+}
+
+fn reference(name: &str) -> Value {
+    json!({ "$ref": format!("#/definitions/{name}") })
+}
+
+fn one_or_list(one: Value) -> Value {
+    json!({ "anyOf": [one, { "type": "array", "items": one, "minItems": 1 }] })
+}
+
+fn parameter(param: Param) -> Value {
+    let spec = param.spec();
+    let mut schema = one_or_list(match spec.kind {
+        Kind::Whole(least, most) => {
+            json!({ "anyOf": [{ "type": "integer", "minimum": least, "maximum": most }, reference("swept")] })
+        }
+        Kind::Flag => json!({ "type": "boolean" }),
+        Kind::Word(words) => json!({ "enum": words }),
+        Kind::Die => json!({ "anyOf": [{ "type": "integer", "minimum": 1 }, reference("swept")] }),
+        Kind::Board => {
+            json!({ "anyOf": [{ "enum": BUILT_IN }, { "type": "string" }, { "type": "object" }] })
+        }
+    });
+    schema["description"] = format!("{}. Default: {}", spec.help, param.default_text()).into();
+    schema
+}
+
+fn swept() -> Value {
+    let number = |description: &str| json!({ "type": "number", "description": description });
+    json!({ "anyOf": [
+        { "type": "string", "description": "A range such as \"3..25\", or a formula such as \"size - 1\"" },
+        {
+            "type": "object", "required": ["from", "to"], "additionalProperties": false,
+            "properties": {
+                "from": number("The first value"),
+                "to": number("The last value"),
+                "step": number("What is added each time. Default: 1"),
+                "times": number("What each value is multiplied by, for a geometric range"),
+            },
+        },
+        {
+            "type": "object", "required": ["random"], "additionalProperties": false,
+            "properties": { "random": {
+                "description": "One whole number for each job, between these ends, which may be formulas",
+                "type": "array", "items": { "type": ["integer", "string"] }, "minItems": 2, "maxItems": 2,
+            } },
+        },
+    ] })
+}

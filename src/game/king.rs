@@ -1,0 +1,112 @@
+//! The wandering king: random moves on a grid, until one leaves it.
+
+use super::params::Param;
+use super::table::{FINISHED, Face, Move, Table};
+use super::value::{Settings, Value};
+use super::{Game, Input, Rules};
+use crate::base::error::Result;
+
+pub const NAME: &str = "king";
+
+const DEFAULT_SIZE: i64 = 9;
+
+/// Rows down, columns right, and the move in words. Staying is last, so that it can be left off.
+const MOVES: [(i32, i32, &str); 9] = [
+    (-1, -1, "moves north-west"),
+    (-1, 0, "moves north"),
+    (-1, 1, "moves north-east"),
+    (0, -1, "moves west"),
+    (0, 1, "moves east"),
+    (1, -1, "moves south-west"),
+    (1, 0, "moves south"),
+    (1, 1, "moves south-east"),
+    (0, 0, "stays"),
+];
+
+pub struct KingGame;
+
+impl Game for KingGame {
+    fn settle(&self, param: Param, input: &dyn Input) -> Result<Value> {
+        match param {
+            Param::Size => Ok(input.given(param)?.unwrap_or(Value::Whole(DEFAULT_SIZE))),
+            _ => input.given_or_default(param),
+        }
+    }
+
+    fn rules(&self, settings: &Settings) -> Result<Box<dyn Rules>> {
+        let moves = if settings.is_on(Param::MayStay) { &MOVES[..] } else { &MOVES[..8] };
+        Ok(Box::new(King { size: settings.count(Param::Size) as i32, moves }))
+    }
+}
+
+struct King {
+    size: i32,
+    moves: &'static [(i32, i32, &'static str)],
+}
+
+impl King {
+    /// Rows are one state longer than the grid, so that a step off the side lands on that spare
+    /// state and every move is a fixed offset.
+    fn stride(&self) -> i32 {
+        self.size + 1
+    }
+
+    fn state(&self, row: i32, column: i32) -> u32 {
+        let inside = 0..self.size;
+        if inside.contains(&row) && inside.contains(&column) {
+            (row * self.stride() + column) as u32
+        } else {
+            FINISHED
+        }
+    }
+
+    fn cell(&self, state: u32) -> (i32, i32) {
+        (state as i32 / self.stride(), state as i32 % self.stride())
+    }
+
+    fn next(&self, state: u32, face: usize) -> u32 {
+        let ((row, column), (down, right, _)) = (self.cell(state), self.moves[face]);
+        self.state(row + down, column + right)
+    }
+}
+
+impl Rules for King {
+    fn table(&self) -> Table {
+        let face = |&(down, right, _): &(i32, i32, &str)| Face {
+            weight: 1,
+            step: down * self.stride() + right,
+        };
+        let middle = (self.size - 1) / 2;
+        Table::new(
+            (self.size * self.stride()) as u32,
+            self.moves.iter().map(face).collect(),
+            self.state(middle, middle),
+            |state, face| Move::ending_at(self.next(state, face)),
+        )
+    }
+
+    fn narrate(&self, state: u32, face: usize) -> String {
+        let (next, action) = (self.next(state, face), self.moves[face].2);
+        if next == FINISHED {
+            return format!("{action}, off the grid");
+        }
+        let (row, column) = self.cell(next);
+        let preposition = if next == state { "on" } else { "to" };
+        format!("{action} {preposition} row {}, column {}", row + 1, column + 1)
+    }
+
+    fn frame(&self, tokens: &[u32]) -> Option<String> {
+        let width = tokens.len().to_string().len() + 1;
+        let mark = |row: i32, column: i32| {
+            let mark = match tokens.iter().position(|token| *token == self.state(row, column)) {
+                None => "·".to_owned(),
+                Some(_) if tokens.len() == 1 => "K".to_owned(),
+                Some(seat) => (seat + 1).to_string(),
+            };
+            format!("{mark:>width$}")
+        };
+        let line =
+            |row: i32| (0..self.size).map(|column| mark(row, column)).collect::<String>() + "\n";
+        Some((0..self.size).map(line).collect())
+    }
+}

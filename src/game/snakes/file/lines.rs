@@ -1,0 +1,160 @@
+//! Boards in CSV and plain text: two numbers a line, with or without a header.
+
+use std::sync::Arc;
+
+use super::Draft;
+use super::vocabulary::{Direction, Ends};
+use crate::base::error::{Error, Result};
+use crate::base::number::{COMMA_HINT, Number, has_comma_in_number};
+use crate::base::source::{Place, Source};
+
+/// What may stand between two numbers, besides a delimiter and spaces.
+const CONNECTORS: [&str; 9] = ["->", "=>", "→", " - ", "–", ":", "=", "(", ")"];
+
+struct Line {
+    fields: Vec<String>,
+    place: Place,
+}
+
+impl Line {
+    fn numbers(&self) -> impl Iterator<Item = &String> {
+        self.fields.iter().filter(|field| Number::parse(field).is_some())
+    }
+
+    fn filled(&self) -> Vec<&str> {
+        self.fields.iter().map(String::as_str).filter(|field| !field.is_empty()).collect()
+    }
+
+    fn square(&self, field: &str) -> Result<i64> {
+        Number::parse(field).and_then(Number::whole).ok_or_else(|| {
+            let error = match field {
+                "" => self.error("a square is missing on this line"),
+                _ => self.error(&format!("a square must be a whole number, not {field:?}")),
+            };
+            if has_comma_in_number(field) { error.hint(COMMA_HINT) } else { error }
+        })
+    }
+
+    fn error(&self, message: &str) -> Error {
+        Error::input(message).at(&self.place)
+    }
+}
+
+pub fn read(source: &Arc<Source>, draft: &mut Draft) -> Result<()> {
+    let lines = split_lines(source);
+    let is_matrix_row =
+        |line: &&Line| line.numbers().count() > 2 && line.fields.iter().any(|it| it == "-1");
+    if let Some(first) = lines.iter().find(is_matrix_row) {
+        let cell = |line: &Line, field: &str| Ok((line.square(field)?, line.place.clone()));
+        let row = |line: &Line| line.filled().into_iter().map(|field| cell(line, field)).collect();
+        let rows = lines.iter().filter(|line| line.numbers().count() > 1).map(row);
+        return draft.add_matrix(&rows.collect::<Result<Vec<_>>>()?, &first.place);
+    }
+    let is_header =
+        |line: &Line| line.numbers().next().is_none() && Ends::find(&line.fields).is_some();
+    let first_header = lines.iter().position(is_header).unwrap_or(0);
+    let mut header: Option<Ends> = None;
+    let mut section: Option<Direction> = None;
+    for (index, line) in lines.iter().enumerate() {
+        let filled = line.filled();
+        let first_word = filled[0].to_lowercase();
+        match (first_word.as_str(), &filled[1..]) {
+            ("size", [size]) => draft.state_size(line.square(size)?, &line.place)?,
+            ("squares", [squares]) => draft.state_squares(line.square(squares)?, &line.place)?,
+            (word, []) if Direction::named(word).is_some() => section = Direction::named(word),
+            _ if is_header(line) => header = Ends::find(&line.fields),
+            _ if draft.jumps.is_empty() && is_title(line, index < first_header) => {}
+            _ => add_jump(line, header, section, draft)?,
+        }
+    }
+    Ok(())
+}
+
+/// Before the first jump, a line of words is a title, or a header whose words are unknown. A line
+/// with a number may be a mistyped jump, unless it is mostly words and has a header below it.
+fn is_title(line: &Line, above_header: bool) -> bool {
+    let numbers = line.numbers().count();
+    numbers == 0 || (above_header && 2 * numbers <= line.filled().len())
+}
+
+fn add_jump(
+    line: &Line,
+    header: Option<Ends>,
+    section: Option<Direction>,
+    draft: &mut Draft,
+) -> Result<()> {
+    let stated = line.fields.iter().find_map(|field| Direction::named(field)).or(section);
+    let (ends, fields): (Ends, Vec<&str>) = match header {
+        Some(ends) => (ends, line.fields.iter().map(String::as_str).collect()),
+        None if line.numbers().count() == 2 => {
+            (Ends::IN_ORDER, line.numbers().map(String::as_str).collect())
+        }
+        None if line.filled().len() == 2 => (Ends::IN_ORDER, line.filled()),
+        None => {
+            return Err(line
+                .error("expected two squares on this line: where a jump starts, and where it ends")
+                .hint("with more columns than these, add a header that names `from` and `to`"));
+        }
+    };
+    let (source, target, direction) = ends.orient(stated);
+    let square = |index: usize| line.square(fields.get(index).copied().unwrap_or(""));
+    draft.add(square(source)?, square(target)?, direction, &line.place)
+}
+
+/// The lines that hold something, without comments.
+fn split_lines(source: &Arc<Source>) -> Vec<Line> {
+    let mut lines: Vec<Line> = Vec::new();
+    let mut offset: usize = 0;
+    for raw in source.text.split_inclusive('\n') {
+        let place = source.place(offset..offset + raw.trim_end().len());
+        offset += raw.len();
+        let text = without_comment(raw.trim_matches(['\n', '\u{feff}']));
+        let fields = split_fields(text);
+        if fields.iter().any(|field| field.contains(char::is_alphanumeric))
+            && !text.starts_with("sep=")
+        {
+            lines.push(Line { fields, place });
+        }
+    }
+    lines
+}
+
+/// A `#` that heads a column of row numbers is not a comment.
+fn without_comment(line: &str) -> &str {
+    if line.starts_with("#,") || line.starts_with("#;") || line.starts_with("#\t") {
+        return line;
+    }
+    let start = ["#", "//"].iter().filter_map(|mark| line.find(mark)).min();
+    &line[..start.unwrap_or(line.len())]
+}
+
+fn split_fields(line: &str) -> Vec<String> {
+    let clean = |field: &str| {
+        field
+            .trim_matches(|c: char| c.is_whitespace() || "\"'“”[]()\u{200b}".contains(c))
+            .to_owned()
+    };
+    let Some(delimiter) =
+        b"\t;|,".iter().find(|mark| line.trim_end_matches(',').as_bytes().contains(mark))
+    else {
+        let spaced =
+            CONNECTORS.iter().fold(line.replace(',', " "), |text, mark| text.replace(mark, " "));
+        let words = spaced.split_whitespace().flat_map(|word| match word.split_once('-') {
+            Some((from, to)) if [from, to].iter().all(|it| it.parse::<u32>().is_ok()) => {
+                vec![from, to]
+            }
+            _ => vec![word],
+        });
+        return words.map(clean).collect();
+    };
+    let mut reader = csv::ReaderBuilder::new()
+        .has_headers(false)
+        .delimiter(*delimiter)
+        .buffer_capacity(line.len())
+        .from_reader(line.as_bytes());
+    reader
+        .records()
+        .flatten()
+        .flat_map(|record| record.iter().map(clean).collect::<Vec<_>>())
+        .collect()
+}

@@ -1,0 +1,100 @@
+//! Random boards. A seed's board must never change: tests pin this file's output.
+
+use super::board::Jump;
+use super::rules::Snakes;
+use crate::base::error::{Error, Result};
+use crate::base::stream::{Stream, below, stream};
+use crate::base::words::counted;
+use crate::game::Rules;
+
+const MAX_DRAWS: u32 = 1000;
+
+/// Blind tries at a free pair, before all the free pairs are counted instead.
+const BLIND_TRIES: u32 = 200;
+
+/// All that a random board depends on.
+#[derive(Clone, Copy, Debug)]
+pub struct Recipe {
+    pub seed: u64,
+    pub squares: u32,
+    pub snakes: u32,
+    pub ladders: u32,
+    pub max_jump: Option<u32>,
+}
+
+impl Recipe {
+    /// The sorted jumps, and how many boards were thrown away before them.
+    pub fn draw(self) -> Result<(Vec<Jump>, u32)> {
+        let Self { seed, squares, snakes, ladders, max_jump } = self;
+        let wanted = || format!("{} and {}", counted(snakes, "snake"), counted(ladders, "ladder"));
+        if 2 * (snakes + ladders) >= squares {
+            return Err(Error::infeasible(format!(
+                "{} do not fit: a board of {squares} squares has room for {}",
+                wanted(),
+                counted((squares - 1) / 2, "jump"),
+            )));
+        }
+        let [a, b, c, d] = [squares, snakes, ladders, max_jump.unwrap_or(0)].map(u64::from);
+        let mut random = stream("board", &[seed, a, b, c, d]);
+        for redraws in 0..MAX_DRAWS {
+            if let Some(jumps) =
+                self.try_jumps(&mut random).filter(|jumps| !can_trap(squares, jumps))
+            {
+                return Ok((jumps, redraws));
+            }
+        }
+        let fault = if max_jump.is_some() {
+            "trapped a token or broke `max_jump`"
+        } else {
+            "trapped a token"
+        };
+        Err(Error::infeasible(format!("each of 1,000 random boards with {} {fault}", wanted())))
+    }
+
+    fn try_jumps(self, random: &mut Stream) -> Option<Vec<Jump>> {
+        let mut free: Vec<bool> = (0..self.squares).map(|square| square > 0).collect();
+        let reach = self.max_jump.unwrap_or(u32::MAX).min(self.squares - 1);
+        let mut jumps: Vec<Jump> = Vec::new();
+        for index in 0..self.snakes + self.ladders {
+            let (low, high) = free_pair(random, &free, reach)?;
+            free[low as usize] = false;
+            free[high as usize] = false;
+            let (source, target) = if index < self.snakes { (high, low) } else { (low, high) };
+            jumps.push(Jump { source, target });
+        }
+        jumps.sort_unstable();
+        Some(jumps)
+    }
+}
+
+/// Uniform among the pairs of free squares that are at most `reach` apart.
+fn free_pair(random: &mut Stream, free: &[bool], reach: u32) -> Option<(u32, u32)> {
+    let is_free = |square: u32| free.get(square as usize) == Some(&true);
+    for _ in 0..BLIND_TRIES {
+        let low = below(random, free.len() as u64) as u32;
+        let high = low + 1 + below(random, reach.into()) as u32;
+        if is_free(low) && is_free(high) {
+            return Some((low, high));
+        }
+    }
+    let squares: Vec<u32> = (0..free.len() as u32).filter(|square| is_free(*square)).collect();
+    let mut beyond: usize = 0;
+    let mut pairs: u64 = 0;
+    let mut pairs_before: Vec<u64> = Vec::with_capacity(squares.len());
+    for (index, low) in squares.iter().enumerate() {
+        beyond += squares[beyond..].iter().take_while(|high| **high <= low + reach).count();
+        pairs_before.push(pairs);
+        pairs += (beyond - index - 1) as u64;
+    }
+    let pick = (pairs > 0).then(|| below(random, pairs))?;
+    let index = pairs_before.partition_point(|before| *before <= pick) - 1;
+    Some((squares[index], squares[index + 1 + (pick - pairs_before[index]) as usize]))
+}
+
+/// Under the default rules. The highest square of a trap has six snakes' heads just above it,
+/// which most boards lack.
+fn can_trap(squares: u32, jumps: &[Jump]) -> bool {
+    let is_wall =
+        |run: &[Jump]| run[5].source - run[0].source == 5 && run.iter().all(|jump| jump.is_snake());
+    jumps.windows(6).any(is_wall) && Snakes::plain(squares, jumps.to_vec()).table().has_traps()
+}

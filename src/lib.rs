@@ -1,0 +1,37 @@
+//! Parameter sweeps for games of pure chance: Snakes & Ladders and the wandering king.
+//!
+//! [`Game`] solves or simulates one game, and [`Sweep`] runs an experiment. Parameters and columns
+//! go by the names that they have in experiment files and in `summary.parquet`.
+//!
+//! ```
+//! let answer = boardsweep::Game::new("snakes").with("board", "classic").solve()?;
+//! assert_eq!(answer.number("median"), Some(32.0));
+//! # Ok::<(), boardsweep::Error>(())
+//! ```
+
+// No module uses one that is listed below it.
+mod base;
+
+mod game;
+
+mod engine;
+
+mod experiment;
+
+mod store;
+
+mod sweep;
+
+mod report;
+
+mod api;
+mod cli;
+
+pub use api::{Answer, Game, Sweep};
+pub use base::error::Error;
+
+/// The binary's entry point, and no part of the library's interface.
+#[doc(hidden)]
+pub fn command_line() -> std::process::ExitCode {
+    cli::main()
+}

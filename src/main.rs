@@ -1,0 +1,5 @@
+//! The `boardsweep` command.
+
+fn main() -> std::process::ExitCode {
+    boardsweep::command_line()
+}

@@ -1,0 +1,18 @@
+//! Figures and boards → SVG and PNG.
+
+pub mod board;
+mod canvas;
+mod layout;
+mod legend;
+mod marks;
+pub mod palette;
+mod raster;
+mod ruler;
+
+pub use canvas::SIGNATURE;
+pub use layout::figure;
+pub use raster::png;
+
+/// Widths in CSS pixels: for files and desktops, and for phones.
+pub const WIDE: f64 = 800.0;
+pub const NARROW: f64 = 380.0;

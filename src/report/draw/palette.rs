@@ -1,0 +1,84 @@
+//! Colours that colour-blind readers can tell apart.
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Color(pub u32);
+
+impl Color {
+    pub fn channels(self) -> [u8; 3] {
+        let [_, red, green, blue] = self.0.to_be_bytes();
+        [red, green, blue]
+    }
+}
+
+pub const WHITE: Color = Color(0xffffff);
+pub const INK: Color = Color(0x1f2328);
+pub const MUTED: Color = Color(0x59636e);
+pub const GRID: Color = Color(0xe4e7eb);
+pub const ALARM: Color = Color(0xd55e00);
+
+/// For a series that stands for no particular value.
+pub const PLAIN: Color = Color(0x34506b);
+
+pub const MOST_COLORS: usize = 10;
+
+/// More numeric values than this get a ramp, which shows their order.
+pub const MOST_UNORDERED: usize = 6;
+
+/// The first is Okabe and Ito's, without its pale yellow; the others are from Paul Tol's schemes.
+const FAMILIES: [[u32; MOST_COLORS]; 3] = [
+    [
+        0x0072b2, 0xd55e00, 0x009e73, 0xcc79a7, 0xe69f00, 0x56b4e9, 0x000000, 0x882255, 0x999933,
+        0x888888,
+    ],
+    [
+        0x332288, 0xcc6677, 0x117733, 0xddaa33, 0x44aa99, 0xaa4499, 0x88ccee, 0x663333, 0x555555,
+        0xee7733,
+    ],
+    [
+        0xee3377, 0x225555, 0x33bbee, 0xcc3311, 0x666633, 0x4477aa, 0xccbb44, 0x222255, 0x009988,
+        0xbbbbbb,
+    ],
+];
+
+const VIRIDIS: [u32; 6] = [0x440154, 0x414487, 0x2a788e, 0x22a884, 0x7ad151, 0xfde725];
+
+pub fn distinct(family: usize, index: usize) -> Color {
+    Color(FAMILIES[family % FAMILIES.len()][index % MOST_COLORS])
+}
+
+/// Viridis, short of the yellow that vanishes on white.
+pub fn ordered(share: f64) -> Color {
+    blend(&VIRIDIS, 0.85 * share)
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Ramp {
+    /// Magma, from light to dark.
+    Heat,
+    /// ColorBrewer's blue to red.
+    Diverging,
+}
+
+impl Ramp {
+    pub fn at(self, share: f64) -> Color {
+        match self {
+            Self::Heat => blend(&[0xfcf0b2, 0xfe9f6d, 0xde4968, 0x8c2981, 0x3b0f70], share),
+            Self::Diverging => blend(
+                &[0x2166ac, 0x67a9cf, 0xd1e5f0, 0xefefef, 0xfddbc7, 0xef8a62, 0xb2182b],
+                share,
+            ),
+        }
+    }
+}
+
+fn blend(stops: &[u32], share: f64) -> Color {
+    let position = share.clamp(0.0, 1.0) * (stops.len() - 1) as f64;
+    let [low, high] =
+        [position.floor(), position.ceil()].map(|stop| Color(stops[stop as usize]).channels());
+    let mix = |channel: usize| {
+        (f64::from(low[channel])
+            + position.fract() * (f64::from(high[channel]) - f64::from(low[channel])))
+        .round() as u8
+    };
+    Color(u32::from_be_bytes([0, mix(0), mix(1), mix(2)]))
+}

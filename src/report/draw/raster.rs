@@ -1,0 +1,48 @@
+//! SVG → PNG. Rasterising the SVG keeps the two pictures alike, and sets text better than plotters'
+//! own bitmaps do.
+
+use std::sync::Arc;
+
+use resvg::tiny_skia::{Pixmap, Transform};
+use resvg::usvg::{self, fontdb};
+
+use crate::base::error::{Error, Result};
+
+const PIXELS_PER_CSS_PIXEL: f32 = 2.0;
+
+fn fonts() -> fontdb::Database {
+    let mut fonts = fontdb::Database::new();
+    for bytes in [dejavu::sans::regular(), dejavu::sans::bold()] {
+        fonts.load_font_source(fontdb::Source::Binary(Arc::new(bytes)));
+    }
+    fonts
+}
+
+pub fn png(svg: &str) -> Result<Vec<u8>> {
+    let failed =
+        |cause: &dyn std::fmt::Display| Error::failed(format!("cannot make a PNG: {cause}"));
+    let font = usvg::FontdbResolver::new(fonts);
+    let resolvers = usvg::Resolvers { font: &font, ..usvg::Resolvers::default() };
+    let tree = usvg::Tree::from_str(svg, &usvg::Options::default(), &resolvers)
+        .map_err(|cause| failed(&cause))?;
+    let [width, height] = [tree.size().width(), tree.size().height()]
+        .map(|side| (side * PIXELS_PER_CSS_PIXEL) as u32);
+    let mut pixmap = Pixmap::new(width, height).ok_or_else(|| failed(&"it has no area"))?;
+    resvg::render(
+        &tree,
+        Transform::from_scale(PIXELS_PER_CSS_PIXEL, PIXELS_PER_CSS_PIXEL),
+        &mut pixmap.as_mut(),
+    );
+
+    let mut bytes: Vec<u8> = Vec::new();
+    let mut encoder = png::Encoder::new(&mut bytes, width, height);
+    // The background is opaque, so the premultiplied pixels are the plain ones.
+    encoder.set_color(png::ColorType::Rgba);
+    encoder.set_compression(png::Compression::Fast);
+    encoder.set_filter(png::Filter::Up);
+    encoder
+        .write_header()
+        .and_then(|mut writer| writer.write_image_data(pixmap.data()))
+        .map_err(|cause| failed(&cause))?;
+    Ok(bytes)
+}

@@ -1,0 +1,280 @@
+//! The distribution of lengths and its tail. The exact curves are solved again from the stored
+//! rows, so they do not depend on what `lengths.parquet` holds.
+
+use std::collections::HashSet;
+
+use rayon::prelude::*;
+
+use super::Request;
+use super::model::{Axis, Figure, Glyph, Mark, Panel, Point};
+use super::split::Split;
+use crate::base::error::Result;
+use crate::base::words::{chance, counted, figure as number, grouped};
+use crate::engine::exact::Law;
+use crate::engine::tally::Tally;
+use crate::game::setup::{Job, Seating};
+use crate::game::table::Table;
+use crate::report::data::{Row, thinned};
+use crate::report::draw::palette::Color;
+use crate::report::measure::{Spread, left_out};
+use crate::report::pool::histograms;
+use crate::report::study::Study;
+
+const MOST_JOBS_IN_SERIES: usize = 40;
+const MOST_JOBS: usize = 200;
+
+/// The games of one series, pooled over its jobs.
+struct Mixture {
+    /// Each with its weight. Empty if some job has no exact answer.
+    chains: Vec<(Table, Seating, f64)>,
+    tally: Tally,
+}
+
+impl Mixture {
+    fn each<T: Send>(&self, ask: impl Fn(&mut Law<'_>) -> T + Sync) -> Vec<T> {
+        self.chains
+            .par_iter()
+            .map(|(table, seating, _)| ask(&mut Law::new(table, *seating)))
+            .collect()
+    }
+
+    /// The exact chance to pass each length. Empty if there is none.
+    fn over(&self, lengths: &[f64]) -> Vec<f64> {
+        let curves = self.each(|law| {
+            lengths.iter().map(|rounds| law.over(*rounds).unwrap_or(f64::NAN)).collect::<Vec<f64>>()
+        });
+        let total: f64 = self.chains.iter().map(|(_, _, weight)| weight).sum();
+        let mix = |index: usize| {
+            curves
+                .iter()
+                .zip(&self.chains)
+                .map(|(curve, (_, _, weight))| curve[index] * weight / total)
+                .sum()
+        };
+        (0..lengths.len()).filter(|_| !curves.is_empty()).map(mix).collect()
+    }
+
+    /// The length that a typical job's games pass with about this chance.
+    fn reach(&self, chance: f64) -> f64 {
+        let exact = self.each(|law| {
+            law.longest_of((3.7 / chance) as u64)
+                .map(|(low, _)| low)
+                .or_else(|| law.quantile(law.finish_chance() * (1.0 - chance.max(1e-6))))
+        });
+        let simulated = self
+            .tally
+            .lengths
+            .iter()
+            .map(|(rounds, _)| *rounds)
+            .take_while(|rounds| self.tally.share_over(rounds - 1) >= Some(chance));
+        Spread::of(exact.into_iter().flatten())
+            .map_or_else(|| simulated.last().unwrap_or(1) as f64, |spread| spread.q75.ceil())
+    }
+}
+
+pub struct Mixtures {
+    split: Split,
+    /// In the order of the split's series.
+    mixtures: Vec<Mixture>,
+    log: Option<(bool, bool)>,
+    notes: Vec<String>,
+}
+
+impl Mixtures {
+    pub fn new(study: &Study, request: &Request) -> Result<Self> {
+        let split = Split::new(study, request, &[], true);
+        let (jobs, unfinished) = (study.data.jobs()?, study.data.column("sim_unfinished")?);
+        let most = MOST_JOBS_IN_SERIES.min(MOST_JOBS / split.series().count().max(1));
+        let (mut largest, mut pooled): (usize, usize) = (0, 0);
+        let mut members = |rows: &[Row]| {
+            let mut seen: HashSet<u128> = HashSet::new();
+            let distinct: Vec<Row> = rows
+                .iter()
+                .copied()
+                .filter(|row| {
+                    !study.has_status(*row, "infeasible") && seen.insert(jobs[*row as usize])
+                })
+                .collect();
+            (largest, pooled) = (largest.max(distinct.len()), pooled.max(distinct.len().min(most)));
+            thinned(&distinct, most)
+        };
+        let groups: Vec<Vec<Row>> = split.series().map(|series| members(&series.rows)).collect();
+        let mut settings = study.data.settings(&groups.concat())?.into_iter();
+        let mut mixtures: Vec<Mixture> = Vec::new();
+        for (rows, lengths) in groups.iter().zip(histograms(study, &groups, &jobs)?) {
+            let jobs: Vec<Job> = settings
+                .by_ref()
+                .take(rows.len())
+                .map(|settings| Job::new(&settings))
+                .collect::<Result<_>>()?;
+            let (is_exact, all_played) = (
+                jobs.iter().all(|job| !job.trial.seating.bump),
+                jobs.iter().all(|job| job.trial.games > 0),
+            );
+            let chain = |job: &Job| {
+                (
+                    job.rules.table(),
+                    job.trial.seating,
+                    if all_played { job.trial.games as f64 } else { 1.0 },
+                )
+            };
+            let unfinished = if lengths.is_empty() {
+                0
+            } else {
+                rows.iter().map(|row| unfinished.at(*row) as u64).sum()
+            };
+            mixtures.push(Mixture {
+                chains: jobs.iter().filter(|_| is_exact).map(chain).collect(),
+                tally: Tally { lengths, unfinished, wins: Vec::new() },
+            });
+        }
+        let of = if pooled < largest {
+            format!(", chosen evenly from {}", grouped(largest))
+        } else {
+            String::new()
+        };
+        let mut notes =
+            Vec::from_iter((pooled > 1).then(|| {
+                format!("A curve pools the games of up to {}{of}.", counted(pooled, "seed"))
+            }));
+        notes.extend(
+            mixtures
+                .iter()
+                .any(|it| it.chains.is_empty() && it.tally.games() > 0)
+                .then(|| "Where players bump each other, there is no exact curve.".to_owned()),
+        );
+        let endless = request.rows.iter().filter(|row| study.has_status(**row, "endless")).count();
+        notes.extend(
+            (endless > 0)
+                .then(|| format!("In {}, some games never end.", counted(endless, "endless row"))),
+        );
+        notes.extend(left_out(
+            study,
+            request.rows.iter().copied().filter(|row| study.has_status(*row, "infeasible")),
+            request.rows.len(),
+        ));
+        Ok(Self { split, mixtures, log: request.log, notes })
+    }
+
+    /// Whole lengths from 0 to past `end`, evenly spaced.
+    fn edges(end: f64, most_bins: f64) -> Vec<f64> {
+        let width = (end / most_bins).ceil().max(1.0);
+        (0..=(end / width).ceil() as usize).map(|bin| bin as f64 * width).collect()
+    }
+
+    pub fn distribution(&self) -> Figure {
+        self.bars(self.split.panels.len() > 1)
+    }
+
+    /// A panel for each colour, since bars hide each other.
+    pub fn distribution_in_panels(&self) -> Figure {
+        let mut figure = self.bars(self.split.colors > 1);
+        let marks: Vec<Mark> = figure.marks().cloned().collect();
+        let panel = |(title, color): (String, Color)| Panel {
+            title,
+            marks: marks.iter().filter(|mark| mark.color == color).cloned().collect(),
+            labels: Vec::new(),
+        };
+        if figure.panels.len() == 1 && figure.series.len() > 1 {
+            figure.panels = figure.series.drain(..).map(panel).collect();
+        }
+        figure
+    }
+
+    fn bars(&self, are_small: bool) -> Figure {
+        let end = self.mixtures.iter().map(|mixture| mixture.reach(0.005)).fold(2.0, f64::max);
+        let edges = Self::edges(end, if are_small { 60.0 } else { 160.0 });
+        let (width, last) = (edges[1], edges[edges.len() - 1]);
+        // A bin holds the lengths above one edge, up to the next.
+        let heights = |over: &[f64]| -> Vec<Point> {
+            over.windows(2)
+                .zip(&edges)
+                .map(|(over, edge)| {
+                    (edge + (width + 1.0) / 2.0, 100.0 * (over[0] - over[1]).max(0.0) / width)
+                })
+                .collect()
+        };
+        let (mut mixtures, mut beyond) = (self.mixtures.iter(), 0.0f64);
+        let mut figure = self.split.figure(|panel, series| {
+            let Some(mixture) = mixtures.next() else { return };
+            let (exact, simulated): (Vec<f64>, Vec<f64>) = (
+                mixture.over(&edges),
+                edges.iter().filter_map(|edge| mixture.tally.share_over(*edge as u64)).collect(),
+            );
+            beyond = beyond.max(*exact.last().or(simulated.last()).unwrap_or(&0.0));
+            let bars = heights(&simulated).into_iter().filter(|(_, height)| *height > 0.0);
+            panel.add(
+                Glyph::Bar,
+                series.color,
+                bars.flat_map(|(x, height)| [(x - width / 2.0, 0.0), (x + width / 2.0, height)]),
+            );
+            panel.add(Glyph::Line, series.color, heights(&exact));
+        });
+        figure.caption.extend(self.notes.iter().cloned());
+        figure.caption.extend(
+            (width > 1.0)
+                .then(|| format!("Lengths are averaged in bins of {} rounds.", number(width, 3))),
+        );
+        figure.caption.extend((beyond > 1e-4).then(|| {
+            format!("Up to {} of a curve's games last beyond the right edge.", percent(beyond))
+        }));
+        let (log_x, log_y) = self.log.unwrap_or_default();
+        Figure {
+            slug: "distribution".into(),
+            title: "How often each length occurs".into(),
+            x: Axis {
+                range: (!log_x).then_some((0.0, last + 1.0)),
+                ..Axis::new("Length of the game (rounds)", log_x).whole(true)
+            },
+            y: Axis::new("Chance of this length (%)", log_y),
+            key: vec![(Glyph::Line, "exact".into()), (Glyph::Bar, "simulated".into())],
+            ..figure
+        }
+    }
+
+    pub fn survival(&self) -> Figure {
+        let games = self.mixtures.iter().map(|mixture| mixture.tally.games()).max().unwrap_or(0);
+        let floor = if games == 0 { 1e-6 } else { (0.5 / games as f64).min(1e-3) };
+        let edges = Self::edges(
+            self.mixtures.iter().map(|mixture| mixture.reach(floor)).fold(2.0, f64::max),
+            200.0,
+        );
+        let (log_x, log_y) = self.log.unwrap_or((false, true));
+        let mut mixtures = self.mixtures.iter();
+        let mut figure = self.split.figure(|panel, series| {
+            let Some(mixture) = mixtures.next() else { return };
+            panel.add(Glyph::Line, series.color, edges.iter().copied().zip(mixture.over(&edges)));
+            let simulated = edges
+                .iter()
+                .step_by(edges.len().div_ceil(40))
+                .filter_map(|edge| Some((*edge, mixture.tally.share_over(*edge as u64)?)));
+            panel.add(
+                if mixture.chains.is_empty() { Glyph::Diamond } else { Glyph::Ring },
+                series.color,
+                simulated.filter(|(_, share)| *share > 0.0),
+            );
+        });
+        let lowest =
+            figure.marks().flat_map(|mark| &mark.points).map(|(_, y)| *y).fold(0.1, f64::min);
+        figure.caption.extend(self.notes.iter().cloned());
+        Figure {
+            slug: "survival".into(),
+            title: "How rare long games are".into(),
+            x: Axis::new("Rounds", log_x).whole(true),
+            y: Axis {
+                range: log_y.then_some((lowest.max(floor) * 0.7, 1.5)),
+                ..Axis::new("Chance that the game lasts longer", log_y)
+            },
+            key: vec![
+                (Glyph::Line, "exact".into()),
+                (Glyph::Ring, "simulated".into()),
+                (Glyph::Diamond, "simulated only: no exact value".into()),
+            ],
+            ..figure
+        }
+    }
+}
+
+fn percent(share: f64) -> String {
+    if share < 0.1 { format!("{}%", number(100.0 * share, 2)) } else { chance(share) }
+}

@@ -1,0 +1,239 @@
+//! One job as readable text: each exact figure beside its simulated one.
+
+use super::text_table::{Entry, TextTable};
+use crate::base::terminal::{self, wrapped};
+use crate::base::words::{capitalized, chance, counted, duration, figure, grouped, shorten};
+use crate::game::params::{Param, Role};
+use crate::game::value::{Settings, Value};
+use crate::store::record::Record;
+use crate::sweep::single::Solved;
+
+const HISTOGRAM_BINS: u64 = 16;
+const LONGEST_BAR: usize = 40;
+
+/// Only so many seats are listed, and the last.
+const LISTED_SEATS: usize = 8;
+
+/// The game, and each setting that is not a plain default.
+pub fn heading(settings: &Settings) -> String {
+    let is_said = |param: &&Param| {
+        let value = settings.get(**param);
+        let is_implied = **param == Param::Squares && *settings.get(Param::Size) != Value::Null;
+        **param != Param::Game
+            && param.spec().role != Role::Simulation
+            && !is_implied
+            && *value != Value::Null
+            && *value != param.default()
+    };
+    let said = Param::ALL.iter().filter(is_said).chain([&Param::Seed]);
+    let said: Vec<String> = said
+        .map(|param| format!("{} {}", param.name(), shorten(&settings.get(*param).to_string(), 60)))
+        .collect();
+    console::style(wrapped(&format!(
+        "{}: {}",
+        capitalized(settings.word(Param::Game)),
+        said.join(", ")
+    )))
+    .bold()
+    .to_string()
+}
+
+pub fn text(settings: &Settings, solved: &Solved, minutes_per_turn: Option<f64>) -> String {
+    let games = solved.record.tally.games();
+    let how = match solved.kernel {
+        _ if games == 0 => "Solved exactly; no games simulated.".to_owned(),
+        Some(kernel) => format!("{} simulated by roll ({kernel} kernel).", counted(games, "game")),
+        None => {
+            format!("{} simulated by {}.", counted(games, "game"), settings.word(Param::Method))
+        }
+    };
+    let mut parts = vec![heading(settings) + &wrapped(&how), figures(settings, solved).render()];
+    let mut notes: Vec<String> = Vec::new();
+    let status = if solved.record.is_endless { "Endless: " } else { "Note: " };
+    notes.extend(solved.get("note").text().map(|note| format!("{status}{note}.")));
+    notes.extend(
+        solved.get("z").real().map(|z| {
+            format!("The simulated mean is {z:+.2} standard errors from the exact one (z).")
+        }),
+    );
+    notes.extend(solved.longest.map(|(low, high)| {
+        format!(
+            "The longest of {} is expected to last {} to {} rounds, 19 times in 20.",
+            counted(games, "game"),
+            figure(low, 4),
+            figure(high, 4)
+        )
+    }));
+    notes.extend(minutes_per_turn.map(|minutes| at_the_table(settings, solved, minutes)));
+    parts.extend([notes.iter().map(|note| wrapped(note)).collect(), histogram(&solved.record)]);
+    parts.retain(|part| !part.is_empty());
+    parts.join("\n")
+}
+
+fn figures(settings: &Settings, solved: &Solved) -> TextTable {
+    let number = |column: &str, digits: usize| {
+        solved.get(column).real().map_or(String::new(), |value| figure(value, digits))
+    };
+    let share = |value: Option<f64>| value.map_or(String::new(), chance);
+    let mut table = TextTable::new(["rounds", "exact", "simulated"], 1);
+    let mut add = |name: &str, exact: String, simulated: String| {
+        if !(exact.is_empty() && simulated.is_empty()) {
+            table.rows.push(vec![
+                Entry::text(name),
+                Entry { text: exact, number: Some(0.0) },
+                Entry { text: simulated, number: Some(0.0) },
+            ]);
+        }
+    };
+    let Record { exact, tally, head, .. } = &solved.record;
+    let share_of =
+        |count: u64| share((tally.games() > 0).then(|| count as f64 / tally.games() as f64));
+    let simulated_mean = match (tally.mean(), solved.get("sim_se").real()) {
+        (Some(mean), Some(error)) if error > 0.0 => format!(
+            "{} ± {}",
+            figure(mean, (mean / error).log10().max(0.0) as usize + 2),
+            figure(error, 2)
+        ),
+        _ => number("sim_mean", 6),
+    };
+    let digits = if tally.games() > 1_000_000_000 { 9 } else { 6 };
+    add("mean", number("mean", digits), simulated_mean);
+    add("standard deviation", number("sd", 4), number("sim_sd", 4));
+    add("skewness", number("skewness", 3), String::new());
+    add("most likely", number("mode", 6), String::new());
+    for (name, column) in [
+        ("least", "min"),
+        ("lower quartile", "q25"),
+        ("median", "median"),
+        ("upper quartile", "q75"),
+        ("90th percentile", "q90"),
+        ("99th percentile", "q99"),
+        ("greatest", "max"),
+    ] {
+        add(name, number(column, 6), number(&format!("sim_{column}"), 6));
+    }
+    if let Some(min) = exact.min {
+        let games = tally
+            .lengths
+            .first()
+            .filter(|(rounds, _)| *rounds == min)
+            .map_or(0, |(_, games)| *games);
+        add(&format!("exactly {}", grouped(min)), share(exact.p_min), share_of(games));
+    }
+    for rounds in &head.extras.over {
+        add(
+            &format!("over {}", grouped(rounds)),
+            share(solved.record.p_over(*rounds)),
+            share(tally.share_over(*rounds)),
+        );
+    }
+    if solved.record.is_endless || tally.unfinished > 0 {
+        add("finished", share(exact.p_finish), share_of(tally.games() - tally.unfinished));
+    }
+    let players = settings.count(Param::Players) as usize;
+    if players > 1 {
+        add("turns of all players", number("mean_turns", 6), String::new());
+        for seat in (0..players).filter(|seat| *seat < LISTED_SEATS || *seat == players - 1) {
+            add(
+                &format!("seat {} is first", seat + 1),
+                share(exact.p_win.as_ref().map(|wins| wins[seat])),
+                share_of(tally.wins[seat]),
+            );
+        }
+    }
+    table.without_empty_columns()
+}
+
+/// Minutes for a game on average: exact if that is known, and else as if every round were full.
+pub fn mean_minutes(settings: &Settings, solved: &Solved, minutes_per_turn: f64) -> Option<f64> {
+    let simulated =
+        solved.record.tally.mean().map(|rounds| rounds * settings.count(Param::Players) as f64);
+    solved.record.exact.mean_turns.or(simulated).map(|turns| turns * minutes_per_turn)
+}
+
+fn at_the_table(settings: &Settings, solved: &Solved, minutes: f64) -> String {
+    let time = |minutes: f64| {
+        if minutes < 2.0 {
+            format!("{} s", figure(60.0 * minutes, 2))
+        } else {
+            duration(60.0 * minutes)
+        }
+    };
+    let Some(mean) = mean_minutes(settings, solved, minutes).filter(|mean| mean.is_finite()) else {
+        return "There is no mean length, and so no mean time at the table.".into();
+    };
+    let within = |column: &str| {
+        let rounds = solved.get(column).real().or(solved.get(&format!("sim_{column}")).real())?;
+        Some(time(rounds * settings.count(Param::Players) as f64 * minutes))
+    };
+    let bound = if solved.record.exact.mean_turns.is_none() { "at most " } else { "" };
+    let spread = within("median").zip(within("q90")).map(|(half, most)| {
+        format!(" Half the games are over within {half}, and nine in ten within {most}.")
+    });
+    format!(
+        "At {} a turn, a game takes {bound}{} on average.{}",
+        time(minutes),
+        time(mean),
+        spread.unwrap_or_default()
+    )
+}
+
+/// Of the simulated games; empty without any.
+fn histogram(record: &Record) -> String {
+    let tally = &record.tally;
+    let (Some(&(least, _)), Some(&(most, _))) = (tally.lengths.first(), tally.lengths.last())
+    else {
+        return String::new();
+    };
+    let end = tally.percentile(99).unwrap_or(most);
+    let round_widths = (0..19).flat_map(|power| [1, 2, 5].map(|digit| digit * 10u64.pow(power)));
+    let width = round_widths
+        .into_iter()
+        .find(|width| (end - 1) / width - (least - 1) / width < HISTOGRAM_BINS)
+        .unwrap_or(end);
+    let games_in = |low: u64, high: u64| -> u64 {
+        tally
+            .lengths
+            .iter()
+            .filter(|(rounds, _)| (low..=high).contains(rounds))
+            .map(|(_, games)| games)
+            .sum()
+    };
+    let bin = |index: u64| {
+        let (low, high) = (index * width + 1, (index + 1) * width);
+        (
+            if low == high {
+                grouped(low)
+            } else {
+                format!("{}–{}", grouped(low), grouped(high))
+            },
+            games_in(low, high),
+        )
+    };
+    let mut bins: Vec<(String, u64)> = ((least - 1) / width..=(end - 1) / width).map(bin).collect();
+    let edge = end.next_multiple_of(width);
+    bins.extend(
+        [
+            (format!("over {}", grouped(edge)), games_in(edge + 1, u64::MAX)),
+            ("unfinished".into(), tally.unfinished),
+        ]
+        .into_iter()
+        .filter(|(_, games)| *games > 0),
+    );
+    let label_width = bins.iter().map(|(label, _)| label.chars().count()).max().unwrap_or(0);
+    let room = terminal::width()
+        .map_or(LONGEST_BAR, |columns| columns.saturating_sub(label_width + 9).min(LONGEST_BAR));
+    let tallest = bins.iter().map(|(_, games)| *games).max().unwrap_or(1) as f64;
+    let line = |(label, games): &(String, u64)| {
+        let eighths = (*games as f64 / tallest * (8 * room) as f64).round() as usize;
+        let bar = "█".repeat(eighths / 8) + ["", "▏", "▎", "▍", "▌", "▋", "▊", "▉"][eighths % 8];
+        format!(
+            "{label:>label_width$} {:>5.1}% {bar}",
+            100.0 * *games as f64 / tally.games() as f64
+        )
+        .trim_end()
+        .to_owned()
+            + "\n"
+    };
+    wrapped("Simulated games by length, in rounds:") + &bins.iter().map(line).collect::<String>()
+}

@@ -1,0 +1,102 @@
+//! Rows → tables, plots and the page.
+
+pub mod answer;
+pub mod board;
+mod check;
+pub mod data;
+pub mod draw;
+mod figure;
+mod fit;
+pub mod job;
+pub mod labels;
+mod measure;
+mod page;
+pub mod pool;
+pub mod preview;
+pub mod study;
+pub mod text_table;
+
+use std::path::{Path, PathBuf};
+
+use rayon::prelude::*;
+
+use crate::base::error::Result;
+use crate::store::atomic;
+use check::Check;
+use figure::Figure;
+pub use figure::check_plots;
+use fit::Fits;
+use study::Study;
+
+pub const PAGE: &str = "report.html";
+const FITS: &str = "fits.parquet";
+
+/// What follows from the rows, for the terminal and for the page.
+pub struct Report<'a> {
+    study: &'a Study,
+    fits: Option<Fits>,
+    check: Check,
+}
+
+impl<'a> Report<'a> {
+    pub fn new(study: &'a Study) -> Result<Self> {
+        Ok(Self { study, fits: Fits::of(study)?, check: Check::of(study)? })
+    }
+
+    /// The short answer that ends a sweep.
+    pub fn summary(&self) -> Result<String> {
+        let mut sentences: Vec<String> = self.study.differences()?;
+        sentences.extend(self.fits.iter().flat_map(|fits| fits.sentences(4)));
+        sentences.extend(self.check.verdict());
+        answer::short(self.study, &sentences)
+    }
+
+    /// Writes the plots, the fits and the page. Returns the page's path.
+    pub fn write(&self, folder: &Path) -> Result<PathBuf> {
+        let figures: Vec<Figure> = figure::all(self.study, self.fits.as_ref(), &self.check)?;
+        let plots = folder.join("plots");
+        let names: Vec<String> = figures
+            .iter()
+            .zip(1..)
+            .map(|(figure, number)| format!("{number:02}-{}", figure.slug))
+            .collect();
+        let save = |(figure, name): (&Figure, &String)| {
+            let svg = draw::figure(figure, draw::WIDE)?;
+            atomic::write(&plots.join(format!("{name}.svg")), svg.as_bytes())?;
+            atomic::write(&plots.join(format!("{name}.png")), &draw::png(&svg)?)?;
+            Ok(page::Plot {
+                title: figure.title.clone(),
+                wide: svg,
+                narrow: draw::figure(figure, draw::NARROW)?,
+            })
+        };
+        let drawn: Vec<page::Plot> =
+            figures.par_iter().zip(&names).with_max_len(1).map(save).collect::<Result<_>>()?;
+        remove_outdated(&plots, &names);
+        match &self.fits {
+            Some(fits) => fits.write(self.study, &folder.join(FITS))?,
+            None => drop(std::fs::remove_file(folder.join(FITS))),
+        }
+        let path = folder.join(PAGE);
+        atomic::write(&path, page::render(self, drawn)?.as_bytes())?;
+        Ok(path)
+    }
+}
+
+/// Removes earlier plots that this report does not have, and leaves the user's own files alone.
+fn remove_outdated(plots: &Path, current: &[String]) {
+    for path in std::fs::read_dir(plots).into_iter().flatten().flatten().map(|entry| entry.path()) {
+        let stem = path.file_stem().unwrap_or_default().to_string_lossy();
+        let is_picture =
+            path.extension().is_some_and(|extension| extension == "svg" || extension == "png");
+        let is_ours = is_picture
+            && std::fs::read_to_string(path.with_extension("svg"))
+                .is_ok_and(|svg| svg.contains(draw::SIGNATURE));
+        let is_numbered =
+            stem.split_once('-').is_some_and(|(number, _)| number.parse::<u8>().is_ok());
+        if is_ours && is_numbered && !current.iter().any(|name| *name == stem) {
+            let _ = ["png", "svg"]
+                .map(|extension| std::fs::remove_file(path.with_extension(extension)));
+        }
+    }
+}

@@ -1,0 +1,235 @@
+//! What varies in a set of rows. Only seeds, and what is drawn from them, are ever summed up.
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
+use super::data::{Col, Data, EXPERIMENT, Groups, Row, compare, thinned};
+use super::labels::short_name;
+use crate::base::error::Result;
+use crate::base::words::listed;
+use crate::experiment::plot::{PlotSpec, presentation};
+use crate::game::params::{Param, Role};
+use crate::store::results::Results;
+
+/// The size that findings are told for, or the nearest to it: that of the printed boards.
+const USUAL_SIZE: f64 = 10.0;
+
+pub struct Study {
+    pub data: Data,
+    pub rows: Vec<Row>,
+    pub title: String,
+    pub plots: Vec<PlotSpec>,
+    /// The variables, but for the seed, that set rows apart. None follows from those before it.
+    pub factors: Vec<Col>,
+    /// The variables that are drawn anew for each seed.
+    pub drawn: Vec<Col>,
+    pub seed: Col,
+    pub status: Col,
+}
+
+impl Study {
+    pub fn open(folders: &[PathBuf]) -> Result<Self> {
+        let data =
+            Data::new(folders.iter().map(|folder| Results::open(folder)).collect::<Result<_>>()?)?;
+        let names: Vec<String> = (0..data.sets.len()).map(|set| data.set_name(set)).collect();
+        let (title, plots) = if let [only] = &data.sets[..] {
+            presentation(&only.experiment)?
+        } else {
+            Default::default()
+        };
+        let title = if title.is_empty() { names.join(" against ") } else { title };
+        let rows = data.all_rows();
+
+        let swept: Vec<&String> = data.sets.iter().flat_map(|set| &set.shape.swept).collect();
+        let drawn: BTreeSet<&String> = data
+            .sets
+            .iter()
+            .flat_map(|set| &set.shape.drawn)
+            .filter(|name| !swept.contains(name))
+            .collect();
+        let mut drawn: Vec<Col> =
+            drawn.into_iter().map(|name| data.column(name)).collect::<Result<_>>()?;
+        drawn.retain(|column| !column.is_constant());
+        drawn.sort_by_key(|column| Param::named(&column.name).map(|param| param as usize));
+
+        let mut factors: Vec<Col> = Vec::new();
+        let leading = [EXPERIMENT, "case_name"]
+            .into_iter()
+            .chain(swept.iter().map(|name| name.as_str()))
+            .map(str::to_owned);
+        for (name, is_given) in leading
+            .map(|name| (name, true))
+            .chain(variables(&data).into_iter().map(|name| (name, false)))
+        {
+            let column = data.column(&name)?;
+            let basis: Vec<Col> =
+                factors.iter().chain(drawn.iter().filter(|_| !is_given)).cloned().collect();
+            if name != Param::Seed.name() && !follows_from(&column, &basis, &rows) {
+                factors.push(column);
+            }
+        }
+        Ok(Self {
+            seed: data.column(Param::Seed.name())?,
+            status: data.column("status")?,
+            data,
+            rows,
+            title,
+            plots,
+            factors,
+            drawn,
+        })
+    }
+
+    pub fn is_comparison(&self) -> bool {
+        self.data.sets.len() > 1
+    }
+
+    pub fn has_status(&self, row: Row, status: &str) -> bool {
+        self.status.label(row) == Some(status)
+    }
+
+    /// The factors that can change the true answer, the board's size first.
+    pub fn causes(&self) -> Vec<Col> {
+        let mut causes: Vec<Col> =
+            self.factors.iter().filter(|factor| !is_about_simulation(factor)).cloned().collect();
+        causes.sort_by_key(|factor| !is_size(factor));
+        causes
+    }
+
+    /// The factors that still vary within `rows` once those in `known` are told apart.
+    pub fn other_factors(&self, rows: &[Row], known: &[Col]) -> Vec<Col> {
+        let mut basis = known.to_vec();
+        for factor in &self.factors {
+            if !follows_from(factor, &basis, rows) {
+                basis.push(factor.clone());
+            }
+        }
+        basis.split_off(known.len())
+    }
+
+    /// The rows at one usual value of each factor that is not `free`, and those values in words.
+    pub fn slice(&self, rows: &[Row], free: &[Col]) -> (Vec<Row>, String) {
+        let is_fixed = |factor: &&Col| {
+            factor.name != EXPERIMENT && !free.iter().any(|column| column.name == factor.name)
+        };
+        let mut kept: Vec<Row> = Vec::new();
+        let mut said: Vec<String> = Vec::new();
+        for set in 0..self.data.sets.len() {
+            let mut own: Vec<Row> =
+                rows.iter().copied().filter(|row| self.data.set_of(*row) == set).collect();
+            for factor in self.factors.iter().filter(is_fixed) {
+                // A factor that only relabels the free ones must stay free too.
+                if !factor.varies_in(&own) || (!free.is_empty() && follows_from(factor, free, &own))
+                {
+                    continue;
+                }
+                let usual = self.usual_row(factor, &own);
+                own.retain(|row| compare(std::slice::from_ref(factor), *row, usual).is_eq());
+                said.extend(
+                    Some(super::labels::setting(factor, usual))
+                        .filter(|setting| !said.contains(setting)),
+                );
+            }
+            kept.extend(own);
+        }
+        (kept, listed(&said, "and"))
+    }
+
+    /// A row with the factor's default, or else with a value from the middle of its range.
+    fn usual_row(&self, factor: &Col, rows: &[Row]) -> Row {
+        let solved: Vec<Row> =
+            rows.iter().copied().filter(|row| self.has_status(*row, "ok")).collect();
+        let groups = Groups::new(
+            if solved.is_empty() { rows } else { &solved },
+            std::slice::from_ref(factor),
+        );
+        let levels: Vec<Row> = groups.iter().map(|rows| rows[0]).collect();
+        let nearest = |target: f64| {
+            levels.iter().copied().min_by(|a, b| {
+                (factor.at(*a) - target).abs().total_cmp(&(factor.at(*b) - target).abs())
+            })
+        };
+        let usual = match Param::named(&factor.name) {
+            Some(Param::Size) => nearest(USUAL_SIZE),
+            Some(Param::Squares) => nearest(USUAL_SIZE * USUAL_SIZE),
+            Some(Param::Games) => levels.last().copied(),
+            Some(param) => {
+                levels.iter().copied().find(|row| factor.show(*row) == param.default_text())
+            }
+            None => None,
+        };
+        usual.unwrap_or(levels[if factor.is_numeric() { (levels.len() - 1) / 2 } else { 0 }])
+    }
+
+    /// For a comparison: each parameter whose values are not the same in all the folders.
+    pub fn differences(&self) -> Result<Vec<String>> {
+        let mut sentences: Vec<String> = Vec::new();
+        if !self.is_comparison() {
+            return Ok(sentences);
+        }
+        let sets = Groups::new(&self.rows, &[self.data.column(EXPERIMENT)?]);
+        let mut partial: Vec<String> = Vec::new();
+        for name in variables(&self.data) {
+            let column = self.data.column(&name)?;
+            let levels = |rows: &[Row]| -> Vec<String> {
+                Groups::new(rows, std::slice::from_ref(&column))
+                    .iter()
+                    .map(|rows| column.show(rows[0]))
+                    .collect()
+            };
+            let values: Vec<Vec<String>> = sets.iter().map(levels).collect();
+            if values.iter().all(|own| *own == values[0]) {
+                continue;
+            }
+            let games = self.data.column(Param::Game.name())?;
+            let lacks = |rows: &[Row]| {
+                Param::named(&name).is_some_and(|param| {
+                    rows.iter().all(|row| !param.belongs_to(games.label(*row).unwrap_or("")))
+                })
+            };
+            if sets.iter().any(lacks) {
+                partial.push(name);
+                continue;
+            }
+            let describe = |(set, own): (usize, &Vec<String>)| {
+                let values =
+                    if own.len() > 4 { thinned(own, 2).join(" to ") } else { own.join(", ") };
+                format!("{values} in {}", self.data.set_name(set))
+            };
+            sentences.push(format!(
+                "They differ in {}: {}.",
+                short_name(&name),
+                values.iter().enumerate().map(describe).collect::<Vec<_>>().join("; ")
+            ));
+        }
+        sentences.extend(
+            (!partial.is_empty())
+                .then(|| format!("Not every game has {}.", listed(&partial, "or"))),
+        );
+        if sentences.is_empty() {
+            sentences.push("Their parameters take the same values.".into());
+        }
+        Ok(sentences)
+    }
+}
+
+/// The columns of the parameters and the vars.
+fn variables(data: &Data) -> Vec<String> {
+    let is_variable = |name: &String| Param::named(name).is_some() || name.starts_with("var_");
+    data.stored_columns().into_iter().map(|column| column.name).filter(is_variable).collect()
+}
+
+pub fn is_size(column: &Col) -> bool {
+    matches!(Param::named(&column.name), Some(Param::Size | Param::Squares))
+}
+
+pub fn is_about_simulation(column: &Col) -> bool {
+    Param::named(&column.name).is_some_and(|param| param.spec().role == Role::Simulation)
+}
+
+/// Whether rows that agree in `basis` always agree in `column`.
+pub fn follows_from(column: &Col, basis: &[Col], rows: &[Row]) -> bool {
+    basis.iter().any(|known| known.name == column.name)
+        || !column.varies_in(rows)
+        || Groups::new(rows, basis).iter().all(|rows| !column.varies_in(rows))
+}

@@ -1,0 +1,130 @@
+//! One value of a table.
+
+use std::sync::Arc;
+
+use crate::game::value::Value;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Type {
+    Whole,
+    Real,
+    Flag,
+    Text,
+    /// Of reals.
+    List,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Column {
+    pub name: String,
+    pub kind: Type,
+}
+
+impl Column {
+    pub fn new(name: impl Into<String>, kind: Type) -> Self {
+        Self { name: name.into(), kind }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Cell {
+    Null,
+    Whole(i64),
+    Real(f64),
+    Flag(bool),
+    Text(Arc<str>),
+    List(Box<[f64]>),
+}
+
+impl Cell {
+    pub fn whole(&self) -> Option<i64> {
+        if let Self::Whole(whole) = self { Some(*whole) } else { None }
+    }
+
+    /// Any number.
+    pub fn real(&self) -> Option<f64> {
+        if let Self::Real(real) = self {
+            Some(*real)
+        } else {
+            self.whole().map(|whole| whole as f64)
+        }
+    }
+
+    pub fn flag(&self) -> Option<bool> {
+        if let Self::Flag(flag) = self { Some(*flag) } else { None }
+    }
+
+    pub fn text(&self) -> Option<&str> {
+        if let Self::Text(text) = self { Some(text) } else { None }
+    }
+
+    pub fn list(&self) -> Option<&[f64]> {
+        if let Self::List(list) = self { Some(list) } else { None }
+    }
+
+    /// JSON has no infinity, so that becomes null.
+    pub fn to_json(&self) -> serde_json::Value {
+        match self {
+            Self::Null => serde_json::Value::Null,
+            Self::Whole(whole) => (*whole).into(),
+            Self::Real(real) => (*real).into(),
+            Self::Flag(flag) => (*flag).into(),
+            Self::Text(text) => (**text).into(),
+            Self::List(list) => list[..].into(),
+        }
+    }
+
+    /// Text that a spreadsheet would run as a formula gets an apostrophe in front.
+    pub fn to_csv(&self) -> String {
+        match self {
+            Self::Null => String::new(),
+            Self::Text(text)
+                if text.trim_start().starts_with(['=', '+', '-', '@'])
+                    || text.starts_with(['\t', '\r']) =>
+            {
+                format!("'{text}")
+            }
+            Self::Text(text) => text.to_string(),
+            Self::Real(real) if real.is_infinite() => real.to_string(),
+            other => other.to_json().to_string(),
+        }
+    }
+}
+
+impl From<u64> for Cell {
+    fn from(count: u64) -> Self {
+        Self::Whole(count as i64)
+    }
+}
+
+impl From<f64> for Cell {
+    fn from(real: f64) -> Self {
+        if real.is_nan() { Self::Null } else { Self::Real(real) }
+    }
+}
+
+impl From<&str> for Cell {
+    fn from(text: &str) -> Self {
+        Self::Text(text.into())
+    }
+}
+
+impl<T: Into<Cell>> From<Option<T>> for Cell {
+    fn from(value: Option<T>) -> Self {
+        value.map_or(Self::Null, Into::into)
+    }
+}
+
+impl From<&Value> for Cell {
+    fn from(value: &Value) -> Self {
+        match value {
+            Value::Null => Self::Null,
+            Value::Whole(whole) => Self::Whole(*whole),
+            Value::Real(real) => Self::Real(*real),
+            Value::Flag(flag) => Self::Flag(*flag),
+            Value::Word(word) => (*word).into(),
+            Value::Die(die) => die.name().into(),
+            Value::Board(board) => board.label.as_str().into(),
+        }
+    }
+}

@@ -1,0 +1,122 @@
+//! For `--dry-run`: what is stored already, and the time and the disk space of the rest.
+
+use std::time::Instant;
+
+use super::schedule::{Task, missing_tasks};
+use super::shard::Shard;
+use super::solver::{Solver, long_job_warning};
+use super::{Counts, Sweep};
+use crate::base::error::Result;
+use crate::engine::Machine;
+use crate::engine::cost::Cost;
+use crate::experiment::Lengths;
+use crate::game::setup::Job;
+use crate::store::jobs::encode;
+
+const SAMPLED_JOBS: usize = 32;
+
+/// A sampled job plays only as many games as are predicted to take this long.
+const SAMPLE_SECONDS: f64 = 0.02;
+
+/// Sampling ends after this long, whatever the predictions were.
+const ALL_SAMPLES_SECONDS: f64 = 2.0;
+
+/// Sizes in Parquet, after compression, and of one length in the store.
+const SUMMARY_ROW_BYTES: f64 = 130.0;
+const LENGTH_ROW_BYTES: f64 = 10.0;
+const STORED_LENGTH_BYTES: f64 = 12.0;
+
+pub struct Estimate {
+    pub counts: Counts,
+    pub sampled: usize,
+    /// On the threads of the current pool.
+    pub seconds: f64,
+    pub bytes: f64,
+    pub warning: Option<String>,
+}
+
+struct Sample {
+    predicted: f64,
+    measured: f64,
+    bytes: f64,
+}
+
+impl Estimate {
+    pub fn of(sweep: &Sweep, shard: Option<Shard>) -> Result<Self> {
+        let (mut tasks, counts) = missing_tasks(sweep, &sweep.stored()?, shard)?;
+        tasks.sort_by(|a, b| a.cost.seconds().total_cmp(&b.cost.seconds()));
+        let stride = tasks.len().div_ceil(SAMPLED_JOBS).max(1);
+        let started = Instant::now();
+        let chosen = tasks
+            .chunks(stride)
+            .take_while(|_| started.elapsed().as_secs_f64() < ALL_SAMPLES_SECONDS);
+        let samples: Vec<Sample> =
+            chosen.map(|alike| sample(sweep, &alike[alike.len() / 2])).collect::<Result<_>>()?;
+        let total = |part: fn(&Sample) -> f64| samples.iter().map(part).sum::<f64>();
+        let predicted: f64 = tasks.iter().map(|task| task.cost.seconds()).sum();
+        let pieces: u64 = tasks.iter().fold(0, |sum, task| sum.saturating_add(task.cost.pieces));
+        let threads = (rayon::current_num_threads() as u64).min(pieces).max(1);
+        let warning = match tasks.last() {
+            Some(task) => long_job_warning(
+                &Job::new(&task.row.point(&sweep.experiment)?.settings)?.trial,
+                task.cost,
+            ),
+            None => None,
+        };
+        Ok(Self {
+            counts,
+            sampled: samples.len(),
+            seconds: predicted * total(|it| it.measured)
+                / total(|it| it.predicted)
+                / threads as f64,
+            bytes: total(|it| it.bytes) / samples.len() as f64 * tasks.len() as f64,
+            warning,
+        })
+    }
+}
+
+fn sample(sweep: &Sweep, task: &Task<'_>) -> Result<Sample> {
+    let started = Instant::now();
+    let mut job = Job::new(&task.row.point(&sweep.experiment)?.settings)?;
+    let table = job.rules.table();
+    let games = job.trial.games;
+    job.trial.games = if task.is_extension { 0 } else { games };
+    let mut cost = Cost::predict(&table, &job.trial);
+    while cost.simulation_seconds > SAMPLE_SECONDS {
+        job.trial.games =
+            (job.trial.games as f64 * (SAMPLE_SECONDS / cost.simulation_seconds).min(0.5)) as u64;
+        cost = Cost::predict(&table, &job.trial);
+    }
+    let mut solver = Solver::new(&job, &table);
+    let machine = Machine {
+        kernel: sweep.options.kernel,
+        parallel: false,
+        stop: &sweep.options.stop,
+        on_games: &|_| (),
+    };
+    let tally = solver.simulate(machine)?;
+    let record = solver.record(tally, sweep.extras());
+    let measured = started.elapsed().as_secs_f64();
+
+    // More games have more lengths: nearly all of them, up to about the longest.
+    let seen = record.tally.lengths.len() as f64;
+    let longest = solver
+        .law
+        .as_mut()
+        .filter(|_| job.trial.games < games)
+        .and_then(|law| law.longest_of(games));
+    let lengths = longest.map_or(seen, |(longest, _)| {
+        longest.min(games as f64).min(job.trial.max_rounds as f64).max(seen)
+    });
+    let listed = if sweep.experiment.lengths == Lengths::None {
+        0.0
+    } else {
+        lengths.max(record.listing.len() as f64)
+    };
+    let bytes = encode(&record)?.len() as f64
+        + (lengths - seen) * STORED_LENGTH_BYTES
+        + listed * LENGTH_ROW_BYTES
+        + SUMMARY_ROW_BYTES;
+    let predicted = if job.trial.games == 0 { task.cost.exact_seconds } else { cost.seconds() };
+    Ok(Sample { predicted, measured, bytes })
+}

@@ -1,0 +1,136 @@
+//! Computing the missing jobs on all the threads, and storing them as they finish.
+
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use rayon::prelude::*;
+
+use super::plan::Row;
+use super::progress::Progress;
+use super::shard::Shard;
+use super::solver::{Solver, long_job_warning};
+use super::{Counts, Sweep};
+use crate::base::error::Result;
+use crate::engine::cost::Cost;
+use crate::engine::tally::Tally;
+use crate::engine::{Machine, share_out};
+use crate::game::params::Param;
+use crate::game::setup::Job;
+use crate::store::jobs::{Index, Writer};
+
+const FLUSH_EVERY: Duration = Duration::from_millis(800);
+
+/// A job is split among the threads if it is at least this long, and has pieces for all of them.
+const SPLIT_SECONDS: f64 = 0.02;
+const PIECES_FOR_EACH_THREAD: u64 = 16;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Task<'a> {
+    pub row: &'a Row,
+    pub cost: Cost,
+    /// Its games are stored, and only more exact figures are wanted.
+    pub is_extension: bool,
+}
+
+pub fn missing_tasks<'a>(
+    sweep: &'a Sweep,
+    index: &Index,
+    shard: Option<Shard>,
+) -> Result<(Vec<Task<'a>>, Counts)> {
+    let own = || sweep.plan.jobs().filter(|row| shard.is_none_or(|shard| shard.has(row.job)));
+    let missing: Vec<&Row> =
+        own().filter(|row| sweep.options.fresh || !index.is_complete(row.job)).collect();
+    let task = |row: &'a Row| {
+        sweep.options.stop.check()?;
+        let settings = row.point(&sweep.experiment)?.settings;
+        let is_extension = !sweep.options.fresh && index.get(row.job).is_some();
+        let cost = if is_extension || settings.count(Param::Games) == 0 {
+            Cost::of_exact_alone(
+                settings.count(Param::Squares).max(settings.count(Param::Size).pow(2)),
+            )
+        } else {
+            let job = Job::new(&settings)?;
+            Cost::predict(&job.rules.table(), &job.trial)
+        };
+        Ok(Task { row, cost, is_extension })
+    };
+    let tasks: Vec<Task<'a>> = missing.into_par_iter().map(task).collect::<Result<_>>()?;
+    let extended = tasks.iter().filter(|task| task.is_extension).count();
+    let computed = tasks.len() - extended;
+    Ok((tasks, Counts { reused: own().count() - computed, extended, computed }))
+}
+
+/// Returns the files that it wrote.
+pub fn compute(
+    sweep: &Sweep,
+    index: &Index,
+    tasks: &[Task<'_>],
+    counts: Counts,
+) -> Result<Vec<PathBuf>> {
+    let total_seconds: f64 = tasks.iter().map(|task| task.cost.seconds()).sum();
+    let threads = rayon::current_num_threads();
+    // Splitting is also better than one thread working on a job long after the others are done.
+    let is_split = |task: &&Task<'_>| {
+        let (seconds, pieces) = (task.cost.simulation_seconds, task.cost.pieces);
+        let is_straggler = seconds > total_seconds / (2 * threads) as f64 && pieces > 1;
+        seconds > SPLIT_SECONDS
+            && (pieces >= PIECES_FOR_EACH_THREAD * threads as u64 || is_straggler)
+    };
+    let (split, mut whole): (Vec<&Task<'_>>, Vec<&Task<'_>>) = tasks.iter().partition(is_split);
+    // Longest first, so that the short ones fill the gaps at the end.
+    whole.sort_by(|a, b| b.cost.seconds().total_cmp(&a.cost.seconds()));
+
+    let writer = Writer::new(&sweep.folder.jobs());
+    let progress = Progress::new(
+        tasks.len() as u64,
+        counts.reused - counts.extended,
+        total_seconds,
+        sweep.options.quiet,
+    );
+    let worker = Worker { sweep, index, writer: &writer, progress: &progress };
+    let mut last_flush = Instant::now();
+    let keep_safe = || {
+        if sweep.options.stop.is_signalled() || last_flush.elapsed() >= FLUSH_EVERY {
+            last_flush = Instant::now();
+            writer.flush().inspect_err(|_| sweep.options.stop.after_failure())?;
+        }
+        Ok(())
+    };
+    let result = progress.watch(keep_safe, || {
+        share_out(whole.len() as u64, || (), |(), task| worker.run(whole[task as usize], false))?;
+        split.iter().try_for_each(|task| worker.run(task, true))
+    });
+    writer.flush().and(result).map(|()| writer.into_files())
+}
+
+struct Worker<'a> {
+    sweep: &'a Sweep,
+    index: &'a Index,
+    writer: &'a Writer,
+    progress: &'a Progress,
+}
+
+impl Worker<'_> {
+    fn run(&self, task: &Task<'_>, parallel: bool) -> Result<()> {
+        let Sweep { experiment, options, .. } = self.sweep;
+        options.stop.check()?;
+        let job = Job::new(&task.row.point(experiment)?.settings)?;
+        long_job_warning(&job.trial, task.cost)
+            .iter()
+            .for_each(|warning| self.progress.warn_once(warning));
+        let table = job.rules.table();
+        let mut solver = Solver::new(&job, &table);
+        let stored: Option<Tally> = match task.is_extension {
+            true => self.index.read(&[job.id()])?.pop().flatten().map(|record| record.tally),
+            false => None,
+        };
+        let seconds_a_game = task.cost.simulation_seconds / job.trial.games as f64;
+        let on_games = |games: u64| self.progress.add_games(games, games as f64 * seconds_a_game);
+        let machine =
+            Machine { kernel: options.kernel, parallel, stop: &options.stop, on_games: &on_games };
+        let tally = stored.map_or_else(|| solver.simulate(machine), Ok)?;
+        self.writer.add(&solver.record(tally, self.sweep.extras()))?;
+        self.progress.add_job(task.cost.exact_seconds);
+        Ok(())
+    }
+}

@@ -1,0 +1,108 @@
+//! One job on its own, with no files. It gives the figures of the same job in a sweep.
+
+use super::progress::Progress;
+use super::solver::{Solver, long_job_warning};
+use crate::base::error::{Error, Result};
+use crate::base::stop::Stop;
+use crate::engine::Machine;
+use crate::engine::cost::Cost;
+use crate::engine::roll::{Kernel, Roller};
+use crate::engine::tally::Outcome;
+use crate::experiment::point::Point;
+use crate::game::setup::{Job, Method};
+use crate::store::cell::Cell;
+use crate::store::columns::{summary_columns, summary_row};
+use crate::store::record::{Extras, Record};
+
+/// Takes the outcomes of some more games.
+pub type EachGame<'a> = &'a mut (dyn FnMut(&[Outcome]) -> Result<()> + Send);
+
+pub struct Single {
+    pub point: Point,
+    pub job: Job,
+    kernel: Kernel,
+}
+
+pub struct Solved {
+    pub record: Record,
+    /// The job's row of the summary, by column.
+    pub row: Vec<(String, Cell)>,
+    /// Where the longest of the simulated games is expected, 19 times in 20.
+    pub longest: Option<(f64, f64)>,
+    /// The kernel that threw the dice, if any were.
+    pub kernel: Option<&'static str>,
+}
+
+impl Single {
+    pub fn new(point: Point) -> Result<Self> {
+        Ok(Self { job: Job::new(&point.settings)?, point, kernel: Kernel::choose()? })
+    }
+
+    pub fn check_has_single_games(&self) -> Result<()> {
+        match self.job.trial.method {
+            Method::Roll => Ok(()),
+            Method::Crowd => {
+                Err(Error::input("`--each` lists single games, and `crowd` only counts them")
+                    .hint("use `--method roll`"))
+            }
+        }
+    }
+
+    pub fn solve(
+        &self,
+        extras: Extras,
+        each: Option<EachGame<'_>>,
+        quiet: bool,
+        stop: &Stop,
+    ) -> Result<Solved> {
+        let (table, trial) = (self.job.rules.table(), &self.job.trial);
+        let mut solver = Solver::new(&self.job, &table);
+        let progress = Progress::new(1, 0, trial.games as f64, quiet);
+        if trial.games > 0 {
+            long_job_warning(trial, Cost::predict(&table, trial))
+                .iter()
+                .for_each(|warning| progress.warn_once(warning));
+        }
+        let on_games = |games: u64| progress.add_games(games, games as f64);
+        let machine = Machine { kernel: self.kernel, parallel: true, stop, on_games: &on_games };
+        let throws_dice = trial.method == Method::Roll && trial.games > 0;
+        let roller =
+            throws_dice.then(|| Roller::new(&table, trial, solver.token_turns(), self.kernel));
+        let simulate = || match (&roller, each) {
+            (Some(roller), Some(each)) => roller.simulate_each(stop, |outcomes| {
+                each(outcomes).map(|()| on_games(outcomes.len() as u64))
+            }),
+            (Some(roller), None) => roller.simulate(machine),
+            (None, _) => solver.simulate(machine),
+        };
+        let tally = progress.watch(|| Ok(()), simulate)?;
+        let record = solver.record(tally, extras);
+        let over = &record.head.extras.over;
+        let cells =
+            summary_row(&self.point, self.job.id(), self.job.rules.redraws(), Ok(&record), over);
+        Ok(Solved {
+            row: summary_columns(&[], over)
+                .into_iter()
+                .map(|column| column.name)
+                .zip(cells)
+                .collect(),
+            longest: solver
+                .law
+                .as_mut()
+                .filter(|_| trial.games > 0 && !record.is_endless)
+                .and_then(|law| law.longest_of(trial.games)),
+            kernel: roller.map(|roller| roller.kernel_name()),
+            record,
+        })
+    }
+}
+
+impl Solved {
+    pub fn get(&self, column: &str) -> &Cell {
+        self.row.iter().find(|(name, _)| name == column).map_or(&Cell::Null, |(_, cell)| cell)
+    }
+
+    pub fn to_json(&self) -> serde_json::Map<String, serde_json::Value> {
+        self.row.iter().map(|(name, cell)| (name.clone(), cell.to_json())).collect()
+    }
+}

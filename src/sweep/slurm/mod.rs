@@ -1,0 +1,144 @@
+//! A sweep as a Slurm job array, and the assembly after it.
+
+mod script;
+
+use std::ffi::OsString;
+use std::io::{BufRead, BufReader, ErrorKind};
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, Stdio};
+
+use super::Sweep;
+use super::shard::{check_complete, unfinished};
+use crate::base::error::{Error, Result};
+use crate::store::atomic::{self, Unfinished};
+use crate::store::folder::{SUMMARY, frozen_files};
+use crate::store::jobs::{Index, unique_name};
+use script::Request;
+pub use script::Scripts;
+
+pub struct Submission {
+    pub array: Option<String>,
+    pub assembly: String,
+    /// Ends when the assembly does, if it was asked to wait.
+    sbatch: Child,
+    folder: PathBuf,
+    summary_before: Option<std::time::SystemTime>,
+}
+
+impl Sweep {
+    /// Writes nothing. Shards whose jobs are all stored are left out.
+    pub fn slurm_scripts(&self, shards: u32, report: bool) -> Result<Scripts> {
+        let stored = if self.options.fresh { Index::default() } else { self.stored()? };
+        Scripts::new(Request {
+            name: &self.experiment.name,
+            out: self
+                .folder
+                .0
+                .parent()
+                .filter(|out| !out.as_os_str().is_empty())
+                .unwrap_or(Path::new(".")),
+            folder: self.folder.0.join("slurm").join(unique_name()),
+            shards,
+            unfinished: &unfinished(&self.plan, &stored, shards),
+            fresh: self.options.fresh,
+            report,
+        })
+    }
+
+    pub fn submit(
+        &self,
+        scripts: &Scripts,
+        arguments: &[OsString],
+        wait: bool,
+    ) -> Result<Submission> {
+        Command::new("sbatch").arg("--version").output().map_err(|cause| not_started(&cause))?;
+        self.open()?;
+        frozen_files(&scripts.folder, &self.experiment)?
+            .into_iter()
+            .try_for_each(Unfinished::publish)?;
+        let submit = |file: &str, script: &str, own: &[String]| {
+            atomic::write(&scripts.folder.join(file), script.as_bytes())?;
+            sbatch(&scripts.folder, file, arguments, own)
+        };
+        let mut own: Vec<String> = Vec::from_iter(wait.then(|| "--wait".to_owned()));
+        let mut array: Option<String> = None;
+        if let Some(script) = &scripts.shards {
+            let (id, mut sbatch) = submit("shards.sh", script, &[])?;
+            let _ = sbatch.wait();
+            // After a failed array, an `afterok` job would wait for ever.
+            own.push(format!("--dependency=afterany:{id}"));
+            array = Some(id);
+        }
+        let summary_before = self.summary_time();
+        let (assembly, sbatch) =
+            submit("assembly.sh", &scripts.assembly, &own).map_err(|error| match &array {
+                Some(id) => error.hint(format!(
+                    "the shards run as job {id}; when they are done, a plain `sweep` assembles them"
+                )),
+                None => error,
+            })?;
+        Ok(Submission { array, assembly, sbatch, folder: scripts.folder.clone(), summary_before })
+    }
+
+    /// A cancelled job's `sbatch --wait` exits 0, so the outcome is judged by the files.
+    pub fn wait_for(&self, mut submission: Submission, shards: u32) -> Result<()> {
+        let status = submission.sbatch.wait();
+        self.options.stop.check()?;
+        let logs = format!("the logs are in {}", submission.folder.display());
+        check_complete(&self.plan, &self.open()?, shards)
+            .map_err(|error| error.with_context(&logs))?;
+        if status.is_ok_and(|status| status.success())
+            && self.summary_time() != submission.summary_before
+        {
+            return Ok(());
+        }
+        Err(Error::failed("the assembly did not finish")
+            .with_context(&logs)
+            .hint("every job is stored: a plain `sweep` assembles them"))
+    }
+
+    fn summary_time(&self) -> Option<std::time::SystemTime> {
+        self.folder.0.join(SUMMARY).metadata().and_then(|metadata| metadata.modified()).ok()
+    }
+}
+
+/// Returns the job's id as soon as it is known. The job runs in `folder`, so that the logs need no
+/// path, in which Slurm would read `%` and `\` as its own.
+fn sbatch(
+    folder: &Path,
+    script: &str,
+    arguments: &[OsString],
+    own: &[String],
+) -> Result<(String, Child)> {
+    let mut command = Command::new("sbatch");
+    command.current_dir(folder).args(arguments).arg("--parsable").args(own).arg(script);
+    let mut child = command
+        .stdin(Stdio::null())
+        .stdout(Stdio::piped())
+        .spawn()
+        .map_err(|cause| not_started(&cause))?;
+    // `--parsable` prints `id` or `id;cluster`, perhaps after a site's own messages.
+    let id_in = |line: String| line.trim().split(';').next()?.parse::<u64>().ok();
+    match child
+        .stdout
+        .as_mut()
+        .and_then(|out| BufReader::new(out).lines().map_while(|line| line.ok()).find_map(id_in))
+    {
+        Some(id) => Ok((id.to_string(), child)),
+        None => {
+            let _ = child.wait();
+            Err(Error::failed(format!("sbatch did not accept {}", folder.join(script).display()))
+                .hint("its own message is above; many clusters allow at most 1,000 shards"))
+        }
+    }
+}
+
+fn not_started(cause: &std::io::Error) -> Error {
+    match cause.kind() {
+        ErrorKind::NotFound => {
+            Error::failed("`--slurm` needs Slurm's `sbatch`, which is not on the PATH")
+                .hint("run this on a cluster's login node; `--dry-run` prints the scripts anywhere")
+        }
+        _ => Error::failed(format!("cannot run sbatch: {cause}")),
+    }
+}
