@@ -2,23 +2,30 @@
 
 use crate::game::table::{FINISHED, Move, Table};
 
-/// Turns, then rolls.
-type Distance = (u32, u32);
+/// Turns in the high half and rolls in the low, so that turns compare first.
+type Distance = u64;
+
+const TURN: Distance = 1 << 32;
+const NEVER: Distance = u64::MAX;
 
 pub struct Routes<'a> {
     table: &'a Table,
-    /// To the finish, from each state that leads there.
-    distances: Vec<Option<Distance>>,
+    /// From each state to the finish.
+    distances: Vec<Distance>,
 }
 
 impl<'a> Routes<'a> {
     pub fn new(table: &'a Table) -> Self {
-        let mut routes = Self { table, distances: vec![None; table.states()] };
+        let mut routes = Self { table, distances: vec![NEVER; table.states()] };
         // Bellman–Ford. Sweeping from the top settles a game that moves mostly upwards at once.
         loop {
             let mut has_changed = false;
             for state in table.live().rev() {
-                let best = table.moves(state).iter().filter_map(|step| routes.through(*step)).min();
+                let best = table
+                    .moves(state)
+                    .iter()
+                    .map(|step| routes.through(*step))
+                    .fold(NEVER, u64::min);
                 has_changed |=
                     std::mem::replace(&mut routes.distances[state as usize], best) != best;
             }
@@ -28,14 +35,15 @@ impl<'a> Routes<'a> {
         }
     }
 
-    fn through(&self, step: Move) -> Option<Distance> {
-        let (turns, rolls) =
-            if step.to == FINISHED { (0, 0) } else { self.distances[step.to as usize]? };
-        Some((turns + u32::from(!step.again), rolls + 1))
+    #[inline]
+    fn through(&self, step: Move) -> Distance {
+        let beyond = self.distances.get(step.to as usize).copied().unwrap_or(0);
+        beyond.saturating_add(if step.again { 1 } else { TURN + 1 })
     }
 
     pub fn turns(&self) -> Option<u32> {
-        self.distances[self.table.start as usize].map(|(turns, _)| turns)
+        let distance = self.distances[self.table.start as usize];
+        (distance != NEVER).then_some((distance / TURN) as u32)
     }
 
     /// The faces that keep a token on a shortest route, and where each leads.
@@ -43,7 +51,7 @@ impl<'a> Routes<'a> {
         let distance = self.distances[state as usize];
         let moves = self.table.moves(state).iter().enumerate();
         moves
-            .filter(move |(_, step)| distance.is_some() && self.through(**step) == distance)
+            .filter(move |(_, step)| distance != NEVER && self.through(**step) == distance)
             .map(|(face, step)| (face, step.to))
     }
 

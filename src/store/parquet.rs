@@ -1,6 +1,7 @@
 //! Cells ⇄ Parquet, a row group at a time. The one file that knows polars.
 
 use std::fs::File;
+use std::io::BufWriter;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -23,7 +24,7 @@ const CELLS_IN_GROUP: usize = 1 << 20;
 
 pub struct Writer {
     file: Unfinished,
-    writer: BatchedWriter<File>,
+    writer: BatchedWriter<BufWriter<File>>,
     columns: Vec<Column>,
     /// The next row group, by column.
     cells: Vec<Vec<Cell>>,
@@ -36,12 +37,13 @@ impl Writer {
             .iter()
             .map(|column| Field::new(column.name.as_str().into(), data_type(column.kind)))
             .collect();
-        let writer = ParquetWriter::new(file.file().try_clone().cannot("write", path)?)
-            .with_compression(ParquetCompression::Snappy)
-            .with_key_value_metadata(Some(KeyValueMetadata::from_static(metadata.to_vec())))
-            .set_parallel(false)
-            .batched(&schema)
-            .cannot("write", path)?;
+        let writer =
+            ParquetWriter::new(BufWriter::new(file.file().try_clone().cannot("write", path)?))
+                .with_compression(ParquetCompression::Snappy)
+                .with_key_value_metadata(Some(KeyValueMetadata::from_static(metadata.to_vec())))
+                .set_parallel(false)
+                .batched(&schema)
+                .cannot("write", path)?;
         Ok(Self { file, writer, cells: vec![Vec::new(); columns.len()], columns })
     }
 

@@ -6,6 +6,7 @@ use super::law::Law;
 use super::sums::Spread;
 use crate::engine::routes::Routes;
 use crate::game::setup::Until;
+use crate::game::table::FINISHED;
 
 pub const PERCENTILES: [u8; 5] = [25, 50, 75, 90, 99];
 
@@ -78,6 +79,7 @@ impl Law<'_> {
     fn mode(&mut self) -> Option<f64> {
         let (mut mode, mut best): (Option<f64>, f64) = (None, 0.0);
         let mut rounds = 1.0;
+        let most_hazard = self.most_hazard();
         loop {
             let point = self.curve.at(rounds)?;
             let is_stepped = self.curve.is_stepped(rounds);
@@ -86,12 +88,25 @@ impl Law<'_> {
             if self.chance_at(point) > best * (1.0 + margin) {
                 (mode, best) = (Some(rounds), self.chance_at(point));
             }
-            if self.pending_at(point) <= best || !rounds.is_finite() {
+            if self.pending_at(point) * most_hazard <= best || !rounds.is_finite() {
                 let mode = mode?;
                 return if self.curve.is_stepped(mode) { Some(mode) } else { self.peak_near(mode) };
             }
             rounds += if is_stepped { 1.0 } else { self.smooth_span(rounds)?.ceil() };
         }
+    }
+
+    /// No round ends more than this share of the games that are yet to end.
+    fn most_hazard(&self) -> f64 {
+        if self.table.has_traps() || self.table.has_extra_rolls() {
+            return 1.0;
+        }
+        let finishing = |state: u32| -> u32 {
+            let moves = self.table.moves(state).iter().zip(&self.table.faces);
+            moves.map(|(step, face)| if step.to == FINISHED { face.weight } else { 0 }).sum()
+        };
+        let most = f64::from(self.table.live().map(finishing).max().unwrap_or(0));
+        (self.players as f64 * most / f64::from(self.table.total_weight())).min(1.0)
     }
 
     /// Bisects on the slope, which stays sharp where the peak itself is flat.

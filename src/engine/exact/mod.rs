@@ -8,6 +8,7 @@ mod figures;
 pub mod lasting;
 mod law;
 mod moments;
+mod shifts;
 mod sums;
 mod system;
 mod tail;

@@ -3,7 +3,6 @@
 //! A pivot is not computed as one minus the chance to stay, but as the sum of the chances to leave.
 //! Plain LU is off by 10⁻⁴ where the mean is 10¹², and wholly wrong at 10²⁰.
 
-use std::collections::BinaryHeap;
 use std::ops::Range;
 
 use crate::game::table::{FINISHED, Move, Table};
@@ -62,6 +61,8 @@ impl System {
                     .for_each(|&(to, chance)| work.add(to, weight * chance));
                 entries.push((higher, weight));
             }
+            // What comes back to the state itself is dropped, not subtracted.
+            work.take(state);
             let middle = entries.len();
             while let Some(lower) = work.lower.pop() {
                 entries.push((lower, work.take(lower)));
@@ -120,20 +121,30 @@ impl System {
 struct Work {
     state: u32,
     weights: Vec<f64>,
-    higher: BinaryHeap<u32>,
+    /// Ascending.
+    higher: Vec<u32>,
     lower: Vec<u32>,
 }
 
 impl Work {
     #[inline]
     fn add(&mut self, to: u32, weight: f64) {
-        if to == self.state || weight == 0.0 {
-            return;
+        let before = self.weights[to as usize];
+        self.weights[to as usize] = before + weight;
+        if before == 0.0 && weight > 0.0 {
+            self.list(to);
         }
-        if self.weights[to as usize] == 0.0 {
-            if to > self.state { self.higher.push(to) } else { self.lower.push(to) }
+    }
+
+    #[inline]
+    fn list(&mut self, to: u32) {
+        if to < self.state {
+            self.lower.push(to);
+        } else if to > self.state && self.higher.last() < Some(&to) {
+            self.higher.push(to);
+        } else if to > self.state {
+            self.higher.insert(self.higher.partition_point(|state| *state < to), to);
         }
-        self.weights[to as usize] += weight;
     }
 
     fn take(&mut self, state: u32) -> f64 {

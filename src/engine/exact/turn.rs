@@ -5,6 +5,7 @@
 
 use std::ops::Range;
 
+use super::shifts::{LANES, add_shifts};
 use super::system::System;
 use crate::game::table::{FINISHED, Table};
 
@@ -48,7 +49,7 @@ impl Turn {
             !has_extra_rolls || table.live().all(|state| !table.moves(state)[*face].again)
         };
         let shifted: Vec<usize> = (0..table.faces.len()).filter(ends_turn).collect();
-        let mut leads_to: Vec<Option<usize>> = vec![None; states.end + 2 * reach];
+        let mut leads_to: Vec<Option<usize>> = vec![None; states.end + 2 * reach + 3 * LANES];
         let (mut exceptions, mut unshifted) = (Vec::new(), Vec::new());
         for state in table.live() {
             let (from, moves) = (slot(state), table.moves(state));
@@ -63,12 +64,17 @@ impl Turn {
                 continue;
             }
             for (face, (step, chance)) in table.chances(state).enumerate() {
-                if !(step.again || (agrees && shifted.contains(&face))) {
-                    exceptions.push((from, slot(step.to), chance));
+                match exceptions.last_mut() {
+                    _ if step.again || (agrees && shifted.contains(&face)) => {}
+                    Some((last_from, to, sum)) if (*last_from, *to) == (from, slot(step.to)) => {
+                        *sum += chance
+                    }
+                    _ => exceptions.push((from, slot(step.to), chance)),
                 }
             }
         }
-        let landings = first - reach..states.end + reach;
+        let landings =
+            first - reach..first - reach + (table.states() + 2 * reach).next_multiple_of(LANES);
         let total = f64::from(table.total_weight());
         let shift = |&face: &usize| {
             let face = table.faces[face];
@@ -90,6 +96,7 @@ impl Turn {
             exceptions,
             unshifted,
         };
+        turn.carried.resize(turn.exceptions.len() + turn.redirects.len(), 0.0);
         turn.current[slot(table.start)] = 1.0;
         turn
     }
@@ -109,34 +116,21 @@ impl Turn {
         if let Some(system) = &self.extra_rolls {
             system.count_visits(&mut current[self.states.clone()]);
         }
-        carried.clear();
-        carried.extend(self.exceptions.iter().map(|&(from, _, chance)| current[from] * chance));
-        self.unshifted.iter().for_each(|from| current[*from] = 0.0);
-        add_shifts(&mut next[self.landings.clone()], current, &self.shifts);
-        carried.extend(self.redirects.iter().map(|(from, _)| std::mem::take(&mut next[*from])));
-        next[FINISH_SLOT] = 0.0;
-        let (excepted, redirected) = carried.split_at(self.exceptions.len());
-        self.redirects.iter().zip(redirected).for_each(|((_, to), mass)| next[*to] += mass);
-        self.exceptions.iter().zip(excepted).for_each(|((_, to, _), mass)| next[*to] += mass);
+        let (current_mass, next_mass) = (&mut current[..], &mut next[..]);
+        let (excepted, redirected) = carried.split_at_mut(self.exceptions.len());
+        for (mass, &(from, _, chance)) in excepted.iter_mut().zip(&self.exceptions) {
+            *mass = current_mass[from] * chance;
+        }
+        self.unshifted.iter().for_each(|from| current_mass[*from] = 0.0);
+        add_shifts(&mut next_mass[self.landings.clone()], current_mass, &self.shifts);
+        for (mass, (from, _)) in redirected.iter_mut().zip(&self.redirects) {
+            *mass = std::mem::take(&mut next_mass[*from]);
+        }
+        next_mass[FINISH_SLOT] = 0.0;
+        self.redirects.iter().zip(redirected).for_each(|((_, to), mass)| next_mass[*to] += *mass);
+        self.exceptions.iter().zip(excepted).for_each(|((_, to, _), mass)| next_mass[*to] += *mass);
         std::mem::swap(current, next);
         current[FINISH_SLOT]
-    }
-}
-
-fn add_shifts(out: &mut [f64], mass: &[f64], shifts: &[(usize, f64)]) {
-    let length = out.len();
-    let copy = |shift: usize| &mass[shifts[shift].0..][..length];
-    // The usual die in a single pass.
-    if shifts.len() == 6 && shifts.iter().all(|(_, chance)| *chance == shifts[0].1) {
-        let (a, b, c, d, e, f) = (copy(0), copy(1), copy(2), copy(3), copy(4), copy(5));
-        for i in 0..length {
-            out[i] = ((a[i] + b[i]) + (c[i] + d[i]) + (e[i] + f[i])) * shifts[0].1;
-        }
-        return;
-    }
-    out.fill(0.0);
-    for (shift, (_, chance)) in shifts.iter().enumerate() {
-        out.iter_mut().zip(copy(shift)).for_each(|(sum, mass)| *sum += mass * chance);
     }
 }
 

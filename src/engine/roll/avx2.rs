@@ -1,6 +1,7 @@
 //! AVX2: 32 lanes, and look-ups of 16 bytes at a time.
 #![allow(unsafe_code)]
 
+use std::arch::asm;
 use std::arch::x86_64::*;
 
 use super::layout::ByteTable;
@@ -91,7 +92,7 @@ impl Vector for Avx2 {
         fn or(a: __m256i, b: __m256i) -> __m256i = _mm256_or_si256(a, b);
         fn xor(a: __m256i, b: __m256i) -> __m256i = _mm256_xor_si256(a, b);
         fn multiply_low16(a: __m256i, b: __m256i) -> __m256i = _mm256_mullo_epi16(a, b);
-        fn multiply_high16(a: __m256i, b: __m256i) -> __m256i = _mm256_mulhi_epu16(a, b);
+        fn multiply_high16(a: __m256i, b: __m256i) -> __m256i = multiply_high(a, b);
         fn add64(a: __m256i, b: __m256i) -> __m256i = _mm256_add_epi64(a, b);
         fn shift_left64(a: __m256i, bits: i32) -> __m256i = _mm256_sll_epi64(a, _mm_cvtsi32_si128(bits));
         fn rotate_left64(a: __m256i, bits: i32) -> __m256i = _mm256_or_si256(
@@ -148,4 +149,16 @@ impl Vector for Avx2 {
         }
         length
     }
+}
+
+/// With the intrinsic, LLVM widens a loop's fixed operand to 32 bits and needs seven instructions.
+#[inline]
+#[target_feature(enable = "avx2")]
+fn multiply_high(a: __m256i, b: __m256i) -> __m256i {
+    let product: __m256i;
+    // SAFETY: the function's feature has this instruction, which only reads and writes registers.
+    unsafe {
+        asm!("vpmulhuw {}, {}, {}", lateout(ymm_reg) product, in(ymm_reg) a, in(ymm_reg) b, options(pure, nomem, nostack, preserves_flags));
+    }
+    product
 }

@@ -1,6 +1,7 @@
 //! AVX-512 with VBMI and VBMI2: 64 lanes, look-ups of 128 bytes, and packing in one instruction.
 #![allow(unsafe_code)]
 
+use std::arch::asm;
 use std::arch::x86_64::*;
 
 use super::layout::ByteTable;
@@ -64,7 +65,7 @@ impl Vector for Avx512 {
         fn or(a: __m512i, b: __m512i) -> __m512i = _mm512_or_si512(a, b);
         fn xor(a: __m512i, b: __m512i) -> __m512i = _mm512_xor_si512(a, b);
         fn multiply_low16(a: __m512i, b: __m512i) -> __m512i = _mm512_mullo_epi16(a, b);
-        fn multiply_high16(a: __m512i, b: __m512i) -> __m512i = _mm512_mulhi_epu16(a, b);
+        fn multiply_high16(a: __m512i, b: __m512i) -> __m512i = multiply_high(a, b);
         fn add64(a: __m512i, b: __m512i) -> __m512i = _mm512_add_epi64(a, b);
         fn shift_left64(a: __m512i, bits: i32) -> __m512i = _mm512_sll_epi64(a, _mm_cvtsi32_si128(bits));
         fn rotate_left64(a: __m512i, bits: i32) -> __m512i = _mm512_rolv_epi64(a, _mm512_set1_epi64(bits.into()));
@@ -104,4 +105,16 @@ impl Vector for Avx512 {
         self.store(out, self.keep(bytes, keep));
         keep.count_ones() as usize
     }
+}
+
+/// With the intrinsic, LLVM widens a loop's fixed operand to 32 bits and needs seven instructions.
+#[inline]
+#[target_feature(enable = "avx512bw")]
+fn multiply_high(a: __m512i, b: __m512i) -> __m512i {
+    let product: __m512i;
+    // SAFETY: the function's feature has this instruction, which only reads and writes registers.
+    unsafe {
+        asm!("vpmulhuw {}, {}, {}", lateout(zmm_reg) product, in(zmm_reg) a, in(zmm_reg) b, options(pure, nomem, nostack, preserves_flags));
+    }
+    product
 }

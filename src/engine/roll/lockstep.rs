@@ -17,6 +17,12 @@ pub const WORD: usize = 64;
 /// Packing costs about this fraction of a pass, so it waits until as much has been wasted.
 const PASSES_PER_PACK: usize = 4;
 
+pub const TILE_WORDS: usize = 16;
+
+/// A kernel's working space: a byte for each turn of a pass, for a stretch of lanes.
+#[repr(align(64))]
+pub struct Tile(pub [[[u8; WORD]; TILE_WORDS]; 3]);
+
 /// What a kernel does. `tokens` holds one seat's tokens, in a form of the kernel's own, with
 /// [`Lanes::token_bytes`] bytes for each lane of the block.
 pub trait Lanes: Send + Sync {
@@ -32,7 +38,7 @@ pub trait Lanes: Send + Sync {
 
     /// Plays a byte of dice for each of the first `dice.len()` tokens. `finished` gets a row of
     /// words for each turn.
-    fn advance(&self, tokens: &mut [u8], dice: &[u8], finished: &mut [u64]);
+    fn advance(&self, tokens: &mut [u8], dice: &[u8], finished: &mut [u64], tile: &mut Tile);
 
     /// Sets the bit of each token that has finished.
     fn mark_finished(&self, tokens: &[u8], marks: &mut [u64]);
@@ -74,6 +80,7 @@ pub fn play(
 
     let mut scores = Scores::new(lanes, trial, games, outcomes);
     let mut finished: Vec<u64> = vec![0; players * turns_per_pass * games.div_ceil(WORD)];
+    let mut tile = Tile([[[0; WORD]; TILE_WORDS]; 3]);
     let (mut width, mut wasted, mut round) = (games, 0, 0);
     while scores.going > 0 && round < trial.max_rounds {
         stop.check()?;
@@ -81,7 +88,7 @@ pub fn play(
         for (tokens, finished) in
             seats.iter_mut().zip(finished.chunks_exact_mut(turns_per_pass * words))
         {
-            lanes.advance(tokens, dice.take(width, lanes), finished);
+            lanes.advance(tokens, dice.take(width, lanes), finished, &mut tile);
         }
         for turn in 0..turns_per_pass.min((trial.max_rounds - round) as usize) {
             round += 1;

@@ -32,7 +32,7 @@ use lockstep::Lanes;
 use serial::Serial;
 
 /// Large blocks keep the lanes full as the games die out; these still fit the cache.
-const MOST_GAMES_IN_BLOCK: u64 = 16_384;
+const MOST_GAMES_IN_BLOCK: u64 = 32_768;
 const FEWEST_GAMES_IN_BLOCK: u64 = 1024;
 
 /// Long games come in smaller blocks, so that few of them can still be shared among threads.

@@ -1,7 +1,7 @@
 //! The portable kernel: one look-up plays all the dice of a byte.
 
 use super::dice::{DiceFormat, GENERATORS, Generators};
-use super::lockstep::{self, Lanes, WORD};
+use super::lockstep::{self, Lanes, Tile, WORD};
 use crate::game::table::{FINISHED, Table};
 
 pub const NAME: &str = "portable";
@@ -100,7 +100,7 @@ impl Lanes for Portable {
         length
     }
 
-    fn advance(&self, tokens: &mut [u8], dice: &[u8], finished: &mut [u64]) {
+    fn advance(&self, tokens: &mut [u8], dice: &[u8], finished: &mut [u64], _: &mut Tile) {
         let (dice, next) = (dice.as_chunks::<WORD>().0, &self.next[..]);
         let tokens = tokens.as_chunks_mut::<2>().0.as_chunks_mut::<WORD>().0;
         for (word, (tokens, bytes)) in tokens.iter_mut().zip(dice).enumerate() {

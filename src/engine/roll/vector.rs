@@ -2,7 +2,7 @@
 
 use super::dice::{DiceFormat, Generators};
 use super::layout::{self, ByteTable, FINISH_PAGE, FINISHED_BYTE, Layout, PAGE};
-use super::lockstep::{self, Lanes, WORD};
+use super::lockstep::{self, Lanes, TILE_WORDS, Tile, WORD};
 use crate::game::table::Table;
 
 /// An instruction set. A value of the type proves that the CPU has it, so the methods are safe.
@@ -235,7 +235,8 @@ struct Kernel<V, B, const TURNS: usize, const PLANES: usize> {
 impl<V: Vector, B: Board<PLANES>, const TURNS: usize, const PLANES: usize>
     Kernel<V, B, TURNS, PLANES>
 {
-    /// The tables come by value, so that the compiler may keep them in registers.
+    /// A turn is one long chain of dependent instructions. So a tile of lanes plays one turn at a
+    /// time, which lets the CPU overlap the vectors and keep one turn's tables in registers.
     #[inline(always)]
     fn pass(
         steps: Steps<V, TURNS>,
@@ -243,33 +244,53 @@ impl<V: Vector, B: Board<PLANES>, const TURNS: usize, const PLANES: usize>
         tokens: &mut [u8],
         dice: &[u8],
         finished: &mut [u64],
+        tile: &mut Tile,
     ) {
         let cpu = steps.cpu;
         let reciprocal = cpu.splat16(65_536u32.div_ceil(steps.divisor.into()) as u16);
         let (dice, tokens) = (dice.as_chunks::<WORD>().0, tokens.as_chunks_mut::<WORD>().0);
-        let (words, plane_words) = (dice.len(), tokens.len() / PLANES);
-        for (word, dice) in dice.iter().enumerate() {
-            let mut bits = [0u64; TURNS];
-            for lane in (0..WORD / V::WIDTH).map(|part| part * V::WIDTH) {
-                let mut token = [cpu.splat(0); PLANES];
-                for (plane, token) in token.iter_mut().enumerate() {
-                    *token = cpu.load(&tokens[plane * plane_words + word][lane..]);
-                }
-                for (bits, step) in
-                    bits.iter_mut().zip(steps.of(cpu.load(&dice[lane..]), reciprocal))
-                {
-                    token = board.turn(cpu, token, step);
-                    *bits |= B::finished(cpu, token[0]) << lane;
-                }
-                for (plane, token) in token.into_iter().enumerate() {
-                    cpu.store(&mut tokens[plane * plane_words + word][lane..], token);
+        let (first_plane, last_plane) = tokens.split_at_mut(tokens.len() / PLANES);
+        for (start, bytes) in (0..).step_by(TILE_WORDS).zip(dice.chunks(TILE_WORDS)) {
+            for (word, bytes) in (0..TILE_WORDS).zip(bytes) {
+                for lane in lanes_of::<V>() {
+                    for (row, step) in
+                        tile.0.iter_mut().zip(steps.of(cpu.load(&bytes[lane..]), reciprocal))
+                    {
+                        cpu.store(&mut row[word][lane..], step);
+                    }
                 }
             }
-            for (turn, bits) in bits.into_iter().enumerate() {
-                finished[turn * words + word] = bits;
+            let count = bytes.len();
+            let firsts = &mut first_plane[start..][..count];
+            let lasts = if PLANES > 1 { &mut last_plane[start..][..count] } else { &mut [] };
+            for (turn, row) in tile.0[..TURNS].iter().enumerate() {
+                let (row, finished) =
+                    (&row[..count], &mut finished[turn * dice.len() + start..][..count]);
+                for word in 0..count {
+                    let mut bits: u64 = 0;
+                    for lane in lanes_of::<V>() {
+                        let mut token = [cpu.load(&firsts[word][lane..]); PLANES];
+                        if PLANES > 1 {
+                            token[PLANES - 1] = cpu.load(&lasts[word][lane..]);
+                        }
+                        token = board.turn(cpu, token, cpu.load(&row[word][lane..]));
+                        bits |= B::finished(cpu, token[0]) << lane;
+                        cpu.store(&mut firsts[word][lane..], token[0]);
+                        if PLANES > 1 {
+                            cpu.store(&mut lasts[word][lane..], token[PLANES - 1]);
+                        }
+                    }
+                    finished[word] = bits;
+                }
             }
         }
     }
+}
+
+/// The first lane of each vector in a word.
+#[inline(always)]
+fn lanes_of<V: Vector>() -> impl Iterator<Item = usize> {
+    (0..WORD / V::WIDTH).map(|part| part * V::WIDTH)
 }
 
 impl<V: Vector, B: Board<PLANES>, const TURNS: usize, const PLANES: usize> Lanes
@@ -292,10 +313,10 @@ impl<V: Vector, B: Board<PLANES>, const TURNS: usize, const PLANES: usize> Lanes
         fill(self.steps.cpu, self.steps.last_byte, generators, out, wanted)
     }
 
-    fn advance(&self, tokens: &mut [u8], dice: &[u8], finished: &mut [u64]) {
+    fn advance(&self, tokens: &mut [u8], dice: &[u8], finished: &mut [u64], tile: &mut Tile) {
         self.steps.cpu.run(
             #[inline(always)]
-            || Self::pass(self.steps, self.board, tokens, dice, finished),
+            || Self::pass(self.steps, self.board, tokens, dice, finished, tile),
         );
     }
 
@@ -305,7 +326,7 @@ impl<V: Vector, B: Board<PLANES>, const TURNS: usize, const PLANES: usize> Lanes
             #[inline(always)]
             || {
                 for (tokens, marks) in tokens.as_chunks::<WORD>().0.iter().zip(marks) {
-                    for lane in (0..WORD / V::WIDTH).map(|part| part * V::WIDTH) {
+                    for lane in lanes_of::<V>() {
                         *marks |= B::finished(cpu, cpu.load(&tokens[lane..])) << lane;
                     }
                 }
@@ -379,7 +400,7 @@ fn pack<V: Vector>(cpu: V, plane: &mut [u8], dropped: &[u64]) {
         move || {
             let mut length = 0;
             for (word, dropped) in dropped.iter().enumerate() {
-                for lane in (0..WORD / V::WIDTH).map(|part| part * V::WIDTH) {
+                for lane in lanes_of::<V>() {
                     let bytes = cpu.load(&plane[word * WORD + lane..]);
                     length += cpu.compress(bytes, !dropped >> lane, &mut plane[length..]);
                 }

@@ -9,7 +9,8 @@ use serde_json::{Map, Value};
 pub fn read(path: &Path) -> Vec<Value> {
     let frame = ParquetReader::new(File::open(path).unwrap()).finish().unwrap();
     let row = |index| {
-        let cells = frame.columns().iter().map(|it| (it.name().to_string(), json(it.get(index).unwrap())));
+        let cells =
+            frame.columns().iter().map(|it| (it.name().to_string(), json(it.get(index).unwrap())));
         Value::Object(cells.collect::<Map<_, _>>())
     };
     (0..frame.height()).map(row).collect()

@@ -1,0 +1,77 @@
+//! The exact engine's vector kernel: a weighted sum of shifted copies of a distribution.
+//!
+//! Every version does the same operations in the same order, and so gives the same bits.
+#![allow(unsafe_code)]
+
+/// The output's length must be a multiple of this, and the input must go on twice this far beyond it.
+pub const LANES: usize = 4;
+
+#[cfg(target_arch = "x86_64")]
+type Lanes = [f64; LANES];
+
+/// `shifts` has where each copy starts in `mass`, and its chance.
+pub fn add_shifts(out: &mut [f64], mass: &[f64], shifts: &[(usize, f64)]) {
+    let is_next_face = |pair: &[(usize, f64)]| pair[0] == (pair[1].0 + 1, pair[1].1);
+    if let [_, _, _, _, _, (first, chance)] = *shifts
+        && shifts.windows(2).all(is_next_face)
+    {
+        return add_six(out, &mass[first..], chance);
+    }
+    out.fill(0.0);
+    for (from, chance) in shifts {
+        out.iter_mut().zip(&mass[*from..]).for_each(|(sum, mass)| *sum += mass * chance);
+    }
+}
+
+/// The usual die: six neighbours with one chance.
+fn add_six(out: &mut [f64], mass: &[f64], chance: f64) {
+    #[cfg(target_arch = "x86_64")]
+    if is_x86_feature_detected!("avx") {
+        // SAFETY: the CPU has just been found to have AVX.
+        return unsafe {
+            add_six_avx(out.as_chunks_mut().0, mass.as_chunks().0, mass[1..].as_chunks().0, chance)
+        };
+    }
+    add_six_portable(out, mass, chance);
+}
+
+fn add_six_portable(out: &mut [f64], mass: &[f64], chance: f64) {
+    for (out, [a, b, c, d, e, f]) in out.iter_mut().zip(mass.array_windows()) {
+        *out = (((a + b) + (e + f)) + (c + d)) * chance;
+    }
+}
+
+/// Each sum of two neighbours serves three outputs, which saves two loads in three.
+#[cfg(target_arch = "x86_64")]
+#[target_feature(enable = "avx")]
+fn add_six_avx(out: &mut [Lanes], even: &[Lanes], odd: &[Lanes], chance: f64) {
+    use std::arch::x86_64::*;
+
+    // SAFETY: each pointer is to an array of four floats, which is what is read.
+    let pairs = |a: &Lanes, b: &Lanes| unsafe {
+        _mm256_add_pd(_mm256_loadu_pd(a.as_ptr()), _mm256_loadu_pd(b.as_ptr()))
+    };
+    let mut low = pairs(&even[0], &odd[0]);
+    for (out, (even, odd)) in out.iter_mut().zip(even[1..].iter().zip(&odd[1..])) {
+        let high = pairs(even, odd);
+        let sum =
+            _mm256_add_pd(_mm256_add_pd(low, high), _mm256_permute2f128_pd::<0x21>(low, high));
+        // SAFETY: the pointer is to an array of four floats, which is what is written.
+        unsafe { _mm256_storeu_pd(out.as_mut_ptr(), _mm256_mul_pd(sum, _mm256_set1_pd(chance))) };
+        low = high;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn this_cpu_and_the_portable_code_give_the_same_bits() {
+        let mass: Vec<f64> = (1..200).map(|n| 1.0 / f64::from(n * n % 97 + 1)).collect();
+        let (mut chosen, mut portable) = ([0.0; 160], [1.0; 160]);
+        add_six(&mut chosen, &mass, 1.0 / 6.0);
+        add_six_portable(&mut portable, &mass, 1.0 / 6.0);
+        assert_eq!(chosen, portable);
+    }
+}
