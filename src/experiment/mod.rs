@@ -11,6 +11,8 @@ pub mod point;
 mod range;
 pub mod schema;
 pub mod shipped;
+#[cfg(test)]
+mod tests;
 
 use std::path::PathBuf;
 use std::sync::Arc;

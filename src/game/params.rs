@@ -106,16 +106,16 @@ parameters! {
         "The roll that a token needs to get from square 0 to square 1";
     Bump "bump": SNAKES, Kind::Flag, Preset::Off, Rule, "Bumping",
         "A token that ends its turn on another's square sends that one back to the start";
-    MayStay "may_stay": KING, Kind::Flag, Preset::On, Rule, "King may stay",
+    MayStay "may_stay": KING, Kind::Flag, Preset::On, Rule, "Freedom to stay put",
         "Whether staying put is one of the king's moves";
-    Players "players": EVERY, Kind::Whole(1, 64), Preset::Whole(1), Rule, "Players",
+    Players "players": EVERY, Kind::Whole(1, 64), Preset::Whole(1), Rule, "Number of players",
         "Number of players, who move in seat order";
-    Until "until": EVERY, Kind::Word(&["first", "all"]), Preset::Usual, Rule, "Play until",
+    Until "until": EVERY, Kind::Word(&["first", "all"]), Preset::Usual, Rule, "Ending rule",
         "End the game when the first player finishes, or when all have";
     Seed "seed": EVERY, Kind::Whole(0, i64::MAX), Preset::Whole(1), Simulation, "Seed",
         "Fixes the board, the random draws and the dice";
     Games "games": EVERY, Kind::Whole(0, MAX_GAMES), Preset::Whole(10_000), Simulation,
-        "Simulated games", "Games to simulate; 0 gives the exact answer alone";
+        "Number of games", "Games to simulate; 0 gives the exact answer alone";
     Method "method": EVERY, Kind::Word(&["roll", "crowd"]), Preset::Usual, Simulation, "Method",
         "roll throws every die; crowd splits counts of games among the faces, and suits huge numbers of games";
     MaxRounds "max_rounds": EVERY, Kind::Whole(1, MAX_GAMES), Preset::Whole(1_000_000), Simulation,

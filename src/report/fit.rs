@@ -10,7 +10,7 @@ use super::measure::{Measure, quantile};
 use super::study::{Study, is_size};
 use crate::base::error::Result;
 use crate::base::stream::{below, stream};
-use crate::base::words::{capitalized, counted};
+use crate::base::words::counted;
 use crate::store::cell::{Cell, Column, Type};
 use crate::store::parquet::Writer;
 use crate::store::tables::version_metadata;
@@ -189,7 +189,7 @@ impl Fits {
             let series = if self.by.is_empty() {
                 String::new()
             } else {
-                capitalized(&settings(&self.by, *row)) + ": "
+                settings(&self.by, *row) + ": "
             };
             let verdict = if law.fits_well {
                 String::new()

@@ -94,7 +94,7 @@ fn panels(
         _ => count.min(3),
     };
     let height: f64 = match (count, is_narrow) {
-        _ if is_list => names as f64 * (14.0 + 16.0 * figure.series.len().max(1) as f64),
+        _ if is_list => names as f64 * (8.0 + 23.0 * figure.series.len().max(1) as f64),
         (1, false) => 350.0,
         (1, true) | (2 | 3, false) => 250.0,
         (_, false) => 170.0,
@@ -157,7 +157,7 @@ fn panels(
             draw_panel(canvas, figure, panel, (&x.between(start, start + width), &y), &y_ticks);
         }
         plotted = (plotted.0.min(panel_top), panel_top + height);
-        bottom = panel_top + height + 28.0;
+        bottom = panel_top + height + 36.0;
     }
     for (line, text) in y_label.iter().enumerate() {
         let at = (
@@ -169,7 +169,7 @@ fn panels(
     let middle = f64::midpoint(first, right - 10.0);
     canvas.paragraph(
         &figure.x.label,
-        (middle, bottom - 3.0),
+        (middle, bottom - 11.0),
         2.0 * (right - middle),
         Font::LABEL,
         Anchor::Middle,

@@ -25,6 +25,7 @@ pub fn z_scores(check: &Check) -> Option<Figure> {
     let mut panel = Panel::default();
     let z_axis = Axis::new(label("z"), false);
     let figure = if count < FEWEST_FOR_HISTOGRAM {
+        let reach = check.scores.iter().map(|(_, z)| z.abs() + 0.5).fold(3.2, f64::max);
         let ends = (0.5, count as f64 + 0.5);
         panel.add(
             Glyph::Band,
@@ -44,7 +45,7 @@ pub fn z_scores(check: &Check) -> Option<Figure> {
         ];
         Figure {
             x: Axis { range: Some(ends), ..Axis::new("Job, in grid order", false).whole(true) },
-            y: z_axis,
+            y: Axis { range: Some((-reach, reach)), ..z_axis },
             key,
             ..Figure::default()
         }

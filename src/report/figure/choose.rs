@@ -57,7 +57,13 @@ pub fn figures(study: &Study, fits: Option<&Fits>, check: &Check) -> Result<Vec<
     let one = |figure: Result<Figure>| figure.map(|figure| vec![figure]);
     let mut makers: Vec<Maker<'_>> = Vec::new();
     for (index, x) in lines.iter().enumerate() {
-        makers.push(Box::new(|| one(line::figure(study, &everything, x, &mean.column))));
+        // Words already have their colours in the first plot, so here the rest can be held fixed.
+        let request = match index > 0 && !x.is_numeric() && lines[0].is_numeric() {
+            true => Request::new(study.slice(&study.rows, std::slice::from_ref(*x))),
+            false => everything.clone(),
+        };
+        let y = &mean.column;
+        makers.push(Box::new(move || one(line::figure(study, &request, x, y))));
         if let (0, Some(fits)) = (index, fits) {
             makers.push(Box::new(move || one(scaling::figure(study, fits))));
         }

@@ -104,6 +104,7 @@ pub fn figure(study: &Study, request: &Request, [x, y]: [&Col; 2], shade: Shade)
     let (bar, is_capped) =
         color_bar(tiles.iter().flatten().map(|(_, value)| *value).collect(), name, shade);
 
+    let has_gaps = tiles.iter().any(|tiles| tiles.len() < columns.1.len() * lines.1.len());
     let mut tiles = tiles.into_iter();
     let mut figure = split.figure(|panel, _| {
         for ((column, line), value) in tiles.next().unwrap_or_default() {
@@ -119,6 +120,7 @@ pub fn figure(study: &Study, request: &Request, [x, y]: [&Col; 2], shade: Shade)
     let over =
         if columns.is_coarse() || lines.is_coarse() { "over its rows" } else { "across seeds" };
     figure.caption.extend(is_summed.then(|| format!("A cell is the {across} {over}.")));
+    figure.caption.extend(has_gaps.then(|| "White cells have no value.".to_owned()));
     if shade == Shade::Ratio && !study.factors.is_empty() {
         let factors: Vec<String> = study.factors.iter().map(|factor| noun(&factor.name)).collect();
         figure.caption.push(format!(

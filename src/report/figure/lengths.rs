@@ -246,7 +246,7 @@ impl Mixtures {
             panel.add(Glyph::Line, series.color, edges.iter().copied().zip(mixture.over(&edges)));
             let simulated = edges
                 .iter()
-                .step_by(edges.len().div_ceil(40))
+                .step_by(edges.len().div_ceil(if self.split.colors > 4 { 12 } else { 40 }))
                 .filter_map(|edge| Some((*edge, mixture.tally.share_over(*edge as u64)?)));
             panel.add(
                 if mixture.chains.is_empty() { Glyph::Diamond } else { Glyph::Ring },

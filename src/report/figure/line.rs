@@ -6,7 +6,7 @@ use super::{Request, slug};
 use crate::base::error::Result;
 use crate::base::words::{capitalized, counted, figure as number, grouped, listed};
 use crate::report::data::{Col, Groups, Row, compare, thinned};
-use crate::report::labels::{label, noun};
+use crate::report::labels::{label, noun, short_name};
 use crate::report::measure::{Measure, Spread, left_out};
 use crate::report::study::Study;
 
@@ -22,6 +22,8 @@ struct Stop {
     spread: Spread,
     center: f64,
     simulated: Option<f64>,
+    /// For a simulated column, what it should come to.
+    truth: Option<f64>,
     /// There is no exact value, so the simulated one is shown.
     stands_in: bool,
 }
@@ -84,6 +86,7 @@ impl Positions {
 
 pub fn figure(study: &Study, request: &Request, x: &Col, y: &Col) -> Result<Figure> {
     let measure = Measure::new(study, &y.name)?;
+    let exact = study.data.column(if y.name == "sim_mean" { "mean" } else { "" })?;
     let positions = Positions::new(x, &request.rows, MOST_POINTS);
     let x_axis = positions.axis(request.log.map(|(x, _)| x));
     let split = Split::new(study, request, std::slice::from_ref(x), true);
@@ -101,7 +104,7 @@ pub fn figure(study: &Study, request: &Request, x: &Col, y: &Col) -> Result<Figu
                 center: center(spread),
                 simulated: measure.simulated_spread(rows).map(center),
                 stands_in,
-            })
+ truth: Spread::of(rows.iter().map(|row| exact.at(*row))).map(center) })
         };
         Groups::new(&series.rows, std::slice::from_ref(x)).iter().filter_map(stop).collect()
     };
@@ -109,7 +112,10 @@ pub fn figure(study: &Study, request: &Request, x: &Col, y: &Col) -> Result<Figu
     let centers = Spread::of(stops.iter().flatten().map(|stop| stop.center));
     let is_vast = centers
         .is_some_and(|it| it.min > 0.0 && it.max > 300.0 * it.min && it.median < 0.1 * it.max);
-    let y_axis = Axis::new(label(&y.name), request.log.map_or(is_vast, |(_, y)| y));
+    // On a linear axis, the lowest of several series would lie flat on the floor.
+    let tops = Spread::of(stops.iter().filter_map(|stops| stops.iter().map(|stop| stop.center).reduce(f64::max)));
+    let are_apart = centers.is_some_and(|it| it.min > 0.0) && tops.is_some_and(|it| it.max > 20.0 * it.min);
+    let y_axis = Axis::new(label(&y.name), request.log.map_or(is_vast || are_apart, |(_, y)| y));
     let off_axis: usize = stops
         .iter_mut()
         .flat_map(|stops| stops.extract_if(.., |stop| !y_axis.can_show(stop.center)))
@@ -143,6 +149,7 @@ pub fn figure(study: &Study, request: &Request, x: &Col, y: &Col) -> Result<Figu
         (middle, "middle half of the seeds".into()),
         (beside, format!("{other} across seeds")),
         (Glyph::Ring, "simulated".into()),
+        (Glyph::Dashed, "exact".into()),
         (Glyph::Diamond, "simulated only: no exact value".into()),
     ];
     figure.caption.extend(most_seeds.map(|seeds| seeds_note(study, x, seeds)));
@@ -178,14 +185,14 @@ fn seeds_note(study: &Study, x: &Col, seeds: usize) -> String {
         .drawn
         .iter()
         .filter(|column| column.name != x.name)
-        .map(|column| noun(&column.name))
+        .map(|column| short_name(&column.name).to_owned())
         .collect();
     let draws = if drawn.is_empty() {
         String::new()
     } else {
-        format!(", each with its own draw of the {}", listed(&drawn, "and"))
+        format!(", each with its own draw of {}", listed(&drawn, "and"))
     };
-    format!("A point sums up as many as {}{draws}.", counted(seeds, "seed"))
+    format!("Each point is from up to {}{draws}.", counted(seeds, "seed"))
 }
 
 fn other_center(stop: &Stop, across_mean: bool) -> f64 {
@@ -211,6 +218,7 @@ fn add_line(panel: &mut Panel, series: &Series, stops: &[Stop], across_mean: boo
         color,
         stops.iter().map(|stop| (stop.x, stop.center)),
     );
+    panel.add(Glyph::Dashed, color, stops.iter().filter_map(|stop| Some((stop.x, stop.truth?))));
     let rings: Vec<(f64, f64)> = stops
         .iter()
         .filter(|stop| !stop.stands_in)

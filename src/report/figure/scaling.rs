@@ -88,6 +88,7 @@ pub fn figure(study: &Study, fits: &Fits) -> Result<Figure> {
     let bad = fits.series.iter().filter(|(_, law)| !law.fits_well).count();
     figure.caption.extend((bad > 0).then(|| match fits.series.len() {
         1 => "A power law fits badly here.".to_owned(),
+        all if all == bad => "A power law fits badly in every series.".to_owned(),
         all => format!("A power law fits badly in {bad} of the {all} series."),
     }));
     figure.caption.extend(mean.left_out(&study.rows));

@@ -1,6 +1,6 @@
 //! Each seat's chance to finish first, against a fair share.
 
-use super::Request;
+use super::{Request, line};
 use super::model::{Axis, Figure, Glyph, Point};
 use super::split::Split;
 use crate::base::error::Result;
@@ -26,8 +26,12 @@ pub fn figure(study: &Study) -> Result<Option<Figure>> {
     } else {
         Some(players.clone())
     };
-    let request =
-        Request { color: free.clone(), ..Request::new(study.slice(&rows, &Vec::from_iter(free))) };
+    if let Some(x) = free.as_ref().filter(|_| players.is_constant() && players.at(first) == 2.0) {
+        // With two seats, the first one's chance says it all.
+        let request = Request::new(study.slice(&study.rows, std::slice::from_ref(x)));
+        return line::figure(study, &request, x, &study.data.column("p_first")?).map(Some);
+    }
+    let request = Request { color: free.clone(), ..Request::new(study.slice(&rows, &Vec::from_iter(free))) };
     let split = Split::new(study, &request, &[], true);
     let edges = |name: &str, rows: &[Row]| -> Result<Vec<Point>> {
         let cells = study.data.cells(name, &thinned(rows, MOST_ROWS_IN_SERIES))?;

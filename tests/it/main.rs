@@ -1,0 +1,16 @@
+//! Tests that drive the real binary. They are one program, since each would link polars again.
+
+mod agreement;
+mod bad_input;
+mod board_files;
+mod commands;
+mod docs;
+mod grids;
+mod known_values;
+mod layout;
+mod report;
+#[cfg(unix)]
+mod resuming;
+mod stored_results;
+mod support;
+mod sweeps;
