@@ -21,7 +21,8 @@ fn pick<'a, T>(random: &mut Stream, items: &'a [T]) -> &'a T {
 }
 
 fn mutations(purpose: &str, samples: &[&str], count: usize) -> impl Iterator<Item = String> {
-    let (mut random, pieces) = (stream(purpose, &[]), PIECES.split(' ').chain([" "]).collect::<Vec<_>>());
+    let (mut random, pieces) =
+        (stream(purpose, &[]), PIECES.split(' ').chain([" "]).collect::<Vec<_>>());
     let mutate = move || {
         let mut text: Vec<char> = pick(&mut random, samples).chars().collect();
         for _ in 0..=*pick(&mut random, &[0, 0, 0, 1, 2, 8]) {
@@ -41,7 +42,10 @@ fn assert_mixed(results: impl Iterator<Item = Result<()>>) {
         match result {
             Ok(()) => good += 1,
             Err(error) => {
-                assert!(error.is_bad_input() && error.render(false).starts_with("error"), "{error}");
+                assert!(
+                    error.is_bad_input() && error.render(false).starts_with("error"),
+                    "{error}"
+                );
                 bad += 1;
             }
         }
@@ -53,11 +57,16 @@ fn assert_mixed(results: impl Iterator<Item = Result<()>>) {
 fn examine(text: &str, overrides: Vec<Override>) -> Result<()> {
     let experiment = Experiment::parse(Source::new("test.toml", text), None, "test", overrides)?;
     let frozen = experiment.frozen_text().unwrap();
-    let again = Experiment::parse(Source::new("frozen.toml", &frozen), None, "other", Vec::new()).unwrap_or_else(|error| panic!("{error}\n{frozen}"));
+    let again = Experiment::parse(Source::new("frozen.toml", &frozen), None, "other", Vec::new())
+        .unwrap_or_else(|error| panic!("{error}\n{frozen}"));
     assert_eq!((again.points, &again.name), (experiment.points, &experiment.name));
     for index in [0, experiment.points / 3, experiment.points - 1] {
         let point = experiment.point(index)?;
-        assert_eq!(again.point(index).unwrap().as_ref().map(Point::fingerprint), point.as_ref().map(Point::fingerprint), "{frozen}");
+        assert_eq!(
+            again.point(index).unwrap().as_ref().map(Point::fingerprint),
+            point.as_ref().map(Point::fingerprint),
+            "{frozen}"
+        );
         point.map(|point| Job::new(&point.settings).map(|job| job.rules.table())).transpose()?;
     }
     Ok(())
@@ -85,21 +94,40 @@ where = "d > 0.1"
 
 #[test]
 fn no_experiment_text_panics() {
-    let without_comments = |text: &str| text.lines().map(|line| line.split('#').next().unwrap_or("")).collect::<Vec<_>>().join("\n");
+    let without_comments = |text: &str| {
+        text.lines().map(|line| line.split('#').next().unwrap_or("")).collect::<Vec<_>>().join("\n")
+    };
     let shipped: Vec<String> = SHIPPED.iter().map(|(_, text)| without_comments(text)).collect();
-    let samples: Vec<&str> = shipped.iter().map(String::as_str).chain([DENSE; 6]).chain([""]).collect();
+    let samples: Vec<&str> =
+        shipped.iter().map(String::as_str).chain([DENSE; 6]).chain([""]).collect();
     assert_mixed(mutations("experiment", &samples, 6000).map(|text| examine(&text, Vec::new())));
 }
 
 #[test]
 fn no_set_value_panics() {
-    let samples = ["size=3..12", "players=1,2", "d=0.1,0.2", "snakes={random=[1,\"size\"]}", "ladders=min(size, 3),2", "die=2d6,4", "chain=true", "board=classic", "seed={from=1,to=9,step=2}", ""];
-    assert_mixed(mutations("set", &samples, 4000).map(|text| examine(DENSE, vec![Override::parse(&text)?])));
+    let samples = [
+        "size=3..12",
+        "players=1,2",
+        "d=0.1,0.2",
+        "snakes={random=[1,\"size\"]}",
+        "ladders=min(size, 3),2",
+        "die=2d6,4",
+        "chain=true",
+        "board=classic",
+        "seed={from=1,to=9,step=2}",
+        "",
+    ];
+    assert_mixed(
+        mutations("set", &samples, 4000).map(|text| examine(DENSE, vec![Override::parse(&text)?])),
+    );
 }
 
 #[test]
 fn no_die_panics() {
-    assert_mixed(mutations("die", &["6", "2d6", "1:1:1:1:1:3", "10d20", ""], 4000).map(|text| Die::parse(&text).map(drop)));
+    assert_mixed(
+        mutations("die", &["6", "2d6", "1:1:1:1:1:3", "10d20", ""], 4000)
+            .map(|text| Die::parse(&text).map(drop)),
+    );
 }
 
 #[test]
@@ -118,9 +146,16 @@ fn no_board_file_panics() {
         // Whatever is read must survive being saved.
         let jumps: Vec<_> = board.jumps().collect();
         let saved = file::write(Path::new(name), 10_000, &jumps);
-        board.check_fits(10_000).map(|()| assert_eq!(file::parse(&Source::new(name, &saved), name).unwrap().pairs(), board.pairs()))
+        board.check_fits(10_000).map(|()| {
+            assert_eq!(
+                file::parse(&Source::new(name, &saved), name).unwrap().pairs(),
+                board.pairs()
+            )
+        })
     };
-    assert_mixed(mutations("board", &samples, 3000).flat_map(|text| names.map(|name| read(&text, name))));
+    assert_mixed(
+        mutations("board", &samples, 3000).flat_map(|text| names.map(|name| read(&text, name))),
+    );
 }
 
 #[test]

@@ -186,11 +186,8 @@ impl Fits {
         let note = if has_intervals { ", with 95% intervals over the seeds" } else { "" };
         let mut sentences = vec![format!("Fitting length ∝ {}^k{note}:", self.x.name)];
         for (row, law) in self.series.iter().take(most) {
-            let series = if self.by.is_empty() {
-                String::new()
-            } else {
-                settings(&self.by, *row) + ": "
-            };
+            let series =
+                if self.by.is_empty() { String::new() } else { settings(&self.by, *row) + ": " };
             let verdict = if law.fits_well {
                 String::new()
             } else {

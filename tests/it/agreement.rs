@@ -37,7 +37,9 @@ impl Rules {
         let mut order: Vec<i32> = (1..last).collect();
         order.shuffle(random);
         order.push(last);
-        let jumps = (0..random.random_range(0..order.len() / 2)).map(|from| (order[from], order[random.random_range(from + 1..order.len())])).collect();
+        let jumps = (0..random.random_range(0..order.len() / 2))
+            .map(|from| (order[from], order[random.random_range(from + 1..order.len())]))
+            .collect();
         let dice: [(&str, &[i32]); 6] = [
             ("6", &[1, 2, 3, 4, 5, 6]),
             ("6", &[1, 2, 3, 4, 5, 6]),
@@ -125,7 +127,9 @@ impl Rules {
                     squares[seat] = self.turn(squares[seat], random);
                 }
                 winner = winner.or((squares[seat] == self.last).then_some(seat));
-                if (winner.is_some() && self.until == "first") || squares.iter().all(|square| *square == self.last) {
+                if (winner.is_some() && self.until == "first")
+                    || squares.iter().all(|square| *square == self.last)
+                {
                     return (Some(round), winner);
                 }
             }
@@ -148,19 +152,44 @@ fn the_reference_game_and_all_three_engines_agree_on_random_rules() {
         let reference: Vec<_> = (0..GAMES).map(|_| rules.game(&mut random)).collect();
         for (method, games) in [("roll", f64::from(GAMES)), ("crowd", 1e9)] {
             let row = sandbox.json(&format!("run {flags} --method {method} --games {games} --max-rounds {MAX_ROUNDS} --lengths lengths.csv"));
-            let lengths: Vec<_> = csv_numbers(&sandbox.read("lengths.csv")).into_iter().filter(|it| it[0] <= MAX_ROUNDS.into()).collect();
-            assert_fits(lengths.iter().map(|it| (it[1], it[2])), games, &format!("{method} {flags}"));
+            let lengths: Vec<_> = csv_numbers(&sandbox.read("lengths.csv"))
+                .into_iter()
+                .filter(|it| it[0] <= MAX_ROUNDS.into())
+                .collect();
+            assert_fits(
+                lengths.iter().map(|it| (it[1], it[2])),
+                games,
+                &format!("{method} {flags}"),
+            );
             // The seats' exact chances are for games without a limit.
-            let is_settled = lengths.iter().map(|it| it[2]).sum::<f64>() > number(&row["p_finish"]) - 1e-8 && (row["status"] == "ok" || rules.until == "first");
+            let is_settled = lengths.iter().map(|it| it[2]).sum::<f64>()
+                > number(&row["p_finish"]) - 1e-8
+                && (row["status"] == "ok" || rules.until == "first");
             let p_win = seats(&row["p_win"]);
             if is_settled {
-                assert_fits(seats(&row["sim_win"]).iter().map(|share| share * games).zip(p_win.clone()), games, &format!("seats, {method} {flags}"));
+                assert_fits(
+                    seats(&row["sim_win"]).iter().map(|share| share * games).zip(p_win.clone()),
+                    games,
+                    &format!("seats, {method} {flags}"),
+                );
             }
             if method == "roll" {
-                let count = |rounds: f64| reference.iter().filter(|game| game.0 == Some(rounds as u32)).count() as f64;
-                assert_fits(lengths.iter().map(|it| (count(it[0]), it[2])), games, &format!("reference {flags}"));
-                let wins = |seat: usize| reference.iter().filter(|game| game.1 == Some(seat)).count() as f64;
-                assert_fits((0..).map(wins).zip(p_win).filter(|_| is_settled), games, &format!("seats, reference {flags}"));
+                let count = |rounds: f64| {
+                    reference.iter().filter(|game| game.0 == Some(rounds as u32)).count() as f64
+                };
+                assert_fits(
+                    lengths.iter().map(|it| (count(it[0]), it[2])),
+                    games,
+                    &format!("reference {flags}"),
+                );
+                let wins = |seat: usize| {
+                    reference.iter().filter(|game| game.1 == Some(seat)).count() as f64
+                };
+                assert_fits(
+                    (0..).map(wins).zip(p_win).filter(|_| is_settled),
+                    games,
+                    &format!("seats, reference {flags}"),
+                );
                 endless += u32::from(row["status"] == "endless");
                 seats_compared += u32::from(is_settled && rules.players > 1);
             }
@@ -173,11 +202,26 @@ fn the_reference_game_and_all_three_engines_agree_on_random_rules() {
 fn bumping_follows_the_exact_chain_of_two_players() {
     for (until, start) in [("first", 0), ("all", 0), ("first", 2)] {
         let jumps = HashMap::from([(3, 8), (9, 2), (11, 5)]);
-        let rules = Rules { last: 12, jumps, die: ("3", &[1, 2, 3]), overshoot: "stay", start, chain: false, extra_roll: false, forfeit_after: None, enter: None, players: 2, until };
+        let rules = Rules {
+            last: 12,
+            jumps,
+            die: ("3", &[1, 2, 3]),
+            overshoot: "stay",
+            start,
+            chain: false,
+            extra_roll: false,
+            forfeit_after: None,
+            enter: None,
+            players: 2,
+            until,
+        };
         let mut chances = HashMap::from([([start; 2], 1.0)]);
         let (mut lengths, mut wins) = (vec![0.0; 600], [0.0; 2]);
         for (round, seat) in (1..600).flat_map(|round| [(round, 0), (round, 1)]) {
-            for ((mut squares, chance), roll) in std::mem::take(&mut chances).into_iter().flat_map(|state| [1, 2, 3].map(|roll| (state, roll))) {
+            for ((mut squares, chance), roll) in std::mem::take(&mut chances)
+                .into_iter()
+                .flat_map(|state| [1, 2, 3].map(|roll| (state, roll)))
+            {
                 let was_open = !squares.contains(&12);
                 if squares[seat] != 12 {
                     squares[seat] = rules.step(squares[seat], roll);
@@ -193,10 +237,21 @@ fn bumping_follows_the_exact_chain_of_two_players() {
             }
         }
         let sandbox = Sandbox::new();
-        let row = sandbox.json(&format!("run {} --bump --games 4e5 --lengths lengths.csv", rules.flags()));
+        let row = sandbox
+            .json(&format!("run {} --bump --games 4e5 --lengths lengths.csv", rules.flags()));
         assert!(row["mean"].is_null() && row["z"].is_null());
-        let seen: HashMap<usize, f64> = csv_numbers(&sandbox.read("lengths.csv")).iter().map(|it| (it[0] as usize, it[1])).collect();
-        assert_fits(lengths.iter().enumerate().map(|(rounds, chance)| (*seen.get(&rounds).unwrap_or(&0.0), *chance)), 4e5, until);
+        let seen: HashMap<usize, f64> = csv_numbers(&sandbox.read("lengths.csv"))
+            .iter()
+            .map(|it| (it[0] as usize, it[1]))
+            .collect();
+        assert_fits(
+            lengths
+                .iter()
+                .enumerate()
+                .map(|(rounds, chance)| (*seen.get(&rounds).unwrap_or(&0.0), *chance)),
+            4e5,
+            until,
+        );
         assert_fits(seats(&row["sim_win"]).iter().map(|share| share * 4e5).zip(wins), 4e5, until);
     }
 }
@@ -207,7 +262,10 @@ fn large_runs_fit_the_exact_histogram() {
         ("--board classic-48 --method crowd", 1e12),
         ("--board classic-48 --method crowd --players 4 --until all", 1e15),
         ("--board classic --method crowd --players 64", 1e12),
-        ("--board classic --method crowd --die 1:1:1:1:1:100000000 --overshoot win --max-rounds 300", 1e15),
+        (
+            "--board classic --method crowd --die 1:1:1:1:1:100000000 --overshoot win --max-rounds 300",
+            1e15,
+        ),
         ("king --method crowd --players 3", 1e12),
         ("king", 5e6),
         ("king --size 16 --may-stay false --players 3 --until all", 2e5),
@@ -217,7 +275,9 @@ fn large_runs_fit_the_exact_histogram() {
         ("--board classic --die 20", 5e5),
     ];
     for (flags, games) in runs {
-        let lengths = csv_numbers(&Sandbox::new().run(&format!("run {flags} --games {games} --lengths -")).ok().stdout);
+        let lengths = csv_numbers(
+            &Sandbox::new().run(&format!("run {flags} --games {games} --lengths -")).ok().stdout,
+        );
         // Beyond the listed lengths, only those that occurred have a row.
         let mut total = 0.0;
         let listed = lengths.iter().take_while(|it| {
@@ -231,10 +291,26 @@ fn large_runs_fit_the_exact_histogram() {
 /// Each run misses its range with a chance of at most 5%, so 23 misses in 150 has one below 10⁻⁵.
 #[test]
 fn the_longest_of_a_trillion_games_is_where_it_is_expected() {
-    let text = Sandbox::new().run("run king --size 3 --players 2 --games 1e12 --method crowd").ok().stdout;
-    let range: Vec<f64> = text.split("expected to last ").nth(1).unwrap().split_whitespace().filter_map(|word| word.parse().ok()).take(2).collect();
-    let game = boardsweep::Game::new("king").with("size", 3).with("players", 2).with("method", "crowd");
-    let longest = |seed: u32| game.clone().with("seed", seed).simulate(1_000_000_000_000).unwrap().number("sim_max").unwrap();
+    let text =
+        Sandbox::new().run("run king --size 3 --players 2 --games 1e12 --method crowd").ok().stdout;
+    let range: Vec<f64> = text
+        .split("expected to last ")
+        .nth(1)
+        .unwrap()
+        .split_whitespace()
+        .filter_map(|word| word.parse().ok())
+        .take(2)
+        .collect();
+    let game =
+        boardsweep::Game::new("king").with("size", 3).with("players", 2).with("method", "crowd");
+    let longest = |seed: u32| {
+        game.clone()
+            .with("seed", seed)
+            .simulate(1_000_000_000_000)
+            .unwrap()
+            .number("sim_max")
+            .unwrap()
+    };
     assert!((1..=150).filter(|seed| !(range[0]..=range[1]).contains(&longest(*seed))).count() < 23);
     assert!(range[1] - range[0] < 10.0);
 }
@@ -242,8 +318,13 @@ fn the_longest_of_a_trillion_games_is_where_it_is_expected() {
 #[test]
 fn unfinished_games_never_pull_a_figure_down() {
     for method in ["roll", "crowd"] {
-        let row = json(&format!("run --board classic --max-rounds 40 --over 100 --method {method}"));
-        assert!(["sim_mean", "sim_se", "sim_sd", "sim_q75", "sim_max", "z"].iter().all(|column| row[column].is_null()));
+        let row =
+            json(&format!("run --board classic --max-rounds 40 --over 100 --method {method}"));
+        assert!(
+            ["sim_mean", "sim_se", "sim_sd", "sim_q75", "sim_max", "z"]
+                .iter()
+                .all(|column| row[column].is_null())
+        );
         assert!((number(&row["sim_median"]) - 32.0).abs() <= 1.0);
         assert_eq!(number(&row["sim_over_100"]), number(&row["sim_unfinished"]) / 1e4);
     }
@@ -252,10 +333,23 @@ fn unfinished_games_never_pull_a_figure_down() {
 #[test]
 fn games_that_can_no_longer_end_stop_at_once() {
     let dead_end = "--board classic --die 2d6 --max-rounds 1e15";
-    for flags in ["", "--method crowd", "--players 3", "--players 3 --until all", "--players 2 --until all --bump", "--extra-roll"] {
-        assert!(number(&json(&format!("run {dead_end} {flags}"))["sim_unfinished"]) > 0.0, "{flags}");
+    for flags in [
+        "",
+        "--method crowd",
+        "--players 3",
+        "--players 3 --until all",
+        "--players 2 --until all --bump",
+        "--extra-roll",
+    ] {
+        assert!(
+            number(&json(&format!("run {dead_end} {flags}"))["sim_unfinished"]) > 0.0,
+            "{flags}"
+        );
     }
     // The second token to reach the dead end frees the first.
     assert_eq!(json(&format!("run {dead_end} --players 2 --bump"))["sim_unfinished"], 0);
-    assert_eq!(json("run --board '{ 5 = 1 }' --die 1 --extra-roll --players 2 --bump")["sim_unfinished"], 10_000);
+    assert_eq!(
+        json("run --board '{ 5 = 1 }' --die 1 --extra-roll --players 2 --bump")["sim_unfinished"],
+        10_000
+    );
 }

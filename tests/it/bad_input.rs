@@ -11,7 +11,11 @@ fn refused(experiment: &str, arguments: &str, parts: &[&str]) {
 
 #[test]
 fn wrong_keys_are_shown_with_the_nearest_name() {
-    refused("[grid]\nsize = 5\nplayres = 2", "", &["test.toml:3:1", "playres = 2", "did you mean `players`?"]);
+    refused(
+        "[grid]\nsize = 5\nplayres = 2",
+        "",
+        &["test.toml:3:1", "playres = 2", "did you mean `players`?"],
+    );
     refused("titel = 'x'", "", &["did you mean `title`?"]);
     refused("[grid]\nover = [5]", "", &["at the top"]);
     refused("[grid]\ndensity = 0.1", "", &["`[vars]`"]);
@@ -26,7 +30,11 @@ fn wrong_keys_are_shown_with_the_nearest_name() {
 #[test]
 fn wrong_ranges_and_lists_are_refused() {
     refused("size = { from = 3, to = 9, step = 0 }", "", &["test.toml:1:35", "`step` cannot be 0"]);
-    refused("size = { from = 3, to = 9, step = -1 }", "", &["test.toml:1:35", "never gets from 3 to 9"]);
+    refused(
+        "size = { from = 3, to = 9, step = -1 }",
+        "",
+        &["test.toml:1:35", "never gets from 3 to 9"],
+    );
     refused("size = '9..3'", "", &["never gets from 9 to 3"]);
     refused("size = { from = 3, to = 9, times = 1 }", "", &["never gets"]);
     refused("size = { from = 3, to = 9, step = 0.5 }", "", &["whole number"]);
@@ -37,7 +45,11 @@ fn wrong_ranges_and_lists_are_refused() {
 
 #[test]
 fn wrong_formulas_are_refused() {
-    refused("size = '4..9'\nsnakes = 'size / 2'", "", &["test.toml:2", "not 2.5", "size = 5", "`round`"]);
+    refused(
+        "size = '4..9'\nsnakes = 'size / 2'",
+        "",
+        &["test.toml:2", "not 2.5", "size = 5", "`round`"],
+    );
     refused("snakes = 'ladders'\nladders = 'snakes'", "", &["cycle: snakes → ladders → snakes"]);
     refused("snakes = '1 + sise'", "", &["test.toml:1:15", "did you mean `size`?"]);
     refused("where = 'size > 200'", "", &["keeps no job"]);
@@ -49,7 +61,11 @@ fn wrong_formulas_are_refused() {
 
 #[test]
 fn wrong_plots_are_refused_before_any_job_runs() {
-    refused("games = 1e15\n[[plot]]\nx = 'size'\ny = 'maen'", "", &["test.toml:4", "did you mean `mean`?"]);
+    refused(
+        "games = 1e15\n[[plot]]\nx = 'size'\ny = 'maen'",
+        "",
+        &["test.toml:4", "did you mean `mean`?"],
+    );
     refused("[[plot]]\nx = 'size'\nwhere = 'playrs > 1'", "", &["did you mean `players`?"]);
     refused("[[plot]]\nx = 'size'\nwhere = 'status > 1'", "", &["needs numbers"]);
     refused("[[plot]]\nx = 'size'\ny = 'p_over_50'", "", &["over = [50]"]);
@@ -68,7 +84,11 @@ fn word_processors_and_locales_are_named() {
 
 #[test]
 fn every_limit_is_named() {
-    refused("seed = '1..9223372036854775807'\ngames = '1..1e15'\nmax_rounds = '1..1e15'", "", &["10 million points"]);
+    refused(
+        "seed = '1..9223372036854775807'\ngames = '1..1e15'\nmax_rounds = '1..1e15'",
+        "",
+        &["10 million points"],
+    );
     refused("seed = '1..10000001'\nwhere = 'seed == 1'", "", &["10 million points"]);
     refused(&"#".repeat(4_000_001), "", &["4 MB"]);
     refused(&format!("snakes = '{}1'", "1+".repeat(500)), "", &["1,000 characters"]);
@@ -97,7 +117,9 @@ fn nothing_lands_outside_the_output_folder() {
 fn an_output_that_cannot_be_written_fails_before_any_work() {
     let sandbox = Sandbox::with("games = 1e15");
     sandbox.run("sweep test.toml --out test.toml").says(1, &["cannot create"]);
-    sandbox.run("run --games 1e15 --lengths missing/x.csv").says(1, &["cannot write missing/x.csv"]);
+    sandbox
+        .run("run --games 1e15 --lengths missing/x.csv")
+        .says(1, &["cannot write missing/x.csv"]);
 }
 
 #[test]
@@ -112,6 +134,7 @@ fn wrong_command_lines_are_refused() {
     sandbox.run("run --board '{ 2 = 5, 5 = 2 }' --chain").says(2, &["loop"]);
     sandbox.run("play --board classic --lasting 6").says(2, &["exactly 6 turns"]);
     sandbox.run("show nowhere").says(2, &["no results"]);
-    Output::of(sandbox.command("run").env("BOARDSWEEP_KERNEL", "sse9")).says(2, &["BOARDSWEEP_KERNEL"]);
+    Output::of(sandbox.command("run").env("BOARDSWEEP_KERNEL", "sse9"))
+        .says(2, &["BOARDSWEEP_KERNEL"]);
     assert!(sandbox.files("").is_empty());
 }

@@ -10,17 +10,26 @@ const FORMS: &[(&str, &str)] = &[
     ("jumps.toml", "size = 4\n[jumps]\n2 = 15\n14 = 3\n9 = 6"),
     ("maps.toml", "name = 'Mine'\nsquares = 16\n[Snakes]\n14 = 3\n9 = 6\n[Ladders]\n2 = '15'"),
     ("pairs.toml", "jumps = [[2, 15], [14, 3], [9.0, 6]]"),
-    ("objects.toml", "[[snake]]\nhead = 14\ntail = 3\n[[snake]]\ntail = 6\nhead = 9\n[[ladder]]\ntop = 15\nbottom = 2"),
+    (
+        "objects.toml",
+        "[[snake]]\nhead = 14\ntail = 3\n[[snake]]\ntail = 6\nhead = 9\n[[ladder]]\ntop = 15\nbottom = 2",
+    ),
     ("bare.json", r#"{"2": 15, "14": 3, "9": 6}"#),
     ("maps.json", "// mine\n{\"chutes\": {\"14\": 3, \"9\": 6,}, \"ladders\": [[2, 15]]}"),
     ("pairs.json", "[[2, 15], [14, 3], [9, 6]]"),
-    ("objects.json", r#"[{"to": 15, "from": 2, "type": "ladder"}, {"start": 14, "end": 3}, {"source": 9, "target": 6}]"#),
+    (
+        "objects.json",
+        r#"[{"to": 15, "from": 2, "type": "ladder"}, {"start": 14, "end": 3}, {"source": 9, "target": 6}]"#,
+    ),
     ("matrix.json", "[[-1,-1,3,-1],[6,-1,-1,-1],[-1,-1,-1,-1],[-1,15,-1,-1]]"),
     ("matrix.csv", "-1,-1,3,-1\n6,-1,-1,-1\n-1,-1,-1,-1\n-1,15,-1,-1\n"),
     ("plain.csv", "2,15\n14,3\n9,6"),
     ("header.csv", "\u{feff}From,To\r\n2,15\r\n\r\n14,3\r\n9,6\r\n,\r\n"),
     ("reversed.csv", "to,from\n15,2\n3,14\n6,9"),
-    ("sheet.csv", "sep=;\nMy board, version 2;;\n;;\n#;Kind;Start square;End square\n1;Ladder;2;15\n2;Snake;\"14\";3.0\n3;Snake;9;6"),
+    (
+        "sheet.csv",
+        "sep=;\nMy board, version 2;;\n;;\n#;Kind;Start square;End square\n1;Ladder;2;15\n2;Snake;\"14\";3.0\n3;Snake;9;6",
+    ),
     ("tabs.tsv", "source\ttarget\n2\t15\n14\t3\n9\t6"),
     ("spaces.txt", "# mine\n2 15\n14   3  # a snake\n9 6"),
     ("arrows.txt", "size = 4\nLadders:\n2 -> 15\nSnakes:\n14 → 3\n9-6"),
@@ -33,8 +42,17 @@ fn every_form_gives_the_same_board() {
     for (name, text) in FORMS {
         sandbox.write(name, text);
         let facts = sandbox.json(&format!("board --size 4 --board {name}"));
-        let jumps: Vec<_> = facts["jumps"].as_array().unwrap().iter().map(|jump| json!([jump["source"], jump["target"]])).collect();
-        assert_eq!((json!(jumps), &facts["squares"]), (json!([[2, 15], [9, 6], [14, 3]]), &json!(16)), "{name}");
+        let jumps: Vec<_> = facts["jumps"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|jump| json!([jump["source"], jump["target"]]))
+            .collect();
+        assert_eq!(
+            (json!(jumps), &facts["squares"]),
+            (json!([[2, 15], [9, 6], [14, 3]]), &json!(16)),
+            "{name}"
+        );
     }
 }
 

@@ -6,8 +6,11 @@
 use crate::support::{Sandbox, assert_has, project};
 
 pub fn pages() -> Vec<(std::path::PathBuf, String)> {
-    let paths = std::fs::read_dir(project().join("docs")).unwrap().map(|entry| entry.unwrap().path());
-    let paths = paths.filter(|path| path.extension().is_some_and(|it| it == "md")).chain([project().join("README.md")]);
+    let paths =
+        std::fs::read_dir(project().join("docs")).unwrap().map(|entry| entry.unwrap().path());
+    let paths = paths
+        .filter(|path| path.extension().is_some_and(|it| it == "md"))
+        .chain([project().join("README.md")]);
     paths.map(|path| (path.clone(), std::fs::read_to_string(path).unwrap())).collect()
 }
 
@@ -17,8 +20,14 @@ fn the_docs_commands_print_what_the_docs_say() {
     let mut commands = 0;
     for (_, page) in pages() {
         let sandbox = Sandbox::new();
-        for (language, block) in page.split("```").skip(1).step_by(2).map(|block| block.split_once('\n').unwrap()) {
-            let path = block.lines().next().and_then(|line| line.strip_prefix("# ")).filter(|path| path.contains('.') && !path.contains(' '));
+        for (language, block) in
+            page.split("```").skip(1).step_by(2).map(|block| block.split_once('\n').unwrap())
+        {
+            let path = block
+                .lines()
+                .next()
+                .and_then(|line| line.strip_prefix("# "))
+                .filter(|path| path.contains('.') && !path.contains(' '));
             match (language, path) {
                 ("toml" | "text", Some(path)) => sandbox.write(path, block),
                 ("toml", None) => {
@@ -26,10 +35,22 @@ fn the_docs_commands_print_what_the_docs_say() {
                     sandbox.run("sweep block.toml --quiet --out blocks").ok();
                 }
                 ("console", _) => {
-                    for (command, expected) in format!("\n{block}").split("\n$ ").skip(1).map(|it| it.split_once('\n').unwrap_or((it, ""))) {
+                    for (command, expected) in format!("\n{block}")
+                        .split("\n$ ")
+                        .skip(1)
+                        .map(|it| it.split_once('\n').unwrap_or((it, "")))
+                    {
                         let output = sandbox.shell(&format!("({command}) 2>&1"));
-                        assert_eq!(output.code, Some(if expected.contains("error:") { 2 } else { 0 }), "{command}\n{}", output.stdout);
-                        assert_has(&output.stdout, &expected.split(['\n', '…']).collect::<Vec<_>>());
+                        assert_eq!(
+                            output.code,
+                            Some(if expected.contains("error:") { 2 } else { 0 }),
+                            "{command}\n{}",
+                            output.stdout
+                        );
+                        assert_has(
+                            &output.stdout,
+                            &expected.split(['\n', '…']).collect::<Vec<_>>(),
+                        );
                         commands += 1;
                     }
                 }
@@ -43,7 +64,12 @@ fn the_docs_commands_print_what_the_docs_say() {
 #[test]
 fn links_between_the_docs_lead_somewhere() {
     for (path, page) in pages() {
-        for target in page.split("](").skip(1).map(|rest| rest.split([')', '#']).next().unwrap()).filter(|it| !it.contains("://")) {
+        for target in page
+            .split("](")
+            .skip(1)
+            .map(|rest| rest.split([')', '#']).next().unwrap())
+            .filter(|it| !it.contains("://"))
+        {
             assert!(path.parent().unwrap().join(target).exists(), "{}: {target}", path.display());
         }
     }

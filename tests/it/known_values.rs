@@ -15,14 +15,21 @@ fn check_within(arguments: &str, expected: &str, relative: f64) -> Value {
     for (column, figure) in expected.split_whitespace().map(|pair| pair.split_once('=').unwrap()) {
         let actual = number(row.pointer(&format!("/{}", column.replace('.', "/"))).unwrap());
         let (value, tolerance) = match figure.split_once('/') {
-            Some((above, below)) => (above.parse::<f64>().unwrap() / below.parse::<f64>().unwrap(), 1e-12 * actual),
+            Some((above, below)) => {
+                (above.parse::<f64>().unwrap() / below.parse::<f64>().unwrap(), 1e-12 * actual)
+            }
             None => {
                 let (digits, power) = figure.split_once('e').unwrap_or((figure, "0"));
-                let unit = digits.split_once('.').map(|(_, places)| 10f64.powi(power.parse::<i32>().unwrap() - places.len() as i32));
+                let unit = digits.split_once('.').map(|(_, places)| {
+                    10f64.powi(power.parse::<i32>().unwrap() - places.len() as i32)
+                });
                 (figure.parse().unwrap(), 0.51 * unit.unwrap_or(0.0))
             }
         };
-        assert!((actual - value).abs() <= tolerance.max(relative * value), "{arguments}: {column} is {actual}, not {figure}");
+        assert!(
+            (actual - value).abs() <= tolerance.max(relative * value),
+            "{arguments}: {column} is {actual}, not {figure}"
+        );
     }
     row
 }
@@ -38,13 +45,21 @@ fn board(squares: u32, jumps: impl IntoIterator<Item = [u32; 2]>) -> String {
 
 fn classic_jumps() -> Vec<[u32; 2]> {
     let facts = json("board --board classic");
-    facts["jumps"].as_array().unwrap().iter().map(|jump| ["source", "target"].map(|end| number(&jump[end]) as u32)).collect()
+    facts["jumps"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|jump| ["source", "target"].map(|end| number(&jump[end]) as u32))
+        .collect()
 }
 
 /// Althoen, King and Schilling 1993; VanderPlas 2017.
 #[test]
 fn classic() {
-    check("--board classic --over 100", "mean=39.2251223082 sd=25.2249571128 min=7 p_min=423/279936 mode=22 q25=22 median=32 q75=50 q90=72 q99=128 p_over_100=0.0309633264");
+    check(
+        "--board classic --over 100",
+        "mean=39.2251223082 sd=25.2249571128 min=7 p_min=423/279936 mode=22 q25=22 median=32 q75=50 q90=72 q99=128 p_over_100=0.0309633264",
+    );
     check("--board classic --overshoot win", "mean=35.8349384137 q25=20 median=29 q75=45");
     check("--board classic --overshoot bounce", "mean=43.3245974417 q25=22 median=35 q75=55");
 }
@@ -52,7 +67,10 @@ fn classic() {
 /// Leon Matthews 2024; DataGenetics 2011.
 #[test]
 fn classic_48() {
-    check("--board classic-48 --over 100,400,728", "mean=39.5983656402 median=33 min=7 p_min=438/279936 p_over_100=0.0326367204 p_over_400=1.7440587e-7 p_over_728=3.0015696e-13");
+    check(
+        "--board classic-48 --over 100,400,728",
+        "mean=39.5983656402 median=33 min=7 p_min=438/279936 p_over_100=0.0326367204 p_over_400=1.7440587e-7 p_over_728=3.0015696e-13",
+    );
     check("--board classic-48 --overshoot win", "mean=36.1930702190 mode=20 median=30");
 }
 
@@ -65,7 +83,15 @@ fn a_million_games_seldom_hold_one_of_over_400_turns() {
 /// Cheteyan, Hengeveld and Jones 2011.
 #[test]
 fn the_best_die_for_classic_has_15_faces() {
-    let mean = |faces: u32| boardsweep::Game::new("snakes").with("board", "classic").with("die", faces).solve().unwrap().number("mean").unwrap();
+    let mean = |faces: u32| {
+        boardsweep::Game::new("snakes")
+            .with("board", "classic")
+            .with("die", faces)
+            .solve()
+            .unwrap()
+            .number("mean")
+            .unwrap()
+    };
     assert_eq!((2..=20).min_by(|a, b| mean(*a).total_cmp(&mean(*b))), Some(15));
     check("--board classic --die 15", "mean=25.8058950771");
 }
@@ -93,7 +119,10 @@ fn small_and_bare_boards() {
 #[test]
 fn boards_that_trap_a_token_are_endless() {
     let row = check("--board classic --die 2d6", "p_finish=0.6390667262");
-    assert_eq!((&row["status"], &row["mean"], &row["sd"], &row["q75"]), (&"endless".into(), &Value::Null, &Value::Null, &Value::Null));
+    assert_eq!(
+        (&row["status"], &row["mean"], &row["sd"], &row["q75"]),
+        (&"endless".into(), &Value::Null, &Value::Null, &Value::Null)
+    );
     assert_has(row["note"].as_str().unwrap(), &["square 99"]);
     let wall = board(20, (8..=13).map(|head| [head, 7]).chain([[1, 19]]));
     assert_has(check(&wall, "p_finish=1/6")["note"].as_str().unwrap(), &["squares 2–7"]);
@@ -107,7 +136,16 @@ fn what_single_jumps_do_to_classic() {
     check(&with([79, 81]), "mean=41.9487");
     check(&with([29, 27]), "mean=38.0451");
     let facts = json("board --board classic");
-    let of = |source: u32, key: &str| number(&facts["jumps"].as_array().unwrap().iter().find(|jump| jump["source"] == source).unwrap()[key]);
+    let of = |source: u32, key: &str| {
+        number(
+            &facts["jumps"]
+                .as_array()
+                .unwrap()
+                .iter()
+                .find(|jump| jump["source"] == source)
+                .unwrap()[key],
+        )
+    };
     assert_close(of(80, "mean_without"), 58.9908, 1e-6);
     assert_close(of(87, "mean_without"), 31.9413, 2e-6);
     assert_close(of(87, "taken"), 0.5251287063, 1e-10);
@@ -117,20 +155,35 @@ fn what_single_jumps_do_to_classic() {
 fn classic_48_has_438_shortest_games() {
     let shortest = &json("board --board classic-48 --routes 1000")["shortest"];
     let routes = shortest["routes"].as_array().unwrap();
-    assert_eq!((number(&shortest["turns"]), number(&shortest["count"]), routes.len()), (7.0, 438.0, 438));
+    assert_eq!(
+        (number(&shortest["turns"]), number(&shortest["count"]), routes.len()),
+        (7.0, 438.0, 438)
+    );
     assert!(routes.contains(&serde_json::json!({ "rolls": [4, 6, 4, 4, 6, 5, 5], "squares": [14, 20, 24, 84, 90, 75, 100] })));
 }
 
 /// The last line agrees with possiblywrong 2015 and RobinFiveWords.
 #[test]
 fn several_players() {
-    check("--board classic --players 2", "mean=26.33095664 mean_turns=52.154002 p_win.0=0.5079115939 p_win.1=0.4920884061 p_first=0.5079115939");
-    check("--board classic --players 3", "mean=21.728051 mean_turns=64.164944 p_win.0=0.3429885130 p_win.1=0.3332305653 p_win.2=0.3237809217");
-    check("--board classic --players 4", "mean=19.26697475 mean_turns=75.534639 p_win.0=0.2600788392 p_win.1=0.2532246570 p_win.2=0.2465745325 p_win.3=0.2401219712");
+    check(
+        "--board classic --players 2",
+        "mean=26.33095664 mean_turns=52.154002 p_win.0=0.5079115939 p_win.1=0.4920884061 p_first=0.5079115939",
+    );
+    check(
+        "--board classic --players 3",
+        "mean=21.728051 mean_turns=64.164944 p_win.0=0.3429885130 p_win.1=0.3332305653 p_win.2=0.3237809217",
+    );
+    check(
+        "--board classic --players 4",
+        "mean=19.26697475 mean_turns=75.534639 p_win.0=0.2600788392 p_win.1=0.2532246570 p_win.2=0.2465745325 p_win.3=0.2401219712",
+    );
     check("--board classic --players 2 --until all", "mean=52.11928797");
     check("--board classic --players 3 --until all", "mean=60.4105475");
     check("--board classic --players 4 --until all", "mean=66.55997666 p_win.3=0.2401219712");
-    check("--board classic-48 --players 2", "mean=26.513296 mean_turns=52.518789 p_first=0.5078027735");
+    check(
+        "--board classic-48 --players 2",
+        "mean=26.513296 mean_turns=52.518789 p_first=0.5078027735",
+    );
 }
 
 /// Walls of five snakes, with two free squares between them.
@@ -146,21 +199,41 @@ fn slow_boards() {
         check_within(&arguments, median, 1e-6);
     };
     slow(walls(10, 4, 1).collect(), "", "mean=3233760.69935 sd=3233729.57826", "median=2241482");
-    slow(walls(10, 8, 1).collect(), "", "mean=5.43143927833e12 sd=5.43143927830e12", "median=3764786822167");
+    slow(
+        walls(10, 8, 1).collect(),
+        "",
+        "mean=5.43143927833e12 sd=5.43143927830e12",
+        "median=3764786822167",
+    );
     slow(walls(10, 8, 1).collect(), "--players 4", "mean=1.35785981961e12", "p_first=1/4");
     slow(walls(10, 8, 1).collect(), "--players 4 --until all", "mean=1.13154984965e13", "");
-    slow(walls(10, 13, 1).collect(), "", "mean=3.28418363336e20 sd=3.28418363336e20", "median=2.27642262590e20");
-    slow(walls(10, 6, 1).chain(walls(54, 6, 51)).collect(), "", "mean=6803064176.01 sd=4938332147.69", "median=5641194200");
+    slow(
+        walls(10, 13, 1).collect(),
+        "",
+        "mean=3.28418363336e20 sd=3.28418363336e20",
+        "median=2.27642262590e20",
+    );
+    slow(
+        walls(10, 6, 1).chain(walls(54, 6, 51)).collect(),
+        "",
+        "mean=6803064176.01 sd=4938332147.69",
+        "median=5641194200",
+    );
 }
 
 /// The least and the greatest of two lengths add up to the two lengths, and so do their squares.
 #[test]
 fn two_players_on_a_board_with_two_bottlenecks_add_up() {
     let arguments = board(100, walls(10, 6, 1).chain(walls(54, 6, 51)));
-    let [first, all] = ["first", "all"].map(|until| json(&format!("run {arguments} --games 0 --players 2 --until {until}")));
+    let [first, all] = ["first", "all"]
+        .map(|until| json(&format!("run {arguments} --games 0 --players 2 --until {until}")));
     let square = |row: &Value| number(&row["mean"]).powi(2) + number(&row["sd"]).powi(2);
     assert_close(number(&first["mean"]) + number(&all["mean"]), 2.0 * 6803064176.01, 1e-9);
-    assert_close(square(&first) + square(&all), 2.0 * (6803064176.01f64.powi(2) + 4938332147.69f64.powi(2)), 1e-9);
+    assert_close(
+        square(&first) + square(&all),
+        2.0 * (6803064176.01f64.powi(2) + 4938332147.69f64.powi(2)),
+        1e-9,
+    );
 }
 
 #[test]
@@ -170,7 +243,10 @@ fn king() {
     check("king --size 2", "mean=9/5");
     check("king --size 3", "mean=261/70");
     check("king --size 8", "mean=825415668/46627015");
-    check("king --over 100,118", "mean=8229389619735/369396168248 sd=15.3586453014 min=5 mode=10 q25=11 median=18 q75=28 p_over_100=0.0020953121 p_over_118=0.0006347449 p_finish=1");
+    check(
+        "king --over 100,118",
+        "mean=8229389619735/369396168248 sd=15.3586453014 min=5 mode=10 q25=11 median=18 q75=28 p_over_100=0.0020953121 p_over_118=0.0006347449 p_finish=1",
+    );
     check("king --may-stay false", "mean=19.8026228318");
     check("king --size 25", "mean=149.5799999397");
 }
@@ -183,19 +259,38 @@ fn the_king_follows_his_formula() {
             let term = |k: u32| {
                 let angle = f64::from(k) * PI / f64::from(side + 1);
                 let sines: f64 = (1..=side).map(|j| (f64::from(j) * angle).sin()).sum();
-                let weight = 2.0 / f64::from(side + 1) * (f64::from(u32::div_ceil(side, 2)) * angle).sin() * sines;
+                let weight = 2.0 / f64::from(side + 1)
+                    * (f64::from(u32::div_ceil(side, 2)) * angle).sin()
+                    * sines;
                 weight * ((1.0 + 2.0 * angle.cos()) / 3.0).powi(turns as i32)
             };
             (1..=side).map(term).sum::<f64>().powi(2)
         };
-        let lengths = csv_numbers(&Sandbox::new().run(&format!("run king --size {side} --games 0 --lengths -")).ok().stdout);
-        assert!(on_grid(lengths[lengths.len() - 1][0]) < 1e-9 && on_grid(lengths[lengths.len() - 2][0]) >= 1e-9);
+        let lengths = csv_numbers(
+            &Sandbox::new()
+                .run(&format!("run king --size {side} --games 0 --lengths -"))
+                .ok()
+                .stdout,
+        );
+        assert!(
+            on_grid(lengths[lengths.len() - 1][0]) < 1e-9
+                && on_grid(lengths[lengths.len() - 2][0]) >= 1e-9
+        );
         for row in &lengths {
             assert_close(row[2], on_grid(row[0] - 1.0) - on_grid(row[0]), 1e-7);
         }
         let mean: f64 = (0..5000).map(|turns| on_grid(turns.into())).sum();
-        let central = |power: i32| (1..5000).map(f64::from).map(|t| (t - mean).powi(power) * (on_grid(t - 1.0) - on_grid(t))).sum::<f64>();
-        assert_close(number(&json(&format!("run king --size {side} --games 0"))["skewness"]), central(3) / central(2).powf(1.5), 1e-8);
+        let central = |power: i32| {
+            (1..5000)
+                .map(f64::from)
+                .map(|t| (t - mean).powi(power) * (on_grid(t - 1.0) - on_grid(t)))
+                .sum::<f64>()
+        };
+        assert_close(
+            number(&json(&format!("run king --size {side} --games 0"))["skewness"]),
+            central(3) / central(2).powf(1.5),
+            1e-8,
+        );
     }
 }
 

@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 
 use crate::support::project;
 
-const ORDER: [&str; 8] = ["base", "game", "engine", "experiment", "store", "sweep", "report", "cli"];
+const ORDER: [&str; 8] =
+    ["base", "game", "engine", "experiment", "store", "sweep", "report", "cli"];
 
 fn sources(folder: &Path) -> Vec<PathBuf> {
     let paths = std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
@@ -17,9 +18,17 @@ fn no_folder_uses_a_later_one_and_only_one_file_knows_polars() {
         for path in sources(&project().join("src").join(folder)) {
             let text = std::fs::read_to_string(&path).unwrap();
             for later in &ORDER[index + 1..] {
-                assert!(!text.contains(&format!("crate::{later}")), "{} uses {later}", path.display());
+                assert!(
+                    !text.contains(&format!("crate::{later}")),
+                    "{} uses {later}",
+                    path.display()
+                );
             }
-            assert!(!text.contains("polars::") || path.ends_with("store/parquet.rs"), "{}", path.display());
+            assert!(
+                !text.contains("polars::") || path.ends_with("store/parquet.rs"),
+                "{}",
+                path.display()
+            );
         }
     }
 }

@@ -8,11 +8,20 @@ use crate::support::{Sandbox, assert_has};
 const SMALL: &str = "[grid]\nsize = [5, 6]\nplayers = [1]\ngames = 200\n";
 
 fn start(sandbox: &Sandbox, arguments: &str) -> Child {
-    sandbox.command(&format!("sweep test.toml --no-report {arguments}")).stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap()
+    sandbox
+        .command(&format!("sweep test.toml --no-report {arguments}"))
+        .stdout(Stdio::null())
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap()
 }
 
 fn batches(sandbox: &Sandbox) -> Vec<std::path::PathBuf> {
-    sandbox.files("results/test/jobs").into_iter().filter(|path| path.extension().is_some_and(|it| it == "jobs")).collect()
+    sandbox
+        .files("results/test/jobs")
+        .into_iter()
+        .filter(|path| path.extension().is_some_and(|it| it == "jobs"))
+        .collect()
 }
 
 #[test]
@@ -67,7 +76,13 @@ fn a_signal_stops_a_huge_job_and_keeps_the_finished_ones() {
         while batches(&sandbox).is_empty() {
             std::thread::sleep(Duration::from_millis(20));
         }
-        assert!(Command::new("sh").args(["-c", &format!("kill -{signal} {}", child.id())]).status().unwrap().success());
+        assert!(
+            Command::new("sh")
+                .args(["-c", &format!("kill -{signal} {}", child.id())])
+                .status()
+                .unwrap()
+                .success()
+        );
         let output = child.wait_with_output().unwrap();
         if signal != "KILL" {
             assert_eq!(output.status.code(), Some(130));
@@ -100,12 +115,18 @@ fn a_full_disk_leaves_the_earlier_tables() {
     sandbox.sweep("--out unbroken");
     sandbox.sweep("--set seed=1");
     let earlier = sandbox.tables("results/test");
-    let cramped = || sandbox.shell("trap '' XFSZ; ulimit -f 40; boardsweep sweep test.toml --no-report");
+    let cramped =
+        || sandbox.shell("trap '' XFSZ; ulimit -f 40; boardsweep sweep test.toml --no-report");
     cramped().says(1, &["cannot write", ".jobs"]);
     sandbox.sweep("--shard 1/1");
     cramped().says(1, &["cannot write", ".parquet"]);
     assert!(sandbox.tables("results/test") == earlier);
-    assert!(sandbox.files("results/test").iter().all(|path| !path.to_string_lossy().contains("unfinished")));
+    assert!(
+        sandbox
+            .files("results/test")
+            .iter()
+            .all(|path| !path.to_string_lossy().contains("unfinished"))
+    );
     sandbox.sweep("").says(0, &["0 jobs computed"]);
     assert!(sandbox.tables("results/test") == sandbox.tables("unbroken/test"));
 }
@@ -115,13 +136,17 @@ fn a_damaged_file_is_named_and_set_aside() {
     let sandbox = Sandbox::with(SMALL);
     sandbox.sweep("");
     let expected = sandbox.tables("results/test");
-    let damages: [fn(&mut Vec<u8>); 4] = [|bytes| bytes[100] ^= 1, |bytes| bytes[8] = 9, |bytes| bytes.truncate(300), Vec::clear];
+    let damages: [fn(&mut Vec<u8>); 4] =
+        [|bytes| bytes[100] ^= 1, |bytes| bytes[8] = 9, |bytes| bytes.truncate(300), Vec::clear];
     for damage in damages {
         let path = batches(&sandbox).remove(0);
         let mut bytes = std::fs::read(&path).unwrap();
         damage(&mut bytes);
         std::fs::write(&path, &bytes).unwrap();
-        sandbox.sweep("").says(0, &[path.file_name().unwrap().to_str().unwrap(), "set aside", "2 jobs computed"]);
+        sandbox.sweep("").says(
+            0,
+            &[path.file_name().unwrap().to_str().unwrap(), "set aside", "2 jobs computed"],
+        );
         assert_eq!(std::fs::read(path.with_extension("jobs.damaged")).unwrap(), bytes);
         assert!(sandbox.tables("results/test") == expected);
     }
@@ -147,7 +172,9 @@ fn an_experiment_never_silently_replaces_another_of_the_same_name() {
     sandbox.sweep("");
     let earlier = sandbox.tables("results/test");
     sandbox.write("other/test.toml", "game = 'king'");
-    sandbox.run("sweep other/test.toml").says(2, &["another experiment", "test.toml", "--name", "--replace"]);
+    sandbox
+        .run("sweep other/test.toml")
+        .says(2, &["another experiment", "test.toml", "--name", "--replace"]);
     sandbox.run("sweep test.toml other/test.toml --out both").says(2, &["would both write to"]);
     assert!(sandbox.tables("results/test") == earlier);
     sandbox.write("moved/test.toml", SMALL);

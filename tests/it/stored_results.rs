@@ -25,8 +25,14 @@ fn format_1() -> Sandbox {
 #[test]
 fn format_1_is_shown_and_reported() {
     let sandbox = format_1();
-    assert_has(&sandbox.run("show format-1").ok().stdout, &["classic 39.225", "endless", "infeasible"]);
-    assert_has(&sandbox.run("show format-1 --by case_name --csv").ok().stdout, &["classic,1,200,39.2251223"]);
+    assert_has(
+        &sandbox.run("show format-1").ok().stdout,
+        &["classic 39.225", "endless", "infeasible"],
+    );
+    assert_has(
+        &sandbox.run("show format-1 --by case_name --csv").ok().stdout,
+        &["classic,1,200,39.2251223"],
+    );
     sandbox.run("report format-1").ok();
     assert_has(&sandbox.read("results/format-1/report.html"), &["A sample of format 1"]);
 }
@@ -36,21 +42,31 @@ fn format_1_is_shown_and_reported() {
 fn format_1_jobs_are_reused_and_give_the_same_tables() {
     let sandbox = format_1();
     let stored = sandbox.tables("results/format-1");
-    sandbox.run("sweep results/format-1/experiment.toml --no-report").says(0, &["0 jobs computed, 6 reused, in"]);
+    sandbox
+        .run("sweep results/format-1/experiment.toml --no-report")
+        .says(0, &["0 jobs computed, 6 reused, in"]);
     for (stored, written) in stored.iter().zip(sandbox.tables("results/format-1")) {
         assert_eq!(stored.len(), written.len());
         for (stored, written) in stored.iter().zip(written) {
-            stored.as_object().unwrap().iter().for_each(|(column, value)| assert_eq!(&written[column], value, "{column}"));
+            stored
+                .as_object()
+                .unwrap()
+                .iter()
+                .for_each(|(column, value)| assert_eq!(&written[column], value, "{column}"));
         }
     }
 }
 
 #[test]
 fn a_newer_format_is_refused_and_left_alone() {
-    let in_owner = |sandbox: &Sandbox| sandbox.write("results/format-1/boardsweep.json", r#"{ "format": 7 }"#);
+    let in_owner =
+        |sandbox: &Sandbox| sandbox.write("results/format-1/boardsweep.json", r#"{ "format": 7 }"#);
     let in_jobs = |sandbox: &Sandbox| {
         let body = [&b"BSWPJOBS"[..], &7u32.to_le_bytes(), b"anything"].concat();
-        sandbox.write("results/format-1/jobs/new.jobs", [&body[..], &xxh3_64(&body).to_le_bytes()].concat());
+        sandbox.write(
+            "results/format-1/jobs/new.jobs",
+            [&body[..], &xxh3_64(&body).to_le_bytes()].concat(),
+        );
     };
     let in_table = |sandbox: &Sandbox| {
         let mut bytes = std::fs::read(sandbox.path("results/format-1/summary.parquet")).unwrap();
@@ -62,9 +78,17 @@ fn a_newer_format_is_refused_and_left_alone() {
     for make_newer in [&in_owner as &dyn Fn(&Sandbox), &in_jobs, &in_table] {
         let sandbox = format_1();
         make_newer(&sandbox);
-        let files = || [sandbox.files("results/format-1"), sandbox.files("results/format-1/jobs")].concat().into_iter().map(|path| (std::fs::read(&path).ok(), path)).collect::<Vec<_>>();
+        let files = || {
+            [sandbox.files("results/format-1"), sandbox.files("results/format-1/jobs")]
+                .concat()
+                .into_iter()
+                .map(|path| (std::fs::read(&path).ok(), path))
+                .collect::<Vec<_>>()
+        };
         let before = files();
-        sandbox.run("sweep results/format-1/experiment.toml --fresh --replace --set games=5").says(2, &["format 7", "newer boardsweep"]);
+        sandbox
+            .run("sweep results/format-1/experiment.toml --fresh --replace --set games=5")
+            .says(2, &["format 7", "newer boardsweep"]);
         assert!(files() == before);
     }
 }

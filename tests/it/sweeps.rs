@@ -14,21 +14,32 @@ const MIXED: &str = "over = [20]\n[grid]\nsize = [4, 12, 17]\nplayers = [1, 3]\n
 fn the_default_sweep_is_all_ok_and_its_z_is_standard_normal() {
     let sandbox = Sandbox::new();
     let output = sandbox.run("sweep").says(0, &["2,070 jobs computed"]);
-    assert_has(&output.stdout, &["How game length grows with the board", "Report: results/board-size/report.html"]);
+    assert_has(
+        &output.stdout,
+        &["How game length grows with the board", "Report: results/board-size/report.html"],
+    );
     let rows = table::read(&sandbox.path("results/board-size/summary.parquet"));
     assert!(rows.len() == 2070 && rows.iter().all(|row| row["status"] == "ok"));
     let mean = rows.iter().map(|row| number(&row["z"])).sum::<f64>() / 2070.0;
-    let sd = (rows.iter().map(|row| (number(&row["z"]) - mean).powi(2)).sum::<f64>() / 2069.0).sqrt();
+    let sd =
+        (rows.iter().map(|row| (number(&row["z"]) - mean).powi(2)).sum::<f64>() / 2069.0).sqrt();
     assert!(mean.abs() < 0.11 && (sd - 1.0).abs() < 0.08, "mean {mean}, sd {sd}");
-    assert!(std::fs::read(sandbox.path("results/board-size/plots/01-mean-by-size.png")).unwrap().starts_with(b"\x89PNG"));
+    assert!(
+        std::fs::read(sandbox.path("results/board-size/plots/01-mean-by-size.png"))
+            .unwrap()
+            .starts_with(b"\x89PNG")
+    );
 }
 
 #[test]
 fn every_shipped_experiment_is_built_in_and_runs() {
     let sandbox = Sandbox::new();
-    for path in std::fs::read_dir(project().join("experiments")).unwrap().map(|entry| entry.unwrap().path()) {
+    for path in
+        std::fs::read_dir(project().join("experiments")).unwrap().map(|entry| entry.unwrap().path())
+    {
         let name = path.file_stem().unwrap().to_str().unwrap();
-        let is_tracked = crate::docs::pages().iter().any(|(_, page)| page.contains(&format!("sweep {name}")));
+        let is_tracked =
+            crate::docs::pages().iter().any(|(_, page)| page.contains(&format!("sweep {name}")));
         if is_tracked && name != "board-size" {
             let output = sandbox.run(&format!("sweep {name}")).ok();
             assert!(!output.stderr.contains("warning"), "{}", output.stderr);
@@ -46,7 +57,11 @@ fn tables_are_equal_for_any_threads_kernel_or_shards() {
     sandbox.sweep("--threads 5 --out five");
     assert!(sandbox.tables("five/test") == expected);
     for kernel in ["portable", "avx2", "avx512"] {
-        let output = Output::of(sandbox.command(&format!("sweep test.toml --no-report --out {kernel}")).env("BOARDSWEEP_KERNEL", kernel));
+        let output = Output::of(
+            sandbox
+                .command(&format!("sweep test.toml --no-report --out {kernel}"))
+                .env("BOARDSWEEP_KERNEL", kernel),
+        );
         if output.code == Some(0) || kernel == "portable" {
             assert!(sandbox.tables(&format!("{kernel}/test")) == expected, "{kernel}");
         } else {
@@ -57,7 +72,9 @@ fn tables_are_equal_for_any_threads_kernel_or_shards() {
         sandbox.sweep(&format!("--out parts --shard {shard}/3"));
     }
     assert!(!sandbox.path("parts/test/summary.parquet").exists());
-    sandbox.run("sweep test.toml --out parts --assemble 3").says(1, &["shard 2 of 3 did not finish"]);
+    sandbox
+        .run("sweep test.toml --out parts --assemble 3")
+        .says(1, &["shard 2 of 3 did not finish"]);
     sandbox.sweep("--out parts --shard 2/3");
     sandbox.sweep("--out parts").says(0, &["0 jobs computed, 72 reused"]);
     assert!(sandbox.tables("parts/test") == expected);
@@ -65,7 +82,8 @@ fn tables_are_equal_for_any_threads_kernel_or_shards() {
 
 #[test]
 fn one_large_job_is_the_same_on_any_threads() {
-    let sandbox = Sandbox::with("board = 'classic'\ngames = 5e6\nmethod = ['roll', 'crowd']\nplayers = 2");
+    let sandbox =
+        Sandbox::with("board = 'classic'\ngames = 5e6\nmethod = ['roll', 'crowd']\nplayers = 2");
     sandbox.sweep("--threads 1");
     sandbox.sweep("--threads 5 --out five");
     assert!(sandbox.tables("five/test") == sandbox.tables("results/test"));
@@ -75,7 +93,8 @@ fn one_large_job_is_the_same_on_any_threads() {
 fn run_gives_the_row_of_the_same_job_in_a_sweep() {
     let sandbox = Sandbox::with(MIXED);
     sandbox.sweep("");
-    let row = sandbox.json("run --size 17 --players 3 --until all --seed 3 --games 40000 --over 20");
+    let row =
+        sandbox.json("run --size 17 --players 3 --until all --seed 3 --games 40000 --over 20");
     assert_eq!(sandbox.table("summary").last(), Some(&row));
 }
 
@@ -83,14 +102,35 @@ fn run_gives_the_row_of_the_same_job_in_a_sweep() {
 fn ten_seeds_give_ten_results_and_every_count_agrees() {
     let sandbox = Sandbox::with("board = 'classic'\nseed = '1..10'");
     let preview = sandbox.run("sweep test.toml --dry-run").ok().stdout;
-    assert_has(&preview, &["seed 10 1, 2, 3, … 10", "10 jobs.", "0 stored already, 10 to compute", "of disk space", "The first jobs"]);
+    assert_has(
+        &preview,
+        &[
+            "seed 10 1, 2, 3, … 10",
+            "10 jobs.",
+            "0 stored already, 10 to compute",
+            "of disk space",
+            "The first jobs",
+        ],
+    );
     assert!(!sandbox.path("results").exists());
     sandbox.sweep("--threads 8").says(0, &["10 jobs computed"]);
     let means = sandbox.column("sim_mean");
-    assert_eq!(means.as_array().unwrap().iter().map(|mean| mean.to_string()).collect::<std::collections::HashSet<_>>().len(), 10);
+    assert_eq!(
+        means
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|mean| mean.to_string())
+            .collect::<std::collections::HashSet<_>>()
+            .len(),
+        10
+    );
     sandbox.sweep("--threads 1 --fresh").says(0, &["10 jobs computed"]);
     assert_eq!(sandbox.column("sim_mean"), means);
-    assert_has(&sandbox.run("sweep test.toml --dry-run --set seed=1..12").ok().stdout, &["10 stored already, 2 to compute"]);
+    assert_has(
+        &sandbox.run("sweep test.toml --dry-run --set seed=1..12").ok().stdout,
+        &["10 stored already, 2 to compute"],
+    );
 }
 
 #[test]
@@ -98,7 +138,10 @@ fn rows_that_share_a_job_list_it_once() {
     let sandbox = Sandbox::with("board = 'classic'\ngames = 1000\n[vars]\nunused = [1, 2]");
     sandbox.sweep("").says(0, &["1 job computed"]);
     assert_eq!((sandbox.table("summary").len(), sandbox.table("jumps").len()), (2, 19));
-    assert_eq!(sandbox.table("lengths").iter().map(|row| number(&row["count"])).sum::<f64>(), 1000.0);
+    assert_eq!(
+        sandbox.table("lengths").iter().map(|row| number(&row["count"])).sum::<f64>(),
+        1000.0
+    );
     assert_has(&sandbox.run("show test --by game --csv").ok().stdout, &["snakes,1,1000,"]);
 }
 
@@ -121,19 +164,27 @@ fn the_lengths_table_holds_what_was_asked_for() {
 fn an_endless_row_has_an_infinite_mean() {
     let sandbox = Sandbox::with("board = 'classic'\ndie = '2d6'");
     sandbox.sweep("");
-    assert_eq!((sandbox.column("status"), sandbox.column("mean"), sandbox.column("sd")), (json!(["endless"]), json!(["inf"]), json!(["inf"])));
+    assert_eq!(
+        (sandbox.column("status"), sandbox.column("mean"), sandbox.column("sd")),
+        (json!(["endless"]), json!(["inf"]), json!(["inf"]))
+    );
 }
 
 #[test]
 fn the_stored_experiment_runs_again_as_it_is() {
     let sandbox = Sandbox::new();
-    sandbox.write("in/test.toml", "# mine\ngames = 50\n[[case]]\nboard = ['a/b.csv', 'b.csv', { 3 = 9 }]\nplayers = 5");
+    sandbox.write(
+        "in/test.toml",
+        "# mine\ngames = 50\n[[case]]\nboard = ['a/b.csv', 'b.csv', { 3 = 9 }]\nplayers = 5",
+    );
     sandbox.write("in/a/b.csv", "2,30");
     sandbox.write("in/b.csv", "40,3");
     sandbox.run("sweep in/test.toml --no-report --set players=1,2 --set die=4,2d6").ok();
     std::fs::remove_dir_all(sandbox.path("in")).unwrap();
     assert_has(&sandbox.read("results/test/experiment.toml"), &["# mine", "players = [1, 2]"]);
-    sandbox.run("sweep results/test/experiment.toml --no-report").says(0, &["0 jobs computed, 12 reused"]);
+    sandbox
+        .run("sweep results/test/experiment.toml --no-report")
+        .says(0, &["0 jobs computed, 12 reused"]);
     sandbox.run("sweep results/test/experiment.toml --no-report --out elsewhere").ok();
     assert!(sandbox.tables("elsewhere/test") == sandbox.tables("results/test"));
 }
@@ -141,13 +192,24 @@ fn the_stored_experiment_runs_again_as_it_is() {
 #[test]
 fn untidy_experiment_files_give_the_same_tables() {
     let clean = "title = 'Größe – 盤'\n[grid]\nboard = 'plätze/é.csv'\novershoot = ['stay', 'win']\nextra_roll = true\ngames = 100\n";
-    let utf16 = [0xfeff].into_iter().chain(clean.encode_utf16()).flat_map(u16::to_le_bytes).collect();
-    let shouted = clean.replace("[grid]", "[Grid]").replace("overshoot", "OverShoot").replace("win", " WIN").replace("extra_roll = true", "extra-roll = 'Yes'");
+    let utf16 =
+        [0xfeff].into_iter().chain(clean.encode_utf16()).flat_map(u16::to_le_bytes).collect();
+    let shouted = clean
+        .replace("[grid]", "[Grid]")
+        .replace("overshoot", "OverShoot")
+        .replace("win", " WIN")
+        .replace("extra_roll = true", "extra-roll = 'Yes'");
     let sandbox = Sandbox::with(clean);
     sandbox.write("plätze/é.csv", "5,50");
     sandbox.sweep("");
     let expected = sandbox.tables("results/test");
-    for variant in [format!("\u{feff}{clean}").into_bytes(), clean.replace('\n', "\r\n").into(), clean.replace('\n', "\r").into(), shouted.into(), utf16] {
+    for variant in [
+        format!("\u{feff}{clean}").into_bytes(),
+        clean.replace('\n', "\r\n").into(),
+        clean.replace('\n', "\r").into(),
+        shouted.into(),
+        utf16,
+    ] {
         sandbox.write("test.toml", variant);
         assert_has(&sandbox.sweep("").says(0, &["0 jobs computed"]).stdout, &["Größe – 盤"]);
         assert!(sandbox.tables("results/test") == expected);
@@ -158,22 +220,51 @@ fn untidy_experiment_files_give_the_same_tables() {
 fn pooling_mixes_the_games_and_not_the_quantiles() {
     let sandbox = Sandbox::with("size = 8\nseed = '1..3'\ngames = [1000, 3000]\nplayers = [1, 2]");
     sandbox.sweep("");
-    let csv = sandbox.run("show results/test --by players --csv").says(0, &["Pooled over games and seed"]).stdout;
-    let pooled: HashMap<&str, f64> = csv.lines().next().unwrap().split(',').zip(crate::support::csv_numbers(&csv).remove(1)).collect();
-    let rows: Vec<_> = sandbox.table("summary").into_iter().filter(|row| row["players"] == 2).collect();
-    let lengths = sandbox.table("lengths").into_iter().filter(|it| rows.iter().any(|row| row["job"] == it["job"]));
-    let mut games: Vec<f64> = lengths.flat_map(|it| vec![number(&it["rounds"]); number(&it["count"]) as usize]).collect();
+    let csv = sandbox
+        .run("show results/test --by players --csv")
+        .says(0, &["Pooled over games and seed"])
+        .stdout;
+    let pooled: HashMap<&str, f64> = csv
+        .lines()
+        .next()
+        .unwrap()
+        .split(',')
+        .zip(crate::support::csv_numbers(&csv).remove(1))
+        .collect();
+    let rows: Vec<_> =
+        sandbox.table("summary").into_iter().filter(|row| row["players"] == 2).collect();
+    let lengths = sandbox
+        .table("lengths")
+        .into_iter()
+        .filter(|it| rows.iter().any(|row| row["job"] == it["job"]));
+    let mut games: Vec<f64> =
+        lengths.flat_map(|it| vec![number(&it["rounds"]); number(&it["count"]) as usize]).collect();
     games.sort_by(f64::total_cmp);
-    assert_eq!([pooled["games"], pooled["sim_median"], pooled["sim_q99"], pooled["sim_max"]], [12_000.0, games[5999], games[11_879], games[11_999]]);
+    assert_eq!(
+        [pooled["games"], pooled["sim_median"], pooled["sim_q99"], pooled["sim_max"]],
+        [12_000.0, games[5999], games[11_879], games[11_999]]
+    );
     assert_close(pooled["sim_mean"], games.iter().sum::<f64>() / 12_000.0, 1e-12);
-    let moment = |power: &dyn Fn(f64, f64) -> f64| rows.iter().map(|row| number(&row["games"]) * power(number(&row["mean"]), number(&row["sd"]))).sum::<f64>() / 12_000.0;
+    let moment = |power: &dyn Fn(f64, f64) -> f64| {
+        rows.iter()
+            .map(|row| number(&row["games"]) * power(number(&row["mean"]), number(&row["sd"])))
+            .sum::<f64>()
+            / 12_000.0
+    };
     assert_close(pooled["mean"], moment(&|mean, _| mean), 1e-12);
-    assert_close(pooled["sd"].powi(2) + pooled["mean"].powi(2), moment(&|mean, sd| mean * mean + sd * sd), 1e-12);
+    assert_close(
+        pooled["sd"].powi(2) + pooled["mean"].powi(2),
+        moment(&|mean, sd| mean * mean + sd * sd),
+        1e-12,
+    );
 }
 
 #[test]
 fn a_job_of_many_hours_says_so_and_points_to_crowd() {
-    let preview = Sandbox::with("board = 'classic'\ngames = 1e15").run("sweep test.toml --dry-run").ok().stdout;
+    let preview = Sandbox::with("board = 'classic'\ngames = 1e15")
+        .run("sweep test.toml --dry-run")
+        .ok()
+        .stdout;
     assert_has(&preview, &["will take about", "`crowd`"]);
 }
 
@@ -181,11 +272,20 @@ fn a_job_of_many_hours_says_so_and_points_to_crowd() {
 fn slurm_scripts_keep_a_users_text_as_text() {
     let sandbox = Sandbox::with("name = \"it's $(touch x) `y` %j\"\nseed = '1..40'");
     let scripts = sandbox.run("sweep test.toml --slurm 3 --dry-run --out 'my \"out\"'").ok().stdout;
-    assert_has(&scripts, &["#SBATCH --array=1-3", "--shard \"$SLURM_ARRAY_TASK_ID/3\"", "--assemble 3", "--job-name=boardsweep-it_s___touch_x___y___j"]);
+    assert_has(
+        &scripts,
+        &[
+            "#SBATCH --array=1-3",
+            "--shard \"$SLURM_ARRAY_TASK_ID/3\"",
+            "--assemble 3",
+            "--job-name=boardsweep-it_s___touch_x___y___j",
+        ],
+    );
     assert_eq!(sandbox.files(""), [sandbox.path("test.toml")]);
     let command = scripts.lines().find_map(|line| line.strip_prefix("exec ")).unwrap();
     let words = sandbox.shell(&format!("printf '%s\\n' {command}")).ok().stdout;
     assert_has(words.lines().nth(2).unwrap(), &["my \"out\"/it's $(touch x) `y` %j/slurm/"]);
-    Output::of(sandbox.command("sweep test.toml --slurm 3").env("PATH", "")).says(1, &["`sbatch`", "not on the PATH"]);
+    Output::of(sandbox.command("sweep test.toml --slurm 3").env("PATH", ""))
+        .says(1, &["`sbatch`", "not on the PATH"]);
     assert_eq!(sandbox.files(""), [sandbox.path("test.toml")]);
 }

@@ -54,7 +54,8 @@ fn compare(name: &str, jobs: &[String]) -> Option<usize> {
     };
     let takes_vector_path = |values: &&String| {
         let job = job(values);
-        let ((expected, counts, _), (outcomes, tally, used)) = (play(&job, Kernel::Portable), play(&job, kernel));
+        let ((expected, counts, _), (outcomes, tally, used)) =
+            (play(&job, Kernel::Portable), play(&job, kernel));
         assert!(outcomes == expected, "{name}: {values}");
         assert_eq!(tally, counts, "{name}: {values}");
         assert_eq!(tally, Tally::of(&outcomes, job.trial.seating.players), "{values}");
@@ -74,7 +75,11 @@ fn assert_all_agree_on_the_vector_path(jobs: impl IntoIterator<Item = String>) {
 fn kernels_agree_on_every_board_size() {
     let rules = |size: u32| {
         ["stay", "win", "bounce"].map(|overshoot| {
-            format!("squares={} snakes={1} ladders={1} overshoot={overshoot} games=300 max_rounds=2000", size * size, size - 1)
+            format!(
+                "squares={} snakes={1} ladders={1} overshoot={overshoot} games=300 max_rounds=2000",
+                size * size,
+                size - 1
+            )
         })
     };
     assert_all_agree_on_the_vector_path((3..=25).flat_map(rules));
@@ -82,17 +87,27 @@ fn kernels_agree_on_every_board_size() {
 
 #[test]
 fn kernels_agree_at_the_table_size_boundaries() {
-    let boundaries = [32, 64, 96, 112, 128, 192, 256, 320, 512, 958].into_iter().flat_map(|edge| edge - 1..=edge + 1);
+    let boundaries = [32, 64, 96, 112, 128, 192, 256, 320, 512, 958]
+        .into_iter()
+        .flat_map(|edge| edge - 1..=edge + 1);
     assert_all_agree_on_the_vector_path(boundaries.chain([2, 3, 7]).map(|squares: u32| {
-        format!("squares={squares} snakes={0} ladders={0} games=200 max_rounds=3000", squares.min(40) / 8)
+        format!(
+            "squares={squares} snakes={0} ladders={0} games=200 max_rounds=3000",
+            squares.min(40) / 8
+        )
     }));
     // Too many jumps for the paged layout.
-    assert_all_agree_on_the_vector_path([129, 200, 254, 255].map(|squares| format!("squares={squares} snakes=24 ladders=40 games=200")));
+    assert_all_agree_on_the_vector_path(
+        [129, 200, 254, 255]
+            .map(|squares| format!("squares={squares} snakes=24 ladders=40 games=200")),
+    );
 }
 
 #[test]
 fn kernels_agree_for_every_number_of_players() {
-    let endings = |players: u32| ["first", "all"].map(|until| format!("players={players} until={until} games=70"));
+    let endings = |players: u32| {
+        ["first", "all"].map(|until| format!("players={players} until={until} games=70"))
+    };
     let large = "squares=400 snakes=9 ladders=9 players=3 until=all games=500".to_owned();
     assert_all_agree_on_the_vector_path((1..=64).flat_map(endings).chain([large]));
 }
@@ -106,15 +121,30 @@ fn kernels_agree_at_every_tail_length() {
 
 #[test]
 fn kernels_agree_on_dice_and_on_the_king() {
-    let dice = (2..=16).map(|faces| faces.to_string()).chain(["2:2:2:2:1:1", "2d3", "2d4"].map(String::from));
-    let boards = |die: String| ["", "squares=300 snakes=6 ladders=9"].map(|board| format!("{board} die={die} overshoot=win games=200 max_rounds=700"));
-    let kings = |size: u32| [true, false].map(|stay| format!("game=king size={size} may_stay={stay} players=2 games=200"));
+    let dice = (2..=16)
+        .map(|faces| faces.to_string())
+        .chain(["2:2:2:2:1:1", "2d3", "2d4"].map(String::from));
+    let boards = |die: String| {
+        ["", "squares=300 snakes=6 ladders=9"]
+            .map(|board| format!("{board} die={die} overshoot=win games=200 max_rounds=700"))
+    };
+    let kings = |size: u32| {
+        [true, false]
+            .map(|stay| format!("game=king size={size} may_stay={stay} players=2 games=200"))
+    };
     assert_all_agree_on_the_vector_path(dice.flat_map(boards).chain((1..=14).flat_map(kings)));
 }
 
 #[test]
 fn what_has_no_vector_path_runs_on_the_portable_kernel() {
-    let jobs = ["enter=6", "extra_roll=true", "die=20", "die=2d6", "game=king size=15", "squares=961 snakes=3 ladders=3"];
+    let jobs = [
+        "enter=6",
+        "extra_roll=true",
+        "die=20",
+        "die=2d6",
+        "game=king size=15",
+        "squares=961 snakes=3 ladders=3",
+    ];
     let jobs = jobs.map(|values| format!("{values} games=50"));
     for count in ["avx2", "avx512"].into_iter().filter_map(|name| compare(name, &jobs)) {
         assert_eq!(count, 0);
@@ -127,9 +157,11 @@ fn a_lone_game_follows_the_documented_stream() {
     for number in 1..=50 {
         let job = job(&format!("games=1 seed={number}"));
         let ([high, low], table) = (job.id().0, job.rules.table());
-        let mut generators: Vec<Stream> = (0..8).map(|lane| Stream::from_seed(seed("dice", &[high, low, 0, lane]))).collect();
+        let mut generators: Vec<Stream> =
+            (0..8).map(|lane| Stream::from_seed(seed("dice", &[high, low, 0, lane]))).collect();
         let bytes = (0..).flat_map(|index: usize| generators[index % 8].next_u64().to_le_bytes());
-        let faces = bytes.filter(|byte| *byte < 216).flat_map(|byte| [byte / 36, byte / 6 % 6, byte % 6]);
+        let faces =
+            bytes.filter(|byte| *byte < 216).flat_map(|byte| [byte / 36, byte / 6 % 6, byte % 6]);
         let mut state = table.start;
         let finishes = |face: u8| {
             state = table.moves(state)[usize::from(face)].to;

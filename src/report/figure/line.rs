@@ -104,7 +104,8 @@ pub fn figure(study: &Study, request: &Request, x: &Col, y: &Col) -> Result<Figu
                 center: center(spread),
                 simulated: measure.simulated_spread(rows).map(center),
                 stands_in,
- truth: Spread::of(rows.iter().map(|row| exact.at(*row))).map(center) })
+                truth: Spread::of(rows.iter().map(|row| exact.at(*row))).map(center),
+            })
         };
         Groups::new(&series.rows, std::slice::from_ref(x)).iter().filter_map(stop).collect()
     };
@@ -113,8 +114,11 @@ pub fn figure(study: &Study, request: &Request, x: &Col, y: &Col) -> Result<Figu
     let is_vast = centers
         .is_some_and(|it| it.min > 0.0 && it.max > 300.0 * it.min && it.median < 0.1 * it.max);
     // On a linear axis, the lowest of several series would lie flat on the floor.
-    let tops = Spread::of(stops.iter().filter_map(|stops| stops.iter().map(|stop| stop.center).reduce(f64::max)));
-    let are_apart = centers.is_some_and(|it| it.min > 0.0) && tops.is_some_and(|it| it.max > 20.0 * it.min);
+    let tops = Spread::of(
+        stops.iter().filter_map(|stops| stops.iter().map(|stop| stop.center).reduce(f64::max)),
+    );
+    let are_apart =
+        centers.is_some_and(|it| it.min > 0.0) && tops.is_some_and(|it| it.max > 20.0 * it.min);
     let y_axis = Axis::new(label(&y.name), request.log.map_or(is_vast || are_apart, |(_, y)| y));
     let off_axis: usize = stops
         .iter_mut()

@@ -1,8 +1,8 @@
 //! Each seat's chance to finish first, against a fair share.
 
-use super::{Request, line};
 use super::model::{Axis, Figure, Glyph, Point};
 use super::split::Split;
+use super::{Request, line};
 use crate::base::error::Result;
 use crate::report::data::{Row, thinned};
 use crate::report::measure::Spread;
@@ -31,7 +31,8 @@ pub fn figure(study: &Study) -> Result<Option<Figure>> {
         let request = Request::new(study.slice(&study.rows, std::slice::from_ref(x)));
         return line::figure(study, &request, x, &study.data.column("p_first")?).map(Some);
     }
-    let request = Request { color: free.clone(), ..Request::new(study.slice(&rows, &Vec::from_iter(free))) };
+    let request =
+        Request { color: free.clone(), ..Request::new(study.slice(&rows, &Vec::from_iter(free))) };
     let split = Split::new(study, &request, &[], true);
     let edges = |name: &str, rows: &[Row]| -> Result<Vec<Point>> {
         let cells = study.data.cells(name, &thinned(rows, MOST_ROWS_IN_SERIES))?;

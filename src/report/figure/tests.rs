@@ -28,7 +28,15 @@ fn assert_near(actual: f64, expected: f64, tolerance: f64) {
 fn a_line_is_the_median_across_seeds_within_its_quartiles() {
     let experiment = "size = [6, 8]\nseed = '1..5'\ngames = 0\n[[plot]]\nx = 'size'\n[[plot]]\nx = 'size'\nacross = 'mean'";
     let [median, mean] = &figures(experiment)[..] else { panic!() };
-    let of_seed = |seed| crate::Game::new("snakes").with("size", 8).with("seed", seed).solve().unwrap().number("mean").unwrap();
+    let of_seed = |seed| {
+        crate::Game::new("snakes")
+            .with("size", 8)
+            .with("seed", seed)
+            .solve()
+            .unwrap()
+            .number("mean")
+            .unwrap()
+    };
     let mut means: Vec<f64> = (1..=5).map(of_seed).collect();
     means.sort_by(f64::total_cmp);
     assert_eq!(points(median, Glyph::Line)[0][1], (8.0, means[2]));
@@ -39,9 +47,17 @@ fn a_line_is_the_median_across_seeds_within_its_quartiles() {
 
 #[test]
 fn every_other_factor_gets_a_colour_or_a_panel() {
-    let figure = &figures("board = 'classic'\ngames = 0\nplayers = [2, 3, 4]\nuntil = ['first', 'all']\nstart = [0, 1]\n[[plot]]\nx = 'players'")[0];
-    assert_eq!(figure.series.iter().map(|(name, _)| name.as_str()).collect::<Vec<_>>(), ["until = first", "until = all"]);
-    assert_eq!(figure.panels.iter().map(|panel| panel.title.as_str()).collect::<Vec<_>>(), ["start 0", "start 1"]);
+    let figure = &figures(
+        "board = 'classic'\ngames = 0\nplayers = [2, 3, 4]\nuntil = ['first', 'all']\nstart = [0, 1]\n[[plot]]\nx = 'players'",
+    )[0];
+    assert_eq!(
+        figure.series.iter().map(|(name, _)| name.as_str()).collect::<Vec<_>>(),
+        ["until = first", "until = all"]
+    );
+    assert_eq!(
+        figure.panels.iter().map(|panel| panel.title.as_str()).collect::<Vec<_>>(),
+        ["start 0", "start 1"]
+    );
     let lines = points(figure, Glyph::Line);
     assert_near(lines[0][2].1, 19.26697475, 1e-9);
     assert_near(lines[1][1].1, 60.4105475, 1e-9);
@@ -49,7 +65,9 @@ fn every_other_factor_gets_a_colour_or_a_panel() {
 
 #[test]
 fn a_value_keeps_its_colour_when_others_are_filtered_out() {
-    let figures = figures("size = [4, 5]\nplayers = [1, 2, 4]\ngames = 0\n[[plot]]\nx = 'size'\n[[plot]]\nx = 'size'\nwhere = 'players > 1'");
+    let figures = figures(
+        "size = [4, 5]\nplayers = [1, 2, 4]\ngames = 0\n[[plot]]\nx = 'size'\n[[plot]]\nx = 'size'\nwhere = 'players > 1'",
+    );
     assert_eq!(figures[0].series[1..], figures[1].series);
 }
 
@@ -74,9 +92,16 @@ fn a_pooled_curve_mixes_the_boards() {
     let figure = &figures("seed = [1, 2]\ngames = 0\n[[plot]]\nkind = 'survival'")[0];
     let line = &points(figure, Glyph::Line)[0];
     let over = |seed| {
-        let settings = crate::experiment::point::Point::alone(vec![crate::experiment::overrides::Override::single("seed", "seed", seed).unwrap()]).unwrap().0.settings;
+        let settings = crate::experiment::point::Point::alone(vec![
+            crate::experiment::overrides::Override::single("seed", "seed", seed).unwrap(),
+        ])
+        .unwrap()
+        .0
+        .settings;
         let job = crate::game::setup::Job::new(&settings).unwrap();
-        crate::engine::exact::Law::new(&job.rules.table(), job.trial.seating).over(line[20].0).unwrap()
+        crate::engine::exact::Law::new(&job.rules.table(), job.trial.seating)
+            .over(line[20].0)
+            .unwrap()
     };
     assert_near(line[20].1, f64::midpoint(over("1"), over("2")), 1e-12);
 }
@@ -84,8 +109,11 @@ fn a_pooled_curve_mixes_the_boards() {
 #[test]
 fn seats_are_drawn_against_a_fair_share() {
     let figures = figures("board = 'classic'\nplayers = 4\ngames = 0");
-    let line = &points(figures.iter().find(|figure| figure.slug == "seats").unwrap(), Glyph::Line)[0];
-    for ((_, edge), chance) in line.iter().zip([0.2600788392, 0.2532246570, 0.2465745325, 0.2401219712]) {
+    let line =
+        &points(figures.iter().find(|figure| figure.slug == "seats").unwrap(), Glyph::Line)[0];
+    for ((_, edge), chance) in
+        line.iter().zip([0.2600788392, 0.2532246570, 0.2465745325, 0.2401219712])
+    {
         assert_near(*edge, 100.0 * (4.0 * chance - 1.0), 1e-6);
     }
     assert_eq!(line.len(), 4);
@@ -102,7 +130,9 @@ fn scaling_is_drawn_beside_the_board_without_jumps() {
 
 #[test]
 fn a_heat_map_has_its_cells_in_place() {
-    let figure = &figures("game = 'king'\nsize = [1, 2]\nmay_stay = [true, false]\ngames = 0\n[[plot]]\nkind = 'heatmap'\nx = 'size'\ny = 'may_stay'")[0];
+    let figure = &figures(
+        "game = 'king'\nsize = [1, 2]\nmay_stay = [true, false]\ngames = 0\n[[plot]]\nkind = 'heatmap'\nx = 'size'\ny = 'may_stay'",
+    )[0];
     let bar = figure.color_bar.as_ref().unwrap();
     let (low, high) = bar.axis.range.unwrap();
     assert_near(low, 1.0, 1e-12);
@@ -119,14 +149,28 @@ fn rows_without_a_value_are_counted_and_stand_ins_are_marked() {
     let figure = &figures(cases)[0];
     assert!(figure.caption.contains(&"Left out of 4 rows: 1 infeasible and 1 endless.".to_owned()));
     assert_near(points(figure, Glyph::Dot)[0][0].0, 26.33095664, 1e-9);
-    assert_eq!(points(figure, Glyph::Diamond).concat().iter().map(|point| point.1).collect::<Vec<_>>(), [1.0]);
+    assert_eq!(
+        points(figure, Glyph::Diamond).concat().iter().map(|point| point.1).collect::<Vec<_>>(),
+        [1.0]
+    );
 }
 
 #[test]
 fn the_plots_follow_the_grid() {
     let words = figures("board = 'classic'\novershoot = ['stay', 'win']\ngames = 100");
     assert_eq!(slugs(&words), ["mean-by-overshoot", "distribution", "survival", "check"]);
-    let drawn = figures("size = '5..7'\nsnakes = { random = [1, 4] }\nladders = { random = [1, 4] }\nplayers = [1, 3]\nseed = '1..6'\ngames = 0");
-    let expected = ["mean-by-size", "scaling", "mean-by-players", "mean-by-snakes-and-ladders", "spread", "distribution", "survival", "seats"];
+    let drawn = figures(
+        "size = '5..7'\nsnakes = { random = [1, 4] }\nladders = { random = [1, 4] }\nplayers = [1, 3]\nseed = '1..6'\ngames = 0",
+    );
+    let expected = [
+        "mean-by-size",
+        "scaling",
+        "mean-by-players",
+        "mean-by-snakes-and-ladders",
+        "spread",
+        "distribution",
+        "survival",
+        "seats",
+    ];
     assert_eq!(slugs(&drawn), expected);
 }

@@ -21,7 +21,8 @@ pub struct Output {
 impl Output {
     pub fn of(command: &mut Command) -> Self {
         let output = command.output().unwrap();
-        let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+        let [stdout, stderr] =
+            [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
         assert!(!stderr.contains("panicked"), "{stderr}");
         Self { code: output.status.code(), stdout, stderr }
     }
@@ -79,7 +80,11 @@ impl Sandbox {
     }
 
     pub fn files(&self, relative: &str) -> Vec<PathBuf> {
-        let mut files: Vec<_> = std::fs::read_dir(self.path(relative)).into_iter().flatten().map(|entry| entry.unwrap().path()).collect();
+        let mut files: Vec<_> = std::fs::read_dir(self.path(relative))
+            .into_iter()
+            .flatten()
+            .map(|entry| entry.unwrap().path())
+            .collect();
         files.sort();
         files
     }
@@ -106,7 +111,11 @@ impl Sandbox {
 
     /// With the binary on the path.
     pub fn shell(&self, script: &str) -> Output {
-        let path = format!("{}:{}", Path::new(BINARY).parent().unwrap().display(), std::env::var("PATH").unwrap());
+        let path = format!(
+            "{}:{}",
+            Path::new(BINARY).parent().unwrap().display(),
+            std::env::var("PATH").unwrap()
+        );
         Output::of(self.program("sh").args(["-c", script]).env("PATH", path))
     }
 
@@ -126,7 +135,8 @@ impl Sandbox {
     }
 
     pub fn tables(&self, folder: &str) -> [Vec<Value>; 3] {
-        ["summary", "lengths", "jumps"].map(|name| table::read(&self.path(&format!("{folder}/{name}.parquet"))))
+        ["summary", "lengths", "jumps"]
+            .map(|name| table::read(&self.path(&format!("{folder}/{name}.parquet"))))
     }
 
     /// One column of the summary.

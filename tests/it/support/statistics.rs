@@ -20,7 +20,8 @@ pub fn assert_fits(bins: impl IntoIterator<Item = (f64, f64)>, total: f64, what:
         let before = merged.last_mut().unwrap();
         *before = (before.0 + last.0, before.1 + last.1);
     }
-    let chi_square: f64 = merged.iter().map(|(count, expected)| (count - expected).powi(2) / expected).sum();
+    let chi_square: f64 =
+        merged.iter().map(|(count, expected)| (count - expected).powi(2) / expected).sum();
     let freedom = (merged.len() as f64 - 1.0).max(1.0);
     // Wilson and Hilferty's normal approximation.
     let variance = 2.0 / (9.0 * freedom);

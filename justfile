@@ -1,0 +1,33 @@
+# Each recipe is one or two cargo commands, which also work without just.
+
+set positional-arguments
+
+[private]
+default:
+    @{{ quote(just_executable()) }} --list --unsorted
+
+# Run experiments; with none, board-size
+sweep *args:
+    @cargo run --release --locked -- sweep "$@"
+
+# Run the tests
+test *args:
+    cargo test --release --locked "$@"
+
+# Check the formatting, and run the linter
+lint:
+    cargo fmt --check
+    cargo clippy --all-targets -- -D warnings
+
+# Measure speed and memory; sections: kernels crowd threads exact sweep scale
+bench *sections:
+    @cargo bench --locked --bench ratios -- "$@"
+
+# Install from the package and from git, and run each in an empty folder
+check-install:
+    tests/system/install.sh
+
+# Sweep on a real one-node Slurm cluster; needs root, slurm-wlm and munge
+check-slurm:
+    cargo build --release --locked
+    tests/system/slurm-cluster.sh tests/system/slurm.sh

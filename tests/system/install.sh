@@ -1,0 +1,33 @@
+#!/usr/bin/env bash
+# Installs the committed source in two ways, and runs the default experiment in an empty folder.
+set -euo pipefail
+
+cd "$(dirname "$0")/../.."
+project=$PWD
+scratch=$(mktemp -d)
+
+# Sharing the project's target folder saves building the dependencies twice more. The project's own
+# crate is removed from it each time, so that cargo cannot take one build for another.
+export CARGO_TARGET_DIR=${CARGO_TARGET_DIR:-$project/target}
+forget_build() { cargo clean --quiet --release --package boardsweep --manifest-path "$project/Cargo.toml"; }
+trap 'forget_build; rm -rf "$scratch"' EXIT
+
+check() {
+    local way=$1
+    shift
+    echo "Installing from $way"
+    forget_build
+    mkdir -p "$scratch/$way/empty"
+    (
+        cd "$scratch/$way/empty"
+        cargo install --quiet --locked --root .. "$@"
+        ../bin/boardsweep sweep | tail -n 1
+        test -s results/board-size/summary.parquet
+        test -s results/board-size/plots/01-mean-by-size.png
+    )
+}
+
+cargo package --quiet --locked --no-verify --target-dir "$scratch/packed"
+tar -xzf "$scratch"/packed/package/boardsweep-*.crate -C "$scratch"
+check package --path "$scratch"/boardsweep-*/
+check git --git "file://$project" --rev "$(git rev-parse HEAD)" boardsweep

@@ -1,0 +1,61 @@
+#!/usr/bin/env bash
+# A sweep on a real Slurm, with one task cancelled on the way. Run it through slurm-cluster.sh.
+set -euo pipefail
+
+binary=$(cd "$(dirname "$0")/../.." && realpath "${CARGO_TARGET_DIR:-target}/release/boardsweep")
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+folder="$scratch/it's a \"folder\" of 100%j"
+mkdir "$folder"
+cd "$folder"
+cp "$binary" "board sweep"
+
+boardsweep() { timeout 300 "$folder/board sweep" "$@"; }
+fail() { echo "slurm.sh: $1" >&2; tail -n 5 -- *.log results/*/slurm/*/*.log >&2; exit 1; }
+expect() { grep -qF -- "$1" "${@:2}" || fail "no \"$1\" in ${*:2}"; }
+await() { for _ in $(seq 1200); do "$@" && return; sleep 0.1; done; fail "gave up waiting for: $*"; }
+queue_is_empty() { [ -z "$(squeue --noheader)" ]; }
+has_started() { squeue --noheader --array --states=RUNNING --format=%K | grep -qx "$1"; }
+
+write_inputs() {
+    printf '4,60\n97,12\n' >"my board.csv"
+    cat >experiment.toml <<'TOML'
+name = "a $(touch injected) `name`"
+board = ["my board.csv", "classic"]
+seed = "1..24"
+games = 4e7
+TOML
+}
+
+echo "Submitting four shards, and cancelling the first while it runs"
+write_inputs
+boardsweep sweep experiment.toml --slurm 4 --wait -- --cpus-per-task=2 >first.log 2>&1 &
+submitter=$!
+await grep -q "The shards are job" first.log
+# The jobs run from a frozen copy.
+rm experiment.toml "my board.csv"
+await has_started 1
+scancel "$(sed -n 's/^The shards are job \([0-9]*\).*/\1/p' first.log)_1"
+status=0
+wait "$submitter" || status=$?
+[ "$status" = 1 ] || fail "--wait exited $status after a cancelled task"
+expect "shard 1 of 4 did not finish" first.log
+expect "shard 1 of 4 did not finish" results/*/slurm/*/assembly.log
+! ls results/*/summary.parquet 2>/dev/null || fail "the assembly wrote tables without shard 1"
+
+echo "Submitting again"
+write_inputs
+await queue_is_empty
+boardsweep sweep experiment.toml --slurm 4 --wait >second.log 2>&1 || fail "the second submission failed"
+runs=(results/*/slurm/*)
+[ "$(cd "${runs[1]}" && echo shard-*.log)" = shard-1.log ] || fail "finished shards ran again"
+expect "0 jobs computed, 48 reused" "${runs[1]}/assembly.log"
+expect "Report:" second.log
+[ -z "$(find "$scratch" -name injected)" ] || fail "a script ran the experiment's name"
+
+echo "Comparing with a local run"
+boardsweep sweep experiment.toml --out local --quiet --no-report
+for table in summary lengths jumps; do
+    cmp results/*/$table.parquet local/*/$table.parquet
+done
+echo "The cluster's tables equal the local ones."
