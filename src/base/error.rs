@@ -3,7 +3,7 @@
 use std::fmt;
 use std::path::Path;
 
-use miette::{GraphicalReportHandler, GraphicalTheme, LabeledSpan, MietteDiagnostic, NamedSource};
+use miette::{GraphicalReportHandler, GraphicalTheme, LabeledSpan, MietteDiagnostic};
 
 use super::source::Place;
 use super::words::shorten;
@@ -101,13 +101,11 @@ impl Error {
         let mut diagnostic = MietteDiagnostic::new(shorten(message, 600))
             .with_label(LabeledSpan::underline(place.span_in_first_line()));
         diagnostic.help.clone_from(hint);
-        let text = NamedSource::new(&place.source.name, place.source.text.clone());
-        let report = miette::Report::new(diagnostic).with_source_code(text);
+        let report = miette::Report::new(diagnostic).with_source_code(place.clone());
         let mut theme =
             if color { GraphicalTheme::unicode() } else { GraphicalTheme::unicode_nocolor() };
         theme.characters.error = "error:".into();
-        let handler =
-            GraphicalReportHandler::new_themed(theme).with_wrap_lines(false).with_context_lines(0);
+        let handler = GraphicalReportHandler::new_themed(theme).with_wrap_lines(false);
         let mut out = String::new();
         match handler.render_report(&mut out, report.as_ref()) {
             Ok(()) => out.trim_start().to_owned(),

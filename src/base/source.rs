@@ -8,6 +8,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
+use miette::{MietteError, MietteSpanContents, SourceSpan, SpanContents};
 
 use super::error::{Error, Result};
 
@@ -112,6 +113,22 @@ impl Place {
             }
             None => self.clone(),
         }
+    }
+}
+
+/// An error quotes the whole of its line, and no other.
+impl miette::SourceCode for Place {
+    fn read_span<'a>(
+        &'a self,
+        _: &SourceSpan,
+        _: usize,
+        _: usize,
+    ) -> std::result::Result<Box<dyn SpanContents<'a> + 'a>, MietteError> {
+        let line = self.line_span();
+        let column = self.source.text[line.start..self.span.start].chars().count();
+        let (name, text) = (self.source.name.clone(), self.line().as_bytes());
+        let index = self.line_number() - 1;
+        Ok(Box::new(MietteSpanContents::new_named(name, text, line.into(), index, column, 1)))
     }
 }
 

@@ -135,7 +135,7 @@ pub fn suggest<T: AsRef<str>>(typed: &str, names: &[T]) -> String {
     };
     let scored = names.iter().map(|name| (likeness(name.as_ref()), name.as_ref()));
     match scored.max_by(|a, b| a.0.total_cmp(&b.0)) {
-        Some((score, name)) if score > 1.2 => format!("did you mean `{name}`?"),
+        Some((score, name)) if score > 1.3 => format!("did you mean `{name}`?"),
         _ => format!("use {}", listed(names, "or")),
     }
 }

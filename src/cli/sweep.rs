@@ -216,15 +216,8 @@ impl Sweep {
     fn submit(&self, sweep: &sweep::Sweep, shards: u32) -> Result<()> {
         let scripts = sweep.slurm_scripts(shards, !self.no_report)?;
         if self.dry_run {
-            return print(
-                &scripts
-                    .shards
-                    .iter()
-                    .chain([&scripts.assembly])
-                    .map(String::as_str)
-                    .collect::<Vec<_>>()
-                    .join("\n"),
-            );
+            let all = scripts.shards.iter().chain([&scripts.assembly]);
+            return print(&all.map(|script| script.text.as_str()).collect::<Vec<_>>().join("\n"));
         }
         let submission = sweep.submit(&scripts, &self.sbatch, self.wait)?;
         let array = submission

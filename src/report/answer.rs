@@ -79,13 +79,13 @@ impl Answer {
         let mut answer = if all.len() == study.rows.len() {
             let rows: Vec<Row> = shown.iter().map(|rows| rows[0]).collect();
             let table = plain_rows(study, &rows, &study.factors, &figure_columns(study))?;
-            Self {
-                table,
-                notes: vec![
+            let note = match table.headers.iter().any(|header| header == "sim_mean") {
+                true => {
                     "Lengths are in rounds. sim_mean is simulated; the other figures are exact."
-                        .into(),
-                ],
-            }
+                }
+                false => "Lengths are exact, in rounds.",
+            };
+            Self { table, notes: vec![note.into()] }
         } else {
             Self::across_seeds(study, &shown)?
         };

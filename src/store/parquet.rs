@@ -4,10 +4,10 @@ use std::fs::File;
 use std::io::BufWriter;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, PoisonError};
 
 use polars::io::parquet::metadata::FileMetadataRef;
-use polars::io::parquet::write::BatchedWriter;
+use polars::io::parquet::write::{BatchedWriter, ParquetMetadataContext};
 use polars::prelude::{
     BooleanChunked, DataFrame, DataType, Field, Float64Chunked, Float64Type, Int64Chunked,
     IntoColumn, IntoSeries, KeyValueMetadata, ListBuilderTrait, ListPrimitiveChunkedBuilder,
@@ -25,6 +25,7 @@ const CELLS_IN_GROUP: usize = 1 << 20;
 pub struct Writer {
     file: Unfinished,
     writer: BatchedWriter<BufWriter<File>>,
+    metadata: KeyValueMetadata,
     columns: Vec<Column>,
     /// The next row group, by column.
     cells: Vec<Vec<Cell>>,
@@ -40,11 +41,11 @@ impl Writer {
         let writer =
             ParquetWriter::new(BufWriter::new(file.file().try_clone().cannot("write", path)?))
                 .with_compression(ParquetCompression::Snappy)
-                .with_key_value_metadata(Some(KeyValueMetadata::from_static(metadata.to_vec())))
                 .set_parallel(false)
                 .batched(&schema)
                 .cannot("write", path)?;
-        Ok(Self { file, writer, cells: vec![Vec::new(); columns.len()], columns })
+        let metadata = KeyValueMetadata::from_static(metadata.to_vec());
+        Ok(Self { file, writer, metadata, cells: vec![Vec::new(); columns.len()], columns })
     }
 
     pub fn push(&mut self, row: impl IntoIterator<Item = Cell>) -> Result<()> {
@@ -71,7 +72,11 @@ impl Writer {
     /// The file is whole and synced, but not yet published.
     pub fn finish(mut self) -> Result<Unfinished> {
         self.write_group()?;
-        self.writer.finish().cannot("write", &self.file.path)?;
+        // Polars' own `finish` adds an Arrow schema that makes pyarrow read text as `string_view`,
+        // which it can neither filter nor join. Without it, text is plain text to every reader.
+        let mut writer = self.writer.get_writer().lock().unwrap_or_else(PoisonError::into_inner);
+        let metadata = self.metadata.collect(ParquetMetadataContext { arrow_schema: "" });
+        metadata.and_then(|pairs| writer.end(Some(pairs))).cannot("write", &self.file.path)?;
         self.file.sync().map(|()| self.file)
     }
 }

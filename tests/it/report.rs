@@ -63,7 +63,7 @@ fn a_users_text_stays_text() {
 fn the_kings_exponent_is_found() {
     let sandbox =
         Sandbox::with("game = 'king'\nsize = { from = 15, to = 45, step = 6 }\ngames = 0");
-    assert_has(&sandbox.run("sweep test.toml").ok().stdout, &["length ∝ size^k", "k = 1.93"]);
+    assert_has(&sandbox.run("sweep test.toml").ok().stdout, &["length ∝ size^k", "k = 1.92"]);
     let fit = &sandbox.table("fits")[0];
     assert_close(number(&fit["k"]), (46f64 / 16.0).ln() * 2.0 / 3f64.ln(), 2e-3);
     assert_close(number(&fit["k_local"]), 2.0 * 42.0 / 43.0, 1e-3);
@@ -144,7 +144,10 @@ fn grids_without_any_answer_still_get_a_page() {
     for experiment in experiments {
         let sandbox = Sandbox::with(experiment);
         sandbox.run("sweep test.toml").ok();
-        assert!(!sandbox.read("results/test/report.html").contains("NaN"), "{experiment}");
+        assert!(
+            !sandbox.read("results/test/report.html").replace("isNaN(", "").contains("NaN"),
+            "{experiment}"
+        );
     }
 }
 

@@ -27,7 +27,7 @@ fn format_1_is_shown_and_reported() {
     let sandbox = format_1();
     assert_has(
         &sandbox.run("show format-1").ok().stdout,
-        &["classic 39.225", "endless", "infeasible"],
+        &["classic false 0 39.225", "endless", "infeasible"],
     );
     assert_has(
         &sandbox.run("show format-1 --by case_name --csv").ok().stdout,

@@ -53,7 +53,7 @@ def check_types():
         path = f"results/mixed/{table}.parquet"
         arrow, polars, duck = pq.read_table(path), pl.read_parquet(path), duckdb.read_parquet(path)
         for column, (in_arrow, in_polars, in_duck) in types.items():
-            assert in_arrow in str(arrow.schema.field(column).type), (column, arrow.schema.field(column))
+            assert str(arrow.schema.field(column).type).split("<")[0] == in_arrow, column
             assert str(polars.schema[column]) == in_polars, column
             assert str(duck[column].types[0]) == in_duck, column
         assert len(pd.read_parquet(path)) == len(polars) == len(duck.fetchall()) == arrow.num_rows > 0

@@ -14,7 +14,7 @@ export SLURM_CONF=$state/slurm.conf
 
 stop() {
     local status=$?
-    [ "$status" = 0 ] || tail -n 15 "$state"/*.log >&2 || true
+    [ "$status" = 0 ] || tail -n 8 "$state"/slurm*.log >&2 || true
     timeout 10 scancel --user=root 2>/dev/null || true
     for daemon in slurmd slurmctld munged; do
         pid=$(cat "$state/$daemon.pid" 2>/dev/null) && kill "$pid" 2>/dev/null || continue

@@ -8,14 +8,14 @@ trap 'rm -rf "$scratch"' EXIT
 folder="$scratch/it's a \"folder\" of 100%j"
 mkdir "$folder"
 cd "$folder"
-cp "$binary" "board sweep"
+cp "$binary" .
 
-boardsweep() { timeout 300 "$folder/board sweep" "$@"; }
+boardsweep() { timeout 300 "$folder/boardsweep" "$@"; }
 fail() { echo "slurm.sh: $1" >&2; tail -n 5 -- *.log results/*/slurm/*/*.log >&2; exit 1; }
 expect() { grep -qF -- "$1" "${@:2}" || fail "no \"$1\" in ${*:2}"; }
-await() { for _ in $(seq 1200); do "$@" && return; sleep 0.1; done; fail "gave up waiting for: $*"; }
+await() { for _ in $(seq 600); do "$@" && return; sleep 0.1; done; fail "gave up waiting for: $*"; }
 queue_is_empty() { [ -z "$(squeue --noheader)" ]; }
-has_started() { squeue --noheader --array --states=RUNNING --format=%K | grep -qx "$1"; }
+has_stored_jobs() { compgen -G "results/*/jobs/*.jobs" >/dev/null; }
 
 write_inputs() {
     printf '4,60\n97,12\n' >"my board.csv"
@@ -23,18 +23,19 @@ write_inputs() {
 name = "a $(touch injected) `name`"
 board = ["my board.csv", "classic"]
 seed = "1..24"
-games = 4e7
+games = 2e7
 TOML
 }
 
 echo "Submitting four shards, and cancelling the first while it runs"
 write_inputs
-boardsweep sweep experiment.toml --slurm 4 --wait -- --cpus-per-task=2 >first.log 2>&1 &
+# On the portable kernel a shard lasts long enough to be cancelled, whatever the CPU.
+BOARDSWEEP_KERNEL=portable boardsweep sweep experiment.toml --slurm 4 --wait -- --cpus-per-task=2 >first.log 2>&1 &
 submitter=$!
 await grep -q "The shards are job" first.log
 # The jobs run from a frozen copy.
 rm experiment.toml "my board.csv"
-await has_started 1
+await has_stored_jobs
 scancel "$(sed -n 's/^The shards are job \([0-9]*\).*/\1/p' first.log)_1"
 status=0
 wait "$submitter" || status=$?
@@ -58,4 +59,6 @@ boardsweep sweep experiment.toml --out local --quiet --no-report
 for table in summary lengths jumps; do
     cmp results/*/$table.parquet local/*/$table.parquet
 done
+boardsweep sweep experiment.toml --set games=100 --out 'back\slash 100%' --slurm 2 --wait >third.log 2>&1 ||
+    fail "a path with a backslash failed"
 echo "The cluster's tables equal the local ones."

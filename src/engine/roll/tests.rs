@@ -138,7 +138,7 @@ fn kernels_agree_on_dice_and_on_the_king() {
 #[test]
 fn what_has_no_vector_path_runs_on_the_portable_kernel() {
     let jobs = [
-        "enter=6",
+        "snakes=0 ladders=0 enter=6",
         "extra_roll=true",
         "die=20",
         "die=2d6",

@@ -13,8 +13,8 @@ use crate::base::error::{Error, Result};
 use crate::store::atomic::{self, Unfinished};
 use crate::store::folder::{SUMMARY, frozen_files};
 use crate::store::jobs::{Index, unique_name};
-use script::Request;
 pub use script::Scripts;
+use script::{Request, Script};
 
 pub struct Submission {
     pub array: Option<String>,
@@ -56,27 +56,26 @@ impl Sweep {
         frozen_files(&scripts.folder, &self.experiment)?
             .into_iter()
             .try_for_each(Unfinished::publish)?;
-        let submit = |file: &str, script: &str, own: &[String]| {
-            atomic::write(&scripts.folder.join(file), script.as_bytes())?;
-            sbatch(&scripts.folder, file, arguments, own)
+        let submit = |script: &Script, own: &[String]| {
+            atomic::write(&scripts.folder.join(script.file), script.text.as_bytes())?;
+            sbatch(&scripts.folder, script, arguments, own)
         };
         let mut own: Vec<String> = Vec::from_iter(wait.then(|| "--wait".to_owned()));
         let mut array: Option<String> = None;
         if let Some(script) = &scripts.shards {
-            let (id, mut sbatch) = submit("shards.sh", script, &[])?;
+            let (id, mut sbatch) = submit(script, &[])?;
             let _ = sbatch.wait();
             // After a failed array, an `afterok` job would wait for ever.
             own.push(format!("--dependency=afterany:{id}"));
             array = Some(id);
         }
         let summary_before = self.summary_time();
-        let (assembly, sbatch) =
-            submit("assembly.sh", &scripts.assembly, &own).map_err(|error| match &array {
-                Some(id) => error.hint(format!(
-                    "the shards run as job {id}; when they are done, a plain `sweep` assembles them"
-                )),
-                None => error,
-            })?;
+        let (assembly, sbatch) = submit(&scripts.assembly, &own).map_err(|error| match &array {
+            Some(id) => error.hint(format!(
+                "the shards run as job {id}; when they are done, a plain `sweep` assembles them"
+            )),
+            None => error,
+        })?;
         Ok(Submission { array, assembly, sbatch, folder: scripts.folder.clone(), summary_before })
     }
 
@@ -102,16 +101,17 @@ impl Sweep {
     }
 }
 
-/// Returns the job's id as soon as it is known. The job runs in `folder`, so that the logs need no
-/// path, in which Slurm would read `%` and `\` as its own.
+/// Returns the job's id as soon as it is known. The user's arguments come after the script's
+/// own, which they may override, and before those that tie the two jobs together.
 fn sbatch(
     folder: &Path,
-    script: &str,
+    script: &Script,
     arguments: &[OsString],
     own: &[String],
 ) -> Result<(String, Child)> {
     let mut command = Command::new("sbatch");
-    command.current_dir(folder).args(arguments).arg("--parsable").args(own).arg(script);
+    command.current_dir(folder).args(&script.arguments).args(arguments);
+    command.arg("--parsable").args(own).arg(script.file);
     let mut child = command
         .stdin(Stdio::null())
         .stdout(Stdio::piped())
@@ -127,8 +127,11 @@ fn sbatch(
         Some(id) => Ok((id.to_string(), child)),
         None => {
             let _ = child.wait();
-            Err(Error::failed(format!("sbatch did not accept {}", folder.join(script).display()))
-                .hint("its own message is above; many clusters allow at most 1,000 shards"))
+            Err(Error::failed(format!(
+                "sbatch did not accept {}",
+                folder.join(script.file).display()
+            ))
+            .hint("its own message is above; many clusters allow at most 1,000 shards"))
         }
     }
 }

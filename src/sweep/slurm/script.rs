@@ -13,8 +13,15 @@ pub struct Scripts {
     /// Holds the frozen experiment, the scripts and the logs.
     pub folder: PathBuf,
     /// `None` if every job is stored already.
-    pub shards: Option<String>,
-    pub assembly: String,
+    pub shards: Option<Script>,
+    pub assembly: Script,
+}
+
+pub struct Script {
+    pub file: &'static str,
+    pub text: String,
+    /// For `sbatch`: what holds a path, which an `#SBATCH` line cannot quote.
+    pub arguments: [String; 2],
 }
 
 pub struct Request<'a> {
@@ -43,33 +50,42 @@ impl Scripts {
             .chars()
             .map(|c| if c.is_ascii_alphanumeric() || "-_.".contains(c) { c } else { '_' })
             .collect();
-        let header = |suffix: &str, log: &str| {
-            format!(
-                "#!/bin/sh\n#SBATCH --job-name=boardsweep-{name}{suffix}\n#SBATCH --output={log}.log\n"
-            )
+        let logs = log_pattern(&absolute(&folder)?);
+        let script = |file: &'static str, suffix: &str, log: &str, body: String| Script {
+            file,
+            text: format!("#!/bin/sh\n#SBATCH --job-name=boardsweep-{name}{suffix}\n{body}\n"),
+            arguments: [format!("--output={logs}/{log}.log"), "--open-mode=append".into()],
         };
         let (fresh, report) =
             (if fresh { " --fresh" } else { "" }, if report { "" } else { " --no-report" });
         // The count of shards is written out: Slurm's own changes when some are submitted again.
         let array = format!(
-            "{}#SBATCH --array={}\n{command} --shard \"$SLURM_ARRAY_TASK_ID/{shards}\" {THREADS}{fresh}\n",
-            header("", "shard-%a"),
+            "#SBATCH --array={}\n{command} --shard \"$SLURM_ARRAY_TASK_ID/{shards}\" {THREADS}{fresh}",
             indices(unfinished),
         );
-        let assembly = format!(
-            "{}{command} --assemble {shards} {THREADS}{report}\n",
-            header("-assembly", "assembly")
-        );
-        Ok(Self { folder, shards: (!unfinished.is_empty()).then_some(array), assembly })
+        let assembly = format!("{command} --assemble {shards} {THREADS}{report}");
+        Ok(Self {
+            shards: (!unfinished.is_empty()).then(|| script("shards.sh", "", "shard-%a", array)),
+            assembly: script("assembly.sh", "-assembly", "assembly", assembly),
+            folder,
+        })
     }
 }
 
+/// Slurm reads `%` in a log's path as its own, unless the path has a backslash: then it replaces
+/// nothing, and the shards append to one log.
+fn log_pattern(path: &str) -> String {
+    if path.contains('\\') { path.replace('\\', "\\\\") } else { path.replace('%', "%%") }
+}
+
 fn word(path: &Path) -> Result<String> {
+    absolute(path).map(|path| shell_word(&path))
+}
+
+fn absolute(path: &Path) -> Result<String> {
     let absolute = std::path::absolute(path).cannot("find", path)?;
-    absolute
-        .to_str()
-        .map(shell_word)
-        .ok_or_else(|| Error::input(format!("the path {} is not valid Unicode", path.display())))
+    let invalid = |_| Error::input(format!("the path {} is not valid Unicode", path.display()));
+    absolute.into_os_string().into_string().map_err(invalid)
 }
 
 fn indices(numbers: &[u32]) -> String {

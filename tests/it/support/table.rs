@@ -25,6 +25,7 @@ fn json(value: AnyValue<'_>) -> Value {
         AnyValue::Float64(real) if real.is_finite() => real.into(),
         AnyValue::Float64(real) => real.to_string().into(),
         AnyValue::String(text) => text.into(),
+        AnyValue::StringOwned(text) => text.as_str().into(),
         AnyValue::List(list) => list.iter().map(json).collect(),
         other => panic!("a column has an unexpected type: {other:?}"),
     }
