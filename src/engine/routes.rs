@@ -1,5 +1,7 @@
 //! The shortest games: fewest turns, and among those, fewest rolls.
 
+use std::collections::VecDeque;
+
 use crate::game::table::{FINISHED, Move, Table};
 
 /// Turns in the high half and rolls in the low, so that turns compare first.
@@ -7,6 +9,26 @@ type Distance = u64;
 
 const TURN: Distance = 1 << 32;
 const NEVER: Distance = u64::MAX;
+
+/// The length of the shortest game, by a breadth-first search that stops at the finish.
+pub fn fewest_turns(table: &Table) -> Option<u32> {
+    // The first turn in which a token can roll from each state.
+    let mut turns: Vec<u32> = vec![u32::MAX; table.states()];
+    turns[table.start as usize] = 1;
+    let mut open: VecDeque<u32> = VecDeque::from([table.start]);
+    while let Some(state) = open.pop_front() {
+        let turn = turns[state as usize];
+        for step in table.moves(state) {
+            let Some(best) = turns.get_mut(step.to as usize) else { return Some(turn) };
+            let next = turn + u32::from(!step.again);
+            if next < *best {
+                *best = next;
+                if step.again { open.push_front(step.to) } else { open.push_back(step.to) }
+            }
+        }
+    }
+    None
+}
 
 pub struct Routes<'a> {
     table: &'a Table,
@@ -39,11 +61,6 @@ impl<'a> Routes<'a> {
     fn through(&self, step: Move) -> Distance {
         let beyond = self.distances.get(step.to as usize).copied().unwrap_or(0);
         beyond.saturating_add(if step.again { 1 } else { TURN + 1 })
-    }
-
-    pub fn turns(&self) -> Option<u32> {
-        let distance = self.distances[self.table.start as usize];
-        (distance != NEVER).then_some((distance / TURN) as u32)
     }
 
     /// The faces that keep a token on a shortest route, and where each leads.

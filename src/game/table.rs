@@ -34,6 +34,8 @@ pub struct Table {
     reachable: Vec<u32>,
     /// For each state that a token can get to: it can never finish from there.
     trapped: Vec<bool>,
+    has_traps: bool,
+    has_extra_rolls: bool,
 }
 
 impl Table {
@@ -47,10 +49,14 @@ impl Table {
         for state in 0..states {
             moves.extend((0..faces.len()).map(|face| next(state, face)));
         }
-        let mut table = Self { faces, start, moves, reachable: Vec::new(), trapped: Vec::new() };
+        let has_extra_rolls = moves.iter().fold(false, |any, step| any | step.again);
+        let (reachable, trapped) = Default::default();
+        let mut table =
+            Self { faces, start, moves, reachable, trapped, has_traps: false, has_extra_rolls };
         let seen = table.reach_from(start);
         table.reachable = (0..states).filter(|state| seen[*state as usize]).collect();
         table.trapped = table.find_trapped(seen);
+        table.has_traps = table.trapped.contains(&true);
         table
     }
 
@@ -86,26 +92,21 @@ impl Table {
 
     #[inline]
     pub fn is_trapped(&self, state: u32) -> bool {
-        self.trapped.get(state as usize) == Some(&true)
+        self.has_traps && self.trapped.get(state as usize) == Some(&true)
     }
 
     /// The same moves, with every state taken as reachable and none as a trap: for following a
     /// token wherever it goes, not for solving the game.
     pub fn unpruned(&self) -> Self {
-        let states = self.states();
-        Self {
-            reachable: (0..states as u32).collect(),
-            trapped: vec![false; states],
-            ..self.clone()
-        }
+        Self { reachable: (0..self.states() as u32).collect(), has_traps: false, ..self.clone() }
     }
 
     pub fn has_traps(&self) -> bool {
-        self.trapped.contains(&true)
+        self.has_traps
     }
 
     pub fn has_extra_rolls(&self) -> bool {
-        self.moves.iter().any(|step| step.again)
+        self.has_extra_rolls
     }
 
     /// For each state, whether a token can get there from `origin`.

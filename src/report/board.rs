@@ -10,7 +10,7 @@ use crate::base::terminal::{self, wrapped};
 use crate::base::words::{chance, counted, figure, grouped};
 use crate::engine::exact::turn::Turn;
 use crate::engine::exact::{Law, Moments, System};
-use crate::engine::routes::Routes;
+use crate::engine::routes::{Routes, fewest_turns};
 use crate::game::Rules;
 use crate::game::setup::Seating;
 use crate::game::snakes::board::{Jump, Plan};
@@ -84,7 +84,7 @@ impl Facts {
                 .unzip();
             Route { rolls, squares }
         };
-        let count = shortest.count().min(f64::MAX);
+        let (turns, count) = (fewest_turns(table), shortest.count().min(f64::MAX));
         let taken = times_taken(rules, table);
         let jump = |jump: &Jump| {
             let without = (rules.jumps().len() <= MOST_REMOVALS)
@@ -105,11 +105,11 @@ impl Facts {
             mean,
             note: rules.trap_note(table),
             shortest: Shortest {
-                turns: shortest.turns(),
+                turns,
                 count: serde_json::Number::from_f64(count)
                     .filter(|_| count > 9e15)
                     .unwrap_or_else(|| (count as u64).into()),
-                p: shortest.turns().and_then(|turns| law.chance(turns.into())),
+                p: turns.and_then(|turns| law.chance(turns.into())),
                 routes: shortest.list(routes).into_iter().map(route).collect(),
             },
             jumps: rules.jumps().par_iter().map(jump).collect(),

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::law::Law;
 use super::sums::Spread;
-use crate::engine::routes::Routes;
+use crate::engine::routes::fewest_turns;
 use crate::game::setup::Until;
 use crate::game::table::FINISHED;
 
@@ -27,7 +27,7 @@ pub struct Figures {
 
 impl Law<'_> {
     pub fn figures(&mut self) -> Figures {
-        let min = Routes::new(self.table).turns();
+        let min = fewest_turns(self.table);
         let mut figures = Figures {
             p_finish: Some(if self.table.has_traps() { self.finish_chance() } else { 1.0 }),
             min: min.map(u64::from),

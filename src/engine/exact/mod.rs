@@ -5,6 +5,7 @@
 
 mod curve;
 mod figures;
+mod hubs;
 pub mod lasting;
 mod law;
 mod moments;

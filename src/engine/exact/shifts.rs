@@ -9,6 +9,27 @@ pub const LANES: usize = 4;
 #[cfg(target_arch = "x86_64")]
 type Lanes = [f64; LANES];
 
+/// Floats that start on a multiple of a vector's size, so that no store straddles a cache line.
+pub struct Aligned {
+    memory: Vec<f64>,
+    start: usize,
+}
+
+impl Aligned {
+    pub fn zeros(count: usize) -> Self {
+        let memory: Vec<f64> = vec![0.0; count + LANES];
+        Self { start: memory.as_ptr().align_offset(8 * LANES).min(LANES), memory }
+    }
+
+    pub fn slots(&self) -> &[f64] {
+        &self.memory[self.start..]
+    }
+
+    pub fn slots_mut(&mut self) -> &mut [f64] {
+        &mut self.memory[self.start..]
+    }
+}
+
 /// `shifts` has where each copy starts in `mass`, and its chance.
 pub fn add_shifts(out: &mut [f64], mass: &[f64], shifts: &[(usize, f64)]) {
     let is_next_face = |pair: &[(usize, f64)]| pair[0] == (pair[1].0 + 1, pair[1].1);

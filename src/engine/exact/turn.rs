@@ -5,67 +5,79 @@
 
 use std::ops::Range;
 
-use super::shifts::{LANES, add_shifts};
+use super::shifts::{Aligned, LANES, add_shifts};
 use super::system::System;
 use crate::game::table::{FINISHED, Table};
 
+/// A distribution is a vector of slots: the finish, the traps, the states with a margin of zeros on
+/// either side, and spare slots in which mass waits while the rest moves.
 pub struct Turn {
-    /// Where the states lie in a padded vector.
     states: Range<usize>,
-    /// The part of a padded vector that a shift can land on.
-    landings: Range<usize>,
     /// Where each shifted copy is read from, and its chance.
     shifts: Vec<(usize, f64)>,
+    /// Before the shifts, the states that they would move wrongly go to spare slots: from, to.
+    parked: Vec<(usize, usize)>,
+    /// Landings that lead elsewhere, in an order in which no mass moves twice: from, to.
+    redirects: Vec<(usize, usize)>,
     /// Moves that no shift covers: from, to, chance.
     exceptions: Vec<(usize, usize, f64)>,
-    /// States whose moves are all exceptions.
-    unshifted: Vec<usize>,
-    /// Landings that lead elsewhere: from, to.
-    redirects: Vec<(usize, usize)>,
     extra_rolls: Option<System>,
-    current: Vec<f64>,
-    next: Vec<f64>,
-    carried: Vec<f64>,
+    current: Aligned,
+    next: Aligned,
 }
 
-/// Slots at the front of a padded vector, out of the shifts' reach.
 const FINISH_SLOT: usize = 0;
 const TRAP_SLOT: usize = 1;
+const UNUSED: usize = usize::MAX;
 
 impl Turn {
     /// With all the mass on the start. Mass that gets trapped is dropped.
     pub fn new(table: &Table) -> Self {
         let reach =
             table.faces.iter().map(|face| face.step.unsigned_abs() as usize).max().unwrap_or(0);
-        let first = 2 * reach + 2;
+        let first = (reach + 2).next_multiple_of(LANES);
         let states = first..first + table.states();
+        let mut slots = states.end + reach + 3 * LANES;
+        let mut spare_slot = || {
+            slots += 1;
+            slots - 1
+        };
         let slot = |to: u32| match to {
             FINISHED => FINISH_SLOT,
             _ if table.is_trapped(to) => TRAP_SLOT,
             _ => first + to as usize,
         };
-        let has_extra_rolls = table.has_extra_rolls();
         let ends_turn = |face: &usize| {
-            !has_extra_rolls || table.live().all(|state| !table.moves(state)[*face].again)
+            !table.has_extra_rolls() || table.live().all(|state| !table.moves(state)[*face].again)
         };
-        let shifted: Vec<usize> = (0..table.faces.len()).filter(ends_turn).collect();
-        let mut leads_to: Vec<Option<usize>> = vec![None; states.end + 2 * reach + 3 * LANES];
-        let (mut exceptions, mut unshifted) = (Vec::new(), Vec::new());
+        let shifted: Vec<(usize, isize)> = (0..table.faces.len())
+            .filter(ends_turn)
+            .map(|face| (face, table.faces[face].step as isize))
+            .collect();
+
+        let mut leads_to: Vec<usize> = vec![UNUSED; states.end];
+        let (mut exceptions, mut parked) = (Vec::new(), Vec::new());
         for state in table.live() {
-            let (from, moves) = (slot(state), table.moves(state));
-            let landings = shifted.iter().map(|&face| {
-                (from.wrapping_add_signed(table.faces[face].step as isize), slot(moves[face].to))
-            });
-            let agrees =
-                landings.clone().all(|(landing, to)| *leads_to[landing].get_or_insert(to) == to);
-            if !agrees {
-                unshifted.push(from);
-            } else if shifted.len() == moves.len() {
+            let (own, moves) = (slot(state), table.moves(state));
+            let landing =
+                |step: isize| Some(own.wrapping_add_signed(step)).filter(|it| states.contains(it));
+            let (mut agrees, mut covered) = (true, 0);
+            for &(face, step) in &shifted {
+                let (Some(landing), to) = (landing(step), slot(moves[face].to)) else { continue };
+                if leads_to[landing] == UNUSED {
+                    leads_to[landing] = to;
+                }
+                (agrees, covered) = (agrees && leads_to[landing] == to, covered + 1);
+            }
+            if agrees && covered == moves.len() {
                 continue;
             }
+            let from = if agrees { own } else { spare_slot() };
+            parked.extend((!agrees).then_some((own, from)));
             for (face, (step, chance)) in table.chances(state).enumerate() {
+                let is_shifted = |it: &(usize, isize)| it.0 == face && landing(it.1).is_some();
                 match exceptions.last_mut() {
-                    _ if step.again || (agrees && shifted.contains(&face)) => {}
+                    _ if step.again || (agrees && shifted.iter().any(is_shifted)) => {}
                     Some((last_from, to, sum)) if (*last_from, *to) == (from, slot(step.to)) => {
                         *sum += chance
                     }
@@ -73,64 +85,60 @@ impl Turn {
                 }
             }
         }
-        let landings =
-            first - reach..first - reach + (table.states() + 2 * reach).next_multiple_of(LANES);
+
+        let is_redirected = |slot: &usize| ![UNUSED, *slot].contains(&leads_to[*slot]);
+        let (mut redirects, mut later) = (Vec::new(), Vec::new());
+        for from in states.clone().filter(is_redirected) {
+            let to = leads_to[from];
+            let via = if is_redirected(&to) { spare_slot() } else { to };
+            redirects.push((from, via));
+            later.extend((via != to).then_some((via, to)));
+        }
+        redirects.extend(later);
+
         let total = f64::from(table.total_weight());
-        let shift = |&face: &usize| {
-            let face = table.faces[face];
-            (
-                landings.start.wrapping_add_signed(-face.step as isize),
-                f64::from(face.weight) / total,
-            )
+        let shift = |&(face, step): &(usize, isize)| {
+            (first.wrapping_add_signed(-step), f64::from(table.faces[face].weight) / total)
         };
-        let redirect = |from: usize| Some((from, leads_to[from].filter(|to| *to != from)?));
         let mut turn = Self {
             shifts: shifted.iter().map(shift).collect(),
-            redirects: landings.clone().filter_map(redirect).collect(),
-            extra_rolls: has_extra_rolls.then(|| System::of_turn(table)),
-            current: vec![0.0; leads_to.len()],
-            next: vec![0.0; leads_to.len()],
-            carried: Vec::new(),
+            extra_rolls: table.has_extra_rolls().then(|| System::of_turn(table)),
+            current: Aligned::zeros(slots),
+            next: Aligned::zeros(slots),
             states,
-            landings,
+            parked,
+            redirects,
             exceptions,
-            unshifted,
         };
-        turn.carried.resize(turn.exceptions.len() + turn.redirects.len(), 0.0);
-        turn.current[slot(table.start)] = 1.0;
+        turn.current.slots_mut()[slot(table.start)] = 1.0;
         turn
     }
 
     pub fn mass(&self) -> &[f64] {
-        &self.current[self.states.clone()]
+        &self.current.slots()[self.states.clone()]
     }
 
     pub fn restart_from(&mut self, state: u32) {
-        self.current.fill(0.0);
-        self.current[self.states.start + state as usize] = 1.0;
+        let slots = self.current.slots_mut();
+        slots.fill(0.0);
+        slots[self.states.start + state as usize] = 1.0;
     }
 
     /// Plays one turn, and returns the mass that finished in it.
     pub fn play(&mut self) -> f64 {
-        let Self { current, next, carried, .. } = self;
+        let (current, next) = (self.current.slots_mut(), self.next.slots_mut());
         if let Some(system) = &self.extra_rolls {
             system.count_visits(&mut current[self.states.clone()]);
         }
-        let (current_mass, next_mass) = (&mut current[..], &mut next[..]);
-        let (excepted, redirected) = carried.split_at_mut(self.exceptions.len());
-        for (mass, &(from, _, chance)) in excepted.iter_mut().zip(&self.exceptions) {
-            *mass = current_mass[from] * chance;
-        }
-        self.unshifted.iter().for_each(|from| current_mass[*from] = 0.0);
-        add_shifts(&mut next_mass[self.landings.clone()], current_mass, &self.shifts);
-        for (mass, (from, _)) in redirected.iter_mut().zip(&self.redirects) {
-            *mass = std::mem::take(&mut next_mass[*from]);
-        }
-        next_mass[FINISH_SLOT] = 0.0;
-        self.redirects.iter().zip(redirected).for_each(|((_, to), mass)| next_mass[*to] += *mass);
-        self.exceptions.iter().zip(excepted).for_each(|((_, to, _), mass)| next_mass[*to] += *mass);
-        std::mem::swap(current, next);
-        current[FINISH_SLOT]
+        self.parked.iter().for_each(|&(from, to)| current[to] = std::mem::take(&mut current[from]));
+        let landings = self.states.len().next_multiple_of(LANES);
+        add_shifts(&mut next[self.states.start..][..landings], current, &self.shifts);
+        next[self.states.end..][..LANES].fill(0.0);
+        next[FINISH_SLOT] = 0.0;
+        self.redirects.iter().for_each(|&(from, to)| next[to] += std::mem::take(&mut next[from]));
+        self.exceptions.iter().for_each(|&(from, to, chance)| next[to] += current[from] * chance);
+        std::mem::swap(&mut self.current, &mut self.next);
+        self.current.slots()[FINISH_SLOT]
     }
 }
 
