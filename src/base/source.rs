@@ -44,7 +44,7 @@ impl Source {
             return Err(Error::input(format!("{name} is not a text file"))
                 .hint("save it as plain text; from a spreadsheet, as CSV"));
         }
-        Ok(Self::new(name, &text))
+        Ok(Self::new(name, &without_paste_marks(&text)))
     }
 
     pub fn place(self: &Arc<Self>, span: Range<usize>) -> Place {
@@ -55,6 +55,28 @@ impl Source {
 
     pub fn whole(self: &Arc<Self>) -> Place {
         self.place(0..self.text.len())
+    }
+}
+
+/// Undoes what web pages and input methods add: a Markdown fence around the whole text,
+/// non-breaking spaces and full-width digits. Quoted text stays as it is, and so does every line's number.
+fn without_paste_marks(text: &str) -> String {
+    let is_fenced = text.trim_start().starts_with("```") && text.trim_end().ends_with("```");
+    let plain = |line: &str| {
+        let (bare, rest) = line.split_at(line.find(['"', '\'']).unwrap_or(line.len()));
+        match is_fenced && line.trim_start().starts_with("```") {
+            true => "\n".to_owned(),
+            false => bare.chars().map(as_ascii).chain(rest.chars()).collect(),
+        }
+    };
+    text.split_inclusive('\n').map(plain).collect()
+}
+
+fn as_ascii(c: char) -> char {
+    match c {
+        '\u{a0}' => ' ',
+        '０'..='９' => char::from(b'0' + (c as u32 - '０' as u32) as u8),
+        _ => c,
     }
 }
 

@@ -88,21 +88,13 @@ impl Show {
     }
 
     fn rows(&self, study: &Study) -> Result<()> {
-        let keys: Vec<Col> = study
-            .factors
-            .iter()
-            .chain([&study.seed])
-            .chain(&study.drawn)
-            .filter(|column| !column.is_constant())
-            .cloned()
-            .collect();
         let names = if self.columns.is_empty() {
             [figure_columns(study), vec!["z".into()]].concat()
         } else {
             self.columns.clone()
         };
         let shown = &study.rows[..study.rows.len().min(MOST_ROWS)];
-        print(&plain_rows(study, shown, &keys, &names)?.render())?;
+        print(&plain_rows(study, shown, &study.row_keys(), &names)?.render())?;
         if shown.len() < study.rows.len() {
             say(&format!(
                 "These are the first {} of {}: --csv prints them all, and --by pools them.",

@@ -110,7 +110,12 @@ impl Experiment {
             }
             Some(_) => {}
         }
-        let Reader { boards, warnings, .. } = reader;
+        let Reader { boards, mut warnings, .. } = reader;
+        warnings.extend(
+            (top.is_empty() && overrides.is_empty()).then(|| {
+                format!("{} sets nothing, so it is one job with every default", source.name)
+            }),
+        );
 
         let name = match text("name")? {
             Some((name, place)) => check_name(name).map_err(|error| error.at(place))?,

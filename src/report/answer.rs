@@ -10,6 +10,7 @@ use crate::base::terminal::wrapped;
 use crate::base::words::{counted, grouped};
 
 const SHORT_ROWS: usize = 20;
+const FEW_ROWS: usize = 12;
 
 pub struct Answer {
     pub table: TextTable,
@@ -73,12 +74,15 @@ pub fn plain_rows(
 
 impl Answer {
     pub fn of(study: &Study, most_rows: usize) -> Result<Self> {
-        let groups = Groups::new(&study.rows, &study.factors);
+        // A few boards are better listed than summed up.
+        let is_few = study.rows.len() <= FEW_ROWS && study.factors.is_empty();
+        let keys: Vec<Col> = if is_few { study.row_keys() } else { study.factors.clone() };
+        let groups = Groups::new(&study.rows, &keys);
         let all = groups.list();
-        let shown = choose(&all, &study.factors, most_rows);
+        let shown = choose(&all, &keys, most_rows);
         let mut answer = if all.len() == study.rows.len() {
             let rows: Vec<Row> = shown.iter().map(|rows| rows[0]).collect();
-            let table = plain_rows(study, &rows, &study.factors, &figure_columns(study))?;
+            let table = plain_rows(study, &rows, &keys, &figure_columns(study))?;
             let note = match table.headers.iter().any(|header| header == "sim_mean") {
                 true => {
                     "Lengths are in rounds. sim_mean is simulated; the other figures are exact."
@@ -101,6 +105,14 @@ impl Answer {
 
     fn across_seeds(study: &Study, groups: &[&[Row]]) -> Result<Self> {
         let mean = Measure::new(study, "mean")?;
+        let differs_in_dice_alone = |rows: &&[Row]| {
+            let exact = Spread::of(rows.iter().map(|row| mean.column.at(*row)));
+            exact.is_some_and(|it| !it.varies() && it.count == rows.len())
+                && mean.simulated_spread(rows).is_some()
+        };
+        if groups.iter().all(differs_in_dice_alone) {
+            return Ok(Self::across_dice(study, &mean, groups));
+        }
         let keys = study.factors.iter().map(|factor| short_name(&factor.name));
         let mut table = TextTable::new(
             keys.chain(["seeds", "median", "q25", "q75", "mean", "simulated"]),
@@ -141,6 +153,24 @@ impl Answer {
         );
         notes.extend(mean.left_out(&study.rows));
         Ok(Self { table, notes })
+    }
+
+    /// Where seeds change only the dice, it is the simulated means that have a spread.
+    fn across_dice(study: &Study, mean: &Measure<'_>, groups: &[&[Row]]) -> Self {
+        let keys = study.factors.iter().map(|factor| short_name(&factor.name));
+        let headers = keys.chain(["seeds", "mean", "least", "median", "greatest"]);
+        let mut table = TextTable::new(headers, study.factors.len());
+        for rows in groups {
+            let Some(Spread { count, min, median, max, .. }) = mean.simulated_spread(rows) else {
+                continue;
+            };
+            let figures = [count as f64, mean.at(rows[0]), min, median, max]
+                .map(|it| Entry::figure(Some(it), 4));
+            let keys = study.factors.iter().map(|factor| key_entry(factor, rows[0]));
+            table.rows.push(keys.chain(figures).collect());
+        }
+        let note = "The exact mean length in rounds, and the least, median and greatest simulated mean across seeds.";
+        Self { table, notes: vec![note.into()] }
     }
 }
 

@@ -19,7 +19,7 @@ pub type Row = u32;
 
 pub type Col = Arc<Column>;
 
-/// Every column as numbers, with NaN for null.
+/// Every column as numbers, with NaN for null. Of a list, it has the first seat's.
 #[derive(Debug)]
 pub struct Column {
     pub name: String,
@@ -144,6 +144,7 @@ impl Data {
                     let value = match &run[0] {
                         Cell::Text(text) => code(Arc::clone(text)),
                         Cell::Flag(flag) => code(flag.to_string().into()),
+                        Cell::List(seats) => seats.first().copied().unwrap_or(f64::NAN),
                         cell => cell.real().unwrap_or(f64::NAN),
                     };
                     values.extend(std::iter::repeat_n(value, run.len()));

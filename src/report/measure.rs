@@ -62,6 +62,7 @@ impl<'a> Measure<'a> {
         let twin = match name.strip_prefix("p_over_") {
             Some(rounds) => format!("sim_over_{rounds}"),
             None if name == "min" => String::new(),
+            None if name == "p_first" => "sim_win".into(),
             None => format!("sim_{name}"),
         };
         Ok(Self { study, column: study.data.column(name)?, simulated: study.data.column(&twin)? })

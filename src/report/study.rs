@@ -7,12 +7,11 @@ use super::data::{Col, Data, EXPERIMENT, Groups, Row, compare, thinned};
 use super::labels::short_name;
 use crate::base::error::Result;
 use crate::base::words::listed;
+use crate::experiment::overrides::Override;
 use crate::experiment::plot::{PlotSpec, presentation};
+use crate::experiment::point::Point;
 use crate::game::params::{Param, Role};
 use crate::store::results::Results;
-
-/// The size that findings are told for, or the nearest to it: that of the printed boards.
-const USUAL_SIZE: f64 = 10.0;
 
 pub struct Study {
     pub data: Data,
@@ -25,6 +24,8 @@ pub struct Study {
     pub drawn: Vec<Col>,
     pub seed: Col,
     pub status: Col,
+    /// Findings are told for the size nearest to this: the default of the first row's game.
+    usual_size: f64,
 }
 
 impl Study {
@@ -68,7 +69,10 @@ impl Study {
                 factors.push(column);
             }
         }
+        let (name, game) = (Param::Game.name(), data.column(Param::Game.name())?.show(0));
+        let (plain_game, _) = Point::alone(vec![Override::single(name, name, &game)?])?;
         Ok(Self {
+            usual_size: plain_game.settings.count(Param::Size) as f64,
             seed: data.column(Param::Seed.name())?,
             status: data.column("status")?,
             data,
@@ -86,6 +90,12 @@ impl Study {
 
     pub fn has_status(&self, row: Row, status: &str) -> bool {
         self.status.label(row) == Some(status)
+    }
+
+    /// The columns that tell single rows apart.
+    pub fn row_keys(&self) -> Vec<Col> {
+        let columns = self.factors.iter().chain([&self.seed]).chain(&self.drawn);
+        columns.filter(|column| !column.is_constant()).cloned().collect()
     }
 
     /// The factors that can change the true answer, the board's size first.
@@ -123,7 +133,7 @@ impl Study {
                 {
                     continue;
                 }
-                let usual = self.usual_row(factor, &own);
+                let usual = self.usual_row(factor, &own, free);
                 own.retain(|row| compare(std::slice::from_ref(factor), *row, usual).is_eq());
                 said.extend(
                     Some(super::labels::setting(factor, usual))
@@ -136,7 +146,7 @@ impl Study {
     }
 
     /// A row with the factor's default, or else with a value from the middle of its range.
-    fn usual_row(&self, factor: &Col, rows: &[Row]) -> Row {
+    fn usual_row(&self, factor: &Col, rows: &[Row], free: &[Col]) -> Row {
         let solved: Vec<Row> =
             rows.iter().copied().filter(|row| self.has_status(*row, "ok")).collect();
         let groups = Groups::new(
@@ -150,8 +160,11 @@ impl Study {
             })
         };
         let usual = match Param::named(&factor.name) {
-            Some(Param::Size) => nearest(USUAL_SIZE),
-            Some(Param::Squares) => nearest(USUAL_SIZE * USUAL_SIZE),
+            Some(Param::Size) => nearest(self.usual_size),
+            Some(Param::Squares) => nearest(self.usual_size.powi(2)),
+            Some(Param::Players) if free.iter().any(needs_company) => {
+                levels.iter().copied().find(|row| factor.at(*row) > 1.0)
+            }
             Some(Param::Games) => levels.last().copied(),
             Some(param) => {
                 levels.iter().copied().find(|row| factor.show(*row) == param.default_text())
@@ -221,6 +234,11 @@ fn variables(data: &Data) -> Vec<String> {
 
 pub fn is_size(column: &Col) -> bool {
     matches!(Param::named(&column.name), Some(Param::Size | Param::Squares))
+}
+
+/// Whether it makes no difference to a solo game.
+fn needs_company(column: &Col) -> bool {
+    matches!(Param::named(&column.name), Some(Param::Until | Param::Bump))
 }
 
 pub fn is_about_simulation(column: &Col) -> bool {

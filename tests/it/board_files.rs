@@ -33,6 +33,9 @@ const FORMS: &[(&str, &str)] = &[
     ("tabs.tsv", "source\ttarget\n2\t15\n14\t3\n9\t6"),
     ("spaces.txt", "# mine\n2 15\n14   3  # a snake\n9 6"),
     ("arrows.txt", "size = 4\nLadders:\n2 -> 15\nSnakes:\n14 → 3\n9-6"),
+    ("summed.csv", "kind,from,to\nladder\tfirst,2,15\nsnake,14,3\nsnake,9,6\nTotal,25,24"),
+    ("floats.csv", "-1.0,-1.0,3.0,-1.0\n6.0,-1.0,-1.0,-1.0\n−1,−1,−1,−1\n-1.0,15.0,-1.0,-1.0"),
+    ("pasted.toml", "```toml\n2\u{a0}= 15\n14 = 3\n9 = 6\n```\n"),
     ("no-extension", "{\"2\": 15, \"14\": 3, \"9\": 6}"),
 ];
 
@@ -68,6 +71,9 @@ fn a_fault_is_shown_with_its_line() {
         ("a.toml", "[snakes]\n9 = 6\n3 = 14", ":3:", "the snake 3→14 goes up"),
         ("a.csv", "kind,from,to\nladder,9,6", ":2:", "goes down"),
         ("a.csv", "2,15\n9,six", ":2:", "whole number"),
+        ("a.csv", "#DIV/0!,15\n9,6", ":1:", "#DIV/0!"),
+        ("a.csv", "kind,from,to\nladder,#N/A,15\nsnake,9,6", ":2:", "#N/A"),
+        ("a.csv", "from,to\n2x,l5\n9,6", ":2:", "whole number"),
         ("a.csv", "2,l5\n9,6", ":1:", "whole number"),
         ("a.csv", "2;15,5", ":1:", "decimal comma"),
         ("a.csv", "1,2,15\n2,9,6", ":1:", "expected two squares"),

@@ -22,8 +22,9 @@ fn the_page_has_its_parts_in_order_and_needs_nothing_else() {
         .map(|row| number(&row["mean"]))
         .collect();
     means.sort_by(f64::total_cmp);
+    let page = page.replace("<span>", "").replace("</span>", "");
     let commands: Vec<&str> = page
-        .split("<pre>boardsweep play")
+        .split(">boardsweep play")
         .skip(1)
         .map(|rest| rest.split('<').next().unwrap())
         .collect();

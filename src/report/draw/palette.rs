@@ -40,6 +40,8 @@ const FAMILIES: [[u32; MOST_COLORS]; 3] = [
     ],
 ];
 
+pub const LAST_FAMILY: usize = FAMILIES.len() - 1;
+
 const VIRIDIS: [u32; 6] = [0x440154, 0x414487, 0x2a788e, 0x22a884, 0x7ad151, 0xfde725];
 
 pub fn distinct(family: usize, index: usize) -> Color {

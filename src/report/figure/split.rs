@@ -147,7 +147,9 @@ fn colors(study: &Study, columns: &[Col], levels: &[Row]) -> Vec<Color> {
     let mut factors: Vec<&Col> = study.factors.iter().collect();
     let main = study.causes().first().map(|cause| cause.name.clone());
     factors.sort_by_key(|factor| Some(&factor.name) == main.as_ref() && factor.name != EXPERIMENT);
-    let family =
-        factors.iter().position(|factor| factor.name == first.name).unwrap_or(factors.len());
+    let own = factors.iter().position(|factor| factor.name == first.name).unwrap_or(factors.len());
+    // Folders get the best palette where they are split further, and the last where they are not.
+    let is_folder_alone = first.name == EXPERIMENT && columns.len() == 1 && factors.len() > 2;
+    let family = if is_folder_alone { palette::LAST_FAMILY } else { own };
     levels.iter().map(|row| palette::distinct(family, rank(row))).collect()
 }

@@ -38,7 +38,7 @@ pub fn render(report: &Report<'_>, mut plots: Vec<Plot>) -> Result<String> {
     let plots_left_out = plots.extract_if(.., is_beyond).count();
     let Answer { table, notes } = Answer::of(study, TABLE_ROWS)?;
 
-    let keys: Vec<Col> = study.factors.iter().chain([&study.seed]).cloned().collect();
+    let keys: Vec<Col> = study.row_keys();
     let flagged: Vec<Row> = check.flagged.iter().take(FLAGGED_ROWS).map(|(row, _)| *row).collect();
     let flagged =
         plain_rows(study, &flagged, &keys, &["games", "mean", "sim_mean", "z"].map(str::to_owned))?;

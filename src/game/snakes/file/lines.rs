@@ -11,6 +11,10 @@ use crate::base::source::{Place, Source};
 /// What may stand between two numbers, besides a delimiter and spaces.
 const CONNECTORS: [&str; 9] = ["->", "=>", "→", " - ", "–", ":", "=", "(", ")"];
 
+/// The heading of a column of row numbers, and what a spreadsheet writes for a broken formula.
+const NOT_COMMENTS: [&str; 10] =
+    ["#,", "#;", "#\t", "#DIV/0", "#N/A", "#NAME?", "#NUM!", "#REF!", "#VALUE!", "#ERROR!"];
+
 struct Line {
     fields: Vec<String>,
     place: Place,
@@ -42,8 +46,10 @@ impl Line {
 
 pub fn read(source: &Arc<Source>, draft: &mut Draft) -> Result<()> {
     let lines = split_lines(source);
-    let is_matrix_row =
-        |line: &&Line| line.numbers().count() > 2 && line.fields.iter().any(|it| it == "-1");
+    let is_matrix_row = |line: &&Line| {
+        line.numbers().count() > 2
+            && line.numbers().any(|it| Number::parse(it) == Some(Number::Whole(-1)))
+    };
     if let Some(first) = lines.iter().find(is_matrix_row) {
         let cell = |line: &Line, field: &str| Ok((line.square(field)?, line.place.clone()));
         let row = |line: &Line| line.filled().into_iter().map(|field| cell(line, field)).collect();
@@ -52,7 +58,7 @@ pub fn read(source: &Arc<Source>, draft: &mut Draft) -> Result<()> {
     }
     let is_header =
         |line: &Line| line.numbers().next().is_none() && Ends::find(&line.fields).is_some();
-    let first_header = lines.iter().position(is_header).unwrap_or(0);
+    let first_header = lines.iter().position(is_header);
     let mut header: Option<Ends> = None;
     let mut section: Option<Direction> = None;
     for (index, line) in lines.iter().enumerate() {
@@ -62,19 +68,25 @@ pub fn read(source: &Arc<Source>, draft: &mut Draft) -> Result<()> {
             ("size", [size]) => draft.state_size(line.square(size)?, &line.place)?,
             ("squares", [squares]) => draft.state_squares(line.square(squares)?, &line.place)?,
             (word, []) if Direction::named(word).is_some() => section = Direction::named(word),
+            ("total" | "totals" | "grand total" | "sum", _) => {}
             _ if is_header(line) => header = Ends::find(&line.fields),
-            _ if draft.jumps.is_empty() && is_title(line, index < first_header) => {}
+            _ if draft.jumps.is_empty()
+                && is_title(line, first_header.map(|header| index < header)) => {}
             _ => add_jump(line, header, section, draft)?,
         }
     }
     Ok(())
 }
 
-/// Before the first jump, a line of words is a title, or a header whose words are unknown. A line
-/// with a number may be a mistyped jump, unless it is mostly words and has a header below it.
-fn is_title(line: &Line, above_header: bool) -> bool {
+/// Before the first jump, a line of words is a title, or a header whose words are unknown. One with
+/// a number may be a mistyped jump, unless it is mostly words and has a header below it.
+fn is_title(line: &Line, is_above_header: Option<bool>) -> bool {
     let numbers = line.numbers().count();
-    numbers == 0 || (above_header && 2 * numbers <= line.filled().len())
+    match is_above_header {
+        Some(true) => 2 * numbers <= line.filled().len(),
+        Some(false) => !line.fields.iter().any(|field| field.contains(char::is_numeric)),
+        None => numbers == 0,
+    }
 }
 
 fn add_jump(
@@ -105,11 +117,16 @@ fn add_jump(
 fn split_lines(source: &Arc<Source>) -> Vec<Line> {
     let mut lines: Vec<Line> = Vec::new();
     let mut offset: usize = 0;
+    // The file's usual delimiter is tried first, so that another within a field is only text.
+    let mut delimiters = *b"\t;|,";
+    delimiters.sort_by_cached_key(|mark| {
+        source.text.lines().filter(|line| !line.as_bytes().contains(mark)).count()
+    });
     for raw in source.text.split_inclusive('\n') {
         let place = source.place(offset..offset + raw.trim_end().len());
         offset += raw.len();
         let text = without_comment(raw.trim_matches(['\n', '\u{feff}']));
-        let fields = split_fields(text);
+        let fields = split_fields(text, &delimiters);
         if fields.iter().any(|field| field.contains(char::is_alphanumeric))
             && !text.starts_with("sep=")
         {
@@ -119,23 +136,20 @@ fn split_lines(source: &Arc<Source>) -> Vec<Line> {
     lines
 }
 
-/// A `#` that heads a column of row numbers is not a comment.
 fn without_comment(line: &str) -> &str {
-    if line.starts_with("#,") || line.starts_with("#;") || line.starts_with("#\t") {
-        return line;
-    }
-    let start = ["#", "//"].iter().filter_map(|mark| line.find(mark)).min();
-    &line[..start.unwrap_or(line.len())]
+    let is_comment = |at: &usize| !NOT_COMMENTS.iter().any(|it| line[*at..].starts_with(it));
+    let marks = line.match_indices('#').chain(line.match_indices("//")).map(|(at, _)| at);
+    &line[..marks.filter(is_comment).min().unwrap_or(line.len())]
 }
 
-fn split_fields(line: &str) -> Vec<String> {
+fn split_fields(line: &str, delimiters: &[u8]) -> Vec<String> {
     let clean = |field: &str| {
         field
             .trim_matches(|c: char| c.is_whitespace() || "\"'“”[]()\u{200b}".contains(c))
             .to_owned()
     };
     let Some(delimiter) =
-        b"\t;|,".iter().find(|mark| line.trim_end_matches(',').as_bytes().contains(mark))
+        delimiters.iter().find(|mark| line.trim_end_matches(',').as_bytes().contains(mark))
     else {
         let spaced =
             CONNECTORS.iter().fold(line.replace(',', " "), |text, mark| text.replace(mark, " "));
