@@ -150,7 +150,7 @@ impl Fits {
         };
         let (mean, by) = (
             Measure::new(study, "mean")?,
-            study.other_factors(&study.rows, std::slice::from_ref(&x)),
+            study.series_factors(&study.rows, std::slice::from_ref(&x), &[]),
         );
         let usable: Vec<Row> = study
             .rows

@@ -6,6 +6,7 @@ mod check;
 pub mod data;
 pub mod draw;
 mod figure;
+mod findings;
 mod fit;
 pub mod job;
 pub mod labels;
@@ -46,7 +47,10 @@ impl<'a> Report<'a> {
     /// The short answer that ends a sweep.
     pub fn summary(&self) -> Result<String> {
         let mut sentences: Vec<String> = self.study.differences()?;
-        sentences.extend(self.fits.iter().flat_map(|fits| fits.sentences(4)));
+        match &self.fits {
+            Some(fits) => sentences.extend(fits.sentences(4)),
+            None => sentences.extend(findings::main_effect(self.study)?),
+        }
         sentences.extend(self.check.verdict());
         answer::short(self.study, &sentences)
     }

@@ -117,6 +117,21 @@ impl Study {
         basis.split_off(known.len())
     }
 
+    /// The factors that set apart the lines drawn along `x`. Cases that each cover a stretch of `x`
+    /// are among them, although `x` alone tells them apart: one line would join unlike games.
+    pub fn series_factors(&self, rows: &[Row], x: &[Col], known: &[Col]) -> Vec<Col> {
+        let mut rest = self.other_factors(rows, &[x, known].concat());
+        let basis = [known, &rest].concat();
+        let splits_x = |case: &&Col| {
+            let with_case = [&basis[..], std::slice::from_ref(case)].concat();
+            case.name == "case_name"
+                && !follows_from(case, &basis, rows)
+                && x.iter().any(|x| !follows_from(x, &with_case, rows))
+        };
+        rest.extend(self.factors.iter().find(splits_x).cloned());
+        rest
+    }
+
     /// The rows at one usual value of each factor that is not `free`, and those values in words.
     pub fn slice(&self, rows: &[Row], free: &[Col]) -> (Vec<Row>, String) {
         let is_fixed = |factor: &&Col| {

@@ -62,6 +62,9 @@ pub fn figures(study: &Study, fits: Option<&Fits>, check: &Check) -> Result<Vec<
             true => Request::new(study.slice(&study.rows, std::slice::from_ref(*x))),
             false => everything.clone(),
         };
+        if !x.varies_in(&request.rows) {
+            continue;
+        }
         let y = &mean.column;
         makers.push(Box::new(move || one(line::figure(study, &request, x, y))));
         if let (0, Some(fits)) = (index, fits) {

@@ -34,7 +34,8 @@ impl Split {
     pub fn new(study: &Study, request: &Request, shown: &[Col], has_colors: bool) -> Self {
         let mut color_by: Vec<Col> = request.color.iter().filter(|_| has_colors).cloned().collect();
         let mut facet_by: Vec<Col> = request.facet.iter().cloned().collect();
-        let mut rest = study.other_factors(&request.rows, &[shown, &color_by, &facet_by].concat());
+        let mut rest =
+            study.series_factors(&request.rows, shown, &[&color_by[..], &facet_by].concat());
         if has_colors && color_by.is_empty() && !rest.is_empty() {
             color_by.push(rest.remove(0));
             if color_by[0].name == EXPERIMENT {

@@ -64,6 +64,19 @@ fn every_other_factor_gets_a_colour_or_a_panel() {
 }
 
 #[test]
+fn a_line_never_joins_cases_that_each_cover_a_stretch_of_x() {
+    let lines = |cases: &str| {
+        let figure = &figures(&format!("games = 0\ncase = [{cases}]\n[[plot]]\nx = 'ladders'"))[0];
+        points(figure, Glyph::Line).iter().map(Vec::len).collect::<Vec<_>>()
+    };
+    assert_eq!(
+        lines("{ name = 'a', ladders = '0..1' }, { name = 'b', snakes = 3, ladders = '4..6' }"),
+        [2, 3]
+    );
+    assert_eq!(lines("{ name = 'a', ladders = 1 }, { name = 'b', ladders = 2 }"), [2]);
+}
+
+#[test]
 fn a_value_keeps_its_colour_when_others_are_filtered_out() {
     let figures = figures(
         "size = [4, 5]\nplayers = [1, 2, 4]\ngames = 0\n[[plot]]\nx = 'size'\n[[plot]]\nx = 'size'\nwhere = 'players > 1'",

@@ -1,7 +1,6 @@
 //! `report.html`: one file that needs nothing else.
 
 mod boards;
-mod findings;
 
 use minijinja::{Environment, UndefinedBehavior, context};
 use serde::Serialize;
@@ -84,7 +83,7 @@ pub fn render(report: &Report<'_>, mut plots: Vec<Plot>) -> Result<String> {
     let values = context! {
         title => shorten(&study.title, 300),
         scope => format!("{}{simulated}.", counted(study.rows.len(), "row")),
-        findings => findings::all(report)?,
+        findings => super::findings::all(report)?,
         plots,
         plots_left_out,
         table,

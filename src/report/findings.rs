@@ -2,13 +2,13 @@
 
 use serde::Serialize;
 
+use super::Report;
+use super::data::{Col, EXPERIMENT, Groups, Row};
+use super::labels::{noun, setting};
+use super::measure::{Measure, Spread};
+use super::study::Study;
 use crate::base::error::Result;
 use crate::base::words::{capitalized, chance, figure};
-use crate::report::Report;
-use crate::report::data::{Col, EXPERIMENT, Groups, Row};
-use crate::report::labels::{noun, setting};
-use crate::report::measure::{Measure, Spread};
-use crate::report::study::Study;
 
 const MOST_FACTORS: usize = 4;
 
@@ -46,6 +46,12 @@ pub fn all(report: &Report<'_>) -> Result<Vec<Finding>> {
     findings.extend(mean.left_out(&study.rows).map(plain));
     findings.extend(report.check.verdict().map(plain));
     Ok(findings)
+}
+
+/// What the first of the causes does.
+pub fn main_effect(study: &Study) -> Result<Vec<String>> {
+    let mean = Measure::new(study, "mean")?;
+    study.causes().first().map_or(Ok(Vec::new()), |cause| effects(study, &mean, cause))
 }
 
 fn opening(condition: &str, text: &str) -> String {
