@@ -17,6 +17,9 @@ use serde_json::Value;
 
 const TRIES: usize = 5;
 
+/// Plays so many games, and returns the rolls that it made.
+type PlainLoop<'a> = &'a dyn Fn(u64) -> u64;
+
 fn main() {
     let sections: [(&str, fn()); 6] = [
         ("kernels", kernels),
@@ -101,7 +104,7 @@ fn kernels() {
     const PLAIN_ROLLS: f64 = 1e8;
     const ROLLS: f64 = 3e9;
     let (classic, large) = (board_of("--board classic"), board_of(LARGE));
-    let games: [(&str, &str, &dyn Fn(u64) -> u64); 4] = [
+    let games: [(&str, &str, PlainLoop<'_>); 4] = [
         ("classic", "--board classic", &|games| plain::snakes(&classic, 1, games)),
         ("size 25", LARGE, &|games| plain::snakes(&large, 1, games)),
         ("classic, 4 players", "--board classic --players 4", &|games| {

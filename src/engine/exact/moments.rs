@@ -83,7 +83,7 @@ mod tests {
         for states in (1..60).cycle().take(600) {
             let mut draw = |face: u32| match below(&mut random, u64::from(states) + 1) as u32 {
                 to if to == states => Move::ending_at(FINISHED),
-                to => Move { to, again: face % 6 == 0 },
+                to => Move { to, again: face.is_multiple_of(6) },
             };
             let moves: Vec<Move> = (0..2 * states).map(&mut draw).collect();
             let faces = [1, 3].map(|weight| Face { weight, step: 1 }).into();

@@ -19,6 +19,7 @@ pub const FINISHED_BYTE: u8 = 255;
 /// Tries at fitting the pages' jumps together, before giving up.
 const MAX_TRIES: u32 = 20_000;
 
+#[expect(clippy::large_enum_variant, reason = "one is made for a job, and taken apart at once")]
 pub enum Layout {
     /// A token is one byte, and every landing is looked up. The landings in use are `first..128`,
     /// or `0..255` if `first` is `None`.

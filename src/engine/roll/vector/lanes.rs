@@ -1,64 +1,12 @@
-//! The vector kernel, written once for every instruction set.
+//! The loops over a block of lanes: drawing dice, playing them, and packing the survivors.
 
-use super::dice::{DiceFormat, Generators};
-use super::layout::{self, ByteTable, FINISH_PAGE, FINISHED_BYTE, Layout, PAGE};
-use super::lockstep::{self, Lanes, TILE_WORDS, Tile, WORD};
+use super::Vector;
+use super::boards::{Board, Dense, Paged};
+use super::steps::Steps;
+use crate::engine::roll::dice::{DiceFormat, Generators};
+use crate::engine::roll::layout::{self, Layout};
+use crate::engine::roll::lockstep::{self, Lanes, TILE_WORDS, Tile, WORD};
 use crate::game::table::Table;
-
-/// An instruction set. A value of the type proves that the CPU has it, so the methods are safe.
-/// They work on bytes unless their names say otherwise.
-pub trait Vector: Copy + Send + Sync + 'static {
-    type Bytes: Copy;
-    type Mask: Copy;
-    const NAME: &'static str;
-    /// 32 or 64.
-    const WIDTH: usize;
-
-    /// Runs `work`, compiled for this instruction set if it is inlined.
-    fn run<R>(self, work: impl FnOnce() -> R) -> R;
-
-    fn load(self, from: &[u8]) -> Self::Bytes;
-    fn store(self, to: &mut [u8], bytes: Self::Bytes);
-    fn splat(self, byte: u8) -> Self::Bytes;
-    fn splat16(self, word: u16) -> Self::Bytes;
-    fn add(self, a: Self::Bytes, b: Self::Bytes) -> Self::Bytes;
-    fn add_saturating(self, a: Self::Bytes, b: Self::Bytes) -> Self::Bytes;
-    fn sub(self, a: Self::Bytes, b: Self::Bytes) -> Self::Bytes;
-    fn and(self, a: Self::Bytes, b: Self::Bytes) -> Self::Bytes;
-    fn or(self, a: Self::Bytes, b: Self::Bytes) -> Self::Bytes;
-    fn xor(self, a: Self::Bytes, b: Self::Bytes) -> Self::Bytes;
-    fn multiply_low16(self, a: Self::Bytes, b: Self::Bytes) -> Self::Bytes;
-    fn multiply_high16(self, a: Self::Bytes, b: Self::Bytes) -> Self::Bytes;
-    fn add64(self, a: Self::Bytes, b: Self::Bytes) -> Self::Bytes;
-    fn shift_left64(self, a: Self::Bytes, bits: i32) -> Self::Bytes;
-    fn rotate_left64(self, a: Self::Bytes, bits: i32) -> Self::Bytes;
-
-    fn equal(self, a: Self::Bytes, b: Self::Bytes) -> Self::Mask;
-    /// Unsigned.
-    fn at_most(self, a: Self::Bytes, b: Self::Bytes) -> Self::Mask;
-    /// Signed.
-    fn greater(self, a: Self::Bytes, b: Self::Bytes) -> Self::Mask;
-    /// A mask that only [`Self::select`] and [`Self::bits`] may use.
-    fn top_bit(self, a: Self::Bytes) -> Self::Mask;
-    fn select(self, mask: Self::Mask, set: Self::Bytes, clear: Self::Bytes) -> Self::Bytes;
-    fn increment(self, a: Self::Bytes, mask: Self::Mask) -> Self::Bytes;
-    fn bits(self, mask: Self::Mask) -> u64;
-
-    /// Rewrites a table for [`Self::look_up`]. It must be 0 below the first index in use.
-    fn prepare(table: ByteTable) -> ByteTable;
-
-    /// An index outside `FROM..TO` gives any byte. Both are multiples of 16, and `TO` is at most
-    /// 128, or else 256.
-    fn look_up<const FROM: usize, const TO: usize>(
-        self,
-        table: &ByteTable,
-        index: Self::Bytes,
-    ) -> Self::Bytes;
-
-    /// Writes the bytes whose bit is set to the front of `out`, and counts them. It may overwrite
-    /// up to `WIDTH` bytes.
-    fn compress(self, bytes: Self::Bytes, keep: u64, out: &mut [u8]) -> usize;
-}
 
 /// `None` if the table has no vector path.
 pub fn lanes<V: Vector>(cpu: V, table: &Table, format: &DiceFormat) -> Option<Box<dyn Lanes>> {
@@ -90,138 +38,6 @@ fn with_layout<V: Vector, const TURNS: usize>(
                 None => Box::new(Kernel { steps, start, board: Dense::<0, 256>(land) }),
             }
         }
-    }
-}
-
-/// Turns a byte of dice into steps. One division splits off the last die: the remainder gives that
-/// die's step, and the quotient the others'.
-#[derive(Clone, Copy)]
-struct Steps<V, const TURNS: usize> {
-    cpu: V,
-    divisor: u16,
-    last_byte: u8,
-    tables: [ByteTable; TURNS],
-}
-
-impl<V: Vector, const TURNS: usize> Steps<V, TURNS> {
-    fn new(cpu: V, format: &DiceFormat, steps: &[u8]) -> Self {
-        let outcomes = steps.len();
-        let table = |turn: usize| {
-            let unit = if turn == TURNS - 1 {
-                format.copies
-            } else {
-                outcomes.pow((TURNS - 2 - turn) as u32)
-            };
-            V::prepare(std::array::from_fn(|index| steps[index / unit % outcomes]))
-        };
-        Self {
-            cpu,
-            divisor: (outcomes * format.copies) as u16,
-            last_byte: format.last_byte(),
-            tables: std::array::from_fn(table),
-        }
-    }
-
-    #[inline(always)]
-    fn of(&self, dice: V::Bytes, reciprocal: V::Bytes) -> [V::Bytes; TURNS] {
-        let cpu = self.cpu;
-        // There is no byte multiply, so even and odd bytes are divided apart, as 16-bit words.
-        let (low, high) = (cpu.splat16(0x00ff), cpu.splat16(0xff00));
-        let even = cpu.multiply_high16(cpu.and(dice, low), reciprocal);
-        let odd = cpu.multiply_high16(cpu.and(dice, high), reciprocal);
-        let quotient = cpu.or(even, cpu.and(odd, high));
-        let remainder = cpu.sub(dice, cpu.multiply_low16(quotient, cpu.splat16(self.divisor)));
-        let mut steps = [dice; TURNS];
-        if TURNS == 3 {
-            steps[0] = cpu.look_up::<0, 48>(&self.tables[0], quotient);
-            steps[1] = cpu.look_up::<0, 48>(&self.tables[1], quotient);
-            steps[TURNS - 1] = cpu.look_up::<0, 16>(&self.tables[TURNS - 1], remainder);
-        } else {
-            steps[0] = cpu.look_up::<0, 16>(&self.tables[0], quotient);
-            steps[1] = cpu.look_up::<0, 64>(&self.tables[1], remainder);
-        }
-        steps
-    }
-}
-
-/// A layout, for tokens of `PLANES` bytes.
-trait Board<const PLANES: usize>: Copy + Send + Sync + 'static {
-    fn turn<V: Vector>(
-        &self,
-        cpu: V,
-        tokens: [V::Bytes; PLANES],
-        step: V::Bytes,
-    ) -> [V::Bytes; PLANES];
-    fn finished<V: Vector>(cpu: V, first_plane: V::Bytes) -> u64;
-}
-
-#[derive(Clone, Copy)]
-struct Dense<const FROM: usize, const TO: usize>(ByteTable);
-
-impl<const FROM: usize, const TO: usize> Dense<FROM, TO> {
-    #[inline(always)]
-    fn is_past_end<V: Vector>(cpu: V, position: V::Bytes) -> V::Mask {
-        if TO == 128 {
-            cpu.top_bit(position)
-        } else {
-            cpu.equal(position, cpu.splat(FINISHED_BYTE))
-        }
-    }
-}
-
-impl<const FROM: usize, const TO: usize> Board<1> for Dense<FROM, TO> {
-    #[inline(always)]
-    fn turn<V: Vector>(&self, cpu: V, [token]: [V::Bytes; 1], step: V::Bytes) -> [V::Bytes; 1] {
-        let landing = cpu.add_saturating(token, step);
-        [cpu.select(
-            Self::is_past_end(cpu, landing),
-            token,
-            cpu.look_up::<FROM, TO>(&self.0, landing),
-        )]
-    }
-
-    #[inline(always)]
-    fn finished<V: Vector>(cpu: V, token: V::Bytes) -> u64 {
-        cpu.bits(Self::is_past_end(cpu, token))
-    }
-}
-
-#[derive(Clone, Copy)]
-struct Paged {
-    rotation: ByteTable,
-    pages: ByteTable,
-    columns: ByteTable,
-}
-
-impl Board<2> for Paged {
-    #[inline(always)]
-    fn turn<V: Vector>(
-        &self,
-        cpu: V,
-        [page, column]: [V::Bytes; 2],
-        step: V::Bytes,
-    ) -> [V::Bytes; 2] {
-        let last_column = cpu.splat(PAGE as u8 - 1);
-        let sum = cpu.add(column, step);
-        let (new_page, new_column) =
-            (cpu.increment(page, cpu.greater(sum, last_column)), cpu.and(sum, last_column));
-        let slot =
-            cpu.and(cpu.add(sum, cpu.look_up::<0, 16>(&self.rotation, new_page)), last_column);
-        // If the slot holds this page's jump, its high bits cancel and leave the target's page.
-        let to_page =
-            cpu.xor(cpu.look_up::<0, PAGE>(&self.pages, slot), cpu.shift_left64(new_page, 4));
-        let jumps = cpu.at_most(to_page, cpu.splat(FINISH_PAGE));
-        let to_column = cpu.look_up::<0, PAGE>(&self.columns, slot);
-        let is_wasted = cpu.equal(new_page, cpu.splat(FINISH_PAGE));
-        [
-            cpu.select(is_wasted, page, cpu.select(jumps, to_page, new_page)),
-            cpu.select(is_wasted, column, cpu.select(jumps, to_column, new_column)),
-        ]
-    }
-
-    #[inline(always)]
-    fn finished<V: Vector>(cpu: V, page: V::Bytes) -> u64 {
-        cpu.bits(cpu.equal(page, cpu.splat(FINISH_PAGE)))
     }
 }
 
@@ -408,17 +224,3 @@ fn pack<V: Vector>(cpu: V, plane: &mut [u8], dropped: &[u64]) {
         },
     );
 }
-
-/// Defines methods of [`Vector`] that are one expression of intrinsics on registers.
-macro_rules! register_operations {
-    ($(fn $name:ident($($argument:ident: $type:ty),*) -> $result:ty = $body:expr;)*) => {$(
-        #[inline(always)]
-        #[allow(unused_unsafe)]
-        fn $name(self, $($argument: $type),*) -> $result {
-            // SAFETY: `self` proves that the CPU has the instructions, and they touch no memory.
-            unsafe { $body }
-        }
-    )*};
-}
-
-pub(super) use register_operations;
