@@ -108,7 +108,7 @@ impl Node {
 
     /// One of `words`, in any letter case.
     pub fn word(&self, what: &str, words: &[&'static str]) -> Result<&'static str> {
-        let typed = self.text(what)?.trim().to_lowercase();
+        let typed = self.text(what).unwrap_or("").trim().to_lowercase();
         words.iter().copied().find(|word| *word == typed).ok_or_else(|| {
             self.error(format!("{what} cannot be {}", self.describe()))
                 .hint(super::words::suggest(&typed, words))
@@ -169,6 +169,8 @@ fn syntax_error(message: String, place: &Place) -> Error {
         )
     } else if line.contains('\\') {
         error.hint("a backslash in double quotes starts an escape: write a path with / or in 'single quotes'")
+    } else if line.contains("..") {
+        error.hint("a range goes in quotes: \"1..5\"")
     } else if has_comma_in_number(line) {
         error.hint(COMMA_HINT)
     } else {

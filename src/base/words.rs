@@ -105,6 +105,14 @@ pub fn shorten(text: &str, limit: usize) -> String {
     kept.map(|c| if c.is_control() { ' ' } else { c }).chain(is_cut.then_some('…')).collect()
 }
 
+/// As [`shorten`], but cut in the middle, since long names often differ only at their ends.
+pub fn abridge(text: &str, limit: usize) -> String {
+    let length = text.chars().count();
+    let end = if length > limit { (limit - 1) / 2 } else { 0 };
+    let ending: String = text.chars().skip(length - end).collect();
+    shorten(text, limit - end) + &shorten(&ending, limit)
+}
+
 /// Fills lines with words for as long as `fits` allows. A word that is too long stands alone.
 pub fn wrap(text: &str, fits: impl Fn(&str) -> bool) -> Vec<String> {
     let mut lines: Vec<String> = Vec::new();

@@ -1,9 +1,11 @@
 //! Flags that several commands share. The parameters' own follow from their declarations.
 
 use clap::builder::{PossibleValuesParser, RangedU64ValueParser};
+use clap::error::{ContextKind, ErrorKind};
 use clap::{Arg, ArgMatches, Args, Command, FromArgMatches, ValueHint};
 
-use crate::base::error::Result;
+use crate::base::error::{Error, Result};
+use crate::base::node::plain_name;
 use crate::base::number::Number;
 use crate::base::terminal::warn;
 use crate::experiment::overrides::Override;
@@ -38,7 +40,15 @@ pub struct JobFlags<const SCOPE: u8>(Vec<(Param, String)>);
 impl<const SCOPE: u8> JobFlags<SCOPE> {
     pub fn point(&self) -> Result<Point> {
         let value = |(param, text): &(Param, String)| {
-            Override::single(param.name(), &format!("--{}", param.flag()), text)
+            let flag = format!("--{}", param.flag());
+            if matches!(param.spec().kind, Kind::Whole(..))
+                && text.contains(',')
+                && !text.contains(['(', '['])
+            {
+                return Err(Error::input(format!("`{flag}` takes one number, with no comma"))
+                    .hint("write 10000 or 1e4; to compare several, use `boardsweep sweep` with `--set`"));
+            }
+            Override::single(param.name(), &flag, text)
         };
         let (point, warnings) = Point::alone(self.0.iter().map(value).collect::<Result<_>>()?)?;
         warnings.iter().for_each(|warning| warn(warning));
@@ -105,6 +115,26 @@ impl<const SCOPE: u8> FromArgMatches for JobFlags<SCOPE> {
     ) -> std::result::Result<(), clap::Error> {
         Self::from_arg_matches(matches).map(|flags| *self = flags)
     }
+}
+
+/// For the slips that clap's own message would answer with a wrong turn.
+pub fn explain(error: &clap::Error) -> Option<Error> {
+    let context = |kind: ContextKind| error.get(kind).map(ToString::to_string).unwrap_or_default();
+    let (argument, value) = (context(ContextKind::InvalidArg), context(ContextKind::InvalidValue));
+    let is_sweep = std::env::args_os().nth(1).is_some_and(|command| command == "sweep");
+    let hint = match Param::named(&plain_name(argument.trim_start_matches('-'))) {
+        Some(param) if is_sweep && error.kind() == ErrorKind::UnknownArgument => {
+            let hint = format!("use `--set {}=VALUES`", param.name());
+            return Some(Error::input(format!("`sweep` has no flag `{argument}`")).hint(hint));
+        }
+        _ if !argument.contains(POSITIONAL_GAME) => return None,
+        _ if value.ends_with(".toml") => {
+            "`boardsweep sweep` runs an experiment, and `--board` takes a board file"
+        }
+        _ if value.starts_with("classic") || value.contains('.') => "give a board with `--board`",
+        _ => return None,
+    };
+    Some(Error::input(format!("there is no game {value:?}")).hint(hint))
 }
 
 #[derive(Args)]

@@ -54,7 +54,10 @@ enum Command {
 }
 
 pub fn main() -> ExitCode {
-    let command = Cli::parse().command;
+    let command = match Cli::try_parse() {
+        Ok(cli) => cli.command,
+        Err(error) => return fail(&flags::explain(&error).unwrap_or_else(|| error.exit()), ""),
+    };
     let on_interrupt = match &command {
         Command::Sweep(sweep) => sweep.how_to_go_on(),
         _ => "Interrupted.",

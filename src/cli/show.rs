@@ -32,7 +32,7 @@ pub struct Show {
     #[arg(long, value_name = "COLUMNS", value_delimiter = ',')]
     by: Vec<String>,
 
-    /// The columns to print [default: the main ones; with --csv, all]
+    /// Without --by: the columns to print [default: the main ones; with --csv, all]
     #[arg(long, value_name = "COLUMNS", value_delimiter = ',', conflicts_with = "by")]
     columns: Vec<String>,
 
@@ -151,8 +151,9 @@ fn pools_as_text(by: &[Col], pools: &Pools) -> String {
         )
     }));
     [
-        wrapped("All the games of each group, pooled; lengths in rounds. mean and sd are exact.")
-            + &table(&POOLED, 0),
+        wrapped(
+            "All the games of each group, pooled; lengths in rounds. sim_ marks what is simulated.",
+        ) + &table(&POOLED, 0),
         wrapped("The spread between its jobs, by their own expected lengths:")
             + &table(&BETWEEN, POOLED.len()),
         notes.iter().map(|note| wrapped(note)).collect(),

@@ -17,7 +17,8 @@ use crate::experiment::overrides::Override;
 use crate::experiment::{Experiment, shipped};
 use crate::game::setup::Job;
 use crate::report::study::Study;
-use crate::report::{PAGE, check_plots, preview};
+use crate::report::{check_plots, preview};
+use crate::store::folder::PAGE;
 use crate::sweep::shard::{MAX_SHARDS, Shard};
 use crate::sweep::{self, Counts, Options, with_threads};
 
@@ -97,6 +98,9 @@ impl Sweep {
         match self.slurm {
             Some(_) => {
                 "Interrupted. Jobs that were submitted go on: `squeue` lists them, and `scancel` ends them."
+            }
+            None if self.fresh => {
+                "Interrupted. The finished jobs are stored: leave out `--fresh` to go on, and reuse all that is stored."
             }
             None => {
                 "Interrupted. The finished jobs are stored: run the same command again to go on."

@@ -33,17 +33,18 @@ impl Cost {
             Until::All => fixed + spread * (1.0 + players.ln()),
         };
         let states = table.reachable().len() as f64;
+        let rolls_in_round = players * rolls_in_turn(table);
         let (nanoseconds, pieces) = match trial.method {
             Method::Roll => {
                 let is_lockstep = roll::runs_in_lockstep(table, trial.seating);
                 let per_roll = if is_lockstep { PER_LOCKSTEP_ROLL } else { PER_SERIAL_ROLL };
                 let blocks = roll::block_count(trial, moments.token_turns(table.start));
-                (games * players * rounds.min(cap) * per_roll, blocks)
+                (games * rolls_in_round * rounds.min(cap) * per_roll, blocks)
             }
             Method::Crowd => {
                 let longest = (fixed + spread * (1.0 + games).ln()).min(cap);
                 let draws = games.min(states * table.faces.len() as f64);
-                (players * longest * draws * PER_BINOMIAL, trial.seating.players as u64)
+                (rolls_in_round * longest * draws * PER_BINOMIAL, trial.seating.players as u64)
             }
         };
         let steps = (8.0 * mean).min(4000.0);
@@ -64,4 +65,10 @@ impl Cost {
     pub fn seconds(self) -> f64 {
         self.exact_seconds + self.simulation_seconds
     }
+}
+
+/// As if no extra roll ever finished the game.
+fn rolls_in_turn(table: &Table) -> f64 {
+    let again = table.chances(table.start).filter(|(step, _)| step.again).map(|(_, chance)| chance);
+    Some(1.0 / (1.0 - again.sum::<f64>())).filter(|rolls| rolls.is_finite()).unwrap_or(1.0)
 }

@@ -34,7 +34,10 @@ impl Bound {
                 let hint = if is_word {
                     format!("put a word in quotes: '{name}'")
                 } else {
-                    suggest(name, &variable_names(vars))
+                    match suggest(name, &variable_names(vars)) {
+                        near if near.ends_with('?') => near,
+                        all => format!("{all}; only a plot's `where` can use results"),
+                    }
                 };
                 Error::input(format!("there is no variable `{name}`")).hint(hint).at(place)
             })
@@ -140,7 +143,13 @@ impl Reader<'_> {
             String::new()
         };
         Ok(Item::Fixed(match (param.spec().kind, &node.data) {
-            (Kind::Board, _) => self.boards.read(node, folder)?,
+            (Kind::Board, _) => {
+                let board = self.boards.read(node, folder)?;
+                if let Value::Board(board) = &board {
+                    self.warnings.extend(board.size_warning());
+                }
+                board
+            }
             (Kind::Word(words), _) => Value::Word(node.word(&what, words)?),
             (Kind::Flag, Data::Flag(flag)) => Value::Flag(*flag),
             (Kind::Flag, _) if ["true", "yes", "on"].contains(&word.as_str()) => Value::Flag(true),

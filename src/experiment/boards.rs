@@ -19,6 +19,8 @@ pub struct Boards {
     by_real_path: HashMap<PathBuf, Arc<FixedBoard>>,
     /// In lower case, since copies are saved under their labels, and some file systems fold case.
     labels: HashSet<String>,
+    /// How often each stem has been numbered.
+    numbered: HashMap<String, usize>,
 }
 
 impl Boards {
@@ -30,7 +32,7 @@ impl Boards {
                     .iter()
                     .find(|entry| entry.name() == "name")
                     .and_then(|entry| entry.value.text("").ok());
-                let label = self.new_label(&shorten(name.unwrap_or("custom"), 60), "");
+                let label = self.new_label(&shorten(name.unwrap_or("custom"), 60), "", None);
                 return Ok(Value::Board(Arc::new(file::from_table(node, &label)?)));
             }
             _ => {
@@ -63,10 +65,10 @@ impl Boards {
                     })?;
                 let extension = path.extension().map(|it| format!(".{}", it.to_string_lossy()));
                 let stem = path.file_stem().unwrap_or_default().to_string_lossy();
-                Arc::new(file::parse(
-                    &source,
-                    &self.new_label(&stem, &extension.unwrap_or_default()),
-                )?)
+                let parent =
+                    Path::new(typed).parent().and_then(Path::file_name).and_then(|it| it.to_str());
+                let label = self.new_label(&stem, &extension.unwrap_or_default(), parent);
+                Arc::new(file::parse(&source, &label)?)
             }
         };
         self.by_real_path.insert(real_path, Arc::clone(&board));
@@ -74,9 +76,15 @@ impl Boards {
         Ok(board)
     }
 
-    fn new_label(&mut self, stem: &str, extension: &str) -> String {
+    /// A name that is taken gets its folder's in front, or else a number.
+    fn new_label(&mut self, stem: &str, extension: &str, folder: Option<&str>) -> String {
+        let count = self.numbered.entry(stem.to_owned()).or_insert(1);
+        let numbered = std::iter::repeat_with(|| {
+            *count += 1;
+            format!("{stem}-{count}{extension}")
+        });
         let numbered =
-            (self.labels.len() + 1..).map(|number| format!("{stem}-{number}{extension}"));
+            folder.map(|folder| format!("{folder}-{stem}{extension}")).into_iter().chain(numbered);
         let is_free = |label: &String| {
             let label = label.to_lowercase();
             !BUILT_IN.contains(&label.as_str()) && self.labels.insert(label)

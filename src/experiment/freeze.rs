@@ -11,7 +11,7 @@ use crate::base::node::{Data, Node, plain_name};
 use crate::base::number::Number;
 use crate::game::params::Param;
 
-const BOARDS_FOLDER: &str = "boards";
+pub const BOARDS_FOLDER: &str = "boards";
 
 impl Experiment {
     /// Text that runs again as it is, from a folder that has [`Self::board_files`].

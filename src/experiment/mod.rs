@@ -22,6 +22,7 @@ use crate::base::source::Source;
 use crate::game::params::Param;
 pub use axis::Axis;
 use axis::Bound;
+pub use freeze::BOARDS_FOLDER;
 pub use load::{check_name, read_over};
 use overrides::Override;
 

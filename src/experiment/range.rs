@@ -44,7 +44,13 @@ impl Range {
         if let Some(entry) = entries.iter().find(|entry| !KEYS.contains(&entry.name().as_str())) {
             return Err(entry
                 .error(format!("a range has no key `{}`", entry.key))
-                .hint(suggest(&entry.name(), &KEYS)));
+                .hint(match Number::parse(&entry.key) {
+                Some(_) => {
+                    "jumps go in a board: write them under `[board.snakes]` or `[board.ladders]`"
+                        .into()
+                }
+                None => suggest(&entry.name(), &KEYS),
+            }));
         }
         let find = |key: &str| entries.iter().find(|entry| entry.name() == key);
         let number = |entry: &Entry| {

@@ -59,8 +59,10 @@ pub fn plain_rows(
             ),
             false => key_entry(column, row),
         };
-        let status =
-            Entry::text(study.status.label(row).filter(|status| *status != "ok").unwrap_or(""));
+        let status = Entry::text(match study.status.label(row) {
+            _ if study.is_cut_short(row) => "max_rounds reached",
+            status => status.filter(|status| *status != "ok").unwrap_or(""),
+        });
         table.rows.push(
             keys.iter()
                 .map(|key| key_entry(key, row))
@@ -145,8 +147,10 @@ impl Answer {
         } else {
             ""
         };
+        let exact = if has_stand_ins { "" } else { "exact " };
+        let draws = study.draws("").map_or(String::new(), |draws| format!(" ({draws})"));
         let mut notes = vec![format!(
-            "The exact expected length in rounds: its median, quartiles and mean across seeds{beside}."
+            "The {exact}expected length in rounds: its median, quartiles and mean across seeds{draws}{beside}."
         )];
         notes.extend(
             has_stand_ins.then(|| "* Simulated, since there is no exact value.".to_owned()),
@@ -205,6 +209,13 @@ fn choose<'a>(groups: &[&'a [Row]], factors: &[Col], most: usize) -> Vec<&'a [Ro
 pub fn short(study: &Study, sentences: &[String]) -> Result<String> {
     let Answer { table, notes } = Answer::of(study, SHORT_ROWS)?;
     let title = console::style(wrapped(&crate::base::words::shorten(&study.title, 200))).bold();
-    let sentences: String = sentences.iter().map(|sentence| wrapped(sentence)).collect();
+    let without_notes = |sentence: &String| {
+        wrapped(
+            notes
+                .iter()
+                .fold(sentence.as_str(), |sentence, note| sentence.trim_end_matches(note.as_str())),
+        )
+    };
+    let sentences: String = sentences.iter().map(without_notes).collect();
     Ok(format!("{title}\n{}\n{}\n{sentences}", table.render(), wrapped(&notes.join(" "))))
 }

@@ -39,6 +39,9 @@ pub struct Shortest {
     count: serde_json::Number,
     p: Option<f64>,
     routes: Vec<Route>,
+    /// Then not every game of the fewest turns has the fewest rolls, and only those are counted.
+    #[serde(skip)]
+    has_extra_rolls: bool,
 }
 
 #[derive(Serialize)]
@@ -111,6 +114,7 @@ impl Facts {
                     .unwrap_or_else(|| (count as u64).into()),
                 p: turns.and_then(|turns| law.chance(turns.into())),
                 routes: shortest.list(routes).into_iter().map(route).collect(),
+                has_extra_rolls: table.has_extra_rolls(),
             },
             jumps: rules.jumps().par_iter().map(jump).collect(),
             after: after.map(|turns| After::new(rules.squares, table, turns)),
@@ -134,9 +138,10 @@ impl Facts {
             (Some(note), _) => {
                 format!("Endless: {note}. It finishes with a chance of {}.", chance(self.p_finish))
             }
-            (None, mean) => {
-                format!("One token needs {} turns on average.", figure(mean.unwrap_or(f64::NAN), 6))
+            (None, Some(mean)) if mean.is_finite() => {
+                format!("One token needs {} turns on average.", figure(mean, 6))
             }
+            (None, _) => "The game is too long for floating-point numbers.".into(),
         }));
         parts.extend(self.shortest.text());
         parts.extend((!self.jumps.is_empty()).then(|| self.jump_table()));
@@ -200,9 +205,10 @@ impl Shortest {
             .p
             .filter(|p| *p > 0.0)
             .map_or(String::new(), |p| format!(", with a chance of {}", chance(p)));
+        let fewest = if self.has_extra_rolls { " with the fewest rolls" } else { "" };
         let listed = if self.routes.is_empty() { "" } else { " As roll→square:" };
         let sentence = format!(
-            "The shortest game takes {}{odds}. There {games}.{listed}",
+            "The shortest game takes {}{odds}. There {games}{fewest}.{listed}",
             counted(self.turns?, "turn")
         );
         let route = |route: &Route| {

@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use crate::base::error::{Error, Result};
 use crate::base::number::Number;
-use crate::base::words::{figure, shorten, suggest};
+use crate::base::words::{abridge, figure, shorten, suggest};
 use crate::game::value::Settings;
 use crate::store::cell::{Cell, Column as Stored, Type};
 use crate::store::results::Results;
@@ -57,7 +57,7 @@ impl Column {
     pub fn show(&self, row: Row) -> String {
         let value = self.at(row);
         match self.label(row) {
-            Some(label) => shorten(label, 60),
+            Some(label) => abridge(label, 60),
             None if value.is_nan() => "none".into(),
             None if self.name == "seed" => value.to_string(),
             None if self.name.starts_with("var_") && value.fract() != 0.0 => {
@@ -78,7 +78,11 @@ pub struct Data {
 impl Data {
     pub fn new(sets: Vec<Results>) -> Result<Self> {
         let mut starts: Vec<usize> = vec![0];
-        for set in &sets {
+        for (index, set) in sets.iter().enumerate() {
+            let real = |set: &Results| set.folder.canonicalize().ok();
+            if sets[..index].iter().any(|earlier| real(earlier) == real(set)) {
+                return Err(Error::input(format!("{} is given twice", set.folder.display())));
+            }
             if set.summary.rows() == 0 {
                 return Err(Error::input(format!("{} has no rows", set.summary.path.display())));
             }
@@ -225,11 +229,14 @@ pub fn job_number(job: &str) -> u128 {
     u128::from_str_radix(job, 16).unwrap_or(0)
 }
 
-/// The column that a user means. A var may go without its prefix.
+/// The column that a user means. A var may go without its prefix, and `case_name` as `case`.
 pub fn resolve(typed: &str, columns: &[Stored]) -> Result<String> {
     let name = crate::base::node::plain_name(typed);
     let find = |name: &str| columns.iter().find(|column| column.name == name);
-    match find(&name).or_else(|| find(&format!("var_{name}"))) {
+    match [name.clone(), format!("var_{name}"), format!("{name}_name")]
+        .iter()
+        .find_map(|name| find(name))
+    {
         Some(column) if column.kind == Type::List => {
             Err(Error::input(format!("`{name}` holds a list, with a number for each seat"))
                 .hint("`p_first` is the first seat's"))

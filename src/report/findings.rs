@@ -8,7 +8,7 @@ use super::labels::{noun, setting};
 use super::measure::{Measure, Spread};
 use super::study::Study;
 use crate::base::error::Result;
-use crate::base::words::{capitalized, chance, figure};
+use crate::base::words::{capitalized, chance, counted, figure};
 
 const MOST_FACTORS: usize = 4;
 
@@ -31,7 +31,7 @@ pub fn all(report: &Report<'_>) -> Result<Vec<Finding>> {
     }
     let causes = study.causes();
     for (index, cause) in causes.iter().take(MOST_FACTORS).enumerate() {
-        findings.extend(effects(study, &mean, cause)?.into_iter().map(plain));
+        findings.extend(effects(study, &mean, cause)?.into_iter().map(|(_, text)| plain(text)));
         if let (0, Some(fits)) = (index, &report.fits) {
             let mut details = fits.sentences(6);
             findings.push(Finding { text: details.remove(0), details });
@@ -41,25 +41,37 @@ pub fn all(report: &Report<'_>) -> Result<Vec<Finding>> {
     if !study.is_comparison() {
         findings
             .extend(typical(study, &mean, &usual)?.map(|text| plain(opening(&condition, &text))));
+        findings.extend(first_seat(study)?.map(plain));
     }
-    findings.extend(first_seat(study)?.map(plain));
-    findings.extend(mean.left_out(&study.rows).map(plain));
+    let is_new = |note: &String| !findings.iter().any(|finding| finding.text.ends_with(note));
+    let left_out = mean.left_out(&study.rows).filter(is_new);
+    findings.extend(left_out.map(plain));
     findings.extend(report.check.verdict().map(plain));
     Ok(findings)
 }
 
-/// What the first of the causes does.
+/// What the cause that makes the most difference does.
 pub fn main_effect(study: &Study) -> Result<Vec<String>> {
     let mean = Measure::new(study, "mean")?;
-    study.causes().first().map_or(Ok(Vec::new()), |cause| effects(study, &mean, cause))
+    let mut greatest: (f64, Vec<String>) = (0.0, Vec::new());
+    for cause in study.causes().iter().take(MOST_FACTORS) {
+        let (ratios, texts): (Vec<f64>, Vec<String>) =
+            effects(study, &mean, cause)?.into_iter().unzip();
+        let ratio = ratios.into_iter().fold(0.0, f64::max);
+        if ratio > greatest.0 {
+            greatest = (ratio, texts);
+        }
+    }
+    Ok(greatest.1)
 }
 
 fn opening(condition: &str, text: &str) -> String {
     if condition.is_empty() { capitalized(text) } else { format!("For {condition}, {text}") }
 }
 
-/// What one factor does, with the others at a usual value: in a comparison, for each folder.
-fn effects(study: &Study, mean: &Measure<'_>, factor: &Col) -> Result<Vec<String>> {
+/// What one factor does, with the others at a usual value: in a comparison, for each folder. Each
+/// sentence comes with the ratio of its greatest length to its least.
+fn effects(study: &Study, mean: &Measure<'_>, factor: &Col) -> Result<Vec<(f64, String)>> {
     let experiment = study.data.column(EXPERIMENT)?;
     let sets = Groups::new(
         &study.rows,
@@ -68,8 +80,12 @@ fn effects(study: &Study, mean: &Measure<'_>, factor: &Col) -> Result<Vec<String
     let effect = |rows: &[Row]| {
         let (rows, condition) = study.slice(rows, std::slice::from_ref(factor));
         let groups = Groups::new(&rows, std::slice::from_ref(factor));
-        let levels: Vec<(Row, Spread)> =
-            groups.iter().filter_map(|rows| Some((rows[0], mean.spread(rows)?))).collect();
+        let levels: Vec<(Row, Spread)> = groups
+            .iter()
+            .filter_map(|rows| {
+                Some((*rows.iter().find(|row| mean.at(**row).is_finite())?, mean.spread(rows)?))
+            })
+            .collect();
         let by_median = |a: &&(Row, Spread), b: &&(Row, Spread)| a.1.median.total_cmp(&b.1.median);
         let (least, most) = (levels.iter().min_by(by_median)?, levels.iter().max_by(by_median)?);
         let (first, last) = (levels.first()?, levels.get(1..)?.last()?);
@@ -109,7 +125,8 @@ fn effects(study: &Study, mean: &Measure<'_>, factor: &Col) -> Result<Vec<String
             .into_iter()
             .chain(Some(condition).filter(|it| !it.is_empty()))
             .collect();
-        Some(opening(&parts.join(" with "), &text))
+        let missing = mean.left_out(&rows).map_or(String::new(), |note| format!(" {note}"));
+        Some((most.1.median / least.1.median, opening(&parts.join(" with "), &text) + &missing))
     };
     Ok(sets.iter().filter_map(effect).collect())
 }
@@ -123,8 +140,9 @@ fn typical(study: &Study, mean: &Measure<'_>, rows: &[Row]) -> Result<Option<Str
     {
         let Spread { count, min, median, max, mean, .. } = spread;
         return Ok(Some(format!(
-            "the layout matters: over {} boards the expected length runs from {} to {} rounds, with median {} and mean {}.",
-            figure(count as f64, 3),
+            "the expected length of {}{} runs from {} to {} rounds, with median {} and mean {}.",
+            counted(count, "seed"),
+            study.draws("").map_or(String::new(), |draws| format!(", {draws},")),
             show(min),
             show(max),
             show(median),

@@ -124,7 +124,7 @@ fn figures(settings: &Settings, solved: &Solved) -> TextTable {
         add(
             &format!("over {}", grouped(rounds)),
             share(solved.record.p_over(*rounds)),
-            share(tally.share_over(*rounds)),
+            share(solved.get(&format!("sim_over_{rounds}")).real()),
         );
     }
     if solved.record.is_endless || tally.unfinished > 0 {

@@ -18,7 +18,9 @@ pub fn label(name: &str) -> String {
     let declared = Param::named(name).map(|param| param.spec().label);
     let declared = declared
         .or_else(|| FIGURES.iter().find(|figure| figure.name == name).map(|figure| figure.label));
-    declared.map_or_else(|| capitalized(&short_name(name).replace('_', " ")), str::to_owned)
+    // A short name is a symbol, whose case matters.
+    let own = |name: String| if name.chars().count() > 2 { capitalized(&name) } else { name };
+    declared.map_or_else(|| own(short_name(name).replace('_', " ")), str::to_owned)
 }
 
 /// For a sentence: in lower case, without the unit.

@@ -62,7 +62,10 @@ impl<'a> Measure<'a> {
         let twin = match name.strip_prefix("p_over_") {
             Some(rounds) => format!("sim_over_{rounds}"),
             None if name == "min" => String::new(),
-            None if name == "p_first" => "sim_win".into(),
+            // An unfinished game has no winner, so with any the share would be too low.
+            None if name == "p_first" && !study.rows.iter().any(|row| study.is_cut_short(*row)) => {
+                "sim_win".into()
+            }
             None => format!("sim_{name}"),
         };
         Ok(Self { study, column: study.data.column(name)?, simulated: study.data.column(&twin)? })
@@ -98,16 +101,23 @@ impl<'a> Measure<'a> {
 }
 
 pub fn left_out(study: &Study, missing: impl Iterator<Item = Row>, of: usize) -> Option<String> {
-    let mut counts = [("infeasible", 0usize), ("endless", 0), ("without a value", 0)];
+    const CAUSES: [&str; 4] =
+        ["infeasible", "endless", "with games unfinished at max_rounds", "without a value to show"];
+    let mut counts = [0usize; CAUSES.len()];
     for row in missing {
-        counts[counts.iter().position(|(status, _)| study.has_status(row, status)).unwrap_or(2)]
-            .1 += 1;
+        let by_status = CAUSES.iter().position(|status| study.has_status(row, status));
+        counts[by_status.unwrap_or(if study.is_cut_short(row) { 2 } else { 3 })] += 1;
     }
-    let parts: Vec<String> = counts
+    let parts: Vec<String> = CAUSES
         .iter()
+        .zip(counts)
         .filter(|(_, count)| *count > 0)
         .map(|(cause, count)| format!("{} {cause}", grouped(count)))
         .collect();
+    let bias = match counts[1] + counts[2] > 0 && !study.seed.is_constant() {
+        true => " The longest games are among them, so lengths across seeds are too low.",
+        false => "",
+    };
     (!parts.is_empty())
-        .then(|| format!("Left out of {}: {}.", counted(of, "row"), listed(&parts, "and")))
+        .then(|| format!("Left out of {}: {}.{bias}", counted(of, "row"), listed(&parts, "and")))
 }

@@ -23,14 +23,12 @@ use rayon::prelude::*;
 
 use crate::base::error::Result;
 use crate::store::atomic;
+use crate::store::folder::{FITS, PAGE};
 use check::Check;
 use figure::Figure;
 pub use figure::check_plots;
 use fit::Fits;
 use study::Study;
-
-pub const PAGE: &str = "report.html";
-const FITS: &str = "fits.parquet";
 
 /// What follows from the rows, for the terminal and for the page.
 pub struct Report<'a> {

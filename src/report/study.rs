@@ -1,6 +1,6 @@
 //! What varies in a set of rows. Only seeds, and what is drawn from them, are ever summed up.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 use std::path::PathBuf;
 
 use super::data::{Col, Data, EXPERIMENT, Groups, Row, compare, thinned};
@@ -24,6 +24,7 @@ pub struct Study {
     pub drawn: Vec<Col>,
     pub seed: Col,
     pub status: Col,
+    unfinished: Col,
     /// Findings are told for the size nearest to this: the default of the first row's game.
     usual_size: f64,
 }
@@ -75,6 +76,7 @@ impl Study {
             usual_size: plain_game.settings.count(Param::Size) as f64,
             seed: data.column(Param::Seed.name())?,
             status: data.column("status")?,
+            unfinished: data.column("sim_unfinished")?,
             data,
             rows,
             title,
@@ -90,6 +92,18 @@ impl Study {
 
     pub fn has_status(&self, row: Row, status: &str) -> bool {
         self.status.label(row) == Some(status)
+    }
+
+    /// What else a seed decides, but for the variable `shown`, in words.
+    pub fn draws(&self, shown: &str) -> Option<String> {
+        let others = self.drawn.iter().filter(|column| column.name != shown);
+        let names: Vec<&str> = others.map(|column| short_name(&column.name)).collect();
+        (!names.is_empty()).then(|| format!("each with its own draw of {}", listed(&names, "and")))
+    }
+
+    /// Whether `max_rounds` stopped games that would have ended.
+    pub fn is_cut_short(&self, row: Row) -> bool {
+        self.unfinished.at(row) > 0.0 && self.has_status(row, "ok")
     }
 
     /// The columns that tell single rows apart.
@@ -137,27 +151,28 @@ impl Study {
         let is_fixed = |factor: &&Col| {
             factor.name != EXPERIMENT && !free.iter().any(|column| column.name == factor.name)
         };
-        let mut kept: Vec<Row> = Vec::new();
+        let of_set =
+            |set: usize| rows.iter().copied().filter(|row| self.data.set_of(*row) == set).collect();
+        let mut sets: Vec<Vec<Row>> = (0..self.data.sets.len()).map(of_set).collect();
         let mut said: Vec<String> = Vec::new();
-        for set in 0..self.data.sets.len() {
-            let mut own: Vec<Row> =
-                rows.iter().copied().filter(|row| self.data.set_of(*row) == set).collect();
-            for factor in self.factors.iter().filter(is_fixed) {
-                // A factor that only relabels the free ones must stay free too.
-                if !factor.varies_in(&own) || (!free.is_empty() && follows_from(factor, free, &own))
-                {
-                    continue;
+        for factor in self.factors.iter().filter(is_fixed) {
+            // A factor that only relabels the free ones must stay free too.
+            let needs_fixing = |own: &[Row]| {
+                factor.varies_in(own) && (free.is_empty() || !follows_from(factor, free, own))
+            };
+            let shared = shared_rows(factor, &sets);
+            let common = (!shared.is_empty()).then(|| self.usual_row(factor, &shared, free));
+            for own in sets.iter_mut().filter(|own| needs_fixing(own)) {
+                let usual = common.unwrap_or_else(|| self.usual_row(factor, own, free));
+                let mut setting = super::labels::setting(factor, usual);
+                if common.is_none() && self.is_comparison() {
+                    setting += &format!(" in {}", self.data.set_name(self.data.set_of(usual)));
                 }
-                let usual = self.usual_row(factor, &own, free);
                 own.retain(|row| compare(std::slice::from_ref(factor), *row, usual).is_eq());
-                said.extend(
-                    Some(super::labels::setting(factor, usual))
-                        .filter(|setting| !said.contains(setting)),
-                );
+                said.extend(Some(setting).filter(|setting| !said.contains(setting)));
             }
-            kept.extend(own);
         }
-        (kept, listed(&said, "and"))
+        (sets.concat(), listed(&said, "and"))
     }
 
     /// A row with the factor's default, or else with a value from the middle of its range.
@@ -239,6 +254,19 @@ impl Study {
         }
         Ok(sentences)
     }
+}
+
+/// The rows whose value of `factor` is in every set that has any, so that like is compared with like.
+fn shared_rows(factor: &Col, sets: &[Vec<Row>]) -> Vec<Row> {
+    let values = |rows: &Vec<Row>| -> HashSet<u64> {
+        rows.iter().map(|row| factor.at(*row).to_bits()).collect()
+    };
+    let having: Vec<&Vec<Row>> =
+        sets.iter().filter(|rows| rows.iter().any(|row| !factor.at(*row).is_nan())).collect();
+    let values: Vec<HashSet<u64>> = having.iter().copied().map(values).collect();
+    let is_shared =
+        |row: &Row| values.iter().all(|values| values.contains(&factor.at(*row).to_bits()));
+    having.into_iter().flatten().copied().filter(is_shared).collect()
 }
 
 /// The columns of the parameters and the vars.

@@ -100,14 +100,16 @@ pub fn summary_row(
     outcome: Result<&Record, &str>,
     over: &[u64],
 ) -> Vec<Cell> {
-    let (status, note): (&str, Option<&str>) = match outcome {
+    let (status, note): (&str, Option<String>) = match outcome {
         Ok(record) => {
             let lacks_over = over.iter().any(|rounds| record.p_over(*rounds).is_none());
-            let note =
-                record.note.as_deref().or(record.over_note.as_deref().filter(|_| lacks_over));
+            let is_new =
+                |why: &&String| lacks_over && !record.note.iter().any(|note| note.contains(*why));
+            let notes = record.note.iter().chain(record.over_note.iter().filter(is_new)).cloned();
+            let note = notes.reduce(|first, second| format!("{first}; {second}"));
             (if record.is_endless { "endless" } else { "ok" }, note)
         }
-        Err(why) => ("infeasible", Some(why)),
+        Err(why) => ("infeasible", Some(why.to_owned())),
     };
     let record = outcome.ok();
     let mut row: Vec<Cell> = Vec::with_capacity(
@@ -116,7 +118,7 @@ pub fn summary_row(
     row.extend([
         job.to_string().as_str().into(),
         status.into(),
-        note.into(),
+        note.as_deref().into(),
         point.case_name.as_deref().into(),
     ]);
     row.extend(Param::ALL.iter().map(|param| Cell::from(point.settings.get(*param))));
@@ -125,7 +127,13 @@ pub fn summary_row(
     row.extend(FIGURES.iter().map(|figure| record.map_or(Cell::Null, figure.of)));
     for rounds in over {
         row.push(record.and_then(|record| record.p_over(*rounds)).into());
-        row.push(record.and_then(|record| record.tally.share_over(*rounds)).into());
+        // Nobody knows whether a game that was stopped sooner would have lasted this long.
+        let is_known = |record: &&Record| {
+            record.tally.unfinished == 0 || *rounds <= point.settings.count(Param::MaxRounds)
+        };
+        row.push(
+            record.filter(is_known).and_then(|record| record.tally.share_over(*rounds)).into(),
+        );
     }
     row
 }

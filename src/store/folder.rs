@@ -11,13 +11,17 @@ use super::atomic::{self, Unfinished};
 use super::results::stored_format;
 use super::{FORMAT, check_format};
 use crate::base::error::{Context, Error, Result};
-use crate::experiment::Experiment;
+use crate::experiment::{BOARDS_FOLDER, Experiment};
 
 pub const SUMMARY: &str = "summary.parquet";
 pub const LENGTHS: &str = "lengths.parquet";
 pub const JUMPS: &str = "jumps.parquet";
 pub const EXPERIMENT: &str = "experiment.toml";
+pub const FITS: &str = "fits.parquet";
+pub const PAGE: &str = "report.html";
 const OWNER: &str = "boardsweep.json";
+/// What a sweep replaces.
+const WRITTEN: [&str; 7] = [EXPERIMENT, BOARDS_FOLDER, SUMMARY, LENGTHS, JUMPS, FITS, PAGE];
 
 /// An experiment is the owner if it has the same path or the same text: it may be edited, or moved.
 #[derive(Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -42,8 +46,12 @@ impl Folder {
     /// Writes nothing.
     pub fn check(&self, experiment: &Experiment, replace: bool) -> Result<()> {
         let summary = self.0.join(SUMMARY);
-        stored_format(&summary).map_or(Ok(()), |format| check_format(format, &summary))?;
-        let Some(owner) = self.owner()? else { return Ok(()) };
+        let format = stored_format(&summary);
+        format.map_or(Ok(()), |format| check_format(format, &summary))?;
+        let Some(owner) = self.owner()? else {
+            let is_ours = format.is_some() || self.jobs().is_dir();
+            return if is_ours || replace { Ok(()) } else { self.check_is_free() };
+        };
         let Some(claimant) = self.claimant(experiment).filter(|_| !replace) else { return Ok(()) };
         if owner.experiment == claimant.experiment || owner.text_hash == claimant.text_hash {
             return Ok(());
@@ -58,6 +66,18 @@ impl Folder {
             self.0.display()
         ))
         .hint("keep both with `--name` or `--out`, or take the folder over with `--replace`"))
+    }
+
+    /// For a folder that no sweep has written to.
+    fn check_is_free(&self) -> Result<()> {
+        let paths = WRITTEN.map(|name| self.0.join(name));
+        paths.iter().find(|path| path.exists()).map_or(Ok(()), |path| {
+            Err(Error::input(format!(
+                "{} is not from a sweep, and would be replaced",
+                path.display()
+            ))
+            .hint("write elsewhere with `--name` or `--out`, or allow it with `--replace`"))
+        })
     }
 
     /// Makes the folder the experiment's, and proves that it can be written.

@@ -319,14 +319,14 @@ fn the_longest_of_a_trillion_games_is_where_it_is_expected() {
 fn unfinished_games_never_pull_a_figure_down() {
     for method in ["roll", "crowd"] {
         let row =
-            json(&format!("run --board classic --max-rounds 40 --over 100 --method {method}"));
+            json(&format!("run --board classic --max-rounds 40 --over 40,41 --method {method}"));
         assert!(
-            ["sim_mean", "sim_se", "sim_sd", "sim_q75", "sim_max", "z"]
+            ["sim_mean", "sim_se", "sim_sd", "sim_q75", "sim_max", "sim_over_41", "z"]
                 .iter()
                 .all(|column| row[column].is_null())
         );
         assert!((number(&row["sim_median"]) - 32.0).abs() <= 1.0);
-        assert_eq!(number(&row["sim_over_100"]), number(&row["sim_unfinished"]) / 1e4);
+        assert_eq!(number(&row["sim_over_40"]), number(&row["sim_unfinished"]) / 1e4);
     }
 }
 

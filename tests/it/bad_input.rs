@@ -38,6 +38,8 @@ fn wrong_ranges_and_lists_are_refused() {
     refused("size = '9..3'", "", &["never gets from 9 to 3"]);
     refused("size = { from = 3, to = 9, times = 1 }", "", &["never gets"]);
     refused("size = { from = 3, to = 9, step = 0.5 }", "", &["whole number"]);
+    refused("size = 1..5", "", &["in quotes"]);
+    refused("[snakes]\n16 = 6", "", &["[board.snakes]"]);
     refused("players = []", "", &["`players`", "empty list"]);
     refused("snakes = { random = [5, 2] }", "", &["from 5 up to 2"]);
     refused("size = 5\nsquares = 30", "", &["`size` 5 means 25 squares"]);
@@ -127,6 +129,9 @@ fn wrong_command_lines_are_refused() {
     let sandbox = Sandbox::new();
     sandbox.run("sweep kign").says(2, &["did you mean `king`?"]);
     sandbox.run("run --size 3..5").says(2, &["one value"]);
+    sandbox.run("run --players 1,2").says(2, &["one number", "`--set`"]);
+    sandbox.run("sweep --max-rounds 2").says(2, &["--set max_rounds=VALUES"]);
+    sandbox.run("run classic").says(2, &["`--board`"]);
     sandbox.run("run king --die 4").says(2, &["no parameter `die`"]);
     sandbox.run("run --games -1").says(2, &["must be from 0"]);
     sandbox.run("run --each - --json").says(2, &["cannot both write"]);

@@ -36,6 +36,7 @@ const FORMS: &[(&str, &str)] = &[
     ("summed.csv", "kind,from,to\nladder\tfirst,2,15\nsnake,14,3\nsnake,9,6\nTotal,25,24"),
     ("floats.csv", "-1.0,-1.0,3.0,-1.0\n6.0,-1.0,-1.0,-1.0\n−1,−1,−1,−1\n-1.0,15.0,-1.0,-1.0"),
     ("pasted.toml", "```toml\n2\u{a0}= 15\n14 = 3\n9 = 6\n```\n"),
+    ("listed.txt", "Snakes: 14->3, 9->6\nLadders:\n2->15"),
     ("no-extension", "{\"2\": 15, \"14\": 3, \"9\": 6}"),
 ];
 
@@ -74,6 +75,11 @@ fn a_fault_is_shown_with_its_line() {
         ("a.csv", "#DIV/0!,15\n9,6", ":1:", "#DIV/0!"),
         ("a.csv", "kind,from,to\nladder,#N/A,15\nsnake,9,6", ":2:", "#N/A"),
         ("a.csv", "from,to\n2x,l5\n9,6", ":2:", "whole number"),
+        ("a.csv", "Year 5 class 2\n3,22", ":1:", "not a jump"),
+        ("a.csv", "top,bottom\n16,6", ":2:", "a snake from a ladder"),
+        ("a.csv", "start,length\n4,10", ":1:", "two ends"),
+        ("a.csv", "snakes,ladders\n16,4", ":1:", "two ends"),
+        ("a.txt", "Snakes: 14->3, 6->9", ":1:", "the snake 6→9 goes up"),
         ("a.csv", "2,l5\n9,6", ":1:", "whole number"),
         ("a.csv", "2;15,5", ":1:", "decimal comma"),
         ("a.csv", "1,2,15\n2,9,6", ":1:", "expected two squares"),

@@ -236,6 +236,34 @@ fn two_players_on_a_board_with_two_bottlenecks_add_up() {
     );
 }
 
+/// With two throws of 1 in 100,001 to make, the length is a sum of two geometric waits, slow enough to
+/// need matrix squaring. The mean is the sum of its squared survival curve, in closed form.
+#[test]
+fn a_squared_tail_keeps_the_promised_accuracy() {
+    let arguments = board(5, [[2, 1], [4, 3]]) + " --die 100000:1 --start 1 --players 2";
+    let row = check_within(&arguments, "mean=125001.62500125", 1e-9);
+    assert_close(number(&row["p_win"][0]) + number(&row["p_win"][1]), 1.0, 1e-9);
+}
+
+/// Fourteen such waits make a negative binomial law, whose tail is a sum of fourteen terms.
+#[test]
+fn many_bottlenecks_in_a_row_have_their_quantiles() {
+    let arguments = board(29, (1..=14).map(|wait| [2 * wait, 2 * wait - 1]));
+    let row = json(&format!("run {arguments} --die 100000:1 --start 1 --games 0 --over 1.5e6"));
+    let over = |turns: f64| {
+        let (p, mut term) = (1.0 / 100_001.0, (turns * (-1.0 / 100_001f64).ln_1p()).exp());
+        let next = |done: u32| {
+            let factor = (turns - f64::from(done)) / f64::from(done + 1) * p / (1.0 - p);
+            let following = term * factor;
+            std::mem::replace(&mut term, following)
+        };
+        (0..14).map(next).sum::<f64>()
+    };
+    assert_close(number(&row["p_over_1500000"]), over(1.5e6), 1e-7);
+    let median = number(&row["median"]);
+    assert!(over(median) <= 0.5 && over(median - 1.0) > 0.5, "{median}");
+}
+
 #[test]
 fn king() {
     // A geometric law with p = 8/9 has the skewness (2 − p) / √(1 − p).
@@ -292,6 +320,14 @@ fn the_king_follows_his_formula() {
             1e-8,
         );
     }
+}
+
+/// Each turn gains a square with a chance of 1/11, so the mean is 11 turns a square. The curve has
+/// not even begun after the turns that are stepped.
+#[test]
+fn one_players_mean_needs_no_curve() {
+    let flags = "--squares 10000 --snakes 0 --ladders 0 --die 1:10 --extra-roll --forfeit-after 1";
+    check_within(flags, "mean=110000 sd=1048.80884817 p_first=1", 1e-9);
 }
 
 #[test]

@@ -176,3 +176,25 @@ fn a_z_that_chance_cannot_explain_is_flagged() {
         &["class=\"alarm\"", ">7</td>"],
     );
 }
+
+#[test]
+fn folders_are_compared_at_a_value_that_they_share() {
+    let sandbox = Sandbox::with("board = 'classic'\nplayers = [2, 3, 4]\ngames = 0");
+    sandbox.sweep("");
+    sandbox.sweep("--name other --set players=1,4 --set start=1");
+    assert_has(&sandbox.run("report test other").ok().stdout, &["They differ in start"]);
+    assert_has(
+        &sandbox.read("results/test-vs-other/report.html"),
+        &["For 4 players, the expected length is least, 19.3 rounds with test"],
+    );
+    sandbox.run("report test results/test").says(2, &["given twice"]);
+}
+
+#[test]
+fn a_median_without_the_longest_boards_is_said_to_be_too_low() {
+    let sandbox = Sandbox::with("die = [2, 6]\nsnakes = 20\nseed = '1..20'\ngames = 0");
+    assert_has(&sandbox.sweep("").stdout, &["endless. The longest games are among them"]);
+    let cut = sandbox
+        .sweep("--set die=6 --set bump=true --set players=2 --set games=50 --set max_rounds=200");
+    assert_has(&cut.stdout, &["with games unfinished at max_rounds"]);
+}

@@ -182,3 +182,13 @@ fn an_experiment_never_silently_replaces_another_of_the_same_name() {
     sandbox.run("sweep other/test.toml --no-report --replace").ok();
     sandbox.sweep("--replace").says(0, &["2 reused"]);
 }
+
+#[test]
+fn a_users_own_files_in_the_results_folder_are_never_replaced() {
+    for name in ["experiment.toml", "boards/mine.csv", "report.html"] {
+        let sandbox = Sandbox::with(SMALL);
+        sandbox.write(&format!("test/{name}"), "precious");
+        sandbox.run("sweep test.toml --out .").says(2, &["is not from a sweep", "--replace"]);
+        assert_eq!(sandbox.read(&format!("test/{name}")), "precious");
+    }
+}

@@ -101,6 +101,16 @@ impl<'a> Curve<'a> {
         }
     }
 
+    /// Tokens too few to show in the moments still take over the far tail, if they are slower.
+    fn may_hide_slower_tokens(&self, remainder: &Remainder) -> bool {
+        let [finish, turns, ..] = &self.moments.raw;
+        let limit = 2.0 * remainder.turns / remainder.pending;
+        let mut states = self.turn.mass().iter().zip(finish.iter().zip(turns));
+        // Until there has been a turn for each state, some may be yet to be reached.
+        let is_early = self.head.len() < self.table.reachable().len();
+        states.any(|(mass, (finish, turns))| (is_early || *mass > 0.0) && *turns > limit * finish)
+    }
+
     fn step_batch(&mut self) {
         let first = self.head.len();
         for _ in 0..BATCH {
@@ -127,7 +137,8 @@ impl<'a> Curve<'a> {
             Remainder { pending, turns, squares, hazard: last.finishing / before.pending };
         // While the chances still rise, the mode is yet to come.
         let is_rising = last.finishing > before.finishing * (1.0 + 1e-15);
-        if remainder.is_spent() || (remainder.is_geometric() && !is_rising) {
+        let is_settled = || self.head.len() > MAX_STEPS || !self.may_hide_slower_tokens(&remainder);
+        if remainder.is_spent() || (remainder.is_geometric() && !is_rising && is_settled()) {
             self.end = End::Closed(Tail::geometric(now, last.done, &remainder));
         } else if self.head.len() > MAX_STEPS {
             self.end = Tail::by_squaring(self.table, &self.moments, &mut self.turn, &self.head)

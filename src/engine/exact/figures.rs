@@ -41,20 +41,26 @@ impl Law<'_> {
         let variance = square - mean * mean;
         // Where the spread is tiny beside the mean, that subtraction cancels, and the sum is short.
         let is_narrow = variance < 1e-4 * square && !self.table.has_traps();
-        let length: Option<(f64, f64, f64)> = if self.players == 1 && !is_narrow {
-            figures.p_win = Some(vec![finish]);
-            figures.mean_turns = Some(mean);
-            Some((mean, variance, cube - 3.0 * mean * variance - mean.powi(3)))
-        } else {
-            self.sums().map(|sums| {
-                let is_all = self.until == Until::All;
-                figures.mean_turns =
-                    Some(if is_all { self.players as f64 * mean } else { sums.turns_to_first });
-                figures.p_win = Some(if self.players == 1 { vec![finish] } else { sums.wins });
-                let Spread { mean, variance, third, .. } = sums.length;
-                (mean, variance, third)
-            })
-        };
+        let sums = if self.players > 1 || is_narrow { self.sums() } else { None };
+        let mut length: Option<(f64, f64, f64)> = sums.as_ref().map(|sums| {
+            let Spread { mean, variance, third, .. } = sums.length;
+            (mean, variance, third)
+        });
+        if self.players == 1 {
+            let solved = match is_narrow {
+                false => (mean, variance, cube - 3.0 * mean * variance - mean.powi(3)),
+                true => {
+                    (mean, if variance > 1e-7 * square { variance } else { f64::NAN }, f64::NAN)
+                }
+            };
+            length = length.or(Some(solved));
+            (figures.mean_turns, figures.p_win) = (Some(mean), Some(vec![finish]));
+        } else if let Some(sums) = sums {
+            let is_all = self.until == Until::All;
+            figures.mean_turns =
+                Some(if is_all { self.players as f64 * mean } else { sums.turns_to_first });
+            figures.p_win = Some(sums.wins);
+        }
         if self.table.has_traps() {
             let infinite = Some(f64::INFINITY);
             return Figures { mean: infinite, sd: infinite, mean_turns: infinite, ..figures };

@@ -12,7 +12,7 @@ const MAX_SQUARED_STATES: usize = 2000;
 const SAMPLES: usize = 256;
 
 const TOO_LARGE: &str = "the tail needs matrix squaring, which is limited to 2,000 states";
-const ROUGH: &str = "the tail is periodic, and too long to step through";
+const ROUGH: &str = "the tail is too uneven to interpolate, and too long to step through";
 const OVERFLOW: &str = "the game is too long for floating-point numbers";
 
 /// What is known of the tokens that are yet to finish.
@@ -142,6 +142,7 @@ impl Tail {
         };
         let mut matrix: Vec<Vec<f64>> = states.iter().map(row).collect();
         let exits: Vec<f64> = matrix.iter().map(|row| row[states.len()]).collect();
+        let stays: Vec<f64> = matrix.iter().map(|row| row[..states.len()].iter().sum()).collect();
         let [turns, squares]: [Vec<f64>; 2] = [1, 2]
             .map(|k| states.iter().map(|&state| moments.raw[k][state] / finish[state]).collect());
         while stride > 1 {
@@ -155,14 +156,16 @@ impl Tail {
                 now += stride;
                 let (live, done) = (&mass[..states.len()], mass[states.len()]);
                 let pending: f64 = live.iter().sum();
-                let hazard = dot(live, &exits) / pending;
+                let finishing = dot(live, &exits);
+                let hazard = finishing / pending;
                 let remainder = Remainder {
                     pending,
                     turns: dot(live, &turns),
                     squares: dot(live, &squares),
                     hazard,
                 };
-                samples.push(sample(now, done, pending, hazard));
+                // That is the hazard of the next turn, so the sample is of that turn too.
+                samples.push(sample(now + 1.0, done + finishing, dot(live, &stays), hazard));
                 if remainder.is_spent() || remainder.is_geometric() {
                     return Ok(Self { samples, ..Self::geometric(now, done, &remainder) });
                 }
@@ -181,19 +184,29 @@ fn sample(turn: f64, done: f64, pending: f64, hazard: f64) -> Sample {
     }
 }
 
-/// The cubic through the four nearest samples.
+/// The cubic through the four nearest samples. Behind several bottlenecks the chances rise as a high
+/// power of the time, so where it can, it is drawn on logarithmic axes.
 fn interpolate(samples: &[Sample], turn: f64) -> Sample {
     let after = samples.partition_point(|sample| sample.turn < turn);
     let nearest = &samples[after.saturating_sub(2).min(samples.len() - 4)..][..4];
-    let mut result = Sample { turn, decay: 0.0, hazard: 0.0 };
-    for sample in nearest {
-        let others = nearest.iter().filter(|other| other.turn != sample.turn);
-        let weight: f64 =
-            others.map(|other| (turn - other.turn) / (sample.turn - other.turn)).product();
-        result.decay += weight * sample.decay;
-        result.hazard += weight * sample.hazard;
-    }
-    result
+    let places: [f64; 4] = std::array::from_fn(|index| (nearest[index].turn / turn).ln());
+    let weights = places.map(|place| -> f64 {
+        places
+            .iter()
+            .filter(|other| **other != place)
+            .map(|other| other / (other - place))
+            .product()
+    });
+    let cubic = |value: fn(&Sample) -> f64| -> f64 {
+        let (terms, base) = (nearest.iter().map(value).zip(weights), value(&nearest[1]));
+        match nearest.iter().all(|sample| value(sample) > 0.0) {
+            true => {
+                base * terms.map(|(value, weight)| weight * (value / base).ln()).sum::<f64>().exp()
+            }
+            false => terms.map(|(value, weight)| weight * value).sum(),
+        }
+    };
+    Sample { turn, decay: cubic(|sample| sample.decay), hazard: cubic(|sample| sample.hazard) }
 }
 
 /// The states, short of traps, on which a turn can end.

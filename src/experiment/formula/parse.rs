@@ -175,7 +175,7 @@ impl<'a> Parser<'a> {
             Some(number) => Ok(Term::Constant(Operand::Number(number.real()))),
             None if digits.contains("..") => Err(self
                 .error("the ends of a range must be numbers", span)
-                .hint("use `where` to cut a range short")),
+                .hint("for a step, write { from = 3, to = 9, step = 2 }; `where` can cut a range short")),
             None => Err(self.error(format!("`{digits}` is not a number"), span)),
         }
     }

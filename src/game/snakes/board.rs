@@ -86,6 +86,16 @@ impl FixedBoard {
         places.flat_map(|(_, place)| place).fold(error, Error::at)
     }
 
+    /// For a likely slip: `size = 100` where `squares = 100` was meant.
+    pub fn size_warning(&self) -> Option<String> {
+        let (squares, highest) =
+            (self.squares?, self.jumps().map(|jump| jump.source.max(jump.target)).max()?);
+        let side = squares.isqrt();
+        (side >= 25 && side * side == squares && highest <= side).then(|| {
+            format!("{} has {squares} squares, since `size` is its side; did you mean `squares = {side}`?", self.label)
+        })
+    }
+
     pub fn check_fits(&self, squares: u32) -> Result<()> {
         let Some(jump) = self.jumps().find(|jump| jump.source >= squares || jump.target > squares)
         else {

@@ -12,7 +12,7 @@ use plotters::style::{
 
 use super::palette::{Color, INK, MUTED};
 use crate::base::error::{Error, Result};
-use crate::base::words::{shorten, wrap};
+use crate::base::words::{abridge, shorten, wrap};
 
 /// Marks a file as a plot of ours.
 pub const SIGNATURE: &str = r#"class="boardsweep""#;
@@ -70,9 +70,9 @@ impl Font {
     /// Cuts the text short, with an ellipsis, if it does not fit.
     pub fn fit(self, text: &str, width: f64) -> String {
         let lengths: Vec<usize> = (1..=text.chars().count().min(300)).collect();
-        shorten(
+        abridge(
             text,
-            lengths.partition_point(|length| self.width(&shorten(text, *length)) <= width).max(1),
+            lengths.partition_point(|length| self.width(&abridge(text, *length)) <= width).max(1),
         )
     }
 

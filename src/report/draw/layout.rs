@@ -86,7 +86,8 @@ fn panels(
     is_narrow: bool,
 ) -> f64 {
     let names = if let Scale::Categories(names) = &figure.y.scale { names.len() } else { 0 };
-    let is_list = names > 0 && figure.color_bar.is_none();
+    let is_list = names > 0 && !figure.has_tiles();
+    let has_lanes = figure.panels.iter().any(|panel| !panel.labels.is_empty());
     let count = figure.panels.len();
     let columns = match count {
         _ if is_narrow => 1 + usize::from(count > 3 && names == 0),
@@ -94,7 +95,10 @@ fn panels(
         _ => count.min(3),
     };
     let height: f64 = match (count, is_narrow) {
-        _ if is_list => names as f64 * (8.0 + 23.0 * figure.series.len().max(1) as f64),
+        _ if is_list => {
+            names as f64
+                * (8.0 + 23.0 * if has_lanes { figure.series.len().max(1) } else { 1 } as f64)
+        }
         (1, false) => 350.0,
         (1, true) | (2 | 3, false) => 250.0,
         (_, false) => 170.0,
@@ -184,7 +188,7 @@ fn draw_panel(
     y_ticks: &[(f64, String)],
 ) {
     let ((left, right), (top, bottom)) = (x.span(), y.span());
-    let has_grid = figure.color_bar.is_none();
+    let has_grid = !figure.has_tiles();
     for (value, _) in y_ticks.iter().filter(|_| has_grid) {
         canvas.line(&[(left, y.pixel(*value)), (right, y.pixel(*value))], GRID, 1.0, 1.0);
     }

@@ -4,15 +4,18 @@ use super::canvas::{Anchor, Canvas, Font, Pixel};
 use super::marks::paint;
 use super::palette::{Color, MUTED};
 use super::ruler::Ruler;
-use crate::report::figure::model::{ColorBar, Figure, Glyph};
+use crate::report::figure::model::{ColorBar, Figure, Glyph, Scale};
 
 const SAMPLE: f64 = 20.0;
 const ROW: f64 = 20.0;
 
 /// Returns where the legends end.
 pub fn draw(canvas: &mut Canvas<'_>, figure: &Figure, (left, top): Pixel, width: f64) -> f64 {
-    let series = figure.series.iter().map(|(name, color)| (Glyph::Tile, *color, name.as_str()));
-    let top = flow(canvas, series, (left, top), width, Font::SMALL);
+    let shown =
+        figure.series.iter().filter(|(_, color)| figure.marks().any(|mark| mark.color == *color));
+    let series = shown.map(|(name, color)| (Glyph::Tile, *color, name.as_str()));
+    let is_list = matches!(figure.y.scale, Scale::Categories(_));
+    let top = flow(canvas, series, (left, top), width, Font::SMALL, is_list);
     let key =
         figure.key.iter().filter(|(glyph, _)| figure.marks().any(|mark| mark.glyph == *glyph));
     let top = flow(
@@ -21,6 +24,7 @@ pub fn draw(canvas: &mut Canvas<'_>, figure: &Figure, (left, top): Pixel, width:
         (left, top),
         width,
         Font::TICK,
+        is_list,
     );
     figure.color_bar.as_ref().map_or(top, |bar| color_bar(canvas, bar, (left, top), width))
 }
@@ -31,6 +35,7 @@ fn flow<'a>(
     (left, top): Pixel,
     width: f64,
     font: Font,
+    is_list: bool,
 ) -> f64 {
     let (mut x, mut bottom) = (f64::INFINITY, top);
     for (glyph, color, text) in entries {
@@ -49,6 +54,9 @@ fn flow<'a>(
         }
         let (y, end) = (bottom - ROW / 2.0, x + sample);
         let points: Vec<Pixel> = match glyph {
+            Glyph::Whisker if is_list => {
+                vec![(x + sample / 2.0, y - 6.0), (x + sample / 2.0, y + 6.0)]
+            }
             Glyph::Line | Glyph::Dashed | Glyph::Dotted | Glyph::Whisker => vec![(x, y), (end, y)],
             Glyph::Span => vec![(x + 4.0, y), (end - 4.0, y)],
             Glyph::Band => vec![(x, y - 6.0), (end, y - 6.0), (end, y + 6.0), (x, y + 6.0)],

@@ -59,11 +59,14 @@ pub enum Ramp {
     Heat,
     /// ColorBrewer's blue to red.
     Diverging,
+    /// As [`ordered`], for marks that must show on white.
+    Ordered,
 }
 
 impl Ramp {
     pub fn at(self, share: f64) -> Color {
         match self {
+            Self::Ordered => ordered(share),
             Self::Heat => blend(&[0xfcf0b2, 0xfe9f6d, 0xde4968, 0x8c2981, 0x3b0f70], share),
             Self::Diverging => blend(
                 &[0x2166ac, 0x67a9cf, 0xd1e5f0, 0xefefef, 0xfddbc7, 0xef8a62, 0xb2182b],

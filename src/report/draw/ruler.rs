@@ -34,7 +34,10 @@ impl<'a> Ruler<'a> {
             }
             (Scale::Linear, _) => {
                 let is_flat = most - least <= 1e-9 * most.abs();
-                let least = if is_amount && least > 0.0 && (is_flat || least < 0.6 * most) {
+                let least = if is_amount
+                    && least > 0.0
+                    && (is_flat || axis.from_zero || least < 0.6 * most)
+                {
                     0.0
                 } else {
                     least

@@ -6,7 +6,7 @@ use std::collections::HashSet;
 use rayon::prelude::*;
 
 use super::Request;
-use super::model::{Axis, Figure, Glyph, Mark, Panel, Point};
+use super::model::{Axis, Figure, Glyph, Mark, Panel};
 use super::split::Split;
 use crate::base::error::Result;
 use crate::base::words::{chance, counted, figure as number, grouped};
@@ -28,6 +28,8 @@ struct Mixture {
     /// Each with its weight. Empty if some job has no exact answer.
     chains: Vec<(Table, Seating, f64)>,
     tally: Tally,
+    /// Beyond this, unfinished games leave the simulated shares unknown.
+    known_until: u64,
 }
 
 impl Mixture {
@@ -52,6 +54,10 @@ impl Mixture {
                 .sum()
         };
         (0..lengths.len()).filter(|_| !curves.is_empty()).map(mix).collect()
+    }
+
+    fn simulated_over(&self, rounds: f64) -> Option<f64> {
+        self.tally.share_over(rounds as u64).filter(|_| rounds as u64 <= self.known_until)
     }
 
     /// The length that a typical job's games pass with about this chance.
@@ -84,7 +90,7 @@ impl Mixtures {
     pub fn new(study: &Study, request: &Request) -> Result<Self> {
         let split = Split::new(study, request, &[], true);
         let (jobs, unfinished) = (study.data.jobs()?, study.data.column("sim_unfinished")?);
-        let most = MOST_JOBS_IN_SERIES.min(MOST_JOBS / split.series().count().max(1));
+        let most = (MOST_JOBS / split.series().count().max(1)).clamp(1, MOST_JOBS_IN_SERIES);
         let (mut largest, mut pooled): (usize, usize) = (0, 0);
         let mut members = |rows: &[Row]| {
             let mut seen: HashSet<u128> = HashSet::new();
@@ -123,7 +129,9 @@ impl Mixtures {
             } else {
                 rows.iter().map(|row| unfinished.at(*row) as u64).sum()
             };
+            let cut = jobs.iter().zip(rows).filter(|(_, row)| study.is_cut_short(**row));
             mixtures.push(Mixture {
+                known_until: cut.map(|(job, _)| job.trial.max_rounds).min().unwrap_or(u64::MAX),
                 chains: jobs.iter().filter(|_| is_exact).map(chain).collect(),
                 tally: Tally { lengths, unfinished, wins: Vec::new() },
             });
@@ -156,8 +164,15 @@ impl Mixtures {
         Ok(Self { split, mixtures, log: request.log, notes })
     }
 
-    /// Whole lengths from 0 to past `end`, evenly spaced.
-    fn edges(end: f64, most_bins: f64) -> Vec<f64> {
+    /// Whole lengths from 0 to past `end`, evenly spaced on the axis.
+    fn edges(&self, end: f64, most_bins: f64) -> Vec<f64> {
+        if self.log.is_some_and(|(x, _)| x) {
+            let geometric =
+                (0..=most_bins as u32).map(|bin| end.powf(f64::from(bin) / most_bins).round());
+            let mut edges: Vec<f64> = [0.0].into_iter().chain(geometric).collect();
+            edges.dedup();
+            return edges;
+        }
         let width = (end / most_bins).ceil().max(1.0);
         (0..=(end / width).ceil() as usize).map(|bin| bin as f64 * width).collect()
     }
@@ -177,44 +192,44 @@ impl Mixtures {
         };
         if figure.panels.len() == 1 && figure.series.len() > 1 {
             figure.panels = figure.series.drain(..).map(panel).collect();
+            figure.panels.retain(|panel| !panel.marks.is_empty());
         }
         figure
     }
 
     fn bars(&self, are_small: bool) -> Figure {
         let end = self.mixtures.iter().map(|mixture| mixture.reach(0.005)).fold(2.0, f64::max);
-        let edges = Self::edges(end, if are_small { 60.0 } else { 160.0 });
-        let (width, last) = (edges[1], edges[edges.len() - 1]);
-        // A bin holds the lengths above one edge, up to the next.
-        let heights = |over: &[f64]| -> Vec<Point> {
-            over.windows(2)
-                .zip(&edges)
-                .map(|(over, edge)| {
-                    (edge + (width + 1.0) / 2.0, 100.0 * (over[0] - over[1]).max(0.0) / width)
-                })
-                .collect()
+        let edges = self.edges(end, if are_small { 60.0 } else { 160.0 });
+        let (last, widest) =
+            (edges[edges.len() - 1], edges[edges.len() - 1] - edges[edges.len() - 2]);
+        // A bin holds the lengths above one edge, up to the next. Each is its two ends and its height.
+        let bins = |over: &[f64]| -> Vec<(f64, f64, f64)> {
+            let bin = |(over, edges): (&[f64], &[f64])| {
+                let height = 100.0 * (over[0] - over[1]).max(0.0) / (edges[1] - edges[0]);
+                (edges[0] + 0.5, edges[1] + 0.5, height)
+            };
+            over.windows(2).zip(edges.windows(2)).map(bin).collect()
         };
         let (mut mixtures, mut beyond) = (self.mixtures.iter(), 0.0f64);
         let mut figure = self.split.figure(|panel, series| {
             let Some(mixture) = mixtures.next() else { return };
             let (exact, simulated): (Vec<f64>, Vec<f64>) = (
                 mixture.over(&edges),
-                edges.iter().filter_map(|edge| mixture.tally.share_over(*edge as u64)).collect(),
+                edges.iter().map_while(|edge| mixture.simulated_over(*edge)).collect(),
             );
             beyond = beyond.max(*exact.last().or(simulated.last()).unwrap_or(&0.0));
-            let bars = heights(&simulated).into_iter().filter(|(_, height)| *height > 0.0);
-            panel.add(
-                Glyph::Bar,
-                series.color,
-                bars.flat_map(|(x, height)| [(x - width / 2.0, 0.0), (x + width / 2.0, height)]),
-            );
-            panel.add(Glyph::Line, series.color, heights(&exact));
+            let bars = bins(&simulated).into_iter().filter(|(_, _, height)| *height > 0.0);
+            let corners = |(left, right, height): (f64, f64, f64)| [(left, 0.0), (right, height)];
+            panel.add(Glyph::Bar, series.color, bars.flat_map(corners));
+            let middle =
+                |(left, right, height): (f64, f64, f64)| (f64::midpoint(left, right), height);
+            panel.add(Glyph::Line, series.color, bins(&exact).into_iter().map(middle));
         });
         figure.caption.extend(self.notes.iter().cloned());
-        figure.caption.extend(
-            (width > 1.0)
-                .then(|| format!("Lengths are averaged in bins of {} rounds.", number(width, 3))),
-        );
+        figure.caption.extend((widest > 1.0).then(|| {
+            let up_to = if widest > edges[1] { "up to " } else { "" };
+            format!("Lengths are averaged in bins of {up_to}{} rounds.", number(widest, 3))
+        }));
         figure.caption.extend((beyond > 1e-4).then(|| {
             format!("Up to {} of a curve's games last beyond the right edge.", percent(beyond))
         }));
@@ -235,7 +250,7 @@ impl Mixtures {
     pub fn survival(&self) -> Figure {
         let games = self.mixtures.iter().map(|mixture| mixture.tally.games()).max().unwrap_or(0);
         let floor = if games == 0 { 1e-6 } else { (0.5 / games as f64).min(1e-3) };
-        let edges = Self::edges(
+        let edges = self.edges(
             self.mixtures.iter().map(|mixture| mixture.reach(floor)).fold(2.0, f64::max),
             200.0,
         );
@@ -247,7 +262,7 @@ impl Mixtures {
             let simulated = edges
                 .iter()
                 .step_by(edges.len().div_ceil(if self.split.colors > 4 { 12 } else { 40 }))
-                .filter_map(|edge| Some((*edge, mixture.tally.share_over(*edge as u64)?)));
+                .filter_map(|edge| Some((*edge, mixture.simulated_over(*edge)?)));
             panel.add(
                 if mixture.chains.is_empty() { Glyph::Diamond } else { Glyph::Ring },
                 series.color,

@@ -4,9 +4,10 @@ use super::model::{Axis, Figure, Glyph, Panel, Scale};
 use super::split::{Series, Split};
 use super::{Request, slug};
 use crate::base::error::Result;
-use crate::base::words::{capitalized, counted, figure as number, grouped, listed};
+use crate::base::words::{capitalized, counted, figure as number, grouped};
+use crate::game::params::Param;
 use crate::report::data::{Col, Groups, Row, compare, thinned};
-use crate::report::labels::{label, noun, short_name};
+use crate::report::labels::{label, noun};
 use crate::report::measure::{Measure, Spread, left_out};
 use crate::report::study::Study;
 
@@ -41,7 +42,9 @@ impl Positions {
     pub fn new(column: &Col, rows: &[Row], most_numbers: usize) -> Self {
         let all: Vec<Row> =
             Groups::new(rows, std::slice::from_ref(column)).iter().map(|rows| rows[0]).collect();
-        let has_none = all.iter().any(|row| column.at(*row).is_nan());
+        // "None" is a value of a parameter, but of a result it means that there is nothing to show.
+        let has_none =
+            Param::named(&column.name).is_some() && all.iter().any(|row| column.at(*row).is_nan());
         let is_few = all.len() <= MOST_CATEGORIES;
         let is_categorical = !column.is_numeric()
             || (is_few && (has_none || all.len() == 1 || column.name == "seed"));
@@ -88,7 +91,16 @@ pub fn figure(study: &Study, request: &Request, x: &Col, y: &Col) -> Result<Figu
     let measure = Measure::new(study, &y.name)?;
     let exact = study.data.column(if y.name == "sim_mean" { "mean" } else { "" })?;
     let positions = Positions::new(x, &request.rows, MOST_POINTS);
-    let x_axis = positions.axis(request.log.map(|(x, _)| x));
+    let mut x_axis = positions.axis(request.log.map(|(x, _)| x));
+    if let Scale::Categories(names) = &mut x_axis.scale {
+        for (index, name) in names.iter_mut().enumerate() {
+            let rows = || request.rows.iter().filter(|row| positions.at(**row) == index as f64);
+            let is_shared = |status: &&str| rows().all(|row| study.has_status(*row, status));
+            name.extend(
+                ["endless", "infeasible"].into_iter().find(is_shared).map(|it| format!(" ({it})")),
+            );
+        }
+    }
     let split = Split::new(study, request, std::slice::from_ref(x), true);
     let center = |spread: Spread| if request.across_mean { spread.mean } else { spread.median };
     let stops_of = |series: &Series| -> Vec<Stop> {
@@ -119,7 +131,10 @@ pub fn figure(study: &Study, request: &Request, x: &Col, y: &Col) -> Result<Figu
     );
     let are_apart =
         centers.is_some_and(|it| it.min > 0.0) && tops.is_some_and(|it| it.max > 20.0 * it.min);
-    let y_axis = Axis::new(label(&y.name), request.log.map_or(is_vast || are_apart, |(_, y)| y));
+    let mut y_axis =
+        Axis::new(label(&y.name), request.log.map_or(is_vast || are_apart, |(_, y)| y));
+    // A list of lengths would otherwise blow the simulation's noise up into a difference.
+    y_axis.from_zero = positions.is_categorical && y_axis.label.ends_with("(rounds)");
     let off_axis: usize = stops
         .iter_mut()
         .flat_map(|stops| stops.extract_if(.., |stop| !y_axis.can_show(stop.center)))
@@ -132,6 +147,13 @@ pub fn figure(study: &Study, request: &Request, x: &Col, y: &Col) -> Result<Figu
         .map(|stop| stop.spread.count)
         .max();
 
+    let stand_ins = stops.iter().flatten().filter(|stop| stop.stands_in).count();
+    let source = match stand_ins {
+        _ if y.name.starts_with("sim_") || y.name == "z" => "simulated",
+        0 => "exact",
+        _ if stand_ins == stops.iter().flatten().count() => "simulated",
+        _ => "exact where known",
+    };
     let mut stops = stops.iter();
     let mut figure = split.figure(|panel, series| {
         let stops = stops.next().map_or(&[][..], Vec::as_slice);
@@ -141,7 +163,7 @@ pub fn figure(study: &Study, request: &Request, x: &Col, y: &Col) -> Result<Figu
         }
     });
     let (this, other) = if request.across_mean { ("mean", "median") } else { ("median", "mean") };
-    let source = if y.name.starts_with("sim_") || y.name == "z" { "simulated" } else { "exact" };
+
     let main = most_seeds.map_or(source.to_owned(), |_| format!("{source}, {this} across seeds"));
     let [main_glyph, middle, beside] = if positions.is_categorical {
         [Glyph::Dot, Glyph::Span, Glyph::Whisker]
@@ -185,17 +207,7 @@ pub fn figure(study: &Study, request: &Request, x: &Col, y: &Col) -> Result<Figu
 }
 
 fn seeds_note(study: &Study, x: &Col, seeds: usize) -> String {
-    let drawn: Vec<String> = study
-        .drawn
-        .iter()
-        .filter(|column| column.name != x.name)
-        .map(|column| short_name(&column.name).to_owned())
-        .collect();
-    let draws = if drawn.is_empty() {
-        String::new()
-    } else {
-        format!(", each with its own draw of {}", listed(&drawn, "and"))
-    };
+    let draws = study.draws(&x.name).map_or(String::new(), |draws| format!(", {draws}"));
     format!("Each point is from up to {}{draws}.", counted(seeds, "seed"))
 }
 

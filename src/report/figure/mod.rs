@@ -37,6 +37,8 @@ pub struct Request {
     pub facet: Option<Col>,
     pub log: Option<(bool, bool)>,
     pub across_mean: bool,
+    /// From a `[[plot]]`, and not chosen from the grid.
+    pub is_own: bool,
 }
 
 impl Request {
@@ -108,6 +110,7 @@ fn from_spec(study: &Study, spec: &PlotSpec) -> Result<Figure> {
         facet: column(&spec.facet)?,
         log: spec.log,
         across_mean: spec.across_mean,
+        is_own: true,
         ..Request::new(rows)
     };
     let mean = || study.data.column("mean");

@@ -18,6 +18,8 @@ pub struct Axis {
     pub label: String,
     pub scale: Scale,
     pub is_whole: bool,
+    /// A linear axis then starts at 0, however close together the marks are.
+    pub from_zero: bool,
     /// Without it, the marks decide.
     pub range: Option<(f64, f64)>,
 }
@@ -109,6 +111,13 @@ pub struct Figure {
 impl Figure {
     pub fn marks(&self) -> impl Iterator<Item = &Mark> {
         self.panels.iter().flat_map(|panel| &panel.marks)
+    }
+
+    pub fn has_tiles(&self) -> bool {
+        self.panels
+            .iter()
+            .filter_map(|panel| panel.marks.first())
+            .any(|mark| mark.glyph == Glyph::Tile)
     }
 
     /// Exchanges the axes, so that long names of categories can be written out level.

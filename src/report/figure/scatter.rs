@@ -1,12 +1,13 @@
 //! A point for each row.
 
 use super::line::Positions;
-use super::model::{Axis, Figure, Glyph};
+use super::model::{Axis, ColorBar, Figure, Glyph};
 use super::split::Split;
 use super::{Request, slug};
 use crate::base::error::Result;
 use crate::base::words::{capitalized, counted};
-use crate::report::data::{Col, Row, thinned};
+use crate::report::data::{Col, Groups, Row, thinned};
+use crate::report::draw::palette::{MOST_COLORS, MUTED, Ramp};
 use crate::report::labels::{label, noun};
 use crate::report::measure::{Measure, Spread, left_out};
 use crate::report::study::Study;
@@ -31,7 +32,22 @@ pub fn figure(study: &Study, request: &Request, x: &Col, y: &Col) -> Result<Figu
         .filter(|factor| factor.name == x.name || factor.name == y.name)
         .cloned()
         .collect();
-    let split = Split::new(study, request, &factors, true);
+    // A number with many values gets a scale of colours, not a legend.
+    let shaded = request.color.clone().filter(|column| {
+        let groups = Groups::new(&request.rows, std::slice::from_ref(column));
+        column.is_numeric() && groups.iter().nth(MOST_COLORS).is_some()
+    });
+    let color_bar = shaded.as_ref().and_then(|column| {
+        let Spread { min, max, .. } = Spread::of(request.rows.iter().map(|row| column.at(*row)))?;
+        let axis = Axis::new(label(&column.name), min > 0.0 && max > 20.0 * min);
+        Some(ColorBar { axis: Axis { range: Some((min, max)), ..axis }, ramp: Ramp::Ordered })
+    });
+    let split = Split::new(
+        study,
+        request,
+        &[factors, Vec::from_iter(shaded.clone())].concat(),
+        shaded.is_none(),
+    );
     let most = MOST_POINTS / split.series().count().max(1);
     let mut skipped: usize = 0;
     let mut figure = split.figure(|panel, series| {
@@ -41,11 +57,15 @@ pub fn figure(study: &Study, request: &Request, x: &Col, y: &Col) -> Result<Figu
             thinned(&rows, most).into_iter().partition(|row| measure.is_simulated(*row));
         let dot = if request.rows.len() > 100 { Glyph::SmallDot } else { Glyph::Dot };
         for (glyph, rows) in [(dot, exact), (Glyph::Diamond, simulated)] {
-            panel.add(
-                glyph,
-                series.color,
-                rows.into_iter().map(|row| (positions.at(row), measure.at(row))),
-            );
+            let color = |row: &Row| match shaded.as_ref().zip(color_bar.as_ref()) {
+                Some((column, _)) if !column.at(*row).is_finite() => MUTED,
+                Some((column, bar)) => bar.ramp.at(bar.share(column.at(*row))),
+                None => series.color,
+            };
+            for alike in rows.chunk_by(|a, b| color(a) == color(b)) {
+                let points = alike.iter().map(|row| (positions.at(*row), measure.at(*row)));
+                panel.add(glyph, color(&alike[0]), points);
+            }
         }
     });
     figure.key = vec![(Glyph::Diamond, "simulated only: no exact value".into())];
@@ -68,6 +88,7 @@ pub fn figure(study: &Study, request: &Request, x: &Col, y: &Col) -> Result<Figu
         title,
         x: x_axis,
         y: y_axis,
+        color_bar,
         ..figure
     };
     if positions.is_categorical {

@@ -10,6 +10,9 @@ use crate::report::study::Study;
 
 const MOST_PANELS: usize = 9;
 
+/// Colours or panels, where the user has named their column.
+const MOST_ASKED_FOR: usize = 30;
+
 /// Where there are too many colours or panels, so many are shown.
 const FEWER: usize = 6;
 
@@ -48,6 +51,9 @@ impl Split {
         }
         facet_by.extend(rest);
 
+        let most = |asked: &Option<Col>, usual: usize| {
+            if request.is_own && asked.is_some() { MOST_ASKED_FOR } else { usual }
+        };
         let mut notes: Vec<String> = Vec::new();
         let mut choose = |columns: &[Col], most: usize| -> Vec<Row> {
             let levels: Vec<Row> =
@@ -63,8 +69,10 @@ impl Split {
             ));
             thinned(&levels, FEWER)
         };
-        let (color_levels, facet_levels) =
-            (choose(&color_by, palette::MOST_COLORS), choose(&facet_by, MOST_PANELS));
+        let (color_levels, facet_levels) = (
+            choose(&color_by, most(&request.color, palette::MOST_COLORS)),
+            choose(&facet_by, most(&request.facet, MOST_PANELS)),
+        );
         let colors = colors(study, &color_by, &color_levels);
 
         let mut cells: Vec<Vec<Vec<Row>>> =

@@ -187,3 +187,20 @@ fn the_plots_follow_the_grid() {
     ];
     assert_eq!(slugs(&drawn), expected);
 }
+
+#[test]
+fn a_log_axis_gets_bins_that_show_a_quick_board_beside_a_slow_one() {
+    let plot =
+        "game = 'king'\nsize = [1, 30]\ngames = 0\n[[plot]]\nkind = 'distribution'\nlog = 'x'";
+    let quick = &points(&figures(plot)[0], Glyph::Line)[0];
+    assert_eq!((quick[0].0, quick[1].0), (1.0, 2.0));
+    assert_near(quick[1].1, 800.0 / 81.0, 1e-9);
+}
+
+#[test]
+fn a_scatter_keeps_every_point_when_coloured_by_a_result() {
+    let plot = "snakes = [5, 60]\nseed = '1..40'\ngames = 0\n[[plot]]\nkind = 'scatter'\nx = 'min'\ncolor = 'sd'";
+    let figure = &figures(plot)[0];
+    assert_eq!((points(figure, Glyph::Dot).concat().len(), &figure.x.scale), (40, &Scale::Linear));
+    assert!(figure.color_bar.is_some());
+}

@@ -4,6 +4,7 @@ use serde::Serialize;
 
 use crate::base::error::Result;
 use crate::base::words::{counted, figure};
+use crate::experiment::BOARDS_FOLDER;
 use crate::game::params::{Param, Role};
 use crate::game::setup::Job;
 use crate::report::data::{Col, Groups, Row, thinned};
@@ -64,6 +65,7 @@ impl Gallery {
             0 => return Ok(None),
             1 => &["The board"],
             2 => &["Quickest", "Slowest"],
+            _ if boards.len().is_multiple_of(2) => &["Quickest", "Next to the median", "Slowest"],
             _ => &["Quickest", "Median", "Slowest"],
         };
         let among = if boards.len() > 1 {
@@ -80,7 +82,7 @@ impl Gallery {
         for ((row, settings), heading) in
             chosen.iter().zip(study.data.settings(&chosen)?).zip(headings)
         {
-            let folder = study.data.sets[study.data.set_of(*row)].folder.join("boards");
+            let folder = study.data.sets[study.data.set_of(*row)].folder.join(BOARDS_FOLDER);
             drawn.push(Board {
                 heading,
                 length: figure(mean.at(*row), 4),

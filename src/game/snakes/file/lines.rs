@@ -3,13 +3,14 @@
 use std::sync::Arc;
 
 use super::Draft;
-use super::vocabulary::{Direction, Ends};
+use super::vocabulary::{Direction, End, Ends};
 use crate::base::error::{Error, Result};
 use crate::base::number::{COMMA_HINT, Number, has_comma_in_number};
 use crate::base::source::{Place, Source};
 
 /// What may stand between two numbers, besides a delimiter and spaces.
-const CONNECTORS: [&str; 9] = ["->", "=>", "→", " - ", "–", ":", "=", "(", ")"];
+const ARROWS: [&str; 3] = ["->", "=>", "→"];
+const CONNECTORS: [&str; 6] = [" - ", "–", ":", "=", "(", ")"];
 
 /// The heading of a column of row numbers, and what a spreadsheet writes for a broken formula.
 const NOT_COMMENTS: [&str; 10] =
@@ -17,6 +18,8 @@ const NOT_COMMENTS: [&str; 10] =
 
 struct Line {
     fields: Vec<String>,
+    /// Its fields are apart by a delimiter, and not only by spaces.
+    is_delimited: bool,
     place: Place,
 }
 
@@ -71,7 +74,12 @@ pub fn read(source: &Arc<Source>, draft: &mut Draft) -> Result<()> {
             ("total" | "totals" | "grand total" | "sum", _) => {}
             _ if is_header(line) => header = Ends::find(&line.fields),
             _ if draft.jumps.is_empty()
-                && is_title(line, first_header.map(|header| index < header)) => {}
+                && is_title(line, first_header.map(|header| index < header)) =>
+            {
+                if first_header.is_none() {
+                    check_is_no_header(line)?;
+                }
+            }
             _ => add_jump(line, header, section, draft)?,
         }
     }
@@ -85,8 +93,35 @@ fn is_title(line: &Line, is_above_header: Option<bool>) -> bool {
     match is_above_header {
         Some(true) => 2 * numbers <= line.filled().len(),
         Some(false) => !line.fields.iter().any(|field| field.contains(char::is_numeric)),
-        None => numbers == 0,
+        None => {
+            let text = line.fields.join(" ");
+            numbers == 0
+                && text.split(|c: char| !c.is_numeric()).filter(|run| !run.is_empty()).count() < 2
+        }
     }
+}
+
+/// Columns such as `start,length` or `snakes,ladders` are not the two ends of a jump.
+fn check_is_no_header(line: &Line) -> Result<()> {
+    let is_known = |field: &&str| End::named(field).is_some() || Direction::named(field).is_some();
+    let filled = line.filled();
+    if line.is_delimited && filled.len() > 1 && filled.iter().any(is_known) {
+        return Err(line
+            .error("this header does not name the two ends of one jump")
+            .hint("put one jump on each line, under `from` and `to`"));
+    }
+    Ok(())
+}
+
+/// Two numbers among other words, as in "Year 5 class 2", may well be no jump.
+fn is_prose(line: &Line) -> bool {
+    let is_known = |word: &String| {
+        word.chars().count() < 2
+            || Number::parse(word).is_some()
+            || End::named(word).is_some()
+            || Direction::named(word).is_some()
+    };
+    !line.is_delimited && line.fields.len() > 2 && !line.fields.iter().all(is_known)
 }
 
 fn add_jump(
@@ -98,6 +133,11 @@ fn add_jump(
     let stated = line.fields.iter().find_map(|field| Direction::named(field)).or(section);
     let (ends, fields): (Ends, Vec<&str>) = match header {
         Some(ends) => (ends, line.fields.iter().map(String::as_str).collect()),
+        None if is_prose(line) => {
+            return Err(line
+                .error("this line is not a jump")
+                .hint("start a title or a remark with `#`"));
+        }
         None if line.numbers().count() == 2 => {
             (Ends::IN_ORDER, line.numbers().map(String::as_str).collect())
         }
@@ -108,7 +148,7 @@ fn add_jump(
                 .hint("with more columns than these, add a header that names `from` and `to`"));
         }
     };
-    let (source, target, direction) = ends.orient(stated);
+    let (source, target, direction) = ends.orient(stated).map_err(|error| error.at(&line.place))?;
     let square = |index: usize| line.square(fields.get(index).copied().unwrap_or(""));
     draft.add(square(source)?, square(target)?, direction, &line.place)
 }
@@ -126,11 +166,29 @@ fn split_lines(source: &Arc<Source>) -> Vec<Line> {
         let place = source.place(offset..offset + raw.trim_end().len());
         offset += raw.len();
         let text = without_comment(raw.trim_matches(['\n', '\u{feff}']));
-        let fields = split_fields(text, &delimiters);
-        if fields.iter().any(|field| field.contains(char::is_alphanumeric))
-            && !text.starts_with("sep=")
-        {
-            lines.push(Line { fields, place });
+        // "Snakes: 16->6, 47->26" is a line for each jump, and each is a snake.
+        let arrows: usize = ARROWS.iter().map(|arrow| text.matches(arrow).count()).sum();
+        let (kind, pieces): (&str, Vec<&str>) = match text.split_once(':') {
+            _ if arrows < 2 => ("", vec![text]),
+            Some((kind, rest)) if Direction::named(kind).is_some() => {
+                (kind, rest.split([',', ';']).collect())
+            }
+            _ => ("", text.split([',', ';']).collect()),
+        };
+        for piece in pieces.into_iter().filter(|piece| !piece.starts_with("sep=")) {
+            let delimiter = delimiters
+                .iter()
+                .copied()
+                .find(|mark| piece.trim_end_matches(',').as_bytes().contains(mark));
+            let mut fields = split_fields(piece, delimiter);
+            if fields.iter().any(|field| field.contains(char::is_alphanumeric)) {
+                fields.extend((!kind.is_empty()).then(|| kind.to_owned()));
+                lines.push(Line {
+                    fields,
+                    is_delimited: delimiter.is_some(),
+                    place: place.clone(),
+                });
+            }
         }
     }
     lines
@@ -142,17 +200,17 @@ fn without_comment(line: &str) -> &str {
     &line[..marks.filter(is_comment).min().unwrap_or(line.len())]
 }
 
-fn split_fields(line: &str, delimiters: &[u8]) -> Vec<String> {
+fn split_fields(line: &str, delimiter: Option<u8>) -> Vec<String> {
     let clean = |field: &str| {
         field
             .trim_matches(|c: char| c.is_whitespace() || "\"'“”[]()\u{200b}".contains(c))
             .to_owned()
     };
-    let Some(delimiter) =
-        delimiters.iter().find(|mark| line.trim_end_matches(',').as_bytes().contains(mark))
-    else {
-        let spaced =
-            CONNECTORS.iter().fold(line.replace(',', " "), |text, mark| text.replace(mark, " "));
+    let Some(delimiter) = delimiter else {
+        let spaced = ARROWS
+            .iter()
+            .chain(&CONNECTORS)
+            .fold(line.replace(',', " "), |text, mark| text.replace(mark, " "));
         let words = spaced.split_whitespace().flat_map(|word| match word.split_once('-') {
             Some((from, to)) if [from, to].iter().all(|it| it.parse::<u32>().is_ok()) => {
                 vec![from, to]
@@ -163,7 +221,7 @@ fn split_fields(line: &str, delimiters: &[u8]) -> Vec<String> {
     };
     let mut reader = csv::ReaderBuilder::new()
         .has_headers(false)
-        .delimiter(*delimiter)
+        .delimiter(delimiter)
         .buffer_capacity(line.len())
         .from_reader(line.as_bytes());
     reader

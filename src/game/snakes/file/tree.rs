@@ -81,8 +81,10 @@ fn item(node: &Node, direction: Option<Direction>, draft: &mut Draft) -> Result<
                 Data::Text(text) => Direction::named(text),
                 _ => None,
             });
-            let (source, target, direction) =
-                named_ends(entries).ok_or_else(unclear)?.orient(stated.or(direction));
+            let (source, target, direction) = named_ends(entries)
+                .ok_or_else(unclear)?
+                .orient(stated.or(direction))
+                .map_err(|error| error.at(&node.place))?;
             (&entries[source].value, &entries[target].value, direction)
         }
         _ => return Err(unclear()),

@@ -1,5 +1,7 @@
 //! The words that people use for jumps and their ends.
 
+use crate::base::error::{Error, Result};
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Direction {
     Down,
@@ -33,9 +35,8 @@ impl End {
             "from" | "source" | "src" | "start" | "begin" | "origin" | "entry" => {
                 Some(Self::Source)
             }
-            "to" | "target" | "dst" | "dest" | "destination" | "end" | "exit" | "finish" => {
-                Some(Self::Target)
-            }
+            "to" | "target" | "dst" | "dest" | "destination" | "end" | "exit" | "finish"
+            | "goal" => Some(Self::Target),
             "head" | "mouth" | "top" => Some(Self::Upper),
             "tail" | "bottom" | "foot" | "base" => Some(Self::Lower),
             _ => None,
@@ -51,7 +52,7 @@ pub struct Ends {
     second: usize,
     /// The first is the upper end, not necessarily the source.
     by_height: bool,
-    /// A head and a tail are a snake's; a top and a bottom are a ladder's.
+    /// A head and a tail are a snake's. A top and a bottom could be either kind's.
     implied: Option<Direction>,
 }
 
@@ -68,16 +69,22 @@ impl Ends {
             return Some(Self { first, second, ..Self::IN_ORDER });
         }
         let (first, second) = (only(End::Upper)?, only(End::Lower)?);
-        let is_ladder = names[first].as_ref().to_lowercase().contains("top");
-        let implied = Some(if is_ladder { Direction::Up } else { Direction::Down });
+        let is_snake = !names[first].as_ref().to_lowercase().contains("top");
+        let implied = is_snake.then_some(Direction::Down);
         Some(Self { first, second, by_height: true, implied })
     }
 
     /// The fields of the source and the target, and the direction that they must agree with.
-    pub fn orient(self, stated: Option<Direction>) -> (usize, usize, Option<Direction>) {
+    pub fn orient(self, stated: Option<Direction>) -> Result<(usize, usize, Option<Direction>)> {
         match stated.or(self.implied) {
-            Some(Direction::Up) if self.by_height => (self.second, self.first, Some(Direction::Up)),
-            direction => (self.first, self.second, direction),
+            None if self.by_height => {
+                Err(Error::input("a top and a bottom do not tell a snake from a ladder")
+                    .hint("say which it is, or name the ends `from` and `to`"))
+            }
+            Some(Direction::Up) if self.by_height => {
+                Ok((self.second, self.first, Some(Direction::Up)))
+            }
+            direction => Ok((self.first, self.second, direction)),
         }
     }
 }
