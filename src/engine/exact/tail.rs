@@ -34,7 +34,7 @@ impl Remainder {
     /// board with two bottlenecks it is steady for ages, at the wrong value.
     pub fn is_geometric(&self) -> bool {
         let (mean, square) = (self.turns / self.pending, self.squares / self.pending);
-        let is_one = |ratio: f64| (ratio - 1.0).abs() < 1e-9;
+        let is_one = |ratio: f64| (ratio - 1.0).abs() < 1e-10;
         self.hazard < 0.9
             && is_one(self.hazard * mean)
             && is_one(square / (mean * (2.0 * mean - 1.0)))
