@@ -3,11 +3,11 @@
 //! Every version does the same operations in the same order, and so gives the same bits.
 #![allow(unsafe_code)]
 
-/// The output's length must be a multiple of this, and the input must go on twice this far beyond it.
-pub const LANES: usize = 4;
-
 #[cfg(target_arch = "x86_64")]
-type Lanes = [f64; LANES];
+use std::arch::x86_64::*;
+
+/// The output's length must be a multiple of this, and the input must go on twice this far beyond it.
+pub const LANES: usize = 8;
 
 /// Floats that start on a multiple of a vector's size, so that no store straddles a cache line.
 pub struct Aligned {
@@ -47,11 +47,12 @@ pub fn add_shifts(out: &mut [f64], mass: &[f64], shifts: &[(usize, f64)]) {
 /// The usual die: six neighbours with one chance.
 fn add_six(out: &mut [f64], mass: &[f64], chance: f64) {
     #[cfg(target_arch = "x86_64")]
-    if is_x86_feature_detected!("avx") {
+    if is_x86_feature_detected!("avx512f") {
+        // SAFETY: the CPU has just been found to have AVX-512.
+        return unsafe { add_six_avx512(out, mass, chance) };
+    } else if is_x86_feature_detected!("avx") {
         // SAFETY: the CPU has just been found to have AVX.
-        return unsafe {
-            add_six_avx(out.as_chunks_mut().0, mass.as_chunks().0, mass[1..].as_chunks().0, chance)
-        };
+        return unsafe { add_six_avx(out, mass, chance) };
     }
     add_six_portable(out, mass, chance);
 }
@@ -65,20 +66,45 @@ fn add_six_portable(out: &mut [f64], mass: &[f64], chance: f64) {
 /// Each sum of two neighbours serves three outputs, which saves two loads in three.
 #[cfg(target_arch = "x86_64")]
 #[target_feature(enable = "avx")]
-fn add_six_avx(out: &mut [Lanes], even: &[Lanes], odd: &[Lanes], chance: f64) {
-    use std::arch::x86_64::*;
-
+fn add_six_avx(out: &mut [f64], mass: &[f64], chance: f64) {
+    let (even, odd) = (mass.as_chunks::<4>().0, mass[1..].as_chunks::<4>().0);
     // SAFETY: each pointer is to an array of four floats, which is what is read.
-    let pairs = |a: &Lanes, b: &Lanes| unsafe {
+    let pairs = |a: &[f64; 4], b: &[f64; 4]| unsafe {
         _mm256_add_pd(_mm256_loadu_pd(a.as_ptr()), _mm256_loadu_pd(b.as_ptr()))
     };
     let mut low = pairs(&even[0], &odd[0]);
-    for (out, (even, odd)) in out.iter_mut().zip(even[1..].iter().zip(&odd[1..])) {
+    for (out, (even, odd)) in
+        out.as_chunks_mut::<4>().0.iter_mut().zip(even[1..].iter().zip(&odd[1..]))
+    {
         let high = pairs(even, odd);
         let sum =
             _mm256_add_pd(_mm256_add_pd(low, high), _mm256_permute2f128_pd::<0x21>(low, high));
         // SAFETY: the pointer is to an array of four floats, which is what is written.
         unsafe { _mm256_storeu_pd(out.as_mut_ptr(), _mm256_mul_pd(sum, _mm256_set1_pd(chance))) };
+        low = high;
+    }
+}
+
+/// As [`add_six_avx`], twice as wide.
+#[cfg(target_arch = "x86_64")]
+#[target_feature(enable = "avx512f")]
+fn add_six_avx512(out: &mut [f64], mass: &[f64], chance: f64) {
+    let (even, odd) = (mass.as_chunks::<8>().0, mass[1..].as_chunks::<8>().0);
+    // SAFETY: each pointer is to an array of eight floats, which is what is read.
+    let pairs = |a: &[f64; 8], b: &[f64; 8]| unsafe {
+        _mm512_add_pd(_mm512_loadu_pd(a.as_ptr()), _mm512_loadu_pd(b.as_ptr()))
+    };
+    let (two_on, four_on) =
+        (_mm512_setr_epi64(2, 3, 4, 5, 6, 7, 8, 9), _mm512_setr_epi64(4, 5, 6, 7, 8, 9, 10, 11));
+    let mut low = pairs(&even[0], &odd[0]);
+    for (out, (even, odd)) in
+        out.as_chunks_mut::<8>().0.iter_mut().zip(even[1..].iter().zip(&odd[1..]))
+    {
+        let high = pairs(even, odd);
+        let ends = _mm512_add_pd(low, _mm512_permutex2var_pd(low, four_on, high));
+        let sum = _mm512_add_pd(ends, _mm512_permutex2var_pd(low, two_on, high));
+        // SAFETY: the pointer is to an array of eight floats, which is what is written.
+        unsafe { _mm512_storeu_pd(out.as_mut_ptr(), _mm512_mul_pd(sum, _mm512_set1_pd(chance))) };
         low = high;
     }
 }
@@ -94,5 +120,12 @@ mod tests {
         add_six(&mut chosen, &mass, 1.0 / 6.0);
         add_six_portable(&mut portable, &mass, 1.0 / 6.0);
         assert_eq!(chosen, portable);
+        #[cfg(target_arch = "x86_64")]
+        if is_x86_feature_detected!("avx") {
+            let mut narrow = [0.0; 160];
+            // SAFETY: the CPU has just been found to have AVX.
+            unsafe { add_six_avx(&mut narrow, &mass, 1.0 / 6.0) };
+            assert_eq!(narrow, portable);
+        }
     }
 }
