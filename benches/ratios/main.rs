@@ -15,7 +15,7 @@ use std::time::{Duration, Instant};
 use rayon::prelude::*;
 use serde_json::Value;
 
-const TRIES: usize = 5;
+const TRIES: usize = 10;
 
 /// Plays so many games, and returns the rolls that it made.
 type PlainLoop<'a> = &'a dyn Fn(u64) -> u64;
@@ -67,17 +67,19 @@ fn seconds(work: impl FnOnce()) -> f64 {
     started.elapsed().as_secs_f64()
 }
 
-fn best(time: impl FnMut() -> f64) -> f64 {
-    std::iter::repeat_with(time).take(TRIES).fold(f64::INFINITY, f64::min)
+/// The least of each time. The tries take turns, so that a busy spell slows them all alike.
+fn best<const N: usize>(times: impl FnMut() -> [f64; N]) -> [f64; N] {
+    let least = |a: [f64; N], b: [f64; N]| std::array::from_fn(|index| a[index].min(b[index]));
+    std::iter::repeat_with(times).take(TRIES).fold([f64::INFINITY; N], least)
 }
 
 fn run_seconds(mut command: Command) -> f64 {
     seconds(|| assert!(command.stdout(Stdio::null()).status().unwrap().success(), "{command:?}"))
 }
 
-/// Each try is in an empty folder, so nothing is reused.
+/// In an empty folder, so nothing is reused.
 fn sweep_seconds(arguments: &str, experiment: &str) -> f64 {
-    best(|| run_seconds(boardsweep(&format!("sweep {arguments}"), folder_with(experiment).path())))
+    run_seconds(boardsweep(&format!("sweep {arguments}"), folder_with(experiment).path()))
 }
 
 fn folder_with(experiment: &str) -> tempfile::TempDir {
@@ -119,34 +121,33 @@ fn kernels() {
     for (name, flags, plain) in games {
         let rolls_a_game =
             json(&format!("run {flags} --games 0"), "").unwrap()["mean_turns"].as_f64().unwrap();
-        let mut rolls: u64 = 0;
-        let plain_seconds = best(|| seconds(|| rolls = plain((PLAIN_ROLLS / rolls_a_game) as u64)));
-        let plain_rate = rolls as f64 / plain_seconds;
-        let cell =
-            |rate: f64| format!("{:.1} ({:.1})", rate / plain_rate, rate / rolls_a_game / 1e6);
-        print!("{name:<20}{:>16}", cell(plain_rate));
-        for kernel in ["portable", "avx2", "avx512"] {
-            let arguments =
-                format!("run {flags} --threads 1 --games {}", (ROLLS / rolls_a_game) as u64);
-            let time = || best(|| seconds(|| drop(json(&arguments, kernel).unwrap())));
-            print!(
-                "{:>16}",
-                json("run --games 1", kernel)
-                    .map_or("not on this CPU".into(), |_| cell(ROLLS / time()))
-            );
-        }
-        println!();
+        let arguments =
+            format!("run {flags} --threads 1 --games {}", (ROLLS / rolls_a_game) as u64);
+        let seconds_a_roll = best(|| {
+            let mut rolls: u64 = 0;
+            let plain = seconds(|| rolls = plain((PLAIN_ROLLS / rolls_a_game) as u64));
+            let [portable, avx2, avx512] = ["portable", "avx2", "avx512"].map(|kernel| {
+                let time = || seconds(|| drop(json(&arguments, kernel).unwrap())) / ROLLS;
+                json("run --games 1", kernel).map_or(f64::INFINITY, |_| time())
+            });
+            [plain / rolls as f64, portable, avx2, avx512]
+        });
+        let cells = seconds_a_roll.map(|time| match time.is_finite() {
+            true => format!("{:.1} ({:.1})", seconds_a_roll[0] / time, 1e-6 / time / rolls_a_game),
+            false => "not on this CPU".into(),
+        });
+        println!("{name:<20}{}", cells.map(|cell| format!("{cell:>16}")).concat());
     }
 }
 
 fn crowd() {
     let board = board_of("--board classic-48");
-    let plain = best(|| seconds(|| _ = plain::snakes(&board, 1, 3_000_000)));
-    let crowd = best(|| {
-        run_seconds(boardsweep(
-            "run --board classic-48 --games 1e12 --method crowd",
-            Path::new("."),
-        ))
+    let arguments = "run --board classic-48 --games 1e12 --method crowd";
+    let [plain, crowd] = best(|| {
+        [
+            seconds(|| _ = plain::snakes(&board, 1, 3_000_000)),
+            run_seconds(boardsweep(arguments, Path::new("."))),
+        ]
     });
     println!(
         "crowd, a trillion games: {crowd:.3} s, {:.2} of the plain loop's time for 3 million",
@@ -156,16 +157,17 @@ fn crowd() {
 
 fn threads() {
     let experiments = [
-        ("one large job", "board = 'classic'\ngames = 3e8"),
+        ("one large job", "board = 'classic'\ngames = 1e9"),
         (
             "jobs that differ a thousandfold",
-            "board = 'classic'\ngames = { from = 1e4, to = 1e7, times = 10 }\nseed = '1..25'",
+            "board = 'classic'\ngames = { from = 1e4, to = 1e7, times = 10 }\nseed = '1..100'",
         ),
     ];
     for (name, experiment) in experiments {
-        let [one, two] = [1, 2].map(|threads| {
+        let time = |threads: u32| {
             sweep_seconds(&format!("bench --no-report --threads {threads}"), experiment)
-        });
+        };
+        let [one, two] = best(|| [1, 2].map(time));
         println!("two threads over one, {name}: {:.2} ({one:.2} s and {two:.2} s)", one / two);
     }
 }
@@ -173,39 +175,39 @@ fn threads() {
 fn exact() {
     let experiment = "size = '15..25'\nsnakes = 10\nladders = 10\nseed = '1..100'\ngames = 0";
     let arguments = "bench --no-report --quiet --threads 1";
-    let ours = sweep_seconds(arguments, experiment);
-    print!("exact, 1,100 boards, every column written: {ours:.3} s");
     let folder = folder_with(experiment);
     run_seconds(boardsweep(&format!("sweep {arguments}"), folder.path()));
-    let mut python = Command::new("python3");
-    python
-        .arg(concat!(env!("CARGO_MANIFEST_DIR"), "/benches/ratios/spsolve.py"))
-        .arg(folder.path().join("results/bench"));
-    let output = python.env("OPENBLAS_NUM_THREADS", "1").output().ok();
-    match output
-        .as_ref()
-        .and_then(|output| String::from_utf8_lossy(&output.stdout).trim().parse::<f64>().ok())
-    {
-        Some(theirs) => {
-            println!(", {:.2} of spsolve's {theirs:.3} s for the means alone", ours / theirs)
-        }
-        None => {
-            let errors = output
-                .map(|output| String::from_utf8_lossy(&output.stderr).into_owned())
-                .unwrap_or_default();
-            println!(
-                "; no baseline, which needs python3 with scipy and pyarrow. {}",
-                errors.lines().last().unwrap_or("")
-            );
-        }
+    let mut problem = String::new();
+    let [ours, theirs] = best(|| {
+        let theirs = spsolve_seconds(&folder.path().join("results/bench"));
+        [
+            sweep_seconds(arguments, experiment),
+            theirs.map_err(|why| problem = why).unwrap_or(f64::INFINITY),
+        ]
+    });
+    print!("exact, 1,100 boards, every column written: {ours:.3} s");
+    if theirs.is_finite() {
+        println!(", {:.2} of spsolve's {theirs:.3} s for the means alone", ours / theirs);
+    } else {
+        println!("; no baseline, which needs python3 with scipy and pyarrow. {problem}");
     }
 }
 
+fn spsolve_seconds(results: &Path) -> Result<f64, String> {
+    let output = Command::new("python3")
+        .arg(concat!(env!("CARGO_MANIFEST_DIR"), "/benches/ratios/spsolve.py"))
+        .arg(results)
+        .env("OPENBLAS_NUM_THREADS", "1")
+        .output()
+        .map_err(|error| error.to_string())?;
+    let last_error =
+        |_| String::from_utf8_lossy(&output.stderr).lines().last().unwrap_or("").into();
+    String::from_utf8_lossy(&output.stdout).trim().parse().map_err(last_error)
+}
+
 fn sweep() {
-    let ours = sweep_seconds("board-size", "");
     let folder = folder_with("");
     run_seconds(boardsweep("sweep board-size", folder.path()));
-    let again = best(|| run_seconds(boardsweep("sweep board-size --no-report", folder.path())));
     let results = folder.path().join("results/board-size");
     let mut jumps: HashMap<String, Vec<(usize, usize)>> = HashMap::new();
     for jump in table::read(&results.join("jumps.parquet")) {
@@ -228,7 +230,8 @@ fn sweep() {
             .with_max_len(1)
             .for_each(|(board, players, games)| _ = plain::snakes(board, *players, *games as u64))
     };
-    let plain = best(|| seconds(play));
+    let again = || run_seconds(boardsweep("sweep board-size --no-report", folder.path()));
+    let [ours, plain, again] = best(|| [sweep_seconds("board-size", ""), seconds(play), again()]);
     println!(
         "the default sweep with its report: {ours:.2} s, {:.2} of the plain loop's {plain:.2} s for its games alone",
         ours / plain

@@ -1,7 +1,7 @@
 """The baseline of the exact engine: SciPy's sparse solver, for the means alone.
 
-Takes a results folder, and prints the least total seconds of three tries. Only the calls of
-spsolve are timed, not the building of the matrices.
+Takes a results folder, and prints the seconds that its boards take. Only the calls of spsolve are
+timed, not the building of the matrices.
 """
 
 import sys
@@ -32,13 +32,11 @@ def main(folder: Path) -> None:
         jumps[jump["job"]][jump["source"]] = jump["target"]
     rows = pq.read_table(folder / "summary.parquet").to_pylist()
     systems = [(system(row["squares"], jumps[row["job"]]), np.ones(row["squares"])) for row in rows]
-    times: list[float] = []
-    for _ in range(3):
-        started = time.perf_counter()
-        means = [spsolve(matrix, ones)[0] for matrix, ones in systems]
-        times.append(time.perf_counter() - started)
+    started = time.perf_counter()
+    means = [spsolve(matrix, ones)[0] for matrix, ones in systems]
+    seconds = time.perf_counter() - started
     np.testing.assert_allclose(means, [row["mean"] for row in rows], rtol=1e-9)
-    print(min(times))
+    print(seconds)
 
 
 if __name__ == "__main__":
