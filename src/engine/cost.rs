@@ -1,14 +1,13 @@
-//! A job's predicted work, for scheduling and for the time left. Only ratios need be right.
+//! A job's predicted work, for scheduling and for the time left. It is rough.
 
 use super::exact::Moments;
-use super::roll;
+use super::roll::{self, Kernel};
 use crate::game::setup::{Method, Trial, Until};
 use crate::game::table::Table;
 
 /// Rough nanoseconds on one core.
 const PER_JOB: f64 = 20_000.0;
 const PER_STATE_STEP: f64 = 0.7;
-const PER_LOCKSTEP_ROLL: f64 = 0.25;
 const PER_SERIAL_ROLL: f64 = 3.0;
 const PER_BINOMIAL: f64 = 40.0;
 
@@ -21,7 +20,7 @@ pub struct Cost {
 }
 
 impl Cost {
-    pub fn predict(table: &Table, trial: &Trial) -> Self {
+    pub fn predict(table: &Table, trial: &Trial, kernel: Kernel) -> Self {
         let moments = Moments::of(table);
         let cap = trial.max_rounds as f64;
         let (mean, sd) = moments.mean_and_sd_if_finished(table.start).unwrap_or((cap, cap));
@@ -37,7 +36,8 @@ impl Cost {
         let (nanoseconds, pieces) = match trial.method {
             Method::Roll => {
                 let is_lockstep = roll::runs_in_lockstep(table, trial.seating);
-                let per_roll = if is_lockstep { PER_LOCKSTEP_ROLL } else { PER_SERIAL_ROLL };
+                let per_roll =
+                    if is_lockstep { kernel.nanoseconds_a_roll(table) } else { PER_SERIAL_ROLL };
                 let blocks = roll::block_count(trial, moments.token_turns(table.start));
                 (games * rolls_in_round * rounds.min(cap) * per_roll, blocks)
             }

@@ -46,14 +46,18 @@ impl Tally {
     }
 
     pub fn merge(&mut self, other: &Self) {
-        // The stable sort finds the two ascending runs, and merges them in linear time.
-        self.lengths.extend(&other.lengths);
-        self.lengths.sort_by_key(|(rounds, _)| *rounds);
-        self.lengths.dedup_by(|later, kept| {
-            let is_same = later.0 == kept.0;
-            kept.1 += if is_same { later.1 } else { 0 };
-            is_same
-        });
+        let (known, mut index) = (self.lengths.len(), 0);
+        for &(rounds, games) in &other.lengths {
+            index += self.lengths[index..known].iter().take_while(|it| it.0 < rounds).count();
+            match self.lengths[..known].get_mut(index) {
+                Some((length, sum)) if *length == rounds => *sum += games,
+                _ => self.lengths.push((rounds, games)),
+            }
+        }
+        if self.lengths.len() > known {
+            // The stable sort finds the two ascending runs, and merges them in linear time.
+            self.lengths.sort_by_key(|(rounds, _)| *rounds);
+        }
         self.unfinished += other.unfinished;
         self.wins.iter_mut().zip(&other.wins).for_each(|(wins, more)| *wins += more);
     }

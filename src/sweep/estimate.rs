@@ -81,11 +81,11 @@ fn sample(sweep: &Sweep, task: &Task<'_>) -> Result<Sample> {
     let table = job.rules.table();
     let games = job.trial.games;
     job.trial.games = if task.is_extension { 0 } else { games };
-    let mut cost = Cost::predict(&table, &job.trial);
+    let mut cost = Cost::predict(&table, &job.trial, sweep.options.kernel);
     while cost.simulation_seconds > SAMPLE_SECONDS {
         job.trial.games =
             (job.trial.games as f64 * (SAMPLE_SECONDS / cost.simulation_seconds).min(0.5)) as u64;
-        cost = Cost::predict(&table, &job.trial);
+        cost = Cost::predict(&table, &job.trial, sweep.options.kernel);
     }
     let mut solver = Solver::new(&job, &table);
     let machine = Machine {

@@ -20,8 +20,13 @@ use crate::store::jobs::{Index, Writer};
 
 const FLUSH_EVERY: Duration = Duration::from_millis(800);
 
-/// A job is split among the threads if it is at least this long, and has pieces for all of them.
-const SPLIT_SECONDS: f64 = 0.02;
+/// Threads wait for each other at the end of a split job, so a shorter one is never split.
+const LEAST_SPLIT_SECONDS: f64 = 0.01;
+
+/// A job is large if it takes this long, or this share of a thread's work. A large job is split if
+/// it has pieces for all the threads.
+const LARGE_SECONDS: f64 = 1.0;
+const LARGE_SHARE: f64 = 1.0 / 32.0;
 const PIECES_FOR_EACH_THREAD: u64 = 16;
 
 #[derive(Clone, Copy, Debug)]
@@ -50,7 +55,7 @@ pub fn missing_tasks<'a>(
             )
         } else {
             let job = Job::new(&settings)?;
-            Cost::predict(&job.rules.table(), &job.trial)
+            Cost::predict(&job.rules.table(), &job.trial, sweep.options.kernel)
         };
         Ok(Task { row, cost, is_extension })
     };
@@ -72,9 +77,11 @@ pub fn compute(
     // Splitting is also better than one thread working on a job long after the others are done.
     let is_split = |task: &&Task<'_>| {
         let (seconds, pieces) = (task.cost.simulation_seconds, task.cost.pieces);
-        let is_straggler = seconds > total_seconds / (2 * threads) as f64 && pieces > 1;
-        seconds > SPLIT_SECONDS
-            && (pieces >= PIECES_FOR_EACH_THREAD * threads as u64 || is_straggler)
+        let share = seconds * threads as f64 / total_seconds;
+        let is_large = seconds > LARGE_SECONDS || share > LARGE_SHARE;
+        let is_straggler = share > 0.5 && pieces > 1;
+        seconds > LEAST_SPLIT_SECONDS
+            && (is_straggler || (is_large && pieces >= PIECES_FOR_EACH_THREAD * threads as u64))
     };
     let (split, mut whole): (Vec<&Task<'_>>, Vec<&Task<'_>>) = tasks.iter().partition(is_split);
     // Longest first, so that the short ones fill the gaps at the end.

@@ -59,7 +59,7 @@ impl Single {
         let mut solver = Solver::new(&self.job, &table);
         let progress = Progress::new(1, 0, trial.games as f64, quiet);
         if trial.games > 0 {
-            long_job_warning(trial, Cost::predict(&table, trial))
+            long_job_warning(trial, Cost::predict(&table, trial, self.kernel))
                 .iter()
                 .for_each(|warning| progress.warn_once(warning));
         }

@@ -242,10 +242,10 @@ fn random_streams_are_pinned() {
         swept("snakes = { random = [1, 20] }\nseed = '1..6'", "").column("snakes"),
         json!([9, 19, 8, 8, 20, 8])
     );
-    let row = run("run --board classic --players 2 --games 1e5");
+    let row = run("run --board classic --players 2 --games 2e5");
     assert_eq!(
         (&row["job"], &row["sim_mean"], &row["sim_max"]),
-        (&json!("8423147ec705599ddb4e52f5995d87ae"), &json!(26.35867), &json!(139))
+        (&json!("08c615753c8efa986f17238251203f88"), &json!(26.339815), &json!(186))
     );
     assert_eq!(run("run --board classic --extra-roll")["sim_mean"], 32.3791);
 }

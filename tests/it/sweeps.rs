@@ -6,7 +6,7 @@ use serde_json::json;
 
 use crate::support::{Output, Sandbox, assert_close, assert_has, number, project, table};
 
-const MIXED: &str = "over = [20]\n[grid]\nsize = [4, 12, 17]\nplayers = [1, 3]\nuntil = ['first', 'all']\nseed = '1..3'\ngames = [500, 40_000]";
+const MIXED: &str = "over = [20]\n[grid]\nsize = [4, 12, 17]\nplayers = [1, 3]\nuntil = ['first', 'all']\nseed = '1..3'\ngames = [500, 140_000]";
 
 /// The mean of 2,070 standard normals has sd 0.022, and their sd has sd 0.016. Both bounds are
 /// five of those, so a false alarm has a chance near 10⁻⁶.
@@ -83,7 +83,7 @@ fn tables_are_equal_for_any_threads_kernel_or_shards() {
 #[test]
 fn one_large_job_is_the_same_on_any_threads() {
     let sandbox =
-        Sandbox::with("board = 'classic'\ngames = 5e6\nmethod = ['roll', 'crowd']\nplayers = 2");
+        Sandbox::with("board = 'classic'\ngames = 2e7\nmethod = ['roll', 'crowd']\nplayers = 2");
     sandbox.sweep("--threads 1");
     sandbox.sweep("--threads 5 --out five");
     assert!(sandbox.tables("five/test") == sandbox.tables("results/test"));
@@ -94,7 +94,7 @@ fn run_gives_the_row_of_the_same_job_in_a_sweep() {
     let sandbox = Sandbox::with(MIXED);
     sandbox.sweep("");
     let row =
-        sandbox.json("run --size 17 --players 3 --until all --seed 3 --games 40000 --over 20");
+        sandbox.json("run --size 17 --players 3 --until all --seed 3 --games 140000 --over 20");
     assert_eq!(sandbox.table("summary").last(), Some(&row));
 }
 

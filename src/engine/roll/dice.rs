@@ -48,15 +48,19 @@ impl DiceFormat {
     }
 }
 
-pub struct Dice {
+pub struct Dice<'a> {
     generators: Generators,
-    buffer: Vec<u8>,
+    buffer: &'a mut [u8],
     start: usize,
     end: usize,
 }
 
-impl Dice {
-    pub fn new([high, low, block]: [u64; 3], most_taken: usize) -> Self {
+impl<'a> Dice<'a> {
+    pub fn buffer_bytes(most_taken: usize) -> usize {
+        most_taken.max(LEAST_REFILL) + 3 * WORD
+    }
+
+    pub fn new([high, low, block]: [u64; 3], buffer: &'a mut [u8]) -> Self {
         let mut generators: Generators = [[0; 8 * GENERATORS]; 4];
         for lane in 0..GENERATORS {
             let seed = seed("dice", &[high, low, block, lane as u64]);
@@ -64,12 +68,7 @@ impl Dice {
                 words[8 * lane..][..8].copy_from_slice(word);
             }
         }
-        Self {
-            generators,
-            buffer: vec![0; most_taken.max(LEAST_REFILL) + 3 * WORD],
-            start: 0,
-            end: 0,
-        }
+        Self { generators, buffer, start: 0, end: 0 }
     }
 
     /// The next `count` bytes, followed by enough others to fill the last word of lanes.

@@ -56,14 +56,27 @@ impl Kernel {
         })
     }
 
+    /// Roughly, on one core, for a table that runs in lockstep.
+    pub fn nanoseconds_a_roll(self, table: &Table) -> f64 {
+        match self.vector_lanes(table, &DiceFormat::of(table)).map(|lanes| lanes.name()) {
+            Some("avx512") => 0.05,
+            Some(_) => 0.17,
+            None => 0.6,
+        }
+    }
+
     pub(super) fn lanes(self, table: &Table, format: &DiceFormat) -> Box<dyn Lanes> {
-        let vector: Option<Box<dyn Lanes>> = match self {
+        self.vector_lanes(table, format).unwrap_or_else(|| Box::new(Portable::new(table, format)))
+    }
+
+    #[cfg_attr(not(target_arch = "x86_64"), expect(unused_variables))]
+    fn vector_lanes(self, table: &Table, format: &DiceFormat) -> Option<Box<dyn Lanes>> {
+        match self {
             Self::Portable => None,
             #[cfg(target_arch = "x86_64")]
             Self::Avx2(cpu) => vector::lanes(cpu, table, format),
             #[cfg(target_arch = "x86_64")]
             Self::Avx512(cpu) => vector::lanes(cpu, table, format),
-        };
-        vector.unwrap_or_else(|| Box::new(Portable::new(table, format)))
+        }
     }
 }

@@ -5,6 +5,8 @@
 //! are still going are packed to the front. That decides which game gets which dice, so the rule
 //! for it lives here, and not in a kernel.
 
+use std::cell::Cell;
+
 use super::dice::{Dice, Generators};
 use crate::base::error::Result;
 use crate::base::stop::Stop;
@@ -61,10 +63,29 @@ pub fn claim(bits: &[u64], claimed: &mut [u64]) -> u64 {
     count
 }
 
+/// A block's memory. Each thread keeps its own for the next block: the allocator would give it back
+/// to the system, and getting it again takes half as long as the games.
+#[derive(Default)]
+struct Memory {
+    tokens: Vec<u8>,
+    finished: Vec<u64>,
+    dice: Vec<u8>,
+}
+
+thread_local! {
+    static MEMORY: Cell<Memory> = Cell::default();
+}
+
+/// The start of `memory`, with whatever an earlier block left there.
+fn reuse<T: Copy + Default>(memory: &mut Vec<T>, length: usize) -> &mut [T] {
+    memory.resize(length.max(memory.len()), T::default());
+    &mut memory[..length]
+}
+
 pub fn play(
     lanes: &dyn Lanes,
     turns_per_pass: usize,
-    mut dice: Dice,
+    dice_key: [u64; 3],
     trial: &Trial,
     games: usize,
     outcomes: Option<&mut [Outcome]>,
@@ -72,14 +93,16 @@ pub fn play(
 ) -> Result<Tally> {
     let players = trial.seating.players;
     let seat_bytes = games.next_multiple_of(WORD) * lanes.token_bytes();
-    let mut memory: Vec<u8> = vec![0; players * seat_bytes + WORD];
-    let aligned = memory.as_ptr().align_offset(WORD).min(WORD);
+    let mut memory = MEMORY.take();
+    let tokens = reuse(&mut memory.tokens, players * seat_bytes + WORD);
+    let aligned = tokens.as_ptr().align_offset(WORD).min(WORD);
     let mut seats: Vec<&mut [u8]> =
-        memory[aligned..].chunks_exact_mut(seat_bytes).take(players).collect();
+        tokens[aligned..].chunks_exact_mut(seat_bytes).take(players).collect();
     seats.iter_mut().for_each(|tokens| lanes.put_on_start(tokens));
 
     let mut scores = Scores::new(lanes, trial, games, outcomes);
-    let mut finished: Vec<u64> = vec![0; players * turns_per_pass * games.div_ceil(WORD)];
+    let mut dice = Dice::new(dice_key, reuse(&mut memory.dice, Dice::buffer_bytes(games)));
+    let finished = reuse(&mut memory.finished, players * turns_per_pass * games.div_ceil(WORD));
     let mut tile = Tile([[[0; WORD]; TILE_WORDS]; 3]);
     let (mut width, mut wasted, mut round) = (games, 0, 0);
     while scores.going > 0 && round < trial.max_rounds {
@@ -101,6 +124,7 @@ pub fn play(
             (width, wasted) = (scores.going, 0);
         }
     }
+    MEMORY.set(memory);
     Ok(Tally { unfinished: scores.going as u64, ..scores.tally })
 }
 

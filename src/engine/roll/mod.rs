@@ -26,13 +26,13 @@ use crate::base::stop::Stop;
 use crate::base::stream::stream;
 use crate::game::setup::{Seating, Trial};
 use crate::game::table::Table;
-use dice::{Dice, DiceFormat};
+use dice::DiceFormat;
 pub use kernel::Kernel;
 use lockstep::Lanes;
 use serial::Serial;
 
 /// Large blocks keep the lanes full as the games die out; these still fit the cache.
-const MOST_GAMES_IN_BLOCK: u64 = 32_768;
+const MOST_GAMES_IN_BLOCK: u64 = 131_072;
 const FEWEST_GAMES_IN_BLOCK: u64 = 1024;
 
 /// Long games come in smaller blocks, so that few of them can still be shared among threads.
@@ -123,18 +123,15 @@ impl<'a> Roller<'a> {
     ) -> Result<Tally> {
         let ([high, low], games) = (self.trial.key.0, self.games_in(block));
         match &self.way {
-            Way::Lockstep(lanes, format) => {
-                let dice = Dice::new([high, low, block], games);
-                lockstep::play(
-                    lanes.as_ref(),
-                    format.per_byte,
-                    dice,
-                    self.trial,
-                    games,
-                    outcomes,
-                    stop,
-                )
-            }
+            Way::Lockstep(lanes, format) => lockstep::play(
+                lanes.as_ref(),
+                format.per_byte,
+                [high, low, block],
+                self.trial,
+                games,
+                outcomes,
+                stop,
+            ),
             Way::Serial(serial) => {
                 let mut random = stream("serial", &[high, low, block]);
                 let played = (0..games).map(|_| serial.play(&mut random, |_| stop.check()));

@@ -116,7 +116,7 @@ fn kernels_agree_for_every_number_of_players() {
 fn kernels_agree_at_every_tail_length() {
     let tails = (1..=130).chain(1023..=1025).map(|games| format!("games={games}"));
     let paged = (1..=66).map(|games| format!("squares=144 snakes=5 ladders=5 games={games}"));
-    assert_all_agree_on_the_vector_path(tails.chain(paged).chain(["games=40000".into()]));
+    assert_all_agree_on_the_vector_path(tails.chain(paged).chain(["games=140000".into()]));
 }
 
 #[test]

@@ -1,11 +1,12 @@
-//! The loops over a block of lanes: drawing dice, playing them, and packing the survivors.
+//! The kernel for a table, and its loops that draw the dice and pack the survivors.
 
-use super::Vector;
 use super::boards::{Board, Dense, Paged};
+use super::pass::Pass;
 use super::steps::Steps;
+use super::{Vector, lanes_of};
 use crate::engine::roll::dice::{DiceFormat, Generators};
 use crate::engine::roll::layout::{self, Layout};
-use crate::engine::roll::lockstep::{self, Lanes, TILE_WORDS, Tile, WORD};
+use crate::engine::roll::lockstep::{self, Lanes, Tile, WORD};
 use crate::game::table::Table;
 
 /// `None` if the table has no vector path.
@@ -48,67 +49,6 @@ struct Kernel<V, B, const TURNS: usize, const PLANES: usize> {
     start: [u8; PLANES],
 }
 
-impl<V: Vector, B: Board<PLANES>, const TURNS: usize, const PLANES: usize>
-    Kernel<V, B, TURNS, PLANES>
-{
-    /// A turn is one long chain of dependent instructions. So a tile of lanes plays one turn at a
-    /// time, which lets the CPU overlap the vectors and keep one turn's tables in registers.
-    #[inline(always)]
-    fn pass(
-        steps: Steps<V, TURNS>,
-        board: B,
-        tokens: &mut [u8],
-        dice: &[u8],
-        finished: &mut [u64],
-        tile: &mut Tile,
-    ) {
-        let cpu = steps.cpu;
-        let reciprocal = cpu.splat16(65_536u32.div_ceil(steps.divisor.into()) as u16);
-        let (dice, tokens) = (dice.as_chunks::<WORD>().0, tokens.as_chunks_mut::<WORD>().0);
-        let (first_plane, last_plane) = tokens.split_at_mut(tokens.len() / PLANES);
-        for (start, bytes) in (0..).step_by(TILE_WORDS).zip(dice.chunks(TILE_WORDS)) {
-            for (word, bytes) in (0..TILE_WORDS).zip(bytes) {
-                for lane in lanes_of::<V>() {
-                    for (row, step) in
-                        tile.0.iter_mut().zip(steps.of(cpu.load(&bytes[lane..]), reciprocal))
-                    {
-                        cpu.store(&mut row[word][lane..], step);
-                    }
-                }
-            }
-            let count = bytes.len();
-            let firsts = &mut first_plane[start..][..count];
-            let lasts = if PLANES > 1 { &mut last_plane[start..][..count] } else { &mut [] };
-            for (turn, row) in tile.0[..TURNS].iter().enumerate() {
-                let (row, finished) =
-                    (&row[..count], &mut finished[turn * dice.len() + start..][..count]);
-                for word in 0..count {
-                    let mut bits: u64 = 0;
-                    for lane in lanes_of::<V>() {
-                        let mut token = [cpu.load(&firsts[word][lane..]); PLANES];
-                        if PLANES > 1 {
-                            token[PLANES - 1] = cpu.load(&lasts[word][lane..]);
-                        }
-                        token = board.turn(cpu, token, cpu.load(&row[word][lane..]));
-                        bits |= B::finished(cpu, token[0]) << lane;
-                        cpu.store(&mut firsts[word][lane..], token[0]);
-                        if PLANES > 1 {
-                            cpu.store(&mut lasts[word][lane..], token[PLANES - 1]);
-                        }
-                    }
-                    finished[word] = bits;
-                }
-            }
-        }
-    }
-}
-
-/// The first lane of each vector in a word.
-#[inline(always)]
-fn lanes_of<V: Vector>() -> impl Iterator<Item = usize> {
-    (0..WORD / V::WIDTH).map(|part| part * V::WIDTH)
-}
-
 impl<V: Vector, B: Board<PLANES>, const TURNS: usize, const PLANES: usize> Lanes
     for Kernel<V, B, TURNS, PLANES>
 {
@@ -132,7 +72,7 @@ impl<V: Vector, B: Board<PLANES>, const TURNS: usize, const PLANES: usize> Lanes
     fn advance(&self, tokens: &mut [u8], dice: &[u8], finished: &mut [u64], tile: &mut Tile) {
         self.steps.cpu.run(
             #[inline(always)]
-            || Self::pass(self.steps, self.board, tokens, dice, finished, tile),
+            || Pass::new(self.steps, self.board, tokens, dice, finished).play(tile),
         );
     }
 

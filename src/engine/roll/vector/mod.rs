@@ -2,11 +2,13 @@
 
 mod boards;
 mod lanes;
+mod pass;
 mod steps;
 
 pub use lanes::lanes;
 
 use super::layout::ByteTable;
+use super::lockstep::WORD;
 
 /// An instruction set. A value of the type proves that the CPU has it, so the methods are safe.
 /// They work on bytes unless their names say otherwise.
@@ -61,6 +63,12 @@ pub trait Vector: Copy + Send + Sync + 'static {
     /// Writes the bytes whose bit is set to the front of `out`, and counts them. It may overwrite
     /// up to `WIDTH` bytes.
     fn compress(self, bytes: Self::Bytes, keep: u64, out: &mut [u8]) -> usize;
+}
+
+/// The first lane of each vector in a word.
+#[inline(always)]
+fn lanes_of<V: Vector>() -> impl Iterator<Item = usize> {
+    (0..WORD / V::WIDTH).map(|part| part * V::WIDTH)
 }
 
 /// Defines methods of [`Vector`] that are one expression of intrinsics on registers.

@@ -9,7 +9,7 @@ use crate::engine::roll::layout::ByteTable;
 #[derive(Clone, Copy)]
 pub struct Steps<V, const TURNS: usize> {
     pub cpu: V,
-    pub divisor: u16,
+    divisor: u16,
     pub last_byte: u8,
     tables: [ByteTable; TURNS],
 }
@@ -31,6 +31,12 @@ impl<V: Vector, const TURNS: usize> Steps<V, TURNS> {
             last_byte: format.last_byte(),
             tables: std::array::from_fn(table),
         }
+    }
+
+    /// For [`Self::of`], made once for a loop.
+    #[inline(always)]
+    pub fn reciprocal(&self) -> V::Bytes {
+        self.cpu.splat16(65_536u32.div_ceil(self.divisor.into()) as u16)
     }
 
     #[inline(always)]

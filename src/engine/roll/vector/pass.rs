@@ -1,0 +1,130 @@
+//! Plays a byte of dice for each token of one seat.
+//!
+//! A turn is one long chain of dependent instructions, so several words play each turn side by side.
+
+use super::boards::Board;
+use super::steps::Steps;
+use super::{Vector, lanes_of};
+use crate::engine::roll::lockstep::{TILE_WORDS, Tile, WORD};
+
+const WORDS_IN_REGISTERS: usize = 4;
+
+/// The slices all have one entry for each word of lanes in play.
+pub struct Pass<'a, V: Vector, B, const TURNS: usize, const PLANES: usize> {
+    steps: Steps<V, TURNS>,
+    reciprocal: V::Bytes,
+    board: B,
+    dice: &'a [[u8; WORD]],
+    planes: [&'a mut [[u8; WORD]]; PLANES],
+    finished: [&'a mut [u64]; TURNS],
+}
+
+impl<'a, V: Vector, B: Board<PLANES>, const TURNS: usize, const PLANES: usize>
+    Pass<'a, V, B, TURNS, PLANES>
+{
+    #[inline(always)]
+    pub fn new(
+        steps: Steps<V, TURNS>,
+        board: B,
+        tokens: &'a mut [u8],
+        dice: &'a [u8],
+        finished: &'a mut [u64],
+    ) -> Self {
+        let dice = dice.as_chunks().0;
+        Self {
+            reciprocal: steps.reciprocal(),
+            steps,
+            board,
+            dice,
+            planes: start_of_each_row(tokens.as_chunks_mut().0, dice.len()),
+            finished: start_of_each_row(finished, dice.len()),
+        }
+    }
+
+    #[inline(always)]
+    pub fn play(mut self, tile: &mut Tile) {
+        let words = self.dice.len();
+        if V::WIDTH < WORD {
+            for first in (0..words).step_by(TILE_WORDS) {
+                self.play_in_tile(first, TILE_WORDS.min(words - first), tile);
+            }
+            return;
+        }
+        let grouped = words - words % WORDS_IN_REGISTERS;
+        for first in (0..grouped).step_by(WORDS_IN_REGISTERS) {
+            self.play_in_registers::<WORDS_IN_REGISTERS>(first);
+        }
+        for word in grouped..words {
+            self.play_in_registers::<1>(word);
+        }
+    }
+
+    /// For vectors of a whole word, which come with registers enough for every table.
+    #[inline(always)]
+    fn play_in_registers<const WORDS: usize>(&mut self, first: usize) {
+        let (cpu, dice) = (self.steps.cpu, &self.dice[first..][..WORDS]);
+        let mut steps = [[cpu.splat(0); TURNS]; WORDS];
+        let mut tokens = [[cpu.splat(0); PLANES]; WORDS];
+        for word in 0..WORDS {
+            steps[word] = self.steps.of(cpu.load(&dice[word]), self.reciprocal);
+            for (part, plane) in tokens[word].iter_mut().zip(&self.planes) {
+                *part = cpu.load(&plane[first..][..WORDS][word]);
+            }
+        }
+        for (turn, finished) in self.finished.iter_mut().enumerate() {
+            for (word, finished) in finished[first..][..WORDS].iter_mut().enumerate() {
+                tokens[word] = self.board.turn(cpu, tokens[word], steps[word][turn]);
+                *finished = B::finished(cpu, tokens[word][0]);
+            }
+        }
+        for (word, token) in tokens.iter().enumerate() {
+            for (part, plane) in token.iter().zip(&mut self.planes) {
+                cpu.store(&mut plane[first..][..WORDS][word], *part);
+            }
+        }
+    }
+
+    /// A loop for the dice and one for each turn, so that each loop's tables fit the registers.
+    #[inline(always)]
+    fn play_in_tile(&mut self, first: usize, words: usize, tile: &mut Tile) {
+        let cpu = self.steps.cpu;
+        for (word, dice) in (0..TILE_WORDS).zip(&self.dice[first..][..words]) {
+            for lane in lanes_of::<V>() {
+                let steps = self.steps.of(cpu.load(&dice[lane..]), self.reciprocal);
+                for (row, step) in tile.0.iter_mut().zip(steps) {
+                    cpu.store(&mut row[word][lane..], step);
+                }
+            }
+        }
+        let mut planes = self.planes.each_mut().map(|plane| &mut plane[first..][..words]);
+        for (steps, finished) in tile.0.iter().zip(&mut self.finished) {
+            let (steps, finished) = (&steps[..words], &mut finished[first..][..words]);
+            for word in 0..words {
+                let mut bits: u64 = 0;
+                for lane in lanes_of::<V>() {
+                    let mut token = [cpu.splat(0); PLANES];
+                    for (part, plane) in token.iter_mut().zip(&planes) {
+                        *part = cpu.load(&plane[word][lane..]);
+                    }
+                    token = self.board.turn(cpu, token, cpu.load(&steps[word][lane..]));
+                    bits |= B::finished(cpu, token[0]) << lane;
+                    for (part, plane) in token.iter().zip(&mut planes) {
+                        cpu.store(&mut plane[word][lane..], *part);
+                    }
+                }
+                finished[word] = bits;
+            }
+        }
+    }
+}
+
+/// Cuts `all` into equal rows, and takes the start of each.
+#[inline(always)]
+fn start_of_each_row<T, const ROWS: usize>(mut all: &mut [T], length: usize) -> [&mut [T]; ROWS] {
+    let row_length = all.len() / ROWS;
+    std::array::from_fn(|_| {
+        let row;
+        (row, all) = std::mem::take(&mut all).split_at_mut(row_length);
+        &mut row[..length]
+    })
+}
