@@ -167,8 +167,17 @@ fn threads() {
         let time = |threads: u32| {
             sweep_seconds(&format!("bench --no-report --threads {threads}"), experiment)
         };
-        let [one, two] = best(|| [1, 2].map(time));
-        println!("two threads over one, {name}: {:.2} ({one:.2} s and {two:.2} s)", one / two);
+        // Two programs that share nothing show what the machine itself allows.
+        let apart = || {
+            let (first, second) = rayon::join(|| time(1), || time(1));
+            (first + second) / 4.0
+        };
+        let [one, two, apart] = best(|| [time(1), time(2), apart()]);
+        println!(
+            "two threads over one, {name}: {:.2} ({one:.2} s and {two:.2} s); two separate programs: {:.2}",
+            one / two,
+            one / apart
+        );
     }
 }
 
