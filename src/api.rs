@@ -3,14 +3,14 @@
 use std::fmt;
 use std::path::PathBuf;
 
+use crate::analysis::study::Study;
 use crate::base::error::{Error, Result};
 use crate::base::stop::Stop;
 use crate::engine::roll::Kernel;
 use crate::experiment::Experiment;
 use crate::experiment::overrides::Override;
 use crate::experiment::point::Point;
-use crate::game::params::Param;
-use crate::report::study::Study;
+use crate::games::params::Param;
 use crate::report::{Report, check_plots};
 use crate::store::record::Extras;
 use crate::sweep::single::{Single, Solved};

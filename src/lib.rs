@@ -12,15 +12,25 @@
 // No module uses one that is listed below it.
 mod base;
 
-mod game;
+mod formula;
+
+mod model;
+
+mod plot;
 
 mod engine;
+
+mod games;
+
+mod job;
 
 mod experiment;
 
 mod store;
 
 mod sweep;
+
+mod analysis;
 
 mod report;
 

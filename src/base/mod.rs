@@ -7,4 +7,5 @@ pub mod source;
 pub mod stop;
 pub mod stream;
 pub mod terminal;
+pub mod text_table;
 pub mod words;

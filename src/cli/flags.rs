@@ -10,8 +10,8 @@ use crate::base::number::Number;
 use crate::base::terminal::warn;
 use crate::experiment::overrides::Override;
 use crate::experiment::point::Point;
-use crate::game::params::{Kind, Param};
-use crate::game::{GAME_NAMES, snakes};
+use crate::games::params::{Kind, Param};
+use crate::games::{GAME_NAMES, snakes};
 
 const MAX_THREADS: u64 = 1024;
 const POSITIONAL_GAME: &str = "GAME";

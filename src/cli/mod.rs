@@ -11,6 +11,7 @@ mod run;
 mod show;
 mod signals;
 mod sweep;
+mod view;
 
 use std::process::ExitCode;
 

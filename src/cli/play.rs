@@ -11,13 +11,14 @@ use crate::base::stop::Stop;
 use crate::base::stream::stream;
 use crate::base::terminal::{print, wrapped};
 use crate::base::words::{chance, counted, grouped};
+use crate::cli::view::job::heading;
 use crate::engine::exact::{Law, lasting};
 use crate::engine::roll::serial::{Event, Serial};
 use crate::engine::tally::Outcome;
-use crate::game::Rules;
-use crate::game::setup::{Job, Until};
-use crate::game::table::Table;
-use crate::report::job::heading;
+use crate::games::Rules;
+use crate::job::Job;
+use crate::model::simulation::Until;
+use crate::model::table::Table;
 
 const FRAME_SECONDS: f64 = 0.25;
 

@@ -4,9 +4,9 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 
+use crate::analysis::study::Study;
 use crate::base::error::{Error, Result};
 use crate::base::terminal::{print, warn};
-use crate::report::study::Study;
 use crate::store::folder::SUMMARY;
 
 /// Draw the plots and the page again from stored results; with several folders, compare them

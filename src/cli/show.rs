@@ -5,15 +5,15 @@ use std::path::PathBuf;
 use clap::Args;
 
 use super::output::Output;
+use crate::analysis::data::{Col, Row, resolve};
+use crate::analysis::labels::short_name;
+use crate::analysis::pool::{BETWEEN, POOLED, Pools};
+use crate::analysis::study::Study;
 use crate::base::error::Result;
 use crate::base::terminal::{print, say, wrapped};
+use crate::base::text_table::{Entry, TextTable};
 use crate::base::words::{counted, grouped};
 use crate::report::answer::{figure_columns, key_entry, plain_rows};
-use crate::report::data::{Col, Row, resolve};
-use crate::report::labels::short_name;
-use crate::report::pool::{BETWEEN, POOLED, Pools};
-use crate::report::study::Study;
-use crate::report::text_table::{Entry, TextTable};
 use crate::store::cell::Cell;
 use crate::store::results::Results;
 

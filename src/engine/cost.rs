@@ -2,8 +2,8 @@
 
 use super::exact::Moments;
 use super::roll::{self, Kernel};
-use crate::game::setup::{Method, Trial, Until};
-use crate::game::table::Table;
+use crate::model::simulation::{Method, Trial, Until};
+use crate::model::table::Table;
 
 /// Rough nanoseconds on one core.
 const PER_JOB: f64 = 20_000.0;

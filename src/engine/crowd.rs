@@ -11,8 +11,8 @@ use super::tally::Tally;
 use crate::base::error::Result;
 use crate::base::stop::Stop;
 use crate::base::stream::{Stream, stream};
-use crate::game::setup::{Trial, Until};
-use crate::game::table::{FINISHED, Table};
+use crate::model::simulation::{Trial, Until};
+use crate::model::table::{FINISHED, Table};
 
 /// Stands for the length of an unfinished token.
 const NEVER: u64 = u64::MAX;

@@ -12,8 +12,8 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use crate::base::error::Result;
 use crate::base::stop::Stop;
-use crate::game::setup::{Method, Trial};
-use crate::game::table::Table;
+use crate::model::simulation::{Method, Trial};
+use crate::model::table::Table;
 use roll::Kernel;
 use tally::Tally;
 

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use crate::game::table::{FINISHED, Move, Table};
+use crate::model::table::{FINISHED, Move, Table};
 
 /// Turns in the high half and rolls in the low, so that turns compare first.
 type Distance = u64;

@@ -5,7 +5,6 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::boards::Boards;
-use super::formula::Formula;
 use super::range::Range;
 use super::{Variable, find_variable, variable_names};
 use crate::base::error::{Error, Result};
@@ -13,9 +12,10 @@ use crate::base::node::{Data, Entry, Node};
 use crate::base::number::Number;
 use crate::base::source::Place;
 use crate::base::words::{grouped, shorten, suggest};
-use crate::game::die::Die;
-use crate::game::params::{Kind, Param, Preset};
-use crate::game::value::Value;
+use crate::formula::Formula;
+use crate::games::die::Die;
+use crate::games::params::{Kind, Param, Preset};
+use crate::games::value::Value;
 
 /// A formula whose names have been looked up.
 #[derive(Clone, Debug)]

@@ -8,9 +8,9 @@ use crate::base::error::Result;
 use crate::base::node::{Data, Node};
 use crate::base::source::Source;
 use crate::base::words::{shorten, suggest};
-use crate::game::snakes::board::{BUILT_IN, FixedBoard, RANDOM};
-use crate::game::snakes::file;
-use crate::game::value::Value;
+use crate::games::snakes::board::{BUILT_IN, FixedBoard, RANDOM};
+use crate::games::snakes::file;
+use crate::games::value::Value;
 
 #[derive(Default)]
 pub struct Boards {

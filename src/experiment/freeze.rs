@@ -9,7 +9,7 @@ use super::{Experiment, Variable, find_variable};
 use crate::base::error::{Error, Result};
 use crate::base::node::{Data, Node, plain_name};
 use crate::base::number::Number;
-use crate::game::params::Param;
+use crate::games::params::Param;
 
 pub const BOARDS_FOLDER: &str = "boards";
 

@@ -4,7 +4,6 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::axis::{Axis, Bound, Reader};
-use super::formula::RESERVED;
 use super::overrides::Override;
 use super::plot::presentation;
 use super::{Case, Experiment, Lengths, Variable, find_variable, variable_names};
@@ -12,7 +11,8 @@ use crate::base::error::{Error, Result};
 use crate::base::node::{Entry, Node};
 use crate::base::source::Source;
 use crate::base::words::{shorten, suggest};
-use crate::game::params::Param;
+use crate::formula::RESERVED;
+use crate::games::params::Param;
 
 pub const KEYS: [&str; 9] =
     ["name", "title", "grid", "vars", "case", "where", "over", "lengths", "plot"];

@@ -2,7 +2,6 @@
 
 mod axis;
 mod boards;
-pub mod formula;
 mod freeze;
 mod load;
 pub mod overrides;
@@ -19,7 +18,7 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 
 use crate::base::source::Source;
-use crate::game::params::Param;
+use crate::games::params::Param;
 pub use axis::Axis;
 use axis::Bound;
 pub use freeze::BOARDS_FOLDER;

@@ -3,12 +3,12 @@
 use std::sync::Arc;
 
 use super::axis::check_compared_words;
-use super::formula::Formula;
 use super::load::within_limit;
 use crate::base::error::Result;
 use crate::base::node::{Node, plain_name};
 use crate::base::source::{Place, Source};
 use crate::base::words::suggest;
+use crate::formula::Formula;
 
 pub const KEYS: [&str; 9] = ["kind", "x", "y", "color", "facet", "log", "across", "where", "title"];
 pub const KINDS: [&str; 5] = ["line", "scatter", "heatmap", "distribution", "survival"];

@@ -8,7 +8,6 @@ use std::sync::atomic::Ordering;
 use xxhash_rust::xxh3::xxh3_128;
 
 use super::axis::{Axis, Bound, Item};
-use super::formula::Operand;
 use super::overrides::Override;
 use super::{Case, Experiment, Variable};
 use crate::base::error::{Error, Result};
@@ -16,9 +15,10 @@ use crate::base::number::Number;
 use crate::base::source::{Place, Source};
 use crate::base::stream::{below, stream};
 use crate::base::words::listed;
-use crate::game::params::Param;
-use crate::game::value::{Settings, Value};
-use crate::game::{Input, game_named};
+use crate::formula::Operand;
+use crate::games::params::Param;
+use crate::games::value::{Settings, Value};
+use crate::games::{Input, game_named};
 
 #[derive(Clone, Debug)]
 pub struct Point {

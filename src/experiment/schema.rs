@@ -4,8 +4,8 @@ use serde_json::{Map, Value, json};
 
 use super::load::LENGTHS;
 use super::plot::{ACROSS, KINDS, LOGS};
-use crate::game::params::{Kind, Param};
-use crate::game::snakes::board::BUILT_IN;
+use crate::games::params::{Kind, Param};
+use crate::games::snakes::board::BUILT_IN;
 
 pub fn json_schema() -> Value {
     let parameters: Map<String, Value> =

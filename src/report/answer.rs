@@ -1,12 +1,12 @@
 //! The answer as a table: a row for each combination of the factors, summed up across seeds.
 
-use super::data::{Col, Groups, Row, thinned};
-use super::labels::short_name;
-use super::measure::{Measure, Spread};
-use super::study::Study;
-use super::text_table::{Entry, TextTable};
+use crate::analysis::data::{Col, Groups, Row, thinned};
+use crate::analysis::labels::short_name;
+use crate::analysis::measure::{Measure, Spread};
+use crate::analysis::study::Study;
 use crate::base::error::Result;
 use crate::base::terminal::wrapped;
+use crate::base::text_table::{Entry, TextTable};
 use crate::base::words::{counted, grouped};
 
 const SHORT_ROWS: usize = 20;

@@ -3,10 +3,10 @@
 use serde::Serialize;
 
 use super::Report;
-use super::data::{Col, EXPERIMENT, Groups, Row};
-use super::labels::{noun, setting};
-use super::measure::{Measure, Spread};
-use super::study::Study;
+use crate::analysis::data::{Col, EXPERIMENT, Groups, Row};
+use crate::analysis::labels::{noun, setting};
+use crate::analysis::measure::{Measure, Spread};
+use crate::analysis::study::Study;
 use crate::base::error::Result;
 use crate::base::words::{capitalized, chance, counted, figure};
 

@@ -1,34 +1,23 @@
 //! Rows → tables, plots and the page.
 
 pub mod answer;
-pub mod board;
-mod check;
-pub mod data;
-pub mod draw;
 mod figure;
 mod findings;
-mod fit;
-pub mod job;
-pub mod labels;
-mod measure;
 mod page;
-pub mod pool;
-pub mod preview;
-pub mod study;
-pub mod text_table;
 
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 
+use crate::analysis::check::Check;
+use crate::analysis::fit::Fits;
+use crate::analysis::study::Study;
 use crate::base::error::Result;
+use crate::plot;
 use crate::store::atomic;
 use crate::store::folder::{FITS, PAGE};
-use check::Check;
 use figure::Figure;
 pub use figure::check_plots;
-use fit::Fits;
-use study::Study;
 
 /// What follows from the rows, for the terminal and for the page.
 pub struct Report<'a> {
@@ -63,13 +52,13 @@ impl<'a> Report<'a> {
             .map(|(figure, number)| format!("{number:02}-{}", figure.slug))
             .collect();
         let save = |(figure, name): (&Figure, &String)| {
-            let svg = draw::figure(figure, draw::WIDE)?;
+            let svg = plot::figure(figure, plot::WIDE)?;
             atomic::write(&plots.join(format!("{name}.svg")), svg.as_bytes())?;
-            atomic::write(&plots.join(format!("{name}.png")), &draw::png(&svg)?)?;
+            atomic::write(&plots.join(format!("{name}.png")), &plot::png(&svg)?)?;
             Ok(page::Plot {
                 title: figure.title.clone(),
                 wide: svg,
-                narrow: draw::figure(figure, draw::NARROW)?,
+                narrow: plot::figure(figure, plot::NARROW)?,
             })
         };
         let drawn: Vec<page::Plot> =
@@ -93,7 +82,7 @@ fn remove_outdated(plots: &Path, current: &[String]) {
             path.extension().is_some_and(|extension| extension == "svg" || extension == "png");
         let is_ours = is_picture
             && std::fs::read_to_string(path.with_extension("svg"))
-                .is_ok_and(|svg| svg.contains(draw::SIGNATURE));
+                .is_ok_and(|svg| svg.contains(plot::SIGNATURE));
         let is_numbered =
             stem.split_once('-').is_some_and(|(number, _)| number.parse::<u8>().is_ok());
         if is_ours && is_numbered && !current.iter().any(|name| *name == stem) {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::game::value::Value;
+use crate::games::value::Value;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Type {

@@ -4,8 +4,8 @@ use super::cell::{Cell, Column, Type};
 use super::record::Record;
 use crate::engine::exact::PERCENTILES;
 use crate::experiment::point::Point;
-use crate::game::params::{Kind, Param};
-use crate::game::setup::JobId;
+use crate::games::params::{Kind, Param};
+use crate::model::simulation::JobId;
 
 pub struct Figure {
     pub name: &'static str,

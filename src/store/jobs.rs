@@ -15,7 +15,7 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::record::{Extras, Head, Record};
 use super::{FORMAT, atomic, check_format};
 use crate::base::error::{Context, Error, Result};
-use crate::game::setup::JobId;
+use crate::model::simulation::JobId;
 
 const MAGIC: &[u8; 8] = b"BSWPJOBS";
 const HEADER_BYTES: usize = MAGIC.len() + 4;

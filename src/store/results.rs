@@ -11,10 +11,10 @@ use super::parquet::Reader;
 use super::tables::{EXPERIMENT_KEY, FORMAT_KEY, GRID_KEY, GridShape};
 use crate::base::error::{Error, Result};
 use crate::base::source::Source;
-use crate::game::die::Die;
-use crate::game::params::{Kind, Param};
-use crate::game::snakes::board::{FixedBoard, Jump, RANDOM};
-use crate::game::value::{Settings, Value};
+use crate::games::die::Die;
+use crate::games::params::{Kind, Param};
+use crate::games::snakes::board::{FixedBoard, Jump, RANDOM};
+use crate::games::value::{Settings, Value};
 
 pub struct Results {
     pub folder: PathBuf,

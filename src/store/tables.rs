@@ -9,7 +9,7 @@ use super::folder::{Folder, JUMPS, LENGTHS, SUMMARY, frozen_files};
 use super::parquet::Writer;
 use crate::base::error::{Error, Result};
 use crate::experiment::{Experiment, Variable};
-use crate::game::snakes::board::Jump;
+use crate::games::snakes::board::Jump;
 
 pub const FORMAT_KEY: &str = "boardsweep.format";
 pub const VERSION_KEY: &str = "boardsweep.version";

@@ -10,7 +10,7 @@ use crate::base::error::Result;
 use crate::engine::Machine;
 use crate::engine::cost::Cost;
 use crate::experiment::Lengths;
-use crate::game::setup::Job;
+use crate::job::Job;
 use crate::store::jobs::encode;
 
 const SAMPLED_JOBS: usize = 32;

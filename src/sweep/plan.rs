@@ -10,8 +10,9 @@ use crate::base::stop::Stop;
 use crate::base::words::counted;
 use crate::experiment::Experiment;
 use crate::experiment::point::Point;
-use crate::game::params::Param;
-use crate::game::setup::{Job, JobId, job_id};
+use crate::games::params::Param;
+use crate::job::{Job, job_id};
+use crate::model::simulation::JobId;
 
 const POINTS_AT_ONCE: u32 = 1 << 14;
 

@@ -14,8 +14,8 @@ use crate::base::error::Result;
 use crate::engine::cost::Cost;
 use crate::engine::tally::Tally;
 use crate::engine::{Machine, share_out};
-use crate::game::params::Param;
-use crate::game::setup::Job;
+use crate::games::params::Param;
+use crate::job::Job;
 use crate::store::jobs::{Index, Writer};
 
 const FLUSH_EVERY: Duration = Duration::from_millis(800);

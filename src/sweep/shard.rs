@@ -6,7 +6,7 @@ use std::str::FromStr;
 use super::plan::Plan;
 use crate::base::error::{Error, Result};
 use crate::base::words::runs;
-use crate::game::setup::JobId;
+use crate::model::simulation::JobId;
 use crate::store::jobs::Index;
 
 pub const MAX_SHARDS: u32 = 100_000;

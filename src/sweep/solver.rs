@@ -6,8 +6,9 @@ use crate::engine::cost::Cost;
 use crate::engine::exact::{Law, Moments};
 use crate::engine::tally::Tally;
 use crate::engine::{Machine, simulate};
-use crate::game::setup::{Job, Method, Trial, Until};
-use crate::game::table::Table;
+use crate::job::Job;
+use crate::model::simulation::{Method, Trial, Until};
+use crate::model::table::Table;
 use crate::store::record::{Extras, Head, Record};
 
 /// A job that is predicted to take longer than this says so at its start.

@@ -4,8 +4,21 @@ use std::path::{Path, PathBuf};
 
 use crate::support::project;
 
-const ORDER: [&str; 8] =
-    ["base", "game", "engine", "experiment", "store", "sweep", "report", "cli"];
+const ORDER: [&str; 13] = [
+    "base",
+    "formula",
+    "model",
+    "plot",
+    "engine",
+    "games",
+    "job",
+    "experiment",
+    "store",
+    "sweep",
+    "analysis",
+    "report",
+    "cli",
+];
 
 fn sources(folder: &Path) -> Vec<PathBuf> {
     let paths = std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());

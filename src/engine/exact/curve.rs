@@ -3,7 +3,7 @@
 use super::moments::Moments;
 use super::tail::{Remainder, Tail};
 use super::turn::{Turn, dot};
-use crate::game::table::Table;
+use crate::model::table::Table;
 
 /// Turns between two attempts to close the tail.
 pub const BATCH: usize = 16;

@@ -5,8 +5,8 @@ use serde::{Deserialize, Serialize};
 use super::law::Law;
 use super::sums::Spread;
 use crate::engine::routes::fewest_turns;
-use crate::game::setup::Until;
-use crate::game::table::FINISHED;
+use crate::model::simulation::Until;
+use crate::model::table::FINISHED;
 
 pub const PERCENTILES: [u8; 5] = [25, 50, 75, 90, 99];
 

@@ -4,7 +4,7 @@
 //! of the next hub. What is left is a small dense chain among the hubs. As in [`super::System`], a
 //! pivot is the sum of the chances to leave, and nothing is subtracted.
 
-use crate::game::table::{FINISHED, Move, Table};
+use crate::model::table::{FINISHED, Move, Table};
 
 /// With more, the sparse elimination is as quick.
 const MOST_HUBS: usize = 63;

@@ -6,7 +6,7 @@ use super::system::System;
 use crate::base::error::{Error, Result};
 use crate::base::stream::Stream;
 use crate::base::words::{counted, grouped};
-use crate::game::table::{FINISHED, Move, Table};
+use crate::model::table::{FINISHED, Move, Table};
 
 /// Turns times states: 400 MB of chances.
 const MAX_CELLS: u64 = 50_000_000;

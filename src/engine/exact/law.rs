@@ -1,8 +1,8 @@
 //! The distribution of a game's length, from one token's: the least or the greatest of several.
 
 use super::curve::{BATCH, Curve, Point};
-use crate::game::setup::{Seating, Until};
-use crate::game::table::Table;
+use crate::model::simulation::{Seating, Until};
+use crate::model::table::Table;
 
 /// `lengths = "all"` goes on until less than this remains, or this many lengths are listed.
 const LISTED_REMAINDER: f64 = 1e-9;

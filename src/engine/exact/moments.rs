@@ -2,7 +2,7 @@
 
 use super::hubs::Hubs;
 use super::system::System;
-use crate::game::table::{FINISHED, Move, Table};
+use crate::model::table::{FINISHED, Move, Table};
 
 /// `raw[k][state]` is E[Tᵏ; the token finishes], so `raw[0]` is the chance to finish at all.
 pub struct Moments {
@@ -74,7 +74,7 @@ impl Moments {
 mod tests {
     use super::*;
     use crate::base::stream::{below, stream};
-    use crate::game::table::Face;
+    use crate::model::table::Face;
 
     #[test]
     fn both_eliminations_agree_on_random_tables() {

@@ -5,7 +5,7 @@
 
 use super::curve::{BATCH, Point};
 use super::law::Law;
-use crate::game::setup::Until;
+use crate::model::simulation::Until;
 
 /// What may be left out of the variance, as a share of it.
 const NEGLIGIBLE: f64 = 1e-10;

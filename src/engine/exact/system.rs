@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use crate::game::table::{FINISHED, Move, Table};
+use crate::model::table::{FINISHED, Move, Table};
 
 /// `I − Q` in factored form, where `Q` holds the moves among the states that can still finish.
 pub struct System {

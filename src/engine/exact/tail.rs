@@ -4,7 +4,7 @@
 use super::curve::Point;
 use super::moments::Moments;
 use super::turn::{Turn, dot};
-use crate::game::table::{FINISHED, Table};
+use crate::model::table::{FINISHED, Table};
 
 const MAX_SQUARED_STATES: usize = 2000;
 

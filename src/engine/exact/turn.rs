@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use super::shifts::{Aligned, LANES, add_shifts};
 use super::system::System;
-use crate::game::table::{FINISHED, Table};
+use crate::model::table::{FINISHED, Table};
 
 /// A distribution is a vector of slots: the finish, the traps, the states with a margin of zeros on
 /// either side, and spare slots in which mass waits while the rest moves.

@@ -6,7 +6,7 @@
 
 use super::lockstep::{Lanes, WORD};
 use crate::base::stream::seed;
-use crate::game::table::Table;
+use crate::model::table::Table;
 
 pub const GENERATORS: usize = 8;
 

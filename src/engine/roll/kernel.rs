@@ -7,7 +7,7 @@ use super::portable::{self, Portable};
 use super::{avx2::Avx2, avx512::Avx512, vector};
 use crate::base::error::{Error, Result};
 use crate::base::words::{listed, suggest};
-use crate::game::table::Table;
+use crate::model::table::Table;
 
 const VARIABLE: &str = "BOARDSWEEP_KERNEL";
 

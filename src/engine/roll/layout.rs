@@ -4,7 +4,7 @@
 //! wasted, are put at a round number, so that one comparison keeps those tokens where they are.
 
 use super::dice::DiceFormat;
-use crate::game::table::{FINISHED, Table};
+use crate::model::table::{FINISHED, Table};
 
 pub type ByteTable = [u8; 256];
 

@@ -11,7 +11,7 @@ use super::dice::{Dice, Generators};
 use crate::base::error::Result;
 use crate::base::stop::Stop;
 use crate::engine::tally::{Outcome, Tally};
-use crate::game::setup::{Trial, Until};
+use crate::model::simulation::{Trial, Until};
 
 /// Lanes to a word of bits.
 pub const WORD: usize = 64;

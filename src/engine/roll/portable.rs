@@ -2,7 +2,7 @@
 
 use super::dice::{DiceFormat, GENERATORS, Generators};
 use super::lockstep::{self, Lanes, Tile, WORD};
-use crate::game::table::{FINISHED, Table};
+use crate::model::table::{FINISHED, Table};
 
 pub const NAME: &str = "portable";
 

@@ -4,8 +4,8 @@
 use crate::base::error::Result;
 use crate::base::stream::{Stream, below};
 use crate::engine::tally::Outcome;
-use crate::game::setup::{Seating, Trial, Until};
-use crate::game::table::{FINISHED, Table};
+use crate::model::simulation::{Seating, Trial, Until};
+use crate::model::table::{FINISHED, Table};
 
 const MAX_PLAYERS: usize = 64;
 

@@ -7,12 +7,12 @@ use rand::{Rng, SeedableRng};
 
 use super::*;
 use crate::base::stream::{Stream, seed};
-use crate::game::die::Die;
-use crate::game::params::Param;
-use crate::game::setup::Job;
-use crate::game::snakes::board::FixedBoard;
-use crate::game::table::FINISHED;
-use crate::game::value::{Settings, Value};
+use crate::games::die::Die;
+use crate::games::params::Param;
+use crate::games::snakes::board::FixedBoard;
+use crate::games::value::{Settings, Value};
+use crate::job::Job;
+use crate::model::table::FINISHED;
 
 /// `name=value` pairs, over the classic board unless they give another.
 fn job(values: &str) -> Job {

@@ -1,16 +1,16 @@
 //! Simulation against the exact answer.
 
 use super::Request;
-use super::model::{Axis, Figure, Glyph, Panel, Point};
 use super::split::Split;
+use crate::analysis::check::Check;
+use crate::analysis::data::{Col, Groups, Row, thinned};
+use crate::analysis::labels::label;
+use crate::analysis::measure::Spread;
+use crate::analysis::study::Study;
 use crate::base::error::Result;
 use crate::base::words::counted;
-use crate::report::check::Check;
-use crate::report::data::{Col, Groups, Row, thinned};
-use crate::report::draw::palette::{ALARM, MUTED, PLAIN};
-use crate::report::labels::label;
-use crate::report::measure::Spread;
-use crate::report::study::Study;
+use crate::plot::model::{Axis, Figure, Glyph, Panel, Point};
+use crate::plot::palette::{ALARM, MUTED, PLAIN};
 
 /// Fewer jobs than this make no histogram.
 const FEWEST_FOR_HISTOGRAM: usize = 100;
@@ -143,7 +143,7 @@ pub fn convergence(study: &Study, games: &Col) -> Result<Option<Figure>> {
         (Glyph::Band, "middle half of the seeds".into()),
         (Glyph::Line, "expected median: 0.67 × sd / √games".into()),
     ];
-    figure.caption.extend(crate::report::measure::left_out(
+    figure.caption.extend(crate::analysis::measure::left_out(
         study,
         study.rows.iter().copied().filter(|row| !z.at(*row).is_finite()),
         study.rows.len(),

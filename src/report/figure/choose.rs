@@ -5,12 +5,12 @@ use rayon::prelude::*;
 use super::heatmap::{self, Shade};
 use super::lengths::Mixtures;
 use super::{Figure, Request, agreement, line, scaling, seats, spread};
+use crate::analysis::check::Check;
+use crate::analysis::data::{Col, EXPERIMENT, Groups};
+use crate::analysis::fit::Fits;
+use crate::analysis::measure::Measure;
+use crate::analysis::study::{Study, is_size};
 use crate::base::error::Result;
-use crate::report::check::Check;
-use crate::report::data::{Col, EXPERIMENT, Groups};
-use crate::report::fit::Fits;
-use crate::report::measure::Measure;
-use crate::report::study::{Study, is_size};
 
 const MOST_LINE_PLOTS: usize = 4;
 

@@ -2,16 +2,16 @@
 
 use std::collections::BTreeMap;
 
-use super::model::{Axis, ColorBar, Figure, Glyph, Scale};
 use super::split::Split;
 use super::{Request, slug};
+use crate::analysis::data::{Col, Groups, Row, compare};
+use crate::analysis::labels::{label, noun};
+use crate::analysis::measure::{Measure, Spread, quantile};
+use crate::analysis::study::Study;
 use crate::base::error::Result;
 use crate::base::words::{capitalized, counted, listed};
-use crate::report::data::{Col, Groups, Row, compare};
-use crate::report::draw::palette::Ramp;
-use crate::report::labels::{label, noun};
-use crate::report::measure::{Measure, Spread, quantile};
-use crate::report::study::Study;
+use crate::plot::model::{Axis, ColorBar, Figure, Glyph, Scale};
+use crate::plot::palette::Ramp;
 
 const MOST_BINS: usize = 30;
 const MOST_TILES: usize = 2400;
@@ -177,13 +177,4 @@ fn color_bar(mut values: Vec<f64>, name: &str, shade: Shade) -> (ColorBar, bool)
         ColorBar { axis: Axis { range: Some(range), ..axis }, ramp },
         most > range.1 || least < range.0 * (1.0 - 1e-9),
     )
-}
-
-impl ColorBar {
-    /// From 0 to 1 along the bar.
-    pub fn share(&self, value: f64) -> f64 {
-        let (low, high) = self.axis.range.unwrap_or((0.0, 1.0));
-        let along = |value: f64| if self.axis.scale == Scale::Log { value.ln() } else { value };
-        ((along(value) - along(low)) / (along(high) - along(low))).clamp(0.0, 1.0)
-    }
 }

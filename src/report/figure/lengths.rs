@@ -6,19 +6,20 @@ use std::collections::HashSet;
 use rayon::prelude::*;
 
 use super::Request;
-use super::model::{Axis, Figure, Glyph, Mark, Panel};
 use super::split::Split;
+use crate::analysis::data::{Row, thinned};
+use crate::analysis::measure::{Spread, left_out};
+use crate::analysis::pool::histograms;
+use crate::analysis::study::Study;
 use crate::base::error::Result;
 use crate::base::words::{chance, counted, figure as number, grouped};
 use crate::engine::exact::Law;
 use crate::engine::tally::Tally;
-use crate::game::setup::{Job, Seating};
-use crate::game::table::Table;
-use crate::report::data::{Row, thinned};
-use crate::report::draw::palette::Color;
-use crate::report::measure::{Spread, left_out};
-use crate::report::pool::histograms;
-use crate::report::study::Study;
+use crate::job::Job;
+use crate::model::simulation::Seating;
+use crate::model::table::Table;
+use crate::plot::model::{Axis, Figure, Glyph, Mark, Panel};
+use crate::plot::palette::Color;
 
 const MOST_JOBS_IN_SERIES: usize = 40;
 const MOST_JOBS: usize = 200;

@@ -1,15 +1,15 @@
 //! One column against another, summed up across seeds: lines for a numeric x, and dots for words.
 
-use super::model::{Axis, Figure, Glyph, Panel, Scale};
 use super::split::{Series, Split};
 use super::{Request, slug};
+use crate::analysis::data::{Col, Groups, Row, compare, thinned};
+use crate::analysis::labels::{label, noun};
+use crate::analysis::measure::{Measure, Spread, left_out};
+use crate::analysis::study::Study;
 use crate::base::error::Result;
 use crate::base::words::{capitalized, counted, figure as number, grouped};
-use crate::game::params::Param;
-use crate::report::data::{Col, Groups, Row, compare, thinned};
-use crate::report::labels::{label, noun};
-use crate::report::measure::{Measure, Spread, left_out};
-use crate::report::study::Study;
+use crate::games::params::Param;
+use crate::plot::model::{Axis, Figure, Glyph, Panel, Scale};
 
 const MOST_POINTS: usize = 300;
 const MOST_CATEGORIES: usize = 30;

@@ -5,7 +5,6 @@ mod choose;
 mod heatmap;
 mod lengths;
 mod line;
-pub mod model;
 mod scaling;
 mod scatter;
 mod seats;
@@ -14,18 +13,18 @@ mod spread;
 #[cfg(test)]
 mod tests;
 
-use super::check::Check;
-use super::data::{Col, Row, resolve};
-use super::fit::Fits;
-use super::study::Study;
+use crate::analysis::check::Check;
+use crate::analysis::data::{Col, Row, resolve};
+use crate::analysis::fit::Fits;
+use crate::analysis::study::Study;
 use crate::base::error::{Error, Result};
 use crate::base::source::Place;
 use crate::experiment::Experiment;
-use crate::experiment::formula::{Formula, Operand};
 use crate::experiment::plot::{ColumnName, PlotKind, PlotSpec};
+use crate::formula::{Formula, Operand};
+pub use crate::plot::model::Figure;
 use crate::store::cell::{Cell, Type};
 use crate::store::columns::summary_columns;
-pub use model::Figure;
 
 /// A plot's rows and columns, looked up.
 #[derive(Clone, Default)]
@@ -158,7 +157,7 @@ fn slug(words: &[&str]) -> String {
     let safe = |c: char| if c.is_ascii_alphanumeric() { c } else { '-' };
     words
         .iter()
-        .map(|word| super::labels::short_name(word))
+        .map(|word| crate::analysis::labels::short_name(word))
         .collect::<Vec<_>>()
         .join("-")
         .chars()

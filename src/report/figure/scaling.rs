@@ -1,19 +1,19 @@
 //! Length against size on log-log axes, with the fitted power laws and the plain game beside them.
 
 use super::Request;
-use super::model::{Axis, Figure, Glyph, Point};
 use super::split::{Series, Split};
+use crate::analysis::data::{Groups, Row, compare, thinned};
+use crate::analysis::fit::Fits;
+use crate::analysis::labels::label;
+use crate::analysis::measure::Measure;
+use crate::analysis::study::Study;
 use crate::base::error::Result;
 use crate::engine::exact::Law;
-use crate::game::game_named;
-use crate::game::params::Param;
-use crate::game::setup::Job;
-use crate::game::value::Settings;
-use crate::report::data::{Groups, Row, compare, thinned};
-use crate::report::fit::Fits;
-use crate::report::labels::label;
-use crate::report::measure::Measure;
-use crate::report::study::Study;
+use crate::games::game_named;
+use crate::games::params::Param;
+use crate::games::value::Settings;
+use crate::job::Job;
+use crate::plot::model::{Axis, Figure, Glyph, Point};
 
 const MOST_POINTS: usize = 60;
 const BASELINE_POINTS: usize = 12;

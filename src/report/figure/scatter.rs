@@ -1,16 +1,16 @@
 //! A point for each row.
 
 use super::line::Positions;
-use super::model::{Axis, ColorBar, Figure, Glyph};
 use super::split::Split;
 use super::{Request, slug};
+use crate::analysis::data::{Col, Groups, Row, thinned};
+use crate::analysis::labels::{label, noun};
+use crate::analysis::measure::{Measure, Spread, left_out};
+use crate::analysis::study::Study;
 use crate::base::error::Result;
 use crate::base::words::{capitalized, counted};
-use crate::report::data::{Col, Groups, Row, thinned};
-use crate::report::draw::palette::{MOST_COLORS, MUTED, Ramp};
-use crate::report::labels::{label, noun};
-use crate::report::measure::{Measure, Spread, left_out};
-use crate::report::study::Study;
+use crate::plot::model::{Axis, ColorBar, Figure, Glyph};
+use crate::plot::palette::{MOST_COLORS, MUTED, Ramp};
 
 const MOST_POINTS: usize = 2500;
 

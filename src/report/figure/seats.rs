@@ -1,12 +1,12 @@
 //! Each seat's chance to finish first, against a fair share.
 
-use super::model::{Axis, Figure, Glyph, Point};
 use super::split::Split;
 use super::{Request, line};
+use crate::analysis::data::{Row, thinned};
+use crate::analysis::measure::Spread;
+use crate::analysis::study::Study;
 use crate::base::error::Result;
-use crate::report::data::{Row, thinned};
-use crate::report::measure::Spread;
-use crate::report::study::Study;
+use crate::plot::model::{Axis, Figure, Glyph, Point};
 use crate::store::cell::Cell;
 
 const MOST_ROWS_IN_SERIES: usize = 2000;
@@ -56,11 +56,7 @@ pub fn figure(study: &Study) -> Result<Option<Figure>> {
     let mut figure = split.figure(|panel, series| {
         let (exact, simulated) = curves.next().unwrap_or_default();
         if panel.marks.is_empty() {
-            panel.add(
-                Glyph::Dashed,
-                crate::report::draw::palette::MUTED,
-                [(1.0, 0.0), (seats, 0.0)],
-            );
+            panel.add(Glyph::Dashed, crate::plot::palette::MUTED, [(1.0, 0.0), (seats, 0.0)]);
         }
         panel.add(
             if exact.is_empty() { Glyph::Diamond } else { Glyph::Ring },
@@ -82,7 +78,7 @@ pub fn figure(study: &Study) -> Result<Option<Figure>> {
     );
     let several: Vec<Row> =
         study.rows.iter().copied().filter(|row| players.at(*row) > 1.0).collect();
-    figure.caption.extend(crate::report::measure::left_out(
+    figure.caption.extend(crate::analysis::measure::left_out(
         study,
         several.iter().copied().filter(|row| !study.has_status(*row, "ok")),
         several.len(),

@@ -1,12 +1,12 @@
 //! Gives every factor that a plot does not otherwise show a colour or a panel.
 
 use super::Request;
-use super::model::{Figure, Panel};
+use crate::analysis::data::{Col, EXPERIMENT, Groups, Row, compare, thinned};
+use crate::analysis::labels::{settings, short_name};
+use crate::analysis::study::Study;
 use crate::base::words::{counted, grouped, listed};
-use crate::report::data::{Col, EXPERIMENT, Groups, Row, compare, thinned};
-use crate::report::draw::palette::{self, Color};
-use crate::report::labels::{settings, short_name};
-use crate::report::study::Study;
+use crate::plot::model::{Figure, Panel};
+use crate::plot::palette::{self, Color};
 
 const MOST_PANELS: usize = 9;
 

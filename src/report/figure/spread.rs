@@ -2,14 +2,14 @@
 
 use super::Request;
 use super::line::{self, Positions};
-use super::model::{Axis, Figure, Glyph, Panel};
+use crate::analysis::data::{Col, Groups, Row, thinned};
+use crate::analysis::labels::label;
+use crate::analysis::measure::Measure;
+use crate::analysis::study::Study;
 use crate::base::error::Result;
 use crate::base::words::counted;
-use crate::report::data::{Col, Groups, Row, thinned};
-use crate::report::draw::palette::PLAIN;
-use crate::report::labels::label;
-use crate::report::measure::Measure;
-use crate::report::study::Study;
+use crate::plot::model::{Axis, Figure, Glyph, Panel};
+use crate::plot::palette::PLAIN;
 
 const MOST_BOXES: usize = 25;
 const MOST_DOTS: usize = 1500;
@@ -40,7 +40,7 @@ pub fn figure(study: &Study, x: Option<&Col>) -> Result<Option<Figure>> {
     if x.is_some() || request.rows.len() > MOST_NAMED {
         figure.caption.extend(mean.left_out(&request.rows));
     }
-    if matches!(figure.x.scale, super::model::Scale::Categories(_)) {
+    if matches!(figure.x.scale, crate::plot::model::Scale::Categories(_)) {
         figure.flip();
     }
     Ok(Some(Figure {
@@ -58,7 +58,7 @@ fn by_factor(request: &Request, mean: &Measure<'_>, x: &Col) -> Figure {
     let shown: Vec<&[Row]> =
         groups.iter().filter(|rows| positions.at(rows[0]).is_finite()).collect();
     let axis = positions.axis(None);
-    let is_log = axis.scale == super::model::Scale::Log;
+    let is_log = axis.scale == crate::plot::model::Scale::Log;
     let along =
         |rows: &[Row]| if is_log { positions.at(rows[0]).ln() } else { positions.at(rows[0]) };
     let gap = shown

@@ -1,7 +1,7 @@
 //! The numbers behind the plots, against closed forms and published figures.
 
-use super::model::{Glyph, Point, Scale};
 use super::*;
+use crate::plot::model::{Glyph, Point, Scale};
 
 fn figures(experiment: &str) -> Vec<Figure> {
     let folder = tempfile::tempdir().unwrap();
@@ -111,7 +111,7 @@ fn a_pooled_curve_mixes_the_boards() {
         .unwrap()
         .0
         .settings;
-        let job = crate::game::setup::Job::new(&settings).unwrap();
+        let job = crate::job::Job::new(&settings).unwrap();
         crate::engine::exact::Law::new(&job.rules.table(), job.trial.seating)
             .over(line[20].0)
             .unwrap()

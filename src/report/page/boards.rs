@@ -2,16 +2,16 @@
 
 use serde::Serialize;
 
+use crate::analysis::data::{Col, Groups, Row, thinned};
+use crate::analysis::labels::arguments;
+use crate::analysis::measure::Measure;
+use crate::analysis::study::{Study, is_size};
 use crate::base::error::Result;
 use crate::base::words::{counted, figure};
 use crate::experiment::BOARDS_FOLDER;
-use crate::game::params::{Param, Role};
-use crate::game::setup::Job;
-use crate::report::data::{Col, Groups, Row, thinned};
-use crate::report::draw::board::picture;
-use crate::report::labels::arguments;
-use crate::report::measure::Measure;
-use crate::report::study::{Study, is_size};
+use crate::games::params::{Param, Role};
+use crate::games::snakes::picture::picture;
+use crate::job::Job;
 
 #[derive(Serialize)]
 pub struct Gallery {

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::Report;
 use super::answer::{Answer, plain_rows};
-use super::data::{Col, Groups, Row};
+use crate::analysis::data::{Col, Groups, Row};
 use crate::base::error::{Error, Result};
 use crate::base::words::{counted, magnitude, shell_word, shorten};
 use crate::store::folder::EXPERIMENT;

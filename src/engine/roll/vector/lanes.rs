@@ -7,7 +7,7 @@ use super::{Vector, lanes_of};
 use crate::engine::roll::dice::{DiceFormat, Generators};
 use crate::engine::roll::layout::{self, Layout};
 use crate::engine::roll::lockstep::{self, Lanes, Tile, WORD};
-use crate::game::table::Table;
+use crate::model::table::Table;
 
 /// `None` if the table has no vector path.
 pub fn lanes<V: Vector>(cpu: V, table: &Table, format: &DiceFormat) -> Option<Box<dyn Lanes>> {

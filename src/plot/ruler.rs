@@ -3,7 +3,7 @@
 use super::canvas::Font;
 use crate::base::number::round_to_digits;
 use crate::base::words::grouped;
-use crate::report::figure::model::{Axis, Scale};
+use crate::plot::model::{Axis, Scale};
 
 #[derive(Clone, Debug)]
 pub struct Ruler<'a> {

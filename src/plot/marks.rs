@@ -3,7 +3,7 @@
 use super::canvas::{Canvas, Pixel};
 use super::palette::{Color, WHITE};
 use super::ruler::Ruler;
-use crate::report::figure::model::{Glyph, Mark};
+use crate::plot::model::{Glyph, Mark};
 
 /// Marks are painted from the lowest layer up, so that bands never cover lines.
 pub fn layer(glyph: Glyph) -> u8 {

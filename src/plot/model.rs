@@ -1,6 +1,6 @@
 //! A plot as data: what is shown, and nothing of how it is laid out.
 
-use crate::report::draw::palette::{Color, Ramp};
+use crate::plot::palette::{Color, Ramp};
 
 pub type Point = (f64, f64);
 
@@ -89,6 +89,15 @@ impl Panel {
 pub struct ColorBar {
     pub axis: Axis,
     pub ramp: Ramp,
+}
+
+impl ColorBar {
+    /// From 0 to 1 along the bar.
+    pub fn share(&self, value: f64) -> f64 {
+        let (low, high) = self.axis.range.unwrap_or((0.0, 1.0));
+        let along = |value: f64| if self.axis.scale == Scale::Log { value.ln() } else { value };
+        ((along(value) - along(low)) / (along(high) - along(low))).clamp(0.0, 1.0)
+    }
 }
 
 #[derive(Clone, Debug, Default)]

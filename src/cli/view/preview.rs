@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use super::text_table::{Entry, TextTable};
 use crate::base::error::Result;
 use crate::base::terminal::wrapped;
+use crate::base::text_table::{Entry, TextTable};
 use crate::base::words::{counted, duration, figure, grouped, shorten};
 use crate::experiment::{Axis, Variable};
 use crate::sweep::Sweep;

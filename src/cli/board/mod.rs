@@ -1,5 +1,7 @@
 //! `boardsweep board`
 
+mod facts;
+
 use std::path::PathBuf;
 
 use clap::Args;
@@ -8,15 +10,15 @@ use super::flags::{self, JobFlags};
 use super::output::{Output, takes_stdout};
 use crate::base::error::{Error, Result};
 use crate::base::terminal::print;
+use crate::cli::view::job::heading;
 use crate::engine::exact::turn::Turn;
-use crate::game::Rules;
-use crate::game::snakes::file;
-use crate::game::snakes::rules::Snakes;
-use crate::game::table::Table;
-use crate::report::board::Facts;
-use crate::report::draw::board::picture;
-use crate::report::job::heading;
+use crate::games::Rules;
+use crate::games::snakes::file;
+use crate::games::snakes::picture::picture;
+use crate::games::snakes::rules::Snakes;
+use crate::model::table::Table;
 use crate::store::cell::Cell;
+use facts::Facts;
 
 /// Draw a board, and tell its shortest games and what each jump does
 #[derive(Args)]

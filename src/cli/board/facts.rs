@@ -5,17 +5,17 @@ use std::collections::HashMap;
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::text_table::{Entry, TextTable};
 use crate::base::terminal::{self, wrapped};
+use crate::base::text_table::{Entry, TextTable};
 use crate::base::words::{chance, counted, figure, grouped};
 use crate::engine::exact::turn::Turn;
 use crate::engine::exact::{Law, Moments, System};
 use crate::engine::routes::{Routes, fewest_turns};
-use crate::game::Rules;
-use crate::game::setup::Seating;
-use crate::game::snakes::board::{Jump, Plan};
-use crate::game::snakes::rules::Snakes;
-use crate::game::table::Table;
+use crate::games::Rules;
+use crate::games::snakes::board::{Jump, Plan};
+use crate::games::snakes::rules::Snakes;
+use crate::model::simulation::Seating;
+use crate::model::table::Table;
 
 /// Removing a jump means solving the board again, which is done for at most this many.
 const MOST_REMOVALS: usize = 500;

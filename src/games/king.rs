@@ -1,10 +1,10 @@
 //! The wandering king: random moves on a grid, until one leaves it.
 
 use super::params::Param;
-use super::table::{FINISHED, Face, Move, Table};
 use super::value::{Settings, Value};
 use super::{Game, Input, Rules};
 use crate::base::error::Result;
+use crate::model::table::{FINISHED, Face, Move, Table};
 
 pub const NAME: &str = "king";
 

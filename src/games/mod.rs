@@ -3,17 +3,15 @@
 pub mod die;
 mod king;
 pub mod params;
-pub mod setup;
 pub mod snakes;
-pub mod table;
 pub mod value;
 
 use crate::base::error::Result;
 use crate::base::source::Place;
 use crate::base::words::runs;
+use crate::model::table::Table;
 use params::Param;
 use snakes::board::Jump;
-use table::Table;
 use value::{Settings, Value};
 
 /// Every game. The first is the default.

@@ -1,10 +1,10 @@
-//! Figures and boards → SVG and PNG.
+//! Figures → SVG and PNG.
 
-pub mod board;
-mod canvas;
+pub mod canvas;
 mod layout;
 mod legend;
 mod marks;
+pub mod model;
 pub mod palette;
 mod raster;
 mod ruler;

@@ -5,7 +5,7 @@ use super::rules::Snakes;
 use crate::base::error::{Error, Result};
 use crate::base::stream::{Stream, below, stream};
 use crate::base::words::counted;
-use crate::game::Rules;
+use crate::games::Rules;
 
 const MAX_DRAWS: u32 = 1000;
 

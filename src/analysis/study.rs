@@ -10,7 +10,7 @@ use crate::base::words::listed;
 use crate::experiment::overrides::Override;
 use crate::experiment::plot::{PlotSpec, presentation};
 use crate::experiment::point::Point;
-use crate::game::params::{Param, Role};
+use crate::games::params::{Param, Role};
 use crate::store::results::Results;
 
 pub struct Study {

@@ -4,7 +4,7 @@ use super::canvas::{Anchor, Canvas, Font, Pixel};
 use super::marks::paint;
 use super::palette::{Color, MUTED};
 use super::ruler::Ruler;
-use crate::report::figure::model::{ColorBar, Figure, Glyph, Scale};
+use crate::plot::model::{ColorBar, Figure, Glyph, Scale};
 
 const SAMPLE: f64 = 20.0;
 const ROW: f64 = 20.0;

@@ -7,7 +7,7 @@ use super::ruler::Ruler;
 use super::{WIDE, legend, marks};
 use crate::base::error::Result;
 use crate::base::words::shorten;
-use crate::report::figure::model::{Figure, Glyph, Panel, Point, Scale};
+use crate::plot::model::{Figure, Glyph, Panel, Point, Scale};
 
 const PANEL_GAP: f64 = 22.0;
 const PANEL_TITLE: Font = Font { is_bold: true, ..Font::SMALL };
@@ -105,7 +105,7 @@ fn panels(
         (_, true) => 140.0,
     };
     let ruler = |axis, coordinate: fn(&Point) -> f64, is_amount: bool| {
-        let axis: &crate::report::figure::model::Axis = axis;
+        let axis: &crate::plot::model::Axis = axis;
         Ruler::new(
             axis,
             extent(figure, coordinate, axis.scale == Scale::Log).into_iter(),

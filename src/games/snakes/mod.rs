@@ -2,6 +2,7 @@
 
 pub mod board;
 pub mod file;
+pub mod picture;
 mod random;
 pub mod rules;
 

@@ -12,7 +12,7 @@ use super::board::{FixedBoard, Jump};
 use crate::base::error::{Error, Result};
 use crate::base::node::Node;
 use crate::base::source::{Place, Source};
-use crate::game::params::MAX_SQUARES;
+use crate::games::params::MAX_SQUARES;
 use vocabulary::Direction;
 
 pub fn parse(source: &Arc<Source>, label: &str) -> Result<FixedBoard> {

@@ -1,9 +1,9 @@
 //! A Snakes & Ladders board as a picture.
 
-use super::canvas::{Anchor, Canvas, Font, Pixel, svg};
-use super::palette::{Color, INK, MUTED, WHITE};
 use crate::base::error::Result;
-use crate::game::snakes::board::{Jump, Plan};
+use crate::games::snakes::board::{Jump, Plan};
+use crate::plot::canvas::{Anchor, Canvas, Font, Pixel, svg};
+use crate::plot::palette::{Color, INK, MUTED, WHITE};
 
 const LADDER: Color = Color(0x0072b2);
 const SNAKE: Color = Color(0xd55e00);

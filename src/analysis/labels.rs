@@ -2,9 +2,9 @@
 
 use super::data::{Col, EXPERIMENT, Row};
 use crate::base::words::{capitalized, counted, shell_word};
-use crate::game::params::{Param, Role};
-use crate::game::snakes::board::BUILT_IN;
-use crate::game::value::{Settings, Value};
+use crate::games::params::{Param, Role};
+use crate::games::snakes::board::BUILT_IN;
+use crate::games::value::{Settings, Value};
 use crate::store::columns::FIGURES;
 
 /// For an axis, with its unit.

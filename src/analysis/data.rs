@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use crate::base::error::{Error, Result};
 use crate::base::number::Number;
 use crate::base::words::{abridge, figure, shorten, suggest};
-use crate::game::value::Settings;
+use crate::games::value::Settings;
 use crate::store::cell::{Cell, Column as Stored, Type};
 use crate::store::results::Results;
 

@@ -1,10 +1,10 @@
 //! One job as readable text: each exact figure beside its simulated one.
 
-use super::text_table::{Entry, TextTable};
 use crate::base::terminal::{self, wrapped};
+use crate::base::text_table::{Entry, TextTable};
 use crate::base::words::{capitalized, chance, counted, duration, figure, grouped, shorten};
-use crate::game::params::{Param, Role};
-use crate::game::value::{Settings, Value};
+use crate::games::params::{Param, Role};
+use crate::games::value::{Settings, Value};
 use crate::store::record::Record;
 use crate::sweep::single::Solved;
 

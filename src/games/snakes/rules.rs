@@ -5,11 +5,11 @@ use std::sync::Arc;
 use super::board::Jump;
 use super::random::Recipe;
 use crate::base::error::{Error, Kind, Result};
-use crate::game::Rules;
-use crate::game::die::Die;
-use crate::game::params::Param;
-use crate::game::table::{FINISHED, Face, Move, Table};
-use crate::game::value::{Settings, Value};
+use crate::games::Rules;
+use crate::games::die::Die;
+use crate::games::params::Param;
+use crate::games::value::{Settings, Value};
+use crate::model::table::{FINISHED, Face, Move, Table};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Overshoot {
@@ -261,7 +261,7 @@ impl Rules for Snakes {
     fn name_states(&self, states: &[u32]) -> String {
         let squares: Vec<u32> =
             states.iter().copied().filter(|state| *state < self.squares).collect();
-        crate::game::name_squares(&squares)
+        crate::games::name_squares(&squares)
     }
 
     fn jumps(&self) -> &[Jump] {

@@ -1,0 +1,4 @@
+//! Results as text for a terminal.
+
+pub mod job;
+pub mod preview;

@@ -1,0 +1,4 @@
+//! A game as the engines see it: its table of moves, its players, and what to simulate.
+
+pub mod simulation;
+pub mod table;

@@ -1,0 +1,47 @@
+//! Who plays, and what is simulated.
+
+use std::fmt;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct JobId(pub [u64; 2]);
+
+impl fmt::Display for JobId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:016x}{:016x}", self.0[0], self.0[1])
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Until {
+    First,
+    All,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Seating {
+    pub players: usize,
+    pub until: Until,
+    /// Tokens send each other back to the start, so they are not independent.
+    pub bump: bool,
+}
+
+impl Seating {
+    pub const SOLO: Self = Self { players: 1, until: Until::First, bump: false };
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Method {
+    Roll,
+    Crowd,
+}
+
+/// What to simulate.
+#[derive(Clone, Copy, Debug)]
+pub struct Trial {
+    pub seating: Seating,
+    pub games: u64,
+    pub method: Method,
+    pub max_rounds: u64,
+    /// Seeds the dice, so that no two jobs share them.
+    pub key: JobId,
+}
