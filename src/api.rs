@@ -125,7 +125,7 @@ impl Sweep {
             kernel: Kernel::choose()?,
             stop: Stop::default(),
         };
-        let sweep = sweep::Sweep::prepare(experiment, &out.into(), options)?;
+        let sweep = sweep::PreparedSweep::prepare(experiment, &out.into(), options)?;
         sweep.plan.warnings.iter().for_each(|warning| crate::base::terminal::warn(warning));
         sweep.run(None)?;
         let folder = sweep.folder.0;

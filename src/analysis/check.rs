@@ -6,7 +6,7 @@ use super::data::Row;
 use super::measure::Spread;
 use super::study::Study;
 use crate::base::error::Result;
-use crate::base::words::{counted, figure};
+use crate::base::words::{counted, significant};
 
 /// The chance that a correct sweep has any job flagged.
 const FALSE_ALARM: f64 = 0.001;
@@ -54,7 +54,7 @@ impl Check {
             count => format!(
                 "over {jobs}, z has mean {:.2} and sd {}",
                 spread.mean,
-                figure((squares / (count - 1) as f64).sqrt(), 3)
+                significant((squares / (count - 1) as f64).sqrt(), 3)
             ),
         };
         Some(format!("The simulation agrees with the exact answer: {detail}."))

@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use crate::base::error::{Error, Result};
 use crate::base::number::Number;
-use crate::base::words::{abridge, figure, shorten, suggest};
+use crate::base::words::{abridge, shorten, significant, suggest};
 use crate::games::value::Settings;
 use crate::store::cell::{Cell, Column as Stored, Type};
 use crate::store::results::Results;
@@ -63,19 +63,19 @@ impl Column {
             None if self.name.starts_with("var_") && value.fract() != 0.0 => {
                 Number::from(value).to_string()
             }
-            None => figure(value, 4),
+            None => significant(value, 4),
         }
     }
 }
 
-pub struct Data {
+pub struct Dataset {
     pub sets: Vec<Results>,
     /// The first row of each set, and the end of the last.
     starts: Vec<usize>,
     loaded: Mutex<HashMap<String, Col>>,
 }
 
-impl Data {
+impl Dataset {
     pub fn new(sets: Vec<Results>) -> Result<Self> {
         let mut starts: Vec<usize> = vec![0];
         for (index, set) in sets.iter().enumerate() {

@@ -28,7 +28,7 @@ struct Level {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub struct Estimate {
+pub struct Exponent {
     pub value: f64,
     /// 95%. `None` where seeds make no difference.
     pub interval: Option<(f64, f64)>,
@@ -36,9 +36,9 @@ pub struct Estimate {
 
 #[derive(Clone, Debug)]
 pub struct PowerLaw {
-    pub exponent: Estimate,
+    pub exponent: Exponent,
     /// Over the largest third of the sizes.
-    pub local_exponent: Estimate,
+    pub local_exponent: Exponent,
     pub coefficient: f64,
     /// The greatest relative distance of a median from the law.
     pub worst_miss: f64,
@@ -80,8 +80,8 @@ impl PowerLaw {
             miss.exp_m1().abs() > TOLERATED_MISS && miss.abs() > NOISE_IN_SDS * noise
         };
         Some(Self {
-            exponent: Estimate::new(slope, resamples.iter().map(|it| it.0.1)),
-            local_exponent: Estimate::new(local, resamples.iter().map(|it| it.1)),
+            exponent: Exponent::new(slope, resamples.iter().map(|it| it.0.1)),
+            local_exponent: Exponent::new(local, resamples.iter().map(|it| it.1)),
             coefficient: intercept.exp(),
             worst_miss: misses.iter().map(|miss| miss.exp_m1().abs()).fold(0.0, f64::max),
             fits_well: !misses.iter().enumerate().any(is_real_miss),
@@ -91,7 +91,7 @@ impl PowerLaw {
     }
 }
 
-impl Estimate {
+impl Exponent {
     fn new(value: f64, resamples: impl Iterator<Item = f64>) -> Self {
         let mut resamples: Vec<f64> = resamples.filter(|it| it.is_finite()).collect();
         resamples.sort_by(f64::total_cmp);
@@ -100,7 +100,7 @@ impl Estimate {
     }
 }
 
-impl std::fmt::Display for Estimate {
+impl std::fmt::Display for Exponent {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         write!(f, "{:.2}", self.value)?;
         self.interval.map_or(Ok(()), |(low, high)| write!(f, " ({low:.2} to {high:.2})"))
@@ -234,12 +234,12 @@ impl Fits {
         columns.extend(reals.map(|name| Column::new(name, Type::Real)));
         columns.extend([
             Column::new("fits_well", Type::Flag),
-            Column::new("sizes", Type::Whole),
-            Column::new("seeds", Type::Whole),
+            Column::new("sizes", Type::Integer),
+            Column::new("seeds", Type::Integer),
         ]);
         let mut writer = Writer::new(path, columns, &version_metadata())?;
         for (index, (row, law)) in self.series.iter().enumerate() {
-            let estimate = |it: Estimate| {
+            let estimate = |it: Exponent| {
                 [Some(it.value), it.interval.map(|it| it.0), it.interval.map(|it| it.1)]
                     .map(Cell::from)
             };

@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashSet};
 use std::path::PathBuf;
 
-use super::data::{Col, Data, EXPERIMENT, Groups, Row, compare, thinned};
+use super::data::{Col, Dataset, EXPERIMENT, Groups, Row, compare, thinned};
 use super::labels::short_name;
 use crate::base::error::Result;
 use crate::base::words::listed;
@@ -14,7 +14,7 @@ use crate::games::params::{Param, Role};
 use crate::store::results::Results;
 
 pub struct Study {
-    pub data: Data,
+    pub data: Dataset,
     pub rows: Vec<Row>,
     pub title: String,
     pub plots: Vec<PlotSpec>,
@@ -31,8 +31,9 @@ pub struct Study {
 
 impl Study {
     pub fn open(folders: &[PathBuf]) -> Result<Self> {
-        let data =
-            Data::new(folders.iter().map(|folder| Results::open(folder)).collect::<Result<_>>()?)?;
+        let data = Dataset::new(
+            folders.iter().map(|folder| Results::open(folder)).collect::<Result<_>>()?,
+        )?;
         let names: Vec<String> = (0..data.sets.len()).map(|set| data.set_name(set)).collect();
         let (title, plots) = if let [only] = &data.sets[..] {
             presentation(&only.experiment)?
@@ -270,7 +271,7 @@ fn shared_rows(factor: &Col, sets: &[Vec<Row>]) -> Vec<Row> {
 }
 
 /// The columns of the parameters and the vars.
-fn variables(data: &Data) -> Vec<String> {
+fn variables(data: &Dataset) -> Vec<String> {
     let is_variable = |name: &String| Param::named(name).is_some() || name.starts_with("var_");
     data.stored_columns().into_iter().map(|column| column.name).filter(is_variable).collect()
 }

@@ -89,8 +89,8 @@ impl Node {
         }
     }
 
-    pub fn whole(&self, what: &str) -> Result<i64> {
-        self.number().and_then(Number::whole).ok_or_else(|| self.not_a(what, "a whole number"))
+    pub fn integer(&self, what: &str) -> Result<i64> {
+        self.number().and_then(Number::integer).ok_or_else(|| self.not_a(what, "a whole number"))
     }
 
     pub fn not_a(&self, what: &str, wanted: &str) -> Error {
@@ -192,7 +192,7 @@ fn toml_node(source: &Arc<Source>, value: &Spanned<DeValue<'_>>) -> Result<Node>
         DeValue::String(text) => Data::Text(text.to_string()),
         DeValue::Integer(digits) if digits.radix() == 10 => number(digits.as_str(), &place)?,
         DeValue::Integer(digits) => i64::from_str_radix(digits.as_str(), digits.radix())
-            .map(|whole| Data::Number(Number::Whole(whole)))
+            .map(|integer| Data::Number(Number::Integer(integer)))
             .map_err(|_| Error::input("this number is too large").at(&place))?,
         DeValue::Float(digits) => number(digits.as_str(), &place)?,
         DeValue::Boolean(flag) => Data::Flag(*flag),

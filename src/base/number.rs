@@ -7,7 +7,7 @@ const LARGEST_EXACT_FLOAT: f64 = (1u64 << 53) as f64;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Number {
-    Whole(i64),
+    Integer(i64),
     Real(f64),
 }
 
@@ -20,21 +20,21 @@ impl Number {
         }
         let plain = text.replace('_', "").replace('−', "-");
         match plain.parse::<i64>() {
-            Ok(whole) => Some(Self::Whole(whole)),
+            Ok(integer) => Some(Self::Integer(integer)),
             Err(_) => plain.parse::<f64>().ok().filter(|x| x.is_finite()).map(Self::from),
         }
     }
 
     pub fn real(self) -> f64 {
         match self {
-            Self::Whole(whole) => whole as f64,
+            Self::Integer(integer) => integer as f64,
             Self::Real(real) => real,
         }
     }
 
-    pub fn whole(self) -> Option<i64> {
+    pub fn integer(self) -> Option<i64> {
         match self {
-            Self::Whole(whole) => Some(whole),
+            Self::Integer(integer) => Some(integer),
             Self::Real(_) => None,
         }
     }
@@ -43,7 +43,7 @@ impl Number {
 impl From<f64> for Number {
     fn from(real: f64) -> Self {
         if real.fract() == 0.0 && real.abs() <= LARGEST_EXACT_FLOAT {
-            Self::Whole(real as i64)
+            Self::Integer(real as i64)
         } else {
             Self::Real(real)
         }
@@ -53,7 +53,7 @@ impl From<f64> for Number {
 impl fmt::Display for Number {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Whole(whole) => write!(f, "{whole}"),
+            Self::Integer(integer) => write!(f, "{integer}"),
             Self::Real(real) => write!(f, "{real:?}"),
         }
     }

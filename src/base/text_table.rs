@@ -4,32 +4,35 @@ use console::{Alignment, measure_text_width, pad_str};
 use serde::Serialize;
 
 use crate::base::terminal;
-use crate::base::words::figure;
+use crate::base::words::significant;
 
 const GAP: &str = "  ";
 
 #[derive(Clone, Debug, Serialize)]
-pub struct Entry {
+pub struct TextCell {
     pub text: String,
     /// What it sorts by, if not by its text.
     pub number: Option<f64>,
 }
 
-impl Entry {
+impl TextCell {
     pub fn text(text: impl Into<String>) -> Self {
         Self { text: text.into(), number: None }
     }
 
     pub fn figure(value: Option<f64>, digits: usize) -> Self {
         let value = value.unwrap_or(f64::NAN);
-        Self { text: figure(value, digits), number: (!value.is_nan()).then(|| value.min(f64::MAX)) }
+        Self {
+            text: significant(value, digits),
+            number: (!value.is_nan()).then(|| value.min(f64::MAX)),
+        }
     }
 }
 
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct TextTable {
     pub headers: Vec<String>,
-    pub rows: Vec<Vec<Entry>>,
+    pub rows: Vec<Vec<TextCell>>,
     /// How many leading columns say what a row is.
     pub keys: usize,
 }

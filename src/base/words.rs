@@ -24,7 +24,7 @@ pub fn counted(count: impl ToString, noun: &str) -> String {
 
 /// A figure to `digits` significant digits. Whole digits are never dropped, nor zeros added to a
 /// whole number.
-pub fn figure(x: f64, digits: usize) -> String {
+pub fn significant(x: f64, digits: usize) -> String {
     let size = x.abs();
     if x.is_nan() {
         "–".into()
@@ -45,11 +45,11 @@ pub fn figure(x: f64, digits: usize) -> String {
 /// A chance as a percentage, or as "1 in n" once that reads better.
 pub fn chance(p: f64) -> String {
     if p > 0.0 && p < 0.01 {
-        format!("1 in {}", figure(round_to_digits(1.0 / p, 5), 4))
+        format!("1 in {}", significant(round_to_digits(1.0 / p, 5), 4))
     } else if p < 1.0 && p > 0.9999 {
         "over 99.99%".into()
     } else {
-        format!("{}%", figure(100.0 * p, 4))
+        format!("{}%", significant(100.0 * p, 4))
     }
 }
 
@@ -62,14 +62,16 @@ pub fn duration(seconds: f64) -> String {
         ..63_115_200.0 => (seconds / 86_400.0, "days"),
         _ => (seconds / 31_557_600.0, "years"),
     };
-    format!("{} {unit}", figure(amount, 2))
+    format!("{} {unit}", significant(amount, 2))
 }
 
 /// `2.5 million`.
 pub fn magnitude(count: f64) -> String {
     let scales = [(1e12, "trillion"), (1e9, "billion"), (1e6, "million")];
     match scales.into_iter().find(|(scale, _)| count >= *scale) {
-        Some((scale, name)) => format!("{} {name}", figure(round_to_digits(count / scale, 3), 3)),
+        Some((scale, name)) => {
+            format!("{} {name}", significant(round_to_digits(count / scale, 3), 3))
+        }
         None => grouped(count.round() as u64),
     }
 }
@@ -165,7 +167,7 @@ mod tests {
             (1.744_06e-7, "1.744e-7"),
         ];
         for (x, text) in cases {
-            assert_eq!(figure(x, 4), text);
+            assert_eq!(significant(x, 4), text);
         }
         assert_eq!(grouped(-123_456), "-123,456");
     }

@@ -41,7 +41,7 @@ impl<const SCOPE: u8> JobFlags<SCOPE> {
     pub fn point(&self) -> Result<Point> {
         let value = |(param, text): &(Param, String)| {
             let flag = format!("--{}", param.flag());
-            if matches!(param.spec().kind, Kind::Whole(..))
+            if matches!(param.spec().kind, Kind::Integer(..))
                 && text.contains(',')
                 && !text.contains(['(', '['])
             {
@@ -68,7 +68,7 @@ fn flag(param: Param) -> Arg {
         .help_heading(heading);
     let arg = if param.flag() == spec.name { arg } else { arg.alias(spec.name) };
     match spec.kind {
-        Kind::Whole(..) => arg.value_name("N").allow_negative_numbers(true),
+        Kind::Integer(..) => arg.value_name("N").allow_negative_numbers(true),
         Kind::Flag => arg.value_name("BOOL").num_args(0..=1).default_missing_value("true"),
         Kind::Word(words) => {
             arg.value_name("WORD").value_parser(PossibleValuesParser::new(words)).ignore_case(true)
@@ -147,8 +147,9 @@ pub struct Threads {
 /// A whole number up to `most`, also typed as `1e6`.
 pub fn count_up_to(most: u32) -> impl Fn(&str) -> std::result::Result<u32, String> + Clone {
     move |text| {
-        let count =
-            Number::parse(text).and_then(Number::whole).and_then(|whole| u32::try_from(whole).ok());
+        let count = Number::parse(text)
+            .and_then(Number::integer)
+            .and_then(|whole| u32::try_from(whole).ok());
         count.filter(|count| *count <= most).ok_or_else(|| {
             format!("give a whole number from 0 to {}", crate::base::words::grouped(most))
         })

@@ -41,12 +41,12 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
-    Sweep(sweep::Sweep),
+    Sweep(sweep::SweepCommand),
     Run(run::Run),
     Play(play::Play),
-    Board(board::Board),
+    Board(board::BoardCommand),
     Show(show::Show),
-    Report(report::Report),
+    Report(report::ReportCommand),
     New(new::New),
     /// Print the JSON Schema of experiment files, for editors
     #[command(after_help = "Example:\n  boardsweep schema > boardsweep.schema.json")]

@@ -12,7 +12,7 @@ use crate::base::stream::stream;
 use crate::base::terminal::{print, wrapped};
 use crate::base::words::{chance, counted, grouped};
 use crate::cli::view::job::heading;
-use crate::engine::exact::{Law, lasting};
+use crate::engine::exact::{Distribution, lasting};
 use crate::engine::roll::serial::{Event, Serial};
 use crate::engine::tally::Outcome;
 use crate::games::Rules;
@@ -44,7 +44,7 @@ impl Play {
     pub fn execute(self, stop: &Stop) -> Result<()> {
         let settings = self.job.point()?.settings;
         let job = Job::new(&settings)?;
-        let (table, seating) = (job.rules.table(), job.trial.seating);
+        let (table, seating) = (job.rules.table(), job.simulation.seating);
         let mut random = stream("play", &job.id().0);
         if self.lasting.is_some() && seating.players > 1 {
             return Err(
@@ -63,7 +63,7 @@ impl Play {
         let mut observe = |event: Event| stop.check().and_then(|()| screen.observe(event));
         let outcome = match scripted {
             Some(rolls) => replay(&table, &rolls, observe)?,
-            None => Serial::new(&table, &job.trial).play(&mut random, &mut observe)?,
+            None => Serial::new(&table, &job.simulation).play(&mut random, &mut observe)?,
         };
         let mut verdict = match (outcome.rounds, outcome.winner.map(|seat| seat + 1)) {
             (Some(turns), _) if seating.players == 1 => {
@@ -77,18 +77,22 @@ impl Play {
                 grouped(rounds)
             ),
             _ => {
-                match job.rules.trap_note(&table).filter(|_| screen.round < job.trial.max_rounds) {
+                match job
+                    .rules
+                    .trap_note(&table)
+                    .filter(|_| screen.round < job.simulation.max_rounds)
+                {
                     Some(note) => format!("This game can no longer end: {note}."),
                     None => format!(
                         "The game had not ended after `max_rounds`, {}.",
-                        grouped(job.trial.max_rounds)
+                        grouped(job.simulation.max_rounds)
                     ),
                 }
             }
         };
         let odds = self
             .lasting
-            .and_then(|turns| Law::new(&table, seating).chance(turns.into()))
+            .and_then(|turns| Distribution::new(&table, seating).chance(turns.into()))
             .filter(|p| *p > 0.0);
         verdict
             .extend(odds.map(|p| format!(" The chance of exactly that length is {}.", chance(p))));

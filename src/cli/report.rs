@@ -14,7 +14,7 @@ use crate::store::folder::SUMMARY;
 #[command(after_help = "Examples:
   boardsweep report results/board-size
   boardsweep report results/king results/board-size")]
-pub struct Report {
+pub struct ReportCommand {
     /// Results folders, or their names within results/
     #[arg(required = true)]
     results: Vec<PathBuf>,
@@ -28,7 +28,7 @@ pub struct Report {
     open: bool,
 }
 
-impl Report {
+impl ReportCommand {
     pub fn execute(self) -> Result<()> {
         let study = Study::open(&self.results)?;
         let sets = &study.data.sets;

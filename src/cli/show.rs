@@ -11,7 +11,7 @@ use crate::analysis::pool::{BETWEEN, POOLED, Pools};
 use crate::analysis::study::Study;
 use crate::base::error::Result;
 use crate::base::terminal::{print, say, wrapped};
-use crate::base::text_table::{Entry, TextTable};
+use crate::base::text_table::{TextCell, TextTable};
 use crate::base::words::{counted, grouped};
 use crate::report::answer::{figure_columns, key_entry, plain_rows};
 use crate::store::cell::Cell;
@@ -134,7 +134,7 @@ fn pools_as_text(by: &[Col], pools: &Pools) -> String {
         );
         for pool in shown {
             let figures = names.iter().zip(&pool.figures[first..]).map(|(name, figure)| {
-                Entry::figure(figure.filter(|it| *name != "left_out" || *it > 0.0), 4)
+                TextCell::figure(figure.filter(|it| *name != "left_out" || *it > 0.0), 4)
             });
             table
                 .rows

@@ -29,7 +29,7 @@ use crate::sweep::{self, Counts, Options, with_threads};
   boardsweep sweep
   boardsweep sweep king --set size=3..12
   boardsweep sweep big.toml --slurm 50 -- --time=2:00:00 --cpus-per-task=8")]
-pub struct Sweep {
+pub struct SweepCommand {
     /// Paths, or names in experiments/, or those of the built-in experiments
     #[arg(value_name = "EXPERIMENT", default_value = shipped::DEFAULT)]
     experiments: Vec<PathBuf>,
@@ -94,7 +94,7 @@ pub struct Sweep {
     sbatch: Vec<OsString>,
 }
 
-impl Sweep {
+impl SweepCommand {
     pub fn how_to_go_on(&self) -> &'static str {
         match self.slurm {
             Some(_) => {
@@ -112,7 +112,7 @@ impl Sweep {
     pub fn execute(&self, stop: &Stop) -> Result<()> {
         with_threads(self.threads.count, || {
             let sweeps = self.prepare(stop)?;
-            let run = |sweep: sweep::Sweep| match (self.slurm, self.dry_run) {
+            let run = |sweep: sweep::PreparedSweep| match (self.slurm, self.dry_run) {
                 (Some(shards), _) => self.submit(&sweep, shards),
                 (None, true) => print(&preview::text(&sweep, self.shard)?),
                 (None, false) => self.run(sweep),
@@ -126,7 +126,7 @@ impl Sweep {
     }
 
     /// Every experiment is checked before any is run.
-    fn prepare(&self, stop: &Stop) -> Result<Vec<sweep::Sweep>> {
+    fn prepare(&self, stop: &Stop) -> Result<Vec<sweep::PreparedSweep>> {
         let options = Options {
             fresh: self.fresh,
             replace: self.replace,
@@ -136,7 +136,7 @@ impl Sweep {
         };
         let overrides: Vec<Override> =
             self.set.iter().map(|argument| Override::parse(argument)).collect::<Result<_>>()?;
-        let mut sweeps: Vec<sweep::Sweep> = Vec::new();
+        let mut sweeps: Vec<sweep::PreparedSweep> = Vec::new();
         for path in &self.experiments {
             let experiment = Experiment::load(path, self.name.as_deref(), overrides.clone())?;
             if let Some(earlier) =
@@ -150,7 +150,7 @@ impl Sweep {
                 .hint("run them apart with `--name`, or give each a `name`"));
             }
             check_plots(&experiment)?;
-            let sweep = sweep::Sweep::prepare(experiment, &self.out, options.clone())?;
+            let sweep = sweep::PreparedSweep::prepare(experiment, &self.out, options.clone())?;
             sweep.plan.warnings.iter().for_each(|warning| warn(warning));
             sweeps.push(sweep);
         }
@@ -163,7 +163,7 @@ impl Sweep {
         }
     }
 
-    fn run(&self, sweep: sweep::Sweep) -> Result<()> {
+    fn run(&self, sweep: sweep::PreparedSweep) -> Result<()> {
         let started = Instant::now();
         let Counts { reused, extended, computed } = match self.assemble {
             Some(shards) => sweep.assemble(shards)?,
@@ -218,7 +218,7 @@ impl Sweep {
         if self.no_report { print(&format!("\nResults: {}\n", folder.display())) } else { Ok(()) }
     }
 
-    fn submit(&self, sweep: &sweep::Sweep, shards: u32) -> Result<()> {
+    fn submit(&self, sweep: &sweep::PreparedSweep, shards: u32) -> Result<()> {
         let scripts = sweep.slurm_scripts(shards, !self.no_report)?;
         if self.dry_run {
             let all = scripts.shards.iter().chain([&scripts.assembly]);

@@ -2,7 +2,7 @@
 
 use super::exact::Moments;
 use super::roll::{self, Kernel};
-use crate::model::simulation::{Method, Trial, Until};
+use crate::model::simulation::{Method, Simulation, Until};
 use crate::model::table::Table;
 
 /// Rough nanoseconds on one core.
@@ -20,31 +20,31 @@ pub struct Cost {
 }
 
 impl Cost {
-    pub fn predict(table: &Table, trial: &Trial, kernel: Kernel) -> Self {
+    pub fn predict(table: &Table, simulation: &Simulation, kernel: Kernel) -> Self {
         let moments = Moments::of(table);
-        let cap = trial.max_rounds as f64;
+        let cap = simulation.max_rounds as f64;
         let (mean, sd) = moments.mean_and_sd_if_finished(table.start).unwrap_or((cap, cap));
-        let (players, games) = (trial.seating.players as f64, trial.games as f64);
+        let (players, games) = (simulation.seating.players as f64, simulation.games as f64);
         // A token's length is taken as a fixed part plus an exponential one.
         let (fixed, spread) = ((mean - sd).max(1.0), sd.min(mean));
-        let rounds = match trial.seating.until {
+        let rounds = match simulation.seating.until {
             Until::First => fixed + spread / players,
             Until::All => fixed + spread * (1.0 + players.ln()),
         };
         let states = table.reachable().len() as f64;
         let rolls_in_round = players * rolls_in_turn(table);
-        let (nanoseconds, pieces) = match trial.method {
+        let (nanoseconds, pieces) = match simulation.method {
             Method::Roll => {
-                let is_lockstep = roll::runs_in_lockstep(table, trial.seating);
+                let is_lockstep = roll::runs_in_lockstep(table, simulation.seating);
                 let per_roll =
                     if is_lockstep { kernel.nanoseconds_a_roll(table) } else { PER_SERIAL_ROLL };
-                let blocks = roll::block_count(trial, moments.token_turns(table.start));
+                let blocks = roll::block_count(simulation, moments.token_turns(table.start));
                 (games * rolls_in_round * rounds.min(cap) * per_roll, blocks)
             }
             Method::Crowd => {
                 let longest = (fixed + spread * (1.0 + games).ln()).min(cap);
                 let draws = games.min(states * table.faces.len() as f64);
-                (rolls_in_round * longest * draws * PER_BINOMIAL, trial.seating.players as u64)
+                (rolls_in_round * longest * draws * PER_BINOMIAL, simulation.seating.players as u64)
             }
         };
         let steps = (8.0 * mean).min(4000.0);

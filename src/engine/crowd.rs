@@ -5,40 +5,45 @@
 
 use rayon::prelude::*;
 
-use super::Machine;
+use super::RunOptions;
 use super::sampling::{binomial, hypergeometric};
 use super::tally::Tally;
 use crate::base::error::Result;
 use crate::base::stop::Stop;
 use crate::base::stream::{Stream, stream};
-use crate::model::simulation::{Trial, Until};
+use crate::model::simulation::{Simulation, Until};
 use crate::model::table::{FINISHED, Table};
 
 /// Stands for the length of an unfinished token.
 const NEVER: u64 = u64::MAX;
 
-pub fn simulate(table: &Table, trial: &Trial, machine: Machine<'_>) -> Result<Tally> {
-    let [high, low] = trial.key.0;
+pub fn simulate(table: &Table, simulation: &Simulation, options: RunOptions<'_>) -> Result<Tally> {
+    let [high, low] = simulation.key.0;
     let alone = |seat: usize| {
-        play_alone(table, trial, stream("crowd", &[high, low, seat as u64]), machine.stop)
+        play_alone(table, simulation, stream("crowd", &[high, low, seat as u64]), options.stop)
     };
-    let seats = 0..trial.seating.players;
-    let seats: Vec<Tally> = if machine.parallel {
+    let seats = 0..simulation.seating.players;
+    let seats: Vec<Tally> = if options.parallel {
         seats.into_par_iter().map(alone).collect::<Result<_>>()?
     } else {
         seats.map(alone).collect::<Result<_>>()?
     };
-    let tally = seat_together(&seats, trial, stream("pairing", &[high, low]));
-    (machine.on_games)(trial.games);
+    let tally = seat_together(&seats, simulation, stream("pairing", &[high, low]));
+    (options.on_games)(simulation.games);
     Ok(tally)
 }
 
-fn play_alone(table: &Table, trial: &Trial, mut random: Stream, stop: &Stop) -> Result<Tally> {
+fn play_alone(
+    table: &Table,
+    simulation: &Simulation,
+    mut random: Stream,
+    stop: &Stop,
+) -> Result<Tally> {
     let total_weight = u64::from(table.total_weight());
     let mut tally = Tally::new(1);
     let (mut waiting, mut moved) = (Crowd::new(table), Crowd::new(table));
-    waiting.add(table.start, trial.games);
-    for round in 1..=trial.max_rounds {
+    waiting.add(table.start, simulation.games);
+    for round in 1..=simulation.max_rounds {
         let mut finished: u64 = 0;
         while let Some((state, mut games)) = waiting.take() {
             stop.check()?;
@@ -60,7 +65,7 @@ fn play_alone(table: &Table, trial: &Trial, mut random: Stream, stop: &Stop) -> 
         }
         std::mem::swap(&mut waiting, &mut moved);
     }
-    tally.unfinished = trial.games - tally.games();
+    tally.unfinished = simulation.games - tally.games();
     Ok(tally)
 }
 
@@ -101,7 +106,7 @@ struct Group {
 
 /// Pairs the seats' tokens at random. A game's first finisher is the first of its tokens in the
 /// order of play, and its last finisher is the first in the reverse order.
-fn seat_together(seats: &[Tally], trial: &Trial, mut random: Stream) -> Tally {
+fn seat_together(seats: &[Tally], simulation: &Simulation, mut random: Stream) -> Tally {
     let mut groups: Vec<Group> = Vec::new();
     for (seat, alone) in seats.iter().enumerate() {
         let lengths = alone.lengths.iter().copied().chain([(NEVER, alone.unfinished)]);
@@ -109,12 +114,12 @@ fn seat_together(seats: &[Tally], trial: &Trial, mut random: Stream) -> Tally {
     }
     groups.sort_by_key(|group| group.rounds);
     let mut tally = Tally::new(seats.len());
-    let mut ending = claim_games(groups.iter(), trial, &mut random);
+    let mut ending = claim_games(groups.iter(), simulation, &mut random);
     for (group, games) in groups.iter().zip(&ending).filter(|(group, _)| group.rounds != NEVER) {
         tally.wins[group.seat] += games;
     }
-    if trial.seating.until == Until::All {
-        ending = claim_games(groups.iter().rev(), trial, &mut random);
+    if simulation.seating.until == Until::All {
+        ending = claim_games(groups.iter().rev(), simulation, &mut random);
         ending.reverse();
     }
     let mut ending = ending.into_iter();
@@ -132,11 +137,11 @@ fn seat_together(seats: &[Tally], trial: &Trial, mut random: Stream) -> Tally {
 /// has in the unclaimed games are a uniform sample of those of its tokens that are yet to come.
 fn claim_games<'a>(
     groups: impl Iterator<Item = &'a Group>,
-    trial: &Trial,
+    simulation: &Simulation,
     random: &mut Stream,
 ) -> Vec<u64> {
-    let mut to_come: Vec<u64> = vec![trial.games; trial.seating.players];
-    let mut unclaimed = trial.games;
+    let mut to_come: Vec<u64> = vec![simulation.games; simulation.seating.players];
+    let mut unclaimed = simulation.games;
     let claim = |group: &Group| {
         to_come[group.seat] -= group.tokens;
         let games = hypergeometric(random, group.tokens, to_come[group.seat], unclaimed);

@@ -12,14 +12,14 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use crate::base::error::Result;
 use crate::base::stop::Stop;
-use crate::model::simulation::{Method, Trial};
+use crate::model::simulation::{Method, Simulation};
 use crate::model::table::Table;
 use roll::Kernel;
 use tally::Tally;
 
 /// How a simulation runs. None of this changes its result.
 #[derive(Clone, Copy)]
-pub struct Machine<'a> {
+pub struct RunOptions<'a> {
     pub kernel: Kernel,
     /// Share the job among the threads of the current rayon pool.
     pub parallel: bool,
@@ -31,15 +31,15 @@ pub struct Machine<'a> {
 /// `token_turns` is how long one token plays on average. It only sizes the blocks of games.
 pub fn simulate(
     table: &Table,
-    trial: &Trial,
+    simulation: &Simulation,
     token_turns: f64,
-    machine: Machine<'_>,
+    options: RunOptions<'_>,
 ) -> Result<Tally> {
-    match trial.method {
-        _ if trial.games == 0 => Ok(Tally::new(trial.seating.players)),
-        Method::Crowd => crowd::simulate(table, trial, machine),
+    match simulation.method {
+        _ if simulation.games == 0 => Ok(Tally::new(simulation.seating.players)),
+        Method::Crowd => crowd::simulate(table, simulation, options),
         Method::Roll => {
-            roll::Roller::new(table, trial, token_turns, machine.kernel).simulate(machine)
+            roll::Roller::new(table, simulation, token_turns, options.kernel).simulate(options)
         }
     }
 }

@@ -19,12 +19,12 @@ use crate::games::value::Value;
 
 /// A formula whose names have been looked up.
 #[derive(Clone, Debug)]
-pub struct Bound {
+pub struct Resolved {
     pub formula: Formula,
     pub variables: Vec<Variable>,
 }
 
-impl Bound {
+impl Resolved {
     pub fn new(text: &str, place: &Place, vars: &[String]) -> Result<Self> {
         let formula = Formula::parse(text, place)?;
         let find = |(name, place): &(String, Place)| {
@@ -69,13 +69,13 @@ pub fn check_compared_words(formula: &Formula) -> Result<()> {
 pub enum Item {
     Fixed(Value),
     Range(Range),
-    Formula(Bound),
+    Formula(Resolved),
     /// Its two ends.
-    Draw(Box<[Bound; 2]>),
+    Draw(Box<[Resolved; 2]>),
 }
 
 #[derive(Debug)]
-pub struct Axis {
+pub struct GridAxis {
     pub variable: Variable,
     pub name: String,
     pub key_place: Place,
@@ -85,15 +85,15 @@ pub struct Axis {
 }
 
 /// What reading an axis needs, and what it leaves behind.
-pub struct Reader<'a> {
+pub struct AxisReader<'a> {
     pub vars: &'a [String],
     pub boards: Boards,
     pub warnings: Vec<String>,
 }
 
-impl Reader<'_> {
+impl AxisReader<'_> {
     /// A board's path is relative to `folder`.
-    pub fn axis(&mut self, variable: Variable, entry: &Entry, folder: &Path) -> Result<Axis> {
+    pub fn axis(&mut self, variable: Variable, entry: &Entry, folder: &Path) -> Result<GridAxis> {
         let name = match variable {
             Variable::Param(param) => param.name().to_owned(),
             Variable::Own(index) => self.vars[index].clone(),
@@ -103,7 +103,7 @@ impl Reader<'_> {
                 .value
                 .error(format!("`{name}` has an empty list, so there would be no jobs")));
         }
-        let mut axis = Axis {
+        let mut axis = GridAxis {
             variable,
             name,
             key_place: entry.key_place.clone(),
@@ -134,7 +134,7 @@ impl Reader<'_> {
         Ok(axis)
     }
 
-    fn item(&mut self, axis: &Axis, node: &Node, folder: &Path) -> Result<Item> {
+    fn item(&mut self, axis: &GridAxis, node: &Node, folder: &Path) -> Result<Item> {
         let Variable::Param(param) = axis.variable else { return self.numeric(axis, node) };
         let what = format!("`{}`", axis.name);
         let word = if let Data::Text(text) = &node.data {
@@ -165,14 +165,14 @@ impl Reader<'_> {
         }))
     }
 
-    fn numeric(&self, axis: &Axis, node: &Node) -> Result<Item> {
+    fn numeric(&self, axis: &GridAxis, node: &Node) -> Result<Item> {
         if let Some(number) = node.number() {
             return axis.convert(number).map(Item::Fixed);
         }
         let range = match &node.data {
             Data::Text(text) => match Range::from_text(text, node) {
                 Some(range) => range?,
-                None => return Bound::new(text, &node.place, self.vars).map(Item::Formula),
+                None => return Resolved::new(text, &node.place, self.vars).map(Item::Formula),
             },
             Data::Table(_) => {
                 let entries = node.entries("a range")?;
@@ -199,14 +199,18 @@ impl Reader<'_> {
                 .hint("for example { random = [2, 8] }"));
         };
         let end = |node: &Node| match &node.data {
-            Data::Text(text) => Bound::new(text, &node.place, self.vars),
-            _ => Bound::new(&node.whole("an end of `random`")?.to_string(), &node.place, self.vars),
+            Data::Text(text) => Resolved::new(text, &node.place, self.vars),
+            _ => Resolved::new(
+                &node.integer("an end of `random`")?.to_string(),
+                &node.place,
+                self.vars,
+            ),
         };
         Ok(Item::Draw(Box::new([end(low)?, end(high)?])))
     }
 }
 
-impl Axis {
+impl GridAxis {
     /// The item that holds a value, the value's index within it, and where it is written.
     pub fn item(&self, index: u64) -> (&Item, u64, &Place) {
         let (first, item, place) =
@@ -221,11 +225,13 @@ impl Axis {
     /// A number as a value of this variable.
     pub fn convert(&self, number: Number) -> Result<Value> {
         let Variable::Param(param) = self.variable else { return Ok(Value::Real(number.real())) };
-        let Kind::Whole(least, most) = param.spec().kind else {
+        let Kind::Integer(least, most) = param.spec().kind else {
             return Die::parse(&number.to_string()).map(|die| Value::Die(Arc::new(die)));
         };
         match number {
-            Number::Whole(whole) if (least..=most).contains(&whole) => Ok(Value::Whole(whole)),
+            Number::Integer(integer) if (least..=most).contains(&integer) => {
+                Ok(Value::Integer(integer))
+            }
             Number::Real(real) if real.fract() != 0.0 => {
                 Err(Error::input(format!("`{}` must be a whole number, not {number}", self.name))
                     .hint("in a formula, use `round`, `floor` or `ceil`"))
@@ -244,7 +250,7 @@ impl Axis {
         let value = |index: u64| match self.item(index) {
             (Item::Fixed(value), _, _) => shorten(&value.to_string(), 60),
             (Item::Range(range), within, _) => range.get(within).to_string(),
-            (Item::Formula(bound), _, _) => shorten(&bound.formula.text, 60),
+            (Item::Formula(resolved), _, _) => shorten(&resolved.formula.text, 60),
             (Item::Draw(ends), _, _) => shorten(
                 &format!("random from {} to {}", ends[0].formula.text, ends[1].formula.text),
                 60,

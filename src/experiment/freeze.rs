@@ -131,7 +131,7 @@ fn overwrite(old: &mut Value, mut new: Value) {
 fn to_toml(node: &Node, tidy: bool) -> Value {
     match (&node.data, node.number()) {
         (Data::Text(text), _) if !tidy => text.into(),
-        (_, Some(Number::Whole(whole))) => whole.into(),
+        (_, Some(Number::Integer(whole))) => whole.into(),
         (_, Some(Number::Real(real))) => real.into(),
         (Data::Text(text), _) => text.parse::<bool>().map_or_else(|_| text.into(), Value::from),
         (Data::List(items), _) => items.iter().map(|item| to_toml(item, tidy)).collect(),

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::axis::{Axis, Bound, Reader};
+use super::axis::{AxisReader, GridAxis, Resolved};
 use super::overrides::Override;
 use super::plot::presentation;
 use super::{Case, Experiment, Lengths, Variable, find_variable, variable_names};
@@ -92,13 +92,14 @@ impl Experiment {
         given.sort_by_key(|(order, _, _)| *order);
 
         let folder = path.as_deref().and_then(Path::parent).unwrap_or(Path::new(""));
-        let mut reader = Reader { vars: &vars, boards: Default::default(), warnings: Vec::new() };
+        let mut reader =
+            AxisReader { vars: &vars, boards: Default::default(), warnings: Vec::new() };
         let read = |&(_, variable, entry): &(Order, Variable, &Entry)| {
             reader
                 .axis(variable, entry, if set.contains(&variable) { Path::new("") } else { folder })
                 .map(Arc::new)
         };
-        let grid: Vec<Arc<Axis>> = given.iter().map(read).collect::<Result<_>>()?;
+        let grid: Vec<Arc<GridAxis>> = given.iter().map(read).collect::<Result<_>>()?;
         let mut cases: Vec<Case> = list("case")
             .iter()
             .map(|case| read_case(case, &grid, &set, &mut reader, folder))
@@ -110,7 +111,7 @@ impl Experiment {
             }
             Some(_) => {}
         }
-        let Reader { boards, mut warnings, .. } = reader;
+        let AxisReader { boards, mut warnings, .. } = reader;
         warnings.extend(
             (top.is_empty() && overrides.is_empty()).then(|| {
                 format!("{} sets nothing, so it is one job with every default", source.name)
@@ -132,7 +133,7 @@ impl Experiment {
         Ok(Self {
             points: number_points(&mut cases)?,
             condition: text("where")?
-                .map(|(text, place)| Bound::new(text, place, &vars))
+                .map(|(text, place)| Resolved::new(text, place, &vars))
                 .transpose()?,
             over: read_over(list("over"))?,
             plots: presentation(&source)?.1,
@@ -169,8 +170,8 @@ pub fn check_name(name: &str) -> Result<String> {
 pub fn read_over(items: &[Node]) -> Result<Vec<u64>> {
     let mut over: Vec<u64> = Vec::new();
     for node in within_limit(items, "values of `over`")? {
-        let rounds =
-            u64::try_from(node.whole("`over`")?).map_err(|_| node.not_a("`over`", "0 or more"))?;
+        let rounds = u64::try_from(node.integer("`over`")?)
+            .map_err(|_| node.not_a("`over`", "0 or more"))?;
         if !over.contains(&rounds) {
             over.push(rounds);
         }
@@ -231,9 +232,9 @@ fn variable_of(entry: &Entry, vars: &[String], is_at_top: bool) -> Result<Variab
 
 fn read_case(
     table: &Node,
-    grid: &[Arc<Axis>],
+    grid: &[Arc<GridAxis>],
     set: &[Variable],
-    reader: &mut Reader<'_>,
+    reader: &mut AxisReader<'_>,
     folder: &Path,
 ) -> Result<Case> {
     let mut case = Case { name: None, axes: grid.to_vec(), first_point: 0 };

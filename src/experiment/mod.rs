@@ -19,8 +19,8 @@ use std::sync::atomic::AtomicU64;
 
 use crate::base::source::Source;
 use crate::games::params::Param;
-pub use axis::Axis;
-use axis::Bound;
+pub use axis::GridAxis;
+use axis::Resolved;
 pub use freeze::BOARDS_FOLDER;
 pub use load::{check_name, read_over};
 use overrides::Override;
@@ -45,7 +45,7 @@ pub enum Variable {
 pub struct Case {
     pub name: Option<Arc<str>>,
     /// The last varies fastest.
-    pub axes: Vec<Arc<Axis>>,
+    pub axes: Vec<Arc<GridAxis>>,
     /// The index of its first point.
     first_point: u32,
 }
@@ -63,7 +63,7 @@ pub struct Experiment {
     pub lengths: Lengths,
     pub plots: Vec<plot::PlotSpec>,
     pub warnings: Vec<String>,
-    condition: Option<Bound>,
+    condition: Option<Resolved>,
     overrides: Vec<Override>,
     boards: boards::Boards,
     /// A bit for each parameter whose given value a fixed board has overridden.

@@ -7,7 +7,7 @@ use std::sync::atomic::Ordering;
 
 use xxhash_rust::xxh3::xxh3_128;
 
-use super::axis::{Axis, Bound, Item};
+use super::axis::{GridAxis, Item, Resolved};
 use super::overrides::Override;
 use super::{Case, Experiment, Variable};
 use crate::base::error::{Error, Result};
@@ -120,7 +120,7 @@ fn slot_of(variable: Variable) -> usize {
 #[derive(Clone, Default)]
 struct Slot<'a> {
     /// The axis that gives this variable, and the index along it.
-    choice: Option<(&'a Axis, u64)>,
+    choice: Option<(&'a GridAxis, u64)>,
     given: Option<Value>,
     settled: Option<Value>,
 }
@@ -146,7 +146,7 @@ impl<'a> Resolver<'a> {
         })
     }
 
-    fn choice(&self, variable: Variable) -> Option<(&'a Axis, u64)> {
+    fn choice(&self, variable: Variable) -> Option<(&'a GridAxis, u64)> {
         self.slots.borrow()[slot_of(variable)].choice
     }
 
@@ -182,7 +182,9 @@ impl<'a> Resolver<'a> {
         let value = match item {
             Item::Fixed(value) => Ok(value.clone()),
             Item::Range(range) => axis.convert(range.get(within)),
-            Item::Formula(bound) => self.number(bound).and_then(|number| axis.convert(number)),
+            Item::Formula(resolved) => {
+                self.number(resolved).and_then(|number| axis.convert(number))
+            }
             Item::Draw(ends) => self.draw(axis, ends),
         };
         self.open.borrow_mut().pop();
@@ -208,48 +210,48 @@ impl<'a> Resolver<'a> {
         Ok(())
     }
 
-    fn operands(&self, bound: &Bound) -> Result<Vec<Operand>> {
+    fn operands(&self, resolved: &Resolved) -> Result<Vec<Operand>> {
         let operand = |variable: &Variable| {
             Ok(match self.settled(*variable)? {
                 Value::Null => Operand::Missing,
-                Value::Whole(whole) => Operand::Number(whole as f64),
+                Value::Integer(whole) => Operand::Number(whole as f64),
                 Value::Real(real) => Operand::Number(real),
                 Value::Flag(flag) => Operand::Flag(flag),
                 other => Operand::Text(other.to_string()),
             })
         };
-        bound.variables.iter().map(operand).collect()
+        resolved.variables.iter().map(operand).collect()
     }
 
-    fn number(&self, bound: &Bound) -> Result<Number> {
-        bound.formula.number(&self.operands(bound)?)
+    fn number(&self, resolved: &Resolved) -> Result<Number> {
+        resolved.formula.number(&self.operands(resolved)?)
     }
 
     /// Depends on the seed, the variable's name and the two ends alone.
-    fn draw(&self, axis: &Axis, ends: &[Bound; 2]) -> Result<Value> {
-        let end = |bound: &Bound| {
-            let number = self.number(bound)?;
-            number.whole().ok_or_else(|| {
+    fn draw(&self, axis: &GridAxis, ends: &[Resolved; 2]) -> Result<Value> {
+        let end = |resolved: &Resolved| {
+            let number = self.number(resolved)?;
+            number.integer().ok_or_else(|| {
                 Error::input(format!("an end of `random` must be a whole number, not {number}"))
                     .hint("use `round`, `floor` or `ceil`")
-                    .at(&bound.formula.place)
+                    .at(&resolved.formula.place)
             })
         };
         let (low, high) = (end(&ends[0])?, end(&ends[1])?);
         if low > high {
             return Err(Error::input(format!("`random` cannot draw from {low} up to {high}")));
         }
-        axis.convert(Number::Whole(low)).and(axis.convert(Number::Whole(high)))?;
-        let seed = self.value(Param::Seed)?.whole().unwrap_or(0);
+        axis.convert(Number::Integer(low)).and(axis.convert(Number::Integer(high)))?;
+        let seed = self.value(Param::Seed)?.integer().unwrap_or(0);
         let mut random =
             stream(&format!("draw {}", axis.name), &[seed as u64, low as u64, high as u64]);
-        axis.convert(Number::Whole(low + below(&mut random, high.abs_diff(low) + 1) as i64))
+        axis.convert(Number::Integer(low + below(&mut random, high.abs_diff(low) + 1) as i64))
     }
 
     /// The swept values that have been worked out, to say where in the grid an error is.
     fn swept_values(&self) -> String {
         let slots = self.slots.borrow();
-        let describe = |axis: &Arc<Axis>| {
+        let describe = |axis: &Arc<GridAxis>| {
             let value = slots[slot_of(axis.variable)].given.as_ref().filter(|_| axis.count > 1)?;
             Some(format!("{} = {value}", axis.name))
         };
@@ -274,13 +276,13 @@ impl Input for Resolver<'_> {
         let mut found: Vec<Variable> = vec![Variable::Param(param)];
         let mut next = 0;
         while let Some(&variable) = found.get(next) {
-            let bounds: &[Bound] =
+            let bounds: &[Resolved] =
                 match self.choice(variable).map(|(axis, index)| axis.item(index).0) {
-                    Some(Item::Formula(bound)) => std::slice::from_ref(bound),
+                    Some(Item::Formula(resolved)) => std::slice::from_ref(resolved),
                     Some(Item::Draw(ends)) => &ends[..],
                     _ => &[],
                 };
-            for used in bounds.iter().flat_map(|bound| &bound.variables) {
+            for used in bounds.iter().flat_map(|resolved| &resolved.variables) {
                 if !found.contains(used) {
                     found.push(*used);
                 }

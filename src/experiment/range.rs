@@ -10,11 +10,11 @@ const KEYS: [&str; 5] = ["from", "to", "step", "times", "random"];
 #[derive(Clone, Debug)]
 pub struct Range {
     pub count: u64,
-    steps: Steps,
+    steps: Progression,
 }
 
 #[derive(Clone, Debug)]
-enum Steps {
+enum Progression {
     /// In units of 10^exponent, so that decimal steps give the numbers that a person would type.
     Even {
         from: i128,
@@ -37,7 +37,7 @@ impl Range {
             text.match_indices(*mark).take(3).find_map(split)
         };
         let (from, to) = ["..=", "...", "..", "…", "–", "—", "-"].iter().find_map(ends)?;
-        Some(Self::even(from, to, Number::Whole(1)).map_err(|error| error.at(&node.place)))
+        Some(Self::even(from, to, Number::Integer(1)).map_err(|error| error.at(&node.place)))
     }
 
     pub fn from_table(entries: &[Entry], node: &Node) -> Result<Self> {
@@ -73,7 +73,7 @@ impl Range {
             (None, Some(times)) => {
                 (Self::geometric(from.real(), to.real(), number(times)?.real()), &times.value.place)
             }
-            (None, None) => (Self::even(from, to, Number::Whole(1)), &node.place),
+            (None, None) => (Self::even(from, to, Number::Integer(1)), &node.place),
         };
         range.map_err(|error| error.at(place))
     }
@@ -97,7 +97,7 @@ impl Range {
                 .hint("swap the ends, or give a `step` of the other sign"));
         }
         let count = u64::try_from((last - first) / units + 1).unwrap_or(u64::MAX);
-        Ok(Self { count, steps: Steps::Even { from: first, step: units, exponent } })
+        Ok(Self { count, steps: Progression::Even { from: first, step: units, exponent } })
     }
 
     fn geometric(from: f64, to: f64, times: f64) -> Result<Self> {
@@ -108,21 +108,24 @@ impl Range {
             ))
             .hint("both ends must be above 0, and `times` above 1 to go up"));
         }
-        Ok(Self { count: (steps + 1.0 + 1e-9) as u64, steps: Steps::Geometric { from, times } })
+        Ok(Self {
+            count: (steps + 1.0 + 1e-9) as u64,
+            steps: Progression::Geometric { from, times },
+        })
     }
 
     pub fn get(&self, index: u64) -> Number {
         match self.steps {
-            Steps::Even { from, step, exponent } => {
+            Progression::Even { from, step, exponent } => {
                 let units = from + step * i128::from(index);
                 match i64::try_from(units) {
-                    Ok(whole) if exponent == 0 => Number::Whole(whole),
+                    Ok(integer) if exponent == 0 => Number::Integer(integer),
                     _ => Number::from(
                         format!("{units}e{exponent}").parse::<f64>().unwrap_or(f64::MAX),
                     ),
                 }
             }
-            Steps::Geometric { from, times } => {
+            Progression::Geometric { from, times } => {
                 Number::from(round_to_digits(from * times.powf(index as f64), 15))
             }
         }
@@ -131,7 +134,7 @@ impl Range {
 
 /// Digits and a power of ten.
 fn decimal(number: Number) -> (i128, i32) {
-    let Number::Real(real) = number else { return (number.whole().unwrap_or(0).into(), 0) };
+    let Number::Real(real) = number else { return (number.integer().unwrap_or(0).into(), 0) };
     let text = format!("{real:e}");
     let (mantissa, exponent) = text.split_once('e').unwrap_or((&text, "0"));
     let places = mantissa.split_once('.').map_or(0, |(_, fraction)| fraction.len() as i32);

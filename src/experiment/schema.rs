@@ -88,7 +88,7 @@ fn one_or_list(one: Value) -> Value {
 fn parameter(param: Param) -> Value {
     let spec = param.spec();
     let mut schema = one_or_list(match spec.kind {
-        Kind::Whole(least, most) => {
+        Kind::Integer(least, most) => {
             json!({ "anyOf": [{ "type": "integer", "minimum": least, "maximum": most }, reference("swept")] })
         }
         Kind::Flag => json!({ "type": "boolean" }),

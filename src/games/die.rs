@@ -32,23 +32,23 @@ impl Die {
 
     pub fn parse(typed: &str) -> Result<Self> {
         let text = typed.trim().to_lowercase();
-        let whole = |part: &str| {
-            let whole = Number::parse(part).and_then(Number::whole);
-            whole.and_then(|whole| u64::try_from(whole).ok()).ok_or_else(|| {
+        let integer = |part: &str| {
+            let integer = Number::parse(part).and_then(Number::integer);
+            integer.and_then(|integer| u64::try_from(integer).ok()).ok_or_else(|| {
                 Error::input(format!("{:?} is not a die", shorten(typed, 60)))
                     .hint("give a number of faces (6), a sum (2d6) or whole weights (1:1:1:1:1:3)")
             })
         };
         if text.contains(':') {
-            let weights: Vec<u64> = text.split(':').map(whole).collect::<Result<_>>()?;
+            let weights: Vec<u64> = text.split(':').map(integer).collect::<Result<_>>()?;
             check_faces(weights.len() as u64)?;
             check_outcomes(weights.iter().try_fold(0u64, |sum, weight| sum.checked_add(*weight)))?;
             return Ok(Self::weighted(weights));
         }
         match text.split_once('d') {
-            Some(("", faces)) => Self::sum(1, whole(faces)?),
-            Some((count, faces)) => Self::sum(whole(count)?, whole(faces)?),
-            None => Self::sum(1, whole(&text)?),
+            Some(("", faces)) => Self::sum(1, integer(faces)?),
+            Some((count, faces)) => Self::sum(integer(count)?, integer(faces)?),
+            None => Self::sum(1, integer(&text)?),
         }
     }
 

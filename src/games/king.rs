@@ -2,7 +2,7 @@
 
 use super::params::Param;
 use super::value::{Settings, Value};
-use super::{Game, Input, Rules};
+use super::{GameType, Input, Rules};
 use crate::base::error::Result;
 use crate::model::table::{FINISHED, Face, Move, Table};
 
@@ -25,10 +25,10 @@ const MOVES: [(i32, i32, &str); 9] = [
 
 pub struct KingGame;
 
-impl Game for KingGame {
+impl GameType for KingGame {
     fn settle(&self, param: Param, input: &dyn Input) -> Result<Value> {
         match param {
-            Param::Size => Ok(input.given(param)?.unwrap_or(Value::Whole(DEFAULT_SIZE))),
+            Param::Size => Ok(input.given(param)?.unwrap_or(Value::Integer(DEFAULT_SIZE))),
             _ => input.given_or_default(param),
         }
     }

@@ -15,7 +15,7 @@ use snakes::board::Jump;
 use value::{Settings, Value};
 
 /// Every game. The first is the default.
-const GAMES: &[(&str, &dyn Game)] =
+const GAMES: &[(&str, &dyn GameType)] =
     &[(snakes::NAME, &snakes::SnakesGame), (king::NAME, &king::KingGame)];
 
 pub const GAME_NAMES: [&str; GAMES.len()] = {
@@ -28,12 +28,12 @@ pub const GAME_NAMES: [&str; GAMES.len()] = {
     names
 };
 
-pub fn game_named(name: &str) -> &'static dyn Game {
+pub fn game_named(name: &str) -> &'static dyn GameType {
     GAMES.iter().find(|(known, _)| *known == name).unwrap_or(&GAMES[0]).1
 }
 
 /// A game, before its parameters are known.
-pub trait Game: Sync {
+pub trait GameType: Sync {
     /// The value that a parameter takes, which may follow from others.
     fn settle(&self, param: Param, input: &dyn Input) -> Result<Value>;
 

@@ -11,7 +11,7 @@ use super::snakes::board::FixedBoard;
 pub enum Value {
     /// "none", or a parameter that the game does not have.
     Null,
-    Whole(i64),
+    Integer(i64),
     /// Only the user's own variables are real numbers.
     Real(f64),
     Flag(bool),
@@ -21,9 +21,9 @@ pub enum Value {
 }
 
 impl Value {
-    pub fn whole(&self) -> Option<i64> {
+    pub fn integer(&self) -> Option<i64> {
         match self {
-            Self::Whole(whole) => Some(*whole),
+            Self::Integer(integer) => Some(*integer),
             _ => None,
         }
     }
@@ -31,7 +31,7 @@ impl Value {
 
 impl From<Option<u32>> for Value {
     fn from(number: Option<u32>) -> Self {
-        number.map_or(Self::Null, |number| Self::Whole(number.into()))
+        number.map_or(Self::Null, |number| Self::Integer(number.into()))
     }
 }
 
@@ -39,7 +39,7 @@ impl fmt::Display for Value {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Null => f.write_str("none"),
-            Self::Whole(whole) => write!(f, "{whole}"),
+            Self::Integer(integer) => write!(f, "{integer}"),
             Self::Real(real) => write!(f, "{real}"),
             Self::Flag(flag) => write!(f, "{flag}"),
             Self::Word(word) => f.write_str(word),
@@ -68,11 +68,11 @@ impl Settings {
 
     /// For parameters whose declared range fits.
     pub fn small(&self, param: Param) -> Option<u32> {
-        self.get(param).whole().and_then(|whole| u32::try_from(whole).ok())
+        self.get(param).integer().and_then(|integer| u32::try_from(integer).ok())
     }
 
     pub fn count(&self, param: Param) -> u64 {
-        self.get(param).whole().map_or(0, i64::unsigned_abs)
+        self.get(param).integer().map_or(0, i64::unsigned_abs)
     }
 
     pub fn is_on(&self, param: Param) -> bool {

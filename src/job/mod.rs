@@ -8,14 +8,14 @@ use crate::base::error::{Error, Result};
 use crate::games::params::{Param, Role};
 use crate::games::value::{Settings, Value};
 use crate::games::{Rules, game_named};
-use crate::model::simulation::{JobId, Method, Seating, Trial, Until};
+use crate::model::simulation::{JobId, Method, Seating, Simulation, Until};
 
 /// Raise this when an engine's results change, so that stored jobs are computed again.
 const ENGINES_VERSION: u32 = 1;
 
 pub struct Job {
     pub rules: Box<dyn Rules>,
-    pub trial: Trial,
+    pub simulation: Simulation,
 }
 
 impl Job {
@@ -33,18 +33,18 @@ impl Job {
             .hint("use the method `roll`"));
         }
         let rules = game_named(settings.word(Param::Game)).rules(settings)?;
-        let trial = Trial {
+        let simulation = Simulation {
             seating: Seating { players, until, bump },
             games: settings.count(Param::Games),
             method,
             max_rounds: settings.count(Param::MaxRounds),
             key: job_id(settings, Some(rules.as_ref())),
         };
-        Ok(Self { rules, trial })
+        Ok(Self { rules, simulation })
     }
 
     pub fn id(&self) -> JobId {
-        self.trial.key
+        self.simulation.key
     }
 }
 

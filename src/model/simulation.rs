@@ -37,7 +37,7 @@ pub enum Method {
 
 /// What to simulate.
 #[derive(Clone, Copy, Debug)]
-pub struct Trial {
+pub struct Simulation {
     pub seating: Seating,
     pub games: u64,
     pub method: Method,

@@ -7,7 +7,7 @@ use super::ruler::Ruler;
 use super::{WIDE, legend, marks};
 use crate::base::error::Result;
 use crate::base::words::shorten;
-use crate::plot::model::{Figure, Glyph, Panel, Point, Scale};
+use crate::plot::model::{Coordinates, Figure, Glyph, Panel, Scale};
 
 const PANEL_GAP: f64 = 22.0;
 const PANEL_TITLE: Font = Font { is_bold: true, ..Font::SMALL };
@@ -56,7 +56,7 @@ pub fn figure(figure: &Figure, width: f64) -> Result<String> {
 
 /// The values that an axis must cover. Reference lines do not count, and a band counts only so far
 /// beyond the other marks, so that one extreme board does not flatten the rest.
-fn extent(figure: &Figure, coordinate: fn(&Point) -> f64, is_log: bool) -> Vec<f64> {
+fn extent(figure: &Figure, coordinate: fn(&Coordinates) -> f64, is_log: bool) -> Vec<f64> {
     let of = |wanted: &dyn Fn(Glyph) -> bool| -> Vec<f64> {
         figure
             .marks()
@@ -104,7 +104,7 @@ fn panels(
         (_, false) => 170.0,
         (_, true) => 140.0,
     };
-    let ruler = |axis, coordinate: fn(&Point) -> f64, is_amount: bool| {
+    let ruler = |axis, coordinate: fn(&Coordinates) -> f64, is_amount: bool| {
         let axis: &crate::plot::model::Axis = axis;
         Ruler::new(
             axis,

@@ -2,7 +2,7 @@
 
 use crate::plot::palette::{Color, Ramp};
 
-pub type Point = (f64, f64);
+pub type Coordinates = (f64, f64);
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub enum Scale {
@@ -66,7 +66,7 @@ pub enum Glyph {
 pub struct Mark {
     pub glyph: Glyph,
     pub color: Color,
-    pub points: Vec<Point>,
+    pub points: Vec<Coordinates>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -74,12 +74,17 @@ pub struct Panel {
     pub title: String,
     pub marks: Vec<Mark>,
     /// Written to the right of their points.
-    pub labels: Vec<(Point, String)>,
+    pub labels: Vec<(Coordinates, String)>,
 }
 
 impl Panel {
-    pub fn add(&mut self, glyph: Glyph, color: Color, points: impl IntoIterator<Item = Point>) {
-        let points: Vec<Point> = points.into_iter().collect();
+    pub fn add(
+        &mut self,
+        glyph: Glyph,
+        color: Color,
+        points: impl IntoIterator<Item = Coordinates>,
+    ) {
+        let points: Vec<Coordinates> = points.into_iter().collect();
         self.marks.extend((!points.is_empty()).then_some(Mark { glyph, color, points }));
     }
 }

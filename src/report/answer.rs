@@ -6,20 +6,20 @@ use crate::analysis::measure::{Measure, Spread};
 use crate::analysis::study::Study;
 use crate::base::error::Result;
 use crate::base::terminal::wrapped;
-use crate::base::text_table::{Entry, TextTable};
+use crate::base::text_table::{TextCell, TextTable};
 use crate::base::words::{counted, grouped};
 
 const SHORT_ROWS: usize = 20;
 const FEW_ROWS: usize = 12;
 
-pub struct Answer {
+pub struct ShortTable {
     pub table: TextTable,
     /// What the figures are, and what is not in the table.
     pub notes: Vec<String>,
 }
 
-pub fn key_entry(column: &Col, row: Row) -> Entry {
-    Entry {
+pub fn key_entry(column: &Col, row: Row) -> TextCell {
+    TextCell {
         text: column.show(row),
         number: Some(column.at(row)).filter(|value| column.is_numeric() && value.is_finite()),
     }
@@ -53,13 +53,13 @@ pub fn plain_rows(
     let mut table = TextTable::new(headers.chain(["status"]), keys.len());
     for &row in rows {
         let figure = |column: &Col| match column.is_numeric() {
-            true => Entry::figure(
+            true => TextCell::figure(
                 Some(column.at(row)),
                 if column.name.ends_with("mean") { 5 } else { 3 },
             ),
             false => key_entry(column, row),
         };
-        let status = Entry::text(match study.status.label(row) {
+        let status = TextCell::text(match study.status.label(row) {
             _ if study.is_cut_short(row) => "max_rounds reached",
             status => status.filter(|status| *status != "ok").unwrap_or(""),
         });
@@ -74,7 +74,7 @@ pub fn plain_rows(
     Ok(table.without_empty_columns())
 }
 
-impl Answer {
+impl ShortTable {
     pub fn of(study: &Study, most_rows: usize) -> Result<Self> {
         // A few boards are better listed than summed up.
         let is_few = study.rows.len() <= FEW_ROWS && study.factors.is_empty();
@@ -126,19 +126,19 @@ impl Answer {
             let stands_in = rows.iter().any(|row| mean.is_simulated(*row));
             has_stand_ins |= stands_in;
             let part = |of: fn(Spread) -> f64| {
-                let entry = Entry::figure(spread.map(of), 4);
-                Entry { text: entry.text + if stands_in { "*" } else { "" }, ..entry }
+                let entry = TextCell::figure(spread.map(of), 4);
+                TextCell { text: entry.text + if stands_in { "*" } else { "" }, ..entry }
             };
-            let mut row: Vec<Entry> =
+            let mut row: Vec<TextCell> =
                 study.factors.iter().map(|factor| key_entry(factor, rows[0])).collect();
-            row.push(Entry::figure(Some(spread.map_or(0.0, |spread| spread.count as f64)), 4));
+            row.push(TextCell::figure(Some(spread.map_or(0.0, |spread| spread.count as f64)), 4));
             row.extend([
                 part(|it| it.median),
                 part(|it| it.q25),
                 part(|it| it.q75),
                 part(|it| it.mean),
             ]);
-            row.push(Entry::figure(mean.simulated_spread(rows).map(|spread| spread.median), 4));
+            row.push(TextCell::figure(mean.simulated_spread(rows).map(|spread| spread.median), 4));
             table.rows.push(row);
         }
         let table = table.without_empty_columns();
@@ -169,7 +169,7 @@ impl Answer {
                 continue;
             };
             let figures = [count as f64, mean.at(rows[0]), min, median, max]
-                .map(|it| Entry::figure(Some(it), 4));
+                .map(|it| TextCell::figure(Some(it), 4));
             let keys = study.factors.iter().map(|factor| key_entry(factor, rows[0]));
             table.rows.push(keys.chain(figures).collect());
         }
@@ -207,7 +207,7 @@ fn choose<'a>(groups: &[&'a [Row]], factors: &[Col], most: usize) -> Vec<&'a [Ro
 }
 
 pub fn short(study: &Study, sentences: &[String]) -> Result<String> {
-    let Answer { table, notes } = Answer::of(study, SHORT_ROWS)?;
+    let ShortTable { table, notes } = ShortTable::of(study, SHORT_ROWS)?;
     let title = console::style(wrapped(&crate::base::words::shorten(&study.title, 200))).bold();
     let without_notes = |sentence: &String| {
         wrapped(

@@ -8,7 +8,7 @@ use crate::analysis::labels::{noun, setting};
 use crate::analysis::measure::{Measure, Spread};
 use crate::analysis::study::Study;
 use crate::base::error::Result;
-use crate::base::words::{capitalized, chance, counted, figure};
+use crate::base::words::{capitalized, chance, counted, significant};
 
 const MOST_FACTORS: usize = 4;
 
@@ -96,7 +96,7 @@ fn effects(study: &Study, mean: &Measure<'_>, factor: &Col) -> Result<Vec<(f64, 
         };
         let at = |(row, spread): &(Row, Spread)| {
             let mark = if mean.is_simulated(*row) { " (simulated)" } else { "" };
-            format!("{} rounds{mark} with {}", figure(spread.median, 3), setting(factor, *row))
+            format!("{} rounds{mark} with {}", significant(spread.median, 3), setting(factor, *row))
         };
         let is_near = |a: &(Row, Spread), b: &(Row, Spread)| {
             a.0 == b.0 || (a.1.varies() && (a.1.q25..=a.1.q75).contains(&b.1.median))
@@ -134,7 +134,7 @@ fn effects(study: &Study, mean: &Measure<'_>, factor: &Col) -> Result<Vec<(f64, 
 /// How much boards differ, or, if they do not, how much games do.
 fn typical(study: &Study, mean: &Measure<'_>, rows: &[Row]) -> Result<Option<String>> {
     let Some(&row) = rows.first() else { return Ok(None) };
-    let show = |x: f64| figure(x, 3);
+    let show = |x: f64| significant(x, 3);
     if let Some(spread) =
         mean.spread(rows).filter(|spread| spread.varies() && !mean.is_simulated(row))
     {
@@ -161,7 +161,7 @@ fn typical(study: &Study, mean: &Measure<'_>, rows: &[Row]) -> Result<Option<Str
     Ok(if mean.at(row).is_finite() && q99.is_finite() {
         Some(format!(
             "a game lasts {} rounds on average. Half the games are over by round {}, and 99 in 100 by round {}.",
-            figure(mean.at(row), 4),
+            significant(mean.at(row), 4),
             show(median),
             show(q99)
         ))

@@ -6,7 +6,7 @@ use crate::games::value::Value;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Type {
-    Whole,
+    Integer,
     Real,
     Flag,
     Text,
@@ -29,7 +29,7 @@ impl Column {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Cell {
     Null,
-    Whole(i64),
+    Integer(i64),
     Real(f64),
     Flag(bool),
     Text(Arc<str>),
@@ -37,8 +37,8 @@ pub enum Cell {
 }
 
 impl Cell {
-    pub fn whole(&self) -> Option<i64> {
-        if let Self::Whole(whole) = self { Some(*whole) } else { None }
+    pub fn integer(&self) -> Option<i64> {
+        if let Self::Integer(integer) = self { Some(*integer) } else { None }
     }
 
     /// Any number.
@@ -46,7 +46,7 @@ impl Cell {
         if let Self::Real(real) = self {
             Some(*real)
         } else {
-            self.whole().map(|whole| whole as f64)
+            self.integer().map(|integer| integer as f64)
         }
     }
 
@@ -66,7 +66,7 @@ impl Cell {
     pub fn to_json(&self) -> serde_json::Value {
         match self {
             Self::Null => serde_json::Value::Null,
-            Self::Whole(whole) => (*whole).into(),
+            Self::Integer(integer) => (*integer).into(),
             Self::Real(real) => (*real).into(),
             Self::Flag(flag) => (*flag).into(),
             Self::Text(text) => (**text).into(),
@@ -93,7 +93,7 @@ impl Cell {
 
 impl From<u64> for Cell {
     fn from(count: u64) -> Self {
-        Self::Whole(count as i64)
+        Self::Integer(count as i64)
     }
 }
 
@@ -119,7 +119,7 @@ impl From<&Value> for Cell {
     fn from(value: &Value) -> Self {
         match value {
             Value::Null => Self::Null,
-            Value::Whole(whole) => Self::Whole(*whole),
+            Value::Integer(integer) => Self::Integer(*integer),
             Value::Real(real) => Self::Real(*real),
             Value::Flag(flag) => Self::Flag(*flag),
             Value::Word(word) => (*word).into(),

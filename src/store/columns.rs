@@ -7,7 +7,7 @@ use crate::experiment::point::Point;
 use crate::games::params::{Kind, Param};
 use crate::model::simulation::JobId;
 
-pub struct Figure {
+pub struct StatColumn {
     pub name: &'static str,
     kind: Type,
     /// For an axis.
@@ -20,17 +20,17 @@ const fn figure(
     kind: Type,
     label: &'static str,
     of: fn(&Record) -> Cell,
-) -> Figure {
-    Figure { name, kind, label, of }
+) -> StatColumn {
+    StatColumn { name, kind, label, of }
 }
 
 #[rustfmt::skip]
-pub const FIGURES: &[Figure] = &[
+pub const FIGURES: &[StatColumn] = &[
     figure("p_finish", Type::Real, "Chance that the game ends", |r| r.exact.p_finish.into()),
     figure("mean", Type::Real, "Expected length (rounds)", |r| r.exact.mean.into()),
     figure("sd", Type::Real, "Standard deviation (rounds)", |r| r.exact.sd.into()),
     figure("skewness", Type::Real, "Skewness of the length", |r| r.exact.skewness.into()),
-    figure("min", Type::Whole, "Shortest possible game (rounds)", |r| r.exact.min.into()),
+    figure("min", Type::Integer, "Shortest possible game (rounds)", |r| r.exact.min.into()),
     figure("p_min", Type::Real, "Chance of the shortest game", |r| r.exact.p_min.into()),
     figure("mode", Type::Real, "Most likely length (rounds)", |r| r.exact.mode.into()),
     figure("q25", Type::Real, "Lower quartile (rounds)", |r| r.exact.quantiles[0].into()),
@@ -44,15 +44,15 @@ pub const FIGURES: &[Figure] = &[
     figure("sim_mean", Type::Real, "Simulated mean length (rounds)", |r| r.tally.mean().into()),
     figure("sim_se", Type::Real, "Standard error of the mean (rounds)", |r| r.tally.sd().map(|sd| sd / root_games(r)).into()),
     figure("sim_sd", Type::Real, "Simulated standard deviation (rounds)", |r| r.tally.sd().into()),
-    figure("sim_min", Type::Whole, "Shortest simulated game (rounds)", |r| r.tally.percentile(0).into()),
-    figure("sim_q25", Type::Whole, "Simulated lower quartile (rounds)", |r| r.tally.percentile(PERCENTILES[0]).into()),
-    figure("sim_median", Type::Whole, "Simulated median (rounds)", |r| r.tally.percentile(PERCENTILES[1]).into()),
-    figure("sim_q75", Type::Whole, "Simulated upper quartile (rounds)", |r| r.tally.percentile(PERCENTILES[2]).into()),
-    figure("sim_q90", Type::Whole, "Simulated 90th percentile (rounds)", |r| r.tally.percentile(PERCENTILES[3]).into()),
-    figure("sim_q99", Type::Whole, "Simulated 99th percentile (rounds)", |r| r.tally.percentile(PERCENTILES[4]).into()),
-    figure("sim_max", Type::Whole, "Longest simulated game (rounds)", |r| r.tally.percentile(100).into()),
+    figure("sim_min", Type::Integer, "Shortest simulated game (rounds)", |r| r.tally.percentile(0).into()),
+    figure("sim_q25", Type::Integer, "Simulated lower quartile (rounds)", |r| r.tally.percentile(PERCENTILES[0]).into()),
+    figure("sim_median", Type::Integer, "Simulated median (rounds)", |r| r.tally.percentile(PERCENTILES[1]).into()),
+    figure("sim_q75", Type::Integer, "Simulated upper quartile (rounds)", |r| r.tally.percentile(PERCENTILES[2]).into()),
+    figure("sim_q90", Type::Integer, "Simulated 90th percentile (rounds)", |r| r.tally.percentile(PERCENTILES[3]).into()),
+    figure("sim_q99", Type::Integer, "Simulated 99th percentile (rounds)", |r| r.tally.percentile(PERCENTILES[4]).into()),
+    figure("sim_max", Type::Integer, "Longest simulated game (rounds)", |r| r.tally.percentile(100).into()),
     figure("sim_win", Type::List, "Share of games finished first", win_shares),
-    figure("sim_unfinished", Type::Whole, "Unfinished games", |r| (r.tally.games() > 0).then_some(r.tally.unfinished).into()),
+    figure("sim_unfinished", Type::Integer, "Unfinished games", |r| (r.tally.games() > 0).then_some(r.tally.unfinished).into()),
     figure("z", Type::Real, "Simulated minus exact mean (standard errors)", |r| z(r).into()),
 ];
 
@@ -76,7 +76,7 @@ fn z(record: &Record) -> Option<f64> {
 
 pub fn summary_columns(vars: &[String], over: &[u64]) -> Vec<Column> {
     let param = |param: &Param| match param.spec().kind {
-        Kind::Whole(..) => Column::new(param.name(), Type::Whole),
+        Kind::Integer(..) => Column::new(param.name(), Type::Integer),
         Kind::Flag => Column::new(param.name(), Type::Flag),
         Kind::Word(_) | Kind::Die | Kind::Board => Column::new(param.name(), Type::Text),
     };
@@ -84,7 +84,7 @@ pub fn summary_columns(vars: &[String], over: &[u64]) -> Vec<Column> {
         ["job", "status", "note", "case_name"].map(|name| Column::new(name, Type::Text)).into();
     columns.extend(Param::ALL.iter().map(param));
     columns.extend(vars.iter().map(|name| Column::new(format!("var_{name}"), Type::Real)));
-    columns.push(Column::new("redraws", Type::Whole));
+    columns.push(Column::new("redraws", Type::Integer));
     columns.extend(FIGURES.iter().map(|figure| Column::new(figure.name, figure.kind)));
     columns.extend(over.iter().flat_map(|rounds| {
         ["p", "sim"].map(|kind| Column::new(format!("{kind}_over_{rounds}"), Type::Real))

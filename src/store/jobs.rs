@@ -25,7 +25,7 @@ const EXTENSION: &str = "jobs";
 const FULL_BATCH_BYTES: usize = 16 << 20;
 
 #[derive(Clone, Copy, Debug)]
-pub struct Entry {
+pub struct Location {
     file: u32,
     offset: u32,
     pub bytes: u32,
@@ -37,7 +37,7 @@ pub struct Entry {
 #[derive(Default)]
 pub struct Index {
     files: Vec<PathBuf>,
-    entries: HashMap<JobId, Entry>,
+    entries: HashMap<JobId, Location>,
     /// Files that fail their checksum, and whose jobs are not in the index.
     pub damaged: Vec<PathBuf>,
 }
@@ -73,7 +73,7 @@ impl Index {
             return Ok(());
         };
         for (head, offset, bytes) in heads {
-            let entry = Entry {
+            let entry = Location {
                 file: self.files.len() as u32,
                 offset,
                 bytes,
@@ -88,7 +88,7 @@ impl Index {
         Ok(())
     }
 
-    pub fn get(&self, job: JobId) -> Option<Entry> {
+    pub fn get(&self, job: JobId) -> Option<Location> {
         self.entries.get(&job).copied()
     }
 
@@ -98,7 +98,7 @@ impl Index {
 
     /// `None` for a job that is not stored. Each file is opened once.
     pub fn read(&self, jobs: &[JobId]) -> Result<Vec<Option<Record>>> {
-        let mut wanted: Vec<(usize, Entry)> = jobs
+        let mut wanted: Vec<(usize, Location)> = jobs
             .iter()
             .enumerate()
             .filter_map(|(slot, job)| Some((slot, self.get(*job)?)))
@@ -150,14 +150,14 @@ pub fn set_aside(path: &Path) -> PathBuf {
     if fs::rename(path, &aside).is_ok() { aside } else { path.to_owned() }
 }
 
-pub struct Writer {
+pub struct BatchWriter {
     folder: PathBuf,
     batch: Mutex<Vec<u8>>,
     /// Held while a batch is written, so that a flush returns only once all before it are safe.
     written: Mutex<Vec<PathBuf>>,
 }
 
-impl Writer {
+impl BatchWriter {
     pub fn new(folder: &Path) -> Self {
         Self { folder: folder.to_owned(), batch: Mutex::default(), written: Mutex::default() }
     }

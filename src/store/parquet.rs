@@ -83,7 +83,7 @@ impl Writer {
 
 fn data_type(kind: Type) -> DataType {
     match kind {
-        Type::Whole => DataType::Int64,
+        Type::Integer => DataType::Int64,
         Type::Real => DataType::Float64,
         Type::Flag => DataType::Boolean,
         Type::Text => DataType::String,
@@ -94,8 +94,8 @@ fn data_type(kind: Type) -> DataType {
 fn to_series(column: &Column, cells: &[Cell]) -> Series {
     let name = column.name.as_str().into();
     match column.kind {
-        Type::Whole => {
-            Int64Chunked::from_iter_options(name, cells.iter().map(Cell::whole)).into_series()
+        Type::Integer => {
+            Int64Chunked::from_iter_options(name, cells.iter().map(Cell::integer)).into_series()
         }
         Type::Real => {
             Float64Chunked::from_iter_options(name, cells.iter().map(Cell::real)).into_series()
@@ -133,7 +133,7 @@ impl Reader {
         let mut reader = ParquetReader::new(file.try_clone().cannot("read", path)?);
         let (metadata, schema) =
             guarded(path, || Ok((Arc::clone(reader.get_metadata()?), reader.schema()?)))?;
-        let kinds = [Type::Whole, Type::Real, Type::Flag, Type::Text, Type::List];
+        let kinds = [Type::Integer, Type::Real, Type::Flag, Type::Text, Type::List];
         let column = |field: Field| {
             Some(Column::new(
                 field.name.as_str(),
@@ -197,8 +197,8 @@ fn guarded<T>(path: &Path, read: impl FnOnce() -> PolarsResult<T>) -> Result<T> 
 
 fn to_cells(series: &Series, kind: Type) -> PolarsResult<Vec<Cell>> {
     Ok(match kind {
-        Type::Whole => {
-            series.i64()?.iter().map(|whole| whole.map_or(Cell::Null, Cell::Whole)).collect()
+        Type::Integer => {
+            series.i64()?.iter().map(|integer| integer.map_or(Cell::Null, Cell::Integer)).collect()
         }
         Type::Real => series.f64()?.iter().map(Cell::from).collect(),
         Type::Flag => {

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::engine::exact::Figures;
+use crate::engine::exact::Statistics;
 use crate::engine::tally::Tally;
 
 /// The exact figures that only some experiments ask for.
@@ -32,7 +32,7 @@ pub struct Record {
     pub head: Head,
     pub is_endless: bool,
     pub note: Option<String>,
-    pub exact: Figures,
+    pub exact: Statistics,
     pub tally: Tally,
     /// For each length of the tally.
     pub p_seen: Vec<Option<f64>>,

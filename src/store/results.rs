@@ -109,7 +109,7 @@ impl Results {
             |job| wanted.get(job).copied(),
             |job, [source, target]| {
                 let [source, target] =
-                    [source, target].map(|square| square.whole().unwrap_or(0) as u32);
+                    [source, target].map(|square| square.integer().unwrap_or(0) as u32);
                 jumps.entry(job).or_default().push(Jump { source, target });
             },
         )?;
@@ -117,7 +117,7 @@ impl Results {
             Ok(match (&columns[param as usize][slot], param.spec().kind) {
                 // A parameter that is newer than these results had its default.
                 _ if self.summary.column(param.name()).is_none() => param.default(),
-                (Cell::Whole(whole), _) => Value::Whole(*whole),
+                (Cell::Integer(whole), _) => Value::Integer(*whole),
                 (Cell::Flag(flag), _) => Value::Flag(*flag),
                 (Cell::Text(text), Kind::Word(words)) => words
                     .iter()
@@ -148,8 +148,8 @@ impl Results {
         self.scan(LENGTHS, ["rounds", "count", "p"], jobs, find, |key, [rounds, games, p]| {
             visit(
                 key,
-                rounds.whole().unwrap_or(0) as u64,
-                games.whole().unwrap_or(0) as u64,
+                rounds.integer().unwrap_or(0) as u64,
+                games.integer().unwrap_or(0) as u64,
                 p.real(),
             );
         })

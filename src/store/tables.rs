@@ -76,7 +76,7 @@ impl Tables {
             Writer::new(&folder.0.join(file), columns, &metadata)
         };
         let (job, whole) =
-            (Column::new("job", Type::Text), |name: &str| Column::new(name, Type::Whole));
+            (Column::new("job", Type::Text), |name: &str| Column::new(name, Type::Integer));
         Ok(Self {
             summary: writer(SUMMARY, summary_columns(&experiment.vars, &experiment.over))?,
             lengths: writer(
@@ -95,8 +95,8 @@ impl Tables {
         for jump in rows.jumps {
             self.jumps.push([
                 job.clone(),
-                Cell::Whole(jump.source.into()),
-                Cell::Whole(jump.target.into()),
+                Cell::Integer(jump.source.into()),
+                Cell::Integer(jump.target.into()),
             ])?;
         }
         self.summary.push(rows.summary)

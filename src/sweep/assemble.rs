@@ -3,8 +3,8 @@
 use rayon::prelude::*;
 use xxhash_rust::xxh3::Xxh3;
 
-use super::Sweep;
-use super::plan::Row;
+use super::PreparedSweep;
+use super::plan::PlannedRow;
 use crate::base::error::{Error, Result};
 use crate::experiment::{Experiment, Lengths};
 use crate::job::Job;
@@ -18,16 +18,16 @@ use crate::store::tables::{GridShape, Rows, Tables};
 const BYTES_AT_ONCE: u64 = 8 << 20;
 const ROW_BYTES: u64 = 1000;
 
-pub fn write_tables(sweep: &Sweep, index: &Index) -> Result<()> {
-    let Sweep { experiment, plan, folder, options } = sweep;
+pub fn write_tables(sweep: &PreparedSweep, index: &Index) -> Result<()> {
+    let PreparedSweep { experiment, plan, folder, options } = sweep;
     let mut hasher = Xxh3::new();
     plan.rows.iter().flat_map(|row| row.job.0).for_each(|half| hasher.update(&half.to_le_bytes()));
     let mut tables = Tables::new(folder, experiment, &GridShape::of(experiment, hasher.digest()))?;
-    let mut rest: &[Row] = &plan.rows;
+    let mut rest: &[PlannedRow] = &plan.rows;
     while !rest.is_empty() {
         options.stop.check()?;
         let mut bytes: u64 = 0;
-        let is_full = |row: &Row| {
+        let is_full = |row: &PlannedRow| {
             bytes += ROW_BYTES + index.get(row.job).map_or(0, |entry| entry.bytes.into());
             bytes > BYTES_AT_ONCE
         };
@@ -45,7 +45,7 @@ pub fn write_tables(sweep: &Sweep, index: &Index) -> Result<()> {
     tables.publish(folder, experiment)
 }
 
-fn rows_of(experiment: &Experiment, row: &Row, record: Option<Record>) -> Result<Rows> {
+fn rows_of(experiment: &Experiment, row: &PlannedRow, record: Option<Record>) -> Result<Rows> {
     let point = row.point(experiment)?;
     let job = match Job::new(&point.settings) {
         Ok(job) => job,

@@ -5,9 +5,9 @@ use std::time::Instant;
 use super::schedule::{Task, missing_tasks};
 use super::shard::Shard;
 use super::solver::{Solver, long_job_warning};
-use super::{Counts, Sweep};
+use super::{Counts, PreparedSweep};
 use crate::base::error::Result;
-use crate::engine::Machine;
+use crate::engine::RunOptions;
 use crate::engine::cost::Cost;
 use crate::experiment::Lengths;
 use crate::job::Job;
@@ -35,14 +35,14 @@ pub struct Estimate {
     pub warning: Option<String>,
 }
 
-struct Sample {
+struct TimedJob {
     predicted: f64,
     measured: f64,
     bytes: f64,
 }
 
 impl Estimate {
-    pub fn of(sweep: &Sweep, shard: Option<Shard>) -> Result<Self> {
+    pub fn of(sweep: &PreparedSweep, shard: Option<Shard>) -> Result<Self> {
         let (mut tasks, counts) = missing_tasks(sweep, &sweep.stored()?, shard)?;
         tasks.sort_by(|a, b| a.cost.seconds().total_cmp(&b.cost.seconds()));
         let stride = tasks.len().div_ceil(SAMPLED_JOBS).max(1);
@@ -50,15 +50,15 @@ impl Estimate {
         let chosen = tasks
             .chunks(stride)
             .take_while(|_| started.elapsed().as_secs_f64() < ALL_SAMPLES_SECONDS);
-        let samples: Vec<Sample> =
+        let samples: Vec<TimedJob> =
             chosen.map(|alike| sample(sweep, &alike[alike.len() / 2])).collect::<Result<_>>()?;
-        let total = |part: fn(&Sample) -> f64| samples.iter().map(part).sum::<f64>();
+        let total = |part: fn(&TimedJob) -> f64| samples.iter().map(part).sum::<f64>();
         let predicted: f64 = tasks.iter().map(|task| task.cost.seconds()).sum();
         let pieces: u64 = tasks.iter().fold(0, |sum, task| sum.saturating_add(task.cost.pieces));
         let threads = (rayon::current_num_threads() as u64).min(pieces).max(1);
         let warning = match tasks.last() {
             Some(task) => long_job_warning(
-                &Job::new(&task.row.point(&sweep.experiment)?.settings)?.trial,
+                &Job::new(&task.row.point(&sweep.experiment)?.settings)?.simulation,
                 task.cost,
             ),
             None => None,
@@ -75,38 +75,39 @@ impl Estimate {
     }
 }
 
-fn sample(sweep: &Sweep, task: &Task<'_>) -> Result<Sample> {
+fn sample(sweep: &PreparedSweep, task: &Task<'_>) -> Result<TimedJob> {
     let started = Instant::now();
     let mut job = Job::new(&task.row.point(&sweep.experiment)?.settings)?;
     let table = job.rules.table();
-    let games = job.trial.games;
-    job.trial.games = if task.is_extension { 0 } else { games };
-    let mut cost = Cost::predict(&table, &job.trial, sweep.options.kernel);
+    let games = job.simulation.games;
+    job.simulation.games = if task.is_extension { 0 } else { games };
+    let mut cost = Cost::predict(&table, &job.simulation, sweep.options.kernel);
     while cost.simulation_seconds > SAMPLE_SECONDS {
-        job.trial.games =
-            (job.trial.games as f64 * (SAMPLE_SECONDS / cost.simulation_seconds).min(0.5)) as u64;
-        cost = Cost::predict(&table, &job.trial, sweep.options.kernel);
+        job.simulation.games = (job.simulation.games as f64
+            * (SAMPLE_SECONDS / cost.simulation_seconds).min(0.5))
+            as u64;
+        cost = Cost::predict(&table, &job.simulation, sweep.options.kernel);
     }
     let mut solver = Solver::new(&job, &table);
-    let machine = Machine {
+    let run_options = RunOptions {
         kernel: sweep.options.kernel,
         parallel: false,
         stop: &sweep.options.stop,
         on_games: &|_| (),
     };
-    let tally = solver.simulate(machine)?;
+    let tally = solver.simulate(run_options)?;
     let record = solver.record(tally, sweep.extras());
     let measured = started.elapsed().as_secs_f64();
 
     // More games have more lengths: nearly all of them, up to about the longest.
     let seen = record.tally.lengths.len() as f64;
     let longest = solver
-        .law
+        .distribution
         .as_mut()
-        .filter(|_| job.trial.games < games)
-        .and_then(|law| law.longest_of(games));
+        .filter(|_| job.simulation.games < games)
+        .and_then(|distribution| distribution.longest_of(games));
     let lengths = longest.map_or(seen, |(longest, _)| {
-        longest.min(games as f64).min(job.trial.max_rounds as f64).max(seen)
+        longest.min(games as f64).min(job.simulation.max_rounds as f64).max(seen)
     });
     let listed = if sweep.experiment.lengths == Lengths::None {
         0.0
@@ -117,6 +118,7 @@ fn sample(sweep: &Sweep, task: &Task<'_>) -> Result<Sample> {
         + (lengths - seen) * STORED_LENGTH_BYTES
         + listed * LENGTH_ROW_BYTES
         + SUMMARY_ROW_BYTES;
-    let predicted = if job.trial.games == 0 { task.cost.exact_seconds } else { cost.seconds() };
-    Ok(Sample { predicted, measured, bytes })
+    let predicted =
+        if job.simulation.games == 0 { task.cost.exact_seconds } else { cost.seconds() };
+    Ok(TimedJob { predicted, measured, bytes })
 }

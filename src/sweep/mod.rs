@@ -35,7 +35,7 @@ pub struct Options {
 }
 
 /// An experiment whose every point has been checked, and the folder for its results.
-pub struct Sweep {
+pub struct PreparedSweep {
     pub experiment: Experiment,
     pub plan: Plan,
     pub folder: Folder,
@@ -51,7 +51,7 @@ pub struct Counts {
     pub computed: usize,
 }
 
-impl Sweep {
+impl PreparedSweep {
     /// Finds every fault of the input, and writes nothing.
     pub fn prepare(experiment: Experiment, out: &Path, options: Options) -> Result<Self> {
         let plan = Plan::new(&experiment, &options.stop)?;

@@ -17,7 +17,7 @@ use crate::model::simulation::JobId;
 const POINTS_AT_ONCE: u32 = 1 << 14;
 
 #[derive(Clone, Copy, Debug)]
-pub struct Row {
+pub struct PlannedRow {
     pub point: u32,
     pub job: JobId,
     pub is_feasible: bool,
@@ -27,7 +27,7 @@ pub struct Row {
 
 pub struct Plan {
     /// In grid order.
-    pub rows: Vec<Row>,
+    pub rows: Vec<PlannedRow>,
     /// Points that `where` dropped.
     pub filtered: usize,
     pub warnings: Vec<String>,
@@ -55,7 +55,7 @@ impl Plan {
                     }
                     Some(Examined { row, game, .. }) => {
                         games.extend(Some(game).filter(|game| !games.contains(game)));
-                        plan.rows.push(Row { is_first: jobs.insert(row.job), ..row });
+                        plan.rows.push(PlannedRow { is_first: jobs.insert(row.job), ..row });
                     }
                 }
             }
@@ -69,16 +69,16 @@ impl Plan {
     }
 
     /// The first row of each job that can be computed.
-    pub fn jobs(&self) -> impl Iterator<Item = &Row> {
+    pub fn jobs(&self) -> impl Iterator<Item = &PlannedRow> {
         self.rows.iter().filter(|row| row.is_first && row.is_feasible)
     }
 
-    pub fn infeasible(&self) -> impl Iterator<Item = &Row> {
+    pub fn infeasible(&self) -> impl Iterator<Item = &PlannedRow> {
         self.rows.iter().filter(|row| !row.is_feasible)
     }
 }
 
-impl Row {
+impl PlannedRow {
     pub fn point(&self, experiment: &Experiment) -> Result<Point> {
         experiment
             .point(self.point)?
@@ -87,7 +87,7 @@ impl Row {
 }
 
 struct Examined {
-    row: Row,
+    row: PlannedRow,
     fingerprint: u128,
     game: &'static str,
 }
@@ -99,7 +99,7 @@ fn examine(experiment: &Experiment, index: u32) -> Result<Option<Examined>> {
         Err(error) if error.kind() == Kind::Infeasible => (job_id(&point.settings, None), false),
         Err(error) => return Err(error),
     };
-    let row = Row { point: index, job, is_feasible, is_first: true };
+    let row = PlannedRow { point: index, job, is_feasible, is_first: true };
     Ok(Some(Examined {
         row,
         fingerprint: point.fingerprint(),

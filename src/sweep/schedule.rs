@@ -5,18 +5,18 @@ use std::time::{Duration, Instant};
 
 use rayon::prelude::*;
 
-use super::plan::Row;
+use super::plan::PlannedRow;
 use super::progress::Progress;
 use super::shard::Shard;
 use super::solver::{Solver, long_job_warning};
-use super::{Counts, Sweep};
+use super::{Counts, PreparedSweep};
 use crate::base::error::Result;
 use crate::engine::cost::Cost;
 use crate::engine::tally::Tally;
-use crate::engine::{Machine, share_out};
+use crate::engine::{RunOptions, share_out};
 use crate::games::params::Param;
 use crate::job::Job;
-use crate::store::jobs::{Index, Writer};
+use crate::store::jobs::{BatchWriter, Index};
 
 const FLUSH_EVERY: Duration = Duration::from_millis(800);
 
@@ -31,21 +31,21 @@ const PIECES_FOR_EACH_THREAD: u64 = 16;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Task<'a> {
-    pub row: &'a Row,
+    pub row: &'a PlannedRow,
     pub cost: Cost,
     /// Its games are stored, and only more exact figures are wanted.
     pub is_extension: bool,
 }
 
 pub fn missing_tasks<'a>(
-    sweep: &'a Sweep,
+    sweep: &'a PreparedSweep,
     index: &Index,
     shard: Option<Shard>,
 ) -> Result<(Vec<Task<'a>>, Counts)> {
     let own = || sweep.plan.jobs().filter(|row| shard.is_none_or(|shard| shard.has(row.job)));
-    let missing: Vec<&Row> =
+    let missing: Vec<&PlannedRow> =
         own().filter(|row| sweep.options.fresh || !index.is_complete(row.job)).collect();
-    let task = |row: &'a Row| {
+    let task = |row: &'a PlannedRow| {
         sweep.options.stop.check()?;
         let settings = row.point(&sweep.experiment)?.settings;
         let is_extension = !sweep.options.fresh && index.get(row.job).is_some();
@@ -55,7 +55,7 @@ pub fn missing_tasks<'a>(
             )
         } else {
             let job = Job::new(&settings)?;
-            Cost::predict(&job.rules.table(), &job.trial, sweep.options.kernel)
+            Cost::predict(&job.rules.table(), &job.simulation, sweep.options.kernel)
         };
         Ok(Task { row, cost, is_extension })
     };
@@ -67,7 +67,7 @@ pub fn missing_tasks<'a>(
 
 /// Returns the files that it wrote.
 pub fn compute(
-    sweep: &Sweep,
+    sweep: &PreparedSweep,
     index: &Index,
     tasks: &[Task<'_>],
     counts: Counts,
@@ -87,7 +87,7 @@ pub fn compute(
     // Longest first, so that the short ones fill the gaps at the end.
     whole.sort_by(|a, b| b.cost.seconds().total_cmp(&a.cost.seconds()));
 
-    let writer = Writer::new(&sweep.folder.jobs());
+    let writer = BatchWriter::new(&sweep.folder.jobs());
     let progress = Progress::new(
         tasks.len() as u64,
         counts.reused - counts.extended,
@@ -111,18 +111,18 @@ pub fn compute(
 }
 
 struct Worker<'a> {
-    sweep: &'a Sweep,
+    sweep: &'a PreparedSweep,
     index: &'a Index,
-    writer: &'a Writer,
+    writer: &'a BatchWriter,
     progress: &'a Progress,
 }
 
 impl Worker<'_> {
     fn run(&self, task: &Task<'_>, parallel: bool) -> Result<()> {
-        let Sweep { experiment, options, .. } = self.sweep;
+        let PreparedSweep { experiment, options, .. } = self.sweep;
         options.stop.check()?;
         let job = Job::new(&task.row.point(experiment)?.settings)?;
-        long_job_warning(&job.trial, task.cost)
+        long_job_warning(&job.simulation, task.cost)
             .iter()
             .for_each(|warning| self.progress.warn_once(warning));
         let table = job.rules.table();
@@ -131,11 +131,15 @@ impl Worker<'_> {
             true => self.index.read(&[job.id()])?.pop().flatten().map(|record| record.tally),
             false => None,
         };
-        let seconds_a_game = task.cost.simulation_seconds / job.trial.games as f64;
+        let seconds_a_game = task.cost.simulation_seconds / job.simulation.games as f64;
         let on_games = |games: u64| self.progress.add_games(games, games as f64 * seconds_a_game);
-        let machine =
-            Machine { kernel: options.kernel, parallel, stop: &options.stop, on_games: &on_games };
-        let tally = stored.map_or_else(|| solver.simulate(machine), Ok)?;
+        let run_options = RunOptions {
+            kernel: options.kernel,
+            parallel,
+            stop: &options.stop,
+            on_games: &on_games,
+        };
+        let tally = stored.map_or_else(|| solver.simulate(run_options), Ok)?;
         self.writer.add(&solver.record(tally, self.sweep.extras()))?;
         self.progress.add_job(task.cost.exact_seconds);
         Ok(())

@@ -4,7 +4,7 @@ use super::progress::Progress;
 use super::solver::{Solver, long_job_warning};
 use crate::base::error::{Error, Result};
 use crate::base::stop::Stop;
-use crate::engine::Machine;
+use crate::engine::RunOptions;
 use crate::engine::cost::Cost;
 use crate::engine::roll::{Kernel, Roller};
 use crate::engine::tally::Outcome;
@@ -40,7 +40,7 @@ impl Single {
     }
 
     pub fn check_has_single_games(&self) -> Result<()> {
-        match self.job.trial.method {
+        match self.job.simulation.method {
             Method::Roll => Ok(()),
             Method::Crowd => {
                 Err(Error::input("`--each` lists single games, and `crowd` only counts them")
@@ -56,25 +56,26 @@ impl Single {
         quiet: bool,
         stop: &Stop,
     ) -> Result<Solved> {
-        let (table, trial) = (self.job.rules.table(), &self.job.trial);
+        let (table, simulation) = (self.job.rules.table(), &self.job.simulation);
         let mut solver = Solver::new(&self.job, &table);
-        let progress = Progress::new(1, 0, trial.games as f64, quiet);
-        if trial.games > 0 {
-            long_job_warning(trial, Cost::predict(&table, trial, self.kernel))
+        let progress = Progress::new(1, 0, simulation.games as f64, quiet);
+        if simulation.games > 0 {
+            long_job_warning(simulation, Cost::predict(&table, simulation, self.kernel))
                 .iter()
                 .for_each(|warning| progress.warn_once(warning));
         }
         let on_games = |games: u64| progress.add_games(games, games as f64);
-        let machine = Machine { kernel: self.kernel, parallel: true, stop, on_games: &on_games };
-        let throws_dice = trial.method == Method::Roll && trial.games > 0;
+        let run_options =
+            RunOptions { kernel: self.kernel, parallel: true, stop, on_games: &on_games };
+        let throws_dice = simulation.method == Method::Roll && simulation.games > 0;
         let roller =
-            throws_dice.then(|| Roller::new(&table, trial, solver.token_turns(), self.kernel));
+            throws_dice.then(|| Roller::new(&table, simulation, solver.token_turns(), self.kernel));
         let simulate = || match (&roller, each) {
             (Some(roller), Some(each)) => roller.simulate_each(stop, |outcomes| {
                 each(outcomes).map(|()| on_games(outcomes.len() as u64))
             }),
-            (Some(roller), None) => roller.simulate(machine),
-            (None, _) => solver.simulate(machine),
+            (Some(roller), None) => roller.simulate(run_options),
+            (None, _) => solver.simulate(run_options),
         };
         let tally = progress.watch(|| Ok(()), simulate)?;
         let record = solver.record(tally, extras);
@@ -88,10 +89,10 @@ impl Single {
                 .zip(cells)
                 .collect(),
             longest: solver
-                .law
+                .distribution
                 .as_mut()
-                .filter(|_| trial.games > 0 && !record.is_endless)
-                .and_then(|law| law.longest_of(trial.games)),
+                .filter(|_| simulation.games > 0 && !record.is_endless)
+                .and_then(|distribution| distribution.longest_of(simulation.games)),
             kernel: roller.map(|roller| roller.kernel_name()),
             record,
         })

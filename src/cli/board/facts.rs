@@ -6,13 +6,13 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use crate::base::terminal::{self, wrapped};
-use crate::base::text_table::{Entry, TextTable};
-use crate::base::words::{chance, counted, figure, grouped};
+use crate::base::text_table::{TextCell, TextTable};
+use crate::base::words::{chance, counted, grouped, significant};
 use crate::engine::exact::turn::Turn;
-use crate::engine::exact::{Law, Moments, System};
+use crate::engine::exact::{Distribution, Moments, System};
 use crate::engine::routes::{Routes, fewest_turns};
 use crate::games::Rules;
-use crate::games::snakes::board::{Jump, Plan};
+use crate::games::snakes::board::{Jump, Layout};
 use crate::games::snakes::rules::Snakes;
 use crate::model::simulation::Seating;
 use crate::model::table::Table;
@@ -77,7 +77,7 @@ fn mean_of(table: &Table) -> Option<f64> {
 
 impl Facts {
     pub fn new(rules: &Snakes, table: &Table, routes: usize, after: Option<u32>) -> Self {
-        let mut law = Law::new(table, Seating::SOLO);
+        let mut distribution = Distribution::new(table, Seating::SOLO);
         let (mean, shortest) = (mean_of(table), Routes::new(table));
         let route = |moves: Vec<(u32, usize)>| {
             let (rolls, squares) = moves
@@ -104,7 +104,7 @@ impl Facts {
         };
         Self {
             squares: rules.squares,
-            p_finish: law.finish_chance(),
+            p_finish: distribution.finish_chance(),
             mean,
             note: rules.trap_note(table),
             shortest: Shortest {
@@ -112,7 +112,7 @@ impl Facts {
                 count: serde_json::Number::from_f64(count)
                     .filter(|_| count > 9e15)
                     .unwrap_or_else(|| (count as u64).into()),
-                p: turns.and_then(|turns| law.chance(turns.into())),
+                p: turns.and_then(|turns| distribution.chance(turns.into())),
                 routes: shortest.list(routes).into_iter().map(route).collect(),
                 has_extra_rolls: table.has_extra_rolls(),
             },
@@ -139,7 +139,7 @@ impl Facts {
                 format!("Endless: {note}. It finishes with a chance of {}.", chance(self.p_finish))
             }
             (None, Some(mean)) if mean.is_finite() => {
-                format!("One token needs {} turns on average.", figure(mean, 6))
+                format!("One token needs {} turns on average.", significant(mean, 6))
             }
             (None, _) => "The game is too long for floating-point numbers.".into(),
         }));
@@ -154,14 +154,14 @@ impl Facts {
         for jump in &self.jumps {
             let without =
                 if jump.is_endless_without { Some(f64::INFINITY) } else { jump.mean_without };
-            let change = Entry::figure(jump.change, 3);
+            let change = TextCell::figure(jump.change, 3);
             let sign = if jump.change > Some(0.0) { "+" } else { "" };
-            let name = Entry::text(format!("{} {}→{}", jump.kind, jump.source, jump.target));
+            let name = TextCell::text(format!("{} {}→{}", jump.kind, jump.source, jump.target));
             table.rows.push(vec![
                 name,
-                Entry::figure(Some(jump.taken), 3),
-                Entry::figure(without, 6),
-                Entry { text: format!("{sign}{}", change.text), ..change },
+                TextCell::figure(Some(jump.taken), 3),
+                TextCell::figure(without, 6),
+                TextCell { text: format!("{sign}{}", change.text), ..change },
             ]);
         }
         let mut notes = String::new();
@@ -199,7 +199,7 @@ impl Shortest {
         let games = if count == 1.0 {
             "is 1 such game".to_owned()
         } else {
-            format!("are {} such games", figure(count, 4))
+            format!("are {} such games", significant(count, 4))
         };
         let odds = self
             .p
@@ -222,7 +222,7 @@ impl Shortest {
         };
         let rest = count - self.routes.len() as f64;
         let more = if rest > 0.0 && !self.routes.is_empty() {
-            format!("  and {} more; --routes lists them\n", figure(rest, 4))
+            format!("  and {} more; --routes lists them\n", significant(rest, 4))
         } else {
             String::new()
         };
@@ -278,7 +278,7 @@ impl After {
 
 /// The squares as they are printed, each with a remark under its number.
 fn grid(squares: u32, remark: impl Fn(u32) -> String) -> String {
-    let plan = Plan::of(squares);
+    let plan = Layout::of(squares);
     let width = squares.to_string().len().max(3) + 2;
     if terminal::width().is_some_and(|columns| plan.columns as usize * width > columns) {
         return wrapped(

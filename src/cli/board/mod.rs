@@ -25,7 +25,7 @@ use facts::Facts;
 #[command(after_help = "Examples:
   boardsweep board --board classic --svg classic.svg
   boardsweep board --size 8 --seed 3 --save mine.toml")]
-pub struct Board {
+pub struct BoardCommand {
     /// How many of the shortest games to list
     #[arg(long, value_name = "N", default_value_t = 3, value_parser = flags::count_up_to(10_000))]
     routes: u32,
@@ -54,7 +54,7 @@ pub struct Board {
     job: JobFlags<{ flags::ONE_TOKEN }>,
 }
 
-impl Board {
+impl BoardCommand {
     pub fn execute(self) -> Result<()> {
         let settings = self.job.point()?.settings;
         let rules = Snakes::new(&settings)?;

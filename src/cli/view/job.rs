@@ -1,8 +1,8 @@
 //! One job as readable text: each exact figure beside its simulated one.
 
 use crate::base::terminal::{self, wrapped};
-use crate::base::text_table::{Entry, TextTable};
-use crate::base::words::{capitalized, chance, counted, duration, figure, grouped, shorten};
+use crate::base::text_table::{TextCell, TextTable};
+use crate::base::words::{capitalized, chance, counted, duration, grouped, shorten, significant};
 use crate::games::params::{Param, Role};
 use crate::games::value::{Settings, Value};
 use crate::store::record::Record;
@@ -60,8 +60,8 @@ pub fn text(settings: &Settings, solved: &Solved, minutes_per_turn: Option<f64>)
         format!(
             "The longest of {} is expected to last {} to {} rounds, 19 times in 20.",
             counted(games, "game"),
-            figure(low, 4),
-            figure(high, 4)
+            significant(low, 4),
+            significant(high, 4)
         )
     }));
     notes.extend(minutes_per_turn.map(|minutes| at_the_table(settings, solved, minutes)));
@@ -72,16 +72,16 @@ pub fn text(settings: &Settings, solved: &Solved, minutes_per_turn: Option<f64>)
 
 fn figures(settings: &Settings, solved: &Solved) -> TextTable {
     let number = |column: &str, digits: usize| {
-        solved.get(column).real().map_or(String::new(), |value| figure(value, digits))
+        solved.get(column).real().map_or(String::new(), |value| significant(value, digits))
     };
     let share = |value: Option<f64>| value.map_or(String::new(), chance);
     let mut table = TextTable::new(["rounds", "exact", "simulated"], 1);
     let mut add = |name: &str, exact: String, simulated: String| {
         if !(exact.is_empty() && simulated.is_empty()) {
             table.rows.push(vec![
-                Entry::text(name),
-                Entry { text: exact, number: Some(0.0) },
-                Entry { text: simulated, number: Some(0.0) },
+                TextCell::text(name),
+                TextCell { text: exact, number: Some(0.0) },
+                TextCell { text: simulated, number: Some(0.0) },
             ]);
         }
     };
@@ -91,8 +91,8 @@ fn figures(settings: &Settings, solved: &Solved) -> TextTable {
     let simulated_mean = match (tally.mean(), solved.get("sim_se").real()) {
         (Some(mean), Some(error)) if error > 0.0 => format!(
             "{} ± {}",
-            figure(mean, (mean / error).log10().max(0.0) as usize + 2),
-            figure(error, 2)
+            significant(mean, (mean / error).log10().max(0.0) as usize + 2),
+            significant(error, 2)
         ),
         _ => number("sim_mean", 6),
     };
@@ -154,7 +154,7 @@ pub fn mean_minutes(settings: &Settings, solved: &Solved, minutes_per_turn: f64)
 fn at_the_table(settings: &Settings, solved: &Solved, minutes: f64) -> String {
     let time = |minutes: f64| {
         if minutes < 2.0 {
-            format!("{} s", figure(60.0 * minutes, 2))
+            format!("{} s", significant(60.0 * minutes, 2))
         } else {
             duration(60.0 * minutes)
         }

@@ -4,17 +4,17 @@ use std::sync::Arc;
 
 use crate::base::error::Result;
 use crate::base::terminal::wrapped;
-use crate::base::text_table::{Entry, TextTable};
-use crate::base::words::{counted, duration, figure, grouped, shorten};
-use crate::experiment::{Axis, Variable};
-use crate::sweep::Sweep;
+use crate::base::text_table::{TextCell, TextTable};
+use crate::base::words::{counted, duration, grouped, shorten, significant};
+use crate::experiment::{GridAxis, Variable};
+use crate::sweep::PreparedSweep;
 use crate::sweep::estimate::Estimate;
 use crate::sweep::shard::Shard;
 
 const FIRST_JOBS: usize = 8;
 const FIRST_CASES: usize = 12;
 
-pub fn text(sweep: &Sweep, shard: Option<Shard>) -> Result<String> {
+pub fn text(sweep: &PreparedSweep, shard: Option<Shard>) -> Result<String> {
     let heading = wrapped(&format!(
         "{} would write to {}",
         sweep.experiment.source.name,
@@ -29,17 +29,17 @@ pub fn text(sweep: &Sweep, shard: Option<Shard>) -> Result<String> {
         .join("\n"))
 }
 
-fn axes(sweep: &Sweep) -> String {
+fn axes(sweep: &PreparedSweep) -> String {
     let cases = &sweep.experiment.cases;
-    let is_shared = |axis: &&Arc<Axis>| {
+    let is_shared = |axis: &&Arc<GridAxis>| {
         cases.iter().all(|case| case.axes.iter().any(|other| Arc::ptr_eq(axis, other)))
     };
     let mut table = TextTable::new(["variable", "count", "values"], 1);
     for axis in cases[0].axes.iter().filter(is_shared) {
         table.rows.push(vec![
-            Entry::text(&axis.name),
-            Entry::figure(Some(axis.count as f64), 4),
-            Entry::text(axis.describe()),
+            TextCell::text(&axis.name),
+            TextCell::figure(Some(axis.count as f64), 4),
+            TextCell::text(axis.describe()),
         ]);
     }
     let mut text = if table.rows.is_empty() { String::new() } else { table.render() };
@@ -66,7 +66,7 @@ fn axes(sweep: &Sweep) -> String {
     text
 }
 
-fn counts(sweep: &Sweep, shard: Option<Shard>) -> Result<Vec<String>> {
+fn counts(sweep: &PreparedSweep, shard: Option<Shard>) -> Result<Vec<String>> {
     let (plan, estimate) = (&sweep.plan, Estimate::of(sweep, shard)?);
     let (rows, jobs, infeasible) =
         (plan.rows.len(), plan.jobs().count(), plan.infeasible().count());
@@ -107,10 +107,10 @@ fn bytes(count: f64) -> String {
         .into_iter()
         .find(|(scale, _)| count >= *scale)
         .unwrap_or((1e3, "kB"));
-    format!("{} {unit}", figure(count / scale, 2))
+    format!("{} {unit}", significant(count / scale, 2))
 }
 
-fn first_jobs(sweep: &Sweep) -> Result<String> {
+fn first_jobs(sweep: &PreparedSweep) -> Result<String> {
     let experiment = &sweep.experiment;
     let mut variables: Vec<Variable> = Vec::new();
     for axis in experiment.cases.iter().flat_map(|case| &case.axes) {
@@ -127,10 +127,10 @@ fn first_jobs(sweep: &Sweep) -> Result<String> {
             Variable::Own(index) => point.vars[index].to_string(),
         };
         let values =
-            variables.iter().map(|variable| Entry { text: value(variable), number: Some(0.0) });
-        table
-            .rows
-            .push(std::iter::once(Entry::text(&row.job.to_string()[..12])).chain(values).collect());
+            variables.iter().map(|variable| TextCell { text: value(variable), number: Some(0.0) });
+        table.rows.push(
+            std::iter::once(TextCell::text(&row.job.to_string()[..12])).chain(values).collect(),
+        );
     }
     Ok(format!("The first jobs:\n{}", table.render()))
 }

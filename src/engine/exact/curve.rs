@@ -13,7 +13,7 @@ pub const MAX_STEPS: usize = 65_536;
 
 /// One token at the end of a turn.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Point {
+pub struct TokenState {
     /// The chance that it finished in this very turn.
     pub finishing: f64,
     /// The chance that it has finished by now.
@@ -24,7 +24,7 @@ pub struct Point {
     pub done_before: f64,
 }
 
-enum End {
+enum Closure {
     Open,
     Closed(Tail),
     /// Why the rest of the curve cannot be had.
@@ -36,10 +36,10 @@ pub struct Curve<'a> {
     pub moments: Moments,
     turn: Turn,
     /// Indexed by the turn, from 0.
-    head: Vec<Point>,
+    head: Vec<TokenState>,
     /// After each batch, E[T²; T is later].
     late_squares: Vec<f64>,
-    end: End,
+    end: Closure,
 }
 
 impl<'a> Curve<'a> {
@@ -51,15 +51,15 @@ impl<'a> Curve<'a> {
             table,
             moments,
             turn: Turn::new(table),
-            head: vec![Point { pending, ..Point::default() }],
+            head: vec![TokenState { pending, ..TokenState::default() }],
             late_squares: vec![square],
-            end: End::Open,
+            end: Closure::Open,
         }
     }
 
     /// `None` where the far tail cannot be had. Only in the tail may `turn` have a fraction.
     #[inline]
-    pub fn at(&mut self, turn: f64) -> Option<Point> {
+    pub fn at(&mut self, turn: f64) -> Option<TokenState> {
         if self.is_stepped(turn) {
             return Some(self.head[turn as usize]);
         }
@@ -69,7 +69,7 @@ impl<'a> Curve<'a> {
     /// Steps up to `turn`, unless the tail closes before it.
     #[inline]
     pub fn is_stepped(&mut self, turn: f64) -> bool {
-        while turn > self.last_step() && matches!(self.end, End::Open) {
+        while turn > self.last_step() && matches!(self.end, Closure::Open) {
             self.step_batch();
         }
         turn <= self.last_step()
@@ -81,14 +81,14 @@ impl<'a> Curve<'a> {
 
     pub fn tail(&self) -> Option<&Tail> {
         match &self.end {
-            End::Closed(tail) => Some(tail),
+            Closure::Closed(tail) => Some(tail),
             _ => None,
         }
     }
 
     pub fn why_unknown(&self) -> Option<&'static str> {
         match self.end {
-            End::Unknown(why) => Some(why),
+            Closure::Unknown(why) => Some(why),
             _ => None,
         }
     }
@@ -115,7 +115,7 @@ impl<'a> Curve<'a> {
         let first = self.head.len();
         for _ in 0..BATCH {
             let (finishing, done_before) = (self.turn.play(), self.head[self.head.len() - 1].done);
-            self.head.push(Point {
+            self.head.push(TokenState {
                 finishing,
                 done: done_before + finishing,
                 pending: 0.0,
@@ -139,10 +139,10 @@ impl<'a> Curve<'a> {
         let is_rising = last.finishing > before.finishing * (1.0 + 1e-15);
         let is_settled = || self.head.len() > MAX_STEPS || !self.may_hide_slower_tokens(&remainder);
         if remainder.is_spent() || (remainder.is_geometric() && !is_rising && is_settled()) {
-            self.end = End::Closed(Tail::geometric(now, last.done, &remainder));
+            self.end = Closure::Closed(Tail::geometric(now, last.done, &remainder));
         } else if self.head.len() > MAX_STEPS {
             self.end = Tail::by_squaring(self.table, &self.moments, &mut self.turn, &self.head)
-                .map_or_else(End::Unknown, End::Closed);
+                .map_or_else(Closure::Unknown, Closure::Closed);
         }
     }
 }

@@ -4,18 +4,18 @@
 //! relative accuracy. A value never depends on what was asked for before it.
 
 mod curve;
-mod figures;
+mod distribution;
 mod hubs;
 pub mod lasting;
-mod law;
 mod moments;
 mod shifts;
+mod statistics;
 mod sums;
 mod system;
 mod tail;
 pub mod turn;
 
-pub use figures::{Figures, PERCENTILES};
-pub use law::Law;
+pub use distribution::Distribution;
 pub use moments::Moments;
+pub use statistics::{PERCENTILES, Statistics};
 pub use system::System;

@@ -3,8 +3,8 @@
 //! A sum stops only once a bound on what remains is negligible. Where the tail is too long to add
 //! up term by term it is integrated, with the Euler–Maclaurin correction.
 
-use super::curve::{BATCH, Point};
-use super::law::Law;
+use super::curve::{BATCH, TokenState};
+use super::distribution::Distribution;
 use crate::model::simulation::Until;
 
 /// What may be left out of the variance, as a share of it.
@@ -23,14 +23,14 @@ const NODES: [(f64, f64); 4] = [
 
 /// Running central moments (Welford 1962, Pébay 2008), which stay accurate when the spread is tiny.
 #[derive(Clone, Copy, Default)]
-pub struct Spread {
+pub struct CentralMoments {
     mass: f64,
     pub mean: f64,
     pub variance: f64,
     pub third: f64,
 }
 
-impl Spread {
+impl CentralMoments {
     fn add(&mut self, x: f64, weight: f64) {
         let mass = self.mass + weight;
         if weight <= 0.0 {
@@ -45,18 +45,18 @@ impl Spread {
 }
 
 pub struct Sums {
-    pub length: Spread,
+    pub length: CentralMoments,
     pub wins: Vec<f64>,
     /// Turns taken by all players together until the first finishes.
     pub turns_to_first: f64,
     powers: Vec<f64>,
 }
 
-impl Law<'_> {
+impl Distribution<'_> {
     pub(super) fn sums(&mut self) -> Option<Sums> {
         let zeros = vec![0.0; self.players];
         let mut sums = Sums {
-            length: Spread::default(),
+            length: CentralMoments::default(),
             wins: zeros.clone(),
             turns_to_first: 0.0,
             powers: zeros,
@@ -111,7 +111,7 @@ impl Law<'_> {
         Some(if tail.is_sampled(rounds) { span.min(rounds / 32.0) } else { span })
     }
 
-    fn add_term(&self, sums: &mut Sums, rounds: f64, point: Point, weight: f64) {
+    fn add_term(&self, sums: &mut Sums, rounds: f64, point: TokenState, weight: f64) {
         sums.length.add(rounds, weight * self.chance_at(point));
         // A seat wins if the seats before it outlast this round, and those after it the last one.
         let unfinished = self.unfinished(point);
@@ -129,7 +129,7 @@ impl Law<'_> {
         }
     }
 
-    fn is_complete(&self, sums: &Sums, rounds: f64, point: Point) -> bool {
+    fn is_complete(&self, sums: &Sums, rounds: f64, point: TokenState) -> bool {
         let others = match self.until {
             Until::First => self.unfinished(point).powi(self.players as i32 - 1),
             Until::All => 1.0,

@@ -10,12 +10,12 @@ use crate::model::table::{FINISHED, Move, Table};
 /// `I − Q` in factored form, where `Q` holds the moves among the states that can still finish.
 pub struct System {
     /// Highest state first, the order of elimination.
-    rows: Vec<Row>,
+    rows: Vec<Pivot>,
     entries: Vec<(u32, f64)>,
     total_weight: f64,
 }
 
-struct Row {
+struct Pivot {
     state: usize,
     pivot: f64,
     /// The share of the pivot that leaves the system.
@@ -38,7 +38,7 @@ impl System {
     }
 
     fn new(table: &Table, stays_inside: impl Fn(Move) -> bool) -> Self {
-        let mut rows: Vec<Row> = Vec::with_capacity(table.reachable().len());
+        let mut rows: Vec<Pivot> = Vec::with_capacity(table.reachable().len());
         let mut entries: Vec<(u32, f64)> = Vec::with_capacity(16 * table.reachable().len());
         let mut row_of: Vec<usize> = vec![0; table.states()];
         let mut work = Work { weights: vec![0.0; table.states()], ..Work::default() };
@@ -71,7 +71,7 @@ impl System {
             entries[middle..].iter_mut().for_each(|(_, weight)| *weight /= pivot);
             row_of[state as usize] = rows.len();
             let (higher, lower) = (first..middle, middle..entries.len());
-            rows.push(Row { state: state as usize, pivot, exit: exit / pivot, higher, lower });
+            rows.push(Pivot { state: state as usize, pivot, exit: exit / pivot, higher, lower });
         }
         Self { rows, entries, total_weight: table.total_weight().into() }
     }

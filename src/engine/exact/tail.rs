@@ -1,7 +1,7 @@
 //! A token's curve beyond the turns that were stepped: sampled by squaring the matrix where that is
 //! needed, and geometric from there on.
 
-use super::curve::Point;
+use super::curve::TokenState;
 use super::moments::Moments;
 use super::turn::{Turn, dot};
 use crate::model::table::{FINISHED, Table};
@@ -75,7 +75,7 @@ impl Tail {
         if self.is_sampled(turn) { interpolate(&self.samples, turn).hazard } else { self.hazard }
     }
 
-    pub fn at(&self, turn: f64) -> Point {
+    pub fn at(&self, turn: f64) -> TokenState {
         let (done, pending, decay, hazard) = if self.is_sampled(turn) {
             let sample = interpolate(&self.samples, turn);
             (0.0, self.done + self.pending, sample.decay, sample.hazard)
@@ -84,7 +84,7 @@ impl Tail {
         };
         let (done, pending) = (done - pending * (-decay).exp_m1(), pending * (-decay).exp());
         let finishing = pending * hazard / (1.0 - hazard);
-        Point { finishing, done, pending, done_before: (done - finishing).max(0.0) }
+        TokenState { finishing, done, pending, done_before: (done - finishing).max(0.0) }
     }
 
     /// At least E[T²; T > turn].
@@ -100,7 +100,7 @@ impl Tail {
         table: &Table,
         moments: &Moments,
         turn: &mut Turn,
-        head: &[Point],
+        head: &[TokenState],
     ) -> Result<Self, &'static str> {
         if !moments.raw[2].iter().all(|square| square.is_finite()) {
             return Err(OVERFLOW);

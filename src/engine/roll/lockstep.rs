@@ -11,7 +11,7 @@ use super::dice::{Dice, Generators};
 use crate::base::error::Result;
 use crate::base::stop::Stop;
 use crate::engine::tally::{Outcome, Tally};
-use crate::model::simulation::{Trial, Until};
+use crate::model::simulation::{Simulation, Until};
 
 /// Lanes to a word of bits.
 pub const WORD: usize = 64;
@@ -86,12 +86,12 @@ pub fn play(
     lanes: &dyn Lanes,
     turns_per_pass: usize,
     dice_key: [u64; 3],
-    trial: &Trial,
+    simulation: &Simulation,
     games: usize,
     outcomes: Option<&mut [Outcome]>,
     stop: &Stop,
 ) -> Result<Tally> {
-    let players = trial.seating.players;
+    let players = simulation.seating.players;
     let seat_bytes = games.next_multiple_of(WORD) * lanes.token_bytes();
     let mut memory = MEMORY.take();
     let tokens = reuse(&mut memory.tokens, players * seat_bytes + WORD);
@@ -100,12 +100,12 @@ pub fn play(
         tokens[aligned..].chunks_exact_mut(seat_bytes).take(players).collect();
     seats.iter_mut().for_each(|tokens| lanes.put_on_start(tokens));
 
-    let mut scores = Scores::new(lanes, trial, games, outcomes);
+    let mut scores = Scores::new(lanes, simulation, games, outcomes);
     let mut dice = Dice::new(dice_key, reuse(&mut memory.dice, Dice::buffer_bytes(games)));
     let finished = reuse(&mut memory.finished, players * turns_per_pass * games.div_ceil(WORD));
     let mut tile = Tile([[[0; WORD]; TILE_WORDS]; 3]);
     let (mut width, mut wasted, mut round) = (games, 0, 0);
-    while scores.going > 0 && round < trial.max_rounds {
+    while scores.going > 0 && round < simulation.max_rounds {
         stop.check()?;
         let words = width.div_ceil(WORD);
         for (tokens, finished) in
@@ -113,7 +113,7 @@ pub fn play(
         {
             lanes.advance(tokens, dice.take(width, lanes), finished, &mut tile);
         }
-        for turn in 0..turns_per_pass.min((trial.max_rounds - round) as usize) {
+        for turn in 0..turns_per_pass.min((simulation.max_rounds - round) as usize) {
             round += 1;
             scores
                 .count(round, |seat| &finished[(seat * turns_per_pass + turn) * words..][..words]);
@@ -144,14 +144,14 @@ struct Scores<'a> {
 impl<'a> Scores<'a> {
     fn new(
         lanes: &'a dyn Lanes,
-        trial: &Trial,
+        simulation: &Simulation,
         games: usize,
         outcomes: Option<&'a mut [Outcome]>,
     ) -> Self {
-        let goes_on = trial.seating.until == Until::All && trial.seating.players > 1;
+        let goes_on = simulation.seating.until == Until::All && simulation.seating.players > 1;
         let mut scores = Self {
             lanes,
-            tally: Tally::new(trial.seating.players),
+            tally: Tally::new(simulation.seating.players),
             going: games,
             won: Vec::new(),
             ended: goes_on.then(Vec::new),

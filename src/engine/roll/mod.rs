@@ -20,11 +20,11 @@ mod tests;
 mod vector;
 
 use super::tally::{Outcome, Tally};
-use super::{Machine, share_out};
+use super::{RunOptions, share_out};
 use crate::base::error::Result;
 use crate::base::stop::Stop;
 use crate::base::stream::stream;
-use crate::model::simulation::{Seating, Trial};
+use crate::model::simulation::{Seating, Simulation};
 use crate::model::table::Table;
 use dice::DiceFormat;
 pub use kernel::Kernel;
@@ -43,51 +43,56 @@ pub fn runs_in_lockstep(table: &Table, seating: Seating) -> bool {
     !seating.bump && !table.has_traps() && !table.has_extra_rolls() && table.total_weight() <= 256
 }
 
-pub fn block_count(trial: &Trial, token_turns: f64) -> u64 {
-    let rolls = token_turns.min(trial.max_rounds as f64) * trial.seating.players as f64;
+pub fn block_count(simulation: &Simulation, token_turns: f64) -> u64 {
+    let rolls = token_turns.min(simulation.max_rounds as f64) * simulation.seating.players as f64;
     let games = ((ROLLS_IN_BLOCK / rolls) as u64).clamp(FEWEST_GAMES_IN_BLOCK, MOST_GAMES_IN_BLOCK);
-    trial.games.div_ceil(games)
+    simulation.games.div_ceil(games)
 }
 
 pub struct Roller<'a> {
-    trial: &'a Trial,
+    simulation: &'a Simulation,
     blocks: u64,
-    way: Way<'a>,
+    player: Player<'a>,
 }
 
-enum Way<'a> {
+enum Player<'a> {
     Lockstep(Box<dyn Lanes>, DiceFormat),
     Serial(Serial<'a>),
 }
 
 impl<'a> Roller<'a> {
-    pub fn new(table: &'a Table, trial: &'a Trial, token_turns: f64, kernel: Kernel) -> Self {
-        let way = if runs_in_lockstep(table, trial.seating) {
+    pub fn new(
+        table: &'a Table,
+        simulation: &'a Simulation,
+        token_turns: f64,
+        kernel: Kernel,
+    ) -> Self {
+        let player = if runs_in_lockstep(table, simulation.seating) {
             let format = DiceFormat::of(table);
-            Way::Lockstep(kernel.lanes(table, &format), format)
+            Player::Lockstep(kernel.lanes(table, &format), format)
         } else {
-            Way::Serial(Serial::new(table, trial))
+            Player::Serial(Serial::new(table, simulation))
         };
-        Self { trial, blocks: block_count(trial, token_turns), way }
+        Self { simulation, blocks: block_count(simulation, token_turns), player }
     }
 
     /// The kernel that plays this job, which is the portable one where there is no vector path.
     pub fn kernel_name(&self) -> &'static str {
-        match &self.way {
-            Way::Lockstep(lanes, _) => lanes.name(),
-            Way::Serial(_) => portable::NAME,
+        match &self.player {
+            Player::Lockstep(lanes, _) => lanes.name(),
+            Player::Serial(_) => portable::NAME,
         }
     }
 
-    pub fn simulate(&self, machine: Machine<'_>) -> Result<Tally> {
-        let empty = || Tally::new(self.trial.seating.players);
+    pub fn simulate(&self, options: RunOptions<'_>) -> Result<Tally> {
+        let empty = || Tally::new(self.simulation.seating.players);
         let add_block = |tally: &mut Tally, block: u64| {
-            tally.merge(&self.play_block(block, None, machine.stop)?);
-            (machine.on_games)(self.games_in(block) as u64);
+            tally.merge(&self.play_block(block, None, options.stop)?);
+            (options.on_games)(self.games_in(block) as u64);
             Ok(())
         };
         let mut total = empty();
-        if machine.parallel && self.blocks > 1 {
+        if options.parallel && self.blocks > 1 {
             share_out(self.blocks, empty, add_block)?.iter().for_each(|tally| total.merge(tally));
         } else {
             (0..self.blocks).try_for_each(|block| add_block(&mut total, block))?;
@@ -101,7 +106,7 @@ impl<'a> Roller<'a> {
         stop: &Stop,
         mut take: impl FnMut(&[Outcome]) -> Result<()>,
     ) -> Result<Tally> {
-        let mut total = Tally::new(self.trial.seating.players);
+        let mut total = Tally::new(self.simulation.seating.players);
         for block in 0..self.blocks {
             let mut outcomes = vec![Outcome::default(); self.games_in(block)];
             total.merge(&self.play_block(block, Some(&mut outcomes), stop)?);
@@ -111,8 +116,8 @@ impl<'a> Roller<'a> {
     }
 
     fn games_in(&self, block: u64) -> usize {
-        (self.trial.games / self.blocks + u64::from(block < self.trial.games % self.blocks))
-            as usize
+        (self.simulation.games / self.blocks
+            + u64::from(block < self.simulation.games % self.blocks)) as usize
     }
 
     fn play_block(
@@ -121,23 +126,23 @@ impl<'a> Roller<'a> {
         outcomes: Option<&mut [Outcome]>,
         stop: &Stop,
     ) -> Result<Tally> {
-        let ([high, low], games) = (self.trial.key.0, self.games_in(block));
-        match &self.way {
-            Way::Lockstep(lanes, format) => lockstep::play(
+        let ([high, low], games) = (self.simulation.key.0, self.games_in(block));
+        match &self.player {
+            Player::Lockstep(lanes, format) => lockstep::play(
                 lanes.as_ref(),
                 format.per_byte,
                 [high, low, block],
-                self.trial,
+                self.simulation,
                 games,
                 outcomes,
                 stop,
             ),
-            Way::Serial(serial) => {
+            Player::Serial(serial) => {
                 let mut random = stream("serial", &[high, low, block]);
                 let played = (0..games).map(|_| serial.play(&mut random, |_| stop.check()));
                 let played: Vec<Outcome> = played.collect::<Result<_>>()?;
                 outcomes.into_iter().for_each(|outcomes| outcomes.copy_from_slice(&played));
-                Ok(Tally::of(&played, self.trial.seating.players))
+                Ok(Tally::of(&played, self.simulation.seating.players))
             }
         }
     }

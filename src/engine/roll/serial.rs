@@ -4,7 +4,7 @@
 use crate::base::error::Result;
 use crate::base::stream::{Stream, below};
 use crate::engine::tally::Outcome;
-use crate::model::simulation::{Seating, Trial, Until};
+use crate::model::simulation::{Seating, Simulation, Until};
 use crate::model::table::{FINISHED, Table};
 
 const MAX_PLAYERS: usize = 64;
@@ -31,7 +31,7 @@ pub struct Serial<'a> {
 }
 
 impl<'a> Serial<'a> {
-    pub fn new(table: &'a Table, trial: &Trial) -> Self {
+    pub fn new(table: &'a Table, simulation: &Simulation) -> Self {
         let add_weight = |total: &mut u64, weight: u32| {
             *total += u64::from(weight);
             Some(*total)
@@ -44,8 +44,8 @@ impl<'a> Serial<'a> {
             .collect();
         Self {
             table,
-            seating: trial.seating,
-            max_rounds: trial.max_rounds,
+            seating: simulation.seating,
+            max_rounds: simulation.max_rounds,
             has_traps: table.has_traps(),
             bounds,
             faces,

@@ -17,14 +17,14 @@ use crate::model::table::FINISHED;
 /// `name=value` pairs, over the classic board unless they give another.
 fn job(values: &str) -> Job {
     let mut settings = Settings::try_from_fn(|param| Ok::<_, ()>(param.default())).unwrap();
-    settings.set(Param::Squares, Value::Whole(100));
+    settings.set(Param::Squares, Value::Integer(100));
     if !values.contains("snakes=") {
         settings.set(Param::Board, Value::Board(Arc::new(FixedBoard::classic("classic").unwrap())));
     }
     for (name, text) in values.split_whitespace().map(|pair| pair.split_once('=').unwrap()) {
         let value = match (name, text.parse(), text.parse()) {
             ("die", _, _) => Value::Die(Arc::new(Die::parse(text).unwrap())),
-            (_, Ok(whole), _) => Value::Whole(whole),
+            (_, Ok(whole), _) => Value::Integer(whole),
             (_, _, Ok(flag)) => Value::Flag(flag),
             _ => Value::Word(String::leak(text.into())),
         };
@@ -35,7 +35,7 @@ fn job(values: &str) -> Job {
 
 fn play(job: &Job, kernel: Kernel) -> (Vec<Outcome>, Tally, &'static str) {
     let table = job.rules.table();
-    let roller = Roller::new(&table, &job.trial, 40.0, kernel);
+    let roller = Roller::new(&table, &job.simulation, 40.0, kernel);
     let mut outcomes = Vec::new();
     let keep = |more: &[Outcome]| {
         outcomes.extend_from_slice(more);
@@ -58,7 +58,7 @@ fn compare(name: &str, jobs: &[String]) -> Option<usize> {
             (play(&job, Kernel::Portable), play(&job, kernel));
         assert!(outcomes == expected, "{name}: {values}");
         assert_eq!(tally, counts, "{name}: {values}");
-        assert_eq!(tally, Tally::of(&outcomes, job.trial.seating.players), "{values}");
+        assert_eq!(tally, Tally::of(&outcomes, job.simulation.seating.players), "{values}");
         used == name
     };
     Some(jobs.iter().filter(takes_vector_path).count())

@@ -113,12 +113,12 @@ impl FixedBoard {
 
 /// Where the squares lie when a board is printed: back and forth, from the bottom left.
 #[derive(Clone, Copy, Debug)]
-pub struct Plan {
+pub struct Layout {
     pub columns: u32,
     pub lines: u32,
 }
 
-impl Plan {
+impl Layout {
     pub fn of(squares: u32) -> Self {
         let columns = (squares - 1).isqrt() + 1;
         Self { columns, lines: squares.div_ceil(columns) }

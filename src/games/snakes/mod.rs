@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 use super::params::Param;
 use super::value::{Settings, Value};
-use super::{Game, Input, Rules};
+use super::{GameType, Input, Rules};
 use crate::base::error::{Error, Result};
 use board::FixedBoard;
 
@@ -20,7 +20,7 @@ const DEFAULT_SQUARES: u32 = 100;
 
 pub struct SnakesGame;
 
-impl Game for SnakesGame {
+impl GameType for SnakesGame {
     fn settle(&self, param: Param, input: &dyn Input) -> Result<Value> {
         match param {
             Param::Size => size(input),
@@ -35,7 +35,7 @@ impl Game for SnakesGame {
     }
 
     fn baseline(&self) -> Option<(&'static str, Vec<(Param, Value)>)> {
-        let none = |param: Param| (param, Value::Whole(0));
+        let none = |param: Param| (param, Value::Integer(0));
         let random = (Param::Board, Param::Board.default());
         Some(("no jumps", vec![random, none(Param::Snakes), none(Param::Ladders)]))
     }
@@ -49,7 +49,7 @@ fn fixed_board(input: &dyn Input) -> Result<Option<Arc<FixedBoard>>> {
 }
 
 fn given_number(param: Param, input: &dyn Input) -> Result<Option<u32>> {
-    Ok(input.given(param)?.and_then(|value| value.whole()).map(|whole| whole as u32))
+    Ok(input.given(param)?.and_then(|value| value.integer()).map(|whole| whole as u32))
 }
 
 /// The number of squares that a fixed board states, which overrides the user's.
@@ -110,7 +110,7 @@ fn layout(param: Param, input: &dyn Input) -> Result<Value> {
     if param == Param::MaxJump || input.place(param).is_some() {
         return input.given_or_default(param);
     }
-    let squares = input.value(Param::Squares)?.whole().unwrap_or(1) as u32;
+    let squares = input.value(Param::Squares)?.integer().unwrap_or(1) as u32;
     let other = if param == Param::Snakes { Param::Ladders } else { Param::Snakes };
     let taken = if input.depends_on(other, param) { None } else { given_number(other, input)? };
     let pairs = (squares - 1) / 2;

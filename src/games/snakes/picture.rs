@@ -1,7 +1,7 @@
 //! A Snakes & Ladders board as a picture.
 
 use crate::base::error::Result;
-use crate::games::snakes::board::{Jump, Plan};
+use crate::games::snakes::board::{Jump, Layout};
 use crate::plot::canvas::{Anchor, Canvas, Font, Pixel, svg};
 use crate::plot::palette::{Color, INK, MUTED, WHITE};
 
@@ -17,7 +17,7 @@ const MOST_NUMBERED_COLUMNS: u32 = 32;
 const MOST_DETAILED_JUMPS: usize = 130;
 
 pub fn picture(squares: u32, jumps: &[Jump]) -> Result<String> {
-    let plan = Plan::of(squares);
+    let plan = Layout::of(squares);
     let cell = (560.0 / f64::from(plan.columns))
         .clamp(10.0, 80.0)
         .max(if plan.columns <= MOST_NUMBERED_COLUMNS { 34.0 } else { 0.0 });

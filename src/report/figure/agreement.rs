@@ -9,7 +9,7 @@ use crate::analysis::measure::Spread;
 use crate::analysis::study::Study;
 use crate::base::error::Result;
 use crate::base::words::counted;
-use crate::plot::model::{Axis, Figure, Glyph, Panel, Point};
+use crate::plot::model::{Axis, Coordinates, Figure, Glyph, Panel};
 use crate::plot::palette::{ALARM, MUTED, PLAIN};
 
 /// Fewer jobs than this make no histogram.
@@ -120,7 +120,7 @@ pub fn convergence(study: &Study, games: &Col) -> Result<Option<Figure>> {
                 .filter_map(|rows| Some((games.at(rows[0]), Spread::of(rows.iter().map(error))?)))
                 .collect()
         };
-        let along = |errors: &[(f64, Spread)], part: fn(&Spread) -> f64| -> Vec<Point> {
+        let along = |errors: &[(f64, Spread)], part: fn(&Spread) -> f64| -> Vec<Coordinates> {
             errors.iter().map(|(games, spread)| (*games, part(spread))).collect()
         };
         let seen = errors(&|row| z.at(row).abs());

@@ -12,8 +12,8 @@ use crate::analysis::measure::{Spread, left_out};
 use crate::analysis::pool::histograms;
 use crate::analysis::study::Study;
 use crate::base::error::Result;
-use crate::base::words::{chance, counted, figure as number, grouped};
-use crate::engine::exact::Law;
+use crate::base::words::{chance, counted, grouped, significant};
+use crate::engine::exact::Distribution;
 use crate::engine::tally::Tally;
 use crate::job::Job;
 use crate::model::simulation::Seating;
@@ -34,17 +34,20 @@ struct Mixture {
 }
 
 impl Mixture {
-    fn each<T: Send>(&self, ask: impl Fn(&mut Law<'_>) -> T + Sync) -> Vec<T> {
+    fn each<T: Send>(&self, ask: impl Fn(&mut Distribution<'_>) -> T + Sync) -> Vec<T> {
         self.chains
             .par_iter()
-            .map(|(table, seating, _)| ask(&mut Law::new(table, *seating)))
+            .map(|(table, seating, _)| ask(&mut Distribution::new(table, *seating)))
             .collect()
     }
 
     /// The exact chance to pass each length. Empty if there is none.
     fn over(&self, lengths: &[f64]) -> Vec<f64> {
-        let curves = self.each(|law| {
-            lengths.iter().map(|rounds| law.over(*rounds).unwrap_or(f64::NAN)).collect::<Vec<f64>>()
+        let curves = self.each(|distribution| {
+            lengths
+                .iter()
+                .map(|rounds| distribution.over(*rounds).unwrap_or(f64::NAN))
+                .collect::<Vec<f64>>()
         });
         let total: f64 = self.chains.iter().map(|(_, _, weight)| weight).sum();
         let mix = |index: usize| {
@@ -63,10 +66,10 @@ impl Mixture {
 
     /// The length that a typical job's games pass with about this chance.
     fn reach(&self, chance: f64) -> f64 {
-        let exact = self.each(|law| {
-            law.longest_of((3.7 / chance) as u64)
-                .map(|(low, _)| low)
-                .or_else(|| law.quantile(law.finish_chance() * (1.0 - chance.max(1e-6))))
+        let exact = self.each(|distribution| {
+            distribution.longest_of((3.7 / chance) as u64).map(|(low, _)| low).or_else(|| {
+                distribution.quantile(distribution.finish_chance() * (1.0 - chance.max(1e-6)))
+            })
         });
         let simulated = self
             .tally
@@ -115,14 +118,14 @@ impl Mixtures {
                 .map(|settings| Job::new(&settings))
                 .collect::<Result<_>>()?;
             let (is_exact, all_played) = (
-                jobs.iter().all(|job| !job.trial.seating.bump),
-                jobs.iter().all(|job| job.trial.games > 0),
+                jobs.iter().all(|job| !job.simulation.seating.bump),
+                jobs.iter().all(|job| job.simulation.games > 0),
             );
             let chain = |job: &Job| {
                 (
                     job.rules.table(),
-                    job.trial.seating,
-                    if all_played { job.trial.games as f64 } else { 1.0 },
+                    job.simulation.seating,
+                    if all_played { job.simulation.games as f64 } else { 1.0 },
                 )
             };
             let unfinished = if lengths.is_empty() {
@@ -132,7 +135,10 @@ impl Mixtures {
             };
             let cut = jobs.iter().zip(rows).filter(|(_, row)| study.is_cut_short(**row));
             mixtures.push(Mixture {
-                known_until: cut.map(|(job, _)| job.trial.max_rounds).min().unwrap_or(u64::MAX),
+                known_until: cut
+                    .map(|(job, _)| job.simulation.max_rounds)
+                    .min()
+                    .unwrap_or(u64::MAX),
                 chains: jobs.iter().filter(|_| is_exact).map(chain).collect(),
                 tally: Tally { lengths, unfinished, wins: Vec::new() },
             });
@@ -229,7 +235,7 @@ impl Mixtures {
         figure.caption.extend(self.notes.iter().cloned());
         figure.caption.extend((widest > 1.0).then(|| {
             let up_to = if widest > edges[1] { "up to " } else { "" };
-            format!("Lengths are averaged in bins of {up_to}{} rounds.", number(widest, 3))
+            format!("Lengths are averaged in bins of {up_to}{} rounds.", significant(widest, 3))
         }));
         figure.caption.extend((beyond > 1e-4).then(|| {
             format!("Up to {} of a curve's games last beyond the right edge.", percent(beyond))
@@ -292,5 +298,5 @@ impl Mixtures {
 }
 
 fn percent(share: f64) -> String {
-    if share < 0.1 { format!("{}%", number(100.0 * share, 2)) } else { chance(share) }
+    if share < 0.1 { format!("{}%", significant(100.0 * share, 2)) } else { chance(share) }
 }

@@ -7,7 +7,7 @@ use crate::analysis::labels::{label, noun};
 use crate::analysis::measure::{Measure, Spread, left_out};
 use crate::analysis::study::Study;
 use crate::base::error::Result;
-use crate::base::words::{capitalized, counted, figure as number, grouped};
+use crate::base::words::{capitalized, counted, grouped, significant};
 use crate::games::params::Param;
 use crate::plot::model::{Axis, Figure, Glyph, Panel, Scale};
 
@@ -18,7 +18,7 @@ const MOST_CATEGORIES: usize = 30;
 const MOST_RINGS: usize = 60;
 
 /// The rows of one series at one x.
-struct Stop {
+struct Station {
     x: f64,
     spread: Spread,
     center: f64,
@@ -103,14 +103,14 @@ pub fn figure(study: &Study, request: &Request, x: &Col, y: &Col) -> Result<Figu
     }
     let split = Split::new(study, request, std::slice::from_ref(x), true);
     let center = |spread: Spread| if request.across_mean { spread.mean } else { spread.median };
-    let stops_of = |series: &Series| -> Vec<Stop> {
+    let stops_of = |series: &Series| -> Vec<Station> {
         let stop = |rows: &[Row]| {
             let (x, spread) = (
                 Some(positions.at(rows[0])).filter(|x| x_axis.can_show(*x))?,
                 measure.spread(rows)?,
             );
             let stands_in = rows.iter().any(|row| measure.is_simulated(*row));
-            Some(Stop {
+            Some(Station {
                 x,
                 spread,
                 center: center(spread),
@@ -121,7 +121,7 @@ pub fn figure(study: &Study, request: &Request, x: &Col, y: &Col) -> Result<Figu
         };
         Groups::new(&series.rows, std::slice::from_ref(x)).iter().filter_map(stop).collect()
     };
-    let mut stops: Vec<Vec<Stop>> = split.series().map(stops_of).collect();
+    let mut stops: Vec<Vec<Station>> = split.series().map(stops_of).collect();
     let centers = Spread::of(stops.iter().flatten().map(|stop| stop.center));
     let is_vast = centers
         .is_some_and(|it| it.min > 0.0 && it.max > 300.0 * it.min && it.median < 0.1 * it.max);
@@ -211,11 +211,11 @@ fn seeds_note(study: &Study, x: &Col, seeds: usize) -> String {
     format!("Each point is from up to {}{draws}.", counted(seeds, "seed"))
 }
 
-fn other_center(stop: &Stop, across_mean: bool) -> f64 {
+fn other_center(stop: &Station, across_mean: bool) -> f64 {
     if across_mean { stop.spread.median } else { stop.spread.mean }
 }
 
-fn add_line(panel: &mut Panel, series: &Series, stops: &[Stop], across_mean: bool) {
+fn add_line(panel: &mut Panel, series: &Series, stops: &[Station], across_mean: bool) {
     let color = series.color;
     if stops.iter().any(|stop| stop.spread.varies()) {
         let (lower, upper) = (
@@ -248,7 +248,13 @@ fn add_line(panel: &mut Panel, series: &Series, stops: &[Stop], across_mean: boo
     );
 }
 
-fn add_dots(panel: &mut Panel, series: &Series, stops: &[Stop], colors: usize, across_mean: bool) {
+fn add_dots(
+    panel: &mut Panel,
+    series: &Series,
+    stops: &[Station],
+    colors: usize,
+    across_mean: bool,
+) {
     let (color, lane) = (series.color, 0.7 / colors as f64);
     for stop in stops {
         let x = stop.x + lane * (series.index as f64 - (colors - 1) as f64 / 2.0);
@@ -277,6 +283,6 @@ fn add_dots(panel: &mut Panel, series: &Series, stops: &[Stop], colors: usize, a
             color,
             [(x, stop.center)],
         );
-        panel.labels.push(((x, end), number(stop.center, 3)));
+        panel.labels.push(((x, end), significant(stop.center, 3)));
     }
 }

@@ -70,7 +70,7 @@ pub fn check_plots(experiment: &Experiment) -> Result<()> {
         for ColumnName { name, place } in
             [&spec.x, &spec.y, &spec.color, &spec.facet].into_iter().flatten()
         {
-            let is_number = matches!(kind_of(name, place)?, Some(Type::Whole | Type::Real));
+            let is_number = matches!(kind_of(name, place)?, Some(Type::Integer | Type::Real));
             if !is_number && shown.as_ref().is_some_and(|shown| shown.name == *name) {
                 return Err(Error::input(format!(
                     "the plotted column must hold numbers, and `{name}` does not"

@@ -8,12 +8,12 @@ use crate::analysis::labels::label;
 use crate::analysis::measure::Measure;
 use crate::analysis::study::Study;
 use crate::base::error::Result;
-use crate::engine::exact::Law;
+use crate::engine::exact::Distribution;
 use crate::games::game_named;
 use crate::games::params::Param;
 use crate::games::value::Settings;
 use crate::job::Job;
-use crate::plot::model::{Axis, Figure, Glyph, Point};
+use crate::plot::model::{Axis, Coordinates, Figure, Glyph};
 
 const MOST_POINTS: usize = 60;
 const BASELINE_POINTS: usize = 12;
@@ -21,7 +21,7 @@ const BASELINE_POINTS: usize = 12;
 pub fn figure(study: &Study, fits: &Fits) -> Result<Figure> {
     let (x, mean) = (std::slice::from_ref(&fits.x), Measure::new(study, "mean")?);
     let split = Split::new(study, &Request::new((study.rows.clone(), String::new())), x, true);
-    let medians = |series: &Series| -> Vec<(Row, Point)> {
+    let medians = |series: &Series| -> Vec<(Row, Coordinates)> {
         let median =
             |rows: &[Row]| Some((rows[0], (fits.x.at(rows[0]), mean.spread(rows)?.median)));
         Groups::new(&series.rows, x)
@@ -30,7 +30,7 @@ pub fn figure(study: &Study, fits: &Fits) -> Result<Figure> {
             .filter(|(_, (size, _))| *size > 0.0)
             .collect()
     };
-    let medians: Vec<Vec<(Row, Point)>> = split.series().map(medians).collect();
+    let medians: Vec<Vec<(Row, Coordinates)>> = split.series().map(medians).collect();
     let baseline_rows: Vec<Row> = medians
         .iter()
         .flat_map(|points| thinned(points, BASELINE_POINTS))
@@ -105,6 +105,6 @@ pub fn figure(study: &Study, fits: &Fits) -> Result<Figure> {
 fn baseline(mut settings: Settings) -> Option<(&'static str, f64)> {
     let (name, changes) = game_named(settings.word(Param::Game)).baseline()?;
     changes.into_iter().for_each(|(param, value)| settings.set(param, value));
-    let job = Job::new(&settings).ok().filter(|job| !job.trial.seating.bump)?;
-    Some((name, Law::new(&job.rules.table(), job.trial.seating).figures().mean?))
+    let job = Job::new(&settings).ok().filter(|job| !job.simulation.seating.bump)?;
+    Some((name, Distribution::new(&job.rules.table(), job.simulation.seating).statistics().mean?))
 }

@@ -6,7 +6,7 @@ use crate::analysis::data::{Row, thinned};
 use crate::analysis::measure::Spread;
 use crate::analysis::study::Study;
 use crate::base::error::Result;
-use crate::plot::model::{Axis, Figure, Glyph, Point};
+use crate::plot::model::{Axis, Coordinates, Figure, Glyph};
 use crate::store::cell::Cell;
 
 const MOST_ROWS_IN_SERIES: usize = 2000;
@@ -34,7 +34,7 @@ pub fn figure(study: &Study) -> Result<Option<Figure>> {
     let request =
         Request { color: free.clone(), ..Request::new(study.slice(&rows, &Vec::from_iter(free))) };
     let split = Split::new(study, &request, &[], true);
-    let edges = |name: &str, rows: &[Row]| -> Result<Vec<Point>> {
+    let edges = |name: &str, rows: &[Row]| -> Result<Vec<Coordinates>> {
         let cells = study.data.cells(name, &thinned(rows, MOST_ROWS_IN_SERIES))?;
         let lists: Vec<&[f64]> = cells.iter().filter_map(Cell::list).collect();
         let edge = |seat: usize| {
@@ -46,7 +46,7 @@ pub fn figure(study: &Study) -> Result<Option<Figure>> {
         };
         Ok((0..).map_while(|seat| Some((seat as f64 + 1.0, edge(seat)?.median))).collect())
     };
-    let curves: Vec<(Vec<Point>, Vec<Point>)> = split
+    let curves: Vec<(Vec<Coordinates>, Vec<Coordinates>)> = split
         .series()
         .map(|it| Ok((edges("p_win", &it.rows)?, edges("sim_win", &it.rows)?)))
         .collect::<Result<_>>()?;

@@ -1,7 +1,7 @@
 //! The numbers behind the plots, against closed forms and published figures.
 
 use super::*;
-use crate::plot::model::{Glyph, Point, Scale};
+use crate::plot::model::{Coordinates, Glyph, Scale};
 
 fn figures(experiment: &str) -> Vec<Figure> {
     let folder = tempfile::tempdir().unwrap();
@@ -11,7 +11,7 @@ fn figures(experiment: &str) -> Vec<Figure> {
     all(&study, Fits::of(&study).unwrap().as_ref(), &Check::of(&study).unwrap()).unwrap()
 }
 
-fn points(figure: &Figure, glyph: Glyph) -> Vec<Vec<Point>> {
+fn points(figure: &Figure, glyph: Glyph) -> Vec<Vec<Coordinates>> {
     figure.marks().filter(|mark| mark.glyph == glyph).map(|mark| mark.points.clone()).collect()
 }
 
@@ -112,7 +112,7 @@ fn a_pooled_curve_mixes_the_boards() {
         .0
         .settings;
         let job = crate::job::Job::new(&settings).unwrap();
-        crate::engine::exact::Law::new(&job.rules.table(), job.trial.seating)
+        crate::engine::exact::Distribution::new(&job.rules.table(), job.simulation.seating)
             .over(line[20].0)
             .unwrap()
     };

@@ -7,7 +7,7 @@ use crate::analysis::labels::arguments;
 use crate::analysis::measure::Measure;
 use crate::analysis::study::{Study, is_size};
 use crate::base::error::Result;
-use crate::base::words::{counted, figure};
+use crate::base::words::{counted, significant};
 use crate::experiment::BOARDS_FOLDER;
 use crate::games::params::{Param, Role};
 use crate::games::snakes::picture::picture;
@@ -16,11 +16,11 @@ use crate::job::Job;
 #[derive(Serialize)]
 pub struct Gallery {
     note: String,
-    boards: Vec<Board>,
+    boards: Vec<ShownBoard>,
 }
 
 #[derive(Serialize)]
-struct Board {
+struct ShownBoard {
     heading: &'static str,
     length: String,
     svg: String,
@@ -78,14 +78,14 @@ impl Gallery {
             (true, _) => format!("{among}."),
             (false, _) => format!("{among} for {condition}."),
         };
-        let mut drawn: Vec<Board> = Vec::new();
+        let mut drawn: Vec<ShownBoard> = Vec::new();
         for ((row, settings), heading) in
             chosen.iter().zip(study.data.settings(&chosen)?).zip(headings)
         {
             let folder = study.data.sets[study.data.set_of(*row)].folder.join(BOARDS_FOLDER);
-            drawn.push(Board {
+            drawn.push(ShownBoard {
                 heading,
-                length: figure(mean.at(*row), 4),
+                length: significant(mean.at(*row), 4),
                 svg: picture(
                     settings.count(Param::Squares) as u32,
                     Job::new(&settings)?.rules.jumps(),

@@ -6,7 +6,7 @@ use minijinja::{Environment, UndefinedBehavior, context};
 use serde::Serialize;
 
 use super::Report;
-use super::answer::{Answer, plain_rows};
+use super::answer::{ShortTable, plain_rows};
 use crate::analysis::data::{Col, Groups, Row};
 use crate::base::error::{Error, Result};
 use crate::base::words::{counted, magnitude, shell_word, shorten};
@@ -35,7 +35,7 @@ pub fn render(report: &Report<'_>, mut plots: Vec<Plot>) -> Result<String> {
         bytes > PLOT_BYTES
     };
     let plots_left_out = plots.extract_if(.., is_beyond).count();
-    let Answer { table, notes } = Answer::of(study, TABLE_ROWS)?;
+    let ShortTable { table, notes } = ShortTable::of(study, TABLE_ROWS)?;
 
     let keys: Vec<Col> = study.row_keys();
     let flagged: Vec<Row> = check.flagged.iter().take(FLAGGED_ROWS).map(|(row, _)| *row).collect();

@@ -7,14 +7,14 @@ use std::io::{BufRead, BufReader, ErrorKind};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 
-use super::Sweep;
+use super::PreparedSweep;
 use super::shard::{check_complete, unfinished};
 use crate::base::error::{Error, Result};
 use crate::store::atomic::{self, Unfinished};
 use crate::store::folder::{SUMMARY, frozen_files};
 use crate::store::jobs::{Index, unique_name};
 pub use script::Scripts;
-use script::{Request, Script};
+use script::{Script, ScriptRequest};
 
 pub struct Submission {
     pub array: Option<String>,
@@ -25,11 +25,11 @@ pub struct Submission {
     summary_before: Option<std::time::SystemTime>,
 }
 
-impl Sweep {
+impl PreparedSweep {
     /// Writes nothing. Shards whose jobs are all stored are left out.
     pub fn slurm_scripts(&self, shards: u32, report: bool) -> Result<Scripts> {
         let stored = if self.options.fresh { Index::default() } else { self.stored()? };
-        Scripts::new(Request {
+        Scripts::new(ScriptRequest {
             name: &self.experiment.name,
             out: self
                 .folder

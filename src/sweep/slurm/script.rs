@@ -24,7 +24,7 @@ pub struct Script {
     pub arguments: [String; 2],
 }
 
-pub struct Request<'a> {
+pub struct ScriptRequest<'a> {
     pub name: &'a str,
     pub out: &'a Path,
     pub folder: PathBuf,
@@ -36,8 +36,8 @@ pub struct Request<'a> {
 }
 
 impl Scripts {
-    pub fn new(request: Request<'_>) -> Result<Self> {
-        let Request { name, out, folder, shards, unfinished, fresh, report } = request;
+    pub fn new(request: ScriptRequest<'_>) -> Result<Self> {
+        let ScriptRequest { name, out, folder, shards, unfinished, fresh, report } = request;
         let program = std::env::current_exe().cannot("find", Path::new("this program"))?;
         let command = format!(
             "exec {} sweep {} --out {}",

@@ -4,7 +4,7 @@ use super::Vector;
 use crate::engine::roll::layout::{ByteTable, FINISH_PAGE, FINISHED_BYTE, PAGE};
 
 /// A layout, for tokens of `PLANES` bytes.
-pub trait Board<const PLANES: usize>: Copy + Send + Sync + 'static {
+pub trait VectorBoard<const PLANES: usize>: Copy + Send + Sync + 'static {
     fn turn<V: Vector>(
         &self,
         cpu: V,
@@ -28,7 +28,7 @@ impl<const FROM: usize, const TO: usize> Dense<FROM, TO> {
     }
 }
 
-impl<const FROM: usize, const TO: usize> Board<1> for Dense<FROM, TO> {
+impl<const FROM: usize, const TO: usize> VectorBoard<1> for Dense<FROM, TO> {
     #[inline(always)]
     fn turn<V: Vector>(&self, cpu: V, [token]: [V::Bytes; 1], step: V::Bytes) -> [V::Bytes; 1] {
         let landing = cpu.add_saturating(token, step);
@@ -52,7 +52,7 @@ pub struct Paged {
     pub columns: ByteTable,
 }
 
-impl Board<2> for Paged {
+impl VectorBoard<2> for Paged {
     #[inline(always)]
     fn turn<V: Vector>(
         &self,

@@ -1,6 +1,6 @@
 //! The kernel for a table, and its loops that draw the dice and pack the survivors.
 
-use super::boards::{Board, Dense, Paged};
+use super::boards::{Dense, Paged, VectorBoard};
 use super::pass::Pass;
 use super::steps::Steps;
 use super::{Vector, lanes_of};
@@ -25,32 +25,40 @@ fn with_layout<V: Vector, const TURNS: usize>(
     match layout {
         Layout::Paged { rotation, pages, columns, start } => {
             let [rotation, pages, columns] = [rotation, pages, columns].map(V::prepare);
-            Box::new(Kernel { steps, start, board: Paged { rotation, pages, columns } })
+            Box::new(VectorKernel { steps, start, board: Paged { rotation, pages, columns } })
         }
         Layout::Dense { land, first, start } => {
             let (land, start) = (V::prepare(land), [start]);
             // Only as many pages of the table are looked up as the board needs.
             match first {
-                Some(96..) => Box::new(Kernel { steps, start, board: Dense::<96, 128>(land) }),
-                Some(64..) => Box::new(Kernel { steps, start, board: Dense::<64, 128>(land) }),
-                Some(32..) => Box::new(Kernel { steps, start, board: Dense::<32, 128>(land) }),
-                Some(16..) => Box::new(Kernel { steps, start, board: Dense::<16, 128>(land) }),
-                Some(_) => Box::new(Kernel { steps, start, board: Dense::<0, 128>(land) }),
-                None => Box::new(Kernel { steps, start, board: Dense::<0, 256>(land) }),
+                Some(96..) => {
+                    Box::new(VectorKernel { steps, start, board: Dense::<96, 128>(land) })
+                }
+                Some(64..) => {
+                    Box::new(VectorKernel { steps, start, board: Dense::<64, 128>(land) })
+                }
+                Some(32..) => {
+                    Box::new(VectorKernel { steps, start, board: Dense::<32, 128>(land) })
+                }
+                Some(16..) => {
+                    Box::new(VectorKernel { steps, start, board: Dense::<16, 128>(land) })
+                }
+                Some(_) => Box::new(VectorKernel { steps, start, board: Dense::<0, 128>(land) }),
+                None => Box::new(VectorKernel { steps, start, board: Dense::<0, 256>(land) }),
             }
         }
     }
 }
 
 /// A seat's memory is `PLANES` planes, each with a byte of every token.
-struct Kernel<V, B, const TURNS: usize, const PLANES: usize> {
+struct VectorKernel<V, B, const TURNS: usize, const PLANES: usize> {
     steps: Steps<V, TURNS>,
     board: B,
     start: [u8; PLANES],
 }
 
-impl<V: Vector, B: Board<PLANES>, const TURNS: usize, const PLANES: usize> Lanes
-    for Kernel<V, B, TURNS, PLANES>
+impl<V: Vector, B: VectorBoard<PLANES>, const TURNS: usize, const PLANES: usize> Lanes
+    for VectorKernel<V, B, TURNS, PLANES>
 {
     fn name(&self) -> &'static str {
         V::NAME

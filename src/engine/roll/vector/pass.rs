@@ -2,7 +2,7 @@
 //!
 //! A turn is one long chain of dependent instructions, so several words play each turn side by side.
 
-use super::boards::Board;
+use super::boards::VectorBoard;
 use super::steps::Steps;
 use super::{Vector, lanes_of};
 use crate::engine::roll::lockstep::{TILE_WORDS, Tile, WORD};
@@ -19,7 +19,7 @@ pub struct Pass<'a, V: Vector, B, const TURNS: usize, const PLANES: usize> {
     finished: [&'a mut [u64]; TURNS],
 }
 
-impl<'a, V: Vector, B: Board<PLANES>, const TURNS: usize, const PLANES: usize>
+impl<'a, V: Vector, B: VectorBoard<PLANES>, const TURNS: usize, const PLANES: usize>
     Pass<'a, V, B, TURNS, PLANES>
 {
     #[inline(always)]

@@ -33,7 +33,7 @@ impl Line {
     }
 
     fn square(&self, field: &str) -> Result<i64> {
-        Number::parse(field).and_then(Number::whole).ok_or_else(|| {
+        Number::parse(field).and_then(Number::integer).ok_or_else(|| {
             let error = match field {
                 "" => self.error("a square is missing on this line"),
                 _ => self.error(&format!("a square must be a whole number, not {field:?}")),
@@ -51,7 +51,7 @@ pub fn read(source: &Arc<Source>, draft: &mut Draft) -> Result<()> {
     let lines = split_lines(source);
     let is_matrix_row = |line: &&Line| {
         line.numbers().count() > 2
-            && line.numbers().any(|it| Number::parse(it) == Some(Number::Whole(-1)))
+            && line.numbers().any(|it| Number::parse(it) == Some(Number::Integer(-1)))
     };
     if let Some(first) = lines.iter().find(is_matrix_row) {
         let cell = |line: &Line, field: &str| Ok((line.square(field)?, line.place.clone()));

@@ -24,7 +24,7 @@ fn collection(node: &Node, direction: Option<Direction>, draft: &mut Draft) -> R
         Data::Table(entries) if named_ends(entries).is_some() => item(node, direction, draft),
         Data::Table(entries) => entries.iter().try_for_each(|entry| keyed(entry, direction, draft)),
         Data::List(rows) if is_matrix(rows) => {
-            let cell = |cell: &Node| Ok((cell.whole("a square")?, cell.place.clone()));
+            let cell = |cell: &Node| Ok((cell.integer("a square")?, cell.place.clone()));
             let cells = rows.iter().map(|row| row.items().iter().map(cell).collect());
             draft.add_matrix(&cells.collect::<Result<Vec<Vec<(i64, Place)>>>>()?, &node.place)
         }
@@ -39,7 +39,7 @@ fn collection(node: &Node, direction: Option<Direction>, draft: &mut Draft) -> R
 fn is_matrix(rows: &[Node]) -> bool {
     let Some(Data::List(first)) = rows.first().map(|row| &row.data) else { return false };
     let has_gap =
-        |row: &Node| row.items().iter().any(|cell| cell.number() == Some(Number::Whole(-1)));
+        |row: &Node| row.items().iter().any(|cell| cell.number() == Some(Number::Integer(-1)));
     (first.len() > 2 || rows.len() == 2) && rows.iter().any(has_gap)
 }
 
@@ -47,13 +47,13 @@ fn keyed(entry: &Entry, direction: Option<Direction>, draft: &mut Draft) -> Resu
     let (name, value) = (entry.name(), &entry.value);
     if let Some(source) = Number::parse(&entry.key) {
         let source =
-            source.whole().ok_or_else(|| entry.error("a square must be a whole number"))?;
-        return draft.add(source, value.whole("the end of a jump")?, direction, &entry.key_place);
+            source.integer().ok_or_else(|| entry.error("a square must be a whole number"))?;
+        return draft.add(source, value.integer("the end of a jump")?, direction, &entry.key_place);
     }
     match (name.as_str(), Direction::named(&name)) {
         (_, Some(direction)) => collection(value, Some(direction), draft),
-        ("size", _) => draft.state_size(value.whole("`size`")?, &value.place),
-        ("squares", _) => draft.state_squares(value.whole("`squares`")?, &value.place),
+        ("size", _) => draft.state_size(value.integer("`size`")?, &value.place),
+        ("squares", _) => draft.state_squares(value.integer("`squares`")?, &value.place),
         ("jumps" | "jump" | "board", _) => collection(value, direction, draft),
         (remark, _) if REMARKS.contains(&remark) || remark.starts_with(['_', '/', '#']) => Ok(()),
         _ => Err(entry
@@ -89,5 +89,5 @@ fn item(node: &Node, direction: Option<Direction>, draft: &mut Draft) -> Result<
         }
         _ => return Err(unclear()),
     };
-    draft.add(source.whole("a square")?, target.whole("a square")?, direction, &node.place)
+    draft.add(source.integer("a square")?, target.integer("a square")?, direction, &node.place)
 }

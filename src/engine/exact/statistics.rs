@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::law::Law;
-use super::sums::Spread;
+use super::distribution::Distribution;
+use super::sums::CentralMoments;
 use crate::engine::routes::fewest_turns;
 use crate::model::simulation::Until;
 use crate::model::table::FINISHED;
@@ -11,7 +11,7 @@ use crate::model::table::FINISHED;
 pub const PERCENTILES: [u8; 5] = [25, 50, 75, 90, 99];
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Figures {
+pub struct Statistics {
     pub p_finish: Option<f64>,
     pub mean: Option<f64>,
     pub sd: Option<f64>,
@@ -25,16 +25,16 @@ pub struct Figures {
     pub p_win: Option<Vec<f64>>,
 }
 
-impl Law<'_> {
-    pub fn figures(&mut self) -> Figures {
+impl Distribution<'_> {
+    pub fn statistics(&mut self) -> Statistics {
         let min = fewest_turns(self.table);
-        let mut figures = Figures {
+        let mut statistics = Statistics {
             p_finish: Some(if self.table.has_traps() { self.finish_chance() } else { 1.0 }),
             min: min.map(u64::from),
             p_min: min.and_then(|min| self.chance(min.into())),
             mode: self.mode(),
             quantiles: PERCENTILES.map(|percent| self.quantile(f64::from(percent) / 100.0)),
-            ..Figures::default()
+            ..Statistics::default()
         };
         let [finish, mean, square, cube] =
             self.curve.moments.raw.each_ref().map(|raw| raw[self.table.start as usize]);
@@ -43,7 +43,7 @@ impl Law<'_> {
         let is_narrow = variance < 1e-4 * square && !self.table.has_traps();
         let sums = if self.players > 1 || is_narrow { self.sums() } else { None };
         let mut length: Option<(f64, f64, f64)> = sums.as_ref().map(|sums| {
-            let Spread { mean, variance, third, .. } = sums.length;
+            let CentralMoments { mean, variance, third, .. } = sums.length;
             (mean, variance, third)
         });
         if self.players == 1 {
@@ -54,25 +54,25 @@ impl Law<'_> {
                 }
             };
             length = length.or(Some(solved));
-            (figures.mean_turns, figures.p_win) = (Some(mean), Some(vec![finish]));
+            (statistics.mean_turns, statistics.p_win) = (Some(mean), Some(vec![finish]));
         } else if let Some(sums) = sums {
             let is_all = self.until == Until::All;
-            figures.mean_turns =
+            statistics.mean_turns =
                 Some(if is_all { self.players as f64 * mean } else { sums.turns_to_first });
-            figures.p_win = Some(sums.wins);
+            statistics.p_win = Some(sums.wins);
         }
         if self.table.has_traps() {
             let infinite = Some(f64::INFINITY);
-            return Figures { mean: infinite, sd: infinite, mean_turns: infinite, ..figures };
+            return Statistics { mean: infinite, sd: infinite, mean_turns: infinite, ..statistics };
         }
         let finite = |x: f64| x.is_finite().then_some(x);
-        Figures {
+        Statistics {
             mean: length.and_then(|(mean, _, _)| finite(mean)),
             sd: length.and_then(|(_, variance, _)| finite(variance.sqrt())),
             skewness: length
                 .and_then(|(_, variance, third)| finite(third / (variance * variance.sqrt()))),
-            mean_turns: figures.mean_turns.and_then(finite),
-            ..figures
+            mean_turns: statistics.mean_turns.and_then(finite),
+            ..statistics
         }
     }
 

@@ -1,6 +1,6 @@
 //! The distribution of a game's length, from one token's: the least or the greatest of several.
 
-use super::curve::{BATCH, Curve, Point};
+use super::curve::{BATCH, Curve, TokenState};
 use crate::model::simulation::{Seating, Until};
 use crate::model::table::Table;
 
@@ -9,14 +9,14 @@ const LISTED_REMAINDER: f64 = 1e-9;
 const MOST_LISTED: usize = 10_000;
 
 /// For players who do not interact. A `None` means that the far tail cannot be had.
-pub struct Law<'a> {
+pub struct Distribution<'a> {
     pub(super) table: &'a Table,
     pub(super) curve: Curve<'a>,
     pub(super) players: usize,
     pub(super) until: Until,
 }
 
-impl<'a> Law<'a> {
+impl<'a> Distribution<'a> {
     pub fn new(table: &'a Table, seating: Seating) -> Self {
         Self { table, curve: Curve::new(table), players: seating.players, until: seating.until }
     }
@@ -60,7 +60,8 @@ impl<'a> Law<'a> {
         if ceiling < share * (1.0 - SLACK) {
             return None;
         }
-        let rounds = self.least(|law, point| law.done_at(point) >= share * (1.0 - SLACK))?;
+        let rounds =
+            self.least(|distribution, point| distribution.done_at(point) >= share * (1.0 - SLACK))?;
         let is_only_approached =
             ceiling <= share * (1.0 + SLACK) && self.curve.at(rounds)?.pending > 0.0;
         (!is_only_approached).then_some(rounds)
@@ -70,18 +71,18 @@ impl<'a> Law<'a> {
     pub fn longest_of(&mut self, games: u64) -> Option<(f64, f64)> {
         let mut bound = |share: f64| {
             let each = -(share.ln() / games as f64).exp_m1();
-            self.least(|law, point| law.over_at(point) <= each)
+            self.least(|distribution, point| distribution.over_at(point) <= each)
         };
         Some((bound(0.025)?, bound(0.975)?))
     }
 
     pub fn finish_chance(&self) -> f64 {
         let done = self.curve.moments.raw[0][self.table.start as usize];
-        self.done_at(Point { done, ..Point::default() }).min(1.0)
+        self.done_at(TokenState { done, ..TokenState::default() }).min(1.0)
     }
 
     /// The least length at which a condition holds that, once true, stays true.
-    fn least(&mut self, holds: impl Fn(&Self, Point) -> bool) -> Option<f64> {
+    fn least(&mut self, holds: impl Fn(&Self, TokenState) -> bool) -> Option<f64> {
         let (mut low, mut high) = (0.0, BATCH as f64);
         while !self.curve.at(high).map(|point| holds(self, point))? {
             (low, high) =
@@ -101,11 +102,11 @@ impl<'a> Law<'a> {
     }
 
     /// The chance that the token has not finished.
-    pub(super) fn unfinished(&self, point: Point) -> f64 {
+    pub(super) fn unfinished(&self, point: TokenState) -> f64 {
         point.pending + self.curve.moments.stuck
     }
 
-    pub(super) fn chance_at(&self, point: Point) -> f64 {
+    pub(super) fn chance_at(&self, point: TokenState) -> f64 {
         let unfinished = self.unfinished(point);
         point.finishing
             * match self.until {
@@ -114,14 +115,14 @@ impl<'a> Law<'a> {
             }
     }
 
-    fn done_at(&self, point: Point) -> f64 {
+    fn done_at(&self, point: TokenState) -> f64 {
         match self.until {
             Until::First => point.done * self.power_slope(1.0, self.unfinished(point)),
             Until::All => point.done.powi(self.players as i32),
         }
     }
 
-    fn over_at(&self, point: Point) -> f64 {
+    fn over_at(&self, point: TokenState) -> f64 {
         match self.until {
             Until::First => self.unfinished(point).powi(self.players as i32),
             Until::All => self.unfinished(point) * self.power_slope(1.0, point.done),
@@ -129,7 +130,7 @@ impl<'a> Law<'a> {
     }
 
     /// The chance that the game ends, but later.
-    pub(super) fn pending_at(&self, point: Point) -> f64 {
+    pub(super) fn pending_at(&self, point: TokenState) -> f64 {
         point.pending
             * match self.until {
                 Until::First => self.power_slope(self.unfinished(point), self.curve.moments.stuck),
