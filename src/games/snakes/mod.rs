@@ -1,6 +1,8 @@
 //! Snakes & Ladders: how its parameters follow from each other.
 
 pub mod board;
+#[allow(dead_code)]
+pub mod features;
 pub mod file;
 pub mod picture;
 mod random;

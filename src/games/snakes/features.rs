@@ -1,0 +1,92 @@
+//! What can be said of a board's jumps without playing on it.
+
+use super::board::{Jump, Layout};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Features {
+    /// The squares that all the snakes together take away.
+    pub snake_length: u64,
+    /// The squares that all the ladders together give.
+    pub ladder_length: u64,
+    /// The square of the highest snake's head.
+    pub highest_snake: Option<u32>,
+    /// The pairs of jumps whose straight lines cross in the picture. Lines that only touch, or
+    /// that run along each other, do not cross.
+    pub crossings: u64,
+}
+
+impl Features {
+    pub fn of(squares: u32, jumps: &[Jump]) -> Self {
+        let mut features = Self { crossings: crossings(squares, jumps), ..Self::default() };
+        for jump in jumps {
+            let length = u64::from(jump.source.abs_diff(jump.target));
+            if jump.is_snake() {
+                features.snake_length += length;
+                features.highest_snake = features.highest_snake.max(Some(jump.source));
+            } else {
+                features.ladder_length += length;
+            }
+        }
+        features
+    }
+}
+
+fn crossings(squares: u32, jumps: &[Jump]) -> u64 {
+    let layout = Layout::of(squares);
+    let mut segments: Vec<Segment> = jumps.iter().map(|jump| Segment::of(layout, *jump)).collect();
+    segments.sort_unstable_by_key(|segment| segment.top.line);
+    let mut crossings = 0;
+    for (index, segment) in segments.iter().enumerate() {
+        for lower in &segments[index + 1..] {
+            if lower.top.line >= segment.bottom.line {
+                break;
+            }
+            crossings += u64::from(segment.crosses(*lower));
+        }
+    }
+    crossings
+}
+
+/// Where a square lies in the picture, counted from the top left.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Spot {
+    pub line: i32,
+    pub column: i32,
+}
+
+impl Spot {
+    /// Square 0 lies off the board, under square 1.
+    pub fn of(layout: Layout, square: u32) -> Self {
+        let (line, column) = if square == 0 { (layout.lines, 0) } else { layout.cell(square) };
+        Self { line: line as i32, column: column as i32 }
+    }
+}
+
+/// The straight line between the two ends of a jump.
+#[derive(Clone, Copy, Debug)]
+pub struct Segment {
+    top: Spot,
+    bottom: Spot,
+}
+
+impl Segment {
+    pub fn of(layout: Layout, jump: Jump) -> Self {
+        Self {
+            top: Spot::of(layout, jump.source.max(jump.target)),
+            bottom: Spot::of(layout, jump.source.min(jump.target)),
+        }
+    }
+
+    /// Each has one end on either side of the other.
+    pub fn crosses(self, other: Self) -> bool {
+        (self.side(other.top) * self.side(other.bottom) < 0)
+            & (other.side(self.top) * other.side(self.bottom) < 0)
+    }
+
+    /// The cross product: its sign tells the sides of the line apart, and it is 0 on the line.
+    fn side(self, spot: Spot) -> i64 {
+        let Self { top, bottom } = self;
+        i64::from(bottom.column - top.column) * i64::from(spot.line - top.line)
+            - i64::from(bottom.line - top.line) * i64::from(spot.column - top.column)
+    }
+}
