@@ -1,4 +1,4 @@
-//! Figures → SVG and PNG.
+//! Figures → SVG, PNG and PDF.
 
 pub mod canvas;
 mod layout;
@@ -6,6 +6,8 @@ mod legend;
 mod marks;
 pub mod model;
 pub mod palette;
+#[allow(dead_code)]
+pub mod pdf;
 mod raster;
 mod ruler;
 

@@ -18,13 +18,17 @@ fn fonts() -> fontdb::Database {
     fonts
 }
 
+/// With the built-in fonts alone, so that a picture is the same on every computer.
+pub(super) fn parse(svg: &str) -> std::result::Result<usvg::Tree, usvg::Error> {
+    let font = usvg::FontdbResolver::new(fonts);
+    let resolvers = usvg::Resolvers { font: &font, ..usvg::Resolvers::default() };
+    usvg::Tree::from_str(svg, &usvg::Options::default(), &resolvers)
+}
+
 pub fn png(svg: &str) -> Result<Vec<u8>> {
     let failed =
         |cause: &dyn std::fmt::Display| Error::failed(format!("cannot make a PNG: {cause}"));
-    let font = usvg::FontdbResolver::new(fonts);
-    let resolvers = usvg::Resolvers { font: &font, ..usvg::Resolvers::default() };
-    let tree = usvg::Tree::from_str(svg, &usvg::Options::default(), &resolvers)
-        .map_err(|cause| failed(&cause))?;
+    let tree = parse(svg).map_err(|cause| failed(&cause))?;
     let [width, height] = [tree.size().width(), tree.size().height()]
         .map(|side| (side * PIXELS_PER_CSS_PIXEL) as u32);
     let mut pixmap = Pixmap::new(width, height).ok_or_else(|| failed(&"it has no area"))?;

@@ -1,0 +1,111 @@
+//! A font in a PDF: only the glyphs that are used, with the text that each stands for.
+
+use std::collections::BTreeMap;
+
+use pdf_writer::types::{CidFontType, FontFlags, SystemInfo, UnicodeCmap};
+use pdf_writer::{Filter, Finish, Name, Pdf, Rect, Ref, Str};
+use resvg::usvg::{FontData, FontKey};
+use subsetter::GlyphRemapper;
+use ttf_parser::{Face, GlyphId, name_id};
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::{deflate, failed};
+use crate::base::error::Result;
+
+/// A character's code is its glyph's number.
+const IDENTITY: SystemInfo<'_> =
+    SystemInfo { registry: Str(b"Adobe"), ordering: Str(b"Identity"), supplement: 0 };
+
+/// The format requires a width of stems, which matters only to a viewer that lacks the font.
+const STEM_WIDTH: f32 = 80.0;
+
+pub struct UsedFont<'a> {
+    pub key: FontKey,
+    data: &'a FontData,
+    face: Face<'a>,
+    glyphs: GlyphRemapper,
+    /// By code, so that the text can be searched and copied.
+    texts: BTreeMap<u16, String>,
+}
+
+impl<'a> UsedFont<'a> {
+    pub fn new(key: FontKey, data: &'a FontData) -> Result<Self> {
+        let face = Face::parse(data.as_bytes(), data.index).map_err(failed)?;
+        Ok(Self { key, data, face, glyphs: GlyphRemapper::new(), texts: BTreeMap::new() })
+    }
+
+    pub fn units_per_em(&self) -> f32 {
+        self.face.units_per_em().into()
+    }
+
+    /// The bytes that show a glyph, which is embedded from now on.
+    pub fn code(&mut self, glyph: u16, text: &str) -> [u8; 2] {
+        let code = self.glyphs.remap(glyph);
+        // Glyph 0 stands for every character that the font lacks.
+        if glyph != 0 && !text.is_empty() {
+            self.texts.entry(code).or_insert_with(|| text.to_owned());
+        }
+        code.to_be_bytes()
+    }
+
+    pub fn embed(&self, file: &mut Pdf, next: &mut Ref) -> Result<Ref> {
+        let [id, descendant, descriptor, program, unicode] = [(); 5].map(|()| next.bump());
+        let subset = subsetter::subset(self.data.as_bytes(), self.data.index, &self.glyphs)
+            .map_err(failed)?;
+        let name = self.name(&subset);
+        let name = Name(name.as_bytes());
+        file.type0_font(id)
+            .base_font(name)
+            .encoding_predefined(Name(b"Identity-H"))
+            .descendant_font(descendant)
+            .to_unicode(unicode);
+
+        let mut widths: Vec<f32> = Vec::new();
+        for glyph in self.glyphs.remapped_gids() {
+            widths.push(self.thousandths(self.face.glyph_hor_advance(GlyphId(glyph)).unwrap_or(0)));
+        }
+        let mut font = file.cid_font(descendant);
+        font.subtype(CidFontType::Type2).base_font(name).system_info(IDENTITY);
+        font.font_descriptor(descriptor).cid_to_gid_map_predefined(Name(b"Identity"));
+        font.widths().consecutive(0, widths);
+        font.finish();
+
+        let bounds = self.face.global_bounding_box();
+        let [left, bottom, right, top] = [bounds.x_min, bounds.y_min, bounds.x_max, bounds.y_max]
+            .map(|units| self.thousandths(units));
+        file.font_descriptor(descriptor)
+            .name(name)
+            .flags(FontFlags::SYMBOLIC)
+            .bbox(Rect::new(left, bottom, right, top))
+            .italic_angle(0.0)
+            .ascent(self.thousandths(self.face.ascender()))
+            .descent(self.thousandths(self.face.descender()))
+            .cap_height(self.thousandths(self.face.ascender()))
+            .stem_v(STEM_WIDTH)
+            .font_file2(program);
+        file.stream(program, &deflate(&subset))
+            .filter(Filter::FlateDecode)
+            .pair(Name(b"Length1"), subset.len() as i32);
+
+        let mut map: UnicodeCmap<u16> = UnicodeCmap::new(Name(b"Custom"), IDENTITY);
+        for (code, text) in &self.texts {
+            map.pair_with_multiple(*code, text.chars());
+        }
+        file.cmap(unicode, &map.finish());
+        Ok(id)
+    }
+
+    fn thousandths(&self, units: impl Into<f32>) -> f32 {
+        1000.0 * units.into() / self.units_per_em()
+    }
+
+    /// The format marks a subset with six capitals, which must differ between subsets.
+    fn name(&self, subset: &[u8]) -> String {
+        let hash = xxh3_64(subset).to_le_bytes();
+        let tag: String = hash[..6].iter().map(|byte| char::from(b'A' + byte % 26)).collect();
+        let own = (self.face.names().into_iter())
+            .filter(|name| name.name_id == name_id::POST_SCRIPT_NAME)
+            .find_map(|name| name.to_string());
+        format!("{tag}+{}", own.as_deref().unwrap_or("Font"))
+    }
+}
