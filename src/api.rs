@@ -10,7 +10,8 @@ use crate::engine::roll::Kernel;
 use crate::experiment::Experiment;
 use crate::experiment::overrides::Override;
 use crate::experiment::point::Point;
-use crate::games::params::Param;
+use crate::model::params::GAMES;
+use crate::param::catalog::GAME;
 use crate::report::{Report, check_plots};
 use crate::store::record::Extras;
 use crate::sweep::single::{Single, Solved};
@@ -38,7 +39,7 @@ pub struct Game(Values);
 impl Game {
     /// `"snakes"` or `"king"`, with every parameter at its default.
     pub fn new(game: &str) -> Self {
-        Self(Values::default()).with(Param::Game.name(), game)
+        Self(Values::default()).with(GAME, game)
     }
 
     /// Sets a parameter, to any value that its flag of `boardsweep run` takes.
@@ -55,7 +56,7 @@ impl Game {
 
     /// The exact answer, and this many simulated games beside it, on the current rayon pool.
     pub fn simulate(&self, games: u64) -> std::result::Result<Answer, Error> {
-        let Self(values) = self.clone().with(Param::Games.name(), games);
+        let Self(values) = self.clone().with(GAMES.name, games);
         let (point, _) = Point::alone(values.read(Override::single)?)?;
         Single::new(point)?.solve(Extras::default(), None, true, &Stop::default()).map(Answer)
     }

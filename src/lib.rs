@@ -14,6 +14,8 @@ mod base;
 
 mod formula;
 
+mod param;
+
 mod model;
 
 mod plot;

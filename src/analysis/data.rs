@@ -4,11 +4,11 @@ use std::cmp::Ordering;
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, PoisonError};
 
+use crate::base::datum::{ColumnDef, Datum, DatumType};
 use crate::base::error::{Error, Result};
 use crate::base::number::Number;
 use crate::base::words::{abridge, shorten, significant, suggest};
-use crate::games::value::Settings;
-use crate::store::cell::{Cell, Column as Stored, Type};
+use crate::param::settings::Settings;
 use crate::store::results::Results;
 
 /// The column that tells several folders apart.
@@ -100,8 +100,8 @@ impl Dataset {
     }
 
     /// The columns of all the sets, each once.
-    pub fn stored_columns(&self) -> Vec<Stored> {
-        let mut columns: Vec<Stored> = Vec::new();
+    pub fn stored_columns(&self) -> Vec<ColumnDef> {
+        let mut columns: Vec<ColumnDef> = Vec::new();
         for column in self.sets.iter().flat_map(|set| &set.summary.columns) {
             columns.extend(Some(column.clone()).filter(|column| !columns.contains(column)));
         }
@@ -140,15 +140,15 @@ impl Dataset {
         for (index, set) in self.sets.iter().enumerate() {
             for group in set.summary.row_groups() {
                 let cells = if name == EXPERIMENT {
-                    vec![Cell::from(self.set_name(index).as_str()); group.len()]
+                    vec![Datum::from(self.set_name(index).as_str()); group.len()]
                 } else {
                     set.summary.read(name, group)?
                 };
                 for run in cells.chunk_by(|a, b| a == b) {
                     let value = match &run[0] {
-                        Cell::Text(text) => code(Arc::clone(text)),
-                        Cell::Flag(flag) => code(flag.to_string().into()),
-                        Cell::List(seats) => seats.first().copied().unwrap_or(f64::NAN),
+                        Datum::Text(text) => code(Arc::clone(text)),
+                        Datum::Flag(flag) => code(flag.to_string().into()),
+                        Datum::List(seats) => seats.first().copied().unwrap_or(f64::NAN),
                         cell => cell.real().unwrap_or(f64::NAN),
                     };
                     values.extend(std::iter::repeat_n(value, run.len()));
@@ -200,7 +200,7 @@ impl Dataset {
         Ok(rows.iter().filter_map(|row| items[self.set_of(*row)].next()).collect())
     }
 
-    pub fn cells(&self, name: &str, rows: &[Row]) -> Result<Vec<Cell>> {
+    pub fn cells(&self, name: &str, rows: &[Row]) -> Result<Vec<Datum>> {
         self.by_set(rows, |set, rows| set.cells(name, rows))
     }
 
@@ -230,14 +230,14 @@ pub fn job_number(job: &str) -> u128 {
 }
 
 /// The column that a user means. A var may go without its prefix, and `case_name` as `case`.
-pub fn resolve(typed: &str, columns: &[Stored]) -> Result<String> {
+pub fn resolve(typed: &str, columns: &[ColumnDef]) -> Result<String> {
     let name = crate::base::node::plain_name(typed);
     let find = |name: &str| columns.iter().find(|column| column.name == name);
     match [name.clone(), format!("var_{name}"), format!("{name}_name")]
         .iter()
         .find_map(|name| find(name))
     {
-        Some(column) if column.kind == Type::List => {
+        Some(column) if column.kind == DatumType::List => {
             Err(Error::input(format!("`{name}` holds a list, with a number for each seat"))
                 .hint("`p_first` is the first seat's"))
         }

@@ -8,10 +8,10 @@ use super::data::{Col, Groups, Row};
 use super::labels::settings;
 use super::measure::{Measure, quantile};
 use super::study::{Study, is_size};
+use crate::base::datum::{ColumnDef, Datum, DatumType};
 use crate::base::error::Result;
 use crate::base::stream::{below, stream};
 use crate::base::words::counted;
-use crate::store::cell::{Cell, Column, Type};
 use crate::store::parquet::Writer;
 use crate::store::tables::version_metadata;
 
@@ -209,17 +209,18 @@ impl Fits {
 
     pub fn write(&self, study: &Study, path: &Path) -> Result<()> {
         let rows: Vec<Row> = self.series.iter().map(|(row, _)| *row).collect();
-        let keys: Vec<Column> = study
+        let keys: Vec<ColumnDef> = study
             .data
             .stored_columns()
             .into_iter()
             .filter(|column| self.by.iter().any(|by| by.name == column.name))
             .collect();
-        let key_cells: Vec<Vec<Cell>> = keys
+        let key_cells: Vec<Vec<Datum>> = keys
             .iter()
             .map(|column| study.data.cells(&column.name, &rows))
             .collect::<Result<_>>()?;
-        let mut columns = vec![Column::new("series", Type::Text), Column::new("x", Type::Text)];
+        let mut columns =
+            vec![ColumnDef::new("series", DatumType::Text), ColumnDef::new("x", DatumType::Text)];
         columns.extend(keys);
         let reals = [
             "k",
@@ -231,26 +232,26 @@ impl Fits {
             "coefficient",
             "worst_miss",
         ];
-        columns.extend(reals.map(|name| Column::new(name, Type::Real)));
+        columns.extend(reals.map(|name| ColumnDef::new(name, DatumType::Real)));
         columns.extend([
-            Column::new("fits_well", Type::Flag),
-            Column::new("sizes", Type::Integer),
-            Column::new("seeds", Type::Integer),
+            ColumnDef::new("fits_well", DatumType::Flag),
+            ColumnDef::new("sizes", DatumType::Integer),
+            ColumnDef::new("seeds", DatumType::Integer),
         ]);
         let mut writer = Writer::new(path, columns, &version_metadata())?;
         for (index, (row, law)) in self.series.iter().enumerate() {
             let estimate = |it: Exponent| {
                 [Some(it.value), it.interval.map(|it| it.0), it.interval.map(|it| it.1)]
-                    .map(Cell::from)
+                    .map(Datum::from)
             };
-            let mut cells: Vec<Cell> =
+            let mut cells: Vec<Datum> =
                 vec![settings(&self.by, *row).as_str().into(), self.x.name.as_str().into()];
             cells.extend(key_cells.iter().map(|column| column[index].clone()));
             cells.extend(estimate(law.exponent).into_iter().chain(estimate(law.local_exponent)));
             cells.extend([
                 law.coefficient.into(),
                 law.worst_miss.into(),
-                Cell::Flag(law.fits_well),
+                Datum::Flag(law.fits_well),
                 (law.sizes as u64).into(),
                 (law.seeds as u64).into(),
             ]);

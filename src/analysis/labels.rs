@@ -1,26 +1,19 @@
 //! Columns and their values, in plain words.
 
 use super::data::{Col, EXPERIMENT, Row};
-use crate::base::words::{capitalized, counted, shell_word};
-use crate::games::params::{Param, Role};
-use crate::games::snakes::board::BUILT_IN;
-use crate::games::value::{Settings, Value};
-use crate::store::columns::FIGURES;
+use crate::base::words::shell_word;
+use crate::games;
+use crate::model::params::SEED;
+use crate::param::catalog::GAME;
+use crate::param::settings::Settings;
+use crate::param::spec::{Role, ValueKind};
+use crate::param::value::Value;
+use crate::store::columns::ColumnId;
 
 /// For an axis, with its unit.
 pub fn label(name: &str) -> String {
-    if let Some(rounds) = name.strip_prefix("p_over_") {
-        return format!("Chance of more than {}", counted(rounds, "round"));
-    }
-    if let Some(rounds) = name.strip_prefix("sim_over_") {
-        return format!("Simulated share over {}", counted(rounds, "round"));
-    }
-    let declared = Param::named(name).map(|param| param.spec().label);
-    let declared = declared
-        .or_else(|| FIGURES.iter().find(|figure| figure.name == name).map(|figure| figure.label));
-    // A short name is a symbol, whose case matters.
-    let own = |name: String| if name.chars().count() > 2 { capitalized(&name) } else { name };
-    declared.map_or_else(|| own(short_name(name).replace('_', " ")), str::to_owned)
+    let catalog = games::catalog();
+    ColumnId::parse(name, &catalog).label(&catalog).to_string()
 }
 
 /// For a sentence: in lower case, without the unit.
@@ -36,14 +29,11 @@ pub fn short_name(name: &str) -> &str {
 /// `size 10`, `2 players`, or a case's own name.
 pub fn setting(column: &Col, row: Row) -> String {
     let value = column.show(row);
-    match (column.name.as_str(), Param::named(&column.name)) {
+    match (column.name.as_str(), games::catalog().spec(&column.name)) {
         ("case_name", _) if column.label(row).is_none() => "the unnamed case".into(),
         ("case_name", _) => format!("“{value}”"),
         (EXPERIMENT, _) => value,
-        (
-            name,
-            Some(Param::Players | Param::Snakes | Param::Ladders | Param::Games | Param::Squares),
-        ) if !column.at(row).is_nan() => {
+        (name, Some(spec)) if spec.is_count && !column.at(row).is_nan() => {
             format!("{value} {}", if value == "1" { name.trim_end_matches('s') } else { name })
         }
         (name, _) if column.is_numeric() => format!("{} {value}", short_name(name)),
@@ -54,40 +44,36 @@ pub fn setting(column: &Col, row: Row) -> String {
 /// The settings of several columns. In a comparison, what a game does not have goes unsaid.
 pub fn settings(columns: &[Col], row: Row) -> String {
     let is_comparison =
-        columns.iter().any(|column| column.name == EXPERIMENT || column.name == Param::Game.name());
+        columns.iter().any(|column| column.name == EXPERIMENT || column.name == GAME);
     let said = columns.iter().filter(|column| !(is_comparison && column.at(row).is_nan()));
     said.map(|column| setting(column, row)).collect::<Vec<_>>().join(", ")
 }
 
-/// The arguments that give `run` or `play` this job. `boards` is the folder of its board file.
-pub fn arguments(settings: &Settings, boards: &std::path::Path) -> String {
-    let is_fixed = matches!(settings.get(Param::Board), Value::Board(_));
-    let is_built_in = BUILT_IN.contains(&settings.get(Param::Board).to_string().as_str());
-    let argument = |param: &Param| {
-        let value = settings.get(*param);
-        let text = match (param, value) {
-            _ if *value == Value::Null || *value == param.default() => return None,
-            (Param::Game, _) => return Some(value.to_string()),
-            (Param::Size | Param::Squares, _) if is_fixed && is_built_in => return None,
-            (Param::Squares, _) if *settings.get(Param::Size) != Value::Null => return None,
-            (Param::Board, Value::Board(board)) if !is_built_in => {
-                match boards.join(&board.label) {
-                    path if path.is_file() => path.display().to_string(),
-                    _ => format!(
-                        "{{ jumps = {:?} }}",
-                        board.jumps().map(|jump| [jump.source, jump.target]).collect::<Vec<_>>()
-                    ),
-                }
+/// The arguments that give `run` or `play` this job. `folder` holds the frozen experiment.
+pub fn arguments(settings: &Settings, folder: &std::path::Path) -> String {
+    let (mut is_attached, mut is_built_in) = (false, false);
+    for (spec, value) in settings.iter() {
+        if let (ValueKind::Attachment(kind), Value::Attachment(it)) = (&spec.kind, value) {
+            (is_attached, is_built_in) = (true, kind.words().contains(&it.label()));
+        }
+    }
+    let mut arguments: Vec<String> = Vec::new();
+    for (spec, value) in settings.unusual() {
+        let text = match (&spec.kind, value) {
+            (ValueKind::Attachment(kind), Value::Attachment(attachment)) if !is_built_in => {
+                let path = folder.join(kind.folder()).join(attachment.label());
+                if path.is_file() { path.display().to_string() } else { attachment.inline() }
             }
-            (Param::Board | Param::Seed, _) => value.to_string(),
-            _ if param.spec().role == Role::Simulation
-                || (is_fixed && param.spec().role == Role::Layout) =>
-            {
-                return None;
-            }
+            (ValueKind::Attachment(_), _) => value.to_string(),
+            _ if spec.role == Role::Simulation && !SEED.names(spec) => continue,
+            _ if spec.role == Role::Layout && is_attached => continue,
+            _ if spec.extent.is_some() && is_built_in => continue,
             _ => value.to_string(),
         };
-        Some(format!("--{} {}", param.flag(), shell_word(&text)))
-    };
-    Param::ALL.iter().filter_map(argument).collect::<Vec<_>>().join(" ")
+        if spec.name != GAME {
+            arguments.push(format!("--{}", spec.flag()));
+        }
+        arguments.push(shell_word(&text));
+    }
+    arguments.join(" ")
 }

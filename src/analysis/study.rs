@@ -10,7 +10,10 @@ use crate::base::words::listed;
 use crate::experiment::overrides::Override;
 use crate::experiment::plot::{PlotSpec, presentation};
 use crate::experiment::point::Point;
-use crate::games::params::{Param, Role};
+use crate::games;
+use crate::model::params::{GAMES, PLAYERS, SEED};
+use crate::param::catalog::GAME;
+use crate::param::spec::{Extent, Role};
 use crate::store::results::Results;
 
 pub struct Study {
@@ -36,7 +39,7 @@ impl Study {
         )?;
         let names: Vec<String> = (0..data.sets.len()).map(|set| data.set_name(set)).collect();
         let (title, plots) = if let [only] = &data.sets[..] {
-            presentation(&only.experiment)?
+            presentation(&only.experiment, &only.catalog)?
         } else {
             Default::default()
         };
@@ -53,7 +56,7 @@ impl Study {
         let mut drawn: Vec<Col> =
             drawn.into_iter().map(|name| data.column(name)).collect::<Result<_>>()?;
         drawn.retain(|column| !column.is_constant());
-        drawn.sort_by_key(|column| Param::named(&column.name).map(|param| param as usize));
+        drawn.sort_by_key(|column| games::catalog().find(&column.name));
 
         let mut factors: Vec<Col> = Vec::new();
         let leading = [EXPERIMENT, "case_name"]
@@ -67,15 +70,15 @@ impl Study {
             let column = data.column(&name)?;
             let basis: Vec<Col> =
                 factors.iter().chain(drawn.iter().filter(|_| !is_given)).cloned().collect();
-            if name != Param::Seed.name() && !follows_from(&column, &basis, &rows) {
+            if name != SEED.name && !follows_from(&column, &basis, &rows) {
                 factors.push(column);
             }
         }
-        let (name, game) = (Param::Game.name(), data.column(Param::Game.name())?.show(0));
+        let (name, game) = (GAME, data.column(GAME)?.show(0));
         let (plain_game, _) = Point::alone(vec![Override::single(name, name, &game)?])?;
         Ok(Self {
-            usual_size: plain_game.settings.count(Param::Size) as f64,
-            seed: data.column(Param::Seed.name())?,
+            usual_size: plain_game.settings.extent(Extent::Side).unwrap_or(0) as f64,
+            seed: data.column(SEED.name)?,
             status: data.column("status")?,
             unfinished: data.column("sim_unfinished")?,
             data,
@@ -190,15 +193,15 @@ impl Study {
                 (factor.at(*a) - target).abs().total_cmp(&(factor.at(*b) - target).abs())
             })
         };
-        let usual = match Param::named(&factor.name) {
-            Some(Param::Size) => nearest(self.usual_size),
-            Some(Param::Squares) => nearest(self.usual_size.powi(2)),
-            Some(Param::Players) if free.iter().any(needs_company) => {
+        let usual = match games::catalog().spec(&factor.name) {
+            Some(spec) if spec.extent == Some(Extent::Side) => nearest(self.usual_size),
+            Some(spec) if spec.extent == Some(Extent::Area) => nearest(self.usual_size.powi(2)),
+            Some(spec) if PLAYERS.names(spec) && free.iter().any(needs_company) => {
                 levels.iter().copied().find(|row| factor.at(*row) > 1.0)
             }
-            Some(Param::Games) => levels.last().copied(),
-            Some(param) => {
-                levels.iter().copied().find(|row| factor.show(*row) == param.default_text())
+            Some(spec) if GAMES.names(spec) => levels.last().copied(),
+            Some(spec) => {
+                levels.iter().copied().find(|row| factor.show(*row) == spec.default_text())
             }
             None => None,
         };
@@ -225,10 +228,10 @@ impl Study {
             if values.iter().all(|own| *own == values[0]) {
                 continue;
             }
-            let games = self.data.column(Param::Game.name())?;
+            let (catalog, games) = (games::catalog(), self.data.column(GAME)?);
             let lacks = |rows: &[Row]| {
-                Param::named(&name).is_some_and(|param| {
-                    rows.iter().all(|row| !param.belongs_to(games.label(*row).unwrap_or("")))
+                catalog.find(&name).is_some_and(|id| {
+                    rows.iter().all(|row| !catalog.belongs_to(id, games.label(*row).unwrap_or("")))
                 })
             };
             if sets.iter().any(lacks) {
@@ -272,21 +275,22 @@ fn shared_rows(factor: &Col, sets: &[Vec<Row>]) -> Vec<Row> {
 
 /// The columns of the parameters and the vars.
 fn variables(data: &Dataset) -> Vec<String> {
-    let is_variable = |name: &String| Param::named(name).is_some() || name.starts_with("var_");
+    let is_variable =
+        |name: &String| games::catalog().find(name).is_some() || name.starts_with("var_");
     data.stored_columns().into_iter().map(|column| column.name).filter(is_variable).collect()
 }
 
 pub fn is_size(column: &Col) -> bool {
-    matches!(Param::named(&column.name), Some(Param::Size | Param::Squares))
+    games::catalog().spec(&column.name).is_some_and(|spec| spec.extent.is_some())
 }
 
 /// Whether it makes no difference to a solo game.
 fn needs_company(column: &Col) -> bool {
-    matches!(Param::named(&column.name), Some(Param::Until | Param::Bump))
+    games::catalog().spec(&column.name).is_some_and(|spec| spec.needs_company)
 }
 
 pub fn is_about_simulation(column: &Col) -> bool {
-    Param::named(&column.name).is_some_and(|param| param.spec().role == Role::Simulation)
+    games::catalog().spec(&column.name).is_some_and(|spec| spec.role == Role::Simulation)
 }
 
 /// Whether rows that agree in `basis` always agree in `column`.

@@ -1,5 +1,6 @@
 //! What every other folder needs: errors, users' files as values with places, and wording.
 
+pub mod datum;
 pub mod error;
 pub mod node;
 pub mod number;

@@ -107,12 +107,20 @@ impl Node {
     }
 
     /// One of `words`, in any letter case.
-    pub fn word(&self, what: &str, words: &[&'static str]) -> Result<&'static str> {
+    pub fn word<'a, T: AsRef<str>>(&self, what: &str, words: &'a [T]) -> Result<&'a str> {
         let typed = self.text(what).unwrap_or("").trim().to_lowercase();
-        words.iter().copied().find(|word| *word == typed).ok_or_else(|| {
+        words.iter().map(AsRef::as_ref).find(|word| *word == typed).ok_or_else(|| {
             self.error(format!("{what} cannot be {}", self.describe()))
                 .hint(super::words::suggest(&typed, words))
         })
+    }
+
+    /// The variant of an enum that this word names.
+    pub fn variant<T: strum::VariantNames + std::str::FromStr>(&self, what: &str) -> Result<T> {
+        let Ok(variant) = self.word(what, T::VARIANTS)?.parse() else {
+            unreachable!("an enum parses the names of its own variants")
+        };
+        Ok(variant)
     }
 
     /// The entries of a table whose keys are names, of which no two may differ in spelling alone.

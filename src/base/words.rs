@@ -137,16 +137,35 @@ pub fn capitalized(text: &str) -> String {
     letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
 }
 
+/// The name that a mistyped one was likely meant to be.
+fn nearest<'a, T: AsRef<str>>(typed: &str, names: &'a [T]) -> Option<&'a str> {
+    // The two measures each reach 1; below this sum, suggestions are more often wrong than right.
+    const LEAST_LIKENESS: f64 = 1.3;
+    let typed = shorten(typed, 60);
+    let (mut best, mut best_likeness) = (None, LEAST_LIKENESS);
+    for name in names.iter().map(AsRef::as_ref) {
+        let likeness = strsim::jaro_winkler(&typed, name)
+            + strsim::normalized_damerau_levenshtein(&typed, name);
+        if likeness >= best_likeness {
+            (best, best_likeness) = (Some(name), likeness);
+        }
+    }
+    best
+}
+
 /// A hint with the name nearest to a mistyped one, or with all the names if none is near.
 pub fn suggest<T: AsRef<str>>(typed: &str, names: &[T]) -> String {
-    let typed = shorten(typed, 60);
-    let likeness = |name: &str| {
-        strsim::jaro_winkler(&typed, name) + strsim::normalized_damerau_levenshtein(&typed, name)
-    };
-    let scored = names.iter().map(|name| (likeness(name.as_ref()), name.as_ref()));
-    match scored.max_by(|a, b| a.0.total_cmp(&b.0)) {
-        Some((score, name)) if score > 1.3 => format!("did you mean `{name}`?"),
-        _ => format!("use {}", listed(names, "or")),
+    match nearest(typed, names) {
+        Some(name) => format!("did you mean `{name}`?"),
+        None => format!("use {}", listed(names, "or")),
+    }
+}
+
+/// As [`suggest`], with some more advice if no name is near.
+pub fn suggest_or<T: AsRef<str>>(typed: &str, names: &[T], advice: &str) -> String {
+    match nearest(typed, names) {
+        Some(_) => suggest(typed, names),
+        None => format!("{}; {advice}", suggest(typed, names)),
     }
 }
 

@@ -1,5 +1,7 @@
 //! Flags that several commands share. The parameters' own follow from their declarations.
 
+use std::marker::PhantomData;
+
 use clap::builder::{PossibleValuesParser, RangedU64ValueParser};
 use clap::error::{ContextKind, ErrorKind};
 use clap::{Arg, ArgMatches, Args, Command, FromArgMatches, ValueHint};
@@ -10,87 +12,111 @@ use crate::base::number::Number;
 use crate::base::terminal::warn;
 use crate::experiment::overrides::Override;
 use crate::experiment::point::Point;
-use crate::games::params::{Kind, Param};
-use crate::games::{GAME_NAMES, snakes};
+use crate::games;
+use crate::model::params::{GAMES, METHOD};
+use crate::param::catalog::{Catalog, GAME, ParamId};
+use crate::param::spec::{Spec, ValueKind};
 
 const MAX_THREADS: u64 = 1024;
 const POSITIONAL_GAME: &str = "GAME";
 
-/// Which parameters a command takes.
-pub const ALL: u8 = 0;
-pub const ONE_GAME: u8 = 1;
-pub const ONE_TOKEN: u8 = 2;
+/// Which parameters a command takes as flags.
+pub trait FlagSet {
+    fn takes(catalog: &Catalog, id: ParamId) -> bool;
+}
 
-fn takes(scope: u8, param: Param) -> bool {
-    let is_for_many = matches!(param, Param::Games | Param::Method);
-    let is_for_play = matches!(
-        param,
-        Param::Game | Param::Players | Param::Until | Param::Bump | Param::MaxRounds
-    );
-    match scope {
-        ONE_GAME => !is_for_many,
-        ONE_TOKEN => !is_for_many && !is_for_play && param.belongs_to(snakes::NAME),
-        _ => true,
+pub struct EveryParam;
+
+impl FlagSet for EveryParam {
+    fn takes(_: &Catalog, _: ParamId) -> bool {
+        true
+    }
+}
+
+/// For a command that plays a single game.
+pub struct OneGame;
+
+impl FlagSet for OneGame {
+    fn takes(catalog: &Catalog, id: ParamId) -> bool {
+        !GAMES.names(&catalog[id]) && !METHOD.names(&catalog[id])
     }
 }
 
 /// The parameters of one job, as typed.
-pub struct JobFlags<const SCOPE: u8>(Vec<(Param, String)>);
+pub struct JobFlags<Set> {
+    given: Vec<(Spec, String)>,
+    set: PhantomData<Set>,
+}
 
-impl<const SCOPE: u8> JobFlags<SCOPE> {
-    pub fn point(&self) -> Result<Point> {
-        let value = |(param, text): &(Param, String)| {
-            let flag = format!("--{}", param.flag());
-            if matches!(param.spec().kind, Kind::Integer(..))
-                && text.contains(',')
-                && !text.contains(['(', '['])
-            {
-                return Err(Error::input(format!("`{flag}` takes one number, with no comma"))
-                    .hint("write 10000 or 1e4; to compare several, use `boardsweep sweep` with `--set`"));
+impl<Set> JobFlags<Set> {
+    pub fn overrides(&self) -> Result<Vec<Override>> {
+        let mut overrides: Vec<Override> = Vec::new();
+        for (spec, text) in &self.given {
+            let flag = format!("--{}", spec.flag());
+            let has_bare_comma = text.contains(',') && !text.contains(['(', '[']);
+            if matches!(spec.kind, ValueKind::Integer(_)) && has_bare_comma {
+                return Err(Error::input(format!("`{flag}` takes one number, with no comma")).hint(
+                    "write 10000 or 1e4; to compare several, use `boardsweep sweep` with `--set`",
+                ));
             }
-            Override::single(param.name(), &flag, text)
-        };
-        let (point, warnings) = Point::alone(self.0.iter().map(value).collect::<Result<_>>()?)?;
-        warnings.iter().for_each(|warning| warn(warning));
+            overrides.push(Override::single(&spec.name, &flag, text)?);
+        }
+        Ok(overrides)
+    }
+
+    pub fn point(&self) -> Result<Point> {
+        let (point, warnings) = Point::alone(self.overrides()?)?;
+        for warning in &warnings {
+            warn(warning);
+        }
         Ok(point)
     }
 }
 
-fn flag(param: Param) -> Arg {
-    let spec = param.spec();
-    let heading = match spec.games {
+fn flag(catalog: &Catalog, id: ParamId) -> Arg {
+    let spec = &catalog[id];
+    let heading = match catalog.owners(id) {
         [only] => format!("Parameters of {only}"),
         _ => "Parameters".to_owned(),
     };
-    let arg = Arg::new(spec.name)
-        .long(param.flag())
-        .help(format!("{} [default: {}]", spec.help, param.default_text()))
+    let mut arg = Arg::new(&spec.name)
+        .long(spec.flag())
+        .help(format!("{} [default: {}]", spec.help, spec.default_text()))
         .help_heading(heading);
-    let arg = if param.flag() == spec.name { arg } else { arg.alias(spec.name) };
-    match spec.kind {
-        Kind::Integer(..) => arg.value_name("N").allow_negative_numbers(true),
-        Kind::Flag => arg.value_name("BOOL").num_args(0..=1).default_missing_value("true"),
-        Kind::Word(words) => {
+    if spec.flag() != spec.name {
+        arg = arg.alias(&spec.name);
+    }
+    match &spec.kind {
+        ValueKind::Integer(_) => arg.value_name("N").allow_negative_numbers(true),
+        ValueKind::Flag => arg.value_name("BOOL").num_args(0..=1).default_missing_value("true"),
+        ValueKind::Word(words) => {
             arg.value_name("WORD").value_parser(PossibleValuesParser::new(words)).ignore_case(true)
         }
-        Kind::Die => arg.value_name("DIE"),
-        Kind::Board => arg.value_name("BOARD").value_hint(ValueHint::FilePath),
+        ValueKind::Die => arg.value_name("DIE"),
+        ValueKind::Attachment(_) => {
+            arg.value_name(spec.name.to_uppercase()).value_hint(ValueHint::FilePath)
+        }
     }
 }
 
-impl<const SCOPE: u8> Args for JobFlags<SCOPE> {
-    fn augment_args(command: Command) -> Command {
-        let command = command.args(
-            Param::ALL.iter().filter(|param| takes(SCOPE, **param)).map(|param| flag(*param)),
-        );
-        if !takes(SCOPE, Param::Game) {
+impl<Set: FlagSet> Args for JobFlags<Set> {
+    fn augment_args(mut command: Command) -> Command {
+        let catalog = games::catalog();
+        for id in catalog.ids().filter(|id| Set::takes(&catalog, *id)) {
+            command = command.arg(flag(&catalog, id));
+        }
+        let game = catalog.id(GAME);
+        if !Set::takes(&catalog, game) {
             return command;
         }
-        let game = Arg::new(POSITIONAL_GAME)
-            .help(format!("The game [default: {}]", GAME_NAMES[0]))
-            .help_heading(None);
-        command
-            .arg(game.value_parser(GAME_NAMES).ignore_case(true).conflicts_with(Param::Game.name()))
+        command.arg(
+            Arg::new(POSITIONAL_GAME)
+                .help(format!("The game [default: {}]", catalog[game].default))
+                .help_heading(None)
+                .value_parser(PossibleValuesParser::new(catalog[game].words()))
+                .ignore_case(true)
+                .conflicts_with(GAME),
+        )
     }
 
     fn augment_args_for_update(command: Command) -> Command {
@@ -98,22 +124,29 @@ impl<const SCOPE: u8> Args for JobFlags<SCOPE> {
     }
 }
 
-impl<const SCOPE: u8> FromArgMatches for JobFlags<SCOPE> {
+impl<Set: FlagSet> FromArgMatches for JobFlags<Set> {
     fn from_arg_matches(matches: &ArgMatches) -> std::result::Result<Self, clap::Error> {
-        let ids = Param::ALL
-            .iter()
-            .map(|param| (*param, param.name()))
-            .chain([(Param::Game, POSITIONAL_GAME)]);
-        let given =
-            |(param, id): (Param, &str)| Some((param, matches.get_one::<String>(id)?.clone()));
-        Ok(Self(ids.filter(|(param, _)| takes(SCOPE, *param)).filter_map(given).collect()))
+        let catalog = games::catalog();
+        let mut given: Vec<(Spec, String)> = Vec::new();
+        for id in catalog.ids().filter(|id| Set::takes(&catalog, *id)) {
+            let spec = &catalog[id];
+            let mut text = matches.get_one::<String>(&spec.name);
+            if spec.name == GAME {
+                text = text.or(matches.get_one::<String>(POSITIONAL_GAME));
+            }
+            if let Some(text) = text {
+                given.push((spec.clone(), text.clone()));
+            }
+        }
+        Ok(Self { given, set: PhantomData })
     }
 
     fn update_from_arg_matches(
         &mut self,
         matches: &ArgMatches,
     ) -> std::result::Result<(), clap::Error> {
-        Self::from_arg_matches(matches).map(|flags| *self = flags)
+        *self = Self::from_arg_matches(matches)?;
+        Ok(())
     }
 }
 
@@ -122,9 +155,9 @@ pub fn explain(error: &clap::Error) -> Option<Error> {
     let context = |kind: ContextKind| error.get(kind).map(ToString::to_string).unwrap_or_default();
     let (argument, value) = (context(ContextKind::InvalidArg), context(ContextKind::InvalidValue));
     let is_sweep = std::env::args_os().nth(1).is_some_and(|command| command == "sweep");
-    let hint = match Param::named(&plain_name(argument.trim_start_matches('-'))) {
-        Some(param) if is_sweep && error.kind() == ErrorKind::UnknownArgument => {
-            let hint = format!("use `--set {}=VALUES`", param.name());
+    let hint = match games::catalog().spec(&plain_name(argument.trim_start_matches('-'))) {
+        Some(spec) if is_sweep && error.kind() == ErrorKind::UnknownArgument => {
+            let hint = format!("use `--set {}=VALUES`", spec.name);
             return Some(Error::input(format!("`sweep` has no flag `{argument}`")).hint(hint));
         }
         _ if !argument.contains(POSITIONAL_GAME) => return None,

@@ -15,8 +15,8 @@ use crate::cli::view::job::heading;
 use crate::engine::exact::{Distribution, lasting};
 use crate::engine::roll::serial::{Event, Serial};
 use crate::engine::tally::Outcome;
-use crate::games::Rules;
 use crate::job::Job;
+use crate::model::game::Rules;
 use crate::model::simulation::Until;
 use crate::model::table::Table;
 
@@ -37,7 +37,7 @@ pub struct Play {
     lasting: Option<u32>,
 
     #[command(flatten)]
-    job: JobFlags<{ flags::ONE_GAME }>,
+    job: JobFlags<flags::OneGame>,
 }
 
 impl Play {

@@ -6,6 +6,7 @@ use clap::Args;
 
 use super::flags::{self, JobFlags, Threads};
 use super::output::{Output, takes_stdout};
+use crate::base::datum::Datum;
 use crate::base::error::Result;
 use crate::base::stop::Stop;
 use crate::base::terminal::{print, say};
@@ -13,7 +14,6 @@ use crate::cli::view::job;
 use crate::engine::tally::Outcome;
 use crate::experiment::overrides::Override;
 use crate::experiment::read_over;
-use crate::store::cell::Cell;
 use crate::store::record::Extras;
 use crate::sweep::single::{EachGame, Single};
 use crate::sweep::with_threads;
@@ -48,7 +48,7 @@ pub struct Run {
     threads: Threads,
 
     #[command(flatten)]
-    job: JobFlags<{ flags::ALL }>,
+    job: JobFlags<flags::EveryParam>,
 }
 
 impl Run {
@@ -78,7 +78,7 @@ impl Run {
         })?;
         if let Some(output) = &mut lengths {
             let row = |(rounds, games, p): (u64, u64, Option<f64>)| {
-                [rounds.to_string(), games.to_string(), Cell::from(p).to_csv()]
+                [rounds.to_string(), games.to_string(), Datum::from(p).to_csv()]
             };
             output.write_csv(
                 [["rounds", "count", "p"].map(str::to_owned)]

@@ -9,12 +9,12 @@ use crate::analysis::data::{Col, Row, resolve};
 use crate::analysis::labels::short_name;
 use crate::analysis::pool::{BETWEEN, POOLED, Pools};
 use crate::analysis::study::Study;
+use crate::base::datum::Datum;
 use crate::base::error::Result;
 use crate::base::terminal::{print, say, wrapped};
 use crate::base::text_table::{TextCell, TextTable};
 use crate::base::words::{counted, grouped};
 use crate::report::answer::{figure_columns, key_entry, plain_rows};
-use crate::store::cell::Cell;
 use crate::store::results::Results;
 
 const MOST_ROWS: usize = 200;
@@ -76,7 +76,7 @@ impl Show {
         let mut output = Output::stdout();
         output.write_csv([names.clone()])?;
         for group in results.summary.row_groups() {
-            let columns: Vec<Vec<Cell>> = names
+            let columns: Vec<Vec<Datum>> = names
                 .iter()
                 .map(|name| results.summary.read(name, group.clone()))
                 .collect::<Result<_>>()?;
@@ -108,7 +108,7 @@ impl Show {
 
 fn pools_as_csv(study: &Study, by: &[Col], pools: &Pools) -> Result<()> {
     let rows: Vec<Row> = pools.pools.iter().map(|pool| pool.row).collect();
-    let keys: Vec<Vec<Cell>> =
+    let keys: Vec<Vec<Datum>> =
         by.iter().map(|column| study.data.cells(&column.name, &rows)).collect::<Result<_>>()?;
     let figure = |figure: &Option<f64>| {
         figure.map_or(String::new(), |figure| crate::base::number::Number::from(figure).to_string())

@@ -1,20 +1,18 @@
-//! The experiment as it ran: overrides applied, board files copied, comments kept.
+//! The experiment as it ran: overrides applied, the files that it names copied, comments kept.
 
 use std::collections::BTreeMap;
 
 use toml_edit::{DocumentMut, Item, TableLike, Value};
 
+use super::Experiment;
 use super::overrides::Override;
-use super::{Experiment, Variable, find_variable};
 use crate::base::error::{Error, Result};
 use crate::base::node::{Data, Node, plain_name};
 use crate::base::number::Number;
-use crate::games::params::Param;
-
-pub const BOARDS_FOLDER: &str = "boards";
+use crate::param::spec::ValueKind;
 
 impl Experiment {
-    /// Text that runs again as it is, from a folder that has [`Self::board_files`].
+    /// Text that runs again as it is, from a folder that has [`Self::attached_files`].
     pub fn frozen_text(&self) -> Result<String> {
         let mut document: DocumentMut = self
             .source
@@ -22,8 +20,8 @@ impl Experiment {
             .parse()
             .map_err(|cause| Error::input(format!("{}: {cause}", self.source.name)))?;
         let root: &mut dyn TableLike = document.as_table_mut();
-        replace(root, &|key| key == "name", Value::from(&self.name))
-            .map(|name| root.insert("name", Item::Value(name)));
+        let key = key_in(root, |name| name == "name").unwrap_or("name".into());
+        assign(root, &key, Value::from(&self.name));
         for Override(entry) in &self.overrides {
             self.apply(root, &entry.name(), &entry.value);
         }
@@ -34,55 +32,67 @@ impl Experiment {
         Ok(document.to_string())
     }
 
-    /// Each board file's path, relative to the frozen experiment, and its text.
-    pub fn board_files(&self) -> BTreeMap<String, &str> {
-        let boards = self.boards.files.values();
-        boards
-            .filter_map(|board| {
-                Some((
-                    format!("{BOARDS_FOLDER}/{}", board.label),
-                    board.file.as_ref()?.text.as_str(),
-                ))
-            })
-            .collect()
+    /// Each file's path, relative to the frozen experiment, and its text.
+    pub fn attached_files(&self) -> BTreeMap<String, String> {
+        let mut files: BTreeMap<String, String> = BTreeMap::new();
+        for file in self.attachments.files.values() {
+            if let Some(source) = file.attachment.file() {
+                files.insert(file.copy.clone(), source.text.clone());
+            }
+        }
+        files
     }
 
+    fn takes_files(&self, name: &str) -> bool {
+        let spec = self.scope.find(name).and_then(|variable| self.scope.spec(variable));
+        spec.is_some_and(|spec| matches!(spec.kind, ValueKind::Attachment(_)))
+    }
+
+    /// Writes one `--set` where its variable stands, or else into `[grid]`.
     fn apply(&self, root: &mut dyn TableLike, name: &str, values: &Node) {
-        let variable = find_variable(name, &self.vars);
-        let is_it = |key: &str| find_variable(key, &self.vars) == variable;
+        let is_it = |key: &str| self.scope.find(key) == self.scope.find(name);
         for case in tables(root, &["case"]) {
-            let key =
-                case.iter().map(|(key, _)| key.to_owned()).find(|key| is_it(&plain_name(key)));
-            key.map(|key| case.remove(&key));
+            if let Some(key) = key_in(case, is_it) {
+                case.remove(&key);
+            }
         }
         let values = if let [only] = values.items() { only } else { values };
-        let mut unplaced =
-            replace(root, &is_it, to_toml(values, variable != Some(Variable::Param(Param::Board))));
-        for table in tables(root, &["grid", "vars"]) {
-            unplaced = unplaced.and_then(|value| replace(table, &is_it, value));
+        let value = to_toml(values, !self.takes_files(name));
+        if let Some(key) = key_in(root, is_it) {
+            return assign(root, &key, value);
         }
-        let Some(value) = unplaced else { return };
+        for table in tables(root, &["grid", "vars"]) {
+            if let Some(key) = key_in(table, is_it) {
+                return assign(table, &key, value);
+            }
+        }
         if tables(root, &["grid"]).is_empty() {
             let mut grid = toml_edit::Table::new();
             grid.set_position(Some(isize::MAX));
             root.insert("grid", Item::Table(grid));
         }
-        tables(root, &["grid"]).pop().map(|grid| grid.insert(name, Item::Value(value)));
+        if let Some(grid) = tables(root, &["grid"]).pop() {
+            assign(grid, name, value);
+        }
     }
 
     fn point_to_copies(&self, table: &mut dyn TableLike) {
-        for (_, item) in
-            table.iter_mut().filter(|(key, _)| plain_name(key.get()) == Param::Board.name())
-        {
-            let values: Vec<&mut Value> = match item.as_value_mut() {
-                Some(Value::Array(array)) => array.iter_mut().collect(),
-                value => value.into_iter().collect(),
-            };
-            for value in values {
-                if let Some(board) = value.as_str().and_then(|typed| self.boards.files.get(typed)) {
-                    overwrite(value, format!("{BOARDS_FOLDER}/{}", board.label).into());
-                }
+        for (key, item) in table.iter_mut() {
+            if self.takes_files(&plain_name(key.get()))
+                && let Some(value) = item.as_value_mut()
+            {
+                self.point_to_copy(value);
             }
+        }
+    }
+
+    fn point_to_copy(&self, value: &mut Value) {
+        if let Value::Array(items) = value {
+            for item in items.iter_mut() {
+                self.point_to_copy(item);
+            }
+        } else if let Some(file) = value.as_str().and_then(|it| self.attachments.files.get(it)) {
+            overwrite(value, Value::from(&file.copy));
         }
     }
 }
@@ -90,35 +100,40 @@ impl Experiment {
 /// The tables under these keys of `root`, in whichever way TOML lets them be written.
 fn tables<'a>(root: &'a mut dyn TableLike, keys: &[&str]) -> Vec<&'a mut dyn TableLike> {
     let mut tables: Vec<&mut dyn TableLike> = Vec::new();
-    for (_, item) in
-        root.iter_mut().filter(|(key, _)| keys.contains(&plain_name(key.get()).as_str()))
-    {
+    for (key, item) in root.iter_mut() {
+        if !keys.contains(&plain_name(key.get()).as_str()) {
+            continue;
+        }
         match item {
             Item::ArrayOfTables(array) => {
-                tables.extend(array.iter_mut().map(|table| table as &mut dyn TableLike))
+                for table in array.iter_mut() {
+                    tables.push(table);
+                }
             }
             Item::Value(Value::Array(array)) => {
-                tables.extend(
-                    array
-                        .iter_mut()
-                        .filter_map(Value::as_inline_table_mut)
-                        .map(|table| table as &mut dyn TableLike),
-                );
+                for table in array.iter_mut().filter_map(Value::as_inline_table_mut) {
+                    tables.push(table);
+                }
             }
-            item => tables.extend(item.as_table_like_mut()),
+            Item::Table(table) => tables.push(table),
+            Item::Value(Value::InlineTable(table)) => tables.push(table),
+            _ => {}
         }
     }
     tables
 }
 
-/// Gives the value back if the table has no such key.
-fn replace(table: &mut dyn TableLike, is_it: &dyn Fn(&str) -> bool, value: Value) -> Option<Value> {
-    match table.iter_mut().find(|(key, _)| is_it(&plain_name(key.get()))) {
-        Some((_, Item::Value(old))) => overwrite(old, value),
-        Some((_, item)) => *item = Item::Value(value),
-        None => return Some(value),
+/// The key as the user spelled it, whose plain name passes the test.
+fn key_in(table: &dyn TableLike, is_it: impl Fn(&str) -> bool) -> Option<String> {
+    table.iter().map(|(key, _)| key.to_owned()).find(|key| is_it(&plain_name(key)))
+}
+
+fn assign(table: &mut dyn TableLike, key: &str, value: Value) {
+    match table.get_mut(key) {
+        Some(Item::Value(old)) => overwrite(old, value),
+        Some(item) => *item = Item::Value(value),
+        None => drop(table.insert(key, Item::Value(value))),
     }
-    None
 }
 
 /// Keeps the comment beside the value.
@@ -131,7 +146,7 @@ fn overwrite(old: &mut Value, mut new: Value) {
 fn to_toml(node: &Node, tidy: bool) -> Value {
     match (&node.data, node.number()) {
         (Data::Text(text), _) if !tidy => text.into(),
-        (_, Some(Number::Integer(whole))) => whole.into(),
+        (_, Some(Number::Integer(integer))) => integer.into(),
         (_, Some(Number::Real(real))) => real.into(),
         (Data::Text(text), _) => text.parse::<bool>().map_or_else(|_| text.into(), Value::from),
         (Data::List(items), _) => items.iter().map(|item| to_toml(item, tidy)).collect(),

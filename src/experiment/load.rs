@@ -2,21 +2,24 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
-use super::axis::{AxisReader, GridAxis, Resolved};
+use super::axis::GridAxis;
+use super::axis_reader::AxisReader;
 use super::overrides::Override;
 use super::plot::presentation;
-use super::{Case, Experiment, Lengths, Variable, find_variable, variable_names};
+use super::scope::{Scope, Variable};
+use super::{Case, Experiment, Lengths};
 use crate::base::error::{Error, Result};
 use crate::base::node::{Entry, Node};
 use crate::base::source::Source;
-use crate::base::words::{shorten, suggest};
+use crate::base::words::{shorten, suggest_or};
 use crate::formula::RESERVED;
-use crate::games::params::Param;
+use crate::games;
+use crate::param::catalog::Catalog;
 
-pub const KEYS: [&str; 9] =
+const KEYS: [&str; 9] =
     ["name", "title", "grid", "vars", "case", "where", "over", "lengths", "plot"];
-pub const LENGTHS: [&str; 3] = ["seen", "all", "none"];
 
 const MAX_POINTS: u64 = 10_000_000;
 const MAX_NAME_BYTES: usize = 200;
@@ -24,9 +27,37 @@ const MAX_NAME_BYTES: usize = 200;
 /// For `[vars]`, `over` and `[[plot]]`, each of which costs a column or a picture.
 const MAX_LISTED: usize = 100;
 
-/// Axes are in the order of their place in the file. One from `--set` follows the others of the
-/// table that it would be written into, as it does in the stored copy of the experiment.
-type Order = (usize, usize);
+/// The entries at the top of an experiment file.
+#[derive(Clone, Copy)]
+pub struct TopLevel<'a>(pub &'a [Entry]);
+
+impl<'a> TopLevel<'a> {
+    pub fn entry(self, key: &str) -> Option<&'a Entry> {
+        self.0.iter().find(|entry| entry.name() == key)
+    }
+
+    pub fn value(self, key: &str) -> Option<&'a Node> {
+        self.entry(key).map(|entry| &entry.value)
+    }
+
+    pub fn table(self, key: &str) -> Result<&'a [Entry]> {
+        self.value(key).map_or(Ok(&[]), |table| table.entries(&format!("`{key}`")))
+    }
+
+    pub fn list(self, key: &str) -> &'a [Node] {
+        self.value(key).map_or(&[], Node::items)
+    }
+}
+
+/// Where a variable gets its values.
+struct Assignment<'a> {
+    /// Axes are in the order of their place in the file. One from `--set` follows the others of
+    /// the table that it would be written into, as it does in the stored copy of the experiment.
+    order: (usize, usize),
+    variable: Variable,
+    entry: &'a Entry,
+    is_override: bool,
+}
 
 impl Experiment {
     /// `stem` is the default name.
@@ -37,118 +68,153 @@ impl Experiment {
         overrides: Vec<Override>,
     ) -> Result<Self> {
         let root = Node::from_toml(&source)?;
-        let top = root.entries("an experiment")?;
-        let find = |key: &str| top.iter().find(|entry| entry.name() == key);
-        let section = |key: &str| {
-            find(key).map_or(Ok(&[][..]), |entry| entry.value.entries(&format!("`{key}`")))
-        };
-        let list = |key: &str| find(key).map_or(&[][..], |entry| entry.value.items());
-        let text = |key: &str| {
-            find(key)
-                .map(|entry| {
-                    entry.value.text(&format!("`{key}`")).map(|text| (text, &entry.value.place))
-                })
-                .transpose()
-        };
-
-        let vars = own_variables(section("vars")?)?;
-        let mut given: Vec<(Order, Variable, &Entry)> = Vec::new();
-        let loose = top.iter().filter(|entry| !KEYS.contains(&entry.name().as_str()));
-        for (entry, is_loose) in loose
-            .map(|entry| (entry, true))
-            .chain(section("grid")?.iter().map(|entry| (entry, false)))
-        {
-            let variable = variable_of(entry, &[], is_loose)?;
-            if given.iter().any(|(_, earlier, _)| *earlier == variable) {
-                return Err(entry
-                    .error(format!("`{}` is given both above `[grid]` and in it", entry.name())));
-            }
-            given.push(((entry.key_place.span.start, 0), variable, entry));
+        let top = TopLevel(root.entries("an experiment")?);
+        let catalog = games::catalog();
+        let scope = Scope { vars: own_variables(top.table("vars")?, &catalog)?, catalog };
+        let folder = path.as_deref().and_then(Path::parent).unwrap_or(Path::new(""));
+        let mut reader =
+            AxisReader { scope: &scope, attachments: Default::default(), warnings: Vec::new() };
+        let mut cases = read_cases(top, &overrides, &mut reader, folder)?;
+        let AxisReader { attachments, mut warnings, .. } = reader;
+        if top.0.is_empty() && overrides.is_empty() && !source.name.is_empty() {
+            let file = &source.name;
+            warnings.push(format!("{file} sets nothing, so it is one job with every default"));
         }
-        given.extend(
-            section("vars")?.iter().enumerate().map(|(index, entry)| {
-                ((entry.key_place.span.start, 0), Variable::Own(index), entry)
-            }),
-        );
+        let name = match top.value("name") {
+            Some(node) => {
+                check_name(node.text("`name`")?).map_err(|error| error.at(&node.place))?
+            }
+            None => stem.to_owned(),
+        };
+        let lengths = match top.value("lengths") {
+            Some(node) => node.variant("`lengths`")?,
+            None => Lengths::Seen,
+        };
+        let condition = match top.value("where") {
+            Some(node) => Some(scope.resolve(node.text("`where`")?, &node.place)?),
+            None => None,
+        };
+        Ok(Self {
+            points: number_points(&mut cases)?,
+            over: read_over(top.list("over"))?,
+            plots: presentation(&source, &scope.catalog)?.1,
+            overridden: scope.catalog.ids().map(|_| AtomicBool::new(false)).collect(),
+            name,
+            path,
+            source,
+            scope,
+            cases,
+            condition,
+            lengths,
+            warnings,
+            overrides,
+            attachments,
+        })
+    }
+}
 
-        let grid_end = section("grid")?
-            .last()
-            .or(find("grid"))
-            .map_or(usize::MAX, |entry| entry.key_place.span.start);
-        let mut set: Vec<Variable> = Vec::new();
-        for Override(entry) in &overrides {
-            let variable = variable_of(entry, &vars, false)?;
-            if set.contains(&variable) {
+/// The grid's variables in the order of their axes, with `--set` applied.
+fn assignments<'a>(
+    top: TopLevel<'a>,
+    overrides: &'a [Override],
+    scope: &Scope,
+) -> Result<Vec<Assignment<'a>>> {
+    let in_file = |variable: Variable, entry: &'a Entry| Assignment {
+        order: (entry.key_place.span.start, 0),
+        variable,
+        entry,
+        is_override: false,
+    };
+    let params = Scope { catalog: Arc::clone(&scope.catalog), vars: Vec::new() };
+    let mut all: Vec<Assignment<'a>> = Vec::new();
+    for entry in top.0.iter().filter(|entry| !KEYS.contains(&entry.name().as_str())) {
+        all.push(in_file(variable_of(entry, &params, &KEYS)?, entry));
+    }
+    for entry in top.table("grid")? {
+        let variable = variable_of(entry, &params, &[])?;
+        if all.iter().any(|earlier| earlier.variable == variable) {
+            let name = entry.name();
+            return Err(entry.error(format!("`{name}` is given both above `[grid]` and in it")));
+        }
+        all.push(in_file(variable, entry));
+    }
+    for (index, entry) in top.table("vars")?.iter().enumerate() {
+        all.push(in_file(Variable::Own(index), entry));
+    }
+
+    let last_of_grid = top.table("grid")?.last().or(top.entry("grid"));
+    let grid_end = last_of_grid.map_or(usize::MAX, |entry| entry.key_place.span.start);
+    for (index, Override(entry)) in overrides.iter().enumerate() {
+        let variable = variable_of(entry, scope, &[])?;
+        match all.iter_mut().find(|earlier| earlier.variable == variable) {
+            Some(earlier) if earlier.is_override => {
                 return Err(entry
                     .error(format!("`{}` is set twice", entry.name()))
                     .hint("give all its values at once, with commas between them"));
             }
-            set.push(variable);
-            match given.iter_mut().find(|(_, earlier, _)| *earlier == variable) {
-                Some(slot) => slot.2 = entry,
-                None => given.push(((grid_end, set.len()), variable, entry)),
+            Some(earlier) => (earlier.entry, earlier.is_override) = (entry, true),
+            None => {
+                let order = (grid_end, index + 1);
+                all.push(Assignment { order, variable, entry, is_override: true });
             }
         }
-        given.sort_by_key(|(order, _, _)| *order);
-
-        let folder = path.as_deref().and_then(Path::parent).unwrap_or(Path::new(""));
-        let mut reader =
-            AxisReader { vars: &vars, boards: Default::default(), warnings: Vec::new() };
-        let read = |&(_, variable, entry): &(Order, Variable, &Entry)| {
-            reader
-                .axis(variable, entry, if set.contains(&variable) { Path::new("") } else { folder })
-                .map(Arc::new)
-        };
-        let grid: Vec<Arc<GridAxis>> = given.iter().map(read).collect::<Result<_>>()?;
-        let mut cases: Vec<Case> = list("case")
-            .iter()
-            .map(|case| read_case(case, &grid, &set, &mut reader, folder))
-            .collect::<Result<_>>()?;
-        match find("case") {
-            None => cases.push(Case { name: None, axes: grid, first_point: 0 }),
-            Some(entry) if cases.is_empty() => {
-                return Err(entry.error("`case` has an empty list, so there would be no jobs"));
-            }
-            Some(_) => {}
-        }
-        let AxisReader { boards, mut warnings, .. } = reader;
-        warnings.extend(
-            (top.is_empty() && overrides.is_empty()).then(|| {
-                format!("{} sets nothing, so it is one job with every default", source.name)
-            }),
-        );
-
-        let name = match text("name")? {
-            Some((name, place)) => check_name(name).map_err(|error| error.at(place))?,
-            None => stem.to_owned(),
-        };
-        let lengths = match find("lengths")
-            .map(|entry| entry.value.word("`lengths`", &LENGTHS))
-            .transpose()?
-        {
-            Some("all") => Lengths::All,
-            Some("none") => Lengths::None,
-            _ => Lengths::Seen,
-        };
-        Ok(Self {
-            points: number_points(&mut cases)?,
-            condition: text("where")?
-                .map(|(text, place)| Resolved::new(text, place, &vars))
-                .transpose()?,
-            over: read_over(list("over"))?,
-            plots: presentation(&source)?.1,
-            overridden: Default::default(),
-            name,
-            path,
-            source,
-            vars,
-            cases,
-            lengths,
-            warnings,
-            overrides,
-            boards,
-        })
     }
+    all.sort_by_key(|assignment| assignment.order);
+    Ok(all)
+}
+
+/// An experiment without `[[case]]` has one case, which is the grid.
+fn read_cases(
+    top: TopLevel<'_>,
+    overrides: &[Override],
+    reader: &mut AxisReader<'_>,
+    folder: &Path,
+) -> Result<Vec<Case>> {
+    let mut grid: Vec<Arc<GridAxis>> = Vec::new();
+    let mut set: Vec<Variable> = Vec::new();
+    for Assignment { variable, entry, is_override, .. } in
+        assignments(top, overrides, reader.scope)?
+    {
+        let folder = if is_override { Path::new("") } else { folder };
+        grid.push(Arc::new(reader.axis(variable, entry, folder)?));
+        if is_override {
+            set.push(variable);
+        }
+    }
+    let Some(entry) = top.entry("case") else {
+        return Ok(vec![Case { name: None, axes: grid, first_point: 0 }]);
+    };
+    if entry.value.items().is_empty() {
+        return Err(entry.error("`case` has an empty list, so there would be no jobs"));
+    }
+    entry.value.items().iter().map(|case| read_case(case, &grid, &set, reader, folder)).collect()
+}
+
+/// The variables in `set` come from `--set`, which holds in every case.
+fn read_case(
+    table: &Node,
+    grid: &[Arc<GridAxis>],
+    set: &[Variable],
+    reader: &mut AxisReader<'_>,
+    folder: &Path,
+) -> Result<Case> {
+    let mut case = Case { name: None, axes: grid.to_vec(), first_point: 0 };
+    for entry in table.entries("a case")? {
+        if entry.name() == "name" {
+            case.name = Some(entry.value.text("a case's `name`")?.into());
+            continue;
+        }
+        let variable = variable_of(entry, reader.scope, &[])?;
+        if set.contains(&variable) {
+            continue;
+        }
+        let axis = Arc::new(reader.axis(variable, entry, folder)?);
+        match case.axes.iter_mut().find(|earlier| earlier.variable == variable) {
+            Some(slot) => *slot = axis,
+            None => case.axes.push(axis),
+        }
+    }
+    Ok(case)
 }
 
 /// A name is one folder within the output folder.
@@ -186,26 +252,39 @@ pub fn within_limit<'a>(items: &'a [Node], what: &str) -> Result<&'a [Node]> {
     }
 }
 
-fn own_variables(entries: &[Entry]) -> Result<Vec<String>> {
-    let check = |(index, entry): (usize, &Entry)| {
+fn own_variables(entries: &[Entry], catalog: &Catalog) -> Result<Vec<String>> {
+    if let Some(extra) = entries.get(MAX_LISTED) {
+        return Err(extra.error(format!("this is over the limit of {MAX_LISTED} variables")));
+    }
+    let mut vars: Vec<String> = Vec::new();
+    for entry in entries {
         let name = entry.name();
-        let is_name = name.starts_with(char::is_alphabetic)
-            && name.chars().all(|c| c.is_alphanumeric() || c == '_');
-        if index == MAX_LISTED {
-            Err(entry.error(format!("this is over the limit of {MAX_LISTED} variables")))
-        } else if Param::named(&name).is_some() {
-            Err(entry.error(format!("`{name}` is a parameter")).hint("move it to `[grid]`"))
-        } else if KEYS.contains(&name.as_str()) {
-            Err(misplaced(entry))
-        } else if !is_name || RESERVED.contains(&name.as_str()) {
-            Err(entry
-                .error(format!("`{}` cannot name a variable", entry.key))
-                .hint("use letters, digits and `_`, and no word that formulas use"))
-        } else {
-            Ok(name)
+        if catalog.find(&name).is_some() {
+            return Err(entry
+                .error(format!("`{name}` is a parameter"))
+                .hint("move it to `[grid]`"));
         }
-    };
-    entries.iter().enumerate().map(check).collect()
+        if KEYS.contains(&name.as_str()) {
+            return Err(misplaced(entry));
+        }
+        check_is_name(entry, "variable")?;
+        vars.push(name);
+    }
+    Ok(vars)
+}
+
+/// Checks that a formula could use the entry's key.
+pub fn check_is_name(entry: &Entry, what: &str) -> Result<()> {
+    let name = entry.name();
+    if name.starts_with(char::is_alphabetic)
+        && name.chars().all(|c| c.is_alphanumeric() || c == '_')
+        && !RESERVED.contains(&name.as_str())
+    {
+        return Ok(());
+    }
+    Err(entry
+        .error(format!("`{}` cannot name a {what}", entry.key))
+        .hint("use letters, digits and `_`, and no word that formulas use"))
 }
 
 fn misplaced(entry: &Entry) -> Error {
@@ -214,62 +293,36 @@ fn misplaced(entry: &Entry) -> Error {
         .hint("it belongs at the top of the experiment file, above the first `[table]`")
 }
 
-fn variable_of(entry: &Entry, vars: &[String], is_at_top: bool) -> Result<Variable> {
+/// `other_keys` may stand in the same table, and are suggested for a mistyped one.
+fn variable_of(entry: &Entry, scope: &Scope, other_keys: &[&str]) -> Result<Variable> {
     let name = entry.name();
-    find_variable(&name, vars).ok_or_else(|| {
-        if KEYS.contains(&name.as_str()) {
-            return misplaced(entry);
-        }
-        let mut names = variable_names(vars);
-        names.extend(KEYS.iter().filter(|_| is_at_top));
-        let hint = match suggest(&name, &names) {
-            near if near.ends_with('?') => near,
-            all => format!("{all}; a number of your own goes under `[vars]`"),
-        };
-        entry.error(format!("unknown key `{}`", entry.key)).hint(hint)
-    })
-}
-
-fn read_case(
-    table: &Node,
-    grid: &[Arc<GridAxis>],
-    set: &[Variable],
-    reader: &mut AxisReader<'_>,
-    folder: &Path,
-) -> Result<Case> {
-    let mut case = Case { name: None, axes: grid.to_vec(), first_point: 0 };
-    for entry in table.entries("a case")? {
-        if entry.name() == "name" {
-            case.name = Some(entry.value.text("a case's `name`")?.into());
-            continue;
-        }
-        let variable = variable_of(entry, reader.vars, false)?;
-        if set.contains(&variable) {
-            continue;
-        }
-        let axis = Arc::new(reader.axis(variable, entry, folder)?);
-        match case.axes.iter_mut().find(|earlier| earlier.variable == variable) {
-            Some(slot) => *slot = axis,
-            None => case.axes.push(axis),
-        }
+    if let Some(variable) = scope.find(&name) {
+        return Ok(variable);
     }
-    Ok(case)
+    if KEYS.contains(&name.as_str()) {
+        return Err(misplaced(entry));
+    }
+    let names = [&scope.names(), other_keys].concat();
+    let hint = suggest_or(&name, &names, "a number of your own goes under `[vars]`");
+    Err(entry.error(format!("unknown key `{}`", entry.key)).hint(hint))
 }
 
+/// Tells each case the index of its first point, and counts them all.
 fn number_points(cases: &mut [Case]) -> Result<u32> {
     let mut total: u64 = 0;
     for case in cases {
         case.first_point = total as u32;
-        total = total.saturating_add(
-            case.axes.iter().fold(1, |points: u64, axis| points.saturating_mul(axis.count)),
-        );
+        let mut points: u64 = 1;
+        for axis in &case.axes {
+            points = points.saturating_mul(axis.count);
+        }
+        total = total.saturating_add(points);
         if total > MAX_POINTS {
-            let error = Error::input(
-                "the grid is over the limit of 10 million points, counted before `where`",
-            )
-            .hint("shorten an axis, or split the experiment");
             let longest = case.axes.iter().max_by_key(|axis| axis.count);
-            return Err(longest.into_iter().fold(error, |error, axis| error.at(&axis.key_place)));
+            let message = "the grid is over the limit of 10 million points, counted before `where`";
+            return Err(Error::input(message)
+                .hint("shorten an axis, or split the experiment")
+                .maybe_at(longest.map(|axis| &axis.key_place)));
         }
     }
     Ok(total as u32)

@@ -2,13 +2,14 @@
 
 use std::sync::Arc;
 
-use super::axis::check_compared_words;
 use super::load::within_limit;
+use super::scope::check_compared_words;
 use crate::base::error::Result;
 use crate::base::node::{Node, plain_name};
 use crate::base::source::{Place, Source};
 use crate::base::words::suggest;
 use crate::formula::Formula;
+use crate::param::catalog::Catalog;
 
 pub const KEYS: [&str; 9] = ["kind", "x", "y", "color", "facet", "log", "across", "where", "title"];
 pub const KINDS: [&str; 5] = ["line", "scatter", "heatmap", "distribution", "survival"];
@@ -46,18 +47,21 @@ pub struct PlotSpec {
 }
 
 /// The title and the plots of an experiment's text, without its grid or its board files.
-pub fn presentation(source: &Arc<Source>) -> Result<(String, Vec<PlotSpec>)> {
+pub fn presentation(source: &Arc<Source>, catalog: &Catalog) -> Result<(String, Vec<PlotSpec>)> {
     let root = Node::from_toml(source)?;
     let entries = root.entries("an experiment")?;
     let find =
         |key: &str| entries.iter().find(|entry| entry.name() == key).map(|entry| &entry.value);
     let title = find("title").map_or(Ok(""), |title| title.text("`title`"))?;
     let plots = within_limit(find("plot").map_or(&[], Node::items), "plots")?;
-    Ok((title.trim().to_owned(), plots.iter().map(PlotSpec::read).collect::<Result<_>>()?))
+    Ok((
+        title.trim().to_owned(),
+        plots.iter().map(|plot| PlotSpec::read(plot, catalog)).collect::<Result<_>>()?,
+    ))
 }
 
 impl PlotSpec {
-    fn read(table: &Node) -> Result<Self> {
+    fn read(table: &Node, catalog: &Catalog) -> Result<Self> {
         let mut spec = Self::default();
         for entry in table.entries("a plot")? {
             let (key, value) = (entry.name(), &entry.value);
@@ -97,7 +101,9 @@ impl PlotSpec {
                 }
             }
         }
-        spec.condition.iter().try_for_each(check_compared_words)?;
+        if let Some(condition) = &spec.condition {
+            check_compared_words(condition, catalog)?;
+        }
         let has_own_axes = matches!(spec.kind, PlotKind::Distribution | PlotKind::Survival);
         match spec.kind {
             _ if has_own_axes && (spec.x.is_some() || spec.y.is_some()) => Err(table

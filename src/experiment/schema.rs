@@ -1,15 +1,16 @@
 //! The JSON Schema of an experiment file, for editors.
 
 use serde_json::{Map, Value, json};
+use strum::VariantNames;
 
-use super::load::LENGTHS;
+use super::Lengths;
 use super::plot::{ACROSS, KINDS, LOGS};
-use crate::games::params::{Kind, Param};
-use crate::games::snakes::board::BUILT_IN;
+use crate::games;
+use crate::param::spec::{Spec, ValueKind};
 
 pub fn json_schema() -> Value {
     let parameters: Map<String, Value> =
-        Param::ALL.iter().map(|param| (param.name().to_owned(), parameter(*param))).collect();
+        games::catalog().specs().iter().map(|spec| (spec.name.clone(), parameter(spec))).collect();
     let references: Map<String, Value> =
         parameters.keys().map(|name| (name.clone(), reference(name))).collect();
     let with_parameters = |own: Value| -> Map<String, Value> {
@@ -38,7 +39,7 @@ pub fn json_schema() -> Value {
                 "description": "Adds the share of games that are strictly longer than each of these",
                 "anyOf": one_or_list(json!({ "type": "integer", "minimum": 0 }))["anyOf"],
             },
-            "lengths": { "description": "What lengths.parquet holds. Default: seen", "enum": LENGTHS },
+            "lengths": { "description": "What lengths.parquet holds. Default: seen", "enum": Lengths::VARIANTS },
             "grid": {
                 "description": "Parameters and their values. Every combination is one job",
                 "type": "object", "properties": references, "additionalProperties": false,
@@ -85,20 +86,21 @@ fn one_or_list(one: Value) -> Value {
     json!({ "anyOf": [one, { "type": "array", "items": one, "minItems": 1 }] })
 }
 
-fn parameter(param: Param) -> Value {
-    let spec = param.spec();
-    let mut schema = one_or_list(match spec.kind {
-        Kind::Integer(least, most) => {
-            json!({ "anyOf": [{ "type": "integer", "minimum": least, "maximum": most }, reference("swept")] })
+fn parameter(spec: &Spec) -> Value {
+    let mut schema = one_or_list(match &spec.kind {
+        ValueKind::Integer(range) => {
+            json!({ "anyOf": [{ "type": "integer", "minimum": range.start(), "maximum": range.end() }, reference("swept")] })
         }
-        Kind::Flag => json!({ "type": "boolean" }),
-        Kind::Word(words) => json!({ "enum": words }),
-        Kind::Die => json!({ "anyOf": [{ "type": "integer", "minimum": 1 }, reference("swept")] }),
-        Kind::Board => {
-            json!({ "anyOf": [{ "enum": BUILT_IN }, { "type": "string" }, { "type": "object" }] })
+        ValueKind::Flag => json!({ "type": "boolean" }),
+        ValueKind::Word(words) => json!({ "enum": words }),
+        ValueKind::Die => {
+            json!({ "anyOf": [{ "type": "integer", "minimum": 1 }, reference("swept")] })
+        }
+        ValueKind::Attachment(kind) => {
+            json!({ "anyOf": [{ "enum": kind.words() }, { "type": "string" }, { "type": "object" }] })
         }
     });
-    schema["description"] = format!("{}. Default: {}", spec.help, param.default_text()).into();
+    schema["description"] = format!("{}. Default: {}", spec.help, spec.default_text()).into();
     schema
 }
 

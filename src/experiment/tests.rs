@@ -8,9 +8,9 @@ use super::shipped::SHIPPED;
 use super::*;
 use crate::base::error::Result;
 use crate::base::stream::{Stream, below, stream};
-use crate::games::die::Die;
 use crate::games::snakes::file;
 use crate::job::Job;
+use crate::param::die::Die;
 
 const PIECES: &str = "[ ] [[ ]] { } = , . .. - – \" ' # \n \r \t \0 \\ : ( ) ** / 0 1 -1 7 100 1e308 1e-320 1e19 \
     9223372036854775807 -9223372036854775808 nan inf 0x1f 1979-05-27 true none size squares seed snakes random from to \
@@ -148,8 +148,8 @@ fn no_board_file_panics() {
         let saved = file::write(Path::new(name), 10_000, &jumps);
         board.check_fits(10_000).map(|()| {
             assert_eq!(
-                file::parse(&Source::new(name, &saved), name).unwrap().pairs(),
-                board.pairs()
+                file::parse(&Source::new(name, &saved), name).unwrap().jumps().collect::<Vec<_>>(),
+                jumps
             )
         })
     };

@@ -1,12 +1,15 @@
 //! The wandering king: random moves on a grid, until one leaves it.
 
-use super::params::Param;
-use super::value::{Settings, Value};
-use super::{GameType, Input, Rules};
 use crate::base::error::Result;
+use crate::model::game::{GameType, Input, Rules};
+use crate::model::params::{self, SIZE};
 use crate::model::table::{FINISHED, Face, Move, Table};
+use crate::param::key::Key;
+use crate::param::settings::Settings;
+use crate::param::spec::Spec;
+use crate::param::value::Value;
 
-pub const NAME: &str = "king";
+const MAY_STAY: Key<bool> = Key::new("may_stay");
 
 const DEFAULT_SIZE: i64 = 9;
 
@@ -26,16 +29,30 @@ const MOVES: [(i32, i32, &str); 9] = [
 pub struct KingGame;
 
 impl GameType for KingGame {
-    fn settle(&self, param: Param, input: &dyn Input) -> Result<Value> {
-        match param {
-            Param::Size => Ok(input.given(param)?.unwrap_or(Value::Integer(DEFAULT_SIZE))),
-            _ => input.given_or_default(param),
+    fn name(&self) -> &str {
+        "king"
+    }
+
+    fn title(&self) -> &str {
+        "The wandering king"
+    }
+
+    fn params(&self) -> Vec<Spec> {
+        let help = "Whether staying put is one of the king's moves";
+        vec![params::size(), MAY_STAY.flag(true).described("Freedom to stay put", help)]
+    }
+
+    fn settle(&self, spec: &Spec, input: &dyn Input) -> Result<Value> {
+        if SIZE.names(spec) {
+            return Ok(input.given_value(SIZE.name)?.unwrap_or(Value::Integer(DEFAULT_SIZE)));
         }
+        input.given_or_default(spec)
     }
 
     fn rules(&self, settings: &Settings) -> Result<Box<dyn Rules>> {
-        let moves = if settings.is_on(Param::MayStay) { &MOVES[..] } else { &MOVES[..8] };
-        Ok(Box::new(King { size: settings.count(Param::Size) as i32, moves }))
+        let moves = if settings.get(MAY_STAY) { &MOVES[..] } else { &MOVES[..8] };
+        let size = settings.get(SIZE).expect("the king's size is always settled");
+        Ok(Box::new(King { size: size as i32, moves }))
     }
 }
 
@@ -83,6 +100,10 @@ impl Rules for King {
             self.state(middle, middle),
             |state, face| Move::ending_at(self.next(state, face)),
         )
+    }
+
+    fn state_count_hint(&self) -> u64 {
+        (self.size * self.size) as u64
     }
 
     fn narrate(&self, state: u32, face: usize) -> String {

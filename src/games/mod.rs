@@ -1,108 +1,73 @@
-//! Parameters → board → table of moves.
+//! The games. Each turns its own parameters into a table of moves.
 
-pub mod die;
 mod king;
-pub mod params;
 pub mod snakes;
-pub mod value;
 
-use crate::base::error::Result;
-use crate::base::source::Place;
-use crate::base::words::runs;
-use crate::model::table::Table;
-use params::Param;
-use snakes::board::Jump;
-use value::{Settings, Value};
+use std::sync::{Arc, LazyLock};
 
-/// Every game. The first is the default.
-const GAMES: &[(&str, &dyn GameType)] =
-    &[(snakes::NAME, &snakes::SnakesGame), (king::NAME, &king::KingGame)];
+use crate::model::game::{Feature, GameType, SideTable};
+use crate::model::params;
+use crate::param::catalog::{Catalog, GAME};
+use crate::param::settings::Settings;
+use crate::param::spec::{Spec, ValueKind};
+use crate::param::value::Value;
 
-pub const GAME_NAMES: [&str; GAMES.len()] = {
-    let mut names = [""; GAMES.len()];
-    let mut index = 0;
-    while index < names.len() {
-        names[index] = GAMES[index].0;
-        index += 1;
-    }
-    names
-};
+/// The first is the default.
+pub const BUILT_IN: [&dyn GameType; 2] = [&snakes::game::SnakesGame, &king::KingGame];
 
-pub fn game_named(name: &str) -> &'static dyn GameType {
-    GAMES.iter().find(|(known, _)| *known == name).unwrap_or(&GAMES[0]).1
+/// The parameters of the built-in games.
+pub fn catalog() -> Arc<Catalog> {
+    static CATALOG: LazyLock<Arc<Catalog>> = LazyLock::new(|| Arc::new(catalog_of(&BUILT_IN)));
+    Arc::clone(&CATALOG)
 }
 
-/// A game, before its parameters are known.
-pub trait GameType: Sync {
-    /// The value that a parameter takes, which may follow from others.
-    fn settle(&self, param: Param, input: &dyn Input) -> Result<Value>;
-
-    fn rules(&self, settings: &Settings) -> Result<Box<dyn Rules>>;
-
-    /// Changes to `settings` that give the plain game against which scaling is drawn, and its name.
-    fn baseline(&self) -> Option<(&'static str, Vec<(Param, Value)>)> {
-        None
+fn catalog_of(games: &[&dyn GameType]) -> Catalog {
+    let names: Vec<String> = games.iter().map(|game| game.name().to_owned()).collect();
+    let choice = Spec::new(GAME, ValueKind::Word(names), Value::Word(games[0].name().into()));
+    let mut catalog = Catalog::default();
+    catalog.add_common(choice.described("Game", "The game to play"));
+    for game in games {
+        for spec in game.params() {
+            catalog.add(game.name(), spec);
+        }
     }
+    for spec in params::common() {
+        catalog.add_common(spec);
+    }
+    catalog
 }
 
-/// What the user asked for at one point of a grid. Values are worked out on demand, so that a
-/// formula may use a default, and a default may use a formula.
-pub trait Input {
-    /// The user's own value.
-    fn given(&self, param: Param) -> Result<Option<Value>>;
-
-    /// The settled value.
-    fn value(&self, param: Param) -> Result<Value>;
-
-    /// Where the user gave the parameter, if at all.
-    fn place(&self, param: Param) -> Option<Place>;
-
-    /// Whether the user's value for `param` is computed from `other`.
-    fn depends_on(&self, param: Param, other: Param) -> bool;
-
-    /// Notes that a fixed board takes the place of any value that the user gave.
-    fn overridden(&self, param: Param);
-
-    fn given_or_default(&self, param: Param) -> Result<Value> {
-        Ok(self.given(param)?.unwrap_or_else(|| param.default()))
+/// The game that a value of `game` stands for. Users' words are checked when they are read.
+pub fn chosen_by(value: &Value) -> &dyn GameType {
+    for game in BUILT_IN {
+        if matches!(value, Value::Word(name) if **name == *game.name()) {
+            return game;
+        }
     }
+    panic!("there is no game {value:?}")
 }
 
-/// One game with all its parameters settled.
-pub trait Rules: Send + Sync {
-    fn table(&self) -> Table;
-
-    /// One move in words, such as "rolls 4 and climbs from 4 to 14".
-    fn narrate(&self, state: u32, face: usize) -> String;
-
-    /// The playing field with a token on each of the states, for games that are shown in frames.
-    fn frame(&self, _tokens: &[u32]) -> Option<String> {
-        None
-    }
-
-    fn name_states(&self, states: &[u32]) -> String {
-        name_squares(states)
-    }
-
-    /// Names the traps of this game's table, if it has any.
-    fn trap_note(&self, table: &Table) -> Option<String> {
-        let trapped: Vec<u32> =
-            table.reachable().iter().copied().filter(|state| table.is_trapped(*state)).collect();
-        (!trapped.is_empty())
-            .then(|| format!("a token can never finish from {}", self.name_states(&trapped)))
-    }
-
-    /// Sorted by their source.
-    fn jumps(&self) -> &[Jump] {
-        &[]
-    }
-
-    /// How often a random board was drawn again.
-    fn redraws(&self) -> Option<u32> {
-        None
-    }
+pub fn of(settings: &Settings) -> &dyn GameType {
+    chosen_by(settings.value(GAME))
 }
 
-fn name_squares(squares: &[u32]) -> String {
-    format!("{} {}", if squares.len() == 1 { "square" } else { "squares" }, runs(squares))
+/// The summary has these columns whichever game is played, so that its shape is always the same.
+pub fn features() -> impl Iterator<Item = &'static Feature> {
+    BUILT_IN.into_iter().flat_map(GameType::features)
+}
+
+/// Every sweep writes all of these, empty or not.
+pub fn side_tables() -> impl Iterator<Item = &'static SideTable> {
+    BUILT_IN.into_iter().flat_map(GameType::side_tables)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    #[should_panic(expected = "there is no game")]
+    fn an_unknown_game_fails_loudly() {
+        chosen_by(&Value::Word("chess".into()));
+    }
 }

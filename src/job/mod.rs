@@ -1,17 +1,13 @@
-//! One job: its rules, its players, its simulation, and the hash that names it.
+//! One job: a game with settled parameters, its players and its simulation.
 
-use std::fmt::Write;
-
-use xxhash_rust::xxh3::xxh3_128;
+pub mod id;
 
 use crate::base::error::{Error, Result};
-use crate::games::params::{Param, Role};
-use crate::games::value::{Settings, Value};
-use crate::games::{Rules, game_named};
-use crate::model::simulation::{JobId, Method, Seating, Simulation, Until};
-
-/// Raise this when an engine's results change, so that stored jobs are computed again.
-const ENGINES_VERSION: u32 = 1;
+use crate::games;
+use crate::model::game::Rules;
+use crate::model::params::{GAMES, MAX_ROUNDS, METHOD, PLAYERS, UNTIL};
+use crate::model::simulation::{JobId, Method, Seating, Simulation};
+use crate::param::settings::Settings;
 
 pub struct Job {
     pub rules: Box<dyn Rules>,
@@ -21,24 +17,20 @@ pub struct Job {
 impl Job {
     /// Fails with an infeasible error if the values cannot go together.
     pub fn new(settings: &Settings) -> Result<Self> {
-        let players = settings.count(Param::Players) as usize;
-        let until = if settings.word(Param::Until) == "all" { Until::All } else { Until::First };
-        let method =
-            if settings.word(Param::Method) == "crowd" { Method::Crowd } else { Method::Roll };
-        let bump = settings.is_on(Param::Bump) && players > 1;
+        let rules = games::of(settings).rules(settings)?;
+        let players = settings.get(PLAYERS) as usize;
+        let method = settings.get(METHOD);
+        let bump = rules.has_bumping() && players > 1;
         if bump && method == Method::Crowd {
-            return Err(Error::infeasible(
-                "`bump` makes players interact, which `crowd` cannot simulate",
-            )
-            .hint("use the method `roll`"));
+            let message = "`bump` makes players interact, which `crowd` cannot simulate";
+            return Err(Error::infeasible(message).hint("use the method `roll`"));
         }
-        let rules = game_named(settings.word(Param::Game)).rules(settings)?;
         let simulation = Simulation {
-            seating: Seating { players, until, bump },
-            games: settings.count(Param::Games),
+            seating: Seating { players, until: settings.get(UNTIL), bump },
+            games: settings.get(GAMES),
             method,
-            max_rounds: settings.count(Param::MaxRounds),
-            key: job_id(settings, Some(rules.as_ref())),
+            max_rounds: settings.get(MAX_ROUNDS),
+            key: id::of_job(settings, rules.as_ref()),
         };
         Ok(Self { rules, simulation })
     }
@@ -46,32 +38,4 @@ impl Job {
     pub fn id(&self) -> JobId {
         self.simulation.key
     }
-}
-
-/// Defaults are left out, so a new parameter does not rename the stored jobs. Names are sorted, so
-/// neither does the order of the declarations. An infeasible job has no `rules`, and is named by
-/// the layout that it asked for.
-pub fn job_id(settings: &Settings, rules: Option<&dyn Rules>) -> JobId {
-    let counts = |param: &Param| {
-        (rules.is_none() || param.spec().role != Role::Layout)
-            && *settings.get(*param) != Value::Null
-            && *settings.get(*param) != param.default()
-    };
-    let mut params: Vec<Param> = Param::ALL.iter().copied().filter(counts).collect();
-    params.sort_by_key(|param| param.name());
-    let mut text = format!("engines={ENGINES_VERSION};");
-    for param in params {
-        let _ = match settings.get(param) {
-            Value::Die(die) => write!(text, "{}={:?};", param.name(), die.weights()),
-            Value::Board(board) => write!(text, "{}={:?};", param.name(), board.pairs()),
-            value => write!(text, "{}={value};", param.name()),
-        };
-    }
-    let mut message: Vec<u8> = text.into_bytes();
-    for jump in rules.map_or(&[][..], Rules::jumps) {
-        message.extend(jump.source.to_le_bytes());
-        message.extend(jump.target.to_le_bytes());
-    }
-    let hash = xxh3_128(&message);
-    JobId([(hash >> 64) as u64, hash as u64])
 }

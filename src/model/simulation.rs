@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use strum::{EnumString, VariantNames};
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct JobId(pub [u64; 2]);
 
@@ -11,7 +13,8 @@ impl fmt::Display for JobId {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString, VariantNames)]
+#[strum(serialize_all = "lowercase")]
 pub enum Until {
     First,
     All,
@@ -29,7 +32,8 @@ impl Seating {
     pub const SOLO: Self = Self { players: 1, until: Until::First, bump: false };
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString, VariantNames)]
+#[strum(serialize_all = "lowercase")]
 pub enum Method {
     Roll,
     Crowd,

@@ -1,139 +1,258 @@
-//! The columns of `summary.parquet`, which are also the keys of `run --json`.
+//! What the columns of the summary are. Names are strings only in files and in users' text.
 
-use super::cell::{Cell, Column, Type};
-use super::record::Record;
-use crate::engine::exact::PERCENTILES;
-use crate::experiment::point::Point;
-use crate::games::params::{Kind, Param};
-use crate::model::simulation::JobId;
+use strum::{EnumString, IntoStaticStr, VariantArray};
 
-pub struct StatColumn {
-    pub name: &'static str,
-    kind: Type,
-    /// For an axis.
-    pub label: &'static str,
-    of: fn(&Record) -> Cell,
+use crate::base::datum::DatumType;
+use crate::base::words::capitalized;
+use crate::experiment::scope::VAR_PREFIX;
+use crate::games;
+use crate::model::threshold::Threshold;
+use crate::param::catalog::Catalog;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum ColumnId {
+    Job,
+    Status,
+    Note,
+    Case,
+    /// Whether the row's seed was added to reach a precision.
+    Added,
+    Param(String),
+    /// One of the user's `[vars]`, by its own name.
+    Var(String),
+    Stat(Stat),
+    Over(Threshold, Origin),
+    /// Any other: a feature of the board, a figure of the game's own, or one of `[columns]`.
+    Named(String),
 }
 
-const fn figure(
-    name: &'static str,
-    kind: Type,
-    label: &'static str,
-    of: fn(&Record) -> Cell,
-) -> StatColumn {
-    StatColumn { name, kind, label, of }
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Origin {
+    Exact,
+    Simulated,
 }
 
-#[rustfmt::skip]
-pub const FIGURES: &[StatColumn] = &[
-    figure("p_finish", Type::Real, "Chance that the game ends", |r| r.exact.p_finish.into()),
-    figure("mean", Type::Real, "Expected length (rounds)", |r| r.exact.mean.into()),
-    figure("sd", Type::Real, "Standard deviation (rounds)", |r| r.exact.sd.into()),
-    figure("skewness", Type::Real, "Skewness of the length", |r| r.exact.skewness.into()),
-    figure("min", Type::Integer, "Shortest possible game (rounds)", |r| r.exact.min.into()),
-    figure("p_min", Type::Real, "Chance of the shortest game", |r| r.exact.p_min.into()),
-    figure("mode", Type::Real, "Most likely length (rounds)", |r| r.exact.mode.into()),
-    figure("q25", Type::Real, "Lower quartile (rounds)", |r| r.exact.quantiles[0].into()),
-    figure("median", Type::Real, "Median length (rounds)", |r| r.exact.quantiles[1].into()),
-    figure("q75", Type::Real, "Upper quartile (rounds)", |r| r.exact.quantiles[2].into()),
-    figure("q90", Type::Real, "90th percentile (rounds)", |r| r.exact.quantiles[3].into()),
-    figure("q99", Type::Real, "99th percentile (rounds)", |r| r.exact.quantiles[4].into()),
-    figure("mean_turns", Type::Real, "Expected turns of all players", |r| r.exact.mean_turns.into()),
-    figure("p_win", Type::List, "Chance to finish first", |r| r.exact.p_win.as_ref().map_or(Cell::Null, |p| Cell::List(p[..].into()))),
-    figure("p_first", Type::Real, "First seat's chance to win", |r| r.exact.p_win.as_ref().map(|p| p[0]).into()),
-    figure("sim_mean", Type::Real, "Simulated mean length (rounds)", |r| r.tally.mean().into()),
-    figure("sim_se", Type::Real, "Standard error of the mean (rounds)", |r| r.tally.sd().map(|sd| sd / root_games(r)).into()),
-    figure("sim_sd", Type::Real, "Simulated standard deviation (rounds)", |r| r.tally.sd().into()),
-    figure("sim_min", Type::Integer, "Shortest simulated game (rounds)", |r| r.tally.percentile(0).into()),
-    figure("sim_q25", Type::Integer, "Simulated lower quartile (rounds)", |r| r.tally.percentile(PERCENTILES[0]).into()),
-    figure("sim_median", Type::Integer, "Simulated median (rounds)", |r| r.tally.percentile(PERCENTILES[1]).into()),
-    figure("sim_q75", Type::Integer, "Simulated upper quartile (rounds)", |r| r.tally.percentile(PERCENTILES[2]).into()),
-    figure("sim_q90", Type::Integer, "Simulated 90th percentile (rounds)", |r| r.tally.percentile(PERCENTILES[3]).into()),
-    figure("sim_q99", Type::Integer, "Simulated 99th percentile (rounds)", |r| r.tally.percentile(PERCENTILES[4]).into()),
-    figure("sim_max", Type::Integer, "Longest simulated game (rounds)", |r| r.tally.percentile(100).into()),
-    figure("sim_win", Type::List, "Share of games finished first", win_shares),
-    figure("sim_unfinished", Type::Integer, "Unfinished games", |r| (r.tally.games() > 0).then_some(r.tally.unfinished).into()),
-    figure("z", Type::Real, "Simulated minus exact mean (standard errors)", |r| z(r).into()),
-];
-
-fn root_games(record: &Record) -> f64 {
-    (record.tally.games() as f64).sqrt()
+#[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString, IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
+pub enum Status {
+    Ok,
+    Infeasible,
+    Endless,
 }
 
-fn win_shares(record: &Record) -> Cell {
-    match record.tally.games() {
-        0 => Cell::Null,
-        games => {
-            Cell::List(record.tally.wins.iter().map(|wins| *wins as f64 / games as f64).collect())
+/// The statistics that every job has, in the order of their columns.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "snake_case")]
+pub enum Stat {
+    PFinish,
+    Mean,
+    Sd,
+    Skewness,
+    Min,
+    PMin,
+    Mode,
+    Q25,
+    Median,
+    Q75,
+    Q90,
+    Q99,
+    MeanTurns,
+    PWin,
+    PFirst,
+    SimMean,
+    SimSe,
+    SimSd,
+    SimMin,
+    SimQ25,
+    SimMedian,
+    SimQ75,
+    SimQ90,
+    SimQ99,
+    SimMax,
+    SimWin,
+    SimUnfinished,
+    Z,
+}
+
+/// Only experiments that ask for these have them, and a user's own column may take their names.
+pub const MEAN_MINUTES: &str = "mean_minutes";
+pub const RELATIVE: &str = "relative";
+
+/// A column in plain words.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Label {
+    pub noun: String,
+    pub unit: Option<&'static str>,
+}
+
+impl Label {
+    fn new(noun: impl Into<String>, unit: Option<&'static str>) -> Self {
+        Self { noun: noun.into(), unit }
+    }
+}
+
+impl std::fmt::Display for Label {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self.unit {
+            Some(unit) => write!(f, "{} ({unit})", self.noun),
+            None => f.write_str(&self.noun),
         }
     }
 }
 
-fn z(record: &Record) -> Option<f64> {
-    let z = (record.tally.mean()? - record.exact.mean?) / (record.exact.sd? / root_games(record));
-    z.is_finite().then_some(z)
-}
+impl Stat {
+    pub fn name(self) -> &'static str {
+        self.into()
+    }
 
-pub fn summary_columns(vars: &[String], over: &[u64]) -> Vec<Column> {
-    let param = |param: &Param| match param.spec().kind {
-        Kind::Integer(..) => Column::new(param.name(), Type::Integer),
-        Kind::Flag => Column::new(param.name(), Type::Flag),
-        Kind::Word(_) | Kind::Die | Kind::Board => Column::new(param.name(), Type::Text),
-    };
-    let mut columns: Vec<Column> =
-        ["job", "status", "note", "case_name"].map(|name| Column::new(name, Type::Text)).into();
-    columns.extend(Param::ALL.iter().map(param));
-    columns.extend(vars.iter().map(|name| Column::new(format!("var_{name}"), Type::Real)));
-    columns.push(Column::new("redraws", Type::Integer));
-    columns.extend(FIGURES.iter().map(|figure| Column::new(figure.name, figure.kind)));
-    columns.extend(over.iter().flat_map(|rounds| {
-        ["p", "sim"].map(|kind| Column::new(format!("{kind}_over_{rounds}"), Type::Real))
-    }));
-    columns
-}
-
-/// In the order of [`summary_columns`]. `outcome` is the record, or why the row is infeasible.
-pub fn summary_row(
-    point: &Point,
-    job: JobId,
-    redraws: Option<u32>,
-    outcome: Result<&Record, &str>,
-    over: &[u64],
-) -> Vec<Cell> {
-    let (status, note): (&str, Option<String>) = match outcome {
-        Ok(record) => {
-            let lacks_over = over.iter().any(|rounds| record.p_over(*rounds).is_none());
-            let is_new =
-                |why: &&String| lacks_over && !record.note.iter().any(|note| note.contains(*why));
-            let notes = record.note.iter().chain(record.over_note.iter().filter(is_new)).cloned();
-            let note = notes.reduce(|first, second| format!("{first}; {second}"));
-            (if record.is_endless { "endless" } else { "ok" }, note)
+    pub fn datum_type(self) -> DatumType {
+        match self {
+            Self::PWin | Self::SimWin => DatumType::List,
+            Self::Min
+            | Self::SimMin
+            | Self::SimQ25
+            | Self::SimMedian
+            | Self::SimQ75
+            | Self::SimQ90
+            | Self::SimQ99
+            | Self::SimMax
+            | Self::SimUnfinished => DatumType::Integer,
+            _ => DatumType::Real,
         }
-        Err(why) => ("infeasible", Some(why.to_owned())),
-    };
-    let record = outcome.ok();
-    let mut row: Vec<Cell> = Vec::with_capacity(
-        5 + Param::ALL.len() + point.vars.len() + FIGURES.len() + 2 * over.len(),
-    );
-    row.extend([
-        job.to_string().as_str().into(),
-        status.into(),
-        note.as_deref().into(),
-        point.case_name.as_deref().into(),
-    ]);
-    row.extend(Param::ALL.iter().map(|param| Cell::from(point.settings.get(*param))));
-    row.extend(point.vars.iter().map(|var| Cell::Real(*var)));
-    row.push(redraws.map(u64::from).into());
-    row.extend(FIGURES.iter().map(|figure| record.map_or(Cell::Null, figure.of)));
-    for rounds in over {
-        row.push(record.and_then(|record| record.p_over(*rounds)).into());
-        // Nobody knows whether a game that was stopped sooner would have lasted this long.
-        let is_known = |record: &&Record| {
-            record.tally.unfinished == 0 || *rounds <= point.settings.count(Param::MaxRounds)
+    }
+
+    /// The statistic that estimates this one. The shortest simulated game is no estimate of the
+    /// shortest possible one.
+    pub fn simulated_twin(self) -> Option<Self> {
+        Some(match self {
+            Self::Mean => Self::SimMean,
+            Self::Sd => Self::SimSd,
+            Self::Q25 => Self::SimQ25,
+            Self::Median => Self::SimMedian,
+            Self::Q75 => Self::SimQ75,
+            Self::Q90 => Self::SimQ90,
+            Self::Q99 => Self::SimQ99,
+            Self::PWin | Self::PFirst => Self::SimWin,
+            _ => return None,
+        })
+    }
+
+    fn label(self) -> Label {
+        const ROUNDS: Option<&str> = Some("rounds");
+        let (noun, unit) = match self {
+            Self::PFinish => ("Chance that the game ends", None),
+            Self::Mean => ("Expected length", ROUNDS),
+            Self::Sd => ("Standard deviation", ROUNDS),
+            Self::Skewness => ("Skewness of the length", None),
+            Self::Min => ("Shortest possible game", ROUNDS),
+            Self::PMin => ("Chance of the shortest game", None),
+            Self::Mode => ("Most likely length", ROUNDS),
+            Self::Q25 => ("Lower quartile", ROUNDS),
+            Self::Median => ("Median length", ROUNDS),
+            Self::Q75 => ("Upper quartile", ROUNDS),
+            Self::Q90 => ("90th percentile", ROUNDS),
+            Self::Q99 => ("99th percentile", ROUNDS),
+            Self::MeanTurns => ("Expected turns of all players", None),
+            Self::PWin => ("Chance to finish first", None),
+            Self::PFirst => ("First seat's chance to win", None),
+            Self::SimMean => ("Simulated mean length", ROUNDS),
+            Self::SimSe => ("Standard error of the mean", ROUNDS),
+            Self::SimSd => ("Simulated standard deviation", ROUNDS),
+            Self::SimMin => ("Shortest simulated game", ROUNDS),
+            Self::SimQ25 => ("Simulated lower quartile", ROUNDS),
+            Self::SimMedian => ("Simulated median", ROUNDS),
+            Self::SimQ75 => ("Simulated upper quartile", ROUNDS),
+            Self::SimQ90 => ("Simulated 90th percentile", ROUNDS),
+            Self::SimQ99 => ("Simulated 99th percentile", ROUNDS),
+            Self::SimMax => ("Longest simulated game", ROUNDS),
+            Self::SimWin => ("Share of games finished first", None),
+            Self::SimUnfinished => ("Unfinished games", None),
+            Self::Z => ("Simulated minus exact mean", Some("standard errors")),
         };
-        row.push(
-            record.filter(is_known).and_then(|record| record.tally.share_over(*rounds)).into(),
-        );
+        Label::new(noun, unit)
     }
-    row
+}
+
+impl ColumnId {
+    /// The column that has this name in a file.
+    pub fn parse(name: &str, catalog: &Catalog) -> Self {
+        let fixed = [Self::Job, Self::Status, Self::Note, Self::Case, Self::Added];
+        let over = |prefix: &str| Threshold::from_suffix(name.strip_prefix(prefix)?);
+        if catalog.find(name).is_some() {
+            Self::Param(name.to_owned())
+        } else if let Some(column) = fixed.into_iter().find(|column| column.name() == name) {
+            column
+        } else if let Ok(stat) = name.parse() {
+            Self::Stat(stat)
+        } else if let Some(var) = name.strip_prefix(VAR_PREFIX) {
+            Self::Var(var.to_owned())
+        } else if let Some(threshold) = over("p_over_") {
+            Self::Over(threshold, Origin::Exact)
+        } else if let Some(threshold) = over("sim_over_") {
+            Self::Over(threshold, Origin::Simulated)
+        } else {
+            Self::Named(name.to_owned())
+        }
+    }
+
+    pub fn name(&self) -> String {
+        match self {
+            Self::Job => "job".into(),
+            Self::Status => "status".into(),
+            Self::Note => "note".into(),
+            Self::Case => "case_name".into(),
+            Self::Added => "added".into(),
+            Self::Param(name) | Self::Named(name) => name.clone(),
+            Self::Var(name) => format!("{VAR_PREFIX}{name}"),
+            Self::Stat(stat) => stat.name().into(),
+            Self::Over(threshold, Origin::Exact) => format!("p_over_{}", threshold.suffix()),
+            Self::Over(threshold, Origin::Simulated) => format!("sim_over_{}", threshold.suffix()),
+        }
+    }
+
+    /// The name as a user types it.
+    pub fn short_name(&self) -> String {
+        match self {
+            Self::Case => "case".into(),
+            Self::Var(name) => name.clone(),
+            _ => self.name(),
+        }
+    }
+
+    pub fn simulated_twin(&self) -> Option<Self> {
+        match self {
+            Self::Stat(stat) => stat.simulated_twin().map(Self::Stat),
+            Self::Over(threshold, Origin::Exact) => Some(Self::Over(*threshold, Origin::Simulated)),
+            _ => None,
+        }
+    }
+
+    pub fn label(&self, catalog: &Catalog) -> Label {
+        let name = self.short_name();
+        match self {
+            Self::Param(_) => {
+                let spec = &catalog[catalog.id(&name)];
+                return Label::new(&spec.label, spec.unit);
+            }
+            Self::Stat(stat) => return stat.label(),
+            Self::Over(threshold, Origin::Exact) => {
+                return Label::new(format!("Chance of more than {threshold}"), None);
+            }
+            Self::Over(threshold, Origin::Simulated) => {
+                return Label::new(format!("Simulated share over {threshold}"), None);
+            }
+            Self::Named(_) if name == MEAN_MINUTES => {
+                return Label::new("Expected time at the table", Some("minutes"));
+            }
+            Self::Named(_) => {
+                if let Some(feature) = games::features().find(|feature| feature.name == name) {
+                    return Label::new(feature.label, feature.unit);
+                }
+            }
+            _ => {}
+        }
+        // A short name is a symbol, whose case matters.
+        let words = name.replace('_', " ");
+        Label::new(if words.chars().count() > 2 { capitalized(&words) } else { words }, None)
+    }
 }

@@ -11,7 +11,7 @@ use super::atomic::{self, Unfinished};
 use super::results::stored_format;
 use super::{FORMAT, check_format};
 use crate::base::error::{Context, Error, Result};
-use crate::experiment::{BOARDS_FOLDER, Experiment};
+use crate::experiment::Experiment;
 
 pub const SUMMARY: &str = "summary.parquet";
 pub const LENGTHS: &str = "lengths.parquet";
@@ -21,7 +21,7 @@ pub const FITS: &str = "fits.parquet";
 pub const PAGE: &str = "report.html";
 const OWNER: &str = "boardsweep.json";
 /// What a sweep replaces.
-const WRITTEN: [&str; 7] = [EXPERIMENT, BOARDS_FOLDER, SUMMARY, LENGTHS, JUMPS, FITS, PAGE];
+const WRITTEN: [&str; 7] = [EXPERIMENT, "boards", SUMMARY, LENGTHS, JUMPS, FITS, PAGE];
 
 /// An experiment is the owner if it has the same path or the same text: it may be edited, or moved.
 #[derive(Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -150,7 +150,6 @@ fn relative(path: &Path, folder: &Path) -> PathBuf {
 /// The frozen experiment and its boards, ready to be published in `folder`.
 pub fn frozen_files(folder: &Path, experiment: &Experiment) -> Result<Vec<Unfinished>> {
     let text = experiment.frozen_text()?;
-    let files =
-        experiment.board_files().into_iter().chain([(EXPERIMENT.to_owned(), text.as_str())]);
+    let files = experiment.attached_files().into_iter().chain([(EXPERIMENT.to_owned(), text)]);
     files.map(|(name, text)| Unfinished::with_bytes(&folder.join(name), text.as_bytes())).collect()
 }

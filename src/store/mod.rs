@@ -1,13 +1,15 @@
 //! Rows ⇄ files. Only `parquet` knows polars.
 
 pub mod atomic;
-pub mod cell;
+
+#[expect(dead_code)]
 pub mod columns;
 pub mod folder;
 pub mod jobs;
 pub mod parquet;
 pub mod record;
 pub mod results;
+pub mod summary;
 pub mod tables;
 
 use std::path::Path;

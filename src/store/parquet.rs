@@ -16,7 +16,7 @@ use polars::prelude::{
 };
 
 use super::atomic::Unfinished;
-use super::cell::{Cell, Column, Type};
+use crate::base::datum::{ColumnDef, Datum, DatumType};
 use crate::base::error::{Context, Error, Result};
 
 /// Bounds the memory of writers and readers.
@@ -26,13 +26,17 @@ pub struct Writer {
     file: Unfinished,
     writer: BatchedWriter<BufWriter<File>>,
     metadata: KeyValueMetadata,
-    columns: Vec<Column>,
+    columns: Vec<ColumnDef>,
     /// The next row group, by column.
-    cells: Vec<Vec<Cell>>,
+    cells: Vec<Vec<Datum>>,
 }
 
 impl Writer {
-    pub fn new(path: &Path, columns: Vec<Column>, metadata: &[(String, String)]) -> Result<Self> {
+    pub fn new(
+        path: &Path,
+        columns: Vec<ColumnDef>,
+        metadata: &[(String, String)],
+    ) -> Result<Self> {
         let file = Unfinished::new(path)?;
         let schema: Schema = columns
             .iter()
@@ -48,7 +52,7 @@ impl Writer {
         Ok(Self { file, writer, metadata, cells: vec![Vec::new(); columns.len()], columns })
     }
 
-    pub fn push(&mut self, row: impl IntoIterator<Item = Cell>) -> Result<()> {
+    pub fn push(&mut self, row: impl IntoIterator<Item = Datum>) -> Result<()> {
         self.cells.iter_mut().zip(row).for_each(|(column, cell)| column.push(cell));
         if self.cells[0].len() * self.cells.len() >= CELLS_IN_GROUP {
             self.write_group()
@@ -81,32 +85,32 @@ impl Writer {
     }
 }
 
-fn data_type(kind: Type) -> DataType {
+fn data_type(kind: DatumType) -> DataType {
     match kind {
-        Type::Integer => DataType::Int64,
-        Type::Real => DataType::Float64,
-        Type::Flag => DataType::Boolean,
-        Type::Text => DataType::String,
-        Type::List => DataType::List(Box::new(DataType::Float64)),
+        DatumType::Integer => DataType::Int64,
+        DatumType::Real => DataType::Float64,
+        DatumType::Flag => DataType::Boolean,
+        DatumType::Text => DataType::String,
+        DatumType::List => DataType::List(Box::new(DataType::Float64)),
     }
 }
 
-fn to_series(column: &Column, cells: &[Cell]) -> Series {
+fn to_series(column: &ColumnDef, cells: &[Datum]) -> Series {
     let name = column.name.as_str().into();
     match column.kind {
-        Type::Integer => {
-            Int64Chunked::from_iter_options(name, cells.iter().map(Cell::integer)).into_series()
+        DatumType::Integer => {
+            Int64Chunked::from_iter_options(name, cells.iter().map(Datum::integer)).into_series()
         }
-        Type::Real => {
-            Float64Chunked::from_iter_options(name, cells.iter().map(Cell::real)).into_series()
+        DatumType::Real => {
+            Float64Chunked::from_iter_options(name, cells.iter().map(Datum::real)).into_series()
         }
-        Type::Flag => {
-            BooleanChunked::from_iter_options(name, cells.iter().map(Cell::flag)).into_series()
+        DatumType::Flag => {
+            BooleanChunked::from_iter_options(name, cells.iter().map(Datum::flag)).into_series()
         }
-        Type::Text => {
-            StringChunked::from_iter_options(name, cells.iter().map(Cell::text)).into_series()
+        DatumType::Text => {
+            StringChunked::from_iter_options(name, cells.iter().map(Datum::text)).into_series()
         }
-        Type::List => {
+        DatumType::List => {
             let mut lists = ListPrimitiveChunkedBuilder::<Float64Type>::new(
                 name,
                 cells.len(),
@@ -122,7 +126,7 @@ fn to_series(column: &Column, cells: &[Cell]) -> Series {
 /// Keeps the file open, so that a sweep which replaces it meanwhile does no harm.
 pub struct Reader {
     pub path: PathBuf,
-    pub columns: Vec<Column>,
+    pub columns: Vec<ColumnDef>,
     file: File,
     metadata: FileMetadataRef,
 }
@@ -133,9 +137,15 @@ impl Reader {
         let mut reader = ParquetReader::new(file.try_clone().cannot("read", path)?);
         let (metadata, schema) =
             guarded(path, || Ok((Arc::clone(reader.get_metadata()?), reader.schema()?)))?;
-        let kinds = [Type::Integer, Type::Real, Type::Flag, Type::Text, Type::List];
+        let kinds = [
+            DatumType::Integer,
+            DatumType::Real,
+            DatumType::Flag,
+            DatumType::Text,
+            DatumType::List,
+        ];
         let column = |field: Field| {
-            Some(Column::new(
+            Some(ColumnDef::new(
                 field.name.as_str(),
                 kinds.into_iter().find(|kind| data_type(*kind) == field.dtype)?,
             ))
@@ -165,13 +175,13 @@ impl Reader {
         })
     }
 
-    pub fn column(&self, name: &str) -> Option<&Column> {
+    pub fn column(&self, name: &str) -> Option<&ColumnDef> {
         self.columns.iter().find(|column| column.name == name)
     }
 
     /// One column of some rows. A column that the file lacks is null.
-    pub fn read(&self, name: &str, rows: Range<usize>) -> Result<Vec<Cell>> {
-        let Some(column) = self.column(name) else { return Ok(vec![Cell::Null; rows.len()]) };
+    pub fn read(&self, name: &str, rows: Range<usize>) -> Result<Vec<Datum>> {
+        let Some(column) = self.column(name) else { return Ok(vec![Datum::Null; rows.len()]) };
         guarded(&self.path, || {
             let mut reader = ParquetReader::new(self.file.try_clone()?)
                 .read_parallel(ParallelStrategy::None)
@@ -195,18 +205,20 @@ fn guarded<T>(path: &Path, read: impl FnOnce() -> PolarsResult<T>) -> Result<T> 
         })
 }
 
-fn to_cells(series: &Series, kind: Type) -> PolarsResult<Vec<Cell>> {
+fn to_cells(series: &Series, kind: DatumType) -> PolarsResult<Vec<Datum>> {
     Ok(match kind {
-        Type::Integer => {
-            series.i64()?.iter().map(|integer| integer.map_or(Cell::Null, Cell::Integer)).collect()
+        DatumType::Integer => series
+            .i64()?
+            .iter()
+            .map(|integer| integer.map_or(Datum::Null, Datum::Integer))
+            .collect(),
+        DatumType::Real => series.f64()?.iter().map(Datum::from).collect(),
+        DatumType::Flag => {
+            series.bool()?.iter().map(|flag| flag.map_or(Datum::Null, Datum::Flag)).collect()
         }
-        Type::Real => series.f64()?.iter().map(Cell::from).collect(),
-        Type::Flag => {
-            series.bool()?.iter().map(|flag| flag.map_or(Cell::Null, Cell::Flag)).collect()
-        }
-        Type::Text => {
+        DatumType::Text => {
             // Runs of one text share it.
-            let mut last = Cell::Null;
+            let mut last = Datum::Null;
             let cell = |text: Option<&str>| {
                 if last.text() != text {
                     last = text.into();
@@ -215,11 +227,11 @@ fn to_cells(series: &Series, kind: Type) -> PolarsResult<Vec<Cell>> {
             };
             series.str()?.iter().map(cell).collect()
         }
-        Type::List => {
+        DatumType::List => {
             let list = |list: Option<Series>| {
-                Some(Cell::List(list?.f64().ok()?.iter().flatten().collect()))
+                Some(Datum::List(list?.f64().ok()?.iter().flatten().collect()))
             };
-            series.list()?.series_iter().map(|series| list(series).unwrap_or(Cell::Null)).collect()
+            series.list()?.series_iter().map(|series| list(series).unwrap_or(Datum::Null)).collect()
         }
     })
 }

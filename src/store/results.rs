@@ -4,22 +4,26 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::cell::Cell;
 use super::check_format;
-use super::folder::{EXPERIMENT, JUMPS, LENGTHS, SUMMARY};
+use super::folder::{EXPERIMENT, LENGTHS, SUMMARY};
 use super::parquet::Reader;
 use super::tables::{EXPERIMENT_KEY, FORMAT_KEY, GRID_KEY, GridShape};
+use crate::base::datum::Datum;
 use crate::base::error::{Error, Result};
 use crate::base::source::Source;
-use crate::games::die::Die;
-use crate::games::params::{Kind, Param};
-use crate::games::snakes::board::{FixedBoard, Jump, RANDOM};
-use crate::games::value::{Settings, Value};
+use crate::games;
+use crate::param::attachment::SideRows;
+use crate::param::catalog::Catalog;
+use crate::param::die::Die;
+use crate::param::settings::Settings;
+use crate::param::spec::{Spec, ValueKind};
+use crate::param::value::Value;
 
 pub struct Results {
     pub folder: PathBuf,
     pub summary: Reader,
     pub shape: GridShape,
+    pub catalog: Arc<Catalog>,
     /// The text of the experiment as it ran.
     pub experiment: Arc<Source>,
 }
@@ -65,7 +69,7 @@ impl Results {
             folder.join(EXPERIMENT).display().to_string(),
             summary.metadata(EXPERIMENT_KEY).ok_or_else(not_ours)?,
         );
-        Ok(Self { folder, summary, shape, experiment })
+        Ok(Self { folder, summary, shape, catalog: games::catalog(), experiment })
     }
 
     pub fn name(&self) -> String {
@@ -74,8 +78,8 @@ impl Results {
     }
 
     /// One column of the summary, for rows in any order.
-    pub fn cells(&self, name: &str, rows: &[usize]) -> Result<Vec<Cell>> {
-        let mut cells: Vec<Cell> = vec![Cell::Null; rows.len()];
+    pub fn cells(&self, name: &str, rows: &[usize]) -> Result<Vec<Datum>> {
+        let mut cells: Vec<Datum> = vec![Datum::Null; rows.len()];
         for group in self.summary.row_groups() {
             let within = || rows.iter().copied().enumerate().filter(|(_, row)| group.contains(row));
             let (Some(first), Some(last)) =
@@ -91,51 +95,78 @@ impl Results {
 
     /// The parameters of some rows, from which their jobs can be built again.
     pub fn settings(&self, rows: &[usize]) -> Result<Vec<Settings>> {
-        let columns: Vec<Vec<Cell>> =
-            Param::ALL.iter().map(|param| self.cells(param.name(), rows)).collect::<Result<_>>()?;
+        let mut columns: Vec<Vec<Datum>> = Vec::new();
+        for spec in self.catalog.specs() {
+            columns.push(self.cells(&spec.name, rows)?);
+        }
         let jobs = self.cells("job", rows)?;
-        let is_fixed = |slot: &usize| {
-            columns[Param::Board as usize][*slot].text().is_some_and(|board| board != RANDOM)
-        };
-        let mut jumps: HashMap<&str, Vec<Jump>> = (0..rows.len())
-            .filter(is_fixed)
-            .filter_map(|slot| Some((jobs[slot].text()?, Vec::new())))
-            .collect();
-        let wanted: HashMap<&str, &str> = jumps.keys().map(|job| (*job, *job)).collect();
-        self.scan(
-            JUMPS,
-            ["source", "target"],
-            wanted.len(),
-            |job| wanted.get(job).copied(),
-            |job, [source, target]| {
-                let [source, target] =
-                    [source, target].map(|square| square.integer().unwrap_or(0) as u32);
-                jumps.entry(job).or_default().push(Jump { source, target });
-            },
-        )?;
-        let value = |slot: usize, param: Param| {
-            Ok(match (&columns[param as usize][slot], param.spec().kind) {
-                // A parameter that is newer than these results had its default.
-                _ if self.summary.column(param.name()).is_none() => param.default(),
-                (Cell::Integer(whole), _) => Value::Integer(*whole),
-                (Cell::Flag(flag), _) => Value::Flag(*flag),
-                (Cell::Text(text), Kind::Word(words)) => words
-                    .iter()
-                    .find(|word| **word == &**text)
-                    .map_or(Value::Null, |word| Value::Word(word)),
-                (Cell::Text(text), Kind::Die) => Value::Die(Arc::new(Die::parse(text)?)),
-                (Cell::Text(label), _) => match jobs[slot].text().and_then(|job| jumps.get(job)) {
-                    Some(jumps) if is_fixed(&slot) => Value::Board(Arc::new(FixedBoard::new(
-                        label,
-                        None,
-                        jumps.iter().map(|jump| (*jump, None)).collect(),
-                    ))),
-                    _ => param.default(),
+        let side = self.side_rows(&jobs)?;
+        let mut all: Vec<Settings> = Vec::new();
+        for (slot, job) in jobs.iter().enumerate() {
+            let mut values: Vec<Value> = Vec::new();
+            for (spec, column) in self.catalog.specs().iter().zip(&columns) {
+                values.push(self.value(spec, &column[slot], &side[job.text().unwrap_or("")])?);
+            }
+            all.push(Settings::new(&self.catalog, values));
+        }
+        Ok(all)
+    }
+
+    fn value(&self, spec: &Spec, datum: &Datum, side: &SideRows) -> Result<Value> {
+        // A parameter that is newer than these results had its default.
+        if self.summary.column(&spec.name).is_none() {
+            return Ok(spec.default.clone());
+        }
+        Ok(match (datum, &spec.kind) {
+            (Datum::Null, _) => Value::Null,
+            (Datum::Integer(integer), ValueKind::Integer(range))
+                if range.contains(integer) || *integer == 1 =>
+            {
+                Value::Integer(*integer)
+            }
+            (Datum::Flag(flag), ValueKind::Flag) => Value::Flag(*flag),
+            (Datum::Text(text), ValueKind::Die) => Value::Die(Arc::new(Die::parse(text)?)),
+            (Datum::Text(text), ValueKind::Word(words))
+                if words.iter().any(|word| **word == **text) =>
+            {
+                Value::Word(Arc::clone(text))
+            }
+            (Datum::Text(text), ValueKind::Attachment(kind)) => {
+                if kind.words().contains(&&**text) && kind.built_in(text).is_none() {
+                    Value::Word(Arc::clone(text))
+                } else {
+                    Value::Attachment(kind.restore(text, side)?)
+                }
+            }
+            _ => {
+                return Err(Error::input(format!(
+                    "{} has the value {} for `{}`, which this release does not know",
+                    self.summary.path.display(),
+                    datum.to_json(),
+                    spec.name
+                ))
+                .hint("upgrade boardsweep"));
+            }
+        })
+    }
+
+    fn side_rows<'a>(&self, jobs: &'a [Datum]) -> Result<HashMap<&'a str, SideRows>> {
+        let mut side: HashMap<&str, SideRows> =
+            jobs.iter().map(|job| (job.text().unwrap_or(""), SideRows::new())).collect();
+        let wanted: HashMap<&str, &str> = side.keys().map(|job| (*job, *job)).collect();
+        for table in games::side_tables() {
+            let names: Vec<&str> = table.columns.iter().map(|(name, _)| *name).collect();
+            self.scan(
+                &format!("{}.parquet", table.name),
+                &names,
+                wanted.len(),
+                |job| wanted.get(job).copied(),
+                |job, row| {
+                    side.entry(job).or_default().entry(table.name).or_default().push(row.to_vec());
                 },
-                _ => Value::Null,
-            })
-        };
-        (0..rows.len()).map(|slot| Settings::try_from_fn(|param| value(slot, param))).collect()
+            )?;
+        }
+        Ok(side)
     }
 
     /// Visits rounds, count and chance for each stored length of the jobs that `find` knows.
@@ -145,7 +176,8 @@ impl Results {
         find: impl Fn(&str) -> Option<K>,
         mut visit: impl FnMut(K, u64, u64, Option<f64>),
     ) -> Result<()> {
-        self.scan(LENGTHS, ["rounds", "count", "p"], jobs, find, |key, [rounds, games, p]| {
+        self.scan(LENGTHS, &["rounds", "count", "p"], jobs, find, |key, row| {
+            let (rounds, games, p) = (&row[0], &row[1], &row[2]);
             visit(
                 key,
                 rounds.integer().unwrap_or(0) as u64,
@@ -156,19 +188,19 @@ impl Results {
     }
 
     /// Reads only the row groups that hold a wanted job, and stops after the last of the `jobs`.
-    fn scan<K: Copy, const N: usize>(
+    fn scan<K: Copy>(
         &self,
         file: &str,
-        names: [&str; N],
+        names: &[&str],
         mut jobs: usize,
         find: impl Fn(&str) -> Option<K>,
-        mut visit: impl FnMut(K, [&Cell; N]),
+        mut visit: impl FnMut(K, &[Datum]),
     ) -> Result<()> {
         if jobs == 0 {
             return Ok(());
         }
         let table = self.open_beside(file)?;
-        let mut unfinished = Cell::Null;
+        let mut unfinished = Datum::Null;
         for group in table.row_groups() {
             let ids = table.read("job", group.clone())?;
             let mut runs: Vec<(K, std::ops::Range<usize>)> = Vec::new();
@@ -180,17 +212,20 @@ impl Results {
                 }
                 start += run.len();
             }
-            unfinished = Cell::Null;
+            unfinished = Datum::Null;
             if let (Some((_, first)), Some((_, last))) = (runs.first(), runs.last()) {
                 let read = |name: &&str| {
                     table.read(name, group.start + first.start..group.start + last.end)
                 };
-                let columns: Vec<Vec<Cell>> = names.iter().map(read).collect::<Result<_>>()?;
+                let columns: Vec<Vec<Datum>> = names.iter().map(read).collect::<Result<_>>()?;
                 for (key, rows) in &runs {
                     rows.clone().for_each(|row| {
                         visit(
                             *key,
-                            std::array::from_fn(|column| &columns[column][row - first.start]),
+                            &columns
+                                .iter()
+                                .map(|column| column[row - first.start].clone())
+                                .collect::<Vec<Datum>>(),
                         )
                     });
                 }
@@ -198,9 +233,9 @@ impl Results {
                     .get(last.start)
                     .filter(|_| last.end == ids.len())
                     .cloned()
-                    .unwrap_or(Cell::Null);
+                    .unwrap_or(Datum::Null);
             }
-            if jobs == 0 && unfinished == Cell::Null {
+            if jobs == 0 && unfinished == Datum::Null {
                 break;
             }
         }

@@ -3,13 +3,14 @@
 use serde::{Deserialize, Serialize};
 
 use super::FORMAT;
-use super::cell::{Cell, Column, Type};
-use super::columns::summary_columns;
-use super::folder::{Folder, JUMPS, LENGTHS, SUMMARY, frozen_files};
+use super::folder::{Folder, LENGTHS, SUMMARY, frozen_files};
 use super::parquet::Writer;
+use super::summary::summary_columns;
+use crate::base::datum::{ColumnDef, Datum, DatumType};
 use crate::base::error::{Error, Result};
-use crate::experiment::{Experiment, Variable};
-use crate::games::snakes::board::Jump;
+use crate::experiment::Experiment;
+use crate::experiment::scope::Variable;
+use crate::games;
 
 pub const FORMAT_KEY: &str = "boardsweep.format";
 pub const VERSION_KEY: &str = "boardsweep.version";
@@ -54,15 +55,16 @@ pub fn version_metadata() -> Vec<(String, String)> {
 
 /// What one row of the grid adds. A job's lengths and jumps come with its first row only.
 pub struct Rows {
-    pub summary: Vec<Cell>,
+    pub summary: Vec<Datum>,
     pub lengths: Vec<(u64, u64, Option<f64>)>,
-    pub jumps: Vec<Jump>,
+    /// For each side table, its rows one after the other.
+    pub side: Vec<Vec<Datum>>,
 }
 
 pub struct Tables {
     summary: Writer,
     lengths: Writer,
-    jumps: Writer,
+    side: Vec<Writer>,
 }
 
 impl Tables {
@@ -72,18 +74,32 @@ impl Tables {
         let mut metadata = version_metadata();
         metadata
             .extend([(EXPERIMENT_KEY.into(), experiment.frozen_text()?), (GRID_KEY.into(), shape)]);
-        let writer = |file: &str, columns: Vec<Column>| {
+        let writer = |file: &str, columns: Vec<ColumnDef>| {
             Writer::new(&folder.0.join(file), columns, &metadata)
         };
-        let (job, whole) =
-            (Column::new("job", Type::Text), |name: &str| Column::new(name, Type::Integer));
+        let (job, whole) = (ColumnDef::new("job", DatumType::Text), |name: &str| {
+            ColumnDef::new(name, DatumType::Integer)
+        });
+        let mut side: Vec<Writer> = Vec::new();
+        for table in games::side_tables() {
+            let own = table.columns.iter().map(|(name, kind)| ColumnDef::new(*name, *kind));
+            side.push(writer(
+                &format!("{}.parquet", table.name),
+                [job.clone()].into_iter().chain(own).collect(),
+            )?);
+        }
         Ok(Self {
-            summary: writer(SUMMARY, summary_columns(&experiment.vars, &experiment.over))?,
+            summary: writer(SUMMARY, summary_columns(&experiment.scope, &experiment.over))?,
             lengths: writer(
                 LENGTHS,
-                vec![job.clone(), whole("rounds"), whole("count"), Column::new("p", Type::Real)],
+                vec![
+                    job.clone(),
+                    whole("rounds"),
+                    whole("count"),
+                    ColumnDef::new("p", DatumType::Real),
+                ],
             )?,
-            jumps: writer(JUMPS, vec![job, whole("source"), whole("target")])?,
+            side,
         })
     }
 
@@ -92,12 +108,10 @@ impl Tables {
         for (rounds, games, p) in rows.lengths {
             self.lengths.push([job.clone(), rounds.into(), games.into(), p.into()])?;
         }
-        for jump in rows.jumps {
-            self.jumps.push([
-                job.clone(),
-                Cell::Integer(jump.source.into()),
-                Cell::Integer(jump.target.into()),
-            ])?;
+        for ((table, writer), data) in games::side_tables().zip(&mut self.side).zip(&rows.side) {
+            for row in data.chunks(table.columns.len()) {
+                writer.push([job].into_iter().chain(row).cloned())?;
+            }
         }
         self.summary.push(rows.summary)
     }
@@ -105,9 +119,9 @@ impl Tables {
     /// Nothing is renamed until everything is on the disk, so a failure leaves the earlier set.
     pub fn publish(self, folder: &Folder, experiment: &Experiment) -> Result<()> {
         let mut files = frozen_files(&folder.0, experiment)?;
-        let (lengths, (jumps, summary)) =
-            rayon::join(|| self.lengths.finish(), || (self.jumps.finish(), self.summary.finish()));
-        files.extend([lengths?, jumps?, summary?]);
+        for writer in self.side.into_iter().chain([self.lengths, self.summary]) {
+            files.push(writer.finish()?);
+        }
         folder.publish(files)
     }
 }

@@ -7,11 +7,12 @@ use super::PreparedSweep;
 use super::plan::PlannedRow;
 use crate::base::error::{Error, Result};
 use crate::experiment::{Experiment, Lengths};
+use crate::games;
 use crate::job::Job;
 use crate::model::simulation::JobId;
-use crate::store::columns::summary_row;
 use crate::store::jobs::Index;
 use crate::store::record::Record;
+use crate::store::summary::summary_row;
 use crate::store::tables::{GridShape, Rows, Tables};
 
 /// Stored bytes that are read at once, counting a row's own cells as `ROW_BYTES`.
@@ -50,8 +51,8 @@ fn rows_of(experiment: &Experiment, row: &PlannedRow, record: Option<Record>) ->
     let job = match Job::new(&point.settings) {
         Ok(job) => job,
         Err(why) => {
-            let summary = summary_row(&point, row.job, None, Err(why.message()), &experiment.over);
-            return Ok(Rows { summary, lengths: Vec::new(), jumps: Vec::new() });
+            let summary = summary_row(&point, row.job, &[], Err(why.message()), &experiment.over);
+            return Ok(Rows { summary, lengths: Vec::new(), side: Vec::new() });
         }
     };
     let record = record.ok_or_else(|| {
@@ -60,12 +61,16 @@ fn rows_of(experiment: &Experiment, row: &PlannedRow, record: Option<Record>) ->
     })?;
     let has_lengths = row.is_first && experiment.lengths != Lengths::None;
     Ok(Rows {
-        summary: summary_row(&point, row.job, job.rules.redraws(), Ok(&record), &experiment.over),
+        summary: summary_row(&point, row.job, &job.rules.features(), Ok(&record), &experiment.over),
         lengths: if has_lengths {
             record.lengths(experiment.lengths == Lengths::All)
         } else {
             Vec::new()
         },
-        jumps: if row.is_first { job.rules.jumps().to_vec() } else { Vec::new() },
+        side: if row.is_first {
+            games::side_tables().map(|table| job.rules.side_rows(table)).collect()
+        } else {
+            Vec::new()
+        },
     })
 }

@@ -10,8 +10,7 @@ use crate::base::stop::Stop;
 use crate::base::words::counted;
 use crate::experiment::Experiment;
 use crate::experiment::point::Point;
-use crate::games::params::Param;
-use crate::job::{Job, job_id};
+use crate::job::{Job, id};
 use crate::model::simulation::JobId;
 
 const POINTS_AT_ONCE: u32 = 1 << 14;
@@ -35,10 +34,9 @@ pub struct Plan {
 
 impl Plan {
     pub fn new(experiment: &Experiment, stop: &Stop) -> Result<Self> {
-        let mut plan =
-            Self { rows: Vec::new(), filtered: 0, warnings: experiment.warnings.clone() };
+        let mut plan = Self { rows: Vec::new(), filtered: 0, warnings: Vec::new() };
         let (mut fingerprints, mut jobs): (HashSet<u128>, HashSet<JobId>) = Default::default();
-        let mut games: Vec<&str> = Vec::new();
+        let mut games: Vec<String> = Vec::new();
         let mut repeats: usize = 0;
         for first in (0..experiment.points).step_by(POINTS_AT_ONCE as usize) {
             let points = first..experiment.points.min(first + POINTS_AT_ONCE);
@@ -60,8 +58,8 @@ impl Plan {
                 }
             }
         }
-        experiment.check_games(&games)?;
-        plan.warnings.extend(experiment.override_warning());
+        experiment.check_params_belong_to(&games)?;
+        plan.warnings = experiment.all_warnings();
         plan.warnings.extend((repeats > 0).then(|| {
             format!("dropped {} that would repeat an earlier one", counted(repeats, "row"))
         }));
@@ -89,20 +87,22 @@ impl PlannedRow {
 struct Examined {
     row: PlannedRow,
     fingerprint: u128,
-    game: &'static str,
+    game: String,
 }
 
 fn examine(experiment: &Experiment, index: u32) -> Result<Option<Examined>> {
     let Some(point) = experiment.point(index)? else { return Ok(None) };
     let (job, is_feasible) = match Job::new(&point.settings) {
         Ok(job) => (job.id(), true),
-        Err(error) if error.kind() == Kind::Infeasible => (job_id(&point.settings, None), false),
+        Err(error) if error.kind() == Kind::Infeasible => {
+            (id::of_infeasible(&point.settings), false)
+        }
         Err(error) => return Err(error),
     };
     let row = PlannedRow { point: index, job, is_feasible, is_first: true };
     Ok(Some(Examined {
         row,
         fingerprint: point.fingerprint(),
-        game: point.settings.word(Param::Game),
+        game: point.settings.game().to_owned(),
     }))
 }

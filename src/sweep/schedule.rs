@@ -14,7 +14,6 @@ use crate::base::error::Result;
 use crate::engine::cost::Cost;
 use crate::engine::tally::Tally;
 use crate::engine::{RunOptions, share_out};
-use crate::games::params::Param;
 use crate::job::Job;
 use crate::store::jobs::{BatchWriter, Index};
 
@@ -49,12 +48,10 @@ pub fn missing_tasks<'a>(
         sweep.options.stop.check()?;
         let settings = row.point(&sweep.experiment)?.settings;
         let is_extension = !sweep.options.fresh && index.get(row.job).is_some();
-        let cost = if is_extension || settings.count(Param::Games) == 0 {
-            Cost::of_exact_alone(
-                settings.count(Param::Squares).max(settings.count(Param::Size).pow(2)),
-            )
+        let job = Job::new(&settings)?;
+        let cost = if is_extension || job.simulation.games == 0 {
+            Cost::of_exact_alone(job.rules.state_count_hint())
         } else {
-            let job = Job::new(&settings)?;
             Cost::predict(&job.rules.table(), &job.simulation, sweep.options.kernel)
         };
         Ok(Task { row, cost, is_extension })

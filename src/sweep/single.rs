@@ -2,6 +2,7 @@
 
 use super::progress::Progress;
 use super::solver::{Solver, long_job_warning};
+use crate::base::datum::Datum;
 use crate::base::error::{Error, Result};
 use crate::base::stop::Stop;
 use crate::engine::RunOptions;
@@ -9,11 +10,12 @@ use crate::engine::cost::Cost;
 use crate::engine::roll::{Kernel, Roller};
 use crate::engine::tally::Outcome;
 use crate::experiment::point::Point;
+use crate::experiment::scope::Scope;
+use crate::games;
 use crate::job::Job;
 use crate::model::simulation::Method;
-use crate::store::cell::Cell;
-use crate::store::columns::{summary_columns, summary_row};
 use crate::store::record::{Extras, Record};
+use crate::store::summary::{summary_columns, summary_row};
 
 /// Takes the outcomes of some more games.
 pub type EachGame<'a> = &'a mut (dyn FnMut(&[Outcome]) -> Result<()> + Send);
@@ -27,7 +29,7 @@ pub struct Single {
 pub struct Solved {
     pub record: Record,
     /// The job's row of the summary, by column.
-    pub row: Vec<(String, Cell)>,
+    pub row: Vec<(String, Datum)>,
     /// Where the longest of the simulated games is expected, 19 times in 20.
     pub longest: Option<(f64, f64)>,
     /// The kernel that threw the dice, if any were.
@@ -81,9 +83,9 @@ impl Single {
         let record = solver.record(tally, extras);
         let over = &record.head.extras.over;
         let cells =
-            summary_row(&self.point, self.job.id(), self.job.rules.redraws(), Ok(&record), over);
+            summary_row(&self.point, self.job.id(), &self.job.rules.features(), Ok(&record), over);
         Ok(Solved {
-            row: summary_columns(&[], over)
+            row: summary_columns(&Scope { catalog: games::catalog(), vars: Vec::new() }, over)
                 .into_iter()
                 .map(|column| column.name)
                 .zip(cells)
@@ -100,8 +102,8 @@ impl Single {
 }
 
 impl Solved {
-    pub fn get(&self, column: &str) -> &Cell {
-        self.row.iter().find(|(name, _)| name == column).map_or(&Cell::Null, |(_, cell)| cell)
+    pub fn get(&self, column: &str) -> &Datum {
+        self.row.iter().find(|(name, _)| name == column).map_or(&Datum::Null, |(_, cell)| cell)
     }
 
     pub fn to_json(&self) -> serde_json::Map<String, serde_json::Value> {

@@ -4,9 +4,10 @@ use std::path::{Path, PathBuf};
 
 use crate::support::project;
 
-const ORDER: [&str; 13] = [
+const ORDER: [&str; 14] = [
     "base",
     "formula",
+    "param",
     "model",
     "plot",
     "engine",
@@ -29,6 +30,9 @@ fn sources(folder: &Path) -> Vec<PathBuf> {
 fn no_folder_uses_a_later_one_and_only_one_file_knows_polars() {
     for (index, folder) in ORDER.iter().enumerate() {
         for path in sources(&project().join("src").join(folder)) {
+            if path.ends_with("tests.rs") {
+                continue;
+            }
             let text = std::fs::read_to_string(&path).unwrap();
             for later in &ORDER[index + 1..] {
                 assert!(

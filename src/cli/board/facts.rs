@@ -11,9 +11,9 @@ use crate::base::words::{chance, counted, grouped, significant};
 use crate::engine::exact::turn::Turn;
 use crate::engine::exact::{Distribution, Moments, System};
 use crate::engine::routes::{Routes, fewest_turns};
-use crate::games::Rules;
 use crate::games::snakes::board::{Jump, Layout};
 use crate::games::snakes::rules::Snakes;
+use crate::model::game::Rules;
 use crate::model::simulation::Seating;
 use crate::model::table::Table;
 

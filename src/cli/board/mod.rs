@@ -6,18 +6,21 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use super::flags::{self, JobFlags};
+use super::flags::{self, FlagSet, JobFlags};
 use super::output::{Output, takes_stdout};
+use crate::base::datum::Datum;
 use crate::base::error::{Error, Result};
 use crate::base::terminal::print;
 use crate::cli::view::job::heading;
 use crate::engine::exact::turn::Turn;
-use crate::games::Rules;
 use crate::games::snakes::file;
+use crate::games::snakes::game::NAME;
 use crate::games::snakes::picture::picture;
 use crate::games::snakes::rules::Snakes;
+use crate::model::game::Rules;
+use crate::model::params::SEED;
 use crate::model::table::Table;
-use crate::store::cell::Cell;
+use crate::param::catalog::{Catalog, ParamId};
 use facts::Facts;
 
 /// Draw a board, and tell its shortest games and what each jump does
@@ -51,7 +54,17 @@ pub struct BoardCommand {
     save: Option<PathBuf>,
 
     #[command(flatten)]
-    job: JobFlags<{ flags::ONE_TOKEN }>,
+    job: JobFlags<OneToken>,
+}
+
+/// The parameters that decide how one token moves on the board.
+struct OneToken;
+
+impl FlagSet for OneToken {
+    fn takes(catalog: &Catalog, id: ParamId) -> bool {
+        let is_own = catalog.owners(id).iter().any(|game| game == NAME);
+        (is_own && !catalog[id].needs_company) || SEED.names(&catalog[id])
+    }
 }
 
 impl BoardCommand {
@@ -108,7 +121,7 @@ fn matrix(squares: u32, table: &Table) -> impl Iterator<Item = Vec<String>> {
             (0..=squares).map(|to| f64::from(to == squares)).collect()
         };
         let cell =
-            |chance: f64| if chance == 0.0 { "0".to_owned() } else { Cell::from(chance).to_csv() };
+            |chance: f64| if chance == 0.0 { "0".to_owned() } else { Datum::from(chance).to_csv() };
         std::iter::once(from.to_string()).chain(chances.into_iter().map(cell)).collect()
     };
     let header =

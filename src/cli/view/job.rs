@@ -3,8 +3,10 @@
 use crate::base::terminal::{self, wrapped};
 use crate::base::text_table::{TextCell, TextTable};
 use crate::base::words::{capitalized, chance, counted, duration, grouped, shorten, significant};
-use crate::games::params::{Param, Role};
-use crate::games::value::{Settings, Value};
+use crate::model::params::{METHOD, PLAYERS, SEED};
+use crate::param::catalog::GAME;
+use crate::param::settings::Settings;
+use crate::param::spec::Role;
 use crate::store::record::Record;
 use crate::sweep::single::Solved;
 
@@ -16,26 +18,16 @@ const LISTED_SEATS: usize = 8;
 
 /// The game, and each setting that is not a plain default.
 pub fn heading(settings: &Settings) -> String {
-    let is_said = |param: &&Param| {
-        let value = settings.get(**param);
-        let is_implied = **param == Param::Squares && *settings.get(Param::Size) != Value::Null;
-        **param != Param::Game
-            && param.spec().role != Role::Simulation
-            && !is_implied
-            && *value != Value::Null
-            && *value != param.default()
-    };
-    let said = Param::ALL.iter().filter(is_said).chain([&Param::Seed]);
-    let said: Vec<String> = said
-        .map(|param| format!("{} {}", param.name(), shorten(&settings.get(*param).to_string(), 60)))
-        .collect();
-    console::style(wrapped(&format!(
-        "{}: {}",
-        capitalized(settings.word(Param::Game)),
-        said.join(", ")
-    )))
-    .bold()
-    .to_string()
+    let mut said: Vec<String> = Vec::new();
+    for (spec, value) in settings.unusual() {
+        if spec.name != GAME && spec.role != Role::Simulation {
+            said.push(format!("{} {}", spec.name, shorten(&value.to_string(), 60)));
+        }
+    }
+    said.push(format!("seed {}", settings.get(SEED)));
+    console::style(wrapped(&format!("{}: {}", capitalized(settings.game()), said.join(", "))))
+        .bold()
+        .to_string()
 }
 
 pub fn text(settings: &Settings, solved: &Solved, minutes_per_turn: Option<f64>) -> String {
@@ -44,7 +36,7 @@ pub fn text(settings: &Settings, solved: &Solved, minutes_per_turn: Option<f64>)
         _ if games == 0 => "Solved exactly; no games simulated.".to_owned(),
         Some(kernel) => format!("{} simulated by roll ({kernel} kernel).", counted(games, "game")),
         None => {
-            format!("{} simulated by {}.", counted(games, "game"), settings.word(Param::Method))
+            format!("{} simulated by {}.", counted(games, "game"), settings.value(METHOD.name))
         }
     };
     let mut parts = vec![heading(settings) + &wrapped(&how), figures(settings, solved).render()];
@@ -130,7 +122,7 @@ fn figures(settings: &Settings, solved: &Solved) -> TextTable {
     if solved.record.is_endless || tally.unfinished > 0 {
         add("finished", share(exact.p_finish), share_of(tally.games() - tally.unfinished));
     }
-    let players = settings.count(Param::Players) as usize;
+    let players = settings.get(PLAYERS) as usize;
     if players > 1 {
         add("turns of all players", number("mean_turns", 6), String::new());
         for seat in (0..players).filter(|seat| *seat < LISTED_SEATS || *seat == players - 1) {
@@ -146,8 +138,7 @@ fn figures(settings: &Settings, solved: &Solved) -> TextTable {
 
 /// Minutes for a game on average: exact if that is known, and else as if every round were full.
 pub fn mean_minutes(settings: &Settings, solved: &Solved, minutes_per_turn: f64) -> Option<f64> {
-    let simulated =
-        solved.record.tally.mean().map(|rounds| rounds * settings.count(Param::Players) as f64);
+    let simulated = solved.record.tally.mean().map(|rounds| rounds * settings.get(PLAYERS) as f64);
     solved.record.exact.mean_turns.or(simulated).map(|turns| turns * minutes_per_turn)
 }
 
@@ -164,7 +155,7 @@ fn at_the_table(settings: &Settings, solved: &Solved, minutes: f64) -> String {
     };
     let within = |column: &str| {
         let rounds = solved.get(column).real().or(solved.get(&format!("sim_{column}")).real())?;
-        Some(time(rounds * settings.count(Param::Players) as f64 * minutes))
+        Some(time(rounds * settings.get(PLAYERS) as f64 * minutes))
     };
     let bound = if solved.record.exact.mean_turns.is_none() { "at most " } else { "" };
     let spread = within("median").zip(within("q90")).map(|(half, most)| {

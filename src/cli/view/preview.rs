@@ -6,7 +6,8 @@ use crate::base::error::Result;
 use crate::base::terminal::wrapped;
 use crate::base::text_table::{TextCell, TextTable};
 use crate::base::words::{counted, duration, grouped, shorten, significant};
-use crate::experiment::{GridAxis, Variable};
+use crate::experiment::GridAxis;
+use crate::experiment::scope::Variable;
 use crate::sweep::PreparedSweep;
 use crate::sweep::estimate::Estimate;
 use crate::sweep::shard::Shard;
@@ -117,13 +118,17 @@ fn first_jobs(sweep: &PreparedSweep) -> Result<String> {
         variables.extend(Some(axis.variable).filter(|variable| !variables.contains(variable)));
     }
     let mut table = TextTable::new(
-        ["job"].into_iter().chain(variables.iter().map(|variable| experiment.name_of(*variable))),
+        ["job"]
+            .into_iter()
+            .chain(variables.iter().map(|variable| experiment.scope.name_of(*variable))),
         1,
     );
     for row in sweep.plan.rows.iter().take(FIRST_JOBS) {
         let point = row.point(experiment)?;
         let value = |variable: &Variable| match *variable {
-            Variable::Param(param) => shorten(&point.settings.get(param).to_string(), 40),
+            Variable::Param(_) => {
+                shorten(&point.settings.value(experiment.scope.name_of(*variable)).to_string(), 40)
+            }
             Variable::Own(index) => point.vars[index].to_string(),
         };
         let values =

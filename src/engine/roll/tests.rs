@@ -1,36 +1,25 @@
 //! Every kernel against the portable one, and the portable one against the stream's definition.
 
 use std::io::Write;
-use std::sync::Arc;
 
 use rand::{Rng, SeedableRng};
 
 use super::*;
 use crate::base::stream::{Stream, seed};
-use crate::games::die::Die;
-use crate::games::params::Param;
-use crate::games::snakes::board::FixedBoard;
-use crate::games::value::{Settings, Value};
+use crate::experiment::overrides::Override;
+use crate::experiment::point::Point;
+
 use crate::job::Job;
 use crate::model::table::FINISHED;
 
 /// `name=value` pairs, over the classic board unless they give another.
 fn job(values: &str) -> Job {
-    let mut settings = Settings::try_from_fn(|param| Ok::<_, ()>(param.default())).unwrap();
-    settings.set(Param::Squares, Value::Integer(100));
-    if !values.contains("snakes=") {
-        settings.set(Param::Board, Value::Board(Arc::new(FixedBoard::classic("classic").unwrap())));
-    }
-    for (name, text) in values.split_whitespace().map(|pair| pair.split_once('=').unwrap()) {
-        let value = match (name, text.parse(), text.parse()) {
-            ("die", _, _) => Value::Die(Arc::new(Die::parse(text).unwrap())),
-            (_, Ok(whole), _) => Value::Integer(whole),
-            (_, _, Ok(flag)) => Value::Flag(flag),
-            _ => Value::Word(String::leak(text.into())),
-        };
-        settings.set(Param::named(name).unwrap(), value);
-    }
-    Job::new(&settings).unwrap()
+    let board =
+        if values.contains("snakes=") || values.contains("game=") { "" } else { "board=classic" };
+    let pairs = values.split_whitespace().chain(board.split_whitespace());
+    let (point, _) =
+        Point::alone(pairs.map(|pair| Override::parse(pair).unwrap()).collect()).unwrap();
+    Job::new(&point.settings).unwrap()
 }
 
 fn play(job: &Job, kernel: Kernel) -> (Vec<Outcome>, Tally, &'static str) {

@@ -5,6 +5,8 @@ use std::sync::Arc;
 use crate::base::error::{Error, Result};
 use crate::base::source::{Place, Source};
 
+pub const MAX_SQUARES: i64 = 10_000;
+
 pub const RANDOM: &str = "random";
 pub const BUILT_IN: [&str; 3] = [RANDOM, "classic", "classic-48"];
 
@@ -74,10 +76,6 @@ impl FixedBoard {
 
     pub fn jumps(&self) -> impl Iterator<Item = Jump> + '_ {
         self.jumps.iter().map(|(jump, _)| *jump)
-    }
-
-    pub fn pairs(&self) -> Vec<(u32, u32)> {
-        self.jumps().map(|jump| (jump.source, jump.target)).collect()
     }
 
     /// An error about a jump, at the place where it was written.

@@ -1,11 +1,14 @@
 //! Random boards. A seed's board must never change: tests pin this file's output.
 
 use super::board::Jump;
+use super::keys::{LADDERS, MAX_JUMP, SNAKES, SQUARES};
 use super::rules::Snakes;
 use crate::base::error::{Error, Result};
 use crate::base::stream::{Stream, below, stream};
 use crate::base::words::counted;
-use crate::games::Rules;
+use crate::model::game::Rules;
+use crate::model::params::SEED;
+use crate::param::settings::Settings;
 
 const MAX_DRAWS: u32 = 1000;
 
@@ -23,6 +26,16 @@ pub struct Recipe {
 }
 
 impl Recipe {
+    pub fn of(settings: &Settings) -> Self {
+        Self {
+            seed: settings.get(SEED),
+            squares: settings.get(SQUARES),
+            snakes: settings.get(SNAKES),
+            ladders: settings.get(LADDERS),
+            max_jump: settings.get(MAX_JUMP),
+        }
+    }
+
     /// The sorted jumps, and how many boards were thrown away before them.
     pub fn draw(self) -> Result<(Vec<Jump>, u32)> {
         let Self { seed, squares, snakes, ladders, max_jump } = self;

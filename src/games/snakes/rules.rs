@@ -3,20 +3,18 @@
 use std::sync::Arc;
 
 use super::board::Jump;
+use super::keys::{
+    BOARD, BUMP, CHAIN, DIE, ENTER, EXTRA_ROLL, FORFEIT_AFTER, OVERSHOOT, Overshoot, SQUARES, START,
+};
+use super::picture::picture;
 use super::random::Recipe;
+use crate::base::datum::Datum;
 use crate::base::error::{Error, Kind, Result};
-use crate::games::Rules;
-use crate::games::die::Die;
-use crate::games::params::Param;
-use crate::games::value::{Settings, Value};
-use crate::model::table::{FINISHED, Face, Move, Table};
+use crate::model::game::{Rules, SideTable, name_squares};
+use crate::param::die::Die;
+use crate::param::settings::Settings;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Overshoot {
-    Stay,
-    Win,
-    Bounce,
-}
+use crate::model::table::{FINISHED, Face, Move, Table};
 
 /// The states below `squares` are the squares. Under `forfeit_after`, the states above them are
 /// moments within a turn: the square it began on, and how many highest rolls have come since.
@@ -36,6 +34,7 @@ pub struct Snakes {
     extra_roll: bool,
     forfeit_after: Option<u32>,
     enter: Option<u32>,
+    bump: bool,
 }
 
 /// One roll, as a person at the table sees it.
@@ -60,65 +59,61 @@ impl Snakes {
             jump_end,
             redraws: None,
             start: 0,
-            die: Die::usual(),
+            die: Die::six_sided(),
             rolls: (1..=6).collect(),
             overshoot: Overshoot::Stay,
             chain: false,
             extra_roll: false,
             forfeit_after: None,
             enter: None,
+            bump: false,
         }
     }
 
     pub fn new(settings: &Settings) -> Result<Self> {
-        let number = |param: Param| settings.small(param).unwrap_or(0);
-        let squares = number(Param::Squares);
+        let squares = settings.get(SQUARES);
         if squares < 2 {
             return Err(Error::infeasible("Snakes & Ladders needs a `size` of 2 or more"));
         }
-        let (jumps, redraws) = match settings.get(Param::Board) {
-            Value::Board(board) => {
+        let fixed = settings.get(BOARD).attached();
+        let (jumps, redraws) = match &fixed {
+            Some(board) => {
                 board.check_fits(squares).map_err(|error| error.with_kind(Kind::Infeasible))?;
                 (board.jumps().collect(), None)
             }
-            _ => Recipe {
-                seed: settings.count(Param::Seed),
-                squares,
-                snakes: number(Param::Snakes),
-                ladders: number(Param::Ladders),
-                max_jump: settings.small(Param::MaxJump),
+            None => {
+                let (jumps, redraws) = Recipe::of(settings).draw()?;
+                (jumps, Some(redraws))
             }
-            .draw()
-            .map(|(jumps, redraws)| (jumps, Some(redraws)))?,
         };
-        let die = match settings.get(Param::Die) {
-            Value::Die(die) => Arc::clone(die),
-            _ => Die::usual(),
-        };
+        let die = settings.get(DIE);
         let rules = Self {
             redraws,
-            start: number(Param::Start),
+            start: settings.get(START),
             rolls: die.rolls().map(|(roll, _)| roll).collect(),
             die,
-            overshoot: match settings.word(Param::Overshoot) {
-                "win" => Overshoot::Win,
-                "bounce" => Overshoot::Bounce,
-                _ => Overshoot::Stay,
-            },
-            chain: settings.is_on(Param::Chain),
-            extra_roll: settings.is_on(Param::ExtraRoll),
-            forfeit_after: settings.small(Param::ForfeitAfter),
-            enter: settings.small(Param::Enter),
+            overshoot: settings.get(OVERSHOOT),
+            chain: settings.get(CHAIN),
+            extra_roll: settings.get(EXTRA_ROLL),
+            forfeit_after: settings.get(FORFEIT_AFTER),
+            enter: settings.get(ENTER),
+            bump: settings.get(BUMP),
             ..Self::plain(squares, jumps)
         };
-        if let (Some(square), Value::Board(board)) =
-            (rules.chain_loop(), settings.get(Param::Board))
-        {
+        if let (Some(square), Some(board)) = (rules.chain_loop(), fixed) {
             let message =
                 format!("with `chain`, the jumps from square {square} go round in a loop");
             return Err(board.blame(square, Error::infeasible(message)));
         }
-        rules.conflict().map_or(Ok(rules), |message| Err(Error::infeasible(message)))
+        match rules.conflict() {
+            Some(message) => Err(Error::infeasible(message)),
+            None => Ok(rules),
+        }
+    }
+
+    /// Sorted by their source.
+    pub fn jumps(&self) -> &[Jump] {
+        &self.jumps
     }
 
     fn conflict(&self) -> Option<String> {
@@ -261,14 +256,34 @@ impl Rules for Snakes {
     fn name_states(&self, states: &[u32]) -> String {
         let squares: Vec<u32> =
             states.iter().copied().filter(|state| *state < self.squares).collect();
-        crate::games::name_squares(&squares)
+        name_squares(&squares)
     }
 
-    fn jumps(&self) -> &[Jump] {
-        &self.jumps
+    fn state_count_hint(&self) -> u64 {
+        u64::from(self.squares * self.forfeit_after.unwrap_or(1))
     }
 
-    fn redraws(&self) -> Option<u32> {
-        self.redraws
+    fn has_bumping(&self) -> bool {
+        self.bump
+    }
+
+    fn write_identity(&self, bytes: &mut Vec<u8>) {
+        for jump in &self.jumps {
+            bytes.extend(jump.source.to_le_bytes());
+            bytes.extend(jump.target.to_le_bytes());
+        }
+    }
+
+    fn picture(&self) -> Result<Option<String>> {
+        picture(self.squares, &self.jumps).map(Some)
+    }
+
+    fn features(&self) -> Vec<Option<u64>> {
+        vec![self.redraws.map(u64::from)]
+    }
+
+    fn side_rows(&self, _table: &SideTable) -> Vec<Datum> {
+        let ends = self.jumps.iter().flat_map(|jump| [jump.source, jump.target]);
+        ends.map(|square| Datum::Integer(square.into())).collect()
     }
 }

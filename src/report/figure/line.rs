@@ -8,7 +8,6 @@ use crate::analysis::measure::{Measure, Spread, left_out};
 use crate::analysis::study::Study;
 use crate::base::error::Result;
 use crate::base::words::{capitalized, counted, grouped, significant};
-use crate::games::params::Param;
 use crate::plot::model::{Axis, Figure, Glyph, Panel, Scale};
 
 const MOST_POINTS: usize = 300;
@@ -43,8 +42,8 @@ impl Positions {
         let all: Vec<Row> =
             Groups::new(rows, std::slice::from_ref(column)).iter().map(|rows| rows[0]).collect();
         // "None" is a value of a parameter, but of a result it means that there is nothing to show.
-        let has_none =
-            Param::named(&column.name).is_some() && all.iter().any(|row| column.at(*row).is_nan());
+        let has_none = crate::games::catalog().find(&column.name).is_some()
+            && all.iter().any(|row| column.at(*row).is_nan());
         let is_few = all.len() <= MOST_CATEGORIES;
         let is_categorical = !column.is_numeric()
             || (is_few && (has_none || all.len() == 1 || column.name == "seed"));

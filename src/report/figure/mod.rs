@@ -17,14 +17,14 @@ use crate::analysis::check::Check;
 use crate::analysis::data::{Col, Row, resolve};
 use crate::analysis::fit::Fits;
 use crate::analysis::study::Study;
+use crate::base::datum::{Datum, DatumType};
 use crate::base::error::{Error, Result};
 use crate::base::source::Place;
 use crate::experiment::Experiment;
 use crate::experiment::plot::{ColumnName, PlotKind, PlotSpec};
 use crate::formula::{Formula, Operand};
 pub use crate::plot::model::Figure;
-use crate::store::cell::{Cell, Type};
-use crate::store::columns::summary_columns;
+use crate::store::summary::summary_columns;
 
 /// A plot's rows and columns, looked up.
 #[derive(Clone, Default)]
@@ -60,7 +60,7 @@ pub fn all(study: &Study, fits: Option<&Fits>, check: &Check) -> Result<Vec<Figu
 
 /// Finds a wrong column before any job runs.
 pub fn check_plots(experiment: &Experiment) -> Result<()> {
-    let columns = summary_columns(&experiment.vars, &experiment.over);
+    let columns = summary_columns(&experiment.scope, &experiment.over);
     let kind_of = |name: &str, place: &Place| {
         let name = resolve(name, &columns).map_err(|error| error.at(place))?;
         Ok::<_, Error>(columns.iter().find(|column| column.name == name).map(|column| column.kind))
@@ -70,7 +70,8 @@ pub fn check_plots(experiment: &Experiment) -> Result<()> {
         for ColumnName { name, place } in
             [&spec.x, &spec.y, &spec.color, &spec.facet].into_iter().flatten()
         {
-            let is_number = matches!(kind_of(name, place)?, Some(Type::Integer | Type::Real));
+            let is_number =
+                matches!(kind_of(name, place)?, Some(DatumType::Integer | DatumType::Real));
             if !is_number && shown.as_ref().is_some_and(|shown| shown.name == *name) {
                 return Err(Error::input(format!(
                     "the plotted column must hold numbers, and `{name}` does not"
@@ -81,8 +82,8 @@ pub fn check_plots(experiment: &Experiment) -> Result<()> {
         if let Some(condition) = &spec.condition {
             let example = |(name, place): &(String, Place)| {
                 Ok(match kind_of(name, place)? {
-                    Some(Type::Flag) => Operand::Flag(true),
-                    Some(Type::Text) if name != "die" => Operand::Text(String::new()),
+                    Some(DatumType::Flag) => Operand::Flag(true),
+                    Some(DatumType::Text) if name != "die" => Operand::Text(String::new()),
                     _ => Operand::Number(std::f64::consts::E),
                 })
             };
@@ -135,12 +136,12 @@ fn matching_rows(study: &Study, condition: &Formula) -> Result<Vec<Row>> {
     let stored = study.data.stored_columns();
     let flags: Vec<bool> = columns
         .iter()
-        .map(|column| stored.iter().any(|it| it.name == column.name && it.kind == Type::Flag))
+        .map(|column| stored.iter().any(|it| it.name == column.name && it.kind == DatumType::Flag))
         .collect();
     let matches = |row: &Row| {
         let operand = |(column, is_flag): (&Col, &bool)| match (
             column.label(*row),
-            Cell::from(column.at(*row)),
+            Datum::from(column.at(*row)),
         ) {
             (Some(label), _) if *is_flag => Operand::Flag(label == "true"),
             (Some(label), _) => Operand::Text(label.to_owned()),

@@ -9,10 +9,9 @@ use crate::analysis::measure::Measure;
 use crate::analysis::study::Study;
 use crate::base::error::Result;
 use crate::engine::exact::Distribution;
-use crate::games::game_named;
-use crate::games::params::Param;
-use crate::games::value::Settings;
+use crate::games;
 use crate::job::Job;
+use crate::param::settings::Settings;
 use crate::plot::model::{Axis, Coordinates, Figure, Glyph};
 
 const MOST_POINTS: usize = 60;
@@ -102,9 +101,8 @@ pub fn figure(study: &Study, fits: &Fits) -> Result<Figure> {
 }
 
 /// The name of the game's plain form, and its expected length under these settings.
-fn baseline(mut settings: Settings) -> Option<(&'static str, f64)> {
-    let (name, changes) = game_named(settings.word(Param::Game)).baseline()?;
-    changes.into_iter().for_each(|(param, value)| settings.set(param, value));
+fn baseline(settings: Settings) -> Option<(&'static str, f64)> {
+    let (name, settings) = games::of(&settings).baseline(&settings)?;
     let job = Job::new(&settings).ok().filter(|job| !job.simulation.seating.bump)?;
     Some((name, Distribution::new(&job.rules.table(), job.simulation.seating).statistics().mean?))
 }

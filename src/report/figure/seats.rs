@@ -5,9 +5,9 @@ use super::{Request, line};
 use crate::analysis::data::{Row, thinned};
 use crate::analysis::measure::Spread;
 use crate::analysis::study::Study;
+use crate::base::datum::Datum;
 use crate::base::error::Result;
 use crate::plot::model::{Axis, Coordinates, Figure, Glyph};
-use crate::store::cell::Cell;
 
 const MOST_ROWS_IN_SERIES: usize = 2000;
 
@@ -36,7 +36,7 @@ pub fn figure(study: &Study) -> Result<Option<Figure>> {
     let split = Split::new(study, &request, &[], true);
     let edges = |name: &str, rows: &[Row]| -> Result<Vec<Coordinates>> {
         let cells = study.data.cells(name, &thinned(rows, MOST_ROWS_IN_SERIES))?;
-        let lists: Vec<&[f64]> = cells.iter().filter_map(Cell::list).collect();
+        let lists: Vec<&[f64]> = cells.iter().filter_map(Datum::list).collect();
         let edge = |seat: usize| {
             Spread::of(
                 lists

@@ -8,9 +8,9 @@ use crate::analysis::measure::Measure;
 use crate::analysis::study::{Study, is_size};
 use crate::base::error::Result;
 use crate::base::words::{counted, significant};
-use crate::experiment::BOARDS_FOLDER;
-use crate::games::params::{Param, Role};
-use crate::games::snakes::picture::picture;
+use crate::games;
+use crate::param::spec::Role;
+
 use crate::job::Job;
 
 #[derive(Serialize)]
@@ -30,7 +30,7 @@ struct ShownBoard {
 impl Gallery {
     /// `None` for a game without a board.
     pub fn of(study: &Study) -> Result<Option<Self>> {
-        let (mean, board) = (Measure::new(study, "mean")?, study.data.column(Param::Board.name())?);
+        let (mean, board) = (Measure::new(study, "mean")?, study.data.column("board")?);
         let rows: Vec<Row> = study
             .rows
             .iter()
@@ -38,7 +38,7 @@ impl Gallery {
             .filter(|row| board.label(*row).is_some() && mean.at(*row).is_finite())
             .collect();
         let is_layout = |factor: &&Col| {
-            Param::named(&factor.name).is_some_and(|param| param.spec().role == Role::Layout)
+            games::catalog().spec(&factor.name).is_some_and(|spec| spec.role == Role::Layout)
                 || factor.name.starts_with("var_")
         };
         let distinct = |free: Vec<Col>| {
@@ -82,15 +82,12 @@ impl Gallery {
         for ((row, settings), heading) in
             chosen.iter().zip(study.data.settings(&chosen)?).zip(headings)
         {
-            let folder = study.data.sets[study.data.set_of(*row)].folder.join(BOARDS_FOLDER);
+            let folder = &study.data.sets[study.data.set_of(*row)].folder;
             drawn.push(ShownBoard {
                 heading,
                 length: significant(mean.at(*row), 4),
-                svg: picture(
-                    settings.count(Param::Squares) as u32,
-                    Job::new(&settings)?.rules.jumps(),
-                )?,
-                command: format!("boardsweep play {}", arguments(&settings, &folder))
+                svg: Job::new(&settings)?.rules.picture()?.unwrap_or_default(),
+                command: format!("boardsweep play {}", arguments(&settings, folder))
                     .trim_end()
                     .to_owned(),
             });

@@ -8,11 +8,11 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 
-use super::board::{FixedBoard, Jump};
+use super::board::{FixedBoard, Jump, MAX_SQUARES};
 use crate::base::error::{Error, Result};
 use crate::base::node::Node;
 use crate::base::source::{Place, Source};
-use crate::games::params::MAX_SQUARES;
+
 use vocabulary::Direction;
 
 pub fn parse(source: &Arc<Source>, label: &str) -> Result<FixedBoard> {

@@ -2,32 +2,30 @@
 
 use std::sync::Arc;
 
-use crate::games::value::Value;
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Type {
+pub enum DatumType {
     Integer,
     Real,
     Flag,
     Text,
-    /// Of reals.
+    /// A list of real numbers.
     List,
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Column {
+pub struct ColumnDef {
     pub name: String,
-    pub kind: Type,
+    pub kind: DatumType,
 }
 
-impl Column {
-    pub fn new(name: impl Into<String>, kind: Type) -> Self {
+impl ColumnDef {
+    pub fn new(name: impl Into<String>, kind: DatumType) -> Self {
         Self { name: name.into(), kind }
     }
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Cell {
+pub enum Datum {
     Null,
     Integer(i64),
     Real(f64),
@@ -36,7 +34,7 @@ pub enum Cell {
     List(Box<[f64]>),
 }
 
-impl Cell {
+impl Datum {
     pub fn integer(&self) -> Option<i64> {
         if let Self::Integer(integer) = self { Some(*integer) } else { None }
     }
@@ -91,40 +89,26 @@ impl Cell {
     }
 }
 
-impl From<u64> for Cell {
+impl From<u64> for Datum {
     fn from(count: u64) -> Self {
         Self::Integer(count as i64)
     }
 }
 
-impl From<f64> for Cell {
+impl From<f64> for Datum {
     fn from(real: f64) -> Self {
         if real.is_nan() { Self::Null } else { Self::Real(real) }
     }
 }
 
-impl From<&str> for Cell {
+impl From<&str> for Datum {
     fn from(text: &str) -> Self {
         Self::Text(text.into())
     }
 }
 
-impl<T: Into<Cell>> From<Option<T>> for Cell {
+impl<T: Into<Datum>> From<Option<T>> for Datum {
     fn from(value: Option<T>) -> Self {
         value.map_or(Self::Null, Into::into)
-    }
-}
-
-impl From<&Value> for Cell {
-    fn from(value: &Value) -> Self {
-        match value {
-            Value::Null => Self::Null,
-            Value::Integer(integer) => Self::Integer(*integer),
-            Value::Real(real) => Self::Real(*real),
-            Value::Flag(flag) => Self::Flag(*flag),
-            Value::Word(word) => (*word).into(),
-            Value::Die(die) => die.name().into(),
-            Value::Board(board) => board.label.as_str().into(),
-        }
     }
 }

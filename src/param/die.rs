@@ -25,7 +25,7 @@ impl PartialEq for Die {
 }
 
 impl Die {
-    pub fn usual() -> Arc<Self> {
+    pub fn six_sided() -> Arc<Self> {
         static SIX: LazyLock<Arc<Die>> = LazyLock::new(|| Arc::new(Die::weighted(vec![1; 6])));
         Arc::clone(&SIX)
     }

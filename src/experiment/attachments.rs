@@ -1,0 +1,117 @@
+//! The files that an experiment names, each read once and given a label of its own.
+
+use std::collections::{HashMap, HashSet};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use crate::base::error::Result;
+use crate::base::node::{Data, Node};
+use crate::base::source::Source;
+use crate::base::words::{shorten, suggest};
+use crate::param::attachment::{Attachment, AttachmentKind};
+use crate::param::value::Value;
+
+/// An attachment that came from a file, and where its frozen copy goes.
+#[derive(Clone)]
+pub struct AttachedFile {
+    pub attachment: Arc<dyn Attachment>,
+    /// Relative to the frozen experiment.
+    pub copy: String,
+}
+
+#[derive(Default)]
+pub struct Attachments {
+    /// By the path as it was typed.
+    pub files: HashMap<String, AttachedFile>,
+    by_real_path: HashMap<PathBuf, AttachedFile>,
+    /// In lower case, since copies are saved under their labels, and some file systems fold case.
+    labels: HashSet<String>,
+    /// The last number that each stem was given.
+    numbered: HashMap<String, usize>,
+}
+
+impl Attachments {
+    /// A path is relative to `folder`.
+    pub fn read(&mut self, kind: &dyn AttachmentKind, node: &Node, folder: &Path) -> Result<Value> {
+        let Data::Text(typed) = &node.data else {
+            let label = self.new_label(kind, &shorten(stated_name(node), 60), "", None);
+            return kind.read_inline(node, &label).map(Value::Attachment);
+        };
+        let word = typed.trim().to_lowercase().replace(['_', '–'], "-");
+        if !kind.words().contains(&word.as_str()) {
+            return self.read_file(kind, typed, folder).map(Value::Attachment);
+        }
+        Ok(match kind.built_in(&word) {
+            Some(attachment) => Value::Attachment(attachment),
+            None => Value::Word(word.into()),
+        })
+    }
+
+    fn read_file(
+        &mut self,
+        kind: &dyn AttachmentKind,
+        typed: &str,
+        folder: &Path,
+    ) -> Result<Arc<dyn Attachment>> {
+        let spellings = [folder.join(typed), folder.join(typed.trim().replace('\\', "/"))];
+        let path = spellings.iter().find(|path| path.exists()).unwrap_or(&spellings[0]);
+        let real_path = path.canonicalize().unwrap_or_else(|_| path.clone());
+        if !self.by_real_path.contains_key(&real_path) {
+            let source = match Source::read(path) {
+                Err(error) if !typed.contains(['.', '/']) => {
+                    return Err(error.hint(suggest(&typed.to_lowercase(), kind.words())));
+                }
+                source => source?,
+            };
+            let extension = path.extension().map(|it| format!(".{}", it.to_string_lossy()));
+            let stem = path.file_stem().unwrap_or_default().to_string_lossy();
+            let parent =
+                Path::new(typed).parent().and_then(Path::file_name).and_then(|it| it.to_str());
+            let label = self.new_label(kind, &stem, &extension.unwrap_or_default(), parent);
+            let file = AttachedFile {
+                attachment: kind.read_file(&source, &label)?,
+                copy: format!("{}/{label}", kind.folder()),
+            };
+            self.by_real_path.insert(real_path.clone(), file);
+        }
+        let file = &self.by_real_path[&real_path];
+        self.files.insert(typed.to_owned(), file.clone());
+        Ok(Arc::clone(&file.attachment))
+    }
+
+    /// A name that is taken gets its folder's in front, or else a number.
+    fn new_label(
+        &mut self,
+        kind: &dyn AttachmentKind,
+        stem: &str,
+        extension: &str,
+        mut folder: Option<&str>,
+    ) -> String {
+        let mut label = format!("{stem}{extension}");
+        loop {
+            let folded = label.to_lowercase();
+            if !kind.words().contains(&folded.as_str()) && self.labels.insert(folded) {
+                return label;
+            }
+            label = match folder.take() {
+                Some(folder) => format!("{folder}-{stem}{extension}"),
+                None => {
+                    let number = self.numbered.entry(stem.to_owned()).or_insert(1);
+                    *number += 1;
+                    format!("{stem}-{number}{extension}")
+                }
+            };
+        }
+    }
+}
+
+/// The `name` in a table that is written out.
+fn stated_name(node: &Node) -> &str {
+    if let Data::Table(entries) = &node.data
+        && let Some(entry) = entries.iter().find(|entry| entry.name() == "name")
+        && let Data::Text(name) = &entry.value.data
+    {
+        return name;
+    }
+    "custom"
+}

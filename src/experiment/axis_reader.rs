@@ -1,0 +1,131 @@
+//! Reading a variable's values, in every form that they may be written.
+
+use std::collections::HashSet;
+use std::path::Path;
+use std::sync::Arc;
+
+use super::attachments::Attachments;
+use super::axis::{GridAxis, Item};
+use super::range::Range;
+use super::scope::{ResolvedFormula, Scope, Variable};
+use crate::base::error::Result;
+use crate::base::node::{Data, Entry, Node};
+use crate::param::die::Die;
+use crate::param::spec::ValueKind;
+use crate::param::value::Value;
+
+/// What reading an axis needs, and what it leaves behind.
+pub struct AxisReader<'a> {
+    pub scope: &'a Scope,
+    pub attachments: Attachments,
+    pub warnings: Vec<String>,
+}
+
+impl AxisReader<'_> {
+    /// A file's path is relative to `folder`.
+    pub fn axis(&mut self, variable: Variable, entry: &Entry, folder: &Path) -> Result<GridAxis> {
+        let name = self.scope.name_of(variable);
+        if entry.value.items().is_empty() {
+            let message = format!("`{name}` has an empty list, so there would be no jobs");
+            return Err(entry.value.error(message));
+        }
+        let kind = self.scope.spec(variable).map(|spec| spec.kind.clone());
+        let mut axis = GridAxis::new(variable, name, kind, &entry.key_place);
+        let mut seen: HashSet<String> = HashSet::new();
+        let mut first_repeat: Option<&Node> = None;
+        for node in entry.value.items() {
+            let item = self.item(&axis, node, folder).map_err(|error| error.at(&node.place))?;
+            if matches!(&item, Item::Fixed(value) if !seen.insert(value.to_string())) {
+                first_repeat.get_or_insert(node);
+            } else {
+                axis.push(item, &node.place);
+            }
+        }
+        if let Some(node) = first_repeat {
+            let (place, value) = (&node.place, node.describe());
+            self.warnings.push(format!("{place}: `{name}` repeats {value}; repeats are dropped"));
+        }
+        Ok(axis)
+    }
+
+    fn item(&mut self, axis: &GridAxis, node: &Node, folder: &Path) -> Result<Item> {
+        let Some(spec) = self.scope.spec(axis.variable) else { return self.numeric(axis, node) };
+        let what = format!("`{}`", axis.name);
+        let value = match (&spec.kind, &node.data) {
+            (ValueKind::Attachment(kind), _) => {
+                let value = self.attachments.read(*kind, node, folder)?;
+                if let Value::Attachment(attachment) = &value {
+                    self.warnings.extend(attachment.warnings());
+                }
+                value
+            }
+            (ValueKind::Word(words), _) => Value::Word(node.word(&what, words)?.into()),
+            (ValueKind::Flag, _) => Value::Flag(flag(node, &what)?),
+            (ValueKind::Die, Data::Text(text)) if Range::from_text(text, node).is_none() => {
+                Value::Die(Arc::new(Die::parse(text)?))
+            }
+            _ if spec.may_be_none() && word_of(node) == "none" => Value::Null,
+            _ => return self.numeric(axis, node),
+        };
+        Ok(Item::Fixed(value))
+    }
+
+    fn numeric(&self, axis: &GridAxis, node: &Node) -> Result<Item> {
+        if let Some(number) = node.number() {
+            return axis.convert(number).map(Item::Fixed);
+        }
+        let range = match &node.data {
+            Data::Text(text) => match Range::from_text(text, node) {
+                Some(range) => range?,
+                None => return self.scope.resolve(text, &node.place).map(Item::Formula),
+            },
+            Data::Table(_) => {
+                let entries = node.entries("a range")?;
+                match entries.iter().find(|entry| entry.name() == "random") {
+                    Some(random) if entries.len() == 1 => return self.draw(&random.value),
+                    Some(random) => {
+                        return Err(random.error("`random` takes no other keys beside it"));
+                    }
+                    None => Range::from_table(entries, node)?,
+                }
+            }
+            _ => return Err(node.not_a(&format!("`{}`", axis.name), "a number")),
+        };
+        for index in [0, 1.min(range.count - 1), range.count - 1] {
+            axis.convert(range.get(index))?;
+        }
+        Ok(Item::Range(range))
+    }
+
+    fn draw(&self, ends: &Node) -> Result<Item> {
+        let [low, high] = ends.items() else {
+            let error = ends.error("`random` takes two ends");
+            return Err(error.hint("for example { random = [2, 8] }"));
+        };
+        Ok(Item::Draw(Box::new([self.end_of_draw(low)?, self.end_of_draw(high)?])))
+    }
+
+    fn end_of_draw(&self, node: &Node) -> Result<ResolvedFormula> {
+        match &node.data {
+            Data::Text(text) => self.scope.resolve(text, &node.place),
+            _ => self.scope.resolve(&node.integer("an end of `random`")?.to_string(), &node.place),
+        }
+    }
+}
+
+/// The node's text in lower case. It is empty if the node is no text.
+fn word_of(node: &Node) -> String {
+    match &node.data {
+        Data::Text(text) => text.trim().to_lowercase(),
+        _ => String::new(),
+    }
+}
+
+fn flag(node: &Node, what: &str) -> Result<bool> {
+    match (&node.data, word_of(node).as_str()) {
+        (Data::Flag(flag), _) => Ok(*flag),
+        (_, "true" | "yes" | "on") => Ok(true),
+        (_, "false" | "no" | "off") => Ok(false),
+        _ => Err(node.not_a(what, "true or false")),
+    }
+}

@@ -1,0 +1,97 @@
+//! The names that an experiment's keys and formulas may use: parameters, and the user's own vars.
+
+use std::sync::Arc;
+
+use crate::base::error::{Error, Result};
+use crate::base::source::Place;
+use crate::base::words::{suggest, suggest_or};
+use crate::formula::Formula;
+use crate::param::catalog::{Catalog, ParamId};
+use crate::param::spec::Spec;
+
+/// What a var's column has in front of its name.
+pub const VAR_PREFIX: &str = "var_";
+
+/// Something that a grid sweeps.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Variable {
+    Param(ParamId),
+    /// An index into [`Scope::vars`].
+    Own(usize),
+}
+
+/// A formula whose names have been looked up.
+#[derive(Clone, Debug)]
+pub struct ResolvedFormula {
+    pub formula: Formula,
+    /// A variable for each of the formula's names.
+    pub variables: Vec<Variable>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Scope {
+    pub catalog: Arc<Catalog>,
+    pub vars: Vec<String>,
+}
+
+impl Scope {
+    /// The variable that a key or a formula names. A var may carry its column's prefix.
+    pub fn find(&self, name: &str) -> Option<Variable> {
+        let own = |name: &str| self.vars.iter().position(|var| var == name).map(Variable::Own);
+        own(name)
+            .or_else(|| self.catalog.find(name).map(Variable::Param))
+            .or_else(|| own(name.strip_prefix(VAR_PREFIX)?))
+    }
+
+    pub fn name_of(&self, variable: Variable) -> &str {
+        match variable {
+            Variable::Param(id) => &self.catalog[id].name,
+            Variable::Own(index) => &self.vars[index],
+        }
+    }
+
+    /// `None` for a var.
+    pub fn spec(&self, variable: Variable) -> Option<&Spec> {
+        match variable {
+            Variable::Param(id) => Some(&self.catalog[id]),
+            Variable::Own(_) => None,
+        }
+    }
+
+    pub fn names(&self) -> Vec<&str> {
+        let params = self.catalog.specs().iter().map(|spec| &spec.name);
+        params.chain(&self.vars).map(String::as_str).collect()
+    }
+
+    pub fn resolve(&self, text: &str, place: &Place) -> Result<ResolvedFormula> {
+        let formula = Formula::parse(text, place)?;
+        let mut variables: Vec<Variable> = Vec::new();
+        for (name, place) in &formula.names {
+            variables.push(self.find(name).ok_or_else(|| self.unknown(name).at(place))?);
+        }
+        check_compared_words(&formula, &self.catalog)?;
+        Ok(ResolvedFormula { formula, variables })
+    }
+
+    fn unknown(&self, name: &String) -> Error {
+        let hint = if self.catalog.specs().iter().any(|spec| spec.words().contains(name)) {
+            format!("put a word in quotes: '{name}'")
+        } else {
+            suggest_or(name, &self.names(), "only `[columns]` and plots can use results")
+        };
+        Error::input(format!("there is no variable `{name}`")).hint(hint)
+    }
+}
+
+/// A comparison with a mistyped word would be false for every job, without a sign.
+pub fn check_compared_words(formula: &Formula, catalog: &Catalog) -> Result<()> {
+    for (name, text) in formula.compared_texts() {
+        let words = catalog.spec(name).map_or(&[][..], Spec::words);
+        if !words.is_empty() && !words.contains(&text.to_lowercase()) {
+            return Err(Error::input(format!("`{name}` is never {text:?}"))
+                .hint(suggest(text, words))
+                .at(&formula.place));
+        }
+    }
+    Ok(())
+}

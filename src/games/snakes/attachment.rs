@@ -1,0 +1,84 @@
+//! A fixed board as the value of the parameter `board`, and as stored rows.
+
+use std::sync::Arc;
+
+use super::board::{BUILT_IN, FixedBoard, Jump};
+use super::file;
+use crate::base::datum::DatumType;
+use crate::base::error::{Error, Result};
+use crate::base::node::{Data, Node};
+use crate::base::source::{Place, Source};
+use crate::model::game::SideTable;
+use crate::param::attachment::{Attachment, AttachmentKind, SideRows};
+
+pub const JUMPS: SideTable = SideTable {
+    name: "jumps",
+    columns: &[("source", DatumType::Integer), ("target", DatumType::Integer)],
+};
+
+impl Attachment for FixedBoard {
+    fn label(&self) -> &str {
+        &self.label
+    }
+
+    fn file(&self) -> Option<&Arc<Source>> {
+        self.file.as_ref()
+    }
+
+    fn identity(&self) -> String {
+        let pairs: Vec<String> =
+            self.jumps().map(|jump| format!("({}, {})", jump.source, jump.target)).collect();
+        format!("[{}]", pairs.join(", "))
+    }
+
+    fn inline(&self) -> String {
+        let pairs: Vec<String> =
+            self.jumps().map(|jump| format!("[{}, {}]", jump.source, jump.target)).collect();
+        format!("{{ jumps = [{}] }}", pairs.join(", "))
+    }
+
+    fn warnings(&self) -> Vec<String> {
+        Vec::from_iter(self.size_warning())
+    }
+}
+
+#[derive(Debug)]
+pub struct BoardKind;
+
+impl AttachmentKind for BoardKind {
+    fn folder(&self) -> &'static str {
+        "boards"
+    }
+
+    fn words(&self) -> &'static [&'static str] {
+        &BUILT_IN
+    }
+
+    fn built_in(&self, word: &str) -> Option<Arc<dyn Attachment>> {
+        Some(Arc::new(FixedBoard::classic(word)?))
+    }
+
+    fn read_file(&self, source: &Arc<Source>, label: &str) -> Result<Arc<dyn Attachment>> {
+        Ok(Arc::new(file::parse(source, label)?))
+    }
+
+    fn read_inline(&self, node: &Node, label: &str) -> Result<Arc<dyn Attachment>> {
+        if !matches!(node.data, Data::Table(_)) {
+            return Err(node
+                .not_a("`board`", "a name, a path or a table")
+                .hint("a list of pairs goes under `jumps`: { jumps = [[16, 6], [4, 14]] }"));
+        }
+        Ok(Arc::new(file::from_table(node, label)?))
+    }
+
+    fn restore(&self, label: &str, rows: &SideRows) -> Result<Arc<dyn Attachment>> {
+        let mut jumps: Vec<(Jump, Option<Place>)> = Vec::new();
+        for row in rows.get(JUMPS.name).into_iter().flatten() {
+            let (Some(source), Some(target)) = (row[0].integer(), row[1].integer()) else {
+                return Err(Error::failed(format!("a stored jump of {label} lacks an end")));
+            };
+            jumps.push((Jump { source: source as u32, target: target as u32 }, None));
+        }
+        Ok(Arc::new(FixedBoard::new(label, None, jumps)))
+    }
+}

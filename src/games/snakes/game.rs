@@ -1,0 +1,143 @@
+//! Snakes & Ladders as a game: how its parameters follow from each other.
+
+use std::sync::Arc;
+
+use super::attachment::JUMPS;
+use super::board::{FixedBoard, RANDOM};
+use super::keys::{self, BOARD, LADDERS, MAX_JUMP, SNAKES, SQUARES};
+use super::rules::Snakes;
+use crate::base::error::{Error, Result};
+use crate::model::game::{Feature, GameType, Input, Rules, SideTable};
+use crate::model::params::SIZE;
+use crate::param::settings::Settings;
+use crate::param::spec::{Role, Spec};
+use crate::param::value::Value;
+
+pub const NAME: &str = "snakes";
+
+const DEFAULT_SQUARES: u32 = 100;
+
+pub struct SnakesGame;
+
+impl GameType for SnakesGame {
+    fn name(&self) -> &str {
+        NAME
+    }
+
+    fn title(&self) -> &str {
+        "Snakes & Ladders"
+    }
+
+    fn params(&self) -> Vec<Spec> {
+        keys::specs()
+    }
+
+    fn settle(&self, spec: &Spec, input: &dyn Input) -> Result<Value> {
+        if SIZE.names(spec) {
+            size(input)
+        } else if SQUARES.names(spec) {
+            Ok(Value::Integer(squares(input)?.into()))
+        } else if spec.role == Role::Layout && !BOARD.names(spec) {
+            layout(spec, input)
+        } else {
+            input.given_or_default(spec)
+        }
+    }
+
+    fn rules(&self, settings: &Settings) -> Result<Box<dyn Rules>> {
+        Ok(Box::new(Snakes::new(settings)?))
+    }
+
+    fn depends_on_seed(&self, settings: &Settings) -> bool {
+        settings.get(BOARD).attached().is_none() && settings.get(SNAKES) + settings.get(LADDERS) > 0
+    }
+
+    fn features(&self) -> &[Feature] {
+        &[Feature { name: "redraws", label: "Redraws", unit: None }]
+    }
+
+    fn side_tables(&self) -> &'static [SideTable] {
+        &[JUMPS]
+    }
+
+    fn baseline(&self, settings: &Settings) -> Option<(&'static str, Settings)> {
+        let mut plain = settings.clone();
+        plain.set(BOARD.name, Value::Word(RANDOM.into()));
+        plain.set(SNAKES.name, Value::Integer(0));
+        plain.set(LADDERS.name, Value::Integer(0));
+        Some(("no jumps", plain))
+    }
+}
+
+fn fixed_board(input: &dyn Input) -> Result<Option<Arc<FixedBoard>>> {
+    Ok(input.settled(&BOARD)?.attached())
+}
+
+/// The number of squares that a fixed board states, which overrides the user's value of `name`.
+fn stated_squares(name: &str, input: &dyn Input) -> Result<Option<u32>> {
+    let stated = fixed_board(input)?.and_then(|board| board.squares);
+    if stated.is_some() {
+        input.overridden(name);
+    }
+    Ok(stated)
+}
+
+fn size(input: &dyn Input) -> Result<Value> {
+    let squares = if let Some(stated) = stated_squares(SIZE.name, input)? {
+        stated
+    } else if let Some(size) = input.given(&SIZE)?.flatten() {
+        size * size
+    } else {
+        squares(input)?
+    };
+    let side = squares.isqrt();
+    Ok(if side * side == squares { Value::Integer(side.into()) } else { Value::Null })
+}
+
+fn squares(input: &dyn Input) -> Result<u32> {
+    if let Some(squares) = stated_squares(SQUARES.name, input)? {
+        return Ok(squares);
+    }
+    let given = input.given(&SQUARES)?;
+    let size_follows = given.is_some() && input.depends_on(SIZE.name, SQUARES.name);
+    let size = if size_follows { None } else { input.given(&SIZE)?.flatten() };
+    match (size, given) {
+        (Some(size), Some(squares)) if size * size != squares => {
+            let message =
+                format!("`size` {size} means {} squares, but `squares` is {squares}", size * size);
+            let error = Error::input(message).hint("give only one of `size` and `squares`");
+            Err(error.maybe_at(input.place(SQUARES.name).as_ref()))
+        }
+        (_, Some(squares)) => Ok(squares),
+        (Some(size), None) => Ok(size * size),
+        (None, None) => {
+            if let Some(board) = fixed_board(input)? {
+                board.check_fits(DEFAULT_SQUARES)?;
+            }
+            Ok(DEFAULT_SQUARES)
+        }
+    }
+}
+
+/// Settles a parameter of random boards. A fixed board has its own counts, and none of the limits.
+fn layout(spec: &Spec, input: &dyn Input) -> Result<Value> {
+    let is_limit = MAX_JUMP.names(spec);
+    if let Some(board) = fixed_board(input)? {
+        input.overridden(&spec.name);
+        if is_limit {
+            return Ok(Value::Null);
+        }
+        let count = board.jumps().filter(|jump| jump.is_snake() == SNAKES.names(spec)).count();
+        return Ok(Value::Integer(count as i64));
+    }
+    if is_limit || input.place(&spec.name).is_some() {
+        return input.given_or_default(spec);
+    }
+    let squares = input.settled(&SQUARES)?;
+    let other = if SNAKES.names(spec) { LADDERS } else { SNAKES };
+    let taken =
+        if input.depends_on(other.name, &spec.name) { None } else { input.given(&other)? };
+    let pairs = (squares - 1) / 2;
+    let room = taken.map_or(pairs / 2, |taken| pairs.saturating_sub(taken));
+    Ok(Value::Integer(room.min(squares.isqrt() - 1).into()))
+}

@@ -1,0 +1,91 @@
+//! The parameters of Snakes & Ladders: their keys and their declarations.
+
+use std::sync::Arc;
+
+use strum::{EnumString, VariantNames};
+
+use super::attachment::BoardKind;
+use super::board::{FixedBoard, MAX_SQUARES};
+use crate::model::params;
+use crate::param::die::Die;
+use crate::param::key::{Key, Word, WordOr};
+use crate::param::spec::{Extent, Role, Spec};
+
+pub const SQUARES: Key<u32> = Key::new("squares");
+pub const BOARD: Key<WordOr<FixedBoard>> = Key::new("board");
+pub const SNAKES: Key<u32> = Key::new("snakes");
+pub const LADDERS: Key<u32> = Key::new("ladders");
+pub const MAX_JUMP: Key<Option<u32>> = Key::new("max_jump");
+pub const START: Key<u32> = Key::new("start");
+pub const DIE: Key<Arc<Die>> = Key::new("die");
+pub const OVERSHOOT: Key<Overshoot> = Key::new("overshoot");
+pub const CHAIN: Key<bool> = Key::new("chain");
+pub const EXTRA_ROLL: Key<bool> = Key::new("extra_roll");
+pub const FORFEIT_AFTER: Key<Option<u32>> = Key::new("forfeit_after");
+pub const ENTER: Key<Option<u32>> = Key::new("enter");
+pub const BUMP: Key<bool> = Key::new("bump");
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString, VariantNames)]
+#[strum(serialize_all = "lowercase")]
+pub enum Overshoot {
+    Stay,
+    Win,
+    Bounce,
+}
+
+impl Word for Overshoot {}
+
+/// In the order of their columns.
+pub fn specs() -> Vec<Spec> {
+    let jump_count = |key: Key<u32>| {
+        key.integer(0..=MAX_SQUARES, None).derived("⌊√squares⌋ − 1").role(Role::Layout).counted()
+    };
+    vec![
+        params::size().derived("10 for snakes, 9 for king"),
+        SQUARES
+            .integer(2..=MAX_SQUARES, None)
+            .derived("size²")
+            .extent(Extent::Area)
+            .counted()
+            .described("Squares on the board", "Number of squares, in place of size"),
+        BOARD.attachment(&BoardKind).role(Role::Layout).described(
+            "Board",
+            "random, classic (Milton Bradley's, with the snake 47→26), classic-48 (the same with \
+             48→26; published figures use either) or the path of a board file",
+        ),
+        jump_count(SNAKES).described("Number of snakes", "Snakes on a random board"),
+        jump_count(LADDERS).described("Number of ladders", "Ladders on a random board"),
+        MAX_JUMP
+            .integer(1..=MAX_SQUARES, None)
+            .role(Role::Layout)
+            .unit("squares")
+            .described("Longest jump", "Longest jump on a random board, in squares"),
+        START
+            .integer(0..=MAX_SQUARES, Some(0))
+            .described("Starting square", "The square that tokens start on; 0 is off the board"),
+        DIE.die().described(
+            "Die",
+            "A number of faces, a sum such as 2d6, or a whole weight for each face such as \
+             1:1:1:1:1:3",
+        ),
+        OVERSHOOT.word().described("Overshoot rule", "What a roll past the last square does"),
+        CHAIN
+            .flag(false)
+            .described("Chained jumps", "Follow on when a jump ends where another starts"),
+        EXTRA_ROLL
+            .flag(false)
+            .described("Extra roll", "The highest roll earns another roll in the same turn"),
+        FORFEIT_AFTER.integer(1..=20, None).described(
+            "Highest rolls that forfeit a turn",
+            "With extra_roll: this many highest rolls in a row undo the turn and end it",
+        ),
+        ENTER.integer(1..=200, None).described(
+            "Roll needed to enter",
+            "The roll that a token needs to get from square 0 to square 1",
+        ),
+        BUMP.flag(false).with_company().described(
+            "Bumping",
+            "A token that ends its turn on another's square sends that one back to the start",
+        ),
+    ]
+}

@@ -1,0 +1,62 @@
+//! The hash that names a job and seeds its dice. Its bytes are frozen: see docs/format.md.
+
+use xxhash_rust::xxh3::xxh3_128;
+
+use crate::model::game::Rules;
+use crate::model::simulation::JobId;
+use crate::param::settings::Settings;
+use crate::param::spec::{Role, Spec};
+use crate::param::value::Value;
+
+/// Every released hash starts with this. It is no version: a record carries those.
+const PREFIX: &str = "engines=1;";
+
+/// The rules stand for the parameters of the layout, so one board is one job however it is given.
+pub fn of_job(settings: &Settings, rules: &dyn Rules) -> JobId {
+    let mut bytes = encode(settings, &[Role::Rule, Role::Seating, Role::Simulation]);
+    rules.write_identity(&mut bytes);
+    hash(&bytes)
+}
+
+/// An infeasible job has no rules, and is named by the layout that it asked for.
+pub fn of_infeasible(settings: &Settings) -> JobId {
+    hash(&encode(settings, &[Role::Rule, Role::Seating, Role::Simulation, Role::Layout]))
+}
+
+/// Defaults are left out, so that a new parameter does not rename the stored jobs. Names are
+/// sorted, so that the order of the declarations does not either.
+fn encode(settings: &Settings, roles: &[Role]) -> Vec<u8> {
+    let mut said: Vec<(&Spec, &Value)> = Vec::new();
+    for (spec, value) in settings.iter() {
+        if roles.contains(&spec.role) && !value.is_null() && *value != spec.default {
+            said.push((spec, value));
+        }
+    }
+    said.sort_by_key(|(spec, _)| &spec.name);
+    let mut text = String::from(PREFIX);
+    for (spec, value) in said {
+        text.extend([&spec.name, "=", &encode_value(value), ";"]);
+    }
+    text.into_bytes()
+}
+
+fn encode_value(value: &Value) -> String {
+    match value {
+        Value::Null => unreachable!("null values are left out of the hash"),
+        Value::Integer(integer) => integer.to_string(),
+        Value::Real(real) => format!("0x{:016x}", real.to_bits()),
+        Value::Flag(true) => "true".into(),
+        Value::Flag(false) => "false".into(),
+        Value::Word(word) => word.to_string(),
+        Value::Die(die) => {
+            let weights: Vec<String> = die.weights().iter().map(u32::to_string).collect();
+            format!("[{}]", weights.join(", "))
+        }
+        Value::Attachment(attachment) => attachment.identity(),
+    }
+}
+
+fn hash(bytes: &[u8]) -> JobId {
+    let hash = xxh3_128(bytes);
+    JobId([(hash >> 64) as u64, hash as u64])
+}

@@ -1,0 +1,155 @@
+//! What a game gives the rest of the program.
+
+use super::table::Table;
+use crate::base::datum::{Datum, DatumType};
+use crate::base::error::Result;
+use crate::base::source::Place;
+use crate::base::words::runs;
+use crate::param::key::{FromValue, Key};
+use crate::param::settings::Settings;
+use crate::param::spec::Spec;
+use crate::param::value::Value;
+
+/// A game, before its parameters are known.
+pub trait GameType: Send + Sync {
+    fn name(&self) -> &str;
+
+    /// The name in a sentence or a heading.
+    #[expect(dead_code)]
+    fn title(&self) -> &str;
+
+    /// Its own parameters, in the order of their columns.
+    fn params(&self) -> Vec<Spec>;
+
+    /// The value that one of its parameters takes, which may follow from others.
+    fn settle(&self, spec: &Spec, input: &dyn Input) -> Result<Value>;
+
+    /// Fails with an infeasible error if the values cannot go together.
+    fn rules(&self, settings: &Settings) -> Result<Box<dyn Rules>>;
+
+    /// Whether the seed can change the rules, and not only the dice.
+    #[expect(dead_code)]
+    fn depends_on_seed(&self, _settings: &Settings) -> bool {
+        false
+    }
+
+    /// The columns that describe its board. [`Rules::features`] has their values.
+    fn features(&self) -> &[Feature] {
+        &[]
+    }
+
+    fn side_tables(&self) -> &'static [SideTable] {
+        &[]
+    }
+
+    /// The plain game that scaling is drawn against, and its name.
+    fn baseline(&self, _settings: &Settings) -> Option<(&'static str, Settings)> {
+        None
+    }
+}
+
+/// A column of whole numbers that describes a board.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Feature {
+    pub name: &'static str,
+    pub label: &'static str,
+    pub unit: Option<&'static str>,
+}
+
+/// A table beside the summary, `NAME.parquet`, which has some rows for each job.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct SideTable {
+    pub name: &'static str,
+    /// The columns after `job`.
+    pub columns: &'static [(&'static str, DatumType)],
+}
+
+/// What the user asked for at one point of a grid. Values are worked out on demand, so that a
+/// formula may use a default, and a default may use a formula.
+pub trait Input {
+    /// The user's own value.
+    fn given_value(&self, name: &str) -> Result<Option<Value>>;
+
+    fn settled_value(&self, name: &str) -> Result<Value>;
+
+    /// Where the user gave the parameter, if at all.
+    fn place(&self, name: &str) -> Option<Place>;
+
+    /// Whether the user's value for `name` is computed from `other`.
+    fn depends_on(&self, name: &str, other: &str) -> bool;
+
+    /// Notes that a fixed board takes the place of any value that the user gave.
+    fn overridden(&self, name: &str);
+
+    fn given_or_default(&self, spec: &Spec) -> Result<Value> {
+        Ok(self.given_value(&spec.name)?.unwrap_or_else(|| spec.default.clone()))
+    }
+}
+
+impl dyn Input + '_ {
+    pub fn given<T: FromValue>(&self, key: &Key<T>) -> Result<Option<T>> {
+        Ok(self.given_value(key.name)?.map(|value| key.read(&value)))
+    }
+
+    pub fn settled<T: FromValue>(&self, key: &Key<T>) -> Result<T> {
+        Ok(key.read(&self.settled_value(key.name)?))
+    }
+}
+
+/// One game with all its parameters settled.
+pub trait Rules: Send + Sync {
+    fn table(&self) -> Table;
+
+    /// Roughly how many states the table has, without building it.
+    fn state_count_hint(&self) -> u64;
+
+    /// Whether a token that ends its turn on another sends that one back to the start.
+    fn has_bumping(&self) -> bool {
+        false
+    }
+
+    /// Adds what the parameters leave unsaid to the bytes of a job's hash. Those bytes must never
+    /// change between releases.
+    fn write_identity(&self, _bytes: &mut Vec<u8>) {}
+
+    /// One move in words, such as "rolls 4 and climbs from 4 to 14".
+    fn narrate(&self, state: u32, face: usize) -> String;
+
+    /// The playing field with a token on each of the states, for games that are shown in frames.
+    fn frame(&self, _tokens: &[u32]) -> Option<String> {
+        None
+    }
+
+    /// The board as SVG, for games that have one to show.
+    fn picture(&self) -> Result<Option<String>> {
+        Ok(None)
+    }
+
+    fn name_states(&self, states: &[u32]) -> String {
+        name_squares(states)
+    }
+
+    /// Names the traps of this game's table, if it has any.
+    fn trap_note(&self, table: &Table) -> Option<String> {
+        if !table.has_traps() {
+            return None;
+        }
+        let trapped: Vec<u32> =
+            table.reachable().iter().copied().filter(|state| table.is_trapped(*state)).collect();
+        Some(format!("a token can never finish from {}", self.name_states(&trapped)))
+    }
+
+    /// A value for each of [`GameType::features`].
+    fn features(&self) -> Vec<Option<u64>> {
+        Vec::new()
+    }
+
+    /// Its rows of one of [`GameType::side_tables`], one after the other.
+    fn side_rows(&self, _table: &SideTable) -> Vec<Datum> {
+        Vec::new()
+    }
+}
+
+pub fn name_squares(squares: &[u32]) -> String {
+    format!("{} {}", if squares.len() == 1 { "square" } else { "squares" }, runs(squares))
+}

@@ -1,0 +1,41 @@
+//! A length that games may run over: in rounds, or in minutes at the table.
+
+use std::fmt;
+
+use crate::base::number::Number;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Threshold {
+    Rounds(u64),
+    Minutes(f64),
+}
+
+impl Threshold {
+    /// Reads the end of a column's name, as [`Self::suffix`] writes it.
+    pub fn from_suffix(suffix: &str) -> Option<Self> {
+        let threshold = match suffix.strip_suffix("min") {
+            Some(minutes) => Self::Minutes(Number::parse(&minutes.replace('_', "."))?.real()),
+            None => Self::Rounds(suffix.parse().ok()?),
+        };
+        (threshold.suffix() == suffix).then_some(threshold)
+    }
+
+    /// `100`, `20min` or `7_5min`: a formula can use a name that ends so.
+    pub fn suffix(self) -> String {
+        match self {
+            Self::Rounds(rounds) => rounds.to_string(),
+            Self::Minutes(minutes) => format!("{minutes}min").replace('.', "_"),
+        }
+    }
+}
+
+impl fmt::Display for Threshold {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        use crate::base::words::counted;
+        match self {
+            Self::Rounds(rounds) => f.write_str(&counted(rounds, "round")),
+            Self::Minutes(1.0) => f.write_str("1 minute"),
+            Self::Minutes(minutes) => write!(f, "{minutes} minutes"),
+        }
+    }
+}

@@ -1,0 +1,50 @@
+//! Values that a user keeps in a file of their own, such as a board. Only their game looks inside.
+
+use std::any::Any;
+use std::collections::HashMap;
+use std::fmt::Debug;
+use std::sync::Arc;
+
+use crate::base::datum::Datum;
+use crate::base::error::Result;
+use crate::base::node::Node;
+use crate::base::source::Source;
+
+/// One job's rows of each of its game's side tables, by the table's name.
+pub type SideRows = HashMap<&'static str, Vec<Vec<Datum>>>;
+
+pub trait Attachment: Any + Debug + Send + Sync {
+    /// Its name in its column, and the name of its frozen copy.
+    fn label(&self) -> &str;
+
+    /// The file that it was read from.
+    fn file(&self) -> Option<&Arc<Source>>;
+
+    /// What it holds, as text for a job's hash. The text must never change between releases.
+    fn identity(&self) -> String;
+
+    /// What it holds, as a value that the command line takes.
+    fn inline(&self) -> String;
+
+    fn warnings(&self) -> Vec<String>;
+}
+
+/// The ways to make the attachments of one parameter.
+pub trait AttachmentKind: Debug + Send + Sync {
+    /// The folder that frozen copies go into.
+    fn folder(&self) -> &'static str;
+
+    /// The words that may stand in place of a file.
+    fn words(&self) -> &'static [&'static str];
+
+    /// What one of [`Self::words`] stands for. `None` for a word that is a value by itself.
+    fn built_in(&self, word: &str) -> Option<Arc<dyn Attachment>>;
+
+    fn read_file(&self, source: &Arc<Source>, label: &str) -> Result<Arc<dyn Attachment>>;
+
+    /// Reads one that is written out in an experiment.
+    fn read_inline(&self, node: &Node, label: &str) -> Result<Arc<dyn Attachment>>;
+
+    /// Builds one again from stored results.
+    fn restore(&self, label: &str, rows: &SideRows) -> Result<Arc<dyn Attachment>>;
+}

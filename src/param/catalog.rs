@@ -1,0 +1,84 @@
+//! The parameters of some games, merged into one list in the order of their columns.
+
+use std::ops::Index;
+
+use super::spec::Spec;
+
+/// The parameter that chooses the game.
+pub const GAME: &str = "game";
+
+/// A parameter's place in its catalog.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct ParamId(pub usize);
+
+#[derive(Debug, Default)]
+pub struct Catalog {
+    specs: Vec<Spec>,
+    /// For each parameter, the games that have it. It is empty if every game does.
+    owners: Vec<Vec<String>>,
+}
+
+impl Catalog {
+    /// Adds a parameter that every game has.
+    pub fn add_common(&mut self, spec: Spec) {
+        assert!(self.find(&spec.name).is_none(), "`{}` is declared twice", spec.name);
+        self.specs.push(spec);
+        self.owners.push(Vec::new());
+    }
+
+    /// Adds a game's own parameter. Games that use one name share its column.
+    pub fn add(&mut self, game: &str, spec: Spec) {
+        match self.find(&spec.name) {
+            Some(id) => {
+                assert_eq!(self[id].datum_type(), spec.datum_type(), "the type of `{}`", spec.name);
+                self.owners[id.0].push(game.to_owned());
+            }
+            None => {
+                self.specs.push(spec);
+                self.owners.push(vec![game.to_owned()]);
+            }
+        }
+    }
+
+    pub fn find(&self, name: &str) -> Option<ParamId> {
+        self.specs.iter().position(|spec| spec.name == name).map(ParamId)
+    }
+
+    /// For a name from the code, which must be declared.
+    #[track_caller]
+    pub fn id(&self, name: &str) -> ParamId {
+        match self.find(name) {
+            Some(id) => id,
+            None => panic!("no game declares the parameter `{name}`"),
+        }
+    }
+
+    pub fn spec(&self, name: &str) -> Option<&Spec> {
+        self.find(name).map(|id| &self[id])
+    }
+
+    pub fn specs(&self) -> &[Spec] {
+        &self.specs
+    }
+
+    pub fn ids(&self) -> impl Iterator<Item = ParamId> + use<> {
+        (0..self.specs.len()).map(ParamId)
+    }
+
+    /// The games that have a parameter. It is empty if every game does.
+    pub fn owners(&self, id: ParamId) -> &[String] {
+        &self.owners[id.0]
+    }
+
+    pub fn belongs_to(&self, id: ParamId, game: &str) -> bool {
+        self.owners(id).is_empty() || self.owners(id).iter().any(|owner| owner == game)
+    }
+}
+
+impl Index<ParamId> for Catalog {
+    type Output = Spec;
+
+    fn index(&self, id: ParamId) -> &Spec {
+        &self.specs[id.0]
+    }
+}

@@ -1,0 +1,82 @@
+//! The values of parameters.
+
+use std::fmt;
+use std::sync::Arc;
+
+use super::attachment::Attachment;
+use super::die::Die;
+use crate::base::datum::Datum;
+use crate::formula::Operand;
+
+#[derive(Clone, Debug)]
+pub enum Value {
+    /// "none", or a parameter that the game does not have.
+    Null,
+    Integer(i64),
+    Real(f64),
+    Flag(bool),
+    Word(Arc<str>),
+    Die(Arc<Die>),
+    Attachment(Arc<dyn Attachment>),
+}
+
+impl Value {
+    pub fn is_null(&self) -> bool {
+        matches!(self, Self::Null)
+    }
+
+    /// The value as a formula sees it.
+    pub fn operand(&self) -> Operand {
+        match self {
+            Self::Null => Operand::Missing,
+            Self::Integer(integer) => Operand::Number(*integer as f64),
+            Self::Real(real) => Operand::Number(*real),
+            Self::Flag(flag) => Operand::Flag(*flag),
+            other => Operand::Text(other.to_string()),
+        }
+    }
+
+    /// The value as a table holds it.
+    pub fn datum(&self) -> Datum {
+        match self {
+            Self::Null => Datum::Null,
+            Self::Integer(integer) => Datum::Integer(*integer),
+            Self::Real(real) => Datum::Real(*real),
+            Self::Flag(flag) => Datum::Flag(*flag),
+            Self::Word(word) => Datum::from(&**word),
+            Self::Die(die) => die.name().into(),
+            Self::Attachment(attachment) => attachment.label().into(),
+        }
+    }
+}
+
+impl PartialEq for Value {
+    fn eq(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Null, Self::Null) => true,
+            (Self::Integer(a), Self::Integer(b)) => a == b,
+            (Self::Real(a), Self::Real(b)) => a == b,
+            (Self::Flag(a), Self::Flag(b)) => a == b,
+            (Self::Word(a), Self::Word(b)) => a == b,
+            (Self::Die(a), Self::Die(b)) => a == b,
+            (Self::Attachment(a), Self::Attachment(b)) => {
+                a.label() == b.label() && a.identity() == b.identity()
+            }
+            _ => false,
+        }
+    }
+}
+
+impl fmt::Display for Value {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Null => f.write_str("none"),
+            Self::Integer(integer) => write!(f, "{integer}"),
+            Self::Real(real) => write!(f, "{real}"),
+            Self::Flag(flag) => write!(f, "{flag}"),
+            Self::Word(word) => f.write_str(word),
+            Self::Die(die) => f.write_str(die.name()),
+            Self::Attachment(attachment) => f.write_str(attachment.label()),
+        }
+    }
+}
