@@ -58,7 +58,7 @@ impl Play {
 
         print(&heading(&settings))?;
         let mut screen =
-            Screen::new(job.rules.as_ref(), vec![table.start; seating.players], self.delay);
+            Screen::new(job.rules.as_ref(), vec![table.start(); seating.players], self.delay);
         screen.show("Start")?;
         let mut observe = |event: Event| stop.check().and_then(|()| screen.observe(event));
         let outcome = match scripted {
@@ -109,9 +109,9 @@ fn replay(
     for &(state, face) in rolls {
         observe(Event::Roll { state, face })?;
         let step = table.moves(state)[face];
-        if !step.again {
+        if !step.is_again() {
             round += 1;
-            observe(Event::TurnEnd { round, seat: 0, state: step.to })?;
+            observe(Event::TurnEnd { round, seat: 0, state: step.to() })?;
         }
     }
     Ok(Outcome { rounds: Some(round), winner: Some(0) })

@@ -23,7 +23,7 @@ impl Cost {
     pub fn predict(table: &Table, simulation: &Simulation, kernel: Kernel) -> Self {
         let moments = Moments::of(table);
         let cap = simulation.max_rounds as f64;
-        let (mean, sd) = moments.mean_and_sd_if_finished(table.start).unwrap_or((cap, cap));
+        let (mean, sd) = moments.mean_and_sd_if_finished(table.start()).unwrap_or((cap, cap));
         let (players, games) = (simulation.seating.players as f64, simulation.games as f64);
         // A token's length is taken as a fixed part plus an exponential one.
         let (fixed, spread) = ((mean - sd).max(1.0), sd.min(mean));
@@ -38,12 +38,12 @@ impl Cost {
                 let is_lockstep = roll::runs_in_lockstep(table, simulation.seating);
                 let per_roll =
                     if is_lockstep { kernel.nanoseconds_a_roll(table) } else { PER_SERIAL_ROLL };
-                let blocks = roll::block_count(simulation, moments.token_turns(table.start));
+                let blocks = roll::block_count(simulation, moments.token_turns(table.start()));
                 (games * rolls_in_round * rounds.min(cap) * per_roll, blocks)
             }
             Method::Crowd => {
                 let longest = (fixed + spread * (1.0 + games).ln()).min(cap);
-                let draws = games.min(states * table.faces.len() as f64);
+                let draws = games.min(states * table.faces().len() as f64);
                 (rolls_in_round * longest * draws * PER_BINOMIAL, simulation.seating.players as u64)
             }
         };
@@ -69,6 +69,8 @@ impl Cost {
 
 /// As if no extra roll ever finished the game.
 fn rolls_in_turn(table: &Table) -> f64 {
-    let again = table.chances(table.start).filter(|(step, _)| step.again).map(|(_, chance)| chance);
-    Some(1.0 / (1.0 - again.sum::<f64>())).filter(|rolls| rolls.is_finite()).unwrap_or(1.0)
+    let again =
+        table.chances(table.start()).filter(|(step, _)| step.is_again()).map(|(_, chance)| chance);
+    let ending = 1.0 - again.sum::<f64>();
+    if ending > 0.0 { 1.0 / ending } else { 1.0 }
 }

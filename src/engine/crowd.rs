@@ -1,7 +1,11 @@
-//! The `crowd` engine: a global random walk (Vamoş, Suciu and Vereecken, 2003).
+//! The `crowd` engine: a global random walk. Vamoş, Suciu and Vereecken, "Generalized random walk
+//! algorithm for the numerical modeling of complex diffusion processes", *Journal of Computational
+//! Physics* 186(2), 2003.
 //!
 //! Only the number of games on each state is kept, and each count is split among the faces by
 //! binomial draws. The histogram has the same law as if every die were thrown.
+
+use std::collections::VecDeque;
 
 use rayon::prelude::*;
 
@@ -41,20 +45,25 @@ fn play_alone(
 ) -> Result<Tally> {
     let total_weight = u64::from(table.total_weight());
     let mut tally = Tally::new(1);
-    let (mut waiting, mut moved) = (Crowd::new(table), Crowd::new(table));
-    waiting.add(table.start, simulation.games);
+    let is_branching = table
+        .reachable()
+        .iter()
+        .any(|state| table.moves(*state).iter().filter(|step| step.is_again()).count() > 1);
+    let (mut waiting, mut moved) =
+        (Crowd::new(table, is_branching), Crowd::new(table, is_branching));
+    waiting.add(table.start(), simulation.games);
     for round in 1..=simulation.max_rounds {
         let mut finished: u64 = 0;
         while let Some((state, mut games)) = waiting.take() {
             stop.check()?;
             let mut weight_left = total_weight;
-            for (step, face) in table.moves(state).iter().zip(&table.faces) {
+            for (step, face) in table.moves(state).iter().zip(table.faces()) {
                 let share = binomial(&mut random, games, face.weight.into(), weight_left);
                 games -= share;
                 weight_left -= u64::from(face.weight);
-                match step.to {
+                match step.to() {
                     FINISHED => finished += share,
-                    to if step.again => waiting.add(to, share),
+                    to if step.is_again() => waiting.add(to, share),
                     to => moved.add(to, share),
                 }
             }
@@ -73,12 +82,15 @@ fn play_alone(
 struct Crowd<'a> {
     table: &'a Table,
     counts: Vec<u64>,
-    occupied: Vec<u32>,
+    occupied: VecDeque<u32>,
+    /// Some state has several faces that roll again. Taking the oldest state first then lets the
+    /// branches of a turn merge; taking the newest would follow each branch to its end alone.
+    is_branching: bool,
 }
 
 impl<'a> Crowd<'a> {
-    fn new(table: &'a Table) -> Self {
-        Self { table, counts: vec![0; table.states()], occupied: Vec::new() }
+    fn new(table: &'a Table, is_branching: bool) -> Self {
+        Self { table, counts: vec![0; table.states()], occupied: VecDeque::new(), is_branching }
     }
 
     fn add(&mut self, state: u32, games: u64) {
@@ -86,13 +98,17 @@ impl<'a> Crowd<'a> {
             return;
         }
         if self.counts[state as usize] == 0 {
-            self.occupied.push(state);
+            self.occupied.push_back(state);
         }
         self.counts[state as usize] += games;
     }
 
     fn take(&mut self) -> Option<(u32, u64)> {
-        let state = self.occupied.pop()?;
+        let state = if self.is_branching {
+            self.occupied.pop_front()?
+        } else {
+            self.occupied.pop_back()?
+        };
         Some((state, std::mem::take(&mut self.counts[state as usize])))
     }
 }
@@ -109,8 +125,10 @@ struct Group {
 fn seat_together(seats: &[Tally], simulation: &Simulation, mut random: Stream) -> Tally {
     let mut groups: Vec<Group> = Vec::new();
     for (seat, alone) in seats.iter().enumerate() {
-        let lengths = alone.lengths.iter().copied().chain([(NEVER, alone.unfinished)]);
-        groups.extend(lengths.map(|(rounds, tokens)| Group { rounds, seat, tokens }));
+        for &(rounds, tokens) in &alone.lengths {
+            groups.push(Group { rounds, seat, tokens });
+        }
+        groups.push(Group { rounds: NEVER, seat, tokens: alone.unfinished });
     }
     groups.sort_by_key(|group| group.rounds);
     let mut tally = Tally::new(seats.len());
@@ -142,11 +160,12 @@ fn claim_games<'a>(
 ) -> Vec<u64> {
     let mut to_come: Vec<u64> = vec![simulation.games; simulation.seating.players];
     let mut unclaimed = simulation.games;
-    let claim = |group: &Group| {
+    let mut claimed: Vec<u64> = Vec::new();
+    for group in groups {
         to_come[group.seat] -= group.tokens;
         let games = hypergeometric(random, group.tokens, to_come[group.seat], unclaimed);
         unclaimed -= games;
-        games
-    };
-    groups.map(claim).collect()
+        claimed.push(games);
+    }
+    claimed
 }

@@ -14,16 +14,18 @@ const NEVER: Distance = u64::MAX;
 pub fn fewest_turns(table: &Table) -> Option<u32> {
     // The first turn in which a token can roll from each state.
     let mut turns: Vec<u32> = vec![u32::MAX; table.states()];
-    turns[table.start as usize] = 1;
-    let mut open: VecDeque<u32> = VecDeque::from([table.start]);
+    turns[table.start() as usize] = 1;
+    let mut open: VecDeque<u32> = VecDeque::from([table.start()]);
     while let Some(state) = open.pop_front() {
         let turn = turns[state as usize];
         for step in table.moves(state) {
-            let Some(best) = turns.get_mut(step.to as usize) else { return Some(turn) };
-            let next = turn + u32::from(!step.again);
-            if next < *best {
-                *best = next;
-                if step.again { open.push_front(step.to) } else { open.push_back(step.to) }
+            let Some(best) = turns.get_mut(step.to() as usize) else { return Some(turn) };
+            if step.is_again() && turn < *best {
+                *best = turn;
+                open.push_front(step.to());
+            } else if turn + 1 < *best {
+                *best = turn + 1;
+                open.push_back(step.to());
             }
         }
     }
@@ -43,13 +45,13 @@ impl<'a> Routes<'a> {
         loop {
             let mut has_changed = false;
             for state in table.live().rev() {
-                let best = table
-                    .moves(state)
-                    .iter()
-                    .map(|step| routes.through(*step))
-                    .fold(NEVER, u64::min);
-                has_changed |=
-                    std::mem::replace(&mut routes.distances[state as usize], best) != best;
+                for step in table.moves(state) {
+                    let distance = routes.through(*step);
+                    if distance < routes.distances[state as usize] {
+                        routes.distances[state as usize] = distance;
+                        has_changed = true;
+                    }
+                }
             }
             if !has_changed {
                 return routes;
@@ -59,8 +61,8 @@ impl<'a> Routes<'a> {
 
     #[inline]
     fn through(&self, step: Move) -> Distance {
-        let beyond = self.distances.get(step.to as usize).copied().unwrap_or(0);
-        beyond.saturating_add(if step.again { 1 } else { TURN + 1 })
+        let beyond = self.distances.get(step.to() as usize).copied().unwrap_or(0);
+        beyond.saturating_add(if step.is_again() { 1 } else { TURN + 1 })
     }
 
     /// The faces that keep a token on a shortest route, and where each leads.
@@ -69,7 +71,7 @@ impl<'a> Routes<'a> {
         let moves = self.table.moves(state).iter().enumerate();
         moves
             .filter(move |(_, step)| distance != NEVER && self.through(**step) == distance)
-            .map(|(face, step)| (face, step.to))
+            .map(|(face, step)| (face, step.to()))
     }
 
     /// A float, since the count can pass any integer type. It is exact up to 2⁵³.
@@ -78,11 +80,11 @@ impl<'a> Routes<'a> {
         nearest_first.sort_by_key(|state| self.distances[*state as usize]);
         let mut counts: Vec<f64> = vec![0.0; self.table.states()];
         for state in nearest_first {
-            let ways =
-                |(_, to): (usize, u32)| if to == FINISHED { 1.0 } else { counts[to as usize] };
-            counts[state as usize] = self.onward(state).map(ways).sum();
+            for (_, to) in self.onward(state) {
+                counts[state as usize] += if to == FINISHED { 1.0 } else { counts[to as usize] };
+            }
         }
-        counts[self.table.start as usize]
+        counts[self.table.start() as usize]
     }
 
     /// The first `limit` routes in the order of their rolls, each as states and faces.
@@ -92,13 +94,16 @@ impl<'a> Routes<'a> {
         let branches = |depth: usize, state: u32| {
             self.onward(state).rev().map(move |(face, to)| (depth, state, face, to))
         };
-        let mut open: Vec<(usize, u32, usize, u32)> = branches(0, self.table.start).collect();
-        while let Some((depth, state, face, to)) = open.pop().filter(|_| routes.len() < limit) {
+        let mut open: Vec<(usize, u32, usize, u32)> = branches(0, self.table.start()).collect();
+        while routes.len() < limit
+            && let Some((depth, state, face, to)) = open.pop()
+        {
             route.truncate(depth);
             route.push((state, face));
-            match to {
-                FINISHED => routes.push(route.clone()),
-                _ => open.extend(branches(depth + 1, to)),
+            if to == FINISHED {
+                routes.push(route.clone());
+            } else {
+                open.extend(branches(depth + 1, to));
             }
         }
         routes

@@ -12,6 +12,7 @@ const FEW_TRIALS: u64 = 12;
 
 /// Successes in `trials`, each with the chance `weight / total`.
 pub fn binomial(random: &mut Stream, trials: u64, weight: u64, total: u64) -> u64 {
+    debug_assert!(weight <= total);
     if 2 * weight > total {
         return trials - binomial(random, trials, total - weight, total);
     }
@@ -39,6 +40,7 @@ fn draw(random: &mut Stream, trials: u64, chance: f64) -> u64 {
 /// Marking every item with one chance gives a uniform subset, of a random size. If it is too large
 /// the sample lies within it; if not, it lies within the sample.
 pub fn hypergeometric(random: &mut Stream, mut good: u64, mut bad: u64, mut wanted: u64) -> u64 {
+    debug_assert!(wanted <= good + bad);
     let mut taken: u64 = 0;
     while wanted > 0 && good > 0 {
         if bad == 0 || wanted == good + bad {

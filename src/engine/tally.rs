@@ -40,6 +40,7 @@ impl Tally {
 
     /// Rounds must come in ascending order.
     pub fn record(&mut self, rounds: u64, games: u64) {
+        debug_assert!(self.lengths.last().is_none_or(|(last, _)| *last < rounds));
         if games > 0 {
             self.lengths.push((rounds, games));
         }
@@ -59,7 +60,9 @@ impl Tally {
             self.lengths.sort_by_key(|(rounds, _)| *rounds);
         }
         self.unfinished += other.unfinished;
-        self.wins.iter_mut().zip(&other.wins).for_each(|(wins, more)| *wins += more);
+        for (wins, more) in self.wins.iter_mut().zip(&other.wins) {
+            *wins += more;
+        }
     }
 
     pub fn games(&self) -> u64 {
@@ -88,11 +91,13 @@ impl Tally {
     pub fn percentile(&self, percent: u8) -> Option<u64> {
         let wanted = u128::from(self.games()) * u128::from(percent);
         let mut seen: u128 = 0;
-        let reached = self.lengths.iter().find(|(_, games)| {
-            seen += u128::from(*games);
-            seen * 100 >= wanted
-        });
-        reached.map(|(rounds, _)| *rounds)
+        for &(rounds, games) in &self.lengths {
+            seen += u128::from(games);
+            if seen * 100 >= wanted {
+                return Some(rounds);
+            }
+        }
+        None
     }
 
     /// The share of games that are strictly longer.

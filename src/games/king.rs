@@ -100,6 +100,7 @@ impl Rules for King {
             self.state(middle, middle),
             |state, face| Move::ending_at(self.next(state, face)),
         )
+        .expect("the limits of the parameters keep the table sound")
     }
 
     fn state_count_hint(&self) -> u64 {

@@ -33,7 +33,7 @@ impl<'a> Solver<'a> {
 
     pub fn token_turns(&self) -> f64 {
         self.distribution.as_ref().map_or_else(
-            || Moments::of(self.table).token_turns(self.table.start),
+            || Moments::of(self.table).token_turns(self.table.start()),
             Distribution::token_turns,
         )
     }
@@ -63,8 +63,9 @@ impl<'a> Solver<'a> {
         }
         // Under `bump` a trapped token can be freed, so the first finisher may always come.
         let Simulation { seating, max_rounds, .. } = self.job.simulation;
-        let is_certain =
-            !seating.bump || seating.until == Until::All || self.table.is_trapped(self.table.start);
+        let is_certain = !seating.bump
+            || seating.until == Until::All
+            || self.table.is_trapped(self.table.start());
         record.is_endless = self.table.has_traps() && (is_certain || tally.unfinished > 0);
         if tally.unfinished > 0 && !record.is_endless {
             notes.push(format!(

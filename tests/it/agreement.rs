@@ -353,3 +353,19 @@ fn games_that_can_no_longer_end_stop_at_once() {
         10_000
     );
 }
+
+/// These are the counts of release 0.1.0. Stored jobs are known by a hash that says nothing of
+/// `rand_distr`, so an upgrade that changes its binomial sampler must not pass unseen.
+#[test]
+fn the_counts_of_crowd_are_pinned() {
+    for (flags, expected) in [
+        ("--board classic --games 1e12", 39_225_131_242_597),
+        ("--board classic --extra-roll --players 3 --games 1e6", 18_008_638),
+        ("king --players 2 --until all --games 500", 14_764),
+    ] {
+        let arguments = format!("run {flags} --method crowd --lengths -");
+        let lengths = csv_numbers(&Sandbox::new().run(&arguments).ok().stdout);
+        let rounds: u64 = lengths.iter().map(|it| it[0] as u64 * it[1] as u64).sum();
+        assert_eq!(rounds, expected, "{flags}");
+    }
+}

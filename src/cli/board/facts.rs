@@ -72,7 +72,7 @@ pub struct After {
 }
 
 fn mean_of(table: &Table) -> Option<f64> {
-    (!table.has_traps()).then(|| Moments::of(table).raw[1][table.start as usize])
+    (!table.has_traps()).then(|| Moments::of(table).raw[1][table.start() as usize])
 }
 
 impl Facts {
@@ -180,7 +180,7 @@ impl Facts {
 /// By the jump's source.
 fn times_taken(rules: &Snakes, table: &Table) -> HashMap<u32, f64> {
     let mut visits: Vec<f64> = vec![0.0; table.states()];
-    visits[table.start as usize] = 1.0;
+    visits[table.start() as usize] = 1.0;
     System::of_game(table).count_visits(&mut visits);
     let mut taken: HashMap<u32, f64> = HashMap::new();
     for state in table.live() {
@@ -232,7 +232,7 @@ impl Shortest {
 
 impl After {
     fn new(squares: u32, table: &Table, turns: u32) -> Self {
-        let mut turn = Turn::new(&table.unpruned());
+        let mut turn = Turn::following(&table.unpruned());
         let finished: f64 = (0..turns).map(|_| turn.play()).fold(0.0, |sum, mass| sum + mass);
         let p: Vec<f64> =
             turn.mass()[..squares as usize].iter().copied().chain([finished]).collect();

@@ -72,7 +72,7 @@ impl BoardCommand {
         let settings = self.job.point()?.settings;
         let rules = Snakes::new(&settings)?;
         let table = rules.table();
-        if table.faces.len() == 1
+        if table.faces().len() == 1
             && table.has_extra_rolls()
             && (self.after.is_some() || self.matrix.is_some())
         {
@@ -111,7 +111,7 @@ impl BoardCommand {
 
 /// A header, and a row for each square from 0 to the last, which keeps its tokens.
 fn matrix(squares: u32, table: &Table) -> impl Iterator<Item = Vec<String>> {
-    let mut turn = Turn::new(&table.unpruned());
+    let mut turn = Turn::following(&table.unpruned());
     let row = move |from: u32| {
         let chances: Vec<f64> = if from < squares {
             turn.restart_from(from);

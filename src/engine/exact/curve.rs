@@ -1,8 +1,13 @@
 //! The distribution of one token's length, stepped only as far as it is asked for.
 
 use super::moments::Moments;
+use super::shifts::dot;
+use super::squaring;
 use super::tail::{Remainder, Tail};
-use super::turn::{Turn, dot};
+use super::turn::Turn;
+use crate::base::error::Result;
+use crate::base::stop::Stop;
+use crate::engine::roll::Kernel;
 use crate::model::table::Table;
 
 /// Turns between two attempts to close the tail.
@@ -10,6 +15,15 @@ pub const BATCH: usize = 16;
 
 /// Beyond this many turns, the matrix is squared instead.
 pub const MAX_STEPS: usize = 65_536;
+
+/// A chance that grows by less than this share has only been rounded differently.
+const LEAST_RISE: f64 = 1e-15;
+
+/// The tail stays open while some token has this many times the mean turns still to play. A
+/// smaller factor would hold most boards open for long, as the start is slower than the rest.
+const MUCH_SLOWER: f64 = 2.0;
+
+pub const STOPPED: &str = "the solver was stopped";
 
 /// One token at the end of a turn.
 #[derive(Clone, Copy, Debug, Default)]
@@ -33,6 +47,7 @@ enum Closure {
 
 pub struct Curve<'a> {
     table: &'a Table,
+    stop: Stop,
     pub moments: Moments,
     turn: Turn,
     /// Indexed by the turn, from 0.
@@ -40,21 +55,24 @@ pub struct Curve<'a> {
     /// After each batch, E[T²; T is later].
     late_squares: Vec<f64>,
     end: Closure,
+    /// Some turn was asked for that could not be had.
+    pub has_missed: bool,
 }
 
 impl<'a> Curve<'a> {
-    pub fn new(table: &'a Table) -> Self {
-        let moments = Moments::of(table);
-        let [pending, _, square, _] =
-            moments.raw.each_ref().map(|moment| moment[table.start as usize]);
-        Self {
+    pub fn new(table: &'a Table, stop: &Stop) -> Result<Self> {
+        let moments = Moments::stoppable(table, stop)?;
+        let [pending, _, square, _] = moments.at(table.start());
+        Ok(Self {
             table,
+            stop: stop.clone(),
             moments,
             turn: Turn::new(table),
             head: vec![TokenState { pending, ..TokenState::default() }],
             late_squares: vec![square],
             end: Closure::Open,
-        }
+            has_missed: false,
+        })
     }
 
     /// `None` where the far tail cannot be had. Only in the tail may `turn` have a fraction.
@@ -63,6 +81,7 @@ impl<'a> Curve<'a> {
         if self.is_stepped(turn) {
             return Some(self.head[turn as usize]);
         }
+        self.has_missed |= self.tail().is_none();
         self.tail().map(|tail| tail.at(turn))
     }
 
@@ -88,7 +107,7 @@ impl<'a> Curve<'a> {
 
     pub fn why_unknown(&self) -> Option<&'static str> {
         match self.end {
-            Closure::Unknown(why) => Some(why),
+            Closure::Unknown(why) if self.has_missed => Some(why),
             _ => None,
         }
     }
@@ -104,7 +123,7 @@ impl<'a> Curve<'a> {
     /// Tokens too few to show in the moments still take over the far tail, if they are slower.
     fn may_hide_slower_tokens(&self, remainder: &Remainder) -> bool {
         let [finish, turns, ..] = &self.moments.raw;
-        let limit = 2.0 * remainder.turns / remainder.pending;
+        let limit = MUCH_SLOWER * remainder.turns / remainder.pending;
         let mut states = self.turn.mass().iter().zip(finish.iter().zip(turns));
         // Until there has been a turn for each state, some may be yet to be reached.
         let is_early = self.head.len() < self.table.reachable().len();
@@ -112,18 +131,22 @@ impl<'a> Curve<'a> {
     }
 
     fn step_batch(&mut self) {
-        let first = self.head.len();
-        for _ in 0..BATCH {
-            let (finishing, done_before) = (self.turn.play(), self.head[self.head.len() - 1].done);
-            self.head.push(TokenState {
-                finishing,
-                done: done_before + finishing,
-                pending: 0.0,
-                done_before,
-            });
+        if self.stop.check().is_err() {
+            self.end = Closure::Unknown(STOPPED);
+            return;
         }
-        let [pending, turns, squares] =
-            [0, 1, 2].map(|k| dot(self.turn.mass(), &self.moments.raw[k]));
+        let first = self.head.len();
+        let mut done = self.head[first - 1].done;
+        for finishing in self.turn.play_many::<BATCH>() {
+            let done_before = done;
+            done += finishing;
+            self.head.push(TokenState { finishing, done, pending: 0.0, done_before });
+        }
+        let (mass, raw) = (self.turn.mass(), &self.moments.raw);
+        let [pending, turns, squares] = Kernel::current().run(
+            #[inline(always)]
+            || [dot(mass, &raw[0]), dot(mass, &raw[1]), dot(mass, &raw[2])],
+        );
         let mut later = pending;
         for point in self.head[first..].iter_mut().rev() {
             point.pending = later;
@@ -132,17 +155,23 @@ impl<'a> Curve<'a> {
         let now = self.last_step();
         self.late_squares.push(now * now * pending + 2.0 * now * turns + squares);
 
-        let [before, last] = [2, 1].map(|back| self.head[self.head.len() - back]);
+        let (before, last) = (self.head[self.head.len() - 2], self.head[self.head.len() - 1]);
         let remainder =
             Remainder { pending, turns, squares, hazard: last.finishing / before.pending };
         // While the chances still rise, the mode is yet to come.
-        let is_rising = last.finishing > before.finishing * (1.0 + 1e-15);
-        let is_settled = || self.head.len() > MAX_STEPS || !self.may_hide_slower_tokens(&remainder);
-        if remainder.is_spent() || (remainder.is_geometric() && !is_rising && is_settled()) {
+        let is_rising = last.finishing > before.finishing * (1.0 + LEAST_RISE);
+        let is_out_of_steps = self.head.len() > MAX_STEPS;
+        let is_settled = remainder.is_geometric()
+            && !is_rising
+            && (is_out_of_steps || !self.may_hide_slower_tokens(&remainder));
+        if is_settled || remainder.is_spent() {
             self.end = Closure::Closed(Tail::geometric(now, last.done, &remainder));
-        } else if self.head.len() > MAX_STEPS {
-            self.end = Tail::by_squaring(self.table, &self.moments, &mut self.turn, &self.head)
-                .map_or_else(Closure::Unknown, Closure::Closed);
+        } else if is_out_of_steps {
+            let Self { table, moments, turn, head, stop, .. } = self;
+            self.end = match squaring::tail(table, moments, turn, head, stop) {
+                Ok(tail) => Closure::Closed(tail),
+                Err(why) => Closure::Unknown(why),
+            };
         }
     }
 }

@@ -1,12 +1,21 @@
 //! The distribution of a game's length, from one token's: the least or the greatest of several.
 
 use super::curve::{BATCH, Curve, TokenState};
+use super::to_the_end;
+use crate::base::error::Result;
+use crate::base::stop::Stop;
 use crate::model::simulation::{Seating, Until};
 use crate::model::table::Table;
 
 /// `lengths = "all"` goes on until less than this remains, or this many lengths are listed.
 const LISTED_REMAINDER: f64 = 1e-9;
 const MOST_LISTED: usize = 10_000;
+
+/// A sum that reaches a quantile's share exactly may fall short of it by this much, from rounding.
+const QUANTILE_SLACK: f64 = 1e-12;
+
+/// A search gives up here, before its doubling overflows.
+const LONGEST_SEARCHED: f64 = 1e300;
 
 /// For players who do not interact. A `None` means that the far tail cannot be had.
 pub struct Distribution<'a> {
@@ -18,12 +27,27 @@ pub struct Distribution<'a> {
 
 impl<'a> Distribution<'a> {
     pub fn new(table: &'a Table, seating: Seating) -> Self {
-        Self { table, curve: Curve::new(table), players: seating.players, until: seating.until }
+        to_the_end(|stop| Self::stoppable(table, seating, stop))
+    }
+
+    /// Once `stop` is set, what has not been worked out yet is `None`. So a caller checks `stop`
+    /// again before it keeps any figure.
+    pub fn stoppable(table: &'a Table, seating: Seating, stop: &Stop) -> Result<Self> {
+        let Seating { players, until, .. } = seating;
+        debug_assert!(players >= 1);
+        Ok(Self { table, curve: Curve::new(table, stop)?, players, until })
+    }
+
+    /// Keeps the token's curve for other players. Every answer is that of a new distribution.
+    #[cfg_attr(not(test), allow(dead_code))]
+    pub fn reseat(&mut self, seating: Seating) {
+        (self.players, self.until) = (seating.players, seating.until);
+        self.curve.has_missed = false;
     }
 
     /// How long one token plays, for sizing blocks of games.
     pub fn token_turns(&self) -> f64 {
-        self.curve.moments.token_turns(self.table.start)
+        self.curve.moments.token_turns(self.table.start())
     }
 
     /// The chance of exactly this length.
@@ -43,8 +67,10 @@ impl<'a> Distribution<'a> {
         let mut listing: Vec<(u64, f64)> = Vec::new();
         for rounds in 1..=10 * MOST_LISTED as u64 {
             let Some(point) = self.curve.at(rounds as f64) else { break };
-            listing
-                .extend(Some((rounds, self.chance_at(point))).filter(|(_, chance)| *chance > 0.0));
+            let chance = self.chance_at(point);
+            if chance > 0.0 {
+                listing.push((rounds, chance));
+            }
             if self.pending_at(point) < LISTED_REMAINDER || listing.len() == MOST_LISTED {
                 break;
             }
@@ -54,40 +80,43 @@ impl<'a> Distribution<'a> {
 
     /// The least length whose cumulative chance reaches `share`.
     pub fn quantile(&mut self, share: f64) -> Option<f64> {
-        // A sum that reaches the share exactly may fall short of it by rounding.
-        const SLACK: f64 = 1e-12;
         let ceiling = self.finish_chance();
-        if ceiling < share * (1.0 - SLACK) {
+        if ceiling < share * (1.0 - QUANTILE_SLACK) {
             return None;
         }
-        let rounds =
-            self.least(|distribution, point| distribution.done_at(point) >= share * (1.0 - SLACK))?;
+        let rounds = self.least(|distribution, point| {
+            distribution.done_at(point) >= share * (1.0 - QUANTILE_SLACK)
+        })?;
         let is_only_approached =
-            ceiling <= share * (1.0 + SLACK) && self.curve.at(rounds)?.pending > 0.0;
+            ceiling <= share * (1.0 + QUANTILE_SLACK) && self.curve.at(rounds)?.pending > 0.0;
         (!is_only_approached).then_some(rounds)
     }
 
     /// The range in which the longest of so many games falls, 19 times in 20.
     pub fn longest_of(&mut self, games: u64) -> Option<(f64, f64)> {
         let mut bound = |share: f64| {
-            let each = -(share.ln() / games as f64).exp_m1();
+            let each = -f64::exp_m1(f64::ln(share) / games as f64);
             self.least(|distribution, point| distribution.over_at(point) <= each)
         };
         Some((bound(0.025)?, bound(0.975)?))
     }
 
     pub fn finish_chance(&self) -> f64 {
-        let done = self.curve.moments.raw[0][self.table.start as usize];
+        let done = self.curve.moments.raw[0][self.table.start() as usize];
         self.done_at(TokenState { done, ..TokenState::default() }).min(1.0)
     }
 
     /// The least length at which a condition holds that, once true, stays true.
     fn least(&mut self, holds: impl Fn(&Self, TokenState) -> bool) -> Option<f64> {
         let (mut low, mut high) = (0.0, BATCH as f64);
-        while !self.curve.at(high).map(|point| holds(self, point))? {
-            (low, high) =
-                (high, if self.curve.is_stepped(high) { high + BATCH as f64 } else { 2.0 * high });
-            if high > 1e300 {
+        loop {
+            let point = self.curve.at(high)?;
+            if holds(self, point) {
+                break;
+            }
+            low = high;
+            high += if self.curve.is_stepped(high) { BATCH as f64 } else { high };
+            if high > LONGEST_SEARCHED {
                 return None;
             }
         }
@@ -141,6 +170,50 @@ impl<'a> Distribution<'a> {
     /// (aᵏ − bᵏ) / (a − b) for k players, as a sum, so that nothing cancels.
     #[inline]
     fn power_slope(&self, a: f64, b: f64) -> f64 {
-        (1..self.players).fold((1.0, 1.0), |(sum, power), _| (sum * a + power * b, power * b)).0
+        let (mut sum, mut power) = (1.0, 1.0);
+        for _ in 1..self.players {
+            power *= b;
+            sum = sum * a + power;
+        }
+        sum
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::table::{Face, Move};
+
+    /// One in ten rolls moves on, and the twentieth such roll finishes.
+    fn slow_walk() -> Table {
+        let faces = vec![Face { weight: 9, step: 0 }, Face { weight: 1, step: 1 }];
+        let next = |state: u32, face: usize| match state + face as u32 {
+            20 => Move::FINISH,
+            to => Move::ending_at(to),
+        };
+        Table::new(20, faces, 0, next).unwrap()
+    }
+
+    #[test]
+    fn a_shared_curve_gives_what_a_new_one_does() {
+        let table = slow_walk();
+        let mut shared = Distribution::new(&table, Seating::SOLO);
+        shared.over(1e6);
+        for (players, until) in [(4, Until::All), (2, Until::First), (1, Until::First)] {
+            let seating = Seating { players, until, bump: false };
+            shared.reseat(seating);
+            assert_eq!(shared.statistics(), Distribution::new(&table, seating).statistics());
+        }
+    }
+
+    #[test]
+    fn a_stop_ends_the_stepping() {
+        let (table, stop) = (slow_walk(), Stop::default());
+        let mut distribution = Distribution::stoppable(&table, Seating::SOLO, &stop).unwrap();
+        assert!(distribution.over(10.0).is_some());
+        stop.after_failure();
+        assert!(distribution.over(100.0).is_none() && distribution.why_unknown().is_some());
+        distribution.reseat(Seating::SOLO);
+        assert!(distribution.over(10.0).is_some() && distribution.why_unknown().is_none());
     }
 }

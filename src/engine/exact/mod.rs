@@ -1,7 +1,8 @@
 //! The exact engine: the game as an absorbing Markov chain.
 //!
 //! Nothing here subtracts one chance from another, so tiny chances and huge means keep their
-//! relative accuracy. A value never depends on what was asked for before it.
+//! relative accuracy. A value never depends on what was asked for before it. Nor does it depend on
+//! the CPU: every kernel adds in one order, and logarithms come from the `libm` crate.
 
 mod curve;
 mod distribution;
@@ -9,6 +10,7 @@ mod hubs;
 pub mod lasting;
 mod moments;
 mod shifts;
+mod squaring;
 mod statistics;
 mod sums;
 mod system;
@@ -19,3 +21,11 @@ pub use distribution::Distribution;
 pub use moments::Moments;
 pub use statistics::{PERCENTILES, Statistics};
 pub use system::System;
+
+use crate::base::error::Result;
+use crate::base::stop::Stop;
+
+/// Runs work whose only way to fail is to be stopped, with nobody to stop it.
+fn to_the_end<T>(work: impl FnOnce(&Stop) -> Result<T>) -> T {
+    work(&Stop::default()).expect("nobody else holds this stop")
+}

@@ -1,10 +1,18 @@
 //! The moments of one token's length, from every state.
+//!
+//! They solve the equations of an absorbing chain: Kemeny and Snell, *Finite Markov Chains*, 1960,
+//! chapter 3.
 
 use super::hubs::Hubs;
 use super::system::System;
-use crate::model::table::{FINISHED, Move, Table};
+use super::to_the_end;
+use crate::base::error::Result;
+use crate::base::stop::Stop;
+use crate::engine::roll::Kernel;
+use crate::model::table::{Move, Table};
 
 /// `raw[k][state]` is E[Tᵏ; the token finishes], so `raw[0]` is the chance to finish at all.
+#[derive(Clone)]
 pub struct Moments {
     pub raw: [Vec<f64>; 4],
     /// From the start, the chance never to finish. It is solved for apart, to keep it accurate
@@ -24,41 +32,59 @@ impl Factored<'_> {
             Self::Sparse(system) => system.expect(table, reward),
         }
     }
+
+    /// The expected sum over the turns of `gains` at the state that each ends on, and of 1 for the
+    /// last.
+    fn expect_by_turn(&self, table: &Table, gains: &[f64]) -> Vec<f64> {
+        self.expect(table, |step| {
+            if step.is_again() { 0.0 } else { *gains.get(step.to() as usize).unwrap_or(&1.0) }
+        })
+    }
 }
 
 impl Moments {
     pub fn of(table: &Table) -> Self {
-        let sparse = || Factored::Sparse(System::of_game(table));
-        Self::solve(table, &Hubs::of(table).map_or_else(sparse, Factored::Dense))
+        to_the_end(|stop| Self::stoppable(table, stop))
+    }
+
+    pub fn stoppable(table: &Table, stop: &Stop) -> Result<Self> {
+        let system = match Hubs::of(table, Kernel::current(), stop)? {
+            Some(hubs) => Factored::Dense(hubs),
+            None => Factored::Sparse(System::stoppable(table, stop)?),
+        };
+        Ok(Self::solve(table, &system))
     }
 
     fn solve(table: &Table, system: &Factored<'_>) -> Self {
-        let start = table.start as usize;
-        let (finish, stuck) = if table.has_traps() {
-            let stuck = system.expect(table, |step| f64::from(table.is_trapped(step.to)));
-            let finish = system.expect(table, |step| f64::from(step.to == FINISHED));
-            (finish, if table.is_trapped(table.start) { 1.0 } else { stuck[start] })
-        } else {
-            (vec![1.0; table.states()], 0.0)
-        };
+        let (mut finish, mut stuck) = (vec![1.0; table.states()], 0.0);
+        if table.has_traps() {
+            finish = system.expect(table, |step| f64::from(step == Move::FINISH));
+            let trapped = system.expect(table, |step| f64::from(table.is_trapped(step.to())));
+            let start = table.start();
+            stuck = if table.is_trapped(start) { 1.0 } else { trapped[start as usize] };
+        }
         // Ending a turn adds (T + 1)ᵏ − Tᵏ, where T is what remains: a sum of lower moments.
-        let higher = |lower: &dyn Fn(usize) -> f64| {
-            let gain: Vec<f64> = (0..table.states()).map(lower).collect();
-            system.expect(table, |step: Move| match step.to {
-                FINISHED => 1.0,
-                _ if step.again => 0.0,
-                to => gain[to as usize],
-            })
-        };
-        let first = higher(&|state| finish[state]);
-        let second = higher(&|state| finish[state] + 2.0 * first[state]);
-        let third = higher(&|state| finish[state] + 3.0 * (first[state] + second[state]));
+        let mut gains = finish.clone();
+        let first = system.expect_by_turn(table, &gains);
+        for (state, gain) in gains.iter_mut().enumerate() {
+            *gain = finish[state] + 2.0 * first[state];
+        }
+        let second = system.expect_by_turn(table, &gains);
+        for (state, gain) in gains.iter_mut().enumerate() {
+            *gain = finish[state] + 3.0 * (first[state] + second[state]);
+        }
+        let third = system.expect_by_turn(table, &gains);
         Self { raw: [finish, first, second, third], stuck }
+    }
+
+    /// The four entries of `raw` for one state.
+    pub fn at(&self, state: u32) -> [f64; 4] {
+        self.raw.each_ref().map(|moment| moment[state as usize])
     }
 
     /// Among the tokens that finish. `None` if none does, or the figures overflow.
     pub fn mean_and_sd_if_finished(&self, state: u32) -> Option<(f64, f64)> {
-        let [finish, first, second, _] = self.raw.each_ref().map(|moment| moment[state as usize]);
+        let [finish, first, second, _] = self.at(state);
         let mean = first / finish;
         let sd = (second / finish - mean * mean).max(0.0).sqrt();
         (mean.is_finite() && second.is_finite()).then_some((mean, sd))
@@ -73,29 +99,71 @@ impl Moments {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::base::stream::{below, stream};
+    use crate::base::stream::{Stream, below, stream};
     use crate::model::table::Face;
+
+    /// Any face may roll again.
+    fn random_table(random: &mut Stream, states: u32, weights: &[u32]) -> Table {
+        let faces = weights.iter().map(|&weight| Face { weight, step: 1 }).collect();
+        let draw = |_, _| match below(random, u64::from(states) + 1) as u32 {
+            to if to == states => Move::FINISH,
+            to if below(random, 3) == 0 => Move::rolling_again(to),
+            to => Move::ending_at(to),
+        };
+        Table::new(states, faces, 0, draw).unwrap()
+    }
+
+    fn dense(table: &Table, kernel: Kernel) -> Moments {
+        let hubs = Hubs::of(table, kernel, &Stop::default()).unwrap().unwrap();
+        Moments::solve(table, &Factored::Dense(hubs))
+    }
 
     #[test]
     fn both_eliminations_agree_on_random_tables() {
         let mut random = stream("test", &[3]);
         let mut with_traps = 0;
-        for states in (1..60).cycle().take(600) {
-            let mut draw = |face: u32| match below(&mut random, u64::from(states) + 1) as u32 {
-                to if to == states => Move::ending_at(FINISHED),
-                to => Move { to, again: face.is_multiple_of(6) },
-            };
-            let moves: Vec<Move> = (0..2 * states).map(&mut draw).collect();
-            let faces = [1, 3].map(|weight| Face { weight, step: 1 }).into();
-            let table =
-                Table::new(states, faces, 0, |state, face| moves[2 * state as usize + face]);
-            let dense = Moments::solve(&table, &Factored::Dense(Hubs::of(&table).unwrap()));
+        for states in (1..60).cycle().take(600).chain([150, 333]) {
+            let weights: &[u32] = if states < 60 { &[1, 3] } else { &[1; 6] };
+            let table = random_table(&mut random, states, weights);
             let sparse = Moments::solve(&table, &Factored::Sparse(System::of_game(&table)));
-            for (a, b) in dense.raw.concat().iter().zip(sparse.raw.concat()) {
+            for (a, b) in
+                dense(&table, Kernel::Portable).raw.concat().iter().zip(sparse.raw.concat())
+            {
                 assert!((a - b).abs() <= 1e-13 * b, "{a} and {b}");
             }
             with_traps += u32::from(table.has_traps());
         }
         assert!((50..550).contains(&with_traps), "{with_traps}");
+    }
+
+    #[test]
+    fn every_kernel_gives_the_same_bits() {
+        let table = random_table(&mut stream("test", &[5]), 200, &[1; 6]);
+        for kernel in Kernel::usable() {
+            assert_eq!(dense(&table, kernel).raw, dense(&table, Kernel::Portable).raw);
+        }
+    }
+
+    /// Two of three faces roll again, so every turn has the same chance to finish: 1/9 at once, and
+    /// as much again after an extra roll, which has the chance 6/9. That makes 1/3.
+    #[test]
+    fn several_faces_may_roll_again() {
+        let faces = [4, 2, 2, 1].map(|weight| Face { weight, step: 0 }).into();
+        let table = Table::new(2, faces, 0, |state, face| match face {
+            0 => Move::rolling_again(state),
+            1 => Move::rolling_again(1 - state),
+            2 => Move::ending_at(0),
+            _ => Move::FINISH,
+        });
+        let (mean, sd) = Moments::of(&table.unwrap()).mean_and_sd_if_finished(0).unwrap();
+        assert!((mean - 3.0).abs() < 1e-14 && (sd * sd - 6.0).abs() < 1e-13, "{mean} {sd}");
+    }
+
+    #[test]
+    fn a_stop_ends_both_eliminations() {
+        let (table, stop) = (random_table(&mut stream("test", &[6]), 50, &[1; 6]), Stop::default());
+        stop.after_failure();
+        assert!(Moments::stoppable(&table, &stop).is_err());
+        assert!(System::stoppable(&table, &stop).is_err());
     }
 }

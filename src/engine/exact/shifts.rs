@@ -1,10 +1,12 @@
 //! The exact engine's vector kernel: a weighted sum of shifted copies of a distribution.
 //!
 //! Every version does the same operations in the same order, and so gives the same bits.
-#![allow(unsafe_code)]
+#![cfg_attr(target_arch = "x86_64", allow(unsafe_code))]
 
 #[cfg(target_arch = "x86_64")]
 use std::arch::x86_64::*;
+
+use crate::engine::roll::Kernel;
 
 /// The output's length must be a multiple of this, and the input must go on twice this far beyond it.
 pub const LANES: usize = 8;
@@ -21,40 +23,72 @@ impl Aligned {
         Self { start: memory.as_ptr().align_offset(8 * LANES).min(LANES), memory }
     }
 
+    #[inline]
     pub fn slots(&self) -> &[f64] {
         &self.memory[self.start..]
     }
 
+    #[inline]
     pub fn slots_mut(&mut self) -> &mut [f64] {
         &mut self.memory[self.start..]
     }
 }
 
-/// `shifts` has where each copy starts in `mass`, and its chance.
-pub fn add_shifts(out: &mut [f64], mass: &[f64], shifts: &[(usize, f64)]) {
-    let is_next_face = |pair: &[(usize, f64)]| pair[0] == (pair[1].0 + 1, pair[1].1);
-    if let [_, _, _, _, _, (first, chance)] = *shifts
-        && shifts.windows(2).all(is_next_face)
-    {
-        return add_six(out, &mass[first..], chance);
+pub enum Shifts {
+    /// The usual die: six neighbours with one chance.
+    Six {
+        first: usize,
+        chance: f64,
+    },
+    Any(Vec<(usize, f64)>),
+}
+
+impl Shifts {
+    /// `copies` has where each copy starts in the distribution, and its chance.
+    pub fn new(copies: Vec<(usize, f64)>) -> Self {
+        let are_neighbours = copies.windows(2).all(|pair| pair[0] == (pair[1].0 + 1, pair[1].1));
+        match copies[..] {
+            [_, _, _, _, _, (first, chance)] if are_neighbours => Self::Six { first, chance },
+            _ => Self::Any(copies),
+        }
     }
-    out.fill(0.0);
-    for (from, chance) in shifts {
-        out.iter_mut().zip(&mass[*from..]).for_each(|(sum, mass)| *sum += mass * chance);
+
+    #[inline(always)]
+    pub fn add(&self, kernel: Kernel, out: &mut [f64], mass: &[f64]) {
+        debug_assert!(out.len().is_multiple_of(LANES));
+        match self {
+            Self::Six { first, chance } => add_six(kernel, out, &mass[*first..], *chance),
+            Self::Any(copies) => add_any(out, mass, copies),
+        }
     }
 }
 
-/// The usual die: six neighbours with one chance.
-fn add_six(out: &mut [f64], mass: &[f64], chance: f64) {
-    #[cfg(target_arch = "x86_64")]
-    if is_x86_feature_detected!("avx512f") {
-        // SAFETY: the CPU has just been found to have AVX-512.
-        return unsafe { add_six_avx512(out, mass, chance) };
-    } else if is_x86_feature_detected!("avx") {
-        // SAFETY: the CPU has just been found to have AVX.
-        return unsafe { add_six_avx(out, mass, chance) };
+#[inline(always)]
+fn add_any(out: &mut [f64], mass: &[f64], copies: &[(usize, f64)]) {
+    for (chunk, out) in out.as_chunks_mut::<LANES>().0.iter_mut().enumerate() {
+        let mut sums = [0.0; LANES];
+        for (from, chance) in copies {
+            let mass = &mass[from + chunk * LANES..][..LANES];
+            for lane in 0..LANES {
+                sums[lane] += mass[lane] * chance;
+            }
+        }
+        *out = sums;
     }
-    add_six_portable(out, mass, chance);
+}
+
+#[inline(always)]
+fn add_six(kernel: Kernel, out: &mut [f64], mass: &[f64], chance: f64) {
+    debug_assert!(mass.len() >= out.len() + 2 * LANES);
+    match kernel {
+        // SAFETY: this kernel exists only where the CPU has AVX-512.
+        #[cfg(target_arch = "x86_64")]
+        Kernel::Avx512(_) => unsafe { add_six_avx512(out, mass, chance) },
+        // SAFETY: this kernel exists only where the CPU has AVX2, and so AVX.
+        #[cfg(target_arch = "x86_64")]
+        Kernel::Avx2(_) => unsafe { add_six_avx(out, mass, chance) },
+        _ => add_six_portable(out, mass, chance),
+    }
 }
 
 fn add_six_portable(out: &mut [f64], mass: &[f64], chance: f64) {
@@ -109,23 +143,33 @@ fn add_six_avx512(out: &mut [f64], mass: &[f64], chance: f64) {
     }
 }
 
+/// In a fixed order, so that every machine gives the same bits, yet one that vectorises.
+#[inline(always)]
+pub fn dot(a: &[f64], b: &[f64]) -> f64 {
+    let (a_chunks, a_rest) = a.as_chunks::<LANES>();
+    let (b_chunks, b_rest) = b[..a.len()].as_chunks::<LANES>();
+    let mut sums = [0.0; LANES];
+    for (a, b) in a_chunks.iter().zip(b_chunks) {
+        for lane in 0..LANES {
+            sums[lane] += a[lane] * b[lane];
+        }
+    }
+    sums.iter().sum::<f64>() + a_rest.iter().zip(b_rest).map(|(a, b)| a * b).sum::<f64>()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
 
     #[test]
-    fn this_cpu_and_the_portable_code_give_the_same_bits() {
+    fn every_kernel_gives_the_same_bits() {
         let mass: Vec<f64> = (1..200).map(|n| 1.0 / f64::from(n * n % 97 + 1)).collect();
-        let (mut chosen, mut portable) = ([0.0; 160], [1.0; 160]);
-        add_six(&mut chosen, &mass, 1.0 / 6.0);
+        let mut portable = [1.0; 160];
         add_six_portable(&mut portable, &mass, 1.0 / 6.0);
-        assert_eq!(chosen, portable);
-        #[cfg(target_arch = "x86_64")]
-        if is_x86_feature_detected!("avx") {
-            let mut narrow = [0.0; 160];
-            // SAFETY: the CPU has just been found to have AVX.
-            unsafe { add_six_avx(&mut narrow, &mass, 1.0 / 6.0) };
-            assert_eq!(narrow, portable);
+        for kernel in Kernel::usable() {
+            let mut out = [0.0; 160];
+            add_six(kernel, &mut out, &mass, 1.0 / 6.0);
+            assert_eq!(out, portable, "{kernel:?}");
         }
     }
 }

@@ -6,9 +6,24 @@ use super::distribution::Distribution;
 use super::sums::CentralMoments;
 use crate::engine::routes::fewest_turns;
 use crate::model::simulation::Until;
-use crate::model::table::FINISHED;
+use crate::model::table::Move;
 
 pub const PERCENTILES: [u8; 5] = [25, 50, 75, 90, 99];
+
+/// E[T²] − mean² loses as many digits as the variance is smaller than E[T²]. Below this share the
+/// skewness would keep too few, so the moments are summed over the lengths instead.
+const NARROW: f64 = 1e-4;
+
+/// Below this share, that subtraction leaves the sd itself short of the promised accuracy.
+const TOO_NARROW: f64 = 1e-7;
+
+/// A later length is the mode only if it wins by more than the error of the two chances. That is
+/// rounding where they are stepped, and interpolation in the tail.
+const STEPPED_MARGIN: f64 = 1e-14;
+const TAIL_MARGIN: f64 = 1e-8;
+
+/// A slope is taken across this share of the searched span, so that rounding does not drown it.
+const SLOPE_GAP: f64 = 1e-4;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Statistics {
@@ -36,22 +51,21 @@ impl Distribution<'_> {
             quantiles: PERCENTILES.map(|percent| self.quantile(f64::from(percent) / 100.0)),
             ..Statistics::default()
         };
-        let [finish, mean, square, cube] =
-            self.curve.moments.raw.each_ref().map(|raw| raw[self.table.start as usize]);
+        let [finish, mean, square, cube] = self.curve.moments.at(self.table.start());
         let variance = square - mean * mean;
-        // Where the spread is tiny beside the mean, that subtraction cancels, and the sum is short.
-        let is_narrow = variance < 1e-4 * square && !self.table.has_traps();
+        let is_narrow = variance < NARROW * square && !self.table.has_traps();
         let sums = if self.players > 1 || is_narrow { self.sums() } else { None };
         let mut length: Option<(f64, f64, f64)> = sums.as_ref().map(|sums| {
             let CentralMoments { mean, variance, third, .. } = sums.length;
             (mean, variance, third)
         });
         if self.players == 1 {
-            let solved = match is_narrow {
-                false => (mean, variance, cube - 3.0 * mean * variance - mean.powi(3)),
-                true => {
-                    (mean, if variance > 1e-7 * square { variance } else { f64::NAN }, f64::NAN)
-                }
+            let solved = if !is_narrow {
+                (mean, variance, cube - 3.0 * mean * variance - mean.powi(3))
+            } else if variance > TOO_NARROW * square {
+                (mean, variance, f64::NAN)
+            } else {
+                (mean, f64::NAN, f64::NAN)
             };
             length = length.or(Some(solved));
             (statistics.mean_turns, statistics.p_win) = (Some(mean), Some(vec![finish]));
@@ -89,8 +103,7 @@ impl Distribution<'_> {
         loop {
             let point = self.curve.at(rounds)?;
             let is_stepped = self.curve.is_stepped(rounds);
-            // A later length must win by more than the error of the two chances.
-            let margin = if is_stepped { 1e-14 } else { 1e-8 };
+            let margin = if is_stepped { STEPPED_MARGIN } else { TAIL_MARGIN };
             if self.chance_at(point) > best * (1.0 + margin) {
                 (mode, best) = (Some(rounds), self.chance_at(point));
             }
@@ -107,18 +120,23 @@ impl Distribution<'_> {
         if self.table.has_traps() || self.table.has_extra_rolls() {
             return 1.0;
         }
-        let finishing = |state: u32| -> u32 {
-            let moves = self.table.moves(state).iter().zip(&self.table.faces);
-            moves.map(|(step, face)| if step.to == FINISHED { face.weight } else { 0 }).sum()
-        };
-        let most = f64::from(self.table.live().map(finishing).max().unwrap_or(0));
-        (self.players as f64 * most / f64::from(self.table.total_weight())).min(1.0)
+        let mut most: u32 = 0;
+        for state in self.table.live() {
+            let mut finishing: u32 = 0;
+            for (step, face) in self.table.moves(state).iter().zip(self.table.faces()) {
+                if *step == Move::FINISH {
+                    finishing += face.weight;
+                }
+            }
+            most = most.max(finishing);
+        }
+        (self.players as f64 * f64::from(most) / f64::from(self.table.total_weight())).min(1.0)
     }
 
     /// Bisects on the slope, which stays sharp where the peak itself is flat.
     fn peak_near(&mut self, rounds: f64) -> Option<f64> {
         let span = 2.0 * self.smooth_span(rounds)?.ceil();
-        let gap = (span * 1e-4).floor();
+        let gap = (span * SLOPE_GAP).floor();
         let (mut low, mut high) =
             ((rounds - span).max(self.curve.last_step() - 1.0), rounds + span);
         loop {

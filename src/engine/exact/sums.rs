@@ -1,19 +1,28 @@
 //! Sums over every length: the moments of a game of several players, and each seat's chance.
 //!
 //! A sum stops only once a bound on what remains is negligible. Where the tail is too long to add
-//! up term by term it is integrated, with the Euler–Maclaurin correction.
+//! up term by term it is integrated, with the Euler–Maclaurin correction (Abramowitz and Stegun,
+//! *Handbook of Mathematical Functions*, 1964, chapter 23).
 
 use super::curve::{BATCH, TokenState};
 use super::distribution::Distribution;
 use crate::model::simulation::Until;
 
-/// What may be left out of the variance, as a share of it.
+/// What may be left out of the variance, as a share of it: a tenth of the promised accuracy.
 const NEGLIGIBLE: f64 = 1e-10;
 
 /// Below this rate of change a turn, integrating errs by less than 10⁻¹¹.
 const SLOW: f64 = 0.01;
 
-/// Gauss–Legendre nodes on 0 to 1, and their weights. Each has a mirror image below 0.
+/// Over a span the chances fall by at most this much in their logarithm, which eight nodes integrate to the
+/// last digit.
+const DECAY_IN_SPAN: f64 = 0.5;
+
+/// A sampled tail may rise as a high power of the time, so a span is at most this share of it.
+const SPAN_OF_TIME: f64 = 1.0 / 32.0;
+
+/// Gauss–Legendre nodes on 0 to 1, and their weights (Abramowitz and Stegun, table 25.4). Each has
+/// a mirror image below 0.
 const NODES: [(f64, f64); 4] = [
     (0.183_434_642_495_649_8, 0.362_683_783_378_362),
     (0.525_532_409_916_329, 0.313_706_645_877_887_3),
@@ -21,7 +30,8 @@ const NODES: [(f64, f64); 4] = [
     (0.960_289_856_497_536_3, 0.101_228_536_290_376_3),
 ];
 
-/// Running central moments (Welford 1962, Pébay 2008), which stay accurate when the spread is tiny.
+/// Running central moments, which stay accurate when the spread is tiny: Welford, *Technometrics*
+/// 4(3), 1962, and for the third, Pébay, Sandia report SAND2008-6212.
 #[derive(Clone, Copy, Default)]
 pub struct CentralMoments {
     mass: f64,
@@ -89,12 +99,12 @@ impl Distribution<'_> {
         let mut left = first + 0.5;
         loop {
             let half = self.smooth_span(left)?;
-            for (node, weight) in
-                NODES.iter().flat_map(|&(node, weight)| [(-node, weight), (node, weight)])
-            {
-                let rounds = left + half * (1.0 + node);
-                let point = self.curve.at(rounds)?;
-                self.add_term(&mut sums, rounds, point, weight * half);
+            for (node, weight) in NODES {
+                for side in [-node, node] {
+                    let rounds = left + half * (1.0 + side);
+                    let point = self.curve.at(rounds)?;
+                    self.add_term(&mut sums, rounds, point, weight * half);
+                }
             }
             left += 2.0 * half;
             let point = self.curve.at(left)?;
@@ -107,8 +117,8 @@ impl Distribution<'_> {
     /// A span of the tail over which the game's chances change little.
     pub(super) fn smooth_span(&self, rounds: f64) -> Option<f64> {
         let tail = self.curve.tail()?;
-        let span = 0.5 / (tail.hazard(rounds).abs() * self.players as f64);
-        Some(if tail.is_sampled(rounds) { span.min(rounds / 32.0) } else { span })
+        let span = DECAY_IN_SPAN / (tail.hazard(rounds).abs() * self.players as f64);
+        Some(if tail.is_sampled(rounds) { span.min(rounds * SPAN_OF_TIME) } else { span })
     }
 
     fn add_term(&self, sums: &mut Sums, rounds: f64, point: TokenState, weight: f64) {

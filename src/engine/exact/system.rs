@@ -1,11 +1,15 @@
-//! Sparse elimination without subtraction (Grassmann, Taksar and Heyman, 1985).
+//! Sparse elimination without subtraction: Grassmann, Taksar and Heyman, "Regenerative analysis and
+//! steady state distributions for Markov chains", *Operations Research* 33(5), 1985.
 //!
 //! A pivot is not computed as one minus the chance to stay, but as the sum of the chances to leave.
 //! Plain LU is off by 10⁻⁴ where the mean is 10¹², and wholly wrong at 10²⁰.
 
 use std::ops::Range;
 
-use crate::model::table::{FINISHED, Move, Table};
+use super::to_the_end;
+use crate::base::error::Result;
+use crate::base::stop::Stop;
+use crate::model::table::{Move, Table};
 
 /// `I − Q` in factored form, where `Q` holds the moves among the states that can still finish.
 pub struct System {
@@ -29,25 +33,31 @@ struct Pivot {
 impl System {
     /// Over whole games.
     pub fn of_game(table: &Table) -> Self {
-        Self::new(table, |step| step.to != FINISHED)
+        to_the_end(|stop| Self::stoppable(table, stop))
+    }
+
+    /// As [`Self::of_game`].
+    pub fn stoppable(table: &Table, stop: &Stop) -> Result<Self> {
+        Self::new(table, |step| step != Move::FINISH, stop)
     }
 
     /// Over the rolls of one turn.
     pub fn of_turn(table: &Table) -> Self {
-        Self::new(table, |step| step.again)
+        to_the_end(|stop| Self::new(table, Move::is_again, stop))
     }
 
-    fn new(table: &Table, stays_inside: impl Fn(Move) -> bool) -> Self {
+    fn new(table: &Table, stays_inside: impl Fn(Move) -> bool, stop: &Stop) -> Result<Self> {
         let mut rows: Vec<Pivot> = Vec::with_capacity(table.reachable().len());
         let mut entries: Vec<(u32, f64)> = Vec::with_capacity(16 * table.reachable().len());
         let mut row_of: Vec<usize> = vec![0; table.states()];
         let mut work = Work { weights: vec![0.0; table.states()], ..Work::default() };
         for state in table.live().rev() {
+            stop.check()?;
             work.state = state;
             let mut exit = 0.0;
-            for (step, face) in table.moves(state).iter().zip(&table.faces) {
-                if stays_inside(*step) && !table.is_trapped(step.to) {
-                    work.add(step.to, face.weight.into());
+            for (step, face) in table.moves(state).iter().zip(table.faces()) {
+                if stays_inside(*step) && !table.is_trapped(step.to()) {
+                    work.add(step.to(), face.weight.into());
                 } else {
                     exit += f64::from(face.weight);
                 }
@@ -56,9 +66,9 @@ impl System {
             while let Some(higher) = work.higher.pop() {
                 let (weight, row) = (work.take(higher), &rows[row_of[higher as usize]]);
                 exit += weight * row.exit;
-                entries[row.lower.clone()]
-                    .iter()
-                    .for_each(|&(to, chance)| work.add(to, weight * chance));
+                for &(to, chance) in &entries[row.lower.clone()] {
+                    work.add(to, weight * chance);
+                }
                 entries.push((higher, weight));
             }
             // What comes back to the state itself is dropped, not subtracted.
@@ -68,49 +78,56 @@ impl System {
                 entries.push((lower, work.take(lower)));
             }
             let pivot = exit + entries[middle..].iter().map(|(_, weight)| weight).sum::<f64>();
-            entries[middle..].iter_mut().for_each(|(_, weight)| *weight /= pivot);
+            for (_, weight) in &mut entries[middle..] {
+                *weight /= pivot;
+            }
             row_of[state as usize] = rows.len();
             let (higher, lower) = (first..middle, middle..entries.len());
             rows.push(Pivot { state: state as usize, pivot, exit: exit / pivot, higher, lower });
         }
-        Self { rows, entries, total_weight: table.total_weight().into() }
+        Ok(Self { rows, entries, total_weight: table.total_weight().into() })
     }
 
     /// For each state, the expected sum of `reward` over all the moves from there on. A reward
     /// must not be negative.
     pub fn expect(&self, table: &Table, reward: impl Fn(Move) -> f64) -> Vec<f64> {
         let mut x: Vec<f64> = vec![0.0; table.states()];
-        let dot = |range: &Range<usize>, x: &[f64]| -> f64 {
-            self.entries[range.clone()]
-                .iter()
-                .rev()
-                .map(|&(state, factor)| factor * x[state as usize])
-                .sum()
-        };
         for row in &self.rows {
-            let moves = table.moves(row.state as u32).iter().zip(&table.faces);
-            let own: f64 = moves.map(|(step, face)| f64::from(face.weight) * reward(*step)).sum();
-            x[row.state] = (own + dot(&row.higher, &x)) / row.pivot;
+            let mut own = 0.0;
+            for (step, face) in table.moves(row.state as u32).iter().zip(table.faces()) {
+                own += f64::from(face.weight) * reward(*step);
+            }
+            debug_assert!(own >= 0.0 || own.is_nan());
+            x[row.state] = (own + self.dot(&row.higher, &x)) / row.pivot;
         }
         for row in self.rows.iter().rev() {
-            x[row.state] += dot(&row.lower, &x);
+            x[row.state] += self.dot(&row.lower, &x);
         }
         x
+    }
+
+    #[inline]
+    fn dot(&self, entries: &Range<usize>, x: &[f64]) -> f64 {
+        let mut sum = 0.0;
+        for &(state, factor) in self.entries[entries.clone()].iter().rev() {
+            sum += factor * x[state as usize];
+        }
+        sum
     }
 
     /// Turns a distribution over the states into the expected number of rolls made from each.
     pub fn count_visits(&self, mass: &mut [f64]) {
         for row in &self.rows {
             let here = mass[row.state];
-            self.entries[row.lower.clone()]
-                .iter()
-                .for_each(|&(to, chance)| mass[to as usize] += here * chance);
+            for &(to, chance) in &self.entries[row.lower.clone()] {
+                mass[to as usize] += here * chance;
+            }
         }
         for row in self.rows.iter().rev() {
             let here = mass[row.state] / row.pivot;
-            self.entries[row.higher.clone()]
-                .iter()
-                .for_each(|&(to, weight)| mass[to as usize] += here * weight);
+            for &(to, weight) in &self.entries[row.higher.clone()] {
+                mass[to as usize] += here * weight;
+            }
             mass[row.state] = here * self.total_weight;
         }
     }

@@ -3,151 +3,346 @@
 //! Most moves are a fixed offset, so a turn is a few shifted copies of the distribution, added up,
 //! and a short list of exceptions. The shifts vectorise; a general sparse product would not.
 
+use std::collections::HashMap;
 use std::ops::Range;
 
-use super::shifts::{Aligned, LANES, add_shifts};
+use super::shifts::{Aligned, LANES, Shifts};
 use super::system::System;
-use crate::model::table::{FINISHED, Table};
-
-/// A distribution is a vector of slots: the finish, the traps, the states with a margin of zeros on
-/// either side, and spare slots in which mass waits while the rest moves.
-pub struct Turn {
-    states: Range<usize>,
-    /// Where each shifted copy is read from, and its chance.
-    shifts: Vec<(usize, f64)>,
-    /// Before the shifts, the states that they would move wrongly go to spare slots: from, to.
-    parked: Vec<(usize, usize)>,
-    /// Landings that lead elsewhere, in an order in which no mass moves twice: from, to.
-    redirects: Vec<(usize, usize)>,
-    /// Moves that no shift covers: from, to, chance.
-    exceptions: Vec<(usize, usize, f64)>,
-    extra_rolls: Option<System>,
-    current: Aligned,
-    next: Aligned,
-}
+use crate::engine::roll::Kernel;
+use crate::model::table::{FINISHED, Move, Table, Unpruned};
 
 const FINISH_SLOT: usize = 0;
 const TRAP_SLOT: usize = 1;
 const UNUSED: usize = usize::MAX;
 
+/// A distribution is a vector of slots: the finish, the traps, the states with a margin of zeros on
+/// either side, and spare slots in which mass waits while the rest moves.
+pub struct Turn {
+    kernel: Kernel,
+    states: Range<usize>,
+    extra_rolls: ExtraRolls,
+    /// The slots of states within a streak, which are filled anew in each turn.
+    streak_slots: Range<usize>,
+    /// Before the shifts, the states that they would move wrongly go to spare slots: from, to.
+    parked: Vec<(usize, usize)>,
+    shifts: Shifts,
+    /// Landings that lead elsewhere, in an order in which no mass moves twice: from, to.
+    redirects: Vec<(usize, usize)>,
+    /// Moves that no shift covers: from, to, chance.
+    exceptions: Vec<(usize, usize, f64)>,
+    current: Aligned,
+    next: Aligned,
+}
+
+/// Turns the mass that begins a turn into the expected rolls from each state.
+enum ExtraRolls {
+    None,
+    Solved(System),
+    /// For each extra roll of a streak: its chance, and for each state that the turn can begin on,
+    /// the slot from which it is made.
+    Streaks(Vec<(f64, Vec<u32>)>),
+}
+
 impl Turn {
     /// With all the mass on the start. Mass that gets trapped is dropped.
     pub fn new(table: &Table) -> Self {
-        let reach =
-            table.faces.iter().map(|face| face.step.unsigned_abs() as usize).max().unwrap_or(0);
-        let first = (reach + 2).next_multiple_of(LANES);
-        let states = first..first + table.states();
-        let mut slots = states.end + reach + 3 * LANES;
-        let mut spare_slot = || {
-            slots += 1;
-            slots - 1
-        };
-        let slot = |to: u32| match to {
-            FINISHED => FINISH_SLOT,
-            _ if table.is_trapped(to) => TRAP_SLOT,
-            _ => first + to as usize,
-        };
-        let ends_turn = |face: &usize| {
-            !table.has_extra_rolls() || table.live().all(|state| !table.moves(state)[*face].again)
-        };
-        let shifted: Vec<(usize, isize)> = (0..table.faces.len())
-            .filter(ends_turn)
-            .map(|face| (face, table.faces[face].step as isize))
-            .collect();
-
-        let mut leads_to: Vec<usize> = vec![UNUSED; states.end];
-        let (mut exceptions, mut parked) = (Vec::new(), Vec::new());
-        for state in table.live() {
-            let (own, moves) = (slot(state), table.moves(state));
-            let landing =
-                |step: isize| Some(own.wrapping_add_signed(step)).filter(|it| states.contains(it));
-            let (mut agrees, mut covered) = (true, 0);
-            for &(face, step) in &shifted {
-                let (Some(landing), to) = (landing(step), slot(moves[face].to)) else { continue };
-                if leads_to[landing] == UNUSED {
-                    leads_to[landing] = to;
-                }
-                (agrees, covered) = (agrees && leads_to[landing] == to, covered + 1);
-            }
-            if agrees && covered == moves.len() {
-                continue;
-            }
-            let from = if agrees { own } else { spare_slot() };
-            parked.extend((!agrees).then_some((own, from)));
-            for (face, (step, chance)) in table.chances(state).enumerate() {
-                let is_shifted = |it: &(usize, isize)| it.0 == face && landing(it.1).is_some();
-                match exceptions.last_mut() {
-                    _ if step.again || (agrees && shifted.iter().any(is_shifted)) => {}
-                    Some((last_from, to, sum)) if (*last_from, *to) == (from, slot(step.to)) => {
-                        *sum += chance
-                    }
-                    _ => exceptions.push((from, slot(step.to), chance)),
-                }
-            }
-        }
-
-        let is_redirected = |slot: &usize| ![UNUSED, *slot].contains(&leads_to[*slot]);
-        let (mut redirects, mut later) = (Vec::new(), Vec::new());
-        for from in states.clone().filter(is_redirected) {
-            let to = leads_to[from];
-            let via = if is_redirected(&to) { spare_slot() } else { to };
-            redirects.push((from, via));
-            later.extend((via != to).then_some((via, to)));
-        }
-        redirects.extend(later);
-
-        let total = f64::from(table.total_weight());
-        let shift = |&(face, step): &(usize, isize)| {
-            (first.wrapping_add_signed(-step), f64::from(table.faces[face].weight) / total)
-        };
-        let mut turn = Self {
-            shifts: shifted.iter().map(shift).collect(),
-            extra_rolls: table.has_extra_rolls().then(|| System::of_turn(table)),
-            current: Aligned::zeros(slots),
-            next: Aligned::zeros(slots),
-            states,
-            parked,
-            redirects,
-            exceptions,
-        };
-        turn.current.slots_mut()[slot(table.start)] = 1.0;
-        turn
+        Self::with_streak(table, Streak::of(table))
     }
 
+    /// As [`Self::new`], but mass is followed into traps too, and [`Self::mass`] has every state.
+    pub fn following(table: &Unpruned) -> Self {
+        Self::with_streak(table.for_stepping(), None)
+    }
+
+    fn with_streak(table: &Table, streak: Option<Streak>) -> Self {
+        let states = streak.map_or(table.states(), |streak| streak.resting);
+        let mut plan = Plan::new(table, states);
+        for state in table.live().take_while(|state| (*state as usize) < states) {
+            plan.add_state(state);
+        }
+        let redirects = plan.redirects();
+        let first_streak_slot = plan.slots;
+        let extra_rolls = match streak {
+            Some(streak) => ExtraRolls::Streaks(plan.streaks(streak.face)),
+            None if table.has_extra_rolls() => ExtraRolls::Solved(System::of_turn(table)),
+            None => ExtraRolls::None,
+        };
+        let mut copies: Vec<(usize, f64)> = Vec::new();
+        for &(face, step) in &plan.shifted {
+            copies.push((plan.states.start.wrapping_add_signed(-step), plan.chances[face]));
+        }
+        let mut current = Aligned::zeros(plan.slots);
+        current.slots_mut()[plan.slot(table.start())] = 1.0;
+        Self {
+            kernel: Kernel::current(),
+            states: plan.states,
+            extra_rolls,
+            streak_slots: first_streak_slot..plan.slots,
+            parked: plan.parked,
+            shifts: Shifts::new(copies),
+            redirects,
+            exceptions: plan.exceptions,
+            current,
+            next: Aligned::zeros(plan.slots),
+        }
+    }
+
+    /// By state. States that occur only within a turn may be left off the end.
+    #[inline]
     pub fn mass(&self) -> &[f64] {
         &self.current.slots()[self.states.clone()]
     }
 
+    /// From a state that [`Self::mass`] has.
     pub fn restart_from(&mut self, state: u32) {
         let slots = self.current.slots_mut();
         slots.fill(0.0);
-        slots[self.states.start + state as usize] = 1.0;
+        slots[self.states.clone()][state as usize] = 1.0;
     }
 
     /// Plays one turn, and returns the mass that finished in it.
     pub fn play(&mut self) -> f64 {
+        let [finished] = self.play_many();
+        finished
+    }
+
+    pub fn play_many<const TURNS: usize>(&mut self) -> [f64; TURNS] {
+        let mut finished = [0.0; TURNS];
+        self.kernel.run(
+            #[inline(always)]
+            || {
+                for finished in &mut finished {
+                    *finished = self.play_inlined();
+                }
+            },
+        );
+        finished
+    }
+
+    #[inline(always)]
+    fn play_inlined(&mut self) -> f64 {
         let (current, next) = (self.current.slots_mut(), self.next.slots_mut());
-        if let Some(system) = &self.extra_rolls {
-            system.count_visits(&mut current[self.states.clone()]);
+        match &self.extra_rolls {
+            ExtraRolls::None => {}
+            ExtraRolls::Solved(system) => system.count_visits(&mut current[self.states.clone()]),
+            ExtraRolls::Streaks(rolls) => {
+                let beginning = &mut next[self.states.clone()];
+                beginning.copy_from_slice(&current[self.states.clone()]);
+                current[self.streak_slots.clone()].fill(0.0);
+                for (chance, slots) in rolls {
+                    for (slot, mass) in slots.iter().zip(&*beginning) {
+                        current[*slot as usize] += mass * chance;
+                    }
+                }
+            }
         }
-        self.parked.iter().for_each(|&(from, to)| current[to] = std::mem::take(&mut current[from]));
+        for &(from, to) in &self.parked {
+            current[to] = std::mem::take(&mut current[from]);
+        }
         let landings = self.states.len().next_multiple_of(LANES);
-        add_shifts(&mut next[self.states.start..][..landings], current, &self.shifts);
+        self.shifts.add(self.kernel, &mut next[self.states.start..][..landings], current);
         next[self.states.end..][..LANES].fill(0.0);
         next[FINISH_SLOT] = 0.0;
-        self.redirects.iter().for_each(|&(from, to)| next[to] += std::mem::take(&mut next[from]));
-        self.exceptions.iter().for_each(|&(from, to, chance)| next[to] += current[from] * chance);
+        for &(from, to) in &self.redirects {
+            next[to] += std::mem::take(&mut next[from]);
+        }
+        for &(from, to, chance) in &self.exceptions {
+            next[to] += current[from] * chance;
+        }
+        let finished = next[FINISH_SLOT];
         std::mem::swap(&mut self.current, &mut self.next);
-        self.current.slots()[FINISH_SLOT]
+        finished
     }
 }
 
-/// In a fixed order, so that every machine gives the same bits, yet one that vectorises.
-pub fn dot(a: &[f64], b: &[f64]) -> f64 {
-    let ((a_chunks, a_rest), (b_chunks, b_rest)) = (a.as_chunks::<8>(), b.as_chunks::<8>());
-    let mut sums = [0.0; 8];
-    for (a, b) in a_chunks.iter().zip(b_chunks) {
-        (0..8).for_each(|lane| sums[lane] += a[lane] * b[lane]);
+/// The form of a table that counts its extra rolls: one face gives them, and each leads to a state
+/// above all those on which a turn can end.
+#[derive(Clone, Copy)]
+struct Streak {
+    face: usize,
+    /// Every turn ends below this state.
+    resting: usize,
+}
+
+impl Streak {
+    fn of(table: &Table) -> Option<Self> {
+        if !table.has_extra_rolls() {
+            return None;
+        }
+        let mut again_face: Option<usize> = None;
+        let (mut highest_resting, mut lowest_within) = (table.start(), FINISHED);
+        // Each state within a turn has one way in, so the streaks are no larger than the table.
+        let mut is_entered = vec![false; table.states()];
+        for state in table.live() {
+            for (face, step) in table.moves(state).iter().enumerate() {
+                if step.is_again() {
+                    let was_entered = std::mem::replace(&mut is_entered[step.to() as usize], true);
+                    if *again_face.get_or_insert(face) != face || was_entered {
+                        return None;
+                    }
+                    lowest_within = lowest_within.min(step.to());
+                } else if *step != Move::FINISH {
+                    highest_resting = highest_resting.max(step.to());
+                }
+            }
+        }
+        let streak = Self { face: again_face?, resting: highest_resting as usize + 1 };
+        (highest_resting < lowest_within).then_some(streak)
     }
-    sums.iter().sum::<f64>() + a_rest.iter().zip(b_rest).map(|(a, b)| a * b).sum::<f64>()
+}
+
+/// Sorts the moves of a table into shifts, redirects and exceptions.
+struct Plan<'a> {
+    table: &'a Table,
+    chances: Vec<f64>,
+    states: Range<usize>,
+    slots: usize,
+    /// The faces that always end the turn, with their steps.
+    shifted: Vec<(usize, isize)>,
+    /// For each slot that a shift lands on, where the mass belongs.
+    leads_to: Vec<usize>,
+    parked: Vec<(usize, usize)>,
+    exceptions: Vec<(usize, usize, f64)>,
+}
+
+impl<'a> Plan<'a> {
+    fn new(table: &'a Table, states: usize) -> Self {
+        let (mut shifted, mut chances, mut reach) = (Vec::new(), Vec::new(), 0);
+        for (index, face) in table.faces().iter().enumerate() {
+            chances.push(f64::from(face.weight) / f64::from(table.total_weight()));
+            reach = reach.max(face.step.unsigned_abs() as usize);
+            let rolls_again = |state: u32| table.moves(state)[index].is_again();
+            if !(table.has_extra_rolls() && table.live().any(rolls_again)) {
+                shifted.push((index, face.step as isize));
+            }
+        }
+        let first = (reach + 2).next_multiple_of(LANES);
+        Self {
+            table,
+            chances,
+            states: first..first + states,
+            slots: first + states + reach + 3 * LANES,
+            shifted,
+            leads_to: vec![UNUSED; first + states],
+            parked: Vec::new(),
+            exceptions: Vec::new(),
+        }
+    }
+
+    #[inline]
+    fn slot(&self, state: u32) -> usize {
+        match state {
+            FINISHED => FINISH_SLOT,
+            _ if self.table.is_trapped(state) => TRAP_SLOT,
+            _ => self.states.start + state as usize,
+        }
+    }
+
+    fn spare_slot(&mut self) -> usize {
+        self.slots += 1;
+        self.slots - 1
+    }
+
+    fn add_state(&mut self, state: u32) {
+        let (own, moves) = (self.states.start + state as usize, self.table.moves(state));
+        let (mut agrees, mut covered) = (true, 0);
+        for &(face, step) in &self.shifted {
+            let landing = own.wrapping_add_signed(step);
+            if self.states.contains(&landing) {
+                let to = self.slot(moves[face].to());
+                if self.leads_to[landing] == UNUSED {
+                    self.leads_to[landing] = to;
+                }
+                agrees &= self.leads_to[landing] == to;
+                covered += 1;
+            }
+        }
+        if !agrees {
+            let spare = self.spare_slot();
+            self.parked.push((own, spare));
+            self.add_exceptions(spare, state, &[]);
+        } else if covered < moves.len() {
+            let mut is_shifted = vec![false; moves.len()];
+            for &(face, step) in &self.shifted {
+                is_shifted[face] = self.states.contains(&own.wrapping_add_signed(step));
+            }
+            self.add_exceptions(own, state, &is_shifted);
+        }
+    }
+
+    /// Lists the moves of `state` that end the turn and are not shifted, for the mass in `from`.
+    fn add_exceptions(&mut self, from: usize, state: u32, is_shifted: &[bool]) {
+        for (face, step) in self.table.moves(state).iter().enumerate() {
+            if step.is_again() || is_shifted.get(face) == Some(&true) {
+                continue;
+            }
+            let (to, chance) = (self.slot(step.to()), self.chances[face]);
+            match self.exceptions.last_mut() {
+                Some(last) if (last.0, last.1) == (from, to) => last.2 += chance,
+                _ => self.exceptions.push((from, to, chance)),
+            }
+        }
+    }
+
+    fn is_redirected(&self, slot: usize) -> bool {
+        self.leads_to[slot] != UNUSED && self.leads_to[slot] != slot
+    }
+
+    fn redirects(&mut self) -> Vec<(usize, usize)> {
+        let mut redirects: Vec<(usize, usize)> = Vec::new();
+        let mut later: Vec<(usize, usize)> = Vec::new();
+        for from in self.states.clone() {
+            if !self.is_redirected(from) {
+                continue;
+            }
+            let to = self.leads_to[from];
+            if self.is_redirected(to) {
+                let via = self.spare_slot();
+                redirects.push((from, via));
+                later.push((via, to));
+            } else {
+                redirects.push((from, to));
+            }
+        }
+        redirects.append(&mut later);
+        redirects
+    }
+
+    /// A state within a streak mostly ends its turn just as some resting state does. Its rolls are
+    /// then added to that twin's, and only the others get a slot and exceptions of their own.
+    fn streaks(&mut self, face: usize) -> Vec<(f64, Vec<u32>)> {
+        let table = self.table;
+        let endings = |state: u32| -> Vec<Option<u32>> {
+            table.moves(state).iter().map(|step| (!step.is_again()).then(|| step.to())).collect()
+        };
+        let mut streaks: Vec<(usize, u32)> = Vec::new();
+        let mut twins: HashMap<Vec<Option<u32>>, usize> = HashMap::new();
+        for state in table.live().filter(|state| (*state as usize) < self.states.len()) {
+            streaks.push((state as usize, state));
+            twins.insert(endings(state), self.slot(state));
+        }
+        let mut rolls: Vec<(f64, Vec<u32>)> = Vec::new();
+        let mut chance = 1.0;
+        loop {
+            streaks.retain_mut(|(_, state)| {
+                let step = table.moves(*state)[face];
+                *state = step.to();
+                step.is_again() && !table.is_trapped(*state)
+            });
+            let Some(&(last_origin, _)) = streaks.last() else { return rolls };
+            let mut slots: Vec<u32> = vec![TRAP_SLOT as u32; last_origin + 1];
+            for &(origin, state) in &streaks {
+                slots[origin] = match twins.get(&endings(state)) {
+                    Some(&twin) => twin as u32,
+                    None => {
+                        let spare = self.spare_slot();
+                        self.add_exceptions(spare, state, &[]);
+                        spare as u32
+                    }
+                };
+            }
+            chance *= self.chances[face];
+            rolls.push((chance, slots));
+        }
+    }
 }

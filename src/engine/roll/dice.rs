@@ -32,8 +32,8 @@ impl DiceFormat {
         let total = table.total_weight() as usize;
         let scale = if 6usize.is_multiple_of(total) { 6 / total } else { 1 };
         let outcomes =
-            |face: usize| std::iter::repeat_n(face, table.faces[face].weight as usize * scale);
-        let faces: Vec<usize> = (0..table.faces.len()).flat_map(outcomes).collect();
+            |face: usize| std::iter::repeat_n(face, table.faces()[face].weight as usize * scale);
+        let faces: Vec<usize> = (0..table.faces().len()).flat_map(outcomes).collect();
         let per_byte = match faces.len() {
             6 => 3,
             ..=16 => 2,

@@ -1,10 +1,12 @@
 //! Choosing a kernel at run time.
 
+use std::sync::OnceLock;
+
 use super::dice::DiceFormat;
 use super::lockstep::Lanes;
 use super::portable::{self, Portable};
 #[cfg(target_arch = "x86_64")]
-use super::{avx2::Avx2, avx512::Avx512, vector};
+use super::{avx2::Avx2, avx512::Avx512, vector, vector::Vector};
 use crate::base::error::{Error, Result};
 use crate::base::words::{listed, suggest};
 use crate::model::table::Table;
@@ -36,13 +38,37 @@ impl Kernel {
         }
     }
 
+    /// Those that this CPU has, best first.
+    pub fn usable() -> impl Iterator<Item = Self> {
+        Self::NAMES.into_iter().filter_map(Self::named)
+    }
+
+    /// What [`Self::choose`] gave when first asked. That reports a wrong name; this one serves code
+    /// whose results are the same on any kernel.
+    pub fn current() -> Self {
+        static CURRENT: OnceLock<Kernel> = OnceLock::new();
+        *CURRENT.get_or_init(|| Self::choose().unwrap_or(Self::Portable))
+    }
+
+    /// Runs `work`, compiled for this kernel's instructions if it is inlined.
+    #[inline(always)]
+    pub fn run<R>(self, work: impl FnOnce() -> R) -> R {
+        match self {
+            Self::Portable => work(),
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx2(cpu) => cpu.run(work),
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx512(cpu) => cpu.run(work),
+        }
+    }
+
     /// The one that `BOARDSWEEP_KERNEL` names, or else the best that the CPU has.
     pub fn choose() -> Result<Self> {
         let forced =
             std::env::var_os(VARIABLE).unwrap_or_default().to_string_lossy().trim().to_lowercase();
         let name = forced.replace('-', "");
         if name.is_empty() {
-            return Ok(Self::NAMES.into_iter().find_map(Self::named).unwrap_or(Self::Portable));
+            return Ok(Self::usable().next().unwrap_or(Self::Portable));
         }
         if !Self::NAMES.contains(&name.as_str()) {
             return Err(Error::input(format!("{VARIABLE} cannot be {forced:?}"))

@@ -45,9 +45,9 @@ struct Landings {
 
 /// The layout, and the step of each outcome of the die. `None` if the table has no vector path.
 pub fn fit(table: &Table, format: &DiceFormat) -> Option<(Layout, Vec<u8>)> {
-    let least = table.faces.iter().map(|face| face.step).min()?;
+    let least = table.faces().iter().map(|face| face.step).min()?;
     let steps: Vec<u8> = table
-        .faces
+        .faces()
         .iter()
         .map(|face| u8::try_from(face.step - least).ok())
         .collect::<Option<_>>()?;
@@ -69,14 +69,13 @@ pub fn fit(table: &Table, format: &DiceFormat) -> Option<(Layout, Vec<u8>)> {
 
 impl Landings {
     fn of(table: &Table, steps: &[u8]) -> Option<Self> {
-        let moves =
-            || {
-                table.reachable().iter().flat_map(|&state| {
-                    table.moves(state).iter().zip(steps).map(move |(next, step)| {
-                        (state, state as usize + usize::from(*step), next.to)
-                    })
+        let moves = || {
+            table.reachable().iter().flat_map(|&state| {
+                table.moves(state).iter().zip(steps).map(move |(next, step)| {
+                    (state, state as usize + usize::from(*step), next.to())
                 })
-            };
+            })
+        };
         let end = 1 + moves()
             .filter(|(state, _, to)| to != state)
             .map(|(_, landing, _)| landing)
@@ -84,7 +83,7 @@ impl Landings {
         let mut land: Vec<Option<u32>> = vec![None; end];
         let agrees = moves()
             .all(|(_, landing, to)| landing >= end || *land[landing].get_or_insert(to) == to);
-        agrees.then_some(Self { land, start: table.start })
+        agrees.then_some(Self { land, start: table.start() })
     }
 
     fn dense(&self, end: usize) -> Layout {

@@ -29,7 +29,7 @@ impl Portable {
             .collect();
         let fill_row = |row: &mut [u16], state: u32, turn: usize, later: &[u16], width: usize| {
             for (part, face) in row.chunks_exact_mut(width).zip(&format.faces) {
-                match table.moves(state)[*face].to {
+                match table.moves(state)[*face].to() {
                     FINISHED => part.fill(finished_from(turn)),
                     to => part.copy_from_slice(&later[to as usize * width..][..width]),
                 }
@@ -49,7 +49,7 @@ impl Portable {
         }
         Self {
             next,
-            start: code(table.start),
+            start: code(table.start()),
             turns: format.per_byte,
             last_byte: format.last_byte(),
         }

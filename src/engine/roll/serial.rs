@@ -27,7 +27,7 @@ pub struct Serial<'a> {
     has_traps: bool,
     /// The running total of the faces' weights.
     bounds: Vec<u64>,
-    faces: Vec<u8>,
+    faces: Vec<u32>,
 }
 
 impl<'a> Serial<'a> {
@@ -37,10 +37,10 @@ impl<'a> Serial<'a> {
             Some(*total)
         };
         let bounds: Vec<u64> =
-            table.faces.iter().map(|face| face.weight).scan(0, add_weight).collect();
+            table.faces().iter().map(|face| face.weight).scan(0, add_weight).collect();
         let listed = u64::from(table.total_weight().min(MAX_LISTED_OUTCOMES));
         let faces = (0..listed)
-            .map(|outcome| bounds.partition_point(|bound| *bound <= outcome) as u8)
+            .map(|outcome| bounds.partition_point(|bound| *bound <= outcome) as u32)
             .collect();
         Self {
             table,
@@ -56,7 +56,7 @@ impl<'a> Serial<'a> {
     fn throw(&self, random: &mut Stream) -> usize {
         let outcome = below(random, self.bounds[self.bounds.len() - 1]);
         match self.faces.get(outcome as usize) {
-            Some(face) => usize::from(*face),
+            Some(face) => *face as usize,
             None => self.bounds.partition_point(|bound| *bound <= outcome),
         }
     }
@@ -67,7 +67,7 @@ impl<'a> Serial<'a> {
         mut observe: impl FnMut(Event) -> Result<()>,
     ) -> Result<Outcome> {
         let Seating { players, until, bump } = self.seating;
-        let start = self.table.start;
+        let start = self.table.start();
         let tokens = &mut [start; MAX_PLAYERS][..players];
         let (mut winner, mut playing): (Option<u8>, usize) = (None, players);
         for round in 1..=self.max_rounds {
@@ -83,14 +83,15 @@ impl<'a> Serial<'a> {
                     let face = self.throw(random);
                     observe(Event::Roll { state, face })?;
                     let step = self.table.moves(state)[face];
-                    state = step.to;
-                    if !step.again {
+                    state = step.to();
+                    if !step.is_again() {
                         break;
                     }
                 }
-                if bump && state != start && state != FINISHED {
+                let place = self.table.place(state);
+                if bump && place != self.table.place(start) && state != FINISHED {
                     for other in (0..players).filter(|other| *other != seat) {
-                        if tokens[other] == state {
+                        if self.table.place(tokens[other]) == place {
                             tokens[other] = start;
                             observe(Event::Bump { seat: other })?;
                         }
@@ -114,7 +115,7 @@ impl<'a> Serial<'a> {
     fn is_hopeless(&self, tokens: &[u32], round: u64) -> bool {
         let trapped = tokens.iter().filter(|token| self.table.is_trapped(**token)).count();
         let finished = tokens.iter().filter(|token| **token == FINISHED).count();
-        if !self.seating.bump || self.table.is_trapped(self.table.start) {
+        if !self.seating.bump || self.table.is_trapped(self.table.start()) {
             return trapped == tokens.len() || (trapped > 0 && finished > 0);
         }
         // A trapped token is freed when another bumps it. Searching for that is slow, hence rare.
@@ -123,12 +124,20 @@ impl<'a> Serial<'a> {
 
     fn can_meet(&self, tokens: &[u32]) -> bool {
         let mut claimed = vec![false; self.table.states()];
-        tokens.iter().filter(|token| **token != FINISHED).any(|token| {
-            let reach = self.table.reach_from(*token);
-            claimed
-                .iter_mut()
-                .zip(reach)
-                .any(|(claimed, reaches)| reaches && std::mem::replace(claimed, true))
-        })
+        for &token in tokens.iter().filter(|token| **token != FINISHED) {
+            let mut places: Vec<usize> = Vec::new();
+            for (state, reaches) in (0..).zip(self.table.reach_from(token)) {
+                if reaches {
+                    places.push(self.table.place(state) as usize);
+                }
+            }
+            if places.iter().any(|place| claimed[*place]) {
+                return true;
+            }
+            for place in places {
+                claimed[place] = true;
+            }
+        }
+        false
     }
 }

@@ -151,9 +151,9 @@ fn a_lone_game_follows_the_documented_stream() {
         let bytes = (0..).flat_map(|index: usize| generators[index % 8].next_u64().to_le_bytes());
         let faces =
             bytes.filter(|byte| *byte < 216).flat_map(|byte| [byte / 36, byte / 6 % 6, byte % 6]);
-        let mut state = table.start;
+        let mut state = table.start();
         let finishes = |face: u8| {
-            state = table.moves(state)[usize::from(face)].to;
+            state = table.moves(state)[usize::from(face)].to();
             state == FINISHED
         };
         let turns = { faces }.position(finishes).unwrap() as u64 + 1;

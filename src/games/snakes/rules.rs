@@ -211,8 +211,8 @@ impl Snakes {
         match self.after(square, roll) {
             to if to == self.squares => Move::ending_at(FINISHED),
             to if !self.extra_roll || roll != self.die.highest() => Move::ending_at(to),
-            _ if self.forfeit_after.is_some() => Move { to: state + self.squares, again: true },
-            to => Move { to, again: true },
+            _ if self.forfeit_after.is_some() => Move::rolling_again(state + self.squares),
+            to => Move::rolling_again(to),
         }
     }
 
@@ -234,6 +234,7 @@ impl Rules for Snakes {
         Table::new(states, faces.collect(), self.start, |state, face| {
             self.next(state, self.rolls[face])
         })
+        .expect("the limits of the parameters keep the table sound")
     }
 
     fn narrate(&self, state: u32, face: usize) -> String {
