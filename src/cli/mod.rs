@@ -75,7 +75,7 @@ fn execute(command: Command, stop: &Stop) -> Result<()> {
         Command::Sweep(sweep) => sweep.execute(stop),
         Command::Run(run) => run.execute(stop),
         Command::Play(play) => play.execute(stop),
-        Command::Board(board) => board.execute(),
+        Command::Board(board) => board.execute(stop),
         Command::Show(show) => show.execute(),
         Command::Report(report) => report.execute(),
         Command::New(new) => new.execute(),

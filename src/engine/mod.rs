@@ -3,7 +3,6 @@
 pub mod cost;
 mod crowd;
 pub mod exact;
-#[allow(dead_code)]
 pub mod rational;
 pub mod roll;
 pub mod routes;

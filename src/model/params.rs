@@ -6,6 +6,8 @@ use crate::param::spec::{Extent, Role, Spec};
 
 /// Null for a board that is not square.
 pub const SIZE: Key<Option<u32>> = Key::new("size");
+pub const MOST_PLAYERS: u32 = 64;
+
 pub const PLAYERS: Key<u32> = Key::new("players");
 pub const UNTIL: Key<Until> = Key::new("until");
 pub const SEED: Key<u64> = Key::new("seed");
@@ -31,7 +33,7 @@ pub fn size() -> Spec {
 pub fn common() -> Vec<Spec> {
     vec![
         PLAYERS
-            .integer(1..=64, Some(1))
+            .integer(1..=MOST_PLAYERS.into(), Some(1))
             .role(Role::Seating)
             .counted()
             .described("Number of players", "Number of players, who move in seat order"),

@@ -120,7 +120,6 @@ impl Table {
 
     /// `places` has, for each state, the state that stands for its place. A token that waits out a
     /// turn has a state of its own, but still shares its square with others.
-    #[cfg_attr(not(test), allow(dead_code))]
     pub fn with_places(self, places: Vec<u32>) -> Self {
         assert!(
             places.len() == self.states && places.iter().all(|it| (*it as usize) < self.states)
@@ -186,7 +185,6 @@ impl Table {
     }
 
     /// Whether a token can get to where, by the rules as given, its extra rolls never stop.
-    #[cfg_attr(not(test), allow(dead_code))]
     pub fn has_endless_turns(&self) -> bool {
         self.has_endless_turns
     }

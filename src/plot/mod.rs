@@ -6,7 +6,6 @@ mod legend;
 mod marks;
 pub mod model;
 pub mod palette;
-#[allow(dead_code)]
 pub mod pdf;
 mod raster;
 mod ruler;

@@ -163,7 +163,8 @@ fn the_board_is_drawn_back_and_forth() {
     let text =
         sandbox.run("board --board '{ size = 3, 2 = 7, 8 = 1 }' --svg board.svg").ok().stdout;
     assert_has(&text, &["7 8 9 ↓1 6 5 4 1 2 3 ↑7", "ladder 2→7", "snake 8→1"]);
-    assert_eq!(sandbox.read("board.svg").matches("</text>").count(), 9);
+    let svg = sandbox.read("board.svg");
+    assert!((1..=9).all(|square| svg.matches(&format!(">{square}</text>")).count() == 1));
 }
 
 #[test]

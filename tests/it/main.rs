@@ -8,6 +8,7 @@ mod docs;
 mod grids;
 mod known_values;
 mod layout;
+mod printing;
 mod report;
 #[cfg(unix)]
 mod resuming;

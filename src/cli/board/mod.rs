@@ -1,57 +1,68 @@
 //! `boardsweep board`
 
-mod facts;
+pub mod facts;
+pub mod files;
+pub mod grid;
+pub mod lists;
+pub mod waiting;
 
 use std::path::PathBuf;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use clap::Args;
+use serde_json::{Value, json};
 
 use super::flags::{self, FlagSet, JobFlags};
 use super::output::{Output, takes_stdout};
 use crate::base::datum::Datum;
 use crate::base::error::{Error, Result};
+use crate::base::stop::Stop;
 use crate::base::terminal::print;
+use crate::base::text_table::{TextCell, TextTable};
+use crate::base::words::{chance, counted};
 use crate::cli::view::job::heading;
-use crate::engine::exact::turn::Turn;
-use crate::games::snakes::file;
+use crate::engine::exact::{Distribution, Statistics};
+use crate::games::snakes::facts::{Facts, Transitions, Whereabouts};
 use crate::games::snakes::game::NAME;
-use crate::games::snakes::picture::picture;
 use crate::games::snakes::rules::Snakes;
 use crate::model::game::Rules;
 use crate::model::params::SEED;
+use crate::model::simulation::Seating;
 use crate::model::table::Table;
 use crate::param::catalog::{Catalog, ParamId};
-use facts::Facts;
+use files::{BoardFiles, PlayingTime};
+
+/// How many of the shortest games are listed unless the user says otherwise.
+pub const ROUTES: u32 = 3;
 
 /// Draw a board, and tell its shortest games and what each jump does
 #[derive(Args)]
 #[command(after_help = "Examples:
-  boardsweep board --board classic --svg classic.svg
+  boardsweep board --board classic --players 2..4 --pdf classic.pdf
   boardsweep board --size 8 --seed 3 --save mine.toml")]
 pub struct BoardCommand {
     /// How many of the shortest games to list
-    #[arg(long, value_name = "N", default_value_t = 3, value_parser = flags::count_up_to(10_000))]
+    #[arg(long, value_name = "N", default_value_t = ROUTES, value_parser = flags::count_up_to(10_000))]
     routes: u32,
 
     /// Show where a token is likely to stand after this many turns
     #[arg(long, value_name = "TURNS", value_parser = flags::count_up_to(1_000_000))]
     after: Option<u32>,
 
+    /// Also tell how long a game takes with each of these numbers of players, such as 2..4
+    #[arg(long, value_name = "LIST")]
+    players: Vec<String>,
+
     /// Print the facts as JSON
     #[arg(long)]
     json: bool,
-
-    /// Draw the board with its snakes and ladders; - is standard output
-    #[arg(long, value_name = "FILE")]
-    svg: Option<PathBuf>,
 
     /// Write one turn's transition matrix as CSV, a row for each square moved from
     #[arg(long, value_name = "FILE")]
     matrix: Option<PathBuf>,
 
-    /// Write a board file: JSON or CSV if the name says so, else TOML
-    #[arg(long, value_name = "FILE")]
-    save: Option<PathBuf>,
+    #[command(flatten)]
+    files: BoardFiles,
 
     #[command(flatten)]
     job: JobFlags<OneToken>,
@@ -68,12 +79,12 @@ impl FlagSet for OneToken {
 }
 
 impl BoardCommand {
-    pub fn execute(self) -> Result<()> {
+    pub fn execute(self, stop: &Stop) -> Result<()> {
         let settings = self.job.point()?.settings;
         let rules = Snakes::new(&settings)?;
         let table = rules.table();
-        if table.faces().len() == 1
-            && table.has_extra_rolls()
+        let never_rests = table.faces().len() == 1 && rules.house().extra_roll;
+        if (never_rests || table.has_endless_turns())
             && (self.after.is_some() || self.matrix.is_some())
         {
             return Err(Error::input(
@@ -81,50 +92,130 @@ impl BoardCommand {
             ));
         }
         let json = self.json.then(|| PathBuf::from("-"));
-        let outputs = [
-            ("--json", json.as_ref()),
-            ("--svg", self.svg.as_ref()),
-            ("--matrix", self.matrix.as_ref()),
-            ("--save", self.save.as_ref()),
-        ];
+        let mut outputs = vec![("--json", json.as_ref()), ("--matrix", self.matrix.as_ref())];
+        outputs.extend(self.files.paths());
         let is_stdout_taken = takes_stdout(&outputs)?;
-        if let Some(path) = &self.save {
-            Output::open(path)?.write(|out| {
-                out.write_all(file::write(path, rules.squares, rules.jumps()).as_bytes())
-            })?;
+        self.files.check()?;
+
+        let games = games_of(&table, &lists::players(&self.players)?, stop)?;
+        let mut times: Vec<PlayingTime> = Vec::new();
+        for (players, statistics) in &games {
+            let rounds = statistics.mean.unwrap_or(f64::INFINITY);
+            times.push(PlayingTime { players: *players, rounds, minutes: None });
         }
-        if let Some(path) = &self.svg {
-            let svg = picture(rules.squares, rules.jumps())?;
-            Output::open(path)?.write(|out| out.write_all(svg.as_bytes()))?;
-        }
+        self.files.write(&rules, &times)?;
         if let Some(path) = &self.matrix {
-            Output::open(path)?.write_csv(matrix(rules.squares, &table))?;
+            Output::open(path)?.write_csv(matrix(&rules, &table))?;
         }
-        let facts = || Facts::new(&rules, &table, self.routes as usize, self.after);
-        match (self.json, is_stdout_taken) {
-            (true, _) => print(&format!("{:#}\n", serde_json::json!(facts()))),
-            (false, false) => print(&format!("{}\n{}", heading(&settings), facts().text())),
-            (false, true) => Ok(()),
+        if is_stdout_taken && !self.json {
+            return Ok(());
         }
+
+        let facts = facts_of(&rules, self.routes, stop)?;
+        let mut after: Option<Whereabouts> = None;
+        if let Some(turns) = self.after {
+            after = Some(Whereabouts::after(turns, &rules, &table, stop)?);
+        }
+        if self.json {
+            let mut object = facts::json(rules.board(), &facts);
+            if let Some(after) = &after {
+                object.insert("after".into(), facts::whereabouts_json(after));
+            }
+            if !games.is_empty() {
+                object.insert("games".into(), games_json(&games));
+            }
+            return print(&format!("{:#}\n", Value::Object(object)));
+        }
+        let mut parts = vec![heading(&settings)];
+        parts.extend(facts::text(rules.board(), &facts));
+        if !games.is_empty() {
+            parts.push(games_text(&games));
+        }
+        if let Some(after) = &after {
+            parts.push(facts::whereabouts_text(after));
+        }
+        print(&parts.join("\n"))
     }
 }
 
-/// A header, and a row for each square from 0 to the last, which keeps its tokens.
-fn matrix(squares: u32, table: &Table) -> impl Iterator<Item = Vec<String>> {
-    let mut turn = Turn::following(&table.unpruned());
-    let row = move |from: u32| {
-        let chances: Vec<f64> = if from < squares {
-            turn.restart_from(from);
-            let finished = turn.play();
-            turn.mass()[..squares as usize].iter().copied().chain([finished]).collect()
-        } else {
-            (0..=squares).map(|to| f64::from(to == squares)).collect()
-        };
-        let cell =
-            |chance: f64| if chance == 0.0 { "0".to_owned() } else { Datum::from(chance).to_csv() };
-        std::iter::once(from.to_string()).chain(chances.into_iter().map(cell)).collect()
+/// Shows progress if the work takes long.
+pub fn facts_of(rules: &Snakes, routes: u32, stop: &Stop) -> Result<Facts> {
+    let (jumps, done) = (rules.board().jumps.len(), AtomicUsize::new(0));
+    let status = || {
+        let message = format!("solving the board without each of its {}", counted(jumps, "jump"));
+        (done.load(Relaxed) as f64 / jumps.max(1) as f64, message)
     };
-    let header =
-        std::iter::once("from".to_owned()).chain((0..=squares).map(|square| square.to_string()));
-    std::iter::once(header.collect()).chain((0..=squares).map(row))
+    waiting::with_progress(status, || {
+        Facts::new(rules, routes as usize, stop, || {
+            done.fetch_add(1, Relaxed);
+        })
+    })
+}
+
+/// For each number of players, the game to the first finisher.
+fn games_of(table: &Table, counts: &[usize], stop: &Stop) -> Result<Vec<(usize, Statistics)>> {
+    let mut games: Vec<(usize, Statistics)> = Vec::new();
+    for &players in counts {
+        let seating = Seating { players, ..Seating::SOLO };
+        games.push((players, Distribution::stoppable(table, seating, stop)?.statistics()));
+        stop.check()?;
+    }
+    Ok(games)
+}
+
+fn games_json(games: &[(usize, Statistics)]) -> Value {
+    let mut list: Vec<Value> = Vec::new();
+    for (players, statistics) in games {
+        let [q25, median, q75, q90, q99] =
+            statistics.quantiles.map(|rounds| rounds.map(|rounds| Datum::from(rounds).to_json()));
+        list.push(json!({
+            "players": players,
+            "mean": statistics.mean,
+            "sd": statistics.sd,
+            "q25": q25,
+            "median": median,
+            "q75": q75,
+            "q90": q90,
+            "q99": q99,
+            "mean_turns": statistics.mean_turns,
+            "p_win": statistics.p_win,
+        }));
+    }
+    list.into()
+}
+
+fn games_text(games: &[(usize, Statistics)]) -> String {
+    let headers = ["players", "mean rounds", "half within", "9 in 10 within", "first seat wins"];
+    let mut table = TextTable::new(headers, 1);
+    for (players, statistics) in games {
+        let [_, median, _, q90, _] = statistics.quantiles;
+        let first_seat = statistics.p_win.as_ref().map_or(String::new(), |wins| chance(wins[0]));
+        table.rows.push(vec![
+            TextCell::text(players.to_string()),
+            TextCell::figure(statistics.mean, 6),
+            TextCell::figure(median, 6),
+            TextCell::figure(q90, 6),
+            TextCell::text(first_seat),
+        ]);
+    }
+    table.render()
+}
+
+/// A header, and a row for each state that a token can be in between turns.
+fn matrix(rules: &Snakes, table: &Table) -> impl Iterator<Item = Vec<String>> {
+    let mut transitions = Transitions::new(rules, table);
+    let mut names: Vec<String> = Vec::new();
+    for (index, square) in transitions.squares.iter().enumerate() {
+        let is_waiting = index > rules.board().squares as usize;
+        names.push(if is_waiting { format!("{square} waiting") } else { square.to_string() });
+    }
+    let header = [vec!["from".to_owned()], names.clone()].concat();
+    let rows = names.into_iter().enumerate().map(move |(index, name)| {
+        let mut row: Vec<String> = vec![name];
+        for chance in transitions.row(index) {
+            row.push(if chance == 0.0 { "0".to_owned() } else { Datum::from(chance).to_csv() });
+        }
+        row
+    });
+    std::iter::once(header).chain(rows)
 }

@@ -39,7 +39,6 @@ impl<'a> Distribution<'a> {
     }
 
     /// Keeps the token's curve for other players. Every answer is that of a new distribution.
-    #[cfg_attr(not(test), allow(dead_code))]
     pub fn reseat(&mut self, seating: Seating) {
         (self.players, self.until) = (seating.players, seating.until);
         self.curve.has_missed = false;

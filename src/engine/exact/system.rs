@@ -31,12 +31,12 @@ struct Pivot {
 }
 
 impl System {
-    /// Over whole games.
+    #[cfg(test)]
     pub fn of_game(table: &Table) -> Self {
         to_the_end(|stop| Self::stoppable(table, stop))
     }
 
-    /// As [`Self::of_game`].
+    /// Over whole games.
     pub fn stoppable(table: &Table, stop: &Stop) -> Result<Self> {
         Self::new(table, |step| step != Move::FINISH, stop)
     }

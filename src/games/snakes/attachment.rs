@@ -16,6 +16,11 @@ pub const JUMPS: SideTable = SideTable {
     columns: &[("source", DatumType::Integer), ("target", DatumType::Integer)],
 };
 
+pub const SPECIAL_SQUARES: SideTable = SideTable {
+    name: "squares",
+    columns: &[("square", DatumType::Integer), ("effect", DatumType::Text)],
+};
+
 impl Attachment for FixedBoard {
     fn label(&self) -> &str {
         &self.label
@@ -28,13 +33,17 @@ impl Attachment for FixedBoard {
     fn identity(&self) -> String {
         let pairs: Vec<String> =
             self.jumps().map(|jump| format!("({}, {})", jump.source, jump.target)).collect();
-        format!("[{}]", pairs.join(", "))
+        format!("[{}]{}", pairs.join(", "), self.special.identity())
     }
 
     fn inline(&self) -> String {
         let pairs: Vec<String> =
             self.jumps().map(|jump| format!("[{}, {}]", jump.source, jump.target)).collect();
-        format!("{{ jumps = [{}] }}", pairs.join(", "))
+        let mut keys = format!("jumps = [{}]", pairs.join(", "));
+        for (key, squares) in self.special.lists() {
+            keys += &format!(", {key} = {squares:?}");
+        }
+        format!("{{ {keys} }}")
     }
 
     fn warnings(&self) -> Vec<String> {
@@ -79,6 +88,16 @@ impl AttachmentKind for BoardKind {
             };
             jumps.push((Jump { source: source as u32, target: target as u32 }, None));
         }
-        Ok(Arc::new(FixedBoard::new(label, None, jumps)))
+        let mut board = FixedBoard::new(label, None, jumps);
+        for row in rows.get(SPECIAL_SQUARES.name).into_iter().flatten() {
+            let effect = row[1].text().and_then(|key| key.parse().ok());
+            let (Some(square), Some(effect)) = (row[0].integer(), effect) else {
+                return Err(Error::failed(format!(
+                    "a stored special square of {label} is unknown"
+                )));
+            };
+            board.special.0.insert(square as u32, effect);
+        }
+        Ok(Arc::new(board))
     }
 }

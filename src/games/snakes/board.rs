@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::special::SpecialSquares;
 use crate::base::error::{Error, Result};
 use crate::base::source::{Place, Source};
 
@@ -39,6 +40,27 @@ impl std::fmt::Display for Jump {
     }
 }
 
+/// A board that is ready to be played on.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Board {
+    pub squares: u32,
+    /// Sorted.
+    pub jumps: Vec<Jump>,
+    pub special: SpecialSquares,
+}
+
+impl Board {
+    /// Without special squares.
+    pub fn plain(squares: u32, jumps: Vec<Jump>) -> Self {
+        Self { squares, jumps, special: SpecialSquares::default() }
+    }
+
+    pub fn jump_from(&self, square: u32) -> Option<Jump> {
+        let index = self.jumps.binary_search_by_key(&square, |jump| jump.source).ok()?;
+        Some(self.jumps[index])
+    }
+}
+
 /// A board whose jumps are given, not drawn.
 #[derive(Debug)]
 pub struct FixedBoard {
@@ -47,20 +69,30 @@ pub struct FixedBoard {
     pub squares: Option<u32>,
     /// Sorted, each with the place where it was written.
     jumps: Vec<(Jump, Option<Place>)>,
+    pub special: SpecialSquares,
     /// The file that it was read from.
     pub file: Option<Arc<Source>>,
 }
 
 impl PartialEq for FixedBoard {
     fn eq(&self, other: &Self) -> bool {
-        self.label == other.label && self.squares == other.squares && self.jumps().eq(other.jumps())
+        self.label == other.label
+            && self.squares == other.squares
+            && self.jumps().eq(other.jumps())
+            && self.special == other.special
     }
 }
 
 impl FixedBoard {
     pub fn new(label: &str, squares: Option<u32>, mut jumps: Vec<(Jump, Option<Place>)>) -> Self {
         jumps.sort_by_key(|(jump, _)| *jump);
-        Self { label: label.to_owned(), squares, jumps, file: None }
+        Self {
+            label: label.to_owned(),
+            squares,
+            jumps,
+            special: SpecialSquares::default(),
+            file: None,
+        }
     }
 
     pub fn classic(name: &str) -> Option<Self> {
@@ -95,6 +127,12 @@ impl FixedBoard {
     }
 
     pub fn check_fits(&self, squares: u32) -> Result<()> {
+        if let Some((square, effect)) = self.special.0.range(squares..).next() {
+            return Err(Error::input(format!(
+                "the `{}` square {square} is not below the last square, {squares}",
+                effect.key()
+            )));
+        }
         let Some(jump) = self.jumps().find(|jump| jump.source >= squares || jump.target > squares)
         else {
             return Ok(());

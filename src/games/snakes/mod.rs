@@ -2,11 +2,13 @@
 
 mod attachment;
 pub mod board;
-#[allow(dead_code)]
+pub mod facts;
 pub mod features;
 pub mod file;
 pub mod game;
+pub mod house;
 pub mod keys;
 pub mod picture;
 mod random;
 pub mod rules;
+pub mod special;

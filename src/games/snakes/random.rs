@@ -1,6 +1,7 @@
 //! Random boards. A seed's board must never change: tests pin this file's output.
 
-use super::board::Jump;
+use super::board::{Board, Jump};
+use super::house::HouseRules;
 use super::keys::{LADDERS, MAX_JUMP, SNAKES, SQUARES};
 use super::rules::Snakes;
 use crate::base::error::{Error, Result};
@@ -109,5 +110,9 @@ fn free_pair(random: &mut Stream, free: &[bool], reach: u32) -> Option<(u32, u32
 fn can_trap(squares: u32, jumps: &[Jump]) -> bool {
     let is_wall =
         |run: &[Jump]| run[5].source - run[0].source == 5 && run.iter().all(|jump| jump.is_snake());
-    jumps.windows(6).any(is_wall) && Snakes::plain(squares, jumps.to_vec()).table().has_traps()
+    if !jumps.windows(6).any(is_wall) {
+        return false;
+    }
+    let rules = Snakes::on(Board::plain(squares, jumps.to_vec()), HouseRules::default());
+    rules.is_ok_and(|rules| rules.table().has_traps())
 }

@@ -1,290 +1,356 @@
 //! How a token moves on a Snakes & Ladders board.
 
-use std::sync::Arc;
-
-use super::board::Jump;
-use super::keys::{
-    BOARD, BUMP, CHAIN, DIE, ENTER, EXTRA_ROLL, FORFEIT_AFTER, OVERSHOOT, Overshoot, SQUARES, START,
-};
+use super::attachment::{JUMPS, SPECIAL_SQUARES};
+use super::board::{Board, Jump};
+use super::house::HouseRules;
+use super::keys::{BOARD, Overshoot, SQUARES};
 use super::picture::picture;
 use super::random::Recipe;
+use super::special::SquareEffect;
 use crate::base::datum::Datum;
 use crate::base::error::{Error, Kind, Result};
+use crate::base::words::grouped;
 use crate::model::game::{Rules, SideTable, name_squares};
-use crate::param::die::Die;
+use crate::model::table::{Face, Move, Table};
 use crate::param::settings::Settings;
 
-use crate::model::table::{FINISHED, Face, Move, Table};
+/// Only `forfeit_after` with many `roll_again` squares can need more.
+const MOST_STATES: u64 = 1_000_000;
 
-/// The states below `squares` are the squares. Under `forfeit_after`, the states above them are
-/// moments within a turn: the square it began on, and how many highest rolls have come since.
+/// A board under house rules.
+///
+/// The states come in three ranges:
+/// 1. The squares below the last.
+/// 2. Under `forfeit_after`, moments within a turn. They come in layers, each with a state for
+///    every square that the turn may have begun on: see [`Self::moment`].
+/// 3. A state for each `miss_turn` square, in which a token waits for its turn to pass.
 #[derive(Clone, Debug)]
 pub struct Snakes {
-    pub squares: u32,
-    jumps: Vec<Jump>,
+    board: Board,
+    house: HouseRules,
+    /// How many random boards were thrown away before this one.
+    redraws: Option<u32>,
     /// For each square, where the jump from it leads, or the square itself.
     jump_end: Vec<u32>,
-    redraws: Option<u32>,
-    start: u32,
-    die: Arc<Die>,
     /// The roll of each face of the table.
     rolls: Vec<u32>,
-    overshoot: Overshoot,
-    chain: bool,
-    extra_roll: bool,
-    forfeit_after: Option<u32>,
-    enter: Option<u32>,
-    bump: bool,
+    miss_turn: Vec<u32>,
+    roll_again: Vec<u32>,
 }
 
 /// One roll, as a person at the table sees it.
 #[derive(Clone, Debug)]
 pub struct Played {
-    pub roll: u32,
+    /// `None` for a turn that is missed.
+    pub roll: Option<u32>,
     pub jumps: Vec<Jump>,
     /// The square that the token is on afterwards.
     pub square: u32,
 }
 
+/// A token that is about to roll.
+#[derive(Clone, Copy)]
+struct Moment {
+    /// The square to which a forfeit sends it back.
+    origin: u32,
+    /// The highest rolls that it has just had in a row.
+    streak: u32,
+    square: u32,
+}
+
 impl Snakes {
-    /// Under the default rules.
-    pub fn plain(squares: u32, jumps: Vec<Jump>) -> Self {
-        let mut jump_end: Vec<u32> = (0..=squares).collect();
-        for jump in &jumps {
+    pub fn new(settings: &Settings) -> Result<Self> {
+        let squares = settings.get(SQUARES);
+        let house = HouseRules::of(settings);
+        let Some(fixed) = settings.get(BOARD).attached() else {
+            check_squares(squares)?;
+            let (jumps, redraws) = Recipe::of(settings).draw()?;
+            let rules = Self::on(Board::plain(squares, jumps), house)?;
+            return Ok(Self { redraws: Some(redraws), ..rules });
+        };
+        check_squares(squares)?;
+        fixed.check_fits(squares).map_err(|error| error.with_kind(Kind::Infeasible))?;
+        let board =
+            Board { squares, jumps: fixed.jumps().collect(), special: fixed.special.clone() };
+        let rules = Self::unchecked(board, house);
+        if let Some(square) = rules.chain_loop() {
+            let message =
+                format!("with `chain`, the jumps from square {square} go round in a loop");
+            return Err(fixed.blame(square, Error::infeasible(message)));
+        }
+        rules.checked()
+    }
+
+    /// The jumps must fit the board, and must not go round in a loop.
+    pub fn on(board: Board, house: HouseRules) -> Result<Self> {
+        check_squares(board.squares)?;
+        Self::unchecked(board, house).checked()
+    }
+
+    /// The same rules and special squares with other jumps, which are as for [`Self::on`].
+    pub fn with_jumps(&self, jumps: Vec<Jump>) -> Self {
+        let special = self.board.special.clone();
+        Self::unchecked(Board { squares: self.board.squares, jumps, special }, self.house.clone())
+    }
+
+    fn unchecked(board: Board, house: HouseRules) -> Self {
+        let mut jump_end: Vec<u32> = (0..=board.squares).collect();
+        for jump in &board.jumps {
             jump_end[jump.source as usize] = jump.target;
         }
         Self {
-            squares,
-            jumps,
-            jump_end,
             redraws: None,
-            start: 0,
-            die: Die::six_sided(),
-            rolls: (1..=6).collect(),
-            overshoot: Overshoot::Stay,
-            chain: false,
-            extra_roll: false,
-            forfeit_after: None,
-            enter: None,
-            bump: false,
+            jump_end,
+            rolls: house.die.rolls().map(|(roll, _)| roll).collect(),
+            miss_turn: board.special.with(SquareEffect::MissTurn),
+            roll_again: board.special.with(SquareEffect::RollAgain),
+            board,
+            house,
         }
     }
 
-    pub fn new(settings: &Settings) -> Result<Self> {
-        let squares = settings.get(SQUARES);
-        if squares < 2 {
-            return Err(Error::infeasible("Snakes & Ladders needs a `size` of 2 or more"));
+    fn checked(self) -> Result<Self> {
+        self.house.check(self.board.squares)?;
+        if self.state_count_hint() > MOST_STATES {
+            return Err(Error::infeasible(format!(
+                "`forfeit_after` with {} `roll_again` squares needs over {} states on this board",
+                grouped(self.roll_again.len()),
+                grouped(MOST_STATES)
+            )));
         }
-        let fixed = settings.get(BOARD).attached();
-        let (jumps, redraws) = match &fixed {
-            Some(board) => {
-                board.check_fits(squares).map_err(|error| error.with_kind(Kind::Infeasible))?;
-                (board.jumps().collect(), None)
-            }
-            None => {
-                let (jumps, redraws) = Recipe::of(settings).draw()?;
-                (jumps, Some(redraws))
-            }
-        };
-        let die = settings.get(DIE);
-        let rules = Self {
-            redraws,
-            start: settings.get(START),
-            rolls: die.rolls().map(|(roll, _)| roll).collect(),
-            die,
-            overshoot: settings.get(OVERSHOOT),
-            chain: settings.get(CHAIN),
-            extra_roll: settings.get(EXTRA_ROLL),
-            forfeit_after: settings.get(FORFEIT_AFTER),
-            enter: settings.get(ENTER),
-            bump: settings.get(BUMP),
-            ..Self::plain(squares, jumps)
-        };
-        if let (Some(square), Some(board)) = (rules.chain_loop(), fixed) {
-            let message =
-                format!("with `chain`, the jumps from square {square} go round in a loop");
-            return Err(board.blame(square, Error::infeasible(message)));
-        }
-        match rules.conflict() {
-            Some(message) => Err(Error::infeasible(message)),
-            None => Ok(rules),
-        }
+        Ok(self)
     }
 
-    /// Sorted by their source.
-    pub fn jumps(&self) -> &[Jump] {
-        &self.jumps
+    pub fn board(&self) -> &Board {
+        &self.board
     }
 
-    fn conflict(&self) -> Option<String> {
-        let Self { start, squares, .. } = *self;
-        Some(match self.enter {
-            _ if start >= squares => {
-                format!("`start` {start} is not below the last square, {squares}")
-            }
-            Some(_) if start > 0 => {
-                format!("`enter` is for tokens on square 0, but `start` is {start}")
-            }
-            Some(roll) if !self.rolls.contains(&roll) => {
-                format!(
-                    "`enter` needs a roll of {roll}, which the die {} cannot give",
-                    self.die.name()
-                )
-            }
-            _ if self.forfeit_after.is_some() && !self.extra_roll => {
-                "`forfeit_after` needs `extra_roll`".into()
-            }
-            _ => return None,
-        })
+    pub fn house(&self) -> &HouseRules {
+        &self.house
     }
 
     fn chain_loop(&self) -> Option<u32> {
-        let mut sources = self.jumps.iter().map(|jump| jump.source);
-        sources
-            .find(|source| self.chain && self.jumps_from(*source).nth(self.jumps.len()).is_some())
-    }
-
-    pub fn without(&self, jump: Jump) -> Self {
-        let mut rules = self.clone();
-        rules.jumps.retain(|other| *other != jump);
-        rules.jump_end[jump.source as usize] = jump.source;
-        rules
+        let jumps = &self.board.jumps;
+        let mut sources = jumps.iter().map(|jump| jump.source);
+        sources.find(|source| self.jumps_from(*source).nth(jumps.len()).is_some())
     }
 
     /// The jumps that a token takes on landing here.
     fn jumps_from(&self, square: u32) -> impl Iterator<Item = Jump> + '_ {
         let jump = |source: u32| {
-            Some(Jump { source, target: self.jump_end[source as usize] })
-                .filter(|jump| jump.target != source)
+            let target = self.jump_end[source as usize];
+            (target != source).then_some(Jump { source, target })
         };
-        std::iter::successors(jump(square), move |last| jump(last.target).filter(|_| self.chain))
+        let next = move |last: &Jump| if self.house.chain { jump(last.target) } else { None };
+        std::iter::successors(jump(square), next)
     }
 
     /// Where a roll lands before any jump. `None` if it is wasted.
     #[inline]
-    fn landing(&self, square: u32, roll: u32) -> Option<u32> {
-        if let (0, Some(needed)) = (square, self.enter) {
-            return (roll == needed).then_some(1);
-        }
-        let reached = square + roll;
-        match self.overshoot {
-            _ if reached <= self.squares => Some(reached),
-            Overshoot::Stay => None,
-            Overshoot::Win => Some(self.squares),
-            Overshoot::Bounce => (2 * self.squares).checked_sub(reached).filter(|back| *back > 0),
-        }
+    pub fn landing(&self, square: u32, roll: u32) -> Option<u32> {
+        self.house.landing(self.board.squares, square, roll)
     }
 
+    /// Where a roll leaves the token, after any jumps. `None` if it is wasted.
     #[inline]
-    fn after(&self, square: u32, roll: u32) -> u32 {
-        match self.landing(square, roll) {
-            None => square,
-            Some(landed) if !self.chain => self.jump_end[landed as usize],
-            Some(landed) => self.jumps_from(landed).last().map_or(landed, |jump| jump.target),
+    fn arrival(&self, square: u32, roll: u32) -> Option<u32> {
+        let landed = self.landing(square, roll)?;
+        if !self.house.chain {
+            return Some(self.jump_end[landed as usize]);
         }
+        Some(self.jumps_from(landed).last().map_or(landed, |jump| jump.target))
     }
 
-    /// The square on which the turn began, the highest rolls since, and the square now.
+    /// The layers of the states in which a token rolls, the squares themselves included.
+    fn layers(&self) -> u32 {
+        self.house.forfeit_after.map_or(1, |most| most * (1 + self.roll_again.len() as u32))
+    }
+
+    fn first_waiting_state(&self) -> u32 {
+        self.board.squares * self.layers()
+    }
+
+    /// The square of a token that is about to miss its turn.
+    fn waits_on(&self, state: u32) -> Option<u32> {
+        Some(self.miss_turn[state.checked_sub(self.first_waiting_state())? as usize])
+    }
+
+    /// Layer `anchor × forfeit_after + streak` is after `streak` highest rolls from the anchor. That
+    /// is the origin for anchor 0, and else the `roll_again` square on which another roll left the
+    /// token. So the square itself needs no states: it follows by playing those rolls again.
     #[inline]
-    fn unpack(&self, state: u32) -> (u32, u32, u32) {
-        if state < self.squares {
-            return (state, 0, state);
+    fn moment(&self, state: u32) -> Moment {
+        let squares = self.board.squares;
+        let Some(most) = self.house.forfeit_after.filter(|_| state >= squares) else {
+            return Moment { origin: state, streak: 0, square: state };
+        };
+        let (origin, layer) = (state % squares, state / squares);
+        let (anchor, streak) = ((layer / most) as usize, layer % most);
+        let mut square = if anchor == 0 { origin } else { self.roll_again[anchor - 1] };
+        for _ in 0..streak {
+            square = self.arrival(square, self.house.die.highest()).unwrap_or(square);
         }
-        let (origin, streak) = (state % self.squares, state / self.squares);
-        (
-            origin,
-            streak,
-            (0..streak).fold(origin, |square, _| self.after(square, self.die.highest())),
-        )
+        Moment { origin, streak, square }
     }
 
-    fn forfeits(&self, streak: u32, roll: u32) -> bool {
-        roll == self.die.highest() && self.forfeit_after == Some(streak + 1)
-    }
-
+    /// For a state in which a token rolls.
     #[inline]
     fn next(&self, state: u32, roll: u32) -> Move {
-        let (origin, streak, square) = self.unpack(state);
-        if self.forfeits(streak, roll) {
+        let Moment { origin, streak, square } = self.moment(state);
+        if self.house.forfeits(streak, roll) {
             return Move::ending_at(origin);
         }
-        match self.after(square, roll) {
-            to if to == self.squares => Move::ending_at(FINISHED),
-            to if !self.extra_roll || roll != self.die.highest() => Move::ending_at(to),
-            _ if self.forfeit_after.is_some() => Move::rolling_again(state + self.squares),
-            to => Move::rolling_again(to),
+        let arrival = self.arrival(square, roll);
+        let to = arrival.unwrap_or(square);
+        if to == self.board.squares {
+            return Move::FINISH;
         }
+        let mut anchor: Option<usize> = None;
+        if arrival.is_some() && !self.board.special.is_empty() {
+            if let Ok(index) = self.miss_turn.binary_search(&to) {
+                return Move::ending_at(self.first_waiting_state() + index as u32);
+            }
+            anchor = self.roll_again.binary_search(&to).ok().map(|index| index + 1);
+        }
+        match (self.house.earns_another(roll), anchor, self.house.forfeit_after) {
+            (false, None, _) => Move::ending_at(to),
+            (_, _, None) => Move::rolling_again(to),
+            (true, _, Some(_)) => Move::rolling_again(state + self.board.squares),
+            (false, Some(anchor), Some(most)) => {
+                Move::rolling_again(anchor as u32 * most * self.board.squares + origin)
+            }
+        }
+    }
+
+    /// Each state that a token can be in between turns, with its square.
+    pub fn resting_states(&self) -> impl Iterator<Item = (u32, u32)> + '_ {
+        let waiting = (self.first_waiting_state()..).zip(self.miss_turn.iter().copied());
+        (0..self.board.squares).map(|square| (square, square)).chain(waiting)
+    }
+
+    /// The table for counting games, in which a turn is missed in one way and not in one for each
+    /// face. The other faces leave the token waiting, which no shortest game does.
+    pub fn table_of_routes(&self) -> Table {
+        self.table_where(|face| face == 0)
+    }
+
+    fn table_where(&self, ends_the_wait: impl Fn(usize) -> bool) -> Table {
+        let faces = self.house.die.rolls().map(|(roll, weight)| Face { weight, step: roll as i32 });
+        let first_waiting = self.first_waiting_state();
+        let states = first_waiting + self.miss_turn.len() as u32;
+        let table = Table::new(states, faces.collect(), self.house.start, |state, face| {
+            if state < first_waiting {
+                self.next(state, self.rolls[face])
+            } else if ends_the_wait(face) {
+                Move::ending_at(self.miss_turn[(state - first_waiting) as usize])
+            } else {
+                Move::ending_at(state)
+            }
+        })
+        .expect("the limits of the parameters keep the table sound");
+        if self.miss_turn.is_empty() {
+            return table;
+        }
+        table.with_places((0..first_waiting).chain(self.miss_turn.iter().copied()).collect())
     }
 
     pub fn played(&self, state: u32, face: usize) -> Played {
-        let (roll, (origin, streak, square)) = (self.rolls[face], self.unpack(state));
-        if self.forfeits(streak, roll) {
-            return Played { roll, jumps: Vec::new(), square: origin };
+        if let Some(square) = self.waits_on(state) {
+            return Played { roll: None, jumps: Vec::new(), square };
         }
-        let jumps =
-            self.landing(square, roll).into_iter().flat_map(|landed| self.jumps_from(landed));
-        Played { roll, jumps: jumps.collect(), square: self.after(square, roll) }
+        let (roll, Moment { origin, streak, square }) = (self.rolls[face], self.moment(state));
+        let mut played = Played { roll: Some(roll), jumps: Vec::new(), square };
+        if self.house.forfeits(streak, roll) {
+            played.square = origin;
+        } else if let Some(landed) = self.landing(square, roll) {
+            played.jumps = self.jumps_from(landed).collect();
+            played.square = played.jumps.last().map_or(landed, |jump| jump.target);
+        }
+        played
     }
+}
+
+fn check_squares(squares: u32) -> Result<()> {
+    if squares < 2 {
+        return Err(Error::infeasible("Snakes & Ladders needs a `size` of 2 or more"));
+    }
+    Ok(())
 }
 
 impl Rules for Snakes {
     fn table(&self) -> Table {
-        let faces = self.die.rolls().map(|(roll, weight)| Face { weight, step: roll as i32 });
-        let states = self.squares * self.forfeit_after.unwrap_or(1);
-        Table::new(states, faces.collect(), self.start, |state, face| {
-            self.next(state, self.rolls[face])
-        })
-        .expect("the limits of the parameters keep the table sound")
+        self.table_where(|_| true)
     }
 
     fn narrate(&self, state: u32, face: usize) -> String {
-        let (roll, (origin, streak, square)) = (self.rolls[face], self.unpack(state));
-        if self.forfeits(streak, roll) {
+        if let Some(square) = self.waits_on(state) {
+            return format!("misses the turn and stays on {square}");
+        }
+        let (roll, Moment { origin, streak, square }) = (self.rolls[face], self.moment(state));
+        if self.house.forfeits(streak, roll) {
             return format!("rolls {roll} and forfeits the turn: back to {origin}");
         }
         let Some(landed) = self.landing(square, roll) else {
             return format!("rolls {roll} and stays on {square}");
         };
-        let bounces = self.overshoot == Overshoot::Bounce && square + roll > self.squares;
+        let is_past_the_end = square + roll > self.board.squares;
+        let bounces = self.house.overshoot == Overshoot::Bounce && is_past_the_end;
         let way = if bounces { "bounces back to" } else { "moves to" };
-        let jumps = self.jumps_from(landed).map(|jump| {
+        let mut words = format!("rolls {roll} and {way} {landed}");
+        let played = self.played(state, face);
+        for jump in played.jumps {
             let way = if jump.is_snake() { "down a snake" } else { "up a ladder" };
-            format!(", {way} to {}", jump.target)
-        });
-        format!("rolls {roll} and {way} {landed}{}", jumps.collect::<String>())
+            words += &format!(", {way} to {}", jump.target);
+        }
+        words += match self.board.special.effect(played.square) {
+            Some(SquareEffect::MissTurn) => ", which costs the next turn",
+            Some(SquareEffect::RollAgain) => ", which earns another roll",
+            None => "",
+        };
+        words
     }
 
     fn name_states(&self, states: &[u32]) -> String {
         let squares: Vec<u32> =
-            states.iter().copied().filter(|state| *state < self.squares).collect();
+            states.iter().copied().filter(|state| *state < self.board.squares).collect();
         name_squares(&squares)
     }
 
     fn state_count_hint(&self) -> u64 {
-        u64::from(self.squares * self.forfeit_after.unwrap_or(1))
+        u64::from(self.board.squares) * u64::from(self.layers()) + self.miss_turn.len() as u64
     }
 
     fn has_bumping(&self) -> bool {
-        self.bump
+        self.house.bump
     }
 
     fn write_identity(&self, bytes: &mut Vec<u8>) {
-        for jump in &self.jumps {
+        for jump in &self.board.jumps {
             bytes.extend(jump.source.to_le_bytes());
             bytes.extend(jump.target.to_le_bytes());
         }
+        bytes.extend(self.board.special.identity().bytes());
     }
 
     fn picture(&self) -> Result<Option<String>> {
-        picture(self.squares, &self.jumps).map(Some)
+        Ok(Some(picture(&self.board, self.house.start)))
     }
 
     fn features(&self) -> Vec<Option<u64>> {
         vec![self.redraws.map(u64::from)]
     }
 
-    fn side_rows(&self, _table: &SideTable) -> Vec<Datum> {
-        let ends = self.jumps.iter().flat_map(|jump| [jump.source, jump.target]);
-        ends.map(|square| Datum::Integer(square.into())).collect()
+    fn side_rows(&self, table: &SideTable) -> Vec<Datum> {
+        let mut rows: Vec<Datum> = Vec::new();
+        if *table == JUMPS {
+            for jump in &self.board.jumps {
+                rows.extend([jump.source, jump.target].map(|end| Datum::Integer(end.into())));
+            }
+        } else if *table == SPECIAL_SQUARES {
+            for (square, effect) in &self.board.special.0 {
+                rows.extend([Datum::Integer((*square).into()), Datum::Text(effect.key().into())]);
+            }
+        }
+        rows
     }
 }

@@ -1,0 +1,149 @@
+//! The files that `board` and `design` write: the board file, and the board's pictures.
+
+use std::path::{Path, PathBuf};
+
+use clap::Args;
+
+use crate::base::error::{Error, Result};
+use crate::base::terminal::warn;
+use crate::base::words::{counted, grouped, significant};
+use crate::cli::output::Output;
+use crate::games::snakes::file;
+use crate::games::snakes::picture::page::{Paper, sheet};
+use crate::games::snakes::picture::picture;
+use crate::games::snakes::rules::Snakes;
+use crate::plot;
+
+/// In millimetres. A tiddlywink or a small button is about this wide.
+const SMALLEST_TOKEN: f64 = 12.0;
+
+#[derive(Args)]
+#[command(next_help_heading = "Files (- is standard output)")]
+pub struct BoardFiles {
+    /// Write a board file: JSON, YAML or CSV if the name says so, else TOML
+    #[arg(long, value_name = "FILE")]
+    save: Option<PathBuf>,
+
+    /// Draw the board as SVG
+    #[arg(long, value_name = "FILE")]
+    svg: Option<PathBuf>,
+
+    /// Draw the board as PNG
+    #[arg(long, value_name = "FILE")]
+    png: Option<PathBuf>,
+
+    /// Make a page to print and play on, with the rules
+    #[arg(long, value_name = "FILE")]
+    pdf: Option<PathBuf>,
+
+    /// The paper of --pdf [default: a4]; with it, --svg and --png are whole pages too
+    #[arg(long, value_name = "PAPER", ignore_case = true)]
+    paper: Option<Paper>,
+}
+
+/// How long a game takes, as the printed page tells it.
+pub struct PlayingTime {
+    pub players: usize,
+    pub rounds: f64,
+    pub minutes: Option<f64>,
+}
+
+impl BoardFiles {
+    pub fn paths(&self) -> Vec<(&'static str, Option<&PathBuf>)> {
+        vec![
+            ("--svg", self.svg.as_ref()),
+            ("--png", self.png.as_ref()),
+            ("--pdf", self.pdf.as_ref()),
+            ("--save", self.save.as_ref()),
+        ]
+    }
+
+    /// Finds the likely slips, before any work is done that they would waste.
+    pub fn check(&self) -> Result<()> {
+        if self.paper.is_some() && self.svg.is_none() && self.png.is_none() && self.pdf.is_none() {
+            return Err(Error::input("`--paper` needs a picture to make").hint("add `--pdf FILE`"));
+        }
+        for (flag, path) in self.paths() {
+            let Some(path) = path else { continue };
+            let kind = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+            if ["svg", "png", "pdf"].contains(&kind.as_str()) && flag[2..] != kind {
+                let (name, upper) = (path.display(), kind.to_uppercase());
+                return Err(Error::input(format!(
+                    "`{flag}` does not write {upper}, as {name} says"
+                ))
+                .hint(format!("use `--{kind} {name}`")));
+            }
+            let folder = path.parent().filter(|folder| *folder != Path::new(""));
+            if let Some(folder) = folder.filter(|folder| !folder.is_dir()) {
+                let (name, folder) = (path.display(), folder.display());
+                return Err(Error::failed(format!(
+                    "cannot write {name}: there is no folder {folder}"
+                )));
+            }
+        }
+        Ok(())
+    }
+
+    pub fn write(&self, rules: &Snakes, times: &[PlayingTime]) -> Result<()> {
+        if let Some(path) = &self.save {
+            write(path, file::write(path, rules.board().squares, &rules.board().jumps).as_bytes())?;
+        }
+        let mut page: Option<String> = None;
+        if self.pdf.is_some() || self.paper.is_some() {
+            page = Some(self.page(rules, times));
+        }
+        if let (Some(path), Some(page)) = (&self.pdf, &page) {
+            write(path, &plot::pdf::pdf(page)?)?;
+        }
+        if self.svg.is_none() && self.png.is_none() {
+            return Ok(());
+        }
+        let svg = match page {
+            Some(page) if self.paper.is_some() => page,
+            _ => picture(rules.board(), rules.house().start),
+        };
+        if let Some(path) = &self.svg {
+            write(path, svg.as_bytes())?;
+        }
+        if let Some(path) = &self.png {
+            write(path, &plot::png(&svg)?)?;
+        }
+        Ok(())
+    }
+
+    fn page(&self, rules: &Snakes, times: &[PlayingTime]) -> String {
+        let paper = self.paper.unwrap_or(Paper::A4);
+        let sheet = sheet(rules, paper, &times_text(times));
+        if sheet.square < SMALLEST_TOKEN {
+            let advice = if paper == Paper::A3 { "" } else { "; `--paper a3` makes them larger" };
+            let side = significant(sheet.square, 2);
+            warn(&format!("the squares are {side} mm wide, which is small for a token{advice}"));
+        }
+        sheet.svg
+    }
+}
+
+fn write(path: &Path, bytes: &[u8]) -> Result<()> {
+    Output::open(path)?.write(|out| out.write_all(bytes))
+}
+
+fn times_text(times: &[PlayingTime]) -> String {
+    let mut parts: Vec<String> = Vec::new();
+    for time in times.iter().filter(|time| time.rounds.is_finite()) {
+        let (amount, unit) = match time.minutes {
+            Some(minutes) => (minutes, "minute"),
+            None if time.players == 1 => (time.rounds, "turn"),
+            None => (time.rounds, "round"),
+        };
+        let length = counted(amount.round().max(1.0), unit);
+        if time.players == 1 {
+            parts.push(format!("{length} alone"));
+        } else {
+            parts.push(format!("{length} with {} players", grouped(time.players)));
+        }
+    }
+    if parts.is_empty() {
+        return String::new();
+    }
+    format!("On average a game takes {}.", crate::base::words::listed(&parts, "and"))
+}

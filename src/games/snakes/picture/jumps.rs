@@ -1,0 +1,166 @@
+//! Draws the snakes and the ladders.
+
+use std::f64::consts::TAU;
+
+use super::pen::{Coordinates, Outline, Pen};
+use super::tracks::{Track, choose_skins, lay};
+use crate::games::snakes::board::{Jump, Layout};
+use crate::plot::palette::{Color, INK, WHITE};
+
+/// With more, there is no room for rungs and skins, and each jump is a line.
+const MOST_DETAILED_JUMPS: usize = 130;
+
+const EDGE: Outline = (INK, 0.016);
+
+/// A white rim shows which of two jumps lies on top.
+const RIM: Outline = (WHITE, 0.07);
+
+#[derive(Clone, Copy)]
+enum Marking {
+    Bands,
+    Spots,
+    Stripe,
+    Zigzag,
+}
+
+/// Any two differ in their marking, or in whether the body is light or dark, so they also differ
+/// in grey.
+const SKINS: [(Color, Marking, Color); 8] = [
+    (Color(0x1b7837), Marking::Spots, Color(0xf3fadf)),
+    (Color(0xffd23f), Marking::Bands, Color(0x3a2c12)),
+    (Color(0xc1272d), Marking::Stripe, Color(0xfff0e0)),
+    (Color(0x9fdcf5), Marking::Zigzag, Color(0x123a6b)),
+    (Color(0x6a3d9a), Marking::Bands, Color(0xf3e8ff)),
+    (Color(0xffb877), Marking::Spots, Color(0x5c2400)),
+    (Color(0x1d5fa8), Marking::Zigzag, Color(0xffffff)),
+    (Color(0xc5e88a), Marking::Stripe, Color(0x1d4716)),
+];
+
+const WOODS: [Color; 2] = [Color(0xe3b778), Color(0xa8703a)];
+
+pub fn draw(pen: &mut Pen, layout: Layout, squares: u32, jumps: &[Jump], is_detailed: bool) {
+    if !is_detailed || jumps.len() > MOST_DETAILED_JUMPS {
+        for jump in jumps {
+            plain(pen, &Track::straight(layout, *jump));
+        }
+        return;
+    }
+    let tracks = lay(layout, squares, jumps);
+    let woods = choose_skins(&tracks, WOODS.len());
+    let skins = choose_skins(&tracks, SKINS.len());
+    for (index, track) in tracks.iter().enumerate() {
+        if track.jump.is_snake() {
+            body(pen, track, skins[index]);
+        } else {
+            ladder(pen, track, WOODS[woods[index]]);
+        }
+    }
+    // The heads come last, so that none is hidden.
+    for (track, skin) in tracks.iter().zip(skins) {
+        if track.jump.is_snake() {
+            head(pen, track, SKINS[skin].0);
+        }
+    }
+}
+
+/// A dark line for a snake and a light one for a ladder, with a dot where it starts.
+fn plain(pen: &mut Pen, track: &Track) {
+    let color = if track.jump.is_snake() { Color(0xa8231b) } else { Color(0x56b4e9) };
+    let ends = [track.at(0.0, 0.0), track.at(1.0, 0.0)];
+    pen.line(&ends, (color, 0.07));
+    pen.disc(ends[0], 0.14, color);
+}
+
+/// Evenly spaced shares of the way, about `gap` apart, with both ends.
+fn shares(track: &Track, gap: f64) -> Vec<f64> {
+    let steps = (track.length() / gap).round().max(2.0);
+    (0..=steps as u32).map(|step| f64::from(step) / steps).collect()
+}
+
+fn ladder(pen: &mut Pen, track: &Track, wood: Color) {
+    const HALF_WIDTH: f64 = 0.105;
+    const RAIL: f64 = 0.042;
+    const RUNG: f64 = 0.03;
+    let steps = shares(track, 0.24);
+    let mut parts: Vec<(Vec<Coordinates>, f64)> = Vec::new();
+    for pair in steps.windows(2) {
+        let share = f64::midpoint(pair[0], pair[1]);
+        parts.push((vec![track.at(share, -HALF_WIDTH), track.at(share, HALF_WIDTH)], RUNG));
+    }
+    for side in [-HALF_WIDTH, HALF_WIDTH] {
+        let rail: Vec<Coordinates> = steps.iter().map(|share| track.at(*share, side)).collect();
+        pen.line(&rail, (RIM.0, RAIL + RIM.1));
+        parts.push((rail, RAIL));
+    }
+    for (points, width) in &parts {
+        pen.line(points, (EDGE.0, width + 1.6 * EDGE.1));
+    }
+    for (points, width) in &parts {
+        pen.line(points, (wood, *width));
+    }
+}
+
+/// Half the width of a snake, which tapers over the last square or so.
+fn girth(track: &Track, share: f64) -> f64 {
+    let to_the_tip = (1.0 - share) * track.length() / track.length().min(1.3);
+    0.008 + 0.077 * to_the_tip.clamp(0.0, 1.0).powf(0.6)
+}
+
+/// The outline of the part of a snake that lies along the shares, at a part of its full width.
+fn stretch(track: &Track, shares: &[f64], width: f64) -> Vec<Coordinates> {
+    let side = |share: &f64, sign: f64| track.at(*share, sign * width * girth(track, *share));
+    let left = shares.iter().map(|share| side(share, 1.0));
+    left.chain(shares.iter().rev().map(|share| side(share, -1.0))).collect()
+}
+
+fn body(pen: &mut Pen, track: &Track, skin: usize) {
+    let (color, marking, ink) = SKINS[skin];
+    let steps = shares(track, 0.075);
+    let outline = stretch(track, &steps, 1.0);
+    pen.polygon(&outline, RIM.0, Some(RIM));
+    pen.polygon(&outline, color, None);
+    match marking {
+        Marking::Bands => {
+            for band in steps.windows(2).step_by(3) {
+                pen.polygon(&stretch(track, band, 1.0), ink, None);
+            }
+        }
+        Marking::Spots => {
+            for share in steps.iter().step_by(2) {
+                pen.disc(track.at(*share, 0.0), 0.48 * girth(track, *share), ink);
+            }
+        }
+        Marking::Stripe => pen.polygon(&stretch(track, &steps, 0.28), ink, None),
+        Marking::Zigzag => {
+            let mut corners: Vec<Coordinates> = Vec::new();
+            for (share, side) in steps.iter().zip([0.6, -0.6].into_iter().cycle()) {
+                corners.push(track.at(*share, side * girth(track, *share)));
+            }
+            pen.line(&corners, (ink, 0.022));
+        }
+    }
+    pen.line(&outline, EDGE);
+}
+
+fn head(pen: &mut Pen, track: &Track, color: Color) {
+    const CORNERS: u32 = 24;
+    let (middle, neck) = (track.at(0.0, 0.0), track.at(0.1 / track.length(), 0.0));
+    let (sin, cos) = (middle.1 - neck.1).atan2(middle.0 - neck.0).sin_cos();
+    let at = |ahead: f64, aside: f64| {
+        (middle.0 + ahead * cos - aside * sin, middle.1 + ahead * sin + aside * cos)
+    };
+    for side in [-0.035, 0.035] {
+        pen.line(&[at(0.12, 0.0), at(0.21, 0.0), at(0.26, side)], (Color(0xc1272d), 0.018));
+    }
+    let mut outline: Vec<Coordinates> = Vec::new();
+    for corner in 0..CORNERS {
+        let (aside, ahead) = (TAU * f64::from(corner) / f64::from(CORNERS)).sin_cos();
+        outline.push(at(0.165 * ahead, 0.135 * aside * (1.0 - 0.18 * ahead)));
+    }
+    pen.polygon(&outline, color, Some(EDGE));
+    for side in [-0.062, 0.062] {
+        pen.disc(at(0.02, side), 0.052, INK);
+        pen.disc(at(0.02, side), 0.043, WHITE);
+        pen.disc(at(0.033, side), 0.022, INK);
+    }
+}

@@ -1,0 +1,73 @@
+//! A board on a sheet of paper, with its title and its rules.
+
+use super::Scene;
+use super::instructions::instructions;
+use super::pen::Lettering;
+use crate::base::words::wrap;
+use crate::games::snakes::rules::Snakes;
+use crate::plot::canvas::Font;
+use crate::plot::palette::INK;
+
+const TITLE: &str = "Snakes & Ladders";
+
+/// In millimetres. The margin is more than any office printer leaves blank.
+const MARGIN: f64 = 12.0;
+const TITLE_SIZE: f64 = 10.0;
+const TEXT_SIZE: f64 = 3.7;
+const LINE_HEIGHT: f64 = 5.4;
+const GAP: f64 = 7.0;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum Paper {
+    A4,
+    A3,
+    Letter,
+}
+
+impl Paper {
+    /// In millimetres, upright.
+    fn size(self) -> (f64, f64) {
+        match self {
+            Self::A4 => (210.0, 297.0),
+            Self::A3 => (297.0, 420.0),
+            Self::Letter => (215.9, 279.4),
+        }
+    }
+}
+
+pub struct Sheet {
+    pub svg: String,
+    /// The side of a square, in millimetres.
+    pub square: f64,
+}
+
+/// The remark is set under the rules.
+pub fn sheet(rules: &Snakes, paper: Paper, remark: &str) -> Sheet {
+    let (width, height) = paper.size();
+    let mut lines: Vec<String> = Vec::new();
+    for paragraph in [&instructions(rules), remark].into_iter().filter(|text| !text.is_empty()) {
+        // Text is measured in whole units, so it is measured ten times as large.
+        let font = Font { size: 10.0 * TEXT_SIZE, ..Font::LABEL };
+        lines.extend(wrap(paragraph, |line| font.width(line) <= 10.0 * (width - 2.0 * MARGIN)));
+    }
+    let scene = Scene::new(rules.board(), rules.house().start);
+    let (columns, rows) = scene.size();
+    let words = TITLE_SIZE + 2.0 * GAP + LINE_HEIGHT * lines.len() as f64;
+    let room = (width - 2.0 * MARGIN, height - 2.0 * MARGIN - words);
+    // The outer walls stick out of the squares by half their width.
+    let square = (room.0 / (columns + super::WALL.1)).min(room.1 / (rows + super::WALL.1));
+
+    // From here on, lengths are in squares, from the board's top left corner.
+    let mut pen = scene.draw();
+    let middle = columns / 2.0;
+    let title = Lettering { size: TITLE_SIZE / square, color: INK, is_bold: true };
+    pen.text(TITLE, (middle, -(GAP + TITLE_SIZE / 2.0) / square), title);
+    let text = Lettering { size: TEXT_SIZE / square, color: INK, is_bold: false };
+    for (index, line) in lines.iter().enumerate() {
+        pen.text(line, (middle, rows + (GAP + LINE_HEIGHT * (index as f64 + 0.5)) / square), text);
+    }
+    let above = MARGIN + TITLE_SIZE + GAP + (room.1 - rows * square) / 2.0;
+    let corner = (middle - width / 2.0 / square, -above / square);
+    let size = [width, height].map(|side| format!("{side}mm"));
+    Sheet { svg: pen.finish(size, corner, (width / square, height / square)), square }
+}
