@@ -2,6 +2,7 @@
 
 mod board;
 mod completions;
+mod design;
 mod flags;
 mod new;
 mod output;
@@ -45,6 +46,7 @@ enum Command {
     Run(run::Run),
     Play(play::Play),
     Board(board::BoardCommand),
+    Design(Box<design::DesignCommand>),
     Show(show::Show),
     Report(report::ReportCommand),
     New(new::New),
@@ -76,6 +78,7 @@ fn execute(command: Command, stop: &Stop) -> Result<()> {
         Command::Run(run) => run.execute(stop),
         Command::Play(play) => play.execute(stop),
         Command::Board(board) => board.execute(stop),
+        Command::Design(design) => design.execute(stop),
         Command::Show(show) => show.execute(),
         Command::Report(report) => report.execute(),
         Command::New(new) => new.execute(),

@@ -5,6 +5,7 @@
 
 mod evaluate;
 mod parse;
+mod shortfall;
 
 use std::ops::Range;
 

@@ -4,6 +4,7 @@ mod agreement;
 mod bad_input;
 mod board_files;
 mod commands;
+mod design;
 mod docs;
 mod grids;
 mod known_values;

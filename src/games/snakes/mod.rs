@@ -11,4 +11,5 @@ pub mod keys;
 pub mod picture;
 mod random;
 pub mod rules;
+pub mod search;
 pub mod special;

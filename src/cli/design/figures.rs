@@ -1,0 +1,210 @@
+//! The exact columns that a wish can name, and their values on a board.
+
+use strum::VariantArray;
+
+use crate::base::error::{Error, Result};
+use crate::base::source::Place;
+use crate::base::stop::Stop;
+use crate::base::words::suggest;
+use crate::engine::exact::{Distribution, PERCENTILES, Statistics};
+use crate::games::snakes::facts::mean_turns;
+use crate::games::snakes::features::Features;
+use crate::games::snakes::rules::Snakes;
+use crate::model::simulation::{Seating, Until};
+use crate::model::table::Table;
+use crate::model::threshold::Threshold;
+use crate::store::columns::{MEAN_MINUTES, Stat};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Quantity {
+    Stat(Stat),
+    Over(Threshold),
+    MeanMinutes,
+    Crossings,
+    SnakeLength,
+    LadderLength,
+    HighestSnake,
+    Snakes,
+    Ladders,
+    Squares,
+    Players,
+}
+
+const NAMED: [(&str, Quantity); 9] = [
+    (MEAN_MINUTES, Quantity::MeanMinutes),
+    ("crossings", Quantity::Crossings),
+    ("snake_length", Quantity::SnakeLength),
+    ("ladder_length", Quantity::LadderLength),
+    ("highest_snake", Quantity::HighestSnake),
+    ("snakes", Quantity::Snakes),
+    ("ladders", Quantity::Ladders),
+    ("squares", Quantity::Squares),
+    ("players", Quantity::Players),
+];
+
+const QUANTILES: [Stat; 5] = [Stat::Q25, Stat::Median, Stat::Q75, Stat::Q90, Stat::Q99];
+
+fn is_simulated(name: &str) -> bool {
+    name.starts_with("sim_") || name == Stat::Z.name()
+}
+
+/// Who plays, and how fast.
+pub struct Company {
+    /// One for each number of players.
+    pub seatings: Vec<Seating>,
+    pub minutes_per_turn: Option<f64>,
+}
+
+impl Quantity {
+    pub fn parse(name: &str, place: &Place, company: &Company) -> Result<Self> {
+        let over = name.strip_prefix("p_over_").and_then(Threshold::from_suffix);
+        let quantity = if let Some((_, quantity)) = NAMED.iter().find(|(own, _)| *own == name) {
+            *quantity
+        } else if let Some(threshold) = over {
+            Self::Over(threshold)
+        } else if is_simulated(name) {
+            let error = Error::input(format!("`{name}` is simulated, but a design is solved"));
+            return Err(error.hint("name an exact column, such as `mean`").at(place));
+        } else if name == Stat::PWin.name() {
+            let error = Error::input("`p_win` is a list, with a chance for each seat");
+            return Err(error.hint("`p_first` is the first seat's chance").at(place));
+        } else if let Ok(stat) = name.parse() {
+            Self::Stat(stat)
+        } else {
+            let mut names: Vec<&str> = Stat::VARIANTS.iter().map(|stat| stat.name()).collect();
+            names.retain(|name| !is_simulated(name));
+            names.extend(NAMED.map(|(name, _)| name));
+            names.extend(["p_over_100", "p_over_20min"]);
+            let error = Error::input(format!("there is no exact column `{name}`"));
+            return Err(error.hint(suggest(name, &names)).at(place));
+        };
+        let is_over_minutes = matches!(quantity, Self::Over(Threshold::Minutes(_)));
+        if (is_over_minutes || quantity == Self::MeanMinutes) && company.minutes_per_turn.is_none()
+        {
+            let error = Error::input(format!("`{name}` needs the time that a turn takes"));
+            return Err(error.hint("add `--minutes-per-turn 0.25`, or your own pace").at(place));
+        }
+        let leave_early = |seating: &Seating| seating.until == Until::All && seating.players > 1;
+        if is_over_minutes && company.seatings.iter().any(leave_early) {
+            let message = format!(
+                "`{name}` is unknown with `--until all`, as finished players take no turns"
+            );
+            return Err(Error::input(message).hint("give the limit in rounds").at(place));
+        }
+        Ok(quantity)
+    }
+
+    pub fn name(self) -> String {
+        match self {
+            Self::Stat(stat) => stat.name().into(),
+            Self::Over(threshold) => format!("p_over_{}", threshold.suffix()),
+            _ => NAMED.iter().filter(|(_, own)| *own == self).map(|(name, _)| *name).collect(),
+        }
+    }
+}
+
+fn rounds_within(threshold: Threshold, pace: Option<f64>, seating: Seating) -> Option<u64> {
+    match threshold {
+        Threshold::Rounds(rounds) => Some(rounds),
+        Threshold::Minutes(minutes) => {
+            Some((minutes / (pace? * seating.players as f64) * (1.0 + 1e-14)).floor() as u64)
+        }
+    }
+}
+
+/// Works out the figures of one board, each only when it is asked for.
+pub struct Figures<'a> {
+    rules: &'a Snakes,
+    table: &'a Table,
+    pub features: Features,
+    company: &'a Company,
+    stop: &'a Stop,
+    /// The seating that was last asked about, and what is known of it.
+    seating: Seating,
+    distribution: Option<Distribution<'a>>,
+    statistics: Option<Statistics>,
+}
+
+impl<'a> Figures<'a> {
+    pub fn new(rules: &'a Snakes, table: &'a Table, company: &'a Company, stop: &'a Stop) -> Self {
+        let features = Features::of(rules.board().squares, &rules.board().jumps);
+        let seating = company.seatings[0];
+        Self {
+            rules,
+            table,
+            features,
+            company,
+            stop,
+            seating,
+            distribution: None,
+            statistics: None,
+        }
+    }
+
+    /// `None` if it cannot be had, as for a game that is too long for floating-point numbers.
+    pub fn get(&mut self, quantity: Quantity, seating: Seating) -> Result<Option<f64>> {
+        if seating != self.seating {
+            (self.seating, self.statistics) = (seating, None);
+            if let Some(distribution) = &mut self.distribution {
+                distribution.reseat(seating);
+            }
+        }
+        let (board, features) = (self.rules.board(), self.features);
+        let snakes = || board.jumps.iter().filter(|jump| jump.is_snake()).count();
+        let pace = self.company.minutes_per_turn;
+        let value = match quantity {
+            Quantity::Stat(stat) => self.stat(stat)?,
+            Quantity::Over(threshold) => match rounds_within(threshold, pace, seating) {
+                Some(rounds) => self.distribution()?.over(rounds as f64),
+                None => None,
+            },
+            Quantity::MeanMinutes => self.stat(Stat::MeanTurns)?.zip(pace).map(|(a, b)| a * b),
+            Quantity::Crossings => Some(features.crossings as f64),
+            Quantity::SnakeLength => Some(features.snake_length as f64),
+            Quantity::LadderLength => Some(features.ladder_length as f64),
+            // A board without snakes meets every limit on how high they may be.
+            Quantity::HighestSnake => Some(features.highest_snake.unwrap_or(0).into()),
+            Quantity::Snakes => Some(snakes() as f64),
+            Quantity::Ladders => Some((board.jumps.len() - snakes()) as f64),
+            Quantity::Squares => Some(board.squares.into()),
+            Quantity::Players => Some(seating.players as f64),
+        };
+        self.stop.check()?;
+        Ok(value.filter(|value| value.is_finite()))
+    }
+
+    fn distribution(&mut self) -> Result<&mut Distribution<'a>> {
+        let distribution = match self.distribution.take() {
+            Some(distribution) => distribution,
+            None => Distribution::stoppable(self.table, self.seating, self.stop)?,
+        };
+        Ok(self.distribution.insert(distribution))
+    }
+
+    fn stat(&mut self, stat: Stat) -> Result<Option<f64>> {
+        // These two need far less than all the statistics do.
+        if self.seating.players == 1 && matches!(stat, Stat::Mean | Stat::MeanTurns) {
+            return mean_turns(self.table, self.stop);
+        }
+        if let Some(index) = QUANTILES.iter().position(|own| *own == stat) {
+            return Ok(self.distribution()?.quantile(f64::from(PERCENTILES[index]) / 100.0));
+        }
+        let statistics = match self.statistics.take() {
+            Some(statistics) => statistics,
+            None => self.distribution()?.statistics(),
+        };
+        let statistics = self.statistics.insert(statistics);
+        Ok(match stat {
+            Stat::PFinish => statistics.p_finish,
+            Stat::Mean => statistics.mean,
+            Stat::Sd => statistics.sd,
+            Stat::Skewness => statistics.skewness,
+            Stat::Min => statistics.min.map(|rounds| rounds as f64),
+            Stat::PMin => statistics.p_min,
+            Stat::Mode => statistics.mode,
+            Stat::MeanTurns => statistics.mean_turns,
+            Stat::PFirst => statistics.p_win.as_ref().map(|wins| wins[0]),
+            _ => unreachable!("`{}` is refused when a wish is read", stat.name()),
+        })
+    }
+}

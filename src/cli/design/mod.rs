@@ -1,0 +1,286 @@
+//! `boardsweep design`
+
+mod decimal;
+mod figures;
+mod limits;
+mod verdict;
+mod view;
+mod wishes;
+
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use clap::{ArgGroup, Args};
+
+use super::board::files::BoardFiles;
+use super::board::waiting::with_progress;
+use super::board::{self, lists};
+use super::flags::{self, FlagSet, JobFlags, Threads};
+use super::output::takes_stdout;
+use crate::base::error::{Error, Result};
+use crate::base::number::Number;
+use crate::base::stop::Stop;
+use crate::base::terminal::{print, say};
+use crate::base::words::{duration, grouped, magnitude, significant};
+use crate::games::snakes::game::NAME;
+use crate::games::snakes::keys::{BOARD, BUMP};
+use crate::games::snakes::rules::Snakes;
+use crate::games::snakes::search::score::Score;
+use crate::games::snakes::search::space::Space;
+use crate::games::snakes::search::{Ending, Found, Search, Tracker};
+use crate::model::params::{SEED, UNTIL};
+use crate::model::simulation::Seating;
+use crate::param::catalog::{Catalog, ParamId};
+use crate::param::settings::Settings;
+use crate::param::spec::Role;
+use crate::sweep::with_threads;
+use figures::Company;
+use limits::{JumpLimits, amount_text};
+use verdict::Verdict;
+use view::DesignView;
+use wishes::{Goal, Sense, Wish, Wishes};
+
+/// The default tries take less on the usual boards. This ends them on large ones.
+const DEFAULT_SECONDS: f64 = 8.0;
+
+/// Search for a board that plays as you wish
+#[derive(Args)]
+#[command(
+    group(ArgGroup::new("goal").args(["target", "minimize", "maximize"])),
+    after_help = "Examples:
+  boardsweep design --jumps 10 --target mean=66.978705 --save ibm.toml
+  boardsweep design --size 8 --snakes 3 --ladders 3 --min-jump 8 --no-snakes 57..64 \\
+      --players 2,3 --minutes-per-turn 0.25 --minimize p_over_20min \\
+      --require 'mean_minutes >= 10 and mean_minutes <= 15' --pdf kids.pdf
+  boardsweep design --board classic --change 2 --minimize q99
+
+Ctrl-C gives the best board so far. If no board meets the requirements, the nearest is shown and
+the exit status is 1."
+)]
+pub struct DesignCommand {
+    /// A condition on the exact columns, such as 'mean >= 20 and crossings == 0'; may be repeated
+    #[arg(long, value_name = "CONDITION", allow_hyphen_values = true)]
+    require: Vec<String>,
+
+    /// Bring a column as near as possible to a value, such as mean=30
+    #[arg(long, value_name = "COLUMN=VALUE")]
+    target: Option<String>,
+
+    /// Take any miss of the target up to this as a hit, and then prefer fewer crossings
+    #[arg(long, value_name = "MISS", requires = "target", value_parser = flags::amount)]
+    within: Option<f64>,
+
+    /// Make a formula of the exact columns as small as possible, such as q99 or 'sd / mean'
+    #[arg(long, alias = "minimise", value_name = "FORMULA", allow_hyphen_values = true)]
+    minimize: Option<String>,
+
+    /// Make a formula as large as possible
+    #[arg(long, alias = "maximise", value_name = "FORMULA", allow_hyphen_values = true)]
+    maximize: Option<String>,
+
+    /// Numbers of players, such as 2,3: requirements hold for each, and the worst is the score
+    /// [default: 1]
+    #[arg(long, value_name = "LIST")]
+    players: Vec<String>,
+
+    /// How long a turn takes, for mean_minutes and for columns such as p_over_20min
+    #[arg(long, value_name = "MINUTES", value_parser = flags::amount)]
+    minutes_per_turn: Option<f64>,
+
+    /// Boards to try; with a seed, it gives one board on any threads [default: a few seconds' worth]
+    #[arg(long, value_name = "N", value_parser = tries)]
+    tries: Option<u64>,
+
+    /// Search for at most this long [default: 8, or no limit with --tries]
+    #[arg(long, value_name = "SECONDS", value_parser = flags::amount)]
+    seconds: Option<f64>,
+
+    /// Print the board and its figures as JSON
+    #[arg(long)]
+    json: bool,
+
+    #[command(flatten)]
+    threads: Threads,
+
+    #[command(flatten)]
+    limits: JumpLimits,
+
+    #[command(flatten)]
+    files: BoardFiles,
+
+    #[command(flatten)]
+    job: JobFlags<RulesOfPlay>,
+}
+
+fn tries(text: &str) -> std::result::Result<u64, &'static str> {
+    let tries = Number::parse(text).and_then(Number::integer).filter(|tries| *tries > 0);
+    tries.map(i64::unsigned_abs).ok_or("give a whole number of 1 or more, such as 50000 or 1e6")
+}
+
+/// The parameters of the game but for those of a random board, whose place the search takes.
+struct RulesOfPlay;
+
+impl FlagSet for RulesOfPlay {
+    fn takes(catalog: &Catalog, id: ParamId) -> bool {
+        let spec = &catalog[id];
+        let is_own = catalog.owners(id).iter().any(|game| game == NAME);
+        (is_own && spec.role != Role::Layout)
+            || [BOARD.name, SEED.name, UNTIL.name].contains(&spec.name.as_str())
+    }
+}
+
+impl DesignCommand {
+    pub fn execute(self, stop: &Stop) -> Result<()> {
+        let settings = self.job.point()?.settings;
+        let (rules, space) = self.limits.read(&settings)?;
+        let wishes = self.wishes(&settings, stop)?;
+        let json = self.json.then(|| PathBuf::from("-"));
+        let mut outputs = vec![("--json", json.as_ref())];
+        outputs.extend(self.files.paths());
+        let is_stdout_taken = takes_stdout(&outputs)?;
+        self.files.check()?;
+
+        let Found { best, ending } = self.search(&rules, &space, &wishes, settings.get(SEED))?;
+        check_is_playable(&best.score, ending, &wishes)?;
+        let rules = rules.with_jumps(best.jumps);
+        let verdict = Verdict::new(&rules, &wishes)?;
+        let view = DesignView {
+            settings: &settings,
+            space: &space,
+            wishes: &wishes,
+            board: rules.board(),
+            verdict: &verdict,
+            ending,
+        };
+        // Whichever of these fails, the other has kept the board.
+        let written = self.files.write(&rules, &verdict.times);
+        if self.json {
+            let facts = board::facts_of(&rules, board::ROUTES, &Stop::default())?;
+            let mut object = board::facts::json(rules.board(), &facts);
+            view.add_json(&mut object);
+            print(&format!("{:#}\n", serde_json::Value::Object(object)))?;
+        } else if is_stdout_taken {
+            say(&console::strip_ansi_codes(view.text().trim_end()));
+        } else {
+            print(&view.text())?;
+        }
+        written?;
+        if verdict.failures.is_empty() {
+            return Ok(());
+        }
+        let (message, hint) = view.complaint();
+        Err(Error::failed(message).hint(hint))
+    }
+
+    fn wishes(&self, settings: &Settings, stop: &Stop) -> Result<Wishes> {
+        let mut counts = lists::players(&self.players)?;
+        if counts.is_empty() {
+            counts.push(1);
+        }
+        let mut seatings: Vec<Seating> = Vec::new();
+        for players in counts {
+            let bump = settings.get(BUMP) && players > 1;
+            if bump {
+                return Err(Error::input("with `--bump`, several players have no exact answer"));
+            }
+            seatings.push(Seating { players, until: settings.get(UNTIL), bump });
+        }
+        if self.minutes_per_turn == Some(0.0) {
+            return Err(Error::input("`--minutes-per-turn` must be above 0"));
+        }
+        let company = Company { seatings, minutes_per_turn: self.minutes_per_turn };
+        let mut requirements: Vec<Wish> = Vec::new();
+        for text in &self.require {
+            requirements.push(Wish::condition(text, &company)?);
+        }
+        let goal = if let Some(text) = &self.target {
+            Some(Goal::target(text, self.within, &company)?)
+        } else if let Some(text) = &self.minimize {
+            Some(Goal::extreme("--minimize", text, Sense::Least, &company)?)
+        } else if let Some(text) = &self.maximize {
+            Some(Goal::extreme("--maximize", text, Sense::Most, &company)?)
+        } else {
+            None
+        };
+        Ok(Wishes { requirements, goal, company, stop: stop.clone() })
+    }
+
+    fn search(&self, rules: &Snakes, space: &Space, wishes: &Wishes, seed: u64) -> Result<Found> {
+        let (tries, seconds) = match (self.tries, self.seconds) {
+            (None, None) => (None, Some(DEFAULT_SECONDS)),
+            (None, seconds) => (Some(u64::MAX), seconds),
+            given => given,
+        };
+        let (started, tracker) = (Instant::now(), Tracker::default());
+        let search = Search {
+            rules,
+            space,
+            judge: wishes,
+            seed,
+            tries,
+            deadline: seconds.map(|seconds| started + Duration::from_secs_f64(seconds)),
+            stop: &wishes.stop,
+            tracker: &tracker,
+        };
+        let status = || {
+            let of_tries = tracker.tries() as f64 / tracker.planned_tries().max(1) as f64;
+            let of_time = seconds.map_or(0.0, |seconds| started.elapsed().as_secs_f64() / seconds);
+            let best = tracker.best().map_or(String::new(), |best| best_text(&best, wishes));
+            let scored = magnitude(tracker.boards_scored() as f64);
+            (of_tries.max(of_time), format!("{scored} boards scored{best}"))
+        };
+        let found = with_progress(status, || with_threads(self.threads.count, || search.run()))?;
+        let Some(found) = found else {
+            let amount = amount_text(&space.amount);
+            return Err(Error::input(format!("found no way to place {amount} within the limits"))
+                .hint(
+                    "ask for fewer, or loosen `--min-jump`, `--max-jump` and the barred squares",
+                ));
+        };
+        let why = match found.ending {
+            Ending::TimeUp if self.seconds.is_none() => "; `--seconds` allows longer",
+            Ending::Stopped => "; this is the best board so far",
+            _ => "",
+        };
+        say(&format!(
+            "Boards scored: {}, in {} tries and {}{why}.",
+            grouped(tracker.boards_scored()),
+            grouped(tracker.tries()),
+            duration(started.elapsed().as_secs_f64()),
+        ));
+        Ok(found)
+    }
+}
+
+fn best_text(best: &Score, wishes: &Wishes) -> String {
+    if !best.is_acceptable() {
+        return "; none meets the requirements yet".into();
+    }
+    match wishes.goal.as_ref().map(|goal| &goal.sense) {
+        Some(Sense::Least) => format!("; the least is {}", significant(best.cost, 6)),
+        Some(Sense::Most) => format!("; the most is {}", significant(-best.cost, 6)),
+        Some(Sense::Nearest { .. }) => {
+            format!("; the nearest is within {}", significant(best.cost, 2))
+        }
+        None => format!("; the fewest crossings are {}", best.crossings),
+    }
+}
+
+fn check_is_playable(score: &Score, ending: Ending, wishes: &Wishes) -> Result<()> {
+    let which = match ending {
+        Ending::AllTried(_) => "every board that the limits allow",
+        _ => "every board that was tried",
+    };
+    if score.traps > 0 {
+        return Err(Error::failed(format!("a token can get stuck for ever on {which}")).hint(
+            "a die that cannot roll 1 may need `--overshoot win`, or a snake near the last square",
+        ));
+    }
+    match &wishes.goal {
+        Some(goal) if score.cost == f64::INFINITY && score.is_acceptable() => {
+            let error = Error::failed(format!("this formula has no finite value on {which}"));
+            Err(error.at(&goal.wish.formula.place))
+        }
+        _ => Ok(()),
+    }
+}

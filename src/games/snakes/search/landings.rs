@@ -1,0 +1,143 @@
+//! One token's mean on every board that has one more jump, each in a few operations.
+//!
+//! Let m[a] be the mean turns from square a, and G[a, s] the mean landings on s from a. The jump
+//! s→t changes the chain by a matrix of rank one, so by the Sherman–Morrison formula
+//!
+//! ```text
+//! m′[a]    = m[a]    + G[a, s] · (m[t]    − m[s])    / (1 − G[t, s] + G[s, s])
+//! G′[a, x] = G[a, x] + G[a, s] · (G[t, x] − G[s, x]) / (1 − G[t, s] + G[s, s])
+//! ```
+//!
+//! This subtracts, and so is less accurate than the exact engine. It only proposes boards.
+
+use super::space::Space;
+use crate::games::snakes::board::Jump;
+use crate::games::snakes::rules::Snakes;
+
+/// A smaller pivot means that a token is trapped, or as good as trapped.
+const LEAST_PIVOT: f64 = 1e-9;
+
+#[derive(Clone)]
+pub struct Landings {
+    /// m.
+    pub turns: Vec<f64>,
+    /// G, a column after a column.
+    columns: Vec<f64>,
+}
+
+impl Landings {
+    /// For rules without jumps, until a token gets beyond the square `last`. `None` if it may not.
+    pub fn until_beyond(rules: &Snakes, last: u32) -> Option<Self> {
+        let house = rules.house();
+        let size = (last + house.die.highest()).min(rules.board().squares) as usize + 1;
+        let total: f64 = house.die.rolls().map(|(_, weight)| f64::from(weight)).sum();
+        // Each row is that of I − Q, then the landings of one roll, then the turns that it takes.
+        let mut rows: Vec<Vec<f64>> = vec![vec![0.0; 2 * size + 1]; size];
+        for (square, row) in rows.iter_mut().enumerate() {
+            row[square] = 1.0;
+            for (roll, weight) in house.die.rolls().filter(|_| square <= last as usize) {
+                let (chance, landing) =
+                    (f64::from(weight) / total, rules.landing(square as u32, roll));
+                row[landing.map_or(square, |landing| landing as usize)] -= chance;
+                if let Some(landing) = landing {
+                    row[size + landing as usize] += chance;
+                }
+                if !house.earns_another(roll) || landing == Some(rules.board().squares) {
+                    row[2 * size] += chance;
+                }
+            }
+        }
+        reduce(&mut rows)?;
+        let turns: Vec<f64> = rows.iter().map(|row| row[2 * size]).collect();
+        let mut columns: Vec<f64> = Vec::with_capacity(size * size);
+        for square in 0..size {
+            columns.extend(rows.iter().map(|row| row[size + square]));
+        }
+        Some(Self { turns, columns })
+    }
+
+    /// The mean landings on the square, from each square.
+    pub fn on(&self, square: u32) -> &[f64] {
+        &self.columns[square as usize * self.turns.len()..][..self.turns.len()]
+    }
+
+    /// `None` if these jumps, or the first few of them, trap a token.
+    pub fn with(&self, jumps: &[Jump]) -> Option<Self> {
+        let mut changed = self.clone();
+        for jump in jumps {
+            let (source, target) = (jump.source as usize, jump.target as usize);
+            let taken: Vec<f64> = changed.on(jump.source).to_vec();
+            let pivot = 1.0 - taken[target] + taken[source];
+            if pivot < LEAST_PIVOT {
+                return None;
+            }
+            let columns = changed.columns.chunks_exact_mut(taken.len());
+            for column in columns.chain([changed.turns.as_mut_slice()]) {
+                let gain = (column[target] - column[source]) / pivot;
+                for (entry, times) in column.iter_mut().zip(&taken) {
+                    *entry += times * gain;
+                }
+            }
+        }
+        Some(changed)
+    }
+
+    /// Visits each jump that the space lets join `jumps`, which are those of this board, with the
+    /// factor 1 / (1 − G[t, s] + G[s, s]). `kind` is as in [`Space::place`]. Returns how many.
+    #[inline]
+    pub fn each_addition(
+        &self,
+        space: &Space,
+        jumps: &[Jump],
+        kind: Option<bool>,
+        mut visit: impl FnMut(Jump, f64),
+    ) -> u64 {
+        let free = space.free_squares(jumps);
+        let mut count = 0;
+        for source in space.ends.clone().filter(|source| free[*source as usize]) {
+            let taken = self.on(source);
+            for is_snake in [true, false] {
+                if kind == Some(!is_snake) {
+                    continue;
+                }
+                for target in space.reach(source, is_snake) {
+                    let pivot = 1.0 - taken[target as usize] + taken[source as usize];
+                    if free[target as usize] && pivot >= LEAST_PIVOT {
+                        visit(Jump { source, target }, 1.0 / pivot);
+                        count += 1;
+                    }
+                }
+            }
+        }
+        count
+    }
+
+    /// What a column of G, or m, would be at `from` with a jump of [`Self::each_addition`].
+    #[inline]
+    pub fn after(&self, column: &[f64], from: u32, jump: Jump, factor: f64) -> f64 {
+        let gain = (column[jump.target as usize] - column[jump.source as usize]) * factor;
+        column[from as usize] + self.on(jump.source)[from as usize] * gain
+    }
+}
+
+/// Gauss–Jordan elimination. I − Q is diagonally dominant, so no rows need to be exchanged.
+fn reduce(rows: &mut [Vec<f64>]) -> Option<()> {
+    for index in (0..rows.len()).rev() {
+        let mut own = std::mem::take(&mut rows[index]);
+        let pivot = own[index];
+        if pivot < LEAST_PIVOT {
+            return None;
+        }
+        for entry in &mut own {
+            *entry /= pivot;
+        }
+        for row in rows.iter_mut().filter(|row| !row.is_empty() && row[index] != 0.0) {
+            let share = row[index];
+            for (entry, subtracted) in row.iter_mut().zip(&own) {
+                *entry -= share * subtracted;
+            }
+        }
+        rows[index] = own;
+    }
+    Some(())
+}
