@@ -2,26 +2,28 @@
 
 use std::fmt;
 use std::path::PathBuf;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use crate::analysis::study::Study;
 use crate::base::error::{Error, Result};
+use crate::base::progress::OnWarning;
 use crate::base::stop::Stop;
 use crate::engine::roll::Kernel;
 use crate::experiment::Experiment;
+use crate::experiment::outputs::Outputs;
 use crate::experiment::overrides::Override;
 use crate::experiment::point::Point;
 use crate::model::params::GAMES;
 use crate::param::catalog::GAME;
 use crate::report::{Report, check_plots};
-use crate::store::record::Extras;
+use crate::sweep::prepared::{Options, PreparedSweep};
 use crate::sweep::single::{Single, Solved};
-use crate::sweep::{self, Options};
 
 /// Names and values as the user gave them. A name that is given again replaces the earlier one.
 #[derive(Clone, Debug, Default)]
-struct Values(Vec<(String, String)>);
+struct Assignments(Vec<(String, String)>);
 
-impl Values {
+impl Assignments {
     fn set(&mut self, name: &str, value: impl fmt::Display) {
         self.0.retain(|(earlier, _)| earlier != name);
         self.0.push((name.to_owned(), value.to_string()));
@@ -34,12 +36,12 @@ impl Values {
 
 /// One game and its parameters. They are checked when it is solved or simulated.
 #[derive(Clone, Debug)]
-pub struct Game(Values);
+pub struct Game(Assignments);
 
 impl Game {
     /// `"snakes"` or `"king"`, with every parameter at its default.
     pub fn new(game: &str) -> Self {
-        Self(Values::default()).with(GAME, game)
+        Self(Assignments::default()).with(GAME, game)
     }
 
     /// Sets a parameter, to any value that its flag of `boardsweep run` takes.
@@ -57,39 +59,56 @@ impl Game {
     /// The exact answer, and this many simulated games beside it, on the current rayon pool.
     pub fn simulate(&self, games: u64) -> std::result::Result<Answer, Error> {
         let Self(values) = self.clone().with(GAMES.name, games);
-        let (point, _) = Point::alone(values.read(Override::single)?)?;
-        Single::new(point)?.solve(Extras::default(), None, true, &Stop::default()).map(Answer)
+        let (point, warnings) = Point::alone(values.read(Override::single)?)?;
+        let warnings = Mutex::new(warnings);
+        let observer = OnWarning(|warning: &str| {
+            warnings.lock().unwrap_or_else(PoisonError::into_inner).push(warning.to_owned());
+        });
+        let solved =
+            Single::new(point)?.solve(&Outputs::default(), None, &observer, &Stop::default())?;
+        Ok(Answer {
+            solved,
+            warnings: warnings.into_inner().unwrap_or_else(PoisonError::into_inner),
+        })
     }
 }
 
 /// One job's row of `summary.parquet`, and its simulated lengths.
-pub struct Answer(Solved);
+pub struct Answer {
+    solved: Solved,
+    warnings: Vec<String>,
+}
 
 impl Answer {
     /// A numeric column, such as `"mean"` or `"sim_median"`. `None` if it is null, or there is none.
     pub fn number(&self, column: &str) -> Option<f64> {
-        self.0.get(column).real()
+        self.solved.get(column).real()
     }
 
     /// A text column, such as `"status"` or `"note"`.
     pub fn text(&self, column: &str) -> Option<&str> {
-        self.0.get(column).text()
+        self.solved.get(column).text()
     }
 
     /// A column with a number for each seat: `"p_win"` or `"sim_win"`.
     pub fn by_seat(&self, column: &str) -> Option<&[f64]> {
-        self.0.get(column).list()
+        self.solved.get(column).list()
     }
 
     /// Each length that a simulated game had, ascending, with the number of such games.
     pub fn lengths(&self) -> impl Iterator<Item = (u64, u64)> + '_ {
-        self.0.record.tally.lengths.iter().copied()
+        self.solved.record.simulated.tally.lengths.iter().copied()
+    }
+
+    /// What `boardsweep run` would have warned of, such as a value that had no effect.
+    pub fn warnings(&self) -> &[String] {
+        &self.warnings
     }
 }
 
 impl fmt::Debug for Answer {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "Answer {}", serde_json::Value::Object(self.0.to_json()))
+        write!(f, "Answer {}", serde_json::Value::Object(self.solved.to_json()))
     }
 }
 
@@ -97,13 +116,13 @@ impl fmt::Debug for Answer {
 #[derive(Clone, Debug)]
 pub struct Sweep {
     experiment: PathBuf,
-    values: Values,
+    values: Assignments,
 }
 
 impl Sweep {
     /// A path, a name in `experiments/`, or the name of a built-in experiment.
     pub fn new(experiment: impl Into<PathBuf>) -> Self {
-        Self { experiment: experiment.into(), values: Values::default() }
+        Self { experiment: experiment.into(), values: Assignments::default() }
     }
 
     /// Replaces one variable, as `--set` does: `"3..12"`, `"1,2"`.
@@ -115,20 +134,29 @@ impl Sweep {
 
     /// Computes the jobs that are not stored yet, on the current rayon pool, and writes the tables
     /// and the report. Returns the results folder, which lies within `out`.
+    /// It prints nothing: [`Self::run_with`] hears the warnings.
     pub fn run(&self, out: impl Into<PathBuf>) -> std::result::Result<PathBuf, Error> {
+        self.run_with(out, |_| ())
+    }
+
+    /// As [`Self::run`], and calls `on_warning` with each warning as it comes up.
+    pub fn run_with(
+        &self,
+        out: impl Into<PathBuf>,
+        on_warning: impl Fn(&str) + Send + Sync + 'static,
+    ) -> std::result::Result<PathBuf, Error> {
         let experiment =
             Experiment::load(&self.experiment, None, self.values.read(Override::list)?)?;
         check_plots(&experiment)?;
         let options = Options {
             fresh: false,
             replace: false,
-            quiet: true,
             kernel: Kernel::choose()?,
             stop: Stop::default(),
+            observer: Arc::new(OnWarning(on_warning)),
         };
-        let sweep = sweep::PreparedSweep::prepare(experiment, &out.into(), options)?;
-        sweep.plan.warnings.iter().for_each(|warning| crate::base::terminal::warn(warning));
-        sweep.run(None)?;
+        let sweep = PreparedSweep::new(experiment, &out.into(), options)?;
+        let _turn = sweep.run()?.turn;
         let folder = sweep.folder.0;
         Report::new(&Study::open(std::slice::from_ref(&folder))?)?.write(&folder)?;
         Ok(folder)

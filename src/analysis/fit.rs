@@ -12,8 +12,8 @@ use crate::base::datum::{ColumnDef, Datum, DatumType};
 use crate::base::error::Result;
 use crate::base::stream::{below, stream};
 use crate::base::words::counted;
+use crate::store::layout::version_metadata;
 use crate::store::parquet::Writer;
-use crate::store::tables::version_metadata;
 
 const RESAMPLES: u64 = 400;
 

@@ -1,7 +1,9 @@
 //! The one error type, and how it is shown.
 
 use std::fmt;
+use std::panic::AssertUnwindSafe;
 use std::path::Path;
+use std::sync::Arc;
 
 use miette::{GraphicalReportHandler, GraphicalTheme, LabeledSpan, MietteDiagnostic};
 
@@ -35,11 +37,21 @@ struct Details {
     message: String,
     hint: Option<String>,
     place: Option<Place>,
+    cause: Option<Arc<Cause>>,
 }
+
+/// A cause is only ever read, so it cannot be left half changed by a panic.
+type Cause = AssertUnwindSafe<Box<dyn std::error::Error + Send + Sync>>;
 
 impl Error {
     pub(crate) fn new(kind: Kind, message: impl Into<String>) -> Self {
-        Self(Box::new(Details { kind, message: message.into(), hint: None, place: None }))
+        Self(Box::new(Details {
+            kind,
+            message: message.into(),
+            hint: None,
+            place: None,
+            cause: None,
+        }))
     }
 
     pub(crate) fn input(message: impl Into<String>) -> Self {
@@ -54,8 +66,14 @@ impl Error {
         Self::new(Kind::Failed, message)
     }
 
-    pub(crate) fn cannot(action: &str, path: &Path, cause: impl fmt::Display) -> Self {
-        Self::failed(format!("cannot {action} {}: {cause}", path.display()))
+    pub(crate) fn cannot(
+        action: &str,
+        path: &Path,
+        cause: impl std::error::Error + Send + Sync + 'static,
+    ) -> Self {
+        let mut error = Self::failed(format!("cannot {action} {}: {cause}", path.display()));
+        error.0.cause = Some(Arc::new(AssertUnwindSafe(Box::new(cause))));
+        error
     }
 
     pub(crate) fn hint(mut self, hint: impl Into<String>) -> Self {
@@ -134,14 +152,18 @@ impl fmt::Display for Error {
     }
 }
 
-impl std::error::Error for Error {}
+impl std::error::Error for Error {
+    fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
+        Some(self.0.cause.as_ref()?.0.as_ref())
+    }
+}
 
 /// Names the action and the path in a file-system error.
 pub trait Context<T> {
     fn cannot(self, action: &str, path: &Path) -> Result<T>;
 }
 
-impl<T, E: fmt::Display> Context<T> for std::result::Result<T, E> {
+impl<T, E: std::error::Error + Send + Sync + 'static> Context<T> for std::result::Result<T, E> {
     fn cannot(self, action: &str, path: &Path) -> Result<T> {
         self.map_err(|cause| Error::cannot(action, path, cause))
     }

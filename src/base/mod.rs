@@ -2,8 +2,10 @@
 
 pub mod datum;
 pub mod error;
+pub mod median;
 pub mod node;
 pub mod number;
+pub mod progress;
 pub mod source;
 pub mod stop;
 pub mod stream;

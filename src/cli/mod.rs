@@ -7,6 +7,7 @@ mod flags;
 mod new;
 mod output;
 mod play;
+mod progress;
 mod report;
 mod run;
 mod show;

@@ -1,4 +1,4 @@
-//! Files that a flag names, where `-` is standard output.
+//! Files that a flag names, where `-` is standard output. A file appears whole or not at all.
 
 use std::fs::File;
 use std::io::{self, BufWriter, Write};
@@ -6,10 +6,14 @@ use std::path::{Path, PathBuf};
 
 use crate::base::error::{Context, Error, Result};
 use crate::base::terminal::write_error;
+use crate::store::atomic::Unfinished;
 
+#[must_use = "nothing is saved until `finish`"]
 pub struct Output {
     name: String,
     writer: BufWriter<Box<dyn Write + Send>>,
+    /// `None` for standard output, a pipe or a device, which are written as they are.
+    file: Option<Unfinished>,
 }
 
 pub fn is_stdout(path: &Path) -> bool {
@@ -18,18 +22,28 @@ pub fn is_stdout(path: &Path) -> bool {
 
 /// Checks that no two outputs go to one place, and tells whether one goes to standard output.
 pub fn takes_stdout(outputs: &[(&str, Option<&PathBuf>)]) -> Result<bool> {
-    let given: Vec<(&str, &PathBuf)> =
-        outputs.iter().filter_map(|(flag, path)| Some((*flag, (*path)?))).collect();
-    for (index, (flag, path)) in given.iter().enumerate() {
-        if let Some((other, _)) = given[..index].iter().find(|(_, earlier)| earlier == path) {
-            let place =
-                if is_stdout(path) { "standard output".into() } else { path.display().to_string() };
-            return Err(Error::input(format!(
-                "`{other}` and `{flag}` cannot both write to {place}"
-            )));
+    let mut taken: Vec<(&str, PathBuf)> = Vec::new();
+    for (flag, path) in outputs {
+        let Some(path) = path else { continue };
+        let place = if is_stdout(path) { PathBuf::from("-") } else { real_path(path) };
+        if let Some((other, _)) = taken.iter().find(|(_, earlier)| *earlier == place) {
+            let place = if is_stdout(path) { Path::new("standard output") } else { path };
+            let message =
+                format!("`{other}` and `{flag}` cannot both write to {}", place.display());
+            return Err(Error::input(message));
         }
+        taken.push((flag, place));
     }
-    Ok(given.iter().any(|(_, path)| is_stdout(path)))
+    Ok(taken.iter().any(|(_, place)| is_stdout(place)))
+}
+
+/// The path with links and dots resolved, whether or not the file is there yet.
+fn real_path(path: &Path) -> PathBuf {
+    let in_real_folder = || {
+        let folder = std::path::absolute(path).ok()?.parent()?.canonicalize().ok()?;
+        Some(folder.join(path.file_name()?))
+    };
+    path.canonicalize().ok().or_else(in_real_folder).unwrap_or_else(|| path.to_owned())
 }
 
 impl Output {
@@ -37,14 +51,32 @@ impl Output {
         if is_stdout(path) {
             return Ok(Self::stdout());
         }
-        Ok(Self {
-            name: path.display().to_string(),
-            writer: BufWriter::new(Box::new(File::create(path).cannot("write", path)?)),
-        })
+        let (name, real) = (path.display().to_string(), real_path(path));
+        let is_plain =
+            real.is_file() || (!real.exists() && real.parent().is_some_and(Path::is_dir));
+        // A link such as /dev/stdout leads to a file that the shell has open, which must stay.
+        if !is_plain || path.starts_with("/dev") || path.starts_with("/proc") {
+            let device = File::create(path).cannot("write", path)?;
+            return Ok(Self { name, writer: BufWriter::new(Box::new(device)), file: None });
+        }
+        let file = Unfinished::new(&real)?;
+        let handle = file.file().try_clone().cannot("write", path)?;
+        if let Ok(earlier) = real.metadata() {
+            handle.set_permissions(earlier.permissions()).cannot("write", path)?;
+        }
+        Ok(Self { name, writer: BufWriter::new(Box::new(handle)), file: Some(file) })
     }
 
     pub fn stdout() -> Self {
-        Self { name: "to standard output".into(), writer: BufWriter::new(Box::new(io::stdout())) }
+        let writer = BufWriter::new(Box::new(io::stdout()) as Box<dyn Write + Send>);
+        Self { name: "to standard output".into(), writer, file: None }
+    }
+
+    /// Writes a whole file at once.
+    pub fn save(path: &Path, bytes: &[u8]) -> Result<()> {
+        let mut output = Self::open(path)?;
+        output.write(|out| out.write_all(bytes))?;
+        output.finish()
     }
 
     pub fn write(&mut self, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
@@ -59,12 +91,20 @@ impl Output {
     ) -> Result<()> {
         self.write(|out| {
             let mut writer = csv::Writer::from_writer(out);
-            let written = rows.into_iter().try_for_each(|row| writer.write_record(row));
-            written.map_err(|error| match error.into_kind() {
-                csv::ErrorKind::Io(cause) => cause,
-                other => io::Error::other(format!("{other:?}")),
-            })?;
+            for row in rows {
+                writer.write_record(row).map_err(|error| match error.into_kind() {
+                    csv::ErrorKind::Io(cause) => cause,
+                    other => io::Error::other(format!("{other:?}")),
+                })?;
+            }
             writer.flush()
         })
+    }
+
+    /// Gives the file its name.
+    pub fn finish(self) -> Result<()> {
+        let Some(file) = self.file else { return Ok(()) };
+        file.sync()?;
+        file.publish()
     }
 }

@@ -7,7 +7,7 @@ use clap::Args;
 use crate::analysis::study::Study;
 use crate::base::error::{Error, Result};
 use crate::base::terminal::{print, warn};
-use crate::store::folder::SUMMARY;
+use crate::store::layout::SUMMARY;
 
 /// Draw the plots and the page again from stored results; with several folders, compare them
 #[derive(Args)]

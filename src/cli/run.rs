@@ -1,21 +1,21 @@
 //! `boardsweep run`
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::Args;
 
 use super::flags::{self, JobFlags, Threads};
-use super::output::{Output, takes_stdout};
+use super::output::{Output, is_stdout, takes_stdout};
+use super::progress::Terminal;
 use crate::base::datum::Datum;
 use crate::base::error::Result;
 use crate::base::stop::Stop;
 use crate::base::terminal::{print, say};
 use crate::cli::view::job;
 use crate::engine::tally::Outcome;
+use crate::experiment::outputs::{Lengths, Outputs};
 use crate::experiment::overrides::Override;
-use crate::experiment::read_over;
-use crate::store::record::Extras;
-use crate::sweep::single::{EachGame, Single};
+use crate::sweep::single::{Single, Solved};
 use crate::sweep::with_threads;
 
 /// Solve and simulate one game, and write no results folder
@@ -28,7 +28,7 @@ pub struct Run {
     #[arg(long)]
     json: bool,
 
-    /// Also give the share of games longer than each of these, such as 100,400
+    /// Also give the share of games longer than each of these, such as 100,400 or "20 min"
     #[arg(long, value_name = "ROUNDS")]
     over: Vec<String>,
 
@@ -54,47 +54,43 @@ pub struct Run {
 impl Run {
     pub fn execute(self, stop: &Stop) -> Result<()> {
         let single = Single::new(self.job.point()?)?;
-        let over = match self.over.is_empty() {
-            true => Vec::new(),
-            false => {
-                read_over(Override::list("over", "--over", &self.over.join(","))?.0.value.items())?
-            }
+        let mut outputs = Outputs {
+            lengths: if self.lengths.is_some() { Lengths::All } else { Lengths::Seen },
+            minutes_per_turn: self.minutes_per_turn,
+            ..Outputs::default()
         };
+        if !self.over.is_empty() {
+            let Override(over) = Override::list("over", "--over", &self.over.join(","))?;
+            outputs.read_over(over.value.items())?;
+        }
         let json = self.json.then(|| PathBuf::from("-"));
         let is_stdout_taken = takes_stdout(&[
             ("--json", json.as_ref()),
             ("--lengths", self.lengths.as_ref()),
             ("--each", self.each.as_ref()),
         ])?;
-        self.each.iter().try_for_each(|_| single.check_has_single_games())?;
-        let mut lengths = self.lengths.as_deref().map(Output::open).transpose()?;
-        let mut each =
-            self.each.as_deref().map(Output::open).transpose()?.map(each_game).transpose()?;
-
-        let extras = Extras { over, listing: lengths.is_some() };
-        let quiet = self.each.as_deref().is_some_and(super::output::is_stdout);
+        if self.each.is_some() {
+            single.check_has_single_games()?;
+        }
+        let lengths = self.lengths.as_deref().map(Output::open).transpose()?;
+        let terminal = Terminal::new(self.each.as_deref().is_some_and(is_stdout));
         let solved = with_threads(self.threads.count, || {
-            single.solve(extras, each.as_mut().map(|each| each as EachGame<'_>), quiet, stop)
-        })?;
-        if let Some(output) = &mut lengths {
-            let row = |(rounds, games, p): (u64, u64, Option<f64>)| {
-                [rounds.to_string(), games.to_string(), Datum::from(p).to_csv()]
+            let Some(path) = &self.each else {
+                return single.solve(&outputs, None, &terminal, stop);
             };
-            output.write_csv(
-                [["rounds", "count", "p"].map(str::to_owned)]
-                    .into_iter()
-                    .chain(solved.record.lengths(true).into_iter().map(row)),
-            )?;
+            let mut list = GameList::open(path)?;
+            let solved =
+                single.solve(&outputs, Some(&mut |games| list.add(games)), &terminal, stop)?;
+            list.output.finish()?;
+            Ok(solved)
+        })?;
+        if let Some(output) = lengths {
+            write_lengths(output, &solved)?;
         }
-        let settings = &single.point.settings;
         if self.json {
-            let mut row = solved.to_json();
-            row.extend(self.minutes_per_turn.map(|minutes| {
-                ("mean_minutes".to_owned(), job::mean_minutes(settings, &solved, minutes).into())
-            }));
-            return print(&format!("{:#}\n", serde_json::Value::Object(row)));
+            return print(&format!("{:#}\n", serde_json::Value::Object(solved.to_json())));
         }
-        let text = job::text(settings, &solved, self.minutes_per_turn);
+        let text = job::text(&single.point.settings, &solved, &outputs);
         if is_stdout_taken {
             say(&console::strip_ansi_codes(text.trim_end()));
             return Ok(());
@@ -103,20 +99,45 @@ impl Run {
     }
 }
 
-/// Games and seats count from 1. An unfinished game has no rounds.
-fn each_game(mut output: Output) -> Result<impl FnMut(&[Outcome]) -> Result<()> + Send> {
-    output.write(|out| writeln!(out, "index,rounds,winner"))?;
-    let mut index: u64 = 0;
-    Ok(move |outcomes: &[Outcome]| {
-        output.write(|out| {
-            outcomes.iter().try_for_each(|outcome| {
-                index += 1;
+fn write_lengths(mut output: Output, solved: &Solved) -> Result<()> {
+    let mut rows: Vec<[String; 3]> = vec![["rounds", "count", "p"].map(str::to_owned)];
+    for row in solved.record.lengths(true) {
+        rows.push([
+            row.rounds.to_string(),
+            row.games.to_string(),
+            Datum::from(row.chance).to_csv(),
+        ]);
+    }
+    output.write_csv(rows)?;
+    output.finish()
+}
+
+/// The CSV of `--each`. Games and seats count from 1, and an unfinished game has no rounds.
+struct GameList {
+    output: Output,
+    games: u64,
+}
+
+impl GameList {
+    fn open(path: &Path) -> Result<Self> {
+        let mut output = Output::open(path)?;
+        output.write(|out| writeln!(out, "index,rounds,winner"))?;
+        Ok(Self { output, games: 0 })
+    }
+
+    fn add(&mut self, outcomes: &[Outcome]) -> Result<()> {
+        self.output.write(|out| {
+            for outcome in outcomes {
+                self.games += 1;
+                let index = self.games;
                 match (outcome.rounds, outcome.winner) {
-                    (Some(rounds), Some(seat)) => writeln!(out, "{index},{rounds},{}", seat + 1),
-                    (_, Some(seat)) => writeln!(out, "{index},,{}", seat + 1),
-                    (_, None) => writeln!(out, "{index},,"),
+                    (Some(rounds), Some(seat)) => writeln!(out, "{index},{rounds},{}", seat + 1)?,
+                    (Some(rounds), None) => writeln!(out, "{index},{rounds},")?,
+                    (None, Some(seat)) => writeln!(out, "{index},,{}", seat + 1)?,
+                    (None, None) => writeln!(out, "{index},,")?,
                 }
-            })
+            }
+            Ok(())
         })
-    })
+    }
 }

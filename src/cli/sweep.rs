@@ -2,26 +2,31 @@
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::Instant;
 
 use clap::{Args, value_parser};
 
 use super::flags::Threads;
+use super::progress::Terminal;
 use super::report::{announce, present};
 use super::view::preview;
 use crate::analysis::study::Study;
 use crate::base::error::{Error, Kind, Result};
 use crate::base::stop::Stop;
-use crate::base::terminal::{print, say, warn};
-use crate::base::words::{counted, duration, grouped, shorten};
+use crate::base::terminal::{print, say};
+use crate::base::words::{counted, duration, grouped};
 use crate::engine::roll::Kernel;
 use crate::experiment::overrides::Override;
+use crate::experiment::precision::{parse_share, percent};
 use crate::experiment::{Experiment, shipped};
-use crate::job::Job;
 use crate::report::check_plots;
-use crate::store::folder::PAGE;
+use crate::store::folder::FolderLock;
+use crate::store::layout::PAGE;
+use crate::sweep::prepared::{Options, PreparedSweep};
+use crate::sweep::run::{Counts, Swept};
 use crate::sweep::shard::{MAX_SHARDS, Shard};
-use crate::sweep::{self, Counts, Options, with_threads};
+use crate::sweep::with_threads;
 
 /// Run experiments: solve and simulate every job of a grid, and write tables, plots and a report
 #[derive(Args)]
@@ -37,6 +42,10 @@ pub struct SweepCommand {
     /// Replace one variable, in every case too: size=3..12, players=1,2
     #[arg(long, value_name = "NAME=VALUES")]
     set: Vec<String>,
+
+    /// Add seeds until each median across seeds is known to this, such as 3%
+    #[arg(long, value_name = "SHARE")]
+    precision: Option<String>,
 
     /// Where the results folders go
     #[arg(long, value_name = "DIR", default_value = "results")]
@@ -111,34 +120,38 @@ impl SweepCommand {
 
     pub fn execute(&self, stop: &Stop) -> Result<()> {
         with_threads(self.threads.count, || {
-            let sweeps = self.prepare(stop)?;
-            let run = |sweep: sweep::PreparedSweep| match (self.slurm, self.dry_run) {
-                (Some(shards), _) => self.submit(&sweep, shards),
-                (None, true) => print(&preview::text(&sweep, self.shard)?),
-                (None, false) => self.run(sweep),
-            };
-            // A reader that has left is no reason to leave the other experiments undone.
-            let is_failure = |result: &Result<()>| {
-                result.as_ref().is_err_and(|error| error.kind() != Kind::ClosedPipe)
-            };
-            sweeps.into_iter().map(run).find(is_failure).unwrap_or(Ok(()))
+            for sweep in self.prepare(stop)? {
+                let result = match self.slurm {
+                    Some(shards) => self.submit(&sweep, shards),
+                    None if self.dry_run => print(&preview::text(&sweep, self.shard)?),
+                    None => self.run(sweep),
+                };
+                // A reader that has left is no reason to leave the other experiments undone.
+                if result.as_ref().is_err_and(|error| error.kind() != Kind::ClosedPipe) {
+                    return result;
+                }
+            }
+            Ok(())
         })
     }
 
     /// Every experiment is checked before any is run.
-    fn prepare(&self, stop: &Stop) -> Result<Vec<sweep::PreparedSweep>> {
+    fn prepare(&self, stop: &Stop) -> Result<Vec<PreparedSweep>> {
         let options = Options {
             fresh: self.fresh,
             replace: self.replace,
-            quiet: self.quiet,
+            observer: Arc::new(Terminal::new(self.quiet)),
             kernel: Kernel::choose()?,
             stop: stop.clone(),
         };
         let overrides: Vec<Override> =
             self.set.iter().map(|argument| Override::parse(argument)).collect::<Result<_>>()?;
-        let mut sweeps: Vec<sweep::PreparedSweep> = Vec::new();
+        let mut sweeps: Vec<PreparedSweep> = Vec::new();
         for path in &self.experiments {
-            let experiment = Experiment::load(path, self.name.as_deref(), overrides.clone())?;
+            let mut experiment = Experiment::load(path, self.name.as_deref(), overrides.clone())?;
+            if let Some(share) = &self.precision {
+                experiment.set_precision(parse_share(share)?)?;
+            }
             if let Some(earlier) =
                 sweeps.iter().find(|sweep| sweep.experiment.name == experiment.name)
             {
@@ -150,9 +163,7 @@ impl SweepCommand {
                 .hint("run them apart with `--name`, or give each a `name`"));
             }
             check_plots(&experiment)?;
-            let sweep = sweep::PreparedSweep::prepare(experiment, &self.out, options.clone())?;
-            sweep.plan.warnings.iter().for_each(|warning| warn(warning));
-            sweeps.push(sweep);
+            sweeps.push(PreparedSweep::new(experiment, &self.out, options.clone())?);
         }
         Ok(sweeps)
     }
@@ -163,48 +174,43 @@ impl SweepCommand {
         }
     }
 
-    fn run(&self, sweep: sweep::PreparedSweep) -> Result<()> {
+    fn run(&self, sweep: PreparedSweep) -> Result<()> {
         let started = Instant::now();
-        let Counts { reused, extended, computed } = match self.assemble {
-            Some(shards) => sweep.assemble(shards)?,
-            None => sweep.run(self.shard)?,
-        };
-        let part = self
-            .shard
-            .map_or(String::new(), |shard| format!(", shard {}/{}", shard.number, shard.of));
-        let extended = if extended > 0 {
-            format!(" ({} with new exact figures)", grouped(extended))
-        } else {
-            String::new()
-        };
-        let time = duration(started.elapsed().as_secs_f64());
-        self.say(&format!(
-            "{}{part}: {} computed, {} reused{extended}, in {time}.",
-            sweep.experiment.name,
-            counted(computed, "job"),
-            grouped(reused)
-        ));
-        if self.shard.is_some() {
+        let name = &sweep.experiment.name;
+        if let Some(shard) = self.shard {
+            let counts = sweep.run_shard(shard)?;
+            self.say(&format!(
+                "{name}, shard {}/{}: {}",
+                shard.number,
+                shard.of,
+                work_done(counts, started)
+            ));
             return Ok(());
         }
-        if let Some(first) = sweep.plan.infeasible().next() {
-            let why = Job::new(&first.point(&sweep.experiment)?.settings)
-                .err()
-                .map_or(String::new(), |why| shorten(why.message(), 300));
-            let (count, rows) =
-                (sweep.plan.infeasible().count(), counted(sweep.plan.rows.len(), "row"));
-            warn(&format!(
-                "{} of {rows} {} infeasible; in the first, {why}",
-                grouped(count),
-                if count == 1 { "is" } else { "are" }
+        let Swept { counts, added_rows, outside, turn } = match self.assemble {
+            Some(shards) => sweep.assemble(shards)?,
+            None => sweep.run()?,
+        };
+        self.say(&format!("{name}: {}", work_done(counts, started)));
+        if let (Some(share), 1..) = (sweep.experiment.precision(), added_rows) {
+            self.say(&format!(
+                "Seeds were added to know each median to ±{}: {} beside the grid's {}.",
+                percent(share),
+                counted(added_rows, "row"),
+                grouped(sweep.plan.rows.len())
             ));
+        }
+        if outside > 0 {
+            let (jobs, are) =
+                (counted(outside, "stored job"), if outside == 1 { "is" } else { "are" });
+            self.say(&format!("{jobs} {are} outside this grid: kept, but not in its tables."));
         }
         let folder = sweep.folder.0.clone();
         drop(sweep);
-        self.finish(&folder)
+        self.finish(&folder, turn)
     }
 
-    fn finish(&self, folder: &Path) -> Result<()> {
+    fn finish(&self, folder: &Path, _turn: FolderLock) -> Result<()> {
         if self.quiet && self.no_report {
             return Ok(());
         }
@@ -218,7 +224,7 @@ impl SweepCommand {
         if self.no_report { print(&format!("\nResults: {}\n", folder.display())) } else { Ok(()) }
     }
 
-    fn submit(&self, sweep: &sweep::PreparedSweep, shards: u32) -> Result<()> {
+    fn submit(&self, sweep: &PreparedSweep, shards: u32) -> Result<()> {
         let scripts = sweep.slurm_scripts(shards, !self.no_report)?;
         if self.dry_run {
             let all = scripts.shards.iter().chain([&scripts.assembly]);
@@ -244,4 +250,13 @@ impl SweepCommand {
         present(&Study::open(std::slice::from_ref(&sweep.folder.0))?, None, false)?;
         if self.no_report { Ok(()) } else { announce(&sweep.folder.0.join(PAGE), self.open) }
     }
+}
+
+fn work_done(counts: Counts, started: Instant) -> String {
+    let mut text =
+        format!("{} computed, {} reused", counted(counts.computed, "job"), grouped(counts.reused));
+    if counts.extended > 0 {
+        text += &format!(" ({} with new exact figures)", grouped(counts.extended));
+    }
+    format!("{text}, in {}.", duration(started.elapsed().as_secs_f64()))
 }

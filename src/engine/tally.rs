@@ -1,8 +1,6 @@
 //! What a simulation counts, and the figures that follow from it.
 
-use serde::{Deserialize, Serialize};
-
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Tally {
     /// Each length that occurred, ascending, with its number of games.
     pub lengths: Vec<(u64, u64)>,

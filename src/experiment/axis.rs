@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::precision::Precision;
 use super::range::Range;
 use super::scope::{ResolvedFormula, Variable};
 use crate::base::error::{Error, Result};
@@ -37,6 +38,8 @@ pub struct GridAxis {
     pub name: String,
     pub key_place: Place,
     pub count: u64,
+    /// Only a range of seeds may have one.
+    pub precision: Option<Precision>,
     /// `None` for a var, which takes any number.
     kind: Option<ValueKind>,
     /// Each item comes with the index of its first value, and with where it is written.
@@ -46,7 +49,7 @@ pub struct GridAxis {
 impl GridAxis {
     pub fn new(variable: Variable, name: &str, kind: Option<ValueKind>, key_place: &Place) -> Self {
         let (name, key_place) = (name.to_owned(), key_place.clone());
-        Self { variable, name, key_place, count: 0, kind, items: Vec::new() }
+        Self { variable, name, key_place, count: 0, precision: None, kind, items: Vec::new() }
     }
 
     pub fn push(&mut self, item: Item, place: &Place) {
@@ -60,6 +63,14 @@ impl GridAxis {
         let (first, item, place) =
             &self.items[self.items.partition_point(|(first, _, _)| *first <= index) - 1];
         (item, index - first, place)
+    }
+
+    /// The range that is the axis's one item, if it has no others.
+    pub fn only_range(&self) -> Option<&Range> {
+        match &self.items[..] {
+            [(_, Item::Range(range), _)] => Some(range),
+            _ => None,
+        }
     }
 
     pub fn is_drawn(&self) -> bool {

@@ -6,10 +6,12 @@ use std::sync::Arc;
 
 use super::attachments::Attachments;
 use super::axis::{GridAxis, Item};
+use super::precision::{self, Precision};
 use super::range::Range;
 use super::scope::{ResolvedFormula, Scope, Variable};
 use crate::base::error::Result;
 use crate::base::node::{Data, Entry, Node};
+use crate::model::params::SEED;
 use crate::param::die::Die;
 use crate::param::spec::ValueKind;
 use crate::param::value::Value;
@@ -41,11 +43,35 @@ impl AxisReader<'_> {
                 axis.push(item, &node.place);
             }
         }
+        axis.precision = self.precision(&axis, &entry.value)?;
         if let Some(node) = first_repeat {
             let (place, value) = (&node.place, node.describe());
             self.warnings.push(format!("{place}: `{name}` repeats {value}; repeats are dropped"));
         }
         Ok(axis)
+    }
+
+    fn precision(&self, axis: &GridAxis, values: &Node) -> Result<Option<Precision>> {
+        let spec = self.scope.spec(axis.variable);
+        if spec.is_some_and(|spec| matches!(spec.kind, ValueKind::Attachment(_))) {
+            return Ok(None);
+        }
+        for node in values.items() {
+            let Data::Table(entries) = &node.data else { continue };
+            let Some(key) = entries.iter().find(|it| precision::KEYS.contains(&it.name().as_str()))
+            else {
+                continue;
+            };
+            return match axis.only_range() {
+                Some(range) if spec.is_some_and(|spec| SEED.names(spec)) => {
+                    Precision::read(entries, range)
+                }
+                _ => Err(key
+                    .error(format!("`{}` is only for `seed`, given as one range", key.name()))
+                    .hint("for example seed = { from = 1, to = 30, precision = \"3%\" }")),
+            };
+        }
+        Ok(None)
     }
 
     fn item(&mut self, axis: &GridAxis, node: &Node, folder: &Path) -> Result<Item> {

@@ -2,13 +2,16 @@
 
 use std::collections::BTreeMap;
 
-use toml_edit::{DocumentMut, Item, TableLike, Value};
+use toml_edit::{DocumentMut, InlineTable, Item, TableLike, Value};
 
 use super::Experiment;
+use super::axis::GridAxis;
 use super::overrides::Override;
+use super::precision::percent;
 use crate::base::error::{Error, Result};
 use crate::base::node::{Data, Node, plain_name};
 use crate::base::number::Number;
+use crate::model::params::SEED;
 use crate::param::spec::ValueKind;
 
 impl Experiment {
@@ -24,6 +27,9 @@ impl Experiment {
         assign(root, &key, Value::from(&self.name));
         for Override(entry) in &self.overrides {
             self.apply(root, &entry.name(), &entry.value);
+        }
+        if self.precision_flag.is_some() {
+            self.write_precision(root);
         }
         self.point_to_copies(root);
         for table in tables(root, &["grid", "case"]) {
@@ -48,7 +54,7 @@ impl Experiment {
         spec.is_some_and(|spec| matches!(spec.kind, ValueKind::Attachment(_)))
     }
 
-    /// Writes one `--set` where its variable stands, or else into `[grid]`.
+    /// Writes one `--set`, which holds in every case.
     fn apply(&self, root: &mut dyn TableLike, name: &str, values: &Node) {
         let is_it = |key: &str| self.scope.find(key) == self.scope.find(name);
         for case in tables(root, &["case"]) {
@@ -57,23 +63,41 @@ impl Experiment {
             }
         }
         let values = if let [only] = values.items() { only } else { values };
-        let value = to_toml(values, !self.takes_files(name));
-        if let Some(key) = key_in(root, is_it) {
-            return assign(root, &key, value);
-        }
-        for table in tables(root, &["grid", "vars"]) {
-            if let Some(key) = key_in(table, is_it) {
-                return assign(table, &key, value);
+        assign_in_grid(root, name, is_it, to_toml(values, !self.takes_files(name)));
+    }
+
+    /// Writes `--precision` into each range of seeds.
+    fn write_precision(&self, root: &mut dyn TableLike) {
+        let is_seed = |key: &str| key == SEED.name;
+        let mut own_tables = tables(root, &["case"]).into_iter();
+        let mut of_grid: Option<Value> = None;
+        for case in &self.cases {
+            let table = own_tables.next();
+            let Some(range) = case.axes.iter().find_map(|axis| self.open_range(axis)) else {
+                continue;
+            };
+            match table.and_then(|table| Some((key_in(table, is_seed)?, table))) {
+                Some((key, table)) => assign(table, &key, range),
+                None => of_grid = Some(range),
             }
         }
-        if tables(root, &["grid"]).is_empty() {
-            let mut grid = toml_edit::Table::new();
-            grid.set_position(Some(isize::MAX));
-            root.insert("grid", Item::Table(grid));
+        if let Some(range) = of_grid {
+            assign_in_grid(root, SEED.name, is_seed, range);
         }
-        if let Some(grid) = tables(root, &["grid"]).pop() {
-            assign(grid, name, value);
+    }
+
+    /// An axis with a precision, as TOML.
+    fn open_range(&self, axis: &GridAxis) -> Option<Value> {
+        let (precision, range) = (self.precision_of(axis)?, axis.only_range()?);
+        let mut table = InlineTable::new();
+        table.insert("from", range.get(0).integer()?.into());
+        table.insert("to", range.get(range.count - 1).integer()?.into());
+        if let Some(step @ 2..) = range.step_up() {
+            table.insert("step", step.into());
         }
+        table.insert("precision", percent(precision.share).into());
+        table.insert("most", (precision.most as i64).into());
+        Some(table.into())
     }
 
     fn point_to_copies(&self, table: &mut dyn TableLike) {
@@ -94,6 +118,31 @@ impl Experiment {
         } else if let Some(file) = value.as_str().and_then(|it| self.attachments.files.get(it)) {
             overwrite(value, Value::from(&file.copy));
         }
+    }
+}
+
+/// Gives a variable its value where it stands, outside the cases, or else in `[grid]`.
+fn assign_in_grid(
+    root: &mut dyn TableLike,
+    name: &str,
+    is_it: impl Fn(&str) -> bool,
+    value: Value,
+) {
+    if let Some(key) = key_in(root, &is_it) {
+        return assign(root, &key, value);
+    }
+    for table in tables(root, &["grid", "vars"]) {
+        if let Some(key) = key_in(table, &is_it) {
+            return assign(table, &key, value);
+        }
+    }
+    if tables(root, &["grid"]).is_empty() {
+        let mut grid = toml_edit::Table::new();
+        grid.set_position(Some(isize::MAX));
+        root.insert("grid", Item::Table(grid));
+    }
+    if let Some(grid) = tables(root, &["grid"]).pop() {
+        assign(grid, name, value);
     }
 }
 

@@ -6,26 +6,39 @@ use std::sync::atomic::AtomicBool;
 
 use super::axis::GridAxis;
 use super::axis_reader::AxisReader;
+use super::names::{check_keys_are_names, check_name};
+use super::outputs::Outputs;
 use super::overrides::Override;
 use super::plot::presentation;
 use super::scope::{Scope, Variable};
-use super::{Case, Experiment, Lengths};
+use super::{Case, Experiment};
 use crate::base::error::{Error, Result};
 use crate::base::node::{Entry, Node};
 use crate::base::source::Source;
-use crate::base::words::{shorten, suggest_or};
-use crate::formula::RESERVED;
+use crate::base::words::suggest_or;
+
 use crate::games;
 use crate::param::catalog::Catalog;
 
-const KEYS: [&str; 9] =
-    ["name", "title", "grid", "vars", "case", "where", "over", "lengths", "plot"];
+const KEYS: [&str; 12] = [
+    "name",
+    "title",
+    "grid",
+    "vars",
+    "case",
+    "where",
+    "over",
+    "lengths",
+    "plot",
+    "minutes_per_turn",
+    "relative_to",
+    "columns",
+];
+
+/// A var may have the name of any later key, since it could before there was such a key.
+const RESERVED_KEYS: &[&str] = KEYS.split_at(9).0;
 
 const MAX_POINTS: u64 = 10_000_000;
-const MAX_NAME_BYTES: usize = 200;
-
-/// For `[vars]`, `over` and `[[plot]]`, each of which costs a column or a picture.
-const MAX_LISTED: usize = 100;
 
 /// The entries at the top of an experiment file.
 #[derive(Clone, Copy)]
@@ -42,10 +55,6 @@ impl<'a> TopLevel<'a> {
 
     pub fn table(self, key: &str) -> Result<&'a [Entry]> {
         self.value(key).map_or(Ok(&[]), |table| table.entries(&format!("`{key}`")))
-    }
-
-    pub fn list(self, key: &str) -> &'a [Node] {
-        self.value(key).map_or(&[], Node::items)
     }
 }
 
@@ -86,17 +95,15 @@ impl Experiment {
             }
             None => stem.to_owned(),
         };
-        let lengths = match top.value("lengths") {
-            Some(node) => node.variant("`lengths`")?,
-            None => Lengths::Seen,
-        };
+        let case_names: Vec<&str> = cases.iter().filter_map(|case| case.name.as_deref()).collect();
+        let outputs = Outputs::read(top.0, &case_names)?;
         let condition = match top.value("where") {
             Some(node) => Some(scope.resolve(node.text("`where`")?, &node.place)?),
             None => None,
         };
         Ok(Self {
             points: number_points(&mut cases)?,
-            over: read_over(top.list("over"))?,
+            precision_flag: None,
             plots: presentation(&source, &scope.catalog)?.1,
             overridden: scope.catalog.ids().map(|_| AtomicBool::new(false)).collect(),
             name,
@@ -105,7 +112,7 @@ impl Experiment {
             scope,
             cases,
             condition,
-            lengths,
+            outputs,
             warnings,
             overrides,
             attachments,
@@ -217,74 +224,22 @@ fn read_case(
     Ok(case)
 }
 
-/// A name is one folder within the output folder.
-pub fn check_name(name: &str) -> Result<String> {
-    let name = name.trim();
-    let fault = if name.len() > MAX_NAME_BYTES {
-        "is over the limit of 200 bytes"
-    } else if name.contains(|c: char| c == '/' || c == '\\' || c.is_control()) {
-        "has a slash or a control character"
-    } else if name.chars().all(|c| c == '.') {
-        "has no letters"
-    } else {
-        return Ok(name.to_owned());
-    };
-    Err(Error::input(format!("the name {:?} {fault}", shorten(name, 40)))
-        .hint("a name is one folder; `--out` says where it goes"))
-}
-
-pub fn read_over(items: &[Node]) -> Result<Vec<u64>> {
-    let mut over: Vec<u64> = Vec::new();
-    for node in within_limit(items, "values of `over`")? {
-        let rounds = u64::try_from(node.integer("`over`")?)
-            .map_err(|_| node.not_a("`over`", "0 or more"))?;
-        if !over.contains(&rounds) {
-            over.push(rounds);
-        }
-    }
-    Ok(over)
-}
-
-pub fn within_limit<'a>(items: &'a [Node], what: &str) -> Result<&'a [Node]> {
-    match items.get(MAX_LISTED) {
-        Some(extra) => Err(extra.error(format!("this is over the limit of {MAX_LISTED} {what}"))),
-        None => Ok(items),
-    }
-}
-
 fn own_variables(entries: &[Entry], catalog: &Catalog) -> Result<Vec<String>> {
-    if let Some(extra) = entries.get(MAX_LISTED) {
-        return Err(extra.error(format!("this is over the limit of {MAX_LISTED} variables")));
-    }
+    check_keys_are_names(entries, "variable")?;
     let mut vars: Vec<String> = Vec::new();
     for entry in entries {
         let name = entry.name();
-        if catalog.find(&name).is_some() {
+        if catalog.spec(&name).is_some_and(|spec| spec.is_reserved) {
             return Err(entry
                 .error(format!("`{name}` is a parameter"))
                 .hint("move it to `[grid]`"));
         }
-        if KEYS.contains(&name.as_str()) {
+        if RESERVED_KEYS.contains(&name.as_str()) {
             return Err(misplaced(entry));
         }
-        check_is_name(entry, "variable")?;
         vars.push(name);
     }
     Ok(vars)
-}
-
-/// Checks that a formula could use the entry's key.
-pub fn check_is_name(entry: &Entry, what: &str) -> Result<()> {
-    let name = entry.name();
-    if name.starts_with(char::is_alphabetic)
-        && name.chars().all(|c| c.is_alphanumeric() || c == '_')
-        && !RESERVED.contains(&name.as_str())
-    {
-        return Ok(());
-    }
-    Err(entry
-        .error(format!("`{}` cannot name a {what}", entry.key))
-        .hint("use letters, digits and `_`, and no word that formulas use"))
 }
 
 fn misplaced(entry: &Entry) -> Error {

@@ -3,11 +3,15 @@
 mod attachments;
 mod axis;
 mod axis_reader;
+mod cells;
 mod freeze;
 mod load;
+pub mod names;
+pub mod outputs;
 pub mod overrides;
 pub mod plot;
 pub mod point;
+pub mod precision;
 mod range;
 mod resolver;
 pub mod schema;
@@ -20,22 +24,12 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
-use strum::{EnumString, VariantNames};
-
 use crate::base::source::Source;
 pub use axis::GridAxis;
-pub use load::{check_name, read_over};
+pub use names::check_name;
+use outputs::Outputs;
 use overrides::Override;
 use scope::{ResolvedFormula, Scope};
-
-/// What `lengths.parquet` holds.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString, VariantNames)]
-#[strum(serialize_all = "lowercase")]
-pub enum Lengths {
-    Seen,
-    All,
-    None,
-}
 
 /// The grid with one case laid over it.
 pub struct Case {
@@ -55,18 +49,23 @@ pub struct Experiment {
     pub cases: Vec<Case>,
     /// How many points the grid has, before `where` and before repeats are dropped.
     pub points: u32,
-    pub over: Vec<u64>,
-    pub lengths: Lengths,
+    pub outputs: Outputs,
     pub plots: Vec<plot::PlotSpec>,
     pub warnings: Vec<String>,
     condition: Option<ResolvedFormula>,
     overrides: Vec<Override>,
+    /// What `--precision` gave.
+    precision_flag: Option<f64>,
     attachments: attachments::Attachments,
     /// For each parameter, whether a fixed board has overridden a value that the user gave.
     overridden: Vec<AtomicBool>,
 }
 
 impl Experiment {
+    fn case_at(&self, index: u32) -> &Case {
+        &self.cases[self.cases.partition_point(|case| case.first_point <= index) - 1]
+    }
+
     /// The axes of all the cases. One that they share comes once for each.
     pub fn axes(&self) -> impl Iterator<Item = &Arc<GridAxis>> {
         self.cases.iter().flat_map(|case| &case.axes)

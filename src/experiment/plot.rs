@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::load::within_limit;
+use super::names::within_limit;
 use super::scope::check_compared_words;
 use crate::base::error::Result;
 use crate::base::node::{Node, plain_name};

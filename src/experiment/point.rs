@@ -9,11 +9,22 @@ use xxhash_rust::xxh3::xxh3_128;
 use super::Experiment;
 use super::overrides::Override;
 use super::resolver::Resolver;
-use super::scope::Variable;
+use super::scope::{Scope, Variable};
 use crate::base::error::{Error, Result};
 use crate::base::source::Source;
 use crate::base::words::listed;
+use crate::model::params::GAMES;
 use crate::param::settings::Settings;
+use crate::param::value::Value;
+
+/// A seed beyond the end of the grid's range.
+#[derive(Clone, Copy, Debug)]
+pub struct AddedSeed {
+    /// Its position along the range, from 0.
+    pub position: u32,
+    /// It keeps its cell's number of games, because it has no exact answer.
+    pub is_simulated: bool,
+}
 
 #[derive(Clone, Debug)]
 pub struct Point {
@@ -32,7 +43,7 @@ impl Point {
                 .hint("to compare several, use `boardsweep sweep` with `--set`")
                 .at(&axis.key_place));
         }
-        let point = Self::resolved(&Resolver::new(&experiment, 0))?;
+        let point = Self::resolved(&Resolver::new(&experiment, 0, None))?;
         experiment.check_params_belong_to(&[point.settings.game().to_owned()])?;
         Ok((point, experiment.all_warnings()))
     }
@@ -43,6 +54,13 @@ impl Point {
             settings: resolver.settings()?,
             vars: resolver.vars()?,
         })
+    }
+
+    pub fn value(&self, scope: &Scope, variable: Variable) -> Value {
+        match variable {
+            Variable::Param(_) => self.settings.value(scope.name_of(variable)).clone(),
+            Variable::Own(index) => Value::Real(self.vars[index]),
+        }
     }
 
     /// A hash that is equal for points that would make equal rows.
@@ -56,10 +74,14 @@ impl Point {
 }
 
 impl Experiment {
-    /// `None` if `where` drops it.
-    pub fn point(&self, index: u32) -> Result<Option<Point>> {
-        let resolver = Resolver::new(self, index);
-        self.point_if_kept(&resolver).map_err(|error| resolver.locate(error))
+    /// The point with this index, or that point with an added seed. `None` if `where` drops it.
+    pub fn point(&self, index: u32, added: Option<AddedSeed>) -> Result<Option<Point>> {
+        let resolver = Resolver::new(self, index, added.map(|added| added.position));
+        let mut point = self.point_if_kept(&resolver).map_err(|error| resolver.locate(error))?;
+        if let (Some(point), Some(AddedSeed { is_simulated: false, .. })) = (&mut point, added) {
+            point.settings.set(GAMES.name, Value::Integer(0));
+        }
+        Ok(point)
     }
 
     fn point_if_kept(&self, resolver: &Resolver<'_>) -> Result<Option<Point>> {

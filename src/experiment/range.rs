@@ -5,7 +5,7 @@ use crate::base::node::{Entry, Node};
 use crate::base::number::{Number, round_to_digits};
 use crate::base::words::suggest;
 
-const KEYS: [&str; 5] = ["from", "to", "step", "times", "random"];
+const KEYS: [&str; 7] = ["from", "to", "step", "times", "random", "precision", "most"];
 
 #[derive(Clone, Debug)]
 pub struct Range {
@@ -30,27 +30,28 @@ enum Progression {
 impl Range {
     /// `None` if the text is not a range such as `3..25`, `3..=25`, `3-25` or `3–25`.
     pub fn from_text(text: &str, node: &Node) -> Option<Result<Self>> {
-        let ends = |mark: &&str| {
-            let split = |(at, _): (usize, &str)| {
-                Number::parse(&text[..at]).zip(Number::parse(&text[at + mark.len()..]))
-            };
-            text.match_indices(*mark).take(3).find_map(split)
-        };
-        let (from, to) = ["..=", "...", "..", "…", "–", "—", "-"].iter().find_map(ends)?;
-        Some(Self::even(from, to, Number::Integer(1)).map_err(|error| error.at(&node.place)))
+        for mark in ["..=", "...", "..", "…", "–", "—", "-"] {
+            // A dash may also be a sign, in either number or in its exponent.
+            for (at, _) in text.match_indices(mark).take(3) {
+                let ends = (Number::parse(&text[..at]), Number::parse(&text[at + mark.len()..]));
+                if let (Some(from), Some(to)) = ends {
+                    return Some(
+                        Self::even(from, to, Number::Integer(1))
+                            .map_err(|error| error.at(&node.place)),
+                    );
+                }
+            }
+        }
+        None
     }
 
     pub fn from_table(entries: &[Entry], node: &Node) -> Result<Self> {
         if let Some(entry) = entries.iter().find(|entry| !KEYS.contains(&entry.name().as_str())) {
-            return Err(entry
-                .error(format!("a range has no key `{}`", entry.key))
-                .hint(match Number::parse(&entry.key) {
-                Some(_) => {
-                    "jumps go in a board: write them under `[board.snakes]` or `[board.ladders]`"
-                        .into()
-                }
+            let hint = match Number::parse(&entry.key) {
+                Some(_) => "jumps go in a board: write them under `[board.jumps]`".into(),
                 None => suggest(&entry.name(), &KEYS),
-            }));
+            };
+            return Err(entry.error(format!("a range has no key `{}`", entry.key)).hint(hint));
         }
         let find = |key: &str| entries.iter().find(|entry| entry.name() == key);
         let number = |entry: &Entry| {
@@ -114,6 +115,15 @@ impl Range {
         })
     }
 
+    /// The step of a range of whole numbers that goes up.
+    pub fn step_up(&self) -> Option<i64> {
+        match self.steps {
+            Progression::Even { step: step @ 1.., exponent: 0, .. } => step.try_into().ok(),
+            _ => None,
+        }
+    }
+
+    /// The index may be past the end, where the range goes on in the same steps.
     pub fn get(&self, index: u64) -> Number {
         match self.steps {
             Progression::Even { from, step, exponent } => {

@@ -17,6 +17,7 @@ use crate::model::game::Input;
 use crate::model::params::SEED;
 use crate::param::catalog::{GAME, ParamId};
 use crate::param::settings::Settings;
+use crate::param::spec::Role;
 use crate::param::value::Value;
 
 #[derive(Clone, Default)]
@@ -37,14 +38,18 @@ pub struct Resolver<'a> {
 }
 
 impl<'a> Resolver<'a> {
-    pub fn new(experiment: &'a Experiment, index: u32) -> Self {
-        let (cases, scope) = (&experiment.cases, &experiment.scope);
-        let case = &cases[cases.partition_point(|case| case.first_point <= index) - 1];
+    /// `seed_position` takes the place of the point's own position along the range of seeds.
+    pub fn new(experiment: &'a Experiment, index: u32, seed_position: Option<u32>) -> Self {
+        let (case, scope) = (experiment.case_at(index), &experiment.scope);
         let slots = vec![Slot::default(); scope.catalog.specs().len() + scope.vars.len()];
         let resolver = Self { experiment, case, slots: slots.into(), open: RefCell::default() };
         let mut rest = u64::from(index - case.first_point);
         for axis in case.axes.iter().rev() {
-            resolver.slot(axis.variable).choice = Some((axis, rest % axis.count));
+            let position = match seed_position {
+                Some(position) if experiment.is_seed(axis) => position.into(),
+                _ => rest % axis.count,
+            };
+            resolver.slot(axis.variable).choice = Some((axis, position));
             rest /= axis.count;
         }
         resolver
@@ -57,6 +62,15 @@ impl<'a> Resolver<'a> {
             values.push(self.settled(Variable::Param(id))?);
         }
         Ok(Settings::new(catalog, values))
+    }
+
+    /// Whether any rule is drawn or computed from the seed. Call it before anything else.
+    pub fn rules_use_seed(&self) -> Result<bool> {
+        let catalog = &self.experiment.scope.catalog;
+        for id in catalog.ids().filter(|id| catalog[*id].role != Role::Simulation) {
+            self.settled(Variable::Param(id))?;
+        }
+        Ok(self.slot(self.param(SEED.name)).settled.is_some())
     }
 
     pub fn vars(&self) -> Result<Vec<f64>> {

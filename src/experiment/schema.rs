@@ -3,7 +3,7 @@
 use serde_json::{Map, Value, json};
 use strum::VariantNames;
 
-use super::Lengths;
+use super::outputs::Lengths;
 use super::plot::{ACROSS, KINDS, LOGS};
 use crate::games;
 use crate::param::spec::{Spec, ValueKind};
@@ -36,8 +36,14 @@ pub fn json_schema() -> Value {
             "title": text("The report's heading"),
             "where": text("A condition that keeps some jobs, such as \"snakes <= ladders\""),
             "over": {
-                "description": "Adds the share of games that are strictly longer than each of these",
-                "anyOf": one_or_list(json!({ "type": "integer", "minimum": 0 }))["anyOf"],
+                "description": "Adds the share of games that are strictly longer than each of these: rounds, or minutes such as \"20 min\"",
+                "anyOf": one_or_list(json!({ "type": ["integer", "string"], "minimum": 0 }))["anyOf"],
+            },
+            "minutes_per_turn": { "description": "Adds mean_minutes, and lets `over` take minutes", "type": "number", "exclusiveMinimum": 0 },
+            "relative_to": text("A case's name. Adds `relative`: each mean over that case's, for the same seed and variables"),
+            "columns": {
+                "description": "Your own columns, as formulas on the others",
+                "type": "object", "additionalProperties": { "type": "string" },
             },
             "lengths": { "description": "What lengths.parquet holds. Default: seen", "enum": Lengths::VARIANTS },
             "grid": {
@@ -115,6 +121,8 @@ fn swept() -> Value {
                 "to": number("The last value"),
                 "step": number("What is added each time. Default: 1"),
                 "times": number("What each value is multiplied by, for a geometric range"),
+                "precision": { "description": "For seed: add seeds until each median is known to this, such as \"3%\"", "type": ["string", "number"] },
+                "most": number("With precision: the most seeds that a cell tries. Default: 20,000"),
             },
         },
         {

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::operator::Operator;
 use super::{Operand, Term};
 use crate::base::number::Number;
 
@@ -15,8 +16,11 @@ pub struct Fault {
 /// Decimals are not exact in binary: 0.07 × 100 is a little over 7. Numbers this close are equal.
 const CLOSE: f64 = 1e-14;
 
+/// However large they are, neighbouring whole and half numbers are never equal.
+const WIDEST_GAP: f64 = 0.25;
+
 fn is_close(a: f64, b: f64) -> bool {
-    a == b || ((a - b).abs() <= CLOSE * a.abs() && (a - b).abs() < 0.25)
+    a == b || ((a - b).abs() <= CLOSE * a.abs() && (a - b).abs() < WIDEST_GAP)
 }
 
 /// The whole or half number that `x` was meant to be, if there is one.
@@ -26,71 +30,85 @@ pub fn snapped(x: f64) -> f64 {
 }
 
 pub fn evaluate(term: &Term, values: &[Operand]) -> Result<Operand, Fault> {
-    let (name, span, terms) = match term {
+    let (operator, span, terms) = match term {
         Term::Constant(constant) => return Ok(constant.clone()),
         Term::Name(index) => return Ok(values[*index].clone()),
-        Term::Apply(name, span, terms) => (*name, span, terms),
+        Term::Apply(operator, span, terms) => (*operator, span, terms),
     };
-    let deciding = Operand::Flag(name == "or");
     let mut operands: Vec<Operand> = Vec::with_capacity(terms.len());
     for term in terms {
-        let operand = evaluate(term, values)?;
-        if matches!(name, "and" | "or") && operand == deciding {
-            return Ok(deciding);
+        // Only the operands that decide the result are worked out.
+        match (operator, evaluate(term, values)?) {
+            (Operator::Or, Operand::Flag(true)) => return Ok(Operand::Flag(true)),
+            (Operator::And, Operand::Flag(false)) => return Ok(Operand::Flag(false)),
+            (Operator::If, Operand::Flag(true)) => return evaluate(&terms[1], values),
+            (Operator::If, Operand::Flag(false)) => return evaluate(&terms[2], values),
+            (Operator::If, Operand::Missing) => return Ok(Operand::Missing),
+            (Operator::If, _) => {
+                let message = "`if` needs a condition first, such as `size > 5`".into();
+                return Err(Fault { message, span: span.clone(), is_arithmetic: false });
+            }
+            (_, operand) => operands.push(operand),
         }
-        operands.push(operand);
     }
-    apply(name, &operands).map_err(|message| {
-        let is_logic = matches!(name, "and" | "or" | "not");
-        let is_arithmetic = !is_logic && operands.iter().all(|it| as_number(it).is_some());
-        Fault { message, span: span.clone(), is_arithmetic }
+    apply(operator, &operands).map_err(|message| {
+        let are_numbers = operands.iter().all(|operand| as_number(operand).is_some());
+        Fault { message, span: span.clone(), is_arithmetic: are_numbers && !operator.is_logic() }
     })
 }
 
-fn apply(name: &str, operands: &[Operand]) -> Result<Operand, String> {
-    match (name, operands) {
-        ("==" | "!=", [a, b]) => Ok(Operand::Flag(are_equal(a, b) == (name == "=="))),
+fn apply(operator: Operator, operands: &[Operand]) -> Result<Operand, String> {
+    let name = operator.text();
+    match (operator, operands) {
+        (Operator::Equal, [a, b]) => Ok(Operand::Flag(are_equal(a, b))),
+        (Operator::Unequal, [a, b]) => Ok(Operand::Flag(!are_equal(a, b))),
         _ if operands.contains(&Operand::Missing) => Ok(Operand::Missing),
-        ("and" | "or", [Operand::Flag(_), Operand::Flag(last)]) => Ok(Operand::Flag(*last)),
-        ("not", [Operand::Flag(flag)]) => Ok(Operand::Flag(!flag)),
-        ("and" | "or" | "not", _) => {
-            Err(format!("`{name}` needs conditions, such as `snakes > 0`"))
+        (Operator::Not, [Operand::Flag(flag)]) => Ok(Operand::Flag(!flag)),
+        (Operator::And | Operator::Or, [Operand::Flag(_), Operand::Flag(last)]) => {
+            Ok(Operand::Flag(*last))
         }
-        _ => {
-            let numbers: Option<Vec<f64>> = operands.iter().map(as_number).collect();
-            on_numbers(name, &numbers.ok_or_else(|| format!("`{name}` needs numbers, not text"))?)
-        }
+        _ if operator.is_logic() => Err(format!("`{name}` needs conditions, such as `size > 5`")),
+        _ => match operands.iter().map(as_number).collect::<Option<Vec<f64>>>() {
+            Some(numbers) => on_numbers(operator, &numbers),
+            None => Err(format!("`{name}` needs numbers, not text")),
+        },
     }
 }
 
-fn on_numbers(name: &str, numbers: &[f64]) -> Result<Operand, String> {
-    let result = match (name, numbers) {
-        ("<" | ">" | "<=" | ">=", &[a, b]) => {
-            let holds =
-                if is_close(a, b) { name.ends_with('=') } else { (a < b) == name.starts_with('<') };
-            return Ok(Operand::Flag(holds));
+fn on_numbers(operator: Operator, numbers: &[f64]) -> Result<Operand, String> {
+    let result = match (operator, numbers) {
+        (Operator::Less, &[a, b]) => return Ok(Operand::Flag(a < b && !is_close(a, b))),
+        (Operator::Greater, &[a, b]) => return Ok(Operand::Flag(a > b && !is_close(a, b))),
+        (Operator::AtMost, &[a, b]) => return Ok(Operand::Flag(a < b || is_close(a, b))),
+        (Operator::AtLeast, &[a, b]) => return Ok(Operand::Flag(a > b || is_close(a, b))),
+        (Operator::Divide | Operator::Remainder, [_, 0.0]) => {
+            return Err("this divides by zero".into());
         }
-        ("/" | "%", [_, 0.0]) => return Err("this divides by zero".into()),
-        ("+", [a, b]) => a + b,
-        ("-", [a, b]) => a - b,
-        ("*", [a, b]) => a * b,
-        ("/", [a, b]) => a / b,
-        ("%", [a, b]) => a.rem_euclid(*b),
-        ("**", [a, b]) => a.powf(*b),
-        ("-", [a]) => -a,
-        ("round", [a]) => snapped(*a).round(),
-        ("floor", [a]) => snapped(*a).floor(),
-        ("ceil", [a]) => snapped(*a).ceil(),
-        ("sqrt", [a]) => a.sqrt(),
-        ("abs", [a]) => a.abs(),
-        ("min", _) => numbers.iter().copied().fold(f64::INFINITY, f64::min),
-        ("max", _) => numbers.iter().copied().fold(f64::NEG_INFINITY, f64::max),
-        _ => numbers[0],
+        (Operator::Plus, [a]) => *a,
+        (Operator::Minus, [a]) => -a,
+        (Operator::Plus, [a, b]) => a + b,
+        (Operator::Minus, [a, b]) => a - b,
+        (Operator::Times, [a, b]) => a * b,
+        (Operator::Divide, [a, b]) => a / b,
+        (Operator::Remainder, [a, b]) => a.rem_euclid(*b),
+        (Operator::Power, [a, b]) => a.powf(*b),
+        (Operator::Round, [a]) => snapped(*a).round(),
+        (Operator::Floor, [a]) => snapped(*a).floor(),
+        (Operator::Ceil, [a]) => snapped(*a).ceil(),
+        (Operator::Sqrt, [a]) => a.sqrt(),
+        (Operator::Abs, [a]) => a.abs(),
+        (Operator::Log, [a]) => a.ln(),
+        (Operator::Exp, [a]) => a.exp(),
+        (Operator::Min, _) => numbers.iter().copied().fold(f64::INFINITY, f64::min),
+        (Operator::Max, _) => numbers.iter().copied().fold(f64::NEG_INFINITY, f64::max),
+        _ => unreachable!("the parser gave {operator:?} the operands {numbers:?}"),
     };
-    if result.is_finite() {
+    // An endless game's mean stays infinite through a formula, and so still ranks as the longest.
+    let stays_infinite = result.is_infinite() && numbers.iter().any(|number| number.is_infinite());
+    if result.is_finite() || stays_infinite {
         Ok(Operand::Number(result))
     } else {
-        Err(format!("`{name}` gives no finite number here"))
+        Err(format!("`{}` gives no finite number here", operator.text()))
     }
 }
 

@@ -4,17 +4,22 @@
 //! numbers without complaint. Each would be a silently wrong grid, so this one is the project's own.
 
 mod evaluate;
+mod operator;
 mod parse;
 mod shortfall;
 
 use std::ops::Range;
 
+use crate::base::datum::{Datum, DatumType};
 use crate::base::error::{Error, Result};
 use crate::base::number::Number;
 use crate::base::source::Place;
+pub use evaluate::snapped;
+use operator::Operator;
 
 const MAX_CHARACTERS: usize = 1000;
 
+/// No var or column may have one of these names. Any later function is known by its `(`.
 pub const RESERVED: [&str; 13] = [
     "round", "floor", "ceil", "sqrt", "abs", "min", "max", "and", "or", "not", "true", "false",
     "none",
@@ -29,13 +34,36 @@ pub enum Operand {
     Text(String),
 }
 
+impl From<&Datum> for Operand {
+    fn from(datum: &Datum) -> Self {
+        match datum {
+            Datum::Null | Datum::List(_) => Self::Missing,
+            Datum::Integer(integer) => Self::Number(*integer as f64),
+            Datum::Real(real) => Self::Number(*real),
+            Datum::Flag(flag) => Self::Flag(*flag),
+            Datum::Text(text) => Self::Text(text.to_string()),
+        }
+    }
+}
+
+impl From<Operand> for Datum {
+    fn from(operand: Operand) -> Self {
+        match operand {
+            Operand::Missing => Self::Null,
+            Operand::Number(number) => number.into(),
+            Operand::Flag(flag) => Self::Flag(flag),
+            Operand::Text(text) => Self::Text(text.into()),
+        }
+    }
+}
+
 #[derive(Clone, Debug)]
 enum Term {
     Constant(Operand),
     /// An index into [`Formula::names`].
     Name(usize),
     /// An operator or a function, where it is written, and its operands.
-    Apply(&'static str, Range<usize>, Vec<Term>),
+    Apply(Operator, Range<usize>, Vec<Term>),
 }
 
 #[derive(Clone, Debug)]
@@ -86,6 +114,42 @@ impl Formula {
             Err(fault) if fault.is_arithmetic => Ok(()),
             _ => self.holds(examples).map(drop),
         }
+    }
+
+    /// What the formula gives, from an example of each name's type. It fails where the formula is
+    /// wrong whatever the values are.
+    pub fn result_type(&self, examples: &[Operand]) -> Result<DatumType> {
+        if evaluate::evaluate(&self.root, examples).is_err_and(|fault| !fault.is_arithmetic) {
+            self.evaluate(examples)?;
+        }
+        Ok(self.type_of(&self.root, examples)?.unwrap_or(DatumType::Real))
+    }
+
+    /// `None` for `none`, which goes with any type.
+    fn type_of(&self, term: &Term, examples: &[Operand]) -> Result<Option<DatumType>> {
+        let operand = match term {
+            Term::Constant(constant) => constant,
+            Term::Name(index) => &examples[*index],
+            Term::Apply(Operator::If, span, terms) => {
+                let (first, second) =
+                    (self.type_of(&terms[1], examples)?, self.type_of(&terms[2], examples)?);
+                if first.is_some() && second.is_some() && first != second {
+                    let error = Error::input("the two values of `if` must be of one kind");
+                    return Err(error.at(&self.place.within(&self.text, span.clone())));
+                }
+                return Ok(first.or(second));
+            }
+            Term::Apply(operator, ..) if operator.is_comparison() || operator.is_logic() => {
+                &Operand::Flag(true)
+            }
+            Term::Apply(..) => &Operand::Number(0.0),
+        };
+        Ok(match operand {
+            Operand::Missing => None,
+            Operand::Number(_) => Some(DatumType::Real),
+            Operand::Flag(_) => Some(DatumType::Flag),
+            Operand::Text(_) => Some(DatumType::Text),
+        })
     }
 
     fn wrong_result(&self, result: &Operand, wanted: &str, values: &[Operand]) -> Error {
@@ -140,6 +204,9 @@ mod tests {
             ("floor(0.29 * 100)", 29.0),
             ("min(3, size, 4) + max(1, sqrt(16))", 7.0),
             ("1e3 % 7", 6.0),
+            ("round(1000 * log(10)) + round(1000 * exp(1))", 2303.0 + 2718.0),
+            ("if(size > 4, 1, 1 / 0) + IF(false, 1 / 0, 2)", 3.0),
+            ("log + exp", 10.0),
         ];
         for (text, expected) in cases {
             assert_eq!(value(text).unwrap(), Operand::Number(expected), "{text}");
@@ -170,6 +237,9 @@ mod tests {
             "2 ^ 3",
             "round()",
             "(1",
+            "log(0)",
+            "if(1, 2, 3)",
+            "if(true, 2)",
             "1 2",
             "",
         ] {

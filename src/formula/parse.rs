@@ -2,40 +2,18 @@
 
 use std::ops::Range;
 
-use super::{Operand, RESERVED, Term};
+use strum::VariantArray;
+
+use super::operator::{Operator, Precedence};
+use super::{Operand, Term};
 use crate::base::error::{Error, Result};
 use crate::base::number::{COMMA_HINT, Number, has_comma_in_number};
 use crate::base::source::Place;
 use crate::base::words::suggest;
 
-const FUNCTIONS: &[&str] = RESERVED.split_at(7).0;
-
-const NOT: u8 = 3;
-const COMPARISON: u8 = 4;
-const SIGN: u8 = 7;
-const POWER: u8 = 8;
-
-/// With their precedence. An operator comes before any that it starts with.
-const OPERATORS: [(&str, u8); 14] = [
-    ("or", 1),
-    ("and", 2),
-    ("==", COMPARISON),
-    ("!=", COMPARISON),
-    ("<=", COMPARISON),
-    (">=", COMPARISON),
-    ("<", COMPARISON),
-    (">", COMPARISON),
-    ("+", 5),
-    ("-", 5),
-    ("**", POWER),
-    ("*", 6),
-    ("/", 6),
-    ("%", 6),
-];
-
 pub fn parse(text: &str, place: &Place) -> Result<(Term, Vec<(String, Place)>)> {
     let mut parser = Parser { text, place, at: 0, names: Vec::new() };
-    let root = parser.expression(0)?;
+    let root = parser.expression(Precedence::Or)?;
     if parser.rest().is_empty() {
         Ok((root, parser.names))
     } else {
@@ -108,37 +86,48 @@ impl<'a> Parser<'a> {
         }
     }
 
-    fn expression(&mut self, least: u8) -> Result<Term> {
+    /// Reads operands and the operators between them that bind at least as tightly as `least`.
+    fn expression(&mut self, least: Precedence) -> Result<Term> {
         let mut left = self.operand()?;
         let mut has_compared = false;
-        while let Some((name, precedence)) =
-            OPERATORS.into_iter().find(|(name, _)| self.comes_next(name))
-        {
+        while let Some((operator, (precedence, of_right))) = self.next_infix() {
             if precedence < least {
                 break;
             }
-            let span = self.take(name.len());
-            if has_compared && precedence == COMPARISON {
-                return Err(self
-                    .error("comparisons cannot be chained", span)
-                    .hint("join them with `and`"));
+            let span = self.take(operator.text().len());
+            if has_compared && operator.is_comparison() {
+                let error = self.error("comparisons cannot be chained", span);
+                return Err(error.hint("join them with `and`"));
             }
-            has_compared = precedence == COMPARISON;
-            let right = self.expression(precedence + u8::from(precedence != POWER))?;
-            left = Term::Apply(name, span, vec![left, right]);
+            has_compared = operator.is_comparison();
+            left = Term::Apply(operator, span, vec![left, self.expression(of_right)?]);
         }
         Ok(left)
     }
 
+    /// An operator is declared before any that it starts with, so `**` is found before `*`.
+    fn next_infix(&mut self) -> Option<(Operator, (Precedence, Precedence))> {
+        for operator in Operator::VARIANTS {
+            if let Some(precedences) = operator.infix()
+                && self.comes_next(operator.text())
+            {
+                return Some((*operator, precedences));
+            }
+        }
+        None
+    }
+
     fn operand(&mut self) -> Result<Term> {
-        for (name, precedence) in [("not", NOT), ("-", SIGN), ("+", SIGN)] {
-            if let Some(span) = self.accept(name) {
-                return Ok(Term::Apply(name, span, vec![self.expression(precedence)?]));
+        for operator in [Operator::Not, Operator::Minus, Operator::Plus] {
+            if let Some(span) = self.accept(operator.text()) {
+                let least = if operator.is_logic() { Precedence::Not } else { Precedence::Sign };
+                return Ok(Term::Apply(operator, span, vec![self.expression(least)?]));
             }
         }
         if self.accept("(").is_some() {
-            let inner = self.expression(0)?;
-            return self.close().map(|()| inner);
+            let inner = self.expression(Precedence::Or)?;
+            self.close()?;
+            return Ok(inner);
         }
         let rest = self.rest();
         match rest.chars().next() {
@@ -159,7 +148,10 @@ impl<'a> Parser<'a> {
     }
 
     fn close(&mut self) -> Result<()> {
-        self.accept(")").map(drop).ok_or_else(|| self.unexpected("`)`"))
+        match self.accept(")") {
+            Some(_) => Ok(()),
+            None => Err(self.unexpected("`)`")),
+        }
     }
 
     fn number(&mut self, rest: &str) -> Result<Term> {
@@ -188,34 +180,42 @@ impl<'a> Parser<'a> {
         Ok(match word.as_str() {
             "true" | "false" => Term::Constant(Operand::Flag(word == "true")),
             "none" => Term::Constant(Operand::Missing),
-            _ => Term::Name(self.names.iter().position(|(name, _)| *name == word).unwrap_or_else(
-                || {
-                    self.names.push((word, self.place.within(self.text, span)));
-                    self.names.len() - 1
-                },
-            )),
+            _ => Term::Name(self.index_of_name(word, span)),
         })
     }
 
-    fn call(&mut self, word: &str, span: Range<usize>) -> Result<Term> {
-        let Some(name) = FUNCTIONS.iter().copied().find(|name| *name == word) else {
-            return Err(self
-                .error(format!("there is no function `{word}`"), span)
-                .hint(suggest(word, FUNCTIONS)));
+    fn index_of_name(&mut self, word: String, span: Range<usize>) -> usize {
+        if let Some(index) = self.names.iter().position(|(name, _)| *name == word) {
+            return index;
+        }
+        self.names.push((word, self.place.within(self.text, span)));
+        self.names.len() - 1
+    }
+
+    fn call(&mut self, name: &str, span: Range<usize>) -> Result<Term> {
+        let Some(function) = Operator::functions().find(|function| function.text() == name) else {
+            let names: Vec<&str> = Operator::functions().map(Operator::text).collect();
+            let error = self.error(format!("there is no function `{name}`"), span);
+            return Err(error.hint(suggest(name, &names)));
         };
-        let mut arguments: Vec<Term> = vec![self.expression(0)?];
+        let mut arguments: Vec<Term> = vec![self.expression(Precedence::Or)?];
         while self.accept(",").is_some() {
-            arguments.push(self.expression(0)?);
+            arguments.push(self.expression(Precedence::Or)?);
         }
         self.close()?;
-        if arguments.len() > 1 && !matches!(name, "min" | "max") {
-            let error = self.error(format!("`{name}` takes one number"), span);
+        let wanted = match (function, arguments.len()) {
+            (Operator::Min | Operator::Max, _) | (Operator::If, 3) => None,
+            (Operator::If, _) => Some("a condition and two values: if(size > 5, 1, 2)"),
+            (_, count) => (count > 1).then_some("one number"),
+        };
+        if let Some(wanted) = wanted {
+            let error = self.error(format!("`{name}` takes {wanted}"), span);
             return Err(if has_comma_in_number(self.text) {
                 error.hint(COMMA_HINT)
             } else {
                 error
             });
         }
-        Ok(Term::Apply(name, span, arguments))
+        Ok(Term::Apply(function, span, arguments))
     }
 }

@@ -1,6 +1,7 @@
 //! How far a condition is from holding, so that a search can tell a near miss from a wide one.
 
 use super::evaluate::evaluate;
+use super::operator::Operator;
 use super::{Formula, Operand, Term};
 
 /// For a condition that has no measure of nearness, such as one on a missing value. No comparison
@@ -23,14 +24,14 @@ fn shortfall(term: &Term, wanted: bool, values: &[Operand]) -> f64 {
     if evaluate(term, values).is_ok_and(|value| value == Operand::Flag(wanted)) {
         return 0.0;
     }
-    let Term::Apply(name, _, terms) = term else { return UNMEASURED };
-    let distance = match (*name, &terms[..]) {
-        ("not", [inner]) => shortfall(inner, !wanted, values),
-        ("and" | "or", [a, b]) => {
+    let Term::Apply(operator, _, terms) = term else { return UNMEASURED };
+    let distance = match (*operator, &terms[..]) {
+        (Operator::Not, [inner]) => shortfall(inner, !wanted, values),
+        (Operator::And | Operator::Or, [a, b]) => {
             let (a, b) = (shortfall(a, wanted, values), shortfall(b, wanted, values));
-            if (*name == "and") == wanted { a + b } else { a.min(b) }
+            if (*operator == Operator::And) == wanted { a + b } else { a.min(b) }
         }
-        ("<" | "<=" | ">" | ">=" | "==" | "!=", [a, b]) => {
+        (_, [a, b]) if operator.is_comparison() => {
             match (evaluate(a, values), evaluate(b, values)) {
                 (Ok(Operand::Number(a)), Ok(Operand::Number(b))) => gap(a, b),
                 _ => UNMEASURED,

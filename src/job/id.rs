@@ -1,11 +1,11 @@
 //! The hash that names a job and seeds its dice. Its bytes are frozen: see docs/format.md.
 
-use xxhash_rust::xxh3::xxh3_128;
+use xxhash_rust::xxh3::{xxh3_64, xxh3_128};
 
 use crate::model::game::Rules;
 use crate::model::simulation::JobId;
 use crate::param::settings::Settings;
-use crate::param::spec::{Role, Spec};
+use crate::param::spec::{Extent, Role, Spec};
 use crate::param::value::Value;
 
 /// Every released hash starts with this. It is no version: a record carries those.
@@ -21,6 +21,25 @@ pub fn of_job(settings: &Settings, rules: &dyn Rules) -> JobId {
 /// An infeasible job has no rules, and is named by the layout that it asked for.
 pub fn of_infeasible(settings: &Settings) -> JobId {
     hash(&encode(settings, &[Role::Rule, Role::Seating, Role::Simulation, Role::Layout]))
+}
+
+/// Jobs with the same one have the same table of moves. It is never stored.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct ChainId(JobId);
+
+pub fn of_chain(settings: &Settings, rules: &dyn Rules) -> ChainId {
+    let mut bytes = encode(settings, &[Role::Rule]);
+    rules.write_identity(&mut bytes);
+    ChainId(hash(&bytes))
+}
+
+/// A hash of all that a random board depends on. It is never stored.
+pub fn of_layout(settings: &Settings) -> u64 {
+    let mut bytes = encode(settings, &[Role::Layout]);
+    for extent in [Extent::Side, Extent::Area] {
+        bytes.extend(settings.extent(extent).unwrap_or(0).to_le_bytes());
+    }
+    xxh3_64(&bytes)
 }
 
 /// Defaults are left out, so that a new parameter does not rename the stored jobs. Names are

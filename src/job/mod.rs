@@ -1,6 +1,9 @@
 //! One job: a game with settled parameters, its players and its simulation.
 
 pub mod id;
+pub mod record;
+pub mod solver;
+pub mod versions;
 
 use crate::base::error::{Error, Result};
 use crate::games;

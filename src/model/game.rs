@@ -28,7 +28,6 @@ pub trait GameType: Send + Sync {
     fn rules(&self, settings: &Settings) -> Result<Box<dyn Rules>>;
 
     /// Whether the seed can change the rules, and not only the dice.
-    #[expect(dead_code)]
     fn depends_on_seed(&self, _settings: &Settings) -> bool {
         false
     }

@@ -35,6 +35,10 @@ impl Settings {
         self.values[self.catalog.id(name).0] = value;
     }
 
+    pub fn catalog(&self) -> &Arc<Catalog> {
+        &self.catalog
+    }
+
     /// The game's name.
     pub fn game(&self) -> &str {
         match self.value(GAME) {

@@ -54,6 +54,8 @@ pub struct Spec {
     pub is_count: bool,
     /// It makes no difference to a solo game.
     pub needs_company: bool,
+    /// No var may have its name. One that came after the first release cannot claim that.
+    pub is_reserved: bool,
 }
 
 impl Spec {
@@ -71,6 +73,7 @@ impl Spec {
             extent: None,
             is_count: false,
             needs_company: false,
+            is_reserved: true,
         }
     }
 
@@ -100,6 +103,10 @@ impl Spec {
 
     pub fn with_company(self) -> Self {
         Self { needs_company: true, ..self }
+    }
+
+    pub fn unreserved(self) -> Self {
+        Self { is_reserved: false, ..self }
     }
 
     /// The command-line flag, without its dashes.

@@ -15,7 +15,7 @@ use crate::analysis::study::Study;
 use crate::base::error::Result;
 use crate::plot;
 use crate::store::atomic;
-use crate::store::folder::{FITS, PAGE};
+use crate::store::layout::{FITS, PAGE};
 use figure::Figure;
 pub use figure::check_plots;
 

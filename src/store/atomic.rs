@@ -35,7 +35,8 @@ impl Unfinished {
     pub fn with_bytes(path: &Path, bytes: &[u8]) -> Result<Self> {
         let unfinished = Self::new(path)?;
         unfinished.file().write_all(bytes).cannot("write", path)?;
-        unfinished.sync().map(|()| unfinished)
+        unfinished.sync()?;
+        Ok(unfinished)
     }
 
     pub fn file(&self) -> &File {
@@ -49,7 +50,10 @@ impl Unfinished {
 
     /// Call [`Self::sync`] first.
     pub fn publish(self) -> Result<()> {
-        self.file.persist(&self.path).cannot("write", &self.path)?;
+        self.file
+            .persist(&self.path)
+            .map_err(|failure| failure.error)
+            .cannot("write", &self.path)?;
         // Not every system can sync a folder, and the file is whole either way.
         let _ = File::open(folder_of(&self.path)).and_then(|folder| folder.sync_all());
         Ok(())

@@ -8,30 +8,54 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::atomic::{self, Unfinished};
-use super::results::stored_format;
-use super::{FORMAT, check_format};
+use super::format::v1::BUILT_IN_TEXTS;
+use super::layout::{
+    EXPERIMENT, FITS, FORMAT, JOBS, LENGTHS, OWNER, PAGE, SUMMARY, check_format, file_of,
+};
+use super::parquet::Reader;
 use crate::base::error::{Context, Error, Result};
 use crate::experiment::Experiment;
+use crate::games;
+use crate::param::spec::ValueKind;
 
-pub const SUMMARY: &str = "summary.parquet";
-pub const LENGTHS: &str = "lengths.parquet";
-pub const JUMPS: &str = "jumps.parquet";
-pub const EXPERIMENT: &str = "experiment.toml";
-pub const FITS: &str = "fits.parquet";
-pub const PAGE: &str = "report.html";
-const OWNER: &str = "boardsweep.json";
-/// What a sweep replaces.
-const WRITTEN: [&str; 7] = [EXPERIMENT, "boards", SUMMARY, LENGTHS, JUMPS, FITS, PAGE];
-
-/// An experiment is the owner if it has the same path or the same text: it may be edited, or moved.
+/// An experiment is the owner if it comes from the same place or has the same text: it may be
+/// edited, or moved.
 #[derive(Debug, PartialEq, Eq, Serialize, Deserialize)]
 struct Owner {
     format: u32,
-    /// Relative to the folder, so that a project can move as a whole. Empty if built in.
+    /// Its path relative to the folder, so that a project can move as a whole. Empty if built in.
     #[serde(default)]
     experiment: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    built_in: Option<String>,
     #[serde(default)]
     text_hash: String,
+}
+
+impl Owner {
+    fn built_in(&self) -> Option<&str> {
+        if self.format > 1 || !self.experiment.is_empty() {
+            return self.built_in.as_deref();
+        }
+        BUILT_IN_TEXTS.iter().find(|(_, hash)| *hash == self.text_hash).map(|(name, _)| *name)
+    }
+
+    fn is(&self, other: &Self) -> bool {
+        self.text_hash == other.text_hash
+            || (self.experiment == other.experiment && self.built_in() == other.built_in())
+    }
+}
+
+/// A lock that ends when it is dropped, or with its process. Where the file system has no locks it
+/// does nothing, and readers still notice tables that do not match.
+pub struct FolderLock {
+    _folder: Option<File>,
+}
+
+impl FolderLock {
+    fn on(folder: &Path, lock: fn(&File) -> std::io::Result<()>) -> Self {
+        Self { _folder: File::open(folder).ok().filter(|folder| lock(folder).is_ok()) }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -39,45 +63,51 @@ pub struct Folder(pub PathBuf);
 
 impl Folder {
     pub fn jobs(&self) -> PathBuf {
-        self.0.join("jobs")
+        self.0.join(JOBS)
     }
 
     /// Refuses a folder of a newer format, or another experiment's unless told to `replace` it.
-    /// Writes nothing.
+    /// It writes nothing.
     pub fn check(&self, experiment: &Experiment, replace: bool) -> Result<()> {
         let summary = self.0.join(SUMMARY);
-        let format = stored_format(&summary);
-        format.map_or(Ok(()), |format| check_format(format, &summary))?;
+        let format = Reader::open(&summary).ok().and_then(|table| table.format());
+        if let Some(format) = format {
+            check_format(format, &summary)?;
+        }
         let Some(owner) = self.owner()? else {
             let is_ours = format.is_some() || self.jobs().is_dir();
-            return if is_ours || replace { Ok(()) } else { self.check_is_free() };
+            return if is_ours || replace { Ok(()) } else { self.check_is_free(experiment) };
         };
-        let Some(claimant) = self.claimant(experiment).filter(|_| !replace) else { return Ok(()) };
-        if owner.experiment == claimant.experiment || owner.text_hash == claimant.text_hash {
+        if replace || self.claimant(experiment).is_none_or(|claimant| owner.is(&claimant)) {
             return Ok(());
         }
         let path = self.0.join(&owner.experiment);
-        let other = match owner.experiment.is_empty() {
-            true => "the built-in one".to_owned(),
-            false => path.canonicalize().unwrap_or(path).display().to_string(),
+        let other = if owner.experiment.is_empty() {
+            format!("the built-in {}", owner.built_in().unwrap_or("one"))
+        } else {
+            path.canonicalize().unwrap_or(path).display().to_string()
         };
-        Err(Error::input(format!(
-            "{} holds the results of another experiment, {other}",
-            self.0.display()
-        ))
-        .hint("keep both with `--name` or `--out`, or take the folder over with `--replace`"))
+        let folder = self.0.display();
+        Err(Error::input(format!("{folder} holds the results of another experiment, {other}"))
+            .hint("keep both with `--name` or `--out`, or take the folder over with `--replace`"))
     }
 
-    /// For a folder that no sweep has written to.
-    fn check_is_free(&self) -> Result<()> {
-        let paths = WRITTEN.map(|name| self.0.join(name));
-        paths.iter().find(|path| path.exists()).map_or(Ok(()), |path| {
-            Err(Error::input(format!(
-                "{} is not from a sweep, and would be replaced",
-                path.display()
-            ))
+    /// Checks that a folder which no sweep has written to holds nothing that one would replace.
+    fn check_is_free(&self, experiment: &Experiment) -> Result<()> {
+        let mut names: Vec<String> =
+            [EXPERIMENT, SUMMARY, LENGTHS, FITS, PAGE].map(str::to_owned).into();
+        names.extend(games::side_tables().map(file_of));
+        for spec in experiment.scope.catalog.specs() {
+            if let ValueKind::Attachment(kind) = spec.kind {
+                names.push(kind.folder().to_owned());
+            }
+        }
+        let Some(path) = names.iter().map(|name| self.0.join(name)).find(|path| path.exists())
+        else {
+            return Ok(());
+        };
+        Err(Error::input(format!("{} is not from a sweep, and would be replaced", path.display()))
             .hint("write elsewhere with `--name` or `--out`, or allow it with `--replace`"))
-        })
     }
 
     /// Makes the folder the experiment's, and proves that it can be written.
@@ -88,68 +118,84 @@ impl Folder {
             Unfinished::new(&folder.join("probe"))?;
             atomic::remove_abandoned(&folder);
         }
-        match self.claimant(experiment) {
-            Some(claimant) if self.owner()?.as_ref() != Some(&claimant) => {
-                let path = self.0.join(OWNER);
-                atomic::write(&path, &serde_json::to_vec_pretty(&claimant).cannot("write", &path)?)
-            }
-            _ => Ok(()),
+        let Some(claimant) = self.claimant(experiment) else { return Ok(()) };
+        if self.owner()?.as_ref() == Some(&claimant) {
+            return Ok(());
         }
+        let path = self.0.join(OWNER);
+        atomic::write(&path, &serde_json::to_vec_pretty(&claimant).cannot("write", &path)?)
     }
 
-    /// Publishes files as one set. The lock only keeps two sweeps' renames apart: it dies with its
-    /// process, and where there are no locks, readers still notice tables that do not match.
+    /// Publishes files as one set, which no reader that takes [`Self::lock_to_read`] sees half of.
     pub fn publish(&self, files: Vec<Unfinished>) -> Result<()> {
-        let _lock = File::open(&self.0).inspect(|folder| drop(folder.lock()));
-        files.into_iter().try_for_each(Unfinished::publish)
+        let _lock = FolderLock::on(&self.0, File::lock);
+        for file in files {
+            file.publish()?;
+        }
+        Ok(())
+    }
+
+    pub fn lock_to_read(&self) -> FolderLock {
+        FolderLock::on(&self.0, File::lock_shared)
+    }
+
+    /// Keeps other sweeps from publishing, so that a report is of the tables that lie beside it.
+    pub fn take_turn(&self) -> FolderLock {
+        FolderLock::on(&self.jobs(), File::lock)
     }
 
     /// `None` if there is none, or the file is damaged.
     fn owner(&self) -> Result<Option<Owner>> {
         let path = self.0.join(OWNER);
-        let owner: Option<Owner> = match fs::read(&path) {
+        let bytes = match fs::read(&path) {
             Err(cause)
                 if matches!(cause.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) =>
             {
-                None
+                return Ok(None);
             }
-            bytes => serde_json::from_slice(&bytes.cannot("read", &path)?).ok(),
+            bytes => bytes.cannot("read", &path)?,
         };
-        owner.iter().try_for_each(|owner| check_format(owner.format, &self.0))?;
-        Ok(owner)
+        let Ok(owner) = serde_json::from_slice::<Owner>(&bytes) else { return Ok(None) };
+        check_format(owner.format, &self.0)?;
+        Ok(Some(owner))
     }
 
     /// `None` for a frozen copy within the folder, which runs on the owner's behalf.
     fn claimant(&self, experiment: &Experiment) -> Option<Owner> {
-        let real = |path: &Path| path.canonicalize().unwrap_or_else(|_| path.to_owned());
-        let path: PathBuf = experiment
-            .path
-            .as_ref()
-            .map(|path| relative(&real(path), &real(&self.0)))
-            .unwrap_or_default();
-        let is_frozen = path.ends_with(EXPERIMENT)
-            && matches!(path.components().next(), Some(Component::Normal(_)));
-        (!is_frozen).then(|| Owner {
+        let mut owner = Owner {
             format: FORMAT,
-            experiment: path.to_string_lossy().replace('\\', "/"),
+            experiment: String::new(),
+            built_in: None,
             text_hash: format!("{:016x}", xxh3_64(experiment.source.text.as_bytes())),
-        })
+        };
+        let Some(path) = &experiment.path else {
+            owner.built_in = Some(experiment.source.name.trim_end_matches(".toml").to_owned());
+            return Some(owner);
+        };
+        let path = relative(path, &self.0);
+        let is_within = matches!(path.components().next(), Some(Component::Normal(_)));
+        if is_within && path.ends_with(EXPERIMENT) {
+            return None;
+        }
+        owner.experiment = path.to_string_lossy().replace('\\', "/");
+        Some(owner)
     }
 }
 
 fn relative(path: &Path, folder: &Path) -> PathBuf {
+    let [path, folder] = [path, folder].map(|it| it.canonicalize().unwrap_or(it.to_owned()));
     let shared = path.components().zip(folder.components()).take_while(|(a, b)| a == b).count();
-    folder
-        .components()
-        .skip(shared)
-        .map(|_| Component::ParentDir)
-        .chain(path.components().skip(shared))
-        .collect()
+    let up = folder.components().skip(shared).map(|_| Component::ParentDir);
+    up.chain(path.components().skip(shared)).collect()
 }
 
-/// The frozen experiment and its boards, ready to be published in `folder`.
+/// The frozen experiment and the files that it names, ready to be published in `folder`.
 pub fn frozen_files(folder: &Path, experiment: &Experiment) -> Result<Vec<Unfinished>> {
+    let mut files: Vec<Unfinished> = Vec::new();
+    for (name, text) in experiment.attached_files() {
+        files.push(Unfinished::with_bytes(&folder.join(name), text.as_bytes())?);
+    }
     let text = experiment.frozen_text()?;
-    let files = experiment.attached_files().into_iter().chain([(EXPERIMENT.to_owned(), text)]);
-    files.map(|(name, text)| Unfinished::with_bytes(&folder.join(name), text.as_bytes())).collect()
+    files.push(Unfinished::with_bytes(&folder.join(EXPERIMENT), text.as_bytes())?);
+    Ok(files)
 }

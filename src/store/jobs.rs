@@ -5,16 +5,17 @@
 use std::collections::HashMap;
 use std::fs::{self, File};
 use std::hash::{BuildHasher, RandomState};
-use std::io::{ErrorKind, Read, Seek, SeekFrom};
+use std::io::{BufReader, ErrorKind, Read};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 use std::time::SystemTime;
 
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::record::{Extras, Head, Record};
-use super::{FORMAT, atomic, check_format};
+use super::layout::{FORMAT, check_format};
+use super::{atomic, format};
 use crate::base::error::{Context, Error, Result};
+use crate::job::record::{Coverage, Missing, Record};
 use crate::model::simulation::JobId;
 
 const MAGIC: &[u8; 8] = b"BSWPJOBS";
@@ -25,100 +26,152 @@ const EXTENSION: &str = "jobs";
 const FULL_BATCH_BYTES: usize = 16 << 20;
 
 #[derive(Clone, Copy, Debug)]
-pub struct Location {
+struct Location {
+    /// An index into [`Index::files`].
     file: u32,
     offset: u32,
-    pub bytes: u32,
-    /// The record has the extras that were asked for.
-    pub is_complete: bool,
+    bytes: u32,
+    /// An index into [`Index::coverages`].
+    coverage: u32,
 }
 
 /// Where each stored job is.
 #[derive(Default)]
 pub struct Index {
-    files: Vec<PathBuf>,
-    entries: HashMap<JobId, Location>,
+    /// Each file with its format.
+    files: Vec<(PathBuf, u32)>,
+    /// Few records differ in their coverage, so each kind is kept once.
+    coverages: Vec<Coverage>,
+    locations: HashMap<JobId, Location>,
     /// Files that fail their checksum, and whose jobs are not in the index.
     pub damaged: Vec<PathBuf>,
 }
 
 impl Index {
-    pub fn load(folder: &Path, wanted: &Extras) -> Result<Self> {
-        let mut paths: Vec<PathBuf> = match fs::read_dir(folder) {
-            Err(cause) if cause.kind() == ErrorKind::NotFound => Vec::new(),
-            listing => listing
-                .and_then(|listing| listing.map(|entry| Ok(entry?.path())).collect())
-                .cannot("list", folder)?,
-        };
-        paths.retain(|path| path.extension().is_some_and(|extension| extension == EXTENSION));
-        paths.sort();
+    pub fn load(folder: &Path) -> Result<Self> {
         let mut index = Self::default();
-        for path in paths {
-            index.add(path, wanted)?;
+        for path in files_with_extension(folder, EXTENSION)? {
+            index.add(path)?;
         }
         Ok(index)
     }
 
-    /// A later file's record replaces an earlier one's, unless it lacks extras that the earlier has.
-    pub fn add(&mut self, path: PathBuf, wanted: &Extras) -> Result<()> {
+    /// A later file's record replaces an earlier one's, unless the earlier has all that it has,
+    /// and more.
+    pub fn add(&mut self, path: PathBuf) -> Result<()> {
         let bytes = match fs::read(&path) {
             // Another sweep has just set it aside.
             Err(cause) if cause.kind() == ErrorKind::NotFound => return Ok(()),
             bytes => bytes.cannot("read", &path)?,
         };
-        let batch = checked(&bytes);
-        batch.iter().try_for_each(|(format, _)| check_format(*format, &path))?;
-        let Some(heads) = batch.and_then(|(_, records)| heads(records)) else {
+        let Some((format, records)) = checked(&bytes) else {
             self.damaged.push(path);
             return Ok(());
         };
-        for (head, offset, bytes) in heads {
-            let entry = Location {
-                file: self.files.len() as u32,
-                offset,
-                bytes,
-                is_complete: head.extras.covers(wanted),
-            };
-            let kept = self.entries.entry(JobId(head.job)).or_insert(entry);
-            if entry.is_complete || !kept.is_complete {
-                *kept = entry;
+        check_format(format, &path)?;
+        let Some(heads) = self.heads(format, records) else {
+            self.damaged.push(path);
+            return Ok(());
+        };
+        for (job, location) in heads {
+            let later = &self.coverages[location.coverage as usize];
+            let is_poorer = self.coverage(job).is_some_and(|earlier| {
+                earlier.missing(later) == Missing::Nothing
+                    && later.missing(earlier) != Missing::Nothing
+            });
+            if !is_poorer {
+                self.locations.insert(job, location);
             }
         }
-        self.files.push(path);
+        self.files.push((path, format));
         Ok(())
     }
 
-    pub fn get(&self, job: JobId) -> Option<Location> {
-        self.entries.get(&job).copied()
+    /// The jobs of the file that is being added. `None` if its records cannot be read.
+    fn heads(&mut self, format: u32, records: &[u8]) -> Option<Vec<(JobId, Location)>> {
+        let mut heads: Vec<(JobId, Location)> = Vec::new();
+        let mut rest = records;
+        while !rest.is_empty() {
+            let (size, after) = rest.split_first_chunk::<4>()?;
+            let bytes = u32::from_le_bytes(*size);
+            let (record, next) = after.split_at_checked(bytes as usize)?;
+            let offset = u32::try_from(HEADER_BYTES + records.len() - after.len()).ok()?;
+            let (job, coverage) = format::decode_head(format, record).ok()?;
+            let (file, coverage) = (self.files.len() as u32, self.intern(coverage));
+            heads.push((job, Location { file, offset, bytes, coverage }));
+            rest = next;
+        }
+        Some(heads)
     }
 
-    pub fn is_complete(&self, job: JobId) -> bool {
-        self.get(job).is_some_and(|entry| entry.is_complete)
+    fn intern(&mut self, coverage: Coverage) -> u32 {
+        if let Some(index) = self.coverages.iter().rposition(|known| *known == coverage) {
+            return index as u32;
+        }
+        self.coverages.push(coverage);
+        self.coverages.len() as u32 - 1
     }
 
-    /// `None` for a job that is not stored. Each file is opened once.
+    pub fn job_count(&self) -> usize {
+        self.locations.len()
+    }
+
+    pub fn coverage(&self, job: JobId) -> Option<&Coverage> {
+        Some(&self.coverages[self.locations.get(&job)?.coverage as usize])
+    }
+
+    pub fn missing(&self, job: JobId, wanted: &Coverage) -> Missing {
+        self.coverage(job).map_or(Missing::Everything, |stored| stored.missing(wanted))
+    }
+
+    /// The size of a job's record, or 0 if it is not stored.
+    pub fn bytes(&self, job: JobId) -> u32 {
+        self.locations.get(&job).map_or(0, |location| location.bytes)
+    }
+
+    /// `None` for a job that is not stored. Each file is opened once, and read forwards.
     pub fn read(&self, jobs: &[JobId]) -> Result<Vec<Option<Record>>> {
-        let mut wanted: Vec<(usize, Location)> = jobs
-            .iter()
-            .enumerate()
-            .filter_map(|(slot, job)| Some((slot, self.get(*job)?)))
-            .collect();
-        wanted.sort_unstable_by_key(|(_, entry)| (entry.file, entry.offset));
+        let mut wanted: Vec<(usize, Location)> = Vec::new();
+        for (slot, job) in jobs.iter().enumerate() {
+            if let Some(location) = self.locations.get(job) {
+                wanted.push((slot, *location));
+            }
+        }
+        wanted.sort_unstable_by_key(|(_, location)| (location.file, location.offset));
         let mut records: Vec<Option<Record>> = vec![None; jobs.len()];
         let mut bytes: Vec<u8> = Vec::new();
         for in_file in wanted.chunk_by(|a, b| a.1.file == b.1.file) {
-            let path = &self.files[in_file[0].1.file as usize];
-            let mut file = File::open(path).cannot("read", path)?;
-            for (slot, entry) in in_file {
-                bytes.resize(entry.bytes as usize, 0);
-                file.seek(SeekFrom::Start(entry.offset.into()))
-                    .and_then(|_| file.read_exact(&mut bytes))
-                    .cannot("read", path)?;
-                records[*slot] = Some(postcard::from_bytes(&bytes).cannot("read", path)?);
+            let (path, format) = &self.files[in_file[0].1.file as usize];
+            let mut file = BufReader::with_capacity(2048, File::open(path).cannot("read", path)?);
+            let mut position: i64 = 0;
+            for (slot, location) in in_file {
+                bytes.resize(location.bytes as usize, 0);
+                file.seek_relative(i64::from(location.offset) - position).cannot("read", path)?;
+                file.read_exact(&mut bytes).cannot("read", path)?;
+                position = i64::from(location.offset) + i64::from(location.bytes);
+                records[*slot] = Some(format::decode(*format, &bytes).cannot("read", path)?);
             }
         }
         Ok(records)
     }
+}
+
+/// Sorted by name. Hidden files, such as the `._` twins that macOS makes, are none of ours.
+pub fn files_with_extension(folder: &Path, extension: &str) -> Result<Vec<PathBuf>> {
+    let listing = match fs::read_dir(folder) {
+        Err(cause) if cause.kind() == ErrorKind::NotFound => return Ok(Vec::new()),
+        listing => listing.cannot("list", folder)?,
+    };
+    let mut paths: Vec<PathBuf> = Vec::new();
+    for entry in listing {
+        let entry = entry.cannot("list", folder)?;
+        let is_hidden = entry.file_name().as_encoded_bytes().starts_with(b".");
+        if !is_hidden && entry.path().extension().is_some_and(|it| it == extension) {
+            paths.push(entry.path());
+        }
+    }
+    paths.sort();
+    Ok(paths)
 }
 
 /// The format and the records of a batch whose checksum is right.
@@ -127,21 +180,6 @@ fn checked(bytes: &[u8]) -> Option<(u32, &[u8])> {
     let (format, records) = body.strip_prefix(MAGIC)?.split_first_chunk::<4>()?;
     (xxh3_64(body) == u64::from_le_bytes(*checksum))
         .then_some((u32::from_le_bytes(*format), records))
-}
-
-/// Each record's head, its offset in the file, and its size.
-fn heads(records: &[u8]) -> Option<Vec<(Head, u32, u32)>> {
-    let mut heads: Vec<(Head, u32, u32)> = Vec::new();
-    let mut rest = records;
-    while !rest.is_empty() {
-        let (size, after) = rest.split_first_chunk::<4>()?;
-        let size = u32::from_le_bytes(*size);
-        let (record, next) = after.split_at_checked(size as usize)?;
-        let offset = u32::try_from(HEADER_BYTES + records.len() - after.len()).ok()?;
-        heads.push((postcard::take_from_bytes(record).ok()?.0, offset, size));
-        rest = next;
-    }
-    Some(heads)
 }
 
 /// Renames a damaged file, so that it is kept but no longer read. Returns its new path.
@@ -163,7 +201,7 @@ impl BatchWriter {
     }
 
     pub fn add(&self, record: &Record) -> Result<()> {
-        let bytes = encode(record)?;
+        let bytes = format::encode(record).cannot("write in", &self.folder)?;
         let size = u32::try_from(bytes.len())
             .map_err(|_| Error::failed("a job's histogram is too large to store"))?;
         let is_full = {
@@ -195,12 +233,7 @@ impl BatchWriter {
     }
 }
 
-pub fn encode(record: &Record) -> Result<Vec<u8>> {
-    postcard::to_stdvec(record)
-        .map_err(|cause| Error::failed(format!("cannot encode a job: {cause}")))
-}
-
-/// Sorts by time, and differs between processes and machines.
+/// A name that sorts by time, and differs between processes and machines.
 pub fn unique_name() -> String {
     let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
     format!("{:013}-{:016x}", now.as_millis(), RandomState::new().hash_one(std::process::id()))

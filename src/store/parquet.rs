@@ -1,5 +1,6 @@
-//! Cells ⇄ Parquet, a row group at a time. The one file that knows polars.
+//! Values ⇄ Parquet, a row group at a time. The one file that knows polars.
 
+use std::borrow::Borrow;
 use std::fs::File;
 use std::io::BufWriter;
 use std::ops::Range;
@@ -9,26 +10,77 @@ use std::sync::{Arc, PoisonError};
 use polars::io::parquet::metadata::FileMetadataRef;
 use polars::io::parquet::write::{BatchedWriter, ParquetMetadataContext};
 use polars::prelude::{
-    BooleanChunked, DataFrame, DataType, Field, Float64Chunked, Float64Type, Int64Chunked,
+    BooleanChunkedBuilder, ChunkedBuilder, DataFrame, DataType, Field, Float64Type, Int64Type,
     IntoColumn, IntoSeries, KeyValueMetadata, ListBuilderTrait, ListPrimitiveChunkedBuilder,
-    NewChunkedArray, ParallelStrategy, ParquetCompression, ParquetReader, ParquetWriter,
-    PolarsResult, Schema, SchemaExt, SerReader, Series, StringChunked,
+    ParallelStrategy, ParquetCompression, ParquetReader, ParquetWriter, PolarsResult,
+    PrimitiveChunkedBuilder, Schema, SchemaExt, SerReader, Series, StringChunkedBuilder,
 };
 
 use super::atomic::Unfinished;
+use super::checksum::{self, Checksum};
+use super::layout::{CHECKSUM_KEY, FORMAT, FORMAT_KEY};
 use crate::base::datum::{ColumnDef, Datum, DatumType};
 use crate::base::error::{Context, Error, Result};
 
 /// Bounds the memory of writers and readers.
-const CELLS_IN_GROUP: usize = 1 << 20;
+const VALUES_IN_GROUP: usize = 1 << 20;
+
+/// Tables have had checksums since this format.
+const FIRST_FORMAT_WITH_CHECKSUMS: u32 = 2;
+
+pub const REWRITE_HINT: &str = "run the sweep again: it writes the tables from the stored jobs";
+
+/// One column of the next row group.
+enum ColumnBuilder {
+    Integer(PrimitiveChunkedBuilder<Int64Type>),
+    Real(PrimitiveChunkedBuilder<Float64Type>),
+    Flag(BooleanChunkedBuilder),
+    Text(StringChunkedBuilder),
+    List(ListPrimitiveChunkedBuilder<Float64Type>),
+}
+
+impl ColumnBuilder {
+    fn new(column: &ColumnDef) -> Self {
+        let name = column.name.as_str().into();
+        match column.kind {
+            DatumType::Integer => Self::Integer(PrimitiveChunkedBuilder::new(name, 0)),
+            DatumType::Real => Self::Real(PrimitiveChunkedBuilder::new(name, 0)),
+            DatumType::Flag => Self::Flag(BooleanChunkedBuilder::new(name, 0)),
+            DatumType::Text => Self::Text(StringChunkedBuilder::new(name, 0)),
+            DatumType::List => {
+                Self::List(ListPrimitiveChunkedBuilder::new(name, 0, 0, DataType::Float64))
+            }
+        }
+    }
+
+    fn push(&mut self, datum: &Datum) {
+        match self {
+            Self::Integer(builder) => builder.append_option(datum.integer()),
+            Self::Real(builder) => builder.append_option(datum.real()),
+            Self::Flag(builder) => builder.append_option(datum.flag()),
+            Self::Text(builder) => builder.append_option(datum.text()),
+            Self::List(builder) => builder.append_opt_slice(datum.list()),
+        }
+    }
+
+    fn finish(self) -> Series {
+        match self {
+            Self::Integer(builder) => builder.finish().into_series(),
+            Self::Real(builder) => builder.finish().into_series(),
+            Self::Flag(builder) => builder.finish().into_series(),
+            Self::Text(builder) => builder.finish().into_series(),
+            Self::List(mut builder) => builder.finish().into_series(),
+        }
+    }
+}
 
 pub struct Writer {
     file: Unfinished,
     writer: BatchedWriter<BufWriter<File>>,
-    metadata: KeyValueMetadata,
+    metadata: Vec<(String, String)>,
     columns: Vec<ColumnDef>,
-    /// The next row group, by column.
-    cells: Vec<Vec<Datum>>,
+    group: Vec<ColumnBuilder>,
+    rows_in_group: usize,
 }
 
 impl Writer {
@@ -48,40 +100,44 @@ impl Writer {
                 .set_parallel(false)
                 .batched(&schema)
                 .cannot("write", path)?;
-        let metadata = KeyValueMetadata::from_static(metadata.to_vec());
-        Ok(Self { file, writer, metadata, cells: vec![Vec::new(); columns.len()], columns })
+        let group = columns.iter().map(ColumnBuilder::new).collect();
+        Ok(Self { file, writer, metadata: metadata.to_vec(), columns, group, rows_in_group: 0 })
     }
 
-    pub fn push(&mut self, row: impl IntoIterator<Item = Datum>) -> Result<()> {
-        self.cells.iter_mut().zip(row).for_each(|(column, cell)| column.push(cell));
-        if self.cells[0].len() * self.cells.len() >= CELLS_IN_GROUP {
-            self.write_group()
-        } else {
-            Ok(())
+    pub fn push(&mut self, row: impl IntoIterator<Item: Borrow<Datum>>) -> Result<()> {
+        for (column, datum) in self.group.iter_mut().zip(row) {
+            column.push(datum.borrow());
         }
+        self.rows_in_group += 1;
+        if self.rows_in_group * self.columns.len() >= VALUES_IN_GROUP {
+            self.write_group()?;
+        }
+        Ok(())
     }
 
     fn write_group(&mut self) -> Result<()> {
-        let height = self.cells[0].len();
-        let columns = self
-            .columns
-            .iter()
-            .zip(&self.cells)
-            .map(|(column, cells)| to_series(column, cells).into_column());
-        let frame = DataFrame::new(height, columns.collect());
-        self.cells.iter_mut().for_each(Vec::clear);
+        let next = self.columns.iter().map(ColumnBuilder::new).collect();
+        let full = std::mem::replace(&mut self.group, next);
+        let columns = full.into_iter().map(|column| column.finish().into_column()).collect();
+        let frame = DataFrame::new(std::mem::take(&mut self.rows_in_group), columns);
         frame.and_then(|frame| self.writer.write_batch(&frame)).cannot("write", &self.file.path)
     }
 
     /// The file is whole and synced, but not yet published.
     pub fn finish(mut self) -> Result<Unfinished> {
         self.write_group()?;
+        let Self { file, writer, mut metadata, .. } = self;
+        metadata.push((CHECKSUM_KEY.into(), checksum::BLANK.into()));
         // Polars' own `finish` adds an Arrow schema that makes pyarrow read text as `string_view`,
         // which it can neither filter nor join. Without it, text is plain text to every reader.
-        let mut writer = self.writer.get_writer().lock().unwrap_or_else(PoisonError::into_inner);
-        let metadata = self.metadata.collect(ParquetMetadataContext { arrow_schema: "" });
-        metadata.and_then(|pairs| writer.end(Some(pairs))).cannot("write", &self.file.path)?;
-        self.file.sync().map(|()| self.file)
+        let mut writer = writer.get_writer().lock().unwrap_or_else(PoisonError::into_inner);
+        KeyValueMetadata::from_static(metadata)
+            .collect(ParquetMetadataContext { arrow_schema: "" })
+            .and_then(|pairs| writer.end(Some(pairs)))
+            .cannot("write", &file.path)?;
+        checksum::seal(file.file()).cannot("write", &file.path)?;
+        file.sync()?;
+        Ok(file)
     }
 }
 
@@ -95,34 +151,6 @@ fn data_type(kind: DatumType) -> DataType {
     }
 }
 
-fn to_series(column: &ColumnDef, cells: &[Datum]) -> Series {
-    let name = column.name.as_str().into();
-    match column.kind {
-        DatumType::Integer => {
-            Int64Chunked::from_iter_options(name, cells.iter().map(Datum::integer)).into_series()
-        }
-        DatumType::Real => {
-            Float64Chunked::from_iter_options(name, cells.iter().map(Datum::real)).into_series()
-        }
-        DatumType::Flag => {
-            BooleanChunked::from_iter_options(name, cells.iter().map(Datum::flag)).into_series()
-        }
-        DatumType::Text => {
-            StringChunked::from_iter_options(name, cells.iter().map(Datum::text)).into_series()
-        }
-        DatumType::List => {
-            let mut lists = ListPrimitiveChunkedBuilder::<Float64Type>::new(
-                name,
-                cells.len(),
-                cells.len(),
-                DataType::Float64,
-            );
-            cells.iter().for_each(|cell| lists.append_opt_slice(cell.list()));
-            lists.finish().into_series()
-        }
-    }
-}
-
 /// Keeps the file open, so that a sweep which replaces it meanwhile does no harm.
 pub struct Reader {
     pub path: PathBuf,
@@ -132,47 +160,57 @@ pub struct Reader {
 }
 
 impl Reader {
+    /// Fails if the file is not as it was written.
     pub fn open(path: &Path) -> Result<Self> {
         let file = File::open(path).cannot("read", path)?;
+        let checksum = checksum::verify(&file).cannot("read", path)?;
+        if checksum == Checksum::Wrong {
+            return Err(damaged(path));
+        }
         let mut reader = ParquetReader::new(file.try_clone().cannot("read", path)?);
         let (metadata, schema) =
             guarded(path, || Ok((Arc::clone(reader.get_metadata()?), reader.schema()?)))?;
-        let kinds = [
-            DatumType::Integer,
-            DatumType::Real,
-            DatumType::Flag,
-            DatumType::Text,
-            DatumType::List,
-        ];
-        let column = |field: Field| {
-            Some(ColumnDef::new(
-                field.name.as_str(),
-                kinds.into_iter().find(|kind| data_type(*kind) == field.dtype)?,
-            ))
-        };
-        let columns = Schema::from_arrow_schema(&schema).iter_fields().filter_map(column).collect();
-        Ok(Self { path: path.to_owned(), columns, file, metadata })
+        let mut columns: Vec<ColumnDef> = Vec::new();
+        for field in Schema::from_arrow_schema(&schema).iter_fields() {
+            use DatumType::{Flag, Integer, List, Real, Text};
+            for kind in [Integer, Real, Flag, Text, List] {
+                if data_type(kind) == field.dtype {
+                    columns.push(ColumnDef::new(field.name.as_str(), kind));
+                }
+            }
+        }
+        let table = Self { path: path.to_owned(), columns, file, metadata };
+        let with_checksums = FIRST_FORMAT_WITH_CHECKSUMS..=FORMAT;
+        if checksum == Checksum::Absent
+            && table.format().is_some_and(|it| with_checksums.contains(&it))
+        {
+            return Err(damaged(path));
+        }
+        Ok(table)
     }
 
     pub fn metadata(&self, key: &str) -> Option<&str> {
-        self.metadata
-            .key_value_metadata
-            .iter()
-            .flatten()
-            .find(|pair| pair.key == key)?
-            .value
-            .as_deref()
+        let mut pairs = self.metadata.key_value_metadata.iter().flatten();
+        pairs.find(|pair| pair.key == key)?.value.as_deref()
+    }
+
+    /// `None` if boardsweep did not write the file.
+    pub fn format(&self) -> Option<u32> {
+        self.metadata(FORMAT_KEY)?.parse().ok()
     }
 
     pub fn rows(&self) -> usize {
         self.metadata.num_rows
     }
 
-    pub fn row_groups(&self) -> impl Iterator<Item = Range<usize>> + '_ {
-        self.metadata.row_groups.iter().scan(0, |start: &mut usize, group| {
-            *start += group.num_rows();
-            Some(*start - group.num_rows()..*start)
-        })
+    pub fn row_groups(&self) -> impl Iterator<Item = Range<usize>> + use<> {
+        let mut groups: Vec<Range<usize>> = Vec::new();
+        let mut start: usize = 0;
+        for group in &self.metadata.row_groups {
+            groups.push(start..start + group.num_rows());
+            start += group.num_rows();
+        }
+        groups.into_iter()
     }
 
     pub fn column(&self, name: &str) -> Option<&ColumnDef> {
@@ -188,50 +226,52 @@ impl Reader {
                 .with_slice(Some((rows.start, rows.len())))
                 .with_columns(Some(vec![name.to_owned()]));
             reader.set_metadata(Arc::clone(&self.metadata));
-            to_cells(reader.finish()?.column(name)?.as_materialized_series(), column.kind)
+            to_data(reader.finish()?.column(name)?.as_materialized_series(), column.kind)
         })
     }
 }
 
-/// Polars panics on some damaged files.
-fn guarded<T>(path: &Path, read: impl FnOnce() -> PolarsResult<T>) -> Result<T> {
-    let result = std::panic::catch_unwind(std::panic::AssertUnwindSafe(read));
-    result
-        .map_err(|_| "it is damaged".to_owned())
-        .and_then(|result| result.map_err(|cause| cause.to_string()))
-        .map_err(|cause| {
-            Error::cannot("read", path, cause)
-                .hint("run the sweep again: it writes the tables from the stored jobs")
-        })
+fn damaged(path: &Path) -> Error {
+    Error::failed(format!("{} is damaged", path.display())).hint(REWRITE_HINT)
 }
 
-fn to_cells(series: &Series, kind: DatumType) -> PolarsResult<Vec<Datum>> {
-    Ok(match kind {
-        DatumType::Integer => series
-            .i64()?
-            .iter()
-            .map(|integer| integer.map_or(Datum::Null, Datum::Integer))
-            .collect(),
-        DatumType::Real => series.f64()?.iter().map(Datum::from).collect(),
+/// Polars panics on some damaged files, which only those without a checksum let through.
+fn guarded<T>(path: &Path, read: impl FnOnce() -> PolarsResult<T>) -> Result<T> {
+    match std::panic::catch_unwind(std::panic::AssertUnwindSafe(read)) {
+        Ok(Ok(value)) => Ok(value),
+        Ok(Err(cause)) => Err(damaged(path).with_context(&cause.to_string())),
+        Err(_) => Err(damaged(path)),
+    }
+}
+
+fn to_data(series: &Series, kind: DatumType) -> PolarsResult<Vec<Datum>> {
+    let mut data: Vec<Datum> = Vec::with_capacity(series.len());
+    match kind {
+        DatumType::Integer => {
+            data.extend(series.i64()?.iter().map(|it| it.map_or(Datum::Null, Datum::Integer)));
+        }
+        DatumType::Real => data.extend(series.f64()?.iter().map(Datum::from)),
         DatumType::Flag => {
-            series.bool()?.iter().map(|flag| flag.map_or(Datum::Null, Datum::Flag)).collect()
+            data.extend(series.bool()?.iter().map(|it| it.map_or(Datum::Null, Datum::Flag)));
         }
         DatumType::Text => {
             // Runs of one text share it.
             let mut last = Datum::Null;
-            let cell = |text: Option<&str>| {
+            for text in series.str()?.iter() {
                 if last.text() != text {
                     last = text.into();
                 }
-                last.clone()
-            };
-            series.str()?.iter().map(cell).collect()
+                data.push(last.clone());
+            }
         }
         DatumType::List => {
-            let list = |list: Option<Series>| {
-                Some(Datum::List(list?.f64().ok()?.iter().flatten().collect()))
-            };
-            series.list()?.series_iter().map(|series| list(series).unwrap_or(Datum::Null)).collect()
+            for list in series.list()?.series_iter() {
+                data.push(match list {
+                    Some(list) => Datum::List(list.f64()?.iter().flatten().collect()),
+                    None => Datum::Null,
+                });
+            }
         }
-    })
+    }
+    Ok(data)
 }

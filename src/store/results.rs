@@ -1,13 +1,15 @@
 //! Reading the tables of a finished sweep, a column or a few rows at a time.
 
 use std::collections::HashMap;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::check_format;
-use super::folder::{EXPERIMENT, LENGTHS, SUMMARY};
-use super::parquet::Reader;
-use super::tables::{EXPERIMENT_KEY, FORMAT_KEY, GRID_KEY, GridShape};
+use super::folder::Folder;
+use super::layout::{
+    EXPERIMENT, EXPERIMENT_KEY, GRID_KEY, GridShape, JOBS, LENGTHS, SUMMARY, check_format, file_of,
+};
+use super::parquet::{REWRITE_HINT, Reader};
 use crate::base::datum::Datum;
 use crate::base::error::{Error, Result};
 use crate::base::source::Source;
@@ -26,50 +28,33 @@ pub struct Results {
     pub catalog: Arc<Catalog>,
     /// The text of the experiment as it ran.
     pub experiment: Arc<Source>,
-}
-
-/// `None` if the file is missing, damaged or not ours.
-pub fn stored_format(path: &Path) -> Option<u32> {
-    Reader::open(path).ok()?.metadata(FORMAT_KEY)?.parse().ok()
+    /// The other tables that are there, by their files' names.
+    beside: HashMap<String, Reader>,
 }
 
 impl Results {
-    /// Takes a folder, a file in it, or a name within `results/`.
+    /// Takes a folder, a file in it, or a name within `results/`. All the tables are opened at
+    /// once, so that a sweep which replaces them meanwhile does no harm.
     pub fn open(wanted: &Path) -> Result<Self> {
-        let beside =
-            wanted.parent().filter(|_| wanted.is_file()).map(|parent| Path::new(".").join(parent));
-        let mut folders =
-            [Some(wanted.to_owned()), beside, Some(Path::new("results").join(wanted))]
-                .into_iter()
-                .flatten();
-        let Some(folder) = folders.find(|folder| folder.join(SUMMARY).is_file()) else {
-            let hint = match wanted.join("jobs").is_dir() {
-                true => "its sweep has not finished: run it again to write the tables",
-                false => "give a folder that `boardsweep sweep` wrote, such as results/board-size",
-            };
-            return Err(
-                Error::input(format!("there are no results in {}", wanted.display())).hint(hint)
-            );
-        };
+        let folder = Folder(find_folder(wanted)?);
+        let _lock = folder.lock_to_read();
+        let Folder(folder) = folder;
         let summary = Reader::open(&folder.join(SUMMARY))?;
         let not_ours =
             || Error::input(format!("{} was not written by boardsweep", summary.path.display()));
-        check_format(
-            summary
-                .metadata(FORMAT_KEY)
-                .and_then(|format| format.parse().ok())
-                .ok_or_else(not_ours)?,
-            &summary.path,
-        )?;
-        let shape = summary
-            .metadata(GRID_KEY)
-            .and_then(|json| serde_json::from_str(json).ok())
-            .ok_or_else(not_ours)?;
-        let experiment = Source::new(
-            folder.join(EXPERIMENT).display().to_string(),
-            summary.metadata(EXPERIMENT_KEY).ok_or_else(not_ours)?,
-        );
-        Ok(Self { folder, summary, shape, catalog: games::catalog(), experiment })
+        check_format(summary.format().ok_or_else(not_ours)?, &summary.path)?;
+        let shape = summary.metadata(GRID_KEY).ok_or_else(not_ours)?;
+        let shape: GridShape = serde_json::from_str(shape).map_err(|_| not_ours())?;
+        let text = summary.metadata(EXPERIMENT_KEY).ok_or_else(not_ours)?;
+        let experiment = Source::new(folder.join(EXPERIMENT).display().to_string(), text);
+        let mut beside: HashMap<String, Reader> = HashMap::new();
+        for file in games::side_tables().map(file_of).chain([LENGTHS.to_owned()]) {
+            let path = folder.join(&file);
+            if path.exists() {
+                beside.insert(file, Reader::open(&path)?);
+            }
+        }
+        Ok(Self { folder, summary, shape, catalog: games::catalog(), experiment, beside })
     }
 
     pub fn name(&self) -> String {
@@ -79,94 +64,93 @@ impl Results {
 
     /// One column of the summary, for rows in any order.
     pub fn cells(&self, name: &str, rows: &[usize]) -> Result<Vec<Datum>> {
-        let mut cells: Vec<Datum> = vec![Datum::Null; rows.len()];
+        let mut data: Vec<Datum> = vec![Datum::Null; rows.len()];
         for group in self.summary.row_groups() {
-            let within = || rows.iter().copied().enumerate().filter(|(_, row)| group.contains(row));
-            let (Some(first), Some(last)) =
-                (within().map(|(_, row)| row).min(), within().map(|(_, row)| row).max())
-            else {
-                continue;
-            };
+            let within = || rows.iter().copied().filter(|row| group.contains(row));
+            let (Some(first), Some(last)) = (within().min(), within().max()) else { continue };
             let read = self.summary.read(name, first..last + 1)?;
-            within().for_each(|(slot, row)| cells[slot] = read[row - first].clone());
+            for (datum, row) in data.iter_mut().zip(rows) {
+                if group.contains(row) {
+                    *datum = read[row - first].clone();
+                }
+            }
         }
-        Ok(cells)
+        Ok(data)
     }
 
     /// The parameters of some rows, from which their jobs can be built again.
     pub fn settings(&self, rows: &[usize]) -> Result<Vec<Settings>> {
+        let specs = self.catalog.specs();
         let mut columns: Vec<Vec<Datum>> = Vec::new();
-        for spec in self.catalog.specs() {
+        for spec in specs {
             columns.push(self.cells(&spec.name, rows)?);
         }
         let jobs = self.cells("job", rows)?;
-        let side = self.side_rows(&jobs)?;
+        let mut side: HashMap<&str, SideRows> = HashMap::new();
+        for (spec, column) in specs.iter().zip(&columns) {
+            for (datum, job) in column.iter().zip(&jobs) {
+                if is_attached(spec, datum) {
+                    side.insert(job.text().unwrap_or(""), SideRows::new());
+                }
+            }
+        }
+        self.fill_side_rows(&mut side)?;
         let mut all: Vec<Settings> = Vec::new();
         for (slot, job) in jobs.iter().enumerate() {
             let mut values: Vec<Value> = Vec::new();
-            for (spec, column) in self.catalog.specs().iter().zip(&columns) {
-                values.push(self.value(spec, &column[slot], &side[job.text().unwrap_or("")])?);
+            for (spec, column) in specs.iter().zip(&columns) {
+                values.push(self.value(spec, &column[slot], side.get(job.text().unwrap_or("")))?);
             }
             all.push(Settings::new(&self.catalog, values));
         }
         Ok(all)
     }
 
-    fn value(&self, spec: &Spec, datum: &Datum, side: &SideRows) -> Result<Value> {
+    fn value(&self, spec: &Spec, datum: &Datum, side: Option<&SideRows>) -> Result<Value> {
         // A parameter that is newer than these results had its default.
         if self.summary.column(&spec.name).is_none() {
             return Ok(spec.default.clone());
         }
         Ok(match (datum, &spec.kind) {
             (Datum::Null, _) => Value::Null,
-            (Datum::Integer(integer), ValueKind::Integer(range))
-                if range.contains(integer) || *integer == 1 =>
-            {
-                Value::Integer(*integer)
-            }
+            (Datum::Integer(integer), ValueKind::Integer(_)) => Value::Integer(*integer),
             (Datum::Flag(flag), ValueKind::Flag) => Value::Flag(*flag),
             (Datum::Text(text), ValueKind::Die) => Value::Die(Arc::new(Die::parse(text)?)),
             (Datum::Text(text), ValueKind::Word(words))
-                if words.iter().any(|word| **word == **text) =>
+                if words.iter().any(|it| **it == **text) =>
             {
                 Value::Word(Arc::clone(text))
             }
-            (Datum::Text(text), ValueKind::Attachment(kind)) => {
-                if kind.words().contains(&&**text) && kind.built_in(text).is_none() {
-                    Value::Word(Arc::clone(text))
-                } else {
+            (Datum::Text(text), ValueKind::Attachment(kind)) => match side {
+                Some(side) if is_attached(spec, datum) => {
                     Value::Attachment(kind.restore(text, side)?)
                 }
-            }
+                _ => Value::Word(Arc::clone(text)),
+            },
             _ => {
-                return Err(Error::input(format!(
-                    "{} has the value {} for `{}`, which this release does not know",
-                    self.summary.path.display(),
-                    datum.to_json(),
-                    spec.name
-                ))
-                .hint("upgrade boardsweep"));
+                let (path, value) = (self.summary.path.display(), datum.to_json());
+                let message = format!("{path} has {value} for `{}`, which is unknown", spec.name);
+                return Err(Error::input(message).hint("upgrade boardsweep"));
             }
         })
     }
 
-    fn side_rows<'a>(&self, jobs: &'a [Datum]) -> Result<HashMap<&'a str, SideRows>> {
-        let mut side: HashMap<&str, SideRows> =
-            jobs.iter().map(|job| (job.text().unwrap_or(""), SideRows::new())).collect();
+    /// Reads the side rows of the jobs that are the map's keys.
+    fn fill_side_rows(&self, side: &mut HashMap<&str, SideRows>) -> Result<()> {
         let wanted: HashMap<&str, &str> = side.keys().map(|job| (*job, *job)).collect();
         for table in games::side_tables() {
+            let file = file_of(table);
+            if !self.shape.side_tables.iter().any(|written| written == table.name) {
+                continue;
+            }
             let names: Vec<&str> = table.columns.iter().map(|(name, _)| *name).collect();
-            self.scan(
-                &format!("{}.parquet", table.name),
-                &names,
-                wanted.len(),
-                |job| wanted.get(job).copied(),
-                |job, row| {
-                    side.entry(job).or_default().entry(table.name).or_default().push(row.to_vec());
-                },
-            )?;
+            let find = |job: &str| wanted.get(job).copied();
+            self.scan(&file, &names, wanted.len(), find, |job, columns, row| {
+                let row: Vec<Datum> = columns.iter().map(|column| column[row].clone()).collect();
+                side.entry(job).or_default().entry(table.name).or_default().push(row);
+            })?;
         }
-        Ok(side)
+        Ok(())
     }
 
     /// Visits rounds, count and chance for each stored length of the jobs that `find` knows.
@@ -176,81 +160,97 @@ impl Results {
         find: impl Fn(&str) -> Option<K>,
         mut visit: impl FnMut(K, u64, u64, Option<f64>),
     ) -> Result<()> {
-        self.scan(LENGTHS, &["rounds", "count", "p"], jobs, find, |key, row| {
-            let (rounds, games, p) = (&row[0], &row[1], &row[2]);
-            visit(
-                key,
-                rounds.integer().unwrap_or(0) as u64,
-                games.integer().unwrap_or(0) as u64,
-                p.real(),
-            );
+        self.scan(LENGTHS, &["rounds", "count", "p"], jobs, find, |key, columns, row| {
+            let count = |column: usize| columns[column][row].integer().unwrap_or(0) as u64;
+            visit(key, count(0), count(1), columns[2][row].real());
         })
     }
 
-    /// Reads only the row groups that hold a wanted job, and stops after the last of the `jobs`.
+    /// Visits each row of the jobs that `find` knows, as some columns and an index into them. A
+    /// job's rows lie together, so the scan stops once it has passed as many as `jobs`.
     fn scan<K: Copy>(
         &self,
         file: &str,
         names: &[&str],
-        mut jobs: usize,
+        jobs: usize,
         find: impl Fn(&str) -> Option<K>,
-        mut visit: impl FnMut(K, &[Datum]),
+        mut visit: impl FnMut(K, &[Vec<Datum>], usize),
     ) -> Result<()> {
         if jobs == 0 {
             return Ok(());
         }
-        let table = self.open_beside(file)?;
-        let mut unfinished = Datum::Null;
+        let table = self.table_beside(file)?;
+        let mut passed: usize = 0;
         for group in table.row_groups() {
             let ids = table.read("job", group.clone())?;
-            let mut runs: Vec<(K, std::ops::Range<usize>)> = Vec::new();
-            let mut start = 0;
-            for run in ids.chunk_by(|a, b| a == b) {
-                if let Some(key) = run[0].text().and_then(&find) {
-                    runs.push((key, start..start + run.len()));
-                    jobs = jobs.saturating_sub(usize::from(run[0] != unfinished));
-                }
-                start += run.len();
+            let runs = wanted_runs(&ids, &find);
+            let (Some((_, first)), Some((_, last))) = (runs.first(), runs.last()) else { continue };
+            let mut columns: Vec<Vec<Datum>> = Vec::new();
+            for name in names {
+                columns.push(table.read(name, group.start + first.start..group.start + last.end)?);
             }
-            unfinished = Datum::Null;
-            if let (Some((_, first)), Some((_, last))) = (runs.first(), runs.last()) {
-                let read = |name: &&str| {
-                    table.read(name, group.start + first.start..group.start + last.end)
-                };
-                let columns: Vec<Vec<Datum>> = names.iter().map(read).collect::<Result<_>>()?;
-                for (key, rows) in &runs {
-                    rows.clone().for_each(|row| {
-                        visit(
-                            *key,
-                            &columns
-                                .iter()
-                                .map(|column| column[row - first.start].clone())
-                                .collect::<Vec<Datum>>(),
-                        )
-                    });
+            for (key, rows) in &runs {
+                for row in rows.clone() {
+                    visit(*key, &columns, row - first.start);
                 }
-                unfinished = ids
-                    .get(last.start)
-                    .filter(|_| last.end == ids.len())
-                    .cloned()
-                    .unwrap_or(Datum::Null);
             }
-            if jobs == 0 && unfinished == Datum::Null {
+            // A job at the very end of a group may go on in the next, and is counted there.
+            passed += runs.len() - usize::from(last.end == ids.len());
+            if passed >= jobs {
                 break;
             }
         }
         Ok(())
     }
 
-    fn open_beside(&self, file: &str) -> Result<Reader> {
-        let table = Reader::open(&self.folder.join(file))?;
-        if table.metadata(GRID_KEY) == self.summary.metadata(GRID_KEY) {
-            return Ok(table);
-        }
-        Err(Error::failed(format!(
-            "{} is from another run than the summary beside it",
-            table.path.display()
-        ))
-        .hint("run the sweep again: it writes the tables from the stored jobs"))
+    fn table_beside(&self, file: &str) -> Result<&Reader> {
+        let fault = match self.beside.get(file) {
+            Some(table) if table.metadata(GRID_KEY) == self.summary.metadata(GRID_KEY) => {
+                return Ok(table);
+            }
+            Some(_) => "is from another run than the summary beside it",
+            None => "is missing",
+        };
+        let path = self.folder.join(file);
+        Err(Error::failed(format!("{} {fault}", path.display())).hint(REWRITE_HINT))
     }
+}
+
+fn find_folder(wanted: &Path) -> Result<PathBuf> {
+    let mut candidates: Vec<PathBuf> = vec![wanted.to_owned()];
+    if let Some(parent) = wanted.parent().filter(|_| wanted.is_file()) {
+        candidates.push(Path::new(".").join(parent));
+    }
+    candidates.push(Path::new("results").join(wanted));
+    candidates.into_iter().find(|folder| folder.join(SUMMARY).is_file()).ok_or_else(|| {
+        let hint = if wanted.join(JOBS).is_dir() {
+            "its sweep has not finished: run it again to write the tables"
+        } else {
+            "give a folder that `boardsweep sweep` wrote, such as results/board-size"
+        };
+        Error::input(format!("there are no results in {}", wanted.display())).hint(hint)
+    })
+}
+
+/// Whether a stored value is the label of an attachment, and not a word by itself.
+fn is_attached(spec: &Spec, datum: &Datum) -> bool {
+    match (&spec.kind, datum.text()) {
+        (ValueKind::Attachment(kind), Some(label)) => {
+            !kind.words().contains(&label) || kind.built_in(label).is_some()
+        }
+        _ => false,
+    }
+}
+
+/// The rows of each job that `find` knows.
+fn wanted_runs<K>(ids: &[Datum], find: impl Fn(&str) -> Option<K>) -> Vec<(K, Range<usize>)> {
+    let mut runs: Vec<(K, Range<usize>)> = Vec::new();
+    let mut start: usize = 0;
+    for run in ids.chunk_by(|a, b| a == b) {
+        if let Some(key) = run[0].text().and_then(&find) {
+            runs.push((key, start..start + run.len()));
+        }
+        start += run.len();
+    }
+    runs
 }

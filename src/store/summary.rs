@@ -1,17 +1,193 @@
-//! The columns of `summary.parquet`, which are also the keys of `run --json`.
+//! The rows of `summary.parquet`, whose columns are also the keys of `run --json`.
 
-use super::columns::Stat;
-use super::record::Record;
+use strum::VariantArray;
+
+use super::columns::{ColumnId, MEAN_MINUTES, Origin, RELATIVE, Stat, Status};
+use super::formulas::ColumnFormulas;
 use crate::base::datum::{ColumnDef, Datum, DatumType};
+use crate::base::error::Result;
+use crate::base::words::{counted, grouped};
+use crate::experiment::Experiment;
+use crate::experiment::outputs::Outputs;
 use crate::experiment::point::Point;
 use crate::experiment::scope::Scope;
 use crate::games;
-use crate::model::params::MAX_ROUNDS;
-use crate::model::simulation::JobId;
-use strum::VariantArray;
+use crate::job::record::{Note, Record};
+use crate::model::params::{MAX_ROUNDS, PLAYERS, UNTIL};
+use crate::model::simulation::{JobId, Until};
+use crate::model::threshold::Threshold;
+use crate::param::settings::Settings;
 
-fn stat(stat: Stat, record: &Record) -> Datum {
-    let Record { exact, tally, .. } = record;
+/// What one row is made of.
+pub struct RowSource<'a> {
+    pub point: &'a Point,
+    pub job: JobId,
+    /// The features of the job's board.
+    pub features: &'a [Option<u64>],
+    /// The job's record, or why the row is infeasible.
+    pub outcome: std::result::Result<&'a Record, &'a str>,
+    pub is_added: bool,
+    /// The expected length in the case that `relative_to` names.
+    pub reference: Option<f64>,
+}
+
+/// The columns of one experiment's summary.
+pub struct SummaryLayout {
+    outputs: Outputs,
+    has_added_seeds: bool,
+    formulas: ColumnFormulas,
+}
+
+impl SummaryLayout {
+    pub fn of(experiment: &Experiment) -> Result<Self> {
+        Self::new(&experiment.scope, &experiment.outputs, experiment.precision().is_some())
+    }
+
+    /// Fails if a formula of `[columns]` is at fault.
+    pub fn new(scope: &Scope, outputs: &Outputs, has_added_seeds: bool) -> Result<Self> {
+        let mut columns: Vec<ColumnDef> = Vec::new();
+        for id in [ColumnId::Job, ColumnId::Status, ColumnId::Note, ColumnId::Case] {
+            columns.push(ColumnDef::new(id.name(), DatumType::Text));
+        }
+        for spec in scope.catalog.specs() {
+            columns.push(ColumnDef::new(&spec.name, spec.datum_type()));
+        }
+        for var in &scope.vars {
+            columns.push(ColumnDef::new(ColumnId::Var(var.clone()).name(), DatumType::Real));
+        }
+        if has_added_seeds {
+            columns.push(ColumnDef::new(ColumnId::Added.name(), DatumType::Flag));
+        }
+        for feature in games::features() {
+            columns.push(ColumnDef::new(feature.name, DatumType::Integer));
+        }
+        for stat in Stat::VARIANTS {
+            columns.push(ColumnDef::new(stat.name(), stat.datum_type()));
+        }
+        for threshold in &outputs.over {
+            for origin in [Origin::Exact, Origin::Simulated] {
+                let name = ColumnId::Over(*threshold, origin).name();
+                columns.push(ColumnDef::new(name, DatumType::Real));
+            }
+        }
+        if outputs.minutes_per_turn.is_some() {
+            columns.push(ColumnDef::new(MEAN_MINUTES, DatumType::Real));
+        }
+        if outputs.relative_to.is_some() {
+            columns.push(ColumnDef::new(RELATIVE, DatumType::Real));
+        }
+        let formulas = ColumnFormulas::new(columns, &outputs.columns, &scope.catalog)?;
+        Ok(Self { outputs: outputs.clone(), has_added_seeds, formulas })
+    }
+
+    pub fn columns(&self) -> Vec<ColumnDef> {
+        self.formulas.columns()
+    }
+
+    /// In the order of [`Self::columns`].
+    pub fn row(&self, source: &RowSource<'_>) -> Vec<Datum> {
+        let (settings, record) = (&source.point.settings, source.outcome.ok());
+        let (status, note) = match source.outcome {
+            Ok(record) if record.exact.is_endless => (Status::Endless, self.note(record, settings)),
+            Ok(record) => (Status::Ok, self.note(record, settings)),
+            Err(why) => (Status::Infeasible, Some(why.to_owned())),
+        };
+        let mut row: Vec<Datum> = Vec::with_capacity(self.formulas.width());
+        row.push(source.job.to_string().as_str().into());
+        row.push(<&str>::from(status).into());
+        row.push(note.as_deref().into());
+        row.push(source.point.case_name.as_deref().into());
+        row.extend(settings.iter().map(|(_, value)| value.datum()));
+        row.extend(source.point.vars.iter().map(|var| Datum::Real(*var)));
+        if self.has_added_seeds {
+            row.push(Datum::Flag(source.is_added));
+        }
+        let own_features = games::of(settings).features();
+        for feature in games::features() {
+            let index = own_features.iter().position(|own| own.name == feature.name);
+            row.push(index.and_then(|index| *source.features.get(index)?).into());
+        }
+        for stat in Stat::VARIANTS {
+            row.push(record.map_or(Datum::Null, |record| statistic(*stat, record)));
+        }
+        for threshold in &self.outputs.over {
+            let known = record.zip(self.rounds(*threshold, settings));
+            row.push(known.and_then(|(record, rounds)| record.p_over(rounds)).into());
+            row.push(
+                known.and_then(|(record, rounds)| share_over(record, rounds, settings)).into(),
+            );
+        }
+        if let Some(minutes) = self.outputs.minutes_per_turn {
+            let turns = record.and_then(|record| mean_turns(record, settings));
+            row.push(turns.map(|turns| turns * minutes).into());
+        }
+        if self.outputs.relative_to.is_some() {
+            let lengths = record.and_then(Record::expected_length).zip(source.reference);
+            row.push(lengths.map(|(own, reference)| own / reference).into());
+        }
+        self.formulas.complete(row)
+    }
+
+    /// `None` for minutes, where rounds do not all take the same time.
+    fn rounds(&self, threshold: Threshold, settings: &Settings) -> Option<u64> {
+        if matches!(threshold, Threshold::Minutes(_)) && !has_full_rounds(settings) {
+            return None;
+        }
+        Some(self.outputs.rounds(threshold, settings.get(PLAYERS) as usize))
+    }
+
+    fn note(&self, record: &Record, settings: &Settings) -> Option<String> {
+        let asked: Vec<Option<u64>> =
+            self.outputs.over.iter().map(|threshold| self.rounds(*threshold, settings)).collect();
+        let lacks_chances = asked.iter().flatten().any(|rounds| record.p_over(*rounds).is_none());
+        let mut sentences: Vec<String> = Vec::new();
+        for note in &record.exact.notes {
+            let sentence = match note {
+                Note::Traps(text) | Note::Unsolved(text) | Note::Other(text) => text.clone(),
+                Note::MissingChances(_) if !lacks_chances => continue,
+                Note::MissingStatistics(why) | Note::MissingChances(why) => {
+                    format!("some exact figures are missing: {why}")
+                }
+            };
+            if !sentences.contains(&sentence) {
+                sentences.push(sentence);
+            }
+        }
+        let unfinished = record.simulated.tally.unfinished;
+        if unfinished > 0 && !record.exact.is_endless {
+            let (games, most) = (counted(unfinished, "simulated game"), settings.get(MAX_ROUNDS));
+            sentences.push(format!("{games} had not ended after `max_rounds`, {}", grouped(most)));
+        }
+        if asked.contains(&None) {
+            let why = "with `until` all, finished players take no turns";
+            sentences.push(format!("{why}, so a length in minutes has no chance here"));
+        }
+        (!sentences.is_empty()).then(|| sentences.join("; "))
+    }
+}
+
+/// Whether every player takes a turn in every round but the last.
+pub fn has_full_rounds(settings: &Settings) -> bool {
+    settings.get(UNTIL) == Until::First || settings.get(PLAYERS) == 1
+}
+
+/// The turns of all the players: exact if that is known, and else as if the last round were full.
+fn mean_turns(record: &Record, settings: &Settings) -> Option<f64> {
+    let rounds = record.simulated.tally.mean().filter(|_| has_full_rounds(settings));
+    let simulated = rounds.map(|rounds| rounds * f64::from(settings.get(PLAYERS)));
+    record.exact.statistics.mean_turns.or(simulated)
+}
+
+/// Nobody knows whether a game that was stopped sooner would have lasted this long.
+fn share_over(record: &Record, rounds: u64, settings: &Settings) -> Option<f64> {
+    let tally = &record.simulated.tally;
+    let is_known = tally.unfinished == 0 || rounds <= settings.get(MAX_ROUNDS);
+    tally.share_over(rounds).filter(|_| is_known)
+}
+
+fn statistic(stat: Stat, record: &Record) -> Datum {
+    let (exact, tally) = (&record.exact.statistics, &record.simulated.tally);
+    let root_games = || (tally.games() as f64).sqrt();
     match stat {
         Stat::PFinish => exact.p_finish.into(),
         Stat::Mean => exact.mean.into(),
@@ -28,8 +204,9 @@ fn stat(stat: Stat, record: &Record) -> Datum {
         Stat::MeanTurns => exact.mean_turns.into(),
         Stat::PWin => exact.p_win.as_deref().map_or(Datum::Null, |p| Datum::List(p.into())),
         Stat::PFirst => exact.p_win.as_ref().map(|p| p[0]).into(),
+        _ if tally.lengths.is_empty() && tally.unfinished == 0 => Datum::Null,
         Stat::SimMean => tally.mean().into(),
-        Stat::SimSe => tally.sd().map(|sd| sd / root_games(record)).into(),
+        Stat::SimSe => tally.sd().map(|sd| sd / root_games()).into(),
         Stat::SimSd => tally.sd().into(),
         Stat::SimMin => tally.percentile(0).into(),
         Stat::SimQ25 => tally.percentile(25).into(),
@@ -38,96 +215,17 @@ fn stat(stat: Stat, record: &Record) -> Datum {
         Stat::SimQ90 => tally.percentile(90).into(),
         Stat::SimQ99 => tally.percentile(99).into(),
         Stat::SimMax => tally.percentile(100).into(),
-        Stat::SimWin => win_shares(record),
-        Stat::SimUnfinished => (tally.games() > 0).then_some(tally.unfinished).into(),
-        Stat::Z => z(record).into(),
-    }
-}
-
-fn root_games(record: &Record) -> f64 {
-    (record.tally.games() as f64).sqrt()
-}
-
-fn win_shares(record: &Record) -> Datum {
-    match record.tally.games() {
-        0 => Datum::Null,
-        games => {
-            Datum::List(record.tally.wins.iter().map(|wins| *wins as f64 / games as f64).collect())
+        Stat::SimWin => {
+            let games = tally.games() as f64;
+            Datum::List(tally.wins.iter().map(|wins| *wins as f64 / games).collect())
         }
+        Stat::SimUnfinished => tally.unfinished.into(),
+        Stat::Z => z_score(record).into(),
     }
 }
 
-fn z(record: &Record) -> Option<f64> {
-    let z = (record.tally.mean()? - record.exact.mean?) / (record.exact.sd? / root_games(record));
+fn z_score(record: &Record) -> Option<f64> {
+    let (exact, tally) = (&record.exact.statistics, &record.simulated.tally);
+    let z = (tally.mean()? - exact.mean?) / (exact.sd? / (tally.games() as f64).sqrt());
     z.is_finite().then_some(z)
-}
-
-pub fn summary_columns(scope: &Scope, over: &[u64]) -> Vec<ColumnDef> {
-    let mut columns: Vec<ColumnDef> = ["job", "status", "note", "case_name"]
-        .map(|name| ColumnDef::new(name, DatumType::Text))
-        .into();
-    columns.extend(
-        scope.catalog.specs().iter().map(|spec| ColumnDef::new(&spec.name, spec.datum_type())),
-    );
-    columns.extend(
-        scope.vars.iter().map(|name| ColumnDef::new(format!("var_{name}"), DatumType::Real)),
-    );
-    columns
-        .extend(games::features().map(|feature| ColumnDef::new(feature.name, DatumType::Integer)));
-    columns
-        .extend(Stat::VARIANTS.iter().map(|stat| ColumnDef::new(stat.name(), stat.datum_type())));
-    columns.extend(over.iter().flat_map(|rounds| {
-        ["p", "sim"].map(|kind| ColumnDef::new(format!("{kind}_over_{rounds}"), DatumType::Real))
-    }));
-    columns
-}
-
-/// In the order of [`summary_columns`]. `outcome` is the record, or why the row is infeasible.
-pub fn summary_row(
-    point: &Point,
-    job: JobId,
-    features: &[Option<u64>],
-    outcome: Result<&Record, &str>,
-    over: &[u64],
-) -> Vec<Datum> {
-    let (status, note): (&str, Option<String>) = match outcome {
-        Ok(record) => {
-            let lacks_over = over.iter().any(|rounds| record.p_over(*rounds).is_none());
-            let is_new =
-                |why: &&String| lacks_over && !record.note.iter().any(|note| note.contains(*why));
-            let notes = record.note.iter().chain(record.over_note.iter().filter(is_new)).cloned();
-            let note = notes.reduce(|first, second| format!("{first}; {second}"));
-            (if record.is_endless { "endless" } else { "ok" }, note)
-        }
-        Err(why) => ("infeasible", Some(why.to_owned())),
-    };
-    let record = outcome.ok();
-    let mut row: Vec<Datum> = Vec::new();
-    row.extend([
-        job.to_string().as_str().into(),
-        status.into(),
-        note.as_deref().into(),
-        point.case_name.as_deref().into(),
-    ]);
-    row.extend(point.settings.iter().map(|(_, value)| value.datum()));
-    row.extend(point.vars.iter().map(|var| Datum::Real(*var)));
-    let own = games::of(&point.settings).features();
-    for feature in games::features() {
-        let value = own.iter().zip(features).find(|(it, _)| it.name == feature.name);
-        row.push(value.and_then(|(_, value)| *value).into());
-    }
-    row.extend(
-        Stat::VARIANTS.iter().map(|it| record.map_or(Datum::Null, |record| stat(*it, record))),
-    );
-    for rounds in over {
-        row.push(record.and_then(|record| record.p_over(*rounds)).into());
-        // Nobody knows whether a game that was stopped sooner would have lasted this long.
-        let is_known = |record: &&Record| {
-            record.tally.unfinished == 0 || *rounds <= point.settings.get(MAX_ROUNDS)
-        };
-        row.push(
-            record.filter(is_known).and_then(|record| record.tally.share_over(*rounds)).into(),
-        );
-    }
-    row
 }

@@ -1,76 +1,175 @@
-//! Stored jobs → the tables, in grid order and in bounded memory.
+//! Stored jobs → the tables, in the rows' order and in bounded memory.
+
+use std::collections::{HashMap, HashSet};
 
 use rayon::prelude::*;
 use xxhash_rust::xxh3::Xxh3;
 
-use super::PreparedSweep;
 use super::plan::PlannedRow;
+use super::prepared::PreparedSweep;
 use crate::base::error::{Error, Result};
-use crate::experiment::{Experiment, Lengths};
+use crate::base::progress::Progress;
+use crate::experiment::Experiment;
+use crate::experiment::outputs::Lengths;
+use crate::experiment::scope::Variable;
 use crate::games;
-use crate::job::Job;
+use crate::job::record::Record;
+use crate::job::{Job, id};
 use crate::model::simulation::JobId;
+use crate::store::atomic::Unfinished;
+use crate::store::columns::ColumnId;
+use crate::store::folder::frozen_files;
 use crate::store::jobs::Index;
-use crate::store::record::Record;
-use crate::store::summary::summary_row;
-use crate::store::tables::{GridShape, Rows, Tables};
+use crate::store::layout::GridShape;
+use crate::store::summary::RowSource;
+use crate::store::tables::{TableRows, Tables};
 
-/// Stored bytes that are read at once, counting a row's own cells as `ROW_BYTES`.
+/// Stored bytes that are read at once, counting a row's own values as `ROW_BYTES`.
 const BYTES_AT_ONCE: u64 = 8 << 20;
-const ROW_BYTES: u64 = 1000;
+const ROW_BYTES: u64 = 2000;
 
-pub fn write_tables(sweep: &PreparedSweep, index: &Index) -> Result<()> {
-    let PreparedSweep { experiment, plan, folder, options } = sweep;
-    let mut hasher = Xxh3::new();
-    plan.rows.iter().flat_map(|row| row.job.0).for_each(|half| hasher.update(&half.to_le_bytes()));
-    let mut tables = Tables::new(folder, experiment, &GridShape::of(experiment, hasher.digest()))?;
-    let mut rest: &[PlannedRow] = &plan.rows;
-    while !rest.is_empty() {
-        options.stop.check()?;
-        let mut bytes: u64 = 0;
-        let is_full = |row: &PlannedRow| {
-            bytes += ROW_BYTES + index.get(row.job).map_or(0, |entry| entry.bytes.into());
-            bytes > BYTES_AT_ONCE
-        };
-        let (chunk, later) =
-            rest.split_at(rest.iter().position(is_full).map_or(rest.len(), |last| last + 1));
-        let records = index.read(&chunk.iter().map(|row| row.job).collect::<Vec<JobId>>())?;
-        let rows: Vec<Rows> = chunk
-            .par_iter()
-            .zip(records)
-            .map(|(row, record)| rows_of(experiment, row, record))
-            .collect::<Result<_>>()?;
-        rows.into_iter().try_for_each(|rows| tables.push(rows))?;
-        rest = later;
-    }
-    tables.publish(folder, experiment)
+/// The reference case's expected lengths, by [`Experiment::pairing_key`].
+type References = HashMap<u128, f64>;
+
+/// The files are on the disk, but not yet published, so a failure leaves the earlier set.
+pub fn tables(
+    sweep: &PreparedSweep,
+    index: &Index,
+    rows: &[PlannedRow],
+) -> Result<Vec<Unfinished>> {
+    let PreparedSweep { experiment, folder, options, .. } = sweep;
+    let (text, shape) = (experiment.frozen_text()?, shape(experiment, rows));
+    let mut tables = Tables::new(&folder.0, sweep.layout.columns(), text, &shape)?;
+    let references = references(experiment, index, rows)?;
+    let mut seen: HashSet<JobId> = HashSet::new();
+    Progress::watched(options.observer.as_ref(), |progress| {
+        progress.work.set(rows.len() as f64);
+        for chunk in chunks(index, rows) {
+            options.stop.check()?;
+            let mut sources: Vec<(&PlannedRow, Option<Record>, bool)> = Vec::new();
+            for (row, record) in chunk.iter().zip(records(index, chunk)?) {
+                sources.push((row, record, row.job.is_some_and(|job| seen.insert(job.id))));
+            }
+            let built: Vec<TableRows> = sources
+                .into_par_iter()
+                .map(|(row, record, is_first)| rows_of(sweep, row, record, is_first, &references))
+                .collect::<Result<_>>()?;
+            tables.push(&built)?;
+            progress.work_done.add(chunk.len() as f64);
+        }
+        Ok::<(), Error>(())
+    })?;
+    let mut files = frozen_files(&folder.0, experiment)?;
+    files.extend(tables.finish()?);
+    Ok(files)
 }
 
-fn rows_of(experiment: &Experiment, row: &PlannedRow, record: Option<Record>) -> Result<Rows> {
-    let point = row.point(experiment)?;
-    let job = match Job::new(&point.settings) {
-        Ok(job) => job,
-        Err(why) => {
-            let summary = summary_row(&point, row.job, &[], Err(why.message()), &experiment.over);
-            return Ok(Rows { summary, lengths: Vec::new(), side: Vec::new() });
+fn shape(experiment: &Experiment, rows: &[PlannedRow]) -> GridShape {
+    let mut hasher = Xxh3::new();
+    for row in rows {
+        for half in row.job.map_or([0; 2], |job| job.id.0) {
+            hasher.update(&half.to_le_bytes());
         }
+    }
+    let mut shape = GridShape {
+        jobs_hash: format!("{:016x}", hasher.digest()),
+        precision: experiment.precision(),
+        relative_to: experiment.outputs.relative_to.clone(),
+        side_tables: games::side_tables().map(|table| table.name.to_owned()).collect(),
+        ..GridShape::default()
     };
-    let record = record.ok_or_else(|| {
-        Error::failed(format!("the job {} has gone from the store", row.job))
-            .hint("run the sweep again")
-    })?;
-    let has_lengths = row.is_first && experiment.lengths != Lengths::None;
-    Ok(Rows {
-        summary: summary_row(&point, row.job, &job.rules.features(), Ok(&record), &experiment.over),
-        lengths: if has_lengths {
-            record.lengths(experiment.lengths == Lengths::All)
-        } else {
-            Vec::new()
-        },
-        side: if row.is_first {
-            games::side_tables().map(|table| job.rules.side_rows(table)).collect()
-        } else {
-            Vec::new()
-        },
-    })
+    for axis in experiment.axes() {
+        let name = match axis.variable {
+            Variable::Param(_) => axis.name.clone(),
+            Variable::Own(_) => ColumnId::Var(axis.name.clone()).name(),
+        };
+        let is_swept = axis.count > 1 || experiment.precision_of(axis).is_some();
+        let list = if is_swept { &mut shape.swept } else { &mut shape.drawn };
+        if (is_swept || axis.is_drawn()) && !list.contains(&name) {
+            list.push(name);
+        }
+    }
+    shape
+}
+
+fn chunks<'a>(index: &Index, rows: &'a [PlannedRow]) -> Vec<&'a [PlannedRow]> {
+    let mut chunks: Vec<&[PlannedRow]> = Vec::new();
+    let (mut start, mut bytes): (usize, u64) = (0, 0);
+    for (position, row) in rows.iter().enumerate() {
+        bytes += ROW_BYTES + u64::from(row.job.map_or(0, |job| index.bytes(job.id)));
+        if bytes > BYTES_AT_ONCE || position + 1 == rows.len() {
+            chunks.push(&rows[start..=position]);
+            (start, bytes) = (position + 1, 0);
+        }
+    }
+    chunks
+}
+
+/// A record for each row, or `None` where it is infeasible.
+fn records(index: &Index, rows: &[PlannedRow]) -> Result<Vec<Option<Record>>> {
+    let jobs: Vec<JobId> = rows.iter().filter_map(|row| Some(row.job?.id)).collect();
+    let mut stored = index.read(&jobs)?.into_iter();
+    let mut records: Vec<Option<Record>> = Vec::with_capacity(rows.len());
+    for row in rows {
+        let Some(job) = row.job else {
+            records.push(None);
+            continue;
+        };
+        let record = stored.next().flatten().ok_or_else(|| {
+            Error::failed(format!("the job {} has gone from the store", job.id))
+                .hint("run the sweep again")
+        })?;
+        records.push(Some(record));
+    }
+    Ok(records)
+}
+
+fn references(experiment: &Experiment, index: &Index, rows: &[PlannedRow]) -> Result<References> {
+    let own: Vec<PlannedRow> =
+        rows.iter().copied().filter(|row| experiment.is_in_reference_case(row.point)).collect();
+    let mut references = References::new();
+    for chunk in chunks(index, &own) {
+        for (row, record) in chunk.iter().zip(records(index, chunk)?) {
+            if let Some(length) = record.and_then(|record| record.expected_length())
+                && let Some(key) = experiment.pairing_key(&row.point(experiment)?)
+            {
+                references.insert(key, length);
+            }
+        }
+    }
+    Ok(references)
+}
+
+/// `is_first` says that no earlier row has this job.
+fn rows_of(
+    sweep: &PreparedSweep,
+    row: &PlannedRow,
+    record: Option<Record>,
+    is_first: bool,
+    references: &References,
+) -> Result<TableRows> {
+    let experiment = &sweep.experiment;
+    let point = row.point(experiment)?;
+    let job = Job::new(&point.settings);
+    let (id, features, outcome) = match (&job, &record) {
+        (Ok(job), Some(record)) => (job.id(), job.rules.features(), Ok(record)),
+        (Err(why), _) => (id::of_infeasible(&point.settings), Vec::new(), Err(why.message())),
+        (Ok(_), None) => unreachable!("a row that was planned as infeasible stays so"),
+    };
+    let summary = sweep.layout.row(&RowSource {
+        point: &point,
+        job: id,
+        features: &features,
+        outcome,
+        is_added: row.added.is_some(),
+        reference: experiment.pairing_key(&point).and_then(|key| references.get(&key).copied()),
+    });
+    let mut rows = TableRows { summary, ..TableRows::default() };
+    if let (Ok(job), Some(record), true) = (&job, &record, is_first) {
+        rows.side = games::side_tables().map(|table| job.rules.side_rows(table)).collect();
+        if experiment.outputs.lengths != Lengths::None {
+            rows.lengths = record.lengths(experiment.outputs.lengths == Lengths::All);
+        }
+    }
+    Ok(rows)
 }

@@ -2,16 +2,16 @@
 
 use std::time::Instant;
 
-use super::schedule::{Task, missing_tasks};
+use super::prepared::PreparedSweep;
+use super::schedule::{Counts, Ledger, Task, long_job_warning};
 use super::shard::Shard;
-use super::solver::{Solver, long_job_warning};
-use super::{Counts, PreparedSweep};
 use crate::base::error::Result;
 use crate::engine::RunOptions;
 use crate::engine::cost::Cost;
-use crate::experiment::Lengths;
+use crate::experiment::outputs::Lengths;
 use crate::job::Job;
-use crate::store::jobs::encode;
+use crate::job::solver::Solver;
+use crate::store::format::encode;
 
 const SAMPLED_JOBS: usize = 32;
 
@@ -43,7 +43,9 @@ struct TimedJob {
 
 impl Estimate {
     pub fn of(sweep: &PreparedSweep, shard: Option<Shard>) -> Result<Self> {
-        let (mut tasks, counts) = missing_tasks(sweep, &sweep.stored()?, shard)?;
+        let index = sweep.reusable()?;
+        let mut ledger = Ledger::new(sweep, &index);
+        let mut tasks = ledger.tasks(shard.unwrap_or(Shard::WHOLE).rows(&sweep.plan))?;
         tasks.sort_by(|a, b| a.cost.seconds().total_cmp(&b.cost.seconds()));
         let stride = tasks.len().div_ceil(SAMPLED_JOBS).max(1);
         let started = Instant::now();
@@ -64,7 +66,7 @@ impl Estimate {
             None => None,
         };
         Ok(Self {
-            counts,
+            counts: ledger.counts,
             sampled: samples.len(),
             seconds: predicted * total(|it| it.measured)
                 / total(|it| it.predicted)
@@ -88,33 +90,32 @@ fn sample(sweep: &PreparedSweep, task: &Task<'_>) -> Result<TimedJob> {
             as u64;
         cost = Cost::predict(&table, &job.simulation, sweep.options.kernel);
     }
-    let mut solver = Solver::new(&job, &table);
+    let mut solver = Solver::new(&table, &sweep.options.stop)?;
     let run_options = RunOptions {
         kernel: sweep.options.kernel,
         parallel: false,
         stop: &sweep.options.stop,
         on_games: &|_| (),
     };
-    let tally = solver.simulate(run_options)?;
-    let record = solver.record(tally, sweep.extras());
+    let simulated = solver.simulate(&job, run_options)?;
+    let record = solver.record(&job, simulated, sweep.wanted(task.job).extras)?;
     let measured = started.elapsed().as_secs_f64();
 
     // More games have more lengths: nearly all of them, up to about the longest.
-    let seen = record.tally.lengths.len() as f64;
+    let seen = record.simulated.tally.lengths.len() as f64;
     let longest = solver
-        .distribution
-        .as_mut()
+        .distribution(&job)
         .filter(|_| job.simulation.games < games)
         .and_then(|distribution| distribution.longest_of(games));
     let lengths = longest.map_or(seen, |(longest, _)| {
         longest.min(games as f64).min(job.simulation.max_rounds as f64).max(seen)
     });
-    let listed = if sweep.experiment.lengths == Lengths::None {
+    let listed = if sweep.experiment.outputs.lengths == Lengths::None {
         0.0
     } else {
-        lengths.max(record.listing.len() as f64)
+        lengths.max(record.exact.listing.len() as f64)
     };
-    let bytes = encode(&record)?.len() as f64
+    let bytes = encode(&record).map_or(0, |bytes| bytes.len()) as f64
         + (lengths - seen) * STORED_LENGTH_BYTES
         + listed * LENGTH_ROW_BYTES
         + SUMMARY_ROW_BYTES;

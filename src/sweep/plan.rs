@@ -1,7 +1,7 @@
-//! The rows of a sweep, and which job each needs. A row is only an index and a hash: its values are
-//! worked out again whenever they are needed.
+//! The rows of a sweep, and which job each needs. A row is little more than an index and a hash:
+//! its values are worked out again whenever they are needed.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use rayon::prelude::*;
 
@@ -9,100 +9,177 @@ use crate::base::error::{Error, Kind, Result};
 use crate::base::stop::Stop;
 use crate::base::words::counted;
 use crate::experiment::Experiment;
-use crate::experiment::point::Point;
-use crate::job::{Job, id};
-use crate::model::simulation::JobId;
+use crate::experiment::point::{AddedSeed, Point};
+use crate::experiment::precision::Precision;
+use crate::job::Job;
+use crate::job::id::{self, ChainId};
+use crate::model::simulation::{JobId, Seating};
 
 const POINTS_AT_ONCE: u32 = 1 << 14;
 
+/// What the scheduler needs to know of a job that can be computed.
 #[derive(Clone, Copy, Debug)]
-pub struct PlannedRow {
-    pub point: u32,
-    pub job: JobId,
-    pub is_feasible: bool,
-    /// No earlier row has this job.
-    pub is_first: bool,
+pub struct PlannedJob {
+    pub id: JobId,
+    pub chain: ChainId,
+    pub seating: Seating,
+    pub states: u32,
+    pub has_games: bool,
 }
 
+#[derive(Clone, Copy, Debug)]
+pub struct PlannedRow {
+    /// The index of its point; for an added seed, of a point of its cell.
+    pub point: u32,
+    pub added: Option<AddedSeed>,
+    /// `None` if the row is infeasible.
+    pub job: Option<PlannedJob>,
+}
+
+/// The rows that differ only in their seed, and to which more seeds may be added.
+pub struct Cell {
+    /// Indices into [`Plan::rows`], ascending.
+    pub rows: Vec<usize>,
+    /// How many seeds the grid gives it.
+    pub seeds: u64,
+    pub precision: Precision,
+    /// Cells that draw the same boards have the same number. They are numbered from 0.
+    pub boards: usize,
+}
+
+#[derive(Default)]
 pub struct Plan {
     /// In grid order.
     pub rows: Vec<PlannedRow>,
-    /// Points that `where` dropped.
+    /// Only those that have a precision, and whose answer the seed can change.
+    pub cells: Vec<Cell>,
+    /// How many points `where` dropped.
     pub filtered: usize,
     pub warnings: Vec<String>,
-}
-
-impl Plan {
-    pub fn new(experiment: &Experiment, stop: &Stop) -> Result<Self> {
-        let mut plan = Self { rows: Vec::new(), filtered: 0, warnings: Vec::new() };
-        let (mut fingerprints, mut jobs): (HashSet<u128>, HashSet<JobId>) = Default::default();
-        let mut games: Vec<String> = Vec::new();
-        let mut repeats: usize = 0;
-        for first in (0..experiment.points).step_by(POINTS_AT_ONCE as usize) {
-            let points = first..experiment.points.min(first + POINTS_AT_ONCE);
-            let examined: Vec<Result<Option<Examined>>> = points
-                .into_par_iter()
-                .map(|point| stop.check().and_then(|()| examine(experiment, point)))
-                .collect();
-            // In order, so that the same fault is reported on any number of threads.
-            for examined in examined {
-                match examined? {
-                    None => plan.filtered += 1,
-                    Some(Examined { fingerprint, .. }) if !fingerprints.insert(fingerprint) => {
-                        repeats += 1
-                    }
-                    Some(Examined { row, game, .. }) => {
-                        games.extend(Some(game).filter(|game| !games.contains(game)));
-                        plan.rows.push(PlannedRow { is_first: jobs.insert(row.job), ..row });
-                    }
-                }
-            }
-        }
-        experiment.check_params_belong_to(&games)?;
-        plan.warnings = experiment.all_warnings();
-        plan.warnings.extend((repeats > 0).then(|| {
-            format!("dropped {} that would repeat an earlier one", counted(repeats, "row"))
-        }));
-        Ok(plan)
-    }
-
-    /// The first row of each job that can be computed.
-    pub fn jobs(&self) -> impl Iterator<Item = &PlannedRow> {
-        self.rows.iter().filter(|row| row.is_first && row.is_feasible)
-    }
-
-    pub fn infeasible(&self) -> impl Iterator<Item = &PlannedRow> {
-        self.rows.iter().filter(|row| !row.is_feasible)
-    }
-}
-
-impl PlannedRow {
-    pub fn point(&self, experiment: &Experiment) -> Result<Point> {
-        experiment
-            .point(self.point)?
-            .ok_or_else(|| Error::failed("a planned row has left the grid"))
-    }
 }
 
 struct Examined {
     row: PlannedRow,
     fingerprint: u128,
     game: String,
+    /// For a row that belongs to a [`Cell`], a hash of what its boards depend on but for the seed.
+    boards: Option<u64>,
 }
 
-fn examine(experiment: &Experiment, index: u32) -> Result<Option<Examined>> {
-    let Some(point) = experiment.point(index)? else { return Ok(None) };
-    let (job, is_feasible) = match Job::new(&point.settings) {
-        Ok(job) => (job.id(), true),
-        Err(error) if error.kind() == Kind::Infeasible => {
-            (id::of_infeasible(&point.settings), false)
+impl Plan {
+    pub fn new(experiment: &Experiment, stop: &Stop) -> Result<Self> {
+        let mut plan = Self::default();
+        let mut fingerprints: HashSet<u128> = HashSet::new();
+        let mut games: Vec<String> = Vec::new();
+        let mut cells = CellCollector::default();
+        let mut repeats: usize = 0;
+        for first in (0..experiment.points).step_by(POINTS_AT_ONCE as usize) {
+            let points = first..experiment.points.min(first + POINTS_AT_ONCE);
+            let batch: Vec<Result<Option<Examined>>> =
+                points.into_par_iter().map(|point| examine(experiment, point, stop)).collect();
+            // The results are taken in order, so that any number of threads reports one fault.
+            for examined in batch {
+                let Some(Examined { row, fingerprint, game, boards }) = examined? else {
+                    plan.filtered += 1;
+                    continue;
+                };
+                if !fingerprints.insert(fingerprint) {
+                    repeats += 1;
+                    continue;
+                }
+                if !games.contains(&game) {
+                    games.push(game);
+                }
+                cells.add(experiment, row.point, plan.rows.len(), boards);
+                plan.rows.push(row);
+            }
         }
-        Err(error) => return Err(error),
-    };
-    let row = PlannedRow { point: index, job, is_feasible, is_first: true };
+        experiment.check_params_belong_to(&games)?;
+        plan.cells = cells.finish();
+        plan.warnings = experiment.all_warnings();
+        if repeats > 0 {
+            let rows = counted(repeats, "row");
+            plan.warnings.push(format!("dropped {rows} that would repeat an earlier one"));
+        }
+        Ok(plan)
+    }
+
+    pub fn distinct_jobs(&self) -> usize {
+        let jobs = self.rows.iter().filter_map(|row| Some(row.job?.id));
+        jobs.collect::<HashSet<JobId>>().len()
+    }
+
+    pub fn infeasible(&self) -> usize {
+        self.rows.iter().filter(|row| row.job.is_none()).count()
+    }
+}
+
+/// Sorts rows into cells as they come.
+#[derive(Default)]
+struct CellCollector {
+    /// Each with the boards of its first row that the seed has a say in.
+    cells: Vec<(Cell, Option<u64>)>,
+    by_first_point: HashMap<u32, usize>,
+}
+
+impl CellCollector {
+    fn add(&mut self, experiment: &Experiment, point: u32, row: usize, boards: Option<u64>) {
+        let Some(range) = experiment.open_range_at(point) else { return };
+        let index = *self.by_first_point.entry(range.first_point).or_insert(self.cells.len());
+        if index == self.cells.len() {
+            let (seeds, precision) = (range.seeds, range.precision);
+            self.cells.push((Cell { rows: Vec::new(), seeds, precision, boards: 0 }, None));
+        }
+        let (cell, known) = &mut self.cells[index];
+        cell.rows.push(row);
+        *known = known.or(boards);
+    }
+
+    fn finish(self) -> Vec<Cell> {
+        let mut numbers: HashMap<u64, usize> = HashMap::new();
+        let mut cells: Vec<Cell> = Vec::new();
+        for (cell, boards) in self.cells {
+            let Some(boards) = boards else { continue };
+            let next = numbers.len();
+            cells.push(Cell { boards: *numbers.entry(boards).or_insert(next), ..cell });
+        }
+        cells
+    }
+}
+
+impl PlannedRow {
+    pub fn new(index: u32, added: Option<AddedSeed>, point: &Point) -> Result<Self> {
+        let job = match Job::new(&point.settings) {
+            Ok(job) => Some(PlannedJob {
+                id: job.id(),
+                chain: id::of_chain(&point.settings, job.rules.as_ref()),
+                seating: job.simulation.seating,
+                states: job.rules.state_count_hint().try_into().unwrap_or(u32::MAX),
+                has_games: job.simulation.games > 0,
+            }),
+            Err(error) if error.kind() == Kind::Infeasible => None,
+            Err(error) => return Err(error),
+        };
+        Ok(Self { point: index, added, job })
+    }
+
+    pub fn point(&self, experiment: &Experiment) -> Result<Point> {
+        let point = experiment.point(self.point, self.added)?;
+        point.ok_or_else(|| Error::failed("a planned row has left the grid"))
+    }
+}
+
+fn examine(experiment: &Experiment, index: u32, stop: &Stop) -> Result<Option<Examined>> {
+    stop.check()?;
+    let Some(point) = experiment.point(index, None)? else { return Ok(None) };
+    let mut boards: Option<u64> = None;
+    if experiment.open_range_at(index).is_some() && experiment.seed_matters_at(index, &point)? {
+        boards = Some(id::of_layout(&point.settings));
+    }
     Ok(Some(Examined {
-        row,
+        row: PlannedRow::new(index, None, &point)?,
         fingerprint: point.fingerprint(),
         game: point.settings.game().to_owned(),
+        boards,
     }))
 }

@@ -1,25 +1,32 @@
 //! Computing the missing jobs on all the threads, and storing them as they finish.
 
-use std::path::PathBuf;
+use std::collections::{HashMap, HashSet};
+use std::sync::Once;
+use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
 use rayon::prelude::*;
 
-use super::plan::PlannedRow;
-use super::progress::Progress;
-use super::shard::Shard;
-use super::solver::{Solver, long_job_warning};
-use super::{Counts, PreparedSweep};
+use super::cells::{Verdict, Verdicts};
+use super::plan::{PlannedJob, PlannedRow};
+use super::prepared::PreparedSweep;
 use crate::base::error::Result;
+use crate::base::progress::Progress;
+use crate::base::stop::Stop;
+use crate::base::words::{duration, magnitude};
 use crate::engine::cost::Cost;
-use crate::engine::tally::Tally;
 use crate::engine::{RunOptions, share_out};
 use crate::job::Job;
+use crate::job::record::Missing;
+use crate::job::solver::Solver;
+use crate::model::simulation::{JobId, Method, Simulation};
 use crate::store::jobs::{BatchWriter, Index};
 
 const FLUSH_EVERY: Duration = Duration::from_millis(800);
+const CHECK_EVERY: Duration = Duration::from_millis(100);
 
-/// Threads wait for each other at the end of a split job, so a shorter one is never split.
+/// Threads wait for each other at the end of a split job, so a shorter one is never split. Jobs
+/// that share a token's solution stay on one thread for about as long.
 const LEAST_SPLIT_SECONDS: f64 = 0.01;
 
 /// A job is large if it takes this long, or this share of a thread's work. A large job is split if
@@ -28,117 +35,291 @@ const LARGE_SECONDS: f64 = 1.0;
 const LARGE_SHARE: f64 = 1.0 / 32.0;
 const PIECES_FOR_EACH_THREAD: u64 = 16;
 
+/// A job with this share of a thread's work would go on long after the others are done.
+const STRAGGLER_SHARE: f64 = 0.5;
+
+/// A job that is predicted to take longer than this says so at its start.
+const LONG_SECONDS: f64 = 1800.0;
+
+/// Records hold whole histograms, so only so many are in memory at once.
+const RECORDS_AT_ONCE: usize = 4096;
+
+/// How many distinct jobs a run took from the store, and how many it computed.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Counts {
+    pub reused: usize,
+    /// Those of the reused whose exact half was solved again.
+    pub extended: usize,
+    pub computed: usize,
+}
+
 #[derive(Clone, Copy, Debug)]
 pub struct Task<'a> {
     pub row: &'a PlannedRow,
+    pub job: &'a PlannedJob,
     pub cost: Cost,
-    /// Its games are stored, and only more exact figures are wanted.
+    /// Its games are stored, and only the exact half is wanted.
     pub is_extension: bool,
 }
 
-pub fn missing_tasks<'a>(
-    sweep: &'a PreparedSweep,
-    index: &Index,
-    shard: Option<Shard>,
-) -> Result<(Vec<Task<'a>>, Counts)> {
-    let own = || sweep.plan.jobs().filter(|row| shard.is_none_or(|shard| shard.has(row.job)));
-    let missing: Vec<&PlannedRow> =
-        own().filter(|row| sweep.options.fresh || !index.is_complete(row.job)).collect();
-    let task = |row: &'a PlannedRow| {
-        sweep.options.stop.check()?;
-        let settings = row.point(&sweep.experiment)?.settings;
-        let is_extension = !sweep.options.fresh && index.get(row.job).is_some();
-        let job = Job::new(&settings)?;
-        let cost = if is_extension || job.simulation.games == 0 {
-            Cost::of_exact_alone(job.rules.state_count_hint())
-        } else {
-            Cost::predict(&job.rules.table(), &job.simulation, sweep.options.kernel)
-        };
-        Ok(Task { row, cost, is_extension })
-    };
-    let tasks: Vec<Task<'a>> = missing.into_par_iter().map(task).collect::<Result<_>>()?;
-    let extended = tasks.iter().filter(|task| task.is_extension).count();
-    let computed = tasks.len() - extended;
-    Ok((tasks, Counts { reused: own().count() - computed, extended, computed }))
-}
-
-/// Returns the files that it wrote.
-pub fn compute(
-    sweep: &PreparedSweep,
-    index: &Index,
-    tasks: &[Task<'_>],
-    counts: Counts,
-) -> Result<Vec<PathBuf>> {
-    let total_seconds: f64 = tasks.iter().map(|task| task.cost.seconds()).sum();
-    let threads = rayon::current_num_threads();
-    // Splitting is also better than one thread working on a job long after the others are done.
-    let is_split = |task: &&Task<'_>| {
-        let (seconds, pieces) = (task.cost.simulation_seconds, task.cost.pieces);
-        let share = seconds * threads as f64 / total_seconds;
-        let is_large = seconds > LARGE_SECONDS || share > LARGE_SHARE;
-        let is_straggler = share > 0.5 && pieces > 1;
-        seconds > LEAST_SPLIT_SECONDS
-            && (is_straggler || (is_large && pieces >= PIECES_FOR_EACH_THREAD * threads as u64))
-    };
-    let (split, mut whole): (Vec<&Task<'_>>, Vec<&Task<'_>>) = tasks.iter().partition(is_split);
-    // Longest first, so that the short ones fill the gaps at the end.
-    whole.sort_by(|a, b| b.cost.seconds().total_cmp(&a.cost.seconds()));
-
-    let writer = BatchWriter::new(&sweep.folder.jobs());
-    let progress = Progress::new(
-        tasks.len() as u64,
-        counts.reused - counts.extended,
-        total_seconds,
-        sweep.options.quiet,
-    );
-    let worker = Worker { sweep, index, writer: &writer, progress: &progress };
-    let mut last_flush = Instant::now();
-    let keep_safe = || {
-        if sweep.options.stop.is_signalled() || last_flush.elapsed() >= FLUSH_EVERY {
-            last_flush = Instant::now();
-            writer.flush().inspect_err(|_| sweep.options.stop.after_failure())?;
-        }
-        Ok(())
-    };
-    let result = progress.watch(keep_safe, || {
-        share_out(whole.len() as u64, || (), |(), task| worker.run(whole[task as usize], false))?;
-        split.iter().try_for_each(|task| worker.run(task, true))
-    });
-    writer.flush().and(result).map(|()| writer.into_files())
-}
-
-struct Worker<'a> {
+/// Knows which jobs a run has dealt with, and what the store has of the others.
+pub struct Ledger<'a> {
     sweep: &'a PreparedSweep,
     index: &'a Index,
-    writer: &'a BatchWriter,
-    progress: &'a Progress,
+    pub counts: Counts,
+    seen: HashSet<JobId>,
+    /// The verdicts of the jobs that this run has computed, if any cell will ask for them.
+    verdicts: HashMap<JobId, Verdict>,
 }
 
-impl Worker<'_> {
-    fn run(&self, task: &Task<'_>, parallel: bool) -> Result<()> {
-        let PreparedSweep { experiment, options, .. } = self.sweep;
-        options.stop.check()?;
-        let job = Job::new(&task.row.point(experiment)?.settings)?;
-        long_job_warning(&job.simulation, task.cost)
-            .iter()
-            .for_each(|warning| self.progress.warn_once(warning));
-        let table = job.rules.table();
-        let mut solver = Solver::new(&job, &table);
-        let stored: Option<Tally> = match task.is_extension {
-            true => self.index.read(&[job.id()])?.pop().flatten().map(|record| record.tally),
-            false => None,
+impl<'a> Ledger<'a> {
+    pub fn new(sweep: &'a PreparedSweep, index: &'a Index) -> Self {
+        let (counts, seen, verdicts) = Default::default();
+        Self { sweep, index, counts, seen, verdicts }
+    }
+
+    /// What must be computed for these rows. Each job is listed once in a run.
+    pub fn tasks<'r>(
+        &mut self,
+        rows: impl IntoIterator<Item = &'r PlannedRow>,
+    ) -> Result<Vec<Task<'r>>> {
+        let mut wanted: Vec<(&PlannedRow, &PlannedJob, bool)> = Vec::new();
+        for row in rows {
+            let Some(job) = row.job.as_ref().filter(|job| self.seen.insert(job.id)) else {
+                continue;
+            };
+            match self.sweep.missing(self.index, job) {
+                Missing::Nothing => self.counts.reused += 1,
+                Missing::ExactHalf => {
+                    self.counts.reused += 1;
+                    self.counts.extended += 1;
+                    wanted.push((row, job, true));
+                }
+                Missing::Everything => {
+                    self.counts.computed += 1;
+                    wanted.push((row, job, false));
+                }
+            }
+        }
+        let sweep = self.sweep;
+        wanted.into_par_iter().map(|(row, job, it)| Task::new(sweep, row, job, it)).collect()
+    }
+}
+
+impl Verdicts for Ledger<'_> {
+    fn of(&mut self, rows: &[PlannedRow]) -> Result<Vec<Option<Verdict>>> {
+        let mut verdicts: Vec<Option<Verdict>> = vec![None; rows.len()];
+        let mut stored: Vec<(usize, JobId)> = Vec::new();
+        for (slot, row) in rows.iter().enumerate() {
+            let Some(job) = &row.job else { continue };
+            if let Some(verdict) = self.verdicts.get(&job.id) {
+                verdicts[slot] = Some(*verdict);
+            } else if self.sweep.missing(self.index, job) == Missing::Nothing {
+                stored.push((slot, job.id));
+            }
+        }
+        for chunk in stored.chunks(RECORDS_AT_ONCE) {
+            let jobs: Vec<JobId> = chunk.iter().map(|(_, job)| *job).collect();
+            for ((slot, _), record) in chunk.iter().zip(self.index.read(&jobs)?) {
+                verdicts[*slot] = record.as_ref().map(Verdict::of);
+            }
+        }
+        Ok(verdicts)
+    }
+}
+
+impl<'a> Task<'a> {
+    fn new(
+        sweep: &PreparedSweep,
+        row: &'a PlannedRow,
+        job: &'a PlannedJob,
+        is_extension: bool,
+    ) -> Result<Self> {
+        sweep.options.stop.check()?;
+        let cost = if is_extension || !job.has_games {
+            Cost::of_exact_alone(job.states.into())
+        } else {
+            let job = Job::new(&row.point(&sweep.experiment)?.settings)?;
+            Cost::predict(&job.rules.table(), &job.simulation, sweep.options.kernel)
         };
-        let seconds_a_game = task.cost.simulation_seconds / job.simulation.games as f64;
-        let on_games = |games: u64| self.progress.add_games(games, games as f64 * seconds_a_game);
-        let run_options = RunOptions {
-            kernel: options.kernel,
-            parallel,
-            stop: &options.stop,
-            on_games: &on_games,
-        };
-        let tally = stored.map_or_else(|| solver.simulate(run_options), Ok)?;
-        self.writer.add(&solver.record(tally, self.sweep.extras()))?;
-        self.progress.add_job(task.cost.exact_seconds);
+        Ok(Self { row, job, cost, is_extension })
+    }
+
+    fn is_worth_splitting(&self, total_seconds: f64) -> bool {
+        let (seconds, pieces) = (self.cost.simulation_seconds, self.cost.pieces);
+        let threads = rayon::current_num_threads() as u64;
+        let share = seconds * threads as f64 / total_seconds;
+        let is_large = seconds > LARGE_SECONDS || share > LARGE_SHARE;
+        let is_straggler = share > STRAGGLER_SHARE && pieces > 1;
+        seconds > LEAST_SPLIT_SECONDS
+            && (is_straggler || (is_large && pieces >= PIECES_FOR_EACH_THREAD * threads))
+    }
+}
+
+pub struct Scheduler<'a> {
+    pub ledger: Ledger<'a>,
+    writer: &'a BatchWriter,
+    progress: &'a Progress,
+    warned_of_long_job: Once,
+}
+
+impl<'a> Scheduler<'a> {
+    pub fn new(ledger: Ledger<'a>, writer: &'a BatchWriter, progress: &'a Progress) -> Self {
+        Self { ledger, writer, progress, warned_of_long_job: Once::new() }
+    }
+
+    /// Computes what these rows lack.
+    pub fn compute<'r>(&mut self, rows: impl IntoIterator<Item = &'r PlannedRow>) -> Result<()> {
+        let tasks = self.ledger.tasks(rows)?;
+        let total_seconds = seconds_of(&tasks);
+        let (progress, counts) = (self.progress, self.ledger.counts);
+        progress.jobs.set(progress.jobs.get().max(progress.jobs_done.get() + tasks.len() as f64));
+        progress.work.set(progress.work.get().max(progress.work_done.get() + total_seconds));
+        progress.jobs_reused.set((counts.reused - counts.extended) as f64);
+
+        let (split, mut whole): (Vec<Task<'_>>, Vec<Task<'_>>) =
+            tasks.into_iter().partition(|task| task.is_worth_splitting(total_seconds));
+        let batches = batches(&mut whole);
+        let mut verdicts = share_out(batches.len() as u64, Vec::new, |verdicts, batch| {
+            self.run(batches[batch as usize], false, verdicts)
+        })?
+        .concat();
+        for task in split {
+            self.run(&[task], true, &mut verdicts)?;
+        }
+        self.ledger.verdicts.extend(verdicts);
         Ok(())
     }
+
+    /// Runs tasks that have one chain, which is solved once for all of them.
+    fn run(
+        &self,
+        tasks: &[Task<'_>],
+        parallel: bool,
+        verdicts: &mut Vec<(JobId, Verdict)>,
+    ) -> Result<()> {
+        let sweep = self.ledger.sweep;
+        let mut jobs: Vec<Job> = Vec::new();
+        for task in tasks {
+            jobs.push(Job::new(&task.row.point(&sweep.experiment)?.settings)?);
+        }
+        let (table, stop) = (jobs[0].rules.table(), &sweep.options.stop);
+        let mut solver = Solver::new(&table, stop)?;
+        for (task, job) in tasks.iter().zip(&jobs) {
+            stop.check()?;
+            if let Some(warning) = long_job_warning(&job.simulation, task.cost) {
+                self.warned_of_long_job.call_once(|| sweep.options.observer.warning(&warning));
+            }
+            let mut extras = sweep.wanted(task.job).extras;
+            let stored =
+                if task.is_extension { self.ledger.index.read(&[job.id()])? } else { vec![] };
+            let simulated = if let Some(stored) = stored.into_iter().flatten().next() {
+                extras.include(&stored.extras);
+                stored.simulated
+            } else {
+                let seconds_a_game = task.cost.simulation_seconds / job.simulation.games as f64;
+                let on_games = &|games: u64| {
+                    self.progress.games_done.add(games as f64);
+                    self.progress.work_done.add(games as f64 * seconds_a_game);
+                };
+                let kernel = sweep.options.kernel;
+                solver.simulate(job, RunOptions { kernel, parallel, stop, on_games })?
+            };
+            let record = solver.record(job, simulated, extras)?;
+            self.writer.add(&record)?;
+            if !sweep.plan.cells.is_empty() {
+                verdicts.push((record.job, Verdict::of(&record)));
+            }
+            self.progress.jobs_done.add(1.0);
+            self.progress.work_done.add(task.cost.exact_seconds);
+        }
+        Ok(())
+    }
+}
+
+impl Verdicts for Scheduler<'_> {
+    fn of(&mut self, rows: &[PlannedRow]) -> Result<Vec<Option<Verdict>>> {
+        self.compute(rows)?;
+        self.ledger.of(rows)
+    }
+
+    fn expect(&mut self, more: &[(PlannedRow, f64)]) {
+        let (mut jobs, mut work) = (self.progress.jobs_done.get(), self.progress.work_done.get());
+        for (row, count) in more {
+            let Some(job) = row.job else { continue };
+            jobs += count;
+            work += count * Cost::of_exact_alone(job.states.into()).seconds();
+        }
+        self.progress.jobs.set(jobs.round());
+        self.progress.work.set(work);
+    }
+}
+
+fn seconds_of(tasks: &[Task<'_>]) -> f64 {
+    tasks.iter().map(|task| task.cost.seconds()).sum()
+}
+
+/// Cuts the tasks into runs that have one chain. The longest come first, so that the short ones
+/// fill the gaps at the end.
+fn batches<'t, 'r>(tasks: &'t mut [Task<'r>]) -> Vec<&'t [Task<'r>]> {
+    const MOST_IN_BATCH: usize = 256;
+    tasks.sort_by_key(|task| task.job.chain);
+    let mut batches: Vec<&[Task<'r>]> = Vec::new();
+    for mut rest in tasks.chunk_by(|a, b| a.job.chain == b.job.chain) {
+        while !rest.is_empty() {
+            let limit = LEAST_SPLIT_SECONDS.max(rest[0].cost.exact_seconds);
+            let (mut count, mut seconds) = (1, rest[0].cost.simulation_seconds);
+            while count < rest.len().min(MOST_IN_BATCH) && seconds < limit {
+                seconds += rest[count].cost.simulation_seconds;
+                count += 1;
+            }
+            batches.push(&rest[..count]);
+            rest = &rest[count..];
+        }
+    }
+    batches.sort_by_cached_key(|batch| std::cmp::Reverse((1e9 * seconds_of(batch)) as u64));
+    batches
+}
+
+/// Runs `work`, while another thread keeps writing the finished jobs to the disk.
+pub fn while_flushing<T>(
+    writer: &BatchWriter,
+    stop: &Stop,
+    work: impl FnOnce() -> Result<T>,
+) -> Result<T> {
+    let (working, done) = mpsc::channel::<()>();
+    std::thread::scope(|scope| {
+        let flusher = scope.spawn(move || {
+            let mut last_flush = Instant::now();
+            while done.recv_timeout(CHECK_EVERY) == Err(RecvTimeoutError::Timeout) {
+                if stop.is_signalled() || last_flush.elapsed() >= FLUSH_EVERY {
+                    last_flush = Instant::now();
+                    writer.flush().inspect_err(|_| stop.after_failure())?;
+                }
+            }
+            writer.flush()
+        });
+        let result = work();
+        drop(working);
+        // An error in writing comes first, since it may be what stopped the work.
+        flusher.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
+        result
+    })
+}
+
+/// What to tell the user before a job that will take long.
+pub fn long_job_warning(simulation: &Simulation, cost: Cost) -> Option<String> {
+    let threads = (rayon::current_num_threads() as f64).min(cost.pieces as f64);
+    let seconds = cost.simulation_seconds / threads;
+    if seconds.is_nan() || seconds <= LONG_SECONDS {
+        return None;
+    }
+    let advice = if simulation.method == Method::Roll && !simulation.seating.bump {
+        "the method `crowd` gives a histogram with the same law, at a cost that hardly grows with \
+         the games"
+    } else {
+        "lower `games` or `max_rounds` to shorten it"
+    };
+    let (games, time) = (magnitude(simulation.games as f64), duration(seconds));
+    Some(format!("a job of {games} games will take about {time}; {advice}"))
 }

@@ -1,21 +1,22 @@
 //! One job on its own, with no files. It gives the figures of the same job in a sweep.
 
-use super::progress::Progress;
-use super::solver::{Solver, long_job_warning};
+use super::schedule::long_job_warning;
 use crate::base::datum::Datum;
 use crate::base::error::{Error, Result};
+use crate::base::progress::{Observer, Progress};
 use crate::base::stop::Stop;
 use crate::engine::RunOptions;
 use crate::engine::cost::Cost;
 use crate::engine::roll::{Kernel, Roller};
 use crate::engine::tally::Outcome;
+use crate::experiment::outputs::Outputs;
 use crate::experiment::point::Point;
 use crate::experiment::scope::Scope;
-use crate::games;
 use crate::job::Job;
+use crate::job::record::Record;
+use crate::job::solver::{Solver, freshly_simulated};
 use crate::model::simulation::Method;
-use crate::store::record::{Extras, Record};
-use crate::store::summary::{summary_columns, summary_row};
+use crate::store::summary::{RowSource, SummaryLayout};
 
 /// Takes the outcomes of some more games.
 pub type EachGame<'a> = &'a mut (dyn FnMut(&[Outcome]) -> Result<()> + Send);
@@ -42,71 +43,89 @@ impl Single {
     }
 
     pub fn check_has_single_games(&self) -> Result<()> {
-        match self.job.simulation.method {
-            Method::Roll => Ok(()),
-            Method::Crowd => {
-                Err(Error::input("`--each` lists single games, and `crowd` only counts them")
-                    .hint("use `--method roll`"))
-            }
+        if self.job.simulation.method == Method::Crowd {
+            let error = Error::input("`--each` lists single games, and `crowd` only counts them");
+            return Err(error.hint("use `--method roll`"));
         }
+        Ok(())
     }
 
     pub fn solve(
         &self,
-        extras: Extras,
+        outputs: &Outputs,
         each: Option<EachGame<'_>>,
-        quiet: bool,
+        observer: &dyn Observer,
         stop: &Stop,
     ) -> Result<Solved> {
-        let (table, simulation) = (self.job.rules.table(), &self.job.simulation);
-        let mut solver = Solver::new(&self.job, &table);
-        let progress = Progress::new(1, 0, simulation.games as f64, quiet);
+        let mut solved = Progress::watched(observer, |progress| {
+            self.compute(outputs, each, observer, progress, stop)
+        })?;
+        let scope = Scope { catalog: self.point.settings.catalog().clone(), vars: Vec::new() };
+        let layout = SummaryLayout::new(&scope, outputs, false)?;
+        let values = layout.row(&RowSource {
+            point: &self.point,
+            job: self.job.id(),
+            features: &self.job.rules.features(),
+            outcome: Ok(&solved.record),
+            is_added: false,
+            reference: None,
+        });
+        solved.row = layout.columns().into_iter().map(|column| column.name).zip(values).collect();
+        Ok(solved)
+    }
+
+    /// The answer, without its row.
+    fn compute(
+        &self,
+        outputs: &Outputs,
+        each: Option<EachGame<'_>>,
+        observer: &dyn Observer,
+        progress: &Progress,
+        stop: &Stop,
+    ) -> Result<Solved> {
+        let (job, simulation) = (&self.job, &self.job.simulation);
+        let table = job.rules.table();
+        let mut solver = Solver::new(&table, stop)?;
         if simulation.games > 0 {
-            long_job_warning(simulation, Cost::predict(&table, simulation, self.kernel))
-                .iter()
-                .for_each(|warning| progress.warn_once(warning));
+            let cost = Cost::predict(&table, simulation, self.kernel);
+            if let Some(warning) = long_job_warning(simulation, cost) {
+                observer.warning(&warning);
+            }
         }
-        let on_games = |games: u64| progress.add_games(games, games as f64);
-        let run_options =
-            RunOptions { kernel: self.kernel, parallel: true, stop, on_games: &on_games };
-        let throws_dice = simulation.method == Method::Roll && simulation.games > 0;
-        let roller =
-            throws_dice.then(|| Roller::new(&table, simulation, solver.token_turns(), self.kernel));
-        let simulate = || match (&roller, each) {
-            (Some(roller), Some(each)) => roller.simulate_each(stop, |outcomes| {
-                each(outcomes).map(|()| on_games(outcomes.len() as u64))
-            }),
-            (Some(roller), None) => roller.simulate(run_options),
-            (None, _) => solver.simulate(run_options),
+        progress.work.set(simulation.games as f64);
+        let on_games = &|games: u64| {
+            progress.games_done.add(games as f64);
+            progress.work_done.add(games as f64);
         };
-        let tally = progress.watch(|| Ok(()), simulate)?;
-        let record = solver.record(tally, extras);
-        let over = &record.head.extras.over;
-        let cells =
-            summary_row(&self.point, self.job.id(), &self.job.rules.features(), Ok(&record), over);
-        Ok(Solved {
-            row: summary_columns(&Scope { catalog: games::catalog(), vars: Vec::new() }, over)
-                .into_iter()
-                .map(|column| column.name)
-                .zip(cells)
-                .collect(),
-            longest: solver
-                .distribution
-                .as_mut()
-                .filter(|_| simulation.games > 0 && !record.is_endless)
-                .and_then(|distribution| distribution.longest_of(simulation.games)),
-            kernel: roller.map(|roller| roller.kernel_name()),
-            record,
-        })
+        let options = RunOptions { kernel: self.kernel, parallel: true, stop, on_games };
+        let (simulated, kernel) = if simulation.method == Method::Roll && simulation.games > 0 {
+            let roller = Roller::new(&table, simulation, solver.token_turns(), self.kernel);
+            let tally = match each {
+                Some(each) => roller.simulate_each(stop, |outcomes| {
+                    on_games(outcomes.len() as u64);
+                    each(outcomes)
+                })?,
+                None => roller.simulate(options)?,
+            };
+            (freshly_simulated(tally), Some(roller.kernel_name()))
+        } else {
+            (solver.simulate(job, options)?, None)
+        };
+        let record = solver.record(job, simulated, outputs.extras(simulation.seating.players))?;
+        let mut longest: Option<(f64, f64)> = None;
+        if simulation.games > 0 && !record.exact.is_endless {
+            longest = solver.distribution(job).and_then(|it| it.longest_of(simulation.games));
+        }
+        Ok(Solved { record, row: Vec::new(), longest, kernel })
     }
 }
 
 impl Solved {
     pub fn get(&self, column: &str) -> &Datum {
-        self.row.iter().find(|(name, _)| name == column).map_or(&Datum::Null, |(_, cell)| cell)
+        self.row.iter().find(|(name, _)| name == column).map_or(&Datum::Null, |(_, datum)| datum)
     }
 
     pub fn to_json(&self) -> serde_json::Map<String, serde_json::Value> {
-        self.row.iter().map(|(name, cell)| (name.clone(), cell.to_json())).collect()
+        self.row.iter().map(|(name, datum)| (name.clone(), datum.to_json())).collect()
     }
 }

@@ -86,14 +86,17 @@ impl BoardFiles {
 
     pub fn write(&self, rules: &Snakes, times: &[PlayingTime]) -> Result<()> {
         if let Some(path) = &self.save {
-            write(path, file::write(path, rules.board().squares, &rules.board().jumps).as_bytes())?;
+            Output::save(
+                path,
+                file::write(path, rules.board().squares, &rules.board().jumps).as_bytes(),
+            )?;
         }
         let mut page: Option<String> = None;
         if self.pdf.is_some() || self.paper.is_some() {
             page = Some(self.page(rules, times));
         }
         if let (Some(path), Some(page)) = (&self.pdf, &page) {
-            write(path, &plot::pdf::pdf(page)?)?;
+            Output::save(path, &plot::pdf::pdf(page)?)?;
         }
         if self.svg.is_none() && self.png.is_none() {
             return Ok(());
@@ -103,10 +106,10 @@ impl BoardFiles {
             _ => picture(rules.board(), rules.house().start),
         };
         if let Some(path) = &self.svg {
-            write(path, svg.as_bytes())?;
+            Output::save(path, svg.as_bytes())?;
         }
         if let Some(path) = &self.png {
-            write(path, &plot::png(&svg)?)?;
+            Output::save(path, &plot::png(&svg)?)?;
         }
         Ok(())
     }
@@ -121,10 +124,6 @@ impl BoardFiles {
         }
         sheet.svg
     }
-}
-
-fn write(path: &Path, bytes: &[u8]) -> Result<()> {
-    Output::open(path)?.write(|out| out.write_all(bytes))
 }
 
 fn times_text(times: &[PlayingTime]) -> String {

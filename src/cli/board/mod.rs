@@ -105,7 +105,11 @@ impl BoardCommand {
         }
         self.files.write(&rules, &times)?;
         if let Some(path) = &self.matrix {
-            Output::open(path)?.write_csv(matrix(&rules, &table))?;
+            let mut output = Output::open(path)?;
+            // Stopping between rows leaves no file behind.
+            output.write_csv(matrix(&rules, &table).take_while(|_| !stop.is_signalled()))?;
+            stop.check()?;
+            output.finish()?;
         }
         if is_stdout_taken && !self.json {
             return Ok(());

@@ -3,11 +3,15 @@
 use crate::base::terminal::{self, wrapped};
 use crate::base::text_table::{TextCell, TextTable};
 use crate::base::words::{capitalized, chance, counted, duration, grouped, shorten, significant};
+use crate::experiment::outputs::Outputs;
+use crate::job::record::Record;
 use crate::model::params::{METHOD, PLAYERS, SEED};
+use crate::model::threshold::Threshold;
 use crate::param::catalog::GAME;
 use crate::param::settings::Settings;
 use crate::param::spec::Role;
-use crate::store::record::Record;
+use crate::store::columns::{ColumnId, MEAN_MINUTES, Origin};
+use crate::store::summary::has_full_rounds;
 use crate::sweep::single::Solved;
 
 const HISTOGRAM_BINS: u64 = 16;
@@ -30,8 +34,8 @@ pub fn heading(settings: &Settings) -> String {
         .to_string()
 }
 
-pub fn text(settings: &Settings, solved: &Solved, minutes_per_turn: Option<f64>) -> String {
-    let games = solved.record.tally.games();
+pub fn text(settings: &Settings, solved: &Solved, outputs: &Outputs) -> String {
+    let games = solved.record.simulated.tally.games();
     let how = match solved.kernel {
         _ if games == 0 => "Solved exactly; no games simulated.".to_owned(),
         Some(kernel) => format!("{} simulated by roll ({kernel} kernel).", counted(games, "game")),
@@ -39,9 +43,10 @@ pub fn text(settings: &Settings, solved: &Solved, minutes_per_turn: Option<f64>)
             format!("{} simulated by {}.", counted(games, "game"), settings.value(METHOD.name))
         }
     };
-    let mut parts = vec![heading(settings) + &wrapped(&how), figures(settings, solved).render()];
+    let mut parts =
+        vec![heading(settings) + &wrapped(&how), figures(settings, solved, outputs).render()];
     let mut notes: Vec<String> = Vec::new();
-    let status = if solved.record.is_endless { "Endless: " } else { "Note: " };
+    let status = if solved.record.exact.is_endless { "Endless: " } else { "Note: " };
     notes.extend(solved.get("note").text().map(|note| format!("{status}{note}.")));
     notes.extend(
         solved.get("z").real().map(|z| {
@@ -56,13 +61,13 @@ pub fn text(settings: &Settings, solved: &Solved, minutes_per_turn: Option<f64>)
             significant(high, 4)
         )
     }));
-    notes.extend(minutes_per_turn.map(|minutes| at_the_table(settings, solved, minutes)));
+    notes.extend(outputs.minutes_per_turn.map(|minutes| at_the_table(settings, solved, minutes)));
     parts.extend([notes.iter().map(|note| wrapped(note)).collect(), histogram(&solved.record)]);
     parts.retain(|part| !part.is_empty());
     parts.join("\n")
 }
 
-fn figures(settings: &Settings, solved: &Solved) -> TextTable {
+fn figures(settings: &Settings, solved: &Solved, outputs: &Outputs) -> TextTable {
     let number = |column: &str, digits: usize| {
         solved.get(column).real().map_or(String::new(), |value| significant(value, digits))
     };
@@ -77,7 +82,7 @@ fn figures(settings: &Settings, solved: &Solved) -> TextTable {
             ]);
         }
     };
-    let Record { exact, tally, head, .. } = &solved.record;
+    let (exact, tally) = (&solved.record.exact.statistics, &solved.record.simulated.tally);
     let share_of =
         |count: u64| share((tally.games() > 0).then(|| count as f64 / tally.games() as f64));
     let simulated_mean = match (tally.mean(), solved.get("sim_se").real()) {
@@ -112,14 +117,16 @@ fn figures(settings: &Settings, solved: &Solved) -> TextTable {
             .map_or(0, |(_, games)| *games);
         add(&format!("exactly {}", grouped(min)), share(exact.p_min), share_of(games));
     }
-    for rounds in &head.extras.over {
-        add(
-            &format!("over {}", grouped(rounds)),
-            share(solved.record.p_over(*rounds)),
-            share(solved.get(&format!("sim_over_{rounds}")).real()),
-        );
+    for threshold in &outputs.over {
+        let [exact, simulated] = [Origin::Exact, Origin::Simulated]
+            .map(|origin| share(solved.get(&ColumnId::Over(*threshold, origin).name()).real()));
+        let length = match threshold {
+            Threshold::Rounds(rounds) => grouped(rounds),
+            minutes => minutes.to_string(),
+        };
+        add(&format!("over {length}"), exact, simulated);
     }
-    if solved.record.is_endless || tally.unfinished > 0 {
+    if solved.record.exact.is_endless || tally.unfinished > 0 {
         add("finished", share(exact.p_finish), share_of(tally.games() - tally.unfinished));
     }
     let players = settings.get(PLAYERS) as usize;
@@ -136,12 +143,6 @@ fn figures(settings: &Settings, solved: &Solved) -> TextTable {
     table.without_empty_columns()
 }
 
-/// Minutes for a game on average: exact if that is known, and else as if every round were full.
-pub fn mean_minutes(settings: &Settings, solved: &Solved, minutes_per_turn: f64) -> Option<f64> {
-    let simulated = solved.record.tally.mean().map(|rounds| rounds * settings.get(PLAYERS) as f64);
-    solved.record.exact.mean_turns.or(simulated).map(|turns| turns * minutes_per_turn)
-}
-
 fn at_the_table(settings: &Settings, solved: &Solved, minutes: f64) -> String {
     let time = |minutes: f64| {
         if minutes < 2.0 {
@@ -150,14 +151,18 @@ fn at_the_table(settings: &Settings, solved: &Solved, minutes: f64) -> String {
             duration(60.0 * minutes)
         }
     };
-    let Some(mean) = mean_minutes(settings, solved, minutes).filter(|mean| mean.is_finite()) else {
-        return "There is no mean length, and so no mean time at the table.".into();
+    let Some(mean) = solved.get(MEAN_MINUTES).real().filter(|mean| mean.is_finite()) else {
+        return "The mean number of turns is unknown or infinite, and so is the mean time at the table.".into();
     };
+    // Once players have finished, a round is shorter, so rounds do not tell the time.
     let within = |column: &str| {
+        if !has_full_rounds(settings) {
+            return None;
+        }
         let rounds = solved.get(column).real().or(solved.get(&format!("sim_{column}")).real())?;
         Some(time(rounds * settings.get(PLAYERS) as f64 * minutes))
     };
-    let bound = if solved.record.exact.mean_turns.is_none() { "at most " } else { "" };
+    let bound = if solved.record.exact.statistics.mean_turns.is_none() { "at most " } else { "" };
     let spread = within("median").zip(within("q90")).map(|(half, most)| {
         format!(" Half the games are over within {half}, and nine in ten within {most}.")
     });
@@ -171,7 +176,7 @@ fn at_the_table(settings: &Settings, solved: &Solved, minutes: f64) -> String {
 
 /// Of the simulated games; empty without any.
 fn histogram(record: &Record) -> String {
-    let tally = &record.tally;
+    let tally = &record.simulated.tally;
     let (Some(&(least, _)), Some(&(most, _))) = (tally.lengths.first(), tally.lengths.last())
     else {
         return String::new();

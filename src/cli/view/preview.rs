@@ -7,9 +7,10 @@ use crate::base::terminal::wrapped;
 use crate::base::text_table::{TextCell, TextTable};
 use crate::base::words::{counted, duration, grouped, shorten, significant};
 use crate::experiment::GridAxis;
+use crate::experiment::precision::percent;
 use crate::experiment::scope::Variable;
-use crate::sweep::PreparedSweep;
 use crate::sweep::estimate::Estimate;
+use crate::sweep::prepared::PreparedSweep;
 use crate::sweep::shard::Shard;
 
 const FIRST_JOBS: usize = 8;
@@ -69,8 +70,7 @@ fn axes(sweep: &PreparedSweep) -> String {
 
 fn counts(sweep: &PreparedSweep, shard: Option<Shard>) -> Result<Vec<String>> {
     let (plan, estimate) = (&sweep.plan, Estimate::of(sweep, shard)?);
-    let (rows, jobs, infeasible) =
-        (plan.rows.len(), plan.jobs().count(), plan.infeasible().count());
+    let (rows, jobs, infeasible) = (plan.rows.len(), plan.distinct_jobs(), plan.infeasible());
     let mut total = if rows == jobs {
         counted(jobs, "job")
     } else {
@@ -99,6 +99,9 @@ fn counts(sweep: &PreparedSweep, shard: Option<Shard>) -> Result<Vec<String>> {
             bytes(estimate.bytes)
         )
     }));
+    if let (Some(share), cells @ 1..) = (sweep.experiment.precision(), plan.cells.len()) {
+        sentences.push(format!("Seeds are then added, and only solved, until each median is known to ±{}, in {}. That work is not counted above.", percent(share), counted(cells, "cell")));
+    }
     sentences.extend(estimate.warning.map(|warning| format!("Note: {warning}.")));
     Ok(sentences)
 }
@@ -125,17 +128,13 @@ fn first_jobs(sweep: &PreparedSweep) -> Result<String> {
     );
     for row in sweep.plan.rows.iter().take(FIRST_JOBS) {
         let point = row.point(experiment)?;
-        let value = |variable: &Variable| match *variable {
-            Variable::Param(_) => {
-                shorten(&point.settings.value(experiment.scope.name_of(*variable)).to_string(), 40)
-            }
-            Variable::Own(index) => point.vars[index].to_string(),
+        let value = |variable: &Variable| {
+            shorten(&point.value(&experiment.scope, *variable).to_string(), 40)
         };
+        let job = row.job.map_or("infeasible".into(), |job| job.id.to_string()[..12].to_owned());
         let values =
             variables.iter().map(|variable| TextCell { text: value(variable), number: Some(0.0) });
-        table.rows.push(
-            std::iter::once(TextCell::text(&row.job.to_string()[..12])).chain(values).collect(),
-        );
+        table.rows.push(std::iter::once(TextCell::text(job)).chain(values).collect());
     }
     Ok(format!("The first jobs:\n{}", table.render()))
 }

@@ -1,7 +1,5 @@
 //! The exact columns of one job.
 
-use serde::{Deserialize, Serialize};
-
 use super::distribution::Distribution;
 use super::sums::CentralMoments;
 use crate::engine::routes::fewest_turns;
@@ -25,7 +23,7 @@ const TAIL_MARGIN: f64 = 1e-8;
 /// A slope is taken across this share of the searched span, so that rounding does not drown it.
 const SLOPE_GAP: f64 = 1e-4;
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Statistics {
     pub p_finish: Option<f64>,
     pub mean: Option<f64>,

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::attachment::JUMPS;
 use super::board::{FixedBoard, RANDOM};
-use super::keys::{self, BOARD, LADDERS, MAX_JUMP, SNAKES, SQUARES};
+use super::keys::{self, BOARD, LADDERS, MAX_JUMP, MIN_JUMP, SNAKES, SQUARES};
 use super::rules::Snakes;
 use crate::base::error::{Error, Result};
 use crate::model::game::{Feature, GameType, Input, Rules, SideTable};
@@ -53,7 +53,14 @@ impl GameType for SnakesGame {
     }
 
     fn features(&self) -> &[Feature] {
-        &[Feature { name: "redraws", label: "Redraws", unit: None }]
+        const SQUARES: Option<&str> = Some("squares");
+        &[
+            Feature { name: "redraws", label: "Redraws", unit: None },
+            Feature { name: "snake_length", label: "Total length of the snakes", unit: SQUARES },
+            Feature { name: "ladder_length", label: "Total length of the ladders", unit: SQUARES },
+            Feature { name: "highest_snake", label: "Square of the highest snake", unit: None },
+            Feature { name: "crossings", label: "Crossings of jumps", unit: None },
+        ]
     }
 
     fn side_tables(&self) -> &'static [SideTable] {
@@ -121,7 +128,7 @@ fn squares(input: &dyn Input) -> Result<u32> {
 
 /// Settles a parameter of random boards. A fixed board has its own counts, and none of the limits.
 fn layout(spec: &Spec, input: &dyn Input) -> Result<Value> {
-    let is_limit = MAX_JUMP.names(spec);
+    let is_limit = MAX_JUMP.names(spec) || MIN_JUMP.names(spec);
     if let Some(board) = fixed_board(input)? {
         input.overridden(&spec.name);
         if is_limit {

@@ -16,6 +16,7 @@ pub const BOARD: Key<WordOr<FixedBoard>> = Key::new("board");
 pub const SNAKES: Key<u32> = Key::new("snakes");
 pub const LADDERS: Key<u32> = Key::new("ladders");
 pub const MAX_JUMP: Key<Option<u32>> = Key::new("max_jump");
+pub const MIN_JUMP: Key<Option<u32>> = Key::new("min_jump");
 pub const START: Key<u32> = Key::new("start");
 pub const DIE: Key<Arc<Die>> = Key::new("die");
 pub const OVERSHOOT: Key<Overshoot> = Key::new("overshoot");
@@ -60,6 +61,12 @@ pub fn specs() -> Vec<Spec> {
             .role(Role::Layout)
             .unit("squares")
             .described("Longest jump", "Longest jump on a random board, in squares"),
+        MIN_JUMP
+            .integer(1..=MAX_SQUARES, None)
+            .role(Role::Layout)
+            .unit("squares")
+            .unreserved()
+            .described("Shortest jump", "Shortest jump on a random board, in squares"),
         START
             .integer(0..=MAX_SQUARES, Some(0))
             .described("Starting square", "The square that tokens start on; 0 is off the board"),

@@ -2,7 +2,7 @@
 
 use super::board::{Board, Jump};
 use super::house::HouseRules;
-use super::keys::{LADDERS, MAX_JUMP, SNAKES, SQUARES};
+use super::keys::{LADDERS, MAX_JUMP, MIN_JUMP, SNAKES, SQUARES};
 use super::rules::Snakes;
 use crate::base::error::{Error, Result};
 use crate::base::stream::{Stream, below, stream};
@@ -24,6 +24,7 @@ pub struct Recipe {
     pub snakes: u32,
     pub ladders: u32,
     pub max_jump: Option<u32>,
+    pub min_jump: u32,
 }
 
 impl Recipe {
@@ -34,18 +35,25 @@ impl Recipe {
             snakes: settings.get(SNAKES),
             ladders: settings.get(LADDERS),
             max_jump: settings.get(MAX_JUMP),
+            min_jump: settings.get(MIN_JUMP).unwrap_or(1),
         }
     }
 
     /// The sorted jumps, and how many boards were thrown away before them.
     pub fn draw(self) -> Result<(Vec<Jump>, u32)> {
-        let Self { seed, squares, snakes, ladders, max_jump } = self;
+        let Self { seed, squares, snakes, ladders, max_jump, min_jump } = self;
         let wanted = || format!("{} and {}", counted(snakes, "snake"), counted(ladders, "ladder"));
         if 2 * (snakes + ladders) >= squares {
             return Err(Error::infeasible(format!(
                 "{} do not fit: a board of {squares} squares has room for {}",
                 wanted(),
                 counted((squares - 1) / 2, "jump"),
+            )));
+        }
+        if min_jump > self.reach() && snakes + ladders > 0 {
+            return Err(Error::infeasible(format!(
+                "`min_jump` is {min_jump}, but no jump here can be longer than {}",
+                self.reach().min(squares - 2)
             )));
         }
         let [a, b, c, d] = [squares, snakes, ladders, max_jump.unwrap_or(0)].map(u64::from);
@@ -57,20 +65,24 @@ impl Recipe {
                 return Ok((jumps, redraws));
             }
         }
-        let fault = if max_jump.is_some() {
-            "trapped a token or broke `max_jump`"
-        } else {
-            "trapped a token"
+        let fault = match (max_jump, min_jump) {
+            (None, 1) => "trapped a token",
+            (Some(_), 1) => "trapped a token or broke `max_jump`",
+            _ => "trapped a token or had no room for jumps of these lengths",
         };
         Err(Error::infeasible(format!("each of 1,000 random boards with {} {fault}", wanted())))
     }
 
+    /// No jump is longer than this.
+    fn reach(self) -> u32 {
+        self.max_jump.unwrap_or(u32::MAX).min(self.squares - 1)
+    }
+
     fn try_jumps(self, random: &mut Stream) -> Option<Vec<Jump>> {
         let mut free: Vec<bool> = (0..self.squares).map(|square| square > 0).collect();
-        let reach = self.max_jump.unwrap_or(u32::MAX).min(self.squares - 1);
         let mut jumps: Vec<Jump> = Vec::new();
         for index in 0..self.snakes + self.ladders {
-            let (low, high) = free_pair(random, &free, reach)?;
+            let (low, high) = free_pair(random, &free, self.min_jump, self.reach())?;
             free[low as usize] = false;
             free[high as usize] = false;
             let (source, target) = if index < self.snakes { (high, low) } else { (low, high) };
@@ -81,28 +93,34 @@ impl Recipe {
     }
 }
 
-/// Uniform among the pairs of free squares that are at most `reach` apart.
-fn free_pair(random: &mut Stream, free: &[bool], reach: u32) -> Option<(u32, u32)> {
+/// Uniform among the pairs of free squares that are from `least` to `reach` apart.
+fn free_pair(random: &mut Stream, free: &[bool], least: u32, reach: u32) -> Option<(u32, u32)> {
     let is_free = |square: u32| free.get(square as usize) == Some(&true);
     for _ in 0..BLIND_TRIES {
         let low = below(random, free.len() as u64) as u32;
-        let high = low + 1 + below(random, reach.into()) as u32;
+        let high = low + least + below(random, (reach - least + 1).into()) as u32;
         if is_free(low) && is_free(high) {
             return Some((low, high));
         }
     }
     let squares: Vec<u32> = (0..free.len() as u32).filter(|square| is_free(*square)).collect();
-    let mut beyond: usize = 0;
-    let mut pairs: u64 = 0;
-    let mut pairs_before: Vec<u64> = Vec::with_capacity(squares.len());
-    for (index, low) in squares.iter().enumerate() {
-        beyond += squares[beyond..].iter().take_while(|high| **high <= low + reach).count();
-        pairs_before.push(pairs);
-        pairs += (beyond - index - 1) as u64;
+    // Each square's partners lie together in that list.
+    let partners = |low: u32| {
+        let first = squares.partition_point(|high| *high < low + least);
+        &squares[first..squares.partition_point(|high| *high <= low + reach)]
+    };
+    let pairs: usize = squares.iter().map(|low| partners(*low).len()).sum();
+    if pairs == 0 {
+        return None;
     }
-    let pick = (pairs > 0).then(|| below(random, pairs))?;
-    let index = pairs_before.partition_point(|before| *before <= pick) - 1;
-    Some((squares[index], squares[index + 1 + (pick - pairs_before[index]) as usize]))
+    let mut pick = below(random, pairs as u64) as usize;
+    for low in &squares {
+        match partners(*low).get(pick) {
+            Some(high) => return Some((*low, *high)),
+            None => pick -= partners(*low).len(),
+        }
+    }
+    unreachable!("the pick is below the number of pairs")
 }
 
 /// Under the default rules. The highest square of a trap has six snakes' heads just above it,

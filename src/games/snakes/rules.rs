@@ -2,6 +2,7 @@
 
 use super::attachment::{JUMPS, SPECIAL_SQUARES};
 use super::board::{Board, Jump};
+use super::features::Features;
 use super::house::HouseRules;
 use super::keys::{BOARD, Overshoot, SQUARES};
 use super::picture::picture;
@@ -337,7 +338,15 @@ impl Rules for Snakes {
     }
 
     fn features(&self) -> Vec<Option<u64>> {
-        vec![self.redraws.map(u64::from)]
+        let Features { snake_length, ladder_length, highest_snake, crossings } =
+            Features::of(self.board.squares, &self.board.jumps);
+        vec![
+            self.redraws.map(u64::from),
+            Some(snake_length),
+            Some(ladder_length),
+            highest_snake.map(u64::from),
+            Some(crossings),
+        ]
     }
 
     fn side_rows(&self, table: &SideTable) -> Vec<Datum> {

@@ -24,7 +24,7 @@ use crate::experiment::Experiment;
 use crate::experiment::plot::{ColumnName, PlotKind, PlotSpec};
 use crate::formula::{Formula, Operand};
 pub use crate::plot::model::Figure;
-use crate::store::summary::summary_columns;
+use crate::store::summary::SummaryLayout;
 
 /// A plot's rows and columns, looked up.
 #[derive(Clone, Default)]
@@ -60,7 +60,7 @@ pub fn all(study: &Study, fits: Option<&Fits>, check: &Check) -> Result<Vec<Figu
 
 /// Finds a wrong column before any job runs.
 pub fn check_plots(experiment: &Experiment) -> Result<()> {
-    let columns = summary_columns(&experiment.scope, &experiment.over);
+    let columns = SummaryLayout::of(experiment)?.columns();
     let kind_of = |name: &str, place: &Place| {
         let name = resolve(name, &columns).map_err(|error| error.at(place))?;
         Ok::<_, Error>(columns.iter().find(|column| column.name == name).map(|column| column.kind))

@@ -10,7 +10,7 @@ use super::answer::{ShortTable, plain_rows};
 use crate::analysis::data::{Col, Groups, Row};
 use crate::base::error::{Error, Result};
 use crate::base::words::{counted, magnitude, shell_word, shorten};
-use crate::store::folder::EXPERIMENT;
+use crate::store::layout::EXPERIMENT;
 
 const TABLE_ROWS: usize = 500;
 const FLAGGED_ROWS: usize = 20;

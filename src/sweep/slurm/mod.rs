@@ -7,12 +7,13 @@ use std::io::{BufRead, BufReader, ErrorKind};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 
-use super::PreparedSweep;
-use super::shard::{check_complete, unfinished};
+use super::prepared::PreparedSweep;
+
 use crate::base::error::{Error, Result};
 use crate::store::atomic::{self, Unfinished};
-use crate::store::folder::{SUMMARY, frozen_files};
-use crate::store::jobs::{Index, unique_name};
+use crate::store::folder::frozen_files;
+use crate::store::jobs::unique_name;
+use crate::store::layout::SUMMARY;
 pub use script::Scripts;
 use script::{Script, ScriptRequest};
 
@@ -28,7 +29,6 @@ pub struct Submission {
 impl PreparedSweep {
     /// Writes nothing. Shards whose jobs are all stored are left out.
     pub fn slurm_scripts(&self, shards: u32, report: bool) -> Result<Scripts> {
-        let stored = if self.options.fresh { Index::default() } else { self.stored()? };
         Scripts::new(ScriptRequest {
             name: &self.experiment.name,
             out: self
@@ -39,7 +39,7 @@ impl PreparedSweep {
                 .unwrap_or(Path::new(".")),
             folder: self.folder.0.join("slurm").join(unique_name()),
             shards,
-            unfinished: &unfinished(&self.plan, &stored, shards),
+            unfinished: &self.unfinished_shards(&self.reusable()?, shards)?,
             fresh: self.options.fresh,
             report,
         })
@@ -84,8 +84,7 @@ impl PreparedSweep {
         let status = submission.sbatch.wait();
         self.options.stop.check()?;
         let logs = format!("the logs are in {}", submission.folder.display());
-        check_complete(&self.plan, &self.open()?, shards)
-            .map_err(|error| error.with_context(&logs))?;
+        self.check_complete(&self.open()?, shards).map_err(|error| error.with_context(&logs))?;
         if status.is_ok_and(|status| status.success())
             && self.summary_time() != submission.summary_before
         {

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use crate::base::error::{Context, Error, Result};
 use crate::base::words::shell_word;
-use crate::store::folder::EXPERIMENT;
+use crate::store::layout::EXPERIMENT;
 
 /// The count that Slurm granted, whether or not the user asked for one.
 const THREADS: &str = r#"--threads "${SLURM_CPUS_PER_TASK:-${SLURM_CPUS_ON_NODE:-1}}""#;

@@ -1,0 +1,70 @@
+//! How long work tells its caller what is going on. The library itself prints nothing.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+pub trait Observer: Send + Sync {
+    fn warning(&self, message: &str);
+
+    /// Work has begun. The observer may look at `progress` whenever it likes, until [`Self::end`].
+    fn begin(&self, _progress: &Arc<Progress>) {}
+
+    fn end(&self) {}
+}
+
+/// Passes warnings to a function, and shows no progress.
+pub struct OnWarning<F>(pub F);
+
+impl<F: Fn(&str) + Send + Sync> Observer for OnWarning<F> {
+    fn warning(&self, message: &str) {
+        self.0(message);
+    }
+}
+
+/// Counters that the working threads add to.
+#[derive(Debug, Default)]
+pub struct Progress {
+    pub jobs: Counter,
+    pub jobs_done: Counter,
+    pub jobs_reused: Counter,
+    pub games_done: Counter,
+    /// The work is in any unit, such as predicted seconds.
+    pub work: Counter,
+    pub work_done: Counter,
+}
+
+impl Progress {
+    /// Runs `work` while the observer watches.
+    pub fn watched<T>(observer: &dyn Observer, work: impl FnOnce(&Self) -> T) -> T {
+        let progress = Arc::new(Self::default());
+        observer.begin(&progress);
+        let result = work(&progress);
+        observer.end();
+        result
+    }
+
+    /// From 0 to 1.
+    pub fn share_done(&self) -> f64 {
+        let work = self.work.get();
+        if work > 0.0 { (self.work_done.get() / work).min(1.0) } else { 0.0 }
+    }
+}
+
+/// A float that threads share. Counts of games would overflow an integer.
+#[derive(Debug, Default)]
+pub struct Counter(AtomicU64);
+
+impl Counter {
+    pub fn get(&self) -> f64 {
+        f64::from_bits(self.0.load(Relaxed))
+    }
+
+    pub fn set(&self, value: f64) {
+        self.0.store(value.to_bits(), Relaxed);
+    }
+
+    pub fn add(&self, amount: f64) {
+        let sum = |bits: u64| Some((f64::from_bits(bits) + amount).to_bits());
+        let _ = self.0.fetch_update(Relaxed, Relaxed, sum);
+    }
+}

@@ -1,0 +1,116 @@
+//! How the points of a grid belong together: in cells that differ only in the seed, and in pairs
+//! that differ only in the case.
+
+use std::fmt::Write;
+
+use xxhash_rust::xxh3::xxh3_128;
+
+use super::axis::GridAxis;
+use super::point::Point;
+use super::precision::Precision;
+use super::resolver::Resolver;
+use super::scope::Variable;
+use super::{Case, Experiment};
+use crate::base::error::{Error, Result};
+use crate::base::words::shorten;
+use crate::games;
+use crate::model::params::SEED;
+
+/// The seeds of one cell, which go on until a precision is reached.
+pub struct OpenRange {
+    /// The index of the cell's point with the first seed.
+    pub first_point: u32,
+    /// How many seeds the grid itself has.
+    pub seeds: u64,
+    pub precision: Precision,
+}
+
+impl Experiment {
+    /// Applies `--precision` to every range of seeds.
+    pub fn set_precision(&mut self, share: f64) -> Result<()> {
+        self.precision_flag = Some(share);
+        if self.precision().is_some() {
+            return Ok(());
+        }
+        let seed = self.axes().find(|axis| self.is_seed(axis));
+        Err(Error::input("`--precision` needs one range of seeds that goes up, to go on from")
+            .hint("add `--set seed=1..30`")
+            .maybe_at(seed.map(|axis| &axis.key_place)))
+    }
+
+    /// The loosest precision of any case.
+    pub fn precision(&self) -> Option<f64> {
+        self.axes().filter_map(|axis| Some(self.precision_of(axis)?.share)).reduce(f64::max)
+    }
+
+    pub fn precision_of(&self, axis: &GridAxis) -> Option<Precision> {
+        match (self.precision_flag, axis.precision) {
+            (Some(share), Some(own)) => Some(Precision { share, ..own }),
+            (Some(share), None) if self.is_seed(axis) => {
+                axis.only_range()?.step_up().map(|_| Precision::new(share))
+            }
+            (_, own) => own,
+        }
+    }
+
+    pub(super) fn is_seed(&self, axis: &GridAxis) -> bool {
+        self.scope.spec(axis.variable).is_some_and(|spec| SEED.names(spec))
+    }
+
+    /// `None` unless the point's case has a precision.
+    pub fn open_range_at(&self, index: u32) -> Option<OpenRange> {
+        let case = self.case_at(index);
+        let mut stride: u64 = 1;
+        for axis in case.axes.iter().rev() {
+            if let Some(precision) = self.precision_of(axis) {
+                let position = u64::from(index - case.first_point) / stride % axis.count;
+                let first_point = index - (position * stride) as u32;
+                return Some(OpenRange { first_point, seeds: axis.count, precision });
+            }
+            stride *= axis.count;
+        }
+        None
+    }
+
+    /// Whether another seed could give this point another true answer.
+    pub fn seed_matters_at(&self, index: u32, point: &Point) -> Result<bool> {
+        Ok(games::of(&point.settings).depends_on_seed(&point.settings)
+            || Resolver::new(self, index, None).rules_use_seed()?)
+    }
+
+    /// The values that set a point's cell apart from the others.
+    pub fn describe_cell(&self, index: u32, point: &Point) -> String {
+        let mut parts: Vec<String> = Vec::new();
+        if let Some(name) = &point.case_name {
+            parts.push(format!("“{}”", shorten(name, 40)));
+        }
+        for axis in &self.case_at(index).axes {
+            if axis.count > 1 && !self.is_seed(axis) {
+                let value = shorten(&point.value(&self.scope, axis.variable).to_string(), 40);
+                parts.push(format!("{} {value}", axis.name));
+            }
+        }
+        if parts.is_empty() { "the only one".into() } else { parts.join(", ") }
+    }
+
+    fn reference_case(&self) -> Option<&Case> {
+        let wanted = self.outputs.relative_to.as_deref()?;
+        self.cases.iter().find(|case| case.name.as_deref() == Some(wanted))
+    }
+
+    pub fn is_in_reference_case(&self, index: u32) -> bool {
+        self.reference_case().is_some_and(|case| std::ptr::eq(case, self.case_at(index)))
+    }
+
+    /// A hash that a point shares with its partner in the case that `relative_to` names: of the
+    /// seed, and of each variable that this case sweeps.
+    pub fn pairing_key(&self, point: &Point) -> Option<u128> {
+        let swept = self.reference_case()?.axes.iter().filter(|axis| axis.count > 1);
+        let seed = Variable::Param(self.scope.catalog.id(SEED.name));
+        let mut text = String::new();
+        for variable in swept.map(|axis| axis.variable).chain([seed]) {
+            let _ = write!(text, "{}\0", point.value(&self.scope, variable));
+        }
+        Some(xxh3_128(text.as_bytes()))
+    }
+}

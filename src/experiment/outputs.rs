@@ -1,0 +1,156 @@
+//! What an experiment asks to have in its tables. None of it simulates anything again.
+
+use strum::{EnumString, VariantNames};
+
+use super::names::{check_keys_are_names, within_limit};
+use crate::base::error::Result;
+use crate::base::node::{Data, Entry, Node};
+use crate::base::number::Number;
+use crate::base::source::Place;
+use crate::base::words::suggest;
+use crate::formula::{Formula, snapped};
+use crate::job::record::Extras;
+use crate::model::threshold::Threshold;
+
+const MOST_MINUTES: f64 = 1e6;
+
+/// What `lengths.parquet` holds.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, EnumString, VariantNames)]
+#[strum(serialize_all = "lowercase")]
+pub enum Lengths {
+    #[default]
+    Seen,
+    All,
+    None,
+}
+
+/// One entry of `[columns]`.
+#[derive(Clone, Debug)]
+pub struct OwnColumn {
+    pub name: String,
+    pub place: Place,
+    pub formula: Formula,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Outputs {
+    pub over: Vec<Threshold>,
+    pub lengths: Lengths,
+    pub minutes_per_turn: Option<f64>,
+    /// The name of the case that every row's length is divided by.
+    pub relative_to: Option<String>,
+    pub columns: Vec<OwnColumn>,
+}
+
+impl Outputs {
+    /// Reads its keys from the top of an experiment, whose cases have these names.
+    pub fn read(top: &[Entry], case_names: &[&str]) -> Result<Self> {
+        let mut outputs = Self::default();
+        let mut over: &[Node] = &[];
+        for entry in top {
+            let value = &entry.value;
+            match entry.name().as_str() {
+                "over" => over = value.items(),
+                "lengths" => outputs.lengths = value.variant("`lengths`")?,
+                "minutes_per_turn" => outputs.minutes_per_turn = Some(minutes_per_turn(value)?),
+                "relative_to" => outputs.relative_to = Some(case_named(value, case_names)?),
+                "columns" => outputs.columns = own_columns(value)?,
+                _ => {}
+            }
+        }
+        outputs.read_over(over)?;
+        Ok(outputs)
+    }
+
+    /// Call it once `minutes_per_turn` is known.
+    pub fn read_over(&mut self, items: &[Node]) -> Result<()> {
+        for node in within_limit(items, "values of `over`")? {
+            let threshold = threshold(node)?;
+            if matches!(threshold, Threshold::Minutes(_)) && self.minutes_per_turn.is_none() {
+                return Err(node.error("a length in minutes needs the time that a turn takes").hint(
+                    "add `minutes_per_turn = 0.25`, or on the command line `--minutes-per-turn 0.25`",
+                ));
+            }
+            if !self.over.contains(&threshold) {
+                self.over.push(threshold);
+            }
+        }
+        Ok(())
+    }
+
+    /// The whole rounds that fit within a threshold, if every player moves in each.
+    pub fn rounds(&self, threshold: Threshold, players: usize) -> u64 {
+        match (threshold, self.minutes_per_turn) {
+            (Threshold::Rounds(rounds), _) => rounds,
+            (Threshold::Minutes(minutes), Some(per_turn)) => {
+                snapped(minutes / (per_turn * players as f64)).floor() as u64
+            }
+            (Threshold::Minutes(_), None) => unreachable!("`read_over` refuses minutes alone"),
+        }
+    }
+
+    /// The exact figures that these outputs need of a job.
+    pub fn extras(&self, players: usize) -> Extras {
+        let over = self.over.iter().map(|threshold| self.rounds(*threshold, players)).collect();
+        Extras { over, listing: self.lengths == Lengths::All }
+    }
+}
+
+fn threshold(node: &Node) -> Result<Threshold> {
+    if let Data::Text(text) = &node.data
+        && node.number().is_none()
+    {
+        let text = text.trim().to_lowercase();
+        let (number, unit) = text.split_at(text.trim_end_matches(char::is_alphabetic).len());
+        let minutes_in_unit = match unit {
+            "min" | "mins" | "minute" | "minutes" => Some(1.0),
+            "h" | "hour" | "hours" => Some(60.0),
+            _ => None,
+        };
+        if let (Some(number), Some(scale)) = (Number::parse(number), minutes_in_unit) {
+            let minutes = snapped(number.real() * scale);
+            if minutes > 0.0 && minutes <= MOST_MINUTES {
+                return Ok(Threshold::Minutes(minutes));
+            }
+        }
+        return Err(node.not_a("`over`", "a whole number of rounds, or minutes such as \"20 min\""));
+    }
+    let rounds = u64::try_from(node.integer("`over`")?);
+    rounds.map(Threshold::Rounds).map_err(|_| node.not_a("`over`", "0 or more"))
+}
+
+fn minutes_per_turn(node: &Node) -> Result<f64> {
+    match node.number().map(Number::real) {
+        Some(minutes) if minutes > 0.0 && minutes <= MOST_MINUTES => Ok(minutes),
+        _ => {
+            Err(node.not_a("`minutes_per_turn`", "one number above 0, with no unit, such as 0.25"))
+        }
+    }
+}
+
+fn case_named(node: &Node, case_names: &[&str]) -> Result<String> {
+    let typed = node.text("`relative_to`")?;
+    let is_alike = |name: &&&str| name.trim().to_lowercase() == typed.trim().to_lowercase();
+    let found = case_names.iter().find(|name| **name == typed).or(case_names.iter().find(is_alike));
+    let hint = match found {
+        Some(name) if case_names.iter().filter(|other| *other == name).count() == 1 => {
+            return Ok((*name).to_owned());
+        }
+        Some(_) => "several cases have that name: give each its own".to_owned(),
+        None if case_names.is_empty() => "give a `[[case]]` that `name`".to_owned(),
+        None => suggest(typed, case_names),
+    };
+    Err(node.error(format!("`relative_to` must name one case, not {}", node.describe())).hint(hint))
+}
+
+fn own_columns(table: &Node) -> Result<Vec<OwnColumn>> {
+    let entries = table.entries("`columns`")?;
+    check_keys_are_names(entries, "column")?;
+    let mut columns: Vec<OwnColumn> = Vec::new();
+    for entry in entries {
+        let text = entry.value.text(&format!("the formula of `{}`", entry.name()))?;
+        let formula = Formula::parse(text, &entry.value.place)?;
+        columns.push(OwnColumn { name: entry.name(), place: entry.key_place.clone(), formula });
+    }
+    Ok(columns)
+}

@@ -1,0 +1,152 @@
+//! All that is known of one finished job. `store/format/` has how it is stored.
+
+use crate::base::datum::Datum;
+use crate::engine::exact::Statistics;
+use crate::engine::tally::Tally;
+use crate::model::simulation::JobId;
+
+/// The exact figures that only some experiments ask for.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Extras {
+    /// The chance to pass each of these numbers of rounds.
+    pub over: Vec<u64>,
+    /// The chance of every length, for `lengths = "all"`.
+    pub listing: bool,
+}
+
+impl Extras {
+    fn covers(&self, wanted: &Self) -> bool {
+        (self.listing || !wanted.listing)
+            && wanted.over.iter().all(|rounds| self.over.contains(rounds))
+    }
+
+    pub fn include(&mut self, other: &Self) {
+        self.listing |= other.listing;
+        for rounds in &other.over {
+            if !self.over.contains(rounds) {
+                self.over.push(*rounds);
+            }
+        }
+    }
+}
+
+/// What a record holds and which engines made it; or the least of that which a sweep needs.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Coverage {
+    pub exact_version: u32,
+    pub simulation_version: u32,
+    pub extras: Extras,
+}
+
+/// What must be computed before a job's row can be written.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Missing {
+    Nothing,
+    /// The stored games are kept.
+    ExactHalf,
+    Everything,
+}
+
+impl Coverage {
+    pub fn missing(&self, wanted: &Self) -> Missing {
+        if self.simulation_version < wanted.simulation_version {
+            Missing::Everything
+        } else if self.exact_version < wanted.exact_version || !self.extras.covers(&wanted.extras) {
+            Missing::ExactHalf
+        } else {
+            Missing::Nothing
+        }
+    }
+}
+
+/// Something to say about a job's exact answer. Each holds the detail that its sentence needs.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Note {
+    /// Where a token gets stuck.
+    Traps(String),
+    /// Why the job has no exact answer at all.
+    Unsolved(String),
+    /// Why some statistics are missing.
+    MissingStatistics(String),
+    /// Why some chances of [`Extras::over`] are missing.
+    MissingChances(String),
+    /// A kind that a later release added.
+    Other(String),
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct ExactHalf {
+    pub is_endless: bool,
+    pub notes: Vec<Note>,
+    pub statistics: Statistics,
+    /// The chance of each length that the simulated half has.
+    pub p_seen: Vec<Option<f64>>,
+    /// The chance to pass each of [`Extras::over`].
+    pub p_over: Vec<Option<f64>>,
+    pub listing: Vec<(u64, f64)>,
+    /// Any other figures, by the names of their columns.
+    pub figures: Vec<(String, Datum)>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct SimulatedHalf {
+    /// The version of the simulation that played these games.
+    pub version: u32,
+    pub tally: Tally,
+    /// Any other figures, by the names of their columns.
+    pub figures: Vec<(String, Datum)>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Record {
+    pub job: JobId,
+    pub exact_version: u32,
+    pub extras: Extras,
+    pub exact: ExactHalf,
+    pub simulated: SimulatedHalf,
+}
+
+/// One row of `lengths.parquet`.
+#[derive(Clone, Copy, Debug)]
+pub struct LengthRow {
+    pub rounds: u64,
+    pub games: u64,
+    pub chance: Option<f64>,
+}
+
+impl Record {
+    pub fn p_over(&self, rounds: u64) -> Option<f64> {
+        let index = self.extras.over.iter().position(|over| *over == rounds)?;
+        *self.exact.p_over.get(index)?
+    }
+
+    pub fn is_unsolved(&self) -> bool {
+        self.exact.notes.iter().any(|note| matches!(note, Note::Unsolved(_)))
+    }
+
+    /// The mean by which boards are ranked: exact if that is known, and else simulated. A board
+    /// whose games do not end counts as the longest.
+    pub fn expected_length(&self) -> Option<f64> {
+        let tally = &self.simulated.tally;
+        let never_ends = self.exact.is_endless || tally.unfinished > 0;
+        self.exact.statistics.mean.or(tally.mean()).or(never_ends.then_some(f64::INFINITY))
+    }
+
+    /// Each length that a game had; with `listed`, the other possible ones too.
+    pub fn lengths(&self, listed: bool) -> Vec<LengthRow> {
+        let mut rows: Vec<LengthRow> = Vec::new();
+        for (index, &(rounds, games)) in self.simulated.tally.lengths.iter().enumerate() {
+            let chance = self.exact.p_seen.get(index).copied().flatten();
+            rows.push(LengthRow { rounds, games, chance });
+        }
+        if listed {
+            for &(rounds, chance) in &self.exact.listing {
+                rows.push(LengthRow { rounds, games: 0, chance: Some(chance) });
+            }
+            // The sort is stable, so a length that was played keeps its row.
+            rows.sort_by_key(|row| row.rounds);
+            rows.dedup_by_key(|row| row.rounds);
+        }
+        rows
+    }
+}

@@ -1,0 +1,17 @@
+//! Records ⇄ bytes. Each format has types of its own, so the engines' structs are free to change.
+
+pub mod v1;
+mod v2;
+
+use crate::job::record::{Coverage, Record};
+use crate::model::simulation::JobId;
+pub use v2::encode;
+
+/// What the index needs of a record.
+pub fn decode_head(format: u32, bytes: &[u8]) -> postcard::Result<(JobId, Coverage)> {
+    if format == 1 { v1::decode_head(bytes) } else { v2::decode_head(bytes) }
+}
+
+pub fn decode(format: u32, bytes: &[u8]) -> postcard::Result<Record> {
+    if format == 1 { v1::decode(bytes) } else { v2::decode(bytes) }
+}

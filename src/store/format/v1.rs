@@ -1,0 +1,135 @@
+//! Format 1, which is only read. postcard is positional: never change these types.
+
+use serde::{Deserialize, Serialize};
+
+use crate::engine::exact::Statistics;
+use crate::engine::tally::Tally;
+use crate::job::record::{Coverage, ExactHalf, Extras, Note, Record, SimulatedHalf};
+use crate::model::simulation::JobId;
+
+/// Every record of this format was made by the first version of both engines.
+const VERSION: u32 = 1;
+
+/// A folder of this format names a built-in experiment only by the hash of its text at the time.
+pub const BUILT_IN_TEXTS: [(&str, &str); 8] = [
+    ("board-size", "83283deed7edba80"),
+    ("convergence", "d9eb468a4d861c64"),
+    ("house-rules", "5399ee4ff0162378"),
+    ("king", "ad5410f55da9bd73"),
+    ("layouts", "8a86479638aa2002"),
+    ("players", "5d1a0c48b6d95937"),
+    ("snake-density", "53581ef1d7de056d"),
+    ("trillion", "f055e61a50d58768"),
+];
+
+#[derive(Deserialize)]
+struct HeadV1 {
+    job: [u64; 2],
+    over: Vec<u64>,
+    listing: bool,
+}
+
+#[derive(Deserialize)]
+struct RecordV1 {
+    head: HeadV1,
+    is_endless: bool,
+    note: Option<String>,
+    statistics: StatisticsV1,
+    tally: TallyV1,
+    p_seen: Vec<Option<f64>>,
+    p_over: Vec<Option<f64>>,
+    over_note: Option<String>,
+    listing: Vec<(u64, f64)>,
+}
+
+/// Format 2 has this as a section.
+#[derive(Default, Serialize, Deserialize)]
+pub(super) struct StatisticsV1 {
+    p_finish: Option<f64>,
+    mean: Option<f64>,
+    sd: Option<f64>,
+    skewness: Option<f64>,
+    min: Option<u64>,
+    p_min: Option<f64>,
+    mode: Option<f64>,
+    quantiles: [Option<f64>; 5],
+    mean_turns: Option<f64>,
+    p_win: Option<Vec<f64>>,
+}
+
+/// Format 2 has this as a section.
+#[derive(Default, Serialize, Deserialize)]
+pub(super) struct TallyV1 {
+    lengths: Vec<(u64, u64)>,
+    unfinished: u64,
+    wins: Vec<u64>,
+}
+
+/// Converts both ways between a live type and its frozen twin. It stops compiling when the live
+/// type gains a field, which then needs a section of its own.
+macro_rules! twins {
+    ($live:ident, $frozen:ident: $($field:ident),*) => {
+        impl From<$frozen> for $live {
+            fn from(stored: $frozen) -> Self {
+                Self { $($field: stored.$field),* }
+            }
+        }
+
+        impl From<$live> for $frozen {
+            fn from(live: $live) -> Self {
+                Self { $($field: live.$field),* }
+            }
+        }
+    };
+}
+
+twins!(Statistics, StatisticsV1: p_finish, mean, sd, skewness, min, p_min, mode, quantiles, mean_turns, p_win);
+twins!(Tally, TallyV1: lengths, unfinished, wins);
+
+pub(super) fn decode_head(bytes: &[u8]) -> postcard::Result<(JobId, Coverage)> {
+    let HeadV1 { job, over, listing } = postcard::from_bytes(bytes)?;
+    let extras = Extras { over, listing };
+    Ok((JobId(job), Coverage { exact_version: VERSION, simulation_version: VERSION, extras }))
+}
+
+pub(super) fn decode(bytes: &[u8]) -> postcard::Result<Record> {
+    let stored: RecordV1 = postcard::from_bytes(bytes)?;
+    Ok(Record {
+        job: JobId(stored.head.job),
+        exact_version: VERSION,
+        extras: Extras { over: stored.head.over, listing: stored.head.listing },
+        exact: ExactHalf {
+            is_endless: stored.is_endless,
+            notes: notes(stored.note.as_deref(), stored.over_note.as_deref()),
+            statistics: stored.statistics.into(),
+            p_seen: stored.p_seen,
+            p_over: stored.p_over,
+            listing: stored.listing,
+            figures: Vec::new(),
+        },
+        simulated: SimulatedHalf {
+            version: VERSION,
+            tally: stored.tally.into(),
+            figures: Vec::new(),
+        },
+    })
+}
+
+/// This format stored its notes as sentences. The one on unfinished games follows from the tally.
+fn notes(note: Option<&str>, over_note: Option<&str>) -> Vec<Note> {
+    const MISSING: &str = "some exact figures are missing: ";
+    let mut notes: Vec<Note> = Vec::new();
+    for sentence in note.into_iter().flat_map(|note| note.split("; ")) {
+        if let Some(why) = sentence.strip_prefix(MISSING) {
+            notes.push(Note::MissingStatistics(why.into()));
+        } else if sentence.starts_with("a token can never finish") {
+            notes.push(Note::Traps(sentence.into()));
+        } else if sentence.starts_with("players who bump") {
+            notes.push(Note::Unsolved(sentence.into()));
+        }
+    }
+    if let Some(why) = over_note.and_then(|note| note.strip_prefix(MISSING)) {
+        notes.push(Note::MissingChances(why.into()));
+    }
+    notes
+}

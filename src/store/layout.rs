@@ -1,0 +1,72 @@
+//! The names of a results folder's files, and of their metadata. See docs/format.md.
+
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+
+use crate::base::error::{Error, Result};
+use crate::model::game::SideTable;
+
+/// The version of everything in a results folder.
+pub const FORMAT: u32 = 2;
+
+pub const SUMMARY: &str = "summary.parquet";
+pub const LENGTHS: &str = "lengths.parquet";
+pub const EXPERIMENT: &str = "experiment.toml";
+pub const FITS: &str = "fits.parquet";
+pub const PAGE: &str = "report.html";
+pub const OWNER: &str = "boardsweep.json";
+pub const JOBS: &str = "jobs";
+
+pub const FORMAT_KEY: &str = "boardsweep.format";
+pub const VERSION_KEY: &str = "boardsweep.version";
+pub const EXPERIMENT_KEY: &str = "boardsweep.experiment";
+pub const GRID_KEY: &str = "boardsweep.grid";
+pub const CHECKSUM_KEY: &str = "boardsweep.checksum";
+
+/// What the rows alone cannot tell a report.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct GridShape {
+    /// The columns that were given several values, as written.
+    pub swept: Vec<String>,
+    /// The columns that are drawn at random.
+    pub drawn: Vec<String>,
+    /// A hash of the jobs in their order, to tell tables of different runs apart.
+    pub jobs_hash: String,
+    /// The loosest precision that seeds were added to reach, as a share of the median.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub precision: Option<f64>,
+    /// The case that the column `relative` is measured against.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub relative_to: Option<String>,
+    /// The names of the side tables that were written. Any other is newer than these results.
+    #[serde(default = "side_tables_of_format_1")]
+    pub side_tables: Vec<String>,
+}
+
+fn side_tables_of_format_1() -> Vec<String> {
+    vec!["jumps".into()]
+}
+
+pub fn file_of(table: &SideTable) -> String {
+    format!("{}.parquet", table.name)
+}
+
+/// The metadata that every table has.
+pub fn version_metadata() -> Vec<(String, String)> {
+    vec![
+        (FORMAT_KEY.into(), FORMAT.to_string()),
+        (VERSION_KEY.into(), env!("CARGO_PKG_VERSION").into()),
+    ]
+}
+
+pub fn check_format(found: u32, path: &Path) -> Result<()> {
+    if found <= FORMAT {
+        return Ok(());
+    }
+    Err(Error::input(format!(
+        "{} is in format {found}, from a newer boardsweep; this one reads format {FORMAT}",
+        path.display()
+    ))
+    .hint("upgrade boardsweep, or write elsewhere with `--name` or `--out`"))
+}

@@ -1,0 +1,77 @@
+//! An experiment whose every point has been checked, and the folder for its results.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use super::plan::{Plan, PlannedJob};
+use crate::base::error::Result;
+use crate::base::progress::Observer;
+use crate::base::stop::Stop;
+use crate::engine::roll::Kernel;
+use crate::experiment::Experiment;
+use crate::job::record::{Coverage, Missing};
+use crate::job::versions;
+use crate::store::folder::Folder;
+use crate::store::jobs::{self, Index};
+use crate::store::summary::SummaryLayout;
+
+/// How a sweep runs. None of this changes its tables.
+#[derive(Clone)]
+pub struct Options {
+    /// Compute stored jobs again.
+    pub fresh: bool,
+    /// Take over a folder that holds another experiment's results.
+    pub replace: bool,
+    pub kernel: Kernel,
+    pub stop: Stop,
+    pub observer: Arc<dyn Observer>,
+}
+
+pub struct PreparedSweep {
+    pub experiment: Experiment,
+    pub layout: SummaryLayout,
+    pub plan: Plan,
+    pub folder: Folder,
+    pub options: Options,
+}
+
+impl PreparedSweep {
+    /// Finds every fault of the input, and writes nothing.
+    pub fn new(experiment: Experiment, out: &Path, options: Options) -> Result<Self> {
+        let layout = SummaryLayout::of(&experiment)?;
+        let plan = Plan::new(&experiment, &options.stop)?;
+        let folder = Folder(out.join(&experiment.name));
+        folder.check(&experiment, options.replace)?;
+        for warning in &plan.warnings {
+            options.observer.warning(warning);
+        }
+        Ok(Self { experiment, layout, plan, folder, options })
+    }
+
+    /// What a stored record must have to give this job's row.
+    pub(super) fn wanted(&self, job: &PlannedJob) -> Coverage {
+        versions::required(job.seating, self.experiment.outputs.extras(job.seating.players))
+    }
+
+    pub(super) fn missing(&self, index: &Index, job: &PlannedJob) -> Missing {
+        index.missing(job.id, &self.wanted(job))
+    }
+
+    /// The stored jobs that may be reused. It does not touch the folder.
+    pub(super) fn reusable(&self) -> Result<Index> {
+        if self.options.fresh { Ok(Index::default()) } else { Index::load(&self.folder.jobs()) }
+    }
+
+    /// Claims the folder, and sets its damaged files aside.
+    pub(super) fn open(&self) -> Result<Index> {
+        let index = Index::load(&self.folder.jobs())?;
+        self.folder.claim(&self.experiment, self.options.replace)?;
+        for path in &index.damaged {
+            self.options.observer.warning(&format!(
+                "{} is damaged, and has been set aside; its jobs are computed again",
+                jobs::set_aside(path).display()
+            ));
+        }
+        Ok(index)
+    }
+}

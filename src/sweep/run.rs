@@ -1,0 +1,138 @@
+//! A sweep from start to end: compute what is missing, add seeds, and write the tables.
+
+use super::assemble;
+use super::cells::{self, CellState, GrownCell};
+use super::plan::PlannedRow;
+use super::prepared::PreparedSweep;
+pub use super::schedule::Counts;
+use super::schedule::{Ledger, Scheduler, while_flushing};
+use super::shard::Shard;
+use crate::base::error::Result;
+use crate::base::progress::Progress;
+use crate::base::words::{counted, grouped, shorten, significant};
+use crate::experiment::precision::percent;
+use crate::job::Job;
+use crate::store::folder::FolderLock;
+use crate::store::jobs::{BatchWriter, Index};
+
+/// The warning about cells that stop at `most` names so many of them.
+const NAMED_CELLS: usize = 6;
+
+/// A sweep whose tables are written.
+pub struct Swept {
+    pub counts: Counts,
+    /// How many rows the seeds that were added to reach a precision have.
+    pub added_rows: usize,
+    /// How many stored jobs no row of this grid needs.
+    pub outside: usize,
+    /// Until this is dropped, no other sweep replaces the tables.
+    pub turn: FolderLock,
+}
+
+impl PreparedSweep {
+    /// Computes what is missing and writes the tables.
+    pub fn run(&self) -> Result<Swept> {
+        let mut index = self.open()?;
+        let (counts, cells) = self.compute(&mut index, Shard::WHOLE)?;
+        self.write_tables(&index, counts, cells)
+    }
+
+    /// Computes and stores one shard's jobs, and writes no tables.
+    pub fn run_shard(&self, shard: Shard) -> Result<Counts> {
+        let (counts, _) = self.compute(&mut self.open()?, shard)?;
+        Ok(counts)
+    }
+
+    /// Writes the tables if all the shards have stored their jobs, and computes nothing.
+    pub fn assemble(&self, shards: u32) -> Result<Swept> {
+        let index = self.open()?;
+        self.check_complete(&index, shards)?;
+        let mut ledger = Ledger::new(self, &index);
+        let cells = cells::grow(self, self.plan.cells.iter(), &mut ledger)?;
+        ledger.tasks(self.plan.rows.iter().chain(cells.iter().flat_map(|cell| &cell.added)))?;
+        self.write_tables(&index, ledger.counts, cells)
+    }
+
+    /// Afterwards the index has the new jobs too.
+    fn compute(&self, index: &mut Index, shard: Shard) -> Result<(Counts, Vec<GrownCell<'_>>)> {
+        let writer = BatchWriter::new(&self.folder.jobs());
+        let nothing = Index::default();
+        let ledger = Ledger::new(self, if self.options.fresh { &nothing } else { index });
+        let outcome = Progress::watched(self.options.observer.as_ref(), |progress| {
+            while_flushing(&writer, &self.options.stop, || {
+                let mut scheduler = Scheduler::new(ledger, &writer, progress);
+                scheduler.compute(shard.rows(&self.plan))?;
+                let cells = cells::grow(self, shard.cells(&self.plan), &mut scheduler)?;
+                Ok((scheduler.ledger.counts, cells))
+            })
+        })?;
+        for file in writer.into_files() {
+            index.add(file)?;
+        }
+        Ok(outcome)
+    }
+
+    fn write_tables(
+        &self,
+        index: &Index,
+        counts: Counts,
+        cells: Vec<GrownCell<'_>>,
+    ) -> Result<Swept> {
+        self.warn_of_exhausted(&cells)?;
+        let rows = cells::all_rows(self, cells);
+        self.warn_of_infeasible(&rows)?;
+        let files = assemble::tables(self, index, &rows)?;
+        let turn = self.folder.take_turn();
+        self.folder.publish(files)?;
+        Ok(Swept {
+            counts,
+            added_rows: rows.len() - self.plan.rows.len(),
+            outside: index.job_count().saturating_sub(counts.reused + counts.computed),
+            turn,
+        })
+    }
+
+    fn warn_of_exhausted(&self, cells: &[GrownCell<'_>]) -> Result<()> {
+        let exhausted: Vec<&GrownCell<'_>> =
+            cells.iter().filter(|cell| cell.state == CellState::Exhausted).collect();
+        let Some(first) = exhausted.first() else { return Ok(()) };
+        let mut names: Vec<String> = Vec::new();
+        for grown in exhausted.iter().take(NAMED_CELLS) {
+            let row = &self.plan.rows[grown.cell.rows[0]];
+            let name = self.experiment.describe_cell(row.point, &row.point(&self.experiment)?);
+            names.push(match grown.reach().filter(|reach| reach.is_finite()) {
+                Some(reach) => format!("{name} (±{}%)", significant(100.0 * reach, 2)),
+                None => format!("{name} (no finite interval)"),
+            });
+        }
+        if exhausted.len() > names.len() {
+            names.push(format!("and {} more", grouped(exhausted.len() - names.len())));
+        }
+        let precision = first.cell.precision;
+        self.options.observer.warning(&format!(
+            "{} stopped at `most`, {}, short of ±{}: {}. Raise `most` to go on.",
+            counted(exhausted.len(), "cell"),
+            counted(precision.most, "seed"),
+            percent(precision.share),
+            names.join("; "),
+        ));
+        Ok(())
+    }
+
+    fn warn_of_infeasible(&self, rows: &[PlannedRow]) -> Result<()> {
+        let infeasible = || rows.iter().filter(|row| row.job.is_none());
+        if let Some(first) = infeasible().next()
+            && let Err(why) = Job::new(&first.point(&self.experiment)?.settings)
+        {
+            let count = infeasible().count();
+            self.options.observer.warning(&format!(
+                "{} of {} {} infeasible; in the first, {}",
+                grouped(count),
+                counted(rows.len(), "row"),
+                if count == 1 { "is" } else { "are" },
+                shorten(why.message(), 300),
+            ));
+        }
+        Ok(())
+    }
+}
