@@ -3,16 +3,20 @@
 mod agreement;
 mod bad_input;
 mod board_files;
+mod columns;
 mod commands;
 mod design;
 mod docs;
 mod grids;
 mod known_values;
 mod layout;
+mod library;
+mod precision;
 mod printing;
 mod report;
 #[cfg(unix)]
 mod resuming;
+mod safety;
 mod stored_results;
 mod support;
 mod sweeps;

@@ -1,0 +1,124 @@
+//! Seeds until a precision is reached.
+
+use serde_json::{Value, json};
+
+use crate::support::{Sandbox, assert_has, number};
+
+const SMALL: &str = "[grid]\nsize = [5, 6]\nplayers = [1, 2]\ngames = 50\n\
+                     seed = { from = 1, to = 8, precision = '8%' }\n";
+
+fn rows_of(sandbox: &Sandbox, size: u32, players: u32) -> Vec<Value> {
+    let rows = sandbox.table("summary").into_iter();
+    rows.filter(|row| row["size"] == size && row["players"] == players).collect()
+}
+
+/// The ranks come from the binomial law, summed here term by term.
+fn is_within(means: &[f64], share: f64) -> bool {
+    let (mut sorted, count) = (means.to_vec(), means.len());
+    sorted.sort_by(f64::total_cmp);
+    let (mut rank, mut term) = (0, 0.5f64.powi(count as i32));
+    let mut at_most = term;
+    while at_most <= 0.025 {
+        rank += 1;
+        term *= (count - rank + 1) as f64 / rank as f64;
+        at_most += term;
+    }
+    let median = f64::midpoint(sorted[(count - 1) / 2], sorted[count / 2]);
+    sorted[rank - 1] >= median * (1.0 - share) && sorted[count - rank] <= median * (1.0 + share)
+}
+
+#[test]
+fn each_cell_stops_at_the_first_look_that_is_precise_enough() {
+    let sandbox = Sandbox::with(SMALL);
+    sandbox.sweep("").says(0, &["Seeds were added to know each median to ±8%"]);
+    let looks = std::iter::successors(Some(30), |seeds: &usize| Some(seeds + seeds.div_ceil(10)));
+    for (size, players) in [(5, 1), (5, 2), (6, 1), (6, 2)] {
+        let rows = rows_of(&sandbox, size, players);
+        let means: Vec<f64> = rows.iter().map(|row| number(&row["mean"])).collect();
+        let first = looks.clone().find(|seeds| is_within(&means[..*seeds], 0.08));
+        assert_eq!(first, Some(rows.len()));
+        for (seed, row) in (1..).zip(&rows) {
+            let expected = json!([seed, if seed > 8 { 0 } else { 50 }, seed > 8]);
+            assert_eq!(json!([row["seed"], row["games"], row["added"]]), expected);
+        }
+    }
+}
+
+#[test]
+fn an_added_row_is_the_row_of_that_job_alone() {
+    let sandbox = Sandbox::with(SMALL);
+    sandbox.sweep("");
+    let mut row = rows_of(&sandbox, 6, 2).remove(20);
+    row.as_object_mut().unwrap().shift_remove("added");
+    assert_eq!(row, sandbox.json("run --size 6 --players 2 --seed 21 --games 0"));
+}
+
+#[test]
+fn threads_shards_and_a_looser_run_before_all_give_the_same_tables() {
+    let sandbox = Sandbox::with(SMALL);
+    sandbox.sweep("--threads 1");
+    let expected = sandbox.tables("results/test");
+    sandbox.sweep("").says(0, &["0 jobs computed"]);
+
+    sandbox.sweep("--threads 5 --out later --precision 0.2");
+    let loose = sandbox.tables("later/test")[0].len();
+    assert!(loose < expected[0].len());
+    sandbox.sweep("--threads 5 --out later").says(0, &[&format!("{loose} reused")]);
+    assert!(sandbox.tables("later/test") == expected);
+
+    sandbox.sweep("--out parts --shard 1/2");
+    sandbox.sweep("--out parts --shard 2/2 --precision 20%");
+    let early = sandbox.run("sweep test.toml --out parts --assemble 2");
+    early.says(1, &["shard 2 of 2 did not finish"]);
+    let scripts = sandbox.run("sweep test.toml --out parts --slurm 2 --dry-run").ok().stdout;
+    assert!(scripts.contains("--array=2\n"), "{scripts}");
+    sandbox.sweep("--out parts --shard 2/2");
+    sandbox.sweep("--out parts --assemble 2").says(0, &["0 jobs computed"]);
+    assert!(sandbox.tables("parts/test") == expected);
+}
+
+#[test]
+fn the_flag_is_frozen_with_the_results_and_set_gives_just_its_seeds() {
+    let sandbox = Sandbox::with(
+        "size = 5\ngames = 0\nseed = '1..4'\n[[case]]\n[[case]]\nseed = { from = 10, to = 20, step = 5 }\nplayers = 2",
+    );
+    sandbox.sweep("--precision 20%");
+    assert_eq!(rows_of(&sandbox, 5, 2)[4]["seed"], 30);
+    sandbox.run("sweep results/test/experiment.toml --no-report --out again").ok();
+    assert!(sandbox.tables("again/test") == sandbox.tables("results/test"));
+    sandbox.run("sweep results/test/experiment.toml --no-report --set seed=1..3").ok();
+    assert_eq!(sandbox.column("seed"), json!([1, 2, 3, 1, 2, 3]));
+}
+
+#[test]
+fn a_cell_stops_early_only_if_the_seed_cannot_change_its_answer() {
+    let rows = |experiment: &str| {
+        let seeds = "seed = { from = 1, to = 3, precision = '50%', most = 40 }";
+        let sandbox = Sandbox::with(&format!("games = 5\n{seeds}\n{experiment}"));
+        (sandbox.sweep("").stderr, sandbox.table("summary").len())
+    };
+    for fixed in ["board = 'classic'", "game = 'king'", "snakes = 0\nladders = 0"] {
+        assert_eq!(rows(fixed).1, 3, "{fixed}");
+    }
+    assert_eq!(rows("game = 'king'\nsize = { random = [8, 9] }").1, 30);
+    // With two dice, every board without a snake at the end has a dead end there.
+    assert_eq!(rows("die = '2d6'\nsnakes = 0").1, 30);
+    let (warnings, count) = rows("size = [3, 6]\nsnakes = 5");
+    assert_has(&warnings, &["1 cell stopped at `most`, 40 seeds", "size 3", "40 of 70 rows"]);
+    assert_eq!(count, 70);
+}
+
+#[test]
+fn a_precision_that_cannot_be_meant_is_refused() {
+    for (line, message) in [
+        ("seed = { from = 1, to = 9, precision = 3 }", "write \"3%\" or 0.03"),
+        ("seed = { from = 1, to = 9, precision = '0%' }", "above 0"),
+        ("seed = { from = 1, to = 9, most = 50 }", "`most` needs a `precision`"),
+        ("seed = { from = 1, to = 9, times = 3, precision = '3%' }", "even steps"),
+        ("seed = [50, { from = 1, to = 9, precision = '3%' }]", "one range"),
+        ("size = { from = 4, to = 9, precision = '3%' }", "only for `seed`"),
+    ] {
+        Sandbox::with(line).run("sweep test.toml").says(2, &["test.toml:1", message]);
+    }
+    Sandbox::new().run("sweep king --precision 3%").says(2, &["--set seed=1..30"]);
+}
