@@ -48,7 +48,10 @@ impl Range {
     pub fn from_table(entries: &[Entry], node: &Node) -> Result<Self> {
         if let Some(entry) = entries.iter().find(|entry| !KEYS.contains(&entry.name().as_str())) {
             let hint = match Number::parse(&entry.key) {
-                Some(_) => "jumps go in a board: write them under `[board.jumps]`".into(),
+                Some(_) => {
+                    "jumps go in a board: write them under `[board.snakes]` or `[board.ladders]`"
+                        .into()
+                }
                 None => suggest(&entry.name(), &KEYS),
             };
             return Err(entry.error(format!("a range has no key `{}`", entry.key)).hint(hint));

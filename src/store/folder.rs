@@ -110,14 +110,19 @@ impl Folder {
             .hint("write elsewhere with `--name` or `--out`, or allow it with `--replace`"))
     }
 
-    /// Makes the folder the experiment's, and proves that it can be written.
-    pub fn claim(&self, experiment: &Experiment, replace: bool) -> Result<()> {
-        self.check(experiment, replace)?;
+    /// Makes the folder, and proves that it can be written.
+    pub fn create(&self) -> Result<()> {
         for folder in [self.0.clone(), self.jobs()] {
             // Making a file also refreshes a network file system's cached listing.
             Unfinished::new(&folder.join("probe"))?;
             atomic::remove_abandoned(&folder);
         }
+        Ok(())
+    }
+
+    /// Makes the folder the experiment's.
+    pub fn claim(&self, experiment: &Experiment, replace: bool) -> Result<()> {
+        self.check(experiment, replace)?;
         let Some(claimant) = self.claimant(experiment) else { return Ok(()) };
         if self.owner()?.as_ref() == Some(&claimant) {
             return Ok(());

@@ -64,6 +64,8 @@ impl PreparedSweep {
 
     /// Claims the folder, and sets its damaged files aside.
     pub(super) fn open(&self) -> Result<Index> {
+        self.folder.create()?;
+        // Jobs of a newer format are found here, before anything is changed.
         let index = Index::load(&self.folder.jobs())?;
         self.folder.claim(&self.experiment, self.options.replace)?;
         for path in &index.damaged {

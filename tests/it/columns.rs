@@ -117,7 +117,7 @@ fn min_jump_bounds_the_jumps_and_keeps_the_pairs_uniform() {
     };
     assert_eq!(pairs.map(count).iter().sum::<usize>(), 2100);
     let bins = pairs.map(|pair| (count(pair) as f64, 1.0 / 7.0));
-    crate::support::statistics::assert_fits(bins.into_iter(), 2100.0, "pairs");
+    crate::support::statistics::assert_fits(bins, 2100.0, "pairs");
     assert_eq!(run("run --min-jump 1 --games 0")["job"], run("run --games 0")["job"]);
     Sandbox::new().run("run --min-jump 9 --max-jump 4").says(2, &["`min_jump` is 9"]);
 }
