@@ -62,14 +62,17 @@ impl Source {
 /// non-breaking spaces and full-width digits. Quoted text stays as it is, and so does every line's number.
 fn without_paste_marks(text: &str) -> String {
     let is_fenced = text.trim_start().starts_with("```") && text.trim_end().ends_with("```");
-    let plain = |line: &str| {
-        let (bare, rest) = line.split_at(line.find(['"', '\'']).unwrap_or(line.len()));
-        match is_fenced && line.trim_start().starts_with("```") {
-            true => "\n".to_owned(),
-            false => bare.chars().map(as_ascii).chain(rest.chars()).collect(),
+    let mut plain = String::with_capacity(text.len());
+    for line in text.split_inclusive('\n') {
+        if is_fenced && line.trim_start().starts_with("```") {
+            plain.push('\n');
+            continue;
         }
-    };
-    text.split_inclusive('\n').map(plain).collect()
+        let (bare, quoted) = line.split_at(line.find(['"', '\'']).unwrap_or(line.len()));
+        plain.extend(bare.chars().map(as_ascii));
+        plain.push_str(quoted);
+    }
+    plain
 }
 
 fn as_ascii(c: char) -> char {

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::support::Sandbox;
+use crate::support::{Sandbox, assert_close, assert_has, number};
 
 /// A ladder 2→15 and the snakes 14→3 and 9→6, on 16 squares.
 const FORMS: &[(&str, &str)] = &[
@@ -38,7 +38,29 @@ const FORMS: &[(&str, &str)] = &[
     ("pasted.toml", "```toml\n2\u{a0}= 15\n14 = 3\n9 = 6\n```\n"),
     ("listed.txt", "Snakes: 14->3, 9->6\nLadders:\n2->15"),
     ("no-extension", "{\"2\": 15, \"14\": 3, \"9\": 6}"),
+    ("switched-off.csv", "from,to\n2,15 # long, very\n#12,4\n14,3\n// 8,1\n9,6"),
+    ("numbered.csv", "id,from,to\n#1,2,15\n#2,14,3\n#3,9,6"),
+    ("named.csv", "Ladder #1,2,15\nSnake #1,14,3\nThe short one,9,6"),
+    ("lettered.csv", "K,2,15\nL,14,3\nM,9,6"),
+    ("german.csv", "nach;von\n15;2\n3;14\n6;9"),
+    ("unnamed.csv", "V1,V2\n2,15\n14,3\n9,6"),
+    ("pandas.csv", ",square,destination\n0,2,15\n1,14,3\n2,9,6"),
+    ("one-cell.csv", "\"to,from\"\n\"15,2\"\n\"3,14\"\n\"6,9\""),
+    ("table.md", "| From | To |\n|---|---|\n| 2 | 15 |\n| 14 | 3 |\n| 9 | 6 |"),
+    ("columns.json", r#"{"from": [2, 14, 9], "to": [15, 3, 6]}"#),
+    (
+        "calls.java",
+        "int[] jumps = new int[] {};\nsnakes.put(14, 3);\nsnakes[9] = 6;\nadd(new Ladder(2, 15));",
+    ),
+    ("flow.txt", "snakes: {14: 3, 9: 6}\nladders: [[2, 15]]"),
+    ("tabbed.yaml", "snakes:\n\t14: 3\n\t9: 6\nladders:\n\t2: 15"),
+    ("toml.yaml", "squares = 16\n\n[snakes]\n9 = 6\n14 = 3\n\n[ladders]\n2 = 15"),
 ];
+
+fn pairs(facts: &serde_json::Value) -> serde_json::Value {
+    let jumps = facts["jumps"].as_array().unwrap();
+    jumps.iter().map(|jump| json!([jump["source"], jump["target"]])).collect()
+}
 
 #[test]
 fn every_form_gives_the_same_board() {
@@ -46,14 +68,8 @@ fn every_form_gives_the_same_board() {
     for (name, text) in FORMS {
         sandbox.write(name, text);
         let facts = sandbox.json(&format!("board --size 4 --board {name}"));
-        let jumps: Vec<_> = facts["jumps"]
-            .as_array()
-            .unwrap()
-            .iter()
-            .map(|jump| json!([jump["source"], jump["target"]]))
-            .collect();
         assert_eq!(
-            (json!(jumps), &facts["squares"]),
+            (pairs(&facts), &facts["squares"]),
             (json!([[2, 15], [9, 6], [14, 3]]), &json!(16)),
             "{name}"
         );
@@ -87,6 +103,29 @@ fn a_fault_is_shown_with_its_line() {
         ("a.json", "[[-1,-1,-1],\n[-1,-1],\n[-1,5,-1]]", ":2:", "must be square"),
         ("a.json", "{\"snaks\": {}}", ":1:", "did you mean `snakes`?"),
         ("a.csv", "from,to\n", "", "has no jumps"),
+        ("a.csv", "from,to\n47,26,,4,14", ":2:", "a column that has no name"),
+        ("a.csv", "from,to\n2,15,\"long\n9,6", ":2:", "never closed"),
+        ("a.txt", "4 6\nL 2 13\nS 19 7", ":1:", "the only line that does not say"),
+        ("a.csv", "square,offset\n2,11\n5,9", ":1:", "`square,offset`"),
+        ("a.csv", "loppu,alku\n13,2", ":1:", "`loppu,alku`"),
+        ("a.csv", "from,to\nfour,fourteen\n9,31", ":2:", "whole number"),
+        ("a.csv", "L,14,4", ":1:", "the ladder 14→4 goes down"),
+        ("a.csv", "snake_start,snake_end\n26,47", ":2:", "the snake 26→47 goes up"),
+        ("a.csv", "NaN,15\n9,6", ":1:", "whole number"),
+        ("a.csv", ",15\n9,6\n14,3", ":1:", "missing"),
+        ("a.csv", "4,0;14,0", ":1:", "decimal comma"),
+        ("a.txt", "2 15 14 3", ":1:", "expected two squares"),
+        ("a.txt", "6 ← 16", ":1:", "not a jump"),
+        ("a.txt", "100\n19 7\n2 13", ":1:", "the lone number 100"),
+        ("a.xml", "<board>\n<snake from='19' to='7'/>\n</board>", ":1:", "XML"),
+        ("a.json", r#"{"tiles": [{"id": 2, "next": 3}]}"#, ":1:", "the keys `id` and `next`"),
+        ("a.json", r#"{"snakes": {"9": 6}, "stairs": {"2": 15}}"#, ":1:", "no key `stairs`"),
+        ("a.json", r#"[{"snakes": {"9": 6}}, {"snakes": {"8": 2}}]"#, ":1:", "several boards"),
+        ("a.py", "EASY_SNAKES = {9: 6}\nHARD_SNAKES = {8: 2}", ":2:", "several boards"),
+        ("a.py", "snakes = {9: 6,\n8: 2", ":1:", "never closed"),
+        ("a.py", "snakes = {9: 6 8: 2}", ":1:", "whole number"),
+        ("a.toml", "[snakes]\n9 = 6\nl4 = 3", ":3:", "no key `l4`"),
+        ("a.yaml", "# é\njumps:\n- from: 9\n   to: 6", ":4:", "not valid YAML"),
     ];
     let sandbox = Sandbox::new();
     for (name, text, line, cause) in faults {
@@ -99,8 +138,86 @@ fn a_fault_is_shown_with_its_line() {
 fn a_saved_board_is_the_same_job() {
     let sandbox = Sandbox::new();
     let job = sandbox.json("run --squares 70 --seed 4")["job"].clone();
-    for name in ["saved.toml", "saved.json", "saved.csv"] {
+    for name in ["saved.toml", "saved.json", "saved.csv", "saved.yaml"] {
         sandbox.run(&format!("board --squares 70 --seed 4 --save {name}")).ok();
         assert_eq!(sandbox.json(&format!("run --board {name} --seed 4"))["job"], job);
     }
+}
+
+/// The means were worked out apart from this program, from each board's transition matrix.
+#[test]
+fn boards_as_people_keep_them_have_the_right_mean() {
+    let cases = [
+        (
+            "a.csv",
+            "name,from,to\nLong one,87,24\nSnake #2,16,6\nLadder #1,1,38\nShort,4,14",
+            38.979564,
+        ),
+        (
+            "a.csv",
+            "Snake Head,Snake Tail,Ladder Start,Ladder End\n47,26,4,14\n98,78,28,84",
+            31.876795,
+        ),
+        (
+            "a.json",
+            r#"[{"Snake Head": 47, "Snake Tail": 26, "Ladder Start": 4, "Ladder End": 14},
+                {"Snake Head": 98, "Snake Tail": 78, "Ladder Start": 28, "Ladder End": 84}]"#,
+            31.876795,
+        ),
+        ("a.csv", "Board size,8\nfrom,to\n47,26\n4,14", 24.694736),
+        ("a.txt", "Number of squares: 64\nfrom,to\n47,26\n4,14", 24.694736),
+        ("a.txt", "UP = {\n2: 13,\n}\nDOWN = {19: 7}", 34.167826),
+        ("a.js", "const snakes = {19: 7}; // x\nconst ladders = [(2, 13)];", 34.167826),
+        ("a.yml", "jumps:\n  - source: 19\n    destination: 7\n  - [2, 13]", 34.167826),
+        ("a.txt", "rows 4\ncols 6\nladder 2 13\nsnake 19 7", 12.522295),
+        ("a.txt", "SNAKE=19,7\nLADDER=2,13", 34.167826),
+        ("a.txt", "1\n19 7\n1\n2 13", 34.167826),
+        ("a.txt", "2-13 19-7", 34.167826),
+        ("a.json", r#"{"squares": 12, "jumps": {"7": 0, "3": 9}}"#, 8.297302),
+    ];
+    let sandbox = Sandbox::new();
+    for (name, text, mean) in cases {
+        sandbox.write(name, text);
+        let output = sandbox.run(&format!("run --board {name} --games 0 --json")).ok();
+        assert_eq!(output.stderr, "", "{text}");
+        let row: serde_json::Value = serde_json::from_str(&output.stdout).unwrap();
+        assert_close(number(&row["mean"]), mean, 1e-7);
+    }
+}
+
+#[test]
+fn what_is_not_used_or_could_mean_something_else_gets_one_warning() {
+    let settings =
+        r#"{"boardSize": 5, "snakes": [{"head": 19, "tail": 7}], "diceCount": 1, "players": 2}"#;
+    let cases = [
+        ("a.json", settings, 25, json!([[19, 7]]), "`diceCount` (line 1) and `players` (line 1)"),
+        ("a.csv", "id,from,to\n#1,87,24\n2,16,6", 100, json!([[16, 6], [87, 24]]), "`#1,87,24`"),
+        ("a.csv", "name,from,to\n#old,87,24\nnew,16,6", 100, json!([[16, 6]]), "for a comment"),
+        ("a.csv", "A,16,6\n\"Sum\",87,24", 100, json!([[16, 6], [87, 24]]), "not the sum"),
+        ("a.csv", "A,16,6\nTotal,500,6", 100, json!([[16, 6]]), "row of totals"),
+        ("a.csv", "87,24,\"was\n88,25\"", 100, json!([[87, 24]]), "`was 88,25`"),
+        ("a.csv", "Snake from 47 to 26\nfrom,to\n9,31", 100, json!([[9, 31]]), "47 to 26"),
+        ("a.csv", "from,to,effect\n30,27,miss a turn", 100, json!([[30, 27]]), "`effect`"),
+        ("a.json", r#"{"size": 30, "jumps": {"19": 7}}"#, 900, json!([[19, 7]]), "`squares = 30`"),
+        ("a.json", r#"{"boardSize": 30, "19": 7}"#, 30, json!([[19, 7]]), "read as 30 squares"),
+        ("a.txt", "1\n19 7\n0\n2\nAnn\nBo", 100, json!([[19, 7]]), "`2` (line 4), `Ann`"),
+        ("a.txt", "2\n3 2\n4 1", 100, json!([[3, 2], [4, 1]]), "not as the board's size"),
+        ("a.py", "DATA = {19: 7}", 100, json!([[19, 7]]), "read as jumps"),
+    ];
+    let sandbox = Sandbox::new();
+    for (name, text, squares, jumps, warning) in cases {
+        sandbox.write(name, text);
+        let output = sandbox.run(&format!("board --board {name} --json")).says(0, &[warning]);
+        assert_eq!(output.stderr.matches("warning:").count(), 1, "{}", output.stderr);
+        let facts: serde_json::Value = serde_json::from_str(&output.stdout).unwrap();
+        assert_eq!((pairs(&facts), &facts["squares"]), (jumps, &json!(squares)), "{text}");
+    }
+    assert_has(&sandbox.run("run --board a.py --games 0").ok().stderr, &["read as jumps"]);
+}
+
+#[test]
+fn a_snake_to_the_start_can_be_drawn() {
+    let sandbox = Sandbox::new();
+    sandbox.run("board --board '{ squares = 12, 1 = 0, 7 = 0 }' --svg a.svg").ok();
+    assert!(!sandbox.read("a.svg").contains("NaN"));
 }

@@ -47,7 +47,7 @@ impl Attachment for FixedBoard {
     }
 
     fn warnings(&self) -> Vec<String> {
-        Vec::from_iter(self.size_warning())
+        self.warnings.clone()
     }
 }
 

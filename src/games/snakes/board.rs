@@ -72,6 +72,8 @@ pub struct FixedBoard {
     pub special: SpecialSquares,
     /// The file that it was read from.
     pub file: Option<Arc<Source>>,
+    /// What in its file was not used, or could mean something else.
+    pub warnings: Vec<String>,
 }
 
 impl PartialEq for FixedBoard {
@@ -92,6 +94,7 @@ impl FixedBoard {
             jumps,
             special: SpecialSquares::default(),
             file: None,
+            warnings: Vec::new(),
         }
     }
 
@@ -112,18 +115,10 @@ impl FixedBoard {
 
     /// An error about a jump, at the place where it was written.
     pub fn blame(&self, source: u32, error: Error) -> Error {
-        let places = self.jumps.iter().filter(|(jump, _)| jump.source == source);
-        places.flat_map(|(_, place)| place).fold(error, Error::at)
-    }
-
-    /// For a likely slip: `size = 100` where `squares = 100` was meant.
-    pub fn size_warning(&self) -> Option<String> {
-        let (squares, highest) =
-            (self.squares?, self.jumps().map(|jump| jump.source.max(jump.target)).max()?);
-        let side = squares.isqrt();
-        (side >= 25 && side * side == squares && highest <= side).then(|| {
-            format!("{} has {squares} squares, since `size` is its side; did you mean `squares = {side}`?", self.label)
-        })
+        match self.jumps.iter().find(|(jump, _)| jump.source == source) {
+            Some((_, Some(place))) => error.at(place),
+            _ => error,
+        }
     }
 
     pub fn check_fits(&self, squares: u32) -> Result<()> {
@@ -160,9 +155,11 @@ impl Layout {
         Self { columns, lines: squares.div_ceil(columns) }
     }
 
-    /// The line from the top and the column from the left, both from 0.
+    /// The line from the top and the column from the left, both from 0. Square 0 is off the board,
+    /// beside square 1, whose cell it gets.
     pub fn cell(self, square: u32) -> (u32, u32) {
-        let (level, along) = ((square - 1) / self.columns, (square - 1) % self.columns);
+        let before = square.saturating_sub(1);
+        let (level, along) = (before / self.columns, before % self.columns);
         (self.lines - 1 - level, if level % 2 == 0 { along } else { self.columns - 1 - along })
     }
 }

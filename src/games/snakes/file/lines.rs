@@ -1,232 +1,403 @@
-//! Boards in CSV and plain text: two numbers a line, with or without a header.
+//! Boards in CSV and plain text, a record at a time.
 
 use std::sync::Arc;
 
-use super::Draft;
-use super::vocabulary::{Direction, End, Ends};
-use crate::base::error::{Error, Result};
-use crate::base::number::{COMMA_HINT, Number, has_comma_in_number};
+use super::draft::{Doubt, Draft, too_large};
+use super::header::{Header, Sections, stated_kind};
+use super::phrase::{Phrase, sides, square};
+use super::records::{self, TextRecord, digit_runs, is_number};
+use super::vocabulary::{Dimension, Direction, Words, has_digit};
+use crate::base::error::Result;
+use crate::base::number::{Number, has_comma_in_number};
 use crate::base::source::{Place, Source};
+use crate::base::words::{counted, shorten};
 
-/// What may stand between two numbers, besides a delimiter and spaces.
-const ARROWS: [&str; 3] = ["->", "=>", "→"];
-const CONNECTORS: [&str; 6] = [" - ", "–", ":", "=", "(", ")"];
-
-/// The heading of a column of row numbers, and what a spreadsheet writes for a broken formula.
-const NOT_COMMENTS: [&str; 10] =
-    ["#,", "#;", "#\t", "#DIV/0", "#N/A", "#NAME?", "#NUM!", "#REF!", "#VALUE!", "#ERROR!"];
-
-struct Line {
-    fields: Vec<String>,
-    /// Its fields are apart by a delimiter, and not only by spaces.
-    is_delimited: bool,
-    place: Place,
-}
-
-impl Line {
-    fn numbers(&self) -> impl Iterator<Item = &String> {
-        self.fields.iter().filter(|field| Number::parse(field).is_some())
-    }
-
-    fn filled(&self) -> Vec<&str> {
-        self.fields.iter().map(String::as_str).filter(|field| !field.is_empty()).collect()
-    }
-
-    fn square(&self, field: &str) -> Result<i64> {
-        Number::parse(field).and_then(Number::integer).ok_or_else(|| {
-            let error = match field {
-                "" => self.error("a square is missing on this line"),
-                _ => self.error(&format!("a square must be a whole number, not {field:?}")),
-            };
-            if has_comma_in_number(field) { error.hint(COMMA_HINT) } else { error }
-        })
-    }
-
-    fn error(&self, message: &str) -> Error {
-        Error::input(message).at(&self.place)
-    }
-}
+/// The squares of a board that states no size.
+const USUAL_SQUARES: i64 = 100;
 
 pub fn read(source: &Arc<Source>, draft: &mut Draft) -> Result<()> {
-    let lines = split_lines(source);
-    let is_matrix_row = |line: &&Line| {
-        line.numbers().count() > 2
-            && line.numbers().any(|it| Number::parse(it) == Some(Number::Integer(-1)))
+    let (all, excess) = records::split(source)?;
+    let has_plain_rows = all.iter().any(|it| !it.is_comment && it.numeric_columns().len() > 1);
+    let first_header = all.iter().position(|record| Header::find(record).is_some());
+    let mut reader = LineReader {
+        records: &all,
+        draft,
+        first_header,
+        header: None,
+        sections: Sections::default(),
+        letters_are_kinds: letters_are_kinds(&all),
+        has_plain_rows,
+        has_counts: false,
+        subtotal_from: [0, 0],
+        free_lines: Vec::new(),
     };
-    if let Some(first) = lines.iter().find(is_matrix_row) {
-        let cell = |line: &Line, field: &str| Ok((line.square(field)?, line.place.clone()));
-        let row = |line: &Line| line.filled().into_iter().map(|field| cell(line, field)).collect();
-        let rows = lines.iter().filter(|line| line.numbers().count() > 1).map(row);
-        return draft.add_matrix(&rows.collect::<Result<Vec<_>>>()?, &first.place);
+    if first_header.is_none() && all.iter().any(is_matrix_row) {
+        reader.matrix()?;
+    } else {
+        for index in 0..all.len() {
+            reader.record(index)?;
+        }
     }
-    let is_header =
-        |line: &Line| line.numbers().next().is_none() && Ends::find(&line.fields).is_some();
-    let first_header = lines.iter().position(is_header);
-    let mut header: Option<Ends> = None;
-    let mut section: Option<Direction> = None;
-    for (index, line) in lines.iter().enumerate() {
-        let filled = line.filled();
-        let first_word = filled[0].to_lowercase();
-        match (first_word.as_str(), &filled[1..]) {
-            ("size", [size]) => draft.state_size(line.square(size)?, &line.place)?,
-            ("squares", [squares]) => draft.state_squares(line.square(squares)?, &line.place)?,
-            (word, []) if Direction::named(word).is_some() => section = Direction::named(word),
-            ("total" | "totals" | "grand total" | "sum", _) => {}
-            _ if is_header(line) => header = Ends::find(&line.fields),
-            _ if draft.jumps.is_empty()
-                && is_title(line, first_header.map(|header| index < header)) =>
-            {
-                if first_header.is_none() {
-                    check_is_no_header(line)?;
-                }
+    match excess {
+        Some(place) => Err(too_large(&place)),
+        None => reader.check_first_jump(),
+    }
+}
+
+fn is_matrix_row(record: &TextRecord) -> bool {
+    let is_gap = |cell: &String| Number::parse(cell) == Some(Number::Integer(-1));
+    !record.is_comment && record.numeric_columns().len() > 2 && record.cells.iter().any(is_gap)
+}
+
+/// `L` is a ladder beside `S`, but only a name beside `K` and `M`.
+fn letters_are_kinds(records: &[TextRecord]) -> bool {
+    let is_other_letter = |cell: &String| {
+        cell.len() == 1
+            && cell.contains(char::is_alphabetic)
+            && Direction::of_letter(cell).is_none()
+    };
+    let is_row = |record: &&TextRecord| !record.is_comment && record.numeric_columns().len() > 1;
+    let mut rows = records.iter().filter(is_row);
+    !rows.any(|row| row.cells.iter().any(is_other_letter) && !row.text.contains(" x "))
+}
+
+struct LineReader<'a> {
+    records: &'a [TextRecord],
+    draft: &'a mut Draft,
+    first_header: Option<usize>,
+    header: Option<Header<'a>>,
+    sections: Sections,
+    letters_are_kinds: bool,
+    /// Whether any line that does not start with `#` could be a jump.
+    has_plain_rows: bool,
+    has_counts: bool,
+    /// The draft's sums at the last row of totals.
+    subtotal_from: [i64; 2],
+    /// The lines of jumps under no header, and whether each has a kind.
+    free_lines: Vec<(&'a TextRecord, bool)>,
+}
+
+impl<'a> LineReader<'a> {
+    fn record(&mut self, index: usize) -> Result<()> {
+        let record = &self.records[index];
+        if record.is_comment {
+            return self.comment(record);
+        }
+        if let Some(header) = Header::find(record) {
+            for name in record.cells.iter().filter(|name| digit_runs(name) > 1) {
+                self.draft.doubt(Doubt::Heading, name, &record.place);
             }
-            _ => add_jump(line, header, section, draft)?,
+            self.header = Some(header);
+            return Ok(());
         }
-    }
-    Ok(())
-}
-
-/// Before the first jump, a line of words is a title, or a header whose words are unknown. One with
-/// a number may be a mistyped jump, unless it is mostly words and has a header below it.
-fn is_title(line: &Line, is_above_header: Option<bool>) -> bool {
-    let numbers = line.numbers().count();
-    match is_above_header {
-        Some(true) => 2 * numbers <= line.filled().len(),
-        Some(false) => !line.fields.iter().any(|field| field.contains(char::is_numeric)),
-        None => {
-            let text = line.fields.join(" ");
-            numbers == 0
-                && text.split(|c: char| !c.is_numeric()).filter(|run| !run.is_empty()).count() < 2
-        }
-    }
-}
-
-/// Columns such as `start,length` or `snakes,ladders` are not the two ends of a jump.
-fn check_is_no_header(line: &Line) -> Result<()> {
-    let is_known = |field: &&str| End::named(field).is_some() || Direction::named(field).is_some();
-    let filled = line.filled();
-    if line.is_delimited && filled.len() > 1 && filled.iter().any(is_known) {
-        return Err(line
-            .error("this header does not name the two ends of one jump")
-            .hint("put one jump on each line, under `from` and `to`"));
-    }
-    Ok(())
-}
-
-/// Two numbers among other words, as in "Year 5 class 2", may well be no jump.
-fn is_prose(line: &Line) -> bool {
-    let is_known = |word: &String| {
-        word.chars().count() < 2
-            || Number::parse(word).is_some()
-            || End::named(word).is_some()
-            || Direction::named(word).is_some()
-    };
-    !line.is_delimited && line.fields.len() > 2 && !line.fields.iter().all(is_known)
-}
-
-fn add_jump(
-    line: &Line,
-    header: Option<Ends>,
-    section: Option<Direction>,
-    draft: &mut Draft,
-) -> Result<()> {
-    let stated = line.fields.iter().find_map(|field| Direction::named(field)).or(section);
-    let (ends, fields): (Ends, Vec<&str>) = match header {
-        Some(ends) => (ends, line.fields.iter().map(String::as_str).collect()),
-        None if is_prose(line) => {
-            return Err(line
-                .error("this line is not a jump")
-                .hint("start a title or a remark with `#`"));
-        }
-        None if line.numbers().count() == 2 => {
-            (Ends::IN_ORDER, line.numbers().map(String::as_str).collect())
-        }
-        None if line.filled().len() == 2 => (Ends::IN_ORDER, line.filled()),
-        None => {
-            return Err(line
-                .error("expected two squares on this line: where a jump starts, and where it ends")
-                .hint("with more columns than these, add a header that names `from` and `to`"));
-        }
-    };
-    let (source, target, direction) = ends.orient(stated).map_err(|error| error.at(&line.place))?;
-    let square = |index: usize| line.square(fields.get(index).copied().unwrap_or(""));
-    draft.add(square(source)?, square(target)?, direction, &line.place)
-}
-
-/// The lines that hold something, without comments.
-fn split_lines(source: &Arc<Source>) -> Vec<Line> {
-    let mut lines: Vec<Line> = Vec::new();
-    let mut offset: usize = 0;
-    // The file's usual delimiter is tried first, so that another within a field is only text.
-    let mut delimiters = *b"\t;|,";
-    delimiters.sort_by_cached_key(|mark| {
-        source.text.lines().filter(|line| !line.as_bytes().contains(mark)).count()
-    });
-    for raw in source.text.split_inclusive('\n') {
-        let place = source.place(offset..offset + raw.trim_end().len());
-        offset += raw.len();
-        let text = without_comment(raw.trim_matches(['\n', '\u{feff}']));
-        // "Snakes: 16->6, 47->26" is a line for each jump, and each is a snake.
-        let arrows: usize = ARROWS.iter().map(|arrow| text.matches(arrow).count()).sum();
-        let (kind, pieces): (&str, Vec<&str>) = match text.split_once(':') {
-            _ if arrows < 2 => ("", vec![text]),
-            Some((kind, rest)) if Direction::named(kind).is_some() => {
-                (kind, rest.split([',', ';']).collect())
+        if let Some(sections) = Sections::find(record) {
+            if let Some(header) = sections.header(record) {
+                self.header = Some(header);
             }
-            _ => ("", text.split([',', ';']).collect()),
+            self.sections = sections;
+            return Ok(());
+        }
+        let is_row = self.header.as_ref().is_some_and(|header| header.has_labelled_jump(record));
+        if (!is_row && self.dimensions(record)?) || self.totals(record) {
+            return Ok(());
+        }
+        let is_mostly_words = 2 * record.numeric_columns().len() <= record.filled().len();
+        if Some(index) < self.first_header && self.draft.jump_count() == 0 && is_mostly_words {
+            self.words(record);
+            return Ok(());
+        }
+        match &self.header {
+            Some(header) if has_digit(&record.text) || header.is_filled_by(record) => {
+                header.read_row(record, &self.sections, self.letters_are_kinds, self.draft)
+            }
+            _ => self.free_line(index),
+        }
+    }
+
+    /// `#3,16,6` is the third row where the first column holds labels, and a comment otherwise.
+    fn comment(&mut self, record: &'a TextRecord) -> Result<()> {
+        let label = record.cell(0);
+        let could_be_row = match &self.header {
+            Some(header) => header.has_labelled_jump(record),
+            None => record.filled().len() == 3 && record.numeric_columns().len() == 2,
         };
-        for piece in pieces.into_iter().filter(|piece| !piece.starts_with("sep=")) {
-            let delimiter = delimiters
-                .iter()
-                .copied()
-                .find(|mark| piece.trim_end_matches(',').as_bytes().contains(mark));
-            let mut fields = split_fields(piece, delimiter);
-            if fields.iter().any(|field| field.contains(char::is_alphanumeric)) {
-                fields.extend((!kind.is_empty()).then(|| kind.to_owned()));
-                lines.push(Line {
-                    fields,
-                    is_delimited: delimiter.is_some(),
-                    place: place.clone(),
-                });
+        if !could_be_row || !label.starts_with('#') {
+            return Ok(());
+        }
+        if !label[1..].starts_with(char::is_numeric) {
+            // `# 16 6` and `#snake,16,6` are jumps that were switched off.
+            if self.header.is_some() && label != "#" && !label.starts_with("# ") {
+                self.draft.doubt(Doubt::Comment, &record.text, &record.place);
             }
+            return Ok(());
+        }
+        if self.has_plain_rows {
+            self.draft.doubt(Doubt::ReadDespiteHash, &record.text, &record.place);
+        }
+        match &self.header {
+            Some(header) => {
+                header.read_row(record, &self.sections, self.letters_are_kinds, self.draft)
+            }
+            None => self.labelled_row(record).map(drop),
         }
     }
-    lines
-}
 
-fn without_comment(line: &str) -> &str {
-    let is_comment = |at: &usize| !NOT_COMMENTS.iter().any(|it| line[*at..].starts_with(it));
-    let marks = line.match_indices('#').chain(line.match_indices("//")).map(|(at, _)| at);
-    &line[..marks.filter(is_comment).min().unwrap_or(line.len())]
-}
-
-fn split_fields(line: &str, delimiter: Option<u8>) -> Vec<String> {
-    let clean = |field: &str| {
-        field
-            .trim_matches(|c: char| c.is_whitespace() || "\"'“”[]()\u{200b}".contains(c))
-            .to_owned()
-    };
-    let Some(delimiter) = delimiter else {
-        let spaced = ARROWS
-            .iter()
-            .chain(&CONNECTORS)
-            .fold(line.replace(',', " "), |text, mark| text.replace(mark, " "));
-        let words = spaced.split_whitespace().flat_map(|word| match word.split_once('-') {
-            Some((from, to)) if [from, to].iter().all(|it| it.parse::<u32>().is_ok()) => {
-                vec![from, to]
+    /// False if the line does not state the board's size.
+    fn dimensions(&mut self, record: &TextRecord) -> Result<bool> {
+        if let Some((last, name)) = record.filled().split_last()
+            && let Some((rows, columns)) = sides(last)
+            && !has_digit(&name.concat())
+        {
+            let name = Words::new(&name.join(" "));
+            if name.is_empty() || name.dimension().is_some() || name.names_board() {
+                self.draft.state_sides(rows, columns, &record.place);
+                return Ok(true);
             }
-            _ => vec![word],
-        });
-        return words.map(clean).collect();
+        }
+        Phrase::new(&record.text, &record.place).read_dimensions(self.draft)
+    }
+
+    /// False unless this is a row of totals, which a jump that is only named "Sum" is not.
+    fn totals(&mut self, record: &TextRecord) -> bool {
+        if !record.filled().first().is_some_and(|label| Words::new(label).is_total()) {
+            return false;
+        }
+        let numbers: Vec<i64> =
+            record.cells.iter().filter_map(|cell| Number::parse(cell)?.integer()).collect();
+        let sums = self.draft.sums;
+        let subtotals = [0, 1].map(|end| sums[end] - self.subtotal_from[end]);
+        if [sums, subtotals].iter().any(|sums| sums.iter().all(|sum| numbers.contains(sum))) {
+            self.subtotal_from = sums;
+            return true;
+        }
+        let is_row = self.header.as_ref().is_none_or(|header| header.has_labelled_jump(record));
+        let is_jump = is_row
+            && matches!(numbers[..], [one, other] if one != other
+                && one.max(other) <= USUAL_SQUARES.max(self.draft.highest_square()));
+        let doubt = if is_jump { Doubt::ReadDespiteTotal } else { Doubt::Total };
+        self.draft.doubt(doubt, &record.text, &record.place);
+        !is_jump
+    }
+
+    /// A line that is no jump. Only a title without numbers needs no word about it.
+    fn words(&mut self, record: &TextRecord) {
+        if self.draft.jump_count() > 0 {
+            self.draft.doubt(Doubt::NoJump, &record.text, &record.place);
+        } else if has_digit(&record.text) || self.header.is_some() {
+            self.draft.doubt(Doubt::Title, &record.text, &record.place);
+        }
+        // It may head the other kind's list, in words that are not known here.
+        if self.draft.jump_count() > 0 {
+            self.sections = Sections::default();
+        }
+    }
+
+    /// A line that no header explains.
+    fn free_line(&mut self, index: usize) -> Result<()> {
+        let record = &self.records[index];
+        let phrase = Phrase::new(&record.text, &record.place);
+        if phrase.numbers.is_empty() {
+            self.words(record);
+            return Ok(());
+        }
+        if phrase.numbers.len() == 1 {
+            return self.single_number(index, &phrase);
+        }
+        if self.draft.jump_count() == 0 {
+            self.check_line_above(index)?;
+        }
+        // `4,0;14,0` has decimal commas, and is no two jumps.
+        if let [first, second] = record.filled()[..]
+            && record.is_delimited
+            && let Some(cell) = [first, second].into_iter().find(|cell| has_comma_in_number(cell))
+            && !cell.contains(char::is_alphabetic)
+        {
+            square(cell, &record.place)?;
+        }
+        let section = self.sections.at(0);
+        let has_kind = if is_labelled_row(record) {
+            self.labelled_row(record)?
+        } else {
+            phrase.read_jumps(section, self.letters_are_kinds, self.draft)?
+        };
+        self.free_lines.push((record, has_kind || section.is_some()));
+        Ok(())
+    }
+
+    /// Reads two numeric cells among cells of text, and says whether one of those is a kind.
+    fn labelled_row(&mut self, record: &TextRecord) -> Result<bool> {
+        let columns = record.numeric_columns();
+        let digits_before: usize = record.cells[..columns[0]].iter().map(|it| digit_runs(it)).sum();
+        let mut kind: Option<Direction> = None;
+        for (column, cell) in record.cells.iter().enumerate() {
+            if cell.is_empty() || columns.contains(&column) {
+                continue;
+            }
+            let is_size = has_digit(cell) && Words::new(cell).dimension().is_some();
+            let is_name = column < columns[0] && digits_before < 2 && !is_size;
+            match stated_kind(cell, self.letters_are_kinds) {
+                Some(stated) => kind = kind.or(Some(stated)),
+                None if is_name => {}
+                None => self.draft.doubt(Doubt::Beside, cell, &record.place),
+            }
+        }
+        let source = square(record.cell(columns[0]), &record.place)?;
+        let target = square(record.cell(columns[1]), &record.place)?;
+        self.draft.add(source, target, kind.or(self.sections.at(0)), &record.place)?;
+        Ok(kind.is_some())
+    }
+
+    /// A count before a list, a setting that boards do not have, or half of a jump.
+    fn single_number(&mut self, index: usize, phrase: &Phrase<'_>) -> Result<()> {
+        let record = &self.records[index];
+        let (lead, tail) = (phrase.gaps[0], phrase.gaps[1]);
+        let words = Words::new(&format!("{lead} {tail}"));
+        let has_other_digits = has_digit(lead) || has_digit(tail);
+        if !has_other_digits && (words.is_empty() || (words.is_plural() && words.is_plain())) {
+            return self.count(index, phrase.numbers[0], &words);
+        }
+        let is_half_of_row = record.is_delimited && !words.is_other_setting();
+        let is_named = lead.contains(char::is_alphabetic) && !lead.trim_start().starts_with('#');
+        let is_kind =
+            words.stated_direction().is_some() || Direction::of_letter(lead.trim()).is_some();
+        if is_named && !is_half_of_row && !is_kind {
+            let is_title = has_other_digits || tail.contains(char::is_alphabetic);
+            let doubt = if is_title { Doubt::NoJump } else { Doubt::Setting };
+            self.draft.doubt(doubt, &record.text, &record.place);
+            return Ok(());
+        }
+        let other = record.filled().into_iter().find(|cell| !is_number(cell)).filter(|_| !is_kind);
+        square(other.unwrap_or(""), &record.place).map(drop)
+    }
+
+    /// Contests put the length of each list before it, and end with a list of players.
+    fn count(&mut self, index: usize, number: &str, words: &Words) -> Result<()> {
+        let record = &self.records[index];
+        let count = square(number, &record.place)?;
+        let below = self.records[index + 1..].iter().filter(|it| !it.is_comment);
+        let numbers_in = |line: &TextRecord| Phrase::new(&line.text, &line.place).numbers.len();
+        let jumps = below.clone().take_while(|line| numbers_in(line) > 1).count();
+        let names = below.take_while(|line| numbers_in(line) == 0).count();
+        if count == jumps as i64 {
+            self.sections = Sections::of_kind(words.direction());
+            // Counts come before every list, so one alone may be the board's size.
+            let is_alone = !self.has_counts
+                && (self.draft.jump_count() > 0
+                    || (count > 1 && jumps == self.records.len() - index - 1));
+            if words.is_empty() && is_alone {
+                self.draft.doubt(Doubt::ReadAsCount, &record.text, &record.place);
+            }
+            self.has_counts = true;
+            return Ok(());
+        }
+        if !words.is_empty() || (count == names as i64 && self.draft.jump_count() > 0) {
+            self.draft.doubt(Doubt::NoJump, &record.text, &record.place);
+            return Ok(());
+        }
+        if record.is_delimited {
+            return square("", &record.place).map(drop);
+        }
+        let message = format!(
+            "the lone number {count} is no jump, and no count of the {} below it",
+            counted(jumps, "jump")
+        );
+        Err(record.error(message).hint(format!(
+            "write `size {count}` for the board's side, or `squares {count}` for its squares"
+        )))
+    }
+
+    /// Words right above the first jump may be a header that means something else than from and to.
+    fn check_line_above(&mut self, index: usize) -> Result<()> {
+        let row = &self.records[index];
+        let Some(above) = self.records[..index].iter().rfind(|it| !it.is_comment) else {
+            return Ok(());
+        };
+        let columns = row.numeric_columns();
+        let is_aligned = columns.len() > 1
+            && above.is_delimited == row.is_delimited
+            && (row.is_delimited || above.cells.len() == row.text.split_whitespace().count())
+            && columns.iter().all(|column| !above.cell(*column).is_empty());
+        if !is_aligned || !above.numeric_columns().is_empty() || Sections::find(above).is_some() {
+            return Ok(());
+        }
+        let names: Vec<Words> = columns.iter().map(|it| Words::new(above.cell(*it))).collect();
+        if names.iter().all(Words::is_placeholder) {
+            return Ok(());
+        }
+        let is_known =
+            |name: &Words| name.end().is_some() || name.is_distance() || name.names_jumps();
+        let is_prose = !row.is_delimited || (above.text.contains(", ") && !row.text.contains(", "));
+        // A kind on the row checks which end is which.
+        let is_checked = row.cells.iter().any(|cell| stated_kind(cell, false).is_some());
+        if (is_prose || is_checked) && !names.iter().any(is_known) {
+            self.draft.doubt(Doubt::Title, &above.text, &above.place);
+            return Ok(());
+        }
+        let header = shorten(&above.text, 60);
+        Err(above
+            .error(format!("the header `{header}` does not name the two ends of a jump"))
+            .hint("name the squares `from` and `to`, or start a title with `#`"))
+    }
+
+    /// The first line of two numbers may give the board's rows and columns, or the lists' lengths.
+    fn check_first_jump(&mut self) -> Result<()> {
+        let [(first, false), others @ ..] = &self.free_lines[..] else { return Ok(()) };
+        let only_one_without_kind = others.iter().all(|(_, has_kind)| *has_kind);
+        if only_one_without_kind && others.len() > 1 {
+            return Err(first
+                .error("this is the only line that does not say whether it is a snake or a ladder")
+                .hint("give its kind; or, if it is the board's size, write `size` before it"));
+        }
+        let numbers: Vec<usize> = first.text.split(' ').map_while(|it| it.parse().ok()).collect();
+        let counts_the_rest = match numbers[..] {
+            [one, other] => {
+                let is_highest = one as i64 == self.draft.highest_square();
+                one + other == others.len() || (is_highest && other == others.len())
+            }
+            _ => false,
+        };
+        if !others.is_empty() && (only_one_without_kind || counts_the_rest) {
+            self.draft.doubt(Doubt::ReadAsJump, &first.text, &first.place);
+        }
+        Ok(())
+    }
+
+    fn matrix(&mut self) -> Result<()> {
+        let mut rows: Vec<Vec<(i64, Place)>> = Vec::new();
+        for record in self.records.iter().filter(|record| !record.is_comment) {
+            if self.dimensions(record)? {
+                continue;
+            }
+            if record.numeric_columns().len() > 1 {
+                let mut row: Vec<(i64, Place)> = Vec::new();
+                for cell in record.filled() {
+                    row.push((square(cell, &record.place)?, record.place.clone()));
+                }
+                rows.push(row);
+            } else if let [side] = record.filled()[..]
+                && let Ok(side) = side.parse::<i64>()
+            {
+                self.draft.state(Dimension::SideOrSquares, "", side, &record.place);
+            } else {
+                self.words(record);
+            }
+        }
+        let Some((_, place)) = rows.first().and_then(|row| row.first()) else { return Ok(()) };
+        self.draft.add_matrix(&rows, place)
+    }
+}
+
+/// Whether two whole cells are numbers, and the other cells are text that names no end.
+fn is_labelled_row(record: &TextRecord) -> bool {
+    let [first, second] = record.numeric_columns()[..] else { return false };
+    let is_label = |(column, cell): (usize, &String)| {
+        let term = Words::new(cell);
+        if column == first || column == second || !has_digit(cell) {
+            return !(term.is_plain_end() && (first..second).contains(&column))
+                && cell.parse::<char>().ok().is_none_or(char::is_alphanumeric);
+        }
+        let is_pair = term.is_plain_end() || (term.is_plain() && digit_runs(cell) > 1);
+        !is_pair && !(first..second).contains(&column)
     };
-    let mut reader = csv::ReaderBuilder::new()
-        .has_headers(false)
-        .delimiter(delimiter)
-        .buffer_capacity(line.len())
-        .from_reader(line.as_bytes());
-    reader
-        .records()
-        .flatten()
-        .flat_map(|record| record.iter().map(clean).collect::<Vec<_>>())
-        .collect()
+    record.is_delimited && record.cells.iter().enumerate().all(is_label)
 }

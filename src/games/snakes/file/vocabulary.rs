@@ -1,18 +1,17 @@
-//! The words that people use for jumps and their ends.
+//! The words that people use for jumps, their ends and a board's size.
 
-use crate::base::error::{Error, Result};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Direction {
     Down,
     Up,
 }
 
 impl Direction {
-    pub fn named(name: &str) -> Option<Self> {
-        match name.trim().to_lowercase().trim_end_matches('s') {
-            "snake" | "chute" | "slide" => Some(Self::Down),
-            "ladder" => Some(Self::Up),
+    /// For lists that give the kind as `S` or `L`.
+    pub fn of_letter(text: &str) -> Option<Self> {
+        match text {
+            "s" | "S" => Some(Self::Down),
+            "l" | "L" => Some(Self::Up),
             _ => None,
         }
     }
@@ -28,63 +27,228 @@ pub enum End {
 }
 
 impl End {
-    /// Also finds the word within `From square` or `startSquare`.
-    pub fn named(name: &str) -> Option<Self> {
-        let name = name.to_lowercase().replace("square", " ").replace("position", " ");
-        let mut ends = name.split(|c: char| !c.is_alphabetic()).filter_map(|word| match word {
-            "from" | "source" | "src" | "start" | "begin" | "origin" | "entry" => {
-                Some(Self::Source)
+    pub fn opposite(self) -> Self {
+        match self {
+            Self::Source => Self::Target,
+            Self::Target => Self::Source,
+            Self::Upper => Self::Lower,
+            Self::Lower => Self::Upper,
+        }
+    }
+}
+
+/// A way to state how large a board is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Dimension {
+    /// The key `size`, which is always the side.
+    Side,
+    /// Such as `boardSize`, which some people use for the side and some for the squares.
+    SideOrSquares,
+    Squares,
+    Rows,
+    Columns,
+}
+
+const DOWN: &str = "snake chute slide down serpent serpiente schlange schlangen";
+const UP: &str = "ladder up escalera echelle échelle leiter leitern";
+const JUMPS: &str = "jump move portal teleport transition shortcut";
+const SOURCE: &str = "from source src start starting begin beginning origin entry";
+const TARGET: &str = "to target dst dest destination end ending exit finish goal";
+const UPPER: &str = "head mouth top";
+const LOWER: &str = "tail bottom foot base";
+
+/// These have other meanings in English or in their own languages, so they count only as a whole name.
+const LONE_SOURCE: &str = "von anfang van fra från de da desde inicio início origen origem \
+                                 debut début depart départ inizio partenza od current old before key in first";
+const LONE_TARGET: &str = "nach bis zu ende ziel naar til till a à vers hasta para até fin \
+                                 fim destino arrivee arrivée fine arrivo do next new after value out second stop";
+
+const SQUARE: &str = "square position pos cell tile field space";
+
+/// Words that stand beside those above and change nothing.
+const FILLER: &str = "the of and at on in is an goes go leads takes you number num no id index \
+                      point location board game map list dict pair data put add push append set \
+                      insert new action";
+
+/// Columns and keys that only tell one jump or board from another.
+const LABELS: &str = "name title label id no nr num number index idx row item color colour";
+const NOTES: &str = "description comment note remark author version schema";
+
+/// Columns that hold a distance, which must never be taken for a square.
+const DISTANCES: &str = "offset delta change shift length distance step";
+
+/// A start's row or column is not its square.
+const COORDINATES: &str = "row col column x y";
+
+/// Words that are found even where a name runs them together, as `snakehead` does.
+const STEMS: [&str; 5] = ["square", "position", "snake", "ladder", "board"];
+
+/// A key, a heading or the words beside a number, in any letter case and with any punctuation.
+pub struct Words {
+    words: Vec<String>,
+}
+
+impl Words {
+    pub fn new(text: &str) -> Self {
+        let mut spaced = String::new();
+        let mut previous = ' ';
+        for letter in text.chars() {
+            if !letter.is_alphabetic() || (letter.is_uppercase() && previous.is_lowercase()) {
+                spaced.push(' ');
             }
-            "to" | "target" | "dst" | "dest" | "destination" | "end" | "exit" | "finish"
-            | "goal" => Some(Self::Target),
-            "head" | "mouth" | "top" => Some(Self::Upper),
-            "tail" | "bottom" | "foot" | "base" => Some(Self::Lower),
+            if letter.is_alphabetic() {
+                spaced.extend(letter.to_lowercase());
+            }
+            previous = letter;
+        }
+        let mut words: Vec<String> = Vec::new();
+        for word in spaced.split_whitespace() {
+            let mut parts = word.to_owned();
+            for stem in STEMS {
+                if word.contains(stem) && !is_in(word, stem) {
+                    parts = parts.replace(stem, &format!(" {stem} "));
+                }
+            }
+            words.extend(parts.split_whitespace().map(str::to_owned));
+        }
+        Self { words }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.words.is_empty()
+    }
+
+    pub fn has(&self, list: &str) -> bool {
+        self.words.iter().any(|word| is_in(word, list))
+    }
+
+    /// Whether it has words, and each is in one of the lists.
+    fn is_only(&self, lists: &[&str]) -> bool {
+        !self.is_empty() && self.words.iter().all(|word| lists.iter().any(|it| is_in(word, it)))
+    }
+
+    /// Whether every word is one about jumps, or a single letter.
+    pub fn is_plain(&self) -> bool {
+        let lists = [DOWN, UP, JUMPS, SOURCE, TARGET, UPPER, LOWER, SQUARE, FILLER];
+        let is_known = |word: &String| lists.iter().any(|list| is_in(word, list));
+        self.words.iter().all(|word| word.chars().count() == 1 || is_known(word))
+    }
+
+    /// `None` also where both kinds are named.
+    pub fn direction(&self) -> Option<Direction> {
+        match (self.has(DOWN), self.has(UP)) {
+            (true, false) => Some(Direction::Down),
+            (false, true) => Some(Direction::Up),
             _ => None,
-        });
-        ends.next().filter(|_| ends.next().is_none())
+        }
+    }
+
+    /// The kind that a cell states by being nothing else: "Snake pit" is only a name.
+    pub fn stated_direction(&self) -> Option<Direction> {
+        self.direction().filter(|_| self.is_only(&[DOWN, UP, "action"]))
+    }
+
+    /// The kind that a word or a letter among others states.
+    pub fn direction_or_letter(&self) -> Option<Direction> {
+        self.direction().or_else(|| self.words.iter().find_map(|it| Direction::of_letter(it)))
+    }
+
+    /// The one end that the words name.
+    pub fn end(&self) -> Option<End> {
+        if self.words.len() == 1 && self.has(LONE_SOURCE) {
+            return Some(End::Source);
+        }
+        if self.words.len() == 1 && self.has(LONE_TARGET) {
+            return Some(End::Target);
+        }
+        let ends = [
+            (SOURCE, End::Source),
+            (TARGET, End::Target),
+            (UPPER, End::Upper),
+            (LOWER, End::Lower),
+        ];
+        let mut named = ends.into_iter().filter(|(list, _)| self.has(list));
+        let (_, end) = named.next()?;
+        (named.next().is_none() && !self.has(COORDINATES)).then_some(end)
+    }
+
+    /// Whether it names an end in English, and in no words but those about jumps.
+    pub fn is_plain_end(&self) -> bool {
+        self.is_plain() && [SOURCE, TARGET, UPPER, LOWER].iter().any(|list| self.has(list))
+    }
+
+    pub fn is_square(&self) -> bool {
+        self.is_only(&[SQUARE, "number"]) && self.has(SQUARE)
+    }
+
+    pub fn is_distance(&self) -> bool {
+        self.has(DISTANCES)
+    }
+
+    /// Such as `snakes`, `LADDER_MAP` or `jumps`, but not `snake_heads`.
+    pub fn names_jumps(&self) -> bool {
+        (self.has(DOWN) || self.has(UP) || self.has(JUMPS)) && self.end().is_none()
+    }
+
+    /// Whether the word for the jumps is a plural.
+    pub fn is_plural(&self) -> bool {
+        let is_jump = |word: &str| [DOWN, UP, JUMPS].iter().any(|list| is_in(word, list));
+        self.words.iter().any(|word| word.ends_with('s') && is_jump(word))
+    }
+
+    /// Such as `board` or `gameConfig`: a table that holds the rest.
+    pub fn names_board(&self) -> bool {
+        self.is_only(&["board grid game config setting layout"])
+    }
+
+    pub fn is_label(&self) -> bool {
+        self.is_only(&[LABELS, DOWN, UP, JUMPS, "board"]) && self.has(LABELS)
+    }
+
+    pub fn is_note(&self) -> bool {
+        self.is_only(&[NOTES])
+    }
+
+    /// Such as `players`: no mistyped square, though it stands where one could.
+    pub fn is_other_setting(&self) -> bool {
+        self.has("player dice die turn seed game round version board")
+    }
+
+    pub fn is_total(&self) -> bool {
+        self.is_only(&["grand sub total subtotal sum"])
+    }
+
+    /// Such as `a`, `V2` or `Column1`, which say nothing but their order.
+    pub fn is_placeholder(&self) -> bool {
+        match &self.words[..] {
+            [word] => word.len() == 1 || is_in(word, "col column field unnamed var square"),
+            _ => false,
+        }
+    }
+
+    pub fn dimension(&self) -> Option<Dimension> {
+        let filler = "the of number num no n total count board grid game";
+        let mut words = self.words.iter().filter(|word| !is_in(word, filler));
+        let (Some(word), None) = (words.next(), words.next()) else { return None };
+        match word.as_str() {
+            "size" if self.words.len() == 1 => Some(Dimension::Side),
+            "side" => Some(Dimension::Side),
+            "size" | "dimension" | "dimensions" => Some(Dimension::SideOrSquares),
+            "squares" | "cells" | "tiles" | "fields" | "spaces" => Some(Dimension::Squares),
+            "rows" | "height" => Some(Dimension::Rows),
+            "cols" | "columns" | "width" => Some(Dimension::Columns),
+            _ => None,
+        }
     }
 }
 
-/// Which two of several named fields hold a jump.
-#[derive(Clone, Copy, Debug)]
-pub struct Ends {
-    first: usize,
-    second: usize,
-    /// The first is the upper end, not necessarily the source.
-    by_height: bool,
-    /// A head and a tail are a snake's. A top and a bottom could be either kind's.
-    implied: Option<Direction>,
+/// Whether the word, or its singular, is one of those in the list.
+fn is_in(word: &str, list: &str) -> bool {
+    let singular = word.strip_suffix('s').filter(|stem| stem.len() > 2);
+    list.contains(singular.unwrap_or(word))
+        && list.split(' ').any(|known| known == word || Some(known) == singular)
 }
 
-impl Ends {
-    pub const IN_ORDER: Self = Self { first: 0, second: 1, by_height: false, implied: None };
-
-    pub fn find<T: AsRef<str>>(names: &[T]) -> Option<Self> {
-        let only = |end: End| {
-            let mut found =
-                (0..names.len()).filter(|index| End::named(names[*index].as_ref()) == Some(end));
-            found.next().filter(|_| found.next().is_none())
-        };
-        if let (Some(first), Some(second)) = (only(End::Source), only(End::Target)) {
-            return Some(Self { first, second, ..Self::IN_ORDER });
-        }
-        let (first, second) = (only(End::Upper)?, only(End::Lower)?);
-        let is_snake = !names[first].as_ref().to_lowercase().contains("top");
-        let implied = is_snake.then_some(Direction::Down);
-        Some(Self { first, second, by_height: true, implied })
-    }
-
-    /// The fields of the source and the target, and the direction that they must agree with.
-    pub fn orient(self, stated: Option<Direction>) -> Result<(usize, usize, Option<Direction>)> {
-        match stated.or(self.implied) {
-            None if self.by_height => {
-                Err(Error::input("a top and a bottom do not tell a snake from a ladder")
-                    .hint("say which it is, or name the ends `from` and `to`"))
-            }
-            Some(Direction::Up) if self.by_height => {
-                Ok((self.second, self.first, Some(Direction::Up)))
-            }
-            direction => Ok((self.first, self.second, direction)),
-        }
-    }
+pub fn has_digit(text: &str) -> bool {
+    text.contains(char::is_numeric)
 }

@@ -1,0 +1,276 @@
+//! A board being read. Every form of file ends up here, so each fault is checked once.
+
+use std::collections::{BTreeMap, HashSet};
+
+use super::vocabulary::{Dimension, Direction};
+use crate::base::error::{Error, Result};
+use crate::base::source::Place;
+use crate::base::words::{grouped, listed, shorten};
+use crate::games::snakes::board::{FixedBoard, Jump, MAX_SQUARES};
+
+const MAX_SIDE: i64 = MAX_SQUARES.isqrt();
+
+/// Enough for ten columns about each square of the largest board. More would only take long.
+pub const MOST_VALUES: usize = 100_000;
+
+/// A warning names this many things, and counts the rest.
+const MOST_NAMED: usize = 12;
+
+/// A real board has a snake or two to the start. With more, 0 may stand for no jump.
+const MOST_SNAKES_TO_START: usize = 4;
+
+/// Why something in a file is not used, or may not mean what it was taken for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Doubt {
+    Setting,
+    Column,
+    Title,
+    Heading,
+    NoJump,
+    Beside,
+    Comment,
+    Total,
+    ReadDespiteHash,
+    ReadDespiteTotal,
+    ReadAsJumps,
+    ReadAsJump,
+    ReadAsCount,
+}
+
+impl Doubt {
+    fn wording(self) -> &'static str {
+        match self {
+            Self::Setting => "not used, since a board has only a size and jumps",
+            Self::Column => "not used, since these columns are no ends of a jump",
+            Self::Title => "taken for a title, and not used",
+            Self::Heading => "taken for a heading, whose numbers are not used",
+            Self::NoJump => "not used, since it is no jump",
+            Self::Beside => "not used, since it only stands beside a jump",
+            Self::Comment => "taken for a comment, though it could be a jump",
+            Self::Total => "taken for a row of totals, and not used",
+            Self::ReadDespiteHash => "read as a jump, since its `#` numbers a row",
+            Self::ReadDespiteTotal => "read as a jump, since it is not the sum of the rows above",
+            Self::ReadAsJumps => "read as jumps, since nothing is named `snakes` or `ladders`",
+            Self::ReadAsJump => "read as a jump, though it could give a size or counts",
+            Self::ReadAsCount => "read as the number of jumps, not as the board's size",
+        }
+    }
+}
+
+#[derive(Default)]
+pub struct Draft {
+    jumps: BTreeMap<u32, (Jump, Option<Place>)>,
+    /// Of the sources and of the targets, which a row of totals would repeat.
+    pub sums: [i64; 2],
+    dimensions: Vec<(Dimension, i64, Place)>,
+    doubts: BTreeMap<Doubt, Vec<(String, Place)>>,
+    doubted: HashSet<(Doubt, String)>,
+}
+
+impl Draft {
+    pub fn jump_count(&self) -> usize {
+        self.jumps.len()
+    }
+
+    pub fn highest_square(&self) -> i64 {
+        let ends = self.jumps.values().map(|(jump, _)| jump.source.max(jump.target));
+        ends.max().map_or(0, i64::from)
+    }
+
+    /// Has the user told about a piece of the file.
+    pub fn doubt(&mut self, doubt: Doubt, text: &str, place: &Place) {
+        let text = shorten(text.trim().trim_end_matches([',', ';']), 50);
+        if self.doubted.insert((doubt, text.clone())) {
+            self.doubts.entry(doubt).or_default().push((text, place.clone()));
+        }
+    }
+
+    /// `name` is the setting as it was written.
+    pub fn state(&mut self, dimension: Dimension, name: &str, number: i64, place: &Place) {
+        // A width of 800 is a picture's.
+        if matches!(dimension, Dimension::Rows | Dimension::Columns) && number > MAX_SIDE {
+            self.doubt(Doubt::Setting, name, place);
+        } else {
+            self.dimensions.push((dimension, number, place.clone()));
+        }
+    }
+
+    pub fn state_sides(&mut self, rows: i64, columns: i64, place: &Place) {
+        let squares = rows.max(0).saturating_mul(columns);
+        self.dimensions.push((Dimension::Squares, squares, place.clone()));
+    }
+
+    pub fn add(
+        &mut self,
+        source: i64,
+        target: i64,
+        direction: Option<Direction>,
+        place: &Place,
+    ) -> Result<()> {
+        let fault = |message: String| Err(Error::input(message).at(place));
+        if !(1..=MAX_SQUARES).contains(&source) || !(0..=MAX_SQUARES).contains(&target) {
+            return fault(format!(
+                "the jump {source}→{target} is off the board, whose squares count from 1"
+            ));
+        }
+        let jump = Jump { source: source as u32, target: target as u32 };
+        if source == target {
+            return fault(format!("the jump {jump} leads to its own square"));
+        }
+        if direction == Some(Direction::Down) && !jump.is_snake() {
+            return fault(format!("the snake {jump} goes up"));
+        }
+        if direction == Some(Direction::Up) && jump.is_snake() {
+            return fault(format!("the ladder {jump} goes down"));
+        }
+        if let Some((first, first_place)) = self.jumps.get(&jump.source) {
+            let line = first_place.as_ref().map_or(0, Place::line_number);
+            return fault(format!(
+                "two jumps start on square {source}: {jump}, and {first} on line {line}"
+            ));
+        }
+        self.jumps.insert(jump.source, (jump, Some(place.clone())));
+        self.sums = [self.sums[0] + source, self.sums[1] + target];
+        Ok(())
+    }
+
+    /// LeetCode's form: −1 for no jump, numbered back and forth from the bottom left.
+    pub fn add_matrix(&mut self, rows: &[Vec<(i64, Place)>], place: &Place) -> Result<()> {
+        let side = rows.len();
+        if let Some(row) = rows.iter().find(|row| row.len() != side) {
+            let message = format!(
+                "a matrix must be square, but this row has {} numbers, not {side}",
+                row.len()
+            );
+            return Err(Error::input(message).at(row.first().map_or(place, |(_, place)| place)));
+        }
+        self.state_sides(side as i64, side as i64, place);
+        for (level, row) in rows.iter().rev().enumerate() {
+            for (column, (target, place)) in row.iter().enumerate() {
+                let along = if level % 2 == 0 { column } else { side - 1 - column };
+                if *target != -1 {
+                    self.add((level * side + along + 1) as i64, *target, None, place)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Refuses a file of which nothing, or nothing but a size among other things, was understood.
+    pub fn check_is_a_board(&self, file: &str) -> Result<()> {
+        let has_only_titles = self.doubts.keys().all(|doubt| *doubt == Doubt::Title);
+        if !self.jumps.is_empty() || (!self.dimensions.is_empty() && has_only_titles) {
+            return Ok(());
+        }
+        let error = Error::input(format!("{file} has no jumps"));
+        Err(match self.doubts.iter().next() {
+            Some((doubt, pieces)) => error.hint(describe(*doubt, pieces)),
+            None => {
+                error.hint("for a board without jumps, state its `size` or `squares` in the file")
+            }
+        })
+    }
+
+    /// `origin` names the board in its warnings.
+    pub fn finish(mut self, label: &str, origin: &str) -> Result<FixedBoard> {
+        let mut warnings: Vec<String> = Vec::new();
+        let squares = self.squares(&mut warnings)?;
+        for (doubt, pieces) in &self.doubts {
+            warnings.push(describe(*doubt, pieces));
+        }
+        let to_start = self.jumps.values().filter(|(jump, _)| jump.target == 0).count();
+        if to_start > MOST_SNAKES_TO_START {
+            warnings.push(format!(
+                "{to_start} snakes lead to square 0; if 0 means no jump, leave those squares out"
+            ));
+        }
+        let mut board = FixedBoard::new(label, squares, self.jumps.into_values().collect());
+        board.warnings = warnings.iter().map(|warning| format!("{origin}: {warning}")).collect();
+        if let Some(squares) = squares {
+            board.check_fits(squares)?;
+        }
+        Ok(board)
+    }
+
+    /// The number of squares, on which every statement of it must agree.
+    fn squares(&mut self, warnings: &mut Vec<String>) -> Result<Option<u32>> {
+        let dimensions = std::mem::take(&mut self.dimensions);
+        let first = |wanted: Dimension| dimensions.iter().find(|it| it.0 == wanted).map(|it| it.1);
+        let (rows, columns) = (first(Dimension::Rows), first(Dimension::Columns));
+        let highest = self.highest_square();
+        let is_settled = first(Dimension::Squares).is_some() || rows.and(columns).is_some();
+        let mut stated: Option<i64> = None;
+        for (dimension, number, place) in &dimensions {
+            let number = *number;
+            let holds_every_jump = (1..=number).contains(&highest);
+            let squares = match (dimension, rows, columns) {
+                (Dimension::Squares, ..) => number,
+                (Dimension::Rows, _, Some(other)) | (Dimension::Columns, Some(other), _) => {
+                    number.max(0).saturating_mul(other)
+                }
+                (Dimension::Rows | Dimension::Columns, ..) => {
+                    self.doubt(Doubt::Setting, place.line(), place);
+                    continue;
+                }
+                (Dimension::SideOrSquares, ..) if number > MAX_SIDE => number,
+                (Dimension::SideOrSquares, ..) if holds_every_jump => {
+                    warnings.push(format!(
+                        "its size is read as {number} squares, since every jump lies in the \
+                         first {number}; write `squares` for that, or `size` for the side"
+                    ));
+                    number
+                }
+                (Dimension::Side | Dimension::SideOrSquares, ..) => {
+                    let squares = square_of(number, place)?;
+                    if holds_every_jump && !is_settled {
+                        warnings.push(format!(
+                            "it has {} squares, since `size` is its side, but every jump lies in \
+                             the first {number}; did you mean `squares = {number}`?",
+                            grouped(squares)
+                        ));
+                    }
+                    squares
+                }
+            };
+            check_squares(squares, stated).map_err(|error| error.at(place))?;
+            stated = Some(squares);
+        }
+        Ok(stated.map(|squares| squares as u32))
+    }
+}
+
+pub fn too_large(place: &Place) -> Error {
+    Error::input("this file has over 100,000 values, far more than any board").at(place)
+}
+
+fn square_of(side: i64, place: &Place) -> Result<i64> {
+    if (2..=MAX_SIDE).contains(&side) {
+        return Ok(side * side);
+    }
+    Err(Error::input(format!("a board's `size` must be from 2 to 100, not {side}"))
+        .hint("`size` is the side of the board; `squares` is the number of squares")
+        .at(place))
+}
+
+fn check_squares(squares: i64, earlier: Option<i64>) -> Result<()> {
+    if !(2..=MAX_SQUARES).contains(&squares) {
+        return Err(Error::input(format!("a board has 2 to 10,000 squares, not {squares}")));
+    }
+    match earlier {
+        Some(earlier) if earlier != squares => Err(Error::input(format!(
+            "this makes {squares} squares, but the board was said to have {earlier}"
+        ))),
+        _ => Ok(()),
+    }
+}
+
+fn describe(doubt: Doubt, pieces: &[(String, Place)]) -> String {
+    let mut named: Vec<String> = Vec::new();
+    for (text, place) in pieces.iter().take(MOST_NAMED) {
+        named.push(format!("`{text}` (line {})", place.line_number()));
+    }
+    if pieces.len() > MOST_NAMED {
+        named.push(format!("{} more", grouped(pieces.len() - MOST_NAMED)));
+    }
+    format!("{}: {}", doubt.wording(), listed(&named, "and"))
+}

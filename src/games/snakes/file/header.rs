@@ -1,0 +1,168 @@
+//! A line that names columns, and the rows below it.
+
+use super::draft::{Doubt, Draft};
+use super::ends::Ends;
+use super::phrase::square;
+use super::records::{TextRecord, is_number};
+use super::vocabulary::{Direction, Words, has_digit};
+use crate::base::error::Result;
+
+/// The kinds that a line such as `Snakes,,Ladders` gives to the columns from its own onwards.
+#[derive(Default)]
+pub struct Sections(Vec<(usize, Direction)>);
+
+impl Sections {
+    pub fn of_kind(kind: Option<Direction>) -> Self {
+        Self(kind.map(|kind| (0, kind)).into_iter().collect())
+    }
+
+    /// `None` unless the line is only such headings.
+    pub fn find(record: &TextRecord) -> Option<Self> {
+        let whole = Words::new(&record.text);
+        if has_digit(&record.text) || !whole.is_plain() || !whole.names_jumps() {
+            return None;
+        }
+        if !record.is_delimited || record.filled().len() == 1 {
+            // "Snake game" is a title, and ladders may follow it.
+            return Some(Self::of_kind(whole.direction().filter(|_| !whole.has("game board"))));
+        }
+        let mut sections: Vec<(usize, Direction)> = Vec::new();
+        for (column, cell) in record.cells.iter().enumerate().filter(|it| !it.1.is_empty()) {
+            // Each heading needs two columns, for the two ends.
+            if !record.cell(column + 1).is_empty() {
+                return None;
+            }
+            sections.push((column, Words::new(cell).direction()?));
+        }
+        Some(Self(sections))
+    }
+
+    pub fn at(&self, column: usize) -> Option<Direction> {
+        self.0.iter().rfind(|(start, _)| *start <= column).map(|(_, kind)| *kind)
+    }
+
+    /// Headings side by side stand for a header, until a real one comes.
+    pub fn header<'a>(&self, record: &'a TextRecord) -> Option<Header<'a>> {
+        let pairs = self.0.iter().map(|(column, _)| Ends::in_order(*column, column + 1));
+        (self.0.len() > 1).then(|| Header::new(record, pairs.collect()))
+    }
+}
+
+pub struct Header<'a> {
+    record: &'a TextRecord,
+    names: Vec<Words>,
+    pairs: Vec<Ends>,
+}
+
+impl<'a> Header<'a> {
+    fn new(record: &'a TextRecord, pairs: Vec<Ends>) -> Self {
+        Self { record, names: record.cells.iter().map(|cell| Words::new(cell)).collect(), pairs }
+    }
+
+    pub fn find(record: &'a TextRecord) -> Option<Self> {
+        if record.is_comment || record.cells.iter().any(|cell| is_number(cell)) {
+            return None;
+        }
+        let mut header = Self::new(record, Vec::new());
+        header.pairs = Ends::find(&header.names);
+        // `Start 1,End 1` is a header, and `start=47,end=26` is a jump.
+        let last_digits = |column: usize| {
+            let name = record.cell(column).trim_end_matches(['}', ' ']);
+            &name[name.trim_end_matches(char::is_numeric).len()..]
+        };
+        let is_jump = |ends: &Ends| {
+            let (first, second) = (last_digits(ends.first), last_digits(ends.second));
+            first != second && !first.is_empty() && !second.is_empty()
+        };
+        (!header.pairs.is_empty() && !header.pairs.iter().any(is_jump)).then_some(header)
+    }
+
+    fn is_end(&self, column: usize) -> bool {
+        self.pairs.iter().any(|ends| ends.holds(column))
+    }
+
+    /// Whether the row has something at both ends of a jump.
+    pub fn is_filled_by(&self, row: &TextRecord) -> bool {
+        let is_filled = |column: usize| !row.cell(column).is_empty();
+        row.is_delimited == self.record.is_delimited
+            && self.pairs.iter().any(|ends| is_filled(ends.first) && is_filled(ends.second))
+    }
+
+    /// Whether the row has a label in its first cell, and numbers at both ends of a jump.
+    pub fn has_labelled_jump(&self, row: &TextRecord) -> bool {
+        let is_jump =
+            |ends: &Ends| is_number(row.cell(ends.first)) && is_number(row.cell(ends.second));
+        !self.is_end(0) && self.pairs.iter().any(is_jump)
+    }
+
+    pub fn read_row(
+        &self,
+        row: &TextRecord,
+        sections: &Sections,
+        letters_are_kinds: bool,
+        draft: &mut Draft,
+    ) -> Result<()> {
+        let mut kinds: Vec<Direction> = Vec::new();
+        for (column, cell) in row.cells.iter().enumerate() {
+            if cell.is_empty() || self.is_end(column) {
+                continue;
+            }
+            match stated_kind(cell, letters_are_kinds) {
+                Some(kind) => kinds.push(kind),
+                None => self.pass_over(row, column, draft)?,
+            }
+        }
+        // Where lists stand side by side, one may end before the other.
+        let is_blank =
+            |ends: &Ends| row.cell(ends.first).is_empty() && row.cell(ends.second).is_empty();
+        let pairs: Vec<&Ends> = self.pairs.iter().filter(|ends| !is_blank(ends)).collect();
+        if pairs.is_empty() {
+            draft.doubt(Doubt::NoJump, &row.text, &row.place);
+        }
+        for (index, ends) in pairs.iter().enumerate() {
+            let own = kinds.get(index).filter(|_| pairs.len() == 1 || kinds.len() == pairs.len());
+            let (source, target, direction) = ends
+                .orient(own.copied(), sections.at(ends.first))
+                .map_err(|error| error.at(&row.place))?;
+            let source = square(row.cell(source), &row.place)?;
+            draft.add(source, square(row.cell(target), &row.place)?, direction, &row.place)?;
+        }
+        Ok(())
+    }
+
+    /// Deals with a cell that is neither an end nor a kind.
+    fn pass_over(&self, row: &TextRecord, column: usize, draft: &mut Draft) -> Result<()> {
+        let (cell, heading) = (row.cell(column), self.record.cell(column));
+        // Two stray quotes make one cell of the rows between them.
+        if cell.contains('\n') && has_digit(cell) {
+            draft.doubt(Doubt::Beside, cell, &row.place);
+            return Ok(());
+        }
+        // A first column without a name numbers the rows, as pandas and R write it.
+        if heading == "#" || (column == 0 && (heading.is_empty() || heading == "Unnamed: 0")) {
+            return Ok(());
+        }
+        if heading.is_empty() {
+            if is_number(cell) && !row.cell(column - 1).contains(char::is_alphabetic) {
+                return Err(row
+                    .error(format!("the number {cell} is in a column that has no name"))
+                    .hint("put one jump on each line, or name every column in the header"));
+            }
+            draft.doubt(Doubt::Beside, cell, &row.place);
+            return Ok(());
+        }
+        let name = &self.names[column];
+        if !name.is_label() && (has_digit(cell) || !name.is_note()) {
+            draft.doubt(Doubt::Column, heading, &self.record.place);
+        }
+        Ok(())
+    }
+}
+
+/// The kind of jump that a whole cell states.
+pub fn stated_kind(cell: &str, letters_are_kinds: bool) -> Option<Direction> {
+    if has_digit(cell) {
+        return None;
+    }
+    Words::new(cell).stated_direction().or(Direction::of_letter(cell).filter(|_| letters_are_kinds))
+}

@@ -1,0 +1,205 @@
+//! Free text as numbers and the gaps around them: `Snakes: 16 -> 6, 47 -> 26`.
+
+use super::draft::{Doubt, Draft};
+use super::ends::Ends;
+use super::vocabulary::{Dimension, Direction, End, Words, has_digit};
+use crate::base::error::{Error, Result};
+use crate::base::number::{COMMA_HINT, Number, has_comma_in_number};
+use crate::base::source::Place;
+use crate::base::words::shorten;
+
+pub struct Phrase<'a> {
+    pub numbers: Vec<&'a str>,
+    /// The text before each number, and then that after the last.
+    pub gaps: Vec<&'a str>,
+    place: &'a Place,
+}
+
+impl<'a> Phrase<'a> {
+    pub fn new(text: &'a str, place: &'a Place) -> Self {
+        let is_in_word = |c: char| c.is_alphanumeric() || "_.#/".contains(c);
+        let mut phrase = Self { numbers: Vec::new(), gaps: Vec::new(), place };
+        let (mut gap_start, mut end) = (0, 0);
+        while let Some(skipped) = text[end..].find(is_in_word) {
+            let mut start = end + skipped;
+            end = text[start..].find(|c| !is_in_word(c)).map_or(text.len(), |at| start + at);
+            if Number::parse(&text[start..end]).is_none() {
+                continue;
+            }
+            // The dash in `9-6` joins two squares, and that in `9 -6` is a sign.
+            if let Some(before) = text[..start].strip_suffix(['-', '−'])
+                && !before.ends_with(|c: char| c.is_alphanumeric() || c == '-')
+            {
+                start = before.len();
+            }
+            phrase.gaps.push(&text[gap_start..start]);
+            phrase.numbers.push(&text[start..end]);
+            gap_start = end;
+        }
+        phrase.gaps.push(&text[gap_start..]);
+        phrase
+    }
+
+    /// Reads `rows 4, cols 6`, `size 8 x 8` or the like. False if the text states no size.
+    pub fn read_dimensions(&self, draft: &mut Draft) -> Result<bool> {
+        let leads = &self.gaps[..self.numbers.len()];
+        let dimensions: Vec<Option<Dimension>> =
+            leads.iter().map(|it| Words::new(it).dimension()).collect();
+        if let ([Some(Dimension::Side | Dimension::SideOrSquares), None], [rows, columns]) =
+            (&dimensions[..], &self.numbers[..])
+            && ["", "x", "×", "by", ","].contains(&self.gaps[1].trim())
+        {
+            draft.state_sides(square(rows, self.place)?, square(columns, self.place)?, self.place);
+            return Ok(true);
+        }
+        let tail = self.gaps[self.numbers.len()];
+        // As in "64 squares".
+        if let [number] = self.numbers[..]
+            && let Some(Dimension::Squares) = Words::new(tail).dimension()
+            && !has_digit(tail)
+            && (dimensions[0].is_some() || !leads[0].contains(char::is_alphanumeric))
+        {
+            draft.state(Dimension::Squares, tail, square(number, self.place)?, self.place);
+            return Ok(true);
+        }
+        let is_named = |lead: &&str| lead.contains(char::is_alphabetic) && !has_digit(lead);
+        if dimensions.iter().all(Option::is_none) || !leads.iter().all(is_named) {
+            return Ok(false);
+        }
+        for ((lead, number), dimension) in leads.iter().zip(&self.numbers).zip(dimensions) {
+            let name = lead.trim_matches(|c: char| !c.is_alphabetic());
+            match dimension {
+                Some(dimension) => {
+                    draft.state(dimension, name, square(number, self.place)?, self.place)
+                }
+                None => draft.doubt(Doubt::Setting, &format!("{name} {number}"), self.place),
+            }
+        }
+        if tail.contains(char::is_alphanumeric) {
+            draft.doubt(Doubt::NoJump, tail, self.place);
+        }
+        Ok(true)
+    }
+
+    /// Reads one or more pairs, and says whether they state their own kind.
+    pub fn read_jumps(
+        mut self,
+        section: Option<Direction>,
+        letters_are_kinds: bool,
+        draft: &mut Draft,
+    ) -> Result<bool> {
+        self.drop_item_number();
+        let terms: Vec<Words> = self.gaps.iter().map(|gap| Words::new(gap)).collect();
+        self.check_is_pairs(&terms)?;
+        let kind_in = |gap: usize| {
+            if letters_are_kinds {
+                terms[gap].direction_or_letter()
+            } else {
+                terms[gap].direction()
+            }
+        };
+        let kinds_follow = kind_in(0).is_none() && kind_in(self.numbers.len()).is_some();
+        let mut kind: Option<Direction> = None;
+        for first in (0..self.numbers.len()).step_by(2) {
+            let beside = if kinds_follow { kind_in(first + 2) } else { kind_in(first).or(kind) };
+            kind = beside.or(kind_in(first + 1));
+            let (source, target, direction) = self
+                .ends(&terms[first..first + 2])?
+                .orient(kind, section)
+                .map_err(|error| error.at(self.place))?;
+            let source = square(self.numbers[first + source], self.place)?;
+            let target = square(self.numbers[first + target], self.place)?;
+            draft.add(source, target, direction, self.place)?;
+        }
+        Ok(kind.is_some())
+    }
+
+    /// The first number of `3. 16 -> 6` or `Snake 3: 16 -> 6` only counts the list.
+    fn drop_item_number(&mut self) {
+        let [first, _, _] = self.numbers[..] else { return };
+        let is_marked = first.ends_with('.') || self.gaps[1].starts_with([':', ')']);
+        let has_words = [0, 1].map(|gap| self.gaps[gap].contains(char::is_alphanumeric));
+        if is_marked && !self.gaps[2].contains(':') && has_words != [true, true] {
+            self.numbers.remove(0);
+            self.gaps.remove(usize::from(has_words[0]));
+        }
+    }
+
+    fn check_is_pairs(&self, terms: &[Words]) -> Result<()> {
+        let error = |message: &str| Error::input(message).at(self.place);
+        for (gap, term) in self.gaps.iter().zip(terms) {
+            let is_label =
+                |word: &str| word.strip_prefix('#').is_some_and(|it| it.parse::<u32>().is_ok());
+            let mut words = gap.split([' ', '\t', ',', ';', ':']);
+            if let Some(word) = words.find(|word| has_digit(word) && !is_label(word)) {
+                square(word, self.place)?;
+            }
+            if !term.is_plain() || gap.contains(['<', '←']) {
+                return Err(error("this line is not a jump")
+                    .hint("write a jump as `16 -> 6`, and start a title or a remark with `#`"));
+            }
+        }
+        // Several pairs must be told apart by their punctuation: `2 15 14 3` could be one row.
+        let count = self.numbers.len();
+        let within = (1..count).step_by(2).filter(|gap| !terms[*gap].is_plain_end());
+        let widest_within = within.map(|gap| width(self.gaps[gap])).max();
+        let narrowest_between = (2..count).step_by(2).map(|gap| width(self.gaps[gap])).min();
+        if count == 0 || count % 2 == 1 || (count > 2 && widest_within >= narrowest_between) {
+            return Err(error(
+                "expected two squares on this line: where a jump starts, and where it ends",
+            )
+            .hint("with more columns than these, add a header that names `from` and `to`"));
+        }
+        Ok(())
+    }
+
+    /// From the words before each of a pair's two numbers.
+    fn ends(&self, leads: &[Words]) -> Result<Ends> {
+        let named = |lead: &Words| lead.end().filter(|_| lead.is_plain_end());
+        match (named(&leads[0]), named(&leads[1])) {
+            (None | Some(End::Source), None | Some(End::Target)) => Ok(Ends::in_order(0, 1)),
+            _ => Ends::find(leads).pop().ok_or_else(|| {
+                Error::input("these words do not say which square the jump starts on")
+                    .hint("name the ends `from` and `to`")
+                    .at(self.place)
+            }),
+        }
+    }
+}
+
+/// How far a gap sets two numbers apart, from an arrow, which joins them, to a bracket or a word.
+fn width(gap: &str) -> u8 {
+    if gap.contains(|c: char| c.is_alphabetic() || "()[]{}".contains(c)) {
+        5
+    } else if gap.contains([';', '|']) {
+        4
+    } else if gap == "," {
+        1
+    } else if gap.contains(',') {
+        3
+    } else if !gap.trim().is_empty() {
+        0
+    } else if gap == " " {
+        2
+    } else {
+        3
+    }
+}
+
+pub fn square(text: &str, place: &Place) -> Result<i64> {
+    if let Some(square) = Number::parse(text).and_then(Number::integer) {
+        return Ok(square);
+    }
+    if text.is_empty() {
+        return Err(Error::input("a square is missing on this line").at(place));
+    }
+    let message = format!("a square must be a whole number, not {:?}", shorten(text, 60));
+    let error = Error::input(message).at(place);
+    Err(if has_comma_in_number(text) { error.hint(COMMA_HINT) } else { error })
+}
+
+/// The rows and columns of `10x10`.
+pub fn sides(text: &str) -> Option<(i64, i64)> {
+    let (rows, columns) = text.split_once(['x', 'X', '×'])?;
+    Some((rows.trim().parse().ok()?, columns.trim().parse().ok()?))
+}

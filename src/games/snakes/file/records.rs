@@ -1,0 +1,211 @@
+//! A text file as records of cells, whatever its delimiter.
+
+use std::io::{Cursor, SeekFrom};
+use std::sync::Arc;
+
+use super::draft::MOST_VALUES;
+use super::vocabulary::has_digit;
+use crate::base::error::{Error, Result};
+use crate::base::number::Number;
+use crate::base::source::{Place, Source};
+
+/// What may stand between the cells of a line that has no delimiter, besides spaces.
+const CONNECTORS: [&str; 10] = ["->", "=>", "→", " - ", "–", ":", "=", "(", ")", ","];
+
+/// The heading of a column of row numbers, and what a spreadsheet writes for a broken formula.
+const NOT_COMMENTS: [&str; 10] =
+    ["#,", "#;", "#\t", "#DIV/0", "#N/A", "#NAME?", "#NUM!", "#REF!", "#VALUE!", "#ERROR!"];
+
+pub struct TextRecord {
+    pub cells: Vec<String>,
+    /// As written, without a comment at its end.
+    pub text: String,
+    /// Its cells are apart by a delimiter, and not only by spaces.
+    pub is_delimited: bool,
+    /// It starts with `#` or `//`.
+    pub is_comment: bool,
+    pub place: Place,
+}
+
+impl TextRecord {
+    pub fn cell(&self, column: usize) -> &str {
+        self.cells.get(column).map_or("", String::as_str)
+    }
+
+    /// The columns that hold a number and nothing else.
+    pub fn numeric_columns(&self) -> Vec<usize> {
+        (0..self.cells.len()).filter(|column| is_number(&self.cells[*column])).collect()
+    }
+
+    pub fn filled(&self) -> Vec<&str> {
+        self.cells.iter().map(String::as_str).filter(|cell| !cell.is_empty()).collect()
+    }
+
+    pub fn error(&self, message: impl Into<String>) -> Error {
+        Error::input(message).at(&self.place)
+    }
+}
+
+pub fn is_number(cell: &str) -> bool {
+    Number::parse(cell).is_some()
+}
+
+/// The records that hold something, and the place from which there are too many cells to go on.
+pub fn split(source: &Arc<Source>) -> Result<(Vec<TextRecord>, Option<Place>)> {
+    let text = source.text.as_str();
+    // The file's usual delimiter is tried first, so that another within a cell is only text.
+    let mut delimiters = *b"\t;|,";
+    delimiters.sort_by_cached_key(|mark| {
+        text.lines().take(MOST_VALUES).filter(|line| !line.as_bytes().contains(mark)).count()
+    });
+    let mut readers = delimiters.map(|delimiter| Splitter::new(text, delimiter));
+    let mut records: Vec<TextRecord> = Vec::new();
+    let mut next: usize = 0;
+    let mut cell_count: usize = 0;
+    while next < text.len() {
+        // Files that were joined have a byte order mark in the middle.
+        let start = text.len() - text[next..].trim_start_matches('\u{feff}').len();
+        let line = text[start..].split('\n').next().unwrap_or("");
+        next = start + line.len() + 1;
+        let leaves_quote_open = line.matches('"').count() % 2 == 1;
+        let says_something = line.contains(char::is_alphanumeric) || leaves_quote_open;
+        if !says_something || line.starts_with("sep=") {
+            continue;
+        }
+        let is_comment = starts_comment(line.trim_start_matches(' '));
+        let mut kept = if is_comment { line } else { without_comment(line) };
+        let bare = kept.trim_end().trim_end_matches(',').as_bytes();
+        // The delimiters of a record that starts with a long quoted cell come on a later line.
+        let starts_long_cell = leaves_quote_open && line.starts_with('"');
+        let reader =
+            readers.iter_mut().find(|reader| starts_long_cell || bare.contains(&reader.delimiter));
+        let is_numbered = line.strip_prefix('#').is_some_and(|it| it.starts_with(char::is_numeric));
+        let is_delimited = reader.is_some();
+        let cells = match reader {
+            None => split_at_spaces(kept),
+            Some(reader) if (is_comment && !is_numbered) || kept.len() < line.len() => {
+                reader.split_line(kept)
+            }
+            Some(reader) => {
+                let (cells, end) = reader.read_record(start);
+                (kept, next) = (&text[start..end], end);
+                if kept.trim_end().contains('\n') && kept.matches('"').count() % 2 == 1 {
+                    let place = source.place(start..start + line.len());
+                    return Err(Error::input("a quote on this line is never closed").at(&place));
+                }
+                cells
+            }
+        };
+        let kept = kept.trim_end();
+        let place = source.place(start..start + kept.len());
+        cell_count += cells.iter().filter(|cell| !cell.is_empty()).count();
+        if cell_count > MOST_VALUES {
+            return Ok((records, Some(place)));
+        }
+        records.push(TextRecord { cells, text: kept.to_owned(), is_delimited, is_comment, place });
+    }
+    Ok((records, None))
+}
+
+/// Reads CSV records with one delimiter, wherever in the text they start.
+struct Splitter<'a> {
+    delimiter: u8,
+    text: &'a str,
+    reader: csv::Reader<Cursor<&'a [u8]>>,
+}
+
+impl<'a> Splitter<'a> {
+    fn new(text: &'a str, delimiter: u8) -> Self {
+        Self { delimiter, text, reader: csv_reader(text, delimiter) }
+    }
+
+    /// The cells, and where the record ends: a quoted cell may go on for several lines.
+    fn read_record(&mut self, start: usize) -> (Vec<String>, usize) {
+        let mut record = csv::StringRecord::new();
+        // Reading valid UTF-8 from memory, with rows of any length, cannot fail.
+        let _ = self.reader.seek_raw(SeekFrom::Start(start as u64), csv::Position::new());
+        let _ = self.reader.read_record(&mut record);
+        let end = self.text.ceil_char_boundary(start + self.reader.position().byte() as usize);
+        // A spreadsheet that did not split a line into cells saves it whole, in quotes.
+        if record.len() == 1 {
+            return (self.split_line(&record[0]), end);
+        }
+        (record.iter().map(clean).collect(), end)
+    }
+
+    /// For a line with a comment, whose quotes need not pair up.
+    fn split_line(&self, line: &str) -> Vec<String> {
+        let mut is_quoted = false;
+        let ends_cell = |c: char| {
+            is_quoted ^= c == '"';
+            c == char::from(self.delimiter) && !is_quoted
+        };
+        line.split(ends_cell).map(clean).collect()
+    }
+}
+
+fn csv_reader(text: &str, delimiter: u8) -> csv::Reader<Cursor<&[u8]>> {
+    csv::ReaderBuilder::new()
+        .has_headers(false)
+        .flexible(true)
+        .delimiter(delimiter)
+        .buffer_capacity(256)
+        .from_reader(Cursor::new(text.as_bytes()))
+}
+
+fn clean(cell: &str) -> String {
+    cell.trim_matches(|c: char| c.is_whitespace() || "\"'“”[]()\u{200b}".contains(c)).to_owned()
+}
+
+fn split_at_spaces(line: &str) -> Vec<String> {
+    let mut spaced = line.to_owned();
+    for connector in CONNECTORS {
+        spaced = spaced.replace(connector, " ");
+    }
+    let mut cells: Vec<String> = Vec::new();
+    for word in spaced.split_whitespace() {
+        match word.split_once('-') {
+            Some((from, to)) if from.parse::<u32>().is_ok() && to.parse::<u32>().is_ok() => {
+                cells.extend([from.to_owned(), to.to_owned()]);
+            }
+            _ => cells.push(clean(word)),
+        }
+    }
+    cells
+}
+
+fn starts_comment(text: &str) -> bool {
+    text.starts_with("//")
+        || (text.starts_with('#') && !NOT_COMMENTS.iter().any(|other| text.starts_with(other)))
+}
+
+/// A `#` within a name, as in `Snake #2,16,6`, starts no comment: one follows a number, or stands
+/// apart and takes no line's only numbers with it.
+fn without_comment(line: &str) -> &str {
+    let last_digit = line.rfind(char::is_numeric);
+    let (mut is_quoted, mut has_number, mut previous) = (false, false, ' ');
+    for (at, c) in line.char_indices() {
+        if !is_quoted && (c == '#' || c == '/') && starts_comment(&line[at..]) {
+            let after = &line[at + if c == '#' { 1 } else { 2 }..];
+            let follows_space = line[..at].ends_with([' ', '\t']);
+            let is_apart = after.is_empty()
+                || after.starts_with([' ', '#'])
+                || (follows_space && !after.starts_with(char::is_numeric));
+            let takes_only_numbers = !has_number && last_digit > Some(at);
+            if previous.is_numeric() || (is_apart && !takes_only_numbers) {
+                return &line[..at];
+            }
+        }
+        is_quoted ^= c == '"';
+        has_number |= c.is_numeric();
+        if !c.is_whitespace() {
+            previous = c;
+        }
+    }
+    line
+}
+
+/// How many separate runs of digits the text has.
+pub fn digit_runs(text: &str) -> usize {
+    text.split(|c: char| !c.is_numeric()).filter(|run| has_digit(run)).count()
+}
