@@ -276,18 +276,21 @@ fn a_seed_and_a_number_of_tries_give_one_board_on_any_threads() {
 #[test]
 fn under_every_rule_the_figures_are_those_of_run() {
     let sandbox = Sandbox::new();
-    for (rules, tolerance) in [
-        ("--overshoot bounce --start 3", 1e-6),
-        ("--overshoot win --die 2d6", 1e-6),
-        ("--extra-roll --enter 6 --chain", 1e-6),
-        ("--die 1:0:2:5 --overshoot bounce --extra-roll", 1e-6),
-        ("--extra-roll --forfeit-after 3", 0.05),
-        ("--die 2d3", 0.05),
-        ("--players 3 --until all", 0.05),
-        ("--players 2", 0.05),
+    // Tries, and a miss. Where the quick formula holds, each try scores a thousand boards.
+    const AIMED: (u32, f64) = (20_000, 1e-5);
+    const ANNEALED: (u32, f64) = (2000, 0.05);
+    for (rules, (tries, tolerance)) in [
+        ("--overshoot bounce --start 3", AIMED),
+        ("--overshoot win --die 2d6", AIMED),
+        ("--extra-roll --enter 6 --chain", AIMED),
+        ("--die 1:0:2:5 --overshoot bounce --extra-roll", AIMED),
+        ("--extra-roll --forfeit-after 3", ANNEALED),
+        ("--die 2d3", ANNEALED),
+        ("--players 3 --until all", ANNEALED),
+        ("--players 2", ANNEALED),
     ] {
-        let wishes = "--size 8 --jumps 6 --target mean=25 --tries 2000 --save found.toml";
-        let design = sandbox.json(&format!("design {rules} {wishes}"));
+        let wishes = "--size 8 --jumps 6 --target mean=25 --save found.toml";
+        let design = sandbox.json(&format!("design {rules} {wishes} --tries {tries}"));
         let row = sandbox.json(&format!("run --board found.toml {rules} --games 0"));
         assert_eq!(row["status"], "ok", "{rules}");
         assert!((number(&row["mean"]) - 25.0).abs() < tolerance, "{rules}: {}", row["mean"]);

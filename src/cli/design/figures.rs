@@ -7,6 +7,7 @@ use crate::base::source::Place;
 use crate::base::stop::Stop;
 use crate::base::words::suggest;
 use crate::engine::exact::{Distribution, PERCENTILES, Statistics};
+use crate::experiment::outputs::Outputs;
 use crate::games::snakes::facts::mean_turns;
 use crate::games::snakes::features::Features;
 use crate::games::snakes::rules::Snakes;
@@ -103,15 +104,6 @@ impl Quantity {
     }
 }
 
-fn rounds_within(threshold: Threshold, pace: Option<f64>, seating: Seating) -> Option<u64> {
-    match threshold {
-        Threshold::Rounds(rounds) => Some(rounds),
-        Threshold::Minutes(minutes) => {
-            Some((minutes / (pace? * seating.players as f64) * (1.0 + 1e-14)).floor() as u64)
-        }
-    }
-}
-
 /// Works out the figures of one board, each only when it is asked for.
 pub struct Figures<'a> {
     rules: &'a Snakes,
@@ -154,10 +146,10 @@ impl<'a> Figures<'a> {
         let pace = self.company.minutes_per_turn;
         let value = match quantity {
             Quantity::Stat(stat) => self.stat(stat)?,
-            Quantity::Over(threshold) => match rounds_within(threshold, pace, seating) {
-                Some(rounds) => self.distribution()?.over(rounds as f64),
-                None => None,
-            },
+            Quantity::Over(threshold) => {
+                let outputs = Outputs { minutes_per_turn: pace, ..Outputs::default() };
+                self.distribution()?.over(outputs.rounds(threshold, seating.players) as f64)
+            }
             Quantity::MeanMinutes => self.stat(Stat::MeanTurns)?.zip(pace).map(|(a, b)| a * b),
             Quantity::Crossings => Some(features.crossings as f64),
             Quantity::SnakeLength => Some(features.snake_length as f64),

@@ -1,9 +1,9 @@
 //! A search for one token's mean: remove a jump, and add the other one that comes nearest.
 
-use super::Walk;
 use super::landings::Landings;
 use super::score::Scored;
 use super::space::{Space, pick};
+use super::walk::Walk;
 use crate::base::error::Result;
 use crate::base::stream::Stream;
 use crate::games::snakes::board::Jump;

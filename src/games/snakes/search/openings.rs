@@ -2,7 +2,7 @@
 //!
 //! An *opening* is a few jumps among the first squares, to which no other jump leads back. If the
 //! next squares have no jumps to take, a token all but forgets where it left the opening, and so
-//! the opening adds nearly the same to the mean whatever the rest of the board is. With many
+//! the opening adds nearly the same to the mean whatever the *rest* of the board is. With many
 //! openings sorted by what they add, each rest looks up those few that could complete it, and so
 //! stands for as many boards as there are openings. For each of the few, the mean is exactly
 //!
@@ -12,245 +12,303 @@
 //!
 //! where d[x] is what the rest adds to the mean from square x.
 
+use std::ops::Range;
+
 use rayon::prelude::*;
 
-use super::Walk;
 use super::aim::{Aim, Gap};
 use super::landings::Landings;
-use super::space::{Amount, Space, pick};
+use super::space::{Space, pick};
+use super::split::{MOST_JUMPS, Split};
+use super::walk::Walk;
 use crate::base::error::Result;
 use crate::base::stream::{Stream, stream};
 use crate::games::snakes::board::Jump;
 
-/// Four jumps on twenty squares make 200 million openings; one jump makes too few to be of use.
-const MOST_JUMPS: usize = 4;
-const LEAST_JUMPS: u32 = 2;
-const SQUARES: u32 = 18;
-
-/// An opening takes 8 bytes for each square that it can be left by.
-const MOST_EXITS: u32 = 12;
-
-/// The board must go on for this many of the highest rolls, or a token has no room to forget.
-const LEAST_ROLLS_BEYOND: u32 = 6;
-
 /// Openings are drawn in this many parts, whatever the threads.
 const PARTS: u64 = 8;
 
-/// How many openings are tried on each rest.
-const WINDOW: usize = 16;
+/// A first draw of this many tells where the openings' means lie closest together.
+const PILOT: usize = 20_000;
 
-/// A walk that has missed the openings' range for this many steps lets jumps begin lower.
+/// For two, three and four jumps, one opening in so many is kept: those around the median. A
+/// narrow band is as likely to hold a hit as a wide one of equal size, and takes fewer look-ups.
+const THINNING: [usize; 3] = [1, 2, 16];
+
+/// An opening's chance of an exit is seldom further than this from the usual one. So the openings
+/// that can complete a rest lie within this share of the spread of its d[x].
+const EXIT_SPREAD: f64 = 0.03;
+const MOST_TRIED_ON_A_REST: usize = 32;
+
+/// A try fills its gap in this many ways, each of which brings the mean within this share of the
+/// one that is wanted.
+const FILLINGS: usize = 6;
+const NEAR: f64 = 0.01;
+
+/// A walk that has missed the band for this many steps lets jumps begin lower.
 const PATIENCE: u32 = 12;
 
-/// How a board's jumps are shared between the opening and the rest.
-pub struct Split {
-    /// The last square of the opening.
-    last: u32,
-    exits: usize,
-    opening: Space,
-    rest: Space,
-    empty: Landings,
+/// The source and the target of each jump; zeros stand for none.
+type PackedJumps = [[u16; 2]; MOST_JUMPS];
+
+#[derive(Default)]
+struct Drawn {
+    /// On a board with no other jumps.
+    means: Vec<f64>,
+    /// For each opening, the chance of each exit.
+    chances: Vec<f64>,
+    jumps: Vec<PackedJumps>,
 }
 
-impl Split {
-    /// `None` if the board is too small, or has too few jumps.
-    pub fn new(space: &Space, aim: &Aim) -> Option<Self> {
-        let part = |count: u32| (count / 2).min(MOST_JUMPS as u32);
-        let (opening, rest, count) = match space.amount {
-            Amount::Together(count) => {
-                (Amount::Together(part(count)), Amount::Together(count - part(count)), count)
-            }
-            Amount::Each { snakes, ladders } => {
-                let count = snakes + ladders;
-                let own = part(count) * snakes / count.max(1);
-                let opening = Amount::Each { snakes: own, ladders: part(count) - own };
-                let ladders = ladders - (part(count) - own);
-                (opening, Amount::Each { snakes: snakes - own, ladders }, count)
-            }
-            Amount::Changed { .. } => return None,
-        };
-        let last = aim.start + SQUARES + space.lengths.start() - 1;
-        let exits = aim.bare.house().die.highest();
-        let has_room = (2 * last).max(last + LEAST_ROLLS_BEYOND * exits) <= space.ends.end;
-        if part(count) < LEAST_JUMPS || exits > MOST_EXITS || !has_room {
-            return None;
-        }
-        Some(Self {
-            last,
-            exits: exits as usize,
-            opening: Space { amount: opening, ends: 1..last + 1, ..space.clone() },
-            rest: Space { amount: rest, ends: last + 1..space.ends.end, ..space.clone() },
-            empty: Landings::until_beyond(&aim.bare, last)?,
-        })
-    }
-
-    fn exit_squares(&self) -> impl Iterator<Item = u32> {
-        self.last + 1..self.last + 1 + self.exits as u32
-    }
-
-    /// The rests in which no jump begins within so many squares of the opening.
-    fn rest_beyond(&self, clear: u32) -> Space {
-        let mut rest = self.rest.clone();
-        rest.no_snakes[..=(self.last + clear) as usize].fill(true);
-        rest.no_ladders[..=(self.last + clear) as usize].fill(true);
-        rest
-    }
-
-    /// About so many openings, in no order.
-    fn draw(&self, aim: &Aim, count: usize, random: &mut Stream) -> Openings {
-        let mut drawn = Openings::default();
-        // Most boards give a hundred openings. The limit is for spaces in which they give none.
-        for _ in 0..count / 8 {
-            let Some(mut jumps) = self.opening.random_board(random) else { break };
+impl Drawn {
+    /// Draws until it has `count` whose means are in the band, or has seen `most_seen`.
+    fn new(
+        split: &Split,
+        aim: &Aim,
+        band: &Range<f64>,
+        [count, most_seen]: [usize; 2],
+        random: &mut Stream,
+    ) -> Self {
+        // What drawing a board costs, in the openings that could be seen for it.
+        const LEAST_SEEN: usize = 16;
+        let (mut drawn, mut seen) = (Self::default(), 0);
+        while drawn.means.len() < count && seen < most_seen {
+            seen += LEAST_SEEN;
+            let Some(mut jumps) = split.opening.random_board(random) else { break };
             let removed = jumps.swap_remove(pick(random, jumps.len()));
-            let Some(landings) = self.empty.with(&jumps) else { continue };
-            let kind = self.opening.has_fixed_kinds().then_some(removed.is_snake());
-            let mut ends = [[0; 2]; MOST_JUMPS];
-            for (slot, jump) in ends[1..].iter_mut().zip(&jumps) {
+            let Some(landings) = split.empty.with(&jumps) else { continue };
+            // The turns to the finish of the whole board, from each square of the opening.
+            let mut turns = landings.turns.clone();
+            for exit in split.exits.clone() {
+                for (total, chance) in turns.iter_mut().zip(landings.on(exit)) {
+                    *total += chance * aim.empty.turns[exit as usize];
+                }
+            }
+            let mut packed: PackedJumps = Default::default();
+            for (slot, jump) in packed[1..].iter_mut().zip(&jumps) {
                 *slot = [jump.source as u16, jump.target as u16];
             }
-            landings.each_addition(&self.opening, &jumps, kind, |jump, factor| {
-                let mut mean = landings.after(&landings.turns, aim.start, jump, factor);
-                for exit in self.exit_squares() {
-                    let chance = landings.after(landings.on(exit), aim.start, jump, factor);
-                    mean += chance * aim.empty.turns[exit as usize];
-                    drawn.chances.push(chance);
+            let kind = split.opening.has_fixed_kinds().then_some(removed.is_snake());
+            seen += landings.each_addition(&split.opening, &jumps, kind, |jump, factor| {
+                let mean = landings.after(&turns, aim.start, jump, factor);
+                if band.contains(&mean) {
+                    packed[0] = [jump.source as u16, jump.target as u16];
+                    drawn.jumps.push(packed);
+                    drawn.means.push(mean);
+                    for exit in split.exits.clone() {
+                        let chance = landings.after(landings.on(exit), aim.start, jump, factor);
+                        drawn.chances.push(chance);
+                    }
                 }
-                ends[0] = [jump.source as u16, jump.target as u16];
-                drawn.means.push(mean);
-                drawn.ends.push(ends);
-            });
-            if drawn.means.len() >= count {
-                break;
-            }
+            }) as usize;
         }
         drawn
     }
 }
 
-/// Sorted by their means.
-#[derive(Default)]
 pub struct Openings {
-    /// On a board with no other jumps.
-    means: Vec<f64>,
-    /// For each opening, the chance of each exit.
-    chances: Vec<f64>,
-    /// The source and the target of each jump; zeros stand for none.
-    ends: Vec<[[u16; 2]; MOST_JUMPS]>,
+    /// By their means, which lie in the band.
+    sorted: Drawn,
+    band: Range<f64>,
+    /// The band is cut into equal bins. These are the first opening of each, and the end.
+    bins: Vec<u32>,
+    /// The average chance of each exit.
+    usual_chances: Vec<f64>,
 }
 
 impl Openings {
     /// At most about `count`. `None` if there are too few to be of use.
     pub fn new(split: &Split, aim: &Aim, count: usize, seed: u64) -> Option<Self> {
-        let parts: Vec<Self> = (0..PARTS)
-            .into_par_iter()
-            .map(|part| {
-                split.draw(aim, count / PARTS as usize, &mut stream("openings", &[seed, part]))
-            })
-            .collect();
+        let everything = f64::NEG_INFINITY..f64::INFINITY;
+        let mut random = stream("openings", &[seed]);
+        let mut pilot = Drawn::new(split, aim, &everything, [PILOT, 2 * PILOT], &mut random).means;
+        pilot.sort_by(f64::total_cmp);
+        let thinning = THINNING[split.opening_jumps as usize - 2];
+        // The slowest openings lie too far apart to be of use, so a tenth is always left out.
+        let (middle, half) = (pilot.len() / 2, pilot.len() * 9 / 20 / thinning);
+        let band = *pilot.get(middle - half)?..pilot[middle + half];
+
+        let each = count / PARTS as usize;
+        let draw = |part: u64| {
+            let mut random = stream("openings", &[seed, part]);
+            Drawn::new(split, aim, &band, [each, 2 * thinning * each], &mut random)
+        };
+        let parts: Vec<Drawn> = (0..PARTS).into_par_iter().map(draw).collect();
         let mut order: Vec<(f64, u32, u32)> = Vec::with_capacity(count);
         for (part, drawn) in (0..).zip(&parts) {
             order.extend((0..).zip(&drawn.means).map(|(index, mean)| (*mean, part, index)));
         }
         order.par_sort_by(|a, b| a.0.total_cmp(&b.0));
         order.dedup_by(|a, b| a.0 == b.0);
-        let mut sorted = Self::default();
-        for (mean, part, index) in order {
-            let (drawn, index) = (&parts[part as usize], index as usize);
-            sorted.means.push(mean);
-            sorted.chances.extend(&drawn.chances[index * split.exits..][..split.exits]);
-            sorted.ends.push(drawn.ends[index]);
+        if order.len() < MOST_TRIED_ON_A_REST {
+            return None;
         }
-        (sorted.means.len() > WINDOW).then_some(sorted)
+
+        let exits = split.exits.len();
+        let mut openings = Self {
+            sorted: Drawn::default(),
+            band,
+            bins: vec![0; order.len() / 2 + 2],
+            usual_chances: vec![0.0; exits],
+        };
+        for &(mean, part, index) in &order {
+            let (drawn, index) = (&parts[part as usize], index as usize);
+            let chances = &drawn.chances[index * exits..][..exits];
+            for (usual, chance) in openings.usual_chances.iter_mut().zip(chances) {
+                *usual += chance / order.len() as f64;
+            }
+            openings.sorted.means.push(mean);
+            openings.sorted.chances.extend(chances);
+            openings.sorted.jumps.push(drawn.jumps[index]);
+            let bin = openings.bin(mean);
+            openings.bins[bin + 1] += 1;
+        }
+        for bin in 1..openings.bins.len() {
+            openings.bins[bin] += openings.bins[bin - 1];
+        }
+        Some(openings)
     }
 
-    fn jumps(&self, index: usize) -> impl Iterator<Item = Jump> {
-        let used = self.ends[index].into_iter().filter(|[source, _]| *source > 0);
-        used.map(|[source, target]| Jump { source: source.into(), target: target.into() })
+    fn bin(&self, mean: f64) -> usize {
+        let last = self.bins.len() - 2;
+        let share = (mean - self.band.start) / (self.band.end - self.band.start);
+        ((share * last as f64) as usize).min(last)
     }
 
-    /// The mean of the opening that lies a share of the way through them.
-    fn mean_at(&self, share: f64) -> f64 {
-        self.means[(share * self.means.len() as f64) as usize]
+    /// The openings whose means are within `reach` of this one, or a few more or fewer.
+    fn around(&self, mean: f64, reach: f64) -> Range<usize> {
+        let first = self.bins[self.bin(mean - reach)] as usize;
+        let end = self.bins[self.bin(mean + reach) + 1] as usize;
+        let excess = (end - first).saturating_sub(MOST_TRIED_ON_A_REST);
+        first + excess / 2..end - excess / 2
     }
 
-    /// The jump for the gap and the opening that come nearest to the target, and how many pairs
-    /// were scored.
-    fn nearest(
-        &self,
-        split: &Split,
-        aim: &Aim,
-        rest: &Space,
-        gap: &Gap,
-    ) -> (Option<(Jump, usize)>, u64) {
-        let (mut nearest, mut least, mut scored) = (None, f64::INFINITY, 0);
-        let crowded = self.mean_at(0.02)..self.mean_at(0.98);
-        let mut added: Vec<f64> = vec![0.0; split.exits];
-        let Gap { landings, jumps, kind, .. } = gap;
-        landings.each_addition(rest, jumps, *kind, |jump, factor| {
-            let added_from = |square: u32| {
-                landings.after(&landings.turns, square, jump, factor)
-                    - aim.empty.turns[square as usize]
-            };
-            let wanted = aim.target - added_from(aim.start);
-            if !crowded.contains(&wanted) {
+    /// Scores the boards that have these jumps, any spare one and an opening that suits them.
+    fn complete(&self, rest: &Rest<'_>, jumps: &[Jump], landings: &Landings, found: &mut Nearest) {
+        let Rest { split, aim, space } = rest;
+        let mut added: Vec<f64> = vec![0.0; split.exits.len()];
+        landings.each_addition(space, jumps, split.spare, |jump, factor| {
+            if !self.band.contains(&(aim.target - rest.added(landings, aim.start, jump, factor))) {
                 return;
             }
-            for (slot, exit) in added.iter_mut().zip(split.exit_squares()) {
-                *slot = added_from(exit);
-            }
-            let middle = self.means.partition_point(|mean| *mean < wanted);
-            let first = middle.saturating_sub(WINDOW / 2).min(self.means.len() - WINDOW);
-            for index in first..first + WINDOW {
-                let chances = &self.chances[index * split.exits..][..split.exits];
-                let later: f64 = chances.iter().zip(&added).map(|(chance, d)| chance * d).sum();
-                let miss = (self.means[index] + later - aim.target).abs();
-                if miss < least {
-                    (nearest, least) = (Some((jump, index)), miss);
+            let spread = rest.added_at_exits(landings, jump, factor, &mut added);
+            let wanted = aim.target - weighted(&self.usual_chances, &added);
+            for index in self.around(wanted, EXIT_SPREAD * spread) {
+                let chances = &self.sorted.chances[index * added.len()..][..added.len()];
+                let miss =
+                    (self.sorted.means[index] + weighted(chances, &added) - aim.target).abs();
+                if miss < found.miss {
+                    found.miss = miss;
+                    found.jumps = Some(self.board(index, jumps, jump));
                 }
+                found.scored += 1;
             }
-            scored += WINDOW as u64;
         });
-        (nearest, scored)
     }
 
-    /// Walks among rests, keeping near those that the commonest openings complete.
+    fn board(&self, opening: usize, jumps: &[Jump], spare: Jump) -> Vec<Jump> {
+        let mut whole: Vec<Jump> = [jumps, &[spare]].concat();
+        for [source, target] in self.sorted.jumps[opening] {
+            if source > 0 {
+                whole.push(Jump { source: source.into(), target: target.into() });
+            }
+        }
+        whole.sort_unstable();
+        whole
+    }
+
+    /// Walks among rests that an opening would complete even without the spare jump. Many jumps
+    /// change little, so with these rests many of the spare ones stay within the band.
     pub fn walk(&self, walk: &mut Walk<'_>, split: &Split, aim: &Aim) -> Result<()> {
-        let wanted = aim.target - (self.mean_at(0.5) - aim.empty.turns[aim.start as usize]);
-        let least_clear = split.exits as u32;
-        let mut clear = (split.rest.ends.len() as u32 / 2).max(least_clear);
-        let mut rest = split.rest_beyond(clear);
-        let mut jumps: Option<Vec<Jump>> = rest.random_board(&mut walk.random);
+        let usual_opening = f64::midpoint(self.band.start, self.band.end);
+        let wanted = aim.target - (usual_opening - aim.empty.turns[aim.start as usize]);
+        let (least_clear, mut clear) = split.clearances();
+        let mut rest = Rest { split, aim, space: split.rest_beyond(clear) };
+        let mut jumps: Option<Vec<Jump>> = None;
         let (mut newest, mut misses): (Option<Jump>, u32) = (None, 0);
         while !walk.is_over() {
             misses += 1;
             if misses > PATIENCE {
-                (clear, misses) = ((clear * 5 / 6).max(least_clear), 0);
-                rest = split.rest_beyond(clear);
+                (clear, misses) = ((clear * 9 / 10).max(least_clear), 0);
+                rest.space = split.rest_beyond(clear);
             }
-            let gap = match &jumps {
-                Some(jumps) => aim.open_gap(&rest, jumps, newest, &mut walk.random),
-                None => None,
-            };
+            let before = jumps.take().or_else(|| rest.space.random_board(&mut walk.random));
+            let gap = before
+                .and_then(|before| aim.open_gap(&rest.space, &before, newest, &mut walk.random));
             let Some(gap) = gap else {
-                jumps = rest.random_board(&mut walk.random);
+                newest = None;
                 walk.count_try();
                 continue;
             };
-            let (nearest, scored) = self.nearest(split, aim, &rest, &gap);
-            walk.search.tracker.add_scored(scored);
-            if let Some((jump, opening)) = nearest {
-                let mut whole = gap.filled(jump);
-                whole.extend(self.jumps(opening));
-                whole.sort_unstable();
+            let (next, _) = aim.nearest(&rest.space, &gap, wanted);
+            let mut found = Nearest { jumps: None, miss: f64::INFINITY, scored: 0 };
+            for jump in rest.smoothest_fillings(&gap, wanted) {
+                if let Some(landings) = gap.landings.with(&[jump]) {
+                    self.complete(&rest, &gap.filled(jump), &landings, &mut found);
+                }
+            }
+            walk.search.tracker.add_scored(found.scored);
+            if let Some(whole) = found.jumps {
                 walk.try_board(whole)?;
                 misses = 0;
             } else {
                 walk.count_try();
             }
-            let (next, _) = aim.nearest(&rest, &gap, wanted);
             (jumps, newest) = (Some(gap.filled(next)), Some(next));
         }
         Ok(())
     }
+}
+
+struct Nearest {
+    jumps: Option<Vec<Jump>>,
+    miss: f64,
+    scored: u64,
+}
+
+/// The rests that a walk is among.
+struct Rest<'a> {
+    split: &'a Split,
+    aim: &'a Aim,
+    space: Space,
+}
+
+impl Rest<'_> {
+    /// d[square], with a jump of [`Landings::each_addition`].
+    #[inline]
+    fn added(&self, landings: &Landings, square: u32, jump: Jump, factor: f64) -> f64 {
+        landings.after(&landings.turns, square, jump, factor)
+            - self.aim.empty.turns[square as usize]
+    }
+
+    /// Fills in d[x] for each exit, and gives their spread.
+    #[inline]
+    fn added_at_exits(&self, landings: &Landings, jump: Jump, factor: f64, d: &mut [f64]) -> f64 {
+        let (mut low, mut high) = (f64::INFINITY, f64::NEG_INFINITY);
+        for (slot, exit) in d.iter_mut().zip(self.split.exits.clone()) {
+            *slot = self.added(landings, exit, jump, factor);
+            (low, high) = (low.min(*slot), high.max(*slot));
+        }
+        high - low
+    }
+
+    /// A few jumps that bring the mean near to `wanted`, and leave the exit mattering least.
+    fn smoothest_fillings(&self, gap: &Gap, wanted: f64) -> Vec<Jump> {
+        let Gap { landings, jumps, kind, .. } = gap;
+        let mut added: Vec<f64> = vec![0.0; self.split.exits.len()];
+        let mut near: Vec<(f64, Jump)> = Vec::new();
+        landings.each_addition(&self.space, jumps, *kind, |jump, factor| {
+            let mean = landings.after(&landings.turns, self.aim.start, jump, factor);
+            if (mean - wanted).abs() < NEAR * wanted && jump != gap.removed {
+                near.push((self.added_at_exits(landings, jump, factor, &mut added), jump));
+            }
+        });
+        near.sort_by(|a, b| a.0.total_cmp(&b.0));
+        near.into_iter().take(FILLINGS).map(|(_, jump)| jump).collect()
+    }
+}
+
+#[inline]
+fn weighted(chances: &[f64], values: &[f64]) -> f64 {
+    chances.iter().zip(values).map(|(chance, value)| chance * value).sum()
 }
