@@ -52,16 +52,41 @@ impl Observer for Terminal {
         if self.quiet {
             return;
         }
+        let progress = Arc::clone(progress);
+        let status = move |seconds: f64| (progress.share_done(), facts(&progress, seconds));
+        *self.watcher() = Some(Watcher::start(status));
+    }
+
+    fn end(&self) {
+        if let Some(watcher) = self.watcher().take() {
+            watcher.stop();
+        }
+    }
+}
+
+/// Runs `work`, while `status` is shown: from the seconds so far, the share done and some facts.
+pub fn with_status<T>(
+    status: impl Fn(f64) -> (f64, Vec<String>) + Send + 'static,
+    work: impl FnOnce() -> T,
+) -> T {
+    let watcher = Watcher::start(status);
+    let result = work();
+    watcher.stop();
+    result
+}
+
+impl Watcher {
+    fn start(status: impl Fn(f64) -> (f64, Vec<String>) + Send + 'static) -> Self {
         let style = ProgressStyle::with_template("{wide_bar:.cyan/dim} {percent:>3}%\n{wide_msg}");
         let style = style.expect("the template is valid").progress_chars("━╸─");
         let bar = ProgressBar::new(BAR_STEPS).with_style(style);
         let (working, done) = mpsc::channel::<()>();
-        let (shown, progress) = (bar.clone(), Arc::clone(progress));
+        let shown = bar.clone();
         let thread = std::thread::spawn(move || {
             let (started, mut next_line) = (Instant::now(), FIRST_PLAIN_LINE);
             while done.recv_timeout(TICK) == Err(RecvTimeoutError::Timeout) {
-                let (elapsed, share) = (started.elapsed(), progress.share_done());
-                let mut facts = facts(&progress, elapsed.as_secs_f64());
+                let elapsed = started.elapsed();
+                let (share, mut facts) = status(elapsed.as_secs_f64());
                 if !shown.is_hidden() {
                     shown.set_message(facts.join(", "));
                     shown.set_position((share * BAR_STEPS as f64) as u64);
@@ -72,14 +97,13 @@ impl Observer for Terminal {
                 }
             }
         });
-        *self.watcher() = Some(Watcher { bar, working, thread });
+        Self { bar, working, thread }
     }
 
-    fn end(&self) {
-        let Some(Watcher { bar, working, thread }) = self.watcher().take() else { return };
-        drop(working);
-        let _ = thread.join();
-        bar.finish_and_clear();
+    fn stop(self) {
+        drop(self.working);
+        let _ = self.thread.join();
+        self.bar.finish_and_clear();
     }
 }
 

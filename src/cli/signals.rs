@@ -1,5 +1,6 @@
 //! Ctrl-C and SIGTERM.
 
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 use std::thread;
 use std::time::Duration;
@@ -14,6 +15,14 @@ const POLL: Duration = Duration::from_millis(50);
 /// How long the work gets to store what it has and stop by itself.
 const GRACE: Duration = Duration::from_millis(700);
 
+/// For work whose result is still to be worked out and written when it is stopped.
+const LONG_GRACE: Duration = Duration::from_secs(10);
+static HAS_LONG_GRACE: AtomicBool = AtomicBool::new(false);
+
+pub fn allow_time_to_finish() {
+    HAS_LONG_GRACE.store(true, Ordering::Relaxed);
+}
+
 /// Work that does not look at the returned flag is ended all the same, which is safe because every
 /// stored file appears whole or not at all.
 pub fn watch(message: &'static str) -> Stop {
@@ -27,7 +36,7 @@ pub fn watch(message: &'static str) -> Stop {
         while !watched.is_signalled() {
             thread::sleep(POLL);
         }
-        thread::sleep(GRACE);
+        thread::sleep(if HAS_LONG_GRACE.load(Ordering::Relaxed) { LONG_GRACE } else { GRACE });
         exit(message)
     });
     stop

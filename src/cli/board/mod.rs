@@ -4,9 +4,9 @@ pub mod facts;
 pub mod files;
 pub mod grid;
 pub mod lists;
-pub mod waiting;
 
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use clap::Args;
@@ -14,6 +14,7 @@ use serde_json::{Value, json};
 
 use super::flags::{self, FlagSet, JobFlags};
 use super::output::{Output, takes_stdout};
+use super::progress::with_status;
 use crate::base::datum::Datum;
 use crate::base::error::{Error, Result};
 use crate::base::stop::Stop;
@@ -144,12 +145,13 @@ impl BoardCommand {
 
 /// Shows progress if the work takes long.
 pub fn facts_of(rules: &Snakes, routes: u32, stop: &Stop) -> Result<Facts> {
-    let (jumps, done) = (rules.board().jumps.len(), AtomicUsize::new(0));
-    let status = || {
-        let message = format!("solving the board without each of its {}", counted(jumps, "jump"));
-        (done.load(Relaxed) as f64 / jumps.max(1) as f64, message)
+    let (jumps, done) = (rules.board().jumps.len(), Arc::new(AtomicUsize::new(0)));
+    let shown = Arc::clone(&done);
+    let status = move |_| {
+        let doing = format!("solving the board without each of its {}", counted(jumps, "jump"));
+        (shown.load(Relaxed) as f64 / jumps.max(1) as f64, vec![doing])
     };
-    waiting::with_progress(status, || {
+    with_status(status, || {
         Facts::new(rules, routes as usize, stop, || {
             done.fetch_add(1, Relaxed);
         })

@@ -11,6 +11,7 @@ const MOST_DIGITS: usize = 1000;
 const LARGEST_EXPONENT: i32 = 300;
 
 /// A number as it was typed.
+#[derive(Clone)]
 pub struct Decimal {
     pub exact: RBig,
     pub nearest: f64,

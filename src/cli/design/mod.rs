@@ -8,15 +8,17 @@ mod view;
 mod wishes;
 
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use clap::{ArgGroup, Args};
 
 use super::board::files::BoardFiles;
-use super::board::waiting::with_progress;
 use super::board::{self, lists};
 use super::flags::{self, FlagSet, JobFlags, Threads};
 use super::output::takes_stdout;
+use super::progress::with_status;
+use super::signals;
 use crate::base::error::{Error, Result};
 use crate::base::number::Number;
 use crate::base::stop::Stop;
@@ -142,6 +144,7 @@ impl DesignCommand {
         let is_stdout_taken = takes_stdout(&outputs)?;
         self.files.check()?;
 
+        signals::allow_time_to_finish();
         let Found { best, ending } = self.search(&rules, &space, &wishes, settings.get(SEED))?;
         check_is_playable(&best.score, ending, &wishes)?;
         let rules = rules.with_jumps(best.jumps);
@@ -213,7 +216,7 @@ impl DesignCommand {
             (None, seconds) => (Some(u64::MAX), seconds),
             given => given,
         };
-        let (started, tracker) = (Instant::now(), Tracker::default());
+        let (started, tracker) = (Instant::now(), Arc::new(Tracker::default()));
         let search = Search {
             rules,
             space,
@@ -224,14 +227,19 @@ impl DesignCommand {
             stop: &wishes.stop,
             tracker: &tracker,
         };
-        let status = || {
-            let of_tries = tracker.tries() as f64 / tracker.planned_tries().max(1) as f64;
-            let of_time = seconds.map_or(0.0, |seconds| started.elapsed().as_secs_f64() / seconds);
-            let best = tracker.best().map_or(String::new(), |best| best_text(&best, wishes));
-            let scored = magnitude(tracker.boards_scored() as f64);
-            (of_tries.max(of_time), format!("{scored} boards scored{best}"))
+        let (shown, sense) =
+            (Arc::clone(&tracker), wishes.goal.as_ref().map(|it| it.sense.clone()));
+        let status = move |elapsed: f64| {
+            let of_tries = shown.tries() as f64 / shown.planned_tries().max(1) as f64;
+            let of_time = seconds.map_or(0.0, |seconds| elapsed / seconds);
+            let mut facts =
+                vec![format!("{} boards scored", magnitude(shown.boards_scored() as f64))];
+            if let Some(best) = shown.best() {
+                facts.push(best_text(&best, sense.as_ref()));
+            }
+            (of_tries.max(of_time).min(1.0), facts)
         };
-        let found = with_progress(status, || with_threads(self.threads.count, || search.run()))?;
+        let found = with_status(status, || with_threads(self.threads.count, || search.run()))?;
         let Some(found) = found else {
             let amount = amount_text(&space.amount);
             return Err(Error::input(format!("found no way to place {amount} within the limits"))
@@ -254,17 +262,17 @@ impl DesignCommand {
     }
 }
 
-fn best_text(best: &Score, wishes: &Wishes) -> String {
+fn best_text(best: &Score, sense: Option<&Sense>) -> String {
     if !best.is_acceptable() {
-        return "; none meets the requirements yet".into();
+        return "none meets the requirements yet".into();
     }
-    match wishes.goal.as_ref().map(|goal| &goal.sense) {
-        Some(Sense::Least) => format!("; the least is {}", significant(best.cost, 6)),
-        Some(Sense::Most) => format!("; the most is {}", significant(-best.cost, 6)),
+    match sense {
+        Some(Sense::Least) => format!("the least is {}", significant(best.cost, 6)),
+        Some(Sense::Most) => format!("the most is {}", significant(-best.cost, 6)),
         Some(Sense::Nearest { .. }) => {
-            format!("; the nearest is within {}", significant(best.cost, 2))
+            format!("the nearest is within {}", significant(best.cost, 2))
         }
-        None => format!("; the fewest crossings are {}", best.crossings),
+        None => format!("the fewest crossings are {}", best.crossings),
     }
 }
 

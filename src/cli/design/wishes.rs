@@ -97,6 +97,7 @@ pub struct Goal {
     pub sense: Sense,
 }
 
+#[derive(Clone)]
 pub enum Sense {
     Least,
     Most,
