@@ -1,8 +1,9 @@
 //! Speed and memory, as ratios to baselines that are timed in the same run.
 //!
 //! It drives the real binary, so every time includes its start and its exact answer. Arguments
-//! choose sections: `kernels`, `crowd`, `threads`, `exact`, `sweep`, `scale`.
+//! choose sections: `kernels`, `crowd`, `threads`, `exact`, `sweep`, `scale`, `design`.
 
+mod design;
 mod plain;
 #[path = "../../tests/it/support/table.rs"]
 mod table;
@@ -21,13 +22,14 @@ const TRIES: usize = 10;
 type PlainLoop<'a> = &'a dyn Fn(u64) -> u64;
 
 fn main() {
-    let sections: [(&str, fn()); 6] = [
+    let sections: [(&str, fn()); 7] = [
         ("kernels", kernels),
         ("crowd", crowd),
         ("threads", threads),
         ("exact", exact),
         ("sweep", sweep),
         ("scale", scale),
+        ("design", design::section),
     ];
     let chosen: Vec<String> =
         std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
