@@ -20,6 +20,11 @@ impl Completions {
     pub fn execute(self) -> Result<()> {
         let mut script: Vec<u8> = Vec::new();
         clap_complete::generate(self.shell, &mut super::Cli::command(), "boardsweep", &mut script);
-        print(&String::from_utf8_lossy(&script))
+        let mut script = String::from_utf8_lossy(&script).into_owned();
+        if self.shell == Shell::Zsh {
+            // With two colons, zsh completes no flag once a file has been named.
+            script = script.replace("\n'*::experiments", "\n'*:experiments");
+        }
+        print(&script)
     }
 }

@@ -1,7 +1,7 @@
 //! Ctrl-C and SIGTERM.
 
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::sync::{Arc, LazyLock, Mutex};
 use std::thread;
 use std::time::Duration;
 
@@ -19,6 +19,9 @@ const GRACE: Duration = Duration::from_millis(700);
 const LONG_GRACE: Duration = Duration::from_secs(10);
 static HAS_LONG_GRACE: AtomicBool = AtomicBool::new(false);
 
+/// The signal that came.
+static SIGNAL: LazyLock<Arc<AtomicUsize>> = LazyLock::new(Arc::default);
+
 pub fn allow_time_to_finish() {
     HAS_LONG_GRACE.store(true, Ordering::Relaxed);
 }
@@ -29,6 +32,7 @@ pub fn watch(message: &'static str) -> Stop {
     let stop = Stop::default();
     for signal in [SIGINT, SIGTERM] {
         // Without a handler, the signal still ends the program.
+        let _ = signal_hook::flag::register_usize(signal, Arc::clone(&SIGNAL), signal as usize);
         let _ = signal_hook::flag::register(signal, Arc::clone(&stop.signalled));
     }
     let watched = stop.clone();
@@ -42,9 +46,12 @@ pub fn watch(message: &'static str) -> Stop {
     stop
 }
 
+/// Dies of the signal, since a shell goes on with its loop or script after a program that only exits.
 pub fn exit(message: &str) -> ! {
     static ONLY_ONCE: Mutex<()> = Mutex::new(());
     let _held = ONLY_ONCE.lock();
     say(message);
+    #[cfg(unix)]
+    let _ = signal_hook::low_level::emulate_default_handler(SIGNAL.load(Ordering::SeqCst) as i32);
     std::process::exit(130)
 }

@@ -14,7 +14,7 @@ use super::view::preview;
 use crate::analysis::study::Study;
 use crate::base::error::{Error, Kind, Result};
 use crate::base::stop::Stop;
-use crate::base::terminal::{print, say};
+use crate::base::terminal::{print, say, warn};
 use crate::base::words::{counted, duration, grouped};
 use crate::engine::roll::Kernel;
 use crate::experiment::overrides::Override;
@@ -26,6 +26,8 @@ use crate::store::layout::PAGE;
 use crate::sweep::prepared::{Options, PreparedSweep};
 use crate::sweep::run::{Counts, Swept};
 use crate::sweep::shard::{MAX_SHARDS, Shard};
+use crate::sweep::slurm::arguments::SbatchArguments;
+use crate::sweep::slurm::{SlurmOptions, receipts};
 use crate::sweep::with_threads;
 
 /// Run experiments: solve and simulate every job of a grid, and write tables, plots and a report
@@ -98,6 +100,10 @@ pub struct SweepCommand {
     #[arg(long, value_name = "N", help_heading = "Clusters", group = "part", conflicts_with = "fresh", value_parser = value_parser!(u32).range(1..=i64::from(MAX_SHARDS)))]
     assemble: Option<u32>,
 
+    /// Where each shard of one submission notes that it has finished, and the assembly looks
+    #[arg(long, value_name = "DIR", hide = true, requires = "part")]
+    receipts: Option<PathBuf>,
+
     /// With --slurm: passed on to sbatch
     #[arg(last = true, value_name = "SBATCH_ARGS", help_heading = "Clusters", requires = "slurm")]
     sbatch: Vec<OsString>,
@@ -106,6 +112,7 @@ pub struct SweepCommand {
 impl SweepCommand {
     pub fn how_to_go_on(&self) -> &'static str {
         match self.slurm {
+            _ if self.dry_run => "Interrupted.",
             Some(_) => {
                 "Interrupted. Jobs that were submitted go on: `squeue` lists them, and `scancel` ends them."
             }
@@ -119,10 +126,11 @@ impl SweepCommand {
     }
 
     pub fn execute(&self, stop: &Stop) -> Result<()> {
+        let sbatch = SbatchArguments::parse(&self.sbatch)?;
         with_threads(self.threads.count, || {
             for sweep in self.prepare(stop)? {
                 let result = match self.slurm {
-                    Some(shards) => self.submit(&sweep, shards),
+                    Some(shards) => self.submit(&sweep, shards, &sbatch),
                     None if self.dry_run => print(&preview::text(&sweep, self.shard)?),
                     None => self.run(sweep),
                 };
@@ -179,6 +187,9 @@ impl SweepCommand {
         let name = &sweep.experiment.name;
         if let Some(shard) = self.shard {
             let counts = sweep.run_shard(shard)?;
+            if let Some(folder) = &self.receipts {
+                receipts::write(folder, shard)?;
+            }
             self.say(&format!(
                 "{name}, shard {}/{}: {}",
                 shard.number,
@@ -186,6 +197,9 @@ impl SweepCommand {
                 work_done(counts, started)
             ));
             return Ok(());
+        }
+        if let (Some(folder), Some(shards)) = (&self.receipts, self.assemble) {
+            receipts::check(folder, shards)?;
         }
         let Swept { counts, added_rows, outside, turn } = match self.assemble {
             Some(shards) => sweep.assemble(shards)?,
@@ -224,13 +238,25 @@ impl SweepCommand {
         if self.no_report { print(&format!("\nResults: {}\n", folder.display())) } else { Ok(()) }
     }
 
-    fn submit(&self, sweep: &PreparedSweep, shards: u32) -> Result<()> {
-        let scripts = sweep.slurm_scripts(shards, !self.no_report)?;
+    fn submit(&self, sweep: &PreparedSweep, shards: u32, sbatch: &SbatchArguments) -> Result<()> {
+        if let Some(indices) = sbatch.indices.as_ref().filter(|it| **it != format!("1-{shards}")) {
+            warn(&format!(
+                "`--array={indices}` is not used: the tasks are those of the {} that have work to do",
+                counted(shards, "shard")
+            ));
+        }
+        let wait = self.wait || sbatch.wait;
+        let scripts = sweep.slurm_scripts(SlurmOptions {
+            shards,
+            throttle: sbatch.throttle,
+            threads: self.threads.count,
+            report: !self.no_report,
+        })?;
         if self.dry_run {
             let all = scripts.shards.iter().chain([&scripts.assembly]);
             return print(&all.map(|script| script.text.as_str()).collect::<Vec<_>>().join("\n"));
         }
-        let submission = sweep.submit(&scripts, &self.sbatch, self.wait)?;
+        let submission = sweep.submit(&scripts, &sbatch.shared, wait)?;
         let array = submission
             .array
             .as_ref()
@@ -240,7 +266,7 @@ impl SweepCommand {
             submission.assembly,
             scripts.folder.display()
         ));
-        if !self.wait {
+        if !wait {
             return Ok(());
         }
         sweep.wait_for(submission, shards)?;

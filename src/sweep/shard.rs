@@ -86,13 +86,16 @@ impl PreparedSweep {
     }
 
     pub(super) fn check_complete(&self, index: &Index, shards: u32) -> Result<()> {
-        let numbers = self.unfinished_shards(index, shards)?;
-        let subject = match numbers.len() {
-            0 => return Ok(()),
-            1 => "shard",
-            _ => "shards",
-        };
-        Err(Error::failed(format!("{subject} {} of {shards} did not finish", runs(&numbers)))
-            .hint("submit the sweep again: only the missing jobs are computed"))
+        check_none_unfinished(&self.unfinished_shards(index, shards)?, shards)
     }
+}
+
+pub(super) fn check_none_unfinished(numbers: &[u32], shards: u32) -> Result<()> {
+    let subject = match numbers.len() {
+        0 => return Ok(()),
+        1 => "shard",
+        _ => "shards",
+    };
+    Err(Error::failed(format!("{subject} {} of {shards} did not finish", runs(numbers)))
+        .hint("submit the sweep again: only the missing jobs are computed"))
 }

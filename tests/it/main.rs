@@ -17,6 +17,8 @@ mod report;
 #[cfg(unix)]
 mod resuming;
 mod safety;
+#[cfg(unix)]
+mod slurm;
 mod stored_results;
 mod support;
 mod sweeps;

@@ -267,25 +267,3 @@ fn a_job_of_many_hours_says_so_and_points_to_crowd() {
         .stdout;
     assert_has(&preview, &["will take about", "`crowd`"]);
 }
-
-#[test]
-fn slurm_scripts_keep_a_users_text_as_text() {
-    let sandbox = Sandbox::with("name = \"it's $(touch x) `y` %j\"\nseed = '1..40'");
-    let scripts = sandbox.run("sweep test.toml --slurm 3 --dry-run --out 'my \"out\"'").ok().stdout;
-    assert_has(
-        &scripts,
-        &[
-            "#SBATCH --array=1-3",
-            "--shard \"$SLURM_ARRAY_TASK_ID/3\"",
-            "--assemble 3",
-            "--job-name=boardsweep-it_s___touch_x___y___j",
-        ],
-    );
-    assert_eq!(sandbox.files(""), [sandbox.path("test.toml")]);
-    let command = scripts.lines().find_map(|line| line.strip_prefix("exec ")).unwrap();
-    let words = sandbox.shell(&format!("printf '%s\\n' {command}")).ok().stdout;
-    assert_has(words.lines().nth(2).unwrap(), &["my \"out\"/it's $(touch x) `y` %j/slurm/"]);
-    Output::of(sandbox.command("sweep test.toml --slurm 3").env("PATH", ""))
-        .says(1, &["`sbatch`", "not on the PATH"]);
-    assert_eq!(sandbox.files(""), [sandbox.path("test.toml")]);
-}

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# A sweep on a real Slurm, with one task cancelled on the way. Run it through slurm-cluster.sh.
+# Sweeps on a real Slurm, with one task cancelled on the way. Run it through slurm-cluster.sh.
 set -euo pipefail
 
 binary=$(cd "$(dirname "$0")/../.." && realpath "${CARGO_TARGET_DIR:-target}/release/boardsweep")
@@ -61,4 +61,24 @@ for table in summary lengths jumps; do
 done
 boardsweep sweep experiment.toml --set games=100 --out 'back\slash 100%' --slurm 2 --wait >third.log 2>&1 ||
     fail "a path with a backslash failed"
+
+echo "Submitting a throttled array that adds seeds"
+cat >medians.toml <<'TOML'
+size = "4..9"
+games = 100
+seed = { from = 1, to = 30, precision = "8%" }
+TOML
+hostname -s >nodes.txt
+boardsweep sweep medians.toml --out cluster --slurm 4 --no-report \
+    -- --array=1-4%2 --quiet --hold --nodefile=nodes.txt >fourth.log 2>&1 || fail "the throttled array was refused"
+read -r shards assembly < <(sed -n 's/^The shards are job \([0-9]*\), and the assembly is job \([0-9]*\).*/\1 \2/p' fourth.log)
+queued=$(squeue --noheader --sort=i --format=%i | xargs)
+[ "$queued" = "${shards}_[1-4%2] $assembly" ] || fail "the queue holds $queued"
+scontrol release "$shards,$assembly"
+await queue_is_empty
+expect "Seeds were added" cluster/medians/slurm/*/assembly.log
+boardsweep sweep medians.toml --out alone --quiet --no-report
+for table in summary lengths; do
+    cmp {cluster,alone}/medians/$table.parquet
+done
 echo "The cluster's tables equal the local ones."

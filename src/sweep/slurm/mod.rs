@@ -1,21 +1,35 @@
 //! A sweep as a Slurm job array, and the assembly after it.
 
+pub mod arguments;
+pub mod receipts;
 mod script;
 
 use std::ffi::OsString;
 use std::io::{BufRead, BufReader, ErrorKind};
 use std::path::{Path, PathBuf};
-use std::process::{Child, Command, Stdio};
+use std::process::{Child, ChildStdout, Command, Stdio};
 
 use super::prepared::PreparedSweep;
 
-use crate::base::error::{Error, Result};
+use crate::base::error::{Context, Error, Result};
 use crate::store::atomic::{self, Unfinished};
 use crate::store::folder::frozen_files;
 use crate::store::jobs::unique_name;
 use crate::store::layout::SUMMARY;
-pub use script::Scripts;
 use script::{Script, ScriptRequest};
+pub use script::{Scripts, SlurmOptions};
+
+/// Within a job these are set for that job. They would reach the new ones, or override the scripts.
+const NOT_INHERITED: [&str; 4] =
+    ["SLURM_CPUS_PER_TASK", "SLURM_TRES_PER_TASK", "SBATCH_ARRAY_INX", "SBATCH_WAIT"];
+
+/// A job that `sbatch` has accepted.
+struct Accepted {
+    id: String,
+    /// Where it went, if there was a choice.
+    cluster: Option<String>,
+    sbatch: Child,
+}
 
 pub struct Submission {
     pub array: Option<String>,
@@ -28,7 +42,13 @@ pub struct Submission {
 
 impl PreparedSweep {
     /// Writes nothing. Shards whose jobs are all stored are left out.
-    pub fn slurm_scripts(&self, shards: u32, report: bool) -> Result<Scripts> {
+    pub fn slurm_scripts(&self, options: SlurmOptions) -> Result<Scripts> {
+        // The assembly of a fresh sweep asks for every shard's receipt.
+        let unfinished: Vec<u32> = if self.options.fresh {
+            (1..=options.shards).collect()
+        } else {
+            self.unfinished_shards(&self.reusable()?, options.shards)?
+        };
         Scripts::new(ScriptRequest {
             name: &self.experiment.name,
             out: self
@@ -38,10 +58,9 @@ impl PreparedSweep {
                 .filter(|out| !out.as_os_str().is_empty())
                 .unwrap_or(Path::new(".")),
             folder: self.folder.0.join("slurm").join(unique_name()),
-            shards,
-            unfinished: &self.unfinished_shards(&self.reusable()?, shards)?,
+            options,
+            unfinished: &unfinished,
             fresh: self.options.fresh,
-            report,
         })
     }
 
@@ -63,19 +82,22 @@ impl PreparedSweep {
         let mut own: Vec<String> = Vec::from_iter(wait.then(|| "--wait".to_owned()));
         let mut array: Option<String> = None;
         if let Some(script) = &scripts.shards {
-            let (id, mut sbatch) = submit(script, &[])?;
+            let Accepted { id, cluster, mut sbatch } = submit(script, &[])?;
             let _ = sbatch.wait();
             // After a failed array, an `afterok` job would wait for ever.
             own.push(format!("--dependency=afterany:{id}"));
+            // An id means something only on its own cluster.
+            own.extend(cluster.map(|cluster| format!("--clusters={cluster}")));
             array = Some(id);
         }
         let summary_before = self.summary_time();
-        let (assembly, sbatch) = submit(&scripts.assembly, &own).map_err(|error| match &array {
+        let accepted = submit(&scripts.assembly, &own).map_err(|error| match &array {
             Some(id) => error.hint(format!(
                 "the shards run as job {id}; when they are done, a plain `sweep` assembles them"
             )),
             None => error,
         })?;
+        let Accepted { id: assembly, sbatch, .. } = accepted;
         Ok(Submission { array, assembly, sbatch, folder: scripts.folder.clone(), summary_before })
     }
 
@@ -84,6 +106,9 @@ impl PreparedSweep {
         let status = submission.sbatch.wait();
         self.options.stop.check()?;
         let logs = format!("the logs are in {}", submission.folder.display());
+        if self.options.fresh {
+            receipts::check(&submission.folder, shards).map_err(|it| it.with_context(&logs))?;
+        }
         self.check_complete(&self.open()?, shards).map_err(|error| error.with_context(&logs))?;
         if status.is_ok_and(|status| status.success())
             && self.summary_time() != submission.summary_before
@@ -107,32 +132,42 @@ fn sbatch(
     script: &Script,
     arguments: &[OsString],
     own: &[String],
-) -> Result<(String, Child)> {
+) -> Result<Accepted> {
+    let path = folder.join(script.file);
     let mut command = Command::new("sbatch");
-    command.current_dir(folder).args(&script.arguments).args(arguments);
-    command.arg("--parsable").args(own).arg(script.file);
+    command.args(&script.arguments).args(arguments).arg("--parsable").args(own);
+    command.arg(std::path::absolute(&path).cannot("find", &path)?);
+    for variable in NOT_INHERITED {
+        command.env_remove(variable);
+    }
     let mut child = command
         .stdin(Stdio::null())
         .stdout(Stdio::piped())
         .spawn()
         .map_err(|cause| not_started(&cause))?;
-    // `--parsable` prints `id` or `id;cluster`, perhaps after a site's own messages.
-    let id_in = |line: String| line.trim().split(';').next()?.parse::<u64>().ok();
-    match child
-        .stdout
-        .as_mut()
-        .and_then(|out| BufReader::new(out).lines().map_while(|line| line.ok()).find_map(id_in))
-    {
-        Some(id) => Ok((id.to_string(), child)),
-        None => {
-            let _ = child.wait();
-            Err(Error::failed(format!(
-                "sbatch did not accept {}",
-                folder.join(script.file).display()
-            ))
-            .hint("its own message is above; many clusters allow at most 1,000 shards"))
+    if let Some((id, cluster)) = child.stdout.as_mut().and_then(read_id) {
+        return Ok(Accepted { id: id.to_string(), cluster, sbatch: child });
+    }
+    let path = path.display();
+    if child.wait().is_ok_and(|status| status.success()) {
+        return Err(Error::failed(format!("sbatch accepted {path}, but printed no job id")).hint(
+            "`squeue` shows whether it runs; afterwards, a plain `sweep` writes the tables",
+        ));
+    }
+    Err(Error::failed(format!("sbatch did not accept {path}"))
+        .hint("its own message is above; many clusters allow at most 1,000 shards"))
+}
+
+/// `--parsable` prints `id` or `id;cluster`, perhaps after a site's own messages.
+fn read_id(output: &mut ChildStdout) -> Option<(u64, Option<String>)> {
+    for line in BufReader::new(output).lines() {
+        let line = line.ok()?;
+        let mut parts = line.trim().split(';');
+        if let Some(id) = parts.next().and_then(|id| id.parse().ok()) {
+            return Some((id, parts.next().map(str::to_owned)));
         }
     }
+    None
 }
 
 fn not_started(cause: &std::io::Error) -> Error {

@@ -9,6 +9,9 @@ use crate::store::layout::EXPERIMENT;
 /// The count that Slurm granted, whether or not the user asked for one.
 const THREADS: &str = r#"--threads "${SLURM_CPUS_PER_TASK:-${SLURM_CPUS_ON_NODE:-1}}""#;
 
+/// Slurm refuses a longer text of an array's indices, with its limit on running tasks.
+const MOST_ARRAY_BYTES: usize = 4000;
+
 pub struct Scripts {
     /// Holds the frozen experiment, the scripts and the logs.
     pub folder: PathBuf,
@@ -24,27 +27,44 @@ pub struct Script {
     pub arguments: [String; 2],
 }
 
+/// What the user chose for a submission.
+#[derive(Clone, Copy)]
+pub struct SlurmOptions {
+    pub shards: u32,
+    /// The most shards that may run at once.
+    pub throttle: Option<u32>,
+    pub threads: Option<usize>,
+    pub report: bool,
+}
+
 pub struct ScriptRequest<'a> {
     pub name: &'a str,
     pub out: &'a Path,
     pub folder: PathBuf,
-    pub shards: u32,
+    pub options: SlurmOptions,
     /// The shards that have work to do, ascending.
     pub unfinished: &'a [u32],
     pub fresh: bool,
-    pub report: bool,
 }
 
 impl Scripts {
     pub fn new(request: ScriptRequest<'_>) -> Result<Self> {
-        let ScriptRequest { name, out, folder, shards, unfinished, fresh, report } = request;
+        let ScriptRequest { name, out, folder, options, unfinished, fresh } = request;
+        let SlurmOptions { shards, throttle, threads, report } = options;
         let program = std::env::current_exe().cannot("find", Path::new("this program"))?;
-        let command = format!(
+        let mut command = format!(
             "exec {} sweep {} --out {}",
             word(&program)?,
             word(&folder.join(EXPERIMENT))?,
             word(out)?
         );
+        if fresh {
+            command += &format!(" --receipts {}", word(&folder)?);
+        }
+        command = match threads {
+            Some(count) => format!("#SBATCH --cpus-per-task={count}\n{command} --threads {count}"),
+            None => format!("{command} {THREADS}"),
+        };
         // `#SBATCH` lines are not read by a shell, so nothing that a user wrote goes there unchanged.
         let name: String = name
             .chars()
@@ -60,10 +80,11 @@ impl Scripts {
             (if fresh { " --fresh" } else { "" }, if report { "" } else { " --no-report" });
         // The count of shards is written out: Slurm's own changes when some are submitted again.
         let array = format!(
-            "#SBATCH --array={}\n{command} --shard \"$SLURM_ARRAY_TASK_ID/{shards}\" {THREADS}{fresh}",
+            "#SBATCH --array={}{}\n{command} --shard \"$SLURM_ARRAY_TASK_ID/{shards}\"{fresh}",
             indices(unfinished),
+            throttle.map_or(String::new(), |limit| format!("%{limit}")),
         );
-        let assembly = format!("{command} --assemble {shards} {THREADS}{report}");
+        let assembly = format!("{command} --assemble {shards}{report}");
         Ok(Self {
             shards: (!unfinished.is_empty()).then(|| script("shards.sh", "", "shard-%a", array)),
             assembly: script("assembly.sh", "-assembly", "assembly", assembly),
@@ -88,9 +109,26 @@ fn absolute(path: &Path) -> Result<String> {
     absolute.into_os_string().into_string().map_err(invalid)
 }
 
+/// The narrowest gaps are filled until the text fits. A shard in one finds its jobs stored, and ends.
 fn indices(numbers: &[u32]) -> String {
-    let run = |run: &[u32]| {
-        if let [first, .., last] = run { format!("{first}-{last}") } else { run[0].to_string() }
-    };
-    numbers.chunk_by(|a, b| a + 1 == *b).map(run).collect::<Vec<_>>().join(",")
+    let mut gaps: Vec<usize> = (1..numbers.len()).collect();
+    gaps.retain(|after| numbers[*after] > numbers[after - 1] + 1);
+    gaps.sort_by_key(|after| std::cmp::Reverse(numbers[*after] - numbers[after - 1]));
+    gaps.truncate(MOST_ARRAY_BYTES / 2);
+    loop {
+        let mut bounds: Vec<usize> = [&[0, numbers.len()], &gaps[..]].concat();
+        bounds.sort_unstable();
+        let mut runs: Vec<String> = Vec::new();
+        for ends in bounds.windows(2) {
+            match &numbers[ends[0]..ends[1]] {
+                [first, .., last] => runs.push(format!("{first}-{last}")),
+                alone => runs.extend(alone.first().map(u32::to_string)),
+            }
+        }
+        let text = runs.join(",");
+        if text.len() <= MOST_ARRAY_BYTES {
+            return text;
+        }
+        gaps.pop();
+    }
 }

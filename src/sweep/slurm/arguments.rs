@@ -1,0 +1,152 @@
+//! What a user passes on to `sbatch`. Most of it suits both jobs; the rest is taken out or refused.
+
+use std::ffi::OsString;
+
+use crate::base::error::{Error, Result};
+
+/// The short options that take no value, so that another may follow them in the same word.
+const SHORT_SWITCHES: &str = "hHOQsvVW";
+
+/// The long options that take no value in a word of its own.
+const SWITCHES: [&str; 17] = [
+    "contiguous",
+    "exclusive",
+    "get-user-env",
+    "hold",
+    "ignore-pbs",
+    "nice",
+    "no-kill",
+    "no-requeue",
+    "overcommit",
+    "oversubscribe",
+    "parsable",
+    "propagate",
+    "reboot",
+    "requeue",
+    "spread-job",
+    "use-min-nodes",
+    "verbose",
+];
+
+/// The options that concern a sweep: the name, the shortest start of it that `sbatch` takes, and
+/// the letter.
+const KNOWN: [(&str, &str, Option<char>); 8] = [
+    ("array", "ar", Some('a')),
+    ("help", "he", Some('h')),
+    ("quiet", "qu", Some('Q')),
+    ("test-only", "te", None),
+    ("usage", "usa", None),
+    ("version", "vers", Some('V')),
+    ("wait", "wait", Some('W')),
+    ("wrap", "wr", None),
+];
+
+#[derive(Debug, Default)]
+pub struct SbatchArguments {
+    /// For both the shards and the assembly.
+    pub shared: Vec<OsString>,
+    /// The most shards that may run at once.
+    pub throttle: Option<u32>,
+    /// The indices of an `--array`, which are not used.
+    pub indices: Option<String>,
+    pub wait: bool,
+}
+
+/// One option, without its value if that is the next word.
+struct SbatchOption {
+    /// Its name in [`KNOWN`].
+    known: Option<&'static str>,
+    word: OsString,
+    attached: Option<String>,
+    takes_next: bool,
+}
+
+impl SbatchArguments {
+    pub fn parse(words: &[OsString]) -> Result<Self> {
+        let mut this = Self::default();
+        let mut rest = words.iter().peekable();
+        while let Some(word) = rest.next() {
+            for option in options_in(word)? {
+                let is_value = |next: &&OsString| !next.to_string_lossy().starts_with("--");
+                let next = if option.takes_next { rest.next_if(is_value) } else { None };
+                this.add(option, next)?;
+            }
+        }
+        Ok(this)
+    }
+
+    fn add(&mut self, option: SbatchOption, next: Option<&OsString>) -> Result<()> {
+        match option.known {
+            None => {
+                self.shared.push(option.word);
+                self.shared.extend(next.cloned());
+            }
+            Some("array") => {
+                let next = next.map(|word| word.to_string_lossy().into_owned());
+                self.read_array(&option.attached.or(next).unwrap_or_default())?;
+            }
+            Some("wait") => self.wait = true,
+            // It would only hide the job's id, which the user is never shown from `sbatch` anyway.
+            Some("quiet") => {}
+            Some(name) => {
+                let message = format!("with `--{name}`, sbatch would not submit the sweep");
+                return Err(Error::input(message)
+                    .hint("leave it out; `--dry-run`, before the `--`, prints the scripts"));
+            }
+        }
+        Ok(())
+    }
+
+    fn read_array(&mut self, value: &str) -> Result<()> {
+        let mut indices = value;
+        if let Some((before, limit)) = value.split_once('%') {
+            indices = before;
+            self.throttle = limit.parse().ok().filter(|limit| *limit > 0);
+            if self.throttle.is_none() {
+                return Err(Error::input(format!("`--array={value}` needs a count after its `%`"))
+                    .hint("`--array=%4` lets four shards run at once"));
+            }
+        }
+        self.indices = Some(indices.to_owned()).filter(|indices| !indices.is_empty());
+        Ok(())
+    }
+}
+
+/// One word may hold several short options.
+fn options_in(word: &OsString) -> Result<Vec<SbatchOption>> {
+    let text = word.to_string_lossy();
+    if let Some(long) = text.strip_prefix("--").filter(|long| !long.is_empty()) {
+        let (name, attached) = match long.split_once('=') {
+            Some((name, value)) => (name, Some(value.to_owned())),
+            None => (long, None),
+        };
+        let known = KNOWN.iter().find(|it| it.0.starts_with(name) && name.starts_with(it.1));
+        let known = known.map(|it| it.0);
+        let is_switch = SWITCHES.contains(&name) || known.is_some_and(|name| name != "array");
+        let takes_next = attached.is_none() && !is_switch;
+        return Ok(vec![SbatchOption { known, word: word.clone(), attached, takes_next }]);
+    }
+    let Some(letters) = text.strip_prefix('-').filter(|it| it.starts_with(char::is_alphabetic))
+    else {
+        return Err(Error::input(format!("sbatch would take `{text}` for a script to run"))
+            .hint("only sbatch's options follow `--`, such as --time=2:00:00"));
+    };
+    let mut options: Vec<SbatchOption> = Vec::new();
+    for (at, letter) in letters.char_indices() {
+        let known = KNOWN.iter().find(|it| it.2 == Some(letter)).map(|it| it.0);
+        if SHORT_SWITCHES.contains(letter) {
+            let word = format!("-{letter}").into();
+            options.push(SbatchOption { known, word, attached: None, takes_next: false });
+            continue;
+        }
+        let value = &letters[at + letter.len_utf8()..];
+        options.push(SbatchOption {
+            known,
+            word: if at == 0 { word.clone() } else { format!("-{letter}{value}").into() },
+            attached: (!value.is_empty()).then(|| value.to_owned()),
+            takes_next: value.is_empty() && letter != 'k',
+        });
+        break;
+    }
+    Ok(options)
+}
