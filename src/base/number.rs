@@ -19,10 +19,8 @@ impl Number {
             return None;
         }
         let plain = text.replace('_', "").replace('−', "-");
-        match plain.parse::<i64>() {
-            Ok(integer) => Some(Self::Integer(integer)),
-            Err(_) => plain.parse::<f64>().ok().filter(|x| x.is_finite()).map(Self::from),
-        }
+        let real = plain.parse::<f64>().ok().filter(|x| x.is_finite())?;
+        Some(exact_integer(&plain).map_or(Self::from(real), Self::Integer))
     }
 
     pub fn real(self) -> f64 {
@@ -38,6 +36,15 @@ impl Number {
             Self::Real(_) => None,
         }
     }
+}
+
+/// The whole number that a decimal such as `1.5e18` spells, which a float might round.
+fn exact_integer(decimal: &str) -> Option<i64> {
+    let (mantissa, exponent) = decimal.split_once(['e', 'E']).unwrap_or((decimal, "0"));
+    let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
+    let fraction = fraction.trim_end_matches('0');
+    let zeros = exponent.parse::<u32>().ok()?.checked_sub(fraction.len() as u32)?;
+    format!("{whole}{fraction}").parse::<i64>().ok()?.checked_mul(10i64.checked_pow(zeros)?)
 }
 
 impl From<f64> for Number {
@@ -69,6 +76,21 @@ pub fn has_comma_in_number(text: &str) -> bool {
     text.as_bytes()
         .windows(3)
         .any(|w| w[0].is_ascii_digit() && w[1] == b',' && w[2].is_ascii_digit())
+}
+
+/// A warning, if the text has a number such as `10.000`, which is ten thousand in much of the world.
+pub fn with_thousands_point(text: &str) -> Option<String> {
+    let is_part = |c: char| c.is_alphanumeric() || c == '.' || c == '_';
+    for number in text.split(|c: char| !is_part(c)).flat_map(|word| word.split("..")) {
+        if let Some(whole) = number.strip_suffix(".000")
+            && let Ok(1..=999) = whole.parse::<u32>()
+        {
+            return Some(format!(
+                "`{number}` is read as {whole}; for thousands, write {whole}_000"
+            ));
+        }
+    }
+    None
 }
 
 pub const COMMA_HINT: &str = "a number takes no decimal comma or thousands comma: write 0.05 or \

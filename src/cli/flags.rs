@@ -4,16 +4,17 @@ use std::marker::PhantomData;
 
 use clap::builder::{PossibleValuesParser, RangedU64ValueParser};
 use clap::error::{ContextKind, ErrorKind};
-use clap::{Arg, ArgMatches, Args, Command, FromArgMatches, ValueHint};
+use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches, ValueHint};
 
 use crate::base::error::{Error, Result};
 use crate::base::node::plain_name;
-use crate::base::number::Number;
+use crate::base::number::{Number, with_thousands_point};
 use crate::base::terminal::warn;
 use crate::experiment::overrides::Override;
 use crate::experiment::point::Point;
 use crate::games;
 use crate::model::params::{GAMES, METHOD};
+use crate::param::attachment::PARTS;
 use crate::param::catalog::{Catalog, GAME, ParamId};
 use crate::param::spec::{Spec, ValueKind};
 
@@ -94,7 +95,8 @@ fn flag(catalog: &Catalog, id: ParamId) -> Arg {
         }
         ValueKind::Die => arg.value_name("DIE"),
         ValueKind::Attachment(_) => {
-            arg.value_name(spec.name.to_uppercase()).value_hint(ValueHint::FilePath)
+            let action = if spec.name == GAME { ArgAction::Set } else { ArgAction::Append };
+            arg.value_name(spec.name.to_uppercase()).value_hint(ValueHint::FilePath).action(action)
         }
     }
 }
@@ -130,12 +132,15 @@ impl<Set: FlagSet> FromArgMatches for JobFlags<Set> {
         let mut given: Vec<(Spec, String)> = Vec::new();
         for id in catalog.ids().filter(|id| Set::takes(&catalog, *id)) {
             let spec = &catalog[id];
-            let mut text = matches.get_one::<String>(&spec.name);
+            let mut texts: Vec<&String> =
+                matches.get_many(&spec.name).into_iter().flatten().collect();
             if spec.name == GAME {
-                text = text.or(matches.get_one::<String>(POSITIONAL_GAME));
+                texts.extend(matches.get_one::<String>(POSITIONAL_GAME));
             }
-            if let Some(text) = text {
-                given.push((spec.clone(), text.clone()));
+            match texts[..] {
+                [] => {}
+                [text] => given.push((spec.clone(), text.clone())),
+                _ => given.push((spec.clone(), joined_files(&texts))),
             }
         }
         Ok(Self { given, set: PhantomData })
@@ -148,6 +153,20 @@ impl<Set: FlagSet> FromArgMatches for JobFlags<Set> {
         *self = Self::from_arg_matches(matches)?;
         Ok(())
     }
+}
+
+/// A flag that is given several times, as an experiment would say it.
+fn joined_files(texts: &[&String]) -> String {
+    let mut parts: Vec<String> = Vec::new();
+    for text in texts {
+        let is_table = text.trim_start().starts_with('{');
+        parts.push(if is_table {
+            text.to_string()
+        } else {
+            toml_edit::Value::from(*text).to_string()
+        });
+    }
+    format!("{{ {PARTS} = [{}] }}", parts.join(", "))
 }
 
 /// For the slips that clap's own message would answer with a wrong turn.
@@ -180,6 +199,9 @@ pub struct Threads {
 /// A whole number up to `most`, also typed as `1e6`.
 pub fn count_up_to(most: u32) -> impl Fn(&str) -> std::result::Result<u32, String> + Clone {
     move |text| {
+        if let Some(warning) = with_thousands_point(text) {
+            warn(&warning);
+        }
         let count = Number::parse(text)
             .and_then(Number::integer)
             .and_then(|whole| u32::try_from(whole).ok());

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use crate::base::error::{Context, Error, Result};
 use crate::base::terminal::write_error;
+use crate::base::words::listed;
 use crate::store::atomic::Unfinished;
 
 #[must_use = "nothing is saved until `finish`"]
@@ -35,6 +36,26 @@ pub fn takes_stdout(outputs: &[(&str, Option<&PathBuf>)]) -> Result<bool> {
         taken.push((flag, place));
     }
     Ok(taken.iter().any(|(_, place)| is_stdout(place)))
+}
+
+/// Refuses a name that promises another format than the flag writes.
+pub fn check_extension(flag: &str, path: &Path, written: &[&str]) -> Result<()> {
+    const FORMATS: [&str; 22] = [
+        "arrow", "csv", "docx", "eps", "feather", "gif", "gz", "html", "jpeg", "jpg", "json",
+        "ods", "parquet", "pdf", "png", "svg", "toml", "tsv", "webp", "xls", "xlsx", "yaml",
+    ];
+    let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+    if !FORMATS.contains(&extension.as_str()) || written.contains(&extension.as_str()) {
+        return Ok(());
+    }
+    let (name, upper) = (path.display(), extension.to_uppercase());
+    let is_picture = |format: &str| ["svg", "png", "pdf"].contains(&format);
+    let hint = if is_picture(&extension) && !written.contains(&"csv") {
+        format!("use `--{extension} {name}`")
+    } else {
+        format!("end the name in {}", listed(written, "or"))
+    };
+    Err(Error::input(format!("`{flag}` does not write {upper}, as {name} says")).hint(hint))
 }
 
 /// The path with links and dots resolved, whether or not the file is there yet.

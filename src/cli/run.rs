@@ -5,12 +5,13 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 
 use super::flags::{self, JobFlags, Threads};
-use super::output::{Output, is_stdout, takes_stdout};
+use super::output::{Output, check_extension, is_stdout, takes_stdout};
 use super::progress::Terminal;
 use crate::base::datum::Datum;
 use crate::base::error::Result;
+use crate::base::number::with_thousands_point;
 use crate::base::stop::Stop;
-use crate::base::terminal::{print, say};
+use crate::base::terminal::{print, say, warn};
 use crate::cli::view::job;
 use crate::engine::tally::Outcome;
 use crate::experiment::outputs::{Lengths, Outputs};
@@ -62,6 +63,9 @@ impl Run {
         if !self.over.is_empty() {
             let Override(over) = Override::list("over", "--over", &self.over.join(","))?;
             outputs.read_over(over.value.items())?;
+            if let Some(warning) = with_thousands_point(over.value.place.text()) {
+                warn(&warning);
+            }
         }
         let json = self.json.then(|| PathBuf::from("-"));
         let is_stdout_taken = takes_stdout(&[
@@ -69,6 +73,11 @@ impl Run {
             ("--lengths", self.lengths.as_ref()),
             ("--each", self.each.as_ref()),
         ])?;
+        for (flag, path) in [("--lengths", &self.lengths), ("--each", &self.each)] {
+            if let Some(path) = path {
+                check_extension(flag, path, &["csv"])?;
+            }
+        }
         if self.each.is_some() {
             single.check_has_single_games()?;
         }

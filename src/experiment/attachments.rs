@@ -4,11 +4,12 @@ use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::names::within_limit;
 use crate::base::error::Result;
 use crate::base::node::{Data, Node};
 use crate::base::source::Source;
 use crate::base::words::{shorten, suggest};
-use crate::param::attachment::{Attachment, AttachmentKind};
+use crate::param::attachment::{Attachment, AttachmentKind, PARTS};
 use crate::param::value::Value;
 
 /// An attachment that came from a file, and where its frozen copy goes.
@@ -33,8 +34,17 @@ pub struct Attachments {
 impl Attachments {
     /// A path is relative to `folder`.
     pub fn read(&mut self, kind: &dyn AttachmentKind, node: &Node, folder: &Path) -> Result<Value> {
+        if let Data::Table(entries) = &node.data
+            && let Some(parts) = entries.iter().find(|entry| entry.name() == PARTS)
+        {
+            if let Some(other) = entries.iter().find(|it| ![PARTS, "name"].contains(&&*it.name())) {
+                return Err(other.error(format!("only `name` may stand beside `{PARTS}`")));
+            }
+            return self.join(kind, &parts.value, stated_name(node), folder);
+        }
         let Data::Text(typed) = &node.data else {
-            let label = self.new_label(kind, &shorten(stated_name(node), 60), "", None);
+            let label =
+                self.new_label(kind, &shorten(stated_name(node).unwrap_or("custom"), 60), "", None);
             return kind.read_inline(node, &label).map(Value::Attachment);
         };
         let word = typed.trim().to_lowercase().replace(['_', '–'], "-");
@@ -45,6 +55,28 @@ impl Attachments {
             Some(attachment) => Value::Attachment(attachment),
             None => Value::Word(word.into()),
         })
+    }
+
+    fn join(
+        &mut self,
+        kind: &dyn AttachmentKind,
+        list: &Node,
+        name: Option<&str>,
+        folder: &Path,
+    ) -> Result<Value> {
+        let mut parts: Vec<Arc<dyn Attachment>> = Vec::new();
+        for node in within_limit(list.items(), PARTS)? {
+            match self.read(kind, node, folder).map_err(|error| error.at(&node.place))? {
+                Value::Attachment(part) => parts.push(part),
+                word => return Err(node.error(format!("`{word}` cannot be joined with a file"))),
+            }
+        }
+        if parts.is_empty() {
+            return Err(list.error(format!("`{PARTS}` has an empty list")));
+        }
+        let labels: Vec<&str> = parts.iter().map(|part| part.label()).collect();
+        let label = self.new_label(kind, &shorten(name.unwrap_or(&labels.join("+")), 60), "", None);
+        kind.join(&parts, &label).map(Value::Attachment)
     }
 
     fn read_file(
@@ -106,12 +138,12 @@ impl Attachments {
 }
 
 /// The `name` in a table that is written out.
-fn stated_name(node: &Node) -> &str {
+fn stated_name(node: &Node) -> Option<&str> {
     if let Data::Table(entries) = &node.data
         && let Some(entry) = entries.iter().find(|entry| entry.name() == "name")
         && let Data::Text(name) = &entry.value.data
     {
-        return name;
+        return Some(name);
     }
-    "custom"
+    None
 }

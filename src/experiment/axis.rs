@@ -18,15 +18,30 @@ pub enum Item {
     Fixed(Value),
     Range(Range),
     Formula(ResolvedFormula),
-    /// A whole number is drawn between these two ends.
-    Draw(Box<[ResolvedFormula; 2]>),
+    /// A number is drawn between these two ends.
+    Draw(Draw, Box<[ResolvedFormula; 2]>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Draw {
+    Whole,
+    Real,
+}
+
+impl Draw {
+    pub fn key(self) -> &'static str {
+        match self {
+            Self::Whole => "random",
+            Self::Real => "uniform",
+        }
+    }
 }
 
 impl Item {
     pub fn formulas(&self) -> &[ResolvedFormula] {
         match self {
             Self::Formula(formula) => std::slice::from_ref(formula),
-            Self::Draw(ends) => &ends[..],
+            Self::Draw(_, ends) => &ends[..],
             Self::Fixed(_) | Self::Range(_) => &[],
         }
     }
@@ -73,8 +88,16 @@ impl GridAxis {
         }
     }
 
+    pub fn items(&self) -> impl Iterator<Item = &Item> {
+        self.items.iter().map(|(_, item, _)| item)
+    }
+
+    pub fn takes_only_whole_numbers(&self) -> bool {
+        matches!(self.kind, Some(ValueKind::Integer(_) | ValueKind::Die))
+    }
+
     pub fn is_drawn(&self) -> bool {
-        self.items.iter().any(|(_, item, _)| matches!(item, Item::Draw(_)))
+        self.items.iter().any(|(_, item, _)| matches!(item, Item::Draw(..)))
     }
 
     /// A number as a value of this variable.
@@ -93,6 +116,12 @@ impl GridAxis {
             Number::Real(real) if real.fract() != 0.0 => {
                 Err(Error::input(format!("`{name}` must be a whole number, not {number}"))
                     .hint("in a formula, use `round`, `floor` or `ceil`"))
+            }
+            Number::Real(real) if (*range.start() as f64..*range.end() as f64).contains(&real) => {
+                Err(Error::input(format!("`{name}` is too large for a formula to give it exactly"))
+                    .hint(
+                        "formulas are exact up to 2**53; write a larger number out, such as 1e18",
+                    ))
             }
             _ => {
                 let (least, most) = (grouped(range.start()), grouped(range.end()));
@@ -115,8 +144,8 @@ impl GridAxis {
             (Item::Fixed(value), _, _) => value.to_string(),
             (Item::Range(range), within, _) => range.get(within).to_string(),
             (Item::Formula(resolved), _, _) => resolved.formula.text.clone(),
-            (Item::Draw(ends), _, _) => {
-                format!("random from {} to {}", ends[0].formula.text, ends[1].formula.text)
+            (Item::Draw(draw, ends), _, _) => {
+                format!("{} from {} to {}", draw.key(), ends[0].formula.text, ends[1].formula.text)
             }
         }
     }

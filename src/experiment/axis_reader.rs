@@ -5,16 +5,21 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::attachments::Attachments;
-use super::axis::{GridAxis, Item};
+use super::axis::{Draw, GridAxis, Item};
 use super::precision::{self, Precision};
 use super::range::Range;
 use super::scope::{ResolvedFormula, Scope, Variable};
+use super::slips::{self, has_decimal_point};
 use crate::base::error::Result;
 use crate::base::node::{Data, Entry, Node};
+use crate::base::number::Number;
+use crate::base::words::counted;
 use crate::model::params::SEED;
 use crate::param::die::Die;
 use crate::param::spec::ValueKind;
 use crate::param::value::Value;
+
+const UNIFORM_HINT: &str = "`random` draws whole numbers, and `uniform` draws fractions too";
 
 /// What reading an axis needs, and what it leaves behind.
 pub struct AxisReader<'a> {
@@ -42,6 +47,9 @@ impl AxisReader<'_> {
             } else {
                 axis.push(item, &node.place);
             }
+        }
+        if axis.takes_only_whole_numbers() {
+            slips::in_whole_numbers(&entry.value, &mut self.warnings);
         }
         axis.precision = self.precision(&axis, &entry.value)?;
         if let Some(node) = first_repeat {
@@ -96,7 +104,7 @@ impl AxisReader<'_> {
         Ok(Item::Fixed(value))
     }
 
-    fn numeric(&self, axis: &GridAxis, node: &Node) -> Result<Item> {
+    fn numeric(&mut self, axis: &GridAxis, node: &Node) -> Result<Item> {
         if let Some(number) = node.number() {
             return axis.convert(number).map(Item::Fixed);
         }
@@ -107,36 +115,75 @@ impl AxisReader<'_> {
             },
             Data::Table(_) => {
                 let entries = node.entries("a range")?;
-                match entries.iter().find(|entry| entry.name() == "random") {
-                    Some(random) if entries.len() == 1 => return self.draw(&random.value),
-                    Some(random) => {
-                        return Err(random.error("`random` takes no other keys beside it"));
+                for draw in [Draw::Whole, Draw::Real] {
+                    let Some(entry) = entries.iter().find(|entry| entry.name() == draw.key())
+                    else {
+                        continue;
+                    };
+                    if entries.len() > 1 {
+                        let message = format!("`{}` takes no other keys beside it", draw.key());
+                        return Err(entry.error(message));
                     }
-                    None => Range::from_table(entries, node)?,
+                    return self.draw(axis, draw, &entry.value);
                 }
+                Range::from_table(entries, node)?
             }
             _ => return Err(node.not_a(&format!("`{}`", axis.name), "a number")),
         };
         for index in [0, 1.min(range.count - 1), range.count - 1] {
             axis.convert(range.get(index))?;
         }
+        if !axis.takes_only_whole_numbers() && has_decimals_but_no_step(node) {
+            self.warnings.push(format!(
+                "{}: `{}` has no `step`, so it goes up by 1 and has {}",
+                node.place,
+                axis.name,
+                counted(range.count, "value")
+            ));
+        }
         Ok(Item::Range(range))
     }
 
-    fn draw(&self, ends: &Node) -> Result<Item> {
+    fn draw(&mut self, axis: &GridAxis, draw: Draw, ends: &Node) -> Result<Item> {
+        let (key, name) = (draw.key(), &axis.name);
         let [low, high] = ends.items() else {
-            let error = ends.error("`random` takes two ends");
-            return Err(error.hint("for example { random = [2, 8] }"));
+            let error = ends.error(format!("`{key}` takes two ends"));
+            return Err(error.hint(format!("for example {{ {key} = [2, 8] }}")));
         };
-        Ok(Item::Draw(Box::new([self.end_of_draw(low)?, self.end_of_draw(high)?])))
+        if draw == Draw::Real && axis.takes_only_whole_numbers() {
+            let error =
+                ends.error(format!("`uniform` draws fractions, and `{name}` must be whole"));
+            return Err(error.hint("`random` draws whole numbers"));
+        }
+        let item = Item::Draw(draw, Box::new([self.end(low, draw)?, self.end(high, draw)?]));
+        let is_decimal = |end: &Node| end.number().is_some() && has_decimal_point(end);
+        if draw == Draw::Whole
+            && !axis.takes_only_whole_numbers()
+            && (is_decimal(low) || is_decimal(high))
+        {
+            self.warnings.push(format!("{}: `{name}` is always whole; {UNIFORM_HINT}", ends.place));
+        }
+        Ok(item)
     }
 
-    fn end_of_draw(&self, node: &Node) -> Result<ResolvedFormula> {
-        match &node.data {
-            Data::Text(text) => self.scope.resolve(text, &node.place),
-            _ => self.scope.resolve(&node.integer("an end of `random`")?.to_string(), &node.place),
-        }
+    fn end(&self, node: &Node, draw: Draw) -> Result<ResolvedFormula> {
+        let what = format!("an end of `{}`", draw.key());
+        let text = match (&node.data, draw) {
+            (Data::Text(text), _) => text.clone(),
+            (Data::Number(Number::Real(_)), Draw::Whole) => {
+                return Err(node.not_a(&what, "a whole number").hint(UNIFORM_HINT));
+            }
+            (Data::Number(number), _) => number.to_string(),
+            _ => return Err(node.not_a(&what, "a number")),
+        };
+        self.scope.resolve(&text, &node.place)
     }
+}
+
+/// Whoever writes `0.0..1.0` hardly means just those two.
+fn has_decimals_but_no_step(range: &Node) -> bool {
+    let Data::Table(entries) = &range.data else { return has_decimal_point(range) };
+    entries.len() == 2 && entries.iter().any(|entry| has_decimal_point(&entry.value))
 }
 
 /// The node's text in lower case. It is empty if the node is no text.

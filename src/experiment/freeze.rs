@@ -12,6 +12,7 @@ use crate::base::error::{Error, Result};
 use crate::base::node::{Data, Node, plain_name};
 use crate::base::number::Number;
 use crate::model::params::SEED;
+use crate::param::attachment::PARTS;
 use crate::param::spec::ValueKind;
 
 impl Experiment {
@@ -102,11 +103,28 @@ impl Experiment {
 
     fn point_to_copies(&self, table: &mut dyn TableLike) {
         for (key, item) in table.iter_mut() {
-            if self.takes_files(&plain_name(key.get()))
-                && let Some(value) = item.as_value_mut()
-            {
-                self.point_to_copy(value);
+            if self.takes_files(&plain_name(key.get())) {
+                self.point_item_to_copies(item);
             }
+        }
+    }
+
+    fn point_item_to_copies(&self, item: &mut Item) {
+        match item {
+            Item::Value(value) => self.point_to_copy(value),
+            Item::Table(table) => self.point_parts_to_copies(table),
+            Item::ArrayOfTables(tables) => {
+                for table in tables.iter_mut() {
+                    self.point_parts_to_copies(table);
+                }
+            }
+            Item::None => {}
+        }
+    }
+
+    fn point_parts_to_copies(&self, table: &mut dyn TableLike) {
+        if let Some(parts) = key_in(table, |key| key == PARTS).and_then(|key| table.get_mut(&key)) {
+            self.point_item_to_copies(parts);
         }
     }
 
@@ -115,6 +133,8 @@ impl Experiment {
             for item in items.iter_mut() {
                 self.point_to_copy(item);
             }
+        } else if let Value::InlineTable(table) = value {
+            self.point_parts_to_copies(table);
         } else if let Some(file) = value.as_str().and_then(|it| self.attachments.files.get(it)) {
             overwrite(value, Value::from(&file.copy));
         }

@@ -10,8 +10,8 @@ use super::names::{check_keys_are_names, check_name};
 use super::outputs::Outputs;
 use super::overrides::Override;
 use super::plot::presentation;
-use super::scope::{Scope, Variable};
-use super::{Case, Experiment};
+use super::scope::{Scope, Variable, settle_compared_words};
+use super::{Case, Experiment, slips};
 use crate::base::error::{Error, Result};
 use crate::base::node::{Entry, Node};
 use crate::base::source::Source;
@@ -96,7 +96,13 @@ impl Experiment {
             None => stem.to_owned(),
         };
         let case_names: Vec<&str> = cases.iter().filter_map(|case| case.name.as_deref()).collect();
-        let outputs = Outputs::read(top.0, &case_names)?;
+        let mut outputs = Outputs::read(top.0, &case_names)?;
+        for column in &mut outputs.columns {
+            settle_compared_words(&mut column.formula, &scope.catalog)?;
+        }
+        if let Some(over) = top.value("over") {
+            slips::in_whole_numbers(over, &mut warnings);
+        }
         let condition = match top.value("where") {
             Some(node) => Some(scope.resolve(node.text("`where`")?, &node.place)?),
             None => None,

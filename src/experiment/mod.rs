@@ -17,6 +17,7 @@ mod resolver;
 pub mod schema;
 pub mod scope;
 pub mod shipped;
+mod slips;
 #[cfg(test)]
 mod tests;
 

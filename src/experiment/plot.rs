@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::names::within_limit;
-use super::scope::check_compared_words;
+use super::scope::settle_compared_words;
 use crate::base::error::Result;
 use crate::base::node::{Node, plain_name};
 use crate::base::source::{Place, Source};
@@ -101,8 +101,8 @@ impl PlotSpec {
                 }
             }
         }
-        if let Some(condition) = &spec.condition {
-            check_compared_words(condition, catalog)?;
+        if let Some(condition) = &mut spec.condition {
+            settle_compared_words(condition, catalog)?;
         }
         let has_own_axes = matches!(spec.kind, PlotKind::Distribution | PlotKind::Survival);
         match spec.kind {

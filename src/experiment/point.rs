@@ -124,6 +124,7 @@ impl Experiment {
             }
         }
         let mut warnings = self.warnings.clone();
+        warnings.extend(self.words_that_no_row_has());
         if !overridden.is_empty() {
             warnings.push(format!("a fixed board overrides {}", listed(&overridden, "and")));
         }

@@ -5,7 +5,7 @@ use crate::base::node::{Entry, Node};
 use crate::base::number::{Number, round_to_digits};
 use crate::base::words::suggest;
 
-const KEYS: [&str; 7] = ["from", "to", "step", "times", "random", "precision", "most"];
+const KEYS: [&str; 8] = ["from", "to", "step", "times", "random", "uniform", "precision", "most"];
 
 #[derive(Clone, Debug)]
 pub struct Range {
@@ -35,10 +35,7 @@ impl Range {
             for (at, _) in text.match_indices(mark).take(3) {
                 let ends = (Number::parse(&text[..at]), Number::parse(&text[at + mark.len()..]));
                 if let (Some(from), Some(to)) = ends {
-                    return Some(
-                        Self::even(from, to, Number::Integer(1))
-                            .map_err(|error| error.at(&node.place)),
-                    );
+                    return Some(Self::by_ones(from, to).map_err(|error| error.at(&node.place)));
                 }
             }
         }
@@ -77,9 +74,20 @@ impl Range {
             (None, Some(times)) => {
                 (Self::geometric(from.real(), to.real(), number(times)?.real()), &times.value.place)
             }
-            (None, None) => (Self::even(from, to, Number::Integer(1)), &node.place),
+            (None, None) => (Self::by_ones(from, to), &node.place),
         };
         range.map_err(|error| error.at(place))
+    }
+
+    /// For a range that states no step.
+    fn by_ones(from: Number, to: Number) -> Result<Self> {
+        let range = Self::even(from, to, Number::Integer(1))?;
+        if range.count == 1 && from != to {
+            let step = round_to_digits((to.real() - from.real()) / 4.0, 12);
+            return Err(Error::input(format!("a range from {from} to {to} needs a `step`"))
+                .hint(format!("for example {{ from = {from}, to = {to}, step = {step} }}")));
+        }
+        Ok(range)
     }
 
     fn even(from: Number, to: Number, step: Number) -> Result<Self> {
@@ -139,7 +147,8 @@ impl Range {
                 }
             }
             Progression::Geometric { from, times } => {
-                Number::from(round_to_digits(from * times.powf(index as f64), 15))
+                let real = from * times.powf(index as f64);
+                Number::parse(&format!("{real:.14e}")).unwrap_or(Number::Real(real))
             }
         }
     }

@@ -4,7 +4,7 @@
 use std::cell::RefCell;
 use std::sync::atomic::Ordering;
 
-use super::axis::{GridAxis, Item};
+use super::axis::{Draw, GridAxis, Item};
 use super::scope::{ResolvedFormula, Variable};
 use super::{Case, Experiment};
 use crate::base::error::{Error, Result};
@@ -151,7 +151,8 @@ impl<'a> Resolver<'a> {
             Item::Fixed(value) => Ok(value.clone()),
             Item::Range(range) => axis.convert(range.get(within)),
             Item::Formula(formula) => self.number(formula).and_then(|number| axis.convert(number)),
-            Item::Draw(ends) => self.draw(axis, ends),
+            Item::Draw(Draw::Whole, ends) => self.draw(axis, ends),
+            Item::Draw(Draw::Real, ends) => self.draw_real(axis, ends),
         };
         self.open.borrow_mut().pop();
         let value = value.map_err(|error| error.at(place))?;
@@ -188,6 +189,18 @@ impl<'a> Resolver<'a> {
         let seed = SEED.read(&self.settled_value(SEED.name)?);
         let mut random = stream(&format!("draw {}", axis.name), &[seed, low as u64, high as u64]);
         axis.convert(Number::Integer(low + below(&mut random, high.abs_diff(low) + 1) as i64))
+    }
+
+    fn draw_real(&self, axis: &GridAxis, ends: &[ResolvedFormula; 2]) -> Result<Value> {
+        const STEPS: u64 = 1 << 53;
+        let (low, high) = (self.number(&ends[0])?.real(), self.number(&ends[1])?.real());
+        if low > high {
+            return Err(Error::input(format!("`uniform` cannot draw from {low} up to {high}")));
+        }
+        let seed = SEED.read(&self.settled_value(SEED.name)?);
+        let mut random = stream(&format!("uniform {}", axis.name), &[seed]);
+        let share = below(&mut random, STEPS) as f64 / STEPS as f64;
+        axis.convert(Number::Real((low * (1.0 - share) + high * share).clamp(low, high)))
     }
 
     fn end_of_draw(&self, end: &ResolvedFormula) -> Result<i64> {

@@ -132,5 +132,12 @@ fn swept() -> Value {
                 "type": "array", "items": { "type": ["integer", "string"] }, "minItems": 2, "maxItems": 2,
             } },
         },
+        {
+            "type": "object", "required": ["uniform"], "additionalProperties": false,
+            "properties": { "uniform": {
+                "description": "One real number for each job, between these ends, which may be formulas",
+                "type": "array", "items": { "type": ["number", "string"] }, "minItems": 2, "maxItems": 2,
+            } },
+        },
     ] })
 }

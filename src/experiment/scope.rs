@@ -7,7 +7,8 @@ use crate::base::source::Place;
 use crate::base::words::{suggest, suggest_or};
 use crate::formula::Formula;
 use crate::param::catalog::{Catalog, ParamId};
-use crate::param::spec::Spec;
+use crate::param::die::Die;
+use crate::param::spec::{Spec, ValueKind};
 
 /// What a var's column has in front of its name.
 pub const VAR_PREFIX: &str = "var_";
@@ -64,12 +65,12 @@ impl Scope {
     }
 
     pub fn resolve(&self, text: &str, place: &Place) -> Result<ResolvedFormula> {
-        let formula = Formula::parse(text, place)?;
+        let mut formula = Formula::parse(text, place)?;
         let mut variables: Vec<Variable> = Vec::new();
         for (name, place) in &formula.names {
             variables.push(self.find(name).ok_or_else(|| self.unknown(name).at(place))?);
         }
-        check_compared_words(&formula, &self.catalog)?;
+        settle_compared_words(&mut formula, &self.catalog)?;
         Ok(ResolvedFormula { formula, variables })
     }
 
@@ -83,8 +84,13 @@ impl Scope {
     }
 }
 
-/// A comparison with a mistyped word would be false for every job, without a sign.
-pub fn check_compared_words(formula: &Formula, catalog: &Catalog) -> Result<()> {
+/// A comparison with a mistyped word would be false for every job, without a sign, and so would one
+/// with another spelling of a die.
+pub fn settle_compared_words(formula: &mut Formula, catalog: &Catalog) -> Result<()> {
+    formula.respell(|name, text| match catalog.spec(name)?.kind {
+        ValueKind::Die => Some(Die::parse(text).ok()?.name().to_owned()),
+        _ => None,
+    });
     for (name, text) in formula.compared_texts() {
         let words = catalog.spec(name).map_or(&[][..], Spec::words);
         if !words.is_empty() && !words.contains(&text.to_lowercase()) {

@@ -122,7 +122,7 @@ fn as_number(operand: &Operand) -> Option<f64> {
     }
 }
 
-fn are_equal(a: &Operand, b: &Operand) -> bool {
+pub fn are_equal(a: &Operand, b: &Operand) -> bool {
     match (a, b) {
         (Operand::Text(a), Operand::Text(b)) => a.to_lowercase() == b.to_lowercase(),
         (Operand::Missing, Operand::Missing) => true,

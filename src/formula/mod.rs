@@ -17,6 +17,8 @@ use crate::base::source::Place;
 pub use evaluate::snapped;
 use operator::Operator;
 
+pub use evaluate::are_equal;
+
 const MAX_CHARACTERS: usize = 1000;
 
 /// No var or column may have one of these names. Any later function is known by its `(`.
@@ -177,6 +179,21 @@ impl Formula {
             open.extend(operands);
         }
         found
+    }
+
+    /// Replaces each of the [compared texts](Self::compared_texts) for which `respell` has another.
+    pub fn respell(&mut self, respell: impl Fn(&str, &str) -> Option<String>) {
+        let mut open: Vec<&mut Term> = vec![&mut self.root];
+        while let Some(term) = open.pop() {
+            let Term::Apply(_, _, operands) = term else { continue };
+            if let [Term::Name(name), Term::Constant(Operand::Text(text))]
+            | [Term::Constant(Operand::Text(text)), Term::Name(name)] = &mut operands[..]
+                && let Some(other) = respell(&self.names[*name].0, text)
+            {
+                *text = other;
+            }
+            open.extend(operands);
+        }
     }
 }
 

@@ -6,12 +6,15 @@ use std::fmt::Debug;
 use std::sync::Arc;
 
 use crate::base::datum::Datum;
-use crate::base::error::Result;
+use crate::base::error::{Error, Result};
 use crate::base::node::Node;
 use crate::base::source::Source;
 
 /// One job's rows of each of its game's side tables, by the table's name.
 pub type SideRows = HashMap<&'static str, Vec<Vec<Datum>>>;
+
+/// The key that lists the files of one attachment, if it is kept in several.
+pub const PARTS: &str = "files";
 
 pub trait Attachment: Any + Debug + Send + Sync {
     /// Its name in its column, and the name of its frozen copy.
@@ -44,6 +47,11 @@ pub trait AttachmentKind: Debug + Send + Sync {
 
     /// Reads one that is written out in an experiment.
     fn read_inline(&self, node: &Node, label: &str) -> Result<Arc<dyn Attachment>>;
+
+    /// Makes one of several, each of which holds a part of it.
+    fn join(&self, _parts: &[Arc<dyn Attachment>], label: &str) -> Result<Arc<dyn Attachment>> {
+        Err(Error::input(format!("{label} cannot be joined into one")))
+    }
 
     /// Builds one again from stored results.
     fn restore(&self, label: &str, rows: &SideRows) -> Result<Arc<dyn Attachment>>;

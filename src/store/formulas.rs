@@ -6,7 +6,6 @@ use crate::base::error::{Error, Result};
 use crate::base::source::Place;
 use crate::base::words::suggest;
 use crate::experiment::outputs::OwnColumn;
-use crate::experiment::scope::check_compared_words;
 use crate::formula::{Formula, Operand};
 use crate::param::catalog::Catalog;
 use crate::param::spec::ValueKind;
@@ -44,7 +43,6 @@ impl ColumnFormulas {
         }
         let mut waiting: Vec<ColumnFormula> = Vec::new();
         for (column, OwnColumn { formula, .. }) in (first..).zip(own) {
-            check_compared_words(formula, catalog)?;
             let mut operands: Vec<usize> = Vec::new();
             for (name, place) in &formula.names {
                 operands.push(this.find(name, place, column)?);

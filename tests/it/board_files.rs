@@ -221,3 +221,29 @@ fn a_snake_to_the_start_can_be_drawn() {
     sandbox.run("board --board '{ squares = 12, 1 = 0, 7 = 0 }' --svg a.svg").ok();
     assert!(!sandbox.read("a.svg").contains("NaN"));
 }
+
+#[test]
+fn snakes_in_one_file_and_ladders_in_another_are_one_board() {
+    let sandbox = Sandbox::new();
+    sandbox.write("kept/it's down.csv", "19,7");
+    sandbox.write("kept/up.json", "[[2, 13]]");
+    let row = sandbox.json("run --board \"kept/it's down.csv\" --board kept/up.json");
+    assert_close(number(&row["mean"]), 34.167826, 1e-7);
+    assert_eq!(row["job"], sandbox.json("run --board '{ 19 = 7, 2 = 13 }'")["job"]);
+
+    let files = r#"files = ["kept/it's down.csv", "kept/up.json"]"#;
+    for experiment in [format!("board = {{ {files} }}"), format!("[[grid.board]]\n{files}")] {
+        sandbox.write("test.toml", experiment);
+        sandbox.sweep("");
+        assert_eq!(sandbox.column("job"), json!([row["job"]]));
+        assert_eq!(sandbox.column("board"), json!(["it's down.csv+up.json"]));
+        // The frozen experiment finds its own copies.
+        sandbox.run("sweep results/test/experiment.toml --no-report").says(0, &["1 reused"]);
+    }
+
+    sandbox.write("clash.csv", "30,4\n19,3");
+    sandbox.run("run --board '{ 19 = 7 }' --board clash.csv").says(2, &["clash.csv:2", "19→7"]);
+    sandbox.run("run --board classic --board '{ size = 5 }'").says(2, &["25 squares", "100"]);
+    sandbox.run("run --board '{ size = 4 }' --board clash.csv").says(2, &["off a board of 16"]);
+    sandbox.run("run --board random --board clash.csv").says(2, &["cannot be joined"]);
+}

@@ -22,3 +22,4 @@ mod slurm;
 mod stored_results;
 mod support;
 mod sweeps;
+mod values;

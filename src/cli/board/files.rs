@@ -7,7 +7,7 @@ use clap::Args;
 use crate::base::error::{Error, Result};
 use crate::base::terminal::warn;
 use crate::base::words::{counted, grouped, significant};
-use crate::cli::output::Output;
+use crate::cli::output::{Output, check_extension};
 use crate::games::snakes::file;
 use crate::games::snakes::picture::page::{Paper, sheet};
 use crate::games::snakes::picture::picture;
@@ -65,13 +65,9 @@ impl BoardFiles {
         }
         for (flag, path) in self.paths() {
             let Some(path) = path else { continue };
-            let kind = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
-            if ["svg", "png", "pdf"].contains(&kind.as_str()) && flag[2..] != kind {
-                let (name, upper) = (path.display(), kind.to_uppercase());
-                return Err(Error::input(format!(
-                    "`{flag}` does not write {upper}, as {name} says"
-                ))
-                .hint(format!("use `--{kind} {name}`")));
+            match flag {
+                "--save" => check_extension(flag, path, &["toml", "json", "yaml", "csv"])?,
+                _ => check_extension(flag, path, &[&flag[2..]])?,
             }
             let folder = path.parent().filter(|folder| *folder != Path::new(""));
             if let Some(folder) = folder.filter(|folder| !folder.is_dir()) {

@@ -13,7 +13,7 @@ use clap::Args;
 use serde_json::{Value, json};
 
 use super::flags::{self, FlagSet, JobFlags};
-use super::output::{Output, takes_stdout};
+use super::output::{Output, check_extension, takes_stdout};
 use super::progress::with_status;
 use crate::base::datum::Datum;
 use crate::base::error::{Error, Result};
@@ -97,6 +97,9 @@ impl BoardCommand {
         outputs.extend(self.files.paths());
         let is_stdout_taken = takes_stdout(&outputs)?;
         self.files.check()?;
+        if let Some(path) = &self.matrix {
+            check_extension("--matrix", path, &["csv"])?;
+        }
 
         let games = games_of(&table, &lists::players(&self.players)?, stop)?;
         let mut times: Vec<PlayingTime> = Vec::new();

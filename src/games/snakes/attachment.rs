@@ -1,5 +1,6 @@
 //! A fixed board as the value of the parameter `board`, and as stored rows.
 
+use std::any::Any;
 use std::sync::Arc;
 
 use super::board::{BUILT_IN, FixedBoard, Jump};
@@ -78,6 +79,18 @@ impl AttachmentKind for BoardKind {
                 .hint("a list of pairs goes under `jumps`: { jumps = [[16, 6], [4, 14]] }"));
         }
         Ok(Arc::new(file::from_table(node, label)?))
+    }
+
+    fn join(&self, parts: &[Arc<dyn Attachment>], label: &str) -> Result<Arc<dyn Attachment>> {
+        let mut board = FixedBoard::new(label, None, Vec::new());
+        for part in parts {
+            let part: &dyn Any = part.as_ref();
+            board.include(part.downcast_ref().expect("this kind reads only boards"))?;
+        }
+        if let Some(squares) = board.squares {
+            board.check_fits(squares)?;
+        }
+        Ok(Arc::new(board))
     }
 
     fn restore(&self, label: &str, rows: &SideRows) -> Result<Arc<dyn Attachment>> {

@@ -113,6 +113,29 @@ impl FixedBoard {
         self.jumps.iter().map(|(jump, _)| *jump)
     }
 
+    /// Adds what another file holds of this board.
+    pub fn include(&mut self, part: &Self) -> Result<()> {
+        let clash = |what: String| Error::input(format!("{} does not fit: {what}", part.label));
+        if let Some((own, other)) = self.squares.zip(part.squares).filter(|(a, b)| a != b) {
+            return Err(clash(format!("it has {other} squares, and an earlier file has {own}")));
+        }
+        self.squares = self.squares.or(part.squares);
+        self.jumps.extend(part.jumps.iter().cloned());
+        self.jumps.sort_by_key(|(jump, _)| jump.source);
+        if let Some(pair) = self.jumps.windows(2).find(|it| it[0].0.source == it[1].0.source) {
+            let (first, (second, place)) = (pair[0].0, &pair[1]);
+            let what = format!("its jump {second} starts where {first} of an earlier file does");
+            return Err(clash(what).maybe_at(place.as_ref()));
+        }
+        for (square, effect) in &part.special.0 {
+            if self.special.0.insert(*square, *effect).is_some_and(|earlier| earlier != *effect) {
+                return Err(clash(format!("an earlier file gives square {square} another effect")));
+            }
+        }
+        self.warnings.extend(part.warnings.iter().cloned());
+        Ok(())
+    }
+
     /// An error about a jump, at the place where it was written.
     pub fn blame(&self, source: u32, error: Error) -> Error {
         match self.jumps.iter().find(|(jump, _)| jump.source == source) {

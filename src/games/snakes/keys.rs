@@ -52,7 +52,8 @@ pub fn specs() -> Vec<Spec> {
         BOARD.attachment(&BoardKind).role(Role::Layout).described(
             "Board",
             "random, classic (Milton Bradley's, with the snake 47→26), classic-48 (the same with \
-             48→26; published figures use either) or the path of a board file",
+             48→26; published figures use either) or the path of a board file. Several \
+             files, such as the snakes and the ladders, make one board",
         ),
         jump_count(SNAKES).described("Number of snakes", "Snakes on a random board"),
         jump_count(LADDERS).described("Number of ladders", "Ladders on a random board"),
