@@ -71,7 +71,7 @@ impl Pools {
                 let total =
                     |column: &Col| members.iter().map(|row| column.at(*row).max(0.0)).sum::<f64>();
                 let tally =
-                    Tally { lengths, unfinished: total(&unfinished) as u64, wins: Vec::new() };
+                    Tally { lengths, unfinished: total(&unfinished) as u64, ..Tally::default() };
                 let is_whole =
                     (tally.games() as f64 - total(&games)).abs() <= 1e-12 * total(&games);
                 lacks_lengths |= !is_whole;

@@ -75,9 +75,10 @@ impl Study {
             }
         }
         let (name, game) = (GAME, data.column(GAME)?.show(0));
-        let (plain_game, _) = Point::alone(vec![Override::single(name, name, &game)?])?;
+        let plain_game = Point::alone(vec![Override::single(name, name, &game)?]).ok();
         Ok(Self {
-            usual_size: plain_game.settings.extent(Extent::Side).unwrap_or(0) as f64,
+            usual_size: plain_game.and_then(|(it, _)| it.settings.extent(Extent::Side)).unwrap_or(0)
+                as f64,
             seed: data.column(SEED.name)?,
             status: data.column("status")?,
             unfinished: data.column("sim_unfinished")?,

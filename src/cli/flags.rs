@@ -1,8 +1,12 @@
 //! Flags that several commands share. The parameters' own follow from their declarations.
 
+use std::ffi::OsStr;
 use std::marker::PhantomData;
+use std::sync::{Arc, OnceLock};
 
-use clap::builder::{PossibleValuesParser, RangedU64ValueParser};
+use clap::builder::{
+    PossibleValue, PossibleValuesParser, RangedU64ValueParser, StringValueParser, TypedValueParser,
+};
 use clap::error::{ContextKind, ErrorKind};
 use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches, ValueHint};
 
@@ -10,6 +14,7 @@ use crate::base::error::{Error, Result};
 use crate::base::node::plain_name;
 use crate::base::number::{Number, with_thousands_point};
 use crate::base::terminal::warn;
+use crate::experiment::game_files;
 use crate::experiment::overrides::Override;
 use crate::experiment::point::Point;
 use crate::games;
@@ -20,6 +25,70 @@ use crate::param::spec::{Spec, ValueKind};
 
 const MAX_THREADS: u64 = 1024;
 const POSITIONAL_GAME: &str = "GAME";
+
+/// The parameters of the game that the command line names, if that is a file.
+static WITH_GAME_FILE: OnceLock<Arc<Catalog>> = OnceLock::new();
+
+fn catalog() -> Arc<Catalog> {
+    WITH_GAME_FILE.get().cloned().unwrap_or_else(games::catalog)
+}
+
+/// A game file declares flags of its own, so it is read before the command line is parsed.
+pub fn read_game_file(program: &Command) -> Result<()> {
+    let words: Vec<String> =
+        std::env::args_os().skip(1).map(|it| it.to_string_lossy().into_owned()).collect();
+    let Some(command) = words.first().and_then(|name| program.find_subcommand(name)) else {
+        return Ok(());
+    };
+    if !command.get_positionals().any(|argument| argument.get_id() == POSITIONAL_GAME) {
+        return Ok(());
+    }
+    let mut rest = words[1..].iter().map(String::as_str).peekable();
+    while let Some(word) = rest.next() {
+        let game = match word.strip_prefix("--").map(|flag| flag.split_once('=').ok_or(flag)) {
+            Some(Ok((GAME, game))) => Some(game),
+            Some(Err(GAME)) => rest.next(),
+            Some(Err(flag)) => {
+                let known =
+                    command.get_arguments().find(|argument| argument.get_long() == Some(flag));
+                if !["", "help"].contains(&flag)
+                    && known.is_none_or(|it| it.get_action().takes_values())
+                {
+                    rest.next_if(|value| !value.starts_with("--"));
+                }
+                None
+            }
+            _ => Some(word).filter(|word| !word.starts_with('-')),
+        };
+        if let Some(game) = game {
+            let catalog = game_files::catalog_for(command.get_name(), game)?;
+            WITH_GAME_FILE.get_or_init(|| catalog);
+            break;
+        }
+    }
+    Ok(())
+}
+
+/// Takes any text, and offers the games' names to the help and to completion.
+#[derive(Clone)]
+struct GameName;
+
+impl TypedValueParser for GameName {
+    type Value = String;
+
+    fn parse_ref(
+        &self,
+        command: &Command,
+        argument: Option<&Arg>,
+        value: &OsStr,
+    ) -> std::result::Result<String, clap::Error> {
+        StringValueParser::new().parse_ref(command, argument, value)
+    }
+
+    fn possible_values(&self) -> Option<Box<dyn Iterator<Item = PossibleValue> + '_>> {
+        Some(Box::new(games::catalog().words(GAME).into_iter().map(PossibleValue::new)))
+    }
+}
 
 /// Which parameters a command takes as flags.
 pub trait FlagSet {
@@ -55,7 +124,7 @@ impl<Set> JobFlags<Set> {
         for (spec, text) in &self.given {
             let flag = format!("--{}", spec.flag());
             let has_bare_comma = text.contains(',') && !text.contains(['(', '[']);
-            if matches!(spec.kind, ValueKind::Integer(_)) && has_bare_comma {
+            if matches!(spec.kind, ValueKind::Integer(_) | ValueKind::Real) && has_bare_comma {
                 return Err(Error::input(format!("`{flag}` takes one number, with no comma")).hint(
                     "write 10000 or 1e4; to compare several, use `boardsweep sweep` with `--set`",
                 ));
@@ -75,20 +144,25 @@ impl<Set> JobFlags<Set> {
 }
 
 fn flag(catalog: &Catalog, id: ParamId) -> Arg {
-    let spec = &catalog[id];
+    let file = catalog.game_files.first().map(|file| file.label());
+    let is_foreign = file.is_some_and(|file| !catalog.belongs_to(id, file));
+    let spec = file.map_or(&catalog[id], |file| catalog.spec_in(id, file));
     let heading = match catalog.owners(id) {
+        [.., last] if Some(last.as_str()) == file => format!("Parameters of {last}"),
         [only] => format!("Parameters of {only}"),
         _ => "Parameters".to_owned(),
     };
     let mut arg = Arg::new(&spec.name)
         .long(spec.flag())
-        .help(format!("{} [default: {}]", spec.help, spec.default_text()))
+        .help(format!("{} [default: {}]", spec.help, spec.default_text()).trim_start().to_owned())
+        .hide(is_foreign)
         .help_heading(heading);
     if spec.flag() != spec.name {
         arg = arg.alias(&spec.name);
     }
     match &spec.kind {
         ValueKind::Integer(_) => arg.value_name("N").allow_negative_numbers(true),
+        ValueKind::Real => arg.value_name("X").allow_negative_numbers(true),
         ValueKind::Flag => arg.value_name("BOOL").num_args(0..=1).default_missing_value("true"),
         ValueKind::Word(words) => {
             arg.value_name("WORD").value_parser(PossibleValuesParser::new(words)).ignore_case(true)
@@ -103,7 +177,7 @@ fn flag(catalog: &Catalog, id: ParamId) -> Arg {
 
 impl<Set: FlagSet> Args for JobFlags<Set> {
     fn augment_args(mut command: Command) -> Command {
-        let catalog = games::catalog();
+        let catalog = catalog();
         for id in catalog.ids().filter(|id| Set::takes(&catalog, *id)) {
             command = command.arg(flag(&catalog, id));
         }
@@ -113,10 +187,9 @@ impl<Set: FlagSet> Args for JobFlags<Set> {
         }
         command.arg(
             Arg::new(POSITIONAL_GAME)
-                .help(format!("The game [default: {}]", catalog[game].default))
+                .help(format!("The game, or the path of a game file, whose parameters are flags too [default: {}]", catalog[game].default))
                 .help_heading(None)
-                .value_parser(PossibleValuesParser::new(catalog[game].words()))
-                .ignore_case(true)
+                .value_parser(GameName)
                 .conflicts_with(GAME),
         )
     }
@@ -128,7 +201,7 @@ impl<Set: FlagSet> Args for JobFlags<Set> {
 
 impl<Set: FlagSet> FromArgMatches for JobFlags<Set> {
     fn from_arg_matches(matches: &ArgMatches) -> std::result::Result<Self, clap::Error> {
-        let catalog = games::catalog();
+        let catalog = catalog();
         let mut given: Vec<(Spec, String)> = Vec::new();
         for id in catalog.ids().filter(|id| Set::takes(&catalog, *id)) {
             let spec = &catalog[id];
@@ -172,21 +245,16 @@ fn joined_files(texts: &[&String]) -> String {
 /// For the slips that clap's own message would answer with a wrong turn.
 pub fn explain(error: &clap::Error) -> Option<Error> {
     let context = |kind: ContextKind| error.get(kind).map(ToString::to_string).unwrap_or_default();
-    let (argument, value) = (context(ContextKind::InvalidArg), context(ContextKind::InvalidValue));
+    let argument = context(ContextKind::InvalidArg);
     let is_sweep = std::env::args_os().nth(1).is_some_and(|command| command == "sweep");
-    let hint = match games::catalog().spec(&plain_name(argument.trim_start_matches('-'))) {
-        Some(spec) if is_sweep && error.kind() == ErrorKind::UnknownArgument => {
-            let hint = format!("use `--set {}=VALUES`", spec.name);
-            return Some(Error::input(format!("`sweep` has no flag `{argument}`")).hint(hint));
-        }
-        _ if !argument.contains(POSITIONAL_GAME) => return None,
-        _ if value.ends_with(".toml") => {
-            "`boardsweep sweep` runs an experiment, and `--board` takes a board file"
-        }
-        _ if value.starts_with("classic") || value.contains('.') => "give a board with `--board`",
-        _ => return None,
-    };
-    Some(Error::input(format!("there is no game {value:?}")).hint(hint))
+    if !is_sweep || error.kind() != ErrorKind::UnknownArgument {
+        return None;
+    }
+    let name = games::catalog().spec(&plain_name(argument.trim_start_matches('-')))?.name.clone();
+    Some(
+        Error::input(format!("`sweep` has no flag `{argument}`"))
+            .hint(format!("use `--set {name}=VALUES`")),
+    )
 }
 
 #[derive(Args)]

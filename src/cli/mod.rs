@@ -17,12 +17,13 @@ mod view;
 
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::base::error::{Error, Kind, Result};
 use crate::base::stop::Stop;
 use crate::base::terminal::{print, say};
 use crate::experiment::schema::json_schema;
+use crate::games::rulebook;
 
 /// Parameter sweeps for games of pure chance: the exact answer and the simulation, side by side.
 #[derive(Parser)]
@@ -51,13 +52,20 @@ enum Command {
     Show(show::Show),
     Report(report::ReportCommand),
     New(new::New),
-    /// Print the JSON Schema of experiment files, for editors
+    /// Print the JSON Schema of experiment files or of game files, for editors
     #[command(after_help = "Example:\n  boardsweep schema > boardsweep.schema.json")]
-    Schema,
+    Schema {
+        /// Print that of game files
+        #[arg(long)]
+        game: bool,
+    },
     Completions(completions::Completions),
 }
 
 pub fn main() -> ExitCode {
+    if let Err(error) = flags::read_game_file(&Cli::command()) {
+        return fail(&error, "");
+    }
     let command = match Cli::try_parse() {
         Ok(cli) => cli.command,
         Err(error) => return fail(&flags::explain(&error).unwrap_or_else(|| error.exit()), ""),
@@ -83,7 +91,10 @@ fn execute(command: Command, stop: &Stop) -> Result<()> {
         Command::Show(show) => show.execute(),
         Command::Report(report) => report.execute(),
         Command::New(new) => new.execute(),
-        Command::Schema => print(&format!("{:#}\n", json_schema())),
+        Command::Schema { game: false } => print(&format!("{:#}\n", json_schema())),
+        Command::Schema { game: true } => {
+            print(&format!("{:#}\n", rulebook::schema::json_schema()))
+        }
         Command::Completions(completions) => completions.execute(),
     }
 }

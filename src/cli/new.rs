@@ -9,39 +9,45 @@ use clap::Args;
 use crate::base::error::{Context, Error, Result};
 use crate::base::terminal::print;
 use crate::base::words::shell_word;
-use crate::experiment::{check_name, shipped};
+use crate::experiment::{check_name, game_files, shipped};
+use crate::games;
 
 const TEMPLATE: &str = include_str!("new.toml");
+const GAME_TEMPLATE: &str = include_str!("new-game.toml");
 
-/// Write a commented experiment to start from
+/// Write a commented experiment or game to start from
 #[derive(Args)]
 #[command(after_help = "Examples:
   boardsweep new ladders
-  boardsweep new wander --from king")]
+  boardsweep new wander --from king
+  boardsweep new fruit --game --from cherry-o")]
 pub struct New {
-    /// A name, which gives experiments/NAME.toml, or a path that ends in .toml
+    /// A name, which gives experiments/NAME.toml or games/NAME.toml, or a path that ends in .toml
     name: PathBuf,
 
-    /// Copy this experiment, such as king or house-rules [default: a small one that shows every key]
-    #[arg(long, value_name = "EXPERIMENT")]
+    /// Write a game file, and not an experiment
+    #[arg(long)]
+    game: bool,
+
+    /// Copy this experiment or game, such as house-rules or pig [default: a small one that shows every key]
+    #[arg(long, value_name = "NAME")]
     from: Option<PathBuf>,
 }
 
 impl New {
     pub fn execute(self) -> Result<()> {
-        let is_path = self.name.extension().is_some_and(|extension| extension == "toml");
-        let path = match is_path {
-            true => self.name.clone(),
-            false => {
-                Path::new(shipped::FOLDER).join(check_name(&self.name.to_string_lossy())? + ".toml")
-            }
+        let (folder, command) =
+            if self.game { (games::shipped::FOLDER, "run") } else { (shipped::FOLDER, "sweep") };
+        let path = if self.name.extension().is_some_and(|extension| extension == "toml") {
+            self.name.clone()
+        } else {
+            Path::new(folder).join(check_name(&self.name.to_string_lossy())? + ".toml")
         };
         check_name(&path.file_stem().unwrap_or_default().to_string_lossy())?;
-        let text = self.from.as_deref().map_or(Ok(TEMPLATE.to_owned()), |from| {
-            shipped::find(from).map(|(source, _)| source.text.clone())
-        })?;
-        path.parent()
-            .map_or(Ok(()), |folder| std::fs::create_dir_all(folder).cannot("create", folder))?;
+        let text = self.text()?;
+        if let Some(folder) = path.parent() {
+            std::fs::create_dir_all(folder).cannot("create", folder)?;
+        }
         match File::create_new(&path) {
             Err(cause) if cause.kind() == ErrorKind::AlreadyExists => {
                 return Err(Error::input(format!("{} exists already", path.display()))
@@ -51,10 +57,24 @@ impl New {
                 file.and_then(|mut file| file.write_all(text.as_bytes())).cannot("write", &path)?
             }
         }
-        print(&format!(
-            "Wrote {}. Run it with:\n  boardsweep sweep {}\n",
-            path.display(),
-            shell_word(&path.to_string_lossy())
-        ))
+        let typed = shell_word(&path.to_string_lossy());
+        print(&format!("Wrote {}. Run it with:\n  boardsweep {command} {typed}\n", path.display()))
+    }
+
+    fn text(&self) -> Result<String> {
+        let Some(from) = &self.from else {
+            return Ok(if self.game { GAME_TEMPLATE } else { TEMPLATE }.to_owned());
+        };
+        if !self.game {
+            return Ok(shipped::find(from)?.0.text.clone());
+        }
+        match game_files::catalog_for("--from", &from.to_string_lossy())?.game_files.first() {
+            Some(file) => Ok(games::as_file(file.as_ref()).source().text.clone()),
+            None => Err(Error::input(format!(
+                "{} is built in, and has no file to copy",
+                from.display()
+            ))
+            .hint("`snakes-rules` and `knight` are files")),
+        }
     }
 }

@@ -16,9 +16,11 @@ use crate::engine::exact::{Distribution, lasting};
 use crate::engine::roll::serial::{Event, Serial};
 use crate::engine::tally::Outcome;
 use crate::job::Job;
-use crate::model::game::Rules;
-use crate::model::simulation::Until;
+use crate::model::game::{GameRules, Rules};
+use crate::model::script::{Script, ToldTurn};
+use crate::model::simulation::{Simulation, Until};
 use crate::model::table::Table;
+use crate::param::settings::Settings;
 
 const FRAME_SECONDS: f64 = 0.25;
 
@@ -44,7 +46,50 @@ impl Play {
     pub fn execute(self, stop: &Stop) -> Result<()> {
         let settings = self.job.point()?.settings;
         let job = Job::new(&settings)?;
-        let (table, seating) = (job.rules.table(), job.simulation.seating);
+        match &job.rules {
+            GameRules::Tabled(rules) => self.on_table(&settings, &job, rules.as_ref(), stop),
+            GameRules::Scripted(script) => self.by_script(&settings, &job, script.as_ref(), stop),
+        }
+    }
+
+    fn by_script(
+        &self,
+        settings: &Settings,
+        job: &Job,
+        script: &dyn Script,
+        stop: &Stop,
+    ) -> Result<()> {
+        if self.lasting.is_some() {
+            return Err(Error::input("`--lasting` is for the games snakes and king")
+                .hint("`--seed` gives another game"));
+        }
+        print(&heading(settings))?;
+        let (seating, mut random) = (job.simulation.seating, stream("play", &job.id().0));
+        let pause = self.delay.filter(|_| std::io::stdout().is_terminal()).unwrap_or(0.0);
+        let mut referee = script.referee(&job.simulation);
+        let ending =
+            referee.narrate(&mut random, stop, &mut |ToldTurn { round, seat, doings }| {
+                print(&format!(
+                    "{}: {}\n",
+                    whose_turn(round, seat, seating.players),
+                    doings.join("; ")
+                ))?;
+                std::thread::sleep(Duration::from_secs_f64(pause));
+                Ok(())
+            })?;
+        let outcome = Outcome { rounds: ending.rounds, winner: ending.winner };
+        let trap = ending.rounds.is_none().then(|| referee.trap()).flatten();
+        print(&wrapped(&verdict(outcome, &job.simulation, trap)))
+    }
+
+    fn on_table(
+        &self,
+        settings: &Settings,
+        job: &Job,
+        rules: &dyn Rules,
+        stop: &Stop,
+    ) -> Result<()> {
+        let (table, seating) = (rules.table(), job.simulation.seating);
         let mut random = stream("play", &job.id().0);
         if self.lasting.is_some() && seating.players > 1 {
             return Err(
@@ -56,40 +101,16 @@ impl Play {
             .map(|turns| lasting::draw(&table, turns.into(), &mut random))
             .transpose()?;
 
-        print(&heading(&settings))?;
-        let mut screen =
-            Screen::new(job.rules.as_ref(), vec![table.start(); seating.players], self.delay);
+        print(&heading(settings))?;
+        let mut screen = Screen::new(rules, vec![table.start(); seating.players], self.delay);
         screen.show("Start")?;
         let mut observe = |event: Event| stop.check().and_then(|()| screen.observe(event));
         let outcome = match scripted {
             Some(rolls) => replay(&table, &rolls, observe)?,
             None => Serial::new(&table, &job.simulation).play(&mut random, &mut observe)?,
         };
-        let mut verdict = match (outcome.rounds, outcome.winner.map(|seat| seat + 1)) {
-            (Some(turns), _) if seating.players == 1 => {
-                format!("The game took {}.", counted(turns, "turn"))
-            }
-            (Some(rounds), Some(winner)) if seating.until == Until::First => {
-                format!("Player {winner} wins in round {}.", grouped(rounds))
-            }
-            (Some(rounds), Some(winner)) => format!(
-                "Player {winner} finished first, and all had finished in round {}.",
-                grouped(rounds)
-            ),
-            _ => {
-                match job
-                    .rules
-                    .trap_note(&table)
-                    .filter(|_| screen.round < job.simulation.max_rounds)
-                {
-                    Some(note) => format!("This game can no longer end: {note}."),
-                    None => format!(
-                        "The game had not ended after `max_rounds`, {}.",
-                        grouped(job.simulation.max_rounds)
-                    ),
-                }
-            }
-        };
+        let trap = rules.trap_note(&table).filter(|_| screen.round < job.simulation.max_rounds);
+        let mut verdict = verdict(outcome, &job.simulation, trap);
         let odds = self
             .lasting
             .and_then(|turns| Distribution::new(&table, seating).chance(turns.into()))
@@ -97,6 +118,41 @@ impl Play {
         verdict
             .extend(odds.map(|p| format!(" The chance of exactly that length is {}.", chance(p))));
         print(&wrapped(&verdict))
+    }
+}
+
+fn whose_turn(round: u64, seat: usize, players: usize) -> String {
+    if players > 1 {
+        format!("Round {round}, player {}", seat + 1)
+    } else {
+        format!("Turn {round}")
+    }
+}
+
+/// `trap` says why an unfinished game was given up early.
+fn verdict(outcome: Outcome, simulation: &Simulation, trap: Option<String>) -> String {
+    let seating = simulation.seating;
+    match (outcome.rounds, outcome.winner.map(|seat| seat + 1), trap) {
+        (Some(turns), _, _) if seating.players == 1 => {
+            format!("The game took {}.", counted(turns, "turn"))
+        }
+        (Some(rounds), Some(winner), _) if seating.until == Until::First => {
+            format!("Player {winner} wins in round {}.", grouped(rounds))
+        }
+        (Some(rounds), Some(winner), _) => {
+            format!(
+                "Player {winner} finished first, and all had finished in round {}.",
+                grouped(rounds)
+            )
+        }
+        (Some(rounds), None, _) => {
+            format!("The game ended in round {}, with no winner.", grouped(rounds))
+        }
+        (None, _, Some(note)) => format!("This game can no longer end: {note}."),
+        (None, _, None) => format!(
+            "The game had not ended after `max_rounds`, {}.",
+            grouped(simulation.max_rounds)
+        ),
     }
 }
 
@@ -163,11 +219,7 @@ impl<'a> Screen<'a> {
             }
             Event::TurnEnd { round, seat, state } => {
                 (self.tokens[seat], self.round) = (state, round);
-                let who = if self.tokens.len() > 1 {
-                    format!("Round {round}, player {}", seat + 1)
-                } else {
-                    format!("Turn {round}")
-                };
+                let who = whose_turn(round, seat, self.tokens.len());
                 let doings = std::mem::take(&mut self.doings).join("; ");
                 return self.show(&format!("{who}: {doings}"));
             }

@@ -13,9 +13,11 @@ use crate::base::number::with_thousands_point;
 use crate::base::stop::Stop;
 use crate::base::terminal::{print, say, warn};
 use crate::cli::view::job;
+use crate::engine::chain::fraction::Fractions;
 use crate::engine::tally::Outcome;
 use crate::experiment::outputs::{Lengths, Outputs};
 use crate::experiment::overrides::Override;
+use crate::job::model::fractions;
 use crate::sweep::single::{Single, Solved};
 use crate::sweep::with_threads;
 
@@ -23,7 +25,9 @@ use crate::sweep::with_threads;
 #[derive(Args)]
 #[command(after_help = "Examples:
   boardsweep run --board classic --players 2 --games 1e6
-  boardsweep run king --over 118")]
+  boardsweep run king --over 118
+  boardsweep run pig --hold 25
+  boardsweep run mine.toml --help")]
 pub struct Run {
     /// Print the job's row of the summary as JSON
     #[arg(long)]
@@ -36,6 +40,10 @@ pub struct Run {
     /// Also say how long a game takes at the table
     #[arg(long, value_name = "MINUTES", value_parser = flags::amount)]
     minutes_per_turn: Option<f64>,
+
+    /// Also give the mean and each seat's chance as fractions, for a game of up to 5,000 states
+    #[arg(long)]
+    fraction: bool,
 
     /// Write CSV `rounds,count,p`, a row for each length; - is standard output
     #[arg(long, value_name = "FILE")]
@@ -81,6 +89,7 @@ impl Run {
         if self.each.is_some() {
             single.check_has_single_games()?;
         }
+        let fractions = self.fraction.then(|| fractions(&single.job, stop)).transpose()?;
         let lengths = self.lengths.as_deref().map(Output::open).transpose()?;
         let terminal = Terminal::new(self.each.as_deref().is_some_and(is_stdout));
         let solved = with_threads(self.threads.count, || {
@@ -97,9 +106,14 @@ impl Run {
             write_lengths(output, &solved)?;
         }
         if self.json {
-            return print(&format!("{:#}\n", serde_json::Value::Object(solved.to_json())));
+            let mut row = solved.to_json();
+            if let Some(Fractions { mean, wins }) = fractions {
+                row.insert("mean_fraction".into(), mean.into());
+                row.insert("p_win_fraction".into(), wins.into());
+            }
+            return print(&format!("{:#}\n", serde_json::Value::Object(row)));
         }
-        let text = job::text(&single.point.settings, &solved, &outputs);
+        let text = job::text(&single.point.settings, &solved, &outputs, fractions.as_ref());
         if is_stdout_taken {
             say(&console::strip_ansi_codes(text.trim_end()));
             return Ok(());

@@ -20,6 +20,7 @@ use crate::engine::roll::Kernel;
 use crate::experiment::overrides::Override;
 use crate::experiment::precision::{parse_share, percent};
 use crate::experiment::{Experiment, shipped};
+use crate::model::params::MAX_STATES;
 use crate::report::check_plots;
 use crate::store::folder::FolderLock;
 use crate::store::layout::PAGE;
@@ -48,6 +49,10 @@ pub struct SweepCommand {
     /// Add seeds until each median across seeds is known to this, such as 3%
     #[arg(long, value_name = "SHARE")]
     precision: Option<String>,
+
+    /// Solve game files, and players who interact, up to this many states [default: 200,000]
+    #[arg(long, value_name = "N")]
+    max_states: Option<String>,
 
     /// Where the results folders go
     #[arg(long, value_name = "DIR", default_value = "results")]
@@ -152,8 +157,11 @@ impl SweepCommand {
             kernel: Kernel::choose()?,
             stop: stop.clone(),
         };
-        let overrides: Vec<Override> =
+        let mut overrides: Vec<Override> =
             self.set.iter().map(|argument| Override::parse(argument)).collect::<Result<_>>()?;
+        if let Some(states) = &self.max_states {
+            overrides.push(Override::single(MAX_STATES.name, "--max-states", states)?);
+        }
         let mut sweeps: Vec<PreparedSweep> = Vec::new();
         for path in &self.experiments {
             let mut experiment = Experiment::load(path, self.name.as_deref(), overrides.clone())?;

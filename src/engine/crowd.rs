@@ -122,7 +122,7 @@ struct Group {
 
 /// Pairs the seats' tokens at random. A game's first finisher is the first of its tokens in the
 /// order of play, and its last finisher is the first in the reverse order.
-fn seat_together(seats: &[Tally], simulation: &Simulation, mut random: Stream) -> Tally {
+pub(super) fn seat_together(seats: &[Tally], simulation: &Simulation, mut random: Stream) -> Tally {
     let mut groups: Vec<Group> = Vec::new();
     for (seat, alone) in seats.iter().enumerate() {
         for &(rounds, tokens) in &alone.lengths {

@@ -1,7 +1,8 @@
 //! Table → lengths. The engines see a game's table of moves, never the game.
 
+pub mod chain;
 pub mod cost;
-mod crowd;
+pub mod crowd;
 pub mod exact;
 pub mod rational;
 pub mod roll;
@@ -13,10 +14,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use crate::base::error::Result;
 use crate::base::stop::Stop;
-use crate::model::simulation::{Method, Simulation};
-use crate::model::table::Table;
 use roll::Kernel;
-use tally::Tally;
 
 /// How a simulation runs. None of this changes its result.
 #[derive(Clone, Copy)]
@@ -27,22 +25,6 @@ pub struct RunOptions<'a> {
     pub stop: &'a Stop,
     /// Told how many more games have been played.
     pub on_games: &'a (dyn Fn(u64) + Sync),
-}
-
-/// `token_turns` is how long one token plays on average. It only sizes the blocks of games.
-pub fn simulate(
-    table: &Table,
-    simulation: &Simulation,
-    token_turns: f64,
-    options: RunOptions<'_>,
-) -> Result<Tally> {
-    match simulation.method {
-        _ if simulation.games == 0 => Ok(Tally::new(simulation.seating.players)),
-        Method::Crowd => crowd::simulate(table, simulation, options),
-        Method::Roll => {
-            roll::Roller::new(table, simulation, token_turns, options.kernel).simulate(options)
-        }
-    }
 }
 
 /// Calls `work` on each of `0..count`, in that order, on every thread of the current rayon pool,

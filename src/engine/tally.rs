@@ -7,6 +7,20 @@ pub struct Tally {
     pub unfinished: u64,
     /// How often each seat finished first.
     pub wins: Vec<u64>,
+    /// How often each of a game's named ends came.
+    pub ends: Vec<u64>,
+    /// Each counter's sum over the games, in whole [`TOTAL_UNITS`], so that it is the same in
+    /// whichever order the blocks are merged.
+    pub totals: Vec<i128>,
+}
+
+/// In a gain of 1. A sum of over 10²⁶ does not fit, and stays at [`OVERFLOWED`].
+const TOTAL_UNITS: f64 = (1u64 << 40) as f64;
+const OVERFLOWED: i128 = i128::MAX;
+
+fn add_total(total: &mut i128, more: Option<i128>) {
+    let more = more.filter(|more| ![*total, *more].contains(&OVERFLOWED));
+    *total = more.and_then(|more| total.checked_add(more)).unwrap_or(OVERFLOWED);
 }
 
 /// How one game went.
@@ -58,9 +72,33 @@ impl Tally {
             self.lengths.sort_by_key(|(rounds, _)| *rounds);
         }
         self.unfinished += other.unfinished;
+        self.ends.resize(self.ends.len().max(other.ends.len()), 0);
+        for (games, more) in self.ends.iter_mut().zip(&other.ends) {
+            *games += more;
+        }
+        self.totals.resize(self.totals.len().max(other.totals.len()), 0);
+        for (total, more) in self.totals.iter_mut().zip(&other.totals) {
+            add_total(total, Some(*more));
+        }
         for (wins, more) in self.wins.iter_mut().zip(&other.wins) {
             *wins += more;
         }
+    }
+
+    /// Adds to each counter its gain, so many times.
+    #[inline]
+    pub fn add_gains(&mut self, gains: &[f64], times: u64) {
+        for (total, gain) in self.totals.iter_mut().zip(gains).filter(|_| times > 0) {
+            let units = (gain * TOTAL_UNITS).round();
+            let fits = units.abs() < OVERFLOWED as f64;
+            add_total(total, (units as i128).checked_mul(times.into()).filter(|_| fits));
+        }
+    }
+
+    /// A counter's mean over the games. `None` if any game is unfinished.
+    pub fn mean_total(&self, counter: usize) -> Option<f64> {
+        let total = *self.totals.get(counter).filter(|total| **total != OVERFLOWED)?;
+        (self.unfinished == 0).then(|| total as f64 / TOTAL_UNITS / self.games() as f64)
     }
 
     pub fn games(&self) -> u64 {

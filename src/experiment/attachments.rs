@@ -85,8 +85,14 @@ impl Attachments {
         typed: &str,
         folder: &Path,
     ) -> Result<Arc<dyn Attachment>> {
-        let spellings = [folder.join(typed), folder.join(typed.trim().replace('\\', "/"))];
-        let path = spellings.iter().find(|path| path.exists()).unwrap_or(&spellings[0]);
+        let mut spellings: Vec<PathBuf> =
+            vec![folder.join(typed), folder.join(typed.trim().replace('\\', "/"))];
+        spellings.extend(kind.other_spellings(typed).iter().map(|other| folder.join(other)));
+        let found = spellings.iter().find(|path| path.exists() && !path.is_dir());
+        if let (None, Some(error)) = (found, kind.missing(typed)) {
+            return Err(error);
+        }
+        let path = found.unwrap_or(&spellings[0]);
         let real_path = path.canonicalize().unwrap_or_else(|_| path.clone());
         if !self.by_real_path.contains_key(&real_path) {
             let source = match Source::read(path) {

@@ -104,7 +104,7 @@ impl GridAxis {
     pub fn convert(&self, number: Number) -> Result<Value> {
         let name = &self.name;
         let range = match &self.kind {
-            None => return Ok(Value::Real(number.real())),
+            None | Some(ValueKind::Real) => return Ok(Value::Real(number.real())),
             Some(ValueKind::Die) => {
                 return Ok(Value::Die(Arc::new(Die::parse(&number.to_string())?)));
             }
@@ -114,8 +114,14 @@ impl GridAxis {
         match number {
             Number::Integer(integer) if range.contains(&integer) => Ok(Value::Integer(integer)),
             Number::Real(real) if real.fract() != 0.0 => {
+                // Only a game file's parameter has no range.
+                let hint = if *range.start() == i64::MIN {
+                    "for fractions, write its default in the game file with a point, such as 1.0"
+                } else {
+                    "in a formula, use `round`, `floor` or `ceil`"
+                };
                 Err(Error::input(format!("`{name}` must be a whole number, not {number}"))
-                    .hint("in a formula, use `round`, `floor` or `ceil`"))
+                    .hint(hint))
             }
             Number::Real(real) if (*range.start() as f64..*range.end() as f64).contains(&real) => {
                 Err(Error::input(format!("`{name}` is too large for a formula to give it exactly"))

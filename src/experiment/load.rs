@@ -4,8 +4,10 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
+use super::attachments::Attachments;
 use super::axis::GridAxis;
 use super::axis_reader::AxisReader;
+use super::game_files;
 use super::names::{check_keys_are_names, check_name};
 use super::outputs::Outputs;
 use super::overrides::Override;
@@ -17,7 +19,6 @@ use crate::base::node::{Entry, Node};
 use crate::base::source::Source;
 use crate::base::words::suggest_or;
 
-use crate::games;
 use crate::param::catalog::Catalog;
 
 const KEYS: [&str; 12] = [
@@ -78,11 +79,11 @@ impl Experiment {
     ) -> Result<Self> {
         let root = Node::from_toml(&source)?;
         let top = TopLevel(root.entries("an experiment")?);
-        let catalog = games::catalog();
-        let scope = Scope { vars: own_variables(top.table("vars")?, &catalog)?, catalog };
         let folder = path.as_deref().and_then(Path::parent).unwrap_or(Path::new(""));
-        let mut reader =
-            AxisReader { scope: &scope, attachments: Default::default(), warnings: Vec::new() };
+        let mut attachments = Attachments::default();
+        let catalog = game_files::catalog(top.0, &overrides, folder, &mut attachments)?;
+        let scope = Scope { vars: own_variables(top.table("vars")?, &catalog)?, catalog };
+        let mut reader = AxisReader { scope: &scope, attachments, warnings: Vec::new() };
         let mut cases = read_cases(top, &overrides, &mut reader, folder)?;
         let AxisReader { attachments, mut warnings, .. } = reader;
         if top.0.is_empty() && overrides.is_empty() && !source.name.is_empty() {

@@ -5,6 +5,7 @@ mod axis;
 mod axis_reader;
 mod cells;
 mod freeze;
+pub mod game_files;
 mod load;
 pub mod names;
 pub mod outputs;

@@ -133,11 +133,17 @@ impl<'a> Resolver<'a> {
         }
         let choice = self.settled_value(GAME)?;
         let game = games::chosen_by(&choice);
-        if catalog.belongs_to(id, game.name()) {
-            game.settle(&catalog[id], self)
-        } else {
-            Ok(Value::Null)
+        if !catalog.belongs_to(id, game.name()) {
+            return Ok(Value::Null);
         }
+        let spec = catalog.spec_in(id, game.name());
+        // An axis takes the values of every game that has its parameter.
+        if catalog.owners(id).len() > 1
+            && let Some(why) = self.given(Variable::Param(id))?.and_then(|it| spec.refusal(&it))
+        {
+            return Err(Error::input(why).maybe_at(self.place(&spec.name).as_ref()));
+        }
+        game.settle(spec, self)
     }
 
     fn given(&self, variable: Variable) -> Result<Option<Value>> {

@@ -26,11 +26,10 @@ pub fn json_schema() -> Value {
     let mut definitions = parameters;
     definitions.insert("swept".into(), swept());
     let own_numbers = one_or_list(json!({ "anyOf": [{ "type": "number" }, reference("swept")] }));
-    json!({
+    let mut schema = json!({
         "$schema": "http://json-schema.org/draft-07/schema#",
         "title": "boardsweep experiment",
         "type": "object",
-        "additionalProperties": false,
         "properties": with_parameters(json!({
             "name": text("The results' folder. Default: the file's stem"),
             "title": text("The report's heading"),
@@ -48,7 +47,7 @@ pub fn json_schema() -> Value {
             "lengths": { "description": "What lengths.parquet holds. Default: seen", "enum": Lengths::VARIANTS },
             "grid": {
                 "description": "Parameters and their values. Every combination is one job",
-                "type": "object", "properties": references, "additionalProperties": false,
+                "type": "object", "properties": references,
             },
             "vars": { "description": "Your own swept numbers, for formulas", "type": "object", "additionalProperties": own_numbers },
             "case": {
@@ -57,8 +56,7 @@ pub fn json_schema() -> Value {
                 "items": {
                     "type": "object",
                     "properties": with_parameters(json!({ "name": text("Goes into the column case_name") })),
-                    "additionalProperties": own_numbers,
-                },
+                    },
             },
             "plot": {
                 "description": "Plots to draw. Without any, they are chosen from the grid",
@@ -81,7 +79,15 @@ pub fn json_schema() -> Value {
             },
         })),
         "definitions": definitions,
-    })
+    });
+    // A game file declares keys of its own, so unknown keys are refused only where no file is played.
+    let built_in = json!({ "properties": { "game": one_or_list(json!({ "enum": games::BUILT_IN.map(|it| it.name()) })) } });
+    let known = |table: &Value| json!({ "propertyNames": { "enum": table["properties"].as_object().map(|it| it.keys().collect::<Vec<&String>>()) } });
+    let mut strict = known(&schema);
+    strict["properties"] = json!({ "grid": known(&schema["properties"]["grid"]) });
+    schema["if"] = json!({ "allOf": [built_in, { "properties": { "grid": built_in, "case": { "items": built_in } } }] });
+    schema["then"] = strict;
+    schema
 }
 
 fn reference(name: &str) -> Value {
@@ -97,6 +103,7 @@ fn parameter(spec: &Spec) -> Value {
         ValueKind::Integer(range) => {
             json!({ "anyOf": [{ "type": "integer", "minimum": range.start(), "maximum": range.end() }, reference("swept")] })
         }
+        ValueKind::Real => json!({ "anyOf": [{ "type": "number" }, reference("swept")] }),
         ValueKind::Flag => json!({ "type": "boolean" }),
         ValueKind::Word(words) => json!({ "enum": words }),
         ValueKind::Die => {

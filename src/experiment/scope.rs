@@ -75,7 +75,12 @@ impl Scope {
     }
 
     fn unknown(&self, name: &String) -> Error {
-        let hint = if self.catalog.specs().iter().any(|spec| spec.words().contains(name)) {
+        let hint = if self
+            .catalog
+            .specs()
+            .iter()
+            .any(|spec| self.catalog.words(&spec.name).contains(name))
+        {
             format!("put a word in quotes: '{name}'")
         } else {
             suggest_or(name, &self.names(), "only `[columns]` and plots can use results")
@@ -92,10 +97,10 @@ pub fn settle_compared_words(formula: &mut Formula, catalog: &Catalog) -> Result
         _ => None,
     });
     for (name, text) in formula.compared_texts() {
-        let words = catalog.spec(name).map_or(&[][..], Spec::words);
+        let words = catalog.words(name);
         if !words.is_empty() && !words.contains(&text.to_lowercase()) {
             return Err(Error::input(format!("`{name}` is never {text:?}"))
-                .hint(suggest(text, words))
+                .hint(suggest(text, &words))
                 .at(&formula.place));
         }
     }

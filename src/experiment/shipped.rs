@@ -19,10 +19,12 @@ macro_rules! shipped {
 
 pub const SHIPPED: &[(&str, &str)] = shipped![
     "board-size",
+    "cherry-o",
     "convergence",
     "house-rules",
     "king",
     "layouts",
+    "pig-hold",
     "players",
     "snake-density",
     "trillion"

@@ -67,7 +67,9 @@ fn examine(text: &str, overrides: Vec<Override>) -> Result<()> {
             point.as_ref().map(Point::fingerprint),
             "{frozen}"
         );
-        point.map(|point| Job::new(&point.settings).map(|job| job.rules.table())).transpose()?;
+        point
+            .map(|point| Job::new(&point.settings).map(|job| job.rules.tabled().unwrap().table()))
+            .transpose()?;
     }
     Ok(())
 }

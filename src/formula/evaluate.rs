@@ -19,7 +19,7 @@ const CLOSE: f64 = 1e-14;
 /// However large they are, neighbouring whole and half numbers are never equal.
 const WIDEST_GAP: f64 = 0.25;
 
-fn is_close(a: f64, b: f64) -> bool {
+pub fn is_close(a: f64, b: f64) -> bool {
     a == b || ((a - b).abs() <= CLOSE * a.abs() && (a - b).abs() < WIDEST_GAP)
 }
 

@@ -14,8 +14,9 @@ use crate::base::datum::{Datum, DatumType};
 use crate::base::error::{Error, Result};
 use crate::base::number::Number;
 use crate::base::source::Place;
-pub use evaluate::snapped;
+pub use evaluate::{is_close, snapped};
 use operator::Operator;
+pub use parse::is_name_part;
 
 pub use evaluate::are_equal;
 

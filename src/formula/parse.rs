@@ -28,7 +28,7 @@ struct Parser<'a> {
     names: Vec<(String, Place)>,
 }
 
-fn is_name_part(c: char) -> bool {
+pub fn is_name_part(c: char) -> bool {
     c.is_alphanumeric() || c == '_'
 }
 

@@ -1,7 +1,7 @@
 //! The wandering king: random moves on a grid, until one leaves it.
 
 use crate::base::error::Result;
-use crate::model::game::{GameType, Input, Rules};
+use crate::model::game::{GameRules, GameType, Input, Rules};
 use crate::model::params::{self, SIZE};
 use crate::model::table::{FINISHED, Face, Move, Table};
 use crate::param::key::Key;
@@ -49,10 +49,10 @@ impl GameType for KingGame {
         input.given_or_default(spec)
     }
 
-    fn rules(&self, settings: &Settings) -> Result<Box<dyn Rules>> {
+    fn rules(&self, settings: &Settings) -> Result<GameRules> {
         let moves = if settings.get(MAY_STAY) { &MOVES[..] } else { &MOVES[..8] };
         let size = settings.get(SIZE).expect("the king's size is always settled");
-        Ok(Box::new(King { size: size as i32, moves }))
+        Ok(GameRules::Tabled(Box::new(King { size: size as i32, moves })))
     }
 }
 

@@ -1,12 +1,20 @@
-//! The games. Each turns its own parameters into a table of moves.
+//! The games: those that are built in, and those that are written in a file.
 
 mod king;
+pub mod rulebook;
+pub mod shipped;
 pub mod snakes;
 
+use std::any::Any;
 use std::sync::{Arc, LazyLock};
 
+use rulebook::GameFile;
+use shipped::GameKind;
+
+use crate::base::error::{Error, Result};
 use crate::model::game::{Feature, GameType, SideTable};
 use crate::model::params;
+use crate::param::attachment::Attachment;
 use crate::param::catalog::{Catalog, GAME};
 use crate::param::settings::Settings;
 use crate::param::spec::{Spec, ValueKind};
@@ -17,28 +25,53 @@ pub const BUILT_IN: [&dyn GameType; 2] = [&snakes::game::SnakesGame, &king::King
 
 /// The parameters of the built-in games.
 pub fn catalog() -> Arc<Catalog> {
-    static CATALOG: LazyLock<Arc<Catalog>> = LazyLock::new(|| Arc::new(catalog_of(&BUILT_IN)));
+    static CATALOG: LazyLock<Arc<Catalog>> =
+        LazyLock::new(|| Arc::new(catalog_of(&[]).expect("built-in games agree on their types")));
     Arc::clone(&CATALOG)
 }
 
-fn catalog_of(games: &[&dyn GameType]) -> Catalog {
-    let names: Vec<String> = games.iter().map(|game| game.name().to_owned()).collect();
-    let choice = Spec::new(GAME, ValueKind::Word(names), Value::Word(games[0].name().into()));
+/// The parameters of the built-in games and of these files.
+pub fn catalog_with(files: Vec<Arc<dyn Attachment>>) -> Result<Arc<Catalog>> {
+    if files.is_empty() { Ok(catalog()) } else { catalog_of(&files).map(Arc::new) }
+}
+
+fn catalog_of(files: &[Arc<dyn Attachment>]) -> Result<Catalog> {
+    let default = Value::Word(BUILT_IN[0].name().into());
+    let choice = Spec::new(GAME, ValueKind::Attachment(&GameKind), default);
     let mut catalog = Catalog::default();
-    catalog.add_common(choice.described("Game", "The game to play"));
-    for game in games {
+    catalog.add_common(
+        choice.described("Game", "The game to play: a name, or the path of a game file"),
+    );
+    let from_files = files.iter().map(|file| as_file(file.as_ref()) as &dyn GameType);
+    for game in BUILT_IN.into_iter().chain(from_files) {
         for spec in game.params() {
+            if let Some(id) =
+                catalog.find(&spec.name).filter(|id| !catalog[*id].kind.is_like(&spec.kind))
+            {
+                let (name, other) = (&spec.name, &catalog.owners(id)[0]);
+                return Err(Error::input(format!("`{name}` has another type in {} than in {other}", game.name()))
+                    .hint("games in one experiment share a parameter's column: rename one, or give both a point"));
+            }
             catalog.add(game.name(), spec);
         }
     }
     for spec in params::common() {
         catalog.add_common(spec);
     }
-    catalog
+    catalog.game_files = files.to_vec();
+    Ok(catalog)
+}
+
+/// An attachment of the parameter `game`.
+pub fn as_file(attachment: &dyn Attachment) -> &GameFile {
+    (attachment as &dyn Any).downcast_ref().expect("`game` takes only game files")
 }
 
 /// The game that a value of `game` stands for. Users' words are checked when they are read.
 pub fn chosen_by(value: &Value) -> &dyn GameType {
+    if let Value::Attachment(file) = value {
+        return as_file(file.as_ref());
+    }
     for game in BUILT_IN {
         if matches!(value, Value::Word(name) if **name == *game.name()) {
             return game;

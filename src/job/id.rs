@@ -2,7 +2,7 @@
 
 use xxhash_rust::xxh3::{xxh3_64, xxh3_128};
 
-use crate::model::game::Rules;
+use crate::model::game::GameRules;
 use crate::model::simulation::JobId;
 use crate::param::settings::Settings;
 use crate::param::spec::{Extent, Role, Spec};
@@ -12,8 +12,11 @@ use crate::param::value::Value;
 const PREFIX: &str = "engines=1;";
 
 /// The rules stand for the parameters of the layout, so one board is one job however it is given.
-pub fn of_job(settings: &Settings, rules: &dyn Rules) -> JobId {
-    let mut bytes = encode(settings, &[Role::Rule, Role::Seating, Role::Simulation]);
+pub fn of_job(settings: &Settings, rules: &GameRules) -> JobId {
+    let mut bytes = match rules {
+        GameRules::Tabled(_) => encode(settings, &[Role::Rule, Role::Seating, Role::Simulation]),
+        GameRules::Scripted(_) => encode_common(settings, &[Role::Seating, Role::Simulation]),
+    };
     rules.write_identity(&mut bytes);
     hash(&bytes)
 }
@@ -27,8 +30,10 @@ pub fn of_infeasible(settings: &Settings) -> JobId {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct ChainId(JobId);
 
-pub fn of_chain(settings: &Settings, rules: &dyn Rules) -> ChainId {
-    let mut bytes = encode(settings, &[Role::Rule]);
+pub fn of_chain(settings: &Settings, rules: &GameRules) -> ChainId {
+    let is_one_token = rules.tabled().is_some_and(|rules| !rules.has_bumping());
+    let roles: &[Role] = if is_one_token { &[Role::Rule] } else { &[Role::Rule, Role::Seating] };
+    let mut bytes = encode(settings, roles);
     rules.write_identity(&mut bytes);
     ChainId(hash(&bytes))
 }
@@ -40,6 +45,15 @@ pub fn of_layout(settings: &Settings) -> u64 {
         bytes.extend(settings.extent(extent).unwrap_or(0).to_le_bytes());
     }
     xxh3_64(&bytes)
+}
+
+/// For a game file, which hashes its own values, whatever its defaults and the other games' are.
+fn encode_common(settings: &Settings, roles: &[Role]) -> Vec<u8> {
+    let (catalog, mut common) = (settings.catalog(), settings.clone());
+    for id in catalog.ids().filter(|id| !catalog.owners(*id).is_empty()) {
+        common.set(&catalog[id].name, Value::Null);
+    }
+    [encode(&common, roles), b"file;".to_vec()].concat()
 }
 
 /// Defaults are left out, so that a new parameter does not rename the stored jobs. Names are

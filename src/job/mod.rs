@@ -1,20 +1,25 @@
 //! One job: a game with settled parameters, its players and its simulation.
 
+pub mod figures;
 pub mod id;
+pub mod model;
 pub mod record;
 pub mod solver;
 pub mod versions;
 
 use crate::base::error::{Error, Result};
+use crate::engine::cost::Cost;
 use crate::games;
-use crate::model::game::Rules;
-use crate::model::params::{GAMES, MAX_ROUNDS, METHOD, PLAYERS, UNTIL};
-use crate::model::simulation::{JobId, Method, Seating, Simulation};
+use crate::model::game::GameRules;
+use crate::model::params::{GAMES, MAX_ROUNDS, MAX_STATES, METHOD, PLAYERS, UNTIL};
+use crate::model::simulation::{JobId, Method, Seating, Simulation, Until};
 use crate::param::settings::Settings;
 
 pub struct Job {
-    pub rules: Box<dyn Rules>,
+    pub rules: GameRules,
     pub simulation: Simulation,
+    /// The budget of a search for its states.
+    pub max_states: u64,
 }
 
 impl Job {
@@ -23,9 +28,9 @@ impl Job {
         let rules = games::of(settings).rules(settings)?;
         let players = settings.get(PLAYERS) as usize;
         let method = settings.get(METHOD);
-        let bump = rules.has_bumping() && players > 1;
-        if bump && method == Method::Crowd {
-            let message = "`bump` makes players interact, which `crowd` cannot simulate";
+        let bump = rules.tabled().is_some_and(|rules| rules.has_bumping()) && players > 1;
+        if bump && method == Method::Crowd && settings.get(UNTIL) == Until::All {
+            let message = "`crowd` cannot simulate players who `bump` each other with `until` all";
             return Err(Error::infeasible(message).hint("use the method `roll`"));
         }
         let simulation = Simulation {
@@ -33,9 +38,25 @@ impl Job {
             games: settings.get(GAMES),
             method,
             max_rounds: settings.get(MAX_ROUNDS),
-            key: id::of_job(settings, rules.as_ref()),
+            key: id::of_job(settings, &rules),
         };
-        Ok(Self { rules, simulation })
+        Ok(Self { rules, simulation, max_states: settings.get(MAX_STATES) })
+    }
+
+    /// Roughly how many states are solved, without finding them.
+    pub fn state_count_hint(&self) -> u64 {
+        const OF_A_GAME_FILE: u64 = 2000;
+        let Seating { players, bump, .. } = self.simulation.seating;
+        match self.rules.tabled().map(|rules| rules.state_count_hint()) {
+            None => OF_A_GAME_FILE,
+            Some(states) if bump => states.saturating_pow(players as u32).min(self.max_states),
+            Some(states) => states,
+        }
+    }
+
+    /// What the exact half costs, without finding the states.
+    pub fn exact_cost(&self) -> Cost {
+        Cost::of_exact_alone(self.state_count_hint())
     }
 
     pub fn id(&self) -> JobId {

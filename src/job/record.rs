@@ -35,6 +35,8 @@ impl Extras {
 pub struct Coverage {
     pub exact_version: u32,
     pub simulation_version: u32,
+    /// No search with up to this budget would add to the exact half.
+    pub max_states: u64,
     pub extras: Extras,
 }
 
@@ -51,7 +53,10 @@ impl Coverage {
     pub fn missing(&self, wanted: &Self) -> Missing {
         if self.simulation_version < wanted.simulation_version {
             Missing::Everything
-        } else if self.exact_version < wanted.exact_version || !self.extras.covers(&wanted.extras) {
+        } else if self.exact_version < wanted.exact_version
+            || self.max_states < wanted.max_states
+            || !self.extras.covers(&wanted.extras)
+        {
             Missing::ExactHalf
         } else {
             Missing::Nothing
@@ -70,6 +75,8 @@ pub enum Note {
     MissingStatistics(String),
     /// Why some chances of [`Extras::over`] are missing.
     MissingChances(String),
+    /// Why the job proved infeasible, once its rules were run.
+    Fault(String),
     /// A kind that a later release added.
     Other(String),
 }
@@ -101,6 +108,8 @@ pub struct SimulatedHalf {
 pub struct Record {
     pub job: JobId,
     pub exact_version: u32,
+    /// The `max_states` that was too little for an exact answer.
+    pub gave_up_at: Option<u64>,
     pub extras: Extras,
     pub exact: ExactHalf,
     pub simulated: SimulatedHalf,
@@ -118,6 +127,20 @@ impl Record {
     pub fn p_over(&self, rounds: u64) -> Option<f64> {
         let index = self.extras.over.iter().position(|over| *over == rounds)?;
         *self.exact.p_over.get(index)?
+    }
+
+    /// Why the job is infeasible, if running its rules showed that.
+    pub fn fault(&self) -> Option<&str> {
+        self.exact.notes.iter().find_map(|note| match note {
+            Note::Fault(why) => Some(why.as_str()),
+            _ => None,
+        })
+    }
+
+    /// One of the figures that go by name.
+    pub fn figure(&self, name: &str) -> Option<&Datum> {
+        let mut figures = self.exact.figures.iter().chain(&self.simulated.figures);
+        figures.find(|(known, _)| known == name).map(|(_, figure)| figure)
     }
 
     pub fn is_unsolved(&self) -> bool {

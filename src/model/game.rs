@@ -1,5 +1,6 @@
 //! What a game gives the rest of the program.
 
+use super::script::Script;
 use super::table::Table;
 use crate::base::datum::{Datum, DatumType};
 use crate::base::error::Result;
@@ -15,7 +16,6 @@ pub trait GameType: Send + Sync {
     fn name(&self) -> &str;
 
     /// The name in a sentence or a heading.
-    #[expect(dead_code)]
     fn title(&self) -> &str;
 
     /// Its own parameters, in the order of their columns.
@@ -25,7 +25,17 @@ pub trait GameType: Send + Sync {
     fn settle(&self, spec: &Spec, input: &dyn Input) -> Result<Value>;
 
     /// Fails with an infeasible error if the values cannot go together.
-    fn rules(&self, settings: &Settings) -> Result<Box<dyn Rules>>;
+    fn rules(&self, settings: &Settings) -> Result<GameRules>;
+
+    /// The names of its ends, each of which gives two columns.
+    fn end_names(&self) -> &[String] {
+        &[]
+    }
+
+    /// The names of its counters, each of which gives two columns.
+    fn counter_names(&self) -> &[String] {
+        &[]
+    }
 
     /// Whether the seed can change the rules, and not only the dice.
     fn depends_on_seed(&self, _settings: &Settings) -> bool {
@@ -96,6 +106,43 @@ impl dyn Input + '_ {
 }
 
 /// One game with all its parameters settled.
+pub enum GameRules {
+    Tabled(Box<dyn Rules>),
+    Scripted(Box<dyn Script>),
+}
+
+impl GameRules {
+    pub fn tabled(&self) -> Option<&dyn Rules> {
+        match self {
+            Self::Tabled(rules) => Some(rules.as_ref()),
+            Self::Scripted(_) => None,
+        }
+    }
+
+    pub fn write_identity(&self, bytes: &mut Vec<u8>) {
+        match self {
+            Self::Tabled(rules) => rules.write_identity(bytes),
+            Self::Scripted(script) => script.write_identity(bytes),
+        }
+    }
+
+    /// See [`Rules::features`].
+    pub fn features(&self) -> Vec<Option<u64>> {
+        self.tabled().map_or(Vec::new(), Rules::features)
+    }
+
+    /// See [`Rules::side_rows`].
+    pub fn side_rows(&self, table: &SideTable) -> Vec<Datum> {
+        self.tabled().map_or(Vec::new(), |rules| rules.side_rows(table))
+    }
+
+    /// See [`Rules::picture`].
+    pub fn picture(&self) -> Result<Option<String>> {
+        self.tabled().map_or(Ok(None), Rules::picture)
+    }
+}
+
+/// The rules of a game that gives one token's table of moves itself.
 pub trait Rules: Send + Sync {
     fn table(&self) -> Table;
 

@@ -1,5 +1,6 @@
 //! The parameters that games have in common.
 
+use super::search::USUAL_STATES;
 use super::simulation::{Method, Until};
 use crate::param::key::{Key, Word};
 use crate::param::spec::{Extent, Role, Spec};
@@ -14,7 +15,9 @@ pub const SEED: Key<u64> = Key::new("seed");
 pub const GAMES: Key<u64> = Key::new("games");
 pub const METHOD: Key<Method> = Key::new("method");
 pub const MAX_ROUNDS: Key<u64> = Key::new("max_rounds");
+pub const MAX_STATES: Key<u64> = Key::new("max_states");
 
+const MOST_STATES: i64 = 20_000_000;
 const MAX_GAMES: i64 = 1_000_000_000_000_000;
 
 impl Word for Until {}
@@ -57,6 +60,10 @@ pub fn common() -> Vec<Spec> {
         MAX_ROUNDS.integer(1..=MAX_GAMES, Some(1_000_000)).role(Role::Simulation).described(
             "Most rounds simulated",
             "A simulated game still going after this many rounds is unfinished",
+        ),
+        MAX_STATES.integer(1..=MOST_STATES, Some(USUAL_STATES as i64)).role(Role::Budget).described(
+            "Most states solved",
+            "A game file, or players who interact, with more states than this get no exact answer",
         ),
     ]
 }

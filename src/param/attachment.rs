@@ -43,6 +43,16 @@ pub trait AttachmentKind: Debug + Send + Sync {
     /// What one of [`Self::words`] stands for. `None` for a word that is a value by itself.
     fn built_in(&self, word: &str) -> Option<Arc<dyn Attachment>>;
 
+    /// The paths to try, if no file has the one that was typed.
+    fn other_spellings(&self, _typed: &str) -> Vec<String> {
+        Vec::new()
+    }
+
+    /// The error for a path at which there is no file, if it is to say more than that.
+    fn missing(&self, _typed: &str) -> Option<Error> {
+        None
+    }
+
     fn read_file(&self, source: &Arc<Source>, label: &str) -> Result<Arc<dyn Attachment>>;
 
     /// Reads one that is written out in an experiment.

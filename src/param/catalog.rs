@@ -1,8 +1,10 @@
 //! The parameters of some games, merged into one list in the order of their columns.
 
 use std::ops::Index;
+use std::sync::Arc;
 
-use super::spec::Spec;
+use super::attachment::Attachment;
+use super::spec::{Spec, ValueKind};
 
 /// The parameter that chooses the game.
 pub const GAME: &str = "game";
@@ -16,6 +18,10 @@ pub struct Catalog {
     specs: Vec<Spec>,
     /// For each parameter, the games that have it. It is empty if every game does.
     owners: Vec<Vec<String>>,
+    /// For each parameter, as each of its owners declares it. `specs` takes the values of them all.
+    declared: Vec<Vec<Spec>>,
+    /// The games among them that are files.
+    pub game_files: Vec<Arc<dyn Attachment>>,
 }
 
 impl Catalog {
@@ -24,17 +30,21 @@ impl Catalog {
         assert!(self.find(&spec.name).is_none(), "`{}` is declared twice", spec.name);
         self.specs.push(spec);
         self.owners.push(Vec::new());
+        self.declared.push(Vec::new());
     }
 
     /// Adds a game's own parameter. Games that use one name share its column.
     pub fn add(&mut self, game: &str, spec: Spec) {
         match self.find(&spec.name) {
             Some(id) => {
-                assert_eq!(self[id].datum_type(), spec.datum_type(), "the type of `{}`", spec.name);
+                assert!(self[id].kind.is_like(&spec.kind), "the type of `{}`", spec.name);
+                self.specs[id.0].kind.widen(&spec.kind);
                 self.owners[id.0].push(game.to_owned());
+                self.declared[id.0].push(spec);
             }
             None => {
-                self.specs.push(spec);
+                self.specs.push(spec.clone());
+                self.declared.push(vec![spec]);
                 self.owners.push(vec![game.to_owned()]);
             }
         }
@@ -68,6 +78,30 @@ impl Catalog {
     /// The games that have a parameter. It is empty if every game does.
     pub fn owners(&self, id: ParamId) -> &[String] {
         &self.owners[id.0]
+    }
+
+    /// A parameter as one game declares it.
+    pub fn spec_in(&self, id: ParamId, game: &str) -> &Spec {
+        match self.owners(id).iter().position(|owner| owner == game) {
+            Some(owner) => &self.declared[id.0][owner],
+            None => &self[id],
+        }
+    }
+
+    pub fn game_file(&self, label: &str) -> Option<&Arc<dyn Attachment>> {
+        self.game_files.iter().find(|file| file.label() == label)
+    }
+
+    /// The words that a parameter's value can equal, in lower case. It is empty if they are not few.
+    pub fn words(&self, name: &str) -> Vec<String> {
+        let Some(spec) = self.spec(name) else { return Vec::new() };
+        match &spec.kind {
+            ValueKind::Attachment(kind) if name == GAME => {
+                let files = self.game_files.iter().map(|file| file.label());
+                kind.words().iter().copied().chain(files).map(str::to_lowercase).collect()
+            }
+            _ => spec.words().to_vec(),
+        }
     }
 
     pub fn belongs_to(&self, id: ParamId, game: &str) -> bool {

@@ -5,15 +5,41 @@ use std::ops::RangeInclusive;
 use super::attachment::AttachmentKind;
 use super::value::Value;
 use crate::base::datum::DatumType;
+use crate::base::words::{grouped, listed};
 
 /// The values that a parameter takes.
 #[derive(Clone, Debug)]
 pub enum ValueKind {
     Integer(RangeInclusive<i64>),
+    Real,
     Flag,
     Word(Vec<String>),
     Die,
     Attachment(&'static dyn AttachmentKind),
+}
+
+impl ValueKind {
+    /// Whether one column and one key can serve for both.
+    pub fn is_like(&self, other: &Self) -> bool {
+        std::mem::discriminant(self) == std::mem::discriminant(other)
+    }
+
+    /// Makes it take the values of a kind that it is like, too.
+    pub fn widen(&mut self, other: &Self) {
+        match (self, other) {
+            (Self::Integer(own), Self::Integer(more)) => {
+                *own = *own.start().min(more.start())..=*own.end().max(more.end());
+            }
+            (Self::Word(own), Self::Word(more)) => {
+                for word in more {
+                    if !own.contains(word) {
+                        own.push(word.clone());
+                    }
+                }
+            }
+            _ => {}
+        }
+    }
 }
 
 /// What a parameter has a say in.
@@ -27,6 +53,8 @@ pub enum Role {
     Layout,
     /// Only the simulation.
     Simulation,
+    /// Only how much may be spent on the exact answer. No hash has it.
+    Budget,
 }
 
 /// How a parameter measures the board, for growth laws.
@@ -130,9 +158,27 @@ impl Spec {
         }
     }
 
+    /// Why the value is none of this parameter's, if it is not.
+    pub fn refusal(&self, value: &Value) -> Option<String> {
+        let wanted = match (&self.kind, value) {
+            (ValueKind::Integer(range), Value::Integer(integer)) if !range.contains(integer) => {
+                format!("from {} to {}", grouped(range.start()), grouped(range.end()))
+            }
+            (ValueKind::Word(words), Value::Word(word))
+                if !words.iter().any(|it| **it == **word) =>
+            {
+                listed(words, "or")
+            }
+            (_, Value::Null) if !self.default.is_null() => "a number".to_owned(),
+            _ => return None,
+        };
+        Some(format!("`{}` must be {wanted}, not {value}", self.name))
+    }
+
     pub fn datum_type(&self) -> DatumType {
         match self.kind {
             ValueKind::Integer(_) => DatumType::Integer,
+            ValueKind::Real => DatumType::Real,
             ValueKind::Flag => DatumType::Flag,
             ValueKind::Word(_) | ValueKind::Die | ValueKind::Attachment(_) => DatumType::Text,
         }

@@ -6,6 +6,7 @@ use crate::base::datum::DatumType;
 use crate::base::words::capitalized;
 use crate::experiment::scope::VAR_PREFIX;
 use crate::games;
+use crate::job::figures::{END_PREFIXES, TOTAL_PREFIXES};
 use crate::model::threshold::Threshold;
 use crate::param::catalog::Catalog;
 
@@ -223,6 +224,11 @@ impl ColumnId {
         match self {
             Self::Stat(stat) => stat.simulated_twin().map(Self::Stat),
             Self::Over(threshold, Origin::Exact) => Some(Self::Over(*threshold, Origin::Simulated)),
+            Self::Named(name) => {
+                [END_PREFIXES, TOTAL_PREFIXES].iter().find_map(|[exact, simulated]| {
+                    Some(Self::Named(format!("{simulated}{}", name.strip_prefix(exact)?)))
+                })
+            }
             _ => None,
         }
     }
@@ -247,6 +253,19 @@ impl ColumnId {
             Self::Named(_) => {
                 if let Some(feature) = games::features().find(|feature| feature.name == name) {
                     return Label::new(feature.label, feature.unit);
+                }
+                let nouns = [
+                    "Chance of the end",
+                    "Simulated share of the end",
+                    "Expected",
+                    "Simulated mean of",
+                ];
+                for (prefix, noun) in END_PREFIXES.iter().chain(&TOTAL_PREFIXES).zip(nouns) {
+                    if let Some(own) = name.strip_prefix(prefix)
+                        && !catalog.game_files.is_empty()
+                    {
+                        return Label::new(format!("{noun} “{}”", own.replace('_', " ")), None);
+                    }
                 }
             }
             _ => {}

@@ -21,6 +21,8 @@ pub const JOBS: &str = "jobs";
 pub const FORMAT_KEY: &str = "boardsweep.format";
 pub const VERSION_KEY: &str = "boardsweep.version";
 pub const EXPERIMENT_KEY: &str = "boardsweep.experiment";
+/// JSON: the name and the text of each game that is a file. Only the summary has it.
+pub const GAMES_KEY: &str = "boardsweep.games";
 pub const GRID_KEY: &str = "boardsweep.grid";
 pub const CHECKSUM_KEY: &str = "boardsweep.checksum";
 

@@ -7,15 +7,17 @@ use std::sync::Arc;
 
 use super::folder::Folder;
 use super::layout::{
-    EXPERIMENT, EXPERIMENT_KEY, GRID_KEY, GridShape, JOBS, LENGTHS, SUMMARY, check_format, file_of,
+    EXPERIMENT, EXPERIMENT_KEY, GAMES_KEY, GRID_KEY, GridShape, JOBS, LENGTHS, SUMMARY,
+    check_format, file_of,
 };
 use super::parquet::{REWRITE_HINT, Reader};
 use crate::base::datum::Datum;
 use crate::base::error::{Error, Result};
 use crate::base::source::Source;
 use crate::games;
-use crate::param::attachment::SideRows;
-use crate::param::catalog::Catalog;
+use crate::games::shipped::GameKind;
+use crate::param::attachment::{Attachment, AttachmentKind, SideRows};
+use crate::param::catalog::{Catalog, GAME};
 use crate::param::die::Die;
 use crate::param::settings::Settings;
 use crate::param::spec::{Spec, ValueKind};
@@ -54,7 +56,23 @@ impl Results {
                 beside.insert(file, Reader::open(&path)?);
             }
         }
-        Ok(Self { folder, summary, shape, catalog: games::catalog(), experiment, beside })
+        let texts: Vec<(String, String)> =
+            serde_json::from_str(summary.metadata(GAMES_KEY).unwrap_or("[]"))
+                .map_err(|_| not_ours())?;
+        let mut files: Vec<Arc<dyn Attachment>> = Vec::new();
+        for (label, text) in texts {
+            let path = folder.join(GameKind.folder()).join(&label);
+            files
+                .push(GameKind.read_file(&Source::new(path.display().to_string(), &text), &label)?);
+        }
+        Ok(Self {
+            folder,
+            summary,
+            shape,
+            catalog: games::catalog_with(files)?,
+            experiment,
+            beside,
+        })
     }
 
     pub fn name(&self) -> String {
@@ -89,7 +107,7 @@ impl Results {
         let mut side: HashMap<&str, SideRows> = HashMap::new();
         for (spec, column) in specs.iter().zip(&columns) {
             for (datum, job) in column.iter().zip(&jobs) {
-                if is_attached(spec, datum) {
+                if spec.name != GAME && is_attached(spec, datum) {
                     side.insert(job.text().unwrap_or(""), SideRows::new());
                 }
             }
@@ -111,7 +129,13 @@ impl Results {
         if self.summary.column(&spec.name).is_none() {
             return Ok(spec.default.clone());
         }
+        if spec.name == GAME
+            && let Some(file) = datum.text().and_then(|it| self.catalog.game_file(it))
+        {
+            return Ok(Value::Attachment(Arc::clone(file)));
+        }
         Ok(match (datum, &spec.kind) {
+            (Datum::Real(real), ValueKind::Real) => Value::Real(*real),
             (Datum::Null, _) => Value::Null,
             (Datum::Integer(integer), ValueKind::Integer(_)) => Value::Integer(*integer),
             (Datum::Flag(flag), ValueKind::Flag) => Value::Flag(*flag),

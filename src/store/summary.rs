@@ -12,10 +12,13 @@ use crate::experiment::outputs::Outputs;
 use crate::experiment::point::Point;
 use crate::experiment::scope::Scope;
 use crate::games;
+use crate::job::figures::{END_PREFIXES, STATES, TOTAL_PREFIXES};
 use crate::job::record::{Note, Record};
+use crate::model::game::GameType;
 use crate::model::params::{MAX_ROUNDS, PLAYERS, UNTIL};
 use crate::model::simulation::{JobId, Until};
 use crate::model::threshold::Threshold;
+use crate::param::catalog::Catalog;
 use crate::param::settings::Settings;
 
 /// What one row is made of.
@@ -35,6 +38,8 @@ pub struct RowSource<'a> {
 pub struct SummaryLayout {
     outputs: Outputs,
     has_added_seeds: bool,
+    /// The figures that records have by name.
+    figures: Vec<String>,
     formulas: ColumnFormulas,
 }
 
@@ -64,6 +69,11 @@ impl SummaryLayout {
         for stat in Stat::VARIANTS {
             columns.push(ColumnDef::new(stat.name(), stat.datum_type()));
         }
+        let figures = figure_names(&scope.catalog);
+        for name in &figures {
+            let kind = if name == STATES { DatumType::Integer } else { DatumType::Real };
+            columns.push(ColumnDef::new(name, kind));
+        }
         for threshold in &outputs.over {
             for origin in [Origin::Exact, Origin::Simulated] {
                 let name = ColumnId::Over(*threshold, origin).name();
@@ -77,7 +87,7 @@ impl SummaryLayout {
             columns.push(ColumnDef::new(RELATIVE, DatumType::Real));
         }
         let formulas = ColumnFormulas::new(columns, &outputs.columns, &scope.catalog)?;
-        Ok(Self { outputs: outputs.clone(), has_added_seeds, formulas })
+        Ok(Self { outputs: outputs.clone(), has_added_seeds, figures, formulas })
     }
 
     pub fn columns(&self) -> Vec<ColumnDef> {
@@ -86,8 +96,9 @@ impl SummaryLayout {
 
     /// In the order of [`Self::columns`].
     pub fn row(&self, source: &RowSource<'_>) -> Vec<Datum> {
-        let (settings, record) = (&source.point.settings, source.outcome.ok());
-        let (status, note) = match source.outcome {
+        let outcome = source.outcome.and_then(|record| record.fault().map_or(Ok(record), Err));
+        let (settings, record) = (&source.point.settings, outcome.ok());
+        let (status, note) = match outcome {
             Ok(record) if record.exact.is_endless => (Status::Endless, self.note(record, settings)),
             Ok(record) => (Status::Ok, self.note(record, settings)),
             Err(why) => (Status::Infeasible, Some(why.to_owned())),
@@ -109,6 +120,9 @@ impl SummaryLayout {
         }
         for stat in Stat::VARIANTS {
             row.push(record.map_or(Datum::Null, |record| statistic(*stat, record)));
+        }
+        for name in &self.figures {
+            row.push(record.and_then(|record| record.figure(name)).cloned().unwrap_or(Datum::Null));
         }
         for threshold in &self.outputs.over {
             let known = record.zip(self.rounds(*threshold, settings));
@@ -143,7 +157,10 @@ impl SummaryLayout {
         let mut sentences: Vec<String> = Vec::new();
         for note in &record.exact.notes {
             let sentence = match note {
-                Note::Traps(text) | Note::Unsolved(text) | Note::Other(text) => text.clone(),
+                Note::Traps(text)
+                | Note::Unsolved(text)
+                | Note::Fault(text)
+                | Note::Other(text) => text.clone(),
                 Note::MissingChances(_) if !lacks_chances => continue,
                 Note::MissingStatistics(why) | Note::MissingChances(why) => {
                     format!("some exact figures are missing: {why}")
@@ -164,6 +181,24 @@ impl SummaryLayout {
         }
         (!sentences.is_empty()).then(|| sentences.join("; "))
     }
+}
+
+/// The states, and then each named end and each counter of the games, exact and simulated.
+fn figure_names(catalog: &Catalog) -> Vec<String> {
+    let mut names: Vec<String> = vec![STATES.to_owned()];
+    for file in &catalog.game_files {
+        let game = games::as_file(file.as_ref());
+        for (prefixes, own) in
+            [(END_PREFIXES, game.end_names()), (TOTAL_PREFIXES, game.counter_names())]
+        {
+            for name in own.iter().flat_map(|own| prefixes.map(|prefix| format!("{prefix}{own}"))) {
+                if !names.contains(&name) {
+                    names.push(name);
+                }
+            }
+        }
+    }
+    names
 }
 
 /// Whether every player takes a turn in every round but the last.

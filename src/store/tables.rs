@@ -2,13 +2,14 @@
 
 use super::atomic::Unfinished;
 use super::layout::{
-    EXPERIMENT_KEY, GRID_KEY, GridShape, LENGTHS, SUMMARY, file_of, version_metadata,
+    EXPERIMENT_KEY, GAMES_KEY, GRID_KEY, GridShape, LENGTHS, SUMMARY, file_of, version_metadata,
 };
 use super::parquet::Writer;
 use crate::base::datum::{ColumnDef, Datum, DatumType};
 use crate::base::error::{Context, Result};
 use crate::games;
 use crate::job::record::LengthRow;
+use crate::param::catalog::Catalog;
 
 /// What one row of the grid adds. A job's lengths and side rows come with its first row only.
 #[derive(Default)]
@@ -32,6 +33,7 @@ impl Tables {
         folder: &std::path::Path,
         columns: Vec<ColumnDef>,
         experiment: String,
+        catalog: &Catalog,
         shape: &GridShape,
     ) -> Result<Self> {
         let mut metadata = version_metadata();
@@ -46,9 +48,19 @@ impl Tables {
         for table in games::side_tables() {
             side.push(by_job(&file_of(table), table.columns)?);
         }
+        let mut with_games = metadata.clone();
+        if !catalog.game_files.is_empty() {
+            let files = catalog.game_files.iter();
+            let texts: Vec<(&str, &str)> =
+                files.map(|it| (it.label(), &*games::as_file(it.as_ref()).source().text)).collect();
+            with_games.push((
+                GAMES_KEY.into(),
+                serde_json::to_string(&texts).cannot("write in", folder)?,
+            ));
+        }
         let (integer, real) = (DatumType::Integer, DatumType::Real);
         Ok(Self {
-            summary: Writer::new(&folder.join(SUMMARY), columns, &metadata)?,
+            summary: Writer::new(&folder.join(SUMMARY), columns, &with_games)?,
             lengths: by_job(LENGTHS, &[("rounds", integer), ("count", integer), ("p", real)])?,
             side,
         })

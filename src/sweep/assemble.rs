@@ -14,7 +14,7 @@ use crate::experiment::outputs::Lengths;
 use crate::experiment::scope::Variable;
 use crate::games;
 use crate::job::record::Record;
-use crate::job::{Job, id};
+use crate::job::{Job, figures, id};
 use crate::model::simulation::JobId;
 use crate::store::atomic::Unfinished;
 use crate::store::columns::ColumnId;
@@ -39,7 +39,8 @@ pub fn tables(
 ) -> Result<Vec<Unfinished>> {
     let PreparedSweep { experiment, folder, options, .. } = sweep;
     let (text, shape) = (experiment.frozen_text()?, shape(experiment, rows));
-    let mut tables = Tables::new(&folder.0, sweep.layout.columns(), text, &shape)?;
+    let mut tables =
+        Tables::new(&folder.0, sweep.layout.columns(), text, &experiment.scope.catalog, &shape)?;
     let references = references(experiment, index, rows)?;
     let mut seen: HashSet<JobId> = HashSet::new();
     Progress::watched(options.observer.as_ref(), |progress| {
@@ -144,13 +145,21 @@ fn references(experiment: &Experiment, index: &Index, rows: &[PlannedRow]) -> Re
 fn rows_of(
     sweep: &PreparedSweep,
     row: &PlannedRow,
-    record: Option<Record>,
+    mut record: Option<Record>,
     is_first: bool,
     references: &References,
 ) -> Result<TableRows> {
     let experiment = &sweep.experiment;
     let point = row.point(experiment)?;
     let job = Job::new(&point.settings);
+    // A record of an earlier release does not say how many states its token had.
+    if let (Ok(job), Some(record)) = (&job, &mut record)
+        && let Some(rules) = job.rules.tabled()
+        && !job.simulation.seating.bump
+        && record.figure(figures::STATES).is_none()
+    {
+        record.exact.figures.push(figures::states(rules.table().reachable().len()));
+    }
     let (id, features, outcome) = match (&job, &record) {
         (Ok(job), Some(record)) => (job.id(), job.rules.features(), Ok(record)),
         (Err(why), _) => (id::of_infeasible(&point.settings), Vec::new(), Err(why.message())),

@@ -5,11 +5,11 @@ use std::time::Instant;
 use super::prepared::PreparedSweep;
 use super::schedule::{Counts, Ledger, Task, long_job_warning};
 use super::shard::Shard;
-use crate::base::error::Result;
+use crate::base::error::{Kind, Result};
 use crate::engine::RunOptions;
-use crate::engine::cost::Cost;
 use crate::experiment::outputs::Lengths;
 use crate::job::Job;
+use crate::job::model::Model;
 use crate::job::solver::Solver;
 use crate::store::format::encode;
 
@@ -52,8 +52,9 @@ impl Estimate {
         let chosen = tasks
             .chunks(stride)
             .take_while(|_| started.elapsed().as_secs_f64() < ALL_SAMPLES_SECONDS);
-        let samples: Vec<TimedJob> =
-            chosen.map(|alike| sample(sweep, &alike[alike.len() / 2])).collect::<Result<_>>()?;
+        let samples: Vec<TimedJob> = chosen
+            .map(|alike| sample_or_fault(sweep, &alike[alike.len() / 2]))
+            .collect::<Result<_>>()?;
         let total = |part: fn(&TimedJob) -> f64| samples.iter().map(part).sum::<f64>();
         let predicted: f64 = tasks.iter().map(|task| task.cost.seconds()).sum();
         let pieces: u64 = tasks.iter().fold(0, |sum, task| sum.saturating_add(task.cost.pieces));
@@ -77,20 +78,32 @@ impl Estimate {
     }
 }
 
+/// A job whose rules fail takes no time or space to speak of.
+fn sample_or_fault(sweep: &PreparedSweep, task: &Task<'_>) -> Result<TimedJob> {
+    match sample(sweep, task) {
+        Err(error) if error.kind() == Kind::Infeasible => {
+            sweep.options.observer.warning(&format!("a job is infeasible: {error}"));
+            Ok(TimedJob { predicted: task.cost.seconds(), measured: 0.0, bytes: SUMMARY_ROW_BYTES })
+        }
+        timed => timed,
+    }
+}
+
 fn sample(sweep: &PreparedSweep, task: &Task<'_>) -> Result<TimedJob> {
     let started = Instant::now();
     let mut job = Job::new(&task.row.point(&sweep.experiment)?.settings)?;
-    let table = job.rules.table();
+    let (kernel, stop) = (sweep.options.kernel, &sweep.options.stop);
     let games = job.simulation.games;
     job.simulation.games = if task.is_extension { 0 } else { games };
-    let mut cost = Cost::predict(&table, &job.simulation, sweep.options.kernel);
+    let model = Model::new(std::slice::from_ref(&job), stop)?;
+    let mut cost = model.cost(&job, kernel, stop)?;
     while cost.simulation_seconds > SAMPLE_SECONDS {
         job.simulation.games = (job.simulation.games as f64
             * (SAMPLE_SECONDS / cost.simulation_seconds).min(0.5))
             as u64;
-        cost = Cost::predict(&table, &job.simulation, sweep.options.kernel);
+        cost = model.cost(&job, kernel, stop)?;
     }
-    let mut solver = Solver::new(&table, &sweep.options.stop)?;
+    let mut solver = Solver::new(&model, &job, stop)?;
     let run_options = RunOptions {
         kernel: sweep.options.kernel,
         parallel: false,
@@ -104,7 +117,7 @@ fn sample(sweep: &PreparedSweep, task: &Task<'_>) -> Result<TimedJob> {
     // More games have more lengths: nearly all of them, up to about the longest.
     let seen = record.simulated.tally.lengths.len() as f64;
     let longest = solver
-        .distribution(&job)
+        .distribution(&job)?
         .filter(|_| job.simulation.games < games)
         .and_then(|distribution| distribution.longest_of(games));
     let lengths = longest.map_or(seen, |(longest, _)| {

@@ -24,6 +24,7 @@ pub struct PlannedJob {
     pub chain: ChainId,
     pub seating: Seating,
     pub states: u32,
+    pub max_states: u32,
     pub has_games: bool,
 }
 
@@ -95,6 +96,7 @@ impl Plan {
             }
         }
         experiment.check_params_belong_to(&games)?;
+        plan.share_budgets();
         plan.cells = cells.finish();
         plan.warnings = experiment.all_warnings();
         if repeats > 0 {
@@ -102,6 +104,20 @@ impl Plan {
             plan.warnings.push(format!("dropped {rows} that would repeat an earlier one"));
         }
         Ok(plan)
+    }
+
+    /// Rows that differ only in `max_states` are one job, which gets the highest of their budgets.
+    fn share_budgets(&mut self) {
+        let jobs = || self.rows.iter().filter_map(|row| row.job);
+        let least = jobs().map(|job| job.max_states).min().unwrap_or(0);
+        let mut raised: HashMap<JobId, u32> = HashMap::new();
+        for job in jobs().filter(|job| job.max_states > least) {
+            let budget = raised.entry(job.id).or_default();
+            *budget = job.max_states.max(*budget);
+        }
+        for job in self.rows.iter_mut().filter_map(|row| row.job.as_mut()) {
+            job.max_states = raised.get(&job.id).copied().unwrap_or(least);
+        }
     }
 
     pub fn distinct_jobs(&self) -> usize {
@@ -152,9 +168,10 @@ impl PlannedRow {
         let job = match Job::new(&point.settings) {
             Ok(job) => Some(PlannedJob {
                 id: job.id(),
-                chain: id::of_chain(&point.settings, job.rules.as_ref()),
+                chain: id::of_chain(&point.settings, &job.rules),
                 seating: job.simulation.seating,
-                states: job.rules.state_count_hint().try_into().unwrap_or(u32::MAX),
+                states: job.state_count_hint().try_into().unwrap_or(u32::MAX),
+                max_states: job.max_states as u32,
                 has_games: job.simulation.games > 0,
             }),
             Err(error) if error.kind() == Kind::Infeasible => None,

@@ -50,7 +50,11 @@ impl PreparedSweep {
 
     /// What a stored record must have to give this job's row.
     pub(super) fn wanted(&self, job: &PlannedJob) -> Coverage {
-        versions::required(job.seating, self.experiment.outputs.extras(job.seating.players))
+        versions::required(
+            job.seating,
+            job.max_states.into(),
+            self.experiment.outputs.extras(job.seating.players),
+        )
     }
 
     pub(super) fn missing(&self, index: &Index, job: &PlannedJob) -> Missing {

@@ -10,15 +10,16 @@ use rayon::prelude::*;
 use super::cells::{Verdict, Verdicts};
 use super::plan::{PlannedJob, PlannedRow};
 use super::prepared::PreparedSweep;
-use crate::base::error::Result;
+use crate::base::error::{Error, Result};
 use crate::base::progress::Progress;
 use crate::base::stop::Stop;
 use crate::base::words::{duration, magnitude};
 use crate::engine::cost::Cost;
 use crate::engine::{RunOptions, share_out};
 use crate::job::Job;
-use crate::job::record::Missing;
-use crate::job::solver::Solver;
+use crate::job::model::Model;
+use crate::job::record::{Missing, Record};
+use crate::job::solver::{Solver, record_of_fault};
 use crate::model::simulation::{JobId, Method, Simulation};
 use crate::store::jobs::{BatchWriter, Index};
 
@@ -140,7 +141,7 @@ impl<'a> Task<'a> {
             Cost::of_exact_alone(job.states.into())
         } else {
             let job = Job::new(&row.point(&sweep.experiment)?.settings)?;
-            Cost::predict(&job.rules.table(), &job.simulation, sweep.options.kernel)
+            Model::predict(&job, sweep.options.kernel, &sweep.options.stop)?
         };
         Ok(Self { row, job, cost, is_extension })
     }
@@ -161,11 +162,18 @@ pub struct Scheduler<'a> {
     writer: &'a BatchWriter,
     progress: &'a Progress,
     warned_of_long_job: Once,
+    warned_of_fault: Once,
 }
 
 impl<'a> Scheduler<'a> {
     pub fn new(ledger: Ledger<'a>, writer: &'a BatchWriter, progress: &'a Progress) -> Self {
-        Self { ledger, writer, progress, warned_of_long_job: Once::new() }
+        Self {
+            ledger,
+            writer,
+            progress,
+            warned_of_long_job: Once::new(),
+            warned_of_fault: Once::new(),
+        }
     }
 
     /// Computes what these rows lack.
@@ -201,31 +209,21 @@ impl<'a> Scheduler<'a> {
         let sweep = self.ledger.sweep;
         let mut jobs: Vec<Job> = Vec::new();
         for task in tasks {
-            jobs.push(Job::new(&task.row.point(&sweep.experiment)?.settings)?);
+            let job = Job::new(&task.row.point(&sweep.experiment)?.settings)?;
+            jobs.push(Job { max_states: task.job.max_states.into(), ..job });
         }
-        let (table, stop) = (jobs[0].rules.table(), &sweep.options.stop);
-        let mut solver = Solver::new(&table, stop)?;
+        let stop = &sweep.options.stop;
+        let model = Model::new(&jobs, stop);
+        let mut solver =
+            model.as_ref().map_err(Error::clone).and_then(|it| Solver::new(it, &jobs[0], stop));
         for (task, job) in tasks.iter().zip(&jobs) {
             stop.check()?;
-            if let Some(warning) = long_job_warning(&job.simulation, task.cost) {
+            let slowness = model.as_ref().ok().and_then(|model| model.slowness(job, task.cost));
+            if let Some(warning) = slowness.or_else(|| long_job_warning(&job.simulation, task.cost))
+            {
                 self.warned_of_long_job.call_once(|| sweep.options.observer.warning(&warning));
             }
-            let mut extras = sweep.wanted(task.job).extras;
-            let stored =
-                if task.is_extension { self.ledger.index.read(&[job.id()])? } else { vec![] };
-            let simulated = if let Some(stored) = stored.into_iter().flatten().next() {
-                extras.include(&stored.extras);
-                stored.simulated
-            } else {
-                let seconds_a_game = task.cost.simulation_seconds / job.simulation.games as f64;
-                let on_games = &|games: u64| {
-                    self.progress.games_done.add(games as f64);
-                    self.progress.work_done.add(games as f64 * seconds_a_game);
-                };
-                let kernel = sweep.options.kernel;
-                solver.simulate(job, RunOptions { kernel, parallel, stop, on_games })?
-            };
-            let record = solver.record(job, simulated, extras)?;
+            let record = self.record(task, job, &mut solver, parallel)?;
             self.writer.add(&record)?;
             if !sweep.plan.cells.is_empty() {
                 verdicts.push((record.job, Verdict::of(&record)));
@@ -234,6 +232,44 @@ impl<'a> Scheduler<'a> {
             self.progress.work_done.add(task.cost.exact_seconds);
         }
         Ok(())
+    }
+
+    /// A fault in a game's rules is a record too, so that its row is infeasible and the rest go on.
+    fn record(
+        &self,
+        task: &Task<'_>,
+        job: &Job,
+        solver: &mut Result<Solver<'_>>,
+        parallel: bool,
+    ) -> Result<Record> {
+        let sweep = self.ledger.sweep;
+        let mut extras = sweep.wanted(task.job).extras;
+        let stored = if task.is_extension { self.ledger.index.read(&[job.id()])? } else { vec![] };
+        let mut played = None;
+        if let Some(stored) = stored.into_iter().flatten().next() {
+            extras.include(&stored.extras);
+            played = Some(stored.simulated).filter(|it| it.tally.games() == job.simulation.games);
+        }
+        let fault = match solver {
+            Ok(solver) => {
+                let seconds_a_game = task.cost.simulation_seconds / job.simulation.games as f64;
+                let on_games = &|games: u64| {
+                    self.progress.games_done.add(games as f64);
+                    self.progress.work_done.add(games as f64 * seconds_a_game);
+                };
+                let (kernel, stop) = (sweep.options.kernel, &sweep.options.stop);
+                let options = RunOptions { kernel, parallel, stop, on_games };
+                match played.take().map_or_else(|| solver.simulate(job, options), Ok) {
+                    Ok(simulated) => return solver.record(job, simulated, extras),
+                    Err(error) => error,
+                }
+            }
+            Err(error) => error.clone(),
+        };
+        let record = record_of_fault(job, &fault, played, extras)?;
+        let warning = format!("a job is infeasible, as its row's `note` says: {fault}");
+        self.warned_of_fault.call_once(|| sweep.options.observer.warning(&warning));
+        Ok(record)
     }
 }
 

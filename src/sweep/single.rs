@@ -6,15 +6,15 @@ use crate::base::error::{Error, Result};
 use crate::base::progress::{Observer, Progress};
 use crate::base::stop::Stop;
 use crate::engine::RunOptions;
-use crate::engine::cost::Cost;
-use crate::engine::roll::{Kernel, Roller};
+use crate::engine::roll::Kernel;
 use crate::engine::tally::Outcome;
 use crate::experiment::outputs::Outputs;
 use crate::experiment::point::Point;
 use crate::experiment::scope::Scope;
 use crate::job::Job;
+use crate::job::model::Model;
 use crate::job::record::Record;
-use crate::job::solver::{Solver, freshly_simulated};
+use crate::job::solver::Solver;
 use crate::model::simulation::Method;
 use crate::store::summary::{RowSource, SummaryLayout};
 
@@ -84,11 +84,13 @@ impl Single {
         stop: &Stop,
     ) -> Result<Solved> {
         let (job, simulation) = (&self.job, &self.job.simulation);
-        let table = job.rules.table();
-        let mut solver = Solver::new(&table, stop)?;
+        let model = Model::new(std::slice::from_ref(job), stop)?;
+        let mut solver = Solver::new(&model, job, stop)?;
         if simulation.games > 0 {
-            let cost = Cost::predict(&table, simulation, self.kernel);
-            if let Some(warning) = long_job_warning(simulation, cost) {
+            let cost = model.cost(job, self.kernel, stop)?;
+            if let Some(warning) =
+                model.slowness(job, cost).or_else(|| long_job_warning(simulation, cost))
+            {
                 observer.warning(&warning);
             }
         }
@@ -99,7 +101,7 @@ impl Single {
         };
         let options = RunOptions { kernel: self.kernel, parallel: true, stop, on_games };
         let (simulated, kernel) = if simulation.method == Method::Roll && simulation.games > 0 {
-            let roller = Roller::new(&table, simulation, solver.token_turns(), self.kernel);
+            let roller = solver.roller(job, self.kernel)?;
             let tally = match each {
                 Some(each) => roller.simulate_each(stop, |outcomes| {
                     on_games(outcomes.len() as u64);
@@ -107,14 +109,14 @@ impl Single {
                 })?,
                 None => roller.simulate(options)?,
             };
-            (freshly_simulated(tally), Some(roller.kernel_name()))
+            (solver.freshly_simulated(job, tally), Some(roller.kernel_name()))
         } else {
             (solver.simulate(job, options)?, None)
         };
         let record = solver.record(job, simulated, outputs.extras(simulation.seating.players))?;
         let mut longest: Option<(f64, f64)> = None;
         if simulation.games > 0 && !record.exact.is_endless {
-            longest = solver.distribution(job).and_then(|it| it.longest_of(simulation.games));
+            longest = solver.distribution(job)?.and_then(|it| it.longest_of(simulation.games));
         }
         Ok(Solved { record, row: Vec::new(), longest, kernel })
     }

@@ -239,7 +239,13 @@ fn bumping_follows_the_exact_chain_of_two_players() {
         let sandbox = Sandbox::new();
         let row = sandbox
             .json(&format!("run {} --bump --games 4e5 --lengths lengths.csv", rules.flags()));
-        assert!(row["mean"].is_null() && row["z"].is_null());
+        if until == "first" {
+            let mean = lengths.iter().enumerate().map(|(rounds, p)| rounds as f64 * p).sum();
+            assert_close(number(&row["mean"]), mean, 1e-10);
+            assert_close(number(&row["p_first"]), wins[0], 1e-10);
+        } else {
+            assert!(row["mean"].is_null() && row["z"].is_null());
+        }
         let seen: HashMap<usize, f64> = csv_numbers(&sandbox.read("lengths.csv"))
             .iter()
             .map(|it| (it[0] as usize, it[1]))

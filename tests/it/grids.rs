@@ -143,7 +143,7 @@ fn size_and_the_counts_follow_from_the_squares() {
 fn values_that_cannot_go_together_make_a_row_in_a_sweep_and_an_error_in_run() {
     let conflicts = [
         "enter=6 start=1",
-        "bump=true players=2 method=crowd",
+        "bump=true players=2 until=all method=crowd",
         "size=3 snakes=5",
         "forfeit_after=3",
         "start=100",

@@ -3,10 +3,14 @@
 mod agreement;
 mod bad_input;
 mod board_files;
+mod chains;
 mod columns;
 mod commands;
 mod design;
 mod docs;
+mod game_language;
+mod game_simulation;
+mod game_sweeps;
 mod grids;
 mod known_values;
 mod layout;

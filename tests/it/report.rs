@@ -195,6 +195,6 @@ fn a_median_without_the_longest_boards_is_said_to_be_too_low() {
     let sandbox = Sandbox::with("die = [2, 6]\nsnakes = 20\nseed = '1..20'\ngames = 0");
     assert_has(&sandbox.sweep("").stdout, &["endless. The longest games are among them"]);
     let cut = sandbox
-        .sweep("--set die=6 --set bump=true --set players=2 --set games=50 --set max_rounds=200");
+        .sweep("--set die=6 --set bump=true --set players=2 --set games=50 --set max_rounds=200 --max-states 1");
     assert_has(&cut.stdout, &["with games unfinished at max_rounds"]);
 }

@@ -42,17 +42,19 @@ fn format_1_is_shown_and_reported() {
 fn format_1_jobs_are_reused_and_give_the_same_tables() {
     let sandbox = format_1();
     let stored = sandbox.tables("results/format-1");
+    let bumping = stored[0].iter().find(|row| row["bump"] == true).unwrap();
     sandbox
         .run("sweep results/format-1/experiment.toml --no-report")
-        .says(0, &["0 jobs computed, 6 reused, in"]);
+        .says(0, &["0 jobs computed, 6 reused (1 with new exact figures)"]);
     for (stored, written) in stored.iter().zip(sandbox.tables("results/format-1")) {
         assert_eq!(stored.len(), written.len());
         for (stored, written) in stored.iter().zip(written) {
-            stored
-                .as_object()
-                .unwrap()
-                .iter()
-                .for_each(|(column, value)| assert_eq!(&written[column], value, "{column}"));
+            // Format 1 had no exact answer for players who bump each other.
+            let was_unsolved = stored["job"] == bumping["job"];
+            for (column, value) in stored.as_object().unwrap() {
+                let is_filled = was_unsolved && (value.is_null() || column == "note");
+                assert!(is_filled || written[column] == *value, "{column}");
+            }
         }
     }
 }

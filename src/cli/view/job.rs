@@ -3,7 +3,11 @@
 use crate::base::terminal::{self, wrapped};
 use crate::base::text_table::{TextCell, TextTable};
 use crate::base::words::{capitalized, chance, counted, duration, grouped, shorten, significant};
+use crate::engine::chain::direct;
+use crate::engine::chain::fraction::Fractions;
 use crate::experiment::outputs::Outputs;
+use crate::games;
+use crate::job::figures::{END_PREFIXES, TOTAL_PREFIXES};
 use crate::job::record::Record;
 use crate::model::params::{METHOD, PLAYERS, SEED};
 use crate::model::threshold::Threshold;
@@ -23,21 +27,36 @@ const LISTED_SEATS: usize = 8;
 /// The game, and each setting that is not a plain default.
 pub fn heading(settings: &Settings) -> String {
     let mut said: Vec<String> = Vec::new();
-    for (spec, value) in settings.unusual() {
-        if spec.name != GAME && spec.role != Role::Simulation {
+    let (game, catalog) = (games::of(settings), settings.catalog());
+    // A game file is the user's own, so all its parameters are worth seeing.
+    let is_file = catalog.game_file(game.name()).is_some();
+    let is_own = |name: &str| catalog.owners(catalog.id(name)).iter().any(|it| it == game.name());
+    for (spec, value) in settings.iter() {
+        let is_unusual = settings.unusual().any(|(unusual, _)| unusual.name == spec.name);
+        let is_of_rules =
+            spec.name != GAME && ![Role::Simulation, Role::Budget].contains(&spec.role);
+        if (is_unusual && is_of_rules) || (is_file && is_own(&spec.name)) {
             said.push(format!("{} {}", spec.name, shorten(&value.to_string(), 60)));
         }
     }
     said.push(format!("seed {}", settings.get(SEED)));
-    console::style(wrapped(&format!("{}: {}", capitalized(settings.game()), said.join(", "))))
-        .bold()
-        .to_string()
+    let name = if is_file { game.title().to_owned() } else { capitalized(game.name()) };
+    console::style(wrapped(&format!("{name}: {}", said.join(", ")))).bold().to_string()
 }
 
-pub fn text(settings: &Settings, solved: &Solved, outputs: &Outputs) -> String {
+pub fn text(
+    settings: &Settings,
+    solved: &Solved,
+    outputs: &Outputs,
+    fractions: Option<&Fractions>,
+) -> String {
     let games = solved.record.simulated.tally.games();
     let how = match solved.kernel {
+        _ if games == 0 && solved.record.is_unsolved() => "No games simulated.".to_owned(),
         _ if games == 0 => "Solved exactly; no games simulated.".to_owned(),
+        Some(direct::NAME) => {
+            format!("{} simulated by roll, straight from the rules.", counted(games, "game"))
+        }
         Some(kernel) => format!("{} simulated by roll ({kernel} kernel).", counted(games, "game")),
         None => {
             format!("{} simulated by {}.", counted(games, "game"), settings.value(METHOD.name))
@@ -45,6 +64,15 @@ pub fn text(settings: &Settings, solved: &Solved, outputs: &Outputs) -> String {
     };
     let mut parts =
         vec![heading(settings) + &wrapped(&how), figures(settings, solved, outputs).render()];
+    if let Some(Fractions { mean, wins }) = fractions {
+        let mut lines = format!("mean = {}\n", mean.as_deref().unwrap_or("infinite"));
+        for (seat, chance) in
+            wins.iter().enumerate().filter(|_| wins.len() > 1 || !["0", "1"].contains(&&*wins[0]))
+        {
+            lines += &format!("seat {} is first = {chance}\n", seat + 1);
+        }
+        parts.push(lines);
+    }
     let mut notes: Vec<String> = Vec::new();
     let status = if solved.record.exact.is_endless { "Endless: " } else { "Note: " };
     notes.extend(solved.get("note").text().map(|note| format!("{status}{note}.")));
@@ -129,9 +157,26 @@ fn figures(settings: &Settings, solved: &Solved, outputs: &Outputs) -> TextTable
     if solved.record.exact.is_endless || tally.unfinished > 0 {
         add("finished", share(exact.p_finish), share_of(tally.games() - tally.unfinished));
     }
-    let players = settings.get(PLAYERS) as usize;
+    let (game, players) = (games::of(settings), settings.get(PLAYERS) as usize);
+    for name in game.end_names() {
+        let [exact, simulated] =
+            END_PREFIXES.map(|it| share(solved.get(&format!("{it}{name}")).real()));
+        add(&format!("ends in '{name}'"), exact, simulated);
+    }
+    for name in game.counter_names() {
+        let [exact, simulated] = TOTAL_PREFIXES.map(|it| number(&format!("{it}{name}"), 6));
+        add(&format!("total {name}"), exact, simulated);
+    }
     if players > 1 {
         add("turns of all players", number("mean_turns", 6), String::new());
+    }
+    let is_won = |wins: &Vec<f64>| wins.iter().any(|chance| *chance > 0.0);
+    let has_winners =
+        exact.p_win.as_ref().is_some_and(is_won) || tally.wins.iter().any(|it| *it > 0);
+    if has_winners
+        && (players > 1
+            || exact.p_win.as_ref().map(|wins| wins[0]) < exact.p_finish.map(|p| p - 1e-9))
+    {
         for seat in (0..players).filter(|seat| *seat < LISTED_SEATS || *seat == players - 1) {
             add(
                 &format!("seat {} is first", seat + 1),

@@ -8,6 +8,7 @@ mod curve;
 mod distribution;
 mod hubs;
 pub mod lasting;
+mod lengths;
 mod moments;
 mod shifts;
 mod squaring;
@@ -18,6 +19,7 @@ mod tail;
 pub mod turn;
 
 pub use distribution::Distribution;
+pub use lengths::ExactLengths;
 pub use moments::Moments;
 pub use statistics::{PERCENTILES, Statistics};
 pub use system::System;

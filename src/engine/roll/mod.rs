@@ -58,6 +58,22 @@ pub struct Roller<'a> {
 enum Player<'a> {
     Lockstep(Box<dyn Lanes>, DiceFormat),
     Serial(Serial<'a>),
+    Other(Box<dyn BlockPlayer + 'a>),
+}
+
+/// Plays a game that has no table of moves.
+pub trait BlockPlayer: Sync {
+    /// It stands where a kernel's name would.
+    fn name(&self) -> &'static str;
+
+    /// The counts depend on the job and the block alone. `outcomes` has a place for each game.
+    fn play_block(
+        &self,
+        block: u64,
+        games: usize,
+        outcomes: Option<&mut [Outcome]>,
+        stop: &Stop,
+    ) -> Result<Tally>;
 }
 
 impl<'a> Roller<'a> {
@@ -76,11 +92,27 @@ impl<'a> Roller<'a> {
         Self { simulation, blocks: block_count(simulation, token_turns), player }
     }
 
+    /// `work` is that of one game, in rolls. Such players need no large blocks to be fast.
+    pub fn with_player(
+        player: Box<dyn BlockPlayer + 'a>,
+        simulation: &'a Simulation,
+        work: f64,
+    ) -> Self {
+        const WORK_IN_BLOCK: f64 = (1u64 << 23) as f64;
+        let games = ((WORK_IN_BLOCK / work) as u64).clamp(64, MOST_GAMES_IN_BLOCK);
+        Self { simulation, blocks: simulation.games.div_ceil(games), player: Player::Other(player) }
+    }
+
+    pub fn blocks(&self) -> u64 {
+        self.blocks
+    }
+
     /// The kernel that plays this job, which is the portable one where there is no vector path.
     pub fn kernel_name(&self) -> &'static str {
         match &self.player {
             Player::Lockstep(lanes, _) => lanes.name(),
             Player::Serial(_) => portable::NAME,
+            Player::Other(player) => player.name(),
         }
     }
 
@@ -137,6 +169,7 @@ impl<'a> Roller<'a> {
                 outcomes,
                 stop,
             ),
+            Player::Other(player) => player.play_block(block, games, outcomes, stop),
             Player::Serial(serial) => {
                 let mut random = stream("serial", &[high, low, block]);
                 let played = (0..games).map(|_| serial.play(&mut random, |_| stop.check()));

@@ -23,7 +23,7 @@ fn job(values: &str) -> Job {
 }
 
 fn play(job: &Job, kernel: Kernel) -> (Vec<Outcome>, Tally, &'static str) {
-    let table = job.rules.table();
+    let table = job.rules.tabled().unwrap().table();
     let roller = Roller::new(&table, &job.simulation, 40.0, kernel);
     let mut outcomes = Vec::new();
     let keep = |more: &[Outcome]| {
@@ -145,7 +145,7 @@ fn what_has_no_vector_path_runs_on_the_portable_kernel() {
 fn a_lone_game_follows_the_documented_stream() {
     for number in 1..=50 {
         let job = job(&format!("games=1 seed={number}"));
-        let ([high, low], table) = (job.id().0, job.rules.table());
+        let ([high, low], table) = (job.id().0, job.rules.tabled().unwrap().table());
         let mut generators: Vec<Stream> =
             (0..8).map(|lane| Stream::from_seed(seed("dice", &[high, low, 0, lane]))).collect();
         let bytes = (0..).flat_map(|index: usize| generators[index % 8].next_u64().to_le_bytes());

@@ -7,7 +7,7 @@ use super::board::{FixedBoard, RANDOM};
 use super::keys::{self, BOARD, LADDERS, MAX_JUMP, MIN_JUMP, SNAKES, SQUARES};
 use super::rules::Snakes;
 use crate::base::error::{Error, Result};
-use crate::model::game::{Feature, GameType, Input, Rules, SideTable};
+use crate::model::game::{Feature, GameRules, GameType, Input, SideTable};
 use crate::model::params::SIZE;
 use crate::param::settings::Settings;
 use crate::param::spec::{Role, Spec};
@@ -44,8 +44,8 @@ impl GameType for SnakesGame {
         }
     }
 
-    fn rules(&self, settings: &Settings) -> Result<Box<dyn Rules>> {
-        Ok(Box::new(Snakes::new(settings)?))
+    fn rules(&self, settings: &Settings) -> Result<GameRules> {
+        Ok(GameRules::Tabled(Box::new(Snakes::new(settings)?)))
     }
 
     fn depends_on_seed(&self, settings: &Settings) -> bool {

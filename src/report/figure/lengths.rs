@@ -118,12 +118,12 @@ impl Mixtures {
                 .map(|settings| Job::new(&settings))
                 .collect::<Result<_>>()?;
             let (is_exact, all_played) = (
-                jobs.iter().all(|job| !job.simulation.seating.bump),
+                jobs.iter().all(|job| !job.simulation.seating.bump && job.rules.tabled().is_some()),
                 jobs.iter().all(|job| job.simulation.games > 0),
             );
             let chain = |job: &Job| {
                 (
-                    job.rules.table(),
+                    job.rules.tabled().expect("only tabled games are drawn exactly").table(),
                     job.simulation.seating,
                     if all_played { job.simulation.games as f64 } else { 1.0 },
                 )
@@ -140,7 +140,7 @@ impl Mixtures {
                     .min()
                     .unwrap_or(u64::MAX),
                 chains: jobs.iter().filter(|_| is_exact).map(chain).collect(),
-                tally: Tally { lengths, unfinished, wins: Vec::new() },
+                tally: Tally { lengths, unfinished, ..Tally::default() },
             });
         }
         let of = if pooled < largest {

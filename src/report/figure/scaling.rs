@@ -104,5 +104,8 @@ pub fn figure(study: &Study, fits: &Fits) -> Result<Figure> {
 fn baseline(settings: Settings) -> Option<(&'static str, f64)> {
     let (name, settings) = games::of(&settings).baseline(&settings)?;
     let job = Job::new(&settings).ok().filter(|job| !job.simulation.seating.bump)?;
-    Some((name, Distribution::new(&job.rules.table(), job.simulation.seating).statistics().mean?))
+    Some((
+        name,
+        Distribution::new(&job.rules.tabled()?.table(), job.simulation.seating).statistics().mean?,
+    ))
 }

@@ -112,9 +112,12 @@ fn a_pooled_curve_mixes_the_boards() {
         .0
         .settings;
         let job = crate::job::Job::new(&settings).unwrap();
-        crate::engine::exact::Distribution::new(&job.rules.table(), job.simulation.seating)
-            .over(line[20].0)
-            .unwrap()
+        crate::engine::exact::Distribution::new(
+            &job.rules.tabled().unwrap().table(),
+            job.simulation.seating,
+        )
+        .over(line[20].0)
+        .unwrap()
     };
     assert_near(line[20].1, f64::midpoint(over("1"), over("2")), 1e-12);
 }

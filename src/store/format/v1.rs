@@ -84,17 +84,38 @@ macro_rules! twins {
 }
 
 twins!(Statistics, StatisticsV1: p_finish, mean, sd, skewness, min, p_min, mode, quantiles, mean_turns, p_win);
-twins!(Tally, TallyV1: lengths, unfinished, wins);
+
+/// A record has a tally's ends and totals among its figures.
+impl From<Tally> for TallyV1 {
+    fn from(Tally { lengths, unfinished, wins, ends: _, totals: _ }: Tally) -> Self {
+        Self { lengths, unfinished, wins }
+    }
+}
+
+impl From<TallyV1> for Tally {
+    fn from(TallyV1 { lengths, unfinished, wins }: TallyV1) -> Self {
+        Self { lengths, unfinished, wins, ..Self::default() }
+    }
+}
 
 pub(super) fn decode_head(bytes: &[u8]) -> postcard::Result<(JobId, Coverage)> {
     let HeadV1 { job, over, listing } = postcard::from_bytes(bytes)?;
     let extras = Extras { over, listing };
-    Ok((JobId(job), Coverage { exact_version: VERSION, simulation_version: VERSION, extras }))
+    Ok((
+        JobId(job),
+        Coverage {
+            exact_version: VERSION,
+            simulation_version: VERSION,
+            max_states: u64::MAX,
+            extras,
+        },
+    ))
 }
 
 pub(super) fn decode(bytes: &[u8]) -> postcard::Result<Record> {
     let stored: RecordV1 = postcard::from_bytes(bytes)?;
     Ok(Record {
+        gave_up_at: None,
         job: JobId(stored.head.job),
         exact_version: VERSION,
         extras: Extras { over: stored.head.over, listing: stored.head.listing },

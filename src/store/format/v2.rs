@@ -26,6 +26,8 @@ const P_OVER: u16 = 8;
 const LISTING: u16 = 9;
 const EXACT_FIGURES: u16 = 10;
 const SIMULATED_FIGURES: u16 = 11;
+/// The `max_states` that was too little.
+const GAVE_UP_AT: u16 = 12;
 
 #[derive(Serialize, Deserialize)]
 struct RecordV2<Section> {
@@ -65,18 +67,27 @@ impl RecordV2<&[u8]> {
     fn coverage(&self) -> postcard::Result<Coverage> {
         let (exact_version, simulation_version) = self.get(VERSIONS)?;
         let (over, listing) = self.get(EXTRAS)?;
-        Ok(Coverage { exact_version, simulation_version, extras: Extras { over, listing } })
+        let max_states = self.get::<Option<u64>>(GAVE_UP_AT)?.unwrap_or(u64::MAX);
+        Ok(Coverage {
+            exact_version,
+            simulation_version,
+            max_states,
+            extras: Extras { over, listing },
+        })
     }
 }
 
 pub fn encode(record: &Record) -> postcard::Result<Vec<u8>> {
-    let Record { job, exact_version, extras, exact, simulated } = record;
+    let Record { job, exact_version, gave_up_at, extras, exact, simulated } = record;
     let mut stored = RecordV2 { job: job.0, sections: Vec::new() };
     stored.put(VERSIONS, &(exact_version, simulated.version))?;
     stored.put(EXTRAS, &(&extras.over, extras.listing))?;
     stored.put(STATISTICS, &StatisticsV1::from(exact.statistics.clone()))?;
     stored.put(TALLY, &TallyV1::from(simulated.tally.clone()))?;
     stored.put(IS_ENDLESS, &exact.is_endless)?;
+    if gave_up_at.is_some() {
+        stored.put(GAVE_UP_AT, gave_up_at)?;
+    }
     stored.put_list(NOTES, &exact.notes.iter().map(store_note).collect::<Vec<(u16, &str)>>())?;
     stored.put_list(P_SEEN, &exact.p_seen)?;
     stored.put_list(P_OVER, &exact.p_over)?;
@@ -93,7 +104,8 @@ pub(super) fn decode_head(bytes: &[u8]) -> postcard::Result<(JobId, Coverage)> {
 
 pub(super) fn decode(bytes: &[u8]) -> postcard::Result<Record> {
     let stored: RecordV2<&[u8]> = postcard::from_bytes(bytes)?;
-    let Coverage { exact_version, simulation_version, extras } = stored.coverage()?;
+    let Coverage { exact_version, simulation_version, extras, .. } = stored.coverage()?;
+    let gave_up_at = stored.get(GAVE_UP_AT)?;
     let exact = ExactHalf {
         is_endless: stored.get(IS_ENDLESS)?,
         notes: stored.get::<Vec<(u16, String)>>(NOTES)?.into_iter().map(load_note).collect(),
@@ -108,7 +120,7 @@ pub(super) fn decode(bytes: &[u8]) -> postcard::Result<Record> {
         tally: stored.get::<TallyV1>(TALLY)?.into(),
         figures: load_figures(stored.get(SIMULATED_FIGURES)?),
     };
-    Ok(Record { job: JobId(stored.job), exact_version, extras, exact, simulated })
+    Ok(Record { job: JobId(stored.job), exact_version, gave_up_at, extras, exact, simulated })
 }
 
 fn store_note(note: &Note) -> (u16, &str) {
@@ -118,6 +130,7 @@ fn store_note(note: &Note) -> (u16, &str) {
         Note::Unsolved(text) => (2, text),
         Note::MissingStatistics(text) => (3, text),
         Note::MissingChances(text) => (4, text),
+        Note::Fault(text) => (5, text),
     }
 }
 
@@ -127,6 +140,7 @@ fn load_note((kind, text): (u16, String)) -> Note {
         2 => Note::Unsolved(text),
         3 => Note::MissingStatistics(text),
         4 => Note::MissingChances(text),
+        5 => Note::Fault(text),
         _ => Note::Other(text),
     }
 }
@@ -173,6 +187,7 @@ mod tests {
         let record = Record {
             job: JobId([1, u64::MAX]),
             exact_version: 3,
+            gave_up_at: Some(9),
             extras: Extras { over: vec![100], listing: true },
             exact: ExactHalf {
                 notes: vec![Note::Traps("a".into()), Note::MissingChances("b".into())],
@@ -183,7 +198,12 @@ mod tests {
             },
             simulated: SimulatedHalf {
                 version: 2,
-                tally: Tally { lengths: vec![(7, 2)], unfinished: 1, wins: vec![2] },
+                tally: Tally {
+                    lengths: vec![(7, 2)],
+                    unfinished: 1,
+                    wins: vec![2],
+                    ..Tally::default()
+                },
                 figures: vec![("shares".into(), Datum::List([0.5, 0.5].into()))],
             },
         };

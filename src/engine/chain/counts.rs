@@ -1,0 +1,67 @@
+//! Gathers the games of one block into a tally.
+
+use crate::base::error::Error;
+use crate::engine::tally::{Outcome, Tally};
+use crate::model::chain::Shape;
+use crate::model::script::Ending;
+
+/// Lengths below this are counted in place; the rest are listed and sorted.
+const SHORT: usize = 2048;
+
+pub struct BlockCounts<'a> {
+    pub tally: Tally,
+    short: Vec<u64>,
+    long: Vec<u64>,
+    outcomes: Option<&'a mut [Outcome]>,
+}
+
+pub fn empty_tally(players: usize, shape: Shape) -> Tally {
+    Tally {
+        ends: vec![0; shape.named_ends],
+        totals: vec![0; shape.counters],
+        ..Tally::new(players)
+    }
+}
+
+impl<'a> BlockCounts<'a> {
+    pub fn new(tally: Tally, outcomes: Option<&'a mut [Outcome]>) -> Self {
+        Self { tally, short: vec![0; SHORT], long: Vec::new(), outcomes }
+    }
+
+    #[inline]
+    pub fn add(&mut self, game: usize, ending: Ending) {
+        match ending.rounds {
+            Some(rounds) if rounds < SHORT as u64 => self.short[rounds as usize] += 1,
+            Some(rounds) => self.long.push(rounds),
+            None => self.tally.unfinished += 1,
+        }
+        if let Some(winner) = ending.winner {
+            self.tally.wins[usize::from(winner)] += 1;
+        }
+        if let Some(name) = ending.name {
+            self.tally.ends[usize::from(name)] += 1;
+        }
+        if let Some(outcomes) = &mut self.outcomes {
+            outcomes[game] = Outcome { rounds: ending.rounds, winner: ending.winner };
+        }
+    }
+
+    pub fn finish(mut self) -> Tally {
+        for (rounds, games) in self.short.iter().enumerate() {
+            self.tally.record(rounds as u64, *games);
+        }
+        self.long.sort_unstable();
+        for run in self.long.chunk_by(|a, b| a == b) {
+            self.tally.record(run[0], run.len() as u64);
+        }
+        self.tally
+    }
+}
+
+/// The rolls of one game in one round, beyond which a simulation gives up.
+pub const MOST_ROLLS_IN_ROUND: u64 = 1 << 20;
+
+pub fn too_many_rolls() -> Error {
+    Error::infeasible("a simulated turn was still going after a million uses of `again`")
+        .hint("with `games = 0`, the game is only solved")
+}

@@ -1,0 +1,70 @@
+//! `roll` without a table: every game is played straight from its rules.
+
+use super::counts::{BlockCounts, empty_tally};
+use crate::base::error::Result;
+use crate::base::stop::Stop;
+use crate::base::stream::stream;
+use crate::engine::roll::BlockPlayer;
+use crate::engine::tally::{Outcome, Tally};
+use crate::model::script::Script;
+use crate::model::simulation::Simulation;
+
+pub const NAME: &str = "rules";
+
+/// The trial games stop at either of these. The cut into blocks depends on them.
+const PILOT_GAMES: u64 = 100;
+const PILOT_STEPS: u64 = 100_000_000;
+
+/// What a few trial games show.
+#[derive(Clone, Copy, Debug)]
+pub struct Pilot {
+    pub steps_per_game: f64,
+    /// They took all the steps that they may, and none of them ended.
+    pub is_fruitless: bool,
+}
+
+pub struct DirectPlayer<'a> {
+    pub script: &'a dyn Script,
+    pub simulation: &'a Simulation,
+}
+
+impl DirectPlayer<'_> {
+    pub fn pilot(&self, stop: &Stop) -> Result<Pilot> {
+        let mut referee = self.script.referee(self.simulation);
+        let mut random = stream("pilot", &self.simulation.key.0);
+        let (mut games, mut steps, mut has_ended) = (0, 0, false);
+        while games < PILOT_GAMES.min(self.simulation.games) && steps < PILOT_STEPS {
+            has_ended |= referee.play(&mut random, PILOT_STEPS - steps, stop)?.rounds.is_some();
+            (games, steps) = (games + 1, steps + referee.steps());
+        }
+        Ok(Pilot {
+            steps_per_game: steps as f64 / games.max(1) as f64,
+            is_fruitless: steps >= PILOT_STEPS && !has_ended,
+        })
+    }
+}
+
+impl BlockPlayer for DirectPlayer<'_> {
+    fn name(&self) -> &'static str {
+        NAME
+    }
+
+    fn play_block(
+        &self,
+        block: u64,
+        games: usize,
+        outcomes: Option<&mut [Outcome]>,
+        stop: &Stop,
+    ) -> Result<Tally> {
+        let ([high, low], players) = (self.simulation.key.0, self.simulation.seating.players);
+        let mut random = stream("rules", &[high, low, block]);
+        let mut referee = self.script.referee(self.simulation);
+        let mut counts =
+            BlockCounts::new(empty_tally(players, self.script.shape(players)), outcomes);
+        for game in 0..games {
+            counts.add(game, referee.play(&mut random, u64::MAX, stop)?);
+            counts.tally.add_gains(referee.totals(), 1);
+        }
+        Ok(counts.finish())
+    }
+}

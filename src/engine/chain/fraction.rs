@@ -1,0 +1,51 @@
+//! A chain's mean and its seats' chances, as fractions.
+
+use dashu_ratio::RBig;
+
+use crate::base::error::{Error, Result};
+use crate::base::stop::Stop;
+use crate::engine::rational::{RationalRow, expected_rewards};
+use crate::model::chain::{Chain, START};
+use crate::model::graph::Target;
+
+/// As text, in lowest terms.
+#[derive(Clone, Debug)]
+pub struct Fractions {
+    /// `None` if it is infinite.
+    pub mean: Option<String>,
+    pub wins: Vec<String>,
+}
+
+/// The chain must hold every seat.
+pub fn solve(chain: &Chain, stop: &Stop) -> Result<Fractions> {
+    let mut rows: Vec<RationalRow> = Vec::new();
+    for state in 0..chain.states() as u32 {
+        // The rounds that end, and then each seat's wins.
+        let rewards: Vec<RBig> = vec![RBig::ZERO; 1 + chain.shape.seats];
+        let mut row = RationalRow { moves: Vec::new(), rewards };
+        for &edge in chain.edges(state) {
+            let chance = chain.effect(edge).exact_chance.exact().ok_or_else(|| {
+                Error::input(
+                    "this game has a chance that is no fraction, or one of over 1,200 digits",
+                )
+                .hint("leave out `--fraction`")
+            })?;
+            if !edge.stays_in_round() {
+                row.rewards[0] += &chance;
+            }
+            match edge.target() {
+                Target::SameRound(to) | Target::NextRound(to) => row.moves.push((to, chance)),
+                Target::Exit(exit) => {
+                    if let Some(winner) = chain.exits[exit as usize].winner {
+                        row.rewards[1 + usize::from(winner)] += chance;
+                    }
+                }
+            }
+        }
+        rows.push(row);
+    }
+    let mut totals = expected_rewards(&rows, START, stop)?.into_iter();
+    let mean = totals.next().flatten().map(|mean| mean.to_string());
+    let wins = totals.map(|wins| wins.expect("a game is won at most once").to_string()).collect();
+    Ok(Fractions { mean, wins })
+}

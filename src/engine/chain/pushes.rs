@@ -1,0 +1,43 @@
+//! A linear map as a list of pushes, each of which adds a share of one slot to another, in order.
+
+/// Pushes in a row with one source and one share, as a fair die makes. A large chain is stepped
+/// as fast as it can be read from memory, and this way it takes under half the bytes.
+struct PushRun {
+    from: u32,
+    count: u32,
+    share: f64,
+}
+
+#[derive(Default)]
+pub struct Pushes {
+    runs: Vec<PushRun>,
+    targets: Vec<u32>,
+}
+
+impl Pushes {
+    pub fn add(&mut self, from: u32, to: u32, share: f64) {
+        // A run reads its source once, so it cannot go on after a push to that very slot.
+        let has_changed = self.targets.last() == Some(&from);
+        match self.runs.last_mut() {
+            Some(run) if run.from == from && run.share == share && !has_changed => run.count += 1,
+            _ => self.runs.push(PushRun { from, count: 1, share }),
+        }
+        self.targets.push(to);
+    }
+
+    pub fn count(&self) -> usize {
+        self.targets.len()
+    }
+
+    pub fn apply(&self, slots: &mut [f64]) {
+        let mut rest = &self.targets[..];
+        for run in &self.runs {
+            let targets;
+            (targets, rest) = rest.split_at(run.count as usize);
+            let amount = slots[run.from as usize] * run.share;
+            for to in targets {
+                slots[*to as usize] += amount;
+            }
+        }
+    }
+}

@@ -1,0 +1,248 @@
+//! The rounds beyond those that were stepped, as a small chain that moves a whole period at a time.
+//!
+//! A geometric tail is such a chain with one state. Any round is reached by the squares of its matrix.
+
+use super::round::{Flows, Stepper};
+use crate::base::stop::Stop;
+
+/// A mass below this is taken as none. It is far enough from the least float that the chances of a
+/// few rounds do not make it subnormal, which is slow.
+pub const SPENT: f64 = 1e-270;
+
+/// The entries of all the squares together: 160 MB.
+const MOST_ENTRIES: usize = 20_000_000;
+
+/// A sum over the tail stops once this share of its mass is left.
+const NEGLIGIBLE: f64 = 1e-40;
+
+/// Where nothing changes by more than this share from one node to the next, Boole's rule errs by
+/// about 10⁻¹³.
+const CHANGE_PER_NODE: f64 = 0.02;
+
+/// Unless the nodes can be this many periods apart, the terms are added one by one.
+const LEAST_STRIDE: f64 = 16.0;
+
+/// What is added to the integral from 0 to give the sum from 0, as weights on the first five terms:
+/// Gregory's formula, g/2 − Δg/12 + Δ²g/24 − 19Δ³g/720 + 3Δ⁴g/160.
+const GREGORY: [f64; 5] = [193.0 / 288.0, -77.0 / 240.0, 7.0 / 30.0, -73.0 / 720.0, 3.0 / 160.0];
+
+/// Boole's rule over four strides.
+const BOOLE: [f64; 5] = [14.0 / 45.0, 64.0 / 45.0, 24.0 / 45.0, 64.0 / 45.0, 14.0 / 45.0];
+
+/// One term of a sum over the lengths.
+pub struct Term<'a> {
+    pub rounds: f64,
+    pub flows: &'a Flows,
+    pub weight: f64,
+    /// The rounds between it and its neighbours, where the sum skips some; otherwise 0.
+    pub gap: f64,
+}
+
+/// A distribution has an entry for each state, then one for the games that have ended and one for
+/// those in traps. A matrix has such a row for each state.
+#[derive(Clone)]
+pub struct Tail {
+    /// The last round before the tail.
+    pub start: usize,
+    first: Vec<f64>,
+    /// For each round of the period, what a unit of mass on each state does in it.
+    phases: Vec<Vec<Flows>>,
+    /// The matrices of 1, 2, 4 and more periods, until nothing lasts that long.
+    squares: Vec<Vec<Vec<f64>>>,
+}
+
+impl Tail {
+    /// Repeats the last period of `head` in proportion. `None` if it would never run out.
+    pub fn geometric(head: &[Flows], period: usize, stop: &Stop) -> Option<Self> {
+        let before = &head[head.len() - 1 - period];
+        let mut phases: Vec<Vec<Flows>> = Vec::new();
+        for flows in &head[head.len() - period..] {
+            let mut unit = Flows { marks: vec![0.0; flows.marks.len()], ..Flows::default() };
+            unit.add(flows, 1.0 / before.live);
+            phases.push(vec![unit.after(phases.last().map(|phase| &phase[0]))]);
+        }
+        let (end, last) = (&phases[period - 1][0], &head[head.len() - 1]);
+        let matrix = vec![vec![end.live, end.done, end.stuck]];
+        Self::new(head, vec![last.live], phases, matrix, stop)
+    }
+
+    /// For when nothing is left after `head`.
+    pub fn empty(head: &[Flows]) -> Self {
+        let last = &head[head.len() - 1];
+        let none = Flows { marks: vec![0.0; last.marks.len()], ..Flows::default() };
+        Self {
+            start: head.len() - 1,
+            first: vec![0.0, last.done, last.stuck],
+            phases: vec![vec![none]],
+            squares: vec![vec![vec![0.0, 1.0, 0.0]]],
+        }
+    }
+
+    /// The chain itself, from `mass` at the end of `head`. `None` if its squares are too many.
+    pub fn whole(
+        head: &[Flows],
+        mass: &[f64],
+        stepper: &mut Stepper<'_>,
+        period: usize,
+        stop: &Stop,
+    ) -> Option<Self> {
+        let mut phases: Vec<Vec<Flows>> = vec![Vec::new(); period];
+        let mut matrix: Vec<Vec<f64>> = Vec::new();
+        for rest in 0..mass.len() {
+            stop.check().ok()?;
+            let (mut row, mut last): (Vec<f64>, Flows) = (stepper.all_on(rest), Flows::default());
+            for phase in &mut phases {
+                last = stepper.play(&mut row).after(Some(&last));
+                phase.push(last.clone());
+            }
+            row.extend([last.done, last.stuck]);
+            matrix.push(row);
+        }
+        Self::new(head, mass.to_vec(), phases, matrix, stop)
+    }
+
+    fn new(
+        head: &[Flows],
+        mut first: Vec<f64>,
+        phases: Vec<Vec<Flows>>,
+        mut matrix: Vec<Vec<f64>>,
+        stop: &Stop,
+    ) -> Option<Self> {
+        let (states, last) = (first.len(), &head[head.len() - 1]);
+        first.extend([last.done, last.stuck]);
+        let mut squares: Vec<Vec<Vec<f64>>> = Vec::new();
+        while squares.len() < f64::MAX_EXP as usize
+            && squares.len() * states * states < MOST_ENTRIES
+        {
+            stop.check().ok()?;
+            // The rounding in a row's sum would double with each squaring, so it is divided out.
+            for row in &mut matrix {
+                let sum: f64 = row.iter().sum();
+                for chance in row {
+                    *chance = if *chance < SPENT { 0.0 } else { *chance / sum };
+                }
+            }
+            let is_spent = matrix.iter().flat_map(|row| &row[..states]).all(|stay| *stay == 0.0);
+            let squared = matrix.iter().map(|row| product(row, &matrix)).collect();
+            squares.push(std::mem::replace(&mut matrix, squared));
+            if is_spent {
+                return Some(Self { start: head.len() - 1, first, phases, squares });
+            }
+        }
+        None
+    }
+
+    pub fn period(&self) -> f64 {
+        self.phases.len() as f64
+    }
+
+    /// `rounds` is a whole number after [`Self::start`].
+    pub fn at(&self, rounds: f64) -> Flows {
+        let since = rounds - (self.start + 1) as f64;
+        let mass = self.advanced(&self.first, (since / self.period()).floor());
+        self.flows(&mass, (since % self.period()) as usize)
+    }
+
+    fn advanced(&self, mass: &[f64], mut periods: f64) -> Vec<f64> {
+        let mut mass = mass.to_vec();
+        let mut span = 2f64.powi(self.squares.len() as i32 - 1);
+        for square in self.squares.iter().rev() {
+            if periods >= span {
+                mass = product(&mass, square);
+                periods -= span;
+            }
+            span /= 2.0;
+        }
+        mass
+    }
+
+    fn flows(&self, mass: &[f64], phase: usize) -> Flows {
+        let units = &self.phases[phase];
+        let (done, stuck) = (mass[units.len()], mass[units.len() + 1]);
+        let marks = vec![0.0; units[0].marks.len()];
+        let mut flows = Flows { done, done_before: done, stuck, marks, ..Flows::default() };
+        for (unit, mass) in units.iter().zip(mass) {
+            flows.add(unit, *mass);
+        }
+        flows
+    }
+
+    /// Gives terms whose weighted sum is the sum over all the tail's rounds, for any function of the
+    /// rounds and of up to `power` factors from the flows. `None` if the tail is too uneven for that.
+    pub fn terms(&self, power: usize, take: &mut dyn FnMut(Term<'_>)) -> Option<()> {
+        let states = self.first.len() - 2;
+        let live = |mass: &[f64]| mass[..states].iter().sum::<f64>();
+        let mut give = |mass: &[f64], periods: f64, weight: f64, stride: f64| {
+            for phase in 0..self.phases.len() {
+                let rounds = (self.start + 1 + phase) as f64 + periods * self.period();
+                let flows = &self.flows(mass, phase);
+                take(Term { rounds, flows, weight, gap: stride * self.period() });
+            }
+        };
+        let (mut mass, mut periods) = (self.first.clone(), 0.0);
+        let mut is_integrating = false;
+        while live(&mass) > NEGLIGIBLE * live(&self.first) {
+            let stride = self.stride(&mass, periods, power);
+            if !is_integrating && stride < LEAST_STRIDE {
+                give(&mass, periods, 1.0, 0.0);
+                (mass, periods) = (self.advanced(&mass, 1.0), periods + 1.0);
+                continue;
+            }
+            if !is_integrating {
+                is_integrating = true;
+                let next: [Vec<f64>; 5] = std::array::from_fn(|n| self.advanced(&mass, n as f64));
+                if !self.is_smooth(&next) {
+                    return None;
+                }
+                for (n, weight) in GREGORY.into_iter().enumerate() {
+                    give(&next[n], periods + n as f64, weight, 0.0);
+                }
+            }
+            for (node, weight) in BOOLE.into_iter().enumerate() {
+                if node > 0 {
+                    (mass, periods) = (self.advanced(&mass, stride), periods + stride);
+                }
+                give(&mass, periods, weight * stride, stride);
+            }
+        }
+        Some(())
+    }
+
+    /// A power of two, of periods over which the flows change little.
+    fn stride(&self, mass: &[f64], periods: f64, power: usize) -> f64 {
+        let states = mass.len() - 2;
+        let (mut live, mut leaving) = (0.0, 0.0);
+        for (mass, row) in mass.iter().zip(&self.squares[0]) {
+            live += mass;
+            leaving += mass * (row[states] + row[states + 1]);
+        }
+        let mut stride = CHANGE_PER_NODE * live / (leaving * power as f64);
+        if states > 1 {
+            // Whatever changes much faster than the time that has passed has died out by now.
+            stride = stride.min((self.start as f64 / self.period() + periods) / 64.0);
+        }
+        2f64.powi(stride.clamp(1.0, 1e300).log2() as i32)
+    }
+
+    /// Whether the chance to end has no fourth difference to speak of, over five periods in a row.
+    fn is_smooth(&self, masses: &[Vec<f64>; 5]) -> bool {
+        (0..self.phases.len()).all(|phase| {
+            let [a, b, c, d, e] = masses.each_ref().map(|mass| self.flows(mass, phase).finishing);
+            (a - 4.0 * b + 6.0 * c - 4.0 * d + e).abs() <= 1e-10 * c
+        })
+    }
+}
+
+/// The last two entries of a distribution keep what they have.
+fn product(mass: &[f64], matrix: &[Vec<f64>]) -> Vec<f64> {
+    let mut next: Vec<f64> = vec![0.0; mass.len()];
+    next[matrix.len()..].copy_from_slice(&mass[matrix.len()..]);
+    for (mass, row) in mass.iter().zip(matrix) {
+        if *mass > 0.0 {
+            for (sum, chance) in next.iter_mut().zip(row) {
+                *sum += mass * chance;
+            }
+        }
+    }
+    next
+}

@@ -1,0 +1,64 @@
+//! The games that an experiment plays. They are read first, since they declare its other keys.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use super::attachments::Attachments;
+use super::overrides::Override;
+use crate::base::error::Result;
+use crate::base::node::Entry;
+use crate::games::{self, shipped::GameKind};
+use crate::param::attachment::Attachment;
+use crate::param::catalog::{Catalog, GAME};
+use crate::param::value::Value;
+
+/// Each has columns of its own, and its text is kept with the results.
+const MOST_FILES: usize = 100;
+
+/// A path in the experiment is relative to `folder`.
+pub fn catalog(
+    top: &[Entry],
+    overrides: &[Override],
+    folder: &Path,
+    attachments: &mut Attachments,
+) -> Result<Arc<Catalog>> {
+    let mut entries: Vec<&Entry> = overrides.iter().map(|Override(entry)| entry).collect();
+    let is_set = entries.iter().any(|entry| entry.name() == GAME);
+    if !is_set {
+        entries = top.iter().collect();
+        for entry in top {
+            match entry.name().as_str() {
+                "grid" => entries.extend(entry.value.entries("`grid`")?),
+                "case" => {
+                    for case in entry.value.items() {
+                        entries.extend(case.entries("a case")?);
+                    }
+                }
+                _ => {}
+            }
+        }
+    }
+    let folder = if is_set { Path::new("") } else { folder };
+    let mut files: Vec<Arc<dyn Attachment>> = Vec::new();
+    for node in entries.iter().filter(|it| it.name() == GAME).flat_map(|it| it.value.items()) {
+        let value =
+            attachments.read(&GameKind, node, folder).map_err(|error| error.at(&node.place))?;
+        if let Value::Attachment(file) = value
+            && files.iter().all(|known| known.label() != file.label())
+        {
+            if files.len() == MOST_FILES {
+                return Err(
+                    node.error(format!("this is over the limit of {MOST_FILES} game files"))
+                );
+            }
+            files.push(file);
+        }
+    }
+    games::catalog_with(files)
+}
+
+/// The catalog for one game, as it is typed on the command line.
+pub fn catalog_for(flag: &str, game: &str) -> Result<Arc<Catalog>> {
+    let chosen = [Override::single(GAME, flag, game)?];
+    catalog(&[], &chosen, Path::new(""), &mut Attachments::default())
+}

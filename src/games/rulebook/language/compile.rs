@@ -1,0 +1,365 @@
+//! Syntax → a program. Whatever the parameters decide is worked out here, once.
+
+use super::constant::fold;
+use super::heap::Item;
+use super::operator::Operator;
+use super::program::{Address, Instruction, Program, Register};
+use super::syntax::{Draw, Expression, Form, Span, Statement, Variable};
+
+/// A constant list of whole numbers below this gets a table of its members.
+const LARGEST_SET: i64 = 16_384;
+
+/// `program` comes with its heap, its counts, and the registers of the variables and the locals.
+/// With `marks_interaction`, it gets an [`Instruction::Interact`] before each interaction.
+pub fn compile(
+    program: Program,
+    rules: &[Statement],
+    constants: &[Item],
+    marks_interaction: bool,
+) -> Program {
+    let mut compiler = Compiler { program, constants, labels: Vec::new(), marks_interaction };
+    compiler.program.heap.steps = 0;
+    compiler.block(rules);
+    compiler.emit(Instruction::Stop, &(0..0));
+    let Compiler { mut program, labels, .. } = compiler;
+    for goal in program.instructions.iter_mut().filter_map(Instruction::goal) {
+        *goal = labels[*goal as usize];
+    }
+    program.heap.steps = 0;
+    let everyone: Vec<Item> = (1..=program.players as i64).map(Item::Whole).collect();
+    for mover in 0..program.players {
+        let others: Vec<Item> = [&everyone[..mover], &everyone[mover + 1..]].concat();
+        let [me, next, previous] =
+            [0, 1, program.players - 1].map(|ahead| everyone[(mover + ahead) % program.players]);
+        let [others, everyone] =
+            [&others, &everyone].map(|seats| program.heap.list(seats).expect("seats are few"));
+        program.seat_words.push([me, next, previous, others, everyone]);
+    }
+    program
+}
+
+struct Compiler<'a> {
+    program: Program,
+    constants: &'a [Item],
+    labels: Vec<Address>,
+    marks_interaction: bool,
+}
+
+impl Compiler<'_> {
+    fn emit(&mut self, instruction: Instruction, span: &Span) {
+        self.program.instructions.push(instruction);
+        self.program.spans.push(span.clone());
+    }
+
+    fn interact(&mut self) {
+        self.program.may_interact = true;
+        if self.marks_interaction {
+            self.emit(Instruction::Interact, &(0..0));
+        }
+    }
+
+    fn register(&mut self, item: Item) -> Register {
+        self.program.registers.push(item);
+        self.program.registers.len() as Register - 1
+    }
+
+    fn label(&mut self) -> Address {
+        self.labels.push(0);
+        self.labels.len() as Address - 1
+    }
+
+    fn place(&mut self, label: Address) {
+        self.labels[label as usize] = self.program.instructions.len() as Address;
+    }
+
+    fn variable(&mut self, variable: Variable) -> Register {
+        (match variable {
+            Variable::Shared(index) => {
+                self.interact();
+                index
+            }
+            Variable::Player(index) => self.program.shared + index,
+            Variable::Local(index) => self.program.shared + self.program.own + index,
+        }) as Register
+    }
+
+    fn fold(&mut self, expression: &Expression) -> Expression {
+        fold(expression, self.constants, &mut self.program.heap)
+    }
+
+    fn block(&mut self, block: &[Statement]) {
+        for statement in block {
+            self.statement(statement);
+        }
+    }
+
+    fn statement(&mut self, statement: &Statement) {
+        match statement {
+            Statement::Assign { target, operator, value } => {
+                let (target, value) = (self.fold(target), self.fold(value));
+                self.assign(&target, *operator, &value);
+            }
+            Statement::Count { counter, amount } => {
+                let folded = self.fold(amount);
+                let count =
+                    Instruction::Count { counter: *counter as u32, amount: self.value(&folded) };
+                self.emit(count, &amount.span);
+            }
+            Statement::If { arms, otherwise } => self.conditional(arms, otherwise),
+            Statement::For { local, list, body } => {
+                let list = self.fold(list);
+                self.for_loop(*local, &list, body);
+            }
+            Statement::While { condition, body } => {
+                let (condition, top, done) = (self.fold(condition), self.label(), self.label());
+                self.place(top);
+                self.branch(&condition, false, done);
+                self.block(body);
+                self.emit(Instruction::Repeat { goal: top }, &condition.span);
+                self.place(done);
+            }
+            Statement::Win(None) => self.emit(Instruction::Win { seat: None }, &(0..0)),
+            Statement::Win(Some(seat)) => {
+                self.interact();
+                let folded = self.fold(seat);
+                let win = Instruction::Win { seat: Some(self.value(&folded)) };
+                self.emit(win, &seat.span);
+            }
+            Statement::End(name) => {
+                self.interact();
+                self.emit(Instruction::End { name: name.map(|name| name as u8) }, &(0..0));
+            }
+            Statement::Again(span) => self.emit(Instruction::Again, span),
+            Statement::Stop => self.emit(Instruction::Stop, &(0..0)),
+        }
+    }
+
+    fn conditional(&mut self, arms: &[(Expression, Vec<Statement>)], otherwise: &[Statement]) {
+        let (done, mut last_block) = (self.label(), otherwise);
+        for (index, (condition, body)) in arms.iter().enumerate() {
+            let condition = self.fold(condition);
+            match condition.form {
+                Form::Literal(Item::Flag(false)) => continue,
+                Form::Literal(Item::Flag(true)) => {
+                    last_block = body;
+                    break;
+                }
+                _ => {}
+            }
+            let next = self.label();
+            self.branch(&condition, false, next);
+            self.block(body);
+            if index + 1 < arms.len() || !otherwise.is_empty() {
+                self.emit(Instruction::Jump { goal: done }, &condition.span);
+            }
+            self.place(next);
+        }
+        self.block(last_block);
+        self.place(done);
+    }
+
+    fn for_loop(&mut self, local: usize, list: &Expression, body: &[Statement]) {
+        if matches!(list.form, Form::Literal(Item::List(entries)) if entries.length() == 0) {
+            return;
+        }
+        let (start, may_interact) = (self.program.instructions.len(), self.program.may_interact);
+        let (held, index) = (self.register(Item::None), self.register(Item::None));
+        self.value_into(list, held);
+        let (zero, top, test) = (self.register(Item::Whole(0)), self.label(), self.label());
+        self.emit(Instruction::Copy { to: index, from: zero }, &list.span);
+        self.emit(Instruction::Jump { goal: test }, &list.span);
+        self.place(top);
+        let body_start = self.program.instructions.len();
+        self.block(body);
+        // A loop over the seats that the parameters have emptied makes nobody depend on anybody.
+        if self.program.instructions.len() == body_start && matches!(list.form, Form::Seats(_)) {
+            self.program.instructions.truncate(start);
+            self.program.spans.truncate(start);
+            self.program.may_interact = may_interact;
+            return;
+        }
+        self.place(test);
+        let to = self.variable(Variable::Local(local));
+        self.emit(Instruction::Advance { to, list: held, index, goal: top }, &list.span);
+    }
+
+    fn assign(&mut self, target: &Expression, operator: Option<Operator>, value: &Expression) {
+        if let (Form::Variable(variable), None) = (target.form, operator) {
+            let to = self.variable(variable);
+            return self.value_into(value, to);
+        }
+        let (mut root, mut path): (&Expression, Vec<&Expression>) = (target, Vec::new());
+        while let Form::Apply(Operator::Index) = root.form {
+            path.push(root);
+            root = &root.operands[0];
+        }
+        let seat = root.operands.first().map(|seat| (self.seat(seat), self.register(Item::None)));
+        let mut held = match (root.form, seat) {
+            (Form::Field(field), Some((seat, to))) => {
+                self.emit(Instruction::Field { to, seat, field: field as u32 }, &root.span);
+                to
+            }
+            _ => self.value(root),
+        };
+        // Each list on the way to the entry is taken out, and then put back with its entry replaced.
+        let mut taken: Vec<([Register; 3], &Span)> = Vec::new();
+        for (depth, step) in path.iter().enumerate().rev() {
+            let (index, to) = (self.value(&step.operands[1]), self.register(Item::None));
+            if depth > 0 || operator.is_some() {
+                self.emit(Instruction::Index { to, whole: held, index }, &step.span);
+            }
+            taken.push(([held, index, to], &step.span));
+            held = to;
+        }
+        match operator {
+            Some(operator) => {
+                let operands = [held, self.value(value)];
+                self.apply(operator, &operands, held, &(target.span.start..value.span.end));
+            }
+            None => self.value_into(value, held),
+        }
+        for (operands, span) in taken.into_iter().rev() {
+            self.apply(Operator::Replace, &operands, operands[0], span);
+        }
+        if let (Form::Field(field), Some((seat, from))) = (root.form, seat) {
+            self.emit(Instruction::SetField { seat, field: field as u32, from }, &root.span);
+        }
+    }
+
+    /// The seat before a `.`.
+    fn seat(&mut self, seat: &Expression) -> Register {
+        self.interact();
+        self.value(seat)
+    }
+
+    /// A register that holds the value, and must not be written.
+    fn value(&mut self, expression: &Expression) -> Register {
+        match expression.form {
+            Form::Literal(item) => self.register(item),
+            Form::Variable(variable) => self.variable(variable),
+            _ => {
+                let to = self.register(Item::None);
+                self.value_into(expression, to);
+                to
+            }
+        }
+    }
+
+    /// `to` is written last, so the expression may read it.
+    fn value_into(&mut self, expression: &Expression, to: Register) {
+        let Expression { form, operands, span, .. } = expression;
+        let instruction = match (*form, &operands[..]) {
+            (Form::Literal(_) | Form::Variable(_), _) => {
+                Instruction::Copy { to, from: self.value(expression) }
+            }
+            (Form::Seats(word), _) => {
+                self.interact();
+                Instruction::Seats { to, word }
+            }
+            (Form::Field(field), [seat]) => {
+                Instruction::Field { to, seat: self.seat(seat), field: field as u32 }
+            }
+            (Form::Apply(operator), _) => {
+                let operands: Vec<Register> = operands.iter().map(|it| self.value(it)).collect();
+                return self.apply(operator, &operands, to, span);
+            }
+            (Form::And | Form::Or, _) => {
+                let [yes, no] = [true, false].map(|flag| {
+                    Expression::new(Form::Literal(Item::Flag(flag)), Vec::new(), span.clone())
+                });
+                return self.choose(expression, &yes, &no, to);
+            }
+            (Form::If, [condition, yes, no]) => return self.choose(condition, yes, no, to),
+            (Form::Draw(Draw::Roll), [die]) => Instruction::Roll { to, die: self.value(die) },
+            (Form::Draw(Draw::Roll), [die, count]) => {
+                Instruction::RollSeveral { to, die: self.value(die), count: self.value(count) }
+            }
+            (Form::Draw(Draw::Pick), [weights]) => {
+                Instruction::Pick { to, weights: self.value(weights) }
+            }
+            (Form::Draw(Draw::Chance), [p]) => Instruction::Chance { to, p: self.value(p) },
+            _ => unreachable!("{form:?} is folded away, or refused by the parser"),
+        };
+        self.emit(instruction, span);
+    }
+
+    fn choose(&mut self, condition: &Expression, yes: &Expression, no: &Expression, to: Register) {
+        if let Form::Literal(Item::Flag(holds)) = condition.form {
+            return self.value_into(if holds { yes } else { no }, to);
+        }
+        let (otherwise, done) = (self.label(), self.label());
+        self.branch(condition, false, otherwise);
+        self.value_into(yes, to);
+        self.emit(Instruction::Jump { goal: done }, &condition.span);
+        self.place(otherwise);
+        self.value_into(no, to);
+        self.place(done);
+    }
+
+    fn apply(&mut self, operator: Operator, operands: &[Register], to: Register, span: &Span) {
+        let instruction = match (operator, operands) {
+            (Operator::Add, &[a, b]) => Instruction::Add { to, a, b },
+            (Operator::Subtract, &[a, b]) => Instruction::Subtract { to, a, b },
+            (Operator::Index, &[whole, index]) => Instruction::Index { to, whole, index },
+            _ => {
+                let first = self.program.operands.len() as u32;
+                self.program.operands.extend(operands);
+                Instruction::Apply { operator, to, first, count: operands.len() as u32 }
+            }
+        };
+        self.emit(instruction, span);
+    }
+
+    /// Jumps to `goal` if the condition comes out as `when`.
+    fn branch(&mut self, condition: &Expression, when: bool, goal: Address) {
+        let instruction = match (condition.form, &condition.operands[..]) {
+            (Form::Literal(Item::Flag(flag)), _) if flag == when => Instruction::Jump { goal },
+            (Form::Literal(Item::Flag(_)), _) => return,
+            (Form::Apply(Operator::Not), [inner]) => return self.branch(inner, !when, goal),
+            (Form::And | Form::Or, [first, second]) => {
+                let (deciding, after) = (matches!(condition.form, Form::Or), self.label());
+                self.branch(first, deciding, if deciding == when { goal } else { after });
+                self.branch(second, when, goal);
+                return self.place(after);
+            }
+            (Form::Apply(operator), [a, b]) => {
+                if let Some(verdicts) = operator.verdicts() {
+                    let jumps: u8 = (0..3).map(|bit| u8::from(verdicts[bit] == when) << bit).sum();
+                    Instruction::Compare {
+                        operator,
+                        when,
+                        jumps,
+                        a: self.value(a),
+                        b: self.value(b),
+                        goal,
+                    }
+                } else if operator == Operator::In
+                    && let Some(members) = self.members(b)
+                {
+                    self.program.sets.push(members);
+                    let set = self.program.sets.len() as u32 - 1;
+                    Instruction::Member { when, entry: self.value(a), set, goal }
+                } else {
+                    Instruction::Test { when, flag: self.value(condition), goal }
+                }
+            }
+            _ => Instruction::Test { when, flag: self.value(condition), goal },
+        };
+        self.emit(instruction, &condition.span);
+    }
+
+    fn members(&self, whole: &Expression) -> Option<Vec<bool>> {
+        let (slice, stride) = match whole.form {
+            Form::Literal(Item::List(list)) => (list, 1),
+            Form::Literal(Item::Map(map)) => (map, 2),
+            _ => return None,
+        };
+        let mut members: Vec<bool> = Vec::new();
+        for entry in self.program.heap.entries(slice).iter().step_by(stride) {
+            let Item::Whole(member @ 0..LARGEST_SET) = *entry else { return None };
+            members.resize(members.len().max(member as usize + 1), false);
+            members[member as usize] = true;
+        }
+        Some(members)
+    }
+}

@@ -1,0 +1,19 @@
+//! The language of game files: text → tokens → syntax → a program, and the machine that runs it.
+
+pub mod compile;
+pub mod constant;
+mod encode;
+mod formula;
+pub mod heap;
+mod lex;
+pub mod luck;
+pub mod machine;
+mod numbers;
+pub mod operator;
+mod parser;
+pub mod program;
+mod statement;
+pub mod syntax;
+
+pub use lex::{Text, is_reserved};
+pub use parser::{Meaning, Vocabulary};

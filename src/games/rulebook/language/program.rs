@@ -1,0 +1,157 @@
+//! The rules with their parameters put in, as instructions on registers.
+
+use super::heap::{Heap, Item};
+use super::operator::Operator;
+use super::syntax::{SeatWord, Span};
+
+/// An index into the registers. The shared variables come first, and then the mover's.
+pub type Register = u32;
+
+/// An index into the instructions. Until the compiler is done, it is the number of a label.
+pub type Address = u32;
+
+/// A test jumps if it comes out as `when`. Those after `Apply` are quick ways to its commonest uses.
+#[derive(Clone, Copy, Debug)]
+pub enum Instruction {
+    Copy {
+        to: Register,
+        from: Register,
+    },
+    /// The operands' registers are `count` of [`Program::operands`], from `first` on.
+    Apply {
+        operator: Operator,
+        to: Register,
+        first: u32,
+        count: u32,
+    },
+    Add {
+        to: Register,
+        a: Register,
+        b: Register,
+    },
+    Subtract {
+        to: Register,
+        a: Register,
+        b: Register,
+    },
+    Index {
+        to: Register,
+        whole: Register,
+        index: Register,
+    },
+    /// `jumps` has a bit for each of less, equal and greater.
+    Compare {
+        operator: Operator,
+        when: bool,
+        jumps: u8,
+        a: Register,
+        b: Register,
+        goal: Address,
+    },
+    /// Whether the entry is in one of [`Program::sets`].
+    Member {
+        when: bool,
+        entry: Register,
+        set: u32,
+        goal: Address,
+    },
+    Test {
+        when: bool,
+        flag: Register,
+        goal: Address,
+    },
+    Jump {
+        goal: Address,
+    },
+    /// A jump back, which counts the loop's steps.
+    Repeat {
+        goal: Address,
+    },
+    /// Takes the list's next entry and jumps back, unless there is none. `index` counts from 0.
+    Advance {
+        to: Register,
+        list: Register,
+        index: Register,
+        goal: Address,
+    },
+    Seats {
+        to: Register,
+        word: SeatWord,
+    },
+    Field {
+        to: Register,
+        seat: Register,
+        field: u32,
+    },
+    SetField {
+        seat: Register,
+        field: u32,
+        from: Register,
+    },
+    Roll {
+        to: Register,
+        die: Register,
+    },
+    RollSeveral {
+        to: Register,
+        die: Register,
+        count: Register,
+    },
+    Pick {
+        to: Register,
+        weights: Register,
+    },
+    Chance {
+        to: Register,
+        p: Register,
+    },
+    Count {
+        counter: u32,
+        amount: Register,
+    },
+    Win {
+        seat: Option<Register>,
+    },
+    End {
+        name: Option<u8>,
+    },
+    Again,
+    Stop,
+    /// Only in a program that looks for it: what follows makes the players depend on each other.
+    Interact,
+}
+
+impl Instruction {
+    pub fn goal(&mut self) -> Option<&mut Address> {
+        match self {
+            Self::Compare { goal, .. }
+            | Self::Member { goal, .. }
+            | Self::Test { goal, .. }
+            | Self::Jump { goal }
+            | Self::Repeat { goal }
+            | Self::Advance { goal, .. } => Some(goal),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Debug, Default)]
+pub struct Program {
+    pub instructions: Vec<Instruction>,
+    /// Where each instruction is written.
+    pub spans: Vec<Span>,
+    pub operands: Vec<Register>,
+    /// Constant lists and maps of small whole numbers: for each number, whether it is there.
+    pub sets: Vec<Vec<bool>>,
+    /// At the start of a game.
+    pub registers: Vec<Item>,
+    pub heap: Heap,
+    pub shared: usize,
+    pub own: usize,
+    pub counters: usize,
+    pub players: usize,
+    /// For each mover, the value of each [`SeatWord`].
+    pub seat_words: Vec<[Item; 5]>,
+    /// Some instruction uses another seat, `[shared]`, `end` or `win SEAT`.
+    pub may_interact: bool,
+}

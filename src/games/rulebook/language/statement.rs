@@ -1,0 +1,287 @@
+//! Tokens → statements.
+
+use super::lex::{Text, TokenKind, is_reserved};
+use super::operator::Operator;
+use super::parser::{Meaning, Parser, Vocabulary};
+use super::syntax::{Block, Expression, Form, SeatWord, Statement, Variable};
+use crate::base::error::{Error, Result};
+
+const ASSIGNMENTS: [(&str, Option<Operator>); 5] = [
+    ("=", None),
+    ("+=", Some(Operator::Add)),
+    ("-=", Some(Operator::Subtract)),
+    ("*=", Some(Operator::Multiply)),
+    ("/=", Some(Operator::Divide)),
+];
+
+const STARTERS: [&str; 9] = ["let", "if", "else", "for", "while", "win", "end", "again", "stop"];
+
+/// Each is a pair of columns.
+pub const MOST_NAMED_ENDS: usize = 64;
+
+impl Vocabulary {
+    pub fn rules(&mut self, source: &Text) -> Result<Block> {
+        let mut parser = Parser::new(source, self, true)?;
+        let TokenKind::Line(indent) = parser.peek().clone() else { return Ok(Vec::new()) };
+        let block = parser.lines(&indent)?;
+        match parser.peek() {
+            TokenKind::End => Ok(block),
+            _ => Err(parser.error("this line is indented less than the first", &parser.span())),
+        }
+    }
+}
+
+impl Parser<'_> {
+    /// The lines from here on that have this indentation.
+    fn lines(&mut self, indent: &str) -> Result<Block> {
+        let mut block: Block = Vec::new();
+        while let TokenKind::Line(own) = self.peek() {
+            if own.len() < indent.len() && indent.starts_with(own.as_str()) {
+                break;
+            }
+            if own != indent {
+                return Err(self.misaligned(own, indent));
+            }
+            self.advance();
+            self.rest_of_line(indent, true, &mut block)?;
+            if !self.is_at_line_end() {
+                return Err(self.stray_else());
+            }
+        }
+        Ok(block)
+    }
+
+    fn misaligned(&self, own: &str, indent: &str) -> Error {
+        if own.starts_with(indent) {
+            self.error("this line is indented, but lines up with no block", &self.span()).hint(
+                "a block is either the rest of the line after `:`, or the lines below, indented alike",
+            )
+        } else {
+            self.error("this line and its block mix tabs with spaces", &self.span())
+                .hint("indent with only one of them")
+        }
+    }
+
+    fn stray_else(&self) -> Error {
+        self.error("this `else` belongs to no `if`", &self.span())
+            .hint("it must come right after the block of an `if`, and line up with it")
+    }
+
+    /// Statements up to the line's end, or to an `else`. `is_first` says that they start the line.
+    fn rest_of_line(&mut self, indent: &str, mut is_first: bool, block: &mut Block) -> Result<()> {
+        loop {
+            block.push(self.statement(indent, is_first)?);
+            is_first = false;
+            let is_separated = self.accept(";");
+            if self.is_at_line_end() || self.sees(0, "else") {
+                return Ok(());
+            }
+            if !is_separated {
+                let error = self.unexpected("the end of the statement");
+                return Err(match self.peek() {
+                    TokenKind::Name(name) if name != "if" => {
+                        error.hint("put `;` between statements")
+                    }
+                    _ => error,
+                });
+            }
+        }
+    }
+
+    /// A `:` and its block, in which the locals from `outer` on last.
+    fn body(&mut self, indent: &str, outer: usize) -> Result<Block> {
+        self.expect(":")?;
+        let block = self.nested(|parser| match parser.peek().clone() {
+            TokenKind::Line(inner) if inner.len() > indent.len() && inner.starts_with(indent) => {
+                parser.lines(&inner)
+            }
+            TokenKind::Line(inner) if !indent.starts_with(&inner) => {
+                Err(parser.misaligned(&inner, indent))
+            }
+            TokenKind::Line(_) | TokenKind::End => Err(parser
+                .error("nothing follows this `:`", &parser.last_span())
+                .hint("put statements after it on this line, or indent the lines below")),
+            _ => {
+                let mut block: Block = Vec::new();
+                parser.rest_of_line(indent, false, &mut block)?;
+                Ok(block)
+            }
+        })?;
+        self.expired.extend(self.scope.drain(outer..).map(|(name, _)| name));
+        Ok(block)
+    }
+
+    fn statement(&mut self, indent: &str, is_first: bool) -> Result<Statement> {
+        let word = match self.peek().clone() {
+            TokenKind::Name(word) => word,
+            TokenKind::Symbol("(") => return self.assignment(),
+            _ => return Err(self.unexpected("a statement")),
+        };
+        let is_assigned = ASSIGNMENTS.iter().any(|(symbol, _)| self.sees(1, symbol));
+        if !is_reserved(&word) && (is_assigned || self.sees(1, ".") || self.sees(1, "[")) {
+            return self.assignment();
+        }
+        if word == "else" {
+            return Err(self.stray_else());
+        }
+        if !STARTERS.contains(&word.as_str()) {
+            return Err(self.no_statement(&word));
+        }
+        self.advance();
+        let is_alone = self.is_at_line_end() || self.sees(0, ";") || self.sees(0, "else");
+        self.vocabulary.has_way_to_end |= word == "win" || word == "end";
+        match word.as_str() {
+            "let" => self.declaration(),
+            "if" => self.conditional(indent, is_first),
+            "for" => {
+                let name = self.new_name()?;
+                self.expect("in")?;
+                let (list, outer) = (self.expression()?, self.scope.len());
+                let local = self.declare(name);
+                Ok(Statement::For { local, list, body: self.body(indent, outer)? })
+            }
+            "while" => {
+                let was_in_while = std::mem::replace(&mut self.is_in_while, true);
+                let (condition, body) = (self.expression()?, self.body(indent, self.scope.len())?);
+                self.is_in_while = was_in_while;
+                Ok(Statement::While { condition, body })
+            }
+            "win" if is_alone => Ok(Statement::Win(None)),
+            "win" => Ok(Statement::Win(Some(self.expression()?))),
+            "end" if is_alone => Ok(Statement::End(None)),
+            "end" => Ok(Statement::End(Some(self.end_name()?))),
+            "again" => Ok(Statement::Again(self.last_span())),
+            _ => Ok(Statement::Stop),
+        }
+    }
+
+    fn no_statement(&self, word: &str) -> Error {
+        let error = |message: String| self.error(message, &self.span());
+        let advice = match word {
+            _ if self.sees(1, "==") => "assign with one `=`, or start the line with `if`",
+            "elif" | "elsif" | "elseif" => "write `else if`",
+            "var" | "const" | "int" | "set" => "a new name starts with `let`",
+            "break" | "continue" => "`while` has a condition, and `stop` ends the turn",
+            "return" | "pass" | "skip" => "`stop` ends the turn",
+            "lose" | "draw" | "tie" => "end the game under a name: `end 'lose'`",
+            "print" => "`boardsweep play` shows each turn's rolls, and what changed",
+            _ if self.sees(1, "(") => "keep what it gives: `let x = …`",
+            _ if self.meaning(word).is_some() => "a name is followed by `=`, `+=` or `-=`",
+            _ => return self.unknown(word, &self.span(), &STARTERS),
+        };
+        error(format!("`{word}` starts no statement here")).hint(advice)
+    }
+
+    fn conditional(&mut self, indent: &str, is_first: bool) -> Result<Statement> {
+        let mut arms: Vec<(Expression, Block)> = Vec::new();
+        loop {
+            arms.push((self.expression()?, self.body(indent, self.scope.len())?));
+            let is_lined_up = matches!(self.peek(), TokenKind::Line(own) if own == indent);
+            if is_first && is_lined_up && self.sees(1, "else") {
+                self.advance();
+            }
+            if !self.accept("else") {
+                return Ok(Statement::If { arms, otherwise: Vec::new() });
+            }
+            if !self.accept("if") {
+                return Ok(Statement::If { arms, otherwise: self.body(indent, self.scope.len())? });
+            }
+        }
+    }
+
+    fn end_name(&mut self) -> Result<usize> {
+        let TokenKind::Word(word) = self.peek() else {
+            return Err(self.unexpected("a name in quotes").hint("write `end`, or `end 'draw'`"));
+        };
+        let name = word.trim().to_lowercase().replace([' ', '-'], "_");
+        if name.is_empty() || !name.chars().all(|c| c.is_alphanumeric() || c == '_') {
+            let message = "an end names a column, so it takes only letters, digits and spaces";
+            return Err(self.error(message, &self.span()));
+        }
+        let (span, ends) = (self.span(), &mut self.vocabulary.ends);
+        let index = ends.iter().position(|known| *known == name).unwrap_or(ends.len());
+        if index == MOST_NAMED_ENDS {
+            return Err(self.error(format!("a game may have up to {index} named ends"), &span));
+        }
+        if index == ends.len() {
+            ends.push(name);
+        }
+        self.advance();
+        Ok(index)
+    }
+
+    fn new_name(&mut self) -> Result<String> {
+        let name = match self.peek() {
+            TokenKind::Name(name) if !is_reserved(name) => name.clone(),
+            _ => return Err(self.unexpected("a new name")),
+        };
+        // A local that hid part of the state would be changed in its place, and then be forgotten.
+        if let Some(Meaning::Variable(_) | Meaning::Counter(_)) = self.vocabulary.names.get(&name) {
+            return Err(self
+                .error(format!("`{name}` is already declared above the rules"), &self.span())
+                .hint("to change it, leave out `let`; otherwise choose another name"));
+        }
+        self.advance();
+        Ok(name)
+    }
+
+    fn declare(&mut self, name: String) -> usize {
+        self.scope.push((name, self.vocabulary.locals));
+        self.vocabulary.locals += 1;
+        self.vocabulary.locals - 1
+    }
+
+    fn declaration(&mut self) -> Result<Statement> {
+        let (span, name) = (self.span(), self.new_name()?);
+        self.expect("=")?;
+        let value = self.expression()?;
+        let local = Form::Variable(Variable::Local(self.declare(name)));
+        Ok(Statement::Assign {
+            target: Expression::new(local, Vec::new(), span),
+            operator: None,
+            value,
+        })
+    }
+
+    fn assignment(&mut self) -> Result<Statement> {
+        if let TokenKind::Name(name) = self.peek()
+            && let Some(Meaning::Counter(counter)) = self.meaning(name)
+            && (self.sees(1, "+=") || self.sees(1, "-="))
+        {
+            let (start, is_taken_off) = (self.span().start, self.sees(1, "-="));
+            self.advance();
+            self.advance();
+            let mut amount = self.expression()?;
+            if is_taken_off {
+                amount = self.node(Form::Apply(Operator::Negate), vec![amount], start)?;
+            }
+            return Ok(Statement::Count { counter, amount });
+        }
+        let target = self.selection()?;
+        let Some((_, operator)) = ASSIGNMENTS.into_iter().find(|(symbol, _)| self.sees(0, symbol))
+        else {
+            return Err(self.unexpected("`=`, `+=` or `-=`"));
+        };
+        self.advance();
+        self.check_target(&target)?;
+        Ok(Statement::Assign { target, operator, value: self.expression()? })
+    }
+
+    fn check_target(&self, mut target: &Expression) -> Result<()> {
+        while let Form::Apply(Operator::Index) = target.form {
+            target = &target.operands[0];
+        }
+        let written = &self.source.text[target.span.clone()];
+        let error = self.error(format!("`{written}` cannot be changed"), &target.span);
+        match (target.form, target.operands.first().map(|seat| seat.form)) {
+            (Form::Field(_), Some(Form::Seats(SeatWord::Others | SeatWord::Everyone))) => {
+                Err(error.hint("change one seat at a time: `for other in others: other.x = …`"))
+            }
+            (Form::Variable(_) | Form::Field(_), _) => Ok(()),
+            (Form::Constant(_), _) => Err(error.hint(
+                "parameters and tables are fixed; what changes goes in [player] or [shared]",
+            )),
+            _ => Err(error),
+        }
+    }
+}

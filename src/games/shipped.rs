@@ -1,0 +1,95 @@
+//! The games in the project's `games/`, and how a value of `game` is read.
+
+use std::sync::{Arc, OnceLock};
+
+use super::rulebook::{BuiltIn, GameFile};
+use crate::base::error::{Error, Result};
+use crate::base::node::Node;
+use crate::base::source::Source;
+use crate::base::words::{shorten, suggest};
+use crate::param::attachment::{Attachment, AttachmentKind, SideRows};
+
+pub const FOLDER: &str = "games";
+
+macro_rules! shipped {
+    ($($name:literal),*) => {
+        /// The built-in games, and then those that are files.
+        const NAMES: &[&str] = &["snakes", "king", $($name),*];
+        const FILES: &[(&str, &str)] = &[$(($name, include_str!(concat!("../../games/", $name, ".toml")))),*];
+    };
+}
+
+shipped![
+    "cherry-o",
+    "craps",
+    "goose",
+    "knight",
+    "left-center-right",
+    "orchard",
+    "pig",
+    "sheets",
+    "snakes-rules",
+    "tennis"
+];
+
+fn built_in_names() -> BuiltIn {
+    BuiltIn { catalog: super::catalog(), features: super::features().map(|it| it.name).collect() }
+}
+
+#[derive(Debug)]
+pub struct GameKind;
+
+impl AttachmentKind for GameKind {
+    fn folder(&self) -> &'static str {
+        FOLDER
+    }
+
+    fn words(&self) -> &'static [&'static str] {
+        NAMES
+    }
+
+    fn built_in(&self, word: &str) -> Option<Arc<dyn Attachment>> {
+        static PARSED: [OnceLock<Arc<GameFile>>; FILES.len()] =
+            [const { OnceLock::new() }; FILES.len()];
+        let index = FILES.iter().position(|(name, _)| *name == word)?;
+        let file = PARSED[index].get_or_init(|| {
+            let source = Source::new(format!("{word}.toml"), FILES[index].1);
+            Arc::new(
+                GameFile::read(&source, word, true, &built_in_names())
+                    .expect("the shipped games are tested"),
+            )
+        });
+        Some(Arc::clone(file) as Arc<dyn Attachment>)
+    }
+
+    fn other_spellings(&self, typed: &str) -> Vec<String> {
+        vec![format!("{typed}.toml"), format!("{FOLDER}/{typed}"), format!("{FOLDER}/{typed}.toml")]
+    }
+
+    fn missing(&self, typed: &str) -> Option<Error> {
+        let name = typed.to_lowercase();
+        let hint =
+            if name.starts_with("classic") || (name.contains('.') && !name.ends_with(".toml")) {
+                "give a board with `--board`".to_owned()
+            } else if name.ends_with(".toml") && !NAMES.contains(&name.trim_end_matches(".toml")) {
+                "no file has that path; `boardsweep new NAME --game` starts one".to_owned()
+            } else {
+                suggest(&name, NAMES)
+            };
+        Some(Error::input(format!("there is no game {:?}", shorten(typed, 200))).hint(hint))
+    }
+
+    fn read_file(&self, source: &Arc<Source>, label: &str) -> Result<Arc<dyn Attachment>> {
+        Ok(Arc::new(GameFile::read(source, label, false, &built_in_names())?))
+    }
+
+    fn read_inline(&self, node: &Node, _: &str) -> Result<Arc<dyn Attachment>> {
+        Err(node.not_a("`game`", "a name or a path"))
+    }
+
+    /// Results keep their games' texts, and their catalog has those games.
+    fn restore(&self, label: &str, _: &SideRows) -> Result<Arc<dyn Attachment>> {
+        Err(Error::input(format!("these results do not hold the game `{label}`"))
+            .hint("upgrade boardsweep"))
+    }
+}

@@ -1,0 +1,163 @@
+//! A game as a Markov chain: each state has chances of its own, and a game can end in several ways.
+//!
+//! A chain holds either one token, or every seat and whose turn it is.
+
+use super::components::Components;
+use super::graph::{Edge, Graph, Target};
+use super::scalar::{Scalar, gcd};
+
+/// The state in which a game starts.
+pub const START: u32 = 0;
+
+/// Longer periods are not looked for, since a tail keeps a record for each round of its period.
+const LONGEST_PERIOD: u64 = 1024;
+
+/// A way for the game to end. Seats count from 0.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Exit {
+    /// The seat whose turn was the last.
+    pub mover: u8,
+    pub winner: Option<u8>,
+    /// Which of the named ends it is.
+    pub name: Option<u8>,
+}
+
+/// How many of each thing a chain tells apart.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Shape {
+    /// The seats that a state holds.
+    pub seats: usize,
+    pub named_ends: usize,
+    pub counters: usize,
+}
+
+/// An edge's chance, and what it adds to each counter. Few differ, so edges share them.
+#[derive(Clone, Debug)]
+pub struct Effect {
+    pub exact_chance: Scalar,
+    pub chance: f64,
+    pub gains: Vec<f64>,
+}
+
+/// Every state can be reached from [`START`].
+#[derive(Debug)]
+pub struct Chain {
+    pub shape: Shape,
+    pub graph: Graph,
+    pub effects: Vec<Effect>,
+    pub exits: Vec<Exit>,
+    /// The states that lead to each other within one round.
+    pub round_components: Components,
+    /// The length of every cycle that a game can still leave is a multiple of this, in its own part
+    /// of the chain. It is 1 if the true period is over [`LONGEST_PERIOD`].
+    pub period: usize,
+    /// For each state: the game can never end from there.
+    trapped: Vec<bool>,
+    has_traps: bool,
+}
+
+impl Chain {
+    pub fn new(shape: Shape, graph: Graph, effects: Vec<Effect>, exits: Vec<Exit>) -> Self {
+        let whole = Components::new(&graph, |_| true);
+        let mut trapped: Vec<bool> = vec![true; graph.states()];
+        let mut period: u64 = 1;
+        for members in whole.last_to_first() {
+            let is_way_out = |edge: &Edge| edge.state().is_none_or(|to| !trapped[to as usize]);
+            if !members.iter().any(|state| graph.edges(*state).iter().any(is_way_out)) {
+                continue;
+            }
+            for state in members {
+                trapped[*state as usize] = false;
+            }
+            let own = whole.period(&graph, members);
+            if period <= LONGEST_PERIOD {
+                period *= own / gcd(period, own);
+            }
+        }
+        drop(whole);
+        Self {
+            round_components: Components::new(&graph, Edge::stays_in_round),
+            period: if period <= LONGEST_PERIOD { period as usize } else { 1 },
+            has_traps: trapped.contains(&true),
+            trapped,
+            shape,
+            graph,
+            effects,
+            exits,
+        }
+    }
+
+    pub fn states(&self) -> usize {
+        self.graph.states()
+    }
+
+    #[inline]
+    pub fn edges(&self, state: u32) -> &[Edge] {
+        self.graph.edges(state)
+    }
+
+    #[inline]
+    pub fn effect(&self, edge: Edge) -> &Effect {
+        &self.effects[edge.effect as usize]
+    }
+
+    pub fn has_traps(&self) -> bool {
+        self.has_traps
+    }
+
+    #[inline]
+    pub fn is_trapped(&self, state: u32) -> bool {
+        self.has_traps && self.trapped[state as usize]
+    }
+
+    /// The trap that the search met first, which is among the nearest to the start.
+    pub fn first_trap(&self) -> Option<u32> {
+        self.trapped.iter().position(|trapped| *trapped).map(|state| state as u32)
+    }
+
+    /// Whether a counter can still change in a game that can no longer end.
+    pub fn counts_in_traps(&self, counter: usize) -> bool {
+        let gains = |edge: &Edge| self.effect(*edge).gains[counter] != 0.0;
+        (0..self.states() as u32)
+            .any(|state| self.is_trapped(state) && self.edges(state).iter().any(gains))
+    }
+
+    /// A state from which the round can never end.
+    pub fn endless_turn(&self) -> Option<u32> {
+        let components = &self.round_components;
+        for members in components.last_to_first() {
+            let stays = |edge: &Edge| match edge.target() {
+                Target::SameRound(to) => components.are_together(members[0], to),
+                _ => false,
+            };
+            if members.iter().all(|state| self.edges(*state).iter().all(stays)) {
+                return members.iter().min().copied();
+            }
+        }
+        None
+    }
+
+    /// The length of the shortest game, by a search in breadth, a round at a time.
+    pub fn fewest_rounds(&self) -> Option<u64> {
+        let mut seen: Vec<bool> = vec![false; self.states()];
+        let (mut this_round, mut next_round): (Vec<u32>, Vec<u32>) = (vec![START], Vec::new());
+        let mut rounds: u64 = 0;
+        while !this_round.is_empty() {
+            rounds += 1;
+            while let Some(state) = this_round.pop() {
+                if std::mem::replace(&mut seen[state as usize], true) {
+                    continue;
+                }
+                for edge in self.edges(state) {
+                    match edge.target() {
+                        Target::SameRound(to) => this_round.push(to),
+                        Target::NextRound(to) => next_round.push(to),
+                        Target::Exit(_) => return Some(rounds),
+                    }
+                }
+            }
+            std::mem::swap(&mut this_round, &mut next_round);
+        }
+        None
+    }
+}
