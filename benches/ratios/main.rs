@@ -1,9 +1,10 @@
 //! Speed and memory, as ratios to baselines that are timed in the same run.
 //!
 //! It drives the real binary, so every time includes its start and its exact answer. Arguments
-//! choose sections: `kernels`, `crowd`, `threads`, `exact`, `sweep`, `scale`, `design`.
+//! choose sections: `kernels`, `crowd`, `threads`, `exact`, `sweep`, `scale`, `design`, `files`.
 
 mod design;
+mod files;
 mod plain;
 #[path = "../../tests/it/support/table.rs"]
 mod table;
@@ -22,7 +23,7 @@ const TRIES: usize = 10;
 type PlainLoop<'a> = &'a dyn Fn(u64) -> u64;
 
 fn main() {
-    let sections: [(&str, fn()); 7] = [
+    let sections: [(&str, fn()); 8] = [
         ("kernels", kernels),
         ("crowd", crowd),
         ("threads", threads),
@@ -30,6 +31,7 @@ fn main() {
         ("sweep", sweep),
         ("scale", scale),
         ("design", design::section),
+        ("files", files::section),
     ];
     let chosen: Vec<String> =
         std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
