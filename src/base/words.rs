@@ -138,7 +138,7 @@ pub fn capitalized(text: &str) -> String {
 }
 
 /// The name that a mistyped one was likely meant to be.
-fn nearest<'a, T: AsRef<str>>(typed: &str, names: &'a [T]) -> Option<&'a str> {
+pub fn nearest<'a, T: AsRef<str>>(typed: &str, names: &'a [T]) -> Option<&'a str> {
     // The two measures each reach 1; below this sum, suggestions are more often wrong than right.
     const LEAST_LIKENESS: f64 = 1.3;
     let typed = shorten(typed, 60);

@@ -10,7 +10,7 @@ use rand::seq::{IndexedRandom, SliceRandom};
 use rand::{RngExt, SeedableRng};
 
 use crate::support::statistics::assert_fits;
-use crate::support::{Sandbox, csv_numbers, json, number};
+use crate::support::{Sandbox, assert_close, csv_numbers, json, number};
 
 const GAMES: u32 = 20_000;
 const MAX_ROUNDS: u32 = 150;

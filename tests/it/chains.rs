@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::support::{Sandbox, assert_close, assert_has, csv_numbers, json, number};
+use crate::support::{Sandbox, assert_close, assert_has, csv_numbers, json, number, project};
 
 const EXACT_COLUMNS: [&str; 17] = [
     "p_finish",
@@ -102,6 +102,25 @@ fn the_shipped_games_have_their_known_figures() {
     for (game, figures) in known {
         assert_figures(&json(&format!("run {game} --games 0")), figures);
     }
+}
+
+#[test]
+fn games_beyond_the_shipped_ones_have_their_known_figures() {
+    let solve = |name: &str| {
+        solve(
+            &std::fs::read_to_string(project().join("tests/games").join(name)).unwrap(),
+            "--over 3",
+        )
+    };
+    let figures = [("mean", 191283.0 / 17248.0), ("p_over_3", 1.0 - 347897.0 / 7558272.0)];
+    assert_figures(&solve("yahtzee.toml"), &figures);
+    // The second pattern loses only if the first three tosses are heads.
+    assert_figures(&solve("penney.toml"), &[("mean", 7.0), ("p_end_second", 7.0 / 8.0)]);
+    // Three dice against two take both armies 2,890 times in 7,776, and one 2,611 times.
+    let (two_on_one, one_on_two) =
+        ((125.0 + 91.0 * 15.0 / 36.0) / 216.0, 55.0 / 216.0 * 15.0 / 36.0);
+    let taken = (2890.0 + 2611.0 * two_on_one + 2275.0 * one_on_two) / 7776.0;
+    assert_figures(&solve("risk.toml"), &[("p_end_taken", taken)]);
 }
 
 #[test]

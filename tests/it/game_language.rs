@@ -28,6 +28,7 @@ fn formulas_mean_what_the_manual_says() {
         "sum([1, 2.5]) == 3.5 and sum([]) == 0 and min([3, 1]) == 1 and max(1, 4, 2) == 4",
         "count([1, 2, 1], 1) == 2 and find([5, 6, 6], 6) == 2 and find([5], 7) == 0",
         "fill(2, [0]) == [[0], [0]] and [1] + [2] == [1, 2] and [[1, 2], [3, 4]][2][1] == 3",
+        "[5, 6, 7][ 2 ..3] == [6, 7] and [5][ 2 ..1] == [] and jumps[[6, 2 ]] == [12, 3]",
         "sort([3, 1, 2]) == [1, 2, 3] and sort(['b', 'A']) == ['a', 'b']",
         "(true or 1 / 0 > 1) and not (false and 1 / 0 > 1) and if(1 > 2, 1 / 0, 5) == 5",
         "roll(6, 0) == [] and roll(1, 2) == [1, 1] and pick([0, 3, 0]) == 2 and not chance(0)",
@@ -133,6 +134,18 @@ fn a_beginners_mistakes_are_named_with_their_line() {
 }
 
 #[test]
+fn slips_that_leave_a_game_playable_get_a_warning() {
+    let warnings = |rules: &str| with_rules(rules).run("run game.toml --games 0").ok().stderr;
+    let sound = "let spin = roll(['bird', 'dog'])\nif spin in ['bird'] and goal > 0: win";
+    assert_eq!(warnings(sound), "");
+    assert_has(
+        &warnings(&sound.replace("['bird']", "['brid']")),
+        &["game.toml:12: nothing in this game is ever 'brid'; did you mean 'bird'?"],
+    );
+    assert_has(&warnings(&sound.replace("goal", "10")), &["never use the parameter `goal`"]);
+}
+
+#[test]
 fn mistakes_in_the_sections_are_named() {
     let mistakes = [
         ("[players]\nx = 0", "did you mean `player`?"),
@@ -142,6 +155,7 @@ fn mistakes_in_the_sections_are_named() {
         ("[parameters]\nsizes = [1, 2]", "goes in [tables]"),
         ("[parameters]\nmode = 'fast'", "\"'fast'\""),
         ("[player]\nx = 'roll(6)'", "no chance before the game starts"),
+        ("[player]\nx = 'me'", "every seat starts alike"),
         ("[player]\nx = 0\n[shared]\nX = 0", "declared twice"),
         ("[tables]\nprices = { apple = 1 }", "must be a whole number"),
         ("[counters]\nx = 5", "starts at 0"),

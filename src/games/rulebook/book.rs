@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::language::constant::evaluate;
 use super::language::heap::{Attempt, Heap, Item};
 use super::language::operator::Operator;
-use super::language::syntax::{Block, Expression, Form, Spelling, Variable};
+use super::language::syntax::{Block, Expression, Spelling, Variable};
 use super::language::{Meaning, Text, Vocabulary, is_reserved};
 use super::parameters::{self, BuiltIn};
 use crate::base::error::{Error, Kind, Result};
@@ -50,14 +50,15 @@ impl Blueprint {
         }
     }
 
-    /// The constants that a formula uses.
+    /// The constants that its formulas use.
     pub fn uses(&self) -> Vec<usize> {
-        let Self::Formula(formula, _) = self else { return Vec::new() };
-        let constant = |part: &Expression| match part.form {
-            Form::Constant(index) => Some(index),
-            _ => None,
-        };
-        formula.parts().into_iter().filter_map(constant).collect()
+        match self {
+            Self::Fixed(_) => Vec::new(),
+            Self::Formula(formula, _) => {
+                formula.parts().into_iter().filter_map(Expression::constant).collect()
+            }
+            Self::Made(_, parts, _) => parts.iter().flat_map(Self::uses).collect(),
+        }
     }
 }
 
@@ -89,6 +90,8 @@ pub struct Book {
     pub rules: Block,
     pub locals: usize,
     pub heap: Heap,
+    /// How many of the heap's words are written outside the rules. They come first.
+    pub words_in_sections: usize,
 }
 
 struct BookReader<'a> {
@@ -186,6 +189,7 @@ impl<'a> BookReader<'a> {
         let shared = self.variables("shared", Variable::Shared)?;
         let counters = self.counters()?;
         let turn = self.turn(source)?;
+        let words_in_sections = self.vocabulary.heap.words().len();
         let rules = self.vocabulary.rules(&turn)?;
         if !self.vocabulary.has_way_to_end {
             return Err(Error::input("these rules have no way to end the game")
@@ -217,6 +221,7 @@ impl<'a> BookReader<'a> {
             rules,
             locals,
             heap,
+            words_in_sections,
         })
     }
 

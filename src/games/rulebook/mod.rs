@@ -1,6 +1,7 @@
 //! Games that are written in a file: docs/games.md has their language.
 
 mod book;
+mod doubts;
 mod growth;
 mod language;
 mod listing;
@@ -73,7 +74,7 @@ impl Attachment for GameFile {
     }
 
     fn warnings(&self) -> Vec<String> {
-        Vec::new()
+        doubts::warnings(&self.book)
     }
 }
 

@@ -244,7 +244,24 @@ impl Heap {
     }
 
     #[inline]
-    pub fn index(&self, whole: Item, index: Item) -> Attempt<Item> {
+    pub fn index(&mut self, whole: Item, index: Item) -> Attempt<Item> {
+        match index {
+            Item::List(indices) => self.select(whole, indices),
+            _ => self.entry(whole, index),
+        }
+    }
+
+    /// `x[2..4]`: a list of indices gives the list of their entries.
+    fn select(&mut self, whole: Item, indices: Slice) -> Attempt<Item> {
+        let mut entries: Vec<Item> = Vec::new();
+        for index in self.entries(indices) {
+            entries.push(self.entry(whole, *index)?);
+        }
+        self.list(&entries)
+    }
+
+    #[inline]
+    fn entry(&self, whole: Item, index: Item) -> Attempt<Item> {
         match whole {
             Item::List(list) => Ok(self.entries(list)[self.offset(list, index)?]),
             Item::Map(map) => match self.whole(index).map(|key| self.position(map, key)) {

@@ -8,7 +8,7 @@ use super::heap::Heap;
 use super::lex::{Text, Token, TokenKind, tokens};
 use super::syntax::{Expression, Form, SeatWord, Span, Variable};
 use crate::base::error::{Error, Result};
-use crate::base::words::{shorten, suggest};
+use crate::base::words::{nearest, shorten, suggest};
 
 /// Of brackets, operators and blocks within each other. It keeps every walk of the tree on the stack.
 pub const MOST_NESTING: usize = 100;
@@ -182,7 +182,6 @@ impl<'a> Parser<'a> {
         }
         known.extend(more);
         known.sort_unstable();
-        let nearest = suggest(name, &known);
         let is_word = self.vocabulary.heap.words().iter().any(|word| word.to_lowercase() == name);
         let faces = name.strip_prefix('d').and_then(|faces| faces.parse::<u32>().ok());
         error.hint(match faces {
@@ -192,7 +191,10 @@ impl<'a> Parser<'a> {
             _ if is_word => format!("a word goes in quotes: '{name}'"),
             Some(faces) => format!("a die is thrown with `roll({faces})`"),
             None if name == "roll" => "say how many faces the die has: `roll(6)`".into(),
-            None if nearest.ends_with('?') => nearest,
+            None if name.parse::<SeatWord>().is_ok() => {
+                "every seat starts alike: tell them apart in the rules, with `me`".into()
+            }
+            None if nearest(name, &known).is_some() => suggest(name, &known),
             None if self.is_turn => {
                 format!("give it a first value in [player] or [shared], or write `let {name} = …`")
             }

@@ -68,6 +68,14 @@ impl Expression {
         Self { form, operands, span, height }
     }
 
+    /// The constant that it names, if it is only that.
+    pub fn constant(&self) -> Option<usize> {
+        match self.form {
+            Form::Constant(index) => Some(index),
+            _ => None,
+        }
+    }
+
     /// Every expression within this one, and itself.
     pub fn parts(&self) -> Vec<&Self> {
         let mut parts: Vec<&Self> = vec![self];

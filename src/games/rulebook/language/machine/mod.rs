@@ -222,7 +222,8 @@ impl<'a> Machine<'a> {
                     }
                 }
                 Instruction::Index { to, whole, index } => {
-                    self.set(to, self.heap.index(self.get(whole), self.get(index))?);
+                    self.registers[to as usize] =
+                        self.heap.index(self.get(whole), self.get(index))?;
                 }
                 Instruction::Compare { operator, when, jumps, a, b, goal } => {
                     let is_taken = match self.wholes(a, b) {
