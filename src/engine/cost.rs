@@ -8,7 +8,6 @@ use crate::model::table::Table;
 /// Rough nanoseconds on one core.
 const PER_JOB: f64 = 20_000.0;
 const PER_STATE_STEP: f64 = 0.7;
-const PER_SERIAL_ROLL: f64 = 3.0;
 const PER_BINOMIAL: f64 = 40.0;
 
 #[derive(Clone, Copy, Debug)]
@@ -35,9 +34,7 @@ impl Cost {
         let rolls_in_round = players * rolls_in_turn(table);
         let (nanoseconds, pieces) = match simulation.method {
             Method::Roll => {
-                let is_lockstep = roll::runs_in_lockstep(table, simulation.seating);
-                let per_roll =
-                    if is_lockstep { kernel.nanoseconds_a_roll(table) } else { PER_SERIAL_ROLL };
+                let per_roll = roll::nanoseconds_a_roll(table, simulation.seating, kernel);
                 let blocks = roll::block_count(simulation, moments.token_turns(table.start()));
                 (games * rolls_in_round * rounds.min(cap) * per_roll, blocks)
             }

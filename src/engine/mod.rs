@@ -9,42 +9,6 @@ pub mod roll;
 pub mod routes;
 mod sampling;
 pub mod tally;
+mod threads;
 
-use std::sync::atomic::{AtomicU64, Ordering};
-
-use crate::base::error::Result;
-use crate::base::stop::Stop;
-use roll::Kernel;
-
-/// How a simulation runs. None of this changes its result.
-#[derive(Clone, Copy)]
-pub struct RunOptions<'a> {
-    pub kernel: Kernel,
-    /// Share the job among the threads of the current rayon pool.
-    pub parallel: bool,
-    pub stop: &'a Stop,
-    /// Told how many more games have been played.
-    pub on_games: &'a (dyn Fn(u64) + Sync),
-}
-
-/// Calls `work` on each of `0..count`, in that order, on every thread of the current rayon pool,
-/// and returns each thread's state. Rayon's own iterators split a range up front, which leaves a
-/// thread idle when the costs differ widely.
-pub fn share_out<S: Send>(
-    count: u64,
-    new_state: impl Fn() -> S + Sync,
-    work: impl Fn(&mut S, u64) -> Result<()> + Sync,
-) -> Result<Vec<S>> {
-    let next = AtomicU64::new(0);
-    let states = rayon::broadcast(|_| {
-        let mut state = new_state();
-        loop {
-            let index = next.fetch_add(1, Ordering::Relaxed);
-            if index >= count {
-                return Ok(state);
-            }
-            work(&mut state, index).inspect_err(|_| next.store(count, Ordering::Relaxed))?;
-        }
-    });
-    states.into_iter().collect()
-}
+pub use threads::{RunOptions, share_out};

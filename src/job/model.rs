@@ -12,7 +12,7 @@ use crate::engine::chain::fraction::{self, Fractions};
 use crate::engine::chain::roll::ChainPlayer;
 use crate::engine::cost::Cost;
 use crate::engine::rational::MOST_STATES;
-use crate::engine::roll::{Kernel, Roller};
+use crate::engine::roll::{self, Kernel, Roller};
 use crate::model::chain::Chain;
 use crate::model::game::GameRules;
 use crate::model::joint::Joint;
@@ -201,7 +201,7 @@ impl Model {
         Ok(match &found.table {
             Some(table) => (
                 Roller::new(table, simulation, rounds, kernel),
-                rolls * kernel.nanoseconds_a_roll(table),
+                rolls * roll::nanoseconds_a_roll(table, simulation.seating, kernel),
             ),
             None => {
                 (Roller::with_player(Box::new(player), simulation, rolls), rolls * PER_CHAIN_ROLL)

@@ -127,6 +127,10 @@ impl Table {
         Self { places, ..self }
     }
 
+    pub fn has_shared_places(&self) -> bool {
+        (0..).zip(&self.places).any(|(state, place)| state != *place)
+    }
+
     /// Tokens meet if their places are equal.
     #[inline]
     pub fn place(&self, state: u32) -> u32 {

@@ -5,18 +5,7 @@ use std::arch::asm;
 use std::arch::x86_64::*;
 
 use super::layout::ByteTable;
-use super::vector::{Vector, register_operations};
-
-/// For each mask of eight lanes, the lanes whose bit is set.
-static SET_LANES: [u64; 256] = {
-    let mut table = [0; 256];
-    let mut mask: usize = 1;
-    while mask < 256 {
-        table[mask] = table[mask & (mask - 1)] << 8 | mask.trailing_zeros() as u64;
-        mask += 1;
-    }
-    table
-};
+use super::vector::{SET_LANES, Vector, ranks_of_sixteen, register_operations};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Avx2(());
@@ -83,6 +72,7 @@ impl Vector for Avx2 {
     }
 
     register_operations! {
+        "avx2":
         fn splat(byte: u8) -> __m256i = _mm256_set1_epi8(byte as i8);
         fn splat16(word: u16) -> __m256i = _mm256_set1_epi16(word as i16);
         fn add(a: __m256i, b: __m256i) -> __m256i = _mm256_add_epi8(a, b);
@@ -103,6 +93,7 @@ impl Vector for Avx2 {
         fn at_most(a: __m256i, b: __m256i) -> __m256i = _mm256_cmpeq_epi8(_mm256_min_epu8(a, b), a);
         fn greater(a: __m256i, b: __m256i) -> __m256i = _mm256_cmpgt_epi8(a, b);
         fn top_bit(a: __m256i) -> __m256i = a;
+        fn both(a: __m256i, b: __m256i) -> __m256i = _mm256_and_si256(a, b);
         fn select(mask: __m256i, set: __m256i, clear: __m256i) -> __m256i = _mm256_blendv_epi8(clear, set, mask);
         fn increment(a: __m256i, mask: __m256i) -> __m256i = _mm256_sub_epi8(a, mask);
         fn bits(mask: __m256i) -> u64 = u64::from(_mm256_movemask_epi8(mask) as u32);
@@ -120,7 +111,7 @@ impl Vector for Avx2 {
         table: &ByteTable,
         index: __m256i,
     ) -> __m256i {
-        if TO <= 128 {
+        if const { TO <= 128 } {
             return self.look_up_half(table, FROM, TO, index);
         }
         let within = self.and(index, self.splat(127));
@@ -148,6 +139,21 @@ impl Vector for Avx2 {
             }
         }
         length
+    }
+
+    #[inline(always)]
+    fn expand(self, bytes: __m256i, replace: u64, from: &[u8]) -> __m256i {
+        let (low, high) = (replace as u16, (replace >> 16) as u16);
+        let ([a, b], [c, d]) = (ranks_of_sixteen(low), ranks_of_sixteen(high));
+        let from = from[..32].as_ptr();
+        // SAFETY: `self` proves AVX2. Each half is 16 bytes, and the second begins at most 16 into
+        // the 32 checked above.
+        unsafe {
+            let halves =
+                _mm256_loadu2_m128i(from.add(low.count_ones() as usize).cast(), from.cast());
+            let ranks = _mm256_setr_epi64x(a as i64, b as i64, c as i64, d as i64);
+            self.select(ranks, bytes, _mm256_shuffle_epi8(halves, ranks))
+        }
     }
 }
 

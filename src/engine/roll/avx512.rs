@@ -21,8 +21,10 @@ impl Avx512 {
     }
 
     register_operations! {
+        "avx512bw,avx512vbmi,avx512vbmi2":
         fn permute(table: __m512i, index: __m512i) -> __m512i = _mm512_permutexvar_epi8(index, table);
         fn permute_two(low: __m512i, high: __m512i, index: __m512i) -> __m512i = _mm512_permutex2var_epi8(low, index, high);
+        fn spread(bytes: __m512i, mask: u64, from: __m512i) -> __m512i = _mm512_mask_expand_epi8(bytes, mask, from);
         fn keep(bytes: __m512i, mask: u64) -> __m512i = _mm512_mask_compress_epi8(bytes, mask, bytes);
     }
 }
@@ -56,6 +58,7 @@ impl Vector for Avx512 {
     }
 
     register_operations! {
+        "avx512bw,avx512vbmi,avx512vbmi2":
         fn splat(byte: u8) -> __m512i = _mm512_set1_epi8(byte as i8);
         fn splat16(word: u16) -> __m512i = _mm512_set1_epi16(word as i16);
         fn add(a: __m512i, b: __m512i) -> __m512i = _mm512_add_epi8(a, b);
@@ -73,6 +76,7 @@ impl Vector for Avx512 {
         fn at_most(a: __m512i, b: __m512i) -> u64 = _mm512_cmple_epu8_mask(a, b);
         fn greater(a: __m512i, b: __m512i) -> u64 = _mm512_cmpgt_epi8_mask(a, b);
         fn top_bit(a: __m512i) -> u64 = _mm512_movepi8_mask(a);
+        fn both(a: u64, b: u64) -> u64 = a & b;
         fn select(mask: u64, set: __m512i, clear: __m512i) -> __m512i = _mm512_mask_blend_epi8(mask, clear, set);
         fn increment(a: __m512i, mask: u64) -> __m512i = _mm512_mask_add_epi8(a, mask, a, _mm512_set1_epi8(1));
         fn bits(mask: u64) -> u64 = mask;
@@ -88,11 +92,11 @@ impl Vector for Avx512 {
         table: &ByteTable,
         index: __m512i,
     ) -> __m512i {
-        if TO <= 64 || FROM >= 64 {
+        if const { TO <= 64 || FROM >= 64 } {
             return self.permute(self.load(&table[FROM / 64 * 64..]), index);
         }
         let low = self.permute_two(self.load(table), self.load(&table[64..]), index);
-        if TO <= 128 {
+        if const { TO <= 128 } {
             return low;
         }
         let high = self.permute_two(self.load(&table[128..]), self.load(&table[192..]), index);
@@ -104,6 +108,11 @@ impl Vector for Avx512 {
     fn compress(self, bytes: __m512i, keep: u64, out: &mut [u8]) -> usize {
         self.store(out, self.keep(bytes, keep));
         keep.count_ones() as usize
+    }
+
+    #[inline(always)]
+    fn expand(self, bytes: __m512i, replace: u64, from: &[u8]) -> __m512i {
+        self.spread(bytes, replace, self.load(from))
     }
 }
 

@@ -1,11 +1,12 @@
 //! The dice stream of the lockstep kernels, defined apart from any instruction set.
 //!
-//! Eight xoshiro256++ generators (Blackman and Vigna, 2021) take turns to give eight bytes each,
-//! least significant first. Bytes above a limit are dropped, which leaves every byte a few exactly
-//! fair dice: its digits, most significant first.
+//! Eight xoshiro256++ generators take turns to give eight bytes each, least significant first
+//! (Blackman and Vigna, "Scrambled linear pseudorandom number generators", *ACM Transactions on
+//! Mathematical Software* 47(4), 2021). Bytes above a limit are dropped, which leaves every byte a
+//! few exactly fair dice: its digits, most significant first.
 
-use super::lockstep::{Lanes, WORD};
-use crate::base::stream::seed;
+use super::lanes::{Lanes, WORD};
+use crate::base::stream::{Stream, below, seed};
 use crate::model::table::Table;
 
 pub const GENERATORS: usize = 8;
@@ -15,6 +16,9 @@ pub type Generators = [[u8; 8 * GENERATORS]; 4];
 
 /// Refills are at least this large, so that the last few games of a block do not each ask for one.
 const LEAST_REFILL: usize = 1024;
+
+/// A die of up to this many outcomes gets a table of faces; a larger one is searched.
+const MAX_LISTED_OUTCOMES: u32 = 16_384;
 
 /// How bytes are read as dice.
 #[derive(Clone, Debug)]
@@ -27,19 +31,23 @@ pub struct DiceFormat {
 }
 
 impl DiceFormat {
-    /// The table's weights must sum to 256 at most.
-    pub fn of(table: &Table) -> Self {
+    /// `None` if the table's weights sum to more than a byte has values.
+    pub fn of(table: &Table) -> Option<Self> {
         let total = table.total_weight() as usize;
+        if total > 256 {
+            return None;
+        }
         let scale = if 6usize.is_multiple_of(total) { 6 / total } else { 1 };
-        let outcomes =
-            |face: usize| std::iter::repeat_n(face, table.faces()[face].weight as usize * scale);
-        let faces: Vec<usize> = (0..table.faces().len()).flat_map(outcomes).collect();
+        let mut faces: Vec<usize> = Vec::new();
+        for (index, face) in table.faces().iter().enumerate() {
+            faces.extend(std::iter::repeat_n(index, face.weight as usize * scale));
+        }
         let per_byte = match faces.len() {
             6 => 3,
             ..=16 => 2,
             _ => 1,
         };
-        Self { copies: 256 / faces.len().pow(per_byte as u32), faces, per_byte }
+        Some(Self { copies: 256 / faces.len().pow(per_byte as u32), faces, per_byte })
     }
 
     /// The greatest byte that is kept.
@@ -50,6 +58,7 @@ impl DiceFormat {
 
 pub struct Dice<'a> {
     generators: Generators,
+    last_byte: u8,
     buffer: &'a mut [u8],
     start: usize,
     end: usize,
@@ -57,10 +66,10 @@ pub struct Dice<'a> {
 
 impl<'a> Dice<'a> {
     pub fn buffer_bytes(most_taken: usize) -> usize {
-        most_taken.max(LEAST_REFILL) + 3 * WORD
+        most_taken.max(LEAST_REFILL) + 4 * WORD
     }
 
-    pub fn new([high, low, block]: [u64; 3], buffer: &'a mut [u8]) -> Self {
+    pub fn new([high, low, block]: [u64; 3], last_byte: u8, buffer: &'a mut [u8]) -> Self {
         let mut generators: Generators = [[0; 8 * GENERATORS]; 4];
         for lane in 0..GENERATORS {
             let seed = seed("dice", &[high, low, block, lane as u64]);
@@ -68,7 +77,7 @@ impl<'a> Dice<'a> {
                 words[8 * lane..][..8].copy_from_slice(word);
             }
         }
-        Self { generators, buffer, start: 0, end: 0 }
+        Self { generators, last_byte, buffer, start: 0, end: 0 }
     }
 
     /// The next `count` bytes, followed by enough others to fill the last word of lanes.
@@ -77,10 +86,40 @@ impl<'a> Dice<'a> {
             self.buffer.copy_within(self.start..self.end, 0);
             let kept = self.end - self.start;
             let wanted = count.max(LEAST_REFILL) - kept;
-            (self.start, self.end) =
-                (0, kept + lanes.fill(&mut self.generators, &mut self.buffer[kept..], wanted));
+            let room = &mut self.buffer[kept..];
+            self.start = 0;
+            self.end = kept + lanes.fill(&mut self.generators, self.last_byte, room, wanted);
         }
         self.start += count;
         &self.buffer[self.start - count..][..count.next_multiple_of(WORD)]
+    }
+}
+
+/// Throws any die, one at a time.
+pub struct Thrower {
+    /// The running total of the faces' weights.
+    bounds: Vec<u64>,
+    /// The face of each of the first outcomes.
+    faces: Vec<u32>,
+}
+
+impl Thrower {
+    pub fn new(table: &Table) -> Self {
+        let (mut thrower, mut total) = (Self { bounds: Vec::new(), faces: Vec::new() }, 0);
+        for (index, face) in (0..).zip(table.faces()) {
+            total += face.weight;
+            thrower.bounds.push(total.into());
+            thrower.faces.resize(total.min(MAX_LISTED_OUTCOMES) as usize, index);
+        }
+        thrower
+    }
+
+    #[inline]
+    pub fn throw(&self, random: &mut Stream) -> usize {
+        let outcome = below(random, self.bounds[self.bounds.len() - 1]);
+        match self.faces.get(outcome as usize) {
+            Some(face) => *face as usize,
+            None => self.bounds.partition_point(|bound| *bound <= outcome),
+        }
     }
 }

@@ -2,14 +2,16 @@
 
 use std::sync::OnceLock;
 
-use super::dice::DiceFormat;
-use super::lockstep::Lanes;
+use super::lanes::Lanes;
+#[cfg(target_arch = "aarch64")]
+use super::neon::Neon;
 use super::portable::{self, Portable};
+#[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+use super::vector::{Vector, VectorLanes};
 #[cfg(target_arch = "x86_64")]
-use super::{avx2::Avx2, avx512::Avx512, vector, vector::Vector};
+use super::{avx2::Avx2, avx512::Avx512};
 use crate::base::error::{Error, Result};
 use crate::base::words::{listed, suggest};
-use crate::model::table::Table;
 
 const VARIABLE: &str = "BOARDSWEEP_KERNEL";
 
@@ -21,11 +23,13 @@ pub enum Kernel {
     Avx2(Avx2),
     #[cfg(target_arch = "x86_64")]
     Avx512(Avx512),
+    #[cfg(target_arch = "aarch64")]
+    Neon(Neon),
 }
 
 impl Kernel {
     /// Best first.
-    pub const NAMES: [&str; 3] = ["avx512", "avx2", portable::NAME];
+    pub const NAMES: [&str; 4] = ["avx512", "avx2", "neon", portable::NAME];
 
     pub fn named(name: &str) -> Option<Self> {
         match name {
@@ -34,6 +38,8 @@ impl Kernel {
             "avx2" => Avx2::detect().map(Self::Avx2),
             #[cfg(target_arch = "x86_64")]
             "avx512" => Avx512::detect().map(Self::Avx512),
+            #[cfg(target_arch = "aarch64")]
+            "neon" => Neon::detect().map(Self::Neon),
             _ => None,
         }
     }
@@ -59,6 +65,8 @@ impl Kernel {
             Self::Avx2(cpu) => cpu.run(work),
             #[cfg(target_arch = "x86_64")]
             Self::Avx512(cpu) => cpu.run(work),
+            #[cfg(target_arch = "aarch64")]
+            Self::Neon(cpu) => cpu.run(work),
         }
     }
 
@@ -82,27 +90,15 @@ impl Kernel {
         })
     }
 
-    /// Roughly, on one core, for a table that runs in lockstep.
-    pub fn nanoseconds_a_roll(self, table: &Table) -> f64 {
-        match self.vector_lanes(table, &DiceFormat::of(table)).map(|lanes| lanes.name()) {
-            Some("avx512") => 0.05,
-            Some(_) => 0.17,
-            None => 0.6,
-        }
-    }
-
-    pub(super) fn lanes(self, table: &Table, format: &DiceFormat) -> Box<dyn Lanes> {
-        self.vector_lanes(table, format).unwrap_or_else(|| Box::new(Portable::new(table, format)))
-    }
-
-    #[cfg_attr(not(target_arch = "x86_64"), expect(unused_variables))]
-    fn vector_lanes(self, table: &Table, format: &DiceFormat) -> Option<Box<dyn Lanes>> {
+    pub(super) fn lanes(self) -> Box<dyn Lanes> {
         match self {
-            Self::Portable => None,
+            Self::Portable => Box::new(Portable),
             #[cfg(target_arch = "x86_64")]
-            Self::Avx2(cpu) => vector::lanes(cpu, table, format),
+            Self::Avx2(cpu) => Box::new(VectorLanes(cpu)),
             #[cfg(target_arch = "x86_64")]
-            Self::Avx512(cpu) => vector::lanes(cpu, table, format),
+            Self::Avx512(cpu) => Box::new(VectorLanes(cpu)),
+            #[cfg(target_arch = "aarch64")]
+            Self::Neon(cpu) => Box::new(VectorLanes(cpu)),
         }
     }
 }

@@ -1,14 +1,16 @@
-//! Fits a table of moves into the byte look-ups that vector registers can hold.
+//! Fits a table's rows into the byte look-ups that vector registers can hold.
 //!
-//! Both layouts play a turn as `land[token + step]`. The landings past the end, where a roll is
+//! Both layouts play a roll as `land[token + step]`. The landings past the end, where a roll is
 //! wasted, are put at a round number, so that one comparison keeps those tokens where they are.
 
-use super::dice::DiceFormat;
-use crate::model::table::{FINISHED, Table};
+use super::coding::Coding;
+use super::rows::{ROLLING_AGAIN, Rows};
+use super::stages::Stages;
+use crate::model::table::FINISHED;
 
 pub type ByteTable = [u8; 256];
 
-/// Squares to a page, and slots in the table of jumps.
+/// Squares to a page.
 pub const PAGE: usize = 64;
 
 /// Page numbers are four bits, and the page after the last is the finish.
@@ -19,131 +21,215 @@ pub const FINISHED_BYTE: u8 = 255;
 /// Tries at fitting the pages' jumps together, before giving up.
 const MAX_TRIES: u32 = 20_000;
 
+pub struct Layout {
+    pub look_ups: LookUps,
+    pub coding: Coding,
+    /// By face.
+    pub steps: Vec<u8>,
+    /// By face: it earns another roll, but for the exceptions below.
+    pub again: Vec<bool>,
+    /// Those faces leave the token where it is.
+    pub holds: bool,
+    /// A token whose first byte is at most this rolls again after any face.
+    pub last_going: Option<u8>,
+    /// Any other token whose first byte is at most this never does.
+    pub last_halting: Option<u8>,
+}
+
 #[expect(clippy::large_enum_variant, reason = "one is made for a job, and taken apart at once")]
-pub enum Layout {
+pub enum LookUps {
     /// A token is one byte, and every landing is looked up. The landings in use are `first..128`,
     /// or `0..255` if `first` is `None`.
-    Dense { land: ByteTable, first: Option<usize>, start: u8 },
+    Dense { land: ByteTable, first: Option<usize> },
     /// A token is a page and a column. Few squares have a jump, so the pages' jumps are rotated
-    /// until they interlock in one table (row displacement: Tarjan and Yao, 1979).
+    /// until they interlock in one table (row displacement: Tarjan and Yao, "Storing a sparse
+    /// table", *Communications of the ACM* 22(11), 1979).
     Paged {
+        /// 64, 128 or 256. With 64, `back` is 0.
+        slots: usize,
+        /// Is taken off every step.
+        back: u8,
         rotation: ByteTable,
         /// For each slot: the page whose jump it holds in the high four bits, the target's page in
         /// the low four.
         pages: ByteTable,
         columns: ByteTable,
-        start: [u8; 2],
     },
 }
 
-/// A table in the form `land[position + step]`, with no negative step.
-struct Landings {
-    /// `None` for a landing that never occurs; otherwise a position, or `FINISHED`.
-    land: Vec<Option<u32>>,
-    start: u32,
+impl Layout {
+    /// The quickest layout of the first stage, if any holds it.
+    pub fn fit(stages: &Stages<'_>) -> Option<Self> {
+        let overlapping = Rows::overlapping(stages);
+        let apart = Rows::apart(stages);
+        let shortest = overlapping.iter().chain(&apart).min_by_key(|rows| rows.entries())?;
+        let paged = |slots: usize| Self::paged(stages, overlapping.as_ref()?, slots);
+        Self::dense(stages, shortest, 128)
+            .or_else(|| paged(64))
+            .or_else(|| Self::dense(stages, shortest, 255))
+            .or_else(|| paged(128))
+            .or_else(|| paged(256))
+    }
+
+    fn dense(stages: &Stages<'_>, rows: &Rows, end: usize) -> Option<Self> {
+        let first = end.checked_sub(rows.entries())?;
+        let [going, halting, _] = rows.zones.each_ref().map(|zone| zone.land.len());
+        let offsets = [first, first + going, first + going + halting];
+        let places = Places::new(rows, offsets, FINISHED_BYTE.into());
+        let mut land: ByteTable = [0; 256];
+        for (zone, offset) in rows.zones.iter().zip(offsets) {
+            for (entry, node) in land[offset..].iter_mut().zip(&zone.land) {
+                *entry = node.map_or(0, |node| places.of(node) as u8);
+            }
+        }
+        let look_ups = LookUps::Dense { land, first: (end == 128).then_some(first) };
+        Some(places.layout(stages, look_ups, rows.steps.clone(), 1, |place| place as u32))
+    }
+
+    /// A landing without a jump leads to the position `rows.lead` above it.
+    fn paged(stages: &Stages<'_>, rows: &Rows, slots: usize) -> Option<Self> {
+        let (back, forth) = ((-rows.lead).max(0) as usize, rows.lead.max(0) as usize);
+        if (back > 0 && slots == 64)
+            || back.max(usize::from(*rows.steps.iter().max()?) + forth) >= PAGE
+        {
+            return None;
+        }
+        // Each zone begins on a page of its own, so that a token's page tells its zone.
+        let end = usize::from(FINISH_PAGE) * PAGE;
+        let (mut offsets, mut free) = ([0; 3], 0);
+        for (offset, zone) in offsets.iter_mut().zip(&rows.zones[..2]) {
+            *offset = free + back;
+            if !zone.land.is_empty() {
+                free = (*offset + zone.land.len() + forth).next_multiple_of(PAGE);
+            }
+        }
+        let last = &rows.zones[2];
+        offsets[2] = (end + back).checked_sub(last.land.len() + forth)?;
+        if offsets[2] < free + back || last.nodes.iter().any(|(_, at)| offsets[2] + at >= end) {
+            return None;
+        }
+        // A finished token stands so far into its page that no step takes it out.
+        let places = Places::new(rows, offsets, end + back);
+
+        let mut jumps: Vec<(usize, usize)> = Vec::new();
+        for (zone, offset) in rows.zones.iter().zip(offsets) {
+            for (landing, node) in (offset + forth - back..).zip(&zone.land) {
+                if let Some(node) = *node
+                    && places.of(node) != landing
+                {
+                    jumps.push((landing, places.of(node)));
+                }
+            }
+        }
+        let rotation = interlock(&jumps, slots)?;
+        let (mut pages, mut columns): (ByteTable, ByteTable) = ([FINISH_PAGE << 4; 256], [0; 256]);
+        for (from, to) in jumps {
+            let slot = (from % PAGE + usize::from(rotation[from / PAGE])) % slots;
+            pages[slot] = (((from / PAGE) << 4) | (to / PAGE)) as u8;
+            columns[slot] = (to % PAGE) as u8;
+        }
+        let look_ups = LookUps::Paged { slots, back: back as u8, rotation, pages, columns };
+        let steps = rows.steps.iter().map(|step| step + forth as u8).collect();
+        let code = |place: usize| ((place / PAGE) | ((place % PAGE) << 8)) as u32;
+        Some(places.layout(stages, look_ups, steps, 2, code))
+    }
 }
 
-/// The layout, and the step of each outcome of the die. `None` if the table has no vector path.
-pub fn fit(table: &Table, format: &DiceFormat) -> Option<(Layout, Vec<u8>)> {
-    let least = table.faces().iter().map(|face| face.step).min()?;
-    let steps: Vec<u8> = table
-        .faces()
-        .iter()
-        .map(|face| u8::try_from(face.step - least).ok())
-        .collect::<Option<_>>()?;
-    if format.per_byte < 2 || steps.iter().any(|step| usize::from(*step) >= PAGE) {
+/// Where each node is, once the zones have been put at their offsets.
+struct Places<'a> {
+    rows: &'a Rows,
+    offsets: [usize; 3],
+    /// Ascending.
+    places: Vec<(u32, usize)>,
+    finish: usize,
+}
+
+impl<'a> Places<'a> {
+    fn new(rows: &'a Rows, offsets: [usize; 3], finish: usize) -> Self {
+        let mut places: Vec<(u32, usize)> = vec![(FINISHED, finish)];
+        for (zone, offset) in rows.zones.iter().zip(offsets) {
+            places.extend(zone.nodes.iter().map(|(node, position)| (*node, offset + position)));
+        }
+        places.sort();
+        Self { rows, offsets, places, finish }
+    }
+
+    fn of(&self, node: u32) -> usize {
+        self.places[self.places.partition_point(|(other, _)| *other < node)].1
+    }
+
+    fn layout(
+        &self,
+        stages: &Stages<'_>,
+        look_ups: LookUps,
+        steps: Vec<u8>,
+        planes: usize,
+        code: impl Fn(usize) -> u32,
+    ) -> Layout {
+        // Backwards, so that a state's plain node comes last, and is the one to rest on.
+        let mut pairs: Vec<(u32, u32)> = Vec::with_capacity(self.places.len());
+        for &(node, place) in self.places.iter().rev().skip(1) {
+            pairs.push((node % ROLLING_AGAIN, code(place)));
+        }
+        let last_of = |zone: usize| {
+            let (_, position) = self.rows.zones[zone].nodes.last()?;
+            Some(code(self.offsets[zone] + position) as u8)
+        };
+        Layout {
+            look_ups,
+            coding: Coding::new(&pairs, stages.table.start(), code(self.finish), planes),
+            steps,
+            again: self.rows.again.clone(),
+            holds: stages.streak_face().is_some(),
+            last_going: last_of(0),
+            last_halting: last_of(1),
+        }
+    }
+}
+
+/// A rotation for each page, such that no two jumps share a slot. The fullest pages go first.
+fn interlock(jumps: &[(usize, usize)], slots: usize) -> Option<ByteTable> {
+    if jumps.len() > slots {
         return None;
     }
-    let landings = Landings::of(table, &steps)?;
-    // A paged token that meets no jump just adds its step, so there the steps are the true ones.
-    let widest = steps.iter().max().copied()?;
-    let lead =
-        u8::try_from(least).ok().filter(|least| usize::from(*least) + usize::from(widest) < PAGE);
-    let paged = || lead.and_then(|lead| Some((landings.paged(lead.into())?, lead)));
-    let (layout, lead) = match landings.land.len() {
-        ..=128 => (landings.dense(128), 0),
-        length => paged().or_else(|| (length <= 255).then(|| (landings.dense(255), 0)))?,
-    };
-    Some((layout, format.faces.iter().map(|face| steps[*face] + lead).collect()))
+    let mut pages: Vec<&[(usize, usize)]> =
+        jumps.chunk_by(|a, b| a.0 / PAGE == b.0 / PAGE).collect();
+    pages.sort_by_key(|jumps| std::cmp::Reverse(jumps.len()));
+    let mut search = Interlock { slots, taken: [false; 256], rotation: [0; 256], tries: 0 };
+    search.place(&pages).then_some(search.rotation)
 }
 
-impl Landings {
-    fn of(table: &Table, steps: &[u8]) -> Option<Self> {
-        let moves = || {
-            table.reachable().iter().flat_map(|&state| {
-                table.moves(state).iter().zip(steps).map(move |(next, step)| {
-                    (state, state as usize + usize::from(*step), next.to())
-                })
-            })
-        };
-        let end = 1 + moves()
-            .filter(|(state, _, to)| to != state)
-            .map(|(_, landing, _)| landing)
-            .max()?;
-        let mut land: Vec<Option<u32>> = vec![None; end];
-        let agrees = moves()
-            .all(|(_, landing, to)| landing >= end || *land[landing].get_or_insert(to) == to);
-        agrees.then_some(Self { land, start: table.start() })
-    }
-
-    fn dense(&self, end: usize) -> Layout {
-        let shift = end - self.land.len();
-        let code = |position: u32| {
-            if position == FINISHED { FINISHED_BYTE } else { (position as usize + shift) as u8 }
-        };
-        let mut land: ByteTable = [0; 256];
-        for (slot, to) in land[shift..].iter_mut().zip(&self.land) {
-            *slot = to.map_or(0, code);
-        }
-        Layout::Dense { land, first: (end == 128).then_some(shift), start: code(self.start) }
-    }
-
-    /// A landing without a jump leads to the position `lead` above it.
-    fn paged(&self, lead: usize) -> Option<Layout> {
-        let end = usize::from(FINISH_PAGE) * PAGE;
-        let shift = end.checked_sub(self.land.len() + lead)?;
-        let split = |position: usize| [(position / PAGE) as u8, (position % PAGE) as u8];
-        let code = |position: u32| {
-            if position == FINISHED { split(end) } else { split(position as usize + shift) }
-        };
-        let mut jumps: Vec<([u8; 2], [u8; 2])> = Vec::new();
-        for (landing, to) in self.land.iter().enumerate() {
-            jumps.extend(
-                to.filter(|to| *to as usize != landing + lead)
-                    .map(|to| (split(landing + lead + shift), code(to))),
-            );
-        }
-        let mut masks = [0u64; FINISH_PAGE as usize];
-        jumps.iter().for_each(|([page, column], _)| masks[usize::from(*page)] |= 1 << column);
-        let rotation = interlock(&masks)?;
-        let (mut pages, mut columns): (ByteTable, ByteTable) = ([FINISH_PAGE << 4; 256], [0; 256]);
-        for ([page, column], [to_page, to_column]) in jumps {
-            let slot = usize::from(column + rotation[usize::from(page)]) % PAGE;
-            (pages[slot], columns[slot]) = (page << 4 | to_page, to_column);
-        }
-        Some(Layout::Paged { rotation, pages, columns, start: code(self.start) })
-    }
+struct Interlock {
+    slots: usize,
+    taken: [bool; 256],
+    rotation: ByteTable,
+    tries: u32,
 }
 
-/// A rotation for each mask, such that no two overlap. The fullest go first.
-fn interlock(masks: &[u64]) -> Option<ByteTable> {
-    fn place(
-        pages: &[(usize, u64)],
-        taken: u64,
-        rotation: &mut ByteTable,
-        tries: &mut u32,
-    ) -> bool {
-        let Some(((page, mask), rest)) = pages.split_first() else { return true };
-        (0..PAGE as u8).any(|turn| {
-            let slots = mask.rotate_left(turn.into());
-            rotation[*page] = turn;
-            *tries += 1;
-            *tries < MAX_TRIES && slots & taken == 0 && place(rest, taken | slots, rotation, tries)
-        })
+impl Interlock {
+    fn place(&mut self, pages: &[&[(usize, usize)]]) -> bool {
+        let Some((jumps, rest)) = pages.split_first() else { return true };
+        let last_slot = self.slots - 1;
+        for turn in 0..self.slots {
+            self.tries += 1;
+            if self.tries >= MAX_TRIES {
+                return false;
+            }
+            let slots = jumps.iter().map(|(from, _)| (from % PAGE + turn) & last_slot);
+            if slots.clone().any(|slot| self.taken[slot]) {
+                continue;
+            }
+            self.rotation[jumps[0].0 / PAGE] = turn as u8;
+            for slot in slots.clone() {
+                self.taken[slot] = true;
+            }
+            if self.place(rest) {
+                return true;
+            }
+            for slot in slots {
+                self.taken[slot] = false;
+            }
+        }
+        false
     }
-    let mut pages: Vec<(usize, u64)> =
-        masks.iter().copied().enumerate().filter(|(_, mask)| *mask != 0).collect();
-    pages.sort_by_key(|(_, mask)| mask.count_zeros());
-    let mut rotation: ByteTable = [0; 256];
-    place(&pages, 0, &mut rotation, &mut 0).then_some(rotation)
 }

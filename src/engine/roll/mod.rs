@@ -7,17 +7,29 @@
 mod avx2;
 #[cfg(target_arch = "x86_64")]
 mod avx512;
+mod coding;
 mod dice;
+mod eights;
 mod kernel;
-#[cfg(target_arch = "x86_64")]
+mod lanes;
 mod layout;
+mod listed;
 mod lockstep;
+#[cfg(target_arch = "aarch64")]
+mod neon;
 mod portable;
+mod rows;
+mod scores;
 pub mod serial;
+mod stages;
 #[cfg(test)]
 mod tests;
-#[cfg(target_arch = "x86_64")]
+mod traps;
+mod turns;
+#[cfg(any(test, target_arch = "x86_64", target_arch = "aarch64"))]
 mod vector;
+
+use std::ops::Range;
 
 use super::tally::{Outcome, Tally};
 use super::{RunOptions, share_out};
@@ -26,9 +38,8 @@ use crate::base::stop::Stop;
 use crate::base::stream::stream;
 use crate::model::simulation::{Seating, Simulation};
 use crate::model::table::Table;
-use dice::DiceFormat;
 pub use kernel::Kernel;
-use lockstep::Lanes;
+use lockstep::Lockstep;
 use serial::Serial;
 
 /// Large blocks keep the lanes full as the games die out; these still fit the cache.
@@ -38,9 +49,24 @@ const FEWEST_GAMES_IN_BLOCK: u64 = 1024;
 /// Long games come in smaller blocks, so that few of them can still be shared among threads.
 const ROLLS_IN_BLOCK: f64 = (1u64 << 27) as f64;
 
-/// Whether every game takes one roll a turn, from a die that fits a byte, and ends by finishing.
-pub fn runs_in_lockstep(table: &Table, seating: Seating) -> bool {
-    !seating.bump && !table.has_traps() && !table.has_extra_rolls() && table.total_weight() <= 256
+/// Roughly, on one core.
+pub fn nanoseconds_a_roll(table: &Table, seating: Seating, kernel: Kernel) -> f64 {
+    if !Lockstep::can_play(table) {
+        return 10.0;
+    }
+    let lockstep = Lockstep::new(table, seating, kernel.lanes());
+    let quickest = match lockstep.kernel_name() {
+        portable::NAME => 0.7,
+        _ if !lockstep.is_in_registers() => 0.45,
+        "avx512" => 0.05,
+        _ => 0.2,
+    };
+    match lockstep.turns_in_pass() {
+        Some(3) => quickest,
+        Some(2) => 1.3 * quickest,
+        _ if table.total_weight() > 256 => 2.5,
+        _ => 2.0 * quickest,
+    }
 }
 
 pub fn block_count(simulation: &Simulation, token_turns: f64) -> u64 {
@@ -55,8 +81,9 @@ pub struct Roller<'a> {
     player: Player<'a>,
 }
 
+#[expect(clippy::large_enum_variant, reason = "there is one for a job")]
 enum Player<'a> {
-    Lockstep(Box<dyn Lanes>, DiceFormat),
+    Lockstep(Lockstep<'a>),
     Serial(Serial<'a>),
     Other(Box<dyn BlockPlayer + 'a>),
 }
@@ -83,9 +110,8 @@ impl<'a> Roller<'a> {
         token_turns: f64,
         kernel: Kernel,
     ) -> Self {
-        let player = if runs_in_lockstep(table, simulation.seating) {
-            let format = DiceFormat::of(table);
-            Player::Lockstep(kernel.lanes(table, &format), format)
+        let player = if Lockstep::can_play(table) {
+            Player::Lockstep(Lockstep::new(table, simulation.seating, kernel.lanes()))
         } else {
             Player::Serial(Serial::new(table, simulation))
         };
@@ -107,27 +133,37 @@ impl<'a> Roller<'a> {
         self.blocks
     }
 
-    /// The kernel that plays this job, which is the portable one where there is no vector path.
     pub fn kernel_name(&self) -> &'static str {
         match &self.player {
-            Player::Lockstep(lanes, _) => lanes.name(),
+            Player::Lockstep(lockstep) => lockstep.kernel_name(),
             Player::Serial(_) => portable::NAME,
             Player::Other(player) => player.name(),
         }
     }
 
     pub fn simulate(&self, options: RunOptions<'_>) -> Result<Tally> {
+        self.simulate_blocks(0..self.blocks, options)
+    }
+
+    /// The tallies of ranges that cover every block once add up to that of [`Self::simulate`].
+    pub fn simulate_blocks(&self, blocks: Range<u64>, options: RunOptions<'_>) -> Result<Tally> {
+        debug_assert!(blocks.start <= blocks.end && blocks.end <= self.blocks);
         let empty = || Tally::new(self.simulation.seating.players);
-        let add_block = |tally: &mut Tally, block: u64| {
+        let add_block = |tally: &mut Tally, index: u64| {
+            let block = blocks.start + index;
             tally.merge(&self.play_block(block, None, options.stop)?);
             (options.on_games)(self.games_in(block) as u64);
             Ok(())
         };
-        let mut total = empty();
-        if options.parallel && self.blocks > 1 {
-            share_out(self.blocks, empty, add_block)?.iter().for_each(|tally| total.merge(tally));
+        let (mut total, count) = (empty(), blocks.end - blocks.start);
+        if options.parallel && count > 1 {
+            for tally in share_out(count, empty, add_block)? {
+                total.merge(&tally);
+            }
         } else {
-            (0..self.blocks).try_for_each(|block| add_block(&mut total, block))?;
+            for index in 0..count {
+                add_block(&mut total, index)?;
+            }
         }
         Ok(total)
     }
@@ -160,21 +196,19 @@ impl<'a> Roller<'a> {
     ) -> Result<Tally> {
         let ([high, low], games) = (self.simulation.key.0, self.games_in(block));
         match &self.player {
-            Player::Lockstep(lanes, format) => lockstep::play(
-                lanes.as_ref(),
-                format.per_byte,
-                [high, low, block],
-                self.simulation,
-                games,
-                outcomes,
-                stop,
-            ),
+            Player::Lockstep(lockstep) => {
+                lockstep.play(self.simulation, block, games, outcomes, stop)
+            }
             Player::Other(player) => player.play_block(block, games, outcomes, stop),
             Player::Serial(serial) => {
                 let mut random = stream("serial", &[high, low, block]);
-                let played = (0..games).map(|_| serial.play(&mut random, |_| stop.check()));
-                let played: Vec<Outcome> = played.collect::<Result<_>>()?;
-                outcomes.into_iter().for_each(|outcomes| outcomes.copy_from_slice(&played));
+                let mut played: Vec<Outcome> = Vec::with_capacity(games);
+                for _ in 0..games {
+                    played.push(serial.play(&mut random, |_| stop.check())?);
+                }
+                if let Some(outcomes) = outcomes {
+                    outcomes.copy_from_slice(&played);
+                }
                 Ok(Tally::of(&played, self.simulation.seating.players))
             }
         }

@@ -1,75 +1,19 @@
-//! The portable kernel: one look-up plays all the dice of a byte.
+//! The portable kernel: plain loops over words of lanes.
 
 use super::dice::{DiceFormat, GENERATORS, Generators};
-use super::lockstep::{self, Lanes, Tile, WORD};
-use crate::model::table::{FINISHED, Table};
+use super::eights::{compress, each, gather_bit};
+use super::lanes::{self, Ends, InRegisters, Lanes, ReadDice, WORD, for_each_lane};
 
 pub const NAME: &str = "portable";
 
-/// A token is two bytes. Below this, it has finished, and has a bit for each turn of the last pass
-/// after which it had; from here on, it is this plus its state.
-const FIRST_STATE: u16 = 8;
-
-pub struct Portable {
-    /// By token and byte of dice.
-    next: Vec<[u16; 256]>,
-    start: u16,
-    turns: usize,
-    last_byte: u8,
-}
-
-impl Portable {
-    pub fn new(table: &Table, format: &DiceFormat) -> Self {
-        let code = |state: u32| FIRST_STATE + state as u16;
-        let finished_from = |turn: usize| ((1u16 << format.per_byte) - 1) >> turn << turn;
-        // From the last turn back: a row for n turns is one row for n − 1 turns after another.
-        let mut width = format.copies;
-        let mut later: Vec<u16> = (0..table.states() as u32)
-            .flat_map(|state| std::iter::repeat_n(code(state), width))
-            .collect();
-        let fill_row = |row: &mut [u16], state: u32, turn: usize, later: &[u16], width: usize| {
-            for (part, face) in row.chunks_exact_mut(width).zip(&format.faces) {
-                match table.moves(state)[*face].to() {
-                    FINISHED => part.fill(finished_from(turn)),
-                    to => part.copy_from_slice(&later[to as usize * width..][..width]),
-                }
-            }
-        };
-        for turn in (1..format.per_byte).rev() {
-            let wider = width * format.faces.len();
-            let mut rows: Vec<u16> = vec![0; table.states() * wider];
-            for &state in table.reachable() {
-                fill_row(&mut rows[state as usize * wider..][..wider], state, turn, &later, width);
-            }
-            (later, width) = (rows, wider);
-        }
-        let mut next = vec![[finished_from(0); 256]; usize::from(FIRST_STATE) + table.states()];
-        for &state in table.reachable() {
-            fill_row(&mut next[usize::from(code(state))], state, 0, &later, width);
-        }
-        Self {
-            next,
-            start: code(table.start()),
-            turns: format.per_byte,
-            last_byte: format.last_byte(),
-        }
-    }
-}
+pub struct Portable;
 
 impl Lanes for Portable {
     fn name(&self) -> &'static str {
         NAME
     }
 
-    fn token_bytes(&self) -> usize {
-        2
-    }
-
-    fn put_on_start(&self, tokens: &mut [u8]) {
-        tokens.as_chunks_mut().0.fill(self.start.to_ne_bytes());
-    }
-
-    fn fill(&self, generators: &mut Generators, out: &mut [u8], wanted: usize) -> usize {
+    fn fill(&self, generators: &mut Generators, last: u8, out: &mut [u8], wanted: usize) -> usize {
         let [mut s0, mut s1, mut s2, mut s3]: [[u64; GENERATORS]; 4] = generators
             .map(|bytes| std::array::from_fn(|lane| u64::from_le_bytes(bytes.as_chunks().0[lane])));
         let mut length = 0;
@@ -86,13 +30,9 @@ impl Lanes for Portable {
                 s2[i] ^= shifted;
                 s3[i] = s3[i].rotate_left(45);
             }
-            // Every byte is written and only the good ones are counted, so there is no branch.
-            let (room, mut kept) = (&mut out[length..length + WORD], 0);
-            for &byte in bytes.as_flattened() {
-                room[kept % WORD] = byte;
-                kept += usize::from(byte <= self.last_byte);
-            }
-            length += kept;
+            let bytes = &bytes.as_flattened().as_chunks::<WORD>().0[0];
+            let fair = gather_bit(&each(bytes, |byte| u8::from(byte <= last)), 0);
+            length += compress(bytes, fair, &mut out[length..]);
         }
         for (bytes, words) in generators.iter_mut().zip([s0, s1, s2, s3]) {
             bytes.copy_from_slice(words.map(u64::to_le_bytes).as_flattened());
@@ -100,68 +40,118 @@ impl Lanes for Portable {
         length
     }
 
-    fn advance(&self, tokens: &mut [u8], dice: &[u8], finished: &mut [u64], _: &mut Tile) {
-        let (dice, next) = (dice.as_chunks::<WORD>().0, &self.next[..]);
-        let tokens = tokens.as_chunks_mut::<2>().0.as_chunks_mut::<WORD>().0;
-        for (word, (tokens, bytes)) in tokens.iter_mut().zip(dice).enumerate() {
-            for (token, byte) in tokens.iter_mut().zip(bytes) {
-                *token =
-                    next[usize::from(u16::from_ne_bytes(*token))][usize::from(*byte)].to_ne_bytes();
-            }
-            let flags = finish_flags(tokens);
-            for turn in 0..self.turns {
-                finished[turn * dice.len() + word] = gather_bit(&flags, turn);
-            }
+    fn mark(&self, plane: &[u8], least: u8, marks: &mut [u64]) {
+        for (bytes, marks) in plane.as_chunks::<WORD>().0.iter().zip(marks) {
+            *marks = gather_bit(&each(bytes, |byte| u8::from(byte >= least)), 0);
         }
     }
 
-    fn mark_finished(&self, tokens: &[u8], marks: &mut [u64]) {
-        for (tokens, marks) in tokens.as_chunks::<2>().0.as_chunks::<WORD>().0.iter().zip(marks) {
-            *marks |= gather_bit(&finish_flags(tokens), self.turns - 1);
-        }
-    }
-
-    fn pack(&self, tokens: &mut [u8], dropped: &[u64]) {
-        let tokens = tokens.as_chunks_mut::<2>().0;
+    fn pack(&self, plane: &mut [u8], dropped: &[u64]) {
         let mut length = 0;
         for (word, dropped) in dropped.iter().enumerate() {
-            let source: [[u8; 2]; WORD] = tokens.as_chunks().0[word];
-            let (room, mut kept) = (&mut tokens[length..length + WORD], 0);
-            for (lane, token) in source.into_iter().enumerate() {
-                room[kept % WORD] = token;
-                kept += (!dropped >> lane & 1) as usize;
-            }
-            length += kept;
+            let source: [u8; WORD] = plane.as_chunks().0[word];
+            length += compress(&source, !dropped, &mut plane[length..]);
+        }
+    }
+
+    fn gather(&self, plane: &[u8], chosen: &[u64], few: &mut [u8]) {
+        let mut count = 0;
+        for_each_lane(chosen.iter().copied(), |lane| {
+            few[count] = plane[lane];
+            count += 1;
+        });
+    }
+
+    fn scatter(&self, plane: &mut [u8], chosen: &[u64], few: &[u8]) {
+        let mut count = 0;
+        for_each_lane(chosen.iter().copied(), |lane| {
+            plane[lane] = few[count];
+            count += 1;
+        });
+    }
+
+    fn bump(&self, mover: &[u8], others: &mut [u8], words: usize, ends: Ends) {
+        match ends.planes {
+            1 => bump::<1>(mover, others, words, ends),
+            2 => bump::<2>(mover, others, words, ends),
+            _ => bump::<3>(mover, others, words, ends),
         }
     }
 
     fn claim(&self, bits: &[u64], claimed: &mut [u64]) -> u64 {
-        lockstep::claim(bits, claimed)
+        lanes::claim(bits, claimed)
+    }
+
+    fn count(&self, bits: &[u64]) -> usize {
+        lanes::count(bits)
+    }
+
+    fn reader(&self, format: &DiceFormat) -> Box<dyn ReadDice> {
+        Box::new(format.clone())
+    }
+
+    fn registers(&self) -> Option<&dyn InRegisters> {
+        None
     }
 }
 
-#[inline]
-fn finish_flags(tokens: &[[u8; 2]; WORD]) -> [u8; WORD] {
-    let mut flags = [0; WORD];
-    for (flag, token) in flags.iter_mut().zip(tokens) {
-        let token = u16::from_ne_bytes(*token);
-        *flag = if token < FIRST_STATE { token as u8 } else { 0 };
+fn bump<const PLANES: usize>(mover: &[u8], others: &mut [u8], words: usize, ends: Ends) {
+    let mover = mover.as_chunks::<WORD>().0;
+    let mover: [&[[u8; WORD]]; PLANES] =
+        std::array::from_fn(|plane| &mover[plane * (mover.len() / PLANES)..][..words]);
+    let mut others: [&mut [[u8; WORD]]; PLANES] =
+        lanes::start_of_each_row(others.as_chunks_mut().0, words);
+    for word in 0..words {
+        let mut meets =
+            each(&mover[0][word], |byte| if byte < ends.finished { u8::MAX } else { 0 });
+        for plane in 0..PLANES {
+            for (lane, meets) in meets.iter_mut().enumerate() {
+                let is_equal = mover[plane][word][lane] == others[plane][word][lane];
+                *meets &= if is_equal { u8::MAX } else { 0 };
+            }
+        }
+        // The barrier keeps the compiler from turning the masks into a branch for each lane.
+        let meets = std::hint::black_box(&meets);
+        for (plane, start) in others.iter_mut().zip(ends.start) {
+            for (byte, meets) in plane[word].iter_mut().zip(meets) {
+                *byte ^= (*byte ^ start) & meets;
+            }
+        }
     }
-    flags
 }
 
-/// One bit of each byte. The multiplication moves eight such bits side by side into the top byte.
+impl ReadDice for DiceFormat {
+    fn read(&self, bytes: &[u8], faces: &mut [u8]) {
+        let outcomes = self.faces.len();
+        let is_fair = self.faces[outcomes - 1] == outcomes - 1;
+        let dice = faces.as_chunks_mut::<WORD>().0.chunks_exact_mut(self.per_byte);
+        for (bytes, dice) in bytes.as_chunks::<WORD>().0.iter().zip(dice) {
+            let mut rest = divided(bytes, self.copies);
+            for die in dice[1..].iter_mut().rev() {
+                let quotients = divided(&rest, outcomes);
+                for lane in 0..WORD {
+                    die[lane] =
+                        rest[lane].wrapping_sub(quotients[lane].wrapping_mul(outcomes as u8));
+                }
+                rest = quotients;
+            }
+            dice[0] = rest;
+            if !is_fair {
+                for outcome in dice.as_flattened_mut() {
+                    *outcome = *self.faces.get(usize::from(*outcome)).unwrap_or(&0) as u8;
+                }
+            }
+        }
+    }
+}
+
+/// By a multiplication, which vectorises. The reciprocal is too large by less than 2⁻¹⁶, so a byte's
+/// quotient is too large by less than 1/256, which cannot reach the next whole number.
 #[inline]
-fn gather_bit(flags: &[u8; WORD], bit: usize) -> u64 {
-    let gather = |eight: &[u8; 8]| {
-        (u64::from_le_bytes(*eight) >> bit & 0x0101_0101_0101_0101)
-            .wrapping_mul(0x0102_0408_1020_4080)
-            >> 56
-    };
-    flags
-        .as_chunks()
-        .0
-        .iter()
-        .enumerate()
-        .fold(0, |bits, (index, eight)| bits | gather(eight) << (8 * index))
+fn divided(bytes: &[u8; WORD], divisor: usize) -> [u8; WORD] {
+    if divisor == 1 {
+        return *bytes;
+    }
+    let reciprocal = 65_536u32.div_ceil(divisor as u32) as u16;
+    each(bytes, |byte| ((u32::from(byte) * u32::from(reciprocal)) >> 16) as u8)
 }

@@ -46,13 +46,14 @@ impl<const FROM: usize, const TO: usize> VectorBoard<1> for Dense<FROM, TO> {
 }
 
 #[derive(Clone, Copy)]
-pub struct Paged {
+pub struct Paged<const SLOTS: usize> {
+    pub back: u8,
     pub rotation: ByteTable,
     pub pages: ByteTable,
     pub columns: ByteTable,
 }
 
-impl VectorBoard<2> for Paged {
+impl<const SLOTS: usize> VectorBoard<2> for Paged<SLOTS> {
     #[inline(always)]
     fn turn<V: Vector>(
         &self,
@@ -60,17 +61,21 @@ impl VectorBoard<2> for Paged {
         [page, column]: [V::Bytes; 2],
         step: V::Bytes,
     ) -> [V::Bytes; 2] {
-        let last_column = cpu.splat(PAGE as u8 - 1);
-        let sum = cpu.add(column, step);
-        let (new_page, new_column) =
-            (cpu.increment(page, cpu.greater(sum, last_column)), cpu.and(sum, last_column));
-        let slot =
-            cpu.and(cpu.add(sum, cpu.look_up::<0, 16>(&self.rotation, new_page)), last_column);
+        let (zero, last_column) = (cpu.splat(0), cpu.splat(PAGE as u8 - 1));
+        let (mut sum, mut new_page) = (cpu.add(column, step), page);
+        if SLOTS > PAGE {
+            sum = cpu.sub(sum, cpu.splat(self.back));
+            new_page = cpu.sub(page, cpu.increment(zero, cpu.greater(zero, sum)));
+        }
+        new_page = cpu.increment(new_page, cpu.greater(sum, last_column));
+        let new_column = cpu.and(sum, last_column);
+        let rotation = cpu.look_up::<0, 16>(&self.rotation, new_page);
+        let slot = cpu.and(cpu.add(new_column, rotation), cpu.splat((SLOTS - 1) as u8));
         // If the slot holds this page's jump, its high bits cancel and leave the target's page.
         let to_page =
-            cpu.xor(cpu.look_up::<0, PAGE>(&self.pages, slot), cpu.shift_left64(new_page, 4));
+            cpu.xor(cpu.look_up::<0, SLOTS>(&self.pages, slot), cpu.shift_left64(new_page, 4));
         let jumps = cpu.at_most(to_page, cpu.splat(FINISH_PAGE));
-        let to_column = cpu.look_up::<0, PAGE>(&self.columns, slot);
+        let to_column = cpu.look_up::<0, SLOTS>(&self.columns, slot);
         let is_wasted = cpu.equal(new_page, cpu.splat(FINISH_PAGE));
         [
             cpu.select(is_wasted, page, cpu.select(jumps, to_page, new_page)),

@@ -3,12 +3,46 @@
 mod boards;
 mod lanes;
 mod pass;
+mod players;
+mod roll;
 mod steps;
 
-pub use lanes::lanes;
+pub use lanes::VectorLanes;
 
+use super::lanes::WORD;
 use super::layout::ByteTable;
-use super::lockstep::WORD;
+
+/// For each mask of eight lanes, the lanes whose bit is set, a byte each.
+pub static SET_LANES: [u64; 256] = {
+    let mut table = [0; 256];
+    let mut mask: usize = 1;
+    while mask < 256 {
+        table[mask] = table[mask & (mask - 1)] << 8 | mask.trailing_zeros() as u64;
+        mask += 1;
+    }
+    table
+};
+
+/// For each mask of eight lanes, a byte for each lane: how many set bits lie below its own, or 128
+/// if that is clear.
+static RANKS: [u64; 256] = {
+    let mut table = [0; 256];
+    let mut index: usize = 0;
+    while index < 256 * 8 {
+        let (mask, lane) = (index / 8, index % 8);
+        let rank = if mask >> lane & 1 == 1 { (mask % (1 << lane)).count_ones() } else { 128 };
+        table[mask] |= (rank as u64) << (8 * lane);
+        index += 1;
+    }
+    table
+};
+
+/// As [`RANKS`] for sixteen lanes, but that a clear bit gives 128 or more.
+#[inline(always)]
+pub fn ranks_of_sixteen(mask: u16) -> [u64; 2] {
+    let [low, high] = mask.to_le_bytes().map(usize::from);
+    [RANKS[low], RANKS[high] + u64::from(low.count_ones()) * 0x0101_0101_0101_0101]
+}
 
 /// An instruction set. A value of the type proves that the CPU has it, so the methods are safe.
 /// They work on bytes unless their names say otherwise.
@@ -16,7 +50,7 @@ pub trait Vector: Copy + Send + Sync + 'static {
     type Bytes: Copy;
     type Mask: Copy;
     const NAME: &'static str;
-    /// 32 or 64.
+    /// 16, 32 or 64.
     const WIDTH: usize;
 
     /// Runs `work`, compiled for this instruction set if it is inlined.
@@ -45,6 +79,7 @@ pub trait Vector: Copy + Send + Sync + 'static {
     fn greater(self, a: Self::Bytes, b: Self::Bytes) -> Self::Mask;
     /// A mask that only [`Self::select`] and [`Self::bits`] may use.
     fn top_bit(self, a: Self::Bytes) -> Self::Mask;
+    fn both(self, a: Self::Mask, b: Self::Mask) -> Self::Mask;
     fn select(self, mask: Self::Mask, set: Self::Bytes, clear: Self::Bytes) -> Self::Bytes;
     fn increment(self, a: Self::Bytes, mask: Self::Mask) -> Self::Bytes;
     fn bits(self, mask: Self::Mask) -> u64;
@@ -63,6 +98,9 @@ pub trait Vector: Copy + Send + Sync + 'static {
     /// Writes the bytes whose bit is set to the front of `out`, and counts them. It may overwrite
     /// up to `WIDTH` bytes.
     fn compress(self, bytes: Self::Bytes, keep: u64, out: &mut [u8]) -> usize;
+
+    /// Replaces the bytes whose bit is set by the first bytes of `from`, which has `WIDTH` at least.
+    fn expand(self, bytes: Self::Bytes, replace: u64, from: &[u8]) -> Self::Bytes;
 }
 
 /// The first lane of each vector in a word.
@@ -71,14 +109,19 @@ fn lanes_of<V: Vector>() -> impl Iterator<Item = usize> {
     (0..WORD / V::WIDTH).map(|part| part * V::WIDTH)
 }
 
-/// Defines methods of [`Vector`] that are one expression of intrinsics on registers.
+/// Defines methods of [`Vector`] from intrinsics on registers. Each body is compiled as safe code
+/// with the given features, so the compiler refuses one that touches memory or needs any other.
 macro_rules! register_operations {
-    ($(fn $name:ident($($argument:ident: $type:ty),*) -> $result:ty = $body:expr;)*) => {$(
+    ($features:literal: $(fn $name:ident($($argument:ident: $type:ty),*) -> $result:ty = $body:expr;)*) => {$(
         #[inline(always)]
-        #[allow(unused_unsafe)]
         fn $name(self, $($argument: $type),*) -> $result {
-            // SAFETY: `self` proves that the CPU has the instructions, and they touch no memory.
-            unsafe { $body }
+            #[inline]
+            #[target_feature(enable = $features)]
+            fn operation($($argument: $type),*) -> $result {
+                $body
+            }
+            // SAFETY: `self` proves that the CPU has the features, which is all that the call needs.
+            unsafe { operation($($argument),*) }
         }
     )*};
 }

@@ -5,12 +5,28 @@
 use super::boards::VectorBoard;
 use super::steps::Steps;
 use super::{Vector, lanes_of};
-use crate::engine::roll::lockstep::{TILE_WORDS, Tile, WORD};
+use crate::engine::roll::lanes::{PlayPass, TILE_WORDS, Tile, WORD, start_of_each_row};
 
 const WORDS_IN_REGISTERS: usize = 4;
 
+pub struct VectorPass<V, B, const TURNS: usize, const PLANES: usize> {
+    pub steps: Steps<V, TURNS>,
+    pub board: B,
+}
+
+impl<V: Vector, B: VectorBoard<PLANES>, const TURNS: usize, const PLANES: usize> PlayPass
+    for VectorPass<V, B, TURNS, PLANES>
+{
+    fn play(&self, tokens: &mut [u8], dice: &[u8], finished: &mut [u64], tile: &mut Tile) {
+        self.steps.cpu.run(
+            #[inline(always)]
+            || Pass::new(self.steps, self.board, tokens, dice, finished).play(tile),
+        );
+    }
+}
+
 /// The slices all have one entry for each word of lanes in play.
-pub struct Pass<'a, V: Vector, B, const TURNS: usize, const PLANES: usize> {
+struct Pass<'a, V: Vector, B, const TURNS: usize, const PLANES: usize> {
     steps: Steps<V, TURNS>,
     reciprocal: V::Bytes,
     board: B,
@@ -23,7 +39,7 @@ impl<'a, V: Vector, B: VectorBoard<PLANES>, const TURNS: usize, const PLANES: us
     Pass<'a, V, B, TURNS, PLANES>
 {
     #[inline(always)]
-    pub fn new(
+    fn new(
         steps: Steps<V, TURNS>,
         board: B,
         tokens: &'a mut [u8],
@@ -42,9 +58,9 @@ impl<'a, V: Vector, B: VectorBoard<PLANES>, const TURNS: usize, const PLANES: us
     }
 
     #[inline(always)]
-    pub fn play(mut self, tile: &mut Tile) {
+    fn play(mut self, tile: &mut Tile) {
         let words = self.dice.len();
-        if V::WIDTH < WORD {
+        if const { V::WIDTH < WORD } {
             for first in (0..words).step_by(TILE_WORDS) {
                 self.play_in_tile(first, TILE_WORDS.min(words - first), tile);
             }
@@ -116,15 +132,4 @@ impl<'a, V: Vector, B: VectorBoard<PLANES>, const TURNS: usize, const PLANES: us
             }
         }
     }
-}
-
-/// Cuts `all` into equal rows, and takes the start of each.
-#[inline(always)]
-fn start_of_each_row<T, const ROWS: usize>(mut all: &mut [T], length: usize) -> [&mut [T]; ROWS] {
-    let row_length = all.len() / ROWS;
-    std::array::from_fn(|_| {
-        let row;
-        (row, all) = std::mem::take(&mut all).split_at_mut(row_length);
-        &mut row[..length]
-    })
 }

@@ -1,36 +1,42 @@
 //! Bytes of dice → steps, in registers.
 
-use super::Vector;
+use super::{Vector, lanes_of};
 use crate::engine::roll::dice::DiceFormat;
+use crate::engine::roll::lanes::{ReadDice, WORD};
 use crate::engine::roll::layout::ByteTable;
+
+/// With one die to a byte, dividing pays for itself up to this many outcomes, by a shorter look-up.
+const FEW_OUTCOMES: usize = 48;
 
 /// Turns a byte of dice into steps. One division splits off the last die: the remainder gives that
 /// die's step, and the quotient the others'.
 #[derive(Clone, Copy)]
 pub struct Steps<V, const TURNS: usize> {
     pub cpu: V,
+    /// 1 if the byte itself is looked up.
     divisor: u16,
-    pub last_byte: u8,
     tables: [ByteTable; TURNS],
 }
 
 impl<V: Vector, const TURNS: usize> Steps<V, TURNS> {
+    /// `steps` is by face.
     pub fn new(cpu: V, format: &DiceFormat, steps: &[u8]) -> Self {
-        let outcomes = steps.len();
-        let table = |turn: usize| {
-            let unit = if turn == TURNS - 1 {
-                format.copies
-            } else {
-                outcomes.pow((TURNS - 2 - turn) as u32)
-            };
-            V::prepare(std::array::from_fn(|index| steps[index / unit % outcomes]))
+        debug_assert_eq!(format.per_byte, TURNS);
+        let (outcomes, copies) = (format.faces.len(), format.copies);
+        // For each die, how many indices of its table stand for one outcome.
+        let (divisor, units) = match TURNS {
+            3 => (outcomes * copies, [outcomes, 1, copies]),
+            2 => (outcomes * copies, [1, copies, 1]),
+            _ if outcomes <= FEW_OUTCOMES => (copies, [1; 3]),
+            _ => (1, [copies; 3]),
         };
-        Self {
-            cpu,
-            divisor: (outcomes * format.copies) as u16,
-            last_byte: format.last_byte(),
-            tables: std::array::from_fn(table),
+        let mut tables: [ByteTable; TURNS] = [[0; 256]; TURNS];
+        for (table, unit) in tables.iter_mut().zip(units) {
+            for (entries, face) in table.chunks_mut(unit).zip(format.faces.iter().cycle()) {
+                entries.fill(steps[*face]);
+            }
         }
+        Self { cpu, divisor: divisor as u16, tables: tables.map(V::prepare) }
     }
 
     /// For [`Self::of`], made once for a loop.
@@ -42,6 +48,9 @@ impl<V: Vector, const TURNS: usize> Steps<V, TURNS> {
     #[inline(always)]
     pub fn of(&self, dice: V::Bytes, reciprocal: V::Bytes) -> [V::Bytes; TURNS] {
         let cpu = self.cpu;
+        if const { TURNS == 1 } && self.divisor == 1 {
+            return [cpu.look_up::<0, 256>(&self.tables[0], dice); TURNS];
+        }
         // There is no byte multiply, so even and odd bytes are divided apart, as 16-bit words.
         let (low, high) = (cpu.splat16(0x00ff), cpu.splat16(0xff00));
         let even = cpu.multiply_high16(cpu.and(dice, low), reciprocal);
@@ -49,14 +58,37 @@ impl<V: Vector, const TURNS: usize> Steps<V, TURNS> {
         let quotient = cpu.or(even, cpu.and(odd, high));
         let remainder = cpu.sub(dice, cpu.multiply_low16(quotient, cpu.splat16(self.divisor)));
         let mut steps = [dice; TURNS];
-        if TURNS == 3 {
+        if const { TURNS == 3 } {
             steps[0] = cpu.look_up::<0, 48>(&self.tables[0], quotient);
             steps[1] = cpu.look_up::<0, 48>(&self.tables[1], quotient);
             steps[TURNS - 1] = cpu.look_up::<0, 16>(&self.tables[TURNS - 1], remainder);
-        } else {
+        } else if const { TURNS == 2 } {
             steps[0] = cpu.look_up::<0, 16>(&self.tables[0], quotient);
             steps[1] = cpu.look_up::<0, 64>(&self.tables[1], remainder);
+        } else {
+            steps[0] = cpu.look_up::<0, FEW_OUTCOMES>(&self.tables[0], quotient);
         }
         steps
+    }
+}
+
+impl<V: Vector, const TURNS: usize> ReadDice for Steps<V, TURNS> {
+    fn read(&self, bytes: &[u8], faces: &mut [u8]) {
+        let (steps, cpu) = (*self, self.cpu);
+        cpu.run(
+            #[inline(always)]
+            move || {
+                let reciprocal = steps.reciprocal();
+                let dice = faces.as_chunks_mut::<WORD>().0.as_chunks_mut::<TURNS>().0;
+                for (bytes, dice) in bytes.as_chunks::<WORD>().0.iter().zip(dice) {
+                    for lane in lanes_of::<V>() {
+                        let faces = steps.of(cpu.load(&bytes[lane..]), reciprocal);
+                        for (die, face) in dice.iter_mut().zip(faces) {
+                            cpu.store(&mut die[lane..], face);
+                        }
+                    }
+                }
+            },
+        );
     }
 }

@@ -1,0 +1,70 @@
+//! Eight lanes in one 64-bit integer, for the portable kernel.
+//!
+//! A byte that is kept moves down by as many places as there are gaps below it. It does so in three
+//! steps, of one, two and four places, by the bits of that number; no two bytes then ever meet
+//! (Warren, *Hacker's Delight*, second edition, 2012, section 7-4).
+
+use super::lanes::WORD;
+
+/// By the bits of the lanes that are kept: for each step, the places that a byte moves into.
+static MOVES: [[u64; 3]; 256] = {
+    let mut table = [[0; 3]; 256];
+    let mut index: usize = 0;
+    while index < 256 * 8 * 3 {
+        let (mask, lane, step) = (index / 24, index / 3 % 8, index % 3);
+        let gaps = lane - (mask % (1 << lane)).count_ones() as usize;
+        if mask >> lane & 1 == 1 && gaps >> step & 1 == 1 {
+            table[mask][step] |= 0xff << (8 * (lane - gaps % (2 << step)));
+        }
+        index += 1;
+    }
+    table
+};
+
+/// A table, since the portable kernel cannot count on an instruction for counting bits.
+static COUNTS: [u8; 256] = {
+    let mut table = [0; 256];
+    let mut mask: usize = 0;
+    while mask < 256 {
+        table[mask] = mask.count_ones() as u8;
+        mask += 1;
+    }
+    table
+};
+
+/// Writes the bytes whose bit is set to the front of `out`, and counts them. It may overwrite a
+/// whole word.
+#[inline(always)]
+pub fn compress(bytes: &[u8; WORD], keep: u64, out: &mut [u8]) -> usize {
+    let (out, mut length) = (&mut out[..WORD], 0);
+    for (eight, mask) in bytes.as_chunks::<8>().0.iter().zip(keep.to_le_bytes()) {
+        let mut eight = u64::from_le_bytes(*eight);
+        for (step, into) in MOVES[usize::from(mask)].iter().enumerate() {
+            eight ^= (eight ^ (eight >> (8 << step))) & into;
+        }
+        out[length..length + 8].copy_from_slice(&eight.to_le_bytes());
+        length += usize::from(COUNTS[usize::from(mask)]);
+    }
+    length
+}
+
+/// One bit of each byte. The multiplication moves eight such bits side by side into the top byte.
+#[inline(always)]
+pub fn gather_bit(flags: &[u8; WORD], bit: usize) -> u64 {
+    let mut bits = [0; 8];
+    for (bits, eight) in bits.iter_mut().zip(flags.as_chunks::<8>().0) {
+        let spread = u64::from_le_bytes(*eight) >> bit & 0x0101_0101_0101_0101;
+        *bits = (spread.wrapping_mul(0x0102_0408_1020_4080) >> 56) as u8;
+    }
+    u64::from_le_bytes(bits)
+}
+
+/// As `array::map`, which does not always vectorise.
+#[inline(always)]
+pub fn each<A: Copy, B: Copy + Default>(lanes: &[A; WORD], map: impl Fn(A) -> B) -> [B; WORD] {
+    let mut mapped = [B::default(); WORD];
+    for lane in 0..WORD {
+        mapped[lane] = map(lanes[lane]);
+    }
+    mapped
+}

@@ -1,0 +1,184 @@
+//! Rewrites a table's first stage as `land[position + step]`, so that rows share their entries.
+//!
+//! On a board of six squares with a ladder from 2 to 5, and a die of two faces, the steps are 0 and
+//! 1, and `land` is `[1, 5, 3, 4, 5, finished]`. A 2 from square 5 lands past the end: it is wasted,
+//! and the token stays. A state that does not keep to this pattern gets a row of its own.
+
+use super::stages::Stages;
+use crate::model::table::{FINISHED, Move};
+
+/// Added to a state that is reached with another roll to come, by a face that gives none itself.
+pub const ROLLING_AGAIN: u32 = 1 << 30;
+
+/// No layout holds more entries.
+const MOST_ENTRIES: usize = 960;
+
+/// The top bit of a step is kept for its face's extra roll.
+const LONGEST_STEP: i32 = 127;
+
+/// A run of the table. Its nodes are states, some with [`ROLLING_AGAIN`].
+#[derive(Default)]
+pub struct Zone {
+    /// `None` for a landing that never occurs; otherwise a node, or `FINISHED`.
+    pub land: Vec<Option<u32>>,
+    /// Each node with its position.
+    pub nodes: Vec<(u32, usize)>,
+}
+
+pub struct Rows {
+    /// By face.
+    pub steps: Vec<u8>,
+    /// What a face adds to most states, less its step.
+    pub lead: i32,
+    /// By face: it earns another roll, unless it finishes or leads to the second zone.
+    pub again: Vec<bool>,
+    /// The nodes that always roll again, those that never do, and those that leave it to the face.
+    pub zones: [Zone; 3],
+}
+
+impl Rows {
+    /// With the table's own steps.
+    pub fn overlapping(stages: &Stages<'_>) -> Option<Self> {
+        let faces = stages.table.faces();
+        let lead = faces.iter().map(|face| face.step).min()?.min(1);
+        let mut steps: Vec<u8> = Vec::new();
+        for face in faces {
+            steps.push(face.step.checked_sub(lead).filter(|step| *step <= LONGEST_STEP)? as u8);
+        }
+        Self::new(stages, steps, lead, true)
+    }
+
+    /// With a row for each state.
+    pub fn apart(stages: &Stages<'_>) -> Option<Self> {
+        let faces = stages.table.faces().len();
+        if faces > LONGEST_STEP as usize || faces * stages.states().len() > 255 {
+            return None;
+        }
+        Self::new(stages, (0..faces as u8).collect(), 0, false)
+    }
+
+    pub fn entries(&self) -> usize {
+        self.zones.iter().map(|zone| zone.land.len()).sum()
+    }
+
+    fn new(stages: &Stages<'_>, steps: Vec<u8>, lead: i32, overlaps: bool) -> Option<Self> {
+        if stages.states().len() > MOST_ENTRIES {
+            return None;
+        }
+        let mut rows = Self { again: again_faces(stages), steps, lead, zones: Default::default() };
+        let [twins, halting] = rows.exceptions(stages)?;
+        let (mut regular, mut irregular): (Vec<u32>, Vec<u32>) = (stages.states().iter())
+            .filter(|state| !halting.contains(state))
+            .partition(|state| overlaps && rows.is_regular(stages, **state));
+        let mut end: usize = 0;
+        for &state in &regular {
+            end = end.max(state as usize + 1);
+            for (step, node) in rows.landings(stages, state) {
+                if node != state {
+                    end = end.max(state as usize + step + 1);
+                }
+            }
+        }
+        if end > MOST_ENTRIES {
+            return None;
+        }
+        // From the top, since it is mostly the start that breaks the pattern.
+        let mut land: Vec<Option<u32>> = vec![None; end];
+        regular.reverse();
+        regular.retain(|&state| {
+            let row = &mut land[state as usize..];
+            let agrees = rows.landings(stages, state).all(|(step, node)| match row.get_mut(step) {
+                Some(entry) => *entry.get_or_insert(node) == node,
+                None => true,
+            });
+            if !agrees {
+                irregular.push(state);
+            }
+            agrees
+        });
+        let mut last = rows.own_rows(stages, &irregular)?;
+        last.nodes.extend(regular.iter().map(|&state| (state, last.land.len() + state as usize)));
+        last.land.append(&mut land);
+        rows.zones = [rows.own_rows(stages, &twins)?, rows.own_rows(stages, &halting)?, last];
+        Some(rows)
+    }
+
+    /// The nodes of the first two zones. `None` if some state would have to be in the second, and
+    /// yet is reached with another roll to come.
+    fn exceptions(&self, stages: &Stages<'_>) -> Option<[Vec<u32>; 2]> {
+        let [mut twins, mut halting, mut going]: [Vec<u32>; 3] = Default::default();
+        if !stages.table.has_extra_rolls() {
+            return Some([twins, halting]);
+        }
+        for &state in stages.states() {
+            for (face, &is_again_face) in self.again.iter().enumerate() {
+                let step = stages.next(0, state, face);
+                match (step.is_again(), is_again_face) {
+                    (true, true) => going.push(step.to()),
+                    (true, false) => twins.push(step.to() + ROLLING_AGAIN),
+                    (false, true) if step != Move::FINISH => halting.push(step.to()),
+                    (false, _) => {}
+                }
+            }
+        }
+        for nodes in [&mut twins, &mut halting] {
+            nodes.sort_unstable();
+            nodes.dedup();
+        }
+        let clashes = going.iter().any(|state| halting.binary_search(state).is_ok());
+        (!clashes).then_some([twins, halting])
+    }
+
+    /// Whether any move of the state follows the pattern. One that loses a turn has none.
+    fn is_regular(&self, stages: &Stages<'_>, state: u32) -> bool {
+        self.landings(stages, state).any(|(step, node)| {
+            let onward = i64::from(state) + step as i64 + i64::from(self.lead);
+            node == state || node == FINISHED || i64::from(node) == onward
+        })
+    }
+
+    /// The step and the node of each face that is looked up.
+    #[inline]
+    fn landings(&self, stages: &Stages<'_>, state: u32) -> impl Iterator<Item = (usize, u32)> {
+        let faces = (0..self.steps.len()).filter(|face| Some(*face) != stages.streak_face());
+        faces.map(move |face| {
+            let step = stages.next(0, state, face);
+            let is_twin = step.is_again() && !self.again[face];
+            (self.steps[face].into(), step.to() + if is_twin { ROLLING_AGAIN } else { 0 })
+        })
+    }
+
+    /// `None` if there are too many, or two faces with one step part ways.
+    fn own_rows(&self, stages: &Stages<'_>, nodes: &[u32]) -> Option<Zone> {
+        let span = usize::from(*self.steps.iter().max()?) + 1;
+        if nodes.len() * span > MOST_ENTRIES {
+            return None;
+        }
+        let mut zone = Zone { land: vec![None; nodes.len() * span], nodes: Vec::new() };
+        for (index, &own) in nodes.iter().enumerate() {
+            zone.nodes.push((own, index * span));
+            for (step, node) in self.landings(stages, own % ROLLING_AGAIN) {
+                if *zone.land[index * span + step].get_or_insert(node) != node {
+                    return None;
+                }
+            }
+        }
+        Some(zone)
+    }
+}
+
+/// By face: whether it earns another roll more often than it ends a turn short of the finish.
+fn again_faces(stages: &Stages<'_>) -> Vec<bool> {
+    let mut margins: Vec<i32> = vec![0; stages.table.faces().len()];
+    if stages.table.has_extra_rolls() {
+        for &state in stages.states() {
+            for (face, margin) in margins.iter_mut().enumerate() {
+                let step = stages.next(0, state, face);
+                if step != Move::FINISH {
+                    *margin += if step.is_again() { 1 } else { -1 };
+                }
+            }
+        }
+    }
+    margins.iter().map(|margin| *margin > 0).collect()
+}

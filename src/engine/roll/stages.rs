@@ -1,0 +1,102 @@
+//! A table as the lockstep plays it: a stage for each roll of a turn.
+//!
+//! Mostly one stage serves every roll. But a table that counts a turn's extra rolls, to forfeit
+//! it after so many, has several times more states within a turn than between turns. There a token
+//! keeps the state on which its turn began, and each roll has a stage of its own.
+
+use crate::model::table::{Move, Table};
+
+/// A longer streak is played from the table as it is, since each stage costs a table's memory.
+const MOST_STAGES: usize = 32;
+
+pub struct Stages<'a> {
+    pub table: &'a Table,
+    /// The states that a token can hold, ascending.
+    states: Vec<u32>,
+    /// The one face that goes on to the next stage. In the first stage it always does.
+    streak_face: Option<usize>,
+    /// For each stage after the first, and each state, the last move of the streak so far.
+    streaks: Vec<Vec<Move>>,
+}
+
+impl<'a> Stages<'a> {
+    pub fn new(table: &'a Table) -> Self {
+        Self::with_streaks(table).unwrap_or_else(|| Self {
+            table,
+            states: table.reachable().to_vec(),
+            streak_face: None,
+            streaks: Vec::new(),
+        })
+    }
+
+    /// `None` unless one face gives all the extra rolls, and no turn ends where one of them leads.
+    fn with_streaks(table: &'a Table) -> Option<Self> {
+        if !table.has_extra_rolls() {
+            return None;
+        }
+        let mut streak_face: Option<usize> = None;
+        let mut rests = vec![false; table.states()];
+        rests[table.start() as usize] = true;
+        for &state in table.reachable() {
+            for (face, step) in table.moves(state).iter().enumerate() {
+                if step.is_again() && *streak_face.get_or_insert(face) != face {
+                    return None;
+                } else if !step.is_again() && *step != Move::FINISH {
+                    rests[step.to() as usize] = true;
+                }
+            }
+        }
+        let face = streak_face?;
+        let mut states: Vec<u32> = table.reachable().to_vec();
+        states.retain(|state| rests[*state as usize]);
+        let mut last: Vec<Move> = vec![Move::FINISH; *states.last()? as usize + 1];
+        for &state in &states {
+            last[state as usize] = Move::rolling_again(state);
+        }
+        let mut streaks: Vec<Vec<Move>> = Vec::new();
+        while streaks.len() < MOST_STAGES {
+            for step in last.iter_mut().filter(|step| step.is_again()) {
+                *step = table.moves(step.to())[face];
+                if step.is_again() && rests[step.to() as usize] {
+                    return None;
+                }
+            }
+            if !streaks.is_empty() && !last.iter().any(|step| step.is_again()) {
+                return Some(Self { table, states, streak_face, streaks });
+            }
+            streaks.push(last.clone());
+        }
+        None
+    }
+
+    pub fn states(&self) -> &[u32] {
+        &self.states
+    }
+
+    /// The last stage serves all later rolls too.
+    pub fn count(&self) -> usize {
+        1 + self.streaks.len()
+    }
+
+    /// In the first stage, this face keeps every token where it is, to roll again.
+    pub fn streak_face(&self) -> Option<usize> {
+        self.streak_face
+    }
+
+    #[inline]
+    pub fn next(&self, stage: usize, state: u32, face: usize) -> Move {
+        if stage == 0 || self.streak_face.is_none() {
+            if self.streak_face == Some(face) {
+                return Move::rolling_again(state);
+            }
+            return self.table.moves(state)[face];
+        }
+        let before = self.streaks[stage - 1][state as usize];
+        if !before.is_again() {
+            // The first roll had ended the turn, so this one is not looked at.
+            return before;
+        }
+        let step = self.table.moves(before.to())[face];
+        if step.is_again() { Move::rolling_again(state) } else { step }
+    }
+}

@@ -1,0 +1,102 @@
+//! Games of which nothing more can come: neither an end nor a first finisher.
+
+use super::coding::Coding;
+use super::eights::{each, gather_bit};
+use super::lanes::{WORD, for_each_lane};
+use crate::model::table::{FINISHED, Table};
+
+/// `tokens` has each seat's state. Under `bump` this may search the table, so it is slow.
+pub fn is_hopeless(table: &Table, bump: bool, tokens: &[u32]) -> bool {
+    let trapped = tokens.iter().filter(|token| table.is_trapped(**token)).count();
+    let finished = tokens.iter().filter(|token| **token == FINISHED).count();
+    if !bump || table.is_trapped(table.start()) {
+        return trapped == tokens.len() || (trapped > 0 && finished > 0);
+    }
+    // A trapped token is freed when another bumps it.
+    trapped + finished == tokens.len() && (trapped == 1 || !can_meet(table, tokens))
+}
+
+fn can_meet(table: &Table, tokens: &[u32]) -> bool {
+    let mut claimed = vec![false; table.states()];
+    for &token in tokens.iter().filter(|token| **token != FINISHED) {
+        let mut places: Vec<usize> = Vec::new();
+        for (state, reaches) in (0..).zip(table.reach_from(token)) {
+            if reaches {
+                places.push(table.place(state) as usize);
+            }
+        }
+        if places.iter().any(|place| claimed[*place]) {
+            return true;
+        }
+        for place in places {
+            claimed[place] = true;
+        }
+    }
+    false
+}
+
+const IS_TRAPPED: usize = 0;
+const HAS_FINISHED: usize = 1;
+
+/// Finds the hopeless games of a block.
+pub struct Lookout {
+    /// By code, with the bits above. The length is a power of two, so a mask keeps the spare lanes
+    /// inside.
+    flags: Vec<u8>,
+}
+
+impl Lookout {
+    pub fn new(table: &Table, coding: &Coding) -> Self {
+        let mut flags: Vec<u8> = vec![0; coding.limit().max(256).next_power_of_two()];
+        for (code, flags) in (0..).zip(&mut flags) {
+            let state = coding.state(code);
+            *flags = u8::from(table.is_trapped(state)) << IS_TRAPPED
+                | u8::from(state == FINISHED) << HAS_FINISHED;
+        }
+        Self { flags }
+    }
+
+    /// A bit for each hopeless game, among those whose bit in `over` is clear.
+    pub fn hopeless(
+        &self,
+        table: &Table,
+        bump: bool,
+        coding: &Coding,
+        seats: &[&mut [u8]],
+        over: &[u64],
+    ) -> Vec<u64> {
+        let mut hopeless: Vec<u64> = Vec::with_capacity(over.len());
+        for (word, over) in over.iter().enumerate() {
+            let (mut any_trapped, mut any_finished, mut all_out) = (0, 0, u64::MAX);
+            for tokens in seats {
+                let flags = self.flags_of(tokens, coding.ends.planes, word);
+                let [trapped, finished] =
+                    [IS_TRAPPED, HAS_FINISHED].map(|bit| gather_bit(&flags, bit));
+                any_trapped |= trapped;
+                any_finished |= finished;
+                all_out &= trapped | finished;
+            }
+            hopeless.push(any_trapped & (all_out | any_finished) & !over);
+        }
+        if bump {
+            for_each_lane(hopeless.clone(), |lane| {
+                let states: Vec<u32> =
+                    seats.iter().map(|tokens| coding.read(tokens, lane)).collect();
+                if !is_hopeless(table, bump, &states) {
+                    hopeless[lane / WORD] &= !(1 << (lane % WORD));
+                }
+            });
+        }
+        hopeless
+    }
+
+    fn flags_of(&self, tokens: &[u8], planes: usize, word: usize) -> [u8; WORD] {
+        let mut codes = [0u32; WORD];
+        for (index, plane) in tokens.chunks_exact(tokens.len() / planes).enumerate() {
+            for (code, byte) in codes.iter_mut().zip(&plane.as_chunks::<WORD>().0[word]) {
+                *code |= u32::from(*byte) << (8 * index);
+            }
+        }
+        each(&codes, |code| self.flags[code as usize & (self.flags.len() - 1)])
+    }
+}
