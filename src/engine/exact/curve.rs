@@ -94,6 +94,11 @@ impl<'a> Curve<'a> {
         turn <= self.last_step()
     }
 
+    /// The turns that have been stepped, from 0. Past that one, they come in whole batches.
+    pub fn head(&self) -> &[TokenState] {
+        &self.head
+    }
+
     pub fn last_step(&self) -> f64 {
         (self.head.len() - 1) as f64
     }

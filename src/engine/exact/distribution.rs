@@ -17,12 +17,21 @@ const QUANTILE_SLACK: f64 = 1e-12;
 /// A search gives up here, before its doubling overflows.
 const LONGEST_SEARCHED: f64 = 1e300;
 
+#[derive(Clone, Copy)]
+pub(super) struct Extremes {
+    pub fewest_turns: Option<u32>,
+    /// No turn finishes with a greater chance than this.
+    pub most_hazard: f64,
+}
+
 /// For players who do not interact. A `None` means that the far tail cannot be had.
 pub struct Distribution<'a> {
     pub(super) table: &'a Table,
     pub(super) curve: Curve<'a>,
     pub(super) players: usize,
     pub(super) until: Until,
+    /// Found once, for any players.
+    pub(super) extremes: Option<Extremes>,
 }
 
 impl<'a> Distribution<'a> {
@@ -35,7 +44,7 @@ impl<'a> Distribution<'a> {
     pub fn stoppable(table: &'a Table, seating: Seating, stop: &Stop) -> Result<Self> {
         let Seating { players, until, .. } = seating;
         debug_assert!(players >= 1);
-        Ok(Self { table, curve: Curve::new(table, stop)?, players, until })
+        Ok(Self { table, curve: Curve::new(table, stop)?, players, until, extremes: None })
     }
 
     /// Keeps the token's curve for other players. Every answer is that of a new distribution.
@@ -168,7 +177,7 @@ impl<'a> Distribution<'a> {
 
     /// (aᵏ − bᵏ) / (a − b) for k players, as a sum, so that nothing cancels.
     #[inline]
-    fn power_slope(&self, a: f64, b: f64) -> f64 {
+    pub(super) fn power_slope(&self, a: f64, b: f64) -> f64 {
         let (mut sum, mut power) = (1.0, 1.0);
         for _ in 1..self.players {
             power *= b;

@@ -4,11 +4,11 @@
 //! of the next hub. What is left is a dense chain among the hubs. As in [`super::System`], a pivot
 //! is the sum of the chances to leave, and nothing is subtracted.
 
-use super::shifts::dot;
+use super::shifts::{add_multiple, dot};
 use crate::base::error::Result;
 use crate::base::stop::Stop;
 use crate::engine::roll::Kernel;
-use crate::model::table::{Move, Table};
+use crate::model::table::Table;
 
 /// Up to this many hubs, the dense chain costs less than finding out whether it is the cheaper.
 const FEW_HUBS: usize = 63;
@@ -55,20 +55,11 @@ impl<'a> Hubs<'a> {
         Ok(Some(Self { sweep, hubs, chain }))
     }
 
-    /// As [`super::System::expect`].
-    pub fn expect(&self, reward: impl Fn(Move) -> f64) -> Vec<f64> {
+    /// As [`super::System::solve`].
+    pub fn solve(&self, gains: &[f64]) -> Vec<f64> {
         // First what is gained up to the next hub.
-        let table = self.sweep.table;
-        let mut gains: Vec<f64> = vec![0.0; table.states()];
-        let mut x: Vec<[f64; 1]> = vec![[0.0]; table.states() + 1];
-        self.sweep.run(&mut x, |state| {
-            let mut gain = 0.0;
-            for (step, weight) in table.moves(state).iter().zip(&self.sweep.weights) {
-                gain += weight * reward(*step);
-            }
-            gains[state as usize] = gain;
-            [gain]
-        });
+        let mut x: Vec<[f64; 1]> = vec![[0.0]; self.sweep.table.states() + 1];
+        self.sweep.run(&mut x, |state| [gains[state as usize]]);
 
         let width = self.hubs.len() + 1;
         let mut at_hubs: Vec<f64> = vec![0.0; width];
@@ -271,12 +262,5 @@ fn substitute(row: &mut [f64], panel: &[f64], first: usize) {
             sum += weights[index] * rows[index][column];
         }
         before[column] = sum;
-    }
-}
-
-#[inline(always)]
-fn add_multiple(sums: &mut [f64], weight: f64, chances: &[f64]) {
-    for (sum, chance) in sums.iter_mut().zip(chances) {
-        *sum += weight * chance;
     }
 }

@@ -1,6 +1,6 @@
 //! The exact engine: the game as an absorbing Markov chain.
 //!
-//! Nothing here subtracts one chance from another, so tiny chances and huge means keep their
+//! Nothing here subtracts where digits would cancel, so tiny chances and huge means keep their
 //! relative accuracy. A value never depends on what was asked for before it. Nor does it depend on
 //! the CPU: every kernel adds in one order, and logarithms come from the `libm` crate.
 

@@ -4,7 +4,8 @@
 //! chapter 3.
 
 use super::hubs::Hubs;
-use super::system::System;
+use super::shifts::add_multiple;
+use super::system::{System, gains};
 use super::to_the_end;
 use crate::base::error::Result;
 use crate::base::stop::Stop;
@@ -26,19 +27,33 @@ enum Factored<'a> {
 }
 
 impl Factored<'_> {
-    fn expect(&self, table: &Table, reward: impl Fn(Move) -> f64) -> Vec<f64> {
+    fn solve(&self, gains: &[f64]) -> Vec<f64> {
         match self {
-            Self::Dense(hubs) => hubs.expect(reward),
-            Self::Sparse(system) => system.expect(table, reward),
+            Self::Dense(hubs) => hubs.solve(gains),
+            Self::Sparse(system) => system.solve(gains),
         }
     }
 
-    /// The expected sum over the turns of `gains` at the state that each ends on, and of 1 for the
-    /// last.
-    fn expect_by_turn(&self, table: &Table, gains: &[f64]) -> Vec<f64> {
-        self.expect(table, |step| {
-            if step.is_again() { 0.0 } else { *gains.get(step.to() as usize).unwrap_or(&1.0) }
-        })
+    /// The next moment, from the lower ones. Where T turns remain after a turn, that turn adds
+    /// (T + 1)ᵏ − Tᵏ: the lower moments times `binomials`.
+    fn next_moment(&self, table: &Table, lower: &[&[f64]], binomials: &[f64]) -> Vec<f64> {
+        let mut sums: Vec<f64> = vec![0.0; table.states()];
+        if table.has_extra_rolls() {
+            for (moment, binomial) in lower.iter().zip(binomials) {
+                add_multiple(&mut sums, *binomial, moment);
+            }
+            let after = |step: Move| *sums.get(step.to() as usize).unwrap_or(&1.0);
+            return self
+                .solve(&gains(table, |step| if step.is_again() { 0.0 } else { after(step) }));
+        }
+        // Here every roll begins a turn, which adds Tᵏ − (T − 1)ᵏ for the T before it, and no move
+        // need be read. The signs alternate, but as T ≥ 1 the sum is at least a seventh of the terms.
+        let mut weight = f64::from(table.total_weight());
+        for (moment, binomial) in lower.iter().zip(binomials).rev() {
+            add_multiple(&mut sums, weight * binomial, moment);
+            weight = -weight;
+        }
+        self.solve(&sums)
     }
 }
 
@@ -58,22 +73,15 @@ impl Moments {
     fn solve(table: &Table, system: &Factored<'_>) -> Self {
         let (mut finish, mut stuck) = (vec![1.0; table.states()], 0.0);
         if table.has_traps() {
-            finish = system.expect(table, |step| f64::from(step == Move::FINISH));
-            let trapped = system.expect(table, |step| f64::from(table.is_trapped(step.to())));
+            finish = system.solve(&gains(table, |step| f64::from(step == Move::FINISH)));
+            let trapped =
+                system.solve(&gains(table, |step| f64::from(table.is_trapped(step.to()))));
             let start = table.start();
             stuck = if table.is_trapped(start) { 1.0 } else { trapped[start as usize] };
         }
-        // Ending a turn adds (T + 1)ᵏ − Tᵏ, where T is what remains: a sum of lower moments.
-        let mut gains = finish.clone();
-        let first = system.expect_by_turn(table, &gains);
-        for (state, gain) in gains.iter_mut().enumerate() {
-            *gain = finish[state] + 2.0 * first[state];
-        }
-        let second = system.expect_by_turn(table, &gains);
-        for (state, gain) in gains.iter_mut().enumerate() {
-            *gain = finish[state] + 3.0 * (first[state] + second[state]);
-        }
-        let third = system.expect_by_turn(table, &gains);
+        let first = system.next_moment(table, &[&finish], &[1.0]);
+        let second = system.next_moment(table, &[&finish, &first], &[1.0, 2.0]);
+        let third = system.next_moment(table, &[&finish, &first, &second], &[1.0, 3.0, 3.0]);
         Self { raw: [finish, first, second, third], stuck }
     }
 

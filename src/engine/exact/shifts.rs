@@ -143,6 +143,13 @@ fn add_six_avx512(out: &mut [f64], mass: &[f64], chance: f64) {
     }
 }
 
+#[inline(always)]
+pub fn add_multiple(sums: &mut [f64], weight: f64, terms: &[f64]) {
+    for (sum, term) in sums.iter_mut().zip(terms) {
+        *sum += weight * term;
+    }
+}
+
 /// In a fixed order, so that every machine gives the same bits, yet one that vectorises.
 #[inline(always)]
 pub fn dot(a: &[f64], b: &[f64]) -> f64 {

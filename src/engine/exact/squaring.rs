@@ -2,7 +2,7 @@
 
 use super::curve::{STOPPED, TokenState};
 use super::moments::Moments;
-use super::shifts::dot;
+use super::shifts::{add_multiple, dot};
 use super::tail::{Remainder, Tail, TailSample, interpolate};
 use super::turn::Turn;
 use crate::base::stop::Stop;
@@ -128,9 +128,7 @@ fn advanced(mass: &[f64], matrix: &[Vec<f64>]) -> Vec<f64> {
     next[matrix.len()] = mass[matrix.len()];
     for (mass, row) in mass.iter().zip(matrix) {
         if *mass > 0.0 {
-            for (sum, chance) in next.iter_mut().zip(row) {
-                *sum += mass * chance;
-            }
+            add_multiple(&mut next, *mass, row);
         }
     }
     next

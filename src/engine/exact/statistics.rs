@@ -1,10 +1,11 @@
 //! The exact columns of one job.
 
-use super::distribution::Distribution;
+use super::curve::BATCH;
+use super::distribution::{Distribution, Extremes};
 use super::sums::CentralMoments;
 use crate::engine::routes::fewest_turns;
 use crate::model::simulation::Until;
-use crate::model::table::Move;
+use crate::model::table::{Move, Table};
 
 pub const PERCENTILES: [u8; 5] = [25, 50, 75, 90, 99];
 
@@ -40,12 +41,15 @@ pub struct Statistics {
 
 impl Distribution<'_> {
     pub fn statistics(&mut self) -> Statistics {
-        let min = fewest_turns(self.table);
+        let table = self.table;
+        let Extremes { fewest_turns: min, most_hazard } = *self.extremes.get_or_insert_with(|| {
+            Extremes { fewest_turns: fewest_turns(table), most_hazard: most_hazard(table) }
+        });
         let mut statistics = Statistics {
             p_finish: Some(if self.table.has_traps() { self.finish_chance() } else { 1.0 }),
             min: min.map(u64::from),
             p_min: min.and_then(|min| self.chance(min.into())),
-            mode: self.mode(),
+            mode: self.mode((self.players as f64 * most_hazard).min(1.0)),
             quantiles: PERCENTILES.map(|percent| self.quantile(f64::from(percent) / 100.0)),
             ..Statistics::default()
         };
@@ -93,42 +97,37 @@ impl Distribution<'_> {
         self.curve.why_unknown()
     }
 
-    /// The least of the most likely lengths.
-    fn mode(&mut self) -> Option<f64> {
+    /// The least of the most likely lengths. No round ends more than `most_hazard` of the games that
+    /// are yet to end.
+    fn mode(&mut self, most_hazard: f64) -> Option<f64> {
         let (mut mode, mut best): (Option<f64>, f64) = (None, 0.0);
-        let mut rounds = 1.0;
-        let most_hazard = self.most_hazard();
+        let mut first: usize = 1;
+        while self.curve.is_stepped(first as f64) {
+            let points = &self.curve.head()[first..][..BATCH];
+            for (rounds, point) in (first..).zip(points) {
+                let chance = self.chance_at(*point);
+                if chance > best * (1.0 + STEPPED_MARGIN) {
+                    (mode, best) = (Some(rounds as f64), chance);
+                }
+            }
+            if self.pending_at(points[BATCH - 1]) * most_hazard <= best {
+                return mode;
+            }
+            first += BATCH;
+        }
+        let mut rounds = first as f64;
         loop {
             let point = self.curve.at(rounds)?;
-            let is_stepped = self.curve.is_stepped(rounds);
-            let margin = if is_stepped { STEPPED_MARGIN } else { TAIL_MARGIN };
-            if self.chance_at(point) > best * (1.0 + margin) {
-                (mode, best) = (Some(rounds), self.chance_at(point));
+            let chance = self.chance_at(point);
+            if chance > best * (1.0 + TAIL_MARGIN) {
+                (mode, best) = (Some(rounds), chance);
             }
             if self.pending_at(point) * most_hazard <= best || !rounds.is_finite() {
                 let mode = mode?;
                 return if self.curve.is_stepped(mode) { Some(mode) } else { self.peak_near(mode) };
             }
-            rounds += if is_stepped { 1.0 } else { self.smooth_span(rounds)?.ceil() };
+            rounds += self.smooth_span(rounds)?.ceil();
         }
-    }
-
-    /// No round ends more than this share of the games that are yet to end.
-    fn most_hazard(&self) -> f64 {
-        if self.table.has_traps() || self.table.has_extra_rolls() {
-            return 1.0;
-        }
-        let mut most: u32 = 0;
-        for state in self.table.live() {
-            let mut finishing: u32 = 0;
-            for (step, face) in self.table.moves(state).iter().zip(self.table.faces()) {
-                if *step == Move::FINISH {
-                    finishing += face.weight;
-                }
-            }
-            most = most.max(finishing);
-        }
-        (self.players as f64 * f64::from(most) / f64::from(self.table.total_weight())).min(1.0)
     }
 
     /// Bisects on the slope, which stays sharp where the peak itself is flat.
@@ -147,4 +146,21 @@ impl Distribution<'_> {
             if is_rising { low = middle } else { high = middle }
         }
     }
+}
+
+fn most_hazard(table: &Table) -> f64 {
+    if table.has_traps() || table.has_extra_rolls() {
+        return 1.0;
+    }
+    let mut most: u32 = 0;
+    for state in table.live().filter(|state| table.moves(*state).contains(&Move::FINISH)) {
+        let mut finishing: u32 = 0;
+        for (step, face) in table.moves(state).iter().zip(table.faces()) {
+            if *step == Move::FINISH {
+                finishing += face.weight;
+            }
+        }
+        most = most.max(finishing);
+    }
+    f64::from(most) / f64::from(table.total_weight())
 }

@@ -6,6 +6,8 @@
 
 use super::curve::{BATCH, TokenState};
 use super::distribution::Distribution;
+use super::shifts::dot;
+use super::tail::Tail;
 use crate::model::simulation::Until;
 
 /// What may be left out of the variance, as a share of it: a tenth of the promised accuracy.
@@ -41,14 +43,31 @@ pub struct CentralMoments {
 }
 
 impl CentralMoments {
-    fn add(&mut self, x: f64, weight: f64) {
-        let mass = self.mass + weight;
-        if weight <= 0.0 {
+    fn of<const N: usize>(values: &[f64; N], weights: &[f64; N]) -> Self {
+        let (mut mass, mut beyond_first) = (0.0, 0.0);
+        for (value, weight) in values.iter().zip(weights) {
+            mass += weight;
+            beyond_first += weight * (value - values[0]);
+        }
+        let mut moments = Self { mass, mean: values[0] + beyond_first / mass, ..Self::default() };
+        for (value, weight) in values.iter().zip(weights) {
+            let gap = value - moments.mean;
+            moments.variance += weight * gap * gap;
+            moments.third += weight * gap * gap * gap;
+        }
+        moments
+    }
+
+    fn merge(&mut self, other: Self) {
+        if other.mass <= 0.0 {
             return;
         }
-        let (gap, old, new) = (x - self.mean, self.mass / mass, weight / mass);
-        self.third += gap.powi(3) * old * weight * (old - new) - 3.0 * gap * new * self.variance;
-        self.variance += gap * gap * old * weight;
+        let mass = self.mass + other.mass;
+        let (gap, old, new) = (other.mean - self.mean, self.mass / mass, other.mass / mass);
+        self.third += other.third
+            + gap.powi(3) * old * other.mass * (old - new)
+            + 3.0 * gap * (old * other.variance - new * self.variance);
+        self.variance += other.variance + gap * gap * old * other.mass;
         self.mean += gap * new;
         self.mass = mass;
     }
@@ -59,29 +78,71 @@ pub struct Sums {
     pub wins: Vec<f64>,
     /// Turns taken by all players together until the first finishes.
     pub turns_to_first: f64,
-    powers: Vec<f64>,
+    /// Working space, by seat.
+    powers: Vec<[f64; BATCH]>,
+}
+
+/// Lengths that are added up together, which lets their arithmetic overlap.
+#[derive(Default)]
+struct Terms {
+    rounds: [f64; BATCH],
+    points: [TokenState; BATCH],
+    /// 0 for a place that is not used.
+    weights: [f64; BATCH],
 }
 
 impl Distribution<'_> {
     pub(super) fn sums(&mut self) -> Option<Sums> {
-        let zeros = vec![0.0; self.players];
         let mut sums = Sums {
             length: CentralMoments::default(),
-            wins: zeros.clone(),
+            wins: vec![0.0; self.players],
             turns_to_first: 0.0,
-            powers: zeros,
+            powers: vec![[0.0; BATCH]; self.players],
         };
+        let mut terms = Terms { weights: [1.0; BATCH], ..Terms::default() };
         let mut rounds = 0.0;
         loop {
-            let point = self.curve.at(rounds + 1.0)?;
-            if !self.curve.is_stepped(rounds + 1.0) && self.is_slow(rounds + 1.0)? {
-                return self.integrate(sums, rounds + 1.0);
+            terms.rounds = std::array::from_fn(|index| rounds + (index + 1) as f64);
+            if self.curve.is_stepped(rounds + 1.0) {
+                terms.points.copy_from_slice(&self.curve.head()[rounds as usize + 1..][..BATCH]);
+            } else {
+                self.curve.at(rounds + 1.0)?;
+                let tail = self.curve.tail()?;
+                let is_race = self.until == Until::First && self.curve.moments.stuck == 0.0;
+                if is_race && !tail.is_sampled(rounds) {
+                    self.add_geometric(&mut sums, rounds, tail);
+                    return Some(sums);
+                } else if self.is_slow(rounds + 1.0)? {
+                    return self.integrate(sums, rounds + 1.0);
+                }
+                terms.points = terms.rounds.map(|rounds| tail.at(rounds));
             }
-            rounds += 1.0;
-            self.add_term(&mut sums, rounds, point, 1.0);
-            if (rounds as usize).is_multiple_of(BATCH) && self.is_complete(&sums, rounds, point) {
+            rounds += BATCH as f64;
+            self.add_terms(&mut sums, &terms);
+            if self.is_complete(&sums, rounds, terms.points[BATCH - 1]) {
                 return Some(sums);
             }
+        }
+    }
+
+    /// All the games that outlast `rounds`. Each turn from then on has one chance to finish, so the
+    /// turns to the first finisher are geometric, and so are the rounds.
+    fn add_geometric(&self, sums: &mut Sums, rounds: f64, tail: &Tail) {
+        let mass = tail.at(rounds).pending.powi(self.players as i32);
+        let hazard = tail.hazard(rounds);
+        let ending = hazard * self.power_slope(1.0, 1.0 - hazard);
+        let lasting = (1.0 - hazard).powi(self.players as i32);
+        sums.length.merge(CentralMoments {
+            mass,
+            mean: rounds + 1.0 / ending,
+            variance: mass * lasting / ending / ending,
+            third: mass * lasting * (1.0 + lasting) / ending / ending / ending,
+        });
+        sums.turns_to_first += mass * (rounds * self.players as f64 + 1.0 / hazard);
+        let mut share = mass * hazard / ending;
+        for wins in &mut sums.wins {
+            *wins += share;
+            share *= 1.0 - hazard;
         }
     }
 
@@ -92,20 +153,14 @@ impl Distribution<'_> {
 
     /// The sum of g(t) from t = a on is the integral from a + ½ on, plus g(a), plus g′(a + ½)/24.
     fn integrate(&mut self, mut sums: Sums, first: f64) -> Option<Sums> {
-        for (rounds, weight) in [(first, 23.0 / 24.0), (first + 1.0, 1.0 / 24.0)] {
-            let point = self.curve.at(rounds)?;
-            self.add_term(&mut sums, rounds, point, weight);
-        }
+        self.add_weighted(&mut sums, &[(first, 23.0 / 24.0), (first + 1.0, 1.0 / 24.0)])?;
         let mut left = first + 0.5;
         loop {
             let half = self.smooth_span(left)?;
-            for (node, weight) in NODES {
-                for side in [-node, node] {
-                    let rounds = left + half * (1.0 + side);
-                    let point = self.curve.at(rounds)?;
-                    self.add_term(&mut sums, rounds, point, weight * half);
-                }
-            }
+            let nodes = NODES.map(|(node, weight)| {
+                [-node, node].map(|side| (left + half * (1.0 + side), weight * half))
+            });
+            self.add_weighted(&mut sums, nodes.as_flattened())?;
             left += 2.0 * half;
             let point = self.curve.at(left)?;
             if self.is_complete(&sums, left, point) || !left.is_finite() {
@@ -121,22 +176,49 @@ impl Distribution<'_> {
         Some(if tail.is_sampled(rounds) { span.min(rounds * SPAN_OF_TIME) } else { span })
     }
 
-    fn add_term(&self, sums: &mut Sums, rounds: f64, point: TokenState, weight: f64) {
-        sums.length.add(rounds, weight * self.chance_at(point));
-        // A seat wins if the seats before it outlast this round, and those after it the last one.
-        let unfinished = self.unfinished(point);
-        let mut power = weight * point.finishing;
+    /// Up to a batch of lengths, each with its weight.
+    fn add_weighted(&mut self, sums: &mut Sums, lengths: &[(f64, f64)]) -> Option<()> {
+        let mut terms = Terms { rounds: [lengths[0].0; BATCH], ..Terms::default() };
+        for (index, &(rounds, weight)) in lengths.iter().enumerate() {
+            terms.rounds[index] = rounds;
+            terms.points[index] = self.curve.at(rounds)?;
+            terms.weights[index] = weight;
+        }
+        self.add_terms(sums, &terms);
+        Some(())
+    }
+
+    /// A seat wins if the seats before it outlast this round, and those after it the last one.
+    fn add_terms(&self, sums: &mut Sums, Terms { rounds, points, weights }: &Terms) {
+        let [mut unfinished, mut unfinished_before, mut power] = [[0.0; BATCH]; 3];
+        for (index, point) in points.iter().enumerate() {
+            unfinished[index] = self.unfinished(*point);
+            unfinished_before[index] = unfinished[index] + point.finishing;
+            power[index] = weights[index] * point.finishing;
+        }
         for slot in sums.powers.iter_mut().rev() {
             *slot = power;
-            power *= unfinished + point.finishing;
+            for index in 0..BATCH {
+                power[index] *= unfinished_before[index];
+            }
         }
-        let mut earlier_seats = 1.0;
-        for (seat, (wins, power)) in sums.wins.iter_mut().zip(&sums.powers).enumerate() {
-            *wins += earlier_seats * power;
-            sums.turns_to_first +=
-                earlier_seats * power * ((rounds - 1.0) * self.players as f64 + (seat + 1) as f64);
-            earlier_seats *= unfinished;
+        let (mut earlier_seats, mut chances) = ([1.0; BATCH], [0.0; BATCH]);
+        for (seat, power) in sums.powers.iter().enumerate() {
+            let wins = dot(&earlier_seats, power);
+            sums.wins[seat] += wins;
+            sums.turns_to_first += wins * (seat + 1) as f64;
+            for index in 0..BATCH {
+                chances[index] += earlier_seats[index] * power[index];
+                earlier_seats[index] *= unfinished[index];
+            }
         }
+        sums.turns_to_first += self.players as f64 * dot(&chances, &rounds.map(|it| it - 1.0));
+        if self.until == Until::All {
+            for (index, point) in points.iter().enumerate() {
+                chances[index] = weights[index] * self.chance_at(*point);
+            }
+        }
+        sums.length.merge(CentralMoments::of(rounds, &chances));
     }
 
     fn is_complete(&self, sums: &Sums, rounds: f64, point: TokenState) -> bool {

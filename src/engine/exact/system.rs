@@ -91,14 +91,14 @@ impl System {
     /// For each state, the expected sum of `reward` over all the moves from there on. A reward
     /// must not be negative.
     pub fn expect(&self, table: &Table, reward: impl Fn(Move) -> f64) -> Vec<f64> {
-        let mut x: Vec<f64> = vec![0.0; table.states()];
+        self.solve(&gains(table, reward))
+    }
+
+    /// As [`Self::expect`], from each state's [`gains`].
+    pub fn solve(&self, gains: &[f64]) -> Vec<f64> {
+        let mut x: Vec<f64> = vec![0.0; gains.len()];
         for row in &self.rows {
-            let mut own = 0.0;
-            for (step, face) in table.moves(row.state as u32).iter().zip(table.faces()) {
-                own += f64::from(face.weight) * reward(*step);
-            }
-            debug_assert!(own >= 0.0 || own.is_nan());
-            x[row.state] = (own + self.dot(&row.higher, &x)) / row.pivot;
+            x[row.state] = (gains[row.state] + self.dot(&row.higher, &x)) / row.pivot;
         }
         for row in self.rows.iter().rev() {
             x[row.state] += self.dot(&row.lower, &x);
@@ -131,6 +131,20 @@ impl System {
             mass[row.state] = here * self.total_weight;
         }
     }
+}
+
+/// For each state, the sum of its moves' rewards, each times its face's weight.
+pub fn gains(table: &Table, reward: impl Fn(Move) -> f64) -> Vec<f64> {
+    let mut gains: Vec<f64> = vec![0.0; table.states()];
+    for state in table.live() {
+        let mut gain = 0.0;
+        for (step, face) in table.moves(state).iter().zip(table.faces()) {
+            gain += f64::from(face.weight) * reward(*step);
+        }
+        debug_assert!(gain >= 0.0 || gain.is_nan());
+        gains[state as usize] = gain;
+    }
+    gains
 }
 
 /// The row being eliminated, spread out densely.
