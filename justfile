@@ -27,6 +27,10 @@ bench *sections:
 check-install:
     tests/system/install.sh
 
+# Test the NEON kernel; needs qemu-user and a cross compiler for aarch64
+check-arm:
+    tests/system/arm.sh
+
 # Sweep on a real one-node Slurm cluster; needs root, slurm-wlm and munge
 check-slurm:
     cargo build --release --locked

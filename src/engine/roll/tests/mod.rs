@@ -2,6 +2,7 @@
 //! games played one at a time.
 
 mod games;
+#[cfg(not(target_arch = "aarch64"))]
 mod wide;
 
 use std::io::Write;
@@ -9,7 +10,6 @@ use std::io::Write;
 use rand::{Rng, SeedableRng};
 
 use super::lanes::Lanes;
-use super::vector::VectorLanes;
 use super::*;
 use crate::base::stream::{Stream, below, seed};
 use crate::model::simulation::{JobId, Method, Until};
@@ -39,12 +39,22 @@ fn play(table: &Table, simulation: &Simulation, lanes: Box<dyn Lanes>) -> (Vec<O
 fn compare(table: &Table, simulation: Simulation) -> bool {
     let (expected, _) = play(table, &simulation, Kernel::Portable.lanes());
     let about = format!("{} states, {:?}, {simulation:?}", table.states(), table.faces());
-    for kernel in Kernel::usable().filter(|kernel| !matches!(kernel, Kernel::Portable)) {
-        assert!(play(table, &simulation, kernel.lanes()).0 == expected, "{kernel:?}: {about}");
+    let mut is_in_registers = false;
+    for lanes in vector_kernels() {
+        let (name, outcomes);
+        (name, (outcomes, is_in_registers)) = (lanes.name(), play(table, &simulation, lanes));
+        assert!(outcomes == expected, "{name}: {about}");
     }
-    let (outcomes, is_in_registers) = play(table, &simulation, Box::new(VectorLanes(wide::Wide)));
-    assert!(outcomes == expected, "64 lanes: {about}");
     is_in_registers
+}
+
+/// Those of this CPU, and a model of 64 lanes, which is too slow where ARM is emulated.
+fn vector_kernels() -> Vec<Box<dyn Lanes>> {
+    let mut kernels: Vec<Box<dyn Lanes>> = Kernel::usable().map(Kernel::lanes).collect();
+    kernels.retain(|lanes| lanes.registers().is_some());
+    #[cfg(not(target_arch = "aarch64"))]
+    kernels.push(Box::new(super::vector::VectorLanes(wide::Wide)));
+    kernels
 }
 
 #[test]
