@@ -1,10 +1,13 @@
 //! Speed and memory, as ratios to baselines that are timed in the same run.
 //!
 //! It drives the real binary, so every time includes its start and its exact answer. Arguments
-//! choose sections: `kernels`, `crowd`, `threads`, `exact`, `sweep`, `scale`, `design`, `files`.
+//! choose sections: `kernels`, `rules`, `crowd`, `threads`, `exact`, `sweep`, `scale`, `design`,
+//! `files`.
 
 mod design;
+mod exact;
 mod files;
+mod kernels;
 mod plain;
 #[path = "../../tests/it/support/table.rs"]
 mod table;
@@ -19,15 +22,13 @@ use serde_json::Value;
 
 const TRIES: usize = 10;
 
-/// Plays so many games, and returns the rolls that it made.
-type PlainLoop<'a> = &'a dyn Fn(u64) -> u64;
-
 fn main() {
-    let sections: [(&str, fn()); 8] = [
-        ("kernels", kernels),
+    let sections: [(&str, fn()); 9] = [
+        ("kernels", kernels::games),
+        ("rules", kernels::rules),
         ("crowd", crowd),
         ("threads", threads),
-        ("exact", exact),
+        ("exact", exact::section),
         ("sweep", sweep),
         ("scale", scale),
         ("design", design::section),
@@ -105,45 +106,6 @@ fn board_of(flags: &str) -> plain::Board {
     )
 }
 
-fn kernels() {
-    const LARGE: &str = "--size 25 --snakes 12 --ladders 12";
-    const PLAIN_ROLLS: f64 = 1e8;
-    const ROLLS: f64 = 3e9;
-    let (classic, large) = (board_of("--board classic"), board_of(LARGE));
-    let games: [(&str, &str, PlainLoop<'_>); 4] = [
-        ("classic", "--board classic", &|games| plain::snakes(&classic, 1, games)),
-        ("size 25", LARGE, &|games| plain::snakes(&large, 1, games)),
-        ("classic, 4 players", "--board classic --players 4", &|games| {
-            plain::snakes(&classic, 4, games)
-        }),
-        ("king", "king", &|games| plain::king(9, games)),
-    ];
-    println!(
-        "roll on one thread: rolls a second over the plain loop's (and million games a second)"
-    );
-    println!("{:<20}{:>16}{:>16}{:>16}{:>16}", "", "plain loop", "portable", "avx2", "avx512");
-    for (name, flags, plain) in games {
-        let rolls_a_game =
-            json(&format!("run {flags} --games 0"), "").unwrap()["mean_turns"].as_f64().unwrap();
-        let arguments =
-            format!("run {flags} --threads 1 --games {}", (ROLLS / rolls_a_game) as u64);
-        let seconds_a_roll = best(|| {
-            let mut rolls: u64 = 0;
-            let plain = seconds(|| rolls = plain((PLAIN_ROLLS / rolls_a_game) as u64));
-            let [portable, avx2, avx512] = ["portable", "avx2", "avx512"].map(|kernel| {
-                let time = || seconds(|| drop(json(&arguments, kernel).unwrap())) / ROLLS;
-                json("run --games 1", kernel).map_or(f64::INFINITY, |_| time())
-            });
-            [plain / rolls as f64, portable, avx2, avx512]
-        });
-        let cells = seconds_a_roll.map(|time| match time.is_finite() {
-            true => format!("{:.1} ({:.1})", seconds_a_roll[0] / time, 1e-6 / time / rolls_a_game),
-            false => "not on this CPU".into(),
-        });
-        println!("{name:<20}{}", cells.map(|cell| format!("{cell:>16}")).concat());
-    }
-}
-
 fn crowd() {
     let board = board_of("--board classic-48");
     let arguments = "run --board classic-48 --games 1e12 --method crowd";
@@ -183,39 +145,6 @@ fn threads() {
             one / apart
         );
     }
-}
-
-fn exact() {
-    let experiment = "size = '15..25'\nsnakes = 10\nladders = 10\nseed = '1..100'\ngames = 0";
-    let arguments = "bench --no-report --quiet --threads 1";
-    let folder = folder_with(experiment);
-    run_seconds(boardsweep(&format!("sweep {arguments}"), folder.path()));
-    let mut problem = String::new();
-    let [ours, theirs] = best(|| {
-        let theirs = spsolve_seconds(&folder.path().join("results/bench"));
-        [
-            sweep_seconds(arguments, experiment),
-            theirs.map_err(|why| problem = why).unwrap_or(f64::INFINITY),
-        ]
-    });
-    print!("exact, 1,100 boards, every column written: {ours:.3} s");
-    if theirs.is_finite() {
-        println!(", {:.2} of spsolve's {theirs:.3} s for the means alone", ours / theirs);
-    } else {
-        println!("; no baseline, which needs python3 with scipy and pyarrow. {problem}");
-    }
-}
-
-fn spsolve_seconds(results: &Path) -> Result<f64, String> {
-    let output = Command::new("python3")
-        .arg(concat!(env!("CARGO_MANIFEST_DIR"), "/benches/ratios/spsolve.py"))
-        .arg(results)
-        .env("OPENBLAS_NUM_THREADS", "1")
-        .output()
-        .map_err(|error| error.to_string())?;
-    let last_error =
-        |_| String::from_utf8_lossy(&output.stderr).lines().last().unwrap_or("").into();
-    String::from_utf8_lossy(&output.stdout).trim().parse().map_err(last_error)
 }
 
 fn sweep() {
