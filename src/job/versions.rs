@@ -6,7 +6,7 @@ use crate::model::simulation::Seating;
 
 /// Raise one of these whenever its engine's results change.
 pub const EXACT: u32 = 2;
-pub const SIMULATION: u32 = 1;
+pub const SIMULATION: u32 = 2;
 
 /// Raise one of these too if the earlier results were wrong, and not only different.
 const OLDEST_RIGHT_EXACT: u32 = 1;
