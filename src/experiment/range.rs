@@ -113,7 +113,7 @@ impl Range {
     }
 
     fn geometric(from: f64, to: f64, times: f64) -> Result<Self> {
-        let steps = (to.ln() - from.ln()) / times.ln();
+        let steps = (libm::log(to) - libm::log(from)) / libm::log(times);
         if !(steps.is_finite() && steps >= 0.0 && times > 0.0) {
             return Err(Error::input(format!(
                 "multiplying by {times} never gets from {from} to {to}"
@@ -147,7 +147,7 @@ impl Range {
                 }
             }
             Progression::Geometric { from, times } => {
-                let real = from * times.powf(index as f64);
+                let real = from * libm::pow(times, index as f64);
                 Number::parse(&format!("{real:.14e}")).unwrap_or(Number::Real(real))
             }
         }

@@ -45,5 +45,5 @@ fn shortfall(term: &Term, wanted: bool, values: &[Operand]) -> f64 {
 fn gap(a: f64, b: f64) -> f64 {
     let smaller = a.abs().min(b.abs());
     let scale = if smaller > 0.0 { smaller } else { 1.0 };
-    ((a - b).abs() / scale).ln_1p().min(UNMEASURED)
+    libm::log1p((a - b).abs() / scale).min(UNMEASURED)
 }

@@ -56,7 +56,7 @@ fn tables_are_equal_for_any_threads_kernel_or_shards() {
     let expected = sandbox.tables("results/test");
     sandbox.sweep("--threads 5 --out five");
     assert!(sandbox.tables("five/test") == expected);
-    for kernel in ["portable", "avx2", "avx512"] {
+    for kernel in ["portable", "avx2", "avx512", "neon"] {
         let output = Output::of(
             sandbox
                 .command(&format!("sweep test.toml --no-report --out {kernel}"))
@@ -78,6 +78,25 @@ fn tables_are_equal_for_any_threads_kernel_or_shards() {
     sandbox.sweep("--out parts --shard 2/3");
     sandbox.sweep("--out parts").says(0, &["0 jobs computed, 72 reused"]);
     assert!(sandbox.tables("parts/test") == expected);
+}
+
+/// glibc has other code for `exp`, `log` and `pow` on a CPU without FMA, and the variable chooses it.
+/// The two differ in one result of some thousands, so the sweep has many: slow boards, whose chances
+/// come from the closed tail.
+#[test]
+fn exact_figures_have_the_same_bits_on_an_older_cpu() {
+    let sandbox = Sandbox::with(
+        "lengths = 'all'\nover = [100, 5000]\n[grid]\nsize = 8\nsnakes = 14\nladders = 0\n\
+         players = [1, 3]\nseed = '1..6'\ngames = 0\n[columns]\nmine = 'log(mean) + exp(skewness) + sd ** 0.3'",
+    );
+    sandbox.sweep("");
+    let mut older = sandbox.command("sweep test.toml --no-report --out older");
+    older.env("GLIBC_TUNABLES", "glibc.cpu.hwcaps=-FMA,-AVX2,-FMA4");
+    Output::of(older.env("BOARDSWEEP_KERNEL", "portable")).ok();
+    for table in ["summary", "lengths"] {
+        let bytes = |out| std::fs::read(sandbox.path(&format!("{out}/test/{table}.parquet")));
+        assert!(bytes("older").unwrap() == bytes("results").unwrap(), "{table}");
+    }
 }
 
 #[test]

@@ -103,7 +103,7 @@ impl<'a> Distribution<'a> {
     /// The range in which the longest of so many games falls, 19 times in 20.
     pub fn longest_of(&mut self, games: u64) -> Option<(f64, f64)> {
         let mut bound = |share: f64| {
-            let each = -f64::exp_m1(f64::ln(share) / games as f64);
+            let each = -libm::expm1(libm::log(share) / games as f64);
             self.least(|distribution, point| distribution.over_at(point) <= each)
         };
         Some((bound(0.025)?, bound(0.975)?))

@@ -53,7 +53,7 @@ impl TailSample {
     pub fn new(turn: f64, done: f64, pending: f64, hazard: f64) -> Self {
         Self {
             turn,
-            decay: f64::ln_1p(done / pending.max(LEAST_DIVISOR)),
+            decay: libm::log1p(done / pending.max(LEAST_DIVISOR)),
             hazard: if pending > 0.0 { hazard } else { 0.0 },
         }
     }
@@ -97,9 +97,9 @@ impl Tail {
             let sample = interpolate(&self.samples, turn);
             (0.0, self.done + self.pending, sample.decay, sample.hazard)
         } else {
-            (self.done, self.pending, (self.start - turn) * f64::ln_1p(-self.hazard), self.hazard)
+            (self.done, self.pending, (self.start - turn) * libm::log1p(-self.hazard), self.hazard)
         };
-        let (done, pending) = (done - pending * f64::exp_m1(-decay), pending * f64::exp(-decay));
+        let (done, pending) = (done - pending * libm::expm1(-decay), pending * libm::exp(-decay));
         let finishing = pending * hazard / (1.0 - hazard);
         TokenState { finishing, done, pending, done_before: (done - finishing).max(0.0) }
     }
@@ -119,7 +119,7 @@ pub fn interpolate(samples: &[TailSample], turn: f64) -> TailSample {
     let after = samples.partition_point(|sample| sample.turn < turn);
     let first = after.saturating_sub(2).min(samples.len() - 4);
     let nearest: [TailSample; 4] = std::array::from_fn(|index| samples[first + index]);
-    let places = nearest.map(|sample| f64::ln(sample.turn / turn));
+    let places = nearest.map(|sample| libm::log(sample.turn / turn));
     let mut weights = [1.0; 4];
     for (weight, place) in weights.iter_mut().zip(places) {
         for other in places {
@@ -139,7 +139,7 @@ fn blend(values: [f64; 4], weights: [f64; 4]) -> f64 {
     let terms = values.into_iter().zip(weights);
     if values.iter().all(|value| *value > 0.0) {
         let base = values[1];
-        base * f64::exp(terms.map(|(value, weight)| weight * f64::ln(value / base)).sum())
+        base * libm::exp(terms.map(|(value, weight)| weight * libm::log(value / base)).sum())
     } else {
         terms.map(|(value, weight)| weight * value).sum()
     }

@@ -110,16 +110,16 @@ pub fn anneal(walk: &mut Walk<'_>, start: Scored, focus: Focus, first_share: f64
         let [(figure, breach), (next_figure, next_breach)] =
             [&current.score, &next.score].map(|score| focus.view(score));
         let loss = relative_change(figure, next_figure) + price * (next_breach - breach);
-        let is_kept = loss <= 0.0 || walk.random.random::<f64>() < f64::exp(-loss / temperature);
+        let is_kept = loss <= 0.0 || walk.random.random::<f64>() < libm::exp(-loss / temperature);
         if loss > 0.0 {
             let progress = 1.0 - walk.tries_left() as f64 / length as f64;
-            let share = first_share * f64::powf(COLD / first_share, progress);
+            let share = first_share * libm::pow(COLD / first_share, progress);
             // This is 0 on average when the share that is kept is the one that is wanted.
             let error = (share - f64::from(is_kept)) / share.sqrt();
-            temperature = (temperature * f64::exp(steering * error)).clamp(1e-300, 1e3);
+            temperature = (temperature * libm::exp(steering * error)).clamp(1e-300, 1e3);
         }
         let is_within = if is_kept { next_breach == 0.0 } else { breach == 0.0 };
-        price *= f64::exp(STEERING * (TIME_WITHIN - f64::from(is_within)));
+        price *= libm::exp(STEERING * (TIME_WITHIN - f64::from(is_within)));
         price = price.clamp(1.0 / PRICE_RANGE, PRICE_RANGE);
         if is_kept {
             current = next;
