@@ -247,5 +247,17 @@ fn random_streams_are_pinned() {
         (&row["job"], &row["sim_mean"], &row["sim_max"]),
         (&json!("08c615753c8efa986f17238251203f88"), &json!(26.339815), &json!(186))
     );
-    assert_eq!(run("run --board classic --extra-roll")["sim_mean"], 32.3791);
+}
+
+/// Stored blocks are added to new ones, so these may change only with `versions::SIMULATION`.
+#[test]
+fn the_dice_of_this_version_are_pinned() {
+    for (flags, mean) in [
+        ("--extra-roll", 32.9125),
+        ("--extra-roll --forfeit-after 3", 33.362),
+        ("--players 3 --bump", 24.1946),
+        ("--die 4d6 --overshoot win", 8.0909),
+    ] {
+        assert_eq!(run(&format!("run --board classic {flags}"))["sim_mean"], mean, "{flags}");
+    }
 }
