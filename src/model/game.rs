@@ -171,6 +171,11 @@ pub trait Rules: Send + Sync {
         Ok(None)
     }
 
+    /// As [`Self::picture`], but light enough for a page to hold hundreds.
+    fn sketch(&self) -> Result<Option<String>> {
+        self.picture()
+    }
+
     fn name_states(&self, states: &[u32]) -> String {
         name_squares(states)
     }

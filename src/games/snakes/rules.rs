@@ -5,7 +5,7 @@ use super::board::{Board, Jump};
 use super::features::Features;
 use super::house::HouseRules;
 use super::keys::{BOARD, Overshoot, SQUARES};
-use super::picture::picture;
+use super::picture::{picture, sketch};
 use super::random::Recipe;
 use super::special::SquareEffect;
 use crate::base::datum::Datum;
@@ -335,6 +335,10 @@ impl Rules for Snakes {
 
     fn picture(&self) -> Result<Option<String>> {
         Ok(Some(picture(&self.board, self.house.start)))
+    }
+
+    fn sketch(&self) -> Result<Option<String>> {
+        Ok(Some(sketch(&self.board, self.house.start)))
     }
 
     fn features(&self) -> Vec<Option<u64>> {

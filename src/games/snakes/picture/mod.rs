@@ -4,6 +4,7 @@ mod instructions;
 mod jumps;
 pub mod page;
 mod pen;
+mod sketch;
 mod tracks;
 
 use super::board::{Board, Layout};
@@ -30,12 +31,22 @@ const MOST_NUMBERED_COLUMNS: u32 = 32;
 /// The board alone, sized for a screen. Tokens begin on `start`.
 pub fn picture(board: &Board, start: u32) -> String {
     let scene = Scene::new(board, start);
+    framed(&scene, scene.draw())
+}
+
+/// As [`picture`], in a small part of the time and the bytes.
+pub fn sketch(board: &Board, start: u32) -> String {
+    let scene = Scene::new(board, start);
+    framed(&scene, if scene.is_numbered() { scene.sketch() } else { scene.draw() })
+}
+
+fn framed(scene: &Scene<'_>, pen: Pen) -> String {
     let least = if scene.is_numbered() { 44.0 } else { 10.0 };
     let pixels = (640.0 / f64::from(scene.layout.columns)).clamp(least, 96.0);
     let (width, height) = scene.size();
     let area = (width + 2.0 * MARGIN, height + 2.0 * MARGIN);
     let size = [area.0, area.1].map(|side| (side * pixels).round().to_string());
-    scene.draw().finish(size, (-MARGIN, -MARGIN), area)
+    pen.finish(size, (-MARGIN, -MARGIN), area)
 }
 
 struct Scene<'a> {

@@ -61,6 +61,19 @@ impl Pen {
         self.shape(&format!(r#"polyline points="{}""#, Self::points(points)), None, Some(outline));
     }
 
+    /// With the lengths of a dash and of a gap.
+    pub fn dashes(&mut self, points: &[Coordinates], outline: Outline, (dash, gap): (f64, f64)) {
+        let (points, dash, gap) = (Self::points(points), units(dash), units(gap));
+        let style = format!(r#"stroke-dasharray="{dash} {gap}" stroke-linecap="butt""#);
+        self.shape(&format!(r#"polyline points="{points}" {style}"#), None, Some(outline));
+    }
+
+    /// Quadratic curves through every second point, each drawn towards the point between.
+    pub fn curve(&mut self, points: &[Coordinates], outline: Outline) {
+        let (start, rest) = (Self::points(&points[..1]), Self::points(&points[1..]));
+        self.shape(&format!(r#"path d="M{start}Q{rest}""#), None, Some(outline));
+    }
+
     pub fn polygon(&mut self, points: &[Coordinates], fill: Color, outline: Option<Outline>) {
         self.shape(&format!(r#"polygon points="{}""#, Self::points(points)), Some(fill), outline);
     }
