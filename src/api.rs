@@ -4,6 +4,7 @@ use std::fmt;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, PoisonError};
 
+use crate::analysis::answer::Analysis;
 use crate::analysis::study::Study;
 use crate::base::error::{Error, Result};
 use crate::base::progress::OnWarning;
@@ -15,7 +16,7 @@ use crate::experiment::overrides::Override;
 use crate::experiment::point::Point;
 use crate::model::params::GAMES;
 use crate::param::catalog::GAME;
-use crate::report::{Report, check_plots};
+use crate::report::{self, check_plots};
 use crate::sweep::prepared::{Options, PreparedSweep};
 use crate::sweep::single::{Single, Solved};
 
@@ -158,7 +159,9 @@ impl Sweep {
         let sweep = PreparedSweep::new(experiment, &out.into(), options)?;
         let _turn = sweep.run()?.turn;
         let folder = sweep.folder.0;
-        Report::new(&Study::open(std::slice::from_ref(&folder))?)?.write(&folder)?;
+        report::files::remove_report(&folder)?;
+        let study = Study::open(std::slice::from_ref(&folder))?;
+        report::write(&Analysis::of(&study)?, &folder, sweep.options.observer.as_ref())?;
         Ok(folder)
     }
 }

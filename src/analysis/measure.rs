@@ -1,123 +1,189 @@
 //! A column's values across seeds, with the simulated one standing in where there is no exact one.
 
-use super::data::{Col, Row};
+use super::column::{Col, Row};
+use super::spread::{Spread, Z_95, sorted};
 use super::study::Study;
 use crate::base::error::Result;
-use crate::base::words::{counted, grouped, listed};
+use crate::base::median::median_interval;
+use crate::store::columns::{ColumnId, MEAN_MINUTES, Origin, Stat, Status};
 
+/// What some rows say of a column.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Spread {
-    pub count: usize,
-    pub min: f64,
-    pub q25: f64,
-    pub median: f64,
-    pub q75: f64,
-    pub max: f64,
-    pub mean: f64,
+pub struct Estimate {
+    pub spread: Spread,
+    /// The 95% interval of the median across seeds, or of one job's simulated value. It is `None`
+    /// for one exact value, and for too few seeds.
+    pub interval: Option<(f64, f64)>,
+    /// Whether some value is a simulated one.
+    pub is_simulated: bool,
 }
 
-impl Spread {
-    /// Of the finite values.
-    pub fn of(values: impl IntoIterator<Item = f64>) -> Option<Self> {
-        let mut values: Vec<f64> = values.into_iter().filter(|value| value.is_finite()).collect();
-        values.sort_unstable_by(f64::total_cmp);
-        let [min, q25, median, q75, max] =
-            [0.0, 0.25, 0.5, 0.75, 1.0].map(|share| quantile(&values, share));
-        let mean = values.iter().sum::<f64>() / values.len() as f64;
-        (!values.is_empty()).then_some(Self {
-            count: values.len(),
-            min,
-            q25,
-            median,
-            q75,
-            max,
-            mean,
-        })
-    }
-
-    pub fn varies(&self) -> bool {
-        self.max - self.min > 1e-9 * self.max.abs()
-    }
-}
-
-/// Interpolates between sorted values, as NumPy and R do by default.
-pub fn quantile(sorted: &[f64], share: f64) -> f64 {
-    let position = share * (sorted.len() as f64 - 1.0);
-    match (sorted.get(position.floor() as usize), sorted.get(position.ceil() as usize)) {
-        (Some(low), Some(high)) => low + (high - low) * position.fract(),
-        _ => f64::NAN,
-    }
+/// The rows that have no finite value, by their cause.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Gaps {
+    pub rows: usize,
+    /// These two count as the longest.
+    pub endless: usize,
+    pub cut_short: usize,
+    /// These three are left out.
+    pub infeasible: usize,
+    pub long_without_value: usize,
+    pub without_value: usize,
 }
 
 pub struct Measure<'a> {
-    study: &'a Study,
+    pub study: &'a Study,
     pub column: Col,
-    /// Null throughout if the column has no simulated twin.
-    pub simulated: Col,
+    twin: Option<Col>,
+    /// The standard error of the simulated mean, if this measure is a mean.
+    mean_error: Option<Col>,
+    is_length: bool,
 }
 
 impl<'a> Measure<'a> {
-    pub fn new(study: &'a Study, name: &str) -> Result<Self> {
-        // The shortest simulated game is no estimate of the shortest possible one.
-        let twin = match name.strip_prefix("p_over_") {
-            Some(rounds) => format!("sim_over_{rounds}"),
-            None if name == "min" => String::new(),
-            // An unfinished game has no winner, so with any the share would be too low.
-            None if name == "p_first" && !study.rows.iter().any(|row| study.is_cut_short(*row)) => {
-                "sim_win".into()
-            }
-            None => format!("sim_{name}"),
+    pub fn mean(study: &'a Study) -> Result<Self> {
+        Self::new(study, &study.data.stat(Stat::Mean)?)
+    }
+
+    pub fn new(study: &'a Study, column: &Col) -> Result<Self> {
+        let data = &study.data;
+        let is_mean = matches!(column.id, ColumnId::Stat(Stat::Mean | Stat::SimMean));
+        let is_length = match &column.id {
+            ColumnId::Stat(stat) => *stat == Stat::MeanTurns || column.label.unit == Some("rounds"),
+            ColumnId::Named(name) => name == MEAN_MINUTES,
+            _ => false,
         };
-        Ok(Self { study, column: study.data.column(name)?, simulated: study.data.column(&twin)? })
+        Ok(Self {
+            study,
+            column: column.clone(),
+            twin: column.id.simulated_twin().map(|twin| data.column(&twin)).transpose()?,
+            mean_error: if is_mean { Some(data.stat(Stat::SimSe)?) } else { None },
+            is_length,
+        })
     }
 
+    /// Whether the column itself comes from the simulation.
+    pub fn is_simulation(&self) -> bool {
+        match &self.column.id {
+            ColumnId::Stat(stat) => *stat == Stat::Z || stat.name().starts_with("sim_"),
+            ColumnId::Over(_, origin) => *origin == Origin::Simulated,
+            _ => false,
+        }
+    }
+
+    /// NaN if there is none. A length that is unknown because games do not end is infinite.
     pub fn at(&self, row: Row) -> f64 {
-        if self.column.at(row).is_nan() { self.simulated.at(row) } else { self.column.at(row) }
+        let own = self.column.number(row);
+        if !own.is_nan() {
+            return own;
+        }
+        let simulated = self.simulated(row);
+        let is_long = self.study.status(row) == Status::Endless || self.study.is_cut_short(row);
+        let could_be_known = !self.is_simulation() || self.study.is_simulated(row);
+        if simulated.is_nan() && self.is_length && is_long && could_be_known {
+            return f64::INFINITY;
+        }
+        simulated
     }
 
-    pub fn is_simulated(&self, row: Row) -> bool {
-        self.column.at(row).is_nan() && self.simulated.at(row).is_finite()
+    /// The value of the column's simulated twin, or NaN.
+    pub fn simulated(&self, row: Row) -> f64 {
+        // An unfinished game has no winner, so with any a seat's share would be too low.
+        let is_biased =
+            self.column.id == ColumnId::Stat(Stat::PFirst) && self.study.is_cut_short(row);
+        match &self.twin {
+            Some(twin) if !is_biased => twin.number(row),
+            _ => f64::NAN,
+        }
+    }
+
+    /// Whether the simulated value stands in for an exact one.
+    pub fn stands_in(&self, row: Row) -> bool {
+        self.column.is_null(row) && self.simulated(row).is_finite()
+    }
+
+    /// The standard error of a row's simulated value, where that is a mean or a share.
+    pub fn standard_error(&self, row: Row) -> Option<f64> {
+        let value = if self.is_simulation() { self.at(row) } else { self.simulated(row) };
+        let error = match (&self.mean_error, &self.column.id) {
+            (Some(error), _) => error.number(row),
+            (None, ColumnId::Over(..) | ColumnId::Stat(Stat::PFirst)) => {
+                share_error(value, self.study.games.number(row))
+            }
+            _ => f64::NAN,
+        };
+        error.is_finite().then_some(error)
     }
 
     pub fn spread(&self, rows: &[Row]) -> Option<Spread> {
         Spread::of(rows.iter().map(|row| self.at(*row)))
     }
 
-    /// `None` unless every row with a value was also simulated, since the two would not compare.
-    pub fn simulated_spread(&self, rows: &[Row]) -> Option<Spread> {
-        let valued = || rows.iter().filter(|row| self.at(**row).is_finite());
-        Spread::of(valued().map(|row| self.simulated.at(*row)))
-            .filter(|spread| spread.count == valued().count())
+    pub fn estimate(&self, rows: &[Row]) -> Option<Estimate> {
+        let is_simulated = self.is_simulation() || rows.iter().any(|row| self.stands_in(*row));
+        self.estimate_from(rows, sorted(rows.iter().map(|row| self.at(*row))), is_simulated)
     }
 
-    /// Counts the rows that have no value, by their cause.
-    pub fn left_out(&self, rows: &[Row]) -> Option<String> {
-        left_out(
-            self.study,
-            rows.iter().copied().filter(|row| !self.at(*row).is_finite()),
-            rows.len(),
-        )
+    /// The simulation's estimate. `None` unless every row with an exact value has a simulated one,
+    /// since the two would not compare.
+    pub fn simulated_estimate(&self, rows: &[Row]) -> Option<Estimate> {
+        let mut values: Vec<f64> = Vec::new();
+        for &row in rows.iter().filter(|row| !self.at(**row).is_nan()) {
+            let is_endless = self.at(row).is_infinite() && self.study.is_simulated(row);
+            let value = if is_endless { f64::INFINITY } else { self.simulated(row) };
+            if value.is_nan() {
+                return None;
+            }
+            values.push(value);
+        }
+        self.estimate_from(rows, sorted(values), true)
+    }
+
+    fn estimate_from(
+        &self,
+        rows: &[Row],
+        values: Vec<f64>,
+        is_simulated: bool,
+    ) -> Option<Estimate> {
+        let spread = Spread::of_sorted(&values)?;
+        let interval = match rows {
+            [row] if is_simulated => self.standard_error(*row).map(|error| {
+                ((spread.median - Z_95 * error).max(0.0), spread.median + Z_95 * error)
+            }),
+            _ => median_interval(&values),
+        };
+        Some(Estimate { spread, interval, is_simulated })
+    }
+
+    pub fn gaps(&self, rows: &[Row]) -> Gaps {
+        Gaps::of(self.study, rows, |row| self.at(row))
     }
 }
 
-pub fn left_out(study: &Study, missing: impl Iterator<Item = Row>, of: usize) -> Option<String> {
-    const CAUSES: [&str; 4] =
-        ["infeasible", "endless", "with games unfinished at max_rounds", "without a value to show"];
-    let mut counts = [0usize; CAUSES.len()];
-    for row in missing {
-        let by_status = CAUSES.iter().position(|status| study.has_status(row, status));
-        counts[by_status.unwrap_or(if study.is_cut_short(row) { 2 } else { 3 })] += 1;
+impl Gaps {
+    pub fn of(study: &Study, rows: &[Row], value: impl Fn(Row) -> f64) -> Self {
+        let mut gaps = Self { rows: rows.len(), ..Self::default() };
+        for &row in rows {
+            let (value, status) = (value(row), study.status(row));
+            let count = match status {
+                _ if value.is_finite() => continue,
+                Status::Infeasible => &mut gaps.infeasible,
+                Status::Endless if value.is_infinite() => &mut gaps.endless,
+                Status::Ok if value.is_infinite() && study.is_cut_short(row) => &mut gaps.cut_short,
+                _ if status == Status::Endless || study.is_cut_short(row) => {
+                    &mut gaps.long_without_value
+                }
+                _ => &mut gaps.without_value,
+            };
+            *count += 1;
+        }
+        gaps
     }
-    let parts: Vec<String> = CAUSES
-        .iter()
-        .zip(counts)
-        .filter(|(_, count)| *count > 0)
-        .map(|(cause, count)| format!("{} {cause}", grouped(count)))
-        .collect();
-    let bias = match counts[1] + counts[2] > 0 && !study.seed.is_constant() {
-        true => " The longest games are among them, so lengths across seeds are too low.",
-        false => "",
-    };
-    (!parts.is_empty())
-        .then(|| format!("Left out of {}: {}.{bias}", counted(of, "row"), listed(&parts, "and")))
+}
+
+/// The standard error of a share of so many games. Two games added to each side keep it from
+/// vanishing where none or all count (Agresti and Coull, 1998).
+pub fn share_error(share: f64, games: f64) -> f64 {
+    let adjusted = (share * games + 2.0) / (games + 4.0);
+    (adjusted * (1.0 - adjusted) / (games + 4.0)).sqrt()
 }

@@ -1,174 +1,183 @@
 //! Pooling the games of many jobs. It mixes their distributions, never their quantiles.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap};
 
-use super::data::{Col, Groups, Row, job_number};
-use super::measure::{Measure, Spread, left_out};
+use super::column::{Col, Row};
+use super::dataset::job_number;
+use super::frame::Frame;
+use super::groups::{Groups, follows_from, select};
+use super::measure::Measure;
+use super::spread::Spread;
 use super::study::Study;
+use crate::base::datum::DatumType;
 use crate::base::error::Result;
-use crate::base::words::listed;
 use crate::engine::exact::PERCENTILES;
 use crate::engine::tally::Tally;
+use crate::store::columns::Stat;
 
 /// Histograms held at once. More groups than this take several passes over the lengths.
 const GROUPS_AT_ONCE: usize = 20_000;
 
-pub const POOLED: [&str; 13] = [
-    "jobs",
-    "games",
-    "mean",
-    "sim_mean",
-    "sd",
-    "sim_sd",
-    "sim_min",
-    "sim_q25",
-    "sim_median",
-    "sim_q75",
-    "sim_q90",
-    "sim_q99",
-    "sim_max",
+/// The simulated least value, each of [`PERCENTILES`], and the greatest.
+const QUANTILES: [Stat; 7] = [
+    Stat::SimMin,
+    Stat::SimQ25,
+    Stat::SimMedian,
+    Stat::SimQ75,
+    Stat::SimQ90,
+    Stat::SimQ99,
+    Stat::SimMax,
 ];
 
-/// Of the jobs' own expected lengths.
-pub const BETWEEN: [&str; 6] =
-    ["job_min", "job_q25", "job_median", "job_q75", "job_max", "left_out"];
-
-pub struct Pool {
-    /// One of its rows, for the values that it was grouped by.
-    pub row: Row,
-    /// [`POOLED`], then [`BETWEEN`].
-    pub figures: Vec<Option<f64>>,
+struct Pool {
+    jobs: usize,
+    simulated_jobs: usize,
+    left_out: usize,
+    games: f64,
+    mean: f64,
+    sd: f64,
+    sim_mean: f64,
+    sim_sd: Option<f64>,
+    /// One for each of [`QUANTILES`].
+    quantiles: Vec<Option<u64>>,
+    /// The spread of the jobs' own expected lengths.
+    between: Option<Spread>,
+    has_all_lengths: bool,
 }
 
 pub struct Pools {
-    pub pools: Vec<Pool>,
-    pub notes: Vec<String>,
+    pub frame: Frame,
+    /// The variables whose values are mixed within a pool.
+    pub pooled_over: Vec<Col>,
+    /// Whether some pool has simulated jobs and others too.
+    pub is_partly_simulated: bool,
+    /// Whether quantiles are missing because the histograms were not kept.
+    pub lacks_lengths: bool,
 }
 
 impl Pools {
-    pub fn of(study: &Study, by: &[Col]) -> Result<Self> {
-        let [games, sd, unfinished] =
-            ["games", "sd", "sim_unfinished"].map(|name| study.data.column(name));
-        let (games, sd, unfinished, jobs) = (games?, sd?, unfinished?, study.data.jobs()?);
-        let mean = Measure::new(study, "mean")?;
-        let is_usable = |row: &Row| mean.at(*row).is_finite();
-        let groups = Groups::new(&study.rows, by);
+    pub fn of(study: &Study, rows: &[Row], by: &[Col]) -> Result<Self> {
+        let (mean, sd) = (Measure::mean(study)?, study.data.stat(Stat::Sd)?);
+        let groups = Groups::new(rows, by);
         let mut pools: Vec<Pool> = Vec::new();
-        let mut lacks_lengths = false;
         for groups in groups.list().chunks(GROUPS_AT_ONCE) {
-            // Rows that share a job count once.
-            let distinct = |rows: &&[Row]| {
-                let mut seen: HashSet<u128> = HashSet::new();
-                rows.iter()
-                    .copied()
-                    .filter(|row| is_usable(row) && seen.insert(jobs[*row as usize]))
-                    .collect()
-            };
-            let members: Vec<Vec<Row>> = groups.iter().map(distinct).collect();
-            for ((rows, members), lengths) in
-                groups.iter().zip(&members).zip(histograms(study, &members, &jobs)?)
+            let mut members: Vec<Vec<Row>> = Vec::new();
+            for rows in groups {
+                members.push(study.distinct_jobs(&select(rows, |row| !mean.at(row).is_nan()))?);
+            }
+            for ((rows, members), tally) in
+                groups.iter().zip(&members).zip(tallies(study, &members)?)
             {
-                let total =
-                    |column: &Col| members.iter().map(|row| column.at(*row).max(0.0)).sum::<f64>();
-                let tally =
-                    Tally { lengths, unfinished: total(&unfinished) as u64, ..Tally::default() };
-                let is_whole =
-                    (tally.games() as f64 - total(&games)).abs() <= 1e-12 * total(&games);
-                lacks_lengths |= !is_whole;
-                let tally = if is_whole { tally } else { Tally::default() };
-                // Jobs weigh as their games do, or equally if one has none.
-                let all_played = members.iter().all(|row| games.at(*row) > 0.0);
-                let weight = |row: Row| if all_played { games.at(row) } else { 1.0 };
-                let weights: f64 = members.iter().map(|row| weight(*row)).sum();
-                let mixed = |value: &dyn Fn(Row) -> f64| {
-                    members.iter().map(|row| weight(*row) * value(*row)).sum::<f64>() / weights
-                };
-                let exact_mean = mixed(&|row| mean.column.at(row));
-                let variance =
-                    mixed(&|row| sd.at(row).powi(2) + (mean.column.at(row) - exact_mean).powi(2));
-                let simulated_mean =
-                    tally.mean().unwrap_or_else(|| mixed(&|row| mean.simulated.at(row)));
-                let mut figures = vec![
-                    members.len() as f64,
-                    total(&games),
-                    exact_mean,
-                    simulated_mean,
-                    variance.sqrt(),
-                    tally.sd().unwrap_or(f64::NAN),
-                ];
-                let percents = [0].into_iter().chain(PERCENTILES).chain([100]);
-                figures.extend(percents.map(|percent| {
-                    tally.percentile(percent).map_or(f64::NAN, |rounds| rounds as f64)
-                }));
-                figures.extend(
-                    mean.spread(members)
-                        .map_or([f64::NAN; 5], |Spread { min, q25, median, q75, max, .. }| {
-                            [min, q25, median, q75, max]
-                        }),
-                );
-                figures.push(rows.iter().filter(|row| !is_usable(row)).count() as f64);
-                pools.push(Pool {
-                    row: rows[0],
-                    figures: figures.into_iter().map(|it| (!it.is_nan()).then_some(it)).collect(),
-                });
+                pools.push(Pool::new(&mean, &sd, rows, members, tally));
             }
         }
-        let mut rest = study.other_factors(&study.rows, by);
-        rest.extend(
-            study
-                .drawn
-                .iter()
-                .chain([&study.seed])
-                .filter(|column| !super::study::follows_from(column, by, &study.rows))
-                .cloned(),
-        );
-        let names: Vec<&str> =
-            rest.iter().map(|column| super::labels::short_name(&column.name)).collect();
-        let mut notes = Vec::from_iter(
-            (!names.is_empty()).then(|| format!("Pooled over {}.", listed(&names, "and"))),
-        );
-        notes.extend(left_out(
-            study,
-            study.rows.iter().copied().filter(|row| !is_usable(row)),
-            study.rows.len(),
-        ));
-        notes.extend(lacks_lengths.then(|| {
-            "Pooled quantiles need the histograms, which `lengths = \"none\"` leaves out."
-                .to_owned()
-        }));
-        Ok(Self { pools, notes })
+        let mut pooled_over: Vec<Col> = study.other_factors(rows, by);
+        for column in study.drawn.iter().chain([&study.seed]) {
+            if !follows_from(column, by, rows) {
+                pooled_over.push(column.clone());
+            }
+        }
+        Ok(Self {
+            frame: frame(&pools, by, &groups.firsts()),
+            pooled_over,
+            is_partly_simulated: pools.iter().any(|it| (1..it.jobs).contains(&it.simulated_jobs)),
+            lacks_lengths: pools.iter().any(|pool| !pool.has_all_lengths),
+        })
     }
 }
 
-/// For each group of rows with distinct jobs, their simulated lengths added up.
-pub fn histograms(
-    study: &Study,
-    groups: &[Vec<Row>],
-    jobs: &[u128],
-) -> Result<Vec<Vec<(u64, u64)>>> {
-    let mut counts: Vec<BTreeMap<u64, u64>> = vec![BTreeMap::new(); groups.len()];
-    let games = study.data.column("games")?;
-    for (index, set) in study.data.sets.iter().enumerate() {
-        let mut members: Vec<(u128, usize)> = Vec::new();
-        for (group, rows) in groups.iter().enumerate() {
-            let own = rows
-                .iter()
-                .filter(|row| study.data.set_of(**row) == index && games.at(**row) > 0.0);
-            members.extend(own.map(|row| (jobs[*row as usize], group)));
+impl Pool {
+    /// `members` are those of the `rows` that have a length, one for each job.
+    fn new(mean: &Measure<'_>, sd: &Col, rows: &[Row], members: &[Row], tally: Tally) -> Self {
+        let study = mean.study;
+        let simulated: Vec<Row> = select(members, |row| study.is_simulated(row));
+        let games: f64 = simulated.iter().map(|row| study.games.number(*row)).sum();
+        // Both sums are rounded once they pass 2⁵³.
+        let has_all_lengths = (tally.games() as f64 - games).abs() <= 1e-12 * games;
+        let tally = if has_all_lengths { tally } else { Tally::default() };
+        // Exact figures stand beside simulated ones, so they mix the same jobs, weighed by their games.
+        let mixed = |value: &dyn Fn(Row) -> f64| -> f64 {
+            if simulated.is_empty() {
+                return members.iter().map(|row| value(*row)).sum::<f64>() / members.len() as f64;
+            }
+            simulated.iter().map(|row| study.games.number(*row) * value(*row)).sum::<f64>() / games
+        };
+        let exact = mixed(&|row| mean.column.number(row));
+        let variance =
+            mixed(&|row| sd.number(row).powi(2) + (mean.column.number(row) - exact).powi(2));
+        let percents = [0].into_iter().chain(PERCENTILES).chain([100]);
+        Self {
+            jobs: members.len(),
+            simulated_jobs: simulated.len(),
+            left_out: rows.iter().filter(|row| mean.at(**row).is_nan()).count(),
+            games,
+            mean: exact,
+            sd: if exact.is_infinite() { exact } else { variance.sqrt() },
+            sim_mean: tally.mean().unwrap_or_else(|| mixed(&|row| mean.simulated(row))),
+            sim_sd: tally.sd(),
+            quantiles: percents.map(|percent| tally.percentile(percent)).collect(),
+            between: mean.spread(members),
+            has_all_lengths,
         }
-        members.sort_unstable();
-        let by_job: HashMap<u128, &[(u128, usize)]> =
-            members.chunk_by(|a, b| a.0 == b.0).map(|run| (run[0].0, run)).collect();
+    }
+}
+
+fn frame(pools: &[Pool], by: &[Col], rows: &[Row]) -> Frame {
+    let mut frame = Frame::new(pools.len());
+    frame.add_keys(by, rows);
+    frame.add_counts("jobs", pools.iter().map(|pool| pool.jobs));
+    // A count is a whole number, unless it is too large for one.
+    if pools.iter().all(|pool| pool.games < i64::MAX as f64) {
+        frame.add("games", DatumType::Integer, pools.iter().map(|pool| pool.games as u64));
+    } else {
+        frame.add_reals("games", pools.iter().map(|pool| Some(pool.games)));
+    }
+    frame.add_reals(Stat::Mean.name(), pools.iter().map(|pool| Some(pool.mean)));
+    frame.add_reals(Stat::SimMean.name(), pools.iter().map(|pool| Some(pool.sim_mean)));
+    frame.add_reals(Stat::Sd.name(), pools.iter().map(|pool| Some(pool.sd)));
+    frame.add_reals(Stat::SimSd.name(), pools.iter().map(|pool| pool.sim_sd));
+    for (index, stat) in QUANTILES.into_iter().enumerate() {
+        frame.add(stat.name(), DatumType::Integer, pools.iter().map(|pool| pool.quantiles[index]));
+    }
+    frame.add_reals("job_min", pools.iter().map(|pool| Some(pool.between?.min)));
+    frame.add_reals("job_q25", pools.iter().map(|pool| Some(pool.between?.q25)));
+    frame.add_reals("job_median", pools.iter().map(|pool| Some(pool.between?.median)));
+    frame.add_reals("job_q75", pools.iter().map(|pool| Some(pool.between?.q75)));
+    frame.add_reals("job_max", pools.iter().map(|pool| Some(pool.between?.max)));
+    frame.add_counts("left_out", pools.iter().map(|pool| pool.left_out));
+    frame.add_counts("simulated_jobs", pools.iter().map(|pool| pool.simulated_jobs));
+    frame
+}
+
+/// For each group of rows with distinct jobs, their simulated lengths added up.
+pub fn tallies(study: &Study, groups: &[Vec<Row>]) -> Result<Vec<Tally>> {
+    let jobs = study.data.jobs()?;
+    let mut counts: Vec<BTreeMap<u64, u64>> = vec![BTreeMap::new(); groups.len()];
+    for (index, set) in study.data.sets.iter().enumerate() {
+        let mut owners: HashMap<u128, Vec<usize>> = HashMap::new();
+        for (group, rows) in groups.iter().enumerate() {
+            for &row in rows {
+                if study.data.set_of(row) == index && study.is_simulated(row) {
+                    owners.entry(jobs[row as usize]).or_default().push(group);
+                }
+            }
+        }
         set.scan_lengths(
-            by_job.len(),
-            |job| by_job.get(&job_number(job)).copied(),
-            |owners, rounds, games, _| {
-                for (_, group) in owners.iter().filter(|_| games > 0) {
+            owners.len(),
+            |job| owners.get(&job_number(job)),
+            |groups, rounds, games, _| {
+                for group in groups.iter().filter(|_| games > 0) {
                     let count = counts[*group].entry(rounds).or_default();
                     *count = count.saturating_add(games);
                 }
             },
         )?;
     }
-    Ok(counts.into_iter().map(Vec::from_iter).collect())
+    let mut tallies: Vec<Tally> = Vec::new();
+    for (rows, counts) in groups.iter().zip(counts) {
+        let unfinished =
+            rows.iter().map(|row| study.unfinished_games(*row)).fold(0, u64::saturating_add);
+        tallies.push(Tally { lengths: Vec::from_iter(counts), unfinished, ..Tally::default() });
+    }
+    Ok(tallies)
 }

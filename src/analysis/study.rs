@@ -1,114 +1,172 @@
 //! What varies in a set of rows. Only seeds, and what is drawn from them, are ever summed up.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::HashSet;
 use std::path::PathBuf;
 
-use super::data::{Col, Dataset, EXPERIMENT, Groups, Row, compare, thinned};
-use super::labels::short_name;
+use rayon::prelude::*;
+
+use super::column::{Col, Row};
+use super::dataset::Dataset;
+use super::groups::{Groups, follows_from, select};
+use super::lookup::Columns;
+use crate::base::datum::ColumnDef;
 use crate::base::error::Result;
-use crate::base::words::listed;
-use crate::experiment::overrides::Override;
 use crate::experiment::plot::{PlotSpec, presentation};
-use crate::experiment::point::Point;
 use crate::games;
-use crate::model::params::{GAMES, PLAYERS, SEED};
+use crate::model::params::{GAMES, SEED};
 use crate::param::catalog::GAME;
-use crate::param::spec::{Extent, Role};
+use crate::param::spec::Role;
+use crate::store::columns::{ColumnId, Stat, Status};
 use crate::store::results::Results;
 
 pub struct Study {
     pub data: Dataset,
     pub rows: Vec<Row>,
+    /// Empty if the experiment has none, or there are several.
     pub title: String,
     pub plots: Vec<PlotSpec>,
     /// The variables, but for the seed, that set rows apart. None follows from those before it.
+    /// The rows that agree in all of them are a cell.
     pub factors: Vec<Col>,
+    /// One row of each cell, for questions about the factors alone.
+    pub cell_rows: Vec<Row>,
     /// The variables that are drawn anew for each seed.
     pub drawn: Vec<Col>,
     pub seed: Col,
-    pub status: Col,
+    pub game: Col,
+    /// The games that each row simulated.
+    pub games: Col,
+    /// Whether seeds were to be added until a precision was reached.
+    pub has_precision: bool,
+    statuses: Vec<Status>,
     unfinished: Col,
-    /// Findings are told for the size nearest to this: the default of the first row's game.
-    usual_size: f64,
 }
 
 impl Study {
     pub fn open(folders: &[PathBuf]) -> Result<Self> {
-        let data = Dataset::new(
-            folders.iter().map(|folder| Results::open(folder)).collect::<Result<_>>()?,
-        )?;
-        let names: Vec<String> = (0..data.sets.len()).map(|set| data.set_name(set)).collect();
-        let (title, plots) = if let [only] = &data.sets[..] {
-            presentation(&only.experiment, &only.catalog)?
-        } else {
-            Default::default()
+        let sets: Vec<Results> =
+            folders.iter().map(|it| Results::open(it)).collect::<Result<_>>()?;
+        let data = Dataset::new(sets)?;
+        let (title, plots) = match &data.sets[..] {
+            [only] => presentation(&only.experiment, &only.catalog)?,
+            _ => Default::default(),
         };
-        let title = if title.is_empty() { names.join(" against ") } else { title };
-        let rows = data.all_rows();
-
-        let swept: Vec<&String> = data.sets.iter().flat_map(|set| &set.shape.swept).collect();
-        let drawn: BTreeSet<&String> = data
-            .sets
-            .iter()
-            .flat_map(|set| &set.shape.drawn)
-            .filter(|name| !swept.contains(name))
-            .collect();
-        let mut drawn: Vec<Col> =
-            drawn.into_iter().map(|name| data.column(name)).collect::<Result<_>>()?;
-        drawn.retain(|column| !column.is_constant());
-        drawn.sort_by_key(|column| games::catalog().find(&column.name));
-
-        let mut factors: Vec<Col> = Vec::new();
-        let leading = [EXPERIMENT, "case_name"]
-            .into_iter()
-            .chain(swept.iter().map(|name| name.as_str()))
-            .map(str::to_owned);
-        for (name, is_given) in leading
-            .map(|name| (name, true))
-            .chain(variables(&data).into_iter().map(|name| (name, false)))
-        {
-            let column = data.column(&name)?;
-            let basis: Vec<Col> =
-                factors.iter().chain(drawn.iter().filter(|_| !is_given)).cloned().collect();
-            if name != SEED.name && !follows_from(&column, &basis, &rows) {
-                factors.push(column);
-            }
+        let variables: Vec<Col> =
+            variable_ids(&data).par_iter().map(|id| data.column(id)).collect::<Result<_>>()?;
+        let rows: Vec<Row> = (0..data.row_count() as Row).collect();
+        let (status, added) = (data.column(&ColumnId::Status)?, data.column(&ColumnId::Added)?);
+        let mut statuses: Vec<Status> = Vec::with_capacity(rows.len());
+        for &row in &rows {
+            let known = status.datum(row).text().and_then(|text| text.parse().ok());
+            statuses.push(known.unwrap_or(Status::Infeasible));
         }
-        let (name, game) = (GAME, data.column(GAME)?.show(0));
-        let plain_game = Point::alone(vec![Override::single(name, name, &game)?]).ok();
-        Ok(Self {
-            usual_size: plain_game.and_then(|(it, _)| it.settings.extent(Extent::Side)).unwrap_or(0)
-                as f64,
-            seed: data.column(SEED.name)?,
-            status: data.column("status")?,
-            unfinished: data.column("sim_unfinished")?,
+        // Added seeds are only solved, which must not make `games` a factor.
+        let listed: Vec<Row> = select(&rows, |row| added.datum(row).flag() != Some(true));
+        let mut study = Self {
+            seed: data.param(SEED.name)?,
+            game: data.param(GAME)?,
+            games: data.param(GAMES.name)?,
+            unfinished: data.stat(Stat::SimUnfinished)?,
+            has_precision: data.sets.iter().any(|set| set.shape.precision.is_some()),
+            factors: Vec::new(),
+            cell_rows: Vec::new(),
+            drawn: Vec::new(),
             data,
             rows,
             title,
             plots,
-            factors,
-            drawn,
-        })
+            statuses,
+        };
+        study.find_factors(&variables, &listed)?;
+        if study.has_precision {
+            study.give_added_rows_their_games(&listed);
+        }
+        study.cell_rows = Groups::new(&listed, &study.factors).firsts();
+        Ok(study)
+    }
+
+    fn find_factors(&mut self, variables: &[Col], rows: &[Row]) -> Result<()> {
+        let shapes = || self.data.sets.iter().map(|set| &set.shape);
+        let swept: Vec<&String> = shapes().flat_map(|shape| &shape.swept).collect();
+        for column in variables {
+            let name = column.id.name();
+            let is_drawn = shapes().any(|shape| shape.drawn.contains(&name));
+            if is_drawn && !swept.contains(&&name) && !column.is_constant() {
+                self.drawn.push(column.clone());
+            }
+        }
+        // The game comes early, or a parameter that only one game has would stand in for it.
+        let mut given: Vec<Col> = vec![
+            self.data.experiment.clone(),
+            self.data.column(&ColumnId::Case)?,
+            self.game.clone(),
+        ];
+        for name in swept {
+            given.push(self.data.named(name)?);
+        }
+        for (index, column) in given.iter().chain(variables).enumerate() {
+            let mut basis: Vec<Col> = self.factors.clone();
+            if index >= given.len() {
+                basis.extend(self.drawn.iter().cloned());
+            }
+            if column.id != self.seed.id && !follows_from(column, &basis, rows) {
+                self.factors.push(column.clone());
+            }
+        }
+        Ok(())
+    }
+
+    /// A cell's added rows follow its last listed one, whose `games` they take as a factor.
+    fn give_added_rows_their_games(&mut self, listed: &[Row]) {
+        if let Some(factor) = self.factors.iter_mut().find(|it| it.id == self.games.id) {
+            let source = |row: &Row| listed[listed.partition_point(|it| it <= row).max(1) - 1];
+            *factor = self.games.take(self.rows.iter().map(source));
+        }
     }
 
     pub fn is_comparison(&self) -> bool {
         self.data.sets.len() > 1
     }
 
-    pub fn has_status(&self, row: Row, status: &str) -> bool {
-        self.status.label(row) == Some(status)
+    pub fn is_experiment(&self, column: &Col) -> bool {
+        column.id == self.data.experiment.id
     }
 
-    /// What else a seed decides, but for the variable `shown`, in words.
-    pub fn draws(&self, shown: &str) -> Option<String> {
-        let others = self.drawn.iter().filter(|column| column.name != shown);
-        let names: Vec<&str> = others.map(|column| short_name(&column.name)).collect();
-        (!names.is_empty()).then(|| format!("each with its own draw of {}", listed(&names, "and")))
+    pub fn status(&self, row: Row) -> Status {
+        self.statuses[row as usize]
+    }
+
+    pub fn is_simulated(&self, row: Row) -> bool {
+        self.games.number(row) > 0.0 && self.status(row) != Status::Infeasible
+    }
+
+    pub fn unfinished_games(&self, row: Row) -> u64 {
+        self.unfinished.number(row) as u64
     }
 
     /// Whether `max_rounds` stopped games that would have ended.
     pub fn is_cut_short(&self, row: Row) -> bool {
-        self.unfinished.at(row) > 0.0 && self.has_status(row, "ok")
+        self.unfinished_games(row) > 0 && self.status(row) == Status::Ok
+    }
+
+    /// The first of the rows that share a job.
+    pub fn distinct_jobs(&self, rows: &[Row]) -> Result<Vec<Row>> {
+        let jobs = self.data.jobs()?;
+        let mut seen: HashSet<u128> = HashSet::new();
+        Ok(rows.iter().copied().filter(|row| seen.insert(jobs[*row as usize])).collect())
+    }
+
+    /// For each row, whether another seed could change its true answer, and not only its dice.
+    pub fn depends_on_seed(&self, rows: &[Row]) -> Result<Vec<bool>> {
+        const SETTINGS_AT_ONCE: usize = 20_000;
+        let mut answers: Vec<bool> = Vec::new();
+        for rows in rows.chunks(SETTINGS_AT_ONCE) {
+            for (row, settings) in rows.iter().zip(self.data.settings(rows)?) {
+                let has_draws = !self.data.sets[self.data.set_of(*row)].shape.drawn.is_empty();
+                answers.push(has_draws || games::of(&settings).depends_on_seed(&settings));
+            }
+        }
+        Ok(answers)
     }
 
     /// The columns that tell single rows apart.
@@ -119,15 +177,15 @@ impl Study {
 
     /// The factors that can change the true answer, the board's size first.
     pub fn causes(&self) -> Vec<Col> {
-        let mut causes: Vec<Col> =
-            self.factors.iter().filter(|factor| !is_about_simulation(factor)).cloned().collect();
-        causes.sort_by_key(|factor| !is_size(factor));
+        let mut causes: Vec<Col> = self.factors.clone();
+        causes.retain(|it| it.spec.as_ref().is_none_or(|spec| spec.role != Role::Simulation));
+        causes.sort_by_key(|factor| !factor.is_size());
         causes
     }
 
     /// The factors that still vary within `rows` once those in `known` are told apart.
     pub fn other_factors(&self, rows: &[Row], known: &[Col]) -> Vec<Col> {
-        let mut basis = known.to_vec();
+        let mut basis: Vec<Col> = known.to_vec();
         for factor in &self.factors {
             if !follows_from(factor, &basis, rows) {
                 basis.push(factor.clone());
@@ -139,164 +197,40 @@ impl Study {
     /// The factors that set apart the lines drawn along `x`. Cases that each cover a stretch of `x`
     /// are among them, although `x` alone tells them apart: one line would join unlike games.
     pub fn series_factors(&self, rows: &[Row], x: &[Col], known: &[Col]) -> Vec<Col> {
-        let mut rest = self.other_factors(rows, &[x, known].concat());
-        let basis = [known, &rest].concat();
-        let splits_x = |case: &&Col| {
-            let with_case = [&basis[..], std::slice::from_ref(case)].concat();
-            case.name == "case_name"
-                && !follows_from(case, &basis, rows)
-                && x.iter().any(|x| !follows_from(x, &with_case, rows))
-        };
-        rest.extend(self.factors.iter().find(splits_x).cloned());
+        let mut rest: Vec<Col> = self.other_factors(rows, &[x, known].concat());
+        if let Some(case) = self.factors.iter().find(|factor| factor.id == ColumnId::Case) {
+            let mut basis: Vec<Col> = [known, &rest].concat();
+            let is_told_apart = follows_from(case, &basis, rows);
+            basis.push(case.clone());
+            if !is_told_apart && x.iter().any(|x| !follows_from(x, &basis, rows)) {
+                rest.push(case.clone());
+            }
+        }
         rest
-    }
-
-    /// The rows at one usual value of each factor that is not `free`, and those values in words.
-    pub fn slice(&self, rows: &[Row], free: &[Col]) -> (Vec<Row>, String) {
-        let is_fixed = |factor: &&Col| {
-            factor.name != EXPERIMENT && !free.iter().any(|column| column.name == factor.name)
-        };
-        let of_set =
-            |set: usize| rows.iter().copied().filter(|row| self.data.set_of(*row) == set).collect();
-        let mut sets: Vec<Vec<Row>> = (0..self.data.sets.len()).map(of_set).collect();
-        let mut said: Vec<String> = Vec::new();
-        for factor in self.factors.iter().filter(is_fixed) {
-            // A factor that only relabels the free ones must stay free too.
-            let needs_fixing = |own: &[Row]| {
-                factor.varies_in(own) && (free.is_empty() || !follows_from(factor, free, own))
-            };
-            let shared = shared_rows(factor, &sets);
-            let common = (!shared.is_empty()).then(|| self.usual_row(factor, &shared, free));
-            for own in sets.iter_mut().filter(|own| needs_fixing(own)) {
-                let usual = common.unwrap_or_else(|| self.usual_row(factor, own, free));
-                let mut setting = super::labels::setting(factor, usual);
-                if common.is_none() && self.is_comparison() {
-                    setting += &format!(" in {}", self.data.set_name(self.data.set_of(usual)));
-                }
-                own.retain(|row| compare(std::slice::from_ref(factor), *row, usual).is_eq());
-                said.extend(Some(setting).filter(|setting| !said.contains(setting)));
-            }
-        }
-        (sets.concat(), listed(&said, "and"))
-    }
-
-    /// A row with the factor's default, or else with a value from the middle of its range.
-    fn usual_row(&self, factor: &Col, rows: &[Row], free: &[Col]) -> Row {
-        let solved: Vec<Row> =
-            rows.iter().copied().filter(|row| self.has_status(*row, "ok")).collect();
-        let groups = Groups::new(
-            if solved.is_empty() { rows } else { &solved },
-            std::slice::from_ref(factor),
-        );
-        let levels: Vec<Row> = groups.iter().map(|rows| rows[0]).collect();
-        let nearest = |target: f64| {
-            levels.iter().copied().min_by(|a, b| {
-                (factor.at(*a) - target).abs().total_cmp(&(factor.at(*b) - target).abs())
-            })
-        };
-        let usual = match games::catalog().spec(&factor.name) {
-            Some(spec) if spec.extent == Some(Extent::Side) => nearest(self.usual_size),
-            Some(spec) if spec.extent == Some(Extent::Area) => nearest(self.usual_size.powi(2)),
-            Some(spec) if PLAYERS.names(spec) && free.iter().any(needs_company) => {
-                levels.iter().copied().find(|row| factor.at(*row) > 1.0)
-            }
-            Some(spec) if GAMES.names(spec) => levels.last().copied(),
-            Some(spec) => {
-                levels.iter().copied().find(|row| factor.show(*row) == spec.default_text())
-            }
-            None => None,
-        };
-        usual.unwrap_or(levels[if factor.is_numeric() { (levels.len() - 1) / 2 } else { 0 }])
-    }
-
-    /// For a comparison: each parameter whose values are not the same in all the folders.
-    pub fn differences(&self) -> Result<Vec<String>> {
-        let mut sentences: Vec<String> = Vec::new();
-        if !self.is_comparison() {
-            return Ok(sentences);
-        }
-        let sets = Groups::new(&self.rows, &[self.data.column(EXPERIMENT)?]);
-        let mut partial: Vec<String> = Vec::new();
-        for name in variables(&self.data) {
-            let column = self.data.column(&name)?;
-            let levels = |rows: &[Row]| -> Vec<String> {
-                Groups::new(rows, std::slice::from_ref(&column))
-                    .iter()
-                    .map(|rows| column.show(rows[0]))
-                    .collect()
-            };
-            let values: Vec<Vec<String>> = sets.iter().map(levels).collect();
-            if values.iter().all(|own| *own == values[0]) {
-                continue;
-            }
-            let (catalog, games) = (games::catalog(), self.data.column(GAME)?);
-            let lacks = |rows: &[Row]| {
-                catalog.find(&name).is_some_and(|id| {
-                    rows.iter().all(|row| !catalog.belongs_to(id, games.label(*row).unwrap_or("")))
-                })
-            };
-            if sets.iter().any(lacks) {
-                partial.push(name);
-                continue;
-            }
-            let describe = |(set, own): (usize, &Vec<String>)| {
-                let values =
-                    if own.len() > 4 { thinned(own, 2).join(" to ") } else { own.join(", ") };
-                format!("{values} in {}", self.data.set_name(set))
-            };
-            sentences.push(format!(
-                "They differ in {}: {}.",
-                short_name(&name),
-                values.iter().enumerate().map(describe).collect::<Vec<_>>().join("; ")
-            ));
-        }
-        sentences.extend(
-            (!partial.is_empty())
-                .then(|| format!("Not every game has {}.", listed(&partial, "or"))),
-        );
-        if sentences.is_empty() {
-            sentences.push("Their parameters take the same values.".into());
-        }
-        Ok(sentences)
     }
 }
 
-/// The rows whose value of `factor` is in every set that has any, so that like is compared with like.
-fn shared_rows(factor: &Col, sets: &[Vec<Row>]) -> Vec<Row> {
-    let values = |rows: &Vec<Row>| -> HashSet<u64> {
-        rows.iter().map(|row| factor.at(*row).to_bits()).collect()
-    };
-    let having: Vec<&Vec<Row>> =
-        sets.iter().filter(|rows| rows.iter().any(|row| !factor.at(*row).is_nan())).collect();
-    let values: Vec<HashSet<u64>> = having.iter().copied().map(values).collect();
-    let is_shared =
-        |row: &Row| values.iter().all(|values| values.contains(&factor.at(*row).to_bits()));
-    having.into_iter().flatten().copied().filter(is_shared).collect()
+impl Columns for Study {
+    fn definitions(&self) -> Vec<ColumnDef> {
+        self.data.definitions()
+    }
+
+    fn row_count(&self) -> usize {
+        self.data.row_count()
+    }
+
+    /// A factor has its cell's value in every row, added ones too.
+    fn named(&self, name: &str) -> Result<Col> {
+        match self.factors.iter().find(|factor| factor.id.name() == name) {
+            Some(factor) => Ok(factor.clone()),
+            None => self.data.named(name),
+        }
+    }
 }
 
 /// The columns of the parameters and the vars.
-fn variables(data: &Dataset) -> Vec<String> {
-    let is_variable =
-        |name: &String| games::catalog().find(name).is_some() || name.starts_with("var_");
-    data.stored_columns().into_iter().map(|column| column.name).filter(is_variable).collect()
-}
-
-pub fn is_size(column: &Col) -> bool {
-    games::catalog().spec(&column.name).is_some_and(|spec| spec.extent.is_some())
-}
-
-/// Whether it makes no difference to a solo game.
-fn needs_company(column: &Col) -> bool {
-    games::catalog().spec(&column.name).is_some_and(|spec| spec.needs_company)
-}
-
-pub fn is_about_simulation(column: &Col) -> bool {
-    games::catalog().spec(&column.name).is_some_and(|spec| spec.role == Role::Simulation)
-}
-
-/// Whether rows that agree in `basis` always agree in `column`.
-pub fn follows_from(column: &Col, basis: &[Col], rows: &[Row]) -> bool {
-    basis.iter().any(|known| known.name == column.name)
-        || !column.varies_in(rows)
-        || Groups::new(rows, basis).iter().all(|rows| !column.varies_in(rows))
+pub fn variable_ids(data: &Dataset) -> Vec<ColumnId> {
+    let mut ids: Vec<ColumnId> = data.ids();
+    ids.retain(|id| matches!(id, ColumnId::Param(_) | ColumnId::Var(_)));
+    ids
 }

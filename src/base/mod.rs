@@ -9,6 +9,5 @@ pub mod progress;
 pub mod source;
 pub mod stop;
 pub mod stream;
-pub mod terminal;
 pub mod text_table;
 pub mod words;

@@ -1,12 +1,12 @@
-//! Tables for people: in a terminal of any width, and on the page.
+//! Tables for people, as text. The terminal and the page each lay them out in their own way.
 
-use console::{Alignment, measure_text_width, pad_str};
+use console::measure_text_width;
 use serde::Serialize;
 
-use crate::base::terminal;
 use crate::base::words::significant;
 
-const GAP: &str = "  ";
+/// The spaces between two columns.
+pub const COLUMN_GAP: usize = 2;
 
 #[derive(Clone, Debug, Serialize)]
 pub struct TextCell {
@@ -22,10 +22,8 @@ impl TextCell {
 
     pub fn figure(value: Option<f64>, digits: usize) -> Self {
         let value = value.unwrap_or(f64::NAN);
-        Self {
-            text: significant(value, digits),
-            number: (!value.is_nan()).then(|| value.min(f64::MAX)),
-        }
+        let number = (!value.is_nan()).then(|| value.min(f64::MAX));
+        Self { text: significant(value, digits), number }
     }
 }
 
@@ -39,69 +37,49 @@ pub struct TextTable {
 
 impl TextTable {
     pub fn new<T: ToString>(headers: impl IntoIterator<Item = T>, keys: usize) -> Self {
-        Self {
-            headers: headers.into_iter().map(|header| header.to_string()).collect(),
-            rows: Vec::new(),
-            keys,
-        }
+        let headers = headers.into_iter().map(|header| header.to_string()).collect();
+        Self { headers, rows: Vec::new(), keys }
     }
 
     /// Drops the columns, but for the keys, in which no row has anything.
-    pub fn without_empty_columns(mut self) -> Self {
-        for column in (self.keys..self.headers.len()).rev() {
-            if self.rows.iter().all(|row| matches!(row[column].text.as_str(), "" | "–")) {
-                self.headers.remove(column);
-                self.rows.iter_mut().for_each(|row| drop(row.remove(column)));
-            }
-        }
-        self
+    pub fn without_empty_columns(self) -> Self {
+        let is_empty = |column: usize| {
+            self.rows.iter().all(|row| matches!(row[column].text.as_str(), "" | "–"))
+        };
+        let columns = (self.keys..self.headers.len()).filter(|column| !is_empty(*column));
+        self.with_columns(&columns.collect::<Vec<usize>>())
     }
 
-    /// Columns that do not fit the terminal go on in another block, beside the keys again.
-    pub fn render(&self) -> String {
-        let cells = |column: usize| self.rows.iter().map(move |row| &row[column]);
-        let width = |column: usize| {
-            cells(column)
-                .map(|entry| &entry.text)
-                .chain([&self.headers[column]])
-                .map(|text| measure_text_width(text))
-                .max()
-        };
-        let widths: Vec<usize> = (0..self.headers.len()).filter_map(width).collect();
-        let room = terminal::width().unwrap_or(usize::MAX);
-        let mut blocks: Vec<Vec<usize>> = vec![(0..self.keys).collect()];
-        for column in self.keys..widths.len() {
-            let block = &blocks[blocks.len() - 1];
-            if block.len() > self.keys
-                && block.iter().map(|column| widths[*column] + GAP.len()).sum::<usize>()
-                    + widths[column]
-                    > room
-            {
-                blocks.push((0..self.keys).collect());
-            }
-            blocks.last_mut().into_iter().for_each(|block| block.push(column));
+    /// The keys and these other columns.
+    fn with_columns(&self, others: &[usize]) -> Self {
+        let columns = || (0..self.keys).chain(others.iter().copied());
+        let mut table = Self::new(columns().map(|column| &self.headers[column]), self.keys);
+        for row in &self.rows {
+            table.rows.push(columns().map(|column| row[column].clone()).collect());
         }
-        let side = |column: usize| {
-            let is_text = cells(column).all(|entry| entry.number.is_none());
-            if is_text && (column < self.keys || column + 1 == widths.len()) {
-                Alignment::Left
-            } else {
-                Alignment::Right
+        table
+    }
+
+    /// The characters that a column needs.
+    pub fn width(&self, column: usize) -> usize {
+        let texts = self.rows.iter().map(|row| &row[column].text).chain([&self.headers[column]]);
+        texts.map(|text| measure_text_width(text)).max().unwrap_or(0)
+    }
+
+    /// Splits the table into blocks of at most `room` characters across, each with the keys.
+    pub fn blocks(&self, room: usize) -> Vec<Self> {
+        let keys_width: usize = (0..self.keys).map(|column| self.width(column) + COLUMN_GAP).sum();
+        let mut blocks: Vec<Self> = Vec::new();
+        let (mut columns, mut used): (Vec<usize>, usize) = (Vec::new(), keys_width);
+        for column in self.keys..self.headers.len() {
+            if !columns.is_empty() && used + self.width(column) > room {
+                blocks.push(self.with_columns(&columns));
+                (columns, used) = (Vec::new(), keys_width);
             }
-        };
-        let sides: Vec<Alignment> = (0..widths.len()).map(side).collect();
-        let line = |block: &[usize], text: &dyn Fn(usize) -> String| {
-            let padded = block.iter().map(|&column| {
-                pad_str(&text(column), widths[column], sides[column], None).into_owned()
-            });
-            padded.collect::<Vec<_>>().join(GAP).trim_end().to_owned()
-        };
-        let render_block = |block: &Vec<usize>| {
-            let header = console::style(line(block, &|column| self.headers[column].clone())).bold();
-            let rows =
-                self.rows.iter().map(|row| line(block, &|column| row[column].text.clone()) + "\n");
-            format!("{header}\n{}", rows.collect::<String>())
-        };
-        blocks.iter().map(render_block).collect::<Vec<_>>().join("\n")
+            columns.push(column);
+            used += self.width(column) + COLUMN_GAP;
+        }
+        blocks.push(self.with_columns(&columns));
+        blocks
     }
 }

@@ -76,6 +76,18 @@ pub fn magnitude(count: f64) -> String {
     }
 }
 
+/// A number's digits, point and sign, as an exponent.
+pub fn raised(number: &str) -> String {
+    const DIGITS: [char; 10] = ['⁰', '¹', '²', '³', '⁴', '⁵', '⁶', '⁷', '⁸', '⁹'];
+    let raise = |letter: char| match letter {
+        '0'..='9' => DIGITS[letter as usize - '0' as usize],
+        '-' | '−' => '⁻',
+        '.' => '·',
+        other => other,
+    };
+    number.chars().map(raise).collect()
+}
+
 /// `a, b and c`.
 pub fn listed<T: AsRef<str>>(items: &[T], last_word: &str) -> String {
     let items: Vec<&str> = items.iter().map(AsRef::as_ref).collect();

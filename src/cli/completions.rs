@@ -4,7 +4,7 @@ use clap::{Args, CommandFactory};
 use clap_complete::Shell;
 
 use crate::base::error::Result;
-use crate::base::terminal::print;
+use crate::cli::terminal::print;
 
 /// Print a script for shell completion
 #[derive(Args)]

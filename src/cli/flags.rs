@@ -13,7 +13,7 @@ use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches, ValueHint}
 use crate::base::error::{Error, Result};
 use crate::base::node::plain_name;
 use crate::base::number::{Number, with_thousands_point};
-use crate::base::terminal::warn;
+use crate::cli::terminal::warn;
 use crate::experiment::game_files;
 use crate::experiment::overrides::Override;
 use crate::experiment::point::Point;

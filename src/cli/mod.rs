@@ -13,6 +13,7 @@ mod run;
 mod show;
 mod signals;
 mod sweep;
+mod terminal;
 mod view;
 
 use std::process::ExitCode;
@@ -21,7 +22,7 @@ use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::base::error::{Error, Kind, Result};
 use crate::base::stop::Stop;
-use crate::base::terminal::{print, say};
+use crate::cli::terminal::{print, say};
 use crate::experiment::schema::json_schema;
 use crate::games::rulebook;
 

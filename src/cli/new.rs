@@ -7,8 +7,8 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 
 use crate::base::error::{Context, Error, Result};
-use crate::base::terminal::print;
 use crate::base::words::shell_word;
+use crate::cli::terminal::print;
 use crate::experiment::{check_name, game_files, shipped};
 use crate::games;
 

@@ -5,8 +5,8 @@ use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use crate::base::error::{Context, Error, Result};
-use crate::base::terminal::write_error;
 use crate::base::words::listed;
+use crate::cli::terminal::write_error;
 use crate::store::atomic::Unfinished;
 
 #[must_use = "nothing is saved until `finish`"]

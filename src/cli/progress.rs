@@ -8,8 +8,8 @@ use std::time::{Duration, Instant};
 use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::base::progress::{Observer, Progress};
-use crate::base::terminal::{say, warn};
 use crate::base::words::{counted, duration, grouped, magnitude};
+use crate::cli::terminal::{say, warn};
 
 const TICK: Duration = Duration::from_millis(100);
 const FIRST_PLAIN_LINE: Duration = Duration::from_secs(3);

@@ -4,10 +4,16 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 
+use super::view::answer;
+use crate::analysis::answer::Analysis;
 use crate::analysis::study::Study;
 use crate::base::error::{Error, Result};
-use crate::base::terminal::{print, warn};
+use crate::base::progress::OnWarning;
+use crate::cli::terminal::{print, warn};
+use crate::report;
+use crate::store::folder::Folder;
 use crate::store::layout::SUMMARY;
+use crate::store::results::find_folder;
 
 /// Draw the plots and the page again from stored results; with several folders, compare them
 #[derive(Args)]
@@ -30,42 +36,56 @@ pub struct ReportCommand {
 
 impl ReportCommand {
     pub fn execute(self) -> Result<()> {
+        // No sweep may replace the tables before their report stands beside them.
+        let _turn = Folder(find_folder(&self.results[0])?).take_turn();
         let study = Study::open(&self.results)?;
-        let sets = &study.data.sets;
-        let folder = match (self.out, &sets[..]) {
-            (Some(out), _) => out,
-            (None, [only]) => only.folder.clone(),
-            (None, _) => {
-                let names: Vec<String> = sets.iter().map(|set| set.name()).collect();
-                let name = names.join("-vs-");
-                let parent = sets[0]
-                    .folder
-                    .file_name()
-                    .and(sets[0].folder.parent())
-                    .map_or_else(|| sets[0].folder.join(".."), Path::to_owned);
-                parent.join(&name[..name.floor_char_boundary(200)])
-            }
+        let own = &study.data.sets[0].folder;
+        let folder = match self.out {
+            Some(out) => out,
+            None if study.is_comparison() => folder_for_comparison(&study),
+            None => own.clone(),
         };
-        let is_own = !study.is_comparison()
-            && folder.canonicalize().ok() == sets[0].folder.canonicalize().ok();
+        let is_own =
+            !study.is_comparison() && folder.canonicalize().ok() == own.canonicalize().ok();
         if folder.join(SUMMARY).exists() && !is_own {
-            return Err(Error::input(format!(
+            let message = format!(
                 "{} holds other results, whose report this would replace",
                 folder.display()
-            ))
-            .hint("choose another folder with `--out`"));
+            );
+            return Err(Error::input(message).hint("choose another folder with `--out`"));
         }
         present(&study, Some(&folder), self.open)
     }
 }
 
+/// `A-vs-B`, beside the first folder.
+fn folder_for_comparison(study: &Study) -> PathBuf {
+    let names: Vec<String> = study.data.sets.iter().map(|set| set.name()).collect();
+    let name = names.join("-vs-");
+    let first = &study.data.sets[0].folder;
+    let parent = match first.parent() {
+        Some(parent) if first.file_name().is_some() => parent.to_owned(),
+        _ => first.join(".."),
+    };
+    parent.join(&name[..name.floor_char_boundary(200)])
+}
+
+/// Returns the page's path.
+pub fn write_report(study: &Study, folder: &Path) -> Result<PathBuf> {
+    report::write(&Analysis::of(study)?, folder, &OnWarning(warn))
+}
+
 /// Prints the short answer, and writes the report into `folder` if there is one.
 pub fn present(study: &Study, folder: Option<&Path>, open: bool) -> Result<()> {
-    let report = crate::report::Report::new(study)?;
+    let analysis = Analysis::of(study)?;
     // The page comes first, so that it is written even if nobody reads the output.
-    let page = folder.map(|folder| report.write(folder)).transpose()?;
-    print(&report.summary()?)?;
-    page.map_or(Ok(()), |page| announce(&page, open))
+    let page =
+        folder.map(|folder| report::write(&analysis, folder, &OnWarning(warn))).transpose()?;
+    print(&answer::text(&analysis)?)?;
+    match page {
+        Some(page) => announce(&page, open),
+        None => Ok(()),
+    }
 }
 
 pub fn announce(page: &Path, open: bool) -> Result<()> {

@@ -11,7 +11,7 @@ use crate::base::datum::Datum;
 use crate::base::error::Result;
 use crate::base::number::with_thousands_point;
 use crate::base::stop::Stop;
-use crate::base::terminal::{print, say, warn};
+use crate::cli::terminal::{print, say, warn};
 use crate::cli::view::job;
 use crate::engine::chain::fraction::Fractions;
 use crate::engine::tally::Outcome;

@@ -1,162 +1,325 @@
 //! `boardsweep show`
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use clap::Args;
+use clap::{ArgGroup, Args};
 
-use super::output::Output;
-use crate::analysis::data::{Col, Row, resolve};
-use crate::analysis::labels::short_name;
-use crate::analysis::pool::{BETWEEN, POOLED, Pools};
+use super::view::rows::{self, DataFormat};
+use crate::analysis::cells::Cells;
+use crate::analysis::column::{Col, Row};
+use crate::analysis::effects;
+use crate::analysis::frame::Frame;
+use crate::analysis::growth::Growth;
+use crate::analysis::lookup::{Columns, resolve};
+use crate::analysis::measure::Measure;
+use crate::analysis::pool::Pools;
 use crate::analysis::study::Study;
-use crate::base::datum::Datum;
-use crate::base::error::Result;
-use crate::base::terminal::{print, say, wrapped};
+use crate::base::error::{Error, Result};
+use crate::base::source::Source;
 use crate::base::text_table::{TextCell, TextTable};
-use crate::base::words::{counted, grouped};
-use crate::report::answer::{figure_columns, key_entry, plain_rows};
-use crate::store::results::Results;
+use crate::base::words::{counted, grouped, listed};
+use crate::cli::terminal::{print, say, warn, wrapped};
+use crate::formula::Formula;
+use crate::report::answer_table::{entry, key_entry, main_columns, plain_rows};
+use crate::report::files::TABLES;
+use crate::report::tables;
+use crate::report::wording::growth::formula;
+use crate::report::wording::notes::gaps;
+use crate::report::wording::values::{series_name, short_names};
+use crate::store::columns::Stat;
+use crate::store::layout::SUMMARY;
 
+/// A terminal gets so many rows, unless `--top` asks for more.
 const MOST_ROWS: usize = 200;
 
 /// Print stored results
 #[derive(Args)]
+#[command(group = ArgGroup::new("table").args(["by", "cells", "laws", "effects"]))]
 #[command(after_help = "Examples:
+  boardsweep show results/board-size --cells --where 'players == 1'
+  boardsweep show results/board-size --sort -mean --top 5
   boardsweep show results/board-size --by players,size
   boardsweep show results/king --csv > king.csv")]
 pub struct Show {
-    /// A results folder, or its name within results/
+    /// A results folder, its name within results/, or a table that its report wrote
     results: PathBuf,
 
     /// Group by these columns, and pool the games over all the rest
     #[arg(long, value_name = "COLUMNS", value_delimiter = ',')]
     by: Vec<String>,
 
-    /// Without --by: the columns to print [default: the main ones; with --csv, all]
-    #[arg(long, value_name = "COLUMNS", value_delimiter = ',', conflicts_with = "by")]
+    /// Print a row for each cell: the expected length across its seeds
+    #[arg(long)]
+    cells: bool,
+
+    /// Print the growth laws, as fitted to each series
+    #[arg(long)]
+    laws: bool,
+
+    /// Print each variable's share of the variance in length
+    #[arg(long)]
+    effects: bool,
+
+    /// Keep the rows that meet this condition; may be repeated
+    #[arg(long = "where", value_name = "CONDITION", allow_hyphen_values = true)]
+    conditions: Vec<String>,
+
+    /// Sort by these columns; -COLUMN descends
+    #[arg(long, value_name = "COLUMNS", value_delimiter = ',', allow_hyphen_values = true)]
+    sort: Vec<String>,
+
+    /// Print only the first N rows
+    #[arg(long, value_name = "N")]
+    top: Option<usize>,
+
+    /// The columns to print [default: the main ones; with --csv or --json, all]
+    #[arg(long, value_name = "COLUMNS", value_delimiter = ',')]
     columns: Vec<String>,
 
     /// Print CSV, with every row
     #[arg(long)]
     csv: bool,
+
+    /// Print JSON, with every row
+    #[arg(long, conflicts_with = "csv")]
+    json: bool,
 }
 
 impl Show {
     pub fn execute(self) -> Result<()> {
-        if self.csv && self.by.is_empty() {
-            return self.all_as_csv(&Results::open(&self.results)?);
+        let mut conditions: Vec<Formula> = Vec::new();
+        for text in &self.conditions {
+            conditions.push(Formula::parse(text, &Source::new("--where", text).whole())?);
+        }
+        let is_derived = self.cells || self.laws || self.effects || !self.by.is_empty();
+        if let Some(path) = other_table(&self.results, is_derived)? {
+            return self.print_frame(&Frame::read(&path)?, &conditions, &[]);
         }
         let study = Study::open(std::slice::from_ref(&self.results))?;
-        if self.by.is_empty() {
-            return self.rows(&study);
+        // A condition on the summary's own columns picks the rows that go into a derived table.
+        let is_on_rows =
+            |it: &Formula| !is_derived || it.names.iter().all(|(name, _)| study.find(name).is_ok());
+        let (before, after): (Vec<Formula>, Vec<Formula>) =
+            conditions.into_iter().partition(is_on_rows);
+        let rows: Vec<Row> = matching(&study, &before)?;
+        if !is_derived {
+            return self.print_rows(&study, rows, &before);
         }
-        let by: Vec<Col> =
-            self.by.iter().map(|name| study.data.find(name)).collect::<Result<_>>()?;
-        let pools = Pools::of(&study, &by)?;
-        if self.csv {
-            pools_as_csv(&study, &by, &pools)
-        } else {
-            print(&pools_as_text(&by, &pools))
+        let (frame, notes) = self.derive(&study, &rows)?;
+        self.print_frame(&frame, &after, &notes)
+    }
+
+    fn format(&self) -> Option<DataFormat> {
+        match (self.csv, self.json) {
+            (true, _) => Some(DataFormat::Csv),
+            (_, true) => Some(DataFormat::Json),
+            _ => None,
         }
     }
 
-    fn all_as_csv(&self, results: &Results) -> Result<()> {
-        let stored = &results.summary.columns;
-        let find = |name: &String| {
-            if results.summary.column(name).is_some() {
-                Ok(name.clone())
+    /// The table that the flags ask for, and what its reader must know.
+    fn derive(&self, study: &Study, rows: &[Row]) -> Result<(Frame, Vec<String>)> {
+        let mut notes: Vec<String> = Vec::new();
+        let frame = if self.cells {
+            notes.push("job_ marks a figure over the boards' expected lengths, in rounds; low and high are the median's 95% interval.".into());
+            Cells::of(study, rows)?.frame(study)
+        } else if self.effects {
+            effects::frame(&effects::of(study, rows)?)
+        } else if self.laws {
+            let none = || {
+                Error::input("there are no growth laws here")
+                    .hint("sweep `size` or `squares` over three values or more")
+            };
+            let growth = Growth::of(study, rows)?.ok_or_else(none)?;
+            if self.format().is_some() {
+                tables::laws(&growth)
             } else {
-                resolve(name, stored)
+                notes.push("--csv and --json give the formulas to full precision.".into());
+                growth.laws_frame(|row| series_name(&growth.by, row), |law| formula(&growth, law))
             }
+        } else {
+            let by: Vec<Col> =
+                self.by.iter().map(|name| study.find(name)).collect::<Result<_>>()?;
+            let pools = Pools::of(study, rows, &by)?;
+            notes = pool_notes(&pools);
+            pools.frame
         };
-        let names: Vec<String> = match self.columns.is_empty() {
-            true => stored.iter().map(|column| column.name.clone()).collect(),
-            false => self.columns.iter().map(find).collect::<Result<_>>()?,
-        };
-        let mut output = Output::stdout();
-        output.write_csv([names.clone()])?;
-        for group in results.summary.row_groups() {
-            let columns: Vec<Vec<Datum>> = names
-                .iter()
-                .map(|name| results.summary.read(name, group.clone()))
-                .collect::<Result<_>>()?;
-            output.write_csv(
-                (0..group.len()).map(|row| columns.iter().map(move |column| column[row].to_csv())),
-            )?;
+        if let Some(note) = gaps(Measure::mean(study)?.gaps(rows)) {
+            notes.push(note);
         }
+        Ok((frame, notes))
+    }
+
+    /// Sorts the rows and keeps the top ones. Returns the columns that they were sorted by.
+    fn order(&self, table: &dyn Columns, rows: &mut Vec<Row>) -> Result<Vec<Col>> {
+        let mut columns: Vec<Col> = Vec::new();
+        for typed in self.sort.iter().rev() {
+            let descending = typed.trim().strip_prefix('-');
+            let column = table.find(descending.unwrap_or(typed))?;
+            // Text sorts by its letters, and rows without a value go last either way.
+            let key = |row: &Row| {
+                let text =
+                    if column.is_numeric() { String::new() } else { column.datum(*row).to_csv() };
+                (text.to_lowercase(), column.key(*row))
+            };
+            if descending.is_some() {
+                rows.sort_by_cached_key(|row| std::cmp::Reverse(key(row)));
+            } else {
+                rows.sort_by_cached_key(|row| (column.is_null(*row), key(row)));
+            }
+            columns.insert(0, column);
+        }
+        rows.truncate(self.top.unwrap_or(usize::MAX));
+        Ok(columns)
+    }
+
+    /// The stored names of the columns that `--columns` asks for, or else of all.
+    fn names(&self, table: &dyn Columns) -> Result<Vec<String>> {
+        let all = table.definitions();
+        if self.columns.is_empty() {
+            return Ok(all.into_iter().map(|column| column.name).collect());
+        }
+        self.columns.iter().map(|typed| Ok(resolve(typed, &all)?.name.clone())).collect()
+    }
+
+    fn print_rows(&self, study: &Study, mut rows: Vec<Row>, conditions: &[Formula]) -> Result<()> {
+        let sorted_by: Vec<Col> = self.order(study, &mut rows)?;
+        if let Some(format) = self.format() {
+            return rows::print(format, &self.names(study)?, &rows, |name, rows| {
+                study.data.read(name, rows)
+            });
+        }
+        let mut wanted: Vec<Col> =
+            self.columns.iter().map(|name| study.find(name)).collect::<Result<_>>()?;
+        if wanted.is_empty() {
+            wanted = main_columns(study)?;
+            let z = study.data.stat(Stat::Z)?;
+            if rows.iter().any(|row| !z.is_null(*row)) {
+                wanted.push(z);
+            }
+            // What the rows were picked or sorted by is what the reader wants to see.
+            wanted.extend(sorted_by);
+            for condition in conditions {
+                wanted.extend(study.inputs(condition)?.into_iter().filter(|it| !it.is_constant()));
+            }
+        }
+        let (keys, mut columns): (Vec<Col>, Vec<Col>) = (study.row_keys(), Vec::new());
+        for column in wanted {
+            if !column.is_among(&keys) && !column.is_among(&columns) {
+                columns.push(column);
+            }
+        }
+        print(&plain_rows(study, self.for_terminal(&rows), &keys, &columns).render())?;
+        self.say_if_cut(&rows, ", and --by pools them");
         Ok(())
     }
 
-    fn rows(&self, study: &Study) -> Result<()> {
-        let names = if self.columns.is_empty() {
-            [figure_columns(study), vec!["z".into()]].concat()
+    fn print_frame(&self, frame: &Frame, conditions: &[Formula], notes: &[String]) -> Result<()> {
+        let mut rows: Vec<Row> = matching(frame, conditions)?;
+        self.order(frame, &mut rows)?;
+        let keys: &[Col] = &frame.columns[..frame.keys];
+        let mut names: Vec<String> = keys.iter().map(|key| key.id.name()).collect();
+        for name in self.names(frame)? {
+            if !names.contains(&name) {
+                names.push(name);
+            }
+        }
+        if let Some(format) = self.format() {
+            for note in notes {
+                say(note);
+            }
+            let read = |name: &str, rows: &[Row]| {
+                let column = frame.named(name)?;
+                Ok(rows.iter().map(|row| column.datum(*row)).collect())
+            };
+            return rows::print(format, &names, &rows, read);
+        }
+        let mut columns: Vec<Col> =
+            names.iter().map(|name| frame.named(name)).collect::<Result<_>>()?;
+        // The variables say all that the name of a series does.
+        let skipped = usize::from(self.laws);
+        columns.drain(..skipped);
+        let mut table = TextTable::new(short_names(&columns), keys.len() - skipped);
+        for &row in self.for_terminal(&rows) {
+            let (keys, others) = columns.split_at(table.keys);
+            let mut line: Vec<TextCell> = keys.iter().map(|key| key_entry(key, row)).collect();
+            line.extend(others.iter().map(|column| entry(column, row, 4)));
+            table.rows.push(line);
+        }
+        if self.columns.is_empty() && !rows.is_empty() {
+            table = table.without_empty_columns();
+        }
+        let notes = if notes.is_empty() {
+            String::new()
         } else {
-            self.columns.clone()
+            format!("\n{}", wrapped(&notes.join(" ")))
         };
-        let shown = &study.rows[..study.rows.len().min(MOST_ROWS)];
-        print(&plain_rows(study, shown, &study.row_keys(), &names)?.render())?;
-        if shown.len() < study.rows.len() {
+        print(&(table.render() + &notes))?;
+        self.say_if_cut(&rows, "");
+        Ok(())
+    }
+
+    fn for_terminal<'a>(&self, rows: &'a [Row]) -> &'a [Row] {
+        &rows[..rows.len().min(self.top.unwrap_or(MOST_ROWS))]
+    }
+
+    fn say_if_cut(&self, rows: &[Row], advice: &str) {
+        let shown = self.for_terminal(rows).len();
+        if shown < rows.len() {
+            let all = counted(rows.len(), "row");
             say(&format!(
-                "These are the first {} of {}: --csv prints them all, and --by pools them.",
-                shown.len(),
-                counted(study.rows.len(), "row")
+                "These are the first {} of {all}: --csv prints them all{advice}.",
+                grouped(shown)
             ));
         }
-        Ok(())
     }
 }
 
-fn pools_as_csv(study: &Study, by: &[Col], pools: &Pools) -> Result<()> {
-    let rows: Vec<Row> = pools.pools.iter().map(|pool| pool.row).collect();
-    let keys: Vec<Vec<Datum>> =
-        by.iter().map(|column| study.data.cells(&column.name, &rows)).collect::<Result<_>>()?;
-    let figure = |figure: &Option<f64>| {
-        figure.map_or(String::new(), |figure| crate::base::number::Number::from(figure).to_string())
-    };
-    let header: Vec<String> = by
-        .iter()
-        .map(|column| column.name.clone())
-        .chain(POOLED.into_iter().chain(BETWEEN).map(str::to_owned))
-        .collect();
-    let lines = pools.pools.iter().enumerate().map(|(index, pool)| {
-        keys.iter().map(|key| key[index].to_csv()).chain(pool.figures.iter().map(figure)).collect()
-    });
-    pools.notes.iter().for_each(|note| say(note));
-    Output::stdout().write_csv(std::iter::once(header).chain(lines))
+fn matching(table: &dyn Columns, conditions: &[Formula]) -> Result<Vec<Row>> {
+    let mut rows: Vec<Row> = (0..table.row_count() as Row).collect();
+    for condition in conditions {
+        let before = rows.len();
+        rows = table.matching(&rows, condition)?;
+        if rows.is_empty() && before > 0 {
+            warn(&format!("no row is left by `{}`", condition.text));
+        }
+    }
+    Ok(rows)
 }
 
-fn pools_as_text(by: &[Col], pools: &Pools) -> String {
-    let shown = &pools.pools[..pools.pools.len().min(MOST_ROWS)];
-    let table = |names: &[&str], first: usize| {
-        let mut table = TextTable::new(
-            by.iter().map(|column| short_name(&column.name)).chain(names.iter().copied()),
-            by.len(),
+/// The path of the table that was named, unless that is the summary or no table at all.
+fn other_table(wanted: &Path, is_derived: bool) -> Result<Option<PathBuf>> {
+    let name = wanted.file_name().and_then(|name| name.to_str()).unwrap_or("");
+    if !name.ends_with(".parquet") || name == SUMMARY || !wanted.is_file() {
+        return Ok(None);
+    }
+    if TABLES.contains(&name) && !is_derived {
+        return Ok(Some(wanted.to_owned()));
+    }
+    let how = if TABLES.contains(&name) { " with that flag" } else { "" };
+    let hint = format!(
+        "give the results folder, or else {} without a flag for another table",
+        listed(&TABLES, "or")
+    );
+    Err(Error::input(format!("`show` cannot print {}{how}", wanted.display())).hint(hint))
+}
+
+fn pool_notes(pools: &Pools) -> Vec<String> {
+    let mut notes: Vec<String> = vec![
+        "Lengths are in rounds. From mean to sim_max, a group's games are pooled, and sim_ marks what is \
+         simulated. job_ marks a figure over the jobs' own expected lengths."
+            .into(),
+    ];
+    if !pools.pooled_over.is_empty() {
+        notes.push(format!("Pooled over {}.", listed(&short_names(&pools.pooled_over), "and")));
+    }
+    if pools.is_partly_simulated {
+        notes.push("Where only some jobs are simulated, mean and sd are of those alone.".into());
+    }
+    if pools.lacks_lengths {
+        notes.push(
+            "Pooled quantiles need the histograms, which `lengths = \"none\"` leaves out.".into(),
         );
-        for pool in shown {
-            let figures = names.iter().zip(&pool.figures[first..]).map(|(name, figure)| {
-                TextCell::figure(figure.filter(|it| *name != "left_out" || *it > 0.0), 4)
-            });
-            table
-                .rows
-                .push(by.iter().map(|column| key_entry(column, pool.row)).chain(figures).collect());
-        }
-        table.without_empty_columns().render()
-    };
-    let mut notes = pools.notes.clone();
-    notes.extend((shown.len() < pools.pools.len()).then(|| {
-        format!(
-            "These are the first {} of {} groups: --csv prints them all.",
-            shown.len(),
-            grouped(pools.pools.len())
-        )
-    }));
-    [
-        wrapped(
-            "All the games of each group, pooled; lengths in rounds. sim_ marks what is simulated.",
-        ) + &table(&POOLED, 0),
-        wrapped("The spread between its jobs, by their own expected lengths:")
-            + &table(&BETWEEN, POOLED.len()),
-        notes.iter().map(|note| wrapped(note)).collect(),
-    ]
-    .join("\n")
+    }
+    notes
 }

@@ -8,7 +8,7 @@ use std::time::Duration;
 use signal_hook::consts::{SIGINT, SIGTERM};
 
 use crate::base::stop::Stop;
-use crate::base::terminal::say;
+use crate::cli::terminal::say;
 
 const POLL: Duration = Duration::from_millis(50);
 

@@ -9,19 +9,19 @@ use clap::{Args, value_parser};
 
 use super::flags::Threads;
 use super::progress::Terminal;
-use super::report::{announce, present};
+use super::report::{announce, present, write_report};
 use super::view::preview;
 use crate::analysis::study::Study;
 use crate::base::error::{Error, Kind, Result};
 use crate::base::stop::Stop;
-use crate::base::terminal::{print, say, warn};
 use crate::base::words::{counted, duration, grouped};
+use crate::cli::terminal::{print, say, warn};
 use crate::engine::roll::Kernel;
 use crate::experiment::overrides::Override;
 use crate::experiment::precision::{parse_share, percent};
 use crate::experiment::{Experiment, shipped};
 use crate::model::params::MAX_STATES;
-use crate::report::check_plots;
+use crate::report::{check_plots, files};
 use crate::store::folder::FolderLock;
 use crate::store::layout::PAGE;
 use crate::sweep::prepared::{Options, PreparedSweep};
@@ -233,12 +233,20 @@ impl SweepCommand {
     }
 
     fn finish(&self, folder: &Path, _turn: FolderLock) -> Result<()> {
+        if files::remove_report(folder)? && self.no_report {
+            self.say(
+                "The earlier report was removed; `boardsweep report` makes one of these tables.",
+            );
+        }
+        if self.replace && !self.no_report {
+            files::make_way(folder)?;
+        }
         if self.quiet && self.no_report {
             return Ok(());
         }
         let study = Study::open(&[folder.to_owned()])?;
         if self.quiet {
-            let page = crate::report::Report::new(&study)?.write(folder)?;
+            let page = write_report(&study, folder)?;
             return if self.open { announce(&page, true) } else { Ok(()) };
         }
         say("");

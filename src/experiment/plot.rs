@@ -1,22 +1,35 @@
 //! `[[plot]]` tables. The report checks their columns, since it knows which there are.
 
+use std::ops::RangeInclusive;
 use std::sync::Arc;
+
+use serde_json::{Value, json};
+use strum::{EnumString, IntoStaticStr, VariantNames};
 
 use super::names::within_limit;
 use super::scope::settle_compared_words;
 use crate::base::error::Result;
-use crate::base::node::{Node, plain_name};
+use crate::base::node::{Data, Node};
+use crate::base::number::Number;
 use crate::base::source::{Place, Source};
 use crate::base::words::suggest;
 use crate::formula::Formula;
 use crate::param::catalog::Catalog;
 
-pub const KEYS: [&str; 9] = ["kind", "x", "y", "color", "facet", "log", "across", "where", "title"];
-pub const KINDS: [&str; 5] = ["line", "scatter", "heatmap", "distribution", "survival"];
-pub const LOGS: [&str; 4] = ["x", "y", "xy", "none"];
-pub const ACROSS: [&str; 2] = ["median", "mean"];
+const KEYS: [&str; 21] = [
+    "kind", "x", "y", "color", "facet", "row", "log", "across", "band", "where", "title", "xlabel",
+    "ylabel", "xlim", "ylim", "caption", "legend", "width", "height", "file", "format",
+];
+const LOGS: [&str; 4] = ["x", "y", "xy", "none"];
+const ACROSS: [&str; 2] = ["median", "mean"];
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+/// In CSS pixels: from 40 mm to about a metre.
+const SIDES: RangeInclusive<f64> = 151.0..=4000.0;
+const PIXELS_PER_UNIT: [(&str, f64); 5] =
+    [("mm", 96.0 / 25.4), ("cm", 96.0 / 2.54), ("in", 96.0), ("pt", 96.0 / 72.0), ("px", 1.0)];
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, EnumString, VariantNames, IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
 pub enum PlotKind {
     #[default]
     Line,
@@ -24,96 +37,288 @@ pub enum PlotKind {
     Heatmap,
     Distribution,
     Survival,
+    Scaling,
+    Spread,
+    Seats,
+    Effects,
+    Convergence,
+    Check,
+    /// All the plots that are chosen from the grid.
+    Auto,
 }
 
+impl PlotKind {
+    /// Whether a key has a meaning for this kind of plot.
+    fn takes(self, key: &str) -> bool {
+        use PlotKind::*;
+        match key {
+            "x" => matches!(self, Line | Scatter | Heatmap | Spread),
+            "y" => matches!(self, Line | Scatter | Heatmap),
+            "color" | "facet" | "row" => !matches!(self, Spread | Effects | Check | Auto),
+            "band" => matches!(self, Line | Scaling | Auto),
+            "xlim" | "ylim" => !matches!(self, Heatmap | Auto),
+            "file" => self != Auto,
+            _ => true,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString, VariantNames)]
+#[strum(serialize_all = "lowercase")]
+pub enum BandKind {
+    /// The middle half of the boards.
+    Spread,
+    /// The 95% interval of the median.
+    Interval,
+    None,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString, VariantNames, IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
+pub enum PictureFormat {
+    Svg,
+    Png,
+    Pdf,
+}
+
+/// A column's name, or a formula.
 #[derive(Clone, Debug)]
-pub struct ColumnName {
-    pub name: String,
+pub struct PlotQuantity {
+    pub text: String,
     pub place: Place,
 }
 
+/// The texts replace the plot's own, and an empty one leaves it out.
 #[derive(Clone, Debug, Default)]
 pub struct PlotSpec {
     pub kind: PlotKind,
-    pub x: Option<ColumnName>,
-    pub y: Option<ColumnName>,
-    pub color: Option<ColumnName>,
-    pub facet: Option<ColumnName>,
+    pub x: Option<PlotQuantity>,
+    pub y: Option<PlotQuantity>,
+    pub color: Option<PlotQuantity>,
+    pub facet: Option<PlotQuantity>,
+    pub row: Option<PlotQuantity>,
     /// For x and y. Without it, the data decide.
     pub log: Option<(bool, bool)>,
     pub across_mean: bool,
+    pub band: Option<BandKind>,
     pub condition: Option<Formula>,
     pub title: Option<String>,
+    pub xlabel: Option<String>,
+    pub ylabel: Option<String>,
+    pub caption: Option<String>,
+    pub legend: Option<String>,
+    pub xlim: Option<(f64, f64)>,
+    pub ylim: Option<(f64, f64)>,
+    /// In CSS pixels.
+    pub width: Option<f64>,
+    pub height: Option<f64>,
+    pub file: Option<String>,
+    pub formats: Option<Vec<PictureFormat>>,
 }
 
 /// The title and the plots of an experiment's text, without its grid or its board files.
 pub fn presentation(source: &Arc<Source>, catalog: &Catalog) -> Result<(String, Vec<PlotSpec>)> {
     let root = Node::from_toml(source)?;
-    let entries = root.entries("an experiment")?;
-    let find =
-        |key: &str| entries.iter().find(|entry| entry.name() == key).map(|entry| &entry.value);
-    let title = find("title").map_or(Ok(""), |title| title.text("`title`"))?;
-    let plots = within_limit(find("plot").map_or(&[], Node::items), "plots")?;
-    Ok((
-        title.trim().to_owned(),
-        plots.iter().map(|plot| PlotSpec::read(plot, catalog)).collect::<Result<_>>()?,
-    ))
+    let (mut title, mut plots): (&str, Vec<PlotSpec>) = ("", Vec::new());
+    for entry in root.entries("an experiment")? {
+        if entry.name() == "title" {
+            title = entry.value.text("`title`")?;
+        } else if entry.name() == "plot" {
+            for table in within_limit(entry.value.items(), "plots")? {
+                let plot = PlotSpec::read(table, catalog)?;
+                // Some file systems ignore letter case.
+                let stem = |plot: &PlotSpec| plot.file.as_ref().map(|file| file.to_lowercase());
+                if plot.file.is_some() && plots.iter().any(|other| stem(other) == stem(&plot)) {
+                    return Err(table.error("an earlier plot has the same `file`"));
+                }
+                plots.push(plot);
+            }
+        }
+    }
+    Ok((title.trim().to_owned(), plots))
 }
 
 impl PlotSpec {
     fn read(table: &Node, catalog: &Catalog) -> Result<Self> {
         let mut spec = Self::default();
-        for entry in table.entries("a plot")? {
-            let (key, value) = (entry.name(), &entry.value);
-            let what = format!("`{key}`");
-            let column = || {
-                Ok(Some(ColumnName {
-                    name: plain_name(value.text(&what)?),
-                    place: value.place.clone(),
-                }))
-            };
-            match key.as_str() {
-                "kind" => {
-                    spec.kind = match value.word(&what, &KINDS)? {
-                        "scatter" => PlotKind::Scatter,
-                        "heatmap" => PlotKind::Heatmap,
-                        "distribution" => PlotKind::Distribution,
-                        "survival" => PlotKind::Survival,
-                        _ => PlotKind::Line,
-                    }
-                }
-                "x" => spec.x = column()?,
-                "y" => spec.y = column()?,
-                "color" | "colour" => spec.color = column()?,
-                "facet" => spec.facet = column()?,
-                "log" => {
-                    spec.log = value
-                        .word(&what, &LOGS)
-                        .map(|axes| Some((axes.contains('x'), axes.contains('y'))))?
-                }
-                "across" => spec.across_mean = value.word(&what, &ACROSS)? == "mean",
-                "where" => spec.condition = Some(Formula::parse(value.text(&what)?, &value.place)?),
-                "title" => spec.title = Some(value.text(&what)?.to_owned()),
-                _ => {
-                    return Err(entry
-                        .error(format!("a plot has no key `{}`", entry.key))
-                        .hint(suggest(&key, &KEYS)));
-                }
+        let entries = table.entries("a plot")?;
+        for entry in entries {
+            let key = entry.name().replace("colour", "color");
+            if !KEYS.contains(&key.as_str()) {
+                let message = format!("a plot has no key `{}`", entry.key);
+                return Err(entry.error(message).hint(suggest(&key, &KEYS)));
+            }
+            spec.set(&key, &entry.value)?;
+        }
+        for entry in entries {
+            let key = entry.name().replace("colour", "color");
+            if !spec.kind.takes(&key) {
+                let kind: &str = spec.kind.into();
+                return Err(entry.error(format!("a plot of the kind `{kind}` takes no `{key}`")));
             }
         }
         if let Some(condition) = &mut spec.condition {
             settle_compared_words(condition, catalog)?;
         }
-        let has_own_axes = matches!(spec.kind, PlotKind::Distribution | PlotKind::Survival);
+        let (log_x, log_y) = spec.log.unwrap_or_default();
+        let reaches_zero = |limits: Option<(f64, f64)>| limits.is_some_and(|(low, _)| low <= 0.0);
+        if (log_x && reaches_zero(spec.xlim)) || (log_y && reaches_zero(spec.ylim)) {
+            return Err(table.error("the limits of a log axis must be above 0"));
+        }
+        if spec.across_mean && spec.band == Some(BandKind::Interval) {
+            return Err(table.error("the interval is the median's, and does not suit a mean"));
+        }
         match spec.kind {
-            _ if has_own_axes && (spec.x.is_some() || spec.y.is_some()) => Err(table
-                .error("this kind of plot has its own axes, and takes no `x` or `y`")
-                .hint("split it with `color` or `facet`")),
             PlotKind::Heatmap if spec.x.is_none() || spec.y.is_none() => {
                 Err(table.error("a heat map needs `x` and `y`"))
             }
-            _ if !has_own_axes && spec.x.is_none() => Err(table.error("this plot needs an `x`")),
+            PlotKind::Line | PlotKind::Scatter if spec.x.is_none() => {
+                Err(table.error("this plot needs an `x`"))
+            }
             _ => Ok(spec),
         }
     }
+
+    fn set(&mut self, key: &str, value: &Node) -> Result<()> {
+        let what = &format!("`{key}`");
+        match key {
+            "kind" => self.kind = value.variant(what)?,
+            "x" => self.x = Some(quantity(value, what)?),
+            "y" => self.y = Some(quantity(value, what)?),
+            "color" => self.color = Some(quantity(value, what)?),
+            "facet" => self.facet = Some(quantity(value, what)?),
+            "row" => self.row = Some(quantity(value, what)?),
+            "log" => {
+                let axes = value.word(what, &LOGS)?;
+                self.log = Some((axes.contains('x'), axes.contains('y')));
+            }
+            "across" => self.across_mean = value.word(what, &ACROSS)? == "mean",
+            "band" => self.band = Some(value.variant(what)?),
+            "where" => self.condition = Some(Formula::parse(value.text(what)?, &value.place)?),
+            "title" => self.title = own_text(value, what)?,
+            "xlabel" => self.xlabel = own_text(value, what)?,
+            "ylabel" => self.ylabel = own_text(value, what)?,
+            "caption" => self.caption = own_text(value, what)?,
+            "legend" => self.legend = own_text(value, what)?,
+            "xlim" => self.xlim = limits(value, what)?,
+            "ylim" => self.ylim = limits(value, what)?,
+            "width" => self.width = Some(side(value, what)?),
+            "height" => self.height = Some(side(value, what)?),
+            "file" => self.file = Some(file_stem(value)?),
+            "format" => {
+                let formats = value.items().iter().map(|format| format.variant(what));
+                self.formats = Some(formats.collect::<Result<_>>()?);
+            }
+            _ => unreachable!("`{key}` is not among the keys"),
+        }
+        Ok(())
+    }
+}
+
+/// The JSON Schema of one `[[plot]]` table.
+pub fn json_schema() -> Value {
+    let text = |description: &str| json!({ "type": "string", "description": description });
+    let column =
+        |role: &str| text(&format!("The column of summary.parquet, or the formula, {role}"));
+    let words =
+        |description: &str, words: &[&str]| json!({ "description": description, "enum": words });
+    let own = |what: &str| json!({ "type": ["string", "boolean"], "description": format!("{what}, or false to leave it out") });
+    let limits = |axis: &str| {
+        json!({
+            "description": format!("The two ends of the {axis} axis"),
+            "type": ["array", "boolean"], "items": { "type": "number" }, "minItems": 2, "maxItems": 2,
+        })
+    };
+    let side = json!({ "type": ["string", "number"], "description": "Pixels, or a length such as \"85mm\" or \"3.3in\"" });
+    let format = json!({ "enum": PictureFormat::VARIANTS });
+    json!({
+        "type": "object",
+        "additionalProperties": false,
+        "properties": {
+            "kind": words("Default: line", PlotKind::VARIANTS),
+            "x": column("along the x axis"),
+            "y": column("along the y axis. Default: mean"),
+            "color": column("that gets a colour for each value; in a heat map, the one that is shaded"),
+            "facet": column("that gets a panel for each value"),
+            "row": column("that gets a row of panels for each value"),
+            "log": words("The axes that are logarithmic", &LOGS),
+            "across": words("How seeds are summed up. Default: median", &ACROSS),
+            "band": words("The middle half of the boards, the median's 95% interval, or neither", BandKind::VARIANTS),
+            "where": text("A condition on the rows to plot"),
+            "title": own("The heading"),
+            "xlabel": own("The label of the x axis"),
+            "ylabel": own("The label of the y axis"),
+            "caption": own("The text under the plot"),
+            "legend": own("The legend's heading"),
+            "xlim": limits("x"),
+            "ylim": limits("y"),
+            "width": side,
+            "height": side,
+            "file": text("The name of its files in plots/, without the ending"),
+            "format": {
+                "description": "The pictures to write. Default: svg and png",
+                "anyOf": [format, { "type": "array", "items": format }],
+            },
+        },
+    })
+}
+
+fn quantity(value: &Node, what: &str) -> Result<PlotQuantity> {
+    Ok(PlotQuantity { text: value.text(what)?.to_owned(), place: value.place.clone() })
+}
+
+/// `true` keeps the plot's own text, and `false` leaves it out.
+fn own_text(value: &Node, what: &str) -> Result<Option<String>> {
+    match &value.data {
+        Data::Flag(true) => Ok(None),
+        Data::Flag(false) => Ok(Some(String::new())),
+        Data::Text(text) => Ok(Some(text.clone())),
+        _ => Err(value.not_a(what, "text in quotes, or false")),
+    }
+}
+
+fn limits(value: &Node, what: &str) -> Result<Option<(f64, f64)>> {
+    if matches!(value.data, Data::Flag(false)) {
+        return Ok(None);
+    }
+    let ends: Vec<Option<f64>> =
+        value.items().iter().map(|end| end.number().map(Number::real)).collect();
+    match ends[..] {
+        [Some(low), Some(high)] if low < high && (high - low).is_finite() => Ok(Some((low, high))),
+        _ => {
+            Err(value.error(format!("{what} must be two numbers, the lower first, as in [0, 200]")))
+        }
+    }
+}
+
+/// A width or a height, in CSS pixels.
+fn side(value: &Node, what: &str) -> Result<f64> {
+    let mut pixels: Option<f64> = value.number().map(Number::real);
+    let text = value.text(what).unwrap_or("").trim().to_lowercase();
+    for (unit, factor) in PIXELS_PER_UNIT {
+        if let Some(amount) = text.strip_suffix(unit).and_then(Number::parse) {
+            pixels = Some(amount.real() * factor);
+        }
+    }
+    match pixels {
+        Some(pixels) if SIDES.contains(&pixels) => Ok(pixels),
+        Some(_) => Err(value
+            .error(format!("{what} must be from 40 mm to 4,000 pixels"))
+            .hint("a number alone is pixels; give a unit as in \"85mm\" or \"3.3in\"")),
+        None => Err(value.not_a(what, "pixels, or a length such as \"85mm\" or \"3.3in\"")),
+    }
+}
+
+fn file_stem(value: &Node) -> Result<String> {
+    let stem = value.text("`file`")?.trim();
+    let is_safe = |c: char| c.is_alphanumeric() || " -_.".contains(c);
+    if !stem.chars().all(is_safe) || stem.starts_with('.') || !(1..=100).contains(&stem.len()) {
+        let message = "`file` must be a short name of letters, digits, `-` and `_`";
+        return Err(value.error(message).hint("the files go into the results' folder `plots`"));
+    }
+    let ending = stem.rsplit_once('.').map_or(String::new(), |(_, ending)| ending.to_lowercase());
+    if ending == "csv" || PictureFormat::VARIANTS.contains(&ending.as_str()) {
+        return Err(value.error("`file` is a name without its ending").hint("`format` gives that"));
+    }
+    Ok(stem.to_owned())
 }

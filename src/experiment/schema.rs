@@ -4,7 +4,7 @@ use serde_json::{Map, Value, json};
 use strum::VariantNames;
 
 use super::outputs::Lengths;
-use super::plot::{ACROSS, KINDS, LOGS};
+use super::plot;
 use crate::games;
 use crate::param::spec::{Spec, ValueKind};
 
@@ -22,7 +22,6 @@ pub fn json_schema() -> Value {
             .collect()
     };
     let text = |description: &str| json!({ "type": "string", "description": description });
-    let column = |role: &str| text(&format!("The column of summary.parquet {role}"));
     let mut definitions = parameters;
     definitions.insert("swept".into(), swept());
     let own_numbers = one_or_list(json!({ "anyOf": [{ "type": "number" }, reference("swept")] }));
@@ -61,21 +60,7 @@ pub fn json_schema() -> Value {
             "plot": {
                 "description": "Plots to draw. Without any, they are chosen from the grid",
                 "type": "array",
-                "items": {
-                    "type": "object",
-                    "additionalProperties": false,
-                    "properties": {
-                        "kind": { "description": "Default: line", "enum": KINDS },
-                        "x": column("along the x axis"),
-                        "y": column("along the y axis. Default: mean"),
-                        "color": column("that gets a colour for each value; in a heat map, the one that is shaded"),
-                        "facet": column("that gets a panel for each value"),
-                        "log": { "description": "The axes that are logarithmic", "enum": LOGS },
-                        "across": { "description": "How seeds are summed up. Default: median", "enum": ACROSS },
-                        "where": text("A condition on the rows to plot"),
-                        "title": text("The plot's heading"),
-                    },
-                },
+                "items": plot::json_schema(),
             },
         })),
         "definitions": definitions,

@@ -135,11 +135,6 @@ impl GameRules {
     pub fn side_rows(&self, table: &SideTable) -> Vec<Datum> {
         self.tabled().map_or(Vec::new(), |rules| rules.side_rows(table))
     }
-
-    /// See [`Rules::picture`].
-    pub fn picture(&self) -> Result<Option<String>> {
-        self.tabled().map_or(Ok(None), Rules::picture)
-    }
 }
 
 /// The rules of a game that gives one token's table of moves itself.

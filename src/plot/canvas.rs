@@ -3,7 +3,7 @@
 use std::sync::Once;
 
 use plotters::coord::Shift;
-use plotters::element::{Circle, DashedPathElement, PathElement, Polygon, Rectangle, Text};
+use plotters::element::{Circle, PathElement, Polygon, Rectangle, Text};
 use plotters::prelude::{DrawingArea, IntoDrawingArea, SVGBackend};
 use plotters::style::text_anchor::{HPos, Pos, VPos};
 use plotters::style::{
@@ -25,6 +25,10 @@ const UNITS: f64 = 8.0;
 
 /// Plotters' font size over the SVG's.
 const FONT_RATIO: f64 = 1.24;
+
+/// Plotters cannot group elements, so this text stands in for a group's tag until the end. No other
+/// text can hold a control character.
+const PLACEHOLDER: &str = "\u{1}";
 
 pub type Pixel = (f64, f64);
 
@@ -69,6 +73,9 @@ impl Font {
 
     /// Cuts the text short, with an ellipsis, if it does not fit.
     pub fn fit(self, text: &str, width: f64) -> String {
+        if self.width(text) <= width {
+            return text.to_owned();
+        }
         let lengths: Vec<usize> = (1..=text.chars().count().min(300)).collect();
         abridge(
             text,
@@ -77,9 +84,8 @@ impl Font {
     }
 
     pub fn lines(self, text: &str, width: f64) -> Vec<String> {
-        let fit =
-            |line: String| if self.width(&line) <= width { line } else { self.fit(&line, width) };
-        wrap(&shorten(text, 700), |line| self.width(line) <= width).into_iter().map(fit).collect()
+        let lines = wrap(&shorten(text, 700), |line| self.width(line) <= width);
+        lines.iter().map(|line| self.fit(line, width)).collect()
     }
 }
 
@@ -94,31 +100,70 @@ pub enum Anchor {
 
 pub struct Canvas<'a> {
     area: DrawingArea<SVGBackend<'a>, Shift>,
+    /// The tags that go in place of the placeholders, in order.
+    tags: Vec<String>,
     error: Option<String>,
 }
 
-/// `paint` returns the height that it has used.
-pub fn svg(width: f64, paint: impl FnOnce(&mut Canvas<'_>) -> f64) -> Result<String> {
+/// A picture that is shown at `zoom` times the size at which it is painted. `paint` returns the
+/// height that it has used.
+pub fn zoomed_svg(
+    width: f64,
+    zoom: f64,
+    paint: impl FnOnce(&mut Canvas<'_>) -> f64,
+) -> Result<String> {
     let mut text = String::new();
-    let mut canvas = Canvas {
-        area: SVGBackend::with_string(&mut text, ((width * UNITS) as u32, 1 << 24))
-            .into_drawing_area(),
-        error: None,
+    let (height, tags, error) = {
+        let backend = SVGBackend::with_string(&mut text, ((width * UNITS) as u32, 1 << 24));
+        let mut canvas = Canvas { area: backend.into_drawing_area(), tags: vec![], error: None };
+        let height = paint(&mut canvas);
+        canvas.note(canvas.area.present());
+        (height, canvas.tags, canvas.error)
     };
-    let height = paint(&mut canvas).ceil();
-    if let Some(cause) =
-        canvas.error.take().or_else(|| canvas.area.present().err().map(|cause| cause.to_string()))
-    {
+    if let Some(cause) = error {
         return Err(Error::failed(format!("cannot draw a picture: {cause}")));
     }
-    drop(canvas);
-    // Only now is the height known, so plotters' opening tag is replaced.
-    let body = text.split_once('>').map_or("", |(_, body)| body).replace(r#" opacity="1""#, "");
-    let (across, down) = (width * UNITS, height * UNITS);
-    Ok(format!(
-        r#"<svg xmlns="http://www.w3.org/2000/svg" {SIGNATURE} width="{width}" height="{height}" viewBox="0 0 {across} {down}" stroke-linejoin="round" stroke-linecap="round">
-<rect width="{across}" height="{down}" fill="white"/>{body}"#
-    ))
+    let [width, height, across, down] =
+        [width * zoom, height * zoom, width * UNITS, height * UNITS]
+            .map(|length| (length * 1000.0).round() / 1000.0);
+    let mut svg = format!(
+        r#"<svg xmlns="http://www.w3.org/2000/svg" {SIGNATURE} width="{width}" height="{height}" viewBox="0 0 {across} {down}" font-family="{FAMILY}" stroke-linejoin="round" stroke-linecap="round">
+<rect width="{across}" height="{down}" fill="white"/>
+"#
+    );
+    copy_body(&text, tags, &mut svg);
+    Ok(svg)
+}
+
+/// Copies plotters' lines but for its opening tag, which was written before the height was known.
+/// Placeholders become their tags, and attributes that only repeat a default are dropped.
+fn copy_body(plotted: &str, tags: Vec<String>, svg: &mut String) {
+    let family = format!(r#" font-family="{FAMILY}""#);
+    let defaults = [r#" opacity="1""#, r#" stroke="none""#, r#" text-anchor="start""#, &family];
+    let mut tags = tags.into_iter();
+    let mut lines = plotted.lines().skip(1);
+    while let Some(line) = lines.next() {
+        // Plotters writes a text as three lines: the opening tag, the text, and the closing tag.
+        let text = if line.starts_with("<text") { lines.next().zip(lines.next()) } else { None };
+        if let Some((PLACEHOLDER, _)) = text {
+            svg.push_str(&tags.next().unwrap_or_default());
+            continue;
+        }
+        let mut rest = line;
+        while let Some(space) = rest.find("\" ") {
+            svg.push_str(&rest[..=space]);
+            rest = &rest[space + 1..];
+            while let Some(after) = defaults.iter().find_map(|default| rest.strip_prefix(default)) {
+                rest = after;
+            }
+        }
+        svg.push_str(rest);
+        if let Some((text, closing)) = text {
+            svg.push_str(text);
+            svg.push_str(closing);
+        }
+        svg.push('\n');
+    }
 }
 
 fn units((x, y): Pixel) -> (i32, i32) {
@@ -148,7 +193,29 @@ fn path(points: &[Pixel]) -> Vec<(i32, i32)> {
 
 impl Canvas<'_> {
     fn note<E: std::fmt::Display>(&mut self, result: std::result::Result<(), E>) {
-        self.error = self.error.take().or_else(|| result.err().map(|cause| cause.to_string()));
+        if let Err(cause) = result {
+            self.error.get_or_insert_with(|| cause.to_string());
+        }
+    }
+
+    fn tag(&mut self, tag: String) {
+        self.tags.push(tag);
+        self.note(self.area.draw(&Text::new(PLACEHOLDER, (0, 0), Font::SMALL.description())));
+    }
+
+    /// Paints within an SVG group. `attributes` is markup, so it must hold no user's text.
+    pub fn group(&mut self, attributes: &str, paint: impl FnOnce(&mut Self)) {
+        self.tag(format!("<g {attributes}>"));
+        paint(self);
+        self.tag("</g>".into());
+    }
+
+    /// Paints what belongs to a series, so that the page can hide it.
+    pub fn in_series(&mut self, series: Option<usize>, paint: impl FnOnce(&mut Self)) {
+        match series {
+            Some(series) => self.group(&format!(r#"data-series="{series}""#), paint),
+            None => paint(self),
+        }
     }
 
     pub fn line(&mut self, points: &[Pixel], color: Color, opacity: f64, width: f64) {
@@ -157,12 +224,9 @@ impl Canvas<'_> {
 
     pub fn dashes(&mut self, points: &[Pixel], color: Color, width: f64, (dash, gap): (f64, f64)) {
         let (dash, gap) = units((dash, gap));
-        self.note(self.area.draw(&DashedPathElement::new(
-            path(points),
-            dash,
-            gap,
-            stroked(color, 0.85, width),
-        )));
+        self.group(&format!(r#"stroke-dasharray="{dash} {gap}""#), |canvas| {
+            canvas.line(points, color, 0.85, width);
+        });
     }
 
     pub fn polygon(&mut self, points: &[Pixel], color: Color, opacity: f64) {
@@ -217,9 +281,11 @@ impl Canvas<'_> {
         font: Font,
         anchor: Anchor,
     ) -> f64 {
-        font.lines(text, width).iter().fold(top, |top, line| {
-            self.text(line, (x, top + font.line_height() / 2.0), font, anchor);
-            top + font.line_height()
-        })
+        let mut bottom = top;
+        for line in font.lines(text, width) {
+            self.text(&line, (x, bottom + font.line_height() / 2.0), font, anchor);
+            bottom += font.line_height();
+        }
+        bottom
     }
 }

@@ -2,92 +2,97 @@
 
 use super::canvas::{Anchor, Canvas, Font, Pixel};
 use super::marks::paint;
-use super::palette::{Color, MUTED};
+use super::model::{ColorBar, Figure, Glyph};
+use super::palette::{Color, MUTED, WHITE};
 use super::ruler::Ruler;
-use crate::plot::model::{ColorBar, Figure, Glyph, Scale};
 
-const SAMPLE: f64 = 20.0;
 const ROW: f64 = 20.0;
 
 /// Returns where the legends end.
 pub fn draw(canvas: &mut Canvas<'_>, figure: &Figure, (left, top): Pixel, width: f64) -> f64 {
-    let shown =
-        figure.series.iter().filter(|(_, color)| figure.marks().any(|mark| mark.color == *color));
-    let series = shown.map(|(name, color)| (Glyph::Tile, *color, name.as_str()));
-    let is_list = matches!(figure.y.scale, Scale::Categories(_));
-    let top = flow(canvas, series, (left, top), width, Font::SMALL, is_list);
-    let key =
-        figure.key.iter().filter(|(glyph, _)| figure.marks().any(|mark| mark.glyph == *glyph));
-    let top = flow(
-        canvas,
-        key.map(|(glyph, meaning)| (*glyph, MUTED, meaning.as_str())),
-        (left, top),
-        width,
-        Font::TICK,
-        is_list,
-    );
-    figure.color_bar.as_ref().map_or(top, |bar| color_bar(canvas, bar, (left, top), width))
+    let top =
+        canvas.paragraph(&figure.legend_title, (left, top), width, Font::SMALL, Anchor::Start);
+    let mut flow = Flow { left, width, x: f64::INFINITY, bottom: top, is_list: false };
+    flow.is_list = figure.y.is_categorical();
+    for (index, (name, color)) in figure.series.iter().enumerate() {
+        if figure.marks().any(|mark| mark.brush.series == Some(index)) {
+            canvas.group(&format!(r#"data-legend="{index}""#), |canvas| {
+                flow.add(canvas, Glyph::Block, *color, name, Font::SMALL);
+            });
+        }
+    }
+    flow.x = f64::INFINITY;
+    for (glyph, meaning) in &figure.key {
+        if figure.has(*glyph) {
+            flow.add(canvas, *glyph, MUTED, meaning, Font::TICK);
+        }
+    }
+    match &figure.color_bar {
+        Some(bar) => color_bar(canvas, bar, (left, flow.bottom), width),
+        None => flow.bottom,
+    }
 }
 
-fn flow<'a>(
-    canvas: &mut Canvas<'_>,
-    entries: impl Iterator<Item = (Glyph, Color, &'a str)>,
-    (left, top): Pixel,
+/// Entries that fill a row and then start the next.
+struct Flow {
+    left: f64,
     width: f64,
-    font: Font,
+    /// Where the next entry would start.
+    x: f64,
+    bottom: f64,
+    /// Values then run along the x axis.
     is_list: bool,
-) -> f64 {
-    let (mut x, mut bottom) = (f64::INFINITY, top);
-    for (glyph, color, text) in entries {
-        let sample = if matches!(
-            glyph,
-            Glyph::Line | Glyph::Dashed | Glyph::Dotted | Glyph::Band | Glyph::Span
-        ) {
-            SAMPLE
-        } else {
-            12.0
-        };
-        let text = font.fit(text, width - sample - 6.0);
-        let needed = sample + 6.0 + font.width(&text);
-        if x + needed > left + width {
-            (x, bottom) = (left, bottom + ROW);
+}
+
+impl Flow {
+    fn add(&mut self, canvas: &mut Canvas<'_>, glyph: Glyph, color: Color, text: &str, font: Font) {
+        let is_long = matches!(glyph, Glyph::Line | Glyph::Dashed | Glyph::Band | Glyph::Span);
+        let sample = if is_long { 20.0 } else { 12.0 };
+        let lines: Vec<String> = font.lines(text, self.width - sample - 6.0);
+        let widest = lines.iter().map(|line| font.width(line)).fold(0.0, f64::max);
+        let needed = sample + 6.0 + widest;
+        if self.x + needed > self.left + self.width || lines.len() > 1 {
+            (self.x, self.bottom) = (self.left, self.bottom + ROW);
         }
-        let (y, end) = (bottom - ROW / 2.0, x + sample);
+        let (x, y) = (self.x, self.bottom - ROW / 2.0);
+        let (middle, end) = (x + sample / 2.0, x + sample);
+        let (level, upright) = (vec![(x, y), (end, y)], vec![(middle, y - 6.0), (middle, y + 6.0)]);
         let points: Vec<Pixel> = match glyph {
-            Glyph::Whisker if is_list => {
-                vec![(x + sample / 2.0, y - 6.0), (x + sample / 2.0, y + 6.0)]
-            }
-            Glyph::Line | Glyph::Dashed | Glyph::Dotted | Glyph::Whisker => vec![(x, y), (end, y)],
+            Glyph::Whisker if self.is_list => upright,
+            Glyph::ErrorBar if !self.is_list => upright,
+            Glyph::Line | Glyph::Dashed | Glyph::Whisker | Glyph::ErrorBar => level,
             Glyph::Span => vec![(x + 4.0, y), (end - 4.0, y)],
             Glyph::Band => vec![(x, y - 6.0), (end, y - 6.0), (end, y + 6.0), (x, y + 6.0)],
-            Glyph::Bar | Glyph::Tile => vec![(x, y - 6.0), (end, y + 6.0)],
-            _ => vec![(x + sample / 2.0, y)],
+            Glyph::Bar | Glyph::Block | Glyph::Tile => vec![(x, y - 6.0), (end, y + 6.0)],
+            _ => vec![(middle, y)],
         };
+        // The backing makes the whole entry a target for a pointer.
+        canvas.rectangle([(x, y - ROW / 2.0), (x + needed, y + ROW / 2.0)], WHITE, 1.0);
         paint(canvas, glyph, color, &points, 1.0);
-        canvas.text(&text, (end + 6.0, y), font, Anchor::Start);
-        x += needed + 12.0;
+        self.x += needed + 12.0;
+        for (index, line) in lines.iter().take(3).enumerate() {
+            if index > 0 {
+                (self.x, self.bottom) = (f64::INFINITY, self.bottom + font.line_height());
+            }
+            canvas.text(line, (end + 6.0, self.bottom - ROW / 2.0), font, Anchor::Start);
+        }
     }
-    bottom
 }
 
 fn color_bar(canvas: &mut Canvas<'_>, bar: &ColorBar, (left, top): Pixel, width: f64) -> f64 {
     const STEPS: u32 = 64;
-    let top =
-        canvas.paragraph(&bar.axis.label, (left, top), width, Font::SMALL, Anchor::Start) + 3.0;
+    let top = canvas.paragraph(&bar.axis.label, (left, top), width, Font::SMALL, Anchor::Start);
     let (start, length) = (left + 8.0, (width - 40.0).min(340.0));
     for step in 0..STEPS {
         let share = f64::from(step) / f64::from(STEPS);
-        canvas.rectangle(
-            [(start + share * length, top), (start + length, top + 10.0)],
-            bar.ramp.at(share + 0.5 / f64::from(STEPS)),
-            1.0,
-        );
+        let corners = [(start + share * length, top + 3.0), (start + length, top + 13.0)];
+        canvas.rectangle(corners, bar.ramp.at(share + 0.5 / f64::from(STEPS)), 1.0);
     }
-    let ruler = Ruler::new(&bar.axis, std::iter::empty(), false).between(start, start + length);
-    for (value, label) in ruler.ticks(true) {
-        let x = ruler.pixel(value);
-        canvas.line(&[(x, top + 10.0), (x, top + 13.0)], MUTED, 1.0, 1.0);
-        canvas.text(&label, (x, top + 22.0), Font::TICK, Anchor::Middle);
+    let ruler = Ruler::new(&bar.axis, &[], false).between(start, start + length);
+    for tick in ruler.ticks(true) {
+        let x = ruler.pixel(tick.value);
+        canvas.line(&[(x, top + 13.0), (x, top + 16.0)], MUTED, 1.0, 1.0);
+        canvas.text(&tick.label, (x, top + 25.0), Font::TICK, Anchor::Middle);
     }
-    top + 30.0
+    top + 33.0
 }

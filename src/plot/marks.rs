@@ -1,112 +1,177 @@
 //! What each kind of mark looks like, in a panel and in a legend alike.
 
 use super::canvas::{Canvas, Pixel};
+use super::model::{Coordinates, Glyph, Mark};
 use super::palette::{Color, WHITE};
 use super::ruler::Ruler;
-use crate::plot::model::{Glyph, Mark};
+
+/// A shorter error bar would only blur the mark that it belongs to.
+const SHORTEST_ERROR_BAR: f64 = 6.0;
 
 /// Marks are painted from the lowest layer up, so that bands never cover lines.
 pub fn layer(glyph: Glyph) -> u8 {
     match glyph {
-        Glyph::Band | Glyph::Bar | Glyph::Tile | Glyph::Span => 0,
-        Glyph::Dashed | Glyph::Dotted | Glyph::SmallDot => 1,
-        Glyph::Line | Glyph::Whisker => 2,
+        Glyph::Band | Glyph::Bar | Glyph::Block | Glyph::Tile | Glyph::Span => 0,
+        Glyph::Dashed | Glyph::SmallDot | Glyph::Cross => 1,
+        Glyph::Line | Glyph::Whisker | Glyph::ErrorBar => 2,
         Glyph::Ring | Glyph::Dot | Glyph::Diamond => 3,
     }
 }
 
 pub fn paint(canvas: &mut Canvas<'_>, glyph: Glyph, color: Color, points: &[Pixel], scale: f64) {
-    let pairs = points.as_chunks::<2>().0;
     match glyph {
-        Glyph::Line => canvas.line(points, color, 1.0, 2.0 * scale),
+        Glyph::Line => canvas.line(points, color, 1.0, 1.8 * scale),
         Glyph::Dashed => canvas.dashes(points, color, 1.2, (5.0, 5.0)),
-        Glyph::Dotted => canvas.dashes(points, color, 1.3, (1.0, 4.5)),
         Glyph::Band => canvas.polygon(points, color, 0.15),
-        Glyph::Bar => pairs.iter().for_each(|corners| canvas.rectangle(*corners, color, 0.3)),
-        Glyph::Tile => pairs.iter().for_each(|corners| canvas.rectangle(*corners, color, 1.0)),
-        Glyph::Whisker => pairs.iter().for_each(|ends| canvas.line(ends, color, 1.0, 2.0)),
-        Glyph::Span => pairs.iter().for_each(|ends| canvas.line(ends, color, 0.28, 8.0)),
-        Glyph::Dot => points.iter().for_each(|point| canvas.disc(*point, 3.4 * scale, color, 1.0)),
-        Glyph::SmallDot => points.iter().for_each(|point| canvas.disc(*point, 2.0, color, 0.55)),
-        Glyph::Ring => points.iter().for_each(|point| canvas.ring(*point, 4.0 * scale, color, 1.2)),
-        Glyph::Diamond => {
-            for &(x, y) in points {
-                let reach = 5.5 * scale;
-                let corners = [
-                    (x, y - reach),
-                    (x + reach, y),
-                    (x, y + reach),
-                    (x - reach, y),
-                    (x, y - reach),
-                ];
-                canvas.polygon(&corners, WHITE, 1.0);
-                canvas.line(&corners, color, 1.0, 1.6);
+        Glyph::Bar
+        | Glyph::Block
+        | Glyph::Tile
+        | Glyph::Whisker
+        | Glyph::Span
+        | Glyph::ErrorBar => {
+            for pair in points.as_chunks::<2>().0 {
+                paint_pair(canvas, glyph, color, *pair, scale);
+            }
+        }
+        Glyph::Dot | Glyph::SmallDot | Glyph::Ring | Glyph::Diamond | Glyph::Cross => {
+            for point in points {
+                paint_point(canvas, glyph, color, *point, scale);
             }
         }
     }
 }
 
+fn paint_pair(canvas: &mut Canvas<'_>, glyph: Glyph, color: Color, pair: [Pixel; 2], scale: f64) {
+    match glyph {
+        Glyph::Bar => canvas.rectangle(pair, color, 0.3),
+        Glyph::Whisker => canvas.line(&pair, color, 1.0, 2.0),
+        Glyph::Span => canvas.line(&pair, color, 0.28, 8.0),
+        Glyph::ErrorBar => {
+            let [a, b] = pair;
+            let (dx, dy) = if a.0 == b.0 { (3.5 * scale, 0.0) } else { (0.0, 3.5 * scale) };
+            let near_cap = [(a.0 - dx, a.1 - dy), (a.0 + dx, a.1 + dy), a];
+            let far_cap = [b, (b.0 - dx, b.1 - dy), (b.0 + dx, b.1 + dy)];
+            canvas.line(&[near_cap, far_cap].concat(), color, 1.0, 1.0);
+        }
+        _ => canvas.rectangle(pair, color, 1.0),
+    }
+}
+
+fn paint_point(canvas: &mut Canvas<'_>, glyph: Glyph, color: Color, (x, y): Pixel, scale: f64) {
+    match glyph {
+        Glyph::SmallDot => canvas.disc((x, y), 1.8, color, 0.5),
+        Glyph::Ring => canvas.ring((x, y), 4.4 * scale, color, 1.1),
+        Glyph::Diamond => {
+            let reach = 5.0 * scale;
+            let top = (x, y - reach);
+            let corners = [top, (x + reach, y), (x, y + reach), (x - reach, y), top];
+            canvas.polygon(&corners, WHITE, 1.0);
+            canvas.line(&corners, color, 1.0, 1.6);
+        }
+        Glyph::Cross => {
+            let strokes = [(-3.0, -3.0), (3.0, 3.0), (0.0, 0.0), (3.0, -3.0), (-3.0, 3.0)];
+            canvas.line(&strokes.map(|(dx, dy)| (x + dx, y + dy)), color, 1.0, 1.0);
+        }
+        _ => canvas.disc((x, y), 2.8 * scale, color, 1.0),
+    }
+}
+
+/// Where a point lies, unless that is beyond an axis.
+pub fn pixel_within(point: Coordinates, x: &Ruler<'_>, y: &Ruler<'_>) -> Option<Pixel> {
+    let pixel = (x.pixel(point.0), y.pixel(point.1));
+    (x.covers(pixel.0) && y.covers(pixel.1)).then_some(pixel)
+}
+
 /// Paints a mark within the panel that the rulers span.
 pub fn place(canvas: &mut Canvas<'_>, mark: &Mark, x: &Ruler<'_>, y: &Ruler<'_>, scale: f64) {
     let ((left, right), (top, bottom)) = (x.span(), y.span());
-    let finite = mark.points.iter().filter(|point| point.0.is_finite() && point.1.is_finite());
-    let pixels: Vec<Pixel> = finite.map(|point| (x.pixel(point.0), y.pixel(point.1))).collect();
-    let clamp = |&(x, y): &Pixel| (x.clamp(left, right), y.clamp(top, bottom));
-    let pieces: Vec<Vec<Pixel>> = match mark.glyph {
-        Glyph::Line | Glyph::Dashed | Glyph::Dotted => {
-            let inside: Vec<Pixel> = pixels
-                .into_iter()
-                .filter(|(x, _)| (left - 0.5..=right + 0.5).contains(x))
-                .collect();
-            cut(&inside, top, bottom)
+    let clamp = |(x, y): Pixel| (x.clamp(left, right), y.clamp(top, bottom));
+    let (glyph, color) = (mark.glyph, mark.brush.color);
+    let mut pixels: Vec<Pixel> =
+        mark.points.iter().map(|point| (x.pixel(point.0), y.pixel(point.1))).collect();
+    match glyph {
+        Glyph::Line | Glyph::Dashed => {
+            for piece in cut(&pixels, (left, top), (right, bottom)) {
+                paint(canvas, glyph, color, &piece, scale);
+            }
         }
-        Glyph::Bar => {
-            // A hairline between bars that are wide enough for one.
-            let inset = |[a, b]: &[Pixel; 2]| {
-                let gap = if (b.0 - a.0).abs() > 3.5 { 0.4 } else { 0.0 };
-                [clamp(&(a.0 + gap, a.1)), clamp(&(b.0 - gap, b.1))]
-            };
-            vec![pixels.as_chunks::<2>().0.iter().flat_map(inset).collect()]
+        Glyph::Band => {
+            pixels.retain(|pixel| x.covers(pixel.0));
+            let outline: Vec<Pixel> = pixels.into_iter().map(clamp).collect();
+            paint(canvas, glyph, color, &outline, scale);
         }
-        // Tiles overlap a little, or the background would show through their seams.
-        Glyph::Tile => vec![
-            pixels
-                .as_chunks::<2>()
-                .0
-                .iter()
-                .flat_map(|[a, b]| [*a, clamp(&(b.0 + 0.6, b.1 + 0.6))])
-                .collect(),
-        ],
-        Glyph::Band | Glyph::Whisker | Glyph::Span => vec![pixels.iter().map(clamp).collect()],
-        _ => vec![
-            pixels
-                .into_iter()
-                .filter(|pixel| {
-                    (clamp(pixel).0 - pixel.0).abs() + (clamp(pixel).1 - pixel.1).abs() < 0.5
-                })
-                .collect(),
-        ],
-    };
-    // Beside a category, a ring goes round the dot that it checks.
-    let scale = if mark.glyph == Glyph::Ring && y.is_categorical() { 1.5 * scale } else { scale };
-    pieces.iter().for_each(|piece| paint(canvas, mark.glyph, mark.color, piece, scale));
+        Glyph::Bar
+        | Glyph::Block
+        | Glyph::Tile
+        | Glyph::Whisker
+        | Glyph::Span
+        | Glyph::ErrorBar => {
+            for [mut a, mut b] in pixels.as_chunks::<2>().0.iter().copied() {
+                let is_beside = a.0.max(b.0) < left || a.0.min(b.0) > right;
+                let length = (b.0 - a.0).hypot(b.1 - a.1);
+                let is_hidden = glyph == Glyph::ErrorBar && length < SHORTEST_ERROR_BAR * scale;
+                if is_hidden || is_beside || a.1.max(b.1) < top || a.1.min(b.1) > bottom {
+                    continue;
+                }
+                if glyph == Glyph::Bar && b.0 - a.0 > 8.0 {
+                    // A hairline parts bars that are wide enough for one.
+                    (a.0, b.0) = (a.0 + 0.4, b.0 - 0.4);
+                } else if glyph == Glyph::Tile {
+                    // Tiles overlap a little, or the background would show through their seams.
+                    b = (b.0 + 0.6, b.1 + 0.6);
+                }
+                paint(canvas, glyph, color, &[clamp(a), clamp(b)], scale);
+            }
+        }
+        Glyph::Dot | Glyph::SmallDot | Glyph::Ring | Glyph::Diamond | Glyph::Cross => {
+            pixels.retain(|pixel| x.covers(pixel.0) && y.covers(pixel.1));
+            let is_in_list = y.axis.is_categorical() && glyph != Glyph::Diamond;
+            paint(canvas, glyph, color, &pixels, if is_in_list { 1.3 * scale } else { scale });
+        }
+    }
 }
 
-/// The parts of a line that lie between two heights.
-fn cut(line: &[Pixel], top: f64, bottom: f64) -> Vec<Vec<Pixel>> {
+/// The parts of a line that lie within a rectangle (Liang and Barsky, 1984).
+fn cut(line: &[Pixel], least: Pixel, greatest: Pixel) -> Vec<Vec<Pixel>> {
     let mut pieces: Vec<Vec<Pixel>> = Vec::new();
     for &[a, b] in line.array_windows() {
-        if a.1.max(b.1) < top || a.1.min(b.1) > bottom {
+        if ![a.0, a.1, b.0, b.1].iter().all(|pixel| pixel.is_finite()) {
             continue;
         }
-        let pull_in = |end: Pixel| match end.1.clamp(top, bottom) {
-            y if y == end.1 => end,
-            y => (a.0 + (b.0 - a.0) * (y - a.1) / (b.1 - a.1), y),
-        };
+        let (mut enter, mut leave): (f64, f64) = (0.0, 1.0);
+        for (from, to, low, high) in
+            [(a.0, b.0, least.0, greatest.0), (a.1, b.1, least.1, greatest.1)]
+        {
+            // The slack keeps a line that runs along an edge.
+            let [first, second] = [low - 0.01, high + 0.01].map(|edge| (edge - from) / (to - from));
+            enter = enter.max(first.min(second));
+            leave = leave.min(first.max(second));
+        }
+        if enter > leave {
+            continue;
+        }
+        let along = |share: f64| (a.0 + share * (b.0 - a.0), a.1 + share * (b.1 - a.1));
+        let end = if leave == 1.0 { b } else { along(leave) };
         match pieces.last_mut() {
-            Some(piece) if piece.last() == Some(&a) => piece.push(pull_in(b)),
-            _ => pieces.push(vec![pull_in(a), pull_in(b)]),
+            Some(piece) if piece.last() == Some(&a) => piece.push(end),
+            _ => pieces.push(vec![along(enter), end]),
         }
     }
     pieces
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_line_that_leaves_and_returns_is_cut_at_the_edge() {
+        let line = [(0.0, 5.0), (4.0, 25.0), (6.0, 25.0), (10.0, 5.0), (20.0, 5.0)];
+        let rounded = |piece: &Vec<Pixel>| -> Vec<Pixel> {
+            piece.iter().map(|(x, y)| (x.round(), y.round())).collect()
+        };
+        let pieces: Vec<_> = cut(&line, (0.0, 0.0), (15.0, 10.0)).iter().map(rounded).collect();
+        let second = vec![(9.0, 10.0), (10.0, 5.0), (15.0, 5.0)];
+        assert_eq!(pieces, [vec![(0.0, 5.0), (1.0, 10.0)], second]);
+    }
 }

@@ -1,6 +1,7 @@
-//! Figures → SVG, PNG and PDF.
+//! Figures → SVG, PNG and PDF. This folder knows no game and no results.
 
 pub mod canvas;
+mod grid;
 mod layout;
 mod legend;
 mod marks;
@@ -11,9 +12,5 @@ mod raster;
 mod ruler;
 
 pub use canvas::SIGNATURE;
-pub use layout::figure;
+pub use layout::{Drawing, Sheet, draw};
 pub use raster::png;
-
-/// Widths in CSS pixels: for files and desktops, and for phones.
-pub const WIDE: f64 = 800.0;
-pub const NARROW: f64 = 380.0;

@@ -1,6 +1,7 @@
 //! A plot as data: what is shown, and nothing of how it is laid out.
 
-use crate::plot::palette::{Color, Ramp};
+use super::palette::{Color, Ramp};
+use crate::base::datum::Datum;
 
 pub type Coordinates = (f64, f64);
 
@@ -9,7 +10,7 @@ pub enum Scale {
     #[default]
     Linear,
     Log,
-    /// At 0, 1, 2, …; on the y axis, from the top.
+    /// The names lie at 0, 1, 2, …; on the y axis, from the top.
     Categories(Vec<String>),
 }
 
@@ -26,66 +27,122 @@ pub struct Axis {
 
 impl Axis {
     pub fn new(label: impl Into<String>, is_log: bool) -> Self {
-        Self {
-            label: label.into(),
-            scale: if is_log { Scale::Log } else { Scale::Linear },
-            ..Self::default()
-        }
+        let scale = if is_log { Scale::Log } else { Scale::Linear };
+        Self { label: label.into(), scale, ..Self::default() }
+    }
+
+    pub fn categories(label: impl Into<String>, names: Vec<String>) -> Self {
+        Self { label: label.into(), scale: Scale::Categories(names), ..Self::default() }
     }
 
     pub fn whole(self, is_whole: bool) -> Self {
         Self { is_whole, ..self }
     }
 
+    pub fn spanning(self, low: f64, high: f64) -> Self {
+        Self { range: Some((low, high)), ..self }
+    }
+
+    pub fn is_log(&self) -> bool {
+        self.scale == Scale::Log
+    }
+
+    pub fn is_categorical(&self) -> bool {
+        matches!(self.scale, Scale::Categories(_))
+    }
+
     pub fn can_show(&self, value: f64) -> bool {
-        value.is_finite() && (value > 0.0 || self.scale != Scale::Log)
+        value.is_finite() && (value > 0.0 || !self.is_log())
     }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Glyph {
     Line,
-    /// Dashed and dotted lines are for reference: they do not stretch the axes, and are cut off.
     Dashed,
-    Dotted,
     /// Its points go along one edge and back along the other.
     Band,
     Dot,
     SmallDot,
     Ring,
     Diamond,
-    /// Each pair of points is two opposite corners.
+    /// Marks a place that has no value.
+    Cross,
+    /// For these three, each pair of points is two opposite corners. A bar is pale, and tiles
+    /// make a heat map.
     Bar,
+    Block,
     Tile,
-    /// Each pair of points is the two ends.
+    /// For these three, each pair of points is the two ends. A span is broad and pale.
     Whisker,
     Span,
+    ErrorBar,
+}
+
+/// Whose a mark is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Brush {
+    pub color: Color,
+    /// An index into [`Figure::series`].
+    pub series: Option<usize>,
+}
+
+impl From<Color> for Brush {
+    fn from(color: Color) -> Self {
+        Self { color, series: None }
+    }
 }
 
 #[derive(Clone, Debug)]
 pub struct Mark {
     pub glyph: Glyph,
-    pub color: Color,
+    pub brush: Brush,
     pub points: Vec<Coordinates>,
+}
+
+/// The numbers behind one mark: a row of the plot's CSV file, and what a pointer on it shows.
+#[derive(Clone, Debug)]
+pub struct Reading {
+    pub at: Coordinates,
+    pub series: Option<usize>,
+    /// One for each of [`Figure::headings`].
+    pub values: Vec<Datum>,
+}
+
+/// A value in writing: on its tile, or else level with its mark at the panel's right edge.
+#[derive(Clone, Debug)]
+pub struct Annotation {
+    pub at: Coordinates,
+    pub text: String,
+    pub brush: Brush,
 }
 
 #[derive(Clone, Debug, Default)]
 pub struct Panel {
     pub title: String,
     pub marks: Vec<Mark>,
-    /// Written to the right of their points.
-    pub labels: Vec<(Coordinates, String)>,
+    pub annotations: Vec<Annotation>,
+    pub readings: Vec<Reading>,
 }
 
 impl Panel {
     pub fn add(
         &mut self,
         glyph: Glyph,
-        color: Color,
+        brush: impl Into<Brush>,
         points: impl IntoIterator<Item = Coordinates>,
     ) {
         let points: Vec<Coordinates> = points.into_iter().collect();
-        self.marks.extend((!points.is_empty()).then_some(Mark { glyph, color, points }));
+        if !points.is_empty() {
+            self.marks.push(Mark { glyph, brush: brush.into(), points });
+        }
+    }
+
+    /// Adds the area between the low and the high value at each x.
+    pub fn add_band(&mut self, brush: impl Into<Brush>, ranges: &[(f64, (f64, f64))]) {
+        let lower = ranges.iter().map(|(x, (low, _))| (*x, *low));
+        let upper = ranges.iter().rev().map(|(x, (_, high))| (*x, *high));
+        self.add(Glyph::Band, brush, lower.chain(upper));
     }
 }
 
@@ -97,29 +154,38 @@ pub struct ColorBar {
 }
 
 impl ColorBar {
-    /// From 0 to 1 along the bar.
-    pub fn share(&self, value: f64) -> f64 {
+    pub fn color(&self, value: f64) -> Color {
         let (low, high) = self.axis.range.unwrap_or((0.0, 1.0));
-        let along = |value: f64| if self.axis.scale == Scale::Log { value.ln() } else { value };
-        ((along(value) - along(low)) / (along(high) - along(low))).clamp(0.0, 1.0)
+        if self.axis.is_log() {
+            self.ramp.at((value / low).ln() / (high / low).ln())
+        } else {
+            self.ramp.at((value - low) / (high - low))
+        }
     }
 }
 
 #[derive(Clone, Debug, Default)]
 pub struct Figure {
-    /// For its file name.
+    /// The stem of its file's name.
     pub slug: String,
     pub title: String,
     pub subtitle: String,
     pub x: Axis,
     pub y: Axis,
+    /// The words that open the legend.
+    pub legend_title: String,
     /// What each colour means.
     pub series: Vec<(String, Color)>,
     /// What each kind of mark means. One that no panel has is not shown.
     pub key: Vec<(Glyph, String)>,
     pub color_bar: Option<ColorBar>,
+    pub hides_legend: bool,
     pub panels: Vec<Panel>,
+    /// How many panels stand side by side, where their places mean something.
+    pub panel_columns: Option<usize>,
     pub caption: Vec<String>,
+    /// The names of the readings' values.
+    pub headings: Vec<String>,
 }
 
 impl Figure {
@@ -127,22 +193,51 @@ impl Figure {
         self.panels.iter().flat_map(|panel| &panel.marks)
     }
 
-    pub fn has_tiles(&self) -> bool {
-        self.panels
-            .iter()
-            .filter_map(|panel| panel.marks.first())
-            .any(|mark| mark.glyph == Glyph::Tile)
+    pub fn readings(&self) -> impl Iterator<Item = &Reading> {
+        self.panels.iter().flat_map(|panel| &panel.readings)
+    }
+
+    pub fn has(&self, glyph: Glyph) -> bool {
+        self.marks().any(|mark| mark.glyph == glyph)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.marks().next().is_none()
+    }
+
+    pub fn explain(&mut self, glyph: Glyph, meaning: impl Into<String>) {
+        self.key.push((glyph, meaning.into()));
+    }
+
+    /// Adds a sentence to the caption, if there is one to add.
+    pub fn note(&mut self, sentence: impl Into<Option<String>>) {
+        if let Some(sentence) = sentence.into() {
+            self.caption.push(sentence);
+        }
+    }
+
+    /// Drops the headings under which no reading has a value.
+    pub fn drop_empty_headings(&mut self) {
+        for column in (0..self.headings.len()).rev() {
+            if !self.is_empty() && self.readings().all(|it| it.values[column] == Datum::Null) {
+                self.headings.remove(column);
+                for reading in self.panels.iter_mut().flat_map(|panel| &mut panel.readings) {
+                    reading.values.remove(column);
+                }
+            }
+        }
     }
 
     /// Exchanges the axes, so that long names of categories can be written out level.
     pub fn flip(&mut self) {
         std::mem::swap(&mut self.x, &mut self.y);
-        for Panel { marks, labels, .. } in &mut self.panels {
-            let points = marks
-                .iter_mut()
-                .flat_map(|mark| &mut mark.points)
-                .chain(labels.iter_mut().map(|(point, _)| point));
-            points.for_each(|point| *point = (point.1, point.0));
+        for panel in &mut self.panels {
+            let marks = panel.marks.iter_mut().flat_map(|mark| &mut mark.points);
+            let annotations = panel.annotations.iter_mut().map(|annotation| &mut annotation.at);
+            let readings = panel.readings.iter_mut().map(|reading| &mut reading.at);
+            for point in marks.chain(annotations).chain(readings) {
+                *point = (point.1, point.0);
+            }
         }
     }
 }

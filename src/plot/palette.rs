@@ -8,6 +8,13 @@ impl Color {
         let [_, red, green, blue] = self.0.to_be_bytes();
         [red, green, blue]
     }
+
+    /// The colour for text that lies on this one.
+    pub fn legible_ink(self) -> Self {
+        let [red, green, blue] = self.channels().map(f64::from);
+        let luma = 0.299 * red + 0.587 * green + 0.114 * blue;
+        if luma > 135.0 { INK } else { WHITE }
+    }
 }
 
 pub const WHITE: Color = Color(0xffffff);
@@ -40,8 +47,6 @@ const FAMILIES: [[u32; MOST_COLORS]; 3] = [
     ],
 ];
 
-pub const LAST_FAMILY: usize = FAMILIES.len() - 1;
-
 const VIRIDIS: [u32; 6] = [0x440154, 0x414487, 0x2a788e, 0x22a884, 0x7ad151, 0xfde725];
 
 pub fn distinct(family: usize, index: usize) -> Color {
@@ -69,7 +74,7 @@ impl Ramp {
             Self::Ordered => ordered(share),
             Self::Heat => blend(&[0xfcf0b2, 0xfe9f6d, 0xde4968, 0x8c2981, 0x3b0f70], share),
             Self::Diverging => blend(
-                &[0x2166ac, 0x67a9cf, 0xd1e5f0, 0xefefef, 0xfddbc7, 0xef8a62, 0xb2182b],
+                &[0x2166ac, 0x67a9cf, 0xd1e5f0, 0xe3e0dc, 0xfddbc7, 0xef8a62, 0xb2182b],
                 share,
             ),
         }

@@ -1,9 +1,20 @@
 //! An axis laid out in pixels, with round ticks whose labels do not touch.
 
 use super::canvas::Font;
+use super::model::{Axis, Scale};
 use crate::base::number::round_to_digits;
-use crate::base::words::grouped;
-use crate::plot::model::{Axis, Scale};
+use crate::base::words::{grouped, raised};
+
+/// Values this close, relatively, differ only by rounding.
+const ROUNDING: f64 = 1e-9;
+
+/// The share of an axis that stays free beyond the marks at each end.
+const MARGIN: f64 = 0.04;
+
+pub struct Tick {
+    pub value: f64,
+    pub label: String,
+}
 
 #[derive(Clone, Debug)]
 pub struct Ruler<'a> {
@@ -17,37 +28,27 @@ pub struct Ruler<'a> {
 impl<'a> Ruler<'a> {
     /// Covers `values`, unless the axis has a range of its own. An axis of amounts starts at 0
     /// where that costs little room.
-    pub fn new(axis: &'a Axis, values: impl Iterator<Item = f64>, is_amount: bool) -> Self {
-        let shown = values.filter(|value| axis.can_show(*value));
-        let (least, most) = shown
-            .fold(None, |ends: Option<(f64, f64)>, value| {
-                Some(ends.map_or((value, value), |(a, b)| (a.min(value), b.max(value))))
-            })
-            .unwrap_or((1.0, 1.0));
+    pub fn new(axis: &'a Axis, values: &[f64], is_amount: bool) -> Self {
+        let shown = || values.iter().copied().filter(|value| axis.can_show(*value));
+        let least = shown().reduce(f64::min).unwrap_or(1.0);
+        let most = shown().reduce(f64::max).unwrap_or(1.0);
         let (low, high) = match (&axis.scale, axis.range) {
             (_, Some(range)) => range,
             (Scale::Categories(names), _) => (-0.5, names.len().max(1) as f64 - 0.5),
             (Scale::Log, _) => {
-                let margin =
-                    (most / least).powf(0.04).max(if most > 1.01 * least { 1.0 } else { 1.5 });
-                (least / margin, most * margin)
+                let margin = if most > 1.01 * least { (most / least).powf(MARGIN) } else { 1.5 };
+                (least / margin, (most * margin).min(f64::MAX))
             }
             (Scale::Linear, _) => {
-                let is_flat = most - least <= 1e-9 * most.abs();
-                let least = if is_amount
-                    && least > 0.0
-                    && (is_flat || axis.from_zero || least < 0.6 * most)
-                {
-                    0.0
+                let is_flat = most - least <= ROUNDING * most.abs();
+                let is_near_zero = is_flat || axis.from_zero || least < 0.6 * most;
+                if is_amount && least >= 0.0 && most > 0.0 && is_near_zero {
+                    (0.0, most * (1.0 + MARGIN))
                 } else {
-                    least
-                };
-                let margin = if most - least > 1e-9 * most.abs() {
-                    0.04 * (most - least)
-                } else {
-                    0.5 * most.abs().max(1.0)
-                };
-                (if least == 0.0 && is_amount { 0.0 } else { least - margin }, most + margin)
+                    let margin =
+                        if is_flat { 0.5 * most.abs().max(1.0) } else { MARGIN * (most - least) };
+                    (least - margin, most + margin)
+                }
             }
         };
         Self { axis, low, high, ends: (0.0, 1.0) }
@@ -59,24 +60,19 @@ impl<'a> Ruler<'a> {
 
     /// Stretches the axis so that what it covered leaves this share free at the high end.
     pub fn with_room(mut self, share: f64) -> Self {
-        let high =
-            self.along(self.low) + (self.along(self.high) - self.along(self.low)) / (1.0 - share);
-        self.high = if self.axis.scale == Scale::Log { high.exp() } else { high };
+        let (low, high) = (self.along(self.low), self.along(self.high));
+        let high = low + (high - low) / (1.0 - share);
+        self.high = if self.axis.is_log() { high.exp().min(f64::MAX) } else { high };
         self
     }
 
-    pub fn is_categorical(&self) -> bool {
-        matches!(self.axis.scale, Scale::Categories(_))
-    }
-
     fn along(&self, value: f64) -> f64 {
-        if self.axis.scale == Scale::Log { value.max(f64::MIN_POSITIVE).ln() } else { value }
+        if self.axis.is_log() { value.clamp(f64::MIN_POSITIVE, f64::INFINITY).ln() } else { value }
     }
 
     pub fn pixel(&self, value: f64) -> f64 {
-        let share = (self.along(value) - self.along(self.low))
-            / (self.along(self.high) - self.along(self.low));
-        self.ends.0 + share * (self.ends.1 - self.ends.0)
+        let (low, high) = (self.along(self.low), self.along(self.high));
+        self.ends.0 + (self.along(value) - low) / (high - low) * (self.ends.1 - self.ends.0)
     }
 
     /// The pixels that it spans, ascending.
@@ -84,108 +80,115 @@ impl<'a> Ruler<'a> {
         (self.ends.0.min(self.ends.1), self.ends.0.max(self.ends.1))
     }
 
+    pub fn covers(&self, pixel: f64) -> bool {
+        let (first, last) = self.span();
+        (first - 0.5..=last + 0.5).contains(&pixel)
+    }
+
     /// The densest round ticks whose labels keep apart.
-    pub fn ticks(&self, is_horizontal: bool) -> Vec<(f64, String)> {
-        let (gap, most) = match (self.is_categorical(), is_horizontal) {
+    pub fn ticks(&self, is_horizontal: bool) -> Vec<Tick> {
+        let (gap, most) = match (self.axis.is_categorical(), is_horizontal) {
             (true, true) => (6.0, usize::MAX),
             (true, false) => (2.0, usize::MAX),
             (false, true) => (16.0, 11),
-            (false, false) => (16.0, 9),
+            (false, false) => (12.0, 9),
         };
-        let size =
-            |label: &str| if is_horizontal { Font::TICK.width(label) } else { Font::TICK.size };
-        let are_apart = |pair: &[(f64, String)]| {
-            (self.pixel(pair[1].0) - self.pixel(pair[0].0)).abs()
-                >= (size(&pair[0].1) + size(&pair[1].1)) / 2.0 + gap
+        let size = |tick: &Tick| {
+            if is_horizontal { Font::TICK.width(&tick.label) } else { Font::TICK.size }
         };
-        let labelled = |values: Vec<f64>| (values.len() <= most).then(|| self.labelled(values));
-        self.candidates()
-            .into_iter()
-            .filter_map(labelled)
-            .find(|ticks| ticks.windows(2).all(are_apart))
-            .unwrap_or_default()
-    }
-
-    /// From dense to sparse.
-    fn candidates(&self) -> Vec<Vec<f64>> {
-        let within = |value: &f64| {
-            (self.low * (1.0 - 1e-9 * self.low.signum())
-                ..=self.high * (1.0 + 1e-9 * self.high.signum()))
-                .contains(value)
-                && (!self.axis.is_whole || value.fract() == 0.0)
-        };
-        let tidy = |values: &mut dyn Iterator<Item = f64>| -> Vec<f64> {
-            values.map(|value| round_to_digits(value, 14)).filter(within).collect()
-        };
-        match &self.axis.scale {
-            Scale::Categories(names) => [1, 2, 3, 4, 5, 10, 30]
-                .map(|stride| (0..names.len()).step_by(stride).map(|index| index as f64).collect())
-                .into(),
-            Scale::Log if self.high > 3.0 * self.low => {
-                let decades = self.low.log10().floor() as i32..=self.high.log10().ceil() as i32;
-                let patterns: [&[f64]; 3] =
-                    [&[1.0, 1.5, 2.0, 3.0, 5.0, 7.0], &[1.0, 2.0, 5.0], &[1.0, 3.0]];
-                let is_short = self.high < 15.0 * self.low;
-                let fine = patterns[usize::from(!is_short)..].iter().map(|pattern| {
-                    tidy(&mut decades.clone().flat_map(|power| {
-                        pattern.iter().map(move |digit| digit * 10f64.powi(power))
-                    }))
-                });
-                let coarse = [1, 2, 3, 5, 10, 20, 50, 100].map(|stride| {
-                    tidy(
-                        &mut decades
-                            .clone()
-                            .filter(|power| power % stride == 0)
-                            .map(|power| 10f64.powi(power)),
-                    )
-                });
-                fine.chain(coarse).collect()
+        for values in self.candidates() {
+            if values.len() > most {
+                continue;
             }
-            _ => {
-                let finest = 10f64.powf(((self.high - self.low) / 20.0).log10().floor());
-                let steps =
-                    [1.0, 2.0, 5.0, 10.0, 20.0, 50.0, 100.0, 200.0].map(|factor| finest * factor);
-                let multiples = |step: f64| {
-                    tidy(
-                        &mut ((self.low / step).floor() as i64..=(self.high / step).ceil() as i64)
-                            .map(|index| index as f64 * step),
-                    )
-                };
-                steps.into_iter().map(multiples).collect()
+            let ticks: Vec<Tick> = self.labelled(&values);
+            let are_apart = ticks.array_windows().all(|[a, b]| {
+                (self.pixel(b.value) - self.pixel(a.value)).abs() >= (size(a) + size(b)) / 2.0 + gap
+            });
+            if are_apart {
+                return ticks;
             }
         }
+        Vec::new()
     }
 
-    fn labelled(&self, values: Vec<f64>) -> Vec<(f64, String)> {
+    /// Sets of ticks, from dense to sparse.
+    fn candidates(&self) -> Vec<Vec<f64>> {
+        let mut sets: Vec<Vec<f64>> = Vec::new();
+        if let Scale::Categories(names) = &self.axis.scale {
+            for stride in [1, 2, 3, 4, 5, 10, 30] {
+                sets.push((0..names.len()).step_by(stride).map(|index| index as f64).collect());
+            }
+        } else if self.axis.is_log() && self.high > 3.0 * self.low {
+            if self.high < 15.0 * self.low {
+                sets.push(self.in_decades(&[1.0, 1.5, 2.0, 3.0, 5.0, 7.0], 1));
+            }
+            sets.push(self.in_decades(&[1.0, 2.0, 5.0], 1));
+            sets.push(self.in_decades(&[1.0, 3.0], 1));
+            for stride in [1, 2, 3, 5, 10, 20, 50, 100] {
+                sets.push(self.in_decades(&[1.0], stride));
+            }
+        } else {
+            let finest = 10f64.powf(((self.high - self.low) / 20.0).log10().floor());
+            if !finest.is_normal() {
+                return sets;
+            }
+            for step in [1.0, 2.0, 5.0, 10.0, 20.0, 50.0, 100.0, 200.0].map(|it| finest * it) {
+                let indices = (self.low / step).floor() as i64..=(self.high / step).ceil() as i64;
+                sets.push(self.tidy(indices.map(|index| index as f64 * step)));
+            }
+        }
+        sets
+    }
+
+    /// These multiples of every power of ten whose exponent the stride divides.
+    fn in_decades(&self, multiples: &[f64], stride: i32) -> Vec<f64> {
+        let mut values: Vec<f64> = Vec::new();
+        for power in self.low.log10().floor() as i32..=self.high.log10().ceil() as i32 {
+            if power % stride == 0 {
+                values.extend(multiples.iter().map(|multiple| multiple * 10f64.powi(power)));
+            }
+        }
+        self.tidy(values.into_iter())
+    }
+
+    /// Rounds the values, and keeps those that suit the axis.
+    fn tidy(&self, values: impl Iterator<Item = f64>) -> Vec<f64> {
+        let within = self.low - ROUNDING * self.low.abs()..=self.high + ROUNDING * self.high.abs();
+        values
+            .map(|value| round_to_digits(value, 14))
+            .filter(|value| within.contains(value) && (!self.axis.is_whole || value.fract() == 0.0))
+            .collect()
+    }
+
+    fn labelled(&self, values: &[f64]) -> Vec<Tick> {
         let is_extreme =
             values.iter().any(|value| value.abs() >= 1e7 || (value.abs() < 1e-4 && *value != 0.0));
-        let decimals = |value: &f64| {
-            value.to_string().split_once('.').map_or(0, |(_, fraction)| fraction.len())
-        };
-        let shared = if self.axis.scale == Scale::Log {
-            0
-        } else {
-            values.iter().map(decimals).max().unwrap_or(0)
-        };
-        let label = |value: f64| match &self.axis.scale {
-            Scale::Categories(names) => names[value as usize].clone(),
-            _ if value == 0.0 => "0".into(),
-            _ if is_extreme => with_power_of_ten(value),
-            _ if value.abs() >= 1000.0 && shared == 0 => grouped(value as i64).replace('-', "−"),
-            _ => format!("{value:.*}", shared.max(decimals(&value))).replace('-', "−"),
-        };
-        values.iter().map(|value| (*value, label(*value))).collect()
+        let most_decimals = values.iter().map(|value| decimals(*value)).max().unwrap_or(0);
+        let mut ticks: Vec<Tick> = Vec::new();
+        for &value in values {
+            let decimals = if self.axis.is_log() { decimals(value) } else { most_decimals };
+            let label = match &self.axis.scale {
+                Scale::Categories(names) => names[value as usize].clone(),
+                _ if value == 0.0 => "0".into(),
+                _ if is_extreme => with_power_of_ten(value),
+                _ if decimals == 0 => grouped(value as i64).replace('-', "−"),
+                _ => format!("{value:.decimals$}").replace('-', "−"),
+            };
+            ticks.push(Tick { value, label });
+        }
+        ticks
     }
+}
+
+fn decimals(value: f64) -> usize {
+    value.to_string().split_once('.').map_or(0, |(_, fraction)| fraction.len())
 }
 
 fn with_power_of_ten(value: f64) -> String {
     let text = format!("{value:e}");
     let (digits, power) = text.split_once('e').unwrap_or((&text, "0"));
-    let raise = |c: char| {
-        c.to_digit(10).and_then(|digit| "⁰¹²³⁴⁵⁶⁷⁸⁹".chars().nth(digit as usize)).unwrap_or('⁻')
-    };
-    let (digits, raised): (String, String) =
-        (digits.replace('-', "−"), power.chars().map(raise).collect());
+    let digits = digits.replace('-', "−");
+    let raised = raised(power);
     match (digits.as_str(), power) {
         (_, "0") => digits,
         ("1", _) => format!("10{raised}"),
@@ -198,8 +201,8 @@ mod tests {
     use super::*;
 
     fn labels(axis: &Axis, values: [f64; 2]) -> Vec<String> {
-        let ticks = Ruler::new(axis, values.into_iter(), true).between(300.0, 0.0).ticks(false);
-        ticks.into_iter().map(|(_, label)| label).collect()
+        let ticks = Ruler::new(axis, &values, true).between(300.0, 0.0).ticks(false);
+        ticks.into_iter().map(|tick| tick.label).collect()
     }
 
     #[test]

@@ -2,7 +2,6 @@
 
 pub mod atomic;
 mod checksum;
-#[expect(dead_code)]
 pub mod columns;
 pub mod folder;
 pub mod format;

@@ -240,7 +240,7 @@ impl Results {
     }
 }
 
-fn find_folder(wanted: &Path) -> Result<PathBuf> {
+pub fn find_folder(wanted: &Path) -> Result<PathBuf> {
     let mut candidates: Vec<PathBuf> = vec![wanted.to_owned()];
     if let Some(parent) = wanted.parent().filter(|_| wanted.is_file()) {
         candidates.push(Path::new(".").join(parent));

@@ -8,11 +8,14 @@ mod columns;
 mod commands;
 mod design;
 mod docs;
+mod figures;
+mod findings;
 mod game_language;
 mod game_simulation;
 mod game_sweeps;
 mod grids;
 mod known_values;
+mod laws;
 mod layout;
 mod library;
 mod precision;
@@ -21,6 +24,7 @@ mod report;
 #[cfg(unix)]
 mod resuming;
 mod safety;
+mod show;
 #[cfg(unix)]
 mod slurm;
 mod stored_results;

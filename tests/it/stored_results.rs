@@ -37,6 +37,20 @@ fn format_1_is_shown_and_reported() {
     assert_has(&sandbox.read("results/format-1/report.html"), &["A sample of format 1"]);
 }
 
+/// The column `chain` gets another name, as if the parameter were newer than these results.
+#[test]
+fn a_parameter_that_older_results_lack_had_its_default() {
+    let sandbox = format_1();
+    sandbox.run("sweep results/format-1/experiment.toml --name new --no-report").ok();
+    let mut bytes = std::fs::read(sandbox.path("results/format-1/summary.parquet")).unwrap();
+    while let Some(at) = bytes.windows(6).position(|it| it == b"\x05chain") {
+        bytes[at + 5] = b'_';
+    }
+    sandbox.write("results/format-1/summary.parquet", bytes);
+    sandbox.run("show format-1 --columns chain").says(2, &["no column `chain`"]);
+    assert_has(&sandbox.run("report format-1 new").ok().stdout, &["take the same values"]);
+}
+
 /// A later release may add columns, but keeps every stored value.
 #[test]
 fn format_1_jobs_are_reused_and_give_the_same_tables() {

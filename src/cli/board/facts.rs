@@ -3,9 +3,9 @@
 use serde_json::{Map, Value, json};
 
 use super::grid::{board_grid, grid};
-use crate::base::terminal::wrapped;
 use crate::base::text_table::{TextCell, TextTable};
 use crate::base::words::{chance, counted, grouped, listed, significant};
+use crate::cli::terminal::wrapped;
 use crate::games::snakes::board::Board;
 use crate::games::snakes::facts::{
     Facts, JumpFacts, MOST_REMOVALS, Shortest, Whereabouts, Without,

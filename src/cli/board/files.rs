@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 
 use crate::base::error::{Error, Result};
-use crate::base::terminal::warn;
 use crate::base::words::{counted, grouped, significant};
 use crate::cli::output::{Output, check_extension};
+use crate::cli::terminal::warn;
 use crate::games::snakes::file;
 use crate::games::snakes::picture::page::{Paper, sheet};
 use crate::games::snakes::picture::picture;

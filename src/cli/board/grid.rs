@@ -1,6 +1,6 @@
 //! A board as text.
 
-use crate::base::terminal::{self, wrapped};
+use crate::cli::terminal::{self, wrapped};
 use crate::games::snakes::board::{Board, Layout};
 use crate::games::snakes::special::SquareEffect;
 

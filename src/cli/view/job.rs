@@ -1,8 +1,8 @@
 //! One job as readable text: each exact figure beside its simulated one.
 
-use crate::base::terminal::{self, wrapped};
 use crate::base::text_table::{TextCell, TextTable};
 use crate::base::words::{capitalized, chance, counted, duration, grouped, shorten, significant};
+use crate::cli::terminal::{self, wrapped};
 use crate::engine::chain::direct;
 use crate::engine::chain::fraction::Fractions;
 use crate::experiment::outputs::Outputs;

@@ -1,4 +1,7 @@
 //! Results as text for a terminal.
 
+pub mod answer;
 pub mod job;
 pub mod preview;
+pub mod rows;
+mod table;

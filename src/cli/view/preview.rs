@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use crate::base::error::Result;
-use crate::base::terminal::wrapped;
 use crate::base::text_table::{TextCell, TextTable};
 use crate::base::words::{counted, duration, grouped, shorten, significant};
+use crate::cli::terminal::wrapped;
 use crate::experiment::GridAxis;
 use crate::experiment::precision::percent;
 use crate::experiment::scope::Variable;

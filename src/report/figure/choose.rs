@@ -3,128 +3,226 @@
 use rayon::prelude::*;
 
 use super::heatmap::{self, Shade};
-use super::lengths::Mixtures;
-use super::{Figure, Request, agreement, line, scaling, seats, spread};
-use crate::analysis::check::Check;
-use crate::analysis::data::{Col, EXPERIMENT, Groups};
-use crate::analysis::fit::Fits;
+use super::request::{Request, Views, slug};
+use super::{agreement, effects, lengths, line, scaling, seats, spread};
+use crate::analysis::answer::Analysis;
+use crate::analysis::column::{Col, Row};
+use crate::analysis::findings::relative_columns;
+use crate::analysis::groups::Groups;
+use crate::analysis::growth::Growth;
 use crate::analysis::measure::Measure;
-use crate::analysis::study::{Study, is_size};
+use crate::analysis::slice::Slice;
+use crate::analysis::study::Study;
 use crate::base::error::Result;
+use crate::plot::model::Figure;
+use crate::report::wording::values::noun;
+use crate::store::columns::Stat;
 
-const MOST_LINE_PLOTS: usize = 4;
+const MOST_LINE_PLOTS: usize = 6;
 
 /// With fewer values than this on either side, lines say it better than a heat map.
 const FEWEST_HEAT_LEVELS: usize = 4;
 
-type Maker<'a> = Box<dyn Fn() -> Result<Vec<Figure>> + Sync + 'a>;
-
-pub fn figures(study: &Study, fits: Option<&Fits>, check: &Check) -> Result<Vec<Figure>> {
-    let mean = Measure::new(study, "mean")?;
-    let everything = Request::new((study.rows.clone(), String::new()));
-    let mut causes = study.causes();
-    if causes.len() > 1 {
-        causes.retain(|cause| cause.name != EXPERIMENT);
-    }
-    // A factor matters if it changes the answer while the others and the seed stay as they are.
-    let matters = |factor: &Col| {
-        let others: Vec<Col> = study
-            .factors
-            .iter()
-            .filter(|other| other.name != factor.name)
-            .chain([&study.seed])
-            .cloned()
-            .collect();
-        let groups = Groups::new(&study.rows, &others);
-        let pairs = || groups.iter().filter(|rows| rows.len() > 1);
-        pairs().next().is_none()
-            || pairs().any(|rows| {
-                mean.spread(rows).is_some_and(|spread| spread.varies() || spread.count < rows.len())
-            })
-    };
-    let shared = |factor: &Col| {
-        Groups::new(&study.rows, &study.factors[..usize::from(study.is_comparison())])
-            .iter()
-            .all(|rows| factor.varies_in(rows))
-    };
-    let mut lines: Vec<&Col> =
-        causes.iter().filter(|cause| matters(cause)).take(MOST_LINE_PLOTS).collect();
-    if lines.iter().any(|cause| shared(cause)) {
-        lines.retain(|cause| shared(cause));
-    }
-    let games = study.factors.iter().find(|factor| factor.name == "games");
-
-    let one = |figure: Result<Figure>| figure.map(|figure| vec![figure]);
-    let mut makers: Vec<Maker<'_>> = Vec::new();
-    for (index, x) in lines.iter().enumerate() {
-        // Words already have their colours in the first plot, so here the rest can be held fixed.
-        let request = match index > 0 && !x.is_numeric() && lines[0].is_numeric() {
-            true => Request::new(study.slice(&study.rows, std::slice::from_ref(*x))),
-            false => everything.clone(),
-        };
-        if !x.varies_in(&request.rows) {
-            continue;
-        }
-        let y = &mean.column;
-        makers.push(Box::new(move || one(line::figure(study, &request, x, y))));
-        if let (0, Some(fits)) = (index, fits) {
-            makers.push(Box::new(move || one(scaling::figure(study, fits))));
-        }
-    }
-    if let Some(games) = games {
-        makers.push(Box::new(|| {
-            one(line::figure(study, &everything, games, &study.data.column("sim_mean")?))
-        }));
-        makers.push(Box::new(|| agreement::convergence(study, games).map(Vec::from_iter)));
-    }
-    makers.push(Box::new(|| heat_maps(study, &everything, &causes)));
-    makers.push(Box::new(|| spread::figure(study, causes.first()).map(Vec::from_iter)));
-    makers.push(Box::new(|| lengths(study, &causes)));
-    makers.push(Box::new(|| seats::figure(study).map(Vec::from_iter)));
-    makers.push(Box::new(|| Ok(Vec::from_iter(agreement::z_scores(check)))));
-    let figures: Vec<Vec<Figure>> = makers.par_iter().map(|make| make()).collect::<Result<_>>()?;
-    Ok(figures.into_iter().flatten().filter(|figure| figure.marks().next().is_some()).collect())
+enum AutoPlot {
+    Growth,
+    LogLogGrowth,
+    Relative,
+    Effects,
+    /// The expected length against a variable. The flag holds the other factors fixed.
+    Line(Col, bool),
+    SimulatedMeans(Col),
+    Convergence,
+    Heat([Col; 2], Shade),
+    Spread,
+    Lengths,
+    Seats,
+    Check,
 }
 
-fn heat_maps(study: &Study, everything: &Request, causes: &[Col]) -> Result<Vec<Figure>> {
-    let has_levels = |least: usize| {
-        move |column: &&Col| {
-            column.is_numeric()
-                && Groups::new(&study.rows, std::slice::from_ref(*column))
-                    .iter()
-                    .nth(least - 1)
-                    .is_some()
+/// The main plot comes first.
+pub fn views(analysis: &Analysis<'_>, request: &Request) -> Result<Vec<Views>> {
+    let choices: Vec<AutoPlot> = choices(analysis, &request.rows)?;
+    let drawn = choices.par_iter().with_max_len(1).map(|choice| draw(analysis, request, choice));
+    let drawn: Vec<Vec<Views>> = drawn.collect::<Result<_>>()?;
+    Ok(drawn.into_iter().flatten().filter(|views| !views.main().is_empty()).collect())
+}
+
+fn choices(analysis: &Analysis<'_>, rows: &[Row]) -> Result<Vec<AutoPlot>> {
+    let study = analysis.study;
+    let mut choices: Vec<AutoPlot> = Vec::new();
+    if analysis.has_many_factors() {
+        choices.push(AutoPlot::Effects);
+    }
+    if relative_columns(study)?.is_some() {
+        choices.push(AutoPlot::Relative);
+    }
+    let lines: Vec<Col> = line_factors(study, rows)?;
+    for (index, x) in lines.iter().enumerate() {
+        if analysis.growth.as_ref().is_some_and(|growth| growth.x.id == x.id) {
+            choices.extend([AutoPlot::Growth, AutoPlot::LogLogGrowth]);
+        } else {
+            // The first plot has the other factors as colours, so a list of words need not.
+            let is_sliced = index > 0 && !x.is_numeric() && lines[0].is_numeric();
+            choices.push(AutoPlot::Line(x.clone(), is_sliced));
         }
+    }
+    if let Some(games) = study.factors.iter().find(|factor| factor.id == study.games.id) {
+        choices.extend([AutoPlot::Convergence, AutoPlot::SimulatedMeans(games.clone())]);
+    }
+    choices.push(AutoPlot::Spread);
+    if !analysis.has_many_factors() && analysis.effects.len() > 2 {
+        choices.push(AutoPlot::Effects);
+    }
+    let with_levels = |columns: &[Col], least: usize| -> Vec<Col> {
+        columns
+            .iter()
+            .filter(|it| it.is_numeric() && Groups::by(rows, it).len() >= least)
+            .cloned()
+            .collect()
     };
-    let swept: Vec<&Col> = causes.iter().filter(has_levels(FEWEST_HEAT_LEVELS)).collect();
-    let drawn: Vec<&Col> = study.drawn.iter().filter(has_levels(2)).collect();
-    let mut figures: Vec<Figure> = Vec::new();
-    if let [x, y, ..] = swept[..] {
-        figures.push(heatmap::figure(study, everything, [x, y], Shade::Value)?);
+    let (swept, drawn) =
+        (with_levels(&study.causes(), FEWEST_HEAT_LEVELS), with_levels(&study.drawn, 2));
+    if let [x, y, ..] = &swept[..] {
+        choices.push(AutoPlot::Heat([x.clone(), y.clone()], Shade::Value));
     }
     let shade = if study.factors.is_empty() { Shade::Value } else { Shade::Ratio };
     match (&drawn[..], swept.first()) {
         _ if study.is_comparison() => {}
-        ([x, y, ..], _) => figures.push(heatmap::figure(study, everything, [x, y], shade)?),
-        ([y], Some(x)) => figures.push(heatmap::figure(study, everything, [x, y], Shade::Value)?),
-        ([x], None) => {
-            figures.push(line::figure(study, everything, x, &study.data.column("mean")?)?)
-        }
+        ([x, y, ..], _) => choices.push(AutoPlot::Heat([x.clone(), y.clone()], shade)),
+        ([y], Some(x)) => choices.push(AutoPlot::Heat([x.clone(), y.clone()], Shade::Value)),
+        ([x], None) => choices.push(AutoPlot::Line(x.clone(), false)),
         ([], _) => {}
     }
-    Ok(figures)
+    choices.extend([AutoPlot::Lengths, AutoPlot::Seats, AutoPlot::Check]);
+    Ok(choices)
 }
 
-/// For each value of one factor, with the others at a usual value.
-fn lengths(study: &Study, causes: &[Col]) -> Result<Vec<Figure>> {
-    let free = match study.is_comparison() {
-        true => study.factors.first().cloned(),
-        false => causes.iter().find(|cause| !is_size(cause)).cloned(),
+/// The factors that get a plot of their own.
+fn line_factors(study: &Study, rows: &[Row]) -> Result<Vec<Col>> {
+    let mean = Measure::mean(study)?;
+    let mut factors: Vec<Col> = study.causes();
+    factors.retain(|factor| matters(&mean, rows, factor));
+    let sets = Groups::by(rows, &study.data.experiment);
+    let is_shared = |factor: &Col| sets.iter().all(|rows| factor.varies_in(rows));
+    if factors.iter().any(is_shared) {
+        factors.retain(is_shared);
+    }
+    // Two values are better compared as two colours of another plot.
+    factors.retain(|factor| factor.is_size() || Groups::by(&study.cell_rows, factor).len() > 2);
+    factors.truncate(MOST_LINE_PLOTS);
+    Ok(factors)
+}
+
+/// Whether a factor changes the answer while the others and the seed stay as they are.
+fn matters(mean: &Measure<'_>, rows: &[Row], factor: &Col) -> bool {
+    let mut others: Vec<Col> = mean.study.factors.clone();
+    others.retain(|other| other.id != factor.id);
+    others.push(mean.study.seed.clone());
+    let groups = Groups::new(rows, &others);
+    let differ =
+        |rows: &[Row]| mean.spread(rows).is_some_and(|it| it.varies() || it.count < rows.len());
+    factor.varies_in(rows) && (groups.len() == rows.len() || groups.iter().any(differ))
+}
+
+fn draw(analysis: &Analysis<'_>, request: &Request, choice: &AutoPlot) -> Result<Vec<Views>> {
+    let study = analysis.study;
+    let mean = study.data.stat(Stat::Mean)?;
+    let views: Option<Views> = match choice {
+        AutoPlot::Growth | AutoPlot::LogLogGrowth => {
+            let is_log_log = matches!(choice, AutoPlot::LogLogGrowth);
+            analysis
+                .growth
+                .as_ref()
+                .map(|growth| growth_views(study, request, growth, is_log_log))
+                .transpose()?
+        }
+        AutoPlot::Relative => relative_views(study, request)?,
+        AutoPlot::Effects => Some(effects::figure(request, &analysis.effects).into()),
+        AutoPlot::Line(x, is_sliced) => {
+            let free: Vec<Col> =
+                if *is_sliced { vec![x.clone()] } else { shown_with(study, &[x], 1) };
+            let slice = Slice::usual(study, &request.rows, &free);
+            Some(Views::of(request, slice, |request| line::figure(study, request, x, &mean))?)
+        }
+        AutoPlot::SimulatedMeans(games) => {
+            Some(line::figure(study, request, games, &study.data.stat(Stat::SimMean)?)?.into())
+        }
+        AutoPlot::Convergence => agreement::convergence(study, request)?.map(Views::from),
+        AutoPlot::Heat([x, y], Shade::Ratio) => {
+            Some(heatmap::figure(study, request, [x, y], Shade::Ratio)?.into())
+        }
+        AutoPlot::Heat([x, y], shade) => {
+            let slice = Slice::usual(study, &request.rows, &shown_with(study, &[x, y], 0));
+            Some(Views::of(request, slice, |request| {
+                heatmap::figure(study, request, [x, y], *shade)
+            })?)
+        }
+        AutoPlot::Spread => spread::views(study, request, study.causes().first())?,
+        AutoPlot::Lengths => {
+            let mut causes = study.causes().into_iter();
+            let color = if study.is_comparison() {
+                Some(study.data.experiment.clone())
+            } else {
+                causes.find(|it| !it.is_size())
+            };
+            let request = Request { color, ..request.clone() };
+            let slice = Slice::usual(study, &request.rows, &request.split_columns());
+            return Ok(lengths::views(study, &request, slice)?.into());
+        }
+        AutoPlot::Seats => seats::views(study, request)?,
+        AutoPlot::Check => agreement::z_scores(study, request)?.map(Views::from),
     };
-    let overlaid = Request {
-        color: free.clone(),
-        ..Request::new(study.slice(&study.rows, &Vec::from_iter(free.clone())))
-    };
-    let mixtures = Mixtures::new(study, &overlaid)?;
-    Ok(vec![mixtures.distribution_in_panels(), mixtures.survival()])
+    Ok(views.into_iter().collect())
+}
+
+/// The factors that a plot with these axes shows. Where the others are too many for its colours and
+/// a few panels, it shows only `colors` more, and the reader chooses the values of the rest.
+fn shown_with(study: &Study, axes: &[&Col], colors: usize) -> Vec<Col> {
+    const MOST_PANELS: usize = 4;
+    let mut shown: Vec<Col> = axes.iter().map(|axis| (*axis).clone()).collect();
+    let others: Vec<Col> = study.series_factors(&study.cell_rows, &shown, &[]);
+    let (colored, in_panels) = others.split_at(colors.min(others.len()));
+    if study.is_comparison() || Groups::new(&study.cell_rows, in_panels).len() <= MOST_PANELS {
+        return study.factors.clone();
+    }
+    shown.extend(colored.iter().cloned());
+    shown
+}
+
+fn growth_views(
+    study: &Study,
+    request: &Request,
+    growth: &Growth,
+    is_log_log: bool,
+) -> Result<Views> {
+    let mut request = request.clone();
+    if is_log_log {
+        (request.log_x, request.log_y) = (Some(true), Some(true));
+    }
+    let slice = Slice::usual(study, &request.rows, &shown_with(study, &[&growth.x], 1));
+    Views::of(&request, slice, |request| {
+        let figure = scaling::figure(study, request, growth)?;
+        Ok(if is_log_log {
+            Figure {
+                title: format!("The same on log scales: length by {}", noun(&growth.x)),
+                ..figure
+            }
+        } else {
+            Figure { slug: slug(&[Stat::Mean.name(), "by", &growth.x.id.short_name()]), ..figure }
+        })
+    })
+}
+
+fn relative_views(study: &Study, request: &Request) -> Result<Option<Views>> {
+    let Some((relative, case)) = relative_columns(study)? else { return Ok(None) };
+    let baseline = study.data.sets[0].shape.relative_to.clone().unwrap_or_default();
+    let slice = Slice::usual(study, &request.rows, std::slice::from_ref(&case));
+    let views = Views::of(request, slice, |request| {
+        let mut figure = line::figure(study, request, &case, &relative)?;
+        line::add_reference(&mut figure, 1.0, "no change");
+        figure.title = "What each case does to the same board".into();
+        figure.y.label = format!("Expected length, over that of “{baseline}”");
+        Ok(figure)
+    });
+    views.map(Some)
 }

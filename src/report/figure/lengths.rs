@@ -1,302 +1,309 @@
-//! The distribution of lengths and its tail. The exact curves are solved again from the stored
-//! rows, so they do not depend on what `lengths.parquet` holds.
-
-use std::collections::HashSet;
+//! The distribution of lengths, and its tail.
 
 use rayon::prelude::*;
 
-use super::Request;
+use super::line::STAND_IN;
+use super::request::{MOST_VIEWS, Request, Views};
 use super::split::Split;
-use crate::analysis::data::{Row, thinned};
-use crate::analysis::measure::{Spread, left_out};
-use crate::analysis::pool::histograms;
+use crate::analysis::column::Row;
+use crate::analysis::groups::{select, thinned};
+use crate::analysis::measure::Gaps;
+use crate::analysis::mixture::{ExactChain, ExactMixture, Mixture};
+use crate::analysis::slice::Slice;
 use crate::analysis::study::Study;
+use crate::base::datum::Datum;
 use crate::base::error::Result;
-use crate::base::words::{chance, counted, grouped, significant};
-use crate::engine::exact::Distribution;
-use crate::engine::tally::Tally;
-use crate::job::Job;
-use crate::model::simulation::Seating;
-use crate::model::table::Table;
-use crate::plot::model::{Axis, Figure, Glyph, Mark, Panel};
-use crate::plot::palette::Color;
+use crate::base::words::{counted, grouped, significant};
+use crate::plot::model::{Axis, Coordinates, Figure, Glyph, Panel};
+use crate::report::wording::notes::gaps;
+use crate::report::wording::values::percent;
+use crate::store::columns::Status;
 
 const MOST_JOBS_IN_SERIES: usize = 40;
 const MOST_JOBS: usize = 200;
 
-/// The games of one series, pooled over its jobs.
-struct Mixture {
-    /// Each with its weight. Empty if some job has no exact answer.
-    chains: Vec<(Table, Seating, f64)>,
-    tally: Tally,
-    /// Beyond this, unfinished games leave the simulated shares unknown.
-    known_until: u64,
-}
+/// The [effort](Mixture::effort) that is spent on views other than the usual one. It covers the
+/// default sweep, and takes well under a second.
+const EFFORT_FOR_OTHER_VIEWS: f64 = 3e8;
 
-impl Mixture {
-    fn each<T: Send>(&self, ask: impl Fn(&mut Distribution<'_>) -> T + Sync) -> Vec<T> {
-        self.chains
-            .par_iter()
-            .map(|(table, seating, _)| ask(&mut Distribution::new(table, *seating)))
-            .collect()
-    }
+/// The distribution is drawn until this share of the games is left.
+const LEFT_BEYOND: f64 = 0.005;
 
-    /// The exact chance to pass each length. Empty if there is none.
-    fn over(&self, lengths: &[f64]) -> Vec<f64> {
-        let curves = self.each(|distribution| {
-            lengths
-                .iter()
-                .map(|rounds| distribution.over(*rounds).unwrap_or(f64::NAN))
-                .collect::<Vec<f64>>()
-        });
-        let total: f64 = self.chains.iter().map(|(_, _, weight)| weight).sum();
-        let mix = |index: usize| {
-            curves
-                .iter()
-                .zip(&self.chains)
-                .map(|(curve, (_, _, weight))| curve[index] * weight / total)
-                .sum()
-        };
-        (0..lengths.len()).filter(|_| !curves.is_empty()).map(mix).collect()
-    }
-
-    fn simulated_over(&self, rounds: f64) -> Option<f64> {
-        self.tally.share_over(rounds as u64).filter(|_| rounds as u64 <= self.known_until)
-    }
-
-    /// The length that a typical job's games pass with about this chance.
-    fn reach(&self, chance: f64) -> f64 {
-        let exact = self.each(|distribution| {
-            distribution.longest_of((3.7 / chance) as u64).map(|(low, _)| low).or_else(|| {
-                distribution.quantile(distribution.finish_chance() * (1.0 - chance.max(1e-6)))
-            })
-        });
-        let simulated = self
-            .tally
-            .lengths
-            .iter()
-            .map(|(rounds, _)| *rounds)
-            .take_while(|rounds| self.tally.share_over(rounds - 1) >= Some(chance));
-        Spread::of(exact.into_iter().flatten())
-            .map_or_else(|| simulated.last().unwrap_or(1) as f64, |spread| spread.q75.ceil())
-    }
-}
-
-pub struct Mixtures {
+/// The games of one view: a mixture for each series of its split.
+struct PooledView {
     split: Split,
-    /// In the order of the split's series.
     mixtures: Vec<Mixture>,
-    log: Option<(bool, bool)>,
     notes: Vec<String>,
 }
 
-impl Mixtures {
-    pub fn new(study: &Study, request: &Request) -> Result<Self> {
-        let split = Split::new(study, request, &[], true);
-        let (jobs, unfinished) = (study.data.jobs()?, study.data.column("sim_unfinished")?);
-        let most = (MOST_JOBS / split.series().count().max(1)).clamp(1, MOST_JOBS_IN_SERIES);
-        let (mut largest, mut pooled): (usize, usize) = (0, 0);
-        let mut members = |rows: &[Row]| {
-            let mut seen: HashSet<u128> = HashSet::new();
-            let distinct: Vec<Row> = rows
-                .iter()
-                .copied()
-                .filter(|row| {
-                    !study.has_status(*row, "infeasible") && seen.insert(jobs[*row as usize])
-                })
-                .collect();
-            (largest, pooled) = (largest.max(distinct.len()), pooled.max(distinct.len().min(most)));
-            thinned(&distinct, most)
-        };
-        let groups: Vec<Vec<Row>> = split.series().map(|series| members(&series.rows)).collect();
-        let mut settings = study.data.settings(&groups.concat())?.into_iter();
-        let mut mixtures: Vec<Mixture> = Vec::new();
-        for (rows, lengths) in groups.iter().zip(histograms(study, &groups, &jobs)?) {
-            let jobs: Vec<Job> = settings
-                .by_ref()
-                .take(rows.len())
-                .map(|settings| Job::new(&settings))
-                .collect::<Result<_>>()?;
-            let (is_exact, all_played) = (
-                jobs.iter().all(|job| !job.simulation.seating.bump && job.rules.tabled().is_some()),
-                jobs.iter().all(|job| job.simulation.games > 0),
-            );
-            let chain = |job: &Job| {
-                (
-                    job.rules.tabled().expect("only tabled games are drawn exactly").table(),
-                    job.simulation.seating,
-                    if all_played { job.simulation.games as f64 } else { 1.0 },
-                )
-            };
-            let unfinished = if lengths.is_empty() {
-                0
-            } else {
-                rows.iter().map(|row| unfinished.at(*row) as u64).sum()
-            };
-            let cut = jobs.iter().zip(rows).filter(|(_, row)| study.is_cut_short(**row));
-            mixtures.push(Mixture {
-                known_until: cut
-                    .map(|(job, _)| job.simulation.max_rounds)
-                    .min()
-                    .unwrap_or(u64::MAX),
-                chains: jobs.iter().filter(|_| is_exact).map(chain).collect(),
-                tally: Tally { lengths, unfinished, ..Tally::default() },
-            });
-        }
-        let of = if pooled < largest {
-            format!(", chosen evenly from {}", grouped(largest))
+/// The views of the distribution, and those of its tail.
+pub fn views(study: &Study, request: &Request, slice: Slice) -> Result<[Views; 2]> {
+    let (slices, mut usual) = slice.with_alternatives(&request.rows, MOST_VIEWS);
+    let (mut pooled, mut groups): (Vec<PooledView>, Vec<Vec<Row>>) = (Vec::new(), Vec::new());
+    for slice in slices {
+        let request = request.within(slice);
+        let split = Split::new(study, &request, &[], true);
+        let (members, notes) = members(study, &split, &request.rows)?;
+        groups.extend(members);
+        pooled.push(PooledView { split, mixtures: Vec::new(), notes });
+    }
+    let mut mixtures = Mixture::each_of(study, &groups)?.into_iter();
+    let mut effort_left = EFFORT_FOR_OTHER_VIEWS;
+    let mut affordable: Vec<PooledView> = Vec::new();
+    let usual_among_all = usual;
+    for (index, mut view) in pooled.into_iter().enumerate() {
+        view.mixtures = mixtures.by_ref().take(view.split.series.len()).collect();
+        let effort: f64 = view.mixtures.iter().map(Mixture::effort).sum();
+        if index == usual_among_all {
+            usual = affordable.len();
+        } else if effort <= effort_left {
+            effort_left -= effort;
         } else {
-            String::new()
-        };
-        let mut notes =
-            Vec::from_iter((pooled > 1).then(|| {
-                format!("A curve pools the games of up to {}{of}.", counted(pooled, "seed"))
-            }));
-        notes.extend(
-            mixtures
-                .iter()
-                .any(|it| it.chains.is_empty() && it.tally.games() > 0)
-                .then(|| "Where players bump each other, there is no exact curve.".to_owned()),
-        );
-        let endless = request.rows.iter().filter(|row| study.has_status(**row, "endless")).count();
-        notes.extend(
-            (endless > 0)
-                .then(|| format!("In {}, some games never end.", counted(endless, "endless row"))),
-        );
-        notes.extend(left_out(
-            study,
-            request.rows.iter().copied().filter(|row| study.has_status(*row, "infeasible")),
-            request.rows.len(),
-        ));
-        Ok(Self { split, mixtures, log: request.log, notes })
-    }
-
-    /// Whole lengths from 0 to past `end`, evenly spaced on the axis.
-    fn edges(&self, end: f64, most_bins: f64) -> Vec<f64> {
-        if self.log.is_some_and(|(x, _)| x) {
-            let geometric =
-                (0..=most_bins as u32).map(|bin| end.powf(f64::from(bin) / most_bins).round());
-            let mut edges: Vec<f64> = [0.0].into_iter().chain(geometric).collect();
-            edges.dedup();
-            return edges;
+            continue;
         }
-        let width = (end / most_bins).ceil().max(1.0);
-        (0..=(end / width).ceil() as usize).map(|bin| bin as f64 * width).collect()
+        affordable.push(view);
+    }
+    let (distributions, tails): (Vec<Figure>, Vec<Figure>) =
+        affordable.par_iter().map(|view| view.figures(request)).unzip();
+    Ok([distributions, tails].map(|figures| Views { figures, usual }))
+}
+
+/// The rows that each series pools, and what the caption must say of them.
+fn members(study: &Study, split: &Split, all: &[Row]) -> Result<(Vec<Vec<Row>>, Vec<String>)> {
+    let most = (MOST_JOBS / split.series.len().max(1)).clamp(1, MOST_JOBS_IN_SERIES);
+    let (mut groups, mut largest): (Vec<Vec<Row>>, usize) = (Vec::new(), 0);
+    for series in &split.series {
+        // An exact curve that stands beside simulated bars must be for the same jobs.
+        let mut rows: Vec<Row> = select(&series.rows, |row| study.is_simulated(row));
+        if rows.is_empty() {
+            rows = select(&series.rows, |row| study.status(row) != Status::Infeasible);
+        }
+        let rows: Vec<Row> = study.distinct_jobs(&rows)?;
+        largest = largest.max(rows.len());
+        groups.push(thinned(&rows, most));
+    }
+    let mut notes: Vec<String> = Vec::new();
+    if largest > most {
+        let seeds = counted(most, "seed");
+        notes.push(format!(
+            "A curve pools the games of up to {seeds}, chosen evenly from {}.",
+            grouped(largest)
+        ));
+    } else if largest > 1 {
+        notes.push(format!("A curve pools the games of up to {}.", counted(largest, "seed")));
+    }
+    let endless =
+        groups.iter().flatten().filter(|row| study.status(**row) == Status::Endless).count();
+    if endless > 0 {
+        notes.push(format!("In {}, some games never end.", counted(endless, "endless row")));
+    }
+    let infeasible = all.iter().filter(|row| study.status(**row) == Status::Infeasible).count();
+    if let Some(note) = gaps(Gaps { rows: all.len(), infeasible, ..Gaps::default() }) {
+        notes.push(note);
+    }
+    Ok((groups, notes))
+}
+
+/// Whole lengths from 0 to past `end`, evenly spaced on the axis.
+fn edges(end: f64, most_bins: f64, is_log: bool) -> Vec<f64> {
+    if is_log {
+        let mut edges: Vec<f64> = vec![0.0];
+        edges.extend(
+            (0..=most_bins as u32).map(|bin| end.powf(f64::from(bin) / most_bins.floor()).round()),
+        );
+        edges.dedup();
+        return edges;
+    }
+    let width = (end / most_bins).ceil().max(1.0);
+    (0..=(end / width).ceil() as usize).map(|bin| bin as f64 * width).collect()
+}
+
+/// The lengths above one edge, up to the next.
+struct LengthBin {
+    after: f64,
+    until: f64,
+    /// The average chance of each of them.
+    chance: f64,
+}
+
+impl LengthBin {
+    /// `over` has the chance to pass each edge.
+    fn each_of(edges: &[f64], over: &[f64]) -> Vec<Self> {
+        let mut bins: Vec<Self> = Vec::new();
+        for (&[after, until], [more, fewer]) in edges.array_windows().zip(over.array_windows()) {
+            bins.push(Self { after, until, chance: (more - fewer).max(0.0) / (until - after) });
+        }
+        bins
     }
 
-    pub fn distribution(&self) -> Figure {
-        self.bars(self.split.panels.len() > 1)
+    fn top(&self) -> Coordinates {
+        (f64::midpoint(self.after, self.until) + 0.5, 100.0 * self.chance)
+    }
+}
+
+impl PooledView {
+    fn figures(&self, request: &Request) -> (Figure, Figure) {
+        let chains: Vec<Vec<ExactChain>> = self.mixtures.par_iter().map(Mixture::chains).collect();
+        let mut exact: Vec<ExactMixture<'_>> =
+            chains.iter().map(|it| ExactMixture::new(it)).collect();
+        let mut figures = (self.distribution(request, &mut exact), self.tail(request, &mut exact));
+        let lacks_curve = chains
+            .iter()
+            .zip(&self.mixtures)
+            .any(|(it, mixture)| it.is_empty() && mixture.tally.games() > 0);
+        for figure in [&mut figures.0, &mut figures.1] {
+            figure.caption.extend(self.notes.iter().cloned());
+            if lacks_curve {
+                figure
+                    .note("Where players interact, only the simulated games are drawn.".to_owned());
+            }
+        }
+        figures
     }
 
-    /// A panel for each colour, since bars hide each other.
-    pub fn distribution_in_panels(&self) -> Figure {
-        let mut figure = self.bars(self.split.colors > 1);
-        let marks: Vec<Mark> = figure.marks().cloned().collect();
-        let panel = |(title, color): (String, Color)| Panel {
-            title,
-            marks: marks.iter().filter(|mark| mark.color == color).cloned().collect(),
-            labels: Vec::new(),
-        };
-        if figure.panels.len() == 1 && figure.series.len() > 1 {
-            figure.panels = figure.series.drain(..).map(panel).collect();
-            figure.panels.retain(|panel| !panel.marks.is_empty());
+    /// The length that the games of every series pass with at most about this chance.
+    fn reach(&self, exact: &mut [ExactMixture<'_>], chance: f64) -> f64 {
+        let each = exact.iter_mut().zip(&self.mixtures);
+        each.map(|(exact, it)| exact.reach(chance).unwrap_or_else(|| it.simulated_reach(chance)))
+            .fold(2.0, f64::max)
+    }
+
+    fn distribution(&self, request: &Request, exact: &mut [ExactMixture<'_>]) -> Figure {
+        // Bars hide each other, so each colour gets a panel unless the user has placed it.
+        let are_apart = !request.is_own && self.split.panels() == 1 && self.split.series.len() > 1;
+        let most_bins = if are_apart || self.split.panels() > 1 { 60.0 } else { 160.0 };
+        let (end, is_log) = (self.reach(exact, LEFT_BEYOND), request.log_x == Some(true));
+        let fine: Vec<f64> = edges(end, most_bins, is_log);
+        let mut figure = self.split.figure(&["from", "to", "exact", "simulated"]);
+        if are_apart {
+            let titles =
+                self.split.series.iter().map(|series| figure.series[series.index].0.clone());
+            figure.panels = titles.map(|title| Panel { title, ..Panel::default() }).collect();
+            figure.series.clear();
+        }
+        let (mut beyond, mut widest): (f64, f64) = (0.0, 1.0);
+        for (index, (series, mixture)) in self.split.series.iter().zip(&self.mixtures).enumerate() {
+            let panel = &mut figure.panels[if are_apart { index } else { series.panel }];
+            let over: Vec<f64> = exact[index].over(&fine);
+            panel.add(
+                Glyph::Line,
+                series.brush,
+                LengthBin::each_of(&fine, &over).iter().map(LengthBin::top),
+            );
+            // Few games get few bars, or the bars would be a comb.
+            let games = mixture.tally.games() as f64;
+            let bars =
+                if games > 0.0 { (1.5 * games.sqrt()).clamp(6.0, most_bins) } else { most_bins };
+            let coarse: Vec<f64> = edges(end, bars, is_log);
+            let shares: Vec<f64> = mixture.simulated_over(&coarse);
+            beyond = beyond.max(over.last().or(shares.last()).copied().unwrap_or(0.0));
+            let simulated: Vec<LengthBin> = LengthBin::each_of(&coarse, &shares);
+            let solved: Vec<LengthBin> = LengthBin::each_of(&coarse, &exact[index].over(&coarse));
+            for place in 0..simulated.len().max(solved.len()) {
+                let (solved, simulated) = (solved.get(place), simulated.get(place));
+                let Some(bin) = simulated.or(solved) else { break };
+                if simulated.is_some() && bin.chance > 0.0 {
+                    panel.add(
+                        Glyph::Bar,
+                        series.brush,
+                        [(bin.after + 0.5, 0.0), (bin.until + 0.5, bin.top().1)],
+                    );
+                }
+                widest = widest.max(bin.until - bin.after);
+                let [solved, simulated] =
+                    [solved, simulated].map(|bin| Datum::from(bin.map(|it| it.chance)));
+                series.read(
+                    panel,
+                    bin.top(),
+                    [(bin.after + 1.0).into(), bin.until.into(), solved, simulated],
+                );
+            }
+        }
+        figure.slug = "distribution".into();
+        figure.title = "How often each length occurs".into();
+        figure.x = Axis::new("Length of the game (rounds)", is_log).whole(true);
+        if !is_log {
+            figure.x.range = Some((0.0, fine[fine.len() - 1] + 1.0));
+        }
+        figure.y = Axis::new("Chance of this length (%)", request.log_y == Some(true));
+        figure.explain(Glyph::Line, "exact");
+        figure.explain(Glyph::Bar, "simulated");
+        if widest > 1.0 {
+            figure.note(format!(
+                "Lengths are averaged in bins of up to {} rounds.",
+                significant(widest, 3)
+            ));
+        }
+        if beyond > 1e-4 {
+            figure.note(format!(
+                "Up to {} of a curve's games last beyond the right edge.",
+                percent(beyond)
+            ));
         }
         figure
     }
 
-    fn bars(&self, are_small: bool) -> Figure {
-        let end = self.mixtures.iter().map(|mixture| mixture.reach(0.005)).fold(2.0, f64::max);
-        let edges = self.edges(end, if are_small { 60.0 } else { 160.0 });
-        let (last, widest) =
-            (edges[edges.len() - 1], edges[edges.len() - 1] - edges[edges.len() - 2]);
-        // A bin holds the lengths above one edge, up to the next. Each is its two ends and its height.
-        let bins = |over: &[f64]| -> Vec<(f64, f64, f64)> {
-            let bin = |(over, edges): (&[f64], &[f64])| {
-                let height = 100.0 * (over[0] - over[1]).max(0.0) / (edges[1] - edges[0]);
-                (edges[0] + 0.5, edges[1] + 0.5, height)
-            };
-            over.windows(2).zip(edges.windows(2)).map(bin).collect()
-        };
-        let (mut mixtures, mut beyond) = (self.mixtures.iter(), 0.0f64);
-        let mut figure = self.split.figure(|panel, series| {
-            let Some(mixture) = mixtures.next() else { return };
-            let (exact, simulated): (Vec<f64>, Vec<f64>) = (
-                mixture.over(&edges),
-                edges.iter().map_while(|edge| mixture.simulated_over(*edge)).collect(),
-            );
-            beyond = beyond.max(*exact.last().or(simulated.last()).unwrap_or(&0.0));
-            let bars = bins(&simulated).into_iter().filter(|(_, _, height)| *height > 0.0);
-            let corners = |(left, right, height): (f64, f64, f64)| [(left, 0.0), (right, height)];
-            panel.add(Glyph::Bar, series.color, bars.flat_map(corners));
-            let middle =
-                |(left, right, height): (f64, f64, f64)| (f64::midpoint(left, right), height);
-            panel.add(Glyph::Line, series.color, bins(&exact).into_iter().map(middle));
-        });
-        figure.caption.extend(self.notes.iter().cloned());
-        figure.caption.extend((widest > 1.0).then(|| {
-            let up_to = if widest > edges[1] { "up to " } else { "" };
-            format!("Lengths are averaged in bins of {up_to}{} rounds.", significant(widest, 3))
-        }));
-        figure.caption.extend((beyond > 1e-4).then(|| {
-            format!("Up to {} of a curve's games last beyond the right edge.", percent(beyond))
-        }));
-        let (log_x, log_y) = self.log.unwrap_or_default();
-        Figure {
-            slug: "distribution".into(),
-            title: "How often each length occurs".into(),
-            x: Axis {
-                range: (!log_x).then_some((0.0, last + 1.0)),
-                ..Axis::new("Length of the game (rounds)", log_x).whole(true)
-            },
-            y: Axis::new("Chance of this length (%)", log_y),
-            key: vec![(Glyph::Line, "exact".into()), (Glyph::Bar, "simulated".into())],
-            ..figure
-        }
-    }
-
-    pub fn survival(&self) -> Figure {
+    fn tail(&self, request: &Request, exact: &mut [ExactMixture<'_>]) -> Figure {
         let games = self.mixtures.iter().map(|mixture| mixture.tally.games()).max().unwrap_or(0);
         let floor = if games == 0 { 1e-6 } else { (0.5 / games as f64).min(1e-3) };
-        let edges = self.edges(
-            self.mixtures.iter().map(|mixture| mixture.reach(floor)).fold(2.0, f64::max),
-            200.0,
-        );
-        let (log_x, log_y) = self.log.unwrap_or((false, true));
-        let mut mixtures = self.mixtures.iter();
-        let mut figure = self.split.figure(|panel, series| {
-            let Some(mixture) = mixtures.next() else { return };
-            panel.add(Glyph::Line, series.color, edges.iter().copied().zip(mixture.over(&edges)));
-            let simulated = edges
-                .iter()
-                .step_by(edges.len().div_ceil(if self.split.colors > 4 { 12 } else { 40 }))
-                .filter_map(|edge| Some((*edge, mixture.simulated_over(*edge)?)));
-            panel.add(
-                if mixture.chains.is_empty() { Glyph::Diamond } else { Glyph::Ring },
-                series.color,
-                simulated.filter(|(_, share)| *share > 0.0),
-            );
-        });
+        let mut end = self.reach(exact, floor);
+        let longest =
+            self.mixtures.iter().filter_map(|it| it.tally.lengths.last()).map(|it| it.0).max();
+        // Among many boards, one slow one may have games far beyond all the others' tails.
+        let is_one_board = self.mixtures.iter().all(|mixture| mixture.job_count() <= 1);
+        if let Some(longest) = longest.filter(|it| is_one_board || (*it as f64) < 3.0 * end) {
+            end = end.max(longest as f64);
+        }
+        let is_log = request.log_x == Some(true);
+        let (fine, rings) =
+            (edges(end, 200.0, is_log), if self.split.colors > 4 { 12.0 } else { 36.0 });
+        let mut figure = self.split.figure(&["rounds", "exact", "simulated"]);
+        for ((series, mixture), exact) in self.split.series.iter().zip(&self.mixtures).zip(exact) {
+            let panel = &mut figure.panels[series.panel];
+            panel.add(Glyph::Line, series.brush, fine.iter().copied().zip(exact.over(&fine)));
+            let mut lengths: Vec<f64> = edges(end, rings, is_log);
+            // The last ring is the longest game, which lasts longer than the round before its last.
+            if let Some((own, _)) = mixture.tally.lengths.last().filter(|it| it.0 as f64 <= end) {
+                lengths.push(*own as f64 - 1.0);
+                lengths.sort_by(f64::total_cmp);
+                lengths.dedup();
+            }
+            let (solved, shares) = (exact.over(&lengths), mixture.simulated_over(&lengths));
+            for (place, rounds) in lengths.into_iter().enumerate() {
+                let (solved, share) = (solved.get(place).copied(), shares.get(place).copied());
+                let seen = share.filter(|share| *share > 0.0);
+                let glyph = if solved.is_some() { Glyph::Ring } else { Glyph::Diamond };
+                panel.add(glyph, series.brush, seen.map(|share| (rounds, share)));
+                if let Some(chance) = seen.or(solved) {
+                    series.read(
+                        panel,
+                        (rounds, chance),
+                        [rounds.into(), solved.into(), share.into()],
+                    );
+                }
+            }
+        }
         let lowest =
             figure.marks().flat_map(|mark| &mark.points).map(|(_, y)| *y).fold(0.1, f64::min);
-        figure.caption.extend(self.notes.iter().cloned());
-        Figure {
-            slug: "survival".into(),
-            title: "How rare long games are".into(),
-            x: Axis::new("Rounds", log_x).whole(true),
-            y: Axis {
-                range: log_y.then_some((lowest.max(floor) * 0.7, 1.5)),
-                ..Axis::new("Chance that the game lasts longer", log_y)
-            },
-            key: vec![
-                (Glyph::Line, "exact".into()),
-                (Glyph::Ring, "simulated".into()),
-                (Glyph::Diamond, "simulated only: no exact value".into()),
-            ],
-            ..figure
+        figure.slug = "survival".into();
+        figure.title = "How rare long games are".into();
+        figure.x = Axis::new("Rounds", is_log).whole(true);
+        figure.y = Axis::new("Chance that the game lasts longer", request.log_y.unwrap_or(true));
+        if figure.y.is_log() {
+            figure.y.range = Some((lowest.max(floor) * 0.7, 1.5));
         }
+        figure.explain(Glyph::Line, "exact");
+        figure.explain(Glyph::Ring, "simulated");
+        figure.explain(Glyph::Diamond, STAND_IN);
+        if let Some(longest) =
+            longest.filter(|_| self.mixtures.iter().all(|it| it.tally.unfinished == 0))
+        {
+            let beyond = if longest as f64 > end { ", beyond the right edge" } else { "" };
+            figure.note(format!(
+                "The longest simulated game took {}{beyond}.",
+                counted(longest, "round")
+            ));
+        }
+        figure
     }
-}
-
-fn percent(share: f64) -> String {
-    if share < 0.1 { format!("{}%", significant(100.0 * share, 2)) } else { chance(share) }
 }

@@ -1,287 +1,309 @@
 //! One column against another, summed up across seeds: lines for a numeric x, and dots for words.
 
+use super::positions::{Positions, needs_log};
+use super::request::{Request, slug};
 use super::split::{Series, Split};
-use super::{Request, slug};
-use crate::analysis::data::{Col, Groups, Row, compare, thinned};
-use crate::analysis::labels::{label, noun};
-use crate::analysis::measure::{Measure, Spread, left_out};
+use crate::analysis::column::{Col, Row};
+use crate::analysis::groups::{Groups, thinned};
+use crate::analysis::measure::{Estimate, Gaps, Measure};
+use crate::analysis::spread::Spread;
 use crate::analysis::study::Study;
+use crate::base::datum::Datum;
 use crate::base::error::Result;
-use crate::base::words::{capitalized, counted, grouped, significant};
-use crate::plot::model::{Axis, Figure, Glyph, Panel, Scale};
+use crate::base::words::{counted, significant};
+use crate::experiment::plot::BandKind;
+use crate::plot::model::{Annotation, Axis, Coordinates, Figure, Glyph, Panel, Scale};
+use crate::plot::palette::MUTED;
+use crate::report::wording::notes::{draws, gaps, seeds};
+use crate::report::wording::values::noun;
+use crate::store::columns::{ColumnId, Stat, Status};
 
 const MOST_POINTS: usize = 300;
-const MOST_CATEGORIES: usize = 30;
 
 /// With more points than this, rings would hide the line.
 const MOST_RINGS: usize = 60;
 
+/// Up to so many points without rings get dots, which tell them from the line between.
+const MOST_DOTS: usize = 30;
+
+pub const ERROR_BAR: &str = "95% interval";
+pub const STAND_IN: &str = "simulated only: no exact value";
+
 /// The rows of one series at one x.
 struct Station {
+    row: Row,
     x: f64,
-    spread: Spread,
     center: f64,
-    simulated: Option<f64>,
-    /// For a simulated column, what it should come to.
+    estimate: Estimate,
+    /// The simulation's own center, and its interval if it is from one job.
+    simulated: Option<(f64, Option<(f64, f64)>)>,
+    /// For a simulated mean, what it should come to.
     truth: Option<f64>,
-    /// There is no exact value, so the simulated one is shown.
+    /// Whether the simulated value is shown because there is no exact one.
     stands_in: bool,
 }
 
-/// Where each row lies along the x axis.
-pub struct Positions {
-    column: Col,
-    /// A row for each value that is shown.
-    levels: Vec<Row>,
-    pub is_categorical: bool,
-    pub note: Option<String>,
+impl Station {
+    /// The band across seeds, if they differ.
+    fn band(&self, kind: BandKind) -> Option<(f64, f64)> {
+        let Estimate { spread, interval, .. } = self.estimate;
+        match kind {
+            _ if !spread.varies() => None,
+            BandKind::Spread => Some((spread.q25, spread.q75)),
+            BandKind::Interval => interval,
+            BandKind::None => None,
+        }
+    }
+
+    /// The ends of the error bar of one simulated job.
+    fn error_bar(&self, x: f64) -> Vec<Coordinates> {
+        let own = self.estimate.interval.filter(|_| self.estimate.spread.count == 1);
+        let interval = own.or(self.simulated.and_then(|(_, interval)| interval));
+        interval.map_or(Vec::new(), |(low, high)| vec![(x, low), (x, high)])
+    }
+
+    fn values(&self, x: &Col) -> Vec<Datum> {
+        let Estimate { spread, interval, .. } = self.estimate;
+        let across = |value: f64| Datum::from(Some(value).filter(|_| spread.varies()));
+        let interval = interval.filter(|_| spread.varies() || spread.count == 1);
+        vec![
+            x.datum(self.row),
+            self.center.into(),
+            interval.map(|(low, _)| low).into(),
+            interval.map(|(_, high)| high).into(),
+            across(spread.q25),
+            across(spread.q75),
+            (spread.count > 1).then_some(spread.count as u64).into(),
+            self.simulated.map(|(center, _)| center).into(),
+            self.truth.into(),
+        ]
+    }
 }
 
-impl Positions {
-    pub fn new(column: &Col, rows: &[Row], most_numbers: usize) -> Self {
-        let all: Vec<Row> =
-            Groups::new(rows, std::slice::from_ref(column)).iter().map(|rows| rows[0]).collect();
-        // "None" is a value of a parameter, but of a result it means that there is nothing to show.
-        let has_none = crate::games::catalog().find(&column.name).is_some()
-            && all.iter().any(|row| column.at(*row).is_nan());
-        let is_few = all.len() <= MOST_CATEGORIES;
-        let is_categorical = !column.is_numeric()
-            || (is_few && (has_none || all.len() == 1 || column.name == "seed"));
-        let levels = thinned(&all, if is_categorical { MOST_CATEGORIES } else { most_numbers });
-        let note = (levels.len() < all.len()).then(|| {
-            format!(
-                "Shows {} of the {} values of {}.",
-                levels.len(),
-                grouped(all.len()),
-                noun(&column.name)
-            )
-        });
-        Self { column: column.clone(), levels, is_categorical, note }
-    }
-
-    /// NaN for a row that is not shown.
-    pub fn at(&self, row: Row) -> f64 {
-        match self
-            .levels
-            .binary_search_by(|level| compare(std::slice::from_ref(&self.column), *level, row))
-        {
-            Ok(index) if self.is_categorical => index as f64,
-            Ok(_) => self.column.at(row),
-            Err(_) => f64::NAN,
+fn stations(
+    measure: &Measure<'_>,
+    request: &Request,
+    series: &Series,
+    x: &Col,
+    positions: &Positions,
+) -> Result<Vec<Station>> {
+    let exact = measure.study.data.stat(Stat::Mean)?;
+    let center = |spread: Spread| if request.across_mean { spread.mean } else { spread.median };
+    let mut stations: Vec<Station> = Vec::new();
+    for rows in Groups::by(&series.rows, x).iter() {
+        let position = positions.at(rows[0]);
+        let Some(estimate) = measure.estimate(rows).filter(|_| position.is_finite()) else {
+            continue;
+        };
+        // With a precision, only the odd cell that needed no added seed could have a ring.
+        let has_ring = !measure.is_simulation() && !measure.study.has_precision;
+        let simulated = measure.simulated_estimate(rows).filter(|_| has_ring);
+        let mut truth: Option<Spread> = None;
+        if measure.column.id == ColumnId::Stat(Stat::SimMean) {
+            let played = rows.iter().filter(|row| !measure.at(**row).is_nan());
+            truth = Spread::of(played.map(|row| exact.number(*row)));
         }
-    }
-
-    /// Without a wish, the axis is logarithmic if the values are spread like a geometric range.
-    pub fn axis(&self, log: Option<bool>) -> Axis {
-        let label = label(&self.column.name);
-        if self.is_categorical {
-            let names = self.levels.iter().map(|row| self.column.show(*row)).collect();
-            return Axis { label, scale: Scale::Categories(names), ..Axis::default() };
-        }
-        let spread = Spread::of(self.levels.iter().map(|row| self.column.at(*row)));
-        let is_geometric = spread.is_some_and(|it| {
-            it.min > 0.0 && it.max >= 100.0 * it.min && it.median < 0.15 * it.max
+        stations.push(Station {
+            row: rows[0],
+            x: position,
+            center: center(estimate.spread),
+            estimate,
+            simulated: simulated
+                .map(|it| (center(it.spread), it.interval.filter(|_| rows.len() == 1))),
+            truth: truth.map(center),
+            stands_in: estimate.is_simulated && !measure.is_simulation(),
         });
-        Axis::new(label, log.unwrap_or(is_geometric)).whole(self.column.is_whole)
     }
+    Ok(stations)
 }
 
 pub fn figure(study: &Study, request: &Request, x: &Col, y: &Col) -> Result<Figure> {
-    let measure = Measure::new(study, &y.name)?;
-    let exact = study.data.column(if y.name == "sim_mean" { "mean" } else { "" })?;
+    let measure = Measure::new(study, y)?;
     let positions = Positions::new(x, &request.rows, MOST_POINTS);
-    let mut x_axis = positions.axis(request.log.map(|(x, _)| x));
-    if let Scale::Categories(names) = &mut x_axis.scale {
-        for (index, name) in names.iter_mut().enumerate() {
-            let rows = || request.rows.iter().filter(|row| positions.at(**row) == index as f64);
-            let is_shared = |status: &&str| rows().all(|row| study.has_status(*row, status));
-            name.extend(
-                ["endless", "infeasible"].into_iter().find(is_shared).map(|it| format!(" ({it})")),
-            );
+    let split = Split::new(study, request, std::slice::from_ref(x), true);
+    let mut lines: Vec<Vec<Station>> = Vec::new();
+    for series in &split.series {
+        lines.push(stations(&measure, request, series, x, &positions)?);
+    }
+    let (x_name, y_name) = (x.id.short_name(), y.id.short_name());
+    let headings = [
+        &x_name,
+        &y_name,
+        "low_95",
+        "high_95",
+        "lower_quartile",
+        "upper_quartile",
+        "seeds",
+        "simulated",
+        "exact",
+    ];
+    let mut figure = split.figure(&headings);
+    figure.slug = slug(&[&y_name, "by", &x_name]);
+    figure.title = format!("{} by {}", y.label.noun, noun(x));
+    figure.x = positions.axis(request.log_x);
+    name_empty_categories(study, &mut figure.x, &Groups::by(&request.rows, x), &positions);
+    let centers: Vec<Vec<f64>> =
+        lines.iter().map(|line| line.iter().map(|it| it.center).collect()).collect();
+    figure.y = Axis::new(y.label.to_string(), request.log_y.unwrap_or_else(|| needs_log(&centers)));
+    // A list of lengths would otherwise blow the simulation's noise up into a difference.
+    figure.y.from_zero = positions.is_categorical && y.label.unit == Some("rounds");
+
+    let usual_band = if study.has_precision && !request.across_mean {
+        BandKind::Interval
+    } else {
+        BandKind::Spread
+    };
+    let band = request.band.unwrap_or(usual_band);
+    let mut off_axis: usize = 0;
+    for (series, line) in split.series.iter().zip(&mut lines) {
+        let is_off =
+            |it: &mut Station| !figure.x.can_show(it.x) || (figure.y.is_log() && it.center <= 0.0);
+        off_axis += line.extract_if(.., is_off).map(|it| it.estimate.spread.count).sum::<usize>();
+        let panel = &mut figure.panels[series.panel];
+        if positions.is_categorical {
+            add_dots(panel, series, line, split.colors, band, x);
+        } else {
+            add_line(panel, series, line, band, x);
         }
     }
-    let split = Split::new(study, request, std::slice::from_ref(x), true);
-    let center = |spread: Spread| if request.across_mean { spread.mean } else { spread.median };
-    let stops_of = |series: &Series| -> Vec<Station> {
-        let stop = |rows: &[Row]| {
-            let (x, spread) = (
-                Some(positions.at(rows[0])).filter(|x| x_axis.can_show(*x))?,
-                measure.spread(rows)?,
-            );
-            let stands_in = rows.iter().any(|row| measure.is_simulated(*row));
-            Some(Station {
-                x,
-                spread,
-                center: center(spread),
-                simulated: measure.simulated_spread(rows).map(center),
-                stands_in,
-                truth: Spread::of(rows.iter().map(|row| exact.at(*row))).map(center),
-            })
-        };
-        Groups::new(&series.rows, std::slice::from_ref(x)).iter().filter_map(stop).collect()
-    };
-    let mut stops: Vec<Vec<Station>> = split.series().map(stops_of).collect();
-    let centers = Spread::of(stops.iter().flatten().map(|stop| stop.center));
-    let is_vast = centers
-        .is_some_and(|it| it.min > 0.0 && it.max > 300.0 * it.min && it.median < 0.1 * it.max);
-    // On a linear axis, the lowest of several series would lie flat on the floor.
-    let tops = Spread::of(
-        stops.iter().filter_map(|stops| stops.iter().map(|stop| stop.center).reduce(f64::max)),
-    );
-    let are_apart =
-        centers.is_some_and(|it| it.min > 0.0) && tops.is_some_and(|it| it.max > 20.0 * it.min);
-    let mut y_axis =
-        Axis::new(label(&y.name), request.log.map_or(is_vast || are_apart, |(_, y)| y));
-    // A list of lengths would otherwise blow the simulation's noise up into a difference.
-    y_axis.from_zero = positions.is_categorical && y_axis.label.ends_with("(rounds)");
-    let off_axis: usize = stops
-        .iter_mut()
-        .flat_map(|stops| stops.extract_if(.., |stop| !y_axis.can_show(stop.center)))
-        .map(|stop| stop.spread.count)
-        .sum();
-    let most_seeds = stops
-        .iter()
-        .flatten()
-        .filter(|stop| stop.spread.varies())
-        .map(|stop| stop.spread.count)
-        .max();
-
-    let stand_ins = stops.iter().flatten().filter(|stop| stop.stands_in).count();
-    let source = match stand_ins {
-        _ if y.name.starts_with("sim_") || y.name == "z" => "simulated",
-        0 => "exact",
-        _ if stand_ins == stops.iter().flatten().count() => "simulated",
-        _ => "exact where known",
-    };
-    let mut stops = stops.iter();
-    let mut figure = split.figure(|panel, series| {
-        let stops = stops.next().map_or(&[][..], Vec::as_slice);
-        match positions.is_categorical {
-            true => add_dots(panel, series, stops, split.colors, request.across_mean),
-            false => add_line(panel, series, stops, request.across_mean),
-        }
-    });
-    let (this, other) = if request.across_mean { ("mean", "median") } else { ("median", "mean") };
-
-    let main = most_seeds.map_or(source.to_owned(), |_| format!("{source}, {this} across seeds"));
-    let [main_glyph, middle, beside] = if positions.is_categorical {
-        [Glyph::Dot, Glyph::Span, Glyph::Whisker]
-    } else {
-        [Glyph::Line, Glyph::Band, Glyph::Dotted]
-    };
-    figure.key = vec![
-        (main_glyph, main),
-        (middle, "middle half of the seeds".into()),
-        (beside, format!("{other} across seeds")),
-        (Glyph::Ring, "simulated".into()),
-        (Glyph::Dashed, "exact".into()),
-        (Glyph::Diamond, "simulated only: no exact value".into()),
-    ];
-    figure.caption.extend(most_seeds.map(|seeds| seeds_note(study, x, seeds)));
-    figure.caption.extend(positions.note.clone());
-    let is_missing = |row: &Row| {
-        !measure.at(*row).is_finite() || !(positions.is_categorical || x_axis.can_show(x.at(*row)))
-    };
-    figure.caption.extend(left_out(
-        study,
-        request.rows.iter().copied().filter(is_missing),
-        request.rows.len(),
-    ));
-    figure
-        .caption
-        .extend((off_axis > 0).then(|| {
-            format!("A log axis cannot show {} at 0 or below.", counted(off_axis, "row"))
-        }));
-    let mut figure = Figure {
-        slug: slug(&[&y.name, "by", &x.name]),
-        title: format!("{} by {}", capitalized(&noun(&y.name)), noun(&x.name)),
-        x: x_axis,
-        y: y_axis,
-        ..figure
-    };
-    if positions.is_categorical {
-        figure.flip();
+    let stations: Vec<&Station> = lines.iter().flatten().collect();
+    explain(&mut figure, &stations, request, band, measure.is_simulation());
+    if stations.iter().any(|station| station.estimate.spread.varies()) {
+        let counts = stations.iter().map(|station| station.estimate.spread.count);
+        figure.note(format!(
+            "Each point is from {}{}.",
+            seeds(counts),
+            draws(study, std::slice::from_ref(x))
+        ));
+    }
+    figure.note(positions.note.clone());
+    let has_x = |row: Row| positions.is_categorical || x.number(row).is_finite();
+    figure.note(gaps(Gaps::of(study, &request.rows, |row| {
+        if has_x(row) { measure.at(row) } else { f64::NAN }
+    })));
+    if off_axis > 0 {
+        figure.note(format!("A log axis cannot show {} at 0 or below.", counted(off_axis, "row")));
     }
     Ok(figure)
 }
 
-fn seeds_note(study: &Study, x: &Col, seeds: usize) -> String {
-    let draws = study.draws(&x.name).map_or(String::new(), |draws| format!(", {draws}"));
-    format!("Each point is from up to {}{draws}.", counted(seeds, "seed"))
+/// Draws a dashed line across every panel at a value of y that the others are held against.
+pub fn add_reference(figure: &mut Figure, level: f64, meaning: &str) {
+    let places = || figure.readings().map(|reading| reading.at.0);
+    let ends = match &figure.x.scale {
+        Scale::Categories(names) => Some((-0.5, names.len() as f64 - 0.5)),
+        _ => places().reduce(f64::min).zip(places().reduce(f64::max)),
+    };
+    if let Some((first, last)) = ends.filter(|_| !figure.is_empty()) {
+        for panel in &mut figure.panels {
+            panel.add(Glyph::Dashed, MUTED, [(first, level), (last, level)]);
+        }
+        figure.key.retain(|(glyph, _)| *glyph != Glyph::Dashed);
+        figure.explain(Glyph::Dashed, meaning);
+    }
 }
 
-fn other_center(stop: &Station, across_mean: bool) -> f64 {
-    if across_mean { stop.spread.median } else { stop.spread.mean }
+/// A category without a mark says why it has none.
+fn name_empty_categories(study: &Study, axis: &mut Axis, groups: &Groups, positions: &Positions) {
+    let Scale::Categories(names) = &mut axis.scale else { return };
+    for rows in groups.iter().filter(|rows| positions.at(rows[0]).is_finite()) {
+        let status = study.status(rows[0]);
+        if status != Status::Ok && rows.iter().all(|row| study.status(*row) == status) {
+            names[positions.at(rows[0]) as usize] += &format!(" ({})", <&str>::from(status));
+        }
+    }
 }
 
-fn add_line(panel: &mut Panel, series: &Series, stops: &[Station], across_mean: bool) {
-    let color = series.color;
-    if stops.iter().any(|stop| stop.spread.varies()) {
-        let (lower, upper) = (
-            stops.iter().map(|stop| (stop.x, stop.spread.q25)),
-            stops.iter().rev().map(|stop| (stop.x, stop.spread.q75)),
-        );
-        panel.add(Glyph::Band, color, lower.chain(upper));
-        panel.add(
-            Glyph::Dotted,
-            color,
-            stops.iter().map(|stop| (stop.x, other_center(stop, across_mean))),
+fn explain(
+    figure: &mut Figure,
+    stations: &[&Station],
+    request: &Request,
+    band: BandKind,
+    is_simulation: bool,
+) {
+    let stand_ins = stations.iter().filter(|station| station.stands_in).count();
+    let mut main = String::from(match stand_ins {
+        _ if is_simulation => "simulated",
+        0 => "exact",
+        _ if figure.x.is_categorical() => "exact",
+        _ if stand_ins == stations.len() => "simulated",
+        _ => "exact where known",
+    });
+    if stations.iter().any(|station| station.estimate.spread.varies()) {
+        main += if request.across_mean { ", mean across seeds" } else { ", median across seeds" };
+    }
+    figure.explain(if figure.has(Glyph::Line) { Glyph::Line } else { Glyph::Dot }, main);
+    for glyph in [Glyph::Band, Glyph::Span] {
+        let is_spread = band == BandKind::Spread;
+        figure.explain(
+            glyph,
+            if is_spread { "middle half of the seeds" } else { "95% interval of the median" },
         );
     }
+    figure.explain(Glyph::Ring, "simulated");
+    figure.explain(Glyph::Dashed, "exact");
+    figure.explain(Glyph::Diamond, STAND_IN);
+    figure.explain(Glyph::ErrorBar, ERROR_BAR);
+}
+
+fn add_line(panel: &mut Panel, series: &Series, line: &[Station], band: BandKind, x: &Col) {
+    let brush = series.brush;
+    if line.iter().any(|station| station.band(band).is_some()) {
+        let ranges: Vec<(f64, (f64, f64))> =
+            line.iter().map(|it| (it.x, it.band(band).unwrap_or((it.center, it.center)))).collect();
+        panel.add_band(brush, &ranges);
+    }
+    let glyph = if line.len() > 1 { Glyph::Line } else { Glyph::Dot };
+    panel.add(glyph, brush, line.iter().map(|station| (station.x, station.center)));
     panel.add(
-        if stops.len() > 1 { Glyph::Line } else { Glyph::Dot },
-        color,
-        stops.iter().map(|stop| (stop.x, stop.center)),
+        Glyph::Dashed,
+        brush,
+        line.iter().filter_map(|station| Some((station.x, station.truth?))),
     );
-    panel.add(Glyph::Dashed, color, stops.iter().filter_map(|stop| Some((stop.x, stop.truth?))));
-    let rings: Vec<(f64, f64)> = stops
-        .iter()
-        .filter(|stop| !stop.stands_in)
-        .filter_map(|stop| Some((stop.x, stop.simulated?)))
-        .collect();
-    panel.add(Glyph::Ring, color, thinned(&rings, MOST_RINGS));
-    panel.add(
-        Glyph::Diamond,
-        color,
-        stops.iter().filter(|stop| stop.stands_in).map(|stop| (stop.x, stop.center)),
-    );
+    if line.len() <= MOST_DOTS && line.iter().all(|it| it.simulated.is_none() && !it.stands_in) {
+        panel.add(Glyph::Dot, brush, line.iter().map(|station| (station.x, station.center)));
+    }
+    let stations: Vec<&Station> = line.iter().collect();
+    for station in thinned(&stations, MOST_RINGS) {
+        add_simulation(panel, series, station, station.x);
+    }
+    for station in line {
+        series.read(panel, (station.x, station.center), station.values(x));
+    }
+}
+
+fn add_simulation(panel: &mut Panel, series: &Series, station: &Station, x: f64) {
+    panel.add(Glyph::ErrorBar, series.brush, station.error_bar(x));
+    if station.stands_in {
+        panel.add(Glyph::Diamond, series.brush, [(x, station.center)]);
+    } else if let Some((center, _)) = station.simulated {
+        panel.add(Glyph::Ring, series.brush, [(x, center)]);
+    }
 }
 
 fn add_dots(
     panel: &mut Panel,
     series: &Series,
-    stops: &[Station],
-    colors: usize,
-    across_mean: bool,
+    line: &[Station],
+    lanes: usize,
+    band: BandKind,
+    x: &Col,
 ) {
-    let (color, lane) = (series.color, 0.7 / colors as f64);
-    for stop in stops {
-        let x = stop.x + lane * (series.index as f64 - (colors - 1) as f64 / 2.0);
-        let mut end = stop.center.max(stop.simulated.unwrap_or(stop.center));
-        if stop.spread.varies() {
-            // One extreme seed can put the mean far outside the picture; the table still has it.
-            let other = Some(other_center(stop, across_mean))
-                .filter(|other| *other <= 4.0 * stop.spread.q75.abs());
-            panel.add(Glyph::Span, color, [(x, stop.spread.q25), (x, stop.spread.q75)]);
-            panel.add(
-                Glyph::Whisker,
-                color,
-                other
-                    .into_iter()
-                    .flat_map(|other| [(x - 0.3 * lane, other), (x + 0.3 * lane, other)]),
-            );
-            end = end.max(stop.spread.q75).max(other.unwrap_or(end));
+    let offset = (series.index as f64 - (lanes - 1) as f64 / 2.0) * 0.8 / lanes as f64;
+    for station in line.iter().filter(|station| station.center.is_finite()) {
+        let at = (station.x + offset, station.center);
+        if let Some((low, high)) = station.band(band) {
+            panel.add(Glyph::Span, series.brush, [(at.0, low), (at.0, high)]);
         }
-        panel.add(
-            Glyph::Ring,
-            color,
-            stop.simulated.filter(|_| !stop.stands_in).map(|simulated| (x, simulated)),
-        );
-        panel.add(
-            if stop.stands_in { Glyph::Diamond } else { Glyph::Dot },
-            color,
-            [(x, stop.center)],
-        );
-        panel.labels.push(((x, end), significant(stop.center, 3)));
+        add_simulation(panel, series, station, at.0);
+        if !station.stands_in {
+            panel.add(Glyph::Dot, series.brush, [at]);
+        }
+        panel.annotations.push(Annotation {
+            at,
+            text: significant(station.center, 3),
+            brush: series.brush,
+        });
+        series.read(panel, at, station.values(x));
     }
 }

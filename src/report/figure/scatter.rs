@@ -1,98 +1,95 @@
 //! A point for each row.
 
-use super::line::Positions;
+use super::line::STAND_IN;
+use super::positions::Positions;
+use super::request::{Request, slug};
 use super::split::Split;
-use super::{Request, slug};
-use crate::analysis::data::{Col, Groups, Row, thinned};
-use crate::analysis::labels::{label, noun};
-use crate::analysis::measure::{Measure, Spread, left_out};
+use crate::analysis::column::{Col, Row};
+use crate::analysis::groups::{Groups, select, thinned};
+use crate::analysis::measure::{Gaps, Measure};
+use crate::analysis::spread::Spread;
 use crate::analysis::study::Study;
 use crate::base::error::Result;
-use crate::base::words::{capitalized, counted};
-use crate::plot::model::{Axis, ColorBar, Figure, Glyph};
+use crate::base::words::counted;
+use crate::plot::model::{Axis, Brush, ColorBar, Figure, Glyph};
 use crate::plot::palette::{MOST_COLORS, MUTED, Ramp};
+use crate::report::wording::notes::gaps;
+use crate::report::wording::values::{noun, short_names};
 
 const MOST_POINTS: usize = 2500;
 
 pub fn figure(study: &Study, request: &Request, x: &Col, y: &Col) -> Result<Figure> {
-    let measure = Measure::new(study, &y.name)?;
+    let measure = Measure::new(study, y)?;
     let positions = Positions::new(x, &request.rows, usize::MAX);
-    let is_heavy = measure
-        .spread(&request.rows)
-        .is_some_and(|it: Spread| it.min > 0.0 && it.max > 20.0 * it.median);
-    let (x_axis, y_axis) = (
-        positions.axis(request.log.map(|(x, _)| x)),
-        Axis::new(label(&y.name), request.log.map_or(is_heavy, |(_, y)| y)),
-    );
-    let is_shown =
-        |row: &Row| x_axis.can_show(positions.at(*row)) && y_axis.can_show(measure.at(*row));
-    let factors: Vec<Col> = study
-        .factors
-        .iter()
-        .filter(|factor| factor.name == x.name || factor.name == y.name)
-        .cloned()
-        .collect();
-    // A number with many values gets a scale of colours, not a legend.
-    let shaded = request.color.clone().filter(|column| {
-        let groups = Groups::new(&request.rows, std::slice::from_ref(column));
-        column.is_numeric() && groups.iter().nth(MOST_COLORS).is_some()
+    // A number with many values gets a scale of colours, and no legend.
+    let shaded: Option<&Col> = (request.color.as_ref()).filter(|column| {
+        column.is_numeric() && Groups::by(&request.rows, column).len() > MOST_COLORS
     });
-    let color_bar = shaded.as_ref().and_then(|column| {
-        let Spread { min, max, .. } = Spread::of(request.rows.iter().map(|row| column.at(*row)))?;
-        let axis = Axis::new(label(&column.name), min > 0.0 && max > 20.0 * min);
-        Some(ColorBar { axis: Axis { range: Some((min, max)), ..axis }, ramp: Ramp::Ordered })
-    });
-    let split = Split::new(
-        study,
-        request,
-        &[factors, Vec::from_iter(shaded.clone())].concat(),
-        shaded.is_none(),
-    );
-    let most = MOST_POINTS / split.series().count().max(1);
-    let mut skipped: usize = 0;
-    let mut figure = split.figure(|panel, series| {
-        let rows: Vec<Row> = series.rows.iter().copied().filter(is_shown).collect();
-        skipped += rows.len().saturating_sub(most);
-        let (simulated, exact): (Vec<Row>, Vec<Row>) =
-            thinned(&rows, most).into_iter().partition(|row| measure.is_simulated(*row));
-        let dot = if request.rows.len() > 100 { Glyph::SmallDot } else { Glyph::Dot };
-        for (glyph, rows) in [(dot, exact), (Glyph::Diamond, simulated)] {
-            let color = |row: &Row| match shaded.as_ref().zip(color_bar.as_ref()) {
-                Some((column, _)) if !column.at(*row).is_finite() => MUTED,
-                Some((column, bar)) => bar.ramp.at(bar.share(column.at(*row))),
-                None => series.color,
-            };
-            for alike in rows.chunk_by(|a, b| color(a) == color(b)) {
-                let points = alike.iter().map(|row| (positions.at(*row), measure.at(*row)));
-                panel.add(glyph, color(&alike[0]), points);
-            }
-        }
-    });
-    figure.key = vec![(Glyph::Diamond, "simulated only: no exact value".into())];
-    figure.caption.push("A point is one row.".into());
-    figure.caption.extend((skipped > 0).then(|| {
-        format!(
-            "To keep the picture light, {} are passed over, evenly.",
-            counted(skipped, "more row")
-        )
-    }));
-    figure.caption.extend(positions.note.clone());
-    figure.caption.extend(left_out(
-        study,
-        request.rows.iter().copied().filter(|row| !is_shown(row)),
-        request.rows.len(),
-    ));
-    let title = format!("{} against {}", capitalized(&noun(&y.name)), noun(&x.name));
-    let mut figure = Figure {
-        slug: slug(&[&y.name, "against", &x.name]),
-        title,
-        x: x_axis,
-        y: y_axis,
-        color_bar,
-        ..figure
-    };
-    if positions.is_categorical {
-        figure.flip();
+    let mut shown: Vec<Col> = vec![x.clone(), y.clone()];
+    shown.retain(|column| column.is_among(&study.factors));
+    shown.extend(shaded.into_iter().cloned());
+    let split = Split::new(study, request, &shown, shaded.is_none());
+
+    let mut others: Vec<Col> = shaded.into_iter().cloned().collect();
+    if !study.seed.is_constant() && study.seed.id != x.id {
+        others.push(study.seed.clone());
     }
+    let names: Vec<String> = short_names(&[&[x.clone(), y.clone()], &others[..]].concat());
+    let mut figure = split.figure(&names.iter().map(String::as_str).collect::<Vec<&str>>());
+    figure.slug = slug(&[&names[1], "against", &names[0]]);
+    figure.title = format!("{} against {}", y.label.noun, noun(x));
+    figure.x = positions.axis(request.log_x);
+    let is_heavy = finite_spread(&request.rows, |row| measure.at(row))
+        .is_some_and(|it| it.min > 0.0 && it.max > 10.0 * it.median);
+    figure.y = Axis::new(y.label.to_string(), request.log_y.unwrap_or(is_heavy));
+    figure.color_bar = shaded.and_then(|column| color_bar(column, &request.rows));
+
+    let (x_axis, y_axis) = (figure.x.clone(), figure.y.clone());
+    let is_shown =
+        |row: Row| x_axis.can_show(positions.at(row)) && y_axis.can_show(measure.at(row));
+    let dot = if request.rows.len() > 100 { Glyph::SmallDot } else { Glyph::Dot };
+    let most = MOST_POINTS / split.series.len().max(1);
+    let mut skipped: usize = 0;
+    for series in &split.series {
+        let rows: Vec<Row> = select(&series.rows, is_shown);
+        skipped += rows.len().saturating_sub(most);
+        let panel = &mut figure.panels[series.panel];
+        for row in thinned(&rows, most) {
+            let color = match shaded.zip(figure.color_bar.as_ref()) {
+                Some((column, bar)) if column.number(row).is_finite() => {
+                    bar.color(column.number(row))
+                }
+                Some(_) => MUTED,
+                None => series.brush.color,
+            };
+            let at = (positions.at(row), measure.at(row));
+            let glyph = if measure.stands_in(row) { Glyph::Diamond } else { dot };
+            panel.add(glyph, Brush { color, ..series.brush }, [at]);
+            let rest = others.iter().map(|column| column.datum(row));
+            series.read(panel, at, [x.datum(row), at.1.into()].into_iter().chain(rest));
+        }
+    }
+    figure.explain(Glyph::Diamond, STAND_IN);
+    figure.note("A point is one row.".to_owned());
+    if skipped > 0 {
+        let rows = counted(skipped, "more row");
+        figure.note(format!("To keep the picture light, {rows} are passed over, evenly."));
+    }
+    figure.note(positions.note.clone());
+    figure.note(gaps(Gaps::of(
+        study,
+        &request.rows,
+        |row| if is_shown(row) { 0.0 } else { f64::NAN },
+    )));
     Ok(figure)
+}
+
+fn finite_spread(rows: &[Row], value: impl Fn(Row) -> f64) -> Option<Spread> {
+    Spread::of(rows.iter().map(|row| value(*row)).filter(|value| value.is_finite()))
+}
+
+fn color_bar(column: &Col, rows: &[Row]) -> Option<ColorBar> {
+    let Spread { min, max, .. } = finite_spread(rows, |row| column.number(row))?;
+    let axis = Axis::new(column.label.to_string(), min > 0.0 && max > 20.0 * min);
+    Some(ColorBar { axis: axis.spanning(min, max), ramp: Ramp::Ordered })
 }

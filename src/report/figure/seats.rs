@@ -1,93 +1,169 @@
 //! Each seat's chance to finish first, against a fair share.
 
-use super::split::Split;
-use super::{Request, line};
-use crate::analysis::data::{Row, thinned};
-use crate::analysis::measure::Spread;
+use std::collections::HashMap;
+
+use super::line::{self, ERROR_BAR, STAND_IN};
+use super::request::{MOST_VIEWS, Request, Views};
+use super::split::{Series, Split};
+use crate::analysis::column::{Col, Row};
+use crate::analysis::groups::{select, thinned};
+use crate::analysis::measure::{Gaps, share_error};
+use crate::analysis::slice::Slice;
+use crate::analysis::spread::{Spread, Z_95};
 use crate::analysis::study::Study;
 use crate::base::datum::Datum;
 use crate::base::error::Result;
-use crate::plot::model::{Axis, Coordinates, Figure, Glyph};
+use crate::base::words::grouped;
+use crate::model::params::PLAYERS;
+use crate::plot::model::{Axis, Figure, Glyph, Panel};
+use crate::plot::palette::MUTED;
+use crate::report::wording::notes::gaps;
+use crate::store::columns::{Stat, Status};
 
-const MOST_ROWS_IN_SERIES: usize = 2000;
+/// The seats' chances differ little between boards, so a sample of this many gives their medians.
+const MOST_ROWS_IN_SERIES: usize = 200;
+
+/// Each row's exact and simulated chances.
+type SeatChances = HashMap<Row, [Datum; 2]>;
 
 /// `None` if no game has several players.
-pub fn figure(study: &Study) -> Result<Option<Figure>> {
-    let players = study.data.column("players")?;
-    let rows: Vec<Row> = study
-        .rows
-        .iter()
-        .copied()
-        .filter(|row| players.at(*row) > 1.0 && study.has_status(*row, "ok"))
-        .collect();
-    let Some(&first) = rows.first() else { return Ok(None) };
-    let free = if players.is_constant() {
-        study.causes().into_iter().next()
-    } else {
-        Some(players.clone())
-    };
-    if let Some(x) = free.as_ref().filter(|_| players.is_constant() && players.at(first) == 2.0) {
-        // With two seats, the first one's chance says it all.
-        let request = Request::new(study.slice(&study.rows, std::slice::from_ref(x)));
-        return line::figure(study, &request, x, &study.data.column("p_first")?).map(Some);
+pub fn views(study: &Study, request: &Request) -> Result<Option<Views>> {
+    let players = study.data.param(PLAYERS.name)?;
+    let is_contest = |row: Row| players.number(row) > 1.0;
+    let contests: Vec<Row> = select(&request.rows, is_contest);
+    if !contests.iter().any(|row| study.status(*row) == Status::Ok) {
+        return Ok(None);
     }
-    let request =
-        Request { color: free.clone(), ..Request::new(study.slice(&rows, &Vec::from_iter(free))) };
-    let split = Split::new(study, &request, &[], true);
-    let edges = |name: &str, rows: &[Row]| -> Result<Vec<Coordinates>> {
-        let cells = study.data.cells(name, &thinned(rows, MOST_ROWS_IN_SERIES))?;
-        let lists: Vec<&[f64]> = cells.iter().filter_map(Datum::list).collect();
-        let edge = |seat: usize| {
-            Spread::of(
-                lists
-                    .iter()
-                    .filter_map(|list| Some(100.0 * (list.get(seat)? * list.len() as f64 - 1.0))),
-            )
-        };
-        Ok((0..).map_while(|seat| Some((seat as f64 + 1.0, edge(seat)?.median))).collect())
+    let is_duel = contests.iter().all(|row| players.number(*row) == 2.0);
+    let cause: Option<Col> = study.causes().into_iter().find(|cause| cause.id != players.id);
+    if let Some(x) = cause.as_ref().filter(|_| is_duel && !request.is_own) {
+        // With two seats, the first one's chance says it all.
+        let slice = Slice::usual_among(study, &request.rows, std::slice::from_ref(x), &is_contest);
+        let p_first = study.data.stat(Stat::PFirst)?;
+        let views = Views::of(&Request { rows: contests, ..request.clone() }, slice, |request| {
+            let mut figure = line::figure(study, request, x, &p_first)?;
+            line::add_reference(&mut figure, 0.5, "a fair share");
+            Ok(figure)
+        });
+        return views.map(Some);
+    }
+    let mut request = request.clone();
+    if request.color.is_none() && !players.varies_in(&contests) {
+        request.color = cause.filter(|cause| !cause.is_size());
+    }
+    // Four seats show the pattern best.
+    let distance = |row: Row| (players.number(row) as u64).abs_diff(4);
+    let nearest = contests.iter().map(|row| distance(*row)).min();
+    let free: Vec<Col> = request.split_columns();
+    let is_usual =
+        |row: Row| is_contest(row) && (players.is_among(&free) || Some(distance(row)) == nearest);
+    let (slices, usual) = Slice::usual_among(study, &request.rows, &free, &is_usual)
+        .with_alternatives(&contests, MOST_VIEWS);
+
+    let mut splits: Vec<(Split, Gaps)> = Vec::new();
+    for slice in slices {
+        let gaps = Gaps::of(study, &slice.rows, |row| {
+            if study.status(row) == Status::Ok { 0.0 } else { f64::NAN }
+        });
+        splits.push((Split::new(study, &request.within(slice), &[], true), gaps));
+    }
+    let rows: Vec<Row> = splits
+        .iter()
+        .flat_map(|(split, _)| &split.series)
+        .flat_map(|it| sample(study, it))
+        .collect();
+    let (exact, simulated) =
+        (study.data.read(Stat::PWin.name(), &rows)?, study.data.read(Stat::SimWin.name(), &rows)?);
+    let chances: SeatChances =
+        rows.into_iter().zip(exact.into_iter().zip(simulated).map(Into::into)).collect();
+    let figures =
+        splits.iter().map(|(split, gaps)| figure(study, split, &chances, *gaps)).collect();
+    Ok(Some(Views { figures, usual }))
+}
+
+/// Simulated rows are preferred, so that both kinds of mark are for the same boards.
+fn sample(study: &Study, series: &Series) -> Vec<Row> {
+    let solved: Vec<Row> = select(&series.rows, |row| study.status(row) == Status::Ok);
+    let played: Vec<Row> = select(&solved, |row| study.is_simulated(row));
+    thinned(if played.is_empty() { &solved } else { &played }, MOST_ROWS_IN_SERIES)
+}
+
+fn figure(study: &Study, split: &Split, chances: &SeatChances, missing: Gaps) -> Figure {
+    let mut figure = split.figure(&["seat", "p_win", "sim_win", "sim_win_error"]);
+    let mut most_rows: usize = 0;
+    for series in &split.series {
+        let rows: Vec<Row> = sample(study, series);
+        most_rows = most_rows.max(rows.len());
+        add_seats(study, &mut figure.panels[series.panel], series, &rows, chances);
+    }
+    figure.slug = "seats".into();
+    figure.title = "The edge of moving first".into();
+    figure.x = Axis::new("Seat, in the order of play", false).whole(true);
+    figure.y = Axis::new("Chance to win (%)", false);
+    figure.explain(Glyph::Line, "exact");
+    figure.explain(Glyph::Ring, "simulated");
+    figure.explain(Glyph::Diamond, STAND_IN);
+    figure.explain(Glyph::ErrorBar, ERROR_BAR);
+    figure.explain(Glyph::Dashed, "a fair share");
+    if most_rows > 1 {
+        figure.note(format!("Each point is the median of up to {} seeds.", grouped(most_rows)));
+    }
+    figure.note(gaps(missing));
+    figure
+}
+
+fn add_seats(
+    study: &Study,
+    panel: &mut Panel,
+    series: &Series,
+    rows: &[Row],
+    chances: &SeatChances,
+) {
+    // An unfinished game has no winner, so with any the simulated shares would be too low.
+    let has_all_winners = !rows.iter().any(|row| study.is_cut_short(*row));
+    let median = |kind: usize, seat: usize| {
+        let each = rows.iter().filter_map(|row| chances[row][kind].list()?.get(seat).copied());
+        Spread::of(each).map(|spread| spread.median)
     };
-    let curves: Vec<(Vec<Coordinates>, Vec<Coordinates>)> = split
-        .series()
-        .map(|it| Ok((edges("p_win", &it.rows)?, edges("sim_win", &it.rows)?)))
-        .collect::<Result<_>>()?;
-    let seats =
-        request.rows.iter().map(|row| players.at(*row)).fold(players.at(first).min(2.0), f64::max);
-    let mut curves = curves.into_iter();
-    let mut figure = split.figure(|panel, series| {
-        let (exact, simulated) = curves.next().unwrap_or_default();
-        if panel.marks.is_empty() {
-            panel.add(Glyph::Dashed, crate::plot::palette::MUTED, [(1.0, 0.0), (seats, 0.0)]);
+    let games: f64 = rows.iter().map(|row| study.games.number(*row)).sum();
+    // The median of many normal values strays √(π/2) times as far as their mean.
+    let widening = if rows.len() > 2 { std::f64::consts::FRAC_PI_2.sqrt() } else { 1.0 };
+    let (mut curve, mut shares): (Vec<(f64, f64)>, Vec<f64>) = (Vec::new(), Vec::new());
+    for seat in 0.. {
+        let (exact, simulated) = (median(0, seat), median(1, seat).filter(|_| has_all_winners));
+        let Some(share) = exact.or(simulated) else { break };
+        let x = seat as f64 + 1.0;
+        let error = simulated.map(|share| widening * share_error(share, games));
+        if let Some((share, error)) = simulated.zip(error) {
+            let ends = [share - Z_95 * error, share + Z_95 * error]
+                .map(|end| (x, 100.0 * end.clamp(0.0, 1.0)));
+            panel.add(Glyph::ErrorBar, series.brush, ends);
+            panel.add(
+                if exact.is_some() { Glyph::Ring } else { Glyph::Diamond },
+                series.brush,
+                [(x, 100.0 * share)],
+            );
         }
-        panel.add(
-            if exact.is_empty() { Glyph::Diamond } else { Glyph::Ring },
-            series.color,
-            simulated,
+        if exact.is_some() {
+            curve.push((x, 100.0 * share));
+        }
+        shares.push(share);
+        series.read(
+            panel,
+            (x, 100.0 * share),
+            [(seat as u64 + 1).into(), exact.into(), simulated.into(), error.into()],
         );
-        panel.add(Glyph::Line, series.color, exact);
-    });
-    let across =
-        if study.seed.varies_in(&request.rows) { "exact, median across seeds" } else { "exact" };
-    figure.key = vec![
-        (Glyph::Line, across.into()),
-        (Glyph::Ring, "simulated".into()),
-        (Glyph::Diamond, "simulated only: no exact value".into()),
-        (Glyph::Dashed, "a fair share".into()),
-    ];
-    figure.caption.push(
-        "With 4 players a fair share is a chance of 25%, and an edge of 4% makes that 26%.".into(),
-    );
-    let several: Vec<Row> =
-        study.rows.iter().copied().filter(|row| players.at(*row) > 1.0).collect();
-    figure.caption.extend(crate::analysis::measure::left_out(
-        study,
-        several.iter().copied().filter(|row| !study.has_status(*row, "ok")),
-        several.len(),
-    ));
-    Ok(Some(Figure {
-        slug: "seats".into(),
-        title: "The edge of moving first".into(),
-        x: Axis::new("Seat", false).whole(true),
-        y: Axis::new("Chance to win, above a fair share (%)", false),
-        ..figure
-    }))
+    }
+    panel.add(Glyph::Line, series.brush, curve);
+    if !shares.is_empty() {
+        // Where games can end in a draw, the seats share less than the whole.
+        let fair = 100.0 * shares.iter().sum::<f64>() / shares.len() as f64;
+        let is_drawn = panel
+            .marks
+            .iter()
+            .any(|it| it.glyph == Glyph::Dashed && (it.points[0].1 - fair).abs() < 0.05);
+        if !is_drawn {
+            panel.add(Glyph::Dashed, MUTED, [(1.0, fair), (shares.len() as f64, fair)]);
+        }
+    }
 }

@@ -1,164 +1,203 @@
 //! Gives every factor that a plot does not otherwise show a colour or a panel.
 
-use super::Request;
-use crate::analysis::data::{Col, EXPERIMENT, Groups, Row, compare, thinned};
-use crate::analysis::labels::{settings, short_name};
+use super::request::Request;
+use crate::analysis::column::{Col, Row};
+use crate::analysis::groups::{Groups, compare, thinned};
 use crate::analysis::study::Study;
+use crate::base::datum::Datum;
 use crate::base::words::{counted, grouped, listed};
-use crate::plot::model::{Figure, Panel};
+use crate::plot::model::{Brush, Coordinates, Figure, Panel, Reading};
 use crate::plot::palette::{self, Color};
+use crate::report::wording::values::{series_name, short_names};
 
 const MOST_PANELS: usize = 9;
 
-/// Colours or panels, where the user has named their column.
+/// The limit on colours or panels where the user has named their column.
 const MOST_ASKED_FOR: usize = 30;
 
 /// Where there are too many colours or panels, so many are shown.
 const FEWER: usize = 6;
 
+/// The rows of one colour in one panel.
 pub struct Series {
-    pub color: Color,
+    pub rows: Vec<Row>,
+    pub panel: usize,
     /// Its place among all the colours of the plot.
     pub index: usize,
-    pub rows: Vec<Row>,
+    pub brush: Brush,
+    /// Its values of the columns that set it apart.
+    keys: Vec<Datum>,
+}
+
+impl Series {
+    /// Notes the numbers behind a mark, in the order of the headings given to [`Split::figure`].
+    pub fn read(
+        &self,
+        panel: &mut Panel,
+        at: Coordinates,
+        values: impl IntoIterator<Item = Datum>,
+    ) {
+        let values: Vec<Datum> = self.keys.iter().cloned().chain(values).collect();
+        panel.readings.push(Reading { at, series: self.brush.series, values });
+    }
 }
 
 pub struct Split {
-    /// Each with its title.
-    pub panels: Vec<(String, Vec<Series>)>,
+    pub series: Vec<Series>,
     pub colors: usize,
-    legend: Vec<(String, Color)>,
-    notes: Vec<String>,
-    subtitle: String,
+    /// A figure with the empty panels, the legend and the notes.
+    blank: Figure,
 }
 
 impl Split {
     /// `shown` are the columns that the plot tells apart by itself.
     pub fn new(study: &Study, request: &Request, shown: &[Col], has_colors: bool) -> Self {
-        let mut color_by: Vec<Col> = request.color.iter().filter(|_| has_colors).cloned().collect();
-        let mut facet_by: Vec<Col> = request.facet.iter().cloned().collect();
-        let mut rest =
-            study.series_factors(&request.rows, shown, &[&color_by[..], &facet_by].concat());
-        if has_colors && color_by.is_empty() && !rest.is_empty() {
-            color_by.push(rest.remove(0));
-            if color_by[0].name == EXPERIMENT {
-                // A panel for a factor that only one folder has would keep the folders apart.
-                let sets = Groups::new(&request.rows, &color_by);
-                color_by.extend(
-                    rest.extract_if(.., |factor| sets.iter().any(|rows| !factor.varies_in(rows))),
-                );
+        let (color_by, facet_by) = assign(study, request, shown, has_colors);
+        let row_by: Vec<Col> = request.facet_row.iter().cloned().collect();
+        let mut blank = Figure { subtitle: request.subtitle(), ..Figure::default() };
+        let color_levels =
+            levels(request, &color_by, &request.color, palette::MOST_COLORS, &mut blank);
+        let facet_levels = levels(request, &facet_by, &request.facet, MOST_PANELS, &mut blank);
+        let row_levels = levels(request, &row_by, &None, MOST_PANELS, &mut blank);
+        for row in &row_levels {
+            for column in &facet_levels {
+                let names = [series_name(&row_by, *row), series_name(&facet_by, *column)];
+                let title = names.join(", ").trim_matches([',', ' ']).to_owned();
+                blank.panels.push(Panel { title, ..Panel::default() });
             }
         }
-        facet_by.extend(rest);
+        blank.panel_columns = request.facet_row.as_ref().map(|_| facet_levels.len());
+        let colors: Vec<Color> = colors(study, &color_by, &color_levels);
+        if color_by.iter().any(|column| !column.is_among(&facet_by) && !column.is_among(&row_by)) {
+            let names = color_levels.iter().map(|row| series_name(&color_by, *row));
+            blank.series = names.zip(colors.iter().copied()).collect();
+        }
 
-        let most = |asked: &Option<Col>, usual: usize| {
-            if request.is_own && asked.is_some() { MOST_ASKED_FOR } else { usual }
-        };
-        let mut notes: Vec<String> = Vec::new();
-        let mut choose = |columns: &[Col], most: usize| -> Vec<Row> {
-            let levels: Vec<Row> =
-                Groups::new(&request.rows, columns).iter().map(|rows| rows[0]).collect();
-            if levels.len() <= most {
-                return levels;
+        let mut keys: Vec<Col> = Vec::new();
+        for column in row_by.iter().chain(&facet_by).chain(&color_by) {
+            if !column.is_among(&keys) {
+                keys.push(column.clone());
             }
-            let names: Vec<&str> = columns.iter().map(|column| short_name(&column.name)).collect();
-            notes.push(format!(
-                "Shows {FEWER} of the {} values of {}.",
-                grouped(levels.len()),
-                listed(&names, "and")
-            ));
-            thinned(&levels, FEWER)
-        };
-        let (color_levels, facet_levels) = (
-            choose(&color_by, most(&request.color, palette::MOST_COLORS)),
-            choose(&facet_by, most(&request.facet, MOST_PANELS)),
-        );
-        let colors = colors(study, &color_by, &color_levels);
-
-        let mut cells: Vec<Vec<Vec<Row>>> =
-            vec![vec![Vec::new(); color_levels.len()]; facet_levels.len()];
-        let mut hidden: usize = 0;
-        for &row in &request.rows {
+        }
+        blank.headings = short_names(&keys);
+        let (mut series, mut hidden): (Vec<Series>, usize) = (Vec::new(), 0);
+        for rows in Groups::new(&request.rows, &keys).iter() {
             let find = |columns: &[Col], levels: &[Row]| {
-                levels.binary_search_by(|level| compare(columns, *level, row)).ok()
+                levels.binary_search_by(|level| compare(columns, *level, rows[0])).ok()
             };
-            match (find(&facet_by, &facet_levels), find(&color_by, &color_levels)) {
-                (Some(panel), Some(color)) => cells[panel][color].push(row),
-                _ => hidden += 1,
-            }
-        }
-        notes.extend((hidden > 0).then(|| format!("That leaves out {}.", counted(hidden, "row"))));
-        let name = |columns: &[Col], row: Row| match columns {
-            [only] if only.name == "case_name" => only.show(row),
-            _ => settings(columns, row),
-        };
-        let panel = |(level, cells): (&Row, Vec<Vec<Row>>)| {
-            let series = cells.into_iter().enumerate().map(|(index, rows)| Series {
-                color: colors[index],
+            let places = (
+                find(&row_by, &row_levels),
+                find(&facet_by, &facet_levels),
+                find(&color_by, &color_levels),
+            );
+            let (Some(line), Some(column), Some(index)) = places else {
+                hidden += rows.len();
+                continue;
+            };
+            series.push(Series {
+                rows: rows.to_vec(),
+                panel: line * facet_levels.len() + column,
                 index,
-                rows,
+                brush: Brush {
+                    color: colors[index],
+                    series: (!blank.series.is_empty()).then_some(index),
+                },
+                keys: keys.iter().map(|key| key.datum(rows[0])).collect(),
             });
-            (name(&facet_by, *level), series.filter(|series| !series.rows.is_empty()).collect())
-        };
-        let has_legend =
-            color_by.iter().any(|column| !facet_by.iter().any(|facet| facet.name == column.name));
-        Self {
-            panels: facet_levels.iter().zip(cells).map(panel).collect(),
-            colors: colors.len(),
-            legend: color_levels
-                .iter()
-                .zip(&colors)
-                .filter(|_| has_legend)
-                .map(|(row, color)| (name(&color_by, *row), *color))
-                .collect(),
-            notes,
-            subtitle: request.subtitle(),
         }
+        if hidden > 0 {
+            blank.note(format!("That leaves out {}.", counted(hidden, "row")));
+        }
+        Self { series, colors: colors.len(), blank }
     }
 
-    pub fn series(&self) -> impl Iterator<Item = &Series> {
-        self.panels.iter().flat_map(|(_, series)| series)
+    pub fn panels(&self) -> usize {
+        self.blank.panels.len()
     }
 
-    /// A figure whose panels have been drawn on by `draw`, for each series in the order of
-    /// [`Self::series`].
-    pub fn figure(&self, mut draw: impl FnMut(&mut Panel, &Series)) -> Figure {
-        let panel = |(title, series): &(String, Vec<Series>)| {
-            let mut panel = Panel { title: title.clone(), ..Panel::default() };
-            series.iter().for_each(|series| draw(&mut panel, series));
-            panel
-        };
-        Figure {
-            panels: self.panels.iter().map(panel).collect(),
-            series: self.legend.clone(),
-            caption: self.notes.clone(),
-            subtitle: self.subtitle.clone(),
-            ..Figure::default()
+    /// A figure to draw the series on, whose readings have these headings.
+    pub fn figure(&self, headings: &[&str]) -> Figure {
+        let mut figure = self.blank.clone();
+        figure.headings.extend(headings.iter().map(|heading| (*heading).to_owned()));
+        figure
+    }
+}
+
+/// The columns that get colours, and those that get panels.
+fn assign(
+    study: &Study,
+    request: &Request,
+    shown: &[Col],
+    has_colors: bool,
+) -> (Vec<Col>, Vec<Col>) {
+    let mut color_by: Vec<Col> = request.color.iter().filter(|_| has_colors).cloned().collect();
+    let mut facet_by: Vec<Col> = request.facet.iter().cloned().collect();
+    let mut known: Vec<Col> = [&color_by[..], &facet_by].concat();
+    known.extend(request.facet_row.iter().cloned());
+    let mut rest: Vec<Col> = study.series_factors(&request.rows, shown, &known);
+    if has_colors && color_by.is_empty() && !rest.is_empty() {
+        color_by.push(rest.remove(0));
+        if study.is_experiment(&color_by[0]) || color_by[0].id == study.game.id {
+            // A panel for a factor that only one of them has would keep the folders or games apart.
+            let parts = Groups::new(&request.rows, &color_by);
+            color_by.extend(rest.extract_if(.., |it| parts.iter().any(|rows| !it.varies_in(rows))));
         }
     }
+    facet_by.extend(rest);
+    (color_by, facet_by)
+}
+
+/// A row for each value that is shown. If there are too many, the figure says so.
+fn levels(
+    request: &Request,
+    columns: &[Col],
+    asked: &Option<Col>,
+    most: usize,
+    figure: &mut Figure,
+) -> Vec<Row> {
+    let levels: Vec<Row> = Groups::new(&request.rows, columns).firsts();
+    if levels.len() <= if request.is_own && asked.is_some() { MOST_ASKED_FOR } else { most } {
+        return levels;
+    }
+    let names = listed(&short_names(columns), "and");
+    figure.note(format!("Shows {FEWER} of the {} values of {names}.", grouped(levels.len())));
+    thinned(&levels, FEWER)
 }
 
 /// A value's colour follows from its rank among all the rows, so it is the same in every plot.
 /// Each factor has a palette of its own.
 fn colors(study: &Study, columns: &[Col], levels: &[Row]) -> Vec<Color> {
     let Some(first) = columns.first() else { return vec![palette::PLAIN; levels.len()] };
-    let all: Vec<Row> = Groups::new(&study.rows, columns).iter().map(|rows| rows[0]).collect();
-    let rank = |row: &Row| all.partition_point(|level| compare(columns, *level, *row).is_lt());
-    if all.len() > palette::MOST_COLORS
-        || (first.is_numeric() && all.len() > palette::MOST_UNORDERED)
-    {
-        return levels
-            .iter()
-            .map(|row| palette::ordered(rank(row) as f64 / (all.len() - 1) as f64))
-            .collect();
+    let main: Option<Col> = study.causes().into_iter().find(|cause| !study.is_experiment(cause));
+    let is_main = |factor: &Col| main.as_ref().is_some_and(|main| main.id == factor.id);
+    let mut ranked_by: Vec<Col> = vec![first.clone()];
+    if study.is_experiment(first) || first.id == study.game.id {
+        // The main plot splits a folder or a game further, and a plot that does not must agree with it.
+        let parts = Groups::by(&study.cell_rows, first);
+        let is_partial =
+            |factor: &&Col| !is_main(factor) && parts.iter().any(|rows| !factor.varies_in(rows));
+        ranked_by.extend(study.factors.iter().filter(is_partial).cloned());
     }
-    // The first of the causes is the x axis of the main plot, so the best palette goes to the next.
+    ranked_by.extend(columns[1..].iter().cloned());
+    let are_factors = ranked_by.iter().all(|column| column.is_among(&study.factors));
+    let all: Vec<Row> =
+        Groups::new(if are_factors { &study.cell_rows } else { &study.rows }, &ranked_by).firsts();
+    let is_ramp =
+        all.len() > if first.is_numeric() { palette::MOST_UNORDERED } else { palette::MOST_COLORS };
+
+    // The main cause is the x axis of the first plot, so the best palette goes to the next factor.
     let mut factors: Vec<&Col> = study.factors.iter().collect();
-    let main = study.causes().first().map(|cause| cause.name.clone());
-    factors.sort_by_key(|factor| Some(&factor.name) == main.as_ref() && factor.name != EXPERIMENT);
-    let own = factors.iter().position(|factor| factor.name == first.name).unwrap_or(factors.len());
-    // Folders get the best palette where they are split further, and the last where they are not.
-    let is_folder_alone = first.name == EXPERIMENT && columns.len() == 1 && factors.len() > 2;
-    let family = if is_folder_alone { palette::LAST_FAMILY } else { own };
-    levels.iter().map(|row| palette::distinct(family, rank(row))).collect()
+    factors.sort_by_key(|factor| is_main(factor));
+    let family = factors.iter().position(|factor| factor.id == first.id).unwrap_or(factors.len());
+    let mut colors: Vec<Color> = Vec::new();
+    for row in levels {
+        let rank = all.partition_point(|level| compare(&ranked_by, *level, *row).is_lt());
+        let share = rank as f64 / (all.len() - 1) as f64;
+        colors.push(if is_ramp {
+            palette::ordered(share)
+        } else {
+            palette::distinct(family, rank)
+        });
+    }
+    colors
 }

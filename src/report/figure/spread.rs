@@ -1,113 +1,128 @@
 //! How much boards differ that share all their settings.
 
-use super::Request;
-use super::line::{self, Positions};
-use crate::analysis::data::{Col, Groups, Row, thinned};
-use crate::analysis::labels::label;
+use super::line;
+use super::positions::Positions;
+use super::request::{Request, Views};
+use crate::analysis::column::{Col, Row};
+use crate::analysis::groups::{Groups, select, thinned};
 use crate::analysis::measure::Measure;
+use crate::analysis::slice::Slice;
+use crate::analysis::spread::{Spread, sorted};
 use crate::analysis::study::Study;
+use crate::base::datum::Datum;
 use crate::base::error::Result;
 use crate::base::words::counted;
-use crate::plot::model::{Axis, Figure, Glyph, Panel};
+use crate::plot::model::{Axis, Figure, Glyph, Panel, Reading};
 use crate::plot::palette::PLAIN;
+use crate::report::wording::notes::gaps;
 
 const MOST_BOXES: usize = 25;
-const MOST_DOTS: usize = 1500;
+const MOST_DOTS: usize = 1000;
 
 /// With more boards than this, their seeds no longer fit on an axis.
 const MOST_NAMED: usize = 20;
 
-/// `None` if the seed makes no difference.
-pub fn figure(study: &Study, x: Option<&Col>) -> Result<Option<Figure>> {
-    let mean = Measure::new(study, "mean")?;
-    let request = Request::new(study.slice(&study.rows, &Vec::from_iter(x.cloned())));
-    let exact: Vec<Row> =
-        request.rows.iter().copied().filter(|row| !mean.is_simulated(*row)).collect();
-    if study.is_comparison()
-        || !Groups::new(&exact, &study.factors)
-            .iter()
-            .any(|rows| mean.spread(rows).is_some_and(|it| it.varies()))
-    {
+/// `None` if the seed changes only the dice.
+pub fn views(study: &Study, request: &Request, x: Option<&Col>) -> Result<Option<Views>> {
+    let mean = Measure::mean(study)?;
+    let free: Vec<Col> = x.into_iter().cloned().collect();
+    let slice = Slice::usual(study, &request.rows, &free);
+    let cells = Groups::new(&slice.rows, &study.factors);
+    let differing = cells.iter().filter(|rows| mean.spread(rows).is_some_and(|it| it.varies()));
+    let firsts: Vec<Row> = differing.map(|rows| rows[0]).collect();
+    let is_exact = firsts.iter().any(|row| !mean.stands_in(*row));
+    if study.is_comparison() || !(is_exact || study.depends_on_seed(&firsts)?.contains(&true)) {
         return Ok(None);
     }
-    let is_heavy = mean.spread(&request.rows).is_some_and(|it| it.max > 8.0 * it.min);
-    let y = Axis::new(label("mean"), is_heavy);
+    Views::of(request, slice, |request| figure(&mean, request, x)).map(Some)
+}
+
+fn figure(mean: &Measure<'_>, request: &Request, x: Option<&Col>) -> Result<Figure> {
     let mut figure = match x {
-        Some(x) => Figure { y, ..by_factor(&request, &mean, x) },
-        None if request.rows.len() > MOST_NAMED => Figure { y, ..ranked(&request, &mean) },
-        None => line::figure(study, &request, &study.seed, &mean.column)?,
+        Some(x) => strips(mean, request, x),
+        None if request.rows.len() > MOST_NAMED => ranked(mean, request),
+        None => line::figure(mean.study, request, &mean.study.seed, &mean.column)?,
     };
-    if x.is_some() || request.rows.len() > MOST_NAMED {
-        figure.caption.extend(mean.left_out(&request.rows));
+    if figure.y.label.is_empty() {
+        let lengths = request.rows.iter().map(|row| mean.at(*row)).filter(|it| it.is_finite());
+        let is_heavy = Spread::of(lengths).is_some_and(|it| it.max > 8.0 * it.min);
+        figure.y = Axis::new(mean.column.label.to_string(), request.log_y.unwrap_or(is_heavy));
+        let is_exact = !request.rows.iter().any(|row| mean.stands_in(*row));
+        figure.explain(
+            Glyph::SmallDot,
+            if is_exact { "one board, exact" } else { "one board, simulated" },
+        );
+        figure.explain(Glyph::Whisker, "median");
+        figure.explain(Glyph::Bar, "middle half");
+        figure.note(gaps(mean.gaps(&request.rows)));
     }
-    if matches!(figure.x.scale, crate::plot::model::Scale::Categories(_)) {
-        figure.flip();
-    }
-    Ok(Some(Figure {
-        slug: "spread".into(),
-        title: "How much random boards differ".into(),
-        subtitle: request.subtitle(),
-        ..figure
-    }))
+    figure.slug = "spread".into();
+    figure.title = "How much random boards differ".into();
+    figure.subtitle = request.subtitle();
+    Ok(figure)
 }
 
 /// A strip of boards at each value of `x`.
-fn by_factor(request: &Request, mean: &Measure<'_>, x: &Col) -> Figure {
+fn strips(mean: &Measure<'_>, request: &Request, x: &Col) -> Figure {
     let positions = Positions::new(x, &request.rows, MOST_BOXES);
-    let groups = Groups::new(&request.rows, std::slice::from_ref(x));
+    let mut figure = Figure { x: positions.axis(request.log_x), ..Figure::default() };
+    let groups = Groups::by(&request.rows, x);
     let shown: Vec<&[Row]> =
-        groups.iter().filter(|rows| positions.at(rows[0]).is_finite()).collect();
-    let axis = positions.axis(None);
-    let is_log = axis.scale == crate::plot::model::Scale::Log;
+        groups.iter().filter(|rows| figure.x.can_show(positions.at(rows[0]))).collect();
+    let is_log = figure.x.is_log();
     let along =
         |rows: &[Row]| if is_log { positions.at(rows[0]).ln() } else { positions.at(rows[0]) };
-    let gap = shown
-        .windows(2)
-        .map(|pair| along(pair[1]) - along(pair[0]))
-        .reduce(f64::min)
-        .unwrap_or(1.0);
-    let most = MOST_DOTS / shown.len().max(1);
+    let gap =
+        shown.array_windows().map(|[a, b]| along(b) - along(a)).reduce(f64::min).unwrap_or(1.0);
+    let most = (MOST_DOTS / shown.len().max(1)).min(100);
     let mut panel = Panel::default();
     for rows in &shown {
-        let Some(spread) = mean.spread(rows) else { continue };
+        let values: Vec<f64> = sorted(rows.iter().map(|row| mean.at(*row)));
+        let Some(Spread { count, min, q25, median, q75, max, .. }) = Spread::of_sorted(&values)
+        else {
+            continue;
+        };
         let at = |offset: f64| {
             if is_log { (along(rows) + gap * offset).exp() } else { along(rows) + gap * offset }
         };
-        let mut values: Vec<f64> =
-            rows.iter().map(|row| mean.at(*row)).filter(|value| value.is_finite()).collect();
-        values.sort_by(f64::total_cmp);
         // Multiples of the golden ratio spread the dots sideways, evenly and repeatably.
-        let dots = thinned(&values, most)
-            .into_iter()
-            .zip(0..)
-            .map(|(value, index)| (at(0.5 * ((f64::from(index) * 0.618).fract() - 0.5)), value));
-        panel.add(Glyph::Bar, PLAIN, [(at(-0.36), spread.q25), (at(0.36), spread.q75)]);
-        panel.add(Glyph::SmallDot, PLAIN, dots);
-        panel.add(Glyph::Whisker, PLAIN, [(at(-0.36), spread.median), (at(0.36), spread.median)]);
+        let aside = (0..).map(|index| at(0.5 * ((f64::from(index) * 0.618).fract() - 0.5)));
+        panel.add(Glyph::SmallDot, PLAIN, aside.zip(thinned(&values, most)));
+        if median.is_finite() {
+            let longest = values.iter().copied().rfind(|value| value.is_finite()).unwrap_or(median);
+            panel.add(Glyph::Bar, PLAIN, [(at(-0.36), q25), (at(0.36), q75.min(longest))]);
+            panel.add(Glyph::Whisker, PLAIN, [(at(-0.36), median), (at(0.36), median)]);
+        }
+        let mut values: Vec<Datum> = vec![x.datum(rows[0]), (count as u64).into()];
+        values.extend([min, q25, median, q75, max].map(Datum::from));
+        panel.readings.push(Reading { at: (at(0.0), median), series: None, values });
     }
-    let mut caption = Vec::from_iter(positions.note.clone());
-    caption.extend(shown.iter().any(|rows| rows.len() > most).then(|| {
-        format!("The dots are {} of each strip, evenly spaced by rank.", counted(most, "board"))
-    }));
-    let key = vec![
-        (Glyph::SmallDot, "one board, exact".into()),
-        (Glyph::Whisker, "median".into()),
-        (Glyph::Bar, "middle half".into()),
-    ];
-    Figure { x: axis, key, panels: vec![panel], caption, ..Figure::default() }
+    figure.panels = vec![panel];
+    figure.headings = vec![x.id.short_name()];
+    let headings = ["seeds", "quickest", "lower_quartile", "median", "upper_quartile", "slowest"];
+    figure.headings.extend(headings.map(String::from));
+    figure.note(positions.note.clone());
+    if shown.iter().any(|rows| rows.len() > most) {
+        let boards = counted(most, "board");
+        figure.note(format!("The dots are {boards} of each strip, evenly spaced by rank from its quickest to its slowest."));
+    }
+    figure
 }
 
-fn ranked(request: &Request, mean: &Measure<'_>) -> Figure {
-    let mut values: Vec<f64> =
-        request.rows.iter().map(|row| mean.at(*row)).filter(|value| value.is_finite()).collect();
-    values.sort_by(f64::total_cmp);
-    let points: Vec<(f64, f64)> = (1..).map(f64::from).zip(values).collect();
+fn ranked(mean: &Measure<'_>, request: &Request) -> Figure {
+    let mut rows: Vec<Row> = select(&request.rows, |row| mean.at(row).is_finite());
+    rows.sort_by(|a, b| mean.at(*a).total_cmp(&mean.at(*b)));
+    let ranks: Vec<(u64, Row)> = (1..).zip(rows).collect();
     let mut panel = Panel::default();
-    panel.add(Glyph::SmallDot, PLAIN, thinned(&points, MOST_DOTS));
-    let key = vec![(Glyph::SmallDot, "one board, exact".into())];
+    for (rank, row) in thinned(&ranks, MOST_DOTS) {
+        let at = (rank as f64, mean.at(row));
+        panel.add(Glyph::SmallDot, PLAIN, [at]);
+        let values = vec![rank.into(), mean.study.seed.datum(row), at.1.into()];
+        panel.readings.push(Reading { at, series: None, values });
+    }
     Figure {
         x: Axis::new("Boards, from the quickest to the slowest", false).whole(true),
-        key,
+        headings: ["rank", "seed", "mean"].map(String::from).into(),
         panels: vec![panel],
         ..Figure::default()
     }

@@ -1,98 +1,78 @@
-//! `report.html`: one file that needs nothing else.
+//! `report.html`: one file that needs nothing else, and reads well without its script.
 
-mod boards;
+pub mod gallery;
+mod pack;
+mod plots;
 
-use minijinja::{Environment, UndefinedBehavior, context};
-use serde::Serialize;
+use minijinja::{Environment, UndefinedBehavior, Value, context};
 
-use super::Report;
-use super::answer::{ShortTable, plain_rows};
-use crate::analysis::data::{Col, Groups, Row};
+use super::answer_table::{AnswerTable, plain_rows};
+use super::figure::Plot;
+use super::summary::Summary;
+use super::wording::terms::Glossary;
+use super::wording::values::value;
+use crate::analysis::answer::Analysis;
+use crate::analysis::column::{Col, Row};
+use crate::analysis::groups::{Groups, select};
+use crate::analysis::study::Study;
 use crate::base::error::{Error, Result};
-use crate::base::words::{counted, magnitude, shell_word, shorten};
+use crate::base::text_table::TextTable;
+use crate::base::words::{counted, listed, magnitude, shell_word, shorten};
+use crate::model::params::METHOD;
+use crate::store::columns::Stat;
 use crate::store::layout::EXPERIMENT;
+use crate::store::results::Results;
+use gallery::Gallery;
 
 const TABLE_ROWS: usize = 500;
 const FLAGGED_ROWS: usize = 20;
 const EXPERIMENT_LINES: usize = 300;
 
-/// The pictures' share of the page's 5 MB. Plots beyond it are only in `plots/`.
-const PLOT_BYTES: usize = 3_200_000;
+/// The characters that fit across a printed sheet. A wider table is printed in blocks.
+const PRINTED_WIDTH: usize = 96;
 
-#[derive(Serialize)]
-pub struct Plot {
-    pub title: String,
-    /// SVG, for desktops and for phones.
-    pub wide: String,
-    pub narrow: String,
-}
-
-pub fn render(report: &Report<'_>, mut plots: Vec<Plot>) -> Result<String> {
-    let Report { study, check, .. } = report;
-    let mut bytes: usize = 0;
-    let is_beyond = |plot: &mut Plot| {
-        bytes += plot.wide.len() + plot.narrow.len();
-        bytes > PLOT_BYTES
-    };
-    let plots_left_out = plots.extract_if(.., is_beyond).count();
-    let ShortTable { table, notes } = ShortTable::of(study, TABLE_ROWS)?;
-
-    let keys: Vec<Col> = study.row_keys();
+pub fn render(analysis: &Analysis<'_>, plots: &[Plot], gallery: Option<Gallery>) -> Result<String> {
+    let (study, check) = (analysis.study, &analysis.check);
+    let summary = Summary::of(analysis);
+    let shown = plots::all(plots)?;
+    let AnswerTable { table, notes } = AnswerTable::of_cells(analysis, TABLE_ROWS)?;
+    let blocks: Vec<TextTable> = table.blocks(PRINTED_WIDTH);
     let flagged: Vec<Row> = check.flagged.iter().take(FLAGGED_ROWS).map(|(row, _)| *row).collect();
-    let flagged =
-        plain_rows(study, &flagged, &keys, &["games", "mean", "sim_mean", "z"].map(str::to_owned))?;
+    let mut columns: Vec<Col> = vec![study.games.clone()];
+    for stat in [Stat::Mean, Stat::SimMean, Stat::Z] {
+        columns.push(study.data.stat(stat)?);
+    }
 
-    let games = study.data.column("games")?;
-    let played: f64 = study
-        .rows
-        .iter()
-        .filter(|row| !study.has_status(**row, "infeasible"))
-        .map(|row| games.at(*row))
-        .sum();
-    let method = study.data.column("method")?;
-    let methods = Groups::new(&study.rows, std::slice::from_ref(&method));
-    let methods: Vec<String> = methods.iter().map(|rows| method.show(rows[0])).collect();
-    let simulated = if played > 0.0 {
-        format!(", and {} games simulated by {}", magnitude(played), methods.join(" and "))
-    } else {
-        ", with no games simulated".into()
-    };
+    // The texts are explained in the order in which the page has them.
+    let mut glossary = Glossary::new();
+    let answer_terms =
+        glossary.explain(&[&summary.answer[..], &summary.caveats].concat().join(" "));
+    let mut plot_terms: Vec<String> =
+        shown.iter().take(1).map(|it| glossary.explain(&it.description)).collect();
+    let finding_terms = glossary.explain(&summary.more.join(" "));
+    plot_terms.extend(shown.iter().skip(1).map(|plot| glossary.explain(&plot.description)));
+    let table_terms = glossary.explain(&format!("{} {}", table.headers.join(" "), notes.join(" ")));
+    let check_terms = glossary.explain(summary.verdict.as_deref().unwrap_or(""));
 
-    let experiments = study.data.sets.iter().map(|set| {
-        let out = set
-            .folder
-            .parent()
-            .filter(|out| !out.as_os_str().is_empty())
-            .map_or(".".into(), |out| out.display().to_string());
-        let out =
-            if out == "results" { String::new() } else { format!(" --out {}", shell_word(&out)) };
-        let lines: Vec<String> = set
-            .experiment
-            .text
-            .lines()
-            .take(EXPERIMENT_LINES)
-            .map(|line| shorten(line, 300))
-            .collect();
-        let is_cut = set.experiment.text.lines().count() > lines.len();
-        let command = format!(
-            "boardsweep sweep {}{out}",
-            shell_word(&set.folder.join(EXPERIMENT).display().to_string())
-        );
-        context! { command, text => lines.join("\n") + if is_cut { "\n…" } else { "" } }
-    });
     let values = context! {
-        title => shorten(&study.title, 300),
-        scope => format!("{}{simulated}.", counted(study.rows.len(), "row")),
-        findings => super::findings::all(report)?,
-        plots,
-        plots_left_out,
+        title => summary.title,
+        scope => format!("{}: {}", summary.game, scope(study)?),
+        answer => summary.answer,
+        caveats => summary.caveats,
+        findings => summary.more,
+        verdict => summary.verdict,
+        plots_left_out => plots.len() - shown.len(),
+        plots => shown,
         table,
+        printed_tables => if blocks.len() > 1 { blocks } else { Vec::new() },
         table_notes => notes.join(" "),
-        boards => boards::Gallery::of(study)?,
-        verdict => check.verdict(),
+        gallery,
         limit => format!("{:.1}", check.limit),
-        flagged,
-        experiments => experiments.collect::<Vec<_>>(),
+        flagged => plain_rows(study, &flagged, &study.row_keys(), &columns),
+        experiments => study.data.sets.iter().map(experiment).collect::<Vec<Value>>(),
+        answer_terms, plot_terms, finding_terms, table_terms, check_terms,
+        style => include_str!("report.css"),
+        script => include_str!("report.js"),
         version => env!("CARGO_PKG_VERSION"),
     };
     let mut environment = Environment::new();
@@ -100,4 +80,43 @@ pub fn render(report: &Report<'_>, mut plots: Vec<Plot>) -> Result<String> {
     // The name's extension turns escaping on.
     let page = environment.render_named_str("report.html", include_str!("report.html"), values);
     page.map_err(|cause| Error::failed(format!("cannot fill the page: {cause}")))
+}
+
+/// How much was computed. Rows that share a job share its games.
+fn scope(study: &Study) -> Result<String> {
+    let rows = counted(study.rows.len(), "row");
+    let played: Vec<Row> =
+        study.distinct_jobs(&select(&study.rows, |row| study.is_simulated(row)))?;
+    if played.is_empty() {
+        return Ok(format!("{rows}, with no games simulated."));
+    }
+    let games: f64 = played.iter().map(|row| study.games.number(*row)).sum();
+    let method = study.data.param(METHOD.name)?;
+    let methods: Vec<String> =
+        Groups::by(&played, &method).iter().map(|it| value(&method, it[0])).collect();
+    Ok(format!(
+        "{rows}, and {} games simulated (method: {}).",
+        magnitude(games),
+        listed(&methods, "and")
+    ))
+}
+
+/// The command that runs a folder's experiment again, and the experiment's text.
+fn experiment(set: &Results) -> Value {
+    let mut command = format!(
+        "boardsweep sweep {}",
+        shell_word(&set.folder.join(EXPERIMENT).display().to_string())
+    );
+    let parent = set.folder.parent().filter(|parent| !parent.as_os_str().is_empty());
+    let out = parent.map_or(".".into(), |parent| parent.display().to_string());
+    if out != "results" {
+        command += &format!(" --out {}", shell_word(&out));
+    }
+    let mut lines: Vec<String> =
+        set.experiment.text.lines().map(|line| shorten(line, 300)).collect();
+    if lines.len() > EXPERIMENT_LINES {
+        lines.truncate(EXPERIMENT_LINES);
+        lines.push("…".into());
+    }
+    context! { command, text => lines.join("\n") }
 }

@@ -79,6 +79,14 @@ impl Sandbox {
         std::fs::read_to_string(self.path(relative)).unwrap()
     }
 
+    /// The words of a report's page, without its markup, its style and its script.
+    pub fn page_text(&self, results: &str) -> String {
+        let page = self.read(&format!("results/{results}/report.html"));
+        let main = &page[page.find("<main>").unwrap()..page.find("</main>").unwrap()];
+        let texts = main.split('<').filter_map(|part| Some(part.split_once('>')?.1));
+        texts.collect::<Vec<&str>>().join(" ").replace("&amp;", "&").replace("&#x27;", "'")
+    }
+
     pub fn files(&self, relative: &str) -> Vec<PathBuf> {
         let mut files: Vec<_> = std::fs::read_dir(self.path(relative))
             .into_iter()

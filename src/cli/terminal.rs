@@ -2,7 +2,8 @@
 
 use std::io::{self, Write};
 
-use super::error::{Error, Kind, Result};
+use crate::base::error::{Error, Kind, Result};
+use crate::base::words::wrap;
 
 pub fn print(text: &str) -> Result<()> {
     let mut out = io::stdout().lock();
@@ -36,6 +37,5 @@ pub fn width() -> Option<usize> {
 /// Breaks a sentence between words to fit standard output.
 pub fn wrapped(sentence: &str) -> String {
     let width = width().unwrap_or(usize::MAX).min(100);
-    super::words::wrap(sentence, |line| console::measure_text_width(line) <= width).join("\n")
-        + "\n"
+    wrap(sentence, |line| console::measure_text_width(line) <= width).join("\n") + "\n"
 }

@@ -1,0 +1,43 @@
+//! Cells: the rows that differ only in the seed, and in what is drawn from it.
+
+use rayon::prelude::*;
+
+use super::column::Row;
+use super::frame::Frame;
+use super::groups::Groups;
+use super::measure::{Estimate, Measure};
+use super::study::Study;
+use crate::base::error::Result;
+
+pub struct Cells {
+    pub groups: Groups,
+    /// For each cell, its expected length across seeds.
+    pub estimates: Vec<Option<Estimate>>,
+}
+
+impl Cells {
+    pub fn of(study: &Study, rows: &[Row]) -> Result<Self> {
+        let (groups, mean) = (Groups::new(rows, &study.factors), Measure::mean(study)?);
+        let cells = (0..groups.len()).into_par_iter();
+        let estimates = cells.map(|cell| mean.estimate(groups.get(cell))).collect();
+        Ok(Self { groups, estimates })
+    }
+
+    /// The table of `cells.parquet`.
+    pub fn frame(&self, study: &Study) -> Frame {
+        let spreads = || self.estimates.iter().map(|it| it.map(|estimate| estimate.spread));
+        // One job's own interval is not that of a median across seeds.
+        let intervals =
+            || self.estimates.iter().map(|it| it.filter(|it| it.spread.count > 1)?.interval);
+        let mut frame = Frame::new(self.groups.len());
+        frame.add_keys(&study.factors, &self.groups.firsts());
+        frame.add_counts("seeds", spreads().map(|it| it.map_or(0, |spread| spread.count)));
+        frame.add_reals("job_q25", spreads().map(|spread| Some(spread?.q25)));
+        frame.add_reals("job_median", spreads().map(|spread| Some(spread?.median)));
+        frame.add_reals("job_q75", spreads().map(|spread| Some(spread?.q75)));
+        frame.add_reals("job_mean", spreads().map(|spread| Some(spread?.mean)));
+        frame.add_reals("job_median_low", intervals().map(|interval| Some(interval?.0)));
+        frame.add_reals("job_median_high", intervals().map(|interval| Some(interval?.1)));
+        frame
+    }
+}

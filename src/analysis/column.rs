@@ -1,0 +1,234 @@
+//! One column, in memory and in its own type.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use crate::base::datum::{Datum, DatumType};
+use crate::formula::Operand;
+use crate::param::spec::{Spec, ValueKind};
+use crate::store::columns::{ColumnId, Label};
+
+/// An index into the rows of a table.
+pub type Row = u32;
+
+pub type Col = Arc<Column>;
+
+/// No column holds this number, and it sorts first.
+const NULL: i64 = i64::MIN;
+
+/// Each list has one entry for each row, or only one if they are all alike.
+#[derive(Debug)]
+enum Values {
+    Whole(Vec<i64>),
+    /// NaN is null. A list column has its first entry here.
+    Real(Vec<f64>),
+    /// Text and flags: null, then each value in the order of its first row.
+    Coded {
+        levels: Vec<Datum>,
+        codes: Vec<u32>,
+    },
+}
+
+#[derive(Debug)]
+pub struct Column {
+    pub id: ColumnId,
+    pub kind: DatumType,
+    pub label: Label,
+    /// The declaration, if it is a parameter.
+    pub spec: Option<Spec>,
+    values: Values,
+}
+
+#[inline]
+fn entry<T: Copy>(list: &[T], row: Row) -> T {
+    list[if list.len() == 1 { 0 } else { row as usize }]
+}
+
+impl Column {
+    /// NaN for null and for text.
+    #[inline]
+    pub fn number(&self, row: Row) -> f64 {
+        match &self.values {
+            Values::Whole(wholes) if entry(wholes, row) != NULL => entry(wholes, row) as f64,
+            Values::Real(reals) => entry(reals, row),
+            _ => f64::NAN,
+        }
+    }
+
+    pub fn datum(&self, row: Row) -> Datum {
+        match &self.values {
+            _ if self.is_null(row) => Datum::Null,
+            Values::Whole(wholes) if self.kind == DatumType::Text => {
+                entry(wholes, row).to_string().as_str().into()
+            }
+            Values::Whole(wholes) => Datum::Integer(entry(wholes, row)),
+            Values::Real(reals) => Datum::Real(entry(reals, row)),
+            Values::Coded { levels, codes } => levels[entry(codes, row) as usize].clone(),
+        }
+    }
+
+    /// The value as a formula sees it.
+    pub fn operand(&self, row: Row) -> Operand {
+        match self.datum(row) {
+            Datum::Null => Operand::Missing,
+            Datum::Flag(flag) => Operand::Flag(flag),
+            Datum::Text(text) => Operand::Text(text.to_string()),
+            _ => Operand::Number(self.number(row)),
+        }
+    }
+
+    /// A number that sorts as the values do, and is equal only where they are. Null is 0.
+    #[inline]
+    pub fn key(&self, row: Row) -> u64 {
+        const SIGN: u64 = 1 << 63;
+        match &self.values {
+            Values::Whole(wholes) => entry(wholes, row) as u64 ^ SIGN,
+            Values::Coded { codes, .. } => entry(codes, row).into(),
+            Values::Real(reals) => match entry(reals, row) {
+                real if real.is_nan() => 0,
+                real if real < 0.0 => !real.to_bits(),
+                real => real.to_bits() | SIGN,
+            },
+        }
+    }
+
+    pub fn is_null(&self, row: Row) -> bool {
+        self.key(row) == 0
+    }
+
+    pub fn is_numeric(&self) -> bool {
+        !matches!(self.values, Values::Coded { .. })
+    }
+
+    pub fn is_whole(&self) -> bool {
+        match &self.values {
+            Values::Real(reals) => {
+                reals.iter().all(|real| !real.is_finite() || real.fract() == 0.0)
+            }
+            _ => true,
+        }
+    }
+
+    pub fn is_constant(&self) -> bool {
+        match &self.values {
+            Values::Whole(wholes) => wholes.len() == 1,
+            Values::Real(reals) => reals.len() == 1,
+            Values::Coded { codes, .. } => codes.len() == 1,
+        }
+    }
+
+    pub fn varies_in(&self, rows: &[Row]) -> bool {
+        !self.is_constant() && rows.iter().any(|row| self.key(*row) != self.key(rows[0]))
+    }
+
+    pub fn is_among(&self, columns: &[Col]) -> bool {
+        columns.iter().any(|column| column.id == self.id)
+    }
+
+    /// Whether it is a parameter that measures the board.
+    pub fn is_size(&self) -> bool {
+        self.spec.as_ref().is_some_and(|spec| spec.extent.is_some())
+    }
+
+    /// A column like this one, of the values in these rows.
+    pub fn take(&self, rows: impl Iterator<Item = Row>) -> Col {
+        let mut builder = ColumnBuilder::new(self.kind);
+        for row in rows {
+            builder.push(&self.datum(row));
+        }
+        builder.finish(self.id.clone(), self.label.clone(), self.spec.clone())
+    }
+}
+
+pub struct ColumnBuilder {
+    kind: DatumType,
+    values: Values,
+    /// The code of each text and flag so far.
+    known: HashMap<Arc<str>, u32>,
+}
+
+impl ColumnBuilder {
+    pub fn new(kind: DatumType) -> Self {
+        let values = match kind {
+            DatumType::Integer => Values::Whole(Vec::new()),
+            DatumType::Real | DatumType::List => Values::Real(Vec::new()),
+            DatumType::Flag | DatumType::Text => {
+                Values::Coded { levels: vec![Datum::Null], codes: Vec::new() }
+            }
+        };
+        Self { kind, values, known: HashMap::new() }
+    }
+
+    pub fn push(&mut self, datum: &Datum) {
+        match &mut self.values {
+            Values::Whole(wholes) => wholes.push(datum.integer().unwrap_or(NULL)),
+            Values::Real(reals) => {
+                let first = datum.list().and_then(|list| list.first().copied());
+                reals.push(first.or(datum.real()).unwrap_or(f64::NAN));
+            }
+            Values::Coded { levels, codes } => {
+                let last = codes.last().copied().unwrap_or(0);
+                if levels[last as usize] == *datum {
+                    return codes.push(last);
+                }
+                let text: Arc<str> = match datum {
+                    Datum::Null => return codes.push(0),
+                    Datum::Text(text) => Arc::clone(text),
+                    other => other.to_csv().into(),
+                };
+                let code = *self.known.entry(Arc::clone(&text)).or_insert(levels.len() as u32);
+                if code as usize == levels.len() {
+                    let is_flag = self.kind == DatumType::Flag;
+                    levels.push(if is_flag { datum.clone() } else { Datum::Text(text) });
+                }
+                codes.push(code);
+            }
+        }
+    }
+
+    pub fn finish(self, id: ColumnId, label: Label, spec: Option<Spec>) -> Col {
+        let mut values = self.values;
+        if spec.as_ref().is_some_and(|spec| matches!(spec.kind, ValueKind::Die)) {
+            values = as_faces(&values).unwrap_or(values);
+        }
+        match &mut values {
+            Values::Whole(wholes) => keep_one_if_alike(wholes, |whole| whole),
+            Values::Real(reals) => keep_one_if_alike(reals, f64::to_bits),
+            Values::Coded { codes, .. } => keep_one_if_alike(codes, |code| code),
+        }
+        Arc::new(Column { id, kind: self.kind, label, spec, values })
+    }
+}
+
+/// Fair dice are named by their number of faces, which makes an axis. `None` if one is not fair.
+fn as_faces(values: &Values) -> Option<Values> {
+    let Values::Coded { levels, codes } = values else { return None };
+    let mut faces: Vec<i64> = vec![NULL];
+    for level in &levels[1..] {
+        faces.push(level.text()?.parse().ok()?);
+    }
+    Some(Values::Whole(codes.iter().map(|code| faces[*code as usize]).collect()))
+}
+
+fn keep_one_if_alike<T: Copy, K: Eq>(list: &mut Vec<T>, key: impl Fn(T) -> K) {
+    if list.iter().all(|item| key(*item) == key(list[0])) {
+        list.truncate(1);
+    }
+    list.shrink_to_fit();
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn keys_sort_as_numbers_do_with_null_first() {
+        let mut builder = ColumnBuilder::new(DatumType::Real);
+        for real in [f64::NAN, f64::NEG_INFINITY, -2.0, -1e-300, 0.0, 0.5, 7.0, f64::INFINITY] {
+            builder.push(&real.into());
+        }
+        let label = Label { noun: String::new(), unit: None };
+        let column = builder.finish(ColumnId::Note, label, None);
+        assert!((0..7).all(|row| column.key(row) < column.key(row + 1)));
+    }
+}

@@ -1,0 +1,196 @@
+//! The summary rows of one or more results folders, loaded a column at a time and only on demand.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+use super::column::{Col, ColumnBuilder, Row};
+use super::lookup::Columns;
+use crate::base::datum::{ColumnDef, Datum, DatumType};
+use crate::base::error::{Error, Result};
+use crate::param::catalog::{Catalog, GAME};
+use crate::param::settings::Settings;
+use crate::store::columns::{ColumnId, Label, Stat};
+use crate::store::results::Results;
+
+pub struct Dataset {
+    pub sets: Vec<Results>,
+    /// Tells the folders apart, by their names.
+    pub experiment: Col,
+    /// The columns of all the sets, each once.
+    stored: Vec<ColumnDef>,
+    /// The first row of each set, and the end of the last.
+    starts: Vec<usize>,
+    loaded: Mutex<HashMap<String, Col>>,
+    jobs: OnceLock<Vec<u128>>,
+}
+
+impl Dataset {
+    pub fn new(sets: Vec<Results>) -> Result<Self> {
+        let mut starts: Vec<usize> = vec![0];
+        let mut stored: Vec<ColumnDef> = Vec::new();
+        let mut names = ColumnBuilder::new(DatumType::Text);
+        for (index, set) in sets.iter().enumerate() {
+            let real = set.folder.canonicalize().ok();
+            if sets[..index].iter().any(|earlier| earlier.folder.canonicalize().ok() == real) {
+                return Err(Error::input(format!("{} is given twice", set.folder.display())));
+            }
+            if set.summary.rows() == 0 {
+                return Err(Error::input(format!("{} has no rows", set.summary.path.display())));
+            }
+            starts.push(starts[index] + set.summary.rows());
+            for column in &set.summary.columns {
+                merge(&mut stored, column);
+            }
+            let is_shared = sets.iter().filter(|other| other.name() == set.name()).count() > 1;
+            let name = if is_shared { set.folder.display().to_string() } else { set.name() };
+            let name = Datum::from(name.as_str());
+            for _ in 0..set.summary.rows() {
+                names.push(&name);
+            }
+        }
+        let label = Label { noun: "Experiment".into(), unit: None };
+        let experiment = names.finish(ColumnId::Named("experiment".into()), label, None);
+        Ok(Self {
+            sets,
+            experiment,
+            stored,
+            starts,
+            loaded: Mutex::default(),
+            jobs: OnceLock::new(),
+        })
+    }
+
+    pub fn set_of(&self, row: Row) -> usize {
+        self.starts.partition_point(|start| *start <= row as usize) - 1
+    }
+
+    /// The catalog that declares a parameter, or else the first set's.
+    fn catalog_for(&self, name: &str) -> &Catalog {
+        let owner = self.sets.iter().find(|set| set.catalog.find(name).is_some());
+        &owner.unwrap_or(&self.sets[0]).catalog
+    }
+
+    fn id_of(&self, name: &str) -> ColumnId {
+        ColumnId::parse(name, self.catalog_for(name))
+    }
+
+    pub fn ids(&self) -> Vec<ColumnId> {
+        self.stored.iter().map(|column| self.id_of(&column.name)).collect()
+    }
+
+    pub fn stat(&self, stat: Stat) -> Result<Col> {
+        self.column(&ColumnId::Stat(stat))
+    }
+
+    pub fn param(&self, name: &str) -> Result<Col> {
+        self.column(&ColumnId::Param(name.to_owned()))
+    }
+
+    /// Where a set lacks the column, a parameter has its default and any other is null.
+    pub fn column(&self, id: &ColumnId) -> Result<Col> {
+        let lock = || self.loaded.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(column) = lock().get(&id.name()) {
+            return Ok(Arc::clone(column));
+        }
+        // Not under the lock: polars waits for its own threads, and rayon runs other work meanwhile.
+        let column = self.load(id)?;
+        lock().insert(id.name(), Arc::clone(&column));
+        Ok(column)
+    }
+
+    fn load(&self, id: &ColumnId) -> Result<Col> {
+        let name = id.name();
+        let catalog = self.catalog_for(&name);
+        let spec = catalog.spec(&name).filter(|_| matches!(id, ColumnId::Param(_)));
+        let stored = self.stored.iter().find(|column| column.name == name);
+        let mut builder = ColumnBuilder::new(stored.map_or(DatumType::Real, |column| column.kind));
+        for set in &self.sets {
+            let absent = set.catalog.find(&name).filter(|_| set.summary.column(&name).is_none());
+            for group in set.summary.row_groups() {
+                let Some(param) = absent else {
+                    for datum in set.summary.read(&name, group)? {
+                        builder.push(&datum);
+                    }
+                    continue;
+                };
+                let default = set.catalog[param].default.datum();
+                for game in set.summary.read(GAME, group)? {
+                    let belongs = set.catalog.belongs_to(param, game.text().unwrap_or(""));
+                    builder.push(if belongs { &default } else { &Datum::Null });
+                }
+            }
+        }
+        Ok(builder.finish(id.clone(), id.label(catalog), spec.cloned()))
+    }
+
+    /// Reads something of each row from its own set.
+    fn by_set<T>(
+        &self,
+        rows: &[Row],
+        read: impl Fn(&Results, &[usize]) -> Result<Vec<T>>,
+    ) -> Result<Vec<T>> {
+        let mut own: Vec<Vec<usize>> = vec![Vec::new(); self.sets.len()];
+        for &row in rows {
+            let set = self.set_of(row);
+            own[set].push(row as usize - self.starts[set]);
+        }
+        let mut items: Vec<std::vec::IntoIter<T>> = Vec::new();
+        for (set, rows) in self.sets.iter().zip(&own) {
+            items.push(read(set, rows)?.into_iter());
+        }
+        Ok(rows.iter().filter_map(|row| items[self.set_of(*row)].next()).collect())
+    }
+
+    /// Some rows of a column as it is stored, lists included, without loading the rest.
+    pub fn read(&self, name: &str, rows: &[Row]) -> Result<Vec<Datum>> {
+        self.by_set(rows, |set, rows| set.cells(name, rows))
+    }
+
+    pub fn settings(&self, rows: &[Row]) -> Result<Vec<Settings>> {
+        self.by_set(rows, Results::settings)
+    }
+
+    /// Each row's job, as a number.
+    pub fn jobs(&self) -> Result<&[u128]> {
+        if let Some(jobs) = self.jobs.get() {
+            return Ok(jobs);
+        }
+        let mut jobs: Vec<u128> = Vec::with_capacity(self.row_count());
+        for set in &self.sets {
+            for group in set.summary.row_groups() {
+                let ids: Vec<Datum> = set.summary.read(&ColumnId::Job.name(), group)?;
+                jobs.extend(ids.iter().map(|job| job.text().map_or(0, job_number)));
+            }
+        }
+        Ok(self.jobs.get_or_init(|| jobs))
+    }
+}
+
+impl Columns for Dataset {
+    fn definitions(&self) -> Vec<ColumnDef> {
+        self.stored.clone()
+    }
+
+    fn row_count(&self) -> usize {
+        self.starts[self.sets.len()]
+    }
+
+    fn named(&self, name: &str) -> Result<Col> {
+        self.column(&self.id_of(name))
+    }
+}
+
+/// Adds a column to a list. Two games may give one name different types, which then widen.
+fn merge(columns: &mut Vec<ColumnDef>, new: &ColumnDef) {
+    let is_number = |kind: DatumType| matches!(kind, DatumType::Integer | DatumType::Real);
+    match columns.iter_mut().find(|column| column.name == new.name) {
+        None => columns.push(new.clone()),
+        Some(known) if known.kind == new.kind => {}
+        Some(known) if is_number(known.kind) && is_number(new.kind) => known.kind = DatumType::Real,
+        Some(known) => known.kind = DatumType::Text,
+    }
+}
+
+pub fn job_number(job: &str) -> u128 {
+    u128::from_str_radix(job, 16).unwrap_or(0)
+}

@@ -1,0 +1,41 @@
+//! How the folders of a comparison differ in their parameters.
+
+use super::column::{Col, Row};
+use super::groups::Groups;
+use super::study::{Study, variable_ids};
+use crate::base::error::Result;
+use crate::store::columns::ColumnId;
+
+pub struct Difference {
+    pub column: Col,
+    /// For each folder, a row for each value that it has.
+    pub values: Vec<Vec<Row>>,
+    /// Whether some folder plays only games that have no such parameter.
+    pub is_partial: bool,
+}
+
+/// Each variable whose values are not the same in all the folders.
+pub fn of(study: &Study) -> Result<Vec<Difference>> {
+    let sets = Groups::by(&study.rows, &study.data.experiment);
+    let mut differences: Vec<Difference> = Vec::new();
+    for id in variable_ids(&study.data) {
+        let column = study.data.column(&id)?;
+        let values: Vec<Vec<Row>> =
+            sets.iter().map(|rows| Groups::by(rows, &column).firsts()).collect();
+        let keys = |rows: &[Row]| -> Vec<u64> { rows.iter().map(|row| column.key(*row)).collect() };
+        if values.iter().any(|own| keys(own) != keys(&values[0])) {
+            let is_partial = sets.iter().any(|rows| lacks(study, rows, &id));
+            differences.push(Difference { column, values, is_partial });
+        }
+    }
+    Ok(differences)
+}
+
+/// Whether none of one folder's games has a parameter.
+fn lacks(study: &Study, rows: &[Row], id: &ColumnId) -> bool {
+    let ColumnId::Param(name) = id else { return false };
+    let catalog = &study.data.sets[study.data.set_of(rows[0])].catalog;
+    let Some(param) = catalog.find(name) else { return true };
+    let games: Vec<Row> = Groups::by(rows, &study.game).firsts();
+    games.iter().all(|row| !catalog.belongs_to(param, study.game.datum(*row).text().unwrap_or("")))
+}

@@ -1,0 +1,97 @@
+//! A table that is worked out from the rows, such as the cells or the laws.
+
+use std::path::Path;
+
+use super::column::{Col, ColumnBuilder, Row};
+use super::lookup::Columns;
+use crate::base::datum::{ColumnDef, Datum, DatumType};
+use crate::base::error::{Error, Result};
+use crate::store::columns::{ColumnId, Label};
+use crate::store::layout::version_metadata;
+use crate::store::parquet::{Reader, Writer};
+
+pub struct Frame {
+    pub columns: Vec<Col>,
+    /// How many leading columns say what a row is.
+    pub keys: usize,
+    rows: usize,
+}
+
+impl Frame {
+    pub fn new(rows: usize) -> Self {
+        Self { columns: Vec::new(), keys: 0, rows }
+    }
+
+    /// Adds the values that some columns have in these rows. They and all before them are keys.
+    pub fn add_keys(&mut self, columns: &[Col], rows: &[Row]) {
+        self.columns.extend(columns.iter().map(|column| column.take(rows.iter().copied())));
+        self.keys = self.columns.len();
+    }
+
+    pub fn add<T: Into<Datum>>(
+        &mut self,
+        name: &str,
+        kind: DatumType,
+        values: impl IntoIterator<Item = T>,
+    ) {
+        let mut builder = ColumnBuilder::new(kind);
+        for value in values {
+            builder.push(&value.into());
+        }
+        // A file cannot hold two columns of one name, so a variable keeps it and this one yields.
+        let mut name = name.to_owned();
+        while self.columns.iter().any(|column| column.id.name() == name) {
+            name.push('_');
+        }
+        let label = Label { noun: name.clone(), unit: None };
+        self.columns.push(builder.finish(ColumnId::Named(name), label, None));
+    }
+
+    pub fn add_reals(&mut self, name: &str, values: impl IntoIterator<Item = Option<f64>>) {
+        self.add(name, DatumType::Real, values);
+    }
+
+    pub fn add_counts(&mut self, name: &str, values: impl IntoIterator<Item = usize>) {
+        self.add(name, DatumType::Integer, values.into_iter().map(|count| count as u64));
+    }
+
+    pub fn add_texts<T: AsRef<str>>(&mut self, name: &str, values: impl IntoIterator<Item = T>) {
+        self.add(name, DatumType::Text, values.into_iter().map(|it| Datum::from(it.as_ref())));
+    }
+
+    pub fn add_flags(&mut self, name: &str, values: impl IntoIterator<Item = bool>) {
+        self.add(name, DatumType::Flag, values.into_iter().map(Datum::Flag));
+    }
+
+    pub fn read(path: &Path) -> Result<Self> {
+        let reader = Reader::open(path)?;
+        let mut frame = Self::new(reader.rows());
+        for column in &reader.columns {
+            frame.add(&column.name, column.kind, reader.read(&column.name, 0..reader.rows())?);
+        }
+        Ok(frame)
+    }
+
+    pub fn write(&self, path: &Path) -> Result<()> {
+        let mut writer = Writer::new(path, self.definitions(), &version_metadata())?;
+        for row in 0..self.rows as Row {
+            writer.push(self.columns.iter().map(|column| column.datum(row)))?;
+        }
+        writer.finish()?.publish()
+    }
+}
+
+impl Columns for Frame {
+    fn definitions(&self) -> Vec<ColumnDef> {
+        self.columns.iter().map(|column| ColumnDef::new(column.id.name(), column.kind)).collect()
+    }
+
+    fn row_count(&self) -> usize {
+        self.rows
+    }
+
+    fn named(&self, name: &str) -> Result<Col> {
+        let column = self.columns.iter().find(|column| column.id.name() == name);
+        column.cloned().ok_or_else(|| Error::input(format!("there is no column `{name}`")))
+    }
+}

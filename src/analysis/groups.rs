@@ -1,0 +1,89 @@
+//! Rows, grouped by their values in some columns.
+
+use std::cmp::Ordering;
+
+use super::column::{Col, Row};
+
+/// The groups are in ascending order, with null first, and each keeps the order of its rows.
+pub struct Groups {
+    rows: Vec<Row>,
+    /// Where each group starts, and where the last one ends.
+    bounds: Vec<u32>,
+}
+
+impl Groups {
+    pub fn new(rows: &[Row], columns: &[Col]) -> Self {
+        let columns: Vec<Col> = columns.iter().filter(|it| !it.is_constant()).cloned().collect();
+        let mut rows: Vec<Row> = rows.to_vec();
+        for column in columns.iter().rev() {
+            rows.sort_by_key(|row| column.key(*row));
+        }
+        let mut bounds: Vec<u32> = vec![0];
+        for group in rows.chunk_by(|a, b| compare(&columns, *a, *b).is_eq()) {
+            bounds.push(bounds[bounds.len() - 1] + group.len() as u32);
+        }
+        Self { rows, bounds }
+    }
+
+    pub fn by(rows: &[Row], column: &Col) -> Self {
+        Self::new(rows, std::slice::from_ref(column))
+    }
+
+    pub fn len(&self) -> usize {
+        self.bounds.len() - 1
+    }
+
+    pub fn get(&self, index: usize) -> &[Row] {
+        &self.rows[self.bounds[index] as usize..self.bounds[index + 1] as usize]
+    }
+
+    pub fn iter(&self) -> impl DoubleEndedIterator<Item = &[Row]> + Clone {
+        (0..self.len()).map(|index| self.get(index))
+    }
+
+    pub fn list(&self) -> Vec<&[Row]> {
+        self.iter().collect()
+    }
+
+    /// The first row of each group, which stands for the group's values.
+    pub fn firsts(&self) -> Vec<Row> {
+        self.iter().map(|rows| rows[0]).collect()
+    }
+}
+
+#[inline]
+pub fn compare(columns: &[Col], a: Row, b: Row) -> Ordering {
+    for column in columns {
+        let order = column.key(a).cmp(&column.key(b));
+        if order.is_ne() {
+            return order;
+        }
+    }
+    Ordering::Equal
+}
+
+/// Whether rows that agree in `basis` always agree in `column`.
+pub fn follows_from(column: &Col, basis: &[Col], rows: &[Row]) -> bool {
+    if column.is_among(basis) || !column.varies_in(rows) {
+        return true;
+    }
+    // A few rows usually hold a counterexample, which spares sorting them all.
+    let sample = &rows[..rows.len().min(2000)];
+    [sample, rows]
+        .iter()
+        .all(|rows| Groups::new(rows, basis).iter().all(|it| !column.varies_in(it)))
+}
+
+/// The rows for which a condition holds.
+pub fn select(rows: &[Row], holds: impl Fn(Row) -> bool) -> Vec<Row> {
+    rows.iter().copied().filter(|row| holds(*row)).collect()
+}
+
+/// At most `most` items, evenly spread, with the first and the last among them.
+pub fn thinned<T: Clone>(items: &[T], most: usize) -> Vec<T> {
+    if items.len() <= most {
+        return items.to_vec();
+    }
+    let gaps = most.saturating_sub(1).max(1);
+    (0..most).map(|index| items[(index * (items.len() - 1) + gaps / 2) / gaps].clone()).collect()
+}

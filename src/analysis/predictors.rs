@@ -1,0 +1,90 @@
+//! Which feature of a board best predicts its length, among boards that share all their settings.
+
+use super::column::{Col, Row};
+use super::groups::select;
+use super::measure::Measure;
+use super::spread::{Z_95, normal_bound};
+use crate::base::error::Result;
+use crate::games;
+use crate::store::columns::ColumnId;
+
+/// With fewer boards, even a strong correlation is too uncertain to rank.
+const FEWEST_BOARDS: usize = 30;
+
+/// The chance that some feature is named although none has anything to do with the length.
+const FALSE_CLAIM: f64 = 0.05;
+
+pub struct Predictor {
+    pub column: Col,
+    /// Spearman's rank correlation with the expected length.
+    pub correlation: f64,
+    /// Whether the data cannot show that it predicts worse than the best one does.
+    pub is_leading: bool,
+}
+
+/// The features whose correlation chance does not explain, the strongest first.
+pub fn of(mean: &Measure<'_>, rows: &[Row]) -> Result<Vec<Predictor>> {
+    let rows: Vec<Row> = select(rows, |row| !mean.at(row).is_nan());
+    if rows.len() < FEWEST_BOARDS {
+        return Ok(Vec::new());
+    }
+    let mut columns: Vec<Col> = mean.study.drawn.clone();
+    for feature in games::features() {
+        columns.push(mean.study.data.column(&ColumnId::Named(feature.name.into()))?);
+    }
+    columns.retain(|column| column.is_numeric() && column.varies_in(&rows));
+
+    // Lengths are positive, so their bits sort as they do.
+    let lengths: Vec<f64> = ranks(&rows, |row| mean.at(row).to_bits());
+    // Fisher's transform of a rank correlation has this standard error (Fieller and others, 1957).
+    let error = (1.06 / (rows.len() - 3) as f64).sqrt();
+    let bound = normal_bound(FALSE_CLAIM / columns.len().max(1) as f64);
+    let mut predictors: Vec<Predictor> = Vec::new();
+    for column in columns {
+        let correlation = correlation(&ranks(&rows, |row| column.key(row)), &lengths);
+        if correlation.abs().atanh() > bound * error {
+            predictors.push(Predictor { column, correlation, is_leading: true });
+        }
+    }
+    predictors.sort_by(|a, b| b.correlation.abs().total_cmp(&a.correlation.abs()));
+    let best = predictors.first().map_or(0.0, |best| best.correlation.abs().atanh());
+    for predictor in predictors.iter_mut().skip(1) {
+        let shortfall = best - predictor.correlation.abs().atanh();
+        predictor.is_leading = shortfall <= Z_95 * error * std::f64::consts::SQRT_2;
+    }
+    Ok(predictors)
+}
+
+/// Each row's rank, less the middle rank. Equal values share the mean of their ranks.
+fn ranks(rows: &[Row], key: impl Fn(Row) -> u64) -> Vec<f64> {
+    let mut order: Vec<(u64, usize)> = rows.iter().map(|row| key(*row)).zip(0..).collect();
+    order.sort_unstable();
+    let mut ranks: Vec<f64> = vec![0.0; rows.len()];
+    let mut before: usize = 0;
+    for equals in order.chunk_by(|a, b| a.0 == b.0) {
+        for (_, place) in equals {
+            ranks[*place] = before as f64 + (equals.len() as f64 - rows.len() as f64) / 2.0;
+        }
+        before += equals.len();
+    }
+    ranks
+}
+
+/// Pearson's correlation, for values whose means are 0.
+fn correlation(a: &[f64], b: &[f64]) -> f64 {
+    let product = |a: &[f64], b: &[f64]| -> f64 { a.iter().zip(b).map(|(a, b)| a * b).sum() };
+    (product(a, b) / (product(a, a) * product(b, b)).sqrt()).clamp(-1.0, 1.0)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The ranks are 1, 2.5, 2.5, 4, 5 and 2, 1, 3, 5, 4.
+    #[test]
+    fn equal_values_share_their_ranks() {
+        let (a, b, rows) = ([1, 7, 7, 9, 50], [20, 10, 30, 90, 40], [0, 1, 2, 3, 4]);
+        let [a, b] = [a, b].map(|values| ranks(&rows, |row| values[row as usize]));
+        assert!((correlation(&a, &b) - 7.0 / 95f64.sqrt()).abs() < 1e-12);
+    }
+}

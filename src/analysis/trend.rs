@@ -1,0 +1,139 @@
+//! What one factor does to the expected length, with the others held fixed.
+
+use super::column::{Col, Row};
+use super::contrast::is_longer;
+use super::groups::Groups;
+use super::measure::{Estimate, Measure};
+use super::slice::{Fixed, Slice};
+use super::spread::are_equal;
+
+/// So many other slices are searched for one in which a trend is reversed.
+const MOST_SLICES: usize = 12;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum TrendShape {
+    Flat,
+    /// Seeds and dice explain the differences.
+    Unclear,
+    Grows,
+    Falls,
+    /// The values have no order, or the length turns round between them.
+    Extremes,
+}
+
+/// The length at one value of a factor.
+#[derive(Clone)]
+pub struct TrendEnd {
+    /// A row that has the value.
+    pub row: Row,
+    pub estimate: Estimate,
+    /// A row for each other value that the data cannot tell from this one.
+    pub ties: Vec<Row>,
+}
+
+#[derive(Clone)]
+pub struct Trend {
+    pub factor: Col,
+    pub fixed: Vec<Fixed>,
+    pub shape: TrendShape,
+    /// How many of the factor's values have a finite length.
+    pub levels: usize,
+    pub short: TrendEnd,
+    pub long: TrendEnd,
+    /// A row for each value whose length is infinite, which is longer still.
+    pub unbounded: Vec<Row>,
+}
+
+impl Trend {
+    /// The trend with the other factors at their usual values, and the opposite one if another
+    /// value has it.
+    pub fn each_of(mean: &Measure<'_>, rows: &[Row], factor: &Col) -> Vec<Self> {
+        let slice = Slice::usual(mean.study, rows, std::slice::from_ref(factor));
+        let Some(usual) = Self::of(mean, &slice, factor) else { return Vec::new() };
+        let opposite = match usual.shape {
+            TrendShape::Grows => TrendShape::Falls,
+            TrendShape::Falls => TrendShape::Grows,
+            _ => return vec![usual],
+        };
+        let (slices, _) = slice.with_alternatives(rows, MOST_SLICES);
+        let mut others = slices.iter().filter_map(|slice| Self::of(mean, slice, factor));
+        match others.find(|trend| trend.shape == opposite) {
+            Some(reversed) => vec![usual, reversed],
+            None => vec![usual],
+        }
+    }
+
+    /// `None` unless two values have a finite length.
+    fn of(mean: &Measure<'_>, slice: &Slice, factor: &Col) -> Option<Self> {
+        let groups = Groups::by(&slice.rows, factor);
+        let mut levels: Vec<(&[Row], Estimate)> = Vec::new();
+        let mut unbounded: Vec<Row> = Vec::new();
+        for rows in groups.iter() {
+            match mean.estimate(rows) {
+                Some(estimate) if estimate.spread.median.is_finite() => {
+                    levels.push((rows, estimate))
+                }
+                Some(_) => unbounded.push(rows[0]),
+                None => {}
+            }
+        }
+        let count = levels.len();
+        if count < 2 {
+            return None;
+        }
+        let median = |level: usize| levels[level].1.spread.median;
+        let least = (0..count).min_by(|a, b| median(*a).total_cmp(&median(*b)))?;
+        let most = (0..count).max_by(|a, b| median(*a).total_cmp(&median(*b)))?;
+        let exceeds = |a: usize, b: usize, comparisons: usize| {
+            median(a) > median(b) && is_longer(mean, levels[a].0, levels[b].0, comparisons)
+        };
+        // It runs one way if the ends differ, and no value between them lies clearly beyond either.
+        let runs = |from: usize, to: usize| {
+            let is_ordered = factor.is_numeric() && !factor.is_null(levels[0].0[0]);
+            is_ordered
+                && exceeds(to, from, 1)
+                && !exceeds(from, least, count)
+                && !exceeds(most, to, count)
+        };
+        let is_exact = levels.iter().all(|(_, estimate)| !estimate.is_simulated);
+        let (shape, short, long) = if is_exact && are_equal(median(least), median(most)) {
+            (TrendShape::Flat, least, most)
+        } else if runs(0, count - 1) {
+            (TrendShape::Grows, 0, count - 1)
+        } else if runs(count - 1, 0) {
+            (TrendShape::Falls, count - 1, 0)
+        } else if exceeds(most, least, count * (count - 1) / 2) {
+            (TrendShape::Extremes, least, most)
+        } else {
+            (TrendShape::Unclear, least, most)
+        };
+        let end = |level: usize| {
+            let mut ties: Vec<Row> = Vec::new();
+            for other in (0..count).filter(|other| shape == TrendShape::Extremes && *other != level)
+            {
+                if !exceeds(level, other, 1) && !exceeds(other, level, 1) {
+                    ties.push(levels[other].0[0]);
+                }
+            }
+            TrendEnd { row: levels[level].0[0], estimate: levels[level].1, ties }
+        };
+        let (factor, fixed) = (factor.clone(), slice.fixed.clone());
+        Some(Self {
+            factor,
+            fixed,
+            shape,
+            levels: count,
+            short: end(short),
+            long: end(long),
+            unbounded,
+        })
+    }
+
+    /// How many times longer the long end is than the short one, as far as the data show.
+    pub fn ratio(&self) -> f64 {
+        match self.shape {
+            TrendShape::Flat | TrendShape::Unclear => 1.0,
+            _ => self.long.estimate.spread.median / self.short.estimate.spread.median,
+        }
+    }
+}

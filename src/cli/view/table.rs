@@ -1,0 +1,40 @@
+//! Tables in a terminal of any width.
+
+use console::{Alignment, pad_str};
+
+use crate::base::text_table::{COLUMN_GAP, TextTable};
+use crate::cli::terminal;
+
+impl TextTable {
+    /// Columns that do not fit the terminal go on in another block, beside the keys again.
+    pub fn render(&self) -> String {
+        let blocks: Vec<Self> = self.blocks(terminal::width().unwrap_or(usize::MAX));
+        blocks.iter().map(render_block).collect::<Vec<String>>().join("\n")
+    }
+}
+
+fn render_block(table: &TextTable) -> String {
+    let mut formats: Vec<(usize, Alignment)> = Vec::new();
+    for column in 0..table.headers.len() {
+        let is_text = table.rows.iter().all(|row| row[column].number.is_none());
+        let is_outer = column < table.keys || column + 1 == table.headers.len();
+        let has_words = table.rows.iter().any(|row| row[column].text.contains(char::is_alphabetic));
+        let side =
+            if is_text && (is_outer || has_words) { Alignment::Left } else { Alignment::Right };
+        formats.push((table.width(column), side));
+    }
+    let mut text = format!("{}\n", console::style(line(&table.headers, &formats)).bold());
+    for row in &table.rows {
+        text += &line(row.iter().map(|entry| &entry.text), &formats);
+        text.push('\n');
+    }
+    text
+}
+
+fn line<'a>(texts: impl IntoIterator<Item = &'a String>, formats: &[(usize, Alignment)]) -> String {
+    let padded = texts
+        .into_iter()
+        .zip(formats)
+        .map(|(text, (width, side))| pad_str(text, *width, *side, None));
+    padded.collect::<Vec<_>>().join(&" ".repeat(COLUMN_GAP)).trim_end().to_owned()
+}

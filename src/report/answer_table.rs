@@ -1,0 +1,250 @@
+//! The answer as a table: a row for each cell, summed up across seeds.
+
+use super::wording::notes::draws;
+use super::wording::values::{short_names, value};
+use crate::analysis::answer::Analysis;
+use crate::analysis::column::{Col, Row};
+use crate::analysis::findings::relative_columns;
+use crate::analysis::groups::{Groups, thinned};
+use crate::analysis::measure::{Estimate, Measure};
+use crate::analysis::study::Study;
+use crate::base::datum::Datum;
+use crate::base::error::Result;
+use crate::base::text_table::{TextCell, TextTable};
+use crate::base::words::{counted, grouped, shorten};
+use crate::store::columns::{ColumnId, MEAN_MINUTES, Origin, Stat, Status};
+
+/// So few rows are better listed than summed up, or laid out in two directions.
+pub const FEW_ROWS: usize = 12;
+
+pub struct AnswerTable {
+    pub table: TextTable,
+    /// What the figures are, and what is not in the table.
+    pub notes: Vec<String>,
+}
+
+/// A variable's value, or any other that is shown as it is.
+pub fn key_entry(column: &Col, row: Row) -> TextCell {
+    // Beyond 2⁵³ a float would be another number.
+    let number = Some(column.number(row)).filter(|number| number.abs() < 9e15);
+    TextCell { text: value(column, row), number }
+}
+
+/// A result, to as many digits as it deserves.
+pub fn entry(column: &Col, row: Row, digits: usize) -> TextCell {
+    match column.datum(row) {
+        _ if matches!(column.id, ColumnId::Param(_) | ColumnId::Var(_)) => key_entry(column, row),
+        Datum::Null | Datum::Real(_) => TextCell::figure(Some(column.number(row)), digits),
+        Datum::Text(text) => TextCell::text(shorten(&text, 120)),
+        _ => key_entry(column, row),
+    }
+}
+
+/// The columns that the experiment asked for, beyond those that every one has.
+pub fn asked_for(study: &Study) -> Result<Vec<Col>> {
+    let mut columns: Vec<Col> =
+        relative_columns(study)?.map(|(relative, _)| relative).into_iter().collect();
+    for id in study.data.ids() {
+        if matches!(id, ColumnId::Over(_, Origin::Exact))
+            || id == ColumnId::Named(MEAN_MINUTES.into())
+        {
+            columns.push(study.data.column(&id)?);
+        }
+    }
+    Ok(columns)
+}
+
+/// The exact and simulated columns that are worth showing for single rows.
+pub fn main_columns(study: &Study) -> Result<Vec<Col>> {
+    let stats = [Stat::Mean, Stat::SimMean, Stat::Sd, Stat::Median, Stat::Q99];
+    let mut columns: Vec<Col> =
+        stats.into_iter().map(|stat| study.data.stat(stat)).collect::<Result<_>>()?;
+    for column in asked_for(study)? {
+        let twin = column.id.simulated_twin().map(|twin| study.data.column(&twin)).transpose()?;
+        let stands_in =
+            |twin: &Col| study.rows.iter().any(|row| column.is_null(*row) && !twin.is_null(*row));
+        let twin = twin.filter(stands_in);
+        columns.extend([Some(column), twin].into_iter().flatten());
+    }
+    columns.retain(|column| study.rows.iter().any(|row| !column.is_null(*row)));
+    Ok(columns)
+}
+
+/// The rows as they are, with the status of those that are not `ok`.
+pub fn plain_rows(study: &Study, rows: &[Row], keys: &[Col], columns: &[Col]) -> TextTable {
+    let mut table = TextTable::new(short_names(&[keys, columns].concat()), keys.len());
+    let has_faults =
+        rows.iter().any(|row| study.status(*row) != Status::Ok || study.is_cut_short(*row));
+    if has_faults {
+        table.headers.push(ColumnId::Status.name());
+    }
+    for &row in rows {
+        let mut line: Vec<TextCell> = keys.iter().map(|key| key_entry(key, row)).collect();
+        for column in columns {
+            let is_mean = matches!(column.id, ColumnId::Stat(Stat::Mean | Stat::SimMean));
+            line.push(entry(column, row, if is_mean { 5 } else { 3 }));
+        }
+        if has_faults {
+            line.push(TextCell::text(match study.status(row) {
+                Status::Ok if study.is_cut_short(row) => "max_rounds reached",
+                Status::Ok => "",
+                status => status.into(),
+            }));
+        }
+        table.rows.push(line);
+    }
+    table
+}
+
+impl AnswerTable {
+    pub fn of_cells(analysis: &Analysis<'_>, most_rows: usize) -> Result<Self> {
+        let (study, groups) = (analysis.study, &analysis.cells.groups);
+        let shown: Vec<usize> = choose(groups, &study.factors, most_rows);
+        let mut answer = if study.rows.len() <= FEW_ROWS && study.factors.is_empty() {
+            Self::of_rows(study, &study.rows, &study.row_keys())?
+        } else if groups.len() == study.rows.len() {
+            let rows: Vec<Row> = shown.iter().map(|cell| groups.get(*cell)[0]).collect();
+            Self::of_rows(study, &rows, &study.factors)?
+        } else {
+            let cells: Vec<&[Row]> = shown.iter().map(|cell| groups.get(*cell)).collect();
+            match Self::across_dice(study, &cells)? {
+                Some(answer) => answer,
+                None => Self::across_seeds(study, &cells)?,
+            }
+        };
+        if shown.len() < groups.len() {
+            let all = counted(groups.len(), "combination");
+            answer.notes.push(format!("The table has {} of {all}.", grouped(shown.len())));
+        }
+        Ok(answer)
+    }
+
+    fn of_rows(study: &Study, rows: &[Row], keys: &[Col]) -> Result<Self> {
+        let table = plain_rows(study, rows, keys, &main_columns(study)?);
+        let note = if table.headers.iter().any(|header| header.starts_with("sim_")) {
+            "Lengths are in rounds. sim_ marks what is simulated; the other figures are exact."
+        } else {
+            "Lengths are exact, in rounds."
+        };
+        Ok(Self { table, notes: vec![note.into()] })
+    }
+
+    fn across_seeds(study: &Study, cells: &[&[Row]]) -> Result<Self> {
+        let mean = Measure::mean(study)?;
+        let extras: Vec<Measure<'_>> =
+            asked_for(study)?.iter().map(|it| Measure::new(study, it)).collect::<Result<_>>()?;
+        let mut table = TextTable::new(short_names(&study.factors), study.factors.len());
+        table
+            .headers
+            .extend(["seeds", "median", "95% from", "95% to", "q25", "q75"].map(String::from));
+        table.headers.extend(extras.iter().map(|extra| extra.column.id.short_name()));
+        let mut has_stand_ins = false;
+        for rows in cells {
+            let estimate = mean.estimate(rows);
+            let (spread, interval) =
+                (estimate.map(|it| it.spread), estimate.and_then(|it| it.interval));
+            let mut line: Vec<TextCell> =
+                study.factors.iter().map(|it| key_entry(it, rows[0])).collect();
+            line.push(TextCell::figure(Some(spread.map_or(0.0, |spread| spread.count as f64)), 4));
+            line.push(median_entry(study, rows, estimate, 4));
+            let ends = [
+                interval.map(|it| it.0),
+                interval.map(|it| it.1),
+                spread.map(|it| it.q25),
+                spread.map(|it| it.q75),
+            ];
+            line.extend(ends.map(|length| length_entry(study, rows, length, 4)));
+            line.extend(
+                extras.iter().map(|extra| median_entry(study, rows, extra.estimate(rows), 3)),
+            );
+            has_stand_ins |= line.iter().skip(table.keys).any(|entry| entry.text.ends_with('*'));
+            table.rows.push(line);
+        }
+        let table = table.without_empty_columns();
+        let has_interval = table.headers.iter().any(|header| header.starts_with("95%"));
+        let mut notes: Vec<String> = vec![format!(
+            "The expected length in rounds: its median across seeds{}; {}the seeds' quartiles.",
+            draws(study, &[]),
+            if has_interval { "that median's 95% interval; and " } else { "and " },
+        )];
+        if !extras.is_empty() {
+            notes.push("The further columns are medians across seeds too.".into());
+        }
+        if has_stand_ins {
+            notes.push(STAND_IN_NOTE.into());
+        }
+        Ok(Self { table, notes })
+    }
+
+    /// `None` unless seeds change only the dice. It is then the simulated means that have a spread.
+    fn across_dice(study: &Study, cells: &[&[Row]]) -> Result<Option<Self>> {
+        let (mean, extras) = (Measure::mean(study)?, asked_for(study)?);
+        let mut table = TextTable::new(short_names(&study.factors), study.factors.len());
+        table
+            .headers
+            .extend(["seeds", "mean", "least sim_mean", "greatest sim_mean"].map(String::from));
+        table.headers.extend(short_names(&extras));
+        for rows in cells {
+            let exact = mean.estimate(rows).filter(|it| !it.is_simulated && !it.spread.varies());
+            let simulated = mean.simulated_estimate(rows).filter(|_| rows.len() > 1);
+            let Some((exact, simulated)) = exact.zip(simulated) else {
+                return Ok(None);
+            };
+            let mut line: Vec<TextCell> =
+                study.factors.iter().map(|it| key_entry(it, rows[0])).collect();
+            let figures = [
+                exact.spread.count as f64,
+                exact.spread.median,
+                simulated.spread.min,
+                simulated.spread.max,
+            ];
+            line.extend(figures.map(|figure| TextCell::figure(Some(figure), 4)));
+            line.extend(extras.iter().map(|extra| entry(extra, rows[0], 3)));
+            table.rows.push(line);
+        }
+        let note = "The exact mean length in rounds, and how far the simulated mean strayed from seed to seed.";
+        Ok(Some(Self { table, notes: vec![note.into()] }))
+    }
+}
+
+pub const STAND_IN_NOTE: &str = "* Simulated, since there is no exact value.";
+
+/// A length across seeds. It may be infinite only because `max_rounds` stopped games.
+fn length_entry(study: &Study, rows: &[Row], length: Option<f64>, digits: usize) -> TextCell {
+    let mut entry = TextCell::figure(length, digits);
+    if length.is_some_and(f64::is_infinite) && rows.iter().any(|row| study.is_cut_short(*row)) {
+        entry.text = "too long".into();
+    }
+    entry
+}
+
+pub fn median_entry(
+    study: &Study,
+    rows: &[Row],
+    estimate: Option<Estimate>,
+    digits: usize,
+) -> TextCell {
+    let mut entry = length_entry(study, rows, estimate.map(|it| it.spread.median), digits);
+    if estimate.is_some_and(|estimate| estimate.is_simulated) {
+        entry.text.push('*');
+    }
+    entry
+}
+
+/// Some of the cells. The factor that has most values is thinned, so that whole blocks of rows
+/// remain. Values that only some folders or cases have go first.
+fn choose(cells: &Groups, factors: &[Col], most: usize) -> Vec<usize> {
+    let mut chosen: Vec<usize> = (0..cells.len()).collect();
+    let firsts: Vec<Row> = cells.firsts();
+    let each = factors.iter().map(|factor| (factor, Groups::by(&firsts, factor)));
+    let longest = each.max_by_key(|(_, levels)| levels.len()).filter(|_| chosen.len() > most);
+    if let Some((factor, levels)) = longest {
+        let block = levels.iter().map(<[Row]>::len).max().unwrap_or(1);
+        let full = levels.iter().filter(|rows| rows.len() == block);
+        let full: Vec<Row> = full.map(|rows| rows[0]).collect();
+        let candidates: Vec<Row> = if full.len() > 2 { full } else { levels.firsts() };
+        let kept: Vec<Row> = thinned(&candidates, (most / block).max(2));
+        chosen.retain(|cell| kept.iter().any(|row| factor.key(*row) == factor.key(firsts[*cell])));
+    }
+    thinned(&chosen, most)
+}

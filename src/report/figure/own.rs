@@ -1,0 +1,153 @@
+//! The plots that an experiment asks for with `[[plot]]`.
+
+use super::heatmap::{self, Shade};
+use super::request::{Request, Views};
+use super::{agreement, choose, effects, lengths, line, scaling, scatter, seats, spread};
+use crate::analysis::answer::Analysis;
+use crate::analysis::column::Col;
+use crate::analysis::growth::Growth;
+use crate::analysis::lookup::{Columns, check_condition, quantity_type};
+use crate::analysis::slice::Slice;
+use crate::analysis::study::Study;
+use crate::base::datum::DatumType;
+use crate::base::error::{Error, Result};
+use crate::experiment::Experiment;
+use crate::experiment::plot::{PlotKind, PlotQuantity, PlotSpec};
+use crate::plot::model::Figure;
+use crate::store::columns::Stat;
+use crate::store::summary::SummaryLayout;
+
+/// Finds a wrong column before any job runs.
+pub fn check_plots(experiment: &Experiment) -> Result<()> {
+    let columns = SummaryLayout::of(experiment)?.columns();
+    for spec in &experiment.plots {
+        for PlotQuantity { text, place } in
+            [&spec.x, &spec.y, &spec.color, &spec.facet, &spec.row].into_iter().flatten()
+        {
+            quantity_type(text, place, &columns)?;
+        }
+        let measured = if spec.kind == PlotKind::Heatmap { &spec.color } else { &spec.y };
+        if let Some(PlotQuantity { text, place }) = measured
+            && !matches!(
+                quantity_type(text, place, &columns)?,
+                DatumType::Integer | DatumType::Real
+            )
+        {
+            let message = format!("the plotted column must hold numbers, and `{text}` does not");
+            return Err(Error::input(message).at(place));
+        }
+        if let Some(condition) = &spec.condition {
+            check_condition(condition, &columns)?;
+        }
+    }
+    Ok(())
+}
+
+fn column(study: &Study, quantity: &Option<PlotQuantity>) -> Result<Option<Col>> {
+    quantity.as_ref().map(|it| study.quantity(&it.text, &it.place)).transpose()
+}
+
+fn request(study: &Study, spec: &PlotSpec) -> Result<Request> {
+    // Limits that reach 0 rule out a log axis.
+    let needs_linear =
+        |limits: Option<(f64, f64)>| limits.filter(|(low, _)| *low <= 0.0).map(|_| false);
+    let mut request = Request {
+        rows: study.rows.clone(),
+        condition: String::new(),
+        color: column(study, &spec.color)?,
+        facet: column(study, &spec.facet)?,
+        facet_row: column(study, &spec.row)?,
+        log_x: spec.log.map(|(x, _)| x).or(needs_linear(spec.xlim)),
+        log_y: spec.log.map(|(_, y)| y).or(needs_linear(spec.ylim)),
+        across_mean: spec.across_mean,
+        band: spec.band,
+        is_own: spec.kind != PlotKind::Auto,
+    };
+    if let Some(condition) = &spec.condition {
+        request.rows = study.matching(&study.rows, condition)?;
+        request.condition.clone_from(&condition.text);
+    }
+    Ok(request)
+}
+
+pub fn views(analysis: &Analysis<'_>, spec: &PlotSpec) -> Result<Vec<Views>> {
+    let study = analysis.study;
+    let mut request = request(study, spec)?;
+    let (x, y) = (column(study, &spec.x)?, column(study, &spec.y)?);
+    let mean = study.data.stat(Stat::Mean)?;
+    let axes = [x.as_ref().unwrap_or(&mean), y.as_ref().unwrap_or(&mean)];
+    let views: std::result::Result<Views, &str> = match spec.kind {
+        _ if request.rows.is_empty() => Err("No row meets the plot's condition."),
+        PlotKind::Auto if spec.condition.is_none() => return choose::views(analysis, &request),
+        PlotKind::Auto => return choose::views(&Analysis::within(study, &request.rows)?, &request),
+        PlotKind::Line => Ok(line::figure(study, &request, axes[0], axes[1])?.into()),
+        PlotKind::Scatter => Ok(scatter::figure(study, &request, axes[0], axes[1])?.into()),
+        PlotKind::Heatmap => Ok(heatmap::figure(study, &request, axes, Shade::Value)?.into()),
+        PlotKind::Distribution | PlotKind::Survival => {
+            let everything = Slice { rows: request.rows.clone(), fixed: Vec::new() };
+            let [distribution, tail] = lengths::views(study, &request, everything)?;
+            Ok(if spec.kind == PlotKind::Survival { tail } else { distribution })
+        }
+        PlotKind::Scaling => {
+            (request.log_x, request.log_y) =
+                (request.log_x.or(Some(true)), request.log_y.or(Some(true)));
+            let growth = Growth::of(study, &request.rows)?;
+            let figure =
+                growth.map(|growth| scaling::figure(study, &request, &growth)).transpose()?;
+            figure.map(Views::from).ok_or("Growth needs three sizes of board, or more.")
+        }
+        PlotKind::Spread => {
+            let x = x
+                .clone()
+                .or_else(|| study.causes().into_iter().find(|it| it.varies_in(&request.rows)));
+            spread::views(study, &request, x.as_ref())?
+                .ok_or("No boards differ only in their seed.")
+        }
+        PlotKind::Seats => seats::views(study, &request)?.ok_or("No game has several players."),
+        PlotKind::Effects => {
+            Ok(effects::figure(&request, &crate::analysis::effects::of(study, &request.rows)?)
+                .into())
+        }
+        PlotKind::Convergence => {
+            agreement::convergence(study, &request)?.map(Views::from).ok_or(NOTHING_TO_CHECK)
+        }
+        PlotKind::Check => {
+            agreement::z_scores(study, &request)?.map(Views::from).ok_or(NOTHING_TO_CHECK)
+        }
+    };
+    let blank = |why: &str| Figure {
+        slug: <&str>::from(spec.kind).into(),
+        caption: vec![why.into()],
+        ..Figure::default()
+    };
+    Ok(vec![views.unwrap_or_else(|why| blank(why).into())])
+}
+
+const NOTHING_TO_CHECK: &str = "Too few jobs have both an exact and a simulated mean.";
+
+/// Puts the user's own words and limits in place of the figure's.
+pub fn restyle(figure: &mut Figure, spec: &PlotSpec) {
+    let own = [
+        (&mut figure.title, &spec.title),
+        (&mut figure.x.label, &spec.xlabel),
+        (&mut figure.y.label, &spec.ylabel),
+        (&mut figure.legend_title, &spec.legend),
+    ];
+    for (text, own) in own {
+        if let Some(own) = own {
+            text.clone_from(own);
+        }
+    }
+    if spec.title.as_deref() == Some("") {
+        figure.subtitle.clear();
+    }
+    figure.hides_legend = spec.legend.as_deref() == Some("");
+    if let Some(caption) = &spec.caption {
+        figure.caption = if caption.is_empty() { Vec::new() } else { vec![caption.clone()] };
+    }
+    for (axis, limits) in [(&mut figure.x, spec.xlim), (&mut figure.y, spec.ylim)] {
+        if limits.is_some() && !axis.is_categorical() {
+            axis.range = limits;
+        }
+    }
+}

@@ -1,0 +1,78 @@
+//! Where rows lie along an axis, and which scale suits them.
+
+use crate::analysis::column::{Col, Row};
+use crate::analysis::groups::{Groups, thinned};
+use crate::analysis::spread::Spread;
+use crate::base::words::grouped;
+use crate::model::params::SEED;
+use crate::plot::model::Axis;
+use crate::report::wording::values::{noun, value};
+
+const MOST_CATEGORIES: usize = 30;
+
+pub struct Positions {
+    column: Col,
+    /// A row for each value that is shown.
+    levels: Vec<Row>,
+    pub is_categorical: bool,
+    /// Says so if some values are not shown.
+    pub note: Option<String>,
+}
+
+impl Positions {
+    pub fn new(column: &Col, rows: &[Row], most_numbers: usize) -> Self {
+        let all: Vec<Row> = Groups::by(rows, column).firsts();
+        // "None" is a value of a parameter, but of a result it means that there is nothing to show.
+        let has_none = column.spec.is_some() && all.iter().any(|row| column.is_null(*row));
+        let is_unordered = has_none || all.len() == 1 || column.id.name() == SEED.name;
+        let is_categorical = !column.is_numeric() || (all.len() <= MOST_CATEGORIES && is_unordered);
+        let levels = thinned(&all, if is_categorical { MOST_CATEGORIES } else { most_numbers });
+        let note = (levels.len() < all.len()).then(|| {
+            format!(
+                "Shows {} of the {} values of {}.",
+                levels.len(),
+                grouped(all.len()),
+                noun(column)
+            )
+        });
+        Self { column: column.clone(), levels, is_categorical, note }
+    }
+
+    /// NaN for a row that is not shown.
+    pub fn at(&self, row: Row) -> f64 {
+        match self.levels.binary_search_by_key(&self.column.key(row), |it| self.column.key(*it)) {
+            Ok(index) if self.is_categorical => index as f64,
+            Ok(_) => self.column.number(row),
+            Err(_) => f64::NAN,
+        }
+    }
+
+    /// Without a wish, the axis is logarithmic if the values are spread like a geometric range.
+    pub fn axis(&self, log: Option<bool>) -> Axis {
+        let label = self.column.label.to_string();
+        if self.is_categorical {
+            let names = self.levels.iter().map(|row| value(&self.column, *row));
+            return Axis::categories(label, names.collect());
+        }
+        let numbers = self.levels.iter().map(|row| self.column.number(*row));
+        let is_geometric =
+            Spread::of(numbers.filter(|number| number.is_finite())).is_some_and(|it| {
+                it.min > 0.0 && it.max >= 100.0 * it.min && it.median < 0.15 * it.max
+            });
+        Axis::new(label, log.unwrap_or(is_geometric)).whole(self.column.is_whole())
+    }
+}
+
+/// Whether a linear axis would press most of these series, or most of their points, to its floor.
+pub fn needs_log(series: &[Vec<f64>]) -> bool {
+    let finite = |values: &'_ [f64]| -> Vec<f64> {
+        values.iter().copied().filter(|it| it.is_finite()).collect()
+    };
+    let Some(all) = Spread::of(finite(&series.concat())).filter(|all| all.min > 0.0) else {
+        return false;
+    };
+    let tops =
+        Spread::of(series.iter().filter_map(|values| finite(values).into_iter().reduce(f64::max)));
+    let is_vast = all.max > 30.0 * all.min && all.median < 0.1 * all.max;
+    is_vast || tops.is_some_and(|tops| tops.max > 10.0 * tops.min || tops.max > 4.0 * tops.median)
+}

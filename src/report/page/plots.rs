@@ -1,0 +1,137 @@
+//! The plots on the page: each as SVG, with its numbers and its other views for the script.
+
+use rayon::prelude::*;
+use serde::Serialize;
+use serde_json::Value;
+
+use super::pack::pack;
+use crate::base::datum::Datum;
+use crate::base::error::Result;
+use crate::plot::model::Figure;
+use crate::plot::{self, Drawing, Sheet};
+use crate::report::figure::Plot;
+
+/// The plots' share of the page's 5 MB. Beyond it, a plot loses its other views, or is only a file.
+const PLOT_BYTES: usize = 3_000_000;
+
+/// A picture of up to this width suits a phone as it is.
+const WIDEST_FOR_PHONES: f64 = 450.0;
+
+#[derive(Serialize)]
+pub struct PagePlot {
+    pub stem: String,
+    pub name: String,
+    /// Its words, for those who cannot see it.
+    pub description: String,
+    /// The pictures for desktops and for phones. The second is empty if the first will do.
+    wide: String,
+    narrow: String,
+    packed: String,
+}
+
+#[derive(Serialize)]
+struct PackedPlot<'a> {
+    usual: usize,
+    views: &'a [PackedView],
+}
+
+#[derive(Serialize)]
+struct PackedView {
+    choice: String,
+    /// Both are empty for the usual view, which the page has anyway.
+    wide: String,
+    narrow: String,
+    headings: Vec<String>,
+    readings: Vec<PackedReading>,
+}
+
+#[derive(Serialize)]
+struct PackedReading {
+    series: Option<usize>,
+    /// Where it lies in each picture, in thousandths of the width and the height.
+    wide: Option<[u16; 2]>,
+    narrow: Option<[u16; 2]>,
+    values: Vec<Value>,
+}
+
+/// The plots that fit, in their order.
+pub fn all(plots: &[Plot]) -> Result<Vec<PagePlot>> {
+    let both: Vec<(PagePlot, String)> =
+        plots.par_iter().with_max_len(1).map(page_plot).collect::<Result<_>>()?;
+    let mut bytes: usize = 0;
+    let (mut fitting, mut with_views): (Vec<PagePlot>, Vec<String>) = (Vec::new(), Vec::new());
+    for (plot, packed) in both {
+        let size = plot.wide.len() + plot.narrow.len() + plot.packed.len();
+        if bytes + size <= PLOT_BYTES {
+            bytes += size;
+            fitting.push(plot);
+            with_views.push(packed);
+        }
+    }
+    for (plot, packed) in fitting.iter_mut().zip(with_views) {
+        let more = packed.len().saturating_sub(plot.packed.len());
+        if !packed.is_empty() && bytes + more <= PLOT_BYTES {
+            bytes += more;
+            plot.packed = packed;
+        }
+    }
+    Ok(fitting)
+}
+
+/// The plot with only its usual view, and the data for all its views if it has more.
+fn page_plot(plot: &Plot) -> Result<(PagePlot, String)> {
+    let views = plot.views.par_iter().map(|(choice, figure)| view(choice, figure, plot.sheet));
+    let mut views: Vec<PackedView> = views.collect::<Result<_>>()?;
+    let usual = &mut views[plot.usual];
+    let (wide, narrow) = (std::mem::take(&mut usual.wide), std::mem::take(&mut usual.narrow));
+    let packed = pack(&PackedPlot { usual: 0, views: std::slice::from_ref(usual) })?;
+    let all = if views.len() > 1 {
+        pack(&PackedPlot { usual: plot.usual, views: &views })?
+    } else {
+        String::new()
+    };
+    let figure = plot.main();
+    let mut words: Vec<&str> = vec![&plot.name, &figure.subtitle, &figure.x.label, &figure.y.label];
+    words.extend(
+        figure.key.iter().filter(|(glyph, _)| figure.has(*glyph)).map(|(_, text)| text.as_str()),
+    );
+    words.extend(figure.caption.iter().map(String::as_str));
+    words.retain(|text| !text.is_empty());
+    let (stem, name) = (plot.stem.clone(), plot.name.clone());
+    Ok((PagePlot { stem, name, description: words.join(". "), wide, narrow, packed }, all))
+}
+
+fn view(choice: &str, figure: &Figure, sheet: Sheet) -> Result<PackedView> {
+    let wide: Drawing = plot::draw(figure, sheet)?;
+    let narrow =
+        (sheet.width > WIDEST_FOR_PHONES).then(|| plot::draw(figure, Sheet::PHONE)).transpose()?;
+    let spot = |drawing: &Drawing, index: usize| {
+        let (x, y) = (*drawing.spots.get(index)?)?;
+        Some([x, y].map(|share| (1000.0 * share).round() as u16))
+    };
+    let mut readings: Vec<PackedReading> = Vec::new();
+    for (index, reading) in figure.readings().enumerate() {
+        readings.push(PackedReading {
+            series: reading.series,
+            wide: spot(&wide, index),
+            narrow: narrow.as_ref().and_then(|narrow| spot(narrow, index)),
+            values: reading.values.iter().map(script_value).collect(),
+        });
+    }
+    Ok(PackedView {
+        choice: choice.to_owned(),
+        wide: wide.svg,
+        narrow: narrow.map(|drawing| drawing.svg).unwrap_or_default(),
+        headings: figure.headings.clone(),
+        readings,
+    })
+}
+
+/// What a script's numbers cannot hold goes as text.
+fn script_value(datum: &Datum) -> Value {
+    match datum {
+        Datum::Integer(whole) if whole.unsigned_abs() > 1 << 53 => whole.to_string().into(),
+        Datum::Real(real) if real.is_infinite() => real.to_string().into(),
+        other => other.to_json(),
+    }
+}

@@ -1,0 +1,58 @@
+//! The terms that a newcomer may not know. The page explains each where it first uses it.
+
+/// Each term's stem, in lower case, and what it means.
+const TERMS: [(&str, &str); 13] = [
+    ("round", "In a round, each player takes one turn."),
+    (
+        "expected length",
+        "The expected length is the average number of rounds, over all the ways that a game can go.",
+    ),
+    (
+        "seed",
+        "A seed is the number that fixes what is random: the layout of a random board, and the simulated dice.",
+    ),
+    (
+        "median",
+        "A median is the middle value: half of the boards, or of the games, are quicker, and half slower.",
+    ),
+    ("95% interval", "A 95% interval holds the true value 19 times in 20."),
+    ("job", "A job is one board under one set of rules."),
+    (
+        "variance",
+        "The variance measures how much the logarithms of the lengths differ from each other.",
+    ),
+    (
+        "rank correlation",
+        "A rank correlation is +1 if more of a feature always means a longer game, −1 if always a shorter one, and 0 if it says nothing.",
+    ),
+    ("endless", "In an endless game, some token can get stuck for ever."),
+    ("infeasible", "An infeasible row has values that cannot go together."),
+    ("percentile", "The 99th percentile is the length that 99 games in 100 do not pass."),
+    (
+        "standard error",
+        "A standard error is the typical distance of a simulated figure from the true one.",
+    ),
+    (
+        " z ",
+        "z is the simulated mean minus the exact one, in units of its typical error; it should mostly lie between −2 and 2.",
+    ),
+];
+
+pub struct Glossary {
+    unused: Vec<(&'static str, &'static str)>,
+}
+
+impl Glossary {
+    pub fn new() -> Self {
+        Self { unused: TERMS.into() }
+    }
+
+    /// Explains the terms in a text that no earlier text had.
+    pub fn explain(&mut self, text: &str) -> String {
+        let text = format!(" {} ", text.to_lowercase().replace(['(', '“'], " "));
+        let used = self
+            .unused
+            .extract_if(.., |(term, _)| text.contains(&format!(" {}", term.trim_start())));
+        used.map(|(_, meaning)| meaning).collect::<Vec<&str>>().join(" ")
+    }
+}
