@@ -27,6 +27,7 @@ mod safety;
 mod show;
 #[cfg(unix)]
 mod slurm;
+mod special_squares;
 mod stored_results;
 mod support;
 mod sweeps;

@@ -82,10 +82,7 @@ impl BoardFiles {
 
     pub fn write(&self, rules: &Snakes, times: &[PlayingTime]) -> Result<()> {
         if let Some(path) = &self.save {
-            Output::save(
-                path,
-                file::write(path, rules.board().squares, &rules.board().jumps).as_bytes(),
-            )?;
+            Output::save(path, file::write(path, rules.board()).as_bytes())?;
         }
         let mut page: Option<String> = None;
         if self.pdf.is_some() || self.paper.is_some() {

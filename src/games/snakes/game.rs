@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::attachment::JUMPS;
+use super::attachment::{JUMPS, SPECIAL_SQUARES};
 use super::board::{FixedBoard, RANDOM};
 use super::keys::{self, BOARD, LADDERS, MAX_JUMP, MIN_JUMP, SNAKES, SQUARES};
 use super::rules::Snakes;
@@ -64,7 +64,7 @@ impl GameType for SnakesGame {
     }
 
     fn side_tables(&self) -> &'static [SideTable] {
-        &[JUMPS]
+        &[JUMPS, SPECIAL_SQUARES]
     }
 
     fn baseline(&self, settings: &Settings) -> Option<(&'static str, Settings)> {

@@ -7,6 +7,7 @@ use crate::base::error::{Error, Result};
 use crate::base::source::Place;
 use crate::base::words::{grouped, listed, shorten};
 use crate::games::snakes::board::{FixedBoard, Jump, MAX_SQUARES};
+use crate::games::snakes::special::SquareEffect;
 
 const MAX_SIDE: i64 = MAX_SQUARES.isqrt();
 
@@ -62,6 +63,7 @@ pub struct Draft {
     jumps: BTreeMap<u32, (Jump, Option<Place>)>,
     /// Of the sources and of the targets, which a row of totals would repeat.
     pub sums: [i64; 2],
+    special: BTreeMap<u32, (SquareEffect, Place)>,
     dimensions: Vec<(Dimension, i64, Place)>,
     doubts: BTreeMap<Doubt, Vec<(String, Place)>>,
     doubted: HashSet<(Doubt, String)>,
@@ -134,6 +136,21 @@ impl Draft {
         Ok(())
     }
 
+    pub fn add_special(&mut self, square: i64, effect: SquareEffect, place: &Place) -> Result<()> {
+        if !(1..MAX_SQUARES).contains(&square) {
+            let message = format!("the `{}` square {square} is off the board", effect.key());
+            return Err(Error::input(message).hint("squares count from 1").at(place));
+        }
+        match self.special.insert(square as u32, (effect, place.clone())) {
+            Some((first, _)) if first != effect => {
+                let (first, second) = (first.key(), effect.key());
+                Err(Error::input(format!("square {square} is both `{first}` and `{second}`"))
+                    .at(place))
+            }
+            _ => Ok(()),
+        }
+    }
+
     /// LeetCode's form: −1 for no jump, numbered back and forth from the bottom left.
     pub fn add_matrix(&mut self, rows: &[Vec<(i64, Place)>], place: &Place) -> Result<()> {
         let side = rows.len();
@@ -159,7 +176,8 @@ impl Draft {
     /// Refuses a file of which nothing, or nothing but a size among other things, was understood.
     pub fn check_is_a_board(&self, file: &str) -> Result<()> {
         let has_only_titles = self.doubts.keys().all(|doubt| *doubt == Doubt::Title);
-        if !self.jumps.is_empty() || (!self.dimensions.is_empty() && has_only_titles) {
+        let states_something = !self.dimensions.is_empty() || !self.special.is_empty();
+        if !self.jumps.is_empty() || (states_something && has_only_titles) {
             return Ok(());
         }
         let error = Error::input(format!("{file} has no jumps"));
@@ -184,7 +202,23 @@ impl Draft {
                 "{to_start} snakes lead to square 0; if 0 means no jump, leave those squares out"
             ));
         }
+        for (square, (effect, place)) in &self.special {
+            let key = effect.key();
+            if squares.is_some_and(|last| *square >= last) {
+                let message = format!("the `{key}` square {square} is not below the last square");
+                return Err(Error::input(message).at(place));
+            }
+            let is_target = self.jumps.values().any(|(jump, _)| jump.target == *square);
+            if self.jumps.contains_key(square) && !is_target {
+                warnings.push(format!(
+                    "the `{key}` square {square} has no effect, since a jump takes every token off it"
+                ));
+            }
+        }
         let mut board = FixedBoard::new(label, squares, self.jumps.into_values().collect());
+        for (square, (effect, _)) in self.special {
+            board.special.0.insert(square, effect);
+        }
         board.warnings = warnings.iter().map(|warning| format!("{origin}: {warning}")).collect();
         if let Some(squares) = squares {
             board.check_fits(squares)?;

@@ -83,6 +83,10 @@ impl<'a> LineReader<'a> {
         if record.is_comment {
             return self.comment(record);
         }
+        let is_row = self.header.as_ref().is_some_and(|header| header.has_labelled_jump(record));
+        if Phrase::new(&record.text, &record.place).read_special_squares(is_row, self.draft)? {
+            return Ok(());
+        }
         if let Some(header) = Header::find(record) {
             for name in record.cells.iter().filter(|name| digit_runs(name) > 1) {
                 self.draft.doubt(Doubt::Heading, name, &record.place);
@@ -97,7 +101,6 @@ impl<'a> LineReader<'a> {
             self.sections = sections;
             return Ok(());
         }
-        let is_row = self.header.as_ref().is_some_and(|header| header.has_labelled_jump(record));
         if (!is_row && self.dimensions(record)?) || self.totals(record) {
             return Ok(());
         }

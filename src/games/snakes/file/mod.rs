@@ -21,7 +21,7 @@ mod tests;
 use std::path::Path;
 use std::sync::Arc;
 
-use super::board::{FixedBoard, Jump};
+use super::board::{Board, FixedBoard};
 use crate::base::error::{Error, Result};
 use crate::base::node::{Data, Node};
 use crate::base::source::Source;
@@ -106,7 +106,8 @@ fn extension(path: &Path) -> String {
 }
 
 /// Writes a board in the form that the file's extension asks for: JSON, YAML, CSV, or else TOML.
-pub fn write(path: &Path, squares: u32, jumps: &[Jump]) -> String {
+pub fn write(path: &Path, board: &Board) -> String {
+    let Board { squares, jumps, special } = board;
     let mut snakes: Vec<[u32; 2]> = Vec::new();
     let mut ladders: Vec<[u32; 2]> = Vec::new();
     for jump in jumps {
@@ -116,17 +117,29 @@ pub fn write(path: &Path, squares: u32, jumps: &[Jump]) -> String {
     let map = |pairs: &[[u32; 2]]| -> String {
         pairs.iter().map(|[source, target]| format!("{source} = {target}\n")).collect()
     };
-    match extension(path).as_str() {
+    let extension = extension(path);
+    let mut lists = String::new();
+    for (key, list) in special.lists() {
+        lists += &match extension.as_str() {
+            "json" => format!("  \"{key}\": {list:?},\n"),
+            "yaml" | "yml" => format!("{key}: {list:?}\n"),
+            "csv" | "txt" => list.iter().map(|square| format!("{key},{square}\n")).collect(),
+            _ => format!("{key} = {list:?}\n"),
+        };
+    }
+    match extension.as_str() {
         "json" => format!(
-            "{{\n  \"squares\": {squares},\n  \"snakes\": {snakes:?},\n  \"ladders\": {ladders:?}\n}}\n"
+            "{{\n  \"squares\": {squares},\n{lists}  \"snakes\": {snakes:?},\n  \"ladders\": {ladders:?}\n}}\n"
         ),
-        "yaml" | "yml" => format!("squares: {squares}\nsnakes: {snakes:?}\nladders: {ladders:?}\n"),
+        "yaml" | "yml" => {
+            format!("squares: {squares}\n{lists}snakes: {snakes:?}\nladders: {ladders:?}\n")
+        }
         "csv" | "txt" => {
             let lines = jumps.iter().map(|jump| format!("{},{}\n", jump.source, jump.target));
-            format!("squares,{squares}\nsource,target\n{}", lines.collect::<String>())
+            format!("squares,{squares}\n{lists}source,target\n{}", lines.collect::<String>())
         }
         _ => format!(
-            "squares = {squares}\n\n[snakes]\n{}\n[ladders]\n{}",
+            "squares = {squares}\n{lists}\n[snakes]\n{}\n[ladders]\n{}",
             map(&snakes),
             map(&ladders)
         ),

@@ -81,6 +81,28 @@ impl<'a> Phrase<'a> {
         Ok(true)
     }
 
+    /// Reads `miss_turn,11,33` or `Roll again: 7`. False if the text is no such list.
+    pub fn read_special_squares(&self, could_be_jump: bool, draft: &mut Draft) -> Result<bool> {
+        let Some(effect) = Words::new(self.gaps[0]).effect() else { return Ok(false) };
+        if self.numbers.is_empty() {
+            return Err(Error::input("the squares must follow on the same line").at(self.place));
+        }
+        let is_comma = |gap: &&str| {
+            gap.split(|c: char| c.is_whitespace() || ",;|[]()\"".contains(c))
+                .all(|word| word.is_empty() || word == "and")
+        };
+        if could_be_jump || has_digit(self.gaps[0]) || !self.gaps[1..].iter().all(is_comma) {
+            let key = effect.key();
+            return Err(Error::input(format!("this is not plainly a list of `{key}` squares"))
+                .hint(format!("list each square, as in `{key},11,33`, above any header"))
+                .at(self.place));
+        }
+        for number in &self.numbers {
+            draft.add_special(square(number, self.place)?, effect, self.place)?;
+        }
+        Ok(true)
+    }
+
     /// Reads one or more pairs, and says whether they state their own kind.
     pub fn read_jumps(
         mut self,

@@ -14,8 +14,10 @@ use crate::base::node::{Data, Entry, Node};
 use crate::base::number::Number;
 use crate::base::source::Place;
 use crate::base::words::{listed, shorten, suggest};
+use crate::games::snakes::special::SquareEffect;
 
-const KEYS: [&str; 5] = ["size", "squares", "jumps", "snakes", "ladders"];
+const KEYS: [&str; 7] =
+    ["size", "squares", "jumps", "snakes", "ladders", "miss_turn", "roll_again"];
 
 /// What becomes of a key that a board does not have.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -201,6 +203,9 @@ impl<'a> TreeReader<'a> {
         if is_remark(entry) {
             return Ok(true);
         }
+        if let Some(effect) = name.effect() {
+            return self.special_squares(entry, effect);
+        }
         if let Some(dimension) = name.dimension() {
             return self.dimension(entry, dimension);
         }
@@ -217,6 +222,21 @@ impl<'a> TreeReader<'a> {
             self.collection(value, kind)?;
         }
         Ok(is_board)
+    }
+
+    /// False for a switch, such as `rollAgain: true`, which is a rule and names no squares.
+    fn special_squares(&mut self, entry: &Entry, effect: SquareEffect) -> Result<bool> {
+        let squares = match &entry.value.data {
+            Data::Flag(_) => return Ok(false),
+            Data::Null => &[],
+            Data::List(squares) => squares.as_slice(),
+            _ => std::slice::from_ref(&entry.value),
+        };
+        for square in squares {
+            let number = square.integer(&format!("a square of `{}`", entry.key))?;
+            self.draft.add_special(number, effect, &square.place)?;
+        }
+        Ok(true)
     }
 
     fn dimension(&mut self, entry: &'a Entry, dimension: Dimension) -> Result<bool> {

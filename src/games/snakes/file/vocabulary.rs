@@ -1,5 +1,7 @@
 //! The words that people use for jumps, their ends and a board's size.
 
+use crate::games::snakes::special::SquareEffect;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Direction {
     Down,
@@ -212,6 +214,17 @@ impl Words {
     /// Such as `players`: no mistyped square, though it stands where one could.
     pub fn is_other_setting(&self) -> bool {
         self.has("player dice die turn seed game round version board")
+    }
+
+    /// Such as `miss_turn`, "Miss a turn" or `rollAgainSquares`.
+    pub fn effect(&self) -> Option<SquareEffect> {
+        let names = |action: &str, object: &str| {
+            self.has(action) && self.has(object) && self.is_only(&[action, object, SQUARE, "a one"])
+        };
+        if names("miss skip lose", "turn go") {
+            return Some(SquareEffect::MissTurn);
+        }
+        names("roll throw", "again").then_some(SquareEffect::RollAgain)
     }
 
     pub fn is_total(&self) -> bool {
