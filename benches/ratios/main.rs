@@ -9,15 +9,12 @@ mod exact;
 mod files;
 mod kernels;
 mod plain;
-#[path = "../../tests/it/support/table.rs"]
-mod table;
+mod sweep;
 
-use std::collections::HashMap;
 use std::path::Path;
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
-use rayon::prelude::*;
 use serde_json::Value;
 
 const TRIES: usize = 10;
@@ -29,8 +26,8 @@ fn main() {
         ("crowd", crowd),
         ("threads", threads),
         ("exact", exact::section),
-        ("sweep", sweep),
-        ("scale", scale),
+        ("sweep", sweep::default_sweep),
+        ("scale", sweep::scale),
         ("design", design::section),
         ("files", files::section),
     ];
@@ -147,40 +144,6 @@ fn threads() {
     }
 }
 
-fn sweep() {
-    let folder = folder_with("");
-    run_seconds(boardsweep("sweep board-size", folder.path()));
-    let results = folder.path().join("results/board-size");
-    let mut jumps: HashMap<String, Vec<(usize, usize)>> = HashMap::new();
-    for jump in table::read(&results.join("jumps.parquet")) {
-        jumps
-            .entry(jump["job"].to_string())
-            .or_default()
-            .push((whole(&jump["source"]), whole(&jump["target"])));
-    }
-    let job = |row: &Value| {
-        (
-            plain::board(whole(&row["squares"]), jumps[&row["job"].to_string()].clone()),
-            whole(&row["players"]),
-            whole(&row["games"]),
-        )
-    };
-    let jobs: Vec<(plain::Board, usize, usize)> =
-        table::read(&results.join("summary.parquet")).iter().map(job).collect();
-    let play = || {
-        jobs.par_iter()
-            .with_max_len(1)
-            .for_each(|(board, players, games)| _ = plain::snakes(board, *players, *games as u64))
-    };
-    let again = || run_seconds(boardsweep("sweep board-size --no-report", folder.path()));
-    let [ours, plain, again] = best(|| [sweep_seconds("board-size", ""), seconds(play), again()]);
-    println!(
-        "the default sweep with its report: {ours:.2} s, {:.2} of the plain loop's {plain:.2} s for its games alone",
-        ours / plain
-    );
-    println!("its tables again, with every job stored: {again:.2} s");
-}
-
 /// Seconds, and the most megabytes that were resident. The second needs Linux.
 fn watch(mut command: Command) -> (f64, f64) {
     let (started, mut child) = (Instant::now(), command.stdout(Stdio::null()).spawn().unwrap());
@@ -196,24 +159,4 @@ fn watch(mut command: Command) -> (f64, f64) {
     }
     assert!(child.wait().unwrap().success(), "{command:?}");
     (started.elapsed().as_secs_f64(), peak)
-}
-
-fn scale() {
-    let sweep = |seeds: u32| {
-        let folder = folder_with(&format!(
-            "size = '4..8'\nplayers = [1, 2]\ngames = 10\nseed = '1..{seeds}'"
-        ));
-        (watch(boardsweep("sweep bench", folder.path())), folder)
-    };
-    let ((tenth, _), ((time, peak), folder)) = (sweep(10_000).0, sweep(100_000));
-    println!(
-        "a million small jobs with the report, one try: {time:.1} s, {:.1} times a tenth as many; {peak:.0} MB",
-        time / tenth
-    );
-    for arguments in ["show bench --by size,players", "report bench"] {
-        let (time, peak) = watch(boardsweep(arguments, folder.path()));
-        println!("then `{arguments}`: {time:.1} s, {peak:.0} MB");
-    }
-    let page = folder.path().join("results/bench/report.html").metadata().unwrap().len();
-    println!("its page: {:.1} MB", page as f64 / 1e6);
 }

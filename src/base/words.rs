@@ -115,7 +115,7 @@ pub fn runs(numbers: &[u32]) -> String {
 /// At most `limit` characters, none of them a control character.
 pub fn shorten(text: &str, limit: usize) -> String {
     let is_cut = text.chars().nth(limit).is_some();
-    let kept = text.chars().take(limit - usize::from(is_cut));
+    let kept = text.chars().take(if is_cut { limit - 1 } else { limit });
     kept.map(|c| if c.is_control() { ' ' } else { c }).chain(is_cut.then_some('…')).collect()
 }
 
