@@ -8,6 +8,7 @@ use super::shipped::SHIPPED;
 use super::*;
 use crate::base::error::Result;
 use crate::base::stream::{Stream, below, stream};
+use crate::games::snakes::board::Board;
 use crate::games::snakes::file;
 use crate::job::Job;
 use crate::param::die::Die;
@@ -147,7 +148,7 @@ fn no_board_file_panics() {
         let board = file::parse(&Source::new(name, text), name)?;
         // Whatever is read must survive being saved.
         let jumps: Vec<_> = board.jumps().collect();
-        let saved = file::write(Path::new(name), 10_000, &jumps);
+        let saved = file::write(Path::new(name), &Board::plain(10_000, jumps.clone()));
         board.check_fits(10_000).map(|()| {
             assert_eq!(
                 file::parse(&Source::new(name, &saved), name).unwrap().jumps().collect::<Vec<_>>(),
