@@ -90,7 +90,6 @@ fn no_jump_changes_a_pixel_of_any_number() {
 }
 
 #[test]
-#[ignore = "board files have no special squares yet"]
 fn the_page_names_the_start_the_finish_the_special_squares_and_the_rules() {
     let sandbox = Sandbox::new();
     sandbox.write(
