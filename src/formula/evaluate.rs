@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::operator::Operator;
-use super::{Operand, Term};
+use super::term::{Operand, Term};
 use crate::base::number::Number;
 
 pub struct Fault {

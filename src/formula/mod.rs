@@ -7,18 +7,17 @@ mod evaluate;
 mod operator;
 mod parse;
 mod shortfall;
+mod term;
 
-use std::ops::Range;
-
-use crate::base::datum::{Datum, DatumType};
+use crate::base::datum::DatumType;
 use crate::base::error::{Error, Result};
 use crate::base::number::Number;
 use crate::base::source::Place;
-pub use evaluate::{is_close, snapped};
+pub use evaluate::{are_equal, is_close, snapped};
 use operator::Operator;
 pub use parse::is_name_part;
-
-pub use evaluate::are_equal;
+pub use term::Operand;
+use term::Term;
 
 const MAX_CHARACTERS: usize = 1000;
 
@@ -27,47 +26,6 @@ pub const RESERVED: [&str; 13] = [
     "round", "floor", "ceil", "sqrt", "abs", "min", "max", "and", "or", "not", "true", "false",
     "none",
 ];
-
-#[derive(Clone, Debug, PartialEq)]
-pub enum Operand {
-    /// What depends on a missing value is missing too.
-    Missing,
-    Number(f64),
-    Flag(bool),
-    Text(String),
-}
-
-impl From<&Datum> for Operand {
-    fn from(datum: &Datum) -> Self {
-        match datum {
-            Datum::Null | Datum::List(_) => Self::Missing,
-            Datum::Integer(integer) => Self::Number(*integer as f64),
-            Datum::Real(real) => Self::Number(*real),
-            Datum::Flag(flag) => Self::Flag(*flag),
-            Datum::Text(text) => Self::Text(text.to_string()),
-        }
-    }
-}
-
-impl From<Operand> for Datum {
-    fn from(operand: Operand) -> Self {
-        match operand {
-            Operand::Missing => Self::Null,
-            Operand::Number(number) => number.into(),
-            Operand::Flag(flag) => Self::Flag(flag),
-            Operand::Text(text) => Self::Text(text.into()),
-        }
-    }
-}
-
-#[derive(Clone, Debug)]
-enum Term {
-    Constant(Operand),
-    /// An index into [`Formula::names`].
-    Name(usize),
-    /// An operator or a function, where it is written, and its operands.
-    Apply(Operator, Range<usize>, Vec<Term>),
-}
 
 #[derive(Clone, Debug)]
 pub struct Formula {

@@ -5,7 +5,7 @@ use std::ops::Range;
 use strum::VariantArray;
 
 use super::operator::{Operator, Precedence};
-use super::{Operand, Term};
+use super::term::{Operand, Term};
 use crate::base::error::{Error, Result};
 use crate::base::number::{COMMA_HINT, Number, has_comma_in_number};
 use crate::base::source::Place;

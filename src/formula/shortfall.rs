@@ -1,8 +1,9 @@
 //! How far a condition is from holding, so that a search can tell a near miss from a wide one.
 
+use super::Formula;
 use super::evaluate::evaluate;
 use super::operator::Operator;
-use super::{Formula, Operand, Term};
+use super::term::{Operand, Term};
 
 /// For a condition that has no measure of nearness, such as one on a missing value. No comparison
 /// of two floats is further off.

@@ -1,7 +1,7 @@
 //! A board as text.
 
 use crate::cli::terminal::{self, wrapped};
-use crate::games::snakes::board::{Board, Layout};
+use crate::games::snakes::board::{Arrangement, Board};
 use crate::games::snakes::special::SquareEffect;
 
 /// The squares as they are printed, with each jump and each effect under its square's number.
@@ -28,7 +28,7 @@ pub fn board_grid(board: &Board) -> String {
 
 /// The squares as they are printed, each with a remark under its number.
 pub fn grid(squares: u32, remark: impl Fn(u32) -> String) -> String {
-    let layout = Layout::of(squares);
+    let layout = Arrangement::of(squares);
     let width = squares.to_string().len().max(3) + 2;
     if terminal::width().is_some_and(|columns| layout.columns as usize * width > columns) {
         return wrapped(

@@ -1,9 +1,9 @@
 //! `boardsweep design`
 
+mod assessment;
 mod decimal;
 mod figures;
 mod limits;
-mod verdict;
 mod view;
 mod wishes;
 
@@ -38,9 +38,9 @@ use crate::param::catalog::{Catalog, ParamId};
 use crate::param::settings::Settings;
 use crate::param::spec::Role;
 use crate::sweep::with_threads;
+use assessment::Assessment;
 use figures::Company;
 use limits::{JumpLimits, amount_text};
-use verdict::Verdict;
 use view::DesignView;
 use wishes::{Goal, Sense, Wish, Wishes};
 
@@ -148,17 +148,17 @@ impl DesignCommand {
         let Found { best, ending } = self.search(&rules, &space, &wishes, settings.get(SEED))?;
         check_is_playable(&best.score, ending, &wishes)?;
         let rules = rules.with_jumps(best.jumps);
-        let verdict = Verdict::new(&rules, &wishes)?;
+        let assessment = Assessment::new(&rules, &wishes)?;
         let view = DesignView {
             settings: &settings,
             space: &space,
             wishes: &wishes,
             board: rules.board(),
-            verdict: &verdict,
+            assessment: &assessment,
             ending,
         };
         // Whichever of these fails, the other has kept the board.
-        let written = self.files.write(&rules, &verdict.times);
+        let written = self.files.write(&rules, &assessment.times);
         if self.json {
             let facts = board::facts_of(&rules, board::ROUTES, &Stop::default())?;
             let mut object = board::facts::json(rules.board(), &facts);
@@ -170,7 +170,7 @@ impl DesignCommand {
             print(&view.text())?;
         }
         written?;
-        if verdict.failures.is_empty() {
+        if assessment.failures.is_empty() {
             return Ok(());
         }
         let (message, hint) = view.complaint();

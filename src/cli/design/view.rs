@@ -2,9 +2,9 @@
 
 use serde_json::{Map, Value, json};
 
+use super::assessment::{Assessment, Failure, GoalValue};
 use super::decimal::FLOAT_DIGITS;
 use super::figures::Quantity;
-use super::verdict::{Failure, GoalValue, Verdict};
 use super::wishes::{Goal, Sense, Wishes};
 use crate::base::text_table::{TextCell, TextTable};
 use crate::base::words::{counted, grouped, listed, shorten, significant};
@@ -23,7 +23,7 @@ pub struct DesignView<'a> {
     pub space: &'a Space,
     pub wishes: &'a Wishes,
     pub board: &'a Board,
-    pub verdict: &'a Verdict,
+    pub assessment: &'a Assessment,
     pub ending: Ending,
 }
 
@@ -31,13 +31,14 @@ impl DesignView<'_> {
     pub fn text(&self) -> String {
         let mut parts = vec![self.heading(), board_grid(self.board), self.jumps(), self.figures()];
         let mut closing = String::new();
-        if let (Some(goal), Some(value)) = (&self.wishes.goal, &self.verdict.goal) {
+        if let (Some(goal), Some(value)) = (&self.wishes.goal, &self.assessment.goal) {
             closing += &wrapped(&self.goal(goal, value));
         }
-        if !self.wishes.requirements.is_empty() && self.verdict.failures.is_empty() {
+        if !self.wishes.requirements.is_empty() && self.assessment.failures.is_empty() {
             closing += "It meets every requirement.\n";
         }
-        if let (Ending::AllTried(boards), true) = (self.ending, self.verdict.failures.is_empty()) {
+        if let (Ending::AllTried(boards), true) = (self.ending, self.assessment.failures.is_empty())
+        {
             closing += &wrapped(&format!("No board is better: {}.", all_tried(boards)));
         }
         parts.push(closing);
@@ -86,7 +87,7 @@ impl DesignView<'_> {
     }
 
     fn float_digits(&self) -> usize {
-        self.verdict.digits.min(FLOAT_DIGITS)
+        self.assessment.digits.min(FLOAT_DIGITS)
     }
 
     fn figures(&self) -> String {
@@ -95,11 +96,11 @@ impl DesignView<'_> {
             headers.push(counted(seating.players, "player"));
         }
         let mut table = TextTable::new(headers, 1);
-        for (quantity, values) in &self.verdict.figures {
+        for (quantity, values) in &self.assessment.figures {
             let mut row = vec![TextCell::text(quantity.name())];
             for value in values {
                 let mut cell = TextCell::figure(*value, self.float_digits());
-                if let Some(digits) = &self.verdict.exact_mean
+                if let Some(digits) = &self.assessment.exact_mean
                     && matches!(quantity, Quantity::Stat(Stat::Mean | Stat::MeanTurns))
                 {
                     cell.text.clone_from(digits);
@@ -113,7 +114,7 @@ impl DesignView<'_> {
 
     fn goal(&self, goal: &Goal, found: &GoalValue) -> String {
         let name = goal.wish.formula.text.trim();
-        let value = match &self.verdict.exact_mean {
+        let value = match &self.assessment.exact_mean {
             Some(digits) => digits.clone(),
             None => significant(found.value, self.float_digits()),
         };
@@ -151,7 +152,7 @@ impl DesignView<'_> {
             ),
         };
         message += ". On the nearest board";
-        let failures: Vec<String> = self.verdict.failures.iter().map(failure_text).collect();
+        let failures: Vec<String> = self.assessment.failures.iter().map(failure_text).collect();
         (format!("{message}, {}", failures.join("; ")), hint)
     }
 
@@ -161,7 +162,7 @@ impl DesignView<'_> {
         for (index, seating) in self.wishes.company.seatings.iter().enumerate() {
             let mut game = Map::new();
             game.insert("players".into(), seating.players.into());
-            for (quantity, values) in &self.verdict.figures {
+            for (quantity, values) in &self.assessment.figures {
                 game.insert(quantity.name(), number(values[index]));
             }
             games.push(game.into());
@@ -173,12 +174,12 @@ impl DesignView<'_> {
                 object.insert(key.into(), pairs.collect());
             }
         }
-        let goal = self.verdict.goal.as_ref();
+        let goal = self.assessment.goal.as_ref();
         object.insert("score".into(), number(goal.map(|goal| goal.value)));
         object.insert("miss".into(), goal.and_then(|goal| goal.miss).into());
-        object.insert("mean_digits".into(), self.verdict.exact_mean.clone().into());
+        object.insert("mean_digits".into(), self.assessment.exact_mean.clone().into());
         let mut unmet: Vec<Value> = Vec::new();
-        for failure in &self.verdict.failures {
+        for failure in &self.assessment.failures {
             unmet.push(json!({ "require": failure.requirement, "players": failure.players }));
         }
         object.insert("unmet".into(), unmet.into());

@@ -167,12 +167,12 @@ impl FixedBoard {
 
 /// Where the squares lie when a board is printed: back and forth, from the bottom left.
 #[derive(Clone, Copy, Debug)]
-pub struct Layout {
+pub struct Arrangement {
     pub columns: u32,
     pub lines: u32,
 }
 
-impl Layout {
+impl Arrangement {
     pub fn of(squares: u32) -> Self {
         let columns = (squares - 1).isqrt() + 1;
         Self { columns, lines: squares.div_ceil(columns) }

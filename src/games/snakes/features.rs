@@ -1,6 +1,6 @@
 //! What can be said of a board's jumps without playing on it.
 
-use super::board::{Jump, Layout};
+use super::board::{Arrangement, Jump};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Features {
@@ -32,7 +32,7 @@ impl Features {
 }
 
 fn crossings(squares: u32, jumps: &[Jump]) -> u64 {
-    let layout = Layout::of(squares);
+    let layout = Arrangement::of(squares);
     let mut segments: Vec<Segment> = jumps.iter().map(|jump| Segment::of(layout, *jump)).collect();
     segments.sort_unstable_by_key(|segment| segment.top.line);
     let mut crossings = 0;
@@ -56,7 +56,7 @@ pub struct Spot {
 
 impl Spot {
     /// Square 0 lies off the board, under square 1.
-    pub fn of(layout: Layout, square: u32) -> Self {
+    pub fn of(layout: Arrangement, square: u32) -> Self {
         let (line, column) = if square == 0 { (layout.lines, 0) } else { layout.cell(square) };
         Self { line: line as i32, column: column as i32 }
     }
@@ -70,7 +70,7 @@ pub struct Segment {
 }
 
 impl Segment {
-    pub fn of(layout: Layout, jump: Jump) -> Self {
+    pub fn of(layout: Arrangement, jump: Jump) -> Self {
         Self {
             top: Spot::of(layout, jump.source.max(jump.target)),
             bottom: Spot::of(layout, jump.source.min(jump.target)),

@@ -4,7 +4,7 @@ use std::f64::consts::TAU;
 
 use super::pen::{Coordinates, Outline, Pen};
 use super::tracks::{Track, choose_skins, lay};
-use crate::games::snakes::board::{Jump, Layout};
+use crate::games::snakes::board::{Arrangement, Jump};
 use crate::plot::palette::{Color, INK, WHITE};
 
 /// With more, there is no room for rungs and skins, and each jump is a line.
@@ -38,7 +38,7 @@ const SKINS: [(Color, Marking, Color); 8] = [
 
 const WOODS: [Color; 2] = [Color(0xe3b778), Color(0xa8703a)];
 
-pub fn draw(pen: &mut Pen, layout: Layout, squares: u32, jumps: &[Jump], is_detailed: bool) {
+pub fn draw(pen: &mut Pen, layout: Arrangement, squares: u32, jumps: &[Jump], is_detailed: bool) {
     if !is_detailed || jumps.len() > MOST_DETAILED_JUMPS {
         for jump in jumps {
             plain(pen, &Track::straight(layout, *jump));

@@ -7,7 +7,7 @@ mod pen;
 mod sketch;
 mod tracks;
 
-use super::board::{Board, Layout};
+use super::board::{Arrangement, Board};
 use super::features::Spot;
 use super::special::SquareEffect;
 use crate::plot::palette::{Color, INK, MUTED, WHITE};
@@ -51,13 +51,13 @@ fn framed(scene: &Scene<'_>, pen: Pen) -> String {
 
 struct Scene<'a> {
     board: &'a Board,
-    layout: Layout,
+    layout: Arrangement,
     start: u32,
 }
 
 impl<'a> Scene<'a> {
     fn new(board: &'a Board, start: u32) -> Self {
-        Self { board, layout: Layout::of(board.squares), start }
+        Self { board, layout: Arrangement::of(board.squares), start }
     }
 
     fn is_numbered(&self) -> bool {

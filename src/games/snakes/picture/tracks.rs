@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::f64::consts::PI;
 
 use super::pen::Coordinates;
-use crate::games::snakes::board::{Jump, Layout};
+use crate::games::snakes::board::{Arrangement, Jump};
 use crate::games::snakes::features::Spot;
 
 /// Where a jump ends within its square: clear of the number and the sign along the top.
@@ -35,7 +35,7 @@ pub struct Track {
 }
 
 impl Track {
-    pub fn straight(layout: Layout, jump: Jump) -> Self {
+    pub fn straight(layout: Arrangement, jump: Jump) -> Self {
         Self { jump, from: end(layout, jump.source), to: end(layout, jump.target), bow: 0.0 }
     }
 
@@ -76,7 +76,7 @@ impl Track {
     }
 }
 
-fn end(layout: Layout, square: u32) -> Coordinates {
+fn end(layout: Arrangement, square: u32) -> Coordinates {
     let spot = Spot::of(layout, square);
     (f64::from(spot.column) + END.0, f64::from(spot.line) + END.1)
 }
@@ -87,7 +87,7 @@ fn patch((x, y): Coordinates) -> Patch {
 
 /// Bends each jump, as little as will do, so that it neither hides another's end nor runs along
 /// another. They come in the order of drawing: ladders first, and long ones under short ones.
-pub fn lay(layout: Layout, squares: u32, jumps: &[Jump]) -> Vec<Track> {
+pub fn lay(layout: Arrangement, squares: u32, jumps: &[Jump]) -> Vec<Track> {
     let mut ground = Ground::new(layout, squares, jumps);
     let mut tracks: Vec<Track> = jumps.iter().map(|jump| Track::straight(layout, *jump)).collect();
     // Short jumps have the least freedom, so they choose first.
@@ -119,7 +119,7 @@ struct Ground {
 }
 
 impl Ground {
-    fn new(layout: Layout, squares: u32, jumps: &[Jump]) -> Self {
+    fn new(layout: Arrangement, squares: u32, jumps: &[Jump]) -> Self {
         let spots = (0..=squares).map(|square| Spot::of(layout, square));
         let mut ends: HashMap<Patch, u32> = HashMap::new();
         for square in jumps.iter().flat_map(|jump| [jump.source, jump.target]) {

@@ -4,7 +4,7 @@ use super::aim::Aim;
 use super::anneal::{Focus, HOT, WARM, anneal};
 use super::openings::Openings;
 use super::score::Scored;
-use super::split::Split;
+use super::split::Division;
 use super::task::Search;
 use super::walk::Walk;
 use crate::base::error::{Kind, Result};
@@ -16,7 +16,7 @@ const OPENINGS: [(u64, usize); 3] = [(400, 1 << 16), (1500, 1 << 18), (6000, 1 <
 /// Annealing serves every wish. These are for a target for one token's mean, where they apply.
 pub struct Methods {
     aim: Option<Aim>,
-    split: Option<Split>,
+    split: Option<Division>,
     openings: Option<Openings>,
     draws: usize,
 }
@@ -24,7 +24,7 @@ pub struct Methods {
 impl Methods {
     pub fn new(search: &Search<'_>) -> Self {
         let aim = search.judge.target_mean().and_then(|target| Aim::new(search.rules, target));
-        let split = aim.as_ref().and_then(|aim| Split::new(search.space, aim));
+        let split = aim.as_ref().and_then(|aim| Division::new(search.space, aim));
         Self { aim, split, openings: None, draws: 0 }
     }
 

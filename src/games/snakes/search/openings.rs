@@ -19,7 +19,7 @@ use rayon::prelude::*;
 use super::aim::{Aim, Gap};
 use super::landings::Landings;
 use super::space::{Space, pick};
-use super::split::{MOST_JUMPS, Split};
+use super::split::{Division, MOST_JUMPS};
 use super::walk::Walk;
 use crate::base::error::Result;
 use crate::base::stream::{Stream, stream};
@@ -63,7 +63,7 @@ struct Drawn {
 impl Drawn {
     /// Draws until it has `count` whose means are in the band, or has seen `most_seen`.
     fn new(
-        split: &Split,
+        split: &Division,
         aim: &Aim,
         band: &Range<f64>,
         [count, most_seen]: [usize; 2],
@@ -118,7 +118,7 @@ pub struct Openings {
 
 impl Openings {
     /// At most about `count`. `None` if there are too few to be of use.
-    pub fn new(split: &Split, aim: &Aim, count: usize, seed: u64) -> Option<Self> {
+    pub fn new(split: &Division, aim: &Aim, count: usize, seed: u64) -> Option<Self> {
         let everything = f64::NEG_INFINITY..f64::INFINITY;
         let mut random = stream("openings", &[seed]);
         let mut pilot = Drawn::new(split, aim, &everything, [PILOT, 2 * PILOT], &mut random).means;
@@ -219,7 +219,7 @@ impl Openings {
 
     /// Walks among rests that an opening would complete even without the spare jump. Many jumps
     /// change little, so with these rests many of the spare ones stay within the band.
-    pub fn walk(&self, walk: &mut Walk<'_>, split: &Split, aim: &Aim) -> Result<()> {
+    pub fn walk(&self, walk: &mut Walk<'_>, split: &Division, aim: &Aim) -> Result<()> {
         let usual_opening = f64::midpoint(self.band.start, self.band.end);
         let wanted = aim.target - (usual_opening - aim.empty.turns[aim.start as usize]);
         let (least_clear, mut clear) = split.clearances();
@@ -268,7 +268,7 @@ struct Nearest {
 
 /// The rests that a walk is among.
 struct Rest<'a> {
-    split: &'a Split,
+    split: &'a Division,
     aim: &'a Aim,
     space: Space,
 }

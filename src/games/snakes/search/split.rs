@@ -17,7 +17,7 @@ const MOST_EXITS: u32 = 12;
 /// The board must go on for this many of the highest rolls, or a token has no room to forget.
 const LEAST_ROLLS_BEYOND: u32 = 6;
 
-pub struct Split {
+pub struct Division {
     pub opening: Space,
     pub opening_jumps: u32,
     /// The opening's squares without jumps.
@@ -29,7 +29,7 @@ pub struct Split {
     pub spare: Option<bool>,
 }
 
-impl Split {
+impl Division {
     /// `None` if the board is too small, or has too few jumps.
     pub fn new(space: &Space, aim: &Aim) -> Option<Self> {
         let count = match space.amount {

@@ -17,7 +17,7 @@ const USUAL_DIGITS: usize = 6;
 /// Rational arithmetic takes well under a second up to here, so it is used whatever the digits.
 const MOST_STATES_ALWAYS_EXACT: usize = 250;
 
-pub struct Verdict {
+pub struct Assessment {
     /// Each figure that is shown, with its value for each number of players.
     pub figures: Vec<(Quantity, Vec<Option<f64>>)>,
     pub digits: usize,
@@ -43,13 +43,13 @@ pub struct Failure {
     pub values: Vec<(Quantity, Option<f64>)>,
 }
 
-impl Verdict {
+impl Assessment {
     pub fn new(rules: &Snakes, wishes: &Wishes) -> Result<Self> {
         // The search may have been stopped, and its board is still to be told.
         let stop = Stop::default();
         let table = rules.table();
         let mut figures = Figures::new(rules, &table, &wishes.company, &stop);
-        let mut verdict = Self {
+        let mut assessment = Self {
             figures: shown(wishes).into_iter().map(|quantity| (quantity, Vec::new())).collect(),
             digits: USUAL_DIGITS,
             exact_mean: None,
@@ -59,12 +59,12 @@ impl Verdict {
         };
         for &seating in &wishes.company.seatings {
             let players = seating.players;
-            for (quantity, values) in &mut verdict.figures {
+            for (quantity, values) in &mut assessment.figures {
                 values.push(figures.get(*quantity, seating)?);
             }
             if let Some(rounds) = figures.get(Quantity::Stat(Stat::Mean), seating)? {
                 let minutes = figures.get(Quantity::MeanMinutes, seating)?;
-                verdict.times.push(PlayingTime { players, rounds, minutes });
+                assessment.times.push(PlayingTime { players, rounds, minutes });
             }
             for wish in &wishes.requirements {
                 if wish.shortfall(&mut figures, seating)? > 0.0 {
@@ -73,12 +73,12 @@ impl Verdict {
                         values.push((*quantity, figures.get(*quantity, seating)?));
                     }
                     let requirement = wish.formula.text.clone();
-                    verdict.failures.push(Failure { requirement, players, values });
+                    assessment.failures.push(Failure { requirement, players, values });
                 }
             }
             if let Some(goal) = &wishes.goal
                 && let Some(value) = goal.wish.value(&mut figures, seating)?
-                && verdict
+                && assessment
                     .goal
                     .as_ref()
                     .is_none_or(|worst| goal.cost(value) > goal.cost(worst.value))
@@ -86,22 +86,22 @@ impl Verdict {
                 let mut miss: Option<f64> = None;
                 if let Sense::Nearest { target, .. } = &goal.sense {
                     miss = Some(value - target.nearest);
-                    verdict.digits = target.digits.max(USUAL_DIGITS);
+                    assessment.digits = target.digits.max(USUAL_DIGITS);
                 }
-                verdict.goal = Some(GoalValue { players, value, miss });
+                assessment.goal = Some(GoalValue { players, value, miss });
             }
         }
         let is_small = table.reachable().len() <= MOST_STATES_ALWAYS_EXACT;
         // A board that is too large for fractions is shown to the digits that floats have.
-        if let (Some(target), Some(goal)) = (wishes.mean_target(), &mut verdict.goal)
-            && (is_small || verdict.digits > FLOAT_DIGITS)
+        if let (Some(target), Some(goal)) = (wishes.mean_target(), &mut assessment.goal)
+            && (is_small || assessment.digits > FLOAT_DIGITS)
             && let Ok(Some(mean)) = rational_mean_turns(&table, &stop)
         {
-            verdict.exact_mean = Some(rounded(&mean, verdict.digits));
+            assessment.exact_mean = Some(rounded(&mean, assessment.digits));
             goal.value = mean.to_f64().value();
             goal.miss = Some((mean - &target.exact).to_f64().value());
         }
-        Ok(verdict)
+        Ok(assessment)
     }
 }
 

@@ -1,0 +1,47 @@
+//! The parts of a formula, and the values that it works on.
+
+use std::ops::Range;
+
+use super::operator::Operator;
+use crate::base::datum::Datum;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Operand {
+    /// What depends on a missing value is missing too.
+    Missing,
+    Number(f64),
+    Flag(bool),
+    Text(String),
+}
+
+impl From<&Datum> for Operand {
+    fn from(datum: &Datum) -> Self {
+        match datum {
+            Datum::Null | Datum::List(_) => Self::Missing,
+            Datum::Integer(integer) => Self::Number(*integer as f64),
+            Datum::Real(real) => Self::Number(*real),
+            Datum::Flag(flag) => Self::Flag(*flag),
+            Datum::Text(text) => Self::Text(text.to_string()),
+        }
+    }
+}
+
+impl From<Operand> for Datum {
+    fn from(operand: Operand) -> Self {
+        match operand {
+            Operand::Missing => Self::Null,
+            Operand::Number(number) => number.into(),
+            Operand::Flag(flag) => Self::Flag(flag),
+            Operand::Text(text) => Self::Text(text.into()),
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub enum Term {
+    Constant(Operand),
+    /// An index into the formula's names.
+    Name(usize),
+    /// An operator or a function, where it is written, and its operands.
+    Apply(Operator, Range<usize>, Vec<Term>),
+}
