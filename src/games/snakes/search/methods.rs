@@ -2,9 +2,9 @@
 
 use super::aim::Aim;
 use super::anneal::{Focus, HOT, WARM, anneal};
+use super::division::Division;
 use super::openings::Openings;
 use super::score::Scored;
-use super::split::Division;
 use super::task::Search;
 use super::walk::Walk;
 use crate::base::error::{Kind, Result};
@@ -16,7 +16,7 @@ const OPENINGS: [(u64, usize); 3] = [(400, 1 << 16), (1500, 1 << 18), (6000, 1 <
 /// Annealing serves every wish. These are for a target for one token's mean, where they apply.
 pub struct Methods {
     aim: Option<Aim>,
-    split: Option<Division>,
+    division: Option<Division>,
     openings: Option<Openings>,
     draws: usize,
 }
@@ -24,8 +24,8 @@ pub struct Methods {
 impl Methods {
     pub fn new(search: &Search<'_>) -> Self {
         let aim = search.judge.target_mean().and_then(|target| Aim::new(search.rules, target));
-        let split = aim.as_ref().and_then(|aim| Division::new(search.space, aim));
-        Self { aim, split, openings: None, draws: 0 }
+        let division = aim.as_ref().and_then(|aim| Division::new(search.space, aim));
+        Self { aim, division, openings: None, draws: 0 }
     }
 
     pub fn can_aim(&self) -> bool {
@@ -34,13 +34,13 @@ impl Methods {
 
     /// Draws more openings, if so many tries have earned them.
     pub fn prepare(&mut self, tries: u64, seed: u64) {
-        if let (Some(aim), Some(split)) = (&self.aim, &self.split)
+        if let (Some(aim), Some(division)) = (&self.aim, &self.division)
             && let Some((after, count)) = OPENINGS.get(self.draws)
             && tries >= *after
         {
             // The old ones are dropped first, to save memory.
             self.openings = None;
-            self.openings = Openings::new(split, aim, *count, seed);
+            self.openings = Openings::new(division, aim, *count, seed);
             self.draws += 1;
         }
     }
@@ -62,10 +62,10 @@ impl Methods {
         let best = walk.best.score;
         let has_least_cost = walk.search.has_least_cost(&best);
         let aim = self.aim.as_ref().filter(|_| role >= 2 && !has_least_cost);
-        if let (Some(aim), Some(split), Some(openings)) = (aim, &self.split, &self.openings)
+        if let (Some(aim), Some(division), Some(openings)) = (aim, &self.division, &self.openings)
             && role > 2
         {
-            return openings.walk(walk, split, aim);
+            return openings.walk(walk, division, aim);
         }
         let (mut start, mut first_share) = (walk.best.clone(), WARM);
         if role % 2 == 1

@@ -6,13 +6,13 @@
 
 mod aim;
 mod anneal;
+mod division;
 mod landings;
 mod listing;
 mod methods;
 mod openings;
 pub mod score;
 pub mod space;
-mod split;
 pub mod task;
 pub mod tracker;
 mod walk;

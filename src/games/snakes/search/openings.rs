@@ -17,9 +17,9 @@ use std::ops::Range;
 use rayon::prelude::*;
 
 use super::aim::{Aim, Gap};
+use super::division::{Division, MOST_JUMPS};
 use super::landings::Landings;
 use super::space::{Space, pick};
-use super::split::{Division, MOST_JUMPS};
 use super::walk::Walk;
 use crate::base::error::Result;
 use crate::base::stream::{Stream, stream};
@@ -63,7 +63,7 @@ struct Drawn {
 impl Drawn {
     /// Draws until it has `count` whose means are in the band, or has seen `most_seen`.
     fn new(
-        split: &Division,
+        division: &Division,
         aim: &Aim,
         band: &Range<f64>,
         [count, most_seen]: [usize; 2],
@@ -74,12 +74,12 @@ impl Drawn {
         let (mut drawn, mut seen) = (Self::default(), 0);
         while drawn.means.len() < count && seen < most_seen {
             seen += LEAST_SEEN;
-            let Some(mut jumps) = split.opening.random_board(random) else { break };
+            let Some(mut jumps) = division.opening.random_board(random) else { break };
             let removed = jumps.swap_remove(pick(random, jumps.len()));
-            let Some(landings) = split.empty.with(&jumps) else { continue };
+            let Some(landings) = division.empty.with(&jumps) else { continue };
             // The turns to the finish of the whole board, from each square of the opening.
             let mut turns = landings.turns.clone();
-            for exit in split.exits.clone() {
+            for exit in division.exits.clone() {
                 for (total, chance) in turns.iter_mut().zip(landings.on(exit)) {
                     *total += chance * aim.empty.turns[exit as usize];
                 }
@@ -88,14 +88,14 @@ impl Drawn {
             for (slot, jump) in packed[1..].iter_mut().zip(&jumps) {
                 *slot = [jump.source as u16, jump.target as u16];
             }
-            let kind = split.opening.has_fixed_kinds().then_some(removed.is_snake());
-            seen += landings.each_addition(&split.opening, &jumps, kind, |jump, factor| {
+            let kind = division.opening.has_fixed_kinds().then_some(removed.is_snake());
+            seen += landings.each_addition(&division.opening, &jumps, kind, |jump, factor| {
                 let mean = landings.after(&turns, aim.start, jump, factor);
                 if band.contains(&mean) {
                     packed[0] = [jump.source as u16, jump.target as u16];
                     drawn.jumps.push(packed);
                     drawn.means.push(mean);
-                    for exit in split.exits.clone() {
+                    for exit in division.exits.clone() {
                         let chance = landings.after(landings.on(exit), aim.start, jump, factor);
                         drawn.chances.push(chance);
                     }
@@ -118,12 +118,13 @@ pub struct Openings {
 
 impl Openings {
     /// At most about `count`. `None` if there are too few to be of use.
-    pub fn new(split: &Division, aim: &Aim, count: usize, seed: u64) -> Option<Self> {
+    pub fn new(division: &Division, aim: &Aim, count: usize, seed: u64) -> Option<Self> {
         let everything = f64::NEG_INFINITY..f64::INFINITY;
         let mut random = stream("openings", &[seed]);
-        let mut pilot = Drawn::new(split, aim, &everything, [PILOT, 2 * PILOT], &mut random).means;
+        let mut pilot =
+            Drawn::new(division, aim, &everything, [PILOT, 2 * PILOT], &mut random).means;
         pilot.sort_by(f64::total_cmp);
-        let thinning = THINNING[split.opening_jumps as usize - 2];
+        let thinning = THINNING[division.opening_jumps as usize - 2];
         // The slowest openings lie too far apart to be of use, so a tenth is always left out.
         let (middle, half) = (pilot.len() / 2, pilot.len() * 9 / 20 / thinning);
         let band = *pilot.get(middle - half)?..pilot[middle + half];
@@ -131,7 +132,7 @@ impl Openings {
         let each = count / PARTS as usize;
         let draw = |part: u64| {
             let mut random = stream("openings", &[seed, part]);
-            Drawn::new(split, aim, &band, [each, 2 * thinning * each], &mut random)
+            Drawn::new(division, aim, &band, [each, 2 * thinning * each], &mut random)
         };
         let parts: Vec<Drawn> = (0..PARTS).into_par_iter().map(draw).collect();
         let mut order: Vec<(f64, u32, u32)> = Vec::with_capacity(count);
@@ -144,7 +145,7 @@ impl Openings {
             return None;
         }
 
-        let exits = split.exits.len();
+        let exits = division.exits.len();
         let mut openings = Self {
             sorted: Drawn::default(),
             band,
@@ -185,9 +186,9 @@ impl Openings {
 
     /// Scores the boards that have these jumps, any spare one and an opening that suits them.
     fn complete(&self, rest: &Rest<'_>, jumps: &[Jump], landings: &Landings, found: &mut Nearest) {
-        let Rest { split, aim, space } = rest;
-        let mut added: Vec<f64> = vec![0.0; split.exits.len()];
-        landings.each_addition(space, jumps, split.spare, |jump, factor| {
+        let Rest { division, aim, space } = rest;
+        let mut added: Vec<f64> = vec![0.0; division.exits.len()];
+        landings.each_addition(space, jumps, division.spare, |jump, factor| {
             if !self.band.contains(&(aim.target - rest.added(landings, aim.start, jump, factor))) {
                 return;
             }
@@ -219,18 +220,18 @@ impl Openings {
 
     /// Walks among rests that an opening would complete even without the spare jump. Many jumps
     /// change little, so with these rests many of the spare ones stay within the band.
-    pub fn walk(&self, walk: &mut Walk<'_>, split: &Division, aim: &Aim) -> Result<()> {
+    pub fn walk(&self, walk: &mut Walk<'_>, division: &Division, aim: &Aim) -> Result<()> {
         let usual_opening = f64::midpoint(self.band.start, self.band.end);
         let wanted = aim.target - (usual_opening - aim.empty.turns[aim.start as usize]);
-        let (least_clear, mut clear) = split.clearances();
-        let mut rest = Rest { split, aim, space: split.rest_beyond(clear) };
+        let (least_clear, mut clear) = division.clearances();
+        let mut rest = Rest { division, aim, space: division.rest_beyond(clear) };
         let mut jumps: Option<Vec<Jump>> = None;
         let (mut newest, mut misses): (Option<Jump>, u32) = (None, 0);
         while !walk.is_over() {
             misses += 1;
             if misses > PATIENCE {
                 (clear, misses) = ((clear * 9 / 10).max(least_clear), 0);
-                rest.space = split.rest_beyond(clear);
+                rest.space = division.rest_beyond(clear);
             }
             let before = jumps.take().or_else(|| rest.space.random_board(&mut walk.random));
             let gap = before
@@ -268,7 +269,7 @@ struct Nearest {
 
 /// The rests that a walk is among.
 struct Rest<'a> {
-    split: &'a Division,
+    division: &'a Division,
     aim: &'a Aim,
     space: Space,
 }
@@ -285,7 +286,7 @@ impl Rest<'_> {
     #[inline]
     fn added_at_exits(&self, landings: &Landings, jump: Jump, factor: f64, d: &mut [f64]) -> f64 {
         let (mut low, mut high) = (f64::INFINITY, f64::NEG_INFINITY);
-        for (slot, exit) in d.iter_mut().zip(self.split.exits.clone()) {
+        for (slot, exit) in d.iter_mut().zip(self.division.exits.clone()) {
             *slot = self.added(landings, exit, jump, factor);
             (low, high) = (low.min(*slot), high.max(*slot));
         }
@@ -295,7 +296,7 @@ impl Rest<'_> {
     /// A few jumps that bring the mean near to `wanted`, and leave the exit mattering least.
     fn smoothest_fillings(&self, gap: &Gap, wanted: f64) -> Vec<Jump> {
         let Gap { landings, jumps, kind, .. } = gap;
-        let mut added: Vec<f64> = vec![0.0; self.split.exits.len()];
+        let mut added: Vec<f64> = vec![0.0; self.division.exits.len()];
         let mut near: Vec<(f64, Jump)> = Vec::new();
         landings.each_addition(&self.space, jumps, *kind, |jump, factor| {
             let mean = landings.after(&landings.turns, self.aim.start, jump, factor);
