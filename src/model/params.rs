@@ -17,7 +17,7 @@ pub const METHOD: Key<Method> = Key::new("method");
 pub const MAX_ROUNDS: Key<u64> = Key::new("max_rounds");
 pub const MAX_STATES: Key<u64> = Key::new("max_states");
 
-const MOST_STATES: i64 = 20_000_000;
+pub const MOST_STATES: i64 = 20_000_000;
 const MAX_GAMES: i64 = 1_000_000_000_000_000;
 
 impl Word for Until {}

@@ -288,6 +288,7 @@ fn under_every_rule_the_figures_are_those_of_run() {
         ("--die 2d3", ANNEALED),
         ("--players 3 --until all", ANNEALED),
         ("--players 2", ANNEALED),
+        ("--players 2 --bump", (200, 0.5)),
     ] {
         let wishes = "--size 8 --jumps 6 --target mean=25 --save found.toml";
         let design = sandbox.json(&format!("design {rules} {wishes} --tries {tries}"));

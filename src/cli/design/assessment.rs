@@ -1,7 +1,7 @@
 //! What is known of the board that was found, as values.
 
 use super::decimal::{FLOAT_DIGITS, rounded};
-use super::figures::{Figures, Quantity};
+use super::figures::{Figures, Moves, Quantity};
 use super::wishes::{Sense, Wishes};
 use crate::base::error::Result;
 use crate::base::stop::Stop;
@@ -47,8 +47,8 @@ impl Assessment {
     pub fn new(rules: &Snakes, wishes: &Wishes) -> Result<Self> {
         // The search may have been stopped, and its board is still to be told.
         let stop = Stop::default();
-        let table = rules.table();
-        let mut figures = Figures::new(rules, &table, &wishes.company, &stop);
+        let moves = Moves::new(rules.table(), &wishes.company, &stop)?;
+        let mut figures = Figures::new(rules, &moves, &wishes.company, &stop);
         let mut assessment = Self {
             figures: shown(wishes).into_iter().map(|quantity| (quantity, Vec::new())).collect(),
             digits: USUAL_DIGITS,
@@ -91,11 +91,11 @@ impl Assessment {
                 assessment.goal = Some(GoalValue { players, value, miss });
             }
         }
-        let is_small = table.reachable().len() <= MOST_STATES_ALWAYS_EXACT;
+        let is_small = moves.table.reachable().len() <= MOST_STATES_ALWAYS_EXACT;
         // A board that is too large for fractions is shown to the digits that floats have.
         if let (Some(target), Some(goal)) = (wishes.mean_target(), &mut assessment.goal)
             && (is_small || assessment.digits > FLOAT_DIGITS)
-            && let Ok(Some(mean)) = rational_mean_turns(&table, &stop)
+            && let Ok(Some(mean)) = rational_mean_turns(&moves.table, &stop)
         {
             assessment.exact_mean = Some(rounded(&mean, assessment.digits));
             goal.value = mean.to_f64().value();

@@ -6,11 +6,16 @@ use crate::base::error::{Error, Result};
 use crate::base::source::Place;
 use crate::base::stop::Stop;
 use crate::base::words::suggest;
-use crate::engine::exact::{Distribution, PERCENTILES, Statistics};
+use crate::engine::chain::ChainSolution;
+use crate::engine::exact::{Distribution, ExactLengths, PERCENTILES, Statistics};
 use crate::experiment::outputs::Outputs;
 use crate::games::snakes::facts::mean_turns;
 use crate::games::snakes::features::Features;
 use crate::games::snakes::rules::Snakes;
+use crate::model::chain::Chain;
+use crate::model::joint::Joint;
+use crate::model::params::MOST_STATES;
+use crate::model::search::search;
 use crate::model::simulation::{Seating, Until};
 use crate::model::table::Table;
 use crate::model::threshold::Threshold;
@@ -54,6 +59,25 @@ pub struct Company {
     /// One for each number of players.
     pub seatings: Vec<Seating>,
     pub minutes_per_turn: Option<f64>,
+}
+
+/// A board as the engines see it.
+pub struct Moves {
+    pub table: Table,
+    /// For each seating in which players bump each other, the chain that holds them all.
+    joint: Vec<(Seating, Chain)>,
+}
+
+impl Moves {
+    pub fn new(table: Table, company: &Company, stop: &Stop) -> Result<Self> {
+        let mut joint: Vec<(Seating, Chain)> = Vec::new();
+        for &seating in company.seatings.iter().filter(|seating| seating.bump) {
+            // The budget of `--max-states` was checked beforehand, for the largest possible chain.
+            let found = search(&mut Joint::of_table(&table, seating), MOST_STATES as u64, stop)?;
+            joint.push((seating, found.chain.map_err(Error::failed)?));
+        }
+        Ok(Self { table, joint })
+    }
 }
 
 impl Quantity {
@@ -107,28 +131,30 @@ impl Quantity {
 /// Works out the figures of one board, each only when it is asked for.
 pub struct Figures<'a> {
     rules: &'a Snakes,
-    table: &'a Table,
+    moves: &'a Moves,
     pub features: Features,
     company: &'a Company,
     stop: &'a Stop,
     /// The seating that was last asked about, and what is known of it.
     seating: Seating,
     distribution: Option<Distribution<'a>>,
+    joint: Option<ChainSolution<'a>>,
     statistics: Option<Statistics>,
 }
 
 impl<'a> Figures<'a> {
-    pub fn new(rules: &'a Snakes, table: &'a Table, company: &'a Company, stop: &'a Stop) -> Self {
+    pub fn new(rules: &'a Snakes, moves: &'a Moves, company: &'a Company, stop: &'a Stop) -> Self {
         let features = Features::of(rules.board().squares, &rules.board().jumps);
         let seating = company.seatings[0];
         Self {
             rules,
-            table,
+            moves,
             features,
             company,
             stop,
             seating,
             distribution: None,
+            joint: None,
             statistics: None,
         }
     }
@@ -136,8 +162,8 @@ impl<'a> Figures<'a> {
     /// `None` if it cannot be had, as for a game that is too long for floating-point numbers.
     pub fn get(&mut self, quantity: Quantity, seating: Seating) -> Result<Option<f64>> {
         if seating != self.seating {
-            (self.seating, self.statistics) = (seating, None);
-            if let Some(distribution) = &mut self.distribution {
+            (self.seating, self.statistics, self.joint) = (seating, None, None);
+            if let Some(distribution) = self.distribution.as_mut().filter(|_| !seating.bump) {
                 distribution.reseat(seating);
             }
         }
@@ -148,7 +174,7 @@ impl<'a> Figures<'a> {
             Quantity::Stat(stat) => self.stat(stat)?,
             Quantity::Over(threshold) => {
                 let outputs = Outputs { minutes_per_turn: pace, ..Outputs::default() };
-                self.distribution()?.over(outputs.rounds(threshold, seating.players) as f64)
+                self.lengths()?.over(outputs.rounds(threshold, seating.players) as f64)
             }
             Quantity::MeanMinutes => self.stat(Stat::MeanTurns)?.zip(pace).map(|(a, b)| a * b),
             Quantity::Crossings => Some(features.crossings as f64),
@@ -165,10 +191,22 @@ impl<'a> Figures<'a> {
         Ok(value.filter(|value| value.is_finite()))
     }
 
+    fn lengths(&mut self) -> Result<&mut dyn ExactLengths> {
+        let moves = self.moves;
+        let Some((_, chain)) = moves.joint.iter().find(|(own, _)| *own == self.seating) else {
+            return Ok(self.distribution()?);
+        };
+        let solution = match self.joint.take() {
+            Some(solution) => solution,
+            None => ChainSolution::new(chain, self.seating, self.stop)?,
+        };
+        Ok(self.joint.insert(solution))
+    }
+
     fn distribution(&mut self) -> Result<&mut Distribution<'a>> {
         let distribution = match self.distribution.take() {
             Some(distribution) => distribution,
-            None => Distribution::stoppable(self.table, self.seating, self.stop)?,
+            None => Distribution::stoppable(&self.moves.table, self.seating, self.stop)?,
         };
         Ok(self.distribution.insert(distribution))
     }
@@ -176,16 +214,20 @@ impl<'a> Figures<'a> {
     fn stat(&mut self, stat: Stat) -> Result<Option<f64>> {
         // These two need far less than all the statistics do.
         if self.seating.players == 1 && matches!(stat, Stat::Mean | Stat::MeanTurns) {
-            return mean_turns(self.table, self.stop);
+            return mean_turns(&self.moves.table, self.stop);
         }
-        if let Some(index) = QUANTILES.iter().position(|own| *own == stat) {
+        let quantile = QUANTILES.iter().position(|own| *own == stat);
+        if let Some(index) = quantile.filter(|_| !self.seating.bump) {
             return Ok(self.distribution()?.quantile(f64::from(PERCENTILES[index]) / 100.0));
         }
         let statistics = match self.statistics.take() {
             Some(statistics) => statistics,
-            None => self.distribution()?.statistics(),
+            None => self.lengths()?.statistics(),
         };
         let statistics = self.statistics.insert(statistics);
+        if let Some(index) = quantile {
+            return Ok(statistics.quantiles[index]);
+        }
         Ok(match stat {
             Stat::PFinish => statistics.p_finish,
             Stat::Mean => statistics.mean,

@@ -25,15 +25,15 @@ use crate::base::stop::Stop;
 use crate::base::words::{duration, grouped, magnitude, significant};
 use crate::cli::terminal::{print, say};
 use crate::games::snakes::game::NAME;
-use crate::games::snakes::keys::{BOARD, BUMP};
+use crate::games::snakes::keys::{BOARD, BUMP, SQUARES};
 use crate::games::snakes::rules::Snakes;
 use crate::games::snakes::search::Found;
 use crate::games::snakes::search::score::Score;
 use crate::games::snakes::search::space::Space;
 use crate::games::snakes::search::task::{Ending, Search};
 use crate::games::snakes::search::tracker::Tracker;
-use crate::model::params::{SEED, UNTIL};
-use crate::model::simulation::Seating;
+use crate::model::params::{MAX_STATES, SEED, UNTIL};
+use crate::model::simulation::{Seating, Until};
 use crate::param::catalog::{Catalog, ParamId};
 use crate::param::settings::Settings;
 use crate::param::spec::Role;
@@ -129,7 +129,7 @@ impl FlagSet for RulesOfPlay {
         let spec = &catalog[id];
         let is_own = catalog.owners(id).iter().any(|game| game == NAME);
         (is_own && spec.role != Role::Layout)
-            || [BOARD.name, SEED.name, UNTIL.name].contains(&spec.name.as_str())
+            || [BOARD.name, SEED.name, UNTIL.name, MAX_STATES.name].contains(&spec.name.as_str())
     }
 }
 
@@ -186,7 +186,7 @@ impl DesignCommand {
         for players in counts {
             let bump = settings.get(BUMP) && players > 1;
             if bump {
-                return Err(Error::input("with `--bump`, several players have no exact answer"));
+                check_has_exact_answer(settings, players)?;
             }
             seatings.push(Seating { players, until: settings.get(UNTIL), bump });
         }
@@ -260,6 +260,22 @@ impl DesignCommand {
         ));
         Ok(found)
     }
+}
+
+/// For players who bump each other, on whichever board the search may come to.
+fn check_has_exact_answer(settings: &Settings, players: usize) -> Result<()> {
+    if settings.get(UNTIL) == Until::All {
+        return Err(Error::input("with `--bump`, `--until all` has no exact answer"));
+    }
+    let states = players as f64 * f64::from(settings.get(SQUARES)).powi(players as i32);
+    if states > settings.get(MAX_STATES) as f64 {
+        return Err(Error::input(format!(
+            "{players} players who bump each other may need {} states for each board",
+            magnitude(states)
+        ))
+        .hint("take fewer players or squares, or raise `--max-states`"));
+    }
+    Ok(())
 }
 
 fn best_text(best: &Score, sense: Option<&Sense>) -> String {

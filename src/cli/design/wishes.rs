@@ -1,7 +1,7 @@
 //! What the designer asks of a board, and how well a board does.
 
 use super::decimal::Decimal;
-use super::figures::{Company, Figures, Quantity};
+use super::figures::{Company, Figures, Moves, Quantity};
 use crate::base::error::{Error, Result};
 use crate::base::source::Source;
 use crate::base::stop::Stop;
@@ -185,10 +185,15 @@ impl Judge for Wishes {
             let traps = table.reachable().len() - table.live().len();
             return Ok(Score { traps: traps as u32, ..Score::default() });
         }
-        let mut figures = Figures::new(rules, &table, &self.company, &self.stop);
+        let moves = Moves::new(table, &self.company, &self.stop)?;
+        let mut figures = Figures::new(rules, &moves, &self.company, &self.stop);
         let mut score = Score { crossings: figures.features.crossings, ..Score::default() };
         let mut worst: Option<f64> = None;
         for &seating in &self.company.seatings {
+            // Players can keep sending each other back on a board that one alone would finish.
+            if seating.bump && figures.get(Quantity::Stat(Stat::Mean), seating)?.is_none() {
+                return Ok(Score { traps: 1, ..Score::default() });
+            }
             for requirement in &self.requirements {
                 score.shortfall += requirement.shortfall(&mut figures, seating)?;
             }
@@ -200,7 +205,7 @@ impl Judge for Wishes {
         }
         if let Some(worst) = worst {
             let least = self.least_cost().unwrap_or(f64::NEG_INFINITY);
-            score.cost = self.sharpened(worst, &table)?.max(least);
+            score.cost = self.sharpened(worst, &moves.table)?.max(least);
         }
         Ok(score)
     }
