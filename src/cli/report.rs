@@ -11,7 +11,7 @@ use crate::base::error::{Error, Result};
 use crate::base::progress::OnWarning;
 use crate::cli::terminal::{print, warn};
 use crate::report;
-use crate::store::folder::Folder;
+use crate::store::folder::{Folder, FolderLock};
 use crate::store::layout::SUMMARY;
 use crate::store::results::find_folder;
 
@@ -37,7 +37,7 @@ pub struct ReportCommand {
 impl ReportCommand {
     pub fn execute(self) -> Result<()> {
         // No sweep may replace the tables before their report stands beside them.
-        let _turn = Folder(find_folder(&self.results[0])?).take_turn();
+        let turn = Folder(find_folder(&self.results[0])?).take_turn();
         let study = Study::open(&self.results)?;
         let own = &study.data.sets[0].folder;
         let folder = match self.out {
@@ -54,7 +54,7 @@ impl ReportCommand {
             );
             return Err(Error::input(message).hint("choose another folder with `--out`"));
         }
-        present(&study, Some(&folder), self.open)
+        present(&study, Some(&folder), self.open, turn)
     }
 }
 
@@ -76,12 +76,15 @@ pub fn write_report(study: &Study, folder: &Path) -> Result<PathBuf> {
 }
 
 /// Prints the short answer, and writes the report into `folder` if there is one.
-pub fn present(study: &Study, folder: Option<&Path>, open: bool) -> Result<()> {
+pub fn present(study: &Study, folder: Option<&Path>, open: bool, turn: FolderLock) -> Result<()> {
     let analysis = Analysis::of(study)?;
     // The page comes first, so that it is written even if nobody reads the output.
     let page =
         folder.map(|folder| report::write(&analysis, folder, &OnWarning(warn))).transpose()?;
-    print(&answer::text(&analysis)?)?;
+    let text = answer::text(&analysis)?;
+// A pager that nobody closes must not keep other sweeps waiting.
+drop(turn);
+print(&text)?;
     match page {
         Some(page) => announce(&page, open),
         None => Ok(()),

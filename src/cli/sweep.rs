@@ -232,7 +232,7 @@ impl SweepCommand {
         self.finish(&folder, turn)
     }
 
-    fn finish(&self, folder: &Path, _turn: FolderLock) -> Result<()> {
+    fn finish(&self, folder: &Path, turn: FolderLock) -> Result<()> {
         if files::remove_report(folder)? && self.no_report {
             self.say(
                 "The earlier report was removed; `boardsweep report` makes one of these tables.",
@@ -250,7 +250,7 @@ impl SweepCommand {
             return if self.open { announce(&page, true) } else { Ok(()) };
         }
         say("");
-        present(&study, Some(folder).filter(|_| !self.no_report), self.open)?;
+        present(&study, Some(folder).filter(|_| !self.no_report), self.open, turn)?;
         if self.no_report { print(&format!("\nResults: {}\n", folder.display())) } else { Ok(()) }
     }
 
@@ -289,7 +289,8 @@ impl SweepCommand {
         if self.quiet {
             return Ok(());
         }
-        present(&Study::open(std::slice::from_ref(&sweep.folder.0))?, None, false)?;
+        let turn = sweep.folder.take_turn();
+present(&Study::open(std::slice::from_ref(&sweep.folder.0))?, None, false, turn)?;
         if self.no_report { Ok(()) } else { announce(&sweep.folder.0.join(PAGE), self.open) }
     }
 }
