@@ -122,3 +122,55 @@ fn a_precision_that_cannot_be_meant_is_refused() {
     }
     Sandbox::new().run("sweep king --precision 3%").says(2, &["--set seed=1..30"]);
 }
+
+/// One player's expected turns on 12 squares, by iterating the equations until they settle.
+fn mean_by_iteration(snake: (usize, usize), ladder: (usize, usize)) -> f64 {
+    let mut turns = [0.0; 13];
+    for _ in 0..1500 {
+        for square in (0..12).rev() {
+            let after = |roll: usize| match square + roll {
+                13.. => square,
+                landed => [snake, ladder].iter().find(|it| it.0 == landed).map_or(landed, |it| it.1),
+            };
+            turns[square] = 1.0 + (1..=6).map(|roll| turns[after(roll)]).sum::<f64>() / 6.0;
+        }
+    }
+    turns[0]
+}
+
+/// The truth is the median of all 1,980 boards with one snake and one ladder. If 95% of intervals
+/// cover it, fewer than 180 of 200 has a chance of 0.001, and all 200 a chance of 0.00004.
+#[test]
+fn intervals_cover_the_true_median_despite_the_stopping_rule() {
+    let pairs = || (1..12).flat_map(|low| (low + 1..12).map(move |high| (low, high)));
+    let mut all = Vec::new();
+    for (tail, head) in pairs() {
+        let free = |square: &usize| ![tail, head].contains(square);
+        let ladders = pairs().filter(|(foot, top)| free(foot) && free(top));
+        all.extend(ladders.map(|ladder| mean_by_iteration((head, tail), ladder)));
+    }
+    all.sort_by(f64::total_cmp);
+    assert_eq!(all.len(), 1980);
+    let truth = f64::midpoint(all[989], all[990]);
+
+    let mut experiment = "squares = 12\nsnakes = 1\nladders = 1\ngames = 0\n".to_owned();
+    for range in 0..200 {
+        let (from, to) = (range * 100_000 + 1, range * 100_000 + 30);
+        experiment += &format!(
+            "[[case]]\nname = '{range}'\nseed = {{ from = {from}, to = {to}, precision = '1.5%' }}\n"
+        );
+    }
+    let sandbox = Sandbox::with(&experiment);
+    sandbox.run("sweep test.toml --quiet").ok();
+    let cells = sandbox.table("cells");
+    assert_eq!(cells.len(), 200);
+    let covers = |cell: &&Value| {
+        let [low, median, high] =
+            ["job_median_low", "job_median", "job_median_high"].map(|name| number(&cell[name]));
+        assert!(low >= 0.985 * median && high <= 1.015 * median, "{cell}");
+        (low - 1e-9..=high + 1e-9).contains(&truth)
+    };
+    let covering = cells.iter().filter(covers).count();
+    println!("{covering} of 200 intervals cover the truth");
+    assert!((180..200).contains(&covering), "{covering} of 200");
+}

@@ -9,16 +9,32 @@ use crate::support::{Output, Sandbox, assert_close, assert_has, number, project,
 const MIXED: &str = "over = [20]\n[grid]\nsize = [4, 12, 17]\nplayers = [1, 3]\nuntil = ['first', 'all']\nseed = '1..3'\ngames = [500, 140_000]";
 
 /// The mean of 2,070 standard normals has sd 0.022, and their sd has sd 0.016. Both bounds are
-/// five of those, so a false alarm has a chance near 10⁻⁶.
+/// five of those, so a false alarm has a chance near 10⁻⁶. The medians are compared with those of
+/// 4,000 other boards a size; 8% is four standard errors of the difference, 6 × 10⁻⁴ for the nine.
 #[test]
-fn the_default_sweep_is_all_ok_and_its_z_is_standard_normal() {
+fn the_default_sweep_finds_the_true_medians_and_its_z_is_standard_normal() {
     let sandbox = Sandbox::new();
-    let output = sandbox.run("sweep").says(0, &["2,070 jobs computed"]);
+    let output = sandbox.run("sweep").says(0, &["beside the grid's 2,070"]);
     assert_has(
         &output.stdout,
         &["How game length grows with the board", "Report: results/board-size/report.html"],
     );
-    let rows = table::read(&sandbox.path("results/board-size/summary.parquet"));
+    let cells = table::read(&sandbox.path("results/board-size/cells.parquet"));
+    assert_eq!(cells.len(), 69);
+    for cell in &cells {
+        let median = number(&cell["job_median"]);
+        assert!(number(&cell["job_median_low"]) >= 0.97 * median, "{cell}");
+        assert!(number(&cell["job_median_high"]) <= 1.03 * median, "{cell}");
+    }
+    let known = [(1, [35.5, 128.5, 197.0]), (2, [25.0, 79.0, 118.0]), (4, [18.5, 52.9, 76.0])];
+    for (players, medians) in known {
+        for (size, median) in [10, 20, 25].into_iter().zip(medians) {
+            let cell = cells.iter().find(|it| it["size"] == size && it["players"] == players);
+            assert_close(number(&cell.unwrap()["job_median"]), median, 0.08);
+        }
+    }
+    let rows = sandbox.json("show board-size --where 'games > 0' --columns status,z");
+    let rows = rows.as_array().unwrap();
     assert!(rows.len() == 2070 && rows.iter().all(|row| row["status"] == "ok"));
     let mean = rows.iter().map(|row| number(&row["z"])).sum::<f64>() / 2070.0;
     let sd =
@@ -38,15 +54,17 @@ fn every_shipped_experiment_is_built_in_and_runs() {
         std::fs::read_dir(project().join("experiments")).unwrap().map(|entry| entry.unwrap().path())
     {
         let name = path.file_stem().unwrap().to_str().unwrap();
-        let is_tracked =
+        let is_named =
             crate::docs::pages().iter().any(|(_, page)| page.contains(&format!("sweep {name}")));
-        if is_tracked && name != "board-size" {
+        assert!(is_named, "no page of the manual runs {name}");
+        // These two take seconds, and have tests of their own.
+        if !["board-size", "regimes"].contains(&name) {
             let output = sandbox.run(&format!("sweep {name}")).ok();
             assert!(!output.stderr.contains("warning"), "{}", output.stderr);
             assert_has(&output.stdout, &["The simulation agrees"]);
         }
     }
-    assert_eq!(sandbox.files("results").len(), 7);
+    assert!(sandbox.files("results").len() >= 9);
 }
 
 #[test]
