@@ -82,9 +82,9 @@ pub fn present(study: &Study, folder: Option<&Path>, open: bool, turn: FolderLoc
     let page =
         folder.map(|folder| report::write(&analysis, folder, &OnWarning(warn))).transpose()?;
     let text = answer::text(&analysis)?;
-// A pager that nobody closes must not keep other sweeps waiting.
-drop(turn);
-print(&text)?;
+    // A pager that nobody closes must not keep other sweeps waiting.
+    drop(turn);
+    print(&text)?;
     match page {
         Some(page) => announce(&page, open),
         None => Ok(()),

@@ -290,7 +290,7 @@ impl SweepCommand {
             return Ok(());
         }
         let turn = sweep.folder.take_turn();
-present(&Study::open(std::slice::from_ref(&sweep.folder.0))?, None, false, turn)?;
+        present(&Study::open(std::slice::from_ref(&sweep.folder.0))?, None, false, turn)?;
         if self.no_report { Ok(()) } else { announce(&sweep.folder.0.join(PAGE), self.open) }
     }
 }

@@ -26,6 +26,7 @@ pub const SHIPPED: &[(&str, &str)] = shipped![
     "layouts",
     "pig-hold",
     "players",
+    "regimes",
     "snake-density",
     "trillion"
 ];

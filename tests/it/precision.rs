@@ -130,7 +130,9 @@ fn mean_by_iteration(snake: (usize, usize), ladder: (usize, usize)) -> f64 {
         for square in (0..12).rev() {
             let after = |roll: usize| match square + roll {
                 13.. => square,
-                landed => [snake, ladder].iter().find(|it| it.0 == landed).map_or(landed, |it| it.1),
+                landed => {
+                    [snake, ladder].iter().find(|it| it.0 == landed).map_or(landed, |it| it.1)
+                }
             };
             turns[square] = 1.0 + (1..=6).map(|roll| turns[after(roll)]).sum::<f64>() / 6.0;
         }
