@@ -201,17 +201,25 @@ impl Table {
 
     /// For each state, whether a token can get there from `origin`.
     pub fn reach_from(&self, origin: u32) -> Vec<bool> {
-        let mut seen = vec![false; self.states];
+        // One more slot stands for the finish.
+        let mut seen = vec![false; self.states + 1];
         seen[origin as usize] = true;
-        let mut open: Vec<u32> = vec![origin];
-        while let Some(state) = open.pop() {
-            for step in self.moves(state) {
-                if step.to != FINISHED && !seen[step.to as usize] {
-                    seen[step.to as usize] = true;
-                    open.push(step.to);
+        // Games move mostly upwards, so one sweep finds nearly every state. Only those that it has
+        // passed wait on a stack.
+        let mut passed: Vec<u32> = Vec::new();
+        for swept in origin..self.states as u32 {
+            let mut next = seen[swept as usize].then_some(swept);
+            while let Some(state) = next {
+                for step in self.moves(state) {
+                    if step.to < swept && !seen[step.to as usize] {
+                        passed.push(step.to);
+                    }
+                    seen[self.states.min(step.to as usize)] = true;
                 }
+                next = passed.pop();
             }
         }
+        seen.pop();
         seen
     }
 

@@ -239,9 +239,16 @@ impl Snakes {
         let faces = self.house.die.rolls().map(|(roll, weight)| Face { weight, step: roll as i32 });
         let first_waiting = self.first_waiting_state();
         let states = first_waiting + self.miss_turn.len() as u32;
-        let table = Table::new(states, faces.collect(), self.house.start, |state, face| {
-            if state < first_waiting {
-                self.next(state, self.rolls[face])
+        let Self { board, house, rolls, jump_end, .. } = self;
+        let is_plain = !house.extra_roll && !house.chain && board.special.is_empty();
+        let plain_below = if is_plain { board.squares } else { 0 };
+        let table = Table::new(states, faces.collect(), house.start, |state, face| {
+            // Most moves only follow a jump, and asking every rule would take five times as long.
+            let reached = state + rolls[face];
+            if state > 0 && reached < plain_below && jump_end[reached as usize] < plain_below {
+                Move::ending_at(jump_end[reached as usize])
+            } else if state < first_waiting {
+                self.next(state, rolls[face])
             } else if ends_the_wait(face) {
                 Move::ending_at(self.miss_turn[(state - first_waiting) as usize])
             } else {
