@@ -52,8 +52,8 @@ pub struct Curve<'a> {
     turn: Turn,
     /// Indexed by the turn, from 0.
     head: Vec<TokenState>,
-    /// After each batch, E[T²; T is later].
-    late_squares: Vec<f64>,
+    /// At the start, and after each batch.
+    remainders: Vec<Remainder>,
     end: Closure,
     /// Some turn was asked for that could not be had.
     pub has_missed: bool,
@@ -62,14 +62,14 @@ pub struct Curve<'a> {
 impl<'a> Curve<'a> {
     pub fn new(table: &'a Table, stop: &Stop) -> Result<Self> {
         let moments = Moments::stoppable(table, stop)?;
-        let [pending, _, square, _] = moments.at(table.start());
+        let [pending, turns, squares, _] = moments.at(table.start());
         Ok(Self {
             table,
             stop: stop.clone(),
             moments,
             turn: Turn::new(table),
             head: vec![TokenState { pending, ..TokenState::default() }],
-            late_squares: vec![square],
+            remainders: vec![Remainder { pending, turns, squares, hazard: 0.0 }],
             end: Closure::Open,
             has_missed: false,
         })
@@ -121,8 +121,18 @@ impl<'a> Curve<'a> {
     pub fn late_square(&self, turn: f64) -> f64 {
         match self.tail() {
             Some(tail) if turn > self.last_step() => tail.late_square(turn),
-            _ => self.late_squares[turn as usize / BATCH],
+            _ => {
+                let batch = turn as usize / BATCH;
+                let (now, Remainder { pending, turns, squares, .. }) =
+                    ((batch * BATCH) as f64, self.remainders[batch]);
+                now * now * pending + 2.0 * now * turns + squares
+            }
         }
+    }
+
+    /// At the start, and after each batch that has been stepped.
+    pub fn remainders(&self) -> &[Remainder] {
+        &self.remainders
     }
 
     /// Tokens too few to show in the moments still take over the far tail, if they are slower.
@@ -158,11 +168,11 @@ impl<'a> Curve<'a> {
             later += point.finishing;
         }
         let now = self.last_step();
-        self.late_squares.push(now * now * pending + 2.0 * now * turns + squares);
 
         let (before, last) = (self.head[self.head.len() - 2], self.head[self.head.len() - 1]);
         let remainder =
             Remainder { pending, turns, squares, hazard: last.finishing / before.pending };
+        self.remainders.push(remainder);
         // While the chances still rise, the mode is yet to come.
         let is_rising = last.finishing > before.finishing * (1.0 + LEAST_RISE);
         let is_out_of_steps = self.head.len() > MAX_STEPS;

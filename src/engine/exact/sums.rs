@@ -7,11 +7,14 @@
 use super::curve::{BATCH, TokenState};
 use super::distribution::Distribution;
 use super::shifts::dot;
-use super::tail::Tail;
+use super::tail::Remainder;
 use crate::model::simulation::Until;
 
 /// What may be left out of the variance, as a share of it: a tenth of the promised accuracy.
 const NEGLIGIBLE: f64 = 1e-10;
+
+/// A remainder that departs by more than this from a geometric one is never taken for one.
+const MOST_DEPARTURE: f64 = 1e-3;
 
 /// Below this rate of change a turn, integrating errs by less than 10⁻¹¹.
 const SLOW: f64 = 0.01;
@@ -100,6 +103,7 @@ impl Distribution<'_> {
             powers: vec![[0.0; BATCH]; self.players],
         };
         let mut terms = Terms { weights: [1.0; BATCH], ..Terms::default() };
+        let is_race = self.until == Until::First && self.curve.moments.stuck == 0.0;
         let mut rounds = 0.0;
         loop {
             terms.rounds = std::array::from_fn(|index| rounds + (index + 1) as f64);
@@ -108,9 +112,13 @@ impl Distribution<'_> {
             } else {
                 self.curve.at(rounds + 1.0)?;
                 let tail = self.curve.tail()?;
-                let is_race = self.until == Until::First && self.curve.moments.stuck == 0.0;
                 if is_race && !tail.is_sampled(rounds) {
-                    self.add_geometric(&mut sums, rounds, tail);
+                    self.add_geometric(
+                        &mut sums,
+                        rounds,
+                        tail.at(rounds).pending,
+                        tail.hazard(rounds),
+                    );
                     return Some(sums);
                 } else if self.is_slow(rounds + 1.0)? {
                     return self.integrate(sums, rounds + 1.0);
@@ -119,17 +127,31 @@ impl Distribution<'_> {
             }
             rounds += BATCH as f64;
             self.add_terms(&mut sums, &terms);
-            if self.is_complete(&sums, rounds, terms.points[BATCH - 1]) {
+            let left_out = self.left_out(rounds, terms.points[BATCH - 1]);
+            let negligible = NEGLIGIBLE * sums.length.variance;
+            if left_out <= negligible {
+                return Some(sums);
+            }
+            if is_race && let Some(rest) = self.nearly_geometric(rounds, negligible / left_out) {
+                self.add_geometric(&mut sums, rounds, rest.pending, rest.pending / rest.turns);
                 return Some(sums);
             }
         }
     }
 
+    /// Few games of several players last long, so their tail may be closed well before the token's.
+    /// Two batches must agree, since the departure can swing through 0.
+    fn nearly_geometric(&self, rounds: f64, within: f64) -> Option<Remainder> {
+        let batch = rounds as usize / BATCH;
+        let last_two = self.curve.remainders().get(batch - 1..=batch)?;
+        let is_near = |rest: &Remainder| rest.departure() < within.min(MOST_DEPARTURE);
+        last_two.iter().all(is_near).then_some(last_two[1])
+    }
+
     /// All the games that outlast `rounds`. Each turn from then on has one chance to finish, so the
     /// turns to the first finisher are geometric, and so are the rounds.
-    fn add_geometric(&self, sums: &mut Sums, rounds: f64, tail: &Tail) {
-        let mass = tail.at(rounds).pending.powi(self.players as i32);
-        let hazard = tail.hazard(rounds);
+    fn add_geometric(&self, sums: &mut Sums, rounds: f64, pending: f64, hazard: f64) {
+        let mass = pending.powi(self.players as i32);
         let ending = hazard * self.power_slope(1.0, 1.0 - hazard);
         let lasting = (1.0 - hazard).powi(self.players as i32);
         sums.length.merge(CentralMoments {
@@ -163,7 +185,8 @@ impl Distribution<'_> {
             self.add_weighted(&mut sums, nodes.as_flattened())?;
             left += 2.0 * half;
             let point = self.curve.at(left)?;
-            if self.is_complete(&sums, left, point) || !left.is_finite() {
+            if self.left_out(left, point) <= NEGLIGIBLE * sums.length.variance || !left.is_finite()
+            {
                 return Some(sums);
             }
         }
@@ -221,12 +244,15 @@ impl Distribution<'_> {
         sums.length.merge(CentralMoments::of(rounds, &chances));
     }
 
-    fn is_complete(&self, sums: &Sums, rounds: f64, point: TokenState) -> bool {
+    /// At least what the games that outlast `rounds` add to the variance.
+    fn left_out(&self, rounds: f64, point: TokenState) -> f64 {
         let others = match self.until {
             Until::First => self.unfinished(point).powi(self.players as i32 - 1),
             Until::All => 1.0,
         };
-        let remainder = self.players as f64 * others * self.curve.late_square(rounds);
-        remainder <= NEGLIGIBLE * sums.length.variance || others * point.pending == 0.0
+        if others * point.pending == 0.0 {
+            return 0.0;
+        }
+        self.players as f64 * others * self.curve.late_square(rounds)
     }
 }

@@ -17,6 +17,7 @@ const GEOMETRIC_WITHIN: f64 = 1e-10;
 const MOST_HAZARD: f64 = 0.9;
 
 /// What is known of the tokens that are yet to finish.
+#[derive(Clone, Copy)]
 pub struct Remainder {
     pub pending: f64,
     /// The first and second moments of the turns left, times `pending`.
@@ -31,13 +32,17 @@ impl Remainder {
         self.pending < SPENT
     }
 
-    /// Whether a constant hazard explains both moments. A steady hazard alone proves nothing: on a
-    /// board with two bottlenecks it is steady for ages, at the wrong value.
     pub fn is_geometric(&self) -> bool {
+        self.departure() < GEOMETRIC_WITHIN
+    }
+
+    /// By what share a constant hazard fails to explain the two moments. A steady hazard alone
+    /// proves nothing: on a board with two bottlenecks it is steady for ages, at the wrong value.
+    pub fn departure(&self) -> f64 {
         let (mean, square) = (self.turns / self.pending, self.squares / self.pending);
-        self.hazard < MOST_HAZARD
-            && (self.hazard * mean - 1.0).abs() < GEOMETRIC_WITHIN
-            && (square / (mean * (2.0 * mean - 1.0)) - 1.0).abs() < GEOMETRIC_WITHIN
+        let departure =
+            (self.hazard * mean - 1.0).abs() + (square / (mean * (2.0 * mean - 1.0)) - 1.0).abs();
+        if self.hazard < MOST_HAZARD && !departure.is_nan() { departure } else { f64::INFINITY }
     }
 }
 
