@@ -1,9 +1,10 @@
 //! Elimination for a table in which few states are ever moved down to, such as the snakes' tails.
 //!
-//! Between two such hubs a token only moves up, so one sweep from the top tells each state's chances
+//! Between two such hubs a token only moves up, so one pass from the top tells each state's chances
 //! of the next hub. What is left is a dense chain among the hubs. As in [`super::System`], a pivot
 //! is the sum of the chances to leave, and nothing is subtracted.
 
+use super::descent::Descent;
 use super::shifts::{add_multiple, dot};
 use crate::base::error::Result;
 use crate::base::stop::Stop;
@@ -19,7 +20,7 @@ const MOST_HUBS: usize = 5000;
 /// How many dense multiplications, which vectorise, take as long as a sparse one.
 const DENSE_PER_SPARSE: f64 = 8.0;
 
-/// Columns of the chain that one sweep finds. Their sums stay in registers.
+/// Columns of the chain that one pass finds. Their sums stay in registers.
 const STRIP: usize = 16;
 
 /// Hubs that are eliminated together, so that each row is read and written once for all of them.
@@ -29,7 +30,7 @@ const PANEL: usize = 8;
 const EXIT: usize = 0;
 
 pub struct Hubs<'a> {
-    sweep: Sweep<'a>,
+    descent: Descent<'a>,
     hubs: Vec<u32>,
     /// A row for each hub, in factored form: see [`factor`].
     chain: Vec<f64>,
@@ -38,28 +39,29 @@ pub struct Hubs<'a> {
 impl<'a> Hubs<'a> {
     /// `None` if sparse elimination would be quicker.
     pub fn of(table: &'a Table, kernel: Kernel, stop: &Stop) -> Result<Option<Self>> {
-        let (sweep, highest_sources) = Sweep::new(table);
-        let mut hubs: Vec<u32> = table.live().collect();
-        hubs.retain(|state| highest_sources[*state as usize] > *state);
-        if hubs.len() > FEW_HUBS && !is_dense_quicker(table, &hubs, &highest_sources) {
+        let mut descent = Descent::new(table);
+        let hubs = descent.choose_hubs();
+        if hubs.len() > FEW_HUBS && !is_dense_quicker(&descent, hubs.len()) {
             return Ok(None);
         }
         let chain = kernel.run(
             #[inline(always)]
             || {
-                let mut chain = sweep.chain_among(&hubs, stop)?;
+                let mut chain = chain_among(&descent, &hubs, stop)?;
                 factor(&mut chain, hubs.len(), stop)?;
                 Ok::<_, crate::base::error::Error>(chain)
             },
         )?;
-        Ok(Some(Self { sweep, hubs, chain }))
+        Ok(Some(Self { descent, hubs, chain }))
     }
 
     /// As [`super::System::solve`].
     pub fn solve(&self, gains: &[f64]) -> Vec<f64> {
+        let of_turns = self.descent.gains_of_turns(gains);
+        let row_gains = of_turns.as_deref().unwrap_or(gains);
         // First what is gained up to the next hub.
-        let mut x: Vec<[f64; 1]> = vec![[0.0]; self.sweep.table.states() + 1];
-        self.sweep.run(&mut x, |state| [gains[state as usize]]);
+        let mut x: Vec<[f64; 1]> = vec![[0.0]; self.descent.states + 1];
+        self.descent.run(&mut x, |state| [row_gains[state as usize]]);
 
         let width = self.hubs.len() + 1;
         let mut at_hubs: Vec<f64> = vec![0.0; width];
@@ -74,142 +76,66 @@ impl<'a> Hubs<'a> {
         }
 
         if !self.hubs.is_empty() {
-            self.sweep.run(&mut x, |state| [gains[state as usize]]);
+            self.descent.run(&mut x, |state| [row_gains[state as usize]]);
         }
         x.pop();
-        x.into_flattened()
+        let mut x = x.into_flattened();
+        self.descent.fill_in_streaks(&mut x, gains);
+        x
     }
 }
 
-/// Sparse elimination costs about the square of the hubs that are moved down to across a state.
-fn is_dense_quicker(table: &Table, hubs: &[u32], highest_sources: &[u32]) -> bool {
-    let mut changes: Vec<f64> = vec![0.0; table.states()];
-    for &hub in hubs {
-        changes[hub as usize] += 1.0;
-        changes[highest_sources[hub as usize] as usize] -= 1.0;
+/// Sparse elimination costs about the square of the states that are moved down to across a state.
+fn is_dense_quicker(descent: &Descent<'_>, hubs: usize) -> bool {
+    let mut changes: Vec<f64> = vec![0.0; descent.states];
+    for (state, &source) in descent.highest_sources.iter().enumerate() {
+        if source as usize > state {
+            changes[state] += 1.0;
+            changes[source as usize] -= 1.0;
+        }
     }
     let (mut across, mut sparse) = (0.0, 0.0);
     for change in changes {
         across += change;
         sparse += across * across;
     }
-    let (count, moves) = (hubs.len() as f64, (table.live().len() * table.faces().len()) as f64);
-    let dense = count * (count * count / 3.0 + moves);
-    hubs.len() <= MOST_HUBS && dense < DENSE_PER_SPARSE * sparse
+    let count = hubs as f64;
+    let dense = count * (count * count / 3.0 + descent.moves() as f64);
+    hubs <= MOST_HUBS && dense < DENSE_PER_SPARSE * sparse
 }
 
-/// The table, made ready for sweeps from the top.
-struct Sweep<'a> {
-    table: &'a Table,
-    weights: Vec<f64>,
-    /// For each state and face, the state moved to. A move that stays, finishes or is trapped has
-    /// the slot after the last state, which always holds 0.
-    targets: Vec<u32>,
-    /// For each state, the weight of the moves that finish or are trapped.
-    exits: Vec<f64>,
-    /// For each state, one over the weight of the moves that do not stay on it.
-    scales: Vec<f64>,
-}
-
-impl<'a> Sweep<'a> {
-    /// Also gives, for each state, the highest state that moves to it.
-    fn new(table: &'a Table) -> (Self, Vec<u32>) {
-        let (states, faces) = (table.states(), table.faces().len());
-        let weights: Vec<f64> = table.faces().iter().map(|face| face.weight.into()).collect();
-        let mut targets: Vec<u32> = vec![states as u32; states * faces];
-        let (mut exits, mut scales) = (vec![0.0; states], vec![0.0; states]);
-        let mut highest_sources: Vec<u32> = vec![0; states];
-        let total = f64::from(table.total_weight());
-        for state in table.live() {
-            let row = &mut targets[state as usize * faces..][..faces];
-            // Weights are whole numbers, so this subtraction is exact.
-            let mut leaving = total;
-            for ((target, step), weight) in row.iter_mut().zip(table.moves(state)).zip(&weights) {
-                let to = step.to();
-                if to == state {
-                    leaving -= weight;
-                } else if to as usize >= states || table.is_trapped(to) {
-                    exits[state as usize] += weight;
-                } else {
-                    *target = to;
-                    highest_sources[to as usize] = state;
+/// A row for each hub: the chance of each column to come next.
+#[inline(always)]
+fn chain_among(descent: &Descent<'_>, hubs: &[u32], stop: &Stop) -> Result<Vec<f64>> {
+    let width = hubs.len() + 1;
+    let mut chain: Vec<f64> = vec![0.0; hubs.len() * width];
+    if hubs.is_empty() {
+        return Ok(chain);
+    }
+    let mut x: Vec<[f64; STRIP]> = vec![[0.0; STRIP]; descent.states + 1];
+    for first in (0..width).step_by(STRIP) {
+        stop.check()?;
+        for (index, &hub) in hubs.iter().enumerate() {
+            x[hub as usize] = std::array::from_fn(|lane| f64::from(first + lane == index + 1));
+        }
+        let is_exit: [f64; STRIP] = std::array::from_fn(|lane| f64::from(first + lane == EXIT));
+        descent.run(
+            &mut x,
+            #[inline(always)]
+            |state| {
+                let mut gain = is_exit;
+                for lane in &mut gain {
+                    *lane *= descent.exits[state as usize];
                 }
-            }
-            scales[state as usize] = 1.0 / leaving;
-        }
-        (Self { table, weights, targets, exits, scales }, highest_sources)
-    }
-
-    /// Sets each state's `x`, from the top, to its own gain and the mean of `x` where it moves to.
-    /// So a move down reads what `x` held for that hub before the sweep.
-    #[inline(always)]
-    fn run<const N: usize>(&self, x: &mut [[f64; N]], gain: impl FnMut(u32) -> [f64; N]) {
-        // The usual die gets a loop of a fixed length, which the compiler unrolls.
-        if let Ok(six) = <&[f64; 6]>::try_from(&self.weights[..]) {
-            self.run_with(six, x, gain);
-        } else {
-            self.run_with(&self.weights, x, gain);
+                gain
+            },
+        );
+        let columns = STRIP.min(width - first);
+        for (row, &hub) in chain.chunks_exact_mut(width).zip(hubs) {
+            row[first..][..columns].copy_from_slice(&x[hub as usize][..columns]);
         }
     }
-
-    #[inline(always)]
-    fn run_with<const N: usize>(
-        &self,
-        weights: &[f64],
-        x: &mut [[f64; N]],
-        mut gain: impl FnMut(u32) -> [f64; N],
-    ) {
-        for state in self.table.live().rev() {
-            let scale = self.scales[state as usize];
-            let targets = &self.targets[state as usize * weights.len()..][..weights.len()];
-            let mut sums = gain(state);
-            for sum in &mut sums {
-                *sum *= scale;
-            }
-            // The first face comes last, as it mostly waits for the state that was just done.
-            for face in (0..weights.len()).rev() {
-                let (chance, beyond) = (weights[face] * scale, &x[targets[face] as usize]);
-                for lane in 0..N {
-                    sums[lane] += chance * beyond[lane];
-                }
-            }
-            x[state as usize] = sums;
-        }
-    }
-
-    /// A row for each hub: the chance of each column to come next.
-    #[inline(always)]
-    fn chain_among(&self, hubs: &[u32], stop: &Stop) -> Result<Vec<f64>> {
-        let width = hubs.len() + 1;
-        let mut chain: Vec<f64> = vec![0.0; hubs.len() * width];
-        if hubs.is_empty() {
-            return Ok(chain);
-        }
-        let mut x: Vec<[f64; STRIP]> = vec![[0.0; STRIP]; self.table.states() + 1];
-        for first in (0..width).step_by(STRIP) {
-            stop.check()?;
-            for (index, &hub) in hubs.iter().enumerate() {
-                x[hub as usize] = std::array::from_fn(|lane| f64::from(first + lane == index + 1));
-            }
-            let is_exit: [f64; STRIP] = std::array::from_fn(|lane| f64::from(first + lane == EXIT));
-            self.run(
-                &mut x,
-                #[inline(always)]
-                |state| {
-                    let mut gain = is_exit;
-                    for lane in &mut gain {
-                        *lane *= self.exits[state as usize];
-                    }
-                    gain
-                },
-            );
-            let columns = STRIP.min(width - first);
-            for (row, &hub) in chain.chunks_exact_mut(width).zip(hubs) {
-                row[first..][..columns].copy_from_slice(&x[hub as usize][..columns]);
-            }
-        }
-        Ok(chain)
-    }
+    Ok(chain)
 }
 
 /// Eliminates the hubs from the last to the first. A hub's own column gets its pivot; those before

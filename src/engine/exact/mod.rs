@@ -5,6 +5,7 @@
 //! the CPU: every kernel adds in one order, and logarithms come from the `libm` crate.
 
 mod curve;
+mod descent;
 mod distribution;
 mod hubs;
 pub mod lasting;
@@ -13,6 +14,7 @@ mod moments;
 mod shifts;
 mod squaring;
 mod statistics;
+mod streak;
 mod sums;
 mod system;
 mod tail;

@@ -126,6 +126,13 @@ mod tests {
         Moments::solve(table, &Factored::Dense(hubs))
     }
 
+    fn assert_eliminations_agree(table: &Table) {
+        let sparse = Moments::solve(table, &Factored::Sparse(System::of_game(table)));
+        for (a, b) in dense(table, Kernel::Portable).raw.concat().iter().zip(sparse.raw.concat()) {
+            assert!((a - b).abs() <= 1e-13 * b, "{a} and {b}");
+        }
+    }
+
     #[test]
     fn both_eliminations_agree_on_random_tables() {
         let mut random = stream("test", &[3]);
@@ -133,15 +140,40 @@ mod tests {
         for states in (1..60).cycle().take(600).chain([150, 333]) {
             let weights: &[u32] = if states < 60 { &[1, 3] } else { &[1; 6] };
             let table = random_table(&mut random, states, weights);
-            let sparse = Moments::solve(&table, &Factored::Sparse(System::of_game(&table)));
-            for (a, b) in
-                dense(&table, Kernel::Portable).raw.concat().iter().zip(sparse.raw.concat())
-            {
-                assert!((a - b).abs() <= 1e-13 * b, "{a} and {b}");
-            }
+            assert_eliminations_agree(&table);
             with_traps += u32::from(table.has_traps());
         }
         assert!((50..550).contains(&with_traps), "{with_traps}");
+    }
+
+    /// Each square has a state for each six of a streak, and the last six sends the token back.
+    fn forfeiting_table(random: &mut Stream, squares: u32, sixes: u32) -> Table {
+        let mut ends: Vec<u32> = (0..squares + 6).collect();
+        for _ in 0..squares / 3 {
+            ends[below(random, squares.into()) as usize] = below(random, squares.into()) as u32;
+        }
+        let faces = (1..=6).map(|step| Face { weight: step as u32, step }).collect();
+        let next = |state: u32, face: usize| {
+            let (origin, streak) = (state % squares, state / squares);
+            let onward = |square: u32, roll: u32| ends[(square.min(squares - 1) + roll) as usize];
+            let square = (0..streak).fold(origin, |square, _| onward(square, 6));
+            match onward(square, face as u32 + 1) {
+                _ if face == 5 && streak + 1 == sixes => Move::ending_at(origin),
+                to if to >= squares => Move::FINISH,
+                _ if face == 5 => Move::rolling_again(state + squares),
+                to => Move::ending_at(to),
+            }
+        };
+        Table::new(squares * sixes, faces, 0, next).unwrap()
+    }
+
+    #[test]
+    fn both_eliminations_agree_on_streaks() {
+        let mut random = stream("test", &[9]);
+        for (squares, sixes) in (3..64).cycle().zip((2..9).cycle()).take(300).chain([(30, 40)]) {
+            let table = forfeiting_table(&mut random, squares, sixes);
+            assert_eliminations_agree(&table);
+        }
     }
 
     #[test]

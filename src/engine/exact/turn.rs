@@ -7,13 +7,16 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use super::shifts::{Aligned, LANES, Shifts};
+use super::streak::Streak;
 use super::system::System;
 use crate::engine::roll::Kernel;
-use crate::model::table::{FINISHED, Move, Table, Unpruned};
+use crate::model::table::{FINISHED, Table, Unpruned};
 
 const FINISH_SLOT: usize = 0;
 const TRAP_SLOT: usize = 1;
-const UNUSED: usize = usize::MAX;
+
+/// No table has so many states.
+const UNUSED: u32 = FINISHED - 1;
 
 /// A distribution is a vector of slots: the finish, the traps, the states with a margin of zeros on
 /// either side, and spare slots in which mass waits while the rest moves.
@@ -155,42 +158,6 @@ impl Turn {
     }
 }
 
-/// The form of a table that counts its extra rolls: one face gives them, and each leads to a state
-/// above all those on which a turn can end.
-#[derive(Clone, Copy)]
-struct Streak {
-    face: usize,
-    /// Every turn ends below this state.
-    resting: usize,
-}
-
-impl Streak {
-    fn of(table: &Table) -> Option<Self> {
-        if !table.has_extra_rolls() {
-            return None;
-        }
-        let mut again_face: Option<usize> = None;
-        let (mut highest_resting, mut lowest_within) = (table.start(), FINISHED);
-        // Each state within a turn has one way in, so the streaks are no larger than the table.
-        let mut is_entered = vec![false; table.states()];
-        for state in table.live() {
-            for (face, step) in table.moves(state).iter().enumerate() {
-                if step.is_again() {
-                    let was_entered = std::mem::replace(&mut is_entered[step.to() as usize], true);
-                    if *again_face.get_or_insert(face) != face || was_entered {
-                        return None;
-                    }
-                    lowest_within = lowest_within.min(step.to());
-                } else if *step != Move::FINISH {
-                    highest_resting = highest_resting.max(step.to());
-                }
-            }
-        }
-        let streak = Self { face: again_face?, resting: highest_resting as usize + 1 };
-        (highest_resting < lowest_within).then_some(streak)
-    }
-}
-
 /// Sorts the moves of a table into shifts, redirects and exceptions.
 struct Plan<'a> {
     table: &'a Table,
@@ -199,8 +166,8 @@ struct Plan<'a> {
     slots: usize,
     /// The faces that always end the turn, with their steps.
     shifted: Vec<(usize, isize)>,
-    /// For each slot that a shift lands on, where the mass belongs.
-    leads_to: Vec<usize>,
+    /// For each state that a shift lands on, the state to which the mass belongs.
+    leads_to: Vec<u32>,
     parked: Vec<(usize, usize)>,
     exceptions: Vec<(usize, usize, f64)>,
 }
@@ -223,7 +190,7 @@ impl<'a> Plan<'a> {
             states: first..first + states,
             slots: first + states + reach + 3 * LANES,
             shifted,
-            leads_to: vec![UNUSED; first + states],
+            leads_to: vec![UNUSED; states],
             parked: Vec::new(),
             exceptions: Vec::new(),
         }
@@ -247,13 +214,10 @@ impl<'a> Plan<'a> {
         let (own, moves) = (self.states.start + state as usize, self.table.moves(state));
         let (mut agrees, mut covered) = (true, 0);
         for &(face, step) in &self.shifted {
-            let landing = own.wrapping_add_signed(step);
-            if self.states.contains(&landing) {
-                let to = self.slot(moves[face].to());
-                if self.leads_to[landing] == UNUSED {
-                    self.leads_to[landing] = to;
-                }
-                agrees &= self.leads_to[landing] == to;
+            if let Some(end) = self.leads_to.get_mut((state as usize).wrapping_add_signed(step)) {
+                let to = moves[face].to();
+                *end = if *end == UNUSED { to } else { *end };
+                agrees &= *end == to;
                 covered += 1;
             }
         }
@@ -284,19 +248,18 @@ impl<'a> Plan<'a> {
         }
     }
 
-    fn is_redirected(&self, slot: usize) -> bool {
-        self.leads_to[slot] != UNUSED && self.leads_to[slot] != slot
+    /// Where the mass belongs that a shift has put in a slot, if not there.
+    fn redirect(&self, slot: usize) -> Option<usize> {
+        let end = *self.leads_to.get(slot.wrapping_sub(self.states.start))?;
+        (end != UNUSED && self.slot(end) != slot).then(|| self.slot(end))
     }
 
     fn redirects(&mut self) -> Vec<(usize, usize)> {
         let mut redirects: Vec<(usize, usize)> = Vec::new();
         let mut later: Vec<(usize, usize)> = Vec::new();
         for from in self.states.clone() {
-            if !self.is_redirected(from) {
-                continue;
-            }
-            let to = self.leads_to[from];
-            if self.is_redirected(to) {
+            let Some(to) = self.redirect(from) else { continue };
+            if self.redirect(to).is_some() {
                 let via = self.spare_slot();
                 redirects.push((from, via));
                 later.push((via, to));

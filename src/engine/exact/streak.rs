@@ -1,0 +1,46 @@
+//! The form of a table that counts a turn's extra rolls, to forfeit it after so many.
+
+use crate::model::table::{FINISHED, Move, Table};
+
+/// One face gives the extra rolls, and each leads to a state above all those on which a turn can
+/// end. Each state within a turn has one way in, so the streaks are no larger than the table.
+#[derive(Clone, Copy)]
+pub struct Streak {
+    pub face: usize,
+    /// Every turn ends below this state.
+    pub resting: usize,
+}
+
+impl Streak {
+    pub fn of(table: &Table) -> Option<Self> {
+        if !table.has_extra_rolls() {
+            return None;
+        }
+        let mut again_face: Option<usize> = None;
+        let (mut highest_resting, mut lowest_within) = (table.start(), FINISHED);
+        let mut is_entered = vec![false; table.states()];
+        for state in table.live() {
+            for (face, step) in table.moves(state).iter().enumerate() {
+                if step.is_again() {
+                    let was_entered = std::mem::replace(&mut is_entered[step.to() as usize], true);
+                    if *again_face.get_or_insert(face) != face || was_entered {
+                        return None;
+                    }
+                    lowest_within = lowest_within.min(step.to());
+                } else if *step != Move::FINISH {
+                    highest_resting = highest_resting.max(step.to());
+                }
+            }
+        }
+        let streak = Self { face: again_face?, resting: highest_resting as usize + 1 };
+        (highest_resting < lowest_within).then_some(streak)
+    }
+
+    /// The states from which a turn that begins on `origin` rolls, while the streak lasts.
+    pub fn states_from(self, table: &Table, origin: u32) -> impl Iterator<Item = u32> {
+        std::iter::successors(Some(origin), move |state| {
+            let step = table.moves(*state)[self.face];
+            (step.is_again() && !table.is_trapped(step.to())).then(|| step.to())
+        })
+    }
+}
