@@ -2,8 +2,8 @@
 
 use super::moments::Moments;
 use super::shifts::dot;
-use super::squaring;
-use super::tail::{Remainder, Tail};
+use super::squaring::{self, STOPPED};
+use super::tail::{Remainder, Tail, TokenState};
 use super::turn::Turn;
 use crate::base::error::Result;
 use crate::base::stop::Stop;
@@ -22,21 +22,6 @@ const LEAST_RISE: f64 = 1e-15;
 /// The tail stays open while some token has this many times the mean turns still to play. A
 /// smaller factor would hold most boards open for long, as the start is slower than the rest.
 const MUCH_SLOWER: f64 = 2.0;
-
-pub const STOPPED: &str = "the solver was stopped";
-
-/// One token at the end of a turn.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct TokenState {
-    /// The chance that it finished in this very turn.
-    pub finishing: f64,
-    /// The chance that it has finished by now.
-    pub done: f64,
-    /// The chance that it will finish later.
-    pub pending: f64,
-    /// The chance that it had finished a turn earlier.
-    pub done_before: f64,
-}
 
 enum Closure {
     Open,

@@ -1,7 +1,8 @@
 //! The distribution of a game's length, from one token's: the least or the greatest of several.
 
-use super::curve::{BATCH, Curve, TokenState};
-use super::to_the_end;
+use super::curve::{BATCH, Curve};
+use super::tail::TokenState;
+use super::unstopped::to_the_end;
 use crate::base::error::Result;
 use crate::base::stop::Stop;
 use crate::model::simulation::{Seating, Until};

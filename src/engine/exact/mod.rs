@@ -19,17 +19,10 @@ mod sums;
 mod system;
 mod tail;
 pub mod turn;
+mod unstopped;
 
 pub use distribution::Distribution;
 pub use lengths::ExactLengths;
 pub use moments::Moments;
 pub use statistics::{PERCENTILES, Statistics};
 pub use system::System;
-
-use crate::base::error::Result;
-use crate::base::stop::Stop;
-
-/// Runs work whose only way to fail is to be stopped, with nobody to stop it.
-fn to_the_end<T>(work: impl FnOnce(&Stop) -> Result<T>) -> T {
-    work(&Stop::default()).expect("nobody else holds this stop")
-}

@@ -6,7 +6,7 @@
 use super::hubs::Hubs;
 use super::shifts::add_multiple;
 use super::system::{System, gains};
-use super::to_the_end;
+use super::unstopped::to_the_end;
 use crate::base::error::Result;
 use crate::base::stop::Stop;
 use crate::engine::roll::Kernel;

@@ -1,9 +1,8 @@
 //! The tail of a slow game, sampled by squaring the matrix of one turn.
 
-use super::curve::{STOPPED, TokenState};
 use super::moments::Moments;
 use super::shifts::{add_multiple, dot};
-use super::tail::{Remainder, Tail, TailSample, interpolate};
+use super::tail::{Remainder, Tail, TailSample, TokenState, interpolate};
 use super::turn::Turn;
 use crate::base::stop::Stop;
 use crate::model::table::{Move, Table};
@@ -20,6 +19,7 @@ const SMOOTH_WITHIN: f64 = 1e-7;
 /// Beyond this the square of a length overflows.
 const LAST_TURN: f64 = 1e160;
 
+pub const STOPPED: &str = "the solver was stopped";
 const TOO_LARGE: &str = "the tail needs matrix squaring, which is limited to 2,000 states";
 const ROUGH: &str = "the tail is too uneven to interpolate, and too long to step through";
 const OVERFLOW: &str = "the game is too long for floating-point numbers";

@@ -4,10 +4,10 @@
 //! up term by term it is integrated, with the Euler–Maclaurin correction (Abramowitz and Stegun,
 //! *Handbook of Mathematical Functions*, 1964, chapter 23).
 
-use super::curve::{BATCH, TokenState};
+use super::curve::BATCH;
 use super::distribution::Distribution;
 use super::shifts::dot;
-use super::tail::Remainder;
+use super::tail::{Remainder, TokenState};
 use crate::model::simulation::Until;
 
 /// What may be left out of the variance, as a share of it: a tenth of the promised accuracy.

@@ -6,7 +6,7 @@
 
 use std::ops::Range;
 
-use super::to_the_end;
+use super::unstopped::to_the_end;
 use crate::base::error::Result;
 use crate::base::stop::Stop;
 use crate::model::table::{Move, Table};

@@ -1,8 +1,6 @@
 //! A token's curve beyond the turns that were stepped: interpolated between samples where there
 //! are any, and geometric from there on.
 
-use super::curve::TokenState;
-
 /// A chance below this is near the end of the normal floats, where digits are lost.
 const SPENT: f64 = 1e-290;
 
@@ -15,6 +13,19 @@ const GEOMETRIC_WITHIN: f64 = 1e-10;
 
 /// The geometric form divides by one minus the hazard. A game with a greater hazard is soon spent.
 const MOST_HAZARD: f64 = 0.9;
+
+/// One token at the end of a turn.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct TokenState {
+    /// The chance that it finished in this very turn.
+    pub finishing: f64,
+    /// The chance that it has finished by now.
+    pub done: f64,
+    /// The chance that it will finish later.
+    pub pending: f64,
+    /// The chance that it had finished a turn earlier.
+    pub done_before: f64,
+}
 
 /// What is known of the tokens that are yet to finish.
 #[derive(Clone, Copy)]

@@ -1,15 +1,23 @@
 //! The codes that stand for states in a block's planes.
 
-use super::lanes::Ends;
 use crate::model::table::FINISHED;
 
 /// Where states are simply counted, a first byte from here on means that the token has finished.
 /// That leaves three bits, in which a pass notes after which of its turns it had.
 pub const FINISHED_FROM: u8 = 248;
 
+/// How the start and the finish are coded.
+#[derive(Clone, Copy, Debug)]
+pub struct EndCodes {
+    pub planes: usize,
+    pub start: [u8; 4],
+    /// A token has finished if its first plane is this or more.
+    pub finished: u8,
+}
+
 /// A code's lowest byte is in the first plane.
 pub struct Coding {
-    pub ends: Ends,
+    pub ends: EndCodes,
     /// By state.
     codes: Vec<u32>,
     /// By code. Several codes may stand for one state, and one that is unused is [`FINISHED`].
@@ -32,7 +40,7 @@ impl Coding {
             states[code as usize] = state;
         }
         let start = codes[start as usize].to_le_bytes();
-        Self { ends: Ends { planes, start, finished: finish as u8 }, codes, states, finish }
+        Self { ends: EndCodes { planes, start, finished: finish as u8 }, codes, states, finish }
     }
 
     /// Counts the states, in as few planes as hold them.

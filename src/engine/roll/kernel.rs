@@ -7,7 +7,7 @@ use super::lanes::Lanes;
 use super::neon::Neon;
 use super::portable::{self, Portable};
 #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
-use super::vector::{Vector, VectorLanes};
+use super::vector::{Vector, lanes::VectorLanes};
 #[cfg(target_arch = "x86_64")]
 use super::{avx2::Avx2, avx512::Avx512};
 use crate::base::error::{Error, Result};

@@ -3,6 +3,7 @@
 //! A seat's tokens are one to three planes of equal length, each with a byte of every token's code.
 //! The spare lanes of the last word may hold anything.
 
+use super::coding::EndCodes;
 use super::dice::{DiceFormat, Generators};
 use super::layout::Layout;
 
@@ -36,7 +37,7 @@ pub trait Lanes: Send + Sync {
     fn scatter(&self, plane: &mut [u8], chosen: &[u64], few: &[u8]);
 
     /// Sends each of `others` that shares its state with the mover's token back to the start.
-    fn bump(&self, mover: &[u8], others: &mut [u8], words: usize, ends: Ends);
+    fn bump(&self, mover: &[u8], others: &mut [u8], words: usize, ends: EndCodes);
 
     /// Calls [`claim`], with the CPU's own instruction for counting bits.
     fn claim(&self, bits: &[u64], claimed: &mut [u64]) -> u64;
@@ -73,15 +74,6 @@ pub trait PlayPass: Send + Sync {
 pub trait PlayRoll: Send + Sync {
     /// Plays one face for each token, and sets the bits of those that roll again.
     fn play(&self, tokens: &mut [u8], faces: &[u8], again: &mut [u64]);
-}
-
-/// How the start and the finish are coded.
-#[derive(Clone, Copy, Debug)]
-pub struct Ends {
-    pub planes: usize,
-    pub start: [u8; 4],
-    /// A token has finished if its first plane is this or more.
-    pub finished: u8,
 }
 
 /// Adds `bits` to `claimed`, and counts those that are new.

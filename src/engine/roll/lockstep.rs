@@ -14,7 +14,7 @@ use super::listed;
 use super::scores::Scores;
 use super::stages::Stages;
 use super::traps::Lookout;
-use super::turns::{Levels, Supplies, Turns};
+use super::turns::{Supplies, TurnMemory, Turns};
 use crate::base::error::Result;
 use crate::base::stop::Stop;
 use crate::base::stream::stream;
@@ -60,7 +60,7 @@ struct Memory {
     finished: Vec<u64>,
     dice: Vec<u8>,
     faces: Vec<u8>,
-    levels: Levels,
+    levels: TurnMemory,
 }
 
 thread_local! {

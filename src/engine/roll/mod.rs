@@ -32,7 +32,7 @@ mod vector;
 use std::ops::Range;
 
 use super::tally::{Outcome, Tally};
-use super::{RunOptions, share_out};
+use super::threads::{RunOptions, share_out};
 use crate::base::error::Result;
 use crate::base::stop::Stop;
 use crate::base::stream::stream;

@@ -1,8 +1,9 @@
 //! The portable kernel: plain loops over words of lanes.
 
+use super::coding::EndCodes;
 use super::dice::{DiceFormat, GENERATORS, Generators};
 use super::eights::{compress, each, gather_bit};
-use super::lanes::{self, Ends, InRegisters, Lanes, ReadDice, WORD, for_each_lane};
+use super::lanes::{self, InRegisters, Lanes, ReadDice, WORD, for_each_lane};
 
 pub const NAME: &str = "portable";
 
@@ -70,7 +71,7 @@ impl Lanes for Portable {
         });
     }
 
-    fn bump(&self, mover: &[u8], others: &mut [u8], words: usize, ends: Ends) {
+    fn bump(&self, mover: &[u8], others: &mut [u8], words: usize, ends: EndCodes) {
         match ends.planes {
             1 => bump::<1>(mover, others, words, ends),
             2 => bump::<2>(mover, others, words, ends),
@@ -95,7 +96,7 @@ impl Lanes for Portable {
     }
 }
 
-fn bump<const PLANES: usize>(mover: &[u8], others: &mut [u8], words: usize, ends: Ends) {
+fn bump<const PLANES: usize>(mover: &[u8], others: &mut [u8], words: usize, ends: EndCodes) {
     let mover = mover.as_chunks::<WORD>().0;
     let mover: [&[[u8; WORD]]; PLANES] =
         std::array::from_fn(|plane| &mover[plane * (mover.len() / PLANES)..][..words]);

@@ -1,6 +1,7 @@
 //! Lengths and winners, counted from a bit for each token and turn: has it finished?
 
-use super::lanes::{Ends, Lanes, WORD, for_each_lane};
+use super::coding::EndCodes;
+use super::lanes::{Lanes, WORD, for_each_lane};
 use crate::engine::tally::{Outcome, Tally};
 use crate::model::simulation::{Seating, Until};
 
@@ -114,7 +115,7 @@ impl<'a> Scores<'a> {
     }
 
     /// Moves the games that are going to the front.
-    pub fn pack(&mut self, seats: &mut [&mut [u8]], ends: Ends) {
+    pub fn pack(&mut self, seats: &mut [&mut [u8]], ends: EndCodes) {
         let dropped = self.ended.as_ref().unwrap_or(&self.won);
         for tokens in seats.iter_mut() {
             for plane in tokens.chunks_exact_mut(tokens.len() / ends.planes) {

@@ -41,10 +41,10 @@ pub struct Supplies<'a, 'b> {
 }
 
 /// The memory of each roll of a turn.
-pub type Levels = [Level; ROLLS_IN_LOCKSTEP];
+pub type TurnMemory = [RollMemory; ROLLS_IN_LOCKSTEP];
 
 #[derive(Default)]
-pub struct Level {
+pub struct RollMemory {
     again: Vec<u64>,
     gathered: Vec<u8>,
 }
@@ -71,11 +71,12 @@ impl<'a> Turns<'a> {
         &self,
         tokens: &mut [u8],
         count: usize,
-        levels: &mut [Level],
+        levels: &mut [RollMemory],
         supplies: &mut Supplies<'_, '_>,
     ) -> Result<()> {
         let roll = ROLLS_IN_LOCKSTEP - levels.len();
-        let (Level { again, gathered }, deeper) = levels.split_first_mut().expect("one is left");
+        let (RollMemory { again, gathered }, deeper) =
+            levels.split_first_mut().expect("one is left");
         again.resize(count.div_ceil(WORD), 0);
         let faces = self.throw(count, supplies);
         self.players[roll.min(self.players.len() - 1)].play(tokens, faces, again);

@@ -53,7 +53,7 @@ fn vector_kernels() -> Vec<Box<dyn Lanes>> {
     let mut kernels: Vec<Box<dyn Lanes>> = Kernel::usable().map(Kernel::lanes).collect();
     kernels.retain(|lanes| lanes.registers().is_some());
     #[cfg(not(target_arch = "aarch64"))]
-    kernels.push(Box::new(super::vector::VectorLanes(wide::Wide)));
+    kernels.push(Box::new(super::vector::lanes::VectorLanes(wide::Wide)));
     kernels
 }
 

@@ -2,8 +2,9 @@
 
 use super::steps::Steps;
 use super::{Vector, lanes_of};
+use crate::engine::roll::coding::EndCodes;
 use crate::engine::roll::dice::{DiceFormat, Generators};
-use crate::engine::roll::lanes::{self, Ends, InRegisters, Lanes, ReadDice, WORD};
+use crate::engine::roll::lanes::{self, InRegisters, Lanes, ReadDice, WORD};
 
 pub struct VectorLanes<V>(pub V);
 
@@ -87,7 +88,7 @@ impl<V: Vector> Lanes for VectorLanes<V> {
         );
     }
 
-    fn bump(&self, mover: &[u8], others: &mut [u8], words: usize, ends: Ends) {
+    fn bump(&self, mover: &[u8], others: &mut [u8], words: usize, ends: EndCodes) {
         let cpu = self.0;
         cpu.run(
             #[inline(always)]
@@ -168,7 +169,7 @@ fn bump<V: Vector, const PLANES: usize>(
     mover: &[u8],
     others: &mut [u8],
     words: usize,
-    ends: Ends,
+    ends: EndCodes,
 ) {
     let mover = mover.as_chunks::<WORD>().0;
     let mover: [_; PLANES] =

@@ -1,13 +1,11 @@
 //! The vector kernel, written once for every instruction set.
 
 mod boards;
-mod lanes;
+pub mod lanes;
 mod pass;
 mod players;
 mod roll;
 mod steps;
-
-pub use lanes::VectorLanes;
 
 use super::lanes::WORD;
 use super::layout::ByteTable;
