@@ -4,7 +4,7 @@ use super::cells::Cells;
 use super::check::Check;
 use super::column::Row;
 use super::differences::{self, Difference};
-use super::effects::{self, Effect};
+use super::effects::{self, FactorEffect};
 use super::findings::{self, Finding, Stopped};
 use super::groups::Groups;
 use super::growth::Growth;
@@ -23,8 +23,10 @@ pub struct Analysis<'a> {
     pub games: Vec<(Row, String)>,
     pub cells: Cells,
     pub growth: Option<Growth>,
-    pub effects: Vec<Effect>,
+    pub effects: Vec<FactorEffect>,
     pub trends: Vec<Trend>,
+    /// Those of a game file's own figures.
+    pub outcome_trends: Vec<Trend>,
     pub findings: Vec<Finding>,
     /// Empty unless folders are compared.
     pub differences: Vec<Difference>,
@@ -63,6 +65,7 @@ impl<'a> Analysis<'a> {
             // Between folders, a share would only reflect how their grids differ.
             effects: if study.is_comparison() { Vec::new() } else { effects? },
             trends,
+            outcome_trends: findings::outcome_trends(study, rows)?,
             findings: findings?,
             differences: if study.is_comparison() { differences::of(study)? } else { Vec::new() },
             gaps: mean.gaps(rows),

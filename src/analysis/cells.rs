@@ -5,14 +5,14 @@ use rayon::prelude::*;
 use super::column::Row;
 use super::frame::Frame;
 use super::groups::Groups;
-use super::measure::{Estimate, Measure};
+use super::measure::{CellEstimate, Measure};
 use super::study::Study;
 use crate::base::error::Result;
 
 pub struct Cells {
     pub groups: Groups,
     /// For each cell, its expected length across seeds.
-    pub estimates: Vec<Option<Estimate>>,
+    pub estimates: Vec<Option<CellEstimate>>,
 }
 
 impl Cells {

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use crate::base::datum::{Datum, DatumType};
 use crate::formula::Operand;
+use crate::job::figures::END_PREFIXES;
 use crate::param::spec::{Spec, ValueKind};
 use crate::store::columns::{ColumnId, Label};
 
@@ -128,6 +129,12 @@ impl Column {
     /// Whether it is a parameter that measures the board.
     pub fn is_size(&self) -> bool {
         self.spec.as_ref().is_some_and(|spec| spec.extent.is_some())
+    }
+
+    /// Whether it is the exact or the simulated chance of a game's named end.
+    pub fn is_end_chance(&self) -> bool {
+        let ColumnId::Named(name) = &self.id else { return false };
+        END_PREFIXES.iter().any(|prefix| name.starts_with(prefix))
     }
 
     /// A column like this one, of the values in these rows.

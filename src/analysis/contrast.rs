@@ -38,6 +38,12 @@ pub fn is_longer(
     shorter: &[Row],
     comparisons: usize,
 ) -> bool {
+    if let (&[a], &[b]) = (longer, shorter)
+        && !measure.stands_in(a)
+        && !measure.stands_in(b)
+    {
+        return measure.at(a) > measure.at(b) && !are_equal(measure.at(a), measure.at(b));
+    }
     let finite =
         longer.iter().chain(shorter).map(|row| measure.at(*row)).filter(|it| it.is_finite());
     let ceiling = ENDLESS_FACTOR * finite.fold(0.0, f64::max);

@@ -147,7 +147,15 @@ impl Dataset {
     }
 
     pub fn settings(&self, rows: &[Row]) -> Result<Vec<Settings>> {
-        self.by_set(rows, Results::settings)
+        // Between folders, a loaded column may have a wider type than one of them stores.
+        if self.sets.len() > 1 {
+            return self.by_set(rows, Results::settings);
+        }
+        let loaded = |name: &str| {
+            let column = self.param(name)?;
+            Ok(rows.iter().map(|row| column.datum(*row)).collect())
+        };
+        self.by_set(rows, |set, own| set.settings_from(own, loaded))
     }
 
     /// Each row's job, as a number.

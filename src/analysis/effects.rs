@@ -15,20 +15,20 @@ use crate::base::error::Result;
 /// A variance of logarithms below this is rounding.
 const NO_VARIANCE: f64 = 1e-20;
 
-pub struct Effect {
+pub struct FactorEffect {
     /// `None` for the layout: what is left between seeds.
     pub column: Option<Col>,
     pub share: f64,
 }
 
-impl Effect {
+impl FactorEffect {
     pub fn name(&self) -> String {
         self.column.as_ref().map_or("layout".into(), |column| column.id.short_name())
     }
 }
 
 /// The shares add up to 1, and the greatest comes first. Empty if nothing changes the length.
-pub fn of(study: &Study, rows: &[Row]) -> Result<Vec<Effect>> {
+pub fn of(study: &Study, rows: &[Row]) -> Result<Vec<FactorEffect>> {
     let mean = Measure::mean(study)?;
     let rows: Vec<Row> = select(rows, |row| mean.at(row) > 0.0);
     // An endless board counts as the longest.
@@ -41,7 +41,7 @@ pub fn of(study: &Study, rows: &[Row]) -> Result<Vec<Effect>> {
     let mut means: Vec<f64> = Vec::new();
     let (mut within, mut drawn): (f64, Vec<f64>) = (0.0, vec![0.0; study.drawn.len()]);
     for cell in cells.iter() {
-        let logs: Vec<f64> = cell.iter().map(|row| mean.at(*row).min(longest).ln()).collect();
+        let logs: Vec<f64> = cell.iter().map(|row| libm::log(mean.at(*row).min(longest))).collect();
         means.push(average(&logs));
         within += covariance(&logs, &logs) / cells.len() as f64;
         for (column, variance) in study.drawn.iter().zip(&mut drawn) {
@@ -51,30 +51,30 @@ pub fn of(study: &Study, rows: &[Row]) -> Result<Vec<Effect>> {
     }
     let between: Vec<f64> = share_out(&factors, &cells.firsts(), &means);
     let total = within + between.iter().sum::<f64>();
-    let mut effects: Vec<Effect> = Vec::new();
+    let mut effects: Vec<FactorEffect> = Vec::new();
     if total <= NO_VARIANCE {
         return Ok(effects);
     }
     for (factor, variance) in factors.into_iter().zip(between) {
-        effects.push(Effect { column: Some(factor), share: variance / total });
+        effects.push(FactorEffect { column: Some(factor), share: variance / total });
     }
     if within > NO_VARIANCE {
         let mut left = within;
         for (column, variance) in study.drawn.iter().zip(drawn) {
             let variance = variance.clamp(0.0, left);
-            effects.push(Effect { column: Some(column.clone()), share: variance / total });
+            effects.push(FactorEffect { column: Some(column.clone()), share: variance / total });
             left -= variance;
         }
-        effects.push(Effect { column: None, share: left / total });
+        effects.push(FactorEffect { column: None, share: left / total });
     }
     effects.sort_by(|a, b| b.share.total_cmp(&a.share));
     Ok(effects)
 }
 
 /// The table of `effects.parquet`.
-pub fn frame(effects: &[Effect]) -> Frame {
+pub fn frame(effects: &[FactorEffect]) -> Frame {
     let mut frame = Frame::new(effects.len());
-    frame.add_texts("factor", effects.iter().map(Effect::name));
+    frame.add_texts("factor", effects.iter().map(FactorEffect::name));
     frame.keys = 1;
     frame.add_reals("share", effects.iter().map(|effect| Some(effect.share)));
     frame

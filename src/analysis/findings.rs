@@ -2,10 +2,10 @@
 
 use super::column::{Col, Row};
 use super::groups::{Groups, select};
-use super::measure::{Estimate, Measure};
+use super::measure::{CellEstimate, Measure};
 use super::predictors::{self, Predictor};
-use super::slice::{Fixed, Slice};
-use super::spread::{Spread, Z_95};
+use super::slice::{Fixed, RowSlice};
+use super::spread::{Spread, Z_95, are_equal};
 use super::study::Study;
 use super::trend::Trend;
 use crate::base::error::Result;
@@ -15,6 +15,7 @@ use crate::store::columns::{ColumnId, MEAN_MINUTES, Origin, RELATIVE, Stat, Stat
 
 /// So many factors get a finding of their own.
 const MOST_FACTORS: usize = 8;
+const MOST_OUTCOMES: usize = 3;
 
 pub struct Finding {
     /// The factors that are held at one value for it.
@@ -27,7 +28,7 @@ pub enum Fact {
     Relative {
         case: Col,
         baseline: Option<Row>,
-        ratios: Vec<(Row, Estimate)>,
+        ratios: Vec<(Row, CellEstimate)>,
     },
     /// How many games give the mean to within 1%, 19 times in 20.
     EnoughGames(f64),
@@ -36,7 +37,7 @@ pub enum Fact {
     Predictors(Vec<Predictor>),
     /// How the length differs between games on one board.
     Games {
-        mean: Estimate,
+        mean: CellEstimate,
         median: f64,
         q99: f64,
     },
@@ -45,15 +46,17 @@ pub enum Fact {
         p_finish: Option<f64>,
         note: String,
     },
-    Minutes(Estimate),
+    /// A game file's own figures.
+    Outcomes(Vec<(Col, CellEstimate)>),
+    Minutes(CellEstimate),
     Longest {
         rounds: u64,
         games: f64,
     },
     /// The chance to run over each threshold.
-    Over(Vec<(Threshold, Estimate)>),
+    Over(Vec<(Threshold, CellEstimate)>),
     FirstSeat {
-        chance: Estimate,
+        chance: CellEstimate,
         players: u64,
     },
 }
@@ -104,6 +107,30 @@ pub fn trends(mean: &Measure<'_>, rows: &[Row]) -> Vec<Trend> {
     lists.concat()
 }
 
+/// The game's own figures that are worth following over the grid. Of two ends, one tells the other.
+pub fn main_outcomes(study: &Study) -> Result<Vec<Col>> {
+    let mut outcomes: Vec<Col> = study.outcomes()?;
+    let ends: Vec<Col> = outcomes.iter().filter(|it| it.is_end_chance()).cloned().collect();
+    if let [first, second] = &ends[..] {
+        let sum = |row: Row| first.number(row) + second.number(row);
+        if study.rows.iter().all(|row| sum(*row).is_nan() || are_equal(sum(*row), 1.0)) {
+            outcomes.retain(|outcome| outcome.id != second.id);
+        }
+    }
+    outcomes.truncate(MOST_OUTCOMES);
+    Ok(outcomes)
+}
+
+/// What each factor clearly does to the game's own figures.
+pub fn outcome_trends(study: &Study, rows: &[Row]) -> Result<Vec<Trend>> {
+    let mut all: Vec<Trend> = Vec::new();
+    for outcome in main_outcomes(study)? {
+        all.extend(trends(&Measure::new(study, &outcome)?, rows));
+    }
+    all.retain(Trend::is_clear);
+    Ok(all)
+}
+
 /// The facts of one experiment, the most telling first.
 pub fn facts(mean: &Measure<'_>, rows: &[Row]) -> Result<Vec<Finding>> {
     let study = mean.study;
@@ -114,7 +141,7 @@ pub fn facts(mean: &Measure<'_>, rows: &[Row]) -> Result<Vec<Finding>> {
     if let Some(finding) = relative(study, rows)? {
         findings.push(finding);
     }
-    let usual = Slice::usual(study, rows, &[]);
+    let usual = RowSlice::usual(study, rows, &[]);
     for fact in of_cell(mean, &usual.rows)? {
         // These facts do not depend on how many games were played.
         let mut fixed: Vec<Fixed> = usual.fixed.clone();
@@ -155,6 +182,15 @@ fn of_cell(mean: &Measure<'_>, rows: &[Row]) -> Result<Vec<Fact>> {
         let note = data.read(&ColumnId::Note.name(), &[row])?[0].text().unwrap_or("").to_owned();
         facts.push(Fact::NoMean { p_finish, note });
     }
+    let mut outcomes: Vec<(Col, CellEstimate)> = Vec::new();
+    for column in study.outcomes()? {
+        if let Some(estimate) = Measure::new(study, &column)?.estimate(rows) {
+            outcomes.push((column, estimate));
+        }
+    }
+    if !outcomes.is_empty() {
+        facts.push(Fact::Outcomes(outcomes));
+    }
     let longest = data.stat(Stat::SimMax)?;
     let played: Vec<Row> = study.distinct_jobs(&select(rows, |row| study.is_simulated(row)))?;
     let is_one_sample = !boards_differ && !study.games.is_among(&study.factors);
@@ -166,7 +202,7 @@ fn of_cell(mean: &Measure<'_>, rows: &[Row]) -> Result<Vec<Fact>> {
     if let Some(minutes) = measure(ColumnId::Named(MEAN_MINUTES.into()))?.estimate(rows) {
         facts.push(Fact::Minutes(minutes));
     }
-    let mut chances: Vec<(Threshold, Estimate)> = Vec::new();
+    let mut chances: Vec<(Threshold, CellEstimate)> = Vec::new();
     for id in data.ids() {
         if let ColumnId::Over(threshold, Origin::Exact) = id
             && let Some(chance) = measure(id)?.estimate(rows)
@@ -194,8 +230,8 @@ pub fn relative_columns(study: &Study) -> Result<Option<(Col, Col)>> {
 fn relative(study: &Study, rows: &[Row]) -> Result<Option<Finding>> {
     let Some((column, case)) = relative_columns(study)? else { return Ok(None) };
     let measure = Measure::new(study, &column)?;
-    let slice = Slice::usual(study, rows, std::slice::from_ref(&case));
-    let (mut baseline, mut ratios): (Option<Row>, Vec<(Row, Estimate)>) = (None, Vec::new());
+    let slice = RowSlice::usual(study, rows, std::slice::from_ref(&case));
+    let (mut baseline, mut ratios): (Option<Row>, Vec<(Row, CellEstimate)>) = (None, Vec::new());
     for rows in Groups::by(&slice.rows, &case).iter() {
         let Some(ratio) = measure.estimate(rows) else { continue };
         if case.datum(rows[0]).text() == study.data.sets[0].shape.relative_to.as_deref() {
@@ -218,7 +254,7 @@ fn first_seat(study: &Study, rows: &[Row]) -> Result<Option<Finding>> {
     let has_chance = |row: Row| {
         players.number(row) > 1.0 && study.status(row) == Status::Ok && p_first.at(row).is_finite()
     };
-    let Slice { rows, fixed } = Slice::usual_among(study, rows, &[], &has_chance);
+    let RowSlice { rows, fixed } = RowSlice::usual_among(study, rows, &[], &has_chance);
     let Some(chance) = p_first.estimate(&rows).filter(|_| !players.varies_in(&rows)) else {
         return Ok(None);
     };

@@ -1,6 +1,7 @@
 //! The plain power law of `fits.parquet`: length ∝ sizeᵏ through the medians across seeds, with a
 //! bootstrap over the seeds.
 
+use libm::{exp, expm1, log};
 use rayon::prelude::*;
 
 use super::spread::{quantile, sorted};
@@ -41,7 +42,7 @@ impl PowerLaw {
         let points = |weights: &[u32]| -> Vec<(f64, f64)> {
             samples
                 .iter()
-                .map(|it| (it.size.ln(), weighted_median(&it.values, weights).ln()))
+                .map(|it| (log(it.size), log(weighted_median(&it.values, weights))))
                 .collect()
         };
         let resampled_slopes = |round: u64| {
@@ -57,11 +58,11 @@ impl PowerLaw {
             rounds.into_par_iter().map(resampled_slopes).unzip();
         let points: Vec<(f64, f64)> = points(&vec![1; seeds]);
         let (intercept, slope) = least_squares(&points);
-        let misses = points.iter().map(|(x, y)| (y - intercept - slope * x).exp_m1().abs());
+        let misses = points.iter().map(|(x, y)| expm1(y - intercept - slope * x).abs());
         Self {
             exponent: Exponent::new(slope, slopes),
             local_exponent: Exponent::new(least_squares(&points[large_end..]).1, local_slopes),
-            coefficient: intercept.exp(),
+            coefficient: exp(intercept),
             worst_miss: misses.fold(0.0, f64::max),
         }
     }

@@ -9,7 +9,7 @@ use super::fit::{PowerLaw, SizeSample};
 use super::frame::Frame;
 use super::groups::{Groups, compare, select};
 use super::laws::{FEWEST_SIZES, GrowthLaw, LawChoice, LawFit, LawKind, SizePoint, are_precise};
-use super::measure::{Estimate, Measure};
+use super::measure::{CellEstimate, Measure};
 use super::study::Study;
 use crate::base::datum::DatumType;
 use crate::base::error::Result;
@@ -221,7 +221,7 @@ fn shared_sizes(series: &Groups, x: &Col) -> Option<HashSet<u64>> {
     (shared.len() >= FEWEST_SIZES).then_some(shared)
 }
 
-fn margin(estimate: &Estimate, is_random: bool) -> Option<f64> {
+fn margin(estimate: &CellEstimate, is_random: bool) -> Option<f64> {
     match estimate.interval {
         _ if !is_random && !estimate.is_simulated && !estimate.spread.varies() => Some(0.0),
         // One board's simulation says nothing of how boards differ.

@@ -2,6 +2,7 @@
 //!
 //! Each law is fitted to the logarithms of the medians, by weighted least squares.
 
+use libm::{erfc, exp, lgamma, log, pow};
 use strum::{IntoStaticStr, VariantArray};
 
 use super::spread::Z_95;
@@ -80,9 +81,9 @@ impl GrowthLaw {
         match kind {
             LawKind::Linear => c + b * size * size,
             LawKind::ShiftedSquare => b * (size + c).powi(2),
-            LawKind::Power => b * size.powf(k),
-            LawKind::OffsetPower => c + b * size.powf(k),
-            LawKind::Exponential => b * (k * size * size).exp(),
+            LawKind::Power => b * pow(size, k),
+            LawKind::OffsetPower => c + b * pow(size, k),
+            LawKind::Exponential => b * exp(k * size * size),
         }
     }
 }
@@ -185,7 +186,7 @@ fn choose(points: &[SizePoint]) -> (LawVerdict, usize) {
 fn fit(kind: LawKind, points: &[SizePoint]) -> Option<LawFit> {
     let freedom = points.len().checked_sub(kind.constants()).filter(|freedom| *freedom > 0)?;
     let sample = LogSample::new(points);
-    let powers = |k: f64| -> Vec<f64> { points.iter().map(|point| point.size.powf(k)).collect() };
+    let powers = |k: f64| -> Vec<f64> { points.iter().map(|point| pow(point.size, k)).collect() };
     let (law, k_error) = match kind {
         LawKind::Linear => {
             let (b, shift, _) = sample.fit_shift(&powers(2.0), 1.0);
@@ -197,11 +198,11 @@ fn fit(kind: LawKind, points: &[SizePoint]) -> Option<LawFit> {
         }
         LawKind::Power | LawKind::Exponential => {
             let along = |it: &SizePoint| {
-                if kind == LawKind::Power { it.size.ln() } else { it.size.powi(2) }
+                if kind == LawKind::Power { log(it.size) } else { it.size.powi(2) }
             };
             let (intercept, k, error) =
                 sample.fit_line(&points.iter().map(along).collect::<Vec<f64>>());
-            (GrowthLaw { kind, b: intercept.exp(), c: 0.0, k }, Some(error))
+            (GrowthLaw { kind, b: exp(intercept), c: 0.0, k }, Some(error))
         }
         LawKind::OffsetPower => {
             let profile = |k: f64| sample.fit_shift(&powers(k), 1.0).2;
@@ -218,7 +219,7 @@ fn fit(kind: LawKind, points: &[SizePoint]) -> Option<LawFit> {
     let (mut chi_square, mut worst_miss): (f64, f64) = (0.0, 0.0);
     for point in points {
         let ratio = point.median / law.at(point.size);
-        chi_square += point.weight() * ratio.ln().powi(2);
+        chi_square += point.weight() * log(ratio).powi(2);
         worst_miss = worst_miss.max((ratio - 1.0).abs());
     }
     // Misses beyond what chance explains make the exponent that much less certain.
@@ -241,7 +242,7 @@ struct LogSample {
 impl LogSample {
     fn new(points: &[SizePoint]) -> Self {
         Self {
-            logs: points.iter().map(|point| point.median.ln()).collect(),
+            logs: points.iter().map(|point| log(point.median)).collect(),
             weights: points.iter().map(SizePoint::weight).collect(),
         }
     }
@@ -264,13 +265,13 @@ impl LogSample {
         let total = self.sum(|_| 1.0);
         // The search is over ln(x[0] + shift), which keeps the law positive at every size.
         let with = |place: f64| {
-            let shift = place.exp() - x[0];
+            let shift = exp(place) - x[0];
             let rests: Vec<f64> =
-                x.iter().zip(&self.logs).map(|(x, log)| log - power * (x + shift).ln()).collect();
+                x.iter().zip(&self.logs).map(|(x, y)| y - power * log(x + shift)).collect();
             let level = self.sum(|i| rests[i]) / total;
-            (level.exp(), shift, self.sum(|i| (rests[i] - level).powi(2)))
+            (exp(level), shift, self.sum(|i| (rests[i] - level).powi(2)))
         };
-        with(least_place(x[0].ln() - 8.0, x[x.len() - 1].ln() + 8.0, |place| with(place).2))
+        with(least_place(log(x[0]) - 8.0, log(x[x.len() - 1]) + 8.0, |place| with(place).2))
     }
 }
 
@@ -307,10 +308,10 @@ fn least_place(from: f64, to: f64, value: impl Fn(f64) -> f64) -> f64 {
 /// The chance that χ² passes a value (Abramowitz and Stegun, 26.4.8).
 fn chi_square_tail(value: f64, freedom: usize) -> f64 {
     let half = (value / 2.0).max(f64::MIN_POSITIVE);
-    let mut tail = if freedom % 2 == 1 { libm::erfc(half.sqrt()) } else { 0.0 };
+    let mut tail = if freedom % 2 == 1 { erfc(half.sqrt()) } else { 0.0 };
     for lower in (freedom % 2..freedom).step_by(2) {
         let order = lower as f64 / 2.0;
-        tail += (order * half.ln() - half - libm::lgamma(order + 1.0)).exp();
+        tail += exp(order * log(half) - half - lgamma(order + 1.0));
     }
     tail
 }

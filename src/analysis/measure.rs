@@ -5,11 +5,12 @@ use super::spread::{Spread, Z_95, sorted};
 use super::study::Study;
 use crate::base::error::Result;
 use crate::base::median::median_interval;
+use crate::job::figures::{END_PREFIXES, TOTAL_PREFIXES};
 use crate::store::columns::{ColumnId, MEAN_MINUTES, Origin, Stat, Status};
 
 /// What some rows say of a column.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Estimate {
+pub struct CellEstimate {
     pub spread: Spread,
     /// The 95% interval of the median across seeds, or of one job's simulated value. It is `None`
     /// for one exact value, and for too few seeds.
@@ -67,6 +68,9 @@ impl<'a> Measure<'a> {
         match &self.column.id {
             ColumnId::Stat(stat) => *stat == Stat::Z || stat.name().starts_with("sim_"),
             ColumnId::Over(_, origin) => *origin == Origin::Simulated,
+            ColumnId::Named(name) => [END_PREFIXES, TOTAL_PREFIXES]
+                .iter()
+                .any(|[_, simulated]| name.starts_with(simulated)),
             _ => false,
         }
     }
@@ -88,9 +92,10 @@ impl<'a> Measure<'a> {
 
     /// The value of the column's simulated twin, or NaN.
     pub fn simulated(&self, row: Row) -> f64 {
-        // An unfinished game has no winner, so with any a seat's share would be too low.
-        let is_biased =
-            self.column.id == ColumnId::Stat(Stat::PFirst) && self.study.is_cut_short(row);
+        // An unfinished game has no winner and no end, so with any their shares would be too low.
+        let is_share =
+            self.column.id == ColumnId::Stat(Stat::PFirst) || self.column.is_end_chance();
+        let is_biased = is_share && self.study.is_cut_short(row);
         match &self.twin {
             Some(twin) if !is_biased => twin.number(row),
             _ => f64::NAN,
@@ -110,6 +115,7 @@ impl<'a> Measure<'a> {
             (None, ColumnId::Over(..) | ColumnId::Stat(Stat::PFirst)) => {
                 share_error(value, self.study.games.number(row))
             }
+            _ if self.column.is_end_chance() => share_error(value, self.study.games.number(row)),
             _ => f64::NAN,
         };
         error.is_finite().then_some(error)
@@ -119,14 +125,14 @@ impl<'a> Measure<'a> {
         Spread::of(rows.iter().map(|row| self.at(*row)))
     }
 
-    pub fn estimate(&self, rows: &[Row]) -> Option<Estimate> {
+    pub fn estimate(&self, rows: &[Row]) -> Option<CellEstimate> {
         let is_simulated = self.is_simulation() || rows.iter().any(|row| self.stands_in(*row));
         self.estimate_from(rows, sorted(rows.iter().map(|row| self.at(*row))), is_simulated)
     }
 
     /// The simulation's estimate. `None` unless every row with an exact value has a simulated one,
     /// since the two would not compare.
-    pub fn simulated_estimate(&self, rows: &[Row]) -> Option<Estimate> {
+    pub fn simulated_estimate(&self, rows: &[Row]) -> Option<CellEstimate> {
         let mut values: Vec<f64> = Vec::new();
         for &row in rows.iter().filter(|row| !self.at(**row).is_nan()) {
             let is_endless = self.at(row).is_infinite() && self.study.is_simulated(row);
@@ -144,7 +150,7 @@ impl<'a> Measure<'a> {
         rows: &[Row],
         values: Vec<f64>,
         is_simulated: bool,
-    ) -> Option<Estimate> {
+    ) -> Option<CellEstimate> {
         let spread = Spread::of_sorted(&values)?;
         let interval = match rows {
             [row] if is_simulated => self.standard_error(*row).map(|error| {
@@ -152,7 +158,7 @@ impl<'a> Measure<'a> {
             }),
             _ => median_interval(&values),
         };
-        Some(Estimate { spread, interval, is_simulated })
+        Some(CellEstimate { spread, interval, is_simulated })
     }
 
     pub fn gaps(&self, rows: &[Row]) -> Gaps {

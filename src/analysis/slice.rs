@@ -23,12 +23,12 @@ pub struct Fixed {
 }
 
 #[derive(Clone, Default)]
-pub struct Slice {
+pub struct RowSlice {
     pub rows: Vec<Row>,
     pub fixed: Vec<Fixed>,
 }
 
-impl Slice {
+impl RowSlice {
     /// Holds each factor that is not `free` at a usual value.
     pub fn usual(study: &Study, rows: &[Row], free: &[Col]) -> Self {
         Self::usual_among(study, rows, free, &|_| true)

@@ -169,6 +169,18 @@ impl Study {
         Ok(answers)
     }
 
+    /// A game file's own exact figures: the chance of each named end, and each counter's total.
+    pub fn outcomes(&self) -> Result<Vec<Col>> {
+        let mut outcomes: Vec<Col> = Vec::new();
+        let ids: Vec<ColumnId> = self.data.ids();
+        for id in ids.iter().filter(|id| matches!(id, ColumnId::Named(_))) {
+            if id.simulated_twin().is_some_and(|twin| ids.contains(&twin)) {
+                outcomes.push(self.data.column(id)?);
+            }
+        }
+        Ok(outcomes)
+    }
+
     /// The columns that tell single rows apart.
     pub fn row_keys(&self) -> Vec<Col> {
         let columns = self.factors.iter().chain([&self.seed]).chain(&self.drawn);

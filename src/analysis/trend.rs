@@ -1,10 +1,10 @@
-//! What one factor does to the expected length, with the others held fixed.
+//! What one factor does to the expected length or to another figure, with the others held fixed.
 
 use super::column::{Col, Row};
 use super::contrast::is_longer;
 use super::groups::Groups;
-use super::measure::{Estimate, Measure};
-use super::slice::{Fixed, Slice};
+use super::measure::{CellEstimate, Measure};
+use super::slice::{Fixed, RowSlice};
 use super::spread::are_equal;
 
 /// So many other slices are searched for one in which a trend is reversed.
@@ -26,13 +26,16 @@ pub enum TrendShape {
 pub struct TrendEnd {
     /// A row that has the value.
     pub row: Row,
-    pub estimate: Estimate,
+    pub estimate: CellEstimate,
     /// A row for each other value that the data cannot tell from this one.
     pub ties: Vec<Row>,
+    /// Whether they are all exactly equal to it.
+    pub has_exact_ties: bool,
 }
 
 #[derive(Clone)]
 pub struct Trend {
+    pub measured: Col,
     pub factor: Col,
     pub fixed: Vec<Fixed>,
     pub shape: TrendShape,
@@ -48,7 +51,7 @@ impl Trend {
     /// The trend with the other factors at their usual values, and the opposite one if another
     /// value has it.
     pub fn each_of(mean: &Measure<'_>, rows: &[Row], factor: &Col) -> Vec<Self> {
-        let slice = Slice::usual(mean.study, rows, std::slice::from_ref(factor));
+        let slice = RowSlice::usual(mean.study, rows, std::slice::from_ref(factor));
         let Some(usual) = Self::of(mean, &slice, factor) else { return Vec::new() };
         let opposite = match usual.shape {
             TrendShape::Grows => TrendShape::Falls,
@@ -64,9 +67,9 @@ impl Trend {
     }
 
     /// `None` unless two values have a finite length.
-    fn of(mean: &Measure<'_>, slice: &Slice, factor: &Col) -> Option<Self> {
+    fn of(mean: &Measure<'_>, slice: &RowSlice, factor: &Col) -> Option<Self> {
         let groups = Groups::by(&slice.rows, factor);
-        let mut levels: Vec<(&[Row], Estimate)> = Vec::new();
+        let mut levels: Vec<(&[Row], CellEstimate)> = Vec::new();
         let mut unbounded: Vec<Row> = Vec::new();
         for rows in groups.iter() {
             match mean.estimate(rows) {
@@ -115,10 +118,12 @@ impl Trend {
                     ties.push(levels[other].0[0]);
                 }
             }
-            TrendEnd { row: levels[level].0[0], estimate: levels[level].1, ties }
+            let has_exact_ties = is_exact && levels.iter().all(|(_, it)| !it.spread.varies());
+            TrendEnd { row: levels[level].0[0], estimate: levels[level].1, ties, has_exact_ties }
         };
         let (factor, fixed) = (factor.clone(), slice.fixed.clone());
         Some(Self {
+            measured: mean.column.clone(),
             factor,
             fixed,
             shape,
@@ -129,11 +134,16 @@ impl Trend {
         })
     }
 
+    pub fn is_clear(&self) -> bool {
+        !matches!(self.shape, TrendShape::Flat | TrendShape::Unclear)
+    }
+
     /// How many times longer the long end is than the short one, as far as the data show.
     pub fn ratio(&self) -> f64 {
-        match self.shape {
-            TrendShape::Flat | TrendShape::Unclear => 1.0,
-            _ => self.long.estimate.spread.median / self.short.estimate.spread.median,
+        if self.is_clear() {
+            self.long.estimate.spread.median / self.short.estimate.spread.median
+        } else {
+            1.0
         }
     }
 }

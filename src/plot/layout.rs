@@ -21,13 +21,13 @@ const LEAST_PANEL_HEIGHT: f64 = 50.0;
 
 /// A picture's size in CSS pixels, of which an inch has 96.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Sheet {
+pub struct PictureSize {
     pub width: f64,
     /// Without it, the figure takes the height that suits it.
     pub height: Option<f64>,
 }
 
-impl Sheet {
+impl PictureSize {
     pub const DESKTOP: Self = Self { width: 800.0, height: None };
     pub const PHONE: Self = Self { width: 380.0, height: None };
 }
@@ -40,12 +40,12 @@ pub struct Drawing {
     pub spots: Vec<Option<Pixel>>,
 }
 
-pub fn draw(figure: &Figure, sheet: Sheet) -> Result<Drawing> {
-    let zoom = (sheet.width / ROOMY_WIDTH).clamp(LEAST_ZOOM, 1.0);
-    let width = sheet.width / zoom;
+pub fn draw(figure: &Figure, size: PictureSize) -> Result<Drawing> {
+    let zoom = (size.width / ROOMY_WIDTH).clamp(LEAST_ZOOM, 1.0);
+    let width = size.width / zoom;
     let mut grid = PanelGrid::new(figure, width < COMPACT_BELOW);
     let mut drawing = draw_grid(figure, &grid, width, zoom, 0.0)?;
-    if let Some(height) = sheet.height {
+    if let Some(height) = size.height {
         // Only a first drawing tells how much of the height the texts take.
         let spare = (height - drawing.height) / zoom / grid.lines() as f64;
         grid.height = (grid.height + spare).floor().max(LEAST_PANEL_HEIGHT);

@@ -12,5 +12,5 @@ mod raster;
 mod ruler;
 
 pub use canvas::SIGNATURE;
-pub use layout::{Drawing, Sheet, draw};
+pub use layout::{Drawing, PictureSize, draw};
 pub use raster::png;

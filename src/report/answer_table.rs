@@ -6,7 +6,7 @@ use crate::analysis::answer::Analysis;
 use crate::analysis::column::{Col, Row};
 use crate::analysis::findings::relative_columns;
 use crate::analysis::groups::{Groups, thinned};
-use crate::analysis::measure::{Estimate, Measure};
+use crate::analysis::measure::{CellEstimate, Measure};
 use crate::analysis::study::Study;
 use crate::base::datum::Datum;
 use crate::base::error::Result;
@@ -44,6 +44,7 @@ pub fn entry(column: &Col, row: Row, digits: usize) -> TextCell {
 pub fn asked_for(study: &Study) -> Result<Vec<Col>> {
     let mut columns: Vec<Col> =
         relative_columns(study)?.map(|(relative, _)| relative).into_iter().collect();
+    columns.extend(study.outcomes()?);
     for id in study.data.ids() {
         if matches!(id, ColumnId::Over(_, Origin::Exact))
             || id == ColumnId::Named(MEAN_MINUTES.into())
@@ -221,7 +222,7 @@ fn length_entry(study: &Study, rows: &[Row], length: Option<f64>, digits: usize)
 pub fn median_entry(
     study: &Study,
     rows: &[Row],
-    estimate: Option<Estimate>,
+    estimate: Option<CellEstimate>,
     digits: usize,
 ) -> TextCell {
     let mut entry = length_entry(study, rows, estimate.map(|it| it.spread.median), digits);

@@ -14,7 +14,7 @@ pub struct Export {
 }
 
 pub fn export(plot: &Plot) -> Result<Export> {
-    let drawing = plot::draw(plot.main(), plot.sheet)?;
+    let drawing = plot::draw(plot.main(), plot.size)?;
     let mut files: Vec<(String, Vec<u8>)> = vec![(format!("{}.csv", plot.stem), csv(plot.main())?)];
     for format in [PictureFormat::Svg, PictureFormat::Png, PictureFormat::Pdf] {
         let bytes = match format {
@@ -25,7 +25,7 @@ pub fn export(plot: &Plot) -> Result<Export> {
         };
         files.push((format!("{}.{}", plot.stem, <&str>::from(format)), bytes));
     }
-    let is_too_high = plot.sheet.height.is_some_and(|height| drawing.height > height + 1.0);
+    let is_too_high = plot.size.height.is_some_and(|height| drawing.height > height + 1.0);
     let warning = is_too_high.then(|| {
         format!(
             "the plot {} needs a height of {:.0} mm; to make it lower, leave out its title, legend or caption",

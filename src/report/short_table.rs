@@ -11,8 +11,8 @@ use crate::analysis::answer::Analysis;
 use crate::analysis::column::{Col, Row};
 use crate::analysis::groups::{Groups, thinned};
 use crate::analysis::growth::Growth;
-use crate::analysis::measure::Estimate;
-use crate::analysis::trend::{TrendEnd, TrendShape};
+use crate::analysis::measure::CellEstimate;
+use crate::analysis::trend::TrendEnd;
 use crate::base::error::Result;
 use crate::base::text_table::{TextCell, TextTable};
 use crate::base::words::counted;
@@ -51,7 +51,7 @@ impl AnswerTable {
             factors.reverse();
         }
         let [(down, lines), (across, columns)] = &factors[..] else { return None };
-        let estimates: Vec<&Estimate> = cells.estimates.iter().flatten().collect();
+        let estimates: Vec<&CellEstimate> = cells.estimates.iter().flatten().collect();
         if columns.len() > MOST_CROSS_COLUMNS || !estimates.iter().any(|it| it.spread.varies()) {
             return None;
         }
@@ -80,7 +80,7 @@ impl AnswerTable {
             seeds(estimates.iter().map(|it| it.spread.count)),
             draws(study, &[])
         );
-        let margin = |it: &&Estimate| {
+        let margin = |it: &&CellEstimate| {
             it.interval.map(|(low, high)| {
                 (high - it.spread.median).max(it.spread.median - low) / it.spread.median
             })
@@ -150,10 +150,7 @@ impl AnswerTable {
                 TextCell::text(effect.name()),
                 TextCell { text: share(effect.share), number: Some(effect.share) },
             ];
-            let mut trends = analysis
-                .trends
-                .iter()
-                .filter(|it| !matches!(it.shape, TrendShape::Flat | TrendShape::Unclear));
+            let mut trends = analysis.trends.iter().filter(|trend| trend.is_clear());
             match trends
                 .find(|trend| effect.column.as_ref().is_some_and(|it| it.id == trend.factor.id))
             {

@@ -7,9 +7,9 @@ use crate::analysis::differences::Difference;
 use crate::analysis::findings::Fact;
 use crate::analysis::groups::thinned;
 use crate::analysis::growth::{Growth, GrowthSeries};
-use crate::analysis::slice::Slice;
+use crate::analysis::slice::RowSlice;
 use crate::analysis::study::Study;
-use crate::base::words::{capitalized, counted, listed, shorten};
+use crate::base::words::{capitalized, counted, shorten};
 use crate::param::spec::Role;
 
 pub const ANSWER_SENTENCES: usize = 3;
@@ -69,7 +69,8 @@ fn game(analysis: &Analysis<'_>) -> String {
             parts.push(format!("{title} in {}", setting(&study.data.experiment, *row)));
         }
     }
-    listed(&parts, "and")
+    // A title may have commas of its own.
+    parts.join("; ")
 }
 
 /// The answer, and the other findings.
@@ -121,6 +122,12 @@ fn sentences(analysis: &Analysis<'_>) -> (Vec<String>, Vec<String>) {
             }
         }
     }
+    // A game's own figure, such as the chance to win, may matter more than its length.
+    let mut outcomes = analysis.outcome_trends.iter().map(trends::outcome_sentence);
+    if let Some(first) = outcomes.next() {
+        leading.insert(leading.len().min(1), first);
+    }
+    leading.extend(outcomes);
     // Where something was swept, the facts of one cell are not the answer.
     let facts = facts.into_iter().map(|finding| facts::sentence(study, finding));
     if leading.is_empty() { &mut leading } else { &mut rest }.extend(facts);
@@ -137,7 +144,7 @@ fn told_series<'a>(study: &Study, growth: &'a Growth) -> Vec<&'a GrowthSeries> {
     let mut series: Vec<&GrowthSeries> = growth.series.iter().collect();
     if series.len() > MOST_LAWS && growth.by.len() > 1 {
         let usual =
-            Slice::usual(study, &study.cell_rows, &[growth.x.clone(), growth.by[0].clone()]);
+            RowSlice::usual(study, &study.cell_rows, &[growth.x.clone(), growth.by[0].clone()]);
         series.retain(|it| {
             usual
                 .fixed

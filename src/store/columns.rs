@@ -257,7 +257,7 @@ impl ColumnId {
                 let nouns = [
                     "Chance of the end",
                     "Simulated share of the end",
-                    "Expected",
+                    "Expected total of",
                     "Simulated mean of",
                 ];
                 for (prefix, noun) in END_PREFIXES.iter().chain(&TOTAL_PREFIXES).zip(nouns) {

@@ -98,19 +98,33 @@ impl Results {
 
     /// The parameters of some rows, from which their jobs can be built again.
     pub fn settings(&self, rows: &[usize]) -> Result<Vec<Settings>> {
+        self.settings_from(rows, |name| self.cells(name, rows))
+    }
+
+    /// As [`Self::settings`], for a caller who has those rows' values of each parameter at hand.
+    pub fn settings_from(
+        &self,
+        rows: &[usize],
+        values_of: impl Fn(&str) -> Result<Vec<Datum>>,
+    ) -> Result<Vec<Settings>> {
         let specs = self.catalog.specs();
         let mut columns: Vec<Vec<Datum>> = Vec::new();
+        let mut attached: Vec<usize> = Vec::new();
         for spec in specs {
-            columns.push(self.cells(&spec.name, rows)?);
+            let column: Vec<Datum> = values_of(&spec.name)?;
+            let slots = (0..rows.len()).filter(|_| spec.name != GAME);
+            attached.extend(slots.filter(|slot| is_attached(spec, &column[*slot])));
+            columns.push(column);
         }
-        let jobs = self.cells("job", rows)?;
+        // Only side rows need the jobs, which are slow to read.
+        let jobs: Vec<Datum> = if attached.is_empty() {
+            vec![Datum::Null; rows.len()]
+        } else {
+            self.cells("job", rows)?
+        };
         let mut side: HashMap<&str, SideRows> = HashMap::new();
-        for (spec, column) in specs.iter().zip(&columns) {
-            for (datum, job) in column.iter().zip(&jobs) {
-                if spec.name != GAME && is_attached(spec, datum) {
-                    side.insert(job.text().unwrap_or(""), SideRows::new());
-                }
-            }
+        for slot in attached {
+            side.insert(jobs[slot].text().unwrap_or(""), SideRows::new());
         }
         self.fill_side_rows(&mut side)?;
         let mut all: Vec<Settings> = Vec::new();

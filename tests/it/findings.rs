@@ -104,7 +104,10 @@ fn a_comparison_opens_with_the_lengths_and_then_names_the_differences() {
     sandbox.run("sweep test.toml --quiet --no-report").ok();
     sandbox.run("sweep king --set size=4..8 --set games=0 --quiet --no-report").ok();
     let text = sandbox.run("report test king").ok().stdout;
-    assert_has(&text, &["Snakes & Ladders in “test” and", "results/test-vs-king/report.html"]);
+    assert_has(
+        &text,
+        &["Snakes & Ladders in “test”; The wandering king", "results/test-vs-king/report.html"],
+    );
     assert!(!text.contains("differ in size") && !text.contains("king in king"), "{text}");
     let page = sandbox.page_text("test-vs-king");
     assert!(page.find("rounds against").unwrap() < page.find("Not every game has").unwrap());
@@ -121,6 +124,23 @@ fn folders_are_compared_at_a_value_that_they_share() {
     let text = sandbox.run("report test other").ok().stdout;
     assert_has(&text, &["They differ in start", "For 4 players, a game takes", "against 19.3"]);
     sandbox.run("report test results/test").says(2, &["given twice"]);
+}
+
+/// Craps is won with a chance of 244/495. A server who wins a point with the chance p wins the game
+/// with the chance p⁴ (15 − 4p − 10p² / (1 − 2p + 2p²)), which is 0.2643 for 0.4.
+#[test]
+fn a_game_files_own_figures_are_told_and_plotted() {
+    let craps = Sandbox::with("game = 'craps'\ngames = 0").sweep("").stdout;
+    assert_has(&craps, &["p_end_win", "The chance of the end “win” is 49.29%"]);
+    let sheets = Sandbox::with("game = 'sheets'\ngames = 0").sweep("").stdout;
+    assert_has(&sheets, &["The expected total of “singles” is 0.4644"]);
+    let sandbox = Sandbox::with("game = 'tennis'\np = [0.4, 0.5, 0.6]\ngames = 100");
+    let tennis = sandbox.run("sweep test.toml").ok().stdout;
+    assert_has(
+        &tennis,
+        &["with p = 0.4 or p = 0.6", "“server” grows from 26.43% with p = 0.4 to 73.57%"],
+    );
+    assert_has(&sandbox.read("results/test/plots/02-p-end-server-by-p.csv"), &["0.5,0.5,"]);
 }
 
 /// Raises one job's stored exact mean, with a right checksum, as a faulty engine would.

@@ -7,11 +7,11 @@ use super::request::{Request, Views, slug};
 use super::{agreement, effects, lengths, line, scaling, seats, spread};
 use crate::analysis::answer::Analysis;
 use crate::analysis::column::{Col, Row};
-use crate::analysis::findings::relative_columns;
+use crate::analysis::findings::{main_outcomes, relative_columns};
 use crate::analysis::groups::Groups;
 use crate::analysis::growth::Growth;
 use crate::analysis::measure::Measure;
-use crate::analysis::slice::Slice;
+use crate::analysis::slice::RowSlice;
 use crate::analysis::study::Study;
 use crate::base::error::Result;
 use crate::plot::model::Figure;
@@ -30,6 +30,8 @@ enum AutoPlot {
     Effects,
     /// The expected length against a variable. The flag holds the other factors fixed.
     Line(Col, bool),
+    /// One of a game's own figures, second, against a variable.
+    Outcome(Col, Col),
     SimulatedMeans(Col),
     Convergence,
     Heat([Col; 2], Shade),
@@ -64,6 +66,12 @@ fn choices(analysis: &Analysis<'_>, rows: &[Row]) -> Result<Vec<AutoPlot>> {
             // The first plot has the other factors as colours, so a list of words need not.
             let is_sliced = index > 0 && !x.is_numeric() && lines[0].is_numeric();
             choices.push(AutoPlot::Line(x.clone(), is_sliced));
+        }
+    }
+    for outcome in main_outcomes(study)? {
+        let mut trends = analysis.outcome_trends.iter().filter(|it| it.measured.id == outcome.id);
+        if let Some(trend) = trends.find(|it| it.levels > 2) {
+            choices.push(AutoPlot::Outcome(trend.factor.clone(), outcome.clone()));
         }
     }
     if let Some(games) = study.factors.iter().find(|factor| factor.id == study.games.id) {
@@ -141,8 +149,12 @@ fn draw(analysis: &Analysis<'_>, request: &Request, choice: &AutoPlot) -> Result
         AutoPlot::Line(x, is_sliced) => {
             let free: Vec<Col> =
                 if *is_sliced { vec![x.clone()] } else { shown_with(study, &[x], 1) };
-            let slice = Slice::usual(study, &request.rows, &free);
+            let slice = RowSlice::usual(study, &request.rows, &free);
             Some(Views::of(request, slice, |request| line::figure(study, request, x, &mean))?)
+        }
+        AutoPlot::Outcome(x, y) => {
+            let slice = RowSlice::usual(study, &request.rows, &shown_with(study, &[x], 1));
+            Some(Views::of(request, slice, |request| line::figure(study, request, x, y))?)
         }
         AutoPlot::SimulatedMeans(games) => {
             Some(line::figure(study, request, games, &study.data.stat(Stat::SimMean)?)?.into())
@@ -152,7 +164,7 @@ fn draw(analysis: &Analysis<'_>, request: &Request, choice: &AutoPlot) -> Result
             Some(heatmap::figure(study, request, [x, y], Shade::Ratio)?.into())
         }
         AutoPlot::Heat([x, y], shade) => {
-            let slice = Slice::usual(study, &request.rows, &shown_with(study, &[x, y], 0));
+            let slice = RowSlice::usual(study, &request.rows, &shown_with(study, &[x, y], 0));
             Some(Views::of(request, slice, |request| {
                 heatmap::figure(study, request, [x, y], *shade)
             })?)
@@ -166,7 +178,7 @@ fn draw(analysis: &Analysis<'_>, request: &Request, choice: &AutoPlot) -> Result
                 causes.find(|it| !it.is_size())
             };
             let request = Request { color, ..request.clone() };
-            let slice = Slice::usual(study, &request.rows, &request.split_columns());
+            let slice = RowSlice::usual(study, &request.rows, &request.split_columns());
             return Ok(lengths::views(study, &request, slice)?.into());
         }
         AutoPlot::Seats => seats::views(study, request)?,
@@ -199,7 +211,7 @@ fn growth_views(
     if is_log_log {
         (request.log_x, request.log_y) = (Some(true), Some(true));
     }
-    let slice = Slice::usual(study, &request.rows, &shown_with(study, &[&growth.x], 1));
+    let slice = RowSlice::usual(study, &request.rows, &shown_with(study, &[&growth.x], 1));
     Views::of(&request, slice, |request| {
         let figure = scaling::figure(study, request, growth)?;
         Ok(if is_log_log {
@@ -216,7 +228,7 @@ fn growth_views(
 fn relative_views(study: &Study, request: &Request) -> Result<Option<Views>> {
     let Some((relative, case)) = relative_columns(study)? else { return Ok(None) };
     let baseline = study.data.sets[0].shape.relative_to.clone().unwrap_or_default();
-    let slice = Slice::usual(study, &request.rows, std::slice::from_ref(&case));
+    let slice = RowSlice::usual(study, &request.rows, std::slice::from_ref(&case));
     let views = Views::of(request, slice, |request| {
         let mut figure = line::figure(study, request, &case, &relative)?;
         line::add_reference(&mut figure, 1.0, "no change");

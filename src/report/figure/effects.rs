@@ -1,12 +1,12 @@
 //! What matters most: a bar for each variable's share of the variance.
 
 use super::request::Request;
-use crate::analysis::effects::Effect;
+use crate::analysis::effects::FactorEffect;
 use crate::plot::model::{Annotation, Axis, Figure, Glyph, Panel, Reading};
 use crate::plot::palette::PLAIN;
 use crate::report::wording::growth::share;
 
-pub fn figure(request: &Request, effects: &[Effect]) -> Figure {
+pub fn figure(request: &Request, effects: &[FactorEffect]) -> Figure {
     let mut panel = Panel::default();
     let mut names: Vec<String> = Vec::new();
     for (place, effect) in effects.iter().enumerate() {

@@ -9,7 +9,7 @@ use crate::analysis::column::Row;
 use crate::analysis::groups::{select, thinned};
 use crate::analysis::measure::Gaps;
 use crate::analysis::mixture::{ExactChain, ExactMixture, Mixture};
-use crate::analysis::slice::Slice;
+use crate::analysis::slice::RowSlice;
 use crate::analysis::study::Study;
 use crate::base::datum::Datum;
 use crate::base::error::Result;
@@ -37,7 +37,7 @@ struct PooledView {
 }
 
 /// The views of the distribution, and those of its tail.
-pub fn views(study: &Study, request: &Request, slice: Slice) -> Result<[Views; 2]> {
+pub fn views(study: &Study, request: &Request, slice: RowSlice) -> Result<[Views; 2]> {
     let (slices, mut usual) = slice.with_alternatives(&request.rows, MOST_VIEWS);
     let (mut pooled, mut groups): (Vec<PooledView>, Vec<Vec<Row>>) = (Vec::new(), Vec::new());
     for slice in slices {

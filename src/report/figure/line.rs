@@ -5,7 +5,7 @@ use super::request::{Request, slug};
 use super::split::{Series, Split};
 use crate::analysis::column::{Col, Row};
 use crate::analysis::groups::{Groups, thinned};
-use crate::analysis::measure::{Estimate, Gaps, Measure};
+use crate::analysis::measure::{CellEstimate, Gaps, Measure};
 use crate::analysis::spread::Spread;
 use crate::analysis::study::Study;
 use crate::base::datum::Datum;
@@ -34,7 +34,7 @@ struct Station {
     row: Row,
     x: f64,
     center: f64,
-    estimate: Estimate,
+    estimate: CellEstimate,
     /// The simulation's own center, and its interval if it is from one job.
     simulated: Option<(f64, Option<(f64, f64)>)>,
     /// For a simulated mean, what it should come to.
@@ -46,7 +46,7 @@ struct Station {
 impl Station {
     /// The band across seeds, if they differ.
     fn band(&self, kind: BandKind) -> Option<(f64, f64)> {
-        let Estimate { spread, interval, .. } = self.estimate;
+        let CellEstimate { spread, interval, .. } = self.estimate;
         match kind {
             _ if !spread.varies() => None,
             BandKind::Spread => Some((spread.q25, spread.q75)),
@@ -63,7 +63,7 @@ impl Station {
     }
 
     fn values(&self, x: &Col) -> Vec<Datum> {
-        let Estimate { spread, interval, .. } = self.estimate;
+        let CellEstimate { spread, interval, .. } = self.estimate;
         let across = |value: f64| Datum::from(Some(value).filter(|_| spread.varies()));
         let interval = interval.filter(|_| spread.varies() || spread.count == 1);
         vec![

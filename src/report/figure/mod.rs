@@ -20,7 +20,7 @@ use rayon::prelude::*;
 use crate::analysis::answer::Analysis;
 use crate::base::error::Result;
 use crate::experiment::plot::{PictureFormat, PlotKind, PlotSpec};
-use crate::plot::Sheet;
+use crate::plot::PictureSize;
 use crate::plot::model::{Figure, Glyph};
 pub use own::check_plots;
 
@@ -33,7 +33,7 @@ pub struct Plot {
     pub views: Vec<(String, Figure)>,
     /// The view that is shown first, and saved.
     pub usual: usize,
-    pub sheet: Sheet,
+    pub size: PictureSize,
     pub formats: Vec<PictureFormat>,
 }
 
@@ -67,8 +67,8 @@ pub fn all(analysis: &Analysis<'_>) -> Result<Vec<Plot>> {
                 stem: spec.file.clone().unwrap_or(stem),
                 views: views.figures.into_iter().map(|figure| finish(figure, spec)).collect(),
                 usual: views.usual,
-                sheet: Sheet {
-                    width: spec.width.unwrap_or(Sheet::DESKTOP.width),
+                size: PictureSize {
+                    width: spec.width.unwrap_or(PictureSize::DESKTOP.width),
                     height: spec.height,
                 },
                 formats: spec

@@ -7,7 +7,7 @@ use crate::analysis::answer::Analysis;
 use crate::analysis::column::Col;
 use crate::analysis::growth::Growth;
 use crate::analysis::lookup::{Columns, check_condition, quantity_type};
-use crate::analysis::slice::Slice;
+use crate::analysis::slice::RowSlice;
 use crate::analysis::study::Study;
 use crate::base::datum::DatumType;
 use crate::base::error::{Error, Result};
@@ -84,7 +84,7 @@ pub fn views(analysis: &Analysis<'_>, spec: &PlotSpec) -> Result<Vec<Views>> {
         PlotKind::Scatter => Ok(scatter::figure(study, &request, axes[0], axes[1])?.into()),
         PlotKind::Heatmap => Ok(heatmap::figure(study, &request, axes, Shade::Value)?.into()),
         PlotKind::Distribution | PlotKind::Survival => {
-            let everything = Slice { rows: request.rows.clone(), fixed: Vec::new() };
+            let everything = RowSlice { rows: request.rows.clone(), fixed: Vec::new() };
             let [distribution, tail] = lengths::views(study, &request, everything)?;
             Ok(if spec.kind == PlotKind::Survival { tail } else { distribution })
         }

@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use crate::analysis::column::{Col, Row};
-use crate::analysis::slice::Slice;
+use crate::analysis::slice::RowSlice;
 use crate::base::error::Result;
 use crate::experiment::plot::BandKind;
 use crate::plot::model::Figure;
@@ -38,7 +38,7 @@ impl Request {
     }
 
     /// The same request, for some of its rows.
-    pub fn within(&self, slice: Slice) -> Self {
+    pub fn within(&self, slice: RowSlice) -> Self {
         let mut parts: Vec<String> = vec![self.condition.clone(), condition(&slice.fixed)];
         parts.retain(|part| !part.is_empty());
         Self {
@@ -73,7 +73,7 @@ impl Views {
     /// Draws a slice of the request's rows, and the slices that hold its factors at other values.
     pub fn of(
         request: &Request,
-        slice: Slice,
+        slice: RowSlice,
         draw: impl Fn(&Request) -> Result<Figure> + Sync,
     ) -> Result<Self> {
         let (slices, usual) = slice.with_alternatives(&request.rows, MOST_VIEWS);

@@ -8,7 +8,7 @@ use crate::analysis::column::Row;
 use crate::analysis::groups::{Groups, thinned};
 use crate::analysis::growth::{Growth, GrowthSeries};
 use crate::analysis::laws::LawVerdict;
-use crate::analysis::measure::{Estimate, Measure};
+use crate::analysis::measure::{CellEstimate, Measure};
 use crate::analysis::mixture::{ExactMixture, exact_chain};
 use crate::analysis::study::Study;
 use crate::base::datum::Datum;
@@ -32,7 +32,7 @@ const BASELINE_POINTS: usize = 12;
 struct SizeCell {
     row: Row,
     at: Coordinates,
-    estimate: Estimate,
+    estimate: CellEstimate,
     simulated: Option<f64>,
 }
 
@@ -163,7 +163,7 @@ fn add_series(
     // Among medians that are themselves uncertain, rings would only hide the intervals.
     let has_rings = !line.iter().any(|cell| cell.estimate.spread.varies());
     for SizeCell { row, at, estimate, simulated } in line {
-        let Estimate { spread, interval, is_simulated } = *estimate;
+        let CellEstimate { spread, interval, is_simulated } = *estimate;
         let interval = interval.filter(|(low, high)| high > low);
         if let Some((low, high)) = interval.filter(|_| band == BandKind::Interval) {
             panel.add(Glyph::ErrorBar, brush, [(at.0, low), (at.0, high)]);

@@ -8,7 +8,7 @@ use super::split::{Series, Split};
 use crate::analysis::column::{Col, Row};
 use crate::analysis::groups::{select, thinned};
 use crate::analysis::measure::{Gaps, share_error};
-use crate::analysis::slice::Slice;
+use crate::analysis::slice::RowSlice;
 use crate::analysis::spread::{Spread, Z_95};
 use crate::analysis::study::Study;
 use crate::base::datum::Datum;
@@ -38,7 +38,8 @@ pub fn views(study: &Study, request: &Request) -> Result<Option<Views>> {
     let cause: Option<Col> = study.causes().into_iter().find(|cause| cause.id != players.id);
     if let Some(x) = cause.as_ref().filter(|_| is_duel && !request.is_own) {
         // With two seats, the first one's chance says it all.
-        let slice = Slice::usual_among(study, &request.rows, std::slice::from_ref(x), &is_contest);
+        let slice =
+            RowSlice::usual_among(study, &request.rows, std::slice::from_ref(x), &is_contest);
         let p_first = study.data.stat(Stat::PFirst)?;
         let views = Views::of(&Request { rows: contests, ..request.clone() }, slice, |request| {
             let mut figure = line::figure(study, request, x, &p_first)?;
@@ -57,7 +58,7 @@ pub fn views(study: &Study, request: &Request) -> Result<Option<Views>> {
     let free: Vec<Col> = request.split_columns();
     let is_usual =
         |row: Row| is_contest(row) && (players.is_among(&free) || Some(distance(row)) == nearest);
-    let (slices, usual) = Slice::usual_among(study, &request.rows, &free, &is_usual)
+    let (slices, usual) = RowSlice::usual_among(study, &request.rows, &free, &is_usual)
         .with_alternatives(&contests, MOST_VIEWS);
 
     let mut splits: Vec<(Split, Gaps)> = Vec::new();

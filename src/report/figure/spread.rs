@@ -6,7 +6,7 @@ use super::request::{Request, Views};
 use crate::analysis::column::{Col, Row};
 use crate::analysis::groups::{Groups, select, thinned};
 use crate::analysis::measure::Measure;
-use crate::analysis::slice::Slice;
+use crate::analysis::slice::RowSlice;
 use crate::analysis::spread::{Spread, sorted};
 use crate::analysis::study::Study;
 use crate::base::datum::Datum;
@@ -26,7 +26,7 @@ const MOST_NAMED: usize = 20;
 pub fn views(study: &Study, request: &Request, x: Option<&Col>) -> Result<Option<Views>> {
     let mean = Measure::mean(study)?;
     let free: Vec<Col> = x.into_iter().cloned().collect();
-    let slice = Slice::usual(study, &request.rows, &free);
+    let slice = RowSlice::usual(study, &request.rows, &free);
     let cells = Groups::new(&slice.rows, &study.factors);
     let differing = cells.iter().filter(|rows| mean.spread(rows).is_some_and(|it| it.varies()));
     let firsts: Vec<Row> = differing.map(|rows| rows[0]).collect();

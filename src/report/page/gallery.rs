@@ -10,7 +10,7 @@ use crate::analysis::answer::Analysis;
 use crate::analysis::column::{Col, Row};
 use crate::analysis::groups::{Groups, select, thinned};
 use crate::analysis::measure::Measure;
-use crate::analysis::slice::Slice;
+use crate::analysis::slice::RowSlice;
 use crate::analysis::study::Study;
 use crate::base::error::Result;
 use crate::base::words::{counted, grouped, significant};
@@ -155,12 +155,12 @@ fn usual(mean: &Measure<'_>, rows: &[Row]) -> Result<Lineup> {
     };
     let mut free: Vec<Col> = Vec::new();
     let mut slice =
-        Slice::usual_among(study, &study.rows, &free, &|row| rows.binary_search(&row).is_ok());
+        RowSlice::usual_among(study, &study.rows, &free, &|row| rows.binary_search(&row).is_ok());
     for is_freed in [is_layout, |factor: &Col| factor.is_size()] {
         let count = Lineup::distinct_boards(mean, &slice.rows).len();
         if count < 3 || !study.depends_on_seed(&slice.rows[..1])?[0] {
             free.extend(study.factors.iter().filter(|factor| is_freed(factor)).cloned());
-            slice = Slice::usual_among(study, &study.rows, &free, &|row| {
+            slice = RowSlice::usual_among(study, &study.rows, &free, &|row| {
                 rows.binary_search(&row).is_ok()
             });
         }

@@ -8,7 +8,7 @@ use super::pack::pack;
 use crate::base::datum::Datum;
 use crate::base::error::Result;
 use crate::plot::model::Figure;
-use crate::plot::{self, Drawing, Sheet};
+use crate::plot::{self, Drawing, PictureSize};
 use crate::report::figure::Plot;
 
 /// The plots' share of the page's 5 MB. Beyond it, a plot loses its other views, or is only a file.
@@ -80,7 +80,7 @@ pub fn all(plots: &[Plot]) -> Result<Vec<PagePlot>> {
 
 /// The plot with only its usual view, and the data for all its views if it has more.
 fn page_plot(plot: &Plot) -> Result<(PagePlot, String)> {
-    let views = plot.views.par_iter().map(|(choice, figure)| view(choice, figure, plot.sheet));
+    let views = plot.views.par_iter().map(|(choice, figure)| view(choice, figure, plot.size));
     let mut views: Vec<PackedView> = views.collect::<Result<_>>()?;
     let usual = &mut views[plot.usual];
     let (wide, narrow) = (std::mem::take(&mut usual.wide), std::mem::take(&mut usual.narrow));
@@ -101,10 +101,11 @@ fn page_plot(plot: &Plot) -> Result<(PagePlot, String)> {
     Ok((PagePlot { stem, name, description: words.join(". "), wide, narrow, packed }, all))
 }
 
-fn view(choice: &str, figure: &Figure, sheet: Sheet) -> Result<PackedView> {
-    let wide: Drawing = plot::draw(figure, sheet)?;
-    let narrow =
-        (sheet.width > WIDEST_FOR_PHONES).then(|| plot::draw(figure, Sheet::PHONE)).transpose()?;
+fn view(choice: &str, figure: &Figure, size: PictureSize) -> Result<PackedView> {
+    let wide: Drawing = plot::draw(figure, size)?;
+    let narrow = (size.width > WIDEST_FOR_PHONES)
+        .then(|| plot::draw(figure, PictureSize::PHONE))
+        .transpose()?;
     let spot = |drawing: &Drawing, index: usize| {
         let (x, y) = (*drawing.spots.get(index)?)?;
         Some([x, y].map(|share| (1000.0 * share).round() as u16))

@@ -1,12 +1,12 @@
 //! Findings, as sentences.
 
 use super::notes::draws;
-use super::trends::{basis, length};
+use super::trends::{basis, length, outcome, outcome_name};
 use super::values::{noun, opening, setting};
 use crate::analysis::column::{Col, Row};
 use crate::analysis::findings::{Fact, Finding};
 use crate::analysis::groups::thinned;
-use crate::analysis::measure::Estimate;
+use crate::analysis::measure::CellEstimate;
 use crate::analysis::predictors::Predictor;
 use crate::analysis::study::Study;
 use crate::base::number::round_to_digits;
@@ -52,6 +52,14 @@ pub fn sentence(study: &Study, finding: &Finding) -> String {
         }
         Fact::NoMean { note, .. } if note.is_empty() => "there is no expected length.".into(),
         Fact::NoMean { note, .. } => format!("there is no expected length: {note}."),
+        Fact::Outcomes(outcomes) => {
+            let mut parts: Vec<String> = Vec::new();
+            for (column, estimate) in outcomes.iter().take(MOST_LISTED) {
+                let value = outcome(column, estimate);
+                parts.push(format!("{} is {value}{}", outcome_name(column), basis(&[estimate])));
+            }
+            format!("{}.", parts.join("; "))
+        }
         Fact::Minutes(minutes) => {
             format!("a game takes {} minutes on average{}.", length(minutes, 3), basis(&[minutes]))
         }
@@ -86,7 +94,7 @@ fn rounds(length: f64) -> String {
     if length.is_finite() { format!("{} rounds", significant(length, 3)) } else { "no end".into() }
 }
 
-fn relative(case: &Col, baseline: Option<Row>, ratios: &[(Row, Estimate)]) -> String {
+fn relative(case: &Col, baseline: Option<Row>, ratios: &[(Row, CellEstimate)]) -> String {
     let mut parts: Vec<String> = Vec::new();
     for (row, ratio) in thinned(ratios, MOST_LISTED) {
         let mut part =
@@ -131,7 +139,7 @@ fn best_predictors(predictors: &[Predictor]) -> String {
     text
 }
 
-fn over(chances: &[(Threshold, Estimate)]) -> String {
+fn over(chances: &[(Threshold, CellEstimate)]) -> String {
     let mut parts: Vec<String> = Vec::new();
     for (threshold, estimate) in chances.iter().take(MOST_LISTED) {
         parts.push(format!("{} for {threshold}", chance(estimate.spread.median)));
@@ -139,7 +147,7 @@ fn over(chances: &[(Threshold, Estimate)]) -> String {
     if chances.len() > MOST_LISTED {
         parts.push(format!("the table has {} more", grouped(chances.len() - MOST_LISTED)));
     }
-    let estimates: Vec<&Estimate> = chances.iter().map(|(_, estimate)| estimate).collect();
+    let estimates: Vec<&CellEstimate> = chances.iter().map(|(_, estimate)| estimate).collect();
     if let [(threshold, only)] = chances {
         let only = chance(only.spread.median);
         return format!(

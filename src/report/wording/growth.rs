@@ -1,7 +1,7 @@
 //! Growth laws and shares of variance, as sentences.
 
 use super::values::{opening, percent, series_name, setting, value};
-use crate::analysis::effects::Effect;
+use crate::analysis::effects::FactorEffect;
 use crate::analysis::growth::{Growth, GrowthSeries, shared_law};
 use crate::analysis::laws::{GrowthLaw, LawKind, LawVerdict};
 use crate::analysis::slice::Fixed;
@@ -144,7 +144,7 @@ pub fn share(share: f64) -> String {
     if share < 0.001 { "under 0.1%".into() } else { percent(share) }
 }
 
-pub fn effects(effects: &[Effect]) -> String {
+pub fn effects(effects: &[FactorEffect]) -> String {
     let mut parts: Vec<String> = Vec::new();
     for effect in effects.iter().take(MOST_EFFECTS) {
         let name =

@@ -2,16 +2,16 @@
 
 use super::values::{noun, opening, setting};
 use crate::analysis::column::{Col, Row};
-use crate::analysis::measure::Estimate;
+use crate::analysis::measure::CellEstimate;
 use crate::analysis::trend::{Trend, TrendEnd, TrendShape};
-use crate::base::words::{grouped, listed, significant};
+use crate::base::words::{chance, grouped, listed, significant};
 use crate::model::params::UNTIL;
 use crate::model::simulation::Until;
 
 const MOST_NAMED: usize = 3;
 
 /// A length without its unit. A simulated one has its 95% margin.
-pub fn length(estimate: &Estimate, digits: usize) -> String {
+pub fn length(estimate: &CellEstimate, digits: usize) -> String {
     let median = significant(estimate.spread.median, digits);
     match estimate.interval {
         Some((low, high)) if estimate.spread.count == 1 => {
@@ -22,7 +22,7 @@ pub fn length(estimate: &Estimate, digits: usize) -> String {
 }
 
 /// What kind of figure this is, in brackets, unless it is simply exact.
-pub fn basis(estimates: &[&Estimate]) -> &'static str {
+pub fn basis(estimates: &[&CellEstimate]) -> &'static str {
     let varies = estimates.iter().any(|estimate| estimate.spread.varies());
     match (varies, estimates.iter().any(|estimate| estimate.is_simulated)) {
         (true, true) => " (median across seeds, simulated)",
@@ -63,6 +63,7 @@ pub fn sentence(trend: &Trend) -> String {
     };
     let extreme = |end: &TrendEnd| match end.ties[..] {
         [] => at(end),
+        _ if end.has_exact_ties => format!("{} or {}", at(end), named(factor, &end.ties, "or")),
         _ => format!(
             "{} (the data cannot tell that from {})",
             at(end),
@@ -101,6 +102,30 @@ pub fn sentence(trend: &Trend) -> String {
         sentence += &format!(" That leaves aside {values}, where some games do not end.");
     }
     sentence
+}
+
+/// For a clear trend in one of a game's own figures.
+pub fn outcome_sentence(trend: &Trend) -> String {
+    let Trend { measured, factor, short, long, .. } = trend;
+    let at =
+        |end: &TrendEnd| format!("{} {}", outcome(measured, &end.estimate), with(factor, end.row));
+    let change = match trend.shape {
+        TrendShape::Grows => format!("grows from {} to {}", at(short), at(long)),
+        TrendShape::Falls => format!("falls from {} to {}", at(long), at(short)),
+        _ => format!("ranges from {} to {}", at(short), at(long)),
+    };
+    let basis = basis(&[&short.estimate, &long.estimate]);
+    opening(&trend.fixed, &format!("{} {change}{basis}.", outcome_name(measured)))
+}
+
+pub fn outcome_name(column: &Col) -> String {
+    format!("the {}", noun(column))
+}
+
+/// The value of one of a game's own figures.
+pub fn outcome(column: &Col, estimate: &CellEstimate) -> String {
+    let value = estimate.spread.median;
+    if column.is_end_chance() { chance(value) } else { significant(value, 4) }
 }
 
 /// From this ratio on, "times as long" reads better than a percentage.

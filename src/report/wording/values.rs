@@ -59,7 +59,7 @@ pub fn setting(column: &Col, row: Row) -> String {
         format!("1 {}", name.trim_end_matches('s'))
     } else if is_count {
         format!("{value} {name}")
-    } else if column.is_numeric() {
+    } else if column.is_numeric() && name.chars().count() > 2 {
         format!("{name} {value}")
     } else {
         format!("{name} = {value}")
