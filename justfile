@@ -19,7 +19,7 @@ lint:
     cargo fmt --check
     cargo clippy --all-targets -- -D warnings
 
-# Measure speed and memory; sections: kernels rules crowd threads exact sweep scale
+# Measure speed and memory; sections: kernels rules crowd threads exact sweep scale design files
 bench *sections:
     @cargo bench --locked --bench ratios -- "$@"
 

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Installs the committed source in two ways, and runs the default experiment in an empty folder.
+# Installs the committed source in two ways, and runs a part of the default experiment in an empty folder.
 set -euo pipefail
 
 cd "$(dirname "$0")/../.."
@@ -20,8 +20,10 @@ check() {
     mkdir -p "$scratch/$way/empty"
     (
         cd "$scratch/$way/empty"
-        cargo install --quiet --locked --root .. "$@"
-        ../bin/boardsweep sweep | tail -n 1
+        # Whether every file was packed shows without the minutes that optimising takes.
+        cargo install --quiet --locked --config profile.release.package.boardsweep.opt-level=0 --root .. "$@"
+        ../bin/boardsweep run cherry-o --games 0 >/dev/null
+        ../bin/boardsweep sweep --set size=3..5 --set seed=1..6 --set games=100 | tail -n 1
         test -s results/board-size/summary.parquet
         test -s results/board-size/plots/01-mean-by-size.png
     )

@@ -57,7 +57,7 @@ def check_types():
             assert str(polars.schema[column]) == in_polars, column
             assert str(duck[column].types[0]) == in_duck, column
         assert len(pd.read_parquet(path)) == len(polars) == len(duck.fetchall()) == arrow.num_rows > 0
-        assert pq.read_metadata(path).metadata[b"boardsweep.format"] == b"1"
+        assert pq.read_metadata(path).metadata[b"boardsweep.format"] == b"2"
     # Filtering and joining on text is what a reader that lacks a column's type fails at.
     summary = pq.read_table("results/mixed/summary.parquet", filters=[("status", "==", "ok")])
     assert summary.select(["job"]).join(pq.read_table("results/mixed/jumps.parquet"), "job", join_type="inner").num_rows == 19
