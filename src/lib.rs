@@ -1,4 +1,5 @@
-//! Parameter sweeps for games of pure chance: Snakes & Ladders and the wandering king.
+//! Parameter sweeps for games of pure chance: Snakes & Ladders, the wandering king, and any
+//! game that is written in a file.
 //!
 //! [`Game`] solves or simulates one game, and [`Sweep`] runs an experiment. Parameters and columns
 //! go by the names that they have in experiment files and in `summary.parquet`.

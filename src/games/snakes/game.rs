@@ -58,7 +58,7 @@ impl GameType for SnakesGame {
             Feature { name: "redraws", label: "Redraws", unit: None },
             Feature { name: "snake_length", label: "Total length of the snakes", unit: SQUARES },
             Feature { name: "ladder_length", label: "Total length of the ladders", unit: SQUARES },
-            Feature { name: "highest_snake", label: "Square of the highest snake", unit: None },
+            Feature { name: "highest_snake", label: "Position of the highest snake", unit: None },
             Feature { name: "crossings", label: "Crossings of jumps", unit: None },
         ]
     }
