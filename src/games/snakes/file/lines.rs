@@ -124,10 +124,16 @@ impl<'a> LineReader<'a> {
             Some(header) => header.has_labelled_jump(record),
             None => record.filled().len() == 3 && record.numeric_columns().len() == 2,
         };
+        let is_numbered =
+            label.strip_prefix('#').is_some_and(|it| it.starts_with(char::is_numeric));
         if !could_be_row || !label.starts_with('#') {
+            // Such as `#3,16,six`: a numbered row with a slip in it.
+            if is_numbered && record.is_delimited && record.filled().len() > 2 {
+                self.draft.doubt(Doubt::Comment, &record.text, &record.place);
+            }
             return Ok(());
         }
-        if !label[1..].starts_with(char::is_numeric) {
+        if !is_numbered {
             // `# 16 6` and `#snake,16,6` are jumps that were switched off.
             if self.header.is_some() && label != "#" && !label.starts_with("# ") {
                 self.draft.doubt(Doubt::Comment, &record.text, &record.place);

@@ -192,7 +192,10 @@ fn without_comment(line: &str) -> &str {
                 || after.starts_with([' ', '#'])
                 || (follows_space && !after.starts_with(char::is_numeric));
             let takes_only_numbers = !has_number && last_digit > Some(at);
-            if previous.is_numeric() || (is_apart && !takes_only_numbers) {
+            let is_cell = line[..at].ends_with('\t')
+                && after.starts_with(char::is_numeric)
+                && after.contains('\t');
+            if !is_cell && (previous.is_numeric() || (is_apart && !takes_only_numbers)) {
                 return &line[..at];
             }
         }
