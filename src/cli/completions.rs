@@ -23,7 +23,7 @@ impl Completions {
         let mut script = String::from_utf8_lossy(&script).into_owned();
         if self.shell == Shell::Zsh {
             // With two colons, zsh completes no flag once a file has been named.
-            script = script.replace("\n'*::experiments", "\n'*:experiments");
+            script = script.replace("\n'*::", "\n'*:");
         }
         print(&script)
     }

@@ -5,12 +5,14 @@ use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
 use clap::Args;
+use serde_json::Value;
 
 use crate::base::error::{Context, Error, Result};
 use crate::base::words::shell_word;
 use crate::cli::terminal::print;
-use crate::experiment::{check_name, game_files, shipped};
-use crate::games;
+use crate::experiment::{check_name, game_files, schema, shipped};
+use crate::games::{self, rulebook};
+use crate::store::atomic;
 
 const TEMPLATE: &str = include_str!("new.toml");
 const GAME_TEMPLATE: &str = include_str!("new-game.toml");
@@ -44,7 +46,17 @@ impl New {
             Path::new(folder).join(check_name(&self.name.to_string_lossy())? + ".toml")
         };
         check_name(&path.file_stem().unwrap_or_default().to_string_lossy())?;
-        let text = self.text()?;
+        let (schema_name, schema) = if self.game {
+            ("boardsweep-game.schema.json", rulebook::schema::json_schema())
+        } else {
+            ("boardsweep.schema.json", schema::json_schema())
+        };
+        let mut text = self.text()?;
+        if text.starts_with("#:schema ") {
+            text = text.split_once('\n').unwrap_or_default().1.to_owned();
+        }
+        // Taplo, and the editors that use it, look for the schema where this line says.
+        text.insert_str(0, &format!("#:schema ./{schema_name}\n"));
         if let Some(folder) = path.parent() {
             std::fs::create_dir_all(folder).cannot("create", folder)?;
         }
@@ -57,6 +69,7 @@ impl New {
                 file.and_then(|mut file| file.write_all(text.as_bytes())).cannot("write", &path)?
             }
         }
+        save_schema(&path.with_file_name(schema_name), &schema)?;
         let typed = shell_word(&path.to_string_lossy());
         print(&format!("Wrote {}. Run it with:\n  boardsweep {command} {typed}\n", path.display()))
     }
@@ -77,4 +90,15 @@ impl New {
             .hint("`snakes-rules` and `knight` are files")),
         }
     }
+}
+
+/// It replaces an earlier release's, but no other file.
+fn save_schema(path: &Path, schema: &Value) -> Result<()> {
+    let is_ours = |bytes: Vec<u8>| {
+        serde_json::from_slice::<Value>(&bytes).is_ok_and(|it| it["title"] == schema["title"])
+    };
+    if path.exists() && !std::fs::read(path).is_ok_and(is_ours) {
+        return Ok(());
+    }
+    atomic::write(path, format!("{schema:#}\n").as_bytes())
 }

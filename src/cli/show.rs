@@ -19,7 +19,8 @@ use crate::base::source::Source;
 use crate::base::text_table::{TextCell, TextTable};
 use crate::base::words::{counted, grouped, listed};
 use crate::cli::terminal::{print, say, warn, wrapped};
-use crate::formula::Formula;
+use crate::experiment::scope::respell_dice;
+use crate::formula::{Formula, Operand, are_equal};
 use crate::report::answer_table::{entry, key_entry, main_columns, plain_rows};
 use crate::report::files::TABLES;
 use crate::report::tables;
@@ -89,7 +90,9 @@ impl Show {
     pub fn execute(self) -> Result<()> {
         let mut conditions: Vec<Formula> = Vec::new();
         for text in &self.conditions {
-            conditions.push(Formula::parse(text, &Source::new("--where", text).whole())?);
+            let mut condition = Formula::parse(text, &Source::new("--where", text).whole())?;
+            respell_dice(&mut condition, &crate::games::catalog());
+            conditions.push(condition);
         }
         let is_derived = self.cells || self.laws || self.effects || !self.by.is_empty();
         if let Some(path) = other_table(&self.results, is_derived)? {
@@ -280,6 +283,12 @@ fn matching(table: &dyn Columns, conditions: &[Formula]) -> Result<Vec<Row>> {
     for condition in conditions {
         let before = rows.len();
         rows = table.matching(&rows, condition)?;
+        for (name, text) in condition.compared_texts() {
+            let (column, word) = (table.find(name)?, Operand::Text(text.to_owned()));
+            if !(0..table.row_count() as Row).any(|row| are_equal(&column.operand(row), &word)) {
+                warn(&format!("no row's `{name}` is {text:?}"));
+            }
+        }
         if rows.is_empty() && before > 0 {
             warn(&format!("no row is left by `{}`", condition.text));
         }

@@ -92,10 +92,7 @@ impl Scope {
 /// A comparison with a mistyped word would be false for every job, without a sign, and so would one
 /// with another spelling of a die.
 pub fn settle_compared_words(formula: &mut Formula, catalog: &Catalog) -> Result<()> {
-    formula.respell(|name, text| match catalog.spec(name)?.kind {
-        ValueKind::Die => Some(Die::parse(text).ok()?.name().to_owned()),
-        _ => None,
-    });
+    respell_dice(formula, catalog);
     for (name, text) in formula.compared_texts() {
         let words = catalog.words(name);
         if !words.is_empty() && !words.contains(&text.to_lowercase()) {
@@ -105,4 +102,12 @@ pub fn settle_compared_words(formula: &mut Formula, catalog: &Catalog) -> Result
         }
     }
     Ok(())
+}
+
+/// Gives each die that is compared the name that it has in its column.
+pub fn respell_dice(formula: &mut Formula, catalog: &Catalog) {
+    formula.respell(|name, text| match catalog.spec(name)?.kind {
+        ValueKind::Die => Some(Die::parse(text).ok()?.name().to_owned()),
+        _ => None,
+    });
 }

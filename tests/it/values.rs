@@ -73,6 +73,8 @@ fn dice_compare_by_meaning_and_a_word_that_no_row_has_gets_a_warning() {
     let output = sandbox.sweep("").says(0, &["no row's `board` is \"clasic\"", "`classic`?"]);
     assert_eq!(output.stderr.matches("warning:").count(), 1);
     assert_eq!((sandbox.column("die"), sandbox.column("is_small")), (json!(["4"]), json!([true])));
+    let shown = sandbox.run("show test --csv --where \"die == 'd4' and board != 'x'\"");
+    assert_eq!(shown.says(0, &["no row's `board` is \"x\""]).stdout.lines().count(), 2);
 
     for (condition, warning) in [("die != '2d6'", "no row's `die`"), ("chain != 'no'", "no words")]
     {
@@ -117,5 +119,25 @@ fn a_file_has_the_format_that_its_name_says_or_is_not_written() {
 #[test]
 fn zsh_completes_flags_after_a_file() {
     let script = Sandbox::new().run("completions zsh").ok().stdout;
-    assert_has(&script, &["'*:experiments"]);
+    assert_has(&script, &["'*:experiments", "'*:results"]);
+}
+
+#[test]
+fn a_new_file_points_editors_to_a_schema_that_is_there() {
+    let sandbox = Sandbox::new();
+    for (arguments, file, schema) in [
+        ("new a", "experiments/a.toml", "schema"),
+        ("new b --from a", "experiments/b.toml", "schema"),
+        ("new c --game", "games/c.toml", "schema --game"),
+    ] {
+        sandbox.run(arguments).ok();
+        let text = sandbox.read(file);
+        assert_eq!(text.matches("#:schema").count(), 1);
+        let name = text.lines().next().unwrap().strip_prefix("#:schema ").unwrap();
+        let saved = std::fs::read_to_string(sandbox.path(file).with_file_name(name));
+        assert_eq!(saved.unwrap(), sandbox.run(schema).stdout);
+    }
+    sandbox.write("boardsweep.schema.json", "mine");
+    sandbox.run("new d.toml").ok();
+    assert_eq!(sandbox.read("boardsweep.schema.json"), "mine");
 }
