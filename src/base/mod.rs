@@ -2,6 +2,7 @@
 
 pub mod datum;
 pub mod error;
+pub mod forecast;
 pub mod median;
 pub mod node;
 pub mod number;

@@ -66,6 +66,10 @@ impl fmt::Display for Number {
     }
 }
 
+pub fn gcd(a: u64, b: u64) -> u64 {
+    if b == 0 { a } else { gcd(b, a % b) }
+}
+
 /// Rounds to the given number of significant decimal digits.
 pub fn round_to_digits(x: f64, digits: usize) -> f64 {
     format!("{x:.*e}", digits - 1).parse().unwrap_or(x)

@@ -2,12 +2,15 @@
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::time::Instant;
+
+use super::forecast::{Forecast, Outlook};
 
 pub trait Observer: Send + Sync {
     fn warning(&self, message: &str);
 
     /// Work has begun. The observer may look at `progress` whenever it likes, until [`Self::end`].
-    fn begin(&self, _progress: &Arc<Progress>) {}
+    fn begin(&self, _doing: &'static str, _progress: &Arc<Progress>) {}
 
     fn end(&self) {}
 }
@@ -28,25 +31,36 @@ pub struct Progress {
     pub jobs_done: Counter,
     pub jobs_reused: Counter,
     pub games_done: Counter,
-    /// The work is in any unit, such as predicted seconds.
+    /// For work that goes at an even pace, in any unit.
     pub work: Counter,
     pub work_done: Counter,
+    /// For work that does not.
+    pub forecast: Forecast,
 }
 
 impl Progress {
     /// Runs `work` while the observer watches.
-    pub fn watched<T>(observer: &dyn Observer, work: impl FnOnce(&Self) -> T) -> T {
+    pub fn watched<T>(
+        observer: &dyn Observer,
+        doing: &'static str,
+        work: impl FnOnce(&Self) -> T,
+    ) -> T {
         let progress = Arc::new(Self::default());
-        observer.begin(&progress);
+        observer.begin(doing, &progress);
         let result = work(&progress);
         observer.end();
         result
     }
 
-    /// From 0 to 1.
-    pub fn share_done(&self) -> f64 {
+    /// `seconds` is how long the work has gone on.
+    pub fn outlook(&self, seconds: f64) -> Outlook {
+        if let Some(outlook) = self.forecast.outlook(Instant::now()) {
+            return outlook;
+        }
         let work = self.work.get();
-        if work > 0.0 { (self.work_done.get() / work).min(1.0) } else { 0.0 }
+        let share_done = if work > 0.0 { (self.work_done.get() / work).min(1.0) } else { 0.0 };
+        let seconds_left = (share_done > 0.0).then(|| seconds * (1.0 / share_done - 1.0));
+        Outlook { share_done, seconds_left }
     }
 }
 

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::Instant;
 
 use super::error::{Error, Kind, Result};
 
@@ -16,6 +18,30 @@ impl Stop {
     /// Stops the other threads, because this one has an error to report.
     pub fn after_failure(&self) {
         self.failed.store(true, Ordering::Relaxed);
+    }
+
+    /// One that hears the same signal, but whose failure stops nothing else.
+    pub fn for_a_part(&self) -> Self {
+        Self { signalled: Arc::clone(&self.signalled), failed: Arc::default() }
+    }
+
+    /// Runs `work`, and signals to it at the deadline. Only for a stop that no handler sets, since
+    /// the signal is taken back afterwards.
+    pub fn at<T>(&self, deadline: Instant, work: impl FnOnce() -> T) -> T {
+        let (working, done) = mpsc::channel::<()>();
+        let result = std::thread::scope(|scope| {
+            scope.spawn(move || {
+                let left = deadline.saturating_duration_since(Instant::now());
+                if done.recv_timeout(left) == Err(RecvTimeoutError::Timeout) {
+                    self.signalled.store(true, Ordering::Relaxed);
+                }
+            });
+            let result = work();
+            drop(working);
+            result
+        });
+        self.signalled.store(false, Ordering::Relaxed);
+        result
     }
 
     pub fn is_signalled(&self) -> bool {

@@ -3,6 +3,7 @@
 mod board;
 mod completions;
 mod design;
+mod dry_run;
 mod flags;
 mod new;
 mod output;
@@ -12,6 +13,7 @@ mod report;
 mod run;
 mod show;
 mod signals;
+mod status;
 mod sweep;
 mod terminal;
 mod view;
@@ -76,7 +78,12 @@ pub fn main() -> ExitCode {
         _ => "Interrupted.",
     };
     let stop = signals::watch(on_interrupt);
-    match execute(command, &stop).and_then(|()| stop.check()) {
+    if !matches!(&command, Command::Sweep(sweep) if sweep.quiet) {
+        status::watch();
+    }
+    let result = execute(command, &stop);
+    status::stop();
+    match result.and_then(|()| stop.check()) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => fail(&error, on_interrupt),
     }

@@ -4,6 +4,7 @@ use std::fs::File;
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
+use super::status::aside;
 use crate::base::error::{Context, Error, Result};
 use crate::base::words::listed;
 use crate::cli::terminal::write_error;
@@ -101,9 +102,10 @@ impl Output {
     }
 
     pub fn write(&mut self, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
-        write(&mut self.writer)
-            .and_then(|()| self.writer.flush())
-            .map_err(|cause| write_error(&self.name, &cause))
+        let all = || write(&mut self.writer).and_then(|()| self.writer.flush());
+        // A device may be the terminal that shows the progress.
+        let written = if self.file.is_some() { all() } else { aside(all) };
+        written.map_err(|cause| write_error(&self.name, &cause))
     }
 
     pub fn write_csv<R: IntoIterator<Item = String>>(

@@ -63,7 +63,7 @@ impl Play {
             return Err(Error::input("`--lasting` is for the games snakes and king")
                 .hint("`--seed` gives another game"));
         }
-        print(&heading(settings))?;
+        begin_telling(settings)?;
         let (seating, mut random) = (job.simulation.seating, stream("play", &job.id().0));
         let pause = self.delay.filter(|_| std::io::stdout().is_terminal()).unwrap_or(0.0);
         let mut referee = script.referee(&job.simulation);
@@ -101,7 +101,7 @@ impl Play {
             .map(|turns| lasting::draw(&table, turns.into(), &mut random))
             .transpose()?;
 
-        print(&heading(settings))?;
+        begin_telling(settings)?;
         let mut screen = Screen::new(rules, vec![table.start(); seating.players], self.delay);
         screen.show("Start")?;
         let mut observe = |event: Event| stop.check().and_then(|()| screen.observe(event));
@@ -242,4 +242,10 @@ impl<'a> Screen<'a> {
         std::thread::sleep(self.pause);
         Ok(())
     }
+}
+
+/// From here on, a pause is part of the show, and no wait.
+fn begin_telling(settings: &Settings) -> Result<()> {
+    super::status::stop();
+    print(&heading(settings))
 }

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 
 use super::flags::{self, JobFlags, Threads};
-use super::output::{Output, check_extension, is_stdout, takes_stdout};
-use super::progress::Terminal;
+use super::output::{Output, check_extension, takes_stdout};
+use super::progress::{Terminal, during};
 use crate::base::datum::Datum;
 use crate::base::error::Result;
 use crate::base::number::with_thousands_point;
@@ -89,16 +89,18 @@ impl Run {
         if self.each.is_some() {
             single.check_has_single_games()?;
         }
-        let fractions = self.fraction.then(|| fractions(&single.job, stop)).transpose()?;
+        let fractions = self
+            .fraction
+            .then(|| during("working out fractions", || fractions(&single.job, stop)))
+            .transpose()?;
         let lengths = self.lengths.as_deref().map(Output::open).transpose()?;
-        let terminal = Terminal::new(self.each.as_deref().is_some_and(is_stdout));
         let solved = with_threads(self.threads.count, || {
             let Some(path) = &self.each else {
-                return single.solve(&outputs, None, &terminal, stop);
+                return single.solve(&outputs, None, &Terminal, stop);
             };
             let mut list = GameList::open(path)?;
             let solved =
-                single.solve(&outputs, Some(&mut |games| list.add(games)), &terminal, stop)?;
+                single.solve(&outputs, Some(&mut |games| list.add(games)), &Terminal, stop)?;
             list.output.finish()?;
             Ok(solved)
         })?;

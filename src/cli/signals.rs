@@ -50,6 +50,7 @@ pub fn watch(message: &'static str) -> Stop {
 pub fn exit(message: &str) -> ! {
     static ONLY_ONCE: Mutex<()> = Mutex::new(());
     let _held = ONLY_ONCE.lock();
+    super::status::stop();
     say(message);
     #[cfg(unix)]
     let _ = signal_hook::low_level::emulate_default_handler(SIGNAL.load(Ordering::SeqCst) as i32);

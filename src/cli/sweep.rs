@@ -7,10 +7,10 @@ use std::time::Instant;
 
 use clap::{Args, value_parser};
 
+use super::dry_run::DryRun;
 use super::flags::Threads;
-use super::progress::Terminal;
+use super::progress::{Terminal, during};
 use super::report::{announce, present, write_report};
-use super::view::preview;
 use crate::analysis::study::Study;
 use crate::base::error::{Error, Kind, Result};
 use crate::base::stop::Stop;
@@ -24,6 +24,7 @@ use crate::model::params::MAX_STATES;
 use crate::report::{check_plots, files};
 use crate::store::folder::FolderLock;
 use crate::store::layout::PAGE;
+use crate::sweep::estimate::prepare_in_time;
 use crate::sweep::prepared::{Options, PreparedSweep};
 use crate::sweep::run::{Counts, Swept};
 use crate::sweep::shard::{MAX_SHARDS, Shard};
@@ -87,7 +88,7 @@ pub struct SweepCommand {
 
     /// Print only warnings and errors
     #[arg(long, short)]
-    quiet: bool,
+    pub quiet: bool,
 
     /// Only compute and store the I-th of N parts; a plain sweep then assembles them
     #[arg(long, value_name = "I/N", help_heading = "Clusters", group = "part")]
@@ -132,11 +133,29 @@ impl SweepCommand {
 
     pub fn execute(&self, stop: &Stop) -> Result<()> {
         let sbatch = SbatchArguments::parse(&self.sbatch)?;
+        let options = Options {
+            fresh: self.fresh,
+            replace: self.replace,
+            observer: Arc::new(Terminal),
+            kernel: Kernel::choose()?,
+            stop: stop.clone(),
+        };
+        let experiments = self.experiments()?;
+        if self.dry_run && self.slurm.is_none() {
+            let (out, shard, threads) = (self.out.clone(), self.shard, self.threads.count);
+            let dry_run = DryRun { out, options, shard, threads, has_report: !self.no_report };
+            return experiments.into_iter().try_for_each(|it| dry_run.clone().print(it));
+        }
         with_threads(self.threads.count, || {
-            for sweep in self.prepare(stop)? {
+            // Every experiment is checked before any is run.
+            let prepare = if self.dry_run { prepare_in_time } else { PreparedSweep::new };
+            let mut sweeps: Vec<PreparedSweep> = Vec::new();
+            for experiment in experiments {
+                sweeps.push(prepare(experiment, &self.out, options.clone())?);
+            }
+            for sweep in sweeps {
                 let result = match self.slurm {
                     Some(shards) => self.submit(&sweep, shards, &sbatch),
-                    None if self.dry_run => print(&preview::text(&sweep, self.shard)?),
                     None => self.run(sweep),
                 };
                 // A reader that has left is no reason to leave the other experiments undone.
@@ -148,40 +167,30 @@ impl SweepCommand {
         })
     }
 
-    /// Every experiment is checked before any is run.
-    fn prepare(&self, stop: &Stop) -> Result<Vec<PreparedSweep>> {
-        let options = Options {
-            fresh: self.fresh,
-            replace: self.replace,
-            observer: Arc::new(Terminal::new(self.quiet)),
-            kernel: Kernel::choose()?,
-            stop: stop.clone(),
-        };
+    fn experiments(&self) -> Result<Vec<Experiment>> {
         let mut overrides: Vec<Override> =
             self.set.iter().map(|argument| Override::parse(argument)).collect::<Result<_>>()?;
         if let Some(states) = &self.max_states {
             overrides.push(Override::single(MAX_STATES.name, "--max-states", states)?);
         }
-        let mut sweeps: Vec<PreparedSweep> = Vec::new();
+        let mut experiments: Vec<Experiment> = Vec::new();
         for path in &self.experiments {
             let mut experiment = Experiment::load(path, self.name.as_deref(), overrides.clone())?;
             if let Some(share) = &self.precision {
                 experiment.set_precision(parse_share(share)?)?;
             }
-            if let Some(earlier) =
-                sweeps.iter().find(|sweep| sweep.experiment.name == experiment.name)
-            {
-                let (first, second) = (&earlier.experiment.source.name, &experiment.source.name);
+            if let Some(earlier) = experiments.iter().find(|it| it.name == experiment.name) {
+                let (first, second) = (&earlier.source.name, &experiment.source.name);
                 return Err(Error::input(format!(
                     "{first} and {second} would both write to {}",
-                    earlier.folder.0.display()
+                    self.out.join(&earlier.name).display()
                 ))
                 .hint("run them apart with `--name`, or give each a `name`"));
             }
             check_plots(&experiment)?;
-            sweeps.push(PreparedSweep::new(experiment, &self.out, options.clone())?);
+            experiments.push(experiment);
         }
-        Ok(sweeps)
+        Ok(experiments)
     }
 
     fn say(&self, message: &str) {
@@ -269,6 +278,9 @@ impl SweepCommand {
             report: !self.no_report,
         })?;
         if self.dry_run {
+            if sweep.sample_scale() > 1.0 {
+                self.say("Only a sample of the grid was checked, so every shard is listed.");
+            }
             let all = scripts.shards.iter().chain([&scripts.assembly]);
             return print(&all.map(|script| script.text.as_str()).collect::<Vec<_>>().join("\n"));
         }
@@ -285,7 +297,7 @@ impl SweepCommand {
         if !wait {
             return Ok(());
         }
-        sweep.wait_for(submission, shards)?;
+        during("waiting for Slurm", || sweep.wait_for(submission, shards))?;
         if self.quiet {
             return Ok(());
         }

@@ -2,13 +2,13 @@
 
 use std::io::{self, Write};
 
+use super::status::aside;
 use crate::base::error::{Error, Kind, Result};
 use crate::base::words::wrap;
 
 pub fn print(text: &str) -> Result<()> {
     let mut out = io::stdout().lock();
-    out.write_all(text.as_bytes())
-        .and_then(|()| out.flush())
+    aside(|| out.write_all(text.as_bytes()).and_then(|()| out.flush()))
         .map_err(|cause| write_error("to standard output", &cause))
 }
 
@@ -20,7 +20,7 @@ pub fn write_error(target: &str, cause: &io::Error) -> Error {
 
 /// A line on standard error. Nothing is to be done if that fails.
 pub fn say(message: &str) {
-    let _ = io::stderr().write_all(format!("{message}\n").as_bytes());
+    let _ = aside(|| io::stderr().write_all(format!("{message}\n").as_bytes()));
 }
 
 pub fn warn(message: &str) {

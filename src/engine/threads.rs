@@ -15,6 +15,8 @@ pub struct RunOptions<'a> {
     pub stop: &'a Stop,
     /// Told how many more games have been played.
     pub on_games: &'a (dyn Fn(u64) + Sync),
+    /// As predicted. Within a long block, the rounds so far are told as so many games.
+    pub rounds_a_game: f64,
 }
 
 /// Calls `work` on each of `0..count`, in that order, on every thread of the current rayon pool,

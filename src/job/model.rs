@@ -87,8 +87,8 @@ impl Model {
         let simulation = &job.simulation;
         let exact_alone = job.exact_cost();
         if let GameRules::Tabled(rules) = &job.rules {
-            let mut cost = Cost::predict(&rules.table(), simulation, kernel);
-            if simulation.seating.bump {
+            let mut cost = Cost::predict(&rules.table(), simulation, kernel, stop)?;
+            if simulation.seating.bump && simulation.seating.until == Until::First {
                 cost.exact_seconds = exact_alone.exact_seconds;
             }
             return Ok(cost);
@@ -101,7 +101,7 @@ impl Model {
 
     /// As [`Self::predict`], without a second search.
     pub fn cost(&self, job: &Job, kernel: Kernel, stop: &Stop) -> Result<Cost> {
-        let (Self::Searched(found, aliases), GameRules::Scripted(_)) = (self, &job.rules) else {
+        let (Self::Searched(found, _), GameRules::Scripted(_)) = (self, &job.rules) else {
             return Self::predict(job, kernel, stop);
         };
         let (simulation, mut cost) = (&job.simulation, job.exact_cost());
@@ -115,15 +115,28 @@ impl Model {
         if simulation.method == Method::Roll {
             let (roller, nanoseconds) = self.timed_roller(job, 0.0, kernel, stop)?;
             (cost.simulation_seconds, cost.pieces) = (games * nanoseconds * 1e-9, roller.blocks());
-        } else if let Some(chain) = found.chain_within(CROWD_STATES) {
-            let player =
-                ChainPlayer::new(chain, aliases.get_or_init(|| AliasTable::new(chain)), simulation);
-            let longest = player.rounds_per_game(stop)? * (1.0 + games.ln());
-            let splits =
-                games.min(chain.graph.edge_count() as f64) * simulation.seating.players as f64;
-            cost.simulation_seconds = longest * splits * PER_EDGE_SPLIT * 1e-9;
+        } else if found.chain_within(CROWD_STATES).is_some() {
+            cost.simulation_seconds = self.crowd_seconds(job, kernel, stop)?;
         }
         Ok(cost)
+    }
+
+    /// What the job's games would take with the method `crowd`. It is infinite if that cannot play them.
+    pub fn crowd_seconds(&self, job: &Job, kernel: Kernel, stop: &Stop) -> Result<f64> {
+        let simulation = &Simulation { method: Method::Crowd, ..job.simulation };
+        let (found, aliases) = match self {
+            Self::Token(table) => {
+                return Ok(Cost::predict(table, simulation, kernel, stop)?.simulation_seconds);
+            }
+            Self::Searched(found, aliases) => (found, aliases),
+        };
+        let Some(chain) = found.chain_within(CROWD_STATES) else { return Ok(f64::INFINITY) };
+        let player =
+            ChainPlayer::new(chain, aliases.get_or_init(|| AliasTable::new(chain)), simulation);
+        let games = simulation.games as f64;
+        let longest = player.rounds_per_game(stop)? * (1.0 + games.ln());
+        let splits = games.min(chain.graph.edge_count() as f64) * simulation.seating.players as f64;
+        Ok(longest * splits * PER_EDGE_SPLIT * 1e-9)
     }
 
     /// Why a job will be slow, if that is for want of a table.

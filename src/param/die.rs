@@ -3,7 +3,7 @@
 use std::sync::{Arc, LazyLock};
 
 use crate::base::error::{Error, Result};
-use crate::base::number::Number;
+use crate::base::number::{Number, gcd};
 use crate::base::words::shorten;
 
 const MAX_FACES: u64 = 100;
@@ -121,10 +121,6 @@ fn check_outcomes(outcomes: Option<u64>) -> Result<()> {
             Err(Error::input("this die is over the limit of 1,000,000,000 equally likely outcomes"))
         }
     }
-}
-
-fn gcd(a: u64, b: u64) -> u64 {
-    if b == 0 { a } else { gcd(b, a % b) }
 }
 
 #[cfg(test)]

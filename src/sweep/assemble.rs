@@ -43,7 +43,7 @@ pub fn tables(
         Tables::new(&folder.0, sweep.layout.columns(), text, &experiment.scope.catalog, &shape)?;
     let references = references(experiment, index, rows)?;
     let mut seen: HashSet<JobId> = HashSet::new();
-    Progress::watched(options.observer.as_ref(), |progress| {
+    Progress::watched(options.observer.as_ref(), "writing the tables", |progress| {
         progress.work.set(rows.len() as f64);
         for chunk in chunks(index, rows) {
             options.stop.check()?;

@@ -22,7 +22,7 @@ const GROWTH_DIVISOR: u64 = 10;
 #[derive(Clone, Copy, Debug)]
 pub struct Verdict {
     length: Option<f64>,
-    is_unsolved: bool,
+    pub is_unsolved: bool,
 }
 
 impl Verdict {
@@ -85,7 +85,7 @@ pub fn grow<'a>(
             }
             cell.look(sweep);
             if let (CellState::Growing, Some(row)) = (cell.state, rows.last()) {
-                expected.push((*row, cell.seeds_to_come()));
+                expected.push((*row, cell.seeds_in_all() - cell.tried as f64));
             }
         }
         if grown.iter().all(|cell| cell.state != CellState::Growing) {
@@ -122,10 +122,10 @@ impl<'a> GrownCell<'a> {
     }
 
     fn look(&mut self, sweep: &PreparedSweep) {
+        self.lengths.sort_by(f64::total_cmp);
         if self.state != CellState::Growing {
             return;
         }
-        self.lengths.sort_by(f64::total_cmp);
         let precision = self.cell.precision;
         let mut jobs = self.cell.rows.iter().filter_map(|row| sweep.plan.rows[*row].job);
         let can_have_no_length =
@@ -151,14 +151,25 @@ impl<'a> GrownCell<'a> {
         })
     }
 
-    /// An interval narrows with the square root of the seeds. This is only for the time left.
-    fn seeds_to_come(&self) -> f64 {
-        let (tried, precision) = (self.tried as f64, self.cell.precision);
-        let needed = match median_interval(&self.lengths) {
-            Some((low, high)) => tried * ((high / low).ln() / 2.0 / precision.share).powi(2),
-            None => f64::INFINITY,
+    /// How many seeds it is likely to have in the end. This is only for estimates.
+    ///
+    /// The interval reaches 0.98 / √seeds to each side in rank, and the values around the median
+    /// tell how far that is in length.
+    pub fn seeds_in_all(&self) -> f64 {
+        let (count, precision) = (self.lengths.len() as f64, self.cell.precision);
+        let least = match self.state {
+            CellState::Settled | CellState::Exhausted => return self.tried as f64,
+            CellState::Growing => next_look(self.tried),
+            CellState::Unfinished => self.tried,
         };
-        needed.max(next_look(self.tried) as f64).min(precision.most as f64) - tried
+        let mut needed = f64::INFINITY;
+        if count >= 6.0 {
+            let window = (3.0 / count.sqrt()).min(0.25);
+            let at = |rank: f64| self.lengths[(rank * count) as usize];
+            let slope = (at(0.5 + window) / at(0.5 - window)).ln() / (2.0 * window);
+            needed = (0.98 * slope / precision.share).powi(2);
+        }
+        needed.max(least as f64).min(precision.most.max(self.tried) as f64)
     }
 
     /// The rows of the seeds up to the next look. There are none once the cell has stopped.

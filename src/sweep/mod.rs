@@ -10,6 +10,7 @@ mod schedule;
 pub mod shard;
 pub mod single;
 pub mod slurm;
+mod task;
 
 use crate::base::error::{Error, Result};
 

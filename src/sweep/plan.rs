@@ -6,8 +6,11 @@ use std::collections::{HashMap, HashSet};
 use rayon::prelude::*;
 
 use crate::base::error::{Error, Kind, Result};
+use crate::base::number::gcd;
+use crate::base::progress::Progress;
 use crate::base::stop::Stop;
 use crate::base::words::counted;
+use crate::engine::share_out;
 use crate::experiment::Experiment;
 use crate::experiment::point::{AddedSeed, Point};
 use crate::experiment::precision::Precision;
@@ -16,6 +19,12 @@ use crate::job::id::{self, ChainId};
 use crate::model::simulation::{JobId, Seating};
 
 const POINTS_AT_ONCE: u32 = 1 << 14;
+
+/// A sample of a grid has at most this many points.
+const MOST_SAMPLED: u32 = 100_000;
+
+/// The steps of a sequence that stays evenly spread over 0..1, however early it is cut off.
+pub const GOLDEN_STEP: f64 = 0.618_033_988_749_895;
 
 /// What the scheduler needs to know of a job that can be computed.
 #[derive(Clone, Copy, Debug)]
@@ -57,6 +66,8 @@ pub struct Plan {
     /// How many points `where` dropped.
     pub filtered: usize,
     pub warnings: Vec<String>,
+    /// Fewer than the grid's points in the plan of a sample, which only a dry run has.
+    pub examined: u32,
 }
 
 struct Examined {
@@ -68,34 +79,69 @@ struct Examined {
 }
 
 impl Plan {
-    pub fn new(experiment: &Experiment, stop: &Stop) -> Result<Self> {
+    pub fn new(experiment: &Experiment, stop: &Stop, progress: &Progress) -> Result<Self> {
+        progress.work.set(experiment.points.into());
+        let examine_from = |first: u32| -> Vec<Result<Option<Examined>>> {
+            let points = first..experiment.points.min(first + POINTS_AT_ONCE);
+            let examined = points.into_par_iter().map(|point| {
+                let examined = stop.check().and_then(|()| examine(experiment, point));
+                progress.work_done.add(1.0);
+                examined
+            });
+            examined.collect()
+        };
+        let firsts = (0..experiment.points).step_by(POINTS_AT_ONCE as usize);
+        Self::of(experiment, firsts.flat_map(examine_from))
+    }
+
+    /// Of as many points as can be examined before the stop, spread over the whole grid.
+    pub fn sampled(experiment: &Experiment, stop: &Stop) -> Result<Self> {
+        let points = u64::from(experiment.points);
+        let mut stride = (points as f64 * GOLDEN_STEP) as u64;
+        while gcd(stride, points) != 1 {
+            stride += 1;
+        }
+        let sample = share_out(points.min(MOST_SAMPLED.into()), Vec::new, |sample, step| {
+            if step == 0 || stop.check().is_ok() {
+                let point = (step * stride % points) as u32;
+                sample.push((point, examine(experiment, point)));
+            }
+            Ok(())
+        })?;
+        let mut sample: Vec<_> = sample.into_iter().flatten().collect();
+        sample.sort_unstable_by_key(|(point, _)| *point);
+        Self::of(experiment, sample.into_iter().map(|(_, examined)| examined))
+    }
+
+    /// The points come in order, so that any number of threads reports one fault.
+    fn of(
+        experiment: &Experiment,
+        points: impl Iterator<Item = Result<Option<Examined>>>,
+    ) -> Result<Self> {
         let mut plan = Self::default();
         let mut fingerprints: HashSet<u128> = HashSet::new();
         let mut games: Vec<String> = Vec::new();
         let mut cells = CellCollector::default();
         let mut repeats: usize = 0;
-        for first in (0..experiment.points).step_by(POINTS_AT_ONCE as usize) {
-            let points = first..experiment.points.min(first + POINTS_AT_ONCE);
-            let batch: Vec<Result<Option<Examined>>> =
-                points.into_par_iter().map(|point| examine(experiment, point, stop)).collect();
-            // The results are taken in order, so that any number of threads reports one fault.
-            for examined in batch {
-                let Some(Examined { row, fingerprint, game, boards }) = examined? else {
-                    plan.filtered += 1;
-                    continue;
-                };
-                if !fingerprints.insert(fingerprint) {
-                    repeats += 1;
-                    continue;
-                }
-                if !games.contains(&game) {
-                    games.push(game);
-                }
-                cells.add(experiment, row.point, plan.rows.len(), boards);
-                plan.rows.push(row);
+        for examined in points {
+            plan.examined += 1;
+            let Some(Examined { row, fingerprint, game, boards }) = examined? else {
+                plan.filtered += 1;
+                continue;
+            };
+            if !fingerprints.insert(fingerprint) {
+                repeats += 1;
+                continue;
             }
+            if !games.contains(&game) {
+                games.push(game);
+            }
+            cells.add(experiment, row.point, plan.rows.len(), boards);
+            plan.rows.push(row);
         }
-        experiment.check_params_belong_to(&games)?;
+        if plan.examined == experiment.points {
+            experiment.check_params_belong_to(&games)?;
+        }
         plan.share_budgets();
         plan.cells = cells.finish();
         plan.warnings = experiment.all_warnings();
@@ -186,8 +232,7 @@ impl PlannedRow {
     }
 }
 
-fn examine(experiment: &Experiment, index: u32, stop: &Stop) -> Result<Option<Examined>> {
-    stop.check()?;
+fn examine(experiment: &Experiment, index: u32) -> Result<Option<Examined>> {
     let Some(point) = experiment.point(index, None)? else { return Ok(None) };
     let mut boards: Option<u64> = None;
     if experiment.open_range_at(index).is_some() && experiment.seed_matters_at(index, &point)? {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::plan::{Plan, PlannedJob};
 use crate::base::error::Result;
-use crate::base::progress::Observer;
+use crate::base::progress::{Observer, Progress};
 use crate::base::stop::Stop;
 use crate::engine::roll::Kernel;
 use crate::experiment::Experiment;
@@ -38,14 +38,32 @@ pub struct PreparedSweep {
 impl PreparedSweep {
     /// Finds every fault of the input, and writes nothing.
     pub fn new(experiment: Experiment, out: &Path, options: Options) -> Result<Self> {
+        Self::planned_by(experiment, out, options, |experiment, options| {
+            Progress::watched(options.observer.as_ref(), "checking the grid", |progress| {
+                Plan::new(experiment, &options.stop, progress)
+            })
+        })
+    }
+
+    pub(super) fn planned_by(
+        experiment: Experiment,
+        out: &Path,
+        options: Options,
+        plan: impl FnOnce(&Experiment, &Options) -> Result<Plan>,
+    ) -> Result<Self> {
         let layout = SummaryLayout::of(&experiment)?;
-        let plan = Plan::new(&experiment, &options.stop)?;
+        let plan = plan(&experiment, &options)?;
         let folder = Folder(out.join(&experiment.name));
         folder.check(&experiment, options.replace)?;
         for warning in &plan.warnings {
             options.observer.warning(warning);
         }
         Ok(Self { experiment, layout, plan, folder, options })
+    }
+
+    /// How many of the grid's points each of the plan's stands for: 1, but for a dry run's sample.
+    pub fn sample_scale(&self) -> f64 {
+        f64::from(self.experiment.points) / f64::from(self.plan.examined)
     }
 
     /// What a stored record must have to give this job's row.

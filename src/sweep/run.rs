@@ -49,7 +49,7 @@ impl PreparedSweep {
         self.check_complete(&index, shards)?;
         let mut ledger = Ledger::new(self, &index);
         let cells = cells::grow(self, self.plan.cells.iter(), &mut ledger)?;
-        ledger.tasks(self.plan.rows.iter().chain(cells.iter().flat_map(|cell| &cell.added)))?;
+        ledger.unweighed_tasks(self.plan.rows.iter().chain(cells.iter().flat_map(|it| &it.added)));
         self.write_tables(&index, ledger.counts, cells)
     }
 
@@ -58,7 +58,7 @@ impl PreparedSweep {
         let writer = BatchWriter::new(&self.folder.jobs());
         let nothing = Index::default();
         let ledger = Ledger::new(self, if self.options.fresh { &nothing } else { index });
-        let outcome = Progress::watched(self.options.observer.as_ref(), |progress| {
+        let outcome = Progress::watched(self.options.observer.as_ref(), "computing", |progress| {
             while_flushing(&writer, &self.options.stop, || {
                 let mut scheduler = Scheduler::new(ledger, &writer, progress);
                 scheduler.compute(shard.rows(&self.plan))?;

@@ -8,39 +8,23 @@ use std::time::{Duration, Instant};
 use rayon::prelude::*;
 
 use super::cells::{Verdict, Verdicts};
-use super::plan::{PlannedJob, PlannedRow};
+use super::plan::PlannedRow;
 use super::prepared::PreparedSweep;
+use super::task::{Task, batches, jobs_of, long_job_warning, piece_of, seconds_of};
 use crate::base::error::{Error, Result};
+use crate::base::forecast::Piece;
 use crate::base::progress::Progress;
 use crate::base::stop::Stop;
-use crate::base::words::{duration, magnitude};
-use crate::engine::cost::Cost;
 use crate::engine::{RunOptions, share_out};
 use crate::job::Job;
 use crate::job::model::Model;
 use crate::job::record::{Missing, Record};
 use crate::job::solver::{Solver, record_of_fault};
-use crate::model::simulation::{JobId, Method, Simulation};
+use crate::model::simulation::JobId;
 use crate::store::jobs::{BatchWriter, Index};
 
 const FLUSH_EVERY: Duration = Duration::from_millis(800);
 const CHECK_EVERY: Duration = Duration::from_millis(100);
-
-/// Threads wait for each other at the end of a split job, so a shorter one is never split. Jobs
-/// that share a token's solution stay on one thread for about as long.
-const LEAST_SPLIT_SECONDS: f64 = 0.01;
-
-/// A job is large if it takes this long, or this share of a thread's work. A large job is split if
-/// it has pieces for all the threads.
-const LARGE_SECONDS: f64 = 1.0;
-const LARGE_SHARE: f64 = 1.0 / 32.0;
-const PIECES_FOR_EACH_THREAD: u64 = 16;
-
-/// A job with this share of a thread's work would go on long after the others are done.
-const STRAGGLER_SHARE: f64 = 0.5;
-
-/// A job that is predicted to take longer than this says so at its start.
-const LONG_SECONDS: f64 = 1800.0;
 
 /// Records hold whole histograms, so only so many are in memory at once.
 const RECORDS_AT_ONCE: usize = 4096;
@@ -52,15 +36,6 @@ pub struct Counts {
     /// Those of the reused whose exact half was solved again.
     pub extended: usize,
     pub computed: usize,
-}
-
-#[derive(Clone, Copy, Debug)]
-pub struct Task<'a> {
-    pub row: &'a PlannedRow,
-    pub job: &'a PlannedJob,
-    pub cost: Cost,
-    /// Its games are stored, and only the exact half is wanted.
-    pub is_extension: bool,
 }
 
 /// Knows which jobs a run has dealt with, and what the store has of the others.
@@ -80,11 +55,11 @@ impl<'a> Ledger<'a> {
     }
 
     /// What must be computed for these rows. Each job is listed once in a run.
-    pub fn tasks<'r>(
+    pub fn unweighed_tasks<'r>(
         &mut self,
         rows: impl IntoIterator<Item = &'r PlannedRow>,
-    ) -> Result<Vec<Task<'r>>> {
-        let mut wanted: Vec<(&PlannedRow, &PlannedJob, bool)> = Vec::new();
+    ) -> Vec<Task<'r>> {
+        let mut wanted: Vec<Task<'r>> = Vec::new();
         for row in rows {
             let Some(job) = row.job.as_ref().filter(|job| self.seen.insert(job.id)) else {
                 continue;
@@ -94,16 +69,15 @@ impl<'a> Ledger<'a> {
                 Missing::ExactHalf => {
                     self.counts.reused += 1;
                     self.counts.extended += 1;
-                    wanted.push((row, job, true));
+                    wanted.push(Task::new(row, job, true));
                 }
                 Missing::Everything => {
                     self.counts.computed += 1;
-                    wanted.push((row, job, false));
+                    wanted.push(Task::new(row, job, false));
                 }
             }
         }
-        let sweep = self.sweep;
-        wanted.into_par_iter().map(|(row, job, it)| Task::new(sweep, row, job, it)).collect()
+        wanted
     }
 }
 
@@ -129,34 +103,6 @@ impl Verdicts for Ledger<'_> {
     }
 }
 
-impl<'a> Task<'a> {
-    fn new(
-        sweep: &PreparedSweep,
-        row: &'a PlannedRow,
-        job: &'a PlannedJob,
-        is_extension: bool,
-    ) -> Result<Self> {
-        sweep.options.stop.check()?;
-        let cost = if is_extension || !job.has_games {
-            Cost::of_exact_alone(job.states.into())
-        } else {
-            let job = Job::new(&row.point(&sweep.experiment)?.settings)?;
-            Model::predict(&job, sweep.options.kernel, &sweep.options.stop)?
-        };
-        Ok(Self { row, job, cost, is_extension })
-    }
-
-    fn is_worth_splitting(&self, total_seconds: f64) -> bool {
-        let (seconds, pieces) = (self.cost.simulation_seconds, self.cost.pieces);
-        let threads = rayon::current_num_threads() as u64;
-        let share = seconds * threads as f64 / total_seconds;
-        let is_large = seconds > LARGE_SECONDS || share > LARGE_SHARE;
-        let is_straggler = share > STRAGGLER_SHARE && pieces > 1;
-        seconds > LEAST_SPLIT_SECONDS
-            && (is_straggler || (is_large && pieces >= PIECES_FOR_EACH_THREAD * threads))
-    }
-}
-
 pub struct Scheduler<'a> {
     pub ledger: Ledger<'a>,
     writer: &'a BatchWriter,
@@ -178,16 +124,19 @@ impl<'a> Scheduler<'a> {
 
     /// Computes what these rows lack.
     pub fn compute<'r>(&mut self, rows: impl IntoIterator<Item = &'r PlannedRow>) -> Result<()> {
-        let tasks = self.ledger.tasks(rows)?;
+        let (sweep, tasks) = (self.ledger.sweep, self.ledger.unweighed_tasks(rows));
+        let tasks: Vec<Task<'_>> =
+            tasks.into_par_iter().map(|task| task.weighed(sweep)).collect::<Result<_>>()?;
         let total_seconds = seconds_of(&tasks);
         let (progress, counts) = (self.progress, self.ledger.counts);
         progress.jobs.set(progress.jobs.get().max(progress.jobs_done.get() + tasks.len() as f64));
-        progress.work.set(progress.work.get().max(progress.work_done.get() + total_seconds));
         progress.jobs_reused.set((counts.reused - counts.extended) as f64);
 
         let (split, mut whole): (Vec<Task<'_>>, Vec<Task<'_>>) =
             tasks.into_iter().partition(|task| task.is_worth_splitting(total_seconds));
         let batches = batches(&mut whole);
+        let all = batches.iter().copied().chain(split.chunks(1));
+        progress.forecast.schedule(all.map(piece_of));
         let mut verdicts = share_out(batches.len() as u64, Vec::new, |verdicts, batch| {
             self.run(batches[batch as usize], false, verdicts)
         })?
@@ -207,29 +156,38 @@ impl<'a> Scheduler<'a> {
         verdicts: &mut Vec<(JobId, Verdict)>,
     ) -> Result<()> {
         let sweep = self.ledger.sweep;
-        let mut jobs: Vec<Job> = Vec::new();
-        for task in tasks {
-            let job = Job::new(&task.row.point(&sweep.experiment)?.settings)?;
-            jobs.push(Job { max_states: task.job.max_states.into(), ..job });
-        }
-        let stop = &sweep.options.stop;
+        let (kernel, stop, piece) = (sweep.options.kernel, &sweep.options.stop, piece_of(tasks));
+        let threads = if parallel { rayon::current_num_threads() as u64 } else { 1 };
+        let threads = threads.min(tasks[0].cost.pieces).max(1) as usize;
+        let stopwatch = self.progress.forecast.begin(piece, threads);
+        let jobs = jobs_of(sweep, tasks)?;
         let model = Model::new(&jobs, stop);
         let mut solver =
             model.as_ref().map_err(Error::clone).and_then(|it| Solver::new(it, &jobs[0], stop));
         for (task, job) in tasks.iter().zip(&jobs) {
             stop.check()?;
-            let slowness = model.as_ref().ok().and_then(|model| model.slowness(job, task.cost));
-            if let Some(warning) = slowness.or_else(|| long_job_warning(&job.simulation, task.cost))
+            if let Ok(model) = &model
+                && !self.warned_of_long_job.is_completed()
+                && let Some(warning) = long_job_warning(model, job, task.cost, kernel, stop)
             {
                 self.warned_of_long_job.call_once(|| sweep.options.observer.warning(&warning));
             }
-            let record = self.record(task, job, &mut solver, parallel)?;
+            let share_of_game =
+                task.cost.simulation_seconds / job.simulation.games as f64 / piece.seconds;
+            let on_games = &|games: u64| {
+                self.progress.games_done.add(games as f64);
+                if piece.kind == Task::SIMULATING {
+                    stopwatch.advance(games as f64 * share_of_game);
+                }
+            };
+            let rounds_a_game = task.cost.rounds_a_game;
+            let options = RunOptions { kernel, parallel, stop, on_games, rounds_a_game };
+            let record = self.record(task, job, &mut solver, options)?;
             self.writer.add(&record)?;
             if !sweep.plan.cells.is_empty() {
                 verdicts.push((record.job, Verdict::of(&record)));
             }
             self.progress.jobs_done.add(1.0);
-            self.progress.work_done.add(task.cost.exact_seconds);
         }
         Ok(())
     }
@@ -240,7 +198,7 @@ impl<'a> Scheduler<'a> {
         task: &Task<'_>,
         job: &Job,
         solver: &mut Result<Solver<'_>>,
-        parallel: bool,
+        options: RunOptions<'_>,
     ) -> Result<Record> {
         let sweep = self.ledger.sweep;
         let mut extras = sweep.wanted(task.job).extras;
@@ -251,19 +209,10 @@ impl<'a> Scheduler<'a> {
             played = Some(stored.simulated).filter(|it| it.tally.games() == job.simulation.games);
         }
         let fault = match solver {
-            Ok(solver) => {
-                let seconds_a_game = task.cost.simulation_seconds / job.simulation.games as f64;
-                let on_games = &|games: u64| {
-                    self.progress.games_done.add(games as f64);
-                    self.progress.work_done.add(games as f64 * seconds_a_game);
-                };
-                let (kernel, stop) = (sweep.options.kernel, &sweep.options.stop);
-                let options = RunOptions { kernel, parallel, stop, on_games };
-                match played.take().map_or_else(|| solver.simulate(job, options), Ok) {
-                    Ok(simulated) => return solver.record(job, simulated, extras),
-                    Err(error) => error,
-                }
-            }
+            Ok(solver) => match played.take().map_or_else(|| solver.simulate(job, options), Ok) {
+                Ok(simulated) => return solver.record(job, simulated, extras),
+                Err(error) => error,
+            },
             Err(error) => error.clone(),
         };
         let record = record_of_fault(job, &fault, played, extras)?;
@@ -280,41 +229,24 @@ impl Verdicts for Scheduler<'_> {
     }
 
     fn expect(&mut self, more: &[(PlannedRow, f64)]) {
-        let (mut jobs, mut work) = (self.progress.jobs_done.get(), self.progress.work_done.get());
+        let mut tasks: Vec<(Task<'_>, f64)> = Vec::new();
         for (row, count) in more {
-            let Some(job) = row.job else { continue };
+            tasks.extend(row.job.as_ref().map(|job| (Task::new(row, job, false), *count)));
+        }
+        tasks.sort_by_key(|(task, _)| task.job.chain);
+        let mut pieces: Vec<(Piece, f64)> = Vec::new();
+        let mut jobs = self.progress.jobs_done.get();
+        // Cells whose last rows had one chain will go on sharing their solutions.
+        for family in tasks.chunk_by(|a, b| a.0.job.chain == b.0.job.chain) {
+            let (batch, counts): (Vec<Task<'_>>, Vec<f64>) = family.iter().copied().unzip();
+            let (count, most) =
+                (counts.iter().sum::<f64>(), counts.iter().fold(0.0, |a, b| b.max(a)));
+            pieces.push((piece_of(&batch), f64::midpoint(most, count / batch.len() as f64)));
             jobs += count;
-            work += count * Cost::of_exact_alone(job.states.into()).seconds();
         }
         self.progress.jobs.set(jobs.round());
-        self.progress.work.set(work);
+        self.progress.forecast.expect(&pieces);
     }
-}
-
-fn seconds_of(tasks: &[Task<'_>]) -> f64 {
-    tasks.iter().map(|task| task.cost.seconds()).sum()
-}
-
-/// Cuts the tasks into runs that have one chain. The longest come first, so that the short ones
-/// fill the gaps at the end.
-fn batches<'t, 'r>(tasks: &'t mut [Task<'r>]) -> Vec<&'t [Task<'r>]> {
-    const MOST_IN_BATCH: usize = 256;
-    tasks.sort_by_key(|task| task.job.chain);
-    let mut batches: Vec<&[Task<'r>]> = Vec::new();
-    for mut rest in tasks.chunk_by(|a, b| a.job.chain == b.job.chain) {
-        while !rest.is_empty() {
-            let limit = LEAST_SPLIT_SECONDS.max(rest[0].cost.exact_seconds);
-            let (mut count, mut seconds) = (1, rest[0].cost.simulation_seconds);
-            while count < rest.len().min(MOST_IN_BATCH) && seconds < limit {
-                seconds += rest[count].cost.simulation_seconds;
-                count += 1;
-            }
-            batches.push(&rest[..count]);
-            rest = &rest[count..];
-        }
-    }
-    batches.sort_by_cached_key(|batch| std::cmp::Reverse((1e9 * seconds_of(batch)) as u64));
-    batches
 }
 
 /// Runs `work`, while another thread keeps writing the finished jobs to the disk.
@@ -341,21 +273,4 @@ pub fn while_flushing<T>(
         flusher.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
         result
     })
-}
-
-/// What to tell the user before a job that will take long.
-pub fn long_job_warning(simulation: &Simulation, cost: Cost) -> Option<String> {
-    let threads = (rayon::current_num_threads() as f64).min(cost.pieces as f64);
-    let seconds = cost.simulation_seconds / threads;
-    if seconds.is_nan() || seconds <= LONG_SECONDS {
-        return None;
-    }
-    let advice = if simulation.method == Method::Roll && !simulation.seating.bump {
-        "the method `crowd` gives a histogram with the same law, at a cost that hardly grows with \
-         the games"
-    } else {
-        "lower `games` or `max_rounds` to shorten it"
-    };
-    let (games, time) = (magnitude(simulation.games as f64), duration(seconds));
-    Some(format!("a job of {games} games will take about {time}; {advice}"))
 }

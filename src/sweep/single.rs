@@ -1,6 +1,6 @@
 //! One job on its own, with no files. It gives the figures of the same job in a sweep.
 
-use super::schedule::long_job_warning;
+use super::task::long_job_warning;
 use crate::base::datum::Datum;
 use crate::base::error::{Error, Result};
 use crate::base::progress::{Observer, Progress};
@@ -13,7 +13,7 @@ use crate::experiment::point::Point;
 use crate::experiment::scope::Scope;
 use crate::job::Job;
 use crate::job::model::Model;
-use crate::job::record::Record;
+use crate::job::record::{Record, SimulatedHalf};
 use crate::job::solver::Solver;
 use crate::model::simulation::Method;
 use crate::store::summary::{RowSource, SummaryLayout};
@@ -57,8 +57,8 @@ impl Single {
         observer: &dyn Observer,
         stop: &Stop,
     ) -> Result<Solved> {
-        let mut solved = Progress::watched(observer, |progress| {
-            self.compute(outputs, each, observer, progress, stop)
+        let mut solved = Progress::watched(observer, "solving exactly", |_| {
+            self.compute(outputs, each, observer, stop)
         })?;
         let scope = Scope { catalog: self.point.settings.catalog().clone(), vars: Vec::new() };
         let layout = SummaryLayout::new(&scope, outputs, false)?;
@@ -80,45 +80,57 @@ impl Single {
         outputs: &Outputs,
         each: Option<EachGame<'_>>,
         observer: &dyn Observer,
-        progress: &Progress,
         stop: &Stop,
     ) -> Result<Solved> {
         let (job, simulation) = (&self.job, &self.job.simulation);
         let model = Model::new(std::slice::from_ref(job), stop)?;
         let mut solver = Solver::new(&model, job, stop)?;
+        let mut rounds_a_game = f64::INFINITY;
         if simulation.games > 0 {
             let cost = model.cost(job, self.kernel, stop)?;
-            if let Some(warning) =
-                model.slowness(job, cost).or_else(|| long_job_warning(simulation, cost))
-            {
+            if let Some(warning) = long_job_warning(&model, job, cost, self.kernel, stop) {
                 observer.warning(&warning);
             }
+            rounds_a_game = cost.rounds_a_game;
         }
-        progress.work.set(simulation.games as f64);
-        let on_games = &|games: u64| {
-            progress.games_done.add(games as f64);
-            progress.work_done.add(games as f64);
-        };
-        let options = RunOptions { kernel: self.kernel, parallel: true, stop, on_games };
-        let (simulated, kernel) = if simulation.method == Method::Roll && simulation.games > 0 {
-            let roller = solver.roller(job, self.kernel)?;
-            let tally = match each {
-                Some(each) => roller.simulate_each(stop, |outcomes| {
-                    on_games(outcomes.len() as u64);
-                    each(outcomes)
-                })?,
-                None => roller.simulate(options)?,
+        let (simulated, kernel) = Progress::watched(observer, "simulating", |progress| {
+            progress.work.set(simulation.games as f64);
+            let on_games = &|games: u64| {
+                progress.games_done.add(games as f64);
+                progress.work_done.add(games as f64);
             };
-            (solver.freshly_simulated(job, tally), Some(roller.kernel_name()))
-        } else {
-            (solver.simulate(job, options)?, None)
-        };
+            let kernel = self.kernel;
+            self.simulate(
+                &solver,
+                each,
+                RunOptions { kernel, parallel: true, stop, on_games, rounds_a_game },
+            )
+        })?;
         let record = solver.record(job, simulated, outputs.extras(simulation.seating.players))?;
         let mut longest: Option<(f64, f64)> = None;
         if simulation.games > 0 && !record.exact.is_endless {
             longest = solver.distribution(job)?.and_then(|it| it.longest_of(simulation.games));
         }
         Ok(Solved { record, row: Vec::new(), longest, kernel })
+    }
+
+    /// Also gives the kernel that threw the dice, if any were.
+    fn simulate(
+        &self,
+        solver: &Solver<'_>,
+        each: Option<EachGame<'_>>,
+        options: RunOptions<'_>,
+    ) -> Result<(SimulatedHalf, Option<&'static str>)> {
+        let job = &self.job;
+        if job.simulation.method != Method::Roll || job.simulation.games == 0 {
+            return Ok((solver.simulate(job, options)?, None));
+        }
+        let roller = solver.roller(job, self.kernel)?;
+        let tally = match each {
+            Some(each) => roller.simulate_each(options, each)?,
+            None => roller.simulate(options)?,
+        };
+        Ok((solver.freshly_simulated(job, tally), Some(roller.kernel_name())))
     }
 }
 

@@ -32,3 +32,4 @@ mod stored_results;
 mod support;
 mod sweeps;
 mod values;
+mod waiting;

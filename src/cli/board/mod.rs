@@ -151,10 +151,10 @@ pub fn facts_of(rules: &Snakes, routes: u32, stop: &Stop) -> Result<Facts> {
     let (jumps, done) = (rules.board().jumps.len(), Arc::new(AtomicUsize::new(0)));
     let shown = Arc::clone(&done);
     let status = move |_| {
-        let doing = format!("solving the board without each of its {}", counted(jumps, "jump"));
-        (shown.load(Relaxed) as f64 / jumps.max(1) as f64, vec![doing])
+        let done = shown.load(Relaxed);
+        (done as f64 / jumps.max(1) as f64, vec![format!("{done} of {}", counted(jumps, "jump"))])
     };
-    with_status(status, || {
+    with_status("solving the board without each jump", status, || {
         Facts::new(rules, routes as usize, stop, || {
             done.fetch_add(1, Relaxed);
         })

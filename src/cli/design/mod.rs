@@ -239,7 +239,8 @@ impl DesignCommand {
             }
             (of_tries.max(of_time).min(1.0), facts)
         };
-        let found = with_status(status, || with_threads(self.threads.count, || search.run()))?;
+        let found =
+            with_status("designing", status, || with_threads(self.threads.count, || search.run()))?;
         let Some(found) = found else {
             let amount = amount_text(&space.amount);
             return Err(Error::input(format!("found no way to place {amount} within the limits"))

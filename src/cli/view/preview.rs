@@ -1,38 +1,42 @@
 //! What `--dry-run` prints: the axes, the counts, the estimate and the first jobs.
 
+use std::path::Path;
 use std::sync::Arc;
 
 use crate::base::error::Result;
+use crate::base::number::round_to_digits;
 use crate::base::text_table::{TextCell, TextTable};
 use crate::base::words::{counted, duration, grouped, shorten, significant};
 use crate::cli::terminal::wrapped;
-use crate::experiment::GridAxis;
 use crate::experiment::precision::percent;
 use crate::experiment::scope::Variable;
-use crate::sweep::estimate::Estimate;
+use crate::experiment::{Experiment, GridAxis};
+use crate::sweep::estimate::SweepEstimate;
 use crate::sweep::prepared::PreparedSweep;
 use crate::sweep::shard::Shard;
 
 const FIRST_JOBS: usize = 8;
 const FIRST_CASES: usize = 12;
 
-pub fn text(sweep: &PreparedSweep, shard: Option<Shard>) -> Result<String> {
+/// Rough seconds for the plots and the page, which a dry run does not draw.
+const REPORT_SECONDS: f64 = 0.5;
+const REPORT_SECONDS_A_ROW: f64 = 10e-6;
+
+/// What is known without looking at any point.
+pub fn grid(experiment: &Experiment, out: &Path) -> String {
     let heading = wrapped(&format!(
         "{} would write to {}",
-        sweep.experiment.source.name,
-        sweep.folder.0.display()
+        experiment.source.name,
+        out.join(&experiment.name).display()
     ));
-    let sentences: String =
-        counts(sweep, shard)?.iter().map(|sentence| wrapped(sentence)).collect();
-    Ok([heading, axes(sweep), sentences, first_jobs(sweep)?]
-        .into_iter()
-        .filter(|part| !part.is_empty())
-        .collect::<Vec<_>>()
-        .join("\n"))
+    let mut parts = vec![heading, axes(experiment)];
+    parts.retain(|part| !part.is_empty());
+    parts.push(format!("The grid has {}.\n", counted(experiment.points, "point")));
+    parts.join("\n")
 }
 
-fn axes(sweep: &PreparedSweep) -> String {
-    let cases = &sweep.experiment.cases;
+fn axes(experiment: &Experiment) -> String {
+    let cases = &experiment.cases;
     let is_shared = |axis: &&Arc<GridAxis>| {
         cases.iter().all(|case| case.axes.iter().any(|other| Arc::ptr_eq(axis, other)))
     };
@@ -68,42 +72,96 @@ fn axes(sweep: &PreparedSweep) -> String {
     text
 }
 
-fn counts(sweep: &PreparedSweep, shard: Option<Shard>) -> Result<Vec<String>> {
-    let (plan, estimate) = (&sweep.plan, Estimate::of(sweep, shard)?);
+pub fn counts(sweep: &PreparedSweep) -> String {
+    let (plan, scale) = (&sweep.plan, sweep.sample_scale());
     let (rows, jobs, infeasible) = (plan.rows.len(), plan.distinct_jobs(), plan.infeasible());
     let mut total = if rows == jobs {
-        counted(jobs, "job")
+        counted(scaled(jobs, scale), "job")
     } else {
-        format!("{} with {}", counted(rows, "row"), counted(jobs, "distinct job"))
+        let jobs = counted(scaled(jobs, scale), "distinct job");
+        format!("{} with {jobs}", counted(scaled(rows, scale), "row"))
     };
-    total.extend((infeasible > 0).then(|| format!("; {} infeasible", grouped(infeasible))));
-    total.extend(
-        (plan.filtered > 0).then(|| format!("; `where` drops {}", counted(plan.filtered, "point"))),
-    );
+    if infeasible > 0 {
+        total += &format!("; {} infeasible", grouped(scaled(infeasible, scale)));
+    }
+    if plan.filtered > 0 {
+        total += &format!("; `where` drops {}", counted(scaled(plan.filtered, scale), "point"));
+    }
+    if scale > 1.0 {
+        total = format!(
+            "Only {} of them were checked, so a fault or a repeat elsewhere would not show. From \
+             that sample: about {total}",
+            grouped(plan.examined)
+        );
+    }
+    wrapped(&(total + "."))
+}
+
+/// A count in a sample, for the whole grid.
+fn scaled(count: usize, scale: f64) -> u64 {
+    if scale > 1.0 { roughly(count as f64 * scale) } else { count as u64 }
+}
+
+fn roughly(count: f64) -> u64 {
+    round_to_digits(count, 2).round() as u64
+}
+
+pub fn estimate(
+    sweep: &PreparedSweep,
+    estimate: &SweepEstimate,
+    shard: Option<Shard>,
+    has_report: bool,
+) -> String {
+    let scale = sweep.sample_scale();
     let whose =
         shard.map_or(String::new(), |shard| format!("In shard {}/{}: ", shard.number, shard.of));
-    let mut sentences = vec![
-        total + ".",
-        format!(
-            "{whose}{} stored already, {} to compute.",
-            grouped(estimate.counts.reused),
-            grouped(estimate.counts.computed)
-        ),
-    ];
-    sentences.extend((estimate.sampled > 0).then(|| {
-        let (time, threads) =
-            (duration(estimate.seconds), counted(rayon::current_num_threads(), "thread"));
-        format!(
-            "From a sample of {}: about {time} of computing on {threads}, and {} of disk space.",
-            counted(estimate.sampled, "job"),
-            bytes(estimate.bytes)
-        )
-    }));
-    if let (Some(share), cells @ 1..) = (sweep.experiment.precision(), plan.cells.len()) {
-        sentences.push(format!("Seeds are then added, and only solved, until each median is known to ±{}, in {}. That work is not counted above.", percent(share), counted(cells, "cell")));
+    let mut sentences = vec![format!(
+        "{whose}{} stored already, {} to compute.",
+        grouped(scaled(estimate.counts.reused, scale)),
+        grouped(scaled(estimate.counts.computed, scale))
+    )];
+    let (mut all, mut rows) = (estimate.grid, sweep.plan.rows.len() as f64 * scale);
+    if let (Some(share), 1..) = (sweep.experiment.precision(), sweep.plan.cells.len()) {
+        let aim = format!("Seeds are then added until each median is known to ±{}", percent(share));
+        sentences.push(match estimate.added {
+            Some(added) => {
+                all.seconds += added.expense.seconds;
+                all.bytes += added.expense.bytes;
+                rows += added.rows;
+                format!(
+                    "{aim}: about {} more to compute, going by the spread in {}.",
+                    counted(roughly(added.jobs), "job"),
+                    counted(added.sampled_cells, "cell")
+                )
+            }
+            None => format!("{aim}. No cell could be tried in time, so that work is not counted."),
+        });
     }
-    sentences.extend(estimate.warning.map(|warning| format!("Note: {warning}.")));
-    Ok(sentences)
+    let has_added_jobs = estimate.added.is_some_and(|added| added.jobs > 0.0);
+    if estimate.counts.computed + estimate.counts.extended > 0 || has_added_jobs {
+        let basis = match estimate.timed_jobs {
+            0 if !estimate.has_unfinished_trials => "In all".to_owned(),
+            0 => "No job ended in time, so from their sizes alone".to_owned(),
+            jobs => format!("From a sample of {}", counted(jobs, "job")),
+        };
+        sentences.push(format!(
+            "{basis}: about {} of computing on {}, and {} of disk space.",
+            duration(all.seconds),
+            counted(rayon::current_num_threads(), "thread"),
+            bytes(all.bytes)
+        ));
+        if estimate.has_unfinished_trials && estimate.timed_jobs > 0 {
+            sentences.push(
+                "The largest jobs were too slow to time, and are judged by smaller ones.".into(),
+            );
+        }
+    }
+    if has_report && shard.is_none() {
+        let seconds = REPORT_SECONDS + rows * REPORT_SECONDS_A_ROW;
+        sentences.push(format!("The report takes roughly {} more.", duration(seconds)));
+    }
+    sentences.extend(estimate.warning.iter().map(|warning| format!("Note: {warning}.")));
+    sentences.iter().map(|sentence| wrapped(sentence)).collect()
 }
 
 fn bytes(count: f64) -> String {
@@ -114,7 +172,7 @@ fn bytes(count: f64) -> String {
     format!("{} {unit}", significant(count / scale, 2))
 }
 
-fn first_jobs(sweep: &PreparedSweep) -> Result<String> {
+pub fn first_jobs(sweep: &PreparedSweep) -> Result<String> {
     let experiment = &sweep.experiment;
     let mut variables: Vec<Variable> = Vec::new();
     for axis in experiment.cases.iter().flat_map(|case| &case.axes) {
@@ -136,5 +194,7 @@ fn first_jobs(sweep: &PreparedSweep) -> Result<String> {
             variables.iter().map(|variable| TextCell { text: value(variable), number: Some(0.0) });
         table.rows.push(std::iter::once(TextCell::text(job)).chain(values).collect());
     }
-    Ok(format!("The first jobs:\n{}", table.render()))
+    let heading =
+        if sweep.sample_scale() > 1.0 { "The sample's first jobs" } else { "The first jobs" };
+    Ok(format!("\n{heading}:\n{}", table.render()))
 }

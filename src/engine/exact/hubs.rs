@@ -41,8 +41,11 @@ impl<'a> Hubs<'a> {
     pub fn of(table: &'a Table, kernel: Kernel, stop: &Stop) -> Result<Option<Self>> {
         let mut descent = Descent::new(table);
         let hubs = descent.choose_hubs();
-        if hubs.len() > FEW_HUBS && !is_dense_quicker(&descent, hubs.len()) {
-            return Ok(None);
+        if hubs.len() > FEW_HUBS {
+            let (dense, sparse) = dense_and_sparse_work(&descent, hubs.len());
+            if dense >= sparse {
+                return Ok(None);
+            }
         }
         let chain = kernel.run(
             #[inline(always)]
@@ -85,8 +88,16 @@ impl<'a> Hubs<'a> {
     }
 }
 
+/// What the moments of a table cost, in dense multiplications.
+pub fn elimination_work(table: &Table) -> f64 {
+    let mut descent = Descent::new(table);
+    let hubs = descent.choose_hubs().len();
+    let (dense, sparse) = dense_and_sparse_work(&descent, hubs);
+    dense.min(sparse)
+}
+
 /// Sparse elimination costs about the square of the states that are moved down to across a state.
-fn is_dense_quicker(descent: &Descent<'_>, hubs: usize) -> bool {
+fn dense_and_sparse_work(descent: &Descent<'_>, hubs: usize) -> (f64, f64) {
     let mut changes: Vec<f64> = vec![0.0; descent.states];
     for (state, &source) in descent.highest_sources.iter().enumerate() {
         if source as usize > state {
@@ -101,7 +112,7 @@ fn is_dense_quicker(descent: &Descent<'_>, hubs: usize) -> bool {
     }
     let count = hubs as f64;
     let dense = count * (count * count / 3.0 + descent.moves() as f64);
-    hubs <= MOST_HUBS && dense < DENSE_PER_SPARSE * sparse
+    (if hubs <= MOST_HUBS { dense } else { f64::INFINITY }, DENSE_PER_SPARSE * sparse)
 }
 
 /// A row for each hub: the chance of each column to come next.

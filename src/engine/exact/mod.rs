@@ -22,6 +22,7 @@ pub mod turn;
 mod unstopped;
 
 pub use distribution::Distribution;
+pub use hubs::elimination_work;
 pub use lengths::ExactLengths;
 pub use moments::Moments;
 pub use statistics::{PERCENTILES, Statistics};

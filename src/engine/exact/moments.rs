@@ -6,7 +6,6 @@
 use super::hubs::Hubs;
 use super::shifts::add_multiple;
 use super::system::{System, gains};
-use super::unstopped::to_the_end;
 use crate::base::error::Result;
 use crate::base::stop::Stop;
 use crate::engine::roll::Kernel;
@@ -58,10 +57,6 @@ impl Factored<'_> {
 }
 
 impl Moments {
-    pub fn of(table: &Table) -> Self {
-        to_the_end(|stop| Self::stoppable(table, stop))
-    }
-
     pub fn stoppable(table: &Table, stop: &Stop) -> Result<Self> {
         let system = match Hubs::of(table, Kernel::current(), stop)? {
             Some(hubs) => Factored::Dense(hubs),
@@ -195,7 +190,10 @@ mod tests {
             2 => Move::ending_at(0),
             _ => Move::FINISH,
         });
-        let (mean, sd) = Moments::of(&table.unwrap()).mean_and_sd_if_finished(0).unwrap();
+        let (mean, sd) = Moments::stoppable(&table.unwrap(), &Stop::default())
+            .unwrap()
+            .mean_and_sd_if_finished(0)
+            .unwrap();
         assert!((mean - 3.0).abs() < 1e-14 && (sd * sd - 6.0).abs() < 1e-13, "{mean} {sd}");
     }
 

@@ -34,6 +34,12 @@ const MOST_MOVES: usize = 1 << 23;
 /// Looking for hopeless games costs a lane about as much as this many rounds in registers.
 const ROUNDS_PER_LOOK: u64 = 16;
 
+/// The turns between two reports. Most blocks are over before the first.
+const TURNS_PER_REPORT: u64 = 1 << 24;
+
+/// Told the rounds that all the games have played so far, and how many games are still going.
+pub type OnRounds<'a> = &'a mut dyn FnMut(u64, usize);
+
 pub struct Lockstep<'a> {
     table: &'a Table,
     lanes: Box<dyn Lanes>,
@@ -125,6 +131,7 @@ impl<'a> Lockstep<'a> {
         block: u64,
         games: usize,
         outcomes: Option<&mut [Outcome]>,
+        on_rounds: OnRounds<'_>,
         stop: &Stop,
     ) -> Result<Tally> {
         let (lanes, coding, seating) = (self.lanes.as_ref(), &self.coding, simulation.seating);
@@ -146,6 +153,7 @@ impl<'a> Lockstep<'a> {
         let mut scores = Scores::new(lanes, seating, games, outcomes);
         let mut tile = Tile([[[0; WORD]; TILE_WORDS]; 3]);
         let (mut width, mut wasted, mut round, mut next_look) = (games, 0, 0, ROUNDS_PER_LOOK);
+        let (mut played, mut next_report) = (0, TURNS_PER_REPORT);
         while scores.going() > 0 && round < simulation.max_rounds {
             stop.check()?;
             let words = width.div_ceil(WORD);
@@ -175,6 +183,11 @@ impl<'a> Lockstep<'a> {
                 let over = scores.over();
                 scores.give_up(&lookout.hopeless(self.table, seating.bump, coding, &seats, over));
                 next_look = round + ROUNDS_PER_LOOK.max(round / 2);
+            }
+            played += (scores.going() * turns) as u64;
+            if played * seating.players as u64 >= next_report {
+                on_rounds(played, scores.going());
+                next_report += TURNS_PER_REPORT;
             }
             wasted += width - scores.going();
             if wasted * PASSES_PER_PACK >= width {

@@ -39,7 +39,7 @@ use crate::base::stream::stream;
 use crate::model::simulation::{Seating, Simulation};
 use crate::model::table::Table;
 pub use kernel::Kernel;
-use lockstep::Lockstep;
+use lockstep::{Lockstep, OnRounds};
 use serial::Serial;
 
 /// Large blocks keep the lanes full as the games die out; these still fit the cache.
@@ -151,8 +151,7 @@ impl<'a> Roller<'a> {
         let empty = || Tally::new(self.simulation.seating.players);
         let add_block = |tally: &mut Tally, index: u64| {
             let block = blocks.start + index;
-            tally.merge(&self.play_block(block, None, options.stop)?);
-            (options.on_games)(self.games_in(block) as u64);
+            tally.merge(&self.play_and_tell(block, None, options)?);
             Ok(())
         };
         let (mut total, count) = (empty(), blocks.end - blocks.start);
@@ -171,13 +170,13 @@ impl<'a> Roller<'a> {
     /// The games of [`Self::simulate`], a block at a time, in the order in which they began.
     pub fn simulate_each(
         &self,
-        stop: &Stop,
+        options: RunOptions<'_>,
         mut take: impl FnMut(&[Outcome]) -> Result<()>,
     ) -> Result<Tally> {
         let mut total = Tally::new(self.simulation.seating.players);
         for block in 0..self.blocks {
             let mut outcomes = vec![Outcome::default(); self.games_in(block)];
-            total.merge(&self.play_block(block, Some(&mut outcomes), stop)?);
+            total.merge(&self.play_and_tell(block, Some(&mut outcomes), options)?);
             take(&outcomes)?;
         }
         Ok(total)
@@ -188,16 +187,37 @@ impl<'a> Roller<'a> {
             + u64::from(block < self.simulation.games % self.blocks)) as usize
     }
 
+    /// Games in lockstep all end late, so the count of those that have would show no progress.
+    fn play_and_tell(
+        &self,
+        block: u64,
+        outcomes: Option<&mut [Outcome]>,
+        options: RunOptions<'_>,
+    ) -> Result<Tally> {
+        let (games, mut told) = (self.games_in(block) as u64, 0);
+        let mut on_rounds = |rounds: u64, going: usize| {
+            // The prediction is rough, so the games that are going never count in full.
+            let most = games as f64 - 0.1 * going as f64;
+            let played = (rounds as f64 / options.rounds_a_game).min(most) as u64;
+            let played = played.max(games - going as u64).max(told);
+            (options.on_games)(played - std::mem::replace(&mut told, played));
+        };
+        let tally = self.play_block(block, outcomes, &mut on_rounds, options.stop)?;
+        (options.on_games)(games - told);
+        Ok(tally)
+    }
+
     fn play_block(
         &self,
         block: u64,
         outcomes: Option<&mut [Outcome]>,
+        on_rounds: OnRounds<'_>,
         stop: &Stop,
     ) -> Result<Tally> {
         let ([high, low], games) = (self.simulation.key.0, self.games_in(block));
         match &self.player {
             Player::Lockstep(lockstep) => {
-                lockstep.play(self.simulation, block, games, outcomes, stop)
+                lockstep.play(self.simulation, block, games, outcomes, on_rounds, stop)
             }
             Player::Other(player) => player.play_block(block, games, outcomes, stop),
             Player::Serial(serial) => {

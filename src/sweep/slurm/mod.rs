@@ -43,8 +43,8 @@ pub struct Submission {
 impl PreparedSweep {
     /// Writes nothing. Shards whose jobs are all stored are left out.
     pub fn slurm_scripts(&self, options: SlurmOptions) -> Result<Scripts> {
-        // The assembly of a fresh sweep asks for every shard's receipt.
-        let unfinished: Vec<u32> = if self.options.fresh {
+        // The assembly of a fresh sweep asks for every shard's receipt. A sample cannot tell.
+        let unfinished: Vec<u32> = if self.options.fresh || self.sample_scale() > 1.0 {
             (1..=options.shards).collect()
         } else {
             self.unfinished_shards(&self.reusable()?, options.shards)?

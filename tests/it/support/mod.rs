@@ -24,6 +24,8 @@ impl Output {
         let [stdout, stderr] =
             [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
         assert!(!stderr.contains("panicked"), "{stderr}");
+        // On a busy machine, any command may take long enough to show its progress.
+        let stderr = stderr.split_inclusive('\n').filter(|line| !is_progress(line)).collect();
         Self { code: output.status.code(), stdout, stderr }
     }
 
@@ -40,6 +42,10 @@ impl Output {
         assert_has(&self.stderr, parts);
         self
     }
+}
+
+pub fn is_progress(line: &str) -> bool {
+    line.contains("% done") || line.trim_end().ends_with(" so far")
 }
 
 /// Line breaks and runs of spaces count as one space.

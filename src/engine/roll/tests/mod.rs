@@ -29,7 +29,14 @@ fn solo(games: u64) -> Simulation {
 fn play(table: &Table, simulation: &Simulation, lanes: Box<dyn Lanes>) -> (Vec<Outcome>, bool) {
     let lockstep = Lockstep::new(table, simulation.seating, lanes);
     let mut outcomes = vec![Outcome::default(); simulation.games as usize];
-    let tally = lockstep.play(simulation, 0, outcomes.len(), Some(&mut outcomes), &Stop::default());
+    let tally = lockstep.play(
+        simulation,
+        0,
+        outcomes.len(),
+        Some(&mut outcomes),
+        &mut |_, _| (),
+        &Stop::default(),
+    );
     assert_eq!(tally.unwrap(), Tally::of(&outcomes, simulation.seating.players));
     (outcomes, lockstep.is_in_registers())
 }
@@ -222,6 +229,7 @@ fn blocks_add_up_in_any_ranges() {
         parallel,
         stop: &stop,
         on_games: &|_| (),
+        rounds_a_game: 1.0,
     };
     let mut sum = roller.simulate_blocks(3..7, options(true)).unwrap();
     sum.merge(&roller.simulate_blocks(0..3, options(false)).unwrap());
