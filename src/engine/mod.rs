@@ -4,6 +4,7 @@ pub mod chain;
 pub mod cost;
 pub mod crowd;
 pub mod exact;
+mod modular;
 pub mod rational;
 pub mod roll;
 pub mod routes;

@@ -1,14 +1,16 @@
 //! Absorbing chains solved in whole numbers, for answers without any rounding.
 //!
-//! States are eliminated one at a time, as in the floating-point engine. Each row keeps whole
-//! weights with no common factor, which takes far fewer divisions than a fraction in each entry.
+//! The system is eliminated only once, modulo a prime. Each solution with those factors gives one
+//! more digit of the answer in that base, and enough digits fix the fraction: J. Dixon, "Exact
+//! solution of linear equations using p-adic expansions", Numerische Mathematik 40 (1982).
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
-use dashu_int::ops::{BitTest, Gcd, UnsignedAbs};
+use dashu_int::ops::{BitTest, Gcd, RemEuclid, UnsignedAbs};
 use dashu_int::{IBig, UBig};
 use dashu_ratio::RBig;
 
+use super::modular::{Factors, PRIMES, Prime, SparseRow};
 use crate::base::error::{Error, Result};
 use crate::base::stop::Stop;
 use crate::base::words::grouped;
@@ -16,25 +18,27 @@ use crate::base::words::grouped;
 /// The digits of an answer grow with the states, and the work with their square or more.
 pub const MOST_STATES: usize = 5_000;
 
-/// In products of two 64-bit words. A chain in which most states lead to most others can take hours
-/// well below [`MOST_STATES`]; this ends the attempt within about a minute.
-const MOST_WORK: u64 = 10_000_000_000;
+/// In products of two 64-bit words: a few minutes' worth.
+const MOST_WORK: u64 = 100_000_000_000;
 
-/// What handling a weight costs however small it is, in the units of [`MOST_WORK`].
-const WORK_PER_WEIGHT: u64 = 100;
+/// What handling a whole number of any length costs at least, in the units of [`MOST_WORK`].
+const WORK_PER_NUMBER: usize = 10;
+
+/// Each digit adds more than this to the bits of the answer.
+const BITS_PER_DIGIT: usize = 60;
 
 /// One state of a chain.
 #[derive(Clone, Debug, Default)]
 pub struct RationalRow {
-    /// The next state and its chance. A state may be listed more than once. Whatever the chances
-    /// lack of 1 is the chance that the chain ends here.
+    /// The next state and its chance, which is above 0. A state may be listed more than once.
+    /// Whatever the chances lack of 1 is the chance that the chain ends here.
     pub moves: Vec<(u32, RBig)>,
     /// What one step from here earns on average, for each kind of reward. Every row has as many.
     pub rewards: Vec<RBig>,
 }
 
 /// For each kind of reward, its expected total from `start` until the chain ends. It is `None` if
-/// the chain can go on earning it for ever.
+/// it is earned in a state from which the chain cannot end. `start` must lead to every state.
 pub fn expected_rewards(
     rows: &[RationalRow],
     start: u32,
@@ -47,28 +51,24 @@ pub fn expected_rewards(
             grouped(rows.len())
         )));
     }
-    let mut chain = Elimination::new(rows);
-    let mut left: Vec<u32> = (0..rows.len() as u32).filter(|state| *state != start).collect();
-    while let Some(index) = (0..left.len()).min_by_key(|index| chain.fill(left[*index])) {
-        chain.eliminate(left.swap_remove(index), stop)?;
+    let mut whole: Vec<WholeRow> =
+        (0..).zip(rows).map(|(at, row)| WholeRow::new(at, row)).collect();
+    let mut is_finite: Vec<bool> = vec![true; rows[start as usize].rewards.len()];
+    for state in traps(&whole) {
+        for (is_finite, reward) in is_finite.iter_mut().zip(&whole[state].rewards) {
+            *is_finite &= reward.is_zero();
+        }
+        whole[state].weights = vec![(state as u32, IBig::ONE)];
     }
-    let mut row = std::mem::take(&mut chain.rows[start as usize]);
-    let pivot = row.pivot();
-    let mut totals: Vec<Option<RBig>> = Vec::new();
-    for reward in row.rewards {
-        totals.push(reward.map(|reward| RBig::from_parts(reward, pivot.clone())));
-    }
-    Ok(totals)
+    let totals = solve(&whole, start, stop)?.into_iter().zip(is_finite);
+    Ok(totals.map(|(total, is_finite)| is_finite.then_some(total)).collect())
 }
 
-/// A row times a common denominator. The weight of staying in the state is left out, since a total
-/// is the same without it: (rewards + Σ weight · total) / (exit + Σ weight).
-#[derive(Default)]
+/// A state's equation times a common denominator: Σ weight · total = reward. Its own weight is that
+/// of leaving it, and the others are negative.
 struct WholeRow {
-    moves: BTreeMap<u32, UBig>,
-    exit: UBig,
-    /// `None` is infinite.
-    rewards: Vec<Option<IBig>>,
+    weights: Vec<(u32, IBig)>,
+    rewards: Vec<IBig>,
 }
 
 impl WholeRow {
@@ -79,131 +79,132 @@ impl WholeRow {
             scale *= missing;
         }
         let scaled = |fraction: &RBig| fraction.numerator() * (&scale / fraction.denominator());
-        let mut whole = Self { exit: scale.clone(), ..Self::default() };
+        let mut weights: BTreeMap<u32, IBig> = BTreeMap::from([(state, scale.clone().into())]);
         for (to, chance) in &row.moves {
-            let weight = scaled(chance).unsigned_abs();
-            assert!(weight <= whole.exit, "the chances of state {state} sum to more than 1");
-            whole.exit -= &weight;
-            if *to != state && !weight.is_zero() {
-                *whole.moves.entry(*to).or_default() += weight;
-            }
+            *weights.entry(*to).or_default() -= scaled(chance);
         }
-        whole.rewards = row.rewards.iter().map(|reward| Some(scaled(reward))).collect();
-        whole
-    }
-
-    /// The weight of leaving the state. A state that cannot be left is made an end of the chain,
-    /// at which whatever it earns is infinite.
-    fn pivot(&mut self) -> UBig {
-        if self.moves.is_empty() && self.exit.is_zero() {
-            self.exit = UBig::ONE;
-            for reward in &mut self.rewards {
-                reward.take_if(|reward| !reward.is_zero());
-            }
-        }
-        &self.exit + self.moves.values().sum::<UBig>()
-    }
-
-    /// Makes this row, of `state`, `scale` times itself plus `share` times the other.
-    fn combine(&mut self, state: u32, scale: &UBig, share: &UBig, other: &Self) {
-        for weight in self.moves.values_mut() {
-            *weight *= scale;
-        }
-        for (to, weight) in &other.moves {
-            if *to != state {
-                *self.moves.entry(*to).or_default() += share * weight;
-            }
-        }
-        self.exit = scale * &self.exit + share * &other.exit;
-        for (own, others) in self.rewards.iter_mut().zip(&other.rewards) {
-            *own = match (own.take(), others) {
-                (Some(own), Some(others)) => Some(own * scale + others * share),
-                _ => None,
-            };
+        Self {
+            weights: weights.into_iter().collect(),
+            rewards: row.rewards.iter().map(scaled).collect(),
         }
     }
 
-    fn cancel_common_factor(&mut self) {
-        let rewards: Vec<UBig> =
-            self.rewards.iter().flatten().map(|reward| reward.unsigned_abs()).collect();
-        let mut factor = self.exit.clone();
-        for number in self.moves.values().chain(&rewards) {
-            if !number.is_zero() && !factor.is_one() {
-                factor = factor.gcd(number);
-            }
-        }
-        if factor <= UBig::ONE {
-            return;
-        }
-        self.exit /= &factor;
-        for weight in self.moves.values_mut() {
-            *weight /= &factor;
-        }
-        for reward in self.rewards.iter_mut().flatten() {
-            *reward = &*reward / &factor;
-        }
+    fn can_end(&self) -> bool {
+        let ending: IBig = self.weights.iter().map(|(_, weight)| weight).sum();
+        assert!(ending >= IBig::ZERO, "a state's chances sum to more than 1");
+        !ending.is_zero()
+    }
+
+    /// At least its length, with any reward in the place of any weight.
+    fn size(&self) -> UBig {
+        let numbers = self.weights.iter().map(|(_, weight)| weight).chain(&self.rewards);
+        numbers.map(|number| number.unsigned_abs()).sum()
     }
 }
 
-struct Elimination {
-    rows: Vec<WholeRow>,
-    /// For each state, the other states that lead to it.
-    sources: Vec<BTreeSet<u32>>,
-    work: u64,
+/// The states from which the chain cannot end.
+fn traps(rows: &[WholeRow]) -> Vec<usize> {
+    let mut sources: Vec<Vec<usize>> = vec![Vec::new(); rows.len()];
+    for (state, row) in rows.iter().enumerate() {
+        for (to, _) in &row.weights {
+            sources[*to as usize].push(state);
+        }
+    }
+    let mut is_trap: Vec<bool> = vec![true; rows.len()];
+    let mut open: Vec<usize> = (0..rows.len()).filter(|state| rows[*state].can_end()).collect();
+    while let Some(state) = open.pop() {
+        if std::mem::take(&mut is_trap[state]) {
+            open.append(&mut sources[state]);
+        }
+    }
+    (0..rows.len()).filter(|state| is_trap[*state]).collect()
 }
 
-impl Elimination {
-    fn new(given: &[RationalRow]) -> Self {
-        let mut rows: Vec<WholeRow> = Vec::with_capacity(given.len());
-        let mut sources: Vec<BTreeSet<u32>> = vec![BTreeSet::new(); given.len()];
-        for (state, row) in (0..).zip(given) {
-            let row = WholeRow::new(state, row);
-            for to in row.moves.keys() {
-                sources[*to as usize].insert(state);
-            }
-            rows.push(row);
-        }
-        Self { rows, sources, work: 0 }
-    }
+/// It solves the transposed system, for the visits to each state, so one solution serves every reward.
+fn solve(rows: &[WholeRow], start: u32, stop: &Stop) -> Result<Vec<RBig>> {
+    let mut work: u64 = 0;
+    let mut spend = |more: usize| {
+        work = work.saturating_add(more as u64);
+        if work > MOST_WORK { Err(too_long()) } else { stop.check() }
+    };
+    // By Cramer's rule and Hadamard's bound, no numerator or denominator has more bits than this.
+    let bits: usize = rows.iter().map(|row| row.size().bit_len()).sum();
+    let digits = (2 * bits + 1).div_ceil(BITS_PER_DIGIT);
+    let weights = rows.iter().flat_map(|row| &row.weights);
+    let per_digit: usize = weights.map(|(_, it)| WORK_PER_NUMBER + it.bit_len() / 64).sum();
+    let kinds = rows[start as usize].rewards.len();
+    spend(digits.saturating_mul(per_digit + kinds * bits))?;
+    let factors = factors(rows, &mut spend)?;
+    spend(digits.saturating_mul(factors.size()))?;
 
-    /// How many weights eliminating the state would touch. Taking the least first keeps the rows
-    /// short however the states are numbered (Markowitz, Management Science 3, 1957).
-    fn fill(&self, state: u32) -> usize {
-        self.sources[state as usize].len() * self.rows[state as usize].moves.len()
-    }
-
-    fn eliminate(&mut self, state: u32, stop: &Stop) -> Result<()> {
-        let mut gone = std::mem::take(&mut self.rows[state as usize]);
-        let pivot = gone.pivot();
-        for to in gone.moves.keys() {
-            self.sources[*to as usize].remove(&state);
-        }
-        for source in std::mem::take(&mut self.sources[state as usize]) {
-            let row = &mut self.rows[source as usize];
-            let weight = row.moves.remove(&state).expect("a source has a move to its state");
-            let common = (&weight).gcd(&pivot);
-            row.combine(source, &(&pivot / &common), &(&weight / &common), &gone);
-            row.cancel_common_factor();
-            for to in gone.moves.keys() {
-                if *to != source {
-                    self.sources[*to as usize].insert(source);
-                }
+    let prime = factors.prime;
+    let mut residues: Vec<IBig> = vec![IBig::ZERO; rows.len()];
+    residues[start as usize] = IBig::ONE;
+    let (mut totals, mut modulus) = (vec![IBig::ZERO; kinds], IBig::ONE);
+    for _ in 0..digits {
+        stop.check()?;
+        let mut visits: Vec<u64> = residues.iter().map(|it| reduced(it, prime)).collect();
+        factors.solve(&mut visits);
+        let mut earned: Vec<IBig> = vec![IBig::ZERO; kinds];
+        for (row, visits) in rows.iter().zip(visits) {
+            for (to, weight) in &row.weights {
+                residues[*to as usize] -= weight * visits;
             }
-            let per_weight = WORK_PER_WEIGHT + words(&pivot) * words(&weight);
-            self.work += per_weight * (row.moves.len() as u64 + 1);
-            stop.check()?;
-            if self.work > MOST_WORK {
-                return Err(Error::input(
-                    "the fractions of this game are too long to work out: too many of its states lead to each other",
-                ));
+            for (sum, reward) in earned.iter_mut().zip(&row.rewards) {
+                *sum += reward * visits;
             }
         }
-        Ok(())
+        for residue in &mut residues {
+            *residue /= prime.value();
+        }
+        for (total, earned) in totals.iter_mut().zip(earned) {
+            *total += earned * &modulus;
+        }
+        modulus *= prime.value();
     }
+    totals.iter().map(|total| fraction_congruent_to(total, &modulus, bits, stop)).collect()
 }
 
-fn words(number: &UBig) -> u64 {
-    number.bit_len().div_ceil(64) as u64
+fn reduced(number: &IBig, prime: Prime) -> u64 {
+    u64::try_from(number.rem_euclid(IBig::from(prime.value()))).expect("it is below the prime")
+}
+
+/// No pivot is zero, since every state leads to an end, but a prime may happen to divide one.
+fn factors(rows: &[WholeRow], spend: &mut impl FnMut(usize) -> Result<()>) -> Result<Factors> {
+    for prime in PRIMES {
+        let mut transposed: Vec<SparseRow> = vec![Vec::new(); rows.len()];
+        for (state, row) in (0..).zip(rows) {
+            for (to, weight) in &row.weights {
+                transposed[*to as usize].push((state, reduced(weight, prime)));
+            }
+        }
+        if let Some(factors) = Factors::new(transposed, prime, &mut *spend)? {
+            return Ok(factors);
+        }
+    }
+    Err(too_long())
+}
+
+/// The one fraction with up to so many bits above and below, where the modulus has over twice as
+/// many. It is found halfway through Euclid's algorithm (P. Wang, SYMSAC 1981).
+fn fraction_congruent_to(number: &IBig, modulus: &IBig, bits: usize, stop: &Stop) -> Result<RBig> {
+    // Each top is congruent to its bottom times the number.
+    let (mut top_before, mut top) = (modulus.clone(), IBig::from(number.rem_euclid(modulus)));
+    let (mut bottom_before, mut bottom) = (IBig::ZERO, IBig::ONE);
+    while top.bit_len() > bits {
+        stop.check()?;
+        let quotient = &top_before / &top;
+        top_before -= &quotient * &top;
+        bottom_before -= quotient * &bottom;
+        std::mem::swap(&mut top_before, &mut top);
+        std::mem::swap(&mut bottom_before, &mut bottom);
+    }
+    Ok(RBig::from_parts_signed(top, bottom))
+}
+
+fn too_long() -> Error {
+    Error::input("the fractions of this game are too long to work out in a few minutes")
+        .hint("its chances have too many digits, or its turns too many outcomes")
 }
 
 #[cfg(test)]
