@@ -18,6 +18,7 @@ use crate::experiment::game_files;
 use crate::experiment::overrides::Override;
 use crate::experiment::point::Point;
 use crate::games;
+use crate::model::params::PLAYERS;
 use crate::model::params::{GAMES, METHOD};
 use crate::param::attachment::PARTS;
 use crate::param::catalog::{Catalog, GAME, ParamId};
@@ -152,9 +153,15 @@ fn flag(catalog: &Catalog, id: ParamId) -> Arg {
         [only] => format!("Parameters of {only}"),
         _ => "Parameters".to_owned(),
     };
+    let default = match catalog.game_files.first() {
+        Some(file) if spec.name == PLAYERS.name => {
+            games::as_file(file.as_ref()).usual_players().to_string()
+        }
+        _ => spec.default_text(),
+    };
     let mut arg = Arg::new(&spec.name)
         .long(spec.flag())
-        .help(format!("{} [default: {}]", spec.help, spec.default_text()).trim_start().to_owned())
+        .help(format!("{} [default: {default}]", spec.help).trim_start().to_owned())
         .hide(is_foreign)
         .help_heading(heading);
     if spec.flag() != spec.name {

@@ -17,7 +17,7 @@ use crate::engine::roll::serial::{Event, Serial};
 use crate::engine::tally::Outcome;
 use crate::job::Job;
 use crate::model::game::{GameRules, Rules};
-use crate::model::script::{Script, ToldTurn};
+use crate::model::script::{ScriptedRules, ToldTurn};
 use crate::model::simulation::{Simulation, Until};
 use crate::model::table::Table;
 use crate::param::settings::Settings;
@@ -56,7 +56,7 @@ impl Play {
         &self,
         settings: &Settings,
         job: &Job,
-        script: &dyn Script,
+        script: &dyn ScriptedRules,
         stop: &Stop,
     ) -> Result<()> {
         if self.lasting.is_some() {

@@ -79,6 +79,14 @@ impl Experiment {
     ) -> Result<Self> {
         let root = Node::from_toml(&source)?;
         let top = TopLevel(root.entries("an experiment")?);
+        if let Some(rules) = top.0.iter().find(|entry| entry.name() == "rules")
+            && rules.value.entries("").is_ok_and(|keys| keys.iter().any(|it| it.name() == "turn"))
+        {
+            return Err(rules.error("this is a game file, and not an experiment").hint(format!(
+                "`boardsweep run` solves it, and an experiment sweeps it with game = {:?}",
+                source.name
+            )));
+        }
         let folder = path.as_deref().and_then(Path::parent).unwrap_or(Path::new(""));
         let mut attachments = Attachments::default();
         let catalog = game_files::catalog(top.0, &overrides, folder, &mut attachments)?;

@@ -43,6 +43,11 @@ impl Job {
         Ok(Self { rules, simulation, max_states: settings.get(MAX_STATES) })
     }
 
+    /// Whether it is a built-in game that is solved from one token's table, with no search.
+    pub fn is_one_token(&self) -> bool {
+        self.rules.tabled().is_some() && !self.simulation.seating.bump
+    }
+
     /// Roughly how many states are solved, without finding them.
     pub fn state_count_hint(&self) -> u64 {
         const OF_A_GAME_FILE: u64 = 2000;

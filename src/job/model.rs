@@ -6,9 +6,9 @@ use super::Job;
 use crate::base::error::{Error, Result};
 use crate::base::stop::Stop;
 use crate::base::words::{duration, grouped, magnitude};
-use crate::engine::chain::alias::AliasTable;
 use crate::engine::chain::direct::DirectPlayer;
 use crate::engine::chain::fraction::{self, Fractions};
+use crate::engine::chain::guide::GuideTable;
 use crate::engine::chain::roll::ChainPlayer;
 use crate::engine::cost::Cost;
 use crate::engine::rational::MOST_STATES;
@@ -16,7 +16,8 @@ use crate::engine::roll::{self, Kernel, Roller};
 use crate::model::chain::Chain;
 use crate::model::game::GameRules;
 use crate::model::joint::Joint;
-use crate::model::script::{Script, Tabulation};
+use crate::model::params::{HIGHEST_BUDGET, USUAL_MAX_ROUNDS};
+use crate::model::script::{ScriptedRules, Tabulation};
 use crate::model::search::{USUAL_STATES, search};
 use crate::model::simulation::{Method, Simulation, Until};
 use crate::model::table::Table;
@@ -34,12 +35,16 @@ const PER_EDGE_SPLIT: f64 = 40.0;
 /// A simulation straight from the rules that will take longer than this says why.
 const SLOW_SECONDS: f64 = 20.0;
 
+/// A game that often runs on to the default `max_rounds` is refused, if its games would take more
+/// steps than this: several seconds' worth.
+const MOST_FUTILE_STEPS: f64 = 3e9;
+
 /// Jobs with one [`ChainId`](super::id::ChainId) may share one.
 pub enum Model {
     /// A built-in game whose players are independent.
     Token(Table),
     /// A game file, or the joint chain of built-in tokens that bump each other.
-    Searched(Box<Tabulation>, OnceLock<AliasTable>),
+    Searched(Box<Tabulation>, OnceLock<GuideTable>),
 }
 
 /// Why a job has no exact answer.
@@ -56,7 +61,8 @@ impl Model {
         Self::within(&jobs[0], jobs.iter().map(budget).max().unwrap_or(0), stop)
     }
 
-    fn within(job: &Job, max_states: u64, stop: &Stop) -> Result<Self> {
+    /// A search gives up beyond so many states.
+    pub fn within(job: &Job, max_states: u64, stop: &Stop) -> Result<Self> {
         let seating = job.simulation.seating;
         let tabulation = match &job.rules {
             GameRules::Scripted(script) => script.tabulate(max_states, stop)?,
@@ -124,15 +130,15 @@ impl Model {
     /// What the job's games would take with the method `crowd`. It is infinite if that cannot play them.
     pub fn crowd_seconds(&self, job: &Job, kernel: Kernel, stop: &Stop) -> Result<f64> {
         let simulation = &Simulation { method: Method::Crowd, ..job.simulation };
-        let (found, aliases) = match self {
+        let (found, guide) = match self {
             Self::Token(table) => {
                 return Ok(Cost::predict(table, simulation, kernel, stop)?.simulation_seconds);
             }
-            Self::Searched(found, aliases) => (found, aliases),
+            Self::Searched(found, guide) => (found, guide),
         };
         let Some(chain) = found.chain_within(CROWD_STATES) else { return Ok(f64::INFINITY) };
         let player =
-            ChainPlayer::new(chain, aliases.get_or_init(|| AliasTable::new(chain)), simulation);
+            ChainPlayer::new(chain, guide.get_or_init(|| GuideTable::new(chain)), simulation);
         let games = simulation.games as f64;
         let longest = player.rounds_per_game(stop)? * (1.0 + games.ln());
         let splits = games.min(chain.graph.edge_count() as f64) * simulation.seating.players as f64;
@@ -194,8 +200,7 @@ impl Model {
         stop: &Stop,
     ) -> Result<(Roller<'a>, f64)> {
         let simulation = &job.simulation;
-        let (Self::Searched(found, aliases), GameRules::Scripted(script)) = (self, &job.rules)
-        else {
+        let (Self::Searched(found, guide), GameRules::Scripted(script)) = (self, &job.rules) else {
             let table = self.table().expect("a built-in game has a table");
             return Ok((Roller::new(table, simulation, token_turns, kernel), f64::NAN));
         };
@@ -208,7 +213,7 @@ impl Model {
             ));
         };
         let player =
-            ChainPlayer::new(chain, aliases.get_or_init(|| AliasTable::new(chain)), simulation);
+            ChainPlayer::new(chain, guide.get_or_init(|| GuideTable::new(chain)), simulation);
         let rounds = player.rounds_per_game(stop)?;
         let rolls = rounds * simulation.seating.players as f64;
         Ok(match &found.table {
@@ -240,7 +245,7 @@ impl Tabulation {
         };
         let advice = match &self.growth {
             Some(growth) => format!("; {growth}"),
-            None if is_over_budget => "; raise it".to_owned(),
+            None if is_over_budget && max_states < HIGHEST_BUDGET => "; raise it".to_owned(),
             None => String::new(),
         };
         Err(Unsolved { why: format!("no exact answer: {why}{advice}"), is_over_budget })
@@ -270,18 +275,34 @@ fn simulation_states(job: &Job) -> u64 {
 
 /// The steps of the rules in one game. A game that seems never to end would only burn time.
 fn pilot(
-    script: &dyn Script,
+    script: &dyn ScriptedRules,
     found: &Tabulation,
     simulation: &Simulation,
     stop: &Stop,
 ) -> Result<f64> {
     let pilot = DirectPlayer { script, simulation }.pilot(stop)?;
-    if !pilot.is_fruitless {
-        return Ok(pilot.steps_per_game);
-    }
     let growth = found.growth.as_ref().map_or(String::new(), |growth| format!(", and {growth}"));
-    Err(Error::infeasible(format!("no simulated game came to an end in 100 million steps{growth}"))
-        .hint("see that the condition of `win` or `end` can come true, or lower `max_rounds`"))
+    if pilot.is_fruitless {
+        let message = format!("no simulated game came to an end in 100 million steps{growth}");
+        return Err(Error::infeasible(message).hint(
+            "see that the condition of `win` or `end` can come true, or lower `max_rounds`",
+        ));
+    }
+    let is_often_unfinished = 10 * pilot.unfinished >= pilot.games;
+    let is_slow = pilot.steps_per_game * simulation.games as f64 > MOST_FUTILE_STEPS;
+    if is_often_unfinished && is_slow && simulation.max_rounds == USUAL_MAX_ROUNDS {
+        return Err(Error::infeasible(format!(
+            "{} of {} trial games had not ended after {} rounds{growth}",
+            pilot.unfinished,
+            pilot.games,
+            grouped(USUAL_MAX_ROUNDS)
+        ))
+        .hint(
+            "a score can leap past `==`, which `>=` catches; if some games are meant never to end, \
+             choose a `max_rounds`",
+        ));
+    }
+    Ok(pilot.steps_per_game)
 }
 
 /// The job's mean and its seats' chances, from a chain that holds every seat.

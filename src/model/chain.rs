@@ -33,7 +33,7 @@ pub struct Shape {
 
 /// An edge's chance, and what it adds to each counter. Few differ, so edges share them.
 #[derive(Clone, Debug)]
-pub struct Effect {
+pub struct EdgeEffect {
     pub exact_chance: Scalar,
     pub chance: f64,
     pub gains: Vec<f64>,
@@ -44,7 +44,7 @@ pub struct Effect {
 pub struct Chain {
     pub shape: Shape,
     pub graph: Graph,
-    pub effects: Vec<Effect>,
+    pub effects: Vec<EdgeEffect>,
     pub exits: Vec<Exit>,
     /// The states that lead to each other within one round.
     pub round_components: Components,
@@ -57,7 +57,7 @@ pub struct Chain {
 }
 
 impl Chain {
-    pub fn new(shape: Shape, graph: Graph, effects: Vec<Effect>, exits: Vec<Exit>) -> Self {
+    pub fn new(shape: Shape, graph: Graph, effects: Vec<EdgeEffect>, exits: Vec<Exit>) -> Self {
         let whole = Components::new(&graph, |_| true);
         let mut trapped: Vec<bool> = vec![true; graph.states()];
         let mut period: u64 = 1;
@@ -97,7 +97,7 @@ impl Chain {
     }
 
     #[inline]
-    pub fn effect(&self, edge: Edge) -> &Effect {
+    pub fn effect(&self, edge: Edge) -> &EdgeEffect {
         &self.effects[edge.effect as usize]
     }
 

@@ -1,6 +1,6 @@
 //! What a game gives the rest of the program.
 
-use super::script::Script;
+use super::script::ScriptedRules;
 use super::table::Table;
 use crate::base::datum::{Datum, DatumType};
 use crate::base::error::Result;
@@ -108,7 +108,7 @@ impl dyn Input + '_ {
 /// One game with all its parameters settled.
 pub enum GameRules {
     Tabled(Box<dyn Rules>),
-    Scripted(Box<dyn Script>),
+    Scripted(Box<dyn ScriptedRules>),
 }
 
 impl GameRules {

@@ -17,7 +17,8 @@ pub const METHOD: Key<Method> = Key::new("method");
 pub const MAX_ROUNDS: Key<u64> = Key::new("max_rounds");
 pub const MAX_STATES: Key<u64> = Key::new("max_states");
 
-pub const MOST_STATES: i64 = 20_000_000;
+pub const HIGHEST_BUDGET: u64 = 20_000_000;
+pub const USUAL_MAX_ROUNDS: u64 = 1_000_000;
 const MAX_GAMES: i64 = 1_000_000_000_000_000;
 
 impl Word for Until {}
@@ -57,11 +58,11 @@ pub fn common() -> Vec<Spec> {
             "roll throws every die; crowd splits counts of games among the faces, and suits huge \
              numbers of games",
         ),
-        MAX_ROUNDS.integer(1..=MAX_GAMES, Some(1_000_000)).role(Role::Simulation).described(
+        MAX_ROUNDS.integer(1..=MAX_GAMES, Some(USUAL_MAX_ROUNDS as i64)).role(Role::Simulation).described(
             "Most rounds simulated",
             "A simulated game still going after this many rounds is unfinished",
         ),
-        MAX_STATES.integer(1..=MOST_STATES, Some(USUAL_STATES as i64)).role(Role::Budget).described(
+        MAX_STATES.integer(1..=HIGHEST_BUDGET as i64, Some(USUAL_STATES as i64)).role(Role::Budget).described(
             "Most states solved",
             "A game file, or players who interact, with more states than this get no exact answer",
         ),

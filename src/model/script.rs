@@ -9,7 +9,7 @@ use crate::base::stop::Stop;
 use crate::base::stream::Stream;
 
 /// Such a game, with all its parameters settled.
-pub trait Script: Send + Sync {
+pub trait ScriptedRules: Send + Sync {
     fn end_names(&self) -> &[String];
 
     fn counter_names(&self) -> &[String];
@@ -45,7 +45,7 @@ pub struct Tabulation {
 
 /// How one game went.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Ending {
+pub struct GameEnding {
     /// `None` if unfinished.
     pub rounds: Option<u64>,
     /// The seat, from 0, that finished first.
@@ -65,7 +65,7 @@ pub struct ToldTurn {
 /// Plays games straight from the rules.
 pub trait Referee {
     /// A game that takes more than `max_steps` is given up as unfinished.
-    fn play(&mut self, random: &mut Stream, max_steps: u64, stop: &Stop) -> Result<Ending>;
+    fn play(&mut self, random: &mut Stream, max_steps: u64, stop: &Stop) -> Result<GameEnding>;
 
     /// Plays a game, and tells of each turn.
     fn narrate(
@@ -73,7 +73,7 @@ pub trait Referee {
         random: &mut Stream,
         stop: &Stop,
         tell: &mut dyn FnMut(ToldTurn) -> Result<()>,
-    ) -> Result<Ending>;
+    ) -> Result<GameEnding>;
 
     /// Where the narrated game was given up, in a sentence, if that was because it could never end.
     fn trap(&self) -> Option<String>;

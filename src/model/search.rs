@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use hashbrown::HashTable;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::chain::{Chain, Effect, Exit, Shape};
+use super::chain::{Chain, EdgeEffect, Exit, Shape};
 use super::graph::{Edge, Graph, Target};
 use super::scalar::Scalar;
 use crate::base::error::{Error, Result};
@@ -95,7 +95,8 @@ impl StateSet {
         self.numbers.find(xxh3_64(state), |number| self.get(*number) == state).copied()
     }
 
-    fn number(&mut self, state: &[u8]) -> u32 {
+    /// A new state gets the next number.
+    pub fn number(&mut self, state: &[u8]) -> u32 {
         if let Some(number) = self.find(state) {
             return number;
         }
@@ -136,14 +137,14 @@ impl Usage {
     }
 }
 
-pub struct Search {
+pub struct Exploration {
     /// The chain, or why the game is too large for one.
     pub chain: std::result::Result<Chain, String>,
     pub states: StateSet,
     pub usage: Usage,
 }
 
-pub fn search(process: &mut dyn Process, max_states: u64, stop: &Stop) -> Result<Search> {
+pub fn search(process: &mut dyn Process, max_states: u64, stop: &Stop) -> Result<Exploration> {
     let mut builder = Builder::default();
     builder.states.number(&process.start());
     let mut state: Vec<u8> = Vec::new();
@@ -164,14 +165,14 @@ pub fn search(process: &mut dyn Process, max_states: u64, stop: &Stop) -> Result
         Err(Halt::TooLarge(why)) => Err(why),
         Err(Halt::Failed(error)) => return Err(error),
     };
-    Ok(Search { chain, states, usage })
+    Ok(Exploration { chain, states, usage })
 }
 
 #[derive(Default)]
 struct Builder {
     states: StateSet,
     graph: Graph,
-    effects: Vec<Effect>,
+    effects: Vec<EdgeEffect>,
     effect_numbers: HashMap<(Scalar, Vec<u64>), u32>,
     last_effect: usize,
     effect_bytes: usize,
@@ -209,7 +210,7 @@ impl Builder {
             self.last_effect = *self.effect_numbers.entry(key).or_insert_with(|| {
                 self.effect_bytes += BYTES_PER_EFFECT + 16 * gains.len() + chance.bits() / 4;
                 let (exact_chance, gains) = (chance.clone(), gains.to_vec());
-                self.effects.push(Effect { chance: chance.real(), exact_chance, gains });
+                self.effects.push(EdgeEffect { chance: chance.real(), exact_chance, gains });
                 self.effects.len() as u32 - 1
             }) as usize;
         }

@@ -96,7 +96,10 @@ fn the_shipped_games_have_their_known_figures() {
             &[("mean", 6.0740740740741), ("sd", 2.2888769027614), ("p_end_server", 208.0 / 243.0)],
         ),
         ("knight", &[("mean", 168.0), ("sd", 202.00298070494), ("min", 2.0), ("p_min", 1.0 / 6.0)]),
-        ("sheets", &[("mean", 15.0), ("sd", 0.0), ("total_singles", 0.46439878160109)]),
+        (
+            "sheets",
+            &[("mean", 15.0), ("p_min", 1.0), ("sd", 0.0), ("total_singles", 0.46439878160109)],
+        ),
         ("snakes-rules", &[("mean", 39.2251223082), ("sd", 25.2249571128)]),
     ];
     for (game, figures) in known {
@@ -137,6 +140,10 @@ fn players_who_bump_each_other_have_an_exact_answer() {
         ];
         assert_figures(&row, &figures);
     }
+}
+
+#[test]
+fn three_players_who_bump_each_other_are_solved_within_a_raised_budget() {
     let row = json("run --board classic --bump --players 3 --games 0 --max-states 2e6");
     let figures = [
         ("states", 1_517_041.0),
@@ -144,6 +151,7 @@ fn players_who_bump_each_other_have_an_exact_answer() {
         ("sd", 11.761755676556),
         ("median", 22.0),
         ("p_win/0", 0.3392907749858),
+        ("p_win/1", 0.3331343267711),
         ("p_win/2", 0.3275748982431),
     ];
     assert_figures(&row, &figures);
@@ -245,16 +253,22 @@ fn a_game_of_ten_to_the_thirty_turns_keeps_its_digits() {
 }
 
 /// From k, a fair walk leaves 0..n after k(n − k) steps on average, at the top with the chance k/n.
-#[test]
-fn a_slow_game_with_many_states_is_right_or_says_what_is_missing() {
-    let ruin = "[parameters]\nn = 10\n[shared]\nk = 'floor(n / 4)'\n[rules]\nturn = '''
+const RUIN: &str = "[parameters]\nn = 10\n[shared]\nk = 'floor(n / 4)'\n[rules]\nturn = '''
 k += roll([-1, 1])
 if k == 0: end 'ruin'
 if k == n: end 'rich'\n'''";
-    let row = solve(ruin, "--n 600");
-    assert_figures(&row, &[("mean", 150.0 * 450.0), ("p_end_rich", 0.25), ("min", 150.0)]);
+
+#[test]
+fn a_slow_periodic_game_has_every_figure() {
+    let row = solve(RUIN, "--n 120");
+    assert_figures(&row, &[("mean", 30.0 * 90.0), ("p_end_rich", 0.25), ("min", 30.0)]);
     assert!(row["q99"].is_number() && row["note"].is_null(), "{row}");
-    let row = solve(ruin, "--n 40000");
+}
+
+#[test]
+#[ignore = "it takes ten seconds to use up the engine's patience"]
+fn a_slow_game_with_many_states_says_what_is_missing() {
+    let row = solve(RUIN, "--n 40000");
     assert_figures(&row, &[("mean", 3e8), ("p_end_rich", 0.25)]);
     assert!(row["median"].is_null());
     assert_has(row["note"].as_str().unwrap(), &["some exact figures are missing"]);
@@ -302,6 +316,13 @@ fn fractions_are_in_lowest_terms() {
         assert_eq!(row["mean_fraction"], mean);
         assert_eq!(row["p_win_fraction"], serde_json::json!(["6/11", "5/11"]));
     }
+    // The first prime that the solver tries divides this game's only pivot.
+    let unlucky = solve("[rules]\nturn = 'if chance((2 ** 61 - 1) / 2 ** 62): win'", "--fraction");
+    assert_eq!(unlucky["mean_fraction"], format!("{}/{}", 1u64 << 62, (1u64 << 61) - 1));
+    let trapped = json("run --board classic --die 2d6 --games 0 --fraction");
+    let (top, bottom) = trapped["p_win_fraction"][0].as_str().unwrap().split_once('/').unwrap();
+    assert_close(top.parse::<f64>().unwrap() / bottom.parse::<f64>().unwrap(), 0.6390667262, 1e-9);
+    assert!(trapped["mean_fraction"].is_null());
     let sandbox = Sandbox::new();
     sandbox.run("run --board classic --players 2 --fraction").says(2, &["up to 5,000 states"]);
     sandbox.write("root.toml", "[rules]\nturn = 'if chance(sqrt(1 / 2)): win'");

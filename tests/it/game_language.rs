@@ -72,6 +72,8 @@ fn statements_mean_what_the_manual_says() {
             13.0,
         ),
         ("LET Goal = goal + sum([1,  # a comment\n   2]); sixes += GOAL", 13.0),
+        ("for i in 1..30: score += roll(6)\nsixes += score * score", 105.0 * 105.0 + 87.5),
+        ("let a = roll(2); sixes += a * (roll(2) + roll([0, a])) + roll(3, 0 * a + 1)[1]", 5.5),
         ("sixes += roll(6, 2)[1]", 161.0 / 36.0),
         ("sixes += count(roll(['a', 'a', 'b'], 30), 'a')", 20.0),
         ("if roll(['z', 'a'], 2) == ['z', 'a']: sixes += 1", 0.5),
@@ -88,7 +90,7 @@ fn statements_mean_what_the_manual_says() {
 
 #[test]
 fn a_beginners_mistakes_are_named_with_their_line() {
-    let mistakes: [(&str, &[&str]); 26] = [
+    let mistakes: [(&str, &[&str]); 29] = [
         ("scroe += 1; win", &["game.toml:11", "there is no `scroe`", "did you mean `score`?"]),
         ("if score = 3: win", &["game.toml:11", "compare with `==`"]),
         ("score == 3; win", &["assign with one `=`"]),
@@ -99,6 +101,15 @@ fn a_beginners_mistakes_are_named_with_their_line() {
         ("if score > 3: win\nelif score < 0: stop", &["write `else if`"]),
         ("score += 1\nelse: win", &["belongs to no `if`"]),
         ("score += roll(6)", &["no way to end"]),
+        ("player.score += 1; win", &["write the name alone"]),
+        (
+            "score += roll(6)\nif score == goal: win",
+            &["trial games had not ended", "`score` keeps growing", "`>=`"],
+        ),
+        (
+            "for i in 1..20: score += roll(2)\nif 1 / (score - 40) > 0: win\nend",
+            &["divides by zero", "from score = 0", "rolls 2, 2, 2, 2"],
+        ),
         ("score += 2d6; win", &["sum(roll(6, 2))"]),
         ("score += random(6); win", &["chance comes from `roll(6)`"]),
         ("score += roll(6, 2); win", &["needs a number, not the list [1, 1]", "sum(list)"]),
@@ -143,6 +154,11 @@ fn slips_that_leave_a_game_playable_get_a_warning() {
         &["game.toml:12: nothing in this game is ever 'brid'; did you mean 'bird'?"],
     );
     assert_has(&warnings(&sound.replace("goal", "10")), &["never use the parameter `goal`"]);
+    assert_has(&warnings("if sum(roll(1, 6)) < goal: win"), &["6 dice of one face"]);
+    assert_has(
+        &warnings("if others.score != goal - 10 or others.score == score: win"),
+        &["use `in`"],
+    );
 }
 
 #[test]
@@ -206,6 +222,7 @@ fn no_game_file_can_take_all_the_stack_the_memory_or_the_time() {
         (format!("score = {}1", "-".repeat(5000)), "at most 100 deep"),
         ("score = len(1..1e15)".into(), "10,000 entries"),
         ("score = len(fill(9999, fill(9999, 0)))".into(), "10,000 entries"),
+        ("score = len(fill(9999, 10 ** 999))".into(), "10,000 entries"),
         ("let x = [0]\nwhile true: x = [x]".into(), "at most 8 deep"),
         ("score = 9 ** 9 ** 9".into(), "1,200 digits"),
         (
@@ -213,11 +230,14 @@ fn no_game_file_can_take_all_the_stack_the_memory_or_the_time() {
             "5,000,000 steps",
         ),
         ("score += 1; again".into(), "`again` never stops"),
-        ("if chance(1e-30): win\nagain".into(), "a million uses of `again`"),
+        ("if chance(1e-30): win\nscore = 1 - score; again".into(), "a million uses of `again`"),
     ];
     for (rules, part) in excesses {
         with_rules(&format!("{rules}\nwin")).run("run game.toml").says(2, &[part]);
     }
+    let sandbox = Sandbox::new();
+    sandbox.write("game.toml", "[player]\na = '1..9999'\nb = '1..9999'\n[rules]\nturn = 'win'");
+    sandbox.run("run game.toml --players 64").says(2, &["state is over the limit"]);
 }
 
 #[test]

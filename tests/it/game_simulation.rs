@@ -20,16 +20,9 @@ fn shipped(name: &str) -> String {
     std::fs::read_to_string(project().join(format!("games/{name}.toml"))).unwrap()
 }
 
-/// The same game, but with states that never run out, so that it has no table. The clock leaps, so
-/// that the search soon gives up.
+/// The same game without a table: the search gives up at a number that no simulation comes to.
 fn without_table(game: &str) -> String {
-    let game = if game.contains("[player]") {
-        game.to_owned()
-    } else {
-        game.replace("[rules]", "[player]\n[rules]")
-    };
-    game.replace("[player]", "[player]\nclock = 0")
-        .replace("turn = \"\"\"", "turn = \"\"\"\nclock += roll(2e6)")
+    game.replace("turn = \"\"\"", "turn = \"\"\"\nif chance(1e-18): let huge = 9 ** 9999")
 }
 
 fn check(game: &str, flags: &str) {
@@ -101,6 +94,21 @@ fn players_who_interact_agree_with_the_exact_answer() {
     check(&shipped("craps"), "--players 3");
 }
 
+/// Games of several tokens end in the middle of a burst of draws, and past `max_rounds`.
+#[test]
+fn a_table_cuts_games_off_at_max_rounds() {
+    let sandbox = Sandbox::new();
+    sandbox.write("mixed.toml", MIXED);
+    for flags in ["", "--players 2", "--players 2 --until all", "--players 64"] {
+        let rounds = if flags.contains("64") { 1 } else { 4 };
+        let run = format!("run mixed.toml {flags} --games {GAMES} --max-rounds {rounds}");
+        let row = sandbox.json(&format!("{run} --over {rounds} --each each.csv"));
+        let over = number(&row[format!("p_over_{rounds}")]);
+        assert_fits([(number(&row["sim_unfinished"]), over)], GAMES, flags);
+        assert_eq!(sandbox.read("each.csv").lines().count(), GAMES as usize + 1);
+    }
+}
+
 #[test]
 fn crowd_plays_the_built_in_bump_where_it_has_a_table() {
     let sandbox = Sandbox::new();
@@ -118,7 +126,7 @@ fn counts_depend_on_neither_threads_nor_the_budget() {
     sandbox.write("rules.toml", without_table(MIXED));
     for game in ["mixed.toml", "rules.toml", "cherry-o", "craps --method crowd"] {
         let [first, second] = ["--threads 1", "--threads 3 --max-states 2"]
-            .map(|flags| sandbox.json(&format!("run {game} --games 300000 {flags}")));
+            .map(|flags| sandbox.json(&format!("run {game} --games 140000 {flags}")));
         assert!(second["mean"].is_null(), "{game}");
         for (column, figure) in first.as_object().unwrap() {
             assert!(

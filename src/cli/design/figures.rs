@@ -14,7 +14,7 @@ use crate::games::snakes::features::Features;
 use crate::games::snakes::rules::Snakes;
 use crate::model::chain::Chain;
 use crate::model::joint::Joint;
-use crate::model::params::MOST_STATES;
+use crate::model::params::HIGHEST_BUDGET;
 use crate::model::search::search;
 use crate::model::simulation::{Seating, Until};
 use crate::model::table::Table;
@@ -73,7 +73,7 @@ impl Moves {
         let mut joint: Vec<(Seating, Chain)> = Vec::new();
         for &seating in company.seatings.iter().filter(|seating| seating.bump) {
             // The budget of `--max-states` was checked beforehand, for the largest possible chain.
-            let found = search(&mut Joint::of_table(&table, seating), MOST_STATES as u64, stop)?;
+            let found = search(&mut Joint::of_table(&table, seating), HIGHEST_BUDGET, stop)?;
             joint.push((seating, found.chain.map_err(Error::failed)?));
         }
         Ok(Self { table, joint })

@@ -3,17 +3,19 @@
 use crate::base::text_table::{TextCell, TextTable};
 use crate::base::words::{capitalized, chance, counted, duration, grouped, shorten, significant};
 use crate::cli::terminal::{self, wrapped};
-use crate::engine::chain::direct;
 use crate::engine::chain::fraction::Fractions;
+use crate::engine::chain::{self, direct};
 use crate::experiment::outputs::Outputs;
 use crate::games;
 use crate::job::figures::{END_PREFIXES, TOTAL_PREFIXES};
 use crate::job::record::Record;
 use crate::model::params::{METHOD, PLAYERS, SEED};
+use crate::model::scalar::Scalar;
 use crate::model::threshold::Threshold;
 use crate::param::catalog::GAME;
 use crate::param::settings::Settings;
 use crate::param::spec::Role;
+use crate::param::value::Value;
 use crate::store::columns::{ColumnId, MEAN_MINUTES, Origin};
 use crate::store::summary::has_full_rounds;
 use crate::sweep::single::Solved;
@@ -36,12 +38,24 @@ pub fn heading(settings: &Settings) -> String {
         let is_of_rules =
             spec.name != GAME && ![Role::Simulation, Role::Budget].contains(&spec.role);
         if (is_unusual && is_of_rules) || (is_file && is_own(&spec.name)) {
-            said.push(format!("{} {}", spec.name, shorten(&value.to_string(), 60)));
+            said.push(format!("{} {}", spec.name, shorten(&as_typed(value), 60)));
         }
     }
     said.push(format!("seed {}", settings.get(SEED)));
     let name = if is_file { game.title().to_owned() } else { capitalized(game.name()) };
     console::style(wrapped(&format!("{name}: {}", said.join(", ")))).bold().to_string()
+}
+
+/// A number that has no short decimal is given as its fraction, if it has one.
+fn as_typed(value: &Value) -> String {
+    let decimal = value.to_string();
+    if let Value::Real(real) = value
+        && let fraction @ Scalar::Small(..) = Scalar::meant_by(*real)
+        && decimal.len() > fraction.to_string().len() + 8
+    {
+        return fraction.to_string();
+    }
+    decimal
 }
 
 pub fn text(
@@ -56,6 +70,9 @@ pub fn text(
         _ if games == 0 => "Solved exactly; no games simulated.".to_owned(),
         Some(direct::NAME) => {
             format!("{} simulated by roll, straight from the rules.", counted(games, "game"))
+        }
+        Some(chain::roll::NAME) => {
+            format!("{} simulated by roll, from a table of the states.", counted(games, "game"))
         }
         Some(kernel) => format!("{} simulated by roll ({kernel} kernel).", counted(games, "game")),
         None => {

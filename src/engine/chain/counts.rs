@@ -3,7 +3,7 @@
 use crate::base::error::Error;
 use crate::engine::tally::{Outcome, Tally};
 use crate::model::chain::Shape;
-use crate::model::script::Ending;
+use crate::model::script::GameEnding;
 
 /// Lengths below this are counted in place; the rest are listed and sorted.
 const SHORT: usize = 2048;
@@ -29,7 +29,7 @@ impl<'a> BlockCounts<'a> {
     }
 
     #[inline]
-    pub fn add(&mut self, game: usize, ending: Ending) {
+    pub fn add(&mut self, game: usize, ending: GameEnding) {
         match ending.rounds {
             Some(rounds) if rounds < SHORT as u64 => self.short[rounds as usize] += 1,
             Some(rounds) => self.long.push(rounds),

@@ -8,7 +8,7 @@
 use std::borrow::Cow;
 
 use super::round::{Flows, Stepper, WholeGame};
-use super::tail::{SPENT, Tail, Term};
+use super::tail::{ChainTail, SPENT, TailTerm};
 use crate::base::stop::Stop;
 use crate::model::chain::Chain;
 
@@ -44,7 +44,7 @@ const OVERFLOW: &str = "the game is too long for floating-point numbers";
 
 enum FarTail {
     Open,
-    Known(Tail),
+    Known(ChainTail),
     /// Why it cannot be had.
     Unknown(&'static str),
 }
@@ -56,7 +56,7 @@ pub struct Eliminated {
     pub moments: [f64; 3],
 }
 
-pub struct Curve<'a> {
+pub struct ChainCurve<'a> {
     chain: &'a Chain,
     stop: &'a Stop,
     stepper: Stepper<'a>,
@@ -65,7 +65,7 @@ pub struct Curve<'a> {
     /// Indexed by the round, from 0.
     head: Vec<Flows>,
     /// The first tail that was good enough for sums. Single far chances may need more rounds.
-    settled: Option<Tail>,
+    settled: Option<ChainTail>,
     far: FarTail,
     whole_game: Option<WholeGame>,
     has_tried_elimination: bool,
@@ -76,7 +76,7 @@ pub struct Curve<'a> {
     pub eliminated: Option<Eliminated>,
 }
 
-impl<'a> Curve<'a> {
+impl<'a> ChainCurve<'a> {
     /// Steps until sums can be had, or never will. `None` if not even one round can be played.
     pub fn new(chain: &'a Chain, stop: &'a Stop) -> Option<Self> {
         let stepper = Stepper::new(chain, stop)?;
@@ -129,11 +129,11 @@ impl<'a> Curve<'a> {
         }
     }
 
-    /// See [`Tail::terms`]. On `None`, the terms given are only the first ones.
-    pub fn terms(&self, power: usize, take: &mut dyn FnMut(Term<'_>)) -> Option<()> {
+    /// See [`ChainTail::terms`]. On `None`, the terms given are only the first ones.
+    pub fn terms(&self, power: usize, take: &mut dyn FnMut(TailTerm<'_>)) -> Option<()> {
         let last = self.settled.as_ref().map_or(self.head.len() - 1, |tail| tail.start);
         for (rounds, flows) in self.head[..=last].iter().enumerate().skip(1) {
-            take(Term { rounds: rounds as f64, flows, weight: 1.0, gap: 0.0 });
+            take(TailTerm { rounds: rounds as f64, flows, weight: 1.0, gap: 0.0 });
         }
         self.settled.as_ref()?.terms(power, take)
     }
@@ -169,24 +169,25 @@ impl<'a> Curve<'a> {
 
     fn close(&mut self, low: f64, high: f64) -> FarTail {
         let (rounds, period) = (self.head.len() - 1, self.chain.period);
-        let known = |tail: Option<Tail>| tail.map_or(FarTail::Unknown(OVERFLOW), FarTail::Known);
+        let known =
+            |tail: Option<ChainTail>| tail.map_or(FarTail::Unknown(OVERFLOW), FarTail::Known);
         if !self.head[rounds].live.is_finite() {
             self.head.truncate(1);
             return FarTail::Unknown(OVERFLOW);
         }
         if high == 0.0 {
-            return FarTail::Known(Tail::empty(&self.head));
+            return FarTail::Known(ChainTail::empty(&self.head));
         }
         // The factors are themselves rounded, so they prove no more than this.
         let spread = high - low + f64::EPSILON;
         if spread <= TIGHT * (1.0 - high) {
-            return known(Tail::geometric(&self.head, period, self.stop));
+            return known(ChainTail::geometric(&self.head, period, self.stop));
         }
         let is_last = self.is_out_of_rounds();
         if rounds >= self.next_look || is_last {
             self.next_look = rounds + rounds / 16;
             if self.settled.is_none() && high < 1.0 && self.is_bounded(spread, high) {
-                self.settled = Tail::geometric(&self.head, period, self.stop);
+                self.settled = ChainTail::geometric(&self.head, period, self.stop);
             }
             let patience = if self.head[rounds].live > FEW_LEFT { PATIENCE } else { MOST_PATIENCE };
             if self.settled.is_none()
@@ -197,13 +198,13 @@ impl<'a> Curve<'a> {
                 self.whole_game = WholeGame::new(self.chain, self.stop);
             }
             if self.look_at_remainder(high) {
-                return known(Tail::geometric(&self.head, period, self.stop));
+                return known(ChainTail::geometric(&self.head, period, self.stop));
             }
         }
         if !is_last {
             FarTail::Open
         } else if self.mass.len() <= MOST_SQUARED_RESTS {
-            known(Tail::whole(&self.head, &self.mass, &mut self.stepper, period, self.stop))
+            known(ChainTail::whole(&self.head, &self.mass, &mut self.stepper, period, self.stop))
         } else {
             FarTail::Unknown(TOO_SLOW)
         }
@@ -267,7 +268,7 @@ impl<'a> Curve<'a> {
         let now = rounds as f64 + 1.0;
         let late_cube = live * now.powi(3) + 12.0 * (first * now * now + second * now + third);
         if self.settled.is_none() && late_cube <= TOTAL_ERROR * self.sd_cubed() {
-            self.settled = Some(Tail::empty(&self.head));
+            self.settled = Some(ChainTail::empty(&self.head));
         }
         let recent = self.sum_from(rounds + 1 - period);
         let (factor, hazard) =

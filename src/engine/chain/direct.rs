@@ -6,7 +6,7 @@ use crate::base::stop::Stop;
 use crate::base::stream::stream;
 use crate::engine::roll::BlockPlayer;
 use crate::engine::tally::{Outcome, Tally};
-use crate::model::script::Script;
+use crate::model::script::ScriptedRules;
 use crate::model::simulation::Simulation;
 
 pub const NAME: &str = "rules";
@@ -21,10 +21,13 @@ pub struct Pilot {
     pub steps_per_game: f64,
     /// They took all the steps that they may, and none of them ended.
     pub is_fruitless: bool,
+    pub games: u64,
+    /// Those of them that were still going at `max_rounds`.
+    pub unfinished: u64,
 }
 
 pub struct DirectPlayer<'a> {
-    pub script: &'a dyn Script,
+    pub script: &'a dyn ScriptedRules,
     pub simulation: &'a Simulation,
 }
 
@@ -32,14 +35,18 @@ impl DirectPlayer<'_> {
     pub fn pilot(&self, stop: &Stop) -> Result<Pilot> {
         let mut referee = self.script.referee(self.simulation);
         let mut random = stream("pilot", &self.simulation.key.0);
-        let (mut games, mut steps, mut has_ended) = (0, 0, false);
+        let (mut games, mut steps, mut has_ended, mut unfinished) = (0, 0, false, 0);
         while games < PILOT_GAMES.min(self.simulation.games) && steps < PILOT_STEPS {
-            has_ended |= referee.play(&mut random, PILOT_STEPS - steps, stop)?.rounds.is_some();
+            let ending = referee.play(&mut random, PILOT_STEPS - steps, stop)?;
             (games, steps) = (games + 1, steps + referee.steps());
+            has_ended |= ending.rounds.is_some();
+            unfinished += u64::from(ending.rounds.is_none() && steps < PILOT_STEPS);
         }
         Ok(Pilot {
             steps_per_game: steps as f64 / games.max(1) as f64,
             is_fruitless: steps >= PILOT_STEPS && !has_ended,
+            games,
+            unfinished,
         })
     }
 }

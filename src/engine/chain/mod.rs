@@ -3,12 +3,13 @@
 //! As in [`super::exact`], nothing here subtracts one chance from another, and a value never depends
 //! on what was asked for before it.
 
-pub mod alias;
 mod counts;
 pub mod crowd;
 mod curve;
 pub mod direct;
 pub mod fraction;
+pub mod guide;
+mod lanes;
 mod pushes;
 pub mod roll;
 mod round;

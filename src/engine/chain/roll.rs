@@ -1,160 +1,146 @@
 //! `roll` on a chain: one draw for each pass through the rules, whatever dice that pass throws.
 
-use rand::Rng;
-
-use super::alias::{AliasTable, EXIT, Hop, TRAP};
 use super::counts::{BlockCounts, MOST_ROLLS_IN_ROUND, empty_tally, too_many_rolls};
+use super::guide::GuideTable;
+use super::lanes::{Arrival, LANES, LONGEST_BURST, Races};
 use crate::base::error::Result;
 use crate::base::stop::Stop;
 use crate::base::stream::{Stream, stream};
 use crate::engine::roll::BlockPlayer;
 use crate::engine::tally::{Outcome, Tally};
 use crate::model::chain::Chain;
-use crate::model::script::Ending;
+use crate::model::script::GameEnding;
 use crate::model::simulation::{Simulation, Until};
 
-/// Games that are played side by side, so that their look-ups overlap. The dice depend on this.
-const LANES: usize = 16;
+pub const NAME: &str = "chain";
 
-/// A trial game is given up after this many rounds.
+/// The trial games, each of which is given up after so many rounds.
+const PILOT_GAMES: usize = 32;
 const PILOT_ROUNDS: u64 = 1_000_000;
 
 pub struct ChainPlayer<'a> {
     chain: &'a Chain,
     simulation: &'a Simulation,
-    /// The chain's copies in one game: the players, if they are independent.
-    tokens: usize,
-    table: &'a AliasTable,
-}
-
-#[derive(Clone, Copy, Default)]
-struct GameLane {
-    game: usize,
-    round: u64,
-    seat: usize,
-    /// Where its tokens are in the list of all.
-    first_token: usize,
-    finished: usize,
-    trapped: usize,
-    winner: Option<u8>,
-    /// Its game and round when it was last looked at.
-    seen: (usize, u64),
+    table: &'a GuideTable,
 }
 
 impl<'a> ChainPlayer<'a> {
-    pub fn new(chain: &'a Chain, table: &'a AliasTable, simulation: &'a Simulation) -> Self {
-        Self { chain, table, simulation, tokens: simulation.seating.players / chain.shape.seats }
+    pub fn new(chain: &'a Chain, table: &'a GuideTable, simulation: &'a Simulation) -> Self {
+        Self { chain, table, simulation }
     }
 
     /// How long a game is, by a few trial games. The cut into blocks depends on this.
     pub fn rounds_per_game(&self, stop: &Stop) -> Result<f64> {
-        let Self { chain, table, simulation, .. } = *self;
+        let Self { chain, table, simulation } = *self;
         let trial =
             Simulation { max_rounds: simulation.max_rounds.min(PILOT_ROUNDS), ..*simulation };
         let tally =
-            ChainPlayer::new(chain, table, &trial).play_block(u64::MAX, 2 * LANES, None, stop)?;
+            ChainPlayer::new(chain, table, &trial).play_block(u64::MAX, PILOT_GAMES, None, stop)?;
         // A game that falls into a trap is not played on.
         let cut_short = if chain.has_traps() { 1 } else { simulation.max_rounds };
         let ended: u64 = tally.lengths.iter().map(|(rounds, games)| rounds * games).sum();
         Ok((ended + tally.unfinished * cut_short) as f64 / tally.games() as f64)
     }
 
-    /// `hits` gets the uses of each effect, if there are counters.
-    fn play<const SOLO: bool>(
+    /// Plays so many races, each until the first of its tokens finishes. `take` gets each race's
+    /// number and ending. Returns the uses of each effect, if there are counters.
+    fn race(
         &self,
-        mut random: Stream,
-        games: usize,
-        counts: &mut BlockCounts<'_>,
-        hits: &mut [u64],
+        random: Stream,
+        races: usize,
+        tokens: usize,
         stop: &Stop,
-    ) -> Result<()> {
-        let fresh = |game: usize, first_token: usize| GameLane {
-            game,
-            round: 1,
-            first_token,
-            ..GameLane::default()
-        };
-        let mut lanes: Vec<GameLane> =
-            (0..LANES.min(games)).map(|game| fresh(game, game * self.tokens)).collect();
-        let mut tokens: Vec<Hop> = vec![self.table.start; lanes.len() * self.tokens];
-        let (mut begun, mut sweeps) = (lanes.len(), 0u64);
-        let (slots, max_rounds) = (&self.table.slots[..], self.simulation.max_rounds);
-        while !lanes.is_empty() {
-            let mut has_idle = false;
-            for lane in &mut lanes {
-                let token = &mut tokens[lane.first_token + if SOLO { 0 } else { lane.seat }];
-                let draw = u128::from(random.next_u64()) * u128::from(token.width_and_kind >> 2);
-                let index = token.row as usize + (draw >> 64) as usize;
-                let side = usize::from(draw as u64 >= slots[index].threshold);
-                *token = slots[index].hops[side];
-                if let Some(effects) = self.table.effects.get(index) {
-                    hits[effects[side] as usize] += 1;
+        mut take: impl FnMut(usize, GameEnding),
+    ) -> Result<Vec<u64>> {
+        let mut track = Races::new(self.table, tokens, random);
+        // The race that each lane plays. A lane with a number past the last is parked.
+        let mut numbers: [usize; LANES] = std::array::from_fn(|lane| lane);
+        let (mut begun, mut unchecked_draws) = (LANES, 0);
+        let mut last_seen: Vec<(usize, u64)> = Vec::new();
+        let most_turns = self.simulation.max_rounds * tokens as u64;
+        loop {
+            for (lane, number) in numbers.iter_mut().enumerate() {
+                if *number < races && (track.turns[lane] >= most_turns || track.is_hopeless(lane)) {
+                    take(*number, GameEnding::default());
+                    (*number, begun) = (begun, begun + 1);
+                    track.restart(lane);
                 }
-                let mut ending: Option<Ending> = None;
-                if token.width_and_kind & 3 >= EXIT {
-                    ending = self.arrive(lane, *token);
-                    *token = self.table.resting;
-                }
-                let turns = token.width_and_kind & 1;
-                if SOLO {
-                    lane.round += u64::from(turns);
-                } else {
-                    lane.seat += turns as usize;
-                    let is_round_over = lane.seat == self.tokens;
-                    lane.round += u64::from(is_round_over);
-                    lane.seat = std::hint::select_unpredictable(is_round_over, 0, lane.seat);
-                }
-                if ending.is_some() || lane.round > max_rounds {
-                    let unfinished = Ending { winner: lane.winner, ..Ending::default() };
-                    counts.add(lane.game, ending.unwrap_or(unfinished));
-                    *lane = fresh(begun, lane.first_token);
-                    tokens[lane.first_token..][..if SOLO { 1 } else { self.tokens }]
-                        .fill(self.table.start);
-                    has_idle |= begun >= games;
-                    begun += 1;
+                if *number >= races {
+                    track.park(lane);
                 }
             }
-            if has_idle {
-                lanes.retain(|lane| lane.game < games);
+            if numbers.iter().all(|number| *number >= races) {
+                return stop.check().map(|()| track.hits);
             }
-            sweeps += 1;
-            if sweeps.is_multiple_of(MOST_ROLLS_IN_ROUND) {
+            if unchecked_draws >= MOST_ROLLS_IN_ROUND {
                 stop.check()?;
-                for lane in &mut lanes {
-                    if std::mem::replace(&mut lane.seen, (lane.game, lane.round)) == lane.seen {
-                        return Err(too_many_rolls());
-                    }
+                let mut seen: Vec<(usize, u64)> = numbers.into_iter().zip(track.turns).collect();
+                seen.retain(|(number, _)| *number < races);
+                if seen.iter().any(|progress| last_seen.contains(progress)) {
+                    return Err(too_many_rolls());
                 }
+                (last_seen, unchecked_draws) = (seen, 0);
             }
+            // A lane may run on into a race that is not wanted, unless counters would get its gains.
+            let draws = match self.chain.shape.counters {
+                0 => LONGEST_BURST,
+                _ => (races.saturating_sub(begun) / LANES).clamp(1, LONGEST_BURST),
+            };
+            unchecked_draws += draws as u64;
+            track.burst(draws, |arrival| {
+                let number = std::mem::replace(&mut numbers[arrival.lane], begun);
+                begun += 1;
+                if number < races {
+                    take(number, self.ending(&arrival, tokens as u64));
+                }
+            });
         }
-        stop.check()
     }
 
-    /// Takes a token to an exit or a trap, and says how the game ends, if it does.
+    /// A burst may play a race past its last round, which does not count.
     #[inline]
-    fn arrive(&self, lane: &mut GameLane, hop: Hop) -> Option<Ending> {
-        if hop.width_and_kind & 3 == TRAP {
-            lane.trapped += 1;
-        } else {
-            let exit = self.chain.exits[hop.row as usize];
-            lane.finished += 1;
-            lane.winner = lane.winner.or(exit.winner.map(|winner| winner + lane.seat as u8));
-            if self.simulation.seating.until == Until::First || lane.finished == self.tokens {
-                return Some(Ending {
-                    rounds: Some(lane.round),
-                    winner: lane.winner,
-                    name: exit.name,
-                });
-            }
+    fn ending(&self, arrival: &Arrival, tokens: u64) -> GameEnding {
+        let (rounds_before, seat) = match tokens {
+            1 => (arrival.turns, 0),
+            _ => (arrival.turns / tokens, (arrival.turns % tokens) as u8),
+        };
+        if rounds_before >= self.simulation.max_rounds {
+            return GameEnding::default();
         }
-        let is_hopeless = lane.trapped == self.tokens || (lane.trapped > 0 && lane.finished > 0);
-        is_hopeless.then_some(Ending { winner: lane.winner, ..Ending::default() })
+        let exit = self.chain.exits[arrival.exit];
+        let winner = exit.winner.map(|winner| winner + seat);
+        GameEnding { rounds: Some(rounds_before + 1), winner, name: exit.name }
+    }
+}
+
+/// A game until all have finished, gathered from its tokens in any order.
+#[derive(Clone, Copy, Default)]
+struct Finishers {
+    /// The round and the seat.
+    first: Option<(u64, u8)>,
+    last_round: u64,
+    is_unfinished: bool,
+}
+
+impl Finishers {
+    fn add(&mut self, seat: u8, rounds: Option<u64>) {
+        let Some(round) = rounds else {
+            self.is_unfinished = true;
+            return;
+        };
+        self.first = Some(self.first.unwrap_or((round, seat)).min((round, seat)));
+        self.last_round = self.last_round.max(round);
+    }
+
+    fn ending(self) -> GameEnding {
+        let rounds = (!self.is_unfinished).then_some(self.last_round);
+        GameEnding { rounds, winner: self.first.map(|(_, seat)| seat), name: None }
     }
 }
 
 impl BlockPlayer for ChainPlayer<'_> {
     fn name(&self) -> &'static str {
-        "chain"
+        NAME
     }
 
     fn play_block(
@@ -164,16 +150,23 @@ impl BlockPlayer for ChainPlayer<'_> {
         outcomes: Option<&mut [Outcome]>,
         stop: &Stop,
     ) -> Result<Tally> {
-        let [high, low] = self.simulation.key.0;
+        let ([high, low], seating) = (self.simulation.key.0, self.simulation.seating);
         let random = stream("chain", &[high, low, block]);
-        let empty = empty_tally(self.simulation.seating.players, self.chain.shape);
-        let mut counts = BlockCounts::new(empty, outcomes);
-        let mut hits: Vec<u64> = vec![0; self.chain.effects.len() + 1];
-        if self.tokens == 1 {
-            self.play::<true>(random, games, &mut counts, &mut hits, stop)?;
+        let mut counts = BlockCounts::new(empty_tally(seating.players, self.chain.shape), outcomes);
+        let tokens = seating.players / self.chain.shape.seats;
+        let hits = if tokens == 1 || seating.until == Until::First {
+            self.race(random, games, tokens, stop, |game, ending| counts.add(game, ending))?
         } else {
-            self.play::<false>(random, games, &mut counts, &mut hits, stop)?;
-        }
+            // Each token plays to its own end, so each is a race by itself.
+            let mut gathered: Vec<Finishers> = vec![Finishers::default(); games];
+            let hits = self.race(random, games * tokens, 1, stop, |token, ending| {
+                gathered[token / tokens].add((token % tokens) as u8, ending.rounds);
+            })?;
+            for (game, finishers) in gathered.into_iter().enumerate() {
+                counts.add(game, finishers.ending());
+            }
+            hits
+        };
         for (effect, hits) in self.chain.effects.iter().zip(hits) {
             counts.tally.add_gains(&effect.gains, hits);
         }

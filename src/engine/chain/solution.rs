@@ -1,6 +1,6 @@
 //! A chain's exact columns. A chain of one token stands for any number of independent players.
 
-use super::curve::{BATCH, Curve, Eliminated};
+use super::curve::{BATCH, ChainCurve, Eliminated};
 use super::round::Flows;
 use super::tokens::Tokens;
 use crate::base::error::Result;
@@ -53,7 +53,7 @@ struct Peak {
 pub struct ChainSolution<'a> {
     chain: &'a Chain,
     tokens: Tokens,
-    curve: Option<Curve<'a>>,
+    curve: Option<ChainCurve<'a>>,
     totals: Option<GameTotals>,
     peak: Peak,
     is_uneven: bool,
@@ -62,7 +62,7 @@ pub struct ChainSolution<'a> {
 impl<'a> ChainSolution<'a> {
     pub fn new(chain: &'a Chain, seating: Seating, stop: &'a Stop) -> Result<Self> {
         let tokens = Tokens { count: seating.players / chain.shape.seats, until: seating.until };
-        let curve = Curve::new(chain, stop);
+        let curve = ChainCurve::new(chain, stop);
         stop.check()?;
         let peak = Peak { unseen: 1.0, ..Peak::default() };
         let mut solution = Self { chain, tokens, curve, totals: None, peak, is_uneven: false };
@@ -237,10 +237,11 @@ impl<'a> ChainSolution<'a> {
 impl ExactLengths for ChainSolution<'_> {
     fn statistics(&mut self) -> Statistics {
         let min = self.chain.fewest_rounds();
+        let p_min = min.and_then(|min| self.chance(min as f64));
         let mut statistics = Statistics {
             p_finish: self.finish_chance(),
             min,
-            p_min: min.and_then(|min| self.chance(min as f64)),
+            p_min: p_min.and_then(|chance| self.share(chance)).or(p_min),
             mode: self.mode(),
             quantiles: PERCENTILES.map(|percent| self.quantile(f64::from(percent) / 100.0)),
             ..Statistics::default()
@@ -267,6 +268,10 @@ impl ExactLengths for ChainSolution<'_> {
 
     fn over(&mut self, rounds: f64) -> Option<f64> {
         Some(self.read(rounds, Tokens::over)?.min(1.0))
+    }
+
+    fn reach(&mut self, share: f64) -> Option<f64> {
+        self.quantile(self.finish_chance()? * (1.0 - share))
     }
 
     fn listing(&mut self) -> Vec<(u64, f64)> {

@@ -30,7 +30,7 @@ const GREGORY: [f64; 5] = [193.0 / 288.0, -77.0 / 240.0, 7.0 / 30.0, -73.0 / 720
 const BOOLE: [f64; 5] = [14.0 / 45.0, 64.0 / 45.0, 24.0 / 45.0, 64.0 / 45.0, 14.0 / 45.0];
 
 /// One term of a sum over the lengths.
-pub struct Term<'a> {
+pub struct TailTerm<'a> {
     pub rounds: f64,
     pub flows: &'a Flows,
     pub weight: f64,
@@ -41,7 +41,7 @@ pub struct Term<'a> {
 /// A distribution has an entry for each state, then one for the games that have ended and one for
 /// those in traps. A matrix has such a row for each state.
 #[derive(Clone)]
-pub struct Tail {
+pub struct ChainTail {
     /// The last round before the tail.
     pub start: usize,
     first: Vec<f64>,
@@ -51,7 +51,7 @@ pub struct Tail {
     squares: Vec<Vec<Vec<f64>>>,
 }
 
-impl Tail {
+impl ChainTail {
     /// Repeats the last period of `head` in proportion. `None` if it would never run out.
     pub fn geometric(head: &[Flows], period: usize, stop: &Stop) -> Option<Self> {
         let before = &head[head.len() - 1 - period];
@@ -169,14 +169,14 @@ impl Tail {
 
     /// Gives terms whose weighted sum is the sum over all the tail's rounds, for any function of the
     /// rounds and of up to `power` factors from the flows. `None` if the tail is too uneven for that.
-    pub fn terms(&self, power: usize, take: &mut dyn FnMut(Term<'_>)) -> Option<()> {
+    pub fn terms(&self, power: usize, take: &mut dyn FnMut(TailTerm<'_>)) -> Option<()> {
         let states = self.first.len() - 2;
         let live = |mass: &[f64]| mass[..states].iter().sum::<f64>();
         let mut give = |mass: &[f64], periods: f64, weight: f64, stride: f64| {
             for phase in 0..self.phases.len() {
                 let rounds = (self.start + 1 + phase) as f64 + periods * self.period();
                 let flows = &self.flows(mass, phase);
-                take(Term { rounds, flows, weight, gap: stride * self.period() });
+                take(TailTerm { rounds, flows, weight, gap: stride * self.period() });
             }
         };
         let (mut mass, mut periods) = (self.first.clone(), 0.0);
@@ -221,7 +221,7 @@ impl Tail {
             // Whatever changes much faster than the time that has passed has died out by now.
             stride = stride.min((self.start as f64 / self.period() + periods) / 64.0);
         }
-        2f64.powi(stride.clamp(1.0, 1e300).log2() as i32)
+        2f64.powi(libm::ilogb(stride.clamp(1.0, 1e300)))
     }
 
     /// Whether the chance to end has no fourth difference to speak of, over five periods in a row.

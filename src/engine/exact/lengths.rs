@@ -4,7 +4,7 @@ use super::distribution::Distribution;
 use super::statistics::Statistics;
 
 /// A `None` means that the figure cannot be had, and [`Self::why_unknown`] says why.
-pub trait ExactLengths {
+pub trait ExactLengths: Send {
     fn statistics(&mut self) -> Statistics;
 
     /// The chance of exactly this length.
@@ -12,6 +12,9 @@ pub trait ExactLengths {
 
     /// The chance of a strictly greater length, or of no end at all.
     fn over(&mut self, rounds: f64) -> Option<f64>;
+
+    /// The least length that all but this share of the games that end stay within.
+    fn reach(&mut self, share: f64) -> Option<f64>;
 
     /// Every possible length with its chance, until next to nothing remains.
     fn listing(&mut self) -> Vec<(u64, f64)>;
@@ -33,6 +36,10 @@ impl ExactLengths for Distribution<'_> {
 
     fn over(&mut self, rounds: f64) -> Option<f64> {
         Distribution::over(self, rounds)
+    }
+
+    fn reach(&mut self, share: f64) -> Option<f64> {
+        self.quantile(self.finish_chance() * (1.0 - share))
     }
 
     fn listing(&mut self) -> Vec<(u64, f64)> {

@@ -2,16 +2,17 @@
 
 use std::sync::Arc;
 
-use super::language::constant::evaluate;
-use super::language::heap::{Attempt, Heap, Item};
-use super::language::operator::Operator;
-use super::language::syntax::{Block, Expression, Spelling, Variable};
+use super::blueprint::{Blueprint, located};
+use super::language::heap::{Heap, HeapLevel, MOST_IN_ALL};
+use super::language::item::RuleItem;
+use super::language::operator::Operation;
+use super::language::syntax::{Assignable, Block, Spelling};
 use super::language::{Meaning, Text, Vocabulary, is_reserved};
 use super::parameters::{self, BuiltIn};
 use crate::base::error::{Error, Kind, Result};
 use crate::base::node::{Data, Entry, Node};
-use crate::base::source::{Place, Source};
-use crate::base::words::{shorten, suggest};
+use crate::base::source::Source;
+use crate::base::words::{grouped, shorten, suggest};
 use crate::formula::is_name_part;
 use crate::model::params::PLAYERS;
 use crate::model::scalar::Scalar;
@@ -23,48 +24,6 @@ const SECTIONS: [&str; 7] =
 /// In each section but `[tables]`, since each costs a column or a part of every state.
 const MOST_NAMES: usize = 100;
 const MOST_TABLES: usize = 1000;
-
-/// A value of the file that may depend on the parameters.
-#[derive(Debug)]
-pub enum Blueprint {
-    Fixed(Item),
-    Formula(Expression, Text),
-    /// A list or a map, of its operands.
-    Made(Operator, Vec<Blueprint>, Place),
-}
-
-impl Blueprint {
-    /// Fails with an infeasible error.
-    pub fn value(&self, constants: &[Item], heap: &mut Heap) -> Result<Item> {
-        match self {
-            Self::Fixed(item) => Ok(*item),
-            Self::Formula(formula, text) => evaluate(formula, constants, heap)
-                .map_err(|(mishap, span)| mishap.error.at(&text.place_of(&span))),
-            Self::Made(operator, parts, place) => {
-                let mut items: Vec<Item> = Vec::new();
-                for part in parts {
-                    items.push(part.value(constants, heap)?);
-                }
-                located(heap.apply(*operator, &items, &mut Vec::new()), place)
-            }
-        }
-    }
-
-    /// The constants that its formulas use.
-    pub fn uses(&self) -> Vec<usize> {
-        match self {
-            Self::Fixed(_) => Vec::new(),
-            Self::Formula(formula, _) => {
-                formula.parts().into_iter().filter_map(Expression::constant).collect()
-            }
-            Self::Made(_, parts, _) => parts.iter().flat_map(Self::uses).collect(),
-        }
-    }
-}
-
-fn located(attempt: Attempt<Item>, place: &Place) -> Result<Item> {
-    attempt.map_err(|mishap| mishap.error.at(place))
-}
 
 #[derive(Debug)]
 pub struct Declared {
@@ -109,6 +68,13 @@ impl Book {
         let book = reader.book(source);
         // What is wrong with the defaults is wrong with the file, not with one point of a grid.
         book.map_err(|error| error.with_kind(Kind::BadInput))
+    }
+
+    pub fn usual_players(&self) -> i64 {
+        match self.constants[0].blueprint {
+            Blueprint::Fixed(RuleItem::Whole(players)) => players,
+            _ => unreachable!("the first constant is `players`"),
+        }
     }
 
     pub fn first_parameter(&self) -> usize {
@@ -185,8 +151,8 @@ impl<'a> BookReader<'a> {
 
     fn book(&mut self, source: &Arc<Source>) -> Result<Book> {
         let (constants, mut parameters) = self.constants()?;
-        let player = self.variables("player", Variable::Player)?;
-        let shared = self.variables("shared", Variable::Shared)?;
+        let player = self.variables("player", Assignable::Player)?;
+        let shared = self.variables("shared", Assignable::Shared)?;
         let counters = self.counters()?;
         let turn = self.turn(source)?;
         let words_in_sections = self.vocabulary.heap.words().len();
@@ -235,6 +201,12 @@ impl<'a> BookReader<'a> {
                 .error(format!("`{}` cannot be a name in the rules", shorten(&entry.key, 40)))
                 .hint("use letters, digits and `_`, and none of the words that statements are made of"));
         }
+        if self.vocabulary.heap.used_since(HeapLevel::default()) > MOST_IN_ALL {
+            let most = grouped(MOST_IN_ALL);
+            return Err(
+                entry.error(format!("the file's lists are over the limit of {most} entries"))
+            );
+        }
         // Only `players`, the first constant, may be hidden: the file did not declare it.
         match self.vocabulary.names.insert(name.clone(), meaning) {
             None | Some(Meaning::Constant(0)) => Ok(name),
@@ -251,7 +223,7 @@ impl<'a> BookReader<'a> {
             None => 1,
         };
         self.vocabulary.names.insert(PLAYERS.name.into(), Meaning::Constant(0));
-        let mut defaults: Vec<Item> = vec![Item::Whole(players)];
+        let mut defaults: Vec<RuleItem> = vec![RuleItem::Whole(players)];
         let mut constants =
             vec![Declared { name: PLAYERS.name.into(), blueprint: Blueprint::Fixed(defaults[0]) }];
         for entry in self.section("tables")? {
@@ -282,7 +254,7 @@ impl<'a> BookReader<'a> {
     fn variables(
         &mut self,
         section: &str,
-        variable: fn(usize) -> Variable,
+        variable: fn(usize) -> Assignable,
     ) -> Result<Vec<Declared>> {
         let mut variables: Vec<Declared> = Vec::new();
         for entry in self.section(section)? {
@@ -326,8 +298,8 @@ impl<'a> BookReader<'a> {
         heap.steps = 0;
         let mut parts: Vec<Blueprint> = Vec::new();
         let fixed = match &node.data {
-            Data::Null => Ok(Item::None),
-            Data::Flag(flag) => Ok(Item::Flag(*flag)),
+            Data::Null => Ok(RuleItem::None),
+            Data::Flag(flag) => Ok(RuleItem::flag(*flag)),
             Data::Number(number) => {
                 let written = Scalar::parse(node.place.text());
                 heap.number(
@@ -345,14 +317,14 @@ impl<'a> BookReader<'a> {
                 for entry in entries {
                     parts.push(self.blueprint(entry, has_formulas)?);
                 }
-                return Ok(Blueprint::Made(Operator::List, parts, node.place.clone()));
+                return Ok(Blueprint::Made(Operation::List, parts, node.place.clone()));
             }
             Data::Table(entries) => {
                 for (key, entry) in sorted_by_key(entries)? {
-                    parts.push(Blueprint::Fixed(Item::Whole(key)));
+                    parts.push(Blueprint::Fixed(RuleItem::Whole(key)));
                     parts.push(self.blueprint(&entry.value, has_formulas)?);
                 }
-                return Ok(Blueprint::Made(Operator::Map, parts, node.place.clone()));
+                return Ok(Blueprint::Made(Operation::Map, parts, node.place.clone()));
             }
         };
         located(fixed, &node.place).map(Blueprint::Fixed)

@@ -1,16 +1,53 @@
 //! Slips that leave a game playable, but not as its author meant it.
 
 use super::book::Book;
-use super::language::heap::Item;
-use super::language::operator::Operator;
-use super::language::syntax::{Expression, Form, Statement};
+use super::language::item::RuleItem;
+use super::language::operator::Operation;
+use super::language::syntax::{Assignable, DrawKind, Expression, Form, SeatWord, Statement};
 use crate::base::words::nearest;
 use crate::param::spec::ValueKind;
 
 pub fn warnings(book: &Book) -> Vec<String> {
     let mut parts: Vec<&Expression> = Vec::new();
     gather(&book.rules, &mut parts);
-    [unused_parameters(book, &parts), unmatched_words(book, &parts)].concat()
+    let mut warnings = [unused_parameters(book, &parts), unmatched_words(book, &parts)].concat();
+    for part in parts {
+        if let Some(doubt) = doubt_about(part) {
+            warnings.push(format!("{}: {doubt}", book.turn.place_of(&part.span)));
+        }
+    }
+    warnings
+}
+
+fn doubt_about(part: &Expression) -> Option<String> {
+    let [a, b] = &part.operands[..] else { return None };
+    match (part.form, a.form, b.form) {
+        (
+            Form::Draw(DrawKind::Roll),
+            Form::Literal(RuleItem::Whole(1)),
+            Form::Literal(RuleItem::Whole(n)),
+        ) => {
+            Some(format!("this throws {n} dice of one face; a number from 1 to {n} is `roll({n})`"))
+        }
+        (Form::Apply(Operation::Equal | Operation::Unequal), _, _)
+            if are_all_and_one(a, b) || are_all_and_one(b, a) =>
+        {
+            Some("a list of the seats' values never equals one value; use `in` or `not in`".into())
+        }
+        _ => None,
+    }
+}
+
+/// Such as `others.score` and `score`.
+fn are_all_and_one(all: &Expression, one: &Expression) -> bool {
+    let Form::Field(field) = all.form else { return false };
+    let is_list =
+        matches!(all.operands[0].form, Form::Seats(SeatWord::Others | SeatWord::Everyone));
+    match one.form {
+        Form::Literal(_) => is_list,
+        Form::Variable(variable) => is_list && variable == Assignable::Player(field),
+        _ => false,
+    }
 }
 
 /// Adds every expression of the block, at any depth.
@@ -66,13 +103,15 @@ fn unmatched_words(book: &Book, parts: &[&Expression]) -> Vec<String> {
     let mut sought: Vec<&Expression> = Vec::new();
     for part in parts {
         let compared = match part.form {
-            Form::Apply(Operator::Equal | Operator::Unequal | Operator::In) => &part.operands[..],
-            Form::Apply(Operator::Count | Operator::Find) => &part.operands[1..],
+            Form::Apply(Operation::Equal | Operation::Unequal | Operation::In) => {
+                &part.operands[..]
+            }
+            Form::Apply(Operation::Count | Operation::Find) => &part.operands[1..],
             _ => continue,
         };
         for operand in compared {
             match operand.form {
-                Form::Apply(Operator::List) => sought.extend(&operand.operands),
+                Form::Apply(Operation::List) => sought.extend(&operand.operands),
                 _ => sought.push(operand),
             }
         }
@@ -109,7 +148,7 @@ fn unmatched_words(book: &Book, parts: &[&Expression]) -> Vec<String> {
 
 fn word_of(expression: &Expression) -> Option<usize> {
     match expression.form {
-        Form::Literal(Item::Word(word)) => Some(word as usize),
+        Form::Literal(RuleItem::Word(word)) => Some(word as usize),
         _ => None,
     }
 }

@@ -2,7 +2,8 @@
 
 use std::collections::{BinaryHeap, HashSet};
 
-use super::language::heap::{Heap, Item};
+use super::language::heap::Heap;
+use super::language::item::RuleItem;
 use super::language::machine::Machine;
 use super::settled::Settled;
 use crate::base::words::listed;
@@ -90,13 +91,15 @@ impl Gauge<'_> {
 }
 
 /// Grows with a number's size, a fraction's digits and a list's entries.
-fn size(heap: &Heap, item: Item) -> f64 {
+fn size(heap: &Heap, item: RuleItem) -> f64 {
     match (item, heap.scalar(item)) {
-        (Item::List(slice) | Item::Map(slice), _) => {
+        (RuleItem::List(slice) | RuleItem::Map(slice), _) => {
             heap.entries(slice).iter().map(|entry| 1.0 + size(heap, *entry)).sum()
         }
-        (Item::Number(_), Some(number)) if number.bits() > 0 => number.bits() as f64,
-        (Item::Whole(_) | Item::Number(_), Some(number)) => number.real().abs().ln_1p(),
+        (RuleItem::Number(_), Some(number)) if number.bits() > 0 => number.bits() as f64,
+        (RuleItem::Whole(_) | RuleItem::Number(_), Some(number)) => {
+            libm::log1p(number.real().abs())
+        }
         _ => 0.0,
     }
 }

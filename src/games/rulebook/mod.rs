@@ -1,10 +1,12 @@
 //! Games that are written in a file: docs/games.md has their language.
 
+mod blueprint;
 mod book;
 mod doubts;
 mod growth;
 mod language;
 mod listing;
+mod outcomes;
 mod parameters;
 mod referee;
 pub mod schema;
@@ -22,7 +24,7 @@ use crate::base::source::Source;
 use crate::base::stop::Stop;
 use crate::model::game::{GameRules, GameType, Input};
 use crate::model::params::{PLAYERS, UNTIL};
-use crate::model::script::{Referee, Script, Tabulation};
+use crate::model::script::{Referee, ScriptedRules, Tabulation};
 use crate::model::simulation::{Simulation, Until};
 use crate::param::attachment::Attachment;
 use crate::param::settings::Settings;
@@ -48,6 +50,10 @@ impl GameFile {
             book: Arc::new(Book::read(source, built_in)?),
             is_shipped,
         })
+    }
+
+    pub fn usual_players(&self) -> i64 {
+        self.book.usual_players()
     }
 
     pub fn source(&self) -> &Arc<Source> {
@@ -127,7 +133,7 @@ struct FileRules {
     is_independent: bool,
 }
 
-impl Script for FileRules {
+impl ScriptedRules for FileRules {
     fn end_names(&self) -> &[String] {
         &self.settled.book.ends
     }

@@ -2,8 +2,10 @@
 
 use std::sync::Arc;
 
-use super::book::{Blueprint, Book};
-use super::language::heap::{Heap, Item};
+use super::blueprint::Blueprint;
+use super::book::Book;
+use super::language::heap::Heap;
+use super::language::item::RuleItem;
 use crate::base::error::{Error, Result};
 use crate::base::node::{Data, Entry};
 use crate::formula::RESERVED;
@@ -40,7 +42,7 @@ pub fn default_players(entry: &Entry) -> Result<i64> {
 /// The parameter takes values of its default's kind.
 pub fn spec(
     entry: &Entry,
-    default: Item,
+    default: RuleItem,
     blueprint: &Blueprint,
     heap: &Heap,
     built_in: &BuiltIn,
@@ -57,10 +59,10 @@ pub fn spec(
         _ => entry.value.place.text().contains('.'),
     };
     let kind = match default {
-        Item::Whole(_) if !is_fractional => ValueKind::Integer(i64::MIN..=i64::MAX),
-        Item::Whole(_) | Item::Number(_) => ValueKind::Real,
-        Item::Flag(_) => ValueKind::Flag,
-        Item::Word(_) => ValueKind::Word(Vec::new()),
+        RuleItem::Whole(_) if !is_fractional => ValueKind::Integer(i64::MIN..=i64::MAX),
+        RuleItem::Whole(_) | RuleItem::Number(_) => ValueKind::Real,
+        RuleItem::False | RuleItem::True => ValueKind::Flag,
+        RuleItem::Word(_) => ValueKind::Word(Vec::new()),
         _ => {
             return Err(entry
                 .value
@@ -106,14 +108,15 @@ fn comment_beside(entry: &Entry) -> Option<&str> {
     rest.trim().strip_prefix('#').map(str::trim)
 }
 
-fn value_of(item: Item, spec: &Spec, heap: &Heap) -> Result<Value> {
+fn value_of(item: RuleItem, spec: &Spec, heap: &Heap) -> Result<Value> {
     Ok(match (&spec.kind, item) {
-        (ValueKind::Integer(_), Item::Whole(whole)) => Value::Integer(whole),
-        (ValueKind::Real, Item::Whole(_) | Item::Number(_)) => {
+        (ValueKind::Integer(_), RuleItem::Whole(whole)) => Value::Integer(whole),
+        (ValueKind::Real, RuleItem::Whole(_) | RuleItem::Number(_)) => {
             Value::Real(heap.scalar(item).expect("it is a number").real())
         }
-        (ValueKind::Flag, Item::Flag(flag)) => Value::Flag(flag),
-        (ValueKind::Word(_), Item::Word(word)) => {
+        (ValueKind::Flag, RuleItem::False) => Value::Flag(false),
+        (ValueKind::Flag, RuleItem::True) => Value::Flag(true),
+        (ValueKind::Word(_), RuleItem::Word(word)) => {
             Value::Word(heap.words()[word as usize].to_lowercase().into())
         }
         _ => {
@@ -135,15 +138,15 @@ impl Book {
         count: usize,
         heap: &mut Heap,
         setting: impl Fn(usize, &str) -> Result<Option<Value>>,
-    ) -> Result<Vec<Item>> {
-        let mut items: Vec<Item> = Vec::new();
+    ) -> Result<Vec<RuleItem>> {
+        let mut items: Vec<RuleItem> = Vec::new();
+        heap.steps = 0;
         for (index, constant) in self.constants[..count].iter().enumerate() {
-            heap.steps = 0;
             let is_table = (1..self.first_parameter()).contains(&index);
             let value = if is_table { None } else { setting(index, &constant.name)? };
             let item = match (value, &constant.blueprint) {
-                (Some(Value::Integer(whole)), _) => Ok(Item::Whole(whole)),
-                (Some(Value::Flag(flag)), _) => Ok(Item::Flag(flag)),
+                (Some(Value::Integer(whole)), _) => Ok(RuleItem::Whole(whole)),
+                (Some(Value::Flag(flag)), _) => Ok(RuleItem::flag(flag)),
                 (Some(Value::Word(word)), _) => heap.word(&word),
                 (Some(Value::Real(real)), blueprint) => {
                     // A default stays as exact as it was written, which its float may not be.
@@ -156,7 +159,7 @@ impl Book {
                     )
                 }
                 (_, Blueprint::Fixed(item)) => Ok(*item),
-                _ => Ok(Item::None),
+                _ => Ok(RuleItem::None),
             };
             items.push(item.map_err(|mishap| mishap.error)?);
         }
@@ -165,10 +168,8 @@ impl Book {
 
     /// The value of `players` or of one of the file's parameters, where the user gives none.
     pub fn default_of(&self, name: &str, input: &dyn Input) -> Result<Option<Value>> {
-        if name == PLAYERS.name
-            && let Blueprint::Fixed(Item::Whole(players)) = self.constants[0].blueprint
-        {
-            return Ok(Some(Value::Integer(players)));
+        if name == PLAYERS.name {
+            return Ok(Some(Value::Integer(self.usual_players())));
         }
         let Some(own) = self.parameters.iter().position(|spec| spec.name == name) else {
             return Ok(None);

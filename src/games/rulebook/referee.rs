@@ -7,7 +7,7 @@ use crate::base::error::{Error, Result};
 use crate::base::stop::Stop;
 use crate::base::stream::Stream;
 use crate::base::words::significant;
-use crate::model::script::{Ending, Referee, ToldTurn};
+use crate::model::script::{GameEnding, Referee, ToldTurn};
 use crate::model::simulation::{Simulation, Until};
 
 /// Of one turn, with all its uses of `again`.
@@ -54,7 +54,7 @@ impl<'a> RuleReferee<'a> {
         max_steps: u64,
         stop: &Stop,
         mut turn: impl FnMut(&mut Self, u64) -> Result<WayOut>,
-    ) -> Result<Ending> {
+    ) -> Result<GameEnding> {
         self.machine.restore(&self.start);
         (self.steps, self.finished) = (0, 0);
         self.totals.fill(0.0);
@@ -74,10 +74,12 @@ impl<'a> RuleReferee<'a> {
                         if self.until == Until::First
                             || self.finished.count_ones() as usize == players
                         {
-                            return Ok(Ending { rounds: Some(round), winner, name: None });
+                            return Ok(GameEnding { rounds: Some(round), winner, name: None });
                         }
                     }
-                    WayOut::End(name) => return Ok(Ending { rounds: Some(round), winner, name }),
+                    WayOut::End(name) => {
+                        return Ok(GameEnding { rounds: Some(round), winner, name });
+                    }
                     _ => {}
                 }
             }
@@ -85,7 +87,7 @@ impl<'a> RuleReferee<'a> {
                 break;
             }
         }
-        Ok(Ending { winner, ..Ending::default() })
+        Ok(GameEnding { winner, ..GameEnding::default() })
     }
 
     /// An error here lacks its state and draws, unless the machine keeps a log.
@@ -93,8 +95,8 @@ impl<'a> RuleReferee<'a> {
     fn turn(&mut self, random: &mut Stream, state: &str) -> Result<WayOut> {
         let first_step = self.steps;
         loop {
-            self.machine.clear_garbage();
-            let way_out = match self.machine.run(random) {
+            let way_out = match self.machine.clear_garbage().and_then(|()| self.machine.run(random))
+            {
                 Ok(way_out) => way_out,
                 Err(mishap) => return Err(self.settled.blame(mishap, &self.machine, state)),
             };
@@ -186,13 +188,18 @@ impl<'a> RuleReferee<'a> {
 }
 
 impl Referee for RuleReferee<'_> {
-    fn play(&mut self, random: &mut Stream, max_steps: u64, stop: &Stop) -> Result<Ending> {
+    fn play(&mut self, random: &mut Stream, max_steps: u64, stop: &Stop) -> Result<GameEnding> {
         let first_random = random.clone();
         let ending = self.game(max_steps, stop, |referee, _| referee.turn(random, ""));
         ending.map_err(|error| self.explain(error, first_random, stop))
     }
 
-    fn narrate(&mut self, random: &mut Stream, stop: &Stop, tell: Listener<'_>) -> Result<Ending> {
+    fn narrate(
+        &mut self,
+        random: &mut Stream,
+        stop: &Stop,
+        tell: Listener<'_>,
+    ) -> Result<GameEnding> {
         self.game(u64::MAX, stop, |referee, round| {
             let way_out = referee.told_turn(random, round, tell)?;
             // Looking for a trap takes a search, so it is done ever more rarely.

@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use super::book::{Book, Declared};
 use super::language::compile::compile;
-use super::language::heap::{Item, Mishap};
+use super::language::heap::Mishap;
+use super::language::item::RuleItem;
 use super::language::machine::Machine;
 use super::language::program::Program;
 use crate::base::error::{Error, Result};
@@ -14,7 +15,7 @@ use crate::param::settings::Settings;
 pub struct Settled {
     pub book: Arc<Book>,
     pub program: Program,
-    constants: Vec<Item>,
+    constants: Vec<RuleItem>,
 }
 
 impl Settled {
@@ -23,13 +24,13 @@ impl Settled {
         let mut heap = book.heap.clone();
         let setting = |_: usize, name: &str| Ok(Some(settings.value(name).clone()));
         let constants = book.constant_values(book.constants.len(), &mut heap, setting)?;
-        let mut registers: Vec<Item> = Vec::new();
+        let mut registers: Vec<RuleItem> = Vec::new();
         heap.steps = 0;
         for variable in book.shared.iter().chain(&book.player) {
             registers.push(variable.blueprint.value(&constants, &mut heap)?);
         }
-        registers.resize(registers.len() + book.locals, Item::None);
-        let Item::Whole(players) = constants[0] else {
+        registers.resize(registers.len() + book.locals, RuleItem::None);
+        let RuleItem::Whole(players) = constants[0] else {
             unreachable!("`players` is a whole number")
         };
         let program = Program {
@@ -42,6 +43,7 @@ impl Settled {
             ..Program::default()
         };
         let program = compile(program, &book.rules, &constants, marks_interaction);
+        Machine::new(&program, program.players).check_size(&[]).map_err(|mishap| mishap.error)?;
         Ok(Self { book: Arc::clone(book), program, constants })
     }
 
@@ -49,7 +51,7 @@ impl Settled {
     pub fn identity(&self) -> String {
         let (book, registers) = (&self.book, &self.program.registers);
         let spelling = book.spelling(&self.program.heap);
-        let sections: [(&str, &[Declared], &[Item]); 3] = [
+        let sections: [(&str, &[Declared], &[RuleItem]); 3] = [
             ("constant", &book.constants, &self.constants),
             ("shared", &book.shared, registers),
             ("player", &book.player, &registers[book.shared.len()..]),

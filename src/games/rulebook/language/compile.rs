@@ -1,10 +1,10 @@
 //! Syntax → a program. Whatever the parameters decide is worked out here, once.
 
 use super::constant::fold;
-use super::heap::Item;
-use super::operator::Operator;
+use super::item::RuleItem;
+use super::operator::Operation;
 use super::program::{Address, Instruction, Program, Register};
-use super::syntax::{Draw, Expression, Form, Span, Statement, Variable};
+use super::syntax::{Assignable, DrawKind, Expression, Form, Span, Statement};
 
 /// A constant list of whole numbers below this gets a table of its members.
 const LARGEST_SET: i64 = 16_384;
@@ -14,7 +14,7 @@ const LARGEST_SET: i64 = 16_384;
 pub fn compile(
     program: Program,
     rules: &[Statement],
-    constants: &[Item],
+    constants: &[RuleItem],
     marks_interaction: bool,
 ) -> Program {
     let mut compiler = Compiler { program, constants, labels: Vec::new(), marks_interaction };
@@ -26,9 +26,9 @@ pub fn compile(
         *goal = labels[*goal as usize];
     }
     program.heap.steps = 0;
-    let everyone: Vec<Item> = (1..=program.players as i64).map(Item::Whole).collect();
+    let everyone: Vec<RuleItem> = (1..=program.players as i64).map(RuleItem::Whole).collect();
     for mover in 0..program.players {
-        let others: Vec<Item> = [&everyone[..mover], &everyone[mover + 1..]].concat();
+        let others: Vec<RuleItem> = [&everyone[..mover], &everyone[mover + 1..]].concat();
         let [me, next, previous] =
             [0, 1, program.players - 1].map(|ahead| everyone[(mover + ahead) % program.players]);
         let [others, everyone] =
@@ -40,7 +40,7 @@ pub fn compile(
 
 struct Compiler<'a> {
     program: Program,
-    constants: &'a [Item],
+    constants: &'a [RuleItem],
     labels: Vec<Address>,
     marks_interaction: bool,
 }
@@ -58,7 +58,7 @@ impl Compiler<'_> {
         }
     }
 
-    fn register(&mut self, item: Item) -> Register {
+    fn register(&mut self, item: RuleItem) -> Register {
         self.program.registers.push(item);
         self.program.registers.len() as Register - 1
     }
@@ -72,14 +72,14 @@ impl Compiler<'_> {
         self.labels[label as usize] = self.program.instructions.len() as Address;
     }
 
-    fn variable(&mut self, variable: Variable) -> Register {
+    fn variable(&mut self, variable: Assignable) -> Register {
         (match variable {
-            Variable::Shared(index) => {
+            Assignable::Shared(index) => {
                 self.interact();
                 index
             }
-            Variable::Player(index) => self.program.shared + index,
-            Variable::Local(index) => self.program.shared + self.program.own + index,
+            Assignable::Player(index) => self.program.shared + index,
+            Assignable::Local(index) => self.program.shared + self.program.own + index,
         }) as Register
     }
 
@@ -139,8 +139,8 @@ impl Compiler<'_> {
         for (index, (condition, body)) in arms.iter().enumerate() {
             let condition = self.fold(condition);
             match condition.form {
-                Form::Literal(Item::Flag(false)) => continue,
-                Form::Literal(Item::Flag(true)) => {
+                Form::Literal(RuleItem::False) => continue,
+                Form::Literal(RuleItem::True) => {
                     last_block = body;
                     break;
                 }
@@ -159,13 +159,13 @@ impl Compiler<'_> {
     }
 
     fn for_loop(&mut self, local: usize, list: &Expression, body: &[Statement]) {
-        if matches!(list.form, Form::Literal(Item::List(entries)) if entries.length() == 0) {
+        if matches!(list.form, Form::Literal(RuleItem::List(entries)) if entries.length() == 0) {
             return;
         }
         let (start, may_interact) = (self.program.instructions.len(), self.program.may_interact);
-        let (held, index) = (self.register(Item::None), self.register(Item::None));
+        let (held, index) = (self.register(RuleItem::None), self.register(RuleItem::None));
         self.value_into(list, held);
-        let (zero, top, test) = (self.register(Item::Whole(0)), self.label(), self.label());
+        let (zero, top, test) = (self.register(RuleItem::Whole(0)), self.label(), self.label());
         self.emit(Instruction::Copy { to: index, from: zero }, &list.span);
         self.emit(Instruction::Jump { goal: test }, &list.span);
         self.place(top);
@@ -179,21 +179,22 @@ impl Compiler<'_> {
             return;
         }
         self.place(test);
-        let to = self.variable(Variable::Local(local));
+        let to = self.variable(Assignable::Local(local));
         self.emit(Instruction::Advance { to, list: held, index, goal: top }, &list.span);
     }
 
-    fn assign(&mut self, target: &Expression, operator: Option<Operator>, value: &Expression) {
+    fn assign(&mut self, target: &Expression, operator: Option<Operation>, value: &Expression) {
         if let (Form::Variable(variable), None) = (target.form, operator) {
             let to = self.variable(variable);
             return self.value_into(value, to);
         }
         let (mut root, mut path): (&Expression, Vec<&Expression>) = (target, Vec::new());
-        while let Form::Apply(Operator::Index) = root.form {
+        while let Form::Apply(Operation::Index) = root.form {
             path.push(root);
             root = &root.operands[0];
         }
-        let seat = root.operands.first().map(|seat| (self.seat(seat), self.register(Item::None)));
+        let seat =
+            root.operands.first().map(|seat| (self.seat(seat), self.register(RuleItem::None)));
         let mut held = match (root.form, seat) {
             (Form::Field(field), Some((seat, to))) => {
                 self.emit(Instruction::Field { to, seat, field: field as u32 }, &root.span);
@@ -204,7 +205,7 @@ impl Compiler<'_> {
         // Each list on the way to the entry is taken out, and then put back with its entry replaced.
         let mut taken: Vec<([Register; 3], &Span)> = Vec::new();
         for (depth, step) in path.iter().enumerate().rev() {
-            let (index, to) = (self.value(&step.operands[1]), self.register(Item::None));
+            let (index, to) = (self.value(&step.operands[1]), self.register(RuleItem::None));
             if depth > 0 || operator.is_some() {
                 self.emit(Instruction::Index { to, whole: held, index }, &step.span);
             }
@@ -219,7 +220,7 @@ impl Compiler<'_> {
             None => self.value_into(value, held),
         }
         for (operands, span) in taken.into_iter().rev() {
-            self.apply(Operator::Replace, &operands, operands[0], span);
+            self.apply(Operation::Replace, &operands, operands[0], span);
         }
         if let (Form::Field(field), Some((seat, from))) = (root.form, seat) {
             self.emit(Instruction::SetField { seat, field: field as u32, from }, &root.span);
@@ -238,7 +239,7 @@ impl Compiler<'_> {
             Form::Literal(item) => self.register(item),
             Form::Variable(variable) => self.variable(variable),
             _ => {
-                let to = self.register(Item::None);
+                let to = self.register(RuleItem::None);
                 self.value_into(expression, to);
                 to
             }
@@ -265,26 +266,28 @@ impl Compiler<'_> {
             }
             (Form::And | Form::Or, _) => {
                 let [yes, no] = [true, false].map(|flag| {
-                    Expression::new(Form::Literal(Item::Flag(flag)), Vec::new(), span.clone())
+                    Expression::new(Form::Literal(RuleItem::flag(flag)), Vec::new(), span.clone())
                 });
                 return self.choose(expression, &yes, &no, to);
             }
             (Form::If, [condition, yes, no]) => return self.choose(condition, yes, no, to),
-            (Form::Draw(Draw::Roll), [die]) => Instruction::Roll { to, die: self.value(die) },
-            (Form::Draw(Draw::Roll), [die, count]) => {
+            (Form::Draw(DrawKind::Roll), [die]) => Instruction::Roll { to, die: self.value(die) },
+            (Form::Draw(DrawKind::Roll), [die, count]) => {
                 Instruction::RollSeveral { to, die: self.value(die), count: self.value(count) }
             }
-            (Form::Draw(Draw::Pick), [weights]) => {
+            (Form::Draw(DrawKind::Pick), [weights]) => {
                 Instruction::Pick { to, weights: self.value(weights) }
             }
-            (Form::Draw(Draw::Chance), [p]) => Instruction::Chance { to, p: self.value(p) },
+            (Form::Draw(DrawKind::Chance), [p]) => Instruction::Chance { to, p: self.value(p) },
             _ => unreachable!("{form:?} is folded away, or refused by the parser"),
         };
         self.emit(instruction, span);
     }
 
     fn choose(&mut self, condition: &Expression, yes: &Expression, no: &Expression, to: Register) {
-        if let Form::Literal(Item::Flag(holds)) = condition.form {
+        if let Form::Literal(item) = condition.form
+            && let Some(holds) = item.as_flag()
+        {
             return self.value_into(if holds { yes } else { no }, to);
         }
         let (otherwise, done) = (self.label(), self.label());
@@ -296,11 +299,11 @@ impl Compiler<'_> {
         self.place(done);
     }
 
-    fn apply(&mut self, operator: Operator, operands: &[Register], to: Register, span: &Span) {
+    fn apply(&mut self, operator: Operation, operands: &[Register], to: Register, span: &Span) {
         let instruction = match (operator, operands) {
-            (Operator::Add, &[a, b]) => Instruction::Add { to, a, b },
-            (Operator::Subtract, &[a, b]) => Instruction::Subtract { to, a, b },
-            (Operator::Index, &[whole, index]) => Instruction::Index { to, whole, index },
+            (Operation::Add, &[a, b]) => Instruction::Add { to, a, b },
+            (Operation::Subtract, &[a, b]) => Instruction::Subtract { to, a, b },
+            (Operation::Index, &[whole, index]) => Instruction::Index { to, whole, index },
             _ => {
                 let first = self.program.operands.len() as u32;
                 self.program.operands.extend(operands);
@@ -313,9 +316,9 @@ impl Compiler<'_> {
     /// Jumps to `goal` if the condition comes out as `when`.
     fn branch(&mut self, condition: &Expression, when: bool, goal: Address) {
         let instruction = match (condition.form, &condition.operands[..]) {
-            (Form::Literal(Item::Flag(flag)), _) if flag == when => Instruction::Jump { goal },
-            (Form::Literal(Item::Flag(_)), _) => return,
-            (Form::Apply(Operator::Not), [inner]) => return self.branch(inner, !when, goal),
+            (Form::Literal(item), _) if item.as_flag() == Some(when) => Instruction::Jump { goal },
+            (Form::Literal(RuleItem::False | RuleItem::True), _) => return,
+            (Form::Apply(Operation::Not), [inner]) => return self.branch(inner, !when, goal),
             (Form::And | Form::Or, [first, second]) => {
                 let (deciding, after) = (matches!(condition.form, Form::Or), self.label());
                 self.branch(first, deciding, if deciding == when { goal } else { after });
@@ -333,7 +336,7 @@ impl Compiler<'_> {
                         b: self.value(b),
                         goal,
                     }
-                } else if operator == Operator::In
+                } else if operator == Operation::In
                     && let Some(members) = self.members(b)
                 {
                     self.program.sets.push(members);
@@ -350,13 +353,13 @@ impl Compiler<'_> {
 
     fn members(&self, whole: &Expression) -> Option<Vec<bool>> {
         let (slice, stride) = match whole.form {
-            Form::Literal(Item::List(list)) => (list, 1),
-            Form::Literal(Item::Map(map)) => (map, 2),
+            Form::Literal(RuleItem::List(list)) => (list, 1),
+            Form::Literal(RuleItem::Map(map)) => (map, 2),
             _ => return None,
         };
         let mut members: Vec<bool> = Vec::new();
         for entry in self.program.heap.entries(slice).iter().step_by(stride) {
-            let Item::Whole(member @ 0..LARGEST_SET) = *entry else { return None };
+            let RuleItem::Whole(member @ 0..LARGEST_SET) = *entry else { return None };
             members.resize(members.len().max(member as usize + 1), false);
             members[member as usize] = true;
         }

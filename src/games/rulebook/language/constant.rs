@@ -1,21 +1,23 @@
 //! Formulas, and parts of the rules, that the parameters alone decide.
 
-use super::heap::{Attempt, Heap, Item, Mishap};
+use super::heap::{Attempt, Heap, Mishap};
+use super::item::RuleItem;
 use super::syntax::{Expression, Form, Span};
 
 /// The value of a formula that is worked out before the game, or where and why it has none.
 pub fn evaluate(
     formula: &Expression,
-    constants: &[Item],
+    constants: &[RuleItem],
     heap: &mut Heap,
-) -> Result<Item, (Mishap, Span)> {
-    let located = |attempt: Attempt<Item>| attempt.map_err(|mishap| (mishap, formula.span.clone()));
+) -> Result<RuleItem, (Mishap, Span)> {
+    let located =
+        |attempt: Attempt<RuleItem>| attempt.map_err(|mishap| (mishap, formula.span.clone()));
     let operands = &formula.operands;
     match formula.form {
         Form::Literal(item) => Ok(item),
         Form::Constant(index) => Ok(constants[index]),
         Form::Apply(operator) => {
-            let mut items: Vec<Item> = Vec::new();
+            let mut items: Vec<RuleItem> = Vec::new();
             for operand in operands {
                 items.push(evaluate(operand, constants, heap)?);
             }
@@ -30,8 +32,8 @@ pub fn evaluate(
                 (Form::If, first) => {
                     evaluate(&operands[if first { 1 } else { 2 }], constants, heap)
                 }
-                (Form::And, true) | (Form::Or, false) => Ok(Item::Flag(holds(&operands[1])?)),
-                (_, first) => Ok(Item::Flag(first)),
+                (Form::And, true) | (Form::Or, false) => Ok(RuleItem::flag(holds(&operands[1])?)),
+                (_, first) => Ok(RuleItem::flag(first)),
             }
         }
         _ => located(Err(Mishap::new("this has no value before the game starts"))),
@@ -40,7 +42,7 @@ pub fn evaluate(
 
 /// The same, with a literal for each part that is constant. A part that fails is left to fail in the
 /// game, if the game comes to it.
-pub fn fold(expression: &Expression, constants: &[Item], heap: &mut Heap) -> Expression {
+pub fn fold(expression: &Expression, constants: &[RuleItem], heap: &mut Heap) -> Expression {
     let operands: Vec<Expression> =
         expression.operands.iter().map(|operand| fold(operand, constants, heap)).collect();
     let folded = Expression::new(expression.form, operands, expression.span.clone());

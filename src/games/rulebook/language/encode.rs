@@ -5,7 +5,8 @@ use std::sync::Arc;
 use dashu_int::{IBig, UBig};
 use dashu_ratio::RBig;
 
-use super::heap::{Heap, Item};
+use super::heap::Heap;
+use super::item::RuleItem;
 use crate::model::scalar::Scalar;
 
 /// A whole number from 0 up to this is its own byte. The bytes above it say what follows.
@@ -42,21 +43,24 @@ fn take_counted<'a>(bytes: &mut &'a [u8]) -> &'a [u8] {
 
 impl Heap {
     #[inline]
-    pub fn encode(&self, item: Item, bytes: &mut Vec<u8>) {
+    pub fn encode(&self, item: RuleItem, bytes: &mut Vec<u8>) {
         match item {
-            Item::Whole(whole) if (0..=LARGEST_BYTE.into()).contains(&whole) => {
+            RuleItem::Whole(whole) if (0..=LARGEST_BYTE.into()).contains(&whole) => {
                 bytes.push(whole as u8)
             }
-            Item::Whole(whole) => match i16::try_from(whole) {
+            RuleItem::Whole(whole) => match i16::try_from(whole) {
                 Ok(short) => put(bytes, SHORT, &short.to_le_bytes()),
                 Err(_) => put(bytes, WHOLE, &whole.to_le_bytes()),
             },
-            Item::None => bytes.push(NONE),
-            Item::Flag(flag) => bytes.push(if flag { TRUE } else { FALSE }),
-            Item::Word(word) => put(bytes, WORD, &word.to_le_bytes()),
-            Item::Number(_) => encode_number(&self.scalar(item).expect("it is a number"), bytes),
-            Item::List(slice) | Item::Map(slice) => {
-                let tag = if matches!(item, Item::List(_)) { LIST } else { MAP };
+            RuleItem::None => bytes.push(NONE),
+            RuleItem::False => bytes.push(FALSE),
+            RuleItem::True => bytes.push(TRUE),
+            RuleItem::Word(word) => put(bytes, WORD, &(word as u16).to_le_bytes()),
+            RuleItem::Number(_) => {
+                encode_number(&self.scalar(item).expect("it is a number"), bytes)
+            }
+            RuleItem::List(slice) | RuleItem::Map(slice) => {
+                let tag = if matches!(item, RuleItem::List(_)) { LIST } else { MAP };
                 put(bytes, tag, &(slice.length() as u16).to_le_bytes());
                 for entry in self.entries(slice) {
                     self.encode(*entry, bytes);
@@ -66,17 +70,17 @@ impl Heap {
     }
 
     /// Takes one value off the front of `bytes`.
-    pub fn decode(&mut self, bytes: &mut &[u8]) -> Item {
+    pub fn decode(&mut self, bytes: &mut &[u8]) -> RuleItem {
         // Making a value again is no step of the rules.
         self.steps = 0;
         let [tag] = take(bytes);
         let made = match tag {
-            ..=LARGEST_BYTE => return Item::Whole(tag.into()),
-            NONE => return Item::None,
-            FALSE | TRUE => return Item::Flag(tag == TRUE),
-            SHORT => return Item::Whole(i16::from_le_bytes(take(bytes)).into()),
-            WHOLE => return Item::Whole(i64::from_le_bytes(take(bytes))),
-            WORD => return Item::Word(u32::from_le_bytes(take(bytes))),
+            ..=LARGEST_BYTE => return RuleItem::Whole(tag.into()),
+            NONE => return RuleItem::None,
+            FALSE | TRUE => return RuleItem::flag(tag == TRUE),
+            SHORT => return RuleItem::Whole(i16::from_le_bytes(take(bytes)).into()),
+            WHOLE => return RuleItem::Whole(i64::from_le_bytes(take(bytes))),
+            WORD => return RuleItem::Word(u16::from_le_bytes(take(bytes)).into()),
             SMALL => {
                 let (top, bottom) = (take(bytes), take(bytes));
                 self.number(Scalar::Small(i64::from_le_bytes(top), i64::from_le_bytes(bottom)))
@@ -89,7 +93,7 @@ impl Heap {
             REAL => self.number(Scalar::Real(f64::from_le_bytes(take(bytes)))),
             _ => {
                 let length = u16::from_le_bytes(take(bytes));
-                let entries: Vec<Item> = (0..length).map(|_| self.decode(bytes)).collect();
+                let entries: Vec<RuleItem> = (0..length).map(|_| self.decode(bytes)).collect();
                 if tag == LIST { self.list(&entries) } else { self.map(&entries) }
             }
         };

@@ -1,10 +1,11 @@
 //! Tokens → expressions, by precedence climbing. They are an experiment's formulas, and a little more.
 
-use super::heap::{Attempt, Item};
+use super::heap::Attempt;
+use super::item::RuleItem;
 use super::lex::{Text, TokenKind, is_reserved};
-use super::operator::Operator;
+use super::operator::Operation;
 use super::parser::{Meaning, Parser, Vocabulary};
-use super::syntax::{Draw, Expression, Form, SeatWord, Span, Variable};
+use super::syntax::{Assignable, DrawKind, Expression, Form, SeatWord, Span};
 use crate::base::error::{Kind, Result};
 use crate::base::words::suggest;
 
@@ -17,44 +18,44 @@ const POWER: u8 = 9;
 const OPERATORS: [(&str, u8, Form); 17] = [
     ("or", 1, Form::Or),
     ("and", 2, Form::And),
-    ("==", COMPARISON, Form::Apply(Operator::Equal)),
-    ("!=", COMPARISON, Form::Apply(Operator::Unequal)),
-    ("<=", COMPARISON, Form::Apply(Operator::AtMost)),
-    (">=", COMPARISON, Form::Apply(Operator::AtLeast)),
-    ("<", COMPARISON, Form::Apply(Operator::Less)),
-    (">", COMPARISON, Form::Apply(Operator::Greater)),
-    ("in", COMPARISON, Form::Apply(Operator::In)),
-    ("not", COMPARISON, Form::Apply(Operator::In)),
-    ("..", 5, Form::Apply(Operator::Range)),
-    ("+", 6, Form::Apply(Operator::Add)),
-    ("-", 6, Form::Apply(Operator::Subtract)),
-    ("*", 7, Form::Apply(Operator::Multiply)),
-    ("/", 7, Form::Apply(Operator::Divide)),
-    ("%", 7, Form::Apply(Operator::Remainder)),
-    ("**", POWER, Form::Apply(Operator::Power)),
+    ("==", COMPARISON, Form::Apply(Operation::Equal)),
+    ("!=", COMPARISON, Form::Apply(Operation::Unequal)),
+    ("<=", COMPARISON, Form::Apply(Operation::AtMost)),
+    (">=", COMPARISON, Form::Apply(Operation::AtLeast)),
+    ("<", COMPARISON, Form::Apply(Operation::Less)),
+    (">", COMPARISON, Form::Apply(Operation::Greater)),
+    ("in", COMPARISON, Form::Apply(Operation::In)),
+    ("not", COMPARISON, Form::Apply(Operation::In)),
+    ("..", 5, Form::Apply(Operation::Range)),
+    ("+", 6, Form::Apply(Operation::Add)),
+    ("-", 6, Form::Apply(Operation::Subtract)),
+    ("*", 7, Form::Apply(Operation::Multiply)),
+    ("/", 7, Form::Apply(Operation::Divide)),
+    ("%", 7, Form::Apply(Operation::Remainder)),
+    ("**", POWER, Form::Apply(Operation::Power)),
 ];
 
 /// Each function as it is called, with the fewest and the most operands that it takes.
 const FUNCTIONS: [(&str, usize, usize, Form); 19] = [
-    ("round(x)", 1, 1, Form::Apply(Operator::Round)),
-    ("floor(x)", 1, 1, Form::Apply(Operator::Floor)),
-    ("ceil(x)", 1, 1, Form::Apply(Operator::Ceil)),
-    ("sqrt(x)", 1, 1, Form::Apply(Operator::Sqrt)),
-    ("abs(x)", 1, 1, Form::Apply(Operator::Abs)),
-    ("log(x)", 1, 1, Form::Apply(Operator::Log)),
-    ("exp(x)", 1, 1, Form::Apply(Operator::Exp)),
-    ("min(a, b, …)` or `min(list)", 1, usize::MAX, Form::Apply(Operator::Min)),
-    ("max(a, b, …)` or `max(list)", 1, usize::MAX, Form::Apply(Operator::Max)),
-    ("sum(list)", 1, 1, Form::Apply(Operator::Sum)),
-    ("len(list)", 1, 1, Form::Apply(Operator::Len)),
-    ("count(list, x)", 2, 2, Form::Apply(Operator::Count)),
-    ("find(list, x)", 2, 2, Form::Apply(Operator::Find)),
-    ("fill(n, x)", 2, 2, Form::Apply(Operator::Fill)),
-    ("sort(list)", 1, 1, Form::Apply(Operator::Sort)),
+    ("round(x)", 1, 1, Form::Apply(Operation::Round)),
+    ("floor(x)", 1, 1, Form::Apply(Operation::Floor)),
+    ("ceil(x)", 1, 1, Form::Apply(Operation::Ceil)),
+    ("sqrt(x)", 1, 1, Form::Apply(Operation::Sqrt)),
+    ("abs(x)", 1, 1, Form::Apply(Operation::Abs)),
+    ("log(x)", 1, 1, Form::Apply(Operation::Log)),
+    ("exp(x)", 1, 1, Form::Apply(Operation::Exp)),
+    ("min(a, b, …)` or `min(list)", 1, usize::MAX, Form::Apply(Operation::Min)),
+    ("max(a, b, …)` or `max(list)", 1, usize::MAX, Form::Apply(Operation::Max)),
+    ("sum(list)", 1, 1, Form::Apply(Operation::Sum)),
+    ("len(list)", 1, 1, Form::Apply(Operation::Len)),
+    ("count(list, x)", 2, 2, Form::Apply(Operation::Count)),
+    ("find(list, x)", 2, 2, Form::Apply(Operation::Find)),
+    ("fill(n, x)", 2, 2, Form::Apply(Operation::Fill)),
+    ("sort(list)", 1, 1, Form::Apply(Operation::Sort)),
     ("if(condition, a, b)", 3, 3, Form::If),
-    ("roll(faces)`, `roll(list)` or `roll(die, how many)", 1, 2, Form::Draw(Draw::Roll)),
-    ("pick(weights)", 1, 1, Form::Draw(Draw::Pick)),
-    ("chance(p)", 1, 1, Form::Draw(Draw::Chance)),
+    ("roll(faces)`, `roll(list)` or `roll(die, how many)", 1, 2, Form::Draw(DrawKind::Roll)),
+    ("pick(weights)", 1, 1, Form::Draw(DrawKind::Pick)),
+    ("chance(p)", 1, 1, Form::Draw(DrawKind::Chance)),
 ];
 
 impl Vocabulary {
@@ -92,14 +93,14 @@ impl Parser<'_> {
             let tighter = precedence + u8::from(precedence != POWER);
             let mut right = self.nested(|parser| parser.binding(tighter))?;
             left = match (form, right.form) {
-                (Form::Apply(Operator::In), Form::Apply(Operator::Range)) => {
+                (Form::Apply(Operation::In), Form::Apply(Operation::Range)) => {
                     right.operands.insert(0, left);
-                    self.node(Form::Apply(Operator::Between), right.operands, start)?
+                    self.node(Form::Apply(Operation::Between), right.operands, start)?
                 }
                 _ => self.node(form, vec![left, right], start)?,
             };
             if name == "not" {
-                left = self.node(Form::Apply(Operator::Not), vec![left], start)?;
+                left = self.node(Form::Apply(Operation::Not), vec![left], start)?;
             }
         }
         Ok(left)
@@ -108,9 +109,9 @@ impl Parser<'_> {
     fn operand(&mut self) -> Result<Expression> {
         let start = self.span().start;
         let prefixes = [
-            ("not", NOT, Operator::Not),
-            ("-", SIGN, Operator::Negate),
-            ("+", SIGN, Operator::Plus),
+            ("not", NOT, Operation::Not),
+            ("-", SIGN, Operation::Negate),
+            ("+", SIGN, Operation::Plus),
         ];
         for (name, precedence, operator) in prefixes {
             if self.accept(name) {
@@ -129,7 +130,7 @@ impl Parser<'_> {
             if self.accept("[") {
                 let index = self.expression()?;
                 self.expect("]")?;
-                value = self.node(Form::Apply(Operator::Index), vec![value, index], start)?;
+                value = self.node(Form::Apply(Operation::Index), vec![value, index], start)?;
             } else if self.accept(".") {
                 let field = self.field()?;
                 value = self.node(Form::Field(field), vec![value], start)?;
@@ -144,12 +145,13 @@ impl Parser<'_> {
             return Err(self.unexpected("a name from [player]"));
         };
         self.advance();
-        if let Some(Meaning::Variable(Variable::Player(field))) = self.vocabulary.names.get(&name) {
+        if let Some(Meaning::Variable(Assignable::Player(field))) = self.vocabulary.names.get(&name)
+        {
             return Ok(*field);
         }
         let mut fields: Vec<&String> = Vec::new();
         for (name, meaning) in &self.vocabulary.names {
-            if matches!(meaning, Meaning::Variable(Variable::Player(_))) {
+            if matches!(meaning, Meaning::Variable(Assignable::Player(_))) {
                 fields.push(name);
             }
         }
@@ -171,16 +173,16 @@ impl Parser<'_> {
         }
         if self.accept("[") {
             let entries = self.operands("]")?;
-            return self.node(Form::Apply(Operator::List), entries, span.start);
+            return self.node(Form::Apply(Operation::List), entries, span.start);
         }
         self.vocabulary.heap.steps = 0;
-        let literal: Attempt<Item> = match self.peek().clone() {
+        let literal: Attempt<RuleItem> = match self.peek().clone() {
             TokenKind::Number(number) => self.vocabulary.heap.number(number),
             TokenKind::Word(word) => self.vocabulary.heap.word(&word),
             TokenKind::Name(name) if name == "true" || name == "false" => {
-                Ok(Item::Flag(name == "true"))
+                Ok(RuleItem::flag(name == "true"))
             }
-            TokenKind::Name(name) if name == "none" => Ok(Item::None),
+            TokenKind::Name(name) if name == "none" => Ok(RuleItem::None),
             TokenKind::Name(name) if self.sees(1, "(") && (name == "if" || !is_reserved(&name)) => {
                 return self.call(&name);
             }

@@ -1,9 +1,8 @@
-//! The values of the language, and where their lists are kept.
-//!
-//! A list never changes once it is made, so a value is a few bytes that can be copied freely.
+//! Where the lists, the words and the fractions of a game are kept.
 
 use std::cmp::Ordering;
 
+use super::item::{ListSlice, RuleItem};
 use crate::base::error::Error;
 use crate::base::words::{grouped, shorten};
 use crate::formula::is_close;
@@ -13,40 +12,14 @@ use crate::model::scalar::Scalar;
 pub const MOST_ENTRIES: usize = 10_000;
 const MOST_DEPTH: u8 = 8;
 
+/// The entries of all the tables and parameters together, and likewise of one state.
+pub const MOST_IN_ALL: usize = 1_000_000;
+
 /// The bits of a numerator or a denominator: about 1,200 digits.
 pub const MOST_BITS: usize = 4096;
 
 /// In one pass through the rules. Each operation is a step, and so is each entry that it touches.
 pub const MOST_STEPS: u64 = 5_000_000;
-
-#[derive(Clone, Copy, Debug)]
-pub enum Item {
-    None,
-    Whole(i64),
-    Flag(bool),
-    /// An index into the heap's words.
-    Word(u32),
-    /// Any other number, as an index into the heap's numbers.
-    Number(u32),
-    List(Slice),
-    /// Its keys ascending, each followed by its value.
-    Map(Slice),
-}
-
-#[derive(Clone, Copy, Debug)]
-pub struct Slice {
-    start: u32,
-    length: u16,
-    /// See [`MOST_ENTRIES`].
-    entries: u16,
-    depth: u8,
-}
-
-impl Slice {
-    pub fn length(self) -> usize {
-        self.length.into()
-    }
-}
 
 /// What stops the rules from going on.
 #[derive(Debug)]
@@ -79,7 +52,7 @@ impl Mishap {
 
 #[derive(Clone, Debug, Default)]
 pub struct Heap {
-    items: Vec<Item>,
+    items: Vec<RuleItem>,
     numbers: Vec<Scalar>,
     /// As first written.
     words: Vec<String>,
@@ -88,21 +61,21 @@ pub struct Heap {
 }
 
 /// How full a heap was.
-#[derive(Clone, Copy, Debug)]
-pub struct Level(usize, usize);
+#[derive(Clone, Copy, Debug, Default)]
+pub struct HeapLevel(usize, usize);
 
 impl Heap {
-    pub fn level(&self) -> Level {
-        Level(self.items.len(), self.numbers.len())
+    pub fn level(&self) -> HeapLevel {
+        HeapLevel(self.items.len(), self.numbers.len())
     }
 
     #[inline]
-    pub fn used_since(&self, level: Level) -> usize {
+    pub fn used_since(&self, level: HeapLevel) -> usize {
         self.items.len() - level.0 + self.numbers.len() - level.1
     }
 
     /// Forgets all that was made since then.
-    pub fn drain_to(&mut self, level: Level) {
+    pub fn drain_to(&mut self, level: HeapLevel) {
         self.items.truncate(level.0);
         self.numbers.truncate(level.1);
     }
@@ -118,7 +91,7 @@ impl Heap {
     }
 
     /// Words that differ only in case are one word.
-    pub fn word(&mut self, text: &str) -> Attempt<Item> {
+    pub fn word(&mut self, text: &str) -> Attempt<RuleItem> {
         const MOST_WORDS: usize = 1000;
         let lower = text.to_lowercase();
         let known = self.words.iter().position(|word| word.to_lowercase() == lower);
@@ -128,12 +101,12 @@ impl Heap {
             }
             self.words.push(text.to_owned());
         }
-        Ok(Item::Word(known.unwrap_or(self.words.len() - 1) as u32))
+        Ok(RuleItem::Word(known.unwrap_or(self.words.len() - 1) as u64))
     }
 
-    pub fn number(&mut self, number: Scalar) -> Attempt<Item> {
+    pub fn number(&mut self, number: Scalar) -> Attempt<RuleItem> {
         match number {
-            Scalar::Small(whole, 1) => return Ok(Item::Whole(whole)),
+            Scalar::Small(whole, 1) => return Ok(RuleItem::Whole(whole)),
             Scalar::Real(real) if !real.is_finite() => {
                 return Err(Mishap::new("this gives no finite number"));
             }
@@ -142,54 +115,60 @@ impl Heap {
         }
         self.spend(10 + 2 * number.bits())?;
         self.numbers.push(number);
-        Ok(Item::Number(self.numbers.len() as u32 - 1))
+        Ok(RuleItem::Number(self.numbers.len() as u64 - 1))
     }
 
     /// In arithmetic, `false` and `true` count as 0 and 1.
     #[inline]
-    pub fn scalar(&self, item: Item) -> Option<Scalar> {
+    pub fn scalar(&self, item: RuleItem) -> Option<Scalar> {
         match item {
-            Item::Whole(whole) => Some(Scalar::whole(whole)),
-            Item::Flag(flag) => Some(Scalar::whole(flag.into())),
-            Item::Number(index) => Some(self.numbers[index as usize].clone()),
+            RuleItem::Whole(whole) => Some(Scalar::whole(whole)),
+            RuleItem::False => Some(Scalar::ZERO),
+            RuleItem::True => Some(Scalar::ONE),
+            RuleItem::Number(index) => Some(self.numbers[index as usize].clone()),
             _ => None,
         }
     }
 
     #[inline]
-    pub fn entries(&self, slice: Slice) -> &[Item] {
-        &self.items[slice.start as usize..][..slice.length()]
+    pub fn entries(&self, slice: ListSlice) -> &[RuleItem] {
+        &self.items[slice.start()..][..slice.length()]
     }
 
-    pub fn pairs(&self, map: Slice) -> &[[Item; 2]] {
+    pub fn pairs(&self, map: ListSlice) -> &[[RuleItem; 2]] {
         self.entries(map).as_chunks().0
     }
 
     /// Where a key is among a map's pairs, or else where it would go.
     #[inline]
-    pub fn position(&self, map: Slice, key: i64) -> Result<usize, usize> {
+    pub fn position(&self, map: ListSlice, key: i64) -> Result<usize, usize> {
         self.pairs(map).binary_search_by_key(&key, |pair| match pair[0] {
-            Item::Whole(known) => known,
+            RuleItem::Whole(known) => known,
             _ => unreachable!("a map's keys are whole numbers"),
         })
     }
 
-    pub fn list(&mut self, entries: &[Item]) -> Attempt<Item> {
-        self.slice(entries, entries.len()).map(Item::List)
+    pub fn list(&mut self, entries: &[RuleItem]) -> Attempt<RuleItem> {
+        self.slice(entries, entries.len()).map(RuleItem::List)
     }
 
     /// The pairs must be in the order of their keys.
-    pub fn map(&mut self, pairs: &[Item]) -> Attempt<Item> {
-        self.slice(pairs, pairs.len() / 2).map(Item::Map)
+    pub fn map(&mut self, pairs: &[RuleItem]) -> Attempt<RuleItem> {
+        self.slice(pairs, pairs.len() / 2).map(RuleItem::Map)
     }
 
     #[inline]
-    fn slice(&mut self, items: &[Item], mut entries: usize) -> Attempt<Slice> {
+    fn slice(&mut self, items: &[RuleItem], mut entries: usize) -> Attempt<ListSlice> {
         let mut depth: u8 = 1;
         for item in items {
-            if let Item::List(inner) | Item::Map(inner) = item {
-                entries += usize::from(inner.entries);
-                depth = depth.max(inner.depth + 1);
+            match item {
+                RuleItem::List(inner) | RuleItem::Map(inner) => {
+                    entries += inner.entries();
+                    depth = depth.max(inner.depth() + 1);
+                }
+                // A long number takes the room of several entries.
+                RuleItem::Number(index) => entries += self.numbers[*index as usize].bits() / 64,
+                _ => {}
             }
         }
         if entries > MOST_ENTRIES {
@@ -199,43 +178,45 @@ impl Heap {
             return Err(Mishap::overgrown(format!("lists may lie at most {MOST_DEPTH} deep")));
         }
         self.spend(items.len())?;
-        let start = self.items.len() as u32;
+        let slice = ListSlice::new(self.items.len(), depth, entries, items.len());
         self.items.extend_from_slice(items);
-        Ok(Slice { start, length: items.len() as u16, entries: entries as u16, depth })
+        Ok(slice)
     }
 
     /// The steps that it takes to go through all of a value.
-    pub fn weight(item: Item) -> usize {
+    pub fn weight(item: RuleItem) -> usize {
         match item {
-            Item::List(slice) | Item::Map(slice) => 1 + usize::from(slice.entries),
+            RuleItem::List(slice) | RuleItem::Map(slice) => 1 + slice.entries(),
             _ => 1,
         }
     }
 
     #[inline]
-    pub fn are_equal(&self, a: Item, b: Item) -> bool {
+    pub fn are_equal(&self, a: RuleItem, b: RuleItem) -> bool {
         match (a, b) {
-            (Item::Whole(a), Item::Whole(b)) => a == b,
-            (Item::Word(a), Item::Word(b)) => a == b,
+            (RuleItem::Whole(a), RuleItem::Whole(b)) => a == b,
+            (RuleItem::Word(a), RuleItem::Word(b)) => a == b,
+            (RuleItem::Whole(_), RuleItem::Word(_)) | (RuleItem::Word(_), RuleItem::Whole(_)) => {
+                false
+            }
             _ => self.order(a, b, true).is_eq(),
         }
     }
 
     /// An order of all values: by kind, and then as a person would sort them. With `forgives`,
     /// inexact numbers that differ only by rounding are equal, which no sort can rely on.
-    pub fn order(&self, a: Item, b: Item, forgives: bool) -> Ordering {
+    pub fn order(&self, a: RuleItem, b: RuleItem, forgives: bool) -> Ordering {
         match (a, b) {
-            (Item::Whole(a), Item::Whole(b)) => a.cmp(&b),
-            (Item::Flag(a), Item::Flag(b)) => a.cmp(&b),
-            (Item::Word(a), Item::Word(b)) => {
+            (RuleItem::Whole(a), RuleItem::Whole(b)) => a.cmp(&b),
+            (RuleItem::Word(a), RuleItem::Word(b)) => {
                 let letters =
-                    |word: u32| self.words[word as usize].chars().flat_map(char::to_lowercase);
+                    |word: u64| self.words[word as usize].chars().flat_map(char::to_lowercase);
                 letters(a).cmp(letters(b))
             }
-            (Item::List(a), Item::List(b)) | (Item::Map(a), Item::Map(b)) => {
+            (RuleItem::List(a), RuleItem::List(b)) | (RuleItem::Map(a), RuleItem::Map(b)) => {
                 let pairs = self.entries(a).iter().zip(self.entries(b));
                 let mut orders = pairs.map(|(a, b)| self.order(*a, *b, forgives));
-                orders.find(|order| order.is_ne()).unwrap_or(a.length.cmp(&b.length))
+                orders.find(|order| order.is_ne()).unwrap_or(a.length().cmp(&b.length()))
             }
             _ => match (rank(a).cmp(&rank(b)), self.scalar(a), self.scalar(b)) {
                 (Ordering::Equal, Some(a), Some(b)) if forgives => compare(&a, &b),
@@ -249,25 +230,26 @@ impl Heap {
     }
 
     /// A value for a message, cut short if need be.
-    pub fn brief(&self, item: Item) -> String {
+    pub fn brief(&self, item: RuleItem) -> String {
         shorten(&self.show(item), 80)
     }
 
     /// A value as it would be written in the rules.
-    pub fn show(&self, item: Item) -> String {
+    pub fn show(&self, item: RuleItem) -> String {
         match item {
-            Item::None => "none".into(),
-            Item::Whole(whole) => whole.to_string(),
-            Item::Flag(flag) => flag.to_string(),
-            Item::Word(word) => format!("'{}'", self.words[word as usize]),
-            Item::Number(index) => self.numbers[index as usize].to_string(),
-            Item::List(list) => {
+            RuleItem::None => "none".into(),
+            RuleItem::Whole(whole) => whole.to_string(),
+            RuleItem::False => "false".into(),
+            RuleItem::True => "true".into(),
+            RuleItem::Word(word) => format!("'{}'", self.words[word as usize]),
+            RuleItem::Number(index) => self.numbers[index as usize].to_string(),
+            RuleItem::List(list) => {
                 let entries: Vec<String> =
                     self.entries(list).iter().map(|it| self.show(*it)).collect();
                 format!("[{}]", entries.join(", "))
             }
-            Item::Map(map) => {
-                let pair = |[key, value]: &[Item; 2]| {
+            RuleItem::Map(map) => {
+                let pair = |[key, value]: &[RuleItem; 2]| {
                     format!("{} = {}", self.show(*key), self.show(*value))
                 };
                 let pairs: Vec<String> = self.pairs(map).iter().map(pair).collect();
@@ -278,11 +260,11 @@ impl Heap {
 
     /// The error for a value of the wrong kind.
     #[cold]
-    pub fn unfit(&self, what: &str, wanted: &str, item: Item) -> Mishap {
+    pub fn unfit(&self, what: &str, wanted: &str, item: RuleItem) -> Mishap {
         let kind = match item {
-            Item::Word(_) => "the word ",
-            Item::List(_) => "the list ",
-            Item::Map(_) => "the map ",
+            RuleItem::Word(_) => "the word ",
+            RuleItem::List(_) => "the list ",
+            RuleItem::Map(_) => "the map ",
             _ => "",
         };
         Mishap::new(format!("{what} needs {wanted}, not {kind}{}", self.brief(item)))
@@ -300,14 +282,14 @@ fn exactly(number: &Scalar) -> Option<dashu_ratio::RBig> {
     number.exact().or_else(|| number.real().try_into().ok())
 }
 
-fn rank(item: Item) -> u8 {
+fn rank(item: RuleItem) -> u8 {
     match item {
-        Item::None => 0,
-        Item::Flag(_) => 1,
-        Item::Whole(_) | Item::Number(_) => 2,
-        Item::Word(_) => 3,
-        Item::List(_) => 4,
-        Item::Map(_) => 5,
+        RuleItem::None => 0,
+        RuleItem::False | RuleItem::True => 1,
+        RuleItem::Whole(_) | RuleItem::Number(_) => 2,
+        RuleItem::Word(_) => 3,
+        RuleItem::List(_) => 4,
+        RuleItem::Map(_) => 5,
     }
 }
 

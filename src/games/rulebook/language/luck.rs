@@ -8,6 +8,9 @@ use crate::model::search::bounded;
 
 /// Faces and weights are counted from 0.
 pub trait Luck {
+    /// Whether the pass is to pause before the draw that it has come to.
+    fn pauses(&self) -> bool;
+
     fn one_of(&mut self, faces: u64) -> u64;
 
     /// No weight is negative, and some is not zero.
@@ -27,6 +30,11 @@ pub trait Luck {
 }
 
 impl Luck for Stream {
+    #[inline]
+    fn pauses(&self) -> bool {
+        false
+    }
+
     #[inline]
     fn one_of(&mut self, faces: u64) -> u64 {
         below(self, faces)
@@ -73,8 +81,10 @@ struct Fork {
 
 /// Leads a turn through each of its outcomes, like an odometer: the turn is run once for each, and
 /// the last fork that has another way takes it.
-#[derive(Default)]
 pub struct Odometer {
+    is_for_one_draw: bool,
+    /// The chance of coming to the first fork.
+    first_chance: Scalar,
     forks: Vec<Fork>,
     /// The forks that this run has passed.
     passed: usize,
@@ -83,23 +93,37 @@ pub struct Odometer {
 }
 
 impl Odometer {
+    pub fn for_one_draw(first_chance: Scalar) -> Self {
+        Self { is_for_one_draw: true, first_chance, forks: Vec::new(), passed: 0, steps: 0 }
+    }
+
+    /// For a whole pass, which takes these ways, and after them the first of each fork.
+    pub fn following(choices: &[u64]) -> Self {
+        let fork = |taken: &u64| Fork { taken: *taken, ways: taken + 1, chance: None };
+        let forks = choices.iter().map(fork).collect();
+        Self { is_for_one_draw: false, forks, ..Self::for_one_draw(Scalar::ONE) }
+    }
+
+    /// The way that each fork of the last run took.
+    pub fn choices(&self) -> Vec<u64> {
+        self.forks.iter().map(|fork| fork.taken).collect()
+    }
+
     /// The chance of the outcome that was just run.
     pub fn chance(&self) -> &Scalar {
         self.chance_before(self.forks.len())
     }
 
     fn chance_before(&self, fork: usize) -> &Scalar {
-        self.forks[..fork].last().and_then(|fork| fork.chance.as_ref()).unwrap_or(&Scalar::ONE)
-    }
-
-    /// Gets ready to run the same outcome again.
-    pub fn rewind(&mut self) {
-        (self.passed, self.steps) = (0, 0);
+        self.forks[..fork]
+            .last()
+            .and_then(|fork| fork.chance.as_ref())
+            .unwrap_or(&self.first_chance)
     }
 
     /// Gets ready to run the next outcome, if there is one.
     pub fn advance(&mut self) -> bool {
-        self.rewind();
+        (self.passed, self.steps) = (0, 0);
         while let Some(fork) = self.forks.last_mut() {
             if fork.taken + 1 < fork.ways {
                 (fork.taken, fork.chance) = (fork.taken + 1, None);
@@ -118,7 +142,8 @@ impl Odometer {
         let index = self.passed;
         if self.forks[index].chance.is_none() {
             let factor = factor(self.forks[index].taken);
-            let chance = if index == 0 { factor } else { self.chance_before(index).times(&factor) };
+            let before = self.chance_before(index);
+            let chance = if *before == Scalar::ONE { factor } else { before.times(&factor) };
             self.steps += 10 + 2 * chance.bits() as u64;
             self.forks[index].chance = Some(bounded(chance));
         }
@@ -128,6 +153,10 @@ impl Odometer {
 }
 
 impl Luck for Odometer {
+    fn pauses(&self) -> bool {
+        self.is_for_one_draw && self.passed > 0
+    }
+
     fn one_of(&mut self, faces: u64) -> u64 {
         self.fork(0, faces, |_| Scalar::Small(1, faces as i64))
     }

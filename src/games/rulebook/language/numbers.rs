@@ -4,43 +4,43 @@ use dashu_int::ops::{SquareRoot, UnsignedAbs};
 use dashu_ratio::RBig;
 
 use super::heap::{Attempt, MOST_BITS, Mishap, too_many_digits};
-use super::operator::Operator;
+use super::operator::Operation;
 use crate::formula::snapped;
 use crate::model::scalar::Scalar;
 
-pub fn binary(operator: Operator, a: &Scalar, b: &Scalar) -> Attempt<Scalar> {
+pub fn binary(operator: Operation, a: &Scalar, b: &Scalar) -> Attempt<Scalar> {
     Ok(match operator {
-        Operator::Add => a.plus(b),
-        Operator::Subtract => a.minus(b),
-        Operator::Multiply => a.times(b),
-        Operator::Divide | Operator::Remainder if b.is_zero() => return Err(by_zero()),
-        Operator::Divide => a.over(b),
-        Operator::Remainder => a.minus(&abs(b).times(&a.over(&abs(b)).floor())),
-        Operator::Power => power(a, b)?,
+        Operation::Add => a.plus(b),
+        Operation::Subtract => a.minus(b),
+        Operation::Multiply => a.times(b),
+        Operation::Divide | Operation::Remainder if b.is_zero() => return Err(by_zero()),
+        Operation::Divide => a.over(b),
+        Operation::Remainder => a.minus(&abs(b).times(&a.over(&abs(b)).floor())),
+        Operation::Power => power(a, b)?,
         _ => unreachable!("{operator:?} does not take two numbers"),
     })
 }
 
-pub fn unary(operator: Operator, a: &Scalar) -> Scalar {
+pub fn unary(operator: Operation, a: &Scalar) -> Scalar {
     let meant = match a {
         Scalar::Real(real) => Scalar::Real(snapped(*real)),
         exact => exact.clone(),
     };
     match operator {
-        Operator::Plus => a.clone(),
-        Operator::Negate => negated(a),
-        Operator::Abs => abs(a),
-        Operator::Floor => meant.floor(),
-        Operator::Ceil => negated(&negated(&meant).floor()),
-        Operator::Round => {
+        Operation::Plus => a.clone(),
+        Operation::Negate => negated(a),
+        Operation::Abs => abs(a),
+        Operation::Floor => meant.floor(),
+        Operation::Ceil => negated(&negated(&meant).floor()),
+        Operation::Round => {
             let size = abs(&meant).plus(&Scalar::Small(1, 2)).floor();
             if is_negative(a) { negated(&size) } else { size }
         }
-        Operator::Sqrt => square_root(a),
-        Operator::Log if *a == Scalar::ONE => Scalar::ZERO,
-        Operator::Log => Scalar::Real(libm::log(a.real())),
-        Operator::Exp if a.is_zero() => Scalar::ONE,
-        Operator::Exp => Scalar::Real(libm::exp(a.real())),
+        Operation::Sqrt => square_root(a),
+        Operation::Log if *a == Scalar::ONE => Scalar::ZERO,
+        Operation::Log => Scalar::Real(libm::log(a.real())),
+        Operation::Exp if a.is_zero() => Scalar::ONE,
+        Operation::Exp => Scalar::Real(libm::exp(a.real())),
         _ => unreachable!("{operator:?} does not take one number"),
     }
 }

@@ -2,7 +2,8 @@
 
 use std::cmp::Ordering;
 
-use super::heap::{Attempt, Heap, Item, MOST_ENTRIES, Mishap, Slice, compare};
+use super::heap::{Attempt, Heap, MOST_ENTRIES, Mishap, compare};
+use super::item::{ListSlice, RuleItem};
 use super::numbers;
 use crate::base::words::{grouped, runs};
 use crate::model::scalar::Scalar;
@@ -10,7 +11,7 @@ use crate::model::scalar::Scalar;
 /// Each is written as its name here. The names are part of a job's hash.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr)]
 #[strum(serialize_all = "lowercase")]
-pub enum Operator {
+pub enum Operation {
     #[strum(serialize = "+")]
     Add,
     #[strum(serialize = "-")]
@@ -68,7 +69,7 @@ pub enum Operator {
     Sort,
 }
 
-impl Operator {
+impl Operation {
     pub fn name(self) -> &'static str {
         self.into()
     }
@@ -85,28 +86,37 @@ impl Operator {
             _ => return None,
         })
     }
+
+    /// A quick way to the result for two whole numbers, where that is a small whole number too.
+    #[inline]
+    pub fn on_wholes(self, a: i64, b: i64) -> Option<i64> {
+        match self {
+            Self::Multiply => a.checked_mul(b),
+            Self::Remainder => a.checked_rem_euclid(b),
+            Self::Min => Some(a.min(b)),
+            Self::Max => Some(a.max(b)),
+            _ => None,
+        }
+    }
 }
 
 impl Heap {
     /// The parser has checked the number of operands. `scratch` is only room to work in.
     pub fn apply(
         &mut self,
-        operator: Operator,
-        operands: &[Item],
-        scratch: &mut Vec<Item>,
-    ) -> Attempt<Item> {
-        use Operator::*;
+        operator: Operation,
+        operands: &[RuleItem],
+        scratch: &mut Vec<RuleItem>,
+    ) -> Attempt<RuleItem> {
+        use Operation::*;
         scratch.clear();
         match (operator, operands) {
             (List, _) => self.list(operands),
             (Map, _) => self.map(operands),
-            (Add, &[Item::List(a), Item::List(b)]) => {
+            (Add, &[RuleItem::List(a), RuleItem::List(b)]) => {
                 scratch.extend_from_slice(self.entries(a));
                 scratch.extend_from_slice(self.entries(b));
                 self.list(scratch)
-            }
-            (Remainder, &[Item::Whole(a), Item::Whole(b)]) if b > 0 => {
-                Ok(Item::Whole(a.rem_euclid(b)))
             }
             (Add | Subtract | Multiply | Divide | Remainder | Power, &[a, b]) => {
                 let (a, b) = (self.operand(operator, a)?, self.operand(operator, b)?);
@@ -120,38 +130,38 @@ impl Heap {
             }
             (Equal | Unequal, &[a, b]) => {
                 self.spend(Self::weight(a))?;
-                Ok(Item::Flag(self.are_equal(a, b) == (operator == Equal)))
+                Ok(RuleItem::flag(self.are_equal(a, b) == (operator == Equal)))
             }
             (Less | AtMost | Greater | AtLeast, &[a, b]) => {
                 let order = compare(&self.operand(operator, a)?, &self.operand(operator, b)?);
                 let verdicts = operator.verdicts().expect("it is a comparison");
-                Ok(Item::Flag(verdicts[(order as isize + 1) as usize]))
+                Ok(RuleItem::flag(verdicts[(order as isize + 1) as usize]))
             }
-            (Not, &[a]) => Ok(Item::Flag(!self.condition(a)?)),
-            (In, &[entry, Item::Map(map)]) => {
-                Ok(Item::Flag(self.whole(entry).is_some_and(|key| self.position(map, key).is_ok())))
-            }
-            (In, &[entry, list]) => Ok(Item::Flag(self.find(In, list, entry)? > 0)),
-            (Find, &[list, entry]) => Ok(Item::Whole(self.find(Find, list, entry)?)),
+            (Not, &[a]) => Ok(RuleItem::flag(!self.condition(a)?)),
+            (In, &[entry, RuleItem::Map(map)]) => Ok(RuleItem::flag(
+                self.whole(entry).is_some_and(|key| self.position(map, key).is_ok()),
+            )),
+            (In, &[entry, list]) => Ok(RuleItem::flag(self.find(In, list, entry)? > 0)),
+            (Find, &[list, entry]) => Ok(RuleItem::Whole(self.find(Find, list, entry)?)),
             (Between, &[entry, first, last]) => {
                 let range = self.integer(Range, first)?..=self.integer(Range, last)?;
-                Ok(Item::Flag(self.whole(entry).is_some_and(|whole| range.contains(&whole))))
+                Ok(RuleItem::flag(self.whole(entry).is_some_and(|whole| range.contains(&whole))))
             }
             (Range, &[first, last]) => {
                 let range = self.integer(Range, first)?..=self.integer(Range, last)?;
-                scratch.extend(range.take(MOST_ENTRIES + 1).map(Item::Whole));
+                scratch.extend(range.take(MOST_ENTRIES + 1).map(RuleItem::Whole));
                 self.list(scratch)
             }
             (Index, &[whole, index]) => self.index(whole, index),
             (Replace, &[whole, index, entry]) => self.replace(whole, index, entry, scratch),
             (Min | Max, _) => self.extreme(operator, operands),
             (Sum, &[list]) => self.sum(list),
-            (Len, &[Item::Map(map)]) => Ok(Item::Whole(self.pairs(map).len() as i64)),
-            (Len, &[list]) => Ok(Item::Whole(self.as_list(Len, list)?.length() as i64)),
+            (Len, &[RuleItem::Map(map)]) => Ok(RuleItem::Whole(self.pairs(map).len() as i64)),
+            (Len, &[list]) => Ok(RuleItem::Whole(self.as_list(Len, list)?.length() as i64)),
             (Count, &[list, entry]) => {
                 let list = self.walk(Count, list)?;
                 let equal = self.entries(list).iter().filter(|it| self.are_equal(**it, entry));
-                Ok(Item::Whole(equal.count() as i64))
+                Ok(RuleItem::Whole(equal.count() as i64))
             }
             (Fill, &[length, entry]) => {
                 let Some(length) = self.whole(length).filter(|length| *length >= 0) else {
@@ -172,20 +182,18 @@ impl Heap {
     }
 
     #[inline]
-    pub fn condition(&self, item: Item) -> Attempt<bool> {
-        match item {
-            Item::Flag(flag) => Ok(flag),
-            other => Err(self
-                .unfit("a condition", "true or false", other)
-                .hint("compare it with something, as in `x > 0` or `x == 1 or x == 2`")),
-        }
+    pub fn condition(&self, item: RuleItem) -> Attempt<bool> {
+        item.as_flag().ok_or_else(|| {
+            self.unfit("a condition", "true or false", item)
+                .hint("compare it with something, as in `x > 0` or `x == 1 or x == 2`")
+        })
     }
 
-    fn operand(&self, operator: Operator, item: Item) -> Attempt<Scalar> {
+    fn operand(&self, operator: Operation, item: RuleItem) -> Attempt<Scalar> {
         self.scalar(item).ok_or_else(|| {
             let mishap = self.unfit(&format!("`{}`", operator.name()), "a number", item);
             match item {
-                Item::List(_) => {
+                RuleItem::List(_) => {
                     mishap.hint("take `sum(list)`, `max(list)` or one entry, `list[1]`")
                 }
                 _ => mishap,
@@ -193,41 +201,44 @@ impl Heap {
         })
     }
 
-    /// An inexact number counts as whole if it is so but for rounding.
-    #[inline]
-    pub fn whole(&self, item: Item) -> Option<i64> {
+    #[inline(always)]
+    pub fn whole(&self, item: RuleItem) -> Option<i64> {
         match item {
-            Item::Whole(whole) => Some(whole),
-            Item::Number(_) => {
-                let number = self.scalar(item)?;
-                let nearest = number.real().round() as i64;
-                compare(&number, &Scalar::whole(nearest)).is_eq().then_some(nearest)
-            }
+            RuleItem::Whole(whole) => Some(whole),
+            RuleItem::Number(_) => self.nearly_whole(item),
             _ => None,
         }
     }
 
-    fn integer(&self, operator: Operator, item: Item) -> Attempt<i64> {
+    /// An inexact number counts as whole if it is so but for rounding.
+    #[cold]
+    fn nearly_whole(&self, item: RuleItem) -> Option<i64> {
+        let number = self.scalar(item)?;
+        let nearest = number.real().round() as i64;
+        compare(&number, &Scalar::whole(nearest)).is_eq().then_some(nearest)
+    }
+
+    fn integer(&self, operator: Operation, item: RuleItem) -> Attempt<i64> {
         let unfit = || self.unfit(&format!("`{}`", operator.name()), "whole numbers", item);
         self.whole(item).ok_or_else(unfit)
     }
 
     #[inline]
-    fn as_list(&self, operator: Operator, item: Item) -> Attempt<Slice> {
+    fn as_list(&self, operator: Operation, item: RuleItem) -> Attempt<ListSlice> {
         match item {
-            Item::List(list) => Ok(list),
+            RuleItem::List(list) => Ok(list),
             other => Err(self.unfit(&format!("`{}`", operator.name()), "a list", other)),
         }
     }
 
     /// A list that is about to be gone through.
     #[inline]
-    fn walk(&mut self, operator: Operator, item: Item) -> Attempt<Slice> {
+    fn walk(&mut self, operator: Operation, item: RuleItem) -> Attempt<ListSlice> {
         self.spend(Self::weight(item))?;
         self.as_list(operator, item)
     }
 
-    fn find(&mut self, operator: Operator, list: Item, entry: Item) -> Attempt<i64> {
+    fn find(&mut self, operator: Operation, list: RuleItem, entry: RuleItem) -> Attempt<i64> {
         let list = self.walk(operator, list)?;
         let found = self.entries(list).iter().position(|it| self.are_equal(*it, entry));
         Ok(found.map_or(0, |index| index as i64 + 1))
@@ -235,7 +246,7 @@ impl Heap {
 
     /// Where an entry of a list is, from 0.
     #[inline]
-    fn offset(&self, list: Slice, index: Item) -> Attempt<usize> {
+    fn offset(&self, list: ListSlice, index: RuleItem) -> Attempt<usize> {
         match self.whole(index) {
             Some(index) if (1..=list.length() as i64).contains(&index) => Ok(index as usize - 1),
             Some(index) => Err(out_of_range(index, list.length())),
@@ -244,16 +255,16 @@ impl Heap {
     }
 
     #[inline]
-    pub fn index(&mut self, whole: Item, index: Item) -> Attempt<Item> {
+    pub fn index(&mut self, whole: RuleItem, index: RuleItem) -> Attempt<RuleItem> {
         match index {
-            Item::List(indices) => self.select(whole, indices),
+            RuleItem::List(indices) => self.select(whole, indices),
             _ => self.entry(whole, index),
         }
     }
 
     /// `x[2..4]`: a list of indices gives the list of their entries.
-    fn select(&mut self, whole: Item, indices: Slice) -> Attempt<Item> {
-        let mut entries: Vec<Item> = Vec::new();
+    fn select(&mut self, whole: RuleItem, indices: ListSlice) -> Attempt<RuleItem> {
+        let mut entries: Vec<RuleItem> = Vec::new();
         for index in self.entries(indices) {
             entries.push(self.entry(whole, *index)?);
         }
@@ -261,10 +272,10 @@ impl Heap {
     }
 
     #[inline]
-    fn entry(&self, whole: Item, index: Item) -> Attempt<Item> {
+    fn entry(&self, whole: RuleItem, index: RuleItem) -> Attempt<RuleItem> {
         match whole {
-            Item::List(list) => Ok(self.entries(list)[self.offset(list, index)?]),
-            Item::Map(map) => match self.whole(index).map(|key| self.position(map, key)) {
+            RuleItem::List(list) => Ok(self.entries(list)[self.offset(list, index)?]),
+            RuleItem::Map(map) => match self.whole(index).map(|key| self.position(map, key)) {
                 Some(Ok(position)) => Ok(self.pairs(map)[position][1]),
                 _ => Err(self.no_key(map, index)),
             },
@@ -273,7 +284,7 @@ impl Heap {
     }
 
     #[cold]
-    fn no_key(&self, map: Slice, key: Item) -> Mishap {
+    fn no_key(&self, map: ListSlice, key: RuleItem) -> Mishap {
         let keys: Option<Vec<u32>> = (self.pairs(map).iter())
             .map(|[key, _]| self.whole(*key).and_then(|key| u32::try_from(key).ok()))
             .collect();
@@ -285,18 +296,18 @@ impl Heap {
 
     fn replace(
         &mut self,
-        whole: Item,
-        index: Item,
-        entry: Item,
-        scratch: &mut Vec<Item>,
-    ) -> Attempt<Item> {
+        whole: RuleItem,
+        index: RuleItem,
+        entry: RuleItem,
+        scratch: &mut Vec<RuleItem>,
+    ) -> Attempt<RuleItem> {
         match whole {
-            Item::List(list) => {
+            RuleItem::List(list) => {
                 scratch.extend_from_slice(self.entries(list));
                 scratch[self.offset(list, index)?] = entry;
                 self.list(scratch)
             }
-            Item::Map(map) => {
+            RuleItem::Map(map) => {
                 let key = self
                     .whole(index)
                     .ok_or_else(|| self.unfit("a key", "a whole number", index))?;
@@ -305,7 +316,7 @@ impl Heap {
                     Ok(position) => scratch[2 * position + 1] = entry,
                     Err(position) => {
                         scratch.insert(2 * position, entry);
-                        scratch.insert(2 * position, Item::Whole(key));
+                        scratch.insert(2 * position, RuleItem::Whole(key));
                     }
                 }
                 self.map(scratch)
@@ -314,40 +325,41 @@ impl Heap {
         }
     }
 
-    fn extreme(&mut self, operator: Operator, operands: &[Item]) -> Attempt<Item> {
+    fn extreme(&mut self, operator: Operation, operands: &[RuleItem]) -> Attempt<RuleItem> {
         let candidates = match *operands {
-            [list @ Item::List(slice)] => {
+            [list @ RuleItem::List(slice)] => {
                 self.spend(Self::weight(list))?;
                 self.entries(slice)
             }
             _ => operands,
         };
-        let wanted = if operator == Operator::Min { Ordering::Less } else { Ordering::Greater };
+        let wanted = if operator == Operation::Min { Ordering::Less } else { Ordering::Greater };
         let Some(mut best) = candidates.first().copied() else {
             return Err(Mishap::new(format!("an empty list has no `{}`", operator.name())));
         };
         for &candidate in candidates {
             let order = match (candidate, best) {
-                (Item::Whole(a), Item::Whole(b)) => a.cmp(&b),
+                (RuleItem::Whole(a), RuleItem::Whole(b)) => a.cmp(&b),
                 (a, b) => self.operand(operator, a)?.compare(&self.operand(operator, b)?),
             };
             if order == wanted {
                 best = candidate;
             }
         }
-        Ok(if let Item::Flag(flag) = best { Item::Whole(flag.into()) } else { best })
+        Ok(best.as_flag().map_or(best, |flag| RuleItem::Whole(flag.into())))
     }
 
-    fn sum(&mut self, list: Item) -> Attempt<Item> {
-        let list = self.walk(Operator::Sum, list)?;
-        let mut sum = Item::Whole(0);
+    fn sum(&mut self, list: RuleItem) -> Attempt<RuleItem> {
+        let list = self.walk(Operation::Sum, list)?;
+        let mut sum = RuleItem::Whole(0);
         for index in 0..list.length() {
             sum = match (sum, self.entries(list)[index]) {
-                (Item::Whole(a), Item::Whole(b)) if a.checked_add(b).is_some() => {
-                    Item::Whole(a + b)
+                (RuleItem::Whole(a), RuleItem::Whole(b)) if a.checked_add(b).is_some() => {
+                    RuleItem::Whole(a + b)
                 }
                 (a, b) => {
-                    let (a, b) = (self.operand(Operator::Sum, a)?, self.operand(Operator::Sum, b)?);
+                    let (a, b) =
+                        (self.operand(Operation::Sum, a)?, self.operand(Operation::Sum, b)?);
                     self.number(a.plus(&b))?
                 }
             };

@@ -6,7 +6,7 @@ use strum::VariantNames;
 
 use super::heap::Heap;
 use super::lex::{Text, Token, TokenKind, tokens};
-use super::syntax::{Expression, Form, SeatWord, Span, Variable};
+use super::syntax::{Assignable, Expression, Form, SeatWord, Span};
 use crate::base::error::{Error, Result};
 use crate::base::words::{nearest, shorten, suggest};
 
@@ -18,7 +18,7 @@ const MOST_CHARACTERS: usize = 100_000;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Meaning {
     Constant(usize),
-    Variable(Variable),
+    Variable(Assignable),
     Counter(usize),
 }
 
@@ -167,7 +167,7 @@ impl<'a> Parser<'a> {
 
     pub fn meaning(&self, name: &str) -> Option<Meaning> {
         match self.scope.iter().rfind(|(known, _)| known == name) {
-            Some((_, local)) => Some(Meaning::Variable(Variable::Local(*local))),
+            Some((_, local)) => Some(Meaning::Variable(Assignable::Local(*local))),
             None => self.vocabulary.names.get(name).copied(),
         }
     }
@@ -191,6 +191,9 @@ impl<'a> Parser<'a> {
             _ if is_word => format!("a word goes in quotes: '{name}'"),
             Some(faces) => format!("a die is thrown with `roll({faces})`"),
             None if name == "roll" => "say how many faces the die has: `roll(6)`".into(),
+            None if ["player", "self", "this", "my", "shared"].contains(&name) => {
+                "write the name alone: `score` is the mover's, and `next.score` the next seat's".into()
+            }
             None if name.parse::<SeatWord>().is_ok() => {
                 "every seat starts alike: tell them apart in the rules, with `me`".into()
             }

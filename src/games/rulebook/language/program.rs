@@ -1,7 +1,8 @@
 //! The rules with their parameters put in, as instructions on registers.
 
-use super::heap::{Heap, Item};
-use super::operator::Operator;
+use super::heap::Heap;
+use super::item::RuleItem;
+use super::operator::Operation;
 use super::syntax::{SeatWord, Span};
 
 /// An index into the registers. The shared variables come first, and then the mover's.
@@ -19,7 +20,7 @@ pub enum Instruction {
     },
     /// The operands' registers are `count` of [`Program::operands`], from `first` on.
     Apply {
-        operator: Operator,
+        operator: Operation,
         to: Register,
         first: u32,
         count: u32,
@@ -41,7 +42,7 @@ pub enum Instruction {
     },
     /// `jumps` has a bit for each of less, equal and greater.
     Compare {
-        operator: Operator,
+        operator: Operation,
         when: bool,
         jumps: u8,
         a: Register,
@@ -122,6 +123,13 @@ pub enum Instruction {
 }
 
 impl Instruction {
+    pub fn is_draw(self) -> bool {
+        matches!(
+            self,
+            Self::Roll { .. } | Self::RollSeveral { .. } | Self::Pick { .. } | Self::Chance { .. }
+        )
+    }
+
     pub fn goal(&mut self) -> Option<&mut Address> {
         match self {
             Self::Compare { goal, .. }
@@ -144,14 +152,14 @@ pub struct Program {
     /// Constant lists and maps of small whole numbers: for each number, whether it is there.
     pub sets: Vec<Vec<bool>>,
     /// At the start of a game.
-    pub registers: Vec<Item>,
+    pub registers: Vec<RuleItem>,
     pub heap: Heap,
     pub shared: usize,
     pub own: usize,
     pub counters: usize,
     pub players: usize,
     /// For each mover, the value of each [`SeatWord`].
-    pub seat_words: Vec<[Item; 5]>,
+    pub seat_words: Vec<[RuleItem; 5]>,
     /// Some instruction uses another seat, `[shared]`, `end` or `win SEAT`.
     pub may_interact: bool,
 }

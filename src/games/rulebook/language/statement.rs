@@ -1,17 +1,17 @@
 //! Tokens → statements.
 
 use super::lex::{Text, TokenKind, is_reserved};
-use super::operator::Operator;
+use super::operator::Operation;
 use super::parser::{Meaning, Parser, Vocabulary};
-use super::syntax::{Block, Expression, Form, SeatWord, Statement, Variable};
+use super::syntax::{Assignable, Block, Expression, Form, SeatWord, Statement};
 use crate::base::error::{Error, Result};
 
-const ASSIGNMENTS: [(&str, Option<Operator>); 5] = [
+const ASSIGNMENTS: [(&str, Option<Operation>); 5] = [
     ("=", None),
-    ("+=", Some(Operator::Add)),
-    ("-=", Some(Operator::Subtract)),
-    ("*=", Some(Operator::Multiply)),
-    ("/=", Some(Operator::Divide)),
+    ("+=", Some(Operation::Add)),
+    ("-=", Some(Operation::Subtract)),
+    ("*=", Some(Operation::Multiply)),
+    ("/=", Some(Operation::Divide)),
 ];
 
 const STARTERS: [&str; 9] = ["let", "if", "else", "for", "while", "win", "end", "again", "stop"];
@@ -235,7 +235,7 @@ impl Parser<'_> {
         let (span, name) = (self.span(), self.new_name()?);
         self.expect("=")?;
         let value = self.expression()?;
-        let local = Form::Variable(Variable::Local(self.declare(name)));
+        let local = Form::Variable(Assignable::Local(self.declare(name)));
         Ok(Statement::Assign {
             target: Expression::new(local, Vec::new(), span),
             operator: None,
@@ -253,7 +253,7 @@ impl Parser<'_> {
             self.advance();
             let mut amount = self.expression()?;
             if is_taken_off {
-                amount = self.node(Form::Apply(Operator::Negate), vec![amount], start)?;
+                amount = self.node(Form::Apply(Operation::Negate), vec![amount], start)?;
             }
             return Ok(Statement::Count { counter, amount });
         }
@@ -268,7 +268,7 @@ impl Parser<'_> {
     }
 
     fn check_target(&self, mut target: &Expression) -> Result<()> {
-        while let Form::Apply(Operator::Index) = target.form {
+        while let Form::Apply(Operation::Index) = target.form {
             target = &target.operands[0];
         }
         let written = &self.source.text[target.span.clone()];

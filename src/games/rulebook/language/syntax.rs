@@ -3,15 +3,16 @@
 use std::fmt::Write;
 use std::ops::Range;
 
-use super::heap::{Heap, Item};
-use super::operator::Operator;
+use super::heap::Heap;
+use super::item::RuleItem;
+use super::operator::Operation;
 
 /// Bytes of the text that was parsed.
 pub type Span = Range<usize>;
 
 /// Something that can be assigned. Each is an index among its own kind.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Variable {
+pub enum Assignable {
     Local(usize),
     Player(usize),
     Shared(usize),
@@ -31,7 +32,7 @@ pub enum SeatWord {
 /// The names are part of a job's hash.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr)]
 #[strum(serialize_all = "lowercase")]
-pub enum Draw {
+pub enum DrawKind {
     Roll,
     Pick,
     Chance,
@@ -39,18 +40,18 @@ pub enum Draw {
 
 #[derive(Clone, Copy, Debug)]
 pub enum Form {
-    Literal(Item),
+    Literal(RuleItem),
     /// `players`, a table or a parameter, by its index among them.
     Constant(usize),
-    Variable(Variable),
+    Variable(Assignable),
     Seats(SeatWord),
     /// A variable of `[player]`, for the seat or seats of the operand.
     Field(usize),
-    Apply(Operator),
+    Apply(Operation),
     And,
     Or,
     If,
-    Draw(Draw),
+    Draw(DrawKind),
 }
 
 #[derive(Clone, Debug)]
@@ -95,7 +96,7 @@ pub enum Statement {
     /// The target is a variable or a field, with any indices. `let` is an assignment to a new local.
     Assign {
         target: Expression,
-        operator: Option<Operator>,
+        operator: Option<Operation>,
         value: Expression,
     },
     Count {
@@ -138,9 +139,9 @@ impl Spelling<'_> {
         let _ = match expression.form {
             Form::Literal(item) => write!(text, "{}", self.item(item)),
             Form::Constant(index) => write!(text, "${}", self.constants[index]),
-            Form::Variable(Variable::Local(index)) => write!(text, "#{index}"),
-            Form::Variable(Variable::Player(index)) => write!(text, "${}", self.player[index]),
-            Form::Variable(Variable::Shared(index)) => write!(text, "${}", self.shared[index]),
+            Form::Variable(Assignable::Local(index)) => write!(text, "#{index}"),
+            Form::Variable(Assignable::Player(index)) => write!(text, "${}", self.player[index]),
+            Form::Variable(Assignable::Shared(index)) => write!(text, "${}", self.shared[index]),
             Form::Seats(word) => write!(text, "@{}", word as u8),
             Form::Field(index) => write!(text, ".{}", self.player[index]),
             Form::Apply(operator) => write!(text, "{}", operator.name()),
@@ -157,16 +158,16 @@ impl Spelling<'_> {
     }
 
     /// A word comes with its length, so that none can pass for other text.
-    pub fn item(&self, item: Item) -> String {
+    pub fn item(&self, item: RuleItem) -> String {
         match item {
-            Item::Word(_) => {
+            RuleItem::Word(_) => {
                 let word = self.heap.show(item).to_lowercase();
                 format!("{}{word}", word.len())
             }
-            Item::List(slice) | Item::Map(slice) => {
+            RuleItem::List(slice) | RuleItem::Map(slice) => {
                 let entries: Vec<String> =
                     self.heap.entries(slice).iter().map(|entry| self.item(*entry)).collect();
-                let kind = if matches!(item, Item::Map(_)) { "map" } else { "" };
+                let kind = if matches!(item, RuleItem::Map(_)) { "map" } else { "" };
                 format!("{kind}[{}]", entries.join(","))
             }
             _ => self.heap.show(item),
@@ -186,7 +187,7 @@ impl Spelling<'_> {
         match statement {
             Statement::Assign { target, operator, value } => {
                 self.expression(target, text);
-                text.extend([operator.map_or("", Operator::name), "="]);
+                text.extend([operator.map_or("", Operation::name), "="]);
                 self.expression(value, text);
             }
             Statement::Count { counter, amount } => {

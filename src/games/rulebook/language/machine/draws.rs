@@ -1,6 +1,7 @@
 //! The instructions that draw by chance.
 
-use super::super::heap::{Attempt, Heap, Item, MOST_ENTRIES, Mishap, compare};
+use super::super::heap::{Attempt, Heap, MOST_ENTRIES, Mishap, compare};
+use super::super::item::RuleItem;
 use super::super::luck::Luck;
 use super::super::numbers::is_negative;
 use super::super::program::Register;
@@ -8,30 +9,30 @@ use super::Machine;
 use crate::model::scalar::Scalar;
 
 impl Heap {
-    #[inline]
-    fn faces(&self, die: Item) -> Attempt<u64> {
+    #[inline(always)]
+    fn faces(&self, die: RuleItem) -> Attempt<u64> {
         match (die, self.whole(die)) {
-            (Item::List(list), _) if list.length() > 0 => Ok(list.length() as u64),
+            (RuleItem::List(list), _) if list.length() > 0 => Ok(list.length() as u64),
             (_, Some(faces)) if faces > 0 => Ok(faces as u64),
             _ => Err(self.unfit("`roll`", "1 or more faces, as a whole number or a list", die)),
         }
     }
 
     #[inline]
-    fn face(&self, die: Item, face: u64) -> Item {
+    fn face(&self, die: RuleItem, face: u64) -> RuleItem {
         match die {
-            Item::List(list) => self.entries(list)[face as usize],
-            _ => Item::Whole(face as i64 + 1),
+            RuleItem::List(list) => self.entries(list)[face as usize],
+            _ => RuleItem::Whole(face as i64 + 1),
         }
     }
 
     /// The first face that shows this value.
-    fn first_face(&self, die: Item, value: Item) -> u64 {
+    fn first_face(&self, die: RuleItem, value: RuleItem) -> u64 {
         (0..).find(|face| self.are_equal(self.face(die, *face), value)).expect("the die showed it")
     }
 
     /// A face of each value, with how many have it.
-    fn kinds(&self, die: Item, faces: u64) -> Vec<(u64, u64)> {
+    fn kinds(&self, die: RuleItem, faces: u64) -> Vec<(u64, u64)> {
         let mut kinds: Vec<(u64, u64)> = (0..faces).map(|face| (face, 1)).collect();
         let order = |a: u64, b: u64| self.order(self.face(die, a), self.face(die, b), false);
         kinds.sort_by(|a, b| order(a.0, b.0));
@@ -44,7 +45,7 @@ impl Heap {
 
 impl Machine<'_> {
     #[inline(always)]
-    fn drew(&mut self, to: Register, verb: &str, drawn: Item) {
+    fn drew(&mut self, to: Register, verb: &str, drawn: RuleItem) {
         self.set(to, drawn);
         if let Some(log) = &mut self.log {
             note(log, verb, &self.heap, drawn);
@@ -65,6 +66,7 @@ impl Machine<'_> {
     }
 
     /// Numbers come first, from the highest down, and then any other faces in the die's order.
+    #[inline(never)]
     pub(super) fn roll_several(
         &mut self,
         to: Register,
@@ -87,7 +89,7 @@ impl Machine<'_> {
         let heap = &self.heap;
         self.thrown.clear();
         luck.several(faces, count, || heap.kinds(die, faces), &mut self.thrown);
-        let is_number = |item: Item| matches!(item, Item::Whole(_) | Item::Number(_));
+        let is_number = |item: RuleItem| matches!(item, RuleItem::Whole(_) | RuleItem::Number(_));
         for face in &mut self.thrown {
             if !is_number(heap.face(die, *face)) {
                 *face = heap.first_face(die, heap.face(die, *face));
@@ -104,10 +106,15 @@ impl Machine<'_> {
         self.scratch.clear();
         self.scratch.extend(self.thrown.iter().map(|face| heap.face(die, *face)));
         let dice = self.heap.list(&self.scratch)?;
-        self.drew(to, "rolls", dice);
+        if count == 0 {
+            self.set(to, dice);
+        } else {
+            self.drew(to, "rolls", dice);
+        }
         Ok(())
     }
 
+    #[inline(never)]
     pub(super) fn pick(
         &mut self,
         to: Register,
@@ -118,7 +125,7 @@ impl Machine<'_> {
         self.heap.spend(Heap::weight(given))?;
         let unfit =
             || self.heap.unfit("`pick`", "a list of weights, none below 0 and not all 0", given);
-        let Item::List(list) = given else { return Err(unfit()) };
+        let RuleItem::List(list) = given else { return Err(unfit()) };
         self.weights.clear();
         for entry in self.heap.entries(list) {
             let weight = self.heap.scalar(*entry).filter(|weight| !is_negative(weight));
@@ -129,7 +136,7 @@ impl Machine<'_> {
             return Err(unfit());
         }
         let index = luck.weighted(&self.weights);
-        self.drew(to, "picks", Item::Whole(index as i64 + 1));
+        self.drew(to, "picks", RuleItem::Whole(index as i64 + 1));
         Ok(())
     }
 
@@ -149,7 +156,7 @@ impl Machine<'_> {
             }
         };
         let happens = luck.happens(&p);
-        self.set(to, Item::Flag(happens));
+        self.set(to, RuleItem::flag(happens));
         if let Some(log) = &mut self.log {
             let verb = if happens { "hits a chance of" } else { "misses a chance of" };
             note(log, verb, &self.heap, given);
@@ -159,9 +166,13 @@ impl Machine<'_> {
 }
 
 #[cold]
-fn note(log: &mut Vec<String>, verb: &str, heap: &Heap, drawn: Item) {
+fn note(log: &mut Vec<String>, verb: &str, heap: &Heap, drawn: RuleItem) {
     const MOST_LOGGED: usize = 200;
-    if log.len() <= MOST_LOGGED {
+    const LONGEST_ENTRY: usize = 100;
+    let is_like = |last: &&mut String| last.starts_with(verb) && last.len() < LONGEST_ENTRY;
+    if let Some(last) = log.last_mut().filter(is_like) {
+        *last += &format!(", {}", heap.brief(drawn));
+    } else if log.len() <= MOST_LOGGED {
         let is_full = log.len() == MOST_LOGGED;
         log.push(if is_full { "…".into() } else { format!("{verb} {}", heap.brief(drawn)) });
     }

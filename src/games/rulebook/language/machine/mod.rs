@@ -1,16 +1,16 @@
 //! Runs a program on the state of one game.
 
 mod draws;
+mod state;
 
-use super::heap::{Attempt, Heap, Item, Level, Mishap};
+use super::heap::{Attempt, Heap, Mishap};
+use super::item::RuleItem;
 use super::luck::Luck;
-use super::operator::Operator;
+use super::operator::Operation;
 use super::program::{Instruction, Program, Register};
 use crate::base::words::counted;
 use crate::model::scalar::Scalar;
-
-/// Once a game has made this many more entries than it keeps, the rest are thrown away.
-const GARBAGE: usize = 16_384;
+pub use state::{Pause, Snapshot};
 
 /// How a pass through the rules ends.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -22,14 +22,16 @@ pub enum WayOut {
     End(Option<u8>),
     /// See [`Instruction::Interact`].
     Interact,
+    /// See [`Luck::pauses`].
+    Pause,
 }
 
 pub struct Machine<'a> {
     pub program: &'a Program,
     pub heap: Heap,
-    registers: Vec<Item>,
+    registers: Vec<RuleItem>,
     /// Each seat's variables. The mover's are in the registers, and out of date here.
-    seats: Vec<Item>,
+    seats: Vec<RuleItem>,
     seat_count: usize,
     pub mover: usize,
     /// What the last pass added to each counter.
@@ -40,18 +42,10 @@ pub struct Machine<'a> {
     pub log: Option<Vec<String>>,
     /// How much the heap held after it was last cleared of garbage.
     kept: usize,
-    operands: Vec<Item>,
-    scratch: Vec<Item>,
+    operands: Vec<RuleItem>,
+    scratch: Vec<RuleItem>,
     thrown: Vec<u64>,
     weights: Vec<Scalar>,
-}
-
-/// A state, to go back to.
-pub struct Snapshot {
-    variables: Vec<Item>,
-    seats: Vec<Item>,
-    mover: usize,
-    level: Level,
 }
 
 impl<'a> Machine<'a> {
@@ -75,93 +69,6 @@ impl<'a> Machine<'a> {
         }
     }
 
-    pub fn snapshot(&self) -> Snapshot {
-        let variables = self.registers[..self.program.shared + self.program.own].to_vec();
-        Snapshot {
-            variables,
-            seats: self.seats.clone(),
-            mover: self.mover,
-            level: self.heap.level(),
-        }
-    }
-
-    /// The heap must not have been cleared of anything that the snapshot holds.
-    pub fn restore(&mut self, snapshot: &Snapshot) {
-        self.registers[..snapshot.variables.len()].copy_from_slice(&snapshot.variables);
-        self.seats.copy_from_slice(&snapshot.seats);
-        self.mover = snapshot.mover;
-        self.heap.drain_to(snapshot.level);
-    }
-
-    #[inline]
-    pub fn hand_to(&mut self, seat: usize) {
-        let (shared, own) = (self.program.shared, self.program.own);
-        if seat != self.mover {
-            for field in 0..own {
-                self.seats[self.mover * own + field] = self.registers[shared + field];
-                self.registers[shared + field] = self.seats[seat * own + field];
-            }
-            self.mover = seat;
-        }
-    }
-
-    pub fn seat_count(&self) -> usize {
-        self.seat_count
-    }
-
-    /// The shared variables, and then each seat's.
-    pub fn variables(&self) -> impl Iterator<Item = Item> + '_ {
-        let (shared, own) = self.registers.split_at(self.program.shared);
-        let (before, rest) = self.seats.split_at(self.mover * self.program.own);
-        let parts = [shared, before, &own[..self.program.own], &rest[self.program.own..]];
-        parts.into_iter().flatten().copied()
-    }
-
-    pub fn save(&self, bytes: &mut Vec<u8>) {
-        bytes.clear();
-        bytes.push(self.mover as u8);
-        for item in self.variables() {
-            self.heap.encode(item, bytes);
-        }
-    }
-
-    /// As a machine that holds only this seat would save it.
-    pub fn save_seat(&self, seat: usize) -> Vec<u8> {
-        let (shared, own) = (self.program.shared, self.program.own);
-        let mut bytes: Vec<u8> = vec![0];
-        for item in self
-            .variables()
-            .take(shared)
-            .chain(self.variables().skip(shared + seat * own).take(own))
-        {
-            self.heap.encode(item, &mut bytes);
-        }
-        bytes
-    }
-
-    pub fn load(&mut self, bytes: &[u8]) {
-        let (shared, own) = (self.program.shared, self.program.own);
-        self.heap.drain_to(self.program.heap.level());
-        self.mover = bytes[0].into();
-        let mut rest = &bytes[1..];
-        for item in self.registers[..shared].iter_mut().chain(&mut self.seats) {
-            *item = self.heap.decode(&mut rest);
-        }
-        self.registers[shared..][..own].copy_from_slice(&self.seats[self.mover * own..][..own]);
-    }
-
-    /// Between two passes only the state is alive, so saving and loading it frees all else.
-    #[inline]
-    pub fn clear_garbage(&mut self) {
-        let constants = self.program.heap.level();
-        if self.heap.used_since(constants) > GARBAGE + 2 * self.kept {
-            let mut bytes: Vec<u8> = Vec::new();
-            self.save(&mut bytes);
-            self.load(&bytes);
-            self.kept = self.heap.used_since(constants);
-        }
-    }
-
     /// One pass through the rules.
     #[inline]
     pub fn run(&mut self, luck: &mut impl Luck) -> Attempt<WayOut> {
@@ -176,20 +83,34 @@ impl<'a> Machine<'a> {
         way_out
     }
 
+    /// Goes on with a pass that has taken so many steps. The default pause is the pass's start.
+    pub fn resume(&mut self, pause: &Pause, steps: u64, luck: &mut impl Luck) -> Attempt<WayOut> {
+        for &(register, item) in &pause.locals {
+            self.set(register, item);
+        }
+        self.gains.clone_from(&pause.gains);
+        self.gains.resize(self.program.counters, 0.0);
+        self.heap.steps = steps;
+        let mut next = pause.at;
+        let way_out = self.run_from(&mut next, luck);
+        self.last = next - 1;
+        way_out
+    }
+
     #[inline(always)]
-    fn get(&self, register: Register) -> Item {
+    fn get(&self, register: Register) -> RuleItem {
         self.registers[register as usize]
     }
 
     #[inline(always)]
-    fn set(&mut self, register: Register, item: Item) {
+    fn set(&mut self, register: Register, item: RuleItem) {
         self.registers[register as usize] = item;
     }
 
     #[inline(always)]
     fn wholes(&self, a: Register, b: Register) -> Option<(i64, i64)> {
         match (&self.registers[a as usize], &self.registers[b as usize]) {
-            (Item::Whole(a), Item::Whole(b)) => Some((*a, *b)),
+            (RuleItem::Whole(a), RuleItem::Whole(b)) => Some((*a, *b)),
             _ => None,
         }
     }
@@ -203,22 +124,26 @@ impl<'a> Machine<'a> {
             match *instruction {
                 Instruction::Copy { to, from } => self.set(to, self.get(from)),
                 Instruction::Apply { operator, to, first, count } => {
-                    self.apply(
-                        operator,
-                        to,
-                        &self.program.operands[first as usize..][..count as usize],
-                    )?;
+                    let operands = &self.program.operands[first as usize..][..count as usize];
+                    if let &[a, b] = operands
+                        && let Some((a, b)) = self.wholes(a, b)
+                        && let Some(result) = operator.on_wholes(a, b)
+                    {
+                        self.set(to, RuleItem::Whole(result));
+                    } else {
+                        self.apply(operator, to, operands)?;
+                    }
                 }
                 Instruction::Add { to, a, b } => {
                     match self.wholes(a, b).and_then(|(a, b)| a.checked_add(b)) {
-                        Some(sum) => self.set(to, Item::Whole(sum)),
-                        None => self.apply(Operator::Add, to, &[a, b])?,
+                        Some(sum) => self.set(to, RuleItem::Whole(sum)),
+                        None => self.apply(Operation::Add, to, &[a, b])?,
                     }
                 }
                 Instruction::Subtract { to, a, b } => {
                     match self.wholes(a, b).and_then(|(a, b)| a.checked_sub(b)) {
-                        Some(rest) => self.set(to, Item::Whole(rest)),
-                        None => self.apply(Operator::Subtract, to, &[a, b])?,
+                        Some(rest) => self.set(to, RuleItem::Whole(rest)),
+                        None => self.apply(Operation::Subtract, to, &[a, b])?,
                     }
                 }
                 Instruction::Index { to, whole, index } => {
@@ -262,12 +187,20 @@ impl<'a> Machine<'a> {
                 }
                 Instruction::Field { to, seat, field } => {
                     self.registers[to as usize] = match self.get(seat) {
-                        Item::List(_) => self.fields(seat, field)?,
+                        RuleItem::List(_) => self.fields(seat, field)?,
                         seat => *self.field(seat, field)?,
                     };
                 }
                 Instruction::SetField { seat, field, from } => {
                     *self.field(self.get(seat), field)? = self.get(from);
+                }
+                Instruction::Roll { .. }
+                | Instruction::RollSeveral { .. }
+                | Instruction::Pick { .. }
+                | Instruction::Chance { .. }
+                    if luck.pauses() =>
+                {
+                    return Ok(WayOut::Pause);
                 }
                 Instruction::Roll { to, die } => self.roll(to, die, luck)?,
                 Instruction::RollSeveral { to, die, count } => {
@@ -288,7 +221,8 @@ impl<'a> Machine<'a> {
         }
     }
 
-    fn apply(&mut self, operator: Operator, to: Register, operands: &[Register]) -> Attempt<()> {
+    #[inline(never)]
+    fn apply(&mut self, operator: Operation, to: Register, operands: &[Register]) -> Attempt<()> {
         self.operands.clear();
         self.operands.extend(operands.iter().map(|operand| self.registers[*operand as usize]));
         self.registers[to as usize] =
@@ -296,10 +230,10 @@ impl<'a> Machine<'a> {
         Ok(())
     }
 
-    fn compare(&mut self, operator: Operator, a: Register, b: Register) -> Attempt<bool> {
+    fn compare(&mut self, operator: Operation, a: Register, b: Register) -> Attempt<bool> {
         match (operator, self.get(a), self.get(b)) {
-            (Operator::Equal, Item::Word(a), Item::Word(b)) => Ok(a == b),
-            (Operator::Unequal, Item::Word(a), Item::Word(b)) => Ok(a != b),
+            (Operation::Equal, RuleItem::Word(a), RuleItem::Word(b)) => Ok(a == b),
+            (Operation::Unequal, RuleItem::Word(a), RuleItem::Word(b)) => Ok(a != b),
             (_, a, b) => {
                 let verdict = self.heap.apply(operator, &[a, b], &mut self.scratch)?;
                 self.heap.condition(verdict)
@@ -309,10 +243,12 @@ impl<'a> Machine<'a> {
 
     #[inline(always)]
     fn advance(&mut self, to: Register, list: Register, index: Register) -> Attempt<bool> {
-        let Item::Whole(at) = self.get(index) else { unreachable!("a loop sets its index first") };
+        let RuleItem::Whole(at) = self.get(index) else {
+            unreachable!("a loop sets its index first")
+        };
         let (slice, stride) = match self.get(list) {
-            Item::List(list) => (list, 1),
-            Item::Map(map) => (map, 2),
+            RuleItem::List(list) => (list, 1),
+            RuleItem::Map(map) => (map, 2),
             other => {
                 return Err(self
                     .heap
@@ -322,14 +258,14 @@ impl<'a> Machine<'a> {
         };
         let Some(&entry) = self.heap.entries(slice).get(at as usize) else { return Ok(false) };
         self.set(to, entry);
-        self.set(index, Item::Whole(at + stride));
+        self.set(index, RuleItem::Whole(at + stride));
         Ok(true)
     }
 
     #[inline(always)]
-    fn seat(&self, seat: Item, user: &str) -> Attempt<usize> {
+    fn seat(&self, seat: RuleItem, user: &str) -> Attempt<usize> {
         match seat {
-            Item::Whole(seat) if (1..=self.seat_count as i64).contains(&seat) => {
+            RuleItem::Whole(seat) if (1..=self.seat_count as i64).contains(&seat) => {
                 Ok(seat as usize - 1)
             }
             other => Err(self.no_seat(other, user)),
@@ -337,7 +273,7 @@ impl<'a> Machine<'a> {
     }
 
     #[cold]
-    fn no_seat(&self, item: Item, user: &str) -> Mishap {
+    fn no_seat(&self, item: RuleItem, user: &str) -> Mishap {
         let seats = counted(self.seat_count, "player");
         self.heap
             .unfit(user, "a seat", item)
@@ -345,7 +281,7 @@ impl<'a> Machine<'a> {
     }
 
     #[inline(always)]
-    fn field(&mut self, seat: Item, field: u32) -> Attempt<&mut Item> {
+    fn field(&mut self, seat: RuleItem, field: u32) -> Attempt<&mut RuleItem> {
         let seat = self.seat(seat, "`.`")?;
         Ok(if seat == self.mover {
             &mut self.registers[self.program.shared + field as usize]
@@ -354,8 +290,8 @@ impl<'a> Machine<'a> {
         })
     }
 
-    fn fields(&mut self, seats: Register, field: u32) -> Attempt<Item> {
-        let Item::List(seats) = self.get(seats) else { unreachable!("the caller saw a list") };
+    fn fields(&mut self, seats: Register, field: u32) -> Attempt<RuleItem> {
+        let RuleItem::List(seats) = self.get(seats) else { unreachable!("the caller saw a list") };
         self.scratch.clear();
         for index in 0..seats.length() {
             let value = *self.field(self.heap.entries(seats)[index], field)?;

@@ -1,0 +1,193 @@
+//! Draws a chain's next state, nearly always by one look-up.
+//!
+//! A state's outcomes lie side by side on a line, which is cut into equal cells. A few random bits
+//! choose a cell, and only a cell in which two outcomes meet needs more: H. Chen and Y. Asau, "On
+//! generating random variates from an empirical distribution", AIIE Transactions 6 (1974). With dice,
+//! the cells can be cut so that no outcomes meet in any. Other chances are right to about 10⁻¹⁶.
+
+use crate::model::chain::{Chain, START};
+use crate::model::graph::{Edge, Target};
+use crate::model::scalar::{Scalar, gcd};
+
+/// A row may have this many cells for each outcome, or more while the cache holds all the rows.
+/// The dice depend on these four.
+const CELLS_PER_OUTCOME: usize = 16;
+const CACHED_CELLS: usize = 1 << 18;
+const MOST_CELLS: usize = 1 << 24;
+
+/// One random word chooses four cells.
+const WIDEST: usize = 1 << 13;
+
+/// Where a draw leads: the first cell of a row, above two bits for its flags.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub struct Hop(u32);
+
+impl Hop {
+    /// Stands in a cell in which outcomes meet.
+    pub const UNDECIDED: Self = Self(u32::MAX);
+    const ENDS_TURN: u32 = 1;
+    const IS_EXIT: u32 = 2;
+
+    fn new(first_cell: u32, flags: u32) -> Self {
+        Self(first_cell << 2 | flags)
+    }
+
+    #[inline]
+    pub fn first_cell(self) -> usize {
+        (self.0 >> 2) as usize
+    }
+
+    /// It is false for an exit.
+    #[inline]
+    pub fn ends_turn(self) -> bool {
+        self.0 & Self::ENDS_TURN != 0
+    }
+
+    #[inline]
+    pub fn is_exit(self) -> bool {
+        self.0 & Self::IS_EXIT != 0
+    }
+}
+
+/// One outcome's part of its state's line.
+#[derive(Clone, Copy)]
+pub struct Stretch {
+    /// In cells.
+    start: f64,
+    pub hop: Hop,
+    pub effect: u32,
+}
+
+/// It has a row for each exit, then one that stands for every trap, then one for each state. An
+/// exit's row is a copy of the start's, so the next game begins by itself.
+pub struct GuideTable {
+    /// The cells in a row.
+    pub width: u32,
+    pub cells: Vec<Hop>,
+    /// For each cell, its effect, if there are counters.
+    pub effects: Vec<u32>,
+    /// The chain's effects, and after them one that adds nothing.
+    pub effect_count: usize,
+    stretches: Vec<Stretch>,
+    /// For each row, where its stretches start and end.
+    bounds: Vec<[u32; 2]>,
+    pub start: Hop,
+    /// It leads only to itself.
+    pub trapped: Hop,
+}
+
+impl GuideTable {
+    pub fn new(chain: &Chain) -> Self {
+        let (exits, widest) = (chain.exits.len() as u32, widest_row(chain));
+        let denominator = common_denominator(chain, widest);
+        let width = denominator.unwrap_or(widest) as u32;
+        let of_state = |state: u32, flags: u32| Hop::new((exits + 1 + state) * width, flags);
+        let trapped = Hop::new(exits * width, Hop::ENDS_TURN);
+        let idle = Stretch { start: 0.0, hop: trapped, effect: chain.effects.len() as u32 };
+        let mut stretches: Vec<Stretch> = vec![idle];
+        let mut bounds: Vec<[u32; 2]> = vec![[0, 1]; exits as usize + 1];
+        for state in 0..chain.states() as u32 {
+            let total: f64 = drawn_edges(chain, state).map(|edge| chain.effect(edge).chance).sum();
+            let (first, mut before) = (stretches.len() as u32, 0.0);
+            for edge in drawn_edges(chain, state) {
+                let hop = match edge.target() {
+                    Target::SameRound(to) | Target::NextRound(to) if chain.is_trapped(to) => {
+                        trapped
+                    }
+                    Target::SameRound(to) => of_state(to, 0),
+                    Target::NextRound(to) => of_state(to, Hop::ENDS_TURN),
+                    Target::Exit(exit) => Hop::new(exit * width, Hop::IS_EXIT),
+                };
+                let start = before / total.max(f64::MIN_POSITIVE) * f64::from(width);
+                let start = if denominator.is_some() { start.round() } else { start };
+                stretches.push(Stretch { start, hop, effect: edge.effect });
+                before += chain.effect(edge).chance;
+            }
+            bounds.push([first, stretches.len() as u32]);
+        }
+        let of_start = bounds[(exits + 1 + START) as usize];
+        bounds[..exits as usize].fill(of_start);
+        let mut table = Self {
+            width,
+            cells: Vec::with_capacity(bounds.len() * width as usize),
+            effects: Vec::new(),
+            effect_count: chain.effects.len() + 1,
+            stretches,
+            bounds,
+            start: of_state(START, 0),
+            trapped,
+        };
+        table.fill_cells(chain.shape.counters > 0);
+        table
+    }
+
+    fn fill_cells(&mut self, has_counters: bool) {
+        for &[first, end] in &self.bounds {
+            let mut rest = &self.stretches[first as usize..end as usize];
+            for cell in (0..self.width).map(f64::from) {
+                while rest.get(1).is_some_and(|next| next.start <= cell) {
+                    rest = &rest[1..];
+                }
+                let is_shared = rest.get(1).is_some_and(|next| next.start < cell + 1.0);
+                self.cells.push(if is_shared { Hop::UNDECIDED } else { rest[0].hop });
+                if has_counters {
+                    self.effects.push(rest[0].effect);
+                }
+            }
+        }
+    }
+
+    /// The outcome at a point of the cell, which `within` gives from 0 to 1.
+    #[cold]
+    pub fn decide(&self, cell: usize, within: f64) -> Stretch {
+        let [first, end] = self.bounds[cell / self.width as usize];
+        let stretches = &self.stretches[first as usize..end as usize];
+        let point = (cell % self.width as usize) as f64 + within;
+        stretches[stretches.partition_point(|stretch| stretch.start <= point) - 1]
+    }
+
+    /// Which of the chain's exits the hop is.
+    #[inline]
+    pub fn exit_of(&self, hop: Hop) -> usize {
+        (hop.first_cell() as u32 / self.width) as usize
+    }
+}
+
+fn widest_row(chain: &Chain) -> u64 {
+    let rows = chain.exits.len() + 1 + chain.states();
+    let outcomes = chain.graph.edge_count().div_ceil(chain.states());
+    let cells = (CELLS_PER_OUTCOME * outcomes).max(CACHED_CELLS / rows).min(MOST_CELLS / rows);
+    cells.clamp(1, WIDEST) as u64
+}
+
+/// The least number, up to `most`, of which every chance that is drawn is a whole number of parts.
+fn common_denominator(chain: &Chain, most: u64) -> Option<u64> {
+    let mut common: u64 = 1;
+    for state in 0..chain.states() as u32 {
+        let chances = || drawn_edges(chain, state).map(|edge| &chain.effect(edge).exact_chance);
+        let mut total = Scalar::ZERO;
+        for chance in chances() {
+            total = total.plus(chance);
+            if !matches!(total, Scalar::Small(..)) {
+                return None;
+            }
+        }
+        for chance in chances() {
+            let Scalar::Small(_, bottom) = chance.over(&total) else { return None };
+            common = common.checked_mul(bottom as u64 / gcd(common, bottom as u64))?;
+            if common > most {
+                return None;
+            }
+        }
+    }
+    Some(common)
+}
+
+/// A roll that changes nothing, and is only made again, need not be drawn. Every turn can end, so
+/// some edge is left.
+fn drawn_edges(chain: &Chain, state: u32) -> impl Iterator<Item = Edge> {
+    chain.edges(state).iter().copied().filter(move |edge| {
+        let counts = || chain.effect(*edge).gains.iter().any(|gain| *gain != 0.0);
+        edge.target() != Target::SameRound(state) || counts()
+    })
+}
