@@ -8,15 +8,25 @@ use super::pool::tallies;
 use super::spread::Spread;
 use super::study::Study;
 use crate::base::error::Result;
-use crate::engine::exact::Distribution;
+use crate::base::stop::Stop;
+use crate::engine::chain::ChainSolution;
+use crate::engine::exact::{Distribution, ExactLengths};
 use crate::engine::tally::Tally;
 use crate::job::Job;
+use crate::job::figures::STATES;
+use crate::job::model::Model;
+use crate::model::params::HIGHEST_BUDGET;
 use crate::model::simulation::Seating;
-use crate::model::table::Table;
+use crate::store::columns::ColumnId;
+
+/// The [effort](Mixture::effort) for each state of a chain that is found by search.
+const EFFORT_PER_SEARCHED_STATE: f64 = 3000.0;
 
 /// The games of some jobs, pooled.
 pub struct Mixture {
     jobs: Vec<Job>,
+    /// For each job, the states that were solved. It is NaN if the job has no exact answer.
+    states: Vec<f64>,
     /// Empty if the lengths were not kept.
     pub tally: Tally,
     /// Beyond this, unfinished games leave the simulated shares unknown.
@@ -25,17 +35,43 @@ pub struct Mixture {
 
 /// What one job's exact distribution is computed from.
 pub struct ExactChain {
-    table: Table,
+    model: Model,
     seating: Seating,
     weight: f64,
+    /// Nothing sets it: a chain's solution only needs one to look at.
+    stop: Stop,
 }
 
-/// `None` if the job has no exact answer.
-pub fn exact_chain(job: &Job) -> Option<ExactChain> {
-    let seating = job.simulation.seating;
-    let weight = job.simulation.games.max(1) as f64;
-    let rules = job.rules.tabled().filter(|_| !seating.bump)?;
-    Some(ExactChain { table: rules.table(), seating, weight })
+impl ExactChain {
+    /// `None` if the job has no exact answer within so many states.
+    pub fn new(job: &Job, max_states: u64) -> Option<Self> {
+        let stop = Stop::default();
+        let model = Model::within(job, max_states, &stop).ok()?;
+        let is_solved = match &model {
+            Model::Token(_) => true,
+            Model::Searched(found, _) => found.chain.is_ok(),
+        };
+        let (seating, weight) = (job.simulation.seating, job.simulation.games.max(1) as f64);
+        is_solved.then_some(Self { model, seating, weight, stop })
+    }
+
+    fn period(&self) -> usize {
+        match &self.model {
+            Model::Token(_) => 1,
+            Model::Searched(found, _) => found.chain.as_ref().map_or(1, |chain| chain.period),
+        }
+    }
+
+    fn solve(&self) -> Box<dyn ExactLengths + '_> {
+        match &self.model {
+            Model::Token(table) => Box::new(Distribution::new(table, self.seating)),
+            Model::Searched(found, _) => {
+                let chain = found.chain.as_ref().expect("the search found every state");
+                let solution = ChainSolution::new(chain, self.seating, &self.stop);
+                Box::new(solution.expect("only a stop makes it fail"))
+            }
+        }
+    }
 }
 
 impl Mixture {
@@ -45,6 +81,7 @@ impl Mixture {
             rayon::join(|| study.data.settings(&groups.concat()), || tallies(study, groups));
         let jobs: Vec<Job> = settings?.par_iter().map(Job::new).collect::<Result<_>>()?;
         let mut jobs = jobs.into_iter();
+        let solved = study.data.column(&ColumnId::Named(STATES.into())).ok();
         let mut mixtures: Vec<Self> = Vec::new();
         for (rows, tally) in groups.iter().zip(tallies?) {
             let jobs: Vec<Job> = jobs.by_ref().take(rows.len()).collect();
@@ -52,7 +89,9 @@ impl Mixture {
             let known_until =
                 cut.map(|(job, _)| job.simulation.max_rounds).min().unwrap_or(u64::MAX);
             let tally = if tally.lengths.is_empty() { Tally::default() } else { tally };
-            mixtures.push(Self { jobs, tally, known_until });
+            let states = |row: &Row| solved.as_ref().map_or(f64::NAN, |it| it.number(*row));
+            let states: Vec<f64> = rows.iter().map(states).collect();
+            mixtures.push(Self { jobs, states, tally, known_until });
         }
         Ok(mixtures)
     }
@@ -61,14 +100,26 @@ impl Mixture {
         self.jobs.len()
     }
 
-    /// A rough measure of the work of solving it, which grows with the square of the states.
+    /// A rough measure of the work of solving it. For a token it grows with the square of the states.
     pub fn effort(&self) -> f64 {
-        self.jobs.iter().map(|job| (job.state_count_hint() as f64).powi(2)).sum()
+        let tokens = self.jobs.iter().filter(|job| job.is_one_token());
+        let of_tokens: f64 = tokens.map(|job| (job.state_count_hint() as f64).powi(2)).sum();
+        of_tokens + EFFORT_PER_SEARCHED_STATE * self.searched_states().unwrap_or(0.0)
+    }
+
+    /// The states of the jobs that take a search. `None` if one of them has no exact answer.
+    pub fn searched_states(&self) -> Option<f64> {
+        let searched = self.jobs.iter().zip(&self.states).filter(|(job, _)| !job.is_one_token());
+        Some(searched.map(|(_, states)| states).sum::<f64>()).filter(|sum| !sum.is_nan())
     }
 
     /// Empty if some job has no exact answer.
     pub fn chains(&self) -> Vec<ExactChain> {
-        self.jobs.iter().map(exact_chain).collect::<Option<_>>().unwrap_or_default()
+        if self.searched_states().is_none() {
+            return Vec::new();
+        }
+        let chains = self.jobs.iter().map(|job| ExactChain::new(job, HIGHEST_BUDGET));
+        chains.collect::<Option<_>>().unwrap_or_default()
     }
 
     /// The share of the simulated games that are longer than each length, as far as that is known.
@@ -104,16 +155,17 @@ impl Mixture {
 /// The exact distribution of a mixture.
 pub struct ExactMixture<'a> {
     /// Each job's distribution, and its share of the games.
-    parts: Vec<(Distribution<'a>, f64)>,
+    parts: Vec<(Box<dyn ExactLengths + 'a>, f64)>,
+    /// The longest of the chains' periods, in rounds.
+    pub period: usize,
 }
 
 impl<'a> ExactMixture<'a> {
     pub fn new(chains: &'a [ExactChain]) -> Self {
         let total: f64 = chains.iter().map(|chain| chain.weight).sum();
-        let parts = chains
-            .par_iter()
-            .map(|it| (Distribution::new(&it.table, it.seating), it.weight / total));
-        Self { parts: parts.collect() }
+        let parts = chains.par_iter().map(|it| (it.solve(), it.weight / total));
+        let period = chains.iter().map(ExactChain::period).max().unwrap_or(1);
+        Self { parts: parts.collect(), period }
     }
 
     pub fn mean(&mut self) -> Option<f64> {
@@ -144,9 +196,7 @@ impl<'a> ExactMixture<'a> {
         let reaches: Vec<f64> = (self.parts.par_iter_mut())
             .filter_map(|(distribution, _)| match distribution.longest_of(games) {
                 Some((low, _)) => Some(low),
-                None => {
-                    distribution.quantile(distribution.finish_chance() * (1.0 - chance.max(1e-6)))
-                }
+                None => distribution.reach(chance.max(1e-6)),
             })
             .collect();
         Spread::of(reaches).map(|spread| spread.q75.ceil())

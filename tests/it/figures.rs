@@ -182,6 +182,14 @@ fn rows_without_a_value_are_counted_and_stand_ins_are_marked() {
 }
 
 #[test]
+fn a_game_files_tail_is_drawn_from_its_chain() {
+    let plots = Plots::of("game = 'craps'\ngames = 0", &["kind = 'survival'"]);
+    // Two bets in three get a point, and the second throw decides 61 in 324.
+    let after_two = plots.column(1, "rounds").iter().position(|rounds| *rounds == 2.0).unwrap();
+    assert_close(plots.column(1, "exact")[after_two], 2.0 / 3.0 - 61.0 / 324.0, 1e-9);
+}
+
+#[test]
 fn the_plots_follow_the_grid() {
     let flag = automatic("board = 'classic'\nextra_roll = [false, true]\ngames = 100");
     assert_eq!(flag, ["distribution", "survival", "check"]);

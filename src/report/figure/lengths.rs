@@ -26,6 +26,9 @@ const MOST_JOBS: usize = 200;
 /// default sweep, and takes well under a second.
 const EFFORT_FOR_OTHER_VIEWS: f64 = 3e8;
 
+/// A view's chains are solved again, and held all at once, if they have up to this many states.
+const MOST_SEARCHED_STATES: f64 = 2e6;
+
 /// The distribution is drawn until this share of the games is left.
 const LEFT_BEYOND: f64 = 0.005;
 
@@ -104,8 +107,9 @@ fn members(study: &Study, split: &Split, all: &[Row]) -> Result<(Vec<Vec<Row>>, 
     Ok((groups, notes))
 }
 
-/// Whole lengths from 0 to past `end`, evenly spaced on the axis.
-fn edges(end: f64, most_bins: f64, is_log: bool) -> Vec<f64> {
+/// Whole lengths from 0 to past `end`, evenly spaced on the axis. Where only every so many lengths
+/// occur, a bin of several holds whole periods, or the curve would zigzag.
+fn edges(end: f64, most_bins: f64, is_log: bool, period: f64) -> Vec<f64> {
     if is_log {
         let mut edges: Vec<f64> = vec![0.0];
         edges.extend(
@@ -115,6 +119,8 @@ fn edges(end: f64, most_bins: f64, is_log: bool) -> Vec<f64> {
         return edges;
     }
     let width = (end / most_bins).ceil().max(1.0);
+    let width =
+        if width > 1.0 && period <= 2.0 * width { (width / period).ceil() * period } else { width };
     (0..=(end / width).ceil() as usize).map(|bin| bin as f64 * width).collect()
 }
 
@@ -143,7 +149,12 @@ impl LengthBin {
 
 impl PooledView {
     fn figures(&self, request: &Request) -> (Figure, Figure) {
-        let chains: Vec<Vec<ExactChain>> = self.mixtures.par_iter().map(Mixture::chains).collect();
+        let states: f64 = self.mixtures.iter().filter_map(Mixture::searched_states).sum();
+        let chains_of = |mixture: &Mixture| {
+            let is_cheap = states <= MOST_SEARCHED_STATES || mixture.searched_states() == Some(0.0);
+            if is_cheap { mixture.chains() } else { Vec::new() }
+        };
+        let chains: Vec<Vec<ExactChain>> = self.mixtures.par_iter().map(chains_of).collect();
         let mut exact: Vec<ExactMixture<'_>> =
             chains.iter().map(|it| ExactMixture::new(it)).collect();
         let mut figures = (self.distribution(request, &mut exact), self.tail(request, &mut exact));
@@ -155,7 +166,7 @@ impl PooledView {
             figure.caption.extend(self.notes.iter().cloned());
             if lacks_curve {
                 figure
-                    .note("Where players interact, only the simulated games are drawn.".to_owned());
+                    .note("Where the states are too many to solve here, only the simulated games are drawn.".to_owned());
             }
         }
         figures
@@ -173,7 +184,8 @@ impl PooledView {
         let are_apart = !request.is_own && self.split.panels() == 1 && self.split.series.len() > 1;
         let most_bins = if are_apart || self.split.panels() > 1 { 60.0 } else { 160.0 };
         let (end, is_log) = (self.reach(exact, LEFT_BEYOND), request.log_x == Some(true));
-        let fine: Vec<f64> = edges(end, most_bins, is_log);
+        let period = exact.iter().map(|it| it.period).max().unwrap_or(1) as f64;
+        let fine: Vec<f64> = edges(end, most_bins, is_log, period);
         let mut figure = self.split.figure(&["from", "to", "exact", "simulated"]);
         if are_apart {
             let titles =
@@ -194,7 +206,7 @@ impl PooledView {
             let games = mixture.tally.games() as f64;
             let bars =
                 if games > 0.0 { (1.5 * games.sqrt()).clamp(6.0, most_bins) } else { most_bins };
-            let coarse: Vec<f64> = edges(end, bars, is_log);
+            let coarse: Vec<f64> = edges(end, bars, is_log, period);
             let shares: Vec<f64> = mixture.simulated_over(&coarse);
             beyond = beyond.max(over.last().or(shares.last()).copied().unwrap_or(0.0));
             let simulated: Vec<LengthBin> = LengthBin::each_of(&coarse, &shares);
@@ -256,12 +268,12 @@ impl PooledView {
         }
         let is_log = request.log_x == Some(true);
         let (fine, rings) =
-            (edges(end, 200.0, is_log), if self.split.colors > 4 { 12.0 } else { 36.0 });
+            (edges(end, 200.0, is_log, 1.0), if self.split.colors > 4 { 12.0 } else { 36.0 });
         let mut figure = self.split.figure(&["rounds", "exact", "simulated"]);
         for ((series, mixture), exact) in self.split.series.iter().zip(&self.mixtures).zip(exact) {
             let panel = &mut figure.panels[series.panel];
             panel.add(Glyph::Line, series.brush, fine.iter().copied().zip(exact.over(&fine)));
-            let mut lengths: Vec<f64> = edges(end, rings, is_log);
+            let mut lengths: Vec<f64> = edges(end, rings, is_log, 1.0);
             // The last ring is the longest game, which lasts longer than the round before its last.
             if let Some((own, _)) = mixture.tally.lengths.last().filter(|it| it.0 as f64 <= end) {
                 lengths.push(*own as f64 - 1.0);

@@ -9,7 +9,7 @@ use crate::analysis::groups::{Groups, thinned};
 use crate::analysis::growth::{Growth, GrowthSeries};
 use crate::analysis::laws::LawVerdict;
 use crate::analysis::measure::{CellEstimate, Measure};
-use crate::analysis::mixture::{ExactMixture, exact_chain};
+use crate::analysis::mixture::{ExactChain, ExactMixture};
 use crate::analysis::study::Study;
 use crate::base::datum::Datum;
 use crate::base::error::Result;
@@ -220,6 +220,7 @@ fn add_baselines(
 /// The name of the game's plain form, and its expected length under these settings.
 fn baseline(settings: &Settings) -> Option<(&'static str, f64)> {
     let (name, settings) = games::of(settings).baseline(settings)?;
-    let chains = [exact_chain(&Job::new(&settings).ok()?)?];
+    let job = Job::new(&settings).ok().filter(Job::is_one_token)?;
+    let chains = [ExactChain::new(&job, job.max_states)?];
     Some((name, ExactMixture::new(&chains).mean()?))
 }
