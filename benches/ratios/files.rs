@@ -83,9 +83,18 @@ fn rolling() {
     let simulated = json("run snakes-rules --bump --players 4 --games 1e5", "").unwrap();
     let four_bumping = 4.0 * simulated["sim_mean"].as_f64().unwrap() - 1.5;
     let solo = json("run snakes-rules --games 0", "").unwrap()["mean"].as_f64();
-    let games: [(&str, &str, f64, Option<f64>); 11] = [
+    // A turn of Pig has several rolls, which a counter tells.
+    let counting = include_str!("../../games/pig.toml")
+        .replace("[rules]", "[counters]\nrolls = 0\n[rules]")
+        .replace("let die", "rolls += 1\nlet die");
+    let pig = folder_with(&counting);
+    let pig = json(&format!("run {}/bench.toml", pig.path().display()), "").unwrap();
+    let yahtzee = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/games/yahtzee.toml --players 3");
+    let games: [(&str, &str, f64, Option<f64>); 13] = [
         ("cherry-o", "cherry-o", 1e8, None),
-        ("pig, whose turns have several rolls", "pig", 2e7, None),
+        ("pig, by its rolls", "pig", 1e8, pig["total_rolls"].as_f64()),
+        ("tennis", "tennis", 5e7, None),
+        ("five alike, 3 independent players", yahtzee, 5e7, None),
         ("craps", "craps", 5e7, None),
         ("goose", "goose", 5e7, None),
         ("knight", "knight", 5e7, None),
