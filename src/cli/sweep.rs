@@ -14,7 +14,7 @@ use super::report::{announce, present, write_report};
 use crate::analysis::study::Study;
 use crate::base::error::{Error, Kind, Result};
 use crate::base::stop::Stop;
-use crate::base::words::{counted, duration, grouped};
+use crate::base::words::{counted, duration, grouped, magnitude};
 use crate::cli::terminal::{print, say, warn};
 use crate::engine::roll::Kernel;
 use crate::experiment::overrides::Override;
@@ -102,7 +102,7 @@ pub struct SweepCommand {
     #[arg(long, help_heading = "Clusters", requires = "slurm")]
     wait: bool,
 
-    /// Write the tables and compute nothing; fail if any of N shards is unfinished
+    /// Write the tables and play no games; fail if any of N shards is unfinished
     #[arg(long, value_name = "N", help_heading = "Clusters", group = "part", conflicts_with = "fresh", value_parser = value_parser!(u32).range(1..=i64::from(MAX_SHARDS)))]
     assemble: Option<u32>,
 
@@ -308,10 +308,17 @@ impl SweepCommand {
 }
 
 fn work_done(counts: Counts, started: Instant) -> String {
-    let mut text =
-        format!("{} computed, {} reused", counted(counts.computed, "job"), grouped(counts.reused));
+    let mut text = format!("{} computed", counted(counts.computed, "job"));
+    if counts.in_part > 0 {
+        text += &format!(" ({} in part)", grouped(counts.in_part));
+    }
+    text += &format!(", {} reused", grouped(counts.reused));
     if counts.extended > 0 {
         text += &format!(" ({} with new exact figures)", grouped(counts.extended));
     }
-    format!("{text}, in {}.", duration(started.elapsed().as_secs_f64()))
+    text += &format!(", in {}.", duration(started.elapsed().as_secs_f64()));
+    if counts.stored_games > 0.0 {
+        text += &format!(" Stored blocks gave {} games.", magnitude(counts.stored_games));
+    }
+    text
 }

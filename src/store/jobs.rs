@@ -10,16 +10,14 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 use std::time::SystemTime;
 
-use xxhash_rust::xxh3::xxh3_64;
-
-use super::layout::{FORMAT, check_format};
+use super::blocks::StoredBlocks;
+use super::envelope::{HEADER_BYTES, checked, files_with_extension, sealed};
+use super::layout::check_format;
 use super::{atomic, format};
 use crate::base::error::{Context, Error, Result};
 use crate::job::record::{Coverage, Missing, Record};
 use crate::model::simulation::JobId;
 
-const MAGIC: &[u8; 8] = b"BSWPJOBS";
-const HEADER_BYTES: usize = MAGIC.len() + 4;
 const EXTENSION: &str = "jobs";
 
 /// A batch is written at once when it passes this, which bounds the memory of writers and readers.
@@ -45,11 +43,14 @@ pub struct Index {
     locations: HashMap<JobId, Location>,
     /// Files that fail their checksum, and whose jobs are not in the index.
     pub damaged: Vec<PathBuf>,
+    /// What there is of large jobs that are not finished.
+    pub blocks: StoredBlocks,
 }
 
 impl Index {
     pub fn load(folder: &Path) -> Result<Self> {
-        let mut index = Self::default();
+        // Blocks come first, since they are removed only after their job is stored.
+        let mut index = Self { blocks: StoredBlocks::list(folder)?, ..Self::default() };
         for path in files_with_extension(folder, EXTENSION)? {
             index.add(path)?;
         }
@@ -156,32 +157,6 @@ impl Index {
     }
 }
 
-/// Sorted by name. Hidden files, such as the `._` twins that macOS makes, are none of ours.
-pub fn files_with_extension(folder: &Path, extension: &str) -> Result<Vec<PathBuf>> {
-    let listing = match fs::read_dir(folder) {
-        Err(cause) if cause.kind() == ErrorKind::NotFound => return Ok(Vec::new()),
-        listing => listing.cannot("list", folder)?,
-    };
-    let mut paths: Vec<PathBuf> = Vec::new();
-    for entry in listing {
-        let entry = entry.cannot("list", folder)?;
-        let is_hidden = entry.file_name().as_encoded_bytes().starts_with(b".");
-        if !is_hidden && entry.path().extension().is_some_and(|it| it == extension) {
-            paths.push(entry.path());
-        }
-    }
-    paths.sort();
-    Ok(paths)
-}
-
-/// The format and the records of a batch whose checksum is right.
-fn checked(bytes: &[u8]) -> Option<(u32, &[u8])> {
-    let (body, checksum) = bytes.split_last_chunk::<8>()?;
-    let (format, records) = body.strip_prefix(MAGIC)?.split_first_chunk::<4>()?;
-    (xxh3_64(body) == u64::from_le_bytes(*checksum))
-        .then_some((u32::from_le_bytes(*format), records))
-}
-
 /// Renames a damaged file, so that it is kept but no longer read. Returns its new path.
 pub fn set_aside(path: &Path) -> PathBuf {
     let aside = path.with_added_extension("damaged");
@@ -220,10 +195,8 @@ impl BatchWriter {
         if records.is_empty() {
             return Ok(());
         }
-        let mut bytes: Vec<u8> = [&MAGIC[..], &FORMAT.to_le_bytes(), &records].concat();
-        bytes.extend(xxh3_64(&bytes).to_le_bytes());
         let path = self.folder.join(format!("{}.{EXTENSION}", unique_name()));
-        atomic::write(&path, &bytes)?;
+        atomic::write(&path, &sealed(&records))?;
         written.push(path);
         Ok(())
     }

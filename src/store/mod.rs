@@ -1,8 +1,10 @@
 //! Rows ⇄ files. Only `parquet` knows polars.
 
 pub mod atomic;
+pub mod blocks;
 mod checksum;
 pub mod columns;
+mod envelope;
 pub mod folder;
 pub mod format;
 pub mod formulas;

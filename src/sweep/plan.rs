@@ -16,7 +16,7 @@ use crate::experiment::point::{AddedSeed, Point};
 use crate::experiment::precision::Precision;
 use crate::job::Job;
 use crate::job::id::{self, ChainId};
-use crate::model::simulation::{JobId, Seating};
+use crate::model::simulation::{JobId, Method, Seating};
 
 const POINTS_AT_ONCE: u32 = 1 << 14;
 
@@ -35,6 +35,8 @@ pub struct PlannedJob {
     pub states: u32,
     pub max_states: u32,
     pub has_games: bool,
+    /// Those that are played in blocks, which `crowd`'s are not.
+    pub rolled_games: u64,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -219,6 +221,10 @@ impl PlannedRow {
                 states: job.state_count_hint().try_into().unwrap_or(u32::MAX),
                 max_states: job.max_states as u32,
                 has_games: job.simulation.games > 0,
+                rolled_games: match job.simulation.method {
+                    Method::Roll => job.simulation.games,
+                    Method::Crowd => 0,
+                },
             }),
             Err(error) if error.kind() == Kind::Infeasible => None,
             Err(error) => return Err(error),

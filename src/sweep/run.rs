@@ -12,6 +12,7 @@ use crate::base::progress::Progress;
 use crate::base::words::{counted, grouped, shorten, significant};
 use crate::experiment::precision::percent;
 use crate::job::Job;
+use crate::store::blocks::StoredBlocks;
 use crate::store::folder::FolderLock;
 use crate::store::jobs::{BatchWriter, Index};
 
@@ -43,27 +44,27 @@ impl PreparedSweep {
         Ok(counts)
     }
 
-    /// Writes the tables if all the shards have stored their jobs, and computes nothing.
+    /// Writes the tables if all the shards have stored their work. It only joins the parts of
+    /// large jobs, and solves those.
     pub fn assemble(&self, shards: u32) -> Result<Swept> {
-        let index = self.open()?;
+        let mut index = self.open()?;
         self.check_complete(&index, shards)?;
-        let mut ledger = Ledger::new(self, &index);
-        let cells = cells::grow(self, self.plan.cells.iter(), &mut ledger)?;
-        ledger.unweighed_tasks(self.plan.rows.iter().chain(cells.iter().flat_map(|it| &it.added)));
-        self.write_tables(&index, ledger.counts, cells)
+        let (counts, cells) = self.compute(&mut index, Shard::WHOLE)?;
+        self.write_tables(&index, counts, cells)
     }
 
     /// Afterwards the index has the new jobs too.
     fn compute(&self, index: &mut Index, shard: Shard) -> Result<(Counts, Vec<GrownCell<'_>>)> {
         let writer = BatchWriter::new(&self.folder.jobs());
         let nothing = Index::default();
-        let ledger = Ledger::new(self, if self.options.fresh { &nothing } else { index });
+        let ledger = Ledger::new(self, if self.options.fresh { &nothing } else { index })
+            .with_parts(shard.parts(&self.plan));
         let outcome = Progress::watched(self.options.observer.as_ref(), "computing", |progress| {
             while_flushing(&writer, &self.options.stop, || {
                 let mut scheduler = Scheduler::new(ledger, &writer, progress);
                 scheduler.compute(shard.rows(&self.plan))?;
                 let cells = cells::grow(self, shard.cells(&self.plan), &mut scheduler)?;
-                Ok((scheduler.ledger.counts, cells))
+                Ok((scheduler.counts(), cells))
             })
         })?;
         for file in writer.into_files() {
@@ -79,6 +80,11 @@ impl PreparedSweep {
         cells: Vec<GrownCell<'_>>,
     ) -> Result<Swept> {
         self.warn_of_exhausted(&cells)?;
+        for stretch in StoredBlocks::list(&self.folder.jobs())?.all() {
+            if index.coverage(stretch.job).is_some() {
+                stretch.remove(&self.folder.jobs());
+            }
+        }
         let rows = cells::all_rows(self, cells);
         self.warn_of_infeasible(&rows)?;
         let files = assemble::tables(self, index, &rows)?;

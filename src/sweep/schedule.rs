@@ -8,17 +8,18 @@ use std::time::{Duration, Instant};
 use rayon::prelude::*;
 
 use super::cells::{Verdict, Verdicts};
+use super::parts::{Part, StoringRoller};
 use super::plan::PlannedRow;
 use super::prepared::PreparedSweep;
 use super::task::{Task, batches, jobs_of, long_job_warning, piece_of, seconds_of};
 use crate::base::error::{Error, Result};
 use crate::base::forecast::Piece;
-use crate::base::progress::Progress;
+use crate::base::progress::{Counter, Progress};
 use crate::base::stop::Stop;
 use crate::engine::{RunOptions, share_out};
 use crate::job::Job;
 use crate::job::model::Model;
-use crate::job::record::{Missing, Record};
+use crate::job::record::{Missing, Record, SimulatedHalf};
 use crate::job::solver::{Solver, record_of_fault};
 use crate::model::simulation::JobId;
 use crate::store::jobs::{BatchWriter, Index};
@@ -36,6 +37,10 @@ pub struct Counts {
     /// Those of the reused whose exact half was solved again.
     pub extended: usize,
     pub computed: usize,
+    /// Those of the computed of which a shard played only its part.
+    pub in_part: usize,
+    /// The games that came from stored blocks.
+    pub stored_games: f64,
 }
 
 /// Knows which jobs a run has dealt with, and what the store has of the others.
@@ -44,14 +49,20 @@ pub struct Ledger<'a> {
     index: &'a Index,
     pub counts: Counts,
     seen: HashSet<JobId>,
+    /// The jobs of which only a part is to be played.
+    parts: HashMap<JobId, Part>,
     /// The verdicts of the jobs that this run has computed, if any cell will ask for them.
     verdicts: HashMap<JobId, Verdict>,
 }
 
 impl<'a> Ledger<'a> {
     pub fn new(sweep: &'a PreparedSweep, index: &'a Index) -> Self {
-        let (counts, seen, verdicts) = Default::default();
-        Self { sweep, index, counts, seen, verdicts }
+        let (counts, seen, parts, verdicts) = Default::default();
+        Self { sweep, index, counts, seen, parts, verdicts }
+    }
+
+    pub fn with_parts(self, parts: HashMap<JobId, Part>) -> Self {
+        Self { parts, ..self }
     }
 
     /// What must be computed for these rows. Each job is listed once in a run.
@@ -64,8 +75,18 @@ impl<'a> Ledger<'a> {
             let Some(job) = row.job.as_ref().filter(|job| self.seen.insert(job.id)) else {
                 continue;
             };
+            let part = self.parts.get(&job.id).copied().unwrap_or(Part::WHOLE);
+            let unplayed = part.unplayed_share(&self.index.blocks.usable(job.id));
+            let playing = Task { part, unplayed, ..Task::new(row, job, false) };
             match self.sweep.missing(self.index, job) {
+                // Its parts only need joining. They replace any record, since they may be `--fresh`.
+                _ if unplayed == 0.0 && part == Part::WHOLE => {
+                    self.counts.reused += 1;
+                    wanted.push(playing);
+                }
                 Missing::Nothing => self.counts.reused += 1,
+                Missing::ExactHalf if part.index > 0 => self.counts.reused += 1,
+                Missing::Everything if unplayed == 0.0 => self.counts.reused += 1,
                 Missing::ExactHalf => {
                     self.counts.reused += 1;
                     self.counts.extended += 1;
@@ -73,7 +94,8 @@ impl<'a> Ledger<'a> {
                 }
                 Missing::Everything => {
                     self.counts.computed += 1;
-                    wanted.push(Task::new(row, job, false));
+                    self.counts.in_part += usize::from(part != Part::WHOLE);
+                    wanted.push(playing);
                 }
             }
         }
@@ -107,6 +129,7 @@ pub struct Scheduler<'a> {
     pub ledger: Ledger<'a>,
     writer: &'a BatchWriter,
     progress: &'a Progress,
+    stored_games: Counter,
     warned_of_long_job: Once,
     warned_of_fault: Once,
 }
@@ -117,9 +140,14 @@ impl<'a> Scheduler<'a> {
             ledger,
             writer,
             progress,
+            stored_games: Counter::default(),
             warned_of_long_job: Once::new(),
             warned_of_fault: Once::new(),
         }
+    }
+
+    pub fn counts(&self) -> Counts {
+        Counts { stored_games: self.stored_games.get(), ..self.ledger.counts }
     }
 
     /// Computes what these rows lack.
@@ -172,8 +200,8 @@ impl<'a> Scheduler<'a> {
             {
                 self.warned_of_long_job.call_once(|| sweep.options.observer.warning(&warning));
             }
-            let share_of_game =
-                task.cost.simulation_seconds / job.simulation.games as f64 / piece.seconds;
+            let games = job.simulation.games as f64 * task.unplayed;
+            let share_of_game = task.cost.simulation_seconds / games.max(1.0) / piece.seconds;
             let on_games = &|games: u64| {
                 self.progress.games_done.add(games as f64);
                 if piece.kind == Task::SIMULATING {
@@ -182,14 +210,42 @@ impl<'a> Scheduler<'a> {
             };
             let rounds_a_game = task.cost.rounds_a_game;
             let options = RunOptions { kernel, parallel, stop, on_games, rounds_a_game };
-            let record = self.record(task, job, &mut solver, options)?;
-            self.writer.add(&record)?;
-            if !sweep.plan.cells.is_empty() {
-                verdicts.push((record.job, Verdict::of(&record)));
+            if let Some(record) = self.record(task, job, &mut solver, options)? {
+                self.writer.add(&record)?;
+                if !sweep.plan.cells.is_empty() {
+                    verdicts.push((record.job, Verdict::of(&record)));
+                }
             }
             self.progress.jobs_done.add(1.0);
         }
         Ok(())
+    }
+
+    /// `None` for a part, whose counts are stored as blocks.
+    fn simulate(
+        &self,
+        task: &Task<'_>,
+        job: &Job,
+        solver: &Solver<'_>,
+        options: RunOptions<'_>,
+    ) -> Result<Option<SimulatedHalf>> {
+        if task.job.rolled_games == 0 {
+            return solver.simulate(job, options).map(Some);
+        }
+        let Ledger { sweep, index, .. } = self.ledger;
+        let roller = StoringRoller {
+            roller: solver.roller(job, options.kernel)?,
+            job: job.id(),
+            stored: &index.blocks,
+            folder: sweep.folder.jobs(),
+            options,
+        };
+        if task.part != Part::WHOLE {
+            return roller.play_part(task.part).map(|()| None);
+        }
+        let (tally, stored_games) = roller.play_whole(sweep.options.observer.as_ref())?;
+        self.stored_games.add(stored_games as f64);
+        Ok(Some(solver.freshly_simulated(job, tally)))
     }
 
     /// A fault in a game's rules is a record too, so that its row is infeasible and the rest go on.
@@ -199,7 +255,7 @@ impl<'a> Scheduler<'a> {
         job: &Job,
         solver: &mut Result<Solver<'_>>,
         options: RunOptions<'_>,
-    ) -> Result<Record> {
+    ) -> Result<Option<Record>> {
         let sweep = self.ledger.sweep;
         let mut extras = sweep.wanted(task.job).extras;
         let stored = if task.is_extension { self.ledger.index.read(&[job.id()])? } else { vec![] };
@@ -209,8 +265,12 @@ impl<'a> Scheduler<'a> {
             played = Some(stored.simulated).filter(|it| it.tally.games() == job.simulation.games);
         }
         let fault = match solver {
-            Ok(solver) => match played.take().map_or_else(|| solver.simulate(job, options), Ok) {
-                Ok(simulated) => return solver.record(job, simulated, extras),
+            Ok(solver) if played.is_some() => {
+                return played.map(|simulated| solver.record(job, simulated, extras)).transpose();
+            }
+            Ok(solver) => match self.simulate(task, job, solver, options) {
+                Ok(Some(simulated)) => return solver.record(job, simulated, extras).map(Some),
+                Ok(None) => return Ok(None),
                 Err(error) => error,
             },
             Err(error) => error.clone(),
@@ -218,7 +278,7 @@ impl<'a> Scheduler<'a> {
         let record = record_of_fault(job, &fault, played, extras)?;
         let warning = format!("a job is infeasible, as its row's `note` says: {fault}");
         self.warned_of_fault.call_once(|| sweep.options.observer.warning(&warning));
-        Ok(record)
+        Ok(Some(record))
     }
 }
 

@@ -1,18 +1,29 @@
-//! Splitting a sweep's work: cells are dealt out whole, and other jobs go by their hash.
+//! Splitting a sweep's work: cells are dealt out whole, large jobs in parts, and other jobs by
+//! their hash.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use std::str::FromStr;
 
 use super::cells::{self, CellState};
-use super::plan::{Cell, Plan, PlannedRow};
+use super::parts::Part;
+use super::plan::{Cell, Plan, PlannedJob, PlannedRow};
 use super::prepared::PreparedSweep;
 use super::schedule::Ledger;
 use crate::base::error::{Error, Result};
 use crate::base::words::runs;
+use crate::engine::roll::MOST_GAMES_IN_BLOCK;
 use crate::job::record::Missing;
+use crate::model::simulation::JobId;
 use crate::store::jobs::Index;
 
 pub const MAX_SHARDS: u32 = 100_000;
+
+/// A job is cut until a part has no more than one in so many of a shard's games.
+const PARTS_IN_SHARD: f64 = 4.0;
+
+/// The exact half of a job in parts is left to the assembly. With this many games in a part for
+/// each state, that is the smaller piece of work.
+const GAMES_FOR_EACH_STATE: u64 = 100;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Shard {
@@ -29,8 +40,22 @@ impl Shard {
     }
 
     pub fn rows(self, plan: &Plan) -> impl Iterator<Item = &PlannedRow> {
-        let shards = shards_of_rows(plan, self.of);
-        plan.rows.iter().zip(shards).filter(move |(_, it)| *it == self.number).map(|(row, _)| row)
+        let deal = Deal::new(plan, self.of);
+        let rows = plan.rows.iter().enumerate();
+        rows.filter(move |(index, row)| deal.part(*index, row, self).is_some()).map(|(_, row)| row)
+    }
+
+    /// The jobs of which this shard plays only a part.
+    pub(super) fn parts(self, plan: &Plan) -> HashMap<JobId, Part> {
+        let (deal, mut parts) = (Deal::new(plan, self.of), HashMap::new());
+        for (index, row) in plan.rows.iter().enumerate() {
+            if let (Some(job), Some(part @ Part { of: 2.., .. })) =
+                (row.job, deal.part(index, row, self))
+            {
+                parts.insert(job.id, part);
+            }
+        }
+        parts
     }
 }
 
@@ -54,6 +79,52 @@ fn shard_of_cell(cell: &Cell, shards: u32) -> u32 {
     (cell.boards % shards as usize) as u32 + 1
 }
 
+/// Who computes what. It follows from the plan alone, so shards on any machines agree on it.
+struct Deal {
+    /// By row. The further parts of its job go to the shards that follow, round and round.
+    first_shards: Vec<u32>,
+    /// For the jobs that may have several parts, how many.
+    part_counts: HashMap<JobId, u32>,
+}
+
+impl Deal {
+    fn new(plan: &Plan, shards: u32) -> Self {
+        let mut large: HashMap<JobId, PlannedJob> = HashMap::new();
+        for job in plan.rows.iter().filter_map(|row| row.job).filter(|job| most_parts(job) > 1) {
+            large.insert(job.id, job);
+        }
+        let all_games: u128 = large.values().map(|job| u128::from(job.rolled_games)).sum();
+        // A cell needs the answers of its jobs to go on.
+        for row in plan.cells.iter().flat_map(|cell| &cell.rows) {
+            if let Some(job) = plan.rows[*row].job {
+                large.remove(&job.id);
+            }
+        }
+        let mut part_counts: HashMap<JobId, u32> = HashMap::new();
+        for job in large.values() {
+            let share = job.rolled_games as f64 / all_games as f64;
+            let wanted = (share * f64::from(shards) * PARTS_IN_SHARD).ceil() as u64;
+            part_counts.insert(job.id, wanted.min(most_parts(job)).min(shards.into()) as u32);
+        }
+        Self { first_shards: shards_of_rows(plan, shards), part_counts }
+    }
+
+    fn part_count(&self, row: &PlannedRow) -> u32 {
+        row.job.and_then(|job| self.part_counts.get(&job.id).copied()).unwrap_or(1)
+    }
+
+    /// What the shard has of the row at `index`.
+    fn part(&self, index: usize, row: &PlannedRow, shard: Shard) -> Option<Part> {
+        let index = (shard.number + shard.of - self.first_shards[index]) % shard.of;
+        Some(Part { index, of: self.part_count(row) }).filter(|part| part.index < part.of)
+    }
+}
+
+/// Each has a block at least.
+fn most_parts(job: &PlannedJob) -> u64 {
+    job.rolled_games / MOST_GAMES_IN_BLOCK.max(GAMES_FOR_EACH_STATE * u64::from(job.states))
+}
+
 fn shards_of_rows(plan: &Plan, shards: u32) -> Vec<u32> {
     let mut numbers: Vec<u32> = Vec::with_capacity(plan.rows.len());
     for row in &plan.rows {
@@ -72,9 +143,20 @@ impl PreparedSweep {
     /// The shards that have a job which is not stored, ascending.
     pub(super) fn unfinished_shards(&self, index: &Index, shards: u32) -> Result<Vec<u32>> {
         let mut unfinished: BTreeSet<u32> = BTreeSet::new();
-        for (row, shard) in self.plan.rows.iter().zip(shards_of_rows(&self.plan, shards)) {
-            if row.job.is_some_and(|job| self.missing(index, &job) != Missing::Nothing) {
-                unfinished.insert(shard);
+        let deal = Deal::new(&self.plan, shards);
+        for (row, first_shard) in self.plan.rows.iter().zip(&deal.first_shards) {
+            let Some(job) = &row.job else { continue };
+            match self.missing(index, job) {
+                Missing::Nothing => {}
+                Missing::ExactHalf => _ = unfinished.insert(*first_shard),
+                Missing::Everything => {
+                    let (stretches, of) = (index.blocks.usable(job.id), deal.part_count(row));
+                    for part in (0..of).map(|index| Part { index, of }) {
+                        if part.unplayed_share(&stretches) > 0.0 {
+                            unfinished.insert((first_shard - 1 + part.index) % shards + 1);
+                        }
+                    }
+                }
             }
         }
         for grown in cells::grow(self, self.plan.cells.iter(), &mut Ledger::new(self, index))? {

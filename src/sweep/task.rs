@@ -1,5 +1,6 @@
 //! A job that is to be computed, with what it is predicted to cost.
 
+use super::parts::Part;
 use super::plan::{PlannedJob, PlannedRow};
 use super::prepared::{Options, PreparedSweep};
 use crate::base::error::Result;
@@ -41,6 +42,9 @@ pub struct Task<'a> {
     pub cost: Cost,
     /// Its games are stored, and only the exact half is wanted.
     pub is_extension: bool,
+    pub part: Part,
+    /// The share of the job's games that this task plays, and that its cost is for.
+    pub unplayed: f64,
 }
 
 impl<'a> Task<'a> {
@@ -50,7 +54,8 @@ impl<'a> Task<'a> {
 
     /// Its cost is only a guess until it is [weighed](Self::weighed).
     pub fn new(row: &'a PlannedRow, job: &'a PlannedJob, is_extension: bool) -> Self {
-        Self { row, job, cost: Cost::of_exact_alone(job.states.into()), is_extension }
+        let cost = Cost::of_exact_alone(job.states.into());
+        Self { row, job, cost, is_extension, part: Part::WHOLE, unplayed: 1.0 }
     }
 
     pub fn weighed(self, sweep: &PreparedSweep) -> Result<Self> {
@@ -63,7 +68,10 @@ impl<'a> Task<'a> {
         if self.is_extension {
             job.simulation.games = 0;
         }
-        Ok(Self { cost: Model::predict(&job, *kernel, stop)?, ..self })
+        let mut cost = Model::predict(&job, *kernel, stop)?;
+        cost.simulation_seconds *= self.unplayed;
+        cost.pieces = ((cost.pieces as f64 * self.unplayed) as u64).max(1);
+        Ok(Self { cost, ..self })
     }
 
     pub fn is_worth_splitting(&self, total_seconds: f64) -> bool {
@@ -81,7 +89,9 @@ pub fn jobs_of(sweep: &PreparedSweep, tasks: &[Task<'_>]) -> Result<Vec<Job>> {
     let mut jobs: Vec<Job> = Vec::new();
     for task in tasks {
         let job = Job::new(&task.row.point(&sweep.experiment)?.settings)?;
-        jobs.push(Job { max_states: task.job.max_states.into(), ..job });
+        // A part is only played, so it needs no search for states to solve.
+        let max_states = if task.part == Part::WHOLE { task.job.max_states.into() } else { 0 };
+        jobs.push(Job { max_states, ..job });
     }
     Ok(jobs)
 }

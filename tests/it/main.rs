@@ -15,6 +15,7 @@ mod game_simulation;
 mod game_sweeps;
 mod grids;
 mod known_values;
+mod large_jobs;
 mod laws;
 mod layout;
 mod library;

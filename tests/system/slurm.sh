@@ -81,4 +81,29 @@ boardsweep sweep medians.toml --out alone --quiet --no-report
 for table in summary lengths; do
     cmp {cluster,alone}/medians/$table.parquet
 done
+
+echo "Dealing one job among three tasks, and killing them while they run"
+printf 'board = "classic"\ndie = "2d6"\novershoot = "win"\ngames = 1e9\n' >large.toml
+await queue_is_empty
+BOARDSWEEP_KERNEL=portable boardsweep sweep large.toml --out large --slurm 3 --wait >fourth.log 2>&1 &
+submitter=$!
+await grep -q "The shards are job" fourth.log
+await compgen -G "large/*/jobs/*.blocks" >/dev/null
+sleep "0.$((RANDOM % 10))"
+array=$(sed -n 's/^The shards are job \([0-9]*\).*/\1/p' fourth.log)
+scancel --state=RUNNING --signal=KILL --batch "$array"
+scancel "$array"
+! wait "$submitter" || fail "--wait succeeded after its tasks were killed"
+expect "shards 1" fourth.log
+
+echo "Submitting again, as four tasks"
+await queue_is_empty
+boardsweep sweep large.toml --out large --slurm 4 --wait >fifth.log 2>&1 || fail "the large job failed"
+runs=(large/*/slurm/*)
+[ "$(grep -l "(1 in part)" "${runs[1]}"/shard-*.log | wc -l)" = 4 ] || fail "the job was not dealt out"
+expect "Stored blocks gave 1 billion games" "${runs[1]}/assembly.log"
+boardsweep sweep large.toml --out local --quiet --no-report
+for table in summary lengths; do
+    cmp large/large/$table.parquet local/large/$table.parquet
+done
 echo "The cluster's tables equal the local ones."

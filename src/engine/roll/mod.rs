@@ -43,7 +43,7 @@ use lockstep::{Lockstep, OnRounds};
 use serial::Serial;
 
 /// Large blocks keep the lanes full as the games die out; these still fit the cache.
-const MOST_GAMES_IN_BLOCK: u64 = 131_072;
+pub const MOST_GAMES_IN_BLOCK: u64 = 131_072;
 const FEWEST_GAMES_IN_BLOCK: u64 = 1024;
 
 /// Long games come in smaller blocks, so that few of them can still be shared among threads.
@@ -133,6 +133,10 @@ impl<'a> Roller<'a> {
         self.blocks
     }
 
+    pub fn empty_tally(&self) -> Tally {
+        Tally::new(self.simulation.seating.players)
+    }
+
     pub fn kernel_name(&self) -> &'static str {
         match &self.player {
             Player::Lockstep(lockstep) => lockstep.kernel_name(),
@@ -148,7 +152,7 @@ impl<'a> Roller<'a> {
     /// The tallies of ranges that cover every block once add up to that of [`Self::simulate`].
     pub fn simulate_blocks(&self, blocks: Range<u64>, options: RunOptions<'_>) -> Result<Tally> {
         debug_assert!(blocks.start <= blocks.end && blocks.end <= self.blocks);
-        let empty = || Tally::new(self.simulation.seating.players);
+        let empty = || self.empty_tally();
         let add_block = |tally: &mut Tally, index: u64| {
             let block = blocks.start + index;
             tally.merge(&self.play_and_tell(block, None, options)?);

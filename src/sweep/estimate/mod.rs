@@ -70,7 +70,7 @@ impl SweepEstimate {
         let (stop, shard) = (&sweep.options.stop, shard.unwrap_or(Shard::WHOLE));
         let checking = started.elapsed().as_secs_f64();
         let index = sweep.reusable()?;
-        let mut ledger = Ledger::new(sweep, &index);
+        let mut ledger = Ledger::new(sweep, &index).with_parts(shard.parts(&sweep.plan));
         let tasks = ledger.unweighed_tasks(shard.rows(&sweep.plan));
         let mut estimate = Self { counts: ledger.counts, ..Self::default() };
 

@@ -104,7 +104,8 @@ impl Trial {
         };
         match solver.simulate(job, options) {
             Err(error) if error.kind() == Kind::Interrupted && played.get() > 0.0 => {
-                self.seconds += started.elapsed().as_secs_f64() * (games / played.get() - 1.0);
+                self.seconds +=
+                    started.elapsed().as_secs_f64() * (games * task.unplayed / played.get() - 1.0);
                 self.is_finished = true;
                 let tally = Tally::new(job.simulation.seating.players);
                 Ok(SimulatedHalf { tally, ..SimulatedHalf::default() })
