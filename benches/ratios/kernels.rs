@@ -4,24 +4,28 @@ use crate::{best, board_of, json, plain, seconds};
 
 const KERNELS: [&str; 4] = ["portable", "neon", "avx2", "avx512"];
 
-const PLAIN_ROLLS: f64 = 5e7;
+const PLAIN_ROLLS: f64 = 3e7;
 
 /// Each kernel plays for about this long, so that the program's start is a small part of it.
-const SECONDS: f64 = 0.4;
+const SECONDS: f64 = 0.25;
 
 const LARGE: &str = "--size 25 --snakes 12 --ladders 12";
 
-/// Each job's name, and the flags of `run`.
-const RULES: [(&str, &str); 9] = [
+/// Each job's name, and the flags of `run`. Players who bump are not solved, which would take
+/// longer than their games.
+const RULES: [(&str, &str); 12] = [
     ("extra_roll", "--board classic --extra-roll"),
     ("and forfeit_after = 3", "--board classic --extra-roll --forfeit-after 3"),
     ("2d6, overshoot wins", "--board classic --die 2d6 --overshoot win"),
     ("die = 20", "--board classic --die 20"),
-    ("bump, 2 players", "--board classic --bump --players 2"),
-    ("bump, 4 players", "--board classic --bump --players 4"),
+    ("bump, 2 players", "--board classic --bump --players 2 --max-states 1"),
+    ("bump, 4 players", "--board classic --bump --players 4 --max-states 1"),
     ("size 25, 62 jumps", "--size 25 --snakes 31 --ladders 31"),
     ("king, size 25", "king --size 25"),
     ("a trap", "--board benches/ratios/trap.csv"),
+    ("special squares", "--board benches/ratios/special.toml"),
+    ("the same with bump", "--board benches/ratios/special.toml --bump --players 2 --max-states 1"),
+    ("snakes-rules, extra_roll", "snakes-rules --extra-roll"),
 ];
 
 /// Plays so many games, and returns the rolls that it made.
