@@ -15,6 +15,10 @@ pub struct EndCodes {
     pub finished: u8,
 }
 
+/// A code, and the one that it counts as where tokens meet. A token that waits out a turn has a
+/// code of its own, but still stands on its square.
+pub type Alias = [[u8; 4]; 2];
+
 /// A code's lowest byte is in the first plane.
 pub struct Coding {
     pub ends: EndCodes,

@@ -3,7 +3,7 @@
 //! A seat's tokens are one to three planes of equal length, each with a byte of every token's code.
 //! The spare lanes of the last word may hold anything.
 
-use super::coding::EndCodes;
+use super::coding::{Alias, EndCodes};
 use super::dice::{DiceFormat, Generators};
 use super::layout::Layout;
 
@@ -36,8 +36,15 @@ pub trait Lanes: Send + Sync {
     /// Undoes [`Self::gather`].
     fn scatter(&self, plane: &mut [u8], chosen: &[u64], few: &[u8]);
 
-    /// Sends each of `others` that shares its state with the mover's token back to the start.
-    fn bump(&self, mover: &[u8], others: &mut [u8], words: usize, ends: EndCodes);
+    /// Sends each of `others` that shares its place with the mover's token back to the start.
+    fn bump(
+        &self,
+        mover: &[u8],
+        others: &mut [u8],
+        words: usize,
+        ends: EndCodes,
+        aliases: &[Alias],
+    );
 
     /// Calls [`claim`], with the CPU's own instruction for counting bits.
     fn claim(&self, bits: &[u64], claimed: &mut [u64]) -> u64;

@@ -6,6 +6,7 @@
 
 use std::cell::Cell;
 
+use super::bumping::Bumping;
 use super::coding::Coding;
 use super::dice::{Dice, DiceFormat};
 use super::lanes::{Lanes, PlayPass, TILE_WORDS, Tile, WORD, reuse};
@@ -20,7 +21,7 @@ use crate::base::stop::Stop;
 use crate::base::stream::stream;
 use crate::engine::tally::{Outcome, Tally};
 use crate::model::simulation::{Seating, Simulation};
-use crate::model::table::{FINISHED, Table};
+use crate::model::table::Table;
 
 /// Packing costs about this fraction of a pass, so it waits until as much has been wasted.
 const PASSES_PER_PACK: usize = 4;
@@ -49,6 +50,8 @@ pub struct Lockstep<'a> {
     pace: Pace<'a>,
     /// `None` if the table has no traps.
     lookout: Option<Lookout>,
+    /// `None` if tokens never meet.
+    bumping: Option<Bumping>,
     is_in_registers: bool,
 }
 
@@ -98,6 +101,7 @@ impl<'a> Lockstep<'a> {
             }
             None => Coding::counted(stages.states(), table.start()),
         };
+        let bumping = seating.bump.then(|| Bumping::new(table, stages.states(), &coding));
         let pace = match in_passes {
             Some(format) => Pace::Passes(
                 pass.unwrap_or_else(|| listed::passes(table, format, &coding)),
@@ -106,7 +110,7 @@ impl<'a> Lockstep<'a> {
             None => Pace::Rolls(Turns::new(lanes.as_ref(), stages, format.as_ref(), &coding, roll)),
         };
         let lookout = table.has_traps().then(|| Lookout::new(table, &coding));
-        Self { table, lanes, coding, format, pace, lookout, is_in_registers }
+        Self { table, lanes, coding, format, pace, lookout, bumping, is_in_registers }
     }
 
     pub fn kernel_name(&self) -> &'static str {
@@ -169,8 +173,8 @@ impl<'a> Lockstep<'a> {
                         lanes.mark(seats[seat], coding.ends.finished, finished);
                     }
                 }
-                if seating.bump {
-                    self.bump(&mut seats, seat, words);
+                if let Some(bumping) = &self.bumping {
+                    bumping.bump(self.table, lanes, coding, &mut seats, seat, words);
                 }
             }
             for turn in 0..(simulation.max_rounds - round).min(turns as u64) as usize {
@@ -211,30 +215,5 @@ impl<'a> Lockstep<'a> {
             plane.fill(ends.start[index % ends.planes]);
         }
         tokens.chunks_exact_mut(ends.planes * plane_bytes).collect()
-    }
-
-    fn bump(&self, seats: &mut [&mut [u8]], seat: usize, words: usize) {
-        let (before, rest) = seats.split_at_mut(seat);
-        let (mover, after) = rest.split_at_mut(1);
-        let has_shared_places = self.table.has_shared_places();
-        for others in before.iter_mut().chain(after) {
-            if has_shared_places {
-                self.bump_by_place(mover[0], others, words);
-            } else {
-                self.lanes.bump(mover[0], others, words, self.coding.ends);
-            }
-        }
-    }
-
-    /// Where tokens with different codes can meet, they are compared one at a time.
-    fn bump_by_place(&self, mover: &[u8], others: &mut [u8], words: usize) {
-        let (table, coding) = (self.table, &self.coding);
-        let safe = [FINISHED, table.place(table.start())];
-        for lane in 0..words * WORD {
-            let place = table.place(coding.read(mover, lane));
-            if place == table.place(coding.read(others, lane)) && !safe.contains(&place) {
-                coding.write(others, lane, table.start());
-            }
-        }
     }
 }

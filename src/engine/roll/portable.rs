@@ -1,6 +1,6 @@
 //! The portable kernel: plain loops over words of lanes.
 
-use super::coding::EndCodes;
+use super::coding::{Alias, EndCodes};
 use super::dice::{DiceFormat, GENERATORS, Generators};
 use super::eights::{compress, each, gather_bit};
 use super::lanes::{self, InRegisters, Lanes, ReadDice, WORD, for_each_lane};
@@ -71,11 +71,18 @@ impl Lanes for Portable {
         });
     }
 
-    fn bump(&self, mover: &[u8], others: &mut [u8], words: usize, ends: EndCodes) {
+    fn bump(
+        &self,
+        mover: &[u8],
+        others: &mut [u8],
+        words: usize,
+        ends: EndCodes,
+        aliases: &[Alias],
+    ) {
         match ends.planes {
-            1 => bump::<1>(mover, others, words, ends),
-            2 => bump::<2>(mover, others, words, ends),
-            _ => bump::<3>(mover, others, words, ends),
+            1 => bump::<1>(mover, others, words, ends, aliases),
+            2 => bump::<2>(mover, others, words, ends, aliases),
+            _ => bump::<3>(mover, others, words, ends, aliases),
         }
     }
 
@@ -96,28 +103,57 @@ impl Lanes for Portable {
     }
 }
 
-fn bump<const PLANES: usize>(mover: &[u8], others: &mut [u8], words: usize, ends: EndCodes) {
+fn bump<const PLANES: usize>(
+    mover: &[u8],
+    others: &mut [u8],
+    words: usize,
+    ends: EndCodes,
+    aliases: &[Alias],
+) {
     let mover = mover.as_chunks::<WORD>().0;
     let mover: [&[[u8; WORD]]; PLANES] =
         std::array::from_fn(|plane| &mover[plane * (mover.len() / PLANES)..][..words]);
     let mut others: [&mut [[u8; WORD]]; PLANES] =
         lanes::start_of_each_row(others.as_chunks_mut().0, words);
     for word in 0..words {
-        let mut meets =
-            each(&mover[0][word], |byte| if byte < ends.finished { u8::MAX } else { 0 });
-        for plane in 0..PLANES {
-            for (lane, meets) in meets.iter_mut().enumerate() {
-                let is_equal = mover[plane][word][lane] == others[plane][word][lane];
-                *meets &= if is_equal { u8::MAX } else { 0 };
+        let mut moved: [[u8; WORD]; PLANES] = std::array::from_fn(|plane| mover[plane][word]);
+        let mut waiting: [[u8; WORD]; PLANES] = std::array::from_fn(|plane| others[plane][word]);
+        for [from, to] in aliases {
+            for tokens in [&mut moved, &mut waiting] {
+                let found = equal_lanes([u8::MAX; WORD], tokens, |plane, _| from[plane]);
+                for (bytes, to) in tokens.iter_mut().zip(to) {
+                    overwrite(bytes, &found, *to);
+                }
             }
         }
-        // The barrier keeps the compiler from turning the masks into a branch for each lane.
-        let meets = std::hint::black_box(&meets);
+        let is_playing = each(&moved[0], |byte| if byte < ends.finished { u8::MAX } else { 0 });
+        let meets = equal_lanes(is_playing, &moved, |plane, lane| waiting[plane][lane]);
         for (plane, start) in others.iter_mut().zip(ends.start) {
-            for (byte, meets) in plane[word].iter_mut().zip(meets) {
-                *byte ^= (*byte ^ start) & meets;
-            }
+            overwrite(&mut plane[word], &meets, start);
         }
+    }
+}
+
+/// Clears the byte of `mask` for each token that differs from `other` in any plane.
+#[inline(always)]
+fn equal_lanes(
+    mut mask: [u8; WORD],
+    tokens: &[[u8; WORD]],
+    other: impl Fn(usize, usize) -> u8,
+) -> [u8; WORD] {
+    for (plane, bytes) in tokens.iter().enumerate() {
+        for lane in 0..WORD {
+            mask[lane] &= if bytes[lane] == other(plane, lane) { u8::MAX } else { 0 };
+        }
+    }
+    mask
+}
+
+#[inline(always)]
+fn overwrite(bytes: &mut [u8; WORD], mask: &[u8; WORD], value: u8) {
+    // The barrier keeps the compiler from turning the mask into a branch for each lane.
+    for (byte, mask) in bytes.iter_mut().zip(std::hint::black_box(mask)) {
+        *byte ^= (*byte ^ value) & mask;
     }
 }
 

@@ -157,6 +157,7 @@ fn house_rules(board: &Race) -> Vec<Race> {
         Race { weights: vec![0, 1, 2, 3, 4, 5, 6, 5, 4, 3, 2, 1], ..board.clone() },
         Race { miss_turn: vec![11, 33], roll_again: vec![7, 44], ..board.clone() },
         Race { miss_turn: vec![11, 33], roll_again: vec![7], ..again.clone() },
+        Race { squares: 12, jumps: vec![(5, 0), (6, 0)], miss_turn: vec![0, 3], ..board.clone() },
         Race { forfeit_after: Some(2), ..again.clone() },
         Race { forfeit_after: Some(3), miss_turn: vec![11], ..again.clone() },
         Race { forfeit_after: Some(20), weights: vec![1, 9], ..again.clone() },
@@ -197,6 +198,8 @@ fn the_lockstep_has_the_law_of_games_played_one_at_a_time() {
     const GAMES: u64 = 20_000;
     let mut random = stream("test", &[8]);
     let mut tables: Vec<Table> = house_rules(&Race::classic()).iter().map(Race::table).collect();
+    // Too many places are shared for the kernels to bump by aliases.
+    tables.push(Race { miss_turn: (10..90).step_by(2).collect(), ..Race::classic() }.table());
     tables.extend((0..15).map(|_| tangled(&mut random)));
     for table in &tables {
         for (players, until, bump) in

@@ -2,7 +2,7 @@
 
 use super::steps::Steps;
 use super::{Vector, lanes_of};
-use crate::engine::roll::coding::EndCodes;
+use crate::engine::roll::coding::{Alias, EndCodes};
 use crate::engine::roll::dice::{DiceFormat, Generators};
 use crate::engine::roll::lanes::{self, InRegisters, Lanes, ReadDice, WORD};
 
@@ -88,14 +88,21 @@ impl<V: Vector> Lanes for VectorLanes<V> {
         );
     }
 
-    fn bump(&self, mover: &[u8], others: &mut [u8], words: usize, ends: EndCodes) {
+    fn bump(
+        &self,
+        mover: &[u8],
+        others: &mut [u8],
+        words: usize,
+        ends: EndCodes,
+        aliases: &[Alias],
+    ) {
         let cpu = self.0;
         cpu.run(
             #[inline(always)]
             move || match ends.planes {
-                1 => bump::<V, 1>(cpu, mover, others, words, ends),
-                2 => bump::<V, 2>(cpu, mover, others, words, ends),
-                _ => bump::<V, 3>(cpu, mover, others, words, ends),
+                1 => bump::<V, 1>(cpu, mover, others, words, ends, aliases),
+                2 => bump::<V, 2>(cpu, mover, others, words, ends, aliases),
+                _ => bump::<V, 3>(cpu, mover, others, words, ends, aliases),
             },
         );
     }
@@ -170,6 +177,7 @@ fn bump<V: Vector, const PLANES: usize>(
     others: &mut [u8],
     words: usize,
     ends: EndCodes,
+    aliases: &[Alias],
 ) {
     let mover = mover.as_chunks::<WORD>().0;
     let mover: [_; PLANES] =
@@ -178,17 +186,51 @@ fn bump<V: Vector, const PLANES: usize>(
         lanes::start_of_each_row(others.as_chunks_mut().0, words);
     for word in 0..words {
         for lane in lanes_of::<V>() {
-            let first = cpu.load(&mover[0][word][lane..]);
-            let mut meets = cpu.at_most(first, cpu.splat(ends.finished - 1));
+            let (mut moved, mut waiting) = ([cpu.splat(0); PLANES], [cpu.splat(0); PLANES]);
             for plane in 0..PLANES {
-                let mover = cpu.load(&mover[plane][word][lane..]);
-                meets = cpu.both(meets, cpu.equal(mover, cpu.load(&others[plane][word][lane..])));
+                moved[plane] = cpu.load(&mover[plane][word][lane..]);
+                waiting[plane] = cpu.load(&others[plane][word][lane..]);
             }
+            for alias in aliases {
+                replace(cpu, &mut moved, alias);
+                replace(cpu, &mut waiting, alias);
+            }
+            let is_playing = cpu.at_most(moved[0], cpu.splat(ends.finished - 1));
+            let meets = cpu.both(is_playing, are_equal(cpu, &moved, &waiting));
             for (plane, start) in others.iter_mut().zip(ends.start) {
                 let other = &mut plane[word][lane..];
                 let bumped = cpu.select(meets, cpu.splat(start), cpu.load(other));
                 cpu.store(other, bumped);
             }
         }
+    }
+}
+
+#[inline(always)]
+fn are_equal<V: Vector, const PLANES: usize>(
+    cpu: V,
+    a: &[V::Bytes; PLANES],
+    b: &[V::Bytes; PLANES],
+) -> V::Mask {
+    let mut are_equal = cpu.equal(a[0], b[0]);
+    for plane in 1..PLANES {
+        are_equal = cpu.both(are_equal, cpu.equal(a[plane], b[plane]));
+    }
+    are_equal
+}
+
+#[inline(always)]
+fn replace<V: Vector, const PLANES: usize>(
+    cpu: V,
+    tokens: &mut [V::Bytes; PLANES],
+    [from, to]: &Alias,
+) {
+    let mut wanted = *tokens;
+    for plane in 0..PLANES {
+        wanted[plane] = cpu.splat(from[plane]);
+    }
+    let is_found = are_equal(cpu, tokens, &wanted);
+    for plane in 0..PLANES {
+        tokens[plane] = cpu.select(is_found, cpu.splat(to[plane]), tokens[plane]);
     }
 }
