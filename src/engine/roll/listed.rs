@@ -10,6 +10,10 @@ use crate::model::table::{FINISHED, Table};
 /// Set in an entry whose turn goes on. A code has at most three bytes.
 const AGAIN_BIT: u32 = 24;
 
+/// A vector cannot be loaded from small stores that are still under way, so each loop covers a few
+/// words before the next reads them.
+const WORDS_AT_ONCE: usize = 8;
+
 /// The coding must be a counted one, of one or two planes.
 pub fn passes(table: &Table, format: &DiceFormat, coding: &Coding) -> Box<dyn PlayPass> {
     debug_assert!(coding.ends.finished == FINISHED_FROM && coding.ends.planes <= 2);
@@ -118,17 +122,24 @@ impl ShortRolls {
 impl PlayRoll for ShortRolls {
     fn play(&self, tokens: &mut [u8], faces: &[u8], again: &mut [u64]) {
         let next = &self.next[..1 << 16];
-        let words = tokens.as_chunks_mut::<WORD>().0.iter_mut().zip(faces.as_chunks::<WORD>().0);
-        for ((tokens, faces), again) in words.zip(again) {
-            let mut entries = [0; WORD];
-            pair(tokens, faces, &mut entries);
-            for entry in &mut entries {
-                *entry = next[usize::from(*entry)];
+        let tokens = tokens.as_chunks_mut::<WORD>().0.chunks_mut(WORDS_AT_ONCE);
+        let faces = faces.as_chunks::<WORD>().0.chunks(WORDS_AT_ONCE);
+        let mut entries = [[0; WORD]; WORDS_AT_ONCE];
+        for ((tokens, faces), again) in tokens.zip(faces).zip(again.chunks_mut(WORDS_AT_ONCE)) {
+            for ((tokens, faces), entries) in tokens.iter().zip(faces).zip(&mut entries) {
+                pair(tokens, faces, entries);
             }
-            let flags;
-            (*tokens, flags) = parted(&entries);
-            if self.has_extra_rolls {
-                *again = gather_bit(&flags, 0);
+            for entries in &mut entries[..again.len()] {
+                for entry in entries {
+                    *entry = next[usize::from(*entry)];
+                }
+            }
+            for ((tokens, entries), again) in tokens.iter_mut().zip(&entries).zip(again) {
+                let flags;
+                (*tokens, flags) = parted(entries);
+                if self.has_extra_rolls {
+                    *again = gather_bit(&flags, 0);
+                }
             }
         }
     }
