@@ -54,7 +54,7 @@ fn normal_score(z: f64, skewness: f64) -> f64 {
     if skewness.is_nan() || skewness.abs() < NEGLIGIBLE_SKEWNESS {
         return z;
     }
-    let corrected = 6.0 / skewness * ((1.0 + skewness * z / 2.0).cbrt() - 1.0) + skewness / 6.0;
+    let corrected = 6.0 / skewness * (libm::cbrt(1.0 + skewness * z / 2.0) - 1.0) + skewness / 6.0;
     // A true law may reach further on the short side than a gamma does, so this only ever excuses.
     if corrected.abs() < z.abs() { corrected } else { z }
 }

@@ -49,7 +49,7 @@ pub fn is_longer(
     let ceiling = ENDLESS_FACTOR * finite.fold(0.0, f64::max);
     let logs = |rows: &[Row]| -> Vec<(Row, f64)> {
         let known = rows.iter().filter(|row| measure.at(**row) > 0.0);
-        known.map(|row| (*row, measure.at(*row).min(ceiling).ln())).collect()
+        known.map(|row| (*row, libm::log(measure.at(*row).min(ceiling)))).collect()
     };
     let (first, second) = (logs(longer), logs(shorter));
     let seed = &measure.study.seed;
@@ -67,7 +67,7 @@ pub fn is_longer(
         (a.mean - b.mean, a.variance + b.variance, a.count.min(b.count))
     };
     let bound = student_bound(FALSE_CLAIM / comparisons.max(1) as f64, count - 1.0);
-    difference > bound * variance.sqrt() && !are_equal(difference.exp(), 1.0)
+    difference > bound * variance.sqrt() && !are_equal(libm::exp(difference), 1.0)
 }
 
 /// One exact value has no error, and one simulated value has its own, which is well known.

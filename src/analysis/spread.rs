@@ -66,7 +66,7 @@ pub const Z_95: f64 = 1.959_964;
 pub fn normal_bound(chance: f64) -> f64 {
     let mut z: f64 = 4.0;
     for _ in 0..12 {
-        z = (-2.0 * (chance * z * (std::f64::consts::PI / 2.0).sqrt()).ln()).sqrt();
+        z = (-2.0 * libm::log(chance * z * (std::f64::consts::PI / 2.0).sqrt())).sqrt();
     }
     z
 }
