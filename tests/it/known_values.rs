@@ -337,3 +337,14 @@ fn a_quantile_that_is_reached_exactly_counts() {
     // A die of one face leaves nothing to chance.
     check("--snakes 0 --ladders 0 --die 1 --players 3", "mean=100 sd=0 q99=100 mode=100 p_first=1");
 }
+
+/// Twenty sixes in a row come once in 10¹⁵ turns, so the rule cannot show. The two games are solved
+/// in different ways: one by whole turns, the other roll by roll.
+#[test]
+fn a_forfeit_that_never_comes_changes_no_figure() {
+    let game = "run --size 30 --extra-roll --games 0";
+    let (without, with) = (json(game), json(&format!("{game} --forfeit-after 20")));
+    for column in ["mean", "sd", "skewness", "q99"] {
+        assert_close(number(&with[column]), number(&without[column]), 1e-9);
+    }
+}
