@@ -199,7 +199,11 @@ fn of_cell(mean: &Measure<'_>, rows: &[Row]) -> Result<Vec<Fact>> {
         let games = played.iter().map(|row| study.games.number(*row)).sum();
         facts.push(Fact::Longest { rounds, games });
     }
-    if let Some(minutes) = measure(ColumnId::Named(MEAN_MINUTES.into()))?.estimate(rows) {
+    let minutes = ColumnId::Named(MEAN_MINUTES.into());
+    if data.ids().contains(&minutes)
+        && let Some(minutes) =
+            measure(minutes)?.estimate(rows).filter(|it| it.spread.median.is_finite())
+    {
         facts.push(Fact::Minutes(minutes));
     }
     let mut chances: Vec<(Threshold, CellEstimate)> = Vec::new();

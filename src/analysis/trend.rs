@@ -7,7 +7,7 @@ use super::measure::{CellEstimate, Measure};
 use super::slice::{Fixed, RowSlice};
 use super::spread::are_equal;
 
-/// So many other slices are searched for one in which a trend is reversed.
+/// So many slices are searched for one in which a factor acts otherwise.
 const MOST_SLICES: usize = 12;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -48,26 +48,30 @@ pub struct Trend {
 }
 
 impl Trend {
-    /// The trend with the other factors at their usual values, and the opposite one if another
-    /// value has it.
+    /// The trend with the other factors at their usual values. Where other values have the opposite
+    /// trend, or a clear one that the usual ones lack, the strongest of those comes with it.
     pub fn each_of(mean: &Measure<'_>, rows: &[Row], factor: &Col) -> Vec<Self> {
         let slice = RowSlice::usual(mean.study, rows, std::slice::from_ref(factor));
-        let Some(usual) = Self::of(mean, &slice, factor) else { return Vec::new() };
-        let opposite = match usual.shape {
-            TrendShape::Grows => TrendShape::Falls,
-            TrendShape::Falls => TrendShape::Grows,
-            _ => return vec![usual],
+        let Some(usual) = Self::of(mean, &slice, factor, 1) else { return Vec::new() };
+        if usual.shape == TrendShape::Extremes {
+            return vec![usual];
+        }
+        let is_news = |other: &Self| match usual.shape {
+            TrendShape::Grows => other.shape == TrendShape::Falls,
+            TrendShape::Falls => other.shape == TrendShape::Grows,
+            _ => other.is_clear(),
         };
         let (slices, _) = slice.with_alternatives(rows, MOST_SLICES);
-        let mut others = slices.iter().filter_map(|slice| Self::of(mean, slice, factor));
-        match others.find(|trend| trend.shape == opposite) {
-            Some(reversed) => vec![usual, reversed],
+        let others = slices.iter().filter_map(|it| Self::of(mean, it, factor, slices.len()));
+        match others.filter(is_news).max_by(|a, b| a.ratio().total_cmp(&b.ratio())) {
+            Some(other) if usual.is_clear() => vec![usual, other],
+            Some(other) => vec![other, usual],
             None => vec![usual],
         }
     }
 
-    /// `None` unless two values have a finite length.
-    fn of(mean: &Measure<'_>, slice: &RowSlice, factor: &Col) -> Option<Self> {
+    /// `None` unless two values have a finite length. `searched` is how many slices are looked at.
+    fn of(mean: &Measure<'_>, slice: &RowSlice, factor: &Col, searched: usize) -> Option<Self> {
         let groups = Groups::by(&slice.rows, factor);
         let mut levels: Vec<(&[Row], CellEstimate)> = Vec::new();
         let mut unbounded: Vec<Row> = Vec::new();
@@ -90,11 +94,13 @@ impl Trend {
         let exceeds = |a: usize, b: usize, comparisons: usize| {
             median(a) > median(b) && is_longer(mean, levels[a].0, levels[b].0, comparisons)
         };
+        let pairs = searched * count * (count - 1) / 2;
+        let stands_out = |level: usize| exceeds(most, level, pairs) || exceeds(level, least, pairs);
         // It runs one way if the ends differ, and no value between them lies clearly beyond either.
         let runs = |from: usize, to: usize| {
             let is_ordered = factor.is_numeric() && !factor.is_null(levels[0].0[0]);
             is_ordered
-                && exceeds(to, from, 1)
+                && exceeds(to, from, searched)
                 && !exceeds(from, least, count)
                 && !exceeds(most, to, count)
         };
@@ -105,7 +111,7 @@ impl Trend {
             (TrendShape::Grows, 0, count - 1)
         } else if runs(count - 1, 0) {
             (TrendShape::Falls, count - 1, 0)
-        } else if exceeds(most, least, count * (count - 1) / 2) {
+        } else if (0..count).any(stands_out) {
             (TrendShape::Extremes, least, most)
         } else {
             (TrendShape::Unclear, least, most)

@@ -213,7 +213,8 @@ pub const STAND_IN_NOTE: &str = "* Simulated, since there is no exact value.";
 /// A length across seeds. It may be infinite only because `max_rounds` stopped games.
 fn length_entry(study: &Study, rows: &[Row], length: Option<f64>, digits: usize) -> TextCell {
     let mut entry = TextCell::figure(length, digits);
-    if length.is_some_and(f64::is_infinite) && rows.iter().any(|row| study.is_cut_short(*row)) {
+    let has_endless = || rows.iter().any(|row| study.status(*row) == Status::Endless);
+    if length.is_some_and(f64::is_infinite) && !has_endless() {
         entry.text = "too long".into();
     }
     entry

@@ -59,9 +59,14 @@ fn a_line_is_the_median_across_seeds_within_its_band() {
     let solve = |seed: u32| number(&json(&format!("run --size 8 --seed {seed} --games 0"))["mean"]);
     let mut means: Vec<f64> = (1..=9).map(solve).collect();
     means.sort_by(f64::total_cmp);
-    let columns = ["low_95", "lower_quartile", "mean", "upper_quartile", "high_95"];
+    let columns =
+        ["low_95", "lower_quartile", "mean (median across seeds)", "upper_quartile", "high_95"];
     assert_eq!(columns.map(|name| plots.column(1, name)[1]), [1, 2, 4, 6, 7].map(|it| means[it]));
-    assert_close(plots.column(2, "mean")[1], means.iter().sum::<f64>() / 9.0, 1e-12);
+    assert_close(
+        plots.column(2, "mean (mean across seeds)")[1],
+        means.iter().sum::<f64>() / 9.0,
+        1e-12,
+    );
     assert_has(&plots.svg(1), &["middle half of the seeds"]);
     assert!(!plots.svg(2).contains("<polygon"));
     assert_has(&plots.svg(3), &["95% interval of the median"]);

@@ -65,6 +65,16 @@ fn games_that_were_stopped_are_owned_up_to() {
 }
 
 #[test]
+fn boards_that_are_mostly_endless_get_no_middle_half_and_no_minutes() {
+    let text =
+        Sandbox::with("die = 2\nsize = 8\nsnakes = 8\nladders = 0\nseed = '1..8'\ngames = 0")
+            .sweep("")
+            .stdout;
+    assert_has(&text, &["some games do not end. That is so on half of the boards or more"]);
+    assert!(!text.contains("minutes"), "{text}");
+}
+
+#[test]
 fn the_table_across_seeds_has_no_mean_beside_its_median() {
     let text = Sandbox::with("size = [6, 8]\nseed = '1..9'\ngames = 100").sweep("").stdout;
     assert_has(
@@ -80,6 +90,18 @@ fn no_difference_is_claimed_that_dice_explain() {
     let cases = "case = [{ name = 'a', seed = 1 }, { name = 'b', seed = 2 }]";
     let text = Sandbox::with(&format!("{rules}\n{cases}")).sweep("").stdout;
     assert_has(&text, &["no clear effect"]);
+}
+
+/// A player alone has nobody to wait for.
+#[test]
+fn an_effect_that_the_usual_values_hide_is_found() {
+    let grid =
+        "board = 'classic'\ngames = 0\nplayers = 'if(a == 2, 1, 2)'\nuntil = ['first', 'all']";
+    let (_, page) = reported(&format!("{grid}\n[vars]\na = [1, 2, 3]"));
+    assert_has(
+        &page,
+        &["2.0 times as long when play goes on", "For a = 2, the expected length does not depend"],
+    );
 }
 
 #[test]

@@ -167,7 +167,10 @@ fn four_variables_each_get_their_effect_in_place_of_some_rows() {
 #[test]
 fn the_feature_that_best_predicts_length_is_named() {
     let sandbox = Sandbox::with("snakes = 0\nladders = 1\nseed = '1..60'\ngames = 0");
-    assert_has(&sandbox.sweep("").stdout, &["best predicts", "is total length of the ladders (−"]);
+    assert_has(
+        &sandbox.sweep("").stdout,
+        &["best predictor of", "is total length of the ladders (−"],
+    );
 }
 
 /// With a die of one face, starting halfway halves the game.

@@ -100,7 +100,7 @@ def assert_tip_is_cell(plot, size, players):
     [cell] = shown_rows("--cells", "--where", f"size == {size} and players == {players}")
     values = tip(plot)
     assert (values["size"], values["players"]) == (str(size), str(players)), values
-    assert math.isclose(float(values["mean"]), cell["job_median"], rel_tol=1e-4), values
+    assert math.isclose(float(values["mean (median across seeds)"]), cell["job_median"], rel_tol=1e-4), values
 
 
 def marks_give_their_values():

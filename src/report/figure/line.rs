@@ -126,9 +126,11 @@ pub fn figure(study: &Study, request: &Request, x: &Col, y: &Col) -> Result<Figu
         lines.push(stations(&measure, request, series, x, &positions)?);
     }
     let (x_name, y_name) = (x.id.short_name(), y.id.short_name());
+    let varies = lines.iter().flatten().any(|station| station.estimate.spread.varies());
+    let center = center_heading(&y_name, varies, request.across_mean);
     let headings = [
         &x_name,
-        &y_name,
+        &center,
         "low_95",
         "high_95",
         "lower_quartile",
@@ -168,7 +170,7 @@ pub fn figure(study: &Study, request: &Request, x: &Col, y: &Col) -> Result<Figu
     }
     let stations: Vec<&Station> = lines.iter().flatten().collect();
     explain(&mut figure, &stations, request, band, measure.is_simulation());
-    if stations.iter().any(|station| station.estimate.spread.varies()) {
+    if varies {
         let counts = stations.iter().map(|station| station.estimate.spread.count);
         figure.note(format!(
             "Each point is from {}{}.",
@@ -185,6 +187,12 @@ pub fn figure(study: &Study, request: &Request, x: &Col, y: &Col) -> Result<Figu
         figure.note(format!("A log axis cannot show {} at 0 or below.", counted(off_axis, "row")));
     }
     Ok(figure)
+}
+
+/// Says how seeds were summed up, or a median of means would be taken for a mean.
+pub fn center_heading(name: &str, varies: bool, across_mean: bool) -> String {
+    let center = if across_mean { "mean" } else { "median" };
+    if varies { format!("{name} ({center} across seeds)") } else { name.to_owned() }
 }
 
 /// Draws a dashed line across every panel at a value of y that the others are held against.

@@ -1,6 +1,6 @@
 //! Length against the board's size: each median with its interval, and the law that wins.
 
-use super::line::{ERROR_BAR, STAND_IN};
+use super::line::{ERROR_BAR, STAND_IN, center_heading};
 use super::positions::{Positions, needs_log};
 use super::request::Request;
 use super::split::{Series, Split};
@@ -58,9 +58,10 @@ pub fn figure(study: &Study, request: &Request, growth: &Growth) -> Result<Figur
         }
         lines.push(line);
     }
+    let varies = lines.iter().flatten().any(|cell| cell.estimate.spread.varies());
     let headings = [
         &x.id.short_name(),
-        "mean",
+        &center_heading("mean", varies, false),
         "low_95",
         "high_95",
         "lower_quartile",
@@ -100,7 +101,6 @@ pub fn figure(study: &Study, request: &Request, growth: &Growth) -> Result<Figur
         }
     }
     let cells: Vec<&SizeCell> = lines.iter().flatten().collect();
-    let varies = cells.iter().any(|cell| cell.estimate.spread.varies());
     figure.explain(Glyph::Dot, if varies { "median across seeds" } else { "exact" });
     figure.explain(Glyph::Diamond, STAND_IN);
     figure.explain(Glyph::ErrorBar, ERROR_BAR);

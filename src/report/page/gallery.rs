@@ -192,7 +192,7 @@ impl Lineup {
         let headings: &[&str] = match all.len() {
             1 => &["The board"],
             2 => &["Quickest", "Slowest"],
-            count if count.is_multiple_of(2) => &["Quickest", "Next to the median", "Slowest"],
+            count if count.is_multiple_of(2) => &["Quickest", "Near median", "Slowest"],
             _ => &["Quickest", "Median", "Slowest"],
         };
         let mut boards: Vec<ShownBoard> = Vec::new();

@@ -75,12 +75,13 @@ class Plot {
 
     const tools = make("div", { className: "tools" });
     if (views.length > 1) tools.append(chooser(views.map((view) => view.choice), usual, (index) => this.show(index)));
-    tools.append(
-      make("span", { className: "saving" }, "Save as"),
+    const saving = make("span", { className: "saving" }, "Save as");
+    saving.append(
       button("SVG", () => save(this.name + ".svg", this.picture())),
       button("PNG", () => this.savePng()),
       button("CSV", () => saveCsv(this.name, [this.view.headings, ...this.readings().map((it) => it.values)])),
     );
+    tools.append(saving);
     figure.append(tools);
 
     this.stage.addEventListener("pointermove", (event) => this.point(event));

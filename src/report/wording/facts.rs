@@ -8,6 +8,7 @@ use crate::analysis::findings::{Fact, Finding};
 use crate::analysis::groups::thinned;
 use crate::analysis::measure::CellEstimate;
 use crate::analysis::predictors::Predictor;
+use crate::analysis::spread::Spread;
 use crate::analysis::study::Study;
 use crate::base::number::round_to_digits;
 use crate::base::words::{chance, counted, grouped, listed, magnitude, significant};
@@ -24,17 +25,7 @@ pub fn sentence(study: &Study, finding: &Finding) -> String {
             magnitude(round_to_digits(games.ceil(), 2)),
             magnitude(round_to_digits((100.0 * games).ceil(), 2)),
         ),
-        Fact::Boards(spread) => format!(
-            "the expected length runs from {} to {} across {}{}. Half of them lie between {} and {}, \
-             and the median is {}.",
-            significant(spread.min, 3),
-            rounds(spread.max),
-            counted(spread.count, "seed"),
-            draws(study, &[]),
-            significant(spread.q25, 3),
-            significant(spread.q75, 3),
-            significant(spread.median, 3),
-        ),
+        Fact::Boards(spread) => boards(study, spread),
         Fact::Predictors(predictors) => best_predictors(predictors),
         Fact::Games { mean, median, q99 } => {
             let mut text =
@@ -90,8 +81,23 @@ pub fn sentence(study: &Study, finding: &Finding) -> String {
     opening(&finding.fixed, &text)
 }
 
-fn rounds(length: f64) -> String {
-    if length.is_finite() { format!("{} rounds", significant(length, 3)) } else { "no end".into() }
+fn boards(study: &Study, spread: &Spread) -> String {
+    let [min, q25, median, q75, max] =
+        [spread.min, spread.q25, spread.median, spread.q75, spread.max]
+            .map(|it| significant(it, 3));
+    let seeds = format!("across {}{}", counted(spread.count, "seed"), draws(study, &[]));
+    let range = if spread.max.is_finite() {
+        format!("the expected length runs from {min} to {max} rounds {seeds}.")
+    } else {
+        format!("the expected length is at least {min} rounds {seeds}, and some games do not end.")
+    };
+    if spread.q75.is_finite() {
+        format!("{range} Half of them lie between {q25} and {q75}, and the median is {median}.")
+    } else if spread.median.is_finite() {
+        format!("{range} The median is {median}.")
+    } else {
+        format!("{range} That is so on half of the boards or more.")
+    }
 }
 
 fn relative(case: &Col, baseline: Option<Row>, ratios: &[(Row, CellEstimate)]) -> String {
@@ -128,9 +134,9 @@ fn best_predictors(predictors: &[Predictor]) -> String {
     };
     let leading: Vec<String> = predictors.iter().filter(|it| it.is_leading).map(describe).collect();
     let rest: Vec<String> = predictors[leading.len()..].iter().take(3).map(describe).collect();
-    let verb = if leading.len() == 1 { "is" } else { "are, about equally," };
+    let (plural, verb) = if leading.len() == 1 { ("", "is") } else { ("s", "are, about equally,") };
     let mut text = format!(
-        "what best predicts a board's length, by rank correlation, {verb} {}.",
+        "the best predictor{plural} of a board's length, by rank correlation, {verb} {}.",
         listed(&leading, "and")
     );
     if !rest.is_empty() {
