@@ -106,6 +106,8 @@ pub enum LawVerdict {
     HoldsRoughly(LawKind),
     /// The intervals are missing, or too wide.
     TooNoisy,
+    /// The exponential fits and so does another law, although they part ways at once beyond the data.
+    Ambiguous,
     NoneFits,
 }
 
@@ -131,12 +133,6 @@ impl LawChoice {
             return None;
         };
         self.fits.iter().find(|fit| fit.law.kind == kind)
-    }
-
-    /// Whether the data at least tell an exponential from the powers.
-    pub fn has_clear_kind(&self) -> bool {
-        let fitting: Vec<&LawFit> = self.fits.iter().filter(|fit| fit.fits).collect();
-        fitting.len() < 2 || fitting.iter().all(|fit| fit.law.kind != LawKind::Exponential)
     }
 
     /// The other laws that fit, but for one that merely contains the best.
@@ -171,8 +167,13 @@ fn choose(points: &[SizePoint]) -> (LawVerdict, usize) {
             let mut fits: Vec<LawFit> =
                 kinds.filter_map(|kind| fit(*kind, &points[skipped..])).collect();
             fits.sort_by(|a, b| a.chi_square.total_cmp(&b.chi_square));
-            if let Some(closest) = fits.first().filter(|closest| closest.fits) {
-                return (LawVerdict::Holds(closest.law.kind), skipped);
+            let fitting: Vec<LawKind> =
+                fits.iter().filter(|it| it.fits).map(|it| it.law.kind).collect();
+            if fitting.len() > 1 && fitting.contains(&LawKind::Exponential) {
+                return (LawVerdict::Ambiguous, skipped);
+            }
+            if let Some(closest) = fitting.first() {
+                return (LawVerdict::Holds(*closest), skipped);
             }
             if let Some(near) = fits.iter().find(|fit| fit.worst_miss < ROUGH_MISS) {
                 rough.get_or_insert((LawVerdict::HoldsRoughly(near.law.kind), skipped));

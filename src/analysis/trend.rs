@@ -10,6 +10,9 @@ use super::spread::are_equal;
 /// So many slices are searched for one in which a factor acts otherwise.
 const MOST_SLICES: usize = 12;
 
+/// A trend that is this many times as strong as the usual one is told before it.
+const FAR_STRONGER: f64 = 2.0;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum TrendShape {
     Flat,
@@ -49,22 +52,22 @@ pub struct Trend {
 
 impl Trend {
     /// The trend with the other factors at their usual values. Where other values have the opposite
-    /// trend, or a clear one that the usual ones lack, the strongest of those comes with it.
+    /// trend, or one that the usual ones hide, the strongest of those comes with it.
     pub fn each_of(mean: &Measure<'_>, rows: &[Row], factor: &Col) -> Vec<Self> {
         let slice = RowSlice::usual(mean.study, rows, std::slice::from_ref(factor));
         let Some(usual) = Self::of(mean, &slice, factor, 1) else { return Vec::new() };
-        if usual.shape == TrendShape::Extremes {
-            return vec![usual];
-        }
         let is_news = |other: &Self| match usual.shape {
             TrendShape::Grows => other.shape == TrendShape::Falls,
             TrendShape::Falls => other.shape == TrendShape::Grows,
-            _ => other.is_clear(),
+            TrendShape::Extremes => other.ratio() > FAR_STRONGER * usual.ratio(),
+            TrendShape::Flat | TrendShape::Unclear => other.is_clear(),
         };
         let (slices, _) = slice.with_alternatives(rows, MOST_SLICES);
         let others = slices.iter().filter_map(|it| Self::of(mean, it, factor, slices.len()));
         match others.filter(is_news).max_by(|a, b| a.ratio().total_cmp(&b.ratio())) {
-            Some(other) if usual.is_clear() => vec![usual, other],
+            Some(other) if matches!(usual.shape, TrendShape::Grows | TrendShape::Falls) => {
+                vec![usual, other]
+            }
             Some(other) => vec![other, usual],
             None => vec![usual],
         }

@@ -172,6 +172,13 @@ impl Show {
             }
             columns.insert(0, column);
         }
+        if let Some(top) = self.top.filter(|top| *top < rows.len() && !self.conditions.is_empty()) {
+            say(&format!(
+                "{} rows meet the condition; here are the first {}.",
+                grouped(rows.len()),
+                grouped(top)
+            ));
+        }
         rows.truncate(self.top.unwrap_or(usize::MAX));
         Ok(columns)
     }

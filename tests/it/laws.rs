@@ -96,6 +96,13 @@ fn five_seeds_choose_no_law_and_make_no_good_fit() {
     assert!(sandbox.table("cells").iter().all(|cell| cell["job_median_low"].is_null()));
 }
 
+#[test]
+fn no_law_is_best_where_an_exponential_fits_too() {
+    let sandbox = Sandbox::with("games = 0\nsnakes = 0\nladders = 0\nsize = '20..23'");
+    assert_has(&sandbox.sweep("").stdout, &["cannot choose a growth law"]);
+    assert!(shown(&sandbox, "--laws").iter().all(|law| law["best"] == false));
+}
+
 /// The king's mean is near 0.2213 × (size + 1)², whose slope on log-log axes is 2 × size / (size + 1).
 #[test]
 fn the_kings_exponent_is_found_and_his_law_is_the_answer() {
@@ -111,7 +118,7 @@ fn the_kings_exponent_is_found_and_his_law_is_the_answer() {
 
 #[test]
 fn series_are_fitted_over_the_sizes_that_they_share() {
-    let cases = "case = [{ name = 'a', size = '6..12' }, { name = 'b', size = '9..20', die = 4 }]";
+    let cases = "case = [{ name = 'a', size = '6..18' }, { name = 'b', size = '9..20', die = 4 }]";
     let sandbox = Sandbox::with(&format!("games = 0\nsnakes = 0\nladders = 0\n{cases}"));
     sandbox.sweep("--quiet");
     let laws = shown(&sandbox, "--laws --where best");
@@ -169,7 +176,7 @@ fn the_feature_that_best_predicts_length_is_named() {
     let sandbox = Sandbox::with("snakes = 0\nladders = 1\nseed = '1..60'\ngames = 0");
     assert_has(
         &sandbox.sweep("").stdout,
-        &["best predictor of", "is total length of the ladders (−"],
+        &["best predictor of", "is the total length of the ladders (−"],
     );
 }
 

@@ -33,6 +33,7 @@ fn rows_are_picked_sorted_and_cut() {
         "q99\n4.0\n9.0\n"
     );
     assert_has(&sandbox.run("show test --sort -p_min --top 1").ok().stdout, &["p_min"]);
+    sandbox.run("show test --where 'size > 3' --top 2").says(0, &["6 rows meet the condition"]);
     sandbox.run("show test --where 'mean > 99'").says(0, &["no row is left by `mean > 99`"]);
 }
 

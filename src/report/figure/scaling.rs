@@ -83,7 +83,7 @@ pub fn figure(study: &Study, request: &Request, growth: &Growth) -> Result<Figur
     figure.title = format!("{} by {}", mean.column.label.noun, noun(x));
 
     let band = request.band.unwrap_or(BandKind::Interval);
-    let (mut meaning, mut lawless) = (String::from("best law"), 0);
+    let (mut meaning, mut lawless, mut contested) = (String::from("best law"), 0, 0);
     for (series, line) in split.series.iter().zip(&lines) {
         let fitted = growth.series_of(series.rows[0]);
         add_series(&mut figure.panels[series.panel], series, line, growth, fitted, band);
@@ -91,6 +91,7 @@ pub fn figure(study: &Study, request: &Request, growth: &Growth) -> Result<Figur
             lawless += 1;
             continue;
         };
+        contested += usize::from(!fitted.choice.rivals().is_empty());
         let is_rough = matches!(fitted.choice.verdict, LawVerdict::HoldsRoughly(_));
         let law = with_raised_exponent(&formula(growth, &best.law));
         let law = format!(": {}{law}", if is_rough { "roughly " } else { "" });
@@ -116,6 +117,16 @@ pub fn figure(study: &Study, request: &Request, growth: &Growth) -> Result<Figur
     if varies {
         let counts = cells.iter().map(|cell| cell.estimate.spread.count);
         figure.note(format!("Each point is from {}{}.", seeds(counts), draws(study, &[])));
+    }
+    if contested > 0 {
+        let lines = split.series.len() - lawless;
+        let which = if lines > 1 {
+            format!(" for {contested} of the {lines} lines")
+        } else {
+            String::new()
+        };
+        figure
+            .note(format!("Another law fits as well{which}, and may part ways on larger boards."));
     }
     if lawless > 0 {
         figure.note("Where points have no line, the data single out no growth law.".to_owned());

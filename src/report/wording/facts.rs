@@ -130,7 +130,7 @@ fn relative(case: &Col, baseline: Option<Row>, ratios: &[(Row, CellEstimate)]) -
 
 fn best_predictors(predictors: &[Predictor]) -> String {
     let describe = |it: &Predictor| {
-        format!("{} ({:+.2})", noun(&it.column), it.correlation).replace("(-", "(−")
+        format!("the {} ({:+.2})", noun(&it.column), it.correlation).replace("(-", "(−")
     };
     let leading: Vec<String> = predictors.iter().filter(|it| it.is_leading).map(describe).collect();
     let rest: Vec<String> = predictors[leading.len()..].iter().take(3).map(describe).collect();

@@ -61,6 +61,9 @@ pub fn no_law(series: &GrowthSeries) -> &'static str {
         LawVerdict::TooNoisy => {
             "the lengths are too uncertain to choose a growth law: simulate more games."
         }
+        LawVerdict::Ambiguous => {
+            "the data cannot choose a growth law, since an exponential fits as well as a power: sweep a wider range of sizes, or more seeds."
+        }
         _ => {
             "no growth law comes within 15% of every size: try larger boards, or a narrower range of sizes."
         }
@@ -76,7 +79,7 @@ pub fn sentence(growth: &Growth, series: &GrowthSeries) -> String {
     }
     let Some(best) = series.choice.best() else { return opening(&fixed, no_law(series)) };
     let subject = subject(series);
-    let how = if grows(series, &best.law) && series.choice.has_clear_kind() {
+    let how = if grows(series, &best.law) {
         format!("grows {}:", manner(best.law.kind))
     } else {
         "is".into()
@@ -103,8 +106,7 @@ pub fn overview(growth: &Growth, series: &[&GrowthSeries]) -> String {
     let shared: Option<LawKind> = shared_law(series);
     let mut groups: Vec<(&str, Vec<String>)> = Vec::new();
     for series in series {
-        let best = series.choice.best().filter(|_| series.choice.has_clear_kind());
-        let how = best.map_or("by no law that the data single out", |best| {
+        let how = series.choice.best().map_or("by no law that the data single out", |best| {
             if grows(series, &best.law) {
                 manner(shared.unwrap_or(best.law.kind))
             } else {
