@@ -51,7 +51,7 @@ impl Hop {
 
 /// One outcome's part of its state's line.
 #[derive(Clone, Copy)]
-pub struct Stretch {
+pub struct Span {
     /// In cells.
     start: f64,
     pub hop: Hop,
@@ -68,7 +68,7 @@ pub struct GuideTable {
     pub effects: Vec<u32>,
     /// The chain's effects, and after them one that adds nothing.
     pub effect_count: usize,
-    stretches: Vec<Stretch>,
+    stretches: Vec<Span>,
     /// For each row, where its stretches start and end.
     bounds: Vec<[u32; 2]>,
     pub start: Hop,
@@ -83,8 +83,8 @@ impl GuideTable {
         let width = denominator.unwrap_or(widest) as u32;
         let of_state = |state: u32, flags: u32| Hop::new((exits + 1 + state) * width, flags);
         let trapped = Hop::new(exits * width, Hop::ENDS_TURN);
-        let idle = Stretch { start: 0.0, hop: trapped, effect: chain.effects.len() as u32 };
-        let mut stretches: Vec<Stretch> = vec![idle];
+        let idle = Span { start: 0.0, hop: trapped, effect: chain.effects.len() as u32 };
+        let mut stretches: Vec<Span> = vec![idle];
         let mut bounds: Vec<[u32; 2]> = vec![[0, 1]; exits as usize + 1];
         for state in 0..chain.states() as u32 {
             let total: f64 = drawn_edges(chain, state).map(|edge| chain.effect(edge).chance).sum();
@@ -100,7 +100,7 @@ impl GuideTable {
                 };
                 let start = before / total.max(f64::MIN_POSITIVE) * f64::from(width);
                 let start = if denominator.is_some() { start.round() } else { start };
-                stretches.push(Stretch { start, hop, effect: edge.effect });
+                stretches.push(Span { start, hop, effect: edge.effect });
                 before += chain.effect(edge).chance;
             }
             bounds.push([first, stretches.len() as u32]);
@@ -139,7 +139,7 @@ impl GuideTable {
 
     /// The outcome at a point of the cell, which `within` gives from 0 to 1.
     #[cold]
-    pub fn decide(&self, cell: usize, within: f64) -> Stretch {
+    pub fn decide(&self, cell: usize, within: f64) -> Span {
         let [first, end] = self.bounds[cell / self.width as usize];
         let stretches = &self.stretches[first as usize..end as usize];
         let point = (cell % self.width as usize) as f64 + within;
