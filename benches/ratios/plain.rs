@@ -10,7 +10,9 @@ pub type Board = Vec<usize>;
 
 pub fn board(squares: usize, jumps: impl IntoIterator<Item = (usize, usize)>) -> Board {
     let mut board: Board = (0..=squares).collect();
-    jumps.into_iter().for_each(|(source, target)| board[source] = target);
+    for (source, target) in jumps {
+        board[source] = target;
+    }
     board
 }
 

@@ -230,9 +230,10 @@ fn bumping_follows_the_exact_chain_of_two_players() {
                     squares[1 - seat] = start;
                 }
                 wins[seat] += if was_open && squares[seat] == 12 { chance / 3.0 } else { 0.0 };
-                match squares == [12, 12] || (until == "first" && squares[seat] == 12) {
-                    true => lengths[round] += chance / 3.0,
-                    false => *chances.entry(squares).or_default() += chance / 3.0,
+                if squares == [12, 12] || (until == "first" && squares[seat] == 12) {
+                    lengths[round] += chance / 3.0;
+                } else {
+                    *chances.entry(squares).or_default() += chance / 3.0;
                 }
             }
         }

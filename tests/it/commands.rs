@@ -139,11 +139,13 @@ fn the_matrix_and_after_describe_the_same_chain() {
                 .map(|to| (0..=100).map(|from| chances[from] * matrix[from][to + 1]).sum())
                 .collect();
         }
-        matrix.iter().for_each(|row| assert_close(row[1..].iter().sum(), 1.0, 1e-12));
+        for row in &matrix {
+            assert_close(row[1..].iter().sum(), 1.0, 1e-12);
+        }
         let after = sandbox.json(&format!("board {flags} --after 20"));
-        (0..=100).for_each(|square| {
-            assert_close(number(&after["after"]["p"][square]), chances[square], 1e-12)
-        });
+        for (square, chance) in chances.iter().enumerate() {
+            assert_close(number(&after["after"]["p"][square]), *chance, 1e-12);
+        }
         assert_close(
             1.0 - chances[100],
             number(&json(&format!("run {flags} --games 0 --over 20"))["p_over_20"]),
@@ -253,17 +255,27 @@ fn every_parameter_is_in_the_help_the_schema_the_completions_and_the_docs() {
         .map(|arguments| sandbox.run(arguments).ok().stdout);
     let docs = |page: &str| std::fs::read_to_string(crate::support::project().join(page)).unwrap();
     for name in &parameters {
-        texts.iter().for_each(|text| assert_has(text, &[&name.replace('_', "-")]));
+        for text in &texts {
+            assert_has(text, &[&name.replace('_', "-")]);
+        }
         assert_has(schema["definitions"][name]["description"].as_str().unwrap(), &["Default: "]);
         assert_has(&docs("docs/rules.md"), &[&format!("`{name}`")]);
     }
-    columns
-        .iter()
-        .filter(|column| !parameters.contains(column))
-        .for_each(|column| assert_has(&docs("docs/results.md"), &[&format!("`{column}`")]));
-    for command in
-        ["sweep", "run", "play", "board", "show", "report", "new", "schema", "completions"]
-    {
+    for column in columns.iter().filter(|column| !parameters.contains(column)) {
+        assert_has(&docs("docs/results.md"), &[&format!("`{column}`")]);
+    }
+    for command in [
+        "sweep",
+        "run",
+        "play",
+        "board",
+        "design",
+        "show",
+        "report",
+        "new",
+        "schema",
+        "completions",
+    ] {
         assert_has(
             &sandbox.run(&format!("{command} --help")).ok().stdout,
             &["Example", &format!("boardsweep {command}")],

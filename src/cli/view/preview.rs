@@ -176,7 +176,9 @@ pub fn first_jobs(sweep: &PreparedSweep) -> Result<String> {
     let experiment = &sweep.experiment;
     let mut variables: Vec<Variable> = Vec::new();
     for axis in experiment.cases.iter().flat_map(|case| &case.axes) {
-        variables.extend(Some(axis.variable).filter(|variable| !variables.contains(variable)));
+        if !variables.contains(&axis.variable) {
+            variables.push(axis.variable);
+        }
     }
     let mut table = TextTable::new(
         ["job"]
