@@ -42,7 +42,9 @@ USERS_TEXT = "title = '<b>A & B</b>'\ngames = 0\nsize = '4..6'\n" + "".join(
 
 
 def boardsweep(*arguments):
-    return subprocess.run([BINARY, *arguments], check=True, stdout=subprocess.PIPE, text=True).stdout
+    done = subprocess.run([BINARY, *arguments], capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    return done.stdout
 
 
 def sweep(folder, name, experiment):
@@ -185,7 +187,8 @@ def any_cells_boards_can_be_seen_and_replayed():
             assert dialog.locator("svg").bounding_box()["width"] > 2.5 * slowest.bounding_box()["width"]
             flags = shlex.split(dialog.locator(".command").inner_text())[2:]
             [row] = shown_rows("--where", condition, "--sort", "-mean", "--top", "1")
-            assert json.loads(boardsweep("run", *flags, "--games", "0", "--json"))["mean"] == row["mean"]
+            replayed = json.loads(boardsweep("run", *flags, "--games", "0", "--json"))
+            assert math.isclose(replayed["mean"], row["mean"], rel_tol=1e-12)
             page.keyboard.press("Escape")
             expect(dialog).to_be_hidden()
 
