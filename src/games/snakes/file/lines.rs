@@ -6,6 +6,7 @@ use super::draft::{Doubt, Draft, too_large};
 use super::header::{Header, Sections, stated_kind};
 use super::phrase::{Phrase, sides, square};
 use super::records::{self, TextRecord, digit_runs, is_number};
+use super::rows::{is_labelled_row, is_matrix_row, letters_are_kinds};
 use super::vocabulary::{Dimension, Direction, Words, has_digit};
 use crate::base::error::Result;
 use crate::base::number::{Number, has_comma_in_number};
@@ -42,23 +43,6 @@ pub fn read(source: &Arc<Source>, draft: &mut Draft) -> Result<()> {
         Some(place) => Err(too_large(&place)),
         None => reader.check_first_jump(),
     }
-}
-
-fn is_matrix_row(record: &TextRecord) -> bool {
-    let is_gap = |cell: &String| Number::parse(cell) == Some(Number::Integer(-1));
-    !record.is_comment && record.numeric_columns().len() > 2 && record.cells.iter().any(is_gap)
-}
-
-/// `L` is a ladder beside `S`, but only a name beside `K` and `M`.
-fn letters_are_kinds(records: &[TextRecord]) -> bool {
-    let is_other_letter = |cell: &String| {
-        cell.len() == 1
-            && cell.contains(char::is_alphabetic)
-            && Direction::of_letter(cell).is_none()
-    };
-    let is_row = |record: &&TextRecord| !record.is_comment && record.numeric_columns().len() > 1;
-    let mut rows = records.iter().filter(is_row);
-    !rows.any(|row| row.cells.iter().any(is_other_letter) && !row.text.contains(" x "))
 }
 
 struct LineReader<'a> {
@@ -394,19 +378,4 @@ impl<'a> LineReader<'a> {
         let Some((_, place)) = rows.first().and_then(|row| row.first()) else { return Ok(()) };
         self.draft.add_matrix(&rows, place)
     }
-}
-
-/// Whether two whole cells are numbers, and the other cells are text that names no end.
-fn is_labelled_row(record: &TextRecord) -> bool {
-    let [first, second] = record.numeric_columns()[..] else { return false };
-    let is_label = |(column, cell): (usize, &String)| {
-        let term = Words::new(cell);
-        if column == first || column == second || !has_digit(cell) {
-            return !(term.is_plain_end() && (first..second).contains(&column))
-                && cell.parse::<char>().ok().is_none_or(char::is_alphanumeric);
-        }
-        let is_pair = term.is_plain_end() || (term.is_plain() && digit_runs(cell) > 1);
-        !is_pair && !(first..second).contains(&column)
-    };
-    record.is_delimited && record.cells.iter().enumerate().all(is_label)
 }

@@ -10,6 +10,7 @@ mod header;
 mod lines;
 mod phrase;
 mod records;
+mod rows;
 mod shape;
 mod tree;
 mod vocabulary;
