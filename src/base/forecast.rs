@@ -83,7 +83,7 @@ pub struct Stopwatch<'a>(&'a Mutex<Worker>);
 
 #[derive(Clone, Copy, Debug)]
 pub struct Outlook {
-    /// From 0 to 1.
+    /// From 0 to 1. It is 0 while the time left is not known.
     pub share_done: f64,
     /// `None` until some of the work has been timed.
     pub seconds_left: Option<f64>,
@@ -147,7 +147,9 @@ impl Forecast {
                 timings.add(piece.class(), piece.seconds * share, seconds * threads);
             }
         }
-        let is_timed = !timings.0.is_empty();
+        if timings.0.is_empty() {
+            return Some(Outlook { share_done: 0.0, seconds_left: None });
+        }
 
         let (mut work, mut longest) = (0.0, 0.0_f64);
         for running in running {
@@ -170,10 +172,10 @@ impl Forecast {
             work += seconds.max(0.0) * timings.ratio(*class).unwrap_or(1.0);
         }
         // What the threads do between the pieces will go on taking its share of their time.
-        let left = if busy > 0.0 { longest.max(work * elapsed / busy) } else { f64::INFINITY };
+        let left = longest.max(work * elapsed / busy.max(1e-9));
         Some(Outlook {
             share_done: elapsed / (elapsed + left).max(f64::MIN_POSITIVE),
-            seconds_left: is_timed.then_some(left),
+            seconds_left: Some(left),
         })
     }
 }

@@ -1,7 +1,7 @@
 //! How long work tells its caller what is going on. The library itself prints nothing.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::time::Instant;
 
 use super::forecast::{Forecast, Outlook};
@@ -31,6 +31,10 @@ pub struct Progress {
     pub jobs_done: Counter,
     pub jobs_reused: Counter,
     pub games_done: Counter,
+    /// Seeds will be added, and it is not known yet how many.
+    pub is_open_ended: AtomicBool,
+    /// What each job's row will take to write, once all are computed.
+    pub seconds_a_row: Counter,
     /// For work that goes at an even pace, in any unit.
     pub work: Counter,
     pub work_done: Counter,

@@ -1,6 +1,7 @@
 //! The library's progress and warnings, in words for the user.
 
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 
 use super::status;
 use crate::base::progress::{Observer, Progress};
@@ -54,6 +55,12 @@ fn report(progress: &Progress, seconds: f64) -> (f64, Vec<String>) {
     }
     if let Some(left) = outlook.seconds_left {
         facts.push(format!("{} left", duration(left.round().max(1.0))));
+        let tables = (jobs + reused) as f64 * progress.seconds_a_row.get();
+        if progress.is_open_ended.load(Relaxed) {
+            facts.push("then more seeds".into());
+        } else if tables >= 1.0 {
+            facts.push(format!("then {} for the tables", duration(tables.round())));
+        }
     }
     if reused > 0 {
         facts.push(format!("{} reused", grouped(reused)));

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 
+use super::progress::during;
 use super::view::answer;
 use crate::analysis::answer::Analysis;
 use crate::analysis::study::Study;
@@ -72,15 +73,22 @@ fn folder_for_comparison(study: &Study) -> PathBuf {
 
 /// Returns the page's path.
 pub fn write_report(study: &Study, folder: &Path) -> Result<PathBuf> {
-    report::write(&Analysis::of(study)?, folder, &OnWarning(warn))
+    write(&analyse(study)?, folder)
+}
+
+fn analyse(study: &Study) -> Result<Analysis<'_>> {
+    during("analysing the results", || Analysis::of(study))
+}
+
+fn write(analysis: &Analysis<'_>, folder: &Path) -> Result<PathBuf> {
+    during("drawing the report", || report::write(analysis, folder, &OnWarning(warn)))
 }
 
 /// Prints the short answer, and writes the report into `folder` if there is one.
 pub fn present(study: &Study, folder: Option<&Path>, open: bool, turn: FolderLock) -> Result<()> {
-    let analysis = Analysis::of(study)?;
+    let analysis = analyse(study)?;
     // The page comes first, so that it is written even if nobody reads the output.
-    let page =
-        folder.map(|folder| report::write(&analysis, folder, &OnWarning(warn))).transpose()?;
+    let page = folder.map(|folder| write(&analysis, folder)).transpose()?;
     let text = answer::text(&analysis)?;
     // A pager that nobody closes must not keep other sweeps waiting.
     drop(turn);

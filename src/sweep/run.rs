@@ -1,5 +1,7 @@
 //! A sweep from start to end: compute what is missing, add seeds, and write the tables.
 
+use std::sync::atomic::Ordering::Relaxed;
+
 use super::assemble;
 use super::cells::{self, CellState, GrownCell};
 use super::plan::PlannedRow;
@@ -18,6 +20,9 @@ use crate::store::jobs::{BatchWriter, Index};
 
 /// The warning about cells that stop at `most` names so many of them.
 const NAMED_CELLS: usize = 6;
+
+/// Roughly what a row takes to write, on a thread or two.
+const SECONDS_A_ROW: f64 = 30e-6;
 
 /// A sweep whose tables are written.
 pub struct Swept {
@@ -62,7 +67,10 @@ impl PreparedSweep {
         let outcome = Progress::watched(self.options.observer.as_ref(), "computing", |progress| {
             while_flushing(&writer, &self.options.stop, || {
                 let mut scheduler = Scheduler::new(ledger, &writer, progress);
+                progress.seconds_a_row.set(if shard.of == 1 { SECONDS_A_ROW } else { 0.0 });
+                progress.is_open_ended.store(!self.plan.cells.is_empty(), Relaxed);
                 scheduler.compute(shard.rows(&self.plan))?;
+                progress.is_open_ended.store(false, Relaxed);
                 let cells = cells::grow(self, shard.cells(&self.plan), &mut scheduler)?;
                 Ok((scheduler.counts(), cells))
             })

@@ -1,10 +1,12 @@
 //! A job that is to be computed, with what it is predicted to cost.
 
 use super::parts::Part;
+use std::collections::HashSet;
+
 use super::plan::{PlannedJob, PlannedRow};
 use super::prepared::{Options, PreparedSweep};
 use crate::base::error::Result;
-use crate::base::forecast::Piece;
+use crate::base::forecast::{Class, Piece};
 use crate::base::stop::Stop;
 use crate::base::words::{duration, magnitude};
 use crate::engine::cost::Cost;
@@ -112,8 +114,8 @@ pub fn seconds_of(tasks: &[Task<'_>]) -> f64 {
     tasks.iter().map(|task| task.cost.seconds()).sum()
 }
 
-/// Cuts the tasks into runs that have one chain. The longest come first, so that the short ones
-/// fill the gaps at the end.
+/// Cuts the tasks into runs that have one chain. One of each class comes first, so that the time
+/// left is soon known. Then come the longest, so that the short ones fill the gaps at the end.
 pub fn batches<'t, 'r>(tasks: &'t mut [Task<'r>]) -> Vec<&'t [Task<'r>]> {
     const MOST_IN_BATCH: usize = 256;
     tasks.sort_by_key(|task| task.job.chain);
@@ -131,7 +133,10 @@ pub fn batches<'t, 'r>(tasks: &'t mut [Task<'r>]) -> Vec<&'t [Task<'r>]> {
         }
     }
     batches.sort_by_cached_key(|batch| std::cmp::Reverse((1e9 * seconds_of(batch)) as u64));
-    batches
+    let mut classes: HashSet<Class> = HashSet::new();
+    let (firsts, others): (Vec<_>, Vec<_>) =
+        batches.into_iter().partition(|batch| classes.insert(piece_of(batch).class()));
+    [firsts, others].concat()
 }
 
 /// What to tell the user before a job that will take long.

@@ -3,30 +3,31 @@
 use std::io::{BufRead, BufReader};
 use std::process::Stdio;
 
-use crate::support::{Sandbox, assert_has, is_progress};
+use crate::support::{Sandbox, assert_has};
 
-/// The first line of progress of a command that would go on for very long.
-fn first_progress(sandbox: &Sandbox, arguments: &str) -> String {
+/// The first line with `wanted`, of a command that would go on for very long.
+fn first_line(sandbox: &Sandbox, arguments: &str, wanted: &str) -> String {
     let mut command = sandbox.command(arguments);
     let mut child = command.stdin(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
     let lines = BufReader::new(child.stderr.take().unwrap()).lines();
-    let found = lines.map(Result::unwrap).find(|line| is_progress(line));
+    let found = lines.map(Result::unwrap).take(3).find(|line| line.contains(wanted));
     child.kill().unwrap();
     child.wait().unwrap();
-    found.expect("the command ended without a word")
+    found.expect("no such line among the first three")
 }
 
 #[test]
 #[cfg(unix)]
 fn a_wait_for_anything_at_all_is_not_silent() {
-    assert_has(&first_progress(&Sandbox::new(), "board --board /dev/stdin"), &["s so far"]);
+    let line = first_line(&Sandbox::new(), "board --board /dev/stdin", "so far");
+    assert_has(&line, &["working:"]);
 }
 
 #[test]
 fn a_long_sweep_tells_its_share_and_the_time_left() {
     let sandbox = Sandbox::with("board = 'classic'\ngames = 1e14");
-    let line = first_progress(&sandbox, "sweep test.toml --threads 1");
-    assert_has(&line, &["computing:", "% done", "games a second", "left"]);
+    let line = first_line(&sandbox, "sweep test.toml --threads 1", "% done");
+    assert_has(&line, &["computing:", "games a second", "left"]);
 }
 
 #[test]

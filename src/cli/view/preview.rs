@@ -19,7 +19,7 @@ const FIRST_JOBS: usize = 8;
 const FIRST_CASES: usize = 12;
 
 /// Rough seconds for the plots and the page, which a dry run does not draw.
-const REPORT_SECONDS: f64 = 0.5;
+const REPORT_SECONDS: f64 = 0.3;
 const REPORT_SECONDS_A_ROW: f64 = 10e-6;
 
 /// What is known without looking at any point.
@@ -141,7 +141,7 @@ pub fn estimate(
     if estimate.counts.computed + estimate.counts.extended > 0 || has_added_jobs {
         let basis = match estimate.timed_jobs {
             0 if !estimate.has_unfinished_trials => "In all".to_owned(),
-            0 => "No job ended in time, so from their sizes alone".to_owned(),
+            0 => "No job ended in time, so this guess may be far too low".to_owned(),
             jobs => format!("From a sample of {}", counted(jobs, "job")),
         };
         sentences.push(format!(
@@ -152,7 +152,7 @@ pub fn estimate(
         ));
         if estimate.has_unfinished_trials && estimate.timed_jobs > 0 {
             sentences.push(
-                "The largest jobs were too slow to time, and are judged by smaller ones.".into(),
+                "The largest jobs were too slow to time, so they may take longer than that.".into(),
             );
         }
     }

@@ -30,6 +30,9 @@ const ALL_DONE: Duration = Duration::from_millis(2400);
 /// More trials would hardly sharpen the estimate.
 const MOST_TRIALS: usize = 400;
 
+/// What the files of even the smallest sweep take.
+const LEAST: Expense = Expense { seconds: 0.03, bytes: 35_000.0 };
+
 /// What some jobs take.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Expense {
@@ -87,6 +90,8 @@ impl SweepEstimate {
         estimate.grid.seconds += weighing * scale + rows * row_seconds;
         estimate.grid.seconds *= sweep.sample_scale();
         estimate.grid.bytes *= sweep.sample_scale();
+        estimate.grid.seconds += LEAST.seconds;
+        estimate.grid.bytes += LEAST.bytes;
         estimate.added = stop
             .at(started + ALL_DONE, || AddedSeeds::estimate(sweep, &index, shard, row_seconds))?;
         Ok(estimate)

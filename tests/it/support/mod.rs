@@ -44,7 +44,7 @@ impl Output {
     }
 }
 
-pub fn is_progress(line: &str) -> bool {
+fn is_progress(line: &str) -> bool {
     line.contains("% done") || line.trim_end().ends_with(" so far")
 }
 
