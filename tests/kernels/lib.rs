@@ -65,6 +65,4 @@ mod engine {
     pub mod roll;
     pub mod tally;
     mod threads;
-
-    pub use threads::{RunOptions, share_out};
 }
