@@ -90,6 +90,7 @@ impl AxisReader<'_> {
                 let value = self.attachments.read(*kind, node, folder)?;
                 if let Value::Attachment(attachment) = &value {
                     self.warnings.extend(attachment.warnings());
+                    self.warnings.extend(kind.passed_over(attachment.label(), folder));
                 }
                 value
             }

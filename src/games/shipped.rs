@@ -1,5 +1,6 @@
 //! The games in the project's `games/`, and how a value of `game` is read.
 
+use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
 use super::rulebook::{BuiltIn, GameFile};
@@ -64,6 +65,16 @@ impl AttachmentKind for GameKind {
 
     fn other_spellings(&self, typed: &str) -> Vec<String> {
         vec![format!("{typed}.toml"), format!("{FOLDER}/{typed}"), format!("{FOLDER}/{typed}.toml")]
+    }
+
+    fn passed_over(&self, name: &str, folder: &Path) -> Option<String> {
+        let (_, built_in) = FILES.iter().find(|(known, _)| *known == name)?;
+        let mut paths = self.other_spellings(name).into_iter().map(|other| folder.join(other));
+        let own = paths.find(|path| {
+            let source = path.is_file().then(|| Source::read(path).ok()).flatten();
+            source.is_some_and(|it| it.text.contains("[rules]") && it.text != *built_in)
+        })?;
+        Some(format!("`{name}` is the built-in game; to play {}, give its path", own.display()))
     }
 
     fn missing(&self, typed: &str) -> Option<Error> {

@@ -26,6 +26,8 @@ const MOST_BYTES: u64 = 3_000_000_000;
 const STEPS_PER_BRANCH: u64 = 20;
 const BYTES_PER_EFFECT: usize = 200;
 
+const MOST_WAITING_BYTES: usize = 4096;
+
 /// What follows one outcome. A state is any bytes, as long as equal states have equal bytes.
 #[derive(Clone, Copy)]
 pub enum Sequel<'a> {
@@ -158,6 +160,9 @@ pub fn search(process: &mut dyn Process, max_states: u64, stop: &Stop) -> Result
             builder.usage.excess(max_states).map_or(Ok(()), |why| Err(Halt::TooLarge(why)))
         });
         builder.end_row();
+        if let (Ok(()), Some(why)) = (&outcome, builder.usage.excess(max_states)) {
+            outcome = Err(Halt::TooLarge(why));
+        }
     }
     let Builder { states, graph, effects, exits, usage, .. } = builder;
     let chain = match outcome {
@@ -180,14 +185,18 @@ struct Builder {
     exit_numbers: HashMap<Exit, u32>,
     /// The outcomes of the state at hand.
     row: Vec<Edge>,
+    /// Those of them that wait for their state's number: each one's place in the row, and where its
+    /// bytes end. Look-ups in a large set overlap only if they come one straight after the other.
+    waiting: Vec<(usize, usize)>,
+    waiting_bytes: Vec<u8>,
     usage: Usage,
 }
 
 impl Builder {
     fn add(&mut self, branch: &Branch<'_>) {
         let target = match branch.sequel {
-            Sequel::SameRound(state) => Target::SameRound(self.states.number(state)),
-            Sequel::NextRound(state) => Target::NextRound(self.states.number(state)),
+            Sequel::SameRound(state) => self.wait(state, Target::SameRound(0)),
+            Sequel::NextRound(state) => self.wait(state, Target::NextRound(0)),
             Sequel::Exit(exit) => {
                 Target::Exit(*self.exit_numbers.entry(exit).or_insert_with(|| {
                     self.exits.push(exit);
@@ -197,8 +206,28 @@ impl Builder {
         };
         let effect = self.effect(branch.chance, branch.gains);
         self.row.push(Edge::new(target, effect));
-        self.usage.states = self.states.count().into();
         self.usage.steps += branch.steps + STEPS_PER_BRANCH;
+        if self.waiting_bytes.len() > MOST_WAITING_BYTES {
+            self.number_waiting();
+        }
+    }
+
+    fn wait(&mut self, state: &[u8], for_now: Target) -> Target {
+        self.waiting_bytes.extend_from_slice(state);
+        self.waiting.push((self.row.len(), self.waiting_bytes.len()));
+        for_now
+    }
+
+    fn number_waiting(&mut self) {
+        let mut start: usize = 0;
+        for (place, end) in self.waiting.drain(..) {
+            let (state, edge) =
+                (self.states.number(&self.waiting_bytes[start..end]), self.row[place]);
+            let target = if edge.stays_in_round() { Target::SameRound } else { Target::NextRound };
+            (self.row[place], start) = (Edge::new(target(state), edge.effect), end);
+        }
+        self.waiting_bytes.clear();
+        self.usage.states = self.states.count().into();
         let edge_bytes = size_of::<Edge>() * self.graph.edge_count();
         self.usage.bytes = (edge_bytes + self.effect_bytes + self.states.bytes.len()) as u64;
     }
@@ -219,6 +248,7 @@ impl Builder {
 
     /// Makes one edge of the outcomes that differ in nothing but how they came about.
     fn end_row(&mut self) {
+        self.number_waiting();
         let mut row = std::mem::take(&mut self.row);
         row.sort_unstable();
         let mut kept: usize = 0;

@@ -3,6 +3,7 @@
 use std::any::Any;
 use std::collections::HashMap;
 use std::fmt::Debug;
+use std::path::Path;
 use std::sync::Arc;
 
 use crate::base::datum::Datum;
@@ -46,6 +47,11 @@ pub trait AttachmentKind: Debug + Send + Sync {
     /// The paths to try, if no file has the one that was typed.
     fn other_spellings(&self, _typed: &str) -> Vec<String> {
         Vec::new()
+    }
+
+    /// A warning, if the user has a file of this name that a built-in one takes the place of.
+    fn passed_over(&self, _name: &str, _folder: &Path) -> Option<String> {
+        None
     }
 
     /// The error for a path at which there is no file, if it is to say more than that.

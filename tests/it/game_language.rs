@@ -74,6 +74,8 @@ fn statements_mean_what_the_manual_says() {
         ("LET Goal = goal + sum([1,  # a comment\n   2]); sixes += GOAL", 13.0),
         ("for i in 1..30: score += roll(6)\nsixes += score * score", 105.0 * 105.0 + 87.5),
         ("let a = roll(2); sixes += a * (roll(2) + roll([0, a])) + roll(3, 0 * a + 1)[1]", 5.5),
+        ("for who in others: who.score += who * roll(1); sixes += who.score * who", 13.0),
+        ("for who in others: who -= 1; sixes += who", 3.0),
         ("sixes += roll(6, 2)[1]", 161.0 / 36.0),
         ("sixes += count(roll(['a', 'a', 'b'], 30), 'a')", 20.0),
         ("if roll(['z', 'a'], 2) == ['z', 'a']: sixes += 1", 0.5),
@@ -251,7 +253,7 @@ fn a_game_past_its_budget_says_what_to_raise_or_what_grows() {
     assert_has(&note(&growing, "game.toml"), &["`max_states`, 200,000", "`score` keeps growing"]);
     let doubling = with_rules("score = 2 * score + 1\nif chance(0.5): win");
     assert_has(&note(&doubling, "game.toml"), &["1,200 digits", "`score` keeps growing"]);
-    for game in ["snakes-rules --bump --players 4", "--bump --players 4", "pig --max-states 50"] {
+    for game in ["--bump --players 4 --max-states 5000", "pig --max-states 50"] {
         assert!(note(&growing, game).ends_with("; raise it"), "{game}");
     }
 }

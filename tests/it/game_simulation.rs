@@ -31,10 +31,12 @@ fn check(game: &str, flags: &str) {
     sandbox.write("rules.toml", without_table(game));
     let exact = sandbox.json(&format!("run table.toml {flags} --games 0 --lengths exact.csv"));
     let chances = csv_numbers(&sandbox.read("exact.csv"));
+    // All but 10⁻⁹ of the games that end have done so by the last length that is listed.
+    let max_rounds = chances[chances.len() - 1][0];
     for how in ["table.toml", "table.toml --method crowd", "rules.toml"] {
         let what = format!("{how} {flags} of\n{game}");
         let row = sandbox.json(&format!(
-            "run {how} {flags} --games {GAMES} --max-rounds 3000 --lengths seen.csv"
+            "run {how} {flags} --games {GAMES} --max-rounds {max_rounds} --lengths seen.csv"
         ));
         assert_eq!(
             row["mean"].is_null() && row["p_finish"].is_null(),

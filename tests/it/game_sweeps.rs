@@ -126,6 +126,8 @@ fn a_new_game_runs_and_so_does_one_from_the_library() {
     let path = sandbox.path("games/fruit.toml");
     let answer = boardsweep::Game::new(path.to_str().unwrap()).with("goal", 1).solve().unwrap();
     assert_close(answer.number("mean").unwrap(), 7.0 / 4.0, 1e-12);
+    sandbox.run("new pig --game").ok();
+    sandbox.run("run pig --games 0").says(0, &["to play games/pig.toml, give its path"]);
     sandbox.run("sweep games/fruit.toml").says(2, &["this is a game file"]);
     assert_has(&sandbox.run("schema --game").ok().stdout, &["\"counters\""]);
 }

@@ -30,19 +30,25 @@ impl<'a> BlockCounts<'a> {
 
     #[inline]
     pub fn add(&mut self, game: usize, ending: GameEnding) {
-        match ending.rounds {
-            Some(rounds) if rounds < SHORT as u64 => self.short[rounds as usize] += 1,
-            Some(rounds) => self.long.push(rounds),
-            None => self.tally.unfinished += 1,
-        }
-        if let Some(winner) = ending.winner {
-            self.tally.wins[usize::from(winner)] += 1;
-        }
-        if let Some(name) = ending.name {
-            self.tally.ends[usize::from(name)] += 1;
-        }
+        self.add_alike(ending, 1);
         if let Some(outcomes) = &mut self.outcomes {
             outcomes[game] = Outcome { rounds: ending.rounds, winner: ending.winner };
+        }
+    }
+
+    /// For games whose outcomes are not kept one by one.
+    #[inline]
+    pub fn add_alike(&mut self, ending: GameEnding, games: u64) {
+        match ending.rounds {
+            Some(rounds) if rounds < SHORT as u64 => self.short[rounds as usize] += games,
+            Some(rounds) => self.long.extend(std::iter::repeat_n(rounds, games as usize)),
+            None => self.tally.unfinished += games,
+        }
+        if let Some(winner) = ending.winner {
+            self.tally.wins[usize::from(winner)] += games;
+        }
+        if let Some(name) = ending.name {
+            self.tally.ends[usize::from(name)] += games;
         }
     }
 

@@ -9,10 +9,11 @@ use crate::model::chain::{Chain, START};
 use crate::model::graph::{Edge, Target};
 use crate::model::scalar::{Scalar, gcd};
 
-/// A row may have this many cells for each outcome, or more while the cache holds all the rows.
-/// The dice depend on these four.
+/// A row may have this many cells for each outcome, or more while a cache holds all the rows: the
+/// outer one, if no outcomes then meet. The dice depend on these five.
 const CELLS_PER_OUTCOME: usize = 16;
-const CACHED_CELLS: usize = 1 << 18;
+const CELLS_IN_INNER_CACHE: usize = 1 << 15;
+const CELLS_IN_OUTER_CACHE: usize = 1 << 18;
 const MOST_CELLS: usize = 1 << 24;
 
 /// One random word chooses four cells.
@@ -51,7 +52,7 @@ impl Hop {
 
 /// One outcome's part of its state's line.
 #[derive(Clone, Copy)]
-pub struct Span {
+pub struct OutcomeSpan {
     /// In cells.
     start: f64,
     pub hop: Hop,
@@ -63,13 +64,15 @@ pub struct Span {
 pub struct GuideTable {
     /// The cells in a row.
     pub width: u32,
+    /// 2³² over the width, rounded up. It divides the width's multiples below 2³² exactly.
+    reciprocal: u64,
     pub cells: Vec<Hop>,
     /// For each cell, its effect, if there are counters.
     pub effects: Vec<u32>,
     /// The chain's effects, and after them one that adds nothing.
     pub effect_count: usize,
-    stretches: Vec<Span>,
-    /// For each row, where its stretches start and end.
+    spans: Vec<OutcomeSpan>,
+    /// For each row, where its spans start and end.
     bounds: Vec<[u32; 2]>,
     pub start: Hop,
     /// It leads only to itself.
@@ -78,17 +81,17 @@ pub struct GuideTable {
 
 impl GuideTable {
     pub fn new(chain: &Chain) -> Self {
-        let (exits, widest) = (chain.exits.len() as u32, widest_row(chain));
-        let denominator = common_denominator(chain, widest);
-        let width = denominator.unwrap_or(widest) as u32;
+        let exits = chain.exits.len() as u32;
+        let denominator = common_denominator(chain, widest_row(chain, CELLS_IN_OUTER_CACHE));
+        let width = denominator.unwrap_or(widest_row(chain, CELLS_IN_INNER_CACHE)) as u32;
         let of_state = |state: u32, flags: u32| Hop::new((exits + 1 + state) * width, flags);
         let trapped = Hop::new(exits * width, Hop::ENDS_TURN);
-        let idle = Span { start: 0.0, hop: trapped, effect: chain.effects.len() as u32 };
-        let mut stretches: Vec<Span> = vec![idle];
+        let idle = OutcomeSpan { start: 0.0, hop: trapped, effect: chain.effects.len() as u32 };
+        let mut spans: Vec<OutcomeSpan> = vec![idle];
         let mut bounds: Vec<[u32; 2]> = vec![[0, 1]; exits as usize + 1];
         for state in 0..chain.states() as u32 {
             let total: f64 = drawn_edges(chain, state).map(|edge| chain.effect(edge).chance).sum();
-            let (first, mut before) = (stretches.len() as u32, 0.0);
+            let (first, mut before) = (spans.len() as u32, 0.0);
             for edge in drawn_edges(chain, state) {
                 let hop = match edge.target() {
                     Target::SameRound(to) | Target::NextRound(to) if chain.is_trapped(to) => {
@@ -100,19 +103,20 @@ impl GuideTable {
                 };
                 let start = before / total.max(f64::MIN_POSITIVE) * f64::from(width);
                 let start = if denominator.is_some() { start.round() } else { start };
-                stretches.push(Span { start, hop, effect: edge.effect });
+                spans.push(OutcomeSpan { start, hop, effect: edge.effect });
                 before += chain.effect(edge).chance;
             }
-            bounds.push([first, stretches.len() as u32]);
+            bounds.push([first, spans.len() as u32]);
         }
         let of_start = bounds[(exits + 1 + START) as usize];
         bounds[..exits as usize].fill(of_start);
         let mut table = Self {
             width,
+            reciprocal: (1u64 << 32).div_ceil(width.into()),
             cells: Vec::with_capacity(bounds.len() * width as usize),
             effects: Vec::new(),
             effect_count: chain.effects.len() + 1,
-            stretches,
+            spans,
             bounds,
             start: of_state(START, 0),
             trapped,
@@ -123,7 +127,7 @@ impl GuideTable {
 
     fn fill_cells(&mut self, has_counters: bool) {
         for &[first, end] in &self.bounds {
-            let mut rest = &self.stretches[first as usize..end as usize];
+            let mut rest = &self.spans[first as usize..end as usize];
             for cell in (0..self.width).map(f64::from) {
                 while rest.get(1).is_some_and(|next| next.start <= cell) {
                     rest = &rest[1..];
@@ -139,24 +143,24 @@ impl GuideTable {
 
     /// The outcome at a point of the cell, which `within` gives from 0 to 1.
     #[cold]
-    pub fn decide(&self, cell: usize, within: f64) -> Span {
+    pub fn decide(&self, cell: usize, within: f64) -> OutcomeSpan {
         let [first, end] = self.bounds[cell / self.width as usize];
-        let stretches = &self.stretches[first as usize..end as usize];
+        let spans = &self.spans[first as usize..end as usize];
         let point = (cell % self.width as usize) as f64 + within;
-        stretches[stretches.partition_point(|stretch| stretch.start <= point) - 1]
+        spans[spans.partition_point(|span| span.start <= point) - 1]
     }
 
     /// Which of the chain's exits the hop is.
     #[inline]
     pub fn exit_of(&self, hop: Hop) -> usize {
-        (hop.first_cell() as u32 / self.width) as usize
+        ((hop.first_cell() as u64 * self.reciprocal) >> 32) as usize
     }
 }
 
-fn widest_row(chain: &Chain) -> u64 {
+fn widest_row(chain: &Chain, cached_cells: usize) -> u64 {
     let rows = chain.exits.len() + 1 + chain.states();
     let outcomes = chain.graph.edge_count().div_ceil(chain.states());
-    let cells = (CELLS_PER_OUTCOME * outcomes).max(CACHED_CELLS / rows).min(MOST_CELLS / rows);
+    let cells = (CELLS_PER_OUTCOME * outcomes).max(cached_cells / rows).min(MOST_CELLS / rows);
     cells.clamp(1, WIDEST) as u64
 }
 

@@ -21,9 +21,8 @@ const LANES_PER_WORD: usize = 4;
 /// A power of two, and at least the most players.
 const QUEUE: usize = 64;
 
-/// The end of a race.
-pub struct Arrival {
-    pub lane: usize,
+#[derive(Clone, Copy)]
+pub struct RaceEnd {
     /// The turns that all its tokens had completed.
     pub turns: u64,
     pub exit: usize,
@@ -80,9 +79,9 @@ impl<'a> Races<'a> {
             && waiting.all(|token| token == trapped)
     }
 
-    /// Makes so many draws in each lane. `take` gets the races that ended, a lane at a time.
+    /// Makes so many draws in each lane. `take` gets the races that ended, with their lanes.
     #[inline]
-    pub fn burst(&mut self, draws: usize, mut take: impl FnMut(Arrival)) {
+    pub fn burst(&mut self, draws: usize, mut take: impl FnMut(usize, RaceEnd)) {
         match (self.tokens, self.hits.is_empty()) {
             (1, true) => self.play::<true, false>(draws),
             (1, false) => self.play::<true, true>(draws),
@@ -104,7 +103,7 @@ impl<'a> Races<'a> {
             while exits != 0 {
                 let draw = exits.trailing_zeros() as usize;
                 let turns = carried + u64::from(turns_by[draw][lane] - counted);
-                take(Arrival { lane, turns, exit: self.table.exit_of(self.trace[draw][lane]) });
+                take(lane, RaceEnd { turns, exit: self.table.exit_of(self.trace[draw][lane]) });
                 (carried, counted) = (0, turns_by[draw][lane]);
                 exits &= exits - 1;
             }
@@ -137,8 +136,8 @@ impl<'a> Races<'a> {
                     let mut hop = cells[cell];
                     let mut effect = if COUNTS { table.effects[cell] } else { 0 };
                     if hop == Hop::UNDECIDED {
-                        let stretch = table.decide(cell, self.randoms[1].random());
-                        (hop, effect) = (stretch.hop, stretch.effect);
+                        let span = table.decide(cell, self.randoms[1].random());
+                        (hop, effect) = (span.hop, span.effect);
                     }
                     if COUNTS {
                         self.hits[effect as usize] += 1;

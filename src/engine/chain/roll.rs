@@ -2,7 +2,7 @@
 
 use super::counts::{BlockCounts, MOST_ROLLS_IN_ROUND, empty_tally, too_many_rolls};
 use super::guide::GuideTable;
-use super::lanes::{Arrival, LANES, LONGEST_BURST, Races};
+use super::lanes::{LANES, LONGEST_BURST, RaceEnd, Races};
 use crate::base::error::Result;
 use crate::base::stop::Stop;
 use crate::base::stream::{Stream, stream};
@@ -13,6 +13,8 @@ use crate::model::script::GameEnding;
 use crate::model::simulation::{Simulation, Until};
 
 pub const NAME: &str = "chain";
+
+const QUICK_COUNTS: usize = 4096;
 
 /// The trial games, each of which is given up after so many rounds.
 const PILOT_GAMES: usize = 32;
@@ -43,14 +45,14 @@ impl<'a> ChainPlayer<'a> {
     }
 
     /// Plays so many races, each until the first of its tokens finishes. `take` gets each race's
-    /// number and ending. Returns the uses of each effect, if there are counters.
+    /// number and end, unless it was given up. Returns the uses of each effect, if there are counters.
     fn race(
         &self,
         random: Stream,
         races: usize,
         tokens: usize,
         stop: &Stop,
-        mut take: impl FnMut(usize, GameEnding),
+        mut take: impl FnMut(usize, Option<RaceEnd>),
     ) -> Result<Vec<u64>> {
         let mut track = Races::new(self.table, tokens, random);
         // The race that each lane plays. A lane with a number past the last is parked.
@@ -61,7 +63,7 @@ impl<'a> ChainPlayer<'a> {
         loop {
             for (lane, number) in numbers.iter_mut().enumerate() {
                 if *number < races && (track.turns[lane] >= most_turns || track.is_hopeless(lane)) {
-                    take(*number, GameEnding::default());
+                    take(*number, None);
                     (*number, begun) = (begun, begun + 1);
                     track.restart(lane);
                 }
@@ -87,11 +89,11 @@ impl<'a> ChainPlayer<'a> {
                 _ => (races.saturating_sub(begun) / LANES).clamp(1, LONGEST_BURST),
             };
             unchecked_draws += draws as u64;
-            track.burst(draws, |arrival| {
-                let number = std::mem::replace(&mut numbers[arrival.lane], begun);
+            track.burst(draws, |lane, end| {
+                let number = std::mem::replace(&mut numbers[lane], begun);
                 begun += 1;
                 if number < races {
-                    take(number, self.ending(&arrival, tokens as u64));
+                    take(number, Some(end));
                 }
             });
         }
@@ -99,15 +101,16 @@ impl<'a> ChainPlayer<'a> {
 
     /// A burst may play a race past its last round, which does not count.
     #[inline]
-    fn ending(&self, arrival: &Arrival, tokens: u64) -> GameEnding {
+    fn ending(&self, end: Option<RaceEnd>, tokens: usize) -> GameEnding {
+        let Some(RaceEnd { turns, exit }) = end else { return GameEnding::default() };
         let (rounds_before, seat) = match tokens {
-            1 => (arrival.turns, 0),
-            _ => (arrival.turns / tokens, (arrival.turns % tokens) as u8),
+            1 => (turns, 0),
+            _ => (turns / tokens as u64, (turns % tokens as u64) as u8),
         };
         if rounds_before >= self.simulation.max_rounds {
             return GameEnding::default();
         }
-        let exit = self.chain.exits[arrival.exit];
+        let exit = self.chain.exits[exit];
         let winner = exit.winner.map(|winner| winner + seat);
         GameEnding { rounds: Some(rounds_before + 1), winner, name: exit.name }
     }
@@ -152,15 +155,29 @@ impl BlockPlayer for ChainPlayer<'_> {
     ) -> Result<Tally> {
         let ([high, low], seating) = (self.simulation.key.0, self.simulation.seating);
         let random = stream("chain", &[high, low, block]);
+        // Short games are counted by their turns and exit first, which is quicker than by their ending.
+        let exits = self.chain.exits.len();
+        let quick_turns = if outcomes.is_some() { 0 } else { QUICK_COUNTS / exits.max(1) };
         let mut counts = BlockCounts::new(empty_tally(seating.players, self.chain.shape), outcomes);
         let tokens = seating.players / self.chain.shape.seats;
         let hits = if tokens == 1 || seating.until == Until::First {
-            self.race(random, games, tokens, stop, |game, ending| counts.add(game, ending))?
+            let mut quick: Vec<u32> = vec![0; quick_turns * exits];
+            let hits = self.race(random, games, tokens, stop, |game, end| match end {
+                Some(RaceEnd { turns, exit }) if turns < quick_turns as u64 => {
+                    quick[turns as usize * exits + exit] += 1;
+                }
+                _ => counts.add(game, self.ending(end, tokens)),
+            })?;
+            for (index, games) in quick.into_iter().enumerate().filter(|(_, games)| *games > 0) {
+                let end = RaceEnd { turns: (index / exits) as u64, exit: index % exits };
+                counts.add_alike(self.ending(Some(end), tokens), games.into());
+            }
+            hits
         } else {
             // Each token plays to its own end, so each is a race by itself.
             let mut gathered: Vec<Finishers> = vec![Finishers::default(); games];
-            let hits = self.race(random, games * tokens, 1, stop, |token, ending| {
-                gathered[token / tokens].add((token % tokens) as u8, ending.rounds);
+            let hits = self.race(random, games * tokens, 1, stop, |token, end| {
+                gathered[token / tokens].add((token % tokens) as u8, self.ending(end, 1).rounds);
             })?;
             for (game, finishers) in gathered.into_iter().enumerate() {
                 counts.add(game, finishers.ending());

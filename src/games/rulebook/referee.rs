@@ -95,8 +95,10 @@ impl<'a> RuleReferee<'a> {
     fn turn(&mut self, random: &mut Stream, state: &str) -> Result<WayOut> {
         let first_step = self.steps;
         loop {
-            let way_out = match self.machine.clear_garbage().and_then(|()| self.machine.run(random))
-            {
+            if let Err(mishap) = self.machine.clear_garbage() {
+                return Err(self.settled.blame(mishap, &self.machine, state));
+            }
+            let way_out = match self.machine.run(random) {
                 Ok(way_out) => way_out,
                 Err(mishap) => return Err(self.settled.blame(mishap, &self.machine, state)),
             };

@@ -66,7 +66,7 @@ fn registers_of(instruction: Instruction, program: &Program) -> (Vec<Register>, 
         | Index { to, whole: a, index: b }
         | Advance { to, list: a, index: b, .. }
         | RollSeveral { to, die: a, count: b } => (vec![a, b], Some(to)),
-        Seats { to, .. } => (Vec::new(), Some(to)),
+        Seats { to, .. } | Other { to, .. } | OthersField { to, .. } => (Vec::new(), Some(to)),
         Compare { a, b, .. } | SetField { seat: a, from: b, .. } => (vec![a, b], None),
         Member { entry: a, .. }
         | Test { flag: a, .. }

@@ -79,6 +79,16 @@ pub enum Instruction {
         to: Register,
         word: SeatWord,
     },
+    /// One of `others`, counted from 0.
+    Other {
+        to: Register,
+        nth: u32,
+    },
+    OthersField {
+        to: Register,
+        nth: u32,
+        field: u32,
+    },
     Field {
         to: Register,
         seat: Register,

@@ -70,7 +70,7 @@ impl<'a> Machine<'a> {
     }
 
     /// One pass through the rules.
-    #[inline]
+    #[inline(always)]
     pub fn run(&mut self, luck: &mut impl Luck) -> Attempt<WayOut> {
         if !self.gains.is_empty() {
             self.gains.fill(0.0);
@@ -116,6 +116,7 @@ impl<'a> Machine<'a> {
     }
 
     #[inline(always)]
+    #[expect(clippy::too_many_lines, reason = "it has one arm for each instruction")]
     fn run_from(&mut self, next: &mut usize, luck: &mut impl Luck) -> Attempt<WayOut> {
         let instructions = &self.program.instructions[..];
         loop {
@@ -184,6 +185,12 @@ impl<'a> Machine<'a> {
                 }
                 Instruction::Seats { to, word } => {
                     self.set(to, self.program.seat_words[self.mover][word as usize]);
+                }
+                Instruction::Other { to, nth } => {
+                    self.set(to, RuleItem::Whole(self.other(nth) as i64 + 1));
+                }
+                Instruction::OthersField { to, nth, field } => {
+                    self.set(to, self.seats[self.other(nth) * self.program.own + field as usize]);
                 }
                 Instruction::Field { to, seat, field } => {
                     self.registers[to as usize] = match self.get(seat) {
@@ -260,6 +267,11 @@ impl<'a> Machine<'a> {
         self.set(to, entry);
         self.set(index, RuleItem::Whole(at + stride));
         Ok(true)
+    }
+
+    #[inline(always)]
+    fn other(&self, nth: u32) -> usize {
+        nth as usize + usize::from(nth as usize >= self.mover)
     }
 
     #[inline(always)]

@@ -1,6 +1,6 @@
 //! A machine's state between two passes: whose turn it is, and how it is saved and loaded.
 
-use super::super::heap::{Attempt, Heap, HeapLevel, MOST_IN_ALL, Mishap};
+use super::super::heap::{Attempt, Heap, HeapLevel, MOST_ENTRIES, MOST_IN_ALL, Mishap};
 use super::super::item::RuleItem;
 use super::super::program::Register;
 use super::Machine;
@@ -44,7 +44,7 @@ impl Machine<'_> {
         self.heap.drain_to(snapshot.level);
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn hand_to(&mut self, seat: usize) {
         let (shared, own) = (self.program.shared, self.program.own);
         if seat != self.mover {
@@ -70,6 +70,10 @@ impl Machine<'_> {
 
     /// Variables share their lists here, but each has a copy once the state is saved.
     pub fn check_size(&self, locals: &[Register]) -> Attempt<()> {
+        let count = self.program.shared + self.seats.len() + locals.len();
+        if count * (MOST_ENTRIES + 1) <= MOST_IN_ALL {
+            return Ok(());
+        }
         let locals = locals.iter().map(|local| self.get(*local));
         if self.variables().chain(locals).map(Heap::weight).sum::<usize>() <= MOST_IN_ALL {
             return Ok(());
@@ -81,9 +85,7 @@ impl Machine<'_> {
     pub fn save(&self, bytes: &mut Vec<u8>) {
         bytes.clear();
         bytes.push(self.mover as u8);
-        for item in self.variables() {
-            self.heap.encode(item, bytes);
-        }
+        self.variables().for_each(|item| self.heap.encode(item, bytes));
     }
 
     /// As a machine that holds only this seat would save it.
@@ -138,16 +140,22 @@ impl Machine<'_> {
     }
 
     /// Between two passes only the state is alive, so saving and loading it frees all else.
-    #[inline]
+    #[inline(always)]
     pub fn clear_garbage(&mut self) -> Attempt<()> {
         let constants = self.program.heap.level();
         if self.heap.used_since(constants) > GARBAGE + 2 * self.kept {
-            self.check_size(&[])?;
-            let mut bytes: Vec<u8> = Vec::new();
-            self.save(&mut bytes);
-            self.load(&bytes);
+            self.reload()?;
             self.kept = self.heap.used_since(constants);
         }
+        Ok(())
+    }
+
+    #[cold]
+    fn reload(&mut self) -> Attempt<()> {
+        self.check_size(&[])?;
+        let mut bytes: Vec<u8> = Vec::new();
+        self.save(&mut bytes);
+        self.load(&bytes);
         Ok(())
     }
 }

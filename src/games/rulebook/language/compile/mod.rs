@@ -1,5 +1,7 @@
 //! Syntax → a program. Whatever the parameters decide is worked out here, once.
 
+mod loops;
+
 use super::constant::fold;
 use super::item::RuleItem;
 use super::operator::Operation;
@@ -8,6 +10,7 @@ use super::syntax::{Assignable, DrawKind, Expression, Form, Span, Statement};
 
 /// A constant list of whole numbers below this gets a table of its members.
 const LARGEST_SET: i64 = 16_384;
+const SMALLEST_SET: usize = 1024;
 
 /// `program` comes with its heap, its counts, and the registers of the variables and the locals.
 /// With `marks_interaction`, it gets an [`Instruction::Interact`] before each interaction.
@@ -17,7 +20,8 @@ pub fn compile(
     constants: &[RuleItem],
     marks_interaction: bool,
 ) -> Program {
-    let mut compiler = Compiler { program, constants, labels: Vec::new(), marks_interaction };
+    let mut compiler =
+        Compiler { program, constants, labels: Vec::new(), marks_interaction, unrolled: None };
     compiler.program.heap.steps = 0;
     compiler.block(rules);
     compiler.emit(Instruction::Stop, &(0..0));
@@ -43,6 +47,8 @@ struct Compiler<'a> {
     constants: &'a [RuleItem],
     labels: Vec<Address>,
     marks_interaction: bool,
+    /// Within a loop over `others` that is written out: its local, and which of them it stands for.
+    unrolled: Option<(usize, u32)>,
 }
 
 impl Compiler<'_> {
@@ -73,14 +79,19 @@ impl Compiler<'_> {
     }
 
     fn variable(&mut self, variable: Assignable) -> Register {
-        (match variable {
+        let register = (match variable {
             Assignable::Shared(index) => {
                 self.interact();
                 index
             }
             Assignable::Player(index) => self.program.shared + index,
             Assignable::Local(index) => self.program.shared + self.program.own + index,
-        }) as Register
+        }) as Register;
+        if let Some(nth) = self.nth_other(Form::Variable(variable)) {
+            self.interact();
+            self.emit(Instruction::Other { to: register, nth }, &(0..0));
+        }
+        register
     }
 
     fn fold(&mut self, expression: &Expression) -> Expression {
@@ -158,31 +169,6 @@ impl Compiler<'_> {
         self.place(done);
     }
 
-    fn for_loop(&mut self, local: usize, list: &Expression, body: &[Statement]) {
-        if matches!(list.form, Form::Literal(RuleItem::List(entries)) if entries.length() == 0) {
-            return;
-        }
-        let (start, may_interact) = (self.program.instructions.len(), self.program.may_interact);
-        let (held, index) = (self.register(RuleItem::None), self.register(RuleItem::None));
-        self.value_into(list, held);
-        let (zero, top, test) = (self.register(RuleItem::Whole(0)), self.label(), self.label());
-        self.emit(Instruction::Copy { to: index, from: zero }, &list.span);
-        self.emit(Instruction::Jump { goal: test }, &list.span);
-        self.place(top);
-        let body_start = self.program.instructions.len();
-        self.block(body);
-        // A loop over the seats that the parameters have emptied makes nobody depend on anybody.
-        if self.program.instructions.len() == body_start && matches!(list.form, Form::Seats(_)) {
-            self.program.instructions.truncate(start);
-            self.program.spans.truncate(start);
-            self.program.may_interact = may_interact;
-            return;
-        }
-        self.place(test);
-        let to = self.variable(Assignable::Local(local));
-        self.emit(Instruction::Advance { to, list: held, index, goal: top }, &list.span);
-    }
-
     fn assign(&mut self, target: &Expression, operator: Option<Operation>, value: &Expression) {
         if let (Form::Variable(variable), None) = (target.form, operator) {
             let to = self.variable(variable);
@@ -256,6 +242,10 @@ impl Compiler<'_> {
             (Form::Seats(word), _) => {
                 self.interact();
                 Instruction::Seats { to, word }
+            }
+            (Form::Field(field), [seat]) if let Some(nth) = self.nth_other(seat.form) => {
+                self.interact();
+                Instruction::OthersField { to, nth, field: field as u32 }
             }
             (Form::Field(field), [seat]) => {
                 Instruction::Field { to, seat: self.seat(seat), field: field as u32 }
@@ -357,7 +347,8 @@ impl Compiler<'_> {
             Form::Literal(RuleItem::Map(map)) => (map, 2),
             _ => return None,
         };
-        let mut members: Vec<bool> = Vec::new();
+        // Most entries that are looked for then lie within the table, which saves a mispredicted jump.
+        let mut members: Vec<bool> = vec![false; SMALLEST_SET];
         for entry in self.program.heap.entries(slice).iter().step_by(stride) {
             let RuleItem::Whole(member @ 0..LARGEST_SET) = *entry else { return None };
             members.resize(members.len().max(member as usize + 1), false);
