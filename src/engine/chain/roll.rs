@@ -162,12 +162,19 @@ impl BlockPlayer for ChainPlayer<'_> {
         let tokens = seating.players / self.chain.shape.seats;
         let hits = if tokens == 1 || seating.until == Until::First {
             let mut quick: Vec<u32> = vec![0; quick_turns * exits];
-            let hits = self.race(random, games, tokens, stop, |game, end| match end {
-                Some(RaceEnd { turns, exit }) if turns < quick_turns as u64 => {
-                    quick[turns as usize * exits + exit] += 1;
-                }
-                _ => counts.add(game, self.ending(end, tokens)),
-            })?;
+            let hits = self.race(
+                random,
+                games,
+                tokens,
+                stop,
+                #[inline(always)]
+                |game, end| match end {
+                    Some(RaceEnd { turns, exit }) if turns < quick_turns as u64 => {
+                        quick[turns as usize * exits + exit] += 1;
+                    }
+                    _ => counts.add(game, self.ending(end, tokens)),
+                },
+            )?;
             for (index, games) in quick.into_iter().enumerate().filter(|(_, games)| *games > 0) {
                 let end = RaceEnd { turns: (index / exits) as u64, exit: index % exits };
                 counts.add_alike(self.ending(Some(end), tokens), games.into());

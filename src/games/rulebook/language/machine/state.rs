@@ -85,6 +85,7 @@ impl Machine<'_> {
     pub fn save(&self, bytes: &mut Vec<u8>) {
         bytes.clear();
         bytes.push(self.mover as u8);
+        // A `for` loop would step through the flattened parts more slowly.
         self.variables().for_each(|item| self.heap.encode(item, bytes));
     }
 
