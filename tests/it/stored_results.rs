@@ -4,7 +4,7 @@ use std::path::Path;
 
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::support::{Sandbox, assert_has, project};
+use crate::support::{Sandbox, assert_has, project, table};
 
 fn copy(from: &Path, to: &Path) {
     std::fs::create_dir_all(to).unwrap();
@@ -69,6 +69,31 @@ fn format_1_jobs_are_reused_and_give_the_same_tables() {
             for (column, value) in stored.as_object().unwrap() {
                 let is_filled = was_unsolved && (value.is_null() || column == "note");
                 assert!(is_filled || written[column] == *value, "{column}");
+            }
+        }
+    }
+}
+
+#[test]
+fn format_2_opens_whole_and_its_jobs_are_reused() {
+    let sandbox = Sandbox::new();
+    copy(&project().join("tests/stored/format-2"), &sandbox.path("results/format-2"));
+    sandbox.run("report format-2").ok();
+    let page = sandbox.read("results/format-2/report.html");
+    assert_has(&page, &["A sample of format 2", "Three heads"]);
+    let tables = || {
+        ["summary", "lengths", "jumps", "squares"]
+            .map(|name| table::read(&sandbox.path(&format!("results/format-2/{name}.parquet"))))
+    };
+    let stored = tables();
+    sandbox
+        .run("sweep results/format-2/experiment.toml --no-report")
+        .says(0, &["0 jobs computed, 35 reused"]);
+    for (stored, written) in stored.iter().zip(tables()) {
+        assert!(!stored.is_empty() && stored.len() == written.len());
+        for (stored, written) in stored.iter().zip(written) {
+            for (column, value) in stored.as_object().unwrap() {
+                assert_eq!(written[column], *value, "{column}");
             }
         }
     }
