@@ -1,7 +1,7 @@
 //! Works out the values at one point. Each is worked out when it is first needed, so formulas and
 //! defaults may use each other in any order.
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::sync::atomic::Ordering;
 
 use super::axis::{Draw, GridAxis, Item};
@@ -13,7 +13,7 @@ use crate::base::source::Place;
 use crate::base::stream::{below, stream};
 use crate::formula::Operand;
 use crate::games;
-use crate::model::game::Input;
+use crate::model::game::{GameType, Input};
 use crate::model::params::SEED;
 use crate::param::catalog::{GAME, ParamId};
 use crate::param::settings::Settings;
@@ -35,6 +35,8 @@ pub struct Resolver<'a> {
     slots: RefCell<Vec<Slot<'a>>>,
     /// The variables whose formulas are being worked out, to find cycles.
     open: RefCell<Vec<Variable>>,
+    /// Every other parameter asks for it, and threads would fight over its count of references.
+    game: OnceCell<Value>,
 }
 
 impl<'a> Resolver<'a> {
@@ -42,7 +44,8 @@ impl<'a> Resolver<'a> {
     pub fn new(experiment: &'a Experiment, index: u32, seed_position: Option<u32>) -> Self {
         let (case, scope) = (experiment.case_at(index), &experiment.scope);
         let slots = vec![Slot::default(); scope.catalog.specs().len() + scope.vars.len()];
-        let resolver = Self { experiment, case, slots: slots.into(), open: RefCell::default() };
+        let (open, game) = Default::default();
+        let resolver = Self { experiment, case, slots: slots.into(), open, game };
         let mut rest = u64::from(index - case.first_point);
         for axis in case.axes.iter().rev() {
             let position = match seed_position {
@@ -126,13 +129,20 @@ impl<'a> Resolver<'a> {
         Ok(value)
     }
 
+    fn game(&self) -> Result<&dyn GameType> {
+        if let Some(choice) = self.game.get() {
+            return Ok(games::chosen_by(choice));
+        }
+        let choice = self.settled_value(GAME)?;
+        Ok(games::chosen_by(self.game.get_or_init(|| choice)))
+    }
+
     fn settle_param(&self, id: ParamId) -> Result<Value> {
         let catalog = &self.experiment.scope.catalog;
         if catalog[id].name == GAME {
             return self.given_or_default(&catalog[id]);
         }
-        let choice = self.settled_value(GAME)?;
-        let game = games::chosen_by(&choice);
+        let game = self.game()?;
         if !catalog.belongs_to(id, game.name()) {
             return Ok(Value::Null);
         }

@@ -67,7 +67,7 @@ impl Tables {
     }
 
     /// The summary is written beside the other tables, on another thread.
-    pub fn push(&mut self, rows: &[TableRows]) -> Result<()> {
+    pub fn push(&mut self, rows: Vec<TableRows>) -> Result<()> {
         let Self { summary, lengths, side } = self;
         let (summary, others) = rayon::join(
             || rows.iter().try_for_each(|row| summary.push(&row.summary)),

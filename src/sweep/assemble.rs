@@ -45,24 +45,42 @@ pub fn tables(
     let mut seen: HashSet<JobId> = HashSet::new();
     Progress::watched(options.observer.as_ref(), "writing the tables", |progress| {
         progress.work.set(rows.len() as f64);
+        let mut built: Vec<TableRows> = Vec::new();
         for chunk in chunks(index, rows) {
             options.stop.check()?;
-            let mut sources: Vec<(&PlannedRow, Option<Record>, bool)> = Vec::new();
-            for (row, record) in chunk.iter().zip(records(index, chunk)?) {
-                sources.push((row, record, row.job.is_some_and(|job| seen.insert(job.id))));
-            }
-            let built: Vec<TableRows> = sources
-                .into_par_iter()
-                .map(|(row, record, is_first)| rows_of(sweep, row, record, is_first, &references))
-                .collect::<Result<_>>()?;
-            tables.push(&built)?;
+            // A table is written by one thread, so the others make the next rows meanwhile.
+            let earlier = std::mem::take(&mut built);
+            let (written, next) = rayon::join(
+                || tables.push(earlier),
+                || build(sweep, index, chunk, &mut seen, &references),
+            );
+            written?;
+            built = next?;
             progress.work_done.add(chunk.len() as f64);
         }
-        Ok::<(), Error>(())
+        tables.push(built)
     })?;
     let mut files = frozen_files(&folder.0, experiment)?;
     files.extend(tables.finish()?);
     Ok(files)
+}
+
+/// `seen` has the jobs of the earlier rows.
+fn build(
+    sweep: &PreparedSweep,
+    index: &Index,
+    rows: &[PlannedRow],
+    seen: &mut HashSet<JobId>,
+    references: &References,
+) -> Result<Vec<TableRows>> {
+    let mut sources: Vec<(&PlannedRow, Option<Record>, bool)> = Vec::new();
+    for (row, record) in rows.iter().zip(records(index, rows)?) {
+        sources.push((row, record, row.job.is_some_and(|job| seen.insert(job.id))));
+    }
+    sources
+        .into_par_iter()
+        .map(|(row, record, is_first)| rows_of(sweep, row, record, is_first, references))
+        .collect()
 }
 
 fn shape(experiment: &Experiment, rows: &[PlannedRow]) -> GridShape {
