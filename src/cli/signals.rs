@@ -1,6 +1,6 @@
 //! Ctrl-C and SIGTERM.
 
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, LazyLock, Mutex};
 use std::thread;
 use std::time::Duration;
@@ -19,8 +19,7 @@ const GRACE: Duration = Duration::from_millis(700);
 const LONG_GRACE: Duration = Duration::from_secs(10);
 static HAS_LONG_GRACE: AtomicBool = AtomicBool::new(false);
 
-/// The signal that came.
-static SIGNAL: LazyLock<Arc<AtomicUsize>> = LazyLock::new(Arc::default);
+static WAS_CTRL_C: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
 
 pub fn allow_time_to_finish() {
     HAS_LONG_GRACE.store(true, Ordering::Relaxed);
@@ -30,9 +29,9 @@ pub fn allow_time_to_finish() {
 /// stored file appears whole or not at all.
 pub fn watch(message: &'static str) -> Stop {
     let stop = Stop::default();
+    // Without a handler, the signal still ends the program.
+    let _ = signal_hook::flag::register(SIGINT, Arc::clone(&WAS_CTRL_C));
     for signal in [SIGINT, SIGTERM] {
-        // Without a handler, the signal still ends the program.
-        let _ = signal_hook::flag::register_usize(signal, Arc::clone(&SIGNAL), signal as usize);
         let _ = signal_hook::flag::register(signal, Arc::clone(&stop.signalled));
     }
     let watched = stop.clone();
@@ -46,13 +45,15 @@ pub fn watch(message: &'static str) -> Stop {
     stop
 }
 
-/// Dies of the signal, since a shell goes on with its loop or script after a program that only exits.
+/// Dies of Ctrl-C, since a shell goes on with its loop or script after a program that only exits.
 pub fn exit(message: &str) -> ! {
     static ONLY_ONCE: Mutex<()> = Mutex::new(());
     let _held = ONLY_ONCE.lock();
     super::status::stop();
     say(message);
     #[cfg(unix)]
-    let _ = signal_hook::low_level::emulate_default_handler(SIGNAL.load(Ordering::SeqCst) as i32);
+    if WAS_CTRL_C.load(Ordering::SeqCst) {
+        let _ = signal_hook::low_level::emulate_default_handler(SIGINT);
+    }
     std::process::exit(130)
 }

@@ -86,7 +86,8 @@ fn a_signal_stops_a_huge_job_and_keeps_the_finished_ones() {
         let output = child.wait_with_output().unwrap();
         if signal != "KILL" {
             let died_of = std::os::unix::process::ExitStatusExt::signal(&output.status);
-            assert_eq!(died_of, Some(if signal == "INT" { 2 } else { 15 }));
+            let expected = if signal == "INT" { (Some(2), None) } else { (None, Some(130)) };
+            assert_eq!((died_of, output.status.code()), expected);
             assert_has(&String::from_utf8_lossy(&output.stderr), &["run the same command again"]);
         }
         sandbox.sweep("--set games=100").says(0, &["0 jobs computed, 1 reused"]);
