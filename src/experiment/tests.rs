@@ -68,9 +68,11 @@ fn examine(text: &str, overrides: Vec<Override>) -> Result<()> {
             point.as_ref().map(Point::fingerprint),
             "{frozen}"
         );
-        point
-            .map(|point| Job::new(&point.settings).map(|job| job.rules.tabled().unwrap().table()))
-            .transpose()?;
+        if let Some(point) = point
+            && let Some(rules) = Job::new(&point.settings)?.rules.tabled()
+        {
+            rules.table();
+        }
     }
     Ok(())
 }
