@@ -1,6 +1,6 @@
 //! The `boardsweep` command.
 
-/// A sweep of small boards spends an eighth of its time in the system's allocator.
+/// A sweep of small boards would spend near a tenth of its time in the system's allocator.
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
