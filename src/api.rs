@@ -16,7 +16,7 @@ use crate::experiment::overrides::Override;
 use crate::experiment::point::Point;
 use crate::model::params::GAMES;
 use crate::param::catalog::GAME;
-use crate::report::{self, check_plots};
+use crate::report::{self, check_requests};
 use crate::sweep::prepared::{Options, PreparedSweep};
 use crate::sweep::single::{Single, Solved};
 
@@ -146,9 +146,9 @@ impl Sweep {
         out: impl Into<PathBuf>,
         on_warning: impl Fn(&str) + Send + Sync + 'static,
     ) -> std::result::Result<PathBuf, Error> {
-        let experiment =
+        let mut experiment =
             Experiment::load(&self.experiment, None, self.values.read(Override::list)?)?;
-        check_plots(&experiment)?;
+        check_requests(&mut experiment)?;
         let options = Options {
             fresh: false,
             replace: false,

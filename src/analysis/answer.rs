@@ -1,38 +1,40 @@
 //! All that follows from a study's rows.
 
+use super::agreement::Agreement;
 use super::cells::Cells;
-use super::check::Check;
 use super::column::Row;
 use super::differences::{self, Difference};
-use super::effects::{self, FactorEffect};
 use super::findings::{self, Finding, Stopped};
 use super::groups::Groups;
-use super::growth::Growth;
+use super::law::requests::Laws;
 use super::measure::{Gaps, Measure};
 use super::study::Study;
 use super::trend::Trend;
+use super::variance::VarianceShares;
 use crate::base::error::Result;
-use crate::games;
+use crate::param::settings::Settings;
 
 /// From this many factors on, their shares say more than a table of some of the cells.
 const MANY_FACTORS: usize = 3;
 
 pub struct Analysis<'a> {
     pub study: &'a Study,
-    /// For each game of each folder, one of its rows and the game's title.
-    pub games: Vec<(Row, String)>,
+    /// For each game of each folder, one of its rows and that row's settings.
+    pub games: Vec<(Row, Settings)>,
     pub cells: Cells,
-    pub growth: Option<Growth>,
-    pub effects: Vec<FactorEffect>,
+    pub laws: Laws,
+    pub shares: VarianceShares,
     pub trends: Vec<Trend>,
-    /// Those of a game file's own figures.
+    /// Those of a game file's own columns.
     pub outcome_trends: Vec<Trend>,
     pub findings: Vec<Finding>,
     /// Empty unless folders are compared.
     pub differences: Vec<Difference>,
     pub gaps: Gaps,
     pub stopped: Option<Stopped>,
-    pub check: Check,
+    pub agreement: Agreement,
+    /// Whether the seed changes any of the games, and not only its dice.
+    pub is_random: bool,
 }
 
 impl<'a> Analysis<'a> {
@@ -42,39 +44,34 @@ impl<'a> Analysis<'a> {
 
     /// The analysis of some of the rows.
     pub fn within(study: &'a Study, rows: &[Row]) -> Result<Self> {
-        let mean = Measure::mean(study)?;
-        let ((growth, effects), (trends, findings, check)) = rayon::join(
-            || (Growth::of(study, rows), effects::of(study, rows)),
-            || {
-                (
-                    findings::trends(&mean, rows),
-                    findings::facts(&mean, rows),
-                    Check::of(study, rows),
-                )
+        let ((laws, findings, agreement), effects) = rayon::join(
+            || (Laws::of(study, rows), findings::facts(study, rows), Agreement::of(study, rows)),
+            || -> Result<(VarianceShares, Vec<Trend>)> {
+                let trends: Vec<Trend> = findings::trends(study, rows)?;
+                Ok((VarianceShares::of(study, rows, &trends)?, trends))
             },
         );
+        let (shares, trends) = effects?;
         let parts = [study.data.experiment.clone(), study.game.clone()];
         let firsts: Vec<Row> = Groups::new(&study.cell_rows, &parts).firsts();
-        let titles =
-            study.data.settings(&firsts)?.into_iter().map(|it| games::of(&it).title().to_owned());
         Ok(Self {
             study,
-            games: firsts.iter().copied().zip(titles).collect(),
+            games: firsts.iter().copied().zip(study.data.settings(&firsts)?).collect(),
             cells: Cells::of(study, rows)?,
-            growth: growth?,
-            // Between folders, a share would only reflect how their grids differ.
-            effects: if study.is_comparison() { Vec::new() } else { effects? },
+            laws: laws?,
+            shares,
             trends,
             outcome_trends: findings::outcome_trends(study, rows)?,
             findings: findings?,
             differences: if study.is_comparison() { differences::of(study)? } else { Vec::new() },
-            gaps: mean.gaps(rows),
+            gaps: Measure::mean(study)?.gaps(rows),
             stopped: Stopped::of(study, rows)?,
-            check: check?,
+            agreement: agreement?,
+            is_random: study.any_depends_on_seed(rows)?,
         })
     }
 
     pub fn has_many_factors(&self) -> bool {
-        !self.effects.is_empty() && self.study.causes().len() >= MANY_FACTORS
+        !self.shares.sources.is_empty() && self.study.causes().len() >= MANY_FACTORS
     }
 }

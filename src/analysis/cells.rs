@@ -30,7 +30,7 @@ impl Cells {
         let intervals =
             || self.estimates.iter().map(|it| it.filter(|it| it.spread.count > 1)?.interval);
         let mut frame = Frame::new(self.groups.len());
-        frame.add_keys(&study.factors, &self.groups.firsts());
+        frame.add_keys(&study.keys(), &self.groups.firsts());
         frame.add_counts("seeds", spreads().map(|it| it.map_or(0, |spread| spread.count)));
         frame.add_reals("job_q25", spreads().map(|spread| Some(spread?.q25)));
         frame.add_reals("job_median", spreads().map(|spread| Some(spread?.median)));

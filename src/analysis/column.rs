@@ -6,7 +6,7 @@ use std::sync::Arc;
 use crate::base::datum::{Datum, DatumType};
 use crate::formula::Operand;
 use crate::job::figures::END_PREFIXES;
-use crate::param::spec::{Spec, ValueKind};
+use crate::param::spec::Spec;
 use crate::store::columns::{ColumnId, Label};
 
 /// An index into the rows of a table.
@@ -18,7 +18,7 @@ pub type Col = Arc<Column>;
 const NULL: i64 = i64::MIN;
 
 /// Each list has one entry for each row, or only one if they are all alike.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 enum Values {
     Whole(Vec<i64>),
     /// NaN is null. A list column has its first entry here.
@@ -137,11 +137,18 @@ impl Column {
         END_PREFIXES.iter().any(|prefix| name.starts_with(prefix))
     }
 
-    /// A column like this one, of the values in these rows.
-    pub fn take(&self, rows: impl Iterator<Item = Row>) -> Col {
+    /// The same values under another name.
+    pub fn renamed(&self, name: String) -> Col {
+        let label = Label { noun: name.clone(), unit: None };
+        let values = self.values.clone();
+        Arc::new(Self { id: ColumnId::Named(name), kind: self.kind, label, spec: None, values })
+    }
+
+    /// A column like this one, of the values in these rows; null where there is no row.
+    pub fn take(&self, rows: impl Iterator<Item: Into<Option<Row>>>) -> Col {
         let mut builder = ColumnBuilder::new(self.kind);
         for row in rows {
-            builder.push(&self.datum(row));
+            builder.push(&row.into().map_or(Datum::Null, |row| self.datum(row)));
         }
         builder.finish(self.id.clone(), self.label.clone(), self.spec.clone())
     }
@@ -195,7 +202,7 @@ impl ColumnBuilder {
 
     pub fn finish(self, id: ColumnId, label: Label, spec: Option<Spec>) -> Col {
         let mut values = self.values;
-        if spec.as_ref().is_some_and(|spec| matches!(spec.kind, ValueKind::Die)) {
+        if spec.as_ref().is_some_and(Spec::is_die) {
             values = as_faces(&values).unwrap_or(values);
         }
         match &mut values {

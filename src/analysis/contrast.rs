@@ -1,103 +1,148 @@
-//! Whether the data show that two cells differ.
+//! Hypothesis tests of whether cells differ, beyond what seeds and dice explain.
 
 use std::collections::HashMap;
 
 use super::column::Row;
+use super::distributions::t_p_value;
 use super::measure::Measure;
-use super::spread::{are_equal, normal_bound};
+use super::spread::{are_equal, mean, variance};
+use crate::base::error::Result;
 
-/// The chance that a finding claims a difference where there is none.
-const FALSE_CLAIM: f64 = 0.05;
-
-/// An endless board weighs as one that is this many times longer than the longest other.
+/// An endless board counts as one that is this many times longer than the longest other.
 const ENDLESS_FACTOR: f64 = 10.0;
 
-/// The mean of some logarithms, the square of its standard error, and how many there were.
-struct LogMean {
-    mean: f64,
-    variance: f64,
-    count: f64,
+/// What a claim is about.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Generality {
+    /// The game, or all the random boards of its kind.
+    General,
+    /// Only these so many seeds. Each has one board in both cells, and shows the effect.
+    TheseSeeds(usize),
 }
 
-impl LogMean {
-    fn of(logs: &[f64]) -> Self {
-        let count = logs.len() as f64;
-        let mean = logs.iter().sum::<f64>() / count;
-        let squares: f64 = logs.iter().map(|log| (log - mean).powi(2)).sum();
-        Self { mean, variance: squares / (count - 1.0) / count, count }
+/// Two cells, and how their rows belong together.
+pub struct Contrast<'a> {
+    measure: &'a Measure<'a>,
+    cells: [&'a [Row]; 2],
+    /// Whether the seed changes the game, and not only the dice.
+    pub is_random: bool,
+    /// The rows of each seed, if every seed has the same board and draws in both cells.
+    pub pairs: Option<Vec<[Row; 2]>>,
+}
+
+impl<'a> Contrast<'a> {
+    pub fn new(measure: &'a Measure<'a>, first: &'a [Row], second: &'a [Row]) -> Result<Self> {
+        let study = measure.study;
+        let inputs = study.random_inputs(&[first[0], second[0]])?;
+        let has_value = |row: &&Row| !measure.at(**row).is_nan();
+        let partners: HashMap<u64, Row> =
+            second.iter().filter(has_value).map(|row| (study.seed.key(*row), *row)).collect();
+        let pair = |row: &Row| Some([*row, *partners.get(&study.seed.key(*row))?]);
+        let pairs: Vec<[Row; 2]> = first.iter().filter(has_value).filter_map(pair).collect();
+        let is_alike =
+            |[a, b]: &[Row; 2]| inputs.iter().all(|column| column.key(*a) == column.key(*b));
+        let is_paired = !pairs.is_empty() && pairs.iter().all(is_alike);
+        Ok(Self {
+            measure,
+            cells: [first, second],
+            is_random: !inputs.is_empty(),
+            pairs: is_paired.then_some(pairs),
+        })
     }
-}
 
-/// Whether `longer` has greater lengths than `shorter`, beyond what seeds and dice explain.
-/// `comparisons` is how many pairs this one was picked from (Bonferroni's correction).
-///
-/// It is Student's test on the logarithms, paired where both cells have the same seeds.
-pub fn is_longer(
-    measure: &Measure<'_>,
-    longer: &[Row],
-    shorter: &[Row],
-    comparisons: usize,
-) -> bool {
-    if let (&[a], &[b]) = (longer, shorter)
-        && !measure.stands_in(a)
-        && !measure.stands_in(b)
-    {
-        return measure.at(a) > measure.at(b) && !are_equal(measure.at(a), measure.at(b));
-    }
-    let finite =
-        longer.iter().chain(shorter).map(|row| measure.at(*row)).filter(|it| it.is_finite());
-    let ceiling = ENDLESS_FACTOR * finite.fold(0.0, f64::max);
-    let logs = |rows: &[Row]| -> Vec<(Row, f64)> {
-        let known = rows.iter().filter(|row| measure.at(**row) > 0.0);
-        known.map(|row| (*row, libm::log(measure.at(*row).min(ceiling)))).collect()
-    };
-    let (first, second) = (logs(longer), logs(shorter));
-    let seed = &measure.study.seed;
-    let partners: HashMap<u64, f64> =
-        second.iter().map(|(row, log)| (seed.key(*row), *log)).collect();
-    let differences: Vec<f64> =
-        first.iter().filter_map(|(row, log)| Some(log - partners.get(&seed.key(*row))?)).collect();
-
-    let is_paired = differences.len() > 1 && differences.len() == first.len().max(second.len());
-    let (difference, variance, count) = if is_paired {
-        let paired = LogMean::of(&differences);
-        (paired.mean, paired.variance, paired.count)
-    } else {
-        let (a, b) = (unpaired(measure, &first), unpaired(measure, &second));
-        (a.mean - b.mean, a.variance + b.variance, a.count.min(b.count))
-    };
-    let bound = student_bound(FALSE_CLAIM / comparisons.max(1) as f64, count - 1.0);
-    difference > bound * variance.sqrt() && !are_equal(libm::exp(difference), 1.0)
-}
-
-/// One exact value has no error, and one simulated value has its own, which is well known.
-fn unpaired(measure: &Measure<'_>, logs: &[(Row, f64)]) -> LogMean {
-    let [(row, log)] = *logs else {
-        return LogMean::of(&logs.iter().map(|(_, log)| *log).collect::<Vec<f64>>());
-    };
-    let error = if measure.stands_in(row) { measure.standard_error(row) } else { Some(0.0) };
-    let variance = error.map_or(f64::INFINITY, |error| (error / measure.at(row)).powi(2));
-    LogMean { mean: log, variance, count: f64::INFINITY }
-}
-
-/// The value that Student's t passes, on either side, with about this chance (Abramowitz and
-/// Stegun, 26.7.5).
-fn student_bound(chance: f64, freedom: f64) -> f64 {
-    let z = normal_bound(chance);
-    let first = (z.powi(3) + z) / 4.0;
-    let second = (5.0 * z.powi(5) + 16.0 * z.powi(3) + 3.0 * z) / 96.0;
-    let third = (3.0 * z.powi(7) + 19.0 * z.powi(5) + 17.0 * z.powi(3) - 15.0 * z) / 384.0;
-    z + first / freedom + second / freedom.powi(2) + third / freedom.powi(3)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn the_bound_is_near_the_tabulated_t() {
-        for (chance, freedom, t) in [(0.05, 4.0, 2.776), (0.05, 29.0, 2.045), (0.001, 9.0, 4.781)] {
-            assert!((t..1.08 * t).contains(&student_bound(chance, freedom)));
+    /// Whether the first cell has greater values than the second, at the level `alpha`.
+    pub fn is_greater(&self, alpha: f64) -> Option<Generality> {
+        let [first, second] = self.cells.map(|rows| self.measure.estimate(rows));
+        let (first, second) =
+            first.zip(second).filter(|(a, b)| a.spread.median > b.spread.median)?;
+        if !self.is_random {
+            let p = dice_p_value(self.measure, self.cells).unwrap_or_else(|| self.welch_p_value());
+            return (p <= alpha).then_some(Generality::General);
         }
+        let Some(pairs) = &self.pairs else {
+            // The test is of mean logarithms, but a finding quotes medians, which must differ too.
+            let are_apart = first.interval.is_none_or(|(low, _)| low > second.spread.median)
+                && second.interval.is_none_or(|(_, high)| high < first.spread.median);
+            return (are_apart && self.welch_p_value() <= alpha).then_some(Generality::General);
+        };
+        let rows: [Vec<Row>; 2] = [0, 1].map(|side| pairs.iter().map(|pair| pair[side]).collect());
+        let [a, b] = scores(self.measure, [&rows[0], &rows[1]]);
+        let differences: Vec<f64> = a.iter().zip(&b).map(|(a, b)| a - b).collect();
+        let count = pairs.len() as f64;
+        if one_way_p_value(mean(&differences), variance(&differences) / count, count - 1.0) <= alpha
+        {
+            return Some(Generality::General);
+        }
+        let is_greater = |[a, b]: &[Row; 2]| is_above(self.measure.at(*a), self.measure.at(*b));
+        let is_beyond_dice =
+            dice_p_value(self.measure, [&rows[0], &rows[1]]).is_some_and(|p| p <= alpha);
+        (pairs.iter().all(is_greater) && is_beyond_dice)
+            .then_some(Generality::TheseSeeds(pairs.len()))
     }
+
+    /// Welch's t-test, with the seeds as replicates.
+    fn welch_p_value(&self) -> f64 {
+        let [a, b] = scores(self.measure, self.cells);
+        let [(a_variance, a_df), (b_variance, b_df)] =
+            [&a, &b].map(|it| (variance(it) / it.len() as f64, it.len() as f64 - 1.0));
+        let total = a_variance + b_variance;
+        let df = total * total / (a_variance * a_variance / a_df + b_variance * b_variance / b_df);
+        one_way_p_value(mean(&a) - mean(&b), total, if df.is_nan() { a_df.min(b_df) } else { df })
+    }
+}
+
+fn is_above(a: f64, b: f64) -> bool {
+    a > b && !are_equal(a, b)
+}
+
+/// The two-sided p-value of a positive difference, and 1 for any other. Discrete values can agree by
+/// chance, so without any variance it is that of the sign test.
+fn one_way_p_value(difference: f64, variance: f64, df: f64) -> f64 {
+    const ROUNDING: f64 = 1e-9;
+    match variance.sqrt() {
+        _ if difference.is_nan() || difference <= ROUNDING => 1.0,
+        error if error <= ROUNDING => libm::exp2(-df),
+        error => t_p_value(difference / error, df),
+    }
+}
+
+/// Tests the cells' pooled games, whose only error is the simulation's. `None` if that is unknown.
+fn dice_p_value(measure: &Measure<'_>, cells: [&[Row]; 2]) -> Option<f64> {
+    let (a, b) = (measure.pooled(cells[0])?, measure.pooled(cells[1])?);
+    let t = (a.mean - b.mean) / (a.variance + b.variance).sqrt();
+    Some(if is_above(a.mean, b.mean) { t_p_value(t, a.df.min(b.df)) } else { 1.0 })
+}
+
+/// The values of some cells on one scale: logarithms if all are positive, since lengths are skewed.
+fn scores<const N: usize>(measure: &Measure<'_>, cells: [&[Row]; N]) -> [Vec<f64>; N] {
+    let values =
+        || cells.iter().copied().flatten().map(|row| measure.at(*row)).filter(|it| it.is_finite());
+    let (ceiling, is_positive) =
+        (ENDLESS_FACTOR * values().fold(0.0, f64::max), values().all(|it| it > 0.0));
+    cells.map(|rows| {
+        let known = rows.iter().map(|row| measure.at(*row)).filter(|it| !it.is_nan());
+        known.map(|it| if is_positive { libm::log(it.min(ceiling)) } else { it }).collect()
+    })
+}
+
+/// The p-value for values that grow from each cell to the next: a t-test of their slope on the cell's
+/// rank. With a few independent boards in each of many cells, it sees what no two cells can show.
+pub fn growing_p_value(measure: &Measure<'_>, cells: &[&[Row]]) -> f64 {
+    let ranked = cells
+        .iter()
+        .zip(0..)
+        .flat_map(|(rows, rank)| rows.iter().map(move |row| (*row, f64::from(rank))));
+    let mut ranked: Vec<(Row, f64)> =
+        ranked.filter(|(row, _)| !measure.at(*row).is_nan()).collect();
+    // Cells may share a board, which is one observation, at its mean rank.
+    let board = |row: Row| (measure.study.seed.key(row), measure.at(row).to_bits());
+    ranked.sort_by_key(|(row, _)| board(*row));
+    let boards = ranked.chunk_by(|a, b| board(a.0) == board(b.0));
+    let merge = |same: &[(Row, f64)]| {
+        (same[0].0, same.iter().map(|it| it.1).sum::<f64>() / same.len() as f64)
+    };
+    let (rows, ranks): (Vec<Row>, Vec<f64>) = boards.map(merge).unzip();
+    let [values] = scores(measure, [&rows]);
+    let (r, df) = (super::spread::correlation(&ranks, &values), rows.len() as f64 - 2.0);
+    one_way_p_value(r, (1.0 - r * r).max(0.0) / df, df)
 }

@@ -1,4 +1,4 @@
-//! The summary rows of one or more results folders, loaded a column at a time and only on demand.
+//! The rows of one or more results folders, loaded a column at a time and only on demand.
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
@@ -37,14 +37,14 @@ impl Dataset {
             if set.summary.rows() == 0 {
                 return Err(Error::input(format!("{} has no rows", set.summary.path.display())));
             }
-            starts.push(starts[index] + set.summary.rows());
+            starts.push(starts[index] + set.row_count());
             for column in &set.summary.columns {
                 merge(&mut stored, column);
             }
             let is_shared = sets.iter().filter(|other| other.name() == set.name()).count() > 1;
             let name = if is_shared { set.folder.display().to_string() } else { set.name() };
             let name = Datum::from(name.as_str());
-            for _ in 0..set.summary.rows() {
+            for _ in 0..set.row_count() {
                 names.push(&name);
             }
         }
@@ -62,6 +62,12 @@ impl Dataset {
 
     pub fn set_of(&self, row: Row) -> usize {
         self.starts.partition_point(|start| *start <= row as usize) - 1
+    }
+
+    /// Whether a row is at a check value, and so no row of its summary.
+    pub fn is_check(&self, row: Row) -> bool {
+        let set = self.set_of(row);
+        row as usize - self.starts[set] >= self.sets[set].summary.rows()
     }
 
     /// The catalog that declares a parameter, or else the first set's.
@@ -106,15 +112,17 @@ impl Dataset {
         let mut builder = ColumnBuilder::new(stored.map_or(DatumType::Real, |column| column.kind));
         for set in &self.sets {
             let absent = set.catalog.find(&name).filter(|_| set.summary.column(&name).is_none());
-            for group in set.summary.row_groups() {
-                let Some(param) = absent else {
-                    for datum in set.summary.read(&name, group)? {
+            let Some(param) = absent else {
+                for chunk in set.column_chunks(&name) {
+                    for datum in chunk? {
                         builder.push(&datum);
                     }
-                    continue;
-                };
-                let default = set.catalog[param].default.datum();
-                for game in set.summary.read(GAME, group)? {
+                }
+                continue;
+            };
+            let default = set.catalog[param].default.datum();
+            for chunk in set.column_chunks(GAME) {
+                for game in chunk? {
                     let belongs = set.catalog.belongs_to(param, game.text().unwrap_or(""));
                     builder.push(if belongs { &default } else { &Datum::Null });
                 }
@@ -165,9 +173,8 @@ impl Dataset {
         }
         let mut jobs: Vec<u128> = Vec::with_capacity(self.row_count());
         for set in &self.sets {
-            for group in set.summary.row_groups() {
-                let ids: Vec<Datum> = set.summary.read(&ColumnId::Job.name(), group)?;
-                jobs.extend(ids.iter().map(|job| job.text().map_or(0, job_number)));
+            for ids in set.column_chunks(&ColumnId::Job.name()) {
+                jobs.extend(ids?.iter().map(|job| job.text().map_or(0, job_number)));
             }
         }
         Ok(self.jobs.get_or_init(|| jobs))

@@ -1,21 +1,24 @@
-//! What the rows show, as values. The report words them.
+//! What the rows show besides their laws, as values. The report words them.
+//!
+//! Each kind of finding is tested at the level [`ALPHA`], which is shared among all of that kind.
 
 use super::column::{Col, Row};
+use super::contrast::{Contrast, Generality};
+use super::distributions::{ALPHA, Z_95, f_p_value};
 use super::groups::{Groups, select};
 use super::measure::{CellEstimate, Measure};
 use super::predictors::{self, Predictor};
+use super::seats::FirstSeat;
 use super::slice::{Fixed, RowSlice};
-use super::spread::{Spread, Z_95, are_equal};
+use super::spread::{Spread, are_equal, mean, variance};
 use super::study::Study;
 use super::trend::Trend;
 use crate::base::error::Result;
-use crate::model::params::PLAYERS;
-use crate::model::threshold::Threshold;
-use crate::store::columns::{ColumnId, MEAN_MINUTES, Origin, RELATIVE, Stat, Status};
+use crate::store::columns::{ColumnId, RELATIVE, Stat};
 
-/// So many factors get a finding of their own.
-const MOST_FACTORS: usize = 8;
-const MOST_OUTCOMES: usize = 3;
+/// So many factors get a trend of their own.
+const MAX_FACTORS: usize = 8;
+const MAX_OUTCOMES: usize = 3;
 
 pub struct Finding {
     /// The factors that are held at one value for it.
@@ -24,41 +27,34 @@ pub struct Finding {
 }
 
 pub enum Fact {
-    /// Each case's length over that of the baseline, on the same boards.
+    /// Each case's length over that of the baseline, seed by seed.
     Relative {
         case: Col,
-        baseline: Option<Row>,
-        ratios: Vec<(Row, CellEstimate)>,
+        baseline: Row,
+        ratios: Vec<CaseRatio>,
     },
     /// How many games give the mean to within 1%, 19 times in 20.
     EnoughGames(f64),
-    /// How the expected length differs between seeds.
-    Boards(Spread),
-    Predictors(Vec<Predictor>),
-    /// How the length differs between games on one board.
-    Games {
-        mean: CellEstimate,
-        median: f64,
-        q99: f64,
+    /// The expected length differs between seeds. This is the spread of the finite ones.
+    SeedsDiffer {
+        spread: Spread,
+        is_simulated: bool,
     },
-    /// `note` has the cause.
+    Predictors(Vec<Predictor>),
+    /// No row has an expected length. `note` has the cause for the first.
     NoMean {
         p_finish: Option<f64>,
         note: String,
     },
-    /// A game file's own figures.
-    Outcomes(Vec<(Col, CellEstimate)>),
-    Minutes(CellEstimate),
-    Longest {
-        rounds: u64,
-        games: f64,
-    },
-    /// The chance to run over each threshold.
-    Over(Vec<(Threshold, CellEstimate)>),
-    FirstSeat {
-        chance: CellEstimate,
-        players: u64,
-    },
+    FirstSeat(FirstSeat),
+}
+
+pub struct CaseRatio {
+    /// A row of the case.
+    pub row: Row,
+    pub ratio: CellEstimate,
+    /// `None` if the data show no clear difference from the baseline.
+    pub generality: Option<Generality>,
 }
 
 /// The games that `max_rounds` stopped, although they would have ended.
@@ -80,19 +76,24 @@ impl Stopped {
     }
 }
 
-/// What each factor does, the greatest effect first. In a comparison the folders come first, and
-/// each has its own trends.
-pub fn trends(mean: &Measure<'_>, rows: &[Row]) -> Vec<Trend> {
-    let (study, experiment) = (mean.study, &mean.study.data.experiment);
-    let sets = Groups::by(rows, experiment);
+/// What each factor does to the expected length, the greatest effect first.
+pub fn trends(study: &Study, rows: &[Row]) -> Result<Vec<Trend>> {
+    trends_of(&Measure::mean(study)?, rows, ALPHA)
+}
+
+/// In a comparison the folders come first, and each has its own trends.
+fn trends_of(measure: &Measure<'_>, rows: &[Row], alpha: f64) -> Result<Vec<Trend>> {
+    let (study, experiment) = (measure.study, &measure.study.data.experiment);
+    let (sets, causes) = (Groups::by(rows, experiment), study.causes());
+    let alpha = alpha / (causes.len().min(MAX_FACTORS) * sets.len()) as f64;
     let mut lists: Vec<Vec<Trend>> = Vec::new();
-    for factor in study.causes().iter().take(MOST_FACTORS) {
+    for factor in causes.iter().take(MAX_FACTORS) {
         if study.is_experiment(factor) || !study.is_comparison() {
-            lists.push(Trend::each_of(mean, rows, factor));
+            lists.push(Trend::each_of(measure, rows, factor, alpha)?);
             continue;
         }
         for rows in sets.iter() {
-            let mut trends: Vec<Trend> = Trend::each_of(mean, rows, factor);
+            let mut trends: Vec<Trend> = Trend::each_of(measure, rows, factor, alpha)?;
             for trend in &mut trends {
                 trend
                     .fixed
@@ -103,121 +104,92 @@ pub fn trends(mean: &Measure<'_>, rows: &[Row]) -> Vec<Trend> {
     }
     lists.retain(|trends| !trends.is_empty());
     lists.sort_by(|a, b| b[0].ratio().total_cmp(&a[0].ratio()));
-    lists.sort_by_key(|trends| !study.is_experiment(&trends[0].factor));
-    lists.concat()
+    lists.sort_by_key(|trends| !study.is_experiment(trends[0].factor()));
+    Ok(lists.concat())
 }
 
-/// The game's own figures that are worth following over the grid. Of two ends, one tells the other.
+/// A game file's own columns that are worth following over the grid. Of two ends, one tells the other.
 pub fn main_outcomes(study: &Study) -> Result<Vec<Col>> {
     let mut outcomes: Vec<Col> = study.outcomes()?;
     let ends: Vec<Col> = outcomes.iter().filter(|it| it.is_end_chance()).cloned().collect();
     if let [first, second] = &ends[..] {
-        let sum = |row: Row| first.number(row) + second.number(row);
+        let (first, second) = (Measure::new(study, first)?, Measure::new(study, second)?);
+        let sum = |row: Row| first.at(row) + second.at(row);
         if study.rows.iter().all(|row| sum(*row).is_nan() || are_equal(sum(*row), 1.0)) {
-            outcomes.retain(|outcome| outcome.id != second.id);
+            outcomes.retain(|outcome| outcome.id != second.column.id);
         }
     }
-    outcomes.truncate(MOST_OUTCOMES);
+    outcomes.truncate(MAX_OUTCOMES);
     Ok(outcomes)
 }
 
-/// What each factor clearly does to the game's own figures.
+/// What each factor clearly does to a game file's own columns.
 pub fn outcome_trends(study: &Study, rows: &[Row]) -> Result<Vec<Trend>> {
-    let mut all: Vec<Trend> = Vec::new();
-    for outcome in main_outcomes(study)? {
-        all.extend(trends(&Measure::new(study, &outcome)?, rows));
+    let (outcomes, mut all) = (main_outcomes(study)?, Vec::new());
+    for outcome in &outcomes {
+        all.extend(trends_of(&Measure::new(study, outcome)?, rows, ALPHA / outcomes.len() as f64)?);
     }
     all.retain(Trend::is_clear);
     Ok(all)
 }
 
-/// The facts of one experiment, the most telling first.
-pub fn facts(mean: &Measure<'_>, rows: &[Row]) -> Result<Vec<Finding>> {
-    let study = mean.study;
-    let mut findings: Vec<Finding> = Vec::new();
+/// The other findings of one experiment, the most telling first.
+pub fn facts(study: &Study, rows: &[Row]) -> Result<Vec<Finding>> {
+    let (mean, mut findings) = (Measure::mean(study)?, Vec::new());
     if study.is_comparison() {
         return Ok(findings);
     }
-    if let Some(finding) = relative(study, rows)? {
-        findings.push(finding);
+    if !rows.iter().any(|row| mean.at(*row).is_finite()) {
+        let p_finish = Some(study.data.stat(Stat::PFinish)?.number(rows[0]))
+            .filter(|p| *p < 1.0 && rows.len() == 1);
+        let note =
+            study.data.read(&ColumnId::Note.name(), &rows[..1])?[0].text().unwrap_or("").to_owned();
+        return Ok(vec![Finding { fixed: Vec::new(), fact: Fact::NoMean { p_finish, note } }]);
     }
-    let usual = RowSlice::usual(study, rows, &[]);
-    for fact in of_cell(mean, &usual.rows)? {
-        // These facts do not depend on how many games were played.
-        let mut fixed: Vec<Fixed> = usual.fixed.clone();
-        fixed.retain(|it| it.column.id != study.games.id);
-        findings.push(Finding { fixed, fact });
-    }
-    if let Some(finding) = first_seat(study, rows)? {
-        findings.push(finding);
-    }
+    findings.extend(relative(&mean, rows)?);
+    let RowSlice { rows: usual, mut fixed } = RowSlice::usual(study, rows, &[]);
+    // These facts do not depend on how many games were played.
+    fixed.retain(|it| it.column.id != study.games.id);
+    findings.extend(
+        of_cell(&mean, &usual)?.into_iter().map(|fact| Finding { fixed: fixed.clone(), fact }),
+    );
+    let first_seat = FirstSeat::of(study, rows)?;
+    findings.extend(first_seat.map(|(fixed, seat)| Finding { fixed, fact: Fact::FirstSeat(seat) }));
     Ok(findings)
 }
 
 fn of_cell(mean: &Measure<'_>, rows: &[Row]) -> Result<Vec<Fact>> {
-    let (study, data, row) = (mean.study, &mean.study.data, rows[0]);
-    let measure = |id: ColumnId| Measure::new(study, &data.column(&id)?);
-    let mut facts: Vec<Fact> = Vec::new();
-    let mut boards_differ = false;
-    if let Some(estimate) = mean.estimate(rows).filter(|it| it.spread.min.is_finite()) {
-        boards_differ = estimate.spread.varies()
-            && (!estimate.is_simulated || study.depends_on_seed(&[row])?[0]);
-        if boards_differ {
-            facts.push(Fact::Boards(estimate.spread));
-            let predictors: Vec<Predictor> = predictors::of(mean, rows)?;
-            if !predictors.is_empty() {
-                facts.push(Fact::Predictors(predictors));
-            }
-        } else {
-            let variation = measure(ColumnId::Stat(Stat::Sd))?.at(row) / estimate.spread.median;
-            if study.games.is_among(&study.factors) && variation > 0.0 {
-                facts.push(Fact::EnoughGames((Z_95 * variation / 0.01).powi(2)));
-            }
-            let median = measure(ColumnId::Stat(Stat::Median))?.at(row);
-            let q99 = measure(ColumnId::Stat(Stat::Q99))?.at(row);
-            facts.push(Fact::Games { mean: estimate, median, q99 });
+    let (study, mut facts) = (mean.study, Vec::new());
+    let finite: Vec<Row> = select(rows, |row| mean.at(row).is_finite());
+    let Some(CellEstimate { spread, is_simulated, .. }) = mean.estimate(&finite) else {
+        return Ok(facts);
+    };
+    if !study.depends_on_seed(&rows[..1])?[0] {
+        let variation =
+            Measure::new(study, &study.data.stat(Stat::Sd)?)?.at(finite[0]) / spread.median;
+        if study.games.is_among(&study.factors) && variation > 0.0 {
+            facts.push(Fact::EnoughGames((Z_95 * variation / 0.01).powi(2)));
         }
-    } else {
-        let p_finish = Some(data.stat(Stat::PFinish)?.number(row)).filter(|chance| *chance < 1.0);
-        let note = data.read(&ColumnId::Note.name(), &[row])?[0].text().unwrap_or("").to_owned();
-        facts.push(Fact::NoMean { p_finish, note });
+        return Ok(facts);
     }
-    let mut outcomes: Vec<(Col, CellEstimate)> = Vec::new();
-    for column in study.outcomes()? {
-        if let Some(estimate) = Measure::new(study, &column)?.estimate(rows) {
-            outcomes.push((column, estimate));
-        }
+    // Where something else is swept, the table has the quartiles of each cell.
+    if study.causes().is_empty() && spread.varies() && differ_beyond_dice(mean, &finite) {
+        facts.push(Fact::SeedsDiffer { spread, is_simulated });
     }
-    if !outcomes.is_empty() {
-        facts.push(Fact::Outcomes(outcomes));
-    }
-    let longest = data.stat(Stat::SimMax)?;
-    let played: Vec<Row> = study.distinct_jobs(&select(rows, |row| study.is_simulated(row)))?;
-    let is_one_sample = !boards_differ && !study.games.is_among(&study.factors);
-    if is_one_sample && !played.is_empty() && played.iter().all(|row| !longest.is_null(*row)) {
-        let rounds = played.iter().map(|row| longest.number(*row) as u64).max().unwrap_or(0);
-        let games = played.iter().map(|row| study.games.number(*row)).sum();
-        facts.push(Fact::Longest { rounds, games });
-    }
-    let minutes = ColumnId::Named(MEAN_MINUTES.into());
-    if data.ids().contains(&minutes)
-        && let Some(minutes) =
-            measure(minutes)?.estimate(rows).filter(|it| it.spread.median.is_finite())
-    {
-        facts.push(Fact::Minutes(minutes));
-    }
-    let mut chances: Vec<(Threshold, CellEstimate)> = Vec::new();
-    for id in data.ids() {
-        if let ColumnId::Over(threshold, Origin::Exact) = id
-            && let Some(chance) = measure(id)?.estimate(rows)
-        {
-            chances.push((threshold, chance));
-        }
-    }
-    if !chances.is_empty() {
-        facts.push(Fact::Over(chances));
+    let predictors: Vec<Predictor> = predictors::of(mean, rows)?;
+    if !predictors.is_empty() {
+        facts.push(Fact::Predictors(predictors));
     }
     Ok(facts)
+}
+
+/// A one-way analysis of variance, with each row's games as its replicates.
+fn differ_beyond_dice(measure: &Measure<'_>, rows: &[Row]) -> bool {
+    let values: Vec<f64> = rows.iter().map(|row| measure.at(*row)).collect();
+    let errors: Vec<f64> =
+        rows.iter().map(|row| measure.dice_variance(*row).unwrap_or(f64::NAN)).collect();
+    let df: f64 = rows.iter().map(|row| (measure.study.games.number(*row) - 1.0).max(1.0)).sum();
+    f_p_value(variance(&values) / mean(&errors), rows.len() as f64 - 1.0, df) <= ALPHA
 }
 
 /// The column of each row's length over its baseline's, and the factor of the cases.
@@ -231,37 +203,28 @@ pub fn relative_columns(study: &Study) -> Result<Option<(Col, Col)>> {
     }
 }
 
-fn relative(study: &Study, rows: &[Row]) -> Result<Option<Finding>> {
+fn relative(mean: &Measure<'_>, rows: &[Row]) -> Result<Option<Finding>> {
+    let study = mean.study;
     let Some((column, case)) = relative_columns(study)? else { return Ok(None) };
     let measure = Measure::new(study, &column)?;
     let slice = RowSlice::usual(study, rows, std::slice::from_ref(&case));
-    let (mut baseline, mut ratios): (Option<Row>, Vec<(Row, CellEstimate)>) = (None, Vec::new());
-    for rows in Groups::by(&slice.rows, &case).iter() {
+    let groups = Groups::by(&slice.rows, &case);
+    let name = study.data.sets[0].shape.relative_to.as_deref();
+    let (baselines, others): (Vec<&[Row]>, Vec<&[Row]>) =
+        groups.iter().partition(|rows| case.datum(rows[0]).text() == name);
+    let [baseline] = baselines[..] else { return Ok(None) };
+    let mut ratios: Vec<CaseRatio> = Vec::new();
+    for &rows in &others {
         let Some(ratio) = measure.estimate(rows) else { continue };
-        if case.datum(rows[0]).text() == study.data.sets[0].shape.relative_to.as_deref() {
-            baseline = Some(rows[0]);
-        } else {
-            ratios.push((rows[0], ratio));
-        }
+        let (longer, shorter) =
+            if ratio.spread.median > 1.0 { (rows, baseline) } else { (baseline, rows) };
+        let is_apart = ratio.interval.is_none_or(|(low, high)| !(low..=high).contains(&1.0));
+        let generality =
+            Contrast::new(mean, longer, shorter)?.is_greater(ALPHA / others.len() as f64);
+        ratios.push(CaseRatio { row: rows[0], ratio, generality: generality.filter(|_| is_apart) });
     }
-    ratios.sort_by(|a, b| a.1.spread.median.total_cmp(&b.1.spread.median));
-    let fact = (!ratios.is_empty()).then_some(Fact::Relative { case, baseline, ratios });
+    ratios.sort_by(|a, b| a.ratio.spread.median.total_cmp(&b.ratio.spread.median));
+    let fact =
+        (!ratios.is_empty()).then_some(Fact::Relative { case, baseline: baseline[0], ratios });
     Ok(fact.map(|fact| Finding { fixed: slice.fixed, fact }))
-}
-
-fn first_seat(study: &Study, rows: &[Row]) -> Result<Option<Finding>> {
-    let players = study.data.param(PLAYERS.name)?;
-    if !rows.iter().any(|row| players.number(*row) > 1.0) {
-        return Ok(None);
-    }
-    let p_first = Measure::new(study, &study.data.stat(Stat::PFirst)?)?;
-    let has_chance = |row: Row| {
-        players.number(row) > 1.0 && study.status(row) == Status::Ok && p_first.at(row).is_finite()
-    };
-    let RowSlice { rows, fixed } = RowSlice::usual_among(study, rows, &[], &has_chance);
-    let Some(chance) = p_first.estimate(&rows).filter(|_| !players.varies_in(&rows)) else {
-        return Ok(None);
-    };
-    let players = players.number(rows[0]) as u64;
-    Ok(Some(Finding { fixed, fact: Fact::FirstSeat { chance, players } }))
 }

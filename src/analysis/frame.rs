@@ -24,8 +24,33 @@ impl Frame {
 
     /// Adds the values that some columns have in these rows. They and all before them are keys.
     pub fn add_keys(&mut self, columns: &[Col], rows: &[Row]) {
-        self.columns.extend(columns.iter().map(|column| column.take(rows.iter().copied())));
+        for column in columns {
+            self.add_key(column.take(rows.iter().copied()));
+        }
+    }
+
+    pub fn add_key(&mut self, variable: Col) {
+        let name = variable.id.name();
+        if let Some(taken) = self.columns.iter().position(|column| column.id.name() == name) {
+            self.columns[taken] = self.columns[taken].renamed(self.free_name(&name));
+        }
+        self.columns.push(variable);
+        self.end_keys();
+    }
+
+    /// Makes all the columns so far keys.
+    pub fn end_keys(&mut self) {
         self.keys = self.columns.len();
+    }
+
+    /// A file cannot hold two columns of one name. The user's variable keeps it, and the table's own
+    /// column gets a trailing underscore.
+    fn free_name(&self, wanted: &str) -> String {
+        let mut name = wanted.to_owned();
+        while self.columns.iter().any(|column| column.id.name() == name) {
+            name.push('_');
+        }
+        name
     }
 
     pub fn add<T: Into<Datum>>(
@@ -38,11 +63,7 @@ impl Frame {
         for value in values {
             builder.push(&value.into());
         }
-        // A file cannot hold two columns of one name, so a variable keeps it and this one yields.
-        let mut name = name.to_owned();
-        while self.columns.iter().any(|column| column.id.name() == name) {
-            name.push('_');
-        }
+        let name = self.free_name(name);
         let label = Label { noun: name.clone(), unit: None };
         self.columns.push(builder.finish(ColumnId::Named(name), label, None));
     }

@@ -20,6 +20,11 @@ pub trait Columns {
 
     fn row_count(&self) -> usize;
 
+    /// The rows that a reader sees.
+    fn visible_rows(&self) -> Vec<Row> {
+        (0..self.row_count() as Row).collect()
+    }
+
     /// `name` is that of one of the [definitions](Self::definitions).
     fn named(&self, name: &str) -> Result<Col>;
 

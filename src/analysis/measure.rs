@@ -1,19 +1,40 @@
 //! A column's values across seeds, with the simulated one standing in where there is no exact one.
 
 use super::column::{Col, Row};
-use super::spread::{Spread, Z_95, sorted};
+use super::distributions::t_critical;
+use super::spread::{Spread, sorted};
 use super::study::Study;
 use crate::base::error::Result;
-use crate::base::median::median_interval;
+use crate::base::median::{median_interval, sequential_median_interval};
 use crate::job::figures::{END_PREFIXES, TOTAL_PREFIXES};
 use crate::store::columns::{ColumnId, MEAN_MINUTES, Origin, Stat, Status};
+
+/// Lengths are skewed, so with fewer games even Student's interval covers far less than 95%.
+const MIN_GAMES_FOR_INTERVAL: f64 = 30.0;
+
+/// The mean of some rows' values, with the error that the simulation gives it.
+#[derive(Clone, Copy, Debug)]
+pub struct PooledMean {
+    pub mean: f64,
+    /// The square of its standard error, which is 0 for exact values.
+    pub variance: f64,
+    pub df: f64,
+}
+
+impl PooledMean {
+    /// The 95% interval.
+    pub fn interval(&self) -> (f64, f64) {
+        let reach = t_critical(0.05, self.df) * self.variance.sqrt();
+        ((self.mean - reach).max(0.0), self.mean + reach)
+    }
+}
 
 /// What some rows say of a column.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct CellEstimate {
     pub spread: Spread,
     /// The 95% interval of the median across seeds, or of one job's simulated value. It is `None`
-    /// for one exact value, and for too few seeds.
+    /// for one exact value, and for too few seeds or games.
     pub interval: Option<(f64, f64)>,
     /// Whether some value is a simulated one.
     pub is_simulated: bool,
@@ -26,9 +47,10 @@ pub struct Gaps {
     /// These two count as the longest.
     pub endless: usize,
     pub cut_short: usize,
-    /// These three are left out.
+    /// These four are left out.
     pub infeasible: usize,
-    pub long_without_value: usize,
+    pub endless_without_value: usize,
+    pub cut_short_without_value: usize,
     pub without_value: usize,
 }
 
@@ -121,6 +143,28 @@ impl<'a> Measure<'a> {
         error.is_finite().then_some(error)
     }
 
+    /// The variance that the dice give a row's value: 0 if it is exact, and `None` if that is unknown.
+    pub fn dice_variance(&self, row: Row) -> Option<f64> {
+        let is_exact = !self.is_simulation() && !self.column.is_null(row);
+        if is_exact { Some(0.0) } else { self.standard_error(row).map(|error| error * error) }
+    }
+
+    /// `None` if a value is infinite or its error unknown, or too few games were simulated.
+    pub fn pooled(&self, rows: &[Row]) -> Option<PooledMean> {
+        let (mut count, mut sum, mut variance, mut games) = (0.0, 0.0, 0.0, 0.0);
+        for &row in rows.iter().filter(|row| !self.at(**row).is_nan()) {
+            (count, sum, variance) =
+                (count + 1.0, sum + self.at(row), variance + self.dice_variance(row)?);
+            if self.is_simulation() || self.stands_in(row) {
+                games += self.study.games.number(row);
+            }
+        }
+        let is_exact = games == 0.0;
+        let df = if is_exact { f64::INFINITY } else { games - count };
+        let pooled = PooledMean { mean: sum / count, variance: variance / (count * count), df };
+        (pooled.mean.is_finite() && (is_exact || games >= MIN_GAMES_FOR_INTERVAL)).then_some(pooled)
+    }
+
     pub fn spread(&self, rows: &[Row]) -> Option<Spread> {
         Spread::of(rows.iter().map(|row| self.at(*row)))
     }
@@ -153,9 +197,15 @@ impl<'a> Measure<'a> {
     ) -> Option<CellEstimate> {
         let spread = Spread::of_sorted(&values)?;
         let interval = match rows {
-            [row] if is_simulated => self.standard_error(*row).map(|error| {
-                ((spread.median - Z_95 * error).max(0.0), spread.median + Z_95 * error)
-            }),
+            [row] if is_simulated => {
+                let games = self.study.games.number(*row);
+                let error = self.standard_error(*row).filter(|_| games >= MIN_GAMES_FOR_INTERVAL);
+                error.map(|error| {
+                    PooledMean { mean: spread.median, variance: error * error, df: games - 1.0 }
+                        .interval()
+                })
+            }
+            _ if self.study.has_precision => sequential_median_interval(&values),
             _ => median_interval(&values),
         };
         Some(CellEstimate { spread, interval, is_simulated })
@@ -176,9 +226,8 @@ impl Gaps {
                 Status::Infeasible => &mut gaps.infeasible,
                 Status::Endless if value.is_infinite() => &mut gaps.endless,
                 Status::Ok if value.is_infinite() && study.is_cut_short(row) => &mut gaps.cut_short,
-                _ if status == Status::Endless || study.is_cut_short(row) => {
-                    &mut gaps.long_without_value
-                }
+                Status::Endless => &mut gaps.endless_without_value,
+                _ if study.is_cut_short(row) => &mut gaps.cut_short_without_value,
                 _ => &mut gaps.without_value,
             };
             *count += 1;

@@ -1,31 +1,27 @@
-//! Which feature of a board best predicts its length, among boards that share all their settings.
+//! Which features of a board are correlated with its length, among boards that share all their settings.
 
 use super::column::{Col, Row};
+use super::distributions::{ALPHA, z_critical};
 use super::groups::select;
 use super::measure::Measure;
-use super::spread::{Z_95, normal_bound};
+use super::spread::correlation;
 use crate::base::error::Result;
 use crate::games;
 use crate::store::columns::ColumnId;
 
 /// With fewer boards, even a strong correlation is too uncertain to rank.
-const FEWEST_BOARDS: usize = 30;
-
-/// The chance that some feature is named although none has anything to do with the length.
-const FALSE_CLAIM: f64 = 0.05;
+const MIN_BOARDS: usize = 30;
 
 pub struct Predictor {
     pub column: Col,
     /// Spearman's rank correlation with the expected length.
     pub correlation: f64,
-    /// Whether the data cannot show that it predicts worse than the best one does.
-    pub is_leading: bool,
 }
 
 /// The features whose correlation chance does not explain, the strongest first.
 pub fn of(mean: &Measure<'_>, rows: &[Row]) -> Result<Vec<Predictor>> {
     let rows: Vec<Row> = select(rows, |row| !mean.at(row).is_nan());
-    if rows.len() < FEWEST_BOARDS {
+    if rows.len() < MIN_BOARDS {
         return Ok(Vec::new());
     }
     let mut columns: Vec<Col> = mean.study.drawn.clone();
@@ -38,20 +34,15 @@ pub fn of(mean: &Measure<'_>, rows: &[Row]) -> Result<Vec<Predictor>> {
     let lengths: Vec<f64> = ranks(&rows, |row| mean.at(row).to_bits());
     // Fisher's transform of a rank correlation has this standard error (Fieller and others, 1957).
     let error = (1.06 / (rows.len() - 3) as f64).sqrt();
-    let bound = normal_bound(FALSE_CLAIM / columns.len().max(1) as f64);
+    let bound = z_critical(ALPHA / columns.len().max(1) as f64);
     let mut predictors: Vec<Predictor> = Vec::new();
     for column in columns {
         let correlation = correlation(&ranks(&rows, |row| column.key(row)), &lengths);
         if correlation.abs().atanh() > bound * error {
-            predictors.push(Predictor { column, correlation, is_leading: true });
+            predictors.push(Predictor { column, correlation });
         }
     }
     predictors.sort_by(|a, b| b.correlation.abs().total_cmp(&a.correlation.abs()));
-    let best = predictors.first().map_or(0.0, |best| best.correlation.abs().atanh());
-    for predictor in predictors.iter_mut().skip(1) {
-        let shortfall = best - predictor.correlation.abs().atanh();
-        predictor.is_leading = shortfall <= Z_95 * error * std::f64::consts::SQRT_2;
-    }
     Ok(predictors)
 }
 
@@ -68,12 +59,6 @@ fn ranks(rows: &[Row], key: impl Fn(Row) -> u64) -> Vec<f64> {
         before += equals.len();
     }
     ranks
-}
-
-/// Pearson's correlation, for values whose means are 0.
-fn correlation(a: &[f64], b: &[f64]) -> f64 {
-    let product = |a: &[f64], b: &[f64]| -> f64 { a.iter().zip(b).map(|(a, b)| a * b).sum() };
-    (product(a, b) / (product(a, a) * product(b, b)).sqrt()).clamp(-1.0, 1.0)
 }
 
 #[cfg(test)]

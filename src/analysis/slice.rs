@@ -61,7 +61,15 @@ impl RowSlice {
             for (part, candidates) in parts.iter_mut().zip(&candidates) {
                 // A factor that only relabels the free ones must stay free too.
                 let is_game = factor.id == study.game.id;
-                if follows_from(factor, if is_game { &[] } else { free }, part) {
+                let leaves_a_choice = || {
+                    let is_varied = |rows: &[Row]| free.iter().all(|it| it.varies_in(rows));
+                    !is_label(study, factor)
+                        && factor.varies_in(part)
+                        && Groups::by(part, factor).iter().any(is_varied)
+                };
+                if follows_from(factor, if is_game { &[] } else { free }, part)
+                    && !leaves_a_choice()
+                {
                     continue;
                 }
                 let row = common.unwrap_or_else(|| usual_row(study, factor, candidates, free));

@@ -28,7 +28,7 @@ impl Spread {
             median: quantile(values, 0.5),
             q75: quantile(values, 0.75),
             max: *values.last()?,
-            mean: values.iter().sum::<f64>() / values.len() as f64,
+            mean: mean(values),
         })
     }
 
@@ -58,29 +58,29 @@ pub fn quantile(sorted: &[f64], share: f64) -> f64 {
     }
 }
 
-/// A standard normal lies within this distance of 0, 95 times in 100.
-pub const Z_95: f64 = 1.959_964;
+pub fn mean(values: &[f64]) -> f64 {
+    values.iter().sum::<f64>() / values.len() as f64
+}
 
-/// The deviate that a standard normal passes, on either side, with at most this small chance.
-/// It solves Mills' bound, 2 φ(z) / z, by fixed-point iteration.
-pub fn normal_bound(chance: f64) -> f64 {
-    let mut z: f64 = 4.0;
-    for _ in 0..12 {
-        z = (-2.0 * libm::log(chance * z * (std::f64::consts::PI / 2.0).sqrt())).sqrt();
-    }
-    z
+/// The sample variance. NaN for fewer than two values.
+pub fn variance(values: &[f64]) -> f64 {
+    covariance(values, values)
+}
+
+/// Pearson's correlation. NaN if either list is constant.
+pub fn correlation(x: &[f64], y: &[f64]) -> f64 {
+    (covariance(x, y) / (variance(x) * variance(y)).sqrt()).clamp(-1.0, 1.0)
+}
+
+fn covariance(x: &[f64], y: &[f64]) -> f64 {
+    let (x_mean, y_mean) = (mean(x), mean(y));
+    let sum: f64 = x.iter().zip(y).map(|(x, y)| (x - x_mean) * (y - y_mean)).sum();
+    sum / x.len().saturating_sub(1) as f64
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn the_bound_is_just_above_the_tabulated_normal_deviate() {
-        for (chance, deviate) in [(1e-3, 3.2905), (1e-6, 4.8916), (1e-9, 6.1094)] {
-            assert!((deviate..deviate + 0.03).contains(&normal_bound(chance)));
-        }
-    }
 
     #[test]
     fn an_infinite_value_counts_as_the_greatest() {

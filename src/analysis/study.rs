@@ -7,11 +7,11 @@ use rayon::prelude::*;
 
 use super::column::{Col, Row};
 use super::dataset::Dataset;
-use super::groups::{Groups, follows_from, select};
+use super::groups::{Groups, follows_from, select, thinned};
 use super::lookup::Columns;
 use crate::base::datum::ColumnDef;
 use crate::base::error::Result;
-use crate::experiment::plot::{PlotSpec, presentation};
+use crate::experiment::presentation::Presentation;
 use crate::games;
 use crate::model::params::{GAMES, SEED};
 use crate::param::catalog::GAME;
@@ -21,13 +21,17 @@ use crate::store::results::Results;
 
 pub struct Study {
     pub data: Dataset,
+    /// The rows of the summaries.
     pub rows: Vec<Row>,
-    /// Empty if the experiment has none, or there are several.
-    pub title: String,
-    pub plots: Vec<PlotSpec>,
+    pub check_rows: Vec<Row>,
+    /// Empty if there are several experiments.
+    pub presentation: Presentation,
     /// The variables, but for the seed, that set rows apart. None follows from those before it.
     /// The rows that agree in all of them are a cell.
     pub factors: Vec<Col>,
+    /// The variables that were given several values, but only ever change together with a factor,
+    /// as those of unnamed cases may.
+    pub tied: Vec<Col>,
     /// One row of each cell, for questions about the factors alone.
     pub cell_rows: Vec<Row>,
     /// The variables that are drawn anew for each seed.
@@ -47,16 +51,17 @@ impl Study {
         let sets: Vec<Results> =
             folders.iter().map(|it| Results::open(it)).collect::<Result<_>>()?;
         let data = Dataset::new(sets)?;
-        let (title, plots) = match &data.sets[..] {
-            [only] => presentation(&only.experiment, &only.catalog)?,
-            _ => Default::default(),
+        let presentation = match &data.sets[..] {
+            [only] => Presentation::read(&only.experiment, &only.catalog)?,
+            _ => Presentation::default(),
         };
         let variables: Vec<Col> =
             variable_ids(&data).par_iter().map(|id| data.column(id)).collect::<Result<_>>()?;
-        let rows: Vec<Row> = (0..data.row_count() as Row).collect();
+        let (check_rows, rows): (Vec<Row>, Vec<Row>) =
+            (0..data.row_count() as Row).partition(|row| data.is_check(*row));
         let (status, added) = (data.column(&ColumnId::Status)?, data.column(&ColumnId::Added)?);
-        let mut statuses: Vec<Status> = Vec::with_capacity(rows.len());
-        for &row in &rows {
+        let mut statuses: Vec<Status> = Vec::with_capacity(data.row_count());
+        for row in 0..data.row_count() as Row {
             let known = status.datum(row).text().and_then(|text| text.parse().ok());
             statuses.push(known.unwrap_or(Status::Infeasible));
         }
@@ -69,12 +74,13 @@ impl Study {
             unfinished: data.stat(Stat::SimUnfinished)?,
             has_precision: data.sets.iter().any(|set| set.shape.precision.is_some()),
             factors: Vec::new(),
+            tied: Vec::new(),
             cell_rows: Vec::new(),
             drawn: Vec::new(),
             data,
             rows,
-            title,
-            plots,
+            check_rows,
+            presentation,
             statuses,
         };
         study.find_factors(&variables, &listed)?;
@@ -82,6 +88,7 @@ impl Study {
             study.give_added_rows_their_games(&listed);
         }
         study.cell_rows = Groups::new(&listed, &study.factors).firsts();
+        study.tied = study.find_tied(&variables)?;
         Ok(study)
     }
 
@@ -116,11 +123,28 @@ impl Study {
         Ok(())
     }
 
+    fn find_tied(&self, variables: &[Col]) -> Result<Vec<Col>> {
+        let swept: Vec<&String> = self.data.sets.iter().flat_map(|set| &set.shape.swept).collect();
+        let of_cases: Vec<Col> =
+            self.presentation.case_keys.iter().filter_map(|key| self.find(key).ok()).collect();
+        // A case's name stands for its values, and so does a folder's.
+        let names = [self.data.experiment.clone(), self.data.column(&ColumnId::Case)?];
+        let is_tied = |column: &&Col| {
+            (swept.contains(&&column.id.name()) || column.is_among(&of_cases))
+                && self.is_setting(column)
+                && !column.is_among(&self.factors)
+                && !follows_from(column, &names, &self.cell_rows)
+                && (column.id != self.games.id || !self.has_precision)
+        };
+        Ok(variables.iter().filter(is_tied).cloned().collect())
+    }
+
     /// A cell's added rows follow its last listed one, whose `games` they take as a factor.
     fn give_added_rows_their_games(&mut self, listed: &[Row]) {
         if let Some(factor) = self.factors.iter_mut().find(|it| it.id == self.games.id) {
-            let source = |row: &Row| listed[listed.partition_point(|it| it <= row).max(1) - 1];
-            *factor = self.games.take(self.rows.iter().map(source));
+            let last_listed = |row: Row| listed[listed.partition_point(|it| *it <= row).max(1) - 1];
+            let source = |row: Row| if self.data.is_check(row) { row } else { last_listed(row) };
+            *factor = self.games.take((0..self.data.row_count() as Row).map(source));
         }
     }
 
@@ -169,6 +193,68 @@ impl Study {
         Ok(answers)
     }
 
+    /// As [`Self::depends_on_seed`], judged by a sample of the rows.
+    pub fn any_depends_on_seed(&self, rows: &[Row]) -> Result<bool> {
+        Ok(self.depends_on_seed(&thinned(rows, 200))?.contains(&true))
+    }
+
+    /// The columns that decide what a seed draws in these rows: two rows of one seed that agree in
+    /// them have the same board and the same draws. Empty if the seed changes only the dice.
+    pub fn random_inputs(&self, rows: &[Row]) -> Result<Vec<Col>> {
+        if !self.depends_on_seed(rows)?.contains(&true) {
+            return Ok(Vec::new());
+        }
+        let mut inputs: Vec<Col> = [&self.drawn[..], std::slice::from_ref(&self.seed)].concat();
+        if self.data.settings(rows)?.iter().any(|it| games::of(it).depends_on_seed(it)) {
+            for id in variable_ids(&self.data) {
+                let column = self.data.column(&id)?;
+                if column.is_size()
+                    || column.spec.as_ref().is_some_and(|it| it.role == Role::Layout)
+                {
+                    inputs.push(column);
+                }
+            }
+        }
+        Ok(inputs)
+    }
+
+    /// Whether a column is a parameter or a var that has one value in each cell.
+    pub fn is_setting(&self, column: &Col) -> bool {
+        matches!(column.id, ColumnId::Param(_) | ColumnId::Var(_) | ColumnId::Case)
+            && column.id != self.seed.id
+            && !column.is_among(&self.drawn)
+    }
+
+    /// The factor that measures the board.
+    pub fn size(&self) -> Option<Col> {
+        self.factors.iter().find(|factor| factor.is_size()).cloned()
+    }
+
+    /// The variables that have check values.
+    pub fn checked(&self) -> Result<Vec<Col>> {
+        self.data
+            .sets
+            .iter()
+            .flat_map(|set| &set.shape.checked)
+            .map(|name| self.named(name))
+            .collect()
+    }
+
+    /// The columns that say what a cell is.
+    pub fn keys(&self) -> Vec<Col> {
+        [&self.factors[..], &self.tied].concat()
+    }
+
+    /// The other keys that vary in rows which differ only in `factor`. Their effects are confounded
+    /// with its own. A case's name or a folder's already stands for all that differs.
+    pub fn companions(&self, factor: &Col, rows: &[Row]) -> Vec<Col> {
+        let is_name =
+            self.is_experiment(factor) || factor.id == ColumnId::Case || factor.id == self.game.id;
+        let mut keys: Vec<Col> = self.keys();
+        keys.retain(|key| !is_name && key.id != factor.id && key.varies_in(rows));
+        keys
+    }
+
     /// A game file's own exact figures: the chance of each named end, and each counter's total.
     pub fn outcomes(&self) -> Result<Vec<Col>> {
         let mut outcomes: Vec<Col> = Vec::new();
@@ -183,7 +269,7 @@ impl Study {
 
     /// The columns that tell single rows apart.
     pub fn row_keys(&self) -> Vec<Col> {
-        let columns = self.factors.iter().chain([&self.seed]).chain(&self.drawn);
+        let columns = self.factors.iter().chain(&self.tied).chain([&self.seed]).chain(&self.drawn);
         columns.filter(|column| !column.is_constant()).cloned().collect()
     }
 
@@ -229,6 +315,10 @@ impl Columns for Study {
 
     fn row_count(&self) -> usize {
         self.data.row_count()
+    }
+
+    fn visible_rows(&self) -> Vec<Row> {
+        self.rows.clone()
     }
 
     /// A factor has its cell's value in every row, added ones too.

@@ -1,158 +1,250 @@
-//! What one factor does to the expected length or to another figure, with the others held fixed.
+//! What one factor does to the expected length or to another column, with the others held fixed.
 
 use super::column::{Col, Row};
-use super::contrast::is_longer;
+use super::contrast::{Contrast, Generality, growing_p_value};
 use super::groups::Groups;
 use super::measure::{CellEstimate, Measure};
 use super::slice::{Fixed, RowSlice};
 use super::spread::are_equal;
+use crate::base::error::Result;
 
 /// So many slices are searched for one in which a factor acts otherwise.
-const MOST_SLICES: usize = 12;
+const MAX_SLICES: usize = 12;
 
-/// A trend that is this many times as strong as the usual one is told before it.
+/// A trend that is this many times as strong as the usual one is reported in its place.
 const FAR_STRONGER: f64 = 2.0;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum TrendShape {
+    /// Every value gives exactly the same answer.
     Flat,
     /// Seeds and dice explain the differences.
     Unclear,
     Grows,
     Falls,
-    /// The values have no order, or the length turns round between them.
-    Extremes,
+    /// Two values differ, but the values have no order, or the trend turns round between them.
+    Differs,
 }
 
-/// The length at one value of a factor.
+/// The cell at one value of a factor.
 #[derive(Clone)]
 pub struct TrendEnd {
     /// A row that has the value.
     pub row: Row,
     pub estimate: CellEstimate,
-    /// A row for each other value that the data cannot tell from this one.
+    /// A row for each other value whose median is exactly the same.
     pub ties: Vec<Row>,
-    /// Whether they are all exactly equal to it.
-    pub has_exact_ties: bool,
 }
 
 #[derive(Clone)]
 pub struct Trend {
     pub measured: Col,
-    pub factor: Col,
+    /// The factor, and the variables that change together with it.
+    pub factors: Vec<Col>,
     pub fixed: Vec<Fixed>,
     pub shape: TrendShape,
-    /// How many of the factor's values have a finite length.
+    pub generality: Generality,
+    /// Whether no value has any noise, so that `low` and `high` are the true extremes.
+    pub is_exact: bool,
+    /// How many of the factor's values have a finite median.
     pub levels: usize,
-    pub short: TrendEnd,
-    pub long: TrendEnd,
-    /// A row for each value whose length is infinite, which is longer still.
+    pub low: TrendEnd,
+    pub high: TrendEnd,
+    /// A row for each value whose median is infinite.
     pub unbounded: Vec<Row>,
 }
 
 impl Trend {
     /// The trend with the other factors at their usual values. Where other values have the opposite
-    /// trend, or one that the usual ones hide, the strongest of those comes with it.
-    pub fn each_of(mean: &Measure<'_>, rows: &[Row], factor: &Col) -> Vec<Self> {
-        let slice = RowSlice::usual(mean.study, rows, std::slice::from_ref(factor));
-        let Some(usual) = Self::of(mean, &slice, factor, 1) else { return Vec::new() };
+    /// trend, or one that the usual ones hide, the strongest of those comes with it. `alpha` bounds
+    /// the chance of any false claim: half of it goes to the usual values, and half to the others.
+    pub fn each_of(
+        measure: &Measure<'_>,
+        rows: &[Row],
+        factor: &Col,
+        alpha: f64,
+    ) -> Result<Vec<Self>> {
+        let slice = RowSlice::usual(measure.study, rows, std::slice::from_ref(factor));
+        let (mut slices, place) = slice.with_alternatives(rows, MAX_SLICES);
+        let (slice, alpha) =
+            (slices.remove(place), if slices.is_empty() { alpha } else { alpha / 2.0 });
+        let Some(usual) = Self::of(measure, &slice, factor, alpha)? else { return Ok(Vec::new()) };
         let is_news = |other: &Self| match usual.shape {
             TrendShape::Grows => other.shape == TrendShape::Falls,
             TrendShape::Falls => other.shape == TrendShape::Grows,
-            TrendShape::Extremes => other.ratio() > FAR_STRONGER * usual.ratio(),
+            TrendShape::Differs => other.ratio() > FAR_STRONGER * usual.ratio(),
             TrendShape::Flat | TrendShape::Unclear => other.is_clear(),
         };
-        let (slices, _) = slice.with_alternatives(rows, MOST_SLICES);
-        let others = slices.iter().filter_map(|it| Self::of(mean, it, factor, slices.len()));
-        match others.filter(is_news).max_by(|a, b| a.ratio().total_cmp(&b.ratio())) {
-            Some(other) if matches!(usual.shape, TrendShape::Grows | TrendShape::Falls) => {
-                vec![usual, other]
-            }
-            Some(other) => vec![other, usual],
-            None => vec![usual],
+        let mut others: Vec<Self> = Vec::new();
+        for slice in &slices {
+            others.extend(
+                Self::of(measure, slice, factor, alpha / slices.len() as f64)?.filter(is_news),
+            );
         }
+        Ok(match (others.into_iter().max_by(|a, b| a.ratio().total_cmp(&b.ratio())), usual.shape) {
+            (None, _) => vec![usual],
+            (Some(other), TrendShape::Unclear | TrendShape::Differs) => vec![other],
+            (Some(other), TrendShape::Grows | TrendShape::Falls) => vec![usual, other],
+            (Some(other), TrendShape::Flat) => vec![other, usual],
+        })
     }
 
-    /// `None` unless two values have a finite length. `searched` is how many slices are looked at.
-    fn of(mean: &Measure<'_>, slice: &RowSlice, factor: &Col, searched: usize) -> Option<Self> {
+    /// `None` unless two values have a finite median.
+    fn of(
+        measure: &Measure<'_>,
+        slice: &RowSlice,
+        factor: &Col,
+        alpha: f64,
+    ) -> Result<Option<Self>> {
         let groups = Groups::by(&slice.rows, factor);
-        let mut levels: Vec<(&[Row], CellEstimate)> = Vec::new();
+        let mut levels = Levels { measure, cells: Vec::new(), estimates: Vec::new() };
         let mut unbounded: Vec<Row> = Vec::new();
         for rows in groups.iter() {
-            match mean.estimate(rows) {
+            match measure.estimate(rows) {
                 Some(estimate) if estimate.spread.median.is_finite() => {
-                    levels.push((rows, estimate))
+                    levels.cells.push(rows);
+                    levels.estimates.push(estimate);
                 }
                 Some(_) => unbounded.push(rows[0]),
                 None => {}
             }
         }
-        let count = levels.len();
+        let count = levels.cells.len();
         if count < 2 {
-            return None;
+            return Ok(None);
         }
-        let median = |level: usize| levels[level].1.spread.median;
-        let least = (0..count).min_by(|a, b| median(*a).total_cmp(&median(*b)))?;
-        let most = (0..count).max_by(|a, b| median(*a).total_cmp(&median(*b)))?;
-        let exceeds = |a: usize, b: usize, comparisons: usize| {
-            median(a) > median(b) && is_longer(mean, levels[a].0, levels[b].0, comparisons)
+        let is_ordered = factor.is_numeric() && !factor.is_null(levels.cells[0][0]);
+        let (shape, generality, [low, high]) = match levels.flatness()? {
+            Some(generality) if unbounded.is_empty() => (TrendShape::Flat, generality, [0, 0]),
+            _ => levels.test(is_ordered, alpha)?,
         };
-        let pairs = searched * count * (count - 1) / 2;
-        let stands_out = |level: usize| exceeds(most, level, pairs) || exceeds(level, least, pairs);
-        // It runs one way if the ends differ, and no value between them lies clearly beyond either.
-        let runs = |from: usize, to: usize| {
-            let is_ordered = factor.is_numeric() && !factor.is_null(levels[0].0[0]);
-            is_ordered
-                && exceeds(to, from, searched)
-                && !exceeds(from, least, count)
-                && !exceeds(most, to, count)
-        };
-        let is_exact = levels.iter().all(|(_, estimate)| !estimate.is_simulated);
-        let (shape, short, long) = if is_exact && are_equal(median(least), median(most)) {
-            (TrendShape::Flat, least, most)
-        } else if runs(0, count - 1) {
-            (TrendShape::Grows, 0, count - 1)
-        } else if runs(count - 1, 0) {
-            (TrendShape::Falls, count - 1, 0)
-        } else if (0..count).any(stands_out) {
-            (TrendShape::Extremes, least, most)
-        } else {
-            (TrendShape::Unclear, least, most)
-        };
+        let is_noisy = |it: &CellEstimate| it.is_simulated || it.spread.varies();
+        let is_exact =
+            !levels.estimates.iter().any(is_noisy) && levels.contrast(low, high)?.pairs.is_some();
         let end = |level: usize| {
-            let mut ties: Vec<Row> = Vec::new();
-            for other in (0..count).filter(|other| shape == TrendShape::Extremes && *other != level)
-            {
-                if !exceeds(level, other, 1) && !exceeds(other, level, 1) {
-                    ties.push(levels[other].0[0]);
-                }
-            }
-            let has_exact_ties = is_exact && levels.iter().all(|(_, it)| !it.spread.varies());
-            TrendEnd { row: levels[level].0[0], estimate: levels[level].1, ties, has_exact_ties }
+            let is_tie = |other: &usize| {
+                is_exact
+                    && *other != level
+                    && are_equal(levels.median(*other), levels.median(level))
+            };
+            let ties: Vec<Row> =
+                (0..count).filter(is_tie).map(|other| levels.cells[other][0]).collect();
+            TrendEnd { row: levels.cells[level][0], estimate: levels.estimates[level], ties }
         };
-        let (factor, fixed) = (factor.clone(), slice.fixed.clone());
-        Some(Self {
-            measured: mean.column.clone(),
-            factor,
-            fixed,
+        Ok(Some(Self {
+            measured: measure.column.clone(),
+            factors: [vec![factor.clone()], measure.study.companions(factor, &slice.rows)].concat(),
+            fixed: slice.fixed.clone(),
             shape,
+            generality,
+            is_exact,
             levels: count,
-            short: end(short),
-            long: end(long),
+            low: end(low),
+            high: end(high),
             unbounded,
-        })
+        }))
+    }
+
+    pub fn factor(&self) -> &Col {
+        &self.factors[0]
     }
 
     pub fn is_clear(&self) -> bool {
         !matches!(self.shape, TrendShape::Flat | TrendShape::Unclear)
     }
 
-    /// How many times longer the long end is than the short one, as far as the data show.
+    /// How many times greater the high end is than the low one, as far as the data show.
     pub fn ratio(&self) -> f64 {
         if self.is_clear() {
-            self.long.estimate.spread.median / self.short.estimate.spread.median
+            self.high.estimate.spread.median / self.low.estimate.spread.median
         } else {
             1.0
         }
+    }
+}
+
+/// The cells at the values of a factor, in their order.
+struct Levels<'a> {
+    measure: &'a Measure<'a>,
+    cells: Vec<&'a [Row]>,
+    estimates: Vec<CellEstimate>,
+}
+
+impl Levels<'_> {
+    fn median(&self, level: usize) -> f64 {
+        self.estimates[level].spread.median
+    }
+
+    fn contrast(&self, first: usize, second: usize) -> Result<Contrast<'_>> {
+        Contrast::new(self.measure, self.cells[first], self.cells[second])
+    }
+
+    /// `Some` if every seed has the same answer at every level, and not by the luck of the dice.
+    fn flatness(&self) -> Result<Option<Generality>> {
+        let (measure, first) = (self.measure, self.cells[0]);
+        let pairs = || self.cells[1..].iter().flat_map(|rows| first.iter().zip(*rows));
+        if !pairs().all(|(a, b)| are_equal(measure.at(*a), measure.at(*b))) {
+            return Ok(None);
+        }
+        let jobs = measure.study.data.jobs()?;
+        if pairs().all(|(a, b)| jobs[*a as usize] == jobs[*b as usize]) {
+            return Ok(Some(Generality::General));
+        }
+        let contrast = self.contrast(0, self.cells.len() - 1)?;
+        Ok(match contrast.pairs {
+            _ if self.estimates.iter().any(|it| it.is_simulated) => None,
+            _ if !contrast.is_random => Some(Generality::General),
+            pairs => pairs.map(|pairs| Generality::TheseSeeds(pairs.len())),
+        })
+    }
+
+    /// The shape, and its low and high level. Where the values have an order, half of `alpha` goes to
+    /// the two ends. The rest is shared by all the pairs that the extremes are picked from.
+    fn test(&self, is_ordered: bool, alpha: f64) -> Result<(TrendShape, Generality, [usize; 2])> {
+        let count = self.cells.len();
+        let by_median = |a: &usize, b: &usize| self.median(*a).total_cmp(&self.median(*b));
+        let [least, most] =
+            [(0..count).min_by(by_median), (0..count).max_by(by_median)].map(|it| it.unwrap_or(0));
+        let alpha = if is_ordered && count > 2 { alpha / 2.0 } else { alpha };
+        if is_ordered {
+            let grows = self.median(count - 1) > self.median(0);
+            let (shape, low, high) = if grows {
+                (TrendShape::Grows, 0, count - 1)
+            } else {
+                (TrendShape::Falls, count - 1, 0)
+            };
+            let turns = |a: usize, b: usize| {
+                Ok(self.contrast(a, b)?.is_greater(0.05 / count as f64).is_some())
+            };
+            if let Some(generality) = self.test_ends(low, high, alpha)?
+                && !(turns(low, least)? || turns(most, high)?)
+            {
+                return Ok((shape, generality, [low, high]));
+            }
+        }
+        let pairs = (count * (count - 1) / 2) as f64;
+        Ok(match self.contrast(most, least)?.is_greater(alpha / pairs) {
+            Some(generality) => (TrendShape::Differs, generality, [least, most]),
+            None => (TrendShape::Unclear, Generality::General, [least, most]),
+        })
+    }
+
+    /// Independent boards that are too few for intervals are tested along all the levels at once.
+    fn test_ends(&self, low: usize, high: usize, alpha: f64) -> Result<Option<Generality>> {
+        let contrast = self.contrast(high, low)?;
+        let has_intervals = [low, high].iter().all(|it| {
+            self.estimates[*it].spread.count > 1 && self.estimates[*it].interval.is_some()
+        });
+        if !contrast.is_random || contrast.pairs.is_some() || has_intervals || self.cells.len() == 2
+        {
+            return Ok(contrast.is_greater(alpha));
+        }
+        let mut cells: Vec<&[Row]> = self.cells.clone();
+        if low > high {
+            cells.reverse();
+        }
+        let is_clear =
+            self.median(high) > self.median(low) && growing_p_value(self.measure, &cells) <= alpha;
+        Ok(is_clear.then_some(Generality::General))
     }
 }

@@ -19,6 +19,13 @@ pub fn median_interval(sorted: &[f64]) -> Option<(f64, f64)> {
     Some((sorted[skipped], sorted[sorted.len() - 1 - skipped]))
 }
 
+/// As [`median_interval`], for a sample that grew until its interval was narrow enough. Such a sample
+/// tends to stop while the interval is narrow by luck, so one more value on each side is included.
+pub fn sequential_median_interval(sorted: &[f64]) -> Option<(f64, f64)> {
+    let skipped = values_outside(sorted.len())?.saturating_sub(1);
+    Some((sorted[skipped], sorted[sorted.len() - 1 - skipped]))
+}
+
 /// How many values lie beyond each end of the interval. The number of values below the true median
 /// is binomial with the chance ½, so this is the greatest k for which P(at most k) ≤ 2.5%.
 fn values_outside(count: usize) -> Option<usize> {

@@ -7,13 +7,15 @@ use clap::{ArgGroup, Args};
 use super::view::rows::{self, DataFormat};
 use crate::analysis::cells::Cells;
 use crate::analysis::column::{Col, Row};
-use crate::analysis::effects;
+use crate::analysis::findings;
 use crate::analysis::frame::Frame;
-use crate::analysis::growth::Growth;
+use crate::analysis::law::requests::Laws;
+use crate::analysis::law::tables::exact_formula;
 use crate::analysis::lookup::{Columns, resolve};
 use crate::analysis::measure::Measure;
 use crate::analysis::pool::Pools;
 use crate::analysis::study::Study;
+use crate::analysis::variance::VarianceShares;
 use crate::base::error::{Error, Result};
 use crate::base::source::Source;
 use crate::base::text_table::{TextCell, TextTable};
@@ -23,9 +25,8 @@ use crate::experiment::scope::respell_dice;
 use crate::formula::{Formula, Operand, are_equal};
 use crate::report::answer_table::{entry, key_entry, main_columns, plain_rows};
 use crate::report::files::TABLES;
-use crate::report::tables;
-use crate::report::wording::growth::formula;
-use crate::report::wording::notes::gaps;
+use crate::report::wording::formulas::readable;
+use crate::report::wording::notes::{confounded, gaps};
 use crate::report::wording::values::{series_name, short_names};
 use crate::store::columns::Stat;
 use crate::store::layout::SUMMARY;
@@ -35,7 +36,7 @@ const MOST_ROWS: usize = 200;
 
 /// Print stored results
 #[derive(Args)]
-#[command(group = ArgGroup::new("table").args(["by", "cells", "laws", "effects"]))]
+#[command(group = ArgGroup::new("table").args(["by", "cells", "laws", "checks", "constants", "effects"]))]
 #[command(after_help = "Examples:
   boardsweep show results/board-size --cells --where 'players == 1'
   boardsweep show results/board-size --sort -mean --top 5
@@ -53,9 +54,17 @@ pub struct Show {
     #[arg(long)]
     cells: bool,
 
-    /// Print the growth laws, as fitted to each series
+    /// Print the laws, as fitted to each series
     #[arg(long)]
     laws: bool,
+
+    /// Print what each law predicted at the check values, and what was measured
+    #[arg(long)]
+    checks: bool,
+
+    /// Print the constants of the best laws and of your own, with their intervals
+    #[arg(long)]
+    constants: bool,
 
     /// Print each variable's share of the variance in length
     #[arg(long)]
@@ -94,7 +103,7 @@ impl Show {
             respell_dice(&mut condition, &crate::games::catalog());
             conditions.push(condition);
         }
-        let is_derived = self.cells || self.laws || self.effects || !self.by.is_empty();
+        let is_derived = self.cells || self.is_of_laws() || self.effects || !self.by.is_empty();
         if let Some(path) = other_table(&self.results, is_derived)? {
             return self.print_frame(&Frame::read(&path)?, &conditions, &[]);
         }
@@ -112,6 +121,10 @@ impl Show {
         self.print_frame(&frame, &after, &notes)
     }
 
+    fn is_of_laws(&self) -> bool {
+        self.laws || self.checks || self.constants
+    }
+
     fn format(&self) -> Option<DataFormat> {
         match (self.csv, self.json) {
             (true, _) => Some(DataFormat::Csv),
@@ -127,19 +140,14 @@ impl Show {
             notes.push("job_ marks a figure over the boards' expected lengths, in rounds; low and high are the median's 95% interval.".into());
             Cells::of(study, rows)?.frame(study)
         } else if self.effects {
-            effects::frame(&effects::of(study, rows)?)
-        } else if self.laws {
-            let none = || {
-                Error::input("there are no growth laws here")
-                    .hint("sweep `size` or `squares` over three values or more")
-            };
-            let growth = Growth::of(study, rows)?.ok_or_else(none)?;
-            if self.format().is_some() {
-                tables::laws(&growth)
-            } else {
-                notes.push("--csv and --json give the formulas to full precision.".into());
-                growth.laws_frame(|row| series_name(&growth.by, row), |law| formula(&growth, law))
+            let shares = VarianceShares::of(study, rows, &findings::trends(study, rows)?)?;
+            notes.extend(confounded(&shares));
+            if shares.sources.is_empty() {
+                notes.push("There are no shares: nothing changes the length, or one seed cannot tell the variables from luck.".into());
             }
+            shares.frame()
+        } else if self.is_of_laws() {
+            self.of_laws(study, rows)?
         } else {
             let by: Vec<Col> =
                 self.by.iter().map(|name| study.find(name)).collect::<Result<_>>()?;
@@ -151,6 +159,25 @@ impl Show {
             notes.push(note);
         }
         Ok((frame, notes))
+    }
+
+    fn of_laws(&self, study: &Study, rows: &[Row]) -> Result<Frame> {
+        let laws = Laws::of(study, rows)?;
+        if laws.all.is_empty() {
+            return Err(Error::input("there are no growth laws here")
+                .hint("sweep `size` or `squares` over three values or more, or name another `x` in a `[[law]]`"));
+        }
+        if self.checks && !laws.has_checks() {
+            return Err(
+                Error::input("there are no check values here").hint("sweep with `--check 50,100`")
+            );
+        }
+        Ok(match self.format() {
+            _ if self.checks => laws.checks_frame(study),
+            _ if self.constants => laws.constants_frame(&series_name),
+            Some(_) => laws.laws_frame(&series_name, exact_formula),
+            None => laws.laws_frame(&series_name, readable),
+        })
     }
 
     /// Sorts the rows and keeps the top ones. Returns the columns that they were sorted by.
@@ -247,7 +274,7 @@ impl Show {
         let mut columns: Vec<Col> =
             names.iter().map(|name| frame.named(name)).collect::<Result<_>>()?;
         // The variables say all that the name of a series does.
-        let skipped = usize::from(self.laws);
+        let skipped = usize::from(self.laws || self.constants);
         columns.drain(..skipped);
         let mut table = TextTable::new(short_names(&columns), keys.len() - skipped);
         for &row in self.for_terminal(&rows) {
@@ -286,13 +313,13 @@ impl Show {
 }
 
 fn matching(table: &dyn Columns, conditions: &[Formula]) -> Result<Vec<Row>> {
-    let mut rows: Vec<Row> = (0..table.row_count() as Row).collect();
+    let mut rows: Vec<Row> = table.visible_rows();
     for condition in conditions {
         let before = rows.len();
         rows = table.matching(&rows, condition)?;
         for (name, text) in condition.compared_texts() {
             let (column, word) = (table.find(name)?, Operand::Text(text.to_owned()));
-            if !(0..table.row_count() as Row).any(|row| are_equal(&column.operand(row), &word)) {
+            if !table.visible_rows().into_iter().any(|row| are_equal(&column.operand(row), &word)) {
                 warn(&format!("no row's `{name}` is {text:?}"));
             }
         }

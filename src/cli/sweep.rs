@@ -21,7 +21,7 @@ use crate::experiment::overrides::Override;
 use crate::experiment::precision::{parse_share, percent};
 use crate::experiment::{Experiment, shipped};
 use crate::model::params::MAX_STATES;
-use crate::report::{check_plots, files};
+use crate::report::{check_requests, files};
 use crate::store::folder::FolderLock;
 use crate::store::layout::PAGE;
 use crate::sweep::estimate::prepare_in_time;
@@ -36,7 +36,7 @@ use crate::sweep::with_threads;
 #[derive(Args)]
 #[command(after_help = "Examples:
   boardsweep sweep
-  boardsweep sweep king --set size=3..12
+  boardsweep sweep king --set size=3..12 --check 25,50
   boardsweep sweep big.toml --slurm 50 -- --time=2:00:00 --cpus-per-task=8")]
 pub struct SweepCommand {
     /// Paths, or names in experiments/, or those of the built-in experiments
@@ -50,6 +50,10 @@ pub struct SweepCommand {
     /// Add seeds until each median across seeds is known to this, such as 3%
     #[arg(long, value_name = "SHARE")]
     precision: Option<String>,
+
+    /// Test the laws at these larger sizes: 50,100; or for another variable, goal=50,100
+    #[arg(long, value_name = "VALUES")]
+    check: Option<String>,
 
     /// Solve game files, and players who interact, up to this many states [default: 200,000]
     #[arg(long, value_name = "N")]
@@ -179,6 +183,9 @@ impl SweepCommand {
             if let Some(share) = &self.precision {
                 experiment.set_precision(parse_share(share)?)?;
             }
+            if let Some(values) = &self.check {
+                experiment.set_checks(values)?;
+            }
             if let Some(earlier) = experiments.iter().find(|it| it.name == experiment.name) {
                 let (first, second) = (&earlier.source.name, &experiment.source.name);
                 return Err(Error::input(format!(
@@ -187,7 +194,7 @@ impl SweepCommand {
                 ))
                 .hint("run them apart with `--name`, or give each a `name`"));
             }
-            check_plots(&experiment)?;
+            check_requests(&mut experiment)?;
             experiments.push(experiment);
         }
         Ok(experiments)
@@ -218,7 +225,8 @@ impl SweepCommand {
         if let (Some(folder), Some(shards)) = (&self.receipts, self.assemble) {
             receipts::check(folder, shards)?;
         }
-        let Swept { counts, added_rows, outside, turn } = match self.assemble {
+        let Swept { counts, grid_rows, added_rows, check_rows, outside, turn } = match self.assemble
+        {
             Some(shards) => sweep.assemble(shards)?,
             None => sweep.run()?,
         };
@@ -228,8 +236,11 @@ impl SweepCommand {
                 "Seeds were added to know each median to ±{}: {} beside the grid's {}.",
                 percent(share),
                 counted(added_rows, "row"),
-                grouped(sweep.plan.rows.len())
+                grouped(grid_rows)
             ));
+        }
+        if check_rows > 0 {
+            self.say(&format!("The check values took {} more.", counted(check_rows, "row")));
         }
         if outside > 0 {
             let (jobs, are) =

@@ -55,6 +55,8 @@ pub struct GridAxis {
     pub count: u64,
     /// Only a range of seeds may have one.
     pub precision: Option<Precision>,
+    /// Further values, ascending, at which the laws are tested.
+    pub checks: Vec<Number>,
     /// `None` for a var, which takes any number.
     kind: Option<ValueKind>,
     /// Each item comes with the index of its first value, and with where it is written.
@@ -64,7 +66,25 @@ pub struct GridAxis {
 impl GridAxis {
     pub fn new(variable: Variable, name: &str, kind: Option<ValueKind>, key_place: &Place) -> Self {
         let (name, key_place) = (name.to_owned(), key_place.clone());
-        Self { variable, name, key_place, count: 0, precision: None, kind, items: Vec::new() }
+        let (checks, items) = Default::default();
+        Self { variable, name, key_place, count: 0, precision: None, checks, kind, items }
+    }
+
+    pub fn without_values(&self) -> Self {
+        Self::new(self.variable, &self.name, self.kind.clone(), &self.key_place)
+    }
+
+    /// `None` unless every value is a plain number.
+    pub fn largest(&self) -> Option<Number> {
+        let mut ends: Vec<Number> = Vec::new();
+        for item in self.items() {
+            match item {
+                Item::Fixed(value) => ends.push(Number::parse(&value.to_string())?),
+                Item::Range(range) => ends.extend([range.get(0), range.get(range.count - 1)]),
+                Item::Formula(_) | Item::Draw(..) => return None,
+            }
+        }
+        ends.into_iter().max_by(|a, b| a.real().total_cmp(&b.real()))
     }
 
     pub fn push(&mut self, item: Item, place: &Place) {

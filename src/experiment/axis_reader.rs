@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use super::attachments::Attachments;
 use super::axis::{Draw, GridAxis, Item};
+use super::checks;
 use super::precision::{self, Precision};
 use super::range::Range;
 use super::scope::{ResolvedFormula, Scope, Variable};
@@ -40,7 +41,7 @@ impl AxisReader<'_> {
         let mut axis = GridAxis::new(variable, name, kind, &entry.key_place);
         let mut seen: HashSet<String> = HashSet::new();
         let mut first_repeat: Option<&Node> = None;
-        for node in entry.value.items() {
+        for node in entry.value.items().iter().filter(|node| !checks::is_check_alone(node)) {
             let item = self.item(&axis, node, folder).map_err(|error| error.at(&node.place))?;
             if matches!(&item, Item::Fixed(value) if !seen.insert(value.to_string())) {
                 first_repeat.get_or_insert(node);
@@ -52,11 +53,21 @@ impl AxisReader<'_> {
             slips::in_whole_numbers(&entry.value, &mut self.warnings);
         }
         axis.precision = self.precision(&axis, &entry.value)?;
+        axis.checks = self.checks(&axis, &entry.value)?;
         if let Some(node) = first_repeat {
             let (place, value) = (&node.place, node.describe());
             self.warnings.push(format!("{place}: `{name}` repeats {value}; repeats are dropped"));
         }
         Ok(axis)
+    }
+
+    fn checks(&self, axis: &GridAxis, values: &Node) -> Result<Vec<Number>> {
+        let entries = values.items().iter().flat_map(|node| node.entries("").unwrap_or(&[]));
+        match entries.filter(|entry| entry.name() == checks::KEY).collect::<Vec<&Entry>>()[..] {
+            [] => Ok(Vec::new()),
+            [entry] => checks::read(axis, self.scope, &entry.value),
+            [_, again, ..] => Err(again.error("`check` is given twice").hint("give one list")),
+        }
     }
 
     fn precision(&self, axis: &GridAxis, values: &Node) -> Result<Option<Precision>> {
@@ -184,7 +195,8 @@ impl AxisReader<'_> {
 /// Whoever writes `0.0..1.0` hardly means just those two.
 fn has_decimals_but_no_step(range: &Node) -> bool {
     let Data::Table(entries) = &range.data else { return has_decimal_point(range) };
-    entries.len() == 2 && entries.iter().any(|entry| has_decimal_point(&entry.value))
+    let own: Vec<&Entry> = entries.iter().filter(|entry| entry.name() != checks::KEY).collect();
+    own.len() == 2 && own.iter().any(|entry| has_decimal_point(&entry.value))
 }
 
 /// The node's text in lower case. It is empty if the node is no text.

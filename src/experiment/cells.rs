@@ -2,6 +2,7 @@
 //! that differ only in the case.
 
 use std::fmt::Write;
+use std::sync::Arc;
 
 use xxhash_rust::xxh3::xxh3_128;
 
@@ -65,6 +66,7 @@ impl Experiment {
             if let Some(precision) = self.precision_of(axis) {
                 let position = u64::from(index - case.first_point) / stride % axis.count;
                 let first_point = index - (position * stride) as u32;
+                let precision = self.precision_at(index, precision);
                 return Some(OpenRange { first_point, seeds: axis.count, precision });
             }
             stride *= axis.count;
@@ -85,12 +87,16 @@ impl Experiment {
             parts.push(format!("“{}”", shorten(name, 40)));
         }
         for axis in &self.case_at(index).axes {
-            if axis.count > 1 && !self.is_seed(axis) {
+            if (axis.count > 1 || self.is_check_axis(axis)) && !self.is_seed(axis) {
                 let value = shorten(&point.value(&self.scope, axis.variable).to_string(), 40);
                 parts.push(format!("{} {value}", axis.name));
             }
         }
         if parts.is_empty() { "the only one".into() } else { parts.join(", ") }
+    }
+
+    fn is_check_axis(&self, axis: &Arc<GridAxis>) -> bool {
+        !self.axes().any(|own| Arc::ptr_eq(own, axis))
     }
 
     fn reference_case(&self) -> Option<&Case> {
@@ -99,7 +105,7 @@ impl Experiment {
     }
 
     pub fn is_in_reference_case(&self, index: u32) -> bool {
-        self.reference_case().is_some_and(|case| std::ptr::eq(case, self.case_at(index)))
+        self.reference_case().is_some_and(|case| case.name == self.case_at(index).name)
     }
 
     /// A hash that a point shares with its partner in the case that `relative_to` names: of the

@@ -2,12 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use toml_edit::{DocumentMut, InlineTable, Item, TableLike, Value};
+use toml_edit::{Array, DocumentMut, InlineTable, Item, TableLike, Value};
 
-use super::Experiment;
 use super::axis::GridAxis;
 use super::overrides::Override;
 use super::precision::percent;
+use super::{Experiment, checks};
 use crate::base::error::{Error, Result};
 use crate::base::node::{Data, Node, plain_name};
 use crate::base::number::Number;
@@ -31,6 +31,9 @@ impl Experiment {
         }
         if self.precision_flag.is_some() {
             self.write_precision(root);
+        }
+        if self.check_flag.is_some() {
+            self.write_checks(root);
         }
         self.point_to_copies(root);
         for table in tables(root, &["grid", "case"]) {
@@ -87,6 +90,29 @@ impl Experiment {
         }
     }
 
+    /// Writes `--check` into each axis that sweeps its variable.
+    fn write_checks(&self, root: &mut dyn TableLike) {
+        let Some((variable, numbers)) = &self.check_flag else { return };
+        let is_it = |key: &str| self.scope.find(key) == Some(*variable);
+        let write = |table: &mut dyn TableLike| {
+            let item = key_in(table, is_it).and_then(|key| table.get_mut(&key));
+            item.map(|item| put_checks(item, numbers)).is_some()
+        };
+        let mut own_tables = tables(root, &["case"]).into_iter();
+        let mut is_in_grid = false;
+        for case in &self.cases {
+            let table = own_tables.next();
+            if case.axes.iter().any(|axis| axis.variable == *variable && axis.count > 1) {
+                is_in_grid |= !table.is_some_and(write);
+            }
+        }
+        if is_in_grid && !write(root) {
+            for table in tables(root, &["grid", "vars"]) {
+                write(table);
+            }
+        }
+    }
+
     /// An axis with a precision, as TOML.
     fn open_range(&self, axis: &GridAxis) -> Option<Value> {
         let (precision, range) = (self.precision_of(axis)?, axis.only_range()?);
@@ -138,6 +164,39 @@ impl Experiment {
         } else if let Some(file) = value.as_str().and_then(|it| self.attachments.files.get(it)) {
             overwrite(value, Value::from(&file.copy));
         }
+    }
+}
+
+/// Gives a variable's values these check values, in place of any that they have.
+fn put_checks(item: &mut Item, numbers: &[Number]) {
+    let Ok(old) = std::mem::take(item).into_value() else { return };
+    let mut items: Vec<Value> = match &old {
+        Value::Array(array) => array.iter().cloned().collect(),
+        single => vec![single.clone()],
+    };
+    for table in items.iter_mut().filter_map(Value::as_inline_table_mut) {
+        table.retain(|key, _| plain_name(key) != checks::KEY);
+    }
+    items.retain(|item| !item.as_inline_table().is_some_and(InlineTable::is_empty));
+    let values: Value = numbers.iter().map(|number| number_to_toml(*number)).collect();
+    let mut new: Value = if let [Value::InlineTable(range)] = &mut items[..] {
+        range.insert(checks::KEY, values);
+        range.fmt();
+        range.clone().into()
+    } else {
+        items.push(InlineTable::from_iter([(checks::KEY, values)]).into());
+        let mut array = Array::from_iter(items);
+        array.fmt();
+        array.into()
+    };
+    new.decor_mut().clone_from(old.decor());
+    *item = Item::Value(new);
+}
+
+fn number_to_toml(number: Number) -> Value {
+    match number {
+        Number::Integer(integer) => integer.into(),
+        Number::Real(real) => real.into(),
     }
 }
 
@@ -215,8 +274,7 @@ fn overwrite(old: &mut Value, mut new: Value) {
 fn to_toml(node: &Node, tidy: bool) -> Value {
     match (&node.data, node.number()) {
         (Data::Text(text), _) if !tidy => text.into(),
-        (_, Some(Number::Integer(integer))) => integer.into(),
-        (_, Some(Number::Real(real))) => real.into(),
+        (_, Some(number)) => number_to_toml(number),
         (Data::Text(text), _) => text.parse::<bool>().map_or_else(|_| text.into(), Value::from),
         (Data::List(items), _) => items.iter().map(|item| to_toml(item, tidy)).collect(),
         (Data::Table(entries), _) => {

@@ -11,9 +11,9 @@ use super::game_files;
 use super::names::{check_keys_are_names, check_name};
 use super::outputs::Outputs;
 use super::overrides::Override;
-use super::plot::presentation;
+use super::presentation::Presentation;
 use super::scope::{Scope, Variable, settle_compared_words};
-use super::{Case, Experiment, slips};
+use super::{Case, Experiment, checks, law, slips};
 use crate::base::error::{Error, Result};
 use crate::base::node::{Entry, Node};
 use crate::base::source::Source;
@@ -21,7 +21,7 @@ use crate::base::words::suggest_or;
 
 use crate::param::catalog::Catalog;
 
-const KEYS: [&str; 12] = [
+const KEYS: [&str; 13] = [
     "name",
     "title",
     "grid",
@@ -34,12 +34,11 @@ const KEYS: [&str; 12] = [
     "minutes_per_turn",
     "relative_to",
     "columns",
+    law::KEY,
 ];
 
 /// A var may have the name of any later key, since it could before there was such a key.
 const RESERVED_KEYS: &[&str] = KEYS.split_at(9).0;
-
-const MAX_POINTS: u64 = 10_000_000;
 
 /// The entries at the top of an experiment file.
 #[derive(Clone, Copy)]
@@ -116,10 +115,14 @@ impl Experiment {
             Some(node) => Some(scope.resolve(node.text("`where`")?, &node.place)?),
             None => None,
         };
-        Ok(Self {
-            points: number_points(&mut cases)?,
+        let grid_points = Case::number_points(&mut cases, 0)?;
+        let mut experiment = Self {
+            grid_points,
+            points: grid_points,
             precision_flag: None,
-            plots: presentation(&source, &scope.catalog)?.1,
+            check_flag: None,
+            check_cases: Vec::new(),
+            presentation: Presentation::read(&source, &scope.catalog)?,
             overridden: scope.catalog.ids().map(|_| AtomicBool::new(false)).collect(),
             name,
             path,
@@ -131,7 +134,9 @@ impl Experiment {
             warnings,
             overrides,
             attachments,
-        })
+        };
+        experiment.add_check_cases()?;
+        Ok(experiment)
     }
 }
 
@@ -149,7 +154,8 @@ fn assignments<'a>(
     };
     let params = Scope { catalog: Arc::clone(&scope.catalog), vars: Vec::new() };
     let mut all: Vec<Assignment<'a>> = Vec::new();
-    for entry in top.0.iter().filter(|entry| !KEYS.contains(&entry.name().as_str())) {
+    let is_variable = |name: &str| !KEYS.contains(&name) || params.find(name).is_some();
+    for entry in top.0.iter().filter(|entry| is_variable(&entry.name())) {
         all.push(in_file(variable_of(entry, &params, &KEYS)?, entry));
     }
     for entry in top.table("grid")? {
@@ -272,28 +278,12 @@ fn variable_of(entry: &Entry, scope: &Scope, other_keys: &[&str]) -> Result<Vari
     if KEYS.contains(&name.as_str()) {
         return Err(misplaced(entry));
     }
+    if name == checks::KEY {
+        return Err(entry
+            .error("`check` belongs to the variable that it checks")
+            .hint("for example size = { from = 3, to = 25, check = [50, 100] }"));
+    }
     let names = [&scope.names(), other_keys].concat();
     let hint = suggest_or(&name, &names, "a number of your own goes under `[vars]`");
     Err(entry.error(format!("unknown key `{}`", entry.key)).hint(hint))
-}
-
-/// Tells each case the index of its first point, and counts them all.
-fn number_points(cases: &mut [Case]) -> Result<u32> {
-    let mut total: u64 = 0;
-    for case in cases {
-        case.first_point = total as u32;
-        let mut points: u64 = 1;
-        for axis in &case.axes {
-            points = points.saturating_mul(axis.count);
-        }
-        total = total.saturating_add(points);
-        if total > MAX_POINTS {
-            let longest = case.axes.iter().max_by_key(|axis| axis.count);
-            let message = "the grid is over the limit of 10 million points, counted before `where`";
-            return Err(Error::input(message)
-                .hint("shorten an axis, or split the experiment")
-                .maybe_at(longest.map(|axis| &axis.key_place)));
-        }
-    }
-    Ok(total as u32)
 }

@@ -4,8 +4,10 @@ mod attachments;
 mod axis;
 mod axis_reader;
 mod cells;
+pub mod checks;
 mod freeze;
 pub mod game_files;
+pub mod law;
 mod load;
 pub mod names;
 pub mod outputs;
@@ -13,6 +15,7 @@ pub mod overrides;
 pub mod plot;
 pub mod point;
 pub mod precision;
+pub mod presentation;
 mod range;
 mod resolver;
 pub mod schema;
@@ -26,12 +29,17 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
+use crate::base::error::{Error, Result};
+use crate::base::number::Number;
 use crate::base::source::Source;
 pub use axis::GridAxis;
 pub use names::check_name;
 use outputs::Outputs;
 use overrides::Override;
-use scope::{ResolvedFormula, Scope};
+use presentation::Presentation;
+use scope::{ResolvedFormula, Scope, Variable};
+
+const MAX_POINTS: u64 = 10_000_000;
 
 /// The grid with one case laid over it.
 pub struct Case {
@@ -42,6 +50,27 @@ pub struct Case {
     first_point: u32,
 }
 
+impl Case {
+    /// Tells each case the index of its first point, counting from `first`. Returns the next index.
+    fn number_points(cases: &mut [Self], first: u32) -> Result<u32> {
+        let mut total: u64 = first.into();
+        for case in cases {
+            case.first_point = total as u32;
+            let points = case.axes.iter().fold(1, |points, axis| axis.count.saturating_mul(points));
+            total = total.saturating_add(points);
+            if total > MAX_POINTS {
+                let longest = case.axes.iter().max_by_key(|axis| axis.count);
+                let message =
+                    "the grid is over the limit of 10 million points, counted before `where`";
+                return Err(Error::input(message)
+                    .hint("shorten an axis, or split the experiment")
+                    .maybe_at(longest.map(|axis| &axis.key_place)));
+            }
+        }
+        Ok(total as u32)
+    }
+}
+
 pub struct Experiment {
     pub name: String,
     /// `None` for one that is built in, or made of flags.
@@ -50,14 +79,20 @@ pub struct Experiment {
     pub scope: Scope,
     pub cases: Vec<Case>,
     /// How many points the grid has, before `where` and before repeats are dropped.
+    pub grid_points: u32,
+    /// Those, and then the points at check values.
     pub points: u32,
     pub outputs: Outputs,
-    pub plots: Vec<plot::PlotSpec>,
+    pub presentation: Presentation,
     pub warnings: Vec<String>,
     condition: Option<ResolvedFormula>,
     overrides: Vec<Override>,
     /// What `--precision` gave.
     precision_flag: Option<f64>,
+    /// What `--check` gave.
+    check_flag: Option<(Variable, Vec<Number>)>,
+    /// The cases of the points at check values.
+    check_cases: Vec<Case>,
     attachments: attachments::Attachments,
     /// For each parameter, whether a fixed board has overridden a value that the user gave.
     overridden: Vec<AtomicBool>,
@@ -65,7 +100,8 @@ pub struct Experiment {
 
 impl Experiment {
     fn case_at(&self, index: u32) -> &Case {
-        &self.cases[self.cases.partition_point(|case| case.first_point <= index) - 1]
+        let cases = if index < self.grid_points { &self.cases } else { &self.check_cases };
+        &cases[cases.partition_point(|case| case.first_point <= index) - 1]
     }
 
     /// The axes of all the cases. One that they share comes once for each.

@@ -1,17 +1,15 @@
 //! `[[plot]]` tables. The report checks their columns, since it knows which there are.
 
 use std::ops::RangeInclusive;
-use std::sync::Arc;
 
 use serde_json::{Value, json};
 use strum::{EnumString, IntoStaticStr, VariantNames};
 
-use super::names::within_limit;
 use super::scope::settle_compared_words;
 use crate::base::error::Result;
 use crate::base::node::{Data, Node};
 use crate::base::number::Number;
-use crate::base::source::{Place, Source};
+use crate::base::source::Place;
 use crate::base::words::suggest;
 use crate::formula::Formula;
 use crate::param::catalog::Catalog;
@@ -52,8 +50,8 @@ impl PlotKind {
     fn takes(self, key: &str) -> bool {
         use PlotKind::*;
         match key {
-            "x" => matches!(self, Line | Scatter | Heatmap | Spread),
-            "y" => matches!(self, Line | Scatter | Heatmap),
+            "x" => matches!(self, Line | Scatter | Heatmap | Spread | Scaling),
+            "y" => matches!(self, Line | Scatter | Heatmap | Scaling),
             "color" | "facet" | "row" => !matches!(self, Spread | Effects | Check | Auto),
             "band" => matches!(self, Line | Scaling | Auto),
             "xlim" | "ylim" => !matches!(self, Heatmap | Auto),
@@ -83,20 +81,26 @@ pub enum PictureFormat {
 
 /// A column's name, or a formula.
 #[derive(Clone, Debug)]
-pub struct PlotQuantity {
+pub struct Quantity {
     pub text: String,
     pub place: Place,
+}
+
+impl Quantity {
+    pub(super) fn read(value: &Node, what: &str) -> Result<Self> {
+        Ok(Self { text: value.text(what)?.to_owned(), place: value.place.clone() })
+    }
 }
 
 /// The texts replace the plot's own, and an empty one leaves it out.
 #[derive(Clone, Debug, Default)]
 pub struct PlotSpec {
     pub kind: PlotKind,
-    pub x: Option<PlotQuantity>,
-    pub y: Option<PlotQuantity>,
-    pub color: Option<PlotQuantity>,
-    pub facet: Option<PlotQuantity>,
-    pub row: Option<PlotQuantity>,
+    pub x: Option<Quantity>,
+    pub y: Option<Quantity>,
+    pub color: Option<Quantity>,
+    pub facet: Option<Quantity>,
+    pub row: Option<Quantity>,
     /// For x and y. Without it, the data decide.
     pub log: Option<(bool, bool)>,
     pub across_mean: bool,
@@ -116,30 +120,8 @@ pub struct PlotSpec {
     pub formats: Option<Vec<PictureFormat>>,
 }
 
-/// The title and the plots of an experiment's text, without its grid or its board files.
-pub fn presentation(source: &Arc<Source>, catalog: &Catalog) -> Result<(String, Vec<PlotSpec>)> {
-    let root = Node::from_toml(source)?;
-    let (mut title, mut plots): (&str, Vec<PlotSpec>) = ("", Vec::new());
-    for entry in root.entries("an experiment")? {
-        if entry.name() == "title" {
-            title = entry.value.text("`title`")?;
-        } else if entry.name() == "plot" {
-            for table in within_limit(entry.value.items(), "plots")? {
-                let plot = PlotSpec::read(table, catalog)?;
-                // Some file systems ignore letter case.
-                let stem = |plot: &PlotSpec| plot.file.as_ref().map(|file| file.to_lowercase());
-                if plot.file.is_some() && plots.iter().any(|other| stem(other) == stem(&plot)) {
-                    return Err(table.error("an earlier plot has the same `file`"));
-                }
-                plots.push(plot);
-            }
-        }
-    }
-    Ok((title.trim().to_owned(), plots))
-}
-
 impl PlotSpec {
-    fn read(table: &Node, catalog: &Catalog) -> Result<Self> {
+    pub(super) fn read(table: &Node, catalog: &Catalog) -> Result<Self> {
         let mut spec = Self::default();
         let entries = table.entries("a plot")?;
         for entry in entries {
@@ -183,11 +165,11 @@ impl PlotSpec {
         let what = &format!("`{key}`");
         match key {
             "kind" => self.kind = value.variant(what)?,
-            "x" => self.x = Some(quantity(value, what)?),
-            "y" => self.y = Some(quantity(value, what)?),
-            "color" => self.color = Some(quantity(value, what)?),
-            "facet" => self.facet = Some(quantity(value, what)?),
-            "row" => self.row = Some(quantity(value, what)?),
+            "x" => self.x = Some(Quantity::read(value, what)?),
+            "y" => self.y = Some(Quantity::read(value, what)?),
+            "color" => self.color = Some(Quantity::read(value, what)?),
+            "facet" => self.facet = Some(Quantity::read(value, what)?),
+            "row" => self.row = Some(Quantity::read(value, what)?),
             "log" => {
                 let axes = value.word(what, &LOGS)?;
                 self.log = Some((axes.contains('x'), axes.contains('y')));
@@ -261,10 +243,6 @@ pub fn json_schema() -> Value {
             },
         },
     })
-}
-
-fn quantity(value: &Node, what: &str) -> Result<PlotQuantity> {
-    Ok(PlotQuantity { text: value.text(what)?.to_owned(), place: value.place.clone() })
 }
 
 /// `true` keeps the plot's own text, and `false` leaves it out.

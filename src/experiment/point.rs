@@ -17,13 +17,13 @@ use crate::model::params::GAMES;
 use crate::param::settings::Settings;
 use crate::param::value::Value;
 
-/// A seed beyond the end of the grid's range.
-#[derive(Clone, Copy, Debug)]
-pub struct AddedSeed {
-    /// Its position along the range, from 0.
-    pub position: u32,
-    /// It keeps its cell's number of games, because it has no exact answer.
-    pub is_simulated: bool,
+/// How a row departs from its point as written.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Variant {
+    /// The position along the range, from 0, of a seed beyond the range's end.
+    pub added_seed: Option<u32>,
+    /// It plays no games.
+    pub is_exact_only: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -74,11 +74,11 @@ impl Point {
 }
 
 impl Experiment {
-    /// The point with this index, or that point with an added seed. `None` if `where` drops it.
-    pub fn point(&self, index: u32, added: Option<AddedSeed>) -> Result<Option<Point>> {
-        let resolver = Resolver::new(self, index, added.map(|added| added.position));
+    /// The point with this index, in a variant. `None` if `where` drops it.
+    pub fn point(&self, index: u32, variant: Variant) -> Result<Option<Point>> {
+        let resolver = Resolver::new(self, index, variant.added_seed);
         let mut point = self.point_if_kept(&resolver).map_err(|error| resolver.locate(error))?;
-        if let (Some(point), Some(AddedSeed { is_simulated: false, .. })) = (&mut point, added) {
+        if let Some(point) = point.as_mut().filter(|_| variant.is_exact_only) {
             point.settings.set(GAMES.name, Value::Integer(0));
         }
         Ok(point)

@@ -5,7 +5,8 @@ use crate::base::node::{Entry, Node};
 use crate::base::number::{Number, round_to_digits};
 use crate::base::words::suggest;
 
-const KEYS: [&str; 8] = ["from", "to", "step", "times", "random", "uniform", "precision", "most"];
+const KEYS: [&str; 9] =
+    ["from", "to", "step", "times", "random", "uniform", "precision", "most", "check"];
 
 #[derive(Clone, Debug)]
 pub struct Range {

@@ -4,7 +4,7 @@ use serde_json::{Map, Value, json};
 use strum::VariantNames;
 
 use super::outputs::Lengths;
-use super::plot;
+use super::{law, plot};
 use crate::games;
 use crate::param::spec::{Spec, ValueKind};
 
@@ -57,6 +57,11 @@ pub fn json_schema() -> Value {
                     "properties": with_parameters(json!({ "name": text("Goes into the column case_name") })),
                     },
             },
+            "law": {
+                "description": "Laws to fit and to test, beside the built-in forms for the mean",
+                "type": "array",
+                "items": law::json_schema(),
+            },
             "plot": {
                 "description": "Plots to draw. Without any, they are chosen from the grid",
                 "type": "array",
@@ -104,7 +109,12 @@ fn parameter(spec: &Spec) -> Value {
 
 fn swept() -> Value {
     let number = |description: &str| json!({ "type": "number", "description": description });
+    let check = json!({
+        "description": "Larger values, which are measured only to test the laws",
+        "type": ["array", "number", "string"], "items": { "type": ["number", "string"] },
+    });
     json!({ "anyOf": [
+        { "type": "object", "required": ["check"], "additionalProperties": false, "properties": { "check": check } },
         { "type": "string", "description": "A range such as \"3..25\", or a formula such as \"size - 1\"" },
         {
             "type": "object", "required": ["from", "to"], "additionalProperties": false,
@@ -115,6 +125,7 @@ fn swept() -> Value {
                 "times": number("What each value is multiplied by, for a geometric range"),
                 "precision": { "description": "For seed: add seeds until each median is known to this, such as \"3%\"", "type": ["string", "number"] },
                 "most": number("With precision: the most seeds that a cell tries. Default: 20,000"),
+                "check": check,
             },
         },
         {

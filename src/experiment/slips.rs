@@ -61,7 +61,7 @@ impl Experiment {
         for item in self.axes().flat_map(|axis| axis.items()) {
             formulas.extend(item.formulas().iter().map(|resolved| &resolved.formula));
         }
-        formulas.extend(self.plots.iter().filter_map(|plot| plot.condition.as_ref()));
+        formulas.extend(self.presentation.plots.iter().filter_map(|plot| plot.condition.as_ref()));
         formulas.extend(self.outputs.columns.iter().map(|column| &column.formula));
 
         let mut warnings: Vec<String> = Vec::new();

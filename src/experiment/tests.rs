@@ -62,9 +62,9 @@ fn examine(text: &str, overrides: Vec<Override>) -> Result<()> {
         .unwrap_or_else(|error| panic!("{error}\n{frozen}"));
     assert_eq!((again.points, &again.name), (experiment.points, &experiment.name));
     for index in [0, experiment.points / 3, experiment.points - 1] {
-        let point = experiment.point(index, None)?;
+        let point = experiment.point(index, Default::default())?;
         assert_eq!(
-            again.point(index, None).unwrap().as_ref().map(Point::fingerprint),
+            again.point(index, Default::default()).unwrap().as_ref().map(Point::fingerprint),
             point.as_ref().map(Point::fingerprint),
             "{frozen}"
         );

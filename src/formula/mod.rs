@@ -156,6 +156,28 @@ impl Formula {
     }
 }
 
+/// A formula's text, with each name that `replacement` knows replaced. It gets them in lower case,
+/// and does not get functions or words in quotes.
+pub fn replace_names(text: &str, replacement: impl Fn(&str) -> Option<String>) -> String {
+    let (mut replaced, mut rest) = (String::new(), text);
+    while let Some(first) = rest.chars().next() {
+        let length = match first {
+            '\'' | '"' => rest[1..].find(first).map_or(rest.len(), |end| end + 2),
+            // A number's exponent is no name.
+            '0'..='9' => rest.find(|c: char| !is_name_part(c) && c != '.').unwrap_or(rest.len()),
+            _ if is_name_part(first) => rest.find(|c| !is_name_part(c)).unwrap_or(rest.len()),
+            _ => first.len_utf8(),
+        };
+        let (token, after) = rest.split_at(length);
+        let is_name =
+            is_name_part(first) && !first.is_ascii_digit() && !after.trim_start().starts_with('(');
+        let new = is_name.then(|| replacement(&token.to_lowercase())).flatten();
+        replaced += new.as_deref().unwrap_or(token);
+        rest = after;
+    }
+    replaced
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -200,6 +222,14 @@ mod tests {
         ] {
             assert_eq!(value(text).unwrap(), Operand::Flag(true), "{text}");
         }
+    }
+
+    #[test]
+    fn only_names_are_replaced() {
+        let replaced = replace_names("E * 1e3 + log(log) + if(die == 'e', 2.e1, ee)", |name| {
+            ["e", "log"].contains(&name).then(|| "7".into())
+        });
+        assert_eq!(replaced, "7 * 1e3 + log(7) + if(die == 'e', 2.e1, ee)");
     }
 
     #[test]

@@ -142,6 +142,10 @@ impl Spec {
         self.name.replace('_', "-")
     }
 
+    pub fn is_die(&self) -> bool {
+        matches!(self.kind, ValueKind::Die)
+    }
+
     pub fn may_be_none(&self) -> bool {
         self.default.is_null() && self.derivation.is_none()
     }

@@ -46,7 +46,10 @@ struct Flow {
 
 impl Flow {
     fn add(&mut self, canvas: &mut Canvas<'_>, glyph: Glyph, color: Color, text: &str, font: Font) {
-        let is_long = matches!(glyph, Glyph::Line | Glyph::Dashed | Glyph::Band | Glyph::Span);
+        let is_long = matches!(
+            glyph,
+            Glyph::Line | Glyph::Dashed | Glyph::Dotted | Glyph::Band | Glyph::Span
+        );
         let sample = if is_long { 20.0 } else { 12.0 };
         let lines: Vec<String> = font.lines(text, self.width - sample - 6.0);
         let widest = lines.iter().map(|line| font.width(line)).fold(0.0, f64::max);
@@ -60,7 +63,7 @@ impl Flow {
         let points: Vec<Pixel> = match glyph {
             Glyph::Whisker if self.is_list => upright,
             Glyph::ErrorBar if !self.is_list => upright,
-            Glyph::Line | Glyph::Dashed | Glyph::Whisker | Glyph::ErrorBar => level,
+            Glyph::Line | Glyph::Dashed | Glyph::Dotted | Glyph::Whisker | Glyph::ErrorBar => level,
             Glyph::Span => vec![(x + 4.0, y), (end - 4.0, y)],
             Glyph::Band => vec![(x, y - 6.0), (end, y - 6.0), (end, y + 6.0), (x, y + 6.0)],
             Glyph::Bar | Glyph::Block | Glyph::Tile => vec![(x, y - 6.0), (end, y + 6.0)],

@@ -12,9 +12,9 @@ const SHORTEST_ERROR_BAR: f64 = 6.0;
 pub fn layer(glyph: Glyph) -> u8 {
     match glyph {
         Glyph::Band | Glyph::Bar | Glyph::Block | Glyph::Tile | Glyph::Span => 0,
-        Glyph::Dashed | Glyph::SmallDot | Glyph::Cross => 1,
+        Glyph::Dashed | Glyph::Dotted | Glyph::SmallDot | Glyph::Cross => 1,
         Glyph::Line | Glyph::Whisker | Glyph::ErrorBar => 2,
-        Glyph::Ring | Glyph::Dot | Glyph::Diamond => 3,
+        Glyph::Ring | Glyph::Dot | Glyph::Diamond | Glyph::Square => 3,
     }
 }
 
@@ -22,6 +22,7 @@ pub fn paint(canvas: &mut Canvas<'_>, glyph: Glyph, color: Color, points: &[Pixe
     match glyph {
         Glyph::Line => canvas.line(points, color, 1.0, 1.8 * scale),
         Glyph::Dashed => canvas.dashes(points, color, 1.2, (5.0, 5.0)),
+        Glyph::Dotted => canvas.dashes(points, color, 1.4, (1.5, 3.0)),
         Glyph::Band => canvas.polygon(points, color, 0.15),
         Glyph::Bar
         | Glyph::Block
@@ -33,7 +34,12 @@ pub fn paint(canvas: &mut Canvas<'_>, glyph: Glyph, color: Color, points: &[Pixe
                 paint_pair(canvas, glyph, color, *pair, scale);
             }
         }
-        Glyph::Dot | Glyph::SmallDot | Glyph::Ring | Glyph::Diamond | Glyph::Cross => {
+        Glyph::Dot
+        | Glyph::SmallDot
+        | Glyph::Ring
+        | Glyph::Diamond
+        | Glyph::Square
+        | Glyph::Cross => {
             for point in points {
                 paint_point(canvas, glyph, color, *point, scale);
             }
@@ -61,10 +67,10 @@ fn paint_point(canvas: &mut Canvas<'_>, glyph: Glyph, color: Color, (x, y): Pixe
     match glyph {
         Glyph::SmallDot => canvas.disc((x, y), 1.8, color, 0.5),
         Glyph::Ring => canvas.ring((x, y), 4.4 * scale, color, 1.1),
-        Glyph::Diamond => {
-            let reach = 5.0 * scale;
-            let top = (x, y - reach);
-            let corners = [top, (x + reach, y), (x, y + reach), (x - reach, y), top];
+        Glyph::Diamond | Glyph::Square => {
+            let (a, b) = if glyph == Glyph::Diamond { (5.0, 0.0) } else { (3.2, 3.2) };
+            let corners = [(b, -a), (a, b), (-b, a), (-a, -b), (b, -a)]
+                .map(|(dx, dy)| (x + scale * dx, y + scale * dy));
             canvas.polygon(&corners, WHITE, 1.0);
             canvas.line(&corners, color, 1.0, 1.6);
         }
@@ -90,7 +96,7 @@ pub fn place(canvas: &mut Canvas<'_>, mark: &Mark, x: &Ruler<'_>, y: &Ruler<'_>,
     let mut pixels: Vec<Pixel> =
         mark.points.iter().map(|point| (x.pixel(point.0), y.pixel(point.1))).collect();
     match glyph {
-        Glyph::Line | Glyph::Dashed => {
+        Glyph::Line | Glyph::Dashed | Glyph::Dotted => {
             for piece in cut(&pixels, (left, top), (right, bottom)) {
                 paint(canvas, glyph, color, &piece, scale);
             }
@@ -123,7 +129,12 @@ pub fn place(canvas: &mut Canvas<'_>, mark: &Mark, x: &Ruler<'_>, y: &Ruler<'_>,
                 paint(canvas, glyph, color, &[clamp(a), clamp(b)], scale);
             }
         }
-        Glyph::Dot | Glyph::SmallDot | Glyph::Ring | Glyph::Diamond | Glyph::Cross => {
+        Glyph::Dot
+        | Glyph::SmallDot
+        | Glyph::Ring
+        | Glyph::Diamond
+        | Glyph::Square
+        | Glyph::Cross => {
             pixels.retain(|pixel| x.covers(pixel.0) && y.covers(pixel.1));
             let is_in_list = y.axis.is_categorical() && glyph != Glyph::Diamond;
             paint(canvas, glyph, color, &pixels, if is_in_list { 1.3 * scale } else { scale });

@@ -60,12 +60,14 @@ impl Axis {
 pub enum Glyph {
     Line,
     Dashed,
+    Dotted,
     /// Its points go along one edge and back along the other.
     Band,
     Dot,
     SmallDot,
     Ring,
     Diamond,
+    Square,
     /// Marks a place that has no value.
     Cross,
     /// For these three, each pair of points is two opposite corners. A bar is pale, and tiles

@@ -19,7 +19,9 @@ pub const FEW_ROWS: usize = 12;
 
 pub struct AnswerTable {
     pub table: TextTable,
-    /// What the figures are, and what is not in the table.
+    /// What the numbers are, and what is not in the table.
+    pub caption: String,
+    /// Notes on method, which only the page has.
     pub notes: Vec<String>,
 }
 
@@ -98,14 +100,43 @@ pub fn plain_rows(study: &Study, rows: &[Row], keys: &[Col], columns: &[Col]) ->
 }
 
 impl AnswerTable {
+    pub(super) fn new(table: TextTable, caption: &str) -> Self {
+        let is_marked =
+            table.rows.iter().flat_map(|row| &row[table.keys..]).any(|it| it.text.ends_with('*'));
+        let mark =
+            if is_marked { " * marks a simulated value, where there is no exact one." } else { "" };
+        Self { table, caption: format!("{caption}{mark}"), notes: Vec::new() }
+    }
+
+    /// Says so if the table has fewer rows than `all`.
+    pub(super) fn mark_omissions(&mut self, all: usize, noun: &str, command: &str) {
+        if self.table.rows.len() < all {
+            let (shown, all) = (grouped(self.table.rows.len()), counted(all, noun));
+            self.caption += &format!(" These are {shown} of {all}: {command} prints them all.");
+        }
+    }
+
     pub fn of_cells(analysis: &Analysis<'_>, most_rows: usize) -> Result<Self> {
         let (study, groups) = (analysis.study, &analysis.cells.groups);
-        let shown: Vec<usize> = choose(groups, &study.factors, most_rows);
+        let mut shown: Vec<usize> = choose(groups, &study.factors, most_rows);
+        // A reader looks for the values that the findings name.
+        if let [factor] = &study.factors[..] {
+            let ends = analysis
+                .trends
+                .iter()
+                .filter(|it| it.is_clear())
+                .flat_map(|it| [it.low.row, it.high.row]);
+            shown.extend(ends.filter_map(|row| {
+                groups.iter().position(|cell| factor.key(cell[0]) == factor.key(row))
+            }));
+            shown.sort_unstable();
+            shown.dedup();
+        }
         let mut answer = if study.rows.len() <= FEW_ROWS && study.factors.is_empty() {
             Self::of_rows(study, &study.rows, &study.row_keys())?
         } else if groups.len() == study.rows.len() {
             let rows: Vec<Row> = shown.iter().map(|cell| groups.get(*cell)[0]).collect();
-            Self::of_rows(study, &rows, &study.factors)?
+            Self::of_rows(study, &rows, &study.keys())?
         } else {
             let cells: Vec<&[Row]> = shown.iter().map(|cell| groups.get(*cell)).collect();
             match Self::across_dice(study, &cells)? {
@@ -113,39 +144,40 @@ impl AnswerTable {
                 None => Self::across_seeds(study, &cells)?,
             }
         };
-        if shown.len() < groups.len() {
-            let all = counted(groups.len(), "combination");
-            answer.notes.push(format!("The table has {} of {all}.", grouped(shown.len())));
-        }
+        answer.mark_omissions(groups.len(), "combination", "`show --cells`");
         Ok(answer)
     }
 
     fn of_rows(study: &Study, rows: &[Row], keys: &[Col]) -> Result<Self> {
-        let table = plain_rows(study, rows, keys, &main_columns(study)?);
+        let mut columns: Vec<Col> = main_columns(study)?;
+        let longest = study.data.stat(Stat::SimMax)?;
+        if study.rows.len() == 1 && !longest.is_null(rows[0]) {
+            columns.push(longest);
+        }
+        let table = plain_rows(study, rows, keys, &columns);
         let note = if table.headers.iter().any(|header| header.starts_with("sim_")) {
-            "Lengths are in rounds. sim_ marks what is simulated; the other figures are exact."
+            "Lengths are in rounds, and exact unless marked sim_."
         } else {
             "Lengths are exact, in rounds."
         };
-        Ok(Self { table, notes: vec![note.into()] })
+        Ok(Self::new(table, note))
     }
 
     fn across_seeds(study: &Study, cells: &[&[Row]]) -> Result<Self> {
         let mean = Measure::mean(study)?;
         let extras: Vec<Measure<'_>> =
             asked_for(study)?.iter().map(|it| Measure::new(study, it)).collect::<Result<_>>()?;
-        let mut table = TextTable::new(short_names(&study.factors), study.factors.len());
+        let keys: Vec<Col> = study.keys();
+        let mut table = TextTable::new(short_names(&keys), keys.len());
         table
             .headers
             .extend(["seeds", "median", "95% from", "95% to", "q25", "q75"].map(String::from));
         table.headers.extend(extras.iter().map(|extra| extra.column.id.short_name()));
-        let mut has_stand_ins = false;
         for rows in cells {
             let estimate = mean.estimate(rows);
             let (spread, interval) =
                 (estimate.map(|it| it.spread), estimate.and_then(|it| it.interval));
-            let mut line: Vec<TextCell> =
-                study.factors.iter().map(|it| key_entry(it, rows[0])).collect();
+            let mut line: Vec<TextCell> = keys.iter().map(|it| key_entry(it, rows[0])).collect();
             line.push(TextCell::figure(Some(spread.map_or(0.0, |spread| spread.count as f64)), 4));
             line.push(median_entry(study, rows, estimate, 4));
             let ends = [
@@ -158,29 +190,29 @@ impl AnswerTable {
             line.extend(
                 extras.iter().map(|extra| median_entry(study, rows, extra.estimate(rows), 3)),
             );
-            has_stand_ins |= line.iter().skip(table.keys).any(|entry| entry.text.ends_with('*'));
             table.rows.push(line);
         }
-        let table = table.without_empty_columns();
-        let has_interval = table.headers.iter().any(|header| header.starts_with("95%"));
-        let mut notes: Vec<String> = vec![format!(
-            "The expected length in rounds: its median across seeds{}; {}the seeds' quartiles.",
-            draws(study, &[]),
-            if has_interval { "that median's 95% interval; and " } else { "and " },
-        )];
+        let mut answer = Self::new(
+            table.without_empty_columns(),
+            "The expected length in rounds: its median across seeds.",
+        );
+        answer
+            .notes
+            .push(format!("q25 and q75 are the quartiles of the seeds{}.", draws(study, &[])));
+        if answer.table.headers.iter().any(|header| header.starts_with("95%")) {
+            answer.notes.push("The 95% interval is that of the median.".into());
+        }
         if !extras.is_empty() {
-            notes.push("The further columns are medians across seeds too.".into());
+            answer.notes.push("The further columns are medians across seeds too.".into());
         }
-        if has_stand_ins {
-            notes.push(STAND_IN_NOTE.into());
-        }
-        Ok(Self { table, notes })
+        Ok(answer)
     }
 
     /// `None` unless seeds change only the dice. It is then the simulated means that have a spread.
     fn across_dice(study: &Study, cells: &[&[Row]]) -> Result<Option<Self>> {
         let (mean, extras) = (Measure::mean(study)?, asked_for(study)?);
-        let mut table = TextTable::new(short_names(&study.factors), study.factors.len());
+        let keys: Vec<Col> = study.keys();
+        let mut table = TextTable::new(short_names(&keys), keys.len());
         table
             .headers
             .extend(["seeds", "mean", "least sim_mean", "greatest sim_mean"].map(String::from));
@@ -191,8 +223,7 @@ impl AnswerTable {
             let Some((exact, simulated)) = exact.zip(simulated) else {
                 return Ok(None);
             };
-            let mut line: Vec<TextCell> =
-                study.factors.iter().map(|it| key_entry(it, rows[0])).collect();
+            let mut line: Vec<TextCell> = keys.iter().map(|it| key_entry(it, rows[0])).collect();
             let figures = [
                 exact.spread.count as f64,
                 exact.spread.median,
@@ -204,18 +235,16 @@ impl AnswerTable {
             table.rows.push(line);
         }
         let note = "The exact mean length in rounds, and how far the simulated mean strayed from seed to seed.";
-        Ok(Some(Self { table, notes: vec![note.into()] }))
+        Ok(Some(Self::new(table, note)))
     }
 }
-
-pub const STAND_IN_NOTE: &str = "* Simulated, since there is no exact value.";
 
 /// A length across seeds. It may be infinite only because `max_rounds` stopped games.
 fn length_entry(study: &Study, rows: &[Row], length: Option<f64>, digits: usize) -> TextCell {
     let mut entry = TextCell::figure(length, digits);
     let has_endless = || rows.iter().any(|row| study.status(*row) == Status::Endless);
     if length.is_some_and(f64::is_infinite) && !has_endless() {
-        entry.text = "too long".into();
+        entry.text = "cut short".into();
     }
     entry
 }

@@ -13,13 +13,15 @@ use xxhash_rust::xxh3::xxh3_64;
 use crate::base::error::{Context, Error, Result};
 use crate::plot::canvas::SIGNATURE;
 use crate::store::atomic;
-use crate::store::layout::{FITS, PAGE};
+use crate::store::layout::PAGE;
 use crate::store::parquet::Reader;
 
 pub const CELLS: &str = "cells.parquet";
 pub const LAWS: &str = "laws.parquet";
 pub const EFFECTS: &str = "effects.parquet";
-pub const TABLES: [&str; 4] = [CELLS, LAWS, EFFECTS, FITS];
+pub const CHECKS: &str = "checks.parquet";
+pub const CONSTANTS: &str = "constants.parquet";
+pub const TABLES: [&str; 5] = [CELLS, LAWS, CHECKS, CONSTANTS, EFFECTS];
 
 const PLOTS: &str = "plots";
 const MANIFEST: &str = ".boardsweep.json";
@@ -76,10 +78,9 @@ pub fn remove_report(folder: &Path) -> Result<bool> {
     Ok(remove_own(folder, &[PAGE])? || had_tables)
 }
 
-/// Removes a page or a table of fits, whoever wrote it, for a user who has allowed that.
+/// Removes a page, whoever wrote it, for a user who has allowed that.
 pub fn make_way(folder: &Path) -> Result<()> {
-    remove(&folder.join(PAGE))?;
-    remove(&folder.join(FITS))
+    remove(&folder.join(PAGE))
 }
 
 fn remove(path: &Path) -> Result<()> {

@@ -4,10 +4,13 @@ pub mod answer_table;
 mod export;
 mod figure;
 pub mod files;
+mod law_tables;
 mod page;
 mod short_table;
 pub mod summary;
 pub mod tables;
+#[cfg(test)]
+mod tests;
 pub mod wording;
 
 use std::path::{Path, PathBuf};
@@ -15,12 +18,26 @@ use std::path::{Path, PathBuf};
 use rayon::prelude::*;
 
 use crate::analysis::answer::Analysis;
+use crate::analysis::law::requests;
 use crate::base::error::Result;
 use crate::base::progress::Observer;
+use crate::experiment::Experiment;
 use crate::store::atomic;
 use crate::store::layout::PAGE;
+use crate::store::summary::SummaryLayout;
 use export::{Export, export};
-pub use figure::check_plots;
+
+/// Finds a wrong column in a plot or a law before any job runs, and adds to the warnings.
+pub fn check_requests(experiment: &mut Experiment) -> Result<()> {
+    let columns = SummaryLayout::of(experiment)?.columns();
+    for spec in &experiment.presentation.plots {
+        figure::validate(spec, &columns)?;
+    }
+    for spec in &experiment.presentation.laws {
+        experiment.warnings.extend(requests::validate(spec, &experiment.scope, &columns)?);
+    }
+    Ok(())
+}
 
 /// Writes the plots, the tables and the page, in place of an earlier report. Returns the page's path.
 pub fn write(analysis: &Analysis<'_>, folder: &Path, observer: &dyn Observer) -> Result<PathBuf> {
@@ -28,7 +45,7 @@ pub fn write(analysis: &Analysis<'_>, folder: &Path, observer: &dyn Observer) ->
         || rayon::join(|| figure::all(analysis), || tables::all(analysis)),
         || page::gallery::Gallery::of(analysis),
     );
-    let (plots, tables, gallery) = (plots?, tables?, gallery?);
+    let (plots, tables, gallery) = (plots?, tables, gallery?);
     let mut names: Vec<&str> = tables.iter().map(|(name, _)| *name).collect();
     names.push(PAGE);
     files::check_are_free(folder, &names)?;

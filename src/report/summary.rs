@@ -1,27 +1,32 @@
 //! The findings in words, sorted into the answer and the rest.
 
-use super::wording::values::setting;
-use super::wording::{facts, growth, notes, trends};
+use super::wording::values::{setting, settings};
+use super::wording::{facts, laws, notes, trends};
 use crate::analysis::answer::Analysis;
+use crate::analysis::column::{Col, Row};
 use crate::analysis::differences::Difference;
 use crate::analysis::findings::Fact;
-use crate::analysis::groups::thinned;
-use crate::analysis::growth::{Growth, GrowthSeries};
-use crate::analysis::slice::RowSlice;
 use crate::analysis::study::Study;
-use crate::base::words::{capitalized, counted, shorten};
+use crate::analysis::trend::{Trend, TrendShape};
+use crate::base::error::Result;
+use crate::base::words::shorten;
+use crate::games;
+use crate::model::params::{PLAYERS, SEED};
+use crate::param::catalog::GAME;
+use crate::param::settings::Settings;
 use crate::param::spec::Role;
+use crate::param::value::Value;
 
-pub const ANSWER_SENTENCES: usize = 3;
+/// The answer has no more paragraphs than this, unless there are more laws.
+const ANSWER_PARAGRAPHS: usize = 3;
 
-/// So many series have their growth law told.
-const MOST_LAWS: usize = 6;
+const MAX_GAMES: usize = 12;
 
 pub struct Summary {
     pub title: String,
-    /// What was played.
+    /// What was played, with the settings that are the same throughout.
     pub game: String,
-    /// The few sentences that answer the experiment's question.
+    /// The few sentences that answer the experiment's question. Where nothing varies, the table does.
     pub answer: Vec<String>,
     /// The other findings.
     pub more: Vec<String>,
@@ -32,11 +37,11 @@ pub struct Summary {
 }
 
 impl Summary {
-    pub fn of(analysis: &Analysis<'_>) -> Self {
+    pub fn of(analysis: &Analysis<'_>) -> Result<Self> {
         let study = analysis.study;
         let names: Vec<String> = study.data.sets.iter().map(|set| set.name()).collect();
-        let title =
-            if study.title.is_empty() { names.join(" against ") } else { study.title.clone() };
+        let own = &study.presentation.title;
+        let title = if own.is_empty() { names.join(" against ") } else { own.clone() };
         let (answer, more) = sentences(analysis);
         let mut caveats: Vec<String> = Vec::new();
         if study.is_comparison() {
@@ -46,31 +51,72 @@ impl Summary {
             });
             caveats = notes::differences(study, &differences);
         }
-        if let Some(gaps) = notes::gaps(analysis.gaps).filter(|_| study.rows.len() > 1) {
-            caveats.push(gaps);
-        }
-        if let Some(stopped) = &analysis.stopped {
-            caveats.push(notes::stopped(stopped));
-        }
-        let verdict = notes::verdict(&analysis.check);
-        Self { title: shorten(&title, 300), game: game(analysis), answer, more, caveats, verdict }
+        caveats.extend(notes::gaps(analysis.gaps).filter(|_| study.rows.len() > 1));
+        caveats.extend(analysis.stopped.as_ref().map(notes::stopped));
+        caveats.extend(notes::untested(analysis)?);
+        caveats.extend(notes::advice(analysis));
+        let verdict = notes::verdict(&analysis.agreement);
+        Ok(Self {
+            title: shorten(&title, 300),
+            game: game(analysis)?,
+            answer,
+            more,
+            caveats,
+            verdict,
+        })
     }
 }
 
-fn game(analysis: &Analysis<'_>) -> String {
-    let (study, games) = (analysis.study, &analysis.games);
-    let is_one_game = games.iter().all(|(_, title)| *title == games[0].1);
-    let mut parts: Vec<String> = Vec::new();
-    for (row, title) in games.iter().take(if is_one_game { 1 } else { 12 }) {
-        let title = shorten(title, 100);
-        if is_one_game || !study.is_comparison() {
-            parts.push(title);
+fn game(analysis: &Analysis<'_>) -> Result<String> {
+    let (study, played) = (analysis.study, &analysis.games);
+    let title = |settings: &Settings| shorten(games::of(settings).title(), 100);
+    let (row, first) = &played[0];
+    if played.iter().all(|(_, settings)| title(settings) == title(first)) {
+        let fixed = fixed_settings(analysis, *row, first)?;
+        return Ok(if fixed.is_empty() {
+            title(first)
         } else {
-            parts.push(format!("{title} in {}", setting(&study.data.experiment, *row)));
+            format!("{}, with {fixed}", title(first))
+        });
+    }
+    let name = |(row, settings): &(Row, Settings)| {
+        let folder =
+            study.is_comparison().then(|| format!(" in {}", setting(&study.data.experiment, *row)));
+        title(settings) + &folder.unwrap_or_default()
+    };
+    // A title may have commas of its own.
+    Ok(played.iter().take(MAX_GAMES).map(name).collect::<Vec<String>>().join("; "))
+}
+
+/// Of the settings that no row changes: the players, a game file's parameters, and any other rule
+/// that is not at its default. The seed counts if it draws the board.
+fn fixed_settings(analysis: &Analysis<'_>, row: Row, first: &Settings) -> Result<String> {
+    let (study, catalog): (&Study, _) = (analysis.study, first.catalog());
+    let is_file = matches!(first.value(GAME), Value::Attachment(_));
+    let unusual: Vec<&str> = first.unusual().map(|(spec, _)| spec.name.as_str()).collect();
+    let has_fixed_board = first
+        .iter()
+        .any(|(spec, value)| spec.role == Role::Layout && matches!(value, Value::Attachment(_)));
+    let mut columns: Vec<Col> = Vec::new();
+    for (spec, value) in first.iter().filter(|(spec, _)| spec.name != GAME) {
+        let is_implied = has_fixed_board
+            && (spec.role == Role::Layout || spec.extent.is_some())
+            && !matches!(value, Value::Attachment(_));
+        let is_rule = !matches!(spec.role, Role::Simulation | Role::Budget) && !is_implied;
+        let is_own =
+            is_file && !value.is_null() && !catalog.owners(catalog.id(&spec.name)).is_empty();
+        let is_told = if SEED.names(spec) {
+            analysis.is_random
+        } else {
+            is_rule && unusual.contains(&spec.name.as_str())
+        };
+        if is_told || is_own || PLAYERS.names(spec) {
+            columns.push(study.data.param(&spec.name)?);
         }
     }
-    // A title may have commas of its own.
-    parts.join("; ")
+    columns.retain(|column| !column.varies_in(&study.rows));
+    columns.sort_by_key(|column| column.id.name() != PLAYERS.name);
+    Ok(settings(&columns, row))
 }
 
 /// The answer, and the other findings.
@@ -78,79 +124,43 @@ fn sentences(analysis: &Analysis<'_>) -> (Vec<String>, Vec<String>) {
     let study = analysis.study;
     // `leading` competes for the answer in its order, and `rest` never does.
     let (mut leading, mut rest): (Vec<String>, Vec<String>) = (Vec::new(), Vec::new());
-    if analysis.has_many_factors() {
-        leading.push(growth::effects(&analysis.effects));
-    }
-    let (paired, facts): (Vec<_>, Vec<_>) =
-        analysis.findings.iter().partition(|finding| matches!(finding.fact, Fact::Relative { .. }));
-    leading.extend(paired.iter().map(|finding| facts::sentence(study, finding)));
-    let (of_folders, of_factors): (Vec<_>, Vec<_>) =
-        analysis.trends.iter().partition(|trend| study.is_experiment(&trend.factor));
-    leading.extend(of_folders.into_iter().map(trends::sentence));
-
-    let mut length = ANSWER_SENTENCES;
-    let mut has_law = false;
-    if let Some(laws) = &analysis.growth {
-        let told: Vec<&GrowthSeries> = told_series(study, laws);
-        has_law = told.iter().any(|series| series.choice.best().is_some());
-        let each = told.iter().map(|series| growth::sentence(laws, series));
-        if has_law && analysis.has_many_factors() {
-            rest.extend(each);
-        } else if has_law && told.len() > ANSWER_SENTENCES {
-            leading.push(growth::overview(laws, &told));
-            rest.extend(each);
-        } else if has_law {
-            leading.extend(each);
-            length = length.max(leading.len());
-        }
-        if has_law && told.len() < laws.series.len() {
-            rest.push(format!(
-                "laws.parquet has the laws of {}.",
-                counted(laws.series.len() - told.len(), "more line")
-            ));
-        }
-    }
-    for trend in of_factors {
-        let is_told = trend.factor.is_size() && has_law && !analysis.has_many_factors();
-        if is_told { &mut rest } else { &mut leading }.push(trends::sentence(trend));
-        if let Some(laws) = analysis.growth.as_ref().filter(|_| trend.factor.is_size() && !has_law)
+    // The factors whose effect on the expected length a law or the cases' factors already give.
+    let mut covered: Vec<Col> = Vec::new();
+    for group in analysis.laws.groups() {
+        let (answer, more) = laws::paragraphs(&group);
+        leading.extend(answer);
+        rest.extend(more);
+        let leader = group.leader();
+        if analysis.trends.first().is_some_and(|it| it.measured.id == leader.y.id)
+            && !leader.mains().is_empty()
         {
-            let why = capitalized(growth::no_law(&laws.series[0]));
-            let list = if analysis.has_many_factors() { &mut rest } else { &mut leading };
-            if !list.contains(&why) {
-                list.push(why);
-            }
+            covered.extend([std::slice::from_ref(&leader.x), &leader.across].concat());
         }
     }
-    // A game's own figure, such as the chance to win, may matter more than its length.
-    let mut outcomes = analysis.outcome_trends.iter().map(trends::outcome_sentence);
+    let length = ANSWER_PARAGRAPHS.max(leading.len());
+    let mut others: Vec<String> = Vec::new();
+    for finding in &analysis.findings {
+        if let Fact::Relative { case, .. } = &finding.fact {
+            covered.push(case.clone());
+            leading.push(facts::sentence(finding));
+        } else {
+            others.push(facts::sentence(finding));
+        }
+    }
+    let trends = analysis.trends.iter().filter(|trend| !trend.factor().is_among(&covered));
+    let (unclear, told): (Vec<&Trend>, Vec<&Trend>) =
+        trends.partition(|it| it.shape == TrendShape::Unclear);
+    let mut effects: Vec<String> =
+        told.into_iter().map(|trend| trends::sentence(study, trend)).collect();
+    // A game's own column, such as the chance to win, may matter more than its length.
+    let mut outcomes = analysis.outcome_trends.iter().map(|trend| trends::sentence(study, trend));
     if let Some(first) = outcomes.next() {
-        leading.insert(leading.len().min(1), first);
+        effects.insert(effects.len().min(1), first);
     }
-    leading.extend(outcomes);
+    leading.extend(effects.into_iter().chain(trends::unclear(&unclear)).chain(outcomes));
     // Where something was swept, the facts of one cell are not the answer.
-    let facts = facts.into_iter().map(|finding| facts::sentence(study, finding));
-    if leading.is_empty() { &mut leading } else { &mut rest }.extend(facts);
-    if !analysis.has_many_factors() && analysis.effects.len() > 1 {
-        rest.push(growth::effects(&analysis.effects));
-    }
+    if leading.is_empty() { &mut leading } else { &mut rest }.extend(others);
     let mut more: Vec<String> = leading.split_off(length.min(leading.len()));
     more.extend(rest);
     (leading, more)
-}
-
-/// All the series if they are few, and else those at the usual values of all factors but one.
-fn told_series<'a>(study: &Study, growth: &'a Growth) -> Vec<&'a GrowthSeries> {
-    let mut series: Vec<&GrowthSeries> = growth.series.iter().collect();
-    if series.len() > MOST_LAWS && growth.by.len() > 1 {
-        let usual =
-            RowSlice::usual(study, &study.cell_rows, &[growth.x.clone(), growth.by[0].clone()]);
-        series.retain(|it| {
-            usual
-                .fixed
-                .iter()
-                .all(|fixed| fixed.column.key(fixed.row) == fixed.column.key(it.row()))
-        });
-    }
-    thinned(&series, MOST_LAWS)
 }

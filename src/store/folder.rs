@@ -10,7 +10,7 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::atomic::{self, Unfinished};
 use super::format::v1::BUILT_IN_TEXTS;
 use super::layout::{
-    EXPERIMENT, FITS, FORMAT, JOBS, LENGTHS, OWNER, PAGE, SUMMARY, check_format, file_of,
+    CHECK_SUMMARY, EXPERIMENT, FORMAT, JOBS, LENGTHS, OWNER, PAGE, SUMMARY, check_format, file_of,
 };
 use super::parquet::Reader;
 use crate::base::error::{Context, Error, Result};
@@ -95,7 +95,7 @@ impl Folder {
     /// Checks that a folder which no sweep has written to holds nothing that one would replace.
     fn check_is_free(&self, experiment: &Experiment) -> Result<()> {
         let mut names: Vec<String> =
-            [EXPERIMENT, SUMMARY, LENGTHS, FITS, PAGE].map(str::to_owned).into();
+            [EXPERIMENT, SUMMARY, CHECK_SUMMARY, LENGTHS, PAGE].map(str::to_owned).into();
         names.extend(games::side_tables().map(file_of));
         for spec in experiment.scope.catalog.specs() {
             if let ValueKind::Attachment(kind) = spec.kind {
@@ -134,6 +134,11 @@ impl Folder {
     /// Publishes files as one set, which no reader that takes [`Self::lock_to_read`] sees half of.
     pub fn publish(&self, files: Vec<Unfinished>) -> Result<()> {
         let _lock = FolderLock::on(&self.0, File::lock);
+        // The new set may have no check values.
+        let checks = self.0.join(CHECK_SUMMARY);
+        if Reader::open(&checks).is_ok_and(|table| table.format().is_some()) {
+            fs::remove_file(&checks).cannot("remove", &checks)?;
+        }
         for file in files {
             file.publish()?;
         }

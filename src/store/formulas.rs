@@ -8,7 +8,7 @@ use crate::base::words::suggest;
 use crate::experiment::outputs::OwnColumn;
 use crate::formula::{Formula, Operand};
 use crate::param::catalog::Catalog;
-use crate::param::spec::ValueKind;
+use crate::param::spec::Spec;
 
 struct ColumnFormula {
     column: usize,
@@ -131,7 +131,7 @@ impl ColumnFormulas {
 
 /// A value of a column's type, to check a formula with before there are any rows.
 pub fn example(column: &ColumnDef, catalog: &Catalog) -> Operand {
-    let is_die = catalog.spec(&column.name).is_some_and(|it| matches!(it.kind, ValueKind::Die));
+    let is_die = catalog.spec(&column.name).is_some_and(Spec::is_die);
     match column.kind {
         DatumType::Flag => Operand::Flag(true),
         // A fair die's name is its number of faces.

@@ -11,9 +11,10 @@ use crate::model::game::SideTable;
 pub const FORMAT: u32 = 2;
 
 pub const SUMMARY: &str = "summary.parquet";
+/// The rows at check values, with the summary's columns.
+pub const CHECK_SUMMARY: &str = "check_summary.parquet";
 pub const LENGTHS: &str = "lengths.parquet";
 pub const EXPERIMENT: &str = "experiment.toml";
-pub const FITS: &str = "fits.parquet";
 pub const PAGE: &str = "report.html";
 pub const OWNER: &str = "boardsweep.json";
 pub const JOBS: &str = "jobs";
@@ -33,6 +34,9 @@ pub struct GridShape {
     pub swept: Vec<String>,
     /// The columns that are drawn at random.
     pub drawn: Vec<String>,
+    /// The columns that have check values.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub checked: Vec<String>,
     /// A hash of the jobs in their order, to tell tables of different runs apart.
     pub jobs_hash: String,
     /// The loosest precision that seeds were added to reach, as a share of the median.

@@ -1,5 +1,6 @@
 //! Reading the tables of a finished sweep, a column or a few rows at a time.
 
+use std::borrow::Borrow;
 use std::collections::HashMap;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
@@ -7,8 +8,8 @@ use std::sync::Arc;
 
 use super::folder::Folder;
 use super::layout::{
-    EXPERIMENT, EXPERIMENT_KEY, GAMES_KEY, GRID_KEY, GridShape, JOBS, LENGTHS, SUMMARY,
-    check_format, file_of,
+    CHECK_SUMMARY, EXPERIMENT, EXPERIMENT_KEY, GAMES_KEY, GRID_KEY, GridShape, JOBS, LENGTHS,
+    SUMMARY, check_format, file_of,
 };
 use super::parquet::{REWRITE_HINT, Reader};
 use crate::base::datum::Datum;
@@ -26,6 +27,8 @@ use crate::param::value::Value;
 pub struct Results {
     pub folder: PathBuf,
     pub summary: Reader,
+    /// The rows at check values. They are numbered on from the summary's.
+    checks: Option<Reader>,
     pub shape: GridShape,
     pub catalog: Arc<Catalog>,
     /// The text of the experiment as it ran.
@@ -56,6 +59,8 @@ impl Results {
                 beside.insert(file, Reader::open(&path)?);
             }
         }
+        let checks =
+            (!shape.checked.is_empty()).then(|| open_checks(&folder, &summary)).transpose()?;
         let texts: Vec<(String, String)> =
             serde_json::from_str(summary.metadata(GAMES_KEY).unwrap_or("[]"))
                 .map_err(|_| not_ours())?;
@@ -68,6 +73,7 @@ impl Results {
         Ok(Self {
             folder,
             summary,
+            checks,
             shape,
             catalog: games::catalog_with(files)?,
             experiment,
@@ -80,13 +86,32 @@ impl Results {
         folder.file_name().unwrap_or_default().to_string_lossy().into_owned()
     }
 
-    /// One column of the summary, for rows in any order.
+    /// The rows of the summary and those at check values, together.
+    pub fn row_count(&self) -> usize {
+        self.summary.rows() + self.checks.as_ref().map_or(0, Reader::rows)
+    }
+
+    /// Each row group: its table, its rows there, and the number of that table's first row.
+    fn row_groups(&self) -> impl Iterator<Item = (&Reader, Range<usize>, usize)> {
+        let tables = [(&self.summary, 0)]
+            .into_iter()
+            .chain(self.checks.iter().map(|it| (it, self.summary.rows())));
+        tables.flat_map(|(table, first)| table.row_groups().map(move |rows| (table, rows, first)))
+    }
+
+    /// One column for all the rows, a row group at a time.
+    pub fn column_chunks(&self, name: &str) -> impl Iterator<Item = Result<Vec<Datum>>> {
+        self.row_groups().map(move |(table, rows, _)| table.read(name, rows))
+    }
+
+    /// One column, for rows in any order.
     pub fn cells(&self, name: &str, rows: &[usize]) -> Result<Vec<Datum>> {
         let mut data: Vec<Datum> = vec![Datum::Null; rows.len()];
-        for group in self.summary.row_groups() {
+        for (table, group, offset) in self.row_groups() {
+            let group = group.start + offset..group.end + offset;
             let within = || rows.iter().copied().filter(|row| group.contains(row));
             let (Some(first), Some(last)) = (within().min(), within().max()) else { continue };
-            let read = self.summary.read(name, first..last + 1)?;
+            let read = table.read(name, first - offset..last - offset + 1)?;
             for (datum, row) in data.iter_mut().zip(rows) {
                 if group.contains(row) {
                     *datum = read[row - first].clone();
@@ -242,16 +267,25 @@ impl Results {
     }
 
     fn table_beside(&self, file: &str) -> Result<&Reader> {
-        let fault = match self.beside.get(file) {
-            Some(table) if table.metadata(GRID_KEY) == self.summary.metadata(GRID_KEY) => {
-                return Ok(table);
-            }
-            Some(_) => "is from another run than the summary beside it",
-            None => "is missing",
-        };
-        let path = self.folder.join(file);
-        Err(Error::failed(format!("{} {fault}", path.display())).hint(REWRITE_HINT))
+        of_same_run(self.beside.get(file), &self.summary, &self.folder.join(file))
     }
+}
+
+fn open_checks(folder: &Path, summary: &Reader) -> Result<Reader> {
+    let path = folder.join(CHECK_SUMMARY);
+    of_same_run(path.exists().then(|| Reader::open(&path)).transpose()?, summary, &path)
+}
+
+/// Fails unless the table is there, and was written together with the summary.
+fn of_same_run<T: Borrow<Reader>>(table: Option<T>, summary: &Reader, path: &Path) -> Result<T> {
+    let fault = match table {
+        Some(table) if table.borrow().metadata(GRID_KEY) == summary.metadata(GRID_KEY) => {
+            return Ok(table);
+        }
+        Some(_) => "is from another run than the summary beside it",
+        None => "is missing",
+    };
+    Err(Error::failed(format!("{} {fault}", path.display())).hint(REWRITE_HINT))
 }
 
 pub fn find_folder(wanted: &Path) -> Result<PathBuf> {

@@ -2,7 +2,8 @@
 
 use super::atomic::Unfinished;
 use super::layout::{
-    EXPERIMENT_KEY, GAMES_KEY, GRID_KEY, GridShape, LENGTHS, SUMMARY, file_of, version_metadata,
+    CHECK_SUMMARY, EXPERIMENT_KEY, GAMES_KEY, GRID_KEY, GridShape, LENGTHS, SUMMARY, file_of,
+    version_metadata,
 };
 use super::parquet::Writer;
 use crate::base::datum::{ColumnDef, Datum, DatumType};
@@ -16,6 +17,8 @@ use crate::param::catalog::Catalog;
 pub struct TableRows {
     /// Its first value is the job's hash.
     pub summary: Vec<Datum>,
+    /// Whether it is at a check value, and so no row of the summary itself.
+    pub is_check: bool,
     pub lengths: Vec<LengthRow>,
     /// For each side table, its rows one after the other.
     pub side: Vec<Vec<Datum>>,
@@ -23,6 +26,7 @@ pub struct TableRows {
 
 pub struct Tables {
     summary: Writer,
+    checks: Option<Writer>,
     lengths: Writer,
     side: Vec<Writer>,
 }
@@ -59,7 +63,10 @@ impl Tables {
             ));
         }
         let (integer, real) = (DatumType::Integer, DatumType::Real);
+        let checks = (!shape.checked.is_empty())
+            .then(|| Writer::new(&folder.join(CHECK_SUMMARY), columns.clone(), &metadata));
         Ok(Self {
+            checks: checks.transpose()?,
             summary: Writer::new(&folder.join(SUMMARY), columns, &with_games)?,
             lengths: by_job(LENGTHS, &[("rounds", integer), ("count", integer), ("p", real)])?,
             side,
@@ -68,9 +75,14 @@ impl Tables {
 
     /// The summary is written beside the other tables, on another thread.
     pub fn push(&mut self, rows: Vec<TableRows>) -> Result<()> {
-        let Self { summary, lengths, side } = self;
+        let Self { summary, checks, lengths, side } = self;
         let (summary, others) = rayon::join(
-            || rows.iter().try_for_each(|row| summary.push(&row.summary)),
+            || {
+                rows.iter().try_for_each(|row| match checks {
+                    Some(checks) if row.is_check => checks.push(&row.summary),
+                    _ => summary.push(&row.summary),
+                })
+            },
             || rows.iter().try_for_each(|row| push_details(row, lengths, side)),
         );
         summary.and(others)
@@ -78,7 +90,7 @@ impl Tables {
 
     /// The files are whole and on the disk, but not yet published.
     pub fn finish(self) -> Result<Vec<Unfinished>> {
-        let others = self.side.into_iter().chain([self.lengths]);
+        let others = self.side.into_iter().chain([self.lengths]).chain(self.checks);
         let (summary, others) = rayon::join(
             || self.summary.finish(),
             || others.map(Writer::finish).collect::<Result<Vec<Unfinished>>>(),

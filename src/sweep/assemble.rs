@@ -75,7 +75,8 @@ fn build(
 ) -> Result<Vec<TableRows>> {
     let mut sources: Vec<(&PlannedRow, Option<Record>, bool)> = Vec::new();
     for (row, record) in rows.iter().zip(records(index, rows)?) {
-        sources.push((row, record, row.job.is_some_and(|job| seen.insert(job.id))));
+        let has_details = !sweep.experiment.is_check(row.point);
+        sources.push((row, record, has_details && row.job.is_some_and(|job| seen.insert(job.id))));
     }
     sources
         .into_par_iter()
@@ -105,7 +106,10 @@ fn shape(experiment: &Experiment, rows: &[PlannedRow]) -> GridShape {
         let is_swept = axis.count > 1 || experiment.precision_of(axis).is_some();
         let list = if is_swept { &mut shape.swept } else { &mut shape.drawn };
         if (is_swept || axis.is_drawn()) && !list.contains(&name) {
-            list.push(name);
+            list.push(name.clone());
+        }
+        if !experiment.checks_of(axis).is_empty() && !shape.checked.contains(&name) {
+            shape.checked.push(name);
         }
     }
     shape
@@ -188,10 +192,11 @@ fn rows_of(
         job: id,
         features: &features,
         outcome,
-        is_added: row.added.is_some(),
+        is_added: row.variant.added_seed.is_some(),
         reference: experiment.pairing_key(&point).and_then(|key| references.get(&key).copied()),
     });
-    let mut rows = TableRows { summary, ..TableRows::default() };
+    let is_check = experiment.is_check(row.point);
+    let mut rows = TableRows { summary, is_check, ..TableRows::default() };
     if let (Ok(job), Some(record), true) = (&job, &record, is_first) {
         rows.side = games::side_tables().map(|table| job.rules.side_rows(table)).collect();
         if experiment.outputs.lengths != Lengths::None {

@@ -1,20 +1,23 @@
-//! Adding seeds to each cell until its median is known well enough.
+//! Adding seeds to each cell until its median is known well enough, and games to a check cell that
+//! has no exact answer.
 //!
 //! When a cell looks at its median depends on nothing but its number of seeds, and what it sees
 //! depends on nothing but its jobs. So any threads, shards or interruptions give the same rows, and
 //! a tighter precision goes on where a looser one stopped.
+
+use std::borrow::Cow;
 
 use rayon::prelude::*;
 
 use super::plan::{Cell, PlannedRow};
 use super::prepared::PreparedSweep;
 use crate::base::error::Result;
-use crate::base::median::{median, median_interval};
-use crate::experiment::point::AddedSeed;
+use crate::base::median::{median, sequential_median_interval};
+use crate::experiment::point::Variant;
 use crate::job::record::Record;
 
-/// Looking often would stop too many cells at a moment when their interval happens to be narrow.
-/// Looks at 30 seeds and at every tenth more keep its coverage near 95%.
+/// The interval is checked at 30 seeds and after every 10% more, which limits the bias from optional
+/// stopping.
 const FIRST_LOOK: u64 = 30;
 const GROWTH_DIVISOR: u64 = 10;
 
@@ -55,6 +58,8 @@ pub struct GrownCell<'a> {
     pub cell: &'a Cell,
     pub state: CellState,
     pub added: Vec<PlannedRow>,
+    /// For a check cell without an exact answer, its planned rows again, with their games.
+    replayed: Vec<PlannedRow>,
     /// The expected lengths so far, sorted at each look.
     lengths: Vec<f64>,
     tried: u64,
@@ -102,6 +107,7 @@ impl<'a> GrownCell<'a> {
             cell,
             state: CellState::Growing,
             added: Vec::new(),
+            replayed: Vec::new(),
             lengths: Vec::new(),
             tried: cell.seeds,
             is_simulated: false,
@@ -114,7 +120,7 @@ impl<'a> GrownCell<'a> {
                 if let Some(length) = length {
                     self.lengths.push(length);
                 }
-                self.is_simulated |= is_unsolved && row.added.is_none();
+                self.is_simulated |= is_unsolved && row.variant.added_seed.is_none();
             }
             None if row.job.is_some() => self.state = CellState::Unfinished,
             None => {}
@@ -123,11 +129,15 @@ impl<'a> GrownCell<'a> {
 
     fn look(&mut self, sweep: &PreparedSweep) {
         self.lengths.sort_by(f64::total_cmp);
-        if self.state != CellState::Growing {
+        if self.state != CellState::Growing || self.must_be_replayed(sweep) {
             return;
         }
-        let precision = self.cell.precision;
-        let mut jobs = self.cell.rows.iter().filter_map(|row| sweep.plan.rows[*row].job);
+        let Some(precision) = self.cell.precision else {
+            self.state = CellState::Settled;
+            return;
+        };
+        let planned = self.cell.rows.iter().map(|row| &sweep.plan.rows[*row]);
+        let mut jobs = planned.chain(&self.replayed).filter_map(|row| row.job);
         let can_have_no_length =
             self.is_simulated && self.lengths.is_empty() && jobs.all(|job| !job.has_games);
         let is_precise = self.reach().is_some_and(|reach| reach <= precision.share);
@@ -138,10 +148,16 @@ impl<'a> GrownCell<'a> {
         }
     }
 
+    fn must_be_replayed(&self, sweep: &PreparedSweep) -> bool {
+        let is_exact_only = sweep.plan.rows[self.cell.rows[0]].variant.is_exact_only;
+        is_exact_only && self.is_simulated && self.replayed.is_empty()
+    }
+
     /// How far the farther end of the interval lies from the median, as a share of it. An interval
     /// that is infinite at both ends has nothing left to learn.
     pub fn reach(&self) -> Option<f64> {
-        let ((low, high), middle) = (median_interval(&self.lengths)?, median(&self.lengths)?);
+        let ((low, high), middle) =
+            (sequential_median_interval(&self.lengths)?, median(&self.lengths)?);
         Some(if low == high {
             0.0
         } else if high.is_infinite() {
@@ -156,7 +172,8 @@ impl<'a> GrownCell<'a> {
     /// The interval reaches 0.98 / √seeds to each side in rank, and the values around the median
     /// tell how far that is in length.
     pub fn seeds_in_all(&self) -> f64 {
-        let (count, precision) = (self.lengths.len() as f64, self.cell.precision);
+        let Some(precision) = self.cell.precision else { return self.tried as f64 };
+        let count = self.lengths.len() as f64;
         let least = match self.state {
             CellState::Settled | CellState::Exhausted => return self.tried as f64,
             CellState::Growing => next_look(self.tried),
@@ -172,24 +189,36 @@ impl<'a> GrownCell<'a> {
         needed.max(least as f64).min(precision.most.max(self.tried) as f64)
     }
 
-    /// The rows of the seeds up to the next look. There are none once the cell has stopped.
+    /// The rows that it needs before its next look. There are none once the cell has stopped.
     fn next_rows(&mut self, sweep: &PreparedSweep) -> Result<Vec<PlannedRow>> {
+        let plan = |index: u32, variant: Variant| -> Result<Option<PlannedRow>> {
+            sweep.options.stop.check()?;
+            let point = sweep.experiment.point(index, variant)?;
+            point.map(|point| PlannedRow::new(index, variant, &point)).transpose()
+        };
         let mut rows: Vec<PlannedRow> = Vec::new();
         if self.state != CellState::Growing {
             return Ok(rows);
         }
-        let index = sweep.plan.rows[self.cell.rows[0]].point;
-        let end = next_look(self.tried).min(self.cell.precision.most);
-        for position in self.tried..end {
-            sweep.options.stop.check()?;
-            let added =
-                Some(AddedSeed { position: position as u32, is_simulated: self.is_simulated });
-            if let Some(point) = sweep.experiment.point(index, added)? {
-                rows.push(PlannedRow::new(index, added, &point)?);
+        if self.must_be_replayed(sweep) {
+            for row in &self.cell.rows {
+                rows.extend(plan(sweep.plan.rows[*row].point, Variant::default())?);
             }
+            self.lengths.clear();
+            self.replayed.clone_from(&rows);
+        } else if let Some(precision) = self.cell.precision {
+            let (index, is_exact_only) =
+                (sweep.plan.rows[self.cell.rows[0]].point, !self.is_simulated);
+            let end = next_look(self.tried).min(precision.most);
+            for position in self.tried..end {
+                rows.extend(plan(
+                    index,
+                    Variant { added_seed: Some(position as u32), is_exact_only },
+                )?);
+            }
+            self.tried = end;
+            self.added.extend(&rows);
         }
-        self.tried = end;
-        self.added.extend(&rows);
         Ok(rows)
     }
 }
@@ -204,14 +233,20 @@ fn next_look(tried: u64) -> u64 {
 
 /// All the rows in their order: a cell's added seeds follow its last row of the grid.
 pub fn all_rows(sweep: &PreparedSweep, mut cells: Vec<GrownCell<'_>>) -> Vec<PlannedRow> {
+    let mut planned = Cow::from(&sweep.plan.rows);
+    for cell in &cells {
+        for (position, row) in cell.cell.rows.iter().zip(&cell.replayed) {
+            planned.to_mut()[*position] = *row;
+        }
+    }
     let end_of = |cell: &GrownCell<'_>| cell.cell.rows[cell.cell.rows.len() - 1] + 1;
     cells.sort_by_key(end_of);
     let (mut rows, mut copied): (Vec<PlannedRow>, usize) = (Vec::new(), 0);
     for cell in cells {
-        rows.extend(&sweep.plan.rows[copied..end_of(&cell)]);
+        rows.extend(&planned[copied..end_of(&cell)]);
         copied = end_of(&cell);
         rows.extend(cell.added);
     }
-    rows.extend(&sweep.plan.rows[copied..]);
+    rows.extend(&planned[copied..]);
     rows
 }

@@ -1,7 +1,7 @@
 //! The rows of a sweep, and which job each needs. A row is little more than an index and a hash:
 //! its values are worked out again whenever they are needed.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use rayon::prelude::*;
 
@@ -12,7 +12,7 @@ use crate::base::stop::Stop;
 use crate::base::words::counted;
 use crate::engine::share_out;
 use crate::experiment::Experiment;
-use crate::experiment::point::{AddedSeed, Point};
+use crate::experiment::point::{Point, Variant};
 use crate::experiment::precision::Precision;
 use crate::job::Job;
 use crate::job::id::{self, ChainId};
@@ -43,27 +43,29 @@ pub struct PlannedJob {
 pub struct PlannedRow {
     /// The index of its point; for an added seed, of a point of its cell.
     pub point: u32,
-    pub added: Option<AddedSeed>,
+    pub variant: Variant,
     /// `None` if the row is infeasible.
     pub job: Option<PlannedJob>,
 }
 
-/// The rows that differ only in their seed, and to which more seeds may be added.
+/// Rows that differ only in their seed, and whose answers decide what else is computed: more seeds
+/// for a precision, or games for a check value that has no exact answer.
 pub struct Cell {
     /// Indices into [`Plan::rows`], ascending.
     pub rows: Vec<usize>,
     /// How many seeds the grid gives it.
     pub seeds: u64,
-    pub precision: Precision,
+    /// `None` if it gets no more seeds.
+    pub precision: Option<Precision>,
     /// Cells that draw the same boards have the same number. They are numbered from 0.
     pub boards: usize,
 }
 
 #[derive(Default)]
 pub struct Plan {
-    /// In grid order.
+    /// In grid order, and then those at check values.
     pub rows: Vec<PlannedRow>,
-    /// Only those that have a precision, and whose answer the seed can change.
+    /// Only those at check values, and those that have a precision and whose answer the seed can change.
     pub cells: Vec<Cell>,
     /// How many points `where` dropped.
     pub filtered: usize,
@@ -132,20 +134,21 @@ impl Plan {
                 continue;
             };
             if !fingerprints.insert(fingerprint) {
-                repeats += 1;
+                // Check rows play no games, so a swept `games` repeats them.
+                repeats += usize::from(!experiment.is_check(row.point));
                 continue;
             }
             if !games.contains(&game) {
                 games.push(game);
             }
-            cells.add(experiment, row.point, plan.rows.len(), boards);
+            cells.add(experiment, &row, plan.rows.len(), boards);
             plan.rows.push(row);
         }
         if plan.examined == experiment.points {
             experiment.check_params_belong_to(&games)?;
         }
         plan.share_budgets();
-        plan.cells = cells.finish();
+        plan.cells = cells.finish(experiment, &plan.rows);
         plan.warnings = experiment.all_warnings();
         if repeats > 0 {
             let rows = counted(repeats, "row");
@@ -168,6 +171,11 @@ impl Plan {
         }
     }
 
+    /// Whether seeds may be added to some cell.
+    pub fn is_open_ended(&self) -> bool {
+        self.cells.iter().any(|cell| cell.precision.is_some())
+    }
+
     pub fn distinct_jobs(&self) -> usize {
         let jobs = self.rows.iter().filter_map(|row| Some(row.job?.id));
         jobs.collect::<HashSet<JobId>>().len()
@@ -187,32 +195,47 @@ struct CellCollector {
 }
 
 impl CellCollector {
-    fn add(&mut self, experiment: &Experiment, point: u32, row: usize, boards: Option<u64>) {
-        let Some(range) = experiment.open_range_at(point) else { return };
-        let index = *self.by_first_point.entry(range.first_point).or_insert(self.cells.len());
+    fn add(
+        &mut self,
+        experiment: &Experiment,
+        row: &PlannedRow,
+        position: usize,
+        boards: Option<u64>,
+    ) {
+        let (first_point, seeds, precision) = match experiment.open_range_at(row.point) {
+            Some(range) => (range.first_point, range.seeds, Some(range.precision)),
+            None if experiment.is_check(row.point) => (row.point, 1, None),
+            None => return,
+        };
+        let index = *self.by_first_point.entry(first_point).or_insert(self.cells.len());
         if index == self.cells.len() {
-            let (seeds, precision) = (range.seeds, range.precision);
             self.cells.push((Cell { rows: Vec::new(), seeds, precision, boards: 0 }, None));
         }
         let (cell, known) = &mut self.cells[index];
-        cell.rows.push(row);
+        cell.rows.push(position);
         *known = known.or(boards);
     }
 
-    fn finish(self) -> Vec<Cell> {
-        let mut numbers: HashMap<u64, usize> = HashMap::new();
+    fn finish(self, experiment: &Experiment, rows: &[PlannedRow]) -> Vec<Cell> {
+        let mut numbers: BTreeMap<(Option<u64>, Option<ChainId>), usize> = BTreeMap::new();
         let mut cells: Vec<Cell> = Vec::new();
         for (cell, boards) in self.cells {
-            let Some(boards) = boards else { continue };
+            let first = &rows[cell.rows[0]];
+            if boards.is_none() && !experiment.is_check(first.point) {
+                continue;
+            }
+            // A cell that gets no more seeds shares its work with those of the same chain.
+            let chain = first.job.map(|job| job.chain).filter(|_| boards.is_none());
             let next = numbers.len();
-            cells.push(Cell { boards: *numbers.entry(boards).or_insert(next), ..cell });
+            let number = *numbers.entry((boards, chain)).or_insert(next);
+            cells.push(Cell { boards: number, precision: boards.and(cell.precision), ..cell });
         }
         cells
     }
 }
 
 impl PlannedRow {
-    pub fn new(index: u32, added: Option<AddedSeed>, point: &Point) -> Result<Self> {
+    pub fn new(index: u32, variant: Variant, point: &Point) -> Result<Self> {
         let job = match Job::new(&point.settings) {
             Ok(job) => Some(PlannedJob {
                 id: job.id(),
@@ -229,23 +252,24 @@ impl PlannedRow {
             Err(error) if error.kind() == Kind::Infeasible => None,
             Err(error) => return Err(error),
         };
-        Ok(Self { point: index, added, job })
+        Ok(Self { point: index, variant, job })
     }
 
     pub fn point(&self, experiment: &Experiment) -> Result<Point> {
-        let point = experiment.point(self.point, self.added)?;
+        let point = experiment.point(self.point, self.variant)?;
         point.ok_or_else(|| Error::failed("a planned row has left the grid"))
     }
 }
 
 fn examine(experiment: &Experiment, index: u32) -> Result<Option<Examined>> {
-    let Some(point) = experiment.point(index, None)? else { return Ok(None) };
+    let variant = Variant { added_seed: None, is_exact_only: experiment.is_check(index) };
+    let Some(point) = experiment.point(index, variant)? else { return Ok(None) };
     let mut boards: Option<u64> = None;
     if experiment.open_range_at(index).is_some() && experiment.seed_matters_at(index, &point)? {
         boards = Some(id::of_layout(&point.settings));
     }
     Ok(Some(Examined {
-        row: PlannedRow::new(index, None, &point)?,
+        row: PlannedRow::new(index, variant, &point)?,
         fingerprint: point.fingerprint(),
         game: point.settings.game().to_owned(),
         boards,

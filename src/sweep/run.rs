@@ -27,8 +27,10 @@ const SECONDS_A_ROW: f64 = 30e-6;
 /// A sweep whose tables are written.
 pub struct Swept {
     pub counts: Counts,
-    /// How many rows the seeds that were added to reach a precision have.
+    /// The rows of the grid, of the seeds that were added to it, and at check values.
+    pub grid_rows: usize,
     pub added_rows: usize,
+    pub check_rows: usize,
     /// How many stored jobs no row of this grid needs.
     pub outside: usize,
     /// Until this is dropped, no other sweep replaces the tables.
@@ -68,7 +70,7 @@ impl PreparedSweep {
             while_flushing(&writer, &self.options.stop, || {
                 let mut scheduler = Scheduler::new(ledger, &writer, progress);
                 progress.seconds_a_row.set(if shard.of == 1 { SECONDS_A_ROW } else { 0.0 });
-                progress.is_open_ended.store(!self.plan.cells.is_empty(), Relaxed);
+                progress.is_open_ended.store(self.plan.is_open_ended(), Relaxed);
                 scheduler.compute(shard.rows(&self.plan))?;
                 progress.is_open_ended.store(false, Relaxed);
                 let cells = cells::grow(self, shard.cells(&self.plan), &mut scheduler)?;
@@ -94,13 +96,18 @@ impl PreparedSweep {
             }
         }
         let rows = cells::all_rows(self, cells);
-        self.warn_of_infeasible(&rows)?;
+        let (swept, checks) =
+            rows.split_at(rows.partition_point(|row| !self.experiment.is_check(row.point)));
+        let added_rows = swept.iter().filter(|row| row.variant.added_seed.is_some()).count();
+        self.warn_of_infeasible(swept)?;
         let files = assemble::tables(self, index, &rows)?;
         let turn = self.folder.take_turn();
         self.folder.publish(files)?;
         Ok(Swept {
             counts,
-            added_rows: rows.len() - self.plan.rows.len(),
+            grid_rows: swept.len() - added_rows,
+            added_rows,
+            check_rows: checks.len(),
             outside: index.job_count().saturating_sub(counts.reused + counts.computed),
             turn,
         })
@@ -109,7 +116,10 @@ impl PreparedSweep {
     fn warn_of_exhausted(&self, cells: &[GrownCell<'_>]) -> Result<()> {
         let exhausted: Vec<&GrownCell<'_>> =
             cells.iter().filter(|cell| cell.state == CellState::Exhausted).collect();
-        let Some(first) = exhausted.first() else { return Ok(()) };
+        let precisions = exhausted.iter().filter_map(|grown| grown.cell.precision);
+        let Some(precision) = precisions.min_by(|a, b| a.share.total_cmp(&b.share)) else {
+            return Ok(());
+        };
         let mut names: Vec<String> = Vec::new();
         for grown in exhausted.iter().take(NAMED_CELLS) {
             let row = &self.plan.rows[grown.cell.rows[0]];
@@ -122,7 +132,6 @@ impl PreparedSweep {
         if exhausted.len() > names.len() {
             names.push(format!("and {} more", grouped(exhausted.len() - names.len())));
         }
-        let precision = first.cell.precision;
         self.options.observer.warning(&format!(
             "{} stopped at `most`, {}, short of ±{}: {}. Raise `most` to go on.",
             counted(exhausted.len(), "cell"),

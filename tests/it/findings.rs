@@ -1,6 +1,6 @@
 //! What a report says is true, keeps its conditions, and claims no more than the data show.
 
-use crate::support::{Sandbox, assert_has, number, table};
+use crate::support::{Sandbox, assert_has, csv_numbers, number, table};
 
 /// What the terminal shows, and the page without its markup.
 fn reported(experiment: &str) -> (String, String) {
@@ -34,7 +34,12 @@ fn simulated_boards_are_ranked_like_solved_ones() {
 fn a_finding_keeps_its_condition() {
     let (_, page) =
         reported("board = 'classic'\nplayers = [3, 4]\nbump = [false, true]\ngames = 100");
-    assert_has(&page, &["For 3 players and bump = false, the first seat wins 34.30%"]);
+    assert_has(
+        &page,
+        &[
+            "For 3 players and bump = false, the first seat wins 34.30% of the games; a fair share is 33.33%",
+        ],
+    );
 }
 
 #[test]
@@ -50,7 +55,7 @@ fn every_threshold_is_shown() {
     assert_has(&across_seeds, &["p_over_50", "p_over_100"]);
     let (terminal, page) = reported("over = [10, 20, 30, 40, 50, 60]\ngames = 0");
     assert_has(&terminal, &["p_over_10", "p_over_50", "p_over_60"]);
-    assert_has(&page, &["p_over_60", "for 50 rounds", "for 60 rounds"]);
+    assert_has(&page, &["p_over_50", "p_over_60"]);
 }
 
 #[test]
@@ -61,17 +66,135 @@ fn games_that_were_stopped_are_owned_up_to() {
     }
     let cut =
         "bump = true\nplayers = 3\nuntil = 'all'\nseed = '1..9'\ngames = 50\nmax_rounds = 100";
-    assert_has(&Sandbox::with(cut).sweep("").stdout, &["with games unfinished at max_rounds"]);
+    assert_has(&Sandbox::with(cut).sweep("").stdout, &["with games cut short by max_rounds"]);
 }
 
 #[test]
-fn boards_that_are_mostly_endless_get_no_middle_half_and_no_minutes() {
-    let text =
-        Sandbox::with("die = 2\nsize = 8\nsnakes = 8\nladders = 0\nseed = '1..8'\ngames = 0")
-            .sweep("")
-            .stdout;
-    assert_has(&text, &["some games do not end. That is so on half of the boards or more"]);
-    assert!(!text.contains("minutes"), "{text}");
+fn endless_boards_are_counted_and_games_that_were_cut_short_are_not_called_endless() {
+    let endless = "die = 2\nsize = 8\nsnakes = 8\nladders = 0\nseed = '1..8'\ngames = 0";
+    assert_has(
+        &Sandbox::with(endless).sweep("").stdout,
+        &["Counted as the longest of 8 rows", "endless"],
+    );
+    let cut = "board = 'classic'\nbump = true\nplayers = [2, 3, 4]\nmax_states = 1\ngames = 2000\nmax_rounds = 100";
+    let (terminal, page) = reported(cut);
+    assert_has(&terminal, &["2 players, where some games were cut short by max_rounds"]);
+    assert!(!page.contains("not end") && !page.contains("never end"), "{page}");
+}
+
+#[test]
+fn a_check_of_only_the_lucky_jobs_says_so() {
+    let (_, page) = reported("board = 'classic'\ngames = 5\nmax_rounds = 40\nseed = '1..300'");
+    assert_has(&page, &["Only the jobs whose games all ended within max_rounds were compared"]);
+    assert!(!page.contains("agrees") && !page.contains("disagree"), "{page}");
+}
+
+/// The first seat wins with a chance of (1/6) / (1 − (4/6)²) = 0.3, and the second with 0.2.
+#[test]
+fn a_fair_share_is_of_the_games_that_have_a_winner() {
+    let turn = "let d = roll(6)\nif d == 6: win\nif d == 1: end 'draw'";
+    let draws = Sandbox::with_game("", turn, "players = 2\ngames = 0");
+    assert_has(
+        &draws.sweep("").stdout,
+        &["first seat wins 30.00% of the games; a fair share is 25"],
+    );
+    let (terminal, page) =
+        reported("game = 'orchard'\nplayers = 2\nfruit = [2, 3, 4]\ngames = 100");
+    assert!(!terminal.contains("seat") && !page.contains("seat"), "{page}");
+}
+
+#[test]
+fn every_parameter_that_the_cases_vary_is_shown() {
+    let cases = "games = 0\ncase = [{ goal = 5, luck = 0.5 }, { goal = 10, luck = 0.7 }, { goal = 15, luck = 0.9 }]";
+    let sandbox = Sandbox::with_game(
+        "goal = 5\nluck = 0.5",
+        "if chance(luck): at += 1\nif at == goal: win",
+        cases,
+    );
+    let text = sandbox.sweep("").stdout;
+    assert_has(
+        &text,
+        &[
+            "10 rounds with goal 5 and luck 0.5",
+            "does not separate goal and luck",
+            "goal luck mean",
+        ],
+    );
+    assert_has(&sandbox.run("show test").ok().stdout, &["goal luck mean"]);
+    assert_eq!(sandbox.show("--cells")[1]["luck"], 0.7);
+}
+
+#[test]
+fn the_settings_that_stay_fixed_are_named() {
+    let heading = |arguments: &str| {
+        Sandbox::new().run(&format!("sweep {arguments} --set games=0 --no-report")).ok().stdout
+    };
+    assert_has(&heading("pig-hold --set hold=19..21"), &["Pig, with 1 player and goal 100"]);
+    assert_has(
+        &heading("house-rules"),
+        &["Snakes & Ladders, with 2 players and board = classic The"],
+    );
+}
+
+#[test]
+fn a_table_that_leaves_out_rows_says_so_and_wide_intervals_get_advice() {
+    let sandbox = Sandbox::new();
+    sandbox.run("new first").ok();
+    let text = sandbox.run("sweep first --no-report --set games=0").ok().stdout;
+    assert!(
+        (0..=16)
+            .step_by(2)
+            .all(|it| text.lines().any(|line| line.trim().starts_with(&format!("{it} ")))),
+        "{text}"
+    );
+    assert_has(&text, &["is known only to ±", "`--precision 5%`"]);
+    let text = sandbox.run("sweep first --no-report --set games=0 --set ladders=0..16").ok().stdout;
+    assert_has(&text, &["These are 12 of 17 rows"]);
+}
+
+/// At size 9 the medians are 28.2 and 30.1, and the first interval lies within the second.
+#[test]
+fn medians_whose_intervals_nest_are_not_said_to_differ() {
+    let text = Sandbox::new()
+        .run("sweep snake-density --no-report --set size=9 --set games=0")
+        .ok()
+        .stdout;
+    assert_has(&text, &["no clear effect of density"]);
+}
+
+/// If 95% of the intervals cover the mean, fewer than 92% of 1,000 has a chance of 2 × 10⁻⁵.
+#[test]
+fn a_simulated_means_interval_covers_the_truth_or_is_left_out() {
+    let intervals = |games: u32| {
+        let plot = "[[plot]]\nx = 'seed'\ny = 'sim_mean'\nformat = []";
+        let mut all = Vec::new();
+        for first in [1, 251, 501, 751] {
+            let sandbox = Sandbox::with(&format!(
+                "board = 'classic'\ngames = {games}\nseed = '{first}..{}'\n{plot}",
+                first + 249
+            ));
+            sandbox.run("sweep test.toml --quiet").ok();
+            let text = sandbox.read("results/test/plots/01-sim-mean-by-seed.csv");
+            if text.starts_with("seed,sim_mean,low_95,high_95") {
+                all.extend(csv_numbers(&text).into_iter().map(|row| row[2]..=row[3]));
+            }
+        }
+        all
+    };
+    assert!(intervals(5).is_empty());
+    let intervals = intervals(60);
+    let covering = intervals.iter().filter(|it| it.contains(&39.225_122)).count();
+    assert!(intervals.len() == 1000 && covering >= 920, "{covering}");
+}
+
+/// If 95% of the means are within 1%, a count outside 365 to 395 of 400 has a chance of 0.0006.
+#[test]
+fn the_games_that_are_said_to_be_enough_are() {
+    let sandbox =
+        Sandbox::with("board = 'classic'\ngames = 16_000\nmethod = 'crowd'\nseed = '1..400'");
+    sandbox.sweep("--quiet");
+    let close = sandbox.show("--where 'abs(sim_mean / 39.225122 - 1) <= 0.01'").len();
+    assert!((365..=395).contains(&close), "{close}");
 }
 
 #[test]
@@ -108,7 +231,7 @@ fn an_effect_that_the_usual_values_hide_is_found() {
 fn the_shipped_experiments_answer_their_own_questions() {
     let answer =
         |arguments: &str| Sandbox::new().run(&format!("sweep {arguments} --no-report")).ok().stdout;
-    assert_has(&answer("trillion"), &["The longest of 1 trillion simulated games took"]);
+    assert_has(&answer("trillion"), &["p_over_728 sim_max"]);
     // The mean is 39.225 and the sd 25.225, so ±1% takes (1.96 × 25.225 / 0.39225)² = 15,887 games.
     assert_has(
         &answer("convergence --set games=10,100"),
@@ -135,7 +258,8 @@ fn a_comparison_opens_with_the_lengths_and_then_names_the_differences() {
     assert!(page.find("rounds against").unwrap() < page.find("Not every game has").unwrap());
     let plot = sandbox.read("results/test-vs-king/plots/01-mean-by-size.svg");
     assert_has(&plot, &[">test", ">king, may_stay = true"]);
-    assert_eq!(table::read(&sandbox.path("results/test-vs-king/fits.parquet")).len(), 3);
+    let laws = table::read(&sandbox.path("results/test-vs-king/laws.parquet"));
+    assert_eq!(laws.iter().filter(|law| law["law"] == "linear").count(), 3);
 }
 
 #[test]
@@ -153,9 +277,9 @@ fn folders_are_compared_at_a_value_that_they_share() {
 #[test]
 fn a_game_files_own_figures_are_told_and_plotted() {
     let craps = Sandbox::with("game = 'craps'\ngames = 0").sweep("").stdout;
-    assert_has(&craps, &["p_end_win", "The chance of the end “win” is 49.29%"]);
+    assert_has(&craps, &["p_end_win", "0.493"]);
     let sheets = Sandbox::with("game = 'sheets'\ngames = 0").sweep("").stdout;
-    assert_has(&sheets, &["The expected total of “singles” is 0.4644"]);
+    assert_has(&sheets, &["total_singles", "0.464"]);
     let sandbox = Sandbox::with("game = 'tennis'\np = [0.4, 0.5, 0.6]\ngames = 100");
     let tennis = sandbox.run("sweep test.toml").ok().stdout;
     assert_has(
@@ -169,7 +293,8 @@ fn a_game_files_own_figures_are_told_and_plotted() {
 #[test]
 fn a_z_that_chance_cannot_explain_is_flagged() {
     let sandbox = Sandbox::with("size = 6\nseed = '1..20'");
-    assert_has(&sandbox.sweep("").stdout, &["The simulation agrees"]);
+    assert!(!sandbox.run("sweep test.toml").ok().stdout.contains("simulation"));
+    assert_has(&sandbox.page_text("test"), &["The simulation agrees"]);
     let mean = number(&sandbox.column("mean")[6]);
     for path in sandbox.files("results/test/jobs") {
         let mut bytes = std::fs::read(&path).unwrap();

@@ -12,7 +12,7 @@ fn rows_of(sandbox: &Sandbox, size: u32, players: u32) -> Vec<Value> {
     rows.filter(|row| row["size"] == size && row["players"] == players).collect()
 }
 
-/// The ranks come from the binomial law, summed here term by term.
+/// The ranks come from the binomial law, summed here term by term, and go one further out.
 fn is_within(means: &[f64], share: f64) -> bool {
     let (mut sorted, count) = (means.to_vec(), means.len());
     sorted.sort_by(f64::total_cmp);
@@ -24,7 +24,7 @@ fn is_within(means: &[f64], share: f64) -> bool {
         at_most += term;
     }
     let median = f64::midpoint(sorted[(count - 1) / 2], sorted[count / 2]);
-    sorted[rank - 1] >= median * (1.0 - share) && sorted[count - rank] <= median * (1.0 + share)
+    sorted[rank - 2] >= median * (1.0 - share) && sorted[count - rank + 1] <= median * (1.0 + share)
 }
 
 #[test]
@@ -175,4 +175,24 @@ fn intervals_cover_the_true_median_despite_the_stopping_rule() {
     let covering = cells.iter().filter(covers).count();
     println!("{covering} of 200 intervals cover the truth");
     assert!((180..200).contains(&covering), "{covering} of 200");
+}
+
+/// The mean is 1 + 1/u² for a uniform u, so its median is 5. If 95% of the intervals cover that,
+/// fewer than 93% of 1,200 has a chance of 0.001.
+#[test]
+fn intervals_cover_the_median_of_a_heavy_tail_at_a_loose_precision() {
+    let mut experiment =
+        "games = 0\nwait = '1 + 1 / u**2'\n[vars]\nu = { uniform = [1e-4, 1] }\n".to_owned();
+    for range in 0..1200 {
+        let (from, to) = (range * 100_000 + 1, range * 100_000 + 30);
+        experiment += &format!(
+            "[[case]]\nname = '{range}'\nseed = {{ from = {from}, to = {to}, precision = '30%' }}\n"
+        );
+    }
+    let sandbox = Sandbox::with_game("wait = 2.0", "if chance(1 / wait): win", &experiment);
+    sandbox.sweep("--quiet");
+    let covering =
+        sandbox.show("--cells --where 'job_median_low <= 5 and 5 <= job_median_high'").len();
+    println!("{covering} of 1,200 intervals cover the truth");
+    assert!(covering >= 1116, "{covering}");
 }

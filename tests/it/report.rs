@@ -101,7 +101,7 @@ fn outdated_plots_go_but_copies_and_edited_plots_stay() {
     sandbox.run("sweep test.toml --set size=4").ok();
     let kept = ["01-mean-by-size-for-my-paper.svg", "01-mean-by-size.svg", "new.csv", "new.svg"];
     assert_eq!(plots(&sandbox), kept);
-    assert!(!sandbox.path("results/test/fits.parquet").exists());
+    assert!(!sandbox.path("results/test/laws.parquet").exists());
 }
 
 /// The first release kept no list of its plots, but its page repeats each of them.
@@ -124,7 +124,7 @@ fn the_first_releases_plots_are_told_from_their_copies() {
 fn a_report_never_takes_the_place_of_foreign_files() {
     let sandbox = Sandbox::with(ONE_PLOT);
     sandbox.sweep("");
-    for name in ["report.html", "fits.parquet", "cells.parquet"] {
+    for name in ["report.html", "laws.parquet", "cells.parquet"] {
         let path = format!("{name}.d/{name}");
         sandbox.write(&path, "precious");
         sandbox
@@ -134,11 +134,11 @@ fn a_report_never_takes_the_place_of_foreign_files() {
             sandbox.read(&path) == "precious" && sandbox.files(&format!("{name}.d")).len() == 1
         );
     }
-    // A report without fits has no use for the name, and leaves the file alone.
+    // A report without laws has no use for the name, and leaves the file alone.
     sandbox.sweep("--set size=4");
-    sandbox.run("report test --out fits.parquet.d").ok();
-    sandbox.run("report test --out fits.parquet.d").ok();
-    assert_eq!(sandbox.read("fits.parquet.d/fits.parquet"), "precious");
+    sandbox.run("report test --out laws.parquet.d").ok();
+    sandbox.run("report test --out laws.parquet.d").ok();
+    assert_eq!(sandbox.read("laws.parquet.d/laws.parquet"), "precious");
 }
 
 #[test]
@@ -146,7 +146,7 @@ fn no_report_stands_beside_tables_that_it_does_not_describe() {
     let sandbox = Sandbox::with(ONE_PLOT);
     sandbox.run("sweep test.toml").ok();
     sandbox.sweep("--set size=7..9").says(0, &["The earlier report was removed"]);
-    for name in ["report.html", "plots", "fits.parquet", "laws.parquet", "cells.parquet"] {
+    for name in ["report.html", "plots", "constants.parquet", "laws.parquet", "cells.parquet"] {
         assert!(!sandbox.path(&format!("results/test/{name}")).exists(), "{name}");
     }
     assert!(!sandbox.sweep("").stderr.contains("earlier report"));

@@ -65,10 +65,14 @@ fn a_mistake_is_named() {
 fn a_table_that_is_named_is_printed_or_refused() {
     let sandbox = Sandbox::with(STEPS);
     sandbox.run("sweep test.toml --set start=0").ok();
-    assert_close(number(&sandbox.json("show results/test/fits.parquet")[0]["k"]), 2.0, 1e-9);
+    assert_close(
+        number(&sandbox.json("show results/test/constants.parquet")[1]["value"]),
+        1.0,
+        1e-9,
+    );
     assert_eq!(sandbox.json("show results/test/summary.parquet")[0]["mean"], 9.0);
     sandbox.run("show results/test/lengths.parquet").says(2, &["cannot print", "lengths.parquet"]);
-    sandbox.run("show results/test/fits.parquet --by size").says(2, &["cannot print"]);
+    sandbox.run("show results/test/laws.parquet --by size").says(2, &["cannot print"]);
 }
 
 #[test]

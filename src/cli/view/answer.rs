@@ -1,4 +1,4 @@
-//! The short answer that ends a sweep: one small table, and a few sentences.
+//! What ends a sweep in the terminal: the answer and one small table.
 
 use crate::analysis::answer::Analysis;
 use crate::base::error::Result;
@@ -6,19 +6,25 @@ use crate::base::words::shorten;
 use crate::cli::terminal::wrapped;
 use crate::report::answer_table::AnswerTable;
 use crate::report::summary::Summary;
+use crate::report::wording::laws::DISPLAY_INDENT;
 
 pub fn text(analysis: &Analysis<'_>) -> Result<String> {
-    let summary = Summary::of(analysis);
-    let AnswerTable { table, mut notes } = AnswerTable::short(analysis)?;
-    notes.extend(summary.caveats);
-    notes.extend(summary.verdict);
-    let mut text = console::style(wrapped(&shorten(&summary.title, 200))).bold().to_string();
-    if !summary.title.contains(&summary.game) {
-        text += &wrapped(&summary.game);
+    let Summary { title, game, answer, mut caveats, verdict, .. } = Summary::of(analysis)?;
+    let AnswerTable { table, caption, .. } = AnswerTable::short(analysis)?;
+    caveats.extend(verdict.filter(|_| analysis.agreement.is_doubtful()));
+    let heading = console::style(wrapped(&shorten(&title, 200))).bold().to_string();
+    let mut parts: Vec<String> = vec![heading + &wrapped(&game)];
+    parts.extend(answer.iter().map(|text| paragraph(text)));
+    parts.push(table.render() + &wrapped(&caption));
+    if !caveats.is_empty() {
+        parts.push(wrapped(&caveats.join(" ")));
     }
-    text += &format!("\n{}\n{}\n", table.render(), wrapped(&notes.join(" ")));
-    for sentence in &summary.answer {
-        text += &wrapped(sentence);
-    }
-    Ok(text)
+    Ok(parts.join("\n"))
+}
+
+fn paragraph(text: &str) -> String {
+    let line = |line: &str| {
+        if line.starts_with(DISPLAY_INDENT) { format!("{line}\n") } else { wrapped(line) }
+    };
+    text.lines().map(line).collect()
 }

@@ -4,13 +4,13 @@ use std::path::Path;
 use std::sync::Arc;
 
 use crate::base::error::Result;
-use crate::base::number::round_to_digits;
+use crate::base::number::{Number, round_to_digits};
 use crate::base::text_table::{TextCell, TextTable};
 use crate::base::words::{counted, duration, grouped, shorten, significant};
 use crate::cli::terminal::wrapped;
 use crate::experiment::precision::percent;
 use crate::experiment::scope::Variable;
-use crate::experiment::{Experiment, GridAxis};
+use crate::experiment::{Experiment, GridAxis, checks};
 use crate::sweep::estimate::SweepEstimate;
 use crate::sweep::prepared::PreparedSweep;
 use crate::sweep::shard::Shard;
@@ -31,7 +31,11 @@ pub fn grid(experiment: &Experiment, out: &Path) -> String {
     ));
     let mut parts = vec![heading, axes(experiment)];
     parts.retain(|part| !part.is_empty());
-    parts.push(format!("The grid has {}.\n", counted(experiment.points, "point")));
+    let checks = match experiment.points - experiment.grid_points {
+        0 => String::new(),
+        points => format!(", and its check values add {}", grouped(points)),
+    };
+    parts.push(format!("The grid has {}{checks}.\n", counted(experiment.grid_points, "point")));
     parts.join("\n")
 }
 
@@ -45,7 +49,7 @@ fn axes(experiment: &Experiment) -> String {
         table.rows.push(vec![
             TextCell::text(&axis.name),
             TextCell::figure(Some(axis.count as f64), 4),
-            TextCell::text(axis.describe()),
+            TextCell::text(values(experiment, axis)),
         ]);
     }
     let mut text = if table.rows.is_empty() { String::new() } else { table.render() };
@@ -54,7 +58,7 @@ fn axes(experiment: &Experiment) -> String {
             .axes
             .iter()
             .filter(|axis| !is_shared(axis))
-            .map(|axis| format!("{} = {}", axis.name, axis.describe()))
+            .map(|axis| format!("{} = {}", axis.name, values(experiment, axis)))
             .collect();
         let name = case
             .name
@@ -70,6 +74,13 @@ fn axes(experiment: &Experiment) -> String {
             .then(|| format!("and {}\n", counted(cases.len() - FIRST_CASES, "more case"))),
     );
     text
+}
+
+fn values(experiment: &Experiment, axis: &GridAxis) -> String {
+    let checks: Vec<String> = experiment.checks_of(axis).iter().map(Number::to_string).collect();
+    let checks =
+        if checks.is_empty() { String::new() } else { format!("; check {}", checks.join(", ")) };
+    axis.describe() + &shorten(&checks, 60)
 }
 
 pub fn counts(sweep: &PreparedSweep) -> String {
@@ -121,8 +132,12 @@ pub fn estimate(
         grouped(scaled(estimate.counts.computed, scale))
     )];
     let (mut all, mut rows) = (estimate.grid, sweep.plan.rows.len() as f64 * scale);
-    if let (Some(share), 1..) = (sweep.experiment.precision(), sweep.plan.cells.len()) {
-        let aim = format!("Seeds are then added until each median is known to ±{}", percent(share));
+    if let Some(share) = sweep.experiment.precision().filter(|_| sweep.plan.is_open_ended()) {
+        let mut aim =
+            format!("Seeds are then added until each median is known to ±{}", percent(share));
+        if sweep.experiment.points > sweep.experiment.grid_points {
+            aim += &format!(", or to ±{} at a check value", percent(checks::PRECISION));
+        }
         sentences.push(match estimate.added {
             Some(added) => {
                 all.seconds += added.expense.seconds;

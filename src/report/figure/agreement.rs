@@ -2,10 +2,11 @@
 
 use super::request::Request;
 use super::split::Split;
-use crate::analysis::check::Check;
+use crate::analysis::agreement::Agreement;
 use crate::analysis::column::{Col, Row};
+use crate::analysis::distributions::Z_95;
 use crate::analysis::groups::{Groups, select, thinned};
-use crate::analysis::spread::{Spread, Z_95};
+use crate::analysis::spread::Spread;
 use crate::analysis::study::Study;
 use crate::base::datum::Datum;
 use crate::base::error::Result;
@@ -26,7 +27,7 @@ const MEDIAN_DEVIATE: f64 = 0.674_489_75;
 
 /// `None` with fewer than two jobs to compare.
 pub fn z_scores(study: &Study, request: &Request) -> Result<Option<Figure>> {
-    let check = Check::of(study, &request.rows)?;
+    let check = Agreement::of(study, &request.rows)?;
     let mut figure = match check.scores.len() {
         ..2 => return Ok(None),
         2..FEWEST_FOR_HISTOGRAM => each_score(study, &check),
@@ -39,7 +40,7 @@ pub fn z_scores(study: &Study, request: &Request) -> Result<Option<Figure>> {
     Ok(Some(figure))
 }
 
-fn each_score(study: &Study, check: &Check) -> Figure {
+fn each_score(study: &Study, check: &Agreement) -> Figure {
     let reach = check.scores.iter().map(|(_, z)| z.abs() + 0.5).fold(3.2, f64::max);
     let (first, last) = (0.5, check.scores.len() as f64 + 0.5);
     let keys: Vec<Col> = study.row_keys();
@@ -61,7 +62,7 @@ fn each_score(study: &Study, check: &Check) -> Figure {
     figure
 }
 
-fn histogram(check: &Check) -> Figure {
+fn histogram(check: &Agreement) -> Figure {
     let count = check.scores.len() as f64;
     let width = if count < 1000.0 { 0.5 } else { 0.25 };
     let mut bins: Vec<u64> = vec![0; (2.0 * Z_LIMIT / width) as usize];

@@ -3,29 +3,27 @@
 use rayon::prelude::*;
 
 use super::heatmap::{self, Shade};
-use super::request::{Request, Views, slug};
-use super::{agreement, effects, lengths, line, scaling, seats, spread};
+use super::request::{Request, Views};
+use super::{agreement, lengths, line, scaling, seats, shares, spread};
 use crate::analysis::answer::Analysis;
 use crate::analysis::column::{Col, Row};
 use crate::analysis::findings::{main_outcomes, relative_columns};
 use crate::analysis::groups::Groups;
-use crate::analysis::growth::Growth;
+use crate::analysis::law::requests::LawGroup;
 use crate::analysis::measure::Measure;
 use crate::analysis::slice::RowSlice;
 use crate::analysis::study::Study;
 use crate::base::error::Result;
-use crate::plot::model::Figure;
-use crate::report::wording::values::noun;
-use crate::store::columns::Stat;
+use crate::store::columns::{ColumnId, Stat};
 
 const MOST_LINE_PLOTS: usize = 6;
 
 /// With fewer values than this on either side, lines say it better than a heat map.
 const FEWEST_HEAT_LEVELS: usize = 4;
 
-enum AutoPlot {
-    Growth,
-    LogLogGrowth,
+enum AutoPlot<'a> {
+    /// Over the swept range; with the flag, on log scales and on to the check values.
+    Laws(LawGroup<'a>, bool),
     Relative,
     Effects,
     /// The expected length against a variable. The flag holds the other factors fixed.
@@ -43,15 +41,30 @@ enum AutoPlot {
 
 /// The main plot comes first.
 pub fn views(analysis: &Analysis<'_>, request: &Request) -> Result<Vec<Views>> {
-    let choices: Vec<AutoPlot> = choices(analysis, &request.rows)?;
+    let choices: Vec<AutoPlot<'_>> = choices(analysis, &request.rows)?;
     let drawn = choices.par_iter().with_max_len(1).map(|choice| draw(analysis, request, choice));
     let drawn: Vec<Vec<Views>> = drawn.collect::<Result<_>>()?;
     Ok(drawn.into_iter().flatten().filter(|views| !views.main().is_empty()).collect())
 }
 
-fn choices(analysis: &Analysis<'_>, rows: &[Row]) -> Result<Vec<AutoPlot>> {
+fn choices<'a>(analysis: &'a Analysis<'_>, rows: &[Row]) -> Result<Vec<AutoPlot<'a>>> {
     let study = analysis.study;
-    let mut choices: Vec<AutoPlot> = Vec::new();
+    let mut choices: Vec<AutoPlot<'a>> = Vec::new();
+    let mean = study.data.stat(Stat::Mean)?;
+    let groups: Vec<LawGroup<'a>> = analysis.laws.groups();
+    for group in &groups {
+        let law = group.leader();
+        let is_positive = law
+            .series
+            .iter()
+            .flat_map(|it| &it.swept)
+            .all(|it| it.observation.x > 0.0 && it.observation.value > 0.0);
+        let has_log_plot = is_positive && (law.y.id == mean.id || law.has_checks());
+        if law.y.id == mean.id || !has_log_plot {
+            choices.push(AutoPlot::Laws(group.clone(), false));
+        }
+        choices.extend(has_log_plot.then(|| AutoPlot::Laws(group.clone(), true)));
+    }
     if analysis.has_many_factors() {
         choices.push(AutoPlot::Effects);
     }
@@ -60,9 +73,7 @@ fn choices(analysis: &Analysis<'_>, rows: &[Row]) -> Result<Vec<AutoPlot>> {
     }
     let lines: Vec<Col> = line_factors(study, rows)?;
     for (index, x) in lines.iter().enumerate() {
-        if analysis.growth.as_ref().is_some_and(|growth| growth.x.id == x.id) {
-            choices.extend([AutoPlot::Growth, AutoPlot::LogLogGrowth]);
-        } else {
+        if !groups.iter().any(|group| group.leader().is_of(&mean, x)) {
             // The first plot has the other factors as colours, so a list of words need not.
             let is_sliced = index > 0 && !x.is_numeric() && lines[0].is_numeric();
             choices.push(AutoPlot::Line(x.clone(), is_sliced));
@@ -71,14 +82,14 @@ fn choices(analysis: &Analysis<'_>, rows: &[Row]) -> Result<Vec<AutoPlot>> {
     for outcome in main_outcomes(study)? {
         let mut trends = analysis.outcome_trends.iter().filter(|it| it.measured.id == outcome.id);
         if let Some(trend) = trends.find(|it| it.levels > 2) {
-            choices.push(AutoPlot::Outcome(trend.factor.clone(), outcome.clone()));
+            choices.push(AutoPlot::Outcome(trend.factor().clone(), outcome.clone()));
         }
     }
     if let Some(games) = study.factors.iter().find(|factor| factor.id == study.games.id) {
         choices.extend([AutoPlot::Convergence, AutoPlot::SimulatedMeans(games.clone())]);
     }
     choices.push(AutoPlot::Spread);
-    if !analysis.has_many_factors() && analysis.effects.len() > 2 {
+    if !analysis.has_many_factors() && analysis.shares.sources.len() > 2 {
         choices.push(AutoPlot::Effects);
     }
     let with_levels = |columns: &[Col], least: usize| -> Vec<Col> {
@@ -132,20 +143,13 @@ fn matters(mean: &Measure<'_>, rows: &[Row], factor: &Col) -> bool {
     factor.varies_in(rows) && (groups.len() == rows.len() || groups.iter().any(differ))
 }
 
-fn draw(analysis: &Analysis<'_>, request: &Request, choice: &AutoPlot) -> Result<Vec<Views>> {
+fn draw(analysis: &Analysis<'_>, request: &Request, choice: &AutoPlot<'_>) -> Result<Vec<Views>> {
     let study = analysis.study;
     let mean = study.data.stat(Stat::Mean)?;
     let views: Option<Views> = match choice {
-        AutoPlot::Growth | AutoPlot::LogLogGrowth => {
-            let is_log_log = matches!(choice, AutoPlot::LogLogGrowth);
-            analysis
-                .growth
-                .as_ref()
-                .map(|growth| growth_views(study, request, growth, is_log_log))
-                .transpose()?
-        }
+        AutoPlot::Laws(group, is_log_log) => Some(law_views(study, request, group, *is_log_log)?),
         AutoPlot::Relative => relative_views(study, request)?,
-        AutoPlot::Effects => Some(effects::figure(request, &analysis.effects).into()),
+        AutoPlot::Effects => Some(shares::figure(request, &analysis.shares).into()),
         AutoPlot::Line(x, is_sliced) => {
             let free: Vec<Col> =
                 if *is_sliced { vec![x.clone()] } else { shown_with(study, &[x], 1) };
@@ -201,27 +205,26 @@ fn shown_with(study: &Study, axes: &[&Col], colors: usize) -> Vec<Col> {
     shown
 }
 
-fn growth_views(
+fn law_views(
     study: &Study,
     request: &Request,
-    growth: &Growth,
+    group: &LawGroup<'_>,
     is_log_log: bool,
 ) -> Result<Views> {
-    let mut request = request.clone();
+    let (mut request, law) = (request.clone(), group.leader());
     if is_log_log {
         (request.log_x, request.log_y) = (Some(true), Some(true));
     }
-    let slice = RowSlice::usual(study, &request.rows, &shown_with(study, &[&growth.x], 1));
+    let slice = RowSlice::usual(study, &request.rows, &shown_with(study, &[&law.x], 1));
     Views::of(&request, slice, |request| {
-        let figure = scaling::figure(study, request, growth)?;
-        Ok(if is_log_log {
-            Figure {
-                title: format!("The same on log scales: length by {}", noun(&growth.x)),
-                ..figure
-            }
-        } else {
-            Figure { slug: slug(&[Stat::Mean.name(), "by", &growth.x.id.short_name()]), ..figure }
-        })
+        let mut figure = scaling::figure(study, request, group)?;
+        if is_log_log {
+            figure.title +=
+                if law.has_checks() { ", on to the check values" } else { ", on log scales" };
+            figure.slug =
+                if law.y.id == ColumnId::Stat(Stat::Mean) { "scaling".into() } else { figure.slug };
+        }
+        Ok(figure)
     })
 }
 
@@ -232,7 +235,7 @@ fn relative_views(study: &Study, request: &Request) -> Result<Option<Views>> {
     let views = Views::of(request, slice, |request| {
         let mut figure = line::figure(study, request, &case, &relative)?;
         line::add_reference(&mut figure, 1.0, "no change");
-        figure.title = "What each case does to the same board".into();
+        figure.title = "What each case does, seed by seed".into();
         figure.y.label = format!("Expected length, over that of “{baseline}”");
         Ok(figure)
     });

@@ -4,6 +4,7 @@ use super::request::{Request, slug};
 use super::split::Split;
 use crate::analysis::column::{Col, Row};
 use crate::analysis::groups::Groups;
+use crate::analysis::lookup::Columns;
 use crate::analysis::measure::Measure;
 use crate::analysis::spread::Spread;
 use crate::analysis::study::Study;
@@ -70,7 +71,7 @@ impl<'a> Bins<'a> {
 pub fn figure(study: &Study, request: &Request, [x, y]: [&Col; 2], shade: Shade) -> Result<Figure> {
     let shaded = request.color.clone().map_or_else(|| study.data.stat(Stat::Mean), Ok)?;
     let measure = Measure::new(study, &shaded)?;
-    let mut values: Vec<f64> = study.rows.iter().map(|row| measure.at(*row)).collect();
+    let mut values: Vec<f64> = (0..study.row_count() as Row).map(|row| measure.at(row)).collect();
     let mut shown: Vec<Col> = vec![x.clone(), y.clone()];
     if shade == Shade::Ratio {
         for rows in Groups::new(&request.rows, &study.factors).iter() {

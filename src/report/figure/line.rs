@@ -10,7 +10,7 @@ use crate::analysis::spread::Spread;
 use crate::analysis::study::Study;
 use crate::base::datum::Datum;
 use crate::base::error::Result;
-use crate::base::words::{counted, significant};
+use crate::base::words::{counted, listed, significant};
 use crate::experiment::plot::BandKind;
 use crate::plot::model::{Annotation, Axis, Coordinates, Figure, Glyph, Panel, Scale};
 use crate::plot::palette::MUTED;
@@ -179,6 +179,14 @@ pub fn figure(study: &Study, request: &Request, x: &Col, y: &Col) -> Result<Figu
         ));
     }
     figure.note(positions.note.clone());
+    let tied = study
+        .tied
+        .iter()
+        .filter(|it| it.id != x.id && split.series.iter().any(|series| it.varies_in(&series.rows)));
+    let tied: Vec<String> = tied.map(|column| column.id.short_name()).collect();
+    if !tied.is_empty() {
+        figure.note(format!("The grid changes {} together with {x_name}.", listed(&tied, "and")));
+    }
     let has_x = |row: Row| positions.is_categorical || x.number(row).is_finite();
     figure.note(gaps(Gaps::of(study, &request.rows, |row| {
         if has_x(row) { measure.at(row) } else { f64::NAN }

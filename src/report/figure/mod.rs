@@ -2,7 +2,6 @@
 
 mod agreement;
 mod choose;
-mod effects;
 mod heatmap;
 mod lengths;
 mod line;
@@ -12,6 +11,7 @@ mod request;
 mod scaling;
 mod scatter;
 mod seats;
+mod shares;
 mod split;
 mod spread;
 
@@ -22,7 +22,7 @@ use crate::base::error::Result;
 use crate::experiment::plot::{PictureFormat, PlotKind, PlotSpec};
 use crate::plot::PictureSize;
 use crate::plot::model::{Figure, Glyph};
-pub use own::check_plots;
+pub use own::validate;
 
 pub struct Plot {
     /// The stem of its files' names.
@@ -46,8 +46,8 @@ impl Plot {
 /// The user's plots, or else those that suit the grid.
 pub fn all(analysis: &Analysis<'_>) -> Result<Vec<Plot>> {
     let automatic = [PlotSpec { kind: PlotKind::Auto, ..PlotSpec::default() }];
-    let specs: &[PlotSpec] =
-        if analysis.study.plots.is_empty() { &automatic } else { &analysis.study.plots };
+    let own = &analysis.study.presentation.plots;
+    let specs: &[PlotSpec] = if own.is_empty() { &automatic } else { own };
     let drawn: Vec<_> =
         specs.par_iter().map(|spec| own::views(analysis, spec)).collect::<Result<_>>()?;
     let mut plots: Vec<Plot> = Vec::new();

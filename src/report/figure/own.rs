@@ -2,48 +2,42 @@
 
 use super::heatmap::{self, Shade};
 use super::request::{Request, Views};
-use super::{agreement, choose, effects, lengths, line, scaling, scatter, seats, spread};
+use super::{agreement, choose, lengths, line, scaling, scatter, seats, shares, spread};
 use crate::analysis::answer::Analysis;
 use crate::analysis::column::Col;
-use crate::analysis::growth::Growth;
+use crate::analysis::findings;
+use crate::analysis::law::requests::Laws;
 use crate::analysis::lookup::{Columns, check_condition, quantity_type};
 use crate::analysis::slice::RowSlice;
 use crate::analysis::study::Study;
-use crate::base::datum::DatumType;
+use crate::analysis::variance::VarianceShares;
+use crate::base::datum::{ColumnDef, DatumType};
 use crate::base::error::{Error, Result};
-use crate::experiment::Experiment;
-use crate::experiment::plot::{PlotKind, PlotQuantity, PlotSpec};
+use crate::experiment::plot::{PlotKind, PlotSpec, Quantity};
 use crate::plot::model::Figure;
 use crate::store::columns::Stat;
-use crate::store::summary::SummaryLayout;
 
 /// Finds a wrong column before any job runs.
-pub fn check_plots(experiment: &Experiment) -> Result<()> {
-    let columns = SummaryLayout::of(experiment)?.columns();
-    for spec in &experiment.plots {
-        for PlotQuantity { text, place } in
-            [&spec.x, &spec.y, &spec.color, &spec.facet, &spec.row].into_iter().flatten()
-        {
-            quantity_type(text, place, &columns)?;
-        }
-        let measured = if spec.kind == PlotKind::Heatmap { &spec.color } else { &spec.y };
-        if let Some(PlotQuantity { text, place }) = measured
-            && !matches!(
-                quantity_type(text, place, &columns)?,
-                DatumType::Integer | DatumType::Real
-            )
-        {
-            let message = format!("the plotted column must hold numbers, and `{text}` does not");
-            return Err(Error::input(message).at(place));
-        }
-        if let Some(condition) = &spec.condition {
-            check_condition(condition, &columns)?;
-        }
+pub fn validate(spec: &PlotSpec, columns: &[ColumnDef]) -> Result<()> {
+    for Quantity { text, place } in
+        [&spec.x, &spec.y, &spec.color, &spec.facet, &spec.row].into_iter().flatten()
+    {
+        quantity_type(text, place, columns)?;
+    }
+    let measured = if spec.kind == PlotKind::Heatmap { &spec.color } else { &spec.y };
+    if let Some(Quantity { text, place }) = measured
+        && !matches!(quantity_type(text, place, columns)?, DatumType::Integer | DatumType::Real)
+    {
+        let message = format!("the plotted column must hold numbers, and `{text}` does not");
+        return Err(Error::input(message).at(place));
+    }
+    if let Some(condition) = &spec.condition {
+        check_condition(condition, columns)?;
     }
     Ok(())
 }
 
-fn column(study: &Study, quantity: &Option<PlotQuantity>) -> Result<Option<Col>> {
+fn column(study: &Study, quantity: &Option<Quantity>) -> Result<Option<Col>> {
     quantity.as_ref().map(|it| study.quantity(&it.text, &it.place)).transpose()
 }
 
@@ -59,6 +53,7 @@ fn request(study: &Study, spec: &PlotSpec) -> Result<Request> {
         facet_row: column(study, &spec.row)?,
         log_x: spec.log.map(|(x, _)| x).or(needs_linear(spec.xlim)),
         log_y: spec.log.map(|(_, y)| y).or(needs_linear(spec.ylim)),
+        x_limit: spec.xlim.map(|(_, high)| high),
         across_mean: spec.across_mean,
         band: spec.band,
         is_own: spec.kind != PlotKind::Auto,
@@ -91,22 +86,27 @@ pub fn views(analysis: &Analysis<'_>, spec: &PlotSpec) -> Result<Vec<Views>> {
         PlotKind::Scaling => {
             (request.log_x, request.log_y) =
                 (request.log_x.or(Some(true)), request.log_y.or(Some(true)));
-            let growth = Growth::of(study, &request.rows)?;
+            let x = x.clone().or_else(|| Some(analysis.laws.all.first()?.x.clone()));
             let figure =
-                growth.map(|growth| scaling::figure(study, &request, &growth)).transpose()?;
-            figure.map(Views::from).ok_or("Growth needs three sizes of board, or more.")
+                x.map(|x| scaling_figure(study, &request, [axes[1].clone(), x])).transpose()?;
+            figure
+                .flatten()
+                .map(Views::from)
+                .ok_or("A law needs three values of its variable, or more.")
         }
         PlotKind::Spread => {
             let x = x
                 .clone()
                 .or_else(|| study.causes().into_iter().find(|it| it.varies_in(&request.rows)));
-            spread::views(study, &request, x.as_ref())?
-                .ok_or("No boards differ only in their seed.")
+            spread::views(study, &request, x.as_ref())?.ok_or("No rows differ only in their seed.")
         }
-        PlotKind::Seats => seats::views(study, &request)?.ok_or("No game has several players."),
+        PlotKind::Seats => {
+            seats::views(study, &request)?.ok_or("No game has several players and a winner.")
+        }
         PlotKind::Effects => {
-            Ok(effects::figure(&request, &crate::analysis::effects::of(study, &request.rows)?)
-                .into())
+            let found =
+                VarianceShares::of(study, &request.rows, &findings::trends(study, &request.rows)?)?;
+            Ok(shares::figure(&request, &found).into())
         }
         PlotKind::Convergence => {
             agreement::convergence(study, &request)?.map(Views::from).ok_or(NOTHING_TO_CHECK)
@@ -121,6 +121,13 @@ pub fn views(analysis: &Analysis<'_>, spec: &PlotSpec) -> Result<Vec<Views>> {
         ..Figure::default()
     };
     Ok(vec![views.unwrap_or_else(|why| blank(why).into())])
+}
+
+fn scaling_figure(study: &Study, request: &Request, [y, x]: [Col; 2]) -> Result<Option<Figure>> {
+    let laws = Laws::of_pair(study, &request.rows, [&y, &x])?;
+    let figure =
+        laws.groups().first().map(|group| scaling::figure(study, request, group)).transpose()?;
+    Ok(figure.map(|figure| Figure { slug: "scaling".into(), ..figure }))
 }
 
 const NOTHING_TO_CHECK: &str = "Too few jobs have both an exact and a simulated mean.";

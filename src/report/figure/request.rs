@@ -25,6 +25,8 @@ pub struct Request {
     /// Without a wish, the data decide.
     pub log_x: Option<bool>,
     pub log_y: Option<bool>,
+    /// The upper end of the x axis, if the user gave one.
+    pub x_limit: Option<f64>,
     pub across_mean: bool,
     pub band: Option<BandKind>,
     /// Whether it comes from a `[[plot]]`, and is not chosen from the grid.

@@ -1,67 +1,70 @@
-//! Length against the board's size: each median with its interval, and the law that wins.
+//! A column against the variable of its laws: each cell with its interval, the leading law, and the
+//! user's other laws.
 
 use super::line::{ERROR_BAR, STAND_IN, center_heading};
 use super::positions::{Positions, needs_log};
-use super::request::Request;
+use super::request::{Request, slug};
 use super::split::{Series, Split};
 use crate::analysis::column::Row;
-use crate::analysis::groups::{Groups, thinned};
-use crate::analysis::growth::{Growth, GrowthSeries};
-use crate::analysis::laws::LawVerdict;
+use crate::analysis::groups::{Groups, compare, thinned};
+use crate::analysis::law::fit::Observation;
+use crate::analysis::law::fitted::FittedLaw;
+use crate::analysis::law::requests::LawGroup;
+use crate::analysis::law::series::{Law, LawCell};
+use crate::analysis::law::validation::Outcome;
 use crate::analysis::measure::{CellEstimate, Measure};
 use crate::analysis::mixture::{ExactChain, ExactMixture};
 use crate::analysis::study::Study;
 use crate::base::datum::Datum;
 use crate::base::error::Result;
-use crate::base::words::raised;
 use crate::experiment::plot::BandKind;
+use crate::formula::Operand;
 use crate::games;
 use crate::job::Job;
 use crate::param::settings::Settings;
 use crate::plot::model::{Axis, Coordinates, Figure, Glyph, Panel};
-use crate::report::wording::growth::formula;
+use crate::report::wording::formulas::{readable, typeset};
 use crate::report::wording::notes::{draws, gaps, seeds};
 use crate::report::wording::values::noun;
+use crate::store::columns::{ColumnId, Stat};
 
-const MOST_POINTS: usize = 100;
-const LAW_STEPS: u32 = 80;
+const MAX_POINTS: usize = 100;
+const CURVE_POINTS: usize = 80;
 const BASELINE_POINTS: usize = 12;
 
-/// The cell of one series at one size.
+/// The line of the leading law, and those of the others.
+const CURVES: [Glyph; 3] = [Glyph::Line, Glyph::Dashed, Glyph::Dotted];
+
+/// The swept cell of one series at one x.
 #[derive(Clone)]
-struct SizeCell {
+struct PlottedCell {
     row: Row,
     at: Coordinates,
     estimate: CellEstimate,
     simulated: Option<f64>,
 }
 
-/// On log-log axes, the game's plain form is drawn beside the medians.
-pub fn figure(study: &Study, request: &Request, growth: &Growth) -> Result<Figure> {
-    let (x, mean) = (&growth.x, Measure::mean(study)?);
+/// A law along one series of the plot.
+struct Curve<'a> {
+    fit: FittedLaw<'a>,
+    /// The fitted cells of that series, and the check cells if they are shown.
+    cells: Vec<&'a LawCell>,
+}
+
+/// With a logarithmic x axis it goes on to the check values. On log-log axes, the game's plain form is
+/// drawn beside the expected length.
+pub fn figure(study: &Study, request: &Request, group: &LawGroup<'_>) -> Result<Figure> {
+    let leader = group.leader();
+    let (x, y, measure) = (&leader.x, &leader.y, Measure::new(study, &leader.y)?);
     let split = Split::new(study, request, std::slice::from_ref(x), true);
-    let mut lines: Vec<Vec<SizeCell>> = Vec::new();
-    for series in &split.series {
-        let mut line: Vec<SizeCell> = Vec::new();
-        for rows in thinned(&Groups::by(&series.rows, x).list(), MOST_POINTS) {
-            let Some(estimate) = mean.estimate(rows).filter(|_| x.number(rows[0]) > 0.0) else {
-                continue;
-            };
-            let simulated = mean.simulated_estimate(rows).filter(|_| !study.has_precision);
-            let simulated = simulated.map(|it| it.spread.median);
-            line.push(SizeCell {
-                row: rows[0],
-                at: (x.number(rows[0]), estimate.spread.median),
-                estimate,
-                simulated,
-            });
-        }
-        lines.push(line);
-    }
+    let lines: Vec<Vec<PlottedCell>> =
+        split.series.iter().map(|it| swept_cells(&measure, leader, it)).collect();
     let varies = lines.iter().flatten().any(|cell| cell.estimate.spread.varies());
-    let headings = [
-        &x.id.short_name(),
-        &center_heading("mean", varies, false),
+    let (x_name, y_name) = (x.id.short_name(), y.id.short_name());
+    let center = center_heading(&y_name, varies, false);
+    let mut figure = split.figure(&[
+        &x_name,
+        &center,
         "low_95",
         "high_95",
         "lower_quartile",
@@ -69,127 +72,209 @@ pub fn figure(study: &Study, request: &Request, growth: &Growth) -> Result<Figur
         "seeds",
         "simulated",
         "law",
-    ];
-    let mut figure = split.figure(&headings);
+        "check",
+    ]);
     let medians: Vec<Vec<f64>> =
         lines.iter().map(|line| line.iter().map(|cell| cell.at.1).collect()).collect();
     let is_geometric = Positions::new(x, &request.rows, usize::MAX).axis(None).is_log();
-    figure.x = Axis::new(x.label.to_string(), request.log_x.unwrap_or(is_geometric)).whole(true);
-    figure.y = Axis::new(
-        mean.column.label.to_string(),
-        request.log_y.unwrap_or_else(|| needs_log(&medians)),
+    figure.x =
+        Axis::new(x.label.to_string(), request.log_x.unwrap_or(is_geometric)).whole(x.is_whole());
+    figure.y = Axis::new(y.label.to_string(), request.log_y.unwrap_or_else(|| needs_log(&medians)));
+    figure.slug = slug(&[&y_name, "by", &x_name]);
+    figure.title = format!("{} by {}", y.label.noun, noun(x));
+    figure.explain(
+        Glyph::Dot,
+        if varies {
+            "median across seeds"
+        } else if measure.is_simulation() {
+            "simulated"
+        } else {
+            "exact"
+        },
     );
-    figure.slug = "scaling".into();
-    figure.title = format!("{} by {}", mean.column.label.noun, noun(x));
-
-    let band = request.band.unwrap_or(BandKind::Interval);
-    let (mut meaning, mut lawless, mut contested) = (String::from("best law"), 0, 0);
-    for (series, line) in split.series.iter().zip(&lines) {
-        let fitted = growth.series_of(series.rows[0]);
-        add_series(&mut figure.panels[series.panel], series, line, growth, fitted, band);
-        let Some((fitted, best)) = fitted.and_then(|it| Some((it, it.choice.best()?))) else {
-            lawless += 1;
-            continue;
-        };
-        contested += usize::from(!fitted.choice.rivals().is_empty());
-        let is_rough = matches!(fitted.choice.verdict, LawVerdict::HoldsRoughly(_));
-        let law = with_raised_exponent(&formula(growth, &best.law));
-        let law = format!(": {}{law}", if is_rough { "roughly " } else { "" });
-        match series.brush.series {
-            _ if figure.panels.len() > 1 => {}
-            Some(index) => figure.series[index].0 += &law,
-            None => meaning += &law,
-        }
-    }
-    let cells: Vec<&SizeCell> = lines.iter().flatten().collect();
-    figure.explain(Glyph::Dot, if varies { "median across seeds" } else { "exact" });
     figure.explain(Glyph::Diamond, STAND_IN);
+    figure.explain(Glyph::Square, "check: not fitted");
     figure.explain(Glyph::ErrorBar, ERROR_BAR);
     figure.explain(Glyph::Band, "middle half of the seeds");
     figure.explain(Glyph::Ring, "simulated");
-    figure.explain(Glyph::Line, meaning);
-    if figure.x.is_log() && figure.y.is_log() {
+
+    let reach = request.x_limit.unwrap_or(if figure.x.is_log() {
+        f64::INFINITY
+    } else {
+        f64::NEG_INFINITY
+    });
+    let band = request.band.unwrap_or(BandKind::Interval);
+    for (series, line) in split.series.iter().zip(&lines) {
+        let panel = &mut figure.panels[series.panel];
+        add_cells(panel, series, line, leader, band, measure.is_simulation());
+        add_checks(panel, series, leader, band, reach);
+    }
+    let others = group.customs().filter(|law| !std::ptr::eq(*law, leader));
+    let laws: Vec<&Law> = [leader].into_iter().chain(others).collect();
+    for (law, glyph) in laws.iter().zip(CURVES) {
+        add_law(&mut figure, &split, law, glyph, reach);
+    }
+    if figure.x.is_log()
+        && figure.y.is_log()
+        && laws.len() == 1
+        && y.id == ColumnId::Stat(Stat::Mean)
+    {
         add_baselines(study, &mut figure, &split, &lines)?;
-        figure.note(
-            "On these axes a power law is a straight line, whose slope is its exponent.".to_owned(),
-        );
     }
     if varies {
-        let counts = cells.iter().map(|cell| cell.estimate.spread.count);
-        figure.note(format!("Each point is from {}{}.", seeds(counts), draws(study, &[])));
+        let counts = lines.iter().flatten().map(|cell| cell.estimate.spread.count);
+        figure.note(format!("Each dot is from {}{}.", seeds(counts), draws(study, &[])));
     }
-    if contested > 0 {
-        let lines = split.series.len() - lawless;
-        let which = if lines > 1 {
-            format!(" for {contested} of the {lines} lines")
-        } else {
-            String::new()
-        };
-        figure
-            .note(format!("Another law fits as well{which}, and may part ways on larger boards."));
+    if laws.len() > CURVES.len() {
+        figure.note(format!("Shows {} of the {} laws.", CURVES.len(), laws.len()));
     }
-    if lawless > 0 {
-        figure.note("Where points have no line, the data single out no growth law.".to_owned());
-    }
-    figure.note(gaps(mean.gaps(&request.rows)));
+    figure.note(gaps(measure.gaps(&request.rows)));
     Ok(figure)
 }
 
-/// `size^1.5` as `size¹·⁵`.
-fn with_raised_exponent(formula: &str) -> String {
-    let Some((base, rest)) = formula.split_once('^') else { return formula.to_owned() };
-    let (exponent, rest) = rest.split_at(rest.find(' ').unwrap_or(rest.len()));
-    format!("{base}{}{rest}", raised(exponent))
+fn swept_cells(measure: &Measure<'_>, law: &Law, series: &Series) -> Vec<PlottedCell> {
+    let cell = |rows: &[Row]| {
+        let estimate = measure.estimate(rows)?;
+        // With a precision, only the odd cell that needed no added seed could have a ring.
+        let simulated = measure.simulated_estimate(rows).filter(|_| !measure.study.has_precision);
+        let at = (law.x.number(rows[0]), estimate.spread.median);
+        Some(PlottedCell {
+            row: rows[0],
+            at,
+            estimate,
+            simulated: simulated.map(|it| it.spread.median),
+        })
+    };
+    thinned(&Groups::by(&series.rows, &law.x).list(), MAX_POINTS)
+        .into_iter()
+        .filter_map(cell)
+        .collect()
 }
 
-fn add_series(
+/// Those of a law's cells that lie on a plot's series, which may be one of several that it spans.
+fn along<'a>(
+    law: &Law,
+    cells: &'a [LawCell],
+    series: &Series,
+) -> impl Iterator<Item = &'a LawCell> {
+    cells.iter().filter(|cell| compare(&law.across, cell.row, series.rows[0]).is_eq())
+}
+
+impl<'a> Curve<'a> {
+    fn new(law: &'a Law, series: &Series, reach: f64) -> Option<Self> {
+        let fit = law.main(law.series_of(series.rows[0])?)?;
+        let checks =
+            along(law, &fit.series.checks, series).filter(|cell| cell.observation.x <= reach);
+        Some(Self { cells: along(law, fit.cells(), series).chain(checks).collect(), fit })
+    }
+
+    fn at_cell(&self, x: f64) -> Option<f64> {
+        let cell = self.cells.iter().find(|cell| cell.observation.x == x)?;
+        Some(self.fit.predict(&cell.observation))
+    }
+
+    fn points(&self) -> Vec<Coordinates> {
+        let cells: Vec<&LawCell> = thinned(&self.cells, CURVE_POINTS);
+        let steps = CURVE_POINTS / cells.len().max(1) + 1;
+        let between = |[a, b]: &[&LawCell; 2]| -> Vec<Observation> {
+            (0..steps)
+                .map(|step| interpolate(&a.observation, &b.observation, step as f64 / steps as f64))
+                .collect()
+        };
+        let places = cells
+            .array_windows()
+            .flat_map(between)
+            .chain(cells.last().map(|it| it.observation.clone()));
+        places.map(|at| (at.x, self.fit.predict(&at))).collect()
+    }
+}
+
+/// Geometric where it can be, which is exact for a column that is a power of x, such as `squares`.
+fn interpolate(from: &Observation, to: &Observation, share: f64) -> Observation {
+    let mix = |a: f64, b: f64| {
+        if a > 0.0 && b > 0.0 { a * (b / a).powf(share) } else { a + (b - a) * share }
+    };
+    let input = |pair: (&Operand, &Operand)| match pair {
+        (Operand::Number(a), Operand::Number(b)) => Operand::Number(mix(*a, *b)),
+        (other, _) => other.clone(),
+    };
+    let inputs: Vec<Operand> = from.inputs.iter().zip(&to.inputs).map(input).collect();
+    Observation { x: mix(from.x, to.x), inputs, ..from.clone() }
+}
+
+fn add_law(figure: &mut Figure, split: &Split, law: &Law, glyph: Glyph, reach: f64) {
+    let curves: Vec<(&Series, Curve<'_>)> =
+        split.series.iter().filter_map(|it| Some((it, Curve::new(law, it, reach)?))).collect();
+    let Some((_, first)) = curves.first() else { return };
+    for (series, curve) in &curves {
+        figure.panels[series.panel].add(glyph, series.brush, curve.points());
+    }
+    let has_failed = curves.iter().any(|(_, it)| it.fit.tested.outcome() == Some(Outcome::Failed));
+    let kind = match &law.custom {
+        Some(custom) if custom.constants().is_empty() => "theory",
+        Some(_) => "law",
+        None if curves.iter().all(|(_, it)| it.fit.growth.is_some()) => "best law",
+        None => "best fit",
+    };
+    let kind = if has_failed && law.custom.is_some() {
+        format!("{kind}, which fails its test")
+    } else {
+        kind.into()
+    };
+    let is_one_fit = curves.iter().all(|(_, it)| std::ptr::eq(it.fit.series, first.fit.series));
+    let formula = match &law.custom {
+        _ if is_one_fit => Some(readable(&first.fit)),
+        Some(custom) => Some(typeset(&custom.formula.text)),
+        None => None,
+    };
+    if formula.is_none() && figure.panels.len() == 1 {
+        for (series, curve) in &curves {
+            if let Some(index) = series.brush.series {
+                figure.series[index].0 += &format!(": {}", readable(&curve.fit));
+            }
+        }
+    }
+    figure.explain(glyph, formula.map_or(kind.clone(), |formula| format!("{kind}: {formula}")));
+    if law.custom.is_none() && kind == "best fit" {
+        figure.note(
+            "A best fit describes the swept range; its growth is not established.".to_owned(),
+        );
+    }
+}
+
+fn add_cells(
     panel: &mut Panel,
     series: &Series,
-    line: &[SizeCell],
-    growth: &Growth,
-    fitted: Option<&GrowthSeries>,
+    line: &[PlottedCell],
+    law: &Law,
     band: BandKind,
+    is_simulation: bool,
 ) {
-    let brush = series.brush;
-    let law = fitted.and_then(|fitted| {
-        let last = fitted.point_rows[fitted.point_rows.len() - 1];
-        Some((
-            fitted.choice.best()?.law,
-            growth.x.number(fitted.first_fitted())..=growth.x.number(last),
-        ))
-    });
-    if let Some((law, sizes)) = &law {
-        let ratio = sizes.end() / sizes.start();
-        let steps = (0..=LAW_STEPS)
-            .map(|step| sizes.start() * ratio.powf(f64::from(step) / f64::from(LAW_STEPS)));
-        panel.add(Glyph::Line, brush, steps.map(|x| (x, law.at(growth.side(x)))));
+    let (brush, curve) = (series.brush, Curve::new(law, series, f64::NEG_INFINITY));
+    let varies = line.iter().any(|cell| cell.estimate.spread.varies());
+    if band == BandKind::Spread && varies {
+        let range =
+            |cell: &PlottedCell| (cell.at.0, (cell.estimate.spread.q25, cell.estimate.spread.q75));
+        panel.add_band(brush, &line.iter().map(range).collect::<Vec<_>>());
     }
-    if band == BandKind::Spread && line.iter().any(|cell| cell.estimate.spread.varies()) {
-        let ranges: Vec<(f64, (f64, f64))> = line
-            .iter()
-            .map(|cell| (cell.at.0, (cell.estimate.spread.q25, cell.estimate.spread.q75)))
-            .collect();
-        panel.add_band(brush, &ranges);
-    }
-    // Among medians that are themselves uncertain, rings would only hide the intervals.
-    let has_rings = !line.iter().any(|cell| cell.estimate.spread.varies());
-    for SizeCell { row, at, estimate, simulated } in line {
+    for PlottedCell { row, at, estimate, simulated } in line {
         let CellEstimate { spread, interval, is_simulated } = *estimate;
         let interval = interval.filter(|(low, high)| high > low);
         if let Some((low, high)) = interval.filter(|_| band == BandKind::Interval) {
             panel.add(Glyph::ErrorBar, brush, [(at.0, low), (at.0, high)]);
         }
-        panel.add(if is_simulated { Glyph::Diamond } else { Glyph::Dot }, brush, [*at]);
-        if let Some(simulated) = simulated.filter(|_| has_rings && !is_simulated) {
+        panel.add(
+            if is_simulated && !is_simulation { Glyph::Diamond } else { Glyph::Dot },
+            brush,
+            [*at],
+        );
+        // Among medians that are themselves uncertain, rings would only hide the intervals.
+        if let Some(simulated) = simulated.filter(|_| !varies && !is_simulated) {
             panel.add(Glyph::Ring, brush, [(at.0, simulated)]);
         }
         let across = |value: f64| Datum::from(Some(value).filter(|_| spread.varies()));
-        let by_law = law
-            .as_ref()
-            .filter(|(_, sizes)| sizes.contains(&at.0))
-            .map(|(law, _)| law.at(growth.side(at.0)));
         let values = [
-            growth.x.datum(*row),
+            law.x.datum(*row),
             at.1.into(),
             interval.map(|(low, _)| low).into(),
             interval.map(|(_, high)| high).into(),
@@ -197,9 +282,38 @@ fn add_series(
             across(spread.q75),
             (spread.count > 1).then_some(spread.count as u64).into(),
             (*simulated).into(),
-            by_law.into(),
+            curve.as_ref().and_then(|curve| curve.at_cell(at.0)).into(),
+            Datum::Null,
         ];
         series.read(panel, *at, values);
+    }
+}
+
+fn add_checks(panel: &mut Panel, series: &Series, law: &Law, band: BandKind, reach: f64) {
+    let Some(own) = law.series_of(series.rows[0]) else { return };
+    for LawCell { row, seeds, observation } in along(law, &own.checks, series) {
+        let at = (observation.x, observation.value);
+        if at.0 > reach || !at.1.is_finite() {
+            continue;
+        }
+        let interval = observation.interval.filter(|(low, high)| high > low);
+        if let Some((low, high)) = interval.filter(|_| band != BandKind::None) {
+            panel.add(Glyph::ErrorBar, series.brush, [(at.0, low), (at.0, high)]);
+        }
+        panel.add(Glyph::Square, series.brush, [at]);
+        let values = [
+            law.x.datum(*row),
+            at.1.into(),
+            interval.map(|(low, _)| low).into(),
+            interval.map(|(_, high)| high).into(),
+            Datum::Null,
+            Datum::Null,
+            (*seeds > 1).then_some(*seeds as u64).into(),
+            Datum::Null,
+            law.main(own).map(|fit| fit.predict(observation)).into(),
+            Datum::Flag(true),
+        ];
+        series.read(panel, at, values);
     }
 }
 
@@ -207,9 +321,9 @@ fn add_baselines(
     study: &Study,
     figure: &mut Figure,
     split: &Split,
-    lines: &[Vec<SizeCell>],
+    lines: &[Vec<PlottedCell>],
 ) -> Result<()> {
-    let lines: Vec<Vec<SizeCell>> =
+    let lines: Vec<Vec<PlottedCell>> =
         lines.iter().map(|line| thinned(line, BASELINE_POINTS)).collect();
     let rows: Vec<Row> = lines.iter().flatten().map(|cell| cell.row).collect();
     let mut settings = study.data.settings(&rows)?.into_iter();

@@ -6,10 +6,11 @@ use super::line::{self, ERROR_BAR, STAND_IN};
 use super::request::{MOST_VIEWS, Request, Views};
 use super::split::{Series, Split};
 use crate::analysis::column::{Col, Row};
+use crate::analysis::distributions::Z_95;
 use crate::analysis::groups::{select, thinned};
 use crate::analysis::measure::{Gaps, share_error};
 use crate::analysis::slice::RowSlice;
-use crate::analysis::spread::{Spread, Z_95};
+use crate::analysis::spread::{Spread, are_equal};
 use crate::analysis::study::Study;
 use crate::base::datum::Datum;
 use crate::base::error::Result;
@@ -26,15 +27,20 @@ const MOST_ROWS_IN_SERIES: usize = 200;
 /// Each row's exact and simulated chances.
 type SeatChances = HashMap<Row, [Datum; 2]>;
 
-/// `None` if no game has several players.
+/// `None` if no game has several players and a winner.
 pub fn views(study: &Study, request: &Request) -> Result<Option<Views>> {
     let players = study.data.param(PLAYERS.name)?;
     let is_contest = |row: Row| players.number(row) > 1.0;
     let contests: Vec<Row> = select(&request.rows, is_contest);
-    if !contests.iter().any(|row| study.status(*row) == Status::Ok) {
+    let some: Vec<Row> =
+        thinned(&select(&contests, |row| study.status(row) == Status::Ok), MOST_ROWS_IN_SERIES);
+    let totals: Vec<f64> = chances_of_a_winner(study, &some)?;
+    if !totals.iter().any(|total| *total > 0.0) {
         return Ok(None);
     }
-    let is_duel = contests.iter().all(|row| players.number(*row) == 2.0);
+    // With draws, a fair share is less than a half, and the first seat's chance does not tell the other's.
+    let is_duel = contests.iter().all(|row| players.number(*row) == 2.0)
+        && totals.iter().all(|it| are_equal(*it, 1.0));
     let cause: Option<Col> = study.causes().into_iter().find(|cause| cause.id != players.id);
     if let Some(x) = cause.as_ref().filter(|_| is_duel && !request.is_own) {
         // With two seats, the first one's chance says it all.
@@ -82,6 +88,19 @@ pub fn views(study: &Study, request: &Request) -> Result<Option<Views>> {
     Ok(Some(Views { figures, usual }))
 }
 
+/// For each row that tells, the chance that some seat wins.
+fn chances_of_a_winner(study: &Study, rows: &[Row]) -> Result<Vec<f64>> {
+    let (exact, simulated) =
+        (study.data.read(Stat::PWin.name(), rows)?, study.data.read(Stat::SimWin.name(), rows)?);
+    let total = |index: usize| {
+        let shares = exact[index]
+            .list()
+            .or(simulated[index].list().filter(|_| !study.is_cut_short(rows[index])))?;
+        Some(shares.iter().sum())
+    };
+    Ok((0..rows.len()).filter_map(total).collect())
+}
+
 /// Simulated rows are preferred, so that both kinds of mark are for the same boards.
 fn sample(study: &Study, series: &Series) -> Vec<Row> {
     let solved: Vec<Row> = select(&series.rows, |row| study.status(row) == Status::Ok);
@@ -98,7 +117,7 @@ fn figure(study: &Study, split: &Split, chances: &SeatChances, missing: Gaps) ->
         add_seats(study, &mut figure.panels[series.panel], series, &rows, chances);
     }
     figure.slug = "seats".into();
-    figure.title = "The edge of moving first".into();
+    figure.title = "Each seat's chance to win".into();
     figure.x = Axis::new("Seat, in the order of play", false).whole(true);
     figure.y = Axis::new("Chance to win (%)", false);
     figure.explain(Glyph::Line, "exact");

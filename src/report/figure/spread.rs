@@ -50,14 +50,14 @@ fn figure(mean: &Measure<'_>, request: &Request, x: Option<&Col>) -> Result<Figu
         let is_exact = !request.rows.iter().any(|row| mean.stands_in(*row));
         figure.explain(
             Glyph::SmallDot,
-            if is_exact { "one board, exact" } else { "one board, simulated" },
+            if is_exact { "one seed, exact" } else { "one seed, simulated" },
         );
         figure.explain(Glyph::Whisker, "median");
         figure.explain(Glyph::Bar, "middle half");
         figure.note(gaps(mean.gaps(&request.rows)));
     }
     figure.slug = "spread".into();
-    figure.title = "How much random boards differ".into();
+    figure.title = "How much the seed matters".into();
     figure.subtitle = request.subtitle();
     Ok(figure)
 }
@@ -103,7 +103,7 @@ fn strips(mean: &Measure<'_>, request: &Request, x: &Col) -> Figure {
     figure.headings.extend(headings.map(String::from));
     figure.note(positions.note.clone());
     if shown.iter().any(|rows| rows.len() > most) {
-        let boards = counted(most, "board");
+        let boards = counted(most, "seed");
         figure.note(format!("The dots are {boards} of each strip, evenly spaced by rank from its quickest to its slowest."));
     }
     figure
@@ -121,7 +121,7 @@ fn ranked(mean: &Measure<'_>, request: &Request) -> Figure {
         panel.readings.push(Reading { at, series: None, values });
     }
     Figure {
-        x: Axis::new("Boards, from the quickest to the slowest", false).whole(true),
+        x: Axis::new("Seeds, from the quickest to the slowest", false).whole(true),
         headings: ["rank", "seed", "mean"].map(String::from).into(),
         panels: vec![panel],
         ..Figure::default()

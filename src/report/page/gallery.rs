@@ -18,6 +18,7 @@ use crate::job::Job;
 use crate::model::game::Rules;
 use crate::param::settings::Settings;
 use crate::param::spec::Role;
+use crate::report::wording::notes::unbounded_cause;
 use crate::report::wording::values::{arguments, condition, series_name};
 use crate::store::columns::ColumnId;
 
@@ -91,7 +92,7 @@ impl Gallery {
         if cells.len() < study.rows.len() {
             for cell in thinned(&cells.list(), MOST_CELLS) {
                 let rows: Vec<Row> = select(cell, |row| !mean.at(row).is_nan());
-                choices.push(Lineup::new(&mean, series_name(&study.factors, cell[0]), &rows));
+                choices.push(Lineup::new(&mean, series_name(&study.keys(), cell[0]), &rows));
             }
             if cells.len() > MOST_CELLS {
                 note = format!(
@@ -198,7 +199,7 @@ impl Lineup {
         let mut boards: Vec<ShownBoard> = Vec::new();
         for (row, heading) in thinned(&all, 3).into_iter().zip(headings) {
             let length = match mean.at(row) {
-                f64::INFINITY => "some games did not end".into(),
+                f64::INFINITY => unbounded_cause(mean.study, &[row]).into(),
                 rounds if mean.stands_in(row) => {
                     format!("{} rounds, simulated", significant(rounds, 4))
                 }

@@ -9,6 +9,7 @@ use minijinja::{Environment, UndefinedBehavior, Value, context};
 use super::answer_table::{AnswerTable, plain_rows};
 use super::figure::Plot;
 use super::summary::Summary;
+use super::wording::notes;
 use super::wording::terms::Glossary;
 use super::wording::values::value;
 use crate::analysis::answer::Analysis;
@@ -32,10 +33,15 @@ const EXPERIMENT_LINES: usize = 300;
 const PRINTED_WIDTH: usize = 96;
 
 pub fn render(analysis: &Analysis<'_>, plots: &[Plot], gallery: Option<Gallery>) -> Result<String> {
-    let (study, check) = (analysis.study, &analysis.check);
-    let summary = Summary::of(analysis);
+    let (study, check) = (analysis.study, &analysis.agreement);
+    let summary = Summary::of(analysis)?;
     let shown = plots::all(plots)?;
-    let AnswerTable { table, notes } = AnswerTable::of_cells(analysis, TABLE_ROWS)?;
+    let short = AnswerTable::short(analysis)?;
+    let AnswerTable { table, caption, mut notes } = AnswerTable::of_cells(analysis, TABLE_ROWS)?;
+    // A short table that only has some rows of the long one is shown only if it is the whole answer.
+    let short =
+        (short.table.headers != table.headers || summary.answer.is_empty()).then_some(short);
+    notes.insert(0, caption);
     let blocks: Vec<TextTable> = table.blocks(PRINTED_WIDTH);
     let flagged: Vec<Row> = check.flagged.iter().take(FLAGGED_ROWS).map(|(row, _)| *row).collect();
     let mut columns: Vec<Col> = vec![study.games.clone()];
@@ -45,8 +51,15 @@ pub fn render(analysis: &Analysis<'_>, plots: &[Plot], gallery: Option<Gallery>)
 
     // The texts are explained in the order in which the page has them.
     let mut glossary = Glossary::new();
-    let answer_terms =
-        glossary.explain(&[&summary.answer[..], &summary.caveats].concat().join(" "));
+    let answer_terms = glossary.explain(
+        &[
+            &summary.answer[..],
+            &summary.caveats,
+            short.as_ref().map(|it| it.caption.clone()).as_slice(),
+        ]
+        .concat()
+        .join(" "),
+    );
     let mut plot_terms: Vec<String> =
         shown.iter().take(1).map(|it| glossary.explain(&it.description)).collect();
     let finding_terms = glossary.explain(&summary.more.join(" "));
@@ -56,9 +69,13 @@ pub fn render(analysis: &Analysis<'_>, plots: &[Plot], gallery: Option<Gallery>)
 
     let values = context! {
         title => summary.title,
-        scope => format!("{}: {}", summary.game, scope(study)?),
+        scope => format!("{}. {}", summary.game, scope(study)?),
         answer => summary.answer,
+        short_table => short.as_ref().map(|it| &it.table),
+        short_caption => short.as_ref().map(|it| &it.caption),
         caveats => summary.caveats,
+        method => notes::method(analysis),
+        is_doubtful => check.is_doubtful(),
         findings => summary.more,
         verdict => summary.verdict,
         plots_left_out => plots.len() - shown.len(),

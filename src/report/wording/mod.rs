@@ -1,7 +1,8 @@
 //! Values and findings, in plain words.
 
 pub mod facts;
-pub mod growth;
+pub mod formulas;
+pub mod laws;
 pub mod notes;
 pub mod terms;
 pub mod trends;

@@ -1,15 +1,26 @@
 //! What a reader must know to trust a figure.
 
-use super::values::{percent, setting, value};
-use crate::analysis::check::Check;
+use super::values::{percent, setting, settings, value};
+use crate::analysis::agreement::Agreement;
+use crate::analysis::answer::Analysis;
 use crate::analysis::column::{Col, Row};
 use crate::analysis::differences::Difference;
 use crate::analysis::findings::Stopped;
 use crate::analysis::groups::thinned;
-use crate::analysis::measure::Gaps;
+use crate::analysis::law::series::{LawCell, MIN_LEVELS};
+use crate::analysis::measure::{CellEstimate, Gaps};
 use crate::analysis::spread::Spread;
 use crate::analysis::study::Study;
-use crate::base::words::{counted, grouped, listed, magnitude, significant};
+use crate::analysis::trend::TrendShape;
+use crate::analysis::variance::VarianceShares;
+use crate::base::error::Result;
+use crate::base::words::{counted, grouped, listed, magnitude, shorten, significant};
+use crate::store::columns::{ColumnId, Status};
+
+/// A median whose interval reaches further than this, relatively, gets the advice to add seeds.
+const WIDE_MARGIN: f64 = 0.15;
+
+const MAX_LISTED: usize = 3;
 
 /// `2 endless and 1 infeasible`, without the counts of 0.
 fn tallied(counts: &[(usize, &str)]) -> Option<String> {
@@ -23,19 +34,132 @@ pub fn gaps(gaps: Gaps) -> Option<String> {
     let rows = counted(gaps.rows, "row");
     let mut sentences: Vec<String> = Vec::new();
     let longest =
-        [(gaps.endless, "endless"), (gaps.cut_short, "with games unfinished at max_rounds")];
+        [(gaps.endless, "endless"), (gaps.cut_short, "with games cut short by max_rounds")];
     if let Some(longest) = tallied(&longest) {
         sentences.push(format!("Counted as the longest of {rows}: {longest}."));
     }
     let left_out = [
         (gaps.infeasible, "infeasible"),
-        (gaps.long_without_value, "with games that do not end"),
+        (gaps.endless_without_value, "endless"),
+        (gaps.cut_short_without_value, "with games cut short by max_rounds"),
         (gaps.without_value, "without a value to show"),
     ];
     if let Some(left_out) = tallied(&left_out) {
         sentences.push(format!("Left out of {rows}: {left_out}."));
     }
     (!sentences.is_empty()).then(|| sentences.join(" "))
+}
+
+/// Why some of these rows have an infinite length.
+pub fn unbounded_cause(study: &Study, rows: &[Row]) -> &'static str {
+    let is_endless = rows.iter().any(|row| study.status(*row) == Status::Endless);
+    match (is_endless, rows.iter().any(|row| study.is_cut_short(*row))) {
+        (true, true) => "some games never end, or were cut short by max_rounds",
+        (true, false) => "some games never end",
+        (false, _) => "some games were cut short by max_rounds",
+    }
+}
+
+/// The laws that could not be fitted, and the check cells that have no answer.
+pub fn untested(analysis: &Analysis<'_>) -> Result<Vec<String>> {
+    let (study, mut notes) = (analysis.study, Vec::new());
+    if !analysis.laws.unfitted.is_empty() {
+        let names: Vec<String> = analysis.laws.unfitted.iter().map(|y| y.id.short_name()).collect();
+        notes.push(format!(
+            "The `[[law]]` for {} is not fitted: its `x`, which is the size by default, needs {MIN_LEVELS} values or more.",
+            listed(&names, "and")
+        ));
+    }
+    let series = analysis.laws.all.iter().flat_map(|law| &law.series);
+    let is_empty = |cell: &&LawCell| !cell.observation.value.is_finite();
+    let mut rows: Vec<Row> =
+        series.flat_map(|it| it.checks.iter().filter(is_empty)).map(|cell| cell.row).collect();
+    rows.sort_unstable();
+    rows.dedup();
+    if let Some(&first) = rows.first() {
+        let note = study.data.read(&ColumnId::Note.name(), &[first])?;
+        let why = note[0].text().map_or(String::new(), |note| format!(": {}", shorten(note, 200)));
+        let others = (rows.len() > 1).then(|| {
+            format!(" The same goes for {}.", counted(rows.len() - 1, "other check cell"))
+        });
+        notes.push(format!(
+            "The check at {} has no answer{why}.{}",
+            settings(&study.keys(), first),
+            others.unwrap_or_default()
+        ));
+    }
+    if study.check_rows.is_empty() && !study.checked()?.is_empty() {
+        notes.push("`where` drops every check value.".into());
+    }
+    Ok(notes)
+}
+
+/// How to make the answer sharper, if noise limits it.
+pub fn advice(analysis: &Analysis<'_>) -> Option<String> {
+    let estimates =
+        || analysis.cells.estimates.iter().flatten().filter(|it| it.spread.median.is_finite());
+    let counts = estimates().map(|it| it.spread.count);
+    if analysis.study.causes().is_empty() || estimates().next().is_none() {
+        return None;
+    }
+    if !analysis.is_random {
+        let is_unclear = analysis.trends.iter().any(|trend| trend.shape == TrendShape::Unclear);
+        return (is_unclear && estimates().any(|it| it.is_simulated))
+            .then(|| "More `games` would show a smaller effect.".into());
+    }
+    if estimates().all(|it| it.spread.count == 1 || it.interval.is_none()) {
+        return Some(format!(
+            "Each value is from only {}, and what a seed draws is luck: `--set seed=1..30` adds seeds, and \
+             `--precision 5%` then goes on until each median is known.",
+            seeds(counts)
+        ));
+    }
+    let margin = |it: &CellEstimate| {
+        it.interval.map(|(low, high)| {
+            (high - it.spread.median).max(it.spread.median - low) / it.spread.median
+        })
+    };
+    let widest =
+        estimates().filter(|it| it.spread.count > 1).filter_map(margin).fold(0.0, f64::max);
+    let known = if widest.is_finite() {
+        format!("is known only to ±{}", percent(widest))
+    } else {
+        "has no upper bound".into()
+    };
+    (widest > WIDE_MARGIN && !analysis.study.has_precision)
+        .then(|| format!("The least certain median {known}: `--precision 5%` adds seeds until each is known to that."))
+}
+
+/// How the findings were reached, for the page.
+pub fn method(analysis: &Analysis<'_>) -> Vec<&'static str> {
+    let mut notes: Vec<&str> = Vec::new();
+    if !analysis.laws.all.is_empty() {
+        notes.push(
+            "A law is fitted by least squares on the logarithms, and tested on larger values that it was not fitted \
+             to. It passes if it predicts each to 1% on exact data, and otherwise to 5% beyond the value's interval. \
+             A growth is named only if no other growth is compatible with the data, and it is known to hold only as \
+             far as it was tested.",
+        );
+    }
+    if !analysis.trends.is_empty() {
+        notes.push(
+            "Each variable is judged with the others held at one value. An effect is reported only if seeds and \
+             dice cannot explain it, by t-tests at a level of 1% for all the variables together.",
+        );
+    }
+    notes
+}
+
+pub fn confounded(shares: &VarianceShares) -> Option<String> {
+    let name = |[a, b]: &[Col; 2]| format!("{} and {}", a.id.short_name(), b.id.short_name());
+    let mut pairs: Vec<String> = shares.confounded.iter().take(MAX_LISTED).map(name).collect();
+    pairs.extend((shares.confounded.len() > MAX_LISTED).then(|| "others".to_owned()));
+    (!pairs.is_empty()).then(|| {
+        format!(
+            "The grid lacks some combinations of {}, so their shares are confounded.",
+            pairs.join(", of ")
+        )
+    })
 }
 
 pub fn stopped(stopped: &Stopped) -> String {
@@ -68,7 +192,7 @@ pub fn seeds(counts: impl Iterator<Item = usize> + Clone) -> String {
     format!("{} to {}", grouped(fewest), counted(most, "seed"))
 }
 
-pub fn verdict(check: &Check) -> Option<String> {
+pub fn verdict(check: &Agreement) -> Option<String> {
     let scores = Spread::of(check.scores.iter().map(|(_, z)| *z))?;
     let jobs = counted(scores.count, "job");
     if let Some((_, worst)) = check.flagged.first() {
@@ -84,7 +208,17 @@ pub fn verdict(check: &Check) -> Option<String> {
         ..30 => format!("over {jobs}, z runs from {:.2} to {:.2}", scores.min, scores.max),
         _ => format!("over {jobs}, z has mean {mean:.2} and sd {}", significant(sd, 3)),
     };
-    Some(format!("The simulation agrees with the exact answer: {detail}."))
+    Some(if check.is_biased {
+        format!("Simulation and exact answer disagree by more than chance explains: {detail}.")
+    } else if check.cut_short > 0 {
+        format!(
+            "Only the jobs whose games all ended within max_rounds were compared with the exact answer, which \
+             leaves out {} and favours short games: {detail}.",
+            grouped(check.cut_short)
+        )
+    } else {
+        format!("The simulation agrees with the exact answer: {detail}.")
+    })
 }
 
 /// How the folders of a comparison differ, but for their games, which the report names anyway.

@@ -1,7 +1,7 @@
 //! The terms that a newcomer may not know. The page explains each where it first uses it.
 
 /// Each term's stem, in lower case, and what it means.
-const TERMS: [(&str, &str); 13] = [
+const TERMS: [(&str, &str); 14] = [
     ("round", "In a round, each player takes one turn."),
     (
         "expected length",
@@ -9,14 +9,14 @@ const TERMS: [(&str, &str); 13] = [
     ),
     (
         "seed",
-        "A seed is the number that fixes what is random: the layout of a random board, and the simulated dice.",
+        "A seed is the number that fixes what is random: the simulated dice, and any board or rule that is drawn.",
     ),
     (
         "median",
-        "A median is the middle value: half of the boards, or of the games, are quicker, and half slower.",
+        "A median is the middle value: half of the seeds, or of the games, give less, and half more.",
     ),
     ("95% interval", "A 95% interval holds the true value 19 times in 20."),
-    ("job", "A job is one board under one set of rules."),
+    ("job", "A job is one game with one value of every setting, the seed included."),
     (
         "variance",
         "The variance measures how much the logarithms of the lengths differ from each other.",
@@ -25,7 +25,11 @@ const TERMS: [(&str, &str); 13] = [
         "rank correlation",
         "A rank correlation is +1 if more of a feature always means a longer game, −1 if always a shorter one, and 0 if it says nothing.",
     ),
-    ("endless", "In an endless game, some token can get stuck for ever."),
+    ("endless", "An endless game has some chance of never ending."),
+    (
+        "check value",
+        "A check value lies beyond the swept range. It is measured only to test the laws, which are not fitted to it.",
+    ),
     ("infeasible", "An infeasible row has values that cannot go together."),
     ("percentile", "The 99th percentile is the length that 99 games in 100 do not pass."),
     (

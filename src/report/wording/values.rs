@@ -66,6 +66,11 @@ pub fn setting(column: &Col, row: Row) -> String {
     }
 }
 
+/// `goal 5 and luck 0.5`.
+pub fn settings(columns: &[Col], row: Row) -> String {
+    listed(&columns.iter().map(|column| setting(column, row)).collect::<Vec<String>>(), "and")
+}
+
 /// The name of a series or a panel. What its game does not have goes unsaid.
 pub fn series_name(columns: &[Col], row: Row) -> String {
     let names_game = columns.iter().any(|it| holds_names(it) || it.id.name() == GAME);
@@ -102,6 +107,11 @@ pub fn opening(fixed: &[Fixed], text: &str) -> String {
 /// A share as a percentage with a sensible number of digits.
 pub fn percent(share: f64) -> String {
     format!("{}%", significant(100.0 * share, 2))
+}
+
+/// A share of a whole, which may be none of it.
+pub fn share(share: f64) -> String {
+    if share > 0.0 && share < 0.001 { "under 0.1%".into() } else { percent(share) }
 }
 
 /// The arguments that give `run` or `play` this job. `folder` holds the frozen experiment.

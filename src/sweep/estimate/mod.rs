@@ -81,7 +81,7 @@ impl SweepEstimate {
         let mut tasks = stop.at(started + COSTS_PREDICTED, || weigh_some(sweep, tasks))?;
         let scale = count / tasks.len().max(1) as f64;
         let weighing = before.elapsed().as_secs_f64();
-        let deadline = if sweep.plan.cells.is_empty() { ALL_DONE } else { JOBS_TIMED };
+        let deadline = if sweep.plan.is_open_ended() { JOBS_TIMED } else { ALL_DONE };
         stop.at(started + deadline, || estimate.time(sweep, &mut tasks, scale))?;
 
         // Each row is worked out once for the plan, and once more for the tables.

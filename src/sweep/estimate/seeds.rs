@@ -100,7 +100,7 @@ impl AddedSeeds {
 fn families(sweep: &PreparedSweep, shard: Shard) -> Vec<Family<'_>> {
     let mut numbers: BTreeMap<Option<ChainId>, usize> = BTreeMap::new();
     let mut families: Vec<(usize, Family<'_>)> = Vec::new();
-    for cell in shard.cells(&sweep.plan) {
+    for cell in shard.cells(&sweep.plan).filter(|cell| cell.precision.is_some()) {
         let chain = cell.rows.iter().find_map(|row| Some(sweep.plan.rows[*row].job?.chain));
         let number = *numbers.entry(chain).or_insert(families.len());
         if number == families.len() {
@@ -149,7 +149,7 @@ impl Verdicts for Pilot<'_> {
         }
         let mut verdicts = self.ledger.of(rows)?;
         for (row, verdict) in rows.iter().zip(&mut verdicts) {
-            self.stored_added += usize::from(row.added.is_some() && verdict.is_some());
+            self.stored_added += usize::from(row.variant.added_seed.is_some() && verdict.is_some());
             *verdict = verdict.or_else(|| self.verdicts.get(&row.job?.id).copied());
         }
         Ok(verdicts)

@@ -72,6 +72,16 @@ impl Sandbox {
         sandbox
     }
 
+    /// With `test.toml`, which plays a game file with these parameters and this turn.
+    pub fn with_game(parameters: &str, turn: &str, experiment: &str) -> Self {
+        let sandbox = Self::with(&format!("game = 'game.toml'\n{experiment}"));
+        let game = format!(
+            "[parameters]\n{parameters}\n[player]\nat = 0\n[rules]\nturn = \"\"\"\n{turn}\n\"\"\""
+        );
+        sandbox.write("game.toml", game);
+        sandbox
+    }
+
     pub fn path(&self, relative: &str) -> PathBuf {
         self.0.path().join(relative)
     }
@@ -142,6 +152,12 @@ impl Sandbox {
     #[track_caller]
     pub fn sweep(&self, arguments: &str) -> Output {
         self.run(&format!("sweep test.toml --no-report {arguments}")).ok()
+    }
+
+    /// The rows that `show test` prints with these arguments.
+    #[track_caller]
+    pub fn show(&self, arguments: &str) -> Vec<Value> {
+        self.json(&format!("show test {arguments}")).as_array().unwrap().clone()
     }
 
     pub fn table(&self, name: &str) -> Vec<Value> {

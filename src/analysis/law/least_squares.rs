@@ -1,0 +1,176 @@
+//! Linear and nonlinear least squares for a handful of parameters. The crates for this need a
+//! matrix library, and do not say which parameters of a rank-deficient problem are estimable.
+
+/// A column is linearly dependent if the earlier ones leave less than this share of its norm. The
+/// columns are finite differences, so they are only good to about 10⁻⁹.
+const RANK_TOLERANCE: f64 = 1e-7;
+
+const MAX_ITERATIONS: usize = 200;
+
+/// The iteration has converged once a step lowers the sum of squares by less than this share.
+const CONVERGED: f64 = 1e-9;
+
+pub fn dot(a: &[f64], b: &[f64]) -> f64 {
+    a.iter().zip(b).map(|(a, b)| a * b).sum()
+}
+
+fn add_scaled(sum: &mut [f64], factor: f64, term: &[f64]) {
+    for (sum, term) in sum.iter_mut().zip(term) {
+        *sum += factor * term;
+    }
+}
+
+/// An orthonormal basis of a matrix's columns, by modified Gram–Schmidt.
+pub struct Qr {
+    /// Each unit vector, and the combination of the matrix's columns that gives it.
+    basis: Vec<(Vec<f64>, Vec<f64>)>,
+    /// For each dependent column, a combination of the columns that gives zero.
+    null_space: Vec<Vec<f64>>,
+    norms: Vec<f64>,
+}
+
+impl Qr {
+    pub fn new(columns: &[Vec<f64>]) -> Self {
+        let norms: Vec<f64> = columns.iter().map(|column| dot(column, column).sqrt()).collect();
+        let mut qr = Self { basis: Vec::new(), null_space: Vec::new(), norms };
+        for (index, column) in columns.iter().enumerate() {
+            let (mut rest, mut combination) = (column.clone(), vec![0.0; columns.len()]);
+            combination[index] = 1.0;
+            for (unit, earlier) in &qr.basis {
+                let overlap = dot(unit, &rest);
+                add_scaled(&mut rest, -overlap, unit);
+                add_scaled(&mut combination, -overlap, earlier);
+            }
+            let norm = dot(&rest, &rest).sqrt();
+            if norm > RANK_TOLERANCE * qr.norms[index] {
+                let scaled = |vector: Vec<f64>| vector.iter().map(|it| it / norm).collect();
+                qr.basis.push((scaled(rest), scaled(combination)));
+            } else {
+                qr.null_space.push(combination);
+            }
+        }
+        qr
+    }
+
+    pub fn rank(&self) -> usize {
+        self.basis.len()
+    }
+
+    /// The least-squares coefficients. Those of dependent columns are 0.
+    pub fn solve(&self, target: &[f64]) -> Vec<f64> {
+        let (mut rest, mut solution) = (target.to_vec(), vec![0.0; self.norms.len()]);
+        for (unit, combination) in &self.basis {
+            let overlap = dot(unit, &rest);
+            add_scaled(&mut rest, -overlap, unit);
+            add_scaled(&mut solution, overlap, combination);
+        }
+        solution
+    }
+
+    /// Whether every least-squares solution has the same value of this coefficient.
+    pub fn is_estimable(&self, index: usize) -> bool {
+        let is_involved = |combination: &Vec<f64>| {
+            let parts = combination.iter().zip(&self.norms).map(|(it, norm)| (it * norm).abs());
+            combination[index].abs() * self.norms[index] > 1e-4 * parts.fold(0.0, f64::max)
+        };
+        self.norms[index] > 0.0 && !self.null_space.iter().any(is_involved)
+    }
+
+    /// The weight of each row's target in `gradient · solution`.
+    pub fn influence(&self, gradient: &[f64]) -> Vec<f64> {
+        let mut weights = vec![0.0; self.basis.first().map_or(0, |(unit, _)| unit.len())];
+        for (unit, combination) in &self.basis {
+            add_scaled(&mut weights, dot(combination, gradient), unit);
+        }
+        weights
+    }
+}
+
+/// The derivatives of a vector function, a column for each parameter, by central differences.
+pub fn jacobian(function: &impl Fn(&[f64]) -> Vec<f64>, at: &[f64]) -> Vec<Vec<f64>> {
+    let column = |index: usize| {
+        let shifted = |step: f64| {
+            let mut parameters = at.to_vec();
+            parameters[index] += step;
+            function(&parameters)
+        };
+        // A parameter near 0 says nothing of its own scale, so the step grows until it shows.
+        let mut step = if at[index] == 0.0 { 1e-9 } else { 1e-5 * at[index].abs() };
+        let mut changes: Vec<f64> = Vec::new();
+        for _ in 0..8 {
+            changes = shifted(step).iter().zip(shifted(-step)).map(|(a, b)| a - b).collect();
+            if changes.iter().any(|change| change.abs() > 1e-6 || change.is_nan()) {
+                break;
+            }
+            step *= 100.0;
+        }
+        changes.iter().map(|it| if it.is_finite() { it / (2.0 * step) } else { 0.0 }).collect()
+    };
+    (0..at.len()).map(column).collect()
+}
+
+/// Minimises the sum of squared residuals by the Levenberg–Marquardt method, and returns the
+/// parameters with that sum. `None` if the residuals at `start` are not finite.
+pub fn minimize(residuals: &impl Fn(&[f64]) -> Vec<f64>, start: &[f64]) -> Option<(Vec<f64>, f64)> {
+    let (mut parameters, mut errors) = (start.to_vec(), residuals(start));
+    let mut cost = Some(dot(&errors, &errors)).filter(|cost| cost.is_finite())?;
+    let mut damping: f64 = 1e-9;
+    for _ in 0..MAX_ITERATIONS {
+        let (columns, earlier) = (jacobian(residuals, &parameters), cost);
+        while cost == earlier && damping < 1e6 {
+            let mut trial = parameters.clone();
+            add_scaled(&mut trial, -1.0, &damped_step(&columns, &errors, damping));
+            let trial_errors = residuals(&trial);
+            let trial_cost = dot(&trial_errors, &trial_errors);
+            if trial_cost < cost {
+                (parameters, errors, cost) = (trial, trial_errors, trial_cost);
+                damping = (damping / 10.0).max(1e-12);
+            } else {
+                damping *= 30.0;
+            }
+        }
+        if cost >= (1.0 - CONVERGED) * earlier {
+            break;
+        }
+    }
+    Some((parameters, cost))
+}
+
+/// Solves (JᵀJ + λ diag JᵀJ) step = Jᵀr, as a least-squares problem with a row more for each parameter.
+fn damped_step(columns: &[Vec<f64>], errors: &[f64], damping: f64) -> Vec<f64> {
+    let rows = errors.len() + columns.len();
+    let mut augmented: Vec<Vec<f64>> = columns.to_vec();
+    for (index, column) in augmented.iter_mut().enumerate() {
+        let penalty = (damping * dot(column, column)).sqrt();
+        column.resize(rows, 0.0);
+        column[errors.len() + index] = penalty;
+    }
+    let mut target = errors.to_vec();
+    target.resize(rows, 0.0);
+    Qr::new(&augmented).solve(&target)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn rosenbrocks_valley_is_followed_to_its_minimum() {
+        let residuals = |p: &[f64]| vec![10.0 * (p[1] - p[0] * p[0]), 1.0 - p[0]];
+        let (found, cost) = minimize(&residuals, &[-1.2, 1.0]).unwrap();
+        assert!(found.iter().all(|it| (it - 1.0).abs() < 1e-9) && cost < 1e-18, "{found:?}");
+    }
+
+    /// The slope of a line through x = 0, 1, 2 is (y₂ − y₀) / 2.
+    #[test]
+    fn only_coefficients_that_the_data_determine_are_estimable() {
+        let qr = Qr::new(&[vec![1.0; 3], vec![0.0, 1.0, 2.0], vec![3.0; 3], vec![0.0; 3]]);
+        assert_eq!(
+            (qr.rank(), [0, 1, 2, 3].map(|it| qr.is_estimable(it))),
+            (2, [false, true, false, false])
+        );
+        let weights = qr.influence(&[0.0, 1.0, 0.0, 0.0]);
+        assert!(weights.iter().zip([-0.5, 0.0, 0.5]).all(|(a, b)| (a - b).abs() < 1e-12));
+        assert!((qr.solve(&[1.0, 4.0, 9.0])[1] - 4.0).abs() < 1e-12);
+    }
+}

@@ -1,0 +1,216 @@
+//! Model selection among the built-in forms, and when a growth may be named.
+
+use libm::log;
+use strum::VariantArray;
+
+use super::fit::{Fit, Observation};
+use super::form::{Departure, Form, Growth};
+use super::validation::{Sample, TestedFit};
+use crate::analysis::distributions::ALPHA;
+
+/// A BIC this far above the least is very strong evidence against a form (Kass and Raftery, 1995).
+const BIC_WINDOW: f64 = 10.0;
+
+/// On exact data the residuals are smooth, and not independent noise. A constant then needs a t
+/// statistic this large, or a transient at small x would pass for a faster growth.
+const MIN_T_IF_EXACT: f64 = 10.0;
+
+/// Until it has grown or fallen by this factor, an exponential is indistinguishable from a polynomial.
+const MIN_EXPONENTIAL_FACTOR: f64 = 5.0;
+
+/// Over a shorter range of x than this factor, any smooth function is nearly a polynomial.
+const MIN_RANGE_FACTOR: f64 = 2.5;
+
+pub struct Candidate {
+    pub form: Form,
+    pub tested: TestedFit,
+    /// Whether it is neither a simpler form in disguise, nor far behind the best by BIC.
+    is_contender: bool,
+}
+
+/// All the forms, fitted to one series.
+pub struct Selection {
+    pub candidates: Vec<Candidate>,
+    /// The index of the form that describes the series. `None` if none does, or noise hides it.
+    best: Option<usize>,
+    /// Whether the growth of the best form may be named.
+    pub is_established: bool,
+}
+
+impl Selection {
+    pub fn of(sample: &Sample) -> Self {
+        let fit = |form: Form, observations: &[Observation]| {
+            let start = form.start(observations, sample.transform);
+            let model = |constants: &[f64], at: &Observation| form.at(constants, at.x);
+            let has_spare = observations.len() > start.len();
+            has_spare.then(|| Fit::new(&model, &start, observations, sample.transform))?
+        };
+        let skipped = sample.choose_skipped(|observations| {
+            Form::VARIANTS.iter().any(|form| {
+                let model = |constants: &[f64], at: &Observation| form.at(constants, at.x);
+                fit(*form, observations)
+                    .is_some_and(|it| sample.fits_closely(&model, &it, observations))
+            })
+        });
+        let mut candidates: Vec<Candidate> = Vec::new();
+        for &form in Form::VARIANTS {
+            let model = |constants: &[f64], at: &Observation| form.at(constants, at.x);
+            if let Some(tested) = sample.test(&model, |it| fit(form, it), skipped) {
+                let is_contender = is_distinct(form, &tested.fit, sample.is_exact());
+                candidates.push(Candidate { form, tested, is_contender });
+            }
+        }
+        let distinct = candidates.iter().filter(|it| it.is_contender);
+        let least = distinct.map(|it| it.tested.fit.bic).fold(f64::INFINITY, f64::min);
+        for candidate in &mut candidates {
+            let TestedFit { fit, is_descriptive, .. } = &candidate.tested;
+            candidate.is_contender &=
+                fit.bic <= least + BIC_WINDOW && *is_descriptive && sample.is_precise();
+        }
+        let mut selection = Self { candidates, best: None, is_established: false };
+        let best =
+            selection.finalists().min_by(|a, b| a.tested.fit.bic.total_cmp(&b.tested.fit.bic));
+        if let Some(form) = best.map(|it| it.form) {
+            selection.choose(form, sample);
+        }
+        selection
+    }
+
+    /// The contenders that passed their test, or all of them if none did.
+    fn finalists(&self) -> impl Iterator<Item = &Candidate> {
+        let contenders = || self.candidates.iter().filter(|it| it.is_contender);
+        let has_any_passed = contenders().any(|it| it.tested.has_passed());
+        contenders().filter(move |it| it.tested.has_passed() || !has_any_passed)
+    }
+
+    fn choose(&mut self, form: Form, sample: &Sample) {
+        self.best = self.candidates.iter().position(|it| it.form == form);
+        self.is_established =
+            self.best().is_some_and(|it| it.tested.has_passed() && it.is_monotonic())
+                && self.rivals().is_empty()
+                && self.finalists().any(|it| it.has_its_own_growth(sample));
+    }
+
+    /// Where one form is a finalist in every series, makes it the best of each.
+    pub fn share_a_form(series: &mut [(&mut Self, &Sample)]) {
+        let total_bic = |form: &Form| -> Option<f64> {
+            let own = |selection: &Self| {
+                Some(selection.finalists().find(|it| it.form == *form)?.tested.fit.bic)
+            };
+            series.iter().map(|(selection, _)| own(selection)).sum()
+        };
+        let shared = Form::VARIANTS.iter().filter_map(|form| Some((*form, total_bic(form)?)));
+        if let Some((form, _)) = shared.min_by(|a, b| a.1.total_cmp(&b.1)) {
+            for (selection, sample) in
+                series.iter_mut().filter(|it| it.0.best().is_some_and(|best| best.form != form))
+            {
+                selection.choose(form, sample);
+            }
+        }
+    }
+
+    pub fn best(&self) -> Option<&Candidate> {
+        self.best.map(|index| &self.candidates[index])
+    }
+
+    /// The growths, other than the best form's, of the contenders that passed the test too.
+    pub fn rivals(&self) -> Vec<Growth> {
+        let own = self.best().map(|best| best.form.growth());
+        let passed = self.finalists().filter(|it| it.tested.has_passed());
+        let mut rivals: Vec<Growth> =
+            passed.map(|it| it.form.growth()).filter(|it| Some(*it) != own).collect();
+        rivals.dedup();
+        rivals
+    }
+
+    /// The growth that a candidate may claim.
+    pub fn growth_of(&self, candidate: &Candidate) -> Option<Growth> {
+        let is_finalist = candidate.is_contender && candidate.tested.has_passed();
+        (self.is_established && is_finalist).then(|| candidate.form.growth())
+    }
+}
+
+impl Candidate {
+    fn leading_constant(&self) -> f64 {
+        self.tested.fit.constants[self.form.constants().len() - 1]
+    }
+
+    pub fn is_falling(&self) -> bool {
+        self.form != Form::Constant && self.leading_constant() < 0.0
+    }
+
+    /// Whether it goes on growing, or falling towards 0, for ever. One that levels off or turns
+    /// round has not the growth of its form.
+    fn is_monotonic(&self) -> bool {
+        match self.form {
+            Form::Constant | Form::Power | Form::Exponential | Form::ExponentialInSquare => true,
+            Form::OffsetPower => self.tested.fit.constants[1] > 0.0 && !self.is_falling(),
+            _ => !self.is_falling(),
+        }
+    }
+
+    /// An equivalence test of the growth. The true function may be none of the forms, and still be
+    /// predicted well by one. So the form is fitted again, to the held-out values too, with a free
+    /// [departure](Departure) θ. That must be near 0, and known well enough to exclude the nearest
+    /// other growth, which is a factor of log x away.
+    fn has_its_own_growth(&self, sample: &Sample) -> bool {
+        let observations: Vec<Observation> =
+            [&sample.swept[self.tested.skipped..], &sample.checks].concat();
+        let (first, last) = (observations[0].x, observations[observations.len() - 1].x);
+        let (count, form) = (self.form.constants().len(), self.form);
+        let model = |constants: &[f64], at: &Observation| {
+            let departure =
+                Departure { theta: constants[count], log_ratio: log(2.0 * at.x / last) };
+            form.departing(constants, at.x, departure)
+        };
+        let start: Vec<f64> = [&self.tested.fit.constants[..], &[0.0]].concat();
+        let fit = Fit::new(&model, &start, &observations, sample.transform);
+        let Some((fit, error)) =
+            fit.as_ref().and_then(|fit| Some((fit, fit.standard_error(count)?)))
+        else {
+            return false;
+        };
+        // A θ below `negligible` may be a transient at small x. The nearest other growth gives one
+        // above `margin`, which is wider where a middle term takes up part of the departure.
+        let (negligible, margin): (f64, f64) = match form {
+            Form::Constant => (0.002, 0.015),
+            Form::Power | Form::OffsetPower => (0.001, 0.02),
+            Form::Quadratic | Form::Linearithmic => (0.02, 0.15),
+            _ => (0.02, 0.08),
+        };
+        let is_exponential =
+            matches!(form.growth(), Growth::Exponential | Growth::ExponentialInSquare);
+        let [low, high] = [first, last].map(|x| form.at(&self.tested.fit.constants, x));
+        let has_range = if is_exponential {
+            log(high / low).abs() >= log(MIN_EXPONENTIAL_FACTOR)
+        } else {
+            last >= MIN_RANGE_FACTOR * first
+        };
+        let is_perfect =
+            sample.is_exact() && fit.has_no_scatter() && self.tested.fit.has_no_scatter();
+        let theta = fit.constants[count].abs();
+        let (by_chance, margin) = if sample.is_exact() {
+            (0.0, 2.5 * negligible)
+        } else {
+            (fit.critical_value(ALPHA) * error, margin)
+        };
+        theta <= negligible.max(by_chance)
+            && theta + fit.critical_value(0.1) * error <= margin
+            && (has_range || is_perfect)
+    }
+}
+
+/// Whether the constant that decides the growth clearly differs from each value at which the form
+/// turns into a simpler one.
+fn is_distinct(form: Form, fit: &Fit, is_exact: bool) -> bool {
+    let index = form.constants().len() - 1;
+    let degenerate: &[f64] = match form.growth() {
+        Growth::Constant => return true,
+        Growth::Power => &[0.0, 1.0, 2.0],
+        _ => &[0.0],
+    };
+    let t = fit.critical_value(ALPHA).max(if is_exact { MIN_T_IF_EXACT } else { 0.0 });
+    fit.standard_error(index).is_some_and(|error| {
+        degenerate.iter().all(|value| (fit.constants[index] - value).abs() > t * error)
+    })
+}

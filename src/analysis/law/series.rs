@@ -1,0 +1,267 @@
+//! From rows to the series of cells that a law is fitted to.
+
+use std::collections::HashSet;
+
+use rayon::prelude::*;
+
+use super::custom::CustomFormula;
+use super::fit::Observation;
+use super::selection::Selection;
+use super::validation::{Sample, TestedFit};
+use crate::analysis::column::{Col, Row};
+use crate::analysis::groups::{Groups, compare, follows_from, select};
+use crate::analysis::lookup::Columns;
+use crate::analysis::measure::Measure;
+use crate::analysis::spread::Spread;
+use crate::analysis::study::Study;
+use crate::base::error::Result;
+use crate::formula::Operand;
+use crate::store::columns::{ColumnId, Stat};
+
+/// A series needs this many values of x.
+pub const MIN_LEVELS: usize = 3;
+
+/// One column along one variable: the built-in forms, or a formula of the user's.
+pub struct Law {
+    pub y: Col,
+    pub x: Col,
+    pub custom: Option<CustomFormula>,
+    /// The factors that set the series apart.
+    pub by: Vec<Col>,
+    /// The other factors, which one fit spans because the formula names them.
+    pub across: Vec<Col>,
+    pub series: Vec<LawSeries>,
+}
+
+#[derive(Clone)]
+pub struct LawCell {
+    /// A row that has the cell's variables.
+    pub row: Row,
+    /// How many of its rows have a value.
+    pub seeds: usize,
+    /// In a check cell without an answer, its value is not finite.
+    pub observation: Observation,
+}
+
+pub struct LawSeries {
+    /// Both lists ascend in x.
+    pub swept: Vec<LawCell>,
+    pub checks: Vec<LawCell>,
+    pub sample: Sample,
+    /// Whether the seed changes the game, so that the values are medians across seeds.
+    pub is_across_seeds: bool,
+    pub fits: Fits,
+}
+
+pub enum Fits {
+    BuiltIn(Selection),
+    /// `None` if the formula could not be fitted.
+    Custom(Option<TestedFit>),
+}
+
+impl LawSeries {
+    /// A row that has the series' values.
+    pub fn row(&self) -> Row {
+        self.swept[0].row
+    }
+
+    pub fn selection(&self) -> Option<&Selection> {
+        if let Fits::BuiltIn(selection) = &self.fits { Some(selection) } else { None }
+    }
+
+    /// The cells of [`Sample::held_out`].
+    pub fn held_out(&self) -> Vec<&LawCell> {
+        if self.sample.checks.is_empty() {
+            return self.swept[self.swept.len() - self.sample.held_out().len()..].iter().collect();
+        }
+        self.checks.iter().filter(|cell| cell.observation.value.is_finite()).collect()
+    }
+}
+
+impl Law {
+    /// `None` if no series has enough values of x.
+    pub fn fit(
+        study: &Study,
+        rows: &[Row],
+        [y, x]: [&Col; 2],
+        custom: Option<CustomFormula>,
+    ) -> Result<Option<Self>> {
+        let names: Vec<&str> = custom.as_ref().map_or(Vec::new(), CustomFormula::columns);
+        let inputs: Vec<Col> = names.iter().map(|name| study.find(name)).collect::<Result<_>>()?;
+        let mut spanned: Vec<Col> = vec![x.clone()];
+        spanned.extend(inputs.iter().filter(|input| study.is_setting(input)).cloned());
+        let by: Vec<Col> = study.series_factors(rows, &spanned, &[]);
+        let mut across: Vec<Col> = study.series_factors(rows, &spanned[..1], &[]);
+        across.retain(|factor| !factor.is_among(&by));
+        let mut law = Self { y: y.clone(), x: x.clone(), custom, by, across, series: Vec::new() };
+
+        let measures = inputs.iter().map(|input| Measure::new(study, input));
+        let reader =
+            CellReader { y: Measure::new(study, y)?, x, inputs: measures.collect::<Result<_>>()? };
+        let rows: Vec<Row> =
+            select(rows, |row| x.number(row).is_finite() && !reader.y.at(row).is_nan());
+        let groups = Groups::new(&rows, &law.by);
+        let shared: Option<HashSet<u64>> = shared_levels(&groups, x);
+        let lasts: Vec<Row> = groups.iter().map(|rows| rows[rows.len() - 1]).collect();
+        let are_random: Vec<bool> = study.depends_on_seed(&lasts)?;
+        let checks = CheckCells::new(study, x);
+        let series = (0..groups.len()).into_par_iter().filter_map(|index| {
+            let is_shared = |row: Row| shared.as_ref().is_none_or(|it| it.contains(&x.key(row)));
+            law.fit_series(
+                &reader,
+                &select(groups.get(index), is_shared),
+                &checks,
+                are_random[index],
+            )
+        });
+        law.series = series.collect();
+        let selections = law.series.iter_mut().filter_map(|series| match &mut series.fits {
+            Fits::BuiltIn(selection) => Some((selection, &series.sample)),
+            Fits::Custom(_) => None,
+        });
+        Selection::share_a_form(&mut selections.collect::<Vec<_>>());
+        Ok((!law.series.is_empty()).then_some(law))
+    }
+
+    fn fit_series(
+        &self,
+        reader: &CellReader<'_>,
+        rows: &[Row],
+        checks: &CheckCells,
+        is_random: bool,
+    ) -> Option<LawSeries> {
+        let cells = |rows: &[Row]| -> Vec<LawCell> {
+            let groups = Groups::new(rows, &[std::slice::from_ref(&self.x), &self.across].concat());
+            groups.iter().map(|rows| reader.cell(rows, is_random)).collect()
+        };
+        let mut swept: Vec<LawCell> = cells(rows);
+        let check_rows: Vec<Row> = checks.beyond(&swept);
+        swept.retain(|cell| cell.observation.value.is_finite());
+        if swept.chunk_by(|a, b| a.observation.x == b.observation.x).count() < MIN_LEVELS {
+            return None;
+        }
+        let checks: Vec<LawCell> = cells(&check_rows);
+        let observations = |cells: &[LawCell]| -> Vec<Observation> {
+            cells
+                .iter()
+                .map(|cell| cell.observation.clone())
+                .filter(|it| it.value.is_finite())
+                .collect()
+        };
+        let sample = Sample::new(observations(&swept), observations(&checks));
+        let fits = match &self.custom {
+            Some(custom) => Fits::Custom(custom.test(&sample)),
+            None => Fits::BuiltIn(Selection::of(&sample)),
+        };
+        Some(LawSeries { swept, checks, sample, is_across_seeds: is_random, fits })
+    }
+
+    pub fn series_of(&self, row: Row) -> Option<&LawSeries> {
+        let place = self.series.binary_search_by(|series| compare(&self.by, series.row(), row));
+        place.ok().map(|place| &self.series[place])
+    }
+
+    pub fn is_of(&self, y: &Col, x: &Col) -> bool {
+        self.y.id == y.id && self.x.id == x.id
+    }
+
+    pub fn has_checks(&self) -> bool {
+        self.series.iter().any(|series| !series.checks.is_empty())
+    }
+
+    /// Whether it is the user's formula, and passed its test in every series.
+    pub fn is_confirmed(&self) -> bool {
+        let has_passed =
+            |it: &LawSeries| matches!(&it.fits, Fits::Custom(Some(fit)) if fit.has_passed());
+        self.series.iter().all(|series| has_passed(series) && series.sample.is_precise())
+    }
+}
+
+/// Turns the rows of a cell into an observation.
+struct CellReader<'a> {
+    y: Measure<'a>,
+    x: &'a Col,
+    inputs: Vec<Measure<'a>>,
+}
+
+impl CellReader<'_> {
+    fn cell(&self, rows: &[Row], is_random: bool) -> LawCell {
+        let (row, estimate) = (rows[0], self.y.estimate(rows));
+        let median = estimate.map_or(f64::NAN, |it| it.spread.median);
+        let (value, interval) = match estimate {
+            // One board's simulation says nothing of how boards differ.
+            Some(estimate) if is_random => {
+                (median, estimate.interval.filter(|_| estimate.spread.count > 1))
+            }
+            Some(estimate) if estimate.is_simulated => match self.y.pooled(rows) {
+                Some(pooled) => (pooled.mean, Some(pooled.interval())),
+                None => (median, estimate.interval),
+            },
+            _ => (median, Some((median - self.rounding(), median + self.rounding()))),
+        };
+        let input = |input: &Measure<'_>| match Spread::of(rows.iter().map(|row| input.at(*row))) {
+            Some(spread) => Operand::Number(spread.median),
+            None => input.column.operand(row),
+        };
+        let inputs: Vec<Operand> = self.inputs.iter().map(input).collect();
+        let observation = Observation { x: self.x.number(row), inputs, value, interval };
+        LawCell { row, seeds: estimate.map_or(0, |it| it.spread.count), observation }
+    }
+
+    /// A quantile is a whole number of rounds, which a smooth law can only follow to half a round.
+    fn rounding(&self) -> f64 {
+        use Stat::{Median, Mode, Q25, Q75, Q90, Q99};
+        let is_quantile =
+            matches!(self.y.column.id, ColumnId::Stat(Mode | Q25 | Median | Q75 | Q90 | Q99));
+        if is_quantile { 0.5 } else { 0.0 }
+    }
+}
+
+/// The rows at check values of x, grouped by the factors that x leaves open.
+struct CheckCells {
+    /// `games` is not among them, since check rows play none where they can be solved.
+    keys: Vec<Col>,
+    groups: Vec<Vec<Row>>,
+}
+
+impl CheckCells {
+    fn new(study: &Study, x: &Col) -> Self {
+        let mut keys: Vec<Col> = study.factors.clone();
+        let is_open = |factor: &Col| {
+            factor.id == ColumnId::Case
+                || !follows_from(factor, std::slice::from_ref(x), &study.cell_rows)
+        };
+        keys.retain(|factor| factor.id != study.games.id && is_open(factor));
+        let largest =
+            |rows: &[Row]| rows.iter().map(|row| x.number(*row)).fold(f64::NEG_INFINITY, f64::max);
+        let swept = Groups::new(&study.cell_rows, &keys);
+        let swept: Vec<&[Row]> = swept.list();
+        // The check rows of another variable have swept values of x.
+        let is_beyond = |row: Row| {
+            let place = swept.binary_search_by(|rows| compare(&keys, rows[0], row));
+            place.is_ok_and(|place| x.number(row) > largest(swept[place]))
+        };
+        let groups = Groups::new(&select(&study.check_rows, is_beyond), &keys);
+        Self { groups: groups.iter().map(Vec::from).collect(), keys }
+    }
+
+    /// The check rows that continue some swept cells.
+    fn beyond(&self, swept: &[LawCell]) -> Vec<Row> {
+        let place = |cell: &LawCell| {
+            self.groups.binary_search_by(|rows| compare(&self.keys, rows[0], cell.row)).ok()
+        };
+        let mut places: Vec<usize> = swept.iter().filter_map(place).collect();
+        places.sort_unstable();
+        places.dedup();
+        places.into_iter().flat_map(|place| self.groups[place].iter().copied()).collect()
+    }
+}
+
+/// The values of x that every series has, so that their laws compare. `None` if those are too few.
+fn shared_levels(series: &Groups, x: &Col) -> Option<HashSet<u64>> {
+    let levels =
+        series.iter().map(|rows| rows.iter().map(|row| x.key(*row)).collect::<HashSet<u64>>());
+    let shared =
+        levels.filter(|own| own.len() >= MIN_LEVELS).reduce(|shared, own| &shared & &own)?;
+    (shared.len() >= MIN_LEVELS).then_some(shared)
+}

@@ -1,0 +1,181 @@
+//! Out-of-sample validation: a law is fitted at small x, and must predict larger x.
+
+use super::fit::{Fit, Model, Observation, Transform};
+use crate::analysis::distributions::{ALPHA, z_critical};
+
+/// How far a prediction may lie from an exact value, and beyond the interval of an uncertain one.
+const EXACT_TOLERANCE: f64 = 0.01;
+const NOISY_TOLERANCE: f64 = 0.05;
+
+/// Errors grow beyond the fitted range, so on exact data a law must fit it this much more closely.
+const EXACT_FIT_TOLERANCE: f64 = 0.001;
+
+/// A law that misses a swept value by more than this, beyond its interval, describes nothing.
+const ROUGH_TOLERANCE: f64 = 0.15;
+
+/// If most intervals are wider than this, the data cannot tell one law from another.
+const MAX_MARGIN: f64 = 0.25;
+
+/// The observations of one series, each list ascending in x.
+pub struct Sample {
+    pub swept: Vec<Observation>,
+    pub checks: Vec<Observation>,
+    pub transform: Transform,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Outcome {
+    Passed,
+    /// It missed, but by no more than the uncertainty of its own constants explains.
+    Inconclusive,
+    Failed,
+}
+
+/// What a law predicted at one of the [held-out](Sample::held_out) observations.
+#[derive(Clone, Copy, Debug)]
+pub struct Prediction {
+    pub value: f64,
+    pub miss: f64,
+    pub outcome: Outcome,
+}
+
+/// A law with its constants, and how it fared.
+pub struct TestedFit {
+    /// Of all the swept observations but the skipped ones.
+    pub fit: Fit,
+    /// How many of the first swept observations are left out.
+    pub skipped: usize,
+    /// The greatest relative distance of a fitted observation from the law.
+    pub worst_miss: f64,
+    /// Whether it comes at least roughly near every fitted observation.
+    pub is_descriptive: bool,
+    /// Empty if there were too few observations for a test.
+    pub predictions: Vec<Prediction>,
+}
+
+impl TestedFit {
+    pub fn outcome(&self) -> Option<Outcome> {
+        let worst = self.predictions.iter().map(|it| it.outcome).max()?;
+        Some(if self.is_descriptive { worst } else { Outcome::Failed })
+    }
+
+    pub fn has_passed(&self) -> bool {
+        self.outcome() == Some(Outcome::Passed)
+    }
+}
+
+impl Sample {
+    pub fn new(swept: Vec<Observation>, checks: Vec<Observation>) -> Self {
+        Self { transform: Transform::of(&swept), swept, checks }
+    }
+
+    /// The observations that the tested constants are fitted to. Without checks, those are the ones
+    /// up to half the largest x.
+    fn training(&self) -> &[Observation] {
+        let half = self.swept.last().map_or(0.0, |last| last.x / 2.0);
+        let end = self.swept.partition_point(|it| it.x <= half || !self.checks.is_empty());
+        &self.swept[..end]
+    }
+
+    pub fn held_out(&self) -> &[Observation] {
+        if self.checks.is_empty() { &self.swept[self.training().len()..] } else { &self.checks }
+    }
+
+    pub fn is_exact(&self) -> bool {
+        self.swept.iter().chain(&self.checks).all(Observation::is_exact)
+    }
+
+    /// Whether most of the values are known well enough to judge a law by.
+    pub fn is_precise(&self) -> bool {
+        2 * self.swept.iter().filter(|it| it.margin() <= MAX_MARGIN).count() >= self.swept.len()
+    }
+
+    /// Growth is about large x, so up to a third of the smallest values may be left out: as few as
+    /// let some law come within the tolerance. The held-out values have no say in that.
+    pub fn choose_skipped(&self, has_close_fit: impl Fn(&[Observation]) -> bool) -> usize {
+        /// Fewer values than this would let almost any law fit.
+        const MIN_KEPT: usize = 5;
+        let starts_of = |observations: &[Observation]| -> Vec<usize> {
+            (0..observations.len())
+                .filter(|it| *it == 0 || observations[it - 1].x < observations[*it].x)
+                .collect()
+        };
+        let is_testable = starts_of(self.training()).len() >= 3;
+        let observations = if is_testable { self.training() } else { &self.swept };
+        let starts: Vec<usize> = starts_of(observations);
+        let most = (starts.len() / 3).min(starts.len().saturating_sub(MIN_KEPT));
+        let mut choices = (0..most).step_by(most / 4 + 1).map(|count| starts[count]);
+        choices.find(|skipped| has_close_fit(&observations[*skipped..])).unwrap_or(starts[most])
+    }
+
+    pub fn fits_closely(&self, model: Model<'_>, fit: &Fit, observations: &[Observation]) -> bool {
+        let tolerance = if self.is_exact() { EXACT_FIT_TOLERANCE } else { NOISY_TOLERANCE };
+        self.is_within(model, fit, observations, tolerance)
+    }
+
+    fn is_within(
+        &self,
+        model: Model<'_>,
+        fit: &Fit,
+        observations: &[Observation],
+        tolerance: f64,
+    ) -> bool {
+        let z = z_critical(ALPHA / observations.len() as f64);
+        observations.iter().all(|it| {
+            let residual = self.transform.residual(it, model(&fit.constants, it));
+            residual.abs() <= tolerance + z * self.transform.standard_error(it)
+        })
+    }
+
+    /// Fits a model to the swept observations, and tests it. `fit_to` fits it to any of them.
+    pub fn test(
+        &self,
+        model: Model<'_>,
+        fit_to: impl Fn(&[Observation]) -> Option<Fit>,
+        skipped: usize,
+    ) -> Option<TestedFit> {
+        let fitted = &self.swept[skipped..];
+        let fit = fit_to(fitted)?;
+        // A theory curve has no constants, and needs nothing to train on.
+        let predictions = if self.checks.is_empty() && !fit.constants.is_empty() {
+            let trained =
+                self.training().get(skipped..).filter(|it| it.len() >= 3).and_then(&fit_to);
+            trained.map_or(Vec::new(), |trained| self.predict(model, &trained))
+        } else {
+            self.predict(model, &fit)
+        };
+        let misses = fitted.iter().map(|it| self.transform.miss(it, model(&fit.constants, it)));
+        Some(TestedFit {
+            worst_miss: misses.fold(0.0, f64::max),
+            is_descriptive: self.is_within(model, &fit, fitted, ROUGH_TOLERANCE),
+            fit,
+            skipped,
+            predictions,
+        })
+    }
+
+    /// The intervals hold for all the held-out observations at once (Bonferroni).
+    fn predict(&self, model: Model<'_>, fit: &Fit) -> Vec<Prediction> {
+        let held_out = self.held_out();
+        let [z, strict_z] =
+            [0.05, ALPHA].map(|alpha| z_critical(alpha / held_out.len().max(1) as f64));
+        let is_exact = self.is_exact();
+        let tolerance = if is_exact { EXACT_TOLERANCE } else { NOISY_TOLERANCE };
+        let predict = |observation: &Observation| {
+            let value = model(&fit.constants, observation);
+            let excess = self.transform.residual(observation, value).abs() - tolerance;
+            let error = self.transform.standard_error(observation);
+            let outcome = if excess <= z * error {
+                Outcome::Passed
+            } else if !is_exact
+                && excess <= strict_z * error.hypot(fit.prediction_error(model, observation))
+            {
+                Outcome::Inconclusive
+            } else {
+                Outcome::Failed
+            };
+            Prediction { value, miss: self.transform.miss(observation, value), outcome }
+        };
+        held_out.iter().map(predict).collect()
+    }
+}

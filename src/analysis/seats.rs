@@ -1,0 +1,73 @@
+//! Whether the first seat wins more or less than its share.
+
+use super::column::Row;
+use super::distributions::{ALPHA, t_p_value};
+use super::groups::thinned;
+use super::slice::{Fixed, RowSlice};
+use super::spread::{are_equal, mean};
+use super::study::Study;
+use crate::base::error::Result;
+use crate::model::params::PLAYERS;
+use crate::store::columns::{Stat, Status};
+
+/// The seats' chances differ little between boards, so a sample of this many seeds is enough.
+const MAX_SEEDS: usize = 200;
+
+/// The normal approximation to the binomial needs about this many expected wins of the first seat.
+const MIN_EXPECTED_WINS: f64 = 10.0;
+
+/// Both chances are means over the seeds.
+pub struct FirstSeat {
+    pub chance: f64,
+    /// The mean of the seats' chances, which is below 1 / players if a game can end with no winner.
+    pub fair_share: f64,
+    /// How many seeds that is, if they change the game.
+    pub seeds: Option<usize>,
+    pub is_simulated: bool,
+}
+
+impl FirstSeat {
+    /// At the usual values of the factors. `None` unless its chance clearly differs from a fair share.
+    pub fn of(study: &Study, rows: &[Row]) -> Result<Option<(Vec<Fixed>, Self)>> {
+        let players = study.data.param(PLAYERS.name)?;
+        let p_first = study.data.stat(Stat::PFirst)?;
+        // An unfinished game has no winner, so with any the simulated shares would be too low.
+        let is_contest = |row: Row| {
+            let has_shares =
+                !p_first.is_null(row) || (study.is_simulated(row) && !study.is_cut_short(row));
+            players.number(row) > 1.0 && study.status(row) == Status::Ok && has_shares
+        };
+        if !rows.iter().any(|row| is_contest(*row)) {
+            return Ok(None);
+        }
+        let RowSlice { rows, fixed } = RowSlice::usual_among(study, rows, &[], &is_contest);
+        if rows.is_empty() || players.varies_in(&rows) {
+            return Ok(None);
+        }
+        let rows: Vec<Row> = thinned(&rows, MAX_SEEDS);
+        let is_simulated = rows.iter().any(|row| p_first.is_null(*row));
+        let rows: Vec<Row> =
+            rows.into_iter().filter(|row| p_first.is_null(*row) == is_simulated).collect();
+        let column = if is_simulated { Stat::SimWin } else { Stat::PWin };
+        let lists = study.data.read(column.name(), &rows)?;
+        let shares =
+            lists.iter().filter_map(|list| Some((*list.list()?.first()?, mean(list.list()?))));
+        let (firsts, fair): (Vec<f64>, Vec<f64>) = shares.unzip();
+        let (chance, fair_share) = (mean(&firsts), mean(&fair));
+        let is_clear = if is_simulated {
+            // Given the games that have a winner, the first seat's wins are binomial.
+            let games: f64 = rows.iter().map(|row| study.games.number(*row)).sum();
+            let expected = fair_share * games;
+            let sd = (expected * (1.0 - 1.0 / players.number(rows[0]))).sqrt();
+            expected >= MIN_EXPECTED_WINS
+                && t_p_value((chance * games - expected) / sd, f64::INFINITY) <= ALPHA
+        } else {
+            let agrees = |(first, fair): (&f64, &f64)| {
+                !are_equal(*first, *fair) && (first > fair) == (chance > fair_share)
+            };
+            firsts.iter().zip(&fair).all(agrees)
+        };
+        let seeds = study.depends_on_seed(&rows[..1])?[0].then_some(rows.len());
+        Ok(is_clear.then_some((fixed, Self { chance, fair_share, seeds, is_simulated })))
+    }
+}

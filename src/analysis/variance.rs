@@ -1,0 +1,269 @@
+//! What matters most: each variable's share of the variance of the log expected length.
+//!
+//! Every cell weighs the same. The variance between cells goes to the factors that have a clear
+//! effect, and the rest to the drawn variables, the board's layout and the simulation's noise.
+
+use std::collections::HashMap;
+
+use super::column::{Col, Row};
+use super::frame::Frame;
+use super::groups::{Groups, select};
+use super::measure::Measure;
+use super::spread::{correlation, mean, variance};
+use super::study::Study;
+use super::trend::Trend;
+use crate::base::error::Result;
+
+/// A variance of logarithms below this is rounding.
+const NO_VARIANCE: f64 = 1e-20;
+
+#[derive(Clone)]
+pub enum VarianceSource {
+    Variable(Col),
+    /// What is left between random boards.
+    Layout,
+    /// The error of simulated means that stand in for exact ones.
+    Simulation,
+}
+
+impl VarianceSource {
+    pub fn name(&self) -> String {
+        match self {
+            Self::Variable(column) => column.id.short_name(),
+            Self::Layout => "layout".into(),
+            Self::Simulation => "simulation noise".into(),
+        }
+    }
+}
+
+#[derive(Default)]
+pub struct VarianceShares {
+    /// The shares add up to 1, and the greatest comes first. It is empty if nothing changes the
+    /// length, or one random board in each cell leaves the layout's share unknown.
+    pub sources: Vec<(VarianceSource, f64)>,
+    /// The pairs of variables of which the grid lacks some combinations.
+    pub confounded: Vec<[Col; 2]>,
+}
+
+impl VarianceShares {
+    /// `trends` are those of the same rows.
+    pub fn of(study: &Study, rows: &[Row], trends: &[Trend]) -> Result<Self> {
+        let measure = Measure::mean(study)?;
+        let rows: Vec<Row> = select(rows, |row| measure.at(row) > 0.0);
+        // Between folders, a share would only reflect how their grids differ.
+        if study.is_comparison() || rows.is_empty() {
+            return Ok(Self::default());
+        }
+        // An endless board counts as the longest.
+        let longest =
+            rows.iter().map(|row| measure.at(*row)).filter(|it| it.is_finite()).fold(1.0, f64::max);
+        let log = |row: Row| libm::log(measure.at(row).min(longest));
+        let is_random = study.any_depends_on_seed(&rows)?;
+        let is_simulated = rows.iter().any(|row| measure.stands_in(*row));
+        let mut causes: Vec<Col> = study.causes();
+        causes.retain(|factor| factor.varies_in(&rows));
+        let mut factors: Vec<Col> = causes.clone();
+        if is_random || is_simulated {
+            factors.retain(|factor| {
+                trends.iter().any(|it| it.is_clear() && it.factor().id == factor.id)
+            });
+        } else {
+            drop_redundant(&mut factors, &rows, log);
+        }
+        let cells = Groups::new(&rows, &factors);
+        let inputs: Vec<Col> = study.random_inputs(&rows[..1])?;
+        if is_random && !study.seed.varies_in(&rows) && inputs.iter().any(|it| it.varies_in(&rows))
+        {
+            return Ok(Self::default());
+        }
+        let dice = |row: Row| measure.dice_variance(row).unwrap_or(0.0) / measure.at(row).powi(2);
+        let parts = Components::of(study, &cells, log, dice);
+        let between: Vec<f64> = share_out(&factors, &cells.firsts(), &parts.means);
+        let observed: f64 = between.iter().sum();
+        let kept =
+            if observed > 0.0 { (1.0 - parts.noise_of_means / observed).max(0.0) } else { 0.0 };
+
+        let mut sources: Vec<(VarianceSource, f64)> = Vec::new();
+        for cause in &causes {
+            let own = factors
+                .iter()
+                .position(|it| it.id == cause.id)
+                .map_or(0.0, |it| kept * between[it]);
+            sources.push((VarianceSource::Variable(cause.clone()), own));
+        }
+        let mut left = parts.within;
+        let mut take = |source: VarianceSource, variance: f64| {
+            sources.push((source, variance.clamp(0.0, left)));
+            left -= variance.clamp(0.0, left);
+        };
+        if is_simulated {
+            take(VarianceSource::Simulation, if is_random { parts.dice } else { f64::INFINITY });
+        }
+        if is_random && parts.within > NO_VARIANCE {
+            for (column, variance) in study.drawn.iter().zip(parts.drawn) {
+                take(VarianceSource::Variable(column.clone()), variance);
+            }
+            take(VarianceSource::Layout, f64::INFINITY);
+        }
+        let total: f64 = sources.iter().map(|(_, variance)| variance).sum();
+        if total <= NO_VARIANCE {
+            return Ok(Self::default());
+        }
+        for (_, variance) in &mut sources {
+            *variance /= total;
+        }
+        sources.sort_by(|a, b| b.1.total_cmp(&a.1));
+        Ok(Self { sources, confounded: confounded(study, &causes, &rows) })
+    }
+
+    /// The table of `effects.parquet`.
+    pub fn frame(&self) -> Frame {
+        let mut frame = Frame::new(self.sources.len());
+        frame.add_texts("factor", self.sources.iter().map(|(source, _)| source.name()));
+        frame.end_keys();
+        frame.add_reals("share", self.sources.iter().map(|(_, share)| Some(*share)));
+        frame
+    }
+}
+
+/// The variance components of the log lengths, as means over the cells.
+struct Components {
+    means: Vec<f64>,
+    within: f64,
+    /// The parts of `within` that the dice and each drawn variable explain.
+    dice: f64,
+    drawn: Vec<f64>,
+    /// What the errors of the cells' means are expected to add to the variance between them.
+    noise_of_means: f64,
+}
+
+impl Components {
+    fn of(
+        study: &Study,
+        cells: &Groups,
+        log: impl Fn(Row) -> f64,
+        dice: impl Fn(Row) -> f64,
+    ) -> Self {
+        let count = cells.len() as f64;
+        let mut parts = Self {
+            means: Vec::new(),
+            within: 0.0,
+            dice: 0.0,
+            drawn: vec![0.0; study.drawn.len()],
+            noise_of_means: 0.0,
+        };
+        // A seed's common effect on all the cells, where they share its board, cancels between them.
+        let mut by_seed: HashMap<u64, (f64, f64)> = HashMap::new();
+        let (mut squares, mut df, mut reciprocals) = (0.0, 1.0, 0.0);
+        for cell in cells.iter() {
+            let logs: Vec<f64> = cell.iter().map(|row| log(*row)).collect();
+            let (center, size) = (mean(&logs), logs.len() as f64);
+            let own_dice = cell.iter().map(|row| dice(*row)).sum::<f64>() / size;
+            parts.means.push(center);
+            parts.dice += own_dice / count;
+            parts.within += if size > 1.0 { variance(&logs) } else { own_dice } / count;
+            for (column, explained) in study.drawn.iter().zip(&mut parts.drawn) {
+                let values: Vec<f64> = cell.iter().map(|row| column.number(*row)).collect();
+                *explained += explained_by_line(&values, &logs) / count;
+            }
+            for (row, log) in cell.iter().zip(&logs) {
+                let (sum, rows) = by_seed.entry(study.seed.key(*row)).or_default();
+                (*sum, *rows, squares) =
+                    (*sum + log - center, *rows + 1.0, squares + (log - center).powi(2));
+            }
+            (df, reciprocals) = (df + size - 1.0, reciprocals + 1.0 / size);
+        }
+        // The sum is taken in order, so that the shares are the same on every run.
+        let mut seeds: Vec<(u64, (f64, f64))> = by_seed.into_iter().collect();
+        seeds.sort_unstable_by_key(|(seed, _)| *seed);
+        squares -= seeds.iter().map(|(_, (sum, rows))| sum * sum / rows).sum::<f64>();
+        df -= seeds.len() as f64;
+        let residual = if df > 0.0 { squares.max(0.0) / df } else { parts.dice };
+        parts.noise_of_means = residual * reciprocals / count * (count - 1.0) / count;
+        parts
+    }
+}
+
+/// On exact data, drops each factor that explains nothing beyond the others. Of two that could
+/// stand for each other, the one with fewer values is the simpler explanation.
+fn drop_redundant(factors: &mut Vec<Col>, rows: &[Row], log: impl Fn(Row) -> f64) {
+    let mut order: Vec<Col> = factors.clone();
+    order.sort_by_cached_key(|factor| std::cmp::Reverse(Groups::by(rows, factor).len()));
+    for factor in order {
+        let others: Vec<Col> = factors.iter().filter(|it| it.id != factor.id).cloned().collect();
+        let is_uniform =
+            |cell: &[Row]| cell.iter().all(|row| (log(*row) - log(cell[0])).powi(2) <= NO_VARIANCE);
+        if Groups::new(rows, &others).iter().all(is_uniform) {
+            *factors = others;
+        }
+    }
+}
+
+fn confounded(study: &Study, causes: &[Col], rows: &[Row]) -> Vec<[Col; 2]> {
+    let variables: Vec<Col> = [causes, &study.tied].concat();
+    let cells: Vec<Row> = Groups::new(rows, &study.factors).firsts();
+    let mut pairs: Vec<[Col; 2]> = Vec::new();
+    for (index, second) in variables.iter().enumerate() {
+        for first in &causes[..index.min(causes.len())] {
+            let pair = [first.clone(), second.clone()];
+            if Groups::new(&cells, &pair).len()
+                < Groups::by(&cells, first).len() * Groups::by(&cells, second).len()
+            {
+                pairs.push(pair);
+            }
+        }
+    }
+    pairs
+}
+
+/// Shares the variance of the cells' means among the factors, as sequential sums of squares that are
+/// averaged over the rotations of the factors' order, forwards and backwards. For up to three factors
+/// these are Shapley effects (Owen, 2014).
+fn share_out(factors: &[Col], cells: &[Row], means: &[f64]) -> Vec<f64> {
+    let count = factors.len();
+    let mut variances: Vec<f64> = vec![0.0; count];
+    for turn in 0..2 * count {
+        let (mut groups, mut before): (Vec<u32>, f64) = (vec![0; cells.len()], 0.0);
+        for step in 0..count {
+            let factor =
+                if turn < count { (turn + step) % count } else { (turn + count - step) % count };
+            let mut numbers: HashMap<(u32, u64), u32> = HashMap::new();
+            for (index, (group, row)) in groups.iter_mut().zip(cells).enumerate() {
+                let next = numbers.len() as u32;
+                // All the factors together tell every cell apart.
+                let is_last = step + 1 == count;
+                *group = if is_last {
+                    index as u32
+                } else {
+                    *numbers.entry((*group, factors[factor].key(*row))).or_insert(next)
+                };
+            }
+            let explained = variance_between(&groups, means);
+            variances[factor] += (explained - before).max(0.0) / (2 * count) as f64;
+            before = explained;
+        }
+    }
+    variances
+}
+
+/// The variance of the values once each is replaced by the mean of its group.
+fn variance_between(groups: &[u32], values: &[f64]) -> f64 {
+    let center = mean(values);
+    let mut totals: Vec<(f64, f64)> = vec![(0.0, 0.0); values.len()];
+    for (group, value) in groups.iter().zip(values) {
+        totals[*group as usize].0 += value - center;
+        totals[*group as usize].1 += 1.0;
+    }
+    let squares =
+        totals.iter().filter(|(_, count)| *count > 0.0).map(|(sum, count)| sum * sum / count);
+    squares.sum::<f64>() / values.len() as f64
+}
+
+/// The variance of y that a straight line in x explains: its variance times the adjusted R².
+fn explained_by_line(x: &[f64], y: &[f64]) -> f64 {
+    let (r, count) = (correlation(x, y), y.len() as f64);
+    if y.len() < 3 || r.is_nan() {
+        return 0.0;
+    }
+    variance(y) * (1.0 - (1.0 - r * r) * (count - 1.0) / (count - 2.0))
+}

@@ -1,0 +1,146 @@
+//! Check values: values of a variable that are measured only to test the laws.
+
+use std::sync::Arc;
+
+use super::axis::{GridAxis, Item};
+use super::overrides::Override;
+use super::precision::Precision;
+use super::range::Range;
+use super::scope::Scope;
+use super::{Case, Experiment};
+use crate::base::error::Result;
+use crate::base::node::{Data, Node};
+use crate::base::number::Number;
+use crate::base::words::suggest;
+use crate::param::spec::{Role, ValueKind};
+
+pub const KEY: &str = "check";
+
+/// The precision of a check cell's median, where the seeds have a precision.
+pub const PRECISION: f64 = 0.1;
+
+const MAX_VALUES: u64 = 100;
+
+/// Whether a node is `{ check = … }`, which gives a list its check values.
+pub fn is_check_alone(node: &Node) -> bool {
+    matches!(&node.data, Data::Table(entries) if entries.iter().all(|it| it.name() == KEY) && !entries.is_empty())
+}
+
+/// Reads the check values of an axis: numbers and ranges, all above the axis's own values.
+pub fn read(axis: &GridAxis, scope: &Scope, values: &Node) -> Result<Vec<Number>> {
+    let name = &axis.name;
+    let can_be_checked = scope.spec(axis.variable).is_none_or(|spec| {
+        matches!(spec.kind, ValueKind::Integer(_) | ValueKind::Real | ValueKind::Die)
+            && !matches!(spec.role, Role::Simulation | Role::Budget)
+    });
+    let Some(largest) = axis.largest().filter(|_| can_be_checked && axis.count > 1) else {
+        return Err(values
+            .error(format!("`{name}` cannot have check values"))
+            .hint("they are for a rule or a var that is swept over plain numbers, as in size = { from = 3, to = 25, check = [50, 100] }"));
+    };
+    let mut numbers: Vec<Number> = Vec::new();
+    for node in values.items() {
+        for number in numbers_of(node)? {
+            axis.convert(number).map_err(|error| error.at(&node.place))?;
+            if number.real() <= largest.real() {
+                return Err(node
+                    .error(format!(
+                        "the check value {number} must be above the largest `{name}`, {largest}"
+                    ))
+                    .hint("a law is tested beyond the values that it was fitted to"));
+            }
+            numbers.push(number);
+        }
+    }
+    numbers.sort_by(|a, b| a.real().total_cmp(&b.real()));
+    numbers.dedup();
+    if numbers.len() as u64 > MAX_VALUES {
+        return Err(values.error(format!("there are more than {MAX_VALUES} check values")));
+    }
+    Ok(numbers)
+}
+
+/// A range is cut off just past the limit, which is enough to report it.
+fn numbers_of(node: &Node) -> Result<Vec<Number>> {
+    let range = match (&node.data, node.number()) {
+        (_, Some(number)) => return Ok(vec![number]),
+        (Data::Text(text), _) => Range::from_text(text, node),
+        (Data::Table(entries), _) => Some(Range::from_table(entries, node)),
+        _ => None,
+    };
+    let range = range.ok_or_else(|| node.not_a("a check value", "a number"))??;
+    Ok((0..range.count.min(MAX_VALUES + 1)).map(|index| range.get(index)).collect())
+}
+
+impl Experiment {
+    /// Applies `--check 50,100` or `--check goal=50,100`, in place of that variable's own values.
+    pub fn set_checks(&mut self, argument: &str) -> Result<()> {
+        let (name, values) = argument.split_once('=').unwrap_or(("", argument));
+        let Override(entry) = Override::list(name, "--check", values)?;
+        let swept: Vec<&Arc<GridAxis>> = self.axes().filter(|axis| axis.count > 1).collect();
+        let variable = if name.is_empty() {
+            let is_size = |axis: &&&Arc<GridAxis>| {
+                self.scope.spec(axis.variable).is_some_and(|it| it.extent.is_some())
+            };
+            swept.iter().find(is_size).map(|axis| axis.variable).ok_or_else(|| {
+                entry
+                    .error("`--check` needs a swept `size` or `squares`")
+                    .hint("name any other variable, as in `--check goal=50,100`")
+            })?
+        } else {
+            let named = self.scope.find(&entry.name());
+            named.filter(|named| swept.iter().any(|axis| axis.variable == *named)).ok_or_else(
+                || {
+                    let error =
+                        entry.error(format!("`{name}` is not swept, so it cannot be checked"));
+                    let names: Vec<&str> = swept.iter().map(|axis| axis.name.as_str()).collect();
+                    if names.is_empty() { error } else { error.hint(suggest(name, &names)) }
+                },
+            )?
+        };
+        let mut numbers: Vec<Number> = Vec::new();
+        for axis in swept.iter().filter(|axis| axis.variable == variable) {
+            numbers = read(axis, &self.scope, &entry.value)?;
+        }
+        self.check_flag = Some((variable, numbers));
+        self.add_check_cases()
+    }
+
+    pub fn checks_of<'a>(&'a self, axis: &'a GridAxis) -> &'a [Number] {
+        match &self.check_flag {
+            Some((variable, numbers)) if *variable == axis.variable && axis.count > 1 => numbers,
+            _ => &axis.checks,
+        }
+    }
+
+    /// For each case and each of its axes that has check values, adds a copy of the case with those
+    /// values on that axis. Their points follow the grid's.
+    pub(super) fn add_check_cases(&mut self) -> Result<()> {
+        let mut added: Vec<Case> = Vec::new();
+        for case in &self.cases {
+            for (slot, axis) in case.axes.iter().enumerate() {
+                let mut checked = axis.without_values();
+                for number in self.checks_of(axis) {
+                    checked.push(Item::Fixed(axis.convert(*number)?), &axis.key_place);
+                }
+                if checked.count > 0 {
+                    let mut axes = case.axes.clone();
+                    axes[slot] = Arc::new(checked);
+                    added.push(Case { name: case.name.clone(), axes, first_point: 0 });
+                }
+            }
+        }
+        self.points = Case::number_points(&mut added, self.grid_points)?;
+        self.check_cases = added;
+        Ok(())
+    }
+
+    pub fn is_check(&self, point: u32) -> bool {
+        point >= self.grid_points
+    }
+
+    /// The precision that a point's cell must reach, given that of its range of seeds.
+    pub(super) fn precision_at(&self, point: u32, own: Precision) -> Precision {
+        if self.is_check(point) { Precision { share: PRECISION, ..own } } else { own }
+    }
+}

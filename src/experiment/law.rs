@@ -1,0 +1,57 @@
+//! `[[law]]` tables. The analysis checks their columns, since it knows which there are.
+
+use serde_json::{Value, json};
+
+use super::plot::Quantity;
+use crate::base::error::Result;
+use crate::base::node::Node;
+use crate::base::words::suggest;
+use crate::formula::Formula;
+
+pub const KEY: &str = "law";
+
+const KEYS: [&str; 3] = ["y", "x", "formula"];
+
+#[derive(Clone, Debug, Default)]
+pub struct LawSpec {
+    /// `mean` by default.
+    pub y: Option<Quantity>,
+    /// The board's size by default.
+    pub x: Option<Quantity>,
+    /// Without one, the built-in forms compete.
+    pub formula: Option<Formula>,
+}
+
+impl LawSpec {
+    pub(super) fn read(table: &Node) -> Result<Self> {
+        let mut spec = Self::default();
+        for entry in table.entries("a law")? {
+            let (key, value) = (entry.name(), &entry.value);
+            let what = &format!("`{key}`");
+            match key.as_str() {
+                "y" => spec.y = Some(Quantity::read(value, what)?),
+                "x" => spec.x = Some(Quantity::read(value, what)?),
+                "formula" => spec.formula = Some(Formula::parse(value.text(what)?, &value.place)?),
+                _ => {
+                    let message = format!("a law has no key `{}`", entry.key);
+                    return Err(entry.error(message).hint(suggest(&key, &KEYS)));
+                }
+            }
+        }
+        Ok(spec)
+    }
+}
+
+/// The JSON Schema of one `[[law]]` table.
+pub fn json_schema() -> Value {
+    let text = |description: &str| json!({ "type": "string", "description": description });
+    json!({
+        "type": "object",
+        "additionalProperties": false,
+        "properties": {
+            "y": text("The column, or the formula of columns, that the law describes. Default: mean"),
+            "x": text("The swept variable along which it is tested. Default: size or squares"),
+            "formula": text("Every name that is no column is a constant to fit. Without it, the built-in forms compete"),
+        },
+    })
+}

@@ -1,0 +1,63 @@
+//! What an experiment's text asks of its report. It is read without the grid or the board files, so
+//! that stored results need only that text.
+
+use std::sync::Arc;
+
+use super::law::{self, LawSpec};
+use super::names::within_limit;
+use super::plot::PlotSpec;
+use crate::base::error::Result;
+use crate::base::node::{Entry, Node};
+use crate::base::source::Source;
+use crate::param::catalog::Catalog;
+
+#[derive(Clone, Debug, Default)]
+pub struct Presentation {
+    /// Empty if there is none.
+    pub title: String,
+    pub plots: Vec<PlotSpec>,
+    pub laws: Vec<LawSpec>,
+    /// The keys that the cases set.
+    pub case_keys: Vec<String>,
+}
+
+impl Presentation {
+    pub fn read(source: &Arc<Source>, catalog: &Catalog) -> Result<Self> {
+        let root = Node::from_toml(source)?;
+        let mut read = Self::default();
+        for entry in root.entries("an experiment")? {
+            let tables = entry.value.items();
+            match entry.name().as_str() {
+                "title" => read.title = entry.value.text("`title`")?.trim().to_owned(),
+                "plot" => {
+                    for table in within_limit(tables, "plots")? {
+                        read.add_plot(table, catalog)?;
+                    }
+                }
+                // A game file's parameter of that name wins.
+                law::KEY if catalog.find(law::KEY).is_none() => {
+                    let laws = within_limit(tables, "laws")?.iter().map(LawSpec::read);
+                    read.laws = laws.collect::<Result<_>>()?;
+                }
+                "case" => {
+                    for table in tables {
+                        read.case_keys.extend(table.entries("a case")?.iter().map(Entry::name));
+                    }
+                }
+                _ => {}
+            }
+        }
+        Ok(read)
+    }
+
+    fn add_plot(&mut self, table: &Node, catalog: &Catalog) -> Result<()> {
+        let plot = PlotSpec::read(table, catalog)?;
+        // Some file systems ignore letter case.
+        let stem = |plot: &PlotSpec| plot.file.as_ref().map(|file| file.to_lowercase());
+        if plot.file.is_some() && self.plots.iter().any(|other| stem(other) == stem(&plot)) {
+            return Err(table.error("an earlier plot has the same `file`"));
+        }
+        self.plots.push(plot);
+        Ok(())
+    }
+}

@@ -1,0 +1,275 @@
+//! Calibration of every kind of sentence that a sweep can print.
+//!
+//! One large sweep is cut into blocks of seeds, and each block is analysed and worded as a sweep of
+//! its own. Where the truth is "no effect", a claim may appear in at most 5% of 200 blocks. Each kind
+//! is tested at 1%, so chance alone would pass that bound with a probability of 7 × 10⁻⁶. The seeds
+//! are fixed. Where the effect is plain, the claim must appear in at least 90% of 40 blocks.
+
+use std::sync::Arc;
+
+use rayon::prelude::*;
+use tempfile::TempDir;
+
+use super::summary::Summary;
+use crate::analysis::answer::Analysis;
+use crate::analysis::column::Row;
+use crate::analysis::study::Study;
+use crate::base::progress::OnWarning;
+use crate::base::stop::Stop;
+use crate::engine::roll::Kernel;
+use crate::experiment::Experiment;
+use crate::sweep::prepared::{Options, PreparedSweep};
+
+const SEEDS: [usize; 4] = [1, 2, 5, 30];
+
+/// The words of any claim that a variable has an effect.
+const EFFECT: &[&str] = &[
+    " grows ",
+    " falls ",
+    "is least",
+    " longer with",
+    "as long with",
+    ", against ",
+    "multiplied by",
+];
+
+/// The words of any claim that it has none.
+const NO_EFFECT: &[&str] = &["no clear effect", "does not depend", "does not change"];
+
+const SMALL_BOARDS: &str = "size = 4\nsnakes = 2\nladders = 2\n";
+const EXACT: &str = "games = 0\n";
+
+/// Players who bump are searched, and a budget of one state leaves only the simulation.
+const SIMULATED: &str = "players = 2\nbump = true\nmax_states = 1\ngames = 30\n";
+const SIMULATED_FILE: &str = "max_states = 1\ngames = 100\n";
+
+/// The length is 1 + a geometric wait with the mean `wait`. `idle` changes the dice, and nothing else.
+/// The winner is the first seat with the chance `edge`, and else a random one; or the game ends as
+/// `heads` or `tails`.
+const GAME: &str = r#"
+[parameters]
+wait = 3.0
+size = 5
+idle = 0
+heads = 0.5
+edge = 0.0
+has_winner = false
+[shared]
+turns = 0
+[rules]
+turn = """
+if idle + size < 0: stop
+if turns == 0: turns = 1; stop
+if not chance(1 / wait): stop
+if has_winner and chance(edge): win 1
+if has_winner: win roll(players)
+if chance(heads): end 'heads'
+end 'tails'
+"""
+"#;
+
+struct Trials {
+    study: Study,
+    count: usize,
+    experiment: String,
+    _folder: TempDir,
+}
+
+impl Trials {
+    fn new(experiment: &str, count: usize) -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("test.toml");
+        std::fs::write(folder.path().join("game.toml"), GAME).unwrap();
+        std::fs::write(&path, format!("seed = '1..{}'\n{experiment}", count * 30)).unwrap();
+        let observer = Arc::new(OnWarning(|_: &str| ()));
+        let (kernel, stop) = (Kernel::choose().unwrap(), Stop::default());
+        let options = Options { fresh: false, replace: false, kernel, stop, observer };
+        let loaded = Experiment::load(&path, None, Vec::new()).unwrap();
+        PreparedSweep::new(loaded, folder.path(), options).unwrap().run().unwrap();
+        let study = Study::open(&[folder.path().join("test")]).unwrap();
+        Self { study, count, experiment: experiment.to_owned(), _folder: folder }
+    }
+
+    /// All that each block of so many seeds prints.
+    fn texts(&self, seeds: usize) -> Vec<String> {
+        let mut blocks: Vec<Vec<Row>> = vec![Vec::new(); self.count];
+        for &row in &self.study.rows {
+            if let Some(block) = blocks.get_mut((self.study.seed.number(row) as usize - 1) / seeds)
+            {
+                block.push(row);
+            }
+        }
+        let text = |rows: &Vec<Row>| {
+            let summary = Summary::of(&Analysis::within(&self.study, rows).unwrap()).unwrap();
+            [summary.answer, summary.more, summary.caveats, Vec::from_iter(summary.verdict)]
+                .concat()
+                .join(" ")
+        };
+        blocks.par_iter().map(text).collect()
+    }
+
+    #[track_caller]
+    fn assert_rates(&self, seeds: &[usize], claims: &[(&[&str], std::ops::RangeInclusive<f64>)]) {
+        for &seeds in seeds {
+            let texts = self.texts(seeds);
+            for (words, allowed) in claims {
+                let (with, without): (Vec<_>, Vec<_>) =
+                    texts.iter().partition(|text| words.iter().any(|it| text.contains(it)));
+                let rate = with.len() as f64 / texts.len() as f64;
+                println!("{rate:.3} for {:?} with {seeds} seeds", words[0]);
+                let example = if rate > *allowed.end() { with.first() } else { without.first() };
+                assert!(
+                    allowed.contains(&rate),
+                    "{rate} of {words:?} with {seeds} seeds, as in\n{example:?}\nof\n{}",
+                    self.experiment
+                );
+            }
+        }
+    }
+}
+
+#[track_caller]
+fn assert_rare(experiment: &str, claims: &[&[&str]]) {
+    let claims: Vec<_> = claims.iter().map(|words| (*words, 0.0..=0.05)).collect();
+    Trials::new(experiment, 200).assert_rates(&SEEDS, &claims);
+}
+
+#[track_caller]
+fn assert_usual(experiment: &str, seeds: &[usize], words: &[&str], denial: &[&str]) {
+    Trials::new(experiment, 40).assert_rates(seeds, &[(words, 0.9..=1.0), (denial, 0.0..=0.1)]);
+}
+
+fn file(method: &str, rest: &str) -> String {
+    format!("game = 'game.toml'\n{method}{rest}")
+}
+
+/// A `max_jump` above the number of squares only draws other boards.
+#[test]
+fn the_luck_of_random_boards_is_no_effect() {
+    let cases = "relative_to = 'a'\ncase = [{ name = 'a' }, { name = 'b', max_jump = 201 }, { name = 'c', max_jump = 202 }]";
+    for method in [EXACT, SIMULATED] {
+        for grid in ["max_jump = [200, 201]", "max_jump = '200..205'", cases] {
+            assert_rare(&format!("{SMALL_BOARDS}{method}{grid}"), &[EFFECT, &["does not depend"]]);
+        }
+    }
+    let shared = "max_jump = '200 + floor(a / 4)'\nplayers = 2\n[vars]\na = '0..7'\nb = [1, 2]";
+    assert_rare(&format!("{SMALL_BOARDS}{EXACT}{shared}"), &[EFFECT]);
+}
+
+#[test]
+fn the_luck_of_the_dice_is_no_effect() {
+    for games in [5, 100] {
+        let method = format!("max_states = 1\ngames = {games}\n");
+        assert_rare(&file(&method, "idle = '1..4'"), &[EFFECT, &["does not depend"]]);
+    }
+    let cases = "relative_to = 'a'\ncase = [{ name = 'a' }, { name = 'b', idle = 1 }]";
+    assert_rare(&file(SIMULATED_FILE, cases), &[EFFECT]);
+    assert_rare(&file(SIMULATED_FILE, "idle = '1..3'\nwait = { random = [2, 9] }"), &[EFFECT]);
+    assert_rare(&file(EXACT, "idle = '1..3'"), &[EFFECT]);
+}
+
+#[test]
+fn a_plain_effect_is_found() {
+    for (method, grid) in [
+        (EXACT, "players = [1, 4]"),
+        (EXACT, "start = [0, 14]\novershoot = 'win'"),
+        (SIMULATED, "die = [6, '0:0:0:0:0:0:0:0:0:0:0:0:0:0:1:9']\novershoot = 'win'"),
+    ] {
+        assert_usual(
+            &format!("size = 4\nsnakes = 1\nladders = 0\n{method}{grid}"),
+            &SEEDS,
+            EFFECT,
+            NO_EFFECT,
+        );
+    }
+    assert_usual(
+        &format!("snakes = 2\nladders = 2\nsize = '4..14'\n{EXACT}"),
+        &SEEDS,
+        &[" grows ", " is\n"],
+        NO_EFFECT,
+    );
+    for method in [EXACT, SIMULATED_FILE] {
+        assert_usual(&file(method, "wait = [2, 6]"), &SEEDS, &["length grows from"], NO_EFFECT);
+        assert_usual(
+            &file(method, "heads = [0.2, 0.8]"),
+            &SEEDS,
+            &["“heads” grows from"],
+            &["“heads” falls"],
+        );
+        let cases = "relative_to = 'a'\ncase = [{ name = 'a' }, { name = 'b', wait = 9 }]";
+        assert_usual(&file(method, cases), &SEEDS, &["multiplied by"], NO_EFFECT);
+    }
+    assert_usual(&file(EXACT, "idle = [1, 2]"), &SEEDS, &["does not depend on idle"], EFFECT);
+    assert_usual(
+        &file(SIMULATED_FILE, "idle = [1, 2]"),
+        &SEEDS,
+        &["no clear effect of idle"],
+        EFFECT,
+    );
+}
+
+#[test]
+fn the_first_seat_is_named_only_if_it_has_an_edge() {
+    let words = &["the first seat wins", "The first seat wins"];
+    for method in [EXACT, SIMULATED_FILE] {
+        assert_rare(&file(method, "players = 3\nhas_winner = true"), &[words]);
+        assert_usual(
+            &file(method, "players = 3\nhas_winner = true\nedge = 0.5"),
+            &SEEDS,
+            words,
+            &[],
+        );
+    }
+}
+
+#[test]
+fn seeds_are_said_to_differ_only_beyond_the_dice() {
+    let (differ, correlates) = (&["depends on the seed"][..], &["rank correlation"][..]);
+    for method in [EXACT, SIMULATED_FILE, "max_states = 1\ngames = 5\n"] {
+        assert_rare(&file(method, "idle = { random = [1, 99] }"), &[differ, correlates]);
+    }
+    for method in [EXACT, "max_states = 1\ngames = 1000\n"] {
+        let draws = file(method, "wait = { uniform = [1, 30] }\nidle = { random = [1, 99] }");
+        let trials = Trials::new(&draws, if method == EXACT { 200 } else { 40 });
+        trials.assert_rates(&[5, 30], &[(differ, 0.9..=1.0), (&["the idle ("], 0.0..=0.05)]);
+        trials.assert_rates(&[30], &[(&["with the wait (+"], 0.9..=1.0)]);
+    }
+}
+
+/// `tests/it/findings.rs` shows that a wrong mean is flagged.
+#[test]
+fn a_right_simulation_is_not_said_to_disagree() {
+    for games in [2, 5, 100] {
+        assert_rare(&format!("{SMALL_BOARDS}games = {games}"), &[&["disagree"]]);
+    }
+}
+
+/// The noise is a factor from 1 to 1.2, drawn anew for each size.
+#[test]
+fn a_law_is_said_to_pass_or_to_fail_only_if_it_does() {
+    let sweep = |method: &str, mean: &str, law: &str| {
+        let wait = if method == EXACT {
+            format!("({mean}) * (1 + 0.2 * u / (1000 + size)) - 1")
+        } else {
+            format!("{mean} - 1")
+        };
+        let vars = if method == EXACT { "[vars]\nu = { random = [0, '1000 + size'] }" } else { "" };
+        file(
+            method,
+            &format!(
+                "size = [2, 3, 4, 6, 9, 12]\nwait = '{wait}'\n{vars}\n[[law]]\nformula = '{law}'"
+            ),
+        )
+    };
+    let (fails, passes) = (&["fails its test"][..], &["the law predicted"][..]);
+    for (method, seeds) in [(EXACT, &SEEDS[3..]), ("max_states = 1\ngames = 400\n", &SEEDS[..])] {
+        assert_rare(&sweep(method, "4", "c"), &[fails, &[" grows ", " falls "]]);
+        assert_usual(
+            &sweep(method, "3 * size", "a * size"),
+            seeds,
+            passes,
+            &["fails its test", "does not change"],
+        );
+        assert_usual(&sweep(method, "3 * size", "a * size**2"), seeds, fails, &["does not change"]);
+    }
+}

@@ -1,0 +1,96 @@
+//! A fitted formula, as people read it.
+
+use crate::analysis::law::fitted::{Constant, FittedLaw};
+use crate::base::number::round_to_digits;
+use crate::base::words::{raised, significant};
+
+/// `4.78 + 0.312 × size²`. A constant that the data do not determine keeps its name.
+pub fn readable(law: &FittedLaw<'_>) -> String {
+    let misses = |digits: usize| {
+        let rounded: Vec<f64> =
+            law.constants().iter().map(|it| round_to_digits(it.value, digits)).collect();
+        let cells = law.cells().iter().chain(&law.series.checks);
+        let change = |at| (law.predict_with(&rounded, at) / law.predict(at) - 1.0).abs();
+        cells.map(|cell| change(&cell.observation)).fold(0.0, f64::max)
+    };
+    // Rounding the constants must not spoil the accuracy that is stated beside them.
+    let tolerance = law.fit_accuracy().clamp(MIN_STATED, 0.05) / 4.0;
+    let digits = (3..8).find(|digits| misses(*digits) <= tolerance).unwrap_or(8);
+    typeset(&law.formula(|constant| spell(constant, digits)))
+}
+
+/// No accuracy is stated that is better than this.
+pub const MIN_STATED: f64 = 0.001;
+
+fn spell(constant: &Constant<'_>, digits: usize) -> String {
+    let Some((low, high)) = constant.interval else { return constant.name.to_owned() };
+    // In a perfect fit, a term that the truth lacks gets a rounding error for its constant.
+    let is_zero = low < 0.0 && high > 0.0 && high - low < 1e-4;
+    let value =
+        if is_zero && constant.value.abs() < 1e-3 * (high - low) { 0.0 } else { constant.value };
+    let text = significant(round_to_digits(value, digits), digits).replace(',', "");
+    let text =
+        if text.contains('.') && !text.contains('e') { text.trim_end_matches('0') } else { &text };
+    if value < 0.0 { format!("({text})") } else { text.to_owned() }
+}
+
+/// The formula language's operators as a typesetter would have them.
+pub fn typeset(formula: &str) -> String {
+    let text = formula.replace("**", "^").replace('*', " × ");
+    let mut text = text
+        .split_whitespace()
+        .collect::<Vec<&str>>()
+        .join(" ")
+        .replace(" ^", "^")
+        .replace("^ ", "^");
+    text = fold_signs(&text);
+    let mut pieces = text.split('^');
+    let mut result = pieces.next().unwrap_or("").to_owned();
+    for piece in pieces {
+        let (exponent, rest) = piece
+            .split_at(piece.find(|c: char| !c.is_ascii_digit() && c != '.').unwrap_or(piece.len()));
+        let is_whole = !exponent.is_empty() && !exponent.contains('.') && !rest.starts_with('e');
+        result += &if is_whole { raised(exponent) + rest } else { format!("^{piece}") };
+    }
+    result.replace('-', "−")
+}
+
+/// `a + (-2) × b` as `a - 2 × b`, and `(-2) + b` as `-2 + b`.
+fn fold_signs(formula: &str) -> String {
+    let mut pieces = formula.split("(-");
+    let mut result = pieces.next().unwrap_or("").to_owned();
+    for piece in pieces {
+        let parts = piece
+            .split_once(')')
+            .filter(|(number, rest)| number.parse::<f64>().is_ok() && !rest.starts_with('^'));
+        let before = result.trim_end();
+        result = match (parts, before.chars().last()) {
+            (Some((number, rest)), Some(sign @ ('+' | '-'))) => {
+                let flipped = if sign == '+' { '-' } else { '+' };
+                format!("{} {flipped} {number}{rest}", before[..before.len() - 1].trim_end())
+            }
+            (Some((number, rest)), None | Some('(')) => format!("{before}-{number}{rest}"),
+            _ => format!("{result}(-{piece}"),
+        };
+    }
+    result
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn signs_and_powers_are_typeset_without_changing_the_meaning() {
+        for (formula, expected) in [
+            ("(-1.5) + (-2) * size**2 - (-3)", "−1.5 − 2 × size² + 3"),
+            (
+                "2*exp((-0.1)*size) * size ** (-1) + (-2)**2",
+                "2 × exp(−0.1 × size) × size^(−1) + (−2)²",
+            ),
+            ("3 * size**1.5 + log(-2)", "3 × size^1.5 + log(−2)"),
+        ] {
+            assert_eq!(typeset(formula), expected);
+        }
+    }
+}
