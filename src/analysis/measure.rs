@@ -132,15 +132,17 @@ impl<'a> Measure<'a> {
     /// The standard error of a row's simulated value, where that is a mean or a share.
     pub fn standard_error(&self, row: Row) -> Option<f64> {
         let value = if self.is_simulation() { self.at(row) } else { self.simulated(row) };
-        let error = match (&self.mean_error, &self.column.id) {
-            (Some(error), _) => error.number(row),
-            (None, ColumnId::Over(..) | ColumnId::Stat(Stat::PFirst)) => {
-                share_error(value, self.study.games.number(row))
-            }
-            _ if self.column.is_end_chance() => share_error(value, self.study.games.number(row)),
-            _ => f64::NAN,
+        let error = match &self.mean_error {
+            Some(error) => error.number(row),
+            None if self.is_share() => share_error(value, self.study.games.number(row)),
+            None => f64::NAN,
         };
         error.is_finite().then_some(error)
+    }
+
+    fn is_share(&self) -> bool {
+        matches!(self.column.id, ColumnId::Over(..) | ColumnId::Stat(Stat::PFirst))
+            || self.column.is_end_chance()
     }
 
     /// The variance that the dice give a row's value: 0 if it is exact, and `None` if that is unknown.
@@ -160,6 +162,10 @@ impl<'a> Measure<'a> {
             }
         }
         let is_exact = games == 0.0;
+        // The few games of one row say little of a share's error, which follows from the pooled share.
+        if !is_exact && self.is_share() {
+            variance = (count * share_error(sum / count, games)).powi(2);
+        }
         let df = if is_exact { f64::INFINITY } else { games - count };
         let pooled = PooledMean { mean: sum / count, variance: variance / (count * count), df };
         (pooled.mean.is_finite() && (is_exact || games >= MIN_GAMES_FOR_INTERVAL)).then_some(pooled)

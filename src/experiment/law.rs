@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::plot::Quantity;
+use super::plot::ColumnExpr;
 use crate::base::error::Result;
 use crate::base::node::Node;
 use crate::base::words::suggest;
@@ -15,9 +15,9 @@ const KEYS: [&str; 3] = ["y", "x", "formula"];
 #[derive(Clone, Debug, Default)]
 pub struct LawSpec {
     /// `mean` by default.
-    pub y: Option<Quantity>,
+    pub y: Option<ColumnExpr>,
     /// The board's size by default.
-    pub x: Option<Quantity>,
+    pub x: Option<ColumnExpr>,
     /// Without one, the built-in forms compete.
     pub formula: Option<Formula>,
 }
@@ -29,8 +29,8 @@ impl LawSpec {
             let (key, value) = (entry.name(), &entry.value);
             let what = &format!("`{key}`");
             match key.as_str() {
-                "y" => spec.y = Some(Quantity::read(value, what)?),
-                "x" => spec.x = Some(Quantity::read(value, what)?),
+                "y" => spec.y = Some(ColumnExpr::read(value, what)?),
+                "x" => spec.x = Some(ColumnExpr::read(value, what)?),
                 "formula" => spec.formula = Some(Formula::parse(value.text(what)?, &value.place)?),
                 _ => {
                     let message = format!("a law has no key `{}`", entry.key);

@@ -81,12 +81,12 @@ pub enum PictureFormat {
 
 /// A column's name, or a formula.
 #[derive(Clone, Debug)]
-pub struct Quantity {
+pub struct ColumnExpr {
     pub text: String,
     pub place: Place,
 }
 
-impl Quantity {
+impl ColumnExpr {
     pub(super) fn read(value: &Node, what: &str) -> Result<Self> {
         Ok(Self { text: value.text(what)?.to_owned(), place: value.place.clone() })
     }
@@ -96,11 +96,11 @@ impl Quantity {
 #[derive(Clone, Debug, Default)]
 pub struct PlotSpec {
     pub kind: PlotKind,
-    pub x: Option<Quantity>,
-    pub y: Option<Quantity>,
-    pub color: Option<Quantity>,
-    pub facet: Option<Quantity>,
-    pub row: Option<Quantity>,
+    pub x: Option<ColumnExpr>,
+    pub y: Option<ColumnExpr>,
+    pub color: Option<ColumnExpr>,
+    pub facet: Option<ColumnExpr>,
+    pub row: Option<ColumnExpr>,
     /// For x and y. Without it, the data decide.
     pub log: Option<(bool, bool)>,
     pub across_mean: bool,
@@ -165,11 +165,11 @@ impl PlotSpec {
         let what = &format!("`{key}`");
         match key {
             "kind" => self.kind = value.variant(what)?,
-            "x" => self.x = Some(Quantity::read(value, what)?),
-            "y" => self.y = Some(Quantity::read(value, what)?),
-            "color" => self.color = Some(Quantity::read(value, what)?),
-            "facet" => self.facet = Some(Quantity::read(value, what)?),
-            "row" => self.row = Some(Quantity::read(value, what)?),
+            "x" => self.x = Some(ColumnExpr::read(value, what)?),
+            "y" => self.y = Some(ColumnExpr::read(value, what)?),
+            "color" => self.color = Some(ColumnExpr::read(value, what)?),
+            "facet" => self.facet = Some(ColumnExpr::read(value, what)?),
+            "row" => self.row = Some(ColumnExpr::read(value, what)?),
             "log" => {
                 let axes = value.word(what, &LOGS)?;
                 self.log = Some((axes.contains('x'), axes.contains('y')));

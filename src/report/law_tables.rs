@@ -8,7 +8,7 @@ use crate::analysis::column::Col;
 use crate::analysis::groups::thinned;
 use crate::analysis::law::fitted::FittedLaw;
 use crate::analysis::law::series::{Law, LawCell, LawSeries};
-use crate::analysis::law::validation::Outcome;
+use crate::analysis::law::validation::TestOutcome;
 use crate::base::text_table::{TextCell, TextTable};
 
 /// The columns that tell the laws' rows apart. `columns` gives each law's own.
@@ -71,7 +71,7 @@ impl AnswerTable {
                 let interval = cell
                     .observation
                     .interval
-                    .filter(|(low, high)| high - low > 1.0 || (high > low && cell.seeds > 1));
+                    .filter(|(low, high)| high > low);
                 let seeds = series.is_across_seeds.then_some(cell.seeds as f64);
                 line.extend(
                     [interval.map(|it| it.0), interval.map(|it| it.1), seeds]
@@ -132,10 +132,10 @@ fn law_entries(law: &Law, series: &LawSeries) -> Vec<TextCell> {
     entries
 }
 
-fn outcome(outcome: Outcome) -> &'static str {
+fn outcome(outcome: TestOutcome) -> &'static str {
     match outcome {
-        Outcome::Passed => "passed",
-        Outcome::Inconclusive => "inconclusive",
-        Outcome::Failed => "failed",
+        TestOutcome::Passed => "passed",
+        TestOutcome::Inconclusive => "inconclusive",
+        TestOutcome::Failed => "failed",
     }
 }

@@ -116,7 +116,7 @@ impl Trials {
                 let (with, without): (Vec<_>, Vec<_>) =
                     texts.iter().partition(|text| words.iter().any(|it| text.contains(it)));
                 let rate = with.len() as f64 / texts.len() as f64;
-                println!("{rate:.3} for {:?} with {seeds} seeds", words[0]);
+                println!("{rate:.3} for {:?} with {seeds} seeds", words.first());
                 let example = if rate > *allowed.end() { with.first() } else { without.first() };
                 assert!(
                     allowed.contains(&rate),
@@ -251,7 +251,7 @@ fn a_law_is_said_to_pass_or_to_fail_only_if_it_does() {
         let wait = if method == EXACT {
             format!("({mean}) * (1 + 0.2 * u / (1000 + size)) - 1")
         } else {
-            format!("{mean} - 1")
+            format!("({mean}) - 1")
         };
         let vars = if method == EXACT { "[vars]\nu = { random = [0, '1000 + size'] }" } else { "" };
         file(

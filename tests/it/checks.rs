@@ -107,7 +107,7 @@ fn a_check_cell_without_an_exact_answer_is_simulated() {
     let rows = sandbox.table("check_summary");
     assert_eq!(
         json!([column(&rows, "goal"), column(&rows, "games")]),
-        json!([[20, 20, 60, 60], [0, 0, 2000, 2000]])
+        json!([[20, 60, 20, 60], [0, 2000, 0, 2000]])
     );
     let check = sandbox.show("--checks --where best").pop().unwrap();
     assert!(

@@ -161,7 +161,7 @@ fn scaling_has_the_law_and_the_board_without_jumps() {
     let plots =
         Plots::of("size = [6, 10, 25]\nsnakes = 0\nladders = 0\ngames = 0", &["kind = 'scaling'"]);
     assert_close(plots.column(1, "law")[2], 550.0 / 3.0, 1e-4);
-    assert_has(&plots.svg(1), &["4.8 + 0.286 × squares", "stroke-dasharray"]);
+    assert_has(&plots.svg(1), &["4.762 + 0.2857 × size²", "stroke-dasharray"]);
 }
 
 #[test]

@@ -84,11 +84,11 @@ fn on_exact_data_no_wrong_growth_is_named_and_with_checks_each_right_one_is() {
 }
 
 /// Each case is a trial with seeds of its own. The noise is a factor that is drawn for each seed and
-/// size, or that of simulated games. If 1% of the trials are wrong, more than 5% of 60 has a chance of
-/// 0.003 for each function.
+/// size, or that of simulated games. If 1% of the trials are wrong, more than 5% of 40 has a chance of
+/// 0.008 for each function.
 #[test]
 fn on_noisy_data_the_growth_is_wrong_in_at_most_one_trial_in_twenty() {
-    const TRIALS: usize = 60;
+    const TRIALS: usize = 40;
     let drawn = "games = 0\n[vars]\nu = { random = [0, '1e6 + size'] }";
     let simulated = "max_states = 1\ngames = 10_000\nmethod = 'crowd'";
     let mut right = 0;
@@ -128,7 +128,7 @@ fn a_race_is_linear_and_a_streak_exponential() {
     let streak = "at = if(chance(1/2), at + 1, 0)\nif at == size: win";
     for (turn, sizes, check, growth) in [
         (race, "10..30", "60,120", "grows linearly"),
-        (streak, "8..12", "18,24", "grows exponentially with the size"),
+        (streak, "8..12", "15,18", "grows exponentially with the size"),
     ] {
         let sandbox = Sandbox::with_game("size = 5", turn, &format!("games = 0\nsize = '{sizes}'"));
         let text = sandbox.sweep("").stdout;

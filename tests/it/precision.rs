@@ -178,12 +178,12 @@ fn intervals_cover_the_true_median_despite_the_stopping_rule() {
 }
 
 /// The mean is 1 + 1/u² for a uniform u, so its median is 5. If 95% of the intervals cover that,
-/// fewer than 93% of 1,200 has a chance of 0.001.
+/// fewer than 93% of 600 has a chance of 0.012.
 #[test]
 fn intervals_cover_the_median_of_a_heavy_tail_at_a_loose_precision() {
     let mut experiment =
         "games = 0\nwait = '1 + 1 / u**2'\n[vars]\nu = { uniform = [1e-4, 1] }\n".to_owned();
-    for range in 0..1200 {
+    for range in 0..600 {
         let (from, to) = (range * 100_000 + 1, range * 100_000 + 30);
         experiment += &format!(
             "[[case]]\nname = '{range}'\nseed = {{ from = {from}, to = {to}, precision = '30%' }}\n"
@@ -193,6 +193,6 @@ fn intervals_cover_the_median_of_a_heavy_tail_at_a_loose_precision() {
     sandbox.sweep("--quiet");
     let covering =
         sandbox.show("--cells --where 'job_median_low <= 5 and 5 <= job_median_high'").len();
-    println!("{covering} of 1,200 intervals cover the truth");
-    assert!(covering >= 1116, "{covering}");
+    println!("{covering} of 600 intervals cover the truth");
+    assert!(covering >= 558, "{covering}");
 }

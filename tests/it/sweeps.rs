@@ -14,7 +14,7 @@ const MIXED: &str = "over = [20]\n[grid]\nsize = [4, 12, 17]\nplayers = [1, 3]\n
 #[test]
 fn the_default_sweep_finds_the_true_medians_and_its_z_is_standard_normal() {
     let sandbox = Sandbox::new();
-    let output = sandbox.run("sweep").says(0, &["beside the grid's 2,070"]);
+    let output = sandbox.run("sweep --set size=3..25").says(0, &["beside the grid's 2,070"]);
     assert_has(
         &output.stdout,
         &["How game length grows with the board", "Report: results/board-size/report.html"],
@@ -61,7 +61,7 @@ fn every_shipped_experiment_is_built_in_and_runs() {
         if !["board-size", "regimes"].contains(&name) {
             let output = sandbox.run(&format!("sweep {name}")).ok();
             assert!(!output.stderr.contains("warning"), "{}", output.stderr);
-            assert_has(&output.stdout, &["The simulation agrees"]);
+            assert_has(&sandbox.page_text(name), &["The simulation agrees"]);
         }
     }
     assert!(sandbox.files("results").len() >= 9);

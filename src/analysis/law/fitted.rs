@@ -2,14 +2,14 @@
 
 use super::custom::CustomFormula;
 use super::fit::Observation;
-use super::form::{Form, Growth};
+use super::form::{Growth, LawForm};
 use super::series::{Fits, Law, LawCell, LawSeries};
 use super::validation::{Prediction, TestedFit};
 use crate::formula::replace_names;
 
 #[derive(Clone, Copy)]
 enum Equation<'a> {
-    BuiltIn(Form),
+    BuiltIn(LawForm),
     Custom(&'a CustomFormula),
 }
 

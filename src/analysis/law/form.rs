@@ -28,7 +28,7 @@ pub enum Growth {
 /// The names are the values of the column `law`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, IntoStaticStr, VariantArray)]
 #[strum(serialize_all = "lowercase")]
-pub enum Form {
+pub enum LawForm {
     Constant,
     Logarithmic,
     Linear,
@@ -53,7 +53,7 @@ pub struct Departure {
     pub log_ratio: f64,
 }
 
-impl Form {
+impl LawForm {
     pub fn growth(self) -> Growth {
         match self {
             Self::Constant => Growth::Constant,

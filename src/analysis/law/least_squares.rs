@@ -95,16 +95,21 @@ pub fn jacobian(function: &impl Fn(&[f64]) -> Vec<f64>, at: &[f64]) -> Vec<Vec<f
             function(&parameters)
         };
         // A parameter near 0 says nothing of its own scale, so the step grows until it shows.
-        let mut step = if at[index] == 0.0 { 1e-9 } else { 1e-5 * at[index].abs() };
-        let mut changes: Vec<f64> = Vec::new();
-        for _ in 0..8 {
-            changes = shifted(step).iter().zip(shifted(-step)).map(|(a, b)| a - b).collect();
-            if changes.iter().any(|change| change.abs() > 1e-6 || change.is_nan()) {
+        let mut step = if at[index] == 0.0 { 1e-12 } else { 1e-5 * at[index].abs() };
+        for growths in 0..12 {
+            let changes: Vec<f64> =
+                shifted(step).iter().zip(shifted(-step)).map(|(a, b)| a - b).collect();
+            let largest = changes.iter().fold(0.0, |most, it| it.abs().max(most));
+            // A jump from nothing to this much is no derivative: the parameter has no effect here.
+            if (growths > 0 && largest > 1e-3) || !changes.iter().all(|it| it.is_finite()) {
                 break;
+            }
+            if largest > 1e-6 {
+                return changes.iter().map(|change| change / (2.0 * step)).collect();
             }
             step *= 100.0;
         }
-        changes.iter().map(|it| if it.is_finite() { it / (2.0 * step) } else { 0.0 }).collect()
+        vec![0.0; shifted(0.0).len()]
     };
     (0..at.len()).map(column).collect()
 }

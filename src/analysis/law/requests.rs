@@ -11,7 +11,7 @@ use crate::base::datum::{ColumnDef, DatumType};
 use crate::base::error::{Error, Result};
 use crate::base::words::nearest;
 use crate::experiment::law::LawSpec;
-use crate::experiment::plot::Quantity;
+use crate::experiment::plot::ColumnExpr;
 use crate::experiment::scope::{Scope, VAR_PREFIX};
 use crate::formula::{Formula, Operand};
 use crate::store::columns::Stat;
@@ -164,14 +164,14 @@ fn default_x(study: &Study, spec: &LawSpec) -> Result<Option<Col>> {
 /// Finds what is wrong with a `[[law]]` before any job runs. Returns the warnings about it.
 pub fn validate(spec: &LawSpec, scope: &Scope, columns: &[ColumnDef]) -> Result<Vec<String>> {
     let is_number = |kind: DatumType| matches!(kind, DatumType::Integer | DatumType::Real);
-    if let Some(Quantity { text, place }) = &spec.y
+    if let Some(ColumnExpr { text, place }) = &spec.y
         && !is_number(quantity_type(text, place, columns)?)
     {
         return Err(
             Error::input(format!("a law's `y` must hold numbers, and `{text}` does not")).at(place)
         );
     }
-    if let Some(Quantity { text, place }) = &spec.x {
+    if let Some(ColumnExpr { text, place }) = &spec.x {
         let column = resolve(text, columns).map_err(|error| error.at(place))?;
         let is_die = scope.catalog.spec(&column.name).is_some_and(|it| it.is_die());
         if scope.find(&column.name).is_none() || !(is_number(column.kind) || is_die) {

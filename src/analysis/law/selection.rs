@@ -4,7 +4,7 @@ use libm::log;
 use strum::VariantArray;
 
 use super::fit::{Fit, Observation};
-use super::form::{Departure, Form, Growth};
+use super::form::{Departure, Growth, LawForm};
 use super::validation::{Sample, TestedFit};
 use crate::analysis::distributions::ALPHA;
 
@@ -15,6 +15,9 @@ const BIC_WINDOW: f64 = 10.0;
 /// statistic this large, or a transient at small x would pass for a faster growth.
 const MIN_T_IF_EXACT: f64 = 10.0;
 
+/// On noisy data, an exponent this near to 0, 1 or 2 is not clearly another.
+const MIN_EXPONENT_GAP: f64 = 0.03;
+
 /// Until it has grown or fallen by this factor, an exponential is indistinguishable from a polynomial.
 const MIN_EXPONENTIAL_FACTOR: f64 = 5.0;
 
@@ -22,7 +25,7 @@ const MIN_EXPONENTIAL_FACTOR: f64 = 5.0;
 const MIN_RANGE_FACTOR: f64 = 2.5;
 
 pub struct Candidate {
-    pub form: Form,
+    pub form: LawForm,
     pub tested: TestedFit,
     /// Whether it is neither a simpler form in disguise, nor far behind the best by BIC.
     is_contender: bool,
@@ -39,21 +42,21 @@ pub struct Selection {
 
 impl Selection {
     pub fn of(sample: &Sample) -> Self {
-        let fit = |form: Form, observations: &[Observation]| {
+        let fit = |form: LawForm, observations: &[Observation]| {
             let start = form.start(observations, sample.transform);
             let model = |constants: &[f64], at: &Observation| form.at(constants, at.x);
             let has_spare = observations.len() > start.len();
             has_spare.then(|| Fit::new(&model, &start, observations, sample.transform))?
         };
         let skipped = sample.choose_skipped(|observations| {
-            Form::VARIANTS.iter().any(|form| {
+            LawForm::VARIANTS.iter().any(|form| {
                 let model = |constants: &[f64], at: &Observation| form.at(constants, at.x);
                 fit(*form, observations)
                     .is_some_and(|it| sample.fits_closely(&model, &it, observations))
             })
         });
         let mut candidates: Vec<Candidate> = Vec::new();
-        for &form in Form::VARIANTS {
+        for &form in LawForm::VARIANTS {
             let model = |constants: &[f64], at: &Observation| form.at(constants, at.x);
             if let Some(tested) = sample.test(&model, |it| fit(form, it), skipped) {
                 let is_contender = is_distinct(form, &tested.fit, sample.is_exact());
@@ -83,7 +86,7 @@ impl Selection {
         contenders().filter(move |it| it.tested.has_passed() || !has_any_passed)
     }
 
-    fn choose(&mut self, form: Form, sample: &Sample) {
+    fn choose(&mut self, form: LawForm, sample: &Sample) {
         self.best = self.candidates.iter().position(|it| it.form == form);
         self.is_established =
             self.best().is_some_and(|it| it.tested.has_passed() && it.is_monotonic())
@@ -93,13 +96,13 @@ impl Selection {
 
     /// Where one form is a finalist in every series, makes it the best of each.
     pub fn share_a_form(series: &mut [(&mut Self, &Sample)]) {
-        let total_bic = |form: &Form| -> Option<f64> {
+        let total_bic = |form: &LawForm| -> Option<f64> {
             let own = |selection: &Self| {
                 Some(selection.finalists().find(|it| it.form == *form)?.tested.fit.bic)
             };
             series.iter().map(|(selection, _)| own(selection)).sum()
         };
-        let shared = Form::VARIANTS.iter().filter_map(|form| Some((*form, total_bic(form)?)));
+        let shared = LawForm::VARIANTS.iter().filter_map(|form| Some((*form, total_bic(form)?)));
         if let Some((form, _)) = shared.min_by(|a, b| a.1.total_cmp(&b.1)) {
             for (selection, sample) in
                 series.iter_mut().filter(|it| it.0.best().is_some_and(|best| best.form != form))
@@ -136,15 +139,18 @@ impl Candidate {
     }
 
     pub fn is_falling(&self) -> bool {
-        self.form != Form::Constant && self.leading_constant() < 0.0
+        self.form != LawForm::Constant && self.leading_constant() < 0.0
     }
 
     /// Whether it goes on growing, or falling towards 0, for ever. One that levels off or turns
     /// round has not the growth of its form.
     fn is_monotonic(&self) -> bool {
         match self.form {
-            Form::Constant | Form::Power | Form::Exponential | Form::ExponentialInSquare => true,
-            Form::OffsetPower => self.tested.fit.constants[1] > 0.0 && !self.is_falling(),
+            LawForm::Constant
+            | LawForm::Power
+            | LawForm::Exponential
+            | LawForm::ExponentialInSquare => true,
+            LawForm::OffsetPower => self.tested.fit.constants[1] > 0.0 && !self.is_falling(),
             _ => !self.is_falling(),
         }
     }
@@ -171,11 +177,12 @@ impl Candidate {
             return false;
         };
         // A θ below `negligible` may be a transient at small x. The nearest other growth gives one
-        // above `margin`, which is wider where a middle term takes up part of the departure.
+        // above `margin`, which is narrowest where a form of the same family lies close by.
         let (negligible, margin): (f64, f64) = match form {
-            Form::Constant => (0.002, 0.015),
-            Form::Power | Form::OffsetPower => (0.001, 0.02),
-            Form::Quadratic | Form::Linearithmic => (0.02, 0.15),
+            LawForm::Constant => (0.002, 0.015),
+            LawForm::Power | LawForm::OffsetPower => (0.001, 0.02),
+            LawForm::Quadratic | LawForm::Linearithmic => (0.02, 0.15),
+            LawForm::PureQuadratic => (0.02, 0.12),
             _ => (0.02, 0.08),
         };
         let is_exponential =
@@ -202,7 +209,7 @@ impl Candidate {
 
 /// Whether the constant that decides the growth clearly differs from each value at which the form
 /// turns into a simpler one.
-fn is_distinct(form: Form, fit: &Fit, is_exact: bool) -> bool {
+fn is_distinct(form: LawForm, fit: &Fit, is_exact: bool) -> bool {
     let index = form.constants().len() - 1;
     let degenerate: &[f64] = match form.growth() {
         Growth::Constant => return true,
@@ -210,7 +217,8 @@ fn is_distinct(form: Form, fit: &Fit, is_exact: bool) -> bool {
         _ => &[0.0],
     };
     let t = fit.critical_value(ALPHA).max(if is_exact { MIN_T_IF_EXACT } else { 0.0 });
+    let least = if form.growth() == Growth::Power && !is_exact { MIN_EXPONENT_GAP } else { 0.0 };
     fit.standard_error(index).is_some_and(|error| {
-        degenerate.iter().all(|value| (fit.constants[index] - value).abs() > t * error)
+        degenerate.iter().all(|value| (fit.constants[index] - value).abs() > least.max(t * error))
     })
 }

@@ -208,12 +208,12 @@ impl CellReader<'_> {
         LawCell { row, seeds: estimate.map_or(0, |it| it.spread.count), observation }
     }
 
-    /// A quantile is a whole number of rounds, which a smooth law can only follow to half a round.
+    /// A quantile is rounded up to a whole round, which a smooth law cannot follow.
     fn rounding(&self) -> f64 {
         use Stat::{Median, Mode, Q25, Q75, Q90, Q99};
         let is_quantile =
             matches!(self.y.column.id, ColumnId::Stat(Mode | Q25 | Median | Q75 | Q90 | Q99));
-        if is_quantile { 0.5 } else { 0.0 }
+        if is_quantile { 1.0 } else { 0.0 }
     }
 }
 

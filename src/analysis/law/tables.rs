@@ -3,7 +3,7 @@
 use super::fitted::{Constant, FittedLaw};
 use super::requests::Laws;
 use super::series::{Law, LawCell};
-use super::validation::Outcome;
+use super::validation::TestOutcome;
 use crate::analysis::column::{Col, Row};
 use crate::analysis::frame::Frame;
 use crate::analysis::study::Study;
@@ -144,7 +144,7 @@ impl Laws {
         );
         let passed = lines().map(|(law, cell)| {
             let (_, prediction) = law.predictions().into_iter().find(|it| it.0.row == cell.row)?;
-            Some(Datum::Flag(prediction.outcome == Outcome::Passed))
+            Some(Datum::Flag(prediction.outcome == TestOutcome::Passed))
         });
         frame.add("passed", DatumType::Flag, passed);
         frame.add_texts("formula", laws.iter().map(|it| symbolic_formula(it)));

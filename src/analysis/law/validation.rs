@@ -24,7 +24,7 @@ pub struct Sample {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Outcome {
+pub enum TestOutcome {
     Passed,
     /// It missed, but by no more than the uncertainty of its own constants explains.
     Inconclusive,
@@ -36,7 +36,7 @@ pub enum Outcome {
 pub struct Prediction {
     pub value: f64,
     pub miss: f64,
-    pub outcome: Outcome,
+    pub outcome: TestOutcome,
 }
 
 /// A law with its constants, and how it fared.
@@ -54,13 +54,13 @@ pub struct TestedFit {
 }
 
 impl TestedFit {
-    pub fn outcome(&self) -> Option<Outcome> {
+    pub fn outcome(&self) -> Option<TestOutcome> {
         let worst = self.predictions.iter().map(|it| it.outcome).max()?;
-        Some(if self.is_descriptive { worst } else { Outcome::Failed })
+        Some(if self.is_descriptive { worst } else { TestOutcome::Failed })
     }
 
     pub fn has_passed(&self) -> bool {
-        self.outcome() == Some(Outcome::Passed)
+        self.outcome() == Some(TestOutcome::Passed)
     }
 }
 
@@ -166,13 +166,13 @@ impl Sample {
             let excess = self.transform.residual(observation, value).abs() - tolerance;
             let error = self.transform.standard_error(observation);
             let outcome = if excess <= z * error {
-                Outcome::Passed
+                TestOutcome::Passed
             } else if !is_exact
                 && excess <= strict_z * error.hypot(fit.prediction_error(model, observation))
             {
-                Outcome::Inconclusive
+                TestOutcome::Inconclusive
             } else {
-                Outcome::Failed
+                TestOutcome::Failed
             };
             Prediction { value, miss: self.transform.miss(observation, value), outcome }
         };

@@ -29,7 +29,7 @@ enum AutoPlot<'a> {
     /// The expected length against a variable. The flag holds the other factors fixed.
     Line(Col, bool),
     /// One of a game's own figures, second, against a variable.
-    Outcome(Col, Col),
+    TestOutcome(Col, Col),
     SimulatedMeans(Col),
     Convergence,
     Heat([Col; 2], Shade),
@@ -82,7 +82,7 @@ fn choices<'a>(analysis: &'a Analysis<'_>, rows: &[Row]) -> Result<Vec<AutoPlot<
     for outcome in main_outcomes(study)? {
         let mut trends = analysis.outcome_trends.iter().filter(|it| it.measured.id == outcome.id);
         if let Some(trend) = trends.find(|it| it.levels > 2) {
-            choices.push(AutoPlot::Outcome(trend.factor().clone(), outcome.clone()));
+            choices.push(AutoPlot::TestOutcome(trend.factor().clone(), outcome.clone()));
         }
     }
     if let Some(games) = study.factors.iter().find(|factor| factor.id == study.games.id) {
@@ -156,7 +156,7 @@ fn draw(analysis: &Analysis<'_>, request: &Request, choice: &AutoPlot<'_>) -> Re
             let slice = RowSlice::usual(study, &request.rows, &free);
             Some(Views::of(request, slice, |request| line::figure(study, request, x, &mean))?)
         }
-        AutoPlot::Outcome(x, y) => {
+        AutoPlot::TestOutcome(x, y) => {
             let slice = RowSlice::usual(study, &request.rows, &shown_with(study, &[x], 1));
             Some(Views::of(request, slice, |request| line::figure(study, request, x, y))?)
         }

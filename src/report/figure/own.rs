@@ -13,19 +13,19 @@ use crate::analysis::study::Study;
 use crate::analysis::variance::VarianceShares;
 use crate::base::datum::{ColumnDef, DatumType};
 use crate::base::error::{Error, Result};
-use crate::experiment::plot::{PlotKind, PlotSpec, Quantity};
+use crate::experiment::plot::{ColumnExpr, PlotKind, PlotSpec};
 use crate::plot::model::Figure;
 use crate::store::columns::Stat;
 
 /// Finds a wrong column before any job runs.
 pub fn validate(spec: &PlotSpec, columns: &[ColumnDef]) -> Result<()> {
-    for Quantity { text, place } in
+    for ColumnExpr { text, place } in
         [&spec.x, &spec.y, &spec.color, &spec.facet, &spec.row].into_iter().flatten()
     {
         quantity_type(text, place, columns)?;
     }
     let measured = if spec.kind == PlotKind::Heatmap { &spec.color } else { &spec.y };
-    if let Some(Quantity { text, place }) = measured
+    if let Some(ColumnExpr { text, place }) = measured
         && !matches!(quantity_type(text, place, columns)?, DatumType::Integer | DatumType::Real)
     {
         let message = format!("the plotted column must hold numbers, and `{text}` does not");
@@ -37,7 +37,7 @@ pub fn validate(spec: &PlotSpec, columns: &[ColumnDef]) -> Result<()> {
     Ok(())
 }
 
-fn column(study: &Study, quantity: &Option<Quantity>) -> Result<Option<Col>> {
+fn column(study: &Study, quantity: &Option<ColumnExpr>) -> Result<Option<Col>> {
     quantity.as_ref().map(|it| study.quantity(&it.text, &it.place)).transpose()
 }
 

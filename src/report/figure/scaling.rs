@@ -11,7 +11,7 @@ use crate::analysis::law::fit::Observation;
 use crate::analysis::law::fitted::FittedLaw;
 use crate::analysis::law::requests::LawGroup;
 use crate::analysis::law::series::{Law, LawCell};
-use crate::analysis::law::validation::Outcome;
+use crate::analysis::law::validation::TestOutcome;
 use crate::analysis::measure::{CellEstimate, Measure};
 use crate::analysis::mixture::{ExactChain, ExactMixture};
 use crate::analysis::study::Study;
@@ -52,7 +52,7 @@ struct Curve<'a> {
 }
 
 /// With a logarithmic x axis it goes on to the check values. On log-log axes, the game's plain form is
-/// drawn beside the expected length.
+/// drawn beside the expected length, unless checks or other laws are.
 pub fn figure(study: &Study, request: &Request, group: &LawGroup<'_>) -> Result<Figure> {
     let leader = group.leader();
     let (x, y, measure) = (&leader.x, &leader.y, Measure::new(study, &leader.y)?);
@@ -117,6 +117,7 @@ pub fn figure(study: &Study, request: &Request, group: &LawGroup<'_>) -> Result<
     if figure.x.is_log()
         && figure.y.is_log()
         && laws.len() == 1
+        && !figure.has(Glyph::Square)
         && y.id == ColumnId::Stat(Stat::Mean)
     {
         add_baselines(study, &mut figure, &split, &lines)?;
@@ -209,7 +210,8 @@ fn add_law(figure: &mut Figure, split: &Split, law: &Law, glyph: Glyph, reach: f
     for (series, curve) in &curves {
         figure.panels[series.panel].add(glyph, series.brush, curve.points());
     }
-    let has_failed = curves.iter().any(|(_, it)| it.fit.tested.outcome() == Some(Outcome::Failed));
+    let has_failed =
+        curves.iter().any(|(_, it)| it.fit.tested.outcome() == Some(TestOutcome::Failed));
     let kind = match &law.custom {
         Some(custom) if custom.constants().is_empty() => "theory",
         Some(_) => "law",

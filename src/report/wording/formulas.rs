@@ -16,7 +16,15 @@ pub fn readable(law: &FittedLaw<'_>) -> String {
     // Rounding the constants must not spoil the accuracy that is stated beside them.
     let tolerance = law.fit_accuracy().clamp(MIN_STATED, 0.05) / 4.0;
     let digits = (3..8).find(|digits| misses(*digits) <= tolerance).unwrap_or(8);
-    typeset(&law.formula(|constant| spell(constant, digits)))
+    let formula = law.formula(|constant| spell(constant, digits));
+    typeset(&if law.law.custom.is_some() { formula } else { simplified(&formula) })
+}
+
+/// A built-in form, which is a sum of products, without its terms of 0 and its factors of 1.
+fn simplified(formula: &str) -> String {
+    let terms = formula.split(" + ").filter(|term| *term != "0" && !term.starts_with("0 *"));
+    let terms: Vec<&str> = terms.map(|term| term.strip_prefix("1 * ").unwrap_or(term)).collect();
+    if terms.is_empty() { "0".into() } else { terms.join(" + ") }
 }
 
 /// No accuracy is stated that is better than this.

@@ -8,7 +8,7 @@ use crate::analysis::law::fitted::FittedLaw;
 use crate::analysis::law::form::Growth;
 use crate::analysis::law::requests::LawGroup;
 use crate::analysis::law::series::{Law, LawCell, LawSeries};
-use crate::analysis::law::validation::Outcome;
+use crate::analysis::law::validation::TestOutcome;
 use crate::base::number::{Number, round_to_digits};
 use crate::base::words::{capitalized, grouped, listed, significant};
 use crate::param::spec::{Extent, ValueKind};
@@ -157,7 +157,8 @@ fn passed(fits: &[FittedLaw<'_>]) -> String {
 fn worst_prediction(fits: &[FittedLaw<'_>]) -> String {
     let mut misses: Vec<(&FittedLaw<'_>, &LawCell, f64)> = Vec::new();
     for fit in fits {
-        let missed = fit.predictions().into_iter().filter(|(_, it)| it.outcome != Outcome::Passed);
+        let missed =
+            fit.predictions().into_iter().filter(|(_, it)| it.outcome != TestOutcome::Passed);
         misses.extend(missed.map(|(cell, prediction)| (fit, cell, prediction.value)));
     }
     if misses.is_empty() {
@@ -196,7 +197,7 @@ fn worst_prediction(fits: &[FittedLaw<'_>]) -> String {
 fn custom(law: &Law) -> String {
     let (fits, subject) = (law.mains(), subject(law));
     let written = law.custom.as_ref().map_or(String::new(), |it| typeset(&it.formula.text));
-    let with = |outcome: Option<Outcome>| -> Vec<FittedLaw<'_>> {
+    let with = |outcome: Option<TestOutcome>| -> Vec<FittedLaw<'_>> {
         fits.iter().copied().filter(|it| it.tested.outcome() == outcome).collect()
     };
     let among =
@@ -213,7 +214,7 @@ fn custom(law: &Law) -> String {
     let failed: Vec<FittedLaw<'_>> = fits
         .iter()
         .copied()
-        .filter(|it| it.tested.outcome() == Some(Outcome::Failed) || !it.tested.is_descriptive)
+        .filter(|it| it.tested.outcome() == Some(TestOutcome::Failed) || !it.tested.is_descriptive)
         .collect();
     if !failed.is_empty() {
         return format!(
@@ -232,7 +233,7 @@ fn custom(law: &Law) -> String {
             vec![format!("{written}  with other constants in each of {} series", grouped(count))]
         }
     };
-    let (untested, inconclusive) = (with(None), with(Some(Outcome::Inconclusive)));
+    let (untested, inconclusive) = (with(None), with(Some(TestOutcome::Inconclusive)));
     let verdict = if !untested.is_empty() {
         format!("The range is too short to test that. {}", remedy(&untested))
     } else if !inconclusive.is_empty() {
@@ -353,10 +354,11 @@ fn doubt(fits: &[FittedLaw<'_>]) -> String {
     let missed: Vec<FittedLaw<'_>> = fits
         .iter()
         .copied()
-        .filter(|it| it.tested.outcome().is_some_and(|it| it != Outcome::Passed))
+        .filter(|it| it.tested.outcome().is_some_and(|it| it != TestOutcome::Passed))
         .collect();
     if !missed.is_empty() {
-        return worst_prediction(&missed);
+        let which = if missed.len() < fits.len() { "for example, " } else { "" };
+        return format!("{which}{}", worst_prediction(&missed));
     }
     let has_rival =
         |fit: &FittedLaw<'_>| fit.series.selection().is_some_and(|it| !it.rivals().is_empty());
@@ -379,16 +381,18 @@ fn remedy(fits: &[FittedLaw<'_>]) -> String {
         Some(ValueKind::Integer(range)) => *range.end() as f64,
         _ => f64::INFINITY,
     };
-    // Where the values explode, twice as far is already a hard test, and four times is out of reach.
+    // Where the values explode, half as far again is already a hard test.
     let is_steep = |fit: &FittedLaw<'_>| matches!(fit.cells(), [.., a, b] if (b.observation.value / a.observation.value).ln() > 4.0 * (b.observation.x / a.observation.x).ln());
-    let factors = if fits.iter().any(is_steep) { [1.5, 2.0] } else { [2.0, 4.0] };
+    let factors = if fits.iter().any(is_steep) { [1.25, 1.5] } else { [2.0, 4.0] };
     let mut values: Vec<f64> = factors.map(|factor| (factor * largest).min(limit)).into();
     for value in &mut values {
         *value = if x.is_whole() { value.ceil() } else { round_to_digits(*value, 6) };
     }
     values.dedup();
     let is_noisy = fits.iter().any(|it| it.fit_accuracy() > it.tested.worst_miss);
-    if values[0] <= largest {
+    let has_missed_a_check =
+        |fit: &FittedLaw<'_>| !fit.series.sample.checks.is_empty() && !fit.tested.has_passed();
+    if values[0] <= largest || fits.iter().any(has_missed_a_check) {
         let how = if is_noisy {
             "A tighter `--precision`, or a sweep of larger values,"
         } else {
