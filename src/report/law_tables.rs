@@ -68,10 +68,7 @@ impl AnswerTable {
             for cell in &series.checks {
                 let mut line: Vec<TextCell> = keys.line(law, cell, &columns(law));
                 line.extend(comparison(fit.as_ref(), cell));
-                let interval = cell
-                    .observation
-                    .interval
-                    .filter(|(low, high)| high > low);
+                let interval = cell.observation.interval.filter(|(low, high)| high > low);
                 let seeds = series.is_across_seeds.then_some(cell.seeds as f64);
                 line.extend(
                     [interval.map(|it| it.0), interval.map(|it| it.1), seeds]
@@ -92,7 +89,7 @@ impl AnswerTable {
         let keys = Keys::new(laws, |law| law.by.clone());
         let at = format!("at {}", laws[0].x.id.short_name());
         let mut table =
-            keys.table(&["law", "within", "from", "growth", &at, "predicted", "measured"]);
+            keys.table(&["law", "within", "from", "test", "growth", &at, "predicted", "measured"]);
         for (law, series) in laws.iter().flat_map(|law| law.series.iter().map(move |it| (law, it)))
         {
             let mut line: Vec<TextCell> = keys.line(law, &series.swept[0], &law.by);
@@ -100,8 +97,7 @@ impl AnswerTable {
             line.resize(table.headers.len(), TextCell::text(""));
             table.rows.push(line);
         }
-        let caption =
-            "The law of each series, and how near it comes to the swept values from some value on.";
+        let caption = "The law of each series, and its accuracy in the swept range. A growth is given only if it is established.";
         Self::thinned(table, caption, "`show --laws`", max_rows)
     }
 
@@ -117,12 +113,12 @@ impl AnswerTable {
 fn law_entries(law: &Law, series: &LawSeries) -> Vec<TextCell> {
     let Some(fit) = law.main(series) else { return vec![TextCell::text("none")] };
     let within = Some(fit.fit_accuracy()).filter(|it| it.is_finite());
-    let growth =
-        if law.custom.is_some() { "" } else { fit.growth.map_or("not established", <&str>::from) };
+    let growth = if law.custom.is_some() { "" } else { fit.growth.map_or("–", <&str>::from) };
     let mut entries: Vec<TextCell> = vec![
         TextCell::text(readable(&fit)),
         TextCell { text: within.map_or(String::new(), accuracy), number: within },
         key_entry(&law.x, fit.cells()[0].row),
+        TextCell::text(fit.tested.outcome().map_or("", outcome)),
         TextCell::text(growth),
     ];
     if let Some(cell) = series.checks.last().filter(|_| law.across.is_empty()) {

@@ -166,7 +166,9 @@ impl<'a> Curve<'a> {
         let fit = law.main(law.series_of(series.rows[0])?)?;
         let checks =
             along(law, &fit.series.checks, series).filter(|cell| cell.observation.x <= reach);
-        Some(Self { cells: along(law, fit.cells(), series).chain(checks).collect(), fit })
+        // A theory is fitted to nothing, so it is drawn over the whole range.
+        let swept = if fit.constants().is_empty() { &fit.series.swept } else { fit.cells() };
+        Some(Self { cells: along(law, swept, series).chain(checks).collect(), fit })
     }
 
     fn at_cell(&self, x: f64) -> Option<f64> {

@@ -186,10 +186,11 @@ fn worst_prediction(fits: &[FittedLaw<'_>]) -> String {
     } else {
         ""
     };
+    let who = if fit.law.custom.is_some() { "it" } else { "the best fit" };
     let predicted =
         if predicted.is_finite() { significant(predicted, 4) } else { "no finite value".into() };
     format!(
-        "{how}it gives {predicted} for {place}, where {} was measured",
+        "{how}{who} gives {predicted} for {place}, where {} was measured",
         significant(cell.observation.value, 4)
     )
 }
