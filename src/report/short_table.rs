@@ -43,11 +43,10 @@ impl AnswerTable {
         if laws.iter().all(|law| law.mains().len() <= MAX_FORMULAS_IN_SENTENCE) {
             return has_checks.then(|| Self::of_checks(&laws, MAX_ROWS));
         }
-        // Where series differ in one number, the lengths show its effect better than untested formulas.
-        let is_along_a_number = matches!(&laws[0].by[..], [only] if only.is_numeric());
-        let has_growth = laws[0].mains().iter().any(|fit| fit.growth.is_some());
-        let is_wanted = has_checks || has_growth || !analysis.study.presentation.laws.is_empty();
-        (is_wanted || !is_along_a_number).then(|| Self::of_laws(&laws, MAX_ROWS))
+        // Many formulas that passed no test say less than the lengths themselves.
+        let has_passed = laws[0].mains().iter().any(|fit| fit.tested.has_passed());
+        let is_wanted = has_passed || has_checks || !analysis.study.presentation.laws.is_empty();
+        is_wanted.then(|| Self::of_laws(&laws, MAX_ROWS))
     }
 
     /// The medians with one factor down and the other across. `None` unless there are two that suit.

@@ -127,10 +127,11 @@ fn sentences(analysis: &Analysis<'_>) -> (Vec<String>, Vec<String>) {
     // The factors whose effect on the expected length a law or the cases' factors already give.
     let mut covered: Vec<Col> = Vec::new();
     for group in analysis.laws.groups() {
-        let (answer, more) = laws::paragraphs(&group);
+        let leader = group.leader();
+        let along = analysis.trends.iter().find(|trend| trend.factor().id == leader.x.id);
+        let (answer, more) = laws::paragraphs(&group, along.map(|trend| trend.low.row));
         leading.extend(answer);
         rest.extend(more);
-        let leader = group.leader();
         if analysis.trends.first().is_some_and(|it| it.measured.id == leader.y.id)
             && !leader.mains().is_empty()
         {

@@ -24,17 +24,19 @@ pub struct Observation {
     pub value: f64,
     /// The 95% interval, whose ends are equal for an exact value. `None` if it is unknown.
     pub interval: Option<(f64, f64)>,
+    /// How far rounding may have moved the value from a smooth law.
+    pub rounding: f64,
 }
 
 impl Observation {
     pub fn is_exact(&self) -> bool {
-        self.interval.is_some_and(|(low, high)| low == high)
+        self.rounding == 0.0 && self.interval.is_some_and(|(low, high)| low == high)
     }
 
     /// How far the farther end of the interval lies from the value, relatively.
     pub fn margin(&self) -> f64 {
         match self.interval {
-            _ if self.is_exact() => 0.0,
+            Some((low, high)) if low == high => 0.0,
             Some((low, high)) => (high - self.value).max(self.value - low) / self.value.abs(),
             None => f64::INFINITY,
         }
@@ -75,7 +77,9 @@ impl Transform {
     }
 
     pub fn standard_error(self, observation: &Observation) -> f64 {
-        let width = observation.interval.map(|(low, high)| self.apply(high) - self.apply(low));
+        let Observation { interval, rounding, .. } = observation;
+        let width =
+            interval.map(|(low, high)| self.apply(high + rounding) - self.apply(low - rounding));
         width.map_or(UNKNOWN_ERROR, |width| (width / (2.0 * Z_95)).min(UNKNOWN_ERROR))
     }
 

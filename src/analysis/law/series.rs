@@ -197,14 +197,20 @@ impl CellReader<'_> {
                 Some(pooled) => (pooled.mean, Some(pooled.interval())),
                 None => (median, estimate.interval),
             },
-            _ => (median, Some((median - self.rounding(), median + self.rounding()))),
+            _ => (median, Some((median, median))),
         };
         let input = |input: &Measure<'_>| match Spread::of(rows.iter().map(|row| input.at(*row))) {
             Some(spread) => Operand::Number(spread.median),
             None => input.column.operand(row),
         };
         let inputs: Vec<Operand> = self.inputs.iter().map(input).collect();
-        let observation = Observation { x: self.x.number(row), inputs, value, interval };
+        let observation = Observation {
+            x: self.x.number(row),
+            inputs,
+            value,
+            interval,
+            rounding: self.rounding(),
+        };
         LawCell { row, seeds: estimate.map_or(0, |it| it.spread.count), observation }
     }
 

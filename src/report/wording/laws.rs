@@ -2,7 +2,7 @@
 
 use super::formulas::{MIN_STATED, readable, typeset};
 use super::values::{noun, percent, series_name, setting, settings, value};
-use crate::analysis::column::Col;
+use crate::analysis::column::{Col, Row};
 use crate::analysis::groups::thinned;
 use crate::analysis::law::fitted::FittedLaw;
 use crate::analysis::law::form::Growth;
@@ -23,17 +23,18 @@ pub const DISPLAY_INDENT: &str = "    ";
 const MAX_NAMED_SERIES: usize = 5;
 
 /// The answer about one column along one variable, and what else there is to say of its laws.
-pub fn paragraphs(group: &LawGroup<'_>) -> (Vec<String>, Vec<String>) {
+/// Of many series, the one with the row `usual` is the example.
+pub fn paragraphs(group: &LawGroup<'_>, usual: Option<Row>) -> (Vec<String>, Vec<String>) {
     let (mut answer, mut more): (Vec<String>, Vec<String>) = (Vec::new(), Vec::new());
     let leader = group.leader();
     if leader.custom.is_some() {
         let growth = group.built_in().filter(|_| leader.is_confirmed()).and_then(common_growth);
         answer.push(custom(leader) + &growth.map_or(String::new(), |it| format!(" It {it}.")));
         more.extend(
-            group.built_in().map(|law| format!("By the built-in forms, {}", built_in(law))),
+            group.built_in().map(|law| format!("By the built-in forms, {}", built_in(law, usual))),
         );
     } else {
-        answer.push(capitalized(&built_in(leader)));
+        answer.push(capitalized(&built_in(leader, usual)));
     }
     answer.extend(group.customs().filter(|law| !std::ptr::eq(*law, leader)).map(custom));
     (answer, more)
@@ -292,7 +293,7 @@ fn common_growth(law: &Law) -> Option<String> {
 }
 
 /// Starts in lower case.
-fn built_in(law: &Law) -> String {
+fn built_in(law: &Law, usual: Option<Row>) -> String {
     let (fits, subject) = (law.mains(), subject(law));
     let series_of =
         |fits: &[FittedLaw<'_>]| whose(law, &fits.iter().map(|it| it.series).collect::<Vec<_>>());
@@ -321,11 +322,19 @@ fn built_in(law: &Law) -> String {
             &fits,
         ));
     }
+    if fits.len() > MAX_FORMULAS_IN_SENTENCE && named.is_empty() {
+        let example = [usual.and_then(|row| law.main(law.series_of(row)?)).unwrap_or(fits[0])];
+        sentences.push(statement(&subject, &formulas(&example), &example));
+    }
     if unnamed.is_empty() && !named.is_empty() {
         sentences.push(passed(&named));
     } else if !unnamed.is_empty() {
         let growth = pronoun(&sentences, &format!("the growth of {subject}"), "Its growth");
-        let among = if named.is_empty() { String::new() } else { series_of(&unnamed) };
+        let among = match named.len() {
+            0 if fits.len() > MAX_FORMULAS_IN_SENTENCE => " in any series".into(),
+            0 => String::new(),
+            _ => series_of(&unnamed),
+        };
         sentences.push(format!(
             "{growth} is not established{among}: {}. {}",
             doubt(&unnamed),
