@@ -23,6 +23,8 @@ pub struct FirstSeat {
     pub fair_share: f64,
     /// How many seeds that is, if they change the game.
     pub seeds: Option<usize>,
+    /// Whether they are only some of those that were swept.
+    pub is_sample: bool,
     pub is_simulated: bool,
 }
 
@@ -44,6 +46,7 @@ impl FirstSeat {
         if rows.is_empty() || players.varies_in(&rows) {
             return Ok(None);
         }
+        let is_sample = rows.len() > MAX_SEEDS;
         let rows: Vec<Row> = thinned(&rows, MAX_SEEDS);
         let is_simulated = rows.iter().any(|row| p_first.is_null(*row));
         let rows: Vec<Row> =
@@ -68,6 +71,6 @@ impl FirstSeat {
             firsts.iter().zip(&fair).all(agrees)
         };
         let seeds = study.depends_on_seed(&rows[..1])?[0].then_some(rows.len());
-        Ok(is_clear.then_some((fixed, Self { chance, fair_share, seeds, is_simulated })))
+        Ok(is_clear.then_some((fixed, Self { chance, fair_share, seeds, is_sample, is_simulated })))
     }
 }

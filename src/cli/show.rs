@@ -109,8 +109,12 @@ impl Show {
         }
         let study = Study::open(std::slice::from_ref(&self.results))?;
         // A condition on the summary's own columns picks the rows that go into a derived table.
-        let is_on_rows =
-            |it: &Formula| !is_derived || it.names.iter().all(|(name, _)| study.find(name).is_ok());
+        // The checks lie beyond the summary, so a condition on their variables picks among them.
+        let keys: Vec<Col> = if self.checks { study.keys() } else { Vec::new() };
+        let is_on_rows = |condition: &Formula| {
+            let columns = study.inputs(condition);
+            !is_derived || columns.is_ok_and(|columns| !columns.iter().all(|it| it.is_among(&keys)))
+        };
         let (before, after): (Vec<Formula>, Vec<Formula>) =
             conditions.into_iter().partition(is_on_rows);
         let rows: Vec<Row> = matching(&study, &before)?;

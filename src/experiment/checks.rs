@@ -139,6 +139,12 @@ impl Experiment {
         point >= self.grid_points
     }
 
+    /// Whether a point is at a check value, and no law is about a simulated column.
+    pub fn is_only_solved(&self, point: u32) -> bool {
+        let mut ys = self.presentation.laws.iter().filter_map(|law| law.y.as_ref());
+        self.is_check(point) && !ys.any(|y| y.text.to_lowercase().contains("sim_"))
+    }
+
     /// The precision that a point's cell must reach, given that of its range of seeds.
     pub(super) fn precision_at(&self, point: u32, own: Precision) -> Precision {
         if self.is_check(point) { Precision { share: PRECISION, ..own } } else { own }

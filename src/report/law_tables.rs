@@ -52,7 +52,11 @@ impl Keys {
 
 fn comparison(fit: Option<&FittedLaw<'_>>, cell: &LawCell) -> [TextCell; 2] {
     let values = [fit.map(|fit| fit.predict(&cell.observation)), Some(cell.observation.value)];
-    values.map(|value| TextCell::figure(value, 4))
+    let [predicted, mut measured] = values.map(|value| TextCell::figure(value, 4));
+    if cell.observation.value.is_infinite() && cell.observation.interval.is_none() {
+        measured.text = "cut short".into();
+    }
+    [predicted, measured]
 }
 
 impl AnswerTable {

@@ -262,7 +262,7 @@ impl PlannedRow {
 }
 
 fn examine(experiment: &Experiment, index: u32) -> Result<Option<Examined>> {
-    let variant = Variant { added_seed: None, is_exact_only: experiment.is_check(index) };
+    let variant = Variant { added_seed: None, is_exact_only: experiment.is_only_solved(index) };
     let Some(point) = experiment.point(index, variant)? else { return Ok(None) };
     let mut boards: Option<u64> = None;
     if experiment.open_range_at(index).is_some() && experiment.seed_matters_at(index, &point)? {

@@ -123,7 +123,7 @@ fn a_check_cell_without_any_answer_is_reported_and_fails_nothing() {
     let sandbox = Sandbox::with(grid);
     assert_has(
         &sandbox.run("sweep test.toml").ok().stdout,
-        &["The check at size 30 has no answer: "],
+        &["The check at size 30 has no value ("],
     );
     let checks = sandbox.show("--checks --where best");
     assert_eq!(column(&checks, "passed"), json!([true, null]));
@@ -148,4 +148,49 @@ fn a_check_that_cannot_be_meant_is_refused() {
     sandbox.run("sweep test.toml --check 50").says(2, &["needs a swept `size`"]);
     sandbox.run("sweep test.toml --check player=8").says(2, &["did you mean `players`?"]);
     sandbox.sweep("--check players=8");
+}
+
+#[test]
+fn an_endless_check_refutes_a_law_and_one_that_was_cut_short_withholds_its_growth() {
+    let grid = "size = { from = 3, to = 20, check = 60 }\nmax_rounds = 500";
+    for (chance, method, words) in [
+        ("0", "games = 0", "the game is endless"),
+        ("1 / 1800", "games = 4000\nmax_states = 1", "cut short by max_rounds"),
+    ] {
+        let turn = format!("at = 1 - at\nif chance(if(size <= 20, 1 / size, {chance})): win");
+        let sandbox = Sandbox::with_game("size = 3", &turn, &format!("{grid}\n{method}"));
+        assert_has(&sandbox.sweep("").stdout, &["not established", "for size 60, where", words]);
+        assert!(
+            sandbox
+                .show("--laws")
+                .iter()
+                .all(|law| law["growth"].is_null() && law["passed"] != true)
+        );
+    }
+}
+
+#[test]
+fn one_random_board_tests_nothing_and_a_condition_picks_among_the_checks() {
+    let sandbox = Sandbox::with(
+        "size = { from = 4, to = 12, check = [16, 20] }\nsnakes = 3\nladders = 3\ngames = 0",
+    );
+    sandbox.sweep("");
+    let checks = sandbox.show("--checks --where 'size == 20'");
+    assert!(
+        !checks.is_empty() && checks.iter().all(|it| it["size"] == 20 && it["passed"].is_null())
+    );
+    assert_has(&sandbox.sweep("--set size=4,5 --check 9").stdout, &["No law is fitted to mean"]);
+}
+
+#[test]
+fn checks_are_played_for_a_simulated_column_and_games_make_no_series_of_an_exact_one() {
+    let grid =
+        "game = 'king'\nsize = { from = 5, to = 21, step = 2, check = 31 }\ngames = [1000, 4000]";
+    let sandbox = Sandbox::with(&format!("{grid}\n[[law]]\ny = 'sim_mean'"));
+    sandbox.sweep("");
+    let best = sandbox.show("--laws --where best");
+    assert_eq!(
+        json!([column(&best, "y"), column(&best, "tested_to")]),
+        json!([["mean", "sim_mean", "sim_mean"], [31, 31, 31]])
+    );
 }

@@ -326,7 +326,7 @@ fn a_law_that_cannot_be_meant_is_refused_before_any_job_runs() {
     }
     let sandbox = Sandbox::with("size = '4..8'\ngames = 0\n[[law]]\nformula = 'a * sqaures'");
     sandbox.sweep("").says(0, &["`sqaures` is no column", "did you mean `squares`?"]);
-    assert_has(&sandbox.sweep("--set size=5").stdout, &["The `[[law]]` for mean is not fitted"]);
+    assert_has(&sandbox.sweep("--set size=5").stdout, &["No law is fitted to mean"]);
 }
 
 #[test]
@@ -338,4 +338,17 @@ fn a_games_own_parameters_win_over_the_new_names() {
     sandbox.run("sweep test.toml --check 20").ok();
     let law = &sandbox.table("laws")[0];
     assert!(law["law"] == 1 && law["x"] == 1 && law["series"] == 1 && law["x_"] == "size", "{law}");
+}
+
+#[test]
+fn a_constant_or_a_falling_line_is_named_and_the_one_long_axis_is_the_default_x() {
+    let laws = "[[law]]\ny = 'p_finish'\n[[law]]\ny = '0 * mean'\n[[law]]\ny = '1 - mean'";
+    let sandbox = waiting(&format!(
+        "games = 0\nwait = '2..12'\nplayers = [1, 1]\n{laws}\n[vars]\nother = [1, 2]"
+    ));
+    sandbox.sweep("--quiet");
+    let best = sandbox.show("--laws --where 'best and other == 1'");
+    let growths: Vec<&Value> = best.iter().map(|law| &law["growth"]).collect();
+    assert_eq!(growths, ["linear", "constant", "constant", "linear"]);
+    assert_has(&sandbox.sweep("").stdout, &["falls linearly with the wait", "1 − wait"]);
 }

@@ -3,8 +3,9 @@
 use rayon::prelude::*;
 
 use super::custom::CustomFormula;
-use super::series::Law;
+use super::series::{Law, MIN_LEVELS};
 use crate::analysis::column::{Col, Row};
+use crate::analysis::groups::Groups;
 use crate::analysis::lookup::{Columns, quantity_type, resolve};
 use crate::analysis::study::Study;
 use crate::base::datum::{ColumnDef, DatumType};
@@ -20,7 +21,7 @@ use crate::store::formulas::example;
 #[derive(Default)]
 pub struct Laws {
     pub all: Vec<Law>,
-    /// The `y` of each `[[law]]` that the grid has too few values for.
+    /// The `y` of each law that was asked for, and that the grid has too few values for.
     pub unfitted: Vec<Col>,
 }
 
@@ -29,7 +30,7 @@ struct Wanted<'a> {
     y: Col,
     x: Col,
     formula: Option<&'a Formula>,
-    /// Whether a `[[law]]` asks for it.
+    /// Whether a `[[law]]` or a check value asks for it.
     is_requested: bool,
 }
 
@@ -49,7 +50,10 @@ impl Laws {
         let mean = study.data.stat(Stat::Mean)?;
         let mut xs: Vec<Col> = study.size().into_iter().chain(study.checked()?).collect();
         xs.extend(requested.iter().map(|law| law.x.clone()));
-        let built_in = xs.iter().map(|x| Wanted::built_in(&mean, x));
+        let checked: Vec<Col> = study.checked()?;
+        let built_in = xs
+            .iter()
+            .map(|x| Wanted { is_requested: x.is_among(&checked), ..Wanted::built_in(&mean, x) });
         let mut laws = Self::fit(study, rows, built_in.chain(requested))?;
         laws.unfitted.extend(without_x);
         Ok(laws)
@@ -156,7 +160,9 @@ fn default_x(study: &Study, spec: &LawSpec) -> Result<Option<Col>> {
     }
     let mut candidates: Vec<Col> = study.checked()?;
     if candidates.is_empty() {
-        candidates = study.causes().into_iter().filter(|cause| cause.is_numeric()).collect();
+        let has_levels =
+            |it: &Col| it.is_numeric() && Groups::by(&study.cell_rows, it).len() >= MIN_LEVELS;
+        candidates = study.causes().into_iter().filter(has_levels).collect();
     }
     Ok(candidates.pop().filter(|_| candidates.is_empty()))
 }

@@ -142,16 +142,12 @@ impl Candidate {
         self.form != LawForm::Constant && self.leading_constant() < 0.0
     }
 
-    /// Whether it goes on growing, or falling towards 0, for ever. One that levels off or turns
-    /// round has not the growth of its form.
-    fn is_monotonic(&self) -> bool {
+    /// Whether it has the growth of its form, and neither levels off nor turns round.
+    pub fn is_monotonic(&self) -> bool {
         match self.form {
-            LawForm::Constant
-            | LawForm::Power
-            | LawForm::Exponential
-            | LawForm::ExponentialInSquare => true,
             LawForm::OffsetPower => self.tested.fit.constants[1] > 0.0 && !self.is_falling(),
-            _ => !self.is_falling(),
+            LawForm::Linearithmic | LawForm::Quadratic => !self.is_falling(),
+            _ => true,
         }
     }
 
@@ -162,6 +158,11 @@ impl Candidate {
     fn has_its_own_growth(&self, sample: &Sample) -> bool {
         let observations: Vec<Observation> =
             [&sample.swept[self.tested.skipped..], &sample.checks].concat();
+        if self.form == LawForm::Constant
+            && observations.iter().all(|it| it.is_exact() && it.value == observations[0].value)
+        {
+            return true;
+        }
         let (first, last) = (observations[0].x, observations[observations.len() - 1].x);
         let (count, form) = (self.form.constants().len(), self.form);
         let model = |constants: &[f64], at: &Observation| {
@@ -217,6 +218,12 @@ fn is_distinct(form: LawForm, fit: &Fit, is_exact: bool) -> bool {
         _ => &[0.0],
     };
     let t = fit.critical_value(ALPHA).max(if is_exact { MIN_T_IF_EXACT } else { 0.0 });
+    // An exponent means nothing in a term that is not there.
+    let has_no_term =
+        || fit.standard_error(1).is_none_or(|error| fit.constants[1].abs() <= 1e-3 * error);
+    if form == LawForm::OffsetPower && has_no_term() {
+        return false;
+    }
     let least = if form.growth() == Growth::Power && !is_exact { MIN_EXPONENT_GAP } else { 0.0 };
     fit.standard_error(index).is_some_and(|error| {
         degenerate.iter().all(|value| (fit.constants[index] - value).abs() > least.max(t * error))

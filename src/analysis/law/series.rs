@@ -39,7 +39,8 @@ pub struct LawCell {
     pub row: Row,
     /// How many of its rows have a value.
     pub seeds: usize,
-    /// In a check cell without an answer, its value is not finite.
+    /// In a check cell without an answer, its value is NaN. It is infinite and exact if the game is
+    /// endless, and infinite with no interval if games were cut short.
     pub observation: Observation,
 }
 
@@ -74,7 +75,7 @@ impl LawSeries {
         if self.sample.checks.is_empty() {
             return self.swept[self.swept.len() - self.sample.held_out().len()..].iter().collect();
         }
-        self.checks.iter().filter(|cell| cell.observation.value.is_finite()).collect()
+        self.checks.iter().filter(|cell| !cell.observation.value.is_nan()).collect()
     }
 }
 
@@ -88,6 +89,7 @@ impl Law {
     ) -> Result<Option<Self>> {
         let names: Vec<&str> = custom.as_ref().map_or(Vec::new(), CustomFormula::columns);
         let inputs: Vec<Col> = names.iter().map(|name| study.find(name)).collect::<Result<_>>()?;
+        let rows: &[Row] = &without_repeats(&Measure::new(study, y)?, rows);
         let mut spanned: Vec<Col> = vec![x.clone()];
         spanned.extend(inputs.iter().filter(|input| study.is_setting(input)).cloned());
         let by: Vec<Col> = study.series_factors(rows, &spanned, &[]);
@@ -145,7 +147,7 @@ impl Law {
             cells
                 .iter()
                 .map(|cell| cell.observation.clone())
-                .filter(|it| it.value.is_finite())
+                .filter(|it| !it.value.is_nan())
                 .collect()
         };
         let sample = Sample::new(observations(&swept), observations(&checks));
@@ -173,7 +175,7 @@ impl Law {
     pub fn is_confirmed(&self) -> bool {
         let has_passed =
             |it: &LawSeries| matches!(&it.fits, Fits::Custom(Some(fit)) if fit.has_passed());
-        self.series.iter().all(|series| has_passed(series) && series.sample.is_precise())
+        self.series.iter().all(has_passed)
     }
 }
 
@@ -189,6 +191,10 @@ impl CellReader<'_> {
         let (row, estimate) = (rows[0], self.y.estimate(rows));
         let median = estimate.map_or(f64::NAN, |it| it.spread.median);
         let (value, interval) = match estimate {
+            _ if median.is_infinite() => {
+                let is_cut_short = rows.iter().any(|row| self.y.study.is_cut_short(*row));
+                (median, (!is_cut_short).then_some((median, median)))
+            }
             // One board's simulation says nothing of how boards differ.
             Some(estimate) if is_random => {
                 (median, estimate.interval.filter(|_| estimate.spread.count > 1))
@@ -225,7 +231,7 @@ impl CellReader<'_> {
 
 /// The rows at check values of x, grouped by the factors that x leaves open.
 struct CheckCells {
-    /// `games` is not among them, since check rows play none where they can be solved.
+    /// `games` is among them only if the check rows played them.
     keys: Vec<Col>,
     groups: Vec<Vec<Row>>,
 }
@@ -237,7 +243,8 @@ impl CheckCells {
             factor.id == ColumnId::Case
                 || !follows_from(factor, std::slice::from_ref(x), &study.cell_rows)
         };
-        keys.retain(|factor| factor.id != study.games.id && is_open(factor));
+        let is_played = study.check_rows.iter().all(|row| study.games.number(*row) > 0.0);
+        keys.retain(|factor| (is_played || factor.id != study.games.id) && is_open(factor));
         let largest =
             |rows: &[Row]| rows.iter().map(|row| x.number(*row)).fold(f64::NEG_INFINITY, f64::max);
         let swept = Groups::new(&study.cell_rows, &keys);
@@ -261,6 +268,22 @@ impl CheckCells {
         places.dedup();
         places.into_iter().flat_map(|place| self.groups[place].iter().copied()).collect()
     }
+}
+
+/// Exact values do not depend on how the games were simulated, so one value of such a factor is enough.
+fn without_repeats(y: &Measure<'_>, rows: &[Row]) -> Vec<Row> {
+    let (factors, causes) = (&y.study.factors, y.study.causes());
+    if causes.len() == factors.len()
+        || y.is_simulation()
+        || rows.iter().any(|row| y.stands_in(*row))
+    {
+        return rows.to_vec();
+    }
+    let groups = Groups::new(rows, &causes);
+    groups
+        .iter()
+        .flat_map(|rows| select(rows, |row| compare(factors, row, rows[0]).is_eq()))
+        .collect()
 }
 
 /// The values of x that every series has, so that their laws compare. `None` if those are too few.

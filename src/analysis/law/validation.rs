@@ -26,7 +26,7 @@ pub struct Sample {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum TestOutcome {
     Passed,
-    /// It missed, but by no more than the uncertainty of its own constants explains.
+    /// It missed by no more than the uncertainty of its own constants, or games were cut short.
     Inconclusive,
     Failed,
 }
@@ -49,7 +49,7 @@ pub struct TestedFit {
     pub worst_miss: f64,
     /// Whether it comes at least roughly near every fitted observation.
     pub is_descriptive: bool,
-    /// Empty if there were too few observations for a test.
+    /// Empty if the observations are too few or too uncertain for a test.
     pub predictions: Vec<Prediction>,
 }
 
@@ -82,7 +82,7 @@ impl Sample {
     }
 
     pub fn is_exact(&self) -> bool {
-        self.swept.iter().chain(&self.checks).all(Observation::is_exact)
+        self.swept.iter().chain(&self.checks).all(|it| it.is_exact() || it.value.is_infinite())
     }
 
     /// Whether most of the values are known well enough to judge a law by.
@@ -137,7 +137,9 @@ impl Sample {
         let fitted = &self.swept[skipped..];
         let fit = fit_to(fitted)?;
         // A theory curve has no constants, and needs nothing to train on.
-        let predictions = if self.checks.is_empty() && !fit.constants.is_empty() {
+        let predictions = if !self.is_precise() {
+            Vec::new()
+        } else if self.checks.is_empty() && !fit.constants.is_empty() {
             let trained =
                 self.training().get(skipped..).filter(|it| it.len() >= 3).and_then(&fit_to);
             trained.map_or(Vec::new(), |trained| self.predict(model, &trained))
@@ -165,7 +167,10 @@ impl Sample {
             let value = model(&fit.constants, observation);
             let excess = self.transform.residual(observation, value).abs() - tolerance;
             let error = self.transform.standard_error(observation);
-            let outcome = if excess <= z * error {
+            let outcome = if observation.value.is_infinite() {
+                // An endless game refutes the law. One that `max_rounds` cut short may.
+                if observation.is_exact() { TestOutcome::Failed } else { TestOutcome::Inconclusive }
+            } else if excess <= z * error {
                 TestOutcome::Passed
             } else if !is_exact
                 && excess <= strict_z * error.hypot(fit.prediction_error(model, observation))

@@ -8,6 +8,7 @@ use crate::analysis::findings::{CaseRatio, Fact, Finding};
 use crate::analysis::groups::thinned;
 use crate::analysis::predictors::Predictor;
 use crate::analysis::seats::FirstSeat;
+use crate::analysis::spread::are_equal;
 use crate::base::number::round_to_digits;
 use crate::base::words::{chance, counted, grouped, listed, magnitude, significant};
 
@@ -41,10 +42,13 @@ pub fn sentence(finding: &Finding) -> String {
 }
 
 fn first_seat(seat: &FirstSeat) -> String {
-    let seeds = seat.seeds.map_or(Generality::General, Generality::TheseSeeds);
+    let opening = match seat.seeds {
+        Some(seeds) if seat.is_sample => format!("in a sample of {}, ", counted(seeds, "seed")),
+        seeds => scope(seeds.map_or(Generality::General, Generality::TheseSeeds)),
+    };
     format!(
         "{}the first seat wins {} of the games{}; a fair share is {}.",
-        scope(seeds),
+        opening,
         chance(seat.chance),
         if seat.is_simulated { " (simulated)" } else { "" },
         chance(seat.fair_share)
@@ -73,14 +77,20 @@ fn relative(case: &Col, baseline: Row, ratios: &[CaseRatio]) -> String {
         clauses
             .push(format!("{scope}the expected length is multiplied by {}", listed(&parts, "and")));
     }
-    if !unclear.is_empty() {
+    let is_same =
+        |it: &&CaseRatio| !it.ratio.spread.varies() && are_equal(it.ratio.spread.median, 1.0);
+    let (same, unclear): (Vec<&CaseRatio>, Vec<&CaseRatio>) =
+        unclear.into_iter().partition(is_same);
+    for (cases, claim) in [
+        (same, "every row has the same length with"),
+        (unclear, "the data show no clear effect of"),
+    ] {
         let mut names: Vec<String> =
-            unclear.iter().take(MAX_CASES).map(|it| setting(case, it.row)).collect();
+            cases.iter().take(MAX_CASES).map(|it| setting(case, it.row)).collect();
         names.extend(
-            (unclear.len() > MAX_CASES)
-                .then(|| format!("{} more", grouped(unclear.len() - MAX_CASES))),
+            (cases.len() > MAX_CASES).then(|| format!("{} more", grouped(cases.len() - MAX_CASES))),
         );
-        clauses.push(format!("the data show no clear effect of {}", listed(&names, "or")));
+        clauses.extend((!names.is_empty()).then(|| format!("{claim} {}", listed(&names, "or"))));
     }
     let basis = match clear.iter().find(|it| it.ratio.spread.varies()).map(|it| it.ratio.interval) {
         Some(Some(_)) => " The factors are medians across seeds, with their 95% intervals.",

@@ -3,6 +3,7 @@
 use crate::analysis::law::fitted::{Constant, FittedLaw};
 use crate::base::number::round_to_digits;
 use crate::base::words::{raised, significant};
+use crate::formula::is_name_part;
 
 /// `4.78 + 0.312 × size²`. A constant that the data do not determine keeps its name.
 pub fn readable(law: &FittedLaw<'_>) -> String {
@@ -24,7 +25,7 @@ pub fn readable(law: &FittedLaw<'_>) -> String {
 fn simplified(formula: &str) -> String {
     let terms = formula.split(" + ").filter(|term| *term != "0" && !term.starts_with("0 *"));
     let terms: Vec<&str> = terms.map(|term| term.strip_prefix("1 * ").unwrap_or(term)).collect();
-    if terms.is_empty() { "0".into() } else { terms.join(" + ") }
+    if terms.is_empty() { "0".into() } else { terms.join(" + ").replace("+ (-1) * ", "- ") }
 }
 
 /// No accuracy is stated that is better than this.
@@ -44,7 +45,7 @@ fn spell(constant: &Constant<'_>, digits: usize) -> String {
 
 /// The formula language's operators as a typesetter would have them.
 pub fn typeset(formula: &str) -> String {
-    let text = formula.replace("**", "^").replace('*', " × ");
+    let text = spaced(&formula.replace("**", "^")).replace('*', "×");
     let mut text = text
         .split_whitespace()
         .collect::<Vec<&str>>()
@@ -61,6 +62,24 @@ pub fn typeset(formula: &str) -> String {
         result += &if is_whole { raised(exponent) + rest } else { format!("^{piece}") };
     }
     result.replace('-', "−")
+}
+
+/// With a space on each side of every binary operator but the power.
+fn spaced(formula: &str) -> String {
+    let mut text = String::new();
+    for c in formula.chars() {
+        let follows_operand =
+            text.trim_end().ends_with(|last: char| is_name_part(last) || last == ')');
+        let last_word = text.rsplit(|c: char| !is_name_part(c) && c != '.').next().unwrap_or("");
+        let is_in_exponent =
+            last_word.starts_with(|c: char| c.is_ascii_digit()) && last_word.ends_with(['e', 'E']);
+        if "*/+-".contains(c) && follows_operand && !is_in_exponent {
+            text.extend([' ', c, ' ']);
+        } else {
+            text.push(c);
+        }
+    }
+    text
 }
 
 /// `a + (-2) × b` as `a - 2 × b`, and `(-2) + b` as `-2 + b`.
@@ -96,6 +115,7 @@ mod tests {
                 "2*exp((-0.1)*size) * size ** (-1) + (-2)**2",
                 "2 × exp(−0.1 × size) × size^(−1) + (−2)²",
             ),
+            ("1e-5*size**2+4/a-b", "1e−5 × size² + 4 / a − b"),
             ("3 * size**1.5 + log(-2)", "3 × size^1.5 + log(−2)"),
         ] {
             assert_eq!(typeset(formula), expected);

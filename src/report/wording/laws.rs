@@ -3,10 +3,10 @@
 use super::formulas::{MIN_STATED, readable, typeset};
 use super::values::{noun, percent, series_name, setting, settings, value};
 use crate::analysis::column::{Col, Row};
-use crate::analysis::groups::thinned;
 use crate::analysis::law::fitted::FittedLaw;
 use crate::analysis::law::form::Growth;
 use crate::analysis::law::requests::LawGroup;
+use crate::analysis::law::selection::Selection;
 use crate::analysis::law::series::{Law, LawCell, LawSeries};
 use crate::analysis::law::validation::TestOutcome;
 use crate::base::number::{Number, round_to_digits};
@@ -78,9 +78,18 @@ fn range(fits: &[FittedLaw<'_>]) -> String {
     match first.zip(last).filter(|(first, last)| by_x(first, last).is_lt()) {
         Some((first, last)) => {
             let x = &fits[0].law.x;
-            format!("{within} from {} to {}", setting(x, first.row), value(x, last.row))
+            format!("{within} from {}", span(x, first, "to", last))
         }
         None => format!("{within} over the range of each"),
+    }
+}
+
+/// `size 3 to 25`, or `1 to 6 players`.
+fn span(x: &Col, first: &LawCell, joint: &str, last: &LawCell) -> String {
+    if x.spec.as_ref().is_some_and(|spec| spec.is_count) {
+        format!("{} {joint} {}", value(x, first.row), setting(x, last.row))
+    } else {
+        format!("{} {joint} {}", setting(x, first.row), value(x, last.row))
     }
 }
 
@@ -131,17 +140,21 @@ fn passed(fits: &[FittedLaw<'_>]) -> String {
         fits.iter().flat_map(|it| it.predictions()).map(|(cell, _)| cell).collect();
     cells.sort_by(|a, b| a.observation.x.total_cmp(&b.observation.x));
     cells.dedup_by(|a, b| a.observation.x == b.observation.x);
-    let (x, joint) = (&fits[0].law.x, if cells.len() > 2 { " to " } else { " and " });
-    let ends: Vec<&LawCell> = thinned(&cells, 2);
-    let values: Vec<String> = ends
-        .iter()
-        .enumerate()
-        .map(|(index, it)| if index == 0 { setting(x, it.row) } else { value(x, it.row) })
-        .collect();
-    let is_refitted = fits.iter().any(|it| it.series.sample.checks.is_empty());
+    let is_alike = |it: &FittedLaw<'_>| {
+        it.predictions().last().map(|(cell, _)| cell.observation.x)
+            == cells.last().map(|cell| cell.observation.x)
+    };
+    let refitted = fits.iter().filter(|it| it.series.sample.checks.is_empty()).count();
+    let x = &fits[0].law.x;
+    let values = match cells[..] {
+        _ if !fits.iter().all(is_alike) => "the largest values of its series".to_owned(),
+        [only] => setting(x, only.row),
+        [first, last] => span(x, first, "and", last),
+        _ => span(x, cells[0], "to", cells[cells.len() - 1]),
+    };
     let how = match fits[0].constants().len() {
         0 => "With nothing fitted",
-        _ if is_refitted => "Fitted to the lower half of the range alone",
+        _ if refitted == fits.len() => "Fitted to the lower half of the range alone",
         _ => "Without being fitted there",
     };
     let worst = fits.iter().map(FittedLaw::prediction_accuracy).fold(0.0, f64::max);
@@ -151,7 +164,7 @@ fn passed(fits: &[FittedLaw<'_>]) -> String {
         "as far as they are known".into()
     };
     let who = if fits.len() > 1 { "each law" } else { "the law" };
-    format!("{how}, {who} predicted {} {within}.", values.join(joint))
+    format!("{how}, {who} predicted {values} {within}.")
 }
 
 /// `at size 100 it predicts 585, and 872 was measured`, where it is furthest off.
@@ -190,10 +203,12 @@ fn worst_prediction(fits: &[FittedLaw<'_>]) -> String {
     let who = if fit.law.custom.is_some() { "it" } else { "the best fit" };
     let predicted =
         if predicted.is_finite() { significant(predicted, 4) } else { "no finite value".into() };
-    format!(
-        "{how}{who} gives {predicted} for {place}, where {} was measured",
-        significant(cell.observation.value, 4)
-    )
+    let measured = match (cell.observation.value, cell.observation.interval) {
+        (f64::INFINITY, None) => "games were cut short by max_rounds".into(),
+        (f64::INFINITY, _) => "the game is endless".into(),
+        (value, _) => format!("{} was measured", significant(value, 4)),
+    };
+    format!("{how}{who} gives {predicted} for {place}, where {measured}")
 }
 
 fn custom(law: &Law) -> String {
@@ -240,7 +255,7 @@ fn custom(law: &Law) -> String {
         format!("The range is too short to test that. {}", remedy(&untested))
     } else if !inconclusive.is_empty() {
         format!(
-            "It did not pass its test, but its constants are too uncertain to reject it: {}.",
+            "It did not pass its test, but the data are too uncertain to reject it: {}.",
             worst_prediction(&inconclusive)
         )
     } else {
@@ -268,7 +283,11 @@ pub fn growth(fit: &FittedLaw<'_>) -> Option<String> {
     let is_side = x.spec.as_ref().is_some_and(|spec| spec.extent == Some(Extent::Side));
     let is_area = x.is_size() && !is_side;
     let name = if x.is_size() { x.id.short_name() } else { noun(x) };
-    let name = if is_area { "the number of squares".to_owned() } else { format!("the {name}") };
+    let name = match name.chars().count() {
+        _ if is_area => "the number of squares".to_owned(),
+        ..=2 => name,
+        _ => format!("the {name}"),
+    };
     let manner = match growth {
         Growth::Constant => return Some(format!("does not change with {name}")),
         Growth::Logarithmic => format!("logarithmically with {name}"),
@@ -346,17 +365,17 @@ fn built_in(law: &Law, usual: Option<Row>) -> String {
         .iter()
         .filter(|it| law.main(it).is_none())
         .partition(|it| it.sample.is_precise());
-    for (series, why) in [
-        (noisy, "is too uncertain for a law"),
-        (lawless, "comes within 15% of none of the built-in laws"),
-    ] {
-        if !series.is_empty() {
-            let subject = pronoun(&sentences, &subject, "It");
-            let among = if fits.is_empty() { String::new() } else { whose(law, &series) };
-            sentences.push(format!("{subject} {why}{among}."));
+    for (series, why) in
+        [(noisy, "is too uncertain for a law"), (lawless, "singles out none of the built-in laws")]
+    {
+        let among = if fits.is_empty() { String::new() } else { whose(law, &series) };
+        match (series.len(), among.trim_start()) {
+            (0, _) => {}
+            (_, "") => sentences.push(format!("{} {why}.", pronoun(&sentences, &subject, "It"))),
+            (_, among) => sentences.push(format!("{}, it {why}.", capitalized(among))),
         }
     }
-    sentences.join(" ").trim_end().to_owned()
+    sentences.iter().map(|it| it.trim_end()).collect::<Vec<&str>>().join(" ")
 }
 
 /// Why the growth of some best forms is not established: the strongest reason among them.
@@ -376,19 +395,34 @@ fn doubt(fits: &[FittedLaw<'_>]) -> String {
         "the range is too short to test it"
     } else if fits.iter().any(has_rival) {
         "a law of another growth passed the same test"
+    } else if fits.iter().all(levels_off) {
+        "the best fit levels off or turns round"
     } else {
         "it passed its test, but a slightly different growth would too"
     };
     reason.into()
 }
 
+fn levels_off(fit: &FittedLaw<'_>) -> bool {
+    let best = fit.series.selection().and_then(Selection::best);
+    fit.tested.has_passed() && best.is_some_and(|best| !best.is_monotonic())
+}
+
 /// The check values that would settle the matter: further out than any so far, within x's limit.
 fn remedy(fits: &[FittedLaw<'_>]) -> String {
+    if fits.iter().all(levels_off) {
+        return String::new();
+    }
     let x: &Col = &fits[0].law.x;
     let cells = fits.iter().flat_map(|it| it.series.swept.iter().chain(&it.series.checks));
-    let largest = cells.map(|cell| cell.observation.x).fold(0.0, f64::max);
+    let largest = cells
+        .filter(|cell| !cell.observation.value.is_nan())
+        .map(|cell| cell.observation.x)
+        .fold(0.0, f64::max);
     let limit = match x.spec.as_ref().map(|spec| &spec.kind) {
         Some(ValueKind::Integer(range)) => *range.end() as f64,
+        // A fraction below 1 may well be a chance or a share.
+        _ if largest <= 1.0 => 1.0,
         _ => f64::INFINITY,
     };
     // Where the values explode, half as far again is already a hard test.

@@ -66,25 +66,25 @@ pub fn untested(analysis: &Analysis<'_>) -> Result<Vec<String>> {
     if !analysis.laws.unfitted.is_empty() {
         let names: Vec<String> = analysis.laws.unfitted.iter().map(|y| y.id.short_name()).collect();
         notes.push(format!(
-            "The `[[law]]` for {} is not fitted: its `x`, which is the size by default, needs {MIN_LEVELS} values or more.",
+            "No law is fitted to {}: that takes one variable with {MIN_LEVELS} swept values or more, which is the size unless a `[[law]]` names its `x`.",
             listed(&names, "and")
         ));
     }
     let series = analysis.laws.all.iter().flat_map(|law| &law.series);
-    let is_empty = |cell: &&LawCell| !cell.observation.value.is_finite();
+    let is_empty = |cell: &&LawCell| cell.observation.value.is_nan();
     let mut rows: Vec<Row> =
         series.flat_map(|it| it.checks.iter().filter(is_empty)).map(|cell| cell.row).collect();
     rows.sort_unstable();
     rows.dedup();
     if let Some(&first) = rows.first() {
         let note = study.data.read(&ColumnId::Note.name(), &[first])?;
-        let why = note[0].text().map_or(String::new(), |note| format!(": {}", shorten(note, 200)));
+        let why = note[0].text().map_or(String::new(), |note| format!(" ({})", shorten(note, 200)));
         let others = (rows.len() > 1).then(|| {
             format!(" The same goes for {}.", counted(rows.len() - 1, "other check cell"))
         });
         notes.push(format!(
-            "The check at {} has no answer{why}.{}",
-            settings(&study.keys(), first),
+            "The check at {} has no value{why}.{}",
+            settings(&[study.causes(), study.tied.clone()].concat(), first),
             others.unwrap_or_default()
         ));
     }
