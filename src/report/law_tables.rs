@@ -2,7 +2,7 @@
 
 use super::answer_table::{AnswerTable, key_entry};
 use super::wording::formulas::readable;
-use super::wording::laws::accuracy;
+use super::wording::law_clauses::accuracy;
 use super::wording::values::short_names;
 use crate::analysis::column::Col;
 use crate::analysis::groups::thinned;

@@ -6,7 +6,7 @@ use crate::base::words::shorten;
 use crate::cli::terminal::wrapped;
 use crate::report::answer_table::AnswerTable;
 use crate::report::summary::Summary;
-use crate::report::wording::laws::DISPLAY_INDENT;
+use crate::report::wording::law_clauses::DISPLAY_INDENT;
 
 pub fn text(analysis: &Analysis<'_>) -> Result<String> {
     let Summary { title, game, answer, mut caveats, verdict, .. } = Summary::of(analysis)?;

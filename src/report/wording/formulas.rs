@@ -1,23 +1,39 @@
 //! A fitted formula, as people read it.
 
-use crate::analysis::law::fitted::{Constant, FittedLaw};
+use crate::analysis::law::fitted::FittedLaw;
 use crate::base::number::round_to_digits;
 use crate::base::words::{raised, significant};
 use crate::formula::is_name_part;
 
 /// `4.78 + 0.312 × size²`. A constant that the data do not determine keeps its name.
 pub fn readable(law: &FittedLaw<'_>) -> String {
-    let misses = |digits: usize| {
-        let rounded: Vec<f64> =
-            law.constants().iter().map(|it| round_to_digits(it.value, digits)).collect();
+    let change = |constants: &[f64]| {
         let cells = law.cells().iter().chain(&law.series.checks);
-        let change = |at| (law.predict_with(&rounded, at) / law.predict(at) - 1.0).abs();
-        cells.map(|cell| change(&cell.observation)).fold(0.0, f64::max)
+        let change = |at| (law.predict_with(constants, at) / law.predict(at) - 1.0).abs();
+        // Where the prediction is lost altogether, the change is not a number.
+        let changes = cells.map(|cell| change(&cell.observation));
+        changes.map(|it| if it.is_nan() { f64::INFINITY } else { it }).fold(0.0, f64::max)
     };
+    let constants = law.constants();
+    let mut values: Vec<f64> = constants.iter().map(|it| it.value).collect();
+    // A term that the truth lacks is fitted to rounding errors, and changes no prediction.
+    for index in 0..values.len() {
+        let value = std::mem::replace(&mut values[index], 0.0);
+        if change(&values) > MIN_STATED / 100.0 {
+            values[index] = value;
+        }
+    }
     // Rounding the constants must not spoil the accuracy that is stated beside them.
     let tolerance = law.fit_accuracy().clamp(MIN_STATED, 0.05) / 4.0;
-    let digits = (3..8).find(|digits| misses(*digits) <= tolerance).unwrap_or(8);
-    let formula = law.formula(|constant| spell(constant, digits));
+    let rounded = |digits| values.iter().map(|it| round_to_digits(*it, digits)).collect::<Vec<_>>();
+    let digits = (3..8).find(|digits| change(&rounded(*digits)) <= tolerance).unwrap_or(8);
+    let formula = law.formula(|constant| {
+        let index = constants.iter().position(|it| it.name == constant.name);
+        match index.filter(|_| constant.interval.is_some()) {
+            Some(index) => spell(values[index], digits),
+            None => constant.name.to_owned(),
+        }
+    });
     typeset(&if law.law.custom.is_some() { formula } else { simplified(&formula) })
 }
 
@@ -31,12 +47,7 @@ fn simplified(formula: &str) -> String {
 /// No accuracy is stated that is better than this.
 pub const MIN_STATED: f64 = 0.001;
 
-fn spell(constant: &Constant<'_>, digits: usize) -> String {
-    let Some((low, high)) = constant.interval else { return constant.name.to_owned() };
-    // In a perfect fit, a term that the truth lacks gets a rounding error for its constant.
-    let is_zero = low < 0.0 && high > 0.0 && high - low < 1e-4;
-    let value =
-        if is_zero && constant.value.abs() < 1e-3 * (high - low) { 0.0 } else { constant.value };
+fn spell(value: f64, digits: usize) -> String {
     let text = significant(round_to_digits(value, digits), digits).replace(',', "");
     let text =
         if text.contains('.') && !text.contains('e') { text.trim_end_matches('0') } else { &text };

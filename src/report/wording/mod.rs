@@ -2,6 +2,7 @@
 
 pub mod facts;
 pub mod formulas;
+pub mod law_clauses;
 pub mod laws;
 pub mod notes;
 pub mod terms;
