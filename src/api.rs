@@ -13,10 +13,11 @@ use crate::engine::roll::Kernel;
 use crate::experiment::Experiment;
 use crate::experiment::outputs::Outputs;
 use crate::experiment::overrides::Override;
-use crate::experiment::point::Point;
+use crate::experiment::point::{Alone, Point};
 use crate::model::params::GAMES;
 use crate::param::catalog::GAME;
 use crate::report::{self, check_requests};
+use crate::store::folder::Folder;
 use crate::sweep::prepared::{Options, PreparedSweep};
 use crate::sweep::single::{Single, Solved};
 
@@ -60,7 +61,7 @@ impl Game {
     /// The exact answer, and this many simulated games beside it, on the current rayon pool.
     pub fn simulate(&self, games: u64) -> std::result::Result<Answer, Error> {
         let Self(values) = self.clone().with(GAMES.name, games);
-        let (point, warnings) = Point::alone(values.read(Override::single)?)?;
+        let Alone { point, warnings, .. } = Point::alone(values.read(Override::single)?)?;
         let warnings = Mutex::new(warnings);
         let observer = OnWarning(|warning: &str| {
             warnings.lock().unwrap_or_else(PoisonError::into_inner).push(warning.to_owned());
@@ -146,22 +147,23 @@ impl Sweep {
         out: impl Into<PathBuf>,
         on_warning: impl Fn(&str) + Send + Sync + 'static,
     ) -> std::result::Result<PathBuf, Error> {
-        let mut experiment =
-            Experiment::load(&self.experiment, None, self.values.read(Override::list)?)?;
+        let out: PathBuf = out.into();
+        let name = Folder::around(&self.experiment, Some(&out)).map(|(_, name)| name);
+        let overrides = self.values.read(Override::list)?;
+        let mut experiment = Experiment::load(&self.experiment, name.as_deref(), overrides)?;
         check_requests(&mut experiment)?;
         let options = Options {
             fresh: false,
             replace: false,
+            has_report: true,
             kernel: Kernel::choose()?,
             stop: Stop::default(),
             observer: Arc::new(OnWarning(on_warning)),
         };
-        let sweep = PreparedSweep::new(experiment, &out.into(), options)?;
+        let sweep = PreparedSweep::new(experiment, &out, options)?;
         let _turn = sweep.run()?.turn;
-        let folder = sweep.folder.0;
-        report::files::remove_report(&folder)?;
-        let study = Study::open(std::slice::from_ref(&folder))?;
-        report::write(&Analysis::of(&study)?, &folder, sweep.options.observer.as_ref())?;
-        Ok(folder)
+        let study = Study::open(std::slice::from_ref(&sweep.folder.0))?;
+        report::write(&Analysis::of(&study)?, sweep.publisher())?;
+        Ok(sweep.folder.0)
     }
 }

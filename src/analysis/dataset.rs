@@ -71,7 +71,7 @@ impl Dataset {
     }
 
     /// The catalog that declares a parameter, or else the first set's.
-    fn catalog_for(&self, name: &str) -> &Catalog {
+    pub fn catalog_for(&self, name: &str) -> &Catalog {
         let owner = self.sets.iter().find(|set| set.catalog.find(name).is_some());
         &owner.unwrap_or(&self.sets[0]).catalog
     }

@@ -6,6 +6,7 @@ use super::column::{Col, ColumnBuilder, Row};
 use super::lookup::Columns;
 use crate::base::datum::{ColumnDef, Datum, DatumType};
 use crate::base::error::{Error, Result};
+use crate::store::atomic::Staged;
 use crate::store::columns::{ColumnId, Label};
 use crate::store::layout::version_metadata;
 use crate::store::parquet::{Reader, Writer};
@@ -93,12 +94,12 @@ impl Frame {
         Ok(frame)
     }
 
-    pub fn write(&self, path: &Path) -> Result<()> {
+    pub fn stage(&self, path: &Path) -> Result<Staged> {
         let mut writer = Writer::new(path, self.definitions(), &version_metadata())?;
         for row in 0..self.rows as Row {
             writer.push(self.columns.iter().map(|column| column.datum(row)))?;
         }
-        writer.finish()?.publish()
+        writer.finish()
     }
 }
 

@@ -163,5 +163,5 @@ fn usual_row(study: &Study, factor: &Col, rows: &[Row], free: &[Col]) -> Row {
 fn default_extent(study: &Study, factor: &Col, row: Row) -> Option<u64> {
     let extent: Extent = factor.spec.as_ref()?.extent?;
     let game = Override::single(GAME, GAME, study.game.datum(row).text()?).ok()?;
-    Point::alone(vec![game]).ok()?.0.settings.extent(extent)
+    Point::alone(vec![game]).ok()?.point.settings.extent(extent)
 }

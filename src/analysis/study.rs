@@ -59,7 +59,10 @@ impl Study {
             variable_ids(&data).par_iter().map(|id| data.column(id)).collect::<Result<_>>()?;
         let (check_rows, rows): (Vec<Row>, Vec<Row>) =
             (0..data.row_count() as Row).partition(|row| data.is_check(*row));
-        let (status, added) = (data.column(&ColumnId::Status)?, data.column(&ColumnId::Added)?);
+        let (status, added) = (
+            data.column(&ColumnId::Status)?,
+            data.column(&ColumnId::added(data.catalog_for("added")))?,
+        );
         let mut statuses: Vec<Status> = Vec::with_capacity(data.row_count());
         for row in 0..data.row_count() as Row {
             let known = status.datum(row).text().and_then(|text| text.parse().ok());

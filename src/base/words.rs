@@ -44,7 +44,12 @@ pub fn significant(x: f64, digits: usize) -> String {
 
 /// A chance as a percentage, or as "1 in n" once that reads better.
 pub fn chance(p: f64) -> String {
-    if p > 0.0 && p < 0.01 {
+    if p > 0.0 && p < f64::MIN_POSITIVE {
+        // The inverse overflows, and so small a float has few digits.
+        let scaled = format!("{:.1e}", 1.0 / (p * 1e100));
+        let (digits, exponent) = scaled.split_once('e').unwrap_or_default();
+        format!("1 in {digits}e{}", exponent.parse().unwrap_or(0) + 100)
+    } else if p > 0.0 && p < 0.01 {
         format!("1 in {}", significant(round_to_digits(1.0 / p, 5), 4))
     } else if p < 1.0 && p > 0.9999 {
         "over 99.99%".into()

@@ -23,7 +23,6 @@ pub struct DryRun {
     pub options: Options,
     pub shard: Option<Shard>,
     pub threads: Option<usize>,
-    pub has_report: bool,
 }
 
 impl DryRun {
@@ -59,7 +58,7 @@ impl DryRun {
         let _ = sender.send(Ok(preview::counts(&sweep)));
         let first_jobs = preview::first_jobs(&sweep)?;
         let estimate = SweepEstimate::of(&sweep, self.shard, started)?;
-        let text = preview::estimate(&sweep, &estimate, self.shard, self.has_report);
+        let text = preview::estimate(&sweep, &estimate, self.shard, self.options.has_report);
         let _ = sender.send(Ok(text + &first_jobs));
         Ok(())
     }

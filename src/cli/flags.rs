@@ -2,6 +2,7 @@
 
 use std::ffi::OsStr;
 use std::marker::PhantomData;
+use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
 use clap::builder::{
@@ -16,7 +17,7 @@ use crate::base::number::{Number, with_thousands_point};
 use crate::cli::terminal::warn;
 use crate::experiment::game_files;
 use crate::experiment::overrides::Override;
-use crate::experiment::point::Point;
+use crate::experiment::point::{Alone, Point};
 use crate::games;
 use crate::model::params::PLAYERS;
 use crate::model::params::{GAMES, METHOD};
@@ -135,12 +136,13 @@ impl<Set> JobFlags<Set> {
         Ok(overrides)
     }
 
-    pub fn point(&self) -> Result<Point> {
-        let (point, warnings) = Point::alone(self.overrides()?)?;
+    /// It comes with the canonical paths of the files that were read.
+    pub fn point(&self) -> Result<(Point, Vec<PathBuf>)> {
+        let Alone { point, warnings, inputs } = Point::alone(self.overrides()?)?;
         for warning in &warnings {
             warn(warning);
         }
-        Ok(point)
+        Ok((point, inputs))
     }
 }
 

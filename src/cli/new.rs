@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use crate::base::error::{Context, Error, Result};
 use crate::base::words::shell_word;
-use crate::cli::terminal::print;
+use crate::cli::terminal::{print, warn};
 use crate::experiment::{check_name, game_files, schema, shipped};
 use crate::games::{self, rulebook};
 use crate::store::atomic;
@@ -92,13 +92,15 @@ impl New {
     }
 }
 
-/// It replaces an earlier release's, but no other file.
+/// A file that is there may have been edited, so it stays.
 fn save_schema(path: &Path, schema: &Value) -> Result<()> {
-    let is_ours = |bytes: Vec<u8>| {
-        serde_json::from_slice::<Value>(&bytes).is_ok_and(|it| it["title"] == schema["title"])
-    };
-    if path.exists() && !std::fs::read(path).is_ok_and(is_ours) {
-        return Ok(());
+    let text = format!("{schema:#}\n");
+    if path.symlink_metadata().is_err() {
+        return atomic::write(path, text.as_bytes());
     }
-    atomic::write(path, format!("{schema:#}\n").as_bytes())
+    if std::fs::read_to_string(path).ok() != Some(text) {
+        let path = path.display();
+        warn(&format!("{path} is not this release's schema; `new` writes that once it is gone"));
+    }
+    Ok(())
 }

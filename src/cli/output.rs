@@ -22,8 +22,9 @@ pub fn is_stdout(path: &Path) -> bool {
     path.as_os_str() == "-"
 }
 
-/// Checks that no two outputs go to one place, and tells whether one goes to standard output.
-pub fn takes_stdout(outputs: &[(&str, Option<&PathBuf>)]) -> Result<bool> {
+/// Checks that no output takes the place of another or of an input, and tells whether one goes to
+/// standard output. The inputs' paths are canonical.
+pub fn takes_stdout(outputs: &[(&str, Option<&PathBuf>)], inputs: &[PathBuf]) -> Result<bool> {
     let mut taken: Vec<(&str, PathBuf)> = Vec::new();
     for (flag, path) in outputs {
         let Some(path) = path else { continue };
@@ -33,6 +34,10 @@ pub fn takes_stdout(outputs: &[(&str, Option<&PathBuf>)]) -> Result<bool> {
             let message =
                 format!("`{other}` and `{flag}` cannot both write to {}", place.display());
             return Err(Error::input(message));
+        }
+        if place.is_file() && inputs.contains(&place) {
+            let message = format!("`{flag}` would replace {}, which is an input", path.display());
+            return Err(Error::input(message).hint("write to another name"));
         }
         taken.push((flag, place));
     }
@@ -127,7 +132,6 @@ impl Output {
     /// Gives the file its name.
     pub fn finish(self) -> Result<()> {
         let Some(file) = self.file else { return Ok(()) };
-        file.sync()?;
-        file.publish()
+        file.finish()?.publish()
     }
 }

@@ -44,7 +44,7 @@ pub struct Play {
 
 impl Play {
     pub fn execute(self, stop: &Stop) -> Result<()> {
-        let settings = self.job.point()?.settings;
+        let settings = self.job.point()?.0.settings;
         let job = Job::new(&settings)?;
         match &job.rules {
             GameRules::Tabled(rules) => self.on_table(&settings, &job, rules.as_ref(), stop),

@@ -12,8 +12,9 @@ use crate::base::error::{Error, Result};
 use crate::base::progress::OnWarning;
 use crate::cli::terminal::{print, warn};
 use crate::report;
-use crate::store::folder::{Folder, FolderLock};
 use crate::store::layout::SUMMARY;
+use crate::store::lock::{FolderLock, Lock};
+use crate::store::manifest::Publisher;
 use crate::store::results::find_folder;
 
 /// Draw the plots and the page again from stored results; with several folders, compare them
@@ -30,6 +31,10 @@ pub struct ReportCommand {
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
 
+    /// Replace files that boardsweep did not write, or that have been changed
+    #[arg(long)]
+    replace: bool,
+
     /// Open the page in a browser
     #[arg(long)]
     open: bool,
@@ -38,7 +43,7 @@ pub struct ReportCommand {
 impl ReportCommand {
     pub fn execute(self) -> Result<()> {
         // No sweep may replace the tables before their report stands beside them.
-        let turn = Folder(find_folder(&self.results[0])?).take_turn();
+        let turn = Lock::Report.exclusive(&find_folder(&self.results[0])?);
         let study = Study::open(&self.results)?;
         let own = &study.data.sets[0].folder;
         let folder = match self.out {
@@ -55,7 +60,7 @@ impl ReportCommand {
             );
             return Err(Error::input(message).hint("choose another folder with `--out`"));
         }
-        present(&study, Some(&folder), self.open, turn)
+        present(&study, Some(publisher(&folder, self.replace)), self.open, turn)
     }
 }
 
@@ -71,24 +76,34 @@ fn folder_for_comparison(study: &Study) -> PathBuf {
     parent.join(&name[..name.floor_char_boundary(200)])
 }
 
+pub fn publisher(folder: &Path, replace: bool) -> Publisher<'_> {
+    static WARNINGS: OnWarning<fn(&str)> = OnWarning(warn);
+    Publisher { folder, replace, command: "report", observer: &WARNINGS }
+}
+
 /// Returns the page's path.
-pub fn write_report(study: &Study, folder: &Path) -> Result<PathBuf> {
-    write(&analyse(study)?, folder)
+pub fn write_report(study: &Study, to: Publisher<'_>) -> Result<PathBuf> {
+    write(&analyse(study)?, to)
 }
 
 fn analyse(study: &Study) -> Result<Analysis<'_>> {
     during("analysing the results", || Analysis::of(study))
 }
 
-fn write(analysis: &Analysis<'_>, folder: &Path) -> Result<PathBuf> {
-    during("drawing the report", || report::write(analysis, folder, &OnWarning(warn)))
+fn write(analysis: &Analysis<'_>, to: Publisher<'_>) -> Result<PathBuf> {
+    during("drawing the report", || report::write(analysis, to))
 }
 
-/// Prints the short answer, and writes the report into `folder` if there is one.
-pub fn present(study: &Study, folder: Option<&Path>, open: bool, turn: FolderLock) -> Result<()> {
+/// Prints the short answer, and writes the report if it has somewhere to go.
+pub fn present(
+    study: &Study,
+    to: Option<Publisher<'_>>,
+    open: bool,
+    turn: FolderLock,
+) -> Result<()> {
     let analysis = analyse(study)?;
     // The page comes first, so that it is written even if nobody reads the output.
-    let page = folder.map(|folder| write(&analysis, folder)).transpose()?;
+    let page = to.map(|to| write(&analysis, to)).transpose()?;
     let text = answer::text(&analysis)?;
     // A pager that nobody closes must not keep other sweeps waiting.
     drop(turn);

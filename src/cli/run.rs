@@ -11,6 +11,7 @@ use crate::base::datum::Datum;
 use crate::base::error::Result;
 use crate::base::number::with_thousands_point;
 use crate::base::stop::Stop;
+use crate::base::words::significant;
 use crate::cli::terminal::{print, say, warn};
 use crate::cli::view::job;
 use crate::engine::chain::fraction::Fractions;
@@ -62,7 +63,8 @@ pub struct Run {
 
 impl Run {
     pub fn execute(self, stop: &Stop) -> Result<()> {
-        let single = Single::new(self.job.point()?)?;
+        let (point, inputs) = self.job.point()?;
+        let single = Single::new(point)?;
         let mut outputs = Outputs {
             lengths: if self.lengths.is_some() { Lengths::All } else { Lengths::Seen },
             minutes_per_turn: self.minutes_per_turn,
@@ -76,11 +78,14 @@ impl Run {
             }
         }
         let json = self.json.then(|| PathBuf::from("-"));
-        let is_stdout_taken = takes_stdout(&[
-            ("--json", json.as_ref()),
-            ("--lengths", self.lengths.as_ref()),
-            ("--each", self.each.as_ref()),
-        ])?;
+        let is_stdout_taken = takes_stdout(
+            &[
+                ("--json", json.as_ref()),
+                ("--lengths", self.lengths.as_ref()),
+                ("--each", self.each.as_ref()),
+            ],
+            &inputs,
+        )?;
         for (flag, path) in [("--lengths", &self.lengths), ("--each", &self.each)] {
             if let Some(path) = path {
                 check_extension(flag, path, &["csv"])?;
@@ -126,7 +131,14 @@ impl Run {
 
 fn write_lengths(mut output: Output, solved: &Solved) -> Result<()> {
     let mut rows: Vec<[String; 3]> = vec![["rounds", "count", "p"].map(str::to_owned)];
-    for row in solved.record.lengths(true) {
+    let lengths = solved.record.lengths(true);
+    if let Some(missing) = solved.record.unlisted_chance(&lengths) {
+        let share = significant(100.0 * missing, 2);
+        warn(&format!(
+            "the lengths are too many to list in full: {share}% of the chance is missing"
+        ));
+    }
+    for row in lengths {
         rows.push([
             row.rounds.to_string(),
             row.games.to_string(),

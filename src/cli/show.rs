@@ -24,11 +24,11 @@ use crate::cli::terminal::{print, say, warn, wrapped};
 use crate::experiment::scope::respell_dice;
 use crate::formula::{Formula, Operand, are_equal};
 use crate::report::answer_table::{entry, key_entry, main_columns, plain_rows};
-use crate::report::files::TABLES;
 use crate::report::wording::formulas::readable;
 use crate::report::wording::notes::{confounded, gaps};
 use crate::report::wording::values::{series_name, short_names};
 use crate::store::columns::Stat;
+use crate::store::layout::REPORT_TABLES;
 use crate::store::layout::SUMMARY;
 
 /// A terminal gets so many rows, unless `--top` asks for more.
@@ -340,13 +340,13 @@ fn other_table(wanted: &Path, is_derived: bool) -> Result<Option<PathBuf>> {
     if !name.ends_with(".parquet") || name == SUMMARY || !wanted.is_file() {
         return Ok(None);
     }
-    if TABLES.contains(&name) && !is_derived {
+    if REPORT_TABLES.contains(&name) && !is_derived {
         return Ok(Some(wanted.to_owned()));
     }
-    let how = if TABLES.contains(&name) { " with that flag" } else { "" };
+    let how = if REPORT_TABLES.contains(&name) { " with that flag" } else { "" };
     let hint = format!(
         "give the results folder, or else {} without a flag for another table",
-        listed(&TABLES, "or")
+        listed(&REPORT_TABLES, "or")
     );
     Err(Error::input(format!("`show` cannot print {}{how}", wanted.display())).hint(hint))
 }

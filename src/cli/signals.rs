@@ -30,8 +30,10 @@ pub fn allow_time_to_finish() {
 pub fn watch(message: &'static str) -> Stop {
     let stop = Stop::default();
     // Without a handler, the signal still ends the program.
-    let _ = signal_hook::flag::register(SIGINT, Arc::clone(&WAS_CTRL_C));
-    for signal in [SIGINT, SIGTERM] {
+    for signal in [SIGINT, SIGTERM].into_iter().filter(|signal| !is_ignored(*signal)) {
+        if signal == SIGINT {
+            let _ = signal_hook::flag::register(SIGINT, Arc::clone(&WAS_CTRL_C));
+        }
         let _ = signal_hook::flag::register(signal, Arc::clone(&stop.signalled));
     }
     let watched = stop.clone();
@@ -43,6 +45,15 @@ pub fn watch(message: &'static str) -> Stop {
         exit(message)
     });
     stop
+}
+
+/// A script's shell has its background jobs ignore SIGINT, so that Ctrl-C spares them. Only Linux
+/// tells this without unsafe code.
+fn is_ignored(signal: i32) -> bool {
+    let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
+    let mask = status.lines().find_map(|line| line.strip_prefix("SigIgn:"));
+    mask.and_then(|mask| u64::from_str_radix(mask.trim(), 16).ok())
+        .is_some_and(|mask| (mask >> (signal - 1)) & 1 == 1)
 }
 
 /// Dies of Ctrl-C, since a shell goes on with its loop or script after a program that only exits.

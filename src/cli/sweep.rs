@@ -10,20 +10,22 @@ use clap::{Args, value_parser};
 use super::dry_run::DryRun;
 use super::flags::Threads;
 use super::progress::{Terminal, during};
-use super::report::{announce, present, write_report};
+use super::report::{announce, present, publisher, write_report};
 use crate::analysis::study::Study;
 use crate::base::error::{Error, Kind, Result};
 use crate::base::stop::Stop;
 use crate::base::words::{counted, duration, grouped, magnitude};
 use crate::cli::terminal::{print, say, warn};
 use crate::engine::roll::Kernel;
+use crate::experiment::outputs::Lengths;
 use crate::experiment::overrides::Override;
 use crate::experiment::precision::{parse_share, percent};
 use crate::experiment::{Experiment, shipped};
 use crate::model::params::MAX_STATES;
-use crate::report::{check_requests, files};
-use crate::store::folder::FolderLock;
+use crate::report::check_requests;
+use crate::store::folder::Folder;
 use crate::store::layout::PAGE;
+use crate::store::lock::{FolderLock, Lock};
 use crate::sweep::estimate::prepare_in_time;
 use crate::sweep::prepared::{Options, PreparedSweep};
 use crate::sweep::run::{Counts, Swept};
@@ -59,9 +61,9 @@ pub struct SweepCommand {
     #[arg(long, value_name = "N")]
     max_states: Option<String>,
 
-    /// Where the results folders go
-    #[arg(long, value_name = "DIR", default_value = "results")]
-    out: PathBuf,
+    /// Where the results folders go [default: results]
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
 
     /// The results folder's name [default: the experiment's]
     #[arg(long)]
@@ -75,7 +77,7 @@ pub struct SweepCommand {
     #[arg(long)]
     fresh: bool,
 
-    /// Take over a folder that holds another experiment's results; its stored jobs are kept
+    /// Take over another experiment's folder, and replace changed or foreign files; jobs are kept
     #[arg(long)]
     replace: bool,
 
@@ -140,22 +142,24 @@ impl SweepCommand {
         let options = Options {
             fresh: self.fresh,
             replace: self.replace,
+            has_report: !self.no_report,
             observer: Arc::new(Terminal),
             kernel: Kernel::choose()?,
             stop: stop.clone(),
         };
         let experiments = self.experiments()?;
         if self.dry_run && self.slurm.is_none() {
-            let (out, shard, threads) = (self.out.clone(), self.shard, self.threads.count);
-            let dry_run = DryRun { out, options, shard, threads, has_report: !self.no_report };
-            return experiments.into_iter().try_for_each(|it| dry_run.clone().print(it));
+            let (shard, threads) = (self.shard, self.threads.count);
+            return experiments.into_iter().try_for_each(|(experiment, out)| {
+                DryRun { out, options: options.clone(), shard, threads }.print(experiment)
+            });
         }
         with_threads(self.threads.count, || {
             // Every experiment is checked before any is run.
             let prepare = if self.dry_run { prepare_in_time } else { PreparedSweep::new };
             let mut sweeps: Vec<PreparedSweep> = Vec::new();
-            for experiment in experiments {
-                sweeps.push(prepare(experiment, &self.out, options.clone())?);
+            for (experiment, out) in experiments {
+                sweeps.push(prepare(experiment, &out, options.clone())?);
             }
             for sweep in sweeps {
                 let result = match self.slurm {
@@ -171,31 +175,37 @@ impl SweepCommand {
         })
     }
 
-    fn experiments(&self) -> Result<Vec<Experiment>> {
+    /// Each with the folder that its results folder goes in.
+    fn experiments(&self) -> Result<Vec<(Experiment, PathBuf)>> {
         let mut overrides: Vec<Override> =
             self.set.iter().map(|argument| Override::parse(argument)).collect::<Result<_>>()?;
         if let Some(states) = &self.max_states {
             overrides.push(Override::single(MAX_STATES.name, "--max-states", states)?);
         }
-        let mut experiments: Vec<Experiment> = Vec::new();
+        let mut experiments: Vec<(Experiment, PathBuf)> = Vec::new();
         for path in &self.experiments {
-            let mut experiment = Experiment::load(path, self.name.as_deref(), overrides.clone())?;
+            let (out, name) = match (Folder::around(path, self.out.as_deref()), &self.name) {
+                (Some((out, name)), None) => (out, Some(name)),
+                _ => (self.out.clone().unwrap_or("results".into()), self.name.clone()),
+            };
+            let mut experiment = Experiment::load(path, name.as_deref(), overrides.clone())?;
             if let Some(share) = &self.precision {
                 experiment.set_precision(parse_share(share)?)?;
             }
             if let Some(values) = &self.check {
                 experiment.set_checks(values)?;
             }
-            if let Some(earlier) = experiments.iter().find(|it| it.name == experiment.name) {
+            let is_same = |it: &&(Experiment, PathBuf)| it.0.name == experiment.name && it.1 == out;
+            if let Some((earlier, _)) = experiments.iter().find(is_same) {
                 let (first, second) = (&earlier.source.name, &experiment.source.name);
                 return Err(Error::input(format!(
                     "{first} and {second} would both write to {}",
-                    self.out.join(&earlier.name).display()
+                    out.join(&earlier.name).display()
                 ))
                 .hint("run them apart with `--name`, or give each a `name`"));
             }
             check_requests(&mut experiment)?;
-            experiments.push(experiment);
+            experiments.push((experiment, out));
         }
         Ok(experiments)
     }
@@ -225,11 +235,11 @@ impl SweepCommand {
         if let (Some(folder), Some(shards)) = (&self.receipts, self.assemble) {
             receipts::check(folder, shards)?;
         }
-        let Swept { counts, grid_rows, added_rows, check_rows, outside, turn } = match self.assemble
-        {
+        let swept = match self.assemble {
             Some(shards) => sweep.assemble(shards)?,
             None => sweep.run()?,
         };
+        let Swept { counts, grid_rows, added_rows, check_rows, outside, .. } = swept;
         self.say(&format!("{name}: {}", work_done(counts, started)));
         if let (Some(share), 1..) = (sweep.experiment.precision(), added_rows) {
             self.say(&format!(
@@ -247,30 +257,31 @@ impl SweepCommand {
                 (counted(outside, "stored job"), if outside == 1 { "is" } else { "are" });
             self.say(&format!("{jobs} {are} outside this grid: kept, but not in its tables."));
         }
-        let folder = sweep.folder.0.clone();
-        drop(sweep);
-        self.finish(&folder, turn)
-    }
-
-    fn finish(&self, folder: &Path, turn: FolderLock) -> Result<()> {
-        if files::remove_report(folder)? && self.no_report {
+        let has_games = sweep.plan.rows.iter().any(|row| row.job.is_some_and(|job| job.has_games));
+        if !has_games && sweep.experiment.outputs.lengths == Lengths::Seen {
+            self.say("With no games, lengths.parquet is empty; `lengths = \"all\"` lists the exact ones.");
+        }
+        if swept.removed_report && self.no_report {
             self.say(
                 "The earlier report was removed; `boardsweep report` makes one of these tables.",
             );
         }
-        if self.replace && !self.no_report {
-            files::make_way(folder)?;
-        }
+        let folder = sweep.folder.0.clone();
+        drop(sweep);
+        self.finish(&folder, swept.turn)
+    }
+
+    fn finish(&self, folder: &Path, turn: FolderLock) -> Result<()> {
         if self.quiet && self.no_report {
             return Ok(());
         }
-        let study = Study::open(&[folder.to_owned()])?;
+        let (study, to) = (Study::open(&[folder.to_owned()])?, publisher(folder, self.replace));
         if self.quiet {
-            let page = write_report(&study, folder)?;
+            let page = write_report(&study, to)?;
             return if self.open { announce(&page, true) } else { Ok(()) };
         }
         say("");
-        present(&study, Some(folder).filter(|_| !self.no_report), self.open, turn)?;
+        present(&study, Some(to).filter(|_| !self.no_report), self.open, turn)?;
         if self.no_report { print(&format!("\nResults: {}\n", folder.display())) } else { Ok(()) }
     }
 
@@ -312,7 +323,7 @@ impl SweepCommand {
         if self.quiet {
             return Ok(());
         }
-        let turn = sweep.folder.take_turn();
+        let turn = Lock::Report.exclusive(&sweep.folder.0);
         present(&Study::open(std::slice::from_ref(&sweep.folder.0))?, None, false, turn)?;
         if self.no_report { Ok(()) } else { announce(&sweep.folder.0.join(PAGE), self.open) }
     }

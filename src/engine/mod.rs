@@ -5,6 +5,7 @@ pub mod cost;
 pub mod crowd;
 pub mod exact;
 mod modular;
+mod power;
 pub mod rational;
 pub mod roll;
 pub mod routes;

@@ -1,5 +1,7 @@
 //! What a simulation counts, and the figures that follow from it.
 
+use crate::engine::power::Power;
+
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Tally {
     /// Each length that occurred, ascending, with its number of games.
@@ -117,7 +119,7 @@ impl Tally {
 
     pub fn sd(&self) -> Option<f64> {
         let (mean, games) = (self.mean()?, self.games());
-        let square = |&(rounds, games): &(u64, u64)| (rounds as f64 - mean).powi(2) * games as f64;
+        let square = |&(rounds, games): &(u64, u64)| (rounds as f64 - mean).power(2) * games as f64;
         (games > 1)
             .then(|| (self.lengths.iter().map(square).sum::<f64>() / (games - 1) as f64).sqrt())
     }

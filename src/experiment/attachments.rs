@@ -24,7 +24,7 @@ pub struct AttachedFile {
 pub struct Attachments {
     /// By the path as it was typed.
     pub files: HashMap<String, AttachedFile>,
-    by_real_path: HashMap<PathBuf, AttachedFile>,
+    pub by_real_path: HashMap<PathBuf, AttachedFile>,
     /// In lower case, since copies are saved under their labels, and some file systems fold case.
     labels: HashSet<String>,
     /// The last number that each stem was given.

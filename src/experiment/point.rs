@@ -1,6 +1,7 @@
 //! One point of the grid, worked out on demand from its index.
 
 use std::fmt::Write;
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
@@ -34,9 +35,17 @@ pub struct Point {
     pub vars: Vec<f64>,
 }
 
+/// A point that is no part of a grid.
+pub struct Alone {
+    pub point: Point,
+    pub warnings: Vec<String>,
+    /// The canonical paths of the files that its values name.
+    pub inputs: Vec<PathBuf>,
+}
+
 impl Point {
-    /// The one job that these values make, and the warnings about them.
-    pub fn alone(values: Vec<Override>) -> Result<(Self, Vec<String>)> {
+    /// The one job that these values make.
+    pub fn alone(values: Vec<Override>) -> Result<Alone> {
         let experiment = Experiment::parse(Source::new("", ""), None, "", values)?;
         if let Some(axis) = experiment.axes().find(|axis| axis.count > 1) {
             return Err(Error::input(format!("one job takes one value of `{}`", axis.name))
@@ -45,7 +54,8 @@ impl Point {
         }
         let point = Self::resolved(&Resolver::new(&experiment, 0, None))?;
         experiment.check_params_belong_to(&[point.settings.game().to_owned()])?;
-        Ok((point, experiment.all_warnings()))
+        let inputs = experiment.attachments.by_real_path.keys().cloned().collect();
+        Ok(Alone { point, warnings: experiment.all_warnings(), inputs })
     }
 
     fn resolved(resolver: &Resolver<'_>) -> Result<Self> {

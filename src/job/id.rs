@@ -27,7 +27,7 @@ pub fn of_infeasible(settings: &Settings) -> JobId {
 }
 
 /// Jobs with the same one have the same table of moves. It is never stored.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct ChainId(JobId);
 
 pub fn of_chain(settings: &Settings, rules: &GameRules) -> ChainId {

@@ -4,6 +4,7 @@ pub mod figures;
 pub mod id;
 pub mod model;
 pub mod record;
+pub mod searches;
 pub mod solver;
 pub mod versions;
 
@@ -62,6 +63,11 @@ impl Job {
     /// What the exact half costs, without finding the states.
     pub fn exact_cost(&self) -> Cost {
         Cost::of_exact_alone(self.state_count_hint())
+    }
+
+    /// Whether its states are found by a search, which `max_states` limits.
+    pub fn is_searched(&self) -> bool {
+        self.rules.tabled().is_none() || self.simulation.seating.bump
     }
 
     pub fn id(&self) -> JobId {

@@ -57,8 +57,12 @@ pub struct Unsolved {
 impl Model {
     /// One that serves all the jobs, which have one chain. A fault in a game's rules is infeasible.
     pub fn new(jobs: &[Job], stop: &Stop) -> Result<Self> {
-        let budget = |job: &Job| job.max_states.max(simulation_states(job));
-        Self::within(&jobs[0], jobs.iter().map(budget).max().unwrap_or(0), stop)
+        Self::within(&jobs[0], Self::budget(jobs), stop)
+    }
+
+    /// The most states that any of the jobs has a use for.
+    pub fn budget(jobs: &[Job]) -> u64 {
+        jobs.iter().map(|job| job.max_states.max(simulation_states(job))).max().unwrap_or(0)
     }
 
     /// A search gives up beyond so many states.
@@ -88,27 +92,28 @@ impl Model {
         Ok(Self::Searched(Box::new(tabulation), OnceLock::new()))
     }
 
-    /// A job's work. One whose rules fail costs next to nothing.
-    pub fn predict(job: &Job, kernel: Kernel, stop: &Stop) -> Result<Cost> {
-        let simulation = &job.simulation;
-        let exact_alone = job.exact_cost();
-        if let GameRules::Tabled(rules) = &job.rules {
-            let mut cost = Cost::predict(&rules.table(), simulation, kernel, stop)?;
-            if simulation.seating.bump && simulation.seating.until == Until::First {
-                cost.exact_seconds = exact_alone.exact_seconds;
-            }
-            return Ok(cost);
+    /// A job's work. One whose rules fail costs next to nothing. `within` gives its model for a
+    /// budget of states.
+    pub fn predict(
+        job: &Job,
+        kernel: Kernel,
+        stop: &Stop,
+        within: impl FnOnce(u64) -> Result<Self>,
+    ) -> Result<Cost> {
+        if let Some(rules) = job.rules.tabled() {
+            return cost_of_table(&rules.table(), job, kernel, stop);
         }
-        let predicted = Self::within(job, simulation_states(job), stop)
-            .and_then(|model| model.cost(job, kernel, stop));
+        let predicted =
+            within(simulation_states(job)).and_then(|model| model.cost(job, kernel, stop));
         stop.check()?;
-        Ok(predicted.unwrap_or(exact_alone))
+        Ok(predicted.unwrap_or(job.exact_cost()))
     }
 
     /// As [`Self::predict`], without a second search.
     pub fn cost(&self, job: &Job, kernel: Kernel, stop: &Stop) -> Result<Cost> {
         let (Self::Searched(found, _), GameRules::Scripted(_)) = (self, &job.rules) else {
-            return Self::predict(job, kernel, stop);
+            let table = self.table().expect("a built-in game has a table");
+            return cost_of_table(table, job, kernel, stop);
         };
         let (simulation, mut cost) = (&job.simulation, job.exact_cost());
         if let Ok(chain) = &found.chain {
@@ -261,6 +266,15 @@ impl Tabulation {
             .hint("use the method `roll`")
         })
     }
+}
+
+fn cost_of_table(table: &Table, job: &Job, kernel: Kernel, stop: &Stop) -> Result<Cost> {
+    let seating = job.simulation.seating;
+    let mut cost = Cost::predict(table, &job.simulation, kernel, stop)?;
+    if seating.bump && seating.until == Until::First {
+        cost.exact_seconds = job.exact_cost().exact_seconds;
+    }
+    Ok(cost)
 }
 
 /// The states within which a job is simulated from a searched chain.

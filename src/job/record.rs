@@ -150,9 +150,20 @@ impl Record {
     /// The mean by which boards are ranked: exact if that is known, and else simulated. A board
     /// whose games do not end counts as the longest.
     pub fn expected_length(&self) -> Option<f64> {
+        self.exact.statistics.mean.or(self.simulated_length())
+    }
+
+    /// As [`Self::expected_length`], from the games alone.
+    pub fn simulated_length(&self) -> Option<f64> {
         let tally = &self.simulated.tally;
         let never_ends = self.exact.is_endless || tally.unfinished > 0;
-        self.exact.statistics.mean.or(tally.mean()).or(never_ends.then_some(f64::INFINITY))
+        tally.mean().or(never_ends.then_some(f64::INFINITY))
+    }
+
+    /// The chance of the lengths that a full listing lacks, if its limits cut it short.
+    pub fn unlisted_chance(&self, rows: &[LengthRow]) -> Option<f64> {
+        let listed: f64 = rows.iter().filter_map(|row| row.chance).sum();
+        Some(self.exact.statistics.p_finish? - listed).filter(|missing| *missing > 1e-8)
     }
 
     /// Each length that a game had; with `listed`, the other possible ones too.

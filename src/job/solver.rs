@@ -6,7 +6,7 @@ use super::{Job, figures, versions};
 use crate::base::error::{Error, Kind, Result};
 use crate::base::stop::Stop;
 use crate::engine::chain::{self, ChainSolution};
-use crate::engine::exact::{Distribution, ExactLengths};
+use crate::engine::exact::{Distribution, ExactLengths, ties};
 use crate::engine::roll::{Kernel, Roller};
 use crate::engine::tally::Tally;
 use crate::engine::{RunOptions, crowd};
@@ -163,10 +163,11 @@ pub fn record_of_fault(
 
 fn solve(distribution: &mut dyn ExactLengths, tally: &Tally, extras: &Extras) -> ExactHalf {
     let mut exact = ExactHalf { statistics: distribution.statistics(), ..ExactHalf::default() };
+    let has_undecided = ties::drop_undecided(distribution, &mut exact.statistics);
     for (rounds, _) in &tally.lengths {
         exact.p_seen.push(distribution.chance(*rounds as f64));
     }
-    if let Some(why) = distribution.why_unknown() {
+    if let Some(why) = distribution.why_unknown().or(has_undecided.then_some(ties::UNDECIDED)) {
         exact.notes.push(Note::MissingStatistics(why.into()));
     }
     for rounds in &extras.over {

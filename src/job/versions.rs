@@ -2,23 +2,23 @@
 //! engine changes no dice, and leaves the other half as it is stored.
 
 use super::record::{Coverage, Extras};
-use crate::model::simulation::Seating;
 
 /// Raise one of these whenever its engine's results change.
-pub const EXACT: u32 = 2;
+pub const EXACT: u32 = 3;
 pub const SIMULATION: u32 = 2;
 
 /// Raise one of these too if the earlier results were wrong, and not only different.
 const OLDEST_RIGHT_EXACT: u32 = 1;
 const OLDEST_RIGHT_SIMULATION: u32 = 1;
 
-/// Before this, players who bump each other had no exact answer.
-const FIRST_WITH_JOINT_CHAINS: u32 = 2;
+/// The same for game files and players who bump each other. Before it, the least chances were lost,
+/// and a quantile on a plateau came too early.
+const OLDEST_RIGHT_SEARCHED: u32 = 3;
 
-/// What a stored record must have, for a job with these players to be reused.
-pub fn required(seating: Seating, max_states: u64, extras: Extras) -> Coverage {
+/// What a stored record must have, for a job to be reused.
+pub fn required(is_searched: bool, max_states: u64, extras: Extras) -> Coverage {
     Coverage {
-        exact_version: if seating.bump { FIRST_WITH_JOINT_CHAINS } else { OLDEST_RIGHT_EXACT },
+        exact_version: if is_searched { OLDEST_RIGHT_SEARCHED } else { OLDEST_RIGHT_EXACT },
         simulation_version: OLDEST_RIGHT_SIMULATION,
         max_states,
         extras,

@@ -3,7 +3,6 @@
 pub mod answer_table;
 mod export;
 mod figure;
-pub mod files;
 mod law_tables;
 mod page;
 mod short_table;
@@ -13,17 +12,17 @@ pub mod tables;
 mod tests;
 pub mod wording;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use rayon::prelude::*;
 
 use crate::analysis::answer::Analysis;
 use crate::analysis::law::requests;
 use crate::base::error::Result;
-use crate::base::progress::Observer;
 use crate::experiment::Experiment;
-use crate::store::atomic;
-use crate::store::layout::PAGE;
+use crate::store::atomic::{self, Staged};
+use crate::store::layout::{PAGE, PLOTS, is_of_report};
+use crate::store::manifest::Publisher;
 use crate::store::summary::SummaryLayout;
 use export::{Export, export};
 
@@ -40,15 +39,16 @@ pub fn check_requests(experiment: &mut Experiment) -> Result<()> {
 }
 
 /// Writes the plots, the tables and the page, in place of an earlier report. Returns the page's path.
-pub fn write(analysis: &Analysis<'_>, folder: &Path, observer: &dyn Observer) -> Result<PathBuf> {
+pub fn write(analysis: &Analysis<'_>, publisher: Publisher<'_>) -> Result<PathBuf> {
+    let Publisher { folder, observer, .. } = publisher;
     let ((plots, tables), gallery) = rayon::join(
         || rayon::join(|| figure::all(analysis), || tables::all(analysis)),
         || page::gallery::Gallery::of(analysis),
     );
     let (plots, tables, gallery) = (plots?, tables, gallery?);
-    let mut names: Vec<&str> = tables.iter().map(|(name, _)| *name).collect();
-    names.push(PAGE);
-    files::check_are_free(folder, &names)?;
+    let names = tables.iter().map(|(name, _)| *name).chain([PAGE]).map(str::to_owned);
+    let planned: Vec<_> = names.chain([format!("{PLOTS}/*")]).map(|name| (name, None)).collect();
+    publisher.check(&planned)?;
 
     let (exports, page) = rayon::join(
         || plots.par_iter().with_max_len(1).map(export).collect::<Result<Vec<Export>>>(),
@@ -61,17 +61,12 @@ pub fn write(analysis: &Analysis<'_>, folder: &Path, observer: &dyn Observer) ->
             observer.warning(warning);
         }
     }
-    for path in files::write_plots(folder, &pictures)? {
-        let path = path.display();
-        observer.warning(&format!(
-            "{path} is not as boardsweep wrote it, so it is kept, and may be out of date"
-        ));
-    }
-    let outdated: Vec<&str> =
-        files::TABLES.into_iter().filter(|name| !names.contains(name)).collect();
-    files::remove_own(folder, &outdated)?;
-    tables.par_iter().try_for_each(|(name, table)| table.write(&folder.join(name)))?;
-    let path = folder.join(PAGE);
-    atomic::write(&path, page.as_bytes())?;
+    let (plots, path) = (folder.join(PLOTS), folder.join(PAGE));
+    atomic::remove_abandoned(&plots);
+    let pictures = pictures.par_iter().map(|it| Staged::with_bytes(&plots.join(&it.0), &it.1));
+    let tables = tables.par_iter().map(|(name, table)| table.stage(&folder.join(name)));
+    let mut files: Vec<Staged> = pictures.chain(tables).collect::<Result<_>>()?;
+    files.push(Staged::with_bytes(&path, page.as_bytes())?);
+    publisher.publish(files, is_of_report)?;
     Ok(path)
 }

@@ -1,11 +1,11 @@
 //! The tables that a report adds to the results.
 
-use super::files::{CELLS, CHECKS, CONSTANTS, EFFECTS, LAWS};
 use super::wording::values::series_name;
 use crate::analysis::answer::Analysis;
 use crate::analysis::frame::Frame;
 use crate::analysis::law::tables::exact_formula;
 use crate::analysis::lookup::Columns;
+use crate::store::layout::{CELLS, CHECKS, CONSTANTS, EFFECTS, LAWS};
 
 /// Each with its file's name. A table that would have no rows is left out.
 pub fn all(analysis: &Analysis<'_>) -> Vec<(&'static str, Frame)> {

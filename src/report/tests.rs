@@ -83,7 +83,8 @@ impl Trials {
         std::fs::write(&path, format!("seed = '1..{}'\n{experiment}", count * 30)).unwrap();
         let observer = Arc::new(OnWarning(|_: &str| ()));
         let (kernel, stop) = (Kernel::choose().unwrap(), Stop::default());
-        let options = Options { fresh: false, replace: false, kernel, stop, observer };
+        let options =
+            Options { fresh: false, replace: false, has_report: false, kernel, stop, observer };
         let loaded = Experiment::load(&path, None, Vec::new()).unwrap();
         PreparedSweep::new(loaded, folder.path(), options).unwrap().run().unwrap();
         let study = Study::open(&[folder.path().join("test")]).unwrap();

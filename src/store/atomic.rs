@@ -1,15 +1,17 @@
 //! Files that appear whole or not at all: a unique temporary name, sync, rename.
 
 use std::fs::{self, File};
-use std::io::Write;
+use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use tempfile::NamedTempFile;
+use tempfile::{NamedTempFile, TempPath};
 
+use super::fingerprint::Fingerprint;
 use crate::base::error::{Context, Result};
 
 const PREFIX: &str = ".unfinished-";
+const RANDOM_CHARACTERS: usize = 12;
 
 /// An unfinished file that has not been written to for this long has lost its writer.
 const ABANDONED_AFTER: Duration = Duration::from_secs(24 * 3600);
@@ -27,30 +29,52 @@ impl Unfinished {
         // Opened by hand, so that it gets the permissions of any other new file.
         let file = tempfile::Builder::new()
             .prefix(PREFIX)
-            .rand_bytes(12)
+            .rand_bytes(RANDOM_CHARACTERS)
             .make_in(folder, |path| File::create_new(path));
         Ok(Self { file: file.cannot("write in", folder)?, path: path.to_owned() })
-    }
-
-    pub fn with_bytes(path: &Path, bytes: &[u8]) -> Result<Self> {
-        let unfinished = Self::new(path)?;
-        unfinished.file().write_all(bytes).cannot("write", path)?;
-        unfinished.sync()?;
-        Ok(unfinished)
     }
 
     pub fn file(&self) -> &File {
         self.file.as_file()
     }
 
-    /// On a network file system, a full disk may show only now.
-    pub fn sync(&self) -> Result<()> {
-        self.file().sync_all().cannot("write", &self.path)
+    pub fn finish(self) -> Result<Staged> {
+        unless_unsupported(self.file().sync_all()).cannot("write", &self.path)?;
+        Ok(Staged { temporary: self.file.into_temp_path(), path: self.path })
+    }
+}
+
+/// On a network file system a full disk may show only in a sync. Some cannot sync at all, and say
+/// so with EINVAL or ENOTSUP.
+fn unless_unsupported(sync: io::Result<()>) -> io::Result<()> {
+    // On macOS, the standard library has no kind for ENOTSUP.
+    const MACOS_ENOTSUP: i32 = 45;
+    sync.or_else(|cause| match cause.kind() {
+        ErrorKind::Unsupported | ErrorKind::InvalidInput => Ok(()),
+        _ if cfg!(target_os = "macos") && cause.raw_os_error() == Some(MACOS_ENOTSUP) => Ok(()),
+        _ => Err(cause),
+    })
+}
+
+/// A whole file on the disk, still under its temporary name. Removed if dropped.
+pub struct Staged {
+    temporary: TempPath,
+    pub path: PathBuf,
+}
+
+impl Staged {
+    pub fn with_bytes(path: &Path, bytes: &[u8]) -> Result<Self> {
+        let unfinished = Unfinished::new(path)?;
+        unfinished.file().write_all(bytes).cannot("write", path)?;
+        unfinished.finish()
     }
 
-    /// Call [`Self::sync`] first.
+    pub(super) fn fingerprint(&self) -> Result<Fingerprint> {
+        Fingerprint::of_file(&self.temporary).cannot("write", &self.path)
+    }
+
     pub fn publish(self) -> Result<()> {
-        self.file
+        self.temporary
             .persist(&self.path)
             .map_err(|failure| failure.error)
             .cannot("write", &self.path)?;
@@ -61,14 +85,27 @@ impl Unfinished {
 }
 
 pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
-    Unfinished::with_bytes(path, bytes)?.publish()
+    Staged::with_bytes(path, bytes)?.publish()
+}
+
+/// Renames a damaged file to a name that is free, so that it is kept but no longer read.
+pub fn set_aside(path: &Path) -> io::Result<PathBuf> {
+    let (mut aside, mut number) = (path.with_added_extension("damaged"), 1);
+    while aside.symlink_metadata().is_ok() {
+        number += 1;
+        aside = path.with_added_extension(format!("{number}.damaged"));
+    }
+    fs::rename(path, &aside).map(|()| aside)
 }
 
 /// Removes what killed runs have left behind.
 pub fn remove_abandoned(folder: &Path) {
     for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
         let age = || entry.metadata().ok()?.modified().ok()?.elapsed().ok();
-        if entry.file_name().to_string_lossy().starts_with(PREFIX)
+        let is_random = |rest: &str| {
+            rest.len() == RANDOM_CHARACTERS && rest.bytes().all(|it| it.is_ascii_alphanumeric())
+        };
+        if entry.file_name().to_string_lossy().strip_prefix(PREFIX).is_some_and(is_random)
             && age().is_some_and(|age| age > ABANDONED_AFTER)
         {
             let _ = fs::remove_file(entry.path());
@@ -78,4 +115,17 @@ pub fn remove_abandoned(folder: &Path) {
 
 fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The numbers are Linux's ENOTSUP, EINVAL, ENOSPC and EIO.
+    #[test]
+    #[cfg(target_os = "linux")]
+    fn a_file_system_that_cannot_sync_is_no_failure_but_a_full_one_is() {
+        let is_saved = |code| unless_unsupported(Err(io::Error::from_raw_os_error(code))).is_ok();
+        assert_eq!([95, 22, 28, 5].map(is_saved), [true, true, false, false]);
+    }
 }

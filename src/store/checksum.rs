@@ -61,7 +61,7 @@ fn hash(mut file: &File, digits_at: u64) -> io::Result<String> {
     Ok(format!("{:016x}", hasher.digest()))
 }
 
-fn feed(hasher: &mut Xxh3, mut bytes: impl Read) -> io::Result<()> {
+pub fn feed(hasher: &mut Xxh3, mut bytes: impl Read) -> io::Result<()> {
     let mut buffer: Vec<u8> = vec![0; 1 << 16];
     loop {
         match bytes.read(&mut buffer)? {

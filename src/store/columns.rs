@@ -175,6 +175,14 @@ impl Stat {
 }
 
 impl ColumnId {
+    /// The column that marks added seeds, which gives way to a game's parameter of its name.
+    pub fn added(catalog: &Catalog) -> Self {
+        match catalog.find(&Self::Added.name()) {
+            Some(_) => Self::Named("added_".into()),
+            None => Self::Added,
+        }
+    }
+
     /// The column that has this name in a file.
     pub fn parse(name: &str, catalog: &Catalog) -> Self {
         let fixed = [Self::Job, Self::Status, Self::Note, Self::Case, Self::Added];

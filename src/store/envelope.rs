@@ -36,8 +36,9 @@ pub fn files_with_extension(folder: &Path, extension: &str) -> Result<Vec<PathBu
     for entry in listing {
         let entry = entry.cannot("list", folder)?;
         let is_hidden = entry.file_name().as_encoded_bytes().starts_with(b".");
-        if !is_hidden && entry.path().extension().is_some_and(|it| it == extension) {
-            paths.push(entry.path());
+        let path = entry.path();
+        if !is_hidden && path.extension().is_some_and(|it| it == extension) && path.is_file() {
+            paths.push(path);
         }
     }
     paths.sort();

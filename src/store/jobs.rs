@@ -66,12 +66,12 @@ impl Index {
             bytes => bytes.cannot("read", &path)?,
         };
         let Some((format, records)) = checked(&bytes) else {
-            self.damaged.push(path);
+            self.note_damage(path);
             return Ok(());
         };
         check_format(format, &path)?;
         let Some(heads) = self.heads(format, records) else {
-            self.damaged.push(path);
+            self.note_damage(path);
             return Ok(());
         };
         for (job, location) in heads {
@@ -86,6 +86,16 @@ impl Index {
         }
         self.files.push((path, format));
         Ok(())
+    }
+
+    /// A file that has neither a batch's contents nor a batch's name is the user's.
+    fn note_damage(&mut self, path: PathBuf) {
+        let parts = path.file_stem().and_then(|stem| stem.to_str()?.split_once('-'));
+        if parts.is_some_and(|(time, random)| {
+            time.len() == 13 && time.parse::<u64>().is_ok() && random.len() == 16
+        }) {
+            self.damaged.push(path);
+        }
     }
 
     /// The jobs of the file that is being added. `None` if its records cannot be read.
@@ -155,12 +165,6 @@ impl Index {
         }
         Ok(records)
     }
-}
-
-/// Renames a damaged file, so that it is kept but no longer read. Returns its new path.
-pub fn set_aside(path: &Path) -> PathBuf {
-    let aside = path.with_added_extension("damaged");
-    if fs::rename(path, &aside).is_ok() { aside } else { path.to_owned() }
 }
 
 pub struct BatchWriter {

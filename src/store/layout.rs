@@ -5,6 +5,7 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 use crate::base::error::{Error, Result};
+use crate::games;
 use crate::model::game::SideTable;
 
 /// The version of everything in a results folder.
@@ -18,6 +19,17 @@ pub const EXPERIMENT: &str = "experiment.toml";
 pub const PAGE: &str = "report.html";
 pub const OWNER: &str = "boardsweep.json";
 pub const JOBS: &str = "jobs";
+pub const MANIFEST: &str = ".boardsweep-files.json";
+
+pub const PLOTS: &str = "plots";
+pub const CELLS: &str = "cells.parquet";
+pub const LAWS: &str = "laws.parquet";
+pub const EFFECTS: &str = "effects.parquet";
+pub const CHECKS: &str = "checks.parquet";
+pub const CONSTANTS: &str = "constants.parquet";
+pub const REPORT_TABLES: [&str; 5] = [CELLS, LAWS, CHECKS, CONSTANTS, EFFECTS];
+/// Reports of formats 1 and 2 had this table too.
+pub const RETIRED_TABLE: &str = "fits.parquet";
 
 pub const FORMAT_KEY: &str = "boardsweep.format";
 pub const VERSION_KEY: &str = "boardsweep.version";
@@ -56,6 +68,23 @@ fn side_tables_of_format_1() -> Vec<String> {
 
 pub fn file_of(table: &SideTable) -> String {
     format!("{}.parquet", table.name)
+}
+
+/// Every table that a sweep may write.
+pub fn sweep_tables() -> impl Iterator<Item = String> {
+    let own = [SUMMARY, CHECK_SUMMARY, LENGTHS].map(str::to_owned);
+    own.into_iter().chain(games::side_tables().map(file_of))
+}
+
+/// This and the next take a name within a results folder.
+pub fn is_table(name: &str) -> bool {
+    !name.contains('/') && name.ends_with(".parquet")
+}
+
+pub fn is_of_report(name: &str) -> bool {
+    [PAGE, RETIRED_TABLE].contains(&name)
+        || REPORT_TABLES.contains(&name)
+        || Path::new(name).starts_with(PLOTS)
 }
 
 /// The metadata that every table has.

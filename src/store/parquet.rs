@@ -16,7 +16,7 @@ use polars::prelude::{
     PrimitiveChunkedBuilder, Schema, SchemaExt, SerReader, Series, StringChunkedBuilder,
 };
 
-use super::atomic::Unfinished;
+use super::atomic::{Staged, Unfinished};
 use super::checksum::{self, Checksum};
 use super::layout::{CHECKSUM_KEY, FORMAT, FORMAT_KEY};
 use crate::base::datum::{ColumnDef, Datum, DatumType};
@@ -123,8 +123,7 @@ impl Writer {
         frame.and_then(|frame| self.writer.write_batch(&frame)).cannot("write", &self.file.path)
     }
 
-    /// The file is whole and synced, but not yet published.
-    pub fn finish(mut self) -> Result<Unfinished> {
+    pub fn finish(mut self) -> Result<Staged> {
         self.write_group()?;
         let Self { file, writer, mut metadata, .. } = self;
         metadata.push((CHECKSUM_KEY.into(), checksum::BLANK.into()));
@@ -136,8 +135,7 @@ impl Writer {
             .and_then(|pairs| writer.end(Some(pairs)))
             .cannot("write", &file.path)?;
         checksum::seal(file.file()).cannot("write", &file.path)?;
-        file.sync()?;
-        Ok(file)
+        file.finish()
     }
 }
 

@@ -6,11 +6,11 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::folder::Folder;
 use super::layout::{
     CHECK_SUMMARY, EXPERIMENT, EXPERIMENT_KEY, GAMES_KEY, GRID_KEY, GridShape, JOBS, LENGTHS,
     SUMMARY, check_format, file_of,
 };
+use super::lock::Lock;
 use super::parquet::{REWRITE_HINT, Reader};
 use crate::base::datum::Datum;
 use crate::base::error::{Error, Result};
@@ -41,9 +41,13 @@ impl Results {
     /// Takes a folder, a file in it, or a name within `results/`. All the tables are opened at
     /// once, so that a sweep which replaces them meanwhile does no harm.
     pub fn open(wanted: &Path) -> Result<Self> {
-        let folder = Folder(find_folder(wanted)?);
-        let _lock = folder.lock_to_read();
-        let Folder(folder) = folder;
+        let folder = find_folder(wanted)?;
+        let _lock = Lock::Files.shared(&folder);
+        Self::read(folder)
+    }
+
+    /// For a caller who holds the folder's lock.
+    pub(super) fn read(folder: PathBuf) -> Result<Self> {
         let summary = Reader::open(&folder.join(SUMMARY))?;
         let not_ours =
             || Error::input(format!("{} was not written by boardsweep", summary.path.display()));

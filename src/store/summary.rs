@@ -61,7 +61,7 @@ impl SummaryLayout {
             columns.push(ColumnDef::new(ColumnId::Var(var.clone()).name(), DatumType::Real));
         }
         if has_added_seeds {
-            columns.push(ColumnDef::new(ColumnId::Added.name(), DatumType::Flag));
+            columns.push(ColumnDef::new(ColumnId::added(&scope.catalog).name(), DatumType::Flag));
         }
         for feature in games::features() {
             columns.push(ColumnDef::new(feature.name, DatumType::Integer));

@@ -1,6 +1,6 @@
 //! Writing the tables of a sweep, as one set.
 
-use super::atomic::Unfinished;
+use super::atomic::Staged;
 use super::layout::{
     CHECK_SUMMARY, EXPERIMENT_KEY, GAMES_KEY, GRID_KEY, GridShape, LENGTHS, SUMMARY, file_of,
     version_metadata,
@@ -20,6 +20,8 @@ pub struct TableRows {
     /// Whether it is at a check value, and so no row of the summary itself.
     pub is_check: bool,
     pub lengths: Vec<LengthRow>,
+    /// The chance of the lengths that a full listing has no room for.
+    pub unlisted: Option<f64>,
     /// For each side table, its rows one after the other.
     pub side: Vec<Vec<Datum>>,
 }
@@ -88,12 +90,11 @@ impl Tables {
         summary.and(others)
     }
 
-    /// The files are whole and on the disk, but not yet published.
-    pub fn finish(self) -> Result<Vec<Unfinished>> {
+    pub fn finish(self) -> Result<Vec<Staged>> {
         let others = self.side.into_iter().chain([self.lengths]).chain(self.checks);
         let (summary, others) = rayon::join(
             || self.summary.finish(),
-            || others.map(Writer::finish).collect::<Result<Vec<Unfinished>>>(),
+            || others.map(Writer::finish).collect::<Result<Vec<Staged>>>(),
         );
         let mut files = others?;
         files.push(summary?);

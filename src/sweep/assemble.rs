@@ -9,6 +9,7 @@ use super::plan::PlannedRow;
 use super::prepared::PreparedSweep;
 use crate::base::error::{Error, Result};
 use crate::base::progress::Progress;
+use crate::base::words::{counted, significant};
 use crate::experiment::Experiment;
 use crate::experiment::outputs::Lengths;
 use crate::experiment::scope::Variable;
@@ -16,7 +17,7 @@ use crate::games;
 use crate::job::record::Record;
 use crate::job::{Job, figures, id};
 use crate::model::simulation::JobId;
-use crate::store::atomic::Unfinished;
+use crate::store::atomic::Staged;
 use crate::store::columns::ColumnId;
 use crate::store::folder::frozen_files;
 use crate::store::jobs::Index;
@@ -32,17 +33,14 @@ const ROW_BYTES: u64 = 2000;
 type References = HashMap<u128, f64>;
 
 /// The files are on the disk, but not yet published, so a failure leaves the earlier set.
-pub fn tables(
-    sweep: &PreparedSweep,
-    index: &Index,
-    rows: &[PlannedRow],
-) -> Result<Vec<Unfinished>> {
+pub fn tables(sweep: &PreparedSweep, index: &Index, rows: &[PlannedRow]) -> Result<Vec<Staged>> {
     let PreparedSweep { experiment, folder, options, .. } = sweep;
     let (text, shape) = (experiment.frozen_text()?, shape(experiment, rows));
     let mut tables =
         Tables::new(&folder.0, sweep.layout.columns(), text, &experiment.scope.catalog, &shape)?;
     let references = references(experiment, index, rows)?;
     let mut seen: HashSet<JobId> = HashSet::new();
+    let mut unlisted: Vec<f64> = Vec::new();
     Progress::watched(options.observer.as_ref(), "writing the tables", |progress| {
         progress.work.set(rows.len() as f64);
         let mut built: Vec<TableRows> = Vec::new();
@@ -56,10 +54,18 @@ pub fn tables(
             );
             written?;
             built = next?;
+            unlisted.extend(built.iter().filter_map(|rows| rows.unlisted));
             progress.work_done.add(chunk.len() as f64);
         }
         tables.push(built)
     })?;
+    if let Some(most) = unlisted.iter().copied().reduce(f64::max) {
+        options.observer.warning(&format!(
+            "the lengths of {} are too many to list in full: up to {}% of a job's chance is missing",
+            counted(unlisted.len(), "job"),
+            significant(100.0 * most, 2)
+        ));
+    }
     let mut files = frozen_files(&folder.0, experiment)?;
     files.extend(tables.finish()?);
     Ok(files)
@@ -200,7 +206,9 @@ fn rows_of(
     if let (Ok(job), Some(record), true) = (&job, &record, is_first) {
         rows.side = games::side_tables().map(|table| job.rules.side_rows(table)).collect();
         if experiment.outputs.lengths != Lengths::None {
-            rows.lengths = record.lengths(experiment.outputs.lengths == Lengths::All);
+            let is_full = experiment.outputs.lengths == Lengths::All;
+            rows.lengths = record.lengths(is_full);
+            rows.unlisted = is_full.then(|| record.unlisted_chance(&rows.lengths)).flatten();
         }
     }
     Ok(rows)

@@ -9,11 +9,12 @@ use std::borrow::Cow;
 
 use rayon::prelude::*;
 
-use super::plan::{Cell, PlannedRow};
+use super::plan::{Cell, PlannedJob, PlannedRow};
 use super::prepared::PreparedSweep;
 use crate::base::error::Result;
 use crate::base::median::{median, sequential_median_interval};
 use crate::experiment::point::Variant;
+use crate::job::figures::STATES;
 use crate::job::record::Record;
 
 /// The interval is checked at 30 seeds and after every 10% more, which limits the bias from optional
@@ -29,7 +30,13 @@ pub struct Verdict {
 }
 
 impl Verdict {
-    pub fn of(record: &Record) -> Self {
+    /// An answer that an earlier sweep found with a higher `max_states` does not count, so that the
+    /// seeds are those of a fresh folder.
+    pub fn of(record: &Record, job: &PlannedJob) -> Self {
+        let states = record.figure(STATES).and_then(|states| states.integer());
+        if job.is_searched && states > Some(job.max_states.into()) {
+            return Self { length: record.simulated_length(), is_unsolved: true };
+        }
         Self { length: record.expected_length(), is_unsolved: record.is_unsolved() }
     }
 }
@@ -60,6 +67,8 @@ pub struct GrownCell<'a> {
     pub added: Vec<PlannedRow>,
     /// For a check cell without an exact answer, its planned rows again, with their games.
     replayed: Vec<PlannedRow>,
+    /// The added seeds that have proved to have no exact answer, and are yet to be played.
+    unplayed: Vec<Variant>,
     /// The expected lengths so far, sorted at each look.
     lengths: Vec<f64>,
     tried: u64,
@@ -108,6 +117,7 @@ impl<'a> GrownCell<'a> {
             state: CellState::Growing,
             added: Vec::new(),
             replayed: Vec::new(),
+            unplayed: Vec::new(),
             lengths: Vec::new(),
             tried: cell.seeds,
             is_simulated: false,
@@ -115,7 +125,11 @@ impl<'a> GrownCell<'a> {
     }
 
     fn take(&mut self, row: &PlannedRow, verdict: Option<Verdict>) {
+        let is_added_unplayed = row.variant.added_seed.is_some() && row.variant.is_exact_only;
         match verdict {
+            Some(verdict) if verdict.is_unsolved && is_added_unplayed => {
+                self.unplayed.push(row.variant);
+            }
             Some(Verdict { length, is_unsolved }) => {
                 if let Some(length) = length {
                     self.lengths.push(length);
@@ -129,7 +143,8 @@ impl<'a> GrownCell<'a> {
 
     fn look(&mut self, sweep: &PreparedSweep) {
         self.lengths.sort_by(f64::total_cmp);
-        if self.state != CellState::Growing || self.must_be_replayed(sweep) {
+        let must_play = self.must_be_replayed(sweep) || !self.unplayed.is_empty();
+        if self.state != CellState::Growing || must_play {
             return;
         }
         let Some(precision) = self.cell.precision else {
@@ -206,6 +221,17 @@ impl<'a> GrownCell<'a> {
             }
             self.lengths.clear();
             self.replayed.clone_from(&rows);
+        } else if !self.unplayed.is_empty() {
+            let unplayed = std::mem::take(&mut self.unplayed);
+            let is_unplayed = |row: &&mut PlannedRow| {
+                unplayed.iter().any(|variant| variant.added_seed == row.variant.added_seed)
+            };
+            let latest = self.added.iter_mut().rev().filter(is_unplayed).take(unplayed.len());
+            for row in latest {
+                let played = plan(row.point, Variant { is_exact_only: false, ..row.variant })?;
+                *row = played.unwrap_or(*row);
+                rows.extend(played);
+            }
         } else if let Some(precision) = self.cell.precision {
             let (index, is_exact_only) =
                 (sweep.plan.rows[self.cell.rows[0]].point, !self.is_simulated);

@@ -34,6 +34,7 @@ pub struct PlannedJob {
     pub seating: Seating,
     pub states: u32,
     pub max_states: u32,
+    pub is_searched: bool,
     pub has_games: bool,
     /// Those that are played in blocks, which `crowd`'s are not.
     pub rolled_games: u64,
@@ -243,6 +244,7 @@ impl PlannedRow {
                 seating: job.simulation.seating,
                 states: job.state_count_hint().try_into().unwrap_or(u32::MAX),
                 max_states: job.max_states as u32,
+                is_searched: job.is_searched(),
                 has_games: job.simulation.games > 0,
                 rolled_games: match job.simulation.method {
                     Method::Roll => job.simulation.games,

@@ -10,9 +10,12 @@ use crate::base::stop::Stop;
 use crate::engine::roll::Kernel;
 use crate::experiment::Experiment;
 use crate::job::record::{Coverage, Missing};
+use crate::job::searches::Searches;
 use crate::job::versions;
+use crate::store::atomic::set_aside;
 use crate::store::folder::Folder;
-use crate::store::jobs::{self, Index};
+use crate::store::jobs::Index;
+use crate::store::manifest::Publisher;
 use crate::store::summary::SummaryLayout;
 
 /// How a sweep runs. None of this changes its tables.
@@ -20,8 +23,10 @@ use crate::store::summary::SummaryLayout;
 pub struct Options {
     /// Compute stored jobs again.
     pub fresh: bool,
-    /// Take over a folder that holds another experiment's results.
+    /// Take over another experiment's folder, and replace files that are not ours or are changed.
     pub replace: bool,
+    /// Whether a report is to follow, whose names must be free too.
+    pub has_report: bool,
     pub kernel: Kernel,
     pub stop: Stop,
     pub observer: Arc<dyn Observer>,
@@ -33,6 +38,7 @@ pub struct PreparedSweep {
     pub plan: Plan,
     pub folder: Folder,
     pub options: Options,
+    pub(super) searches: Searches,
 }
 
 impl PreparedSweep {
@@ -54,11 +60,19 @@ impl PreparedSweep {
         let layout = SummaryLayout::of(&experiment)?;
         let plan = plan(&experiment, &options)?;
         let folder = Folder(out.join(&experiment.name));
-        folder.check(&experiment, options.replace)?;
-        for warning in &plan.warnings {
-            options.observer.warning(warning);
+        let this =
+            Self { experiment, layout, plan, folder, options, searches: Searches::default() };
+        this.folder.check(&this.experiment, this.options.has_report, this.publisher())?;
+        for warning in &this.plan.warnings {
+            this.options.observer.warning(warning);
         }
-        Ok(Self { experiment, layout, plan, folder, options })
+        Ok(this)
+    }
+
+    pub fn publisher(&self) -> Publisher<'_> {
+        let Options { replace, observer, .. } = &self.options;
+        let folder = &self.folder.0;
+        Publisher { folder, replace: *replace, command: "sweep", observer: observer.as_ref() }
     }
 
     /// How many of the grid's points each of the plan's stands for: 1, but for a dry run's sample.
@@ -69,7 +83,7 @@ impl PreparedSweep {
     /// What a stored record must have to give this job's row.
     pub(super) fn wanted(&self, job: &PlannedJob) -> Coverage {
         versions::required(
-            job.seating,
+            job.is_searched,
             job.max_states.into(),
             self.experiment.outputs.extras(job.seating.players),
         )
@@ -89,11 +103,11 @@ impl PreparedSweep {
         self.folder.create()?;
         // Jobs of a newer format are found here, before anything is changed.
         let index = Index::load(&self.folder.jobs())?;
-        self.folder.claim(&self.experiment, self.options.replace)?;
+        self.folder.claim(&self.experiment, self.publisher())?;
         for path in &index.damaged {
             self.options.observer.warning(&format!(
                 "{} is damaged, and has been set aside; its jobs are computed again",
-                jobs::set_aside(path).display()
+                set_aside(path).unwrap_or(path.clone()).display()
             ));
         }
         Ok(index)

@@ -15,8 +15,9 @@ use crate::base::words::{counted, grouped, shorten, significant};
 use crate::experiment::precision::percent;
 use crate::job::Job;
 use crate::store::blocks::StoredBlocks;
-use crate::store::folder::FolderLock;
 use crate::store::jobs::{BatchWriter, Index};
+use crate::store::layout::{PAGE, is_of_report, is_table};
+use crate::store::lock::{FolderLock, Lock};
 
 /// The warning about cells that stop at `most` names so many of them.
 const NAMED_CELLS: usize = 6;
@@ -33,6 +34,7 @@ pub struct Swept {
     pub check_rows: usize,
     /// How many stored jobs no row of this grid needs.
     pub outside: usize,
+    pub removed_report: bool,
     /// Until this is dropped, no other sweep replaces the tables.
     pub turn: FolderLock,
 }
@@ -101,9 +103,14 @@ impl PreparedSweep {
         let added_rows = swept.iter().filter(|row| row.variant.added_seed.is_some()).count();
         self.warn_of_infeasible(swept)?;
         let files = assemble::tables(self, index, &rows)?;
-        let turn = self.folder.take_turn();
-        self.folder.publish(files)?;
+        let turn = Lock::Report.exclusive(&self.folder.0);
+        // No report may stand beside tables that it does not describe.
+        let removed = self.publisher().publish(files, |it| is_table(it) || is_of_report(it))?;
+        if !self.options.has_report && self.folder.0.join(PAGE).exists() {
+            self.publisher().warn_of_kept(PAGE);
+        }
         Ok(Swept {
+            removed_report: removed.iter().any(|name| is_of_report(name)),
             counts,
             grid_rows: swept.len() - added_rows,
             added_rows,

@@ -118,7 +118,8 @@ impl Verdicts for Ledger<'_> {
         for chunk in stored.chunks(RECORDS_AT_ONCE) {
             let jobs: Vec<JobId> = chunk.iter().map(|(_, job)| *job).collect();
             for ((slot, _), record) in chunk.iter().zip(self.index.read(&jobs)?) {
-                verdicts[*slot] = record.as_ref().map(Verdict::of);
+                verdicts[*slot] =
+                    record.zip(rows[*slot].job).map(|(it, job)| Verdict::of(&it, &job));
             }
         }
         Ok(verdicts)
@@ -189,7 +190,7 @@ impl<'a> Scheduler<'a> {
         let threads = threads.min(tasks[0].cost.pieces).max(1) as usize;
         let stopwatch = self.progress.forecast.begin(piece, threads);
         let jobs = jobs_of(sweep, tasks)?;
-        let model = Model::new(&jobs, stop);
+        let model = sweep.searches.model(tasks[0].job.chain, &jobs[0], Model::budget(&jobs), stop);
         let mut solver =
             model.as_ref().map_err(Error::clone).and_then(|it| Solver::new(it, &jobs[0], stop));
         for (task, job) in tasks.iter().zip(&jobs) {
@@ -213,7 +214,7 @@ impl<'a> Scheduler<'a> {
             if let Some(record) = self.record(task, job, &mut solver, options)? {
                 self.writer.add(&record)?;
                 if !sweep.plan.cells.is_empty() {
-                    verdicts.push((record.job, Verdict::of(&record)));
+                    verdicts.push((record.job, Verdict::of(&record, task.job)));
                 }
             }
             self.progress.jobs_done.add(1.0);

@@ -70,7 +70,9 @@ impl<'a> Task<'a> {
         if self.is_extension {
             job.simulation.games = 0;
         }
-        let mut cost = Model::predict(&job, *kernel, stop)?;
+        let mut cost = Model::predict(&job, *kernel, stop, |budget| {
+            sweep.searches.model(self.job.chain, &job, budget, stop)
+        })?;
         cost.simulation_seconds *= self.unplayed;
         cost.pieces = ((cost.pieces as f64 * self.unplayed) as u64).max(1);
         Ok(Self { cost, ..self })

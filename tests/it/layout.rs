@@ -186,3 +186,15 @@ fn no_two_public_types_share_a_name() {
     homes.retain(|_, modules| modules.len() > 1);
     assert!(homes.is_empty(), "{homes:#?}");
 }
+
+/// The last bits of these vary by platform.
+#[test]
+fn the_exact_engines_call_none_of_the_platforms_powers() {
+    let is_exact =
+        |module: &str| ["engine::exact", "engine::chain"].iter().any(|it| module.starts_with(it));
+    for (module, code) in modules().iter().filter(|it| is_exact(it.0)) {
+        for call in [".powi(", ".powf(", ".exp()"] {
+            assert!(!code.contains(call), "{module} has {call}");
+        }
+    }
+}

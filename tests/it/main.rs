@@ -10,6 +10,7 @@ mod commands;
 mod design;
 mod docs;
 mod effects;
+mod extremes;
 mod figures;
 mod findings;
 mod game_language;
@@ -21,6 +22,8 @@ mod large_jobs;
 mod laws;
 mod layout;
 mod library;
+#[cfg(unix)]
+mod ownership;
 mod precision;
 mod printing;
 mod report;

@@ -196,3 +196,47 @@ fn intervals_cover_the_median_of_a_heavy_tail_at_a_loose_precision() {
     println!("{covering} of 600 intervals cover the truth");
     assert!(covering >= 558, "{covering}");
 }
+
+#[test]
+fn answers_from_a_higher_budget_do_not_change_the_seeds() {
+    let sandbox = Sandbox::with(
+        "size = 4\nbump = true\nplayers = 2\ngames = 100\nmax_states = 20\nseed = '1..30'",
+    );
+    sandbox.sweep("--max-states 200000");
+    sandbox.sweep("--precision 5%");
+    sandbox.sweep("--precision 5% --out fresh");
+    let jobs = |folder: &str| -> Vec<_> {
+        sandbox.tables(folder)[0].iter().map(|row| row["job"].clone()).collect()
+    };
+    assert_eq!(jobs("results/test"), jobs("fresh/test"));
+    assert!((31..1000).contains(&jobs("fresh/test").len()));
+}
+
+/// The first seed's board has an exact answer within the budget, and many later ones have none.
+#[test]
+fn an_added_seed_without_an_exact_answer_is_played() {
+    let sandbox = Sandbox::with("size = 4\nbump = true\nplayers = 2\ngames = 100\nseed = '1..40'");
+    sandbox.sweep("--out all");
+    let rows = &sandbox.tables("all/test")[0];
+    let least = rows.iter().min_by_key(|row| row["states"].as_u64()).unwrap();
+    let (seed, states) = (least["seed"].as_u64().unwrap(), &least["states"]);
+    sandbox.sweep(&format!("--set seed={seed}..{seed} --max-states {states} --precision 10%"));
+    let rows = sandbox.table("summary");
+    assert!(rows.iter().filter(|row| row["mean"].is_null()).count() > 5);
+    assert!(rows.iter().all(|row| !row["mean"].is_null() || row["games"] == 100));
+}
+
+#[test]
+fn a_parameter_may_have_the_name_of_a_column_that_a_report_adds() {
+    for name in ["x", "series", "added", "law", "predicted"] {
+        let turn = format!("at += roll(2)\nif at >= {name}: win");
+        let experiment = format!(
+            "{name} = {{ from = 4, to = 9, check = 20 }}\ngames = 0\n\
+             seed = {{ from = 1, to = 30, precision = '5%' }}\n[[law]]\nformula = 'a + b * {name}'"
+        );
+        let sandbox = Sandbox::with_game(&format!("{name} = 4"), &turn, &experiment);
+        sandbox.run("sweep test.toml").ok();
+        assert_eq!(sandbox.column(name)[0], 4);
+        assert_eq!(sandbox.column(if name == "added" { "added_" } else { "added" })[0], false);
+    }
+}

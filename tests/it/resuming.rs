@@ -187,10 +187,43 @@ fn an_experiment_never_silently_replaces_another_of_the_same_name() {
 
 #[test]
 fn a_users_own_files_in_the_results_folder_are_never_replaced() {
-    for name in ["experiment.toml", "boards/mine.csv", "report.html"] {
-        let sandbox = Sandbox::with(SMALL);
+    for name in ["experiment.toml", "boards/mine.csv", "report.html", "cells.parquet"] {
+        let sandbox = Sandbox::with("board = 'mine.csv'");
+        sandbox.write("mine.csv", "3,30");
+        sandbox.write("test/jobs/mine.jobs", "precious");
         sandbox.write(&format!("test/{name}"), "precious");
         sandbox.run("sweep test.toml --out .").says(2, &["is not from a sweep", "--replace"]);
         assert_eq!(sandbox.read(&format!("test/{name}")), "precious");
+        assert_eq!(sandbox.files("test/jobs").len(), 1, "a job ran before the refusal");
+        sandbox.run("sweep test.toml --out . --replace").ok();
+        assert_ne!(std::fs::read(sandbox.path(&format!("test/{name}"))).unwrap(), b"precious");
+        assert_eq!(sandbox.read("test/jobs/mine.jobs"), "precious");
     }
+}
+
+#[test]
+fn a_moved_folders_own_experiment_runs_in_that_folder() {
+    let sandbox = Sandbox::with(SMALL);
+    sandbox.sweep("");
+    sandbox.shell("mv results/test results/keep && mkdir old").ok();
+    sandbox.run("sweep results/keep/experiment.toml").says(0, &["0 jobs computed, 2 reused"]);
+    sandbox
+        .shell("mv results/keep old/a && boardsweep sweep old/a/experiment.toml")
+        .says(0, &["2 reused"]);
+    sandbox.shell("cd old/a && boardsweep sweep experiment.toml").says(0, &["2 reused"]);
+    assert!(sandbox.files("results").is_empty() && !sandbox.path("old/a/results").exists());
+    sandbox.run("sweep old/a/experiment.toml --out new").says(0, &["2 jobs computed"]);
+}
+
+/// A shell without job control has its background jobs ignore SIGINT.
+#[test]
+#[cfg(target_os = "linux")]
+fn an_ignored_signal_stays_ignored() {
+    let sandbox = Sandbox::with("board = 'classic'\ngames = [100, 1e15]");
+    let script =
+        "boardsweep sweep test.toml & until ls results/test/jobs/*.jobs; do sleep 0.05; done
+        kill -INT $!; sleep 1; grep SigIgn /proc/$!/status; kill -TERM $!; wait $!";
+    let output = sandbox.shell(script).says(130, &["Interrupted"]);
+    let mask = output.stdout.rsplit_once("SigIgn:").unwrap().1.trim();
+    assert_eq!(u64::from_str_radix(mask, 16).unwrap() & 2, 2);
 }

@@ -28,12 +28,13 @@ fn submit(sandbox: &Sandbox, arguments: &str, answer: &str) -> Output {
 #[test]
 fn each_job_gets_the_arguments_that_suit_it() {
     let sandbox = with_sbatch("seed = '1..80'");
-    let arguments = "--slurm 8 -- --array=1-8%2 -vQ --quiet -M a,b --export-file mine.env";
+    let arguments =
+        "--slurm 8 -- --array=1-8%2 -vQ --quiet -M a,b --export-file mine.env --stepmgr -t 10";
     submit(&sandbox, arguments, "41;b").says(0, &["The shards are job 41"]);
     // That the notes are here shows that sbatch ran where the user is.
     let calls = sandbox.read("calls");
     let [shards, assembly] = calls.lines().collect::<Vec<_>>()[..] else { panic!("{calls}") };
-    let shared = "--open-mode=append -v -M a,b --export-file mine.env --parsable";
+    let shared = "--open-mode=append -v -M a,b --export-file mine.env --stepmgr -t 10 --parsable";
     assert_has(shards, &["cpus= ", &format!("{shared} /")]);
     assert_has(assembly, &[&format!("{shared} --dependency=afterany:41 --clusters=b /")]);
     let script = |call: &str| std::fs::read_to_string(call.rsplit(' ').next().unwrap()).unwrap();
@@ -125,4 +126,13 @@ fn slurm_scripts_keep_a_users_text_as_text() {
     Output::of(sandbox.command("sweep test.toml --slurm 3").env("PATH", ""))
         .says(1, &["`sbatch`", "not on the PATH"]);
     assert_eq!(sandbox.files(""), [sandbox.path("test.toml")]);
+}
+
+#[test]
+fn with_a_backslash_in_the_path_the_script_opens_its_own_log() {
+    let sandbox = with_sbatch("seed = '1..8'\ngames = 10");
+    submit(&sandbox, r"--slurm 2 --out 'a\b'", "7").ok();
+    assert_has(&sandbox.read("calls"), &["--output=/dev/null"]);
+    let script = r"cd 'a\b'/test/slurm/* && SLURM_ARRAY_TASK_ID=2 sh shards.sh && cat shard-2.log";
+    assert_has(&sandbox.shell(script).ok().stdout, &["shard 2/2"]);
 }

@@ -20,9 +20,10 @@ use crate::base::error::{Error, Result};
 use crate::base::stop::Stop;
 use crate::base::text_table::{TextCell, TextTable};
 use crate::base::words::{chance, counted};
-use crate::cli::terminal::print;
+use crate::cli::terminal::{print, warn};
 use crate::cli::view::job::heading;
-use crate::engine::exact::{Distribution, Statistics};
+use crate::engine::exact::{Distribution, Statistics, ties};
+use crate::experiment::point::Point;
 use crate::games::snakes::facts::{Facts, Transitions, Whereabouts};
 use crate::games::snakes::game::NAME;
 use crate::games::snakes::rules::Snakes;
@@ -81,7 +82,7 @@ impl FlagSet for OneToken {
 
 impl BoardCommand {
     pub fn execute(self, stop: &Stop) -> Result<()> {
-        let settings = self.job.point()?.settings;
+        let (Point { settings, .. }, inputs) = self.job.point()?;
         let rules = Snakes::new(&settings)?;
         let table = rules.table();
         let never_rests = table.faces().len() == 1 && rules.house().extra_roll;
@@ -95,7 +96,7 @@ impl BoardCommand {
         let json = self.json.then(|| PathBuf::from("-"));
         let mut outputs = vec![("--json", json.as_ref()), ("--matrix", self.matrix.as_ref())];
         outputs.extend(self.files.paths());
-        let is_stdout_taken = takes_stdout(&outputs)?;
+        let is_stdout_taken = takes_stdout(&outputs, &inputs)?;
         self.files.check()?;
         if let Some(path) = &self.matrix {
             check_extension("--matrix", path, &["csv"])?;
@@ -166,7 +167,12 @@ fn games_of(table: &Table, counts: &[usize], stop: &Stop) -> Result<Vec<(usize, 
     let mut games: Vec<(usize, Statistics)> = Vec::new();
     for &players in counts {
         let seating = Seating { players, ..Seating::SOLO };
-        games.push((players, Distribution::stoppable(table, seating, stop)?.statistics()));
+        let mut lengths = Distribution::stoppable(table, seating, stop)?;
+        let mut statistics = lengths.statistics();
+        if ties::drop_undecided(&mut lengths, &mut statistics) && !stop.is_signalled() {
+            warn(&format!("some exact figures are missing: {}", ties::UNDECIDED));
+        }
+        games.push((players, statistics));
         stop.check()?;
     }
     Ok(games)

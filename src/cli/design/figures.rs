@@ -7,7 +7,7 @@ use crate::base::source::Place;
 use crate::base::stop::Stop;
 use crate::base::words::suggest;
 use crate::engine::chain::ChainSolution;
-use crate::engine::exact::{Distribution, ExactLengths, PERCENTILES, Statistics};
+use crate::engine::exact::{Distribution, ExactLengths, PERCENTILES, Statistics, ties};
 use crate::experiment::outputs::Outputs;
 use crate::games::snakes::facts::mean_turns;
 use crate::games::snakes::features::Features;
@@ -222,7 +222,12 @@ impl<'a> Figures<'a> {
         }
         let statistics = match self.statistics.take() {
             Some(statistics) => statistics,
-            None => self.lengths()?.statistics(),
+            None => {
+                let lengths = self.lengths()?;
+                let mut statistics = lengths.statistics();
+                ties::drop_undecided(lengths, &mut statistics);
+                statistics
+            }
         };
         let statistics = self.statistics.insert(statistics);
         if let Some(index) = quantile {

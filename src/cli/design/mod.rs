@@ -24,6 +24,7 @@ use crate::base::number::Number;
 use crate::base::stop::Stop;
 use crate::base::words::{duration, grouped, magnitude, significant};
 use crate::cli::terminal::{print, say};
+use crate::experiment::point::Point;
 use crate::games::snakes::game::NAME;
 use crate::games::snakes::keys::{BOARD, BUMP, SQUARES};
 use crate::games::snakes::rules::Snakes;
@@ -135,13 +136,13 @@ impl FlagSet for RulesOfPlay {
 
 impl DesignCommand {
     pub fn execute(self, stop: &Stop) -> Result<()> {
-        let settings = self.job.point()?.settings;
+        let (Point { settings, .. }, inputs) = self.job.point()?;
         let (rules, space) = self.limits.read(&settings)?;
         let wishes = self.wishes(&settings, stop)?;
         let json = self.json.then(|| PathBuf::from("-"));
         let mut outputs = vec![("--json", json.as_ref())];
         outputs.extend(self.files.paths());
-        let is_stdout_taken = takes_stdout(&outputs)?;
+        let is_stdout_taken = takes_stdout(&outputs, &inputs)?;
         self.files.check()?;
 
         signals::allow_time_to_finish();

@@ -160,7 +160,10 @@ fn figures(settings: &Settings, solved: &Solved, outputs: &Outputs) -> TextTable
             .first()
             .filter(|(rounds, _)| *rounds == min)
             .map_or(0, |(_, games)| *games);
-        add(&format!("exactly {}", grouped(min)), share(exact.p_min), share_of(games));
+        // The shortest game is possible, so a chance of 0 has underflowed.
+        let chance =
+            if exact.p_min == Some(0.0) { "below 1e-308".into() } else { share(exact.p_min) };
+        add(&format!("exactly {}", grouped(min)), chance, share_of(games));
     }
     for threshold in &outputs.over {
         let [exact, simulated] = [Origin::Exact, Origin::Simulated]

@@ -10,6 +10,7 @@ use std::borrow::Cow;
 use super::round::{Flows, Stepper, WholeGame};
 use super::tail::{ChainTail, SPENT, TailTerm};
 use crate::base::stop::Stop;
+use crate::engine::power::Power;
 use crate::model::chain::Chain;
 
 /// Rounds between two looks at the bounds, at least.
@@ -220,7 +221,7 @@ impl<'a> ChainCurve<'a> {
     /// Whether a geometric tail from here would leave every sum within its allowed error.
     fn is_bounded(&self, spread: f64, high: f64) -> bool {
         // Σ xⁿ has the slope 1 / (1 − x)², so this times the last period's flow bounds the error.
-        let doubt = spread / (1.0 - high).powi(2);
+        let doubt = spread / (1.0 - high).power(2);
         let (rounds, period) = (self.head.len() - 1, self.chain.period);
         let (recent, now) = (self.sum_from(rounds + 1 - period), &self.head[rounds]);
         if doubt * recent.finishing > TOTAL_ERROR * now.done
@@ -233,7 +234,7 @@ impl<'a> ChainCurve<'a> {
         // Weighted by n·xⁿ, the cube of the length averages less than the cube of this.
         let length = rounds as f64 + 4.0 * period as f64 / (1.0 - high);
         marks.all(|(recent, total)| doubt * recent.abs() <= TOTAL_ERROR * total.abs())
-            && doubt * recent.finishing * length.powi(3) <= MOMENT_ERROR * self.sd_cubed()
+            && doubt * recent.finishing * length.power(3) <= MOMENT_ERROR * self.sd_cubed()
     }
 
     fn sum_from(&self, first: usize) -> Flows {
@@ -252,7 +253,7 @@ impl<'a> ChainCurve<'a> {
             mean += rounds as f64 * flows.finishing / done;
         }
         for (rounds, flows) in self.head.iter().enumerate() {
-            variance += (rounds as f64 - mean).powi(2) * flows.finishing;
+            variance += (rounds as f64 - mean).power(2) * flows.finishing;
         }
         variance * variance.sqrt()
     }
@@ -266,7 +267,7 @@ impl<'a> ChainCurve<'a> {
         let (rounds, period) = (self.head.len() - 1, self.chain.period);
         let (live, live_before) = (self.head[rounds].live, self.head[rounds - period].live);
         let now = rounds as f64 + 1.0;
-        let late_cube = live * now.powi(3) + 12.0 * (first * now * now + second * now + third);
+        let late_cube = live * now.power(3) + 12.0 * (first * now * now + second * now + third);
         if self.settled.is_none() && late_cube <= TOTAL_ERROR * self.sd_cubed() {
             self.settled = Some(ChainTail::empty(&self.head));
         }

@@ -6,6 +6,7 @@ use super::tokens::Tokens;
 use crate::base::error::Result;
 use crate::base::stop::Stop;
 use crate::engine::exact::{ExactLengths, PERCENTILES, Statistics};
+use crate::engine::power::Power;
 use crate::model::chain::Chain;
 use crate::model::simulation::{Seating, Until};
 
@@ -83,7 +84,7 @@ impl<'a> ChainSolution<'a> {
         let Eliminated { totals, moments: [first, second, third] } = eliminated;
         let (square, cube) = (2.0 * second + first, 6.0 * (third + second) + first);
         let variance = square - first * first;
-        let third = cube - 3.0 * first * variance - first.powi(3);
+        let third = cube - 3.0 * first * variance - first.power(3);
         let (wins, marks) = totals.marks.split_at(self.chain.shape.seats);
         GameTotals {
             finish: totals.finishing,
@@ -126,7 +127,7 @@ impl<'a> ChainSolution<'a> {
             // A seat wins if the seats before it outlast this round, and those after it the last.
             let (now, before) = (flows.unfinished(), flows.unfinished() + flows.finishing);
             for (seat, sum) in wins.iter_mut().enumerate() {
-                let others = now.powi(seat as i32) * before.powi((players - 1 - seat) as i32);
+                let others = now.power(seat as i32) * before.power((players - 1 - seat) as i32);
                 *sum += term.weight * flows.finishing * others;
                 turns += term.weight
                     * flows.finishing
@@ -138,7 +139,7 @@ impl<'a> ChainSolution<'a> {
         })?;
         peak.unseen = 0.0;
         let moment = |about: f64, power: i32| -> f64 {
-            lengths.iter().map(|(rounds, chance)| (rounds - about).powi(power) * chance).sum()
+            lengths.iter().map(|(rounds, chance)| (rounds - about).power(power) * chance).sum()
         };
         let finish = moment(0.0, 0);
         // Measuring from the peak keeps a length that is certain free of rounding.

@@ -4,10 +4,13 @@
 
 use super::round::{Flows, Stepper};
 use crate::base::stop::Stop;
+use crate::engine::power::Power;
 
-/// A mass below this is taken as none. It is far enough from the least float that the chances of a
-/// few rounds do not make it subnormal, which is slow.
-pub const SPENT: f64 = 1e-270;
+/// A mass below this is taken as none, since arithmetic on subnormal numbers is slow.
+pub const SPENT: f64 = f64::MIN_POSITIVE;
+
+/// The same for the entries of a matrix, which are multiplied by each other.
+const LEAST_ENTRY: f64 = 1e-290;
 
 /// The entries of all the squares together: 160 MB.
 const MOST_ENTRIES: usize = 20_000_000;
@@ -119,7 +122,7 @@ impl ChainTail {
             for row in &mut matrix {
                 let sum: f64 = row.iter().sum();
                 for chance in row {
-                    *chance = if *chance < SPENT { 0.0 } else { *chance / sum };
+                    *chance = if *chance < LEAST_ENTRY { 0.0 } else { *chance / sum };
                 }
             }
             let is_spent = matrix.iter().flat_map(|row| &row[..states]).all(|stay| *stay == 0.0);
@@ -145,7 +148,7 @@ impl ChainTail {
 
     fn advanced(&self, mass: &[f64], mut periods: f64) -> Vec<f64> {
         let mut mass = mass.to_vec();
-        let mut span = 2f64.powi(self.squares.len() as i32 - 1);
+        let mut span = 2f64.power(self.squares.len() as i32 - 1);
         for square in self.squares.iter().rev() {
             if periods >= span {
                 mass = product(&mass, square);
@@ -221,7 +224,7 @@ impl ChainTail {
             // Whatever changes much faster than the time that has passed has died out by now.
             stride = stride.min((self.start as f64 / self.period() + periods) / 64.0);
         }
-        2f64.powi(libm::ilogb(stride.clamp(1.0, 1e300)))
+        2f64.power(libm::ilogb(stride.clamp(1.0, 1e300)))
     }
 
     /// Whether the chance to end has no fourth difference to speak of, over five periods in a row.

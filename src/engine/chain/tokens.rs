@@ -1,6 +1,7 @@
 //! Independent players, from the flows of one token.
 
 use super::round::Flows;
+use crate::engine::power::Power;
 use crate::model::simulation::Until;
 
 /// How a game's length follows from the chain's: it is the least or the greatest of several.
@@ -39,13 +40,13 @@ impl Tokens {
     pub fn done(self, flows: &Flows) -> f64 {
         match self.until {
             Until::First => flows.done * self.slope(1.0, flows.unfinished()),
-            Until::All => flows.done.powi(self.count as i32),
+            Until::All => flows.done.power(self.count as i32),
         }
     }
 
     pub fn over(self, flows: &Flows) -> f64 {
         match self.until {
-            Until::First => flows.unfinished().powi(self.count as i32),
+            Until::First => flows.unfinished().power(self.count as i32),
             Until::All => flows.unfinished() * self.slope(1.0, flows.done),
         }
     }

@@ -23,6 +23,15 @@ const LEAST_RISE: f64 = 1e-15;
 /// smaller factor would hold most boards open for long, as the start is slower than the rest.
 const MUCH_SLOWER: f64 = 2.0;
 
+/// Once no state's mass falls more slowly than the whole, to this share of the rate, none ever will
+/// (Collatz and Wielandt), and any single chance in the tail has its promised accuracy.
+const TIGHT: f64 = 1e-9;
+
+/// A smaller mass may have lost digits, so its rate says nothing.
+const LEAST_MASS: f64 = 1e-300;
+
+const UNPROVED: &str = "slower games may take over so far into the tail";
+
 enum Closure {
     Open,
     Closed(Tail),
@@ -40,6 +49,11 @@ pub struct Curve<'a> {
     /// At the start, and after each batch.
     remainders: Vec<Remainder>,
     end: Closure,
+    /// The turns from the head's last one on, for chances that `end` is not trusted with.
+    beyond: Vec<TokenState>,
+    far_end: Closure,
+    /// The most turns that a token on any state has yet to play, on average, if it finishes.
+    pub slowest: f64,
     /// Some turn was asked for that could not be had.
     pub has_missed: bool,
 }
@@ -48,7 +62,12 @@ impl<'a> Curve<'a> {
     pub fn new(table: &'a Table, stop: &Stop) -> Result<Self> {
         let moments = Moments::stoppable(table, stop)?;
         let [pending, turns, squares, _] = moments.at(table.start());
+        let [finish, total, ..] = &moments.raw;
+        let slowest = finish.iter().zip(total).map(|(finish, total)| total / finish);
         Ok(Self {
+            slowest: slowest.fold(1.0, f64::max),
+            beyond: Vec::new(),
+            far_end: Closure::Open,
             table,
             stop: stop.clone(),
             moments,
@@ -68,6 +87,27 @@ impl<'a> Curve<'a> {
         }
         self.has_missed |= self.tail().is_none();
         self.tail().map(|tail| tail.at(turn))
+    }
+
+    /// As [`Self::at`], for a chance that is given by itself: it keeps its relative accuracy however
+    /// small it is, which the terms of a sum need not.
+    pub fn single(&mut self, turn: f64) -> Option<TokenState> {
+        let point = self.at(turn)?;
+        if self.tail().is_none_or(|tail| tail.is_trusted(turn, self.slowest)) {
+            return Some(point);
+        }
+        let index = (turn - self.last_step()) as usize;
+        while index >= self.beyond.len() && matches!(self.far_end, Closure::Open) {
+            self.far_end = self.step_beyond();
+        }
+        match (self.beyond.get(index), &self.far_end) {
+            (Some(point), _) => Some(*point),
+            (None, Closure::Closed(tail)) => Some(tail.at(turn)),
+            (None, _) => {
+                self.has_missed = true;
+                None
+            }
+        }
     }
 
     /// Steps up to `turn`, unless the tail closes before it.
@@ -96,8 +136,8 @@ impl<'a> Curve<'a> {
     }
 
     pub fn why_unknown(&self) -> Option<&'static str> {
-        match self.end {
-            Closure::Unknown(why) if self.has_missed => Some(why),
+        match (&self.end, &self.far_end) {
+            (Closure::Unknown(why), _) | (_, Closure::Unknown(why)) if self.has_missed => Some(why),
             _ => None,
         }
     }
@@ -135,28 +175,9 @@ impl<'a> Curve<'a> {
             self.end = Closure::Unknown(STOPPED);
             return;
         }
-        let first = self.head.len();
-        let mut done = self.head[first - 1].done;
-        for finishing in self.turn.play_many::<BATCH>() {
-            let done_before = done;
-            done += finishing;
-            self.head.push(TokenState { finishing, done, pending: 0.0, done_before });
-        }
-        let (mass, raw) = (self.turn.mass(), &self.moments.raw);
-        let [pending, turns, squares] = Kernel::current().run(
-            #[inline(always)]
-            || [dot(mass, &raw[0]), dot(mass, &raw[1]), dot(mass, &raw[2])],
-        );
-        let mut later = pending;
-        for point in self.head[first..].iter_mut().rev() {
-            point.pending = later;
-            later += point.finishing;
-        }
+        let remainder = play_batch(&mut self.turn, &self.moments, &mut self.head);
         let now = self.last_step();
-
         let (before, last) = (self.head[self.head.len() - 2], self.head[self.head.len() - 1]);
-        let remainder =
-            Remainder { pending, turns, squares, hazard: last.finishing / before.pending };
         self.remainders.push(remainder);
         // While the chances still rise, the mode is yet to come.
         let is_rising = last.finishing > before.finishing * (1.0 + LEAST_RISE);
@@ -174,4 +195,52 @@ impl<'a> Curve<'a> {
             };
         }
     }
+
+    fn step_beyond(&mut self) -> Closure {
+        if self.stop.check().is_err() {
+            return Closure::Unknown(STOPPED);
+        }
+        if self.head.len() + self.beyond.len() > MAX_STEPS {
+            return Closure::Unknown(UNPROVED);
+        }
+        if self.beyond.is_empty() {
+            self.beyond.extend(self.head.last());
+        }
+        let (earlier, before) = (self.turn.mass().to_vec(), self.beyond[self.beyond.len() - 1]);
+        let remainder = play_batch(&mut self.turn, &self.moments, &mut self.beyond);
+        let factor = remainder.pending / before.pending;
+        let limit = factor + TIGHT * (1.0 - factor) - 4.0 * f64::EPSILON;
+        let mut states = self.turn.mass().iter().zip(&earlier).zip(&self.moments.raw[0]);
+        let is_tight = states
+            .all(|((now, earlier), finish)| now * finish < LEAST_MASS || *now <= limit * earlier);
+        if !(is_tight && remainder.is_geometric() || remainder.is_spent()) {
+            return Closure::Open;
+        }
+        let last = self.beyond.len() - 1;
+        let start = self.last_step() + last as f64;
+        Closure::Closed(Tail::geometric(start, self.beyond[last].done, &remainder))
+    }
+}
+
+/// Adds a batch of turns to `points`.
+fn play_batch(turn: &mut Turn, moments: &Moments, points: &mut Vec<TokenState>) -> Remainder {
+    let first = points.len();
+    let mut done = points[first - 1].done;
+    for finishing in turn.play_many::<BATCH>() {
+        let done_before = done;
+        done += finishing;
+        points.push(TokenState { finishing, done, pending: 0.0, done_before });
+    }
+    let (mass, raw) = (turn.mass(), &moments.raw);
+    let [pending, turns, squares] = Kernel::current().run(
+        #[inline(always)]
+        || [dot(mass, &raw[0]), dot(mass, &raw[1]), dot(mass, &raw[2])],
+    );
+    let mut later = pending;
+    for point in points[first..].iter_mut().rev() {
+        point.pending = later;
+        later += point.finishing;
+    }
+    let (before, last) = (points[points.len() - 2], points[points.len() - 1]);
+    Remainder { pending, turns, squares, hazard: last.finishing / before.pending }
 }

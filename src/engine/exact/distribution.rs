@@ -5,6 +5,7 @@ use super::tail::TokenState;
 use super::unstopped::to_the_end;
 use crate::base::error::Result;
 use crate::base::stop::Stop;
+use crate::engine::power::Power;
 use crate::model::simulation::{Seating, Until};
 use crate::model::table::Table;
 
@@ -61,13 +62,13 @@ impl<'a> Distribution<'a> {
 
     /// The chance of exactly this length.
     pub fn chance(&mut self, rounds: f64) -> Option<f64> {
-        let point = self.curve.at(rounds)?;
+        let point = self.curve.single(rounds)?;
         Some(self.chance_at(point))
     }
 
     /// The chance of a strictly greater length, or of no end at all.
     pub fn over(&mut self, rounds: f64) -> Option<f64> {
-        let point = self.curve.at(rounds)?;
+        let point = self.curve.single(rounds)?;
         Some(self.over_at(point).min(1.0))
     }
 
@@ -75,7 +76,7 @@ impl<'a> Distribution<'a> {
     pub fn listing(&mut self) -> Vec<(u64, f64)> {
         let mut listing: Vec<(u64, f64)> = Vec::new();
         for rounds in 1..=10 * MOST_LISTED as u64 {
-            let Some(point) = self.curve.at(rounds as f64) else { break };
+            let Some(point) = self.curve.single(rounds as f64) else { break };
             let chance = self.chance_at(point);
             if chance > 0.0 {
                 listing.push((rounds, chance));
@@ -156,13 +157,13 @@ impl<'a> Distribution<'a> {
     fn done_at(&self, point: TokenState) -> f64 {
         match self.until {
             Until::First => point.done * self.power_slope(1.0, self.unfinished(point)),
-            Until::All => point.done.powi(self.players as i32),
+            Until::All => point.done.power(self.players as i32),
         }
     }
 
     fn over_at(&self, point: TokenState) -> f64 {
         match self.until {
-            Until::First => self.unfinished(point).powi(self.players as i32),
+            Until::First => self.unfinished(point).power(self.players as i32),
             Until::All => self.unfinished(point) * self.power_slope(1.0, point.done),
         }
     }
@@ -212,6 +213,55 @@ mod tests {
             let seating = Seating { players, until, bump: false };
             shared.reseat(seating);
             assert_eq!(shared.statistics(), Distribution::new(&table, seating).statistics());
+        }
+    }
+
+    /// The first turn sends one token in 10¹² or so to a state that it leaves with the chance
+    /// `slow`, and the others to one that they leave with the chance 1/2.
+    fn with_rare_slow_state(slow: u32) -> Table {
+        let faces = [1, slow - 1, 500_000 - slow, 500_000].map(|weight| Face { weight, step: 0 });
+        let next = |state: u32, face: usize| match (state, face) {
+            (0, 0) => Move::ending_at(1),
+            (1, 0) => Move::ending_at(2),
+            (2, 0 | 1) | (1 | 3, 3) => Move::FINISH,
+            (2, _) => Move::ending_at(2),
+            _ => Move::ending_at(3),
+        };
+        Table::new(4, faces.into(), 0, next).unwrap()
+    }
+
+    /// The chance to outlast t rounds is 10⁻¹² (1 − slow)ᵗ⁻² + 2¹⁻ᵗ, to within 10⁻¹¹ of itself.
+    #[test]
+    fn a_rare_and_somewhat_slower_state_rules_the_far_tail() {
+        let table = with_rare_slow_state(300_000);
+        let mut distribution = Distribution::new(&table, Seating::SOLO);
+        for rounds in [1500, 30, 100, 400] {
+            let expected = 1e-12 * 0.7.power(rounds - 2) + 2.0.power(1 - rounds);
+            let found = distribution.over(rounds.into()).unwrap();
+            assert!((found / expected - 1.0).abs() < 1e-6, "{rounds}: {found} is not {expected}");
+        }
+    }
+
+    /// The expected figure is summed directly from the same closed form, squared for two players.
+    #[test]
+    fn rare_long_games_count_in_the_skewness_of_several_players() {
+        let table = with_rare_slow_state(2_000);
+        for until in [Until::First, Until::All] {
+            let token = |t: i32| match t {
+                ..=1 => 1.0,
+                _ => 1e-12 * 0.998.power(t - 2) + (1.0 - 2e-12) * 2.0.power(1 - t),
+            };
+            let over = |t| token(t) * if until == Until::All { 2.0 - token(t) } else { token(t) };
+            let moment = |about: f64, power| -> f64 {
+                (1..30_000)
+                    .map(|t| (f64::from(t) - about).power(power) * (over(t - 1) - over(t)))
+                    .sum()
+            };
+            let mean = moment(0.0, 1);
+            let expected = moment(mean, 3) / moment(mean, 2).sqrt().power(3);
+            let seating = Seating { players: 2, until, bump: false };
+            let found = Distribution::new(&table, seating).statistics().skewness.unwrap();
+            assert!((found / expected - 1.0).abs() < 1e-6, "{found} is not {expected}");
         }
     }
 

@@ -18,6 +18,7 @@ mod streak;
 mod sums;
 mod system;
 mod tail;
+pub mod ties;
 pub mod turn;
 mod unstopped;
 

@@ -3,6 +3,7 @@
 use super::curve::BATCH;
 use super::distribution::{Distribution, Extremes};
 use super::sums::CentralMoments;
+use crate::engine::power::Power;
 use crate::engine::routes::fewest_turns;
 use crate::model::simulation::Until;
 use crate::model::table::{Move, Table};
@@ -63,7 +64,7 @@ impl Distribution<'_> {
         });
         if self.players == 1 {
             let solved = if !is_narrow {
-                (mean, variance, cube - 3.0 * mean * variance - mean.powi(3))
+                (mean, variance, cube - 3.0 * mean * variance - mean.power(3))
             } else if variance > TOO_NARROW * square {
                 (mean, variance, f64::NAN)
             } else {

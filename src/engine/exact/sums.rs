@@ -8,10 +8,14 @@ use super::curve::BATCH;
 use super::distribution::Distribution;
 use super::shifts::dot;
 use super::tail::{Remainder, TokenState};
+use crate::engine::power::Power;
 use crate::model::simulation::Until;
 
 /// What may be left out of the variance, as a share of it: a tenth of the promised accuracy.
 const NEGLIGIBLE: f64 = 1e-10;
+
+/// What is left out of the third moment may be this many times as large a share, of the sd's cube.
+const THIRD_ALLOWANCE: f64 = 1000.0;
 
 /// A remainder that departs by more than this from a geometric one is never taken for one.
 const MOST_DEPARTURE: f64 = 1e-3;
@@ -68,7 +72,7 @@ impl CentralMoments {
         let mass = self.mass + other.mass;
         let (gap, old, new) = (other.mean - self.mean, self.mass / mass, other.mass / mass);
         self.third += other.third
-            + gap.powi(3) * old * other.mass * (old - new)
+            + gap.power(3) * old * other.mass * (old - new)
             + 3.0 * gap * (old * other.variance - new * self.variance);
         self.variance += other.variance + gap * gap * old * other.mass;
         self.mean += gap * new;
@@ -127,7 +131,7 @@ impl Distribution<'_> {
             }
             rounds += BATCH as f64;
             self.add_terms(&mut sums, &terms);
-            let left_out = self.left_out(rounds, terms.points[BATCH - 1]);
+            let left_out = self.left_out(rounds, terms.points[BATCH - 1], &sums);
             let negligible = NEGLIGIBLE * sums.length.variance;
             if left_out <= negligible {
                 return Some(sums);
@@ -151,9 +155,9 @@ impl Distribution<'_> {
     /// All the games that outlast `rounds`. Each turn from then on has one chance to finish, so the
     /// turns to the first finisher are geometric, and so are the rounds.
     fn add_geometric(&self, sums: &mut Sums, rounds: f64, pending: f64, hazard: f64) {
-        let mass = pending.powi(self.players as i32);
+        let mass = pending.power(self.players as i32);
         let ending = hazard * self.power_slope(1.0, 1.0 - hazard);
-        let lasting = (1.0 - hazard).powi(self.players as i32);
+        let lasting = (1.0 - hazard).power(self.players as i32);
         sums.length.merge(CentralMoments {
             mass,
             mean: rounds + 1.0 / ending,
@@ -185,7 +189,8 @@ impl Distribution<'_> {
             self.add_weighted(&mut sums, nodes.as_flattened())?;
             left += 2.0 * half;
             let point = self.curve.at(left)?;
-            if self.left_out(left, point) <= NEGLIGIBLE * sums.length.variance || !left.is_finite()
+            if self.left_out(left, point, &sums) <= NEGLIGIBLE * sums.length.variance
+                || !left.is_finite()
             {
                 return Some(sums);
             }
@@ -244,15 +249,18 @@ impl Distribution<'_> {
         sums.length.merge(CentralMoments::of(rounds, &chances));
     }
 
-    /// At least what the games that outlast `rounds` add to the variance.
-    fn left_out(&self, rounds: f64, point: TokenState) -> f64 {
+    /// At least what the games that outlast `rounds` add to the variance. It is raised where they
+    /// are so long that they matter more to the third moment.
+    fn left_out(&self, rounds: f64, point: TokenState, sums: &Sums) -> f64 {
         let others = match self.until {
-            Until::First => self.unfinished(point).powi(self.players as i32 - 1),
+            Until::First => self.unfinished(point).power(self.players as i32 - 1),
             Until::All => 1.0,
         };
         if others * point.pending == 0.0 {
             return 0.0;
         }
-        self.players as f64 * others * self.curve.late_square(rounds)
+        let in_sds = (rounds + 3.0 * self.curve.slowest) / sums.length.variance.sqrt();
+        let weight = (in_sds / THIRD_ALLOWANCE).max(1.0);
+        self.players as f64 * others * self.curve.late_square(rounds) * weight
     }
 }

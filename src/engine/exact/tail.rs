@@ -1,6 +1,8 @@
 //! A token's curve beyond the turns that were stepped: interpolated between samples where there
 //! are any, and geometric from there on.
 
+use crate::engine::power::Power;
+
 /// A chance below this is near the end of the normal floats, where digits are lost.
 const SPENT: f64 = 1e-290;
 
@@ -13,6 +15,10 @@ const GEOMETRIC_WITHIN: f64 = 1e-10;
 
 /// The geometric form divides by one minus the hazard. A game with a greater hazard is soon spent.
 const MOST_HAZARD: f64 = 0.9;
+
+/// Slower tokens that the moments do not show may grow by this much in the logarithm of their share,
+/// before they spoil the accuracy that is promised for a single chance.
+const MOST_HIDDEN_GROWTH: f64 = 7.0;
 
 /// One token at the end of a turn.
 #[derive(Clone, Copy, Debug, Default)]
@@ -104,6 +110,15 @@ impl Tail {
         !self.samples.is_empty() && turn < self.start
     }
 
+    /// Whether tokens that were too few to show where the geometric part starts are still too few.
+    /// No token has more than `slowest` turns to play on average, so none decays more slowly.
+    pub fn is_trusted(&self, turn: f64, slowest: f64) -> bool {
+        let lead = libm::log1p(-1.0 / slowest) - libm::log1p(-self.hazard);
+        self.pending == 0.0
+            || turn <= self.start
+            || (turn - self.start) * lead <= MOST_HIDDEN_GROWTH
+    }
+
     pub fn hazard(&self, turn: f64) -> f64 {
         if self.is_sampled(turn) { interpolate(&self.samples, turn).hazard } else { self.hazard }
     }
@@ -125,7 +140,7 @@ impl Tail {
         if self.is_sampled(turn) {
             return f64::INFINITY;
         }
-        self.at(turn).pending * (turn + 2.0 / self.hazard).powi(2)
+        self.at(turn).pending * (turn + 2.0 / self.hazard).power(2)
     }
 }
 

@@ -73,7 +73,7 @@ impl Trial {
             }
             let simulated = self.simulate(sweep, &solver, job, task)?;
             let record = solver.record(job, simulated, sweep.wanted(task.job).extras)?;
-            self.verdicts.push(Verdict::of(&record));
+            self.verdicts.push(Verdict::of(&record, task.job));
             self.add_size(sweep, &mut solver, job, &record)?;
         }
         Ok(())

@@ -7,7 +7,8 @@ use crate::base::error::{Error, Result};
 /// The short options that take no value, so that another may follow them in the same word.
 const SHORT_SWITCHES: &str = "hHOQsvVW";
 
-/// The long options that take no value in a word of its own.
+/// The long options that take no value in a word of its own. The list need not be complete: it only
+/// lets a stray word after one of them be refused.
 const SWITCHES: [&str; 17] = [
     "contiguous",
     "exclusive",
@@ -67,8 +68,8 @@ impl SbatchArguments {
         let mut rest = words.iter().peekable();
         while let Some(word) = rest.next() {
             for option in options_in(word)? {
-                let is_value = |next: &&OsString| !next.to_string_lossy().starts_with("--");
-                let next = if option.takes_next { rest.next_if(is_value) } else { None };
+                let next =
+                    if option.takes_next { rest.next_if(|next| !is_option(next)) } else { None };
                 this.add(option, next)?;
             }
         }
@@ -110,6 +111,12 @@ impl SbatchArguments {
         self.indices = Some(indices.to_owned()).filter(|indices| !indices.is_empty());
         Ok(())
     }
+}
+
+/// Which long options take a value changes with Slurm's releases, so the next word's form decides.
+fn is_option(word: &OsString) -> bool {
+    let text = word.to_string_lossy();
+    text.strip_prefix('-').is_some_and(|it| it.starts_with(|c: char| c == '-' || c.is_alphabetic()))
 }
 
 /// One word may hold several short options.

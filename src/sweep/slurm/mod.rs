@@ -12,7 +12,7 @@ use std::process::{Child, ChildStdout, Command, Stdio};
 use super::prepared::PreparedSweep;
 
 use crate::base::error::{Context, Error, Result};
-use crate::store::atomic::{self, Unfinished};
+use crate::store::atomic::{self, Staged};
 use crate::store::folder::frozen_files;
 use crate::store::jobs::unique_name;
 use crate::store::layout::SUMMARY;
@@ -61,6 +61,7 @@ impl PreparedSweep {
             options,
             unfinished: &unfinished,
             fresh: self.options.fresh,
+            replace: self.options.replace,
         })
     }
 
@@ -74,7 +75,7 @@ impl PreparedSweep {
         self.open()?;
         frozen_files(&scripts.folder, &self.experiment)?
             .into_iter()
-            .try_for_each(Unfinished::publish)?;
+            .try_for_each(Staged::publish)?;
         let submit = |script: &Script, own: &[String]| {
             atomic::write(&scripts.folder.join(script.file), script.text.as_bytes())?;
             sbatch(&scripts.folder, script, arguments, own)

@@ -45,11 +45,12 @@ pub struct ScriptRequest<'a> {
     /// The shards that have work to do, ascending.
     pub unfinished: &'a [u32],
     pub fresh: bool,
+    pub replace: bool,
 }
 
 impl Scripts {
     pub fn new(request: ScriptRequest<'_>) -> Result<Self> {
-        let ScriptRequest { name, out, folder, options, unfinished, fresh } = request;
+        let ScriptRequest { name, out, folder, options, unfinished, fresh, replace } = request;
         let SlurmOptions { shards, throttle, threads, report } = options;
         let program = std::env::current_exe().cannot("find", Path::new("this program"))?;
         let mut command = format!(
@@ -58,6 +59,13 @@ impl Scripts {
             word(&folder.join(EXPERIMENT))?,
             word(out)?
         );
+        // Each job checks the folder as the submission did.
+        if replace {
+            command += " --replace";
+        }
+        if !report {
+            command += " --no-report";
+        }
         if fresh {
             command += &format!(" --receipts {}", word(&folder)?);
         }
@@ -70,33 +78,35 @@ impl Scripts {
             .chars()
             .map(|c| if c.is_ascii_alphanumeric() || "-_.".contains(c) { c } else { '_' })
             .collect();
-        let logs = log_pattern(&absolute(&folder)?);
-        let script = |file: &'static str, suffix: &str, log: &str, body: String| Script {
-            file,
-            text: format!("#!/bin/sh\n#SBATCH --job-name=boardsweep-{name}{suffix}\n{body}\n"),
-            arguments: [format!("--output={logs}/{log}.log"), "--open-mode=append".into()],
+        let logs = absolute(&folder)?;
+        // Slurm's releases differ in what they make of a backslash, so there the shell opens the log.
+        let script = |file: &'static str, suffix: &str, log: &str, mut body: String| {
+            let mut output = format!("{}/{log}.log", logs.replace('%', "%%"));
+            if logs.contains('\\') {
+                let log = log.replace("%a", "$SLURM_ARRAY_TASK_ID");
+                body += &format!(" >>{}/\"{log}.log\" 2>&1", shell_word(&logs));
+                output = "/dev/null".into();
+            }
+            Script {
+                file,
+                text: format!("#!/bin/sh\n#SBATCH --job-name=boardsweep-{name}{suffix}\n{body}\n"),
+                arguments: [format!("--output={output}"), "--open-mode=append".into()],
+            }
         };
-        let (fresh, report) =
-            (if fresh { " --fresh" } else { "" }, if report { "" } else { " --no-report" });
+        let fresh = if fresh { " --fresh" } else { "" };
         // The count of shards is written out: Slurm's own changes when some are submitted again.
         let array = format!(
             "#SBATCH --array={}{}\n{command} --shard \"$SLURM_ARRAY_TASK_ID/{shards}\"{fresh}",
             indices(unfinished),
             throttle.map_or(String::new(), |limit| format!("%{limit}")),
         );
-        let assembly = format!("{command} --assemble {shards}{report}");
+        let assembly = format!("{command} --assemble {shards}");
         Ok(Self {
             shards: (!unfinished.is_empty()).then(|| script("shards.sh", "", "shard-%a", array)),
             assembly: script("assembly.sh", "-assembly", "assembly", assembly),
             folder,
         })
     }
-}
-
-/// Slurm reads `%` in a log's path as its own, unless the path has a backslash: then it replaces
-/// nothing, and the shards append to one log.
-fn log_pattern(path: &str) -> String {
-    if path.contains('\\') { path.replace('\\', "\\\\") } else { path.replace('%', "%%") }
 }
 
 fn word(path: &Path) -> Result<String> {

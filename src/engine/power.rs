@@ -1,0 +1,34 @@
+//! Whole powers with the same bits on every platform, which `f64::powi` does not promise.
+
+pub trait Power {
+    fn power(self, exponent: i32) -> Self;
+}
+
+impl Power for f64 {
+    /// By squaring, from the exponent's lowest bit.
+    #[inline]
+    fn power(self, exponent: i32) -> Self {
+        let (mut product, mut square, mut bits) = (1.0, self, exponent.unsigned_abs());
+        while bits > 0 {
+            if bits & 1 == 1 {
+                product *= square;
+            }
+            bits >>= 1;
+            square *= square;
+        }
+        if exponent < 0 { 1.0 / product } else { product }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn powers_that_floats_hold_exactly_are_exact() {
+        for exponent in 0..=33 {
+            assert_eq!(3.0.power(exponent as i32), 3u64.pow(exponent) as f64);
+        }
+        assert_eq!([2.0.power(-3), (-2.0).power(5), 0.0.power(0)], [0.125, -32.0, 1.0]);
+    }
+}

@@ -1,0 +1,188 @@
+//! The one rule for the files of a results folder: a file is replaced or removed only if boardsweep
+//! wrote it and it is unchanged, or the user has allowed that. The manifest lists what was written.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::io::ErrorKind;
+use std::path::{Component, Path, PathBuf};
+
+use super::atomic::{self, Staged};
+use super::fingerprint::Fingerprint;
+use super::layout::{MANIFEST, PLOTS, is_table};
+use super::lock::Lock;
+use super::unlisted::{self, Entries};
+use crate::base::error::{Context, Error, Result};
+use crate::base::progress::Observer;
+
+/// Writes to one folder on behalf of one command.
+#[derive(Clone, Copy)]
+pub struct Publisher<'a> {
+    pub folder: &'a Path,
+    /// Whether the user has allowed other files to be replaced.
+    pub replace: bool,
+    /// The command, as an error names it: `sweep` or `report`.
+    pub command: &'static str,
+    pub observer: &'a dyn Observer,
+}
+
+/// A file that is going to be written: its name within the folder, and its contents if known.
+pub type Planned = (String, Option<Fingerprint>);
+
+/// What becomes of a name that a new file needs.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Action {
+    Write,
+    /// The file is a damaged table. It may yet be wanted, so it is renamed first.
+    SetAside,
+    /// The file is the user's, but has the very contents that are needed.
+    Leave,
+    /// The file is a plot that the user has changed, which is no reason to have no report.
+    KeepAndWarn,
+}
+
+impl Publisher<'_> {
+    /// Gives the refusal that [`Self::publish`] would, and writes nothing.
+    pub fn check(&self, files: &[Planned]) -> Result<()> {
+        let _lock = Lock::Files.shared(self.folder);
+        let entries = self.load();
+        files.iter().try_for_each(|(name, new)| self.action(&entries, name, new.as_ref()).map(drop))
+    }
+
+    /// Puts the files in place as one set, and removes our other files that are `outdated`. Returns
+    /// the names of the removed. After a refusal, nothing has changed.
+    pub fn publish(&self, files: Vec<Staged>, outdated: fn(&str) -> bool) -> Result<Vec<String>> {
+        let _lock = Lock::Files.exclusive(self.folder);
+        let mut entries = self.load();
+        let mut accepted: Vec<(String, Fingerprint, Action, Staged)> = Vec::new();
+        let mut names: BTreeSet<String> = BTreeSet::new();
+        for file in files {
+            let (name, new) = (self.name_of(&file.path), file.fingerprint()?);
+            let action = self.action(&entries, &name, Some(&new))?;
+            names.insert(name.clone());
+            match action {
+                Action::Write | Action::SetAside => accepted.push((name, new, action, file)),
+                Action::Leave => {}
+                Action::KeepAndWarn => self.warn_of_kept(&name),
+            }
+        }
+        // Until the end the manifest has both sets, so that an interruption disowns no file.
+        for (name, new, ..) in &accepted {
+            entries.entry(name.clone()).or_default().push(new.clone());
+        }
+        self.save(&entries)?;
+
+        let mut removed: Vec<String> = Vec::new();
+        for (name, written) in entries.iter().filter(|it| outdated(it.0) && !names.contains(it.0)) {
+            let path = self.folder.join(name);
+            if Fingerprint::of_file(&path).is_ok_and(|found| written.contains(&found)) {
+                fs::remove_file(&path).cannot("remove", &path)?;
+                removed.push(name.clone());
+            }
+        }
+        for (name, new, action, file) in accepted {
+            if action == Action::SetAside {
+                let aside = atomic::set_aside(&file.path).cannot("rename", &file.path)?;
+                let aside = aside.display();
+                self.observer.warning(&format!("{name} was damaged, and is set aside as {aside}"));
+            }
+            file.publish()?;
+            entries.insert(name, vec![new]);
+        }
+        // A changed file stays listed, so that it is never taken for an earlier release's.
+        entries.retain(|name, _| self.folder.join(name).symlink_metadata().is_ok());
+        if removed.iter().any(|name| name.starts_with(PLOTS)) {
+            // This fails, as it should, if the folder holds anything.
+            let _ = fs::remove_dir(self.folder.join(PLOTS));
+        }
+        self.save(&entries)?;
+        Ok(removed)
+    }
+
+    pub fn warn_of_kept(&self, name: &str) {
+        self.observer.warning(&format!(
+            "{} is not as boardsweep wrote it, so it is kept, and may be out of date",
+            self.folder.join(name).display()
+        ));
+    }
+
+    fn action(&self, entries: &Entries, name: &str, new: Option<&Fingerprint>) -> Result<Action> {
+        let path = self.folder.join(name);
+        let is_plot = Path::new(name).starts_with(PLOTS);
+        let is_no_folder = |parent: &&Path| parent.symlink_metadata().is_ok() && !parent.is_dir();
+        let obstacle = match path.symlink_metadata() {
+            Ok(found) if found.is_dir() && is_plot => return Ok(Action::KeepAndWarn),
+            Ok(found) if found.is_dir() => Some((path.as_path(), "is a folder", "file")),
+            Ok(_) => None,
+            Err(_) => match path.parent().filter(|it| *it != self.folder).filter(is_no_folder) {
+                Some(parent) => Some((parent, "is not a folder", "folder")),
+                None => return Ok(Action::Write),
+            },
+        };
+        if let Some((path, fault, needed)) = obstacle {
+            let (path, command) = (path.display(), self.command);
+            return Err(Error::input(format!(
+                "{path} {fault}, and a {command} needs that name for a {needed}"
+            ))
+            .hint("move it away, or write elsewhere with `--out`"));
+        }
+        let written: &[Fingerprint] = entries.get(name).map_or(&[], Vec::as_slice);
+        match Fingerprint::of_file(&path) {
+            Ok(found) if written.contains(&found) => Ok(Action::Write),
+            _ if self.replace => Ok(Action::Write),
+            Ok(found) if new == Some(&found) => Ok(Action::Leave),
+            Ok(found) if is_table(name) && is_damaged(&path, &found, written) => {
+                Ok(Action::SetAside)
+            }
+            _ if is_plot => Ok(Action::KeepAndWarn),
+            _ => Err(self.refusal(&path, !written.is_empty())),
+        }
+    }
+
+    fn refusal(&self, path: &Path, was_ours: bool) -> Error {
+        let (path, command) = (path.display(), self.command);
+        let fault = if was_ours {
+            "has been changed since boardsweep wrote it".to_owned()
+        } else {
+            format!("is not from a {command}")
+        };
+        Error::input(format!("{path} {fault}, and would be replaced"))
+            .hint("move it away, write elsewhere with `--out`, or allow it with `--replace`")
+    }
+
+    fn name_of(&self, path: &Path) -> String {
+        let parts = path.strip_prefix(self.folder).unwrap_or(path).iter();
+        parts.map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/")
+    }
+
+    fn stored(&self) -> std::io::Result<Entries> {
+        Ok(serde_json::from_slice(&fs::read(self.folder.join(MANIFEST))?)?)
+    }
+
+    fn load(&self) -> Entries {
+        let mut entries = self.stored().unwrap_or_default();
+        unlisted::recognise(self.folder, &mut entries);
+        // The names come from files that anybody may have written, and must stay within the folder.
+        entries.retain(|name, _| {
+            Path::new(name).components().all(|part| matches!(part, Component::Normal(_)))
+        });
+        entries
+    }
+
+    fn save(&self, entries: &Entries) -> Result<()> {
+        let path = self.folder.join(MANIFEST);
+        if self.stored().is_err_and(|cause| cause.kind() != ErrorKind::NotFound) {
+            let aside: PathBuf = atomic::set_aside(&path).cannot("rename", &path)?;
+            let aside = aside.display();
+            self.observer.warning(&format!("the list of files is damaged, and is now {aside}"));
+        }
+        atomic::write(&path, &serde_json::to_vec_pretty(entries).cannot("write", &path)?)
+    }
+}
+
+/// A fault of the disk or of a copy changes some bytes, or cuts the end off. A program that edits a
+/// table writes a whole file of another size.
+fn is_damaged(path: &Path, found: &Fingerprint, written: &[Fingerprint]) -> bool {
+    written.iter().any(|it| {
+        found.bytes == it.bytes || (found.bytes < it.bytes && unlisted::is_truncated(path))
+    })
+}

@@ -1,0 +1,96 @@
+//! Which experiment a results folder belongs to.
+
+use std::fs;
+use std::path::{Component, Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use super::fingerprint::Fingerprint;
+use super::format::v1::BUILT_IN_TEXTS;
+use super::layout::{EXPERIMENT, FORMAT, OWNER, check_format};
+use crate::base::error::{Context, Result};
+use crate::experiment::Experiment;
+
+/// An experiment is the owner if it comes from the same place or has the same text: it may be
+/// edited, or moved.
+#[derive(Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Owner {
+    format: u32,
+    /// Its path relative to the folder, so that a project can move as a whole. Empty if built in.
+    #[serde(default)]
+    experiment: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    built_in: Option<String>,
+    #[serde(default)]
+    text_hash: String,
+}
+
+impl Owner {
+    fn built_in(&self) -> Option<&str> {
+        if self.format > 1 || !self.experiment.is_empty() {
+            return self.built_in.as_deref();
+        }
+        BUILT_IN_TEXTS.iter().find(|(_, hash)| *hash == self.text_hash).map(|(name, _)| *name)
+    }
+
+    pub fn is(&self, other: &Self) -> bool {
+        self.text_hash == other.text_hash
+            || (self.experiment == other.experiment && self.built_in() == other.built_in())
+    }
+
+    /// `None` if the folder has no such file, or it is not an owner's.
+    pub fn read(folder: &Path) -> Result<Option<Self>> {
+        let path = folder.join(OWNER);
+        if !path.is_file() {
+            return Ok(None);
+        }
+        let bytes = fs::read(&path).cannot("read", &path)?;
+        let Ok(owner) = serde_json::from_slice::<Self>(&bytes) else { return Ok(None) };
+        check_format(owner.format, folder)?;
+        Ok(Some(owner))
+    }
+
+    /// Whether the folder's file says what an owner's does, and nothing else.
+    pub fn is_unedited(folder: &Path) -> bool {
+        let Ok(Some(owner)) = Self::read(folder) else { return false };
+        let bytes = fs::read(folder.join(OWNER)).unwrap_or_default();
+        serde_json::from_slice::<serde_json::Value>(&bytes).ok() == serde_json::to_value(owner).ok()
+    }
+
+    /// `None` for a frozen copy within the folder, which runs on the owner's behalf.
+    pub fn of(experiment: &Experiment, folder: &Path) -> Option<Self> {
+        let mut owner = Self {
+            format: FORMAT,
+            experiment: String::new(),
+            built_in: None,
+            text_hash: Fingerprint::of(experiment.source.text.as_bytes()).hash,
+        };
+        let Some(path) = &experiment.path else {
+            owner.built_in = Some(experiment.source.name.trim_end_matches(".toml").to_owned());
+            return Some(owner);
+        };
+        let path = relative(path, folder);
+        let is_within = matches!(path.components().next(), Some(Component::Normal(_)));
+        if is_within && path.ends_with(EXPERIMENT) {
+            return None;
+        }
+        owner.experiment = path.to_string_lossy().replace('\\', "/");
+        Some(owner)
+    }
+
+    /// The experiment, as a message names it.
+    pub fn name(&self, folder: &Path) -> String {
+        if self.experiment.is_empty() {
+            return format!("the built-in {}", self.built_in().unwrap_or("one"));
+        }
+        let path = folder.join(&self.experiment);
+        path.canonicalize().unwrap_or(path).display().to_string()
+    }
+}
+
+fn relative(path: &Path, folder: &Path) -> PathBuf {
+    let [path, folder] = [path, folder].map(|it| it.canonicalize().unwrap_or(it.to_owned()));
+    let shared = path.components().zip(folder.components()).take_while(|(a, b)| a == b).count();
+    let up = folder.components().skip(shared).map(|_| Component::ParentDir);
+    up.chain(path.components().skip(shared)).collect()
+}

@@ -1,0 +1,195 @@
+//! Recognising boardsweep's files where no manifest lists them: in the folders of earlier releases,
+//! and in copies that were made without hidden files. In doubt, a file is the user's.
+
+use std::collections::{BTreeMap, HashMap};
+use std::fs::{self, File};
+use std::io::{Read, Seek, SeekFrom};
+use std::path::Path;
+use std::time::{Duration, SystemTime};
+
+use super::checksum::{self, Checksum};
+use super::fingerprint::Fingerprint;
+use super::layout::{
+    EXPERIMENT, OWNER, PAGE, PLOTS, REPORT_TABLES, RETIRED_TABLE, SUMMARY, is_of_report,
+    sweep_tables,
+};
+use super::owner::Owner;
+use super::parquet::Reader;
+use super::results::Results;
+use crate::base::error::Result;
+use crate::base::source::Source;
+use crate::games;
+use crate::games::shipped::GameKind;
+use crate::param::attachment::AttachmentKind;
+use crate::param::catalog::GAME;
+use crate::param::spec::ValueKind;
+use crate::param::value::Value;
+
+/// For each file's name, what it may hold if it is ours. A name with nothing is the user's.
+pub type Entries = BTreeMap<String, Vec<Fingerprint>>;
+
+/// In format 2, this listed the hashes of the plots.
+const PLOT_LIST: &str = ".boardsweep.json";
+
+/// Files of one set are written within this time of each other, so a later one has been edited.
+const SAME_RUN: Duration = Duration::from_secs(2);
+
+/// Adds the files that the entries say nothing of.
+pub fn recognise(folder: &Path, entries: &mut Entries) {
+    let lacks_report = !entries.keys().any(|name| is_of_report(name));
+    let summary = Fingerprint::of_file(&folder.join(SUMMARY));
+    // An earlier release may also have swept since the manifest was written.
+    let lacks_sweep = summary.is_ok_and(|summary| match entries.get(SUMMARY) {
+        Some(written) => !written.contains(&summary) && is_sound_table(&folder.join(SUMMARY)),
+        None => true,
+    });
+    let lacks_tables = lacks_sweep || !entries.contains_key(SUMMARY);
+    let lacks_owner = lacks_sweep || !entries.contains_key(OWNER);
+    let mut found = Recogniser { folder, entries, has_owner: Owner::is_unedited(folder) };
+    if lacks_owner {
+        found.add(OWNER, found.has_owner);
+    }
+    if lacks_tables {
+        sweep_tables().for_each(|name| found.table(&name));
+        // Results that do not open vouch for no copy.
+        let _ = found.inputs();
+    }
+    if lacks_sweep || lacks_report {
+        REPORT_TABLES.into_iter().chain([RETIRED_TABLE]).for_each(|name| found.table(name));
+        found.page_and_plots();
+    }
+}
+
+fn is_sound_table(path: &Path) -> bool {
+    Reader::open(path).is_ok_and(|table| table.format().is_some())
+}
+
+/// Whether a file is the start of a Parquet file, without its end.
+pub fn is_truncated(path: &Path) -> bool {
+    let has_magic = |at: SeekFrom| -> std::io::Result<bool> {
+        let (mut file, mut bytes) = (File::open(path)?, [0; 4]);
+        file.seek(at)?;
+        file.read_exact(&mut bytes)?;
+        Ok(&bytes == b"PAR1")
+    };
+    path.metadata().is_ok_and(|it| it.len() == 0)
+        || matches!([SeekFrom::Start(0), SeekFrom::End(-4)].map(has_magic), [Ok(true), Ok(false)])
+}
+
+struct Recogniser<'a> {
+    folder: &'a Path,
+    entries: &'a mut Entries,
+    has_owner: bool,
+}
+
+impl Recogniser<'_> {
+    fn add(&mut self, name: &str, is_ours: bool) {
+        if let Ok(found) = Fingerprint::of_file(&self.folder.join(name)) {
+            self.entries.entry(name.to_owned()).or_default().extend(is_ours.then_some(found));
+        }
+    }
+
+    fn text(&self, name: &str) -> Option<String> {
+        let path = self.folder.join(name);
+        path.is_file().then(|| fs::read_to_string(path).ok())?
+    }
+
+    fn modified(&self, name: &str) -> Option<SystemTime> {
+        self.folder.join(name).metadata().and_then(|it| it.modified()).ok()
+    }
+
+    /// Whether a file is no newer than those that are known to be ours.
+    fn is_of_last_run(&self, name: &str) -> bool {
+        let ours = self.entries.iter().filter(|(_, written)| !written.is_empty());
+        let newest = ours.filter_map(|(name, _)| self.modified(name)).max();
+        self.modified(name).zip(newest).is_some_and(|(own, newest)| own <= newest + SAME_RUN)
+    }
+
+    fn table(&mut self, name: &str) {
+        let path = self.folder.join(name);
+        let Ok(found) = Fingerprint::of_file(&path) else { return };
+        if is_sound_table(&path) {
+            return self.add(name, true);
+        }
+        let checksum = File::open(&path).and_then(|file| checksum::verify(&file));
+        let is_damaged = is_truncated(&path) || checksum.is_ok_and(|it| it == Checksum::Wrong);
+        // A size with a hash that no file has marks the table as damaged.
+        let damaged = Fingerprint { bytes: found.bytes, hash: String::new() };
+        let written = Vec::from_iter((self.has_owner && is_damaged).then_some(damaged));
+        self.entries.entry(name.to_owned()).or_insert(written);
+    }
+
+    /// The summary has the text of the experiment and of its games. Of another attached file, the
+    /// tables keep only what it means.
+    fn inputs(&mut self) -> Result<()> {
+        let results = Results::read(self.folder.to_owned())?;
+        self.add(EXPERIMENT, self.text(EXPERIMENT).as_ref() == Some(&results.experiment.text));
+        for game in &results.catalog.game_files {
+            let name = format!("{}/{}", GameKind.folder(), game.label());
+            let text = &games::as_file(game.as_ref()).source().text;
+            self.add(&name, self.text(&name).as_ref() == Some(text));
+        }
+        for spec in results.catalog.specs() {
+            let ValueKind::Attachment(kind) = spec.kind else { continue };
+            if spec.name == GAME || !self.folder.join(kind.folder()).is_dir() {
+                continue;
+            }
+            let labels = results.column_chunks(&spec.name).collect::<Result<Vec<_>>>()?.concat();
+            let rows: HashMap<&str, usize> =
+                labels.iter().enumerate().filter_map(|(row, it)| Some((it.text()?, row))).collect();
+            let (labels, rows): (Vec<&str>, Vec<usize>) = rows.into_iter().unzip();
+            for (label, settings) in labels.into_iter().zip(results.settings(&rows)?) {
+                let name = format!("{}/{label}", kind.folder());
+                let (Some(text), Value::Attachment(stored)) =
+                    (self.text(&name), settings.value(&spec.name))
+                else {
+                    continue;
+                };
+                let copy = kind.read_file(&Source::new(name.clone(), &text), label);
+                let is_same = copy.is_ok_and(|copy| copy.identity() == stored.identity());
+                self.add(&name, is_same && self.is_of_last_run(&name));
+            }
+        }
+        Ok(())
+    }
+
+    fn page_and_plots(&mut self) {
+        let page = self.text(PAGE).unwrap_or_default();
+        let list = format!("{PLOTS}/{PLOT_LIST}");
+        let hashes: Option<BTreeMap<String, Vec<String>>> =
+            self.text(&list).and_then(|text| serde_json::from_str(&text).ok());
+        self.add(&list, hashes.is_some());
+        for (name, hashes) in hashes.iter().flatten() {
+            let name = format!("{PLOTS}/{name}");
+            let found = Fingerprint::of_file(&self.folder.join(&name));
+            self.add(&name, found.is_ok_and(|found| hashes.contains(&found.hash)));
+        }
+        if hashes.is_none() {
+            self.plots_of_format_1(&page);
+        }
+        let is_whole = page.contains("<footer>Made by boardsweep ")
+            && page.rsplit_once("</html>").is_none_or(|(_, rest)| rest.trim().is_empty());
+        self.add(PAGE, is_whole && self.is_of_last_run(PAGE));
+    }
+
+    /// These are the numbered SVG files that the page repeats, and their PNG files. Of a plot and
+    /// its copies, the one with the shortest name is the original.
+    fn plots_of_format_1(&mut self, page: &str) {
+        let listing = fs::read_dir(self.folder.join(PLOTS)).into_iter().flatten().flatten();
+        let mut names: Vec<String> =
+            listing.filter_map(|entry| entry.file_name().into_string().ok()).collect();
+        names.sort_by_key(String::len);
+        for (number, picture) in (1..).zip(page.split(r#"<div class="wide">"#).skip(1)) {
+            let original = names.iter().filter_map(|name| name.strip_suffix(".svg")).find(|stem| {
+                let is_repeated = |svg: String| svg.contains("<svg") && picture.starts_with(&svg);
+                stem.starts_with(&format!("{number:02}-"))
+                    && self.text(&format!("{PLOTS}/{stem}.svg")).is_some_and(is_repeated)
+            });
+            if let Some(stem) = original {
+                self.add(&format!("{PLOTS}/{stem}.svg"), true);
+                let png = format!("{PLOTS}/{stem}.png");
+                self.add(&png, self.is_of_last_run(&png));
+            }
+        }
+    }
+}
