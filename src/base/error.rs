@@ -119,6 +119,12 @@ impl Error {
 
     /// The message for a terminal, with the line at fault quoted and marked.
     pub(crate) fn render(&self, color: bool) -> String {
+        // A bad byte may be the cause, and a file that is refused gives no warnings of its own.
+        let warning = self.0.place.as_ref().and_then(|place| place.source.warning());
+        warning.map_or(String::new(), |it| format!("warning: {it}\n")) + &self.quoted(color)
+    }
+
+    fn quoted(&self, color: bool) -> String {
         let Details { message, hint, place, .. } = &*self.0;
         let Some(place) = place.as_ref().filter(|it| it.is_quotable(LONGEST_QUOTED_LINE)) else {
             return format!("error: {self}\n");

@@ -7,10 +7,11 @@ use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
-use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
+use encoding_rs::UTF_8;
 use miette::{MietteError, MietteSpanContents, SourceSpan, SpanContents};
 
 use super::error::{Error, Result};
+use super::words::runs;
 
 const MAX_FILE_BYTES: u64 = 4_000_000;
 
@@ -20,12 +21,19 @@ pub struct Source {
     pub name: String,
     /// Lines end in `\n` alone.
     pub text: String,
+    /// The file had bytes that are no text, and the replacement character stands for each.
+    has_bad_bytes: bool,
 }
 
 impl Source {
     pub fn new(name: impl Into<String>, text: &str) -> Arc<Self> {
+        Self::of(name.into(), text, false)
+    }
+
+    fn of(name: String, text: &str, has_bad_bytes: bool) -> Arc<Self> {
         let text = text.trim_start_matches('\u{feff}').trim_end_matches('\u{1a}');
-        Arc::new(Self { name: name.into(), text: text.replace("\r\n", "\n").replace('\r', "\n") })
+        let text = text.replace("\r\n", "\n").replace('\r', "\n");
+        Arc::new(Self { name, text, has_bad_bytes })
     }
 
     pub fn read(path: &Path) -> Result<Arc<Self>> {
@@ -39,12 +47,27 @@ impl Source {
                 "{name} is over the limit of 4 MB for an input file"
             )));
         }
-        let (text, _, _) = guess_encoding(&bytes).decode(&bytes);
+        let (text, _, has_bad_bytes) = UTF_8.decode(&bytes);
         if text.contains('\0') {
             return Err(Error::input(format!("{name} is not a text file"))
-                .hint("save it as plain text; from a spreadsheet, as CSV"));
+                .hint("save it as plain text in UTF-8; from a spreadsheet, as CSV"));
         }
-        Ok(Self::new(name, &without_paste_marks(&text)))
+        Ok(Self::of(name, &without_paste_marks(&text), has_bad_bytes))
+    }
+
+    /// Names the lines that had bad bytes, if any did.
+    pub fn warning(&self) -> Option<String> {
+        let lines = (1..).zip(self.has_bad_bytes.then_some(&self.text)?.lines());
+        let is_bad = |(_, line): &(u32, &str)| line.contains(char::REPLACEMENT_CHARACTER);
+        let bad: Vec<u32> = lines.filter(is_bad).map(|(number, _)| number).collect();
+        let (name, first) = (&self.name, bad.first()?);
+        let others = match bad.len() {
+            1 => String::new(),
+            _ => format!(" (lines {})", runs(&bad)),
+        };
+        Some(format!(
+            "{name}:{first}: a byte that is not UTF-8 is read as `\u{fffd}`{others}; save the file as UTF-8"
+        ))
     }
 
     pub fn place(self: &Arc<Self>, span: Range<usize>) -> Place {
@@ -80,16 +103,6 @@ fn as_ascii(c: char) -> char {
         '\u{a0}' => ' ',
         '０'..='９' => char::from(b'0' + (c as u32 - '０' as u32) as u8),
         _ => c,
-    }
-}
-
-fn guess_encoding(bytes: &[u8]) -> &'static Encoding {
-    match (Encoding::for_bom(bytes), bytes) {
-        (Some((encoding, _)), _) => encoding,
-        (None, [1..=127, 0, _, 0, ..]) => UTF_16LE,
-        (None, [0, 1..=127, 0, _, ..]) => UTF_16BE,
-        _ if std::str::from_utf8(bytes).is_ok() => UTF_8,
-        _ => WINDOWS_1252,
     }
 }
 

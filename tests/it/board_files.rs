@@ -41,8 +41,8 @@ const FORMS: &[(&str, &str)] = &[
     ("switched-off.csv", "from,to\n2,15 # long, very\n#12,4\n14,3\n// 8,1\n9,6"),
     ("numbered.csv", "id,from,to\n#1,2,15\n#2,14,3\n#3,9,6"),
     ("numbered.tsv", "from\tid\tto\n2\t#1\t15\n14\t#2\t3\n9\t#3\t6"),
-    ("named.csv", "Ladder #1,2,15\nSnake #1,14,3\nThe short one,9,6"),
-    ("lettered.csv", "K,2,15\nL,14,3\nM,9,6"),
+    ("named.csv", "Ladder #1,2,15\nSnake #1,14,3\n9,6,snake"),
+    ("lettered.csv", "id,from,to\nK,2,15\nL,14,3\nM,9,6"),
     ("german.csv", "nach;von\n15;2\n3;14\n6;9"),
     ("unnamed.csv", "V1,V2\n2,15\n14,3\n9,6"),
     ("pandas.csv", ",square,destination\n0,2,15\n1,14,3\n2,9,6"),
@@ -53,6 +53,9 @@ const FORMS: &[(&str, &str)] = &[
         "calls.java",
         "int[] jumps = new int[] {};\nsnakes.put(14, 3);\nsnakes[9] = 6;\nadd(new Ladder(2, 15));",
     ),
+    ("exponents.csv", "2E+00,15\n1.4E+01,3\n9,6"),
+    ("prose.txt", "Square 2 goes to 15\nFrom 14 to 3\nSnake: 9 6"),
+    ("one-each.yaml", "- 2: 15\n- 14: 3\n- 9: 6"),
     ("flow.txt", "snakes: {14: 3, 9: 6}\nladders: [[2, 15]]"),
     ("tabbed.yaml", "snakes:\n\t14: 3\n\t9: 6\nladders:\n\t2: 15"),
     ("toml.yaml", "squares = 16\n\n[snakes]\n9 = 6\n14 = 3\n\n[ladders]\n2 = 15"),
@@ -135,6 +138,83 @@ fn a_fault_is_shown_with_its_line() {
     }
 }
 
+#[track_caller]
+fn assert_refused(name: &str, texts: &[&str], line: u32, cause: &str) {
+    let sandbox = Sandbox::new();
+    for text in texts {
+        sandbox.write(name, text);
+        let output = sandbox.run(&format!("board --board {name}"));
+        assert_eq!(output.code, Some(2), "{text}");
+        output.says(2, &[&format!("{name}:{line}:"), cause]);
+    }
+}
+
+#[test]
+fn an_unknown_word_before_numbers_makes_no_jump() {
+    let lines = ["BOARD 8 5", "dice 1,4,5", "dice,4,5", "game 3 4", "P 2 4", "8 x 5", "start 1 5"];
+    for line in lines {
+        assert_refused("a.txt", &[&format!("{line}\n2 17\n29-8")], 1, "not a jump");
+        assert_refused("a.txt", &[&format!("L 2 17\nS 29 8\n{line}")], 3, "not a jump");
+    }
+    assert_refused("a.txt", &["Snakes and Ladders 8 5\n2 17"], 1, "not a jump");
+    assert_refused("a.csv", &["Long one,87,24"], 1, "add a header");
+}
+
+#[test]
+fn a_first_line_that_may_be_the_size_says_so() {
+    let texts = ["6 6\nL 2 17\nS 29 8", "BOARD 6 6\nLADDER 2 17", "5 8\nL 2 17"];
+    assert_refused("a.txt", &texts, 1, "if it is the board's size, write `size` before it");
+    let sandbox = Sandbox::new();
+    for text in texts {
+        sandbox.write("a.txt", format!("size {text}"));
+        let squares = if text.starts_with('5') { 40 } else { 36 };
+        assert_eq!(sandbox.json("board --board a.txt")["squares"], squares);
+    }
+}
+
+#[test]
+fn a_kind_holds_for_the_lists_within_it() {
+    let text = r#"{"squares": 30, "snakes": {"count": 1, "pairs": [[7, 25]]}}"#;
+    assert_refused("a.json", &[text], 1, "the snake 7→25 goes up");
+}
+
+#[test]
+fn code_beside_a_board_is_called_code() {
+    let code = [
+        "def move(at):\n    return snakes.get(at, at)",
+        "at = 0\nprint(snakes.get(at, 0))",
+        "at = 0\nif hard: snakes[20] = 3",
+        "at = 0\nwhile at < 100:\n    at = snakes[at]",
+    ];
+    for code in code {
+        assert_refused("a.py", &[&format!("snakes = {{16: 6}}\n{code}")], 3, "this line is code");
+    }
+}
+
+#[test]
+fn forms_that_are_not_read_are_named() {
+    let coordinates = [
+        r#"{"snakes": [{"start": {"x": 1, "y": 2}, "end": {"x": 3, "y": 0}}]}"#,
+        r#"{"snakes": [{"x1": 1, "y1": 2, "x2": 3, "y2": 0}]}"#,
+        r#"{"snakes": [[[1, 2], [3, 0]]]}"#,
+        "[[[1, 2], [3, 0]]]",
+        "start_x,start_y,end_x,end_y\n1,2,3,0",
+        "(1,2) -> (3,4), (5,6) -> (7,8)",
+        "snake from (1,2) to (3,4)",
+    ];
+    assert_refused("a.txt", &coordinates, 1, "as x and y");
+    let boards = [
+        r#"[{"16": 6, "2": 15}, {"17": 6, "3": 15}]"#,
+        r#"[{"name": "a", "layout": [[16, 6]]}, {"name": "b", "layout": [[17, 6]]}]"#,
+        "[[[16, 6], [2, 15], [9, 3]], [[17, 6]]]",
+        "[[[16, 6], [2, 15]], [[17, 6], [3, 15]]]",
+    ];
+    assert_refused("a.json", &boards, 1, "several boards");
+    let options =
+        ["--size 10 --snakes 16:6,47:26", "size=10 snakes=16:6 ladders=2:15", "snakes=8 ladders=3"];
+    assert_refused("a.txt", &options, 1, "a list of options");
+}
+
 #[test]
 fn a_saved_board_is_the_same_job() {
     let sandbox = Sandbox::new();
@@ -194,10 +274,11 @@ fn what_is_not_used_or_could_mean_something_else_gets_one_warning() {
         ("a.json", settings, 25, json!([[19, 7]]), "`diceCount` (line 1) and `players` (line 1)"),
         ("a.csv", "id,from,to\n#1,87,24\n2,16,6", 100, json!([[16, 6], [87, 24]]), "`#1,87,24`"),
         ("a.csv", "name,from,to\n#old,87,24\nnew,16,6", 100, json!([[16, 6]]), "for a comment"),
-        ("a.csv", "A,16,6\n\"Sum\",87,24", 100, json!([[16, 6], [87, 24]]), "not the sum"),
+        ("a.csv", "name,from,to\nA,16,6\nSum,87,24", 100, json!([[16, 6]]), "row of totals"),
+        ("a.csv", "#1,87,24\n16,6", 100, json!([[16, 6]]), "for a comment"),
         ("a.csv", "id,from,to\n#1,16,6\n#2,9,six", 100, json!([[16, 6]]), "`#2,9,six`"),
-        ("a.csv", "A,16,6\nTotal,500,6", 100, json!([[16, 6]]), "row of totals"),
-        ("a.csv", "87,24,\"was\n88,25\"", 100, json!([[87, 24]]), "`was 88,25`"),
+        ("a.csv", "16,6\nTotal,500,6", 100, json!([[16, 6]]), "row of totals"),
+        ("a.csv", "from,to\n87,24,\"was\n88,25\"", 100, json!([[87, 24]]), "`was 88,25`"),
         ("a.csv", "Snake from 47 to 26\nfrom,to\n9,31", 100, json!([[9, 31]]), "47 to 26"),
         ("a.csv", "from,to,effect\n30,27,miss a turn", 100, json!([[30, 27]]), "`effect`"),
         ("a.json", r#"{"size": 30, "jumps": {"19": 7}}"#, 900, json!([[19, 7]]), "`squares = 30`"),

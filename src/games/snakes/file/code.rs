@@ -14,6 +14,9 @@ const DEEPEST_NESTING: usize = 32;
 /// What joins a name or a square to its value. The longer come first.
 const BINDINGS: [&str; 6] = [":=", "=>", "->", "→", "=", ":"];
 
+/// A line that starts with one of these would have to be run.
+const KEYWORDS: [&str; 6] = ["if", "elif", "for", "while", "switch", "return"];
+
 /// Whether some line assigns a collection, as `snakes = {` or `int[][] s = new int[][] {` do.
 pub fn is_code(text: &str) -> bool {
     text.lines().any(|line| {
@@ -85,9 +88,9 @@ impl CodeReader<'_> {
                 span.end = self.at;
             }
         }
-        let items = items.into_iter().map(|(parts, span)| item(parts, source.place(span)));
+        let items = items.into_iter().map(|(parts, span)| as_data(item(parts, source.place(span))));
         let is_round = depth > 0 && source.text[start..].starts_with('(');
-        Ok(gather(items.collect(), is_round, source.place(start..self.at)))
+        Ok(gather(items.collect::<Result<_>>()?, is_round, source.place(start..self.at)))
     }
 
     /// Skips spaces and comments, but not the end of a line.
@@ -147,8 +150,12 @@ impl CodeReader<'_> {
         }
         self.at += after.find(|c| !is_in_word(c)).unwrap_or(after.len());
         let place = source.place(start..self.at);
+        let starts_line = source.text[..start].trim_end_matches([' ', '\t']).ends_with('\n');
         Ok(Some(match Number::parse(place.text()) {
             Some(number) => Part::Value(Node { data: Data::Number(number), place }),
+            None if KEYWORDS.contains(&place.text()) && starts_line => {
+                return Err(not_data(&place));
+            }
             // Kotlin writes a pair as `16 to 6`.
             None if place.text() == "to"
                 && source.text[..start].trim_end().ends_with(char::is_numeric) =>
@@ -164,6 +171,23 @@ impl CodeReader<'_> {
 struct CodeItem {
     entry: Entry,
     is_keyed: bool,
+}
+
+/// Refuses a call such as `snakes.get(square, 0)`, whose arguments are names.
+fn as_data(item: CodeItem) -> Result<CodeItem> {
+    let (name, value) = (Words::new(&item.entry.key), &item.entry.value);
+    let is_name = |node: &Node| matches!(node.data, Data::Null);
+    let has_names = matches!(&value.data, Data::List(all) if all.iter().any(is_name));
+    if has_names && name.names_jumps() {
+        return Err(not_data(&value.place));
+    }
+    Ok(item)
+}
+
+fn not_data(place: &Place) -> Error {
+    Error::input("this line is code, which is not run")
+        .hint("keep only the lines that list the jumps, such as `snakes = {16: 6}`")
+        .at(place)
 }
 
 fn item(mut parts: Vec<Part>, place: Place) -> CodeItem {

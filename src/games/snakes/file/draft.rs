@@ -32,7 +32,6 @@ pub enum Doubt {
     Comment,
     Total,
     ReadDespiteHash,
-    ReadDespiteTotal,
     ReadAsJumps,
     ReadAsJump,
     ReadAsCount,
@@ -50,8 +49,7 @@ impl Doubt {
             Self::Comment => "taken for a comment, though it could be a jump",
             Self::Total => "taken for a row of totals, and not used",
             Self::ReadDespiteHash => "read as a jump, since its `#` numbers a row",
-            Self::ReadDespiteTotal => "read as a jump, since it is not the sum of the rows above",
-            Self::ReadAsJumps => "read as jumps, since nothing is named `snakes` or `ladders`",
+            Self::ReadAsJumps => "read as jumps, though the name does not say so",
             Self::ReadAsJump => "read as a jump, though it could give a size or counts",
             Self::ReadAsCount => "read as the number of jumps, not as the board's size",
         }
@@ -275,6 +273,12 @@ impl Draft {
 
 pub fn too_large(place: &Place) -> Error {
     Error::input("this file has over 100,000 values, far more than any board").at(place)
+}
+
+pub fn as_coordinates(place: &Place) -> Error {
+    Error::input("the squares are given as x and y, or as a row and a column")
+        .hint("give each square's number instead, counting from 1 along the path")
+        .at(place)
 }
 
 fn square_of(side: i64, place: &Place) -> Result<i64> {

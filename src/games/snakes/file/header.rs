@@ -95,19 +95,14 @@ impl<'a> Header<'a> {
         !self.is_end(0) && self.pairs.iter().any(is_jump)
     }
 
-    pub fn read_row(
-        &self,
-        row: &TextRecord,
-        sections: &Sections,
-        letters_are_kinds: bool,
-        draft: &mut Draft,
-    ) -> Result<()> {
+    pub fn read_row(&self, row: &TextRecord, sections: &Sections, draft: &mut Draft) -> Result<()> {
         let mut kinds: Vec<Direction> = Vec::new();
         for (column, cell) in row.cells.iter().enumerate() {
             if cell.is_empty() || self.is_end(column) {
                 continue;
             }
-            match stated_kind(cell, letters_are_kinds) {
+            // In a column of names, `L` is only a name.
+            match stated_kind(cell, !self.names.get(column).is_some_and(Words::is_label)) {
                 Some(kind) => kinds.push(kind),
                 None => self.pass_over(row, column, draft)?,
             }

@@ -2,19 +2,15 @@
 
 use std::sync::Arc;
 
-use super::draft::{Doubt, Draft, too_large};
-use super::header::{Header, Sections, stated_kind};
+use super::draft::{Doubt, Draft, as_coordinates, too_large};
+use super::header::{Header, Sections};
 use super::phrase::{Phrase, sides, square};
 use super::records::{self, TextRecord, digit_runs, is_number};
-use super::rows::{is_labelled_row, is_matrix_row, letters_are_kinds};
-use super::vocabulary::{Dimension, Direction, Words, has_digit};
-use crate::base::error::Result;
+use super::vocabulary::{COORDINATES, Dimension, Direction, Words, has_digit};
+use crate::base::error::{Error, Result};
 use crate::base::number::{Number, has_comma_in_number};
 use crate::base::source::{Place, Source};
 use crate::base::words::{counted, shorten};
-
-/// The squares of a board that states no size.
-const USUAL_SQUARES: i64 = 100;
 
 pub fn read(source: &Arc<Source>, draft: &mut Draft) -> Result<()> {
     let (all, excess) = records::split(source)?;
@@ -26,18 +22,17 @@ pub fn read(source: &Arc<Source>, draft: &mut Draft) -> Result<()> {
         first_header,
         header: None,
         sections: Sections::default(),
-        letters_are_kinds: letters_are_kinds(&all),
         has_plain_rows,
         has_counts: false,
         subtotal_from: [0, 0],
         free_lines: Vec::new(),
+        first_fault: None,
     };
     if first_header.is_none() && all.iter().any(is_matrix_row) {
         reader.matrix()?;
     } else {
-        for index in 0..all.len() {
-            reader.record(index)?;
-        }
+        let read = (0..all.len()).try_for_each(|index| reader.record(index));
+        read.map_err(|later| reader.first_fault.take().unwrap_or(later))?;
     }
     match excess {
         Some(place) => Err(too_large(&place)),
@@ -51,7 +46,6 @@ struct LineReader<'a> {
     first_header: Option<usize>,
     header: Option<Header<'a>>,
     sections: Sections,
-    letters_are_kinds: bool,
     /// Whether any line that does not start with `#` could be a jump.
     has_plain_rows: bool,
     has_counts: bool,
@@ -59,6 +53,13 @@ struct LineReader<'a> {
     subtotal_from: [i64; 2],
     /// The lines of jumps under no header, and whether each has a kind.
     free_lines: Vec<(&'a TextRecord, bool)>,
+    /// Why the first of them is no jump. The others may show that it is the board's size.
+    first_fault: Option<Error>,
+}
+
+fn is_matrix_row(record: &TextRecord) -> bool {
+    let is_gap = |cell: &String| Number::parse(cell) == Some(Number::Integer(-1));
+    !record.is_comment && record.numeric_columns().len() > 2 && record.cells.iter().any(is_gap)
 }
 
 impl<'a> LineReader<'a> {
@@ -95,44 +96,33 @@ impl<'a> LineReader<'a> {
         }
         match &self.header {
             Some(header) if has_digit(&record.text) || header.is_filled_by(record) => {
-                header.read_row(record, &self.sections, self.letters_are_kinds, self.draft)
+                header.read_row(record, &self.sections, self.draft)
             }
             _ => self.free_line(index),
         }
     }
 
-    /// `#3,16,6` is the third row where the first column holds labels, and a comment otherwise.
+    /// `#3,16,6` is the third row where a header gives the first column to labels, and a comment otherwise.
     fn comment(&mut self, record: &'a TextRecord) -> Result<()> {
         let label = record.cell(0);
-        let could_be_row = match &self.header {
-            Some(header) => header.has_labelled_jump(record),
-            None => record.filled().len() == 3 && record.numeric_columns().len() == 2,
-        };
         let is_numbered =
             label.strip_prefix('#').is_some_and(|it| it.starts_with(char::is_numeric));
-        if !could_be_row || !label.starts_with('#') {
-            // Such as `#3,16,six`: a numbered row with a slip in it.
-            if is_numbered && record.is_delimited && record.filled().len() > 2 {
-                self.draft.doubt(Doubt::Comment, &record.text, &record.place);
+        let header = self
+            .header
+            .as_ref()
+            .filter(|it| label.starts_with('#') && it.has_labelled_jump(record));
+        if let Some(header) = header.filter(|_| is_numbered) {
+            if self.has_plain_rows {
+                self.draft.doubt(Doubt::ReadDespiteHash, &record.text, &record.place);
             }
-            return Ok(());
+            return header.read_row(record, &self.sections, self.draft);
         }
-        if !is_numbered {
-            // `# 16 6` and `#snake,16,6` are jumps that were switched off.
-            if self.header.is_some() && label != "#" && !label.starts_with("# ") {
-                self.draft.doubt(Doubt::Comment, &record.text, &record.place);
-            }
-            return Ok(());
+        // `#3,16,six` and `#old,16,6` may be rows, but `# 16 6` is a jump that was switched off.
+        let is_named = header.is_some() && label != "#" && !label.starts_with("# ");
+        if is_named || (is_numbered && record.is_delimited && record.filled().len() > 2) {
+            self.draft.doubt(Doubt::Comment, &record.text, &record.place);
         }
-        if self.has_plain_rows {
-            self.draft.doubt(Doubt::ReadDespiteHash, &record.text, &record.place);
-        }
-        match &self.header {
-            Some(header) => {
-                header.read_row(record, &self.sections, self.letters_are_kinds, self.draft)
-            }
-            None => self.labelled_row(record).map(drop),
-        }
+        Ok(())
     }
 
     /// False if the line does not state the board's size.
@@ -150,7 +140,7 @@ impl<'a> LineReader<'a> {
         Phrase::new(&record.text, &record.place).read_dimensions(self.draft)
     }
 
-    /// False unless this is a row of totals, which a jump that is only named "Sum" is not.
+    /// False unless this is a row of totals. Wrong totals get a warning.
     fn totals(&mut self, record: &TextRecord) -> bool {
         if !record.filled().first().is_some_and(|label| Words::new(label).is_total()) {
             return false;
@@ -161,15 +151,10 @@ impl<'a> LineReader<'a> {
         let subtotals = [0, 1].map(|end| sums[end] - self.subtotal_from[end]);
         if [sums, subtotals].iter().any(|sums| sums.iter().all(|sum| numbers.contains(sum))) {
             self.subtotal_from = sums;
-            return true;
+        } else {
+            self.draft.doubt(Doubt::Total, &record.text, &record.place);
         }
-        let is_row = self.header.as_ref().is_none_or(|header| header.has_labelled_jump(record));
-        let is_jump = is_row
-            && matches!(numbers[..], [one, other] if one != other
-                && one.max(other) <= USUAL_SQUARES.max(self.draft.highest_square()));
-        let doubt = if is_jump { Doubt::ReadDespiteTotal } else { Doubt::Total };
-        self.draft.doubt(doubt, &record.text, &record.place);
-        !is_jump
+        true
     }
 
     /// A line that is no jump. Only a title without numbers needs no word about it.
@@ -196,7 +181,7 @@ impl<'a> LineReader<'a> {
         if phrase.numbers.len() == 1 {
             return self.single_number(index, &phrase);
         }
-        if self.draft.jump_count() == 0 {
+        if self.draft.jump_count() == 0 && self.free_lines.is_empty() {
             self.check_line_above(index)?;
         }
         // `4,0;14,0` has decimal commas, and is no two jumps.
@@ -208,36 +193,14 @@ impl<'a> LineReader<'a> {
             square(cell, &record.place)?;
         }
         let section = self.sections.at(0);
-        let has_kind = if is_labelled_row(record) {
-            self.labelled_row(record)?
-        } else {
-            phrase.read_jumps(section, self.letters_are_kinds, self.draft)?
-        };
-        self.free_lines.push((record, has_kind || section.is_some()));
-        Ok(())
-    }
-
-    /// Reads two numeric cells among cells of text, and says whether one of those is a kind.
-    fn labelled_row(&mut self, record: &TextRecord) -> Result<bool> {
-        let columns = record.numeric_columns();
-        let digits_before: usize = record.cells[..columns[0]].iter().map(|it| digit_runs(it)).sum();
-        let mut kind: Option<Direction> = None;
-        for (column, cell) in record.cells.iter().enumerate() {
-            if cell.is_empty() || columns.contains(&column) {
-                continue;
-            }
-            let is_size = has_digit(cell) && Words::new(cell).dimension().is_some();
-            let is_name = column < columns[0] && digits_before < 2 && !is_size;
-            match stated_kind(cell, self.letters_are_kinds) {
-                Some(stated) => kind = kind.or(Some(stated)),
-                None if is_name => {}
-                None => self.draft.doubt(Doubt::Beside, cell, &record.place),
-            }
+        let has_kind = section.is_some() || Words::new(&record.text).has_kind();
+        let could_be_size = self.free_lines.is_empty() && !has_kind && phrase.numbers.len() == 2;
+        self.free_lines.push((record, has_kind));
+        match phrase.read_jumps(section, self.draft) {
+            Err(fault) if could_be_size => self.first_fault = Some(fault),
+            read => read?,
         }
-        let source = square(record.cell(columns[0]), &record.place)?;
-        let target = square(record.cell(columns[1]), &record.place)?;
-        self.draft.add(source, target, kind.or(self.sections.at(0)), &record.place)?;
-        Ok(kind.is_some())
+        Ok(())
     }
 
     /// A count before a list, a setting that boards do not have, or half of a jump.
@@ -314,15 +277,16 @@ impl<'a> LineReader<'a> {
             return Ok(());
         }
         let names: Vec<Words> = columns.iter().map(|it| Words::new(above.cell(*it))).collect();
+        if names.iter().filter(|name| name.has(COORDINATES)).count() > 2 {
+            return Err(as_coordinates(&above.place));
+        }
         if names.iter().all(Words::is_placeholder) {
             return Ok(());
         }
         let is_known =
             |name: &Words| name.end().is_some() || name.is_distance() || name.names_jumps();
         let is_prose = !row.is_delimited || (above.text.contains(", ") && !row.text.contains(", "));
-        // A kind on the row checks which end is which.
-        let is_checked = row.cells.iter().any(|cell| stated_kind(cell, false).is_some());
-        if (is_prose || is_checked) && !names.iter().any(is_known) {
+        if is_prose && !names.iter().any(is_known) {
             self.draft.doubt(Doubt::Title, &above.text, &above.place);
             return Ok(());
         }
@@ -335,12 +299,12 @@ impl<'a> LineReader<'a> {
     /// The first line of two numbers may give the board's rows and columns, or the lists' lengths.
     fn check_first_jump(&mut self) -> Result<()> {
         let [(first, false), others @ ..] = &self.free_lines[..] else { return Ok(()) };
-        let only_one_without_kind = others.iter().all(|(_, has_kind)| *has_kind);
-        if only_one_without_kind && others.len() > 1 {
+        if !others.is_empty() && others.iter().all(|(_, has_kind)| *has_kind) {
             return Err(first
                 .error("this is the only line that does not say whether it is a snake or a ladder")
                 .hint("give its kind; or, if it is the board's size, write `size` before it"));
         }
+        self.first_fault.take().map_or(Ok(()), Err)?;
         let numbers: Vec<usize> = first.text.split(' ').map_while(|it| it.parse().ok()).collect();
         let counts_the_rest = match numbers[..] {
             [one, other] => {
@@ -349,7 +313,7 @@ impl<'a> LineReader<'a> {
             }
             _ => false,
         };
-        if !others.is_empty() && (only_one_without_kind || counts_the_rest) {
+        if !others.is_empty() && counts_the_rest {
             self.draft.doubt(Doubt::ReadAsJump, &first.text, &first.place);
         }
         Ok(())

@@ -10,7 +10,6 @@ mod header;
 mod lines;
 mod phrase;
 mod records;
-mod rows;
 mod shape;
 mod tree;
 mod vocabulary;
@@ -37,6 +36,7 @@ pub fn parse(source: &Arc<Source>, label: &str) -> Result<FixedBoard> {
     }
     draft.check_is_a_board(&source.name)?;
     let mut board = draft.finish(label, &source.name)?;
+    board.warnings.extend(source.warning());
     board.file = Some(Arc::clone(source));
     Ok(board)
 }

@@ -1,8 +1,8 @@
 //! Free text as numbers and the gaps around them: `Snakes: 16 -> 6, 47 -> 26`.
 
-use super::draft::{Doubt, Draft};
+use super::draft::{Doubt, Draft, as_coordinates};
 use super::ends::Ends;
-use super::vocabulary::{Dimension, Direction, End, Words, has_digit};
+use super::vocabulary::{Dimension, Direction, End, JUMPS, Words, has_digit};
 use crate::base::error::{Error, Result};
 use crate::base::number::{COMMA_HINT, Number, has_comma_in_number};
 use crate::base::source::Place;
@@ -17,7 +17,7 @@ pub struct Phrase<'a> {
 
 impl<'a> Phrase<'a> {
     pub fn new(text: &'a str, place: &'a Place) -> Self {
-        let is_in_word = |c: char| c.is_alphanumeric() || "_.#/".contains(c);
+        let is_in_word = |c: char| c.is_alphanumeric() || "_.#/+".contains(c);
         let mut phrase = Self { numbers: Vec::new(), gaps: Vec::new(), place };
         let (mut gap_start, mut end) = (0, 0);
         while let Some(skipped) = text[end..].find(is_in_word) {
@@ -103,23 +103,12 @@ impl<'a> Phrase<'a> {
         Ok(true)
     }
 
-    /// Reads one or more pairs, and says whether they state their own kind.
-    pub fn read_jumps(
-        mut self,
-        section: Option<Direction>,
-        letters_are_kinds: bool,
-        draft: &mut Draft,
-    ) -> Result<bool> {
+    /// Reads one or more pairs.
+    pub fn read_jumps(mut self, section: Option<Direction>, draft: &mut Draft) -> Result<()> {
         self.drop_item_number();
         let terms: Vec<Words> = self.gaps.iter().map(|gap| Words::new(gap)).collect();
         self.check_is_pairs(&terms)?;
-        let kind_in = |gap: usize| {
-            if letters_are_kinds {
-                terms[gap].direction_or_letter()
-            } else {
-                terms[gap].direction()
-            }
-        };
+        let kind_in = |gap: usize| terms[gap].direction_or_letter();
         let kinds_follow = kind_in(0).is_none() && kind_in(self.numbers.len()).is_some();
         let mut kind: Option<Direction> = None;
         for first in (0..self.numbers.len()).step_by(2) {
@@ -133,7 +122,7 @@ impl<'a> Phrase<'a> {
             let target = square(self.numbers[first + target], self.place)?;
             draft.add(source, target, direction, self.place)?;
         }
-        Ok(kind.is_some())
+        Ok(())
     }
 
     /// The first number of `3. 16 -> 6` or `Snake 3: 16 -> 6` only counts the list.
@@ -149,20 +138,39 @@ impl<'a> Phrase<'a> {
 
     fn check_is_pairs(&self, terms: &[Words]) -> Result<()> {
         let error = |message: &str| Error::input(message).at(self.place);
-        for (gap, term) in self.gaps.iter().zip(terms) {
+        let count = self.numbers.len();
+        // `snakes 8, ladders 3` gives two counts, and is no snake from 8 to 3.
+        let are_counts =
+            count > 1 && terms[..2].iter().all(|it| it.names_jumps() && it.is_plural());
+        if are_counts || terms.iter().any(|term| term.dimension().is_some()) {
+            return Err(error("this line is a list of options, not of jumps")
+                .hint("put the size on a line of its own, and list each jump, as in `16 -> 6`"));
+        }
+        let leads_on = |at: usize| self.gaps[at].contains(['>', '→']) || terms[at].is_plain_end();
+        if count > 3 && self.gaps[1].trim() == "," && leads_on(2) && !leads_on(3) {
+            return Err(as_coordinates(self.place));
+        }
+        for (at, (gap, term)) in self.gaps.iter().zip(terms).enumerate() {
             let is_label =
                 |word: &str| word.strip_prefix('#').is_some_and(|it| it.parse::<u32>().is_ok());
             let mut words = gap.split([' ', '\t', ',', ';', ':']);
             if let Some(word) = words.find(|word| has_digit(word) && !is_label(word)) {
                 square(word, self.place)?;
             }
-            if !term.is_plain() || gap.contains(['<', '←']) {
-                return Err(error("this line is not a jump")
-                    .hint("write a jump as `16 -> 6`, and start a title or a remark with `#`"));
+            // The words before a pair must make it a jump, as those of `board 8 5` do not.
+            let opens_pair = at % 2 == 0 && at + 1 < count && !term.is_empty() && !leads_on(at + 1);
+            let is_jump = term.direction_or_letter().is_some() || term.has(JUMPS);
+            let is_list = count > 2 && term.has("and");
+            let is_unknown =
+                !term.is_plain() || term.has_stray_letter() || gap.contains(['<', '←', '×']);
+            if is_unknown || (opens_pair && (!(is_jump || is_list) || term.has("board game"))) {
+                return Err(error("this line is not a jump").hint(
+                    "write a jump as `16 -> 6`, and the board's sides as `size 8 5`; start a remark \
+                     with `#`; for rows with names, add a header such as `name,from,to`",
+                ));
             }
         }
         // Several pairs must be told apart by their punctuation: `2 15 14 3` could be one row.
-        let count = self.numbers.len();
         let within = (1..count).step_by(2).filter(|gap| !terms[*gap].is_plain_end());
         let widest_within = within.map(|gap| width(self.gaps[gap])).max();
         let narrowest_between = (2..count).step_by(2).map(|gap| width(self.gaps[gap])).min();

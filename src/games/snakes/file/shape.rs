@@ -2,7 +2,7 @@
 
 use super::ends::Ends;
 use super::header::stated_kind;
-use super::vocabulary::{Direction, Words, has_digit};
+use super::vocabulary::{COORDINATES, Direction, Words, has_digit};
 use crate::base::node::{Data, Entry, Node};
 use crate::base::number::Number;
 
@@ -46,6 +46,23 @@ pub fn is_jump(node: &Node) -> bool {
 
 pub fn is_map(entries: &[Entry]) -> bool {
     entries.iter().all(|entry| Number::parse(&entry.key).is_some())
+}
+
+pub fn has_coordinates(node: &Node) -> bool {
+    let Data::Table(entries) = &node.data else { return false };
+    entries.iter().filter(|entry| Words::new(&entry.key).has(COORDINATES)).count() > 1
+}
+
+/// Whether an element of a list has several jumps of its own, under no name that says so.
+pub fn is_whole_board(node: &Node) -> bool {
+    match &node.data {
+        Data::List(items) => items.len() > 2 && looks_like_jumps(node),
+        Data::Table(entries) if is_map(entries) => entries.len() > 1,
+        Data::Table(entries) if !is_jump(node) && !holds_jumps(node) => {
+            entries.iter().any(|entry| looks_like_jumps(&entry.value))
+        }
+        _ => false,
+    }
 }
 
 pub fn looks_like_jumps(node: &Node) -> bool {

@@ -2,11 +2,11 @@
 
 use std::collections::HashSet;
 
-use super::draft::{Doubt, Draft, MOST_VALUES, too_large};
+use super::draft::{Doubt, Draft, MOST_VALUES, as_coordinates, too_large};
 use super::phrase::{Phrase, sides};
 use super::shape::{
-    count_values, ends_in, holds_jumps, is_jump, is_list_of_jumps, is_map, is_matrix, is_pair,
-    is_remark, is_written_jump, kind_in, looks_like_jumps,
+    count_values, ends_in, has_coordinates, holds_jumps, is_jump, is_list_of_jumps, is_map,
+    is_matrix, is_pair, is_remark, is_whole_board, is_written_jump, kind_in, looks_like_jumps,
 };
 use super::vocabulary::{Dimension, Direction, Words, has_digit};
 use crate::base::error::{Error, Result};
@@ -18,6 +18,8 @@ use crate::games::snakes::special::SquareEffect;
 
 const KEYS: [&str; 7] =
     ["size", "squares", "jumps", "snakes", "ladders", "miss_turn", "roll_again"];
+
+const ONE_BOARD: &str = "keep each board in a file of its own";
 
 /// What becomes of a key that a board does not have.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -45,8 +47,8 @@ struct TreeReader<'a> {
     lists: HashSet<Option<Direction>>,
     /// How many lists and unknown keys are around this place. Each could hold one of several boards.
     nesting: usize,
-    /// Unknown keys whose values look like jumps.
-    unnamed: Vec<&'a Entry>,
+    /// Unknown keys whose values look like jumps, and the kind that they stand under.
+    unnamed: Vec<(&'a Entry, Option<Direction>)>,
 }
 
 impl<'a> TreeReader<'a> {
@@ -55,12 +57,10 @@ impl<'a> TreeReader<'a> {
             Data::Null => Ok(()),
             Data::Table(entries) => self.table(entries, &node.place, kind),
             Data::List(rows) if is_matrix(rows) => self.matrix(rows, &node.place),
-            Data::List(items) => {
-                for item in items {
-                    self.item(item, kind)?;
-                }
-                Ok(())
+            Data::List(items) if items.len() > 1 && items.iter().any(is_whole_board) => {
+                Err(node.error("this list seems to hold several boards").hint(ONE_BOARD))
             }
+            Data::List(items) => items.iter().try_for_each(|item| self.item(item, kind)),
             Data::Text(text) if is_written_jump(text) => self.item(node, kind),
             _ => Err(node
                 .error(format!("expected jumps, not {}", node.describe()))
@@ -84,6 +84,12 @@ impl<'a> TreeReader<'a> {
             Data::List(parts) => {
                 let own = parts.iter().find_map(kind_in);
                 let ends: Vec<&Node> = parts.iter().filter(|it| kind_in(it).is_none()).collect();
+                if own.or(kind).is_none() && ends.len() == 2 && ends.iter().all(|it| is_pair(it)) {
+                    let message = "this is a jump given as x and y, or one of several boards";
+                    return Err(node
+                        .error(message)
+                        .hint("give one board, by its squares' numbers"));
+                }
                 if let [source, target] = ends[..] {
                     return self.add(source, target, own.or(kind), &node.place);
                 }
@@ -96,6 +102,7 @@ impl<'a> TreeReader<'a> {
                 self.nesting -= 1;
                 Ok(())
             }
+            Data::Table(_) if has_coordinates(node) => Err(as_coordinates(&node.place)),
             Data::Table(entries) => {
                 let keys: Vec<String> = entries
                     .iter()
@@ -108,7 +115,7 @@ impl<'a> TreeReader<'a> {
                     .hint(hint))
             }
             Data::Text(text) if is_written_jump(text) => {
-                Phrase::new(text, &node.place).read_jumps(kind, true, self.draft).map(drop)
+                Phrase::new(text, &node.place).read_jumps(kind, self.draft)
             }
             _ => Err(node
                 .error(format!("expected a jump with two ends, not {}", node.describe()))
@@ -123,6 +130,9 @@ impl<'a> TreeReader<'a> {
         kind: Option<Direction>,
         place: &Place,
     ) -> Result<()> {
+        if is_pair(from) || has_coordinates(from) {
+            return Err(as_coordinates(&from.place));
+        }
         self.draft.add(from.integer("a square")?, to.integer("a square")?, kind, place)
     }
 
@@ -280,7 +290,7 @@ impl<'a> TreeReader<'a> {
                     "this file seems to hold several boards: `{}` comes again",
                     entry.key
                 ))
-                .hint("keep each board in a file of its own"));
+                .hint(ONE_BOARD));
         }
         self.collection(&entry.value, kind)?;
         if name.is_plural() && self.draft.jump_count() > before {
@@ -309,7 +319,7 @@ impl<'a> TreeReader<'a> {
             self.collection(value, kind)?;
             self.nesting -= 1;
         } else if looks_like_jumps(value) {
-            self.unnamed.push(entry);
+            self.unnamed.push((entry, kind));
         } else {
             self.draft.doubt(Doubt::Setting, &entry.key, &entry.key_place);
         }
@@ -319,18 +329,18 @@ impl<'a> TreeReader<'a> {
     /// One or two lists under other names are the board, if nothing else is.
     fn unnamed_lists(&mut self) -> Result<()> {
         let unnamed = std::mem::take(&mut self.unnamed);
-        if let Some(entry) = unnamed.first()
+        if let Some((entry, _)) = unnamed.first()
             && (self.draft.jump_count() > 0 || unnamed.len() > 2)
         {
             return Err(no_such_key(entry)
                 .hint("if these are jumps, name them `jumps`; if not, start the name with `_`"));
         }
-        for entry in unnamed {
+        for (entry, kind) in unnamed {
             self.draft.doubt(Doubt::ReadAsJumps, &entry.key, &entry.key_place);
-            self.collection(&entry.value, None)?;
+            self.collection(&entry.value, kind)?;
         }
         match self.unnamed.first() {
-            Some(inner) => Err(no_such_key(inner)),
+            Some((inner, _)) => Err(no_such_key(inner)),
             None => Ok(()),
         }
     }

@@ -53,7 +53,7 @@ pub enum Dimension {
 
 const DOWN: &str = "snake chute slide down serpent serpiente schlange schlangen";
 const UP: &str = "ladder up escalera echelle échelle leiter leitern";
-const JUMPS: &str = "jump move portal teleport transition shortcut";
+pub const JUMPS: &str = "jump move portal teleport transition shortcut";
 const SOURCE: &str = "from source src start starting begin beginning origin entry";
 const TARGET: &str = "to target dst dest destination end ending exit finish goal";
 const UPPER: &str = "head mouth top";
@@ -80,7 +80,7 @@ const NOTES: &str = "description comment note remark author version schema";
 const DISTANCES: &str = "offset delta change shift length distance step";
 
 /// A start's row or column is not its square.
-const COORDINATES: &str = "row col column x y";
+pub const COORDINATES: &str = "row col column x y";
 
 /// Words that are found even where a name runs them together, as `snakehead` does.
 const STEMS: [&str; 5] = ["square", "position", "snake", "ladder", "board"];
@@ -153,6 +153,16 @@ impl Words {
     /// The kind that a word or a letter among others states.
     pub fn direction_or_letter(&self) -> Option<Direction> {
         self.direction().or_else(|| self.words.iter().find_map(|it| Direction::of_letter(it)))
+    }
+
+    /// Whether some word or letter is a kind.
+    pub fn has_kind(&self) -> bool {
+        self.has(DOWN) || self.has(UP) || self.has("s l")
+    }
+
+    /// Such as the `x` of `8 x 5`, which is no kind and no word.
+    pub fn has_stray_letter(&self) -> bool {
+        self.words.iter().any(|word| word.len() == 1 && !is_in(word, "s l a"))
     }
 
     /// The one end that the words name.
