@@ -254,7 +254,20 @@ pub fn explain(error: &clap::Error) -> Option<Error> {
     let context = |kind: ContextKind| error.get(kind).map(ToString::to_string).unwrap_or_default();
     let argument = context(ContextKind::InvalidArg);
     let is_sweep = std::env::args_os().nth(1).is_some_and(|command| command == "sweep");
-    if !is_sweep || error.kind() != ErrorKind::UnknownArgument {
+    if error.kind() != ErrorKind::UnknownArgument {
+        return None;
+    }
+    // Under the nearest flag, `--die` or `--seed`, a count would mean something else.
+    let hint = match (argument.as_str(), is_sweep) {
+        ("--dice", true) => Some("for two dice, use `--set die=2d6`"),
+        ("--dice", false) => Some("for two dice, use `--die 2d6`"),
+        ("--seeds", _) => Some("for 50 seeds, use `sweep` with `--set seed=1..50`"),
+        _ => None,
+    };
+    if let Some(hint) = hint {
+        return Some(Error::input(format!("there is no flag `{argument}`")).hint(hint));
+    }
+    if !is_sweep {
         return None;
     }
     let name = games::catalog().spec(&plain_name(argument.trim_start_matches('-')))?.name.clone();

@@ -10,6 +10,7 @@ mod output;
 mod play;
 mod progress;
 mod report;
+mod report_tables;
 mod run;
 mod show;
 mod signals;

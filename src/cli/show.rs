@@ -1,9 +1,10 @@
 //! `boardsweep show`
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::{ArgGroup, Args};
 
+use super::report_tables;
 use super::view::rows::{self, DataFormat};
 use crate::analysis::cells::Cells;
 use crate::analysis::column::{Col, Row};
@@ -16,20 +17,20 @@ use crate::analysis::measure::Measure;
 use crate::analysis::pool::Pools;
 use crate::analysis::study::Study;
 use crate::analysis::variance::VarianceShares;
+use crate::base::datum::DatumType;
 use crate::base::error::{Error, Result};
 use crate::base::source::Source;
 use crate::base::text_table::{TextCell, TextTable};
-use crate::base::words::{counted, grouped, listed};
+use crate::base::words::{counted, grouped, listed, significant};
 use crate::cli::terminal::{print, say, warn, wrapped};
 use crate::experiment::scope::respell_dice;
 use crate::formula::{Formula, Operand, are_equal};
 use crate::report::answer_table::{entry, key_entry, main_columns, plain_rows};
-use crate::report::files::TABLES;
+use crate::report::files::{CELLS, CHECKS, CONSTANTS, EFFECTS, LAWS};
 use crate::report::wording::formulas::readable;
 use crate::report::wording::notes::{confounded, gaps};
 use crate::report::wording::values::{series_name, short_names};
 use crate::store::columns::Stat;
-use crate::store::layout::SUMMARY;
 
 /// A terminal gets so many rows, unless `--top` asks for more.
 const MOST_ROWS: usize = 200;
@@ -43,7 +44,7 @@ const MOST_ROWS: usize = 200;
   boardsweep show results/board-size --by players,size
   boardsweep show results/king --csv > king.csv")]
 pub struct Show {
-    /// A results folder, its name within results/, or a table that its report wrote
+    /// A results folder or a comparison, its name within results/, or a table that its report wrote
     results: PathBuf,
 
     /// Group by these columns, and pool the games over all the rest
@@ -104,7 +105,7 @@ impl Show {
             conditions.push(condition);
         }
         let is_derived = self.cells || self.is_of_laws() || self.effects || !self.by.is_empty();
-        if let Some(path) = other_table(&self.results, is_derived)? {
+        if let Some(path) = report_tables::find(&self.results, is_derived, self.table_file())? {
             return self.print_frame(&Frame::read(&path)?, &conditions, &[]);
         }
         let study = Study::open(std::slice::from_ref(&self.results))?;
@@ -123,6 +124,18 @@ impl Show {
         }
         let (frame, notes) = self.derive(&study, &rows)?;
         self.print_frame(&frame, &after, &notes)
+    }
+
+    /// The report's file that has the table which the flags ask for. None has pooled rows.
+    fn table_file(&self) -> Option<&'static str> {
+        let flags = [
+            (self.laws, LAWS),
+            (self.checks, CHECKS),
+            (self.constants, CONSTANTS),
+            (self.effects, EFFECTS),
+        ];
+        let file = flags.into_iter().find(|(is_given, _)| *is_given).map_or(CELLS, |it| it.1);
+        self.by.is_empty().then_some(file)
     }
 
     fn is_of_laws(&self) -> bool {
@@ -230,9 +243,10 @@ impl Show {
                 study.data.read(name, rows)
             });
         }
-        let mut wanted: Vec<Col> =
-            self.columns.iter().map(|name| study.find(name)).collect::<Result<_>>()?;
-        if wanted.is_empty() {
+        let mut wanted: Vec<Col>;
+        if !self.columns.is_empty() {
+            wanted = self.names(study)?.iter().map(|it| study.named(it)).collect::<Result<_>>()?;
+        } else {
             wanted = main_columns(study)?;
             let z = study.data.stat(Stat::Z)?;
             if rows.iter().any(|row| !z.is_null(*row)) {
@@ -250,7 +264,19 @@ impl Show {
                 columns.push(column);
             }
         }
-        print(&plain_rows(study, self.for_terminal(&rows), &keys, &columns).render())?;
+        let shown: &[Row] = self.for_terminal(&rows);
+        let mut table = plain_rows(study, shown, &keys, &columns);
+        // A loaded column has only the first entry of each list.
+        for (at, column) in columns.iter().enumerate().filter(|it| it.1.kind == DatumType::List) {
+            for (line, datum) in
+                table.rows.iter_mut().zip(study.data.read(&column.id.name(), shown)?)
+            {
+                let Some(list) = datum.list() else { continue };
+                let entries: Vec<String> = list.iter().map(|it| significant(*it, 3)).collect();
+                line[keys.len() + at] = TextCell::text(entries.join(", "));
+            }
+        }
+        print(&table.render())?;
         self.say_if_cut(&rows, ", and --by pools them");
         Ok(())
     }
@@ -278,7 +304,7 @@ impl Show {
         let mut columns: Vec<Col> =
             names.iter().map(|name| frame.named(name)).collect::<Result<_>>()?;
         // The variables say all that the name of a series does.
-        let skipped = usize::from(self.laws || self.constants);
+        let skipped = usize::from(self.laws || self.constants).min(keys.len());
         columns.drain(..skipped);
         let mut table = TextTable::new(short_names(&columns), keys.len() - skipped);
         for &row in self.for_terminal(&rows) {
@@ -332,23 +358,6 @@ fn matching(table: &dyn Columns, conditions: &[Formula]) -> Result<Vec<Row>> {
         }
     }
     Ok(rows)
-}
-
-/// The path of the table that was named, unless that is the summary or no table at all.
-fn other_table(wanted: &Path, is_derived: bool) -> Result<Option<PathBuf>> {
-    let name = wanted.file_name().and_then(|name| name.to_str()).unwrap_or("");
-    if !name.ends_with(".parquet") || name == SUMMARY || !wanted.is_file() {
-        return Ok(None);
-    }
-    if TABLES.contains(&name) && !is_derived {
-        return Ok(Some(wanted.to_owned()));
-    }
-    let how = if TABLES.contains(&name) { " with that flag" } else { "" };
-    let hint = format!(
-        "give the results folder, or else {} without a flag for another table",
-        listed(&TABLES, "or")
-    );
-    Err(Error::input(format!("`show` cannot print {}{how}", wanted.display())).hint(hint))
 }
 
 fn pool_notes(pools: &Pools) -> Vec<String> {

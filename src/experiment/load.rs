@@ -93,6 +93,7 @@ impl Experiment {
         let mut reader = AxisReader { scope: &scope, attachments, warnings: Vec::new() };
         let mut cases = read_cases(top, &overrides, &mut reader, folder)?;
         let AxisReader { attachments, mut warnings, .. } = reader;
+        warnings.extend(source.warning());
         if top.0.is_empty() && overrides.is_empty() && !source.name.is_empty() {
             let file = &source.name;
             warnings.push(format!("{file} sets nothing, so it is one job with every default"));
@@ -284,6 +285,7 @@ fn variable_of(entry: &Entry, scope: &Scope, other_keys: &[&str]) -> Result<Vari
             .hint("for example size = { from = 3, to = 25, check = [50, 100] }"));
     }
     let names = [&scope.names(), other_keys].concat();
-    let hint = suggest_or(&name, &names, "a number of your own goes under `[vars]`");
+    let hint = slips::count_in_place_of_values(entry, &names)
+        .unwrap_or_else(|| suggest_or(&name, &names, "a number of your own goes under `[vars]`"));
     Err(entry.error(format!("unknown key `{}`", entry.key)).hint(hint))
 }

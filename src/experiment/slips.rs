@@ -3,9 +3,9 @@
 use super::Experiment;
 use super::axis::{GridAxis, Item};
 use super::scope::Variable;
-use crate::base::node::{Data, Node};
+use crate::base::node::{Data, Entry, Node};
 use crate::base::number::{Number, with_thousands_point};
-use crate::base::words::{shorten, suggest};
+use crate::base::words::{counted, shorten, suggest};
 use crate::formula::{Formula, Operand, are_equal};
 use crate::param::value::Value;
 
@@ -39,6 +39,24 @@ pub fn in_whole_numbers(node: &Node, warnings: &mut Vec<String>) {
             "{place}: `{text}` is read as a formula, which gives {value}; for a date, write {digits}"
         ));
     }
+}
+
+/// A hint for an unknown key that counts dice or seeds. Under the nearest of the `known` keys, its
+/// number would mean something else.
+pub fn count_in_place_of_values(entry: &Entry, known: &[&str]) -> Option<String> {
+    let name = entry.name();
+    let has = |word: &str| name.split('_').any(|part| part == word);
+    let values = entry.value.items();
+    let count = values.last()?.number()?.integer().filter(|count| *count > 0)?;
+    if has("dice") && known.contains(&"die") {
+        return Some(format!(
+            "`die = \"{count}d6\"` throws {}, and `die = {count}` is one die with {}",
+            if count == 1 { "1 die".to_owned() } else { format!("{count} dice") },
+            counted(count, "face")
+        ));
+    }
+    ((has("seeds") || has("boards")) && values.len() == 1)
+        .then(|| format!("for {}, write `seed = \"1..{count}\"`", counted(count, "seed")))
 }
 
 /// Three or more numbers with the same mark between them.

@@ -90,7 +90,7 @@ fn on_numbers(operator: Operator, numbers: &[f64]) -> Result<Operand, String> {
         (Operator::Minus, [a, b]) => a - b,
         (Operator::Times, [a, b]) => a * b,
         (Operator::Divide, [a, b]) => a / b,
-        (Operator::Remainder, [a, b]) => a.rem_euclid(*b),
+        (Operator::Remainder, [a, b]) => remainder(*a, *b),
         (Operator::Power, [a, b]) => libm::pow(*a, *b),
         (Operator::Round, [a]) => snapped(*a).round(),
         (Operator::Floor, [a]) => snapped(*a).floor(),
@@ -110,6 +110,13 @@ fn on_numbers(operator: Operator, numbers: &[f64]) -> Result<Operand, String> {
     } else {
         Err(format!("`{}` gives no finite number here", operator.text()))
     }
+}
+
+/// In binary, 0.3 is a little under three times 0.1. Whole numbers have no such error.
+fn remainder(a: f64, b: f64) -> f64 {
+    let (rest, are_whole) = (a.rem_euclid(b), a.fract() == 0.0 && b.fract() == 0.0);
+    let is_multiple = is_close(a, a - rest) || is_close(a, a - rest + b.abs());
+    if is_multiple && !are_whole { 0.0 } else { rest }
 }
 
 /// A fair die's name is a number, and so is a flag: 0 or 1.

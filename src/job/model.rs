@@ -82,6 +82,7 @@ impl Model {
                     trap: rules.trap_note(&table),
                     table: Some(table),
                     growth: None,
+                    unsorted: None,
                 }
             }
         };
@@ -243,10 +244,15 @@ impl Tabulation {
             }
             (None, Err(why)) => (why.clone(), false),
         };
-        let advice = match &self.growth {
-            Some(growth) => format!("; {growth}"),
-            None if is_over_budget && max_states < HIGHEST_BUDGET => "; raise it".to_owned(),
-            None => String::new(),
+        let can_be_raised = is_over_budget && max_states < HIGHEST_BUDGET;
+        let advice = match (&self.growth, &self.unsorted) {
+            (Some(growth), _) => format!("; {growth}"),
+            (None, Some(list)) => format!(
+                "; `{list}` has the same entries in many orders, so if the order does not matter, \
+                 add `{list} = sort({list})` after each change to it"
+            ),
+            (None, None) if can_be_raised => "; raise it".to_owned(),
+            (None, None) => String::new(),
         };
         Err(Unsolved { why: format!("no exact answer: {why}{advice}"), is_over_budget })
     }

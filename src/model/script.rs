@@ -41,6 +41,8 @@ pub struct Tabulation {
     pub trap: Option<String>,
     /// In words: the variables that were still growing when the search gave up.
     pub growth: Option<String>,
+    /// The name of a list that had the same entries in many orders when the search gave up.
+    pub unsorted: Option<String>,
 }
 
 /// How one game went.

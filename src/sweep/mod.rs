@@ -3,6 +3,7 @@
 mod assemble;
 mod cells;
 pub mod estimate;
+mod feasible;
 mod parts;
 pub mod plan;
 pub mod prepared;

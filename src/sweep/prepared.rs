@@ -53,6 +53,7 @@ impl PreparedSweep {
     ) -> Result<Self> {
         let layout = SummaryLayout::of(&experiment)?;
         let plan = plan(&experiment, &options)?;
+        super::feasible::check_some_row(&experiment, &plan, &Index::default())?;
         let folder = Folder(out.join(&experiment.name));
         folder.check(&experiment, options.replace)?;
         for warning in &plan.warnings {

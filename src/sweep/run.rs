@@ -89,6 +89,7 @@ impl PreparedSweep {
         counts: Counts,
         cells: Vec<GrownCell<'_>>,
     ) -> Result<Swept> {
+        super::feasible::check_some_row(&self.experiment, &self.plan, index)?;
         self.warn_of_exhausted(&cells)?;
         for stretch in StoredBlocks::list(&self.folder.jobs())?.all() {
             if index.coverage(stretch.job).is_some() {

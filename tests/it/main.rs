@@ -16,6 +16,7 @@ mod game_language;
 mod game_simulation;
 mod game_sweeps;
 mod grids;
+mod input;
 mod known_values;
 mod large_jobs;
 mod laws;

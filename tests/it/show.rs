@@ -100,3 +100,26 @@ fn exact_and_simulated_figures_are_pooled_over_the_same_jobs() {
     let cells = sandbox.json("show test --cells");
     assert!(cells.as_array().unwrap().len() == 1 && cells[0]["seeds"] == pool["jobs"]);
 }
+
+/// The first of two to throw heads wins with the chance 2/3.
+#[test]
+fn a_list_is_printed_whole() {
+    let sandbox = Sandbox::with_game("", "if chance(1/2): win", "players = [1, 2]\ngames = 0");
+    sandbox.sweep("");
+    assert_has(&sandbox.run("show test --columns p_win").ok().stdout, &["2 0.667, 0.333"]);
+}
+
+#[test]
+fn a_comparison_shows_the_tables_of_its_report() {
+    let sandbox = Sandbox::with(STEPS);
+    sandbox.sweep("--set start=0 --name a");
+    sandbox.sweep("--set start=5 --name b");
+    sandbox.run("report a b").ok();
+    for folder in ["a-vs-b", "results/a-vs-b --cells"] {
+        let rows = sandbox.json(&format!("show {folder} --where 'size == 4' --columns job_median"));
+        assert_eq!(rows, json!([{ "job_median": 16.0 }, { "job_median": 11.0 }]));
+    }
+    assert_has(&sandbox.run("show a-vs-b --laws").ok().stdout, &["quadratic"]);
+    sandbox.run("show a-vs-b --checks").says(2, &["has no checks.parquet"]);
+    sandbox.run("show a-vs-b --by size").says(2, &["`--by`"]);
+}

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::blueprint::{Blueprint, located};
+use super::fractions::holds_fraction;
 use super::language::heap::{Heap, HeapLevel, MOST_IN_ALL};
 use super::language::item::RuleItem;
 use super::language::operator::Operation;
@@ -234,16 +235,16 @@ impl<'a> BookReader<'a> {
             defaults.push(table);
         }
         let mut specs: Vec<Spec> = Vec::new();
+        let mut fractional: Vec<bool> =
+            defaults.iter().map(|item| holds_fraction(*item, &self.vocabulary.heap)).collect();
         for entry in self.section("parameters")?.iter().filter(|entry| !is_players(entry)) {
             let blueprint = self.blueprint(&entry.value, true)?;
             let default = blueprint.value(&defaults, &mut self.vocabulary.heap)?;
-            specs.push(parameters::spec(
-                entry,
-                default,
-                &blueprint,
-                &self.vocabulary.heap,
-                self.built_in,
-            )?);
+            let heap = &self.vocabulary.heap;
+            let spec =
+                parameters::spec(entry, default, &blueprint, &fractional, heap, self.built_in)?;
+            fractional.push(matches!(spec.kind, ValueKind::Real));
+            specs.push(spec);
             let name = self.declare(entry, Meaning::Constant(constants.len()))?;
             constants.push(Declared { name, blueprint });
             defaults.push(default);
@@ -270,6 +271,11 @@ impl<'a> BookReader<'a> {
         entries.sort_by_key(|entry| entry.name());
         let mut counters: Vec<String> = Vec::new();
         for entry in entries {
+            if matches!(entry.value.data, Data::List(_) | Data::Table(_)) {
+                return Err(entry.value.not_a("a counter", "one number").hint(
+                    "give each total a counter of its own, or keep a list under [player] or [shared]",
+                ));
+            }
             if entry.value.number().is_none_or(|first| first.real() != 0.0) {
                 return Err(entry.value.error("a counter starts at 0"));
             }

@@ -1,11 +1,11 @@
 //! Makes a game file's chain.
 
-use super::growth;
 use super::language::item::RuleItem;
 use super::language::luck::Odometer;
 use super::language::machine::WayOut;
 use super::outcomes::Lister;
 use super::settled::{Settled, endless_again};
+use super::{growth, orders};
 use crate::base::error::{Error, Result};
 use crate::base::stop::Stop;
 use crate::model::one_die;
@@ -61,9 +61,11 @@ pub fn tabulate(
     max_states: u64,
     stop: &Stop,
 ) -> Result<Tabulation> {
-    let mut lister = Lister::new(settled, if is_independent { 1 } else { settled.program.players });
+    let seats = if is_independent { 1 } else { settled.program.players };
+    let mut lister = Lister::new(settled, seats);
     let Exploration { chain, states, usage } = search(&mut lister, max_states, stop)?;
-    let mut tabulation = Tabulation { chain, usage, table: None, trap: None, growth: None };
+    let mut tabulation =
+        Tabulation { chain, usage, table: None, trap: None, growth: None, unsorted: None };
     match &tabulation.chain {
         Ok(chain) => {
             if let Some(state) = chain.endless_turn() {
@@ -83,7 +85,10 @@ pub fn tabulate(
                 tabulation.table = one_die::table(&mut lister, &states, &coordinates);
             }
         }
-        Err(_) => tabulation.growth = growth::describe(settled, &mut lister, &states),
+        Err(_) => {
+            tabulation.growth = growth::describe(settled, &mut lister, &states);
+            tabulation.unsorted = orders::unsorted_list(settled, seats, &states);
+        }
     }
     Ok(tabulation)
 }

@@ -3,9 +3,11 @@
 mod blueprint;
 mod book;
 mod doubts;
+mod fractions;
 mod growth;
 mod language;
 mod listing;
+mod orders;
 mod outcomes;
 mod parameters;
 mod referee;
@@ -80,7 +82,7 @@ impl Attachment for GameFile {
     }
 
     fn warnings(&self) -> Vec<String> {
-        doubts::warnings(&self.book)
+        self.book.source.warning().into_iter().chain(doubts::warnings(&self.book)).collect()
     }
 }
 

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::blueprint::Blueprint;
 use super::book::Book;
+use super::fractions::can_give_fraction;
 use super::language::heap::Heap;
 use super::language::item::RuleItem;
 use crate::base::error::{Error, Result};
@@ -39,23 +40,20 @@ pub fn default_players(entry: &Entry) -> Result<i64> {
     }
 }
 
-/// The parameter takes values of its default's kind.
+/// The parameter takes values of its default's kind. `fractional` says which of the constants above
+/// it can be or hold a fraction.
 pub fn spec(
     entry: &Entry,
     default: RuleItem,
     blueprint: &Blueprint,
+    fractional: &[bool],
     heap: &Heap,
     built_in: &BuiltIn,
 ) -> Result<Spec> {
     let name = entry.name();
     // A formula that can give a fraction, and a number with a point, ask for any number.
-    let is_fractional = match &entry.value.data {
-        Data::Text(formula) => {
-            formula.contains(['.', '/'])
-                && !formula.contains("floor(")
-                && !formula.contains("ceil(")
-                && !formula.contains("round(")
-        }
+    let is_fractional = match blueprint {
+        Blueprint::Formula(formula, text) => can_give_fraction(formula, &text.text, fractional),
         _ => entry.value.place.text().contains('.'),
     };
     let kind = match default {
