@@ -59,6 +59,7 @@ impl PreparedSweep {
     ) -> Result<Self> {
         let layout = SummaryLayout::of(&experiment)?;
         let plan = plan(&experiment, &options)?;
+        super::feasible::check_some_row(&experiment, &plan, &Index::default())?;
         let folder = Folder(out.join(&experiment.name));
         let this =
             Self { experiment, layout, plan, folder, options, searches: Searches::default() };
