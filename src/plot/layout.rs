@@ -103,6 +103,10 @@ fn paint(
     if figure.caption.is_empty() {
         return top + 4.0;
     }
-    let caption = figure.caption.join(" ");
-    canvas.paragraph(&caption, (margin, top + 8.0), inner, Font::CAPTION, Anchor::Start) + 12.0
+    let sentences: Vec<&str> = figure.caption.iter().map(|note| note.text.as_str()).collect();
+    canvas.group(r#"class="caption""#, |canvas| {
+        let at = (margin, top + 8.0);
+        top = canvas.paragraph(&sentences.join(" "), at, inner, Font::CAPTION, Anchor::Start);
+    });
+    top + 12.0
 }

@@ -1,5 +1,7 @@
 //! Legends, in rows above the panels, where they can cover nothing.
 
+use std::collections::BTreeSet;
+
 use super::canvas::{Anchor, Canvas, Font, Pixel};
 use super::marks::paint;
 use super::model::{ColorBar, Figure, Glyph};
@@ -24,13 +26,23 @@ pub fn draw(canvas: &mut Canvas<'_>, figure: &Figure, (left, top): Pixel, width:
     flow.x = f64::INFINITY;
     for (glyph, meaning) in &figure.key {
         if figure.has(*glyph) {
-            flow.add(canvas, *glyph, MUTED, meaning, Font::TICK);
+            // The page hides the entry with the last series that has such a mark.
+            canvas.group(&format!(r#"data-key="{}""#, owners(figure, *glyph)), |canvas| {
+                flow.add(canvas, *glyph, MUTED, meaning, Font::TICK);
+            });
         }
     }
     match &figure.color_bar {
         Some(bar) => color_bar(canvas, bar, (left, flow.bottom), width),
         None => flow.bottom,
     }
+}
+
+/// The series that have a kind of mark, or nothing if such a mark belongs to none.
+fn owners(figure: &Figure, glyph: Glyph) -> String {
+    let marks = figure.marks().filter(|mark| mark.glyph == glyph);
+    let series: Option<BTreeSet<usize>> = marks.map(|mark| mark.brush.series).collect();
+    series.iter().flatten().map(usize::to_string).collect::<Vec<String>>().join(" ")
 }
 
 /// Entries that fill a row and then start the next.

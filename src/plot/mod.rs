@@ -13,4 +13,4 @@ mod ruler;
 
 pub use canvas::SIGNATURE;
 pub use layout::{Drawing, PictureSize, draw};
-pub use raster::png;
+pub use raster::{missing_glyphs, png, png_scale, scaled_png};

@@ -111,6 +111,48 @@ pub struct Reading {
     pub values: Vec<Datum>,
 }
 
+/// What one of a reading's values is.
+#[derive(Clone, Debug)]
+pub struct Heading {
+    /// For the CSV file.
+    pub name: String,
+    /// For people, in the words of the axis.
+    pub label: String,
+    /// The value is then a fraction, which people are shown in per cent.
+    pub is_percent: bool,
+}
+
+impl<T: AsRef<str>> From<T> for Heading {
+    fn from(name: T) -> Self {
+        let name = name.as_ref();
+        let label = match name {
+            "low_95" => "95% interval, low end",
+            "high_95" => "95% interval, high end",
+            "lower_quartile" => "lower quartile",
+            "upper_quartile" => "upper quartile",
+            other => other,
+        };
+        Self { name: name.into(), label: label.into(), is_percent: false }
+    }
+}
+
+/// For each series that has one: its index into [`Figure::series`], its name, and its sentence.
+pub type SeriesNotes = Vec<(usize, String, String)>;
+
+/// A sentence of a caption.
+#[derive(Clone, Debug)]
+pub struct Note {
+    pub text: String,
+    /// If it sums up the series: what takes its place for each, where the page hides others.
+    pub by_series: Option<SeriesNotes>,
+}
+
+impl From<String> for Note {
+    fn from(text: String) -> Self {
+        Self { text, by_series: None }
+    }
+}
+
 /// A value in writing: on its tile, or else level with its mark at the panel's right edge.
 #[derive(Clone, Debug)]
 pub struct Annotation {
@@ -185,9 +227,8 @@ pub struct Figure {
     pub panels: Vec<Panel>,
     /// How many panels stand side by side, where their places mean something.
     pub panel_columns: Option<usize>,
-    pub caption: Vec<String>,
-    /// The names of the readings' values.
-    pub headings: Vec<String>,
+    pub caption: Vec<Note>,
+    pub headings: Vec<Heading>,
 }
 
 impl Figure {
@@ -214,8 +255,20 @@ impl Figure {
     /// Adds a sentence to the caption, if there is one to add.
     pub fn note(&mut self, sentence: impl Into<Option<String>>) {
         if let Some(sentence) = sentence.into() {
-            self.caption.push(sentence);
+            self.caption.push(sentence.into());
         }
+    }
+
+    /// Gives a heading its label. It is the last of that name, since users' columns come first.
+    pub fn label(&mut self, name: &str, label: impl Into<String>) -> &mut Heading {
+        let heading = self.headings.iter_mut().rfind(|heading| heading.name == name);
+        let heading = heading.expect("a figure labels only the headings that it has");
+        heading.label = label.into();
+        heading
+    }
+
+    pub fn label_percent(&mut self, name: &str, label: &str) {
+        self.label(name, label).is_percent = true;
     }
 
     /// Drops the headings under which no reading has a value.

@@ -1,10 +1,12 @@
 //! SVG → PNG. Rasterising the SVG keeps the two pictures alike, and sets text better than plotters'
 //! own bitmaps do.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use resvg::tiny_skia::{Pixmap, Transform};
+use resvg::tiny_skia::{Color, Pixmap, Transform};
 use resvg::usvg::{self, fontdb};
+use ttf_parser::Face;
 
 use crate::base::error::{Error, Result};
 
@@ -12,6 +14,9 @@ use crate::base::error::{Error, Result};
 /// gets more, up to 600 to the inch.
 const SCALES: std::ops::RangeInclusive<f32> = 2.0..=6.25;
 const WANTED_WIDTH: f32 = 1600.0;
+const PRINT_SCALE: f32 = 300.0 / 96.0;
+/// A wider picture than A3's long side is seen from afar, and would take too much memory.
+const WIDEST_PRINT: f32 = 1600.0;
 const CSS_PIXELS_PER_METRE: f32 = 96.0 / 0.0254;
 
 fn fonts() -> fontdb::Database {
@@ -29,15 +34,41 @@ pub(super) fn parse(svg: &str) -> std::result::Result<usvg::Tree, usvg::Error> {
     usvg::Tree::from_str(svg, &usvg::Options::default(), &resolvers)
 }
 
+/// The characters that a PNG or a PDF would show as boxes.
+pub fn missing_glyphs(svg: &str) -> BTreeSet<char> {
+    let face = Face::parse(dejavu::sans::regular(), 0).expect("the built-in font is valid");
+    svg.chars().filter(|it| !it.is_ascii() && face.glyph_index(*it).is_none()).collect()
+}
+
+/// The pixels for each CSS pixel. A picture for print gets at least 300 to the inch.
+pub fn png_scale(width: f32, is_for_print: bool) -> f32 {
+    let least = if is_for_print && width <= WIDEST_PRINT { PRINT_SCALE } else { *SCALES.start() };
+    (WANTED_WIDTH / width).clamp(least, *SCALES.end())
+}
+
+/// A picture whose size is in millimetres is taken to be for print.
 pub fn png(svg: &str) -> Result<Vec<u8>> {
-    let failed =
-        |cause: &dyn std::fmt::Display| Error::failed(format!("cannot make a PNG: {cause}"));
     let tree = parse(svg).map_err(|cause| failed(&cause))?;
+    let is_for_print = svg.split_once('>').is_some_and(|(tag, _)| tag.contains("mm\""));
+    encode(&tree, png_scale(tree.size().width(), is_for_print))
+}
+
+pub fn scaled_png(svg: &str, scale: f32) -> Result<Vec<u8>> {
+    encode(&parse(svg).map_err(|cause| failed(&cause))?, scale)
+}
+
+fn failed(cause: &dyn std::fmt::Display) -> Error {
+    Error::failed(format!("cannot make a PNG: {cause}"))
+}
+
+fn encode(tree: &usvg::Tree, scale: f32) -> Result<Vec<u8>> {
     let size = tree.size();
-    let scale = (WANTED_WIDTH / size.width()).clamp(*SCALES.start(), *SCALES.end());
-    let [width, height] = [size.width(), size.height()].map(|side| (side * scale + 0.01) as u32);
+    // Rounding down would leave a picture just short of its resolution.
+    let [width, height] =
+        [size.width(), size.height()].map(|side| (side * scale - 0.01).ceil() as u32);
     let mut pixmap = Pixmap::new(width, height).ok_or_else(|| failed(&"it has no area"))?;
-    resvg::render(&tree, Transform::from_scale(scale, scale), &mut pixmap.as_mut());
+    pixmap.fill(Color::WHITE);
+    resvg::render(tree, Transform::from_scale(scale, scale), &mut pixmap.as_mut());
 
     let mut bytes: Vec<u8> = Vec::new();
     let mut encoder = png::Encoder::new(&mut bytes, width, height);

@@ -265,6 +265,32 @@ fn a_figure_for_a_journal_has_its_size_legible_text_and_its_fonts() {
 }
 
 #[test]
+fn a_figure_for_print_has_300_dpi_and_a_pdf_that_pdflatex_takes() {
+    let keys = "x = 'size'\nwidth = '180mm'\nfile = 'one'\nformat = ['pdf', 'png']";
+    let sandbox = Sandbox::with(&format!("size = [4, 5]\ngames = 0\n[[plot]]\n{keys}"));
+    sandbox.run("sweep test.toml").ok();
+    let read = |name: &str| std::fs::read(sandbox.path("results/test/plots").join(name)).unwrap();
+    assert!(read("one.pdf").starts_with(b"%PDF-1.4"));
+    let png = png::Decoder::new(std::io::Cursor::new(read("one.png"))).read_info().unwrap();
+    // 300 to the inch are 11,811 to the metre.
+    assert_eq!((png.info().width, png.info().pixel_dims.unwrap().xppu), (2126, 11_811));
+}
+
+#[test]
+fn characters_that_the_font_lacks_get_a_warning() {
+    let warnings = |title: &str, format: &str| {
+        let keys = format!("x = 'size'\ntitle = '{title}'\nformat = '{format}'");
+        let sandbox = Sandbox::with(&format!("size = [4, 5]\ngames = 0\n[[plot]]\n{keys}"));
+        sandbox.run("sweep test.toml").ok().stderr
+    };
+    for format in ["pdf", "png"] {
+        assert_has(&warnings("Größe 双六", format), &["01-mean-by-size has boxes for “六双”"]);
+    }
+    assert!(!warnings("双六", "svg").contains("boxes"));
+    assert!(!warnings("Größe, длина, μ ≤ 2", "pdf").contains("boxes"));
+}
+
+#[test]
 fn a_wrong_plot_is_refused_before_any_job_runs() {
     let mistakes = [
         ("x = 'size'\ny = 'mean / sqares'", "did you mean `squares`?"),

@@ -46,6 +46,7 @@ fn a_page_has_its_papers_size_and_blank_margins() {
         assert!(pdf.contains("/FontFile2") && !pdf.contains("/Image"));
 
         let page = picture(&sandbox, "x.png");
+        assert!(f64::from(page.width()) / width * 25.4 > 299.9, "{paper}");
         let margin = (10.0 * f64::from(page.width()) / width) as u32;
         let mut inked = 0;
         for (index, pixel) in (0..).zip(page.data().chunks(4)) {

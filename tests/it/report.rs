@@ -27,14 +27,14 @@ fn the_page_has_its_parts_in_order_and_needs_nothing_else() {
     let text = sandbox.page_text("test");
     assert_eq!(text.matches("A seed is the number that").count(), 1);
 
-    // Each board's command plays the board that its caption describes.
+    // Each board's command gives the mean that its caption has.
     let mut rows = sandbox.table("summary");
     rows.retain(|row| row["size"] == 10 && row["players"] == 1);
     let mut means: Vec<f64> = rows.iter().map(|row| number(&row["mean"])).collect();
     means.sort_by(f64::total_cmp);
     let page = page.replace("<span>", "").replace("</span>", "");
     let mut replayed: Vec<f64> = Vec::new();
-    for rest in page.split(">boardsweep play").skip(1) {
+    for rest in page.split(">boardsweep run").skip(1) {
         let flags = rest.split('<').next().unwrap();
         replayed.push(number(&sandbox.json(&format!("run {flags}"))["mean"]));
     }

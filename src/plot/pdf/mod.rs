@@ -29,6 +29,8 @@ pub fn pdf(svg: &str) -> Result<Vec<u8>> {
     painter.group(tree.root(), 1.0)?;
 
     let mut file = Pdf::new();
+    // This is the first version with opacity, and pdfLaTeX warns of any above 1.5.
+    file.set_version(1, 4);
     let mut next = Ref::new(1);
     let [catalog, pages, page, contents, info] = [(); 5].map(|()| next.bump());
     file.catalog(catalog).pages(pages);

@@ -11,7 +11,7 @@ use crate::analysis::study::Study;
 use crate::base::datum::Datum;
 use crate::base::error::Result;
 use crate::base::words::counted;
-use crate::plot::model::{Axis, Coordinates, Figure, Glyph, Panel, Reading};
+use crate::plot::model::{Axis, Coordinates, Figure, Glyph, Heading, Panel, Reading};
 use crate::plot::palette::{ALARM, MUTED, PLAIN};
 use crate::report::wording::notes::verdict;
 use crate::report::wording::values::short_names;
@@ -52,9 +52,9 @@ fn each_score(study: &Study, check: &Agreement) -> Figure {
         let values = keys.iter().map(|key| key.datum(score.0)).chain([score.1.into()]).collect();
         panel.readings.push(Reading { at, series: None, values });
     }
-    let mut figure =
-        Figure { panels: vec![panel], headings: short_names(&keys), ..Figure::default() };
-    figure.headings.push(Stat::Z.name().into());
+    let headings = short_names(&keys).iter().map(Heading::from).collect();
+    let mut figure = Figure { panels: vec![panel], headings, ..Figure::default() };
+    figure.headings.push(Heading { label: Z_LABEL.into(), ..Stat::Z.name().into() });
     figure.x = Axis::new("Job, in grid order", false).whole(true).spanning(first, last);
     figure.y = Axis::new(Z_LABEL, false).spanning(-reach, reach);
     figure.explain(Glyph::Dot, "one job");
@@ -82,7 +82,10 @@ fn histogram(check: &Agreement) -> Figure {
     let steps = (-100..=100).map(|step| f64::from(step) / 100.0 * Z_LIMIT);
     panel.add(Glyph::Line, PLAIN, steps.map(|z| (z, expected(z))));
     let mut figure = Figure { panels: vec![panel], ..Figure::default() };
-    figure.headings = ["z_from", "z_to", "jobs", "expected"].map(String::from).into();
+    figure.headings = ["z_from", "z_to", "jobs", "expected"].map(Heading::from).into();
+    figure.label("z_from", "Standard errors, from");
+    figure.label("z_to", "to");
+    figure.label("jobs", "Jobs");
     figure.x = Axis::new(Z_LABEL, false).spanning(-Z_LIMIT, Z_LIMIT);
     figure.y = Axis::new("Jobs", false).whole(true);
     figure.explain(Glyph::Bar, "jobs");
@@ -131,6 +134,8 @@ pub fn convergence(study: &Study, request: &Request) -> Result<Option<Figure>> {
     figure.title = "The error of a simulated mean".into();
     figure.x = Axis::new(games.label.to_string(), request.log_x.unwrap_or(true)).whole(true);
     figure.y = Axis::new("Distance from the exact mean (rounds)", request.log_y.unwrap_or(true));
+    let distance = figure.y.label.clone();
+    figure.label("error", distance);
     let seen =
         if study.seed.is_constant() { "simulated" } else { "simulated, median across seeds" };
     figure.explain(Glyph::Ring, seen);

@@ -110,6 +110,9 @@ pub fn figure(study: &Study, request: &Request, [x, y]: [&Col; 2], shade: Shade)
         if shade == Shade::Ratio { "ratio" } else { &name },
         "rows",
     ]);
+    figure.label(&x_name, x.label.to_string());
+    figure.label(&y_name, y.label.to_string());
+    figure.label(if shade == Shade::Ratio { "ratio" } else { &name }, &bar.axis.label);
     let has_values = maps.iter().flatten().any(Option::is_some);
     for (series, map) in split.series.iter().zip(&maps).filter(|_| has_values) {
         let panel = &mut figure.panels[series.panel];

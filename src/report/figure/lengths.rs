@@ -36,7 +36,9 @@ const LEFT_BEYOND: f64 = 0.005;
 struct PooledView {
     split: Split,
     mixtures: Vec<Mixture>,
-    notes: Vec<String>,
+    rows: Vec<Row>,
+    /// For each series, the rows that it pools, and the number that they were chosen from.
+    members: Vec<(Vec<Row>, usize)>,
 }
 
 /// The views of the distribution, and those of its tail.
@@ -46,9 +48,9 @@ pub fn views(study: &Study, request: &Request, slice: RowSlice) -> Result<[Views
     for slice in slices {
         let request = request.within(slice);
         let split = Split::new(study, &request, &[], true);
-        let (members, notes) = members(study, &split, &request.rows)?;
-        groups.extend(members);
-        pooled.push(PooledView { split, mixtures: Vec::new(), notes });
+        let members = members(study, &split)?;
+        groups.extend(members.iter().map(|(rows, _)| rows.clone()));
+        pooled.push(PooledView { split, mixtures: Vec::new(), rows: request.rows, members });
     }
     let mut mixtures = Mixture::each_of(study, &groups)?.into_iter();
     let mut effort_left = EFFORT_FOR_OTHER_VIEWS;
@@ -67,14 +69,13 @@ pub fn views(study: &Study, request: &Request, slice: RowSlice) -> Result<[Views
         affordable.push(view);
     }
     let (distributions, tails): (Vec<Figure>, Vec<Figure>) =
-        affordable.par_iter().map(|view| view.figures(request)).unzip();
+        affordable.par_iter().map(|view| view.figures(study, request)).unzip();
     Ok([distributions, tails].map(|figures| Views { figures, usual }))
 }
 
-/// The rows that each series pools, and what the caption must say of them.
-fn members(study: &Study, split: &Split, all: &[Row]) -> Result<(Vec<Vec<Row>>, Vec<String>)> {
+fn members(study: &Study, split: &Split) -> Result<Vec<(Vec<Row>, usize)>> {
     let most = (MOST_JOBS / split.series.len().max(1)).clamp(1, MOST_JOBS_IN_SERIES);
-    let (mut groups, mut largest): (Vec<Vec<Row>>, usize) = (Vec::new(), 0);
+    let mut members: Vec<(Vec<Row>, usize)> = Vec::new();
     for series in &split.series {
         // An exact curve that stands beside simulated bars must be for the same jobs.
         let mut rows: Vec<Row> = select(&series.rows, |row| study.is_simulated(row));
@@ -82,29 +83,9 @@ fn members(study: &Study, split: &Split, all: &[Row]) -> Result<(Vec<Vec<Row>>, 
             rows = select(&series.rows, |row| study.status(row) != Status::Infeasible);
         }
         let rows: Vec<Row> = study.distinct_jobs(&rows)?;
-        largest = largest.max(rows.len());
-        groups.push(thinned(&rows, most));
+        members.push((thinned(&rows, most), rows.len()));
     }
-    let mut notes: Vec<String> = Vec::new();
-    if largest > most {
-        let seeds = counted(most, "seed");
-        notes.push(format!(
-            "A curve pools the games of up to {seeds}, chosen evenly from {}.",
-            grouped(largest)
-        ));
-    } else if largest > 1 {
-        notes.push(format!("A curve pools the games of up to {}.", counted(largest, "seed")));
-    }
-    let endless =
-        groups.iter().flatten().filter(|row| study.status(**row) == Status::Endless).count();
-    if endless > 0 {
-        notes.push(format!("In {}, some games never end.", counted(endless, "endless row")));
-    }
-    let infeasible = all.iter().filter(|row| study.status(**row) == Status::Infeasible).count();
-    if let Some(note) = gaps(Gaps { rows: all.len(), infeasible, ..Gaps::default() }) {
-        notes.push(note);
-    }
-    Ok((groups, notes))
+    Ok(members)
 }
 
 /// Whole lengths from 0 to past `end`, evenly spaced on the axis. Where only every so many lengths
@@ -148,7 +129,7 @@ impl LengthBin {
 }
 
 impl PooledView {
-    fn figures(&self, request: &Request) -> (Figure, Figure) {
+    fn figures(&self, study: &Study, request: &Request) -> (Figure, Figure) {
         let states: f64 = self.mixtures.iter().filter_map(Mixture::searched_states).sum();
         let chains_of = |mixture: &Mixture| {
             let is_cheap = states <= MOST_SEARCHED_STATES || mixture.searched_states() == Some(0.0);
@@ -163,13 +144,36 @@ impl PooledView {
             .zip(&self.mixtures)
             .any(|(it, mixture)| it.is_empty() && mixture.tally.games() > 0);
         for figure in [&mut figures.0, &mut figures.1] {
-            figure.caption.extend(self.notes.iter().cloned());
+            self.note_members(study, figure);
             if lacks_curve {
                 figure
                     .note("Where the states are too many to solve here, only the simulated games are drawn.".to_owned());
             }
         }
         figures
+    }
+
+    fn note_members(&self, study: &Study, figure: &mut Figure) {
+        self.split.note(figure, |places| {
+            let (rows, all) = places.iter().map(|it| &self.members[*it]).max_by_key(|it| it.1)?;
+            let chosen = if *all > rows.len() {
+                format!(", chosen evenly from {}", grouped(*all))
+            } else {
+                String::new()
+            };
+            let seeds = counted(rows.len(), "seed");
+            (*all > 1).then(|| format!("A curve pools the games of up to {seeds}{chosen}."))
+        });
+        self.split.note(figure, |places| {
+            let rows = places.iter().flat_map(|place| &self.members[*place].0);
+            let endless = rows.filter(|row| study.status(**row) == Status::Endless).count();
+            (endless > 0)
+                .then(|| format!("In {}, some games never end.", counted(endless, "endless row")))
+        });
+        self.split.note_rows(figure, &self.rows, |rows| {
+            let infeasible = select(rows, |row| study.status(row) == Status::Infeasible).len();
+            gaps(Gaps { rows: rows.len(), infeasible, ..Gaps::default() })
+        });
     }
 
     /// The length that the games of every series pass with at most about this chance.
@@ -193,7 +197,7 @@ impl PooledView {
             figure.panels = titles.map(|title| Panel { title, ..Panel::default() }).collect();
             figure.series.clear();
         }
-        let (mut beyond, mut widest): (f64, f64) = (0.0, 1.0);
+        let (mut beyond, mut widest): (Vec<f64>, f64) = (Vec::new(), 1.0);
         for (index, (series, mixture)) in self.split.series.iter().zip(&self.mixtures).enumerate() {
             let panel = &mut figure.panels[if are_apart { index } else { series.panel }];
             let over: Vec<f64> = exact[index].over(&fine);
@@ -208,7 +212,7 @@ impl PooledView {
                 if games > 0.0 { (1.5 * games.sqrt()).clamp(6.0, most_bins) } else { most_bins };
             let coarse: Vec<f64> = edges(end, bars, is_log, period);
             let shares: Vec<f64> = mixture.simulated_over(&coarse);
-            beyond = beyond.max(over.last().or(shares.last()).copied().unwrap_or(0.0));
+            beyond.push(over.last().or(shares.last()).copied().unwrap_or(0.0));
             let simulated: Vec<LengthBin> = LengthBin::each_of(&coarse, &shares);
             let solved: Vec<LengthBin> = LengthBin::each_of(&coarse, &exact[index].over(&coarse));
             for place in 0..simulated.len().max(solved.len()) {
@@ -246,11 +250,16 @@ impl PooledView {
                 significant(widest, 3)
             ));
         }
-        if beyond > 1e-4 {
-            figure.note(format!(
-                "Up to {} of a curve's games last beyond the right edge.",
-                percent(beyond)
-            ));
+        self.split.note(&mut figure, |places| {
+            let most = places.iter().map(|place| beyond[*place]).fold(0.0, f64::max);
+            let share = percent(most);
+            (most > 1e-4)
+                .then(|| format!("Up to {share} of a curve's games last beyond the right edge."))
+        });
+        let chance = if widest > 1.0 { "Mean chance of each length" } else { "Chance" };
+        figure.label("from", "Length (rounds), from");
+        for kind in ["exact", "simulated"] {
+            figure.label_percent(kind, &format!("{chance}, {kind}"));
         }
         figure
     }
@@ -307,15 +316,18 @@ impl PooledView {
         figure.explain(Glyph::Line, "exact");
         figure.explain(Glyph::Ring, "simulated");
         figure.explain(Glyph::Diamond, STAND_IN);
-        if let Some(longest) =
-            longest.filter(|_| self.mixtures.iter().all(|it| it.tally.unfinished == 0))
-        {
-            let beyond = if longest as f64 > end { ", beyond the right edge" } else { "" };
-            figure.note(format!(
-                "The longest simulated game took {}{beyond}.",
-                counted(longest, "round")
-            ));
+        figure.label("rounds", "Rounds");
+        for kind in ["exact", "simulated"] {
+            figure.label(kind, format!("Chance to last longer, {kind}"));
         }
+        self.split.note(&mut figure, |places| {
+            let tallies = places.iter().map(|place| &self.mixtures[*place].tally);
+            let longest = tallies.clone().filter_map(|it| Some(it.lengths.last()?.0)).max()?;
+            let beyond = if longest as f64 > end { ", beyond the right edge" } else { "" };
+            let rounds = counted(longest, "round");
+            (tallies.clone().all(|tally| tally.unfinished == 0))
+                .then(|| format!("The longest simulated game took {rounds}{beyond}."))
+        });
         figure
     }
 }

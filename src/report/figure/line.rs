@@ -140,6 +140,7 @@ pub fn figure(study: &Study, request: &Request, x: &Col, y: &Col) -> Result<Figu
         "exact",
     ];
     let mut figure = split.figure(&headings);
+    label_axes(&mut figure, [x, y], varies, request.across_mean);
     figure.slug = slug(&[&y_name, "by", &x_name]);
     figure.title = format!("{} by {}", y.label.noun, noun(x));
     figure.x = positions.axis(request.log_x);
@@ -156,11 +157,11 @@ pub fn figure(study: &Study, request: &Request, x: &Col, y: &Col) -> Result<Figu
         BandKind::Spread
     };
     let band = request.band.unwrap_or(usual_band);
-    let mut off_axis: usize = 0;
+    let mut off_axis: Vec<usize> = Vec::new();
     for (series, line) in split.series.iter().zip(&mut lines) {
         let is_off =
             |it: &mut Station| !figure.x.can_show(it.x) || (figure.y.is_log() && it.center <= 0.0);
-        off_axis += line.extract_if(.., is_off).map(|it| it.estimate.spread.count).sum::<usize>();
+        off_axis.push(line.extract_if(.., is_off).map(|it| it.estimate.spread.count).sum());
         let panel = &mut figure.panels[series.panel];
         if positions.is_categorical {
             add_dots(panel, series, line, split.colors, band, x);
@@ -171,12 +172,12 @@ pub fn figure(study: &Study, request: &Request, x: &Col, y: &Col) -> Result<Figu
     let stations: Vec<&Station> = lines.iter().flatten().collect();
     explain(&mut figure, &stations, request, band, measure.is_simulation());
     if varies {
-        let counts = stations.iter().map(|station| station.estimate.spread.count);
-        figure.note(format!(
-            "Each point is from {}{}.",
-            seeds(counts),
-            draws(study, std::slice::from_ref(x))
-        ));
+        split.note(&mut figure, |places| {
+            let counts =
+                places.iter().flat_map(|it| &lines[*it]).map(|it| it.estimate.spread.count);
+            let draws = draws(study, std::slice::from_ref(x));
+            counts.clone().next().map(|_| format!("Each point is from {}{draws}.", seeds(counts)))
+        });
     }
     figure.note(positions.note.clone());
     let tied = study
@@ -188,12 +189,14 @@ pub fn figure(study: &Study, request: &Request, x: &Col, y: &Col) -> Result<Figu
         figure.note(format!("The grid changes {} together with {x_name}.", listed(&tied, "and")));
     }
     let has_x = |row: Row| positions.is_categorical || x.number(row).is_finite();
-    figure.note(gaps(Gaps::of(study, &request.rows, |row| {
-        if has_x(row) { measure.at(row) } else { f64::NAN }
-    })));
-    if off_axis > 0 {
-        figure.note(format!("A log axis cannot show {} at 0 or below.", counted(off_axis, "row")));
-    }
+    split.note_rows(&mut figure, &request.rows, |rows| {
+        gaps(Gaps::of(study, rows, |row| if has_x(row) { measure.at(row) } else { f64::NAN }))
+    });
+    split.note(&mut figure, |places| {
+        let rows: usize = places.iter().map(|place| off_axis[*place]).sum();
+        (rows > 0)
+            .then(|| format!("A log axis cannot show {} at 0 or below.", counted(rows, "row")))
+    });
     Ok(figure)
 }
 
@@ -201,6 +204,15 @@ pub fn figure(study: &Study, request: &Request, x: &Col, y: &Col) -> Result<Figu
 pub fn center_heading(name: &str, varies: bool, across_mean: bool) -> String {
     let center = if across_mean { "mean" } else { "median" };
     if varies { format!("{name} ({center} across seeds)") } else { name.to_owned() }
+}
+
+/// Gives the headings of x and of the center the words of their axes.
+pub fn label_axes(figure: &mut Figure, [x, y]: [&Col; 2], varies: bool, across_mean: bool) {
+    let center = if across_mean { "mean" } else { "median" };
+    let across = if varies { format!(", {center} across seeds") } else { String::new() };
+    let heading = center_heading(&y.id.short_name(), varies, across_mean);
+    figure.label(&heading, format!("{}{across}", y.label));
+    figure.label(&x.id.short_name(), x.label.to_string());
 }
 
 /// Draws a dashed line across every panel at a value of y that the others are held against.

@@ -20,8 +20,8 @@ use rayon::prelude::*;
 use crate::analysis::answer::Analysis;
 use crate::base::error::Result;
 use crate::experiment::plot::{PictureFormat, PlotKind, PlotSpec};
-use crate::plot::PictureSize;
 use crate::plot::model::{Figure, Glyph};
+use crate::plot::{PictureSize, png_scale};
 pub use own::validate;
 
 pub struct Plot {
@@ -40,6 +40,11 @@ pub struct Plot {
 impl Plot {
     pub fn main(&self) -> &Figure {
         &self.views[self.usual].1
+    }
+
+    /// A plot that was given a width is taken to be for print.
+    pub fn png_scale(&self) -> f32 {
+        png_scale(self.size.width as f32, self.size.width != PictureSize::DESKTOP.width)
     }
 }
 

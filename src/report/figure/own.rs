@@ -117,7 +117,7 @@ pub fn views(analysis: &Analysis<'_>, spec: &PlotSpec) -> Result<Vec<Views>> {
     };
     let blank = |why: &str| Figure {
         slug: <&str>::from(spec.kind).into(),
-        caption: vec![why.into()],
+        caption: vec![why.to_owned().into()],
         ..Figure::default()
     };
     Ok(vec![views.unwrap_or_else(|why| blank(why).into())])
@@ -150,7 +150,7 @@ pub fn restyle(figure: &mut Figure, spec: &PlotSpec) {
     }
     figure.hides_legend = spec.legend.as_deref() == Some("");
     if let Some(caption) = &spec.caption {
-        figure.caption = if caption.is_empty() { Vec::new() } else { vec![caption.clone()] };
+        figure.caption = if caption.is_empty() { Vec::new() } else { vec![caption.clone().into()] };
     }
     for (axis, limits) in [(&mut figure.x, spec.xlim), (&mut figure.y, spec.ylim)] {
         if limits.is_some() && !axis.is_categorical() {

@@ -1,7 +1,7 @@
 //! A column against the variable of its laws: each cell with its interval, the leading law, and the
 //! user's other laws.
 
-use super::line::{ERROR_BAR, STAND_IN, center_heading};
+use super::line::{ERROR_BAR, STAND_IN, center_heading, label_axes};
 use super::positions::{Positions, needs_log};
 use super::request::{Request, slug};
 use super::split::{Series, Split};
@@ -74,6 +74,7 @@ pub fn figure(study: &Study, request: &Request, group: &LawGroup<'_>) -> Result<
         "law",
         "check",
     ]);
+    label_axes(&mut figure, [x, y], varies, false);
     let medians: Vec<Vec<f64>> =
         lines.iter().map(|line| line.iter().map(|cell| cell.at.1).collect()).collect();
     let is_geometric = Positions::new(x, &request.rows, usize::MAX).axis(None).is_log();
@@ -123,13 +124,17 @@ pub fn figure(study: &Study, request: &Request, group: &LawGroup<'_>) -> Result<
         add_baselines(study, &mut figure, &split, &lines)?;
     }
     if varies {
-        let counts = lines.iter().flatten().map(|cell| cell.estimate.spread.count);
-        figure.note(format!("Each dot is from {}{}.", seeds(counts), draws(study, &[])));
+        split.note(&mut figure, |places| {
+            let counts =
+                places.iter().flat_map(|it| &lines[*it]).map(|it| it.estimate.spread.count);
+            let draws = draws(study, &[]);
+            counts.clone().next().map(|_| format!("Each dot is from {}{draws}.", seeds(counts)))
+        });
     }
     if laws.len() > CURVES.len() {
         figure.note(format!("Shows {} of the {} laws.", CURVES.len(), laws.len()));
     }
-    figure.note(gaps(measure.gaps(&request.rows)));
+    split.note_rows(&mut figure, &request.rows, |rows| gaps(measure.gaps(rows)));
     Ok(figure)
 }
 

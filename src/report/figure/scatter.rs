@@ -36,6 +36,8 @@ pub fn figure(study: &Study, request: &Request, x: &Col, y: &Col) -> Result<Figu
     }
     let names: Vec<String> = short_names(&[&[x.clone(), y.clone()], &others[..]].concat());
     let mut figure = split.figure(&names.iter().map(String::as_str).collect::<Vec<&str>>());
+    figure.label(&names[0], x.label.to_string());
+    figure.label(&names[1], y.label.to_string());
     figure.slug = slug(&[&names[1], "against", &names[0]]);
     figure.title = format!("{} against {}", y.label.noun, noun(x));
     figure.x = positions.axis(request.log_x);
@@ -49,10 +51,10 @@ pub fn figure(study: &Study, request: &Request, x: &Col, y: &Col) -> Result<Figu
         |row: Row| x_axis.can_show(positions.at(row)) && y_axis.can_show(measure.at(row));
     let dot = if request.rows.len() > 100 { Glyph::SmallDot } else { Glyph::Dot };
     let most = MOST_POINTS / split.series.len().max(1);
-    let mut skipped: usize = 0;
+    let mut skipped: Vec<usize> = Vec::new();
     for series in &split.series {
         let rows: Vec<Row> = select(&series.rows, is_shown);
-        skipped += rows.len().saturating_sub(most);
+        skipped.push(rows.len().saturating_sub(most));
         let panel = &mut figure.panels[series.panel];
         for row in thinned(&rows, most) {
             let color = match shaded.zip(figure.color_bar.as_ref()) {
@@ -71,16 +73,15 @@ pub fn figure(study: &Study, request: &Request, x: &Col, y: &Col) -> Result<Figu
     }
     figure.explain(Glyph::Diamond, STAND_IN);
     figure.note("A point is one row.".to_owned());
-    if skipped > 0 {
-        let rows = counted(skipped, "more row");
-        figure.note(format!("To keep the picture light, {rows} are passed over, evenly."));
-    }
+    split.note(&mut figure, |places| {
+        let count: usize = places.iter().map(|place| skipped[*place]).sum();
+        let rows = counted(count, "more row");
+        (count > 0).then(|| format!("To keep the picture light, {rows} are passed over, evenly."))
+    });
     figure.note(positions.note.clone());
-    figure.note(gaps(Gaps::of(
-        study,
-        &request.rows,
-        |row| if is_shown(row) { 0.0 } else { f64::NAN },
-    )));
+    split.note_rows(&mut figure, &request.rows, |rows| {
+        gaps(Gaps::of(study, rows, |row| if is_shown(row) { 0.0 } else { f64::NAN }))
+    });
     Ok(figure)
 }
 

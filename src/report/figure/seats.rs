@@ -67,12 +67,10 @@ pub fn views(study: &Study, request: &Request) -> Result<Option<Views>> {
     let (slices, usual) = RowSlice::usual_among(study, &request.rows, &free, &is_usual)
         .with_alternatives(&contests, MOST_VIEWS);
 
-    let mut splits: Vec<(Split, Gaps)> = Vec::new();
+    let mut splits: Vec<(Split, Vec<Row>)> = Vec::new();
     for slice in slices {
-        let gaps = Gaps::of(study, &slice.rows, |row| {
-            if study.status(row) == Status::Ok { 0.0 } else { f64::NAN }
-        });
-        splits.push((Split::new(study, &request.within(slice), &[], true), gaps));
+        let request = request.within(slice);
+        splits.push((Split::new(study, &request, &[], true), request.rows));
     }
     let rows: Vec<Row> = splits
         .iter()
@@ -83,8 +81,7 @@ pub fn views(study: &Study, request: &Request) -> Result<Option<Views>> {
         (study.data.read(Stat::PWin.name(), &rows)?, study.data.read(Stat::SimWin.name(), &rows)?);
     let chances: SeatChances =
         rows.into_iter().zip(exact.into_iter().zip(simulated).map(Into::into)).collect();
-    let figures =
-        splits.iter().map(|(split, gaps)| figure(study, split, &chances, *gaps)).collect();
+    let figures = splits.iter().map(|(split, rows)| figure(study, split, &chances, rows)).collect();
     Ok(Some(Views { figures, usual }))
 }
 
@@ -108,12 +105,16 @@ fn sample(study: &Study, series: &Series) -> Vec<Row> {
     thinned(if played.is_empty() { &solved } else { &played }, MOST_ROWS_IN_SERIES)
 }
 
-fn figure(study: &Study, split: &Split, chances: &SeatChances, missing: Gaps) -> Figure {
+fn figure(study: &Study, split: &Split, chances: &SeatChances, all: &[Row]) -> Figure {
     let mut figure = split.figure(&["seat", "p_win", "sim_win", "sim_win_error"]);
-    let mut most_rows: usize = 0;
+    figure.label("seat", "Seat");
+    figure.label_percent("p_win", "Chance to win, exact");
+    figure.label_percent("sim_win", "Chance to win, simulated");
+    figure.label_percent("sim_win_error", "its standard error");
+    let mut counts: Vec<usize> = Vec::new();
     for series in &split.series {
         let rows: Vec<Row> = sample(study, series);
-        most_rows = most_rows.max(rows.len());
+        counts.push(rows.len());
         add_seats(study, &mut figure.panels[series.panel], series, &rows, chances);
     }
     figure.slug = "seats".into();
@@ -125,10 +126,17 @@ fn figure(study: &Study, split: &Split, chances: &SeatChances, missing: Gaps) ->
     figure.explain(Glyph::Diamond, STAND_IN);
     figure.explain(Glyph::ErrorBar, ERROR_BAR);
     figure.explain(Glyph::Dashed, "a fair share");
-    if most_rows > 1 {
-        figure.note(format!("Each point is the median of up to {} seeds.", grouped(most_rows)));
-    }
-    figure.note(gaps(missing));
+    split.note(&mut figure, |places| {
+        let most = places.iter().map(|place| counts[*place]).max().filter(|most| *most > 1)?;
+        Some(format!("Each point is the median of up to {} seeds.", grouped(most)))
+    });
+    split.note_rows(&mut figure, all, |rows| {
+        gaps(Gaps::of(
+            study,
+            rows,
+            |row| if study.status(row) == Status::Ok { 0.0 } else { f64::NAN },
+        ))
+    });
     figure
 }
 

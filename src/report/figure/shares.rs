@@ -32,6 +32,7 @@ pub fn figure(request: &Request, shares: &VarianceShares) -> Figure {
         panels: vec![panel],
         ..Figure::default()
     };
+    figure.label_percent("share", "Share of the variance");
     figure.note("A share depends on the range that was swept.".to_owned());
     if shares.sources.iter().any(|(source, _)| matches!(source, VarianceSource::Layout)) {
         figure.note(

@@ -6,7 +6,7 @@ use crate::analysis::groups::{Groups, compare, thinned};
 use crate::analysis::study::Study;
 use crate::base::datum::Datum;
 use crate::base::words::{counted, grouped, listed};
-use crate::plot::model::{Brush, Coordinates, Figure, Panel, Reading};
+use crate::plot::model::{Brush, Coordinates, Figure, Heading, Note, Panel, Reading};
 use crate::plot::palette::{self, Color};
 use crate::report::wording::values::{series_name, short_names};
 
@@ -57,6 +57,10 @@ impl Split {
         let mut blank = Figure { subtitle: request.subtitle(), ..Figure::default() };
         let color_levels =
             levels(request, &color_by, &request.color, palette::MOST_COLORS, &mut blank);
+        // A count of the colours is wrong once the page hides one.
+        for note in &mut blank.caption {
+            note.by_series = Some(Vec::new());
+        }
         let facet_levels = levels(request, &facet_by, &request.facet, MOST_PANELS, &mut blank);
         let row_levels = levels(request, &row_by, &None, MOST_PANELS, &mut blank);
         for row in &row_levels {
@@ -79,7 +83,7 @@ impl Split {
                 keys.push(column.clone());
             }
         }
-        blank.headings = short_names(&keys);
+        blank.headings = short_names(&keys).iter().map(Heading::from).collect();
         let (mut series, mut hidden): (Vec<Series>, usize) = (Vec::new(), 0);
         for rows in Groups::new(&request.rows, &keys).iter() {
             let find = |columns: &[Col], levels: &[Row]| {
@@ -106,7 +110,8 @@ impl Split {
             });
         }
         if hidden > 0 {
-            blank.note(format!("That leaves out {}.", counted(hidden, "row")));
+            let text = format!("That leaves out {}.", counted(hidden, "row"));
+            blank.caption.push(Note { text, by_series: Some(Vec::new()) });
         }
         Self { series, colors: colors.len(), blank }
     }
@@ -118,8 +123,43 @@ impl Split {
     /// A figure to draw the series on, whose readings have these headings.
     pub fn figure(&self, headings: &[&str]) -> Figure {
         let mut figure = self.blank.clone();
-        figure.headings.extend(headings.iter().map(|heading| (*heading).to_owned()));
+        figure.headings.extend(headings.iter().map(Heading::from));
         figure
+    }
+
+    /// Adds a sentence that sums up the series. `describe` gets places in [`Self::series`].
+    pub fn note(&self, figure: &mut Figure, describe: impl Fn(&[usize]) -> Option<String>) {
+        let all: Vec<usize> = (0..self.series.len()).collect();
+        self.add_note(figure, describe(&all), describe);
+    }
+
+    /// Adds a sentence that sums up `all` the rows, some of which may be in no series.
+    pub fn note_rows(
+        &self,
+        figure: &mut Figure,
+        all: &[Row],
+        describe: impl Fn(&[Row]) -> Option<String>,
+    ) {
+        self.add_note(figure, describe(all), |places| {
+            let rows = places.iter().flat_map(|place| &self.series[*place].rows);
+            describe(&rows.copied().collect::<Vec<Row>>())
+        });
+    }
+
+    fn add_note(
+        &self,
+        figure: &mut Figure,
+        text: Option<String>,
+        describe: impl Fn(&[usize]) -> Option<String>,
+    ) {
+        let Some(text) = text else { return };
+        let of_color = |color: usize| {
+            let places = (0..self.series.len()).filter(|place| self.series[*place].index == color);
+            let sentence = describe(&places.collect::<Vec<usize>>())?;
+            Some((color, self.blank.series[color].0.clone(), sentence))
+        };
+        let by_series = (0..figure.series.len()).filter_map(of_color).collect();
+        figure.caption.push(Note { text, by_series: Some(by_series) });
     }
 }
 

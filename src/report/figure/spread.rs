@@ -12,7 +12,7 @@ use crate::analysis::study::Study;
 use crate::base::datum::Datum;
 use crate::base::error::Result;
 use crate::base::words::counted;
-use crate::plot::model::{Axis, Figure, Glyph, Panel, Reading};
+use crate::plot::model::{Axis, Figure, Glyph, Heading, Panel, Reading};
 use crate::plot::palette::PLAIN;
 use crate::report::wording::notes::gaps;
 
@@ -98,9 +98,10 @@ fn strips(mean: &Measure<'_>, request: &Request, x: &Col) -> Figure {
         panel.readings.push(Reading { at: (at(0.0), median), series: None, values });
     }
     figure.panels = vec![panel];
-    figure.headings = vec![x.id.short_name()];
+    figure.headings = vec![Heading { label: x.label.to_string(), ..x.id.short_name().into() }];
     let headings = ["seeds", "quickest", "lower_quartile", "median", "upper_quartile", "slowest"];
-    figure.headings.extend(headings.map(String::from));
+    figure.headings.extend(headings.map(Heading::from));
+    figure.label("median", format!("{}, median", mean.column.label));
     figure.note(positions.note.clone());
     if shown.iter().any(|rows| rows.len() > most) {
         let boards = counted(most, "seed");
@@ -122,7 +123,11 @@ fn ranked(mean: &Measure<'_>, request: &Request) -> Figure {
     }
     Figure {
         x: Axis::new("Seeds, from the quickest to the slowest", false).whole(true),
-        headings: ["rank", "seed", "mean"].map(String::from).into(),
+        headings: vec![
+            "rank".into(),
+            "seed".into(),
+            Heading { label: mean.column.label.to_string(), .."mean".into() },
+        ],
         panels: vec![panel],
         ..Figure::default()
     }

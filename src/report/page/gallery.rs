@@ -16,11 +16,14 @@ use crate::base::error::Result;
 use crate::base::words::{counted, grouped, significant};
 use crate::job::Job;
 use crate::model::game::Rules;
+use crate::model::params::SEED;
 use crate::param::settings::Settings;
 use crate::param::spec::Role;
 use crate::report::wording::notes::unbounded_cause;
-use crate::report::wording::values::{arguments, condition, series_name};
+use crate::report::wording::values::{arguments, condition, series_name, setting};
 use crate::store::columns::ColumnId;
+
+const WHOLE_SWEEP: &str = "the whole sweep";
 
 const MOST_CELLS: usize = 300;
 
@@ -64,7 +67,11 @@ struct ShownBoard {
     row: Row,
     heading: &'static str,
     length: String,
-    command: String,
+    #[serde(skip)]
+    is_simulated: bool,
+    /// The commands that give its mean, and that play one game on it.
+    run: String,
+    play: String,
     /// Its part of the packed pictures, and its place there. `None` if the page has no room for it.
     picture: Option<(usize, usize)>,
 }
@@ -82,15 +89,28 @@ impl Gallery {
     pub fn of(analysis: &Analysis<'_>) -> Result<Option<Self>> {
         let mean = Measure::mean(analysis.study)?;
         let (study, cells) = (analysis.study, &analysis.cells.groups);
-        let rows: Vec<Row> = select(&study.rows, |row| !mean.at(row).is_nan());
-        if rows.is_empty() {
+        let (mut choices, mut drawable): (Vec<Lineup>, Vec<Row>) = (Vec::new(), Vec::new());
+        let games = Groups::by(&study.rows, &study.game);
+        for all in games.iter() {
+            let mut rows: Vec<Row> = select(all, |row| !mean.at(row).is_nan());
+            rows.sort_unstable();
+            if rows.is_empty() || draw(&study.data.settings(&rows[..1])?, 1)?.is_empty() {
+                continue;
+            }
+            let game = (games.len() > 1).then(|| setting(&study.game, rows[0]));
+            choices.push(usual(&mean, all, &rows, game.as_deref())?);
+            choices.push(Lineup::new(&mean, game.unwrap_or(WHOLE_SWEEP.into()), &rows));
+            drawable.push(rows[0]);
+        }
+        if choices.is_empty() {
             return Ok(None);
         }
-        let mut choices: Vec<Lineup> = vec![usual(&mean, &rows)?];
-        choices.push(Lineup::new(&mean, "the whole sweep".into(), &rows));
         let mut note = String::new();
         if cells.len() < study.rows.len() {
-            for cell in thinned(&cells.list(), MOST_CELLS) {
+            let mut cells: Vec<&[Row]> = cells.list();
+            let game = |row: Row| study.game.key(row);
+            cells.retain(|cell| drawable.iter().any(|row| game(*row) == game(cell[0])));
+            for cell in thinned(&cells, MOST_CELLS) {
                 let rows: Vec<Row> = select(cell, |row| !mean.at(row).is_nan());
                 choices.push(Lineup::new(&mean, series_name(&study.keys(), cell[0]), &rows));
             }
@@ -112,15 +132,20 @@ impl Gallery {
         // The first two choices hold the boards that most readers want.
         let favoured = choices.iter().take(2).map(|lineup| lineup.boards.len()).sum();
         let pictures: Vec<(usize, String)> = draw(&settings, favoured)?;
-        if pictures.is_empty() {
-            return Ok(None);
-        }
         let mut boards: Vec<&mut ShownBoard> =
             choices.iter_mut().flat_map(|it| &mut it.boards).collect();
         for (board, settings) in boards.iter_mut().zip(&settings) {
             let folder = &study.data.sets[study.data.set_of(board.row)].folder;
-            board.command =
-                format!("boardsweep play {}", arguments(settings, folder)).trim_end().to_owned();
+            let arguments = arguments(settings, folder);
+            let mut run: Vec<String> = vec!["boardsweep run".into(), arguments.clone()];
+            run.extend(if board.is_simulated {
+                simulation_flags(settings)
+            } else {
+                vec!["--games 0".into()]
+            });
+            run.retain(|words| !words.is_empty());
+            board.run = run.join(" ");
+            board.play = format!("boardsweep play {arguments}").trim_end().to_owned();
         }
         let parts: Vec<&[(usize, String)]> = pictures.chunks(PICTURES_IN_PART).collect();
         let packed: Vec<String> =
@@ -146,9 +171,16 @@ impl Gallery {
     }
 }
 
-/// The boards at the usual values of the factors. Where each cell has one board, the factors that
-/// choose it are left free.
-fn usual(mean: &Measure<'_>, rows: &[Row]) -> Result<Lineup> {
+/// What `run` needs beside a board's arguments to simulate the same games.
+fn simulation_flags(settings: &Settings) -> Vec<String> {
+    let own =
+        settings.unusual().filter(|(spec, _)| spec.role == Role::Simulation && !SEED.names(spec));
+    own.map(|(spec, value)| format!("--{} {value}", spec.flag())).collect()
+}
+
+/// One game's boards at the usual values of the factors. Of `all` its rows, `rows` have a mean. Where
+/// each cell has one board, the factors that choose it are left free.
+fn usual(mean: &Measure<'_>, all: &[Row], rows: &[Row], game: Option<&str>) -> Result<Lineup> {
     let study: &Study = mean.study;
     let is_layout = |it: &Col| {
         matches!(it.id, ColumnId::Var(_))
@@ -156,14 +188,13 @@ fn usual(mean: &Measure<'_>, rows: &[Row]) -> Result<Lineup> {
     };
     let mut free: Vec<Col> = Vec::new();
     let mut slice =
-        RowSlice::usual_among(study, &study.rows, &free, &|row| rows.binary_search(&row).is_ok());
+        RowSlice::usual_among(study, all, &free, &|row| rows.binary_search(&row).is_ok());
     for is_freed in [is_layout, |factor: &Col| factor.is_size()] {
         let count = Lineup::distinct_boards(mean, &slice.rows).len();
         if count < 3 || !study.depends_on_seed(&slice.rows[..1])?[0] {
             free.extend(study.factors.iter().filter(|factor| is_freed(factor)).cloned());
-            slice = RowSlice::usual_among(study, &study.rows, &free, &|row| {
-                rows.binary_search(&row).is_ok()
-            });
+            slice =
+                RowSlice::usual_among(study, all, &free, &|row| rows.binary_search(&row).is_ok());
         }
     }
     if slice.rows.iter().all(|row| mean.stands_in(*row))
@@ -172,8 +203,11 @@ fn usual(mean: &Measure<'_>, rows: &[Row]) -> Result<Lineup> {
         // The means then differ by their dice alone.
         slice.rows = Groups::new(&slice.rows, &study.factors).firsts();
     }
-    let choice =
-        if slice.fixed.is_empty() { "the whole sweep".into() } else { condition(&slice.fixed) };
+    let choice = match (game, condition(&slice.fixed)) {
+        (game, _) if slice.fixed.is_empty() => game.unwrap_or(WHOLE_SWEEP).into(),
+        (Some(game), condition) => format!("{game}, {condition}"),
+        (None, condition) => condition,
+    };
     Ok(Lineup::new(mean, choice, &slice.rows))
 }
 
@@ -205,7 +239,15 @@ impl Lineup {
                 }
                 rounds => format!("{} rounds", significant(rounds, 4)),
             };
-            boards.push(ShownBoard { row, heading, length, command: String::new(), picture: None });
+            boards.push(ShownBoard {
+                row,
+                heading,
+                length,
+                is_simulated: mean.stands_in(row),
+                run: String::new(),
+                play: String::new(),
+                picture: None,
+            });
         }
         let note = if all.len() > 1 {
             format!("Of {}", counted(all.len(), "board"))

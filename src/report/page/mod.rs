@@ -32,6 +32,17 @@ const EXPERIMENT_LINES: usize = 300;
 /// The characters that fit across a printed sheet. A wider table is printed in blocks.
 const PRINTED_WIDTH: usize = 96;
 
+/// The parts share one scope, and the last starts them.
+const SCRIPT: &str = concat!(
+    include_str!("script/common.js"),
+    include_str!("script/caption.js"),
+    include_str!("script/plot.js"),
+    include_str!("script/filter.js"),
+    include_str!("script/table.js"),
+    include_str!("script/gallery.js"),
+    include_str!("script/main.js"),
+);
+
 pub fn render(analysis: &Analysis<'_>, plots: &[Plot], gallery: Option<Gallery>) -> Result<String> {
     let (study, check) = (analysis.study, &analysis.agreement);
     let summary = Summary::of(analysis)?;
@@ -89,7 +100,7 @@ pub fn render(analysis: &Analysis<'_>, plots: &[Plot], gallery: Option<Gallery>)
         experiments => study.data.sets.iter().map(experiment).collect::<Vec<Value>>(),
         answer_terms, plot_terms, finding_terms, table_terms, check_terms,
         style => include_str!("report.css"),
-        script => include_str!("report.js"),
+        script => SCRIPT,
         version => env!("CARGO_PKG_VERSION"),
     };
     let mut environment = Environment::new();

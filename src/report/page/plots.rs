@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::pack::pack;
 use crate::base::datum::Datum;
 use crate::base::error::Result;
-use crate::plot::model::Figure;
+use crate::plot::model::{Figure, Heading, SeriesNotes};
 use crate::plot::{self, Drawing, PictureSize};
 use crate::report::figure::Plot;
 
@@ -41,8 +41,19 @@ struct PackedView {
     /// Both are empty for the usual view, which the page has anyway.
     wide: String,
     narrow: String,
-    headings: Vec<String>,
+    /// The pixels that a PNG of each picture has for a CSS pixel.
+    png_scales: [f32; 2],
+    /// Each sentence, and what takes its place for single series.
+    caption: Vec<(String, Option<SeriesNotes>)>,
+    headings: Vec<PackedHeading>,
     readings: Vec<PackedReading>,
+}
+
+#[derive(Serialize)]
+struct PackedHeading {
+    name: String,
+    label: String,
+    is_percent: bool,
 }
 
 #[derive(Serialize)]
@@ -80,7 +91,7 @@ pub fn all(plots: &[Plot]) -> Result<Vec<PagePlot>> {
 
 /// The plot with only its usual view, and the data for all its views if it has more.
 fn page_plot(plot: &Plot) -> Result<(PagePlot, String)> {
-    let views = plot.views.par_iter().map(|(choice, figure)| view(choice, figure, plot.size));
+    let views = plot.views.par_iter().map(|(choice, figure)| view(choice, figure, plot));
     let mut views: Vec<PackedView> = views.collect::<Result<_>>()?;
     let usual = &mut views[plot.usual];
     let (wide, narrow) = (std::mem::take(&mut usual.wide), std::mem::take(&mut usual.narrow));
@@ -95,13 +106,14 @@ fn page_plot(plot: &Plot) -> Result<(PagePlot, String)> {
     words.extend(
         figure.key.iter().filter(|(glyph, _)| figure.has(*glyph)).map(|(_, text)| text.as_str()),
     );
-    words.extend(figure.caption.iter().map(String::as_str));
+    words.extend(figure.caption.iter().map(|note| note.text.as_str()));
     words.retain(|text| !text.is_empty());
     let (stem, name) = (plot.stem.clone(), plot.name.clone());
     Ok((PagePlot { stem, name, description: words.join(". "), wide, narrow, packed }, all))
 }
 
-fn view(choice: &str, figure: &Figure, size: PictureSize) -> Result<PackedView> {
+fn view(choice: &str, figure: &Figure, plot: &Plot) -> Result<PackedView> {
+    let size = plot.size;
     let wide: Drawing = plot::draw(figure, size)?;
     let narrow = (size.width > WIDEST_FOR_PHONES)
         .then(|| plot::draw(figure, PictureSize::PHONE))
@@ -123,7 +135,11 @@ fn view(choice: &str, figure: &Figure, size: PictureSize) -> Result<PackedView> 
         choice: choice.to_owned(),
         wide: wide.svg,
         narrow: narrow.map(|drawing| drawing.svg).unwrap_or_default(),
-        headings: figure.headings.clone(),
+        png_scales: [plot.png_scale(), plot::png_scale(PictureSize::PHONE.width as f32, false)],
+        caption: figure.caption.iter().map(|it| (it.text.clone(), it.by_series.clone())).collect(),
+        headings: (figure.headings.iter().cloned())
+            .map(|Heading { name, label, is_percent }| PackedHeading { name, label, is_percent })
+            .collect(),
         readings,
     })
 }

@@ -1,0 +1,46 @@
+async function addGallery(gallery) {
+  const lineups = await unpack(gallery.dataset.packed);
+  const [packed, parts] = [gallery.dataset.pictures.split(" "), []];
+  const inline = [...gallery.querySelectorAll(".board")].map((board) => board.innerHTML);
+  const dialog = make("dialog", { onclick: (event) => event.target === dialog && dialog.close() });
+  document.body.append(dialog);
+
+  async function picture([part, place]) {
+    const { pieces, pictures } = await (parts[part] ??= unpack(packed[part]));
+    return pictures[place].map(([first, end]) => pieces.slice(first, end).join("")).join("");
+  }
+
+  function command(label, text) {
+    const words = text.split(" ").flatMap((word) => [" ", make("span", {}, word)]).slice(1);
+    return [make("p", { className: "note" }, label), make("pre", { className: "command" }, ...words)];
+  }
+
+  function card({ heading, length, run, play }, svg) {
+    const board = make("div", { className: "board", innerHTML: svg });
+    if (!svg) board.append(make("p", { className: "note" }, "Its picture would make this page too large."));
+    const caption = make("figcaption", {}, make("strong", {}, heading), ": " + length);
+    const commands = make("div", { className: "commands" }, ...command("Its mean", run), ...command("One game on it", play));
+    return make("figure", {}, caption, board, commands);
+  }
+
+  let wanted;
+  async function show(index) {
+    const { note, boards } = (wanted = lineups[index]);
+    const pictures = await Promise.all(boards.map((board, place) => (board.picture ? picture(board.picture) : index === 0 ? inline[place] : "")));
+    if (wanted !== lineups[index]) return;
+    const cards = boards.map((board, place) => card(board, pictures[place]));
+    for (const [place, board] of boards.entries()) {
+      if (!pictures[place]) continue;
+      const frame = Object.assign(cards[place].querySelector(".board"), { role: "button", ariaLabel: `Enlarge: ${board.heading}` });
+      pressable(frame, () => {
+        dialog.replaceChildren(button("Close", () => dialog.close()), card(board, pictures[place]));
+        dialog.showModal();
+      });
+    }
+    gallery.querySelector(".among").textContent = note;
+    gallery.querySelector(".boards").replaceChildren(...cards);
+  }
+
+  if (lineups.length > 1) gallery.prepend(make("div", { className: "tools" }, chooser(lineups.map((it) => it.choice), 0, show)));
+  await show(0);
+}
