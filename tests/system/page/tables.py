@@ -126,7 +126,7 @@ def print_follows_the_filter_and_the_order():
             page.locator("#cells th", has_text="die").click()
         blocks = page.locator(".printed").count()
         text = "\n".join(text for text, _ in printed(page))
-    after = text[text.index("3 of 136 rows") :]
+    after = text[text.index("3 of 136 rows") : text.index("\nBoards\n")]
     keys = re.findall(r"^(\d+ \d+) [\d.e-]+ ", after, re.MULTILINE)
     assert blocks > 1 and keys == ["3 20", "3 19", "3 18"] * blocks, after
 
