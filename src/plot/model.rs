@@ -141,13 +141,13 @@ pub type SeriesNotes = Vec<(usize, String, String)>;
 
 /// A sentence of a caption.
 #[derive(Clone, Debug)]
-pub struct Note {
+pub struct CaptionNote {
     pub text: String,
     /// If it sums up the series: what takes its place for each, where the page hides others.
     pub by_series: Option<SeriesNotes>,
 }
 
-impl From<String> for Note {
+impl From<String> for CaptionNote {
     fn from(text: String) -> Self {
         Self { text, by_series: None }
     }
@@ -227,7 +227,7 @@ pub struct Figure {
     pub panels: Vec<Panel>,
     /// How many panels stand side by side, where their places mean something.
     pub panel_columns: Option<usize>,
-    pub caption: Vec<Note>,
+    pub caption: Vec<CaptionNote>,
     pub headings: Vec<Heading>,
 }
 

@@ -6,7 +6,7 @@ use crate::analysis::groups::{Groups, compare, thinned};
 use crate::analysis::study::Study;
 use crate::base::datum::Datum;
 use crate::base::words::{counted, grouped, listed};
-use crate::plot::model::{Brush, Coordinates, Figure, Heading, Note, Panel, Reading};
+use crate::plot::model::{Brush, CaptionNote, Coordinates, Figure, Heading, Panel, Reading};
 use crate::plot::palette::{self, Color};
 use crate::report::wording::values::{series_name, short_names};
 
@@ -111,7 +111,7 @@ impl Split {
         }
         if hidden > 0 {
             let text = format!("That leaves out {}.", counted(hidden, "row"));
-            blank.caption.push(Note { text, by_series: Some(Vec::new()) });
+            blank.caption.push(CaptionNote { text, by_series: Some(Vec::new()) });
         }
         Self { series, colors: colors.len(), blank }
     }
@@ -159,7 +159,7 @@ impl Split {
             Some((color, self.blank.series[color].0.clone(), sentence))
         };
         let by_series = (0..figure.series.len()).filter_map(of_color).collect();
-        figure.caption.push(Note { text, by_series: Some(by_series) });
+        figure.caption.push(CaptionNote { text, by_series: Some(by_series) });
     }
 }
 
