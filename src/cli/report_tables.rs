@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use crate::base::error::{Error, Result};
 use crate::base::words::listed;
-use crate::store::layout::{CELLS, REPORT_TABLES};
 use crate::store::layout::SUMMARY;
+use crate::store::layout::{CELLS, REPORT_TABLES};
 use crate::store::results::find_folder;
 
 /// The table that `wanted` names, or else `file` if it names a comparison. `None` for results that

@@ -26,11 +26,11 @@ use crate::cli::terminal::{print, say, warn, wrapped};
 use crate::experiment::scope::respell_dice;
 use crate::formula::{Formula, Operand, are_equal};
 use crate::report::answer_table::{entry, key_entry, main_columns, plain_rows};
-use crate::store::layout::{CELLS, CHECKS, CONSTANTS, EFFECTS, LAWS};
 use crate::report::wording::formulas::readable;
 use crate::report::wording::notes::{confounded, gaps};
 use crate::report::wording::values::{series_name, short_names};
 use crate::store::columns::Stat;
+use crate::store::layout::{CELLS, CHECKS, CONSTANTS, EFFECTS, LAWS};
 
 /// A terminal gets so many rows, unless `--top` asks for more.
 const MOST_ROWS: usize = 200;

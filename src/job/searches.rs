@@ -16,6 +16,7 @@ struct Failure {
     usage: Usage,
     trap: Option<String>,
     growth: Option<String>,
+    unsorted: Option<String>,
 }
 
 /// `None` once a search has found a chain, which is too large to keep.
@@ -41,19 +42,21 @@ impl Searches {
                 usage: found.usage,
                 trap: found.trap.clone(),
                 growth: found.growth.clone(),
+                unsorted: found.unsorted.clone(),
             }),
             _ => None,
         });
         match (own, failure) {
             (Some(model), _) => model,
             (None, None) => search(),
-            (None, Some(Failure { why, usage, trap, growth })) => {
+            (None, Some(Failure { why, usage, trap, growth, unsorted })) => {
                 let found = Tabulation {
                     chain: Err(why.clone()),
                     usage: *usage,
                     table: job.rules.tabled().map(|rules| rules.table()),
                     trap: trap.clone(),
                     growth: growth.clone(),
+                    unsorted: unsorted.clone(),
                 };
                 Ok(Model::Searched(Box::new(found), OnceLock::new()))
             }

@@ -74,12 +74,12 @@ impl Folder {
             Unfinished::new(&folder.join("probe"))?;
             atomic::remove_abandoned(&folder);
         }
-        Lock::create_all(&self.0);
         Ok(())
     }
 
     /// Makes the folder the experiment's.
     pub fn claim(&self, experiment: &Experiment, publisher: Publisher<'_>) -> Result<()> {
+        Lock::create_all(&self.0);
         if let Some((name, text)) = self.new_owner(experiment, publisher.replace)? {
             let file = Staged::with_bytes(&self.0.join(name), text.as_bytes())?;
             publisher.publish(vec![file], |_| false)?;

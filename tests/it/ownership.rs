@@ -13,7 +13,7 @@ use crate::support::{Sandbox, project};
 const EXPERIMENT: &str = "games = 20
 [[case]]\nname = 'a'\nboard = 'mine.csv'\nplayers = [1, 2]
 [[case]]\nname = 'b'\ngame = 'game.toml'
-[[plot]]\nkind = 'line'\nx = 'players'\nformats = ['svg']";
+[[plot]]\nkind = 'line'\nx = 'players'\nformat = 'svg'";
 
 fn sandbox() -> Sandbox {
     let sandbox = Sandbox::with_game("", "if chance(1/3): win", "");
@@ -151,15 +151,17 @@ fn the_unedited_files_of_earlier_formats_are_ours_and_the_edited_are_not() {
         sandbox.shell(&copy).ok();
         sandbox.run(&sweep).ok();
 
-        // The copy is ours, so it follows its source.
-        sandbox.shell(&format!("{copy}; rm source/boardsweep.json")).ok();
+        // The copy is ours, so it follows its source. Without their owner, any experiment may
+        // have the results.
+        let unowned = format!("{copy}; rm source/boardsweep.json results/*/boardsweep.json");
+        sandbox.shell(&unowned).ok();
         let edited = append(&sandbox.path(&format!("source/{board}")), edit);
         let from_source = "sweep source/experiment.toml --no-report";
         sandbox.run(from_source).ok();
         assert_eq!(fs::read(sandbox.path(&format!("results/{format}/{board}"))).unwrap(), edited);
 
         for (name, edit) in [(board, edit), ("experiment.toml", "# mine\n")] {
-            sandbox.shell(&format!("{copy}; rm source/boardsweep.json")).ok();
+            sandbox.shell(&unowned).ok();
             append(&sandbox.path(&format!("results/{format}/{name}")), edit);
             sandbox.run(from_source).says(2, &[name, "is not from a sweep"]);
         }
@@ -175,7 +177,7 @@ fn no_output_takes_the_place_of_an_input() {
         "run --board mine.csv --lengths ./link.csv",
         "board --board link.csv --matrix mine.csv",
         "board --board mine.csv --save mine.csv",
-        "design --board mine.csv --mean 30 --save mine.csv",
+        "design --board mine.csv --change 1 --target mean=30 --save mine.csv",
     ] {
         sandbox.run(command).says(2, &["is an input"]);
     }

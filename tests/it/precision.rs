@@ -215,10 +215,11 @@ fn answers_from_a_higher_budget_do_not_change_the_seeds() {
 /// The first seed's board has an exact answer within the budget, and many later ones have none.
 #[test]
 fn an_added_seed_without_an_exact_answer_is_played() {
-    let sandbox = Sandbox::with("size = 4\nbump = true\nplayers = 2\ngames = 100\nseed = '1..40'");
+    let sandbox =
+        Sandbox::with("size = 5\ndie = 2\nbump = true\nplayers = 2\ngames = 100\nseed = '1..40'");
     sandbox.sweep("--out all");
     let rows = &sandbox.tables("all/test")[0];
-    let least = rows.iter().min_by_key(|row| row["states"].as_u64()).unwrap();
+    let least = rows.iter().min_by_key(|row| row["states"].as_u64().unwrap_or(u64::MAX)).unwrap();
     let (seed, states) = (least["seed"].as_u64().unwrap(), &least["states"]);
     sandbox.sweep(&format!("--set seed={seed}..{seed} --max-states {states} --precision 10%"));
     let rows = sandbox.table("summary");
@@ -228,7 +229,7 @@ fn an_added_seed_without_an_exact_answer_is_played() {
 
 #[test]
 fn a_parameter_may_have_the_name_of_a_column_that_a_report_adds() {
-    for name in ["x", "series", "added", "law", "predicted"] {
+    for name in ["x", "series", "added", "measured", "predicted"] {
         let turn = format!("at += roll(2)\nif at >= {name}: win");
         let experiment = format!(
             "{name} = {{ from = 4, to = 9, check = 20 }}\ngames = 0\n\

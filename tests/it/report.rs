@@ -156,7 +156,7 @@ fn no_report_stands_beside_tables_that_it_does_not_describe() {
 fn abandoned_temporary_files_are_removed_from_the_plots() {
     let sandbox = Sandbox::with(ONE_PLOT);
     sandbox.write("results/test/plots/.unfinished-recent", "");
-    let old = File::create(sandbox.path("results/test/plots/.unfinished-old")).unwrap();
+    let old = File::create(sandbox.path("results/test/plots/.unfinished-0a1B2c3D4e5F")).unwrap();
     old.set_modified(SystemTime::now() - Duration::from_secs(48 * 3600)).unwrap();
     sandbox.run("sweep test.toml").ok();
     assert_eq!(
