@@ -98,11 +98,19 @@ impl Recogniser<'_> {
         self.folder.join(name).metadata().and_then(|it| it.modified()).ok()
     }
 
-    /// Whether a file is no newer than those that are known to be ours.
-    fn is_of_last_run(&self, name: &str) -> bool {
+    /// How much newer a file is than all those that are known to be ours.
+    fn lateness(&self, name: &str) -> Duration {
         let ours = self.entries.iter().filter(|(_, written)| !written.is_empty());
-        let newest = ours.filter_map(|(name, _)| self.modified(name)).max();
-        self.modified(name).zip(newest).is_some_and(|(own, newest)| own <= newest + SAME_RUN)
+        let times = self.modified(name).zip(ours.filter_map(|(name, _)| self.modified(name)).max());
+        times.map_or(Duration::MAX, |(own, newest)| own.duration_since(newest).unwrap_or_default())
+    }
+
+    /// A sweep writes its inputs before its tables. A copy of the folder makes its files in any
+    /// order, but writes to none of them again.
+    fn is_input_of_last_run(&self, name: &str) -> bool {
+        let created = self.folder.join(name).metadata().and_then(|it| it.created()).ok();
+        let lateness = self.lateness(name);
+        lateness.is_zero() || (lateness <= SAME_RUN && self.modified(name) <= created)
     }
 
     fn table(&mut self, name: &str) {
@@ -147,7 +155,7 @@ impl Recogniser<'_> {
                 };
                 let copy = kind.read_file(&Source::new(name.clone(), &text), label);
                 let is_same = copy.is_ok_and(|copy| copy.identity() == stored.identity());
-                self.add(&name, is_same && self.is_of_last_run(&name));
+                self.add(&name, is_same && self.is_input_of_last_run(&name));
             }
         }
         Ok(())
@@ -169,7 +177,7 @@ impl Recogniser<'_> {
         }
         let is_whole = page.contains("<footer>Made by boardsweep ")
             && page.rsplit_once("</html>").is_none_or(|(_, rest)| rest.trim().is_empty());
-        self.add(PAGE, is_whole && self.is_of_last_run(PAGE));
+        self.add(PAGE, is_whole && self.lateness(PAGE) <= SAME_RUN);
     }
 
     /// These are the numbered SVG files that the page repeats, and their PNG files. Of a plot and
@@ -188,7 +196,7 @@ impl Recogniser<'_> {
             if let Some(stem) = original {
                 self.add(&format!("{PLOTS}/{stem}.svg"), true);
                 let png = format!("{PLOTS}/{stem}.png");
-                self.add(&png, self.is_of_last_run(&png));
+                self.add(&png, self.lateness(&png) <= SAME_RUN);
             }
         }
     }

@@ -59,7 +59,7 @@ fn a_users_text_stays_text() {
 #[test]
 fn grids_without_any_answer_still_get_a_page() {
     let experiments = [
-        "size = 3\nsnakes = [8, 9]",
+        "size = 3\nsnakes = [0, 8, 9]",
         "board = { 2 = 1 }\ndie = 1\nplayers = [1, 2]",
         "bump = true\nplayers = [3, 4]\nuntil = 'all'\ngames = 0",
         "die = 1\nsnakes = 0\nladders = 0\nsize = '3..6'",
