@@ -88,12 +88,12 @@ pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
     Staged::with_bytes(path, bytes)?.publish()
 }
 
-/// Renames a damaged file to a name that is free, so that it is kept but no longer read.
-pub fn set_aside(path: &Path) -> io::Result<PathBuf> {
-    let (mut aside, mut number) = (path.with_added_extension("damaged"), 1);
+/// Renames a file to a free name that ends in `why`, so that it is kept but no longer read.
+pub fn set_aside(path: &Path, why: &str) -> io::Result<PathBuf> {
+    let (mut aside, mut number) = (path.with_added_extension(why), 1);
     while aside.symlink_metadata().is_ok() {
         number += 1;
-        aside = path.with_added_extension(format!("{number}.damaged"));
+        aside = path.with_added_extension(format!("{number}.{why}"));
     }
     fs::rename(path, &aside).map(|()| aside)
 }

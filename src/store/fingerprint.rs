@@ -21,6 +21,11 @@ impl Fingerprint {
         Self { bytes: contents.len() as u64, hash: format!("{:016x}", xxh3_64(contents)) }
     }
 
+    /// For a file that is likely ours, but whose original contents are not known.
+    pub fn unverified(&self) -> Self {
+        Self { bytes: self.bytes, hash: String::new() }
+    }
+
     /// Fails for all but a regular file: boardsweep writes no links, and a pipe might never end.
     pub fn of_file(path: &Path) -> io::Result<Self> {
         let metadata = path.symlink_metadata()?;

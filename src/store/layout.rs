@@ -19,7 +19,7 @@ pub const EXPERIMENT: &str = "experiment.toml";
 pub const PAGE: &str = "report.html";
 pub const OWNER: &str = "boardsweep.json";
 pub const JOBS: &str = "jobs";
-pub const MANIFEST: &str = ".boardsweep-files.json";
+pub const MANIFEST: &str = "boardsweep-files.json";
 
 pub const PLOTS: &str = "plots";
 pub const CELLS: &str = "cells.parquet";

@@ -4,7 +4,7 @@
 use std::collections::BTreeSet;
 use std::fs;
 use std::io::ErrorKind;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Component, Path};
 
 use super::atomic::{self, Staged};
 use super::fingerprint::Fingerprint;
@@ -32,7 +32,7 @@ pub type Planned = (String, Option<Fingerprint>);
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Action {
     Write,
-    /// The file is a damaged table. It may yet be wanted, so it is renamed first.
+    /// The file is a damaged table, or is only likely to be unchanged. So it is renamed first.
     SetAside,
     /// The file is the user's, but has the very contents that are needed.
     Leave,
@@ -74,16 +74,19 @@ impl Publisher<'_> {
         let mut removed: Vec<String> = Vec::new();
         for (name, written) in entries.iter().filter(|it| outdated(it.0) && !names.contains(it.0)) {
             let path = self.folder.join(name);
-            if Fingerprint::of_file(&path).is_ok_and(|found| written.contains(&found)) {
+            let Ok(found) = Fingerprint::of_file(&path) else { continue };
+            if written.contains(&found) {
                 fs::remove_file(&path).cannot("remove", &path)?;
-                removed.push(name.clone());
+            } else if written.contains(&found.unverified()) {
+                self.set_aside(name)?;
+            } else {
+                continue;
             }
+            removed.push(name.clone());
         }
         for (name, new, action, file) in accepted {
             if action == Action::SetAside {
-                let aside = atomic::set_aside(&file.path).cannot("rename", &file.path)?;
-                let aside = aside.display();
-                self.observer.warning(&format!("{name} was damaged, and is set aside as {aside}"));
+                self.set_aside(&name)?;
             }
             file.publish()?;
             entries.insert(name, vec![new]);
@@ -96,6 +99,18 @@ impl Publisher<'_> {
         }
         self.save(&entries)?;
         Ok(removed)
+    }
+
+    fn set_aside(&self, name: &str) -> Result<()> {
+        let (ending, why) = if is_table(name) || name == MANIFEST {
+            ("damaged", "is damaged")
+        } else {
+            ("old", "may have been edited")
+        };
+        let path = self.folder.join(name);
+        let aside = atomic::set_aside(&path, ending).cannot("rename", &path)?;
+        self.observer.warning(&format!("{name} {why}, so it is kept as {}", aside.display()));
+        Ok(())
     }
 
     pub fn warn_of_kept(&self, name: &str) {
@@ -133,6 +148,7 @@ impl Publisher<'_> {
             Ok(found) if is_table(name) && is_damaged(&path, &found, written) => {
                 Ok(Action::SetAside)
             }
+            Ok(found) if written.contains(&found.unverified()) => Ok(Action::SetAside),
             _ if is_plot => Ok(Action::KeepAndWarn),
             _ => Err(self.refusal(&path, !written.is_empty())),
         }
@@ -171,9 +187,7 @@ impl Publisher<'_> {
     fn save(&self, entries: &Entries) -> Result<()> {
         let path = self.folder.join(MANIFEST);
         if self.stored().is_err_and(|cause| cause.kind() != ErrorKind::NotFound) {
-            let aside: PathBuf = atomic::set_aside(&path).cannot("rename", &path)?;
-            let aside = aside.display();
-            self.observer.warning(&format!("the list of files is damaged, and is now {aside}"));
+            self.set_aside(MANIFEST)?;
         }
         atomic::write(&path, &serde_json::to_vec_pretty(entries).cannot("write", &path)?)
     }

@@ -178,7 +178,12 @@ impl Results {
             return Ok(Value::Attachment(Arc::clone(file)));
         }
         Ok(match (datum, &spec.kind) {
-            (Datum::Real(real), ValueKind::Real) => Value::Real(*real),
+            // A game's parameter may have had the other kind of number when it was stored.
+            (Datum::Integer(integer), ValueKind::Real) => Value::Real(*integer as f64),
+            (Datum::Real(real), ValueKind::Integer(_)) if real.fract() == 0.0 => {
+                Value::Integer(*real as i64)
+            }
+            (Datum::Real(real), ValueKind::Real | ValueKind::Integer(_)) => Value::Real(*real),
             (Datum::Null, _) => Value::Null,
             (Datum::Integer(integer), ValueKind::Integer(_)) => Value::Integer(*integer),
             (Datum::Flag(flag), ValueKind::Flag) => Value::Flag(*flag),

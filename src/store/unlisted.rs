@@ -1,5 +1,5 @@
 //! Recognising boardsweep's files where no manifest lists them: in the folders of earlier releases,
-//! and in copies that were made without hidden files. In doubt, a file is the user's.
+//! and where it has been lost.
 
 use std::collections::{BTreeMap, HashMap};
 use std::fs::{self, File};
@@ -10,8 +10,8 @@ use std::time::{Duration, SystemTime};
 use super::checksum::{self, Checksum};
 use super::fingerprint::Fingerprint;
 use super::layout::{
-    EXPERIMENT, OWNER, PAGE, PLOTS, REPORT_TABLES, RETIRED_TABLE, SUMMARY, is_of_report,
-    sweep_tables,
+    EXPERIMENT, EXPERIMENT_KEY, JOBS, OWNER, PAGE, PLOTS, REPORT_TABLES, RETIRED_TABLE, SUMMARY,
+    is_of_report, sweep_tables,
 };
 use super::owner::Owner;
 use super::parquet::Reader;
@@ -43,16 +43,16 @@ pub fn recognise(folder: &Path, entries: &mut Entries) {
         Some(written) => !written.contains(&summary) && is_sound_table(&folder.join(SUMMARY)),
         None => true,
     });
-    let lacks_tables = lacks_sweep || !entries.contains_key(SUMMARY);
+    let lacks_tables = lacks_sweep || entries.is_empty();
     let lacks_owner = lacks_sweep || !entries.contains_key(OWNER);
-    let mut found = Recogniser { folder, entries, has_owner: Owner::is_unedited(folder) };
+    let has_owner = Owner::is_unedited(folder);
+    let mut found = Recogniser { folder, entries, has_owner };
     if lacks_owner {
-        found.add(OWNER, found.has_owner);
+        found.add(OWNER, has_owner);
     }
     if lacks_tables {
         sweep_tables().for_each(|name| found.table(&name));
-        // Results that do not open vouch for no copy.
-        let _ = found.inputs();
+        found.inputs();
     }
     if lacks_sweep || lacks_report {
         REPORT_TABLES.into_iter().chain([RETIRED_TABLE]).for_each(|name| found.table(name));
@@ -89,6 +89,40 @@ impl Recogniser<'_> {
         }
     }
 
+    /// For a file whose time must show that it is unedited: it may be `allowed` later than the rest.
+    /// That is proof only if its contents are plausible too, and the folder is no copy.
+    fn add_by_time(&mut self, name: &str, allowed: Duration, is_plausible: bool) {
+        let (lateness, is_original) = (self.lateness(name), self.has_original_times());
+        let is_in_time = lateness <= if is_original { allowed } else { SAME_RUN };
+        if is_original && is_plausible {
+            self.add(name, is_in_time);
+        } else {
+            self.add_unverified(name, is_in_time);
+        }
+    }
+
+    fn add_unverified(&mut self, name: &str, is_likely_ours: bool) {
+        if let Ok(found) = Fingerprint::of_file(&self.folder.join(name)) {
+            let written = Vec::from_iter(is_likely_ours.then(|| found.unverified()));
+            self.entries.entry(name.to_owned()).or_insert(written);
+        }
+    }
+
+    /// Copying a folder gives its files new times. A batch of jobs has its first one in its name.
+    fn has_original_times(&self) -> bool {
+        self.names_in(JOBS).iter().any(|name| {
+            let named = name.split_once('-').and_then(|(time, _)| time.parse().ok());
+            let named = named.map(|time| SystemTime::UNIX_EPOCH + Duration::from_millis(time));
+            let found = self.modified(&format!("{JOBS}/{name}"));
+            named.zip(found).is_some_and(|(named, found)| found <= named + SAME_RUN)
+        })
+    }
+
+    fn names_in(&self, subfolder: &str) -> Vec<String> {
+        let listing = fs::read_dir(self.folder.join(subfolder)).into_iter().flatten().flatten();
+        listing.filter_map(|entry| entry.file_name().into_string().ok()).collect()
+    }
+
     fn text(&self, name: &str) -> Option<String> {
         let path = self.folder.join(name);
         path.is_file().then(|| fs::read_to_string(path).ok())?
@@ -105,60 +139,57 @@ impl Recogniser<'_> {
         times.map_or(Duration::MAX, |(own, newest)| own.duration_since(newest).unwrap_or_default())
     }
 
-    /// A sweep writes its inputs before its tables. A copy of the folder makes its files in any
-    /// order, but writes to none of them again.
-    fn is_input_of_last_run(&self, name: &str) -> bool {
-        let created = self.folder.join(name).metadata().and_then(|it| it.created()).ok();
-        let lateness = self.lateness(name);
-        lateness.is_zero() || (lateness <= SAME_RUN && self.modified(name) <= created)
-    }
-
     fn table(&mut self, name: &str) {
         let path = self.folder.join(name);
-        let Ok(found) = Fingerprint::of_file(&path) else { return };
+        if !path.is_file() {
+            return;
+        }
         if is_sound_table(&path) {
             return self.add(name, true);
         }
         let checksum = File::open(&path).and_then(|file| checksum::verify(&file));
         let is_damaged = is_truncated(&path) || checksum.is_ok_and(|it| it == Checksum::Wrong);
-        // A size with a hash that no file has marks the table as damaged.
-        let damaged = Fingerprint { bytes: found.bytes, hash: String::new() };
-        let written = Vec::from_iter((self.has_owner && is_damaged).then_some(damaged));
-        self.entries.entry(name.to_owned()).or_insert(written);
+        self.add_unverified(name, self.has_owner && is_damaged);
     }
 
-    /// The summary has the text of the experiment and of its games. Of another attached file, the
-    /// tables keep only what it means.
-    fn inputs(&mut self) -> Result<()> {
-        let results = Results::read(self.folder.to_owned())?;
-        self.add(EXPERIMENT, self.text(EXPERIMENT).as_ref() == Some(&results.experiment.text));
-        for game in &results.catalog.game_files {
+    /// Each table has the text of the experiment, and the summary those of its games. Of another
+    /// attached file, the tables keep at most what it means.
+    fn inputs(&mut self) {
+        let paths = sweep_tables().map(|name| self.folder.join(name)).filter(|it| it.is_file());
+        let mut texts = paths.filter_map(|path| {
+            Some(Reader::open(&path).ok()?.metadata(EXPERIMENT_KEY)?.to_owned())
+        });
+        let Some(text) = texts.next() else { return };
+        self.add(EXPERIMENT, self.text(EXPERIMENT) == Some(text));
+        let has_summary = self.folder.join(SUMMARY).is_file();
+        let results = has_summary.then(|| Results::read(self.folder.to_owned()).ok()).flatten();
+        for game in results.iter().flat_map(|results| &results.catalog.game_files) {
             let name = format!("{}/{}", GameKind.folder(), game.label());
             let text = &games::as_file(game.as_ref()).source().text;
             self.add(&name, self.text(&name).as_ref() == Some(text));
         }
-        for spec in results.catalog.specs() {
+        let catalog = games::catalog();
+        for spec in catalog.specs() {
             let ValueKind::Attachment(kind) = spec.kind else { continue };
-            if spec.name == GAME || !self.folder.join(kind.folder()).is_dir() {
-                continue;
-            }
-            let labels = results.column_chunks(&spec.name).collect::<Result<Vec<_>>>()?.concat();
-            let rows: HashMap<&str, usize> =
-                labels.iter().enumerate().filter_map(|(row, it)| Some((it.text()?, row))).collect();
-            let (labels, rows): (Vec<&str>, Vec<usize>) = rows.into_iter().unzip();
-            for (label, settings) in labels.into_iter().zip(results.settings(&rows)?) {
+            let labels = self.names_in(kind.folder());
+            let results = results.as_ref().filter(|_| spec.name != GAME && !labels.is_empty());
+            let stored = results.and_then(|it| identities(it, &spec.name).ok()).unwrap_or_default();
+            for label in labels {
                 let name = format!("{}/{label}", kind.folder());
-                let (Some(text), Value::Attachment(stored)) =
-                    (self.text(&name), settings.value(&spec.name))
-                else {
+                if self.entries.contains_key(&name) && !stored.contains_key(&label) {
                     continue;
-                };
-                let copy = kind.read_file(&Source::new(name.clone(), &text), label);
-                let is_same = copy.is_ok_and(|copy| copy.identity() == stored.identity());
-                self.add(&name, is_same && self.is_input_of_last_run(&name));
+                }
+                let is_same = stored.get(&label).and_then(|stored| {
+                    let source = Source::new(name.clone(), &self.text(&name)?);
+                    Some(kind.read_file(&source, &label).ok()?.identity() == *stored)
+                });
+                // A sweep writes its inputs before its tables.
+                match is_same {
+                    Some(false) => self.add(&name, false),
+                    _ => self.add_by_time(&name, Duration::ZERO, is_same.is_some()),
+                }
             }
         }
-        Ok(())
     }
 
     fn page_and_plots(&mut self) {
@@ -177,15 +208,13 @@ impl Recogniser<'_> {
         }
         let is_whole = page.contains("<footer>Made by boardsweep ")
             && page.rsplit_once("</html>").is_none_or(|(_, rest)| rest.trim().is_empty());
-        self.add(PAGE, is_whole && self.lateness(PAGE) <= SAME_RUN);
+        if is_whole { self.add_by_time(PAGE, SAME_RUN, true) } else { self.add(PAGE, false) }
     }
 
     /// These are the numbered SVG files that the page repeats, and their PNG files. Of a plot and
     /// its copies, the one with the shortest name is the original.
     fn plots_of_format_1(&mut self, page: &str) {
-        let listing = fs::read_dir(self.folder.join(PLOTS)).into_iter().flatten().flatten();
-        let mut names: Vec<String> =
-            listing.filter_map(|entry| entry.file_name().into_string().ok()).collect();
+        let mut names = self.names_in(PLOTS);
         names.sort_by_key(String::len);
         for (number, picture) in (1..).zip(page.split(r#"<div class="wide">"#).skip(1)) {
             let original = names.iter().filter_map(|name| name.strip_suffix(".svg")).find(|stem| {
@@ -200,4 +229,17 @@ impl Recogniser<'_> {
             }
         }
     }
+}
+
+/// What each attachment in a column means, by its label.
+fn identities(results: &Results, column: &str) -> Result<HashMap<String, String>> {
+    let labels = results.column_chunks(column).collect::<Result<Vec<_>>>()?.concat();
+    let rows: HashMap<&str, usize> =
+        labels.iter().enumerate().filter_map(|(row, it)| Some((it.text()?, row))).collect();
+    let settings = results.settings(&rows.into_values().collect::<Vec<usize>>())?;
+    let identities = settings.iter().filter_map(|settings| match settings.value(column) {
+        Value::Attachment(stored) => Some((stored.label().to_owned(), stored.identity())),
+        _ => None,
+    });
+    Ok(identities.collect())
 }

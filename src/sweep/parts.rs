@@ -78,7 +78,7 @@ impl StoringRoller<'_> {
                 StretchFile::Gone => {}
                 StretchFile::Damaged => observer.warning(&format!(
                     "{} is damaged, and has been set aside; its games are played again",
-                    set_aside(&stretch.path(&self.folder))
+                    set_aside(&stretch.path(&self.folder), "damaged")
                         .unwrap_or(stretch.path(&self.folder))
                         .display()
                 )),

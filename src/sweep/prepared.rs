@@ -108,7 +108,7 @@ impl PreparedSweep {
         for path in &index.damaged {
             self.options.observer.warning(&format!(
                 "{} is damaged, and has been set aside; its jobs are computed again",
-                set_aside(path).unwrap_or(path.clone()).display()
+                set_aside(path, "damaged").unwrap_or(path.clone()).display()
             ));
         }
         Ok(index)

@@ -152,7 +152,8 @@ fn assert_refused(name: &str, texts: &[&str], line: u32, cause: &str) {
 #[test]
 fn an_unknown_word_before_numbers_makes_no_jump() {
     let lines = ["BOARD 8 5", "dice 1,4,5", "dice,4,5", "game 3 4", "P 2 4", "8 x 5", "start 1 5"];
-    for line in lines {
+    let ranges = ["board 1 to 30", "positions 1 to 100", "Board: 1 -> 36", "8 5 board"];
+    for line in lines.into_iter().chain(ranges) {
         assert_refused("a.txt", &[&format!("{line}\n2 17\n29-8")], 1, "not a jump");
         assert_refused("a.txt", &[&format!("L 2 17\nS 29 8\n{line}")], 3, "not a jump");
     }
@@ -329,4 +330,12 @@ fn snakes_in_one_file_and_ladders_in_another_are_one_board() {
     sandbox.run("run --board classic --board '{ size = 5 }'").says(2, &["25 squares", "100"]);
     sandbox.run("run --board '{ size = 4 }' --board clash.csv").says(2, &["off a board of 16"]);
     sandbox.run("run --board random --board clash.csv").says(2, &["cannot be joined"]);
+}
+
+#[test]
+fn among_other_letters_l_is_only_a_rows_name() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.csv", ",from,to\nK,51,1\nL,62,12\n");
+    sandbox.write("b.csv", "51,1\n62,12\n");
+    assert_eq!(sandbox.json("board --board a.csv"), sandbox.json("board --board b.csv"));
 }

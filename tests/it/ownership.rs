@@ -77,9 +77,9 @@ fn planted_and_edited_files_survive_every_command() {
             let bytes = append(&path, &format!("\n# mine {seed} {step}\n"));
             foreign.insert(path, bytes);
             if random.random_bool(0.2)
-                && !foreign.contains_key(&folder.join(".boardsweep-files.json"))
+                && !foreign.contains_key(&folder.join("boardsweep-files.json"))
             {
-                let _ = fs::remove_file(folder.join(".boardsweep-files.json"));
+                let _ = fs::remove_file(folder.join("boardsweep-files.json"));
             }
             let before = files_in(&folder);
             let command = COMMANDS.choose(&mut random).unwrap();
@@ -92,8 +92,9 @@ fn planted_and_edited_files_survive_every_command() {
             let all = files_in(&folder);
             foreign.retain(|path, bytes| {
                 let holds = |path: &Path| fs::read(path).is_ok_and(|found| found == *bytes);
-                let is_aside =
-                    |it: &PathBuf| it.extension() == Some("damaged".as_ref()) && holds(it);
+                let is_aside = |it: &PathBuf| {
+                    it.extension().is_some_and(|it| it == "damaged" || it == "old") && holds(it)
+                };
                 let was_ours = !bytes.starts_with(b"\n# mine");
                 let is_safe = holds(path) || (was_ours && all.iter().any(is_aside));
                 assert!(is_safe, "seed {seed}: {command} lost {}", path.display());
@@ -201,4 +202,29 @@ fn a_sweep_waits_for_the_lock_on_a_regular_file() {
     drop(lock);
     assert!(child.wait().unwrap().success());
     assert_eq!(sandbox.table("summary").len(), 6);
+}
+
+#[test]
+fn a_copy_without_hidden_files_is_still_ours() {
+    let sandbox = sandbox();
+    sandbox.run("sweep test.toml").ok();
+    sandbox.shell("mkdir -p copy/test && cp -r results/test/* copy/test").ok();
+    let output = sandbox.run("sweep test.toml --out copy --set seed=1,2").ok();
+    assert!(!output.stderr.contains("warning"), "{}", output.stderr);
+}
+
+/// Copying gives every file a new time, so nothing shows that the comment came after the sweep.
+#[test]
+fn a_file_that_may_have_been_edited_before_a_copy_is_kept() {
+    let sandbox = Sandbox::new();
+    let stored = project().join("tests/stored/format-1");
+    let script = format!(
+        "cp -r '{}' source; rm source/boardsweep.json; mkdir results; cp -r source results/format-1",
+        stored.display()
+    );
+    sandbox.shell(&script).ok();
+    let edited = append(&sandbox.path("results/format-1/boards/mine.csv"), "# mine\n");
+    sandbox.shell("touch results/format-1/*.parquet").ok();
+    sandbox.run("sweep source/experiment.toml --no-report").says(0, &["may have been edited"]);
+    assert_eq!(fs::read(sandbox.path("results/format-1/boards/mine.csv.old")).unwrap(), edited);
 }

@@ -61,6 +61,8 @@ pub struct Draft {
     jumps: BTreeMap<u32, (Jump, Option<Place>)>,
     /// Of the sources and of the targets, which a row of totals would repeat.
     pub sums: [i64; 2],
+    /// Some row is named by a letter from A to K, so `L` and `S` are names too.
+    pub is_lettered: bool,
     special: BTreeMap<u32, (SquareEffect, Place)>,
     dimensions: Vec<(Dimension, i64, Place)>,
     doubts: BTreeMap<Doubt, Vec<(String, Place)>>,

@@ -101,8 +101,9 @@ impl<'a> Header<'a> {
             if cell.is_empty() || self.is_end(column) {
                 continue;
             }
-            // In a column of names, `L` is only a name.
-            match stated_kind(cell, !self.names.get(column).is_some_and(Words::is_label)) {
+            // In a column of names, or among other letters, `L` is only a name.
+            let is_name = draft.is_lettered || self.names.get(column).is_some_and(Words::is_label);
+            match stated_kind(cell, !is_name) {
                 Some(kind) => kinds.push(kind),
                 None => self.pass_over(row, column, draft)?,
             }

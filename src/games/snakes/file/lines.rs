@@ -15,6 +15,8 @@ use crate::base::words::{counted, shorten};
 pub fn read(source: &Arc<Source>, draft: &mut Draft) -> Result<()> {
     let (all, excess) = records::split(source)?;
     let has_plain_rows = all.iter().any(|it| !it.is_comment && it.numeric_columns().len() > 1);
+    let is_letter = |cell: &str| matches!(cell.as_bytes(), [b'A'..=b'K' | b'a'..=b'k']);
+    draft.is_lettered = all.iter().any(|it| has_digit(&it.text) && is_letter(it.cell(0)));
     let first_header = all.iter().position(|record| Header::find(record).is_some());
     let mut reader = LineReader {
         records: &all,

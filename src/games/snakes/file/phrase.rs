@@ -161,9 +161,10 @@ impl<'a> Phrase<'a> {
             let opens_pair = at % 2 == 0 && at + 1 < count && !term.is_empty() && !leads_on(at + 1);
             let is_jump = term.direction_or_letter().is_some() || term.has(JUMPS);
             let is_list = count > 2 && term.has("and");
-            let is_unknown =
-                !term.is_plain() || term.has_stray_letter() || gap.contains(['<', '←', '×']);
-            if is_unknown || (opens_pair && (!(is_jump || is_list) || term.has("board game"))) {
+            let is_range = !is_jump && term.has("positions cells tiles fields spaces");
+            let is_board = term.has("board game") && (opens_pair || !is_jump);
+            let is_odd = !term.is_plain() || term.has_stray_letter() || is_range || is_board;
+            if is_odd || gap.contains(['<', '←', '×']) || (opens_pair && !is_jump && !is_list) {
                 return Err(error("this line is not a jump").hint(
                     "write a jump as `16 -> 6`, and the board's sides as `size 8 5`; start a remark \
                      with `#`; for rows with names, add a header such as `name,from,to`",
