@@ -339,3 +339,9 @@ fn among_other_letters_l_is_only_a_rows_name() {
     sandbox.write("b.csv", "51,1\n62,12\n");
     assert_eq!(sandbox.json("board --board a.csv"), sandbox.json("board --board b.csv"));
 }
+
+#[test]
+fn unpacking_is_called_code() {
+    let text = "snakes = {16: 6}\nladders = {2: 15}\njumps = {**snakes, **ladders}";
+    assert_refused("a.py", &[text], 3, "this line is code");
+}

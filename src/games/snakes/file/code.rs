@@ -173,15 +173,12 @@ struct CodeItem {
     is_keyed: bool,
 }
 
-/// Refuses a call such as `snakes.get(square, 0)`, whose arguments are names.
+/// Refuses a call such as `snakes.get(square, 0)`, whose arguments are names, and `{**snakes}`.
 fn as_data(item: CodeItem) -> Result<CodeItem> {
-    let (name, value) = (Words::new(&item.entry.key), &item.entry.value);
-    let is_name = |node: &Node| matches!(node.data, Data::Null);
+    let Entry { key, value, .. } = &item.entry;
+    let is_name = |it: &Node| matches!(it.data, Data::Null) || it.place.text().starts_with('*');
     let has_names = matches!(&value.data, Data::List(all) if all.iter().any(is_name));
-    if has_names && name.names_jumps() {
-        return Err(not_data(&value.place));
-    }
-    Ok(item)
+    if has_names && Words::new(key).names_jumps() { Err(not_data(&value.place)) } else { Ok(item) }
 }
 
 fn not_data(place: &Place) -> Error {

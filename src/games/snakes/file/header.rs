@@ -157,8 +157,6 @@ impl<'a> Header<'a> {
 
 /// The kind of jump that a whole cell states.
 pub fn stated_kind(cell: &str, letters_are_kinds: bool) -> Option<Direction> {
-    if has_digit(cell) {
-        return None;
-    }
-    Words::new(cell).stated_direction().or(Direction::of_letter(cell).filter(|_| letters_are_kinds))
+    let letter = Direction::of_letter(cell).filter(|_| letters_are_kinds);
+    Words::new(cell).stated_direction().or(letter).filter(|_| !has_digit(cell))
 }
