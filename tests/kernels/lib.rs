@@ -62,6 +62,7 @@ mod model {
 
 #[path = "../../src/engine"]
 mod engine {
+    mod power;
     pub mod roll;
     pub mod tally;
     mod threads;
