@@ -167,6 +167,11 @@ impl Index {
     }
 }
 
+/// Sets a damaged file aside, and returns where it now is. Another sweep may have been quicker.
+pub fn set_aside(path: &Path) -> PathBuf {
+    atomic::set_aside(path, "damaged").unwrap_or_else(|_| path.to_owned())
+}
+
 pub struct BatchWriter {
     folder: PathBuf,
     batch: Mutex<Vec<u8>>,

@@ -24,6 +24,7 @@ use crate::param::attachment::AttachmentKind;
 use crate::param::catalog::GAME;
 use crate::param::spec::ValueKind;
 use crate::param::value::Value;
+use crate::plot::SIGNATURE;
 
 /// For each file's name, what it may hold if it is ours. A name with nothing is the user's.
 pub type Entries = BTreeMap<String, Vec<Fingerprint>>;
@@ -218,7 +219,8 @@ impl Recogniser<'_> {
         names.sort_by_key(String::len);
         for (number, picture) in (1..).zip(page.split(r#"<div class="wide">"#).skip(1)) {
             let original = names.iter().filter_map(|name| name.strip_suffix(".svg")).find(|stem| {
-                let is_repeated = |svg: String| svg.contains("<svg") && picture.starts_with(&svg);
+                let is_repeated =
+                    |svg: String| svg.contains(SIGNATURE) && picture.starts_with(&svg);
                 stem.starts_with(&format!("{number:02}-"))
                     && self.text(&format!("{PLOTS}/{stem}.svg")).is_some_and(is_repeated)
             });

@@ -11,8 +11,8 @@ use crate::engine::roll::Roller;
 use crate::engine::tally::Tally;
 use crate::job::versions;
 use crate::model::simulation::JobId;
-use crate::store::atomic::set_aside;
 use crate::store::blocks::{StoredBlocks, Stretch, StretchFile, gaps};
+use crate::store::jobs::set_aside;
 
 /// The counts are first stored after this long, and then at doubling times. So a short job writes
 /// nothing.
@@ -78,9 +78,7 @@ impl StoringRoller<'_> {
                 StretchFile::Gone => {}
                 StretchFile::Damaged => observer.warning(&format!(
                     "{} is damaged, and has been set aside; its games are played again",
-                    set_aside(&stretch.path(&self.folder), "damaged")
-                        .unwrap_or(stretch.path(&self.folder))
-                        .display()
+                    set_aside(&stretch.path(&self.folder)).display()
                 )),
             }
         }

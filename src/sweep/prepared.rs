@@ -12,9 +12,8 @@ use crate::experiment::Experiment;
 use crate::job::record::{Coverage, Missing};
 use crate::job::searches::Searches;
 use crate::job::versions;
-use crate::store::atomic::set_aside;
 use crate::store::folder::Folder;
-use crate::store::jobs::Index;
+use crate::store::jobs::{self, Index};
 use crate::store::manifest::Publisher;
 use crate::store::summary::SummaryLayout;
 
@@ -108,7 +107,7 @@ impl PreparedSweep {
         for path in &index.damaged {
             self.options.observer.warning(&format!(
                 "{} is damaged, and has been set aside; its jobs are computed again",
-                set_aside(path, "damaged").unwrap_or(path.clone()).display()
+                jobs::set_aside(path).display()
             ));
         }
         Ok(index)
