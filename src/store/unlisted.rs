@@ -10,7 +10,7 @@ use std::time::{Duration, SystemTime};
 use super::checksum::{self, Checksum};
 use super::fingerprint::Fingerprint;
 use super::layout::{
-    EXPERIMENT, EXPERIMENT_KEY, JOBS, OWNER, PAGE, PLOTS, REPORT_TABLES, RETIRED_TABLE, SUMMARY,
+    EXPERIMENT, EXPERIMENT_KEY, OWNER, PAGE, PLOTS, REPORT_TABLES, RETIRED_TABLE, SUMMARY,
     is_of_report, sweep_tables,
 };
 use super::owner::Owner;
@@ -90,16 +90,10 @@ impl Recogniser<'_> {
         }
     }
 
-    /// For a file whose time must show that it is unedited: it may be `allowed` later than the rest.
-    /// That is proof only if its contents are plausible too, and the folder is no copy.
-    fn add_by_time(&mut self, name: &str, allowed: Duration, is_plausible: bool) {
-        let (lateness, is_original) = (self.lateness(name), self.has_original_times());
-        let is_in_time = lateness <= if is_original { allowed } else { SAME_RUN };
-        if is_original && is_plausible {
-            self.add(name, is_in_time);
-        } else {
-            self.add_unverified(name, is_in_time);
-        }
+    /// A file that is newer than the rest has been edited. An older one may have been too, since
+    /// copying or touching files changes their times.
+    fn add_by_time(&mut self, name: &str) {
+        self.add_unverified(name, self.lateness(name) <= SAME_RUN);
     }
 
     fn add_unverified(&mut self, name: &str, is_likely_ours: bool) {
@@ -107,16 +101,6 @@ impl Recogniser<'_> {
             let written = Vec::from_iter(is_likely_ours.then(|| found.unverified()));
             self.entries.entry(name.to_owned()).or_insert(written);
         }
-    }
-
-    /// Copying a folder gives its files new times. A batch of jobs has its first one in its name.
-    fn has_original_times(&self) -> bool {
-        self.names_in(JOBS).iter().any(|name| {
-            let named = name.split_once('-').and_then(|(time, _)| time.parse().ok());
-            let named = named.map(|time| SystemTime::UNIX_EPOCH + Duration::from_millis(time));
-            let found = self.modified(&format!("{JOBS}/{name}"));
-            named.zip(found).is_some_and(|(named, found)| found <= named + SAME_RUN)
-        })
     }
 
     fn names_in(&self, subfolder: &str) -> Vec<String> {
@@ -184,10 +168,10 @@ impl Recogniser<'_> {
                     let source = Source::new(name.clone(), &self.text(&name)?);
                     Some(kind.read_file(&source, &label).ok()?.identity() == *stored)
                 });
-                // A sweep writes its inputs before its tables.
-                match is_same {
-                    Some(false) => self.add(&name, false),
-                    _ => self.add_by_time(&name, Duration::ZERO, is_same.is_some()),
+                if is_same == Some(false) {
+                    self.add(&name, false)
+                } else {
+                    self.add_by_time(&name)
                 }
             }
         }
@@ -209,7 +193,7 @@ impl Recogniser<'_> {
         }
         let is_whole = page.contains("<footer>Made by boardsweep ")
             && page.rsplit_once("</html>").is_none_or(|(_, rest)| rest.trim().is_empty());
-        if is_whole { self.add_by_time(PAGE, SAME_RUN, true) } else { self.add(PAGE, false) }
+        if is_whole { self.add_by_time(PAGE) } else { self.add(PAGE, false) }
     }
 
     /// These are the numbered SVG files that the page repeats, and their PNG files. Of a plot and

@@ -228,3 +228,14 @@ fn a_file_that_may_have_been_edited_before_a_copy_is_kept() {
     sandbox.run("sweep source/experiment.toml --no-report").says(0, &["may have been edited"]);
     assert_eq!(fs::read(sandbox.path("results/format-1/boards/mine.csv.old")).unwrap(), edited);
 }
+
+#[test]
+fn without_a_manifest_the_times_of_files_prove_no_page_unedited() {
+    let sandbox = sandbox();
+    sandbox.run("sweep test.toml").ok();
+    let edited = sandbox.read("results/test/report.html").replace("<main>", "<main>Mine");
+    sandbox.write("results/test/report.html", &edited);
+    sandbox.shell("cd results/test && rm boardsweep-files.json && touch experiment.toml").ok();
+    sandbox.run("sweep test.toml --set seed=1,2").says(0, &["may have been edited"]);
+    assert_eq!(sandbox.read("results/test/report.html.old"), edited);
+}
