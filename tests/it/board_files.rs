@@ -338,6 +338,9 @@ fn among_other_letters_l_is_only_a_rows_name() {
     sandbox.write("a.csv", ",from,to\nK,51,1\nL,62,12\n");
     sandbox.write("b.csv", "51,1\n62,12\n");
     assert_eq!(sandbox.json("board --board a.csv"), sandbox.json("board --board b.csv"));
+    sandbox.write("a.csv", "id,type,head,tail\nA,S,16,6\nB,L,14,4\n");
+    sandbox.write("b.csv", "16,6\n4,14\n");
+    assert_eq!(sandbox.json("board --board a.csv"), sandbox.json("board --board b.csv"));
 }
 
 #[test]

@@ -102,7 +102,8 @@ impl<'a> Header<'a> {
                 continue;
             }
             // In a column of names, or among other letters, `L` is only a name.
-            let is_name = draft.is_lettered || self.names.get(column).is_some_and(Words::is_label);
+            let is_name = (draft.is_lettered && column == 0)
+                || self.names.get(column).is_some_and(Words::is_label);
             match stated_kind(cell, !is_name) {
                 Some(kind) => kinds.push(kind),
                 None => self.pass_over(row, column, draft)?,
