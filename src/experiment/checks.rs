@@ -139,10 +139,14 @@ impl Experiment {
         point >= self.grid_points
     }
 
-    /// Whether a point is at a check value, and no law is about a simulated column.
+    /// Whether a point is at a check value, and no law can depend on a simulated column.
     pub fn is_only_solved(&self, point: u32) -> bool {
-        let mut ys = self.presentation.laws.iter().filter_map(|law| law.y.as_ref());
-        self.is_check(point) && !ys.any(|y| y.text.to_lowercase().contains("sim_"))
+        let laws = &self.presentation.laws;
+        let ys = laws.iter().filter_map(|law| Some(&law.y.as_ref()?.text));
+        let columns = self.outputs.columns.iter().filter(|_| !laws.is_empty());
+        let formulas = laws.iter().flat_map(|it| &it.formula).chain(columns.map(|it| &it.formula));
+        let mut texts = ys.chain(formulas.map(|formula| &formula.text));
+        self.is_check(point) && !texts.any(|text| text.to_lowercase().contains("sim_"))
     }
 
     /// The precision that a point's cell must reach, given that of its range of seeds.

@@ -194,3 +194,14 @@ fn checks_are_played_for_a_simulated_column_and_games_make_no_series_of_an_exact
         json!([["mean", "sim_mean", "sim_mean"], [31, 31, 31]])
     );
 }
+
+#[test]
+fn check_rows_are_played_if_a_law_needs_their_games() {
+    for law in ["formula = 'a * sim_sd'", "y = 'twice'\n[columns]\ntwice = 'sim_mean * 2'"] {
+        let sandbox = Sandbox::with(&format!(
+            "game = 'king'\nsize = {{ from = 5, to = 11, check = 15 }}\ngames = 200\n[[law]]\n{law}"
+        ));
+        sandbox.sweep("");
+        assert_eq!(sandbox.table("check_summary")[0]["games"], 200, "{law}");
+    }
+}
