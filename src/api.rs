@@ -7,19 +7,19 @@ use std::sync::{Arc, Mutex, PoisonError};
 use crate::analysis::answer::Analysis;
 use crate::analysis::study::Study;
 use crate::base::error::{Error, Result};
-use crate::base::progress::OnWarning;
-use crate::base::stop::Stop;
+use crate::base::progress::WarningCallback;
+use crate::base::stop::CancelToken;
 use crate::engine::roll::Kernel;
 use crate::experiment::Experiment;
 use crate::experiment::outputs::Outputs;
 use crate::experiment::overrides::Override;
-use crate::experiment::point::{Alone, Point};
+use crate::experiment::point::{Point, StandalonePoint};
 use crate::model::params::GAMES;
 use crate::param::catalog::GAME;
-use crate::report::{self, check_requests};
-use crate::store::folder::Folder;
+use crate::report::{self, validate_requests};
+use crate::store::folder::ResultsFolder;
 use crate::sweep::prepared::{Options, PreparedSweep};
-use crate::sweep::single::{Single, Solved};
+use crate::sweep::single::{SingleJob, SingleJobResult};
 
 /// Names and values as the user gave them. A name that is given again replaces the earlier one.
 #[derive(Clone, Debug, Default)]
@@ -61,13 +61,18 @@ impl Game {
     /// The exact answer, and this many simulated games beside it, on the current rayon pool.
     pub fn simulate(&self, games: u64) -> std::result::Result<Answer, Error> {
         let Self(values) = self.clone().with(GAMES.name, games);
-        let Alone { point, warnings, .. } = Point::alone(values.read(Override::single)?)?;
+        let StandalonePoint { point, warnings, .. } =
+            Point::standalone(values.read(Override::single)?)?;
         let warnings = Mutex::new(warnings);
-        let observer = OnWarning(|warning: &str| {
+        let observer = WarningCallback(|warning: &str| {
             warnings.lock().unwrap_or_else(PoisonError::into_inner).push(warning.to_owned());
         });
-        let solved =
-            Single::new(point)?.solve(&Outputs::default(), None, &observer, &Stop::default())?;
+        let solved = SingleJob::new(point)?.solve(
+            &Outputs::default(),
+            None,
+            &observer,
+            &CancelToken::default(),
+        )?;
         Ok(Answer {
             solved,
             warnings: warnings.into_inner().unwrap_or_else(PoisonError::into_inner),
@@ -77,24 +82,24 @@ impl Game {
 
 /// One job's row of `summary.parquet`, and its simulated lengths.
 pub struct Answer {
-    solved: Solved,
+    solved: SingleJobResult,
     warnings: Vec<String>,
 }
 
 impl Answer {
     /// A numeric column, such as `"mean"` or `"sim_median"`. `None` if it is null, or there is none.
     pub fn number(&self, column: &str) -> Option<f64> {
-        self.solved.get(column).real()
+        self.solved.get(column).as_real()
     }
 
     /// A text column, such as `"status"` or `"note"`.
     pub fn text(&self, column: &str) -> Option<&str> {
-        self.solved.get(column).text()
+        self.solved.get(column).as_text()
     }
 
     /// A column with a number for each seat: `"p_win"` or `"sim_win"`.
     pub fn by_seat(&self, column: &str) -> Option<&[f64]> {
-        self.solved.get(column).list()
+        self.solved.get(column).as_list()
     }
 
     /// Each length that a simulated game had, ascending, with the number of such games.
@@ -148,20 +153,20 @@ impl Sweep {
         on_warning: impl Fn(&str) + Send + Sync + 'static,
     ) -> std::result::Result<PathBuf, Error> {
         let out: PathBuf = out.into();
-        let name = Folder::around(&self.experiment, Some(&out)).map(|(_, name)| name);
+        let name = ResultsFolder::containing(&self.experiment, Some(&out)).map(|(_, name)| name);
         let overrides = self.values.read(Override::list)?;
         let mut experiment = Experiment::load(&self.experiment, name.as_deref(), overrides)?;
-        check_requests(&mut experiment)?;
+        validate_requests(&mut experiment)?;
         let options = Options {
             fresh: false,
             replace: false,
             has_report: true,
-            kernel: Kernel::choose()?,
-            stop: Stop::default(),
-            observer: Arc::new(OnWarning(on_warning)),
+            kernel: Kernel::from_env()?,
+            cancel: CancelToken::default(),
+            observer: Arc::new(WarningCallback(on_warning)),
         };
         let sweep = PreparedSweep::new(experiment, &out, options)?;
-        let _turn = sweep.run()?.turn;
+        let _turn = sweep.run()?.lock;
         let study = Study::open(std::slice::from_ref(&sweep.folder.0))?;
         report::write(&Analysis::of(&study)?, sweep.publisher())?;
         Ok(sweep.folder.0)

@@ -2,14 +2,14 @@
 
 use super::column::Row;
 use super::distributions::z_critical;
-use super::groups::select;
+use super::groups::filter_rows;
 use super::spread::{mean, variance};
 use super::study::Study;
 use crate::base::error::Result;
 use crate::store::columns::Stat;
 
 /// The chance that a correct sweep has any job flagged, and the chance that it seems biased.
-const FALSE_ALARM: f64 = 0.001;
+const FALSE_ALARM_RATE: f64 = 0.001;
 
 /// Below this skewness the correction is nothing, and its formula would divide by next to 0.
 const NEGLIGIBLE_SKEWNESS: f64 = 1e-3;
@@ -17,46 +17,47 @@ const NEGLIGIBLE_SKEWNESS: f64 = 1e-3;
 pub struct Agreement {
     /// One row for each job that has a `z`.
     pub scores: Vec<(Row, f64)>,
-    pub limit: f64,
+    pub z_limit: f64,
     /// The worst first.
     pub flagged: Vec<(Row, f64)>,
     /// Whether the scores lean to one side by more than chance explains.
     pub is_biased: bool,
     /// The solved jobs that have no `z` because `max_rounds` stopped a game. Where there are any,
     /// the others are those that happened to have short games.
-    pub cut_short: usize,
+    pub censored_jobs: usize,
 }
 
 impl Agreement {
     pub fn of(study: &Study, rows: &[Row]) -> Result<Self> {
         let (z, skewness) = (study.data.stat(Stat::Z)?, study.data.stat(Stat::Skewness)?);
         let exact = study.data.stat(Stat::Mean)?;
-        let is_cut_short = |row: Row| study.is_cut_short(row) && exact.number(row).is_finite();
-        let cut_short = study.distinct_jobs(&select(rows, is_cut_short))?.len();
-        let rows: Vec<Row> = study.distinct_jobs(&select(rows, |row| z.number(row).is_finite()))?;
+        let is_censored = |row: Row| study.is_censored(row) && exact.number(row).is_finite();
+        let censored_jobs = study.distinct_jobs(&filter_rows(rows, is_censored))?.len();
+        let rows: Vec<Row> =
+            study.distinct_jobs(&filter_rows(rows, |row| z.number(row).is_finite()))?;
         let count = rows.len() as f64;
-        let limit = z_critical(FALSE_ALARM / count.max(1.0));
+        let z_limit = z_critical(FALSE_ALARM_RATE / count.max(1.0));
         let skewness_of_z = |row: Row| skewness.number(row) / study.games.number(row).sqrt();
         let scores: Vec<(Row, f64)> = rows.iter().map(|row| (*row, z.number(*row))).collect();
         let mut flagged: Vec<(Row, f64)> = scores.clone();
-        flagged.retain(|(row, z)| normal_score(*z, skewness_of_z(*row)).abs() > limit);
+        flagged.retain(|(row, z)| normal_score(*z, skewness_of_z(*row)).abs() > z_limit);
         flagged.sort_by(|a, b| b.1.abs().total_cmp(&a.1.abs()));
 
         // Stouffer's combined score, whose skewness is that of a sum of independent terms.
         let combined = scores.iter().map(|(_, z)| z).sum::<f64>() / count.sqrt();
-        let its_skewness =
+        let combined_skewness =
             rows.iter().map(|row| skewness_of_z(*row)).sum::<f64>() / count.powf(1.5);
-        let is_biased =
-            cut_short == 0 && normal_score(combined, its_skewness).abs() > z_critical(FALSE_ALARM);
-        Ok(Self { scores, limit, flagged, is_biased, cut_short })
+        let is_biased = censored_jobs == 0
+            && normal_score(combined, combined_skewness).abs() > z_critical(FALSE_ALARM_RATE);
+        Ok(Self { scores, z_limit, flagged, is_biased, censored_jobs })
     }
 
-    pub fn is_doubtful(&self) -> bool {
+    pub fn is_suspect(&self) -> bool {
         self.is_biased || !self.flagged.is_empty()
     }
 
     /// The mean and the standard deviation of the scores.
-    pub fn moments(&self) -> (f64, f64) {
+    pub fn mean_and_sd(&self) -> (f64, f64) {
         let scores: Vec<f64> = self.scores.iter().map(|(_, z)| *z).collect();
         (mean(&scores), variance(&scores).sqrt())
     }

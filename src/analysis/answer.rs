@@ -4,10 +4,10 @@ use super::agreement::Agreement;
 use super::cells::Cells;
 use super::column::Row;
 use super::differences::{self, Difference};
-use super::findings::{self, Finding, Stopped};
+use super::findings::{self, CensoredGames, Finding};
 use super::groups::Groups;
 use super::law::requests::Laws;
-use super::measure::{Gaps, Measure};
+use super::measure::{Measure, MissingCounts};
 use super::study::Study;
 use super::trend::Trend;
 use super::variance::VarianceShares;
@@ -23,15 +23,15 @@ pub struct Analysis<'a> {
     pub games: Vec<(Row, Settings)>,
     pub cells: Cells,
     pub laws: Laws,
-    pub shares: VarianceShares,
+    pub variance_shares: VarianceShares,
     pub trends: Vec<Trend>,
     /// Those of a game file's own columns.
     pub outcome_trends: Vec<Trend>,
     pub findings: Vec<Finding>,
     /// Empty unless folders are compared.
     pub differences: Vec<Difference>,
-    pub gaps: Gaps,
-    pub stopped: Option<Stopped>,
+    pub missing: MissingCounts,
+    pub censored: Option<CensoredGames>,
     pub agreement: Agreement,
     /// Whether the seed changes any of the games, and not only its dice.
     pub is_random: bool,
@@ -39,39 +39,50 @@ pub struct Analysis<'a> {
 
 impl<'a> Analysis<'a> {
     pub fn of(study: &'a Study) -> Result<Self> {
-        Self::within(study, &study.rows)
+        Self::of_rows(study, &study.rows)
     }
 
     /// The analysis of some of the rows.
-    pub fn within(study: &'a Study, rows: &[Row]) -> Result<Self> {
+    pub fn of_rows(study: &'a Study, rows: &[Row]) -> Result<Self> {
         let ((laws, findings, agreement), effects) = rayon::join(
-            || (Laws::of(study, rows), findings::facts(study, rows), Agreement::of(study, rows)),
+            || {
+                (
+                    Laws::of(study, rows),
+                    findings::general_findings(study, rows),
+                    Agreement::of(study, rows),
+                )
+            },
             || -> Result<(VarianceShares, Vec<Trend>)> {
                 let trends: Vec<Trend> = findings::trends(study, rows)?;
                 Ok((VarianceShares::of(study, rows, &trends)?, trends))
             },
         );
-        let (shares, trends) = effects?;
+        let (variance_shares, trends) = effects?;
         let parts = [study.data.experiment.clone(), study.game.clone()];
-        let firsts: Vec<Row> = Groups::new(&study.cell_rows, &parts).firsts();
+        let first_rows: Vec<Row> = Groups::new(&study.cell_rows, &parts).first_rows();
         Ok(Self {
             study,
-            games: firsts.iter().copied().zip(study.data.settings(&firsts)?).collect(),
+            games: first_rows.iter().copied().zip(study.data.settings(&first_rows)?).collect(),
             cells: Cells::of(study, rows)?,
             laws: laws?,
-            shares,
+            variance_shares,
             trends,
             outcome_trends: findings::outcome_trends(study, rows)?,
             findings: findings?,
-            differences: if study.is_comparison() { differences::of(study)? } else { Vec::new() },
-            gaps: Measure::mean(study)?.gaps(rows),
-            stopped: Stopped::of(study, rows)?,
+            differences: if study.is_comparison() {
+                differences::between_folders(study)?
+            } else {
+                Vec::new()
+            },
+            missing: Measure::mean(study)?.missing_counts(rows),
+            censored: CensoredGames::of(study, rows)?,
             agreement: agreement?,
             is_random: study.any_depends_on_seed(rows)?,
         })
     }
 
     pub fn has_many_factors(&self) -> bool {
-        !self.shares.sources.is_empty() && self.study.causes().len() >= MANY_FACTORS
+        !self.variance_shares.sources.is_empty()
+            && self.study.causal_factors().len() >= MANY_FACTORS
     }
 }

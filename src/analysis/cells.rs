@@ -25,17 +25,17 @@ impl Cells {
 
     /// The table of `cells.parquet`.
     pub fn frame(&self, study: &Study) -> Frame {
-        let spreads = || self.estimates.iter().map(|it| it.map(|estimate| estimate.spread));
+        let cell_stats = || self.estimates.iter().map(|it| it.map(|estimate| estimate.stats));
         // One job's own interval is not that of a median across seeds.
         let intervals =
-            || self.estimates.iter().map(|it| it.filter(|it| it.spread.count > 1)?.interval);
+            || self.estimates.iter().map(|it| it.filter(|it| it.stats.count > 1)?.interval);
         let mut frame = Frame::new(self.groups.len());
-        frame.add_keys(&study.keys(), &self.groups.firsts());
-        frame.add_counts("seeds", spreads().map(|it| it.map_or(0, |spread| spread.count)));
-        frame.add_reals("job_q25", spreads().map(|spread| Some(spread?.q25)));
-        frame.add_reals("job_median", spreads().map(|spread| Some(spread?.median)));
-        frame.add_reals("job_q75", spreads().map(|spread| Some(spread?.q75)));
-        frame.add_reals("job_mean", spreads().map(|spread| Some(spread?.mean)));
+        frame.add_keys(&study.cell_keys(), &self.groups.first_rows());
+        frame.add_counts("seeds", cell_stats().map(|it| it.map_or(0, |stats| stats.count)));
+        frame.add_reals("job_q25", cell_stats().map(|stats| Some(stats?.q25)));
+        frame.add_reals("job_median", cell_stats().map(|stats| Some(stats?.median)));
+        frame.add_reals("job_q75", cell_stats().map(|stats| Some(stats?.q75)));
+        frame.add_reals("job_mean", cell_stats().map(|stats| Some(stats?.mean)));
         frame.add_reals("job_median_low", intervals().map(|interval| Some(interval?.0)));
         frame.add_reals("job_median_high", intervals().map(|interval| Some(interval?.1)));
         frame

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use crate::base::datum::{Datum, DatumType};
 use crate::formula::Operand;
 use crate::job::figures::END_PREFIXES;
-use crate::param::spec::Spec;
+use crate::param::spec::ParamSpec;
 use crate::store::columns::{ColumnId, Label};
 
 /// An index into the rows of a table.
@@ -20,11 +20,11 @@ const NULL: i64 = i64::MIN;
 /// Each list has one entry for each row, or only one if they are all alike.
 #[derive(Clone, Debug)]
 enum Values {
-    Whole(Vec<i64>),
+    Int(Vec<i64>),
     /// NaN is null. A list column has its first entry here.
     Real(Vec<f64>),
     /// Text and flags: null, then each value in the order of its first row.
-    Coded {
+    Categorical {
         levels: Vec<Datum>,
         codes: Vec<u32>,
     },
@@ -36,12 +36,12 @@ pub struct Column {
     pub kind: DatumType,
     pub label: Label,
     /// The declaration, if it is a parameter.
-    pub spec: Option<Spec>,
+    pub spec: Option<ParamSpec>,
     values: Values,
 }
 
 #[inline]
-fn entry<T: Copy>(list: &[T], row: Row) -> T {
+fn value_at<T: Copy>(list: &[T], row: Row) -> T {
     list[if list.len() == 1 { 0 } else { row as usize }]
 }
 
@@ -50,8 +50,10 @@ impl Column {
     #[inline]
     pub fn number(&self, row: Row) -> f64 {
         match &self.values {
-            Values::Whole(wholes) if entry(wholes, row) != NULL => entry(wholes, row) as f64,
-            Values::Real(reals) => entry(reals, row),
+            Values::Int(integers) if value_at(integers, row) != NULL => {
+                value_at(integers, row) as f64
+            }
+            Values::Real(reals) => value_at(reals, row),
             _ => f64::NAN,
         }
     }
@@ -59,12 +61,12 @@ impl Column {
     pub fn datum(&self, row: Row) -> Datum {
         match &self.values {
             _ if self.is_null(row) => Datum::Null,
-            Values::Whole(wholes) if self.kind == DatumType::Text => {
-                entry(wholes, row).to_string().as_str().into()
+            Values::Int(integers) if self.kind == DatumType::Text => {
+                value_at(integers, row).to_string().as_str().into()
             }
-            Values::Whole(wholes) => Datum::Integer(entry(wholes, row)),
-            Values::Real(reals) => Datum::Real(entry(reals, row)),
-            Values::Coded { levels, codes } => levels[entry(codes, row) as usize].clone(),
+            Values::Int(integers) => Datum::Integer(value_at(integers, row)),
+            Values::Real(reals) => Datum::Real(value_at(reals, row)),
+            Values::Categorical { levels, codes } => levels[value_at(codes, row) as usize].clone(),
         }
     }
 
@@ -72,7 +74,7 @@ impl Column {
     pub fn operand(&self, row: Row) -> Operand {
         match self.datum(row) {
             Datum::Null => Operand::Missing,
-            Datum::Flag(flag) => Operand::Flag(flag),
+            Datum::Bool(flag) => Operand::Bool(flag),
             Datum::Text(text) => Operand::Text(text.to_string()),
             _ => Operand::Number(self.number(row)),
         }
@@ -83,9 +85,9 @@ impl Column {
     pub fn key(&self, row: Row) -> u64 {
         const SIGN: u64 = 1 << 63;
         match &self.values {
-            Values::Whole(wholes) => entry(wholes, row) as u64 ^ SIGN,
-            Values::Coded { codes, .. } => entry(codes, row).into(),
-            Values::Real(reals) => match entry(reals, row) {
+            Values::Int(integers) => value_at(integers, row) as u64 ^ SIGN,
+            Values::Categorical { codes, .. } => value_at(codes, row).into(),
+            Values::Real(reals) => match value_at(reals, row) {
                 real if real.is_nan() => 0,
                 real if real < 0.0 => !real.to_bits(),
                 real => real.to_bits() | SIGN,
@@ -98,10 +100,10 @@ impl Column {
     }
 
     pub fn is_numeric(&self) -> bool {
-        !matches!(self.values, Values::Coded { .. })
+        !matches!(self.values, Values::Categorical { .. })
     }
 
-    pub fn is_whole(&self) -> bool {
+    pub fn is_integer(&self) -> bool {
         match &self.values {
             Values::Real(reals) => {
                 reals.iter().all(|real| !real.is_finite() || real.fract() == 0.0)
@@ -112,9 +114,9 @@ impl Column {
 
     pub fn is_constant(&self) -> bool {
         match &self.values {
-            Values::Whole(wholes) => wholes.len() == 1,
+            Values::Int(integers) => integers.len() == 1,
             Values::Real(reals) => reals.len() == 1,
-            Values::Coded { codes, .. } => codes.len() == 1,
+            Values::Categorical { codes, .. } => codes.len() == 1,
         }
     }
 
@@ -132,7 +134,7 @@ impl Column {
     }
 
     /// Whether it is the exact or the simulated chance of a game's named end.
-    pub fn is_end_chance(&self) -> bool {
+    pub fn is_end_probability(&self) -> bool {
         let ColumnId::Named(name) = &self.id else { return false };
         END_PREFIXES.iter().any(|prefix| name.starts_with(prefix))
     }
@@ -158,29 +160,29 @@ pub struct ColumnBuilder {
     kind: DatumType,
     values: Values,
     /// The code of each text and flag so far.
-    known: HashMap<Arc<str>, u32>,
+    code_by_text: HashMap<Arc<str>, u32>,
 }
 
 impl ColumnBuilder {
     pub fn new(kind: DatumType) -> Self {
         let values = match kind {
-            DatumType::Integer => Values::Whole(Vec::new()),
+            DatumType::Integer => Values::Int(Vec::new()),
             DatumType::Real | DatumType::List => Values::Real(Vec::new()),
-            DatumType::Flag | DatumType::Text => {
-                Values::Coded { levels: vec![Datum::Null], codes: Vec::new() }
+            DatumType::Bool | DatumType::Text => {
+                Values::Categorical { levels: vec![Datum::Null], codes: Vec::new() }
             }
         };
-        Self { kind, values, known: HashMap::new() }
+        Self { kind, values, code_by_text: HashMap::new() }
     }
 
     pub fn push(&mut self, datum: &Datum) {
         match &mut self.values {
-            Values::Whole(wholes) => wholes.push(datum.integer().unwrap_or(NULL)),
+            Values::Int(integers) => integers.push(datum.as_integer().unwrap_or(NULL)),
             Values::Real(reals) => {
-                let first = datum.list().and_then(|list| list.first().copied());
-                reals.push(first.or(datum.real()).unwrap_or(f64::NAN));
+                let first = datum.as_list().and_then(|list| list.first().copied());
+                reals.push(first.or(datum.as_real()).unwrap_or(f64::NAN));
             }
-            Values::Coded { levels, codes } => {
+            Values::Categorical { levels, codes } => {
                 let last = codes.last().copied().unwrap_or(0);
                 if levels[last as usize] == *datum {
                     return codes.push(last);
@@ -190,9 +192,10 @@ impl ColumnBuilder {
                     Datum::Text(text) => Arc::clone(text),
                     other => other.to_csv().into(),
                 };
-                let code = *self.known.entry(Arc::clone(&text)).or_insert(levels.len() as u32);
+                let code =
+                    *self.code_by_text.entry(Arc::clone(&text)).or_insert(levels.len() as u32);
                 if code as usize == levels.len() {
-                    let is_flag = self.kind == DatumType::Flag;
+                    let is_flag = self.kind == DatumType::Bool;
                     levels.push(if is_flag { datum.clone() } else { Datum::Text(text) });
                 }
                 codes.push(code);
@@ -200,31 +203,31 @@ impl ColumnBuilder {
         }
     }
 
-    pub fn finish(self, id: ColumnId, label: Label, spec: Option<Spec>) -> Col {
+    pub fn finish(self, id: ColumnId, label: Label, spec: Option<ParamSpec>) -> Col {
         let mut values = self.values;
-        if spec.as_ref().is_some_and(Spec::is_die) {
-            values = as_faces(&values).unwrap_or(values);
+        if spec.as_ref().is_some_and(ParamSpec::is_die) {
+            values = as_face_counts(&values).unwrap_or(values);
         }
         match &mut values {
-            Values::Whole(wholes) => keep_one_if_alike(wholes, |whole| whole),
-            Values::Real(reals) => keep_one_if_alike(reals, f64::to_bits),
-            Values::Coded { codes, .. } => keep_one_if_alike(codes, |code| code),
+            Values::Int(integers) => collapse_if_constant(integers, |integer| integer),
+            Values::Real(reals) => collapse_if_constant(reals, f64::to_bits),
+            Values::Categorical { codes, .. } => collapse_if_constant(codes, |code| code),
         }
         Arc::new(Column { id, kind: self.kind, label, spec, values })
     }
 }
 
 /// Fair dice are named by their number of faces, which makes an axis. `None` if one is not fair.
-fn as_faces(values: &Values) -> Option<Values> {
-    let Values::Coded { levels, codes } = values else { return None };
+fn as_face_counts(values: &Values) -> Option<Values> {
+    let Values::Categorical { levels, codes } = values else { return None };
     let mut faces: Vec<i64> = vec![NULL];
     for level in &levels[1..] {
-        faces.push(level.text()?.parse().ok()?);
+        faces.push(level.as_text()?.parse().ok()?);
     }
-    Some(Values::Whole(codes.iter().map(|code| faces[*code as usize]).collect()))
+    Some(Values::Int(codes.iter().map(|code| faces[*code as usize]).collect()))
 }
 
-fn keep_one_if_alike<T: Copy, K: Eq>(list: &mut Vec<T>, key: impl Fn(T) -> K) {
+fn collapse_if_constant<T: Copy, K: Eq>(list: &mut Vec<T>, key: impl Fn(T) -> K) {
     if list.iter().all(|item| key(*item) == key(list[0])) {
         list.truncate(1);
     }

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use super::column::Row;
 use super::distributions::t_p_value;
 use super::measure::Measure;
-use super::spread::{are_equal, mean, variance};
+use super::spread::{approx_eq, mean, variance};
 use crate::base::error::Result;
 
 /// An endless board counts as one that is this many times longer than the longest other.
@@ -39,9 +39,9 @@ impl<'a> Contrast<'a> {
             second.iter().filter(has_value).map(|row| (study.seed.key(*row), *row)).collect();
         let pair = |row: &Row| Some([*row, *partners.get(&study.seed.key(*row))?]);
         let pairs: Vec<[Row; 2]> = first.iter().filter(has_value).filter_map(pair).collect();
-        let is_alike =
+        let has_same_inputs =
             |[a, b]: &[Row; 2]| inputs.iter().all(|column| column.key(*a) == column.key(*b));
-        let is_paired = !pairs.is_empty() && pairs.iter().all(is_alike);
+        let is_paired = !pairs.is_empty() && pairs.iter().all(has_same_inputs);
         Ok(Self {
             measure,
             cells: [first, second],
@@ -53,51 +53,56 @@ impl<'a> Contrast<'a> {
     /// Whether the first cell has greater values than the second, at the level `alpha`.
     pub fn is_greater(&self, alpha: f64) -> Option<Generality> {
         let [first, second] = self.cells.map(|rows| self.measure.estimate(rows));
-        let (first, second) =
-            first.zip(second).filter(|(a, b)| a.spread.median > b.spread.median)?;
+        let (first, second) = first.zip(second).filter(|(a, b)| a.stats.median > b.stats.median)?;
         if !self.is_random {
-            let p = dice_p_value(self.measure, self.cells).unwrap_or_else(|| self.welch_p_value());
+            let p =
+                pooled_p_value(self.measure, self.cells).unwrap_or_else(|| self.welch_p_value());
             return (p <= alpha).then_some(Generality::General);
         }
         let Some(pairs) = &self.pairs else {
             // The test is of mean logarithms, but a finding quotes medians, which must differ too.
-            let are_apart = first.interval.is_none_or(|(low, _)| low > second.spread.median)
-                && second.interval.is_none_or(|(_, high)| high < first.spread.median);
-            return (are_apart && self.welch_p_value() <= alpha).then_some(Generality::General);
+            let are_separated = first.interval.is_none_or(|(low, _)| low > second.stats.median)
+                && second.interval.is_none_or(|(_, high)| high < first.stats.median);
+            return (are_separated && self.welch_p_value() <= alpha).then_some(Generality::General);
         };
         let rows: [Vec<Row>; 2] = [0, 1].map(|side| pairs.iter().map(|pair| pair[side]).collect());
-        let [a, b] = scores(self.measure, [&rows[0], &rows[1]]);
+        let [a, b] = transformed_values(self.measure, [&rows[0], &rows[1]]);
         let differences: Vec<f64> = a.iter().zip(&b).map(|(a, b)| a - b).collect();
         let count = pairs.len() as f64;
-        if one_way_p_value(mean(&differences), variance(&differences) / count, count - 1.0) <= alpha
+        if directional_p_value(mean(&differences), variance(&differences) / count, count - 1.0)
+            <= alpha
         {
             return Some(Generality::General);
         }
         let is_greater = |[a, b]: &[Row; 2]| is_above(self.measure.at(*a), self.measure.at(*b));
-        let is_beyond_dice =
-            dice_p_value(self.measure, [&rows[0], &rows[1]]).is_some_and(|p| p <= alpha);
-        (pairs.iter().all(is_greater) && is_beyond_dice)
+        let exceeds_noise =
+            pooled_p_value(self.measure, [&rows[0], &rows[1]]).is_some_and(|p| p <= alpha);
+        (pairs.iter().all(is_greater) && exceeds_noise)
             .then_some(Generality::TheseSeeds(pairs.len()))
     }
 
     /// Welch's t-test, with the seeds as replicates.
     fn welch_p_value(&self) -> f64 {
-        let [a, b] = scores(self.measure, self.cells);
+        let [a, b] = transformed_values(self.measure, self.cells);
         let [(a_variance, a_df), (b_variance, b_df)] =
             [&a, &b].map(|it| (variance(it) / it.len() as f64, it.len() as f64 - 1.0));
         let total = a_variance + b_variance;
         let df = total * total / (a_variance * a_variance / a_df + b_variance * b_variance / b_df);
-        one_way_p_value(mean(&a) - mean(&b), total, if df.is_nan() { a_df.min(b_df) } else { df })
+        directional_p_value(
+            mean(&a) - mean(&b),
+            total,
+            if df.is_nan() { a_df.min(b_df) } else { df },
+        )
     }
 }
 
 fn is_above(a: f64, b: f64) -> bool {
-    a > b && !are_equal(a, b)
+    a > b && !approx_eq(a, b)
 }
 
 /// The two-sided p-value of a positive difference, and 1 for any other. Discrete values can agree by
 /// chance, so without any variance it is that of the sign test.
-fn one_way_p_value(difference: f64, variance: f64, df: f64) -> f64 {
+fn directional_p_value(difference: f64, variance: f64, df: f64) -> f64 {
     const ROUNDING: f64 = 1e-9;
     match variance.sqrt() {
         _ if difference.is_nan() || difference <= ROUNDING => 1.0,
@@ -107,27 +112,27 @@ fn one_way_p_value(difference: f64, variance: f64, df: f64) -> f64 {
 }
 
 /// Tests the cells' pooled games, whose only error is the simulation's. `None` if that is unknown.
-fn dice_p_value(measure: &Measure<'_>, cells: [&[Row]; 2]) -> Option<f64> {
+fn pooled_p_value(measure: &Measure<'_>, cells: [&[Row]; 2]) -> Option<f64> {
     let (a, b) = (measure.pooled(cells[0])?, measure.pooled(cells[1])?);
     let t = (a.mean - b.mean) / (a.variance + b.variance).sqrt();
     Some(if is_above(a.mean, b.mean) { t_p_value(t, a.df.min(b.df)) } else { 1.0 })
 }
 
 /// The values of some cells on one scale: logarithms if all are positive, since lengths are skewed.
-fn scores<const N: usize>(measure: &Measure<'_>, cells: [&[Row]; N]) -> [Vec<f64>; N] {
+fn transformed_values<const N: usize>(measure: &Measure<'_>, cells: [&[Row]; N]) -> [Vec<f64>; N] {
     let values =
         || cells.iter().copied().flatten().map(|row| measure.at(*row)).filter(|it| it.is_finite());
     let (ceiling, is_positive) =
         (ENDLESS_FACTOR * values().fold(0.0, f64::max), values().all(|it| it > 0.0));
     cells.map(|rows| {
-        let known = rows.iter().map(|row| measure.at(*row)).filter(|it| !it.is_nan());
-        known.map(|it| if is_positive { libm::log(it.min(ceiling)) } else { it }).collect()
+        let present = rows.iter().map(|row| measure.at(*row)).filter(|it| !it.is_nan());
+        present.map(|it| if is_positive { libm::log(it.min(ceiling)) } else { it }).collect()
     })
 }
 
 /// The p-value for values that grow from each cell to the next: a t-test of their slope on the cell's
 /// rank. With a few independent boards in each of many cells, it sees what no two cells can show.
-pub fn growing_p_value(measure: &Measure<'_>, cells: &[&[Row]]) -> f64 {
+pub fn trend_p_value(measure: &Measure<'_>, cells: &[&[Row]]) -> f64 {
     let ranked = cells
         .iter()
         .zip(0..)
@@ -142,7 +147,7 @@ pub fn growing_p_value(measure: &Measure<'_>, cells: &[&[Row]]) -> f64 {
         (same[0].0, same.iter().map(|it| it.1).sum::<f64>() / same.len() as f64)
     };
     let (rows, ranks): (Vec<Row>, Vec<f64>) = boards.map(merge).unzip();
-    let [values] = scores(measure, [&rows]);
+    let [values] = transformed_values(measure, [&rows]);
     let (r, df) = (super::spread::correlation(&ranks, &values), rows.len() as f64 - 2.0);
-    one_way_p_value(r, (1.0 - r * r).max(0.0) / df, df)
+    directional_p_value(r, (1.0 - r * r).max(0.0) / df, df)
 }

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use super::column::{Col, ColumnBuilder, Row};
-use super::lookup::Columns;
+use super::lookup::ColumnSource;
 use crate::base::datum::{ColumnDef, Datum, DatumType};
 use crate::base::error::{Error, Result};
 use crate::param::catalog::{Catalog, GAME};
@@ -17,7 +17,7 @@ pub struct Dataset {
     /// Tells the folders apart, by their names.
     pub experiment: Col,
     /// The columns of all the sets, each once.
-    stored: Vec<ColumnDef>,
+    column_defs: Vec<ColumnDef>,
     /// The first row of each set, and the end of the last.
     starts: Vec<usize>,
     loaded: Mutex<HashMap<String, Col>>,
@@ -27,19 +27,19 @@ pub struct Dataset {
 impl Dataset {
     pub fn new(sets: Vec<Results>) -> Result<Self> {
         let mut starts: Vec<usize> = vec![0];
-        let mut stored: Vec<ColumnDef> = Vec::new();
+        let mut column_defs: Vec<ColumnDef> = Vec::new();
         let mut names = ColumnBuilder::new(DatumType::Text);
         for (index, set) in sets.iter().enumerate() {
-            let real = set.folder.canonicalize().ok();
-            if sets[..index].iter().any(|earlier| earlier.folder.canonicalize().ok() == real) {
+            let canonical = set.folder.canonicalize().ok();
+            if sets[..index].iter().any(|earlier| earlier.folder.canonicalize().ok() == canonical) {
                 return Err(Error::input(format!("{} is given twice", set.folder.display())));
             }
-            if set.summary.rows() == 0 {
+            if set.summary.row_count() == 0 {
                 return Err(Error::input(format!("{} has no rows", set.summary.path.display())));
             }
             starts.push(starts[index] + set.row_count());
             for column in &set.summary.columns {
-                merge(&mut stored, column);
+                merge_column_def(&mut column_defs, column);
             }
             let is_shared = sets.iter().filter(|other| other.name() == set.name()).count() > 1;
             let name = if is_shared { set.folder.display().to_string() } else { set.name() };
@@ -53,7 +53,7 @@ impl Dataset {
         Ok(Self {
             sets,
             experiment,
-            stored,
+            column_defs,
             starts,
             loaded: Mutex::default(),
             jobs: OnceLock::new(),
@@ -67,7 +67,7 @@ impl Dataset {
     /// Whether a row is at a check value, and so no row of its summary.
     pub fn is_check(&self, row: Row) -> bool {
         let set = self.set_of(row);
-        row as usize - self.starts[set] >= self.sets[set].summary.rows()
+        row as usize - self.starts[set] >= self.sets[set].summary.row_count()
     }
 
     /// The catalog that declares a parameter, or else the first set's.
@@ -81,7 +81,7 @@ impl Dataset {
     }
 
     pub fn ids(&self) -> Vec<ColumnId> {
-        self.stored.iter().map(|column| self.id_of(&column.name)).collect()
+        self.column_defs.iter().map(|column| self.id_of(&column.name)).collect()
     }
 
     pub fn stat(&self, stat: Stat) -> Result<Col> {
@@ -108,7 +108,7 @@ impl Dataset {
         let name = id.name();
         let catalog = self.catalog_for(&name);
         let spec = catalog.spec(&name).filter(|_| matches!(id, ColumnId::Param(_)));
-        let stored = self.stored.iter().find(|column| column.name == name);
+        let stored = self.column_defs.iter().find(|column| column.name == name);
         let mut builder = ColumnBuilder::new(stored.map_or(DatumType::Real, |column| column.kind));
         for set in &self.sets {
             let absent = set.catalog.find(&name).filter(|_| set.summary.column(&name).is_none());
@@ -123,7 +123,7 @@ impl Dataset {
             let default = set.catalog[param].default.datum();
             for chunk in set.column_chunks(GAME) {
                 for game in chunk? {
-                    let belongs = set.catalog.belongs_to(param, game.text().unwrap_or(""));
+                    let belongs = set.catalog.belongs_to(param, game.as_text().unwrap_or(""));
                     builder.push(if belongs { &default } else { &Datum::Null });
                 }
             }
@@ -132,18 +132,18 @@ impl Dataset {
     }
 
     /// Reads something of each row from its own set.
-    fn by_set<T>(
+    fn read_by_set<T>(
         &self,
         rows: &[Row],
         read: impl Fn(&Results, &[usize]) -> Result<Vec<T>>,
     ) -> Result<Vec<T>> {
-        let mut own: Vec<Vec<usize>> = vec![Vec::new(); self.sets.len()];
+        let mut local_rows: Vec<Vec<usize>> = vec![Vec::new(); self.sets.len()];
         for &row in rows {
             let set = self.set_of(row);
-            own[set].push(row as usize - self.starts[set]);
+            local_rows[set].push(row as usize - self.starts[set]);
         }
         let mut items: Vec<std::vec::IntoIter<T>> = Vec::new();
-        for (set, rows) in self.sets.iter().zip(&own) {
+        for (set, rows) in self.sets.iter().zip(&local_rows) {
             items.push(read(set, rows)?.into_iter());
         }
         Ok(rows.iter().filter_map(|row| items[self.set_of(*row)].next()).collect())
@@ -151,19 +151,19 @@ impl Dataset {
 
     /// Some rows of a column as it is stored, lists included, without loading the rest.
     pub fn read(&self, name: &str, rows: &[Row]) -> Result<Vec<Datum>> {
-        self.by_set(rows, |set, rows| set.cells(name, rows))
+        self.read_by_set(rows, |set, rows| set.read_column(name, rows))
     }
 
     pub fn settings(&self, rows: &[Row]) -> Result<Vec<Settings>> {
         // Between folders, a loaded column may have a wider type than one of them stores.
         if self.sets.len() > 1 {
-            return self.by_set(rows, Results::settings);
+            return self.read_by_set(rows, Results::settings);
         }
         let loaded = |name: &str| {
             let column = self.param(name)?;
             Ok(rows.iter().map(|row| column.datum(*row)).collect())
         };
-        self.by_set(rows, |set, own| set.settings_from(own, loaded))
+        self.read_by_set(rows, |set, local_rows| set.settings_from(local_rows, loaded))
     }
 
     /// Each row's job, as a number.
@@ -174,38 +174,40 @@ impl Dataset {
         let mut jobs: Vec<u128> = Vec::with_capacity(self.row_count());
         for set in &self.sets {
             for ids in set.column_chunks(&ColumnId::Job.name()) {
-                jobs.extend(ids?.iter().map(|job| job.text().map_or(0, job_number)));
+                jobs.extend(ids?.iter().map(|job| job.as_text().map_or(0, parse_job_id)));
             }
         }
         Ok(self.jobs.get_or_init(|| jobs))
     }
 }
 
-impl Columns for Dataset {
+impl ColumnSource for Dataset {
     fn definitions(&self) -> Vec<ColumnDef> {
-        self.stored.clone()
+        self.column_defs.clone()
     }
 
     fn row_count(&self) -> usize {
         self.starts[self.sets.len()]
     }
 
-    fn named(&self, name: &str) -> Result<Col> {
+    fn column_named(&self, name: &str) -> Result<Col> {
         self.column(&self.id_of(name))
     }
 }
 
 /// Adds a column to a list. Two games may give one name different types, which then widen.
-fn merge(columns: &mut Vec<ColumnDef>, new: &ColumnDef) {
+fn merge_column_def(columns: &mut Vec<ColumnDef>, new: &ColumnDef) {
     let is_number = |kind: DatumType| matches!(kind, DatumType::Integer | DatumType::Real);
     match columns.iter_mut().find(|column| column.name == new.name) {
         None => columns.push(new.clone()),
-        Some(known) if known.kind == new.kind => {}
-        Some(known) if is_number(known.kind) && is_number(new.kind) => known.kind = DatumType::Real,
-        Some(known) => known.kind = DatumType::Text,
+        Some(existing) if existing.kind == new.kind => {}
+        Some(existing) if is_number(existing.kind) && is_number(new.kind) => {
+            existing.kind = DatumType::Real
+        }
+        Some(existing) => existing.kind = DatumType::Text,
     }
 }
 
-pub fn job_number(job: &str) -> u128 {
+pub fn parse_job_id(job: &str) -> u128 {
     u128::from_str_radix(job, 16).unwrap_or(0)
 }

@@ -15,16 +15,16 @@ pub struct Difference {
 }
 
 /// Each variable whose values are not the same in all the folders.
-pub fn of(study: &Study) -> Result<Vec<Difference>> {
+pub fn between_folders(study: &Study) -> Result<Vec<Difference>> {
     let sets = Groups::by(&study.rows, &study.data.experiment);
     let mut differences: Vec<Difference> = Vec::new();
     for id in variable_ids(&study.data) {
         let column = study.data.column(&id)?;
         let values: Vec<Vec<Row>> =
-            sets.iter().map(|rows| Groups::by(rows, &column).firsts()).collect();
+            sets.iter().map(|rows| Groups::by(rows, &column).first_rows()).collect();
         let keys = |rows: &[Row]| -> Vec<u64> { rows.iter().map(|row| column.key(*row)).collect() };
-        if values.iter().any(|own| keys(own) != keys(&values[0])) {
-            let is_partial = sets.iter().any(|rows| lacks(study, rows, &id));
+        if values.iter().any(|folder_rows| keys(folder_rows) != keys(&values[0])) {
+            let is_partial = sets.iter().any(|rows| lacks_param(study, rows, &id));
             differences.push(Difference { column, values, is_partial });
         }
     }
@@ -32,10 +32,12 @@ pub fn of(study: &Study) -> Result<Vec<Difference>> {
 }
 
 /// Whether none of one folder's games has a parameter.
-fn lacks(study: &Study, rows: &[Row], id: &ColumnId) -> bool {
+fn lacks_param(study: &Study, rows: &[Row], id: &ColumnId) -> bool {
     let ColumnId::Param(name) = id else { return false };
     let catalog = &study.data.sets[study.data.set_of(rows[0])].catalog;
     let Some(param) = catalog.find(name) else { return true };
-    let games: Vec<Row> = Groups::by(rows, &study.game).firsts();
-    games.iter().all(|row| !catalog.belongs_to(param, study.game.datum(*row).text().unwrap_or("")))
+    let games: Vec<Row> = Groups::by(rows, &study.game).first_rows();
+    games
+        .iter()
+        .all(|row| !catalog.belongs_to(param, study.game.datum(*row).as_text().unwrap_or("")))
 }

@@ -20,12 +20,12 @@ pub fn z_critical(alpha: f64) -> f64 {
 
 /// The value that Student's t exceeds in absolute value with probability `alpha`.
 pub fn t_critical(alpha: f64, df: f64) -> f64 {
-    student(df).map_or(f64::INFINITY, |t| -t.inverse_cdf(alpha / 2.0))
+    students_t(df).map_or(f64::INFINITY, |t| -t.inverse_cdf(alpha / 2.0))
 }
 
 /// The two-sided p-value of a t statistic. It is 1 where there is nothing to test.
 pub fn t_p_value(t: f64, df: f64) -> f64 {
-    student(df).filter(|_| !t.is_nan()).map_or(1.0, |student| 2.0 * student.sf(t.abs()))
+    students_t(df).filter(|_| !t.is_nan()).map_or(1.0, |student| 2.0 * student.sf(t.abs()))
 }
 
 /// The p-value of an F statistic. It is 1 where there is nothing to test.
@@ -36,7 +36,7 @@ pub fn f_p_value(f: f64, numerator_df: f64, denominator_df: f64) -> f64 {
     }
 }
 
-fn student(df: f64) -> Option<StudentsT> {
+fn students_t(df: f64) -> Option<StudentsT> {
     StudentsT::new(0.0, 1.0, df.clamp(0.0, MAX_DF)).ok()
 }
 

@@ -5,12 +5,12 @@
 use super::column::{Col, Row};
 use super::contrast::{Contrast, Generality};
 use super::distributions::{ALPHA, Z_95, f_p_value};
-use super::groups::{Groups, select};
+use super::groups::{Groups, filter_rows};
 use super::measure::{CellEstimate, Measure};
 use super::predictors::{self, Predictor};
-use super::seats::FirstSeat;
-use super::slice::{Fixed, RowSlice};
-use super::spread::{Spread, are_equal, mean, variance};
+use super::seats::FirstSeatAdvantage;
+use super::slice::{FixedFactor, RowSlice};
+use super::spread::{SummaryStats, approx_eq, mean, variance};
 use super::study::Study;
 use super::trend::Trend;
 use crate::base::error::Result;
@@ -22,11 +22,11 @@ const MAX_OUTCOMES: usize = 3;
 
 pub struct Finding {
     /// The factors that are held at one value for it.
-    pub fixed: Vec<Fixed>,
-    pub fact: Fact,
+    pub fixed: Vec<FixedFactor>,
+    pub kind: FindingKind,
 }
 
-pub enum Fact {
+pub enum FindingKind {
     /// Each case's length over that of the baseline, seed by seed.
     Relative {
         case: Col,
@@ -34,10 +34,10 @@ pub enum Fact {
         ratios: Vec<CaseRatio>,
     },
     /// How many games give the mean to within 1%, 19 times in 20.
-    EnoughGames(f64),
+    GamesNeeded(f64),
     /// The expected length differs between seeds. This is the spread of the finite ones.
     SeedsDiffer {
-        spread: Spread,
+        stats: SummaryStats,
         is_simulated: bool,
     },
     Predictors(Vec<Predictor>),
@@ -46,7 +46,7 @@ pub enum Fact {
         p_finish: Option<f64>,
         note: String,
     },
-    FirstSeat(FirstSeat),
+    FirstSeat(FirstSeatAdvantage),
 }
 
 pub struct CaseRatio {
@@ -58,20 +58,21 @@ pub struct CaseRatio {
 }
 
 /// The games that `max_rounds` stopped, although they would have ended.
-pub struct Stopped {
+pub struct CensoredGames {
     pub jobs: usize,
     pub games: f64,
     /// All the games of those jobs.
-    pub of: f64,
+    pub total_games: f64,
 }
 
-impl Stopped {
+impl CensoredGames {
     pub fn of(study: &Study, rows: &[Row]) -> Result<Option<Self>> {
-        let rows: Vec<Row> = study.distinct_jobs(&select(rows, |row| study.is_cut_short(row)))?;
+        let rows: Vec<Row> =
+            study.distinct_jobs(&filter_rows(rows, |row| study.is_censored(row)))?;
         Ok((!rows.is_empty()).then(|| Self {
             jobs: rows.len(),
             games: rows.iter().map(|row| study.unfinished_games(*row) as f64).sum(),
-            of: rows.iter().map(|row| study.games.number(*row)).sum(),
+            total_games: rows.iter().map(|row| study.games.number(*row)).sum(),
         }))
     }
 }
@@ -84,20 +85,21 @@ pub fn trends(study: &Study, rows: &[Row]) -> Result<Vec<Trend>> {
 /// In a comparison the folders come first, and each has its own trends.
 fn trends_of(measure: &Measure<'_>, rows: &[Row], alpha: f64) -> Result<Vec<Trend>> {
     let (study, experiment) = (measure.study, &measure.study.data.experiment);
-    let (sets, causes) = (Groups::by(rows, experiment), study.causes());
-    let alpha = alpha / (causes.len().min(MAX_FACTORS) * sets.len()) as f64;
+    let (sets, causal_factors) = (Groups::by(rows, experiment), study.causal_factors());
+    let alpha = alpha / (causal_factors.len().min(MAX_FACTORS) * sets.len()) as f64;
     let mut lists: Vec<Vec<Trend>> = Vec::new();
-    for factor in causes.iter().take(MAX_FACTORS) {
+    for factor in causal_factors.iter().take(MAX_FACTORS) {
         if study.is_experiment(factor) || !study.is_comparison() {
-            lists.push(Trend::each_of(measure, rows, factor, alpha)?);
+            lists.push(Trend::for_factor(measure, rows, factor, alpha)?);
             continue;
         }
         for rows in sets.iter() {
-            let mut trends: Vec<Trend> = Trend::each_of(measure, rows, factor, alpha)?;
+            let mut trends: Vec<Trend> = Trend::for_factor(measure, rows, factor, alpha)?;
             for trend in &mut trends {
-                trend
-                    .fixed
-                    .insert(0, Fixed { column: experiment.clone(), row: rows[0], within: vec![] });
+                trend.fixed.insert(
+                    0,
+                    FixedFactor { column: experiment.clone(), row: rows[0], within: vec![] },
+                );
             }
             lists.push(trends);
         }
@@ -111,11 +113,11 @@ fn trends_of(measure: &Measure<'_>, rows: &[Row], alpha: f64) -> Result<Vec<Tren
 /// A game file's own columns that are worth following over the grid. Of two ends, one tells the other.
 pub fn main_outcomes(study: &Study) -> Result<Vec<Col>> {
     let mut outcomes: Vec<Col> = study.outcomes()?;
-    let ends: Vec<Col> = outcomes.iter().filter(|it| it.is_end_chance()).cloned().collect();
+    let ends: Vec<Col> = outcomes.iter().filter(|it| it.is_end_probability()).cloned().collect();
     if let [first, second] = &ends[..] {
         let (first, second) = (Measure::new(study, first)?, Measure::new(study, second)?);
         let sum = |row: Row| first.at(row) + second.at(row);
-        if study.rows.iter().all(|row| sum(*row).is_nan() || are_equal(sum(*row), 1.0)) {
+        if study.rows.iter().all(|row| sum(*row).is_nan() || approx_eq(sum(*row), 1.0)) {
             outcomes.retain(|outcome| outcome.id != second.column.id);
         }
     }
@@ -129,12 +131,12 @@ pub fn outcome_trends(study: &Study, rows: &[Row]) -> Result<Vec<Trend>> {
     for outcome in &outcomes {
         all.extend(trends_of(&Measure::new(study, outcome)?, rows, ALPHA / outcomes.len() as f64)?);
     }
-    all.retain(Trend::is_clear);
+    all.retain(Trend::is_significant);
     Ok(all)
 }
 
 /// The other findings of one experiment, the most telling first.
-pub fn facts(study: &Study, rows: &[Row]) -> Result<Vec<Finding>> {
+pub fn general_findings(study: &Study, rows: &[Row]) -> Result<Vec<Finding>> {
     let (mean, mut findings) = (Measure::mean(study)?, Vec::new());
     if study.is_comparison() {
         return Ok(findings);
@@ -142,52 +144,61 @@ pub fn facts(study: &Study, rows: &[Row]) -> Result<Vec<Finding>> {
     if !rows.iter().any(|row| mean.at(*row).is_finite()) {
         let p_finish = Some(study.data.stat(Stat::PFinish)?.number(rows[0]))
             .filter(|p| *p < 1.0 && rows.len() == 1);
-        let note =
-            study.data.read(&ColumnId::Note.name(), &rows[..1])?[0].text().unwrap_or("").to_owned();
-        return Ok(vec![Finding { fixed: Vec::new(), fact: Fact::NoMean { p_finish, note } }]);
+        let note = study.data.read(&ColumnId::Note.name(), &rows[..1])?[0]
+            .as_text()
+            .unwrap_or("")
+            .to_owned();
+        return Ok(vec![Finding {
+            fixed: Vec::new(),
+            kind: FindingKind::NoMean { p_finish, note },
+        }]);
     }
-    findings.extend(relative(&mean, rows)?);
-    let RowSlice { rows: usual, mut fixed } = RowSlice::usual(study, rows, &[]);
+    findings.extend(relative_finding(&mean, rows)?);
+    let RowSlice { rows: baseline_rows, mut fixed } = RowSlice::typical(study, rows, &[]);
     // These facts do not depend on how many games were played.
     fixed.retain(|it| it.column.id != study.games.id);
     findings.extend(
-        of_cell(&mean, &usual)?.into_iter().map(|fact| Finding { fixed: fixed.clone(), fact }),
+        cell_findings(&mean, &baseline_rows)?
+            .into_iter()
+            .map(|kind| Finding { fixed: fixed.clone(), kind }),
     );
-    let first_seat = FirstSeat::of(study, rows)?;
-    findings.extend(first_seat.map(|(fixed, seat)| Finding { fixed, fact: Fact::FirstSeat(seat) }));
+    let first_seat = FirstSeatAdvantage::of(study, rows)?;
+    findings.extend(
+        first_seat.map(|(fixed, seat)| Finding { fixed, kind: FindingKind::FirstSeat(seat) }),
+    );
     Ok(findings)
 }
 
-fn of_cell(mean: &Measure<'_>, rows: &[Row]) -> Result<Vec<Fact>> {
-    let (study, mut facts) = (mean.study, Vec::new());
-    let finite: Vec<Row> = select(rows, |row| mean.at(row).is_finite());
-    let Some(CellEstimate { spread, is_simulated, .. }) = mean.estimate(&finite) else {
-        return Ok(facts);
+fn cell_findings(mean: &Measure<'_>, rows: &[Row]) -> Result<Vec<FindingKind>> {
+    let (study, mut kinds) = (mean.study, Vec::new());
+    let finite: Vec<Row> = filter_rows(rows, |row| mean.at(row).is_finite());
+    let Some(CellEstimate { stats, is_simulated, .. }) = mean.estimate(&finite) else {
+        return Ok(kinds);
     };
     if !study.depends_on_seed(&rows[..1])?[0] {
-        let variation =
-            Measure::new(study, &study.data.stat(Stat::Sd)?)?.at(finite[0]) / spread.median;
-        if study.games.is_among(&study.factors) && variation > 0.0 {
-            facts.push(Fact::EnoughGames((Z_95 * variation / 0.01).powi(2)));
+        let relative_sd =
+            Measure::new(study, &study.data.stat(Stat::Sd)?)?.at(finite[0]) / stats.median;
+        if study.games.is_among(&study.factors) && relative_sd > 0.0 {
+            kinds.push(FindingKind::GamesNeeded((Z_95 * relative_sd / 0.01).powi(2)));
         }
-        return Ok(facts);
+        return Ok(kinds);
     }
     // Where something else is swept, the table has the quartiles of each cell.
-    if study.causes().is_empty() && spread.varies() && differ_beyond_dice(mean, &finite) {
-        facts.push(Fact::SeedsDiffer { spread, is_simulated });
+    if study.causal_factors().is_empty() && stats.varies() && differ_beyond_noise(mean, &finite) {
+        kinds.push(FindingKind::SeedsDiffer { stats, is_simulated });
     }
-    let predictors: Vec<Predictor> = predictors::of(mean, rows)?;
+    let predictors: Vec<Predictor> = predictors::significant(mean, rows)?;
     if !predictors.is_empty() {
-        facts.push(Fact::Predictors(predictors));
+        kinds.push(FindingKind::Predictors(predictors));
     }
-    Ok(facts)
+    Ok(kinds)
 }
 
 /// A one-way analysis of variance, with each row's games as its replicates.
-fn differ_beyond_dice(measure: &Measure<'_>, rows: &[Row]) -> bool {
+fn differ_beyond_noise(measure: &Measure<'_>, rows: &[Row]) -> bool {
     let values: Vec<f64> = rows.iter().map(|row| measure.at(*row)).collect();
     let errors: Vec<f64> =
-        rows.iter().map(|row| measure.dice_variance(*row).unwrap_or(f64::NAN)).collect();
+        rows.iter().map(|row| measure.sampling_variance(*row).unwrap_or(f64::NAN)).collect();
     let df: f64 = rows.iter().map(|row| (measure.study.games.number(*row) - 1.0).max(1.0)).sum();
     f_p_value(variance(&values) / mean(&errors), rows.len() as f64 - 1.0, df) <= ALPHA
 }
@@ -203,28 +214,35 @@ pub fn relative_columns(study: &Study) -> Result<Option<(Col, Col)>> {
     }
 }
 
-fn relative(mean: &Measure<'_>, rows: &[Row]) -> Result<Option<Finding>> {
+fn relative_finding(mean: &Measure<'_>, rows: &[Row]) -> Result<Option<Finding>> {
     let study = mean.study;
     let Some((column, case)) = relative_columns(study)? else { return Ok(None) };
     let measure = Measure::new(study, &column)?;
-    let slice = RowSlice::usual(study, rows, std::slice::from_ref(&case));
+    let slice = RowSlice::typical(study, rows, std::slice::from_ref(&case));
     let groups = Groups::by(&slice.rows, &case);
     let name = study.data.sets[0].shape.relative_to.as_deref();
     let (baselines, others): (Vec<&[Row]>, Vec<&[Row]>) =
-        groups.iter().partition(|rows| case.datum(rows[0]).text() == name);
+        groups.iter().partition(|rows| case.datum(rows[0]).as_text() == name);
     let [baseline] = baselines[..] else { return Ok(None) };
     let mut ratios: Vec<CaseRatio> = Vec::new();
     for &rows in &others {
         let Some(ratio) = measure.estimate(rows) else { continue };
         let (longer, shorter) =
-            if ratio.spread.median > 1.0 { (rows, baseline) } else { (baseline, rows) };
-        let is_apart = ratio.interval.is_none_or(|(low, high)| !(low..=high).contains(&1.0));
+            if ratio.stats.median > 1.0 { (rows, baseline) } else { (baseline, rows) };
+        let excludes_one = ratio.interval.is_none_or(|(low, high)| !(low..=high).contains(&1.0));
         let generality =
             Contrast::new(mean, longer, shorter)?.is_greater(ALPHA / others.len() as f64);
-        ratios.push(CaseRatio { row: rows[0], ratio, generality: generality.filter(|_| is_apart) });
+        ratios.push(CaseRatio {
+            row: rows[0],
+            ratio,
+            generality: generality.filter(|_| excludes_one),
+        });
     }
-    ratios.sort_by(|a, b| a.ratio.spread.median.total_cmp(&b.ratio.spread.median));
-    let fact =
-        (!ratios.is_empty()).then_some(Fact::Relative { case, baseline: baseline[0], ratios });
-    Ok(fact.map(|fact| Finding { fixed: slice.fixed, fact }))
+    ratios.sort_by(|a, b| a.ratio.stats.median.total_cmp(&b.ratio.stats.median));
+    let kind = (!ratios.is_empty()).then_some(FindingKind::Relative {
+        case,
+        baseline: baseline[0],
+        ratios,
+    });
+    Ok(kind.map(|kind| Finding { fixed: slice.fixed, kind }))
 }

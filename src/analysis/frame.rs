@@ -3,10 +3,10 @@
 use std::path::Path;
 
 use super::column::{Col, ColumnBuilder, Row};
-use super::lookup::Columns;
+use super::lookup::ColumnSource;
 use crate::base::datum::{ColumnDef, Datum, DatumType};
 use crate::base::error::{Error, Result};
-use crate::store::atomic::Staged;
+use crate::store::atomic::StagedFile;
 use crate::store::columns::{ColumnId, Label};
 use crate::store::layout::version_metadata;
 use crate::store::parquet::{Reader, Writer};
@@ -14,13 +14,13 @@ use crate::store::parquet::{Reader, Writer};
 pub struct Frame {
     pub columns: Vec<Col>,
     /// How many leading columns say what a row is.
-    pub keys: usize,
+    pub key_count: usize,
     rows: usize,
 }
 
 impl Frame {
     pub fn new(rows: usize) -> Self {
-        Self { columns: Vec::new(), keys: 0, rows }
+        Self { columns: Vec::new(), key_count: 0, rows }
     }
 
     /// Adds the values that some columns have in these rows. They and all before them are keys.
@@ -33,20 +33,20 @@ impl Frame {
     pub fn add_key(&mut self, variable: Col) {
         let name = variable.id.name();
         if let Some(taken) = self.columns.iter().position(|column| column.id.name() == name) {
-            self.columns[taken] = self.columns[taken].renamed(self.free_name(&name));
+            self.columns[taken] = self.columns[taken].renamed(self.unique_name(&name));
         }
         self.columns.push(variable);
-        self.end_keys();
+        self.mark_all_as_keys();
     }
 
     /// Makes all the columns so far keys.
-    pub fn end_keys(&mut self) {
-        self.keys = self.columns.len();
+    pub fn mark_all_as_keys(&mut self) {
+        self.key_count = self.columns.len();
     }
 
     /// A file cannot hold two columns of one name. The user's variable keeps it, and the table's own
     /// column gets a trailing underscore.
-    fn free_name(&self, wanted: &str) -> String {
+    fn unique_name(&self, wanted: &str) -> String {
         let mut name = wanted.to_owned();
         while self.columns.iter().any(|column| column.id.name() == name) {
             name.push('_');
@@ -64,7 +64,7 @@ impl Frame {
         for value in values {
             builder.push(&value.into());
         }
-        let name = self.free_name(name);
+        let name = self.unique_name(name);
         let label = Label { noun: name.clone(), unit: None };
         self.columns.push(builder.finish(ColumnId::Named(name), label, None));
     }
@@ -77,24 +77,24 @@ impl Frame {
         self.add(name, DatumType::Integer, values.into_iter().map(|count| count as u64));
     }
 
-    pub fn add_texts<T: AsRef<str>>(&mut self, name: &str, values: impl IntoIterator<Item = T>) {
+    pub fn add_strings<T: AsRef<str>>(&mut self, name: &str, values: impl IntoIterator<Item = T>) {
         self.add(name, DatumType::Text, values.into_iter().map(|it| Datum::from(it.as_ref())));
     }
 
-    pub fn add_flags(&mut self, name: &str, values: impl IntoIterator<Item = bool>) {
-        self.add(name, DatumType::Flag, values.into_iter().map(Datum::Flag));
+    pub fn add_bools(&mut self, name: &str, values: impl IntoIterator<Item = bool>) {
+        self.add(name, DatumType::Bool, values.into_iter().map(Datum::Bool));
     }
 
     pub fn read(path: &Path) -> Result<Self> {
         let reader = Reader::open(path)?;
-        let mut frame = Self::new(reader.rows());
+        let mut frame = Self::new(reader.row_count());
         for column in &reader.columns {
-            frame.add(&column.name, column.kind, reader.read(&column.name, 0..reader.rows())?);
+            frame.add(&column.name, column.kind, reader.read(&column.name, 0..reader.row_count())?);
         }
         Ok(frame)
     }
 
-    pub fn stage(&self, path: &Path) -> Result<Staged> {
+    pub fn stage(&self, path: &Path) -> Result<StagedFile> {
         let mut writer = Writer::new(path, self.definitions(), &version_metadata())?;
         for row in 0..self.rows as Row {
             writer.push(self.columns.iter().map(|column| column.datum(row)))?;
@@ -103,7 +103,7 @@ impl Frame {
     }
 }
 
-impl Columns for Frame {
+impl ColumnSource for Frame {
     fn definitions(&self) -> Vec<ColumnDef> {
         self.columns.iter().map(|column| ColumnDef::new(column.id.name(), column.kind)).collect()
     }
@@ -112,7 +112,7 @@ impl Columns for Frame {
         self.rows
     }
 
-    fn named(&self, name: &str) -> Result<Col> {
+    fn column_named(&self, name: &str) -> Result<Col> {
         let column = self.columns.iter().find(|column| column.id.name() == name);
         column.cloned().ok_or_else(|| Error::input(format!("there is no column `{name}`")))
     }

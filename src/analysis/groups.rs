@@ -19,7 +19,7 @@ impl Groups {
             rows.sort_by_key(|row| column.key(*row));
         }
         let mut bounds: Vec<u32> = vec![0];
-        for group in rows.chunk_by(|a, b| compare(&columns, *a, *b).is_eq()) {
+        for group in rows.chunk_by(|a, b| compare_rows(&columns, *a, *b).is_eq()) {
             bounds.push(bounds[bounds.len() - 1] + group.len() as u32);
         }
         Self { rows, bounds }
@@ -41,18 +41,18 @@ impl Groups {
         (0..self.len()).map(|index| self.get(index))
     }
 
-    pub fn list(&self) -> Vec<&[Row]> {
+    pub fn to_vec(&self) -> Vec<&[Row]> {
         self.iter().collect()
     }
 
     /// The first row of each group, which stands for the group's values.
-    pub fn firsts(&self) -> Vec<Row> {
+    pub fn first_rows(&self) -> Vec<Row> {
         self.iter().map(|rows| rows[0]).collect()
     }
 }
 
 #[inline]
-pub fn compare(columns: &[Col], a: Row, b: Row) -> Ordering {
+pub fn compare_rows(columns: &[Col], a: Row, b: Row) -> Ordering {
     for column in columns {
         let order = column.key(a).cmp(&column.key(b));
         if order.is_ne() {
@@ -63,7 +63,7 @@ pub fn compare(columns: &[Col], a: Row, b: Row) -> Ordering {
 }
 
 /// Whether rows that agree in `basis` always agree in `column`.
-pub fn follows_from(column: &Col, basis: &[Col], rows: &[Row]) -> bool {
+pub fn is_determined_by(column: &Col, basis: &[Col], rows: &[Row]) -> bool {
     if column.is_among(basis) || !column.varies_in(rows) {
         return true;
     }
@@ -75,15 +75,15 @@ pub fn follows_from(column: &Col, basis: &[Col], rows: &[Row]) -> bool {
 }
 
 /// The rows for which a condition holds.
-pub fn select(rows: &[Row], holds: impl Fn(Row) -> bool) -> Vec<Row> {
-    rows.iter().copied().filter(|row| holds(*row)).collect()
+pub fn filter_rows(rows: &[Row], predicate: impl Fn(Row) -> bool) -> Vec<Row> {
+    rows.iter().copied().filter(|row| predicate(*row)).collect()
 }
 
 /// At most `most` items, evenly spread, with the first and the last among them.
-pub fn thinned<T: Clone>(items: &[T], most: usize) -> Vec<T> {
-    if items.len() <= most {
+pub fn subsample<T: Clone>(items: &[T], max: usize) -> Vec<T> {
+    if items.len() <= max {
         return items.to_vec();
     }
-    let gaps = most.saturating_sub(1).max(1);
-    (0..most).map(|index| items[(index * (items.len() - 1) + gaps / 2) / gaps].clone()).collect()
+    let gaps = max.saturating_sub(1).max(1);
+    (0..max).map(|index| items[(index * (items.len() - 1) + gaps / 2) / gaps].clone()).collect()
 }

@@ -1,21 +1,21 @@
 //! Columns as a user names them: by a name, or within a formula.
 
 use super::column::{Col, ColumnBuilder, Row};
-use super::groups::select;
+use super::groups::filter_rows;
 use crate::base::datum::{ColumnDef, Datum, DatumType};
 use crate::base::error::{Error, Result};
-use crate::base::node::plain_name;
-use crate::base::source::Place;
-use crate::base::words::{shorten, suggest};
+use crate::base::node::normalize_key;
+use crate::base::source::SourceSpan;
+use crate::base::words::{suggest, truncate_text};
 use crate::experiment::scope::VAR_PREFIX;
 use crate::formula::{Formula, Operand};
 use crate::games;
 use crate::param::catalog::Catalog;
 use crate::store::columns::{ColumnId, Label};
-use crate::store::formulas::example;
+use crate::store::formulas::placeholder;
 
 /// A table whose columns can be asked for by name.
-pub trait Columns {
+pub trait ColumnSource {
     fn definitions(&self) -> Vec<ColumnDef>;
 
     fn row_count(&self) -> usize;
@@ -26,17 +26,17 @@ pub trait Columns {
     }
 
     /// `name` is that of one of the [definitions](Self::definitions).
-    fn named(&self, name: &str) -> Result<Col>;
+    fn column_named(&self, name: &str) -> Result<Col>;
 
-    fn find(&self, typed: &str) -> Result<Col> {
-        self.named(&resolve_single(typed, &self.definitions())?.name)
+    fn find(&self, user_name: &str) -> Result<Col> {
+        self.column_named(&resolve_scalar(user_name, &self.definitions())?.name)
     }
 
     /// The column that a text names, or else the values of the formula that it is. A formula
     /// without an answer is null.
-    fn quantity(&self, text: &str, place: &Place) -> Result<Col> {
-        let Some(formula) = as_formula(text, place, &self.definitions())? else {
-            return self.find(text).map_err(|error| error.at(place));
+    fn evaluate_expr(&self, text: &str, span: &SourceSpan) -> Result<Col> {
+        let Some(formula) = as_formula(text, span, &self.definitions())? else {
+            return self.find(text).map_err(|error| error.at(span));
         };
         let kind = result_type(&formula, &self.definitions())?;
         let inputs: Vec<Col> = self.inputs(&formula)?;
@@ -44,7 +44,7 @@ pub trait Columns {
         for row in 0..self.row_count() as Row {
             builder.push(&match formula.evaluate(&operands(&inputs, row)) {
                 Ok(Operand::Number(number)) => Datum::Real(number),
-                Ok(Operand::Flag(flag)) => Datum::Flag(flag),
+                Ok(Operand::Bool(flag)) => Datum::Bool(flag),
                 Ok(Operand::Text(text)) => text.as_str().into(),
                 _ => Datum::Null,
             });
@@ -54,15 +54,17 @@ pub trait Columns {
     }
 
     /// A row for which the condition has no answer, as when a column is null, does not match.
-    fn matching(&self, rows: &[Row], condition: &Formula) -> Result<Vec<Row>> {
+    fn matching_rows(&self, rows: &[Row], condition: &Formula) -> Result<Vec<Row>> {
         check_condition(condition, &self.definitions())?;
         let inputs: Vec<Col> = self.inputs(condition)?;
-        Ok(select(rows, |row| condition.holds(&operands(&inputs, row)).unwrap_or(false)))
+        Ok(filter_rows(rows, |row| {
+            condition.evaluate_bool(&operands(&inputs, row)).unwrap_or(false)
+        }))
     }
 
     fn inputs(&self, formula: &Formula) -> Result<Vec<Col>> {
         let names = formula.names.iter();
-        names.map(|(name, place)| self.find(name).map_err(|error| error.at(place))).collect()
+        names.map(|(name, span)| self.find(name).map_err(|error| error.at(span))).collect()
     }
 }
 
@@ -71,8 +73,8 @@ fn operands(columns: &[Col], row: Row) -> Vec<Operand> {
 }
 
 /// The column that a user means. A var may go without its prefix, and `case_name` as `case`.
-pub fn resolve<'a>(typed: &str, columns: &'a [ColumnDef]) -> Result<&'a ColumnDef> {
-    let name = plain_name(typed.trim());
+pub fn resolve<'a>(user_name: &str, columns: &'a [ColumnDef]) -> Result<&'a ColumnDef> {
+    let name = normalize_key(user_name.trim());
     let mut candidates = [name.clone(), format!("{VAR_PREFIX}{name}"), format!("{name}_name")];
     // A var shadows the columns that came later than vars did, so that no experiment changes meaning.
     if matches!(ColumnId::parse(&name, &Catalog::default()), ColumnId::Named(_) | ColumnId::Added) {
@@ -94,12 +96,12 @@ pub fn resolve<'a>(typed: &str, columns: &'a [ColumnDef]) -> Result<&'a ColumnDe
         }
         _ => suggest(&name, &names),
     };
-    Err(Error::input(format!("there is no column `{}`", shorten(typed, 60))).hint(hint))
+    Err(Error::input(format!("there is no column `{}`", truncate_text(user_name, 60))).hint(hint))
 }
 
 /// As [`resolve`], for a column that must have one value in a row.
-fn resolve_single<'a>(typed: &str, columns: &'a [ColumnDef]) -> Result<&'a ColumnDef> {
-    let column = resolve(typed, columns)?;
+fn resolve_scalar<'a>(user_name: &str, columns: &'a [ColumnDef]) -> Result<&'a ColumnDef> {
+    let column = resolve(user_name, columns)?;
     if column.kind == DatumType::List {
         let message = format!("`{}` holds a list, with a number for each seat", column.name);
         return Err(Error::input(message).hint("`p_first` is the first seat's"));
@@ -108,37 +110,37 @@ fn resolve_single<'a>(typed: &str, columns: &'a [ColumnDef]) -> Result<&'a Colum
 }
 
 /// `None` if the text is a column's name, or was meant to be one.
-fn as_formula(text: &str, place: &Place, columns: &[ColumnDef]) -> Result<Option<Formula>> {
-    let is_word = text.trim().chars().all(|c| c.is_alphanumeric() || c == '_');
-    if is_word || resolve(text, columns).is_ok() {
+fn as_formula(text: &str, span: &SourceSpan, columns: &[ColumnDef]) -> Result<Option<Formula>> {
+    let is_identifier = text.trim().chars().all(|c| c.is_alphanumeric() || c == '_');
+    if is_identifier || resolve(text, columns).is_ok() {
         return Ok(None);
     }
-    Formula::parse(text, place).map(Some)
+    Formula::parse(text, span).map(Some)
 }
 
 /// The type of what [`Columns::quantity`] would give, without any rows.
-pub fn quantity_type(text: &str, place: &Place, columns: &[ColumnDef]) -> Result<DatumType> {
-    match as_formula(text, place, columns)? {
+pub fn expr_type(text: &str, span: &SourceSpan, columns: &[ColumnDef]) -> Result<DatumType> {
+    match as_formula(text, span, columns)? {
         Some(formula) => result_type(&formula, columns),
-        None => Ok(resolve_single(text, columns).map_err(|error| error.at(place))?.kind),
+        None => Ok(resolve_scalar(text, columns).map_err(|error| error.at(span))?.kind),
     }
 }
 
 pub fn check_condition(condition: &Formula, columns: &[ColumnDef]) -> Result<()> {
-    condition.check_is_condition(&examples(condition, columns)?)
+    condition.check_is_condition(&placeholders(condition, columns)?)
 }
 
 fn result_type(formula: &Formula, columns: &[ColumnDef]) -> Result<DatumType> {
-    formula.result_type(&examples(formula, columns)?)
+    formula.result_type(&placeholders(formula, columns)?)
 }
 
 /// A value of the right type for each name in a formula.
-fn examples(formula: &Formula, columns: &[ColumnDef]) -> Result<Vec<Operand>> {
-    let mut examples: Vec<Operand> = Vec::new();
-    for (name, place) in &formula.names {
-        let column = resolve_single(name, columns).map_err(|error| error.at(place))?;
+fn placeholders(formula: &Formula, columns: &[ColumnDef]) -> Result<Vec<Operand>> {
+    let mut values: Vec<Operand> = Vec::new();
+    for (name, span) in &formula.names {
+        let column = resolve_scalar(name, columns).map_err(|error| error.at(span))?;
         // Dice, which alone need the catalog, are parameters of built-in games.
-        examples.push(example(column, &games::catalog()));
+        values.push(placeholder(column, &games::catalog()));
     }
-    Ok(examples)
+    Ok(values)
 }

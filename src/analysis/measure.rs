@@ -2,7 +2,7 @@
 
 use super::column::{Col, Row};
 use super::distributions::t_critical;
-use super::spread::{Spread, sorted};
+use super::spread::{SummaryStats, sorted};
 use super::study::Study;
 use crate::base::error::Result;
 use crate::base::median::{median_interval, sequential_median_interval};
@@ -24,15 +24,15 @@ pub struct PooledMean {
 impl PooledMean {
     /// The 95% interval.
     pub fn interval(&self) -> (f64, f64) {
-        let reach = t_critical(0.05, self.df) * self.variance.sqrt();
-        ((self.mean - reach).max(0.0), self.mean + reach)
+        let half_width = t_critical(0.05, self.df) * self.variance.sqrt();
+        ((self.mean - half_width).max(0.0), self.mean + half_width)
     }
 }
 
 /// What some rows say of a column.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct CellEstimate {
-    pub spread: Spread,
+    pub stats: SummaryStats,
     /// The 95% interval of the median across seeds, or of one job's simulated value. It is `None`
     /// for one exact value, and for too few seeds or games.
     pub interval: Option<(f64, f64)>,
@@ -42,24 +42,24 @@ pub struct CellEstimate {
 
 /// The rows that have no finite value, by their cause.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Gaps {
+pub struct MissingCounts {
     pub rows: usize,
     /// These two count as the longest.
     pub endless: usize,
-    pub cut_short: usize,
+    pub censored: usize,
     /// These four are left out.
     pub infeasible: usize,
     pub endless_without_value: usize,
-    pub cut_short_without_value: usize,
+    pub censored_without_value: usize,
     pub without_value: usize,
 }
 
 pub struct Measure<'a> {
     pub study: &'a Study,
     pub column: Col,
-    twin: Option<Col>,
+    fallback: Option<Col>,
     /// The standard error of the simulated mean, if this measure is a mean.
-    mean_error: Option<Col>,
+    sim_se: Option<Col>,
     is_length: bool,
 }
 
@@ -79,8 +79,12 @@ impl<'a> Measure<'a> {
         Ok(Self {
             study,
             column: column.clone(),
-            twin: column.id.simulated_twin().map(|twin| data.column(&twin)).transpose()?,
-            mean_error: if is_mean { Some(data.stat(Stat::SimSe)?) } else { None },
+            fallback: column
+                .id
+                .simulated_counterpart()
+                .map(|fallback| data.column(&fallback))
+                .transpose()?,
+            sim_se: if is_mean { Some(data.stat(Stat::SimSe)?) } else { None },
             is_length,
         })
     }
@@ -99,14 +103,14 @@ impl<'a> Measure<'a> {
 
     /// NaN if there is none. A length that is unknown because games do not end is infinite.
     pub fn at(&self, row: Row) -> f64 {
-        let own = self.column.number(row);
-        if !own.is_nan() {
-            return own;
+        let stored = self.column.number(row);
+        if !stored.is_nan() {
+            return stored;
         }
         let simulated = self.simulated(row);
-        let is_long = self.study.status(row) == Status::Endless || self.study.is_cut_short(row);
-        let could_be_known = !self.is_simulation() || self.study.is_simulated(row);
-        if simulated.is_nan() && self.is_length && is_long && could_be_known {
+        let is_long = self.study.status(row) == Status::Endless || self.study.is_censored(row);
+        let could_have_value = !self.is_simulation() || self.study.is_simulated(row);
+        if simulated.is_nan() && self.is_length && is_long && could_have_value {
             return f64::INFINITY;
         }
         simulated
@@ -115,38 +119,38 @@ impl<'a> Measure<'a> {
     /// The value of the column's simulated twin, or NaN.
     pub fn simulated(&self, row: Row) -> f64 {
         // An unfinished game has no winner and no end, so with any their shares would be too low.
-        let is_share =
-            self.column.id == ColumnId::Stat(Stat::PFirst) || self.column.is_end_chance();
-        let is_biased = is_share && self.study.is_cut_short(row);
-        match &self.twin {
-            Some(twin) if !is_biased => twin.number(row),
+        let is_proportion =
+            self.column.id == ColumnId::Stat(Stat::PFirst) || self.column.is_end_probability();
+        let is_biased = is_proportion && self.study.is_censored(row);
+        match &self.fallback {
+            Some(fallback) if !is_biased => fallback.number(row),
             _ => f64::NAN,
         }
     }
 
     /// Whether the simulated value stands in for an exact one.
-    pub fn stands_in(&self, row: Row) -> bool {
+    pub fn uses_fallback(&self, row: Row) -> bool {
         self.column.is_null(row) && self.simulated(row).is_finite()
     }
 
     /// The standard error of a row's simulated value, where that is a mean or a share.
     pub fn standard_error(&self, row: Row) -> Option<f64> {
         let value = if self.is_simulation() { self.at(row) } else { self.simulated(row) };
-        let error = match &self.mean_error {
+        let error = match &self.sim_se {
             Some(error) => error.number(row),
-            None if self.is_share() => share_error(value, self.study.games.number(row)),
+            None if self.is_proportion() => proportion_se(value, self.study.games.number(row)),
             None => f64::NAN,
         };
         error.is_finite().then_some(error)
     }
 
-    fn is_share(&self) -> bool {
+    fn is_proportion(&self) -> bool {
         matches!(self.column.id, ColumnId::Over(..) | ColumnId::Stat(Stat::PFirst))
-            || self.column.is_end_chance()
+            || self.column.is_end_probability()
     }
 
     /// The variance that the dice give a row's value: 0 if it is exact, and `None` if that is unknown.
-    pub fn dice_variance(&self, row: Row) -> Option<f64> {
+    pub fn sampling_variance(&self, row: Row) -> Option<f64> {
         let is_exact = !self.is_simulation() && !self.column.is_null(row);
         if is_exact { Some(0.0) } else { self.standard_error(row).map(|error| error * error) }
     }
@@ -156,27 +160,27 @@ impl<'a> Measure<'a> {
         let (mut count, mut sum, mut variance, mut games) = (0.0, 0.0, 0.0, 0.0);
         for &row in rows.iter().filter(|row| !self.at(**row).is_nan()) {
             (count, sum, variance) =
-                (count + 1.0, sum + self.at(row), variance + self.dice_variance(row)?);
-            if self.is_simulation() || self.stands_in(row) {
+                (count + 1.0, sum + self.at(row), variance + self.sampling_variance(row)?);
+            if self.is_simulation() || self.uses_fallback(row) {
                 games += self.study.games.number(row);
             }
         }
         let is_exact = games == 0.0;
         // The few games of one row say little of a share's error, which follows from the pooled share.
-        if !is_exact && self.is_share() {
-            variance = (count * share_error(sum / count, games)).powi(2);
+        if !is_exact && self.is_proportion() {
+            variance = (count * proportion_se(sum / count, games)).powi(2);
         }
         let df = if is_exact { f64::INFINITY } else { games - count };
         let pooled = PooledMean { mean: sum / count, variance: variance / (count * count), df };
         (pooled.mean.is_finite() && (is_exact || games >= MIN_GAMES_FOR_INTERVAL)).then_some(pooled)
     }
 
-    pub fn spread(&self, rows: &[Row]) -> Option<Spread> {
-        Spread::of(rows.iter().map(|row| self.at(*row)))
+    pub fn stats(&self, rows: &[Row]) -> Option<SummaryStats> {
+        SummaryStats::of(rows.iter().map(|row| self.at(*row)))
     }
 
     pub fn estimate(&self, rows: &[Row]) -> Option<CellEstimate> {
-        let is_simulated = self.is_simulation() || rows.iter().any(|row| self.stands_in(*row));
+        let is_simulated = self.is_simulation() || rows.iter().any(|row| self.uses_fallback(*row));
         self.estimate_from(rows, sorted(rows.iter().map(|row| self.at(*row))), is_simulated)
     }
 
@@ -201,50 +205,50 @@ impl<'a> Measure<'a> {
         values: Vec<f64>,
         is_simulated: bool,
     ) -> Option<CellEstimate> {
-        let spread = Spread::of_sorted(&values)?;
+        let stats = SummaryStats::of_sorted(&values)?;
         let interval = match rows {
             [row] if is_simulated => {
                 let games = self.study.games.number(*row);
                 let error = self.standard_error(*row).filter(|_| games >= MIN_GAMES_FOR_INTERVAL);
                 error.map(|error| {
-                    PooledMean { mean: spread.median, variance: error * error, df: games - 1.0 }
+                    PooledMean { mean: stats.median, variance: error * error, df: games - 1.0 }
                         .interval()
                 })
             }
-            _ if self.study.has_precision => sequential_median_interval(&values),
+            _ if self.study.has_precision_target => sequential_median_interval(&values),
             _ => median_interval(&values),
         };
-        Some(CellEstimate { spread, interval, is_simulated })
+        Some(CellEstimate { stats, interval, is_simulated })
     }
 
-    pub fn gaps(&self, rows: &[Row]) -> Gaps {
-        Gaps::of(self.study, rows, |row| self.at(row))
+    pub fn missing_counts(&self, rows: &[Row]) -> MissingCounts {
+        MissingCounts::of(self.study, rows, |row| self.at(row))
     }
 }
 
-impl Gaps {
+impl MissingCounts {
     pub fn of(study: &Study, rows: &[Row], value: impl Fn(Row) -> f64) -> Self {
-        let mut gaps = Self { rows: rows.len(), ..Self::default() };
+        let mut counts = Self { rows: rows.len(), ..Self::default() };
         for &row in rows {
             let (value, status) = (value(row), study.status(row));
             let count = match status {
                 _ if value.is_finite() => continue,
-                Status::Infeasible => &mut gaps.infeasible,
-                Status::Endless if value.is_infinite() => &mut gaps.endless,
-                Status::Ok if value.is_infinite() && study.is_cut_short(row) => &mut gaps.cut_short,
-                Status::Endless => &mut gaps.endless_without_value,
-                _ if study.is_cut_short(row) => &mut gaps.cut_short_without_value,
-                _ => &mut gaps.without_value,
+                Status::Infeasible => &mut counts.infeasible,
+                Status::Endless if value.is_infinite() => &mut counts.endless,
+                Status::Ok if value.is_infinite() && study.is_censored(row) => &mut counts.censored,
+                Status::Endless => &mut counts.endless_without_value,
+                _ if study.is_censored(row) => &mut counts.censored_without_value,
+                _ => &mut counts.without_value,
             };
             *count += 1;
         }
-        gaps
+        counts
     }
 }
 
 /// The standard error of a share of so many games. Two games added to each side keep it from
 /// vanishing where none or all count (Agresti and Coull, 1998).
-pub fn share_error(share: f64, games: f64) -> f64 {
-    let adjusted = (share * games + 2.0) / (games + 4.0);
+pub fn proportion_se(proportion: f64, games: f64) -> f64 {
+    let adjusted = (proportion * games + 2.0) / (games + 4.0);
     (adjusted * (1.0 - adjusted) / (games + 4.0)).sqrt()
 }

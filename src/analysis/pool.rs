@@ -3,11 +3,11 @@
 use std::collections::{BTreeMap, HashMap};
 
 use super::column::{Col, Row};
-use super::dataset::job_number;
+use super::dataset::parse_job_id;
 use super::frame::Frame;
-use super::groups::{Groups, follows_from, select};
+use super::groups::{Groups, filter_rows, is_determined_by};
 use super::measure::Measure;
-use super::spread::Spread;
+use super::spread::SummaryStats;
 use super::study::Study;
 use crate::base::datum::DatumType;
 use crate::base::error::Result;
@@ -16,7 +16,7 @@ use crate::engine::tally::Tally;
 use crate::store::columns::Stat;
 
 /// Histograms held at once. More groups than this take several passes over the lengths.
-const GROUPS_AT_ONCE: usize = 20_000;
+const GROUPS_PER_PASS: usize = 20_000;
 
 /// The simulated least value, each of [`PERCENTILES`], and the greatest.
 const QUANTILES: [Stat; 7] = [
@@ -32,7 +32,7 @@ const QUANTILES: [Stat; 7] = [
 struct Pool {
     jobs: usize,
     simulated_jobs: usize,
-    left_out: usize,
+    excluded: usize,
     games: f64,
     mean: f64,
     sd: f64,
@@ -41,7 +41,7 @@ struct Pool {
     /// One for each of [`QUANTILES`].
     quantiles: Vec<Option<u64>>,
     /// The spread of the jobs' own expected lengths.
-    between: Option<Spread>,
+    job_stats: Option<SummaryStats>,
     has_all_lengths: bool,
 }
 
@@ -60,25 +60,26 @@ impl Pools {
         let (mean, sd) = (Measure::mean(study)?, study.data.stat(Stat::Sd)?);
         let groups = Groups::new(rows, by);
         let mut pools: Vec<Pool> = Vec::new();
-        for groups in groups.list().chunks(GROUPS_AT_ONCE) {
+        for groups in groups.to_vec().chunks(GROUPS_PER_PASS) {
             let mut members: Vec<Vec<Row>> = Vec::new();
             for rows in groups {
-                members.push(study.distinct_jobs(&select(rows, |row| !mean.at(row).is_nan()))?);
+                members
+                    .push(study.distinct_jobs(&filter_rows(rows, |row| !mean.at(row).is_nan()))?);
             }
             for ((rows, members), tally) in
-                groups.iter().zip(&members).zip(tallies(study, &members)?)
+                groups.iter().zip(&members).zip(pooled_tallies(study, &members)?)
             {
                 pools.push(Pool::new(&mean, &sd, rows, members, tally));
             }
         }
         let mut pooled_over: Vec<Col> = study.other_factors(rows, by);
         for column in study.drawn.iter().chain([&study.seed]) {
-            if !follows_from(column, by, rows) {
+            if !is_determined_by(column, by, rows) {
                 pooled_over.push(column.clone());
             }
         }
         Ok(Self {
-            frame: frame(&pools, by, &groups.firsts()),
+            frame: frame(&pools, by, &groups.first_rows()),
             pooled_over,
             is_partly_simulated: pools.iter().any(|it| (1..it.jobs).contains(&it.simulated_jobs)),
             lacks_lengths: pools.iter().any(|pool| !pool.has_all_lengths),
@@ -90,33 +91,34 @@ impl Pool {
     /// `members` are those of the `rows` that have a length, one for each job.
     fn new(mean: &Measure<'_>, sd: &Col, rows: &[Row], members: &[Row], tally: Tally) -> Self {
         let study = mean.study;
-        let simulated: Vec<Row> = select(members, |row| study.is_simulated(row));
+        let simulated: Vec<Row> = filter_rows(members, |row| study.is_simulated(row));
         let games: f64 = simulated.iter().map(|row| study.games.number(*row)).sum();
         // Both sums are rounded once they pass 2⁵³.
         let has_all_lengths = (tally.games() as f64 - games).abs() <= 1e-12 * games;
         let tally = if has_all_lengths { tally } else { Tally::default() };
         // Exact figures stand beside simulated ones, so they mix the same jobs, weighed by their games.
-        let mixed = |value: &dyn Fn(Row) -> f64| -> f64 {
+        let weighted_mean = |value: &dyn Fn(Row) -> f64| -> f64 {
             if simulated.is_empty() {
                 return members.iter().map(|row| value(*row)).sum::<f64>() / members.len() as f64;
             }
             simulated.iter().map(|row| study.games.number(*row) * value(*row)).sum::<f64>() / games
         };
-        let exact = mixed(&|row| mean.column.number(row));
-        let variance =
-            mixed(&|row| sd.number(row).powi(2) + (mean.column.number(row) - exact).powi(2));
+        let exact = weighted_mean(&|row| mean.column.number(row));
+        let variance = weighted_mean(&|row| {
+            sd.number(row).powi(2) + (mean.column.number(row) - exact).powi(2)
+        });
         let percents = [0].into_iter().chain(PERCENTILES).chain([100]);
         Self {
             jobs: members.len(),
             simulated_jobs: simulated.len(),
-            left_out: rows.iter().filter(|row| mean.at(**row).is_nan()).count(),
+            excluded: rows.iter().filter(|row| mean.at(**row).is_nan()).count(),
             games,
             mean: exact,
             sd: if exact.is_infinite() { exact } else { variance.sqrt() },
-            sim_mean: tally.mean().unwrap_or_else(|| mixed(&|row| mean.simulated(row))),
+            sim_mean: tally.mean().unwrap_or_else(|| weighted_mean(&|row| mean.simulated(row))),
             sim_sd: tally.sd(),
             quantiles: percents.map(|percent| tally.percentile(percent)).collect(),
-            between: mean.spread(members),
+            job_stats: mean.stats(members),
             has_all_lengths,
         }
     }
@@ -139,32 +141,32 @@ fn frame(pools: &[Pool], by: &[Col], rows: &[Row]) -> Frame {
     for (index, stat) in QUANTILES.into_iter().enumerate() {
         frame.add(stat.name(), DatumType::Integer, pools.iter().map(|pool| pool.quantiles[index]));
     }
-    frame.add_reals("job_min", pools.iter().map(|pool| Some(pool.between?.min)));
-    frame.add_reals("job_q25", pools.iter().map(|pool| Some(pool.between?.q25)));
-    frame.add_reals("job_median", pools.iter().map(|pool| Some(pool.between?.median)));
-    frame.add_reals("job_q75", pools.iter().map(|pool| Some(pool.between?.q75)));
-    frame.add_reals("job_max", pools.iter().map(|pool| Some(pool.between?.max)));
-    frame.add_counts("left_out", pools.iter().map(|pool| pool.left_out));
+    frame.add_reals("job_min", pools.iter().map(|pool| Some(pool.job_stats?.min)));
+    frame.add_reals("job_q25", pools.iter().map(|pool| Some(pool.job_stats?.q25)));
+    frame.add_reals("job_median", pools.iter().map(|pool| Some(pool.job_stats?.median)));
+    frame.add_reals("job_q75", pools.iter().map(|pool| Some(pool.job_stats?.q75)));
+    frame.add_reals("job_max", pools.iter().map(|pool| Some(pool.job_stats?.max)));
+    frame.add_counts("left_out", pools.iter().map(|pool| pool.excluded));
     frame.add_counts("simulated_jobs", pools.iter().map(|pool| pool.simulated_jobs));
     frame
 }
 
 /// For each group of rows with distinct jobs, their simulated lengths added up.
-pub fn tallies(study: &Study, groups: &[Vec<Row>]) -> Result<Vec<Tally>> {
+pub fn pooled_tallies(study: &Study, groups: &[Vec<Row>]) -> Result<Vec<Tally>> {
     let jobs = study.data.jobs()?;
     let mut counts: Vec<BTreeMap<u64, u64>> = vec![BTreeMap::new(); groups.len()];
     for (index, set) in study.data.sets.iter().enumerate() {
-        let mut owners: HashMap<u128, Vec<usize>> = HashMap::new();
+        let mut groups_by_job: HashMap<u128, Vec<usize>> = HashMap::new();
         for (group, rows) in groups.iter().enumerate() {
             for &row in rows {
                 if study.data.set_of(row) == index && study.is_simulated(row) {
-                    owners.entry(jobs[row as usize]).or_default().push(group);
+                    groups_by_job.entry(jobs[row as usize]).or_default().push(group);
                 }
             }
         }
         set.scan_lengths(
-            owners.len(),
-            |job| owners.get(&job_number(job)),
+            groups_by_job.len(),
+            |job| groups_by_job.get(&parse_job_id(job)),
             |groups, rounds, games, _| {
                 for group in groups.iter().filter(|_| games > 0) {
                     let count = counts[*group].entry(rounds).or_default();

@@ -2,7 +2,7 @@
 
 use super::column::{Col, Row};
 use super::distributions::{ALPHA, z_critical};
-use super::groups::select;
+use super::groups::filter_rows;
 use super::measure::Measure;
 use super::spread::correlation;
 use crate::base::error::Result;
@@ -19,8 +19,8 @@ pub struct Predictor {
 }
 
 /// The features whose correlation chance does not explain, the strongest first.
-pub fn of(mean: &Measure<'_>, rows: &[Row]) -> Result<Vec<Predictor>> {
-    let rows: Vec<Row> = select(rows, |row| !mean.at(row).is_nan());
+pub fn significant(mean: &Measure<'_>, rows: &[Row]) -> Result<Vec<Predictor>> {
+    let rows: Vec<Row> = filter_rows(rows, |row| !mean.at(row).is_nan());
     if rows.len() < MIN_BOARDS {
         return Ok(Vec::new());
     }
@@ -52,11 +52,11 @@ fn ranks(rows: &[Row], key: impl Fn(Row) -> u64) -> Vec<f64> {
     order.sort_unstable();
     let mut ranks: Vec<f64> = vec![0.0; rows.len()];
     let mut before: usize = 0;
-    for equals in order.chunk_by(|a, b| a.0 == b.0) {
-        for (_, place) in equals {
-            ranks[*place] = before as f64 + (equals.len() as f64 - rows.len() as f64) / 2.0;
+    for ties in order.chunk_by(|a, b| a.0 == b.0) {
+        for (_, position) in ties {
+            ranks[*position] = before as f64 + (ties.len() as f64 - rows.len() as f64) / 2.0;
         }
-        before += equals.len();
+        before += ties.len();
     }
     ranks
 }

@@ -2,9 +2,9 @@
 
 use super::column::Row;
 use super::distributions::{ALPHA, t_p_value};
-use super::groups::thinned;
-use super::slice::{Fixed, RowSlice};
-use super::spread::{are_equal, mean};
+use super::groups::subsample;
+use super::slice::{FixedFactor, RowSlice};
+use super::spread::{approx_eq, mean};
 use super::study::Study;
 use crate::base::error::Result;
 use crate::model::params::PLAYERS;
@@ -17,10 +17,10 @@ const MAX_SEEDS: usize = 200;
 const MIN_EXPECTED_WINS: f64 = 10.0;
 
 /// Both chances are means over the seeds.
-pub struct FirstSeat {
-    pub chance: f64,
+pub struct FirstSeatAdvantage {
+    pub p_win: f64,
     /// The mean of the seats' chances, which is below 1 / players if a game can end with no winner.
-    pub fair_share: f64,
+    pub p_fair: f64,
     /// How many seeds that is, if they change the game.
     pub seeds: Option<usize>,
     /// Whether they are only some of those that were swept.
@@ -28,49 +28,51 @@ pub struct FirstSeat {
     pub is_simulated: bool,
 }
 
-impl FirstSeat {
+impl FirstSeatAdvantage {
     /// At the usual values of the factors. `None` unless its chance clearly differs from a fair share.
-    pub fn of(study: &Study, rows: &[Row]) -> Result<Option<(Vec<Fixed>, Self)>> {
+    pub fn of(study: &Study, rows: &[Row]) -> Result<Option<(Vec<FixedFactor>, Self)>> {
         let players = study.data.param(PLAYERS.name)?;
         let p_first = study.data.stat(Stat::PFirst)?;
         // An unfinished game has no winner, so with any the simulated shares would be too low.
         let is_contest = |row: Row| {
-            let has_shares =
-                !p_first.is_null(row) || (study.is_simulated(row) && !study.is_cut_short(row));
-            players.number(row) > 1.0 && study.status(row) == Status::Ok && has_shares
+            let has_win_rates =
+                !p_first.is_null(row) || (study.is_simulated(row) && !study.is_censored(row));
+            players.number(row) > 1.0 && study.status(row) == Status::Ok && has_win_rates
         };
         if !rows.iter().any(|row| is_contest(*row)) {
             return Ok(None);
         }
-        let RowSlice { rows, fixed } = RowSlice::usual_among(study, rows, &[], &is_contest);
+        let RowSlice { rows, fixed } = RowSlice::typical_among(study, rows, &[], &is_contest);
         if rows.is_empty() || players.varies_in(&rows) {
             return Ok(None);
         }
         let is_sample = rows.len() > MAX_SEEDS;
-        let rows: Vec<Row> = thinned(&rows, MAX_SEEDS);
+        let rows: Vec<Row> = subsample(&rows, MAX_SEEDS);
         let is_simulated = rows.iter().any(|row| p_first.is_null(*row));
         let rows: Vec<Row> =
             rows.into_iter().filter(|row| p_first.is_null(*row) == is_simulated).collect();
         let column = if is_simulated { Stat::SimWin } else { Stat::PWin };
         let lists = study.data.read(column.name(), &rows)?;
-        let shares =
-            lists.iter().filter_map(|list| Some((*list.list()?.first()?, mean(list.list()?))));
-        let (firsts, fair): (Vec<f64>, Vec<f64>) = shares.unzip();
-        let (chance, fair_share) = (mean(&firsts), mean(&fair));
-        let is_clear = if is_simulated {
+        let win_rates = lists
+            .iter()
+            .filter_map(|list| Some((*list.as_list()?.first()?, mean(list.as_list()?))));
+        let (firsts, fair): (Vec<f64>, Vec<f64>) = win_rates.unzip();
+        let (p_win, p_fair) = (mean(&firsts), mean(&fair));
+        let is_significant = if is_simulated {
             // Given the games that have a winner, the first seat's wins are binomial.
             let games: f64 = rows.iter().map(|row| study.games.number(*row)).sum();
-            let expected = fair_share * games;
+            let expected = p_fair * games;
             let sd = (expected * (1.0 - 1.0 / players.number(rows[0]))).sqrt();
             expected >= MIN_EXPECTED_WINS
-                && t_p_value((chance * games - expected) / sd, f64::INFINITY) <= ALPHA
+                && t_p_value((p_win * games - expected) / sd, f64::INFINITY) <= ALPHA
         } else {
             let agrees = |(first, fair): (&f64, &f64)| {
-                !are_equal(*first, *fair) && (first > fair) == (chance > fair_share)
+                !approx_eq(*first, *fair) && (first > fair) == (p_win > p_fair)
             };
             firsts.iter().zip(&fair).all(agrees)
         };
         let seeds = study.depends_on_seed(&rows[..1])?[0].then_some(rows.len());
-        Ok(is_clear.then_some((fixed, Self { chance, fair_share, seeds, is_sample, is_simulated })))
+        Ok(is_significant
+            .then_some((fixed, Self { p_win, p_fair, seeds, is_sample, is_simulated })))
     }
 }

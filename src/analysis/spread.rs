@@ -1,10 +1,10 @@
 //! How some values are spread.
 
 /// Values this close, relatively, differ only by rounding.
-const ROUNDING: f64 = 1e-9;
+const RELATIVE_TOLERANCE: f64 = 1e-9;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Spread {
+pub struct SummaryStats {
     pub count: usize,
     pub min: f64,
     pub q25: f64,
@@ -14,7 +14,7 @@ pub struct Spread {
     pub mean: f64,
 }
 
-impl Spread {
+impl SummaryStats {
     /// NaN is left out, and infinity counts as the greatest.
     pub fn of(values: impl IntoIterator<Item = f64>) -> Option<Self> {
         Self::of_sorted(&sorted(values))
@@ -33,12 +33,12 @@ impl Spread {
     }
 
     pub fn varies(&self) -> bool {
-        !are_equal(self.min, self.max)
+        !approx_eq(self.min, self.max)
     }
 }
 
-pub fn are_equal(a: f64, b: f64) -> bool {
-    a == b || (a - b).abs() <= ROUNDING * a.abs().min(b.abs())
+pub fn approx_eq(a: f64, b: f64) -> bool {
+    a == b || (a - b).abs() <= RELATIVE_TOLERANCE * a.abs().min(b.abs())
 }
 
 /// In ascending order, without NaN.
@@ -49,8 +49,8 @@ pub fn sorted(values: impl IntoIterator<Item = f64>) -> Vec<f64> {
 }
 
 /// Interpolates between sorted values, as NumPy and R do by default.
-pub fn quantile(sorted: &[f64], share: f64) -> f64 {
-    let position = share * (sorted.len() as f64 - 1.0);
+pub fn quantile(sorted: &[f64], p: f64) -> f64 {
+    let position = p * (sorted.len() as f64 - 1.0);
     match (sorted.get(position.floor() as usize), sorted.get(position.ceil() as usize)) {
         (Some(low), Some(high)) if low == high => *low,
         (Some(low), Some(high)) => low + (high - low) * position.fract(),
@@ -84,7 +84,8 @@ mod tests {
 
     #[test]
     fn an_infinite_value_counts_as_the_greatest() {
-        let spread = Spread::of([f64::INFINITY, 1.0, f64::NAN, 2.0, f64::INFINITY, 3.0]).unwrap();
-        assert_eq!((spread.count, spread.median, spread.q75), (5, 3.0, f64::INFINITY));
+        let stats =
+            SummaryStats::of([f64::INFINITY, 1.0, f64::NAN, 2.0, f64::INFINITY, 3.0]).unwrap();
+        assert_eq!((stats.count, stats.median, stats.q75), (5, 3.0, f64::INFINITY));
     }
 }

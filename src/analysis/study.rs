@@ -7,8 +7,8 @@ use rayon::prelude::*;
 
 use super::column::{Col, Row};
 use super::dataset::Dataset;
-use super::groups::{Groups, follows_from, select, thinned};
-use super::lookup::Columns;
+use super::groups::{Groups, filter_rows, is_determined_by, subsample};
+use super::lookup::ColumnSource;
 use crate::base::datum::ColumnDef;
 use crate::base::error::Result;
 use crate::experiment::presentation::Presentation;
@@ -31,7 +31,7 @@ pub struct Study {
     pub factors: Vec<Col>,
     /// The variables that were given several values, but only ever change together with a factor,
     /// as those of unnamed cases may.
-    pub tied: Vec<Col>,
+    pub aliased: Vec<Col>,
     /// One row of each cell, for questions about the factors alone.
     pub cell_rows: Vec<Row>,
     /// The variables that are drawn anew for each seed.
@@ -41,7 +41,7 @@ pub struct Study {
     /// The games that each row simulated.
     pub games: Col,
     /// Whether seeds were to be added until a precision was reached.
-    pub has_precision: bool,
+    pub has_precision_target: bool,
     statuses: Vec<Status>,
     unfinished: Col,
 }
@@ -65,19 +65,20 @@ impl Study {
         );
         let mut statuses: Vec<Status> = Vec::with_capacity(data.row_count());
         for row in 0..data.row_count() as Row {
-            let known = status.datum(row).text().and_then(|text| text.parse().ok());
-            statuses.push(known.unwrap_or(Status::Infeasible));
+            let parsed = status.datum(row).as_text().and_then(|text| text.parse().ok());
+            statuses.push(parsed.unwrap_or(Status::Infeasible));
         }
         // Added seeds are only solved, which must not make `games` a factor.
-        let listed: Vec<Row> = select(&rows, |row| added.datum(row).flag() != Some(true));
+        let grid_rows: Vec<Row> =
+            filter_rows(&rows, |row| added.datum(row).as_bool() != Some(true));
         let mut study = Self {
             seed: data.param(SEED.name)?,
             game: data.param(GAME)?,
             games: data.param(GAMES.name)?,
             unfinished: data.stat(Stat::SimUnfinished)?,
-            has_precision: data.sets.iter().any(|set| set.shape.precision.is_some()),
+            has_precision_target: data.sets.iter().any(|set| set.shape.precision.is_some()),
             factors: Vec::new(),
-            tied: Vec::new(),
+            aliased: Vec::new(),
             cell_rows: Vec::new(),
             drawn: Vec::new(),
             data,
@@ -86,12 +87,12 @@ impl Study {
             presentation,
             statuses,
         };
-        study.find_factors(&variables, &listed)?;
-        if study.has_precision {
-            study.give_added_rows_their_games(&listed);
+        study.find_factors(&variables, &grid_rows)?;
+        if study.has_precision_target {
+            study.fill_games_of_added_rows(&grid_rows);
         }
-        study.cell_rows = Groups::new(&listed, &study.factors).firsts();
-        study.tied = study.find_tied(&variables)?;
+        study.cell_rows = Groups::new(&grid_rows, &study.factors).first_rows();
+        study.aliased = study.find_aliased(&variables)?;
         Ok(study)
     }
 
@@ -112,41 +113,42 @@ impl Study {
             self.game.clone(),
         ];
         for name in swept {
-            given.push(self.data.named(name)?);
+            given.push(self.data.column_named(name)?);
         }
         for (index, column) in given.iter().chain(variables).enumerate() {
             let mut basis: Vec<Col> = self.factors.clone();
             if index >= given.len() {
                 basis.extend(self.drawn.iter().cloned());
             }
-            if column.id != self.seed.id && !follows_from(column, &basis, rows) {
+            if column.id != self.seed.id && !is_determined_by(column, &basis, rows) {
                 self.factors.push(column.clone());
             }
         }
         Ok(())
     }
 
-    fn find_tied(&self, variables: &[Col]) -> Result<Vec<Col>> {
+    fn find_aliased(&self, variables: &[Col]) -> Result<Vec<Col>> {
         let swept: Vec<&String> = self.data.sets.iter().flat_map(|set| &set.shape.swept).collect();
-        let of_cases: Vec<Col> =
+        let case_columns: Vec<Col> =
             self.presentation.case_keys.iter().filter_map(|key| self.find(key).ok()).collect();
         // A case's name stands for its values, and so does a folder's.
         let names = [self.data.experiment.clone(), self.data.column(&ColumnId::Case)?];
-        let is_tied = |column: &&Col| {
-            (swept.contains(&&column.id.name()) || column.is_among(&of_cases))
+        let is_aliased = |column: &&Col| {
+            (swept.contains(&&column.id.name()) || column.is_among(&case_columns))
                 && self.is_setting(column)
                 && !column.is_among(&self.factors)
-                && !follows_from(column, &names, &self.cell_rows)
-                && (column.id != self.games.id || !self.has_precision)
+                && !is_determined_by(column, &names, &self.cell_rows)
+                && (column.id != self.games.id || !self.has_precision_target)
         };
-        Ok(variables.iter().filter(is_tied).cloned().collect())
+        Ok(variables.iter().filter(is_aliased).cloned().collect())
     }
 
     /// A cell's added rows follow its last listed one, whose `games` they take as a factor.
-    fn give_added_rows_their_games(&mut self, listed: &[Row]) {
+    fn fill_games_of_added_rows(&mut self, grid_rows: &[Row]) {
         if let Some(factor) = self.factors.iter_mut().find(|it| it.id == self.games.id) {
-            let last_listed = |row: Row| listed[listed.partition_point(|it| *it <= row).max(1) - 1];
-            let source = |row: Row| if self.data.is_check(row) { row } else { last_listed(row) };
+            let last_grid_row =
+                |row: Row| grid_rows[grid_rows.partition_point(|it| *it <= row).max(1) - 1];
+            let source = |row: Row| if self.data.is_check(row) { row } else { last_grid_row(row) };
             *factor = self.games.take((0..self.data.row_count() as Row).map(source));
         }
     }
@@ -172,7 +174,7 @@ impl Study {
     }
 
     /// Whether `max_rounds` stopped games that would have ended.
-    pub fn is_cut_short(&self, row: Row) -> bool {
+    pub fn is_censored(&self, row: Row) -> bool {
         self.unfinished_games(row) > 0 && self.status(row) == Status::Ok
     }
 
@@ -185,12 +187,13 @@ impl Study {
 
     /// For each row, whether another seed could change its true answer, and not only its dice.
     pub fn depends_on_seed(&self, rows: &[Row]) -> Result<Vec<bool>> {
-        const SETTINGS_AT_ONCE: usize = 20_000;
+        const SETTINGS_PER_CHUNK: usize = 20_000;
         let mut answers: Vec<bool> = Vec::new();
-        for rows in rows.chunks(SETTINGS_AT_ONCE) {
+        for rows in rows.chunks(SETTINGS_PER_CHUNK) {
             for (row, settings) in rows.iter().zip(self.data.settings(rows)?) {
                 let has_draws = !self.data.sets[self.data.set_of(*row)].shape.drawn.is_empty();
-                answers.push(has_draws || games::of(&settings).depends_on_seed(&settings));
+                answers
+                    .push(has_draws || games::from_settings(&settings).depends_on_seed(&settings));
             }
         }
         Ok(answers)
@@ -198,7 +201,7 @@ impl Study {
 
     /// As [`Self::depends_on_seed`], judged by a sample of the rows.
     pub fn any_depends_on_seed(&self, rows: &[Row]) -> Result<bool> {
-        Ok(self.depends_on_seed(&thinned(rows, 200))?.contains(&true))
+        Ok(self.depends_on_seed(&subsample(rows, 200))?.contains(&true))
     }
 
     /// The columns that decide what a seed draws in these rows: two rows of one seed that agree in
@@ -208,7 +211,7 @@ impl Study {
             return Ok(Vec::new());
         }
         let mut inputs: Vec<Col> = [&self.drawn[..], std::slice::from_ref(&self.seed)].concat();
-        if self.data.settings(rows)?.iter().any(|it| games::of(it).depends_on_seed(it)) {
+        if self.data.settings(rows)?.iter().any(|it| games::from_settings(it).depends_on_seed(it)) {
             for id in variable_ids(&self.data) {
                 let column = self.data.column(&id)?;
                 if column.is_size()
@@ -229,31 +232,31 @@ impl Study {
     }
 
     /// The factor that measures the board.
-    pub fn size(&self) -> Option<Col> {
+    pub fn size_factor(&self) -> Option<Col> {
         self.factors.iter().find(|factor| factor.is_size()).cloned()
     }
 
     /// The variables that have check values.
-    pub fn checked(&self) -> Result<Vec<Col>> {
+    pub fn checked_variables(&self) -> Result<Vec<Col>> {
         self.data
             .sets
             .iter()
             .flat_map(|set| &set.shape.checked)
-            .map(|name| self.named(name))
+            .map(|name| self.column_named(name))
             .collect()
     }
 
     /// The columns that say what a cell is.
-    pub fn keys(&self) -> Vec<Col> {
-        [&self.factors[..], &self.tied].concat()
+    pub fn cell_keys(&self) -> Vec<Col> {
+        [&self.factors[..], &self.aliased].concat()
     }
 
     /// The other keys that vary in rows which differ only in `factor`. Their effects are confounded
     /// with its own. A case's name or a folder's already stands for all that differs.
-    pub fn companions(&self, factor: &Col, rows: &[Row]) -> Vec<Col> {
+    pub fn confounders(&self, factor: &Col, rows: &[Row]) -> Vec<Col> {
         let is_name =
             self.is_experiment(factor) || factor.id == ColumnId::Case || factor.id == self.game.id;
-        let mut keys: Vec<Col> = self.keys();
+        let mut keys: Vec<Col> = self.cell_keys();
         keys.retain(|key| !is_name && key.id != factor.id && key.varies_in(rows));
         keys
     }
@@ -263,7 +266,7 @@ impl Study {
         let mut outcomes: Vec<Col> = Vec::new();
         let ids: Vec<ColumnId> = self.data.ids();
         for id in ids.iter().filter(|id| matches!(id, ColumnId::Named(_))) {
-            if id.simulated_twin().is_some_and(|twin| ids.contains(&twin)) {
+            if id.simulated_counterpart().is_some_and(|twin| ids.contains(&twin)) {
                 outcomes.push(self.data.column(id)?);
             }
         }
@@ -272,38 +275,40 @@ impl Study {
 
     /// The columns that tell single rows apart.
     pub fn row_keys(&self) -> Vec<Col> {
-        let columns = self.factors.iter().chain(&self.tied).chain([&self.seed]).chain(&self.drawn);
+        let columns =
+            self.factors.iter().chain(&self.aliased).chain([&self.seed]).chain(&self.drawn);
         columns.filter(|column| !column.is_constant()).cloned().collect()
     }
 
     /// The factors that can change the true answer, the board's size first.
-    pub fn causes(&self) -> Vec<Col> {
-        let mut causes: Vec<Col> = self.factors.clone();
-        causes.retain(|it| it.spec.as_ref().is_none_or(|spec| spec.role != Role::Simulation));
-        causes.sort_by_key(|factor| !factor.is_size());
-        causes
+    pub fn causal_factors(&self) -> Vec<Col> {
+        let mut causal_factors: Vec<Col> = self.factors.clone();
+        causal_factors
+            .retain(|it| it.spec.as_ref().is_none_or(|spec| spec.role != Role::Simulation));
+        causal_factors.sort_by_key(|factor| !factor.is_size());
+        causal_factors
     }
 
     /// The factors that still vary within `rows` once those in `known` are told apart.
-    pub fn other_factors(&self, rows: &[Row], known: &[Col]) -> Vec<Col> {
-        let mut basis: Vec<Col> = known.to_vec();
+    pub fn other_factors(&self, rows: &[Row], given: &[Col]) -> Vec<Col> {
+        let mut basis: Vec<Col> = given.to_vec();
         for factor in &self.factors {
-            if !follows_from(factor, &basis, rows) {
+            if !is_determined_by(factor, &basis, rows) {
                 basis.push(factor.clone());
             }
         }
-        basis.split_off(known.len())
+        basis.split_off(given.len())
     }
 
     /// The factors that set apart the lines drawn along `x`. Cases that each cover a stretch of `x`
     /// are among them, although `x` alone tells them apart: one line would join unlike games.
-    pub fn series_factors(&self, rows: &[Row], x: &[Col], known: &[Col]) -> Vec<Col> {
-        let mut rest: Vec<Col> = self.other_factors(rows, &[x, known].concat());
+    pub fn series_factors(&self, rows: &[Row], x: &[Col], given: &[Col]) -> Vec<Col> {
+        let mut rest: Vec<Col> = self.other_factors(rows, &[x, given].concat());
         if let Some(case) = self.factors.iter().find(|factor| factor.id == ColumnId::Case) {
-            let mut basis: Vec<Col> = [known, &rest].concat();
-            let is_told_apart = follows_from(case, &basis, rows);
+            let mut basis: Vec<Col> = [given, &rest].concat();
+            let is_distinguished = is_determined_by(case, &basis, rows);
             basis.push(case.clone());
-            if !is_told_apart && x.iter().any(|x| !follows_from(x, &basis, rows)) {
+            if !is_distinguished && x.iter().any(|x| !is_determined_by(x, &basis, rows)) {
                 rest.push(case.clone());
             }
         }
@@ -311,7 +316,7 @@ impl Study {
     }
 }
 
-impl Columns for Study {
+impl ColumnSource for Study {
     fn definitions(&self) -> Vec<ColumnDef> {
         self.data.definitions()
     }
@@ -325,10 +330,10 @@ impl Columns for Study {
     }
 
     /// A factor has its cell's value in every row, added ones too.
-    fn named(&self, name: &str) -> Result<Col> {
+    fn column_named(&self, name: &str) -> Result<Col> {
         match self.factors.iter().find(|factor| factor.id.name() == name) {
             Some(factor) => Ok(factor.clone()),
-            None => self.data.named(name),
+            None => self.data.column_named(name),
         }
     }
 }

@@ -1,34 +1,34 @@
 //! What one factor does to the expected length or to another column, with the others held fixed.
 
 use super::column::{Col, Row};
-use super::contrast::{Contrast, Generality, growing_p_value};
+use super::contrast::{Contrast, Generality, trend_p_value};
 use super::groups::Groups;
 use super::measure::{CellEstimate, Measure};
-use super::slice::{Fixed, RowSlice};
-use super::spread::are_equal;
+use super::slice::{FixedFactor, RowSlice};
+use super::spread::approx_eq;
 use crate::base::error::Result;
 
 /// So many slices are searched for one in which a factor acts otherwise.
 const MAX_SLICES: usize = 12;
 
 /// A trend that is this many times as strong as the usual one is reported in its place.
-const FAR_STRONGER: f64 = 2.0;
+const DOMINANCE_RATIO: f64 = 2.0;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum TrendShape {
     /// Every value gives exactly the same answer.
     Flat,
     /// Seeds and dice explain the differences.
-    Unclear,
-    Grows,
-    Falls,
+    NotSignificant,
+    Increasing,
+    Decreasing,
     /// Two values differ, but the values have no order, or the trend turns round between them.
     Differs,
 }
 
 /// The cell at one value of a factor.
 #[derive(Clone)]
-pub struct TrendEnd {
+pub struct TrendEndpoint {
     /// A row that has the value.
     pub row: Row,
     pub estimate: CellEstimate,
@@ -41,15 +41,15 @@ pub struct Trend {
     pub measured: Col,
     /// The factor, and the variables that change together with it.
     pub factors: Vec<Col>,
-    pub fixed: Vec<Fixed>,
+    pub fixed: Vec<FixedFactor>,
     pub shape: TrendShape,
     pub generality: Generality,
     /// Whether no value has any noise, so that `low` and `high` are the true extremes.
     pub is_exact: bool,
     /// How many of the factor's values have a finite median.
     pub levels: usize,
-    pub low: TrendEnd,
-    pub high: TrendEnd,
+    pub low: TrendEndpoint,
+    pub high: TrendEndpoint,
     /// A row for each value whose median is infinite.
     pub unbounded: Vec<Row>,
 }
@@ -58,35 +58,43 @@ impl Trend {
     /// The trend with the other factors at their usual values. Where other values have the opposite
     /// trend, or one that the usual ones hide, the strongest of those comes with it. `alpha` bounds
     /// the chance of any false claim: half of it goes to the usual values, and half to the others.
-    pub fn each_of(
+    pub fn for_factor(
         measure: &Measure<'_>,
         rows: &[Row],
         factor: &Col,
         alpha: f64,
     ) -> Result<Vec<Self>> {
-        let slice = RowSlice::usual(measure.study, rows, std::slice::from_ref(factor));
-        let (mut slices, place) = slice.with_alternatives(rows, MAX_SLICES);
+        let slice = RowSlice::typical(measure.study, rows, std::slice::from_ref(factor));
+        let (mut slices, position) = slice.with_alternatives(rows, MAX_SLICES);
         let (slice, alpha) =
-            (slices.remove(place), if slices.is_empty() { alpha } else { alpha / 2.0 });
-        let Some(usual) = Self::of(measure, &slice, factor, alpha)? else { return Ok(Vec::new()) };
-        let is_news = |other: &Self| match usual.shape {
-            TrendShape::Grows => other.shape == TrendShape::Falls,
-            TrendShape::Falls => other.shape == TrendShape::Grows,
-            TrendShape::Differs => other.ratio() > FAR_STRONGER * usual.ratio(),
-            TrendShape::Flat | TrendShape::Unclear => other.is_clear(),
+            (slices.remove(position), if slices.is_empty() { alpha } else { alpha / 2.0 });
+        let Some(typical) = Self::of(measure, &slice, factor, alpha)? else {
+            return Ok(Vec::new());
+        };
+        let is_noteworthy = |other: &Self| match typical.shape {
+            TrendShape::Increasing => other.shape == TrendShape::Decreasing,
+            TrendShape::Decreasing => other.shape == TrendShape::Increasing,
+            TrendShape::Differs => other.ratio() > DOMINANCE_RATIO * typical.ratio(),
+            TrendShape::Flat | TrendShape::NotSignificant => other.is_significant(),
         };
         let mut others: Vec<Self> = Vec::new();
         for slice in &slices {
             others.extend(
-                Self::of(measure, slice, factor, alpha / slices.len() as f64)?.filter(is_news),
+                Self::of(measure, slice, factor, alpha / slices.len() as f64)?
+                    .filter(is_noteworthy),
             );
         }
-        Ok(match (others.into_iter().max_by(|a, b| a.ratio().total_cmp(&b.ratio())), usual.shape) {
-            (None, _) => vec![usual],
-            (Some(other), TrendShape::Unclear | TrendShape::Differs) => vec![other],
-            (Some(other), TrendShape::Grows | TrendShape::Falls) => vec![usual, other],
-            (Some(other), TrendShape::Flat) => vec![other, usual],
-        })
+        Ok(
+            match (others.into_iter().max_by(|a, b| a.ratio().total_cmp(&b.ratio())), typical.shape)
+            {
+                (None, _) => vec![typical],
+                (Some(other), TrendShape::NotSignificant | TrendShape::Differs) => vec![other],
+                (Some(other), TrendShape::Increasing | TrendShape::Decreasing) => {
+                    vec![typical, other]
+                }
+                (Some(other), TrendShape::Flat) => vec![other, typical],
+            },
+        )
     }
 
     /// `None` unless two values have a finite median.
@@ -101,7 +109,7 @@ impl Trend {
         let mut unbounded: Vec<Row> = Vec::new();
         for rows in groups.iter() {
             match measure.estimate(rows) {
-                Some(estimate) if estimate.spread.median.is_finite() => {
+                Some(estimate) if estimate.stats.median.is_finite() => {
                     levels.cells.push(rows);
                     levels.estimates.push(estimate);
                 }
@@ -118,22 +126,23 @@ impl Trend {
             Some(generality) if unbounded.is_empty() => (TrendShape::Flat, generality, [0, 0]),
             _ => levels.test(is_ordered, alpha)?,
         };
-        let is_noisy = |it: &CellEstimate| it.is_simulated || it.spread.varies();
+        let is_noisy = |it: &CellEstimate| it.is_simulated || it.stats.varies();
         let is_exact =
             !levels.estimates.iter().any(is_noisy) && levels.contrast(low, high)?.pairs.is_some();
         let end = |level: usize| {
             let is_tie = |other: &usize| {
                 is_exact
                     && *other != level
-                    && are_equal(levels.median(*other), levels.median(level))
+                    && approx_eq(levels.median(*other), levels.median(level))
             };
             let ties: Vec<Row> =
                 (0..count).filter(is_tie).map(|other| levels.cells[other][0]).collect();
-            TrendEnd { row: levels.cells[level][0], estimate: levels.estimates[level], ties }
+            TrendEndpoint { row: levels.cells[level][0], estimate: levels.estimates[level], ties }
         };
         Ok(Some(Self {
             measured: measure.column.clone(),
-            factors: [vec![factor.clone()], measure.study.companions(factor, &slice.rows)].concat(),
+            factors: [vec![factor.clone()], measure.study.confounders(factor, &slice.rows)]
+                .concat(),
             fixed: slice.fixed.clone(),
             shape,
             generality,
@@ -149,14 +158,14 @@ impl Trend {
         &self.factors[0]
     }
 
-    pub fn is_clear(&self) -> bool {
-        !matches!(self.shape, TrendShape::Flat | TrendShape::Unclear)
+    pub fn is_significant(&self) -> bool {
+        !matches!(self.shape, TrendShape::Flat | TrendShape::NotSignificant)
     }
 
     /// How many times greater the high end is than the low one, as far as the data show.
     pub fn ratio(&self) -> f64 {
-        if self.is_clear() {
-            self.high.estimate.spread.median / self.low.estimate.spread.median
+        if self.is_significant() {
+            self.high.estimate.stats.median / self.low.estimate.stats.median
         } else {
             1.0
         }
@@ -172,7 +181,7 @@ struct Levels<'a> {
 
 impl Levels<'_> {
     fn median(&self, level: usize) -> f64 {
-        self.estimates[level].spread.median
+        self.estimates[level].stats.median
     }
 
     fn contrast(&self, first: usize, second: usize) -> Result<Contrast<'_>> {
@@ -183,7 +192,7 @@ impl Levels<'_> {
     fn flatness(&self) -> Result<Option<Generality>> {
         let (measure, first) = (self.measure, self.cells[0]);
         let pairs = || self.cells[1..].iter().flat_map(|rows| first.iter().zip(*rows));
-        if !pairs().all(|(a, b)| are_equal(measure.at(*a), measure.at(*b))) {
+        if !pairs().all(|(a, b)| approx_eq(measure.at(*a), measure.at(*b))) {
             return Ok(None);
         }
         let jobs = measure.study.data.jobs()?;
@@ -203,37 +212,37 @@ impl Levels<'_> {
     fn test(&self, is_ordered: bool, alpha: f64) -> Result<(TrendShape, Generality, [usize; 2])> {
         let count = self.cells.len();
         let by_median = |a: &usize, b: &usize| self.median(*a).total_cmp(&self.median(*b));
-        let [least, most] =
+        let [min_level, max_level] =
             [(0..count).min_by(by_median), (0..count).max_by(by_median)].map(|it| it.unwrap_or(0));
         let alpha = if is_ordered && count > 2 { alpha / 2.0 } else { alpha };
         if is_ordered {
             let grows = self.median(count - 1) > self.median(0);
             let (shape, low, high) = if grows {
-                (TrendShape::Grows, 0, count - 1)
+                (TrendShape::Increasing, 0, count - 1)
             } else {
-                (TrendShape::Falls, count - 1, 0)
+                (TrendShape::Decreasing, count - 1, 0)
             };
-            let turns = |a: usize, b: usize| {
+            let reverses = |a: usize, b: usize| {
                 Ok(self.contrast(a, b)?.is_greater(0.05 / count as f64).is_some())
             };
-            if let Some(generality) = self.test_ends(low, high, alpha)?
-                && !(turns(low, least)? || turns(most, high)?)
+            if let Some(generality) = self.test_endpoints(low, high, alpha)?
+                && !(reverses(low, min_level)? || reverses(max_level, high)?)
             {
                 return Ok((shape, generality, [low, high]));
             }
         }
         let pairs = (count * (count - 1) / 2) as f64;
-        Ok(match self.contrast(most, least)?.is_greater(alpha / pairs) {
-            Some(generality) => (TrendShape::Differs, generality, [least, most]),
-            None => (TrendShape::Unclear, Generality::General, [least, most]),
+        Ok(match self.contrast(max_level, min_level)?.is_greater(alpha / pairs) {
+            Some(generality) => (TrendShape::Differs, generality, [min_level, max_level]),
+            None => (TrendShape::NotSignificant, Generality::General, [min_level, max_level]),
         })
     }
 
     /// Independent boards that are too few for intervals are tested along all the levels at once.
-    fn test_ends(&self, low: usize, high: usize, alpha: f64) -> Result<Option<Generality>> {
+    fn test_endpoints(&self, low: usize, high: usize, alpha: f64) -> Result<Option<Generality>> {
         let contrast = self.contrast(high, low)?;
         let has_intervals = [low, high].iter().all(|it| {
-            self.estimates[*it].spread.count > 1 && self.estimates[*it].interval.is_some()
+            self.estimates[*it].stats.count > 1 && self.estimates[*it].interval.is_some()
         });
         if !contrast.is_random || contrast.pairs.is_some() || has_intervals || self.cells.len() == 2
         {
@@ -243,8 +252,8 @@ impl Levels<'_> {
         if low > high {
             cells.reverse();
         }
-        let is_clear =
-            self.median(high) > self.median(low) && growing_p_value(self.measure, &cells) <= alpha;
-        Ok(is_clear.then_some(Generality::General))
+        let is_significant =
+            self.median(high) > self.median(low) && trend_p_value(self.measure, &cells) <= alpha;
+        Ok(is_significant.then_some(Generality::General))
     }
 }

@@ -7,7 +7,7 @@ use std::collections::HashMap;
 
 use super::column::{Col, Row};
 use super::frame::Frame;
-use super::groups::{Groups, select};
+use super::groups::{Groups, filter_rows};
 use super::measure::Measure;
 use super::spread::{correlation, mean, variance};
 use super::study::Study;
@@ -15,7 +15,7 @@ use super::trend::Trend;
 use crate::base::error::Result;
 
 /// A variance of logarithms below this is rounding.
-const NO_VARIANCE: f64 = 1e-20;
+const NEGLIGIBLE_VARIANCE: f64 = 1e-20;
 
 #[derive(Clone)]
 pub enum VarianceSource {
@@ -49,7 +49,7 @@ impl VarianceShares {
     /// `trends` are those of the same rows.
     pub fn of(study: &Study, rows: &[Row], trends: &[Trend]) -> Result<Self> {
         let measure = Measure::mean(study)?;
-        let rows: Vec<Row> = select(rows, |row| measure.at(row) > 0.0);
+        let rows: Vec<Row> = filter_rows(rows, |row| measure.at(row) > 0.0);
         // Between folders, a share would only reflect how their grids differ.
         if study.is_comparison() || rows.is_empty() {
             return Ok(Self::default());
@@ -59,13 +59,13 @@ impl VarianceShares {
             rows.iter().map(|row| measure.at(*row)).filter(|it| it.is_finite()).fold(1.0, f64::max);
         let log = |row: Row| libm::log(measure.at(row).min(longest));
         let is_random = study.any_depends_on_seed(&rows)?;
-        let is_simulated = rows.iter().any(|row| measure.stands_in(*row));
-        let mut causes: Vec<Col> = study.causes();
-        causes.retain(|factor| factor.varies_in(&rows));
-        let mut factors: Vec<Col> = causes.clone();
+        let is_simulated = rows.iter().any(|row| measure.uses_fallback(*row));
+        let mut causal_factors: Vec<Col> = study.causal_factors();
+        causal_factors.retain(|factor| factor.varies_in(&rows));
+        let mut factors: Vec<Col> = causal_factors.clone();
         if is_random || is_simulated {
             factors.retain(|factor| {
-                trends.iter().any(|it| it.is_clear() && it.factor().id == factor.id)
+                trends.iter().any(|it| it.is_significant() && it.factor().id == factor.id)
             });
         } else {
             drop_redundant(&mut factors, &rows, log);
@@ -76,79 +76,86 @@ impl VarianceShares {
         {
             return Ok(Self::default());
         }
-        let dice = |row: Row| measure.dice_variance(row).unwrap_or(0.0) / measure.at(row).powi(2);
-        let parts = Components::of(study, &cells, log, dice);
-        let between: Vec<f64> = share_out(&factors, &cells.firsts(), &parts.means);
+        let sampling_variance =
+            |row: Row| measure.sampling_variance(row).unwrap_or(0.0) / measure.at(row).powi(2);
+        let components = VarianceComponents::of(study, &cells, log, sampling_variance);
+        let between: Vec<f64> = shapley_effects(&factors, &cells.first_rows(), &components.means);
         let observed: f64 = between.iter().sum();
-        let kept =
-            if observed > 0.0 { (1.0 - parts.noise_of_means / observed).max(0.0) } else { 0.0 };
+        let shrinkage = if observed > 0.0 {
+            (1.0 - components.noise_of_means / observed).max(0.0)
+        } else {
+            0.0
+        };
 
         let mut sources: Vec<(VarianceSource, f64)> = Vec::new();
-        for cause in &causes {
-            let own = factors
+        for cause in &causal_factors {
+            let explained = factors
                 .iter()
                 .position(|it| it.id == cause.id)
-                .map_or(0.0, |it| kept * between[it]);
-            sources.push((VarianceSource::Variable(cause.clone()), own));
+                .map_or(0.0, |it| shrinkage * between[it]);
+            sources.push((VarianceSource::Variable(cause.clone()), explained));
         }
-        let mut left = parts.within;
+        let mut remaining = components.within;
         let mut take = |source: VarianceSource, variance: f64| {
-            sources.push((source, variance.clamp(0.0, left)));
-            left -= variance.clamp(0.0, left);
+            sources.push((source, variance.clamp(0.0, remaining)));
+            remaining -= variance.clamp(0.0, remaining);
         };
         if is_simulated {
-            take(VarianceSource::Simulation, if is_random { parts.dice } else { f64::INFINITY });
+            take(
+                VarianceSource::Simulation,
+                if is_random { components.sampling_variance } else { f64::INFINITY },
+            );
         }
-        if is_random && parts.within > NO_VARIANCE {
-            for (column, variance) in study.drawn.iter().zip(parts.drawn) {
+        if is_random && components.within > NEGLIGIBLE_VARIANCE {
+            for (column, variance) in study.drawn.iter().zip(components.drawn) {
                 take(VarianceSource::Variable(column.clone()), variance);
             }
             take(VarianceSource::Layout, f64::INFINITY);
         }
         let total: f64 = sources.iter().map(|(_, variance)| variance).sum();
-        if total <= NO_VARIANCE {
+        if total <= NEGLIGIBLE_VARIANCE {
             return Ok(Self::default());
         }
         for (_, variance) in &mut sources {
             *variance /= total;
         }
         sources.sort_by(|a, b| b.1.total_cmp(&a.1));
-        Ok(Self { sources, confounded: confounded(study, &causes, &rows) })
+        Ok(Self { sources, confounded: confounded_pairs(study, &causal_factors, &rows) })
     }
 
     /// The table of `effects.parquet`.
     pub fn frame(&self) -> Frame {
         let mut frame = Frame::new(self.sources.len());
-        frame.add_texts("factor", self.sources.iter().map(|(source, _)| source.name()));
-        frame.end_keys();
+        frame.add_strings("factor", self.sources.iter().map(|(source, _)| source.name()));
+        frame.mark_all_as_keys();
         frame.add_reals("share", self.sources.iter().map(|(_, share)| Some(*share)));
         frame
     }
 }
 
 /// The variance components of the log lengths, as means over the cells.
-struct Components {
+struct VarianceComponents {
     means: Vec<f64>,
     within: f64,
     /// The parts of `within` that the dice and each drawn variable explain.
-    dice: f64,
+    sampling_variance: f64,
     drawn: Vec<f64>,
     /// What the errors of the cells' means are expected to add to the variance between them.
     noise_of_means: f64,
 }
 
-impl Components {
+impl VarianceComponents {
     fn of(
         study: &Study,
         cells: &Groups,
         log: impl Fn(Row) -> f64,
-        dice: impl Fn(Row) -> f64,
+        sampling_variance: impl Fn(Row) -> f64,
     ) -> Self {
         let count = cells.len() as f64;
-        let mut parts = Self {
+        let mut components = Self {
             means: Vec::new(),
             within: 0.0,
-            dice: 0.0,
+            sampling_variance: 0.0,
             drawn: vec![0.0; study.drawn.len()],
             noise_of_means: 0.0,
         };
@@ -158,11 +165,13 @@ impl Components {
         for cell in cells.iter() {
             let logs: Vec<f64> = cell.iter().map(|row| log(*row)).collect();
             let (center, size) = (mean(&logs), logs.len() as f64);
-            let own_dice = cell.iter().map(|row| dice(*row)).sum::<f64>() / size;
-            parts.means.push(center);
-            parts.dice += own_dice / count;
-            parts.within += if size > 1.0 { variance(&logs) } else { own_dice } / count;
-            for (column, explained) in study.drawn.iter().zip(&mut parts.drawn) {
+            let cell_sampling_variance =
+                cell.iter().map(|row| sampling_variance(*row)).sum::<f64>() / size;
+            components.means.push(center);
+            components.sampling_variance += cell_sampling_variance / count;
+            components.within +=
+                if size > 1.0 { variance(&logs) } else { cell_sampling_variance } / count;
+            for (column, explained) in study.drawn.iter().zip(&mut components.drawn) {
                 let values: Vec<f64> = cell.iter().map(|row| column.number(*row)).collect();
                 *explained += explained_by_line(&values, &logs) / count;
             }
@@ -178,9 +187,9 @@ impl Components {
         seeds.sort_unstable_by_key(|(seed, _)| *seed);
         squares -= seeds.iter().map(|(_, (sum, rows))| sum * sum / rows).sum::<f64>();
         df -= seeds.len() as f64;
-        let residual = if df > 0.0 { squares.max(0.0) / df } else { parts.dice };
-        parts.noise_of_means = residual * reciprocals / count * (count - 1.0) / count;
-        parts
+        let residual = if df > 0.0 { squares.max(0.0) / df } else { components.sampling_variance };
+        components.noise_of_means = residual * reciprocals / count * (count - 1.0) / count;
+        components
     }
 }
 
@@ -191,20 +200,21 @@ fn drop_redundant(factors: &mut Vec<Col>, rows: &[Row], log: impl Fn(Row) -> f64
     order.sort_by_cached_key(|factor| std::cmp::Reverse(Groups::by(rows, factor).len()));
     for factor in order {
         let others: Vec<Col> = factors.iter().filter(|it| it.id != factor.id).cloned().collect();
-        let is_uniform =
-            |cell: &[Row]| cell.iter().all(|row| (log(*row) - log(cell[0])).powi(2) <= NO_VARIANCE);
+        let is_uniform = |cell: &[Row]| {
+            cell.iter().all(|row| (log(*row) - log(cell[0])).powi(2) <= NEGLIGIBLE_VARIANCE)
+        };
         if Groups::new(rows, &others).iter().all(is_uniform) {
             *factors = others;
         }
     }
 }
 
-fn confounded(study: &Study, causes: &[Col], rows: &[Row]) -> Vec<[Col; 2]> {
-    let variables: Vec<Col> = [causes, &study.tied].concat();
-    let cells: Vec<Row> = Groups::new(rows, &study.factors).firsts();
+fn confounded_pairs(study: &Study, causal_factors: &[Col], rows: &[Row]) -> Vec<[Col; 2]> {
+    let variables: Vec<Col> = [causal_factors, &study.aliased].concat();
+    let cells: Vec<Row> = Groups::new(rows, &study.factors).first_rows();
     let mut pairs: Vec<[Col; 2]> = Vec::new();
     for (index, second) in variables.iter().enumerate() {
-        for first in &causes[..index.min(causes.len())] {
+        for first in &causal_factors[..index.min(causal_factors.len())] {
             let pair = [first.clone(), second.clone()];
             if Groups::new(&cells, &pair).len()
                 < Groups::by(&cells, first).len() * Groups::by(&cells, second).len()
@@ -219,14 +229,17 @@ fn confounded(study: &Study, causes: &[Col], rows: &[Row]) -> Vec<[Col; 2]> {
 /// Shares the variance of the cells' means among the factors, as sequential sums of squares that are
 /// averaged over the rotations of the factors' order, forwards and backwards. For up to three factors
 /// these are Shapley effects (Owen, 2014).
-fn share_out(factors: &[Col], cells: &[Row], means: &[f64]) -> Vec<f64> {
+fn shapley_effects(factors: &[Col], cells: &[Row], means: &[f64]) -> Vec<f64> {
     let count = factors.len();
     let mut variances: Vec<f64> = vec![0.0; count];
-    for turn in 0..2 * count {
+    for rotation in 0..2 * count {
         let (mut groups, mut before): (Vec<u32>, f64) = (vec![0; cells.len()], 0.0);
         for step in 0..count {
-            let factor =
-                if turn < count { (turn + step) % count } else { (turn + count - step) % count };
+            let factor = if rotation < count {
+                (rotation + step) % count
+            } else {
+                (rotation + count - step) % count
+            };
             let mut numbers: HashMap<(u32, u64), u32> = HashMap::new();
             for (index, (group, row)) in groups.iter_mut().zip(cells).enumerate() {
                 let next = numbers.len() as u32;

@@ -6,7 +6,7 @@ use std::sync::Arc;
 pub enum DatumType {
     Integer,
     Real,
-    Flag,
+    Bool,
     Text,
     /// A list of real numbers.
     List,
@@ -29,34 +29,34 @@ pub enum Datum {
     Null,
     Integer(i64),
     Real(f64),
-    Flag(bool),
+    Bool(bool),
     Text(Arc<str>),
     List(Box<[f64]>),
 }
 
 impl Datum {
-    pub fn integer(&self) -> Option<i64> {
+    pub fn as_integer(&self) -> Option<i64> {
         if let Self::Integer(integer) = self { Some(*integer) } else { None }
     }
 
     /// Any number.
-    pub fn real(&self) -> Option<f64> {
+    pub fn as_real(&self) -> Option<f64> {
         if let Self::Real(real) = self {
             Some(*real)
         } else {
-            self.integer().map(|integer| integer as f64)
+            self.as_integer().map(|integer| integer as f64)
         }
     }
 
-    pub fn flag(&self) -> Option<bool> {
-        if let Self::Flag(flag) = self { Some(*flag) } else { None }
+    pub fn as_bool(&self) -> Option<bool> {
+        if let Self::Bool(flag) = self { Some(*flag) } else { None }
     }
 
-    pub fn text(&self) -> Option<&str> {
+    pub fn as_text(&self) -> Option<&str> {
         if let Self::Text(text) = self { Some(text) } else { None }
     }
 
-    pub fn list(&self) -> Option<&[f64]> {
+    pub fn as_list(&self) -> Option<&[f64]> {
         if let Self::List(list) = self { Some(list) } else { None }
     }
 
@@ -66,7 +66,7 @@ impl Datum {
             Self::Null => serde_json::Value::Null,
             Self::Integer(integer) => (*integer).into(),
             Self::Real(real) => (*real).into(),
-            Self::Flag(flag) => (*flag).into(),
+            Self::Bool(flag) => (*flag).into(),
             Self::Text(text) => (**text).into(),
             Self::List(list) => list[..].into(),
         }

@@ -7,14 +7,14 @@ use std::sync::Arc;
 
 use miette::{GraphicalReportHandler, GraphicalTheme, LabeledSpan, MietteDiagnostic};
 
-use super::source::Place;
-use super::words::shorten;
+use super::source::SourceSpan;
+use super::words::truncate_text;
 
 /// A result whose error is this crate's [`Error`].
 pub type Result<T> = std::result::Result<T, Error>;
 
 /// Longer lines are not quoted back: a file that is one huge line would flood the terminal.
-const LONGEST_QUOTED_LINE: usize = 1200;
+const MAX_QUOTED_LINE: usize = 1200;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
@@ -24,19 +24,19 @@ pub enum Kind {
     Failed,
     Interrupted,
     /// The reader of standard output has left, which is not a failure.
-    ClosedPipe,
+    BrokenPipe,
 }
 
 /// What went wrong, where, and how to mend it.
 #[derive(Clone, Debug)]
-pub struct Error(Box<Details>);
+pub struct Error(Box<ErrorInner>);
 
 #[derive(Clone, Debug)]
-struct Details {
+struct ErrorInner {
     kind: Kind,
     message: String,
     hint: Option<String>,
-    place: Option<Place>,
+    span: Option<SourceSpan>,
     cause: Option<Arc<Cause>>,
 }
 
@@ -45,11 +45,11 @@ type Cause = AssertUnwindSafe<Box<dyn std::error::Error + Send + Sync>>;
 
 impl Error {
     pub(crate) fn new(kind: Kind, message: impl Into<String>) -> Self {
-        Self(Box::new(Details {
+        Self(Box::new(ErrorInner {
             kind,
             message: message.into(),
             hint: None,
-            place: None,
+            span: None,
             cause: None,
         }))
     }
@@ -66,7 +66,7 @@ impl Error {
         Self::new(Kind::Failed, message)
     }
 
-    pub(crate) fn cannot(
+    pub(crate) fn io(
         action: &str,
         path: &Path,
         cause: impl std::error::Error + Send + Sync + 'static,
@@ -82,14 +82,14 @@ impl Error {
     }
 
     /// Sets the place, unless a more precise one is already known.
-    pub(crate) fn at(mut self, place: &Place) -> Self {
-        self.0.place.get_or_insert_with(|| place.clone());
+    pub(crate) fn at(mut self, span: &SourceSpan) -> Self {
+        self.0.span.get_or_insert_with(|| span.clone());
         self
     }
 
-    pub(crate) fn maybe_at(self, place: Option<&Place>) -> Self {
-        match place {
-            Some(place) => self.at(place),
+    pub(crate) fn maybe_at(self, span: Option<&SourceSpan>) -> Self {
+        match span {
+            Some(span) => self.at(span),
             None => self,
         }
     }
@@ -120,19 +120,19 @@ impl Error {
     /// The message for a terminal, with the line at fault quoted and marked.
     pub(crate) fn render(&self, color: bool) -> String {
         // A bad byte may be the cause, and a file that is refused gives no warnings of its own.
-        let warning = self.0.place.as_ref().and_then(|place| place.source.warning());
-        warning.map_or(String::new(), |it| format!("warning: {it}\n")) + &self.quoted(color)
+        let warning = self.0.span.as_ref().and_then(|span| span.source.warning());
+        warning.map_or(String::new(), |it| format!("warning: {it}\n")) + &self.render_snippet(color)
     }
 
-    fn quoted(&self, color: bool) -> String {
-        let Details { message, hint, place, .. } = &*self.0;
-        let Some(place) = place.as_ref().filter(|it| it.is_quotable(LONGEST_QUOTED_LINE)) else {
+    fn render_snippet(&self, color: bool) -> String {
+        let ErrorInner { message, hint, span, .. } = &*self.0;
+        let Some(span) = span.as_ref().filter(|it| it.is_quotable(MAX_QUOTED_LINE)) else {
             return format!("error: {self}\n");
         };
-        let mut diagnostic = MietteDiagnostic::new(shorten(message, 600))
-            .with_label(LabeledSpan::underline(place.span_in_first_line()));
+        let mut diagnostic = MietteDiagnostic::new(truncate_text(message, 600))
+            .with_label(LabeledSpan::underline(span.range_in_first_line()));
         diagnostic.help.clone_from(hint);
-        let report = miette::Report::new(diagnostic).with_source_code(place.clone());
+        let report = miette::Report::new(diagnostic).with_source_code(span.clone());
         let mut theme =
             if color { GraphicalTheme::unicode() } else { GraphicalTheme::unicode_nocolor() };
         theme.characters.error = "error:".into();
@@ -147,10 +147,10 @@ impl Error {
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if let Some(place) = &self.0.place {
-            write!(f, "{place}: ")?;
+        if let Some(span) = &self.0.span {
+            write!(f, "{span}: ")?;
         }
-        f.write_str(&shorten(&self.0.message, 600))?;
+        f.write_str(&truncate_text(&self.0.message, 600))?;
         match &self.0.hint {
             Some(hint) => write!(f, "\n  help: {hint}"),
             None => Ok(()),
@@ -165,12 +165,12 @@ impl std::error::Error for Error {
 }
 
 /// Names the action and the path in a file-system error.
-pub trait Context<T> {
-    fn cannot(self, action: &str, path: &Path) -> Result<T>;
+pub trait IoContext<T> {
+    fn io_context(self, action: &str, path: &Path) -> Result<T>;
 }
 
-impl<T, E: std::error::Error + Send + Sync + 'static> Context<T> for std::result::Result<T, E> {
-    fn cannot(self, action: &str, path: &Path) -> Result<T> {
-        self.map_err(|cause| Error::cannot(action, path, cause))
+impl<T, E: std::error::Error + Send + Sync + 'static> IoContext<T> for std::result::Result<T, E> {
+    fn io_context(self, action: &str, path: &Path) -> Result<T> {
+        self.map_err(|cause| Error::io(action, path, cause))
     }
 }

@@ -1,7 +1,7 @@
 //! A median and its 95% interval, from order statistics. No distribution is assumed.
 
 /// The chance that the interval misses the true median, on each side.
-const MISS_ON_EACH_SIDE: f64 = 0.025;
+const TAIL_PROBABILITY: f64 = 0.025;
 
 /// Binomial terms below this share of the middle one change no sum.
 const NEGLIGIBLE_TERM: f64 = 1e-20;
@@ -15,20 +15,20 @@ pub fn median(sorted: &[f64]) -> Option<f64> {
 /// The values must be sorted. `None` below six of them, where even the least and the greatest
 /// would miss too often.
 pub fn median_interval(sorted: &[f64]) -> Option<(f64, f64)> {
-    let skipped = values_outside(sorted.len())?;
+    let skipped = tail_count(sorted.len())?;
     Some((sorted[skipped], sorted[sorted.len() - 1 - skipped]))
 }
 
 /// As [`median_interval`], for a sample that grew until its interval was narrow enough. Such a sample
 /// tends to stop while the interval is narrow by luck, so one more value on each side is included.
 pub fn sequential_median_interval(sorted: &[f64]) -> Option<(f64, f64)> {
-    let skipped = values_outside(sorted.len())?.saturating_sub(1);
+    let skipped = tail_count(sorted.len())?.saturating_sub(1);
     Some((sorted[skipped], sorted[sorted.len() - 1 - skipped]))
 }
 
 /// How many values lie beyond each end of the interval. The number of values below the true median
 /// is binomial with the chance ½, so this is the greatest k for which P(at most k) ≤ 2.5%.
-fn values_outside(count: usize) -> Option<usize> {
+fn tail_count(count: usize) -> Option<usize> {
     // The terms C(count, k) from the middle down, as shares of the middle one, so none overflows.
     let middle = count / 2;
     let mut terms: Vec<f64> = vec![1.0];
@@ -39,13 +39,13 @@ fn values_outside(count: usize) -> Option<usize> {
         }
         terms.push(next);
     }
-    let mut at_most: f64 = terms.iter().sum();
-    let total = 2.0 * at_most - if count.is_multiple_of(2) { 1.0 } else { 0.0 };
+    let mut cumulative: f64 = terms.iter().sum();
+    let total = 2.0 * cumulative - if count.is_multiple_of(2) { 1.0 } else { 0.0 };
     for (below_middle, term) in terms.iter().enumerate() {
-        if at_most <= MISS_ON_EACH_SIDE * total {
+        if cumulative <= TAIL_PROBABILITY * total {
             return Some(middle - below_middle);
         }
-        at_most -= term;
+        cumulative -= term;
     }
     None
 }

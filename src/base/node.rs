@@ -9,18 +9,18 @@ use toml::de::{DeTable, DeValue};
 
 use super::error::{Error, Result};
 use super::number::{COMMA_HINT, Number, has_comma_in_number};
-use super::source::{Place, Source};
+use super::source::{Source, SourceSpan};
 
 #[derive(Clone, Debug)]
 pub struct Node {
-    pub data: Data,
-    pub place: Place,
+    pub data: NodeValue,
+    pub span: SourceSpan,
 }
 
 #[derive(Clone, Debug)]
-pub enum Data {
+pub enum NodeValue {
     Null,
-    Flag(bool),
+    Bool(bool),
     Number(Number),
     Text(String),
     List(Vec<Node>),
@@ -31,29 +31,29 @@ pub enum Data {
 #[derive(Clone, Debug)]
 pub struct Entry {
     pub key: String,
-    pub key_place: Place,
+    pub key_span: SourceSpan,
     pub value: Node,
 }
 
 impl Entry {
     /// The key without regard to letter case, or to `-` for `_`.
     pub fn name(&self) -> String {
-        plain_name(&self.key)
+        normalize_key(&self.key)
     }
 
     pub fn error(&self, message: impl Into<String>) -> Error {
-        Error::input(message).at(&self.key_place)
+        Error::input(message).at(&self.key_span)
     }
 }
 
-pub fn plain_name(key: &str) -> String {
+pub fn normalize_key(key: &str) -> String {
     key.trim().to_lowercase().replace('-', "_")
 }
 
 impl Node {
     pub fn from_toml(source: &Arc<Source>) -> Result<Self> {
         let table = DeTable::parse(&source.text).map_err(|error| toml_error(source, &error))?;
-        Ok(Self { data: toml_table(source, table.get_ref())?, place: source.whole() })
+        Ok(Self { data: toml_table(source, table.get_ref())?, span: source.full_span() })
     }
 
     /// One TOML value, such as `{ from = 1, to = 5 }`.
@@ -67,57 +67,59 @@ impl Node {
             jsonc_parser::ParseOptions { allow_missing_commas: false, ..Default::default() };
         let parsed = jsonc_parser::parse_to_ast(&source.text, &Default::default(), &options)
             .map_err(|error| {
-                let place = source.place(error.range().start..error.range().end);
-                syntax_error(format!("this is not valid JSON: {}", error.kind()), &place)
+                let span = source.span(error.range().start..error.range().end);
+                syntax_error(format!("this is not valid JSON: {}", error.kind()), &span)
             })?;
         match parsed.value {
             Some(value) => json_node(source, &value),
-            None => Ok(Self { data: Data::Null, place: source.whole() }),
+            None => Ok(Self { data: NodeValue::Null, span: source.full_span() }),
         }
     }
 
     pub fn error(&self, message: impl Into<String>) -> Error {
-        Error::input(message).at(&self.place)
+        Error::input(message).at(&self.span)
     }
 
     /// A number, also one in quotes.
     pub fn number(&self) -> Option<Number> {
         match &self.data {
-            Data::Number(number) => Some(*number),
-            Data::Text(text) => Number::parse(text),
+            NodeValue::Number(number) => Some(*number),
+            NodeValue::Text(text) => Number::parse(text),
             _ => None,
         }
     }
 
     pub fn integer(&self, what: &str) -> Result<i64> {
-        self.number().and_then(Number::integer).ok_or_else(|| self.not_a(what, "a whole number"))
+        self.number()
+            .and_then(Number::as_integer)
+            .ok_or_else(|| self.type_error(what, "a whole number"))
     }
 
-    pub fn not_a(&self, what: &str, wanted: &str) -> Error {
-        let error = self.error(format!("{what} must be {wanted}, not {}", self.describe()));
-        let has_comma = matches!(&self.data, Data::Text(text) if has_comma_in_number(text));
+    pub fn type_error(&self, what: &str, expected: &str) -> Error {
+        let error = self.error(format!("{what} must be {expected}, not {}", self.describe()));
+        let has_comma = matches!(&self.data, NodeValue::Text(text) if has_comma_in_number(text));
         if has_comma { error.hint(COMMA_HINT) } else { error }
     }
 
     pub fn text(&self, what: &str) -> Result<&str> {
         match &self.data {
-            Data::Text(text) => Ok(text),
-            _ => Err(self.not_a(what, "text in quotes")),
+            NodeValue::Text(text) => Ok(text),
+            _ => Err(self.type_error(what, "text in quotes")),
         }
     }
 
     /// One of `words`, in any letter case.
-    pub fn word<'a, T: AsRef<str>>(&self, what: &str, words: &'a [T]) -> Result<&'a str> {
-        let typed = self.text(what).unwrap_or("").trim().to_lowercase();
-        words.iter().map(AsRef::as_ref).find(|word| *word == typed).ok_or_else(|| {
+    pub fn keyword<'a, T: AsRef<str>>(&self, what: &str, keywords: &'a [T]) -> Result<&'a str> {
+        let input = self.text(what).unwrap_or("").trim().to_lowercase();
+        keywords.iter().map(AsRef::as_ref).find(|word| *word == input).ok_or_else(|| {
             self.error(format!("{what} cannot be {}", self.describe()))
-                .hint(super::words::suggest(&typed, words))
+                .hint(super::words::suggest(&input, keywords))
         })
     }
 
     /// The variant of an enum that this word names.
     pub fn variant<T: strum::VariantNames + std::str::FromStr>(&self, what: &str) -> Result<T> {
-        let Ok(variant) = self.word(what, T::VARIANTS)?.parse() else {
+        let Ok(variant) = self.keyword(what, T::VARIANTS)?.parse() else {
             unreachable!("an enum parses the names of its own variants")
         };
         Ok(variant)
@@ -125,12 +127,14 @@ impl Node {
 
     /// The entries of a table whose keys are names, of which no two may differ in spelling alone.
     pub fn entries(&self, what: &str) -> Result<&[Entry]> {
-        let Data::Table(entries) = &self.data else {
-            return Err(self.not_a(what, "a table"));
+        let NodeValue::Table(entries) = &self.data else {
+            return Err(self.type_error(what, "a table"));
         };
         let mut seen = std::collections::HashSet::<String>::new();
         match entries.iter().find(|entry| !seen.insert(entry.name())) {
-            Some(repeat) => Err(repeat.error(format!("`{}` is given twice", repeat.name()))),
+            Some(duplicate) => {
+                Err(duplicate.error(format!("`{}` is given twice", duplicate.name())))
+            }
             None => Ok(entries),
         }
     }
@@ -138,35 +142,35 @@ impl Node {
     /// A list's items; any other value counts as a list of one.
     pub fn items(&self) -> &[Node] {
         match &self.data {
-            Data::List(items) => items,
+            NodeValue::List(items) => items,
             _ => std::slice::from_ref(self),
         }
     }
 
     pub fn describe(&self) -> String {
         match &self.data {
-            Data::Null => "null".into(),
-            Data::Flag(flag) => flag.to_string(),
-            Data::Number(number) => number.to_string(),
-            Data::Text(text) => format!("{:?}", super::words::shorten(text, 60)),
-            Data::List(_) => "a list".into(),
-            Data::Table(_) => "a table".into(),
+            NodeValue::Null => "null".into(),
+            NodeValue::Bool(flag) => flag.to_string(),
+            NodeValue::Number(number) => number.to_string(),
+            NodeValue::Text(text) => format!("{:?}", super::words::truncate_text(text, 60)),
+            NodeValue::List(_) => "a list".into(),
+            NodeValue::Table(_) => "a table".into(),
         }
     }
 }
 
 fn toml_error(source: &Arc<Source>, error: &toml::de::Error) -> Error {
-    let place = source.place(error.span().unwrap_or(0..0));
+    let span = source.span(error.span().unwrap_or(0..0));
     if error.message().starts_with("duplicate key") {
-        return Error::input(format!("`{}` is given twice", place.text())).at(&place);
+        return Error::input(format!("`{}` is given twice", span.text())).at(&span);
     }
-    syntax_error(format!("this is not valid TOML: {}", error.message()), &place)
+    syntax_error(format!("this is not valid TOML: {}", error.message()), &span)
 }
 
 /// Names the habits of word processors and other locales, which a parser's own message does not.
-fn syntax_error(message: String, place: &Place) -> Error {
-    let line = place.line();
-    let error = Error::input(message).at(place);
+fn syntax_error(message: String, span: &SourceSpan) -> Error {
+    let line = span.line();
+    let error = Error::input(message).at(span);
     if line.contains(['“', '”', '„', '‘', '’', '«', '»']) {
         error.hint("this line has curly quotes: type straight ones (\")")
     } else if line.contains(|c: char| c.is_whitespace() && !c.is_ascii()) {
@@ -186,59 +190,59 @@ fn syntax_error(message: String, place: &Place) -> Error {
     }
 }
 
-fn toml_table(source: &Arc<Source>, table: &DeTable<'_>) -> Result<Data> {
+fn toml_table(source: &Arc<Source>, table: &DeTable<'_>) -> Result<NodeValue> {
     let entries = table.iter().map(|(key, value)| {
-        let (key_place, value) = (source.place(key.span()), toml_node(source, value)?);
-        Ok(Entry { key: key.get_ref().to_string(), key_place, value })
+        let (key_span, value) = (source.span(key.span()), toml_node(source, value)?);
+        Ok(Entry { key: key.get_ref().to_string(), key_span, value })
     });
-    entries.collect::<Result<Vec<Entry>>>().map(Data::Table)
+    entries.collect::<Result<Vec<Entry>>>().map(NodeValue::Table)
 }
 
 fn toml_node(source: &Arc<Source>, value: &Spanned<DeValue<'_>>) -> Result<Node> {
-    let place = source.place(value.span());
+    let span = source.span(value.span());
     let data = match value.get_ref() {
-        DeValue::String(text) => Data::Text(text.to_string()),
-        DeValue::Integer(digits) if digits.radix() == 10 => number(digits.as_str(), &place)?,
+        DeValue::String(text) => NodeValue::Text(text.to_string()),
+        DeValue::Integer(digits) if digits.radix() == 10 => number(digits.as_str(), &span)?,
         DeValue::Integer(digits) => i64::from_str_radix(digits.as_str(), digits.radix())
-            .map(|integer| Data::Number(Number::Integer(integer)))
-            .map_err(|_| Error::input("this number is too large").at(&place))?,
-        DeValue::Float(digits) => number(digits.as_str(), &place)?,
-        DeValue::Boolean(flag) => Data::Flag(*flag),
-        DeValue::Datetime(_) => Data::Text(place.text().to_owned()),
-        DeValue::Array(items) => {
-            Data::List(items.iter().map(|item| toml_node(source, item)).collect::<Result<_>>()?)
-        }
+            .map(|integer| NodeValue::Number(Number::Integer(integer)))
+            .map_err(|_| Error::input("this number is too large").at(&span))?,
+        DeValue::Float(digits) => number(digits.as_str(), &span)?,
+        DeValue::Boolean(flag) => NodeValue::Bool(*flag),
+        DeValue::Datetime(_) => NodeValue::Text(span.text().to_owned()),
+        DeValue::Array(items) => NodeValue::List(
+            items.iter().map(|item| toml_node(source, item)).collect::<Result<_>>()?,
+        ),
         DeValue::Table(table) => toml_table(source, table)?,
     };
-    Ok(Node { data, place })
+    Ok(Node { data, span })
 }
 
 fn json_node(source: &Arc<Source>, value: &ast::Value<'_>) -> Result<Node> {
-    let place = source.place(value.start()..value.end());
+    let span = source.span(value.start()..value.end());
     let entry = |property: &ast::ObjectProp<'_>| {
         Ok(Entry {
             key: property.name.as_str().to_owned(),
-            key_place: source.place(property.name.start()..property.name.end()),
+            key_span: source.span(property.name.start()..property.name.end()),
             value: json_node(source, &property.value)?,
         })
     };
     let data = match value {
-        ast::Value::NullKeyword(_) => Data::Null,
-        ast::Value::BooleanLit(flag) => Data::Flag(flag.value),
-        ast::Value::NumberLit(digits) => number(digits.value, &place)?,
-        ast::Value::StringLit(text) => Data::Text(text.value.to_string()),
-        ast::Value::Array(list) => Data::List(
+        ast::Value::NullKeyword(_) => NodeValue::Null,
+        ast::Value::BooleanLit(flag) => NodeValue::Bool(flag.value),
+        ast::Value::NumberLit(digits) => number(digits.value, &span)?,
+        ast::Value::StringLit(text) => NodeValue::Text(text.value.to_string()),
+        ast::Value::Array(list) => NodeValue::List(
             list.elements.iter().map(|item| json_node(source, item)).collect::<Result<_>>()?,
         ),
         ast::Value::Object(object) => {
-            Data::Table(object.properties.iter().map(entry).collect::<Result<_>>()?)
+            NodeValue::Table(object.properties.iter().map(entry).collect::<Result<_>>()?)
         }
     };
-    Ok(Node { data, place })
+    Ok(Node { data, span })
 }
 
-fn number(digits: &str, place: &Place) -> Result<Data> {
+fn number(digits: &str, span: &SourceSpan) -> Result<NodeValue> {
     Number::parse(digits)
-        .map(Data::Number)
-        .ok_or_else(|| Error::input("this is not a finite number").at(place))
+        .map(NodeValue::Number)
+        .ok_or_else(|| Error::input("this is not a finite number").at(span))
 }

@@ -3,7 +3,7 @@
 use std::fmt;
 
 /// Above this, not every whole number is a float.
-const LARGEST_EXACT_FLOAT: f64 = (1u64 << 53) as f64;
+const MAX_EXACT_INTEGER: f64 = (1u64 << 53) as f64;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Number {
@@ -18,19 +18,19 @@ impl Number {
         if text.starts_with('_') {
             return None;
         }
-        let plain = text.replace('_', "").replace('−', "-");
-        let real = plain.parse::<f64>().ok().filter(|x| x.is_finite())?;
-        Some(exact_integer(&plain).map_or(Self::from(real), Self::Integer))
+        let normalized = text.replace('_', "").replace('−', "-");
+        let real = normalized.parse::<f64>().ok().filter(|x| x.is_finite())?;
+        Some(exact_integer(&normalized).map_or(Self::from(real), Self::Integer))
     }
 
-    pub fn real(self) -> f64 {
+    pub fn to_f64(self) -> f64 {
         match self {
             Self::Integer(integer) => integer as f64,
             Self::Real(real) => real,
         }
     }
 
-    pub fn integer(self) -> Option<i64> {
+    pub fn as_integer(self) -> Option<i64> {
         match self {
             Self::Integer(integer) => Some(integer),
             Self::Real(_) => None,
@@ -41,15 +41,15 @@ impl Number {
 /// The whole number that a decimal such as `1.5e18` spells, which a float might round.
 fn exact_integer(decimal: &str) -> Option<i64> {
     let (mantissa, exponent) = decimal.split_once(['e', 'E']).unwrap_or((decimal, "0"));
-    let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
+    let (int_part, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
     let fraction = fraction.trim_end_matches('0');
     let zeros = exponent.parse::<u32>().ok()?.checked_sub(fraction.len() as u32)?;
-    format!("{whole}{fraction}").parse::<i64>().ok()?.checked_mul(10i64.checked_pow(zeros)?)
+    format!("{int_part}{fraction}").parse::<i64>().ok()?.checked_mul(10i64.checked_pow(zeros)?)
 }
 
 impl From<f64> for Number {
     fn from(real: f64) -> Self {
-        if real.fract() == 0.0 && real.abs() <= LARGEST_EXACT_FLOAT {
+        if real.fract() == 0.0 && real.abs() <= MAX_EXACT_INTEGER {
             Self::Integer(real as i64)
         } else {
             Self::Real(real)
@@ -83,14 +83,14 @@ pub fn has_comma_in_number(text: &str) -> bool {
 }
 
 /// A warning, if the text has a number such as `10.000`, which is ten thousand in much of the world.
-pub fn with_thousands_point(text: &str) -> Option<String> {
+pub fn thousands_point_warning(text: &str) -> Option<String> {
     let is_part = |c: char| c.is_alphanumeric() || c == '.' || c == '_';
     for number in text.split(|c: char| !is_part(c)).flat_map(|word| word.split("..")) {
-        if let Some(whole) = number.strip_suffix(".000")
-            && let Ok(1..=999) = whole.parse::<u32>()
+        if let Some(int_part) = number.strip_suffix(".000")
+            && let Ok(1..=999) = int_part.parse::<u32>()
         {
             return Some(format!(
-                "`{number}` is read as {whole}; for thousands, write {whole}_000"
+                "`{number}` is read as {int_part}; for thousands, write {int_part}_000"
             ));
         }
     }

@@ -4,21 +4,21 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::time::Instant;
 
-use super::forecast::{Forecast, Outlook};
+use super::forecast::{Forecast, TimeEstimate};
 
 pub trait Observer: Send + Sync {
     fn warning(&self, message: &str);
 
     /// Work has begun. The observer may look at `progress` whenever it likes, until [`Self::end`].
-    fn begin(&self, _doing: &'static str, _progress: &Arc<Progress>) {}
+    fn begin(&self, _activity: &'static str, _progress: &Arc<Progress>) {}
 
     fn end(&self) {}
 }
 
 /// Passes warnings to a function, and shows no progress.
-pub struct OnWarning<F>(pub F);
+pub struct WarningCallback<F>(pub F);
 
-impl<F: Fn(&str) + Send + Sync> Observer for OnWarning<F> {
+impl<F: Fn(&str) + Send + Sync> Observer for WarningCallback<F> {
     fn warning(&self, message: &str) {
         self.0(message);
     }
@@ -27,52 +27,52 @@ impl<F: Fn(&str) + Send + Sync> Observer for OnWarning<F> {
 /// Counters that the working threads add to.
 #[derive(Debug, Default)]
 pub struct Progress {
-    pub jobs: Counter,
-    pub jobs_done: Counter,
-    pub jobs_reused: Counter,
-    pub games_done: Counter,
+    pub jobs: AtomicF64,
+    pub jobs_done: AtomicF64,
+    pub jobs_reused: AtomicF64,
+    pub games_done: AtomicF64,
     /// Seeds will be added, and it is not known yet how many.
     pub is_open_ended: AtomicBool,
     /// What each job's row will take to write, once all are computed.
-    pub seconds_a_row: Counter,
+    pub seconds_per_row: AtomicF64,
     /// For work that goes at an even pace, in any unit.
-    pub work: Counter,
-    pub work_done: Counter,
+    pub work: AtomicF64,
+    pub work_done: AtomicF64,
     /// For work that does not.
     pub forecast: Forecast,
 }
 
 impl Progress {
     /// Runs `work` while the observer watches.
-    pub fn watched<T>(
+    pub fn with_observer<T>(
         observer: &dyn Observer,
-        doing: &'static str,
+        activity: &'static str,
         work: impl FnOnce(&Self) -> T,
     ) -> T {
         let progress = Arc::new(Self::default());
-        observer.begin(doing, &progress);
+        observer.begin(activity, &progress);
         let result = work(&progress);
         observer.end();
         result
     }
 
     /// `seconds` is how long the work has gone on.
-    pub fn outlook(&self, seconds: f64) -> Outlook {
-        if let Some(outlook) = self.forecast.outlook(Instant::now()) {
-            return outlook;
+    pub fn estimate(&self, seconds: f64) -> TimeEstimate {
+        if let Some(estimate) = self.forecast.estimate(Instant::now()) {
+            return estimate;
         }
         let work = self.work.get();
-        let share_done = if work > 0.0 { (self.work_done.get() / work).min(1.0) } else { 0.0 };
-        let seconds_left = (share_done > 0.0).then(|| seconds * (1.0 / share_done - 1.0));
-        Outlook { share_done, seconds_left }
+        let fraction_done = if work > 0.0 { (self.work_done.get() / work).min(1.0) } else { 0.0 };
+        let seconds_left = (fraction_done > 0.0).then(|| seconds * (1.0 / fraction_done - 1.0));
+        TimeEstimate { fraction_done, seconds_left }
     }
 }
 
 /// A float that threads share. Counts of games would overflow an integer.
 #[derive(Debug, Default)]
-pub struct Counter(AtomicU64);
+pub struct AtomicF64(AtomicU64);
 
-impl Counter {
+impl AtomicF64 {
     pub fn get(&self) -> f64 {
         f64::from_bits(self.0.load(Relaxed))
     }

@@ -8,10 +8,10 @@ use std::path::Path;
 use std::sync::Arc;
 
 use encoding_rs::UTF_8;
-use miette::{MietteError, MietteSpanContents, SourceSpan, SpanContents};
+use miette::{MietteError, MietteSpanContents, SpanContents};
 
 use super::error::{Error, Result};
-use super::words::runs;
+use super::words::format_ranges;
 
 const MAX_FILE_BYTES: u64 = 4_000_000;
 
@@ -22,18 +22,18 @@ pub struct Source {
     /// Lines end in `\n` alone.
     pub text: String,
     /// The file had bytes that are no text, and the replacement character stands for each.
-    has_bad_bytes: bool,
+    has_invalid_utf8: bool,
 }
 
 impl Source {
     pub fn new(name: impl Into<String>, text: &str) -> Arc<Self> {
-        Self::of(name.into(), text, false)
+        Self::normalized(name.into(), text, false)
     }
 
-    fn of(name: String, text: &str, has_bad_bytes: bool) -> Arc<Self> {
+    fn normalized(name: String, text: &str, has_invalid_utf8: bool) -> Arc<Self> {
         let text = text.trim_start_matches('\u{feff}').trim_end_matches('\u{1a}');
         let text = text.replace("\r\n", "\n").replace('\r', "\n");
-        Arc::new(Self { name, text, has_bad_bytes })
+        Arc::new(Self { name, text, has_invalid_utf8 })
     }
 
     pub fn read(path: &Path) -> Result<Arc<Self>> {
@@ -47,43 +47,43 @@ impl Source {
                 "{name} is over the limit of 4 MB for an input file"
             )));
         }
-        let (text, _, has_bad_bytes) = UTF_8.decode(&bytes);
+        let (text, _, has_invalid_utf8) = UTF_8.decode(&bytes);
         if text.contains('\0') {
             return Err(Error::input(format!("{name} is not a text file"))
                 .hint("save it as plain text in UTF-8; from a spreadsheet, as CSV"));
         }
-        Ok(Self::of(name, &without_paste_marks(&text), has_bad_bytes))
+        Ok(Self::normalized(name, &strip_paste_artifacts(&text), has_invalid_utf8))
     }
 
     /// Names the lines that had bad bytes, if any did.
     pub fn warning(&self) -> Option<String> {
-        let lines = (1..).zip(self.has_bad_bytes.then_some(&self.text)?.lines());
+        let lines = (1..).zip(self.has_invalid_utf8.then_some(&self.text)?.lines());
         let is_bad = |(_, line): &(u32, &str)| line.contains(char::REPLACEMENT_CHARACTER);
         let bad: Vec<u32> = lines.filter(is_bad).map(|(number, _)| number).collect();
         let (name, first) = (&self.name, bad.first()?);
         let others = match bad.len() {
             1 => String::new(),
-            _ => format!(" (lines {})", runs(&bad)),
+            _ => format!(" (lines {})", format_ranges(&bad)),
         };
         Some(format!(
             "{name}:{first}: a byte that is not UTF-8 is read as `\u{fffd}`{others}; save the file as UTF-8"
         ))
     }
 
-    pub fn place(self: &Arc<Self>, span: Range<usize>) -> Place {
-        let start = self.text.floor_char_boundary(span.start);
-        let end = self.text.ceil_char_boundary(span.end.clamp(start, self.text.len()));
-        Place { source: Arc::clone(self), span: start..end }
+    pub fn span(self: &Arc<Self>, range: Range<usize>) -> SourceSpan {
+        let start = self.text.floor_char_boundary(range.start);
+        let end = self.text.ceil_char_boundary(range.end.clamp(start, self.text.len()));
+        SourceSpan { source: Arc::clone(self), range: start..end }
     }
 
-    pub fn whole(self: &Arc<Self>) -> Place {
-        self.place(0..self.text.len())
+    pub fn full_span(self: &Arc<Self>) -> SourceSpan {
+        self.span(0..self.text.len())
     }
 }
 
 /// Undoes what web pages and input methods add: a Markdown fence around the whole text,
 /// non-breaking spaces and full-width digits. Quoted text stays as it is, and so does every line's number.
-fn without_paste_marks(text: &str) -> String {
+fn strip_paste_artifacts(text: &str) -> String {
     let is_fenced = text.trim_start().starts_with("```") && text.trim_end().ends_with("```");
     let mut plain = String::with_capacity(text.len());
     for line in text.split_inclusive('\n') {
@@ -92,13 +92,13 @@ fn without_paste_marks(text: &str) -> String {
             continue;
         }
         let (bare, quoted) = line.split_at(line.find(['"', '\'']).unwrap_or(line.len()));
-        plain.extend(bare.chars().map(as_ascii));
+        plain.extend(bare.chars().map(to_ascii));
         plain.push_str(quoted);
     }
     plain
 }
 
-fn as_ascii(c: char) -> char {
+fn to_ascii(c: char) -> char {
     match c {
         '\u{a0}' => ' ',
         '０'..='９' => char::from(b'0' + (c as u32 - '０' as u32) as u8),
@@ -107,47 +107,47 @@ fn as_ascii(c: char) -> char {
 }
 
 #[derive(Clone)]
-pub struct Place {
+pub struct SourceSpan {
     pub source: Arc<Source>,
-    pub span: Range<usize>,
+    pub range: Range<usize>,
 }
 
-impl Place {
+impl SourceSpan {
     pub fn text(&self) -> &str {
-        &self.source.text[self.span.clone()]
+        &self.source.text[self.range.clone()]
     }
 
     pub fn line_number(&self) -> usize {
-        self.source.text[..self.span.start].matches('\n').count() + 1
+        self.source.text[..self.range.start].matches('\n').count() + 1
     }
 
-    fn line_span(&self) -> Range<usize> {
+    fn line_range(&self) -> Range<usize> {
         let text = &self.source.text;
-        let start = text[..self.span.start].rfind('\n').map_or(0, |at| at + 1);
+        let start = text[..self.range.start].rfind('\n').map_or(0, |at| at + 1);
         start..text[start..].find('\n').map_or(text.len(), |at| start + at)
     }
 
     /// The whole line in which the place starts.
     pub fn line(&self) -> &str {
-        &self.source.text[self.line_span()]
+        &self.source.text[self.line_range()]
     }
 
-    pub fn span_in_first_line(&self) -> Range<usize> {
-        self.span.start..self.span.end.min(self.line_span().end)
+    pub fn range_in_first_line(&self) -> Range<usize> {
+        self.range.start..self.range.end.min(self.line_range().end)
     }
 
-    pub fn is_quotable(&self, longest_line: usize) -> bool {
+    pub fn is_quotable(&self, max_line_length: usize) -> bool {
         let line = self.line();
         let is_control = |c: char| c.is_control() && c != '\t';
-        !line.trim().is_empty() && line.len() <= longest_line && !line.contains(is_control)
+        !line.trim().is_empty() && line.len() <= max_line_length && !line.contains(is_control)
     }
 
     /// Narrows the place to `part` of the string `inner`, which it spells.
-    pub fn within(&self, inner: &str, part: Range<usize>) -> Place {
+    pub fn subspan(&self, inner: &str, part: Range<usize>) -> SourceSpan {
         match self.text().find(inner) {
             Some(at) => {
-                let start = self.span.start + at;
-                self.source.place(start + part.start..start + part.end)
+                let start = self.range.start + at;
+                self.source.span(start + part.start..start + part.end)
             }
             None => self.clone(),
         }
@@ -155,28 +155,28 @@ impl Place {
 }
 
 /// An error quotes the whole of its line, and no other.
-impl miette::SourceCode for Place {
+impl miette::SourceCode for SourceSpan {
     fn read_span<'a>(
         &'a self,
-        _: &SourceSpan,
+        _: &miette::SourceSpan,
         _: usize,
         _: usize,
     ) -> std::result::Result<Box<dyn SpanContents<'a> + 'a>, MietteError> {
-        let line = self.line_span();
-        let column = self.source.text[line.start..self.span.start].chars().count();
+        let line = self.line_range();
+        let column = self.source.text[line.start..self.range.start].chars().count();
         let (name, text) = (self.source.name.clone(), self.line().as_bytes());
         let index = self.line_number() - 1;
         Ok(Box::new(MietteSpanContents::new_named(name, text, line.into(), index, column, 1)))
     }
 }
 
-impl fmt::Display for Place {
+impl fmt::Display for SourceSpan {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}:{}", self.source.name, self.line_number())
     }
 }
 
-impl fmt::Debug for Place {
+impl fmt::Debug for SourceSpan {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         fmt::Display::fmt(self, f)
     }

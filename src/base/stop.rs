@@ -8,26 +8,26 @@ use std::time::Instant;
 use super::error::{Error, Kind, Result};
 
 #[derive(Clone, Debug, Default)]
-pub struct Stop {
+pub struct CancelToken {
     /// Set by a signal handler.
     pub signalled: Arc<AtomicBool>,
     failed: Arc<AtomicBool>,
 }
 
-impl Stop {
+impl CancelToken {
     /// Stops the other threads, because this one has an error to report.
-    pub fn after_failure(&self) {
+    pub fn cancel_on_failure(&self) {
         self.failed.store(true, Ordering::Relaxed);
     }
 
     /// One that hears the same signal, but whose failure stops nothing else.
-    pub fn for_a_part(&self) -> Self {
+    pub fn child(&self) -> Self {
         Self { signalled: Arc::clone(&self.signalled), failed: Arc::default() }
     }
 
     /// Runs `work`, and signals to it at the deadline. Only for a stop that no handler sets, since
     /// the signal is taken back afterwards.
-    pub fn at<T>(&self, deadline: Instant, work: impl FnOnce() -> T) -> T {
+    pub fn with_deadline<T>(&self, deadline: Instant, work: impl FnOnce() -> T) -> T {
         let (working, done) = mpsc::channel::<()>();
         let result = std::thread::scope(|scope| {
             scope.spawn(move || {

@@ -7,10 +7,10 @@ use rand::rngs::Xoshiro256PlusPlus;
 use rand::{Rng, SeedableRng};
 use xxhash_rust::xxh3::xxh3_128_with_seed;
 
-pub type Stream = Xoshiro256PlusPlus;
+pub type RandomStream = Xoshiro256PlusPlus;
 
 /// A 256-bit seed that depends on `purpose` and `numbers` alone.
-pub fn seed(purpose: &str, numbers: &[u64]) -> [u8; 32] {
+pub fn derive_seed(purpose: &str, numbers: &[u64]) -> [u8; 32] {
     let mut message: Vec<u8> = numbers.iter().flat_map(|number| number.to_le_bytes()).collect();
     message.extend(purpose.as_bytes());
     let mut seed = [0; 32];
@@ -20,15 +20,15 @@ pub fn seed(purpose: &str, numbers: &[u64]) -> [u8; 32] {
     seed
 }
 
-pub fn stream(purpose: &str, numbers: &[u64]) -> Stream {
-    Stream::from_seed(seed(purpose, numbers))
+pub fn seeded_stream(purpose: &str, numbers: &[u64]) -> RandomStream {
+    RandomStream::from_seed(derive_seed(purpose, numbers))
 }
 
 /// Exactly uniform on `0..bound`, by Lemire's multiply and reject (2019).
 #[inline]
-pub fn below(stream: &mut Stream, bound: u64) -> u64 {
+pub fn uniform_below(rng: &mut RandomStream, bound: u64) -> u64 {
     loop {
-        let product = u128::from(stream.next_u64()) * u128::from(bound);
+        let product = u128::from(rng.next_u64()) * u128::from(bound);
         let low = product as u64;
         if low >= bound || low >= bound.wrapping_neg() % bound {
             return (product >> 64) as u64;

@@ -3,7 +3,7 @@
 use console::measure_text_width;
 use serde::Serialize;
 
-use crate::base::words::significant;
+use crate::base::words::format_significant;
 
 /// The spaces between two columns.
 pub const COLUMN_GAP: usize = 2;
@@ -20,10 +20,10 @@ impl TextCell {
         Self { text: text.into(), number: None }
     }
 
-    pub fn figure(value: Option<f64>, digits: usize) -> Self {
+    pub fn numeric(value: Option<f64>, digits: usize) -> Self {
         let value = value.unwrap_or(f64::NAN);
         let number = (!value.is_nan()).then(|| value.min(f64::MAX));
-        Self { text: significant(value, digits), number }
+        Self { text: format_significant(value, digits), number }
     }
 }
 
@@ -67,12 +67,12 @@ impl TextTable {
     }
 
     /// Splits the table into blocks of at most `room` characters across, each with the keys.
-    pub fn blocks(&self, room: usize) -> Vec<Self> {
+    pub fn split_to_width(&self, max_width: usize) -> Vec<Self> {
         let keys_width: usize = (0..self.keys).map(|column| self.width(column) + COLUMN_GAP).sum();
         let mut blocks: Vec<Self> = Vec::new();
         let (mut columns, mut used): (Vec<usize>, usize) = (Vec::new(), keys_width);
         for column in self.keys..self.headers.len() {
-            if !columns.is_empty() && used + self.width(column) > room {
+            if !columns.is_empty() && used + self.width(column) > max_width {
                 blocks.push(self.with_columns(&columns));
                 (columns, used) = (Vec::new(), keys_width);
             }

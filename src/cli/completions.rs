@@ -11,12 +11,12 @@ use crate::cli::terminal::print;
 #[command(after_help = "Examples:
   boardsweep completions bash > ~/.local/share/bash-completion/completions/boardsweep
   boardsweep completions fish > ~/.config/fish/completions/boardsweep.fish")]
-pub struct Completions {
+pub struct CompletionsCommand {
     #[arg(ignore_case = true)]
     shell: Shell,
 }
 
-impl Completions {
+impl CompletionsCommand {
     pub fn execute(self) -> Result<()> {
         let mut script: Vec<u8> = Vec::new();
         clap_complete::generate(self.shell, &mut super::Cli::command(), "boardsweep", &mut script);

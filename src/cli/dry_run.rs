@@ -4,18 +4,18 @@ use std::path::PathBuf;
 use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::time::{Duration, Instant};
 
-use super::progress::during;
+use super::progress::with_spinner;
 use super::view::preview;
 use crate::base::error::Result;
 use crate::cli::terminal::{print, wrapped};
 use crate::experiment::Experiment;
-use crate::sweep::estimate::{SweepEstimate, prepare_in_time};
+use crate::sweep::estimate::{SweepEstimate, prepare_with_deadline};
 use crate::sweep::prepared::Options;
 use crate::sweep::shard::Shard;
 use crate::sweep::with_threads;
 
 /// The estimate keeps shorter deadlines of its own, but not every step of a job can be stopped.
-const LONGEST_WAIT: Duration = Duration::from_millis(2800);
+const TIMEOUT: Duration = Duration::from_millis(2800);
 
 #[derive(Clone)]
 pub struct DryRun {
@@ -31,13 +31,15 @@ impl DryRun {
         print(&preview::grid(&experiment, &self.out))?;
         let (sender, parts) = mpsc::channel::<Result<String>>();
         let worker = std::thread::spawn(move || {
-            if let Err(error) = with_threads(self.threads, || self.look(experiment, &sender)) {
+            if let Err(error) =
+                with_threads(self.threads, || self.send_preview(experiment, &sender))
+            {
                 let _ = sender.send(Err(error));
             }
         });
         loop {
-            let left = LONGEST_WAIT.saturating_sub(started.elapsed());
-            match during("timing a sample", || parts.recv_timeout(left)) {
+            let left = TIMEOUT.saturating_sub(started.elapsed());
+            match with_spinner("timing a sample", || parts.recv_timeout(left)) {
                 Ok(part) => print(&part?)?,
                 Err(RecvTimeoutError::Timeout) => {
                     return print(&wrapped(
@@ -52,12 +54,12 @@ impl DryRun {
         }
     }
 
-    fn look(&self, experiment: Experiment, sender: &Sender<Result<String>>) -> Result<()> {
+    fn send_preview(&self, experiment: Experiment, sender: &Sender<Result<String>>) -> Result<()> {
         let started = Instant::now();
-        let sweep = prepare_in_time(experiment, &self.out, self.options.clone())?;
+        let sweep = prepare_with_deadline(experiment, &self.out, self.options.clone())?;
         let _ = sender.send(Ok(preview::counts(&sweep)));
         let first_jobs = preview::first_jobs(&sweep)?;
-        let estimate = SweepEstimate::of(&sweep, self.shard, started)?;
+        let estimate = SweepEstimate::new(&sweep, self.shard, started)?;
         let text = preview::estimate(&sweep, &estimate, self.shard, self.options.has_report);
         let _ = sender.send(Ok(text + &first_jobs));
         Ok(())

@@ -12,59 +12,59 @@ use clap::error::{ContextKind, ErrorKind};
 use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches, ValueHint};
 
 use crate::base::error::{Error, Result};
-use crate::base::node::plain_name;
-use crate::base::number::{Number, with_thousands_point};
+use crate::base::node::normalize_key;
+use crate::base::number::{Number, thousands_point_warning};
 use crate::cli::terminal::warn;
 use crate::experiment::game_files;
 use crate::experiment::overrides::Override;
-use crate::experiment::point::{Alone, Point};
+use crate::experiment::point::{Point, StandalonePoint};
 use crate::games;
 use crate::model::params::PLAYERS;
 use crate::model::params::{GAMES, METHOD};
-use crate::param::attachment::PARTS;
+use crate::param::attachment::FILES_KEY;
 use crate::param::catalog::{Catalog, GAME, ParamId};
-use crate::param::spec::{Spec, ValueKind};
+use crate::param::spec::{ParamSpec, ValueKind};
 
 const MAX_THREADS: u64 = 1024;
 const POSITIONAL_GAME: &str = "GAME";
 
 /// The parameters of the game that the command line names, if that is a file.
-static WITH_GAME_FILE: OnceLock<Arc<Catalog>> = OnceLock::new();
+static GAME_FILE_CATALOG: OnceLock<Arc<Catalog>> = OnceLock::new();
 
 fn catalog() -> Arc<Catalog> {
-    WITH_GAME_FILE.get().cloned().unwrap_or_else(games::catalog)
+    GAME_FILE_CATALOG.get().cloned().unwrap_or_else(games::catalog)
 }
 
 /// A game file declares flags of its own, so it is read before the command line is parsed.
 pub fn read_game_file(program: &Command) -> Result<()> {
-    let words: Vec<String> =
+    let args: Vec<String> =
         std::env::args_os().skip(1).map(|it| it.to_string_lossy().into_owned()).collect();
-    let Some(command) = words.first().and_then(|name| program.find_subcommand(name)) else {
+    let Some(command) = args.first().and_then(|name| program.find_subcommand(name)) else {
         return Ok(());
     };
     if !command.get_positionals().any(|argument| argument.get_id() == POSITIONAL_GAME) {
         return Ok(());
     }
-    let mut rest = words[1..].iter().map(String::as_str).peekable();
-    while let Some(word) = rest.next() {
-        let game = match word.strip_prefix("--").map(|flag| flag.split_once('=').ok_or(flag)) {
+    let mut rest = args[1..].iter().map(String::as_str).peekable();
+    while let Some(arg) = rest.next() {
+        let game = match arg.strip_prefix("--").map(|flag| flag.split_once('=').ok_or(flag)) {
             Some(Ok((GAME, game))) => Some(game),
             Some(Err(GAME)) => rest.next(),
             Some(Err(flag)) => {
-                let known =
+                let declared =
                     command.get_arguments().find(|argument| argument.get_long() == Some(flag));
                 if !["", "help"].contains(&flag)
-                    && known.is_none_or(|it| it.get_action().takes_values())
+                    && declared.is_none_or(|it| it.get_action().takes_values())
                 {
                     rest.next_if(|value| !value.starts_with("--"));
                 }
                 None
             }
-            _ => Some(word).filter(|word| !word.starts_with('-')),
+            _ => Some(arg).filter(|arg| !arg.starts_with('-')),
         };
         if let Some(game) = game {
             let catalog = game_files::catalog_for(command.get_name(), game)?;
-            WITH_GAME_FILE.get_or_init(|| catalog);
+            GAME_FILE_CATALOG.get_or_init(|| catalog);
             break;
         }
     }
@@ -73,9 +73,9 @@ pub fn read_game_file(program: &Command) -> Result<()> {
 
 /// Takes any text, and offers the games' names to the help and to completion.
 #[derive(Clone)]
-struct GameName;
+struct GameNameParser;
 
-impl TypedValueParser for GameName {
+impl TypedValueParser for GameNameParser {
     type Value = String;
 
     fn parse_ref(
@@ -88,35 +88,35 @@ impl TypedValueParser for GameName {
     }
 
     fn possible_values(&self) -> Option<Box<dyn Iterator<Item = PossibleValue> + '_>> {
-        Some(Box::new(games::catalog().words(GAME).into_iter().map(PossibleValue::new)))
+        Some(Box::new(games::catalog().keywords(GAME).into_iter().map(PossibleValue::new)))
     }
 }
 
 /// Which parameters a command takes as flags.
-pub trait FlagSet {
-    fn takes(catalog: &Catalog, id: ParamId) -> bool;
+pub trait ParamFilter {
+    fn includes(catalog: &Catalog, id: ParamId) -> bool;
 }
 
-pub struct EveryParam;
+pub struct AllParams;
 
-impl FlagSet for EveryParam {
-    fn takes(_: &Catalog, _: ParamId) -> bool {
+impl ParamFilter for AllParams {
+    fn includes(_: &Catalog, _: ParamId) -> bool {
         true
     }
 }
 
 /// For a command that plays a single game.
-pub struct OneGame;
+pub struct SingleGameParams;
 
-impl FlagSet for OneGame {
-    fn takes(catalog: &Catalog, id: ParamId) -> bool {
-        !GAMES.names(&catalog[id]) && !METHOD.names(&catalog[id])
+impl ParamFilter for SingleGameParams {
+    fn includes(catalog: &Catalog, id: ParamId) -> bool {
+        !GAMES.matches(&catalog[id]) && !METHOD.matches(&catalog[id])
     }
 }
 
 /// The parameters of one job, as typed.
 pub struct JobFlags<Set> {
-    given: Vec<(Spec, String)>,
+    given: Vec<(ParamSpec, String)>,
     set: PhantomData<Set>,
 }
 
@@ -138,7 +138,7 @@ impl<Set> JobFlags<Set> {
 
     /// It comes with the canonical paths of the files that were read.
     pub fn point(&self) -> Result<(Point, Vec<PathBuf>)> {
-        let Alone { point, warnings, inputs } = Point::alone(self.overrides()?)?;
+        let StandalonePoint { point, warnings, inputs } = Point::standalone(self.overrides()?)?;
         for warning in &warnings {
             warn(warning);
         }
@@ -146,7 +146,7 @@ impl<Set> JobFlags<Set> {
     }
 }
 
-fn flag(catalog: &Catalog, id: ParamId) -> Arg {
+fn param_arg(catalog: &Catalog, id: ParamId) -> Arg {
     let file = catalog.game_files.first().map(|file| file.label());
     let is_foreign = file.is_some_and(|file| !catalog.belongs_to(id, file));
     let spec = file.map_or(&catalog[id], |file| catalog.spec_in(id, file));
@@ -157,7 +157,7 @@ fn flag(catalog: &Catalog, id: ParamId) -> Arg {
     };
     let default = match catalog.game_files.first() {
         Some(file) if spec.name == PLAYERS.name => {
-            games::as_file(file.as_ref()).usual_players().to_string()
+            games::as_game_file(file.as_ref()).default_players().to_string()
         }
         _ => spec.default_text(),
     };
@@ -172,10 +172,11 @@ fn flag(catalog: &Catalog, id: ParamId) -> Arg {
     match &spec.kind {
         ValueKind::Integer(_) => arg.value_name("N").allow_negative_numbers(true),
         ValueKind::Real => arg.value_name("X").allow_negative_numbers(true),
-        ValueKind::Flag => arg.value_name("BOOL").num_args(0..=1).default_missing_value("true"),
-        ValueKind::Word(words) => {
-            arg.value_name("WORD").value_parser(PossibleValuesParser::new(words)).ignore_case(true)
-        }
+        ValueKind::Bool => arg.value_name("BOOL").num_args(0..=1).default_missing_value("true"),
+        ValueKind::Choice(choices) => arg
+            .value_name("WORD")
+            .value_parser(PossibleValuesParser::new(choices))
+            .ignore_case(true),
         ValueKind::Die => arg.value_name("DIE"),
         ValueKind::Attachment(_) => {
             let action = if spec.name == GAME { ArgAction::Set } else { ArgAction::Append };
@@ -184,21 +185,21 @@ fn flag(catalog: &Catalog, id: ParamId) -> Arg {
     }
 }
 
-impl<Set: FlagSet> Args for JobFlags<Set> {
+impl<Set: ParamFilter> Args for JobFlags<Set> {
     fn augment_args(mut command: Command) -> Command {
         let catalog = catalog();
-        for id in catalog.ids().filter(|id| Set::takes(&catalog, *id)) {
-            command = command.arg(flag(&catalog, id));
+        for id in catalog.ids().filter(|id| Set::includes(&catalog, *id)) {
+            command = command.arg(param_arg(&catalog, id));
         }
         let game = catalog.id(GAME);
-        if !Set::takes(&catalog, game) {
+        if !Set::includes(&catalog, game) {
             return command;
         }
         command.arg(
             Arg::new(POSITIONAL_GAME)
                 .help(format!("The game, or the path of a game file, whose parameters are flags too [default: {}]", catalog[game].default))
                 .help_heading(None)
-                .value_parser(GameName)
+                .value_parser(GameNameParser)
                 .conflicts_with(GAME),
         )
     }
@@ -208,11 +209,11 @@ impl<Set: FlagSet> Args for JobFlags<Set> {
     }
 }
 
-impl<Set: FlagSet> FromArgMatches for JobFlags<Set> {
+impl<Set: ParamFilter> FromArgMatches for JobFlags<Set> {
     fn from_arg_matches(matches: &ArgMatches) -> std::result::Result<Self, clap::Error> {
         let catalog = catalog();
-        let mut given: Vec<(Spec, String)> = Vec::new();
-        for id in catalog.ids().filter(|id| Set::takes(&catalog, *id)) {
+        let mut given: Vec<(ParamSpec, String)> = Vec::new();
+        for id in catalog.ids().filter(|id| Set::includes(&catalog, *id)) {
             let spec = &catalog[id];
             let mut texts: Vec<&String> =
                 matches.get_many(&spec.name).into_iter().flatten().collect();
@@ -248,11 +249,11 @@ fn joined_files(texts: &[&String]) -> String {
             toml_edit::Value::from(*text).to_string()
         });
     }
-    format!("{{ {PARTS} = [{}] }}", parts.join(", "))
+    format!("{{ {FILES_KEY} = [{}] }}", parts.join(", "))
 }
 
 /// For the slips that clap's own message would answer with a wrong turn.
-pub fn explain(error: &clap::Error) -> Option<Error> {
+pub fn explain_parse_error(error: &clap::Error) -> Option<Error> {
     let context = |kind: ContextKind| error.get(kind).map(ToString::to_string).unwrap_or_default();
     let argument = context(ContextKind::InvalidArg);
     let is_sweep = std::env::args_os().nth(1).is_some_and(|command| command == "sweep");
@@ -272,7 +273,8 @@ pub fn explain(error: &clap::Error) -> Option<Error> {
     if !is_sweep {
         return None;
     }
-    let name = games::catalog().spec(&plain_name(argument.trim_start_matches('-')))?.name.clone();
+    let name =
+        games::catalog().spec(&normalize_key(argument.trim_start_matches('-')))?.name.clone();
     Some(
         Error::input(format!("`sweep` has no flag `{argument}`"))
             .hint(format!("use `--set {name}=VALUES`")),
@@ -287,24 +289,24 @@ pub struct Threads {
 }
 
 /// A whole number up to `most`, also typed as `1e6`.
-pub fn count_up_to(most: u32) -> impl Fn(&str) -> std::result::Result<u32, String> + Clone {
+pub fn count_up_to(max: u32) -> impl Fn(&str) -> std::result::Result<u32, String> + Clone {
     move |text| {
-        if let Some(warning) = with_thousands_point(text) {
+        if let Some(warning) = thousands_point_warning(text) {
             warn(&warning);
         }
         let count = Number::parse(text)
-            .and_then(Number::integer)
-            .and_then(|whole| u32::try_from(whole).ok());
-        count.filter(|count| *count <= most).ok_or_else(|| {
-            format!("give a whole number from 0 to {}", crate::base::words::grouped(most))
+            .and_then(Number::as_integer)
+            .and_then(|integer| u32::try_from(integer).ok());
+        count.filter(|count| *count <= max).ok_or_else(|| {
+            format!("give a whole number from 0 to {}", crate::base::words::format_integer(max))
         })
     }
 }
 
 /// A number from 0 to a million.
-pub fn amount(text: &str) -> std::result::Result<f64, String> {
+pub fn parse_non_negative(text: &str) -> std::result::Result<f64, String> {
     let amount =
-        Number::parse(text).map(Number::real).filter(|amount| (0.0..=1e6).contains(amount));
+        Number::parse(text).map(Number::to_f64).filter(|amount| (0.0..=1e6).contains(amount));
     amount.ok_or_else(|| {
         "give a number from 0 to 1,000,000, with a decimal point and no unit, such as 0.5".into()
     })

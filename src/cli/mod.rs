@@ -24,8 +24,8 @@ use std::process::ExitCode;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::base::error::{Error, Kind, Result};
-use crate::base::stop::Stop;
-use crate::cli::terminal::{print, say};
+use crate::base::stop::CancelToken;
+use crate::cli::terminal::{print, print_stderr};
 use crate::experiment::schema::json_schema;
 use crate::games::rulebook;
 
@@ -49,13 +49,13 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Sweep(sweep::SweepCommand),
-    Run(run::Run),
-    Play(play::Play),
+    Run(run::RunCommand),
+    Play(play::PlayCommand),
     Board(board::BoardCommand),
     Design(Box<design::DesignCommand>),
-    Show(show::Show),
+    Show(show::ShowCommand),
     Report(report::ReportCommand),
-    New(new::New),
+    New(new::NewCommand),
     /// Print the JSON Schema of experiment files or of game files, for editors
     #[command(after_help = "Example:\n  boardsweep schema > boardsweep.schema.json")]
     Schema {
@@ -63,7 +63,7 @@ enum Command {
         #[arg(long)]
         game: bool,
     },
-    Completions(completions::Completions),
+    Completions(completions::CompletionsCommand),
 }
 
 pub fn main() -> ExitCode {
@@ -72,31 +72,33 @@ pub fn main() -> ExitCode {
     }
     let command = match Cli::try_parse() {
         Ok(cli) => cli.command,
-        Err(error) => return fail(&flags::explain(&error).unwrap_or_else(|| error.exit()), ""),
+        Err(error) => {
+            return fail(&flags::explain_parse_error(&error).unwrap_or_else(|| error.exit()), "");
+        }
     };
     let on_interrupt = match &command {
-        Command::Sweep(sweep) => sweep.how_to_go_on(),
+        Command::Sweep(sweep) => sweep.interrupt_message(),
         _ => "Interrupted.",
     };
-    let stop = signals::watch(on_interrupt);
+    let cancel = signals::install_handlers(on_interrupt);
     if !matches!(&command, Command::Sweep(sweep) if sweep.quiet) {
-        status::watch();
+        status::start();
     }
-    let result = execute(command, &stop);
+    let result = execute(command, &cancel);
     status::stop();
-    match result.and_then(|()| stop.check()) {
+    match result.and_then(|()| cancel.check()) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => fail(&error, on_interrupt),
     }
 }
 
-fn execute(command: Command, stop: &Stop) -> Result<()> {
+fn execute(command: Command, cancel: &CancelToken) -> Result<()> {
     match command {
-        Command::Sweep(sweep) => sweep.execute(stop),
-        Command::Run(run) => run.execute(stop),
-        Command::Play(play) => play.execute(stop),
-        Command::Board(board) => board.execute(stop),
-        Command::Design(design) => design.execute(stop),
+        Command::Sweep(sweep) => sweep.execute(cancel),
+        Command::Run(run) => run.execute(cancel),
+        Command::Play(play) => play.execute(cancel),
+        Command::Board(board) => board.execute(cancel),
+        Command::Design(design) => design.execute(cancel),
         Command::Show(show) => show.execute(),
         Command::Report(report) => report.execute(),
         Command::New(new) => new.execute(),
@@ -110,10 +112,10 @@ fn execute(command: Command, stop: &Stop) -> Result<()> {
 
 fn fail(error: &Error, on_interrupt: &str) -> ExitCode {
     match error.kind() {
-        Kind::ClosedPipe => ExitCode::SUCCESS,
+        Kind::BrokenPipe => ExitCode::SUCCESS,
         Kind::Interrupted => signals::exit(on_interrupt),
         _ => {
-            say(error.render(console::colors_enabled_stderr()).trim_end());
+            print_stderr(error.render(console::colors_enabled_stderr()).trim_end());
             ExitCode::from(if error.is_bad_input() { 2 } else { 1 })
         }
     }

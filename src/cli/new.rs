@@ -7,8 +7,8 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 use serde_json::Value;
 
-use crate::base::error::{Context, Error, Result};
-use crate::base::words::shell_word;
+use crate::base::error::{Error, IoContext, Result};
+use crate::base::words::shell_quote;
 use crate::cli::terminal::{print, warn};
 use crate::experiment::{check_name, game_files, schema, shipped};
 use crate::games::{self, rulebook};
@@ -23,7 +23,7 @@ const GAME_TEMPLATE: &str = include_str!("new-game.toml");
   boardsweep new ladders
   boardsweep new wander --from king
   boardsweep new fruit --game --from cherry-o")]
-pub struct New {
+pub struct NewCommand {
     /// A name, which gives experiments/NAME.toml or games/NAME.toml, or a path that ends in .toml
     name: PathBuf,
 
@@ -36,7 +36,7 @@ pub struct New {
     from: Option<PathBuf>,
 }
 
-impl New {
+impl NewCommand {
     pub fn execute(self) -> Result<()> {
         let (folder, command) =
             if self.game { (games::shipped::FOLDER, "run") } else { (shipped::FOLDER, "sweep") };
@@ -58,20 +58,23 @@ impl New {
         // Taplo, and the editors that use it, look for the schema where this line says.
         text.insert_str(0, &format!("#:schema ./{schema_name}\n"));
         if let Some(folder) = path.parent() {
-            std::fs::create_dir_all(folder).cannot("create", folder)?;
+            std::fs::create_dir_all(folder).io_context("create", folder)?;
         }
         match File::create_new(&path) {
             Err(cause) if cause.kind() == ErrorKind::AlreadyExists => {
                 return Err(Error::input(format!("{} exists already", path.display()))
                     .hint("choose another name"));
             }
-            file => {
-                file.and_then(|mut file| file.write_all(text.as_bytes())).cannot("write", &path)?
-            }
+            file => file
+                .and_then(|mut file| file.write_all(text.as_bytes()))
+                .io_context("write", &path)?,
         }
         save_schema(&path.with_file_name(schema_name), &schema)?;
-        let typed = shell_word(&path.to_string_lossy());
-        print(&format!("Wrote {}. Run it with:\n  boardsweep {command} {typed}\n", path.display()))
+        let quoted_path = shell_quote(&path.to_string_lossy());
+        print(&format!(
+            "Wrote {}. Run it with:\n  boardsweep {command} {quoted_path}\n",
+            path.display()
+        ))
     }
 
     fn text(&self) -> Result<String> {
@@ -82,7 +85,7 @@ impl New {
             return Ok(shipped::find(from)?.0.text.clone());
         }
         match game_files::catalog_for("--from", &from.to_string_lossy())?.game_files.first() {
-            Some(file) => Ok(games::as_file(file.as_ref()).source().text.clone()),
+            Some(file) => Ok(games::as_game_file(file.as_ref()).source().text.clone()),
             None => Err(Error::input(format!(
                 "{} is built in, and has no file to copy",
                 from.display()

@@ -4,18 +4,18 @@ use std::fs::File;
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
-use super::status::aside;
-use crate::base::error::{Context, Error, Result};
-use crate::base::words::listed;
+use super::status::suspend;
+use crate::base::error::{Error, IoContext, Result};
+use crate::base::words::join_list;
 use crate::cli::terminal::write_error;
-use crate::store::atomic::Unfinished;
+use crate::store::atomic::PendingFile;
 
 #[must_use = "nothing is saved until `finish`"]
 pub struct Output {
     name: String,
     writer: BufWriter<Box<dyn Write + Send>>,
     /// `None` for standard output, a pipe or a device, which are written as they are.
-    file: Option<Unfinished>,
+    file: Option<PendingFile>,
 }
 
 pub fn is_stdout(path: &Path) -> bool {
@@ -24,24 +24,27 @@ pub fn is_stdout(path: &Path) -> bool {
 
 /// Checks that no output takes the place of another or of an input, and tells whether one goes to
 /// standard output. The inputs' paths are canonical.
-pub fn takes_stdout(outputs: &[(&str, Option<&PathBuf>)], inputs: &[PathBuf]) -> Result<bool> {
+pub fn check_destinations(
+    outputs: &[(&str, Option<&PathBuf>)],
+    inputs: &[PathBuf],
+) -> Result<bool> {
     let mut taken: Vec<(&str, PathBuf)> = Vec::new();
     for (flag, path) in outputs {
         let Some(path) = path else { continue };
-        let place = if is_stdout(path) { PathBuf::from("-") } else { real_path(path) };
-        if let Some((other, _)) = taken.iter().find(|(_, earlier)| *earlier == place) {
-            let place = if is_stdout(path) { Path::new("standard output") } else { path };
+        let destination = if is_stdout(path) { PathBuf::from("-") } else { real_path(path) };
+        if let Some((other, _)) = taken.iter().find(|(_, existing)| *existing == destination) {
+            let destination = if is_stdout(path) { Path::new("standard output") } else { path };
             let message =
-                format!("`{other}` and `{flag}` cannot both write to {}", place.display());
+                format!("`{other}` and `{flag}` cannot both write to {}", destination.display());
             return Err(Error::input(message));
         }
-        if place.is_file() && inputs.contains(&place) {
+        if destination.is_file() && inputs.contains(&destination) {
             let message = format!("`{flag}` would replace {}, which is an input", path.display());
             return Err(Error::input(message).hint("write to another name"));
         }
-        taken.push((flag, place));
+        taken.push((flag, destination));
     }
-    Ok(taken.iter().any(|(_, place)| is_stdout(place)))
+    Ok(taken.iter().any(|(_, destination)| is_stdout(destination)))
 }
 
 /// Refuses a name that promises another format than the flag writes.
@@ -55,11 +58,11 @@ pub fn check_extension(flag: &str, path: &Path, written: &[&str]) -> Result<()> 
         return Ok(());
     }
     let (name, upper) = (path.display(), extension.to_uppercase());
-    let is_picture = |format: &str| ["svg", "png", "pdf"].contains(&format);
-    let hint = if is_picture(&extension) && !written.contains(&"csv") {
+    let is_image = |format: &str| ["svg", "png", "pdf"].contains(&format);
+    let hint = if is_image(&extension) && !written.contains(&"csv") {
         format!("use `--{extension} {name}`")
     } else {
-        format!("end the name in {}", listed(written, "or"))
+        format!("end the name in {}", join_list(written, "or"))
     };
     Err(Error::input(format!("`{flag}` does not write {upper}, as {name} says")).hint(hint))
 }
@@ -79,17 +82,17 @@ impl Output {
             return Ok(Self::stdout());
         }
         let (name, real) = (path.display().to_string(), real_path(path));
-        let is_plain =
+        let is_regular_file =
             real.is_file() || (!real.exists() && real.parent().is_some_and(Path::is_dir));
         // A link such as /dev/stdout leads to a file that the shell has open, which must stay.
-        if !is_plain || path.starts_with("/dev") || path.starts_with("/proc") {
-            let device = File::create(path).cannot("write", path)?;
+        if !is_regular_file || path.starts_with("/dev") || path.starts_with("/proc") {
+            let device = File::create(path).io_context("write", path)?;
             return Ok(Self { name, writer: BufWriter::new(Box::new(device)), file: None });
         }
-        let file = Unfinished::new(&real)?;
-        let handle = file.file().try_clone().cannot("write", path)?;
-        if let Ok(earlier) = real.metadata() {
-            handle.set_permissions(earlier.permissions()).cannot("write", path)?;
+        let file = PendingFile::new(&real)?;
+        let handle = file.file().try_clone().io_context("write", path)?;
+        if let Ok(existing) = real.metadata() {
+            handle.set_permissions(existing.permissions()).io_context("write", path)?;
         }
         Ok(Self { name, writer: BufWriter::new(Box::new(handle)), file: Some(file) })
     }
@@ -107,9 +110,10 @@ impl Output {
     }
 
     pub fn write(&mut self, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
-        let all = || write(&mut self.writer).and_then(|()| self.writer.flush());
+        let write_and_flush = || write(&mut self.writer).and_then(|()| self.writer.flush());
         // A device may be the terminal that shows the progress.
-        let written = if self.file.is_some() { all() } else { aside(all) };
+        let written =
+            if self.file.is_some() { write_and_flush() } else { suspend(write_and_flush) };
         written.map_err(|cause| write_error(&self.name, &cause))
     }
 

@@ -7,17 +7,17 @@ use clap::Args;
 
 use super::flags::{self, JobFlags};
 use crate::base::error::{Error, Result};
-use crate::base::stop::Stop;
-use crate::base::stream::stream;
-use crate::base::words::{chance, counted, grouped};
+use crate::base::stop::CancelToken;
+use crate::base::stream::seeded_stream;
+use crate::base::words::{format_integer, format_probability, pluralize};
 use crate::cli::terminal::{print, wrapped};
 use crate::cli::view::job::heading;
 use crate::engine::exact::{Distribution, lasting};
 use crate::engine::roll::serial::{Event, Serial};
 use crate::engine::tally::Outcome;
 use crate::job::Job;
-use crate::model::game::{GameRules, Rules};
-use crate::model::script::{ScriptedRules, ToldTurn};
+use crate::model::game::{GameRules, TabularRules};
+use crate::model::script::{ScriptedRules, TurnReport};
 use crate::model::simulation::{Simulation, Until};
 use crate::model::table::Table;
 use crate::param::settings::Settings;
@@ -29,9 +29,9 @@ const FRAME_SECONDS: f64 = 0.25;
 #[command(after_help = "Examples:
   boardsweep play king --seed 7
   boardsweep play --board classic-48 --lasting 729")]
-pub struct Play {
+pub struct PlayCommand {
     /// Pause after each turn, in a terminal [default: 0.25 for the king, else 0]
-    #[arg(long, value_name = "SECONDS", value_parser = flags::amount)]
+    #[arg(long, value_name = "SECONDS", value_parser = flags::parse_non_negative)]
     delay: Option<f64>,
 
     /// Show a solo game of exactly this many turns, drawn fairly from all such games
@@ -39,89 +39,97 @@ pub struct Play {
     lasting: Option<u32>,
 
     #[command(flatten)]
-    job: JobFlags<flags::OneGame>,
+    job: JobFlags<flags::SingleGameParams>,
 }
 
-impl Play {
-    pub fn execute(self, stop: &Stop) -> Result<()> {
+impl PlayCommand {
+    pub fn execute(self, cancel: &CancelToken) -> Result<()> {
         let settings = self.job.point()?.0.settings;
         let job = Job::new(&settings)?;
         match &job.rules {
-            GameRules::Tabled(rules) => self.on_table(&settings, &job, rules.as_ref(), stop),
-            GameRules::Scripted(script) => self.by_script(&settings, &job, script.as_ref(), stop),
+            GameRules::Tabular(rules) => self.play_tabled(&settings, &job, rules.as_ref(), cancel),
+            GameRules::Scripted(script) => {
+                self.play_scripted(&settings, &job, script.as_ref(), cancel)
+            }
         }
     }
 
-    fn by_script(
+    fn play_scripted(
         &self,
         settings: &Settings,
         job: &Job,
         script: &dyn ScriptedRules,
-        stop: &Stop,
+        cancel: &CancelToken,
     ) -> Result<()> {
         if self.lasting.is_some() {
             return Err(Error::input("`--lasting` is for the games snakes and king")
                 .hint("`--seed` gives another game"));
         }
-        begin_telling(settings)?;
-        let (seating, mut random) = (job.simulation.seating, stream("play", &job.id().0));
+        begin_narration(settings)?;
+        let (seating, mut rng) = (job.simulation.seating, seeded_stream("play", &job.id().0));
         let pause = self.delay.filter(|_| std::io::stdout().is_terminal()).unwrap_or(0.0);
-        let mut referee = script.referee(&job.simulation);
-        let ending =
-            referee.narrate(&mut random, stop, &mut |ToldTurn { round, seat, doings }| {
+        let mut interpreter = script.runner(&job.simulation);
+        let ending = interpreter.narrate(
+            &mut rng,
+            cancel,
+            &mut |TurnReport { round, seat, events: actions }| {
                 print(&format!(
                     "{}: {}\n",
-                    whose_turn(round, seat, seating.players),
-                    doings.join("; ")
+                    turn_label(round, seat, seating.players),
+                    actions.join("; ")
                 ))?;
                 std::thread::sleep(Duration::from_secs_f64(pause));
                 Ok(())
-            })?;
+            },
+        )?;
         let outcome = Outcome { rounds: ending.rounds, winner: ending.winner };
-        let trap = ending.rounds.is_none().then(|| referee.trap()).flatten();
-        print(&wrapped(&verdict(outcome, &job.simulation, trap)))
+        let trap = ending.rounds.is_none().then(|| interpreter.trap_note()).flatten();
+        print(&wrapped(&describe_outcome(outcome, &job.simulation, trap)))
     }
 
-    fn on_table(
+    fn play_tabled(
         &self,
         settings: &Settings,
         job: &Job,
-        rules: &dyn Rules,
-        stop: &Stop,
+        rules: &dyn TabularRules,
+        cancel: &CancelToken,
     ) -> Result<()> {
         let (table, seating) = (rules.table(), job.simulation.seating);
-        let mut random = stream("play", &job.id().0);
+        let mut rng = seeded_stream("play", &job.id().0);
         if self.lasting.is_some() && seating.players > 1 {
             return Err(
                 Error::input("`--lasting` is for a solo game").hint("leave out `--players`")
             );
         }
-        let scripted = self
+        let sampled_rolls = self
             .lasting
-            .map(|turns| lasting::draw(&table, turns.into(), &mut random))
+            .map(|turns| lasting::sample_game(&table, turns.into(), &mut rng))
             .transpose()?;
 
-        begin_telling(settings)?;
+        begin_narration(settings)?;
         let mut screen = Screen::new(rules, vec![table.start(); seating.players], self.delay);
         screen.show("Start")?;
-        let mut observe = |event: Event| stop.check().and_then(|()| screen.observe(event));
-        let outcome = match scripted {
+        let mut observe = |event: Event| cancel.check().and_then(|()| screen.observe(event));
+        let outcome = match sampled_rolls {
             Some(rolls) => replay(&table, &rolls, observe)?,
-            None => Serial::new(&table, &job.simulation).play(&mut random, &mut observe)?,
+            None => Serial::new(&table, &job.simulation).play(&mut rng, &mut observe)?,
         };
         let trap = rules.trap_note(&table).filter(|_| screen.round < job.simulation.max_rounds);
-        let mut verdict = verdict(outcome, &job.simulation, trap);
-        let odds = self
+        let mut message = describe_outcome(outcome, &job.simulation, trap);
+        let probability = self
             .lasting
-            .and_then(|turns| Distribution::new(&table, seating).chance(turns.into()))
+            .and_then(|turns| Distribution::new(&table, seating).pmf(turns.into()))
             .filter(|p| *p > 0.0);
-        verdict
-            .extend(odds.map(|p| format!(" The chance of exactly that length is {}.", chance(p))));
-        print(&wrapped(&verdict))
+        message.extend(
+            probability.map(|p| {
+                format!(" The chance of exactly that length is {}.", format_probability(p))
+            }),
+        );
+        print(&wrapped(&message))
     }
 }
 
-fn whose_turn(round: u64, seat: usize, players: usize) -> String {
+fn turn_label(round: u64, seat: usize, players: usize) -> String {
     if players > 1 {
         format!("Round {round}, player {}", seat + 1)
     } else {
@@ -130,28 +138,28 @@ fn whose_turn(round: u64, seat: usize, players: usize) -> String {
 }
 
 /// `trap` says why an unfinished game was given up early.
-fn verdict(outcome: Outcome, simulation: &Simulation, trap: Option<String>) -> String {
+fn describe_outcome(outcome: Outcome, simulation: &Simulation, trap: Option<String>) -> String {
     let seating = simulation.seating;
     match (outcome.rounds, outcome.winner.map(|seat| seat + 1), trap) {
         (Some(turns), _, _) if seating.players == 1 => {
-            format!("The game took {}.", counted(turns, "turn"))
+            format!("The game took {}.", pluralize(turns, "turn"))
         }
         (Some(rounds), Some(winner), _) if seating.until == Until::First => {
-            format!("Player {winner} wins in round {}.", grouped(rounds))
+            format!("Player {winner} wins in round {}.", format_integer(rounds))
         }
         (Some(rounds), Some(winner), _) => {
             format!(
                 "Player {winner} finished first, and all had finished in round {}.",
-                grouped(rounds)
+                format_integer(rounds)
             )
         }
         (Some(rounds), None, _) => {
-            format!("The game ended in round {}, with no winner.", grouped(rounds))
+            format!("The game ended in round {}, with no winner.", format_integer(rounds))
         }
         (None, _, Some(note)) => format!("This game can no longer end: {note}."),
         (None, _, None) => format!(
             "The game had not ended after `max_rounds`, {}.",
-            grouped(simulation.max_rounds)
+            format_integer(simulation.max_rounds)
         ),
     }
 }
@@ -174,19 +182,19 @@ fn replay(
 }
 
 struct Screen<'a> {
-    rules: &'a dyn Rules,
+    rules: &'a dyn TabularRules,
     tokens: Vec<u32>,
     start: u32,
     round: u64,
     /// What has happened in this turn so far.
-    doings: Vec<String>,
+    actions: Vec<String>,
     pause: Duration,
     /// Each frame is drawn over the last, which has this many lines.
     frame_lines: Option<usize>,
 }
 
 impl<'a> Screen<'a> {
-    fn new(rules: &'a dyn Rules, tokens: Vec<u32>, delay: Option<f64>) -> Self {
+    fn new(rules: &'a dyn TabularRules, tokens: Vec<u32>, delay: Option<f64>) -> Self {
         let is_terminal = std::io::stdout().is_terminal();
         let frame = rules.frame(&tokens);
         let seconds = delay.unwrap_or(if frame.is_some() { FRAME_SECONDS } else { 0.0 });
@@ -204,7 +212,7 @@ impl<'a> Screen<'a> {
             start: tokens[0],
             tokens,
             round: 0,
-            doings: Vec::new(),
+            actions: Vec::new(),
             pause,
             frame_lines: can_redraw.then_some(0),
         }
@@ -212,16 +220,16 @@ impl<'a> Screen<'a> {
 
     fn observe(&mut self, event: Event) -> Result<()> {
         match event {
-            Event::Roll { state, face } => self.doings.push(self.rules.narrate(state, face)),
+            Event::Roll { state, face } => self.actions.push(self.rules.describe_move(state, face)),
             Event::Bump { seat } => {
                 self.tokens[seat] = self.start;
-                self.doings.push(format!("sends player {} back to the start", seat + 1));
+                self.actions.push(format!("sends player {} back to the start", seat + 1));
             }
             Event::TurnEnd { round, seat, state } => {
                 (self.tokens[seat], self.round) = (state, round);
-                let who = whose_turn(round, seat, self.tokens.len());
-                let doings = std::mem::take(&mut self.doings).join("; ");
-                return self.show(&format!("{who}: {doings}"));
+                let who = turn_label(round, seat, self.tokens.len());
+                let actions = std::mem::take(&mut self.actions).join("; ");
+                return self.show(&format!("{who}: {actions}"));
             }
         }
         Ok(())
@@ -245,7 +253,7 @@ impl<'a> Screen<'a> {
 }
 
 /// From here on, a pause is part of the show, and no wait.
-fn begin_telling(settings: &Settings) -> Result<()> {
+fn begin_narration(settings: &Settings) -> Result<()> {
     super::status::stop();
     print(&heading(settings))
 }

@@ -4,16 +4,16 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 
-use super::progress::during;
+use super::progress::with_spinner;
 use super::view::answer;
 use crate::analysis::answer::Analysis;
 use crate::analysis::study::Study;
 use crate::base::error::{Error, Result};
-use crate::base::progress::OnWarning;
+use crate::base::progress::WarningCallback;
 use crate::cli::terminal::{print, warn};
 use crate::report;
 use crate::store::layout::SUMMARY;
-use crate::store::lock::{FolderLock, Lock};
+use crate::store::lock::{FolderLock, LockKind};
 use crate::store::manifest::Publisher;
 use crate::store::results::find_folder;
 
@@ -43,24 +43,24 @@ pub struct ReportCommand {
 impl ReportCommand {
     pub fn execute(self) -> Result<()> {
         // No sweep may replace the tables before their report stands beside them.
-        let turn = Lock::Report.exclusive(&find_folder(&self.results[0])?);
+        let report_lock = LockKind::Report.exclusive(&find_folder(&self.results[0])?);
         let study = Study::open(&self.results)?;
-        let own = &study.data.sets[0].folder;
+        let results_folder = &study.data.sets[0].folder;
         let folder = match self.out {
             Some(out) => out,
             None if study.is_comparison() => folder_for_comparison(&study),
-            None => own.clone(),
+            None => results_folder.clone(),
         };
-        let is_own =
-            !study.is_comparison() && folder.canonicalize().ok() == own.canonicalize().ok();
-        if folder.join(SUMMARY).exists() && !is_own {
+        let is_results_folder = !study.is_comparison()
+            && folder.canonicalize().ok() == results_folder.canonicalize().ok();
+        if folder.join(SUMMARY).exists() && !is_results_folder {
             let message = format!(
                 "{} holds other results, whose report this would replace",
                 folder.display()
             );
             return Err(Error::input(message).hint("choose another folder with `--out`"));
         }
-        present(&study, Some(publisher(&folder, self.replace)), self.open, turn)
+        print_and_publish(&study, Some(publisher(&folder, self.replace)), self.open, report_lock)
     }
 }
 
@@ -77,44 +77,44 @@ fn folder_for_comparison(study: &Study) -> PathBuf {
 }
 
 pub fn publisher(folder: &Path, replace: bool) -> Publisher<'_> {
-    static WARNINGS: OnWarning<fn(&str)> = OnWarning(warn);
+    static WARNINGS: WarningCallback<fn(&str)> = WarningCallback(warn);
     Publisher { folder, replace, command: "report", observer: &WARNINGS }
 }
 
 /// Returns the page's path.
-pub fn write_report(study: &Study, to: Publisher<'_>) -> Result<PathBuf> {
-    write(&analyse(study)?, to)
+pub fn write_report(study: &Study, destination: Publisher<'_>) -> Result<PathBuf> {
+    write(&analyse(study)?, destination)
 }
 
 fn analyse(study: &Study) -> Result<Analysis<'_>> {
-    during("analysing the results", || Analysis::of(study))
+    with_spinner("analysing the results", || Analysis::of(study))
 }
 
-fn write(analysis: &Analysis<'_>, to: Publisher<'_>) -> Result<PathBuf> {
-    during("drawing the report", || report::write(analysis, to))
+fn write(analysis: &Analysis<'_>, destination: Publisher<'_>) -> Result<PathBuf> {
+    with_spinner("drawing the report", || report::write(analysis, destination))
 }
 
 /// Prints the short answer, and writes the report if it has somewhere to go.
-pub fn present(
+pub fn print_and_publish(
     study: &Study,
-    to: Option<Publisher<'_>>,
+    destination: Option<Publisher<'_>>,
     open: bool,
-    turn: FolderLock,
+    report_lock: FolderLock,
 ) -> Result<()> {
     let analysis = analyse(study)?;
     // The page comes first, so that it is written even if nobody reads the output.
-    let page = to.map(|to| write(&analysis, to)).transpose()?;
+    let page = destination.map(|destination| write(&analysis, destination)).transpose()?;
     let text = answer::text(&analysis)?;
     // A pager that nobody closes must not keep other sweeps waiting.
-    drop(turn);
+    drop(report_lock);
     print(&text)?;
     match page {
-        Some(page) => announce(&page, open),
+        Some(page) => announce_report(&page, open),
         None => Ok(()),
     }
 }
 
-pub fn announce(page: &Path, open: bool) -> Result<()> {
+pub fn announce_report(page: &Path, open: bool) -> Result<()> {
     if let Some(Err(cause)) = open.then(|| open::that_detached(page)) {
         warn(&format!("cannot open a browser: {cause}"));
     }

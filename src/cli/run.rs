@@ -5,21 +5,21 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 
 use super::flags::{self, JobFlags, Threads};
-use super::output::{Output, check_extension, takes_stdout};
-use super::progress::{Terminal, during};
+use super::output::{Output, check_destinations, check_extension};
+use super::progress::{TerminalObserver, with_spinner};
 use crate::base::datum::Datum;
 use crate::base::error::Result;
-use crate::base::number::with_thousands_point;
-use crate::base::stop::Stop;
-use crate::base::words::significant;
-use crate::cli::terminal::{print, say, warn};
+use crate::base::number::thousands_point_warning;
+use crate::base::stop::CancelToken;
+use crate::base::words::format_significant;
+use crate::cli::terminal::{print, print_stderr, warn};
 use crate::cli::view::job;
 use crate::engine::chain::fraction::Fractions;
 use crate::engine::tally::Outcome;
 use crate::experiment::outputs::{Lengths, Outputs};
 use crate::experiment::overrides::Override;
 use crate::job::model::fractions;
-use crate::sweep::single::{Single, Solved};
+use crate::sweep::single::{SingleJob, SingleJobResult};
 use crate::sweep::with_threads;
 
 /// Solve and simulate one game, and write no results folder
@@ -29,7 +29,7 @@ use crate::sweep::with_threads;
   boardsweep run king --over 118
   boardsweep run pig --hold 25
   boardsweep run mine.toml --help")]
-pub struct Run {
+pub struct RunCommand {
     /// Print the job's row of the summary as JSON
     #[arg(long)]
     json: bool,
@@ -39,7 +39,7 @@ pub struct Run {
     over: Vec<String>,
 
     /// Also say how long a game takes at the table
-    #[arg(long, value_name = "MINUTES", value_parser = flags::amount)]
+    #[arg(long, value_name = "MINUTES", value_parser = flags::parse_non_negative)]
     minutes_per_turn: Option<f64>,
 
     /// Also give the mean and each seat's chance as fractions, for a game of up to 5,000 states
@@ -58,13 +58,13 @@ pub struct Run {
     threads: Threads,
 
     #[command(flatten)]
-    job: JobFlags<flags::EveryParam>,
+    job: JobFlags<flags::AllParams>,
 }
 
-impl Run {
-    pub fn execute(self, stop: &Stop) -> Result<()> {
+impl RunCommand {
+    pub fn execute(self, cancel: &CancelToken) -> Result<()> {
         let (point, inputs) = self.job.point()?;
-        let single = Single::new(point)?;
+        let single = SingleJob::new(point)?;
         let mut outputs = Outputs {
             lengths: if self.lengths.is_some() { Lengths::All } else { Lengths::Seen },
             minutes_per_turn: self.minutes_per_turn,
@@ -73,12 +73,12 @@ impl Run {
         if !self.over.is_empty() {
             let Override(over) = Override::list("over", "--over", &self.over.join(","))?;
             outputs.read_over(over.value.items())?;
-            if let Some(warning) = with_thousands_point(over.value.place.text()) {
+            if let Some(warning) = thousands_point_warning(over.value.span.text()) {
                 warn(&warning);
             }
         }
         let json = self.json.then(|| PathBuf::from("-"));
-        let is_stdout_taken = takes_stdout(
+        let is_stdout_taken = check_destinations(
             &[
                 ("--json", json.as_ref()),
                 ("--lengths", self.lengths.as_ref()),
@@ -92,21 +92,25 @@ impl Run {
             }
         }
         if self.each.is_some() {
-            single.check_has_single_games()?;
+            single.check_supports_each()?;
         }
         let fractions = self
             .fraction
-            .then(|| during("working out fractions", || fractions(&single.job, stop)))
+            .then(|| with_spinner("working out fractions", || fractions(&single.job, cancel)))
             .transpose()?;
         let lengths = self.lengths.as_deref().map(Output::open).transpose()?;
         let solved = with_threads(self.threads.count, || {
             let Some(path) = &self.each else {
-                return single.solve(&outputs, None, &Terminal, stop);
+                return single.solve(&outputs, None, &TerminalObserver, cancel);
             };
-            let mut list = GameList::open(path)?;
-            let solved =
-                single.solve(&outputs, Some(&mut |games| list.add(games)), &Terminal, stop)?;
-            list.output.finish()?;
+            let mut writer = OutcomeWriter::open(path)?;
+            let solved = single.solve(
+                &outputs,
+                Some(&mut |games| writer.add(games)),
+                &TerminalObserver,
+                cancel,
+            )?;
+            writer.output.finish()?;
             Ok(solved)
         })?;
         if let Some(output) = lengths {
@@ -122,27 +126,27 @@ impl Run {
         }
         let text = job::text(&single.point.settings, &solved, &outputs, fractions.as_ref());
         if is_stdout_taken {
-            say(&console::strip_ansi_codes(text.trim_end()));
+            print_stderr(&console::strip_ansi_codes(text.trim_end()));
             return Ok(());
         }
         print(&text)
     }
 }
 
-fn write_lengths(mut output: Output, solved: &Solved) -> Result<()> {
+fn write_lengths(mut output: Output, solved: &SingleJobResult) -> Result<()> {
     let mut rows: Vec<[String; 3]> = vec![["rounds", "count", "p"].map(str::to_owned)];
     let lengths = solved.record.lengths(true);
-    if let Some(missing) = solved.record.unlisted_chance(&lengths) {
-        let share = significant(100.0 * missing, 2);
+    if let Some(missing) = solved.record.omitted_probability(&lengths) {
+        let percent = format_significant(100.0 * missing, 2);
         warn(&format!(
-            "the lengths are too many to list in full: {share}% of the chance is missing"
+            "the lengths are too many to list in full: {percent}% of the chance is missing"
         ));
     }
     for row in lengths {
         rows.push([
             row.rounds.to_string(),
             row.games.to_string(),
-            Datum::from(row.chance).to_csv(),
+            Datum::from(row.probability).to_csv(),
         ]);
     }
     output.write_csv(rows)?;
@@ -150,12 +154,12 @@ fn write_lengths(mut output: Output, solved: &Solved) -> Result<()> {
 }
 
 /// The CSV of `--each`. Games and seats count from 1, and an unfinished game has no rounds.
-struct GameList {
+struct OutcomeWriter {
     output: Output,
     games: u64,
 }
 
-impl GameList {
+impl OutcomeWriter {
     fn open(path: &Path) -> Result<Self> {
         let mut output = Output::open(path)?;
         output.write(|out| writeln!(out, "index,rounds,winner"))?;

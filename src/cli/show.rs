@@ -12,7 +12,7 @@ use crate::analysis::findings;
 use crate::analysis::frame::Frame;
 use crate::analysis::law::requests::Laws;
 use crate::analysis::law::tables::exact_formula;
-use crate::analysis::lookup::{Columns, resolve};
+use crate::analysis::lookup::{ColumnSource, resolve};
 use crate::analysis::measure::Measure;
 use crate::analysis::pool::Pools;
 use crate::analysis::study::Study;
@@ -21,19 +21,19 @@ use crate::base::datum::DatumType;
 use crate::base::error::{Error, Result};
 use crate::base::source::Source;
 use crate::base::text_table::{TextCell, TextTable};
-use crate::base::words::{counted, grouped, listed, significant};
-use crate::cli::terminal::{print, say, warn, wrapped};
-use crate::experiment::scope::respell_dice;
+use crate::base::words::{format_integer, format_significant, join_list, pluralize};
+use crate::cli::terminal::{print, print_stderr, warn, wrapped};
+use crate::experiment::scope::normalize_dice;
 use crate::formula::{Formula, Operand, are_equal};
-use crate::report::answer_table::{entry, key_entry, main_columns, plain_rows};
-use crate::report::wording::formulas::readable;
-use crate::report::wording::notes::{confounded, gaps};
+use crate::report::answer_table::{key_cell, main_columns, raw_table, result_cell};
+use crate::report::wording::formulas::format_formula;
+use crate::report::wording::notes::{confounding_note, describe_gaps};
 use crate::report::wording::values::{series_name, short_names};
 use crate::store::columns::Stat;
 use crate::store::layout::{CELLS, CHECKS, CONSTANTS, EFFECTS, LAWS};
 
 /// A terminal gets so many rows, unless `--top` asks for more.
-const MOST_ROWS: usize = 200;
+const MAX_ROWS: usize = 200;
 
 /// Print stored results
 #[derive(Args)]
@@ -43,7 +43,7 @@ const MOST_ROWS: usize = 200;
   boardsweep show results/board-size --sort -mean --top 5
   boardsweep show results/board-size --by players,size
   boardsweep show results/king --csv > king.csv")]
-pub struct Show {
+pub struct ShowCommand {
     /// A results folder or a comparison, its name within results/, or a table that its report wrote
     results: PathBuf,
 
@@ -96,33 +96,34 @@ pub struct Show {
     json: bool,
 }
 
-impl Show {
+impl ShowCommand {
     pub fn execute(self) -> Result<()> {
         let mut conditions: Vec<Formula> = Vec::new();
         for text in &self.conditions {
-            let mut condition = Formula::parse(text, &Source::new("--where", text).whole())?;
-            respell_dice(&mut condition, &crate::games::catalog());
+            let mut condition = Formula::parse(text, &Source::new("--where", text).full_span())?;
+            normalize_dice(&mut condition, &crate::games::catalog());
             conditions.push(condition);
         }
-        let is_derived = self.cells || self.is_of_laws() || self.effects || !self.by.is_empty();
+        let is_derived =
+            self.cells || self.wants_law_table() || self.effects || !self.by.is_empty();
         if let Some(path) = report_tables::find(&self.results, is_derived, self.table_file())? {
             return self.print_frame(&Frame::read(&path)?, &conditions, &[]);
         }
         let study = Study::open(std::slice::from_ref(&self.results))?;
         // A condition on the summary's own columns picks the rows that go into a derived table.
         // The checks lie beyond the summary, so a condition on their variables picks among them.
-        let keys: Vec<Col> = if self.checks { study.keys() } else { Vec::new() };
+        let keys: Vec<Col> = if self.checks { study.cell_keys() } else { Vec::new() };
         let is_on_rows = |condition: &Formula| {
             let columns = study.inputs(condition);
             !is_derived || columns.is_ok_and(|columns| !columns.iter().all(|it| it.is_among(&keys)))
         };
         let (before, after): (Vec<Formula>, Vec<Formula>) =
             conditions.into_iter().partition(is_on_rows);
-        let rows: Vec<Row> = matching(&study, &before)?;
+        let rows: Vec<Row> = filter_rows(&study, &before)?;
         if !is_derived {
             return self.print_rows(&study, rows, &before);
         }
-        let (frame, notes) = self.derive(&study, &rows)?;
+        let (frame, notes) = self.derived_table(&study, &rows)?;
         self.print_frame(&frame, &after, &notes)
     }
 
@@ -138,7 +139,7 @@ impl Show {
         self.by.is_empty().then_some(file)
     }
 
-    fn is_of_laws(&self) -> bool {
+    fn wants_law_table(&self) -> bool {
         self.laws || self.checks || self.constants
     }
 
@@ -151,20 +152,20 @@ impl Show {
     }
 
     /// The table that the flags ask for, and what its reader must know.
-    fn derive(&self, study: &Study, rows: &[Row]) -> Result<(Frame, Vec<String>)> {
+    fn derived_table(&self, study: &Study, rows: &[Row]) -> Result<(Frame, Vec<String>)> {
         let mut notes: Vec<String> = Vec::new();
         let frame = if self.cells {
             notes.push("job_ marks a figure over the boards' expected lengths, in rounds; low and high are the median's 95% interval.".into());
             Cells::of(study, rows)?.frame(study)
         } else if self.effects {
             let shares = VarianceShares::of(study, rows, &findings::trends(study, rows)?)?;
-            notes.extend(confounded(&shares));
+            notes.extend(confounding_note(&shares));
             if shares.sources.is_empty() {
                 notes.push("There are no shares: nothing changes the length, or one seed cannot tell the variables from luck.".into());
             }
             shares.frame()
-        } else if self.is_of_laws() {
-            self.of_laws(study, rows)?
+        } else if self.wants_law_table() {
+            self.law_table(study, rows)?
         } else {
             let by: Vec<Col> =
                 self.by.iter().map(|name| study.find(name)).collect::<Result<_>>()?;
@@ -172,13 +173,13 @@ impl Show {
             notes = pool_notes(&pools);
             pools.frame
         };
-        if let Some(note) = gaps(Measure::mean(study)?.gaps(rows)) {
+        if let Some(note) = describe_gaps(Measure::mean(study)?.missing_counts(rows)) {
             notes.push(note);
         }
         Ok((frame, notes))
     }
 
-    fn of_laws(&self, study: &Study, rows: &[Row]) -> Result<Frame> {
+    fn law_table(&self, study: &Study, rows: &[Row]) -> Result<Frame> {
         let laws = Laws::of(study, rows)?;
         if laws.all.is_empty() {
             return Err(Error::input("there are no growth laws here")
@@ -193,16 +194,16 @@ impl Show {
             _ if self.checks => laws.checks_frame(study),
             _ if self.constants => laws.constants_frame(&series_name),
             Some(_) => laws.laws_frame(&series_name, exact_formula),
-            None => laws.laws_frame(&series_name, readable),
+            None => laws.laws_frame(&series_name, format_formula),
         })
     }
 
     /// Sorts the rows and keeps the top ones. Returns the columns that they were sorted by.
-    fn order(&self, table: &dyn Columns, rows: &mut Vec<Row>) -> Result<Vec<Col>> {
+    fn sort_and_truncate(&self, table: &dyn ColumnSource, rows: &mut Vec<Row>) -> Result<Vec<Col>> {
         let mut columns: Vec<Col> = Vec::new();
-        for typed in self.sort.iter().rev() {
-            let descending = typed.trim().strip_prefix('-');
-            let column = table.find(descending.unwrap_or(typed))?;
+        for input in self.sort.iter().rev() {
+            let descending = input.trim().strip_prefix('-');
+            let column = table.find(descending.unwrap_or(input))?;
             // Text sorts by its letters, and rows without a value go last either way.
             let key = |row: &Row| {
                 let text =
@@ -217,10 +218,10 @@ impl Show {
             columns.insert(0, column);
         }
         if let Some(top) = self.top.filter(|top| *top < rows.len() && !self.conditions.is_empty()) {
-            say(&format!(
+            print_stderr(&format!(
                 "{} rows meet the condition; here are the first {}.",
-                grouped(rows.len()),
-                grouped(top)
+                format_integer(rows.len()),
+                format_integer(top)
             ));
         }
         rows.truncate(self.top.unwrap_or(usize::MAX));
@@ -228,16 +229,16 @@ impl Show {
     }
 
     /// The stored names of the columns that `--columns` asks for, or else of all.
-    fn names(&self, table: &dyn Columns) -> Result<Vec<String>> {
+    fn names(&self, table: &dyn ColumnSource) -> Result<Vec<String>> {
         let all = table.definitions();
         if self.columns.is_empty() {
             return Ok(all.into_iter().map(|column| column.name).collect());
         }
-        self.columns.iter().map(|typed| Ok(resolve(typed, &all)?.name.clone())).collect()
+        self.columns.iter().map(|input| Ok(resolve(input, &all)?.name.clone())).collect()
     }
 
     fn print_rows(&self, study: &Study, mut rows: Vec<Row>, conditions: &[Formula]) -> Result<()> {
-        let sorted_by: Vec<Col> = self.order(study, &mut rows)?;
+        let sorted_by: Vec<Col> = self.sort_and_truncate(study, &mut rows)?;
         if let Some(format) = self.format() {
             return rows::print(format, &self.names(study)?, &rows, |name, rows| {
                 study.data.read(name, rows)
@@ -245,7 +246,11 @@ impl Show {
         }
         let mut wanted: Vec<Col>;
         if !self.columns.is_empty() {
-            wanted = self.names(study)?.iter().map(|it| study.named(it)).collect::<Result<_>>()?;
+            wanted = self
+                .names(study)?
+                .iter()
+                .map(|it| study.column_named(it))
+                .collect::<Result<_>>()?;
         } else {
             wanted = main_columns(study)?;
             let z = study.data.stat(Stat::Z)?;
@@ -264,27 +269,28 @@ impl Show {
                 columns.push(column);
             }
         }
-        let shown: &[Row] = self.for_terminal(&rows);
-        let mut table = plain_rows(study, shown, &keys, &columns);
+        let shown: &[Row] = self.displayed_rows(&rows);
+        let mut table = raw_table(study, shown, &keys, &columns);
         // A loaded column has only the first entry of each list.
         for (at, column) in columns.iter().enumerate().filter(|it| it.1.kind == DatumType::List) {
             for (line, datum) in
                 table.rows.iter_mut().zip(study.data.read(&column.id.name(), shown)?)
             {
-                let Some(list) = datum.list() else { continue };
-                let entries: Vec<String> = list.iter().map(|it| significant(*it, 3)).collect();
+                let Some(list) = datum.as_list() else { continue };
+                let entries: Vec<String> =
+                    list.iter().map(|it| format_significant(*it, 3)).collect();
                 line[keys.len() + at] = TextCell::text(entries.join(", "));
             }
         }
         print(&table.render())?;
-        self.say_if_cut(&rows, ", and --by pools them");
+        self.report_truncation(&rows, ", and --by pools them");
         Ok(())
     }
 
     fn print_frame(&self, frame: &Frame, conditions: &[Formula], notes: &[String]) -> Result<()> {
-        let mut rows: Vec<Row> = matching(frame, conditions)?;
-        self.order(frame, &mut rows)?;
-        let keys: &[Col] = &frame.columns[..frame.keys];
+        let mut rows: Vec<Row> = filter_rows(frame, conditions)?;
+        self.sort_and_truncate(frame, &mut rows)?;
+        let keys: &[Col] = &frame.columns[..frame.key_count];
         let mut names: Vec<String> = keys.iter().map(|key| key.id.name()).collect();
         for name in self.names(frame)? {
             if !names.contains(&name) {
@@ -293,24 +299,24 @@ impl Show {
         }
         if let Some(format) = self.format() {
             for note in notes {
-                say(note);
+                print_stderr(note);
             }
             let read = |name: &str, rows: &[Row]| {
-                let column = frame.named(name)?;
+                let column = frame.column_named(name)?;
                 Ok(rows.iter().map(|row| column.datum(*row)).collect())
             };
             return rows::print(format, &names, &rows, read);
         }
         let mut columns: Vec<Col> =
-            names.iter().map(|name| frame.named(name)).collect::<Result<_>>()?;
+            names.iter().map(|name| frame.column_named(name)).collect::<Result<_>>()?;
         // The variables say all that the name of a series does.
         let skipped = usize::from(self.laws || self.constants).min(keys.len());
         columns.drain(..skipped);
         let mut table = TextTable::new(short_names(&columns), keys.len() - skipped);
-        for &row in self.for_terminal(&rows) {
+        for &row in self.displayed_rows(&rows) {
             let (keys, others) = columns.split_at(table.keys);
-            let mut line: Vec<TextCell> = keys.iter().map(|key| key_entry(key, row)).collect();
-            line.extend(others.iter().map(|column| entry(column, row, 4)));
+            let mut line: Vec<TextCell> = keys.iter().map(|key| key_cell(key, row)).collect();
+            line.extend(others.iter().map(|column| result_cell(column, row, 4)));
             table.rows.push(line);
         }
         if self.columns.is_empty() && !rows.is_empty() {
@@ -322,34 +328,38 @@ impl Show {
             format!("\n{}", wrapped(&notes.join(" ")))
         };
         print(&(table.render() + &notes))?;
-        self.say_if_cut(&rows, "");
+        self.report_truncation(&rows, "");
         Ok(())
     }
 
-    fn for_terminal<'a>(&self, rows: &'a [Row]) -> &'a [Row] {
-        &rows[..rows.len().min(self.top.unwrap_or(MOST_ROWS))]
+    fn displayed_rows<'a>(&self, rows: &'a [Row]) -> &'a [Row] {
+        &rows[..rows.len().min(self.top.unwrap_or(MAX_ROWS))]
     }
 
-    fn say_if_cut(&self, rows: &[Row], advice: &str) {
-        let shown = self.for_terminal(rows).len();
+    fn report_truncation(&self, rows: &[Row], advice: &str) {
+        let shown = self.displayed_rows(rows).len();
         if shown < rows.len() {
-            let all = counted(rows.len(), "row");
-            say(&format!(
+            let all = pluralize(rows.len(), "row");
+            print_stderr(&format!(
                 "These are the first {} of {all}: --csv prints them all{advice}.",
-                grouped(shown)
+                format_integer(shown)
             ));
         }
     }
 }
 
-fn matching(table: &dyn Columns, conditions: &[Formula]) -> Result<Vec<Row>> {
+fn filter_rows(table: &dyn ColumnSource, conditions: &[Formula]) -> Result<Vec<Row>> {
     let mut rows: Vec<Row> = table.visible_rows();
     for condition in conditions {
         let before = rows.len();
-        rows = table.matching(&rows, condition)?;
-        for (name, text) in condition.compared_texts() {
-            let (column, word) = (table.find(name)?, Operand::Text(text.to_owned()));
-            if !table.visible_rows().into_iter().any(|row| are_equal(&column.operand(row), &word)) {
+        rows = table.matching_rows(&rows, condition)?;
+        for (name, text) in condition.compared_strings() {
+            let (column, operand) = (table.find(name)?, Operand::Text(text.to_owned()));
+            if !table
+                .visible_rows()
+                .into_iter()
+                .any(|row| are_equal(&column.operand(row), &operand))
+            {
                 warn(&format!("no row's `{name}` is {text:?}"));
             }
         }
@@ -367,7 +377,7 @@ fn pool_notes(pools: &Pools) -> Vec<String> {
             .into(),
     ];
     if !pools.pooled_over.is_empty() {
-        notes.push(format!("Pooled over {}.", listed(&short_names(&pools.pooled_over), "and")));
+        notes.push(format!("Pooled over {}.", join_list(&short_names(&pools.pooled_over), "and")));
     }
     if pools.is_partly_simulated {
         notes.push("Where only some jobs are simulated, mean and sd are of those alone.".into());

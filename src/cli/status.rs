@@ -7,24 +7,24 @@ use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressStyle};
 
-use crate::base::words::duration;
+use crate::base::words::format_duration;
 
 const TICK: Duration = Duration::from_millis(100);
-const SILENCE_BEFORE_BAR: Duration = Duration::from_millis(400);
+const BAR_DELAY: Duration = Duration::from_millis(400);
 
 /// Plain lines come ever more seldom, within these bounds.
-const SHORTEST_SILENCE: Duration = Duration::from_millis(1900);
-const LONGEST_SILENCE: Duration = Duration::from_secs(60);
+const MIN_LOG_INTERVAL: Duration = Duration::from_millis(1900);
+const MAX_LOG_INTERVAL: Duration = Duration::from_secs(60);
 
 const BAR_STEPS: u64 = 10_000;
 
 /// From the seconds that a step has taken: the share that is done, or 0 if that is not known, and
 /// some facts.
-type Report = Box<dyn Fn(f64) -> (f64, Vec<String>) + Send>;
+type ProgressFn = Box<dyn Fn(f64) -> (f64, Vec<String>) + Send>;
 
 struct Step {
-    doing: &'static str,
-    report: Report,
+    label: &'static str,
+    report: ProgressFn,
     started: Instant,
 }
 
@@ -32,7 +32,7 @@ struct Status {
     /// The last is the one shown.
     steps: Vec<Step>,
     bar: Option<ProgressBar>,
-    is_watched: bool,
+    is_active: bool,
     /// How many threads are writing something else just now.
     writers: usize,
     started: Instant,
@@ -45,7 +45,7 @@ fn status() -> MutexGuard<'static, Status> {
         Mutex::new(Status {
             steps: Vec::new(),
             bar: None,
-            is_watched: false,
+            is_active: false,
             writers: 0,
             started: now,
             last_output: now,
@@ -55,8 +55,8 @@ fn status() -> MutexGuard<'static, Status> {
 }
 
 /// Shows the status from now until [`stop`].
-pub fn watch() {
-    status().is_watched = true;
+pub fn start() {
+    status().is_active = true;
     std::thread::spawn(|| {
         loop {
             std::thread::sleep(TICK);
@@ -67,12 +67,12 @@ pub fn watch() {
 
 pub fn stop() {
     let mut status = status();
-    status.is_watched = false;
+    status.is_active = false;
     status.clear();
 }
 
 /// Runs `write` with the bar out of its way. A reader that is slow to take the text is no wait.
-pub fn aside<T>(write: impl FnOnce() -> T) -> T {
+pub fn suspend<T>(write: impl FnOnce() -> T) -> T {
     let mut before = status();
     before.writers += 1;
     before.clear();
@@ -86,10 +86,10 @@ pub fn aside<T>(write: impl FnOnce() -> T) -> T {
 
 /// Each call is matched by one of [`end_step`].
 pub fn begin_step(
-    doing: &'static str,
+    label: &'static str,
     report: impl Fn(f64) -> (f64, Vec<String>) + Send + 'static,
 ) {
-    status().steps.push(Step { doing, report: Box::new(report), started: Instant::now() });
+    status().steps.push(Step { label, report: Box::new(report), started: Instant::now() });
 }
 
 pub fn end_step() {
@@ -104,36 +104,36 @@ impl Status {
     }
 
     fn show(&mut self) {
-        let silence = self.last_output.elapsed();
-        if !self.is_watched || self.writers > 0 || silence < SILENCE_BEFORE_BAR {
+        let idle_time = self.last_output.elapsed();
+        if !self.is_active || self.writers > 0 || idle_time < BAR_DELAY {
             return;
         }
-        let (doing, seconds, (share, mut facts)) = match self.steps.last() {
-            Some(Step { doing, report, started }) => {
+        let (label, seconds, (fraction, mut details)) = match self.steps.last() {
+            Some(Step { label, report, started }) => {
                 let seconds = started.elapsed().as_secs_f64();
-                (*doing, seconds, report(seconds))
+                (*label, seconds, report(seconds))
             }
             None => ("working", self.started.elapsed().as_secs_f64(), (0.0, Vec::new())),
         };
-        if share == 0.0 {
-            facts.push(format!("{} so far", duration(seconds.round().max(1.0))));
+        if fraction == 0.0 {
+            details.push(format!("{} so far", format_duration(seconds.round().max(1.0))));
         }
         let bar = self.bar.get_or_insert_with(|| ProgressBar::new(BAR_STEPS));
         if !bar.is_hidden() {
             let top =
-                if share > 0.0 { "{wide_bar:.cyan/dim} {percent:>3}%\n" } else { "{spinner} " };
+                if fraction > 0.0 { "{wide_bar:.cyan/dim} {percent:>3}%\n" } else { "{spinner} " };
             let style = ProgressStyle::with_template(&format!("{top}{{wide_msg}}"));
             bar.set_style(style.expect("the template is valid").progress_chars("━╸─"));
-            bar.set_message(format!("{doing}: {}", facts.join(", ")));
-            bar.set_position((share * BAR_STEPS as f64) as u64);
+            bar.set_message(format!("{label}: {}", details.join(", ")));
+            bar.set_position((fraction * BAR_STEPS as f64) as u64);
             bar.tick();
-        } else if silence
-            >= (self.last_output - self.started).clamp(SHORTEST_SILENCE, LONGEST_SILENCE)
+        } else if idle_time
+            >= (self.last_output - self.started).clamp(MIN_LOG_INTERVAL, MAX_LOG_INTERVAL)
         {
-            if share > 0.0 {
-                facts.insert(0, format!("{:.0}% done", (100.0 * share).floor()));
+            if fraction > 0.0 {
+                details.insert(0, format!("{:.0}% done", (100.0 * fraction).floor()));
             }
-            let line = format!("{doing}: {}\n", facts.join(", "));
+            let line = format!("{label}: {}\n", details.join(", "));
             let _ = std::io::stderr().write_all(line.as_bytes());
             self.last_output = Instant::now();
         }

@@ -9,26 +9,26 @@ use clap::{Args, value_parser};
 
 use super::dry_run::DryRun;
 use super::flags::Threads;
-use super::progress::{Terminal, during};
-use super::report::{announce, present, publisher, write_report};
+use super::progress::{TerminalObserver, with_spinner};
+use super::report::{announce_report, print_and_publish, publisher, write_report};
 use crate::analysis::study::Study;
 use crate::base::error::{Error, Kind, Result};
-use crate::base::stop::Stop;
-use crate::base::words::{counted, duration, grouped, magnitude};
-use crate::cli::terminal::{print, say, warn};
+use crate::base::stop::CancelToken;
+use crate::base::words::{format_duration, format_integer, format_magnitude, pluralize};
+use crate::cli::terminal::{print, print_stderr, warn};
 use crate::engine::roll::Kernel;
 use crate::experiment::outputs::Lengths;
 use crate::experiment::overrides::Override;
-use crate::experiment::precision::{parse_share, percent};
+use crate::experiment::precision::{format_percent, parse_relative_error};
 use crate::experiment::{Experiment, shipped};
 use crate::model::params::MAX_STATES;
-use crate::report::check_requests;
-use crate::store::folder::Folder;
-use crate::store::layout::PAGE;
-use crate::store::lock::{FolderLock, Lock};
-use crate::sweep::estimate::prepare_in_time;
+use crate::report::validate_requests;
+use crate::store::folder::ResultsFolder;
+use crate::store::layout::REPORT_PAGE;
+use crate::store::lock::{FolderLock, LockKind};
+use crate::sweep::estimate::prepare_with_deadline;
 use crate::sweep::prepared::{Options, PreparedSweep};
-use crate::sweep::run::{Counts, Swept};
+use crate::sweep::run::{CompletedSweep, JobCounts};
 use crate::sweep::shard::{MAX_SHARDS, Shard};
 use crate::sweep::slurm::arguments::SbatchArguments;
 use crate::sweep::slurm::{SlurmOptions, receipts};
@@ -122,7 +122,7 @@ pub struct SweepCommand {
 }
 
 impl SweepCommand {
-    pub fn how_to_go_on(&self) -> &'static str {
+    pub fn interrupt_message(&self) -> &'static str {
         match self.slurm {
             _ if self.dry_run => "Interrupted.",
             Some(_) => {
@@ -137,15 +137,15 @@ impl SweepCommand {
         }
     }
 
-    pub fn execute(&self, stop: &Stop) -> Result<()> {
+    pub fn execute(&self, cancel: &CancelToken) -> Result<()> {
         let sbatch = SbatchArguments::parse(&self.sbatch)?;
         let options = Options {
             fresh: self.fresh,
             replace: self.replace,
             has_report: !self.no_report,
-            observer: Arc::new(Terminal),
-            kernel: Kernel::choose()?,
-            stop: stop.clone(),
+            observer: Arc::new(TerminalObserver),
+            kernel: Kernel::from_env()?,
+            cancel: cancel.clone(),
         };
         let experiments = self.experiments()?;
         if self.dry_run && self.slurm.is_none() {
@@ -156,7 +156,7 @@ impl SweepCommand {
         }
         with_threads(self.threads.count, || {
             // Every experiment is checked before any is run.
-            let prepare = if self.dry_run { prepare_in_time } else { PreparedSweep::new };
+            let prepare = if self.dry_run { prepare_with_deadline } else { PreparedSweep::new };
             let mut sweeps: Vec<PreparedSweep> = Vec::new();
             for (experiment, out) in experiments {
                 sweeps.push(prepare(experiment, &out, options.clone())?);
@@ -167,7 +167,7 @@ impl SweepCommand {
                     None => self.run(sweep),
                 };
                 // A reader that has left is no reason to leave the other experiments undone.
-                if result.as_ref().is_err_and(|error| error.kind() != Kind::ClosedPipe) {
+                if result.as_ref().is_err_and(|error| error.kind() != Kind::BrokenPipe) {
                     return result;
                 }
             }
@@ -184,13 +184,14 @@ impl SweepCommand {
         }
         let mut experiments: Vec<(Experiment, PathBuf)> = Vec::new();
         for path in &self.experiments {
-            let (out, name) = match (Folder::around(path, self.out.as_deref()), &self.name) {
-                (Some((out, name)), None) => (out, Some(name)),
-                _ => (self.out.clone().unwrap_or("results".into()), self.name.clone()),
-            };
+            let (out, name) =
+                match (ResultsFolder::containing(path, self.out.as_deref()), &self.name) {
+                    (Some((out, name)), None) => (out, Some(name)),
+                    _ => (self.out.clone().unwrap_or("results".into()), self.name.clone()),
+                };
             let mut experiment = Experiment::load(path, name.as_deref(), overrides.clone())?;
-            if let Some(share) = &self.precision {
-                experiment.set_precision(parse_share(share)?)?;
+            if let Some(precision) = &self.precision {
+                experiment.set_precision(parse_relative_error(precision)?)?;
             }
             if let Some(values) = &self.check {
                 experiment.set_checks(values)?;
@@ -204,15 +205,15 @@ impl SweepCommand {
                 ))
                 .hint("run them apart with `--name`, or give each a `name`"));
             }
-            check_requests(&mut experiment)?;
+            validate_requests(&mut experiment)?;
             experiments.push((experiment, out));
         }
         Ok(experiments)
     }
 
-    fn say(&self, message: &str) {
+    fn info(&self, message: &str) {
         if !self.quiet {
-            say(message);
+            print_stderr(message);
         }
     }
 
@@ -224,64 +225,72 @@ impl SweepCommand {
             if let Some(folder) = &self.receipts {
                 receipts::write(folder, shard)?;
             }
-            self.say(&format!(
+            self.info(&format!(
                 "{name}, shard {}/{}: {}",
                 shard.number,
-                shard.of,
-                work_done(counts, started)
+                shard.count,
+                format_counts(counts, started)
             ));
             return Ok(());
         }
         if let (Some(folder), Some(shards)) = (&self.receipts, self.assemble) {
             receipts::check(folder, shards)?;
         }
-        let swept = match self.assemble {
+        let outcome = match self.assemble {
             Some(shards) => sweep.assemble(shards)?,
             None => sweep.run()?,
         };
-        let Swept { counts, grid_rows, added_rows, check_rows, outside, .. } = swept;
-        self.say(&format!("{name}: {}", work_done(counts, started)));
-        if let (Some(share), 1..) = (sweep.experiment.precision(), added_rows) {
-            self.say(&format!(
+        let CompletedSweep {
+            counts, grid_rows, added_rows, check_rows, unused_jobs: outside, ..
+        } = outcome;
+        self.info(&format!("{name}: {}", format_counts(counts, started)));
+        if let (Some(precision), 1..) = (sweep.experiment.precision(), added_rows) {
+            self.info(&format!(
                 "Seeds were added to know each median to ±{}: {} beside the grid's {}.",
-                percent(share),
-                counted(added_rows, "row"),
-                grouped(grid_rows)
+                format_percent(precision),
+                pluralize(added_rows, "row"),
+                format_integer(grid_rows)
             ));
         }
         if check_rows > 0 {
-            self.say(&format!("The check values took {} more.", counted(check_rows, "row")));
+            self.info(&format!("The check values took {} more.", pluralize(check_rows, "row")));
         }
         if outside > 0 {
             let (jobs, are) =
-                (counted(outside, "stored job"), if outside == 1 { "is" } else { "are" });
-            self.say(&format!("{jobs} {are} outside this grid: kept, but not in its tables."));
+                (pluralize(outside, "stored job"), if outside == 1 { "is" } else { "are" });
+            self.info(&format!("{jobs} {are} outside this grid: kept, but not in its tables."));
         }
         let has_games = sweep.plan.rows.iter().any(|row| row.job.is_some_and(|job| job.has_games));
         if !has_games && sweep.experiment.outputs.lengths == Lengths::Seen {
-            self.say("With no games, lengths.parquet is empty; `lengths = \"all\"` lists the exact ones.");
+            self.info("With no games, lengths.parquet is empty; `lengths = \"all\"` lists the exact ones.");
         }
-        if swept.removed_report && self.no_report {
-            self.say(
+        if outcome.removed_report && self.no_report {
+            self.info(
                 "The earlier report was removed; `boardsweep report` makes one of these tables.",
             );
         }
         let folder = sweep.folder.0.clone();
         drop(sweep);
-        self.finish(&folder, swept.turn)
+        self.finish(&folder, outcome.lock)
     }
 
-    fn finish(&self, folder: &Path, turn: FolderLock) -> Result<()> {
+    fn finish(&self, folder: &Path, report_lock: FolderLock) -> Result<()> {
         if self.quiet && self.no_report {
             return Ok(());
         }
-        let (study, to) = (Study::open(&[folder.to_owned()])?, publisher(folder, self.replace));
+        let (study, destination) =
+            (Study::open(&[folder.to_owned()])?, publisher(folder, self.replace));
         if self.quiet {
-            let page = write_report(&study, to)?;
-            return if self.open { announce(&page, true) } else { Ok(()) };
+            let page = write_report(&study, destination)?;
+            return if self.open { announce_report(&page, true) } else { Ok(()) };
         }
-        say("");
-        present(&study, Some(to).filter(|_| !self.no_report), self.open, turn)?;
+        print_stderr("");
+        print_and_publish(
+            &study,
+            Some(destination).filter(|_| !self.no_report),
+            self.open,
+            report_lock,
+        )?;
         if self.no_report { print(&format!("\nResults: {}\n", folder.display())) } else { Ok(()) }
     }
 
@@ -289,7 +298,7 @@ impl SweepCommand {
         if let Some(indices) = sbatch.indices.as_ref().filter(|it| **it != format!("1-{shards}")) {
             warn(&format!(
                 "`--array={indices}` is not used: the tasks are those of the {} that have work to do",
-                counted(shards, "shard")
+                pluralize(shards, "shard")
             ));
         }
         let wait = self.wait || sbatch.wait;
@@ -301,7 +310,7 @@ impl SweepCommand {
         })?;
         if self.dry_run {
             if sweep.sample_scale() > 1.0 {
-                self.say("Only a sample of the grid was checked, so every shard is listed.");
+                self.info("Only a sample of the grid was checked, so every shard is listed.");
             }
             let all = scripts.shards.iter().chain([&scripts.assembly]);
             return print(&all.map(|script| script.text.as_str()).collect::<Vec<_>>().join("\n"));
@@ -311,7 +320,7 @@ impl SweepCommand {
             .array
             .as_ref()
             .map_or("Every job is stored already".into(), |id| format!("The shards are job {id}"));
-        self.say(&format!(
+        self.info(&format!(
             "{array}, and the assembly is job {}. The logs go to {}.",
             submission.assembly,
             scripts.folder.display()
@@ -319,28 +328,37 @@ impl SweepCommand {
         if !wait {
             return Ok(());
         }
-        during("waiting for Slurm", || sweep.wait_for(submission, shards))?;
+        with_spinner("waiting for Slurm", || sweep.wait_for(submission, shards))?;
         if self.quiet {
             return Ok(());
         }
-        let turn = Lock::Report.exclusive(&sweep.folder.0);
-        present(&Study::open(std::slice::from_ref(&sweep.folder.0))?, None, false, turn)?;
-        if self.no_report { Ok(()) } else { announce(&sweep.folder.0.join(PAGE), self.open) }
+        let report_lock = LockKind::Report.exclusive(&sweep.folder.0);
+        print_and_publish(
+            &Study::open(std::slice::from_ref(&sweep.folder.0))?,
+            None,
+            false,
+            report_lock,
+        )?;
+        if self.no_report {
+            Ok(())
+        } else {
+            announce_report(&sweep.folder.0.join(REPORT_PAGE), self.open)
+        }
     }
 }
 
-fn work_done(counts: Counts, started: Instant) -> String {
-    let mut text = format!("{} computed", counted(counts.computed, "job"));
-    if counts.in_part > 0 {
-        text += &format!(" ({} in part)", grouped(counts.in_part));
+fn format_counts(counts: JobCounts, started: Instant) -> String {
+    let mut text = format!("{} computed", pluralize(counts.computed, "job"));
+    if counts.partial > 0 {
+        text += &format!(" ({} in part)", format_integer(counts.partial));
     }
-    text += &format!(", {} reused", grouped(counts.reused));
+    text += &format!(", {} reused", format_integer(counts.reused));
     if counts.extended > 0 {
-        text += &format!(" ({} with new exact figures)", grouped(counts.extended));
+        text += &format!(" ({} with new exact figures)", format_integer(counts.extended));
     }
-    text += &format!(", in {}.", duration(started.elapsed().as_secs_f64()));
+    text += &format!(", in {}.", format_duration(started.elapsed().as_secs_f64()));
     if counts.stored_games > 0.0 {
-        text += &format!(" Stored blocks gave {} games.", magnitude(counts.stored_games));
+        text += &format!(" Stored blocks gave {} games.", format_magnitude(counts.stored_games));
     }
     text
 }

@@ -2,36 +2,36 @@
 
 use std::io::{self, Write};
 
-use super::status::aside;
+use super::status::suspend;
 use crate::base::error::{Error, Kind, Result};
 use crate::base::words::wrap;
 
 pub fn print(text: &str) -> Result<()> {
     let mut out = io::stdout().lock();
-    aside(|| out.write_all(text.as_bytes()).and_then(|()| out.flush()))
+    suspend(|| out.write_all(text.as_bytes()).and_then(|()| out.flush()))
         .map_err(|cause| write_error("to standard output", &cause))
 }
 
 pub fn write_error(target: &str, cause: &io::Error) -> Error {
     let kind =
-        if cause.kind() == io::ErrorKind::BrokenPipe { Kind::ClosedPipe } else { Kind::Failed };
+        if cause.kind() == io::ErrorKind::BrokenPipe { Kind::BrokenPipe } else { Kind::Failed };
     Error::new(kind, format!("cannot write {target}: {cause}"))
 }
 
 /// A line on standard error. Nothing is to be done if that fails.
-pub fn say(message: &str) {
-    let _ = aside(|| io::stderr().write_all(format!("{message}\n").as_bytes()));
+pub fn print_stderr(message: &str) {
+    let _ = suspend(|| io::stderr().write_all(format!("{message}\n").as_bytes()));
 }
 
 pub fn warn(message: &str) {
-    say(&format!("{} {message}", console::style("warning:").yellow().for_stderr()));
+    print_stderr(&format!("{} {message}", console::style("warning:").yellow().for_stderr()));
 }
 
 /// The width of standard output, if it is a terminal or `COLUMNS` gives one.
 pub fn width() -> Option<usize> {
-    let stated = std::env::var("COLUMNS").ok().and_then(|columns| columns.parse::<usize>().ok());
+    let from_env = std::env::var("COLUMNS").ok().and_then(|columns| columns.parse::<usize>().ok());
     let measured = || console::Term::stdout().size_checked().map(|(_, columns)| columns.into());
-    stated.or_else(measured).filter(|width| *width > 0)
+    from_env.or_else(measured).filter(|width| *width > 0)
 }
 
 /// Breaks a sentence between words to fit standard output.

@@ -13,8 +13,8 @@ use super::RunOptions;
 use super::sampling::{binomial, hypergeometric};
 use super::tally::Tally;
 use crate::base::error::Result;
-use crate::base::stop::Stop;
-use crate::base::stream::{Stream, stream};
+use crate::base::stop::CancelToken;
+use crate::base::stream::{RandomStream, seeded_stream};
 use crate::model::simulation::{Simulation, Until};
 use crate::model::table::{FINISHED, Table};
 
@@ -23,25 +23,30 @@ const NEVER: u64 = u64::MAX;
 
 pub fn simulate(table: &Table, simulation: &Simulation, options: RunOptions<'_>) -> Result<Tally> {
     let [high, low] = simulation.key.0;
-    let alone = |seat: usize| {
-        play_alone(table, simulation, stream("crowd", &[high, low, seat as u64]), options.stop)
+    let run_seat = |seat: usize| {
+        simulate_seat(
+            table,
+            simulation,
+            seeded_stream("crowd", &[high, low, seat as u64]),
+            options.cancel,
+        )
     };
     let seats = 0..simulation.seating.players;
     let seats: Vec<Tally> = if options.parallel {
-        seats.into_par_iter().map(alone).collect::<Result<_>>()?
+        seats.into_par_iter().map(run_seat).collect::<Result<_>>()?
     } else {
-        seats.map(alone).collect::<Result<_>>()?
+        seats.map(run_seat).collect::<Result<_>>()?
     };
-    let tally = seat_together(&seats, simulation, stream("pairing", &[high, low]));
+    let tally = combine_seats(&seats, simulation, seeded_stream("pairing", &[high, low]));
     (options.on_games)(simulation.games);
     Ok(tally)
 }
 
-fn play_alone(
+fn simulate_seat(
     table: &Table,
     simulation: &Simulation,
-    mut random: Stream,
-    stop: &Stop,
+    mut rng: RandomStream,
+    cancel: &CancelToken,
 ) -> Result<Tally> {
     let total_weight = u64::from(table.total_weight());
     let mut tally = Tally::new(1);
@@ -50,21 +55,21 @@ fn play_alone(
         .iter()
         .any(|state| table.moves(*state).iter().filter(|step| step.is_again()).count() > 1);
     let (mut waiting, mut moved) =
-        (Crowd::new(table, is_branching), Crowd::new(table, is_branching));
+        (Population::new(table, is_branching), Population::new(table, is_branching));
     waiting.add(table.start(), simulation.games);
     for round in 1..=simulation.max_rounds {
         let mut finished: u64 = 0;
-        while let Some((state, mut games)) = waiting.take() {
-            stop.check()?;
+        while let Some((state, mut games)) = waiting.pop() {
+            cancel.check()?;
             let mut weight_left = total_weight;
             for (step, face) in table.moves(state).iter().zip(table.faces()) {
-                let share = binomial(&mut random, games, face.weight.into(), weight_left);
-                games -= share;
+                let count = binomial(&mut rng, games, face.weight.into(), weight_left);
+                games -= count;
                 weight_left -= u64::from(face.weight);
                 match step.to() {
-                    FINISHED => finished += share,
-                    to if step.is_again() => waiting.add(to, share),
-                    to => moved.add(to, share),
+                    FINISHED => finished += count,
+                    to if step.is_again() => waiting.add(to, count),
+                    to => moved.add(to, count),
                 }
             }
         }
@@ -79,7 +84,7 @@ fn play_alone(
 }
 
 /// The games that can still end, by state.
-struct Crowd<'a> {
+struct Population<'a> {
     table: &'a Table,
     counts: Vec<u64>,
     occupied: VecDeque<u32>,
@@ -88,7 +93,7 @@ struct Crowd<'a> {
     is_branching: bool,
 }
 
-impl<'a> Crowd<'a> {
+impl<'a> Population<'a> {
     fn new(table: &'a Table, is_branching: bool) -> Self {
         Self { table, counts: vec![0; table.states()], occupied: VecDeque::new(), is_branching }
     }
@@ -103,7 +108,7 @@ impl<'a> Crowd<'a> {
         self.counts[state as usize] += games;
     }
 
-    fn take(&mut self) -> Option<(u32, u64)> {
+    fn pop(&mut self) -> Option<(u32, u64)> {
         let state = if self.is_branching {
             self.occupied.pop_front()?
         } else {
@@ -122,22 +127,26 @@ struct Group {
 
 /// Pairs the seats' tokens at random. A game's first finisher is the first of its tokens in the
 /// order of play, and its last finisher is the first in the reverse order.
-pub(super) fn seat_together(seats: &[Tally], simulation: &Simulation, mut random: Stream) -> Tally {
+pub(super) fn combine_seats(
+    seats: &[Tally],
+    simulation: &Simulation,
+    mut rng: RandomStream,
+) -> Tally {
     let mut groups: Vec<Group> = Vec::new();
-    for (seat, alone) in seats.iter().enumerate() {
-        for &(rounds, tokens) in &alone.lengths {
+    for (seat, seat_tally) in seats.iter().enumerate() {
+        for &(rounds, tokens) in &seat_tally.lengths {
             groups.push(Group { rounds, seat, tokens });
         }
-        groups.push(Group { rounds: NEVER, seat, tokens: alone.unfinished });
+        groups.push(Group { rounds: NEVER, seat, tokens: seat_tally.unfinished });
     }
     groups.sort_by_key(|group| group.rounds);
     let mut tally = Tally::new(seats.len());
-    let mut ending = claim_games(groups.iter(), simulation, &mut random);
+    let mut ending = claim_games(groups.iter(), simulation, &mut rng);
     for (group, games) in groups.iter().zip(&ending).filter(|(group, _)| group.rounds != NEVER) {
         tally.wins[group.seat] += games;
     }
     if simulation.seating.until == Until::All {
-        ending = claim_games(groups.iter().rev(), simulation, &mut random);
+        ending = claim_games(groups.iter().rev(), simulation, &mut rng);
         ending.reverse();
     }
     let mut ending = ending.into_iter();
@@ -156,14 +165,14 @@ pub(super) fn seat_together(seats: &[Tally], simulation: &Simulation, mut random
 fn claim_games<'a>(
     groups: impl Iterator<Item = &'a Group>,
     simulation: &Simulation,
-    random: &mut Stream,
+    rng: &mut RandomStream,
 ) -> Vec<u64> {
-    let mut to_come: Vec<u64> = vec![simulation.games; simulation.seating.players];
+    let mut remaining: Vec<u64> = vec![simulation.games; simulation.seating.players];
     let mut unclaimed = simulation.games;
     let mut claimed: Vec<u64> = Vec::new();
     for group in groups {
-        to_come[group.seat] -= group.tokens;
-        let games = hypergeometric(random, group.tokens, to_come[group.seat], unclaimed);
+        remaining[group.seat] -= group.tokens;
+        let games = hypergeometric(rng, group.tokens, remaining[group.seat], unclaimed);
         unclaimed -= games;
         claimed.push(games);
     }

@@ -13,4 +13,4 @@ mod sampling;
 pub mod tally;
 mod threads;
 
-pub use threads::{RunOptions, share_out};
+pub use threads::{RunOptions, parallel_fold};

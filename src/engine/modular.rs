@@ -49,22 +49,22 @@ struct Pivot {
     /// The rest of its row.
     row: SparseRow,
     /// The later rows, each with the multiple of this one that was added to it.
-    multiples: SparseRow,
+    multipliers: SparseRow,
 }
 
 /// A matrix that has been eliminated along its diagonal.
-pub struct Factors {
+pub struct LuFactors {
     pub prime: Prime,
     pivots: Vec<Pivot>,
 }
 
-impl Factors {
+impl LuFactors {
     /// Every row must list its diagonal entry, and no column twice. `spend` is told the entries that
     /// each step handles, and may refuse. `None` if the prime divides a pivot.
     pub fn new(
         mut rows: Vec<SparseRow>,
         prime: Prime,
-        mut spend: impl FnMut(usize) -> Result<()>,
+        mut charge_work: impl FnMut(usize) -> Result<()>,
     ) -> Result<Option<Self>> {
         // For each column, the rows that are left and have an entry in it.
         let mut columns: Vec<Vec<u32>> = vec![Vec::new(); rows.len()];
@@ -73,15 +73,15 @@ impl Factors {
                 columns[*column as usize].push(index);
             }
         }
-        let mut left: Vec<usize> = (0..rows.len()).collect();
+        let mut remaining: Vec<usize> = (0..rows.len()).collect();
         let mut position: Vec<u32> = vec![ABSENT; rows.len()];
         let mut pivots: Vec<Pivot> = Vec::new();
         // Taking first the pivot that touches the fewest entries keeps the rows short, however the
         // states are numbered (H. Markowitz, Management Science 3, 1957).
-        while let Some(at) =
-            (0..left.len()).min_by_key(|at| rows[left[*at]].len() * columns[left[*at]].len())
+        while let Some(at) = (0..remaining.len())
+            .min_by_key(|at| rows[remaining[*at]].len() * columns[remaining[*at]].len())
         {
-            let index = left.swap_remove(at) as u32;
+            let index = remaining.swap_remove(at) as u32;
             let mut row = std::mem::take(&mut rows[index as usize]);
             for (column, _) in &row {
                 columns[*column as usize].retain(|other| *other != index);
@@ -91,35 +91,35 @@ impl Factors {
                 return Ok(None);
             }
             let factor = prime.value() - prime.inverse(diagonal);
-            let mut multiples: SparseRow = Vec::new();
-            for later in std::mem::take(&mut columns[index as usize]) {
-                let other = &mut rows[later as usize];
-                let multiple = prime.multiply_add(take_entry(other, index), factor, 0);
-                multiples.push((later, multiple));
+            let mut multipliers: SparseRow = Vec::new();
+            for later_row in std::mem::take(&mut columns[index as usize]) {
+                let other = &mut rows[later_row as usize];
+                let multiplier = prime.multiply_add(take_entry(other, index), factor, 0);
+                multipliers.push((later_row, multiplier));
                 for (at, (column, _)) in (0..).zip(other.iter()) {
                     position[*column as usize] = at;
                 }
                 for &(column, entry) in &row {
                     if let Some((_, sum)) = other.get_mut(position[column as usize] as usize) {
-                        *sum = prime.multiply_add(multiple, entry, *sum);
+                        *sum = prime.multiply_add(multiplier, entry, *sum);
                     } else {
-                        other.push((column, prime.multiply_add(multiple, entry, 0)));
-                        columns[column as usize].push(later);
+                        other.push((column, prime.multiply_add(multiplier, entry, 0)));
+                        columns[column as usize].push(later_row);
                     }
                 }
                 for (column, _) in other.iter() {
                     position[*column as usize] = ABSENT;
                 }
-                spend(other.len() + row.len())?;
+                charge_work(other.len() + row.len())?;
             }
-            pivots.push(Pivot { index, factor, row, multiples });
+            pivots.push(Pivot { index, factor, row, multipliers });
         }
         Ok(Some(Self { prime, pivots }))
     }
 
     /// How many entries a solution handles.
-    pub fn size(&self) -> usize {
-        self.pivots.iter().map(|pivot| 1 + pivot.row.len() + pivot.multiples.len()).sum()
+    pub fn entry_count(&self) -> usize {
+        self.pivots.iter().map(|pivot| 1 + pivot.row.len() + pivot.multipliers.len()).sum()
     }
 
     /// Turns the right-hand side into the solution.
@@ -127,9 +127,9 @@ impl Factors {
         let prime = self.prime;
         for pivot in &self.pivots {
             let value = values[pivot.index as usize];
-            for &(later, multiple) in &pivot.multiples {
-                values[later as usize] =
-                    prime.multiply_add(multiple, value, values[later as usize]);
+            for &(later_row, multiplier) in &pivot.multipliers {
+                values[later_row as usize] =
+                    prime.multiply_add(multiplier, value, values[later_row as usize]);
             }
         }
         for pivot in self.pivots.iter().rev() {
@@ -143,6 +143,6 @@ impl Factors {
 }
 
 fn take_entry(row: &mut SparseRow, column: u32) -> u64 {
-    let at = row.iter().position(|(known, _)| *known == column).expect("the row has that entry");
+    let at = row.iter().position(|(other, _)| *other == column).expect("the row has that entry");
     row.swap_remove(at).1
 }

@@ -1,13 +1,13 @@
 //! Whole powers with the same bits on every platform, which `f64::powi` does not promise.
 
-pub trait Power {
-    fn power(self, exponent: i32) -> Self;
+pub trait PortablePowi {
+    fn portable_powi(self, exponent: i32) -> Self;
 }
 
-impl Power for f64 {
+impl PortablePowi for f64 {
     /// By squaring, from the exponent's lowest bit.
     #[inline]
-    fn power(self, exponent: i32) -> Self {
+    fn portable_powi(self, exponent: i32) -> Self {
         let (mut product, mut square, mut bits) = (1.0, self, exponent.unsigned_abs());
         while bits > 0 {
             if bits & 1 == 1 {
@@ -27,8 +27,11 @@ mod tests {
     #[test]
     fn powers_that_floats_hold_exactly_are_exact() {
         for exponent in 0..=33 {
-            assert_eq!(3.0.power(exponent as i32), 3u64.pow(exponent) as f64);
+            assert_eq!(3.0.portable_powi(exponent as i32), 3u64.pow(exponent) as f64);
         }
-        assert_eq!([2.0.power(-3), (-2.0).power(5), 0.0.power(0)], [0.125, -32.0, 1.0]);
+        assert_eq!(
+            [2.0.portable_powi(-3), (-2.0).portable_powi(5), 0.0.portable_powi(0)],
+            [0.125, -32.0, 1.0]
+        );
     }
 }

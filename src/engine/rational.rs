@@ -10,16 +10,16 @@ use dashu_int::ops::{BitTest, Gcd, RemEuclid, UnsignedAbs};
 use dashu_int::{IBig, UBig};
 use dashu_ratio::RBig;
 
-use super::modular::{Factors, PRIMES, Prime, SparseRow};
+use super::modular::{LuFactors, PRIMES, Prime, SparseRow};
 use crate::base::error::{Error, Result};
-use crate::base::stop::Stop;
-use crate::base::words::grouped;
+use crate::base::stop::CancelToken;
+use crate::base::words::format_integer;
 
 /// The digits of an answer grow with the states, and the work with their square or more.
-pub const MOST_STATES: usize = 5_000;
+pub const MAX_STATES: usize = 5_000;
 
 /// In products of two 64-bit words: a few minutes' worth.
-const MOST_WORK: u64 = 100_000_000_000;
+const MAX_WORK: u64 = 100_000_000_000;
 
 /// What handling a whole number of any length costs at least, in the units of [`MOST_WORK`].
 const WORK_PER_NUMBER: usize = 10;
@@ -42,46 +42,46 @@ pub struct RationalRow {
 pub fn expected_rewards(
     rows: &[RationalRow],
     start: u32,
-    stop: &Stop,
+    cancel: &CancelToken,
 ) -> Result<Vec<Option<RBig>>> {
-    if rows.len() > MOST_STATES {
+    if rows.len() > MAX_STATES {
         return Err(Error::input(format!(
             "fractions are worked out for games of up to {} states, and this one has {}",
-            grouped(MOST_STATES),
-            grouped(rows.len())
+            format_integer(MAX_STATES),
+            format_integer(rows.len())
         )));
     }
-    let mut whole: Vec<WholeRow> =
-        (0..).zip(rows).map(|(at, row)| WholeRow::new(at, row)).collect();
+    let mut integer_rows: Vec<IntegerRow> =
+        (0..).zip(rows).map(|(at, row)| IntegerRow::new(at, row)).collect();
     let mut is_finite: Vec<bool> = vec![true; rows[start as usize].rewards.len()];
-    for state in traps(&whole) {
-        for (is_finite, reward) in is_finite.iter_mut().zip(&whole[state].rewards) {
+    for state in trapped_states(&integer_rows) {
+        for (is_finite, reward) in is_finite.iter_mut().zip(&integer_rows[state].rewards) {
             *is_finite &= reward.is_zero();
         }
-        whole[state].weights = vec![(state as u32, IBig::ONE)];
+        integer_rows[state].weights = vec![(state as u32, IBig::ONE)];
     }
-    let totals = solve(&whole, start, stop)?.into_iter().zip(is_finite);
+    let totals = solve(&integer_rows, start, cancel)?.into_iter().zip(is_finite);
     Ok(totals.map(|(total, is_finite)| is_finite.then_some(total)).collect())
 }
 
 /// A state's equation times a common denominator: Σ weight · total = reward. Its own weight is that
 /// of leaving it, and the others are negative.
-struct WholeRow {
+struct IntegerRow {
     weights: Vec<(u32, IBig)>,
     rewards: Vec<IBig>,
 }
 
-impl WholeRow {
+impl IntegerRow {
     fn new(state: u32, row: &RationalRow) -> Self {
         let mut scale = UBig::ONE;
-        for fraction in row.moves.iter().map(|(_, chance)| chance).chain(&row.rewards) {
+        for fraction in row.moves.iter().map(|(_, p)| p).chain(&row.rewards) {
             let missing = fraction.denominator() / (&scale).gcd(fraction.denominator());
             scale *= missing;
         }
         let scaled = |fraction: &RBig| fraction.numerator() * (&scale / fraction.denominator());
         let mut weights: BTreeMap<u32, IBig> = BTreeMap::from([(state, scale.clone().into())]);
-        for (to, chance) in &row.moves {
-            *weights.entry(*to).or_default() -= scaled(chance);
+        for (to, p) in &row.moves {
+            *weights.entry(*to).or_default() -= scaled(p);
         }
         Self {
             weights: weights.into_iter().collect(),
@@ -90,20 +90,20 @@ impl WholeRow {
     }
 
     fn can_end(&self) -> bool {
-        let ending: IBig = self.weights.iter().map(|(_, weight)| weight).sum();
-        assert!(ending >= IBig::ZERO, "a state's chances sum to more than 1");
-        !ending.is_zero()
+        let exit_weight: IBig = self.weights.iter().map(|(_, weight)| weight).sum();
+        assert!(exit_weight >= IBig::ZERO, "a state's chances sum to more than 1");
+        !exit_weight.is_zero()
     }
 
     /// At least its length, with any reward in the place of any weight.
-    fn size(&self) -> UBig {
+    fn norm_bound(&self) -> UBig {
         let numbers = self.weights.iter().map(|(_, weight)| weight).chain(&self.rewards);
         numbers.map(|number| number.unsigned_abs()).sum()
     }
 }
 
 /// The states from which the chain cannot end.
-fn traps(rows: &[WholeRow]) -> Vec<usize> {
+fn trapped_states(rows: &[IntegerRow]) -> Vec<usize> {
     let mut sources: Vec<Vec<usize>> = vec![Vec::new(); rows.len()];
     for (state, row) in rows.iter().enumerate() {
         for (to, _) in &row.weights {
@@ -111,41 +111,41 @@ fn traps(rows: &[WholeRow]) -> Vec<usize> {
         }
     }
     let mut is_trap: Vec<bool> = vec![true; rows.len()];
-    let mut open: Vec<usize> = (0..rows.len()).filter(|state| rows[*state].can_end()).collect();
-    while let Some(state) = open.pop() {
+    let mut stack: Vec<usize> = (0..rows.len()).filter(|state| rows[*state].can_end()).collect();
+    while let Some(state) = stack.pop() {
         if std::mem::take(&mut is_trap[state]) {
-            open.append(&mut sources[state]);
+            stack.append(&mut sources[state]);
         }
     }
     (0..rows.len()).filter(|state| is_trap[*state]).collect()
 }
 
 /// It solves the transposed system, for the visits to each state, so one solution serves every reward.
-fn solve(rows: &[WholeRow], start: u32, stop: &Stop) -> Result<Vec<RBig>> {
+fn solve(rows: &[IntegerRow], start: u32, cancel: &CancelToken) -> Result<Vec<RBig>> {
     let mut work: u64 = 0;
-    let mut spend = |more: usize| {
+    let mut charge_work = |more: usize| {
         work = work.saturating_add(more as u64);
-        if work > MOST_WORK { Err(too_long()) } else { stop.check() }
+        if work > MAX_WORK { Err(work_limit_error()) } else { cancel.check() }
     };
     // By Cramer's rule and Hadamard's bound, no numerator or denominator has more bits than this.
-    let bits: usize = rows.iter().map(|row| row.size().bit_len()).sum();
+    let bits: usize = rows.iter().map(|row| row.norm_bound().bit_len()).sum();
     let digits = (2 * bits + 1).div_ceil(BITS_PER_DIGIT);
     let weights = rows.iter().flat_map(|row| &row.weights);
     let per_digit: usize = weights.map(|(_, it)| WORK_PER_NUMBER + it.bit_len() / 64).sum();
-    let kinds = rows[start as usize].rewards.len();
-    spend(digits.saturating_mul(per_digit + kinds * bits))?;
-    let factors = factors(rows, &mut spend)?;
-    spend(digits.saturating_mul(factors.size()))?;
+    let reward_count = rows[start as usize].rewards.len();
+    charge_work(digits.saturating_mul(per_digit + reward_count * bits))?;
+    let factors = factorize(rows, &mut charge_work)?;
+    charge_work(digits.saturating_mul(factors.entry_count()))?;
 
     let prime = factors.prime;
     let mut residues: Vec<IBig> = vec![IBig::ZERO; rows.len()];
     residues[start as usize] = IBig::ONE;
-    let (mut totals, mut modulus) = (vec![IBig::ZERO; kinds], IBig::ONE);
+    let (mut totals, mut modulus) = (vec![IBig::ZERO; reward_count], IBig::ONE);
     for _ in 0..digits {
-        stop.check()?;
-        let mut visits: Vec<u64> = residues.iter().map(|it| reduced(it, prime)).collect();
+        cancel.check()?;
+        let mut visits: Vec<u64> = residues.iter().map(|it| reduce_mod(it, prime)).collect();
         factors.solve(&mut visits);
-        let mut earned: Vec<IBig> = vec![IBig::ZERO; kinds];
+        let mut earned: Vec<IBig> = vec![IBig::ZERO; reward_count];
         for (row, visits) in rows.iter().zip(visits) {
             for (to, weight) in &row.weights {
                 residues[*to as usize] -= weight * visits;
@@ -162,47 +162,56 @@ fn solve(rows: &[WholeRow], start: u32, stop: &Stop) -> Result<Vec<RBig>> {
         }
         modulus *= prime.value();
     }
-    totals.iter().map(|total| fraction_congruent_to(total, &modulus, bits, stop)).collect()
+    totals.iter().map(|total| rational_reconstruction(total, &modulus, bits, cancel)).collect()
 }
 
-fn reduced(number: &IBig, prime: Prime) -> u64 {
+fn reduce_mod(number: &IBig, prime: Prime) -> u64 {
     u64::try_from(number.rem_euclid(IBig::from(prime.value()))).expect("it is below the prime")
 }
 
 /// No pivot is zero, since every state leads to an end, but a prime may happen to divide one.
-fn factors(rows: &[WholeRow], spend: &mut impl FnMut(usize) -> Result<()>) -> Result<Factors> {
+fn factorize(
+    rows: &[IntegerRow],
+    charge_work: &mut impl FnMut(usize) -> Result<()>,
+) -> Result<LuFactors> {
     for prime in PRIMES {
         let mut transposed: Vec<SparseRow> = vec![Vec::new(); rows.len()];
         for (state, row) in (0..).zip(rows) {
             for (to, weight) in &row.weights {
-                transposed[*to as usize].push((state, reduced(weight, prime)));
+                transposed[*to as usize].push((state, reduce_mod(weight, prime)));
             }
         }
-        if let Some(factors) = Factors::new(transposed, prime, &mut *spend)? {
+        if let Some(factors) = LuFactors::new(transposed, prime, &mut *charge_work)? {
             return Ok(factors);
         }
     }
-    Err(too_long())
+    Err(work_limit_error())
 }
 
 /// The one fraction with up to so many bits above and below, where the modulus has over twice as
 /// many. It is found halfway through Euclid's algorithm (P. Wang, SYMSAC 1981).
-fn fraction_congruent_to(number: &IBig, modulus: &IBig, bits: usize, stop: &Stop) -> Result<RBig> {
+fn rational_reconstruction(
+    number: &IBig,
+    modulus: &IBig,
+    bits: usize,
+    cancel: &CancelToken,
+) -> Result<RBig> {
     // Each top is congruent to its bottom times the number.
-    let (mut top_before, mut top) = (modulus.clone(), IBig::from(number.rem_euclid(modulus)));
-    let (mut bottom_before, mut bottom) = (IBig::ZERO, IBig::ONE);
-    while top.bit_len() > bits {
-        stop.check()?;
-        let quotient = &top_before / &top;
-        top_before -= &quotient * &top;
-        bottom_before -= quotient * &bottom;
-        std::mem::swap(&mut top_before, &mut top);
-        std::mem::swap(&mut bottom_before, &mut bottom);
+    let (mut numerator_before, mut numerator_now) =
+        (modulus.clone(), IBig::from(number.rem_euclid(modulus)));
+    let (mut denominator_before, mut denominator_now) = (IBig::ZERO, IBig::ONE);
+    while numerator_now.bit_len() > bits {
+        cancel.check()?;
+        let quotient = &numerator_before / &numerator_now;
+        numerator_before -= &quotient * &numerator_now;
+        denominator_before -= quotient * &denominator_now;
+        std::mem::swap(&mut numerator_before, &mut numerator_now);
+        std::mem::swap(&mut denominator_before, &mut denominator_now);
     }
-    Ok(RBig::from_parts_signed(top, bottom))
+    Ok(RBig::from_parts_signed(numerator_now, denominator_now))
 }
 
-fn too_long() -> Error {
+fn work_limit_error() -> Error {
     Error::input("the fractions of this game are too long to work out in a few minutes")
         .hint("its chances have too many digits, or its turns too many outcomes")
 }
@@ -217,13 +226,13 @@ mod tests {
 
     fn row(moves: &[(u32, &str)], rewards: &[&str]) -> RationalRow {
         RationalRow {
-            moves: moves.iter().map(|(to, chance)| (*to, fraction(chance))).collect(),
+            moves: moves.iter().map(|(to, p)| (*to, fraction(p))).collect(),
             rewards: rewards.iter().map(|reward| fraction(reward)).collect(),
         }
     }
 
     fn solve(rows: &[RationalRow]) -> Vec<Option<RBig>> {
-        expected_rewards(rows, 0, &Stop::default()).unwrap()
+        expected_rewards(rows, 0, &CancelToken::default()).unwrap()
     }
 
     #[test]
@@ -259,8 +268,8 @@ mod tests {
 
     #[test]
     fn too_many_states_are_refused() {
-        let rows = vec![row(&[], &["1"]); MOST_STATES + 1];
-        let error = expected_rewards(&rows, 0, &Stop::default()).unwrap_err();
+        let rows = vec![row(&[], &["1"]); MAX_STATES + 1];
+        let error = expected_rewards(&rows, 0, &CancelToken::default()).unwrap_err();
         assert!(error.to_string().contains("5,000 states"));
     }
 }

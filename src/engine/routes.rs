@@ -8,45 +8,45 @@ use crate::model::table::{FINISHED, Move, Table};
 type Distance = u64;
 
 const TURN: Distance = 1 << 32;
-const NEVER: Distance = u64::MAX;
+const UNREACHABLE: Distance = u64::MAX;
 
 /// The length of the shortest game, by a breadth-first search that stops at the finish.
-pub fn fewest_turns(table: &Table) -> Option<u32> {
+pub fn min_turns(table: &Table) -> Option<u32> {
     // The first turn in which a token can roll from each state.
     let mut turns: Vec<u32> = vec![u32::MAX; table.states()];
     turns[table.start() as usize] = 1;
-    let mut open: VecDeque<u32> = VecDeque::from([table.start()]);
-    while let Some(state) = open.pop_front() {
+    let mut queue: VecDeque<u32> = VecDeque::from([table.start()]);
+    while let Some(state) = queue.pop_front() {
         let turn = turns[state as usize];
         for step in table.moves(state) {
             let Some(best) = turns.get_mut(step.to() as usize) else { return Some(turn) };
             if step.is_again() && turn < *best {
                 *best = turn;
-                open.push_front(step.to());
+                queue.push_front(step.to());
             } else if turn + 1 < *best {
                 *best = turn + 1;
-                open.push_back(step.to());
+                queue.push_back(step.to());
             }
         }
     }
     None
 }
 
-pub struct Routes<'a> {
+pub struct ShortestRoutes<'a> {
     table: &'a Table,
     /// From each state to the finish.
     distances: Vec<Distance>,
 }
 
-impl<'a> Routes<'a> {
+impl<'a> ShortestRoutes<'a> {
     pub fn new(table: &'a Table) -> Self {
-        let mut routes = Self { table, distances: vec![NEVER; table.states()] };
+        let mut routes = Self { table, distances: vec![UNREACHABLE; table.states()] };
         // Bellman–Ford. Sweeping from the top settles a game that moves mostly upwards at once.
         loop {
             let mut has_changed = false;
             for state in table.live().rev() {
                 for step in table.moves(state) {
-                    let distance = routes.through(*step);
+                    let distance = routes.distance_via(*step);
                     if distance < routes.distances[state as usize] {
                         routes.distances[state as usize] = distance;
                         has_changed = true;
@@ -60,17 +60,19 @@ impl<'a> Routes<'a> {
     }
 
     #[inline]
-    fn through(&self, step: Move) -> Distance {
-        let beyond = self.distances.get(step.to() as usize).copied().unwrap_or(0);
-        beyond.saturating_add(if step.is_again() { 1 } else { TURN + 1 })
+    fn distance_via(&self, step: Move) -> Distance {
+        let remaining = self.distances.get(step.to() as usize).copied().unwrap_or(0);
+        remaining.saturating_add(if step.is_again() { 1 } else { TURN + 1 })
     }
 
     /// The faces that keep a token on a shortest route, and where each leads.
-    fn onward(&self, state: u32) -> impl DoubleEndedIterator<Item = (usize, u32)> + '_ {
+    fn optimal_moves(&self, state: u32) -> impl DoubleEndedIterator<Item = (usize, u32)> + '_ {
         let distance = self.distances[state as usize];
         let moves = self.table.moves(state).iter().enumerate();
         moves
-            .filter(move |(_, step)| distance != NEVER && self.through(**step) == distance)
+            .filter(move |(_, step)| {
+                distance != UNREACHABLE && self.distance_via(**step) == distance
+            })
             .map(|(face, step)| (face, step.to()))
     }
 
@@ -80,7 +82,7 @@ impl<'a> Routes<'a> {
         nearest_first.sort_by_key(|state| self.distances[*state as usize]);
         let mut counts: Vec<f64> = vec![0.0; self.table.states()];
         for state in nearest_first {
-            for (_, to) in self.onward(state) {
+            for (_, to) in self.optimal_moves(state) {
                 counts[state as usize] += if to == FINISHED { 1.0 } else { counts[to as usize] };
             }
         }
@@ -92,18 +94,18 @@ impl<'a> Routes<'a> {
         let mut routes: Vec<Vec<(u32, usize)>> = Vec::new();
         let mut route: Vec<(u32, usize)> = Vec::new();
         let branches = |depth: usize, state: u32| {
-            self.onward(state).rev().map(move |(face, to)| (depth, state, face, to))
+            self.optimal_moves(state).rev().map(move |(face, to)| (depth, state, face, to))
         };
-        let mut open: Vec<(usize, u32, usize, u32)> = branches(0, self.table.start()).collect();
+        let mut stack: Vec<(usize, u32, usize, u32)> = branches(0, self.table.start()).collect();
         while routes.len() < limit
-            && let Some((depth, state, face, to)) = open.pop()
+            && let Some((depth, state, face, to)) = stack.pop()
         {
             route.truncate(depth);
             route.push((state, face));
             if to == FINISHED {
                 routes.push(route.clone());
             } else {
-                open.extend(branches(depth + 1, to));
+                stack.extend(branches(depth + 1, to));
             }
         }
         routes

@@ -2,36 +2,36 @@
 
 use rand_distr::{Binomial, Distribution};
 
-use crate::base::stream::{Stream, below};
+use crate::base::stream::{RandomStream, uniform_below};
 
 /// `rand_distr`'s binomial loses accuracy at tiny chances, so those are reached in stages.
-const LEAST_CHANCE: f64 = 1.0 / 1024.0;
+const MIN_PROBABILITY: f64 = 1.0 / 1024.0;
 
 /// Up to this many trials, throwing each is quicker than setting up a sampler.
-const FEW_TRIALS: u64 = 12;
+const MAX_DIRECT_TRIALS: u64 = 12;
 
 /// Successes in `trials`, each with the chance `weight / total`.
-pub fn binomial(random: &mut Stream, trials: u64, weight: u64, total: u64) -> u64 {
+pub fn binomial(rng: &mut RandomStream, trials: u64, weight: u64, total: u64) -> u64 {
     debug_assert!(weight <= total);
     if 2 * weight > total {
-        return trials - binomial(random, trials, total - weight, total);
+        return trials - binomial(rng, trials, total - weight, total);
     }
     if weight == 0 {
         return 0;
     }
-    if trials <= FEW_TRIALS {
-        return (0..trials).filter(|_| below(random, total) < weight).count() as u64;
+    if trials <= MAX_DIRECT_TRIALS {
+        return (0..trials).filter(|_| uniform_below(rng, total) < weight).count() as u64;
     }
-    let (mut trials, mut chance) = (trials, weight as f64 / total as f64);
-    while chance < LEAST_CHANCE {
-        trials = draw(random, trials, 1.0 / 64.0);
-        chance *= 64.0;
+    let (mut trials, mut p) = (trials, weight as f64 / total as f64);
+    while p < MIN_PROBABILITY {
+        trials = sample_binomial(rng, trials, 1.0 / 64.0);
+        p *= 64.0;
     }
-    draw(random, trials, chance)
+    sample_binomial(rng, trials, p)
 }
 
-fn draw(random: &mut Stream, trials: u64, chance: f64) -> u64 {
-    Binomial::new(trials, chance).expect("the chance is within 0 and 1").sample(random)
+fn sample_binomial(rng: &mut RandomStream, trials: u64, p: f64) -> u64 {
+    Binomial::new(trials, p).expect("the chance is within 0 and 1").sample(rng)
 }
 
 /// The good items among `wanted` that are drawn, without replacement, from `good + bad`.
@@ -39,20 +39,26 @@ fn draw(random: &mut Stream, trials: u64, chance: f64) -> u64 {
 /// `rand_distr`'s sampler is slow for small samples of large populations, and wrong above 10¹⁴.
 /// Marking every item with one chance gives a uniform subset, of a random size. If it is too large
 /// the sample lies within it; if not, it lies within the sample.
-pub fn hypergeometric(random: &mut Stream, mut good: u64, mut bad: u64, mut wanted: u64) -> u64 {
-    debug_assert!(wanted <= good + bad);
+pub fn hypergeometric(
+    rng: &mut RandomStream,
+    mut good: u64,
+    mut bad: u64,
+    mut sample_size: u64,
+) -> u64 {
+    debug_assert!(sample_size <= good + bad);
     let mut taken: u64 = 0;
-    while wanted > 0 && good > 0 {
-        if bad == 0 || wanted == good + bad {
-            return taken + good.min(wanted);
+    while sample_size > 0 && good > 0 {
+        if bad == 0 || sample_size == good + bad {
+            return taken + good.min(sample_size);
         }
-        let chance = (wanted as f64 / (good + bad) as f64).clamp(1.0 / 64.0, 63.0 / 64.0);
-        let (marked_good, marked_bad) = (draw(random, good, chance), draw(random, bad, chance));
-        if marked_good + marked_bad > wanted {
+        let p = (sample_size as f64 / (good + bad) as f64).clamp(1.0 / 64.0, 63.0 / 64.0);
+        let (marked_good, marked_bad) =
+            (sample_binomial(rng, good, p), sample_binomial(rng, bad, p));
+        if marked_good + marked_bad > sample_size {
             (good, bad) = (marked_good, marked_bad);
         } else {
             taken += marked_good;
-            wanted -= marked_good + marked_bad;
+            sample_size -= marked_good + marked_bad;
             (good, bad) = (good - marked_good, bad - marked_bad);
         }
     }
@@ -62,7 +68,7 @@ pub fn hypergeometric(random: &mut Stream, mut good: u64, mut bad: u64, mut want
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::base::stream::stream;
+    use crate::base::stream::seeded_stream;
 
     const DRAWS: usize = 40_000;
 
@@ -80,14 +86,14 @@ mod tests {
 
     #[test]
     fn binomial_draws_have_the_textbook_moments_also_at_tiny_chances() {
-        let mut random = stream("test", &[1]);
+        let mut rng = seeded_stream("test", &[1]);
         let huge = 1_000_000_000_000_000;
         for (n, weight, total) in
             [(9, 1, 6), (40, 5, 6), (huge, 1, 6), (5_000_000_000, 1, 1_000_000_000)]
         {
             let p = weight as f64 / total as f64;
             assert_moments(
-                || binomial(&mut random, n, weight, total),
+                || binomial(&mut rng, n, weight, total),
                 n as f64 * p,
                 n as f64 * p * (1.0 - p),
             );
@@ -96,15 +102,15 @@ mod tests {
 
     #[test]
     fn hypergeometric_draws_have_the_textbook_moments_at_every_scale() {
-        let mut random = stream("test", &[2]);
+        let mut rng = seeded_stream("test", &[2]);
         let e14 = 100_000_000_000_000;
-        for (good, bad, wanted) in
+        for (good, bad, sample_size) in
             [(5, 7, 6), (3 * e14, 7 * e14, 20), (3 * e14, 7 * e14, 6 * e14), (9, e14, e14 / 2)]
         {
-            let (all, n) = ((good + bad) as f64, wanted as f64);
+            let (all, n) = ((good + bad) as f64, sample_size as f64);
             let p = good as f64 / all;
             let variance = n * p * (1.0 - p) * (all - n) / (all - 1.0);
-            assert_moments(|| hypergeometric(&mut random, good, bad, wanted), n * p, variance);
+            assert_moments(|| hypergeometric(&mut rng, good, bad, sample_size), n * p, variance);
         }
     }
 }

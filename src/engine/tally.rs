@@ -1,6 +1,6 @@
 //! What a simulation counts, and the figures that follow from it.
 
-use crate::engine::power::Power;
+use crate::engine::power::PortablePowi;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Tally {
@@ -17,12 +17,12 @@ pub struct Tally {
 }
 
 /// In a gain of 1. A sum of over 10²⁶ does not fit, and stays at [`OVERFLOWED`].
-const TOTAL_UNITS: f64 = (1u64 << 40) as f64;
+const FIXED_POINT_SCALE: f64 = (1u64 << 40) as f64;
 const OVERFLOWED: i128 = i128::MAX;
 
-fn add_total(total: &mut i128, more: Option<i128>) {
-    let more = more.filter(|more| ![*total, *more].contains(&OVERFLOWED));
-    *total = more.and_then(|more| total.checked_add(more)).unwrap_or(OVERFLOWED);
+fn add_total(total: &mut i128, addend: Option<i128>) {
+    let addend = addend.filter(|addend| ![*total, *addend].contains(&OVERFLOWED));
+    *total = addend.and_then(|addend| total.checked_add(addend)).unwrap_or(OVERFLOWED);
 }
 
 /// How one game went.
@@ -39,7 +39,7 @@ impl Tally {
         Self { wins: vec![0; players], ..Self::default() }
     }
 
-    pub fn of(outcomes: &[Outcome], players: usize) -> Self {
+    pub fn from_outcomes(outcomes: &[Outcome], players: usize) -> Self {
         let mut tally = Self::new(players);
         let mut rounds: Vec<u64> = outcomes.iter().filter_map(|outcome| outcome.rounds).collect();
         rounds.sort_unstable();
@@ -61,37 +61,37 @@ impl Tally {
     }
 
     pub fn merge(&mut self, other: &Self) {
-        let (known, mut index) = (self.lengths.len(), 0);
+        let (old_len, mut index) = (self.lengths.len(), 0);
         for &(rounds, games) in &other.lengths {
-            index += self.lengths[index..known].iter().take_while(|it| it.0 < rounds).count();
-            match self.lengths[..known].get_mut(index) {
+            index += self.lengths[index..old_len].iter().take_while(|it| it.0 < rounds).count();
+            match self.lengths[..old_len].get_mut(index) {
                 Some((length, sum)) if *length == rounds => *sum += games,
                 _ => self.lengths.push((rounds, games)),
             }
         }
-        if self.lengths.len() > known {
+        if self.lengths.len() > old_len {
             // The stable sort finds the two ascending runs, and merges them in linear time.
             self.lengths.sort_by_key(|(rounds, _)| *rounds);
         }
         self.unfinished += other.unfinished;
         self.ends.resize(self.ends.len().max(other.ends.len()), 0);
-        for (games, more) in self.ends.iter_mut().zip(&other.ends) {
-            *games += more;
+        for (games, addend) in self.ends.iter_mut().zip(&other.ends) {
+            *games += addend;
         }
         self.totals.resize(self.totals.len().max(other.totals.len()), 0);
-        for (total, more) in self.totals.iter_mut().zip(&other.totals) {
-            add_total(total, Some(*more));
+        for (total, addend) in self.totals.iter_mut().zip(&other.totals) {
+            add_total(total, Some(*addend));
         }
-        for (wins, more) in self.wins.iter_mut().zip(&other.wins) {
-            *wins += more;
+        for (wins, addend) in self.wins.iter_mut().zip(&other.wins) {
+            *wins += addend;
         }
     }
 
     /// Adds to each counter its gain, so many times.
     #[inline]
-    pub fn add_gains(&mut self, gains: &[f64], times: u64) {
-        for (total, gain) in self.totals.iter_mut().zip(gains).filter(|_| times > 0) {
-            let units = (gain * TOTAL_UNITS).round();
+    pub fn add_increments(&mut self, increments: &[f64], times: u64) {
+        for (total, increment) in self.totals.iter_mut().zip(increments).filter(|_| times > 0) {
+            let units = (increment * FIXED_POINT_SCALE).round();
             let fits = units.abs() < OVERFLOWED as f64;
             add_total(total, (units as i128).checked_mul(times.into()).filter(|_| fits));
         }
@@ -100,7 +100,7 @@ impl Tally {
     /// A counter's mean over the games. `None` if any game is unfinished.
     pub fn mean_total(&self, counter: usize) -> Option<f64> {
         let total = *self.totals.get(counter).filter(|total| **total != OVERFLOWED)?;
-        (self.unfinished == 0).then(|| total as f64 / TOTAL_UNITS / self.games() as f64)
+        (self.unfinished == 0).then(|| total as f64 / FIXED_POINT_SCALE / self.games() as f64)
     }
 
     pub fn games(&self) -> u64 {
@@ -119,7 +119,8 @@ impl Tally {
 
     pub fn sd(&self) -> Option<f64> {
         let (mean, games) = (self.mean()?, self.games());
-        let square = |&(rounds, games): &(u64, u64)| (rounds as f64 - mean).power(2) * games as f64;
+        let square =
+            |&(rounds, games): &(u64, u64)| (rounds as f64 - mean).portable_powi(2) * games as f64;
         (games > 1)
             .then(|| (self.lengths.iter().map(square).sum::<f64>() / (games - 1) as f64).sqrt())
     }
@@ -139,7 +140,7 @@ impl Tally {
     }
 
     /// The share of games that are strictly longer.
-    pub fn share_over(&self, rounds: u64) -> Option<f64> {
+    pub fn fraction_over(&self, rounds: u64) -> Option<f64> {
         let longer =
             self.lengths.iter().filter(|(length, _)| *length > rounds).map(|(_, games)| games);
         let games = self.games();

@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::roll::Kernel;
 use crate::base::error::Result;
-use crate::base::stop::Stop;
+use crate::base::stop::CancelToken;
 
 /// How a simulation runs. None of this changes its result.
 #[derive(Clone, Copy)]
@@ -12,17 +12,17 @@ pub struct RunOptions<'a> {
     pub kernel: Kernel,
     /// Share the job among the threads of the current rayon pool.
     pub parallel: bool,
-    pub stop: &'a Stop,
+    pub cancel: &'a CancelToken,
     /// Told how many more games have been played.
     pub on_games: &'a (dyn Fn(u64) + Sync),
     /// As predicted. Within a long block, the rounds so far are told as so many games.
-    pub rounds_a_game: f64,
+    pub rounds_per_game: f64,
 }
 
 /// Calls `work` on each of `0..count`, in that order, on every thread of the current rayon pool,
 /// and returns each thread's state. Rayon's own iterators split a range up front, which leaves a
 /// thread idle when the costs differ widely.
-pub fn share_out<S: Send>(
+pub fn parallel_fold<S: Send>(
     count: u64,
     new_state: impl Fn() -> S + Sync,
     work: impl Fn(&mut S, u64) -> Result<()> + Sync,

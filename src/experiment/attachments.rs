@@ -4,12 +4,12 @@ use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::names::within_limit;
+use super::names::check_count_limit;
 use crate::base::error::Result;
-use crate::base::node::{Data, Node};
+use crate::base::node::{Node, NodeValue};
 use crate::base::source::Source;
-use crate::base::words::{shorten, suggest};
-use crate::param::attachment::{Attachment, AttachmentKind, PARTS};
+use crate::base::words::{suggest, truncate_text};
+use crate::param::attachment::{Attachment, AttachmentKind, FILES_KEY};
 use crate::param::value::Value;
 
 /// An attachment that came from a file, and where its frozen copy goes.
@@ -17,7 +17,7 @@ use crate::param::value::Value;
 pub struct AttachedFile {
     pub attachment: Arc<dyn Attachment>,
     /// Relative to the frozen experiment.
-    pub copy: String,
+    pub copy_path: String,
 }
 
 #[derive(Default)]
@@ -28,32 +28,38 @@ pub struct Attachments {
     /// In lower case, since copies are saved under their labels, and some file systems fold case.
     labels: HashSet<String>,
     /// The last number that each stem was given.
-    numbered: HashMap<String, usize>,
+    last_suffix: HashMap<String, usize>,
 }
 
 impl Attachments {
     /// A path is relative to `folder`.
     pub fn read(&mut self, kind: &dyn AttachmentKind, node: &Node, folder: &Path) -> Result<Value> {
-        if let Data::Table(entries) = &node.data
-            && let Some(parts) = entries.iter().find(|entry| entry.name() == PARTS)
+        if let NodeValue::Table(entries) = &node.data
+            && let Some(parts) = entries.iter().find(|entry| entry.name() == FILES_KEY)
         {
-            if let Some(other) = entries.iter().find(|it| ![PARTS, "name"].contains(&&*it.name())) {
-                return Err(other.error(format!("only `name` may stand beside `{PARTS}`")));
+            if let Some(other) =
+                entries.iter().find(|it| ![FILES_KEY, "name"].contains(&&*it.name()))
+            {
+                return Err(other.error(format!("only `name` may stand beside `{FILES_KEY}`")));
             }
-            return self.join(kind, &parts.value, stated_name(node), folder);
+            return self.join(kind, &parts.value, explicit_name(node), folder);
         }
-        let Data::Text(typed) = &node.data else {
-            let label =
-                self.new_label(kind, &shorten(stated_name(node).unwrap_or("custom"), 60), "", None);
+        let NodeValue::Text(input) = &node.data else {
+            let label = self.new_label(
+                kind,
+                &truncate_text(explicit_name(node).unwrap_or("custom"), 60),
+                "",
+                None,
+            );
             return kind.read_inline(node, &label).map(Value::Attachment);
         };
-        let word = typed.trim().to_lowercase().replace(['_', '–'], "-");
-        if !kind.words().contains(&word.as_str()) {
-            return self.read_file(kind, typed, folder).map(Value::Attachment);
+        let keyword = input.trim().to_lowercase().replace(['_', '–'], "-");
+        if !kind.keywords().contains(&keyword.as_str()) {
+            return self.read_file(kind, input, folder).map(Value::Attachment);
         }
-        Ok(match kind.built_in(&word) {
+        Ok(match kind.built_in(&keyword) {
             Some(attachment) => Value::Attachment(attachment),
-            None => Value::Word(word.into()),
+            None => Value::Keyword(keyword.into()),
         })
     }
 
@@ -65,55 +71,58 @@ impl Attachments {
         folder: &Path,
     ) -> Result<Value> {
         let mut parts: Vec<Arc<dyn Attachment>> = Vec::new();
-        for node in within_limit(list.items(), PARTS)? {
-            match self.read(kind, node, folder).map_err(|error| error.at(&node.place))? {
+        for node in check_count_limit(list.items(), FILES_KEY)? {
+            match self.read(kind, node, folder).map_err(|error| error.at(&node.span))? {
                 Value::Attachment(part) => parts.push(part),
-                word => return Err(node.error(format!("`{word}` cannot be joined with a file"))),
+                keyword => {
+                    return Err(node.error(format!("`{keyword}` cannot be joined with a file")));
+                }
             }
         }
         if parts.is_empty() {
-            return Err(list.error(format!("`{PARTS}` has an empty list")));
+            return Err(list.error(format!("`{FILES_KEY}` has an empty list")));
         }
         let labels: Vec<&str> = parts.iter().map(|part| part.label()).collect();
-        let label = self.new_label(kind, &shorten(name.unwrap_or(&labels.join("+")), 60), "", None);
+        let label =
+            self.new_label(kind, &truncate_text(name.unwrap_or(&labels.join("+")), 60), "", None);
         kind.join(&parts, &label).map(Value::Attachment)
     }
 
     fn read_file(
         &mut self,
         kind: &dyn AttachmentKind,
-        typed: &str,
+        input: &str,
         folder: &Path,
     ) -> Result<Arc<dyn Attachment>> {
-        let mut spellings: Vec<PathBuf> =
-            vec![folder.join(typed), folder.join(typed.trim().replace('\\', "/"))];
-        spellings.extend(kind.other_spellings(typed).iter().map(|other| folder.join(other)));
-        let found = spellings.iter().find(|path| path.exists() && !path.is_dir());
-        if let (None, Some(error)) = (found, kind.missing(typed)) {
+        let mut candidates: Vec<PathBuf> =
+            vec![folder.join(input), folder.join(input.trim().replace('\\', "/"))];
+        candidates.extend(kind.alternative_paths(input).iter().map(|other| folder.join(other)));
+        let found = candidates.iter().find(|path| path.exists() && !path.is_dir());
+        if let (None, Some(error)) = (found, kind.not_found_error(input)) {
             return Err(error);
         }
-        let path = found.unwrap_or(&spellings[0]);
+        let path = found.unwrap_or(&candidates[0]);
         let real_path = path.canonicalize().unwrap_or_else(|_| path.clone());
         if !self.by_real_path.contains_key(&real_path) {
             let source = match Source::read(path) {
-                Err(error) if !typed.contains(['.', '/']) => {
-                    return Err(error.hint(suggest(&typed.to_lowercase(), kind.words())));
+                Err(error) if !input.contains(['.', '/']) => {
+                    return Err(error.hint(suggest(&input.to_lowercase(), kind.keywords())));
                 }
                 source => source?,
             };
             let extension = path.extension().map(|it| format!(".{}", it.to_string_lossy()));
             let stem = path.file_stem().unwrap_or_default().to_string_lossy();
             let parent =
-                Path::new(typed).parent().and_then(Path::file_name).and_then(|it| it.to_str());
+                Path::new(input).parent().and_then(Path::file_name).and_then(|it| it.to_str());
             let label = self.new_label(kind, &stem, &extension.unwrap_or_default(), parent);
             let file = AttachedFile {
                 attachment: kind.read_file(&source, &label)?,
-                copy: format!("{}/{label}", kind.folder()),
+                copy_path: format!("{}/{label}", kind.folder()),
             };
             self.by_real_path.insert(real_path.clone(), file);
         }
         let file = &self.by_real_path[&real_path];
-        self.files.insert(typed.to_owned(), file.clone());
+        self.files.insert(input.to_owned(), file.clone());
         Ok(Arc::clone(&file.attachment))
     }
 
@@ -128,13 +137,13 @@ impl Attachments {
         let mut label = format!("{stem}{extension}");
         loop {
             let folded = label.to_lowercase();
-            if !kind.words().contains(&folded.as_str()) && self.labels.insert(folded) {
+            if !kind.keywords().contains(&folded.as_str()) && self.labels.insert(folded) {
                 return label;
             }
             label = match folder.take() {
                 Some(folder) => format!("{folder}-{stem}{extension}"),
                 None => {
-                    let number = self.numbered.entry(stem.to_owned()).or_insert(1);
+                    let number = self.last_suffix.entry(stem.to_owned()).or_insert(1);
                     *number += 1;
                     format!("{stem}-{number}{extension}")
                 }
@@ -144,10 +153,10 @@ impl Attachments {
 }
 
 /// The `name` in a table that is written out.
-fn stated_name(node: &Node) -> Option<&str> {
-    if let Data::Table(entries) = &node.data
+fn explicit_name(node: &Node) -> Option<&str> {
+    if let NodeValue::Table(entries) = &node.data
         && let Some(entry) = entries.iter().find(|entry| entry.name() == "name")
-        && let Data::Text(name) = &entry.value.data
+        && let NodeValue::Text(name) = &entry.value.data
     {
         return Some(name);
     }

@@ -7,14 +7,14 @@ use super::range::Range;
 use super::scope::{ResolvedFormula, Variable};
 use crate::base::error::{Error, Result};
 use crate::base::number::Number;
-use crate::base::source::Place;
-use crate::base::words::{grouped, shorten};
+use crate::base::source::SourceSpan;
+use crate::base::words::{format_integer, truncate_text};
 use crate::param::die::Die;
 use crate::param::spec::ValueKind;
 use crate::param::value::Value;
 
 #[derive(Clone, Debug)]
-pub enum Item {
+pub enum AxisItem {
     Fixed(Value),
     Range(Range),
     Formula(ResolvedFormula),
@@ -24,20 +24,20 @@ pub enum Item {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Draw {
-    Whole,
+    Int,
     Real,
 }
 
 impl Draw {
     pub fn key(self) -> &'static str {
         match self {
-            Self::Whole => "random",
+            Self::Int => "random",
             Self::Real => "uniform",
         }
     }
 }
 
-impl Item {
+impl AxisItem {
     pub fn formulas(&self) -> &[ResolvedFormula] {
         match self {
             Self::Formula(formula) => std::slice::from_ref(formula),
@@ -51,7 +51,7 @@ impl Item {
 pub struct GridAxis {
     pub variable: Variable,
     pub name: String,
-    pub key_place: Place,
+    pub key_span: SourceSpan,
     pub count: u64,
     /// Only a range of seeds may have one.
     pub precision: Option<Precision>,
@@ -60,18 +60,23 @@ pub struct GridAxis {
     /// `None` for a var, which takes any number.
     kind: Option<ValueKind>,
     /// Each item comes with the index of its first value, and with where it is written.
-    items: Vec<(u64, Item, Place)>,
+    items: Vec<(u64, AxisItem, SourceSpan)>,
 }
 
 impl GridAxis {
-    pub fn new(variable: Variable, name: &str, kind: Option<ValueKind>, key_place: &Place) -> Self {
-        let (name, key_place) = (name.to_owned(), key_place.clone());
+    pub fn new(
+        variable: Variable,
+        name: &str,
+        kind: Option<ValueKind>,
+        key_span: &SourceSpan,
+    ) -> Self {
+        let (name, key_span) = (name.to_owned(), key_span.clone());
         let (checks, items) = Default::default();
-        Self { variable, name, key_place, count: 0, precision: None, checks, kind, items }
+        Self { variable, name, key_span, count: 0, precision: None, checks, kind, items }
     }
 
     pub fn without_values(&self) -> Self {
-        Self::new(self.variable, &self.name, self.kind.clone(), &self.key_place)
+        Self::new(self.variable, &self.name, self.kind.clone(), &self.key_span)
     }
 
     /// `None` unless every value is a plain number.
@@ -79,52 +84,52 @@ impl GridAxis {
         let mut ends: Vec<Number> = Vec::new();
         for item in self.items() {
             match item {
-                Item::Fixed(value) => ends.push(Number::parse(&value.to_string())?),
-                Item::Range(range) => ends.extend([range.get(0), range.get(range.count - 1)]),
-                Item::Formula(_) | Item::Draw(..) => return None,
+                AxisItem::Fixed(value) => ends.push(Number::parse(&value.to_string())?),
+                AxisItem::Range(range) => ends.extend([range.get(0), range.get(range.count - 1)]),
+                AxisItem::Formula(_) | AxisItem::Draw(..) => return None,
             }
         }
-        ends.into_iter().max_by(|a, b| a.real().total_cmp(&b.real()))
+        ends.into_iter().max_by(|a, b| a.to_f64().total_cmp(&b.to_f64()))
     }
 
-    pub fn push(&mut self, item: Item, place: &Place) {
-        let count = if let Item::Range(range) = &item { range.count } else { 1 };
-        self.items.push((self.count, item, place.clone()));
+    pub fn push(&mut self, item: AxisItem, span: &SourceSpan) {
+        let count = if let AxisItem::Range(range) = &item { range.count } else { 1 };
+        self.items.push((self.count, item, span.clone()));
         self.count = self.count.saturating_add(count);
     }
 
     /// The item that holds a value, the value's index within it, and where it is written.
-    pub fn item(&self, index: u64) -> (&Item, u64, &Place) {
-        let (first, item, place) =
+    pub fn item(&self, index: u64) -> (&AxisItem, u64, &SourceSpan) {
+        let (first, item, span) =
             &self.items[self.items.partition_point(|(first, _, _)| *first <= index) - 1];
-        (item, index - first, place)
+        (item, index - first, span)
     }
 
     /// The range that is the axis's one item, if it has no others.
     pub fn only_range(&self) -> Option<&Range> {
         match &self.items[..] {
-            [(_, Item::Range(range), _)] => Some(range),
+            [(_, AxisItem::Range(range), _)] => Some(range),
             _ => None,
         }
     }
 
-    pub fn items(&self) -> impl Iterator<Item = &Item> {
+    pub fn items(&self) -> impl Iterator<Item = &AxisItem> {
         self.items.iter().map(|(_, item, _)| item)
     }
 
-    pub fn takes_only_whole_numbers(&self) -> bool {
+    pub fn is_integer_valued(&self) -> bool {
         matches!(self.kind, Some(ValueKind::Integer(_) | ValueKind::Die))
     }
 
-    pub fn is_drawn(&self) -> bool {
-        self.items.iter().any(|(_, item, _)| matches!(item, Item::Draw(..)))
+    pub fn is_random(&self) -> bool {
+        self.items.iter().any(|(_, item, _)| matches!(item, AxisItem::Draw(..)))
     }
 
     /// A number as a value of this variable.
     pub fn convert(&self, number: Number) -> Result<Value> {
         let name = &self.name;
         let range = match &self.kind {
-            None | Some(ValueKind::Real) => return Ok(Value::Real(number.real())),
+            None | Some(ValueKind::Real) => return Ok(Value::Real(number.to_f64())),
             Some(ValueKind::Die) => {
                 return Ok(Value::Die(Arc::new(Die::parse(&number.to_string())?)));
             }
@@ -150,15 +155,15 @@ impl GridAxis {
                     ))
             }
             _ => {
-                let (least, most) = (grouped(range.start()), grouped(range.end()));
-                Err(Error::input(format!("`{name}` must be from {least} to {most}, not {number}")))
+                let (min, max) = (format_integer(range.start()), format_integer(range.end()));
+                Err(Error::input(format!("`{name}` must be from {min} to {max}, not {number}")))
             }
         }
     }
 
     /// For `--dry-run`: the first values and the last.
     pub fn describe(&self) -> String {
-        let value = |index: u64| shorten(&self.describe_value(index), 60);
+        let value = |index: u64| truncate_text(&self.describe_value(index), 60);
         match self.count {
             ..=6 => (0..self.count).map(value).collect::<Vec<String>>().join(", "),
             count => format!("{}, {}, {}, … {}", value(0), value(1), value(2), value(count - 1)),
@@ -167,10 +172,10 @@ impl GridAxis {
 
     fn describe_value(&self, index: u64) -> String {
         match self.item(index) {
-            (Item::Fixed(value), _, _) => value.to_string(),
-            (Item::Range(range), within, _) => range.get(within).to_string(),
-            (Item::Formula(resolved), _, _) => resolved.formula.text.clone(),
-            (Item::Draw(draw, ends), _, _) => {
+            (AxisItem::Fixed(value), _, _) => value.to_string(),
+            (AxisItem::Range(range), offset, _) => range.get(offset).to_string(),
+            (AxisItem::Formula(resolved), _, _) => resolved.formula.text.clone(),
+            (AxisItem::Draw(draw, ends), _, _) => {
                 format!("{} from {} to {}", draw.key(), ends[0].formula.text, ends[1].formula.text)
             }
         }

@@ -5,16 +5,16 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::attachments::Attachments;
-use super::axis::{Draw, GridAxis, Item};
+use super::axis::{AxisItem, Draw, GridAxis};
 use super::checks;
 use super::precision::{self, Precision};
 use super::range::Range;
 use super::scope::{ResolvedFormula, Scope, Variable};
 use super::slips::{self, has_decimal_point};
 use crate::base::error::Result;
-use crate::base::node::{Data, Entry, Node};
+use crate::base::node::{Entry, Node, NodeValue};
 use crate::base::number::Number;
-use crate::base::words::counted;
+use crate::base::words::pluralize;
 use crate::model::params::SEED;
 use crate::param::die::Die;
 use crate::param::spec::ValueKind;
@@ -31,58 +31,65 @@ pub struct AxisReader<'a> {
 
 impl AxisReader<'_> {
     /// A file's path is relative to `folder`.
-    pub fn axis(&mut self, variable: Variable, entry: &Entry, folder: &Path) -> Result<GridAxis> {
+    pub fn read_axis(
+        &mut self,
+        variable: Variable,
+        entry: &Entry,
+        folder: &Path,
+    ) -> Result<GridAxis> {
         let name = self.scope.name_of(variable);
         if entry.value.items().is_empty() {
             let message = format!("`{name}` has an empty list, so there would be no jobs");
             return Err(entry.value.error(message));
         }
         let kind = self.scope.spec(variable).map(|spec| spec.kind.clone());
-        let mut axis = GridAxis::new(variable, name, kind, &entry.key_place);
+        let mut axis = GridAxis::new(variable, name, kind, &entry.key_span);
         let mut seen: HashSet<String> = HashSet::new();
         let mut first_repeat: Option<&Node> = None;
-        for node in entry.value.items().iter().filter(|node| !checks::is_check_alone(node)) {
-            let item = self.item(&axis, node, folder).map_err(|error| error.at(&node.place))?;
-            if matches!(&item, Item::Fixed(value) if !seen.insert(value.to_string())) {
+        for node in entry.value.items().iter().filter(|node| !checks::is_check_only_table(node)) {
+            let item = self.read_item(&axis, node, folder).map_err(|error| error.at(&node.span))?;
+            if matches!(&item, AxisItem::Fixed(value) if !seen.insert(value.to_string())) {
                 first_repeat.get_or_insert(node);
             } else {
-                axis.push(item, &node.place);
+                axis.push(item, &node.span);
             }
         }
-        if axis.takes_only_whole_numbers() {
-            slips::in_whole_numbers(&entry.value, &mut self.warnings);
+        if axis.is_integer_valued() {
+            slips::check_integer_literals(&entry.value, &mut self.warnings);
         }
-        axis.precision = self.precision(&axis, &entry.value)?;
-        axis.checks = self.checks(&axis, &entry.value)?;
+        axis.precision = self.read_precision(&axis, &entry.value)?;
+        axis.checks = self.read_checks(&axis, &entry.value)?;
         if let Some(node) = first_repeat {
-            let (place, value) = (&node.place, node.describe());
-            self.warnings.push(format!("{place}: `{name}` repeats {value}; repeats are dropped"));
+            let (span, value) = (&node.span, node.describe());
+            self.warnings.push(format!("{span}: `{name}` repeats {value}; repeats are dropped"));
         }
         Ok(axis)
     }
 
-    fn checks(&self, axis: &GridAxis, values: &Node) -> Result<Vec<Number>> {
+    fn read_checks(&self, axis: &GridAxis, values: &Node) -> Result<Vec<Number>> {
         let entries = values.items().iter().flat_map(|node| node.entries("").unwrap_or(&[]));
         match entries.filter(|entry| entry.name() == checks::KEY).collect::<Vec<&Entry>>()[..] {
             [] => Ok(Vec::new()),
             [entry] => checks::read(axis, self.scope, &entry.value),
-            [_, again, ..] => Err(again.error("`check` is given twice").hint("give one list")),
+            [_, duplicate, ..] => {
+                Err(duplicate.error("`check` is given twice").hint("give one list"))
+            }
         }
     }
 
-    fn precision(&self, axis: &GridAxis, values: &Node) -> Result<Option<Precision>> {
+    fn read_precision(&self, axis: &GridAxis, values: &Node) -> Result<Option<Precision>> {
         let spec = self.scope.spec(axis.variable);
         if spec.is_some_and(|spec| matches!(spec.kind, ValueKind::Attachment(_))) {
             return Ok(None);
         }
         for node in values.items() {
-            let Data::Table(entries) = &node.data else { continue };
+            let NodeValue::Table(entries) = &node.data else { continue };
             let Some(key) = entries.iter().find(|it| precision::KEYS.contains(&it.name().as_str()))
             else {
                 continue;
             };
             return match axis.only_range() {
-                Some(range) if spec.is_some_and(|spec| SEED.names(spec)) => {
+                Some(range) if spec.is_some_and(|spec| SEED.matches(spec)) => {
                     Precision::read(entries, range)
                 }
                 _ => Err(key
@@ -93,41 +100,43 @@ impl AxisReader<'_> {
         Ok(None)
     }
 
-    fn item(&mut self, axis: &GridAxis, node: &Node, folder: &Path) -> Result<Item> {
-        let Some(spec) = self.scope.spec(axis.variable) else { return self.numeric(axis, node) };
+    fn read_item(&mut self, axis: &GridAxis, node: &Node, folder: &Path) -> Result<AxisItem> {
+        let Some(spec) = self.scope.spec(axis.variable) else {
+            return self.read_numeric(axis, node);
+        };
         let what = format!("`{}`", axis.name);
         let value = match (&spec.kind, &node.data) {
             (ValueKind::Attachment(kind), _) => {
                 let value = self.attachments.read(*kind, node, folder)?;
                 if let Value::Attachment(attachment) = &value {
                     self.warnings.extend(attachment.warnings());
-                    self.warnings.extend(kind.passed_over(attachment.label(), folder));
+                    self.warnings.extend(kind.shadowing_warning(attachment.label(), folder));
                 }
                 value
             }
-            (ValueKind::Word(words), _) => Value::Word(node.word(&what, words)?.into()),
-            (ValueKind::Flag, _) => Value::Flag(flag(node, &what)?),
-            (ValueKind::Die, Data::Text(text)) if Range::from_text(text, node).is_none() => {
+            (ValueKind::Choice(choices), _) => Value::Keyword(node.keyword(&what, choices)?.into()),
+            (ValueKind::Bool, _) => Value::Bool(read_bool(node, &what)?),
+            (ValueKind::Die, NodeValue::Text(text)) if Range::from_text(text, node).is_none() => {
                 Value::Die(Arc::new(Die::parse(text)?))
             }
-            _ if spec.may_be_none() && word_of(node) == "none" => Value::Null,
-            _ => return self.numeric(axis, node),
+            _ if spec.is_optional() && lowercase_text(node) == "none" => Value::Null,
+            _ => return self.read_numeric(axis, node),
         };
-        Ok(Item::Fixed(value))
+        Ok(AxisItem::Fixed(value))
     }
 
-    fn numeric(&mut self, axis: &GridAxis, node: &Node) -> Result<Item> {
+    fn read_numeric(&mut self, axis: &GridAxis, node: &Node) -> Result<AxisItem> {
         if let Some(number) = node.number() {
-            return axis.convert(number).map(Item::Fixed);
+            return axis.convert(number).map(AxisItem::Fixed);
         }
         let range = match &node.data {
-            Data::Text(text) => match Range::from_text(text, node) {
+            NodeValue::Text(text) => match Range::from_text(text, node) {
                 Some(range) => range?,
-                None => return self.scope.resolve(text, &node.place).map(Item::Formula),
+                None => return self.scope.resolve(text, &node.span).map(AxisItem::Formula),
             },
-            Data::Table(_) => {
+            NodeValue::Table(_) => {
                 let entries = node.entries("a range")?;
-                for draw in [Draw::Whole, Draw::Real] {
+                for draw in [Draw::Int, Draw::Real] {
                     let Some(entry) = entries.iter().find(|entry| entry.name() == draw.key())
                     else {
                         continue;
@@ -136,82 +145,87 @@ impl AxisReader<'_> {
                         let message = format!("`{}` takes no other keys beside it", draw.key());
                         return Err(entry.error(message));
                     }
-                    return self.draw(axis, draw, &entry.value);
+                    return self.read_draw(axis, draw, &entry.value);
                 }
                 Range::from_table(entries, node)?
             }
-            _ => return Err(node.not_a(&format!("`{}`", axis.name), "a number")),
+            _ => return Err(node.type_error(&format!("`{}`", axis.name), "a number")),
         };
         for index in [0, 1.min(range.count - 1), range.count - 1] {
             axis.convert(range.get(index))?;
         }
-        if !axis.takes_only_whole_numbers() && has_decimals_but_no_step(node) {
+        if !axis.is_integer_valued() && has_decimals_but_no_step(node) {
             self.warnings.push(format!(
                 "{}: `{}` has no `step`, so it goes up by 1 and has {}",
-                node.place,
+                node.span,
                 axis.name,
-                counted(range.count, "value")
+                pluralize(range.count, "value")
             ));
         }
-        Ok(Item::Range(range))
+        Ok(AxisItem::Range(range))
     }
 
-    fn draw(&mut self, axis: &GridAxis, draw: Draw, ends: &Node) -> Result<Item> {
-        let (key, name) = (draw.key(), &axis.name);
-        let [low, high] = ends.items() else {
-            let error = ends.error(format!("`{key}` takes two ends"));
+    fn read_draw(&mut self, axis: &GridAxis, read_draw: Draw, bounds: &Node) -> Result<AxisItem> {
+        let (key, name) = (read_draw.key(), &axis.name);
+        let [low, high] = bounds.items() else {
+            let error = bounds.error(format!("`{key}` takes two ends"));
             return Err(error.hint(format!("for example {{ {key} = [2, 8] }}")));
         };
-        if draw == Draw::Real && axis.takes_only_whole_numbers() {
+        if read_draw == Draw::Real && axis.is_integer_valued() {
             let error =
-                ends.error(format!("`uniform` draws fractions, and `{name}` must be whole"));
+                bounds.error(format!("`uniform` draws fractions, and `{name}` must be whole"));
             return Err(error.hint("`random` draws whole numbers"));
         }
-        let item = Item::Draw(draw, Box::new([self.end(low, draw)?, self.end(high, draw)?]));
+        let item = AxisItem::Draw(
+            read_draw,
+            Box::new([self.read_bound(low, read_draw)?, self.read_bound(high, read_draw)?]),
+        );
         let is_decimal = |end: &Node| end.number().is_some() && has_decimal_point(end);
-        if draw == Draw::Whole
-            && !axis.takes_only_whole_numbers()
+        if read_draw == Draw::Int
+            && !axis.is_integer_valued()
             && (is_decimal(low) || is_decimal(high))
         {
-            self.warnings.push(format!("{}: `{name}` is always whole; {UNIFORM_HINT}", ends.place));
+            self.warnings
+                .push(format!("{}: `{name}` is always whole; {UNIFORM_HINT}", bounds.span));
         }
         Ok(item)
     }
 
-    fn end(&self, node: &Node, draw: Draw) -> Result<ResolvedFormula> {
+    fn read_bound(&self, node: &Node, draw: Draw) -> Result<ResolvedFormula> {
         let what = format!("an end of `{}`", draw.key());
         let text = match (&node.data, draw) {
-            (Data::Text(text), _) => text.clone(),
-            (Data::Number(Number::Real(_)), Draw::Whole) => {
-                return Err(node.not_a(&what, "a whole number").hint(UNIFORM_HINT));
+            (NodeValue::Text(text), _) => text.clone(),
+            (NodeValue::Number(Number::Real(_)), Draw::Int) => {
+                return Err(node.type_error(&what, "a whole number").hint(UNIFORM_HINT));
             }
-            (Data::Number(number), _) => number.to_string(),
-            _ => return Err(node.not_a(&what, "a number")),
+            (NodeValue::Number(number), _) => number.to_string(),
+            _ => return Err(node.type_error(&what, "a number")),
         };
-        self.scope.resolve(&text, &node.place)
+        self.scope.resolve(&text, &node.span)
     }
 }
 
 /// Whoever writes `0.0..1.0` hardly means just those two.
 fn has_decimals_but_no_step(range: &Node) -> bool {
-    let Data::Table(entries) = &range.data else { return has_decimal_point(range) };
-    let own: Vec<&Entry> = entries.iter().filter(|entry| entry.name() != checks::KEY).collect();
-    own.len() == 2 && own.iter().any(|entry| has_decimal_point(&entry.value))
+    let NodeValue::Table(entries) = &range.data else { return has_decimal_point(range) };
+    let range_entries: Vec<&Entry> =
+        entries.iter().filter(|entry| entry.name() != checks::KEY).collect();
+    range_entries.len() == 2 && range_entries.iter().any(|entry| has_decimal_point(&entry.value))
 }
 
 /// The node's text in lower case. It is empty if the node is no text.
-fn word_of(node: &Node) -> String {
+fn lowercase_text(node: &Node) -> String {
     match &node.data {
-        Data::Text(text) => text.trim().to_lowercase(),
+        NodeValue::Text(text) => text.trim().to_lowercase(),
         _ => String::new(),
     }
 }
 
-fn flag(node: &Node, what: &str) -> Result<bool> {
-    match (&node.data, word_of(node).as_str()) {
-        (Data::Flag(flag), _) => Ok(*flag),
+fn read_bool(node: &Node, what: &str) -> Result<bool> {
+    match (&node.data, lowercase_text(node).as_str()) {
+        (NodeValue::Bool(flag), _) => Ok(*flag),
         (_, "true" | "yes" | "on") => Ok(true),
         (_, "false" | "no" | "off") => Ok(false),
-        _ => Err(node.not_a(what, "true or false")),
+        _ => Err(node.type_error(what, "true or false")),
     }
 }

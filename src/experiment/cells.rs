@@ -13,12 +13,12 @@ use super::resolver::Resolver;
 use super::scope::Variable;
 use super::{Case, Experiment};
 use crate::base::error::{Error, Result};
-use crate::base::words::shorten;
+use crate::base::words::truncate_text;
 use crate::games;
 use crate::model::params::SEED;
 
 /// The seeds of one cell, which go on until a precision is reached.
-pub struct OpenRange {
+pub struct AdaptiveSeedRange {
     /// The index of the cell's point with the first seed.
     pub first_point: u32,
     /// How many seeds the grid itself has.
@@ -28,38 +28,42 @@ pub struct OpenRange {
 
 impl Experiment {
     /// Applies `--precision` to every range of seeds.
-    pub fn set_precision(&mut self, share: f64) -> Result<()> {
-        self.precision_flag = Some(share);
+    pub fn set_precision(&mut self, relative_error: f64) -> Result<()> {
+        self.precision_flag = Some(relative_error);
         if self.precision().is_some() {
             return Ok(());
         }
         let seed = self.axes().find(|axis| self.is_seed(axis));
         Err(Error::input("`--precision` needs one range of seeds that goes up, to go on from")
             .hint("add `--set seed=1..30`")
-            .maybe_at(seed.map(|axis| &axis.key_place)))
+            .maybe_at(seed.map(|axis| &axis.key_span)))
     }
 
     /// The loosest precision of any case.
     pub fn precision(&self) -> Option<f64> {
-        self.axes().filter_map(|axis| Some(self.precision_of(axis)?.share)).reduce(f64::max)
+        self.axes()
+            .filter_map(|axis| Some(self.precision_of(axis)?.relative_error))
+            .reduce(f64::max)
     }
 
     pub fn precision_of(&self, axis: &GridAxis) -> Option<Precision> {
         match (self.precision_flag, axis.precision) {
-            (Some(share), Some(own)) => Some(Precision { share, ..own }),
-            (Some(share), None) if self.is_seed(axis) => {
-                axis.only_range()?.step_up().map(|_| Precision::new(share))
+            (Some(relative_error), Some(configured)) => {
+                Some(Precision { relative_error, ..configured })
             }
-            (_, own) => own,
+            (Some(relative_error), None) if self.is_seed(axis) => {
+                axis.only_range()?.positive_int_step().map(|_| Precision::new(relative_error))
+            }
+            (_, configured) => configured,
         }
     }
 
     pub(super) fn is_seed(&self, axis: &GridAxis) -> bool {
-        self.scope.spec(axis.variable).is_some_and(|spec| SEED.names(spec))
+        self.scope.spec(axis.variable).is_some_and(|spec| SEED.matches(spec))
     }
 
     /// `None` unless the point's case has a precision.
-    pub fn open_range_at(&self, index: u32) -> Option<OpenRange> {
+    pub fn adaptive_range_at(&self, index: u32) -> Option<AdaptiveSeedRange> {
         let case = self.case_at(index);
         let mut stride: u64 = 1;
         for axis in case.axes.iter().rev() {
@@ -67,7 +71,7 @@ impl Experiment {
                 let position = u64::from(index - case.first_point) / stride % axis.count;
                 let first_point = index - (position * stride) as u32;
                 let precision = self.precision_at(index, precision);
-                return Some(OpenRange { first_point, seeds: axis.count, precision });
+                return Some(AdaptiveSeedRange { first_point, seeds: axis.count, precision });
             }
             stride *= axis.count;
         }
@@ -76,7 +80,7 @@ impl Experiment {
 
     /// Whether another seed could give this point another true answer.
     pub fn seed_matters_at(&self, index: u32, point: &Point) -> Result<bool> {
-        Ok(games::of(&point.settings).depends_on_seed(&point.settings)
+        Ok(games::from_settings(&point.settings).depends_on_seed(&point.settings)
             || Resolver::new(self, index, None).rules_use_seed()?)
     }
 
@@ -84,11 +88,11 @@ impl Experiment {
     pub fn describe_cell(&self, index: u32, point: &Point) -> String {
         let mut parts: Vec<String> = Vec::new();
         if let Some(name) = &point.case_name {
-            parts.push(format!("“{}”", shorten(name, 40)));
+            parts.push(format!("“{}”", truncate_text(name, 40)));
         }
         for axis in &self.case_at(index).axes {
             if (axis.count > 1 || self.is_check_axis(axis)) && !self.is_seed(axis) {
-                let value = shorten(&point.value(&self.scope, axis.variable).to_string(), 40);
+                let value = truncate_text(&point.value(&self.scope, axis.variable).to_string(), 40);
                 parts.push(format!("{} {value}", axis.name));
             }
         }
@@ -96,7 +100,7 @@ impl Experiment {
     }
 
     fn is_check_axis(&self, axis: &Arc<GridAxis>) -> bool {
-        !self.axes().any(|own| Arc::ptr_eq(own, axis))
+        !self.axes().any(|other| Arc::ptr_eq(other, axis))
     }
 
     fn reference_case(&self) -> Option<&Case> {

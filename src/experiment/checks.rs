@@ -2,14 +2,14 @@
 
 use std::sync::Arc;
 
-use super::axis::{GridAxis, Item};
+use super::axis::{AxisItem, GridAxis};
 use super::overrides::Override;
 use super::precision::Precision;
 use super::range::Range;
 use super::scope::Scope;
 use super::{Case, Experiment};
 use crate::base::error::Result;
-use crate::base::node::{Data, Node};
+use crate::base::node::{Node, NodeValue};
 use crate::base::number::Number;
 use crate::base::words::suggest;
 use crate::param::spec::{Role, ValueKind};
@@ -22,8 +22,8 @@ pub const PRECISION: f64 = 0.1;
 const MAX_VALUES: u64 = 100;
 
 /// Whether a node is `{ check = … }`, which gives a list its check values.
-pub fn is_check_alone(node: &Node) -> bool {
-    matches!(&node.data, Data::Table(entries) if entries.iter().all(|it| it.name() == KEY) && !entries.is_empty())
+pub fn is_check_only_table(node: &Node) -> bool {
+    matches!(&node.data, NodeValue::Table(entries) if entries.iter().all(|it| it.name() == KEY) && !entries.is_empty())
 }
 
 /// Reads the check values of an axis: numbers and ranges, all above the axis's own values.
@@ -41,8 +41,8 @@ pub fn read(axis: &GridAxis, scope: &Scope, values: &Node) -> Result<Vec<Number>
     let mut numbers: Vec<Number> = Vec::new();
     for node in values.items() {
         for number in numbers_of(node)? {
-            axis.convert(number).map_err(|error| error.at(&node.place))?;
-            if number.real() <= largest.real() {
+            axis.convert(number).map_err(|error| error.at(&node.span))?;
+            if number.to_f64() <= largest.to_f64() {
                 return Err(node
                     .error(format!(
                         "the check value {number} must be above the largest `{name}`, {largest}"
@@ -52,7 +52,7 @@ pub fn read(axis: &GridAxis, scope: &Scope, values: &Node) -> Result<Vec<Number>
             numbers.push(number);
         }
     }
-    numbers.sort_by(|a, b| a.real().total_cmp(&b.real()));
+    numbers.sort_by(|a, b| a.to_f64().total_cmp(&b.to_f64()));
     numbers.dedup();
     if numbers.len() as u64 > MAX_VALUES {
         return Err(values.error(format!("there are more than {MAX_VALUES} check values")));
@@ -64,11 +64,11 @@ pub fn read(axis: &GridAxis, scope: &Scope, values: &Node) -> Result<Vec<Number>
 fn numbers_of(node: &Node) -> Result<Vec<Number>> {
     let range = match (&node.data, node.number()) {
         (_, Some(number)) => return Ok(vec![number]),
-        (Data::Text(text), _) => Range::from_text(text, node),
-        (Data::Table(entries), _) => Some(Range::from_table(entries, node)),
+        (NodeValue::Text(text), _) => Range::from_text(text, node),
+        (NodeValue::Table(entries), _) => Some(Range::from_table(entries, node)),
         _ => None,
     };
-    let range = range.ok_or_else(|| node.not_a("a check value", "a number"))??;
+    let range = range.ok_or_else(|| node.type_error("a check value", "a number"))??;
     Ok((0..range.count.min(MAX_VALUES + 1)).map(|index| range.get(index)).collect())
 }
 
@@ -121,7 +121,7 @@ impl Experiment {
             for (slot, axis) in case.axes.iter().enumerate() {
                 let mut checked = axis.without_values();
                 for number in self.checks_of(axis) {
-                    checked.push(Item::Fixed(axis.convert(*number)?), &axis.key_place);
+                    checked.push(AxisItem::Fixed(axis.convert(*number)?), &axis.key_span);
                 }
                 if checked.count > 0 {
                     let mut axes = case.axes.clone();
@@ -130,7 +130,7 @@ impl Experiment {
                 }
             }
         }
-        self.points = Case::number_points(&mut added, self.grid_points)?;
+        self.points = Case::assign_point_indices(&mut added, self.grid_points)?;
         self.check_cases = added;
         Ok(())
     }
@@ -140,7 +140,7 @@ impl Experiment {
     }
 
     /// Whether a point is at a check value, and no law can depend on a simulated column.
-    pub fn is_only_solved(&self, point: u32) -> bool {
+    pub fn is_exact_only(&self, point: u32) -> bool {
         let laws = &self.presentation.laws;
         let ys = laws.iter().filter_map(|law| Some(&law.y.as_ref()?.text));
         let columns = self.outputs.columns.iter().filter(|_| !laws.is_empty());
@@ -150,7 +150,7 @@ impl Experiment {
     }
 
     /// The precision that a point's cell must reach, given that of its range of seeds.
-    pub(super) fn precision_at(&self, point: u32, own: Precision) -> Precision {
-        if self.is_check(point) { Precision { share: PRECISION, ..own } } else { own }
+    pub(super) fn precision_at(&self, point: u32, base: Precision) -> Precision {
+        if self.is_check(point) { Precision { relative_error: PRECISION, ..base } } else { base }
     }
 }

@@ -6,13 +6,13 @@ use toml_edit::{Array, DocumentMut, InlineTable, Item, TableLike, Value};
 
 use super::axis::GridAxis;
 use super::overrides::Override;
-use super::precision::percent;
+use super::precision::format_percent;
 use super::{Experiment, checks};
 use crate::base::error::{Error, Result};
-use crate::base::node::{Data, Node, plain_name};
+use crate::base::node::{Node, NodeValue, normalize_key};
 use crate::base::number::Number;
 use crate::model::params::SEED;
-use crate::param::attachment::PARTS;
+use crate::param::attachment::FILES_KEY;
 use crate::param::spec::ValueKind;
 
 impl Experiment {
@@ -24,10 +24,10 @@ impl Experiment {
             .parse()
             .map_err(|cause| Error::input(format!("{}: {cause}", self.source.name)))?;
         let root: &mut dyn TableLike = document.as_table_mut();
-        let key = key_in(root, |name| name == "name").unwrap_or("name".into());
+        let key = find_key(root, |name| name == "name").unwrap_or("name".into());
         assign(root, &key, Value::from(&self.name));
         for Override(entry) in &self.overrides {
-            self.apply(root, &entry.name(), &entry.value);
+            self.apply_override(root, &entry.name(), &entry.value);
         }
         if self.precision_flag.is_some() {
             self.write_precision(root);
@@ -35,9 +35,9 @@ impl Experiment {
         if self.check_flag.is_some() {
             self.write_checks(root);
         }
-        self.point_to_copies(root);
+        self.rewrite_table_paths(root);
         for table in tables(root, &["grid", "case"]) {
-            self.point_to_copies(table);
+            self.rewrite_table_paths(table);
         }
         Ok(document.to_string())
     }
@@ -47,7 +47,7 @@ impl Experiment {
         let mut files: BTreeMap<String, String> = BTreeMap::new();
         for file in self.attachments.files.values() {
             if let Some(source) = file.attachment.file() {
-                files.insert(file.copy.clone(), source.text.clone());
+                files.insert(file.copy_path.clone(), source.text.clone());
             }
         }
         files
@@ -59,33 +59,34 @@ impl Experiment {
     }
 
     /// Writes one `--set`, which holds in every case.
-    fn apply(&self, root: &mut dyn TableLike, name: &str, values: &Node) {
-        let is_it = |key: &str| self.scope.find(key) == self.scope.find(name);
+    fn apply_override(&self, root: &mut dyn TableLike, name: &str, values: &Node) {
+        let matches_key = |key: &str| self.scope.find(key) == self.scope.find(name);
         for case in tables(root, &["case"]) {
-            if let Some(key) = key_in(case, is_it) {
+            if let Some(key) = find_key(case, matches_key) {
                 case.remove(&key);
             }
         }
         let values = if let [only] = values.items() { only } else { values };
-        assign_in_grid(root, name, is_it, to_toml(values, !self.takes_files(name)));
+        assign_in_grid(root, name, matches_key, to_toml(values, !self.takes_files(name)));
     }
 
     /// Writes `--precision` into each range of seeds.
     fn write_precision(&self, root: &mut dyn TableLike) {
         let is_seed = |key: &str| key == SEED.name;
-        let mut own_tables = tables(root, &["case"]).into_iter();
-        let mut of_grid: Option<Value> = None;
+        let mut case_tables = tables(root, &["case"]).into_iter();
+        let mut grid_range: Option<Value> = None;
         for case in &self.cases {
-            let table = own_tables.next();
-            let Some(range) = case.axes.iter().find_map(|axis| self.open_range(axis)) else {
+            let table = case_tables.next();
+            let Some(range) = case.axes.iter().find_map(|axis| self.adaptive_range_toml(axis))
+            else {
                 continue;
             };
-            match table.and_then(|table| Some((key_in(table, is_seed)?, table))) {
+            match table.and_then(|table| Some((find_key(table, is_seed)?, table))) {
                 Some((key, table)) => assign(table, &key, range),
-                None => of_grid = Some(range),
+                None => grid_range = Some(range),
             }
         }
-        if let Some(range) = of_grid {
+        if let Some(range) = grid_range {
             assign_in_grid(root, SEED.name, is_seed, range);
         }
     }
@@ -93,15 +94,15 @@ impl Experiment {
     /// Writes `--check` into each axis that sweeps its variable.
     fn write_checks(&self, root: &mut dyn TableLike) {
         let Some((variable, numbers)) = &self.check_flag else { return };
-        let is_it = |key: &str| self.scope.find(key) == Some(*variable);
+        let matches_key = |key: &str| self.scope.find(key) == Some(*variable);
         let write = |table: &mut dyn TableLike| {
-            let item = key_in(table, is_it).and_then(|key| table.get_mut(&key));
-            item.map(|item| put_checks(item, numbers)).is_some()
+            let item = find_key(table, matches_key).and_then(|key| table.get_mut(&key));
+            item.map(|item| replace_checks(item, numbers)).is_some()
         };
-        let mut own_tables = tables(root, &["case"]).into_iter();
+        let mut case_tables = tables(root, &["case"]).into_iter();
         let mut is_in_grid = false;
         for case in &self.cases {
-            let table = own_tables.next();
+            let table = case_tables.next();
             if case.axes.iter().any(|axis| axis.variable == *variable && axis.count > 1) {
                 is_in_grid |= !table.is_some_and(write);
             }
@@ -114,68 +115,70 @@ impl Experiment {
     }
 
     /// An axis with a precision, as TOML.
-    fn open_range(&self, axis: &GridAxis) -> Option<Value> {
+    fn adaptive_range_toml(&self, axis: &GridAxis) -> Option<Value> {
         let (precision, range) = (self.precision_of(axis)?, axis.only_range()?);
         let mut table = InlineTable::new();
-        table.insert("from", range.get(0).integer()?.into());
-        table.insert("to", range.get(range.count - 1).integer()?.into());
-        if let Some(step @ 2..) = range.step_up() {
+        table.insert("from", range.get(0).as_integer()?.into());
+        table.insert("to", range.get(range.count - 1).as_integer()?.into());
+        if let Some(step @ 2..) = range.positive_int_step() {
             table.insert("step", step.into());
         }
-        table.insert("precision", percent(precision.share).into());
-        table.insert("most", (precision.most as i64).into());
+        table.insert("precision", format_percent(precision.relative_error).into());
+        table.insert("most", (precision.max_seeds as i64).into());
         Some(table.into())
     }
 
-    fn point_to_copies(&self, table: &mut dyn TableLike) {
+    fn rewrite_table_paths(&self, table: &mut dyn TableLike) {
         for (key, item) in table.iter_mut() {
-            if self.takes_files(&plain_name(key.get())) {
-                self.point_item_to_copies(item);
+            if self.takes_files(&normalize_key(key.get())) {
+                self.rewrite_item_paths(item);
             }
         }
     }
 
-    fn point_item_to_copies(&self, item: &mut Item) {
+    fn rewrite_item_paths(&self, item: &mut Item) {
         match item {
-            Item::Value(value) => self.point_to_copy(value),
-            Item::Table(table) => self.point_parts_to_copies(table),
+            Item::Value(value) => self.rewrite_value_paths(value),
+            Item::Table(table) => self.rewrite_parts_paths(table),
             Item::ArrayOfTables(tables) => {
                 for table in tables.iter_mut() {
-                    self.point_parts_to_copies(table);
+                    self.rewrite_parts_paths(table);
                 }
             }
             Item::None => {}
         }
     }
 
-    fn point_parts_to_copies(&self, table: &mut dyn TableLike) {
-        if let Some(parts) = key_in(table, |key| key == PARTS).and_then(|key| table.get_mut(&key)) {
-            self.point_item_to_copies(parts);
+    fn rewrite_parts_paths(&self, table: &mut dyn TableLike) {
+        if let Some(parts) =
+            find_key(table, |key| key == FILES_KEY).and_then(|key| table.get_mut(&key))
+        {
+            self.rewrite_item_paths(parts);
         }
     }
 
-    fn point_to_copy(&self, value: &mut Value) {
+    fn rewrite_value_paths(&self, value: &mut Value) {
         if let Value::Array(items) = value {
             for item in items.iter_mut() {
-                self.point_to_copy(item);
+                self.rewrite_value_paths(item);
             }
         } else if let Value::InlineTable(table) = value {
-            self.point_parts_to_copies(table);
+            self.rewrite_parts_paths(table);
         } else if let Some(file) = value.as_str().and_then(|it| self.attachments.files.get(it)) {
-            overwrite(value, Value::from(&file.copy));
+            overwrite(value, Value::from(&file.copy_path));
         }
     }
 }
 
 /// Gives a variable's values these check values, in place of any that they have.
-fn put_checks(item: &mut Item, numbers: &[Number]) {
+fn replace_checks(item: &mut Item, numbers: &[Number]) {
     let Ok(old) = std::mem::take(item).into_value() else { return };
     let mut items: Vec<Value> = match &old {
         Value::Array(array) => array.iter().cloned().collect(),
         single => vec![single.clone()],
     };
     for table in items.iter_mut().filter_map(Value::as_inline_table_mut) {
-        table.retain(|key, _| plain_name(key) != checks::KEY);
+        table.retain(|key, _| normalize_key(key) != checks::KEY);
     }
     items.retain(|item| !item.as_inline_table().is_some_and(InlineTable::is_empty));
     let values: Value = numbers.iter().map(|number| number_to_toml(*number)).collect();
@@ -204,14 +207,14 @@ fn number_to_toml(number: Number) -> Value {
 fn assign_in_grid(
     root: &mut dyn TableLike,
     name: &str,
-    is_it: impl Fn(&str) -> bool,
+    matches_key: impl Fn(&str) -> bool,
     value: Value,
 ) {
-    if let Some(key) = key_in(root, &is_it) {
+    if let Some(key) = find_key(root, &matches_key) {
         return assign(root, &key, value);
     }
     for table in tables(root, &["grid", "vars"]) {
-        if let Some(key) = key_in(table, &is_it) {
+        if let Some(key) = find_key(table, &matches_key) {
             return assign(table, &key, value);
         }
     }
@@ -229,7 +232,7 @@ fn assign_in_grid(
 fn tables<'a>(root: &'a mut dyn TableLike, keys: &[&str]) -> Vec<&'a mut dyn TableLike> {
     let mut tables: Vec<&mut dyn TableLike> = Vec::new();
     for (key, item) in root.iter_mut() {
-        if !keys.contains(&plain_name(key.get()).as_str()) {
+        if !keys.contains(&normalize_key(key.get()).as_str()) {
             continue;
         }
         match item {
@@ -252,8 +255,8 @@ fn tables<'a>(root: &'a mut dyn TableLike, keys: &[&str]) -> Vec<&'a mut dyn Tab
 }
 
 /// The key as the user spelled it, whose plain name passes the test.
-fn key_in(table: &dyn TableLike, is_it: impl Fn(&str) -> bool) -> Option<String> {
-    table.iter().map(|(key, _)| key.to_owned()).find(|key| is_it(&plain_name(key)))
+fn find_key(table: &dyn TableLike, matches_key: impl Fn(&str) -> bool) -> Option<String> {
+    table.iter().map(|(key, _)| key.to_owned()).find(|key| matches_key(&normalize_key(key)))
 }
 
 fn assign(table: &mut dyn TableLike, key: &str, value: Value) {
@@ -271,15 +274,19 @@ fn overwrite(old: &mut Value, mut new: Value) {
 }
 
 /// With `tidy`, text from the command line that spells a number or a flag is written as one.
-fn to_toml(node: &Node, tidy: bool) -> Value {
+fn to_toml(node: &Node, infer_types: bool) -> Value {
     match (&node.data, node.number()) {
-        (Data::Text(text), _) if !tidy => text.into(),
+        (NodeValue::Text(text), _) if !infer_types => text.into(),
         (_, Some(number)) => number_to_toml(number),
-        (Data::Text(text), _) => text.parse::<bool>().map_or_else(|_| text.into(), Value::from),
-        (Data::List(items), _) => items.iter().map(|item| to_toml(item, tidy)).collect(),
-        (Data::Table(entries), _) => {
-            entries.iter().map(|entry| (&entry.key, to_toml(&entry.value, tidy))).collect()
+        (NodeValue::Text(text), _) => {
+            text.parse::<bool>().map_or_else(|_| text.into(), Value::from)
         }
-        (data, _) => matches!(data, Data::Flag(true)).into(),
+        (NodeValue::List(items), _) => {
+            items.iter().map(|item| to_toml(item, infer_types)).collect()
+        }
+        (NodeValue::Table(entries), _) => {
+            entries.iter().map(|entry| (&entry.key, to_toml(&entry.value, infer_types))).collect()
+        }
+        (data, _) => matches!(data, NodeValue::Bool(true)).into(),
     }
 }

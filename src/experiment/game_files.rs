@@ -7,13 +7,13 @@ use super::attachments::Attachments;
 use super::overrides::Override;
 use crate::base::error::Result;
 use crate::base::node::Entry;
-use crate::games::{self, shipped::GameKind};
+use crate::games::{self, shipped::GameAttachmentKind};
 use crate::param::attachment::Attachment;
 use crate::param::catalog::{Catalog, GAME};
 use crate::param::value::Value;
 
 /// Each has columns of its own, and its text is kept with the results.
-const MOST_FILES: usize = 100;
+const MAX_FILES: usize = 100;
 
 /// A path in the experiment is relative to `folder`.
 pub fn catalog(
@@ -41,15 +41,14 @@ pub fn catalog(
     let folder = if is_set { Path::new("") } else { folder };
     let mut files: Vec<Arc<dyn Attachment>> = Vec::new();
     for node in entries.iter().filter(|it| it.name() == GAME).flat_map(|it| it.value.items()) {
-        let value =
-            attachments.read(&GameKind, node, folder).map_err(|error| error.at(&node.place))?;
+        let value = attachments
+            .read(&GameAttachmentKind, node, folder)
+            .map_err(|error| error.at(&node.span))?;
         if let Value::Attachment(file) = value
-            && files.iter().all(|known| known.label() != file.label())
+            && files.iter().all(|existing| existing.label() != file.label())
         {
-            if files.len() == MOST_FILES {
-                return Err(
-                    node.error(format!("this is over the limit of {MOST_FILES} game files"))
-                );
+            if files.len() == MAX_FILES {
+                return Err(node.error(format!("this is over the limit of {MAX_FILES} game files")));
             }
             files.push(file);
         }

@@ -31,7 +31,7 @@ impl LawSpec {
             match key.as_str() {
                 "y" => spec.y = Some(ColumnExpr::read(value, what)?),
                 "x" => spec.x = Some(ColumnExpr::read(value, what)?),
-                "formula" => spec.formula = Some(Formula::parse(value.text(what)?, &value.place)?),
+                "formula" => spec.formula = Some(Formula::parse(value.text(what)?, &value.span)?),
                 _ => {
                     let message = format!("a law has no key `{}`", entry.key);
                     return Err(entry.error(message).hint(suggest(&key, &KEYS)));

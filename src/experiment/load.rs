@@ -12,7 +12,7 @@ use super::names::{check_keys_are_names, check_name};
 use super::outputs::Outputs;
 use super::overrides::Override;
 use super::presentation::Presentation;
-use super::scope::{Scope, Variable, settle_compared_words};
+use super::scope::{Scope, Variable, resolve_compared_strings};
 use super::{Case, Experiment, checks, law, slips};
 use crate::base::error::{Error, Result};
 use crate::base::node::{Entry, Node};
@@ -89,7 +89,7 @@ impl Experiment {
         let folder = path.as_deref().and_then(Path::parent).unwrap_or(Path::new(""));
         let mut attachments = Attachments::default();
         let catalog = game_files::catalog(top.0, &overrides, folder, &mut attachments)?;
-        let scope = Scope { vars: own_variables(top.table("vars")?, &catalog)?, catalog };
+        let scope = Scope { vars: read_var_names(top.table("vars")?, &catalog)?, catalog };
         let mut reader = AxisReader { scope: &scope, attachments, warnings: Vec::new() };
         let mut cases = read_cases(top, &overrides, &mut reader, folder)?;
         let AxisReader { attachments, mut warnings, .. } = reader;
@@ -99,24 +99,22 @@ impl Experiment {
             warnings.push(format!("{file} sets nothing, so it is one job with every default"));
         }
         let name = match top.value("name") {
-            Some(node) => {
-                check_name(node.text("`name`")?).map_err(|error| error.at(&node.place))?
-            }
+            Some(node) => check_name(node.text("`name`")?).map_err(|error| error.at(&node.span))?,
             None => stem.to_owned(),
         };
         let case_names: Vec<&str> = cases.iter().filter_map(|case| case.name.as_deref()).collect();
         let mut outputs = Outputs::read(top.0, &case_names)?;
         for column in &mut outputs.columns {
-            settle_compared_words(&mut column.formula, &scope.catalog)?;
+            resolve_compared_strings(&mut column.formula, &scope.catalog)?;
         }
         if let Some(over) = top.value("over") {
-            slips::in_whole_numbers(over, &mut warnings);
+            slips::check_integer_literals(over, &mut warnings);
         }
         let condition = match top.value("where") {
-            Some(node) => Some(scope.resolve(node.text("`where`")?, &node.place)?),
+            Some(node) => Some(scope.resolve(node.text("`where`")?, &node.span)?),
             None => None,
         };
-        let grid_points = Case::number_points(&mut cases, 0)?;
+        let grid_points = Case::assign_point_indices(&mut cases, 0)?;
         let mut experiment = Self {
             grid_points,
             points: grid_points,
@@ -148,7 +146,7 @@ fn assignments<'a>(
     scope: &Scope,
 ) -> Result<Vec<Assignment<'a>>> {
     let in_file = |variable: Variable, entry: &'a Entry| Assignment {
-        order: (entry.key_place.span.start, 0),
+        order: (entry.key_span.range.start, 0),
         variable,
         entry,
         is_override: false,
@@ -168,11 +166,11 @@ fn assignments<'a>(
         all.push(in_file(variable, entry));
     }
     for (index, entry) in top.table("vars")?.iter().enumerate() {
-        all.push(in_file(Variable::Own(index), entry));
+        all.push(in_file(Variable::Var(index), entry));
     }
 
     let last_of_grid = top.table("grid")?.last().or(top.entry("grid"));
-    let grid_end = last_of_grid.map_or(usize::MAX, |entry| entry.key_place.span.start);
+    let grid_end = last_of_grid.map_or(usize::MAX, |entry| entry.key_span.range.start);
     for (index, Override(entry)) in overrides.iter().enumerate() {
         let variable = variable_of(entry, scope, &[])?;
         match all.iter_mut().find(|earlier| earlier.variable == variable) {
@@ -200,14 +198,14 @@ fn read_cases(
     folder: &Path,
 ) -> Result<Vec<Case>> {
     let mut grid: Vec<Arc<GridAxis>> = Vec::new();
-    let mut set: Vec<Variable> = Vec::new();
+    let mut overridden: Vec<Variable> = Vec::new();
     for Assignment { variable, entry, is_override, .. } in
         assignments(top, overrides, reader.scope)?
     {
         let folder = if is_override { Path::new("") } else { folder };
-        grid.push(Arc::new(reader.axis(variable, entry, folder)?));
+        grid.push(Arc::new(reader.read_axis(variable, entry, folder)?));
         if is_override {
-            set.push(variable);
+            overridden.push(variable);
         }
     }
     let Some(entry) = top.entry("case") else {
@@ -216,14 +214,19 @@ fn read_cases(
     if entry.value.items().is_empty() {
         return Err(entry.error("`case` has an empty list, so there would be no jobs"));
     }
-    entry.value.items().iter().map(|case| read_case(case, &grid, &set, reader, folder)).collect()
+    entry
+        .value
+        .items()
+        .iter()
+        .map(|case| read_case(case, &grid, &overridden, reader, folder))
+        .collect()
 }
 
 /// The variables in `set` come from `--set`, which holds in every case.
 fn read_case(
     table: &Node,
     grid: &[Arc<GridAxis>],
-    set: &[Variable],
+    overridden: &[Variable],
     reader: &mut AxisReader<'_>,
     folder: &Path,
 ) -> Result<Case> {
@@ -234,10 +237,10 @@ fn read_case(
             continue;
         }
         let variable = variable_of(entry, reader.scope, &[])?;
-        if set.contains(&variable) {
+        if overridden.contains(&variable) {
             continue;
         }
-        let axis = Arc::new(reader.axis(variable, entry, folder)?);
+        let axis = Arc::new(reader.read_axis(variable, entry, folder)?);
         match case.axes.iter_mut().find(|earlier| earlier.variable == variable) {
             Some(slot) => *slot = axis,
             None => case.axes.push(axis),
@@ -246,7 +249,7 @@ fn read_case(
     Ok(case)
 }
 
-fn own_variables(entries: &[Entry], catalog: &Catalog) -> Result<Vec<String>> {
+fn read_var_names(entries: &[Entry], catalog: &Catalog) -> Result<Vec<String>> {
     check_keys_are_names(entries, "variable")?;
     let mut vars: Vec<String> = Vec::new();
     for entry in entries {
@@ -257,14 +260,14 @@ fn own_variables(entries: &[Entry], catalog: &Catalog) -> Result<Vec<String>> {
                 .hint("move it to `[grid]`"));
         }
         if RESERVED_KEYS.contains(&name.as_str()) {
-            return Err(misplaced(entry));
+            return Err(misplaced_key_error(entry));
         }
         vars.push(name);
     }
     Ok(vars)
 }
 
-fn misplaced(entry: &Entry) -> Error {
+fn misplaced_key_error(entry: &Entry) -> Error {
     entry
         .error(format!("`{}` is not a parameter", entry.name()))
         .hint("it belongs at the top of the experiment file, above the first `[table]`")
@@ -277,7 +280,7 @@ fn variable_of(entry: &Entry, scope: &Scope, other_keys: &[&str]) -> Result<Vari
         return Ok(variable);
     }
     if KEYS.contains(&name.as_str()) {
-        return Err(misplaced(entry));
+        return Err(misplaced_key_error(entry));
     }
     if name == checks::KEY {
         return Err(entry
@@ -285,7 +288,7 @@ fn variable_of(entry: &Entry, scope: &Scope, other_keys: &[&str]) -> Result<Vari
             .hint("for example size = { from = 3, to = 25, check = [50, 100] }"));
     }
     let names = [&scope.names(), other_keys].concat();
-    let hint = slips::count_in_place_of_values(entry, &names)
+    let hint = slips::count_key_hint(entry, &names)
         .unwrap_or_else(|| suggest_or(&name, &names, "a number of your own goes under `[vars]`"));
     Err(entry.error(format!("unknown key `{}`", entry.key)).hint(hint))
 }

@@ -52,7 +52,7 @@ pub struct Case {
 
 impl Case {
     /// Tells each case the index of its first point, counting from `first`. Returns the next index.
-    fn number_points(cases: &mut [Self], first: u32) -> Result<u32> {
+    fn assign_point_indices(cases: &mut [Self], first: u32) -> Result<u32> {
         let mut total: u64 = first.into();
         for case in cases {
             case.first_point = total as u32;
@@ -64,7 +64,7 @@ impl Case {
                     "the grid is over the limit of 10 million points, counted before `where`";
                 return Err(Error::input(message)
                     .hint("shorten an axis, or split the experiment")
-                    .maybe_at(longest.map(|axis| &axis.key_place)));
+                    .maybe_at(longest.map(|axis| &axis.key_span)));
             }
         }
         Ok(total as u32)

@@ -2,7 +2,7 @@
 
 use crate::base::error::{Error, Result};
 use crate::base::node::{Entry, Node};
-use crate::base::words::shorten;
+use crate::base::words::truncate_text;
 use crate::formula::RESERVED;
 
 const MAX_NAME_BYTES: usize = 200;
@@ -13,7 +13,7 @@ const MAX_LISTED: usize = 100;
 /// An experiment's name is one folder within the output folder.
 pub fn check_name(name: &str) -> Result<String> {
     let name = name.trim();
-    let fault = if name.len() > MAX_NAME_BYTES {
+    let problem = if name.len() > MAX_NAME_BYTES {
         "is over the limit of 200 bytes"
     } else if name.contains(|c: char| c == '/' || c == '\\' || c.is_control()) {
         "has a slash or a control character"
@@ -22,11 +22,11 @@ pub fn check_name(name: &str) -> Result<String> {
     } else {
         return Ok(name.to_owned());
     };
-    Err(Error::input(format!("the name {:?} {fault}", shorten(name, 40)))
+    Err(Error::input(format!("the name {:?} {problem}", truncate_text(name, 40)))
         .hint("a name is one folder; `--out` says where it goes"))
 }
 
-pub fn within_limit<'a>(items: &'a [Node], what: &str) -> Result<&'a [Node]> {
+pub fn check_count_limit<'a>(items: &'a [Node], what: &str) -> Result<&'a [Node]> {
     match items.get(MAX_LISTED) {
         Some(extra) => Err(extra.error(format!("this is over the limit of {MAX_LISTED} {what}"))),
         None => Ok(items),

@@ -2,17 +2,17 @@
 
 use strum::{EnumString, VariantNames};
 
-use super::names::{check_keys_are_names, within_limit};
+use super::names::{check_count_limit, check_keys_are_names};
 use crate::base::error::Result;
-use crate::base::node::{Data, Entry, Node};
+use crate::base::node::{Entry, Node, NodeValue};
 use crate::base::number::Number;
-use crate::base::source::Place;
+use crate::base::source::SourceSpan;
 use crate::base::words::suggest;
-use crate::formula::{Formula, snapped};
-use crate::job::record::Extras;
+use crate::formula::{Formula, snap_to_half};
+use crate::job::record::ExtraOutputs;
 use crate::model::threshold::Threshold;
 
-const MOST_MINUTES: f64 = 1e6;
+const MAX_MINUTES: f64 = 1e6;
 
 /// What `lengths.parquet` holds.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, EnumString, VariantNames)]
@@ -26,9 +26,9 @@ pub enum Lengths {
 
 /// One entry of `[columns]`.
 #[derive(Clone, Debug)]
-pub struct OwnColumn {
+pub struct CustomColumn {
     pub name: String,
-    pub place: Place,
+    pub span: SourceSpan,
     pub formula: Formula,
 }
 
@@ -39,7 +39,7 @@ pub struct Outputs {
     pub minutes_per_turn: Option<f64>,
     /// The name of the case that every row's length is divided by.
     pub relative_to: Option<String>,
-    pub columns: Vec<OwnColumn>,
+    pub columns: Vec<CustomColumn>,
 }
 
 impl Outputs {
@@ -52,9 +52,11 @@ impl Outputs {
             match entry.name().as_str() {
                 "over" => over = value.items(),
                 "lengths" => outputs.lengths = value.variant("`lengths`")?,
-                "minutes_per_turn" => outputs.minutes_per_turn = Some(minutes_per_turn(value)?),
-                "relative_to" => outputs.relative_to = Some(case_named(value, case_names)?),
-                "columns" => outputs.columns = own_columns(value)?,
+                "minutes_per_turn" => {
+                    outputs.minutes_per_turn = Some(read_minutes_per_turn(value)?)
+                }
+                "relative_to" => outputs.relative_to = Some(read_case_name(value, case_names)?),
+                "columns" => outputs.columns = read_custom_columns(value)?,
                 _ => {}
             }
         }
@@ -64,8 +66,8 @@ impl Outputs {
 
     /// Call it once `minutes_per_turn` is known.
     pub fn read_over(&mut self, items: &[Node]) -> Result<()> {
-        for node in within_limit(items, "values of `over`")? {
-            let threshold = threshold(node)?;
+        for node in check_count_limit(items, "values of `over`")? {
+            let threshold = read_threshold(node)?;
             if matches!(threshold, Threshold::Minutes(_)) && self.minutes_per_turn.is_none() {
                 return Err(node.error("a length in minutes needs the time that a turn takes").hint(
                     "add `minutes_per_turn = 0.25`, or on the command line `--minutes-per-turn 0.25`",
@@ -83,21 +85,21 @@ impl Outputs {
         match (threshold, self.minutes_per_turn) {
             (Threshold::Rounds(rounds), _) => rounds,
             (Threshold::Minutes(minutes), Some(per_turn)) => {
-                snapped(minutes / (per_turn * players as f64)).floor() as u64
+                snap_to_half(minutes / (per_turn * players as f64)).floor() as u64
             }
             (Threshold::Minutes(_), None) => unreachable!("`read_over` refuses minutes alone"),
         }
     }
 
     /// The exact figures that these outputs need of a job.
-    pub fn extras(&self, players: usize) -> Extras {
+    pub fn extras(&self, players: usize) -> ExtraOutputs {
         let over = self.over.iter().map(|threshold| self.rounds(*threshold, players)).collect();
-        Extras { over, listing: self.lengths == Lengths::All }
+        ExtraOutputs { thresholds: over, full_pmf: self.lengths == Lengths::All }
     }
 }
 
-fn threshold(node: &Node) -> Result<Threshold> {
-    if let Data::Text(text) = &node.data
+fn read_threshold(node: &Node) -> Result<Threshold> {
+    if let NodeValue::Text(text) = &node.data
         && node.number().is_none()
     {
         let text = text.trim().to_lowercase();
@@ -108,49 +110,52 @@ fn threshold(node: &Node) -> Result<Threshold> {
             _ => None,
         };
         if let (Some(number), Some(scale)) = (Number::parse(number), minutes_in_unit) {
-            let minutes = snapped(number.real() * scale);
-            if minutes > 0.0 && minutes <= MOST_MINUTES {
+            let minutes = snap_to_half(number.to_f64() * scale);
+            if minutes > 0.0 && minutes <= MAX_MINUTES {
                 return Ok(Threshold::Minutes(minutes));
             }
         }
-        return Err(node.not_a("`over`", "a whole number of rounds, or minutes such as \"20 min\""));
+        return Err(
+            node.type_error("`over`", "a whole number of rounds, or minutes such as \"20 min\"")
+        );
     }
     let rounds = u64::try_from(node.integer("`over`")?);
-    rounds.map(Threshold::Rounds).map_err(|_| node.not_a("`over`", "0 or more"))
+    rounds.map(Threshold::Rounds).map_err(|_| node.type_error("`over`", "0 or more"))
 }
 
-fn minutes_per_turn(node: &Node) -> Result<f64> {
-    match node.number().map(Number::real) {
-        Some(minutes) if minutes > 0.0 && minutes <= MOST_MINUTES => Ok(minutes),
+fn read_minutes_per_turn(node: &Node) -> Result<f64> {
+    match node.number().map(Number::to_f64) {
+        Some(minutes) if minutes > 0.0 && minutes <= MAX_MINUTES => Ok(minutes),
         _ => {
-            Err(node.not_a("`minutes_per_turn`", "one number above 0, with no unit, such as 0.25"))
+            Err(node
+                .type_error("`minutes_per_turn`", "one number above 0, with no unit, such as 0.25"))
         }
     }
 }
 
-fn case_named(node: &Node, case_names: &[&str]) -> Result<String> {
-    let typed = node.text("`relative_to`")?;
-    let is_alike = |name: &&&str| name.trim().to_lowercase() == typed.trim().to_lowercase();
-    let found = case_names.iter().find(|name| **name == typed).or(case_names.iter().find(is_alike));
+fn read_case_name(node: &Node, case_names: &[&str]) -> Result<String> {
+    let input = node.text("`relative_to`")?;
+    let is_alike = |name: &&&str| name.trim().to_lowercase() == input.trim().to_lowercase();
+    let found = case_names.iter().find(|name| **name == input).or(case_names.iter().find(is_alike));
     let hint = match found {
         Some(name) if case_names.iter().filter(|other| *other == name).count() == 1 => {
             return Ok((*name).to_owned());
         }
         Some(_) => "several cases have that name: give each its own".to_owned(),
         None if case_names.is_empty() => "give a `[[case]]` that `name`".to_owned(),
-        None => suggest(typed, case_names),
+        None => suggest(input, case_names),
     };
     Err(node.error(format!("`relative_to` must name one case, not {}", node.describe())).hint(hint))
 }
 
-fn own_columns(table: &Node) -> Result<Vec<OwnColumn>> {
+fn read_custom_columns(table: &Node) -> Result<Vec<CustomColumn>> {
     let entries = table.entries("`columns`")?;
     check_keys_are_names(entries, "column")?;
-    let mut columns: Vec<OwnColumn> = Vec::new();
+    let mut columns: Vec<CustomColumn> = Vec::new();
     for entry in entries {
         let text = entry.value.text(&format!("the formula of `{}`", entry.name()))?;
-        let formula = Formula::parse(text, &entry.value.place)?;
-        columns.push(OwnColumn { name: entry.name(), place: entry.key_place.clone(), formula });
+        let formula = Formula::parse(text, &entry.value.span)?;
+        columns.push(CustomColumn { name: entry.name(), span: entry.key_span.clone(), formula });
     }
     Ok(columns)
 }

@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use crate::base::error::{Error, Result};
-use crate::base::node::{Data, Entry, Node};
+use crate::base::node::{Entry, Node, NodeValue};
 use crate::base::number::COMMA_HINT;
 use crate::base::source::Source;
 
@@ -19,7 +19,7 @@ impl Override {
         let Some((key, _)) = source.text.split_once('=') else {
             return Err(Error::input("`--set` takes NAME=VALUES")
                 .hint("for example --set size=3..12")
-                .at(&source.whole()));
+                .at(&source.full_span()));
         };
         Self::split(&source, key, key.len())
     }
@@ -32,42 +32,46 @@ impl Override {
     /// The values start one byte after `key_end`.
     fn split(source: &Arc<Source>, key: &str, key_end: usize) -> Result<Self> {
         let mut items: Vec<Node> = Vec::new();
-        for span in split_at_commas(&source.text, key_end + 1) {
+        for range in split_at_commas(&source.text, key_end + 1) {
             let is_after_digit =
-                source.text[..span.start - 1].ends_with(|c: char| c.is_ascii_digit());
+                source.text[..range.start - 1].ends_with(|c: char| c.is_ascii_digit());
             let has_leading_zero =
-                matches!(source.text[span.clone()].as_bytes(), [b'0', b'0'..=b'9', ..]);
+                matches!(source.text[range.clone()].as_bytes(), [b'0', b'0'..=b'9', ..]);
             if !items.is_empty() && is_after_digit && has_leading_zero {
                 return Err(Error::input("this looks like one number with a comma in it")
                     .hint(COMMA_HINT)
-                    .at(&source.place(span)));
+                    .at(&source.span(range)));
             }
-            items.extend_from_slice(value(source, span)?.items());
+            items.extend_from_slice(parse_value(source, range)?.items());
         }
-        let value =
-            Node { data: Data::List(items), place: source.place(key_end + 1..source.text.len()) };
-        Ok(Self(Entry { key: key.to_owned(), key_place: source.place(0..key_end), value }))
+        let value = Node {
+            data: NodeValue::List(items),
+            span: source.span(key_end + 1..source.text.len()),
+        };
+        Ok(Self(Entry { key: key.to_owned(), key_span: source.span(0..key_end), value }))
     }
 
     /// One value, whatever commas it has.
     pub fn single(name: &str, label: &str, text: &str) -> Result<Self> {
         let source = Source::new("command line", &format!("{label} {text}"));
-        let key_place = source.place(0..label.len());
-        let value =
-            value(&source, (key_place.span.end + 1).min(source.text.len())..source.text.len())?;
-        Ok(Self(Entry { key: name.to_owned(), key_place, value }))
+        let key_span = source.span(0..label.len());
+        let value = parse_value(
+            &source,
+            (key_span.range.end + 1).min(source.text.len())..source.text.len(),
+        )?;
+        Ok(Self(Entry { key: name.to_owned(), key_span, value }))
     }
 }
 
 /// Brackets and quotes make it TOML. Anything else is text, which the variable then reads.
-fn value(source: &Arc<Source>, span: Range<usize>) -> Result<Node> {
-    let place = source.place(span);
-    match place.text().trim() {
-        "" => Err(Error::input("a value is missing").at(&source.whole())),
+fn parse_value(source: &Arc<Source>, range: Range<usize>) -> Result<Node> {
+    let span = source.span(range);
+    match span.text().trim() {
+        "" => Err(Error::input("a value is missing").at(&source.full_span())),
         text if text.starts_with(['[', '{', '"', '\'']) => {
             Node::from_toml_value(&Source::new(&source.name, text))
         }
-        text => Ok(Node { data: Data::Text(text.to_owned()), place: place.clone() }),
+        text => Ok(Node { data: NodeValue::Text(text.to_owned()), span: span.clone() }),
     }
 }
 

@@ -5,11 +5,11 @@ use std::ops::RangeInclusive;
 use serde_json::{Value, json};
 use strum::{EnumString, IntoStaticStr, VariantNames};
 
-use super::scope::settle_compared_words;
+use super::scope::resolve_compared_strings;
 use crate::base::error::Result;
-use crate::base::node::{Data, Node};
+use crate::base::node::{Node, NodeValue};
 use crate::base::number::Number;
-use crate::base::source::Place;
+use crate::base::source::SourceSpan;
 use crate::base::words::suggest;
 use crate::formula::Formula;
 use crate::param::catalog::Catalog;
@@ -18,11 +18,11 @@ const KEYS: [&str; 21] = [
     "kind", "x", "y", "color", "facet", "row", "log", "across", "band", "where", "title", "xlabel",
     "ylabel", "xlim", "ylim", "caption", "legend", "width", "height", "file", "format",
 ];
-const LOGS: [&str; 4] = ["x", "y", "xy", "none"];
-const ACROSS: [&str; 2] = ["median", "mean"];
+const LOG_CHOICES: [&str; 4] = ["x", "y", "xy", "none"];
+const ACROSS_CHOICES: [&str; 2] = ["median", "mean"];
 
 /// In CSS pixels: from 40 mm to about a metre.
-const SIDES: RangeInclusive<f64> = 151.0..=4000.0;
+const SIZE_RANGE: RangeInclusive<f64> = 151.0..=4000.0;
 const PIXELS_PER_UNIT: [(&str, f64); 5] =
     [("mm", 96.0 / 25.4), ("cm", 96.0 / 2.54), ("in", 96.0), ("pt", 96.0 / 72.0), ("px", 1.0)];
 
@@ -47,7 +47,7 @@ pub enum PlotKind {
 
 impl PlotKind {
     /// Whether a key has a meaning for this kind of plot.
-    fn takes(self, key: &str) -> bool {
+    fn accepts_key(self, key: &str) -> bool {
         use PlotKind::*;
         match key {
             "x" => matches!(self, Line | Scatter | Heatmap | Spread | Scaling),
@@ -73,7 +73,7 @@ pub enum BandKind {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString, VariantNames, IntoStaticStr)]
 #[strum(serialize_all = "lowercase")]
-pub enum PictureFormat {
+pub enum ImageFormat {
     Svg,
     Png,
     Pdf,
@@ -83,12 +83,12 @@ pub enum PictureFormat {
 #[derive(Clone, Debug)]
 pub struct ColumnExpr {
     pub text: String,
-    pub place: Place,
+    pub span: SourceSpan,
 }
 
 impl ColumnExpr {
     pub(super) fn read(value: &Node, what: &str) -> Result<Self> {
-        Ok(Self { text: value.text(what)?.to_owned(), place: value.place.clone() })
+        Ok(Self { text: value.text(what)?.to_owned(), span: value.span.clone() })
     }
 }
 
@@ -117,7 +117,7 @@ pub struct PlotSpec {
     pub width: Option<f64>,
     pub height: Option<f64>,
     pub file: Option<String>,
-    pub formats: Option<Vec<PictureFormat>>,
+    pub formats: Option<Vec<ImageFormat>>,
 }
 
 impl PlotSpec {
@@ -134,13 +134,13 @@ impl PlotSpec {
         }
         for entry in entries {
             let key = entry.name().replace("colour", "color");
-            if !spec.kind.takes(&key) {
+            if !spec.kind.accepts_key(&key) {
                 let kind: &str = spec.kind.into();
                 return Err(entry.error(format!("a plot of the kind `{kind}` takes no `{key}`")));
             }
         }
         if let Some(condition) = &mut spec.condition {
-            settle_compared_words(condition, catalog)?;
+            resolve_compared_strings(condition, catalog)?;
         }
         let (log_x, log_y) = spec.log.unwrap_or_default();
         let reaches_zero = |limits: Option<(f64, f64)>| limits.is_some_and(|(low, _)| low <= 0.0);
@@ -171,22 +171,22 @@ impl PlotSpec {
             "facet" => self.facet = Some(ColumnExpr::read(value, what)?),
             "row" => self.row = Some(ColumnExpr::read(value, what)?),
             "log" => {
-                let axes = value.word(what, &LOGS)?;
+                let axes = value.keyword(what, &LOG_CHOICES)?;
                 self.log = Some((axes.contains('x'), axes.contains('y')));
             }
-            "across" => self.across_mean = value.word(what, &ACROSS)? == "mean",
+            "across" => self.across_mean = value.keyword(what, &ACROSS_CHOICES)? == "mean",
             "band" => self.band = Some(value.variant(what)?),
-            "where" => self.condition = Some(Formula::parse(value.text(what)?, &value.place)?),
-            "title" => self.title = own_text(value, what)?,
-            "xlabel" => self.xlabel = own_text(value, what)?,
-            "ylabel" => self.ylabel = own_text(value, what)?,
-            "caption" => self.caption = own_text(value, what)?,
-            "legend" => self.legend = own_text(value, what)?,
-            "xlim" => self.xlim = limits(value, what)?,
-            "ylim" => self.ylim = limits(value, what)?,
-            "width" => self.width = Some(side(value, what)?),
-            "height" => self.height = Some(side(value, what)?),
-            "file" => self.file = Some(file_stem(value)?),
+            "where" => self.condition = Some(Formula::parse(value.text(what)?, &value.span)?),
+            "title" => self.title = read_custom_text(value, what)?,
+            "xlabel" => self.xlabel = read_custom_text(value, what)?,
+            "ylabel" => self.ylabel = read_custom_text(value, what)?,
+            "caption" => self.caption = read_custom_text(value, what)?,
+            "legend" => self.legend = read_custom_text(value, what)?,
+            "xlim" => self.xlim = read_limits(value, what)?,
+            "ylim" => self.ylim = read_limits(value, what)?,
+            "width" => self.width = Some(read_size(value, what)?),
+            "height" => self.height = Some(read_size(value, what)?),
+            "file" => self.file = Some(read_file_stem(value)?),
             "format" => {
                 let formats = value.items().iter().map(|format| format.variant(what));
                 self.formats = Some(formats.collect::<Result<_>>()?);
@@ -202,40 +202,39 @@ pub fn json_schema() -> Value {
     let text = |description: &str| json!({ "type": "string", "description": description });
     let column =
         |role: &str| text(&format!("The column of summary.parquet, or the formula, {role}"));
-    let words =
-        |description: &str, words: &[&str]| json!({ "description": description, "enum": words });
-    let own = |what: &str| json!({ "type": ["string", "boolean"], "description": format!("{what}, or false to leave it out") });
+    let choices = |description: &str, choices: &[&str]| json!({ "description": description, "enum": choices });
+    let text_or_false = |what: &str| json!({ "type": ["string", "boolean"], "description": format!("{what}, or false to leave it out") });
     let limits = |axis: &str| {
         json!({
             "description": format!("The two ends of the {axis} axis"),
             "type": ["array", "boolean"], "items": { "type": "number" }, "minItems": 2, "maxItems": 2,
         })
     };
-    let side = json!({ "type": ["string", "number"], "description": "Pixels, or a length such as \"85mm\" or \"3.3in\"" });
-    let format = json!({ "enum": PictureFormat::VARIANTS });
+    let size = json!({ "type": ["string", "number"], "description": "Pixels, or a length such as \"85mm\" or \"3.3in\"" });
+    let format = json!({ "enum": ImageFormat::VARIANTS });
     json!({
         "type": "object",
         "additionalProperties": false,
         "properties": {
-            "kind": words("Default: line", PlotKind::VARIANTS),
+            "kind": choices("Default: line", PlotKind::VARIANTS),
             "x": column("along the x axis"),
             "y": column("along the y axis. Default: mean"),
             "color": column("that gets a colour for each value; in a heat map, the one that is shaded"),
             "facet": column("that gets a panel for each value"),
             "row": column("that gets a row of panels for each value"),
-            "log": words("The axes that are logarithmic", &LOGS),
-            "across": words("How seeds are summed up. Default: median", &ACROSS),
-            "band": words("The middle half of the boards, the median's 95% interval, or neither", BandKind::VARIANTS),
+            "log": choices("The axes that are logarithmic", &LOG_CHOICES),
+            "across": choices("How seeds are summed up. Default: median", &ACROSS_CHOICES),
+            "band": choices("The middle half of the boards, the median's 95% interval, or neither", BandKind::VARIANTS),
             "where": text("A condition on the rows to plot"),
-            "title": own("The heading"),
-            "xlabel": own("The label of the x axis"),
-            "ylabel": own("The label of the y axis"),
-            "caption": own("The text under the plot"),
-            "legend": own("The legend's heading"),
+            "title": text_or_false("The heading"),
+            "xlabel": text_or_false("The label of the x axis"),
+            "ylabel": text_or_false("The label of the y axis"),
+            "caption": text_or_false("The text under the plot"),
+            "legend": text_or_false("The legend's heading"),
             "xlim": limits("x"),
             "ylim": limits("y"),
-            "width": side,
-            "height": side,
+            "width": size,
+            "height": size,
             "file": text("The name of its files in plots/, without the ending"),
             "format": {
                 "description": "The pictures to write. Default: svg and png",
@@ -246,21 +245,21 @@ pub fn json_schema() -> Value {
 }
 
 /// `true` keeps the plot's own text, and `false` leaves it out.
-fn own_text(value: &Node, what: &str) -> Result<Option<String>> {
+fn read_custom_text(value: &Node, what: &str) -> Result<Option<String>> {
     match &value.data {
-        Data::Flag(true) => Ok(None),
-        Data::Flag(false) => Ok(Some(String::new())),
-        Data::Text(text) => Ok(Some(text.clone())),
-        _ => Err(value.not_a(what, "text in quotes, or false")),
+        NodeValue::Bool(true) => Ok(None),
+        NodeValue::Bool(false) => Ok(Some(String::new())),
+        NodeValue::Text(text) => Ok(Some(text.clone())),
+        _ => Err(value.type_error(what, "text in quotes, or false")),
     }
 }
 
-fn limits(value: &Node, what: &str) -> Result<Option<(f64, f64)>> {
-    if matches!(value.data, Data::Flag(false)) {
+fn read_limits(value: &Node, what: &str) -> Result<Option<(f64, f64)>> {
+    if matches!(value.data, NodeValue::Bool(false)) {
         return Ok(None);
     }
     let ends: Vec<Option<f64>> =
-        value.items().iter().map(|end| end.number().map(Number::real)).collect();
+        value.items().iter().map(|end| end.number().map(Number::to_f64)).collect();
     match ends[..] {
         [Some(low), Some(high)] if low < high && (high - low).is_finite() => Ok(Some((low, high))),
         _ => {
@@ -270,32 +269,33 @@ fn limits(value: &Node, what: &str) -> Result<Option<(f64, f64)>> {
 }
 
 /// A width or a height, in CSS pixels.
-fn side(value: &Node, what: &str) -> Result<f64> {
-    let mut pixels: Option<f64> = value.number().map(Number::real);
+fn read_size(value: &Node, what: &str) -> Result<f64> {
+    let mut pixels: Option<f64> = value.number().map(Number::to_f64);
     let text = value.text(what).unwrap_or("").trim().to_lowercase();
     for (unit, factor) in PIXELS_PER_UNIT {
         if let Some(amount) = text.strip_suffix(unit).and_then(Number::parse) {
-            pixels = Some(amount.real() * factor);
+            pixels = Some(amount.to_f64() * factor);
         }
     }
     match pixels {
-        Some(pixels) if SIDES.contains(&pixels) => Ok(pixels),
+        Some(pixels) if SIZE_RANGE.contains(&pixels) => Ok(pixels),
         Some(_) => Err(value
             .error(format!("{what} must be from 40 mm to 4,000 pixels"))
             .hint("a number alone is pixels; give a unit as in \"85mm\" or \"3.3in\"")),
-        None => Err(value.not_a(what, "pixels, or a length such as \"85mm\" or \"3.3in\"")),
+        None => Err(value.type_error(what, "pixels, or a length such as \"85mm\" or \"3.3in\"")),
     }
 }
 
-fn file_stem(value: &Node) -> Result<String> {
+fn read_file_stem(value: &Node) -> Result<String> {
     let stem = value.text("`file`")?.trim();
     let is_safe = |c: char| c.is_alphanumeric() || " -_.".contains(c);
     if !stem.chars().all(is_safe) || stem.starts_with('.') || !(1..=100).contains(&stem.len()) {
         let message = "`file` must be a short name of letters, digits, `-` and `_`";
         return Err(value.error(message).hint("the files go into the results' folder `plots`"));
     }
-    let ending = stem.rsplit_once('.').map_or(String::new(), |(_, ending)| ending.to_lowercase());
-    if ending == "csv" || PictureFormat::VARIANTS.contains(&ending.as_str()) {
+    let extension =
+        stem.rsplit_once('.').map_or(String::new(), |(_, extension)| extension.to_lowercase());
+    if extension == "csv" || ImageFormat::VARIANTS.contains(&extension.as_str()) {
         return Err(value.error("`file` is a name without its ending").hint("`format` gives that"));
     }
     Ok(stem.to_owned())

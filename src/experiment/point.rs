@@ -13,14 +13,14 @@ use super::resolver::Resolver;
 use super::scope::{Scope, Variable};
 use crate::base::error::{Error, Result};
 use crate::base::source::Source;
-use crate::base::words::listed;
+use crate::base::words::join_list;
 use crate::model::params::GAMES;
 use crate::param::settings::Settings;
 use crate::param::value::Value;
 
 /// How a row departs from its point as written.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Variant {
+pub struct PointVariant {
     /// The position along the range, from 0, of a seed beyond the range's end.
     pub added_seed: Option<u32>,
     /// It plays no games.
@@ -36,7 +36,7 @@ pub struct Point {
 }
 
 /// A point that is no part of a grid.
-pub struct Alone {
+pub struct StandalonePoint {
     pub point: Point,
     pub warnings: Vec<String>,
     /// The canonical paths of the files that its values name.
@@ -45,20 +45,20 @@ pub struct Alone {
 
 impl Point {
     /// The one job that these values make.
-    pub fn alone(values: Vec<Override>) -> Result<Alone> {
+    pub fn standalone(values: Vec<Override>) -> Result<StandalonePoint> {
         let experiment = Experiment::parse(Source::new("", ""), None, "", values)?;
         if let Some(axis) = experiment.axes().find(|axis| axis.count > 1) {
             return Err(Error::input(format!("one job takes one value of `{}`", axis.name))
                 .hint("to compare several, use `boardsweep sweep` with `--set`")
-                .at(&axis.key_place));
+                .at(&axis.key_span));
         }
-        let point = Self::resolved(&Resolver::new(&experiment, 0, None))?;
+        let point = Self::from_resolver(&Resolver::new(&experiment, 0, None))?;
         experiment.check_params_belong_to(&[point.settings.game().to_owned()])?;
         let inputs = experiment.attachments.by_real_path.keys().cloned().collect();
-        Ok(Alone { point, warnings: experiment.all_warnings(), inputs })
+        Ok(StandalonePoint { point, warnings: experiment.all_warnings(), inputs })
     }
 
-    fn resolved(resolver: &Resolver<'_>) -> Result<Self> {
+    fn from_resolver(resolver: &Resolver<'_>) -> Result<Self> {
         Ok(Self {
             case_name: resolver.case.name.clone(),
             settings: resolver.settings()?,
@@ -69,7 +69,7 @@ impl Point {
     pub fn value(&self, scope: &Scope, variable: Variable) -> Value {
         match variable {
             Variable::Param(_) => self.settings.value(scope.name_of(variable)).clone(),
-            Variable::Own(index) => Value::Real(self.vars[index]),
+            Variable::Var(index) => Value::Real(self.vars[index]),
         }
     }
 
@@ -85,9 +85,10 @@ impl Point {
 
 impl Experiment {
     /// The point with this index, in a variant. `None` if `where` drops it.
-    pub fn point(&self, index: u32, variant: Variant) -> Result<Option<Point>> {
+    pub fn point(&self, index: u32, variant: PointVariant) -> Result<Option<Point>> {
         let resolver = Resolver::new(self, index, variant.added_seed);
-        let mut point = self.point_if_kept(&resolver).map_err(|error| resolver.locate(error))?;
+        let mut point =
+            self.point_if_kept(&resolver).map_err(|error| resolver.add_point_context(error))?;
         if let Some(point) = point.as_mut().filter(|_| variant.is_exact_only) {
             point.settings.set(GAMES.name, Value::Integer(0));
         }
@@ -96,11 +97,11 @@ impl Experiment {
 
     fn point_if_kept(&self, resolver: &Resolver<'_>) -> Result<Option<Point>> {
         if let Some(condition) = &self.condition
-            && !condition.formula.holds(&resolver.operands(condition)?)?
+            && !condition.formula.evaluate_bool(&resolver.operands(condition)?)?
         {
             return Ok(None);
         }
-        Point::resolved(resolver).map(Some)
+        Point::from_resolver(resolver).map(Some)
     }
 
     /// Checks that each parameter that is given belongs to one of the games that are played.
@@ -108,18 +109,19 @@ impl Experiment {
         if let Some(condition) = &self.condition
             && games.is_empty()
         {
-            return Err(Error::input("`where` keeps no job").at(&condition.formula.place));
+            return Err(Error::input("`where` keeps no job").at(&condition.formula.span));
         }
         let catalog = &self.scope.catalog;
         for axis in self.axes() {
             if let Variable::Param(id) = axis.variable
                 && !games.iter().any(|game| catalog.belongs_to(id, game))
             {
-                let (played, owners) = (listed(games, "or"), listed(catalog.owners(id), "or"));
+                let (played, owners) =
+                    (join_list(games, "or"), join_list(catalog.owners(id), "or"));
                 let message = format!("the game {played} has no parameter `{}`", axis.name);
                 return Err(Error::input(message)
                     .hint(format!("it belongs to the game {owners}"))
-                    .at(&axis.key_place));
+                    .at(&axis.key_span));
             }
         }
         Ok(())
@@ -134,9 +136,9 @@ impl Experiment {
             }
         }
         let mut warnings = self.warnings.clone();
-        warnings.extend(self.words_that_no_row_has());
+        warnings.extend(self.unmatched_string_warnings());
         if !overridden.is_empty() {
-            warnings.push(format!("a fixed board overrides {}", listed(&overridden, "and")));
+            warnings.push(format!("a fixed board overrides {}", join_list(&overridden, "and")));
         }
         warnings
     }

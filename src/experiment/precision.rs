@@ -2,73 +2,78 @@
 
 use super::range::Range;
 use crate::base::error::{Error, Result};
-use crate::base::node::{Data, Entry, Node};
+use crate::base::node::{Entry, Node, NodeValue};
 use crate::base::number::{Number, round_to_digits};
 
 pub const KEYS: [&str; 2] = ["precision", "most"];
 
-const DEFAULT_MOST: u64 = 20_000;
-const MAX_MOST: i64 = 10_000_000;
+const DEFAULT_MAX_SEEDS: u64 = 20_000;
+const MAX_SEEDS_LIMIT: i64 = 10_000_000;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Precision {
     /// How far each end of the median's 95% interval may lie from it, as a share of it.
-    pub share: f64,
+    pub relative_error: f64,
     /// The most seeds that a cell tries.
-    pub most: u64,
+    pub max_seeds: u64,
 }
 
 impl Precision {
-    pub fn new(share: f64) -> Self {
-        Self { share, most: DEFAULT_MOST }
+    pub fn new(relative_error: f64) -> Self {
+        Self { relative_error, max_seeds: DEFAULT_MAX_SEEDS }
     }
 
     /// Reads [`KEYS`] from the table of a range. `None` if it has neither.
     pub fn read(entries: &[Entry], range: &Range) -> Result<Option<Self>> {
-        let [share, most] = KEYS.map(|key| entries.iter().find(|entry| entry.name() == key));
-        let Some(share) = share else {
-            return match most {
-                Some(most) => Err(most.error("`most` needs a `precision` beside it")),
+        let [relative_error, max_seeds] =
+            KEYS.map(|key| entries.iter().find(|entry| entry.name() == key));
+        let Some(relative_error) = relative_error else {
+            return match max_seeds {
+                Some(max_seeds) => Err(max_seeds.error("`most` needs a `precision` beside it")),
                 None => Ok(None),
             };
         };
-        if range.step_up().is_none() {
-            return Err(share.error("`precision` needs a range that goes up in even steps"));
+        if range.positive_int_step().is_none() {
+            return Err(
+                relative_error.error("`precision` needs a range that goes up in even steps")
+            );
         }
-        let mut precision = Self::new(read_share(&share.value)?);
-        if let Some(Entry { value, .. }) = most {
-            precision.most = match value.integer("`most`")? {
-                most @ 1..=MAX_MOST => most as u64,
-                _ => return Err(value.not_a("`most`", "from 1 to 10 million")),
+        let mut precision = Self::new(read_relative_error(&relative_error.value)?);
+        if let Some(Entry { value, .. }) = max_seeds {
+            precision.max_seeds = match value.integer("`most`")? {
+                max_seeds @ 1..=MAX_SEEDS_LIMIT => max_seeds as u64,
+                _ => return Err(value.type_error("`most`", "from 1 to 10 million")),
             };
         }
         Ok(Some(precision))
     }
 }
 
-fn read_share(node: &Node) -> Result<f64> {
+fn read_relative_error(node: &Node) -> Result<f64> {
     let text = match &node.data {
-        Data::Text(text) => text.clone(),
+        NodeValue::Text(text) => text.clone(),
         _ => node.describe(),
     };
-    parse_share(&text).map_err(|error| error.at(&node.place))
+    parse_relative_error(&text).map_err(|error| error.at(&node.span))
 }
 
 /// `3%`, `±3 %` or `0.03`.
-pub fn parse_share(typed: &str) -> Result<f64> {
-    let text = typed.trim().trim_start_matches('±');
-    let share = match text.strip_suffix('%') {
-        Some(percent) => Number::parse(percent).map(|it| round_to_digits(it.real() / 100.0, 15)),
-        None => Number::parse(text).map(Number::real),
+pub fn parse_relative_error(input: &str) -> Result<f64> {
+    let text = input.trim().trim_start_matches('±');
+    let relative_error = match text.strip_suffix('%') {
+        Some(percent) => Number::parse(percent).map(|it| round_to_digits(it.to_f64() / 100.0, 15)),
+        None => Number::parse(text).map(Number::to_f64),
     };
-    share.filter(|share| *share > 0.0 && *share < 1.0).ok_or_else(|| {
-        let typed = crate::base::words::shorten(typed, 40);
-        Error::input(format!("`precision` must be above 0 and below 100%, not {typed}"))
-            .hint("write \"3%\" or 0.03")
-    })
+    relative_error
+        .filter(|relative_error| *relative_error > 0.0 && *relative_error < 1.0)
+        .ok_or_else(|| {
+            let input = crate::base::words::truncate_text(input, 40);
+            Error::input(format!("`precision` must be above 0 and below 100%, not {input}"))
+                .hint("write \"3%\" or 0.03")
+        })
 }
 
 /// `3%`.
-pub fn percent(share: f64) -> String {
-    format!("{}%", round_to_digits(100.0 * share, 15))
+pub fn format_percent(relative_error: f64) -> String {
+    format!("{}%", round_to_digits(100.0 * relative_error, 15))
 }

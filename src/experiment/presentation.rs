@@ -4,7 +4,7 @@
 use std::sync::Arc;
 
 use super::law::{self, LawSpec};
-use super::names::within_limit;
+use super::names::check_count_limit;
 use super::plot::PlotSpec;
 use crate::base::error::Result;
 use crate::base::node::{Entry, Node};
@@ -24,30 +24,32 @@ pub struct Presentation {
 impl Presentation {
     pub fn read(source: &Arc<Source>, catalog: &Catalog) -> Result<Self> {
         let root = Node::from_toml(source)?;
-        let mut read = Self::default();
+        let mut presentation = Self::default();
         for entry in root.entries("an experiment")? {
             let tables = entry.value.items();
             match entry.name().as_str() {
-                "title" => read.title = entry.value.text("`title`")?.trim().to_owned(),
+                "title" => presentation.title = entry.value.text("`title`")?.trim().to_owned(),
                 "plot" => {
-                    for table in within_limit(tables, "plots")? {
-                        read.add_plot(table, catalog)?;
+                    for table in check_count_limit(tables, "plots")? {
+                        presentation.add_plot(table, catalog)?;
                     }
                 }
                 // A game file's parameter of that name wins.
                 law::KEY if catalog.find(law::KEY).is_none() => {
-                    let laws = within_limit(tables, "laws")?.iter().map(LawSpec::read);
-                    read.laws = laws.collect::<Result<_>>()?;
+                    let laws = check_count_limit(tables, "laws")?.iter().map(LawSpec::read);
+                    presentation.laws = laws.collect::<Result<_>>()?;
                 }
                 "case" => {
                     for table in tables {
-                        read.case_keys.extend(table.entries("a case")?.iter().map(Entry::name));
+                        presentation
+                            .case_keys
+                            .extend(table.entries("a case")?.iter().map(Entry::name));
                     }
                 }
                 _ => {}
             }
         }
-        Ok(read)
+        Ok(presentation)
     }
 
     fn add_plot(&mut self, table: &Node, catalog: &Catalog) -> Result<()> {

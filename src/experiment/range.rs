@@ -17,7 +17,7 @@ pub struct Range {
 #[derive(Clone, Debug)]
 enum Progression {
     /// In units of 10^exponent, so that decimal steps give the numbers that a person would type.
-    Even {
+    Arithmetic {
         from: i128,
         step: i128,
         exponent: i32,
@@ -31,12 +31,15 @@ enum Progression {
 impl Range {
     /// `None` if the text is not a range such as `3..25`, `3..=25`, `3-25` or `3–25`.
     pub fn from_text(text: &str, node: &Node) -> Option<Result<Self>> {
-        for mark in ["..=", "...", "..", "…", "–", "—", "-"] {
+        for separator in ["..=", "...", "..", "…", "–", "—", "-"] {
             // A dash may also be a sign, in either number or in its exponent.
-            for (at, _) in text.match_indices(mark).take(3) {
-                let ends = (Number::parse(&text[..at]), Number::parse(&text[at + mark.len()..]));
+            for (at, _) in text.match_indices(separator).take(3) {
+                let ends =
+                    (Number::parse(&text[..at]), Number::parse(&text[at + separator.len()..]));
                 if let (Some(from), Some(to)) = ends {
-                    return Some(Self::by_ones(from, to).map_err(|error| error.at(&node.place)));
+                    return Some(
+                        Self::with_unit_step(from, to).map_err(|error| error.at(&node.span)),
+                    );
                 }
             }
         }
@@ -59,7 +62,7 @@ impl Range {
             entry
                 .value
                 .number()
-                .ok_or_else(|| entry.value.not_a(&format!("`{}`", entry.name()), "a number"))
+                .ok_or_else(|| entry.value.type_error(&format!("`{}`", entry.name()), "a number"))
         };
         let (Some(from), Some(to)) = (find("from"), find("to")) else {
             return Err(node
@@ -67,39 +70,40 @@ impl Range {
                 .hint("for example { from = 3, to = 25 }"));
         };
         let (from, to) = (number(from)?, number(to)?);
-        let (range, place) = match (find("step"), find("times")) {
+        let (range, span) = match (find("step"), find("times")) {
             (Some(_), Some(times)) => {
                 return Err(times.error("a range takes `step` or `times`, not both"));
             }
-            (Some(step), None) => (Self::even(from, to, number(step)?), &step.value.place),
-            (None, Some(times)) => {
-                (Self::geometric(from.real(), to.real(), number(times)?.real()), &times.value.place)
-            }
-            (None, None) => (Self::by_ones(from, to), &node.place),
+            (Some(step), None) => (Self::arithmetic(from, to, number(step)?), &step.value.span),
+            (None, Some(times)) => (
+                Self::geometric(from.to_f64(), to.to_f64(), number(times)?.to_f64()),
+                &times.value.span,
+            ),
+            (None, None) => (Self::with_unit_step(from, to), &node.span),
         };
-        range.map_err(|error| error.at(place))
+        range.map_err(|error| error.at(span))
     }
 
     /// For a range that states no step.
-    fn by_ones(from: Number, to: Number) -> Result<Self> {
-        let range = Self::even(from, to, Number::Integer(1))?;
+    fn with_unit_step(from: Number, to: Number) -> Result<Self> {
+        let range = Self::arithmetic(from, to, Number::Integer(1))?;
         if range.count == 1 && from != to {
-            let step = round_to_digits((to.real() - from.real()) / 4.0, 12);
+            let step = round_to_digits((to.to_f64() - from.to_f64()) / 4.0, 12);
             return Err(Error::input(format!("a range from {from} to {to} needs a `step`"))
                 .hint(format!("for example {{ from = {from}, to = {to}, step = {step} }}")));
         }
         Ok(range)
     }
 
-    fn even(from: Number, to: Number, step: Number) -> Result<Self> {
-        if step.real() == 0.0 {
+    fn arithmetic(from: Number, to: Number, step: Number) -> Result<Self> {
+        if step.to_f64() == 0.0 {
             return Err(Error::input("`step` cannot be 0"));
         }
-        let decimals = [from, to, step].map(decimal);
+        let decimals = [from, to, step].map(to_decimal);
         let exponent = decimals.iter().map(|(_, exponent)| *exponent).min().unwrap_or(0).min(0);
-        let scaled = decimals.map(|(digits, own)| {
+        let scaled = decimals.map(|(digits, value_exponent)| {
             digits
-                .checked_mul(10i128.checked_pow((own - exponent) as u32)?)
+                .checked_mul(10i128.checked_pow((value_exponent - exponent) as u32)?)
                 .filter(|units| units.abs() < 1 << 120)
         });
         let [Some(first), Some(last), Some(units)] = scaled else {
@@ -110,7 +114,7 @@ impl Range {
                 .hint("swap the ends, or give a `step` of the other sign"));
         }
         let count = u64::try_from((last - first) / units + 1).unwrap_or(u64::MAX);
-        Ok(Self { count, steps: Progression::Even { from: first, step: units, exponent } })
+        Ok(Self { count, steps: Progression::Arithmetic { from: first, step: units, exponent } })
     }
 
     fn geometric(from: f64, to: f64, times: f64) -> Result<Self> {
@@ -128,9 +132,9 @@ impl Range {
     }
 
     /// The step of a range of whole numbers that goes up.
-    pub fn step_up(&self) -> Option<i64> {
+    pub fn positive_int_step(&self) -> Option<i64> {
         match self.steps {
-            Progression::Even { step: step @ 1.., exponent: 0, .. } => step.try_into().ok(),
+            Progression::Arithmetic { step: step @ 1.., exponent: 0, .. } => step.try_into().ok(),
             _ => None,
         }
     }
@@ -138,7 +142,7 @@ impl Range {
     /// The index may be past the end, where the range goes on in the same steps.
     pub fn get(&self, index: u64) -> Number {
         match self.steps {
-            Progression::Even { from, step, exponent } => {
+            Progression::Arithmetic { from, step, exponent } => {
                 let units = from + step * i128::from(index);
                 match i64::try_from(units) {
                     Ok(integer) if exponent == 0 => Number::Integer(integer),
@@ -156,10 +160,10 @@ impl Range {
 }
 
 /// Digits and a power of ten.
-fn decimal(number: Number) -> (i128, i32) {
-    let Number::Real(real) = number else { return (number.integer().unwrap_or(0).into(), 0) };
+fn to_decimal(number: Number) -> (i128, i32) {
+    let Number::Real(real) = number else { return (number.as_integer().unwrap_or(0).into(), 0) };
     let text = format!("{real:e}");
     let (mantissa, exponent) = text.split_once('e').unwrap_or((&text, "0"));
-    let places = mantissa.split_once('.').map_or(0, |(_, fraction)| fraction.len() as i32);
-    (mantissa.replace('.', "").parse().unwrap_or(0), exponent.parse::<i32>().unwrap_or(0) - places)
+    let spans = mantissa.split_once('.').map_or(0, |(_, fraction)| fraction.len() as i32);
+    (mantissa.replace('.', "").parse().unwrap_or(0), exponent.parse::<i32>().unwrap_or(0) - spans)
 }

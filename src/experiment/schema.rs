@@ -6,15 +6,19 @@ use strum::VariantNames;
 use super::outputs::Lengths;
 use super::{law, plot};
 use crate::games;
-use crate::param::spec::{Spec, ValueKind};
+use crate::param::spec::{ParamSpec, ValueKind};
 
 pub fn json_schema() -> Value {
-    let parameters: Map<String, Value> =
-        games::catalog().specs().iter().map(|spec| (spec.name.clone(), parameter(spec))).collect();
+    let parameters: Map<String, Value> = games::catalog()
+        .specs()
+        .iter()
+        .map(|spec| (spec.name.clone(), parameter_schema(spec)))
+        .collect();
     let references: Map<String, Value> =
         parameters.keys().map(|name| (name.clone(), reference(name))).collect();
-    let with_parameters = |own: Value| -> Map<String, Value> {
-        own.as_object()
+    let with_parameters = |properties: Value| -> Map<String, Value> {
+        properties
+            .as_object()
             .into_iter()
             .flatten()
             .chain(&references)
@@ -23,8 +27,8 @@ pub fn json_schema() -> Value {
     };
     let text = |description: &str| json!({ "type": "string", "description": description });
     let mut definitions = parameters;
-    definitions.insert("swept".into(), swept());
-    let own_numbers = one_or_list(json!({ "anyOf": [{ "type": "number" }, reference("swept")] }));
+    definitions.insert("swept".into(), swept_schema());
+    let var_values = one_or_list(json!({ "anyOf": [{ "type": "number" }, reference("swept")] }));
     let mut schema = json!({
         "$schema": "http://json-schema.org/draft-07/schema#",
         "title": "boardsweep experiment",
@@ -48,7 +52,7 @@ pub fn json_schema() -> Value {
                 "description": "Parameters and their values. Every combination is one job",
                 "type": "object", "properties": references,
             },
-            "vars": { "description": "Your own swept numbers, for formulas", "type": "object", "additionalProperties": own_numbers },
+            "vars": { "description": "Your own swept numbers, for formulas", "type": "object", "additionalProperties": var_values },
             "case": {
                 "description": "Values that go together. Each case is laid over the grid",
                 "type": "array",
@@ -72,9 +76,9 @@ pub fn json_schema() -> Value {
     });
     // A game file declares keys of its own, so unknown keys are refused only where no file is played.
     let built_in = json!({ "properties": { "game": one_or_list(json!({ "enum": games::BUILT_IN.map(|it| it.name()) })) } });
-    let known = |table: &Value| json!({ "propertyNames": { "enum": table["properties"].as_object().map(|it| it.keys().collect::<Vec<&String>>()) } });
-    let mut strict = known(&schema);
-    strict["properties"] = json!({ "grid": known(&schema["properties"]["grid"]) });
+    let only_known_keys = |table: &Value| json!({ "propertyNames": { "enum": table["properties"].as_object().map(|it| it.keys().collect::<Vec<&String>>()) } });
+    let mut strict = only_known_keys(&schema);
+    strict["properties"] = json!({ "grid": only_known_keys(&schema["properties"]["grid"]) });
     schema["if"] = json!({ "allOf": [built_in, { "properties": { "grid": built_in, "case": { "items": built_in } } }] });
     schema["then"] = strict;
     schema
@@ -88,26 +92,26 @@ fn one_or_list(one: Value) -> Value {
     json!({ "anyOf": [one, { "type": "array", "items": one, "minItems": 1 }] })
 }
 
-fn parameter(spec: &Spec) -> Value {
+fn parameter_schema(spec: &ParamSpec) -> Value {
     let mut schema = one_or_list(match &spec.kind {
         ValueKind::Integer(range) => {
             json!({ "anyOf": [{ "type": "integer", "minimum": range.start(), "maximum": range.end() }, reference("swept")] })
         }
         ValueKind::Real => json!({ "anyOf": [{ "type": "number" }, reference("swept")] }),
-        ValueKind::Flag => json!({ "type": "boolean" }),
-        ValueKind::Word(words) => json!({ "enum": words }),
+        ValueKind::Bool => json!({ "type": "boolean" }),
+        ValueKind::Choice(choices) => json!({ "enum": choices }),
         ValueKind::Die => {
             json!({ "anyOf": [{ "type": "integer", "minimum": 1 }, reference("swept")] })
         }
         ValueKind::Attachment(kind) => {
-            json!({ "anyOf": [{ "enum": kind.words() }, { "type": "string" }, { "type": "object" }] })
+            json!({ "anyOf": [{ "enum": kind.keywords() }, { "type": "string" }, { "type": "object" }] })
         }
     });
     schema["description"] = format!("{}. Default: {}", spec.help, spec.default_text()).into();
     schema
 }
 
-fn swept() -> Value {
+fn swept_schema() -> Value {
     let number = |description: &str| json!({ "type": "number", "description": description });
     let check = json!({
         "description": "Larger values, which are measured only to test the laws",

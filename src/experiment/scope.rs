@@ -3,12 +3,12 @@
 use std::sync::Arc;
 
 use crate::base::error::{Error, Result};
-use crate::base::source::Place;
+use crate::base::source::SourceSpan;
 use crate::base::words::{suggest, suggest_or};
 use crate::formula::Formula;
 use crate::param::catalog::{Catalog, ParamId};
 use crate::param::die::Die;
-use crate::param::spec::{Spec, ValueKind};
+use crate::param::spec::{ParamSpec, ValueKind};
 
 /// What a var's column has in front of its name.
 pub const VAR_PREFIX: &str = "var_";
@@ -18,7 +18,7 @@ pub const VAR_PREFIX: &str = "var_";
 pub enum Variable {
     Param(ParamId),
     /// An index into [`Scope::vars`].
-    Own(usize),
+    Var(usize),
 }
 
 /// A formula whose names have been looked up.
@@ -38,24 +38,24 @@ pub struct Scope {
 impl Scope {
     /// The variable that a key or a formula names. A var may carry its column's prefix.
     pub fn find(&self, name: &str) -> Option<Variable> {
-        let own = |name: &str| self.vars.iter().position(|var| var == name).map(Variable::Own);
-        own(name)
+        let find_var = |name: &str| self.vars.iter().position(|var| var == name).map(Variable::Var);
+        find_var(name)
             .or_else(|| self.catalog.find(name).map(Variable::Param))
-            .or_else(|| own(name.strip_prefix(VAR_PREFIX)?))
+            .or_else(|| find_var(name.strip_prefix(VAR_PREFIX)?))
     }
 
     pub fn name_of(&self, variable: Variable) -> &str {
         match variable {
             Variable::Param(id) => &self.catalog[id].name,
-            Variable::Own(index) => &self.vars[index],
+            Variable::Var(index) => &self.vars[index],
         }
     }
 
     /// `None` for a var.
-    pub fn spec(&self, variable: Variable) -> Option<&Spec> {
+    pub fn spec(&self, variable: Variable) -> Option<&ParamSpec> {
         match variable {
             Variable::Param(id) => Some(&self.catalog[id]),
-            Variable::Own(_) => None,
+            Variable::Var(_) => None,
         }
     }
 
@@ -64,22 +64,23 @@ impl Scope {
         params.chain(&self.vars).map(String::as_str).collect()
     }
 
-    pub fn resolve(&self, text: &str, place: &Place) -> Result<ResolvedFormula> {
-        let mut formula = Formula::parse(text, place)?;
+    pub fn resolve(&self, text: &str, span: &SourceSpan) -> Result<ResolvedFormula> {
+        let mut formula = Formula::parse(text, span)?;
         let mut variables: Vec<Variable> = Vec::new();
-        for (name, place) in &formula.names {
-            variables.push(self.find(name).ok_or_else(|| self.unknown(name).at(place))?);
+        for (name, span) in &formula.names {
+            variables
+                .push(self.find(name).ok_or_else(|| self.unknown_variable_error(name).at(span))?);
         }
-        settle_compared_words(&mut formula, &self.catalog)?;
+        resolve_compared_strings(&mut formula, &self.catalog)?;
         Ok(ResolvedFormula { formula, variables })
     }
 
-    fn unknown(&self, name: &String) -> Error {
+    fn unknown_variable_error(&self, name: &String) -> Error {
         let hint = if self
             .catalog
             .specs()
             .iter()
-            .any(|spec| self.catalog.words(&spec.name).contains(name))
+            .any(|spec| self.catalog.keywords(&spec.name).contains(name))
         {
             format!("put a word in quotes: '{name}'")
         } else {
@@ -91,21 +92,21 @@ impl Scope {
 
 /// A comparison with a mistyped word would be false for every job, without a sign, and so would one
 /// with another spelling of a die.
-pub fn settle_compared_words(formula: &mut Formula, catalog: &Catalog) -> Result<()> {
-    respell_dice(formula, catalog);
-    for (name, text) in formula.compared_texts() {
-        let words = catalog.words(name);
-        if !words.is_empty() && !words.contains(&text.to_lowercase()) {
+pub fn resolve_compared_strings(formula: &mut Formula, catalog: &Catalog) -> Result<()> {
+    normalize_dice(formula, catalog);
+    for (name, text) in formula.compared_strings() {
+        let choices = catalog.keywords(name);
+        if !choices.is_empty() && !choices.contains(&text.to_lowercase()) {
             return Err(Error::input(format!("`{name}` is never {text:?}"))
-                .hint(suggest(text, &words))
-                .at(&formula.place));
+                .hint(suggest(text, &choices))
+                .at(&formula.span));
         }
     }
     Ok(())
 }
 
 /// Gives each die that is compared the name that it has in its column.
-pub fn respell_dice(formula: &mut Formula, catalog: &Catalog) {
+pub fn normalize_dice(formula: &mut Formula, catalog: &Catalog) {
     formula.respell(|name, text| match catalog.spec(name)?.kind {
         ValueKind::Die => Some(Die::parse(text).ok()?.name().to_owned()),
         _ => None,

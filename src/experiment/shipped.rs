@@ -17,7 +17,7 @@ macro_rules! shipped {
     };
 }
 
-pub const SHIPPED: &[(&str, &str)] = shipped![
+pub const BUILT_IN: &[(&str, &str)] = shipped![
     "board-size",
     "cherry-o",
     "convergence",
@@ -32,33 +32,33 @@ pub const SHIPPED: &[(&str, &str)] = shipped![
 ];
 
 /// The experiment's text, and its path unless it is built in.
-pub fn find(wanted: &Path) -> Result<(std::sync::Arc<Source>, Option<PathBuf>)> {
-    let with_extension = wanted.with_added_extension("toml");
+pub fn find(requested: &Path) -> Result<(std::sync::Arc<Source>, Option<PathBuf>)> {
+    let with_extension = requested.with_added_extension("toml");
     let paths = [
-        wanted.to_owned(),
+        requested.to_owned(),
         with_extension.clone(),
-        Path::new(FOLDER).join(wanted),
+        Path::new(FOLDER).join(requested),
         Path::new(FOLDER).join(with_extension),
     ];
     if let Some(path) = paths.into_iter().find(|path| path.exists() && !path.is_dir()) {
         return Ok((Source::read(&path)?, Some(path)));
     }
-    let typed = wanted.to_string_lossy().to_lowercase();
+    let input = requested.to_string_lossy().to_lowercase();
     if let Some((name, text)) =
-        SHIPPED.iter().find(|(name, _)| *name == typed.trim_end_matches(".toml"))
+        BUILT_IN.iter().find(|(name, _)| *name == input.trim_end_matches(".toml"))
     {
         return Ok((Source::new(format!("{name}.toml"), text), None));
     }
     let files = std::fs::read_dir(FOLDER).into_iter().flatten().flatten().map(|entry| entry.path());
-    let own = files
+    let local_names = files
         .filter(|path| path.extension().is_some_and(|it| it == "toml"))
         .map(|path| stem(&path));
     let mut names: Vec<String> =
-        SHIPPED.iter().map(|(name, _)| (*name).to_owned()).chain(own).collect();
+        BUILT_IN.iter().map(|(name, _)| (*name).to_owned()).chain(local_names).collect();
     names.sort();
     names.dedup();
-    Err(Error::input(format!("there is no experiment {}", wanted.display()))
-        .hint(suggest(&typed, &names)))
+    Err(Error::input(format!("there is no experiment {}", requested.display()))
+        .hint(suggest(&input, &names)))
 }
 
 fn stem(path: &Path) -> String {
@@ -66,8 +66,8 @@ fn stem(path: &Path) -> String {
 }
 
 impl Experiment {
-    pub fn load(wanted: &Path, name: Option<&str>, overrides: Vec<Override>) -> Result<Self> {
-        let (source, path) = find(wanted)?;
+    pub fn load(requested: &Path, name: Option<&str>, overrides: Vec<Override>) -> Result<Self> {
+        let (source, path) = find(requested)?;
         let stem = stem(Path::new(&source.name));
         let mut experiment = Self::parse(source, path, &stem, overrides)?;
         experiment.name = check_name(name.unwrap_or(&experiment.name))?;

@@ -4,32 +4,32 @@ use std::path::Path;
 
 use super::overrides::Override;
 use super::point::Point;
-use super::shipped::SHIPPED;
+use super::shipped::BUILT_IN;
 use super::*;
 use crate::base::error::Result;
-use crate::base::stream::{Stream, below, stream};
+use crate::base::stream::{RandomStream, seeded_stream, uniform_below};
 use crate::games::snakes::board::Board;
 use crate::games::snakes::file;
 use crate::job::Job;
 use crate::param::die::Die;
 
-const PIECES: &str = "[ ] [[ ]] { } = , . .. - – \" ' # \n \r \t \0 \\ : ( ) ** / 0 1 -1 7 100 1e308 1e-320 1e19 \
+const FRAGMENTS: &str = "[ ] [[ ]] { } = , . .. - – \" ' # \n \r \t \0 \\ : ( ) ** / 0 1 -1 7 100 1e308 1e-320 1e19 \
     9223372036854775807 -9223372036854775808 nan inf 0x1f 1979-05-27 true none size squares seed snakes random from to \
     step times d é → “ \u{feff} \u{1f40d} and not min( [grid] [vars] [[case]] [[plot]] where over board die";
 
-fn pick<'a, T>(random: &mut Stream, items: &'a [T]) -> &'a T {
-    &items[below(random, items.len() as u64) as usize]
+fn pick<'a, T>(rng: &mut RandomStream, items: &'a [T]) -> &'a T {
+    &items[uniform_below(rng, items.len() as u64) as usize]
 }
 
 fn mutations(purpose: &str, samples: &[&str], count: usize) -> impl Iterator<Item = String> {
-    let (mut random, pieces) =
-        (stream(purpose, &[]), PIECES.split(' ').chain([" "]).collect::<Vec<_>>());
+    let (mut rng, fragments) =
+        (seeded_stream(purpose, &[]), FRAGMENTS.split(' ').chain([" "]).collect::<Vec<_>>());
     let mutate = move || {
-        let mut text: Vec<char> = pick(&mut random, samples).chars().collect();
-        for _ in 0..=*pick(&mut random, &[0, 0, 0, 1, 2, 8]) {
-            let at = below(&mut random, text.len() as u64 + 1) as usize;
-            let end = (at + pick(&mut random, &[0, 1, 1, 2, 4, 9])).min(text.len());
-            text.splice(at..end, pick(&mut random, &pieces).chars());
+        let mut text: Vec<char> = pick(&mut rng, samples).chars().collect();
+        for _ in 0..=*pick(&mut rng, &[0, 0, 0, 1, 2, 8]) {
+            let at = uniform_below(&mut rng, text.len() as u64 + 1) as usize;
+            let end = (at + pick(&mut rng, &[0, 1, 1, 2, 4, 9])).min(text.len());
+            text.splice(at..end, pick(&mut rng, &fragments).chars());
         }
         text.into_iter().collect()
     };
@@ -55,7 +55,7 @@ fn assert_mixed(results: impl Iterator<Item = Result<()>>) {
 }
 
 /// What is accepted must also freeze to a text with the same points.
-fn examine(text: &str, overrides: Vec<Override>) -> Result<()> {
+fn check_round_trip(text: &str, overrides: Vec<Override>) -> Result<()> {
     let experiment = Experiment::parse(Source::new("test.toml", text), None, "test", overrides)?;
     let frozen = experiment.frozen_text().unwrap();
     let again = Experiment::parse(Source::new("frozen.toml", &frozen), None, "other", Vec::new())
@@ -69,7 +69,7 @@ fn examine(text: &str, overrides: Vec<Override>) -> Result<()> {
             "{frozen}"
         );
         if let Some(point) = point
-            && let Some(rules) = Job::new(&point.settings)?.rules.tabled()
+            && let Some(rules) = Job::new(&point.settings)?.rules.as_tabular()
         {
             rules.table();
         }
@@ -102,10 +102,12 @@ fn no_experiment_text_panics() {
     let without_comments = |text: &str| {
         text.lines().map(|line| line.split('#').next().unwrap_or("")).collect::<Vec<_>>().join("\n")
     };
-    let shipped: Vec<String> = SHIPPED.iter().map(|(_, text)| without_comments(text)).collect();
+    let shipped: Vec<String> = BUILT_IN.iter().map(|(_, text)| without_comments(text)).collect();
     let samples: Vec<&str> =
         shipped.iter().map(String::as_str).chain([DENSE; 6]).chain([""]).collect();
-    assert_mixed(mutations("experiment", &samples, 6000).map(|text| examine(&text, Vec::new())));
+    assert_mixed(
+        mutations("experiment", &samples, 6000).map(|text| check_round_trip(&text, Vec::new())),
+    );
 }
 
 #[test]
@@ -123,7 +125,8 @@ fn no_set_value_panics() {
         "",
     ];
     assert_mixed(
-        mutations("set", &samples, 4000).map(|text| examine(DENSE, vec![Override::parse(&text)?])),
+        mutations("set", &samples, 4000)
+            .map(|text| check_round_trip(DENSE, vec![Override::parse(&text)?])),
     );
 }
 
@@ -165,11 +168,11 @@ fn no_board_file_panics() {
 
 #[test]
 fn the_deepest_nesting_is_refused_or_read() {
-    let formula = |text: String| examine(&format!("snakes = \"{text}\""), Vec::new());
+    let formula = |text: String| check_round_trip(&format!("snakes = \"{text}\""), Vec::new());
     assert!(formula("(".repeat(499) + "1" + &")".repeat(499)).is_ok());
     assert!(formula("-".repeat(998) + "1").is_ok());
     assert!(formula("(".repeat(1000)).is_err());
-    assert!(examine(&format!("size = {}", "[".repeat(100_000)), Vec::new()).is_err());
-    assert!(examine(&format!("{}a = 1", "a.".repeat(100_000)), Vec::new()).is_err());
+    assert!(check_round_trip(&format!("size = {}", "[".repeat(100_000)), Vec::new()).is_err());
+    assert!(check_round_trip(&format!("{}a = 1", "a.".repeat(100_000)), Vec::new()).is_err());
     assert!(file::parse(&Source::new("a.json", &"[".repeat(100_000)), "a").is_err());
 }

@@ -3,84 +3,89 @@
 use std::ops::Range;
 
 use super::operator::Operator;
-use super::term::{Operand, Term};
+use super::term::{Expr, Operand};
 use crate::base::number::Number;
 
-pub struct Fault {
+pub struct EvalError {
     pub message: String,
-    pub span: Range<usize>,
+    pub range: Range<usize>,
     /// The operands had the right types.
     pub is_arithmetic: bool,
 }
 
 /// Decimals are not exact in binary: 0.07 × 100 is a little over 7. Numbers this close are equal.
-const CLOSE: f64 = 1e-14;
+const RELATIVE_TOLERANCE: f64 = 1e-14;
 
 /// However large they are, neighbouring whole and half numbers are never equal.
-const WIDEST_GAP: f64 = 0.25;
+const MAX_ABSOLUTE_TOLERANCE: f64 = 0.25;
 
 pub fn is_close(a: f64, b: f64) -> bool {
-    a == b || ((a - b).abs() <= CLOSE * a.abs() && (a - b).abs() < WIDEST_GAP)
+    a == b
+        || ((a - b).abs() <= RELATIVE_TOLERANCE * a.abs() && (a - b).abs() < MAX_ABSOLUTE_TOLERANCE)
 }
 
 /// The whole or half number that `x` was meant to be, if there is one.
-pub fn snapped(x: f64) -> f64 {
+pub fn snap_to_half(x: f64) -> f64 {
     let half = (2.0 * x).round() / 2.0;
     if is_close(x, half) { half } else { x }
 }
 
-pub fn evaluate(term: &Term, values: &[Operand]) -> Result<Operand, Fault> {
-    let (operator, span, terms) = match term {
-        Term::Constant(constant) => return Ok(constant.clone()),
-        Term::Name(index) => return Ok(values[*index].clone()),
-        Term::Apply(operator, span, terms) => (*operator, span, terms),
+pub fn evaluate(expr: &Expr, values: &[Operand]) -> Result<Operand, EvalError> {
+    let (operator, range, args) = match expr {
+        Expr::Constant(constant) => return Ok(constant.clone()),
+        Expr::Variable(index) => return Ok(values[*index].clone()),
+        Expr::Apply(operator, range, args) => (*operator, range, args),
     };
-    let mut operands: Vec<Operand> = Vec::with_capacity(terms.len());
-    for term in terms {
+    let mut operands: Vec<Operand> = Vec::with_capacity(args.len());
+    for expr in args {
         // Only the operands that decide the result are worked out.
-        match (operator, evaluate(term, values)?) {
-            (Operator::Or, Operand::Flag(true)) => return Ok(Operand::Flag(true)),
-            (Operator::And, Operand::Flag(false)) => return Ok(Operand::Flag(false)),
-            (Operator::If, Operand::Flag(true)) => return evaluate(&terms[1], values),
-            (Operator::If, Operand::Flag(false)) => return evaluate(&terms[2], values),
+        match (operator, evaluate(expr, values)?) {
+            (Operator::Or, Operand::Bool(true)) => return Ok(Operand::Bool(true)),
+            (Operator::And, Operand::Bool(false)) => return Ok(Operand::Bool(false)),
+            (Operator::If, Operand::Bool(true)) => return evaluate(&args[1], values),
+            (Operator::If, Operand::Bool(false)) => return evaluate(&args[2], values),
             (Operator::If, Operand::Missing) => return Ok(Operand::Missing),
             (Operator::If, _) => {
                 let message = "`if` needs a condition first, such as `size > 5`".into();
-                return Err(Fault { message, span: span.clone(), is_arithmetic: false });
+                return Err(EvalError { message, range: range.clone(), is_arithmetic: false });
             }
             (_, operand) => operands.push(operand),
         }
     }
     apply(operator, &operands).map_err(|message| {
         let are_numbers = operands.iter().all(|operand| as_number(operand).is_some());
-        Fault { message, span: span.clone(), is_arithmetic: are_numbers && !operator.is_logic() }
+        EvalError {
+            message,
+            range: range.clone(),
+            is_arithmetic: are_numbers && !operator.is_logical(),
+        }
     })
 }
 
 fn apply(operator: Operator, operands: &[Operand]) -> Result<Operand, String> {
-    let name = operator.text();
+    let name = operator.symbol();
     match (operator, operands) {
-        (Operator::Equal, [a, b]) => Ok(Operand::Flag(are_equal(a, b))),
-        (Operator::Unequal, [a, b]) => Ok(Operand::Flag(!are_equal(a, b))),
+        (Operator::Equal, [a, b]) => Ok(Operand::Bool(are_equal(a, b))),
+        (Operator::Unequal, [a, b]) => Ok(Operand::Bool(!are_equal(a, b))),
         _ if operands.contains(&Operand::Missing) => Ok(Operand::Missing),
-        (Operator::Not, [Operand::Flag(flag)]) => Ok(Operand::Flag(!flag)),
-        (Operator::And | Operator::Or, [Operand::Flag(_), Operand::Flag(last)]) => {
-            Ok(Operand::Flag(*last))
+        (Operator::Not, [Operand::Bool(flag)]) => Ok(Operand::Bool(!flag)),
+        (Operator::And | Operator::Or, [Operand::Bool(_), Operand::Bool(last)]) => {
+            Ok(Operand::Bool(*last))
         }
-        _ if operator.is_logic() => Err(format!("`{name}` needs conditions, such as `size > 5`")),
+        _ if operator.is_logical() => Err(format!("`{name}` needs conditions, such as `size > 5`")),
         _ => match operands.iter().map(as_number).collect::<Option<Vec<f64>>>() {
-            Some(numbers) => on_numbers(operator, &numbers),
+            Some(numbers) => apply_numeric(operator, &numbers),
             None => Err(format!("`{name}` needs numbers, not text")),
         },
     }
 }
 
-fn on_numbers(operator: Operator, numbers: &[f64]) -> Result<Operand, String> {
+fn apply_numeric(operator: Operator, numbers: &[f64]) -> Result<Operand, String> {
     let result = match (operator, numbers) {
-        (Operator::Less, &[a, b]) => return Ok(Operand::Flag(a < b && !is_close(a, b))),
-        (Operator::Greater, &[a, b]) => return Ok(Operand::Flag(a > b && !is_close(a, b))),
-        (Operator::AtMost, &[a, b]) => return Ok(Operand::Flag(a < b || is_close(a, b))),
-        (Operator::AtLeast, &[a, b]) => return Ok(Operand::Flag(a > b || is_close(a, b))),
+        (Operator::Less, &[a, b]) => return Ok(Operand::Bool(a < b && !is_close(a, b))),
+        (Operator::Greater, &[a, b]) => return Ok(Operand::Bool(a > b && !is_close(a, b))),
+        (Operator::AtMost, &[a, b]) => return Ok(Operand::Bool(a < b || is_close(a, b))),
+        (Operator::AtLeast, &[a, b]) => return Ok(Operand::Bool(a > b || is_close(a, b))),
         (Operator::Divide | Operator::Remainder, [_, 0.0]) => {
             return Err("this divides by zero".into());
         }
@@ -92,9 +97,9 @@ fn on_numbers(operator: Operator, numbers: &[f64]) -> Result<Operand, String> {
         (Operator::Divide, [a, b]) => a / b,
         (Operator::Remainder, [a, b]) => remainder(*a, *b),
         (Operator::Power, [a, b]) => libm::pow(*a, *b),
-        (Operator::Round, [a]) => snapped(*a).round(),
-        (Operator::Floor, [a]) => snapped(*a).floor(),
-        (Operator::Ceil, [a]) => snapped(*a).ceil(),
+        (Operator::Round, [a]) => snap_to_half(*a).round(),
+        (Operator::Floor, [a]) => snap_to_half(*a).floor(),
+        (Operator::Ceil, [a]) => snap_to_half(*a).ceil(),
         (Operator::Sqrt, [a]) => a.sqrt(),
         (Operator::Abs, [a]) => a.abs(),
         (Operator::Log, [a]) => libm::log(*a),
@@ -108,23 +113,23 @@ fn on_numbers(operator: Operator, numbers: &[f64]) -> Result<Operand, String> {
     if result.is_finite() || stays_infinite {
         Ok(Operand::Number(result))
     } else {
-        Err(format!("`{}` gives no finite number here", operator.text()))
+        Err(format!("`{}` gives no finite number here", operator.symbol()))
     }
 }
 
 /// In binary, 0.3 is a little under three times 0.1. Whole numbers have no such error.
 fn remainder(a: f64, b: f64) -> f64 {
-    let (rest, are_whole) = (a.rem_euclid(b), a.fract() == 0.0 && b.fract() == 0.0);
+    let (rest, are_integers) = (a.rem_euclid(b), a.fract() == 0.0 && b.fract() == 0.0);
     let is_multiple = is_close(a, a - rest) || is_close(a, a - rest + b.abs());
-    if is_multiple && !are_whole { 0.0 } else { rest }
+    if is_multiple && !are_integers { 0.0 } else { rest }
 }
 
 /// A fair die's name is a number, and so is a flag: 0 or 1.
 fn as_number(operand: &Operand) -> Option<f64> {
     match operand {
         Operand::Number(number) => Some(*number),
-        Operand::Flag(flag) => Some(f64::from(*flag)),
-        Operand::Text(text) => Number::parse(text).map(Number::real),
+        Operand::Bool(flag) => Some(f64::from(*flag)),
+        Operand::Text(text) => Number::parse(text).map(Number::to_f64),
         Operand::Missing => None,
     }
 }

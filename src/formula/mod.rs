@@ -12,12 +12,12 @@ mod term;
 use crate::base::datum::DatumType;
 use crate::base::error::{Error, Result};
 use crate::base::number::Number;
-use crate::base::source::Place;
-pub use evaluate::{are_equal, is_close, snapped};
+use crate::base::source::SourceSpan;
+pub use evaluate::{are_equal, is_close, snap_to_half};
 use operator::Operator;
-pub use parse::is_name_part;
+pub use parse::is_identifier_char;
+use term::Expr;
 pub use term::Operand;
-use term::Term;
 
 const MAX_CHARACTERS: usize = 1000;
 
@@ -30,41 +30,38 @@ pub const RESERVED: [&str; 13] = [
 #[derive(Clone, Debug)]
 pub struct Formula {
     pub text: String,
-    pub place: Place,
+    pub span: SourceSpan,
     /// The variables that it uses, in lower case.
-    pub names: Vec<(String, Place)>,
-    root: Term,
+    pub names: Vec<(String, SourceSpan)>,
+    root: Expr,
 }
 
 impl Formula {
-    pub fn parse(text: &str, place: &Place) -> Result<Self> {
+    pub fn parse(text: &str, span: &SourceSpan) -> Result<Self> {
         if text.chars().count() > MAX_CHARACTERS {
-            return Err(
-                Error::input("this formula is over the limit of 1,000 characters").at(place)
-            );
+            return Err(Error::input("this formula is over the limit of 1,000 characters").at(span));
         }
-        let (root, names) = parse::parse(text, place)?;
-        Ok(Self { text: text.to_owned(), place: place.clone(), names, root })
+        let (root, names) = parse::parse(text, span)?;
+        Ok(Self { text: text.to_owned(), span: span.clone(), names, root })
     }
 
     /// `values` has one operand for each of [`Self::names`].
     pub fn evaluate(&self, values: &[Operand]) -> Result<Operand> {
-        evaluate::evaluate(&self.root, values).map_err(|fault| {
-            Error::input(fault.message).at(&self.place.within(&self.text, fault.span))
-        })
+        evaluate::evaluate(&self.root, values)
+            .map_err(|err| Error::input(err.message).at(&self.span.subspan(&self.text, err.range)))
     }
 
-    pub fn number(&self, values: &[Operand]) -> Result<Number> {
+    pub fn evaluate_number(&self, values: &[Operand]) -> Result<Number> {
         match self.evaluate(values)? {
-            Operand::Number(number) => Ok(Number::from(evaluate::snapped(number))),
-            other => Err(self.wrong_result(&other, "a number", values)),
+            Operand::Number(number) => Ok(Number::from(evaluate::snap_to_half(number))),
+            other => Err(self.result_type_error(&other, "a number", values)),
         }
     }
 
-    pub fn holds(&self, values: &[Operand]) -> Result<bool> {
+    pub fn evaluate_bool(&self, values: &[Operand]) -> Result<bool> {
         match self.evaluate(values)? {
-            Operand::Flag(flag) => Ok(flag),
-            other => Err(self.wrong_result(&other, "true or false", values)),
+            Operand::Bool(flag) => Ok(flag),
+            other => Err(self.result_type_error(&other, "true or false", values)),
         }
     }
 
@@ -72,86 +69,86 @@ impl Formula {
     /// arithmetic may be the examples' own, and passes.
     pub fn check_is_condition(&self, examples: &[Operand]) -> Result<()> {
         match evaluate::evaluate(&self.root, examples) {
-            Err(fault) if fault.is_arithmetic => Ok(()),
-            _ => self.holds(examples).map(drop),
+            Err(err) if err.is_arithmetic => Ok(()),
+            _ => self.evaluate_bool(examples).map(drop),
         }
     }
 
     /// What the formula gives, from an example of each name's type. It fails where the formula is
     /// wrong whatever the values are.
     pub fn result_type(&self, examples: &[Operand]) -> Result<DatumType> {
-        if evaluate::evaluate(&self.root, examples).is_err_and(|fault| !fault.is_arithmetic) {
+        if evaluate::evaluate(&self.root, examples).is_err_and(|err| !err.is_arithmetic) {
             self.evaluate(examples)?;
         }
         Ok(self.type_of(&self.root, examples)?.unwrap_or(DatumType::Real))
     }
 
     /// `None` for `none`, which goes with any type.
-    fn type_of(&self, term: &Term, examples: &[Operand]) -> Result<Option<DatumType>> {
-        let operand = match term {
-            Term::Constant(constant) => constant,
-            Term::Name(index) => &examples[*index],
-            Term::Apply(Operator::If, span, terms) => {
+    fn type_of(&self, expr: &Expr, examples: &[Operand]) -> Result<Option<DatumType>> {
+        let operand = match expr {
+            Expr::Constant(constant) => constant,
+            Expr::Variable(index) => &examples[*index],
+            Expr::Apply(Operator::If, range, args) => {
                 let (first, second) =
-                    (self.type_of(&terms[1], examples)?, self.type_of(&terms[2], examples)?);
+                    (self.type_of(&args[1], examples)?, self.type_of(&args[2], examples)?);
                 if first.is_some() && second.is_some() && first != second {
                     let error = Error::input("the two values of `if` must be of one kind");
-                    return Err(error.at(&self.place.within(&self.text, span.clone())));
+                    return Err(error.at(&self.span.subspan(&self.text, range.clone())));
                 }
                 return Ok(first.or(second));
             }
-            Term::Apply(operator, ..) if operator.is_comparison() || operator.is_logic() => {
-                &Operand::Flag(true)
+            Expr::Apply(operator, ..) if operator.is_comparison() || operator.is_logical() => {
+                &Operand::Bool(true)
             }
-            Term::Apply(..) => &Operand::Number(0.0),
+            Expr::Apply(..) => &Operand::Number(0.0),
         };
         Ok(match operand {
             Operand::Missing => None,
             Operand::Number(_) => Some(DatumType::Real),
-            Operand::Flag(_) => Some(DatumType::Flag),
+            Operand::Bool(_) => Some(DatumType::Bool),
             Operand::Text(_) => Some(DatumType::Text),
         })
     }
 
-    fn wrong_result(&self, result: &Operand, wanted: &str, values: &[Operand]) -> Error {
+    fn result_type_error(&self, result: &Operand, expected: &str, values: &[Operand]) -> Error {
         match self.names.iter().zip(values).find(|(_, value)| **value == Operand::Missing) {
-            Some(((name, place), _)) if *result == Operand::Missing => {
+            Some(((name, span), _)) if *result == Operand::Missing => {
                 Error::input(format!("`{name}` has no value here"))
                     .hint(format!("in a condition, test for that first: `{name} == none or …`"))
-                    .at(place)
+                    .at(span)
             }
-            _ => Error::input(format!("this formula must give {wanted}")).at(&self.place),
+            _ => Error::input(format!("this formula must give {expected}")).at(&self.span),
         }
     }
 
     /// Each name that is compared with a text in quotes, and that text.
-    pub fn compared_texts(&self) -> Vec<(&str, &str)> {
+    pub fn compared_strings(&self) -> Vec<(&str, &str)> {
         let mut found: Vec<(&str, &str)> = Vec::new();
-        let mut open: Vec<&Term> = vec![&self.root];
-        while let Some(term) = open.pop() {
-            let Term::Apply(_, _, operands) = term else { continue };
-            if let [Term::Name(name), Term::Constant(Operand::Text(text))]
-            | [Term::Constant(Operand::Text(text)), Term::Name(name)] = &operands[..]
+        let mut stack: Vec<&Expr> = vec![&self.root];
+        while let Some(expr) = stack.pop() {
+            let Expr::Apply(_, _, operands) = expr else { continue };
+            if let [Expr::Variable(name), Expr::Constant(Operand::Text(text))]
+            | [Expr::Constant(Operand::Text(text)), Expr::Variable(name)] = &operands[..]
             {
                 found.push((&self.names[*name].0, text));
             }
-            open.extend(operands);
+            stack.extend(operands);
         }
         found
     }
 
     /// Replaces each of the [compared texts](Self::compared_texts) for which `respell` has another.
     pub fn respell(&mut self, respell: impl Fn(&str, &str) -> Option<String>) {
-        let mut open: Vec<&mut Term> = vec![&mut self.root];
-        while let Some(term) = open.pop() {
-            let Term::Apply(_, _, operands) = term else { continue };
-            if let [Term::Name(name), Term::Constant(Operand::Text(text))]
-            | [Term::Constant(Operand::Text(text)), Term::Name(name)] = &mut operands[..]
+        let mut stack: Vec<&mut Expr> = vec![&mut self.root];
+        while let Some(expr) = stack.pop() {
+            let Expr::Apply(_, _, operands) = expr else { continue };
+            if let [Expr::Variable(name), Expr::Constant(Operand::Text(text))]
+            | [Expr::Constant(Operand::Text(text)), Expr::Variable(name)] = &mut operands[..]
                 && let Some(other) = respell(&self.names[*name].0, text)
             {
                 *text = other;
             }
-            open.extend(operands);
+            stack.extend(operands);
         }
     }
 }
@@ -164,13 +161,18 @@ pub fn replace_names(text: &str, replacement: impl Fn(&str) -> Option<String>) -
         let length = match first {
             '\'' | '"' => rest[1..].find(first).map_or(rest.len(), |end| end + 2),
             // A number's exponent is no name.
-            '0'..='9' => rest.find(|c: char| !is_name_part(c) && c != '.').unwrap_or(rest.len()),
-            _ if is_name_part(first) => rest.find(|c| !is_name_part(c)).unwrap_or(rest.len()),
+            '0'..='9' => {
+                rest.find(|c: char| !is_identifier_char(c) && c != '.').unwrap_or(rest.len())
+            }
+            _ if is_identifier_char(first) => {
+                rest.find(|c| !is_identifier_char(c)).unwrap_or(rest.len())
+            }
             _ => first.len_utf8(),
         };
         let (token, after) = rest.split_at(length);
-        let is_name =
-            is_name_part(first) && !first.is_ascii_digit() && !after.trim_start().starts_with('(');
+        let is_name = is_identifier_char(first)
+            && !first.is_ascii_digit()
+            && !after.trim_start().starts_with('(');
         let new = is_name.then(|| replacement(&token.to_lowercase())).flatten();
         replaced += new.as_deref().unwrap_or(token);
         rest = after;
@@ -184,7 +186,7 @@ mod tests {
     use crate::base::source::Source;
 
     fn value(text: &str) -> Result<Operand> {
-        let formula = Formula::parse(text, &Source::new("test", text).whole())?;
+        let formula = Formula::parse(text, &Source::new("test", text).full_span())?;
         formula.evaluate(&vec![Operand::Number(5.0); formula.names.len()])
     }
 
@@ -220,7 +222,7 @@ mod tests {
             "'Stay' == \"stay\"",
             "size != none",
         ] {
-            assert_eq!(value(text).unwrap(), Operand::Flag(true), "{text}");
+            assert_eq!(value(text).unwrap(), Operand::Bool(true), "{text}");
         }
     }
 

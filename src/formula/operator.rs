@@ -58,12 +58,12 @@ pub enum Precedence {
 }
 
 impl Operator {
-    pub fn text(self) -> &'static str {
+    pub fn symbol(self) -> &'static str {
         self.into()
     }
 
     /// For an operator between two operands: its own precedence, and that of its right side.
-    pub fn infix(self) -> Option<(Precedence, Precedence)> {
+    pub fn infix_precedence(self) -> Option<(Precedence, Precedence)> {
         Some(match self {
             Self::Or => (Precedence::Or, Precedence::And),
             Self::And => (Precedence::And, Precedence::Not),
@@ -80,11 +80,14 @@ impl Operator {
         matches!(self, Equal | Unequal | AtMost | AtLeast | Less | Greater)
     }
 
-    pub fn is_logic(self) -> bool {
+    pub fn is_logical(self) -> bool {
         matches!(self, Self::Or | Self::And | Self::Not)
     }
 
     pub fn functions() -> impl Iterator<Item = Self> {
-        Self::VARIANTS.iter().copied().filter(|it| it.infix().is_none() && !it.is_logic())
+        Self::VARIANTS
+            .iter()
+            .copied()
+            .filter(|it| it.infix_precedence().is_none() && !it.is_logical())
     }
 }

@@ -5,14 +5,14 @@ use std::ops::Range;
 use strum::VariantArray;
 
 use super::operator::{Operator, Precedence};
-use super::term::{Operand, Term};
+use super::term::{Expr, Operand};
 use crate::base::error::{Error, Result};
 use crate::base::number::{COMMA_HINT, Number, has_comma_in_number};
-use crate::base::source::Place;
+use crate::base::source::SourceSpan;
 use crate::base::words::suggest;
 
-pub fn parse(text: &str, place: &Place) -> Result<(Term, Vec<(String, Place)>)> {
-    let mut parser = Parser { text, place, at: 0, names: Vec::new() };
+pub fn parse(text: &str, span: &SourceSpan) -> Result<(Expr, Vec<(String, SourceSpan)>)> {
+    let mut parser = Parser { text, span, position: 0, names: Vec::new() };
     let root = parser.expression(Precedence::Or)?;
     if parser.rest().is_empty() {
         Ok((root, parser.names))
@@ -23,52 +23,53 @@ pub fn parse(text: &str, place: &Place) -> Result<(Term, Vec<(String, Place)>)> 
 
 struct Parser<'a> {
     text: &'a str,
-    place: &'a Place,
-    at: usize,
-    names: Vec<(String, Place)>,
+    span: &'a SourceSpan,
+    position: usize,
+    names: Vec<(String, SourceSpan)>,
 }
 
-pub fn is_name_part(c: char) -> bool {
+pub fn is_identifier_char(c: char) -> bool {
     c.is_alphanumeric() || c == '_'
 }
 
 impl<'a> Parser<'a> {
     /// Skips spaces first.
     fn rest(&mut self) -> &'a str {
-        let rest = self.text[self.at..].trim_start();
-        self.at = self.text.len() - rest.len();
+        let rest = self.text[self.position..].trim_start();
+        self.position = self.text.len() - rest.len();
         rest
     }
 
-    fn comes_next(&mut self, token: &str) -> bool {
+    fn next_is(&mut self, token: &str) -> bool {
         let rest = self.rest();
         rest.get(..token.len()).is_some_and(|start| start.eq_ignore_ascii_case(token))
-            && !(token.starts_with(is_name_part) && rest[token.len()..].starts_with(is_name_part))
+            && !(token.starts_with(is_identifier_char)
+                && rest[token.len()..].starts_with(is_identifier_char))
     }
 
     fn accept(&mut self, token: &str) -> Option<Range<usize>> {
-        self.comes_next(token).then(|| self.take(token.len()))
+        self.next_is(token).then(|| self.take(token.len()))
     }
 
     fn take(&mut self, length: usize) -> Range<usize> {
-        self.at += length;
-        self.at - length..self.at
+        self.position += length;
+        self.position - length..self.position
     }
 
-    fn error(&self, message: impl Into<String>, span: Range<usize>) -> Error {
-        Error::input(message).at(&self.place.within(self.text, span))
+    fn error(&self, message: impl Into<String>, range: Range<usize>) -> Error {
+        Error::input(message).at(&self.span.subspan(self.text, range))
     }
 
-    fn unexpected(&mut self, wanted: &str) -> Error {
+    fn unexpected(&mut self, expected: &str) -> Error {
         let Some(found) = self.rest().chars().next() else {
             return self.error(
-                format!("the formula ends where {wanted} should follow"),
+                format!("the formula ends where {expected} should follow"),
                 0..self.text.len(),
             );
         };
         let error = self.error(
-            format!("expected {wanted} in the formula, not `{found}`"),
-            self.at..self.at + found.len_utf8(),
+            format!("expected {expected} in the formula, not `{found}`"),
+            self.position..self.position + found.len_utf8(),
         );
         match found {
             '^' | '²' => error.hint("a power is written `**`"),
@@ -87,20 +88,20 @@ impl<'a> Parser<'a> {
     }
 
     /// Reads operands and the operators between them that bind at least as tightly as `least`.
-    fn expression(&mut self, least: Precedence) -> Result<Term> {
+    fn expression(&mut self, min_precedence: Precedence) -> Result<Expr> {
         let mut left = self.operand()?;
         let mut has_compared = false;
-        while let Some((operator, (precedence, of_right))) = self.next_infix() {
-            if precedence < least {
+        while let Some((operator, (precedence, right_precedence))) = self.next_infix() {
+            if precedence < min_precedence {
                 break;
             }
-            let span = self.take(operator.text().len());
+            let range = self.take(operator.symbol().len());
             if has_compared && operator.is_comparison() {
-                let error = self.error("comparisons cannot be chained", span);
+                let error = self.error("comparisons cannot be chained", range);
                 return Err(error.hint("join them with `and`"));
             }
             has_compared = operator.is_comparison();
-            left = Term::Apply(operator, span, vec![left, self.expression(of_right)?]);
+            left = Expr::Apply(operator, range, vec![left, self.expression(right_precedence)?]);
         }
         Ok(left)
     }
@@ -108,8 +109,8 @@ impl<'a> Parser<'a> {
     /// An operator is declared before any that it starts with, so `**` is found before `*`.
     fn next_infix(&mut self) -> Option<(Operator, (Precedence, Precedence))> {
         for operator in Operator::VARIANTS {
-            if let Some(precedences) = operator.infix()
-                && self.comes_next(operator.text())
+            if let Some(precedences) = operator.infix_precedence()
+                && self.next_is(operator.symbol())
             {
                 return Some((*operator, precedences));
             }
@@ -117,105 +118,108 @@ impl<'a> Parser<'a> {
         None
     }
 
-    fn operand(&mut self) -> Result<Term> {
+    fn operand(&mut self) -> Result<Expr> {
         for operator in [Operator::Not, Operator::Minus, Operator::Plus] {
-            if let Some(span) = self.accept(operator.text()) {
-                let least = if operator.is_logic() { Precedence::Not } else { Precedence::Sign };
-                return Ok(Term::Apply(operator, span, vec![self.expression(least)?]));
+            if let Some(range) = self.accept(operator.symbol()) {
+                let min_precedence =
+                    if operator.is_logical() { Precedence::Not } else { Precedence::Sign };
+                return Ok(Expr::Apply(operator, range, vec![self.expression(min_precedence)?]));
             }
         }
         if self.accept("(").is_some() {
             let inner = self.expression(Precedence::Or)?;
-            self.close()?;
+            self.expect_close_paren()?;
             return Ok(inner);
         }
         let rest = self.rest();
         match rest.chars().next() {
             Some(quote @ ('"' | '\'')) => {
                 let length = rest[1..].find(quote).ok_or_else(|| {
-                    self.error("this quote is never closed", self.at..self.at + 1)
+                    self.error("this quote is never closed", self.position..self.position + 1)
                 })?;
                 self.take(length + 2);
-                Ok(Term::Constant(Operand::Text(rest[1..=length].to_owned())))
+                Ok(Expr::Constant(Operand::Text(rest[1..=length].to_owned())))
             }
             Some('0'..='9' | '.') => self.number(rest),
-            Some(first) if is_name_part(first) => {
-                let span = self.take(rest.find(|c: char| !is_name_part(c)).unwrap_or(rest.len()));
-                self.word(span)
+            Some(first) if is_identifier_char(first) => {
+                let range =
+                    self.take(rest.find(|c: char| !is_identifier_char(c)).unwrap_or(rest.len()));
+                self.identifier(range)
             }
             _ => Err(self.unexpected("a number or a name")),
         }
     }
 
-    fn close(&mut self) -> Result<()> {
+    fn expect_close_paren(&mut self) -> Result<()> {
         match self.accept(")") {
             Some(_) => Ok(()),
             None => Err(self.unexpected("`)`")),
         }
     }
 
-    fn number(&mut self, rest: &str) -> Result<Term> {
+    fn number(&mut self, rest: &str) -> Result<Expr> {
         let is_part = |(at, c): &(usize, char)| {
-            is_name_part(*c)
+            is_identifier_char(*c)
                 || *c == '.'
                 || ("+-".contains(*c) && rest[..*at].ends_with(['e', 'E']))
         };
-        let span = self
+        let range = self
             .take(rest.char_indices().find(|next| !is_part(next)).map_or(rest.len(), |(at, _)| at));
-        let digits = &self.text[span.clone()];
+        let digits = &self.text[range.clone()];
         match Number::parse(digits) {
-            Some(number) => Ok(Term::Constant(Operand::Number(number.real()))),
+            Some(number) => Ok(Expr::Constant(Operand::Number(number.to_f64()))),
             None if digits.contains("..") => Err(self
-                .error("the ends of a range must be numbers", span)
+                .error("the ends of a range must be numbers", range)
                 .hint("for a step, write { from = 3, to = 9, step = 2 }; `where` can cut a range short")),
-            None => Err(self.error(format!("`{digits}` is not a number"), span)),
+            None => Err(self.error(format!("`{digits}` is not a number"), range)),
         }
     }
 
-    fn word(&mut self, span: Range<usize>) -> Result<Term> {
-        let word = self.text[span.clone()].to_lowercase();
+    fn identifier(&mut self, range: Range<usize>) -> Result<Expr> {
+        let word = self.text[range.clone()].to_lowercase();
         if self.accept("(").is_some() {
-            return self.call(&word, span);
+            return self.call(&word, range);
         }
         Ok(match word.as_str() {
-            "true" | "false" => Term::Constant(Operand::Flag(word == "true")),
-            "none" => Term::Constant(Operand::Missing),
-            _ => Term::Name(self.index_of_name(word, span)),
+            "true" | "false" => Expr::Constant(Operand::Bool(word == "true")),
+            "none" => Expr::Constant(Operand::Missing),
+            _ => Expr::Variable(self.intern_name(word, range)),
         })
     }
 
-    fn index_of_name(&mut self, word: String, span: Range<usize>) -> usize {
+    fn intern_name(&mut self, word: String, range: Range<usize>) -> usize {
         if let Some(index) = self.names.iter().position(|(name, _)| *name == word) {
             return index;
         }
-        self.names.push((word, self.place.within(self.text, span)));
+        self.names.push((word, self.span.subspan(self.text, range)));
         self.names.len() - 1
     }
 
-    fn call(&mut self, name: &str, span: Range<usize>) -> Result<Term> {
-        let Some(function) = Operator::functions().find(|function| function.text() == name) else {
-            let names: Vec<&str> = Operator::functions().map(Operator::text).collect();
-            let error = self.error(format!("there is no function `{name}`"), span);
+    fn call(&mut self, name: &str, range: Range<usize>) -> Result<Expr> {
+        let Some(function) = Operator::functions().find(|function| function.symbol() == name)
+        else {
+            let names: Vec<&str> = Operator::functions().map(Operator::symbol).collect();
+            let error = self.error(format!("there is no function `{name}`"), range);
             return Err(error.hint(suggest(name, &names)));
         };
-        let mut arguments: Vec<Term> = vec![self.expression(Precedence::Or)?];
+        let mut arguments: Vec<Expr> = vec![self.expression(Precedence::Or)?];
         while self.accept(",").is_some() {
             arguments.push(self.expression(Precedence::Or)?);
         }
-        self.close()?;
-        let wanted = match (function, arguments.len()) {
+        self.expect_close_paren()?;
+        let expected = match (function, arguments.len()) {
             (Operator::Min | Operator::Max, _) | (Operator::If, 3) => None,
             (Operator::If, _) => Some("a condition and two values: if(size > 5, 1, 2)"),
             (_, count) => (count > 1).then_some("one number"),
         };
-        if let Some(wanted) = wanted {
-            let error = self.error(format!("`{name}` takes {wanted}"), span);
+        if let Some(expected) = expected {
+            let error = self.error(format!("`{name}` takes {expected}"), range);
             return Err(if has_comma_in_number(self.text) {
                 error.hint(COMMA_HINT)
             } else {
                 error
             });
         }
-        Ok(Term::Apply(function, span, arguments))
+        Ok(Expr::Apply(function, range, arguments))
     }
 }

@@ -10,7 +10,7 @@ pub enum Operand {
     /// What depends on a missing value is missing too.
     Missing,
     Number(f64),
-    Flag(bool),
+    Bool(bool),
     Text(String),
 }
 
@@ -20,7 +20,7 @@ impl From<&Datum> for Operand {
             Datum::Null | Datum::List(_) => Self::Missing,
             Datum::Integer(integer) => Self::Number(*integer as f64),
             Datum::Real(real) => Self::Number(*real),
-            Datum::Flag(flag) => Self::Flag(*flag),
+            Datum::Bool(flag) => Self::Bool(*flag),
             Datum::Text(text) => Self::Text(text.to_string()),
         }
     }
@@ -31,17 +31,17 @@ impl From<Operand> for Datum {
         match operand {
             Operand::Missing => Self::Null,
             Operand::Number(number) => number.into(),
-            Operand::Flag(flag) => Self::Flag(flag),
+            Operand::Bool(flag) => Self::Bool(flag),
             Operand::Text(text) => Self::Text(text.into()),
         }
     }
 }
 
 #[derive(Clone, Debug)]
-pub enum Term {
+pub enum Expr {
     Constant(Operand),
     /// An index into the formula's names.
-    Name(usize),
+    Variable(usize),
     /// An operator or a function, where it is written, and its operands.
-    Apply(Operator, Range<usize>, Vec<Term>),
+    Apply(Operator, Range<usize>, Vec<Expr>),
 }

@@ -1,12 +1,12 @@
 //! The wandering king: random moves on a grid, until one leaves it.
 
 use crate::base::error::Result;
-use crate::model::game::{GameRules, GameType, Input, Rules};
+use crate::model::game::{GameRules, GameType, ParamInput, TabularRules};
 use crate::model::params::{self, SIZE};
 use crate::model::table::{FINISHED, Face, Move, Table};
 use crate::param::key::Key;
 use crate::param::settings::Settings;
-use crate::param::spec::Spec;
+use crate::param::spec::ParamSpec;
 use crate::param::value::Value;
 
 const MAY_STAY: Key<bool> = Key::new("may_stay");
@@ -37,13 +37,13 @@ impl GameType for KingGame {
         "The wandering king"
     }
 
-    fn params(&self) -> Vec<Spec> {
+    fn params(&self) -> Vec<ParamSpec> {
         let help = "Whether staying put is one of the king's moves";
-        vec![params::size(), MAY_STAY.flag(true).described("Freedom to stay put", help)]
+        vec![params::size(), MAY_STAY.boolean(true).with_help("Freedom to stay put", help)]
     }
 
-    fn settle(&self, spec: &Spec, input: &dyn Input) -> Result<Value> {
-        if SIZE.names(spec) {
+    fn resolve(&self, spec: &ParamSpec, input: &dyn ParamInput) -> Result<Value> {
+        if SIZE.matches(spec) {
             return Ok(input.given_value(SIZE.name)?.unwrap_or(Value::Integer(DEFAULT_SIZE)));
         }
         input.given_or_default(spec)
@@ -52,7 +52,7 @@ impl GameType for KingGame {
     fn rules(&self, settings: &Settings) -> Result<GameRules> {
         let moves = if settings.get(MAY_STAY) { &MOVES[..] } else { &MOVES[..8] };
         let size = settings.get(SIZE).expect("the king's size is always settled");
-        Ok(GameRules::Tabled(Box::new(King { size: size as i32, moves })))
+        Ok(GameRules::Tabular(Box::new(King { size: size as i32, moves })))
     }
 }
 
@@ -87,7 +87,7 @@ impl King {
     }
 }
 
-impl Rules for King {
+impl TabularRules for King {
     fn table(&self) -> Table {
         let face = |&(down, right, _): &(i32, i32, &str)| Face {
             weight: 1,
@@ -107,7 +107,7 @@ impl Rules for King {
         (self.size * self.size) as u64
     }
 
-    fn narrate(&self, state: u32, face: usize) -> String {
+    fn describe_move(&self, state: u32, face: usize) -> String {
         let (next, action) = (self.next(state, face), self.moves[face].2);
         if next == FINISHED {
             return format!("{action}, off the grid");

@@ -9,7 +9,7 @@ use std::any::Any;
 use std::sync::{Arc, LazyLock};
 
 use rulebook::GameFile;
-use shipped::GameKind;
+use shipped::GameAttachmentKind;
 
 use crate::base::error::{Error, Result};
 use crate::model::game::{Feature, GameType, SideTable};
@@ -17,7 +17,7 @@ use crate::model::params;
 use crate::param::attachment::Attachment;
 use crate::param::catalog::{Catalog, GAME};
 use crate::param::settings::Settings;
-use crate::param::spec::{Spec, ValueKind};
+use crate::param::spec::{ParamSpec, ValueKind};
 use crate::param::value::Value;
 
 /// The first is the default.
@@ -25,28 +25,29 @@ pub const BUILT_IN: [&dyn GameType; 2] = [&snakes::game::SnakesGame, &king::King
 
 /// The parameters of the built-in games.
 pub fn catalog() -> Arc<Catalog> {
-    static CATALOG: LazyLock<Arc<Catalog>> =
-        LazyLock::new(|| Arc::new(catalog_of(&[]).expect("built-in games agree on their types")));
+    static CATALOG: LazyLock<Arc<Catalog>> = LazyLock::new(|| {
+        Arc::new(build_catalog(&[]).expect("built-in games agree on their types"))
+    });
     Arc::clone(&CATALOG)
 }
 
 /// The parameters of the built-in games and of these files.
 pub fn catalog_with(files: Vec<Arc<dyn Attachment>>) -> Result<Arc<Catalog>> {
-    if files.is_empty() { Ok(catalog()) } else { catalog_of(&files).map(Arc::new) }
+    if files.is_empty() { Ok(catalog()) } else { build_catalog(&files).map(Arc::new) }
 }
 
-fn catalog_of(files: &[Arc<dyn Attachment>]) -> Result<Catalog> {
-    let default = Value::Word(BUILT_IN[0].name().into());
-    let choice = Spec::new(GAME, ValueKind::Attachment(&GameKind), default);
+fn build_catalog(files: &[Arc<dyn Attachment>]) -> Result<Catalog> {
+    let default = Value::Keyword(BUILT_IN[0].name().into());
+    let choice = ParamSpec::new(GAME, ValueKind::Attachment(&GameAttachmentKind), default);
     let mut catalog = Catalog::default();
     catalog.add_common(
-        choice.described("Game", "The game to play: a name, or the path of a game file"),
+        choice.with_help("Game", "The game to play: a name, or the path of a game file"),
     );
-    let from_files = files.iter().map(|file| as_file(file.as_ref()) as &dyn GameType);
+    let from_files = files.iter().map(|file| as_game_file(file.as_ref()) as &dyn GameType);
     for game in BUILT_IN.into_iter().chain(from_files) {
         for spec in game.params() {
             if let Some(id) =
-                catalog.find(&spec.name).filter(|id| !catalog[*id].kind.is_like(&spec.kind))
+                catalog.find(&spec.name).filter(|id| !catalog[*id].kind.is_same_type(&spec.kind))
             {
                 let (name, other) = (&spec.name, &catalog.owners(id)[0]);
                 return Err(Error::input(format!("`{name}` has another type in {} than in {other}", game.name()))
@@ -63,25 +64,25 @@ fn catalog_of(files: &[Arc<dyn Attachment>]) -> Result<Catalog> {
 }
 
 /// An attachment of the parameter `game`.
-pub fn as_file(attachment: &dyn Attachment) -> &GameFile {
+pub fn as_game_file(attachment: &dyn Attachment) -> &GameFile {
     (attachment as &dyn Any).downcast_ref().expect("`game` takes only game files")
 }
 
 /// The game that a value of `game` stands for. Users' words are checked when they are read.
-pub fn chosen_by(value: &Value) -> &dyn GameType {
+pub fn from_value(value: &Value) -> &dyn GameType {
     if let Value::Attachment(file) = value {
-        return as_file(file.as_ref());
+        return as_game_file(file.as_ref());
     }
     for game in BUILT_IN {
-        if matches!(value, Value::Word(name) if **name == *game.name()) {
+        if matches!(value, Value::Keyword(name) if **name == *game.name()) {
             return game;
         }
     }
     panic!("there is no game {value:?}")
 }
 
-pub fn of(settings: &Settings) -> &dyn GameType {
-    chosen_by(settings.value(GAME))
+pub fn from_settings(settings: &Settings) -> &dyn GameType {
+    from_value(settings.value(GAME))
 }
 
 /// The summary has these columns whichever game is played, so that its shape is always the same.
@@ -101,6 +102,6 @@ mod tests {
     #[test]
     #[should_panic(expected = "there is no game")]
     fn an_unknown_game_fails_loudly() {
-        chosen_by(&Value::Word("chess".into()));
+        from_value(&Value::Keyword("chess".into()));
     }
 }

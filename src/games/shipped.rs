@@ -3,11 +3,11 @@
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
-use super::rulebook::{BuiltIn, GameFile};
+use super::rulebook::{BuiltInNames, GameFile};
 use crate::base::error::{Error, Result};
 use crate::base::node::Node;
 use crate::base::source::Source;
-use crate::base::words::{shorten, suggest};
+use crate::base::words::{suggest, truncate_text};
 use crate::param::attachment::{Attachment, AttachmentKind, SideRows};
 
 pub const FOLDER: &str = "games";
@@ -33,19 +33,22 @@ shipped![
     "tennis"
 ];
 
-fn built_in_names() -> BuiltIn {
-    BuiltIn { catalog: super::catalog(), features: super::features().map(|it| it.name).collect() }
+fn built_in_names() -> BuiltInNames {
+    BuiltInNames {
+        catalog: super::catalog(),
+        features: super::features().map(|it| it.name).collect(),
+    }
 }
 
 #[derive(Debug)]
-pub struct GameKind;
+pub struct GameAttachmentKind;
 
-impl AttachmentKind for GameKind {
+impl AttachmentKind for GameAttachmentKind {
     fn folder(&self) -> &'static str {
         FOLDER
     }
 
-    fn words(&self) -> &'static [&'static str] {
+    fn keywords(&self) -> &'static [&'static str] {
         NAMES
     }
 
@@ -63,22 +66,25 @@ impl AttachmentKind for GameKind {
         Some(Arc::clone(file) as Arc<dyn Attachment>)
     }
 
-    fn other_spellings(&self, typed: &str) -> Vec<String> {
-        vec![format!("{typed}.toml"), format!("{FOLDER}/{typed}"), format!("{FOLDER}/{typed}.toml")]
+    fn alternative_paths(&self, input: &str) -> Vec<String> {
+        vec![format!("{input}.toml"), format!("{FOLDER}/{input}"), format!("{FOLDER}/{input}.toml")]
     }
 
-    fn passed_over(&self, name: &str, folder: &Path) -> Option<String> {
+    fn shadowing_warning(&self, name: &str, folder: &Path) -> Option<String> {
         let (_, built_in) = FILES.iter().find(|(known, _)| *known == name)?;
-        let mut paths = self.other_spellings(name).into_iter().map(|other| folder.join(other));
-        let own = paths.find(|path| {
+        let mut paths = self.alternative_paths(name).into_iter().map(|other| folder.join(other));
+        let custom_path = paths.find(|path| {
             let source = path.is_file().then(|| Source::read(path).ok()).flatten();
             source.is_some_and(|it| it.text.contains("[rules]") && it.text != *built_in)
         })?;
-        Some(format!("`{name}` is the built-in game; to play {}, give its path", own.display()))
+        Some(format!(
+            "`{name}` is the built-in game; to play {}, give its path",
+            custom_path.display()
+        ))
     }
 
-    fn missing(&self, typed: &str) -> Option<Error> {
-        let name = typed.to_lowercase();
+    fn not_found_error(&self, input: &str) -> Option<Error> {
+        let name = input.to_lowercase();
         let hint =
             if name.starts_with("classic") || (name.contains('.') && !name.ends_with(".toml")) {
                 "give a board with `--board`".to_owned()
@@ -87,7 +93,7 @@ impl AttachmentKind for GameKind {
             } else {
                 suggest(&name, NAMES)
             };
-        Some(Error::input(format!("there is no game {:?}", shorten(typed, 200))).hint(hint))
+        Some(Error::input(format!("there is no game {:?}", truncate_text(input, 200))).hint(hint))
     }
 
     fn read_file(&self, source: &Arc<Source>, label: &str) -> Result<Arc<dyn Attachment>> {
@@ -95,7 +101,7 @@ impl AttachmentKind for GameKind {
     }
 
     fn read_inline(&self, node: &Node, _: &str) -> Result<Arc<dyn Attachment>> {
-        Err(node.not_a("`game`", "a name or a path"))
+        Err(node.type_error("`game`", "a name or a path"))
     }
 
     /// Results keep their games' texts, and their catalog has those games.

@@ -19,31 +19,37 @@ pub fn states(count: usize) -> (String, Datum) {
 }
 
 pub fn exact(job: &Job, chain: &Chain, solution: &ChainSolution<'_>) -> Vec<(String, Datum)> {
-    let mut figures: Vec<(String, Datum)> = vec![states(chain.states())];
+    let mut values: Vec<(String, Datum)> = vec![states(chain.states())];
     if let GameRules::Scripted(script) = &job.rules {
         for (index, name) in script.end_names().iter().enumerate() {
-            figures.push((format!("{}{name}", END_PREFIXES[0]), solution.end_chance(index).into()));
+            values.push((
+                format!("{}{name}", END_PREFIXES[0]),
+                solution.end_probability(index).into(),
+            ));
         }
         for (index, name) in script.counter_names().iter().enumerate() {
-            figures.push((format!("{}{name}", TOTAL_PREFIXES[0]), solution.total(index).into()));
+            values.push((
+                format!("{}{name}", TOTAL_PREFIXES[0]),
+                solution.expected_counter(index).into(),
+            ));
         }
     }
-    figures
+    values
 }
 
 pub fn simulated(job: &Job, model: &Model, tally: &Tally) -> Vec<(String, Datum)> {
     let GameRules::Scripted(script) = &job.rules else { return Vec::new() };
-    let mut figures: Vec<(String, Datum)> = Vec::new();
+    let mut values: Vec<(String, Datum)> = Vec::new();
     for (name, games) in script.end_names().iter().zip(&tally.ends) {
-        let share = *games as f64 / tally.games() as f64;
-        figures.push((format!("{}{name}", END_PREFIXES[1]), Datum::Real(share)));
+        let fraction = *games as f64 / tally.games() as f64;
+        values.push((format!("{}{name}", END_PREFIXES[1]), Datum::Real(fraction)));
     }
     for (index, name) in script.counter_names().iter().enumerate() {
         // A chain does not play a trapped token on, so what that would count is missing.
-        let is_whole =
-            !model.simulated_chain(job).is_some_and(|chain| chain.counts_in_traps(index));
-        let mean = tally.mean_total(index).filter(|_| is_whole);
-        figures.push((format!("{}{name}", TOTAL_PREFIXES[1]), mean.into()));
+        let is_complete =
+            !model.simulated_chain(job).is_some_and(|chain| chain.counter_changes_in_traps(index));
+        let mean = tally.mean_total(index).filter(|_| is_complete);
+        values.push((format!("{}{name}", TOTAL_PREFIXES[1]), mean.into()));
     }
-    figures
+    values
 }

@@ -5,16 +5,16 @@ use xxhash_rust::xxh3::{xxh3_64, xxh3_128};
 use crate::model::game::GameRules;
 use crate::model::simulation::JobId;
 use crate::param::settings::Settings;
-use crate::param::spec::{Extent, Role, Spec};
+use crate::param::spec::{Extent, ParamSpec, Role};
 use crate::param::value::Value;
 
 /// Every released hash starts with this. It is no version: a record carries those.
 const PREFIX: &str = "engines=1;";
 
 /// The rules stand for the parameters of the layout, so one board is one job however it is given.
-pub fn of_job(settings: &Settings, rules: &GameRules) -> JobId {
+pub fn job_id(settings: &Settings, rules: &GameRules) -> JobId {
     let mut bytes = match rules {
-        GameRules::Tabled(_) => encode(settings, &[Role::Rule, Role::Seating, Role::Simulation]),
+        GameRules::Tabular(_) => encode(settings, &[Role::Rule, Role::Seating, Role::Simulation]),
         GameRules::Scripted(_) => encode_common(settings, &[Role::Seating, Role::Simulation]),
     };
     rules.write_identity(&mut bytes);
@@ -22,7 +22,7 @@ pub fn of_job(settings: &Settings, rules: &GameRules) -> JobId {
 }
 
 /// An infeasible job has no rules, and is named by the layout that it asked for.
-pub fn of_infeasible(settings: &Settings) -> JobId {
+pub fn infeasible_job_id(settings: &Settings) -> JobId {
     hash(&encode(settings, &[Role::Rule, Role::Seating, Role::Simulation, Role::Layout]))
 }
 
@@ -30,8 +30,8 @@ pub fn of_infeasible(settings: &Settings) -> JobId {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct ChainId(JobId);
 
-pub fn of_chain(settings: &Settings, rules: &GameRules) -> ChainId {
-    let is_one_token = rules.tabled().is_some_and(|rules| !rules.has_bumping());
+pub fn chain_id(settings: &Settings, rules: &GameRules) -> ChainId {
+    let is_one_token = rules.as_tabular().is_some_and(|rules| !rules.has_bumping());
     let roles: &[Role] = if is_one_token { &[Role::Rule] } else { &[Role::Rule, Role::Seating] };
     let mut bytes = encode(settings, roles);
     rules.write_identity(&mut bytes);
@@ -39,7 +39,7 @@ pub fn of_chain(settings: &Settings, rules: &GameRules) -> ChainId {
 }
 
 /// A hash of all that a random board depends on. It is never stored.
-pub fn of_layout(settings: &Settings) -> u64 {
+pub fn layout_hash(settings: &Settings) -> u64 {
     let mut bytes = encode(settings, &[Role::Layout]);
     for extent in [Extent::Side, Extent::Area] {
         bytes.extend(settings.extent(extent).unwrap_or(0).to_le_bytes());
@@ -59,15 +59,15 @@ fn encode_common(settings: &Settings, roles: &[Role]) -> Vec<u8> {
 /// Defaults are left out, so that a new parameter does not rename the stored jobs. Names are
 /// sorted, so that the order of the declarations does not either.
 fn encode(settings: &Settings, roles: &[Role]) -> Vec<u8> {
-    let mut said: Vec<(&Spec, &Value)> = Vec::new();
+    let mut non_default: Vec<(&ParamSpec, &Value)> = Vec::new();
     for (spec, value) in settings.iter() {
         if roles.contains(&spec.role) && !value.is_null() && *value != spec.default {
-            said.push((spec, value));
+            non_default.push((spec, value));
         }
     }
-    said.sort_by_key(|(spec, _)| &spec.name);
+    non_default.sort_by_key(|(spec, _)| &spec.name);
     let mut text = String::from(PREFIX);
-    for (spec, value) in said {
+    for (spec, value) in non_default {
         text.extend([&spec.name, "=", &encode_value(value), ";"]);
     }
     text.into_bytes()
@@ -78,9 +78,9 @@ fn encode_value(value: &Value) -> String {
         Value::Null => unreachable!("null values are left out of the hash"),
         Value::Integer(integer) => integer.to_string(),
         Value::Real(real) => format!("0x{:016x}", real.to_bits()),
-        Value::Flag(true) => "true".into(),
-        Value::Flag(false) => "false".into(),
-        Value::Word(word) => word.to_string(),
+        Value::Bool(true) => "true".into(),
+        Value::Bool(false) => "false".into(),
+        Value::Keyword(word) => word.to_string(),
         Value::Die(die) => {
             let weights: Vec<String> = die.weights().iter().map(u32::to_string).collect();
             format!("[{}]", weights.join(", "))

@@ -26,10 +26,10 @@ pub struct Job {
 impl Job {
     /// Fails with an infeasible error if the values cannot go together.
     pub fn new(settings: &Settings) -> Result<Self> {
-        let rules = games::of(settings).rules(settings)?;
+        let rules = games::from_settings(settings).rules(settings)?;
         let players = settings.get(PLAYERS) as usize;
         let method = settings.get(METHOD);
-        let bump = rules.tabled().is_some_and(|rules| rules.has_bumping()) && players > 1;
+        let bump = rules.as_tabular().is_some_and(|rules| rules.has_bumping()) && players > 1;
         if bump && method == Method::Crowd && settings.get(UNTIL) == Until::All {
             let message = "`crowd` cannot simulate players who `bump` each other with `until` all";
             return Err(Error::infeasible(message).hint("use the method `roll`"));
@@ -39,22 +39,22 @@ impl Job {
             games: settings.get(GAMES),
             method,
             max_rounds: settings.get(MAX_ROUNDS),
-            key: id::of_job(settings, &rules),
+            key: id::job_id(settings, &rules),
         };
         Ok(Self { rules, simulation, max_states: settings.get(MAX_STATES) })
     }
 
     /// Whether it is a built-in game that is solved from one token's table, with no search.
-    pub fn is_one_token(&self) -> bool {
-        self.rules.tabled().is_some() && !self.simulation.seating.bump
+    pub fn is_single_token(&self) -> bool {
+        self.rules.as_tabular().is_some() && !self.simulation.seating.bump
     }
 
     /// Roughly how many states are solved, without finding them.
     pub fn state_count_hint(&self) -> u64 {
-        const OF_A_GAME_FILE: u64 = 2000;
+        const GAME_FILE_ESTIMATE: u64 = 2000;
         let Seating { players, bump, .. } = self.simulation.seating;
-        match self.rules.tabled().map(|rules| rules.state_count_hint()) {
-            None => OF_A_GAME_FILE,
+        match self.rules.as_tabular().map(|rules| rules.state_count_hint()) {
+            None => GAME_FILE_ESTIMATE,
             Some(states) if bump => states.saturating_pow(players as u32).min(self.max_states),
             Some(states) => states,
         }
@@ -62,12 +62,12 @@ impl Job {
 
     /// What the exact half costs, without finding the states.
     pub fn exact_cost(&self) -> Cost {
-        Cost::of_exact_alone(self.state_count_hint())
+        Cost::exact_only(self.state_count_hint())
     }
 
     /// Whether its states are found by a search, which `max_states` limits.
-    pub fn is_searched(&self) -> bool {
-        self.rules.tabled().is_none() || self.simulation.seating.bump
+    pub fn needs_exploration(&self) -> bool {
+        self.rules.as_tabular().is_none() || self.simulation.seating.bump
     }
 
     pub fn id(&self) -> JobId {

@@ -7,24 +7,24 @@ use crate::model::simulation::JobId;
 
 /// The exact figures that only some experiments ask for.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Extras {
+pub struct ExtraOutputs {
     /// The chance to pass each of these numbers of rounds.
-    pub over: Vec<u64>,
+    pub thresholds: Vec<u64>,
     /// The chance of every length, for `lengths = "all"`.
-    pub listing: bool,
+    pub full_pmf: bool,
 }
 
-impl Extras {
+impl ExtraOutputs {
     fn covers(&self, wanted: &Self) -> bool {
-        (self.listing || !wanted.listing)
-            && wanted.over.iter().all(|rounds| self.over.contains(rounds))
+        (self.full_pmf || !wanted.full_pmf)
+            && wanted.thresholds.iter().all(|rounds| self.thresholds.contains(rounds))
     }
 
-    pub fn include(&mut self, other: &Self) {
-        self.listing |= other.listing;
-        for rounds in &other.over {
-            if !self.over.contains(rounds) {
-                self.over.push(*rounds);
+    pub fn merge(&mut self, other: &Self) {
+        self.full_pmf |= other.full_pmf;
+        for rounds in &other.thresholds {
+            if !self.thresholds.contains(rounds) {
+                self.thresholds.push(*rounds);
             }
         }
     }
@@ -37,7 +37,7 @@ pub struct Coverage {
     pub simulation_version: u32,
     /// No search with up to this budget would add to the exact half.
     pub max_states: u64,
-    pub extras: Extras,
+    pub extras: ExtraOutputs,
 }
 
 /// What must be computed before a job's row can be written.
@@ -45,7 +45,7 @@ pub struct Coverage {
 pub enum Missing {
     Nothing,
     /// The stored games are kept.
-    ExactHalf,
+    Exact,
     Everything,
 }
 
@@ -57,7 +57,7 @@ impl Coverage {
             || self.max_states < wanted.max_states
             || !self.extras.covers(&wanted.extras)
         {
-            Missing::ExactHalf
+            Missing::Exact
         } else {
             Missing::Nothing
         }
@@ -74,34 +74,34 @@ pub enum Note {
     /// Why some statistics are missing.
     MissingStatistics(String),
     /// Why some chances of [`Extras::over`] are missing.
-    MissingChances(String),
+    MissingProbabilities(String),
     /// Why the job proved infeasible, once its rules were run.
-    Fault(String),
+    Infeasible(String),
     /// A kind that a later release added.
     Other(String),
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct ExactHalf {
+pub struct ExactResults {
     pub is_endless: bool,
     pub notes: Vec<Note>,
     pub statistics: Statistics,
     /// The chance of each length that the simulated half has.
-    pub p_seen: Vec<Option<f64>>,
+    pub observed_pmf: Vec<Option<f64>>,
     /// The chance to pass each of [`Extras::over`].
     pub p_over: Vec<Option<f64>>,
-    pub listing: Vec<(u64, f64)>,
+    pub pmf: Vec<(u64, f64)>,
     /// Any other figures, by the names of their columns.
-    pub figures: Vec<(String, Datum)>,
+    pub named_values: Vec<(String, Datum)>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct SimulatedHalf {
+pub struct SimulatedResults {
     /// The version of the simulation that played these games.
     pub version: u32,
     pub tally: Tally,
     /// Any other figures, by the names of their columns.
-    pub figures: Vec<(String, Datum)>,
+    pub named_values: Vec<(String, Datum)>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -109,10 +109,10 @@ pub struct Record {
     pub job: JobId,
     pub exact_version: u32,
     /// The `max_states` that was too little for an exact answer.
-    pub gave_up_at: Option<u64>,
-    pub extras: Extras,
-    pub exact: ExactHalf,
-    pub simulated: SimulatedHalf,
+    pub exceeded_budget: Option<u64>,
+    pub extras: ExtraOutputs,
+    pub exact: ExactResults,
+    pub simulated: SimulatedResults,
 }
 
 /// One row of `lengths.parquet`.
@@ -120,27 +120,27 @@ pub struct Record {
 pub struct LengthRow {
     pub rounds: u64,
     pub games: u64,
-    pub chance: Option<f64>,
+    pub probability: Option<f64>,
 }
 
 impl Record {
     pub fn p_over(&self, rounds: u64) -> Option<f64> {
-        let index = self.extras.over.iter().position(|over| *over == rounds)?;
+        let index = self.extras.thresholds.iter().position(|threshold| *threshold == rounds)?;
         *self.exact.p_over.get(index)?
     }
 
     /// Why the job is infeasible, if running its rules showed that.
-    pub fn fault(&self) -> Option<&str> {
+    pub fn infeasible_reason(&self) -> Option<&str> {
         self.exact.notes.iter().find_map(|note| match note {
-            Note::Fault(why) => Some(why.as_str()),
+            Note::Infeasible(reason) => Some(reason.as_str()),
             _ => None,
         })
     }
 
     /// One of the figures that go by name.
-    pub fn figure(&self, name: &str) -> Option<&Datum> {
-        let mut figures = self.exact.figures.iter().chain(&self.simulated.figures);
-        figures.find(|(known, _)| known == name).map(|(_, figure)| figure)
+    pub fn named_value(&self, name: &str) -> Option<&Datum> {
+        let mut named_values = self.exact.named_values.iter().chain(&self.simulated.named_values);
+        named_values.find(|(key, _)| key == name).map(|(_, value)| value)
     }
 
     pub fn is_unsolved(&self) -> bool {
@@ -161,21 +161,21 @@ impl Record {
     }
 
     /// The chance of the lengths that a full listing lacks, if its limits cut it short.
-    pub fn unlisted_chance(&self, rows: &[LengthRow]) -> Option<f64> {
-        let listed: f64 = rows.iter().filter_map(|row| row.chance).sum();
-        Some(self.exact.statistics.p_finish? - listed).filter(|missing| *missing > 1e-8)
+    pub fn omitted_probability(&self, rows: &[LengthRow]) -> Option<f64> {
+        let total: f64 = rows.iter().filter_map(|row| row.probability).sum();
+        Some(self.exact.statistics.p_finish? - total).filter(|missing| *missing > 1e-8)
     }
 
     /// Each length that a game had; with `listed`, the other possible ones too.
-    pub fn lengths(&self, listed: bool) -> Vec<LengthRow> {
+    pub fn lengths(&self, include_unobserved: bool) -> Vec<LengthRow> {
         let mut rows: Vec<LengthRow> = Vec::new();
         for (index, &(rounds, games)) in self.simulated.tally.lengths.iter().enumerate() {
-            let chance = self.exact.p_seen.get(index).copied().flatten();
-            rows.push(LengthRow { rounds, games, chance });
+            let probability = self.exact.observed_pmf.get(index).copied().flatten();
+            rows.push(LengthRow { rounds, games, probability });
         }
-        if listed {
-            for &(rounds, chance) in &self.exact.listing {
-                rows.push(LengthRow { rounds, games: 0, chance: Some(chance) });
+        if include_unobserved {
+            for &(rounds, probability) in &self.exact.pmf {
+                rows.push(LengthRow { rounds, games: 0, probability: Some(probability) });
             }
             // The sort is stable, so a length that was played keeps its row.
             rows.sort_by_key(|row| row.rounds);

@@ -7,58 +7,67 @@ use super::Job;
 use super::id::ChainId;
 use super::model::Model;
 use crate::base::error::Result;
-use crate::base::stop::Stop;
+use crate::base::stop::CancelToken;
 use crate::model::script::Tabulation;
-use crate::model::search::Usage;
+use crate::model::search::ResourceUsage;
 
-struct Failure {
-    why: String,
-    usage: Usage,
-    trap: Option<String>,
-    growth: Option<String>,
-    unsorted: Option<String>,
+struct FailedExploration {
+    reason: String,
+    usage: ResourceUsage,
+    trap_note: Option<String>,
+    growth_note: Option<String>,
+    unsorted_list: Option<String>,
 }
 
 /// `None` once a search has found a chain, which is too large to keep.
-type FirstSearch = Arc<OnceLock<Option<Failure>>>;
+type CacheEntry = Arc<OnceLock<Option<FailedExploration>>>;
 
 #[derive(Default)]
-pub struct Searches(Mutex<HashMap<(ChainId, u64), FirstSearch>>);
+pub struct ExplorationCache(Mutex<HashMap<(ChainId, u64), CacheEntry>>);
 
-impl Searches {
+impl ExplorationCache {
     /// As [`Model::within`]. Other threads wait for a chain's first search.
-    pub fn model(&self, chain: ChainId, job: &Job, budget: u64, stop: &Stop) -> Result<Model> {
-        let search = || Model::within(job, budget, stop);
-        if !job.is_searched() {
-            return search();
+    pub fn model(
+        &self,
+        chain: ChainId,
+        job: &Job,
+        budget: u64,
+        cancel: &CancelToken,
+    ) -> Result<Model> {
+        let explore = || Model::with_budget(job, budget, cancel);
+        if !job.needs_exploration() {
+            return explore();
         }
-        let mut known = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        let first = Arc::clone(known.entry((chain, budget)).or_default());
-        drop(known);
-        let mut own: Option<Result<Model>> = None;
-        let failure = first.get_or_init(|| match own.insert(search()) {
-            Ok(Model::Searched(found, _)) => Some(Failure {
-                why: found.chain.as_ref().err()?.clone(),
-                usage: found.usage,
-                trap: found.trap.clone(),
-                growth: found.growth.clone(),
-                unsorted: found.unsorted.clone(),
+        let mut entries = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let first = Arc::clone(entries.entry((chain, budget)).or_default());
+        drop(entries);
+        let mut computed: Option<Result<Model>> = None;
+        let failure = first.get_or_init(|| match computed.insert(explore()) {
+            Ok(Model::Explored(tabulation, _)) => Some(FailedExploration {
+                reason: tabulation.chain.as_ref().err()?.clone(),
+                usage: tabulation.usage,
+                trap_note: tabulation.trap_note.clone(),
+                growth_note: tabulation.growth_note.clone(),
+                unsorted_list: tabulation.unsorted_list.clone(),
             }),
             _ => None,
         });
-        match (own, failure) {
+        match (computed, failure) {
             (Some(model), _) => model,
-            (None, None) => search(),
-            (None, Some(Failure { why, usage, trap, growth, unsorted })) => {
-                let found = Tabulation {
-                    chain: Err(why.clone()),
+            (None, None) => explore(),
+            (
+                None,
+                Some(FailedExploration { reason, usage, trap_note, growth_note, unsorted_list }),
+            ) => {
+                let tabulation = Tabulation {
+                    chain: Err(reason.clone()),
                     usage: *usage,
-                    table: job.rules.tabled().map(|rules| rules.table()),
-                    trap: trap.clone(),
-                    growth: growth.clone(),
-                    unsorted: unsorted.clone(),
+                    table: job.rules.as_tabular().map(|rules| rules.table()),
+                    trap_note: trap_note.clone(),
+                    growth_note: growth_note.clone(),
+                    unsorted_list: unsorted_list.clone(),
                 };
-                Ok(Model::Searched(Box::new(found), OnceLock::new()))
+                Ok(Model::Explored(Box::new(tabulation), OnceLock::new()))
             }
         }
     }
@@ -76,13 +85,13 @@ mod tests {
     fn a_search_that_failed_is_not_repeated() {
         let values = [("bump", "true"), ("players", "3")]
             .map(|(name, value)| Override::single(name, name, value).unwrap());
-        let settings = Point::alone(values.into()).unwrap().point.settings;
+        let settings = Point::standalone(values.into()).unwrap().point.settings;
         let job = Job::new(&settings).unwrap();
-        let chain = id::of_chain(&settings, &job.rules);
-        let (searches, stop) = (Searches::default(), Stop::default());
-        searches.model(chain, &job, 20_000, &stop).unwrap();
-        stop.after_failure();
-        assert!(searches.model(chain, &job, 20_000, &stop).is_ok());
-        assert!(searches.model(chain, &job, 20_001, &stop).is_err());
+        let chain = id::chain_id(&settings, &job.rules);
+        let (cache, cancel) = (ExplorationCache::default(), CancelToken::default());
+        cache.model(chain, &job, 20_000, &cancel).unwrap();
+        cancel.cancel_on_failure();
+        assert!(cache.model(chain, &job, 20_000, &cancel).is_ok());
+        assert!(cache.model(chain, &job, 20_001, &cancel).is_err());
     }
 }

@@ -1,13 +1,13 @@
 //! A job's exact answer and its simulation, as a record.
 
 use super::model::Model;
-use super::record::{ExactHalf, Extras, Note, Record, SimulatedHalf};
+use super::record::{ExactResults, ExtraOutputs, Note, Record, SimulatedResults};
 use super::{Job, figures, versions};
 use crate::base::error::{Error, Kind, Result};
-use crate::base::stop::Stop;
+use crate::base::stop::CancelToken;
 use crate::engine::chain::{self, ChainSolution};
-use crate::engine::exact::{Distribution, ExactLengths, ties};
-use crate::engine::roll::{Kernel, Roller};
+use crate::engine::exact::{Distribution, ExactDistribution, ties};
+use crate::engine::roll::{Kernel, RollEngine};
 use crate::engine::tally::Tally;
 use crate::engine::{RunOptions, crowd};
 use crate::model::game::GameRules;
@@ -19,98 +19,100 @@ pub struct Solver<'a> {
     /// For a built-in game: one token's distribution.
     token: Option<Distribution<'a>>,
     chain: Option<ChainSolution<'a>>,
-    stop: &'a Stop,
+    cancel: &'a CancelToken,
 }
 
 impl<'a> Solver<'a> {
-    pub fn new(model: &'a Model, job: &Job, stop: &'a Stop) -> Result<Self> {
+    pub fn new(model: &'a Model, job: &Job, cancel: &'a CancelToken) -> Result<Self> {
         let mut token: Option<Distribution<'a>> = None;
-        if let (GameRules::Tabled(_), Some(table)) = (&job.rules, model.table()) {
-            token = Some(Distribution::stoppable(table, Seating::SOLO, stop)?);
+        if let (GameRules::Tabular(_), Some(table)) = (&job.rules, model.table()) {
+            token = Some(Distribution::with_cancel(table, Seating::SOLO, cancel)?);
         }
-        Ok(Self { model, token, chain: None, stop })
+        Ok(Self { model, token, chain: None, cancel })
     }
 
     /// The distribution of the job's length, if it has an exact answer.
-    pub fn distribution(&mut self, job: &Job) -> Result<Option<&mut dyn ExactLengths>> {
+    pub fn distribution(&mut self, job: &Job) -> Result<Option<&mut dyn ExactDistribution>> {
         let seating = job.simulation.seating;
-        let Model::Searched(found, _) = self.model else {
+        let Model::Explored(tabulation, _) = self.model else {
             let token = self.token.as_mut().expect("a token's table is solved at once");
-            token.reseat(seating);
+            token.set_seating(seating);
             return Ok(Some(token));
         };
-        let Ok(chain) = found.chain_to_solve(job.max_states) else { return Ok(None) };
+        let Ok(chain) = tabulation.chain_to_solve(job.max_states) else { return Ok(None) };
         // What one job failed to find must not show in the notes of the next.
-        if self.chain.as_ref().is_none_or(|solved| solved.why_unknown().is_some()) {
-            self.chain = Some(ChainSolution::new(chain, seating, self.stop)?);
+        if self.chain.as_ref().is_none_or(|solved| solved.unavailable_reason().is_some()) {
+            self.chain = Some(ChainSolution::new(chain, seating, self.cancel)?);
         }
-        Ok(self.chain.as_mut().map(|solved| solved as &mut dyn ExactLengths))
+        Ok(self.chain.as_mut().map(|solved| solved as &mut dyn ExactDistribution))
     }
 
     /// For a job with games and the method `roll`.
-    pub fn roller<'j>(&self, job: &'j Job, kernel: Kernel) -> Result<Roller<'j>>
+    pub fn roll_engine<'j>(&self, job: &'j Job, kernel: Kernel) -> Result<RollEngine<'j>>
     where
         'a: 'j,
     {
-        let token_turns = self.token.as_ref().map_or(0.0, Distribution::token_turns);
-        self.model.roller(job, token_turns, kernel, self.stop)
+        let token_turns = self.token.as_ref().map_or(0.0, Distribution::mean_token_turns);
+        self.model.roll_engine(job, token_turns, kernel, self.cancel)
     }
 
-    pub fn simulate(&self, job: &Job, options: RunOptions<'_>) -> Result<SimulatedHalf> {
+    pub fn simulate(&self, job: &Job, options: RunOptions<'_>) -> Result<SimulatedResults> {
         let simulation = &job.simulation;
         let tally = match (simulation.method, self.model) {
             _ if simulation.games == 0 => Tally::new(simulation.seating.players),
-            (Method::Roll, _) => self.roller(job, options.kernel)?.simulate(options)?,
-            (Method::Crowd, Model::Token(table)) => crowd::simulate(table, simulation, options)?,
-            (Method::Crowd, Model::Searched(found, _)) => {
+            (Method::Roll, _) => self.roll_engine(job, options.kernel)?.simulate(options)?,
+            (Method::Crowd, Model::SingleToken(table)) => {
+                crowd::simulate(table, simulation, options)?
+            }
+            (Method::Crowd, Model::Explored(tabulation, _)) => {
                 let tally =
-                    chain::crowd::simulate(found.chain_for_crowd()?, simulation, self.stop)?;
+                    chain::crowd::simulate(tabulation.chain_for_crowd()?, simulation, self.cancel)?;
                 (options.on_games)(simulation.games);
                 tally
             }
         };
-        Ok(self.freshly_simulated(job, tally))
+        Ok(self.simulated_from_tally(job, tally))
     }
 
-    pub fn freshly_simulated(&self, job: &Job, mut tally: Tally) -> SimulatedHalf {
-        let figures = figures::simulated(job, self.model, &tally);
+    pub fn simulated_from_tally(&self, job: &Job, mut tally: Tally) -> SimulatedResults {
+        let values = figures::simulated(job, self.model, &tally);
         // The figures are what is stored of these.
         (tally.ends, tally.totals) = (Vec::new(), Vec::new());
-        SimulatedHalf { version: versions::SIMULATION, tally, figures }
+        SimulatedResults { version: versions::SIMULATION, tally, named_values: values }
     }
 
     /// Solves the job, and puts that beside its games, which may be stored ones.
     pub fn record(
         &mut self,
         job: &Job,
-        simulated: SimulatedHalf,
-        extras: Extras,
+        simulated: SimulatedResults,
+        extras: ExtraOutputs,
     ) -> Result<Record> {
         let mut exact = match self.distribution(job)? {
             Some(distribution) => solve(distribution, &simulated.tally, &extras),
-            None => ExactHalf::default(),
+            None => ExactResults::default(),
         };
         // An engine that was stopped leaves figures out, and those must not be stored.
-        self.stop.check()?;
-        let mut gave_up_at: Option<u64> = None;
+        self.cancel.check()?;
+        let mut exceeded_budget: Option<u64> = None;
         let trap: Option<String> = match self.model {
-            Model::Token(table) => {
+            Model::SingleToken(table) => {
                 exact.is_endless = table.has_traps();
-                exact.figures.push(figures::states(table.reachable().len()));
-                job.rules.tabled().and_then(|rules| rules.trap_note(table))
+                exact.named_values.push(figures::states(table.reachable().len()));
+                job.rules.as_tabular().and_then(|rules| rules.trap_note(table))
             }
-            Model::Searched(found, _) => match found.chain_to_solve(job.max_states) {
+            Model::Explored(tabulation, _) => match tabulation.chain_to_solve(job.max_states) {
                 Ok(chain) => {
                     let solution = self.chain.as_ref().expect("the chain has just been solved");
                     exact.is_endless = chain.has_traps();
-                    exact.figures = figures::exact(job, chain, solution);
-                    found.trap.clone().filter(|_| chain.has_traps())
+                    exact.named_values = figures::exact(job, chain, solution);
+                    tabulation.trap_note.clone().filter(|_| chain.has_traps())
                 }
                 Err(unsolved) => {
-                    exact.notes.push(Note::Unsolved(unsolved.why));
-                    gave_up_at = unsolved.is_over_budget.then_some(job.max_states);
+                    exact.notes.push(Note::Unsolved(unsolved.reason));
+                    exceeded_budget = unsolved.is_over_budget.then_some(job.max_states);
                     exact.is_endless = self.seems_endless(job, &simulated.tally);
-                    found.trap.clone().filter(|_| job.simulation.seating.bump)
+                    tabulation.trap_note.clone().filter(|_| job.simulation.seating.bump)
                 }
             },
         };
@@ -120,7 +122,7 @@ impl<'a> Solver<'a> {
         Ok(Record {
             job: job.id(),
             exact_version: versions::EXACT,
-            gave_up_at,
+            exceeded_budget,
             extras,
             exact,
             simulated,
@@ -138,46 +140,54 @@ impl<'a> Solver<'a> {
 }
 
 /// The record of a job that has proved infeasible, with any games that it has. Other errors pass.
-pub fn record_of_fault(
+pub fn infeasible_record(
     job: &Job,
     error: &Error,
-    simulated: Option<SimulatedHalf>,
-    extras: Extras,
+    simulated: Option<SimulatedResults>,
+    extras: ExtraOutputs,
 ) -> Result<Record> {
     if error.kind() != Kind::Infeasible {
         return Err(error.clone());
     }
-    let unplayed = SimulatedHalf { version: versions::SIMULATION, ..SimulatedHalf::default() };
+    let unplayed =
+        SimulatedResults { version: versions::SIMULATION, ..SimulatedResults::default() };
     Ok(Record {
         job: job.id(),
         exact_version: versions::EXACT,
-        gave_up_at: None,
+        exceeded_budget: None,
         extras,
-        exact: ExactHalf {
-            notes: vec![Note::Fault(error.message().to_owned())],
-            ..ExactHalf::default()
+        exact: ExactResults {
+            notes: vec![Note::Infeasible(error.message().to_owned())],
+            ..ExactResults::default()
         },
         simulated: simulated.unwrap_or(unplayed),
     })
 }
 
-fn solve(distribution: &mut dyn ExactLengths, tally: &Tally, extras: &Extras) -> ExactHalf {
-    let mut exact = ExactHalf { statistics: distribution.statistics(), ..ExactHalf::default() };
-    let has_undecided = ties::drop_undecided(distribution, &mut exact.statistics);
+fn solve(
+    distribution: &mut dyn ExactDistribution,
+    tally: &Tally,
+    extras: &ExtraOutputs,
+) -> ExactResults {
+    let mut exact =
+        ExactResults { statistics: distribution.statistics(), ..ExactResults::default() };
+    let has_undecided = ties::drop_ambiguous_quantiles(distribution, &mut exact.statistics);
     for (rounds, _) in &tally.lengths {
-        exact.p_seen.push(distribution.chance(*rounds as f64));
+        exact.observed_pmf.push(distribution.pmf(*rounds as f64));
     }
-    if let Some(why) = distribution.why_unknown().or(has_undecided.then_some(ties::UNDECIDED)) {
-        exact.notes.push(Note::MissingStatistics(why.into()));
+    if let Some(reason) =
+        distribution.unavailable_reason().or(has_undecided.then_some(ties::AMBIGUOUS_QUANTILE))
+    {
+        exact.notes.push(Note::MissingStatistics(reason.into()));
     }
-    for rounds in &extras.over {
-        exact.p_over.push(distribution.over(*rounds as f64));
+    for rounds in &extras.thresholds {
+        exact.p_over.push(distribution.survival(*rounds as f64));
     }
-    if let Some(why) = distribution.why_unknown() {
-        exact.notes.push(Note::MissingChances(why.into()));
+    if let Some(reason) = distribution.unavailable_reason() {
+        exact.notes.push(Note::MissingProbabilities(reason.into()));
     }
-    if extras.listing {
-        exact.listing = distribution.listing();
+    if extras.full_pmf {
+        exact.pmf = distribution.pmf_table();
     }
     exact
 }

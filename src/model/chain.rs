@@ -10,7 +10,7 @@ use super::scalar::{Scalar, gcd};
 pub const START: u32 = 0;
 
 /// Longer periods are not looked for, since a tail keeps a record for each round of its period.
-const LONGEST_PERIOD: u64 = 1024;
+const MAX_PERIOD: u64 = 1024;
 
 /// A way for the game to end. Seats count from 0.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -24,7 +24,7 @@ pub struct Exit {
 
 /// How many of each thing a chain tells apart.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Shape {
+pub struct ChainShape {
     /// The seats that a state holds.
     pub seats: usize,
     pub named_ends: usize,
@@ -34,15 +34,15 @@ pub struct Shape {
 /// An edge's chance, and what it adds to each counter. Few differ, so edges share them.
 #[derive(Clone, Debug)]
 pub struct EdgeEffect {
-    pub exact_chance: Scalar,
-    pub chance: f64,
-    pub gains: Vec<f64>,
+    pub exact_probability: Scalar,
+    pub probability: f64,
+    pub increments: Vec<f64>,
 }
 
 /// Every state can be reached from [`START`].
 #[derive(Debug)]
 pub struct Chain {
-    pub shape: Shape,
+    pub shape: ChainShape,
     pub graph: Graph,
     pub effects: Vec<EdgeEffect>,
     pub exits: Vec<Exit>,
@@ -57,27 +57,32 @@ pub struct Chain {
 }
 
 impl Chain {
-    pub fn new(shape: Shape, graph: Graph, effects: Vec<EdgeEffect>, exits: Vec<Exit>) -> Self {
-        let whole = Components::new(&graph, |_| true);
+    pub fn new(
+        shape: ChainShape,
+        graph: Graph,
+        effects: Vec<EdgeEffect>,
+        exits: Vec<Exit>,
+    ) -> Self {
+        let all_components = Components::new(&graph, |_| true);
         let mut trapped: Vec<bool> = vec![true; graph.states()];
         let mut period: u64 = 1;
-        for members in whole.last_to_first() {
-            let is_way_out = |edge: &Edge| edge.state().is_none_or(|to| !trapped[to as usize]);
-            if !members.iter().any(|state| graph.edges(*state).iter().any(is_way_out)) {
+        for members in all_components.reverse_topological() {
+            let can_escape = |edge: &Edge| edge.state().is_none_or(|to| !trapped[to as usize]);
+            if !members.iter().any(|state| graph.edges(*state).iter().any(can_escape)) {
                 continue;
             }
             for state in members {
                 trapped[*state as usize] = false;
             }
-            let own = whole.period(&graph, members);
-            if period <= LONGEST_PERIOD {
-                period *= own / gcd(period, own);
+            let component_period = all_components.period(&graph, members);
+            if period <= MAX_PERIOD {
+                period *= component_period / gcd(period, component_period);
             }
         }
-        drop(whole);
+        drop(all_components);
         Self {
             round_components: Components::new(&graph, Edge::stays_in_round),
-            period: if period <= LONGEST_PERIOD { period as usize } else { 1 },
+            period: if period <= MAX_PERIOD { period as usize } else { 1 },
             has_traps: trapped.contains(&true),
             trapped,
             shape,
@@ -116,18 +121,18 @@ impl Chain {
     }
 
     /// Whether a counter can still change in a game that can no longer end.
-    pub fn counts_in_traps(&self, counter: usize) -> bool {
-        let gains = |edge: &Edge| self.effect(*edge).gains[counter] != 0.0;
+    pub fn counter_changes_in_traps(&self, counter: usize) -> bool {
+        let changes_counter = |edge: &Edge| self.effect(*edge).increments[counter] != 0.0;
         (0..self.states() as u32)
-            .any(|state| self.is_trapped(state) && self.edges(state).iter().any(gains))
+            .any(|state| self.is_trapped(state) && self.edges(state).iter().any(changes_counter))
     }
 
     /// A state from which the round can never end.
-    pub fn endless_turn(&self) -> Option<u32> {
+    pub fn endless_turn_state(&self) -> Option<u32> {
         let components = &self.round_components;
-        for members in components.last_to_first() {
+        for members in components.reverse_topological() {
             let stays = |edge: &Edge| match edge.target() {
-                Target::SameRound(to) => components.are_together(members[0], to),
+                Target::SameRound(to) => components.same_component(members[0], to),
                 _ => false,
             };
             if members.iter().all(|state| self.edges(*state).iter().all(stays)) {
@@ -138,7 +143,7 @@ impl Chain {
     }
 
     /// The length of the shortest game, by a search in breadth, a round at a time.
-    pub fn fewest_rounds(&self) -> Option<u64> {
+    pub fn min_rounds(&self) -> Option<u64> {
         let mut seen: Vec<bool> = vec![false; self.states()];
         let (mut this_round, mut next_round): (Vec<u32>, Vec<u32>) = (vec![START], Vec::new());
         let mut rounds: u64 = 0;

@@ -19,67 +19,67 @@ pub struct Components {
 }
 
 /// A state on the search's path.
-struct Visit {
+struct DfsFrame {
     state: u32,
     next_edge: u32,
     /// The earliest open state that it is known to lead to.
-    earliest: u32,
+    low_link: u32,
 }
 
 impl Components {
     /// Of the graph that has only the edges for which `follows` holds.
     pub fn new(graph: &Graph, follows: impl Fn(Edge) -> bool) -> Self {
         let states = graph.states();
-        let mut found = Self {
+        let mut components = Self {
             members: Vec::with_capacity(states),
             bounds: vec![0],
             component_of: vec![NONE; states],
             depth: vec![0; states],
         };
         // The order in which the states were met, from 1. A finished state gets `NONE`.
-        let mut number: Vec<u32> = vec![0; states];
-        let (mut path, mut open): (Vec<Visit>, Vec<u32>) = (Vec::new(), Vec::new());
-        let mut met: u32 = 0;
+        let mut preorder: Vec<u32> = vec![0; states];
+        let (mut path, mut stack): (Vec<DfsFrame>, Vec<u32>) = (Vec::new(), Vec::new());
+        let mut visited: u32 = 0;
         for root in 0..states as u32 {
-            if number[root as usize] == 0 {
-                path.push(Visit { state: root, next_edge: 0, earliest: NONE });
+            if preorder[root as usize] == 0 {
+                path.push(DfsFrame { state: root, next_edge: 0, low_link: NONE });
             }
-            while let Some(visit) = path.last_mut() {
-                let state = visit.state;
-                if number[state as usize] == 0 {
-                    met += 1;
-                    (number[state as usize], visit.earliest) = (met, met);
-                    open.push(state);
+            while let Some(frame) = path.last_mut() {
+                let state = frame.state;
+                if preorder[state as usize] == 0 {
+                    visited += 1;
+                    (preorder[state as usize], frame.low_link) = (visited, visited);
+                    stack.push(state);
                 }
-                if let Some(&edge) = graph.edges(state).get(visit.next_edge as usize) {
-                    visit.next_edge += 1;
+                if let Some(&edge) = graph.edges(state).get(frame.next_edge as usize) {
+                    frame.next_edge += 1;
                     let Some(to) = edge.state().filter(|_| follows(edge)) else { continue };
-                    if number[to as usize] == 0 {
-                        found.depth[to as usize] =
-                            found.depth[state as usize] + u32::from(!edge.stays_in_round());
-                        path.push(Visit { state: to, next_edge: 0, earliest: NONE });
+                    if preorder[to as usize] == 0 {
+                        components.depth[to as usize] =
+                            components.depth[state as usize] + u32::from(!edge.stays_in_round());
+                        path.push(DfsFrame { state: to, next_edge: 0, low_link: NONE });
                     } else {
-                        visit.earliest = visit.earliest.min(number[to as usize]);
+                        frame.low_link = frame.low_link.min(preorder[to as usize]);
                     }
                     continue;
                 }
-                let earliest = visit.earliest;
+                let low_link = frame.low_link;
                 path.pop();
-                if earliest == number[state as usize] {
-                    found.close(state, &mut open, &mut number);
+                if low_link == preorder[state as usize] {
+                    components.pop_component(state, &mut stack, &mut preorder);
                 } else if let Some(parent) = path.last_mut() {
-                    parent.earliest = parent.earliest.min(earliest);
+                    parent.low_link = parent.low_link.min(low_link);
                 }
             }
         }
-        found
+        components
     }
 
     /// Makes a component of `first` and the states that were opened after it.
-    fn close(&mut self, first: u32, open: &mut Vec<u32>, number: &mut [u32]) {
-        while let Some(state) = open.pop() {
+    fn pop_component(&mut self, first: u32, stack: &mut Vec<u32>, preorder: &mut [u32]) {
+        while let Some(state) = stack.pop() {
             self.component_of[state as usize] = self.bounds.len() as u32;
-            number[state as usize] = NONE;
+            preorder[state as usize] = NONE;
             self.members.push(state);
             if state == first {
                 break;
@@ -89,12 +89,12 @@ impl Components {
     }
 
     /// Each component's states. A component comes after all that it leads to.
-    pub fn last_to_first(&self) -> impl DoubleEndedIterator<Item = &[u32]> {
+    pub fn reverse_topological(&self) -> impl DoubleEndedIterator<Item = &[u32]> {
         self.bounds.windows(2).map(|ends| &self.members[ends[0] as usize..ends[1] as usize])
     }
 
     #[inline]
-    pub fn are_together(&self, a: u32, b: u32) -> bool {
+    pub fn same_component(&self, a: u32, b: u32) -> bool {
         self.component_of[a as usize] == self.component_of[b as usize]
     }
 
@@ -104,7 +104,7 @@ impl Components {
         let mut period: u64 = 0;
         for &state in members {
             for edge in graph.edges(state) {
-                let Some(to) = edge.state().filter(|to| self.are_together(state, *to)) else {
+                let Some(to) = edge.state().filter(|to| self.same_component(state, *to)) else {
                     continue;
                 };
                 let arrival = self.depth[state as usize] + u32::from(!edge.stays_in_round());

@@ -4,11 +4,11 @@ use super::script::ScriptedRules;
 use super::table::Table;
 use crate::base::datum::{Datum, DatumType};
 use crate::base::error::Result;
-use crate::base::source::Place;
-use crate::base::words::runs;
+use crate::base::source::SourceSpan;
+use crate::base::words::format_ranges;
 use crate::param::key::{FromValue, Key};
 use crate::param::settings::Settings;
-use crate::param::spec::Spec;
+use crate::param::spec::ParamSpec;
 use crate::param::value::Value;
 
 /// A game, before its parameters are known.
@@ -19,10 +19,10 @@ pub trait GameType: Send + Sync {
     fn title(&self) -> &str;
 
     /// Its own parameters, in the order of their columns.
-    fn params(&self) -> Vec<Spec>;
+    fn params(&self) -> Vec<ParamSpec>;
 
     /// The value that one of its parameters takes, which may follow from others.
-    fn settle(&self, spec: &Spec, input: &dyn Input) -> Result<Value>;
+    fn resolve(&self, spec: &ParamSpec, input: &dyn ParamInput) -> Result<Value>;
 
     /// Fails with an infeasible error if the values cannot go together.
     fn rules(&self, settings: &Settings) -> Result<GameRules>;
@@ -75,70 +75,70 @@ pub struct SideTable {
 
 /// What the user asked for at one point of a grid. Values are worked out on demand, so that a
 /// formula may use a default, and a default may use a formula.
-pub trait Input {
+pub trait ParamInput {
     /// The user's own value.
     fn given_value(&self, name: &str) -> Result<Option<Value>>;
 
-    fn settled_value(&self, name: &str) -> Result<Value>;
+    fn resolved_value(&self, name: &str) -> Result<Value>;
 
     /// Where the user gave the parameter, if at all.
-    fn place(&self, name: &str) -> Option<Place>;
+    fn span(&self, name: &str) -> Option<SourceSpan>;
 
     /// Whether the user's value for `name` is computed from `other`.
     fn depends_on(&self, name: &str, other: &str) -> bool;
 
     /// Notes that a fixed board takes the place of any value that the user gave.
-    fn overridden(&self, name: &str);
+    fn mark_overridden(&self, name: &str);
 
-    fn given_or_default(&self, spec: &Spec) -> Result<Value> {
+    fn given_or_default(&self, spec: &ParamSpec) -> Result<Value> {
         Ok(self.given_value(&spec.name)?.unwrap_or_else(|| spec.default.clone()))
     }
 }
 
-impl dyn Input + '_ {
+impl dyn ParamInput + '_ {
     pub fn given<T: FromValue>(&self, key: &Key<T>) -> Result<Option<T>> {
         Ok(self.given_value(key.name)?.map(|value| key.read(&value)))
     }
 
-    pub fn settled<T: FromValue>(&self, key: &Key<T>) -> Result<T> {
-        Ok(key.read(&self.settled_value(key.name)?))
+    pub fn resolved<T: FromValue>(&self, key: &Key<T>) -> Result<T> {
+        Ok(key.read(&self.resolved_value(key.name)?))
     }
 }
 
 /// One game with all its parameters settled.
 pub enum GameRules {
-    Tabled(Box<dyn Rules>),
+    Tabular(Box<dyn TabularRules>),
     Scripted(Box<dyn ScriptedRules>),
 }
 
 impl GameRules {
-    pub fn tabled(&self) -> Option<&dyn Rules> {
+    pub fn as_tabular(&self) -> Option<&dyn TabularRules> {
         match self {
-            Self::Tabled(rules) => Some(rules.as_ref()),
+            Self::Tabular(rules) => Some(rules.as_ref()),
             Self::Scripted(_) => None,
         }
     }
 
     pub fn write_identity(&self, bytes: &mut Vec<u8>) {
         match self {
-            Self::Tabled(rules) => rules.write_identity(bytes),
+            Self::Tabular(rules) => rules.write_identity(bytes),
             Self::Scripted(script) => script.write_identity(bytes),
         }
     }
 
     /// See [`Rules::features`].
     pub fn features(&self) -> Vec<Option<u64>> {
-        self.tabled().map_or(Vec::new(), Rules::features)
+        self.as_tabular().map_or(Vec::new(), TabularRules::features)
     }
 
     /// See [`Rules::side_rows`].
     pub fn side_rows(&self, table: &SideTable) -> Vec<Datum> {
-        self.tabled().map_or(Vec::new(), |rules| rules.side_rows(table))
+        self.as_tabular().map_or(Vec::new(), |rules| rules.side_rows(table))
     }
 }
 
 /// The rules of a game that gives one token's table of moves itself.
-pub trait Rules: Send + Sync {
+pub trait TabularRules: Send + Sync {
     fn table(&self) -> Table;
 
     /// Roughly how many states the table has, without building it.
@@ -154,7 +154,7 @@ pub trait Rules: Send + Sync {
     fn write_identity(&self, _bytes: &mut Vec<u8>) {}
 
     /// One move in words, such as "rolls 4 and climbs from 4 to 14".
-    fn narrate(&self, state: u32, face: usize) -> String;
+    fn describe_move(&self, state: u32, face: usize) -> String;
 
     /// The playing field with a token on each of the states, for games that are shown in frames.
     fn frame(&self, _tokens: &[u32]) -> Option<String> {
@@ -162,17 +162,17 @@ pub trait Rules: Send + Sync {
     }
 
     /// The board as SVG, for games that have one to show.
-    fn picture(&self) -> Result<Option<String>> {
+    fn board_svg(&self) -> Result<Option<String>> {
         Ok(None)
     }
 
     /// As [`Self::picture`], but light enough for a page to hold hundreds.
-    fn sketch(&self) -> Result<Option<String>> {
-        self.picture()
+    fn thumbnail_svg(&self) -> Result<Option<String>> {
+        self.board_svg()
     }
 
-    fn name_states(&self, states: &[u32]) -> String {
-        name_squares(states)
+    fn describe_states(&self, states: &[u32]) -> String {
+        describe_squares(states)
     }
 
     /// Names the traps of this game's table, if it has any.
@@ -182,7 +182,7 @@ pub trait Rules: Send + Sync {
         }
         let trapped: Vec<u32> =
             table.reachable().iter().copied().filter(|state| table.is_trapped(*state)).collect();
-        Some(format!("a token can never finish from {}", self.name_states(&trapped)))
+        Some(format!("a token can never finish from {}", self.describe_states(&trapped)))
     }
 
     /// A value for each of [`GameType::features`].
@@ -196,6 +196,6 @@ pub trait Rules: Send + Sync {
     }
 }
 
-pub fn name_squares(squares: &[u32]) -> String {
-    format!("{} {}", if squares.len() == 1 { "square" } else { "squares" }, runs(squares))
+pub fn describe_squares(squares: &[u32]) -> String {
+    format!("{} {}", if squares.len() == 1 { "square" } else { "squares" }, format_ranges(squares))
 }

@@ -1,42 +1,50 @@
 //! Several tokens in one state, for players who bump each other and for answers in fractions.
 
-use super::chain::{Chain, Exit, START, Shape};
+use super::chain::{Chain, ChainShape, Exit, START};
 use super::graph::Target;
 use super::scalar::Scalar;
-use super::search::{Branch, Halt, Process, Sequel, Visitor};
+use super::search::{Branch, BranchVisitor, ExploreError, Process, Successor};
 use super::simulation::{Seating, Until};
 use super::table::{FINISHED, Move, Table};
 
 /// A state is the mover, then the winner so far (from 1, and 0 for none), then each token.
-const HEADER: usize = 2;
+const HEADER_BYTES: usize = 2;
 
-pub struct Joint {
+pub struct JointProcess {
     seating: Seating,
     start: u32,
     /// One token's moves from each of its states.
     moves: Vec<Vec<(Scalar, Move)>>,
     /// Under `bump`, where each state is on the board.
-    places: Vec<u32>,
+    locations: Vec<u32>,
     tokens: Vec<u32>,
     next: Vec<u8>,
 }
 
-impl Joint {
-    pub fn of_table(table: &Table, seating: Seating) -> Self {
+impl JointProcess {
+    pub fn from_table(table: &Table, seating: Seating) -> Self {
         let mut moves: Vec<Vec<(Scalar, Move)>> = vec![Vec::new(); table.states()];
         let total = i128::from(table.total_weight());
-        let chances: Vec<Scalar> =
+        let probabilities: Vec<Scalar> =
             table.faces().iter().map(|face| Scalar::ratio(face.weight.into(), total)).collect();
         for &state in table.reachable() {
             moves[state as usize] =
-                chances.iter().cloned().zip(table.moves(state).iter().copied()).collect();
+                probabilities.iter().cloned().zip(table.moves(state).iter().copied()).collect();
         }
-        let places: Vec<u32> = (0..table.states() as u32).map(|state| table.place(state)).collect();
-        Self { seating, start: table.start(), moves, places, tokens: Vec::new(), next: Vec::new() }
+        let locations: Vec<u32> =
+            (0..table.states() as u32).map(|state| table.location(state)).collect();
+        Self {
+            seating,
+            start: table.start(),
+            moves,
+            locations,
+            tokens: Vec::new(),
+            next: Vec::new(),
+        }
     }
 
     /// `chain` holds one token, of players who do not bump each other.
-    pub fn of_chain(chain: &Chain, seating: Seating) -> Self {
+    pub fn from_chain(chain: &Chain, seating: Seating) -> Self {
         debug_assert!(chain.shape.seats == 1 && !seating.bump);
         let mut moves: Vec<Vec<(Scalar, Move)>> = vec![Vec::new(); chain.states()];
         for (state, row) in moves.iter_mut().enumerate() {
@@ -46,14 +54,14 @@ impl Joint {
                     Target::NextRound(to) => Move::ending_at(to),
                     Target::Exit(_) => Move::FINISH,
                 };
-                row.push((chain.effect(edge).exact_chance.clone(), step));
+                row.push((chain.effect(edge).exact_probability.clone(), step));
             }
         }
         Self {
             seating,
             start: START,
             moves,
-            places: Vec::new(),
+            locations: Vec::new(),
             tokens: Vec::new(),
             next: Vec::new(),
         }
@@ -61,51 +69,68 @@ impl Joint {
 }
 
 fn set_token(state: &mut [u8], seat: usize, token: u32) {
-    state[HEADER + 4 * seat..][..4].copy_from_slice(&token.to_le_bytes());
+    state[HEADER_BYTES + 4 * seat..][..4].copy_from_slice(&token.to_le_bytes());
 }
 
-impl Process for Joint {
-    fn shape(&self) -> Shape {
-        Shape { seats: self.seating.players, named_ends: 0, counters: 0 }
+impl Process for JointProcess {
+    fn shape(&self) -> ChainShape {
+        ChainShape { seats: self.seating.players, named_ends: 0, counters: 0 }
     }
 
     fn start(&mut self) -> Vec<u8> {
-        [vec![0; HEADER], self.start.to_le_bytes().repeat(self.seating.players)].concat()
+        [vec![0; HEADER_BYTES], self.start.to_le_bytes().repeat(self.seating.players)].concat()
     }
 
-    fn branches(&mut self, state: &[u8], visit: &mut Visitor<'_>) -> Result<(), Halt> {
-        let Self { seating: Seating { players, until, bump }, start, moves, places, tokens, next } =
-            self;
+    fn for_each_branch(
+        &mut self,
+        state: &[u8],
+        visit: &mut BranchVisitor<'_>,
+    ) -> Result<(), ExploreError> {
+        let Self {
+            seating: Seating { players, until, bump },
+            start,
+            moves,
+            locations,
+            tokens,
+            next,
+        } = self;
         debug_assert!(!*bump || *until == Until::First);
         let mover = usize::from(state[0]);
         tokens.clear();
-        tokens.extend(state[HEADER..].as_chunks().0.iter().map(|bytes| u32::from_le_bytes(*bytes)));
+        tokens.extend(
+            state[HEADER_BYTES..].as_chunks().0.iter().map(|bytes| u32::from_le_bytes(*bytes)),
+        );
         let others = (1..*players).map(|ahead| (mover + ahead) % *players);
         let next_mover = others.clone().find(|seat| tokens[*seat] != FINISHED);
-        for (chance, step) in &moves[tokens[mover] as usize] {
+        for (probability, step) in &moves[tokens[mover] as usize] {
             next.clear();
             next.extend_from_slice(state);
             set_token(next, mover, step.to());
             if step.to() == FINISHED && next[1] == 0 {
                 next[1] = mover as u8 + 1;
             }
-            let sequel = if step.is_again() {
-                Sequel::SameRound(next)
+            let successor = if step.is_again() {
+                Successor::SameRound(next)
             } else if step.to() == FINISHED && (*until == Until::First || next_mover.is_none()) {
-                Sequel::Exit(Exit { mover: mover as u8, winner: Some(next[1] - 1), name: None })
+                Successor::Exit(Exit { mover: mover as u8, winner: Some(next[1] - 1), name: None })
             } else {
-                let place = |token: u32| places[token as usize];
-                if *bump && place(step.to()) != place(*start) {
-                    for other in
-                        others.clone().filter(|other| place(tokens[*other]) == place(step.to()))
+                let location = |token: u32| locations[token as usize];
+                if *bump && location(step.to()) != location(*start) {
+                    for other in others
+                        .clone()
+                        .filter(|other| location(tokens[*other]) == location(step.to()))
                     {
                         set_token(next, other, *start);
                     }
                 }
                 next[0] = next_mover.unwrap_or(mover) as u8;
-                if next[0] > state[0] { Sequel::SameRound(next) } else { Sequel::NextRound(next) }
+                if next[0] > state[0] {
+                    Successor::SameRound(next)
+                } else {
+                    Successor::NextRound(next)
+                }
             };
-            visit(Branch { chance, gains: &[], sequel, steps: *players as u64 })?;
+            visit(Branch { probability, increments: &[], successor, steps: *players as u64 })?;
         }
         Ok(())
     }

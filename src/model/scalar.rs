@@ -10,13 +10,13 @@ use dashu_int::{IBig, UBig};
 use dashu_ratio::RBig;
 
 /// A decimal's exponent may be this large, which is well beyond what a float holds.
-const LARGEST_EXPONENT: u32 = 1000;
+const MAX_EXPONENT: u32 = 1000;
 
 /// A float is read as a fraction, such as 2/3, only if the denominator is at most this.
-const LARGEST_GUESSED_DENOMINATOR: f64 = 1e6;
+const MAX_INFERRED_DENOMINATOR: f64 = 1e6;
 
 /// Every decimal of up to this many digits survives being stored as a float.
-const SURE_DIGITS: usize = 15;
+const ROUND_TRIP_DIGITS: usize = 15;
 
 /// Each exact value has one form, so equal numbers are equal as data.
 #[derive(Clone, Debug, PartialEq)]
@@ -33,7 +33,7 @@ impl Eq for Scalar {}
 impl Hash for Scalar {
     fn hash<H: Hasher>(&self, hasher: &mut H) {
         match self {
-            Self::Small(top, bottom) => (top, bottom).hash(hasher),
+            Self::Small(numer, denom) => (numer, denom).hash(hasher),
             Self::Big(big) => big.hash(hasher),
             // Adding zero turns −0 into 0, which it equals.
             Self::Real(real) => (real + 0.0).to_bits().hash(hasher),
@@ -52,41 +52,42 @@ impl Scalar {
     pub const ZERO: Self = Self::Small(0, 1);
     pub const ONE: Self = Self::Small(1, 1);
 
-    pub fn whole(number: i64) -> Self {
+    pub fn from_int(number: i64) -> Self {
         Self::Small(number, 1)
     }
 
     /// `bottom` must be positive.
-    pub fn ratio(top: i128, bottom: i128) -> Self {
-        debug_assert!(bottom > 0);
-        if let (Ok(top), Ok(bottom)) = (i64::try_from(top), i64::try_from(bottom)) {
-            let common = gcd(top.unsigned_abs(), bottom as u64) as i64;
-            return Self::Small(top / common, bottom / common);
+    pub fn ratio(numer: i128, denom: i128) -> Self {
+        debug_assert!(denom > 0);
+        if let (Ok(numer), Ok(denom)) = (i64::try_from(numer), i64::try_from(denom)) {
+            let common = gcd(numer.unsigned_abs(), denom as u64) as i64;
+            return Self::Small(numer / common, denom / common);
         }
-        RBig::from_parts(IBig::from(top), UBig::from(bottom as u128)).into()
+        RBig::from_parts(IBig::from(numer), UBig::from(denom as u128)).into()
     }
 
     /// A decimal such as `-1_000.25e-3`, exactly.
     pub fn parse(text: &str) -> Option<Self> {
         let text = text.replace('_', "").to_lowercase();
         let (digits, exponent) = text.split_once('e').unwrap_or((&text, "0"));
-        let (whole, decimals) = digits.split_once('.').unwrap_or((digits, ""));
+        let (integer_part, decimals) = digits.split_once('.').unwrap_or((digits, ""));
         let exponent = exponent.parse::<i32>().ok()?;
-        if exponent.unsigned_abs() > LARGEST_EXPONENT || digits.len() > LARGEST_EXPONENT as usize {
+        if exponent.unsigned_abs() > MAX_EXPONENT || digits.len() > MAX_EXPONENT as usize {
             return None;
         }
-        let top = IBig::from_str_radix(&format!("{whole}{decimals}"), 10).ok()?;
+        let numer = IBig::from_str_radix(&format!("{integer_part}{decimals}"), 10).ok()?;
         let shift = exponent - decimals.len() as i32;
         let scale = UBig::from(10u8).pow(shift.unsigned_abs() as usize);
-        let exact = if shift < 0 { RBig::from_parts(top, scale) } else { RBig::from(top * scale) };
+        let exact =
+            if shift < 0 { RBig::from_parts(numer, scale) } else { RBig::from(numer * scale) };
         Some(exact.into())
     }
 
     /// The number that a person meant by a float: 7/10 for 0.7, and 2/3 for 0.6666666666666666.
-    pub fn meant_by(real: f64) -> Self {
+    pub fn rationalize(real: f64) -> Self {
         let decimal = format!("{real:e}");
         let digits = decimal.chars().take_while(|c| *c != 'e').filter(char::is_ascii_digit).count();
-        if digits <= SURE_DIGITS {
+        if digits <= ROUND_TRIP_DIGITS {
             return Self::parse(&decimal).unwrap_or(Self::Real(real));
         }
         // The convergents of the continued fraction are the best fractions of their size.
@@ -94,7 +95,7 @@ impl Scalar {
         loop {
             let term = rest.floor();
             (before, last) = (last, (term * last.0 + before.0, term * last.1 + before.1));
-            if !last.1.is_finite() || last.1 > LARGEST_GUESSED_DENOMINATOR {
+            if !last.1.is_finite() || last.1 > MAX_INFERRED_DENOMINATOR {
                 return Self::Real(real);
             }
             if (last.0 / last.1 - real).abs() <= 4.0 * f64::EPSILON * real.abs() {
@@ -110,19 +111,19 @@ impl Scalar {
     }
 
     #[inline]
-    pub fn real(&self) -> f64 {
+    pub fn to_f64(&self) -> f64 {
         match self {
-            Self::Small(top, bottom) => *top as f64 / *bottom as f64,
+            Self::Small(numer, denom) => *numer as f64 / *denom as f64,
             Self::Big(big) => big.to_f64().value(),
             Self::Real(real) => *real,
         }
     }
 
     /// `None` if the number is not exact.
-    pub fn exact(&self) -> Option<RBig> {
+    pub fn to_rational(&self) -> Option<RBig> {
         match self {
-            Self::Small(top, bottom) => {
-                Some(RBig::from_parts(IBig::from(*top), UBig::from(*bottom as u64)))
+            Self::Small(numer, denom) => {
+                Some(RBig::from_parts(IBig::from(*numer), UBig::from(*denom as u64)))
             }
             Self::Big(big) => Some(RBig::clone(big)),
             Self::Real(_) => None,
@@ -130,7 +131,7 @@ impl Scalar {
     }
 
     /// The size of a large fraction's longer part, and 0 for any other number.
-    pub fn bits(&self) -> usize {
+    pub fn bit_len(&self) -> usize {
         match self {
             Self::Big(big) => big.numerator().bit_len().max(big.denominator().bit_len()),
             _ => 0,
@@ -151,12 +152,12 @@ impl Scalar {
         real: impl Fn(f64, f64) -> f64,
     ) -> Self {
         if let (Self::Small(a, b), Self::Small(c, d)) = (self, other) {
-            let (top, bottom) = small([*a, *b, *c, *d].map(i128::from));
-            return Self::ratio(top, bottom);
+            let (numer, denom) = small([*a, *b, *c, *d].map(i128::from));
+            return Self::ratio(numer, denom);
         }
-        match (self.exact(), other.exact()) {
+        match (self.to_rational(), other.to_rational()) {
             (Some(a), Some(b)) => big(a, b).into(),
-            _ => Self::Real(real(self.real(), other.real())),
+            _ => Self::Real(real(self.to_f64(), other.to_f64())),
         }
     }
 
@@ -173,7 +174,7 @@ impl Scalar {
     }
 
     /// `other` must not be zero.
-    pub fn over(&self, other: &Self) -> Self {
+    pub fn divided_by(&self, other: &Self) -> Self {
         let small = |[a, b, c, d]: [i128; 4]| (a * d * c.signum(), b * c.abs());
         self.combine(other, small, |a, b| a / b, |a, b| a / b)
     }
@@ -181,7 +182,7 @@ impl Scalar {
     /// A whole number is exact, even if it came from one that was not.
     pub fn floor(&self) -> Self {
         match self {
-            Self::Small(top, bottom) => Self::whole(top.div_euclid(*bottom)),
+            Self::Small(numer, denom) => Self::from_int(numer.div_euclid(*denom)),
             Self::Big(big) => RBig::from(big.floor()).into(),
             Self::Real(real) => RBig::try_from(real.floor()).map_or(Self::Real(*real), Self::from),
         }
@@ -191,9 +192,9 @@ impl Scalar {
         if let (Self::Small(a, b), Self::Small(c, d)) = (self, other) {
             return (i128::from(*a) * i128::from(*d)).cmp(&(i128::from(*c) * i128::from(*b)));
         }
-        match (self.exact(), other.exact()) {
+        match (self.to_rational(), other.to_rational()) {
             (Some(a), Some(b)) => a.cmp(&b),
-            _ => (self.real() + 0.0).total_cmp(&(other.real() + 0.0)),
+            _ => (self.to_f64() + 0.0).total_cmp(&(other.to_f64() + 0.0)),
         }
     }
 }
@@ -201,7 +202,7 @@ impl Scalar {
 impl From<RBig> for Scalar {
     fn from(big: RBig) -> Self {
         match (i64::try_from(big.numerator()), i64::try_from(big.denominator())) {
-            (Ok(top), Ok(bottom)) => Self::Small(top, bottom),
+            (Ok(numer), Ok(denom)) => Self::Small(numer, denom),
             _ => Self::Big(Arc::new(big)),
         }
     }
@@ -210,8 +211,8 @@ impl From<RBig> for Scalar {
 impl fmt::Display for Scalar {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Small(top, 1) => write!(f, "{top}"),
-            Self::Small(top, bottom) => write!(f, "{top}/{bottom}"),
+            Self::Small(numer, 1) => write!(f, "{numer}"),
+            Self::Small(numer, denom) => write!(f, "{numer}/{denom}"),
             Self::Big(big) if big.denominator().is_one() => write!(f, "{}", big.numerator()),
             Self::Big(big) => write!(f, "{}/{}", big.numerator(), big.denominator()),
             Self::Real(real) => write!(f, "{real:e}"),

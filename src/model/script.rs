@@ -1,12 +1,12 @@
 //! A game whose rules are a program: its states must be searched for, and may be too many.
 
-use super::chain::{Chain, Shape};
-use super::search::Usage;
+use super::chain::{Chain, ChainShape};
+use super::search::ResourceUsage;
 use super::simulation::Simulation;
 use super::table::Table;
 use crate::base::error::Result;
-use crate::base::stop::Stop;
-use crate::base::stream::Stream;
+use crate::base::stop::CancelToken;
+use crate::base::stream::RandomStream;
 
 /// Such a game, with all its parameters settled.
 pub trait ScriptedRules: Send + Sync {
@@ -20,13 +20,13 @@ pub trait ScriptedRules: Send + Sync {
 
     /// The chain holds one token if the players are independent, and else every seat.
     /// Fails with an infeasible error if the rules do, in any state.
-    fn tabulate(&self, max_states: u64, stop: &Stop) -> Result<Tabulation>;
+    fn tabulate(&self, max_states: u64, cancel: &CancelToken) -> Result<Tabulation>;
 
-    fn referee(&self, simulation: &Simulation) -> Box<dyn Referee + '_>;
+    fn runner(&self, simulation: &Simulation) -> Box<dyn GameRunner + '_>;
 
-    fn shape(&self, players: usize) -> Shape {
+    fn shape(&self, players: usize) -> ChainShape {
         let (named_ends, counters) = (self.end_names().len(), self.counter_names().len());
-        Shape { seats: players, named_ends, counters }
+        ChainShape { seats: players, named_ends, counters }
     }
 }
 
@@ -34,20 +34,20 @@ pub trait ScriptedRules: Send + Sync {
 pub struct Tabulation {
     /// The chain, or why the game is too large for one.
     pub chain: std::result::Result<Chain, String>,
-    pub usage: Usage,
+    pub usage: ResourceUsage,
     /// The same game, if it is one token that throws one die in every state.
     pub table: Option<Table>,
     /// A sentence that names a state from which the game can never end.
-    pub trap: Option<String>,
+    pub trap_note: Option<String>,
     /// In words: the variables that were still growing when the search gave up.
-    pub growth: Option<String>,
+    pub growth_note: Option<String>,
     /// The name of a list that had the same entries in many orders when the search gave up.
-    pub unsorted: Option<String>,
+    pub unsorted_list: Option<String>,
 }
 
 /// How one game went.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct GameEnding {
+pub struct GameResult {
     /// `None` if unfinished.
     pub rounds: Option<u64>,
     /// The seat, from 0, that finished first.
@@ -57,28 +57,33 @@ pub struct GameEnding {
 }
 
 /// One turn of a game, as a person at the table sees it.
-pub struct ToldTurn {
+pub struct TurnReport {
     pub round: u64,
     pub seat: usize,
     /// The draws, and then what changed.
-    pub doings: Vec<String>,
+    pub events: Vec<String>,
 }
 
 /// Plays games straight from the rules.
-pub trait Referee {
+pub trait GameRunner {
     /// A game that takes more than `max_steps` is given up as unfinished.
-    fn play(&mut self, random: &mut Stream, max_steps: u64, stop: &Stop) -> Result<GameEnding>;
+    fn play(
+        &mut self,
+        rng: &mut RandomStream,
+        max_steps: u64,
+        cancel: &CancelToken,
+    ) -> Result<GameResult>;
 
     /// Plays a game, and tells of each turn.
     fn narrate(
         &mut self,
-        random: &mut Stream,
-        stop: &Stop,
-        tell: &mut dyn FnMut(ToldTurn) -> Result<()>,
-    ) -> Result<GameEnding>;
+        rng: &mut RandomStream,
+        cancel: &CancelToken,
+        on_turn: &mut dyn FnMut(TurnReport) -> Result<()>,
+    ) -> Result<GameResult>;
 
     /// Where the narrated game was given up, in a sentence, if that was because it could never end.
-    fn trap(&self) -> Option<String>;
+    fn trap_note(&self) -> Option<String>;
 
     /// The work that the last game took, in steps of the rules.
     fn steps(&self) -> u64;

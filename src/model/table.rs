@@ -6,7 +6,7 @@ use crate::base::error::{Error, Result};
 pub const FINISHED: u32 = u32::MAX;
 
 /// A step is only a hint, so one that leaves any table is cut to this much beyond the table.
-const LONGEST_STEP_OUTSIDE: i64 = 256;
+const MAX_STEP_OVERSHOOT: i64 = 256;
 
 /// One outcome of a roll.
 #[derive(Clone, Copy, Debug)]
@@ -60,7 +60,7 @@ pub struct Table {
     /// For each state: a token can get there, and never finish. Empty if there is no such state.
     trapped: Vec<bool>,
     /// For each state, where a token in it stands. Empty if every state is a place of its own.
-    places: Vec<u32>,
+    locations: Vec<u32>,
     has_extra_rolls: bool,
     has_endless_turns: bool,
 }
@@ -80,9 +80,9 @@ impl Table {
                 "the game starts on state {start}, but has only {states} states"
             )));
         }
-        let longest = (i64::from(states) + LONGEST_STEP_OUTSIDE).min(i32::MAX.into()) as i32;
+        let max_step = (i64::from(states) + MAX_STEP_OVERSHOOT).min(i32::MAX.into()) as i32;
         for face in &mut faces {
-            face.step = face.step.clamp(-longest, longest);
+            face.step = face.step.clamp(-max_step, max_step);
         }
         let mut moves: Vec<Move> = vec![Move::FINISH; states as usize * faces.len()];
         let mut has_extra_rolls = false;
@@ -90,7 +90,7 @@ impl Table {
             for (face, step) in row.iter_mut().enumerate() {
                 *step = next(state, face);
                 if step.to >= states && step.to != FINISHED {
-                    return Err(stray_move(state, step.to, states));
+                    return Err(out_of_range_error(state, step.to, states));
                 }
                 has_extra_rolls |= step.again;
             }
@@ -104,11 +104,11 @@ impl Table {
             reachable: Vec::new(),
             live: Vec::new(),
             trapped: Vec::new(),
-            places: Vec::new(),
+            locations: Vec::new(),
             has_extra_rolls,
             has_endless_turns: false,
         };
-        let seen = table.reach_from(start);
+        let seen = table.reachable_from(start);
         table.reachable = (0..states).collect();
         if has_extra_rolls {
             table.end_endless_turns(&seen);
@@ -120,21 +120,22 @@ impl Table {
 
     /// `places` has, for each state, the state that stands for its place. A token that waits out a
     /// turn has a state of its own, but still shares its square with others.
-    pub fn with_places(self, places: Vec<u32>) -> Self {
+    pub fn with_locations(self, locations: Vec<u32>) -> Self {
         assert!(
-            places.len() == self.states && places.iter().all(|it| (*it as usize) < self.states)
+            locations.len() == self.states
+                && locations.iter().all(|it| (*it as usize) < self.states)
         );
-        Self { places, ..self }
+        Self { locations, ..self }
     }
 
-    pub fn has_shared_places(&self) -> bool {
-        (0..).zip(&self.places).any(|(state, place)| state != *place)
+    pub fn has_shared_locations(&self) -> bool {
+        (0..).zip(&self.locations).any(|(state, location)| state != *location)
     }
 
     /// Tokens meet if their places are equal.
     #[inline]
-    pub fn place(&self, state: u32) -> u32 {
-        *self.places.get(state as usize).unwrap_or(&state)
+    pub fn location(&self, state: u32) -> u32 {
+        *self.locations.get(state as usize).unwrap_or(&state)
     }
 
     pub fn states(&self) -> usize {
@@ -160,10 +161,10 @@ impl Table {
     }
 
     /// Each move with its chance.
-    pub fn chances(&self, state: u32) -> impl Iterator<Item = (Move, f64)> + '_ {
+    pub fn transitions(&self, state: u32) -> impl Iterator<Item = (Move, f64)> + '_ {
         let total = f64::from(self.total_weight);
-        let chances = self.faces.iter().map(move |face| f64::from(face.weight) / total);
-        self.moves(state).iter().copied().zip(chances)
+        let probabilities = self.faces.iter().map(move |face| f64::from(face.weight) / total);
+        self.moves(state).iter().copied().zip(probabilities)
     }
 
     pub fn reachable(&self) -> &[u32] {
@@ -194,13 +195,18 @@ impl Table {
     }
 
     /// The same moves, for following a token wherever it goes.
-    pub fn unpruned(&self) -> Unpruned {
+    pub fn unpruned(&self) -> UnprunedTable {
         let all: Vec<u32> = (0..self.states as u32).collect();
-        Unpruned(Self { reachable: all.clone(), live: all, trapped: Vec::new(), ..self.clone() })
+        UnprunedTable(Self {
+            reachable: all.clone(),
+            live: all,
+            trapped: Vec::new(),
+            ..self.clone()
+        })
     }
 
     /// For each state, whether a token can get there from `origin`.
-    pub fn reach_from(&self, origin: u32) -> Vec<bool> {
+    pub fn reachable_from(&self, origin: u32) -> Vec<bool> {
         // One more slot stands for the finish.
         let mut seen = vec![false; self.states + 1];
         seen[origin as usize] = true;
@@ -225,7 +231,7 @@ impl Table {
 
     fn end_endless_turns(&mut self, is_reachable: &[bool]) {
         let faces = self.faces.len();
-        for state in self.without_way_out(|step| !step.again) {
+        for state in self.states_without_exit(|step| !step.again) {
             self.has_endless_turns |= is_reachable[state as usize];
             for step in &mut self.moves[state as usize * faces..][..faces] {
                 step.again = false;
@@ -235,7 +241,7 @@ impl Table {
 
     fn find_traps(&mut self) {
         self.live = self.reachable.clone();
-        let traps = self.without_way_out(|step| step == Move::FINISH);
+        let traps = self.states_without_exit(|step| step == Move::FINISH);
         if !traps.is_empty() {
             self.trapped = vec![false; self.states];
             for state in traps {
@@ -246,50 +252,50 @@ impl Table {
     }
 
     /// Those of `reachable` from which no run of moves gets to a way out. Finishing must be one.
-    fn without_way_out(&self, is_way_out: impl Fn(Move) -> bool) -> Vec<u32> {
+    fn states_without_exit(&self, is_exit: impl Fn(Move) -> bool) -> Vec<u32> {
         // Games move mostly upwards, so a sweep from the top settles nearly every state.
-        let mut gets_out = vec![false; self.states];
-        let mut unsettled: Vec<u32> = Vec::new();
-        let leads_out = |state: u32, gets_out: &[bool]| {
-            self.moves(state).iter().any(|step| is_way_out(*step) || gets_out[step.to as usize])
+        let mut can_exit = vec![false; self.states];
+        let mut unresolved: Vec<u32> = Vec::new();
+        let leads_to_exit = |state: u32, can_exit: &[bool]| {
+            self.moves(state).iter().any(|step| is_exit(*step) || can_exit[step.to as usize])
         };
         for &state in self.reachable.iter().rev() {
-            gets_out[state as usize] = leads_out(state, &gets_out);
-            if !gets_out[state as usize] {
-                unsettled.push(state);
+            can_exit[state as usize] = leads_to_exit(state, &can_exit);
+            if !can_exit[state as usize] {
+                unresolved.push(state);
             }
         }
         // The rest are settled by a search against the moves, however the states are numbered.
-        let mut arrivals: Vec<(u32, u32)> = Vec::new();
-        let mut open: Vec<u32> = Vec::new();
-        for &state in &unsettled {
-            if leads_out(state, &gets_out) {
-                gets_out[state as usize] = true;
-                open.push(state);
+        let mut reverse_edges: Vec<(u32, u32)> = Vec::new();
+        let mut stack: Vec<u32> = Vec::new();
+        for &state in &unresolved {
+            if leads_to_exit(state, &can_exit) {
+                can_exit[state as usize] = true;
+                stack.push(state);
             } else {
-                arrivals.extend(self.moves(state).iter().map(|step| (step.to, state)));
+                reverse_edges.extend(self.moves(state).iter().map(|step| (step.to, state)));
             }
         }
-        arrivals.sort_unstable();
-        while let Some(state) = open.pop() {
-            let first = arrivals.partition_point(|(to, _)| *to < state);
-            for &(_, from) in arrivals[first..].iter().take_while(|(to, _)| *to == state) {
-                if !gets_out[from as usize] {
-                    gets_out[from as usize] = true;
-                    open.push(from);
+        reverse_edges.sort_unstable();
+        while let Some(state) = stack.pop() {
+            let first = reverse_edges.partition_point(|(to, _)| *to < state);
+            for &(_, from) in reverse_edges[first..].iter().take_while(|(to, _)| *to == state) {
+                if !can_exit[from as usize] {
+                    can_exit[from as usize] = true;
+                    stack.push(from);
                 }
             }
         }
-        unsettled.retain(|state| !gets_out[*state as usize]);
-        unsettled
+        unresolved.retain(|state| !can_exit[*state as usize]);
+        unresolved
     }
 }
 
 /// A table in which every state counts as reachable, and none as a trap. It can be stepped, but
 /// not solved: elimination would divide by zero in a trap.
-pub struct Unpruned(Table);
+pub struct UnprunedTable(Table);
 
-impl Unpruned {
+impl UnprunedTable {
     pub fn for_stepping(&self) -> &Table {
         &self.0
     }
@@ -306,7 +312,7 @@ fn checked_total(faces: &[Face]) -> Result<u32> {
 }
 
 #[cold]
-fn stray_move(from: u32, to: u32, states: u32) -> Error {
+fn out_of_range_error(from: u32, to: u32, states: u32) -> Error {
     Error::infeasible(format!(
         "a move leads from state {from} to state {to}, but the game has only {states} states"
     ))
@@ -315,7 +321,7 @@ fn stray_move(from: u32, to: u32, states: u32) -> Error {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::base::stream::{below, stream};
+    use crate::base::stream::{seeded_stream, uniform_below};
 
     fn faces(weights: &[u32]) -> Vec<Face> {
         weights.iter().map(|&weight| Face { weight, step: 1 }).collect()
@@ -344,9 +350,9 @@ mod tests {
     #[test]
     fn states_may_share_a_place() {
         let table = coin_table(&[[Move::FINISH; 2]; 3]);
-        assert_eq!(table.place(2), 2);
-        let table = table.with_places(vec![0, 1, 1]);
-        assert_eq!([0, 1, 2, FINISHED].map(|state| table.place(state)), [0, 1, 1, FINISHED]);
+        assert_eq!(table.location(2), 2);
+        let table = table.with_locations(vec![0, 1, 1]);
+        assert_eq!([0, 1, 2, FINISHED].map(|state| table.location(state)), [0, 1, 1, FINISHED]);
     }
 
     #[test]
@@ -370,17 +376,17 @@ mod tests {
 
     #[test]
     fn the_traps_are_the_states_from_which_no_search_finds_the_finish() {
-        let mut random = stream("test", &[4]);
+        let mut rng = seeded_stream("test", &[4]);
         let mut with_traps = 0;
         for states in (1..40).cycle().take(800) {
-            let mut draw = || match below(&mut random, states + 1) {
+            let mut draw = || match uniform_below(&mut rng, states + 1) {
                 to if to == states => Move::FINISH,
                 to => Move::ending_at(to as u32),
             };
             let rows: Vec<_> = (0..states).map(|_| [draw(), draw()]).collect();
             let table = coin_table(&rows);
             for &state in table.reachable() {
-                let mut onward = rows.iter().zip(table.reach_from(state));
+                let mut onward = rows.iter().zip(table.reachable_from(state));
                 let finishes = onward.any(|(row, seen)| seen && row.contains(&Move::FINISH));
                 assert_eq!(table.is_trapped(state), !finishes);
             }

@@ -14,7 +14,7 @@ impl Threshold {
     /// Reads the end of a column's name, as [`Self::suffix`] writes it.
     pub fn from_suffix(suffix: &str) -> Option<Self> {
         let threshold = match suffix.strip_suffix("min") {
-            Some(minutes) => Self::Minutes(Number::parse(&minutes.replace('_', "."))?.real()),
+            Some(minutes) => Self::Minutes(Number::parse(&minutes.replace('_', "."))?.to_f64()),
             None => Self::Rounds(suffix.parse().ok()?),
         };
         (threshold.suffix() == suffix).then_some(threshold)
@@ -31,9 +31,9 @@ impl Threshold {
 
 impl fmt::Display for Threshold {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        use crate::base::words::counted;
+        use crate::base::words::pluralize;
         match self {
-            Self::Rounds(rounds) => f.write_str(&counted(rounds, "round")),
+            Self::Rounds(rounds) => f.write_str(&pluralize(rounds, "round")),
             Self::Minutes(1.0) => f.write_str("1 minute"),
             Self::Minutes(minutes) => write!(f, "{minutes} minutes"),
         }

@@ -15,7 +15,7 @@ use crate::base::source::Source;
 pub type SideRows = HashMap<&'static str, Vec<Vec<Datum>>>;
 
 /// The key that lists the files of one attachment, if it is kept in several.
-pub const PARTS: &str = "files";
+pub const FILES_KEY: &str = "files";
 
 pub trait Attachment: Any + Debug + Send + Sync {
     /// Its name in its column, and the name of its frozen copy.
@@ -28,7 +28,7 @@ pub trait Attachment: Any + Debug + Send + Sync {
     fn identity(&self) -> String;
 
     /// What it holds, as a value that the command line takes.
-    fn inline(&self) -> String;
+    fn to_inline(&self) -> String;
 
     fn warnings(&self) -> Vec<String>;
 }
@@ -39,23 +39,23 @@ pub trait AttachmentKind: Debug + Send + Sync {
     fn folder(&self) -> &'static str;
 
     /// The words that may stand in place of a file.
-    fn words(&self) -> &'static [&'static str];
+    fn keywords(&self) -> &'static [&'static str];
 
     /// What one of [`Self::words`] stands for. `None` for a word that is a value by itself.
-    fn built_in(&self, word: &str) -> Option<Arc<dyn Attachment>>;
+    fn built_in(&self, keyword: &str) -> Option<Arc<dyn Attachment>>;
 
     /// The paths to try, if no file has the one that was typed.
-    fn other_spellings(&self, _typed: &str) -> Vec<String> {
+    fn alternative_paths(&self, _typed: &str) -> Vec<String> {
         Vec::new()
     }
 
     /// A warning, if the user has a file of this name that a built-in one takes the place of.
-    fn passed_over(&self, _name: &str, _folder: &Path) -> Option<String> {
+    fn shadowing_warning(&self, _name: &str, _folder: &Path) -> Option<String> {
         None
     }
 
     /// The error for a path at which there is no file, if it is to say more than that.
-    fn missing(&self, _typed: &str) -> Option<Error> {
+    fn not_found_error(&self, _typed: &str) -> Option<Error> {
         None
     }
 

@@ -4,7 +4,7 @@ use std::ops::Index;
 use std::sync::Arc;
 
 use super::attachment::Attachment;
-use super::spec::{Spec, ValueKind};
+use super::spec::{ParamSpec, ValueKind};
 
 /// The parameter that chooses the game.
 pub const GAME: &str = "game";
@@ -15,18 +15,18 @@ pub struct ParamId(pub usize);
 
 #[derive(Debug, Default)]
 pub struct Catalog {
-    specs: Vec<Spec>,
+    specs: Vec<ParamSpec>,
     /// For each parameter, the games that have it. It is empty if every game does.
     owners: Vec<Vec<String>>,
     /// For each parameter, as each of its owners declares it. `specs` takes the values of them all.
-    declared: Vec<Vec<Spec>>,
+    declared: Vec<Vec<ParamSpec>>,
     /// The games among them that are files.
     pub game_files: Vec<Arc<dyn Attachment>>,
 }
 
 impl Catalog {
     /// Adds a parameter that every game has.
-    pub fn add_common(&mut self, spec: Spec) {
+    pub fn add_common(&mut self, spec: ParamSpec) {
         assert!(self.find(&spec.name).is_none(), "`{}` is declared twice", spec.name);
         self.specs.push(spec);
         self.owners.push(Vec::new());
@@ -34,10 +34,10 @@ impl Catalog {
     }
 
     /// Adds a game's own parameter. Games that use one name share its column.
-    pub fn add(&mut self, game: &str, spec: Spec) {
+    pub fn add(&mut self, game: &str, spec: ParamSpec) {
         match self.find(&spec.name) {
             Some(id) => {
-                assert!(self[id].kind.is_like(&spec.kind), "the type of `{}`", spec.name);
+                assert!(self[id].kind.is_same_type(&spec.kind), "the type of `{}`", spec.name);
                 self.specs[id.0].kind.widen(&spec.kind);
                 self.owners[id.0].push(game.to_owned());
                 self.declared[id.0].push(spec);
@@ -63,11 +63,11 @@ impl Catalog {
         }
     }
 
-    pub fn spec(&self, name: &str) -> Option<&Spec> {
+    pub fn spec(&self, name: &str) -> Option<&ParamSpec> {
         self.find(name).map(|id| &self[id])
     }
 
-    pub fn specs(&self) -> &[Spec] {
+    pub fn specs(&self) -> &[ParamSpec] {
         &self.specs
     }
 
@@ -81,7 +81,7 @@ impl Catalog {
     }
 
     /// A parameter as one game declares it.
-    pub fn spec_in(&self, id: ParamId, game: &str) -> &Spec {
+    pub fn spec_in(&self, id: ParamId, game: &str) -> &ParamSpec {
         match self.owners(id).iter().position(|owner| owner == game) {
             Some(owner) => &self.declared[id.0][owner],
             None => &self[id],
@@ -93,14 +93,14 @@ impl Catalog {
     }
 
     /// The words that a parameter's value can equal, in lower case. It is empty if they are not few.
-    pub fn words(&self, name: &str) -> Vec<String> {
+    pub fn keywords(&self, name: &str) -> Vec<String> {
         let Some(spec) = self.spec(name) else { return Vec::new() };
         match &spec.kind {
             ValueKind::Attachment(kind) if name == GAME => {
                 let files = self.game_files.iter().map(|file| file.label());
-                kind.words().iter().copied().chain(files).map(str::to_lowercase).collect()
+                kind.keywords().iter().copied().chain(files).map(str::to_lowercase).collect()
             }
-            _ => spec.words().to_vec(),
+            _ => spec.choices().to_vec(),
         }
     }
 
@@ -110,9 +110,9 @@ impl Catalog {
 }
 
 impl Index<ParamId> for Catalog {
-    type Output = Spec;
+    type Output = ParamSpec;
 
-    fn index(&self, id: ParamId) -> &Spec {
+    fn index(&self, id: ParamId) -> &ParamSpec {
         &self.specs[id.0]
     }
 }

@@ -4,7 +4,7 @@ use std::sync::{Arc, LazyLock};
 
 use crate::base::error::{Error, Result};
 use crate::base::number::{Number, gcd};
-use crate::base::words::shorten;
+use crate::base::words::truncate_text;
 
 const MAX_FACES: u64 = 100;
 const MAX_SUM: u64 = 200;
@@ -30,12 +30,12 @@ impl Die {
         Arc::clone(&SIX)
     }
 
-    pub fn parse(typed: &str) -> Result<Self> {
-        let text = typed.trim().to_lowercase();
+    pub fn parse(input: &str) -> Result<Self> {
+        let text = input.trim().to_lowercase();
         let integer = |part: &str| {
-            let integer = Number::parse(part).and_then(Number::integer);
+            let integer = Number::parse(part).and_then(Number::as_integer);
             integer.and_then(|integer| u64::try_from(integer).ok()).ok_or_else(|| {
-                Error::input(format!("{:?} is not a die", shorten(typed, 60)))
+                Error::input(format!("{:?} is not a die", truncate_text(input, 60)))
                     .hint("give a number of faces (6), a sum (2d6) or whole weights (1:1:1:1:1:3)")
             })
         };

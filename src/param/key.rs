@@ -10,7 +10,7 @@ use strum::VariantNames;
 
 use super::attachment::{Attachment, AttachmentKind};
 use super::die::Die;
-use super::spec::{Spec, ValueKind};
+use super::spec::{ParamSpec, ValueKind};
 use super::value::Value;
 
 /// A parameter's name, and the type that its value is read as.
@@ -27,7 +27,7 @@ pub trait FromValue: Sized {
 }
 
 /// An enum whose variants are a parameter's words. The first is the default.
-pub trait Word: VariantNames + FromStr {}
+pub trait Keyword: VariantNames + FromStr {}
 
 /// A type that holds whole numbers.
 pub trait Integer: FromValue {}
@@ -46,63 +46,71 @@ impl<T: FromValue> Key<T> {
         }
     }
 
-    pub fn names(&self, spec: &Spec) -> bool {
+    pub fn matches(&self, spec: &ParamSpec) -> bool {
         self.name == spec.name
     }
 }
 
 impl<T: Integer> Key<T> {
     /// Without a default it is "none", unless it is [derived](Spec::derived).
-    pub fn integer(&self, range: RangeInclusive<i64>, default: Option<i64>) -> Spec {
-        Spec::new(self.name, ValueKind::Integer(range), default.map_or(Value::Null, Value::Integer))
+    pub fn integer(&self, range: RangeInclusive<i64>, default: Option<i64>) -> ParamSpec {
+        ParamSpec::new(
+            self.name,
+            ValueKind::Integer(range),
+            default.map_or(Value::Null, Value::Integer),
+        )
     }
 }
 
-impl<T: Word> Key<T> {
-    pub fn word(&self) -> Spec {
+impl<T: Keyword> Key<T> {
+    pub fn choice(&self) -> ParamSpec {
         let words: Vec<String> = T::VARIANTS.iter().map(|word| (*word).to_owned()).collect();
-        Spec::new(self.name, ValueKind::Word(words), Value::Word(T::VARIANTS[0].into()))
+        ParamSpec::new(self.name, ValueKind::Choice(words), Value::Keyword(T::VARIANTS[0].into()))
     }
 }
 
 impl Key<bool> {
-    pub fn flag(&self, default: bool) -> Spec {
-        Spec::new(self.name, ValueKind::Flag, Value::Flag(default))
+    pub fn boolean(&self, default: bool) -> ParamSpec {
+        ParamSpec::new(self.name, ValueKind::Bool, Value::Bool(default))
     }
 }
 
 impl Key<Arc<Die>> {
-    pub fn die(&self) -> Spec {
-        Spec::new(self.name, ValueKind::Die, Value::Die(Die::six_sided()))
+    pub fn die(&self) -> ParamSpec {
+        ParamSpec::new(self.name, ValueKind::Die, Value::Die(Die::six_sided()))
     }
 }
 
-impl<T: Attachment> Key<WordOr<T>> {
+impl<T: Attachment> Key<KeywordOr<T>> {
     /// The default is the first of the kind's words.
-    pub fn attachment(&self, kind: &'static dyn AttachmentKind) -> Spec {
-        Spec::new(self.name, ValueKind::Attachment(kind), Value::Word(kind.words()[0].into()))
+    pub fn attachment(&self, kind: &'static dyn AttachmentKind) -> ParamSpec {
+        ParamSpec::new(
+            self.name,
+            ValueKind::Attachment(kind),
+            Value::Keyword(kind.keywords()[0].into()),
+        )
     }
 }
 
 /// The value of a parameter that takes attachments.
-pub enum WordOr<T> {
-    Word,
+pub enum KeywordOr<T> {
+    Keyword,
     Attached(Arc<T>),
 }
 
-impl<T> WordOr<T> {
+impl<T> KeywordOr<T> {
     pub fn attached(self) -> Option<Arc<T>> {
         match self {
-            Self::Word => None,
+            Self::Keyword => None,
             Self::Attached(attachment) => Some(attachment),
         }
     }
 }
 
-impl<T: Attachment> FromValue for WordOr<T> {
+impl<T: Attachment> FromValue for KeywordOr<T> {
     fn from_value(value: &Value) -> Option<Self> {
         match value {
-            Value::Word(_) => Some(Self::Word),
+            Value::Keyword(_) => Some(Self::Keyword),
             Value::Attachment(attachment) => {
                 let attachment: Arc<dyn Any + Send + Sync> = attachment.clone();
                 attachment.downcast().ok().map(Self::Attached)
@@ -140,7 +148,7 @@ impl FromValue for Option<u32> {
 impl FromValue for bool {
     fn from_value(value: &Value) -> Option<Self> {
         match value {
-            Value::Flag(flag) => Some(*flag),
+            Value::Bool(flag) => Some(*flag),
             _ => None,
         }
     }
@@ -155,10 +163,10 @@ impl FromValue for Arc<Die> {
     }
 }
 
-impl<T: Word> FromValue for T {
+impl<T: Keyword> FromValue for T {
     fn from_value(value: &Value) -> Option<Self> {
         match value {
-            Value::Word(word) => word.parse().ok(),
+            Value::Keyword(word) => word.parse().ok(),
             _ => None,
         }
     }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::catalog::{Catalog, GAME};
 use super::key::{FromValue, Key};
-use super::spec::{Extent, Spec};
+use super::spec::{Extent, ParamSpec};
 use super::value::Value;
 
 #[derive(Clone, Debug)]
@@ -42,18 +42,18 @@ impl Settings {
     /// The game's name.
     pub fn game(&self) -> &str {
         match self.value(GAME) {
-            Value::Word(name) => name,
+            Value::Keyword(name) => name,
             Value::Attachment(file) => file.label(),
             other => panic!("the game is {other:?}"),
         }
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = (&Spec, &Value)> {
+    pub fn iter(&self) -> impl Iterator<Item = (&ParamSpec, &Value)> {
         self.catalog.specs().iter().zip(&self.values)
     }
 
     /// The parameters that differ from their defaults, and that no other one implies.
-    pub fn unusual(&self) -> impl Iterator<Item = (&Spec, &Value)> {
+    pub fn non_default(&self) -> impl Iterator<Item = (&ParamSpec, &Value)> {
         let has_side = self.extent(Extent::Side).is_some();
         self.iter().filter(move |(spec, value)| {
             let is_implied = has_side && spec.extent == Some(Extent::Area);

@@ -5,35 +5,35 @@ use std::ops::RangeInclusive;
 use super::attachment::AttachmentKind;
 use super::value::Value;
 use crate::base::datum::DatumType;
-use crate::base::words::{grouped, listed};
+use crate::base::words::{format_integer, join_list};
 
 /// The values that a parameter takes.
 #[derive(Clone, Debug)]
 pub enum ValueKind {
     Integer(RangeInclusive<i64>),
     Real,
-    Flag,
-    Word(Vec<String>),
+    Bool,
+    Choice(Vec<String>),
     Die,
     Attachment(&'static dyn AttachmentKind),
 }
 
 impl ValueKind {
     /// Whether one column and one key can serve for both.
-    pub fn is_like(&self, other: &Self) -> bool {
+    pub fn is_same_type(&self, other: &Self) -> bool {
         std::mem::discriminant(self) == std::mem::discriminant(other)
     }
 
     /// Makes it take the values of a kind that it is like, too.
     pub fn widen(&mut self, other: &Self) {
         match (self, other) {
-            (Self::Integer(own), Self::Integer(more)) => {
-                *own = *own.start().min(more.start())..=*own.end().max(more.end());
+            (Self::Integer(current), Self::Integer(extra)) => {
+                *current = *current.start().min(extra.start())..=*current.end().max(extra.end());
             }
-            (Self::Word(own), Self::Word(more)) => {
-                for word in more {
-                    if !own.contains(word) {
-                        own.push(word.clone());
+            (Self::Choice(current), Self::Choice(extra)) => {
+                for word in extra {
+                    if !current.contains(word) {
+                        current.push(word.clone());
                     }
                 }
             }
@@ -65,7 +65,7 @@ pub enum Extent {
 }
 
 #[derive(Clone, Debug)]
-pub struct Spec {
+pub struct ParamSpec {
     pub name: String,
     pub kind: ValueKind,
     /// Null where it is "none", or where the game works it out.
@@ -81,12 +81,12 @@ pub struct Spec {
     /// Its name is a plural noun, which follows the value: "2 players".
     pub is_count: bool,
     /// It makes no difference to a solo game.
-    pub needs_company: bool,
+    pub multiplayer_only: bool,
     /// No var may have its name. One that came after the first release cannot claim that.
     pub is_reserved: bool,
 }
 
-impl Spec {
+impl ParamSpec {
     /// A rule, labelled with its own name.
     pub fn new(name: &str, kind: ValueKind, default: Value) -> Self {
         Self {
@@ -100,12 +100,12 @@ impl Spec {
             help: String::new(),
             extent: None,
             is_count: false,
-            needs_company: false,
+            multiplayer_only: false,
             is_reserved: true,
         }
     }
 
-    pub fn described(self, label: &str, help: &str) -> Self {
+    pub fn with_help(self, label: &str, help: &str) -> Self {
         Self { label: label.to_owned(), help: help.to_owned(), ..self }
     }
 
@@ -129,8 +129,8 @@ impl Spec {
         Self { is_count: true, ..self }
     }
 
-    pub fn with_company(self) -> Self {
-        Self { needs_company: true, ..self }
+    pub fn multiplayer_only(self) -> Self {
+        Self { multiplayer_only: true, ..self }
     }
 
     pub fn unreserved(self) -> Self {
@@ -146,7 +146,7 @@ impl Spec {
         matches!(self.kind, ValueKind::Die)
     }
 
-    pub fn may_be_none(&self) -> bool {
+    pub fn is_optional(&self) -> bool {
         self.default.is_null() && self.derivation.is_none()
     }
 
@@ -155,36 +155,36 @@ impl Spec {
     }
 
     /// The words that it takes, if it takes no others.
-    pub fn words(&self) -> &[String] {
+    pub fn choices(&self) -> &[String] {
         match &self.kind {
-            ValueKind::Word(words) => words,
+            ValueKind::Choice(words) => words,
             _ => &[],
         }
     }
 
     /// Why the value is none of this parameter's, if it is not.
-    pub fn refusal(&self, value: &Value) -> Option<String> {
-        let wanted = match (&self.kind, value) {
+    pub fn validation_error(&self, value: &Value) -> Option<String> {
+        let expected = match (&self.kind, value) {
             (ValueKind::Integer(range), Value::Integer(integer)) if !range.contains(integer) => {
-                format!("from {} to {}", grouped(range.start()), grouped(range.end()))
+                format!("from {} to {}", format_integer(range.start()), format_integer(range.end()))
             }
-            (ValueKind::Word(words), Value::Word(word))
+            (ValueKind::Choice(words), Value::Keyword(word))
                 if !words.iter().any(|it| **it == **word) =>
             {
-                listed(words, "or")
+                join_list(words, "or")
             }
             (_, Value::Null) if !self.default.is_null() => "a number".to_owned(),
             _ => return None,
         };
-        Some(format!("`{}` must be {wanted}, not {value}", self.name))
+        Some(format!("`{}` must be {expected}, not {value}", self.name))
     }
 
     pub fn datum_type(&self) -> DatumType {
         match self.kind {
             ValueKind::Integer(_) => DatumType::Integer,
             ValueKind::Real => DatumType::Real,
-            ValueKind::Flag => DatumType::Flag,
-            ValueKind::Word(_) | ValueKind::Die | ValueKind::Attachment(_) => DatumType::Text,
+            ValueKind::Bool => DatumType::Bool,
+            ValueKind::Choice(_) | ValueKind::Die | ValueKind::Attachment(_) => DatumType::Text,
         }
     }
 }

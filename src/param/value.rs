@@ -14,8 +14,8 @@ pub enum Value {
     Null,
     Integer(i64),
     Real(f64),
-    Flag(bool),
-    Word(Arc<str>),
+    Bool(bool),
+    Keyword(Arc<str>),
     Die(Arc<Die>),
     Attachment(Arc<dyn Attachment>),
 }
@@ -31,7 +31,7 @@ impl Value {
             Self::Null => Operand::Missing,
             Self::Integer(integer) => Operand::Number(*integer as f64),
             Self::Real(real) => Operand::Number(*real),
-            Self::Flag(flag) => Operand::Flag(*flag),
+            Self::Bool(flag) => Operand::Bool(*flag),
             other => Operand::Text(other.to_string()),
         }
     }
@@ -42,8 +42,8 @@ impl Value {
             Self::Null => Datum::Null,
             Self::Integer(integer) => Datum::Integer(*integer),
             Self::Real(real) => Datum::Real(*real),
-            Self::Flag(flag) => Datum::Flag(*flag),
-            Self::Word(word) => Datum::from(&**word),
+            Self::Bool(flag) => Datum::Bool(*flag),
+            Self::Keyword(word) => Datum::from(&**word),
             Self::Die(die) => die.name().into(),
             Self::Attachment(attachment) => attachment.label().into(),
         }
@@ -56,8 +56,8 @@ impl PartialEq for Value {
             (Self::Null, Self::Null) => true,
             (Self::Integer(a), Self::Integer(b)) => a == b,
             (Self::Real(a), Self::Real(b)) => a == b,
-            (Self::Flag(a), Self::Flag(b)) => a == b,
-            (Self::Word(a), Self::Word(b)) => a == b,
+            (Self::Bool(a), Self::Bool(b)) => a == b,
+            (Self::Keyword(a), Self::Keyword(b)) => a == b,
             (Self::Die(a), Self::Die(b)) => a == b,
             (Self::Attachment(a), Self::Attachment(b)) => {
                 a.label() == b.label() && a.identity() == b.identity()
@@ -73,8 +73,8 @@ impl fmt::Display for Value {
             Self::Null => f.write_str("none"),
             Self::Integer(integer) => write!(f, "{integer}"),
             Self::Real(real) => write!(f, "{real}"),
-            Self::Flag(flag) => write!(f, "{flag}"),
-            Self::Word(word) => f.write_str(word),
+            Self::Bool(flag) => write!(f, "{flag}"),
+            Self::Keyword(word) => f.write_str(word),
             Self::Die(die) => f.write_str(die.name()),
             Self::Attachment(attachment) => f.write_str(attachment.label()),
         }

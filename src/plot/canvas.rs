@@ -10,18 +10,18 @@ use plotters::style::{
     FontDesc, FontFamily, FontStyle, FontTransform, RGBAColor, ShapeStyle, register_font,
 };
 
-use super::palette::{Color, INK, MUTED};
+use super::palette::{Color, FOREGROUND, MUTED};
 use crate::base::error::{Error, Result};
-use crate::base::words::{abridge, shorten, wrap};
+use crate::base::words::{truncate_middle, truncate_text, wrap};
 
 /// Marks a file as a plot of ours.
 pub const SIGNATURE: &str = r#"class="boardsweep""#;
 
 /// Verdana has nearly the same widths, for a viewer that lacks DejaVu.
-const FAMILY: &str = "DejaVu Sans, Verdana, sans-serif";
+const FONT_FAMILY: &str = "DejaVu Sans, Verdana, sans-serif";
 
 /// Plotters draws on whole numbers, so a pixel is this many of its units.
-const UNITS: f64 = 8.0;
+const UNITS_PER_PIXEL: f64 = 8.0;
 
 /// Plotters' font size over the SVG's.
 const FONT_RATIO: f64 = 1.24;
@@ -40,30 +40,37 @@ pub struct Font {
 }
 
 impl Font {
-    pub const TITLE: Self = Self { size: 18.0, color: INK, is_bold: true };
-    pub const LABEL: Self = Self { size: 13.0, color: INK, is_bold: false };
-    pub const SMALL: Self = Self { size: 12.0, color: INK, is_bold: false };
+    pub const TITLE: Self = Self { size: 18.0, color: FOREGROUND, is_bold: true };
+    pub const LABEL: Self = Self { size: 13.0, color: FOREGROUND, is_bold: false };
+    pub const SMALL: Self = Self { size: 12.0, color: FOREGROUND, is_bold: false };
     pub const TICK: Self = Self { size: 12.0, color: MUTED, is_bold: false };
     pub const CAPTION: Self = Self { size: 11.0, color: MUTED, is_bold: false };
 
-    fn description(self) -> FontDesc<'static> {
+    fn font_desc(self) -> FontDesc<'static> {
         static REGISTER: Once = Once::new();
         REGISTER.call_once(|| {
             for (style, bytes) in [
                 (FontStyle::Normal, dejavu::sans::regular()),
                 (FontStyle::Bold, dejavu::sans::bold()),
             ] {
-                assert!(register_font(FAMILY, style, bytes).is_ok(), "the built-in font is valid");
+                assert!(
+                    register_font(FONT_FAMILY, style, bytes).is_ok(),
+                    "the built-in font is valid"
+                );
             }
         });
         let style = if self.is_bold { FontStyle::Bold } else { FontStyle::Normal };
-        FontDesc::new(FontFamily::Name(FAMILY), self.size * UNITS * FONT_RATIO, style)
+        FontDesc::new(
+            FontFamily::Name(FONT_FAMILY),
+            self.size * UNITS_PER_PIXEL * FONT_RATIO,
+            style,
+        )
     }
 
     /// A little more than the text needs. A script that the font lacks is taken as full width.
     pub fn width(self, text: &str) -> f64 {
         let wide = console::measure_text_width(text).saturating_sub(text.chars().count());
-        self.description().box_size(text).map_or(0.0, |(width, _)| f64::from(width) / UNITS)
+        self.font_desc().box_size(text).map_or(0.0, |(width, _)| f64::from(width) / UNITS_PER_PIXEL)
             + 0.4 * self.size * wide as f64
     }
 
@@ -72,20 +79,22 @@ impl Font {
     }
 
     /// Cuts the text short, with an ellipsis, if it does not fit.
-    pub fn fit(self, text: &str, width: f64) -> String {
+    pub fn truncate(self, text: &str, width: f64) -> String {
         if self.width(text) <= width {
             return text.to_owned();
         }
         let lengths: Vec<usize> = (1..=text.chars().count().min(300)).collect();
-        abridge(
+        truncate_middle(
             text,
-            lengths.partition_point(|length| self.width(&abridge(text, *length)) <= width).max(1),
+            lengths
+                .partition_point(|length| self.width(&truncate_middle(text, *length)) <= width)
+                .max(1),
         )
     }
 
-    pub fn lines(self, text: &str, width: f64) -> Vec<String> {
-        let lines = wrap(&shorten(text, 700), |line| self.width(line) <= width);
-        lines.iter().map(|line| self.fit(line, width)).collect()
+    pub fn wrap_lines(self, text: &str, width: f64) -> Vec<String> {
+        let lines = wrap(&truncate_text(text, 700), |line| self.width(line) <= width);
+        lines.iter().map(|line| self.truncate(line, width)).collect()
     }
 }
 
@@ -95,7 +104,7 @@ pub enum Anchor {
     Middle,
     End,
     /// Centred, and reading upwards.
-    Upright,
+    Vertical,
 }
 
 pub struct Canvas<'a> {
@@ -114,21 +123,22 @@ pub fn zoomed_svg(
 ) -> Result<String> {
     let mut text = String::new();
     let (height, tags, error) = {
-        let backend = SVGBackend::with_string(&mut text, ((width * UNITS) as u32, 1 << 24));
+        let backend =
+            SVGBackend::with_string(&mut text, ((width * UNITS_PER_PIXEL) as u32, 1 << 24));
         let mut canvas = Canvas { area: backend.into_drawing_area(), tags: vec![], error: None };
         let height = paint(&mut canvas);
-        canvas.note(canvas.area.present());
+        canvas.record_error(canvas.area.present());
         (height, canvas.tags, canvas.error)
     };
     if let Some(cause) = error {
         return Err(Error::failed(format!("cannot draw a picture: {cause}")));
     }
-    let [width, height, across, down] =
-        [width * zoom, height * zoom, width * UNITS, height * UNITS]
+    let [width, height, view_width, view_height] =
+        [width * zoom, height * zoom, width * UNITS_PER_PIXEL, height * UNITS_PER_PIXEL]
             .map(|length| (length * 1000.0).round() / 1000.0);
     let mut svg = format!(
-        r#"<svg xmlns="http://www.w3.org/2000/svg" {SIGNATURE} width="{width}" height="{height}" viewBox="0 0 {across} {down}" font-family="{FAMILY}" stroke-linejoin="round" stroke-linecap="round">
-<rect width="{across}" height="{down}" fill="white"/>
+        r#"<svg xmlns="http://www.w3.org/2000/svg" {SIGNATURE} width="{width}" height="{height}" viewBox="0 0 {view_width} {view_height}" font-family="{FONT_FAMILY}" stroke-linejoin="round" stroke-linecap="round">
+<rect width="{view_width}" height="{view_height}" fill="white"/>
 "#
     );
     copy_body(&text, tags, &mut svg);
@@ -138,7 +148,7 @@ pub fn zoomed_svg(
 /// Copies plotters' lines but for its opening tag, which was written before the height was known.
 /// Placeholders become their tags, and attributes that only repeat a default are dropped.
 fn copy_body(plotted: &str, tags: Vec<String>, svg: &mut String) {
-    let family = format!(r#" font-family="{FAMILY}""#);
+    let family = format!(r#" font-family="{FONT_FAMILY}""#);
     let defaults = [r#" opacity="1""#, r#" stroke="none""#, r#" text-anchor="start""#, &family];
     let mut tags = tags.into_iter();
     let mut lines = plotted.lines().skip(1);
@@ -166,8 +176,8 @@ fn copy_body(plotted: &str, tags: Vec<String>, svg: &mut String) {
     }
 }
 
-fn units((x, y): Pixel) -> (i32, i32) {
-    ((x * UNITS).round() as i32, (y * UNITS).round() as i32)
+fn to_units((x, y): Pixel) -> (i32, i32) {
+    ((x * UNITS_PER_PIXEL).round() as i32, (y * UNITS_PER_PIXEL).round() as i32)
 }
 
 fn rgba(color: Color, opacity: f64) -> RGBAColor {
@@ -183,16 +193,16 @@ fn stroked(color: Color, opacity: f64, width: f64) -> ShapeStyle {
     ShapeStyle {
         color: rgba(color, opacity),
         filled: false,
-        stroke_width: (width * UNITS).round() as u32,
+        stroke_width: (width * UNITS_PER_PIXEL).round() as u32,
     }
 }
 
 fn path(points: &[Pixel]) -> Vec<(i32, i32)> {
-    points.iter().copied().map(units).collect()
+    points.iter().copied().map(to_units).collect()
 }
 
 impl Canvas<'_> {
-    fn note<E: std::fmt::Display>(&mut self, result: std::result::Result<(), E>) {
+    fn record_error<E: std::fmt::Display>(&mut self, result: std::result::Result<(), E>) {
         if let Err(cause) = result {
             self.error.get_or_insert_with(|| cause.to_string());
         }
@@ -200,7 +210,7 @@ impl Canvas<'_> {
 
     fn tag(&mut self, tag: String) {
         self.tags.push(tag);
-        self.note(self.area.draw(&Text::new(PLACEHOLDER, (0, 0), Font::SMALL.description())));
+        self.record_error(self.area.draw(&Text::new(PLACEHOLDER, (0, 0), Font::SMALL.font_desc())));
     }
 
     /// Paints within an SVG group. `attributes` is markup, so it must hold no user's text.
@@ -219,36 +229,46 @@ impl Canvas<'_> {
     }
 
     pub fn line(&mut self, points: &[Pixel], color: Color, opacity: f64, width: f64) {
-        self.note(self.area.draw(&PathElement::new(path(points), stroked(color, opacity, width))));
+        self.record_error(
+            self.area.draw(&PathElement::new(path(points), stroked(color, opacity, width))),
+        );
     }
 
-    pub fn dashes(&mut self, points: &[Pixel], color: Color, width: f64, (dash, gap): (f64, f64)) {
-        let (dash, gap) = units((dash, gap));
+    pub fn dashed_line(
+        &mut self,
+        points: &[Pixel],
+        color: Color,
+        width: f64,
+        (dash, gap): (f64, f64),
+    ) {
+        let (dash, gap) = to_units((dash, gap));
         self.group(&format!(r#"stroke-dasharray="{dash} {gap}""#), |canvas| {
             canvas.line(points, color, 0.85, width);
         });
     }
 
     pub fn polygon(&mut self, points: &[Pixel], color: Color, opacity: f64) {
-        self.note(self.area.draw(&Polygon::new(path(points), filled(color, opacity))));
+        self.record_error(self.area.draw(&Polygon::new(path(points), filled(color, opacity))));
     }
 
     pub fn rectangle(&mut self, corners: [Pixel; 2], color: Color, opacity: f64) {
-        self.note(self.area.draw(&Rectangle::new(corners.map(units), filled(color, opacity))));
+        self.record_error(
+            self.area.draw(&Rectangle::new(corners.map(to_units), filled(color, opacity))),
+        );
     }
 
     pub fn disc(&mut self, center: Pixel, radius: f64, color: Color, opacity: f64) {
-        self.note(self.area.draw(&Circle::new(
-            units(center),
-            (radius * UNITS) as i32,
+        self.record_error(self.area.draw(&Circle::new(
+            to_units(center),
+            (radius * UNITS_PER_PIXEL) as i32,
             filled(color, opacity),
         )));
     }
 
     pub fn ring(&mut self, center: Pixel, radius: f64, color: Color, width: f64) {
-        self.note(self.area.draw(&Circle::new(
-            units(center),
-            (radius * UNITS) as i32,
+        self.record_error(self.area.draw(&Circle::new(
+            to_units(center),
+            (radius * UNITS_PER_PIXEL) as i32,
             stroked(color, 1.0, width),
         )));
     }
@@ -258,18 +278,18 @@ impl Canvas<'_> {
         let side = match anchor {
             Anchor::Start => HPos::Left,
             Anchor::End => HPos::Right,
-            Anchor::Middle | Anchor::Upright => HPos::Center,
+            Anchor::Middle | Anchor::Vertical => HPos::Center,
         };
-        let turn =
-            if anchor == Anchor::Upright { FontTransform::Rotate270 } else { FontTransform::None };
+        let rotation =
+            if anchor == Anchor::Vertical { FontTransform::Rotate270 } else { FontTransform::None };
         let style = font
-            .description()
-            .transform(turn)
+            .font_desc()
+            .transform(rotation)
             .color(&rgba(font.color, 1.0))
             .pos(Pos::new(side, VPos::Center));
         // XML has no way to hold these, even escaped.
-        let text = shorten(text, 1000).replace(['\u{fffe}', '\u{ffff}'], " ");
-        self.note(self.area.draw(&Text::new(text, units(at), style)));
+        let text = truncate_text(text, 1000).replace(['\u{fffe}', '\u{ffff}'], " ");
+        self.record_error(self.area.draw(&Text::new(text, to_units(at), style)));
     }
 
     /// Writes wrapped text from `top` down, and returns where it ends.
@@ -282,7 +302,7 @@ impl Canvas<'_> {
         anchor: Anchor,
     ) -> f64 {
         let mut bottom = top;
-        for line in font.lines(text, width) {
+        for line in font.wrap_lines(text, width) {
             self.text(&line, (x, bottom + font.line_height() / 2.0), font, anchor);
             bottom += font.line_height();
         }

@@ -7,17 +7,17 @@ use super::legend;
 use super::model::Figure;
 use super::palette::MUTED;
 use crate::base::error::Result;
-use crate::base::words::shorten;
+use crate::base::words::truncate_text;
 
 /// A picture is laid out at least this wide and then shrunk, but only so far that its smallest
 /// text still has 7 points.
-const ROOMY_WIDTH: f64 = 380.0;
-const LEAST_ZOOM: f64 = 0.85;
+const MIN_LAYOUT_WIDTH: f64 = 380.0;
+const MIN_ZOOM: f64 = 0.85;
 
 /// Below this width, margins and titles are smaller and panels are stacked.
-const COMPACT_BELOW: f64 = 520.0;
+const COMPACT_WIDTH: f64 = 520.0;
 
-const LEAST_PANEL_HEIGHT: f64 = 50.0;
+const MIN_PANEL_HEIGHT: f64 = 50.0;
 
 /// A picture's size in CSS pixels, of which an inch has 96.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -37,18 +37,18 @@ pub struct Drawing {
     /// In CSS pixels. It is more than was asked for if the panels would have had no room.
     pub height: f64,
     /// Where each reading lies, as shares of the width and the height. It is `None` beyond an axis.
-    pub spots: Vec<Option<Pixel>>,
+    pub point_positions: Vec<Option<Pixel>>,
 }
 
 pub fn draw(figure: &Figure, size: PictureSize) -> Result<Drawing> {
-    let zoom = (size.width / ROOMY_WIDTH).clamp(LEAST_ZOOM, 1.0);
+    let zoom = (size.width / MIN_LAYOUT_WIDTH).clamp(MIN_ZOOM, 1.0);
     let width = size.width / zoom;
-    let mut grid = PanelGrid::new(figure, width < COMPACT_BELOW);
+    let mut grid = PanelGrid::new(figure, width < COMPACT_WIDTH);
     let mut drawing = draw_grid(figure, &grid, width, zoom, 0.0)?;
     if let Some(height) = size.height {
         // Only a first drawing tells how much of the height the texts take.
-        let spare = (height - drawing.height) / zoom / grid.lines() as f64;
-        grid.height = (grid.height + spare).floor().max(LEAST_PANEL_HEIGHT);
+        let spare = (height - drawing.height) / zoom / grid.row_count() as f64;
+        grid.height = (grid.height + spare).floor().max(MIN_PANEL_HEIGHT);
         drawing = draw_grid(figure, &grid, width, zoom, height / zoom)?;
     }
     Ok(drawing)
@@ -59,18 +59,18 @@ fn draw_grid(
     grid: &PanelGrid<'_>,
     width: f64,
     zoom: f64,
-    least_height: f64,
+    min_height: f64,
 ) -> Result<Drawing> {
-    let mut spots: Vec<Option<Pixel>> = Vec::new();
+    let mut point_positions: Vec<Option<Pixel>> = Vec::new();
     let mut height = 0.0;
     let svg = zoomed_svg(width, zoom, |canvas| {
-        height = paint(canvas, figure, grid, width, &mut spots).ceil().max(least_height);
+        height = paint(canvas, figure, grid, width, &mut point_positions).ceil().max(min_height);
         height
     })?;
-    for spot in spots.iter_mut().flatten() {
-        *spot = (spot.0 / width, spot.1 / height);
+    for position in point_positions.iter_mut().flatten() {
+        *position = (position.0 / width, position.1 / height);
     }
-    Ok(Drawing { svg, height: height * zoom, spots })
+    Ok(Drawing { svg, height: height * zoom, point_positions })
 }
 
 /// Returns the height that it has used.
@@ -79,17 +79,22 @@ fn paint(
     figure: &Figure,
     grid: &PanelGrid<'_>,
     width: f64,
-    spots: &mut Vec<Option<Pixel>>,
+    point_positions: &mut Vec<Option<Pixel>>,
 ) -> f64 {
-    let is_compact = width < COMPACT_BELOW;
+    let is_compact = width < COMPACT_WIDTH;
     let margin = if is_compact { 6.0 } else { 20.0 };
     let inner = width - 2.0 * margin;
     let title = if is_compact { Font { size: 15.0, ..Font::TITLE } } else { Font::TITLE };
     let subtitle = Font { color: MUTED, ..Font::LABEL };
 
     let mut top = if figure.title.is_empty() { 0.0 } else { 14.0 };
-    top =
-        canvas.paragraph(&shorten(&figure.title, 200), (margin, top), inner, title, Anchor::Start);
+    top = canvas.paragraph(
+        &truncate_text(&figure.title, 200),
+        (margin, top),
+        inner,
+        title,
+        Anchor::Start,
+    );
     top = canvas.paragraph(&figure.subtitle, (margin, top), inner, subtitle, Anchor::Start);
     if figure.is_empty() {
         let text = "No row has a value to show here.";
@@ -98,7 +103,7 @@ fn paint(
         if !figure.hides_legend {
             top = legend::draw(canvas, figure, (margin, top + 4.0), inner);
         }
-        top = grid.draw(canvas, (margin, width - margin), top + 8.0, spots);
+        top = grid.draw(canvas, (margin, width - margin), top + 8.0, point_positions);
     }
     if figure.caption.is_empty() {
         return top + 4.0;

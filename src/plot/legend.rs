@@ -6,106 +6,116 @@ use super::canvas::{Anchor, Canvas, Font, Pixel};
 use super::marks::paint;
 use super::model::{ColorBar, Figure, Glyph};
 use super::palette::{Color, MUTED, WHITE};
-use super::ruler::Ruler;
+use super::ruler::AxisScale;
 
-const ROW: f64 = 20.0;
+const ROW_HEIGHT: f64 = 20.0;
 
 /// Returns where the legends end.
 pub fn draw(canvas: &mut Canvas<'_>, figure: &Figure, (left, top): Pixel, width: f64) -> f64 {
     let top =
         canvas.paragraph(&figure.legend_title, (left, top), width, Font::SMALL, Anchor::Start);
-    let mut flow = Flow { left, width, x: f64::INFINITY, bottom: top, is_list: false };
-    flow.is_list = figure.y.is_categorical();
+    let mut flow = FlowLayout { left, width, x: f64::INFINITY, bottom: top, is_horizontal: false };
+    flow.is_horizontal = figure.y.is_categorical();
     for (index, (name, color)) in figure.series.iter().enumerate() {
-        if figure.marks().any(|mark| mark.brush.series == Some(index)) {
+        if figure.marks().any(|mark| mark.style.series == Some(index)) {
             canvas.group(&format!(r#"data-legend="{index}""#), |canvas| {
                 flow.add(canvas, Glyph::Block, *color, name, Font::SMALL);
             });
         }
     }
     flow.x = f64::INFINITY;
-    for (glyph, meaning) in &figure.key {
-        if figure.has(*glyph) {
+    for (glyph, meaning) in &figure.legend_keys {
+        if figure.has_glyph(*glyph) {
             // The page hides the entry with the last series that has such a mark.
-            canvas.group(&format!(r#"data-key="{}""#, owners(figure, *glyph)), |canvas| {
-                flow.add(canvas, *glyph, MUTED, meaning, Font::TICK);
-            });
+            canvas.group(
+                &format!(r#"data-key="{}""#, series_with_glyph(figure, *glyph)),
+                |canvas| {
+                    flow.add(canvas, *glyph, MUTED, meaning, Font::TICK);
+                },
+            );
         }
     }
     match &figure.color_bar {
-        Some(bar) => color_bar(canvas, bar, (left, flow.bottom), width),
+        Some(bar) => draw_color_bar(canvas, bar, (left, flow.bottom), width),
         None => flow.bottom,
     }
 }
 
 /// The series that have a kind of mark, or nothing if such a mark belongs to none.
-fn owners(figure: &Figure, glyph: Glyph) -> String {
+fn series_with_glyph(figure: &Figure, glyph: Glyph) -> String {
     let marks = figure.marks().filter(|mark| mark.glyph == glyph);
-    let series: Option<BTreeSet<usize>> = marks.map(|mark| mark.brush.series).collect();
+    let series: Option<BTreeSet<usize>> = marks.map(|mark| mark.style.series).collect();
     series.iter().flatten().map(usize::to_string).collect::<Vec<String>>().join(" ")
 }
 
 /// Entries that fill a row and then start the next.
-struct Flow {
+struct FlowLayout {
     left: f64,
     width: f64,
     /// Where the next entry would start.
     x: f64,
     bottom: f64,
     /// Values then run along the x axis.
-    is_list: bool,
+    is_horizontal: bool,
 }
 
-impl Flow {
+impl FlowLayout {
     fn add(&mut self, canvas: &mut Canvas<'_>, glyph: Glyph, color: Color, text: &str, font: Font) {
         let is_long = matches!(
             glyph,
             Glyph::Line | Glyph::Dashed | Glyph::Dotted | Glyph::Band | Glyph::Span
         );
-        let sample = if is_long { 20.0 } else { 12.0 };
-        let lines: Vec<String> = font.lines(text, self.width - sample - 6.0);
+        let swatch_width = if is_long { 20.0 } else { 12.0 };
+        let lines: Vec<String> = font.wrap_lines(text, self.width - swatch_width - 6.0);
         let widest = lines.iter().map(|line| font.width(line)).fold(0.0, f64::max);
-        let needed = sample + 6.0 + widest;
+        let needed = swatch_width + 6.0 + widest;
         if self.x + needed > self.left + self.width || lines.len() > 1 {
-            (self.x, self.bottom) = (self.left, self.bottom + ROW);
+            (self.x, self.bottom) = (self.left, self.bottom + ROW_HEIGHT);
         }
-        let (x, y) = (self.x, self.bottom - ROW / 2.0);
-        let (middle, end) = (x + sample / 2.0, x + sample);
-        let (level, upright) = (vec![(x, y), (end, y)], vec![(middle, y - 6.0), (middle, y + 6.0)]);
+        let (x, y) = (self.x, self.bottom - ROW_HEIGHT / 2.0);
+        let (middle, end) = (x + swatch_width / 2.0, x + swatch_width);
+        let (horizontal, vertical) =
+            (vec![(x, y), (end, y)], vec![(middle, y - 6.0), (middle, y + 6.0)]);
         let points: Vec<Pixel> = match glyph {
-            Glyph::Whisker if self.is_list => upright,
-            Glyph::ErrorBar if !self.is_list => upright,
-            Glyph::Line | Glyph::Dashed | Glyph::Dotted | Glyph::Whisker | Glyph::ErrorBar => level,
+            Glyph::Whisker if self.is_horizontal => vertical,
+            Glyph::ErrorBar if !self.is_horizontal => vertical,
+            Glyph::Line | Glyph::Dashed | Glyph::Dotted | Glyph::Whisker | Glyph::ErrorBar => {
+                horizontal
+            }
             Glyph::Span => vec![(x + 4.0, y), (end - 4.0, y)],
             Glyph::Band => vec![(x, y - 6.0), (end, y - 6.0), (end, y + 6.0), (x, y + 6.0)],
             Glyph::Bar | Glyph::Block | Glyph::Tile => vec![(x, y - 6.0), (end, y + 6.0)],
             _ => vec![(middle, y)],
         };
         // The backing makes the whole entry a target for a pointer.
-        canvas.rectangle([(x, y - ROW / 2.0), (x + needed, y + ROW / 2.0)], WHITE, 1.0);
+        canvas.rectangle(
+            [(x, y - ROW_HEIGHT / 2.0), (x + needed, y + ROW_HEIGHT / 2.0)],
+            WHITE,
+            1.0,
+        );
         paint(canvas, glyph, color, &points, 1.0);
         self.x += needed + 12.0;
         for (index, line) in lines.iter().take(3).enumerate() {
             if index > 0 {
                 (self.x, self.bottom) = (f64::INFINITY, self.bottom + font.line_height());
             }
-            canvas.text(line, (end + 6.0, self.bottom - ROW / 2.0), font, Anchor::Start);
+            canvas.text(line, (end + 6.0, self.bottom - ROW_HEIGHT / 2.0), font, Anchor::Start);
         }
     }
 }
 
-fn color_bar(canvas: &mut Canvas<'_>, bar: &ColorBar, (left, top): Pixel, width: f64) -> f64 {
+fn draw_color_bar(canvas: &mut Canvas<'_>, bar: &ColorBar, (left, top): Pixel, width: f64) -> f64 {
     const STEPS: u32 = 64;
     let top = canvas.paragraph(&bar.axis.label, (left, top), width, Font::SMALL, Anchor::Start);
     let (start, length) = (left + 8.0, (width - 40.0).min(340.0));
     for step in 0..STEPS {
-        let share = f64::from(step) / f64::from(STEPS);
-        let corners = [(start + share * length, top + 3.0), (start + length, top + 13.0)];
-        canvas.rectangle(corners, bar.ramp.at(share + 0.5 / f64::from(STEPS)), 1.0);
+        let fraction = f64::from(step) / f64::from(STEPS);
+        let corners = [(start + fraction * length, top + 3.0), (start + length, top + 13.0)];
+        canvas.rectangle(corners, bar.colormap.at(fraction + 0.5 / f64::from(STEPS)), 1.0);
     }
-    let ruler = Ruler::new(&bar.axis, &[], false).between(start, start + length);
-    for tick in ruler.ticks(true) {
-        let x = ruler.pixel(tick.value);
+    let scale = AxisScale::new(&bar.axis, &[], false).with_pixel_range(start, start + length);
+    for tick in scale.ticks(true) {
+        let x = scale.pixel(tick.value);
         canvas.line(&[(x, top + 13.0), (x, top + 16.0)], MUTED, 1.0, 1.0);
         canvas.text(&tick.label, (x, top + 25.0), Font::TICK, Anchor::Middle);
     }

@@ -3,13 +3,13 @@
 use super::canvas::{Canvas, Pixel};
 use super::model::{Coordinates, Glyph, Mark};
 use super::palette::{Color, WHITE};
-use super::ruler::Ruler;
+use super::ruler::AxisScale;
 
 /// A shorter error bar would only blur the mark that it belongs to.
-const SHORTEST_ERROR_BAR: f64 = 6.0;
+const MIN_ERROR_BAR_LENGTH: f64 = 6.0;
 
 /// Marks are painted from the lowest layer up, so that bands never cover lines.
-pub fn layer(glyph: Glyph) -> u8 {
+pub fn z_order(glyph: Glyph) -> u8 {
     match glyph {
         Glyph::Band | Glyph::Bar | Glyph::Block | Glyph::Tile | Glyph::Span => 0,
         Glyph::Dashed | Glyph::Dotted | Glyph::SmallDot | Glyph::Cross => 1,
@@ -21,8 +21,8 @@ pub fn layer(glyph: Glyph) -> u8 {
 pub fn paint(canvas: &mut Canvas<'_>, glyph: Glyph, color: Color, points: &[Pixel], scale: f64) {
     match glyph {
         Glyph::Line => canvas.line(points, color, 1.0, 1.8 * scale),
-        Glyph::Dashed => canvas.dashes(points, color, 1.2, (5.0, 5.0)),
-        Glyph::Dotted => canvas.dashes(points, color, 1.4, (1.5, 3.0)),
+        Glyph::Dashed => canvas.dashed_line(points, color, 1.2, (5.0, 5.0)),
+        Glyph::Dotted => canvas.dashed_line(points, color, 1.4, (1.5, 3.0)),
         Glyph::Band => canvas.polygon(points, color, 0.15),
         Glyph::Bar
         | Glyph::Block
@@ -83,21 +83,27 @@ fn paint_point(canvas: &mut Canvas<'_>, glyph: Glyph, color: Color, (x, y): Pixe
 }
 
 /// Where a point lies, unless that is beyond an axis.
-pub fn pixel_within(point: Coordinates, x: &Ruler<'_>, y: &Ruler<'_>) -> Option<Pixel> {
+pub fn pixel_within(point: Coordinates, x: &AxisScale<'_>, y: &AxisScale<'_>) -> Option<Pixel> {
     let pixel = (x.pixel(point.0), y.pixel(point.1));
     (x.covers(pixel.0) && y.covers(pixel.1)).then_some(pixel)
 }
 
 /// Paints a mark within the panel that the rulers span.
-pub fn place(canvas: &mut Canvas<'_>, mark: &Mark, x: &Ruler<'_>, y: &Ruler<'_>, scale: f64) {
+pub fn paint_clipped(
+    canvas: &mut Canvas<'_>,
+    mark: &Mark,
+    x: &AxisScale<'_>,
+    y: &AxisScale<'_>,
+    scale: f64,
+) {
     let ((left, right), (top, bottom)) = (x.span(), y.span());
     let clamp = |(x, y): Pixel| (x.clamp(left, right), y.clamp(top, bottom));
-    let (glyph, color) = (mark.glyph, mark.brush.color);
+    let (glyph, color) = (mark.glyph, mark.style.color);
     let mut pixels: Vec<Pixel> =
         mark.points.iter().map(|point| (x.pixel(point.0), y.pixel(point.1))).collect();
     match glyph {
         Glyph::Line | Glyph::Dashed | Glyph::Dotted => {
-            for piece in cut(&pixels, (left, top), (right, bottom)) {
+            for piece in clip_polyline(&pixels, (left, top), (right, bottom)) {
                 paint(canvas, glyph, color, &piece, scale);
             }
         }
@@ -113,10 +119,10 @@ pub fn place(canvas: &mut Canvas<'_>, mark: &Mark, x: &Ruler<'_>, y: &Ruler<'_>,
         | Glyph::Span
         | Glyph::ErrorBar => {
             for [mut a, mut b] in pixels.as_chunks::<2>().0.iter().copied() {
-                let is_beside = a.0.max(b.0) < left || a.0.min(b.0) > right;
+                let is_outside_x = a.0.max(b.0) < left || a.0.min(b.0) > right;
                 let length = (b.0 - a.0).hypot(b.1 - a.1);
-                let is_hidden = glyph == Glyph::ErrorBar && length < SHORTEST_ERROR_BAR * scale;
-                if is_hidden || is_beside || a.1.max(b.1) < top || a.1.min(b.1) > bottom {
+                let is_hidden = glyph == Glyph::ErrorBar && length < MIN_ERROR_BAR_LENGTH * scale;
+                if is_hidden || is_outside_x || a.1.max(b.1) < top || a.1.min(b.1) > bottom {
                     continue;
                 }
                 if glyph == Glyph::Bar && b.0 - a.0 > 8.0 {
@@ -136,23 +142,21 @@ pub fn place(canvas: &mut Canvas<'_>, mark: &Mark, x: &Ruler<'_>, y: &Ruler<'_>,
         | Glyph::Square
         | Glyph::Cross => {
             pixels.retain(|pixel| x.covers(pixel.0) && y.covers(pixel.1));
-            let is_in_list = y.axis.is_categorical() && glyph != Glyph::Diamond;
-            paint(canvas, glyph, color, &pixels, if is_in_list { 1.3 * scale } else { scale });
+            let is_horizontal = y.axis.is_categorical() && glyph != Glyph::Diamond;
+            paint(canvas, glyph, color, &pixels, if is_horizontal { 1.3 * scale } else { scale });
         }
     }
 }
 
 /// The parts of a line that lie within a rectangle (Liang and Barsky, 1984).
-fn cut(line: &[Pixel], least: Pixel, greatest: Pixel) -> Vec<Vec<Pixel>> {
+fn clip_polyline(line: &[Pixel], min: Pixel, max: Pixel) -> Vec<Vec<Pixel>> {
     let mut pieces: Vec<Vec<Pixel>> = Vec::new();
     for &[a, b] in line.array_windows() {
         if ![a.0, a.1, b.0, b.1].iter().all(|pixel| pixel.is_finite()) {
             continue;
         }
         let (mut enter, mut leave): (f64, f64) = (0.0, 1.0);
-        for (from, to, low, high) in
-            [(a.0, b.0, least.0, greatest.0), (a.1, b.1, least.1, greatest.1)]
-        {
+        for (from, to, low, high) in [(a.0, b.0, min.0, max.0), (a.1, b.1, min.1, max.1)] {
             // The slack keeps a line that runs along an edge.
             let [first, second] = [low - 0.01, high + 0.01].map(|edge| (edge - from) / (to - from));
             enter = enter.max(first.min(second));
@@ -161,11 +165,11 @@ fn cut(line: &[Pixel], least: Pixel, greatest: Pixel) -> Vec<Vec<Pixel>> {
         if enter > leave {
             continue;
         }
-        let along = |share: f64| (a.0 + share * (b.0 - a.0), a.1 + share * (b.1 - a.1));
-        let end = if leave == 1.0 { b } else { along(leave) };
+        let point_at = |t: f64| (a.0 + t * (b.0 - a.0), a.1 + t * (b.1 - a.1));
+        let end = if leave == 1.0 { b } else { point_at(leave) };
         match pieces.last_mut() {
             Some(piece) if piece.last() == Some(&a) => piece.push(end),
-            _ => pieces.push(vec![along(enter), end]),
+            _ => pieces.push(vec![point_at(enter), end]),
         }
     }
     pieces
@@ -181,7 +185,8 @@ mod tests {
         let rounded = |piece: &Vec<Pixel>| -> Vec<Pixel> {
             piece.iter().map(|(x, y)| (x.round(), y.round())).collect()
         };
-        let pieces: Vec<_> = cut(&line, (0.0, 0.0), (15.0, 10.0)).iter().map(rounded).collect();
+        let pieces: Vec<_> =
+            clip_polyline(&line, (0.0, 0.0), (15.0, 10.0)).iter().map(rounded).collect();
         let second = vec![(9.0, 10.0), (10.0, 5.0), (15.0, 5.0)];
         assert_eq!(pieces, [vec![(0.0, 5.0), (1.0, 10.0)], second]);
     }

@@ -1,6 +1,6 @@
 //! A plot as data: what is shown, and nothing of how it is laid out.
 
-use super::palette::{Color, Ramp};
+use super::palette::{Color, Colormap};
 use crate::base::datum::Datum;
 
 pub type Coordinates = (f64, f64);
@@ -18,7 +18,7 @@ pub enum Scale {
 pub struct Axis {
     pub label: String,
     pub scale: Scale,
-    pub is_whole: bool,
+    pub is_integer: bool,
     /// A linear axis then starts at 0, however close together the marks are.
     pub from_zero: bool,
     /// Without it, the marks decide.
@@ -35,11 +35,11 @@ impl Axis {
         Self { label: label.into(), scale: Scale::Categories(names), ..Self::default() }
     }
 
-    pub fn whole(self, is_whole: bool) -> Self {
-        Self { is_whole, ..self }
+    pub fn integer(self, is_integer: bool) -> Self {
+        Self { is_integer, ..self }
     }
 
-    pub fn spanning(self, low: f64, high: f64) -> Self {
+    pub fn with_range(self, low: f64, high: f64) -> Self {
         Self { range: Some((low, high)), ..self }
     }
 
@@ -83,13 +83,13 @@ pub enum Glyph {
 
 /// Whose a mark is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Brush {
+pub struct MarkStyle {
     pub color: Color,
     /// An index into [`Figure::series`].
     pub series: Option<usize>,
 }
 
-impl From<Color> for Brush {
+impl From<Color> for MarkStyle {
     fn from(color: Color) -> Self {
         Self { color, series: None }
     }
@@ -98,13 +98,13 @@ impl From<Color> for Brush {
 #[derive(Clone, Debug)]
 pub struct Mark {
     pub glyph: Glyph,
-    pub brush: Brush,
+    pub style: MarkStyle,
     pub points: Vec<Coordinates>,
 }
 
 /// The numbers behind one mark: a row of the plot's CSV file, and what a pointer on it shows.
 #[derive(Clone, Debug)]
-pub struct Reading {
+pub struct DataPoint {
     pub at: Coordinates,
     pub series: Option<usize>,
     /// One for each of [`Figure::headings`].
@@ -113,7 +113,7 @@ pub struct Reading {
 
 /// What one of a reading's values is.
 #[derive(Clone, Debug)]
-pub struct Heading {
+pub struct DataColumn {
     /// For the CSV file.
     pub name: String,
     /// For people, in the words of the axis.
@@ -122,7 +122,7 @@ pub struct Heading {
     pub is_percent: bool,
 }
 
-impl<T: AsRef<str>> From<T> for Heading {
+impl<T: AsRef<str>> From<T> for DataColumn {
     fn from(name: T) -> Self {
         let name = name.as_ref();
         let label = match name {
@@ -158,7 +158,7 @@ impl From<String> for CaptionNote {
 pub struct Annotation {
     pub at: Coordinates,
     pub text: String,
-    pub brush: Brush,
+    pub style: MarkStyle,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -166,27 +166,27 @@ pub struct Panel {
     pub title: String,
     pub marks: Vec<Mark>,
     pub annotations: Vec<Annotation>,
-    pub readings: Vec<Reading>,
+    pub data_points: Vec<DataPoint>,
 }
 
 impl Panel {
     pub fn add(
         &mut self,
         glyph: Glyph,
-        brush: impl Into<Brush>,
+        style: impl Into<MarkStyle>,
         points: impl IntoIterator<Item = Coordinates>,
     ) {
         let points: Vec<Coordinates> = points.into_iter().collect();
         if !points.is_empty() {
-            self.marks.push(Mark { glyph, brush: brush.into(), points });
+            self.marks.push(Mark { glyph, style: style.into(), points });
         }
     }
 
     /// Adds the area between the low and the high value at each x.
-    pub fn add_band(&mut self, brush: impl Into<Brush>, ranges: &[(f64, (f64, f64))]) {
+    pub fn add_band(&mut self, style: impl Into<MarkStyle>, ranges: &[(f64, (f64, f64))]) {
         let lower = ranges.iter().map(|(x, (low, _))| (*x, *low));
         let upper = ranges.iter().rev().map(|(x, (_, high))| (*x, *high));
-        self.add(Glyph::Band, brush, lower.chain(upper));
+        self.add(Glyph::Band, style, lower.chain(upper));
     }
 }
 
@@ -194,16 +194,16 @@ impl Panel {
 #[derive(Clone, Debug)]
 pub struct ColorBar {
     pub axis: Axis,
-    pub ramp: Ramp,
+    pub colormap: Colormap,
 }
 
 impl ColorBar {
     pub fn color(&self, value: f64) -> Color {
         let (low, high) = self.axis.range.unwrap_or((0.0, 1.0));
         if self.axis.is_log() {
-            self.ramp.at((value / low).ln() / (high / low).ln())
+            self.colormap.at((value / low).ln() / (high / low).ln())
         } else {
-            self.ramp.at((value - low) / (high - low))
+            self.colormap.at((value - low) / (high - low))
         }
     }
 }
@@ -221,14 +221,14 @@ pub struct Figure {
     /// What each colour means.
     pub series: Vec<(String, Color)>,
     /// What each kind of mark means. One that no panel has is not shown.
-    pub key: Vec<(Glyph, String)>,
+    pub legend_keys: Vec<(Glyph, String)>,
     pub color_bar: Option<ColorBar>,
     pub hides_legend: bool,
     pub panels: Vec<Panel>,
     /// How many panels stand side by side, where their places mean something.
     pub panel_columns: Option<usize>,
     pub caption: Vec<CaptionNote>,
-    pub headings: Vec<Heading>,
+    pub data_columns: Vec<DataColumn>,
 }
 
 impl Figure {
@@ -236,11 +236,11 @@ impl Figure {
         self.panels.iter().flat_map(|panel| &panel.marks)
     }
 
-    pub fn readings(&self) -> impl Iterator<Item = &Reading> {
-        self.panels.iter().flat_map(|panel| &panel.readings)
+    pub fn data_points(&self) -> impl Iterator<Item = &DataPoint> {
+        self.panels.iter().flat_map(|panel| &panel.data_points)
     }
 
-    pub fn has(&self, glyph: Glyph) -> bool {
+    pub fn has_glyph(&self, glyph: Glyph) -> bool {
         self.marks().any(|mark| mark.glyph == glyph)
     }
 
@@ -248,23 +248,23 @@ impl Figure {
         self.marks().next().is_none()
     }
 
-    pub fn explain(&mut self, glyph: Glyph, meaning: impl Into<String>) {
-        self.key.push((glyph, meaning.into()));
+    pub fn add_legend_key(&mut self, glyph: Glyph, meaning: impl Into<String>) {
+        self.legend_keys.push((glyph, meaning.into()));
     }
 
     /// Adds a sentence to the caption, if there is one to add.
-    pub fn note(&mut self, sentence: impl Into<Option<String>>) {
+    pub fn add_note(&mut self, sentence: impl Into<Option<String>>) {
         if let Some(sentence) = sentence.into() {
             self.caption.push(sentence.into());
         }
     }
 
     /// Gives a heading its label. It is the last of that name, since users' columns come first.
-    pub fn label(&mut self, name: &str, label: impl Into<String>) -> &mut Heading {
-        let heading = self.headings.iter_mut().rfind(|heading| heading.name == name);
-        let heading = heading.expect("a figure labels only the headings that it has");
-        heading.label = label.into();
-        heading
+    pub fn label(&mut self, name: &str, label: impl Into<String>) -> &mut DataColumn {
+        let column = self.data_columns.iter_mut().rfind(|column| column.name == name);
+        let column = column.expect("a figure labels only the headings that it has");
+        column.label = label.into();
+        column
     }
 
     pub fn label_percent(&mut self, name: &str, label: &str) {
@@ -272,25 +272,25 @@ impl Figure {
     }
 
     /// Drops the headings under which no reading has a value.
-    pub fn drop_empty_headings(&mut self) {
-        for column in (0..self.headings.len()).rev() {
-            if !self.is_empty() && self.readings().all(|it| it.values[column] == Datum::Null) {
-                self.headings.remove(column);
-                for reading in self.panels.iter_mut().flat_map(|panel| &mut panel.readings) {
-                    reading.values.remove(column);
+    pub fn drop_empty_columns(&mut self) {
+        for column in (0..self.data_columns.len()).rev() {
+            if !self.is_empty() && self.data_points().all(|it| it.values[column] == Datum::Null) {
+                self.data_columns.remove(column);
+                for data_point in self.panels.iter_mut().flat_map(|panel| &mut panel.data_points) {
+                    data_point.values.remove(column);
                 }
             }
         }
     }
 
     /// Exchanges the axes, so that long names of categories can be written out level.
-    pub fn flip(&mut self) {
+    pub fn transpose(&mut self) {
         std::mem::swap(&mut self.x, &mut self.y);
         for panel in &mut self.panels {
             let marks = panel.marks.iter_mut().flat_map(|mark| &mut mark.points);
             let annotations = panel.annotations.iter_mut().map(|annotation| &mut annotation.at);
-            let readings = panel.readings.iter_mut().map(|reading| &mut reading.at);
-            for point in marks.chain(annotations).chain(readings) {
+            let data_points = panel.data_points.iter_mut().map(|data_point| &mut data_point.at);
+            for point in marks.chain(annotations).chain(data_points) {
                 *point = (point.1, point.0);
             }
         }

@@ -10,29 +10,29 @@ impl Color {
     }
 
     /// The colour for text that lies on this one.
-    pub fn legible_ink(self) -> Self {
+    pub fn text_color(self) -> Self {
         let [red, green, blue] = self.channels().map(f64::from);
         let luma = 0.299 * red + 0.587 * green + 0.114 * blue;
-        if luma > 135.0 { INK } else { WHITE }
+        if luma > 135.0 { FOREGROUND } else { WHITE }
     }
 }
 
 pub const WHITE: Color = Color(0xffffff);
-pub const INK: Color = Color(0x1f2328);
+pub const FOREGROUND: Color = Color(0x1f2328);
 pub const MUTED: Color = Color(0x59636e);
 pub const GRID: Color = Color(0xe4e7eb);
-pub const ALARM: Color = Color(0xd55e00);
+pub const WARNING: Color = Color(0xd55e00);
 
 /// For a series that stands for no particular value.
-pub const PLAIN: Color = Color(0x34506b);
+pub const DEFAULT_COLOR: Color = Color(0x34506b);
 
-pub const MOST_COLORS: usize = 10;
+pub const MAX_COLORS: usize = 10;
 
 /// More numeric values than this get a ramp, which shows their order.
-pub const MOST_UNORDERED: usize = 6;
+pub const MAX_UNORDERED: usize = 6;
 
 /// The first is Okabe and Ito's, without its pale yellow; the others are from Paul Tol's schemes.
-const FAMILIES: [[u32; MOST_COLORS]; 3] = [
+const PALETTES: [[u32; MAX_COLORS]; 3] = [
     [
         0x0072b2, 0xd55e00, 0x009e73, 0xcc79a7, 0xe69f00, 0x56b4e9, 0x000000, 0x882255, 0x999933,
         0x888888,
@@ -49,40 +49,42 @@ const FAMILIES: [[u32; MOST_COLORS]; 3] = [
 
 const VIRIDIS: [u32; 6] = [0x440154, 0x414487, 0x2a788e, 0x22a884, 0x7ad151, 0xfde725];
 
-pub fn distinct(family: usize, index: usize) -> Color {
-    Color(FAMILIES[family % FAMILIES.len()][index % MOST_COLORS])
+pub fn categorical(palette: usize, index: usize) -> Color {
+    Color(PALETTES[palette % PALETTES.len()][index % MAX_COLORS])
 }
 
 /// Viridis, short of the yellow that vanishes on white.
-pub fn ordered(share: f64) -> Color {
-    blend(&VIRIDIS, 0.85 * share)
+pub fn sequential(fraction: f64) -> Color {
+    interpolate(&VIRIDIS, 0.85 * fraction)
 }
 
 #[derive(Clone, Copy, Debug)]
-pub enum Ramp {
+pub enum Colormap {
     /// Magma, from light to dark.
     Heat,
     /// ColorBrewer's blue to red.
     Diverging,
     /// As [`ordered`], for marks that must show on white.
-    Ordered,
+    Sequential,
 }
 
-impl Ramp {
-    pub fn at(self, share: f64) -> Color {
+impl Colormap {
+    pub fn at(self, fraction: f64) -> Color {
         match self {
-            Self::Ordered => ordered(share),
-            Self::Heat => blend(&[0xfcf0b2, 0xfe9f6d, 0xde4968, 0x8c2981, 0x3b0f70], share),
-            Self::Diverging => blend(
+            Self::Sequential => sequential(fraction),
+            Self::Heat => {
+                interpolate(&[0xfcf0b2, 0xfe9f6d, 0xde4968, 0x8c2981, 0x3b0f70], fraction)
+            }
+            Self::Diverging => interpolate(
                 &[0x2166ac, 0x67a9cf, 0xd1e5f0, 0xe3e0dc, 0xfddbc7, 0xef8a62, 0xb2182b],
-                share,
+                fraction,
             ),
         }
     }
 }
 
-fn blend(stops: &[u32], share: f64) -> Color {
-    let position = share.clamp(0.0, 1.0) * (stops.len() - 1) as f64;
+fn interpolate(stops: &[u32], fraction: f64) -> Color {
+    let position = fraction.clamp(0.0, 1.0) * (stops.len() - 1) as f64;
     let [low, high] =
         [position.floor(), position.ceil()].map(|stop| Color(stops[stop as usize]).channels());
     let mix = |channel: usize| {

@@ -13,10 +13,10 @@ use crate::base::error::{Error, Result};
 /// A picture gets at least two pixels for each CSS pixel. A narrow one, as for a journal's column,
 /// gets more, up to 600 to the inch.
 const SCALES: std::ops::RangeInclusive<f32> = 2.0..=6.25;
-const WANTED_WIDTH: f32 = 1600.0;
+const TARGET_WIDTH: f32 = 1600.0;
 const PRINT_SCALE: f32 = 300.0 / 96.0;
 /// A wider picture than A3's long side is seen from afar, and would take too much memory.
-const WIDEST_PRINT: f32 = 1600.0;
+const MAX_PRINT_WIDTH: f32 = 1600.0;
 const CSS_PIXELS_PER_METRE: f32 = 96.0 / 0.0254;
 
 fn fonts() -> fontdb::Database {
@@ -42,22 +42,23 @@ pub fn missing_glyphs(svg: &str) -> BTreeSet<char> {
 
 /// The pixels for each CSS pixel. A picture for print gets at least 300 to the inch.
 pub fn png_scale(width: f32, is_for_print: bool) -> f32 {
-    let least = if is_for_print && width <= WIDEST_PRINT { PRINT_SCALE } else { *SCALES.start() };
-    (WANTED_WIDTH / width).clamp(least, *SCALES.end())
+    let min_scale =
+        if is_for_print && width <= MAX_PRINT_WIDTH { PRINT_SCALE } else { *SCALES.start() };
+    (TARGET_WIDTH / width).clamp(min_scale, *SCALES.end())
 }
 
 /// A picture whose size is in millimetres is taken to be for print.
 pub fn png(svg: &str) -> Result<Vec<u8>> {
-    let tree = parse(svg).map_err(|cause| failed(&cause))?;
+    let tree = parse(svg).map_err(|cause| png_error(&cause))?;
     let is_for_print = svg.split_once('>').is_some_and(|(tag, _)| tag.contains("mm\""));
     encode(&tree, png_scale(tree.size().width(), is_for_print))
 }
 
 pub fn scaled_png(svg: &str, scale: f32) -> Result<Vec<u8>> {
-    encode(&parse(svg).map_err(|cause| failed(&cause))?, scale)
+    encode(&parse(svg).map_err(|cause| png_error(&cause))?, scale)
 }
 
-fn failed(cause: &dyn std::fmt::Display) -> Error {
+fn png_error(cause: &dyn std::fmt::Display) -> Error {
     Error::failed(format!("cannot make a PNG: {cause}"))
 }
 
@@ -66,7 +67,7 @@ fn encode(tree: &usvg::Tree, scale: f32) -> Result<Vec<u8>> {
     // Rounding down would leave a picture just short of its resolution.
     let [width, height] =
         [size.width(), size.height()].map(|side| (side * scale - 0.01).ceil() as u32);
-    let mut pixmap = Pixmap::new(width, height).ok_or_else(|| failed(&"it has no area"))?;
+    let mut pixmap = Pixmap::new(width, height).ok_or_else(|| png_error(&"it has no area"))?;
     pixmap.fill(Color::WHITE);
     resvg::render(tree, Transform::from_scale(scale, scale), &mut pixmap.as_mut());
 
@@ -82,6 +83,6 @@ fn encode(tree: &usvg::Tree, scale: f32) -> Result<Vec<u8>> {
     encoder
         .write_header()
         .and_then(|mut writer| writer.write_image_data(pixmap.data()))
-        .map_err(|cause| failed(&cause))?;
+        .map_err(|cause| png_error(&cause))?;
     Ok(bytes)
 }

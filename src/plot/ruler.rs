@@ -3,10 +3,10 @@
 use super::canvas::Font;
 use super::model::{Axis, Scale};
 use crate::base::number::round_to_digits;
-use crate::base::words::{grouped, raised};
+use crate::base::words::{format_integer, superscript};
 
 /// Values this close, relatively, differ only by rounding.
-const ROUNDING: f64 = 1e-9;
+const RELATIVE_EPSILON: f64 = 1e-9;
 
 /// The share of an axis that stays free beyond the marks at each end.
 const MARGIN: f64 = 0.04;
@@ -17,67 +17,69 @@ pub struct Tick {
 }
 
 #[derive(Clone, Debug)]
-pub struct Ruler<'a> {
+pub struct AxisScale<'a> {
     pub axis: &'a Axis,
     low: f64,
     high: f64,
     /// The pixels of `low` and `high`.
-    ends: (f64, f64),
+    pixel_range: (f64, f64),
 }
 
-impl<'a> Ruler<'a> {
+impl<'a> AxisScale<'a> {
     /// Covers `values`, unless the axis has a range of its own. An axis of amounts starts at 0
     /// where that costs little room.
-    pub fn new(axis: &'a Axis, values: &[f64], is_amount: bool) -> Self {
+    pub fn new(axis: &'a Axis, values: &[f64], prefers_zero: bool) -> Self {
         let shown = || values.iter().copied().filter(|value| axis.can_show(*value));
-        let least = shown().reduce(f64::min).unwrap_or(1.0);
-        let most = shown().reduce(f64::max).unwrap_or(1.0);
+        let min = shown().reduce(f64::min).unwrap_or(1.0);
+        let max = shown().reduce(f64::max).unwrap_or(1.0);
         let (low, high) = match (&axis.scale, axis.range) {
             (_, Some(range)) => range,
             (Scale::Categories(names), _) => (-0.5, names.len().max(1) as f64 - 0.5),
             (Scale::Log, _) => {
-                let margin = if most > 1.01 * least { (most / least).powf(MARGIN) } else { 1.5 };
-                (least / margin, (most * margin).min(f64::MAX))
+                let margin = if max > 1.01 * min { (max / min).powf(MARGIN) } else { 1.5 };
+                (min / margin, (max * margin).min(f64::MAX))
             }
             (Scale::Linear, _) => {
-                let is_flat = most - least <= ROUNDING * most.abs();
-                let is_near_zero = is_flat || axis.from_zero || least < 0.6 * most;
-                if is_amount && least >= 0.0 && most > 0.0 && is_near_zero {
-                    (0.0, most * (1.0 + MARGIN))
+                let is_flat = max - min <= RELATIVE_EPSILON * max.abs();
+                let is_near_zero = is_flat || axis.from_zero || min < 0.6 * max;
+                if prefers_zero && min >= 0.0 && max > 0.0 && is_near_zero {
+                    (0.0, max * (1.0 + MARGIN))
                 } else {
                     let margin =
-                        if is_flat { 0.5 * most.abs().max(1.0) } else { MARGIN * (most - least) };
-                    (least - margin, most + margin)
+                        if is_flat { 0.5 * max.abs().max(1.0) } else { MARGIN * (max - min) };
+                    (min - margin, max + margin)
                 }
             }
         };
-        Self { axis, low, high, ends: (0.0, 1.0) }
+        Self { axis, low, high, pixel_range: (0.0, 1.0) }
     }
 
-    pub fn between(&self, from: f64, to: f64) -> Self {
-        Self { ends: (from, to), ..self.clone() }
+    pub fn with_pixel_range(&self, from: f64, to: f64) -> Self {
+        Self { pixel_range: (from, to), ..self.clone() }
     }
 
     /// Stretches the axis so that what it covered leaves this share free at the high end.
-    pub fn with_room(mut self, share: f64) -> Self {
-        let (low, high) = (self.along(self.low), self.along(self.high));
-        let high = low + (high - low) / (1.0 - share);
+    pub fn with_end_padding(mut self, fraction: f64) -> Self {
+        let (low, high) = (self.transform(self.low), self.transform(self.high));
+        let high = low + (high - low) / (1.0 - fraction);
         self.high = if self.axis.is_log() { high.exp().min(f64::MAX) } else { high };
         self
     }
 
-    fn along(&self, value: f64) -> f64 {
+    fn transform(&self, value: f64) -> f64 {
         if self.axis.is_log() { value.clamp(f64::MIN_POSITIVE, f64::INFINITY).ln() } else { value }
     }
 
     pub fn pixel(&self, value: f64) -> f64 {
-        let (low, high) = (self.along(self.low), self.along(self.high));
-        self.ends.0 + (self.along(value) - low) / (high - low) * (self.ends.1 - self.ends.0)
+        let (low, high) = (self.transform(self.low), self.transform(self.high));
+        self.pixel_range.0
+            + (self.transform(value) - low) / (high - low)
+                * (self.pixel_range.1 - self.pixel_range.0)
     }
 
     /// The pixels that it spans, ascending.
     pub fn span(&self) -> (f64, f64) {
-        (self.ends.0.min(self.ends.1), self.ends.0.max(self.ends.1))
+        (self.pixel_range.0.min(self.pixel_range.1), self.pixel_range.0.max(self.pixel_range.1))
     }
 
     pub fn covers(&self, pixel: f64) -> bool {
@@ -87,7 +89,7 @@ impl<'a> Ruler<'a> {
 
     /// The densest round ticks whose labels keep apart.
     pub fn ticks(&self, is_horizontal: bool) -> Vec<Tick> {
-        let (gap, most) = match (self.axis.is_categorical(), is_horizontal) {
+        let (gap, max_ticks) = match (self.axis.is_categorical(), is_horizontal) {
             (true, true) => (6.0, usize::MAX),
             (true, false) => (2.0, usize::MAX),
             (false, true) => (16.0, 11),
@@ -96,11 +98,11 @@ impl<'a> Ruler<'a> {
         let size = |tick: &Tick| {
             if is_horizontal { Font::TICK.width(&tick.label) } else { Font::TICK.size }
         };
-        for values in self.candidates() {
-            if values.len() > most {
+        for values in self.tick_candidates() {
+            if values.len() > max_ticks {
                 continue;
             }
-            let ticks: Vec<Tick> = self.labelled(&values);
+            let ticks: Vec<Tick> = self.label_ticks(&values);
             let are_apart = ticks.array_windows().all(|[a, b]| {
                 (self.pixel(b.value) - self.pixel(a.value)).abs() >= (size(a) + size(b)) / 2.0 + gap
             });
@@ -112,7 +114,7 @@ impl<'a> Ruler<'a> {
     }
 
     /// Sets of ticks, from dense to sparse.
-    fn candidates(&self) -> Vec<Vec<f64>> {
+    fn tick_candidates(&self) -> Vec<Vec<f64>> {
         let mut sets: Vec<Vec<f64>> = Vec::new();
         if let Scale::Categories(names) = &self.axis.scale {
             for stride in [1, 2, 3, 4, 5, 10, 30] {
@@ -120,12 +122,12 @@ impl<'a> Ruler<'a> {
             }
         } else if self.axis.is_log() && self.high > 3.0 * self.low {
             if self.high < 15.0 * self.low {
-                sets.push(self.in_decades(&[1.0, 1.5, 2.0, 3.0, 5.0, 7.0], 1));
+                sets.push(self.log_ticks(&[1.0, 1.5, 2.0, 3.0, 5.0, 7.0], 1));
             }
-            sets.push(self.in_decades(&[1.0, 2.0, 5.0], 1));
-            sets.push(self.in_decades(&[1.0, 3.0], 1));
+            sets.push(self.log_ticks(&[1.0, 2.0, 5.0], 1));
+            sets.push(self.log_ticks(&[1.0, 3.0], 1));
             for stride in [1, 2, 3, 5, 10, 20, 50, 100] {
-                sets.push(self.in_decades(&[1.0], stride));
+                sets.push(self.log_ticks(&[1.0], stride));
             }
         } else {
             let finest = 10f64.powf(((self.high - self.low) / 20.0).log10().floor());
@@ -134,44 +136,47 @@ impl<'a> Ruler<'a> {
             }
             for step in [1.0, 2.0, 5.0, 10.0, 20.0, 50.0, 100.0, 200.0].map(|it| finest * it) {
                 let indices = (self.low / step).floor() as i64..=(self.high / step).ceil() as i64;
-                sets.push(self.tidy(indices.map(|index| index as f64 * step)));
+                sets.push(self.round_and_filter(indices.map(|index| index as f64 * step)));
             }
         }
         sets
     }
 
     /// These multiples of every power of ten whose exponent the stride divides.
-    fn in_decades(&self, multiples: &[f64], stride: i32) -> Vec<f64> {
+    fn log_ticks(&self, multiples: &[f64], stride: i32) -> Vec<f64> {
         let mut values: Vec<f64> = Vec::new();
         for power in self.low.log10().floor() as i32..=self.high.log10().ceil() as i32 {
             if power % stride == 0 {
                 values.extend(multiples.iter().map(|multiple| multiple * 10f64.powi(power)));
             }
         }
-        self.tidy(values.into_iter())
+        self.round_and_filter(values.into_iter())
     }
 
     /// Rounds the values, and keeps those that suit the axis.
-    fn tidy(&self, values: impl Iterator<Item = f64>) -> Vec<f64> {
-        let within = self.low - ROUNDING * self.low.abs()..=self.high + ROUNDING * self.high.abs();
+    fn round_and_filter(&self, values: impl Iterator<Item = f64>) -> Vec<f64> {
+        let within = self.low - RELATIVE_EPSILON * self.low.abs()
+            ..=self.high + RELATIVE_EPSILON * self.high.abs();
         values
             .map(|value| round_to_digits(value, 14))
-            .filter(|value| within.contains(value) && (!self.axis.is_whole || value.fract() == 0.0))
+            .filter(|value| {
+                within.contains(value) && (!self.axis.is_integer || value.fract() == 0.0)
+            })
             .collect()
     }
 
-    fn labelled(&self, values: &[f64]) -> Vec<Tick> {
+    fn label_ticks(&self, values: &[f64]) -> Vec<Tick> {
         let is_extreme =
             values.iter().any(|value| value.abs() >= 1e7 || (value.abs() < 1e-4 && *value != 0.0));
-        let most_decimals = values.iter().map(|value| decimals(*value)).max().unwrap_or(0);
+        let max_decimals = values.iter().map(|value| decimals(*value)).max().unwrap_or(0);
         let mut ticks: Vec<Tick> = Vec::new();
         for &value in values {
-            let decimals = if self.axis.is_log() { decimals(value) } else { most_decimals };
+            let decimals = if self.axis.is_log() { decimals(value) } else { max_decimals };
             let label = match &self.axis.scale {
                 Scale::Categories(names) => names[value as usize].clone(),
                 _ if value == 0.0 => "0".into(),
-                _ if is_extreme => with_power_of_ten(value),
-                _ if decimals == 0 => grouped(value as i64).replace('-', "−"),
+                _ if is_extreme => scientific_label(value),
+                _ if decimals == 0 => format_integer(value as i64).replace('-', "−"),
                 _ => format!("{value:.decimals$}").replace('-', "−"),
             };
             ticks.push(Tick { value, label });
@@ -184,11 +189,11 @@ fn decimals(value: f64) -> usize {
     value.to_string().split_once('.').map_or(0, |(_, fraction)| fraction.len())
 }
 
-fn with_power_of_ten(value: f64) -> String {
+fn scientific_label(value: f64) -> String {
     let text = format!("{value:e}");
     let (digits, power) = text.split_once('e').unwrap_or((&text, "0"));
     let digits = digits.replace('-', "−");
-    let raised = raised(power);
+    let raised = superscript(power);
     match (digits.as_str(), power) {
         (_, "0") => digits,
         ("1", _) => format!("10{raised}"),
@@ -201,7 +206,7 @@ mod tests {
     use super::*;
 
     fn labels(axis: &Axis, values: [f64; 2]) -> Vec<String> {
-        let ticks = Ruler::new(axis, &values, true).between(300.0, 0.0).ticks(false);
+        let ticks = AxisScale::new(axis, &values, true).with_pixel_range(300.0, 0.0).ticks(false);
         ticks.into_iter().map(|tick| tick.label).collect()
     }
 
@@ -215,7 +220,7 @@ mod tests {
             labels(&Axis::new("", false), [0.01, 0.29]),
             ["0", "0.05", "0.10", "0.15", "0.20", "0.25", "0.30"]
         );
-        assert_eq!(labels(&Axis::new("", false).whole(true), [1.0, 2.0]), ["0", "1", "2"]);
+        assert_eq!(labels(&Axis::new("", false).integer(true), [1.0, 2.0]), ["0", "1", "2"]);
         assert_eq!(
             labels(&Axis::new("", true), [1e-12, 1.0]),
             ["10⁻¹²", "10⁻¹⁰", "10⁻⁸", "10⁻⁶", "10⁻⁴", "10⁻²", "1"]

@@ -1,17 +1,17 @@
 //! The answer as a table: a row for each cell, summed up across seeds.
 
-use super::wording::notes::draws;
-use super::wording::values::{short_names, value};
+use super::wording::notes::random_draws_clause;
+use super::wording::values::{format_value, short_names};
 use crate::analysis::answer::Analysis;
 use crate::analysis::column::{Col, Row};
 use crate::analysis::findings::relative_columns;
-use crate::analysis::groups::{Groups, thinned};
+use crate::analysis::groups::{Groups, subsample};
 use crate::analysis::measure::{CellEstimate, Measure};
 use crate::analysis::study::Study;
 use crate::base::datum::Datum;
 use crate::base::error::Result;
 use crate::base::text_table::{TextCell, TextTable};
-use crate::base::words::{counted, grouped, shorten};
+use crate::base::words::{format_integer, pluralize, truncate_text};
 use crate::store::columns::{ColumnId, MEAN_MINUTES, Origin, Stat, Status};
 
 /// So few rows are better listed than summed up, or laid out in two directions.
@@ -26,24 +26,24 @@ pub struct AnswerTable {
 }
 
 /// A variable's value, or any other that is shown as it is.
-pub fn key_entry(column: &Col, row: Row) -> TextCell {
+pub fn key_cell(column: &Col, row: Row) -> TextCell {
     // Beyond 2⁵³ a float would be another number.
     let number = Some(column.number(row)).filter(|number| number.abs() < 9e15);
-    TextCell { text: value(column, row), number }
+    TextCell { text: format_value(column, row), number }
 }
 
 /// A result, to as many digits as it deserves.
-pub fn entry(column: &Col, row: Row, digits: usize) -> TextCell {
+pub fn result_cell(column: &Col, row: Row, digits: usize) -> TextCell {
     match column.datum(row) {
-        _ if matches!(column.id, ColumnId::Param(_) | ColumnId::Var(_)) => key_entry(column, row),
-        Datum::Null | Datum::Real(_) => TextCell::figure(Some(column.number(row)), digits),
-        Datum::Text(text) => TextCell::text(shorten(&text, 120)),
-        _ => key_entry(column, row),
+        _ if matches!(column.id, ColumnId::Param(_) | ColumnId::Var(_)) => key_cell(column, row),
+        Datum::Null | Datum::Real(_) => TextCell::numeric(Some(column.number(row)), digits),
+        Datum::Text(text) => TextCell::text(truncate_text(&text, 120)),
+        _ => key_cell(column, row),
     }
 }
 
 /// The columns that the experiment asked for, beyond those that every one has.
-pub fn asked_for(study: &Study) -> Result<Vec<Col>> {
+pub fn requested_columns(study: &Study) -> Result<Vec<Col>> {
     let mut columns: Vec<Col> =
         relative_columns(study)?.map(|(relative, _)| relative).into_iter().collect();
     columns.extend(study.outcomes()?);
@@ -62,34 +62,39 @@ pub fn main_columns(study: &Study) -> Result<Vec<Col>> {
     let stats = [Stat::Mean, Stat::SimMean, Stat::Sd, Stat::Median, Stat::Q99];
     let mut columns: Vec<Col> =
         stats.into_iter().map(|stat| study.data.stat(stat)).collect::<Result<_>>()?;
-    for column in asked_for(study)? {
-        let twin = column.id.simulated_twin().map(|twin| study.data.column(&twin)).transpose()?;
-        let stands_in =
-            |twin: &Col| study.rows.iter().any(|row| column.is_null(*row) && !twin.is_null(*row));
-        let twin = twin.filter(stands_in);
-        columns.extend([Some(column), twin].into_iter().flatten());
+    for column in requested_columns(study)? {
+        let counterpart = column
+            .id
+            .simulated_counterpart()
+            .map(|counterpart| study.data.column(&counterpart))
+            .transpose()?;
+        let is_fallback = |counterpart: &Col| {
+            study.rows.iter().any(|row| column.is_null(*row) && !counterpart.is_null(*row))
+        };
+        let counterpart = counterpart.filter(is_fallback);
+        columns.extend([Some(column), counterpart].into_iter().flatten());
     }
     columns.retain(|column| study.rows.iter().any(|row| !column.is_null(*row)));
     Ok(columns)
 }
 
 /// The rows as they are, with the status of those that are not `ok`.
-pub fn plain_rows(study: &Study, rows: &[Row], keys: &[Col], columns: &[Col]) -> TextTable {
+pub fn raw_table(study: &Study, rows: &[Row], keys: &[Col], columns: &[Col]) -> TextTable {
     let mut table = TextTable::new(short_names(&[keys, columns].concat()), keys.len());
-    let has_faults =
-        rows.iter().any(|row| study.status(*row) != Status::Ok || study.is_cut_short(*row));
-    if has_faults {
+    let needs_status =
+        rows.iter().any(|row| study.status(*row) != Status::Ok || study.is_censored(*row));
+    if needs_status {
         table.headers.push(ColumnId::Status.name());
     }
     for &row in rows {
-        let mut line: Vec<TextCell> = keys.iter().map(|key| key_entry(key, row)).collect();
+        let mut line: Vec<TextCell> = keys.iter().map(|key| key_cell(key, row)).collect();
         for column in columns {
             let is_mean = matches!(column.id, ColumnId::Stat(Stat::Mean | Stat::SimMean));
-            line.push(entry(column, row, if is_mean { 5 } else { 3 }));
+            line.push(result_cell(column, row, if is_mean { 5 } else { 3 }));
         }
-        if has_faults {
+        if needs_status {
             line.push(TextCell::text(match study.status(row) {
-                Status::Ok if study.is_cut_short(row) => "max_rounds reached",
+                Status::Ok if study.is_censored(row) => "max_rounds reached",
                 Status::Ok => "",
                 status => status.into(),
             }));
@@ -109,22 +114,22 @@ impl AnswerTable {
     }
 
     /// Says so if the table has fewer rows than `all`.
-    pub(super) fn mark_omissions(&mut self, all: usize, noun: &str, command: &str) {
+    pub(super) fn note_omitted_rows(&mut self, all: usize, noun: &str, command: &str) {
         if self.table.rows.len() < all {
-            let (shown, all) = (grouped(self.table.rows.len()), counted(all, noun));
+            let (shown, all) = (format_integer(self.table.rows.len()), pluralize(all, noun));
             self.caption += &format!(" These are {shown} of {all}: {command} prints them all.");
         }
     }
 
-    pub fn of_cells(analysis: &Analysis<'_>, most_rows: usize) -> Result<Self> {
+    pub fn from_cells(analysis: &Analysis<'_>, max_rows: usize) -> Result<Self> {
         let (study, groups) = (analysis.study, &analysis.cells.groups);
-        let mut shown: Vec<usize> = choose(groups, &study.factors, most_rows);
+        let mut shown: Vec<usize> = select_cells(groups, &study.factors, max_rows);
         // A reader looks for the values that the findings name.
         if let [factor] = &study.factors[..] {
             let ends = analysis
                 .trends
                 .iter()
-                .filter(|it| it.is_clear())
+                .filter(|it| it.is_significant())
                 .flat_map(|it| [it.low.row, it.high.row]);
             shown.extend(ends.filter_map(|row| {
                 groups.iter().position(|cell| factor.key(cell[0]) == factor.key(row))
@@ -133,28 +138,28 @@ impl AnswerTable {
             shown.dedup();
         }
         let mut answer = if study.rows.len() <= FEW_ROWS && study.factors.is_empty() {
-            Self::of_rows(study, &study.rows, &study.row_keys())?
+            Self::from_rows(study, &study.rows, &study.row_keys())?
         } else if groups.len() == study.rows.len() {
             let rows: Vec<Row> = shown.iter().map(|cell| groups.get(*cell)[0]).collect();
-            Self::of_rows(study, &rows, &study.keys())?
+            Self::from_rows(study, &rows, &study.cell_keys())?
         } else {
             let cells: Vec<&[Row]> = shown.iter().map(|cell| groups.get(*cell)).collect();
-            match Self::across_dice(study, &cells)? {
+            match Self::across_simulation_seeds(study, &cells)? {
                 Some(answer) => answer,
                 None => Self::across_seeds(study, &cells)?,
             }
         };
-        answer.mark_omissions(groups.len(), "combination", "`show --cells`");
+        answer.note_omitted_rows(groups.len(), "combination", "`show --cells`");
         Ok(answer)
     }
 
-    fn of_rows(study: &Study, rows: &[Row], keys: &[Col]) -> Result<Self> {
+    fn from_rows(study: &Study, rows: &[Row], keys: &[Col]) -> Result<Self> {
         let mut columns: Vec<Col> = main_columns(study)?;
         let longest = study.data.stat(Stat::SimMax)?;
         if study.rows.len() == 1 && !longest.is_null(rows[0]) {
             columns.push(longest);
         }
-        let table = plain_rows(study, rows, keys, &columns);
+        let table = raw_table(study, rows, keys, &columns);
         let note = if table.headers.iter().any(|header| header.starts_with("sim_")) {
             "Lengths are in rounds, and exact unless marked sim_."
         } else {
@@ -165,9 +170,11 @@ impl AnswerTable {
 
     fn across_seeds(study: &Study, cells: &[&[Row]]) -> Result<Self> {
         let mean = Measure::mean(study)?;
-        let extras: Vec<Measure<'_>> =
-            asked_for(study)?.iter().map(|it| Measure::new(study, it)).collect::<Result<_>>()?;
-        let keys: Vec<Col> = study.keys();
+        let extras: Vec<Measure<'_>> = requested_columns(study)?
+            .iter()
+            .map(|it| Measure::new(study, it))
+            .collect::<Result<_>>()?;
+        let keys: Vec<Col> = study.cell_keys();
         let mut table = TextTable::new(short_names(&keys), keys.len());
         table
             .headers
@@ -176,19 +183,19 @@ impl AnswerTable {
         for rows in cells {
             let estimate = mean.estimate(rows);
             let (spread, interval) =
-                (estimate.map(|it| it.spread), estimate.and_then(|it| it.interval));
-            let mut line: Vec<TextCell> = keys.iter().map(|it| key_entry(it, rows[0])).collect();
-            line.push(TextCell::figure(Some(spread.map_or(0.0, |spread| spread.count as f64)), 4));
-            line.push(median_entry(study, rows, estimate, 4));
+                (estimate.map(|it| it.stats), estimate.and_then(|it| it.interval));
+            let mut line: Vec<TextCell> = keys.iter().map(|it| key_cell(it, rows[0])).collect();
+            line.push(TextCell::numeric(Some(spread.map_or(0.0, |spread| spread.count as f64)), 4));
+            line.push(median_cell(study, rows, estimate, 4));
             let ends = [
                 interval.map(|it| it.0),
                 interval.map(|it| it.1),
                 spread.map(|it| it.q25),
                 spread.map(|it| it.q75),
             ];
-            line.extend(ends.map(|length| length_entry(study, rows, length, 4)));
+            line.extend(ends.map(|length| length_cell(study, rows, length, 4)));
             line.extend(
-                extras.iter().map(|extra| median_entry(study, rows, extra.estimate(rows), 3)),
+                extras.iter().map(|extra| median_cell(study, rows, extra.estimate(rows), 3)),
             );
             table.rows.push(line);
         }
@@ -196,9 +203,10 @@ impl AnswerTable {
             table.without_empty_columns(),
             "The expected length in rounds: its median across seeds.",
         );
-        answer
-            .notes
-            .push(format!("q25 and q75 are the quartiles of the seeds{}.", draws(study, &[])));
+        answer.notes.push(format!(
+            "q25 and q75 are the quartiles of the seeds{}.",
+            random_draws_clause(study, &[])
+        ));
         if answer.table.headers.iter().any(|header| header.starts_with("95%")) {
             answer.notes.push("The 95% interval is that of the median.".into());
         }
@@ -209,29 +217,29 @@ impl AnswerTable {
     }
 
     /// `None` unless seeds change only the dice. It is then the simulated means that have a spread.
-    fn across_dice(study: &Study, cells: &[&[Row]]) -> Result<Option<Self>> {
-        let (mean, extras) = (Measure::mean(study)?, asked_for(study)?);
-        let keys: Vec<Col> = study.keys();
+    fn across_simulation_seeds(study: &Study, cells: &[&[Row]]) -> Result<Option<Self>> {
+        let (mean, extras) = (Measure::mean(study)?, requested_columns(study)?);
+        let keys: Vec<Col> = study.cell_keys();
         let mut table = TextTable::new(short_names(&keys), keys.len());
         table
             .headers
             .extend(["seeds", "mean", "least sim_mean", "greatest sim_mean"].map(String::from));
         table.headers.extend(short_names(&extras));
         for rows in cells {
-            let exact = mean.estimate(rows).filter(|it| !it.is_simulated && !it.spread.varies());
+            let exact = mean.estimate(rows).filter(|it| !it.is_simulated && !it.stats.varies());
             let simulated = mean.simulated_estimate(rows).filter(|_| rows.len() > 1);
             let Some((exact, simulated)) = exact.zip(simulated) else {
                 return Ok(None);
             };
-            let mut line: Vec<TextCell> = keys.iter().map(|it| key_entry(it, rows[0])).collect();
-            let figures = [
-                exact.spread.count as f64,
-                exact.spread.median,
-                simulated.spread.min,
-                simulated.spread.max,
+            let mut line: Vec<TextCell> = keys.iter().map(|it| key_cell(it, rows[0])).collect();
+            let statistics = [
+                exact.stats.count as f64,
+                exact.stats.median,
+                simulated.stats.min,
+                simulated.stats.max,
             ];
-            line.extend(figures.map(|figure| TextCell::figure(Some(figure), 4)));
-            line.extend(extras.iter().map(|extra| entry(extra, rows[0], 3)));
+            line.extend(statistics.map(|statistic| TextCell::numeric(Some(statistic), 4)));
+            line.extend(extras.iter().map(|extra| result_cell(extra, rows[0], 3)));
             table.rows.push(line);
         }
         let note = "The exact mean length in rounds, and how far the simulated mean strayed from seed to seed.";
@@ -240,8 +248,8 @@ impl AnswerTable {
 }
 
 /// A length across seeds. It may be infinite only because `max_rounds` stopped games.
-fn length_entry(study: &Study, rows: &[Row], length: Option<f64>, digits: usize) -> TextCell {
-    let mut entry = TextCell::figure(length, digits);
+fn length_cell(study: &Study, rows: &[Row], length: Option<f64>, digits: usize) -> TextCell {
+    let mut entry = TextCell::numeric(length, digits);
     let has_endless = || rows.iter().any(|row| study.status(*row) == Status::Endless);
     if length.is_some_and(f64::is_infinite) && !has_endless() {
         entry.text = "cut short".into();
@@ -249,13 +257,13 @@ fn length_entry(study: &Study, rows: &[Row], length: Option<f64>, digits: usize)
     entry
 }
 
-pub fn median_entry(
+pub fn median_cell(
     study: &Study,
     rows: &[Row],
     estimate: Option<CellEstimate>,
     digits: usize,
 ) -> TextCell {
-    let mut entry = length_entry(study, rows, estimate.map(|it| it.spread.median), digits);
+    let mut entry = length_cell(study, rows, estimate.map(|it| it.stats.median), digits);
     if estimate.is_some_and(|estimate| estimate.is_simulated) {
         entry.text.push('*');
     }
@@ -264,18 +272,21 @@ pub fn median_entry(
 
 /// Some of the cells. The factor that has most values is thinned, so that whole blocks of rows
 /// remain. Values that only some folders or cases have go first.
-fn choose(cells: &Groups, factors: &[Col], most: usize) -> Vec<usize> {
+fn select_cells(cells: &Groups, factors: &[Col], max_cells: usize) -> Vec<usize> {
     let mut chosen: Vec<usize> = (0..cells.len()).collect();
-    let firsts: Vec<Row> = cells.firsts();
-    let each = factors.iter().map(|factor| (factor, Groups::by(&firsts, factor)));
-    let longest = each.max_by_key(|(_, levels)| levels.len()).filter(|_| chosen.len() > most);
+    let first_rows: Vec<Row> = cells.first_rows();
+    let factor_levels = factors.iter().map(|factor| (factor, Groups::by(&first_rows, factor)));
+    let longest =
+        factor_levels.max_by_key(|(_, levels)| levels.len()).filter(|_| chosen.len() > max_cells);
     if let Some((factor, levels)) = longest {
         let block = levels.iter().map(<[Row]>::len).max().unwrap_or(1);
         let full = levels.iter().filter(|rows| rows.len() == block);
         let full: Vec<Row> = full.map(|rows| rows[0]).collect();
-        let candidates: Vec<Row> = if full.len() > 2 { full } else { levels.firsts() };
-        let kept: Vec<Row> = thinned(&candidates, (most / block).max(2));
-        chosen.retain(|cell| kept.iter().any(|row| factor.key(*row) == factor.key(firsts[*cell])));
+        let candidates: Vec<Row> = if full.len() > 2 { full } else { levels.first_rows() };
+        let kept: Vec<Row> = subsample(&candidates, (max_cells / block).max(2));
+        chosen.retain(|cell| {
+            kept.iter().any(|row| factor.key(*row) == factor.key(first_rows[*cell]))
+        });
     }
-    thinned(&chosen, most)
+    subsample(&chosen, max_cells)
 }

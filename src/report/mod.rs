@@ -20,14 +20,14 @@ use crate::analysis::answer::Analysis;
 use crate::analysis::law::requests;
 use crate::base::error::Result;
 use crate::experiment::Experiment;
-use crate::store::atomic::{self, Staged};
-use crate::store::layout::{PAGE, PLOTS, is_of_report};
+use crate::store::atomic::{self, StagedFile};
+use crate::store::layout::{PLOTS, REPORT_PAGE, is_report_file};
 use crate::store::manifest::Publisher;
 use crate::store::summary::SummaryLayout;
 use export::{Export, export};
 
 /// Finds a wrong column in a plot or a law before any job runs, and adds to the warnings.
-pub fn check_requests(experiment: &mut Experiment) -> Result<()> {
+pub fn validate_requests(experiment: &mut Experiment) -> Result<()> {
     let columns = SummaryLayout::of(experiment)?.columns();
     for spec in &experiment.presentation.plots {
         figure::validate(spec, &columns)?;
@@ -42,11 +42,11 @@ pub fn check_requests(experiment: &mut Experiment) -> Result<()> {
 pub fn write(analysis: &Analysis<'_>, publisher: Publisher<'_>) -> Result<PathBuf> {
     let Publisher { folder, observer, .. } = publisher;
     let ((plots, tables), gallery) = rayon::join(
-        || rayon::join(|| figure::all(analysis), || tables::all(analysis)),
-        || page::gallery::Gallery::of(analysis),
+        || rayon::join(|| figure::build_plots(analysis), || tables::result_tables(analysis)),
+        || page::gallery::Gallery::new(analysis),
     );
     let (plots, tables, gallery) = (plots?, tables, gallery?);
-    let names = tables.iter().map(|(name, _)| *name).chain([PAGE]).map(str::to_owned);
+    let names = tables.iter().map(|(name, _)| *name).chain([REPORT_PAGE]).map(str::to_owned);
     let planned: Vec<_> = names.chain([format!("{PLOTS}/*")]).map(|name| (name, None)).collect();
     publisher.check(&planned)?;
 
@@ -61,12 +61,12 @@ pub fn write(analysis: &Analysis<'_>, publisher: Publisher<'_>) -> Result<PathBu
             observer.warning(warning);
         }
     }
-    let (plots, path) = (folder.join(PLOTS), folder.join(PAGE));
+    let (plots, path) = (folder.join(PLOTS), folder.join(REPORT_PAGE));
     atomic::remove_abandoned(&plots);
-    let pictures = pictures.par_iter().map(|it| Staged::with_bytes(&plots.join(&it.0), &it.1));
+    let pictures = pictures.par_iter().map(|it| StagedFile::with_bytes(&plots.join(&it.0), &it.1));
     let tables = tables.par_iter().map(|(name, table)| table.stage(&folder.join(name)));
-    let mut files: Vec<Staged> = pictures.chain(tables).collect::<Result<_>>()?;
-    files.push(Staged::with_bytes(&path, page.as_bytes())?);
-    publisher.publish(files, is_of_report)?;
+    let mut files: Vec<StagedFile> = pictures.chain(tables).collect::<Result<_>>()?;
+    files.push(StagedFile::with_bytes(&path, page.as_bytes())?);
+    publisher.publish(files, is_report_file)?;
     Ok(path)
 }

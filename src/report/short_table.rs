@@ -1,16 +1,16 @@
 //! The small table that ends a sweep, in the shape that suits its grid.
 
-use super::answer_table::{AnswerTable, FEW_ROWS, asked_for, key_entry, median_entry};
+use super::answer_table::{AnswerTable, FEW_ROWS, key_cell, median_cell, requested_columns};
 use super::wording::laws::MAX_FORMULAS_IN_SENTENCE;
-use super::wording::notes::{confounded, seeds};
+use super::wording::notes::{confounding_note, format_seed_counts};
 use super::wording::values::{series_name, share};
 use crate::analysis::answer::Analysis;
 use crate::analysis::column::{Col, Row};
-use crate::analysis::groups::{Groups, thinned};
+use crate::analysis::groups::{Groups, subsample};
 use crate::analysis::law::requests::LawGroup;
 use crate::analysis::law::series::Law;
 use crate::analysis::measure::CellEstimate;
-use crate::analysis::trend::TrendEnd;
+use crate::analysis::trend::TrendEndpoint;
 use crate::analysis::variance::VarianceSource;
 use crate::base::error::Result;
 use crate::base::text_table::{TextCell, TextTable};
@@ -21,102 +21,108 @@ const MAX_CROSS_COLUMNS: usize = 6;
 
 impl AnswerTable {
     pub fn short(analysis: &Analysis<'_>) -> Result<Self> {
-        if let Some(table) = Self::of_leading_laws(analysis) {
+        if let Some(table) = Self::from_primary_laws(analysis) {
             return Ok(table);
         }
         let cells = analysis.cells.groups.len();
         if analysis.has_many_factors() && cells > MAX_ROWS {
-            return Ok(Self::of_shares(analysis));
+            return Ok(Self::from_variance_shares(analysis));
         }
-        let is_plain = cells < analysis.study.rows.len() && asked_for(analysis.study)?.is_empty();
-        match Self::crossed(analysis).filter(|_| is_plain && cells > FEW_ROWS) {
+        let is_plain =
+            cells < analysis.study.rows.len() && requested_columns(analysis.study)?.is_empty();
+        match Self::cross_table(analysis).filter(|_| is_plain && cells > FEW_ROWS) {
             Some(crossed) => Ok(crossed),
-            None => Self::of_cells(analysis, MAX_ROWS),
+            None => Self::from_cells(analysis, MAX_ROWS),
         }
     }
 
     /// The checks if the sentences give every formula, and else the formulas.
-    fn of_leading_laws(analysis: &Analysis<'_>) -> Option<Self> {
-        let mut laws: Vec<&Law> = analysis.laws.groups().iter().map(LawGroup::leader).collect();
-        laws.retain(|law| !law.mains().is_empty());
+    fn from_primary_laws(analysis: &Analysis<'_>) -> Option<Self> {
+        let mut laws: Vec<&Law> = analysis.laws.groups().iter().map(LawGroup::preferred).collect();
+        laws.retain(|law| !law.primary_fits().is_empty());
         let has_checks = laws.iter().any(|law| law.has_checks());
-        if laws.iter().all(|law| law.mains().len() <= MAX_FORMULAS_IN_SENTENCE) {
-            return has_checks.then(|| Self::of_checks(&laws, MAX_ROWS));
+        if laws.iter().all(|law| law.primary_fits().len() <= MAX_FORMULAS_IN_SENTENCE) {
+            return has_checks.then(|| Self::from_checks(&laws, MAX_ROWS));
         }
         // Many formulas that passed no test say less than the lengths themselves.
-        let has_passed = laws[0].mains().iter().any(|fit| fit.tested.has_passed());
+        let has_passed = laws[0].primary_fits().iter().any(|fit| fit.validated.has_passed());
         let is_wanted = has_passed || has_checks || !analysis.study.presentation.laws.is_empty();
-        is_wanted.then(|| Self::of_laws(&laws, MAX_ROWS))
+        is_wanted.then(|| Self::from_laws(&laws, MAX_ROWS))
     }
 
     /// The medians with one factor down and the other across. `None` unless there are two that suit.
-    fn crossed(analysis: &Analysis<'_>) -> Option<Self> {
+    fn cross_table(analysis: &Analysis<'_>) -> Option<Self> {
         let (study, cells) = (analysis.study, &analysis.cells);
         let mut factors: Vec<(&Col, Vec<Row>)> = study
             .factors
             .iter()
-            .map(|factor| (factor, Groups::by(&study.cell_rows, factor).firsts()))
+            .map(|factor| (factor, Groups::by(&study.cell_rows, factor).first_rows()))
             .collect();
         if factors.first()?.1.len() <= MAX_CROSS_COLUMNS
             && factors.last()?.1.len() > MAX_CROSS_COLUMNS
         {
             factors.reverse();
         }
-        let [(down, lines), (across, columns)] = &factors[..] else { return None };
+        let [(row_factor, row_levels), (column_factor, columns)] = &factors[..] else {
+            return None;
+        };
         let estimates: Vec<&CellEstimate> = cells.estimates.iter().flatten().collect();
         if columns.len() > MAX_CROSS_COLUMNS
-            || !study.tied.is_empty()
-            || !estimates.iter().any(|it| it.spread.varies())
+            || !study.aliased.is_empty()
+            || !estimates.iter().any(|it| it.stats.varies())
         {
             return None;
         }
-        let mut table = TextTable::new([down.id.short_name()], 1);
-        table
-            .headers
-            .extend(columns.iter().map(|row| series_name(std::slice::from_ref(across), *row)));
-        for line in thinned(lines, MAX_CROSS_ROWS) {
-            let mut entries: Vec<TextCell> = vec![key_entry(down, line)];
+        let mut table = TextTable::new([row_factor.id.short_name()], 1);
+        table.headers.extend(
+            columns.iter().map(|row| series_name(std::slice::from_ref(column_factor), *row)),
+        );
+        for row_level in subsample(row_levels, MAX_CROSS_ROWS) {
+            let mut entries: Vec<TextCell> = vec![key_cell(row_factor, row_level)];
             for column in columns {
                 let is_here = |rows: &[Row]| {
-                    down.key(rows[0]) == down.key(line)
-                        && across.key(rows[0]) == across.key(*column)
+                    row_factor.key(rows[0]) == row_factor.key(row_level)
+                        && column_factor.key(rows[0]) == column_factor.key(*column)
                 };
                 entries.push(match cells.groups.iter().position(is_here) {
                     Some(cell) => {
-                        median_entry(study, cells.groups.get(cell), cells.estimates[cell], 3)
+                        median_cell(study, cells.groups.get(cell), cells.estimates[cell], 3)
                     }
-                    None => TextCell::figure(None, 3),
+                    None => TextCell::numeric(None, 3),
                 });
             }
             table.rows.push(entries);
         }
-        let counts = estimates.iter().map(|it| it.spread.count);
+        let counts = estimates.iter().map(|it| it.stats.count);
         let mut answer = Self::new(
             table,
-            &format!("The expected length in rounds: its median across {}.", seeds(counts)),
+            &format!(
+                "The expected length in rounds: its median across {}.",
+                format_seed_counts(counts)
+            ),
         );
-        answer.mark_omissions(lines.len(), "row", "`show --cells`");
+        answer.note_omitted_rows(row_levels.len(), "row", "`show --cells`");
         Some(answer)
     }
 
     /// A row for each variable, in place of a few of very many cells.
-    fn of_shares(analysis: &Analysis<'_>) -> Self {
+    fn from_variance_shares(analysis: &Analysis<'_>) -> Self {
         let mut table =
             TextTable::new(["variable", "share", "shorter at", "rounds", "longer at", "rounds"], 1);
-        for (source, part) in &analysis.shares.sources {
+        for (source, fraction) in &analysis.variance_shares.sources {
             let mut line = vec![
                 TextCell::text(source.name()),
-                TextCell { text: share(*part), number: Some(*part) },
+                TextCell { text: share(*fraction), number: Some(*fraction) },
             ];
-            let is_its_own =
+            let is_source =
                 |factor: &Col| matches!(source, VarianceSource::Variable(it) if it.id == factor.id);
             if let Some(trend) =
-                analysis.trends.iter().find(|it| it.is_clear() && is_its_own(it.factor()))
+                analysis.trends.iter().find(|it| it.is_significant() && is_source(it.factor()))
             {
-                for TrendEnd { row, estimate, .. } in [&trend.low, &trend.high] {
+                for TrendEndpoint { row, estimate, .. } in [&trend.low, &trend.high] {
                     line.extend([
-                        key_entry(trend.factor(), *row),
-                        TextCell::figure(Some(estimate.spread.median), 3),
+                        key_cell(trend.factor(), *row),
+                        TextCell::numeric(Some(estimate.stats.median), 3),
                     ]);
                 }
             }
@@ -124,7 +130,7 @@ impl AnswerTable {
             table.rows.push(line);
         }
         let mut caption: Vec<String> = vec!["Each variable's share of the variance in length, and two values between which it has a clear effect.".into()];
-        caption.extend(confounded(&analysis.shares));
+        caption.extend(confounding_note(&analysis.variance_shares));
         Self::new(table.without_empty_columns(), &caption.join(" "))
     }
 }

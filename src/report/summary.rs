@@ -1,15 +1,15 @@
 //! The findings in words, sorted into the answer and the rest.
 
-use super::wording::values::{setting, settings};
+use super::wording::values::{format_setting, format_settings};
 use super::wording::{facts, laws, notes, trends};
 use crate::analysis::answer::Analysis;
 use crate::analysis::column::{Col, Row};
 use crate::analysis::differences::Difference;
-use crate::analysis::findings::Fact;
+use crate::analysis::findings::FindingKind;
 use crate::analysis::study::Study;
 use crate::analysis::trend::{Trend, TrendShape};
 use crate::base::error::Result;
-use crate::base::words::shorten;
+use crate::base::words::truncate_text;
 use crate::games;
 use crate::model::params::{PLAYERS, SEED};
 use crate::param::catalog::GAME;
@@ -29,20 +29,21 @@ pub struct Summary {
     /// The few sentences that answer the experiment's question. Where nothing varies, the table does.
     pub answer: Vec<String>,
     /// The other findings.
-    pub more: Vec<String>,
+    pub details: Vec<String>,
     /// What a reader of the answer must also know.
     pub caveats: Vec<String>,
     /// Whether the simulation agrees with the exact answer.
-    pub verdict: Option<String>,
+    pub agreement: Option<String>,
 }
 
 impl Summary {
-    pub fn of(analysis: &Analysis<'_>) -> Result<Self> {
+    pub fn new(analysis: &Analysis<'_>) -> Result<Self> {
         let study = analysis.study;
         let names: Vec<String> = study.data.sets.iter().map(|set| set.name()).collect();
-        let own = &study.presentation.title;
-        let title = if own.is_empty() { names.join(" against ") } else { own.clone() };
-        let (answer, more) = sentences(analysis);
+        let custom_title = &study.presentation.title;
+        let title =
+            if custom_title.is_empty() { names.join(" against ") } else { custom_title.clone() };
+        let (answer, details) = sentences(analysis);
         let mut caveats: Vec<String> = Vec::new();
         if study.is_comparison() {
             let mut differences: Vec<&Difference> = analysis.differences.iter().collect();
@@ -51,27 +52,27 @@ impl Summary {
             });
             caveats = notes::differences(study, &differences);
         }
-        caveats.extend(notes::gaps(analysis.gaps).filter(|_| study.rows.len() > 1));
-        caveats.extend(analysis.stopped.as_ref().map(notes::stopped));
-        caveats.extend(notes::untested(analysis)?);
-        caveats.extend(notes::advice(analysis));
-        let verdict = notes::verdict(&analysis.agreement);
+        caveats.extend(notes::describe_gaps(analysis.missing).filter(|_| study.rows.len() > 1));
+        caveats.extend(analysis.censored.as_ref().map(notes::stopped));
+        caveats.extend(notes::untested_law_notes(analysis)?);
+        caveats.extend(notes::precision_advice(analysis));
+        let agreement = notes::describe_agreement(&analysis.agreement);
         Ok(Self {
-            title: shorten(&title, 300),
-            game: game(analysis)?,
+            title: truncate_text(&title, 300),
+            game: describe_game(analysis)?,
             answer,
-            more,
+            details,
             caveats,
-            verdict,
+            agreement,
         })
     }
 }
 
-fn game(analysis: &Analysis<'_>) -> Result<String> {
-    let (study, played) = (analysis.study, &analysis.games);
-    let title = |settings: &Settings| shorten(games::of(settings).title(), 100);
-    let (row, first) = &played[0];
-    if played.iter().all(|(_, settings)| title(settings) == title(first)) {
+fn describe_game(analysis: &Analysis<'_>) -> Result<String> {
+    let (study, game_settings) = (analysis.study, &analysis.games);
+    let title = |settings: &Settings| truncate_text(games::from_settings(settings).title(), 100);
+    let (row, first) = &game_settings[0];
+    if game_settings.iter().all(|(_, settings)| title(settings) == title(first)) {
         let fixed = fixed_settings(analysis, *row, first)?;
         return Ok(if fixed.is_empty() {
             title(first)
@@ -80,12 +81,13 @@ fn game(analysis: &Analysis<'_>) -> Result<String> {
         });
     }
     let name = |(row, settings): &(Row, Settings)| {
-        let folder =
-            study.is_comparison().then(|| format!(" in {}", setting(&study.data.experiment, *row)));
+        let folder = study
+            .is_comparison()
+            .then(|| format!(" in {}", format_setting(&study.data.experiment, *row)));
         title(settings) + &folder.unwrap_or_default()
     };
     // A title may have commas of its own.
-    Ok(played.iter().take(MAX_GAMES).map(name).collect::<Vec<String>>().join("; "))
+    Ok(game_settings.iter().take(MAX_GAMES).map(name).collect::<Vec<String>>().join("; "))
 }
 
 /// Of the settings that no row changes: the players, a game file's parameters, and any other rule
@@ -93,7 +95,7 @@ fn game(analysis: &Analysis<'_>) -> Result<String> {
 fn fixed_settings(analysis: &Analysis<'_>, row: Row, first: &Settings) -> Result<String> {
     let (study, catalog): (&Study, _) = (analysis.study, first.catalog());
     let is_file = matches!(first.value(GAME), Value::Attachment(_));
-    let unusual: Vec<&str> = first.unusual().map(|(spec, _)| spec.name.as_str()).collect();
+    let non_default: Vec<&str> = first.non_default().map(|(spec, _)| spec.name.as_str()).collect();
     let has_fixed_board = first
         .iter()
         .any(|(spec, value)| spec.role == Role::Layout && matches!(value, Value::Attachment(_)));
@@ -103,20 +105,20 @@ fn fixed_settings(analysis: &Analysis<'_>, row: Row, first: &Settings) -> Result
             && (spec.role == Role::Layout || spec.extent.is_some())
             && !matches!(value, Value::Attachment(_));
         let is_rule = !matches!(spec.role, Role::Simulation | Role::Budget) && !is_implied;
-        let is_own =
+        let is_game_specific =
             is_file && !value.is_null() && !catalog.owners(catalog.id(&spec.name)).is_empty();
-        let is_told = if SEED.names(spec) {
+        let is_reported = if SEED.matches(spec) {
             analysis.is_random
         } else {
-            is_rule && unusual.contains(&spec.name.as_str())
+            is_rule && non_default.contains(&spec.name.as_str())
         };
-        if is_told || is_own || PLAYERS.names(spec) {
+        if is_reported || is_game_specific || PLAYERS.matches(spec) {
             columns.push(study.data.param(&spec.name)?);
         }
     }
     columns.retain(|column| !column.varies_in(&study.rows));
     columns.sort_by_key(|column| column.id.name() != PLAYERS.name);
-    Ok(settings(&columns, row))
+    Ok(format_settings(&columns, row))
 }
 
 /// The answer, and the other findings.
@@ -127,41 +129,42 @@ fn sentences(analysis: &Analysis<'_>) -> (Vec<String>, Vec<String>) {
     // The factors whose effect on the expected length a law or the cases' factors already give.
     let mut covered: Vec<Col> = Vec::new();
     for group in analysis.laws.groups() {
-        let leader = group.leader();
-        let along = analysis.trends.iter().find(|trend| trend.factor().id == leader.x.id);
-        let (answer, more) = laws::paragraphs(&group, along.map(|trend| trend.low.row));
+        let primary = group.preferred();
+        let trend_along_x = analysis.trends.iter().find(|trend| trend.factor().id == primary.x.id);
+        let (answer, details) = laws::paragraphs(&group, trend_along_x.map(|trend| trend.low.row));
         leading.extend(answer);
-        rest.extend(more);
-        if analysis.trends.first().is_some_and(|it| it.measured.id == leader.y.id)
-            && !leader.mains().is_empty()
+        rest.extend(details);
+        if analysis.trends.first().is_some_and(|it| it.measured.id == primary.y.id)
+            && !primary.primary_fits().is_empty()
         {
-            covered.extend([std::slice::from_ref(&leader.x), &leader.across].concat());
+            covered.extend([std::slice::from_ref(&primary.x), &primary.across].concat());
         }
     }
     let length = ANSWER_PARAGRAPHS.max(leading.len());
     let mut others: Vec<String> = Vec::new();
     for finding in &analysis.findings {
-        if let Fact::Relative { case, .. } = &finding.fact {
+        if let FindingKind::Relative { case, .. } = &finding.kind {
             covered.push(case.clone());
-            leading.push(facts::sentence(finding));
+            leading.push(facts::describe_finding(finding));
         } else {
-            others.push(facts::sentence(finding));
+            others.push(facts::describe_finding(finding));
         }
     }
     let trends = analysis.trends.iter().filter(|trend| !trend.factor().is_among(&covered));
-    let (unclear, told): (Vec<&Trend>, Vec<&Trend>) =
-        trends.partition(|it| it.shape == TrendShape::Unclear);
+    let (unclear, conclusive): (Vec<&Trend>, Vec<&Trend>) =
+        trends.partition(|it| it.shape == TrendShape::NotSignificant);
     let mut effects: Vec<String> =
-        told.into_iter().map(|trend| trends::sentence(study, trend)).collect();
+        conclusive.into_iter().map(|trend| trends::describe_trend(study, trend)).collect();
     // A game's own column, such as the chance to win, may matter more than its length.
-    let mut outcomes = analysis.outcome_trends.iter().map(|trend| trends::sentence(study, trend));
+    let mut outcomes =
+        analysis.outcome_trends.iter().map(|trend| trends::describe_trend(study, trend));
     if let Some(first) = outcomes.next() {
         effects.insert(effects.len().min(1), first);
     }
-    leading.extend(effects.into_iter().chain(trends::unclear(&unclear)).chain(outcomes));
+    leading.extend(effects.into_iter().chain(trends::describe_unclear(&unclear)).chain(outcomes));
     // Where something was swept, the facts of one cell are not the answer.
     if leading.is_empty() { &mut leading } else { &mut rest }.extend(others);
-    let mut more: Vec<String> = leading.split_off(length.min(leading.len()));
-    more.extend(rest);
-    (leading, more)
+    let mut details: Vec<String> = leading.split_off(length.min(leading.len()));
+    details.extend(rest);
+    (leading, details)
 }

@@ -4,12 +4,12 @@ use super::wording::values::series_name;
 use crate::analysis::answer::Analysis;
 use crate::analysis::frame::Frame;
 use crate::analysis::law::tables::exact_formula;
-use crate::analysis::lookup::Columns;
+use crate::analysis::lookup::ColumnSource;
 use crate::store::layout::{CELLS, CHECKS, CONSTANTS, EFFECTS, LAWS};
 
 /// Each with its file's name. A table that would have no rows is left out.
-pub fn all(analysis: &Analysis<'_>) -> Vec<(&'static str, Frame)> {
-    let Analysis { study, cells, laws, shares, .. } = analysis;
+pub fn result_tables(analysis: &Analysis<'_>) -> Vec<(&'static str, Frame)> {
+    let Analysis { study, cells, laws, variance_shares: shares, .. } = analysis;
     let mut tables: Vec<(&str, Frame)> = vec![
         (CELLS, cells.frame(study)),
         (LAWS, laws.laws_frame(&series_name, exact_formula)),

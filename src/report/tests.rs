@@ -14,8 +14,8 @@ use super::summary::Summary;
 use crate::analysis::answer::Analysis;
 use crate::analysis::column::Row;
 use crate::analysis::study::Study;
-use crate::base::progress::OnWarning;
-use crate::base::stop::Stop;
+use crate::base::progress::WarningCallback;
+use crate::base::stop::CancelToken;
 use crate::engine::roll::Kernel;
 use crate::experiment::Experiment;
 use crate::sweep::prepared::{Options, PreparedSweep};
@@ -81,10 +81,10 @@ impl Trials {
         let path = folder.path().join("test.toml");
         std::fs::write(folder.path().join("game.toml"), GAME).unwrap();
         std::fs::write(&path, format!("seed = '1..{}'\n{experiment}", count * 30)).unwrap();
-        let observer = Arc::new(OnWarning(|_: &str| ()));
-        let (kernel, stop) = (Kernel::choose().unwrap(), Stop::default());
+        let observer = Arc::new(WarningCallback(|_: &str| ()));
+        let (kernel, cancel) = (Kernel::from_env().unwrap(), CancelToken::default());
         let options =
-            Options { fresh: false, replace: false, has_report: false, kernel, stop, observer };
+            Options { fresh: false, replace: false, has_report: false, kernel, cancel, observer };
         let loaded = Experiment::load(&path, None, Vec::new()).unwrap();
         PreparedSweep::new(loaded, folder.path(), options).unwrap().run().unwrap();
         let study = Study::open(&[folder.path().join("test")]).unwrap();
@@ -101,8 +101,8 @@ impl Trials {
             }
         }
         let text = |rows: &Vec<Row>| {
-            let summary = Summary::of(&Analysis::within(&self.study, rows).unwrap()).unwrap();
-            [summary.answer, summary.more, summary.caveats, Vec::from_iter(summary.verdict)]
+            let summary = Summary::new(&Analysis::of_rows(&self.study, rows).unwrap()).unwrap();
+            [summary.answer, summary.details, summary.caveats, Vec::from_iter(summary.agreement)]
                 .concat()
                 .join(" ")
         };
@@ -113,15 +113,15 @@ impl Trials {
     fn assert_rates(&self, seeds: &[usize], claims: &[(&[&str], std::ops::RangeInclusive<f64>)]) {
         for &seeds in seeds {
             let texts = self.texts(seeds);
-            for (words, allowed) in claims {
+            for (phrases, allowed) in claims {
                 let (with, without): (Vec<_>, Vec<_>) =
-                    texts.iter().partition(|text| words.iter().any(|it| text.contains(it)));
+                    texts.iter().partition(|text| phrases.iter().any(|it| text.contains(it)));
                 let rate = with.len() as f64 / texts.len() as f64;
-                println!("{rate:.3} for {:?} with {seeds} seeds", words.first());
+                println!("{rate:.3} for {:?} with {seeds} seeds", phrases.first());
                 let example = if rate > *allowed.end() { with.first() } else { without.first() };
                 assert!(
                     allowed.contains(&rate),
-                    "{rate} of {words:?} with {seeds} seeds, as in\n{example:?}\nof\n{}",
+                    "{rate} of {phrases:?} with {seeds} seeds, as in\n{example:?}\nof\n{}",
                     self.experiment
                 );
             }
@@ -131,16 +131,17 @@ impl Trials {
 
 #[track_caller]
 fn assert_rare(experiment: &str, claims: &[&[&str]]) {
-    let claims: Vec<_> = claims.iter().map(|words| (*words, 0.0..=0.05)).collect();
+    let claims: Vec<_> = claims.iter().map(|phrases| (*phrases, 0.0..=0.05)).collect();
     Trials::new(experiment, 200).assert_rates(&SEEDS, &claims);
 }
 
 #[track_caller]
-fn assert_usual(experiment: &str, seeds: &[usize], words: &[&str], denial: &[&str]) {
-    Trials::new(experiment, 40).assert_rates(seeds, &[(words, 0.9..=1.0), (denial, 0.0..=0.1)]);
+fn assert_detected(experiment: &str, seeds: &[usize], phrases: &[&str], contrary_phrases: &[&str]) {
+    Trials::new(experiment, 40)
+        .assert_rates(seeds, &[(phrases, 0.9..=1.0), (contrary_phrases, 0.0..=0.1)]);
 }
 
-fn file(method: &str, rest: &str) -> String {
+fn custom_game_experiment(method: &str, rest: &str) -> String {
     format!("game = 'game.toml'\n{method}{rest}")
 }
 
@@ -161,12 +162,18 @@ fn the_luck_of_random_boards_is_no_effect() {
 fn the_luck_of_the_dice_is_no_effect() {
     for games in [5, 100] {
         let method = format!("max_states = 1\ngames = {games}\n");
-        assert_rare(&file(&method, "idle = '1..4'"), &[EFFECT, &["does not depend"]]);
+        assert_rare(
+            &custom_game_experiment(&method, "idle = '1..4'"),
+            &[EFFECT, &["does not depend"]],
+        );
     }
     let cases = "relative_to = 'a'\ncase = [{ name = 'a' }, { name = 'b', idle = 1 }]";
-    assert_rare(&file(SIMULATED_FILE, cases), &[EFFECT]);
-    assert_rare(&file(SIMULATED_FILE, "idle = '1..3'\nwait = { random = [2, 9] }"), &[EFFECT]);
-    assert_rare(&file(EXACT, "idle = '1..3'"), &[EFFECT]);
+    assert_rare(&custom_game_experiment(SIMULATED_FILE, cases), &[EFFECT]);
+    assert_rare(
+        &custom_game_experiment(SIMULATED_FILE, "idle = '1..3'\nwait = { random = [2, 9] }"),
+        &[EFFECT],
+    );
+    assert_rare(&custom_game_experiment(EXACT, "idle = '1..3'"), &[EFFECT]);
 }
 
 #[test]
@@ -176,33 +183,48 @@ fn a_plain_effect_is_found() {
         (EXACT, "start = [0, 14]\novershoot = 'win'"),
         (SIMULATED, "die = [6, '0:0:0:0:0:0:0:0:0:0:0:0:0:0:1:9']\novershoot = 'win'"),
     ] {
-        assert_usual(
+        assert_detected(
             &format!("size = 4\nsnakes = 1\nladders = 0\n{method}{grid}"),
             &SEEDS,
             EFFECT,
             NO_EFFECT,
         );
     }
-    assert_usual(
+    assert_detected(
         &format!("snakes = 2\nladders = 2\nsize = '4..14'\n{EXACT}"),
         &SEEDS,
         &[" grows ", " is\n"],
         NO_EFFECT,
     );
     for method in [EXACT, SIMULATED_FILE] {
-        assert_usual(&file(method, "wait = [2, 6]"), &SEEDS, &["length grows from"], NO_EFFECT);
-        assert_usual(
-            &file(method, "heads = [0.2, 0.8]"),
+        assert_detected(
+            &custom_game_experiment(method, "wait = [2, 6]"),
+            &SEEDS,
+            &["length grows from"],
+            NO_EFFECT,
+        );
+        assert_detected(
+            &custom_game_experiment(method, "heads = [0.2, 0.8]"),
             &SEEDS,
             &["“heads” grows from"],
             &["“heads” falls"],
         );
         let cases = "relative_to = 'a'\ncase = [{ name = 'a' }, { name = 'b', wait = 9 }]";
-        assert_usual(&file(method, cases), &SEEDS, &["multiplied by"], NO_EFFECT);
+        assert_detected(
+            &custom_game_experiment(method, cases),
+            &SEEDS,
+            &["multiplied by"],
+            NO_EFFECT,
+        );
     }
-    assert_usual(&file(EXACT, "idle = [1, 2]"), &SEEDS, &["does not depend on idle"], EFFECT);
-    assert_usual(
-        &file(SIMULATED_FILE, "idle = [1, 2]"),
+    assert_detected(
+        &custom_game_experiment(EXACT, "idle = [1, 2]"),
+        &SEEDS,
+        &["does not depend on idle"],
+        EFFECT,
+    );
+    assert_detected(
+        &custom_game_experiment(SIMULATED_FILE, "idle = [1, 2]"),
         &SEEDS,
         &["no clear effect of idle"],
         EFFECT,
@@ -211,13 +233,13 @@ fn a_plain_effect_is_found() {
 
 #[test]
 fn the_first_seat_is_named_only_if_it_has_an_edge() {
-    let words = &["the first seat wins", "The first seat wins"];
+    let phrases = &["the first seat wins", "The first seat wins"];
     for method in [EXACT, SIMULATED_FILE] {
-        assert_rare(&file(method, "players = 3\nhas_winner = true"), &[words]);
-        assert_usual(
-            &file(method, "players = 3\nhas_winner = true\nedge = 0.5"),
+        assert_rare(&custom_game_experiment(method, "players = 3\nhas_winner = true"), &[phrases]);
+        assert_detected(
+            &custom_game_experiment(method, "players = 3\nhas_winner = true\nedge = 0.5"),
             &SEEDS,
-            words,
+            phrases,
             &[],
         );
     }
@@ -227,10 +249,16 @@ fn the_first_seat_is_named_only_if_it_has_an_edge() {
 fn seeds_are_said_to_differ_only_beyond_the_dice() {
     let (differ, correlates) = (&["depends on the seed"][..], &["rank correlation"][..]);
     for method in [EXACT, SIMULATED_FILE, "max_states = 1\ngames = 5\n"] {
-        assert_rare(&file(method, "idle = { random = [1, 99] }"), &[differ, correlates]);
+        assert_rare(
+            &custom_game_experiment(method, "idle = { random = [1, 99] }"),
+            &[differ, correlates],
+        );
     }
     for method in [EXACT, "max_states = 1\ngames = 1000\n"] {
-        let draws = file(method, "wait = { uniform = [1, 30] }\nidle = { random = [1, 99] }");
+        let draws = custom_game_experiment(
+            method,
+            "wait = { uniform = [1, 30] }\nidle = { random = [1, 99] }",
+        );
         let trials = Trials::new(&draws, if method == EXACT { 200 } else { 40 });
         trials.assert_rates(&[5, 30], &[(differ, 0.9..=1.0), (&["the idle ("], 0.0..=0.05)]);
         trials.assert_rates(&[30], &[(&["with the wait (+"], 0.9..=1.0)]);
@@ -255,7 +283,7 @@ fn a_law_is_said_to_pass_or_to_fail_only_if_it_does() {
             format!("({mean}) - 1")
         };
         let vars = if method == EXACT { "[vars]\nu = { random = [0, '1000 + size'] }" } else { "" };
-        file(
+        custom_game_experiment(
             method,
             &format!(
                 "size = [2, 3, 4, 6, 9, 12]\nwait = '{wait}'\n{vars}\n[[law]]\nformula = '{law}'"
@@ -265,12 +293,17 @@ fn a_law_is_said_to_pass_or_to_fail_only_if_it_does() {
     let (fails, passes) = (&["fails its test"][..], &["the law predicted"][..]);
     for (method, seeds) in [(EXACT, &SEEDS[3..]), ("max_states = 1\ngames = 400\n", &SEEDS[..])] {
         assert_rare(&sweep(method, "4", "c"), &[fails, &[" grows ", " falls "]]);
-        assert_usual(
+        assert_detected(
             &sweep(method, "3 * size", "a * size"),
             seeds,
             passes,
             &["fails its test", "does not change"],
         );
-        assert_usual(&sweep(method, "3 * size", "a * size**2"), seeds, fails, &["does not change"]);
+        assert_detected(
+            &sweep(method, "3 * size", "a * size**2"),
+            seeds,
+            fails,
+            &["does not change"],
+        );
     }
 }

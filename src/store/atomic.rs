@@ -8,7 +8,7 @@ use std::time::Duration;
 use tempfile::{NamedTempFile, TempPath};
 
 use super::fingerprint::Fingerprint;
-use crate::base::error::{Context, Result};
+use crate::base::error::{IoContext, Result};
 
 const PREFIX: &str = ".unfinished-";
 const RANDOM_CHARACTERS: usize = 12;
@@ -17,36 +17,36 @@ const RANDOM_CHARACTERS: usize = 12;
 const ABANDONED_AFTER: Duration = Duration::from_secs(24 * 3600);
 
 /// Removed if dropped before it is published.
-pub struct Unfinished {
+pub struct PendingFile {
     file: NamedTempFile,
     pub path: PathBuf,
 }
 
-impl Unfinished {
+impl PendingFile {
     pub fn new(path: &Path) -> Result<Self> {
         let folder = folder_of(path);
-        fs::create_dir_all(folder).cannot("create", folder)?;
+        fs::create_dir_all(folder).io_context("create", folder)?;
         // Opened by hand, so that it gets the permissions of any other new file.
         let file = tempfile::Builder::new()
             .prefix(PREFIX)
             .rand_bytes(RANDOM_CHARACTERS)
             .make_in(folder, |path| File::create_new(path));
-        Ok(Self { file: file.cannot("write in", folder)?, path: path.to_owned() })
+        Ok(Self { file: file.io_context("write in", folder)?, path: path.to_owned() })
     }
 
     pub fn file(&self) -> &File {
         self.file.as_file()
     }
 
-    pub fn finish(self) -> Result<Staged> {
-        unless_unsupported(self.file().sync_all()).cannot("write", &self.path)?;
-        Ok(Staged { temporary: self.file.into_temp_path(), path: self.path })
+    pub fn finish(self) -> Result<StagedFile> {
+        ignore_unsupported(self.file().sync_all()).io_context("write", &self.path)?;
+        Ok(StagedFile { temporary: self.file.into_temp_path(), path: self.path })
     }
 }
 
 /// On a network file system a full disk may show only in a sync. Some cannot sync at all, and say
 /// so with EINVAL or ENOTSUP.
-fn unless_unsupported(sync: io::Result<()>) -> io::Result<()> {
+fn ignore_unsupported(sync: io::Result<()>) -> io::Result<()> {
     // On macOS, the standard library has no kind for ENOTSUP.
     const MACOS_ENOTSUP: i32 = 45;
     sync.or_else(|cause| match cause.kind() {
@@ -57,27 +57,27 @@ fn unless_unsupported(sync: io::Result<()>) -> io::Result<()> {
 }
 
 /// A whole file on the disk, still under its temporary name. Removed if dropped.
-pub struct Staged {
+pub struct StagedFile {
     temporary: TempPath,
     pub path: PathBuf,
 }
 
-impl Staged {
+impl StagedFile {
     pub fn with_bytes(path: &Path, bytes: &[u8]) -> Result<Self> {
-        let unfinished = Unfinished::new(path)?;
-        unfinished.file().write_all(bytes).cannot("write", path)?;
-        unfinished.finish()
+        let pending = PendingFile::new(path)?;
+        pending.file().write_all(bytes).io_context("write", path)?;
+        pending.finish()
     }
 
     pub(super) fn fingerprint(&self) -> Result<Fingerprint> {
-        Fingerprint::of_file(&self.temporary).cannot("write", &self.path)
+        Fingerprint::of_file(&self.temporary).io_context("write", &self.path)
     }
 
     pub fn publish(self) -> Result<()> {
         self.temporary
             .persist(&self.path)
             .map_err(|failure| failure.error)
-            .cannot("write", &self.path)?;
+            .io_context("write", &self.path)?;
         // Not every system can sync a folder, and the file is whole either way.
         let _ = File::open(folder_of(&self.path)).and_then(|folder| folder.sync_all());
         Ok(())
@@ -85,15 +85,15 @@ impl Staged {
 }
 
 pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
-    Staged::with_bytes(path, bytes)?.publish()
+    StagedFile::with_bytes(path, bytes)?.publish()
 }
 
 /// Renames a file to a free name that ends in `why`, so that it is kept but no longer read.
-pub fn set_aside(path: &Path, why: &str) -> io::Result<PathBuf> {
-    let (mut aside, mut number) = (path.with_added_extension(why), 1);
+pub fn move_aside(path: &Path, suffix: &str) -> io::Result<PathBuf> {
+    let (mut aside, mut number) = (path.with_added_extension(suffix), 1);
     while aside.symlink_metadata().is_ok() {
         number += 1;
-        aside = path.with_added_extension(format!("{number}.{why}"));
+        aside = path.with_added_extension(format!("{number}.{suffix}"));
     }
     fs::rename(path, &aside).map(|()| aside)
 }
@@ -125,7 +125,7 @@ mod tests {
     #[test]
     #[cfg(target_os = "linux")]
     fn a_file_system_that_cannot_sync_is_no_failure_but_a_full_one_is() {
-        let is_saved = |code| unless_unsupported(Err(io::Error::from_raw_os_error(code))).is_ok();
+        let is_saved = |code| ignore_unsupported(Err(io::Error::from_raw_os_error(code))).is_ok();
         assert_eq!([95, 22, 28, 5].map(is_saved), [true, true, false, false]);
     }
 }

@@ -8,60 +8,62 @@ use xxhash_rust::xxh3::Xxh3;
 
 use super::layout::CHECKSUM_KEY;
 
-pub const BLANK: &str = "0000000000000000";
+pub const PLACEHOLDER: &str = "0000000000000000";
 
 /// What Thrift's compact encoding puts between a key and a value of 16 bytes.
-const VALUE_HEADER: [u8; 2] = [0x18, BLANK.len() as u8];
+const VALUE_HEADER: [u8; 2] = [0x18, PLACEHOLDER.len() as u8];
 
 /// The checksum is the last pair of the metadata. Only a few bytes for each column come after it.
 const SEARCHED_BYTES: u64 = 1 << 16;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Checksum {
-    Right,
-    Wrong,
+pub enum ChecksumStatus {
+    Valid,
+    Invalid,
     Absent,
 }
 
 /// Fills in the checksum of a finished file, which was written with [`BLANK`].
 pub fn seal(mut file: &File) -> io::Result<()> {
-    let (offset, _) = find(file)?.ok_or_else(|| io::Error::other("its checksum has no place"))?;
+    let (offset, _) =
+        find_digits(file)?.ok_or_else(|| io::Error::other("its checksum has no place"))?;
     let digits = hash(file, offset)?;
     file.seek(SeekFrom::Start(offset))?;
     file.write_all(digits.as_bytes())
 }
 
-pub fn verify(file: &File) -> io::Result<Checksum> {
-    Ok(match find(file)? {
-        None => Checksum::Absent,
-        Some((offset, stored)) if hash(file, offset)?.as_bytes() == stored => Checksum::Right,
-        Some(_) => Checksum::Wrong,
+pub fn verify(file: &File) -> io::Result<ChecksumStatus> {
+    Ok(match find_digits(file)? {
+        None => ChecksumStatus::Absent,
+        Some((offset, stored)) if hash(file, offset)?.as_bytes() == stored => ChecksumStatus::Valid,
+        Some(_) => ChecksumStatus::Invalid,
     })
 }
 
 /// Where the checksum's digits are, and what they are.
-fn find(mut file: &File) -> io::Result<Option<(u64, Vec<u8>)>> {
+fn find_digits(mut file: &File) -> io::Result<Option<(u64, Vec<u8>)>> {
     let start = file.metadata()?.len().saturating_sub(SEARCHED_BYTES);
     let mut end: Vec<u8> = Vec::new();
     file.seek(SeekFrom::Start(start))?;
     file.read_to_end(&mut end)?;
     let marker = [CHECKSUM_KEY.as_bytes(), &VALUE_HEADER].concat();
-    let found = end.windows(marker.len() + BLANK.len()).rposition(|it| it.starts_with(&marker));
+    let found =
+        end.windows(marker.len() + PLACEHOLDER.len()).rposition(|it| it.starts_with(&marker));
     let Some(at) = found.map(|at| at + marker.len()) else { return Ok(None) };
-    Ok(Some((start + at as u64, end[at..at + BLANK.len()].to_vec())))
+    Ok(Some((start + at as u64, end[at..at + PLACEHOLDER.len()].to_vec())))
 }
 
 fn hash(mut file: &File, digits_at: u64) -> io::Result<String> {
     let mut hasher = Xxh3::new();
     file.rewind()?;
-    feed(&mut hasher, file.take(digits_at))?;
-    hasher.update(BLANK.as_bytes());
-    file.seek_relative(BLANK.len() as i64)?;
-    feed(&mut hasher, file)?;
+    hash_reader(&mut hasher, file.take(digits_at))?;
+    hasher.update(PLACEHOLDER.as_bytes());
+    file.seek_relative(PLACEHOLDER.len() as i64)?;
+    hash_reader(&mut hasher, file)?;
     Ok(format!("{:016x}", hasher.digest()))
 }
 
-pub fn feed(hasher: &mut Xxh3, mut bytes: impl Read) -> io::Result<()> {
+pub fn hash_reader(hasher: &mut Xxh3, mut bytes: impl Read) -> io::Result<()> {
     let mut buffer: Vec<u8> = vec![0; 1 << 16];
     loop {
         match bytes.read(&mut buffer)? {

@@ -3,7 +3,7 @@
 use strum::{EnumString, IntoStaticStr, VariantArray};
 
 use crate::base::datum::DatumType;
-use crate::base::words::capitalized;
+use crate::base::words::capitalize;
 use crate::experiment::scope::VAR_PREFIX;
 use crate::games;
 use crate::job::figures::{END_PREFIXES, TOTAL_PREFIXES};
@@ -124,7 +124,7 @@ impl Stat {
 
     /// The statistic that estimates this one. The shortest simulated game is no estimate of the
     /// shortest possible one.
-    pub fn simulated_twin(self) -> Option<Self> {
+    pub fn simulated_counterpart(self) -> Option<Self> {
         Some(match self {
             Self::Mean => Self::SimMean,
             Self::Sd => Self::SimSd,
@@ -228,9 +228,9 @@ impl ColumnId {
         }
     }
 
-    pub fn simulated_twin(&self) -> Option<Self> {
+    pub fn simulated_counterpart(&self) -> Option<Self> {
         match self {
-            Self::Stat(stat) => stat.simulated_twin().map(Self::Stat),
+            Self::Stat(stat) => stat.simulated_counterpart().map(Self::Stat),
             Self::Over(threshold, Origin::Exact) => Some(Self::Over(*threshold, Origin::Simulated)),
             Self::Named(name) => {
                 [END_PREFIXES, TOTAL_PREFIXES].iter().find_map(|[exact, simulated]| {
@@ -269,10 +269,10 @@ impl ColumnId {
                     "Simulated mean of",
                 ];
                 for (prefix, noun) in END_PREFIXES.iter().chain(&TOTAL_PREFIXES).zip(nouns) {
-                    if let Some(own) = name.strip_prefix(prefix)
+                    if let Some(rest) = name.strip_prefix(prefix)
                         && !catalog.game_files.is_empty()
                     {
-                        return Label::new(format!("{noun} “{}”", own.replace('_', " ")), None);
+                        return Label::new(format!("{noun} “{}”", rest.replace('_', " ")), None);
                     }
                 }
             }
@@ -280,6 +280,6 @@ impl ColumnId {
         }
         // A short name is a symbol, whose case matters.
         let words = name.replace('_', " ");
-        Label::new(if words.chars().count() > 2 { capitalized(&words) } else { words }, None)
+        Label::new(if words.chars().count() > 2 { capitalize(&words) } else { words }, None)
     }
 }

@@ -6,20 +6,20 @@ use std::path::{Path, PathBuf};
 
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::layout::FORMAT;
-use crate::base::error::{Context, Result};
+use super::layout::FORMAT_VERSION;
+use crate::base::error::{IoContext, Result};
 
 const MAGIC: &[u8; 8] = b"BSWPJOBS";
 pub const HEADER_BYTES: usize = MAGIC.len() + 4;
 
-pub fn sealed(body: &[u8]) -> Vec<u8> {
-    let mut bytes: Vec<u8> = [&MAGIC[..], &FORMAT.to_le_bytes(), body].concat();
+pub fn seal(body: &[u8]) -> Vec<u8> {
+    let mut bytes: Vec<u8> = [&MAGIC[..], &FORMAT_VERSION.to_le_bytes(), body].concat();
     bytes.extend(xxh3_64(&bytes).to_le_bytes());
     bytes
 }
 
 /// The format and the body of a file whose checksum is right.
-pub fn checked(bytes: &[u8]) -> Option<(u32, &[u8])> {
+pub fn unseal(bytes: &[u8]) -> Option<(u32, &[u8])> {
     let (body, checksum) = bytes.split_last_chunk::<8>()?;
     let (format, records) = body.strip_prefix(MAGIC)?.split_first_chunk::<4>()?;
     (xxh3_64(body) == u64::from_le_bytes(*checksum))
@@ -30,11 +30,11 @@ pub fn checked(bytes: &[u8]) -> Option<(u32, &[u8])> {
 pub fn files_with_extension(folder: &Path, extension: &str) -> Result<Vec<PathBuf>> {
     let listing = match fs::read_dir(folder) {
         Err(cause) if cause.kind() == ErrorKind::NotFound => return Ok(Vec::new()),
-        listing => listing.cannot("list", folder)?,
+        listing => listing.io_context("list", folder)?,
     };
     let mut paths: Vec<PathBuf> = Vec::new();
     for entry in listing {
-        let entry = entry.cannot("list", folder)?;
+        let entry = entry.io_context("list", folder)?;
         let is_hidden = entry.file_name().as_encoded_bytes().starts_with(b".");
         let path = entry.path();
         if !is_hidden && path.extension().is_some_and(|it| it == extension) && path.is_file() {

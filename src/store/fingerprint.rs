@@ -7,7 +7,7 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 
-use super::checksum::feed;
+use super::checksum::hash_reader;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Fingerprint {
@@ -33,7 +33,7 @@ impl Fingerprint {
             return Err(io::Error::other("it is not a regular file"));
         }
         let mut hasher = Xxh3::new();
-        feed(&mut hasher, File::open(path)?)?;
+        hash_reader(&mut hasher, File::open(path)?)?;
         Ok(Self { bytes: metadata.len(), hash: format!("{:016x}", hasher.digest()) })
     }
 }

@@ -2,26 +2,26 @@
 
 use std::path::{Path, PathBuf};
 
-use super::atomic::{self, Staged, Unfinished};
+use super::atomic::{self, PendingFile, StagedFile};
 use super::fingerprint::Fingerprint;
 use super::layout::{
-    CHECK_SUMMARY, EXPERIMENT, JOBS, OWNER, PAGE, PLOTS, REPORT_TABLES, SUMMARY, check_format,
-    sweep_tables,
+    CHECK_SUMMARY, EXPERIMENT, JOBS, OWNER, PLOTS, REPORT_PAGE, REPORT_TABLES, SUMMARY,
+    check_format, sweep_tables,
 };
-use super::lock::Lock;
-use super::manifest::{Planned, Publisher};
+use super::lock::LockKind;
+use super::manifest::{PlannedFile, Publisher};
 use super::owner::Owner;
 use super::parquet::Reader;
-use crate::base::error::{Context, Error, Result};
+use crate::base::error::{Error, IoContext, Result};
 use crate::experiment::Experiment;
 
 #[derive(Clone, Debug)]
-pub struct Folder(pub PathBuf);
+pub struct ResultsFolder(pub PathBuf);
 
-impl Folder {
+impl ResultsFolder {
     /// The parent and the name of the results folder that a frozen experiment lies in, unless `out`
     /// is another parent. The folder may have been moved or renamed since it was written.
-    pub fn around(experiment: &Path, out: Option<&Path>) -> Option<(PathBuf, String)> {
+    pub fn containing(experiment: &Path, out: Option<&Path>) -> Option<(PathBuf, String)> {
         let folder = experiment.canonicalize().ok()?.parent()?.to_owned();
         if !experiment.ends_with(EXPERIMENT) || Owner::read(&folder).ok()?.is_none() {
             return None;
@@ -34,12 +34,12 @@ impl Folder {
         Some((parent.to_owned(), folder.file_name()?.to_str()?.to_owned()))
     }
 
-    pub fn jobs(&self) -> PathBuf {
+    pub fn jobs_dir(&self) -> PathBuf {
         self.0.join(JOBS)
     }
 
     /// Gives every refusal that the sweep could meet in its folder, and writes nothing.
-    pub fn check(
+    pub fn check_writable(
         &self,
         experiment: &Experiment,
         has_report: bool,
@@ -50,8 +50,8 @@ impl Folder {
         if let Some(format) = table.and_then(|table| table.format()) {
             check_format(format, &summary)?;
         }
-        let mut files: Vec<Planned> = Vec::new();
-        let owner = self.new_owner(experiment, publisher.replace)?;
+        let mut files: Vec<PlannedFile> = Vec::new();
+        let owner = self.owner_update(experiment, publisher.replace)?;
         for (name, text) in frozen_texts(experiment)?.into_iter().chain(owner) {
             files.push((name, Some(Fingerprint::of(text.as_bytes()))));
         }
@@ -61,7 +61,7 @@ impl Folder {
         let mut names: Vec<String> = tables.chain([format!("{JOBS}/*")]).collect();
         if has_report {
             names.extend(REPORT_TABLES.map(str::to_owned));
-            names.extend([PAGE.to_owned(), format!("{PLOTS}/*")]);
+            names.extend([REPORT_PAGE.to_owned(), format!("{PLOTS}/*")]);
         }
         files.extend(names.into_iter().map(|name| (name, None)));
         publisher.check(&files)
@@ -69,9 +69,9 @@ impl Folder {
 
     /// Makes the folder, and proves that it can be written.
     pub fn create(&self) -> Result<()> {
-        for folder in [self.0.clone(), self.jobs()] {
+        for folder in [self.0.clone(), self.jobs_dir()] {
             // Making a file also refreshes a network file system's cached listing.
-            Unfinished::new(&folder.join("probe"))?;
+            PendingFile::new(&folder.join("probe"))?;
             atomic::remove_abandoned(&folder);
         }
         Ok(())
@@ -79,9 +79,9 @@ impl Folder {
 
     /// Makes the folder the experiment's.
     pub fn claim(&self, experiment: &Experiment, publisher: Publisher<'_>) -> Result<()> {
-        Lock::create_all(&self.0);
-        if let Some((name, text)) = self.new_owner(experiment, publisher.replace)? {
-            let file = Staged::with_bytes(&self.0.join(name), text.as_bytes())?;
+        LockKind::create_all(&self.0);
+        if let Some((name, text)) = self.owner_update(experiment, publisher.replace)? {
+            let file = StagedFile::with_bytes(&self.0.join(name), text.as_bytes())?;
             publisher.publish(vec![file], |_| false)?;
         }
         Ok(())
@@ -89,7 +89,7 @@ impl Folder {
 
     /// The name and the text of the owner's file, if it has to change. Another experiment's folder
     /// is refused, unless told to `replace` it.
-    fn new_owner(
+    fn owner_update(
         &self,
         experiment: &Experiment,
         replace: bool,
@@ -98,7 +98,7 @@ impl Folder {
         let Some(claimant) = Owner::of(experiment, &self.0) else { return Ok(None) };
         match owner {
             Some(owner) if owner == claimant => Ok(None),
-            Some(owner) if !replace && !owner.is(&claimant) => {
+            Some(owner) if !replace && !owner.is_same_experiment(&claimant) => {
                 let (folder, other) = (self.0.display(), owner.name(&self.0));
                 let message = format!("{folder} holds the results of another experiment, {other}");
                 Err(Error::input(message).hint(
@@ -106,7 +106,8 @@ impl Folder {
                 ))
             }
             _ => {
-                let text = serde_json::to_string_pretty(&claimant).cannot("write in", &self.0)?;
+                let text =
+                    serde_json::to_string_pretty(&claimant).io_context("write in", &self.0)?;
                 Ok(Some((OWNER.to_owned(), text)))
             }
         }
@@ -115,11 +116,11 @@ impl Folder {
 
 /// The names and texts of the frozen experiment and of the files that it names.
 fn frozen_texts(experiment: &Experiment) -> Result<Vec<(String, String)>> {
-    let own = (EXPERIMENT.to_owned(), experiment.frozen_text()?);
-    Ok(experiment.attached_files().into_iter().chain([own]).collect())
+    let experiment_file = (EXPERIMENT.to_owned(), experiment.frozen_text()?);
+    Ok(experiment.attached_files().into_iter().chain([experiment_file]).collect())
 }
 
-pub fn frozen_files(folder: &Path, experiment: &Experiment) -> Result<Vec<Staged>> {
+pub fn frozen_files(folder: &Path, experiment: &Experiment) -> Result<Vec<StagedFile>> {
     let texts = frozen_texts(experiment)?.into_iter();
-    texts.map(|(name, text)| Staged::with_bytes(&folder.join(name), text.as_bytes())).collect()
+    texts.map(|(name, text)| StagedFile::with_bytes(&folder.join(name), text.as_bytes())).collect()
 }

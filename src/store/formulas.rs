@@ -3,12 +3,12 @@
 use super::columns::ColumnId;
 use crate::base::datum::{ColumnDef, Datum, DatumType};
 use crate::base::error::{Error, Result};
-use crate::base::source::Place;
+use crate::base::source::SourceSpan;
 use crate::base::words::suggest;
-use crate::experiment::outputs::OwnColumn;
+use crate::experiment::outputs::CustomColumn;
 use crate::formula::{Formula, Operand};
 use crate::param::catalog::Catalog;
-use crate::param::spec::Spec;
+use crate::param::spec::ParamSpec;
 
 struct ColumnFormula {
     column: usize,
@@ -27,30 +27,34 @@ pub struct ColumnFormulas {
 }
 
 impl ColumnFormulas {
-    pub fn new(built_in: Vec<ColumnDef>, own: &[OwnColumn], catalog: &Catalog) -> Result<Self> {
+    pub fn new(
+        built_in: Vec<ColumnDef>,
+        custom: &[CustomColumn],
+        catalog: &Catalog,
+    ) -> Result<Self> {
         let first = built_in.len();
         let mut this = Self { all: built_in, shadowed: Vec::new(), formulas: Vec::new() };
-        for OwnColumn { name, place, .. } in own {
+        for CustomColumn { name, span, .. } in custom {
             if !matches!(ColumnId::parse(name, catalog), ColumnId::Named(_)) {
                 return Err(Error::input(format!("`{name}` is the name of a built-in column"))
                     .hint(format!("call yours `my_{name}`"))
-                    .at(place));
+                    .at(span));
             }
             if let Some(column) = this.position(name) {
                 this.shadowed.push(column);
             }
             this.all.push(ColumnDef::new(name, DatumType::Real));
         }
-        let mut waiting: Vec<ColumnFormula> = Vec::new();
-        for (column, OwnColumn { formula, .. }) in (first..).zip(own) {
+        let mut pending: Vec<ColumnFormula> = Vec::new();
+        for (column, CustomColumn { formula, .. }) in (first..).zip(custom) {
             let mut operands: Vec<usize> = Vec::new();
-            for (name, place) in &formula.names {
-                operands.push(this.find(name, place, column)?);
+            for (name, span) in &formula.names {
+                operands.push(this.find(name, span, column)?);
             }
-            waiting.push(ColumnFormula { column, formula: formula.clone(), operands });
+            pending.push(ColumnFormula { column, formula: formula.clone(), operands });
         }
-        while !waiting.is_empty() {
-            let next = waiting.remove(this.first_ready(&waiting)?);
+        while !pending.is_empty() {
+            let next = pending.remove(this.first_ready(&pending)?);
             this.all[next.column].kind = this.type_of(&next, catalog)?;
             this.formulas.push(next);
         }
@@ -63,8 +67,8 @@ impl ColumnFormulas {
 
     /// The user's columns and vars come before the built-in ones. Within its own formula, a name
     /// that shadows a built-in column means that one.
-    fn find(&self, name: &str, place: &Place, own: usize) -> Result<usize> {
-        let mut others = (0..self.all.len()).rev().filter(|column| *column != own);
+    fn find(&self, name: &str, span: &SourceSpan, own_index: usize) -> Result<usize> {
+        let mut others = (0..self.all.len()).rev().filter(|column| *column != own_index);
         let var = ColumnId::Var(name.to_owned()).name();
         let found = self
             .position(&var)
@@ -76,30 +80,33 @@ impl ColumnFormulas {
             Some(_) => {
                 Err(Error::input(format!("`{name}` holds a list, with a number for each seat"))
                     .hint("`p_first` is the first seat's")
-                    .at(place))
+                    .at(span))
             }
             None => {
                 let names: Vec<&str> = self.all.iter().map(|it| it.name.as_str()).collect();
                 let error = Error::input(format!("there is no column `{name}`"));
-                Err(error.hint(suggest(name, &names)).at(place))
+                Err(error.hint(suggest(name, &names)).at(span))
             }
         }
     }
 
     /// The first formula that uses none of those that are waiting.
-    fn first_ready(&self, waiting: &[ColumnFormula]) -> Result<usize> {
-        let is_waiting = |column: &usize| waiting.iter().any(|it| it.column == *column);
-        waiting.iter().position(|it| !it.operands.iter().any(is_waiting)).ok_or_else(|| {
-            let names: Vec<&str> = waiting.iter().map(|it| &*self.all[it.column].name).collect();
+    fn first_ready(&self, pending: &[ColumnFormula]) -> Result<usize> {
+        let is_pending = |column: &usize| pending.iter().any(|it| it.column == *column);
+        pending.iter().position(|it| !it.operands.iter().any(is_pending)).ok_or_else(|| {
+            let names: Vec<&str> = pending.iter().map(|it| &*self.all[it.column].name).collect();
             Error::input(format!("these columns depend on a cycle: {}", names.join(", ")))
-                .at(&waiting[0].formula.place)
+                .at(&pending[0].formula.span)
         })
     }
 
     fn type_of(&self, formula: &ColumnFormula, catalog: &Catalog) -> Result<DatumType> {
-        let examples: Vec<Operand> =
-            formula.operands.iter().map(|column| example(&self.all[*column], catalog)).collect();
-        formula.formula.result_type(&examples)
+        let placeholders: Vec<Operand> = formula
+            .operands
+            .iter()
+            .map(|column| placeholder(&self.all[*column], catalog))
+            .collect();
+        formula.formula.result_type(&placeholders)
     }
 
     /// How many values a row has while it is being worked out.
@@ -112,7 +119,7 @@ impl ColumnFormulas {
     }
 
     /// Takes the built-in columns' values. A formula that has no value for this row gives null.
-    pub fn complete(&self, mut row: Vec<Datum>) -> Vec<Datum> {
+    pub fn complete_row(&self, mut row: Vec<Datum>) -> Vec<Datum> {
         row.resize(self.all.len(), Datum::Null);
         for ColumnFormula { column, formula, operands } in &self.formulas {
             let operands: Vec<Operand> = operands.iter().map(|it| (&row[*it]).into()).collect();
@@ -130,10 +137,10 @@ impl ColumnFormulas {
 }
 
 /// A value of a column's type, to check a formula with before there are any rows.
-pub fn example(column: &ColumnDef, catalog: &Catalog) -> Operand {
-    let is_die = catalog.spec(&column.name).is_some_and(Spec::is_die);
+pub fn placeholder(column: &ColumnDef, catalog: &Catalog) -> Operand {
+    let is_die = catalog.spec(&column.name).is_some_and(ParamSpec::is_die);
     match column.kind {
-        DatumType::Flag => Operand::Flag(true),
+        DatumType::Bool => Operand::Bool(true),
         // A fair die's name is its number of faces.
         DatumType::Text if is_die => Operand::Text("6".into()),
         DatumType::Text => Operand::Text(String::new()),

@@ -11,17 +11,17 @@ use std::sync::{Mutex, PoisonError};
 use std::time::SystemTime;
 
 use super::blocks::StoredBlocks;
-use super::envelope::{HEADER_BYTES, checked, files_with_extension, sealed};
+use super::envelope::{HEADER_BYTES, files_with_extension, seal, unseal};
 use super::layout::check_format;
 use super::{atomic, format};
-use crate::base::error::{Context, Error, Result};
+use crate::base::error::{Error, IoContext, Result};
 use crate::job::record::{Coverage, Missing, Record};
 use crate::model::simulation::JobId;
 
 const EXTENSION: &str = "jobs";
 
 /// A batch is written at once when it passes this, which bounds the memory of writers and readers.
-const FULL_BATCH_BYTES: usize = 16 << 20;
+const MAX_BATCH_BYTES: usize = 16 << 20;
 
 #[derive(Clone, Copy, Debug)]
 struct Location {
@@ -35,7 +35,7 @@ struct Location {
 
 /// Where each stored job is.
 #[derive(Default)]
-pub struct Index {
+pub struct JobIndex {
     /// Each file with its format.
     files: Vec<(PathBuf, u32)>,
     /// Few records differ in their coverage, so each kind is kept once.
@@ -47,7 +47,7 @@ pub struct Index {
     pub blocks: StoredBlocks,
 }
 
-impl Index {
+impl JobIndex {
     pub fn load(folder: &Path) -> Result<Self> {
         // Blocks come first, since they are removed only after their job is stored.
         let mut index = Self { blocks: StoredBlocks::list(folder)?, ..Self::default() };
@@ -63,24 +63,24 @@ impl Index {
         let bytes = match fs::read(&path) {
             // Another sweep has just set it aside.
             Err(cause) if cause.kind() == ErrorKind::NotFound => return Ok(()),
-            bytes => bytes.cannot("read", &path)?,
+            bytes => bytes.io_context("read", &path)?,
         };
-        let Some((format, records)) = checked(&bytes) else {
-            self.note_damage(path);
+        let Some((format, records)) = unseal(&bytes) else {
+            self.record_damaged(path);
             return Ok(());
         };
         check_format(format, &path)?;
-        let Some(heads) = self.heads(format, records) else {
-            self.note_damage(path);
+        let Some(headers) = self.read_headers(format, records) else {
+            self.record_damaged(path);
             return Ok(());
         };
-        for (job, location) in heads {
+        for (job, location) in headers {
             let later = &self.coverages[location.coverage as usize];
-            let is_poorer = self.coverage(job).is_some_and(|earlier| {
+            let covers_less = self.coverage(job).is_some_and(|earlier| {
                 earlier.missing(later) == Missing::Nothing
                     && later.missing(earlier) != Missing::Nothing
             });
-            if !is_poorer {
+            if !covers_less {
                 self.locations.insert(job, location);
             }
         }
@@ -89,7 +89,7 @@ impl Index {
     }
 
     /// A file that has neither a batch's contents nor a batch's name is the user's.
-    fn note_damage(&mut self, path: PathBuf) {
+    fn record_damaged(&mut self, path: PathBuf) {
         let parts = path.file_stem().and_then(|stem| stem.to_str()?.split_once('-'));
         if parts.is_some_and(|(time, random)| {
             time.len() == 13 && time.parse::<u64>().is_ok() && random.len() == 16
@@ -99,24 +99,24 @@ impl Index {
     }
 
     /// The jobs of the file that is being added. `None` if its records cannot be read.
-    fn heads(&mut self, format: u32, records: &[u8]) -> Option<Vec<(JobId, Location)>> {
-        let mut heads: Vec<(JobId, Location)> = Vec::new();
+    fn read_headers(&mut self, format: u32, records: &[u8]) -> Option<Vec<(JobId, Location)>> {
+        let mut headers: Vec<(JobId, Location)> = Vec::new();
         let mut rest = records;
         while !rest.is_empty() {
             let (size, after) = rest.split_first_chunk::<4>()?;
             let bytes = u32::from_le_bytes(*size);
             let (record, next) = after.split_at_checked(bytes as usize)?;
             let offset = u32::try_from(HEADER_BYTES + records.len() - after.len()).ok()?;
-            let (job, coverage) = format::decode_head(format, record).ok()?;
+            let (job, coverage) = format::decode_header(format, record).ok()?;
             let (file, coverage) = (self.files.len() as u32, self.intern(coverage));
-            heads.push((job, Location { file, offset, bytes, coverage }));
+            headers.push((job, Location { file, offset, bytes, coverage }));
             rest = next;
         }
-        Some(heads)
+        Some(headers)
     }
 
     fn intern(&mut self, coverage: Coverage) -> u32 {
-        if let Some(index) = self.coverages.iter().rposition(|known| *known == coverage) {
+        if let Some(index) = self.coverages.iter().rposition(|existing| *existing == coverage) {
             return index as u32;
         }
         self.coverages.push(coverage);
@@ -136,7 +136,7 @@ impl Index {
     }
 
     /// The size of a job's record, or 0 if it is not stored.
-    pub fn bytes(&self, job: JobId) -> u32 {
+    pub fn record_size(&self, job: JobId) -> u32 {
         self.locations.get(&job).map_or(0, |location| location.bytes)
     }
 
@@ -153,14 +153,16 @@ impl Index {
         let mut bytes: Vec<u8> = Vec::new();
         for in_file in wanted.chunk_by(|a, b| a.1.file == b.1.file) {
             let (path, format) = &self.files[in_file[0].1.file as usize];
-            let mut file = BufReader::with_capacity(2048, File::open(path).cannot("read", path)?);
+            let mut file =
+                BufReader::with_capacity(2048, File::open(path).io_context("read", path)?);
             let mut position: i64 = 0;
             for (slot, location) in in_file {
                 bytes.resize(location.bytes as usize, 0);
-                file.seek_relative(i64::from(location.offset) - position).cannot("read", path)?;
-                file.read_exact(&mut bytes).cannot("read", path)?;
+                file.seek_relative(i64::from(location.offset) - position)
+                    .io_context("read", path)?;
+                file.read_exact(&mut bytes).io_context("read", path)?;
                 position = i64::from(location.offset) + i64::from(location.bytes);
-                records[*slot] = Some(format::decode(*format, &bytes).cannot("read", path)?);
+                records[*slot] = Some(format::decode(*format, &bytes).io_context("read", path)?);
             }
         }
         Ok(records)
@@ -168,8 +170,8 @@ impl Index {
 }
 
 /// Sets a damaged file aside, and returns where it now is. Another sweep may have been quicker.
-pub fn set_aside(path: &Path) -> PathBuf {
-    atomic::set_aside(path, "damaged").unwrap_or_else(|_| path.to_owned())
+pub fn quarantine(path: &Path) -> PathBuf {
+    atomic::move_aside(path, "damaged").unwrap_or_else(|_| path.to_owned())
 }
 
 pub struct BatchWriter {
@@ -185,14 +187,14 @@ impl BatchWriter {
     }
 
     pub fn add(&self, record: &Record) -> Result<()> {
-        let bytes = format::encode(record).cannot("write in", &self.folder)?;
+        let bytes = format::encode(record).io_context("write in", &self.folder)?;
         let size = u32::try_from(bytes.len())
             .map_err(|_| Error::failed("a job's histogram is too large to store"))?;
         let is_full = {
             let mut batch = self.batch.lock().unwrap_or_else(PoisonError::into_inner);
             batch.extend(size.to_le_bytes());
             batch.extend(bytes);
-            batch.len() > FULL_BATCH_BYTES
+            batch.len() > MAX_BATCH_BYTES
         };
         if is_full { self.flush() } else { Ok(()) }
     }
@@ -205,7 +207,7 @@ impl BatchWriter {
             return Ok(());
         }
         let path = self.folder.join(format!("{}.{EXTENSION}", unique_name()));
-        atomic::write(&path, &sealed(&records))?;
+        atomic::write(&path, &seal(&records))?;
         written.push(path);
         Ok(())
     }

@@ -9,14 +9,14 @@ use crate::games;
 use crate::model::game::SideTable;
 
 /// The version of everything in a results folder.
-pub const FORMAT: u32 = 2;
+pub const FORMAT_VERSION: u32 = 2;
 
 pub const SUMMARY: &str = "summary.parquet";
 /// The rows at check values, with the summary's columns.
 pub const CHECK_SUMMARY: &str = "check_summary.parquet";
 pub const LENGTHS: &str = "lengths.parquet";
 pub const EXPERIMENT: &str = "experiment.toml";
-pub const PAGE: &str = "report.html";
+pub const REPORT_PAGE: &str = "report.html";
 pub const OWNER: &str = "boardsweep.json";
 pub const JOBS: &str = "jobs";
 pub const MANIFEST: &str = "boardsweep-files.json";
@@ -29,7 +29,7 @@ pub const CHECKS: &str = "checks.parquet";
 pub const CONSTANTS: &str = "constants.parquet";
 pub const REPORT_TABLES: [&str; 5] = [CELLS, LAWS, CHECKS, CONSTANTS, EFFECTS];
 /// Reports of formats 1 and 2 had this table too.
-pub const RETIRED_TABLE: &str = "fits.parquet";
+pub const LEGACY_FITS_TABLE: &str = "fits.parquet";
 
 pub const FORMAT_KEY: &str = "boardsweep.format";
 pub const VERSION_KEY: &str = "boardsweep.version";
@@ -66,14 +66,14 @@ fn side_tables_of_format_1() -> Vec<String> {
     vec!["jumps".into()]
 }
 
-pub fn file_of(table: &SideTable) -> String {
+pub fn side_table_file(table: &SideTable) -> String {
     format!("{}.parquet", table.name)
 }
 
 /// Every table that a sweep may write.
 pub fn sweep_tables() -> impl Iterator<Item = String> {
-    let own = [SUMMARY, CHECK_SUMMARY, LENGTHS].map(str::to_owned);
-    own.into_iter().chain(games::side_tables().map(file_of))
+    let standard = [SUMMARY, CHECK_SUMMARY, LENGTHS].map(str::to_owned);
+    standard.into_iter().chain(games::side_tables().map(side_table_file))
 }
 
 /// This and the next take a name within a results folder.
@@ -81,8 +81,8 @@ pub fn is_table(name: &str) -> bool {
     !name.contains('/') && name.ends_with(".parquet")
 }
 
-pub fn is_of_report(name: &str) -> bool {
-    [PAGE, RETIRED_TABLE].contains(&name)
+pub fn is_report_file(name: &str) -> bool {
+    [REPORT_PAGE, LEGACY_FITS_TABLE].contains(&name)
         || REPORT_TABLES.contains(&name)
         || Path::new(name).starts_with(PLOTS)
 }
@@ -90,17 +90,17 @@ pub fn is_of_report(name: &str) -> bool {
 /// The metadata that every table has.
 pub fn version_metadata() -> Vec<(String, String)> {
     vec![
-        (FORMAT_KEY.into(), FORMAT.to_string()),
+        (FORMAT_KEY.into(), FORMAT_VERSION.to_string()),
         (VERSION_KEY.into(), env!("CARGO_PKG_VERSION").into()),
     ]
 }
 
 pub fn check_format(found: u32, path: &Path) -> Result<()> {
-    if found <= FORMAT {
+    if found <= FORMAT_VERSION {
         return Ok(());
     }
     Err(Error::input(format!(
-        "{} is in format {found}, from a newer boardsweep; this one reads format {FORMAT}",
+        "{} is in format {found}, from a newer boardsweep; this one reads format {FORMAT_VERSION}",
         path.display()
     ))
     .hint("upgrade boardsweep, or write elsewhere with `--name` or `--out`"))

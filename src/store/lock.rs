@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use super::layout::JOBS;
 
 #[derive(Clone, Copy)]
-pub enum Lock {
+pub enum LockKind {
     /// Held while a set of files is put in place, so that no reader sees half of it.
     Files,
     /// Held from a sweep's tables until their report, so that the two belong together.
@@ -20,7 +20,7 @@ pub struct FolderLock {
     _file: Option<File>,
 }
 
-impl Lock {
+impl LockKind {
     fn path(self, folder: &Path) -> PathBuf {
         folder.join(JOBS).join(match self {
             Self::Files => ".files.lock",

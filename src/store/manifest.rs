@@ -6,12 +6,12 @@ use std::fs;
 use std::io::ErrorKind;
 use std::path::{Component, Path};
 
-use super::atomic::{self, Staged};
+use super::atomic::{self, StagedFile};
 use super::fingerprint::Fingerprint;
 use super::layout::{MANIFEST, PLOTS, is_table};
-use super::lock::Lock;
-use super::unlisted::{self, Entries};
-use crate::base::error::{Context, Error, Result};
+use super::lock::LockKind;
+use super::unlisted::{self, ManifestEntries};
+use crate::base::error::{Error, IoContext, Result};
 use crate::base::progress::Observer;
 
 /// Writes to one folder on behalf of one command.
@@ -26,43 +26,47 @@ pub struct Publisher<'a> {
 }
 
 /// A file that is going to be written: its name within the folder, and its contents if known.
-pub type Planned = (String, Option<Fingerprint>);
+pub type PlannedFile = (String, Option<Fingerprint>);
 
 /// What becomes of a name that a new file needs.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Action {
     Write,
     /// The file is a damaged table, or is only likely to be unchanged. So it is renamed first.
-    SetAside,
+    MoveAside,
     /// The file is the user's, but has the very contents that are needed.
-    Leave,
+    Skip,
     /// The file is a plot that the user has changed, which is no reason to have no report.
     KeepAndWarn,
 }
 
 impl Publisher<'_> {
     /// Gives the refusal that [`Self::publish`] would, and writes nothing.
-    pub fn check(&self, files: &[Planned]) -> Result<()> {
-        let _lock = Lock::Files.shared(self.folder);
+    pub fn check(&self, files: &[PlannedFile]) -> Result<()> {
+        let _lock = LockKind::Files.shared(self.folder);
         let entries = self.load();
         files.iter().try_for_each(|(name, new)| self.action(&entries, name, new.as_ref()).map(drop))
     }
 
     /// Puts the files in place as one set, and removes our other files that are `outdated`. Returns
     /// the names of the removed. After a refusal, nothing has changed.
-    pub fn publish(&self, files: Vec<Staged>, outdated: fn(&str) -> bool) -> Result<Vec<String>> {
-        let _lock = Lock::Files.exclusive(self.folder);
+    pub fn publish(
+        &self,
+        files: Vec<StagedFile>,
+        outdated: fn(&str) -> bool,
+    ) -> Result<Vec<String>> {
+        let _lock = LockKind::Files.exclusive(self.folder);
         let mut entries = self.load();
-        let mut accepted: Vec<(String, Fingerprint, Action, Staged)> = Vec::new();
+        let mut accepted: Vec<(String, Fingerprint, Action, StagedFile)> = Vec::new();
         let mut names: BTreeSet<String> = BTreeSet::new();
         for file in files {
             let (name, new) = (self.name_of(&file.path), file.fingerprint()?);
             let action = self.action(&entries, &name, Some(&new))?;
             names.insert(name.clone());
             match action {
-                Action::Write | Action::SetAside => accepted.push((name, new, action, file)),
-                Action::Leave => {}
-                Action::KeepAndWarn => self.warn_of_kept(&name),
+                Action::Write | Action::MoveAside => accepted.push((name, new, action, file)),
+                Action::Skip => {}
+                Action::KeepAndWarn => self.warn_file_kept(&name),
             }
         }
         // Until the end the manifest has both sets, so that an interruption disowns no file.
@@ -76,17 +80,17 @@ impl Publisher<'_> {
             let path = self.folder.join(name);
             let Ok(found) = Fingerprint::of_file(&path) else { continue };
             if written.contains(&found) {
-                fs::remove_file(&path).cannot("remove", &path)?;
+                fs::remove_file(&path).io_context("remove", &path)?;
             } else if written.contains(&found.unverified()) {
-                self.set_aside(name)?;
+                self.move_aside(name)?;
             } else {
                 continue;
             }
             removed.push(name.clone());
         }
         for (name, new, action, file) in accepted {
-            if action == Action::SetAside {
-                self.set_aside(&name)?;
+            if action == Action::MoveAside {
+                self.move_aside(&name)?;
             }
             file.publish()?;
             entries.insert(name, vec![new]);
@@ -101,42 +105,50 @@ impl Publisher<'_> {
         Ok(removed)
     }
 
-    fn set_aside(&self, name: &str) -> Result<()> {
-        let (ending, why) = if is_table(name) || name == MANIFEST {
+    fn move_aside(&self, name: &str) -> Result<()> {
+        let (suffix, reason) = if is_table(name) || name == MANIFEST {
             ("damaged", "is damaged")
         } else {
             ("old", "may have been edited")
         };
         let path = self.folder.join(name);
-        let aside = atomic::set_aside(&path, ending).cannot("rename", &path)?;
-        self.observer.warning(&format!("{name} {why}, so it is kept as {}", aside.display()));
+        let aside = atomic::move_aside(&path, suffix).io_context("rename", &path)?;
+        self.observer.warning(&format!("{name} {reason}, so it is kept as {}", aside.display()));
         Ok(())
     }
 
-    pub fn warn_of_kept(&self, name: &str) {
+    pub fn warn_file_kept(&self, name: &str) {
         self.observer.warning(&format!(
             "{} is not as boardsweep wrote it, so it is kept, and may be out of date",
             self.folder.join(name).display()
         ));
     }
 
-    fn action(&self, entries: &Entries, name: &str, new: Option<&Fingerprint>) -> Result<Action> {
+    fn action(
+        &self,
+        entries: &ManifestEntries,
+        name: &str,
+        new: Option<&Fingerprint>,
+    ) -> Result<Action> {
         let path = self.folder.join(name);
         let is_plot = Path::new(name).starts_with(PLOTS);
-        let is_no_folder = |parent: &&Path| parent.symlink_metadata().is_ok() && !parent.is_dir();
+        let is_non_directory =
+            |parent: &&Path| parent.symlink_metadata().is_ok() && !parent.is_dir();
         let obstacle = match path.symlink_metadata() {
             Ok(found) if found.is_dir() && is_plot => return Ok(Action::KeepAndWarn),
             Ok(found) if found.is_dir() => Some((path.as_path(), "is a folder", "file")),
             Ok(_) => None,
-            Err(_) => match path.parent().filter(|it| *it != self.folder).filter(is_no_folder) {
-                Some(parent) => Some((parent, "is not a folder", "folder")),
-                None => return Ok(Action::Write),
-            },
+            Err(_) => {
+                match path.parent().filter(|it| *it != self.folder).filter(is_non_directory) {
+                    Some(parent) => Some((parent, "is not a folder", "folder")),
+                    None => return Ok(Action::Write),
+                }
+            }
         };
-        if let Some((path, fault, needed)) = obstacle {
+        if let Some((path, problem, needed)) = obstacle {
             let (path, command) = (path.display(), self.command);
             return Err(Error::input(format!(
-                "{path} {fault}, and a {command} needs that name for a {needed}"
+                "{path} {problem}, and a {command} needs that name for a {needed}"
             ))
             .hint("move it away, or write elsewhere with `--out`"));
         }
@@ -144,24 +156,24 @@ impl Publisher<'_> {
         match Fingerprint::of_file(&path) {
             Ok(found) if written.contains(&found) => Ok(Action::Write),
             _ if self.replace => Ok(Action::Write),
-            Ok(found) if new == Some(&found) => Ok(Action::Leave),
+            Ok(found) if new == Some(&found) => Ok(Action::Skip),
             Ok(found) if is_table(name) && is_damaged(&path, &found, written) => {
-                Ok(Action::SetAside)
+                Ok(Action::MoveAside)
             }
-            Ok(found) if written.contains(&found.unverified()) => Ok(Action::SetAside),
+            Ok(found) if written.contains(&found.unverified()) => Ok(Action::MoveAside),
             _ if is_plot => Ok(Action::KeepAndWarn),
-            _ => Err(self.refusal(&path, !written.is_empty())),
+            _ => Err(self.overwrite_error(&path, !written.is_empty())),
         }
     }
 
-    fn refusal(&self, path: &Path, was_ours: bool) -> Error {
+    fn overwrite_error(&self, path: &Path, was_ours: bool) -> Error {
         let (path, command) = (path.display(), self.command);
-        let fault = if was_ours {
+        let problem = if was_ours {
             "has been changed since boardsweep wrote it".to_owned()
         } else {
             format!("is not from a {command}")
         };
-        Error::input(format!("{path} {fault}, and would be replaced"))
+        Error::input(format!("{path} {problem}, and would be replaced"))
             .hint("move it away, write elsewhere with `--out`, or allow it with `--replace`")
     }
 
@@ -170,13 +182,13 @@ impl Publisher<'_> {
         parts.map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/")
     }
 
-    fn stored(&self) -> std::io::Result<Entries> {
+    fn read_manifest(&self) -> std::io::Result<ManifestEntries> {
         Ok(serde_json::from_slice(&fs::read(self.folder.join(MANIFEST))?)?)
     }
 
-    fn load(&self) -> Entries {
-        let mut entries = self.stored().unwrap_or_default();
-        unlisted::recognise(self.folder, &mut entries);
+    fn load(&self) -> ManifestEntries {
+        let mut entries = self.read_manifest().unwrap_or_default();
+        unlisted::recover_entries(self.folder, &mut entries);
         // The names come from files that anybody may have written, and must stay within the folder.
         entries.retain(|name, _| {
             Path::new(name).components().all(|part| matches!(part, Component::Normal(_)))
@@ -184,12 +196,12 @@ impl Publisher<'_> {
         entries
     }
 
-    fn save(&self, entries: &Entries) -> Result<()> {
+    fn save(&self, entries: &ManifestEntries) -> Result<()> {
         let path = self.folder.join(MANIFEST);
-        if self.stored().is_err_and(|cause| cause.kind() != ErrorKind::NotFound) {
-            self.set_aside(MANIFEST)?;
+        if self.read_manifest().is_err_and(|cause| cause.kind() != ErrorKind::NotFound) {
+            self.move_aside(MANIFEST)?;
         }
-        atomic::write(&path, &serde_json::to_vec_pretty(entries).cannot("write", &path)?)
+        atomic::write(&path, &serde_json::to_vec_pretty(entries).io_context("write", &path)?)
     }
 }
 

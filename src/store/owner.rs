@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use super::fingerprint::Fingerprint;
 use super::format::v1::BUILT_IN_TEXTS;
-use super::layout::{EXPERIMENT, FORMAT, OWNER, check_format};
-use crate::base::error::{Context, Result};
+use super::layout::{EXPERIMENT, FORMAT_VERSION, OWNER, check_format};
+use crate::base::error::{IoContext, Result};
 use crate::experiment::Experiment;
 
 /// An experiment is the owner if it comes from the same place or has the same text: it may be
@@ -33,7 +33,7 @@ impl Owner {
         BUILT_IN_TEXTS.iter().find(|(_, hash)| *hash == self.text_hash).map(|(name, _)| *name)
     }
 
-    pub fn is(&self, other: &Self) -> bool {
+    pub fn is_same_experiment(&self, other: &Self) -> bool {
         self.text_hash == other.text_hash
             || (self.experiment == other.experiment && self.built_in() == other.built_in())
     }
@@ -44,7 +44,7 @@ impl Owner {
         if !path.is_file() {
             return Ok(None);
         }
-        let bytes = fs::read(&path).cannot("read", &path)?;
+        let bytes = fs::read(&path).io_context("read", &path)?;
         let Ok(owner) = serde_json::from_slice::<Self>(&bytes) else { return Ok(None) };
         check_format(owner.format, folder)?;
         Ok(Some(owner))
@@ -60,7 +60,7 @@ impl Owner {
     /// `None` for a frozen copy within the folder, which runs on the owner's behalf.
     pub fn of(experiment: &Experiment, folder: &Path) -> Option<Self> {
         let mut owner = Self {
-            format: FORMAT,
+            format: FORMAT_VERSION,
             experiment: String::new(),
             built_in: None,
             text_hash: Fingerprint::of(experiment.source.text.as_bytes()).hash,
@@ -69,7 +69,7 @@ impl Owner {
             owner.built_in = Some(experiment.source.name.trim_end_matches(".toml").to_owned());
             return Some(owner);
         };
-        let path = relative(path, folder);
+        let path = relative_path(path, folder);
         let is_within = matches!(path.components().next(), Some(Component::Normal(_)));
         if is_within && path.ends_with(EXPERIMENT) {
             return None;
@@ -88,7 +88,7 @@ impl Owner {
     }
 }
 
-fn relative(path: &Path, folder: &Path) -> PathBuf {
+fn relative_path(path: &Path, folder: &Path) -> PathBuf {
     let [path, folder] = [path, folder].map(|it| it.canonicalize().unwrap_or(it.to_owned()));
     let shared = path.components().zip(folder.components()).take_while(|(a, b)| a == b).count();
     let up = folder.components().skip(shared).map(|_| Component::ParentDir);

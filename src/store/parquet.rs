@@ -16,14 +16,14 @@ use polars::prelude::{
     PrimitiveChunkedBuilder, Schema, SchemaExt, SerReader, Series, StringChunkedBuilder,
 };
 
-use super::atomic::{Staged, Unfinished};
-use super::checksum::{self, Checksum};
-use super::layout::{CHECKSUM_KEY, FORMAT, FORMAT_KEY};
+use super::atomic::{PendingFile, StagedFile};
+use super::checksum::{self, ChecksumStatus};
+use super::layout::{CHECKSUM_KEY, FORMAT_KEY, FORMAT_VERSION};
 use crate::base::datum::{ColumnDef, Datum, DatumType};
-use crate::base::error::{Context, Error, Result};
+use crate::base::error::{Error, IoContext, Result};
 
 /// Bounds the memory of writers and readers.
-const VALUES_IN_GROUP: usize = 1 << 20;
+const VALUES_PER_ROW_GROUP: usize = 1 << 20;
 
 /// Tables have had checksums since this format.
 const FIRST_FORMAT_WITH_CHECKSUMS: u32 = 2;
@@ -34,7 +34,7 @@ pub const REWRITE_HINT: &str = "run the sweep again: it writes the tables from t
 enum ColumnBuilder {
     Integer(PrimitiveChunkedBuilder<Int64Type>),
     Real(PrimitiveChunkedBuilder<Float64Type>),
-    Flag(BooleanChunkedBuilder),
+    Bool(BooleanChunkedBuilder),
     Text(StringChunkedBuilder),
     List(ListPrimitiveChunkedBuilder<Float64Type>),
 }
@@ -45,7 +45,7 @@ impl ColumnBuilder {
         match column.kind {
             DatumType::Integer => Self::Integer(PrimitiveChunkedBuilder::new(name, 0)),
             DatumType::Real => Self::Real(PrimitiveChunkedBuilder::new(name, 0)),
-            DatumType::Flag => Self::Flag(BooleanChunkedBuilder::new(name, 0)),
+            DatumType::Bool => Self::Bool(BooleanChunkedBuilder::new(name, 0)),
             DatumType::Text => Self::Text(StringChunkedBuilder::new(name, 0)),
             DatumType::List => {
                 Self::List(ListPrimitiveChunkedBuilder::new(name, 0, 0, DataType::Float64))
@@ -55,11 +55,11 @@ impl ColumnBuilder {
 
     fn push(&mut self, datum: &Datum) {
         match self {
-            Self::Integer(builder) => builder.append_option(datum.integer()),
-            Self::Real(builder) => builder.append_option(datum.real()),
-            Self::Flag(builder) => builder.append_option(datum.flag()),
-            Self::Text(builder) => builder.append_option(datum.text()),
-            Self::List(builder) => builder.append_opt_slice(datum.list()),
+            Self::Integer(builder) => builder.append_option(datum.as_integer()),
+            Self::Real(builder) => builder.append_option(datum.as_real()),
+            Self::Bool(builder) => builder.append_option(datum.as_bool()),
+            Self::Text(builder) => builder.append_option(datum.as_text()),
+            Self::List(builder) => builder.append_opt_slice(datum.as_list()),
         }
     }
 
@@ -67,7 +67,7 @@ impl ColumnBuilder {
         match self {
             Self::Integer(builder) => builder.finish().into_series(),
             Self::Real(builder) => builder.finish().into_series(),
-            Self::Flag(builder) => builder.finish().into_series(),
+            Self::Bool(builder) => builder.finish().into_series(),
             Self::Text(builder) => builder.finish().into_series(),
             Self::List(mut builder) => builder.finish().into_series(),
         }
@@ -75,7 +75,7 @@ impl ColumnBuilder {
 }
 
 pub struct Writer {
-    file: Unfinished,
+    file: PendingFile,
     writer: BatchedWriter<BufWriter<File>>,
     metadata: Vec<(String, String)>,
     columns: Vec<ColumnDef>,
@@ -89,17 +89,17 @@ impl Writer {
         columns: Vec<ColumnDef>,
         metadata: &[(String, String)],
     ) -> Result<Self> {
-        let file = Unfinished::new(path)?;
+        let file = PendingFile::new(path)?;
         let schema: Schema = columns
             .iter()
             .map(|column| Field::new(column.name.as_str().into(), data_type(column.kind)))
             .collect();
         let writer =
-            ParquetWriter::new(BufWriter::new(file.file().try_clone().cannot("write", path)?))
+            ParquetWriter::new(BufWriter::new(file.file().try_clone().io_context("write", path)?))
                 .with_compression(ParquetCompression::Snappy)
                 .set_parallel(false)
                 .batched(&schema)
-                .cannot("write", path)?;
+                .io_context("write", path)?;
         let group = columns.iter().map(ColumnBuilder::new).collect();
         Ok(Self { file, writer, metadata: metadata.to_vec(), columns, group, rows_in_group: 0 })
     }
@@ -109,7 +109,7 @@ impl Writer {
             column.push(datum.borrow());
         }
         self.rows_in_group += 1;
-        if self.rows_in_group * self.columns.len() >= VALUES_IN_GROUP {
+        if self.rows_in_group * self.columns.len() >= VALUES_PER_ROW_GROUP {
             self.write_group()?;
         }
         Ok(())
@@ -120,21 +120,21 @@ impl Writer {
         let full = std::mem::replace(&mut self.group, next);
         let columns = full.into_iter().map(|column| column.finish().into_column()).collect();
         let frame = DataFrame::new(std::mem::take(&mut self.rows_in_group), columns);
-        frame.and_then(|frame| self.writer.write_batch(&frame)).cannot("write", &self.file.path)
+        frame.and_then(|frame| self.writer.write_batch(&frame)).io_context("write", &self.file.path)
     }
 
-    pub fn finish(mut self) -> Result<Staged> {
+    pub fn finish(mut self) -> Result<StagedFile> {
         self.write_group()?;
         let Self { file, writer, mut metadata, .. } = self;
-        metadata.push((CHECKSUM_KEY.into(), checksum::BLANK.into()));
+        metadata.push((CHECKSUM_KEY.into(), checksum::PLACEHOLDER.into()));
         // Polars' own `finish` adds an Arrow schema that makes pyarrow read text as `string_view`,
         // which it can neither filter nor join. Without it, text is plain text to every reader.
         let mut writer = writer.get_writer().lock().unwrap_or_else(PoisonError::into_inner);
         KeyValueMetadata::from_static(metadata)
             .collect(ParquetMetadataContext { arrow_schema: "" })
             .and_then(|pairs| writer.end(Some(pairs)))
-            .cannot("write", &file.path)?;
-        checksum::seal(file.file()).cannot("write", &file.path)?;
+            .io_context("write", &file.path)?;
+        checksum::seal(file.file()).io_context("write", &file.path)?;
         file.finish()
     }
 }
@@ -143,7 +143,7 @@ fn data_type(kind: DatumType) -> DataType {
     match kind {
         DatumType::Integer => DataType::Int64,
         DatumType::Real => DataType::Float64,
-        DatumType::Flag => DataType::Boolean,
+        DatumType::Bool => DataType::Boolean,
         DatumType::Text => DataType::String,
         DatumType::List => DataType::List(Box::new(DataType::Float64)),
     }
@@ -160,29 +160,29 @@ pub struct Reader {
 impl Reader {
     /// Fails if the file is not as it was written.
     pub fn open(path: &Path) -> Result<Self> {
-        let file = File::open(path).cannot("read", path)?;
-        let checksum = checksum::verify(&file).cannot("read", path)?;
-        if checksum == Checksum::Wrong {
-            return Err(damaged(path));
+        let file = File::open(path).io_context("read", path)?;
+        let checksum = checksum::verify(&file).io_context("read", path)?;
+        if checksum == ChecksumStatus::Invalid {
+            return Err(damaged_error(path));
         }
-        let mut reader = ParquetReader::new(file.try_clone().cannot("read", path)?);
+        let mut reader = ParquetReader::new(file.try_clone().io_context("read", path)?);
         let (metadata, schema) =
-            guarded(path, || Ok((Arc::clone(reader.get_metadata()?), reader.schema()?)))?;
+            catch_read_panic(path, || Ok((Arc::clone(reader.get_metadata()?), reader.schema()?)))?;
         let mut columns: Vec<ColumnDef> = Vec::new();
         for field in Schema::from_arrow_schema(&schema).iter_fields() {
-            use DatumType::{Flag, Integer, List, Real, Text};
-            for kind in [Integer, Real, Flag, Text, List] {
+            use DatumType::{Bool, Integer, List, Real, Text};
+            for kind in [Integer, Real, Bool, Text, List] {
                 if data_type(kind) == field.dtype {
                     columns.push(ColumnDef::new(field.name.as_str(), kind));
                 }
             }
         }
         let table = Self { path: path.to_owned(), columns, file, metadata };
-        let with_checksums = FIRST_FORMAT_WITH_CHECKSUMS..=FORMAT;
-        if checksum == Checksum::Absent
+        let with_checksums = FIRST_FORMAT_WITH_CHECKSUMS..=FORMAT_VERSION;
+        if checksum == ChecksumStatus::Absent
             && table.format().is_some_and(|it| with_checksums.contains(&it))
         {
-            return Err(damaged(path));
+            return Err(damaged_error(path));
         }
         Ok(table)
     }
@@ -197,7 +197,7 @@ impl Reader {
         self.metadata(FORMAT_KEY)?.parse().ok()
     }
 
-    pub fn rows(&self) -> usize {
+    pub fn row_count(&self) -> usize {
         self.metadata.num_rows
     }
 
@@ -218,45 +218,45 @@ impl Reader {
     /// One column of some rows. A column that the file lacks is null.
     pub fn read(&self, name: &str, rows: Range<usize>) -> Result<Vec<Datum>> {
         let Some(column) = self.column(name) else { return Ok(vec![Datum::Null; rows.len()]) };
-        guarded(&self.path, || {
+        catch_read_panic(&self.path, || {
             let mut reader = ParquetReader::new(self.file.try_clone()?)
                 .read_parallel(ParallelStrategy::None)
                 .with_slice(Some((rows.start, rows.len())))
                 .with_columns(Some(vec![name.to_owned()]));
             reader.set_metadata(Arc::clone(&self.metadata));
-            to_data(reader.finish()?.column(name)?.as_materialized_series(), column.kind)
+            series_to_data(reader.finish()?.column(name)?.as_materialized_series(), column.kind)
         })
     }
 }
 
-fn damaged(path: &Path) -> Error {
+fn damaged_error(path: &Path) -> Error {
     Error::failed(format!("{} is damaged", path.display())).hint(REWRITE_HINT)
 }
 
 /// Polars panics on some damaged files, which only those without a checksum let through.
-fn guarded<T>(path: &Path, read: impl FnOnce() -> PolarsResult<T>) -> Result<T> {
+fn catch_read_panic<T>(path: &Path, read: impl FnOnce() -> PolarsResult<T>) -> Result<T> {
     match std::panic::catch_unwind(std::panic::AssertUnwindSafe(read)) {
         Ok(Ok(value)) => Ok(value),
-        Ok(Err(cause)) => Err(damaged(path).with_context(&cause.to_string())),
-        Err(_) => Err(damaged(path)),
+        Ok(Err(cause)) => Err(damaged_error(path).with_context(&cause.to_string())),
+        Err(_) => Err(damaged_error(path)),
     }
 }
 
-fn to_data(series: &Series, kind: DatumType) -> PolarsResult<Vec<Datum>> {
+fn series_to_data(series: &Series, kind: DatumType) -> PolarsResult<Vec<Datum>> {
     let mut data: Vec<Datum> = Vec::with_capacity(series.len());
     match kind {
         DatumType::Integer => {
             data.extend(series.i64()?.iter().map(|it| it.map_or(Datum::Null, Datum::Integer)));
         }
         DatumType::Real => data.extend(series.f64()?.iter().map(Datum::from)),
-        DatumType::Flag => {
-            data.extend(series.bool()?.iter().map(|it| it.map_or(Datum::Null, Datum::Flag)));
+        DatumType::Bool => {
+            data.extend(series.bool()?.iter().map(|it| it.map_or(Datum::Null, Datum::Bool)));
         }
         DatumType::Text => {
             // Runs of one text share it.
             let mut last = Datum::Null;
             for text in series.str()?.iter() {
-                if last.text() != text {
+                if last.as_text() != text {
                     last = text.into();
                 }
                 data.push(last.clone());

@@ -8,20 +8,20 @@ use std::sync::Arc;
 
 use super::layout::{
     CHECK_SUMMARY, EXPERIMENT, EXPERIMENT_KEY, GAMES_KEY, GRID_KEY, GridShape, JOBS, LENGTHS,
-    SUMMARY, check_format, file_of,
+    SUMMARY, check_format, side_table_file,
 };
-use super::lock::Lock;
+use super::lock::LockKind;
 use super::parquet::{REWRITE_HINT, Reader};
 use crate::base::datum::Datum;
 use crate::base::error::{Error, Result};
 use crate::base::source::Source;
 use crate::games;
-use crate::games::shipped::GameKind;
+use crate::games::shipped::GameAttachmentKind;
 use crate::param::attachment::{Attachment, AttachmentKind, SideRows};
 use crate::param::catalog::{Catalog, GAME};
 use crate::param::die::Die;
 use crate::param::settings::Settings;
-use crate::param::spec::{Spec, ValueKind};
+use crate::param::spec::{ParamSpec, ValueKind};
 use crate::param::value::Value;
 
 pub struct Results {
@@ -34,7 +34,7 @@ pub struct Results {
     /// The text of the experiment as it ran.
     pub experiment: Arc<Source>,
     /// The other tables that are there, by their files' names.
-    beside: HashMap<String, Reader>,
+    other_tables: HashMap<String, Reader>,
 }
 
 impl Results {
@@ -42,37 +42,39 @@ impl Results {
     /// once, so that a sweep which replaces them meanwhile does no harm.
     pub fn open(wanted: &Path) -> Result<Self> {
         let folder = find_folder(wanted)?;
-        let _lock = Lock::Files.shared(&folder);
+        let _lock = LockKind::Files.shared(&folder);
         Self::read(folder)
     }
 
     /// For a caller who holds the folder's lock.
     pub(super) fn read(folder: PathBuf) -> Result<Self> {
         let summary = Reader::open(&folder.join(SUMMARY))?;
-        let not_ours =
+        let foreign_file_error =
             || Error::input(format!("{} was not written by boardsweep", summary.path.display()));
-        check_format(summary.format().ok_or_else(not_ours)?, &summary.path)?;
-        let shape = summary.metadata(GRID_KEY).ok_or_else(not_ours)?;
-        let shape: GridShape = serde_json::from_str(shape).map_err(|_| not_ours())?;
-        let text = summary.metadata(EXPERIMENT_KEY).ok_or_else(not_ours)?;
+        check_format(summary.format().ok_or_else(foreign_file_error)?, &summary.path)?;
+        let shape = summary.metadata(GRID_KEY).ok_or_else(foreign_file_error)?;
+        let shape: GridShape = serde_json::from_str(shape).map_err(|_| foreign_file_error())?;
+        let text = summary.metadata(EXPERIMENT_KEY).ok_or_else(foreign_file_error)?;
         let experiment = Source::new(folder.join(EXPERIMENT).display().to_string(), text);
-        let mut beside: HashMap<String, Reader> = HashMap::new();
-        for file in games::side_tables().map(file_of).chain([LENGTHS.to_owned()]) {
+        let mut other_tables: HashMap<String, Reader> = HashMap::new();
+        for file in games::side_tables().map(side_table_file).chain([LENGTHS.to_owned()]) {
             let path = folder.join(&file);
             if path.exists() {
-                beside.insert(file, Reader::open(&path)?);
+                other_tables.insert(file, Reader::open(&path)?);
             }
         }
         let checks =
             (!shape.checked.is_empty()).then(|| open_checks(&folder, &summary)).transpose()?;
         let texts: Vec<(String, String)> =
             serde_json::from_str(summary.metadata(GAMES_KEY).unwrap_or("[]"))
-                .map_err(|_| not_ours())?;
+                .map_err(|_| foreign_file_error())?;
         let mut files: Vec<Arc<dyn Attachment>> = Vec::new();
         for (label, text) in texts {
-            let path = folder.join(GameKind.folder()).join(&label);
-            files
-                .push(GameKind.read_file(&Source::new(path.display().to_string(), &text), &label)?);
+            let path = folder.join(GameAttachmentKind.folder()).join(&label);
+            files.push(
+                GameAttachmentKind
+                    .read_file(&Source::new(path.display().to_string(), &text), &label)?,
+            );
         }
         Ok(Self {
             folder,
@@ -81,7 +83,7 @@ impl Results {
             shape,
             catalog: games::catalog_with(files)?,
             experiment,
-            beside,
+            other_tables,
         })
     }
 
@@ -92,14 +94,14 @@ impl Results {
 
     /// The rows of the summary and those at check values, together.
     pub fn row_count(&self) -> usize {
-        self.summary.rows() + self.checks.as_ref().map_or(0, Reader::rows)
+        self.summary.row_count() + self.checks.as_ref().map_or(0, Reader::row_count)
     }
 
     /// Each row group: its table, its rows there, and the number of that table's first row.
     fn row_groups(&self) -> impl Iterator<Item = (&Reader, Range<usize>, usize)> {
         let tables = [(&self.summary, 0)]
             .into_iter()
-            .chain(self.checks.iter().map(|it| (it, self.summary.rows())));
+            .chain(self.checks.iter().map(|it| (it, self.summary.row_count())));
         tables.flat_map(|(table, first)| table.row_groups().map(move |rows| (table, rows, first)))
     }
 
@@ -109,7 +111,7 @@ impl Results {
     }
 
     /// One column, for rows in any order.
-    pub fn cells(&self, name: &str, rows: &[usize]) -> Result<Vec<Datum>> {
+    pub fn read_column(&self, name: &str, rows: &[usize]) -> Result<Vec<Datum>> {
         let mut data: Vec<Datum> = vec![Datum::Null; rows.len()];
         for (table, group, offset) in self.row_groups() {
             let group = group.start + offset..group.end + offset;
@@ -127,7 +129,7 @@ impl Results {
 
     /// The parameters of some rows, from which their jobs can be built again.
     pub fn settings(&self, rows: &[usize]) -> Result<Vec<Settings>> {
-        self.settings_from(rows, |name| self.cells(name, rows))
+        self.settings_from(rows, |name| self.read_column(name, rows))
     }
 
     /// As [`Self::settings`], for a caller who has those rows' values of each parameter at hand.
@@ -149,31 +151,35 @@ impl Results {
         let jobs: Vec<Datum> = if attached.is_empty() {
             vec![Datum::Null; rows.len()]
         } else {
-            self.cells("job", rows)?
+            self.read_column("job", rows)?
         };
         let mut side: HashMap<&str, SideRows> = HashMap::new();
         for slot in attached {
-            side.insert(jobs[slot].text().unwrap_or(""), SideRows::new());
+            side.insert(jobs[slot].as_text().unwrap_or(""), SideRows::new());
         }
         self.fill_side_rows(&mut side)?;
         let mut all: Vec<Settings> = Vec::new();
         for (slot, job) in jobs.iter().enumerate() {
             let mut values: Vec<Value> = Vec::new();
             for (spec, column) in specs.iter().zip(&columns) {
-                values.push(self.value(spec, &column[slot], side.get(job.text().unwrap_or("")))?);
+                values.push(self.value(
+                    spec,
+                    &column[slot],
+                    side.get(job.as_text().unwrap_or("")),
+                )?);
             }
             all.push(Settings::new(&self.catalog, values));
         }
         Ok(all)
     }
 
-    fn value(&self, spec: &Spec, datum: &Datum, side: Option<&SideRows>) -> Result<Value> {
+    fn value(&self, spec: &ParamSpec, datum: &Datum, side: Option<&SideRows>) -> Result<Value> {
         // A parameter that is newer than these results had its default.
         if self.summary.column(&spec.name).is_none() {
             return Ok(spec.default.clone());
         }
         if spec.name == GAME
-            && let Some(file) = datum.text().and_then(|it| self.catalog.game_file(it))
+            && let Some(file) = datum.as_text().and_then(|it| self.catalog.game_file(it))
         {
             return Ok(Value::Attachment(Arc::clone(file)));
         }
@@ -186,18 +192,18 @@ impl Results {
             (Datum::Real(real), ValueKind::Real | ValueKind::Integer(_)) => Value::Real(*real),
             (Datum::Null, _) => Value::Null,
             (Datum::Integer(integer), ValueKind::Integer(_)) => Value::Integer(*integer),
-            (Datum::Flag(flag), ValueKind::Flag) => Value::Flag(*flag),
+            (Datum::Bool(flag), ValueKind::Bool) => Value::Bool(*flag),
             (Datum::Text(text), ValueKind::Die) => Value::Die(Arc::new(Die::parse(text)?)),
-            (Datum::Text(text), ValueKind::Word(words))
+            (Datum::Text(text), ValueKind::Choice(words))
                 if words.iter().any(|it| **it == **text) =>
             {
-                Value::Word(Arc::clone(text))
+                Value::Keyword(Arc::clone(text))
             }
             (Datum::Text(text), ValueKind::Attachment(kind)) => match side {
                 Some(side) if is_attached(spec, datum) => {
                     Value::Attachment(kind.restore(text, side)?)
                 }
-                _ => Value::Word(Arc::clone(text)),
+                _ => Value::Keyword(Arc::clone(text)),
             },
             _ => {
                 let (path, value) = (self.summary.path.display(), datum.to_json());
@@ -211,7 +217,7 @@ impl Results {
     fn fill_side_rows(&self, side: &mut HashMap<&str, SideRows>) -> Result<()> {
         let wanted: HashMap<&str, &str> = side.keys().map(|job| (*job, *job)).collect();
         for table in games::side_tables() {
-            let file = file_of(table);
+            let file = side_table_file(table);
             if !self.shape.side_tables.iter().any(|written| written == table.name) {
                 continue;
             }
@@ -233,8 +239,8 @@ impl Results {
         mut visit: impl FnMut(K, u64, u64, Option<f64>),
     ) -> Result<()> {
         self.scan(LENGTHS, &["rounds", "count", "p"], jobs, find, |key, columns, row| {
-            let count = |column: usize| columns[column][row].integer().unwrap_or(0) as u64;
-            visit(key, count(0), count(1), columns[2][row].real());
+            let count = |column: usize| columns[column][row].as_integer().unwrap_or(0) as u64;
+            visit(key, count(0), count(1), columns[2][row].as_real());
         })
     }
 
@@ -251,11 +257,11 @@ impl Results {
         if jobs == 0 {
             return Ok(());
         }
-        let table = self.table_beside(file)?;
+        let table = self.other_table(file)?;
         let mut passed: usize = 0;
         for group in table.row_groups() {
             let ids = table.read("job", group.clone())?;
-            let runs = wanted_runs(&ids, &find);
+            let runs = matching_runs(&ids, &find);
             let (Some((_, first)), Some((_, last))) = (runs.first(), runs.last()) else { continue };
             let mut columns: Vec<Vec<Datum>> = Vec::new();
             for name in names {
@@ -275,26 +281,30 @@ impl Results {
         Ok(())
     }
 
-    fn table_beside(&self, file: &str) -> Result<&Reader> {
-        of_same_run(self.beside.get(file), &self.summary, &self.folder.join(file))
+    fn other_table(&self, file: &str) -> Result<&Reader> {
+        require_same_run(self.other_tables.get(file), &self.summary, &self.folder.join(file))
     }
 }
 
 fn open_checks(folder: &Path, summary: &Reader) -> Result<Reader> {
     let path = folder.join(CHECK_SUMMARY);
-    of_same_run(path.exists().then(|| Reader::open(&path)).transpose()?, summary, &path)
+    require_same_run(path.exists().then(|| Reader::open(&path)).transpose()?, summary, &path)
 }
 
 /// Fails unless the table is there, and was written together with the summary.
-fn of_same_run<T: Borrow<Reader>>(table: Option<T>, summary: &Reader, path: &Path) -> Result<T> {
-    let fault = match table {
+fn require_same_run<T: Borrow<Reader>>(
+    table: Option<T>,
+    summary: &Reader,
+    path: &Path,
+) -> Result<T> {
+    let problem = match table {
         Some(table) if table.borrow().metadata(GRID_KEY) == summary.metadata(GRID_KEY) => {
             return Ok(table);
         }
         Some(_) => "is from another run than the summary beside it",
         None => "is missing",
     };
-    Err(Error::failed(format!("{} {fault}", path.display())).hint(REWRITE_HINT))
+    Err(Error::failed(format!("{} {problem}", path.display())).hint(REWRITE_HINT))
 }
 
 pub fn find_folder(wanted: &Path) -> Result<PathBuf> {
@@ -314,21 +324,21 @@ pub fn find_folder(wanted: &Path) -> Result<PathBuf> {
 }
 
 /// Whether a stored value is the label of an attachment, and not a word by itself.
-fn is_attached(spec: &Spec, datum: &Datum) -> bool {
-    match (&spec.kind, datum.text()) {
+fn is_attached(spec: &ParamSpec, datum: &Datum) -> bool {
+    match (&spec.kind, datum.as_text()) {
         (ValueKind::Attachment(kind), Some(label)) => {
-            !kind.words().contains(&label) || kind.built_in(label).is_some()
+            !kind.keywords().contains(&label) || kind.built_in(label).is_some()
         }
         _ => false,
     }
 }
 
 /// The rows of each job that `find` knows.
-fn wanted_runs<K>(ids: &[Datum], find: impl Fn(&str) -> Option<K>) -> Vec<(K, Range<usize>)> {
+fn matching_runs<K>(ids: &[Datum], find: impl Fn(&str) -> Option<K>) -> Vec<(K, Range<usize>)> {
     let mut runs: Vec<(K, Range<usize>)> = Vec::new();
     let mut start: usize = 0;
     for run in ids.chunk_by(|a, b| a == b) {
-        if let Some(key) = run[0].text().and_then(&find) {
+        if let Some(key) = run[0].as_text().and_then(&find) {
             runs.push((key, start..start + run.len()));
         }
         start += run.len();

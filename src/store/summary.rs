@@ -6,7 +6,7 @@ use super::columns::{ColumnId, MEAN_MINUTES, Origin, RELATIVE, Stat, Status};
 use super::formulas::ColumnFormulas;
 use crate::base::datum::{ColumnDef, Datum, DatumType};
 use crate::base::error::Result;
-use crate::base::words::{counted, grouped};
+use crate::base::words::{format_integer, pluralize};
 use crate::experiment::Experiment;
 use crate::experiment::outputs::Outputs;
 use crate::experiment::point::Point;
@@ -39,7 +39,7 @@ pub struct SummaryLayout {
     outputs: Outputs,
     has_added_seeds: bool,
     /// The figures that records have by name.
-    figures: Vec<String>,
+    extra_columns: Vec<String>,
     formulas: ColumnFormulas,
 }
 
@@ -61,7 +61,7 @@ impl SummaryLayout {
             columns.push(ColumnDef::new(ColumnId::Var(var.clone()).name(), DatumType::Real));
         }
         if has_added_seeds {
-            columns.push(ColumnDef::new(ColumnId::added(&scope.catalog).name(), DatumType::Flag));
+            columns.push(ColumnDef::new(ColumnId::added(&scope.catalog).name(), DatumType::Bool));
         }
         for feature in games::features() {
             columns.push(ColumnDef::new(feature.name, DatumType::Integer));
@@ -69,8 +69,8 @@ impl SummaryLayout {
         for stat in Stat::VARIANTS {
             columns.push(ColumnDef::new(stat.name(), stat.datum_type()));
         }
-        let figures = figure_names(&scope.catalog);
-        for name in &figures {
+        let extra_columns = extra_column_names(&scope.catalog);
+        for name in &extra_columns {
             let kind = if name == STATES { DatumType::Integer } else { DatumType::Real };
             columns.push(ColumnDef::new(name, kind));
         }
@@ -87,7 +87,7 @@ impl SummaryLayout {
             columns.push(ColumnDef::new(RELATIVE, DatumType::Real));
         }
         let formulas = ColumnFormulas::new(columns, &outputs.columns, &scope.catalog)?;
-        Ok(Self { outputs: outputs.clone(), has_added_seeds, figures, formulas })
+        Ok(Self { outputs: outputs.clone(), has_added_seeds, extra_columns, formulas })
     }
 
     pub fn columns(&self) -> Vec<ColumnDef> {
@@ -96,12 +96,13 @@ impl SummaryLayout {
 
     /// In the order of [`Self::columns`].
     pub fn row(&self, source: &RowSource<'_>) -> Vec<Datum> {
-        let outcome = source.outcome.and_then(|record| record.fault().map_or(Ok(record), Err));
+        let outcome =
+            source.outcome.and_then(|record| record.infeasible_reason().map_or(Ok(record), Err));
         let (settings, record) = (&source.point.settings, outcome.ok());
         let (status, note) = match outcome {
             Ok(record) if record.exact.is_endless => (Status::Endless, self.note(record, settings)),
             Ok(record) => (Status::Ok, self.note(record, settings)),
-            Err(why) => (Status::Infeasible, Some(why.to_owned())),
+            Err(reason) => (Status::Infeasible, Some(reason.to_owned())),
         };
         let mut row: Vec<Datum> = Vec::with_capacity(self.formulas.width());
         row.push(source.job.to_string().as_str().into());
@@ -111,24 +112,29 @@ impl SummaryLayout {
         row.extend(settings.iter().map(|(_, value)| value.datum()));
         row.extend(source.point.vars.iter().map(|var| Datum::Real(*var)));
         if self.has_added_seeds {
-            row.push(Datum::Flag(source.is_added));
+            row.push(Datum::Bool(source.is_added));
         }
-        let own_features = games::of(settings).features();
+        let game_features = games::from_settings(settings).features();
         for feature in games::features() {
-            let index = own_features.iter().position(|own| own.name == feature.name);
+            let index =
+                game_features.iter().position(|game_feature| game_feature.name == feature.name);
             row.push(index.and_then(|index| *source.features.get(index)?).into());
         }
         for stat in Stat::VARIANTS {
             row.push(record.map_or(Datum::Null, |record| statistic(*stat, record)));
         }
-        for name in &self.figures {
-            row.push(record.and_then(|record| record.figure(name)).cloned().unwrap_or(Datum::Null));
+        for name in &self.extra_columns {
+            row.push(
+                record.and_then(|record| record.named_value(name)).cloned().unwrap_or(Datum::Null),
+            );
         }
         for threshold in &self.outputs.over {
-            let known = record.zip(self.rounds(*threshold, settings));
-            row.push(known.and_then(|(record, rounds)| record.p_over(rounds)).into());
+            let record_and_rounds = record.zip(self.rounds(*threshold, settings));
+            row.push(record_and_rounds.and_then(|(record, rounds)| record.p_over(rounds)).into());
             row.push(
-                known.and_then(|(record, rounds)| share_over(record, rounds, settings)).into(),
+                record_and_rounds
+                    .and_then(|(record, rounds)| fraction_over(record, rounds, settings))
+                    .into(),
             );
         }
         if let Some(minutes) = self.outputs.minutes_per_turn {
@@ -137,9 +143,9 @@ impl SummaryLayout {
         }
         if self.outputs.relative_to.is_some() {
             let lengths = record.and_then(Record::expected_length).zip(source.reference);
-            row.push(lengths.map(|(own, reference)| own / reference).into());
+            row.push(lengths.map(|(length, reference)| length / reference).into());
         }
-        self.formulas.complete(row)
+        self.formulas.complete_row(row)
     }
 
     /// `None` for minutes, where rounds do not all take the same time.
@@ -151,19 +157,20 @@ impl SummaryLayout {
     }
 
     fn note(&self, record: &Record, settings: &Settings) -> Option<String> {
-        let asked: Vec<Option<u64>> =
+        let requested_rounds: Vec<Option<u64>> =
             self.outputs.over.iter().map(|threshold| self.rounds(*threshold, settings)).collect();
-        let lacks_chances = asked.iter().flatten().any(|rounds| record.p_over(*rounds).is_none());
+        let lacks_probabilities =
+            requested_rounds.iter().flatten().any(|rounds| record.p_over(*rounds).is_none());
         let mut sentences: Vec<String> = Vec::new();
         for note in &record.exact.notes {
             let sentence = match note {
                 Note::Traps(text)
                 | Note::Unsolved(text)
-                | Note::Fault(text)
+                | Note::Infeasible(text)
                 | Note::Other(text) => text.clone(),
-                Note::MissingChances(_) if !lacks_chances => continue,
-                Note::MissingStatistics(why) | Note::MissingChances(why) => {
-                    format!("some exact figures are missing: {why}")
+                Note::MissingProbabilities(_) if !lacks_probabilities => continue,
+                Note::MissingStatistics(reason) | Note::MissingProbabilities(reason) => {
+                    format!("some exact figures are missing: {reason}")
                 }
             };
             if !sentences.contains(&sentence) {
@@ -172,26 +179,33 @@ impl SummaryLayout {
         }
         let unfinished = record.simulated.tally.unfinished;
         if unfinished > 0 && !record.exact.is_endless {
-            let (games, most) = (counted(unfinished, "simulated game"), settings.get(MAX_ROUNDS));
-            sentences.push(format!("{games} had not ended after `max_rounds`, {}", grouped(most)));
+            let (games, max_rounds) =
+                (pluralize(unfinished, "simulated game"), settings.get(MAX_ROUNDS));
+            sentences.push(format!(
+                "{games} had not ended after `max_rounds`, {}",
+                format_integer(max_rounds)
+            ));
         }
-        if asked.contains(&None) {
-            let why = "with `until` all, finished players take no turns";
-            sentences.push(format!("{why}, so a length in minutes has no chance here"));
+        if requested_rounds.contains(&None) {
+            let reason = "with `until` all, finished players take no turns";
+            sentences.push(format!("{reason}, so a length in minutes has no chance here"));
         }
         (!sentences.is_empty()).then(|| sentences.join("; "))
     }
 }
 
 /// The states, and then each named end and each counter of the games, exact and simulated.
-fn figure_names(catalog: &Catalog) -> Vec<String> {
+fn extra_column_names(catalog: &Catalog) -> Vec<String> {
     let mut names: Vec<String> = vec![STATES.to_owned()];
     for file in &catalog.game_files {
-        let game = games::as_file(file.as_ref());
-        for (prefixes, own) in
+        let game = games::as_game_file(file.as_ref());
+        for (prefixes, suffixes) in
             [(END_PREFIXES, game.end_names()), (TOTAL_PREFIXES, game.counter_names())]
         {
-            for name in own.iter().flat_map(|own| prefixes.map(|prefix| format!("{prefix}{own}"))) {
+            for name in suffixes
+                .iter()
+                .flat_map(|suffix| prefixes.map(|prefix| format!("{prefix}{suffix}")))
+            {
                 if !names.contains(&name) {
                     names.push(name);
                 }
@@ -214,15 +228,15 @@ fn mean_turns(record: &Record, settings: &Settings) -> Option<f64> {
 }
 
 /// Nobody knows whether a game that was stopped sooner would have lasted this long.
-fn share_over(record: &Record, rounds: u64, settings: &Settings) -> Option<f64> {
+fn fraction_over(record: &Record, rounds: u64, settings: &Settings) -> Option<f64> {
     let tally = &record.simulated.tally;
     let is_known = tally.unfinished == 0 || rounds <= settings.get(MAX_ROUNDS);
-    tally.share_over(rounds).filter(|_| is_known)
+    tally.fraction_over(rounds).filter(|_| is_known)
 }
 
 fn statistic(stat: Stat, record: &Record) -> Datum {
     let (exact, tally) = (&record.exact.statistics, &record.simulated.tally);
-    let root_games = || (tally.games() as f64).sqrt();
+    let sqrt_games = || (tally.games() as f64).sqrt();
     match stat {
         Stat::PFinish => exact.p_finish.into(),
         Stat::Mean => exact.mean.into(),
@@ -241,7 +255,7 @@ fn statistic(stat: Stat, record: &Record) -> Datum {
         Stat::PFirst => exact.p_win.as_ref().map(|p| p[0]).into(),
         _ if tally.lengths.is_empty() && tally.unfinished == 0 => Datum::Null,
         Stat::SimMean => tally.mean().into(),
-        Stat::SimSe => tally.sd().map(|sd| sd / root_games()).into(),
+        Stat::SimSe => tally.sd().map(|sd| sd / sqrt_games()).into(),
         Stat::SimSd => tally.sd().into(),
         Stat::SimMin => tally.percentile(0).into(),
         Stat::SimQ25 => tally.percentile(25).into(),

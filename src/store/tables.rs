@@ -1,13 +1,13 @@
 //! Writing the tables of a sweep, as one set.
 
-use super::atomic::Staged;
+use super::atomic::StagedFile;
 use super::layout::{
-    CHECK_SUMMARY, EXPERIMENT_KEY, GAMES_KEY, GRID_KEY, GridShape, LENGTHS, SUMMARY, file_of,
-    version_metadata,
+    CHECK_SUMMARY, EXPERIMENT_KEY, GAMES_KEY, GRID_KEY, GridShape, LENGTHS, SUMMARY,
+    side_table_file, version_metadata,
 };
 use super::parquet::Writer;
 use crate::base::datum::{ColumnDef, Datum, DatumType};
-use crate::base::error::{Context, Result};
+use crate::base::error::{IoContext, Result};
 use crate::games;
 use crate::job::record::LengthRow;
 use crate::param::catalog::Catalog;
@@ -21,19 +21,19 @@ pub struct TableRows {
     pub is_check: bool,
     pub lengths: Vec<LengthRow>,
     /// The chance of the lengths that a full listing has no room for.
-    pub unlisted: Option<f64>,
+    pub p_unlisted: Option<f64>,
     /// For each side table, its rows one after the other.
     pub side: Vec<Vec<Datum>>,
 }
 
-pub struct Tables {
+pub struct TableWriters {
     summary: Writer,
     checks: Option<Writer>,
     lengths: Writer,
     side: Vec<Writer>,
 }
 
-impl Tables {
+impl TableWriters {
     /// `experiment` is its frozen text.
     pub fn new(
         folder: &std::path::Path,
@@ -44,24 +44,26 @@ impl Tables {
     ) -> Result<Self> {
         let mut metadata = version_metadata();
         metadata.push((EXPERIMENT_KEY.into(), experiment));
-        metadata.push((GRID_KEY.into(), serde_json::to_string(shape).cannot("write in", folder)?));
-        let by_job = |file: &str, own: &[(&str, DatumType)]| {
+        metadata
+            .push((GRID_KEY.into(), serde_json::to_string(shape).io_context("write in", folder)?));
+        let by_job = |file: &str, extra_columns: &[(&str, DatumType)]| {
             let mut columns = vec![ColumnDef::new("job", DatumType::Text)];
-            columns.extend(own.iter().map(|(name, kind)| ColumnDef::new(*name, *kind)));
+            columns.extend(extra_columns.iter().map(|(name, kind)| ColumnDef::new(*name, *kind)));
             Writer::new(&folder.join(file), columns, &metadata)
         };
         let mut side: Vec<Writer> = Vec::new();
         for table in games::side_tables() {
-            side.push(by_job(&file_of(table), table.columns)?);
+            side.push(by_job(&side_table_file(table), table.columns)?);
         }
         let mut with_games = metadata.clone();
         if !catalog.game_files.is_empty() {
             let files = catalog.game_files.iter();
-            let texts: Vec<(&str, &str)> =
-                files.map(|it| (it.label(), &*games::as_file(it.as_ref()).source().text)).collect();
+            let texts: Vec<(&str, &str)> = files
+                .map(|it| (it.label(), &*games::as_game_file(it.as_ref()).source().text))
+                .collect();
             with_games.push((
                 GAMES_KEY.into(),
-                serde_json::to_string(&texts).cannot("write in", folder)?,
+                serde_json::to_string(&texts).io_context("write in", folder)?,
             ));
         }
         let (integer, real) = (DatumType::Integer, DatumType::Real);
@@ -90,11 +92,11 @@ impl Tables {
         summary.and(others)
     }
 
-    pub fn finish(self) -> Result<Vec<Staged>> {
+    pub fn finish(self) -> Result<Vec<StagedFile>> {
         let others = self.side.into_iter().chain([self.lengths]).chain(self.checks);
         let (summary, others) = rayon::join(
             || self.summary.finish(),
-            || others.map(Writer::finish).collect::<Result<Vec<Staged>>>(),
+            || others.map(Writer::finish).collect::<Result<Vec<StagedFile>>>(),
         );
         let mut files = others?;
         files.push(summary?);
@@ -104,8 +106,8 @@ impl Tables {
 
 fn push_details(rows: &TableRows, lengths: &mut Writer, side: &mut [Writer]) -> Result<()> {
     let job = &rows.summary[0];
-    for LengthRow { rounds, games, chance } in rows.lengths.iter().copied() {
-        lengths.push([job, &rounds.into(), &games.into(), &chance.into()])?;
+    for LengthRow { rounds, games, probability } in rows.lengths.iter().copied() {
+        lengths.push([job, &rounds.into(), &games.into(), &probability.into()])?;
     }
     for ((table, writer), data) in games::side_tables().zip(side).zip(&rows.side) {
         for row in data.chunks(table.columns.len()) {

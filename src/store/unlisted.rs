@@ -7,11 +7,11 @@ use std::io::{Read, Seek, SeekFrom};
 use std::path::Path;
 use std::time::{Duration, SystemTime};
 
-use super::checksum::{self, Checksum};
+use super::checksum::{self, ChecksumStatus};
 use super::fingerprint::Fingerprint;
 use super::layout::{
-    EXPERIMENT, EXPERIMENT_KEY, OWNER, PAGE, PLOTS, REPORT_TABLES, RETIRED_TABLE, SUMMARY,
-    is_of_report, sweep_tables,
+    EXPERIMENT, EXPERIMENT_KEY, LEGACY_FITS_TABLE, OWNER, PLOTS, REPORT_PAGE, REPORT_TABLES,
+    SUMMARY, is_report_file, sweep_tables,
 };
 use super::owner::Owner;
 use super::parquet::Reader;
@@ -19,7 +19,7 @@ use super::results::Results;
 use crate::base::error::Result;
 use crate::base::source::Source;
 use crate::games;
-use crate::games::shipped::GameKind;
+use crate::games::shipped::GameAttachmentKind;
 use crate::param::attachment::AttachmentKind;
 use crate::param::catalog::GAME;
 use crate::param::spec::ValueKind;
@@ -27,41 +27,44 @@ use crate::param::value::Value;
 use crate::plot::SIGNATURE;
 
 /// For each file's name, what it may hold if it is ours. A name with nothing is the user's.
-pub type Entries = BTreeMap<String, Vec<Fingerprint>>;
+pub type ManifestEntries = BTreeMap<String, Vec<Fingerprint>>;
 
 /// In format 2, this listed the hashes of the plots.
 const PLOT_LIST: &str = ".boardsweep.json";
 
 /// Files of one set are written within this time of each other, so a later one has been edited.
-const SAME_RUN: Duration = Duration::from_secs(2);
+const SAME_RUN_WINDOW: Duration = Duration::from_secs(2);
 
 /// Adds the files that the entries say nothing of.
-pub fn recognise(folder: &Path, entries: &mut Entries) {
-    let lacks_report = !entries.keys().any(|name| is_of_report(name));
+pub fn recover_entries(folder: &Path, entries: &mut ManifestEntries) {
+    let lacks_report = !entries.keys().any(|name| is_report_file(name));
     let summary = Fingerprint::of_file(&folder.join(SUMMARY));
     // An earlier release may also have swept since the manifest was written.
     let lacks_sweep = summary.is_ok_and(|summary| match entries.get(SUMMARY) {
-        Some(written) => !written.contains(&summary) && is_sound_table(&folder.join(SUMMARY)),
+        Some(written) => !written.contains(&summary) && is_valid_table(&folder.join(SUMMARY)),
         None => true,
     });
     let lacks_tables = lacks_sweep || entries.is_empty();
     let lacks_owner = lacks_sweep || !entries.contains_key(OWNER);
     let has_owner = Owner::is_unedited(folder);
-    let mut found = Recogniser { folder, entries, has_owner };
+    let mut recovery = EntryRecovery { folder, entries, has_owner };
     if lacks_owner {
-        found.add(OWNER, has_owner);
+        recovery.add(OWNER, has_owner);
     }
     if lacks_tables {
-        sweep_tables().for_each(|name| found.table(&name));
-        found.inputs();
+        sweep_tables().for_each(|name| recovery.add_table(&name));
+        recovery.add_inputs();
     }
     if lacks_sweep || lacks_report {
-        REPORT_TABLES.into_iter().chain([RETIRED_TABLE]).for_each(|name| found.table(name));
-        found.page_and_plots();
+        REPORT_TABLES
+            .into_iter()
+            .chain([LEGACY_FITS_TABLE])
+            .for_each(|name| recovery.add_table(name));
+        recovery.add_page_and_plots();
     }
 }
 
-fn is_sound_table(path: &Path) -> bool {
+fn is_valid_table(path: &Path) -> bool {
     Reader::open(path).is_ok_and(|table| table.format().is_some())
 }
 
@@ -77,13 +80,13 @@ pub fn is_truncated(path: &Path) -> bool {
         || matches!([SeekFrom::Start(0), SeekFrom::End(-4)].map(has_magic), [Ok(true), Ok(false)])
 }
 
-struct Recogniser<'a> {
+struct EntryRecovery<'a> {
     folder: &'a Path,
-    entries: &'a mut Entries,
+    entries: &'a mut ManifestEntries,
     has_owner: bool,
 }
 
-impl Recogniser<'_> {
+impl EntryRecovery<'_> {
     fn add(&mut self, name: &str, is_ours: bool) {
         if let Ok(found) = Fingerprint::of_file(&self.folder.join(name)) {
             self.entries.entry(name.to_owned()).or_default().extend(is_ours.then_some(found));
@@ -93,7 +96,7 @@ impl Recogniser<'_> {
     /// A file that is newer than the rest has been edited. An older one may have been too, since
     /// copying or touching files changes their times.
     fn add_by_time(&mut self, name: &str) {
-        self.add_unverified(name, self.lateness(name) <= SAME_RUN);
+        self.add_unverified(name, self.newer_by(name) <= SAME_RUN_WINDOW);
     }
 
     fn add_unverified(&mut self, name: &str, is_likely_ours: bool) {
@@ -118,28 +121,31 @@ impl Recogniser<'_> {
     }
 
     /// How much newer a file is than all those that are known to be ours.
-    fn lateness(&self, name: &str) -> Duration {
+    fn newer_by(&self, name: &str) -> Duration {
         let ours = self.entries.iter().filter(|(_, written)| !written.is_empty());
         let times = self.modified(name).zip(ours.filter_map(|(name, _)| self.modified(name)).max());
-        times.map_or(Duration::MAX, |(own, newest)| own.duration_since(newest).unwrap_or_default())
+        times.map_or(Duration::MAX, |(mtime, newest)| {
+            mtime.duration_since(newest).unwrap_or_default()
+        })
     }
 
-    fn table(&mut self, name: &str) {
+    fn add_table(&mut self, name: &str) {
         let path = self.folder.join(name);
         if !path.is_file() {
             return;
         }
-        if is_sound_table(&path) {
+        if is_valid_table(&path) {
             return self.add(name, true);
         }
         let checksum = File::open(&path).and_then(|file| checksum::verify(&file));
-        let is_damaged = is_truncated(&path) || checksum.is_ok_and(|it| it == Checksum::Wrong);
+        let is_damaged =
+            is_truncated(&path) || checksum.is_ok_and(|it| it == ChecksumStatus::Invalid);
         self.add_unverified(name, self.has_owner && is_damaged);
     }
 
     /// Each table has the text of the experiment, and the summary those of its games. Of another
     /// attached file, the tables keep at most what it means.
-    fn inputs(&mut self) {
+    fn add_inputs(&mut self) {
         let paths = sweep_tables().map(|name| self.folder.join(name)).filter(|it| it.is_file());
         let mut texts = paths.filter_map(|path| {
             Some(Reader::open(&path).ok()?.metadata(EXPERIMENT_KEY)?.to_owned())
@@ -149,8 +155,8 @@ impl Recogniser<'_> {
         let has_summary = self.folder.join(SUMMARY).is_file();
         let results = has_summary.then(|| Results::read(self.folder.to_owned()).ok()).flatten();
         for game in results.iter().flat_map(|results| &results.catalog.game_files) {
-            let name = format!("{}/{}", GameKind.folder(), game.label());
-            let text = &games::as_file(game.as_ref()).source().text;
+            let name = format!("{}/{}", GameAttachmentKind.folder(), game.label());
+            let text = &games::as_game_file(game.as_ref()).source().text;
             self.add(&name, self.text(&name).as_ref() == Some(text));
         }
         let catalog = games::catalog();
@@ -177,8 +183,8 @@ impl Recogniser<'_> {
         }
     }
 
-    fn page_and_plots(&mut self) {
-        let page = self.text(PAGE).unwrap_or_default();
+    fn add_page_and_plots(&mut self) {
+        let page = self.text(REPORT_PAGE).unwrap_or_default();
         let list = format!("{PLOTS}/{PLOT_LIST}");
         let hashes: Option<BTreeMap<String, Vec<String>>> =
             self.text(&list).and_then(|text| serde_json::from_str(&text).ok());
@@ -189,16 +195,16 @@ impl Recogniser<'_> {
             self.add(&name, found.is_ok_and(|found| hashes.contains(&found.hash)));
         }
         if hashes.is_none() {
-            self.plots_of_format_1(&page);
+            self.add_v1_plots(&page);
         }
-        let is_whole = page.contains("<footer>Made by boardsweep ")
+        let is_complete = page.contains("<footer>Made by boardsweep ")
             && page.rsplit_once("</html>").is_none_or(|(_, rest)| rest.trim().is_empty());
-        if is_whole { self.add_by_time(PAGE) } else { self.add(PAGE, false) }
+        if is_complete { self.add_by_time(REPORT_PAGE) } else { self.add(REPORT_PAGE, false) }
     }
 
     /// These are the numbered SVG files that the page repeats, and their PNG files. Of a plot and
     /// its copies, the one with the shortest name is the original.
-    fn plots_of_format_1(&mut self, page: &str) {
+    fn add_v1_plots(&mut self, page: &str) {
         let mut names = self.names_in(PLOTS);
         names.sort_by_key(String::len);
         for (number, picture) in (1..).zip(page.split(r#"<div class="wide">"#).skip(1)) {
@@ -211,7 +217,7 @@ impl Recogniser<'_> {
             if let Some(stem) = original {
                 self.add(&format!("{PLOTS}/{stem}.svg"), true);
                 let png = format!("{PLOTS}/{stem}.png");
-                self.add(&png, self.lateness(&png) <= SAME_RUN);
+                self.add(&png, self.newer_by(&png) <= SAME_RUN_WINDOW);
             }
         }
     }
@@ -221,7 +227,7 @@ impl Recogniser<'_> {
 fn identities(results: &Results, column: &str) -> Result<HashMap<String, String>> {
     let labels = results.column_chunks(column).collect::<Result<Vec<_>>>()?.concat();
     let rows: HashMap<&str, usize> =
-        labels.iter().enumerate().filter_map(|(row, it)| Some((it.text()?, row))).collect();
+        labels.iter().enumerate().filter_map(|(row, it)| Some((it.as_text()?, row))).collect();
     let settings = results.settings(&rows.into_values().collect::<Vec<usize>>())?;
     let identities = settings.iter().filter_map(|settings| match settings.value(column) {
         Value::Attachment(stored) => Some((stored.label().to_owned(), stored.identity())),

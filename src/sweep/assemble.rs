@@ -9,7 +9,7 @@ use super::plan::PlannedRow;
 use super::prepared::PreparedSweep;
 use crate::base::error::{Error, Result};
 use crate::base::progress::Progress;
-use crate::base::words::{counted, significant};
+use crate::base::words::{format_significant, pluralize};
 use crate::experiment::Experiment;
 use crate::experiment::outputs::Lengths;
 use crate::experiment::scope::Variable;
@@ -17,53 +17,62 @@ use crate::games;
 use crate::job::record::Record;
 use crate::job::{Job, figures, id};
 use crate::model::simulation::JobId;
-use crate::store::atomic::Staged;
+use crate::store::atomic::StagedFile;
 use crate::store::columns::ColumnId;
 use crate::store::folder::frozen_files;
-use crate::store::jobs::Index;
+use crate::store::jobs::JobIndex;
 use crate::store::layout::GridShape;
 use crate::store::summary::RowSource;
-use crate::store::tables::{TableRows, Tables};
+use crate::store::tables::{TableRows, TableWriters};
 
 /// Stored bytes that are read at once, counting a row's own values as `ROW_BYTES`.
-const BYTES_AT_ONCE: u64 = 8 << 20;
+const CHUNK_BYTES: u64 = 8 << 20;
 const ROW_BYTES: u64 = 2000;
 
 /// The reference case's expected lengths, by [`Experiment::pairing_key`].
-type References = HashMap<u128, f64>;
+type ReferenceLengths = HashMap<u128, f64>;
 
 /// The files are on the disk, but not yet published, so a failure leaves the earlier set.
-pub fn tables(sweep: &PreparedSweep, index: &Index, rows: &[PlannedRow]) -> Result<Vec<Staged>> {
+pub fn stage_tables(
+    sweep: &PreparedSweep,
+    index: &JobIndex,
+    rows: &[PlannedRow],
+) -> Result<Vec<StagedFile>> {
     let PreparedSweep { experiment, folder, options, .. } = sweep;
-    let (text, shape) = (experiment.frozen_text()?, shape(experiment, rows));
-    let mut tables =
-        Tables::new(&folder.0, sweep.layout.columns(), text, &experiment.scope.catalog, &shape)?;
-    let references = references(experiment, index, rows)?;
+    let (text, shape) = (experiment.frozen_text()?, grid_shape(experiment, rows));
+    let mut tables = TableWriters::new(
+        &folder.0,
+        sweep.layout.columns(),
+        text,
+        &experiment.scope.catalog,
+        &shape,
+    )?;
+    let references = reference_lengths(experiment, index, rows)?;
     let mut seen: HashSet<JobId> = HashSet::new();
     let mut unlisted: Vec<f64> = Vec::new();
-    Progress::watched(options.observer.as_ref(), "writing the tables", |progress| {
+    Progress::with_observer(options.observer.as_ref(), "writing the tables", |progress| {
         progress.work.set(rows.len() as f64);
         let mut built: Vec<TableRows> = Vec::new();
         for chunk in chunks(index, rows) {
-            options.stop.check()?;
+            options.cancel.check()?;
             // A table is written by one thread, so the others make the next rows meanwhile.
             let earlier = std::mem::take(&mut built);
             let (written, next) = rayon::join(
                 || tables.push(earlier),
-                || build(sweep, index, chunk, &mut seen, &references),
+                || build_chunk(sweep, index, chunk, &mut seen, &references),
             );
             written?;
             built = next?;
-            unlisted.extend(built.iter().filter_map(|rows| rows.unlisted));
+            unlisted.extend(built.iter().filter_map(|rows| rows.p_unlisted));
             progress.work_done.add(chunk.len() as f64);
         }
         tables.push(built)
     })?;
-    if let Some(most) = unlisted.iter().copied().reduce(f64::max) {
+    if let Some(max_unlisted) = unlisted.iter().copied().reduce(f64::max) {
         options.observer.warning(&format!(
             "the lengths of {} are too many to list in full: up to {}% of a job's chance is missing",
-            counted(unlisted.len(), "job"),
-            significant(100.0 * most, 2)
+            pluralize(unlisted.len(), "job"),
+            format_significant(100.0 * max_unlisted, 2)
         ));
     }
     let mut files = frozen_files(&folder.0, experiment)?;
@@ -72,25 +81,25 @@ pub fn tables(sweep: &PreparedSweep, index: &Index, rows: &[PlannedRow]) -> Resu
 }
 
 /// `seen` has the jobs of the earlier rows.
-fn build(
+fn build_chunk(
     sweep: &PreparedSweep,
-    index: &Index,
+    index: &JobIndex,
     rows: &[PlannedRow],
     seen: &mut HashSet<JobId>,
-    references: &References,
+    references: &ReferenceLengths,
 ) -> Result<Vec<TableRows>> {
     let mut sources: Vec<(&PlannedRow, Option<Record>, bool)> = Vec::new();
-    for (row, record) in rows.iter().zip(records(index, rows)?) {
+    for (row, record) in rows.iter().zip(read_records(index, rows)?) {
         let has_details = !sweep.experiment.is_check(row.point);
         sources.push((row, record, has_details && row.job.is_some_and(|job| seen.insert(job.id))));
     }
     sources
         .into_par_iter()
-        .map(|(row, record, is_first)| rows_of(sweep, row, record, is_first, references))
+        .map(|(row, record, is_first)| table_rows(sweep, row, record, is_first, references))
         .collect()
 }
 
-fn shape(experiment: &Experiment, rows: &[PlannedRow]) -> GridShape {
+fn grid_shape(experiment: &Experiment, rows: &[PlannedRow]) -> GridShape {
     let mut hasher = Xxh3::new();
     for row in rows {
         for half in row.job.map_or([0; 2], |job| job.id.0) {
@@ -107,11 +116,11 @@ fn shape(experiment: &Experiment, rows: &[PlannedRow]) -> GridShape {
     for axis in experiment.axes() {
         let name = match axis.variable {
             Variable::Param(_) => axis.name.clone(),
-            Variable::Own(_) => ColumnId::Var(axis.name.clone()).name(),
+            Variable::Var(_) => ColumnId::Var(axis.name.clone()).name(),
         };
         let is_swept = axis.count > 1 || experiment.precision_of(axis).is_some();
         let list = if is_swept { &mut shape.swept } else { &mut shape.drawn };
-        if (is_swept || axis.is_drawn()) && !list.contains(&name) {
+        if (is_swept || axis.is_random()) && !list.contains(&name) {
             list.push(name.clone());
         }
         if !experiment.checks_of(axis).is_empty() && !shape.checked.contains(&name) {
@@ -121,12 +130,12 @@ fn shape(experiment: &Experiment, rows: &[PlannedRow]) -> GridShape {
     shape
 }
 
-fn chunks<'a>(index: &Index, rows: &'a [PlannedRow]) -> Vec<&'a [PlannedRow]> {
+fn chunks<'a>(index: &JobIndex, rows: &'a [PlannedRow]) -> Vec<&'a [PlannedRow]> {
     let mut chunks: Vec<&[PlannedRow]> = Vec::new();
     let (mut start, mut bytes): (usize, u64) = (0, 0);
     for (position, row) in rows.iter().enumerate() {
-        bytes += ROW_BYTES + u64::from(row.job.map_or(0, |job| index.bytes(job.id)));
-        if bytes > BYTES_AT_ONCE || position + 1 == rows.len() {
+        bytes += ROW_BYTES + u64::from(row.job.map_or(0, |job| index.record_size(job.id)));
+        if bytes > CHUNK_BYTES || position + 1 == rows.len() {
             chunks.push(&rows[start..=position]);
             (start, bytes) = (position + 1, 0);
         }
@@ -135,7 +144,7 @@ fn chunks<'a>(index: &Index, rows: &'a [PlannedRow]) -> Vec<&'a [PlannedRow]> {
 }
 
 /// A record for each row, or `None` where it is infeasible.
-fn records(index: &Index, rows: &[PlannedRow]) -> Result<Vec<Option<Record>>> {
+fn read_records(index: &JobIndex, rows: &[PlannedRow]) -> Result<Vec<Option<Record>>> {
     let jobs: Vec<JobId> = rows.iter().filter_map(|row| Some(row.job?.id)).collect();
     let mut stored = index.read(&jobs)?.into_iter();
     let mut records: Vec<Option<Record>> = Vec::with_capacity(rows.len());
@@ -153,12 +162,16 @@ fn records(index: &Index, rows: &[PlannedRow]) -> Result<Vec<Option<Record>>> {
     Ok(records)
 }
 
-fn references(experiment: &Experiment, index: &Index, rows: &[PlannedRow]) -> Result<References> {
-    let own: Vec<PlannedRow> =
+fn reference_lengths(
+    experiment: &Experiment,
+    index: &JobIndex,
+    rows: &[PlannedRow],
+) -> Result<ReferenceLengths> {
+    let reference_rows: Vec<PlannedRow> =
         rows.iter().copied().filter(|row| experiment.is_in_reference_case(row.point)).collect();
-    let mut references = References::new();
-    for chunk in chunks(index, &own) {
-        for (row, record) in chunk.iter().zip(records(index, chunk)?) {
+    let mut references = ReferenceLengths::new();
+    for chunk in chunks(index, &reference_rows) {
+        for (row, record) in chunk.iter().zip(read_records(index, chunk)?) {
             if let Some(length) = record.and_then(|record| record.expected_length())
                 && let Some(key) = experiment.pairing_key(&row.point(experiment)?)
             {
@@ -170,27 +183,29 @@ fn references(experiment: &Experiment, index: &Index, rows: &[PlannedRow]) -> Re
 }
 
 /// `is_first` says that no earlier row has this job.
-fn rows_of(
+fn table_rows(
     sweep: &PreparedSweep,
     row: &PlannedRow,
     mut record: Option<Record>,
     is_first: bool,
-    references: &References,
+    references: &ReferenceLengths,
 ) -> Result<TableRows> {
     let experiment = &sweep.experiment;
     let point = row.point(experiment)?;
     let job = Job::new(&point.settings);
     // A record of an earlier release does not say how many states its token had.
     if let (Ok(job), Some(record)) = (&job, &mut record)
-        && let Some(rules) = job.rules.tabled()
+        && let Some(rules) = job.rules.as_tabular()
         && !job.simulation.seating.bump
-        && record.figure(figures::STATES).is_none()
+        && record.named_value(figures::STATES).is_none()
     {
-        record.exact.figures.push(figures::states(rules.table().reachable().len()));
+        record.exact.named_values.push(figures::states(rules.table().reachable().len()));
     }
     let (id, features, outcome) = match (&job, &record) {
         (Ok(job), Some(record)) => (job.id(), job.rules.features(), Ok(record)),
-        (Err(why), _) => (id::of_infeasible(&point.settings), Vec::new(), Err(why.message())),
+        (Err(error), _) => {
+            (id::infeasible_job_id(&point.settings), Vec::new(), Err(error.message()))
+        }
         (Ok(_), None) => unreachable!("a row that was planned as infeasible stays so"),
     };
     let summary = sweep.layout.row(&RowSource {
@@ -208,7 +223,7 @@ fn rows_of(
         if experiment.outputs.lengths != Lengths::None {
             let is_full = experiment.outputs.lengths == Lengths::All;
             rows.lengths = record.lengths(is_full);
-            rows.unlisted = is_full.then(|| record.unlisted_chance(&rows.lengths)).flatten();
+            rows.p_unlisted = is_full.then(|| record.omitted_probability(&rows.lengths)).flatten();
         }
     }
     Ok(rows)

@@ -13,28 +13,28 @@ use super::plan::{Cell, PlannedJob, PlannedRow};
 use super::prepared::PreparedSweep;
 use crate::base::error::Result;
 use crate::base::median::{median, sequential_median_interval};
-use crate::experiment::point::Variant;
+use crate::experiment::point::PointVariant;
 use crate::job::figures::STATES;
 use crate::job::record::Record;
 
 /// The interval is checked at 30 seeds and after every 10% more, which limits the bias from optional
 /// stopping.
-const FIRST_LOOK: u64 = 30;
+const FIRST_CHECK_SEEDS: u64 = 30;
 const GROWTH_DIVISOR: u64 = 10;
 
 /// What the stopping rule needs of a job.
 #[derive(Clone, Copy, Debug)]
-pub struct Verdict {
+pub struct JobSummary {
     length: Option<f64>,
     pub is_unsolved: bool,
 }
 
-impl Verdict {
+impl JobSummary {
     /// An answer that an earlier sweep found with a higher `max_states` does not count, so that the
     /// seeds are those of a fresh folder.
-    pub fn of(record: &Record, job: &PlannedJob) -> Self {
-        let states = record.figure(STATES).and_then(|states| states.integer());
-        if job.is_searched && states > Some(job.max_states.into()) {
+    pub fn new(record: &Record, job: &PlannedJob) -> Self {
+        let states = record.named_value(STATES).and_then(|states| states.as_integer());
+        if job.needs_exploration && states > Some(job.max_states.into()) {
             return Self { length: record.simulated_length(), is_unsolved: true };
         }
         Self { length: record.expected_length(), is_unsolved: record.is_unsolved() }
@@ -42,75 +42,75 @@ impl Verdict {
 }
 
 /// Where the verdicts come from: the store alone, or the engines too.
-pub trait Verdicts {
+pub trait SummarySource {
     /// A verdict for each row. It is `None` if the row is infeasible, or its job is not to be had.
-    fn of(&mut self, rows: &[PlannedRow]) -> Result<Vec<Option<Verdict>>>;
+    fn summaries(&mut self, rows: &[PlannedRow]) -> Result<Vec<Option<JobSummary>>>;
 
     /// Says roughly how many more rows like each of these will be asked for later.
-    fn expect(&mut self, _more: &[(PlannedRow, f64)]) {}
+    fn announce_upcoming(&mut self, _upcoming: &[(PlannedRow, f64)]) {}
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum CellState {
     Growing,
     /// The median is known well enough, or no seed could make it so.
-    Settled,
+    Converged,
     /// It has tried `most` seeds.
     Exhausted,
     /// Some of its jobs are not stored.
     Unfinished,
 }
 
-pub struct GrownCell<'a> {
+pub struct SampledCell<'a> {
     pub cell: &'a Cell,
     pub state: CellState,
     pub added: Vec<PlannedRow>,
     /// For a check cell without an exact answer, its planned rows again, with their games.
     replayed: Vec<PlannedRow>,
     /// The added seeds that have proved to have no exact answer, and are yet to be played.
-    unplayed: Vec<Variant>,
+    unplayed: Vec<PointVariant>,
     /// The expected lengths so far, sorted at each look.
     lengths: Vec<f64>,
-    tried: u64,
+    seed_count: u64,
     /// Some of the grid's own rows have no exact answer, so the added ones are simulated too.
     is_simulated: bool,
 }
 
 /// Grows these cells together, a look at a time, so that those which share boards solve each once.
-pub fn grow<'a>(
+pub fn add_seeds<'a>(
     sweep: &PreparedSweep,
     cells: impl Iterator<Item = &'a Cell>,
-    verdicts: &mut dyn Verdicts,
-) -> Result<Vec<GrownCell<'a>>> {
-    let mut grown: Vec<GrownCell<'a>> = cells.map(GrownCell::new).collect();
+    source: &mut dyn SummarySource,
+) -> Result<Vec<SampledCell<'a>>> {
+    let mut sampled: Vec<SampledCell<'a>> = cells.map(SampledCell::new).collect();
     let mut rows: Vec<Vec<PlannedRow>> = Vec::new();
-    for cell in &grown {
+    for cell in &sampled {
         rows.push(cell.cell.rows.iter().map(|row| sweep.plan.rows[*row]).collect());
     }
     loop {
-        let mut found = verdicts.of(&rows.concat())?.into_iter();
+        let mut found = source.summaries(&rows.concat())?.into_iter();
         let mut expected: Vec<(PlannedRow, f64)> = Vec::new();
-        for (cell, rows) in grown.iter_mut().zip(&rows) {
+        for (cell, rows) in sampled.iter_mut().zip(&rows) {
             if cell.state != CellState::Growing {
                 continue;
             }
-            for (row, verdict) in rows.iter().zip(found.by_ref()) {
-                cell.take(row, verdict);
+            for (row, summary) in rows.iter().zip(found.by_ref()) {
+                cell.observe(row, summary);
             }
-            cell.look(sweep);
+            cell.check_stopping_rule(sweep);
             if let (CellState::Growing, Some(row)) = (cell.state, rows.last()) {
-                expected.push((*row, cell.seeds_in_all() - cell.tried as f64));
+                expected.push((*row, cell.predicted_seeds() - cell.seed_count as f64));
             }
         }
-        if grown.iter().all(|cell| cell.state != CellState::Growing) {
-            return Ok(grown);
+        if sampled.iter().all(|cell| cell.state != CellState::Growing) {
+            return Ok(sampled);
         }
-        verdicts.expect(&expected);
-        rows = grown.par_iter_mut().map(|cell| cell.next_rows(sweep)).collect::<Result<_>>()?;
+        source.announce_upcoming(&expected);
+        rows = sampled.par_iter_mut().map(|cell| cell.next_rows(sweep)).collect::<Result<_>>()?;
     }
 }
 
-impl<'a> GrownCell<'a> {
+impl<'a> SampledCell<'a> {
     fn new(cell: &'a Cell) -> Self {
         Self {
             cell,
@@ -119,18 +119,18 @@ impl<'a> GrownCell<'a> {
             replayed: Vec::new(),
             unplayed: Vec::new(),
             lengths: Vec::new(),
-            tried: cell.seeds,
+            seed_count: cell.seeds,
             is_simulated: false,
         }
     }
 
-    fn take(&mut self, row: &PlannedRow, verdict: Option<Verdict>) {
+    fn observe(&mut self, row: &PlannedRow, summary: Option<JobSummary>) {
         let is_added_unplayed = row.variant.added_seed.is_some() && row.variant.is_exact_only;
-        match verdict {
-            Some(verdict) if verdict.is_unsolved && is_added_unplayed => {
+        match summary {
+            Some(summary) if summary.is_unsolved && is_added_unplayed => {
                 self.unplayed.push(row.variant);
             }
-            Some(Verdict { length, is_unsolved }) => {
+            Some(JobSummary { length, is_unsolved }) => {
                 if let Some(length) = length {
                     self.lengths.push(length);
                 }
@@ -141,36 +141,40 @@ impl<'a> GrownCell<'a> {
         }
     }
 
-    fn look(&mut self, sweep: &PreparedSweep) {
+    fn check_stopping_rule(&mut self, sweep: &PreparedSweep) {
         self.lengths.sort_by(f64::total_cmp);
-        let must_play = self.must_be_replayed(sweep) || !self.unplayed.is_empty();
+        let must_play = self.needs_simulation(sweep) || !self.unplayed.is_empty();
         if self.state != CellState::Growing || must_play {
             return;
         }
         let Some(precision) = self.cell.precision else {
-            self.state = CellState::Settled;
+            self.state = CellState::Converged;
             return;
         };
         let planned = self.cell.rows.iter().map(|row| &sweep.plan.rows[*row]);
         let mut jobs = planned.chain(&self.replayed).filter_map(|row| row.job);
         let can_have_no_length =
             self.is_simulated && self.lengths.is_empty() && jobs.all(|job| !job.has_games);
-        let is_precise = self.reach().is_some_and(|reach| reach <= precision.share);
-        if can_have_no_length || (is_precise && self.tried >= FIRST_LOOK.min(precision.most)) {
-            self.state = CellState::Settled;
-        } else if self.tried >= precision.most {
+        let is_precise = self
+            .relative_half_width()
+            .is_some_and(|relative_half_width| relative_half_width <= precision.relative_error);
+        if can_have_no_length
+            || (is_precise && self.seed_count >= FIRST_CHECK_SEEDS.min(precision.max_seeds))
+        {
+            self.state = CellState::Converged;
+        } else if self.seed_count >= precision.max_seeds {
             self.state = CellState::Exhausted;
         }
     }
 
-    fn must_be_replayed(&self, sweep: &PreparedSweep) -> bool {
+    fn needs_simulation(&self, sweep: &PreparedSweep) -> bool {
         let is_exact_only = sweep.plan.rows[self.cell.rows[0]].variant.is_exact_only;
         is_exact_only && self.is_simulated && self.replayed.is_empty()
     }
 
     /// How far the farther end of the interval lies from the median, as a share of it. An interval
     /// that is infinite at both ends has nothing left to learn.
-    pub fn reach(&self) -> Option<f64> {
+    pub fn relative_half_width(&self) -> Option<f64> {
         let ((low, high), middle) =
             (sequential_median_interval(&self.lengths)?, median(&self.lengths)?);
         Some(if low == high {
@@ -186,28 +190,28 @@ impl<'a> GrownCell<'a> {
     ///
     /// The interval reaches 0.98 / √seeds to each side in rank, and the values around the median
     /// tell how far that is in length.
-    pub fn seeds_in_all(&self) -> f64 {
-        let Some(precision) = self.cell.precision else { return self.tried as f64 };
+    pub fn predicted_seeds(&self) -> f64 {
+        let Some(precision) = self.cell.precision else { return self.seed_count as f64 };
         let count = self.lengths.len() as f64;
-        let least = match self.state {
-            CellState::Settled | CellState::Exhausted => return self.tried as f64,
-            CellState::Growing => next_look(self.tried),
-            CellState::Unfinished => self.tried,
+        let min_seeds = match self.state {
+            CellState::Converged | CellState::Exhausted => return self.seed_count as f64,
+            CellState::Growing => next_check(self.seed_count),
+            CellState::Unfinished => self.seed_count,
         };
         let mut needed = f64::INFINITY;
         if count >= 6.0 {
             let window = (3.0 / count.sqrt()).min(0.25);
             let at = |rank: f64| self.lengths[(rank * count) as usize];
             let slope = (at(0.5 + window) / at(0.5 - window)).ln() / (2.0 * window);
-            needed = (0.98 * slope / precision.share).powi(2);
+            needed = (0.98 * slope / precision.relative_error).powi(2);
         }
-        needed.max(least as f64).min(precision.most.max(self.tried) as f64)
+        needed.max(min_seeds as f64).min(precision.max_seeds.max(self.seed_count) as f64)
     }
 
     /// The rows that it needs before its next look. There are none once the cell has stopped.
     fn next_rows(&mut self, sweep: &PreparedSweep) -> Result<Vec<PlannedRow>> {
-        let plan = |index: u32, variant: Variant| -> Result<Option<PlannedRow>> {
-            sweep.options.stop.check()?;
+        let plan = |index: u32, variant: PointVariant| -> Result<Option<PlannedRow>> {
+            sweep.options.cancel.check()?;
             let point = sweep.experiment.point(index, variant)?;
             point.map(|point| PlannedRow::new(index, variant, &point)).transpose()
         };
@@ -215,9 +219,9 @@ impl<'a> GrownCell<'a> {
         if self.state != CellState::Growing {
             return Ok(rows);
         }
-        if self.must_be_replayed(sweep) {
+        if self.needs_simulation(sweep) {
             for row in &self.cell.rows {
-                rows.extend(plan(sweep.plan.rows[*row].point, Variant::default())?);
+                rows.extend(plan(sweep.plan.rows[*row].point, PointVariant::default())?);
             }
             self.lengths.clear();
             self.replayed.clone_from(&rows);
@@ -228,49 +232,49 @@ impl<'a> GrownCell<'a> {
             };
             let latest = self.added.iter_mut().rev().filter(is_unplayed).take(unplayed.len());
             for row in latest {
-                let played = plan(row.point, Variant { is_exact_only: false, ..row.variant })?;
+                let played = plan(row.point, PointVariant { is_exact_only: false, ..row.variant })?;
                 *row = played.unwrap_or(*row);
                 rows.extend(played);
             }
         } else if let Some(precision) = self.cell.precision {
             let (index, is_exact_only) =
                 (sweep.plan.rows[self.cell.rows[0]].point, !self.is_simulated);
-            let end = next_look(self.tried).min(precision.most);
-            for position in self.tried..end {
+            let end = next_check(self.seed_count).min(precision.max_seeds);
+            for position in self.seed_count..end {
                 rows.extend(plan(
                     index,
-                    Variant { added_seed: Some(position as u32), is_exact_only },
+                    PointVariant { added_seed: Some(position as u32), is_exact_only },
                 )?);
             }
-            self.tried = end;
+            self.seed_count = end;
             self.added.extend(&rows);
         }
         Ok(rows)
     }
 }
 
-fn next_look(tried: u64) -> u64 {
-    let mut look = FIRST_LOOK;
-    while look <= tried {
-        look += look.div_ceil(GROWTH_DIVISOR);
+fn next_check(seed_count: u64) -> u64 {
+    let mut seeds = FIRST_CHECK_SEEDS;
+    while seeds <= seed_count {
+        seeds += seeds.div_ceil(GROWTH_DIVISOR);
     }
-    look
+    seeds
 }
 
 /// All the rows in their order: a cell's added seeds follow its last row of the grid.
-pub fn all_rows(sweep: &PreparedSweep, mut cells: Vec<GrownCell<'_>>) -> Vec<PlannedRow> {
+pub fn all_rows(sweep: &PreparedSweep, mut cells: Vec<SampledCell<'_>>) -> Vec<PlannedRow> {
     let mut planned = Cow::from(&sweep.plan.rows);
     for cell in &cells {
         for (position, row) in cell.cell.rows.iter().zip(&cell.replayed) {
             planned.to_mut()[*position] = *row;
         }
     }
-    let end_of = |cell: &GrownCell<'_>| cell.cell.rows[cell.cell.rows.len() - 1] + 1;
-    cells.sort_by_key(end_of);
+    let end_index = |cell: &SampledCell<'_>| cell.cell.rows[cell.cell.rows.len() - 1] + 1;
+    cells.sort_by_key(end_index);
     let (mut rows, mut copied): (Vec<PlannedRow>, usize) = (Vec::new(), 0);
     for cell in cells {
-        rows.extend(&planned[copied..end_of(&cell)]);
-        copied = end_of(&cell);
+        rows.extend(&planned[copied..end_index(&cell)]);
+        copied = end_index(&cell);
         rows.extend(cell.added);
     }
     rows.extend(&planned[copied..]);

@@ -8,23 +8,23 @@ use rayon::prelude::*;
 use crate::base::error::{Error, Kind, Result};
 use crate::base::number::gcd;
 use crate::base::progress::Progress;
-use crate::base::stop::Stop;
-use crate::base::words::counted;
-use crate::engine::share_out;
+use crate::base::stop::CancelToken;
+use crate::base::words::pluralize;
+use crate::engine::parallel_fold;
 use crate::experiment::Experiment;
-use crate::experiment::point::{Point, Variant};
+use crate::experiment::point::{Point, PointVariant};
 use crate::experiment::precision::Precision;
 use crate::job::Job;
 use crate::job::id::{self, ChainId};
 use crate::model::simulation::{JobId, Method, Seating};
 
-const POINTS_AT_ONCE: u32 = 1 << 14;
+const POINTS_PER_CHUNK: u32 = 1 << 14;
 
 /// A sample of a grid has at most this many points.
-const MOST_SAMPLED: u32 = 100_000;
+const MAX_SAMPLED: u32 = 100_000;
 
 /// The steps of a sequence that stays evenly spread over 0..1, however early it is cut off.
-pub const GOLDEN_STEP: f64 = 0.618_033_988_749_895;
+pub const GOLDEN_RATIO_CONJUGATE: f64 = 0.618_033_988_749_895;
 
 /// What the scheduler needs to know of a job that can be computed.
 #[derive(Clone, Copy, Debug)]
@@ -34,7 +34,7 @@ pub struct PlannedJob {
     pub seating: Seating,
     pub states: u32,
     pub max_states: u32,
-    pub is_searched: bool,
+    pub needs_exploration: bool,
     pub has_games: bool,
     /// Those that are played in blocks, which `crowd`'s are not.
     pub rolled_games: u64,
@@ -44,7 +44,7 @@ pub struct PlannedJob {
 pub struct PlannedRow {
     /// The index of its point; for an added seed, of a point of its cell.
     pub point: u32,
-    pub variant: Variant,
+    pub variant: PointVariant,
     /// `None` if the row is infeasible.
     pub job: Option<PlannedJob>,
 }
@@ -59,7 +59,7 @@ pub struct Cell {
     /// `None` if it gets no more seeds.
     pub precision: Option<Precision>,
     /// Cells that draw the same boards have the same number. They are numbered from 0.
-    pub boards: usize,
+    pub board_group: usize,
 }
 
 #[derive(Default)]
@@ -75,39 +75,39 @@ pub struct Plan {
     pub examined: u32,
 }
 
-struct Examined {
+struct ExaminedPoint {
     row: PlannedRow,
     fingerprint: u128,
     game: String,
     /// For a row that belongs to a [`Cell`], a hash of what its boards depend on but for the seed.
-    boards: Option<u64>,
+    layout_hash: Option<u64>,
 }
 
 impl Plan {
-    pub fn new(experiment: &Experiment, stop: &Stop, progress: &Progress) -> Result<Self> {
+    pub fn new(experiment: &Experiment, cancel: &CancelToken, progress: &Progress) -> Result<Self> {
         progress.work.set(experiment.points.into());
-        let examine_from = |first: u32| -> Vec<Result<Option<Examined>>> {
-            let points = first..experiment.points.min(first + POINTS_AT_ONCE);
+        let examine_from = |first: u32| -> Vec<Result<Option<ExaminedPoint>>> {
+            let points = first..experiment.points.min(first + POINTS_PER_CHUNK);
             let examined = points.into_par_iter().map(|point| {
-                let examined = stop.check().and_then(|()| examine(experiment, point));
+                let examined = cancel.check().and_then(|()| examine(experiment, point));
                 progress.work_done.add(1.0);
                 examined
             });
             examined.collect()
         };
-        let firsts = (0..experiment.points).step_by(POINTS_AT_ONCE as usize);
-        Self::of(experiment, firsts.flat_map(examine_from))
+        let chunk_starts = (0..experiment.points).step_by(POINTS_PER_CHUNK as usize);
+        Self::from_examined(experiment, chunk_starts.flat_map(examine_from))
     }
 
     /// Of as many points as can be examined before the stop, spread over the whole grid.
-    pub fn sampled(experiment: &Experiment, stop: &Stop) -> Result<Self> {
+    pub fn sampled(experiment: &Experiment, cancel: &CancelToken) -> Result<Self> {
         let points = u64::from(experiment.points);
-        let mut stride = (points as f64 * GOLDEN_STEP) as u64;
+        let mut stride = (points as f64 * GOLDEN_RATIO_CONJUGATE) as u64;
         while gcd(stride, points) != 1 {
             stride += 1;
         }
-        let sample = share_out(points.min(MOST_SAMPLED.into()), Vec::new, |sample, step| {
-            if step == 0 || stop.check().is_ok() {
+        let sample = parallel_fold(points.min(MAX_SAMPLED.into()), Vec::new, |sample, step| {
+            if step == 0 || cancel.check().is_ok() {
                 let point = (step * stride % points) as u32;
                 sample.push((point, examine(experiment, point)));
             }
@@ -115,13 +115,13 @@ impl Plan {
         })?;
         let mut sample: Vec<_> = sample.into_iter().flatten().collect();
         sample.sort_unstable_by_key(|(point, _)| *point);
-        Self::of(experiment, sample.into_iter().map(|(_, examined)| examined))
+        Self::from_examined(experiment, sample.into_iter().map(|(_, examined)| examined))
     }
 
     /// The points come in order, so that any number of threads reports one fault.
-    fn of(
+    fn from_examined(
         experiment: &Experiment,
-        points: impl Iterator<Item = Result<Option<Examined>>>,
+        points: impl Iterator<Item = Result<Option<ExaminedPoint>>>,
     ) -> Result<Self> {
         let mut plan = Self::default();
         let mut fingerprints: HashSet<u128> = HashSet::new();
@@ -130,7 +130,7 @@ impl Plan {
         let mut repeats: usize = 0;
         for examined in points {
             plan.examined += 1;
-            let Some(Examined { row, fingerprint, game, boards }) = examined? else {
+            let Some(ExaminedPoint { row, fingerprint, game, layout_hash }) = examined? else {
                 plan.filtered += 1;
                 continue;
             };
@@ -142,33 +142,33 @@ impl Plan {
             if !games.contains(&game) {
                 games.push(game);
             }
-            cells.add(experiment, &row, plan.rows.len(), boards);
+            cells.add(experiment, &row, plan.rows.len(), layout_hash);
             plan.rows.push(row);
         }
         if plan.examined == experiment.points {
             experiment.check_params_belong_to(&games)?;
         }
-        plan.share_budgets();
+        plan.unify_state_budgets();
         plan.cells = cells.finish(experiment, &plan.rows);
         plan.warnings = experiment.all_warnings();
         if repeats > 0 {
-            let rows = counted(repeats, "row");
+            let rows = pluralize(repeats, "row");
             plan.warnings.push(format!("dropped {rows} that would repeat an earlier one"));
         }
         Ok(plan)
     }
 
     /// Rows that differ only in `max_states` are one job, which gets the highest of their budgets.
-    fn share_budgets(&mut self) {
+    fn unify_state_budgets(&mut self) {
         let jobs = || self.rows.iter().filter_map(|row| row.job);
-        let least = jobs().map(|job| job.max_states).min().unwrap_or(0);
+        let min_budget = jobs().map(|job| job.max_states).min().unwrap_or(0);
         let mut raised: HashMap<JobId, u32> = HashMap::new();
-        for job in jobs().filter(|job| job.max_states > least) {
+        for job in jobs().filter(|job| job.max_states > min_budget) {
             let budget = raised.entry(job.id).or_default();
             *budget = job.max_states.max(*budget);
         }
         for job in self.rows.iter_mut().filter_map(|row| row.job.as_mut()) {
-            job.max_states = raised.get(&job.id).copied().unwrap_or(least);
+            job.max_states = raised.get(&job.id).copied().unwrap_or(min_budget);
         }
     }
 
@@ -182,7 +182,7 @@ impl Plan {
         jobs.collect::<HashSet<JobId>>().len()
     }
 
-    pub fn infeasible(&self) -> usize {
+    pub fn infeasible_count(&self) -> usize {
         self.rows.iter().filter(|row| row.job.is_none()).count()
     }
 }
@@ -201,50 +201,54 @@ impl CellCollector {
         experiment: &Experiment,
         row: &PlannedRow,
         position: usize,
-        boards: Option<u64>,
+        layout_hash: Option<u64>,
     ) {
-        let (first_point, seeds, precision) = match experiment.open_range_at(row.point) {
+        let (first_point, seeds, precision) = match experiment.adaptive_range_at(row.point) {
             Some(range) => (range.first_point, range.seeds, Some(range.precision)),
             None if experiment.is_check(row.point) => (row.point, 1, None),
             None => return,
         };
         let index = *self.by_first_point.entry(first_point).or_insert(self.cells.len());
         if index == self.cells.len() {
-            self.cells.push((Cell { rows: Vec::new(), seeds, precision, boards: 0 }, None));
+            self.cells.push((Cell { rows: Vec::new(), seeds, precision, board_group: 0 }, None));
         }
-        let (cell, known) = &mut self.cells[index];
+        let (cell, first_hash) = &mut self.cells[index];
         cell.rows.push(position);
-        *known = known.or(boards);
+        *first_hash = first_hash.or(layout_hash);
     }
 
     fn finish(self, experiment: &Experiment, rows: &[PlannedRow]) -> Vec<Cell> {
         let mut numbers: BTreeMap<(Option<u64>, Option<ChainId>), usize> = BTreeMap::new();
         let mut cells: Vec<Cell> = Vec::new();
-        for (cell, boards) in self.cells {
+        for (cell, layout_hash) in self.cells {
             let first = &rows[cell.rows[0]];
-            if boards.is_none() && !experiment.is_check(first.point) {
+            if layout_hash.is_none() && !experiment.is_check(first.point) {
                 continue;
             }
             // A cell that gets no more seeds shares its work with those of the same chain.
-            let chain = first.job.map(|job| job.chain).filter(|_| boards.is_none());
+            let chain = first.job.map(|job| job.chain).filter(|_| layout_hash.is_none());
             let next = numbers.len();
-            let number = *numbers.entry((boards, chain)).or_insert(next);
-            cells.push(Cell { boards: number, precision: boards.and(cell.precision), ..cell });
+            let number = *numbers.entry((layout_hash, chain)).or_insert(next);
+            cells.push(Cell {
+                board_group: number,
+                precision: layout_hash.and(cell.precision),
+                ..cell
+            });
         }
         cells
     }
 }
 
 impl PlannedRow {
-    pub fn new(index: u32, variant: Variant, point: &Point) -> Result<Self> {
+    pub fn new(index: u32, variant: PointVariant, point: &Point) -> Result<Self> {
         let job = match Job::new(&point.settings) {
             Ok(job) => Some(PlannedJob {
                 id: job.id(),
-                chain: id::of_chain(&point.settings, &job.rules),
+                chain: id::chain_id(&point.settings, &job.rules),
                 seating: job.simulation.seating,
                 states: job.state_count_hint().try_into().unwrap_or(u32::MAX),
                 max_states: job.max_states as u32,
-                is_searched: job.is_searched(),
+                needs_exploration: job.needs_exploration(),
                 has_games: job.simulation.games > 0,
                 rolled_games: match job.simulation.method {
                     Method::Roll => job.simulation.games,
@@ -263,17 +267,17 @@ impl PlannedRow {
     }
 }
 
-fn examine(experiment: &Experiment, index: u32) -> Result<Option<Examined>> {
-    let variant = Variant { added_seed: None, is_exact_only: experiment.is_only_solved(index) };
+fn examine(experiment: &Experiment, index: u32) -> Result<Option<ExaminedPoint>> {
+    let variant = PointVariant { added_seed: None, is_exact_only: experiment.is_exact_only(index) };
     let Some(point) = experiment.point(index, variant)? else { return Ok(None) };
-    let mut boards: Option<u64> = None;
-    if experiment.open_range_at(index).is_some() && experiment.seed_matters_at(index, &point)? {
-        boards = Some(id::of_layout(&point.settings));
+    let mut layout_hash: Option<u64> = None;
+    if experiment.adaptive_range_at(index).is_some() && experiment.seed_matters_at(index, &point)? {
+        layout_hash = Some(id::layout_hash(&point.settings));
     }
-    Ok(Some(Examined {
+    Ok(Some(ExaminedPoint {
         row: PlannedRow::new(index, variant, &point)?,
         fingerprint: point.fingerprint(),
         game: point.settings.game().to_owned(),
-        boards,
+        layout_hash,
     }))
 }

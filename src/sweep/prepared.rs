@@ -6,14 +6,14 @@ use std::sync::Arc;
 use super::plan::{Plan, PlannedJob};
 use crate::base::error::Result;
 use crate::base::progress::{Observer, Progress};
-use crate::base::stop::Stop;
+use crate::base::stop::CancelToken;
 use crate::engine::roll::Kernel;
 use crate::experiment::Experiment;
 use crate::job::record::{Coverage, Missing};
-use crate::job::searches::Searches;
+use crate::job::searches::ExplorationCache;
 use crate::job::versions;
-use crate::store::folder::Folder;
-use crate::store::jobs::{self, Index};
+use crate::store::folder::ResultsFolder;
+use crate::store::jobs::{self, JobIndex};
 use crate::store::manifest::Publisher;
 use crate::store::summary::SummaryLayout;
 
@@ -27,7 +27,7 @@ pub struct Options {
     /// Whether a report is to follow, whose names must be free too.
     pub has_report: bool,
     pub kernel: Kernel,
-    pub stop: Stop,
+    pub cancel: CancelToken,
     pub observer: Arc<dyn Observer>,
 }
 
@@ -35,22 +35,22 @@ pub struct PreparedSweep {
     pub experiment: Experiment,
     pub layout: SummaryLayout,
     pub plan: Plan,
-    pub folder: Folder,
+    pub folder: ResultsFolder,
     pub options: Options,
-    pub(super) searches: Searches,
+    pub(super) searches: ExplorationCache,
 }
 
 impl PreparedSweep {
     /// Finds every fault of the input, and writes nothing.
     pub fn new(experiment: Experiment, out: &Path, options: Options) -> Result<Self> {
-        Self::planned_by(experiment, out, options, |experiment, options| {
-            Progress::watched(options.observer.as_ref(), "checking the grid", |progress| {
-                Plan::new(experiment, &options.stop, progress)
+        Self::with_planner(experiment, out, options, |experiment, options| {
+            Progress::with_observer(options.observer.as_ref(), "checking the grid", |progress| {
+                Plan::new(experiment, &options.cancel, progress)
             })
         })
     }
 
-    pub(super) fn planned_by(
+    pub(super) fn with_planner(
         experiment: Experiment,
         out: &Path,
         options: Options,
@@ -58,11 +58,17 @@ impl PreparedSweep {
     ) -> Result<Self> {
         let layout = SummaryLayout::of(&experiment)?;
         let plan = plan(&experiment, &options)?;
-        super::feasible::check_some_row(&experiment, &plan, &Index::default())?;
-        let folder = Folder(out.join(&experiment.name));
-        let this =
-            Self { experiment, layout, plan, folder, options, searches: Searches::default() };
-        this.folder.check(&this.experiment, this.options.has_report, this.publisher())?;
+        super::feasible::check_any_row_feasible(&experiment, &plan, &JobIndex::default())?;
+        let folder = ResultsFolder(out.join(&experiment.name));
+        let this = Self {
+            experiment,
+            layout,
+            plan,
+            folder,
+            options,
+            searches: ExplorationCache::default(),
+        };
+        this.folder.check_writable(&this.experiment, this.options.has_report, this.publisher())?;
         for warning in &this.plan.warnings {
             this.options.observer.warning(warning);
         }
@@ -81,33 +87,37 @@ impl PreparedSweep {
     }
 
     /// What a stored record must have to give this job's row.
-    pub(super) fn wanted(&self, job: &PlannedJob) -> Coverage {
+    pub(super) fn required_coverage(&self, job: &PlannedJob) -> Coverage {
         versions::required(
-            job.is_searched,
+            job.needs_exploration,
             job.max_states.into(),
             self.experiment.outputs.extras(job.seating.players),
         )
     }
 
-    pub(super) fn missing(&self, index: &Index, job: &PlannedJob) -> Missing {
-        index.missing(job.id, &self.wanted(job))
+    pub(super) fn missing(&self, index: &JobIndex, job: &PlannedJob) -> Missing {
+        index.missing(job.id, &self.required_coverage(job))
     }
 
     /// The stored jobs that may be reused. It does not touch the folder.
-    pub(super) fn reusable(&self) -> Result<Index> {
-        if self.options.fresh { Ok(Index::default()) } else { Index::load(&self.folder.jobs()) }
+    pub(super) fn reusable_index(&self) -> Result<JobIndex> {
+        if self.options.fresh {
+            Ok(JobIndex::default())
+        } else {
+            JobIndex::load(&self.folder.jobs_dir())
+        }
     }
 
     /// Claims the folder, and sets its damaged files aside.
-    pub(super) fn open(&self) -> Result<Index> {
+    pub(super) fn open_folder(&self) -> Result<JobIndex> {
         self.folder.create()?;
         // Jobs of a newer format are found here, before anything is changed.
-        let index = Index::load(&self.folder.jobs())?;
+        let index = JobIndex::load(&self.folder.jobs_dir())?;
         self.folder.claim(&self.experiment, self.publisher())?;
         for path in &index.damaged {
             self.options.observer.warning(&format!(
                 "{} is damaged, and has been set aside; its jobs are computed again",
-                jobs::set_aside(path).display()
+                jobs::quarantine(path).display()
             ));
         }
         Ok(index)

@@ -5,52 +5,53 @@ use std::collections::{BTreeSet, HashMap};
 use std::str::FromStr;
 
 use super::cells::{self, CellState};
-use super::parts::Part;
+use super::parts::JobPart;
 use super::plan::{Cell, Plan, PlannedJob, PlannedRow};
 use super::prepared::PreparedSweep;
-use super::schedule::Ledger;
+use super::schedule::JobTracker;
 use crate::base::error::{Error, Result};
-use crate::base::words::runs;
-use crate::engine::roll::MOST_GAMES_IN_BLOCK;
+use crate::base::words::format_ranges;
+use crate::engine::roll::MAX_GAMES_IN_BLOCK;
 use crate::job::record::Missing;
 use crate::model::simulation::JobId;
-use crate::store::jobs::Index;
+use crate::store::jobs::JobIndex;
 
 pub const MAX_SHARDS: u32 = 100_000;
 
 /// A job is cut until a part has no more than one in so many of a shard's games.
-const PARTS_IN_SHARD: f64 = 4.0;
+const PARTS_PER_SHARD: f64 = 4.0;
 
 /// The exact half of a job in parts is left to the assembly. With this many games in a part for
 /// each state, that is the smaller piece of work.
-const GAMES_FOR_EACH_STATE: u64 = 100;
+const MIN_GAMES_PER_STATE: u64 = 100;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Shard {
     /// Shards are numbered from 1.
     pub number: u32,
-    pub of: u32,
+    pub count: u32,
 }
 
 impl Shard {
-    pub const WHOLE: Self = Self { number: 1, of: 1 };
+    pub const WHOLE: Self = Self { number: 1, count: 1 };
 
     pub fn cells(self, plan: &Plan) -> impl Iterator<Item = &Cell> {
-        plan.cells.iter().filter(move |cell| shard_of_cell(cell, self.of) == self.number)
+        plan.cells.iter().filter(move |cell| shard_of_cell(cell, self.count) == self.number)
     }
 
     pub fn rows(self, plan: &Plan) -> impl Iterator<Item = &PlannedRow> {
-        let deal = Deal::new(plan, self.of);
+        let assignment = ShardAssignment::new(plan, self.count);
         let rows = plan.rows.iter().enumerate();
-        rows.filter(move |(index, row)| deal.part(*index, row, self).is_some()).map(|(_, row)| row)
+        rows.filter(move |(index, row)| assignment.part(*index, row, self).is_some())
+            .map(|(_, row)| row)
     }
 
     /// The jobs of which this shard plays only a part.
-    pub(super) fn parts(self, plan: &Plan) -> HashMap<JobId, Part> {
-        let (deal, mut parts) = (Deal::new(plan, self.of), HashMap::new());
+    pub(super) fn parts(self, plan: &Plan) -> HashMap<JobId, JobPart> {
+        let (assignment, mut parts) = (ShardAssignment::new(plan, self.count), HashMap::new());
         for (index, row) in plan.rows.iter().enumerate() {
-            if let (Some(job), Some(part @ Part { of: 2.., .. })) =
-                (row.job, deal.part(index, row, self))
+            if let (Some(job), Some(part @ JobPart { count: 2.., .. })) =
+                (row.job, assignment.part(index, row, self))
             {
                 parts.insert(job.id, part);
             }
@@ -63,12 +64,12 @@ impl FromStr for Shard {
     type Err = String;
 
     fn from_str(text: &str) -> std::result::Result<Self, String> {
-        if let Some((number, of)) = text.split_once('/')
-            && let (Ok(number), Ok(of)) = (number.trim().parse(), of.trim().parse())
-            && (1..=of).contains(&number)
-            && of <= MAX_SHARDS
+        if let Some((number, count)) = text.split_once('/')
+            && let (Ok(number), Ok(count)) = (number.trim().parse(), count.trim().parse())
+            && (1..=count).contains(&number)
+            && count <= MAX_SHARDS
         {
-            return Ok(Self { number, of });
+            return Ok(Self { number, count });
         }
         Err("give I/N, such as 2/8, with I from 1 to N and N at most 100,000".into())
     }
@@ -76,21 +77,21 @@ impl FromStr for Shard {
 
 /// Cells that share their boards stay together, so that each board is solved once.
 fn shard_of_cell(cell: &Cell, shards: u32) -> u32 {
-    (cell.boards % shards as usize) as u32 + 1
+    (cell.board_group % shards as usize) as u32 + 1
 }
 
 /// Who computes what. It follows from the plan alone, so shards on any machines agree on it.
-struct Deal {
+struct ShardAssignment {
     /// By row. The further parts of its job go to the shards that follow, round and round.
     first_shards: Vec<u32>,
     /// For the jobs that may have several parts, how many.
     part_counts: HashMap<JobId, u32>,
 }
 
-impl Deal {
+impl ShardAssignment {
     fn new(plan: &Plan, shards: u32) -> Self {
         let mut large: HashMap<JobId, PlannedJob> = HashMap::new();
-        for job in plan.rows.iter().filter_map(|row| row.job).filter(|job| most_parts(job) > 1) {
+        for job in plan.rows.iter().filter_map(|row| row.job).filter(|job| max_parts(job) > 1) {
             large.insert(job.id, job);
         }
         let all_games: u128 = large.values().map(|job| u128::from(job.rolled_games)).sum();
@@ -102,9 +103,9 @@ impl Deal {
         }
         let mut part_counts: HashMap<JobId, u32> = HashMap::new();
         for job in large.values() {
-            let share = job.rolled_games as f64 / all_games as f64;
-            let wanted = (share * f64::from(shards) * PARTS_IN_SHARD).ceil() as u64;
-            part_counts.insert(job.id, wanted.min(most_parts(job)).min(shards.into()) as u32);
+            let fraction = job.rolled_games as f64 / all_games as f64;
+            let wanted = (fraction * f64::from(shards) * PARTS_PER_SHARD).ceil() as u64;
+            part_counts.insert(job.id, wanted.min(max_parts(job)).min(shards.into()) as u32);
         }
         Self { first_shards: shards_of_rows(plan, shards), part_counts }
     }
@@ -114,15 +115,15 @@ impl Deal {
     }
 
     /// What the shard has of the row at `index`.
-    fn part(&self, index: usize, row: &PlannedRow, shard: Shard) -> Option<Part> {
-        let index = (shard.number + shard.of - self.first_shards[index]) % shard.of;
-        Some(Part { index, of: self.part_count(row) }).filter(|part| part.index < part.of)
+    fn part(&self, index: usize, row: &PlannedRow, shard: Shard) -> Option<JobPart> {
+        let index = (shard.number + shard.count - self.first_shards[index]) % shard.count;
+        Some(JobPart { index, count: self.part_count(row) }).filter(|part| part.index < part.count)
     }
 }
 
 /// Each has a block at least.
-fn most_parts(job: &PlannedJob) -> u64 {
-    job.rolled_games / MOST_GAMES_IN_BLOCK.max(GAMES_FOR_EACH_STATE * u64::from(job.states))
+fn max_parts(job: &PlannedJob) -> u64 {
+    job.rolled_games / MAX_GAMES_IN_BLOCK.max(MIN_GAMES_PER_STATE * u64::from(job.states))
 }
 
 fn shards_of_rows(plan: &Plan, shards: u32) -> Vec<u32> {
@@ -141,33 +142,36 @@ fn shards_of_rows(plan: &Plan, shards: u32) -> Vec<u32> {
 
 impl PreparedSweep {
     /// The shards that have a job which is not stored, ascending.
-    pub(super) fn unfinished_shards(&self, index: &Index, shards: u32) -> Result<Vec<u32>> {
+    pub(super) fn unfinished_shards(&self, index: &JobIndex, shards: u32) -> Result<Vec<u32>> {
         let mut unfinished: BTreeSet<u32> = BTreeSet::new();
-        let deal = Deal::new(&self.plan, shards);
-        for (row, first_shard) in self.plan.rows.iter().zip(&deal.first_shards) {
+        let assignment = ShardAssignment::new(&self.plan, shards);
+        for (row, first_shard) in self.plan.rows.iter().zip(&assignment.first_shards) {
             let Some(job) = &row.job else { continue };
             match self.missing(index, job) {
                 Missing::Nothing => {}
-                Missing::ExactHalf => _ = unfinished.insert(*first_shard),
+                Missing::Exact => _ = unfinished.insert(*first_shard),
                 Missing::Everything => {
-                    let (stretches, of) = (index.blocks.usable(job.id), deal.part_count(row));
-                    for part in (0..of).map(|index| Part { index, of }) {
-                        if part.unplayed_share(&stretches) > 0.0 {
+                    let (checkpoints, count) =
+                        (index.blocks.usable(job.id), assignment.part_count(row));
+                    for part in (0..count).map(|index| JobPart { index, count }) {
+                        if part.unplayed_fraction(&checkpoints) > 0.0 {
                             unfinished.insert((first_shard - 1 + part.index) % shards + 1);
                         }
                     }
                 }
             }
         }
-        for grown in cells::grow(self, self.plan.cells.iter(), &mut Ledger::new(self, index))? {
-            if grown.state == CellState::Unfinished {
-                unfinished.insert(shard_of_cell(grown.cell, shards));
+        for sampled in
+            cells::add_seeds(self, self.plan.cells.iter(), &mut JobTracker::new(self, index))?
+        {
+            if sampled.state == CellState::Unfinished {
+                unfinished.insert(shard_of_cell(sampled.cell, shards));
             }
         }
         Ok(unfinished.into_iter().collect())
     }
 
-    pub(super) fn check_complete(&self, index: &Index, shards: u32) -> Result<()> {
+    pub(super) fn check_complete(&self, index: &JobIndex, shards: u32) -> Result<()> {
         check_none_unfinished(&self.unfinished_shards(index, shards)?, shards)
     }
 }
@@ -178,6 +182,6 @@ pub(super) fn check_none_unfinished(numbers: &[u32], shards: u32) -> Result<()> 
         1 => "shard",
         _ => "shards",
     };
-    Err(Error::failed(format!("{subject} {} of {shards} did not finish", runs(numbers)))
+    Err(Error::failed(format!("{subject} {} of {shards} did not finish", format_ranges(numbers)))
         .hint("submit the sweep again: only the missing jobs are computed"))
 }

@@ -5,14 +5,14 @@ use rand::RngExt;
 
 use super::fit::{Fit, Observation};
 use super::least_squares::minimize;
-use super::validation::{Sample, TestedFit};
+use super::validation::{Sample, ValidatedFit};
 use crate::analysis::lookup::resolve;
 use crate::base::datum::ColumnDef;
-use crate::base::stream::stream;
+use crate::base::stream::seeded_stream;
 use crate::formula::{Formula, Operand};
 
 /// The search for starting values tries this many points, or stops once three reach the same minimum.
-const STARTS: u64 = 24;
+const MAX_STARTS: u64 = 24;
 
 pub struct CustomFormula {
     pub formula: Formula,
@@ -28,7 +28,7 @@ impl CustomFormula {
 
     fn names(&self, is_column: bool) -> Vec<&str> {
         let names = self.formula.names.iter().zip(&self.is_column);
-        names.filter(|(_, own)| **own == is_column).map(|((name, _), _)| name.as_str()).collect()
+        names.filter(|(_, flag)| **flag == is_column).map(|((name, _), _)| name.as_str()).collect()
     }
 
     /// In the order of [`Observation::inputs`].
@@ -41,7 +41,7 @@ impl CustomFormula {
     }
 
     /// NaN where the formula has no value.
-    pub fn at(&self, constants: &[f64], observation: &Observation) -> f64 {
+    pub fn evaluate(&self, constants: &[f64], observation: &Observation) -> f64 {
         let (mut constants, mut inputs) = (constants.iter(), observation.inputs.iter());
         let operand = |is_column: &bool| {
             if *is_column {
@@ -58,36 +58,37 @@ impl CustomFormula {
     }
 
     /// `None` if the formula has no value in some cell, or as many constants as there are cells.
-    pub fn test(&self, sample: &Sample) -> Option<TestedFit> {
-        let model = |constants: &[f64], at: &Observation| self.at(constants, at);
-        let start: Vec<f64> = self.start(sample)?;
+    pub fn fit_and_validate(&self, sample: &Sample) -> Option<ValidatedFit> {
+        let model = |constants: &[f64], at: &Observation| self.evaluate(constants, at);
+        let start: Vec<f64> = self.initial_guess(sample)?;
         let fit_to =
             |observations: &[Observation]| Fit::new(&model, &start, observations, sample.transform);
         let skipped = sample.choose_skipped(|observations| {
             fit_to(observations).is_some_and(|fit| sample.fits_closely(&model, &fit, observations))
         });
-        sample.test(&model, fit_to, skipped)
+        sample.fit_and_validate(&model, fit_to, skipped)
     }
 
     /// A multistart search, since nothing is known of the constants' signs or scales. Each start is
     /// also tried on relative differences, which solves a formula that is linear in its constants.
-    fn start(&self, sample: &Sample) -> Option<Vec<f64>> {
+    fn initial_guess(&self, sample: &Sample) -> Option<Vec<f64>> {
         let Sample { swept, transform, .. } = sample;
-        let on_logs = |constants: &[f64]| -> Vec<f64> {
-            swept.iter().map(|it| transform.residual(it, self.at(constants, it))).collect()
+        let log_residuals = |constants: &[f64]| -> Vec<f64> {
+            swept.iter().map(|it| transform.residual(it, self.evaluate(constants, it))).collect()
         };
-        let on_differences = |constants: &[f64]| -> Vec<f64> {
+        let relative_residuals = |constants: &[f64]| -> Vec<f64> {
             swept
                 .iter()
-                .map(|it| (it.value - self.at(constants, it)) / transform.magnitude(it))
+                .map(|it| (it.value - self.evaluate(constants, it)) / transform.magnitude(it))
                 .collect()
         };
         let mut minima: Vec<(Vec<f64>, f64)> = Vec::new();
-        for attempt in 0..STARTS {
+        for attempt in 0..MAX_STARTS {
             let start: Vec<f64> = starting_point(attempt, self.constants().len());
-            let solved = minimize(&on_differences, &start).map(|(constants, _)| constants);
-            let found =
-                [Some(start), solved].into_iter().filter_map(|start| minimize(&on_logs, &start?));
+            let solved = minimize(&relative_residuals, &start).map(|(constants, _)| constants);
+            let found = [Some(start), solved]
+                .into_iter()
+                .filter_map(|start| minimize(&log_residuals, &start?));
             minima.extend(found.min_by(|a, b| a.1.total_cmp(&b.1)));
             minima.sort_by(|a, b| a.1.total_cmp(&b.1));
             if minima.get(2).is_some_and(|third| third.1 <= minima[0].1 * 1.0001 + 1e-20) {
@@ -99,7 +100,7 @@ impl CustomFormula {
         for index in 0..constants.len() {
             let mut zeroed: Vec<f64> = constants.clone();
             zeroed[index] = 0.0;
-            if on_logs(&zeroed) == on_logs(&constants) {
+            if log_residuals(&zeroed) == log_residuals(&constants) {
                 constants = zeroed;
             }
         }
@@ -109,7 +110,7 @@ impl CustomFormula {
 
 /// First all ones, and then values of either sign from 10⁻⁴ to 10, the same on every run.
 fn starting_point(attempt: u64, count: usize) -> Vec<f64> {
-    let mut random = stream("law", &[attempt]);
+    let mut random = seeded_stream("law", &[attempt]);
     let mut draw = || {
         pow(10.0, random.random_range(-4.0..1.0))
             * if random.random_ratio(1, 4) { -1.0 } else { 1.0 }

@@ -13,7 +13,7 @@ use crate::formula::Operand;
 const MIN_SCATTER: f64 = 1e-8;
 
 /// An observation without a finite interval is weighted as one with this standard error.
-const UNKNOWN_ERROR: f64 = 0.5;
+const FALLBACK_STANDARD_ERROR: f64 = 0.5;
 
 /// What was measured in one cell.
 #[derive(Clone, Debug)]
@@ -34,7 +34,7 @@ impl Observation {
     }
 
     /// How far the farther end of the interval lies from the value, relatively.
-    pub fn margin(&self) -> f64 {
+    pub fn relative_margin(&self) -> f64 {
         match self.interval {
             Some((low, high)) if low == high => 0.0,
             Some((low, high)) => (high - self.value).max(self.value - low) / self.value.abs(),
@@ -56,9 +56,9 @@ pub struct Transform {
 impl Transform {
     pub fn of(observations: &[Observation]) -> Self {
         let values = || observations.iter().map(|it| it.value);
-        let (least, widest) =
+        let (min, max_abs) =
             (values().fold(f64::INFINITY, f64::min), values().fold(0.0, |a, b| b.abs().max(a)));
-        let unit = if least > 0.0 { 1e-6 * least } else { 0.05 * widest };
+        let unit = if min > 0.0 { 1e-6 * min } else { 0.05 * max_abs };
         Self { unit: if unit.is_normal() { unit } else { 1.0 } }
     }
 
@@ -71,16 +71,18 @@ impl Transform {
     }
 
     /// The relative distance of an observation from its prediction; infinite if there is none.
-    pub fn miss(self, observation: &Observation, predicted: f64) -> f64 {
-        let miss = expm1(self.residual(observation, predicted)).abs();
-        if predicted.is_finite() { miss } else { f64::INFINITY }
+    pub fn relative_error(self, observation: &Observation, predicted: f64) -> f64 {
+        let error = expm1(self.residual(observation, predicted)).abs();
+        if predicted.is_finite() { error } else { f64::INFINITY }
     }
 
     pub fn standard_error(self, observation: &Observation) -> f64 {
         let Observation { interval, rounding, .. } = observation;
         let width =
             interval.map(|(low, high)| self.apply(high + rounding) - self.apply(low - rounding));
-        width.map_or(UNKNOWN_ERROR, |width| (width / (2.0 * Z_95)).min(UNKNOWN_ERROR))
+        width.map_or(FALLBACK_STANDARD_ERROR, |width| {
+            (width / (2.0 * Z_95)).min(FALLBACK_STANDARD_ERROR)
+        })
     }
 
     /// What a difference from this observation is divided by to make it relative.
@@ -127,7 +129,7 @@ impl Fit {
         // The weights depend on the scatter, unless the errors are all alike.
         for _ in 0..if errors.iter().all(|error| *error == errors[0]) { 1 } else { 2 } {
             // The common factor keeps the residuals at their own scale, which `jacobian` relies on.
-            let unit = errors.iter().fold(f64::INFINITY, |least, it| it.hypot(scatter).min(least));
+            let unit = errors.iter().fold(f64::INFINITY, |min, it| it.hypot(scatter).min(min));
             let objective = |constants: &[f64]| -> Vec<f64> {
                 weighted(&residuals(constants), scatter).iter().map(|it| it * unit).collect()
             };
@@ -160,18 +162,18 @@ impl Fit {
     pub fn standard_error(&self, index: usize) -> Option<f64> {
         let mut gradient: Vec<f64> = vec![0.0; self.constants.len()];
         gradient[index] = 1.0;
-        self.qr.is_estimable(index).then(|| self.propagated(&gradient))
+        self.qr.is_estimable(index).then(|| self.propagate_error(&gradient))
     }
 
     /// The standard error of a prediction, on the scale of the residuals, by the delta method.
     pub fn prediction_error(&self, model: Model<'_>, at: &Observation) -> f64 {
         let predict = |constants: &[f64]| vec![self.transform.apply(model(constants, at))];
-        self.propagated(&jacobian(&predict, &self.constants).concat())
+        self.propagate_error(&jacobian(&predict, &self.constants).concat())
     }
 
     /// Observations at one x may come from the same boards, so their errors are added as if they
     /// were perfectly correlated. That bounds the variance for any correlation.
-    fn propagated(&self, gradient: &[f64]) -> f64 {
+    fn propagate_error(&self, gradient: &[f64]) -> f64 {
         let weights: Vec<(f64, &f64)> =
             self.qr.influence(gradient).into_iter().zip(&self.xs).collect();
         let clusters = weights.chunk_by(|a, b| a.1 == b.1);

@@ -4,7 +4,7 @@ use super::custom::CustomFormula;
 use super::fit::Observation;
 use super::form::{Growth, LawForm};
 use super::series::{Fits, Law, LawCell, LawSeries};
-use super::validation::{Prediction, TestedFit};
+use super::validation::{Prediction, ValidatedFit};
 use crate::formula::replace_names;
 
 #[derive(Clone, Copy)]
@@ -17,7 +17,7 @@ enum Equation<'a> {
 pub struct FittedLaw<'a> {
     pub law: &'a Law,
     pub series: &'a LawSeries,
-    pub tested: &'a TestedFit,
+    pub validated: &'a ValidatedFit,
     /// Only a built-in form can be the best, or have a growth.
     pub is_best: bool,
     pub growth: Option<Growth>,
@@ -34,43 +34,43 @@ pub struct Constant<'a> {
 impl Law {
     /// Every law that could be fitted to a series.
     pub fn fitted<'a>(&'a self, series: &'a LawSeries) -> Vec<FittedLaw<'a>> {
-        let plain = |tested, equation| FittedLaw {
+        let base = |validated, equation| FittedLaw {
             law: self,
             series,
-            tested,
+            validated,
             is_best: false,
             growth: None,
             equation,
         };
         match (&series.fits, &self.custom) {
             (Fits::BuiltIn(selection), _) => {
-                let each = selection.candidates.iter().map(|candidate| FittedLaw {
+                let laws = selection.candidates.iter().map(|candidate| FittedLaw {
                     is_best: selection.best().is_some_and(|best| best.form == candidate.form),
                     growth: selection.growth_of(candidate),
-                    ..plain(&candidate.tested, Equation::BuiltIn(candidate.form))
+                    ..base(&candidate.validated, Equation::BuiltIn(candidate.form))
                 });
-                each.collect()
+                laws.collect()
             }
-            (Fits::Custom(Some(tested)), Some(custom)) => {
-                vec![plain(tested, Equation::Custom(custom))]
+            (Fits::Custom(Some(validated)), Some(custom)) => {
+                vec![base(validated, Equation::Custom(custom))]
             }
             (Fits::Custom(_), _) => Vec::new(),
         }
     }
 
     /// The user's law of a series, or the best of the built-in forms.
-    pub fn main<'a>(&'a self, series: &'a LawSeries) -> Option<FittedLaw<'a>> {
-        self.fitted(series).into_iter().find(FittedLaw::is_main)
+    pub fn primary<'a>(&'a self, series: &'a LawSeries) -> Option<FittedLaw<'a>> {
+        self.fitted(series).into_iter().find(FittedLaw::is_primary)
     }
 
     /// [`Self::main`] for each series that has one.
-    pub fn mains(&self) -> Vec<FittedLaw<'_>> {
-        self.series.iter().filter_map(|series| self.main(series)).collect()
+    pub fn primary_fits(&self) -> Vec<FittedLaw<'_>> {
+        self.series.iter().filter_map(|series| self.primary(series)).collect()
     }
 }
 
 impl<'a> FittedLaw<'a> {
-    pub fn is_main(&self) -> bool {
+    pub fn is_primary(&self) -> bool {
         self.is_best || self.law.custom.is_some()
     }
 
@@ -82,13 +82,13 @@ impl<'a> FittedLaw<'a> {
     }
 
     pub fn predict(&self, at: &Observation) -> f64 {
-        self.predict_with(&self.tested.fit.constants, at)
+        self.predict_with(&self.validated.fit.constants, at)
     }
 
     pub fn predict_with(&self, constants: &[f64], at: &Observation) -> f64 {
         match self.equation {
-            Equation::BuiltIn(form) => form.at(constants, at.x),
-            Equation::Custom(custom) => custom.at(constants, at),
+            Equation::BuiltIn(form) => form.evaluate(constants, at.x),
+            Equation::Custom(custom) => custom.evaluate(constants, at),
         }
     }
 
@@ -97,50 +97,57 @@ impl<'a> FittedLaw<'a> {
             Equation::BuiltIn(form) => form.constants().into(),
             Equation::Custom(custom) => custom.constants(),
         };
-        let fit = &self.tested.fit;
+        let fit = &self.validated.fit;
         let constant = |(index, name): (usize, &'a str)| {
             let value = fit.constants[index];
-            let reach = fit.standard_error(index).map(|error| fit.critical_value(0.05) * error);
-            Constant { name, value, interval: reach.map(|reach| (value - reach, value + reach)) }
+            let half_width =
+                fit.standard_error(index).map(|error| fit.critical_value(0.05) * error);
+            Constant {
+                name,
+                value,
+                interval: half_width.map(|half_width| (value - half_width, value + half_width)),
+            }
         };
         names.into_iter().enumerate().map(constant).collect()
     }
 
     /// In the formula language, with each constant as `spell` gives it.
-    pub fn formula(&self, spell: impl Fn(&Constant<'_>) -> String) -> String {
+    pub fn formula(&self, format_constant: impl Fn(&Constant<'_>) -> String) -> String {
         let constants: Vec<Constant<'_>> = self.constants();
         let (text, x) = match self.equation {
             Equation::BuiltIn(form) => (form.formula(), Some(self.law.x.id.short_name())),
             Equation::Custom(custom) => (custom.formula.text.as_str(), None),
         };
         replace_names(text, |name| match constants.iter().find(|it| it.name == name) {
-            Some(constant) => Some(spell(constant)),
+            Some(constant) => Some(format_constant(constant)),
             None => x.clone(),
         })
     }
 
     /// The swept cells that it was fitted to.
     pub fn cells(&self) -> &'a [LawCell] {
-        &self.series.swept[self.tested.skipped..]
+        &self.series.swept[self.validated.skipped..]
     }
 
     /// The held-out cells, with what it predicted for them. Empty if it was not tested.
     pub fn predictions(&self) -> Vec<(&'a LawCell, Prediction)> {
-        self.series.held_out().into_iter().zip(self.tested.predictions.iter().copied()).collect()
+        self.series.held_out().into_iter().zip(self.validated.predictions.iter().copied()).collect()
     }
 
     /// How near it is known to be to the truth in the fitted range: never nearer than the intervals.
-    pub fn fit_accuracy(&self) -> f64 {
+    pub fn fit_error_bound(&self) -> f64 {
         self.cells()
             .iter()
-            .map(|cell| cell.observation.margin())
-            .fold(self.tested.worst_miss, f64::max)
+            .map(|cell| cell.observation.relative_margin())
+            .fold(self.validated.max_relative_error, f64::max)
     }
 
     /// The same for the held-out cells.
-    pub fn prediction_accuracy(&self) -> f64 {
-        let each =
-            self.predictions().into_iter().map(|(cell, it)| it.miss.max(cell.observation.margin()));
-        each.fold(0.0, f64::max)
+    pub fn prediction_error_bound(&self) -> f64 {
+        let laws = self
+            .predictions()
+            .into_iter()
+            .map(|(cell, it)| it.relative_error.max(cell.observation.relative_margin()));
+        laws.fold(0.0, f64::max)
     }
 }

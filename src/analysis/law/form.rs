@@ -47,7 +47,7 @@ pub enum LawForm {
 
 /// A departure of a form's leading term from its own growth: its exponent is raised by `theta`.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Departure {
+pub struct Perturbation {
     pub theta: f64,
     /// The logarithm of x over a value in the middle of the data, where the term stays as it is.
     pub log_ratio: f64,
@@ -95,20 +95,20 @@ impl LawForm {
         }
     }
 
-    pub fn at(self, constants: &[f64], x: f64) -> f64 {
-        self.departing(constants, x, Departure::default())
+    pub fn evaluate(self, constants: &[f64], x: f64) -> f64 {
+        self.evaluate_perturbed(constants, x, Perturbation::default())
     }
 
     /// The form within a family that has one more parameter, and that contains its neighbours in
     /// growth. A power's exponent is already free, so there it drifts with log x.
-    pub fn departing(self, p: &[f64], x: f64, departure: Departure) -> f64 {
-        let Departure { theta, log_ratio } = departure;
-        let (change, is_plain) = (expm1(theta * log_ratio), theta == 0.0 || x == 0.0);
-        let factor = if is_plain { 1.0 } else { 1.0 + change };
+    pub fn evaluate_perturbed(self, p: &[f64], x: f64, perturbation: Perturbation) -> f64 {
+        let Perturbation { theta, log_ratio } = perturbation;
+        let (change, is_unperturbed) = (expm1(theta * log_ratio), theta == 0.0 || x == 0.0);
+        let factor = if is_unperturbed { 1.0 } else { 1.0 + change };
         // The Box–Cox transform, which is the logarithm at θ = 0.
-        let box_cox = || log(x) + if is_plain { 0.0 } else { change / theta - log_ratio };
+        let box_cox = || log(x) + if is_unperturbed { 0.0 } else { change / theta - log_ratio };
         let power =
-            |k: f64| pow(x, k) * if is_plain { 1.0 } else { exp(theta * log_ratio.powi(2)) };
+            |k: f64| pow(x, k) * if is_unperturbed { 1.0 } else { exp(theta * log_ratio.powi(2)) };
         match self {
             Self::Constant => p[0] * factor,
             Self::Logarithmic => p[0] + p[1] * box_cox(),
@@ -124,36 +124,37 @@ impl LawForm {
     }
 
     /// Starting values for a fit, from linear least squares.
-    pub fn start(self, observations: &[Observation], transform: Transform) -> Vec<f64> {
-        let on_logs = |term: fn(f64) -> f64| {
+    pub fn initial_guess(self, observations: &[Observation], transform: Transform) -> Vec<f64> {
+        let fit_on_logs = |term: fn(f64) -> f64| {
             let terms = observations.iter().map(|it| term(it.x)).collect();
             let logs: Vec<f64> = observations.iter().map(|it| log(it.value)).collect();
             let line = Qr::new(&[vec![1.0; logs.len()], terms]).solve(&logs);
             vec![exp(line[0]), line[1]]
         };
         let sum_of_squares = |constants: &Vec<f64>| -> f64 {
-            let misses =
-                observations.iter().map(|it| transform.residual(it, self.at(constants, it.x)));
-            misses.map(|miss| miss * miss).sum::<f64>().min(f64::MAX)
+            let residuals = observations
+                .iter()
+                .map(|it| transform.residual(it, self.evaluate(constants, it.x)));
+            residuals.map(|residual| residual * residual).sum::<f64>().min(f64::MAX)
         };
         match self {
-            Self::Power => on_logs(log),
-            Self::Exponential => on_logs(|x| x),
-            Self::ExponentialInSquare => on_logs(|x| x * x),
+            Self::Power => fit_on_logs(log),
+            Self::Exponential => fit_on_logs(|x| x),
+            Self::ExponentialInSquare => fit_on_logs(|x| x * x),
             Self::OffsetPower => {
                 let starts =
-                    STARTING_EXPONENTS.map(|k| self.linear_start(&[k], observations, transform));
+                    STARTING_EXPONENTS.map(|k| self.linear_guess(&[k], observations, transform));
                 let best = starts
                     .into_iter()
                     .min_by(|a, b| sum_of_squares(a).total_cmp(&sum_of_squares(b)));
                 best.unwrap_or_default()
             }
-            _ => self.linear_start(&[], observations, transform),
+            _ => self.linear_guess(&[], observations, transform),
         }
     }
 
     /// Fits the constants in which the form is linear, given the rest, which come last.
-    fn linear_start(
+    fn linear_guess(
         self,
         rest: &[f64],
         observations: &[Observation],
@@ -163,7 +164,10 @@ impl LawForm {
         let column = |index: usize| -> Vec<f64> {
             let unit: Vec<f64> =
                 (0..count).map(|it| f64::from(it == index)).chain(rest.to_vec()).collect();
-            observations.iter().map(|it| self.at(&unit, it.x) / transform.magnitude(it)).collect()
+            observations
+                .iter()
+                .map(|it| self.evaluate(&unit, it.x) / transform.magnitude(it))
+                .collect()
         };
         let target: Vec<f64> =
             observations.iter().map(|it| it.value / transform.magnitude(it)).collect();

@@ -8,7 +8,7 @@ const RANK_TOLERANCE: f64 = 1e-7;
 const MAX_ITERATIONS: usize = 200;
 
 /// The iteration has converged once a step lowers the sum of squares by less than this share.
-const CONVERGED: f64 = 1e-9;
+const CONVERGENCE_TOLERANCE: f64 = 1e-9;
 
 pub fn dot(a: &[f64], b: &[f64]) -> f64 {
     a.iter().zip(b).map(|(a, b)| a * b).sum()
@@ -37,9 +37,9 @@ impl Qr {
             let (mut rest, mut combination) = (column.clone(), vec![0.0; columns.len()]);
             combination[index] = 1.0;
             for (unit, earlier) in &qr.basis {
-                let overlap = dot(unit, &rest);
-                add_scaled(&mut rest, -overlap, unit);
-                add_scaled(&mut combination, -overlap, earlier);
+                let projection = dot(unit, &rest);
+                add_scaled(&mut rest, -projection, unit);
+                add_scaled(&mut combination, -projection, earlier);
             }
             let norm = dot(&rest, &rest).sqrt();
             if norm > RANK_TOLERANCE * qr.norms[index] {
@@ -60,9 +60,9 @@ impl Qr {
     pub fn solve(&self, target: &[f64]) -> Vec<f64> {
         let (mut rest, mut solution) = (target.to_vec(), vec![0.0; self.norms.len()]);
         for (unit, combination) in &self.basis {
-            let overlap = dot(unit, &rest);
-            add_scaled(&mut rest, -overlap, unit);
-            add_scaled(&mut solution, overlap, combination);
+            let projection = dot(unit, &rest);
+            add_scaled(&mut rest, -projection, unit);
+            add_scaled(&mut solution, projection, combination);
         }
         solution
     }
@@ -96,12 +96,12 @@ pub fn jacobian(function: &impl Fn(&[f64]) -> Vec<f64>, at: &[f64]) -> Vec<Vec<f
         };
         // A parameter near 0 says nothing of its own scale, so the step grows until it shows.
         let mut step = if at[index] == 0.0 { 1e-12 } else { 1e-5 * at[index].abs() };
-        for growths in 0..12 {
+        for attempt in 0..12 {
             let changes: Vec<f64> =
                 shifted(step).iter().zip(shifted(-step)).map(|(a, b)| a - b).collect();
-            let largest = changes.iter().fold(0.0, |most, it| it.abs().max(most));
+            let largest = changes.iter().fold(0.0, |max, it| it.abs().max(max));
             // A jump from nothing to this much is no derivative: the parameter has no effect here.
-            if (growths > 0 && largest > 1e-3) || !changes.iter().all(|it| it.is_finite()) {
+            if (attempt > 0 && largest > 1e-3) || !changes.iter().all(|it| it.is_finite()) {
                 break;
             }
             if largest > 1e-6 {
@@ -121,8 +121,8 @@ pub fn minimize(residuals: &impl Fn(&[f64]) -> Vec<f64>, start: &[f64]) -> Optio
     let mut cost = Some(dot(&errors, &errors)).filter(|cost| cost.is_finite())?;
     let mut damping: f64 = 1e-9;
     for _ in 0..MAX_ITERATIONS {
-        let (columns, earlier) = (jacobian(residuals, &parameters), cost);
-        while cost == earlier && damping < 1e6 {
+        let (columns, previous_cost) = (jacobian(residuals, &parameters), cost);
+        while cost == previous_cost && damping < 1e6 {
             let mut trial = parameters.clone();
             add_scaled(&mut trial, -1.0, &damped_step(&columns, &errors, damping));
             let trial_errors = residuals(&trial);
@@ -134,7 +134,7 @@ pub fn minimize(residuals: &impl Fn(&[f64]) -> Vec<f64>, start: &[f64]) -> Optio
                 damping *= 30.0;
             }
         }
-        if cost >= (1.0 - CONVERGED) * earlier {
+        if cost >= (1.0 - CONVERGENCE_TOLERANCE) * previous_cost {
             break;
         }
     }

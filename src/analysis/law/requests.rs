@@ -6,17 +6,17 @@ use super::custom::CustomFormula;
 use super::series::{Law, MIN_LEVELS};
 use crate::analysis::column::{Col, Row};
 use crate::analysis::groups::Groups;
-use crate::analysis::lookup::{Columns, quantity_type, resolve};
+use crate::analysis::lookup::{ColumnSource, expr_type, resolve};
 use crate::analysis::study::Study;
 use crate::base::datum::{ColumnDef, DatumType};
 use crate::base::error::{Error, Result};
-use crate::base::words::nearest;
+use crate::base::words::closest_match;
 use crate::experiment::law::LawSpec;
 use crate::experiment::plot::ColumnExpr;
 use crate::experiment::scope::{Scope, VAR_PREFIX};
 use crate::formula::{Formula, Operand};
 use crate::store::columns::Stat;
-use crate::store::formulas::example;
+use crate::store::formulas::placeholder;
 
 #[derive(Default)]
 pub struct Laws {
@@ -26,7 +26,7 @@ pub struct Laws {
 }
 
 /// A law to fit.
-struct Wanted<'a> {
+struct LawRequest<'a> {
     y: Col,
     x: Col,
     formula: Option<&'a Formula>,
@@ -34,12 +34,12 @@ struct Wanted<'a> {
     is_requested: bool,
 }
 
-impl Wanted<'_> {
+impl LawRequest<'_> {
     fn built_in(y: &Col, x: &Col) -> Self {
         Self { y: y.clone(), x: x.clone(), formula: None, is_requested: false }
     }
 
-    fn is_of(&self, y: &Col, x: &Col) -> bool {
+    fn has_axes(&self, y: &Col, x: &Col) -> bool {
         self.y.id == y.id && self.x.id == x.id
     }
 }
@@ -48,12 +48,14 @@ impl Laws {
     pub fn of(study: &Study, rows: &[Row]) -> Result<Self> {
         let (requested, without_x) = requested(study)?;
         let mean = study.data.stat(Stat::Mean)?;
-        let mut xs: Vec<Col> = study.size().into_iter().chain(study.checked()?).collect();
+        let mut xs: Vec<Col> =
+            study.size_factor().into_iter().chain(study.checked_variables()?).collect();
         xs.extend(requested.iter().map(|law| law.x.clone()));
-        let checked: Vec<Col> = study.checked()?;
-        let built_in = xs
-            .iter()
-            .map(|x| Wanted { is_requested: x.is_among(&checked), ..Wanted::built_in(&mean, x) });
+        let checked: Vec<Col> = study.checked_variables()?;
+        let built_in = xs.iter().map(|x| LawRequest {
+            is_requested: x.is_among(&checked),
+            ..LawRequest::built_in(&mean, x)
+        });
         let mut laws = Self::fit(study, rows, built_in.chain(requested))?;
         laws.unfitted.extend(without_x);
         Ok(laws)
@@ -61,26 +63,26 @@ impl Laws {
 
     /// The built-in forms for one pair of y and x, and the user's formulas for it.
     pub fn of_pair(study: &Study, rows: &[Row], [y, x]: [&Col; 2]) -> Result<Self> {
-        let own = requested(study)?.0.into_iter().filter(|law| law.is_of(y, x));
-        Self::fit(study, rows, [Wanted::built_in(y, x)].into_iter().chain(own))
+        let user_laws = requested(study)?.0.into_iter().filter(|law| law.has_axes(y, x));
+        Self::fit(study, rows, [LawRequest::built_in(y, x)].into_iter().chain(user_laws))
     }
 
     fn fit<'a>(
         study: &Study,
         rows: &[Row],
-        wanted: impl Iterator<Item = Wanted<'a>>,
+        requests: impl Iterator<Item = LawRequest<'a>>,
     ) -> Result<Self> {
-        let mut distinct: Vec<Wanted<'_>> = Vec::new();
-        for law in wanted {
-            let is_same = |it: &&mut Wanted<'_>| {
-                it.is_of(&law.y, &law.x) && it.formula.or(law.formula).is_none()
+        let mut distinct: Vec<LawRequest<'_>> = Vec::new();
+        for law in requests {
+            let is_same = |it: &&mut LawRequest<'_>| {
+                it.has_axes(&law.y, &law.x) && it.formula.or(law.formula).is_none()
             };
             match distinct.iter_mut().find(is_same) {
-                Some(known) => known.is_requested |= law.is_requested,
+                Some(existing) => existing.is_requested |= law.is_requested,
                 None => distinct.push(law),
             }
         }
-        let fitted = distinct.par_iter().map(|Wanted { y, x, formula, .. }| {
+        let fitted = distinct.par_iter().map(|LawRequest { y, x, formula, .. }| {
             Law::fit(
                 study,
                 rows,
@@ -89,10 +91,10 @@ impl Laws {
             )
         });
         let mut laws = Self::default();
-        for (law, wanted) in fitted.collect::<Result<Vec<_>>>()?.into_iter().zip(distinct) {
+        for (law, requests) in fitted.collect::<Result<Vec<_>>>()?.into_iter().zip(distinct) {
             match law {
                 Some(law) => laws.all.push(law),
-                None => laws.unfitted.extend(wanted.is_requested.then_some(wanted.y)),
+                None => laws.unfitted.extend(requests.is_requested.then_some(requests.y)),
             }
         }
         Ok(laws)
@@ -102,7 +104,7 @@ impl Laws {
     pub fn groups(&self) -> Vec<LawGroup<'_>> {
         let mut groups: Vec<LawGroup<'_>> = Vec::new();
         for law in &self.all {
-            match groups.iter_mut().find(|group| group.0[0].is_of(&law.y, &law.x)) {
+            match groups.iter_mut().find(|group| group.0[0].has_axes(&law.y, &law.x)) {
                 Some(group) => group.0.push(law),
                 None => groups.push(LawGroup(vec![law])),
             }
@@ -120,32 +122,35 @@ impl<'a> LawGroup<'a> {
         self.0.iter().copied().find(|law| law.custom.is_none())
     }
 
-    pub fn customs(&self) -> impl Iterator<Item = &'a Law> {
+    pub fn custom_laws(&self) -> impl Iterator<Item = &'a Law> {
         self.0.iter().copied().filter(|law| law.custom.is_some())
     }
 
     /// The first of the user's laws that passed its test, or else the built-in forms.
-    pub fn leader(&self) -> &'a Law {
-        self.customs().find(|law| law.is_confirmed()).or(self.built_in()).unwrap_or(self.0[0])
+    pub fn preferred(&self) -> &'a Law {
+        self.custom_laws().find(|law| law.is_confirmed()).or(self.built_in()).unwrap_or(self.0[0])
     }
 }
 
 /// What the `[[law]]` tables ask for, and the `y` of those that have no `x`.
-fn requested(study: &Study) -> Result<(Vec<Wanted<'_>>, Vec<Col>)> {
-    let (mut wanted, mut without_x) = (Vec::new(), Vec::new());
+fn requested(study: &Study) -> Result<(Vec<LawRequest<'_>>, Vec<Col>)> {
+    let (mut requests, mut without_x) = (Vec::new(), Vec::new());
     for spec in &study.presentation.laws {
         let y = match &spec.y {
-            Some(y) => study.quantity(&y.text, &y.place)?,
+            Some(y) => study.evaluate_expr(&y.text, &y.span)?,
             None => study.data.stat(Stat::Mean)?,
         };
         match default_x(study, spec)? {
-            Some(x) => {
-                wanted.push(Wanted { y, x, formula: spec.formula.as_ref(), is_requested: true })
-            }
+            Some(x) => requests.push(LawRequest {
+                y,
+                x,
+                formula: spec.formula.as_ref(),
+                is_requested: true,
+            }),
             None => without_x.push(y),
         }
     }
-    Ok((wanted, without_x))
+    Ok((requests, without_x))
 }
 
 /// The law's own `x`, or the board's size, or the only variable that could be meant.
@@ -155,14 +160,14 @@ fn default_x(study: &Study, spec: &LawSpec) -> Result<Option<Col>> {
     }
     let names = spec.formula.iter().flat_map(|formula| &formula.names);
     let names_size = names.filter_map(|(name, _)| study.find(name).ok()).any(|it| it.is_size());
-    if names_size || study.size().is_some() {
-        return Ok(study.size());
+    if names_size || study.size_factor().is_some() {
+        return Ok(study.size_factor());
     }
-    let mut candidates: Vec<Col> = study.checked()?;
+    let mut candidates: Vec<Col> = study.checked_variables()?;
     if candidates.is_empty() {
         let has_levels =
             |it: &Col| it.is_numeric() && Groups::by(&study.cell_rows, it).len() >= MIN_LEVELS;
-        candidates = study.causes().into_iter().filter(has_levels).collect();
+        candidates = study.causal_factors().into_iter().filter(has_levels).collect();
     }
     Ok(candidates.pop().filter(|_| candidates.is_empty()))
 }
@@ -170,42 +175,44 @@ fn default_x(study: &Study, spec: &LawSpec) -> Result<Option<Col>> {
 /// Finds what is wrong with a `[[law]]` before any job runs. Returns the warnings about it.
 pub fn validate(spec: &LawSpec, scope: &Scope, columns: &[ColumnDef]) -> Result<Vec<String>> {
     let is_number = |kind: DatumType| matches!(kind, DatumType::Integer | DatumType::Real);
-    if let Some(ColumnExpr { text, place }) = &spec.y
-        && !is_number(quantity_type(text, place, columns)?)
+    if let Some(ColumnExpr { text, span }) = &spec.y
+        && !is_number(expr_type(text, span, columns)?)
     {
         return Err(
-            Error::input(format!("a law's `y` must hold numbers, and `{text}` does not")).at(place)
+            Error::input(format!("a law's `y` must hold numbers, and `{text}` does not")).at(span)
         );
     }
-    if let Some(ColumnExpr { text, place }) = &spec.x {
-        let column = resolve(text, columns).map_err(|error| error.at(place))?;
+    if let Some(ColumnExpr { text, span }) = &spec.x {
+        let column = resolve(text, columns).map_err(|error| error.at(span))?;
         let is_die = scope.catalog.spec(&column.name).is_some_and(|it| it.is_die());
         if scope.find(&column.name).is_none() || !(is_number(column.kind) || is_die) {
             let message =
                 format!("a law's `x` must be a numeric parameter or var, and `{text}` is not");
-            return Err(Error::input(message).at(place));
+            return Err(Error::input(message).at(span));
         }
     }
     let Some(formula) = &spec.formula else { return Ok(Vec::new()) };
-    let known: Vec<&str> =
+    let column_names: Vec<&str> =
         columns.iter().map(|it| it.name.trim_start_matches(VAR_PREFIX)).collect();
-    let (mut examples, mut warnings): (Vec<Operand>, Vec<String>) = (Vec::new(), Vec::new());
-    for (name, place) in &formula.names {
+    let (mut placeholders, mut warnings): (Vec<Operand>, Vec<String>) = (Vec::new(), Vec::new());
+    for (name, span) in &formula.names {
         if let Ok(column) = resolve(name, columns) {
-            quantity_type(name, place, columns)?;
-            examples.push(example(column, &scope.catalog));
+            expr_type(name, span, columns)?;
+            placeholders.push(placeholder(column, &scope.catalog));
             continue;
         }
-        examples.push(Operand::Number(1.0));
+        placeholders.push(Operand::Number(1.0));
         // A mistyped column would be fitted as a constant without a sign.
-        if let Some(column) = nearest(name, &known).filter(|_| name.chars().count() > 3) {
-            warnings.push(format!("{place}: `{name}` is no column, so it is a constant to fit; did you mean `{column}`?"));
+        if let Some(column) =
+            closest_match(name, &column_names).filter(|_| name.chars().count() > 3)
+        {
+            warnings.push(format!("{span}: `{name}` is no column, so it is a constant to fit; did you mean `{column}`?"));
         } else if name == "x" || name == "n" {
-            warnings.push(format!("{place}: `{name}` is no column, so it is a constant to fit; write a variable by its own name, such as `size`"));
+            warnings.push(format!("{span}: `{name}` is no column, so it is a constant to fit; write a variable by its own name, such as `size`"));
         }
     }
-    if !is_number(formula.result_type(&examples)?) {
-        return Err(Error::input("a law's formula must give a number").at(&formula.place));
+    if !is_number(formula.result_type(&placeholders)?) {
+        return Err(Error::input("a law's formula must give a number").at(&formula.span));
     }
     Ok(warnings)
 }

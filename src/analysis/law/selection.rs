@@ -4,8 +4,8 @@ use libm::log;
 use strum::VariantArray;
 
 use super::fit::{Fit, Observation};
-use super::form::{Departure, Growth, LawForm};
-use super::validation::{Sample, TestedFit};
+use super::form::{Growth, LawForm, Perturbation};
+use super::validation::{Sample, ValidatedFit};
 use crate::analysis::distributions::ALPHA;
 
 /// A BIC this far above the least is very strong evidence against a form (Kass and Raftery, 1995).
@@ -26,7 +26,7 @@ const MIN_RANGE_FACTOR: f64 = 2.5;
 
 pub struct Candidate {
     pub form: LawForm,
-    pub tested: TestedFit,
+    pub validated: ValidatedFit,
     /// Whether it is neither a simpler form in disguise, nor far behind the best by BIC.
     is_contender: bool,
 }
@@ -37,42 +37,43 @@ pub struct Selection {
     /// The index of the form that describes the series. `None` if none does, or noise hides it.
     best: Option<usize>,
     /// Whether the growth of the best form may be named.
-    pub is_established: bool,
+    pub is_growth_established: bool,
 }
 
 impl Selection {
     pub fn of(sample: &Sample) -> Self {
         let fit = |form: LawForm, observations: &[Observation]| {
-            let start = form.start(observations, sample.transform);
-            let model = |constants: &[f64], at: &Observation| form.at(constants, at.x);
-            let has_spare = observations.len() > start.len();
-            has_spare.then(|| Fit::new(&model, &start, observations, sample.transform))?
+            let start = form.initial_guess(observations, sample.transform);
+            let model = |constants: &[f64], at: &Observation| form.evaluate(constants, at.x);
+            let has_residual_df = observations.len() > start.len();
+            has_residual_df.then(|| Fit::new(&model, &start, observations, sample.transform))?
         };
         let skipped = sample.choose_skipped(|observations| {
             LawForm::VARIANTS.iter().any(|form| {
-                let model = |constants: &[f64], at: &Observation| form.at(constants, at.x);
+                let model = |constants: &[f64], at: &Observation| form.evaluate(constants, at.x);
                 fit(*form, observations)
                     .is_some_and(|it| sample.fits_closely(&model, &it, observations))
             })
         });
         let mut candidates: Vec<Candidate> = Vec::new();
         for &form in LawForm::VARIANTS {
-            let model = |constants: &[f64], at: &Observation| form.at(constants, at.x);
-            if let Some(tested) = sample.test(&model, |it| fit(form, it), skipped) {
-                let is_contender = is_distinct(form, &tested.fit, sample.is_exact());
-                candidates.push(Candidate { form, tested, is_contender });
+            let model = |constants: &[f64], at: &Observation| form.evaluate(constants, at.x);
+            if let Some(validated) = sample.fit_and_validate(&model, |it| fit(form, it), skipped) {
+                let is_contender = is_nondegenerate(form, &validated.fit, sample.is_exact());
+                candidates.push(Candidate { form, validated, is_contender });
             }
         }
         let distinct = candidates.iter().filter(|it| it.is_contender);
-        let least = distinct.map(|it| it.tested.fit.bic).fold(f64::INFINITY, f64::min);
+        let min_bic = distinct.map(|it| it.validated.fit.bic).fold(f64::INFINITY, f64::min);
         for candidate in &mut candidates {
-            let TestedFit { fit, is_descriptive, .. } = &candidate.tested;
+            let ValidatedFit { fit, is_adequate: is_descriptive, .. } = &candidate.validated;
             candidate.is_contender &=
-                fit.bic <= least + BIC_WINDOW && *is_descriptive && sample.is_precise();
+                fit.bic <= min_bic + BIC_WINDOW && *is_descriptive && sample.is_precise();
         }
-        let mut selection = Self { candidates, best: None, is_established: false };
-        let best =
-            selection.finalists().min_by(|a, b| a.tested.fit.bic.total_cmp(&b.tested.fit.bic));
+        let mut selection = Self { candidates, best: None, is_growth_established: false };
+        let best = selection
+            .finalists()
+            .min_by(|a, b| a.validated.fit.bic.total_cmp(&b.validated.fit.bic));
         if let Some(form) = best.map(|it| it.form) {
             selection.choose(form, sample);
         }
@@ -82,25 +83,25 @@ impl Selection {
     /// The contenders that passed their test, or all of them if none did.
     fn finalists(&self) -> impl Iterator<Item = &Candidate> {
         let contenders = || self.candidates.iter().filter(|it| it.is_contender);
-        let has_any_passed = contenders().any(|it| it.tested.has_passed());
-        contenders().filter(move |it| it.tested.has_passed() || !has_any_passed)
+        let has_any_passed = contenders().any(|it| it.validated.has_passed());
+        contenders().filter(move |it| it.validated.has_passed() || !has_any_passed)
     }
 
     fn choose(&mut self, form: LawForm, sample: &Sample) {
         self.best = self.candidates.iter().position(|it| it.form == form);
-        self.is_established =
-            self.best().is_some_and(|it| it.tested.has_passed() && it.is_monotonic())
-                && self.rivals().is_empty()
-                && self.finalists().any(|it| it.has_its_own_growth(sample));
+        self.is_growth_established =
+            self.best().is_some_and(|it| it.validated.has_passed() && it.is_monotonic())
+                && self.rival_growths().is_empty()
+                && self.finalists().any(|it| it.passes_equivalence_test(sample));
     }
 
     /// Where one form is a finalist in every series, makes it the best of each.
-    pub fn share_a_form(series: &mut [(&mut Self, &Sample)]) {
+    pub fn choose_common_form(series: &mut [(&mut Self, &Sample)]) {
         let total_bic = |form: &LawForm| -> Option<f64> {
-            let own = |selection: &Self| {
-                Some(selection.finalists().find(|it| it.form == *form)?.tested.fit.bic)
+            let bic_of = |selection: &Self| {
+                Some(selection.finalists().find(|it| it.form == *form)?.validated.fit.bic)
             };
-            series.iter().map(|(selection, _)| own(selection)).sum()
+            series.iter().map(|(selection, _)| bic_of(selection)).sum()
         };
         let shared = LawForm::VARIANTS.iter().filter_map(|form| Some((*form, total_bic(form)?)));
         if let Some((form, _)) = shared.min_by(|a, b| a.1.total_cmp(&b.1)) {
@@ -117,36 +118,36 @@ impl Selection {
     }
 
     /// The growths, other than the best form's, of the contenders that passed the test too.
-    pub fn rivals(&self) -> Vec<Growth> {
-        let own = self.best().map(|best| best.form.growth());
-        let passed = self.finalists().filter(|it| it.tested.has_passed());
-        let mut rivals: Vec<Growth> =
-            passed.map(|it| it.form.growth()).filter(|it| Some(*it) != own).collect();
-        rivals.dedup();
-        rivals
+    pub fn rival_growths(&self) -> Vec<Growth> {
+        let best_growth = self.best().map(|best| best.form.growth());
+        let passed = self.finalists().filter(|it| it.validated.has_passed());
+        let mut rival_growths: Vec<Growth> =
+            passed.map(|it| it.form.growth()).filter(|it| Some(*it) != best_growth).collect();
+        rival_growths.dedup();
+        rival_growths
     }
 
     /// The growth that a candidate may claim.
     pub fn growth_of(&self, candidate: &Candidate) -> Option<Growth> {
-        let is_finalist = candidate.is_contender && candidate.tested.has_passed();
-        (self.is_established && is_finalist).then(|| candidate.form.growth())
+        let is_finalist = candidate.is_contender && candidate.validated.has_passed();
+        (self.is_growth_established && is_finalist).then(|| candidate.form.growth())
     }
 }
 
 impl Candidate {
     fn leading_constant(&self) -> f64 {
-        self.tested.fit.constants[self.form.constants().len() - 1]
+        self.validated.fit.constants[self.form.constants().len() - 1]
     }
 
-    pub fn is_falling(&self) -> bool {
+    pub fn is_decreasing(&self) -> bool {
         self.form != LawForm::Constant && self.leading_constant() < 0.0
     }
 
     /// Whether it has the growth of its form, and neither levels off nor turns round.
     pub fn is_monotonic(&self) -> bool {
         match self.form {
-            LawForm::OffsetPower => self.tested.fit.constants[1] > 0.0 && !self.is_falling(),
-            LawForm::Linearithmic | LawForm::Quadratic => !self.is_falling(),
+            LawForm::OffsetPower => self.validated.fit.constants[1] > 0.0 && !self.is_decreasing(),
+            LawForm::Linearithmic | LawForm::Quadratic => !self.is_decreasing(),
             _ => true,
         }
     }
@@ -155,9 +156,9 @@ impl Candidate {
     /// predicted well by one. So the form is fitted again, to the held-out values too, with a free
     /// [departure](Departure) θ. That must be near 0, and known well enough to exclude the nearest
     /// other growth, which is a factor of log x away.
-    fn has_its_own_growth(&self, sample: &Sample) -> bool {
+    fn passes_equivalence_test(&self, sample: &Sample) -> bool {
         let observations: Vec<Observation> =
-            [&sample.swept[self.tested.skipped..], &sample.checks].concat();
+            [&sample.swept[self.validated.skipped..], &sample.checks].concat();
         if self.form == LawForm::Constant
             && observations.iter().all(|it| it.is_exact() && it.value == observations[0].value)
         {
@@ -166,11 +167,11 @@ impl Candidate {
         let (first, last) = (observations[0].x, observations[observations.len() - 1].x);
         let (count, form) = (self.form.constants().len(), self.form);
         let model = |constants: &[f64], at: &Observation| {
-            let departure =
-                Departure { theta: constants[count], log_ratio: log(2.0 * at.x / last) };
-            form.departing(constants, at.x, departure)
+            let perturbation =
+                Perturbation { theta: constants[count], log_ratio: log(2.0 * at.x / last) };
+            form.evaluate_perturbed(constants, at.x, perturbation)
         };
-        let start: Vec<f64> = [&self.tested.fit.constants[..], &[0.0]].concat();
+        let start: Vec<f64> = [&self.validated.fit.constants[..], &[0.0]].concat();
         let fit = Fit::new(&model, &start, &observations, sample.transform);
         let Some((fit, error)) =
             fit.as_ref().and_then(|fit| Some((fit, fit.standard_error(count)?)))
@@ -188,21 +189,21 @@ impl Candidate {
         };
         let is_exponential =
             matches!(form.growth(), Growth::Exponential | Growth::ExponentialInSquare);
-        let [low, high] = [first, last].map(|x| form.at(&self.tested.fit.constants, x));
+        let [low, high] = [first, last].map(|x| form.evaluate(&self.validated.fit.constants, x));
         let has_range = if is_exponential {
             log(high / low).abs() >= log(MIN_EXPONENTIAL_FACTOR)
         } else {
             last >= MIN_RANGE_FACTOR * first
         };
         let is_perfect =
-            sample.is_exact() && fit.has_no_scatter() && self.tested.fit.has_no_scatter();
+            sample.is_exact() && fit.has_no_scatter() && self.validated.fit.has_no_scatter();
         let theta = fit.constants[count].abs();
-        let (by_chance, margin) = if sample.is_exact() {
+        let (noise_bound, margin) = if sample.is_exact() {
             (0.0, 2.5 * negligible)
         } else {
             (fit.critical_value(ALPHA) * error, margin)
         };
-        theta <= negligible.max(by_chance)
+        theta <= negligible.max(noise_bound)
             && theta + fit.critical_value(0.1) * error <= margin
             && (has_range || is_perfect)
     }
@@ -210,7 +211,7 @@ impl Candidate {
 
 /// Whether the constant that decides the growth clearly differs from each value at which the form
 /// turns into a simpler one.
-fn is_distinct(form: LawForm, fit: &Fit, is_exact: bool) -> bool {
+fn is_nondegenerate(form: LawForm, fit: &Fit, is_exact: bool) -> bool {
     let index = form.constants().len() - 1;
     let degenerate: &[f64] = match form.growth() {
         Growth::Constant => return true,
@@ -224,8 +225,8 @@ fn is_distinct(form: LawForm, fit: &Fit, is_exact: bool) -> bool {
     if form == LawForm::OffsetPower && has_no_term() {
         return false;
     }
-    let least = if form.growth() == Growth::Power && !is_exact { MIN_EXPONENT_GAP } else { 0.0 };
+    let min_gap = if form.growth() == Growth::Power && !is_exact { MIN_EXPONENT_GAP } else { 0.0 };
     fit.standard_error(index).is_some_and(|error| {
-        degenerate.iter().all(|value| (fit.constants[index] - value).abs() > least.max(t * error))
+        degenerate.iter().all(|value| (fit.constants[index] - value).abs() > min_gap.max(t * error))
     })
 }

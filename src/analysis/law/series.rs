@@ -7,12 +7,12 @@ use rayon::prelude::*;
 use super::custom::CustomFormula;
 use super::fit::Observation;
 use super::selection::Selection;
-use super::validation::{Sample, TestedFit};
+use super::validation::{Sample, ValidatedFit};
 use crate::analysis::column::{Col, Row};
-use crate::analysis::groups::{Groups, compare, follows_from, select};
-use crate::analysis::lookup::Columns;
+use crate::analysis::groups::{Groups, compare_rows, filter_rows, is_determined_by};
+use crate::analysis::lookup::ColumnSource;
 use crate::analysis::measure::Measure;
-use crate::analysis::spread::Spread;
+use crate::analysis::spread::SummaryStats;
 use crate::analysis::study::Study;
 use crate::base::error::Result;
 use crate::formula::Operand;
@@ -57,7 +57,7 @@ pub struct LawSeries {
 pub enum Fits {
     BuiltIn(Selection),
     /// `None` if the formula could not be fitted.
-    Custom(Option<TestedFit>),
+    Custom(Option<ValidatedFit>),
 }
 
 impl LawSeries {
@@ -89,7 +89,7 @@ impl Law {
     ) -> Result<Option<Self>> {
         let names: Vec<&str> = custom.as_ref().map_or(Vec::new(), CustomFormula::columns);
         let inputs: Vec<Col> = names.iter().map(|name| study.find(name)).collect::<Result<_>>()?;
-        let rows: &[Row] = &without_repeats(&Measure::new(study, y)?, rows);
+        let rows: &[Row] = &without_redundant_rows(&Measure::new(study, y)?, rows);
         let mut spanned: Vec<Col> = vec![x.clone()];
         spanned.extend(inputs.iter().filter(|input| study.is_setting(input)).cloned());
         let by: Vec<Col> = study.series_factors(rows, &spanned, &[]);
@@ -101,17 +101,17 @@ impl Law {
         let reader =
             CellReader { y: Measure::new(study, y)?, x, inputs: measures.collect::<Result<_>>()? };
         let rows: Vec<Row> =
-            select(rows, |row| x.number(row).is_finite() && !reader.y.at(row).is_nan());
+            filter_rows(rows, |row| x.number(row).is_finite() && !reader.y.at(row).is_nan());
         let groups = Groups::new(&rows, &law.by);
         let shared: Option<HashSet<u64>> = shared_levels(&groups, x);
-        let lasts: Vec<Row> = groups.iter().map(|rows| rows[rows.len() - 1]).collect();
-        let are_random: Vec<bool> = study.depends_on_seed(&lasts)?;
+        let last_rows: Vec<Row> = groups.iter().map(|rows| rows[rows.len() - 1]).collect();
+        let are_random: Vec<bool> = study.depends_on_seed(&last_rows)?;
         let checks = CheckCells::new(study, x);
         let series = (0..groups.len()).into_par_iter().filter_map(|index| {
             let is_shared = |row: Row| shared.as_ref().is_none_or(|it| it.contains(&x.key(row)));
             law.fit_series(
                 &reader,
-                &select(groups.get(index), is_shared),
+                &filter_rows(groups.get(index), is_shared),
                 &checks,
                 are_random[index],
             )
@@ -121,7 +121,7 @@ impl Law {
             Fits::BuiltIn(selection) => Some((selection, &series.sample)),
             Fits::Custom(_) => None,
         });
-        Selection::share_a_form(&mut selections.collect::<Vec<_>>());
+        Selection::choose_common_form(&mut selections.collect::<Vec<_>>());
         Ok((!law.series.is_empty()).then_some(law))
     }
 
@@ -137,7 +137,7 @@ impl Law {
             groups.iter().map(|rows| reader.cell(rows, is_random)).collect()
         };
         let mut swept: Vec<LawCell> = cells(rows);
-        let check_rows: Vec<Row> = checks.beyond(&swept);
+        let check_rows: Vec<Row> = checks.rows_beyond(&swept);
         swept.retain(|cell| cell.observation.value.is_finite());
         if swept.chunk_by(|a, b| a.observation.x == b.observation.x).count() < MIN_LEVELS {
             return None;
@@ -152,18 +152,19 @@ impl Law {
         };
         let sample = Sample::new(observations(&swept), observations(&checks));
         let fits = match &self.custom {
-            Some(custom) => Fits::Custom(custom.test(&sample)),
+            Some(custom) => Fits::Custom(custom.fit_and_validate(&sample)),
             None => Fits::BuiltIn(Selection::of(&sample)),
         };
         Some(LawSeries { swept, checks, sample, is_across_seeds: is_random, fits })
     }
 
     pub fn series_of(&self, row: Row) -> Option<&LawSeries> {
-        let place = self.series.binary_search_by(|series| compare(&self.by, series.row(), row));
-        place.ok().map(|place| &self.series[place])
+        let position =
+            self.series.binary_search_by(|series| compare_rows(&self.by, series.row(), row));
+        position.ok().map(|position| &self.series[position])
     }
 
-    pub fn is_of(&self, y: &Col, x: &Col) -> bool {
+    pub fn has_axes(&self, y: &Col, x: &Col) -> bool {
         self.y.id == y.id && self.x.id == x.id
     }
 
@@ -189,15 +190,15 @@ struct CellReader<'a> {
 impl CellReader<'_> {
     fn cell(&self, rows: &[Row], is_random: bool) -> LawCell {
         let (row, estimate) = (rows[0], self.y.estimate(rows));
-        let median = estimate.map_or(f64::NAN, |it| it.spread.median);
+        let median = estimate.map_or(f64::NAN, |it| it.stats.median);
         let (value, interval) = match estimate {
             _ if median.is_infinite() => {
-                let is_cut_short = rows.iter().any(|row| self.y.study.is_cut_short(*row));
-                (median, (!is_cut_short).then_some((median, median)))
+                let is_censored = rows.iter().any(|row| self.y.study.is_censored(*row));
+                (median, (!is_censored).then_some((median, median)))
             }
             // One board's simulation says nothing of how boards differ.
             Some(estimate) if is_random => {
-                (median, estimate.interval.filter(|_| estimate.spread.count > 1))
+                (median, estimate.interval.filter(|_| estimate.stats.count > 1))
             }
             Some(estimate) if estimate.is_simulated => match self.y.pooled(rows) {
                 Some(pooled) => (pooled.mean, Some(pooled.interval())),
@@ -205,10 +206,11 @@ impl CellReader<'_> {
             },
             _ => (median, Some((median, median))),
         };
-        let input = |input: &Measure<'_>| match Spread::of(rows.iter().map(|row| input.at(*row))) {
-            Some(spread) => Operand::Number(spread.median),
-            None => input.column.operand(row),
-        };
+        let input =
+            |input: &Measure<'_>| match SummaryStats::of(rows.iter().map(|row| input.at(*row))) {
+                Some(stats) => Operand::Number(stats.median),
+                None => input.column.operand(row),
+            };
         let inputs: Vec<Operand> = self.inputs.iter().map(input).collect();
         let observation = Observation {
             x: self.x.number(row),
@@ -217,7 +219,7 @@ impl CellReader<'_> {
             interval,
             rounding: self.rounding(),
         };
-        LawCell { row, seeds: estimate.map_or(0, |it| it.spread.count), observation }
+        LawCell { row, seeds: estimate.map_or(0, |it| it.stats.count), observation }
     }
 
     /// A quantile is rounded up to a whole round, which a smooth law cannot follow.
@@ -239,50 +241,52 @@ struct CheckCells {
 impl CheckCells {
     fn new(study: &Study, x: &Col) -> Self {
         let mut keys: Vec<Col> = study.factors.clone();
-        let is_open = |factor: &Col| {
+        let is_independent_of_x = |factor: &Col| {
             factor.id == ColumnId::Case
-                || !follows_from(factor, std::slice::from_ref(x), &study.cell_rows)
+                || !is_determined_by(factor, std::slice::from_ref(x), &study.cell_rows)
         };
-        let is_played = study.check_rows.iter().all(|row| study.games.number(*row) > 0.0);
-        keys.retain(|factor| (is_played || factor.id != study.games.id) && is_open(factor));
+        let is_simulated = study.check_rows.iter().all(|row| study.games.number(*row) > 0.0);
+        keys.retain(|factor| {
+            (is_simulated || factor.id != study.games.id) && is_independent_of_x(factor)
+        });
         let largest =
             |rows: &[Row]| rows.iter().map(|row| x.number(*row)).fold(f64::NEG_INFINITY, f64::max);
         let swept = Groups::new(&study.cell_rows, &keys);
-        let swept: Vec<&[Row]> = swept.list();
+        let swept: Vec<&[Row]> = swept.to_vec();
         // The check rows of another variable have swept values of x.
         let is_beyond = |row: Row| {
-            let place = swept.binary_search_by(|rows| compare(&keys, rows[0], row));
-            place.is_ok_and(|place| x.number(row) > largest(swept[place]))
+            let position = swept.binary_search_by(|rows| compare_rows(&keys, rows[0], row));
+            position.is_ok_and(|position| x.number(row) > largest(swept[position]))
         };
-        let groups = Groups::new(&select(&study.check_rows, is_beyond), &keys);
+        let groups = Groups::new(&filter_rows(&study.check_rows, is_beyond), &keys);
         Self { groups: groups.iter().map(Vec::from).collect(), keys }
     }
 
     /// The check rows that continue some swept cells.
-    fn beyond(&self, swept: &[LawCell]) -> Vec<Row> {
-        let place = |cell: &LawCell| {
-            self.groups.binary_search_by(|rows| compare(&self.keys, rows[0], cell.row)).ok()
+    fn rows_beyond(&self, swept: &[LawCell]) -> Vec<Row> {
+        let position = |cell: &LawCell| {
+            self.groups.binary_search_by(|rows| compare_rows(&self.keys, rows[0], cell.row)).ok()
         };
-        let mut places: Vec<usize> = swept.iter().filter_map(place).collect();
-        places.sort_unstable();
-        places.dedup();
-        places.into_iter().flat_map(|place| self.groups[place].iter().copied()).collect()
+        let mut indices: Vec<usize> = swept.iter().filter_map(position).collect();
+        indices.sort_unstable();
+        indices.dedup();
+        indices.into_iter().flat_map(|position| self.groups[position].iter().copied()).collect()
     }
 }
 
 /// Exact values do not depend on how the games were simulated, so one value of such a factor is enough.
-fn without_repeats(y: &Measure<'_>, rows: &[Row]) -> Vec<Row> {
-    let (factors, causes) = (&y.study.factors, y.study.causes());
+fn without_redundant_rows(y: &Measure<'_>, rows: &[Row]) -> Vec<Row> {
+    let (factors, causes) = (&y.study.factors, y.study.causal_factors());
     if causes.len() == factors.len()
         || y.is_simulation()
-        || rows.iter().any(|row| y.stands_in(*row))
+        || rows.iter().any(|row| y.uses_fallback(*row))
     {
         return rows.to_vec();
     }
     let groups = Groups::new(rows, &causes);
     groups
         .iter()
-        .flat_map(|rows| select(rows, |row| compare(factors, row, rows[0]).is_eq()))
+        .flat_map(|rows| filter_rows(rows, |row| compare_rows(factors, row, rows[0]).is_eq()))
         .collect()
 }
 
@@ -291,6 +295,6 @@ fn shared_levels(series: &Groups, x: &Col) -> Option<HashSet<u64>> {
     let levels =
         series.iter().map(|rows| rows.iter().map(|row| x.key(*row)).collect::<HashSet<u64>>());
     let shared =
-        levels.filter(|own| own.len() >= MIN_LEVELS).reduce(|shared, own| &shared & &own)?;
+        levels.filter(|keys| keys.len() >= MIN_LEVELS).reduce(|shared, keys| &shared & &keys)?;
     (shared.len() >= MIN_LEVELS).then_some(shared)
 }

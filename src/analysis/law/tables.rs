@@ -10,7 +10,7 @@ use crate::analysis::study::Study;
 use crate::base::datum::{Datum, DatumType};
 
 /// Words a series, given the factors that set it apart and one of its rows.
-pub type SeriesName<'a> = &'a dyn Fn(&[Col], Row) -> String;
+pub type SeriesNamer<'a> = &'a dyn Fn(&[Col], Row) -> String;
 
 /// To full precision, as an experiment can use it.
 pub fn exact_formula(law: &FittedLaw<'_>) -> String {
@@ -46,9 +46,9 @@ impl Laws {
 
     /// A frame whose keys say which law of which series each row is about. A factor is null where
     /// the law spans it.
-    fn keyed_frame(&self, lines: &[&FittedLaw<'_>], name: SeriesName<'_>) -> Frame {
+    fn keyed_frame(&self, lines: &[&FittedLaw<'_>], name: SeriesNamer<'_>) -> Frame {
         let mut frame = Frame::new(lines.len());
-        frame.add_texts("series", lines.iter().map(|it| name(&it.law.by, it.series.row())));
+        frame.add_strings("series", lines.iter().map(|it| name(&it.law.by, it.series.row())));
         for factor in self.series_factors() {
             let row = |it: &&FittedLaw<'_>| factor.is_among(&it.law.by).then(|| it.series.row());
             frame.add_key(factor.take(lines.iter().map(row)));
@@ -59,19 +59,24 @@ impl Laws {
 
     pub fn laws_frame(
         &self,
-        name: SeriesName<'_>,
+        name: SeriesNamer<'_>,
         formula: impl Fn(&FittedLaw<'_>) -> String,
     ) -> Frame {
         let laws: Vec<FittedLaw<'_>> = self.fitted();
         let mut frame = self.keyed_frame(&laws.iter().collect::<Vec<_>>(), name);
-        frame.add_texts("formula", laws.iter().map(formula));
-        self.add_xs(&mut frame, "from_size", laws.iter().map(|it| Some(&it.cells()[0])));
-        frame.add_reals("worst_miss", laws.iter().map(|it| Some(it.tested.worst_miss)));
-        frame.add_flags("best", laws.iter().map(|it| it.is_best));
-        let passed =
-            laws.iter().map(|it| it.tested.outcome().map(|_| Datum::Flag(it.tested.has_passed())));
-        frame.add("passed", DatumType::Flag, passed);
-        self.add_xs(&mut frame, "tested_to", laws.iter().map(|it| Some(it.predictions().pop()?.0)));
+        frame.add_strings("formula", laws.iter().map(formula));
+        self.add_x_column(&mut frame, "from_size", laws.iter().map(|it| Some(&it.cells()[0])));
+        frame.add_reals("worst_miss", laws.iter().map(|it| Some(it.validated.max_relative_error)));
+        frame.add_bools("best", laws.iter().map(|it| it.is_best));
+        let passed = laws
+            .iter()
+            .map(|it| it.validated.outcome().map(|_| Datum::Bool(it.validated.has_passed())));
+        frame.add("passed", DatumType::Bool, passed);
+        self.add_x_column(
+            &mut frame,
+            "tested_to",
+            laws.iter().map(|it| Some(it.predictions().pop()?.0)),
+        );
         frame.add("growth", DatumType::Text, laws.iter().map(|it| it.growth.map(<&str>::from)));
         let exponent = |it: &FittedLaw<'_>| {
             let k =
@@ -86,33 +91,33 @@ impl Laws {
     }
 
     /// A column of values of x, which are whole numbers unless some law's x has fractions.
-    fn add_xs<'a>(
+    fn add_x_column<'a>(
         &self,
         frame: &mut Frame,
         name: &str,
         cells: impl Iterator<Item = Option<&'a LawCell>>,
     ) {
         let xs = cells.map(|cell| Some(cell?.observation.x));
-        if self.all.iter().all(|law| law.x.is_whole()) {
+        if self.all.iter().all(|law| law.x.is_integer()) {
             frame.add(name, DatumType::Integer, xs.map(|x| x.map(|x| Datum::Integer(x as i64))));
         } else {
             frame.add_reals(name, xs);
         }
     }
 
-    pub fn constants_frame(&self, name: SeriesName<'_>) -> Frame {
+    pub fn constants_frame(&self, name: SeriesNamer<'_>) -> Frame {
         let laws: Vec<FittedLaw<'_>> =
-            self.fitted().into_iter().filter(FittedLaw::is_main).collect();
+            self.fitted().into_iter().filter(FittedLaw::is_primary).collect();
         let lines =
             laws.iter().flat_map(|law| law.constants().into_iter().map(move |it| (law, it)));
         let (laws, constants): (Vec<&FittedLaw<'_>>, Vec<Constant<'_>>) = lines.unzip();
         let mut frame = self.keyed_frame(&laws, name);
-        frame.add_texts("name", constants.iter().map(|it| it.name));
-        frame.end_keys();
+        frame.add_strings("name", constants.iter().map(|it| it.name));
+        frame.mark_all_as_keys();
         frame.add_reals("value", constants.iter().map(|it| it.interval.map(|_| it.value)));
         frame.add_reals("low", constants.iter().map(|it| Some(it.interval?.0)));
         frame.add_reals("high", constants.iter().map(|it| Some(it.interval?.1)));
-        frame.add_texts("formula", laws.iter().map(|it| symbolic_formula(it)));
+        frame.add_strings("formula", laws.iter().map(|it| symbolic_formula(it)));
         frame
     }
 
@@ -127,9 +132,10 @@ impl Laws {
         let (laws, cells): (Vec<&FittedLaw<'_>>, Vec<&LawCell>) = lines.unzip();
         let lines = || laws.iter().zip(&cells);
         let mut frame = Frame::new(cells.len());
-        frame.add_keys(&study.keys(), &cells.iter().map(|cell| cell.row).collect::<Vec<Row>>());
+        frame
+            .add_keys(&study.cell_keys(), &cells.iter().map(|cell| cell.row).collect::<Vec<Row>>());
         add_law_keys(&mut frame, &laws);
-        frame.add_flags("best", laws.iter().map(|it| it.is_best));
+        frame.add_bools("best", laws.iter().map(|it| it.is_best));
         frame.add_counts("seeds", cells.iter().map(|cell| cell.seeds));
         frame.add_reals("measured", cells.iter().map(|cell| Some(cell.observation.value)));
         frame
@@ -144,17 +150,17 @@ impl Laws {
         );
         let passed = lines().map(|(law, cell)| {
             let (_, prediction) = law.predictions().into_iter().find(|it| it.0.row == cell.row)?;
-            Some(Datum::Flag(prediction.outcome == TestOutcome::Passed))
+            Some(Datum::Bool(prediction.outcome == TestOutcome::Passed))
         });
-        frame.add("passed", DatumType::Flag, passed);
-        frame.add_texts("formula", laws.iter().map(|it| symbolic_formula(it)));
+        frame.add("passed", DatumType::Bool, passed);
+        frame.add_strings("formula", laws.iter().map(|it| symbolic_formula(it)));
         frame
     }
 }
 
 fn add_law_keys(frame: &mut Frame, laws: &[&FittedLaw<'_>]) {
-    frame.add_texts("y", laws.iter().map(|it| it.law.y.id.short_name()));
-    frame.add_texts("x", laws.iter().map(|it| it.law.x.id.short_name()));
-    frame.add_texts("law", laws.iter().map(|it| it.name()));
-    frame.end_keys();
+    frame.add_strings("y", laws.iter().map(|it| it.law.y.id.short_name()));
+    frame.add_strings("x", laws.iter().map(|it| it.law.x.id.short_name()));
+    frame.add_strings("law", laws.iter().map(|it| it.name()));
+    frame.mark_all_as_keys();
 }

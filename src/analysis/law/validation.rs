@@ -35,28 +35,28 @@ pub enum TestOutcome {
 #[derive(Clone, Copy, Debug)]
 pub struct Prediction {
     pub value: f64,
-    pub miss: f64,
+    pub relative_error: f64,
     pub outcome: TestOutcome,
 }
 
 /// A law with its constants, and how it fared.
-pub struct TestedFit {
+pub struct ValidatedFit {
     /// Of all the swept observations but the skipped ones.
     pub fit: Fit,
     /// How many of the first swept observations are left out.
     pub skipped: usize,
     /// The greatest relative distance of a fitted observation from the law.
-    pub worst_miss: f64,
+    pub max_relative_error: f64,
     /// Whether it comes at least roughly near every fitted observation.
-    pub is_descriptive: bool,
+    pub is_adequate: bool,
     /// Empty if the observations are too few or too uncertain for a test.
     pub predictions: Vec<Prediction>,
 }
 
-impl TestedFit {
+impl ValidatedFit {
     pub fn outcome(&self) -> Option<TestOutcome> {
         let worst = self.predictions.iter().map(|it| it.outcome).max()?;
-        Some(if self.is_descriptive { worst } else { TestOutcome::Failed })
+        Some(if self.is_adequate { worst } else { TestOutcome::Failed })
     }
 
     pub fn has_passed(&self) -> bool {
@@ -87,7 +87,8 @@ impl Sample {
 
     /// Whether most of the values are known well enough to judge a law by.
     pub fn is_precise(&self) -> bool {
-        2 * self.swept.iter().filter(|it| it.margin() <= MAX_MARGIN).count() >= self.swept.len()
+        2 * self.swept.iter().filter(|it| it.relative_margin() <= MAX_MARGIN).count()
+            >= self.swept.len()
     }
 
     /// Growth is about large x, so up to a third of the smallest values may be left out: as few as
@@ -103,9 +104,11 @@ impl Sample {
         let is_testable = starts_of(self.training()).len() >= 3;
         let observations = if is_testable { self.training() } else { &self.swept };
         let starts: Vec<usize> = starts_of(observations);
-        let most = (starts.len() / 3).min(starts.len().saturating_sub(MIN_KEPT));
-        let mut choices = (0..most).step_by(most / 4 + 1).map(|count| starts[count]);
-        choices.find(|skipped| has_close_fit(&observations[*skipped..])).unwrap_or(starts[most])
+        let max_skipped = (starts.len() / 3).min(starts.len().saturating_sub(MIN_KEPT));
+        let mut choices = (0..max_skipped).step_by(max_skipped / 4 + 1).map(|count| starts[count]);
+        choices
+            .find(|skipped| has_close_fit(&observations[*skipped..]))
+            .unwrap_or(starts[max_skipped])
     }
 
     pub fn fits_closely(&self, model: Model<'_>, fit: &Fit, observations: &[Observation]) -> bool {
@@ -128,12 +131,12 @@ impl Sample {
     }
 
     /// Fits a model to the swept observations, and tests it. `fit_to` fits it to any of them.
-    pub fn test(
+    pub fn fit_and_validate(
         &self,
         model: Model<'_>,
         fit_to: impl Fn(&[Observation]) -> Option<Fit>,
         skipped: usize,
-    ) -> Option<TestedFit> {
+    ) -> Option<ValidatedFit> {
         let fitted = &self.swept[skipped..];
         let fit = fit_to(fitted)?;
         // A theory curve has no constants, and needs nothing to train on.
@@ -146,10 +149,11 @@ impl Sample {
         } else {
             self.predict(model, &fit)
         };
-        let misses = fitted.iter().map(|it| self.transform.miss(it, model(&fit.constants, it)));
-        Some(TestedFit {
-            worst_miss: misses.fold(0.0, f64::max),
-            is_descriptive: self.is_within(model, &fit, fitted, ROUGH_TOLERANCE),
+        let relative_errors =
+            fitted.iter().map(|it| self.transform.relative_error(it, model(&fit.constants, it)));
+        Some(ValidatedFit {
+            max_relative_error: relative_errors.fold(0.0, f64::max),
+            is_adequate: self.is_within(model, &fit, fitted, ROUGH_TOLERANCE),
             fit,
             skipped,
             predictions,
@@ -179,7 +183,11 @@ impl Sample {
             } else {
                 TestOutcome::Failed
             };
-            Prediction { value, miss: self.transform.miss(observation, value), outcome }
+            Prediction {
+                value,
+                relative_error: self.transform.relative_error(observation, value),
+                outcome,
+            }
         };
         held_out.iter().map(predict).collect()
     }

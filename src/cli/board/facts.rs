@@ -4,37 +4,39 @@ use serde_json::{Map, Value, json};
 
 use super::grid::{board_grid, grid};
 use crate::base::text_table::{TextCell, TextTable};
-use crate::base::words::{chance, counted, grouped, listed, significant};
+use crate::base::words::{
+    format_integer, format_probability, format_significant, join_list, pluralize,
+};
 use crate::cli::terminal::wrapped;
 use crate::games::snakes::board::Board;
 use crate::games::snakes::facts::{
-    Facts, JumpFacts, MOST_REMOVALS, Shortest, Whereabouts, Without,
+    BoardStats, JumpStats, MAX_REMOVALS, MeanWithout, PositionDistribution, ShortestGames,
 };
-use crate::games::snakes::rules::Played;
+use crate::games::snakes::rules::RollOutcome;
 
 /// Up to this, a float holds every whole number.
-const LARGEST_EXACT_COUNT: f64 = 9e15;
+const MAX_EXACT_COUNT: f64 = 9e15;
 
-fn mean_without(jump: &JumpFacts) -> Option<f64> {
+fn mean_without(jump: &JumpStats) -> Option<f64> {
     match jump.without {
-        Without::Mean(mean) => Some(mean),
-        Without::NotSolved | Without::Endless => None,
+        MeanWithout::Mean(mean) => Some(mean),
+        MeanWithout::NotSolved | MeanWithout::Infinite => None,
     }
 }
 
-fn change(facts: &Facts, jump: &JumpFacts) -> Option<f64> {
+fn mean_change(facts: &BoardStats, jump: &JumpStats) -> Option<f64> {
     Some(mean_without(jump)? - facts.mean?)
 }
 
-pub fn json(board: &Board, facts: &Facts) -> Map<String, Value> {
-    let Shortest { turns, count, chance, routes, .. } = &facts.shortest;
-    let mut listed: Vec<Value> = Vec::new();
+pub fn json(board: &Board, facts: &BoardStats) -> Map<String, Value> {
+    let ShortestGames { turns, count, probability, routes, .. } = &facts.shortest;
+    let mut route_list: Vec<Value> = Vec::new();
     for route in routes {
         let rolls: Vec<Option<u32>> = route.iter().map(|played| played.roll).collect();
         let squares: Vec<u32> = route.iter().map(|played| played.square).collect();
-        listed.push(json!({ "rolls": rolls, "squares": squares }));
+        route_list.push(json!({ "rolls": rolls, "squares": squares }));
     }
-    let count = if *count > LARGEST_EXACT_COUNT { json!(count) } else { json!(*count as u64) };
+    let count = if *count > MAX_EXACT_COUNT { json!(count) } else { json!(*count as u64) };
     let mut jumps: Vec<Value> = Vec::new();
     for jump in &facts.jumps {
         jumps.push(json!({
@@ -43,7 +45,7 @@ pub fn json(board: &Board, facts: &Facts) -> Map<String, Value> {
             "kind": jump.jump.kind(),
             "taken": jump.taken,
             "mean_without": mean_without(jump),
-            "change": change(facts, jump),
+            "change": mean_change(facts, jump),
         }));
     }
     let mut object = Map::new();
@@ -51,7 +53,8 @@ pub fn json(board: &Board, facts: &Facts) -> Map<String, Value> {
     object.insert("p_finish".into(), facts.p_finish.into());
     object.insert("mean".into(), facts.mean.into());
     object.insert("note".into(), facts.trap_note.clone().into());
-    let shortest = json!({ "turns": turns, "count": count, "p": chance, "routes": listed });
+    let shortest =
+        json!({ "turns": turns, "count": count, "p": probability, "routes": route_list });
     object.insert("shortest".into(), shortest);
     object.insert("jumps".into(), jumps.into());
     for (key, squares) in board.special.lists() {
@@ -60,18 +63,21 @@ pub fn json(board: &Board, facts: &Facts) -> Map<String, Value> {
     object
 }
 
-pub fn whereabouts_json(after: &Whereabouts) -> Value {
-    json!({ "turns": after.turns, "p": after.chances, "p_trapped": after.p_trapped })
+pub fn positions_json(after: &PositionDistribution) -> Value {
+    json!({ "turns": after.turns, "p": after.probabilities, "p_trapped": after.p_trapped })
 }
 
 /// Its paragraphs.
-pub fn text(board: &Board, facts: &Facts) -> Vec<String> {
+pub fn text(board: &Board, facts: &BoardStats) -> Vec<String> {
     let length = match (&facts.trap_note, facts.mean) {
         (Some(note), _) => {
-            format!("Endless: {note}. It finishes with a chance of {}.", chance(facts.p_finish))
+            format!(
+                "Endless: {note}. It finishes with a chance of {}.",
+                format_probability(facts.p_finish)
+            )
         }
         (None, Some(mean)) if mean.is_finite() => {
-            format!("One token needs {} turns on average.", significant(mean, 6))
+            format!("One token needs {} turns on average.", format_significant(mean, 6))
         }
         (None, _) => "The game is too long for floating-point numbers.".into(),
     };
@@ -85,19 +91,19 @@ pub fn text(board: &Board, facts: &Facts) -> Vec<String> {
     parts
 }
 
-fn jump_table(facts: &Facts) -> String {
+fn jump_table(facts: &BoardStats) -> String {
     let mut table = TextTable::new(["jump", "times a game", "mean without it", "change"], 1);
     for jump in &facts.jumps {
-        let is_endless = jump.without == Without::Endless;
+        let is_endless = jump.without == MeanWithout::Infinite;
         let without = if is_endless { Some(f64::INFINITY) } else { mean_without(jump) };
-        let mut difference = TextCell::figure(change(facts, jump), 3);
-        if change(facts, jump) > Some(0.0) {
+        let mut difference = TextCell::numeric(mean_change(facts, jump), 3);
+        if mean_change(facts, jump) > Some(0.0) {
             difference.text.insert(0, '+');
         }
         table.rows.push(vec![
             TextCell::text(format!("{} {}", jump.jump.kind(), jump.jump)),
-            TextCell::figure(Some(jump.taken), 3),
-            TextCell::figure(without, 6),
+            TextCell::numeric(Some(jump.taken), 3),
+            TextCell::numeric(without, 6),
             difference,
         ]);
     }
@@ -105,23 +111,23 @@ fn jump_table(facts: &Facts) -> String {
     if facts.trap_note.is_some() {
         text += &wrapped("A jump is counted only while the token can still finish.");
     }
-    if facts.jumps.len() > MOST_REMOVALS {
+    if facts.jumps.len() > MAX_REMOVALS {
         text += &wrapped(&format!(
-            "The effect of removing a jump is worked out only for boards of up to {MOST_REMOVALS} jumps."
+            "The effect of removing a jump is worked out only for boards of up to {MAX_REMOVALS} jumps."
         ));
     }
     text
 }
 
-fn shortest_text(turns: u32, shortest: &Shortest) -> String {
-    let mut sentence = format!("The shortest game takes {}", counted(turns, "turn"));
-    if let Some(p) = shortest.chance.filter(|p| *p > 0.0) {
-        sentence += &format!(", with a chance of {}", chance(p));
+fn shortest_text(turns: u32, shortest: &ShortestGames) -> String {
+    let mut sentence = format!("The shortest game takes {}", pluralize(turns, "turn"));
+    if let Some(p) = shortest.probability.filter(|p| *p > 0.0) {
+        sentence += &format!(", with a chance of {}", format_probability(p));
     }
     if shortest.count == 1.0 {
         sentence += ". There is 1 such game";
     } else {
-        sentence += &format!(". There are {} such games", significant(shortest.count, 4));
+        sentence += &format!(". There are {} such games", format_significant(shortest.count, 4));
     }
     if shortest.has_extra_rolls {
         sentence += " with the fewest rolls";
@@ -136,33 +142,34 @@ fn shortest_text(turns: u32, shortest: &Shortest) -> String {
     }
     let rest = shortest.count - shortest.routes.len() as f64;
     if rest > 0.0 {
-        text += &format!("  and {} more; --routes lists them\n", significant(rest, 4));
+        text += &format!("  and {} more; --routes lists them\n", format_significant(rest, 4));
     }
     text
 }
 
-fn step_text(played: &Played) -> String {
+fn step_text(played: &RollOutcome) -> String {
     match played.roll {
         Some(roll) => format!("{roll}→{}", played.square),
         None => "a missed turn".into(),
     }
 }
 
-pub fn whereabouts_text(after: &Whereabouts) -> String {
-    let chances = &after.chances;
-    let last = chances.len() - 1;
-    let mut summary = format!("It has finished with a chance of {}.", chance(chances[last]));
-    let mut likeliest: Vec<usize> = (0..last).filter(|square| chances[*square] > 0.0).collect();
-    likeliest.sort_by(|a, b| chances[*b].total_cmp(&chances[*a]));
+pub fn positions_text(after: &PositionDistribution) -> String {
+    let pmf = &after.probabilities;
+    let last = pmf.len() - 1;
+    let mut summary =
+        format!("It has finished with a chance of {}.", format_probability(pmf[last]));
+    let mut likeliest: Vec<usize> = (0..last).filter(|square| pmf[*square] > 0.0).collect();
+    likeliest.sort_by(|a, b| pmf[*b].total_cmp(&pmf[*a]));
     let mut top: Vec<String> = Vec::new();
     for square in likeliest.into_iter().take(3) {
-        top.push(format!("{} ({})", grouped(square), chance(chances[square])));
+        top.push(format!("{} ({})", format_integer(square), format_probability(pmf[square])));
     }
     if !top.is_empty() {
-        summary += &format!(" Short of that, it is likeliest to be on {}.", listed(&top, "or"));
+        summary += &format!(" Short of that, it is likeliest to be on {}.", join_list(&top, "or"));
     }
-    let heading = format!("Where a token is after {}, in percent:", counted(after.turns, "turn"));
-    let percents = grid(last as u32, |square| match 100.0 * chances[square as usize] {
+    let heading = format!("Where a token is after {}, in percent:", pluralize(after.turns, "turn"));
+    let percents = grid(last as u32, |square| match 100.0 * pmf[square as usize] {
         0.0 => String::new(),
         ..0.05 => "·".into(),
         percent => format!("{percent:.1}"),

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 
 use crate::base::error::{Error, Result};
-use crate::base::words::{counted, grouped, significant};
+use crate::base::words::{format_integer, format_significant, pluralize};
 use crate::cli::output::{Output, check_extension};
 use crate::cli::terminal::warn;
 use crate::games::snakes::file;
@@ -15,7 +15,7 @@ use crate::games::snakes::rules::Snakes;
 use crate::plot;
 
 /// In millimetres. A tiddlywink or a small button is about this wide.
-const SMALLEST_TOKEN: f64 = 12.0;
+const MIN_SQUARE_MM: f64 = 12.0;
 
 #[derive(Args)]
 #[command(next_help_heading = "Files (- is standard output)")]
@@ -110,9 +110,9 @@ impl BoardFiles {
     fn page(&self, rules: &Snakes, times: &[PlayingTime]) -> String {
         let paper = self.paper.unwrap_or(Paper::A4);
         let sheet = sheet(rules, paper, &times_text(times));
-        if sheet.square < SMALLEST_TOKEN {
+        if sheet.square < MIN_SQUARE_MM {
             let advice = if paper == Paper::A3 { "" } else { "; `--paper a3` makes them larger" };
-            let side = significant(sheet.square, 2);
+            let side = format_significant(sheet.square, 2);
             warn(&format!("the squares are {side} mm wide, which is small for a token{advice}"));
         }
         sheet.svg
@@ -127,15 +127,15 @@ fn times_text(times: &[PlayingTime]) -> String {
             None if time.players == 1 => (time.rounds, "turn"),
             None => (time.rounds, "round"),
         };
-        let length = counted(amount.round().max(1.0), unit);
+        let length = pluralize(amount.round().max(1.0), unit);
         if time.players == 1 {
             parts.push(format!("{length} alone"));
         } else {
-            parts.push(format!("{length} with {} players", grouped(time.players)));
+            parts.push(format!("{length} with {} players", format_integer(time.players)));
         }
     }
     if parts.is_empty() {
         return String::new();
     }
-    format!("On average a game takes {}.", crate::base::words::listed(&parts, "and"))
+    format!("On average a game takes {}.", crate::base::words::join_list(&parts, "and"))
 }

@@ -1,7 +1,7 @@
 //! A board as text.
 
 use crate::cli::terminal::{self, wrapped};
-use crate::games::snakes::board::{Arrangement, Board};
+use crate::games::snakes::board::{Board, GridLayout};
 use crate::games::snakes::special::SquareEffect;
 
 /// The squares as they are printed, with each jump and each effect under its square's number.
@@ -18,17 +18,19 @@ pub fn board_grid(board: &Board) -> String {
     for (effect, name) in
         [(SquareEffect::MissTurn, "Miss a turn"), (SquareEffect::RollAgain, "Roll again")]
     {
-        let squares: Vec<String> = board.special.with(effect).iter().map(u32::to_string).collect();
+        let squares: Vec<String> =
+            board.special.squares_with(effect).iter().map(u32::to_string).collect();
         if !squares.is_empty() {
-            text += &wrapped(&format!("{name} on {}.", crate::base::words::listed(&squares, "or")));
+            text +=
+                &wrapped(&format!("{name} on {}.", crate::base::words::join_list(&squares, "or")));
         }
     }
     text
 }
 
 /// The squares as they are printed, each with a remark under its number.
-pub fn grid(squares: u32, remark: impl Fn(u32) -> String) -> String {
-    let layout = Arrangement::of(squares);
+pub fn grid(squares: u32, label: impl Fn(u32) -> String) -> String {
+    let layout = GridLayout::of(squares);
     let width = squares.to_string().len().max(3) + 2;
     if terminal::width().is_some_and(|columns| layout.columns as usize * width > columns) {
         return wrapped(
@@ -39,9 +41,9 @@ pub fn grid(squares: u32, remark: impl Fn(u32) -> String) -> String {
     let mut lines: Vec<Vec<String>> = vec![blank; 2 * layout.lines as usize];
     for square in 1..=squares {
         let (line, column) = layout.cell(square);
-        let remark = remark(square);
-        let style = console::style(format!("{remark:>width$}"));
-        let style = if remark.starts_with('↓') { style.yellow() } else { style.cyan() };
+        let label = label(square);
+        let style = console::style(format!("{label:>width$}"));
+        let style = if label.starts_with('↓') { style.yellow() } else { style.cyan() };
         lines[2 * line as usize][column as usize] = format!("{square:>width$}");
         lines[2 * line as usize + 1][column as usize] = style.to_string();
     }

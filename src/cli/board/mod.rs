@@ -12,22 +12,22 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use clap::Args;
 use serde_json::{Value, json};
 
-use super::flags::{self, FlagSet, JobFlags};
-use super::output::{Output, check_extension, takes_stdout};
+use super::flags::{self, JobFlags, ParamFilter};
+use super::output::{Output, check_destinations, check_extension};
 use super::progress::with_status;
 use crate::base::datum::Datum;
 use crate::base::error::{Error, Result};
-use crate::base::stop::Stop;
+use crate::base::stop::CancelToken;
 use crate::base::text_table::{TextCell, TextTable};
-use crate::base::words::{chance, counted};
+use crate::base::words::{format_probability, pluralize};
 use crate::cli::terminal::{print, warn};
 use crate::cli::view::job::heading;
 use crate::engine::exact::{Distribution, Statistics, ties};
 use crate::experiment::point::Point;
-use crate::games::snakes::facts::{Facts, Transitions, Whereabouts};
+use crate::games::snakes::facts::{BoardStats, PositionDistribution, TransitionMatrix};
 use crate::games::snakes::game::NAME;
 use crate::games::snakes::rules::Snakes;
-use crate::model::game::Rules;
+use crate::model::game::TabularRules;
 use crate::model::params::SEED;
 use crate::model::simulation::Seating;
 use crate::model::table::Table;
@@ -35,7 +35,7 @@ use crate::param::catalog::{Catalog, ParamId};
 use files::{BoardFiles, PlayingTime};
 
 /// How many of the shortest games are listed unless the user says otherwise.
-pub const ROUTES: u32 = 3;
+pub const DEFAULT_ROUTES: u32 = 3;
 
 /// Draw a board, and tell its shortest games and what each jump does
 #[derive(Args)]
@@ -44,7 +44,7 @@ pub const ROUTES: u32 = 3;
   boardsweep board --size 8 --seed 3 --save mine.toml")]
 pub struct BoardCommand {
     /// How many of the shortest games to list
-    #[arg(long, value_name = "N", default_value_t = ROUTES, value_parser = flags::count_up_to(10_000))]
+    #[arg(long, value_name = "N", default_value_t = DEFAULT_ROUTES, value_parser = flags::count_up_to(10_000))]
     routes: u32,
 
     /// Show where a token is likely to stand after this many turns
@@ -67,26 +67,26 @@ pub struct BoardCommand {
     files: BoardFiles,
 
     #[command(flatten)]
-    job: JobFlags<OneToken>,
+    job: JobFlags<SingleTokenParams>,
 }
 
 /// The parameters that decide how one token moves on the board.
-struct OneToken;
+struct SingleTokenParams;
 
-impl FlagSet for OneToken {
-    fn takes(catalog: &Catalog, id: ParamId) -> bool {
-        let is_own = catalog.owners(id).iter().any(|game| game == NAME);
-        (is_own && !catalog[id].needs_company) || SEED.names(&catalog[id])
+impl ParamFilter for SingleTokenParams {
+    fn includes(catalog: &Catalog, id: ParamId) -> bool {
+        let is_game_param = catalog.owners(id).iter().any(|game| game == NAME);
+        (is_game_param && !catalog[id].multiplayer_only) || SEED.matches(&catalog[id])
     }
 }
 
 impl BoardCommand {
-    pub fn execute(self, stop: &Stop) -> Result<()> {
+    pub fn execute(self, cancel: &CancelToken) -> Result<()> {
         let (Point { settings, .. }, inputs) = self.job.point()?;
         let rules = Snakes::new(&settings)?;
         let table = rules.table();
-        let never_rests = table.faces().len() == 1 && rules.house().extra_roll;
-        if (never_rests || table.has_endless_turns())
+        let always_rolls_again = table.faces().len() == 1 && rules.house().extra_roll;
+        if (always_rolls_again || table.has_endless_turns())
             && (self.after.is_some() || self.matrix.is_some())
         {
             return Err(Error::input(
@@ -96,13 +96,13 @@ impl BoardCommand {
         let json = self.json.then(|| PathBuf::from("-"));
         let mut outputs = vec![("--json", json.as_ref()), ("--matrix", self.matrix.as_ref())];
         outputs.extend(self.files.paths());
-        let is_stdout_taken = takes_stdout(&outputs, &inputs)?;
+        let is_stdout_taken = check_destinations(&outputs, &inputs)?;
         self.files.check()?;
         if let Some(path) = &self.matrix {
             check_extension("--matrix", path, &["csv"])?;
         }
 
-        let games = games_of(&table, &lists::players(&self.players)?, stop)?;
+        let games = solve_by_player_count(&table, &lists::parse_players(&self.players)?, cancel)?;
         let mut times: Vec<PlayingTime> = Vec::new();
         for (players, statistics) in &games {
             let rounds = statistics.mean.unwrap_or(f64::INFINITY);
@@ -112,23 +112,25 @@ impl BoardCommand {
         if let Some(path) = &self.matrix {
             let mut output = Output::open(path)?;
             // Stopping between rows leaves no file behind.
-            output.write_csv(matrix(&rules, &table).take_while(|_| !stop.is_signalled()))?;
-            stop.check()?;
+            output.write_csv(
+                transition_matrix_rows(&rules, &table).take_while(|_| !cancel.is_signalled()),
+            )?;
+            cancel.check()?;
             output.finish()?;
         }
         if is_stdout_taken && !self.json {
             return Ok(());
         }
 
-        let facts = facts_of(&rules, self.routes, stop)?;
-        let mut after: Option<Whereabouts> = None;
+        let facts = compute_facts(&rules, self.routes, cancel)?;
+        let mut after: Option<PositionDistribution> = None;
         if let Some(turns) = self.after {
-            after = Some(Whereabouts::after(turns, &rules, &table, stop)?);
+            after = Some(PositionDistribution::after(turns, &rules, &table, cancel)?);
         }
         if self.json {
             let mut object = facts::json(rules.board(), &facts);
             if let Some(after) = &after {
-                object.insert("after".into(), facts::whereabouts_json(after));
+                object.insert("after".into(), facts::positions_json(after));
             }
             if !games.is_empty() {
                 object.insert("games".into(), games_json(&games));
@@ -141,39 +143,43 @@ impl BoardCommand {
             parts.push(games_text(&games));
         }
         if let Some(after) = &after {
-            parts.push(facts::whereabouts_text(after));
+            parts.push(facts::positions_text(after));
         }
         print(&parts.join("\n"))
     }
 }
 
 /// Shows progress if the work takes long.
-pub fn facts_of(rules: &Snakes, routes: u32, stop: &Stop) -> Result<Facts> {
+pub fn compute_facts(rules: &Snakes, routes: u32, cancel: &CancelToken) -> Result<BoardStats> {
     let (jumps, done) = (rules.board().jumps.len(), Arc::new(AtomicUsize::new(0)));
     let shown = Arc::clone(&done);
     let status = move |_| {
         let done = shown.load(Relaxed);
-        (done as f64 / jumps.max(1) as f64, vec![format!("{done} of {}", counted(jumps, "jump"))])
+        (done as f64 / jumps.max(1) as f64, vec![format!("{done} of {}", pluralize(jumps, "jump"))])
     };
     with_status("solving the board without each jump", status, || {
-        Facts::new(rules, routes as usize, stop, || {
+        BoardStats::new(rules, routes as usize, cancel, || {
             done.fetch_add(1, Relaxed);
         })
     })
 }
 
 /// For each number of players, the game to the first finisher.
-fn games_of(table: &Table, counts: &[usize], stop: &Stop) -> Result<Vec<(usize, Statistics)>> {
+fn solve_by_player_count(
+    table: &Table,
+    counts: &[usize],
+    cancel: &CancelToken,
+) -> Result<Vec<(usize, Statistics)>> {
     let mut games: Vec<(usize, Statistics)> = Vec::new();
     for &players in counts {
         let seating = Seating { players, ..Seating::SOLO };
-        let mut lengths = Distribution::stoppable(table, seating, stop)?;
+        let mut lengths = Distribution::with_cancel(table, seating, cancel)?;
         let mut statistics = lengths.statistics();
-        if ties::drop_undecided(&mut lengths, &mut statistics) && !stop.is_signalled() {
-            warn(&format!("some exact figures are missing: {}", ties::UNDECIDED));
+        if ties::drop_ambiguous_quantiles(&mut lengths, &mut statistics) && !cancel.is_signalled() {
+            warn(&format!("some exact figures are missing: {}", ties::AMBIGUOUS_QUANTILE));
         }
         games.push((players, statistics));
-        stop.check()?;
+        cancel.check()?;
     }
     Ok(games)
 }
@@ -204,12 +210,13 @@ fn games_text(games: &[(usize, Statistics)]) -> String {
     let mut table = TextTable::new(headers, 1);
     for (players, statistics) in games {
         let [_, median, _, q90, _] = statistics.quantiles;
-        let first_seat = statistics.p_win.as_ref().map_or(String::new(), |wins| chance(wins[0]));
+        let first_seat =
+            statistics.p_win.as_ref().map_or(String::new(), |wins| format_probability(wins[0]));
         table.rows.push(vec![
             TextCell::text(players.to_string()),
-            TextCell::figure(statistics.mean, 6),
-            TextCell::figure(median, 6),
-            TextCell::figure(q90, 6),
+            TextCell::numeric(statistics.mean, 6),
+            TextCell::numeric(median, 6),
+            TextCell::numeric(q90, 6),
             TextCell::text(first_seat),
         ]);
     }
@@ -217,8 +224,8 @@ fn games_text(games: &[(usize, Statistics)]) -> String {
 }
 
 /// A header, and a row for each state that a token can be in between turns.
-fn matrix(rules: &Snakes, table: &Table) -> impl Iterator<Item = Vec<String>> {
-    let mut transitions = Transitions::new(rules, table);
+fn transition_matrix_rows(rules: &Snakes, table: &Table) -> impl Iterator<Item = Vec<String>> {
+    let mut transitions = TransitionMatrix::new(rules, table);
     let mut names: Vec<String> = Vec::new();
     for (index, square) in transitions.squares.iter().enumerate() {
         let is_waiting = index > rules.board().squares as usize;
@@ -227,8 +234,12 @@ fn matrix(rules: &Snakes, table: &Table) -> impl Iterator<Item = Vec<String>> {
     let header = [vec!["from".to_owned()], names.clone()].concat();
     let rows = names.into_iter().enumerate().map(move |(index, name)| {
         let mut row: Vec<String> = vec![name];
-        for chance in transitions.row(index) {
-            row.push(if chance == 0.0 { "0".to_owned() } else { Datum::from(chance).to_csv() });
+        for probability in transitions.row(index) {
+            row.push(if probability == 0.0 {
+                "0".to_owned()
+            } else {
+                Datum::from(probability).to_csv()
+            });
         }
         row
     });

@@ -7,18 +7,18 @@ use dashu_ratio::RBig;
 pub const FLOAT_DIGITS: usize = 15;
 
 /// Beyond these, a target is no number that anyone means.
-const MOST_DIGITS: usize = 1000;
-const LARGEST_EXPONENT: i32 = 300;
+const MAX_DIGITS: usize = 1000;
+const MAX_EXPONENT: i32 = 300;
 
 /// A number as it was typed.
 #[derive(Clone)]
 pub struct Decimal {
     pub exact: RBig,
-    pub nearest: f64,
+    pub approx: f64,
     /// Significant digits, with any zeros at the end.
     pub digits: usize,
     /// What the last digit counts.
-    pub last_place: f64,
+    pub resolution: f64,
 }
 
 impl Decimal {
@@ -28,23 +28,25 @@ impl Decimal {
         let (text, shift) = text.strip_suffix('%').map_or((&*text, 0), |text| (text.trim(), -2));
         let (mantissa, exponent) = text.split_once(['e', 'E']).unwrap_or((text, "0"));
         let exponent: i32 = exponent.parse().ok()?;
-        let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
-        let digits = format!("{}{fraction}", whole.strip_prefix(['-', '+']).unwrap_or(whole));
+        let (integer_part, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
+        let digits =
+            format!("{}{fraction}", integer_part.strip_prefix(['-', '+']).unwrap_or(integer_part));
         if !digits.bytes().all(|byte| byte.is_ascii_digit())
-            || digits.len() > MOST_DIGITS
-            || !(-LARGEST_EXPONENT..=LARGEST_EXPONENT).contains(&exponent)
+            || digits.len() > MAX_DIGITS
+            || !(-MAX_EXPONENT..=MAX_EXPONENT).contains(&exponent)
         {
             return None;
         }
-        let size: IBig = digits.parse().ok()?;
-        let last_place = power_of_ten(exponent + shift - fraction.len() as i32);
-        let exact = &last_place * if whole.starts_with('-') { -size } else { size };
-        let nearest = exact.to_f64().value();
-        nearest.is_finite().then(|| Self {
+        let magnitude: IBig = digits.parse().ok()?;
+        let resolution = power_of_ten(exponent + shift - fraction.len() as i32);
+        let exact =
+            &resolution * if integer_part.starts_with('-') { -magnitude } else { magnitude };
+        let approx = exact.to_f64().value();
+        approx.is_finite().then(|| Self {
             exact,
-            nearest,
+            approx,
             digits: digits.trim_start_matches('0').len().max(1),
-            last_place: last_place.to_f64().value(),
+            resolution: resolution.to_f64().value(),
         })
     }
 }
@@ -55,7 +57,7 @@ fn power_of_ten(exponent: i32) -> RBig {
 }
 
 /// A number of 1 or more, rounded to so many significant digits. Whole digits are never dropped.
-pub fn rounded(number: &RBig, digits: usize) -> String {
+pub fn format_rounded(number: &RBig, digits: usize) -> String {
     let places = digits.saturating_sub(number.floor().to_string().len());
     let mut text = (number * power_of_ten(places as i32)).round().to_string();
     if places > 0 {

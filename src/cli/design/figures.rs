@@ -3,19 +3,19 @@
 use strum::VariantArray;
 
 use crate::base::error::{Error, Result};
-use crate::base::source::Place;
-use crate::base::stop::Stop;
+use crate::base::source::SourceSpan;
+use crate::base::stop::CancelToken;
 use crate::base::words::suggest;
 use crate::engine::chain::ChainSolution;
-use crate::engine::exact::{Distribution, ExactLengths, PERCENTILES, Statistics, ties};
+use crate::engine::exact::{Distribution, ExactDistribution, PERCENTILES, Statistics, ties};
 use crate::experiment::outputs::Outputs;
 use crate::games::snakes::facts::mean_turns;
 use crate::games::snakes::features::Features;
 use crate::games::snakes::rules::Snakes;
 use crate::model::chain::Chain;
-use crate::model::joint::Joint;
-use crate::model::params::HIGHEST_BUDGET;
-use crate::model::search::search;
+use crate::model::joint::JointProcess;
+use crate::model::params::MAX_STATES_LIMIT;
+use crate::model::search::explore;
 use crate::model::simulation::{Seating, Until};
 use crate::model::table::Table;
 use crate::model::threshold::Threshold;
@@ -36,7 +36,7 @@ pub enum Quantity {
     Players,
 }
 
-const NAMED: [(&str, Quantity); 9] = [
+const NAMED_QUANTITIES: [(&str, Quantity); 9] = [
     (MEAN_MINUTES, Quantity::MeanMinutes),
     ("crossings", Quantity::Crossings),
     ("snake_length", Quantity::SnakeLength),
@@ -55,25 +55,26 @@ fn is_simulated(name: &str) -> bool {
 }
 
 /// Who plays, and how fast.
-pub struct Company {
+pub struct PlayerSetup {
     /// One for each number of players.
     pub seatings: Vec<Seating>,
     pub minutes_per_turn: Option<f64>,
 }
 
 /// A board as the engines see it.
-pub struct Moves {
+pub struct BoardModel {
     pub table: Table,
     /// For each seating in which players bump each other, the chain that holds them all.
     joint: Vec<(Seating, Chain)>,
 }
 
-impl Moves {
-    pub fn new(table: Table, company: &Company, stop: &Stop) -> Result<Self> {
+impl BoardModel {
+    pub fn new(table: Table, setup: &PlayerSetup, cancel: &CancelToken) -> Result<Self> {
         let mut joint: Vec<(Seating, Chain)> = Vec::new();
-        for &seating in company.seatings.iter().filter(|seating| seating.bump) {
+        for &seating in setup.seatings.iter().filter(|seating| seating.bump) {
             // The budget of `--max-states` was checked beforehand, for the largest possible chain.
-            let found = search(&mut Joint::of_table(&table, seating), HIGHEST_BUDGET, stop)?;
+            let found =
+                explore(&mut JointProcess::from_table(&table, seating), MAX_STATES_LIMIT, cancel)?;
             joint.push((seating, found.chain.map_err(Error::failed)?));
         }
         Ok(Self { table, joint })
@@ -81,40 +82,42 @@ impl Moves {
 }
 
 impl Quantity {
-    pub fn parse(name: &str, place: &Place, company: &Company) -> Result<Self> {
+    pub fn parse(name: &str, span: &SourceSpan, setup: &PlayerSetup) -> Result<Self> {
         let over = name.strip_prefix("p_over_").and_then(Threshold::from_suffix);
-        let quantity = if let Some((_, quantity)) = NAMED.iter().find(|(own, _)| *own == name) {
+        let quantity = if let Some((_, quantity)) =
+            NAMED_QUANTITIES.iter().find(|(candidate, _)| *candidate == name)
+        {
             *quantity
         } else if let Some(threshold) = over {
             Self::Over(threshold)
         } else if is_simulated(name) {
             let error = Error::input(format!("`{name}` is simulated, but a design is solved"));
-            return Err(error.hint("name an exact column, such as `mean`").at(place));
+            return Err(error.hint("name an exact column, such as `mean`").at(span));
         } else if name == Stat::PWin.name() {
             let error = Error::input("`p_win` is a list, with a chance for each seat");
-            return Err(error.hint("`p_first` is the first seat's chance").at(place));
+            return Err(error.hint("`p_first` is the first seat's chance").at(span));
         } else if let Ok(stat) = name.parse() {
             Self::Stat(stat)
         } else {
             let mut names: Vec<&str> = Stat::VARIANTS.iter().map(|stat| stat.name()).collect();
             names.retain(|name| !is_simulated(name));
-            names.extend(NAMED.map(|(name, _)| name));
+            names.extend(NAMED_QUANTITIES.map(|(name, _)| name));
             names.extend(["p_over_100", "p_over_20min"]);
             let error = Error::input(format!("there is no exact column `{name}`"));
-            return Err(error.hint(suggest(name, &names)).at(place));
+            return Err(error.hint(suggest(name, &names)).at(span));
         };
         let is_over_minutes = matches!(quantity, Self::Over(Threshold::Minutes(_)));
-        if (is_over_minutes || quantity == Self::MeanMinutes) && company.minutes_per_turn.is_none()
-        {
+        if (is_over_minutes || quantity == Self::MeanMinutes) && setup.minutes_per_turn.is_none() {
             let error = Error::input(format!("`{name}` needs the time that a turn takes"));
-            return Err(error.hint("add `--minutes-per-turn 0.25`, or your own pace").at(place));
+            return Err(error.hint("add `--minutes-per-turn 0.25`, or your own pace").at(span));
         }
-        let leave_early = |seating: &Seating| seating.until == Until::All && seating.players > 1;
-        if is_over_minutes && company.seatings.iter().any(leave_early) {
+        let has_early_finishers =
+            |seating: &Seating| seating.until == Until::All && seating.players > 1;
+        if is_over_minutes && setup.seatings.iter().any(has_early_finishers) {
             let message = format!(
                 "`{name}` is unknown with `--until all`, as finished players take no turns"
             );
-            return Err(Error::input(message).hint("give the limit in rounds").at(place));
+            return Err(Error::input(message).hint("give the limit in rounds").at(span));
         }
         Ok(quantity)
     }
@@ -123,18 +126,22 @@ impl Quantity {
         match self {
             Self::Stat(stat) => stat.name().into(),
             Self::Over(threshold) => format!("p_over_{}", threshold.suffix()),
-            _ => NAMED.iter().filter(|(_, own)| *own == self).map(|(name, _)| *name).collect(),
+            _ => NAMED_QUANTITIES
+                .iter()
+                .filter(|(_, candidate)| *candidate == self)
+                .map(|(name, _)| *name)
+                .collect(),
         }
     }
 }
 
 /// Works out the figures of one board, each only when it is asked for.
-pub struct Figures<'a> {
+pub struct Evaluator<'a> {
     rules: &'a Snakes,
-    moves: &'a Moves,
+    model: &'a BoardModel,
     pub features: Features,
-    company: &'a Company,
-    stop: &'a Stop,
+    setup: &'a PlayerSetup,
+    cancel: &'a CancelToken,
     /// The seating that was last asked about, and what is known of it.
     seating: Seating,
     distribution: Option<Distribution<'a>>,
@@ -142,16 +149,21 @@ pub struct Figures<'a> {
     statistics: Option<Statistics>,
 }
 
-impl<'a> Figures<'a> {
-    pub fn new(rules: &'a Snakes, moves: &'a Moves, company: &'a Company, stop: &'a Stop) -> Self {
+impl<'a> Evaluator<'a> {
+    pub fn new(
+        rules: &'a Snakes,
+        model: &'a BoardModel,
+        setup: &'a PlayerSetup,
+        cancel: &'a CancelToken,
+    ) -> Self {
         let features = Features::of(rules.board().squares, &rules.board().jumps);
-        let seating = company.seatings[0];
+        let seating = setup.seatings[0];
         Self {
             rules,
-            moves,
+            model,
             features,
-            company,
-            stop,
+            setup,
+            cancel,
             seating,
             distribution: None,
             joint: None,
@@ -164,19 +176,21 @@ impl<'a> Figures<'a> {
         if seating != self.seating {
             (self.seating, self.statistics, self.joint) = (seating, None, None);
             if let Some(distribution) = self.distribution.as_mut().filter(|_| !seating.bump) {
-                distribution.reseat(seating);
+                distribution.set_seating(seating);
             }
         }
         let (board, features) = (self.rules.board(), self.features);
         let snakes = || board.jumps.iter().filter(|jump| jump.is_snake()).count();
-        let pace = self.company.minutes_per_turn;
+        let minutes_per_turn = self.setup.minutes_per_turn;
         let value = match quantity {
             Quantity::Stat(stat) => self.stat(stat)?,
             Quantity::Over(threshold) => {
-                let outputs = Outputs { minutes_per_turn: pace, ..Outputs::default() };
-                self.lengths()?.over(outputs.rounds(threshold, seating.players) as f64)
+                let outputs = Outputs { minutes_per_turn, ..Outputs::default() };
+                self.lengths()?.survival(outputs.rounds(threshold, seating.players) as f64)
             }
-            Quantity::MeanMinutes => self.stat(Stat::MeanTurns)?.zip(pace).map(|(a, b)| a * b),
+            Quantity::MeanMinutes => {
+                self.stat(Stat::MeanTurns)?.zip(minutes_per_turn).map(|(a, b)| a * b)
+            }
             Quantity::Crossings => Some(features.crossings as f64),
             Quantity::SnakeLength => Some(features.snake_length as f64),
             Quantity::LadderLength => Some(features.ladder_length as f64),
@@ -187,18 +201,19 @@ impl<'a> Figures<'a> {
             Quantity::Squares => Some(board.squares.into()),
             Quantity::Players => Some(seating.players as f64),
         };
-        self.stop.check()?;
+        self.cancel.check()?;
         Ok(value.filter(|value| value.is_finite()))
     }
 
-    fn lengths(&mut self) -> Result<&mut dyn ExactLengths> {
-        let moves = self.moves;
-        let Some((_, chain)) = moves.joint.iter().find(|(own, _)| *own == self.seating) else {
+    fn lengths(&mut self) -> Result<&mut dyn ExactDistribution> {
+        let model = self.model;
+        let Some((_, chain)) = model.joint.iter().find(|(candidate, _)| *candidate == self.seating)
+        else {
             return Ok(self.distribution()?);
         };
         let solution = match self.joint.take() {
             Some(solution) => solution,
-            None => ChainSolution::new(chain, self.seating, self.stop)?,
+            None => ChainSolution::new(chain, self.seating, self.cancel)?,
         };
         Ok(self.joint.insert(solution))
     }
@@ -206,7 +221,7 @@ impl<'a> Figures<'a> {
     fn distribution(&mut self) -> Result<&mut Distribution<'a>> {
         let distribution = match self.distribution.take() {
             Some(distribution) => distribution,
-            None => Distribution::stoppable(&self.moves.table, self.seating, self.stop)?,
+            None => Distribution::with_cancel(&self.model.table, self.seating, self.cancel)?,
         };
         Ok(self.distribution.insert(distribution))
     }
@@ -214,9 +229,9 @@ impl<'a> Figures<'a> {
     fn stat(&mut self, stat: Stat) -> Result<Option<f64>> {
         // These two need far less than all the statistics do.
         if self.seating.players == 1 && matches!(stat, Stat::Mean | Stat::MeanTurns) {
-            return mean_turns(&self.moves.table, self.stop);
+            return mean_turns(&self.model.table, self.cancel);
         }
-        let quantile = QUANTILES.iter().position(|own| *own == stat);
+        let quantile = QUANTILES.iter().position(|candidate| *candidate == stat);
         if let Some(index) = quantile.filter(|_| !self.seating.bump) {
             return Ok(self.distribution()?.quantile(f64::from(PERCENTILES[index]) / 100.0));
         }
@@ -225,7 +240,7 @@ impl<'a> Figures<'a> {
             None => {
                 let lengths = self.lengths()?;
                 let mut statistics = lengths.statistics();
-                ties::drop_undecided(lengths, &mut statistics);
+                ties::drop_ambiguous_quantiles(lengths, &mut statistics);
                 statistics
             }
         };

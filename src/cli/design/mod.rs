@@ -15,24 +15,24 @@ use clap::{ArgGroup, Args};
 
 use super::board::files::BoardFiles;
 use super::board::{self, lists};
-use super::flags::{self, FlagSet, JobFlags, Threads};
-use super::output::takes_stdout;
+use super::flags::{self, JobFlags, ParamFilter, Threads};
+use super::output::check_destinations;
 use super::progress::with_status;
 use super::signals;
 use crate::base::error::{Error, Result};
 use crate::base::number::Number;
-use crate::base::stop::Stop;
-use crate::base::words::{duration, grouped, magnitude, significant};
-use crate::cli::terminal::{print, say};
+use crate::base::stop::CancelToken;
+use crate::base::words::{format_duration, format_integer, format_magnitude, format_significant};
+use crate::cli::terminal::{print, print_stderr};
 use crate::experiment::point::Point;
 use crate::games::snakes::game::NAME;
 use crate::games::snakes::keys::{BOARD, BUMP, SQUARES};
 use crate::games::snakes::rules::Snakes;
-use crate::games::snakes::search::Found;
+use crate::games::snakes::search::SearchResult;
 use crate::games::snakes::search::score::Score;
-use crate::games::snakes::search::space::Space;
-use crate::games::snakes::search::task::{Ending, Search};
-use crate::games::snakes::search::tracker::Tracker;
+use crate::games::snakes::search::space::SearchSpace;
+use crate::games::snakes::search::task::{Search, Termination};
+use crate::games::snakes::search::tracker::ProgressTracker;
 use crate::model::params::{MAX_STATES, SEED, UNTIL};
 use crate::model::simulation::{Seating, Until};
 use crate::param::catalog::{Catalog, ParamId};
@@ -40,10 +40,10 @@ use crate::param::settings::Settings;
 use crate::param::spec::Role;
 use crate::sweep::with_threads;
 use assessment::Assessment;
-use figures::Company;
+use figures::PlayerSetup;
 use limits::{JumpLimits, amount_text};
 use view::DesignView;
-use wishes::{Goal, Sense, Wish, Wishes};
+use wishes::{Criteria, Criterion, Goal, Sense};
 
 /// The default tries take less on the usual boards. This ends them on large ones.
 const DEFAULT_SECONDS: f64 = 8.0;
@@ -72,7 +72,7 @@ pub struct DesignCommand {
     target: Option<String>,
 
     /// Take any miss of the target up to this as a hit, and then prefer fewer crossings
-    #[arg(long, value_name = "MISS", requires = "target", value_parser = flags::amount)]
+    #[arg(long, value_name = "MISS", requires = "target", value_parser = flags::parse_non_negative)]
     within: Option<f64>,
 
     /// Make a formula of the exact columns as small as possible, such as q99 or 'sd / mean'
@@ -89,15 +89,15 @@ pub struct DesignCommand {
     players: Vec<String>,
 
     /// How long a turn takes, for mean_minutes and for columns such as p_over_20min
-    #[arg(long, value_name = "MINUTES", value_parser = flags::amount)]
+    #[arg(long, value_name = "MINUTES", value_parser = flags::parse_non_negative)]
     minutes_per_turn: Option<f64>,
 
     /// Boards to try; with a seed, it gives one board on any threads [default: a few seconds' worth]
-    #[arg(long, value_name = "N", value_parser = tries)]
+    #[arg(long, value_name = "N", value_parser = parse_tries)]
     tries: Option<u64>,
 
     /// Search for at most this long [default: 8, or no limit with --tries]
-    #[arg(long, value_name = "SECONDS", value_parser = flags::amount)]
+    #[arg(long, value_name = "SECONDS", value_parser = flags::parse_non_negative)]
     seconds: Option<f64>,
 
     /// Print the board and its figures as JSON
@@ -114,46 +114,47 @@ pub struct DesignCommand {
     files: BoardFiles,
 
     #[command(flatten)]
-    job: JobFlags<RulesOfPlay>,
+    job: JobFlags<DesignParams>,
 }
 
-fn tries(text: &str) -> std::result::Result<u64, &'static str> {
-    let tries = Number::parse(text).and_then(Number::integer).filter(|tries| *tries > 0);
+fn parse_tries(text: &str) -> std::result::Result<u64, &'static str> {
+    let tries = Number::parse(text).and_then(Number::as_integer).filter(|tries| *tries > 0);
     tries.map(i64::unsigned_abs).ok_or("give a whole number of 1 or more, such as 50000 or 1e6")
 }
 
 /// The parameters of the game but for those of a random board, whose place the search takes.
-struct RulesOfPlay;
+struct DesignParams;
 
-impl FlagSet for RulesOfPlay {
-    fn takes(catalog: &Catalog, id: ParamId) -> bool {
+impl ParamFilter for DesignParams {
+    fn includes(catalog: &Catalog, id: ParamId) -> bool {
         let spec = &catalog[id];
-        let is_own = catalog.owners(id).iter().any(|game| game == NAME);
-        (is_own && spec.role != Role::Layout)
+        let is_game_param = catalog.owners(id).iter().any(|game| game == NAME);
+        (is_game_param && spec.role != Role::Layout)
             || [BOARD.name, SEED.name, UNTIL.name, MAX_STATES.name].contains(&spec.name.as_str())
     }
 }
 
 impl DesignCommand {
-    pub fn execute(self, stop: &Stop) -> Result<()> {
+    pub fn execute(self, cancel: &CancelToken) -> Result<()> {
         let (Point { settings, .. }, inputs) = self.job.point()?;
         let (rules, space) = self.limits.read(&settings)?;
-        let wishes = self.wishes(&settings, stop)?;
+        let criteria = self.criteria(&settings, cancel)?;
         let json = self.json.then(|| PathBuf::from("-"));
         let mut outputs = vec![("--json", json.as_ref())];
         outputs.extend(self.files.paths());
-        let is_stdout_taken = takes_stdout(&outputs, &inputs)?;
+        let is_stdout_taken = check_destinations(&outputs, &inputs)?;
         self.files.check()?;
 
-        signals::allow_time_to_finish();
-        let Found { best, ending } = self.search(&rules, &space, &wishes, settings.get(SEED))?;
-        check_is_playable(&best.score, ending, &wishes)?;
+        signals::extend_grace_period();
+        let SearchResult { best, termination: ending } =
+            self.search(&rules, &space, &criteria, settings.get(SEED))?;
+        check_is_playable(&best.score, ending, &criteria)?;
         let rules = rules.with_jumps(best.jumps);
-        let assessment = Assessment::new(&rules, &wishes)?;
+        let assessment = Assessment::new(&rules, &criteria)?;
         let view = DesignView {
             settings: &settings,
             space: &space,
-            wishes: &wishes,
+            criteria: &criteria,
             board: rules.board(),
             assessment: &assessment,
             ending,
@@ -161,12 +162,13 @@ impl DesignCommand {
         // Whichever of these fails, the other has kept the board.
         let written = self.files.write(&rules, &assessment.times);
         if self.json {
-            let facts = board::facts_of(&rules, board::ROUTES, &Stop::default())?;
+            let facts =
+                board::compute_facts(&rules, board::DEFAULT_ROUTES, &CancelToken::default())?;
             let mut object = board::facts::json(rules.board(), &facts);
             view.add_json(&mut object);
             print(&format!("{:#}\n", serde_json::Value::Object(object)))?;
         } else if is_stdout_taken {
-            say(&console::strip_ansi_codes(view.text().trim_end()));
+            print_stderr(&console::strip_ansi_codes(view.text().trim_end()));
         } else {
             print(&view.text())?;
         }
@@ -174,12 +176,12 @@ impl DesignCommand {
         if assessment.failures.is_empty() {
             return Ok(());
         }
-        let (message, hint) = view.complaint();
+        let (message, hint) = view.failure_message();
         Err(Error::failed(message).hint(hint))
     }
 
-    fn wishes(&self, settings: &Settings, stop: &Stop) -> Result<Wishes> {
-        let mut counts = lists::players(&self.players)?;
+    fn criteria(&self, settings: &Settings, cancel: &CancelToken) -> Result<Criteria> {
+        let mut counts = lists::parse_players(&self.players)?;
         if counts.is_empty() {
             counts.push(1);
         }
@@ -194,71 +196,77 @@ impl DesignCommand {
         if self.minutes_per_turn == Some(0.0) {
             return Err(Error::input("`--minutes-per-turn` must be above 0"));
         }
-        let company = Company { seatings, minutes_per_turn: self.minutes_per_turn };
-        let mut requirements: Vec<Wish> = Vec::new();
+        let setup = PlayerSetup { seatings, minutes_per_turn: self.minutes_per_turn };
+        let mut requirements: Vec<Criterion> = Vec::new();
         for text in &self.require {
-            requirements.push(Wish::condition(text, &company)?);
+            requirements.push(Criterion::condition(text, &setup)?);
         }
         let goal = if let Some(text) = &self.target {
-            Some(Goal::target(text, self.within, &company)?)
+            Some(Goal::target(text, self.within, &setup)?)
         } else if let Some(text) = &self.minimize {
-            Some(Goal::extreme("--minimize", text, Sense::Least, &company)?)
+            Some(Goal::extremum("--minimize", text, Sense::Minimize, &setup)?)
         } else if let Some(text) = &self.maximize {
-            Some(Goal::extreme("--maximize", text, Sense::Most, &company)?)
+            Some(Goal::extremum("--maximize", text, Sense::Maximize, &setup)?)
         } else {
             None
         };
-        Ok(Wishes { requirements, goal, company, stop: stop.clone() })
+        Ok(Criteria { requirements, goal, setup, cancel: cancel.clone() })
     }
 
-    fn search(&self, rules: &Snakes, space: &Space, wishes: &Wishes, seed: u64) -> Result<Found> {
+    fn search(
+        &self,
+        rules: &Snakes,
+        space: &SearchSpace,
+        criteria: &Criteria,
+        seed: u64,
+    ) -> Result<SearchResult> {
         let (tries, seconds) = match (self.tries, self.seconds) {
             (None, None) => (None, Some(DEFAULT_SECONDS)),
             (None, seconds) => (Some(u64::MAX), seconds),
             given => given,
         };
-        let (started, tracker) = (Instant::now(), Arc::new(Tracker::default()));
+        let (started, tracker) = (Instant::now(), Arc::new(ProgressTracker::default()));
         let search = Search {
             rules,
             space,
-            judge: wishes,
+            objective: criteria,
             seed,
             tries,
             deadline: seconds.map(|seconds| started + Duration::from_secs_f64(seconds)),
-            stop: &wishes.stop,
+            cancel: &criteria.cancel,
             tracker: &tracker,
         };
         let (shown, sense) =
-            (Arc::clone(&tracker), wishes.goal.as_ref().map(|it| it.sense.clone()));
+            (Arc::clone(&tracker), criteria.goal.as_ref().map(|it| it.sense.clone()));
         let status = move |elapsed: f64| {
-            let of_tries = shown.tries() as f64 / shown.planned_tries().max(1) as f64;
-            let of_time = seconds.map_or(0.0, |seconds| elapsed / seconds);
-            let mut facts =
-                vec![format!("{} boards scored", magnitude(shown.boards_scored() as f64))];
+            let tries_fraction = shown.tries() as f64 / shown.planned_tries().max(1) as f64;
+            let time_fraction = seconds.map_or(0.0, |seconds| elapsed / seconds);
+            let mut details =
+                vec![format!("{} boards scored", format_magnitude(shown.boards_scored() as f64))];
             if let Some(best) = shown.best() {
-                facts.push(best_text(&best, sense.as_ref()));
+                details.push(best_text(&best, sense.as_ref()));
             }
-            (of_tries.max(of_time).min(1.0), facts)
+            (tries_fraction.max(time_fraction).min(1.0), details)
         };
         let found =
             with_status("designing", status, || with_threads(self.threads.count, || search.run()))?;
         let Some(found) = found else {
-            let amount = amount_text(&space.amount);
+            let amount = amount_text(&space.jump_count);
             return Err(Error::input(format!("found no way to place {amount} within the limits"))
                 .hint(
                     "ask for fewer, or loosen `--min-jump`, `--max-jump` and the barred squares",
                 ));
         };
-        let why = match found.ending {
-            Ending::TimeUp if self.seconds.is_none() => "; `--seconds` allows longer",
-            Ending::Stopped => "; this is the best board so far",
+        let suffix = match found.termination {
+            Termination::TimeLimit if self.seconds.is_none() => "; `--seconds` allows longer",
+            Termination::Cancelled => "; this is the best board so far",
             _ => "",
         };
-        say(&format!(
-            "Boards scored: {}, in {} tries and {}{why}.",
-            grouped(tracker.boards_scored()),
-            grouped(tracker.tries()),
-            duration(started.elapsed().as_secs_f64()),
+        print_stderr(&format!(
+            "Boards scored: {}, in {} tries and {}{suffix}.",
+            format_integer(tracker.boards_scored()),
+            format_integer(tracker.tries()),
+            format_duration(started.elapsed().as_secs_f64()),
         ));
         Ok(found)
     }
@@ -273,7 +281,7 @@ fn check_has_exact_answer(settings: &Settings, players: usize) -> Result<()> {
     if states > settings.get(MAX_STATES) as f64 {
         return Err(Error::input(format!(
             "{players} players who bump each other may need {} states for each board",
-            magnitude(states)
+            format_magnitude(states)
         ))
         .hint("take fewer players or squares, or raise `--max-states`"));
     }
@@ -285,18 +293,18 @@ fn best_text(best: &Score, sense: Option<&Sense>) -> String {
         return "none meets the requirements yet".into();
     }
     match sense {
-        Some(Sense::Least) => format!("the least is {}", significant(best.cost, 6)),
-        Some(Sense::Most) => format!("the most is {}", significant(-best.cost, 6)),
-        Some(Sense::Nearest { .. }) => {
-            format!("the nearest is within {}", significant(best.cost, 2))
+        Some(Sense::Minimize) => format!("the least is {}", format_significant(best.cost, 6)),
+        Some(Sense::Maximize) => format!("the most is {}", format_significant(-best.cost, 6)),
+        Some(Sense::Target { .. }) => {
+            format!("the nearest is within {}", format_significant(best.cost, 2))
         }
         None => format!("the fewest crossings are {}", best.crossings),
     }
 }
 
-fn check_is_playable(score: &Score, ending: Ending, wishes: &Wishes) -> Result<()> {
+fn check_is_playable(score: &Score, ending: Termination, criteria: &Criteria) -> Result<()> {
     let which = match ending {
-        Ending::AllTried(_) => "every board that the limits allow",
+        Termination::Exhausted(_) => "every board that the limits allow",
         _ => "every board that was tried",
     };
     if score.traps > 0 {
@@ -304,10 +312,10 @@ fn check_is_playable(score: &Score, ending: Ending, wishes: &Wishes) -> Result<(
             "a die that cannot roll 1 may need `--overshoot win`, or a snake near the last square",
         ));
     }
-    match &wishes.goal {
+    match &criteria.goal {
         Some(goal) if score.cost == f64::INFINITY && score.is_acceptable() => {
             let error = Error::failed(format!("this formula has no finite value on {which}"));
-            Err(error.at(&goal.wish.formula.place))
+            Err(error.at(&goal.criterion.formula.span))
         }
         _ => Ok(()),
     }

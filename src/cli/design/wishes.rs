@@ -1,224 +1,233 @@
 //! What the designer asks of a board, and how well a board does.
 
 use super::decimal::Decimal;
-use super::figures::{Company, Figures, Moves, Quantity};
+use super::figures::{BoardModel, Evaluator, PlayerSetup, Quantity};
 use crate::base::error::{Error, Result};
 use crate::base::source::Source;
-use crate::base::stop::Stop;
+use crate::base::stop::CancelToken;
 use crate::formula::{Formula, Operand};
 use crate::games::snakes::facts::rational_mean_turns;
 use crate::games::snakes::rules::Snakes;
-use crate::games::snakes::search::score::{Judge, Score};
-use crate::model::game::Rules;
+use crate::games::snakes::search::score::{Objective, Score};
+use crate::model::game::TabularRules;
 use crate::model::simulation::Seating;
 use crate::model::table::Table;
 use crate::store::columns::Stat;
 
 /// A miss this small is a hit: it is a few units in the last place of a mean of 200. Larger
 /// targets get as many.
-const HIT: f64 = 1e-13;
-const LARGEST_TARGET_OF_A_HIT: f64 = 200.0;
+const TARGET_TOLERANCE: f64 = 1e-13;
+const TOLERANCE_SCALE: f64 = 200.0;
 
 /// Within this many hits of the target, the rounding of a mean is a part of its miss that matters.
-const ROUNDING_MATTERS: f64 = 8.0;
+const EXACT_CHECK_FACTOR: f64 = 8.0;
 
 /// Rational arithmetic takes a few milliseconds up to here, and so can judge the nearest boards.
-const MOST_STATES_JUDGED_EXACTLY: usize = 250;
+const MAX_RATIONAL_STATES: usize = 250;
 
 /// A formula over a board's figures.
-pub struct Wish {
+pub struct Criterion {
     pub formula: Formula,
     /// One for each name in the formula.
     pub quantities: Vec<Quantity>,
 }
 
-impl Wish {
-    fn new(formula: Formula, company: &Company) -> Result<Self> {
+impl Criterion {
+    fn new(formula: Formula, setup: &PlayerSetup) -> Result<Self> {
         let mut quantities: Vec<Quantity> = Vec::new();
-        for (name, place) in &formula.names {
-            quantities.push(Quantity::parse(name, place, company)?);
+        for (name, span) in &formula.names {
+            quantities.push(Quantity::parse(name, span, setup)?);
         }
         Ok(Self { formula, quantities })
     }
 
-    pub fn condition(text: &str, company: &Company) -> Result<Self> {
-        let place = Source::new("--require", text).whole();
-        let wish = Self::new(Formula::parse(text, &place)?, company)?;
-        wish.formula.check_is_condition(&wish.examples())?;
-        Ok(wish)
+    pub fn condition(text: &str, setup: &PlayerSetup) -> Result<Self> {
+        let span = Source::new("--require", text).full_span();
+        let criterion = Self::new(Formula::parse(text, &span)?, setup)?;
+        criterion.formula.check_is_condition(&criterion.dummy_operands())?;
+        Ok(criterion)
     }
 
     /// The formula is the text up to `end`.
-    fn number(flag: &str, text: &str, end: usize, company: &Company) -> Result<Self> {
-        let place = Source::new(flag, text).place(0..end);
-        let wish = Self::new(Formula::parse(&text[..end], &place)?, company)?;
-        if let Ok(Operand::Flag(_) | Operand::Text(_)) = wish.formula.evaluate(&wish.examples()) {
+    fn number(flag: &str, text: &str, end: usize, setup: &PlayerSetup) -> Result<Self> {
+        let span = Source::new(flag, text).span(0..end);
+        let criterion = Self::new(Formula::parse(&text[..end], &span)?, setup)?;
+        if let Ok(Operand::Bool(_) | Operand::Text(_)) =
+            criterion.formula.evaluate(&criterion.dummy_operands())
+        {
             let error = Error::input(format!("`{flag}` needs a number"));
-            return Err(error.hint("a condition goes with `--require`").at(&place));
+            return Err(error.hint("a condition goes with `--require`").at(&span));
         }
-        Ok(wish)
+        Ok(criterion)
     }
 
-    fn examples(&self) -> Vec<Operand> {
+    fn dummy_operands(&self) -> Vec<Operand> {
         vec![Operand::Number(1.0); self.quantities.len()]
     }
 
-    fn operands(&self, figures: &mut Figures<'_>, seating: Seating) -> Result<Vec<Operand>> {
+    fn operands(&self, evaluator: &mut Evaluator<'_>, seating: Seating) -> Result<Vec<Operand>> {
         let mut operands: Vec<Operand> = Vec::with_capacity(self.quantities.len());
         for quantity in &self.quantities {
             operands
-                .push(figures.get(*quantity, seating)?.map_or(Operand::Missing, Operand::Number));
+                .push(evaluator.get(*quantity, seating)?.map_or(Operand::Missing, Operand::Number));
         }
         Ok(operands)
     }
 
     /// For a condition: 0 if it holds, and else how far it is from holding.
-    pub fn shortfall(&self, figures: &mut Figures<'_>, seating: Seating) -> Result<f64> {
-        Ok(self.formula.shortfall(&self.operands(figures, seating)?))
+    pub fn violation(&self, evaluator: &mut Evaluator<'_>, seating: Seating) -> Result<f64> {
+        Ok(self.formula.violation(&self.operands(evaluator, seating)?))
     }
 
     /// For a number. `None` if it has no value on this board, as when it divides by zero.
-    pub fn value(&self, figures: &mut Figures<'_>, seating: Seating) -> Result<Option<f64>> {
-        match self.formula.evaluate(&self.operands(figures, seating)?) {
+    pub fn value(&self, evaluator: &mut Evaluator<'_>, seating: Seating) -> Result<Option<f64>> {
+        match self.formula.evaluate(&self.operands(evaluator, seating)?) {
             Ok(Operand::Number(value)) => Ok(Some(value)),
             _ => Ok(None),
         }
     }
 
     /// The quantity, if the formula is no more than its name.
-    pub fn alone(&self) -> Option<Quantity> {
+    pub fn as_quantity(&self) -> Option<Quantity> {
         let [quantity] = self.quantities[..] else { return None };
         self.formula.text.trim().eq_ignore_ascii_case(&quantity.name()).then_some(quantity)
     }
 }
 
 pub struct Goal {
-    pub wish: Wish,
+    pub criterion: Criterion,
     pub sense: Sense,
 }
 
 #[derive(Clone)]
 pub enum Sense {
-    Least,
-    Most,
+    Minimize,
+    Maximize,
     /// All the boards that miss the target by no more than `within` score alike.
-    Nearest {
+    Target {
         target: Decimal,
         within: f64,
     },
 }
 
 impl Goal {
-    pub fn extreme(flag: &str, text: &str, sense: Sense, company: &Company) -> Result<Self> {
-        Ok(Self { wish: Wish::number(flag, text, text.len(), company)?, sense })
+    pub fn extremum(flag: &str, text: &str, sense: Sense, setup: &PlayerSetup) -> Result<Self> {
+        Ok(Self { criterion: Criterion::number(flag, text, text.len(), setup)?, sense })
     }
 
-    pub fn target(text: &str, within: Option<f64>, company: &Company) -> Result<Self> {
+    pub fn target(text: &str, within: Option<f64>, setup: &PlayerSetup) -> Result<Self> {
         let source = Source::new("--target", text);
         let Some((name, value)) = text.rsplit_once('=') else {
             let error = Error::input("a target is a column, `=` and a number");
-            return Err(error.hint("such as `--target mean=30`").at(&source.whole()));
+            return Err(error.hint("such as `--target mean=30`").at(&source.full_span()));
         };
         if name.ends_with(['<', '>', '!']) {
             let error = Error::input("a target is one value, and this is a condition");
-            return Err(error.hint("a condition goes with `--require`").at(&source.whole()));
+            return Err(error.hint("a condition goes with `--require`").at(&source.full_span()));
         }
         let Some(target) = Decimal::parse(value) else {
             return Err(Error::input(format!("the target {:?} is not a number", value.trim()))
                 .hint("write it with a decimal point and no unit, such as 30 or 12.5")
-                .at(&source.place(name.len()..text.len())));
+                .at(&source.span(name.len()..text.len())));
         };
-        let wish = Wish::number("--target", text, name.trim_end_matches('=').len(), company)?;
-        let hit = HIT * (target.nearest.abs() / LARGEST_TARGET_OF_A_HIT).max(1.0);
+        let criterion =
+            Criterion::number("--target", text, name.trim_end_matches('=').len(), setup)?;
+        let tolerance = TARGET_TOLERANCE * (target.approx.abs() / TOLERANCE_SCALE).max(1.0);
         // A small chance is hit when its digits are, and not as soon as it is near 0.
-        let hit = if target.nearest == 0.0 { 0.0 } else { hit.min(HIT * target.nearest.abs()) };
-        Ok(Self { wish, sense: Sense::Nearest { target, within: within.unwrap_or(hit) } })
+        let tolerance = if target.approx == 0.0 {
+            0.0
+        } else {
+            tolerance.min(TARGET_TOLERANCE * target.approx.abs())
+        };
+        Ok(Self { criterion, sense: Sense::Target { target, within: within.unwrap_or(tolerance) } })
     }
 
     /// Less is better.
     pub fn cost(&self, value: f64) -> f64 {
         match &self.sense {
-            Sense::Least => value,
-            Sense::Most => -value,
-            Sense::Nearest { target, .. } => (value - target.nearest).abs(),
+            Sense::Minimize => value,
+            Sense::Maximize => -value,
+            Sense::Target { target, .. } => (value - target.approx).abs(),
         }
     }
 }
 
-pub struct Wishes {
-    pub requirements: Vec<Wish>,
+pub struct Criteria {
+    pub requirements: Vec<Criterion>,
     pub goal: Option<Goal>,
-    pub company: Company,
-    pub stop: Stop,
+    pub setup: PlayerSetup,
+    pub cancel: CancelToken,
 }
 
-impl Wishes {
+impl Criteria {
     /// The target, if it is for one token's mean.
     pub fn mean_target(&self) -> Option<&Decimal> {
-        let Some(Goal { wish, sense: Sense::Nearest { target, .. } }) = &self.goal else {
+        let Some(Goal { criterion, sense: Sense::Target { target, .. } }) = &self.goal else {
             return None;
         };
-        let is_mean = matches!(wish.alone(), Some(Quantity::Stat(Stat::Mean | Stat::MeanTurns)));
-        let is_solo = self.company.seatings.iter().all(|seating| seating.players == 1);
+        let is_mean =
+            matches!(criterion.as_quantity(), Some(Quantity::Stat(Stat::Mean | Stat::MeanTurns)));
+        let is_solo = self.setup.seatings.iter().all(|seating| seating.players == 1);
         (is_mean && is_solo).then_some(target)
     }
 
     /// The miss of a target for the mean, without rounding where that would hide which is nearer.
-    fn sharpened(&self, miss: f64, table: &Table) -> Result<f64> {
-        let (Some(target), Some(least)) = (self.mean_target(), self.least_cost()) else {
-            return Ok(miss);
+    fn refine_deviation(&self, deviation: f64, table: &Table) -> Result<f64> {
+        let (Some(target), Some(min_cost)) = (self.mean_target(), self.min_cost()) else {
+            return Ok(deviation);
         };
-        let hit = HIT * (target.nearest / LARGEST_TARGET_OF_A_HIT).max(1.0);
-        let is_in_doubt = miss < ROUNDING_MATTERS * hit && least < ROUNDING_MATTERS * hit;
-        if !is_in_doubt || table.reachable().len() > MOST_STATES_JUDGED_EXACTLY {
-            return Ok(miss);
+        let tolerance = TARGET_TOLERANCE * (target.approx / TOLERANCE_SCALE).max(1.0);
+        let needs_exact =
+            deviation < EXACT_CHECK_FACTOR * tolerance && min_cost < EXACT_CHECK_FACTOR * tolerance;
+        if !needs_exact || table.reachable().len() > MAX_RATIONAL_STATES {
+            return Ok(deviation);
         }
-        let mean = rational_mean_turns(table, &self.stop)?;
-        Ok(mean.map_or(miss, |mean| (mean - &target.exact).to_f64().value().abs()))
+        let mean = rational_mean_turns(table, &self.cancel)?;
+        Ok(mean.map_or(deviation, |mean| (mean - &target.exact).to_f64().value().abs()))
     }
 }
 
-impl Judge for Wishes {
+impl Objective for Criteria {
     fn score(&self, rules: &Snakes) -> Result<Score> {
         let table = rules.table();
         if table.has_traps() {
             let traps = table.reachable().len() - table.live().len();
             return Ok(Score { traps: traps as u32, ..Score::default() });
         }
-        let moves = Moves::new(table, &self.company, &self.stop)?;
-        let mut figures = Figures::new(rules, &moves, &self.company, &self.stop);
-        let mut score = Score { crossings: figures.features.crossings, ..Score::default() };
+        let model = BoardModel::new(table, &self.setup, &self.cancel)?;
+        let mut evaluator = Evaluator::new(rules, &model, &self.setup, &self.cancel);
+        let mut score = Score { crossings: evaluator.features.crossings, ..Score::default() };
         let mut worst: Option<f64> = None;
-        for &seating in &self.company.seatings {
+        for &seating in &self.setup.seatings {
             // Players can keep sending each other back on a board that one alone would finish.
-            if seating.bump && figures.get(Quantity::Stat(Stat::Mean), seating)?.is_none() {
+            if seating.bump && evaluator.get(Quantity::Stat(Stat::Mean), seating)?.is_none() {
                 return Ok(Score { traps: 1, ..Score::default() });
             }
             for requirement in &self.requirements {
-                score.shortfall += requirement.shortfall(&mut figures, seating)?;
+                score.violation += requirement.violation(&mut evaluator, seating)?;
             }
             if let Some(goal) = &self.goal {
-                let value = goal.wish.value(&mut figures, seating)?;
+                let value = goal.criterion.value(&mut evaluator, seating)?;
                 let cost = value.map_or(f64::INFINITY, |value| goal.cost(value));
                 worst = Some(worst.map_or(cost, |worst| worst.max(cost)));
             }
         }
         if let Some(worst) = worst {
-            let least = self.least_cost().unwrap_or(f64::NEG_INFINITY);
-            score.cost = self.sharpened(worst, &moves.table)?.max(least);
+            let min_cost = self.min_cost().unwrap_or(f64::NEG_INFINITY);
+            score.cost = self.refine_deviation(worst, &model.table)?.max(min_cost);
         }
         Ok(score)
     }
 
-    fn least_cost(&self) -> Option<f64> {
+    fn min_cost(&self) -> Option<f64> {
         match &self.goal {
             None => Some(0.0),
-            Some(Goal { sense: Sense::Nearest { within, .. }, .. }) => Some(*within),
+            Some(Goal { sense: Sense::Target { within, .. }, .. }) => Some(*within),
             Some(_) => None,
         }
     }
 
     fn target_mean(&self) -> Option<f64> {
-        self.mean_target().map(|target| target.nearest)
+        self.mean_target().map(|target| target.approx)
     }
 }

@@ -2,17 +2,18 @@
 
 use crate::analysis::answer::Analysis;
 use crate::base::error::Result;
-use crate::base::words::shorten;
+use crate::base::words::truncate_text;
 use crate::cli::terminal::wrapped;
 use crate::report::answer_table::AnswerTable;
 use crate::report::summary::Summary;
 use crate::report::wording::law_clauses::DISPLAY_INDENT;
 
 pub fn text(analysis: &Analysis<'_>) -> Result<String> {
-    let Summary { title, game, answer, mut caveats, verdict, .. } = Summary::of(analysis)?;
+    let Summary { title, game, answer, mut caveats, agreement: verdict, .. } =
+        Summary::new(analysis)?;
     let AnswerTable { table, caption, .. } = AnswerTable::short(analysis)?;
-    caveats.extend(verdict.filter(|_| analysis.agreement.is_doubtful()));
-    let heading = console::style(wrapped(&shorten(&title, 200))).bold().to_string();
+    caveats.extend(verdict.filter(|_| analysis.agreement.is_suspect()));
+    let heading = console::style(wrapped(&truncate_text(&title, 200))).bold().to_string();
     let mut parts: Vec<String> = vec![heading + &wrapped(&game)];
     parts.extend(answer.iter().map(|text| paragraph(text)));
     parts.push(table.render() + &wrapped(&caption));

@@ -6,21 +6,23 @@ use std::sync::Arc;
 use crate::base::error::Result;
 use crate::base::number::{Number, round_to_digits};
 use crate::base::text_table::{TextCell, TextTable};
-use crate::base::words::{counted, duration, grouped, shorten, significant};
+use crate::base::words::{
+    format_duration, format_integer, format_significant, pluralize, truncate_text,
+};
 use crate::cli::terminal::wrapped;
-use crate::experiment::precision::percent;
+use crate::experiment::precision::format_percent;
 use crate::experiment::scope::Variable;
 use crate::experiment::{Experiment, GridAxis, checks};
 use crate::sweep::estimate::SweepEstimate;
 use crate::sweep::prepared::PreparedSweep;
 use crate::sweep::shard::Shard;
 
-const FIRST_JOBS: usize = 8;
-const FIRST_CASES: usize = 12;
+const MAX_LISTED_JOBS: usize = 8;
+const MAX_LISTED_CASES: usize = 12;
 
 /// Rough seconds for the plots and the page, which a dry run does not draw.
 const REPORT_SECONDS: f64 = 0.3;
-const REPORT_SECONDS_A_ROW: f64 = 10e-6;
+const REPORT_SECONDS_PER_ROW: f64 = 10e-6;
 
 /// What is known without looking at any point.
 pub fn grid(experiment: &Experiment, out: &Path) -> String {
@@ -33,9 +35,9 @@ pub fn grid(experiment: &Experiment, out: &Path) -> String {
     parts.retain(|part| !part.is_empty());
     let checks = match experiment.points - experiment.grid_points {
         0 => String::new(),
-        points => format!(", and its check values add {}", grouped(points)),
+        points => format!(", and its check values add {}", format_integer(points)),
     };
-    parts.push(format!("The grid has {}{checks}.\n", counted(experiment.grid_points, "point")));
+    parts.push(format!("The grid has {}{checks}.\n", pluralize(experiment.grid_points, "point")));
     parts.join("\n")
 }
 
@@ -48,13 +50,13 @@ fn axes(experiment: &Experiment) -> String {
     for axis in cases[0].axes.iter().filter(is_shared) {
         table.rows.push(vec![
             TextCell::text(&axis.name),
-            TextCell::figure(Some(axis.count as f64), 4),
+            TextCell::numeric(Some(axis.count as f64), 4),
             TextCell::text(values(experiment, axis)),
         ]);
     }
     let mut text = if table.rows.is_empty() { String::new() } else { table.render() };
-    for (case, number) in cases.iter().zip(1..).take(FIRST_CASES).filter(|_| cases.len() > 1) {
-        let own: Vec<String> = case
+    for (case, number) in cases.iter().zip(1..).take(MAX_LISTED_CASES).filter(|_| cases.len() > 1) {
+        let case_axes: Vec<String> = case
             .axes
             .iter()
             .filter(|axis| !is_shared(axis))
@@ -63,15 +65,15 @@ fn axes(experiment: &Experiment) -> String {
         let name = case
             .name
             .as_deref()
-            .map_or(number.to_string(), |name| format!("“{}”", shorten(name, 60)));
+            .map_or(number.to_string(), |name| format!("“{}”", truncate_text(name, 60)));
         text += &wrapped(&format!(
             "case {name}: {}",
-            if own.is_empty() { "the grid as it is".into() } else { own.join("; ") }
+            if case_axes.is_empty() { "the grid as it is".into() } else { case_axes.join("; ") }
         ));
     }
     text.extend(
-        (cases.len() > FIRST_CASES)
-            .then(|| format!("and {}\n", counted(cases.len() - FIRST_CASES, "more case"))),
+        (cases.len() > MAX_LISTED_CASES)
+            .then(|| format!("and {}\n", pluralize(cases.len() - MAX_LISTED_CASES, "more case"))),
     );
     text
 }
@@ -80,29 +82,29 @@ fn values(experiment: &Experiment, axis: &GridAxis) -> String {
     let checks: Vec<String> = experiment.checks_of(axis).iter().map(Number::to_string).collect();
     let checks =
         if checks.is_empty() { String::new() } else { format!("; check {}", checks.join(", ")) };
-    axis.describe() + &shorten(&checks, 60)
+    axis.describe() + &truncate_text(&checks, 60)
 }
 
 pub fn counts(sweep: &PreparedSweep) -> String {
     let (plan, scale) = (&sweep.plan, sweep.sample_scale());
-    let (rows, jobs, infeasible) = (plan.rows.len(), plan.distinct_jobs(), plan.infeasible());
+    let (rows, jobs, infeasible) = (plan.rows.len(), plan.distinct_jobs(), plan.infeasible_count());
     let mut total = if rows == jobs {
-        counted(scaled(jobs, scale), "job")
+        pluralize(scaled(jobs, scale), "job")
     } else {
-        let jobs = counted(scaled(jobs, scale), "distinct job");
-        format!("{} with {jobs}", counted(scaled(rows, scale), "row"))
+        let jobs = pluralize(scaled(jobs, scale), "distinct job");
+        format!("{} with {jobs}", pluralize(scaled(rows, scale), "row"))
     };
     if infeasible > 0 {
-        total += &format!("; {} infeasible", grouped(scaled(infeasible, scale)));
+        total += &format!("; {} infeasible", format_integer(scaled(infeasible, scale)));
     }
     if plan.filtered > 0 {
-        total += &format!("; `where` drops {}", counted(scaled(plan.filtered, scale), "point"));
+        total += &format!("; `where` drops {}", pluralize(scaled(plan.filtered, scale), "point"));
     }
     if scale > 1.0 {
         total = format!(
             "Only {} of them were checked, so a fault or a repeat elsewhere would not show. From \
              that sample: about {total}",
-            grouped(plan.examined)
+            format_integer(plan.examined)
         );
     }
     wrapped(&(total + "."))
@@ -110,10 +112,10 @@ pub fn counts(sweep: &PreparedSweep) -> String {
 
 /// A count in a sample, for the whole grid.
 fn scaled(count: usize, scale: f64) -> u64 {
-    if scale > 1.0 { roughly(count as f64 * scale) } else { count as u64 }
+    if scale > 1.0 { round_estimate(count as f64 * scale) } else { count as u64 }
 }
 
-fn roughly(count: f64) -> u64 {
+fn round_estimate(count: f64) -> u64 {
     round_to_digits(count, 2).round() as u64
 }
 
@@ -124,29 +126,31 @@ pub fn estimate(
     has_report: bool,
 ) -> String {
     let scale = sweep.sample_scale();
-    let whose =
-        shard.map_or(String::new(), |shard| format!("In shard {}/{}: ", shard.number, shard.of));
+    let prefix =
+        shard.map_or(String::new(), |shard| format!("In shard {}/{}: ", shard.number, shard.count));
     let mut sentences = vec![format!(
-        "{whose}{} stored already, {} to compute.",
-        grouped(scaled(estimate.counts.reused, scale)),
-        grouped(scaled(estimate.counts.computed, scale))
+        "{prefix}{} stored already, {} to compute.",
+        format_integer(scaled(estimate.counts.reused, scale)),
+        format_integer(scaled(estimate.counts.computed, scale))
     )];
-    let (mut all, mut rows) = (estimate.grid, sweep.plan.rows.len() as f64 * scale);
-    if let Some(share) = sweep.experiment.precision().filter(|_| sweep.plan.is_open_ended()) {
-        let mut aim =
-            format!("Seeds are then added until each median is known to ±{}", percent(share));
+    let (mut total, mut rows) = (estimate.grid, sweep.plan.rows.len() as f64 * scale);
+    if let Some(precision) = sweep.experiment.precision().filter(|_| sweep.plan.is_open_ended()) {
+        let mut aim = format!(
+            "Seeds are then added until each median is known to ±{}",
+            format_percent(precision)
+        );
         if sweep.experiment.points > sweep.experiment.grid_points {
-            aim += &format!(", or to ±{} at a check value", percent(checks::PRECISION));
+            aim += &format!(", or to ±{} at a check value", format_percent(checks::PRECISION));
         }
         sentences.push(match estimate.added {
             Some(added) => {
-                all.seconds += added.expense.seconds;
-                all.bytes += added.expense.bytes;
+                total.seconds += added.usage.seconds;
+                total.bytes += added.usage.bytes;
                 rows += added.rows;
                 format!(
                     "{aim}: about {} more to compute, going by the spread in {}.",
-                    counted(roughly(added.jobs), "job"),
-                    counted(added.sampled_cells, "cell")
+                    pluralize(round_estimate(added.jobs), "job"),
+                    pluralize(added.sampled_cells, "cell")
                 )
             }
             None => format!("{aim}. No cell could be tried in time, so that work is not counted."),
@@ -157,13 +161,13 @@ pub fn estimate(
         let basis = match estimate.timed_jobs {
             0 if !estimate.has_unfinished_trials => "In all".to_owned(),
             0 => "No job ended in time, so this guess may be far too low".to_owned(),
-            jobs => format!("From a sample of {}", counted(jobs, "job")),
+            jobs => format!("From a sample of {}", pluralize(jobs, "job")),
         };
         sentences.push(format!(
             "{basis}: about {} of computing on {}, and {} of disk space.",
-            duration(all.seconds),
-            counted(rayon::current_num_threads(), "thread"),
-            bytes(all.bytes)
+            format_duration(total.seconds),
+            pluralize(rayon::current_num_threads(), "thread"),
+            format_bytes(total.bytes)
         ));
         if estimate.has_unfinished_trials && estimate.timed_jobs > 0 {
             sentences.push(
@@ -172,19 +176,19 @@ pub fn estimate(
         }
     }
     if has_report && shard.is_none() {
-        let seconds = REPORT_SECONDS + rows * REPORT_SECONDS_A_ROW;
-        sentences.push(format!("The report takes roughly {} more.", duration(seconds)));
+        let seconds = REPORT_SECONDS + rows * REPORT_SECONDS_PER_ROW;
+        sentences.push(format!("The report takes roughly {} more.", format_duration(seconds)));
     }
     sentences.extend(estimate.warning.iter().map(|warning| format!("Note: {warning}.")));
     sentences.iter().map(|sentence| wrapped(sentence)).collect()
 }
 
-fn bytes(count: f64) -> String {
+fn format_bytes(count: f64) -> String {
     let (scale, unit) = [(1e12, "TB"), (1e9, "GB"), (1e6, "MB")]
         .into_iter()
         .find(|(scale, _)| count >= *scale)
         .unwrap_or((1e3, "kB"));
-    format!("{} {unit}", significant(count / scale, 2))
+    format!("{} {unit}", format_significant(count / scale, 2))
 }
 
 pub fn first_jobs(sweep: &PreparedSweep) -> Result<String> {
@@ -201,10 +205,10 @@ pub fn first_jobs(sweep: &PreparedSweep) -> Result<String> {
             .chain(variables.iter().map(|variable| experiment.scope.name_of(*variable))),
         1,
     );
-    for row in sweep.plan.rows.iter().take(FIRST_JOBS) {
+    for row in sweep.plan.rows.iter().take(MAX_LISTED_JOBS) {
         let point = row.point(experiment)?;
         let value = |variable: &Variable| {
-            shorten(&point.value(&experiment.scope, *variable).to_string(), 40)
+            truncate_text(&point.value(&experiment.scope, *variable).to_string(), 40)
         };
         let job = row.job.map_or("infeasible".into(), |job| job.id.to_string()[..12].to_owned());
         let values =

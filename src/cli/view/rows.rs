@@ -10,7 +10,7 @@ use crate::base::error::Result;
 use crate::cli::output::Output;
 
 /// So many values are held at once.
-const VALUES_AT_ONCE: usize = 2_000_000;
+const VALUES_PER_CHUNK: usize = 2_000_000;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum DataFormat {
@@ -31,7 +31,7 @@ pub fn print(
         DataFormat::Csv => output.write_csv([names.to_vec()])?,
         DataFormat::Json => output.write(|out| out.write_all(b"["))?,
     }
-    for (index, rows) in rows.chunks(VALUES_AT_ONCE / names.len().max(1)).enumerate() {
+    for (index, rows) in rows.chunks(VALUES_PER_CHUNK / names.len().max(1)).enumerate() {
         let columns: Vec<Vec<Datum>> =
             names.iter().map(|name| read(name, rows)).collect::<Result<_>>()?;
         if format == DataFormat::Csv {

@@ -8,7 +8,7 @@ use crate::cli::terminal;
 impl TextTable {
     /// Columns that do not fit the terminal go on in another block, beside the keys again.
     pub fn render(&self) -> String {
-        let blocks: Vec<Self> = self.blocks(terminal::width().unwrap_or(usize::MAX));
+        let blocks: Vec<Self> = self.split_to_width(terminal::width().unwrap_or(usize::MAX));
         blocks.iter().map(render_block).collect::<Vec<String>>().join("\n")
     }
 }
@@ -19,9 +19,9 @@ fn render_block(table: &TextTable) -> String {
         let is_text = table.rows.iter().all(|row| row[column].number.is_none());
         let is_outer = column < table.keys || column + 1 == table.headers.len();
         let has_words = table.rows.iter().any(|row| row[column].text.contains(char::is_alphabetic));
-        let side =
+        let alignment =
             if is_text && (is_outer || has_words) { Alignment::Left } else { Alignment::Right };
-        formats.push((table.width(column), side));
+        formats.push((table.width(column), alignment));
     }
     let mut text = format!("{}\n", console::style(line(&table.headers, &formats)).bold());
     for row in &table.rows {
@@ -35,6 +35,6 @@ fn line<'a>(texts: impl IntoIterator<Item = &'a String>, formats: &[(usize, Alig
     let padded = texts
         .into_iter()
         .zip(formats)
-        .map(|(text, (width, side))| pad_str(text, *width, *side, None));
+        .map(|(text, (width, alignment))| pad_str(text, *width, *alignment, None));
     padded.collect::<Vec<_>>().join(&" ".repeat(COLUMN_GAP)).trim_end().to_owned()
 }

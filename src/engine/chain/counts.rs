@@ -2,20 +2,20 @@
 
 use crate::base::error::Error;
 use crate::engine::tally::{Outcome, Tally};
-use crate::model::chain::Shape;
-use crate::model::script::GameEnding;
+use crate::model::chain::ChainShape;
+use crate::model::script::GameResult;
 
 /// Lengths below this are counted in place; the rest are listed and sorted.
-const SHORT: usize = 2048;
+const DENSE_LENGTHS: usize = 2048;
 
-pub struct BlockCounts<'a> {
+pub struct TallyBuilder<'a> {
     pub tally: Tally,
     short: Vec<u64>,
     long: Vec<u64>,
     outcomes: Option<&'a mut [Outcome]>,
 }
 
-pub fn empty_tally(players: usize, shape: Shape) -> Tally {
+pub fn empty_tally(players: usize, shape: ChainShape) -> Tally {
     Tally {
         ends: vec![0; shape.named_ends],
         totals: vec![0; shape.counters],
@@ -23,14 +23,14 @@ pub fn empty_tally(players: usize, shape: Shape) -> Tally {
     }
 }
 
-impl<'a> BlockCounts<'a> {
+impl<'a> TallyBuilder<'a> {
     pub fn new(tally: Tally, outcomes: Option<&'a mut [Outcome]>) -> Self {
-        Self { tally, short: vec![0; SHORT], long: Vec::new(), outcomes }
+        Self { tally, short: vec![0; DENSE_LENGTHS], long: Vec::new(), outcomes }
     }
 
     #[inline]
-    pub fn add(&mut self, game: usize, ending: GameEnding) {
-        self.add_alike(ending, 1);
+    pub fn add(&mut self, game: usize, ending: GameResult) {
+        self.add_many(ending, 1);
         if let Some(outcomes) = &mut self.outcomes {
             outcomes[game] = Outcome { rounds: ending.rounds, winner: ending.winner };
         }
@@ -38,9 +38,9 @@ impl<'a> BlockCounts<'a> {
 
     /// For games whose outcomes are not kept one by one.
     #[inline]
-    pub fn add_alike(&mut self, ending: GameEnding, games: u64) {
+    pub fn add_many(&mut self, ending: GameResult, games: u64) {
         match ending.rounds {
-            Some(rounds) if rounds < SHORT as u64 => self.short[rounds as usize] += games,
+            Some(rounds) if rounds < DENSE_LENGTHS as u64 => self.short[rounds as usize] += games,
             Some(rounds) => self.long.extend(std::iter::repeat_n(rounds, games as usize)),
             None => self.tally.unfinished += games,
         }
@@ -65,7 +65,7 @@ impl<'a> BlockCounts<'a> {
 }
 
 /// The rolls of one game in one round, beyond which a simulation gives up.
-pub const MOST_ROLLS_IN_ROUND: u64 = 1 << 20;
+pub const MAX_ROLLS_IN_ROUND: u64 = 1 << 20;
 
 pub fn too_many_rolls() -> Error {
     Error::infeasible("a simulated turn was still going after a million uses of `again`")

@@ -2,11 +2,11 @@
 
 use std::collections::VecDeque;
 
-use super::counts::{MOST_ROLLS_IN_ROUND, empty_tally, too_many_rolls};
+use super::counts::{MAX_ROLLS_IN_ROUND, empty_tally, too_many_rolls};
 use crate::base::error::Result;
-use crate::base::stop::Stop;
-use crate::base::stream::{Stream, stream};
-use crate::engine::crowd::seat_together;
+use crate::base::stop::CancelToken;
+use crate::base::stream::{RandomStream, seeded_stream};
+use crate::engine::crowd::combine_seats;
 use crate::engine::sampling::{binomial, hypergeometric};
 use crate::engine::tally::Tally;
 use crate::model::chain::{Chain, START};
@@ -14,27 +14,27 @@ use crate::model::graph::Target;
 use crate::model::simulation::{Simulation, Until};
 
 /// A chance is drawn as so many parts of this.
-const WHOLE: u64 = 1 << 62;
+const PROBABILITY_SCALE: u64 = 1 << 62;
 
 /// Rounds of one game, or turns of one seat's token, that have yet to be played.
 #[derive(Default)]
-struct Throng {
-    on_states: Vec<(u32, u64)>,
+struct Population {
+    by_state: Vec<(u32, u64)>,
     trapped: u64,
 }
 
-impl Throng {
+impl Population {
     fn at_start(games: u64) -> Self {
-        Self { on_states: vec![(START, games)], trapped: 0 }
+        Self { by_state: vec![(START, games)], trapped: 0 }
     }
 
     /// Keeps a uniform sample of so many.
-    fn thin(&mut self, mut wanted: u64, random: &mut Stream) {
-        let mut left = self.trapped + self.on_states.iter().map(|(_, games)| games).sum::<u64>();
+    fn subsample(&mut self, mut wanted: u64, random: &mut RandomStream) {
+        let mut left = self.trapped + self.by_state.iter().map(|(_, games)| games).sum::<u64>();
         if left == wanted {
             return;
         }
-        for (_, games) in &mut self.on_states {
+        for (_, games) in &mut self.by_state {
             left -= *games;
             *games = hypergeometric(random, *games, left, wanted);
             wanted -= *games;
@@ -43,74 +43,75 @@ impl Throng {
     }
 }
 
-pub fn simulate(chain: &Chain, simulation: &Simulation, stop: &Stop) -> Result<Tally> {
+pub fn simulate(chain: &Chain, simulation: &Simulation, cancel: &CancelToken) -> Result<Tally> {
     let ([high, low], seating) = (simulation.key.0, simulation.seating);
-    let mut splitter = Splitter {
+    let mut simulator = CrowdSimulator {
         chain,
-        stop,
-        random: stream("chain crowd", &[high, low]),
-        waiting: Waiting { counts: vec![0; chain.states()], order: VecDeque::new() },
-        moved: Waiting { counts: vec![0; chain.states()], order: VecDeque::new() },
-        shares: Vec::new(),
+        cancel,
+        random: seeded_stream("chain crowd", &[high, low]),
+        waiting: StateQueue { counts: vec![0; chain.states()], order: VecDeque::new() },
+        moved: StateQueue { counts: vec![0; chain.states()], order: VecDeque::new() },
+        conditional_probabilities: Vec::new(),
     };
     let tokens = seating.players / chain.shape.seats;
     if seating.until == Until::First || tokens == 1 {
-        return splitter.race(tokens, simulation);
+        return simulator.play_races(tokens, simulation);
     }
     // Until all have finished, each token plays to its own end, so they can be paired afterwards.
-    let alone: Vec<Tally> =
-        (0..tokens).map(|_| splitter.race(1, simulation)).collect::<Result<_>>()?;
-    let mut tally = seat_together(&alone, simulation, splitter.random);
-    for seat in alone {
+    let solo_tallies: Vec<Tally> =
+        (0..tokens).map(|_| simulator.play_races(1, simulation)).collect::<Result<_>>()?;
+    let mut tally = combine_seats(&solo_tallies, simulation, simulator.random);
+    for seat in solo_tallies {
         tally.merge(&Tally { totals: seat.totals, ..Tally::default() });
     }
     Ok(tally)
 }
 
 /// Games by state, first come first served, so that those on one state move together.
-struct Waiting {
+struct StateQueue {
     counts: Vec<u64>,
     order: VecDeque<u32>,
 }
 
-impl Waiting {
-    fn add(&mut self, state: u32, games: u64) {
+impl StateQueue {
+    fn push(&mut self, state: u32, games: u64) {
         if self.counts[state as usize] == 0 && games > 0 {
             self.order.push_back(state);
         }
         self.counts[state as usize] += games;
     }
 
-    fn take(&mut self) -> Option<(u32, u64)> {
+    fn pop(&mut self) -> Option<(u32, u64)> {
         let state = self.order.pop_front()?;
         Some((state, std::mem::take(&mut self.counts[state as usize])))
     }
 }
 
-struct Splitter<'a> {
+struct CrowdSimulator<'a> {
     chain: &'a Chain,
-    stop: &'a Stop,
-    random: Stream,
-    waiting: Waiting,
-    moved: Waiting,
-    shares: Vec<f64>,
+    cancel: &'a CancelToken,
+    random: RandomStream,
+    waiting: StateQueue,
+    moved: StateQueue,
+    conditional_probabilities: Vec<f64>,
 }
 
-impl Splitter<'_> {
+impl CrowdSimulator<'_> {
     /// Plays until the first of so many tokens finishes. The seats are independent, so the games that
     /// one seat ends take a uniform sample of each other seat's tokens with them.
-    fn race(&mut self, tokens: usize, simulation: &Simulation) -> Result<Tally> {
+    fn play_races(&mut self, tokens: usize, simulation: &Simulation) -> Result<Tally> {
         let mut tally = empty_tally(tokens * self.chain.shape.seats, self.chain.shape);
         let mut running = simulation.games;
-        let mut seats: Vec<Throng> = (0..tokens).map(|_| Throng::at_start(running)).collect();
+        let mut seats: Vec<Population> =
+            (0..tokens).map(|_| Population::at_start(running)).collect();
         for round in 1..=simulation.max_rounds {
             let before = running;
-            for (seat, throng) in seats.iter_mut().enumerate() {
-                throng.thin(running, &mut self.random);
-                running -= self.play_round(throng, seat, &mut tally)?;
+            for (seat, population) in seats.iter_mut().enumerate() {
+                population.subsample(running, &mut self.random);
+                running -= self.play_round(population, seat, &mut tally)?;
             }
             tally.record(round, before - running);
-            if seats.iter().all(|throng| throng.on_states.is_empty()) {
+            if seats.iter().all(|population| population.by_state.is_empty()) {
                 break;
             }
         }
@@ -119,38 +120,50 @@ impl Splitter<'_> {
     }
 
     /// Returns the games that end.
-    fn play_round(&mut self, throng: &mut Throng, seat: usize, tally: &mut Tally) -> Result<u64> {
+    fn play_round(
+        &mut self,
+        population: &mut Population,
+        seat: usize,
+        tally: &mut Tally,
+    ) -> Result<u64> {
         let chain = self.chain;
-        for (state, games) in throng.on_states.drain(..) {
-            self.waiting.add(state, games);
+        for (state, games) in population.by_state.drain(..) {
+            self.waiting.push(state, games);
         }
         let (mut ended, mut splits): (u64, u64) = (0, 0);
-        while let Some((state, mut games)) = self.waiting.take() {
-            self.stop.check()?;
+        while let Some((state, mut games)) = self.waiting.pop() {
+            self.cancel.check()?;
             splits += 1;
-            if splits > MOST_ROLLS_IN_ROUND + 1000 * chain.states() as u64 {
+            if splits > MAX_ROLLS_IN_ROUND + 1000 * chain.states() as u64 {
                 return Err(too_many_rolls());
             }
             // Each edge's chance, given that none before it was taken.
             let mut rest = 0.0;
-            self.shares.clear();
+            self.conditional_probabilities.clear();
             for edge in chain.edges(state).iter().rev() {
-                rest += chain.effect(*edge).chance;
-                self.shares.push(chain.effect(*edge).chance / rest);
+                rest += chain.effect(*edge).probability;
+                self.conditional_probabilities.push(chain.effect(*edge).probability / rest);
             }
-            for (edge, share) in chain.edges(state).iter().zip(self.shares.iter().rev()) {
+            for (edge, p) in
+                chain.edges(state).iter().zip(self.conditional_probabilities.iter().rev())
+            {
                 if games == 0 {
                     break;
                 }
-                let taken = binomial(&mut self.random, games, (share * WHOLE as f64) as u64, WHOLE);
+                let taken = binomial(
+                    &mut self.random,
+                    games,
+                    (p * PROBABILITY_SCALE as f64) as u64,
+                    PROBABILITY_SCALE,
+                );
                 games -= taken;
-                tally.add_gains(&chain.effect(*edge).gains, taken);
+                tally.add_increments(&chain.effect(*edge).increments, taken);
                 match edge.target() {
                     Target::SameRound(to) | Target::NextRound(to) if chain.is_trapped(to) => {
-                        throng.trapped += taken;
+                        population.trapped += taken;
                     }
-                    Target::SameRound(to) => self.waiting.add(to, taken),
-                    Target::NextRound(to) => self.moved.add(to, taken),
+                    Target::SameRound(to) => self.waiting.push(to, taken),
+                    Target::NextRound(to) => self.moved.push(to, taken),
                     Target::Exit(exit) => {
                         let exit = chain.exits[exit as usize];
                         ended += taken;
@@ -164,7 +177,7 @@ impl Splitter<'_> {
                 }
             }
         }
-        throng.on_states.extend(std::iter::from_fn(|| self.moved.take()));
+        population.by_state.extend(std::iter::from_fn(|| self.moved.pop()));
         Ok(ended)
     }
 }

@@ -1,9 +1,9 @@
 //! `roll` without a table: every game is played straight from its rules.
 
-use super::counts::{BlockCounts, empty_tally};
+use super::counts::{TallyBuilder, empty_tally};
 use crate::base::error::Result;
-use crate::base::stop::Stop;
-use crate::base::stream::stream;
+use crate::base::stop::CancelToken;
+use crate::base::stream::seeded_stream;
 use crate::engine::roll::BlockPlayer;
 use crate::engine::tally::{Outcome, Tally};
 use crate::model::script::ScriptedRules;
@@ -17,10 +17,10 @@ const PILOT_STEPS: u64 = 100_000_000;
 
 /// What a few trial games show.
 #[derive(Clone, Copy, Debug)]
-pub struct Pilot {
+pub struct PilotRun {
     pub steps_per_game: f64,
     /// They took all the steps that they may, and none of them ended.
-    pub is_fruitless: bool,
+    pub timed_out: bool,
     pub games: u64,
     /// Those of them that were still going at `max_rounds`.
     pub unfinished: u64,
@@ -32,19 +32,19 @@ pub struct DirectPlayer<'a> {
 }
 
 impl DirectPlayer<'_> {
-    pub fn pilot(&self, stop: &Stop) -> Result<Pilot> {
-        let mut referee = self.script.referee(self.simulation);
-        let mut random = stream("pilot", &self.simulation.key.0);
+    pub fn pilot(&self, cancel: &CancelToken) -> Result<PilotRun> {
+        let mut interpreter = self.script.runner(self.simulation);
+        let mut random = seeded_stream("pilot", &self.simulation.key.0);
         let (mut games, mut steps, mut has_ended, mut unfinished) = (0, 0, false, 0);
         while games < PILOT_GAMES.min(self.simulation.games) && steps < PILOT_STEPS {
-            let ending = referee.play(&mut random, PILOT_STEPS - steps, stop)?;
-            (games, steps) = (games + 1, steps + referee.steps());
+            let ending = interpreter.play(&mut random, PILOT_STEPS - steps, cancel)?;
+            (games, steps) = (games + 1, steps + interpreter.steps());
             has_ended |= ending.rounds.is_some();
             unfinished += u64::from(ending.rounds.is_none() && steps < PILOT_STEPS);
         }
-        Ok(Pilot {
+        Ok(PilotRun {
             steps_per_game: steps as f64 / games.max(1) as f64,
-            is_fruitless: steps >= PILOT_STEPS && !has_ended,
+            timed_out: steps >= PILOT_STEPS && !has_ended,
             games,
             unfinished,
         })
@@ -61,16 +61,16 @@ impl BlockPlayer for DirectPlayer<'_> {
         block: u64,
         games: usize,
         outcomes: Option<&mut [Outcome]>,
-        stop: &Stop,
+        cancel: &CancelToken,
     ) -> Result<Tally> {
         let ([high, low], players) = (self.simulation.key.0, self.simulation.seating.players);
-        let mut random = stream("rules", &[high, low, block]);
-        let mut referee = self.script.referee(self.simulation);
+        let mut random = seeded_stream("rules", &[high, low, block]);
+        let mut interpreter = self.script.runner(self.simulation);
         let mut counts =
-            BlockCounts::new(empty_tally(players, self.script.shape(players)), outcomes);
+            TallyBuilder::new(empty_tally(players, self.script.shape(players)), outcomes);
         for game in 0..games {
-            counts.add(game, referee.play(&mut random, u64::MAX, stop)?);
-            counts.tally.add_gains(referee.totals(), 1);
+            counts.add(game, interpreter.play(&mut random, u64::MAX, cancel)?);
+            counts.tally.add_increments(interpreter.totals(), 1);
         }
         Ok(counts.finish())
     }

@@ -3,7 +3,7 @@
 use dashu_ratio::RBig;
 
 use crate::base::error::{Error, Result};
-use crate::base::stop::Stop;
+use crate::base::stop::CancelToken;
 use crate::engine::rational::{RationalRow, expected_rewards};
 use crate::model::chain::{Chain, START};
 use crate::model::graph::Target;
@@ -17,34 +17,34 @@ pub struct Fractions {
 }
 
 /// The chain must hold every seat.
-pub fn solve(chain: &Chain, stop: &Stop) -> Result<Fractions> {
+pub fn solve(chain: &Chain, cancel: &CancelToken) -> Result<Fractions> {
     let mut rows: Vec<RationalRow> = Vec::new();
     for state in 0..chain.states() as u32 {
         // The rounds that end, and then each seat's wins.
         let rewards: Vec<RBig> = vec![RBig::ZERO; 1 + chain.shape.seats];
         let mut row = RationalRow { moves: Vec::new(), rewards };
         for &edge in chain.edges(state) {
-            let chance = chain.effect(edge).exact_chance.exact().ok_or_else(|| {
+            let p = chain.effect(edge).exact_probability.to_rational().ok_or_else(|| {
                 Error::input(
                     "this game has a chance that is no fraction, or one of over 1,200 digits",
                 )
                 .hint("leave out `--fraction`")
             })?;
             if !edge.stays_in_round() {
-                row.rewards[0] += &chance;
+                row.rewards[0] += &p;
             }
             match edge.target() {
-                Target::SameRound(to) | Target::NextRound(to) => row.moves.push((to, chance)),
+                Target::SameRound(to) | Target::NextRound(to) => row.moves.push((to, p)),
                 Target::Exit(exit) => {
                     if let Some(winner) = chain.exits[exit as usize].winner {
-                        row.rewards[1 + usize::from(winner)] += chance;
+                        row.rewards[1 + usize::from(winner)] += p;
                     }
                 }
             }
         }
         rows.push(row);
     }
-    let mut totals = expected_rewards(&rows, START, stop)?.into_iter();
+    let mut totals = expected_rewards(&rows, START, cancel)?.into_iter();
     let mean = totals.next().flatten().map(|mean| mean.to_string());
     let wins = totals.map(|wins| wins.expect("a game is won at most once").to_string()).collect();
     Ok(Fractions { mean, wins })

@@ -14,18 +14,18 @@ use crate::model::scalar::{Scalar, gcd};
 const CELLS_PER_OUTCOME: usize = 16;
 const CELLS_IN_INNER_CACHE: usize = 1 << 15;
 const CELLS_IN_OUTER_CACHE: usize = 1 << 18;
-const MOST_CELLS: usize = 1 << 24;
+const MAX_CELLS: usize = 1 << 24;
 
 /// One random word chooses four cells.
-const WIDEST: usize = 1 << 13;
+const MAX_ROW_WIDTH: usize = 1 << 13;
 
 /// Where a draw leads: the first cell of a row, above two bits for its flags.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub struct Hop(u32);
+pub struct Transition(u32);
 
-impl Hop {
+impl Transition {
     /// Stands in a cell in which outcomes meet.
-    pub const UNDECIDED: Self = Self(u32::MAX);
+    pub const AMBIGUOUS: Self = Self(u32::MAX);
     const ENDS_TURN: u32 = 1;
     const IS_EXIT: u32 = 2;
 
@@ -52,10 +52,10 @@ impl Hop {
 
 /// One outcome's part of its state's line.
 #[derive(Clone, Copy)]
-pub struct OutcomeSpan {
+pub struct OutcomeInterval {
     /// In cells.
     start: f64,
-    pub hop: Hop,
+    pub transition: Transition,
     pub effect: u32,
 }
 
@@ -66,59 +66,61 @@ pub struct GuideTable {
     pub width: u32,
     /// 2³² over the width, rounded up. It divides the width's multiples below 2³² exactly.
     reciprocal: u64,
-    pub cells: Vec<Hop>,
+    pub cells: Vec<Transition>,
     /// For each cell, its effect, if there are counters.
     pub effects: Vec<u32>,
     /// The chain's effects, and after them one that adds nothing.
     pub effect_count: usize,
-    spans: Vec<OutcomeSpan>,
+    intervals: Vec<OutcomeInterval>,
     /// For each row, where its spans start and end.
     bounds: Vec<[u32; 2]>,
-    pub start: Hop,
+    pub start: Transition,
     /// It leads only to itself.
-    pub trapped: Hop,
+    pub trapped: Transition,
 }
 
 impl GuideTable {
     pub fn new(chain: &Chain) -> Self {
         let exits = chain.exits.len() as u32;
-        let denominator = common_denominator(chain, widest_row(chain, CELLS_IN_OUTER_CACHE));
-        let width = denominator.unwrap_or(widest_row(chain, CELLS_IN_INNER_CACHE)) as u32;
-        let of_state = |state: u32, flags: u32| Hop::new((exits + 1 + state) * width, flags);
-        let trapped = Hop::new(exits * width, Hop::ENDS_TURN);
-        let idle = OutcomeSpan { start: 0.0, hop: trapped, effect: chain.effects.len() as u32 };
-        let mut spans: Vec<OutcomeSpan> = vec![idle];
+        let denominator = common_denominator(chain, max_row_width(chain, CELLS_IN_OUTER_CACHE));
+        let width = denominator.unwrap_or(max_row_width(chain, CELLS_IN_INNER_CACHE)) as u32;
+        let to_state = |state: u32, flags: u32| Transition::new((exits + 1 + state) * width, flags);
+        let trapped = Transition::new(exits * width, Transition::ENDS_TURN);
+        let idle =
+            OutcomeInterval { start: 0.0, transition: trapped, effect: chain.effects.len() as u32 };
+        let mut intervals: Vec<OutcomeInterval> = vec![idle];
         let mut bounds: Vec<[u32; 2]> = vec![[0, 1]; exits as usize + 1];
         for state in 0..chain.states() as u32 {
-            let total: f64 = drawn_edges(chain, state).map(|edge| chain.effect(edge).chance).sum();
-            let (first, mut before) = (spans.len() as u32, 0.0);
+            let total: f64 =
+                drawn_edges(chain, state).map(|edge| chain.effect(edge).probability).sum();
+            let (first, mut cumulative) = (intervals.len() as u32, 0.0);
             for edge in drawn_edges(chain, state) {
-                let hop = match edge.target() {
+                let transition = match edge.target() {
                     Target::SameRound(to) | Target::NextRound(to) if chain.is_trapped(to) => {
                         trapped
                     }
-                    Target::SameRound(to) => of_state(to, 0),
-                    Target::NextRound(to) => of_state(to, Hop::ENDS_TURN),
-                    Target::Exit(exit) => Hop::new(exit * width, Hop::IS_EXIT),
+                    Target::SameRound(to) => to_state(to, 0),
+                    Target::NextRound(to) => to_state(to, Transition::ENDS_TURN),
+                    Target::Exit(exit) => Transition::new(exit * width, Transition::IS_EXIT),
                 };
-                let start = before / total.max(f64::MIN_POSITIVE) * f64::from(width);
+                let start = cumulative / total.max(f64::MIN_POSITIVE) * f64::from(width);
                 let start = if denominator.is_some() { start.round() } else { start };
-                spans.push(OutcomeSpan { start, hop, effect: edge.effect });
-                before += chain.effect(edge).chance;
+                intervals.push(OutcomeInterval { start, transition, effect: edge.effect });
+                cumulative += chain.effect(edge).probability;
             }
-            bounds.push([first, spans.len() as u32]);
+            bounds.push([first, intervals.len() as u32]);
         }
-        let of_start = bounds[(exits + 1 + START) as usize];
-        bounds[..exits as usize].fill(of_start);
+        let start_bounds = bounds[(exits + 1 + START) as usize];
+        bounds[..exits as usize].fill(start_bounds);
         let mut table = Self {
             width,
             reciprocal: (1u64 << 32).div_ceil(width.into()),
             cells: Vec::with_capacity(bounds.len() * width as usize),
             effects: Vec::new(),
             effect_count: chain.effects.len() + 1,
-            spans,
+            intervals,
             bounds,
-            start: of_state(START, 0),
+            start: to_state(START, 0),
             trapped,
         };
         table.fill_cells(chain.shape.counters > 0);
@@ -127,13 +129,13 @@ impl GuideTable {
 
     fn fill_cells(&mut self, has_counters: bool) {
         for &[first, end] in &self.bounds {
-            let mut rest = &self.spans[first as usize..end as usize];
+            let mut rest = &self.intervals[first as usize..end as usize];
             for cell in (0..self.width).map(f64::from) {
                 while rest.get(1).is_some_and(|next| next.start <= cell) {
                     rest = &rest[1..];
                 }
                 let is_shared = rest.get(1).is_some_and(|next| next.start < cell + 1.0);
-                self.cells.push(if is_shared { Hop::UNDECIDED } else { rest[0].hop });
+                self.cells.push(if is_shared { Transition::AMBIGUOUS } else { rest[0].transition });
                 if has_counters {
                     self.effects.push(rest[0].effect);
                 }
@@ -143,43 +145,44 @@ impl GuideTable {
 
     /// The outcome at a point of the cell, which `within` gives from 0 to 1.
     #[cold]
-    pub fn decide(&self, cell: usize, within: f64) -> OutcomeSpan {
+    pub fn resolve(&self, cell: usize, offset: f64) -> OutcomeInterval {
         let [first, end] = self.bounds[cell / self.width as usize];
-        let spans = &self.spans[first as usize..end as usize];
-        let point = (cell % self.width as usize) as f64 + within;
-        spans[spans.partition_point(|span| span.start <= point) - 1]
+        let intervals = &self.intervals[first as usize..end as usize];
+        let point = (cell % self.width as usize) as f64 + offset;
+        intervals[intervals.partition_point(|interval| interval.start <= point) - 1]
     }
 
     /// Which of the chain's exits the hop is.
     #[inline]
-    pub fn exit_of(&self, hop: Hop) -> usize {
-        ((hop.first_cell() as u64 * self.reciprocal) >> 32) as usize
+    pub fn exit_index(&self, transition: Transition) -> usize {
+        ((transition.first_cell() as u64 * self.reciprocal) >> 32) as usize
     }
 }
 
-fn widest_row(chain: &Chain, cached_cells: usize) -> u64 {
+fn max_row_width(chain: &Chain, cached_cells: usize) -> u64 {
     let rows = chain.exits.len() + 1 + chain.states();
     let outcomes = chain.graph.edge_count().div_ceil(chain.states());
-    let cells = (CELLS_PER_OUTCOME * outcomes).max(cached_cells / rows).min(MOST_CELLS / rows);
-    cells.clamp(1, WIDEST) as u64
+    let cells = (CELLS_PER_OUTCOME * outcomes).max(cached_cells / rows).min(MAX_CELLS / rows);
+    cells.clamp(1, MAX_ROW_WIDTH) as u64
 }
 
 /// The least number, up to `most`, of which every chance that is drawn is a whole number of parts.
-fn common_denominator(chain: &Chain, most: u64) -> Option<u64> {
+fn common_denominator(chain: &Chain, max: u64) -> Option<u64> {
     let mut common: u64 = 1;
     for state in 0..chain.states() as u32 {
-        let chances = || drawn_edges(chain, state).map(|edge| &chain.effect(edge).exact_chance);
+        let probabilities =
+            || drawn_edges(chain, state).map(|edge| &chain.effect(edge).exact_probability);
         let mut total = Scalar::ZERO;
-        for chance in chances() {
-            total = total.plus(chance);
+        for p in probabilities() {
+            total = total.plus(p);
             if !matches!(total, Scalar::Small(..)) {
                 return None;
             }
         }
-        for chance in chances() {
-            let Scalar::Small(_, bottom) = chance.over(&total) else { return None };
-            common = common.checked_mul(bottom as u64 / gcd(common, bottom as u64))?;
-            if common > most {
+        for p in probabilities() {
+            let Scalar::Small(_, denominator) = p.divided_by(&total) else { return None };
+            common = common.checked_mul(denominator as u64 / gcd(common, denominator as u64))?;
+            if common > max {
                 return None;
             }
         }
@@ -191,7 +194,7 @@ fn common_denominator(chain: &Chain, most: u64) -> Option<u64> {
 /// some edge is left.
 fn drawn_edges(chain: &Chain, state: u32) -> impl Iterator<Item = Edge> {
     chain.edges(state).iter().copied().filter(move |edge| {
-        let counts = || chain.effect(*edge).gains.iter().any(|gain| *gain != 0.0);
-        edge.target() != Target::SameRound(state) || counts()
+        let changes_counter = || chain.effect(*edge).increments.iter().any(|gain| *gain != 0.0);
+        edge.target() != Target::SameRound(state) || changes_counter()
     })
 }

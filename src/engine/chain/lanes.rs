@@ -7,19 +7,19 @@ use std::hint::select_unpredictable;
 
 use rand::{Rng, RngExt, SeedableRng};
 
-use super::guide::{GuideTable, Hop};
-use crate::base::stream::Stream;
+use super::guide::{GuideTable, Transition};
+use crate::base::stream::RandomStream;
 
 /// Races that are played side by side, so that their look-ups overlap. The dice depend on these two.
 pub const LANES: usize = 16;
 /// A lane notes its exits in the bits of one word.
-pub const LONGEST_BURST: usize = u32::BITS as usize;
+pub const MAX_BURST: usize = u32::BITS as usize;
 
 /// Each random word serves this many lanes, each with one of its digits in the base of a row's width.
 const LANES_PER_WORD: usize = 4;
 
 /// A power of two, and at least the most players.
-const QUEUE: usize = 64;
+const QUEUE_LEN: usize = 64;
 
 #[derive(Clone, Copy)]
 pub struct RaceEnd {
@@ -28,35 +28,35 @@ pub struct RaceEnd {
     pub exit: usize,
 }
 
-pub struct Races<'a> {
+pub struct RaceLanes<'a> {
     table: &'a GuideTable,
     tokens: usize,
     /// The first chooses the cells, and the second decides within a cell.
-    randoms: [Stream; 2],
+    streams: [RandomStream; 2],
     /// Each lane's mover.
-    movers: [Hop; LANES],
+    movers: [Transition; LANES],
     /// The turns that each lane's race has completed.
     pub turns: [u64; LANES],
     /// With several tokens: at n, the token that takes a lane's turn n, from its second round on.
-    queues: [[Hop; QUEUE]; LANES],
+    queues: [[Transition; QUEUE_LEN]; LANES],
     /// The hops of the last burst.
-    trace: [[Hop; LANES]; LONGEST_BURST],
+    trace: [[Transition; LANES]; MAX_BURST],
     /// The uses of each effect, if there are counters.
-    pub hits: Vec<u64>,
+    pub effect_counts: Vec<u64>,
 }
 
-impl<'a> Races<'a> {
-    pub fn new(table: &'a GuideTable, tokens: usize, mut random: Stream) -> Self {
-        debug_assert!((1..=QUEUE).contains(&tokens));
+impl<'a> RaceLanes<'a> {
+    pub fn new(table: &'a GuideTable, tokens: usize, mut random: RandomStream) -> Self {
+        debug_assert!((1..=QUEUE_LEN).contains(&tokens));
         Self {
             table,
             tokens,
-            randoms: [Stream::from_rng(&mut random), Stream::from_rng(&mut random)],
+            streams: [RandomStream::from_rng(&mut random), RandomStream::from_rng(&mut random)],
             movers: [table.start; LANES],
             turns: [0; LANES],
-            queues: [[table.start; QUEUE]; LANES],
-            trace: [[table.start; LANES]; LONGEST_BURST],
-            hits: vec![0; if table.effects.is_empty() { 0 } else { table.effect_count }],
+            queues: [[table.start; QUEUE_LEN]; LANES],
+            trace: [[table.start; LANES]; MAX_BURST],
+            effect_counts: vec![0; if table.effects.is_empty() { 0 } else { table.effect_count }],
         }
     }
 
@@ -71,9 +71,10 @@ impl<'a> Races<'a> {
     }
 
     /// Whether every token of the lane's race is in a trap.
-    pub fn is_hopeless(&self, lane: usize) -> bool {
+    pub fn is_all_trapped(&self, lane: usize) -> bool {
         let (turns, trapped) = (self.turns[lane] as usize, self.table.trapped);
-        let mut waiting = (1..self.tokens).map(|ahead| self.queues[lane][(turns + ahead) % QUEUE]);
+        let mut waiting =
+            (1..self.tokens).map(|ahead| self.queues[lane][(turns + ahead) % QUEUE_LEN]);
         turns >= self.tokens
             && self.movers[lane] == trapped
             && waiting.all(|token| token == trapped)
@@ -81,30 +82,33 @@ impl<'a> Races<'a> {
 
     /// Makes so many draws in each lane. `take` gets the races that ended, with their lanes.
     #[inline]
-    pub fn burst(&mut self, draws: usize, mut take: impl FnMut(usize, RaceEnd)) {
-        match (self.tokens, self.hits.is_empty()) {
+    pub fn play_burst(&mut self, draws: usize, mut on_end: impl FnMut(usize, RaceEnd)) {
+        match (self.tokens, self.effect_counts.is_empty()) {
             (1, true) => self.play::<true, false>(draws),
             (1, false) => self.play::<true, true>(draws),
             (_, true) => self.play::<false, false>(draws),
             (_, false) => self.play::<false, true>(draws),
         }
         // For each draw, the turns of the burst up to it; and a bit for each draw that was an exit.
-        let mut turns_by: [[u32; LANES]; LONGEST_BURST] = [[0; LANES]; LONGEST_BURST];
+        let mut cumulative_turns: [[u32; LANES]; MAX_BURST] = [[0; LANES]; MAX_BURST];
         let (mut turns, mut exits) = ([0u32; LANES], [0u32; LANES]);
-        for (draw, hops) in self.trace[..draws].iter().enumerate() {
-            for (lane, hop) in hops.iter().enumerate() {
-                turns[lane] += u32::from(hop.ends_turn());
-                exits[lane] |= u32::from(hop.is_exit()) << draw;
+        for (draw, transitions) in self.trace[..draws].iter().enumerate() {
+            for (lane, transition) in transitions.iter().enumerate() {
+                turns[lane] += u32::from(transition.ends_turn());
+                exits[lane] |= u32::from(transition.is_exit()) << draw;
             }
-            turns_by[draw] = turns;
+            cumulative_turns[draw] = turns;
         }
         for (lane, mut exits) in exits.into_iter().enumerate() {
             let (mut carried, mut counted) = (self.turns[lane], 0);
             while exits != 0 {
                 let draw = exits.trailing_zeros() as usize;
-                let turns = carried + u64::from(turns_by[draw][lane] - counted);
-                take(lane, RaceEnd { turns, exit: self.table.exit_of(self.trace[draw][lane]) });
-                (carried, counted) = (0, turns_by[draw][lane]);
+                let turns = carried + u64::from(cumulative_turns[draw][lane] - counted);
+                on_end(
+                    lane,
+                    RaceEnd { turns, exit: self.table.exit_index(self.trace[draw][lane]) },
+                );
+                (carried, counted) = (0, cumulative_turns[draw][lane]);
                 exits &= exits - 1;
             }
             self.turns[lane] = carried + u64::from(turns[lane] - counted);
@@ -118,14 +122,14 @@ impl<'a> Races<'a> {
         // Refusing a few words makes all the digits exactly even (N. Brackett-Rozinsky and D. Lemire,
         // "Batched ranged random integer generation", Software: Practice and Experience 55, 2025).
         let batches = width.pow(LANES_PER_WORD as u32);
-        let refused = batches.wrapping_neg() % batches;
+        let rejection_threshold = batches.wrapping_neg() % batches;
         let mut turns: [usize; LANES] = self.turns.map(|turns| turns as usize);
         // A copy of the generator stays in registers.
-        let mut random = self.randoms[0].clone();
-        for hops in &mut self.trace[..draws] {
+        let mut random = self.streams[0].clone();
+        for transitions in &mut self.trace[..draws] {
             for word in 0..LANES / LANES_PER_WORD {
                 let mut bits = random.next_u64();
-                while bits.wrapping_mul(batches) < refused {
+                while bits.wrapping_mul(batches) < rejection_threshold {
                     bits = random.next_u64();
                 }
                 for part in 0..LANES_PER_WORD {
@@ -133,33 +137,33 @@ impl<'a> Races<'a> {
                     let digits = u128::from(bits) * u128::from(width);
                     bits = digits as u64;
                     let cell = self.movers[lane].first_cell() + (digits >> 64) as usize;
-                    let mut hop = cells[cell];
+                    let mut transition = cells[cell];
                     let mut effect = if COUNTS { table.effects[cell] } else { 0 };
-                    if hop == Hop::UNDECIDED {
-                        let span = table.decide(cell, self.randoms[1].random());
-                        (hop, effect) = (span.hop, span.effect);
+                    if transition == Transition::AMBIGUOUS {
+                        let interval = table.resolve(cell, self.streams[1].random());
+                        (transition, effect) = (interval.transition, interval.effect);
                     }
                     if COUNTS {
-                        self.hits[effect as usize] += 1;
+                        self.effect_counts[effect as usize] += 1;
                     }
-                    hops[lane] = hop;
+                    transitions[lane] = transition;
                     if !SOLO {
                         let (queue, turn) = (&mut self.queues[lane], turns[lane]);
-                        queue[(turn + tokens) % QUEUE] = hop;
+                        queue[(turn + tokens) % QUEUE_LEN] = transition;
                         let is_first_move = turn + 1 < tokens;
                         let next = select_unpredictable(
                             is_first_move,
                             table.start,
-                            queue[(turn + 1) % QUEUE],
+                            queue[(turn + 1) % QUEUE_LEN],
                         );
-                        let turn = turn + usize::from(hop.ends_turn());
-                        turns[lane] = select_unpredictable(hop.is_exit(), 0, turn);
-                        hop = select_unpredictable(hop.ends_turn(), next, hop);
+                        let turn = turn + usize::from(transition.ends_turn());
+                        turns[lane] = select_unpredictable(transition.is_exit(), 0, turn);
+                        transition = select_unpredictable(transition.ends_turn(), next, transition);
                     }
-                    self.movers[lane] = hop;
+                    self.movers[lane] = transition;
                 }
             }
         }
-        self.randoms[0] = random;
+        self.streams[0] = random;
     }
 }

@@ -2,30 +2,32 @@
 
 /// Pushes in a row with one source and one share, as a fair die makes. A large chain is stepped
 /// as fast as it can be read from memory, and this way it takes under half the bytes.
-struct PushRun {
+struct EntryRun {
     from: u32,
     count: u32,
-    share: f64,
+    coefficient: f64,
 }
 
 #[derive(Default)]
-pub struct Pushes {
-    runs: Vec<PushRun>,
+pub struct SparseOperator {
+    runs: Vec<EntryRun>,
     targets: Vec<u32>,
 }
 
-impl Pushes {
-    pub fn add(&mut self, from: u32, to: u32, share: f64) {
+impl SparseOperator {
+    pub fn add(&mut self, from: u32, to: u32, coefficient: f64) {
         // A run reads its source once, so it cannot go on after a push to that very slot.
         let has_changed = self.targets.last() == Some(&from);
         match self.runs.last_mut() {
-            Some(run) if run.from == from && run.share == share && !has_changed => run.count += 1,
-            _ => self.runs.push(PushRun { from, count: 1, share }),
+            Some(run) if run.from == from && run.coefficient == coefficient && !has_changed => {
+                run.count += 1
+            }
+            _ => self.runs.push(EntryRun { from, count: 1, coefficient }),
         }
         self.targets.push(to);
     }
 
-    pub fn count(&self) -> usize {
+    pub fn entry_count(&self) -> usize {
         self.targets.len()
     }
 
@@ -34,7 +36,7 @@ impl Pushes {
         for run in &self.runs {
             let targets;
             (targets, rest) = rest.split_at(run.count as usize);
-            let amount = slots[run.from as usize] * run.share;
+            let amount = slots[run.from as usize] * run.coefficient;
             for to in targets {
                 slots[*to as usize] += amount;
             }

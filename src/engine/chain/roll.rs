@@ -1,20 +1,20 @@
 //! `roll` on a chain: one draw for each pass through the rules, whatever dice that pass throws.
 
-use super::counts::{BlockCounts, MOST_ROLLS_IN_ROUND, empty_tally, too_many_rolls};
+use super::counts::{MAX_ROLLS_IN_ROUND, TallyBuilder, empty_tally, too_many_rolls};
 use super::guide::GuideTable;
-use super::lanes::{LANES, LONGEST_BURST, RaceEnd, Races};
+use super::lanes::{LANES, MAX_BURST, RaceEnd, RaceLanes};
 use crate::base::error::Result;
-use crate::base::stop::Stop;
-use crate::base::stream::{Stream, stream};
+use crate::base::stop::CancelToken;
+use crate::base::stream::{RandomStream, seeded_stream};
 use crate::engine::roll::BlockPlayer;
 use crate::engine::tally::{Outcome, Tally};
 use crate::model::chain::Chain;
-use crate::model::script::GameEnding;
+use crate::model::script::GameResult;
 use crate::model::simulation::{Simulation, Until};
 
 pub const NAME: &str = "chain";
 
-const QUICK_COUNTS: usize = 4096;
+const DENSE_COUNT_SLOTS: usize = 4096;
 
 /// The trial games, each of which is given up after so many rounds.
 const PILOT_GAMES: usize = 32;
@@ -32,52 +32,58 @@ impl<'a> ChainPlayer<'a> {
     }
 
     /// How long a game is, by a few trial games. The cut into blocks depends on this.
-    pub fn rounds_per_game(&self, stop: &Stop) -> Result<f64> {
+    pub fn rounds_per_game(&self, cancel: &CancelToken) -> Result<f64> {
         let Self { chain, table, simulation } = *self;
         let trial =
             Simulation { max_rounds: simulation.max_rounds.min(PILOT_ROUNDS), ..*simulation };
-        let tally =
-            ChainPlayer::new(chain, table, &trial).play_block(u64::MAX, PILOT_GAMES, None, stop)?;
+        let tally = ChainPlayer::new(chain, table, &trial).play_block(
+            u64::MAX,
+            PILOT_GAMES,
+            None,
+            cancel,
+        )?;
         // A game that falls into a trap is not played on.
-        let cut_short = if chain.has_traps() { 1 } else { simulation.max_rounds };
+        let unfinished_rounds = if chain.has_traps() { 1 } else { simulation.max_rounds };
         let ended: u64 = tally.lengths.iter().map(|(rounds, games)| rounds * games).sum();
-        Ok((ended + tally.unfinished * cut_short) as f64 / tally.games() as f64)
+        Ok((ended + tally.unfinished * unfinished_rounds) as f64 / tally.games() as f64)
     }
 
     /// Plays so many races, each until the first of its tokens finishes. `take` gets each race's
     /// number and end, unless it was given up. Returns the uses of each effect, if there are counters.
-    fn race(
+    fn play_races(
         &self,
-        random: Stream,
+        random: RandomStream,
         races: usize,
         tokens: usize,
-        stop: &Stop,
-        mut take: impl FnMut(usize, Option<RaceEnd>),
+        cancel: &CancelToken,
+        mut on_end: impl FnMut(usize, Option<RaceEnd>),
     ) -> Result<Vec<u64>> {
-        let mut track = Races::new(self.table, tokens, random);
+        let mut lanes = RaceLanes::new(self.table, tokens, random);
         // The race that each lane plays. A lane with a number past the last is parked.
-        let mut numbers: [usize; LANES] = std::array::from_fn(|lane| lane);
-        let (mut begun, mut unchecked_draws) = (LANES, 0);
+        let mut race_ids: [usize; LANES] = std::array::from_fn(|lane| lane);
+        let (mut next_race_id, mut unchecked_draws) = (LANES, 0);
         let mut last_seen: Vec<(usize, u64)> = Vec::new();
-        let most_turns = self.simulation.max_rounds * tokens as u64;
+        let max_turns = self.simulation.max_rounds * tokens as u64;
         loop {
-            for (lane, number) in numbers.iter_mut().enumerate() {
-                if *number < races && (track.turns[lane] >= most_turns || track.is_hopeless(lane)) {
-                    take(*number, None);
-                    (*number, begun) = (begun, begun + 1);
-                    track.restart(lane);
+            for (lane, race_id) in race_ids.iter_mut().enumerate() {
+                if *race_id < races
+                    && (lanes.turns[lane] >= max_turns || lanes.is_all_trapped(lane))
+                {
+                    on_end(*race_id, None);
+                    (*race_id, next_race_id) = (next_race_id, next_race_id + 1);
+                    lanes.restart(lane);
                 }
-                if *number >= races {
-                    track.park(lane);
+                if *race_id >= races {
+                    lanes.park(lane);
                 }
             }
-            if numbers.iter().all(|number| *number >= races) {
-                return stop.check().map(|()| track.hits);
+            if race_ids.iter().all(|race_id| *race_id >= races) {
+                return cancel.check().map(|()| lanes.effect_counts);
             }
-            if unchecked_draws >= MOST_ROLLS_IN_ROUND {
-                stop.check()?;
-                let mut seen: Vec<(usize, u64)> = numbers.into_iter().zip(track.turns).collect();
-                seen.retain(|(number, _)| *number < races);
+            if unchecked_draws >= MAX_ROLLS_IN_ROUND {
+                cancel.check()?;
+                let mut seen: Vec<(usize, u64)> = race_ids.into_iter().zip(lanes.turns).collect();
+                seen.retain(|(race_id, _)| *race_id < races);
                 if seen.iter().any(|progress| last_seen.contains(progress)) {
                     return Err(too_many_rolls());
                 }
@@ -85,15 +91,15 @@ impl<'a> ChainPlayer<'a> {
             }
             // A lane may run on into a race that is not wanted, unless counters would get its gains.
             let draws = match self.chain.shape.counters {
-                0 => LONGEST_BURST,
-                _ => (races.saturating_sub(begun) / LANES).clamp(1, LONGEST_BURST),
+                0 => MAX_BURST,
+                _ => (races.saturating_sub(next_race_id) / LANES).clamp(1, MAX_BURST),
             };
             unchecked_draws += draws as u64;
-            track.burst(draws, |lane, end| {
-                let number = std::mem::replace(&mut numbers[lane], begun);
-                begun += 1;
-                if number < races {
-                    take(number, Some(end));
+            lanes.play_burst(draws, |lane, end| {
+                let race_id = std::mem::replace(&mut race_ids[lane], next_race_id);
+                next_race_id += 1;
+                if race_id < races {
+                    on_end(race_id, Some(end));
                 }
             });
         }
@@ -101,18 +107,18 @@ impl<'a> ChainPlayer<'a> {
 
     /// A burst may play a race past its last round, which does not count.
     #[inline]
-    fn ending(&self, end: Option<RaceEnd>, tokens: usize) -> GameEnding {
-        let Some(RaceEnd { turns, exit }) = end else { return GameEnding::default() };
+    fn ending(&self, end: Option<RaceEnd>, tokens: usize) -> GameResult {
+        let Some(RaceEnd { turns, exit }) = end else { return GameResult::default() };
         let (rounds_before, seat) = match tokens {
             1 => (turns, 0),
             _ => (turns / tokens as u64, (turns % tokens as u64) as u8),
         };
         if rounds_before >= self.simulation.max_rounds {
-            return GameEnding::default();
+            return GameResult::default();
         }
         let exit = self.chain.exits[exit];
         let winner = exit.winner.map(|winner| winner + seat);
-        GameEnding { rounds: Some(rounds_before + 1), winner, name: exit.name }
+        GameResult { rounds: Some(rounds_before + 1), winner, name: exit.name }
     }
 }
 
@@ -135,9 +141,9 @@ impl Finishers {
         self.last_round = self.last_round.max(round);
     }
 
-    fn ending(self) -> GameEnding {
+    fn ending(self) -> GameResult {
         let rounds = (!self.is_unfinished).then_some(self.last_round);
-        GameEnding { rounds, winner: self.first.map(|(_, seat)| seat), name: None }
+        GameResult { rounds, winner: self.first.map(|(_, seat)| seat), name: None }
     }
 }
 
@@ -151,39 +157,42 @@ impl BlockPlayer for ChainPlayer<'_> {
         block: u64,
         games: usize,
         outcomes: Option<&mut [Outcome]>,
-        stop: &Stop,
+        cancel: &CancelToken,
     ) -> Result<Tally> {
         let ([high, low], seating) = (self.simulation.key.0, self.simulation.seating);
-        let random = stream("chain", &[high, low, block]);
+        let random = seeded_stream("chain", &[high, low, block]);
         // Short games are counted by their turns and exit first, which is quicker than by their ending.
         let exits = self.chain.exits.len();
-        let quick_turns = if outcomes.is_some() { 0 } else { QUICK_COUNTS / exits.max(1) };
-        let mut counts = BlockCounts::new(empty_tally(seating.players, self.chain.shape), outcomes);
+        let dense_turns = if outcomes.is_some() { 0 } else { DENSE_COUNT_SLOTS / exits.max(1) };
+        let mut counts =
+            TallyBuilder::new(empty_tally(seating.players, self.chain.shape), outcomes);
         let tokens = seating.players / self.chain.shape.seats;
         let hits = if tokens == 1 || seating.until == Until::First {
-            let mut quick: Vec<u32> = vec![0; quick_turns * exits];
-            let hits = self.race(
+            let mut dense_counts: Vec<u32> = vec![0; dense_turns * exits];
+            let hits = self.play_races(
                 random,
                 games,
                 tokens,
-                stop,
+                cancel,
                 #[inline(always)]
                 |game, end| match end {
-                    Some(RaceEnd { turns, exit }) if turns < quick_turns as u64 => {
-                        quick[turns as usize * exits + exit] += 1;
+                    Some(RaceEnd { turns, exit }) if turns < dense_turns as u64 => {
+                        dense_counts[turns as usize * exits + exit] += 1;
                     }
                     _ => counts.add(game, self.ending(end, tokens)),
                 },
             )?;
-            for (index, games) in quick.into_iter().enumerate().filter(|(_, games)| *games > 0) {
+            for (index, games) in
+                dense_counts.into_iter().enumerate().filter(|(_, games)| *games > 0)
+            {
                 let end = RaceEnd { turns: (index / exits) as u64, exit: index % exits };
-                counts.add_alike(self.ending(Some(end), tokens), games.into());
+                counts.add_many(self.ending(Some(end), tokens), games.into());
             }
             hits
         } else {
             // Each token plays to its own end, so each is a race by itself.
             let mut gathered: Vec<Finishers> = vec![Finishers::default(); games];
-            let hits = self.race(random, games * tokens, 1, stop, |token, end| {
+            let hits = self.play_races(random, games * tokens, 1, cancel, |token, end| {
                 gathered[token / tokens].add((token % tokens) as u8, self.ending(end, 1).rounds);
             })?;
             for (game, finishers) in gathered.into_iter().enumerate() {
@@ -192,7 +201,7 @@ impl BlockPlayer for ChainPlayer<'_> {
             hits
         };
         for (effect, hits) in self.chain.effects.iter().zip(hits) {
-            counts.tally.add_gains(&effect.gains, hits);
+            counts.tally.add_increments(&effect.increments, hits);
         }
         Ok(counts.finish())
     }

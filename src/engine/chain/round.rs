@@ -1,8 +1,8 @@
 //! One round, applied to a distribution over the states; and all the rounds at once.
 
-use super::pushes::Pushes;
+use super::pushes::SparseOperator;
 use super::visits;
-use crate::base::stop::Stop;
+use crate::base::stop::CancelToken;
 use crate::model::chain::{Chain, START};
 use crate::model::components::Components;
 use crate::model::graph::{Edge, Target};
@@ -10,7 +10,7 @@ use crate::model::graph::{Edge, Target};
 /// What happens in one round, and what has happened by its end. Each is a chance or an expectation
 /// over all games.
 #[derive(Clone, Debug, Default)]
-pub struct Flows {
+pub struct RoundFlows {
     /// The game ends in this round.
     pub finishing: f64,
     /// It enters a trap in this round.
@@ -20,61 +20,62 @@ pub struct Flows {
     pub done: f64,
     pub done_before: f64,
     /// It is in a trap.
-    pub stuck: f64,
+    pub trapped: f64,
     /// The turns of this round, in the games that end in it.
     pub last_turns: f64,
     /// Each seat's wins, then each named end, then each counter's gain.
-    pub marks: Vec<f64>,
+    pub rewards: Vec<f64>,
 }
 
-impl Flows {
-    pub fn none(chain: &Chain) -> Self {
-        let marks = chain.shape.seats + chain.shape.named_ends + chain.shape.counters;
-        Self { marks: vec![0.0; marks], ..Self::default() }
+impl RoundFlows {
+    pub fn zero(chain: &Chain) -> Self {
+        let rewards = chain.shape.seats + chain.shape.named_ends + chain.shape.counters;
+        Self { rewards: vec![0.0; rewards], ..Self::default() }
     }
 
-    pub fn add(&mut self, other: &Self, weight: f64) {
+    pub fn add_scaled(&mut self, other: &Self, weight: f64) {
         self.finishing += weight * other.finishing;
         self.trapping += weight * other.trapping;
         self.live += weight * other.live;
         self.done += weight * other.done;
         self.done_before += weight * other.done_before;
-        self.stuck += weight * other.stuck;
+        self.trapped += weight * other.trapped;
         self.last_turns += weight * other.last_turns;
-        for (mark, more) in self.marks.iter_mut().zip(&other.marks) {
-            *mark += weight * more;
+        for (reward, more) in self.rewards.iter_mut().zip(&other.rewards) {
+            *reward += weight * more;
         }
     }
 
     /// Sets the running totals, given the round before, if there was one.
-    pub fn after(mut self, before: Option<&Self>) -> Self {
+    pub fn accumulate(mut self, before: Option<&Self>) -> Self {
         self.done_before = before.map_or(0.0, |before| before.done);
         self.done = self.done_before + self.finishing;
-        self.stuck = before.map_or(0.0, |before| before.stuck) + self.trapping;
+        self.trapped = before.map_or(0.0, |before| before.trapped) + self.trapping;
         self
     }
 
     /// The game has not ended.
     pub fn unfinished(&self) -> f64 {
-        self.live + self.stuck
+        self.live + self.trapped
     }
 }
 
-pub struct Stepper<'a> {
+pub struct RoundOperator<'a> {
     chain: &'a Chain,
     /// The states on which a round can begin, the start first. A distribution is over these.
-    pub rests: Vec<u32>,
+    pub round_starts: Vec<u32>,
     /// From the mass on each state to its visits in this round.
-    within: Pushes,
+    within_round: SparseOperator,
     /// From the visits to the slots after the states: the rests, the exits, the traps, the counters.
-    onward: Pushes,
+    across_rounds: SparseOperator,
     slots: Vec<f64>,
 }
 
-impl<'a> Stepper<'a> {
+impl<'a> RoundOperator<'a> {
     /// `None` if the loops within a round are too tangled to solve.
-    pub fn new(chain: &'a Chain, stop: &Stop) -> Option<Self> {
-        let within = visits::count(chain, &chain.round_components, Edge::stays_in_round, stop)?;
+    pub fn new(chain: &'a Chain, cancel: &CancelToken) -> Option<Self> {
+        let within_round =
+            visits::visit_operator(chain, &chain.round_components, Edge::stays_in_round, cancel)?;
         let states = chain.states() as u32;
         let live = || (0..states).filter(|state| !chain.is_trapped(*state));
         let mut begins_round: Vec<bool> = vec![false; chain.states()];
@@ -84,21 +85,22 @@ impl<'a> Stepper<'a> {
             }
         }
         begins_round[START as usize] = true;
-        let rests: Vec<u32> = (0..states).filter(|state| begins_round[*state as usize]).collect();
+        let round_starts: Vec<u32> =
+            (0..states).filter(|state| begins_round[*state as usize]).collect();
         let mut slot_of: Vec<u32> = vec![0; chain.states()];
-        for (index, state) in rests.iter().enumerate() {
+        for (index, state) in round_starts.iter().enumerate() {
             slot_of[*state as usize] = states + index as u32;
         }
-        let first_exit = states + rests.len() as u32;
+        let first_exit = states + round_starts.len() as u32;
         let traps = first_exit + chain.exits.len() as u32;
 
-        let mut onward = Pushes::default();
+        let mut across_rounds = SparseOperator::default();
         let mut gains: Vec<f64> = vec![0.0; chain.shape.counters];
         for from in live() {
             for &edge in chain.edges(from) {
                 let effect = chain.effect(edge);
-                for (sum, gain) in gains.iter_mut().zip(&effect.gains) {
-                    *sum += effect.chance * gain;
+                for (sum, gain) in gains.iter_mut().zip(&effect.increments) {
+                    *sum += effect.probability * gain;
                 }
                 let to = match edge.target() {
                     Target::SameRound(to) | Target::NextRound(to) if chain.is_trapped(to) => traps,
@@ -106,92 +108,94 @@ impl<'a> Stepper<'a> {
                     Target::NextRound(to) => slot_of[to as usize],
                     Target::Exit(exit) => first_exit + exit,
                 };
-                onward.add(from, to, effect.chance);
+                across_rounds.add(from, to, effect.probability);
             }
             for (counter, sum) in gains.iter_mut().enumerate() {
                 if *sum != 0.0 {
                     let to = traps + 1 + counter as u32;
-                    onward.add(from, to, std::mem::take(sum));
+                    across_rounds.add(from, to, std::mem::take(sum));
                 }
             }
         }
         if chain.is_trapped(START) {
-            onward.add(START, traps, 1.0);
+            across_rounds.add(START, traps, 1.0);
         }
         let slots = vec![0.0; traps as usize + 1 + chain.shape.counters];
-        Some(Self { chain, rests, within, onward, slots })
+        Some(Self { chain, round_starts, within_round, across_rounds, slots })
     }
 
     /// The pushes in a round.
-    pub fn work(&self) -> u64 {
-        (self.within.count() + self.onward.count() + self.slots.len()) as u64
+    pub fn cost(&self) -> u64 {
+        (self.within_round.entry_count() + self.across_rounds.entry_count() + self.slots.len())
+            as u64
     }
 
     /// All the mass on one of the rests.
-    pub fn all_on(&self, rest: usize) -> Vec<f64> {
-        let mut mass: Vec<f64> = vec![0.0; self.rests.len()];
-        mass[rest] = 1.0;
+    pub fn point_mass(&self, start_index: usize) -> Vec<f64> {
+        let mut mass: Vec<f64> = vec![0.0; self.round_starts.len()];
+        mass[start_index] = 1.0;
         mass
     }
 
     /// Plays one round. The flows lack their running totals.
-    pub fn play(&mut self, mass: &mut [f64]) -> Flows {
-        self.spread(mass);
-        self.within.apply(&mut self.slots);
+    pub fn step(&mut self, mass: &mut [f64]) -> RoundFlows {
+        self.scatter(mass);
+        self.within_round.apply(&mut self.slots);
         self.gather(mass)
     }
 
     /// Plays on to the end. The flows are the sums over all rounds, and `mass` becomes the expected
     /// number of later rounds that begin on each rest.
-    pub fn play_out(&mut self, whole_game: &WholeGame, mass: &mut [f64]) -> Flows {
-        self.spread(mass);
-        whole_game.0.apply(&mut self.slots);
+    pub fn run_to_end(&mut self, fundamental: &FundamentalMatrix, mass: &mut [f64]) -> RoundFlows {
+        self.scatter(mass);
+        fundamental.0.apply(&mut self.slots);
         self.gather(mass)
     }
 
     /// With K the rounds that begin after the next one: the expectations of K, C(K, 2) and C(K, 3).
-    pub fn binomial_moments(&mut self, whole_game: &WholeGame, mass: &[f64]) -> [f64; 3] {
+    pub fn binomial_moments(&mut self, fundamental: &FundamentalMatrix, mass: &[f64]) -> [f64; 3] {
         let mut mass = mass.to_vec();
-        std::array::from_fn(|_| self.play_out(whole_game, &mut mass).live)
+        std::array::from_fn(|_| self.run_to_end(fundamental, &mut mass).live)
     }
 
-    fn spread(&mut self, mass: &[f64]) {
+    fn scatter(&mut self, mass: &[f64]) {
         self.slots.fill(0.0);
-        for (state, mass) in self.rests.iter().zip(mass) {
+        for (state, mass) in self.round_starts.iter().zip(mass) {
             self.slots[*state as usize] = *mass;
         }
     }
 
-    fn gather(&mut self, mass: &mut [f64]) -> Flows {
-        self.onward.apply(&mut self.slots);
+    fn gather(&mut self, mass: &mut [f64]) -> RoundFlows {
+        self.across_rounds.apply(&mut self.slots);
         let (shape, exits) = (self.chain.shape, &self.chain.exits);
-        let (rests, sinks) = self.slots[self.chain.states()..].split_at(mass.len());
-        mass.copy_from_slice(rests);
-        let mut flows = Flows::none(self.chain);
+        let (round_starts, sinks) = self.slots[self.chain.states()..].split_at(mass.len());
+        mass.copy_from_slice(round_starts);
+        let mut flows = RoundFlows::zero(self.chain);
         // Short sums of short sums lose fewer digits than one long one.
-        flows.live = rests.chunks(1024).map(|chunk| chunk.iter().sum::<f64>()).sum();
+        flows.live = round_starts.chunks(1024).map(|chunk| chunk.iter().sum::<f64>()).sum();
         flows.trapping = sinks[exits.len()];
-        for (exit, chance) in exits.iter().zip(sinks) {
-            flows.finishing += chance;
-            flows.last_turns += chance * f64::from(exit.mover + 1);
+        for (exit, p) in exits.iter().zip(sinks) {
+            flows.finishing += p;
+            flows.last_turns += p * f64::from(exit.mover + 1);
             if let Some(winner) = exit.winner {
-                flows.marks[usize::from(winner)] += chance;
+                flows.rewards[usize::from(winner)] += p;
             }
             if let Some(name) = exit.name {
-                flows.marks[shape.seats + usize::from(name)] += chance;
+                flows.rewards[shape.seats + usize::from(name)] += p;
             }
         }
-        flows.marks[shape.seats + shape.named_ends..].copy_from_slice(&sinks[exits.len() + 1..]);
+        flows.rewards[shape.seats + shape.named_ends..].copy_from_slice(&sinks[exits.len() + 1..]);
         flows
     }
 }
 
 /// The whole chain, eliminated.
-pub struct WholeGame(Pushes);
+pub struct FundamentalMatrix(SparseOperator);
 
-impl WholeGame {
+impl FundamentalMatrix {
     /// `None` if the chain is too tangled to eliminate.
-    pub fn new(chain: &Chain, stop: &Stop) -> Option<Self> {
-        visits::count(chain, &Components::new(&chain.graph, |_| true), |_| true, stop).map(Self)
+    pub fn new(chain: &Chain, cancel: &CancelToken) -> Option<Self> {
+        visits::visit_operator(chain, &Components::new(&chain.graph, |_| true), |_| true, cancel)
+            .map(Self)
     }
 }

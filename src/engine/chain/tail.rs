@@ -2,28 +2,28 @@
 //!
 //! A geometric tail is such a chain with one state. Any round is reached by the squares of its matrix.
 
-use super::round::{Flows, Stepper};
-use crate::base::stop::Stop;
-use crate::engine::power::Power;
+use super::round::{RoundFlows, RoundOperator};
+use crate::base::stop::CancelToken;
+use crate::engine::power::PortablePowi;
 
 /// A mass below this is taken as none, since arithmetic on subnormal numbers is slow.
-pub const SPENT: f64 = f64::MIN_POSITIVE;
+pub const NEGLIGIBLE_MASS: f64 = f64::MIN_POSITIVE;
 
 /// The same for the entries of a matrix, which are multiplied by each other.
-const LEAST_ENTRY: f64 = 1e-290;
+const MIN_ENTRY: f64 = 1e-290;
 
 /// The entries of all the squares together: 160 MB.
-const MOST_ENTRIES: usize = 20_000_000;
+const MAX_ENTRIES: usize = 20_000_000;
 
 /// A sum over the tail stops once this share of its mass is left.
-const NEGLIGIBLE: f64 = 1e-40;
+const TRUNCATION_TOLERANCE: f64 = 1e-40;
 
 /// Where nothing changes by more than this share from one node to the next, Boole's rule errs by
 /// about 10⁻¹³.
 const CHANGE_PER_NODE: f64 = 0.02;
 
 /// Unless the nodes can be this many periods apart, the terms are added one by one.
-const LEAST_STRIDE: f64 = 16.0;
+const MIN_STRIDE: f64 = 16.0;
 
 /// What is added to the integral from 0 to give the sum from 0, as weights on the first five terms:
 /// Gregory's formula, g/2 − Δg/12 + Δ²g/24 − 19Δ³g/720 + 3Δ⁴g/160.
@@ -35,7 +35,7 @@ const BOOLE: [f64; 5] = [14.0 / 45.0, 64.0 / 45.0, 24.0 / 45.0, 64.0 / 45.0, 14.
 /// One term of a sum over the lengths.
 pub struct TailTerm<'a> {
     pub rounds: f64,
-    pub flows: &'a Flows,
+    pub flows: &'a RoundFlows,
     pub weight: f64,
     /// The rounds between it and its neighbours, where the sum skips some; otherwise 0.
     pub gap: f64,
@@ -47,89 +47,90 @@ pub struct TailTerm<'a> {
 pub struct ChainTail {
     /// The last round before the tail.
     pub start: usize,
-    first: Vec<f64>,
+    initial_mass: Vec<f64>,
     /// For each round of the period, what a unit of mass on each state does in it.
-    phases: Vec<Vec<Flows>>,
+    phases: Vec<Vec<RoundFlows>>,
     /// The matrices of 1, 2, 4 and more periods, until nothing lasts that long.
     squares: Vec<Vec<Vec<f64>>>,
 }
 
 impl ChainTail {
     /// Repeats the last period of `head` in proportion. `None` if it would never run out.
-    pub fn geometric(head: &[Flows], period: usize, stop: &Stop) -> Option<Self> {
+    pub fn geometric(head: &[RoundFlows], period: usize, cancel: &CancelToken) -> Option<Self> {
         let before = &head[head.len() - 1 - period];
-        let mut phases: Vec<Vec<Flows>> = Vec::new();
+        let mut phases: Vec<Vec<RoundFlows>> = Vec::new();
         for flows in &head[head.len() - period..] {
-            let mut unit = Flows { marks: vec![0.0; flows.marks.len()], ..Flows::default() };
-            unit.add(flows, 1.0 / before.live);
-            phases.push(vec![unit.after(phases.last().map(|phase| &phase[0]))]);
+            let mut unit =
+                RoundFlows { rewards: vec![0.0; flows.rewards.len()], ..RoundFlows::default() };
+            unit.add_scaled(flows, 1.0 / before.live);
+            phases.push(vec![unit.accumulate(phases.last().map(|phase| &phase[0]))]);
         }
         let (end, last) = (&phases[period - 1][0], &head[head.len() - 1]);
-        let matrix = vec![vec![end.live, end.done, end.stuck]];
-        Self::new(head, vec![last.live], phases, matrix, stop)
+        let matrix = vec![vec![end.live, end.done, end.trapped]];
+        Self::new(head, vec![last.live], phases, matrix, cancel)
     }
 
     /// For when nothing is left after `head`.
-    pub fn empty(head: &[Flows]) -> Self {
+    pub fn empty(head: &[RoundFlows]) -> Self {
         let last = &head[head.len() - 1];
-        let none = Flows { marks: vec![0.0; last.marks.len()], ..Flows::default() };
+        let zero = RoundFlows { rewards: vec![0.0; last.rewards.len()], ..RoundFlows::default() };
         Self {
             start: head.len() - 1,
-            first: vec![0.0, last.done, last.stuck],
-            phases: vec![vec![none]],
+            initial_mass: vec![0.0, last.done, last.trapped],
+            phases: vec![vec![zero]],
             squares: vec![vec![vec![0.0, 1.0, 0.0]]],
         }
     }
 
     /// The chain itself, from `mass` at the end of `head`. `None` if its squares are too many.
-    pub fn whole(
-        head: &[Flows],
+    pub fn from_full_chain(
+        head: &[RoundFlows],
         mass: &[f64],
-        stepper: &mut Stepper<'_>,
+        operator: &mut RoundOperator<'_>,
         period: usize,
-        stop: &Stop,
+        cancel: &CancelToken,
     ) -> Option<Self> {
-        let mut phases: Vec<Vec<Flows>> = vec![Vec::new(); period];
+        let mut phases: Vec<Vec<RoundFlows>> = vec![Vec::new(); period];
         let mut matrix: Vec<Vec<f64>> = Vec::new();
-        for rest in 0..mass.len() {
-            stop.check().ok()?;
-            let (mut row, mut last): (Vec<f64>, Flows) = (stepper.all_on(rest), Flows::default());
+        for start_index in 0..mass.len() {
+            cancel.check().ok()?;
+            let (mut row, mut last): (Vec<f64>, RoundFlows) =
+                (operator.point_mass(start_index), RoundFlows::default());
             for phase in &mut phases {
-                last = stepper.play(&mut row).after(Some(&last));
+                last = operator.step(&mut row).accumulate(Some(&last));
                 phase.push(last.clone());
             }
-            row.extend([last.done, last.stuck]);
+            row.extend([last.done, last.trapped]);
             matrix.push(row);
         }
-        Self::new(head, mass.to_vec(), phases, matrix, stop)
+        Self::new(head, mass.to_vec(), phases, matrix, cancel)
     }
 
     fn new(
-        head: &[Flows],
-        mut first: Vec<f64>,
-        phases: Vec<Vec<Flows>>,
+        head: &[RoundFlows],
+        mut initial_mass: Vec<f64>,
+        phases: Vec<Vec<RoundFlows>>,
         mut matrix: Vec<Vec<f64>>,
-        stop: &Stop,
+        cancel: &CancelToken,
     ) -> Option<Self> {
-        let (states, last) = (first.len(), &head[head.len() - 1]);
-        first.extend([last.done, last.stuck]);
+        let (states, last) = (initial_mass.len(), &head[head.len() - 1]);
+        initial_mass.extend([last.done, last.trapped]);
         let mut squares: Vec<Vec<Vec<f64>>> = Vec::new();
-        while squares.len() < f64::MAX_EXP as usize
-            && squares.len() * states * states < MOST_ENTRIES
+        while squares.len() < f64::MAX_EXP as usize && squares.len() * states * states < MAX_ENTRIES
         {
-            stop.check().ok()?;
+            cancel.check().ok()?;
             // The rounding in a row's sum would double with each squaring, so it is divided out.
             for row in &mut matrix {
                 let sum: f64 = row.iter().sum();
-                for chance in row {
-                    *chance = if *chance < LEAST_ENTRY { 0.0 } else { *chance / sum };
+                for p in row {
+                    *p = if *p < MIN_ENTRY { 0.0 } else { *p / sum };
                 }
             }
-            let is_spent = matrix.iter().flat_map(|row| &row[..states]).all(|stay| *stay == 0.0);
+            let is_absorbed = matrix.iter().flat_map(|row| &row[..states]).all(|stay| *stay == 0.0);
             let squared = matrix.iter().map(|row| product(row, &matrix)).collect();
             squares.push(std::mem::replace(&mut matrix, squared));
-            if is_spent {
-                return Some(Self { start: head.len() - 1, first, phases, squares });
+            if is_absorbed {
+                return Some(Self { start: head.len() - 1, initial_mass, phases, squares });
             }
         }
         None
@@ -140,15 +141,15 @@ impl ChainTail {
     }
 
     /// `rounds` is a whole number after [`Self::start`].
-    pub fn at(&self, rounds: f64) -> Flows {
+    pub fn at(&self, rounds: f64) -> RoundFlows {
         let since = rounds - (self.start + 1) as f64;
-        let mass = self.advanced(&self.first, (since / self.period()).floor());
+        let mass = self.advance(&self.initial_mass, (since / self.period()).floor());
         self.flows(&mass, (since % self.period()) as usize)
     }
 
-    fn advanced(&self, mass: &[f64], mut periods: f64) -> Vec<f64> {
+    fn advance(&self, mass: &[f64], mut periods: f64) -> Vec<f64> {
         let mut mass = mass.to_vec();
-        let mut span = 2f64.power(self.squares.len() as i32 - 1);
+        let mut span = 2f64.portable_powi(self.squares.len() as i32 - 1);
         for square in self.squares.iter().rev() {
             if periods >= span {
                 mass = product(&mass, square);
@@ -159,53 +160,59 @@ impl ChainTail {
         mass
     }
 
-    fn flows(&self, mass: &[f64], phase: usize) -> Flows {
+    fn flows(&self, mass: &[f64], phase: usize) -> RoundFlows {
         let units = &self.phases[phase];
         let (done, stuck) = (mass[units.len()], mass[units.len() + 1]);
-        let marks = vec![0.0; units[0].marks.len()];
-        let mut flows = Flows { done, done_before: done, stuck, marks, ..Flows::default() };
+        let rewards = vec![0.0; units[0].rewards.len()];
+        let mut flows = RoundFlows {
+            done,
+            done_before: done,
+            trapped: stuck,
+            rewards,
+            ..RoundFlows::default()
+        };
         for (unit, mass) in units.iter().zip(mass) {
-            flows.add(unit, *mass);
+            flows.add_scaled(unit, *mass);
         }
         flows
     }
 
     /// Gives terms whose weighted sum is the sum over all the tail's rounds, for any function of the
     /// rounds and of up to `power` factors from the flows. `None` if the tail is too uneven for that.
-    pub fn terms(&self, power: usize, take: &mut dyn FnMut(TailTerm<'_>)) -> Option<()> {
-        let states = self.first.len() - 2;
+    pub fn for_each_term(&self, power: usize, visit: &mut dyn FnMut(TailTerm<'_>)) -> Option<()> {
+        let states = self.initial_mass.len() - 2;
         let live = |mass: &[f64]| mass[..states].iter().sum::<f64>();
-        let mut give = |mass: &[f64], periods: f64, weight: f64, stride: f64| {
+        let mut emit = |mass: &[f64], periods: f64, weight: f64, stride: f64| {
             for phase in 0..self.phases.len() {
                 let rounds = (self.start + 1 + phase) as f64 + periods * self.period();
                 let flows = &self.flows(mass, phase);
-                take(TailTerm { rounds, flows, weight, gap: stride * self.period() });
+                visit(TailTerm { rounds, flows, weight, gap: stride * self.period() });
             }
         };
-        let (mut mass, mut periods) = (self.first.clone(), 0.0);
+        let (mut mass, mut periods) = (self.initial_mass.clone(), 0.0);
         let mut is_integrating = false;
-        while live(&mass) > NEGLIGIBLE * live(&self.first) {
+        while live(&mass) > TRUNCATION_TOLERANCE * live(&self.initial_mass) {
             let stride = self.stride(&mass, periods, power);
-            if !is_integrating && stride < LEAST_STRIDE {
-                give(&mass, periods, 1.0, 0.0);
-                (mass, periods) = (self.advanced(&mass, 1.0), periods + 1.0);
+            if !is_integrating && stride < MIN_STRIDE {
+                emit(&mass, periods, 1.0, 0.0);
+                (mass, periods) = (self.advance(&mass, 1.0), periods + 1.0);
                 continue;
             }
             if !is_integrating {
                 is_integrating = true;
-                let next: [Vec<f64>; 5] = std::array::from_fn(|n| self.advanced(&mass, n as f64));
+                let next: [Vec<f64>; 5] = std::array::from_fn(|n| self.advance(&mass, n as f64));
                 if !self.is_smooth(&next) {
                     return None;
                 }
                 for (n, weight) in GREGORY.into_iter().enumerate() {
-                    give(&next[n], periods + n as f64, weight, 0.0);
+                    emit(&next[n], periods + n as f64, weight, 0.0);
                 }
             }
             for (node, weight) in BOOLE.into_iter().enumerate() {
                 if node > 0 {
-                    (mass, periods) = (self.advanced(&mass, stride), periods + stride);
+                    (mass, periods) = (self.advance(&mass, stride), periods + stride);
                 }
-                give(&mass, periods, weight * stride, stride);
+                emit(&mass, periods, weight * stride, stride);
             }
         }
         Some(())
@@ -224,7 +231,7 @@ impl ChainTail {
             // Whatever changes much faster than the time that has passed has died out by now.
             stride = stride.min((self.start as f64 / self.period() + periods) / 64.0);
         }
-        2f64.power(libm::ilogb(stride.clamp(1.0, 1e300)))
+        2f64.portable_powi(libm::ilogb(stride.clamp(1.0, 1e300)))
     }
 
     /// Whether the chance to end has no fourth difference to speak of, over five periods in a row.
@@ -242,8 +249,8 @@ fn product(mass: &[f64], matrix: &[Vec<f64>]) -> Vec<f64> {
     next[matrix.len()..].copy_from_slice(&mass[matrix.len()..]);
     for (mass, row) in mass.iter().zip(matrix) {
         if *mass > 0.0 {
-            for (sum, chance) in next.iter_mut().zip(row) {
-                *sum += mass * chance;
+            for (sum, p) in next.iter_mut().zip(row) {
+                *sum += mass * p;
             }
         }
     }

@@ -2,11 +2,11 @@
 
 use super::moments::Moments;
 use super::shifts::dot;
-use super::squaring::{self, STOPPED};
-use super::tail::{Remainder, Tail, TokenState};
-use super::turn::Turn;
+use super::squaring::{self, CANCELLED};
+use super::tail::{CurvePoint, Remainder, Tail};
+use super::turn::TurnOperator;
 use crate::base::error::Result;
-use crate::base::stop::Stop;
+use crate::base::stop::CancelToken;
 use crate::engine::roll::Kernel;
 use crate::model::table::Table;
 
@@ -17,94 +17,94 @@ pub const BATCH: usize = 16;
 pub const MAX_STEPS: usize = 65_536;
 
 /// A chance that grows by less than this share has only been rounded differently.
-const LEAST_RISE: f64 = 1e-15;
+const MIN_RISE: f64 = 1e-15;
 
 /// The tail stays open while some token has this many times the mean turns still to play. A
 /// smaller factor would hold most boards open for long, as the start is slower than the rest.
-const MUCH_SLOWER: f64 = 2.0;
+const SLOW_STATE_FACTOR: f64 = 2.0;
 
 /// Once no state's mass falls more slowly than the whole, to this share of the rate, none ever will
 /// (Collatz and Wielandt), and any single chance in the tail has its promised accuracy.
-const TIGHT: f64 = 1e-9;
+const RATE_TOLERANCE: f64 = 1e-9;
 
 /// A smaller mass may have lost digits, so its rate says nothing.
-const LEAST_MASS: f64 = 1e-300;
+const MIN_MASS: f64 = 1e-300;
 
-const UNPROVED: &str = "slower games may take over so far into the tail";
+const TAIL_UNVERIFIED: &str = "slower games may take over so far into the tail";
 
-enum Closure {
+enum TailStatus {
     Open,
     Closed(Tail),
     /// Why the rest of the curve cannot be had.
-    Unknown(&'static str),
+    Unavailable(&'static str),
 }
 
-pub struct Curve<'a> {
+pub struct TokenCurve<'a> {
     table: &'a Table,
-    stop: Stop,
+    cancel: CancelToken,
     pub moments: Moments,
-    turn: Turn,
+    turn: TurnOperator,
     /// Indexed by the turn, from 0.
-    head: Vec<TokenState>,
+    head: Vec<CurvePoint>,
     /// At the start, and after each batch.
     remainders: Vec<Remainder>,
-    end: Closure,
+    tail_status: TailStatus,
     /// The turns from the head's last one on, for chances that `end` is not trusted with.
-    beyond: Vec<TokenState>,
-    far_end: Closure,
+    extension: Vec<CurvePoint>,
+    extension_status: TailStatus,
     /// The most turns that a token on any state has yet to play, on average, if it finishes.
-    pub slowest: f64,
+    pub max_mean_turns: f64,
     /// Some turn was asked for that could not be had.
-    pub has_missed: bool,
+    pub had_failed_query: bool,
 }
 
-impl<'a> Curve<'a> {
-    pub fn new(table: &'a Table, stop: &Stop) -> Result<Self> {
-        let moments = Moments::stoppable(table, stop)?;
+impl<'a> TokenCurve<'a> {
+    pub fn new(table: &'a Table, cancel: &CancelToken) -> Result<Self> {
+        let moments = Moments::new(table, cancel)?;
         let [pending, turns, squares, _] = moments.at(table.start());
         let [finish, total, ..] = &moments.raw;
-        let slowest = finish.iter().zip(total).map(|(finish, total)| total / finish);
+        let max_mean_turns = finish.iter().zip(total).map(|(finish, total)| total / finish);
         Ok(Self {
-            slowest: slowest.fold(1.0, f64::max),
-            beyond: Vec::new(),
-            far_end: Closure::Open,
+            max_mean_turns: max_mean_turns.fold(1.0, f64::max),
+            extension: Vec::new(),
+            extension_status: TailStatus::Open,
             table,
-            stop: stop.clone(),
+            cancel: cancel.clone(),
             moments,
-            turn: Turn::new(table),
-            head: vec![TokenState { pending, ..TokenState::default() }],
+            turn: TurnOperator::new(table),
+            head: vec![CurvePoint { pending, ..CurvePoint::default() }],
             remainders: vec![Remainder { pending, turns, squares, hazard: 0.0 }],
-            end: Closure::Open,
-            has_missed: false,
+            tail_status: TailStatus::Open,
+            had_failed_query: false,
         })
     }
 
     /// `None` where the far tail cannot be had. Only in the tail may `turn` have a fraction.
     #[inline]
-    pub fn at(&mut self, turn: f64) -> Option<TokenState> {
-        if self.is_stepped(turn) {
+    pub fn at(&mut self, turn: f64) -> Option<CurvePoint> {
+        if self.try_step_to(turn) {
             return Some(self.head[turn as usize]);
         }
-        self.has_missed |= self.tail().is_none();
+        self.had_failed_query |= self.tail().is_none();
         self.tail().map(|tail| tail.at(turn))
     }
 
     /// As [`Self::at`], for a chance that is given by itself: it keeps its relative accuracy however
     /// small it is, which the terms of a sum need not.
-    pub fn single(&mut self, turn: f64) -> Option<TokenState> {
+    pub fn at_precise(&mut self, turn: f64) -> Option<CurvePoint> {
         let point = self.at(turn)?;
-        if self.tail().is_none_or(|tail| tail.is_trusted(turn, self.slowest)) {
+        if self.tail().is_none_or(|tail| tail.is_accurate_at(turn, self.max_mean_turns)) {
             return Some(point);
         }
         let index = (turn - self.last_step()) as usize;
-        while index >= self.beyond.len() && matches!(self.far_end, Closure::Open) {
-            self.far_end = self.step_beyond();
+        while index >= self.extension.len() && matches!(self.extension_status, TailStatus::Open) {
+            self.extension_status = self.step_extension();
         }
-        match (self.beyond.get(index), &self.far_end) {
+        match (self.extension.get(index), &self.extension_status) {
             (Some(point), _) => Some(*point),
-            (None, Closure::Closed(tail)) => Some(tail.at(turn)),
+            (None, TailStatus::Closed(tail)) => Some(tail.at(turn)),
             (None, _) => {
-                self.has_missed = true;
+                self.had_failed_query = true;
                 None
             }
         }
@@ -112,15 +112,15 @@ impl<'a> Curve<'a> {
 
     /// Steps up to `turn`, unless the tail closes before it.
     #[inline]
-    pub fn is_stepped(&mut self, turn: f64) -> bool {
-        while turn > self.last_step() && matches!(self.end, Closure::Open) {
+    pub fn try_step_to(&mut self, turn: f64) -> bool {
+        while turn > self.last_step() && matches!(self.tail_status, TailStatus::Open) {
             self.step_batch();
         }
         turn <= self.last_step()
     }
 
     /// The turns that have been stepped, from 0. Past that one, they come in whole batches.
-    pub fn head(&self) -> &[TokenState] {
+    pub fn head(&self) -> &[CurvePoint] {
         &self.head
     }
 
@@ -129,23 +129,27 @@ impl<'a> Curve<'a> {
     }
 
     pub fn tail(&self) -> Option<&Tail> {
-        match &self.end {
-            Closure::Closed(tail) => Some(tail),
+        match &self.tail_status {
+            TailStatus::Closed(tail) => Some(tail),
             _ => None,
         }
     }
 
-    pub fn why_unknown(&self) -> Option<&'static str> {
-        match (&self.end, &self.far_end) {
-            (Closure::Unknown(why), _) | (_, Closure::Unknown(why)) if self.has_missed => Some(why),
+    pub fn unavailable_reason(&self) -> Option<&'static str> {
+        match (&self.tail_status, &self.extension_status) {
+            (TailStatus::Unavailable(reason), _) | (_, TailStatus::Unavailable(reason))
+                if self.had_failed_query =>
+            {
+                Some(reason)
+            }
             _ => None,
         }
     }
 
     /// At least E[T²; T > turn], for a turn that has been asked for.
-    pub fn late_square(&self, turn: f64) -> f64 {
+    pub fn second_moment_bound(&self, turn: f64) -> f64 {
         match self.tail() {
-            Some(tail) if turn > self.last_step() => tail.late_square(turn),
+            Some(tail) if turn > self.last_step() => tail.second_moment_bound(turn),
             _ => {
                 let batch = turn as usize / BATCH;
                 let (now, Remainder { pending, turns, squares, .. }) =
@@ -163,7 +167,7 @@ impl<'a> Curve<'a> {
     /// Tokens too few to show in the moments still take over the far tail, if they are slower.
     fn may_hide_slower_tokens(&self, remainder: &Remainder) -> bool {
         let [finish, turns, ..] = &self.moments.raw;
-        let limit = MUCH_SLOWER * remainder.turns / remainder.pending;
+        let limit = SLOW_STATE_FACTOR * remainder.turns / remainder.pending;
         let mut states = self.turn.mass().iter().zip(finish.iter().zip(turns));
         // Until there has been a turn for each state, some may be yet to be reached.
         let is_early = self.head.len() < self.table.reachable().len();
@@ -171,65 +175,70 @@ impl<'a> Curve<'a> {
     }
 
     fn step_batch(&mut self) {
-        if self.stop.check().is_err() {
-            self.end = Closure::Unknown(STOPPED);
+        if self.cancel.check().is_err() {
+            self.tail_status = TailStatus::Unavailable(CANCELLED);
             return;
         }
-        let remainder = play_batch(&mut self.turn, &self.moments, &mut self.head);
+        let remainder = advance_batch(&mut self.turn, &self.moments, &mut self.head);
         let now = self.last_step();
         let (before, last) = (self.head[self.head.len() - 2], self.head[self.head.len() - 1]);
         self.remainders.push(remainder);
         // While the chances still rise, the mode is yet to come.
-        let is_rising = last.finishing > before.finishing * (1.0 + LEAST_RISE);
+        let is_rising = last.finishing > before.finishing * (1.0 + MIN_RISE);
         let is_out_of_steps = self.head.len() > MAX_STEPS;
-        let is_settled = remainder.is_geometric()
+        let has_converged = remainder.is_geometric()
             && !is_rising
             && (is_out_of_steps || !self.may_hide_slower_tokens(&remainder));
-        if is_settled || remainder.is_spent() {
-            self.end = Closure::Closed(Tail::geometric(now, last.done, &remainder));
+        if has_converged || remainder.is_negligible() {
+            self.tail_status = TailStatus::Closed(Tail::geometric(now, last.done, &remainder));
         } else if is_out_of_steps {
-            let Self { table, moments, turn, head, stop, .. } = self;
-            self.end = match squaring::tail(table, moments, turn, head, stop) {
-                Ok(tail) => Closure::Closed(tail),
-                Err(why) => Closure::Unknown(why),
+            let Self { table, moments, turn, head, cancel, .. } = self;
+            self.tail_status = match squaring::sample_tail(table, moments, turn, head, cancel) {
+                Ok(tail) => TailStatus::Closed(tail),
+                Err(reason) => TailStatus::Unavailable(reason),
             };
         }
     }
 
-    fn step_beyond(&mut self) -> Closure {
-        if self.stop.check().is_err() {
-            return Closure::Unknown(STOPPED);
+    fn step_extension(&mut self) -> TailStatus {
+        if self.cancel.check().is_err() {
+            return TailStatus::Unavailable(CANCELLED);
         }
-        if self.head.len() + self.beyond.len() > MAX_STEPS {
-            return Closure::Unknown(UNPROVED);
+        if self.head.len() + self.extension.len() > MAX_STEPS {
+            return TailStatus::Unavailable(TAIL_UNVERIFIED);
         }
-        if self.beyond.is_empty() {
-            self.beyond.extend(self.head.last());
+        if self.extension.is_empty() {
+            self.extension.extend(self.head.last());
         }
-        let (earlier, before) = (self.turn.mass().to_vec(), self.beyond[self.beyond.len() - 1]);
-        let remainder = play_batch(&mut self.turn, &self.moments, &mut self.beyond);
+        let (earlier, before) =
+            (self.turn.mass().to_vec(), self.extension[self.extension.len() - 1]);
+        let remainder = advance_batch(&mut self.turn, &self.moments, &mut self.extension);
         let factor = remainder.pending / before.pending;
-        let limit = factor + TIGHT * (1.0 - factor) - 4.0 * f64::EPSILON;
+        let limit = factor + RATE_TOLERANCE * (1.0 - factor) - 4.0 * f64::EPSILON;
         let mut states = self.turn.mass().iter().zip(&earlier).zip(&self.moments.raw[0]);
         let is_tight = states
-            .all(|((now, earlier), finish)| now * finish < LEAST_MASS || *now <= limit * earlier);
-        if !(is_tight && remainder.is_geometric() || remainder.is_spent()) {
-            return Closure::Open;
+            .all(|((now, earlier), finish)| now * finish < MIN_MASS || *now <= limit * earlier);
+        if !(is_tight && remainder.is_geometric() || remainder.is_negligible()) {
+            return TailStatus::Open;
         }
-        let last = self.beyond.len() - 1;
+        let last = self.extension.len() - 1;
         let start = self.last_step() + last as f64;
-        Closure::Closed(Tail::geometric(start, self.beyond[last].done, &remainder))
+        TailStatus::Closed(Tail::geometric(start, self.extension[last].done, &remainder))
     }
 }
 
 /// Adds a batch of turns to `points`.
-fn play_batch(turn: &mut Turn, moments: &Moments, points: &mut Vec<TokenState>) -> Remainder {
+fn advance_batch(
+    turn: &mut TurnOperator,
+    moments: &Moments,
+    points: &mut Vec<CurvePoint>,
+) -> Remainder {
     let first = points.len();
     let mut done = points[first - 1].done;
-    for finishing in turn.play_many::<BATCH>() {
+    for finishing in turn.step_many::<BATCH>() {
         let done_before = done;
         done += finishing;
-        points.push(TokenState { finishing, done, pending: 0.0, done_before });
+        points.push(CurvePoint { finishing, done, pending: 0.0, done_before });
     }
     let (mass, raw) = (turn.mass(), &moments.raw);
     let [pending, turns, squares] = Kernel::current().run(

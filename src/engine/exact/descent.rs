@@ -7,9 +7,9 @@ use super::streak::Streak;
 use crate::model::table::Table;
 
 /// A row has a place for each roll of the longest streak, so longer ones are left as they are.
-const LONGEST_STREAK: usize = 32;
+const MAX_STREAK: usize = 32;
 
-pub struct Descent<'a> {
+pub struct BackSubstitution<'a> {
     table: &'a Table,
     /// If there is one, a row is a whole turn, and only the states between turns have a row.
     streak: Option<Streak>,
@@ -29,20 +29,20 @@ pub struct Descent<'a> {
     pub highest_sources: Vec<u32>,
 }
 
-impl<'a> Descent<'a> {
+impl<'a> BackSubstitution<'a> {
     pub fn new(table: &'a Table) -> Self {
-        let mut streak = Streak::of(table);
-        let rolls = streak.map_or(1, |streak| longest(table, streak));
-        streak.take_if(|_| rolls > LONGEST_STREAK);
-        let states = streak.map_or(table.states(), |streak| streak.resting);
+        let mut streak = Streak::detect(table);
+        let rolls = streak.map_or(1, |streak| longest_streak(table, streak));
+        streak.take_if(|_| rolls > MAX_STREAK);
+        let states = streak.map_or(table.states(), |streak| streak.turn_end_states);
         let mut weights: Vec<f64> = table.faces().iter().map(|face| face.weight.into()).collect();
         if let Some(streak) = streak {
-            let chance = weights[streak.face] / f64::from(table.total_weight());
-            for place in 0..(rolls - 1) * table.faces().len() {
-                weights.push(weights[place] * chance);
+            let p = weights[streak.face] / f64::from(table.total_weight());
+            for column in 0..(rolls - 1) * table.faces().len() {
+                weights.push(weights[column] * p);
             }
         }
-        let mut descent = Self {
+        let mut pass = Self {
             table,
             streak,
             states,
@@ -53,16 +53,16 @@ impl<'a> Descent<'a> {
             scales: vec![0.0; states],
             highest_sources: vec![0; states],
         };
-        for origin in table.live().take(descent.order.len()) {
+        for origin in table.live().take(pass.order.len()) {
             let leaving: f64 = match streak {
-                None => descent.add_roll(origin, origin, 0),
+                None => pass.add_roll(origin, origin, 0),
                 Some(streak) => (streak.states_from(table, origin).enumerate())
-                    .map(|(roll, state)| descent.add_roll(origin, state, roll))
+                    .map(|(roll, state)| pass.add_roll(origin, state, roll))
                     .sum(),
             };
-            descent.scales[origin as usize] = 1.0 / leaving;
+            pass.scales[origin as usize] = 1.0 / leaving;
         }
-        descent
+        pass
     }
 
     /// Puts the moves of `state` in the row of `origin`, and returns the weight that leaves that.
@@ -91,7 +91,7 @@ impl<'a> Descent<'a> {
     }
 
     /// The multiplications of one pass.
-    pub fn moves(&self) -> usize {
+    pub fn multiplications(&self) -> usize {
         self.order.len() * self.weights.len()
     }
 
@@ -112,10 +112,10 @@ impl<'a> Descent<'a> {
                 is_hub[to as usize] = true;
             }
         }
-        let (waiting, mut order): (Vec<u32>, Vec<u32>) = self.order.iter().partition(|state| {
+        let (deferred, mut order): (Vec<u32>, Vec<u32>) = self.order.iter().partition(|state| {
             row(**state).take(self.weights.len()).any(|to| to < *state && !is_hub[*to as usize])
         });
-        for state in waiting {
+        for state in deferred {
             is_hub[state as usize] = true;
             order.push(state);
         }
@@ -127,12 +127,12 @@ impl<'a> Descent<'a> {
     /// Sets each state's `x` to its own gain and the mean of `x` where it moves to. So a hub may be
     /// read as it was before the pass.
     #[inline(always)]
-    pub fn run<const N: usize>(&self, x: &mut [[f64; N]], gain: impl FnMut(u32) -> [f64; N]) {
+    pub fn run<const N: usize>(&self, x: &mut [[f64; N]], reward: impl FnMut(u32) -> [f64; N]) {
         // The usual die gets a loop of a fixed length, which the compiler unrolls.
         if let Ok(six) = <&[f64; 6]>::try_from(&self.weights[..]) {
-            self.run_with(six, x, gain);
+            self.run_with(six, x, reward);
         } else {
-            self.run_with(&self.weights, x, gain);
+            self.run_with(&self.weights, x, reward);
         }
     }
 
@@ -141,15 +141,15 @@ impl<'a> Descent<'a> {
         &self,
         weights: &[f64],
         x: &mut [[f64; N]],
-        mut gain: impl FnMut(u32) -> [f64; N],
+        mut reward: impl FnMut(u32) -> [f64; N],
     ) {
         for &state in &self.order {
             let targets = &self.targets[state as usize * weights.len()..][..weights.len()];
-            let mut sums = gain(state);
-            for place in (1..weights.len()).rev() {
-                let beyond = &x[targets[place] as usize];
+            let mut sums = reward(state);
+            for column in (1..weights.len()).rev() {
+                let successor = &x[targets[column] as usize];
                 for lane in 0..N {
-                    sums[lane] += weights[place] * beyond[lane];
+                    sums[lane] += weights[column] * successor[lane];
                 }
             }
             // The first face comes last, as it mostly waits for the state that was just done.
@@ -162,29 +162,29 @@ impl<'a> Descent<'a> {
     }
 
     /// The gains of the rows, if those are whole turns, from the gains of the table's states.
-    pub fn gains_of_turns(&self, gains: &[f64]) -> Option<Vec<f64>> {
+    pub fn turn_rewards(&self, rewards: &[f64]) -> Option<Vec<f64>> {
         let streak = self.streak?;
-        let chance = self.weights[streak.face] / f64::from(self.table.total_weight());
-        let mut of_turns: Vec<f64> = vec![0.0; self.states];
+        let p = self.weights[streak.face] / f64::from(self.table.total_weight());
+        let mut per_turn: Vec<f64> = vec![0.0; self.states];
         for &origin in &self.order {
-            let mut share = 1.0;
+            let mut p_streak = 1.0;
             for state in streak.states_from(self.table, origin) {
-                of_turns[origin as usize] += share * gains[state as usize];
-                share *= chance;
+                per_turn[origin as usize] += p_streak * rewards[state as usize];
+                p_streak *= p;
             }
         }
-        Some(of_turns)
+        Some(per_turn)
     }
 
     /// Adds the solution for the states within a turn to that for the rows.
-    pub fn fill_in_streaks(&self, x: &mut Vec<f64>, gains: &[f64]) {
+    pub fn fill_in_streaks(&self, x: &mut Vec<f64>, rewards: &[f64]) {
         let Some(streak) = self.streak else { return };
         x.resize(self.table.states(), 0.0);
         let mut within: Vec<u32> = Vec::new();
         for &origin in &self.order {
             within.extend(streak.states_from(self.table, origin).skip(1));
             while let Some(state) = within.pop() {
-                let mut sum = gains[state as usize];
+                let mut sum = rewards[state as usize];
                 for (step, weight) in self.table.moves(state).iter().zip(&self.weights) {
                     sum += weight * x.get(step.to() as usize).unwrap_or(&0.0);
                 }
@@ -195,7 +195,7 @@ impl<'a> Descent<'a> {
 }
 
 /// The most rolls in a turn.
-fn longest(table: &Table, streak: Streak) -> usize {
-    let origins = table.live().take_while(|state| (*state as usize) < streak.resting);
+fn longest_streak(table: &Table, streak: Streak) -> usize {
+    let origins = table.live().take_while(|state| (*state as usize) < streak.turn_end_states);
     origins.map(|origin| streak.states_from(table, origin).count()).max().unwrap_or(1)
 }

@@ -2,10 +2,10 @@
 
 use rand::RngExt;
 
-use super::system::System;
+use super::system::SparseLu;
 use crate::base::error::{Error, Result};
-use crate::base::stream::Stream;
-use crate::base::words::{counted, grouped};
+use crate::base::stream::RandomStream;
+use crate::base::words::{format_integer, pluralize};
 use crate::model::table::{FINISHED, Move, Table};
 
 /// Turns times states: 400 MB of chances.
@@ -14,70 +14,79 @@ const MAX_CELLS: u64 = 50_000_000;
 /// Each roll as a state and a face. A face is drawn with its own chance times the chance of then
 /// finishing exactly on time (the h-transform: Doob, *Bulletin de la Société Mathématique de France*
 /// 85, 1957).
-pub fn draw(table: &Table, turns: u64, random: &mut Stream) -> Result<Vec<(u32, usize)>> {
-    let most_turns = MAX_CELLS / (table.states() as u64 + 8);
-    if turns > most_turns {
+pub fn sample_game(
+    table: &Table,
+    turns: u64,
+    random: &mut RandomStream,
+) -> Result<Vec<(u32, usize)>> {
+    let max_turns = MAX_CELLS / (table.states() as u64 + 8);
+    if turns > max_turns {
         return Err(Error::input(format!(
             "on this board `--lasting` is limited to {} turns",
-            grouped(most_turns)
+            format_integer(max_turns)
         )));
     }
-    let on_time = OnTime::new(table, turns as usize);
-    if on_time.chances[turns as usize][table.start() as usize] == 0.0 {
+    let hitting_times = HittingTimes::new(table, turns as usize);
+    if hitting_times.probabilities[turns as usize][table.start() as usize] == 0.0 {
         return Err(Error::input(format!(
             "no game here lasts exactly {}, or its chance is too small to compute",
-            counted(turns, "turn")
+            pluralize(turns, "turn")
         ))
         .hint("`run --lengths -` lists the lengths that occur"));
     }
     let mut rolls: Vec<(u32, usize)> = Vec::new();
-    let (mut state, mut left) = (table.start(), turns as usize);
+    let (mut state, mut turns_left) = (table.start(), turns as usize);
     while state != FINISHED {
-        let weights: Vec<f64> =
-            table.chances(state).map(|(step, chance)| chance * on_time.after(step, left)).collect();
-        let face = pick(&weights, random);
+        let weights: Vec<f64> = table
+            .transitions(state)
+            .map(|(step, p)| p * hitting_times.weight_after(step, turns_left))
+            .collect();
+        let face = sample_index(&weights, random);
         rolls.push((state, face));
         let step = table.moves(state)[face];
         state = step.to();
         if !step.is_again() {
-            left -= 1;
+            turns_left -= 1;
         }
     }
     Ok(rolls)
 }
 
-struct OnTime {
+struct HittingTimes {
     /// `chances[t]` is in proportion to the chance of finishing in exactly t turns, from each state.
-    chances: Vec<Vec<f64>>,
+    probabilities: Vec<Vec<f64>>,
     /// The greatest of each of those, which is divided out so that none underflows.
     scales: Vec<f64>,
 }
 
-impl OnTime {
+impl HittingTimes {
     fn new(table: &Table, turns: usize) -> Self {
-        let within_turn = System::of_turn(table);
-        let mut on_time = Self { chances: vec![vec![0.0; table.states()]], scales: vec![1.0] };
-        for left in 1..=turns {
-            let chances = within_turn.expect(table, |step| {
-                if step.is_again() { 0.0 } else { on_time.after(step, left) }
+        let within_turn = SparseLu::for_turn(table);
+        let mut hitting_times =
+            Self { probabilities: vec![vec![0.0; table.states()]], scales: vec![1.0] };
+        for turns_left in 1..=turns {
+            let probabilities = within_turn.expected_rewards(table, |step| {
+                if step.is_again() { 0.0 } else { hitting_times.weight_after(step, turns_left) }
             });
-            on_time.scales.push(chances.iter().copied().fold(f64::MIN_POSITIVE, f64::max));
-            on_time.chances.push(chances);
+            hitting_times
+                .scales
+                .push(probabilities.iter().copied().fold(f64::MIN_POSITIVE, f64::max));
+            hitting_times.probabilities.push(probabilities);
         }
-        on_time
+        hitting_times
     }
 
     /// After a move that is made with `left` turns to go, this one included.
-    fn after(&self, step: Move, left: usize) -> f64 {
+    fn weight_after(&self, step: Move, turns_left: usize) -> f64 {
         match step.to() {
-            FINISHED => f64::from(left == 1),
-            to if step.is_again() => self.chances[left][to as usize],
-            to => self.chances[left - 1][to as usize] / self.scales[left - 1],
+            FINISHED => f64::from(turns_left == 1),
+            to if step.is_again() => self.probabilities[turns_left][to as usize],
+            to => self.probabilities[turns_left - 1][to as usize] / self.scales[turns_left - 1],
         }
     }
 }
 
-fn pick(weights: &[f64], random: &mut Stream) -> usize {
+fn sample_index(weights: &[f64], random: &mut RandomStream) -> usize {
     let mut rest = random.random::<f64>() * weights.iter().sum::<f64>();
     for (index, weight) in weights.iter().enumerate() {
         rest -= weight;

@@ -4,53 +4,53 @@ use super::distribution::Distribution;
 use super::statistics::Statistics;
 
 /// A `None` means that the figure cannot be had, and [`Self::why_unknown`] says why.
-pub trait ExactLengths: Send {
+pub trait ExactDistribution: Send {
     fn statistics(&mut self) -> Statistics;
 
     /// The chance of exactly this length.
-    fn chance(&mut self, rounds: f64) -> Option<f64>;
+    fn pmf(&mut self, rounds: f64) -> Option<f64>;
 
     /// The chance of a strictly greater length, or of no end at all.
-    fn over(&mut self, rounds: f64) -> Option<f64>;
+    fn survival(&mut self, rounds: f64) -> Option<f64>;
 
     /// The least length that all but this share of the games that end stay within.
-    fn reach(&mut self, share: f64) -> Option<f64>;
+    fn upper_quantile(&mut self, tail_fraction: f64) -> Option<f64>;
 
     /// Every possible length with its chance, until next to nothing remains.
-    fn listing(&mut self) -> Vec<(u64, f64)>;
+    fn pmf_table(&mut self) -> Vec<(u64, f64)>;
 
     /// The range in which the longest of so many games falls, 19 times in 20.
-    fn longest_of(&mut self, games: u64) -> Option<(f64, f64)>;
+    fn max_length_interval(&mut self, games: u64) -> Option<(f64, f64)>;
 
-    fn why_unknown(&self) -> Option<&'static str>;
+    fn unavailable_reason(&self) -> Option<&'static str>;
 }
 
-impl ExactLengths for Distribution<'_> {
+impl ExactDistribution for Distribution<'_> {
     fn statistics(&mut self) -> Statistics {
         Distribution::statistics(self)
     }
 
-    fn chance(&mut self, rounds: f64) -> Option<f64> {
-        Distribution::chance(self, rounds)
+    fn pmf(&mut self, rounds: f64) -> Option<f64> {
+        Distribution::pmf(self, rounds)
     }
 
-    fn over(&mut self, rounds: f64) -> Option<f64> {
-        Distribution::over(self, rounds)
+    fn survival(&mut self, rounds: f64) -> Option<f64> {
+        Distribution::survival(self, rounds)
     }
 
-    fn reach(&mut self, share: f64) -> Option<f64> {
-        self.quantile(self.finish_chance() * (1.0 - share))
+    fn upper_quantile(&mut self, tail_fraction: f64) -> Option<f64> {
+        self.quantile(self.finish_probability() * (1.0 - tail_fraction))
     }
 
-    fn listing(&mut self) -> Vec<(u64, f64)> {
-        Distribution::listing(self)
+    fn pmf_table(&mut self) -> Vec<(u64, f64)> {
+        Distribution::pmf_table(self)
     }
 
-    fn longest_of(&mut self, games: u64) -> Option<(f64, f64)> {
-        Distribution::longest_of(self, games)
+    fn max_length_interval(&mut self, games: u64) -> Option<(f64, f64)> {
+        Distribution::max_length_interval(self, games)
     }
 
-    fn why_unknown(&self) -> Option<&'static str> {
-        Distribution::why_unknown(self)
+    fn unavailable_reason(&self) -> Option<&'static str> {
+        Distribution::unavailable_reason(self)
     }
 }

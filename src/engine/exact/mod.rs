@@ -23,8 +23,8 @@ pub mod turn;
 mod unstopped;
 
 pub use distribution::Distribution;
-pub use hubs::elimination_work;
-pub use lengths::ExactLengths;
+pub use hubs::elimination_cost;
+pub use lengths::ExactDistribution;
 pub use moments::Moments;
 pub use statistics::{PERCENTILES, Statistics};
-pub use system::System;
+pub use system::SparseLu;

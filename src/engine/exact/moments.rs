@@ -3,11 +3,11 @@
 //! They solve the equations of an absorbing chain: Kemeny and Snell, *Finite Markov Chains*, 1960,
 //! chapter 3.
 
-use super::hubs::Hubs;
-use super::shifts::add_multiple;
-use super::system::{System, gains};
+use super::hubs::HubLu;
+use super::shifts::add_scaled;
+use super::system::{SparseLu, state_rewards};
 use crate::base::error::Result;
-use crate::base::stop::Stop;
+use crate::base::stop::CancelToken;
 use crate::engine::roll::Kernel;
 use crate::model::table::{Move, Table};
 
@@ -17,19 +17,19 @@ pub struct Moments {
     pub raw: [Vec<f64>; 4],
     /// From the start, the chance never to finish. It is solved for apart, to keep it accurate
     /// when tiny.
-    pub stuck: f64,
+    pub p_trapped: f64,
 }
 
-enum Factored<'a> {
-    Dense(Hubs<'a>),
-    Sparse(System),
+enum Factorization<'a> {
+    Dense(HubLu<'a>),
+    Sparse(SparseLu),
 }
 
-impl Factored<'_> {
-    fn solve(&self, gains: &[f64]) -> Vec<f64> {
+impl Factorization<'_> {
+    fn solve(&self, rewards: &[f64]) -> Vec<f64> {
         match self {
-            Self::Dense(hubs) => hubs.solve(gains),
-            Self::Sparse(system) => system.solve(gains),
+            Self::Dense(hubs) => hubs.solve(rewards),
+            Self::Sparse(system) => system.solve(rewards),
         }
     }
 
@@ -39,17 +39,18 @@ impl Factored<'_> {
         let mut sums: Vec<f64> = vec![0.0; table.states()];
         if table.has_extra_rolls() {
             for (moment, binomial) in lower.iter().zip(binomials) {
-                add_multiple(&mut sums, *binomial, moment);
+                add_scaled(&mut sums, *binomial, moment);
             }
             let after = |step: Move| *sums.get(step.to() as usize).unwrap_or(&1.0);
-            return self
-                .solve(&gains(table, |step| if step.is_again() { 0.0 } else { after(step) }));
+            return self.solve(&state_rewards(table, |step| {
+                if step.is_again() { 0.0 } else { after(step) }
+            }));
         }
         // Here every roll begins a turn, which adds Tᵏ − (T − 1)ᵏ for the T before it, and no move
         // need be read. The signs alternate, but as T ≥ 1 the sum is at least a seventh of the terms.
         let mut weight = f64::from(table.total_weight());
         for (moment, binomial) in lower.iter().zip(binomials).rev() {
-            add_multiple(&mut sums, weight * binomial, moment);
+            add_scaled(&mut sums, weight * binomial, moment);
             weight = -weight;
         }
         self.solve(&sums)
@@ -57,27 +58,27 @@ impl Factored<'_> {
 }
 
 impl Moments {
-    pub fn stoppable(table: &Table, stop: &Stop) -> Result<Self> {
-        let system = match Hubs::of(table, Kernel::current(), stop)? {
-            Some(hubs) => Factored::Dense(hubs),
-            None => Factored::Sparse(System::stoppable(table, stop)?),
+    pub fn new(table: &Table, cancel: &CancelToken) -> Result<Self> {
+        let system = match HubLu::try_new(table, Kernel::current(), cancel)? {
+            Some(hubs) => Factorization::Dense(hubs),
+            None => Factorization::Sparse(SparseLu::for_game(table, cancel)?),
         };
         Ok(Self::solve(table, &system))
     }
 
-    fn solve(table: &Table, system: &Factored<'_>) -> Self {
-        let (mut finish, mut stuck) = (vec![1.0; table.states()], 0.0);
+    fn solve(table: &Table, system: &Factorization<'_>) -> Self {
+        let (mut finish, mut p_trapped) = (vec![1.0; table.states()], 0.0);
         if table.has_traps() {
-            finish = system.solve(&gains(table, |step| f64::from(step == Move::FINISH)));
+            finish = system.solve(&state_rewards(table, |step| f64::from(step == Move::FINISH)));
             let trapped =
-                system.solve(&gains(table, |step| f64::from(table.is_trapped(step.to()))));
+                system.solve(&state_rewards(table, |step| f64::from(table.is_trapped(step.to()))));
             let start = table.start();
-            stuck = if table.is_trapped(start) { 1.0 } else { trapped[start as usize] };
+            p_trapped = if table.is_trapped(start) { 1.0 } else { trapped[start as usize] };
         }
         let first = system.next_moment(table, &[&finish], &[1.0]);
         let second = system.next_moment(table, &[&finish, &first], &[1.0, 2.0]);
         let third = system.next_moment(table, &[&finish, &first, &second], &[1.0, 3.0, 3.0]);
-        Self { raw: [finish, first, second, third], stuck }
+        Self { raw: [finish, first, second, third], p_trapped }
     }
 
     /// The four entries of `raw` for one state.
@@ -94,7 +95,7 @@ impl Moments {
     }
 
     /// How long a token plays, for sizing blocks of games.
-    pub fn token_turns(&self, state: u32) -> f64 {
+    pub fn mean_token_turns(&self, state: u32) -> f64 {
         self.mean_and_sd_if_finished(state).map_or(f64::INFINITY, |(mean, _)| mean)
     }
 }
@@ -102,27 +103,27 @@ impl Moments {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::base::stream::{Stream, below, stream};
+    use crate::base::stream::{RandomStream, seeded_stream, uniform_below};
     use crate::model::table::Face;
 
     /// Any face may roll again.
-    fn random_table(random: &mut Stream, states: u32, weights: &[u32]) -> Table {
+    fn random_table(random: &mut RandomStream, states: u32, weights: &[u32]) -> Table {
         let faces = weights.iter().map(|&weight| Face { weight, step: 1 }).collect();
-        let draw = |_, _| match below(random, u64::from(states) + 1) as u32 {
+        let draw = |_, _| match uniform_below(random, u64::from(states) + 1) as u32 {
             to if to == states => Move::FINISH,
-            to if below(random, 3) == 0 => Move::rolling_again(to),
+            to if uniform_below(random, 3) == 0 => Move::rolling_again(to),
             to => Move::ending_at(to),
         };
         Table::new(states, faces, 0, draw).unwrap()
     }
 
     fn dense(table: &Table, kernel: Kernel) -> Moments {
-        let hubs = Hubs::of(table, kernel, &Stop::default()).unwrap().unwrap();
-        Moments::solve(table, &Factored::Dense(hubs))
+        let hubs = HubLu::try_new(table, kernel, &CancelToken::default()).unwrap().unwrap();
+        Moments::solve(table, &Factorization::Dense(hubs))
     }
 
     fn assert_eliminations_agree(table: &Table) {
-        let sparse = Moments::solve(table, &Factored::Sparse(System::of_game(table)));
+        let sparse = Moments::solve(table, &Factorization::Sparse(SparseLu::for_test_game(table)));
         for (a, b) in dense(table, Kernel::Portable).raw.concat().iter().zip(sparse.raw.concat()) {
             assert!((a - b).abs() <= 1e-13 * b, "{a} and {b}");
         }
@@ -130,7 +131,7 @@ mod tests {
 
     #[test]
     fn both_eliminations_agree_on_random_tables() {
-        let mut random = stream("test", &[3]);
+        let mut random = seeded_stream("test", &[3]);
         let mut with_traps = 0;
         for states in (1..60).cycle().take(600).chain([150, 333]) {
             let weights: &[u32] = if states < 60 { &[1, 3] } else { &[1; 6] };
@@ -142,10 +143,11 @@ mod tests {
     }
 
     /// Each square has a state for each six of a streak, and the last six sends the token back.
-    fn forfeiting_table(random: &mut Stream, squares: u32, sixes: u32) -> Table {
+    fn forfeiting_table(random: &mut RandomStream, squares: u32, sixes: u32) -> Table {
         let mut ends: Vec<u32> = (0..squares + 6).collect();
         for _ in 0..squares / 3 {
-            ends[below(random, squares.into()) as usize] = below(random, squares.into()) as u32;
+            ends[uniform_below(random, squares.into()) as usize] =
+                uniform_below(random, squares.into()) as u32;
         }
         let faces = (1..=6).map(|step| Face { weight: step as u32, step }).collect();
         let next = |state: u32, face: usize| {
@@ -164,7 +166,7 @@ mod tests {
 
     #[test]
     fn both_eliminations_agree_on_streaks() {
-        let mut random = stream("test", &[9]);
+        let mut random = seeded_stream("test", &[9]);
         for (squares, sixes) in (3..64).cycle().zip((2..9).cycle()).take(300).chain([(30, 40)]) {
             let table = forfeiting_table(&mut random, squares, sixes);
             assert_eliminations_agree(&table);
@@ -173,8 +175,8 @@ mod tests {
 
     #[test]
     fn every_kernel_gives_the_same_bits() {
-        let table = random_table(&mut stream("test", &[5]), 200, &[1; 6]);
-        for kernel in Kernel::usable() {
+        let table = random_table(&mut seeded_stream("test", &[5]), 200, &[1; 6]);
+        for kernel in Kernel::available() {
             assert_eq!(dense(&table, kernel).raw, dense(&table, Kernel::Portable).raw);
         }
     }
@@ -190,7 +192,7 @@ mod tests {
             2 => Move::ending_at(0),
             _ => Move::FINISH,
         });
-        let (mean, sd) = Moments::stoppable(&table.unwrap(), &Stop::default())
+        let (mean, sd) = Moments::new(&table.unwrap(), &CancelToken::default())
             .unwrap()
             .mean_and_sd_if_finished(0)
             .unwrap();
@@ -199,9 +201,10 @@ mod tests {
 
     #[test]
     fn a_stop_ends_both_eliminations() {
-        let (table, stop) = (random_table(&mut stream("test", &[6]), 50, &[1; 6]), Stop::default());
-        stop.after_failure();
-        assert!(Moments::stoppable(&table, &stop).is_err());
-        assert!(System::stoppable(&table, &stop).is_err());
+        let (table, cancel) =
+            (random_table(&mut seeded_stream("test", &[6]), 50, &[1; 6]), CancelToken::default());
+        cancel.cancel_on_failure();
+        assert!(Moments::new(&table, &cancel).is_err());
+        assert!(SparseLu::for_game(&table, &cancel).is_err());
     }
 }

@@ -12,12 +12,12 @@ use crate::engine::roll::Kernel;
 pub const LANES: usize = 8;
 
 /// Floats that start on a multiple of a vector's size, so that no store straddles a cache line.
-pub struct Aligned {
+pub struct AlignedBuffer {
     memory: Vec<f64>,
     start: usize,
 }
 
-impl Aligned {
+impl AlignedBuffer {
     pub fn zeros(count: usize) -> Self {
         let memory: Vec<f64> = vec![0.0; count + LANES];
         Self { start: memory.as_ptr().align_offset(8 * LANES).min(LANES), memory }
@@ -34,43 +34,43 @@ impl Aligned {
     }
 }
 
-pub enum Shifts {
+pub enum Convolution {
     /// The usual die: six neighbours with one chance.
-    Six {
+    SixSided {
         first: usize,
-        chance: f64,
+        p: f64,
     },
-    Any(Vec<(usize, f64)>),
+    General(Vec<(usize, f64)>),
 }
 
-impl Shifts {
+impl Convolution {
     /// `copies` has where each copy starts in the distribution, and its chance.
-    pub fn new(copies: Vec<(usize, f64)>) -> Self {
-        let are_neighbours = copies.windows(2).all(|pair| pair[0] == (pair[1].0 + 1, pair[1].1));
-        match copies[..] {
-            [_, _, _, _, _, (first, chance)] if are_neighbours => Self::Six { first, chance },
-            _ => Self::Any(copies),
+    pub fn new(taps: Vec<(usize, f64)>) -> Self {
+        let are_neighbours = taps.windows(2).all(|pair| pair[0] == (pair[1].0 + 1, pair[1].1));
+        match taps[..] {
+            [_, _, _, _, _, (first, p)] if are_neighbours => Self::SixSided { first, p },
+            _ => Self::General(taps),
         }
     }
 
     #[inline(always)]
-    pub fn add(&self, kernel: Kernel, out: &mut [f64], mass: &[f64]) {
+    pub fn apply(&self, kernel: Kernel, out: &mut [f64], mass: &[f64]) {
         debug_assert!(out.len().is_multiple_of(LANES));
         match self {
-            Self::Six { first, chance } => add_six(kernel, out, &mass[*first..], *chance),
-            Self::Any(copies) => add_any(out, mass, copies),
+            Self::SixSided { first, p } => convolve_six(kernel, out, &mass[*first..], *p),
+            Self::General(taps) => convolve_general(out, mass, taps),
         }
     }
 }
 
 #[inline(always)]
-fn add_any(out: &mut [f64], mass: &[f64], copies: &[(usize, f64)]) {
+fn convolve_general(out: &mut [f64], mass: &[f64], taps: &[(usize, f64)]) {
     for (chunk, out) in out.as_chunks_mut::<LANES>().0.iter_mut().enumerate() {
         let mut sums = [0.0; LANES];
-        for (from, chance) in copies {
+        for (from, p) in taps {
             let mass = &mass[from + chunk * LANES..][..LANES];
             for lane in 0..LANES {
-                sums[lane] += mass[lane] * chance;
+                sums[lane] += mass[lane] * p;
             }
         }
         *out = sums;
@@ -78,29 +78,29 @@ fn add_any(out: &mut [f64], mass: &[f64], copies: &[(usize, f64)]) {
 }
 
 #[inline(always)]
-fn add_six(kernel: Kernel, out: &mut [f64], mass: &[f64], chance: f64) {
+fn convolve_six(kernel: Kernel, out: &mut [f64], mass: &[f64], p: f64) {
     debug_assert!(mass.len() >= out.len() + 2 * LANES);
     match kernel {
         // SAFETY: this kernel exists only where the CPU has AVX-512.
         #[cfg(target_arch = "x86_64")]
-        Kernel::Avx512(_) => unsafe { add_six_avx512(out, mass, chance) },
+        Kernel::Avx512(_) => unsafe { convolve_six_avx512(out, mass, p) },
         // SAFETY: this kernel exists only where the CPU has AVX2, and so AVX.
         #[cfg(target_arch = "x86_64")]
-        Kernel::Avx2(_) => unsafe { add_six_avx(out, mass, chance) },
-        _ => add_six_portable(out, mass, chance),
+        Kernel::Avx2(_) => unsafe { convolve_six_avx(out, mass, p) },
+        _ => convolve_six_portable(out, mass, p),
     }
 }
 
-fn add_six_portable(out: &mut [f64], mass: &[f64], chance: f64) {
+fn convolve_six_portable(out: &mut [f64], mass: &[f64], p: f64) {
     for (out, [a, b, c, d, e, f]) in out.iter_mut().zip(mass.array_windows()) {
-        *out = (((a + b) + (e + f)) + (c + d)) * chance;
+        *out = (((a + b) + (e + f)) + (c + d)) * p;
     }
 }
 
 /// Each sum of two neighbours serves three outputs, which saves two loads in three.
 #[cfg(target_arch = "x86_64")]
 #[target_feature(enable = "avx")]
-fn add_six_avx(out: &mut [f64], mass: &[f64], chance: f64) {
+fn convolve_six_avx(out: &mut [f64], mass: &[f64], p: f64) {
     let (even, odd) = (mass.as_chunks::<4>().0, mass[1..].as_chunks::<4>().0);
     // SAFETY: each pointer is to an array of four floats, which is what is read.
     let pairs = |a: &[f64; 4], b: &[f64; 4]| unsafe {
@@ -114,7 +114,7 @@ fn add_six_avx(out: &mut [f64], mass: &[f64], chance: f64) {
         let sum =
             _mm256_add_pd(_mm256_add_pd(low, high), _mm256_permute2f128_pd::<0x21>(low, high));
         // SAFETY: the pointer is to an array of four floats, which is what is written.
-        unsafe { _mm256_storeu_pd(out.as_mut_ptr(), _mm256_mul_pd(sum, _mm256_set1_pd(chance))) };
+        unsafe { _mm256_storeu_pd(out.as_mut_ptr(), _mm256_mul_pd(sum, _mm256_set1_pd(p))) };
         low = high;
     }
 }
@@ -122,7 +122,7 @@ fn add_six_avx(out: &mut [f64], mass: &[f64], chance: f64) {
 /// As [`add_six_avx`], twice as wide.
 #[cfg(target_arch = "x86_64")]
 #[target_feature(enable = "avx512f")]
-fn add_six_avx512(out: &mut [f64], mass: &[f64], chance: f64) {
+fn convolve_six_avx512(out: &mut [f64], mass: &[f64], p: f64) {
     let (even, odd) = (mass.as_chunks::<8>().0, mass[1..].as_chunks::<8>().0);
     // SAFETY: each pointer is to an array of eight floats, which is what is read.
     let pairs = |a: &[f64; 8], b: &[f64; 8]| unsafe {
@@ -138,13 +138,13 @@ fn add_six_avx512(out: &mut [f64], mass: &[f64], chance: f64) {
         let ends = _mm512_add_pd(low, _mm512_permutex2var_pd(low, four_on, high));
         let sum = _mm512_add_pd(ends, _mm512_permutex2var_pd(low, two_on, high));
         // SAFETY: the pointer is to an array of eight floats, which is what is written.
-        unsafe { _mm512_storeu_pd(out.as_mut_ptr(), _mm512_mul_pd(sum, _mm512_set1_pd(chance))) };
+        unsafe { _mm512_storeu_pd(out.as_mut_ptr(), _mm512_mul_pd(sum, _mm512_set1_pd(p))) };
         low = high;
     }
 }
 
 #[inline(always)]
-pub fn add_multiple(sums: &mut [f64], weight: f64, terms: &[f64]) {
+pub fn add_scaled(sums: &mut [f64], weight: f64, terms: &[f64]) {
     for (sum, term) in sums.iter_mut().zip(terms) {
         *sum += weight * term;
     }
@@ -172,10 +172,10 @@ mod tests {
     fn every_kernel_gives_the_same_bits() {
         let mass: Vec<f64> = (1..200).map(|n| 1.0 / f64::from(n * n % 97 + 1)).collect();
         let mut portable = [1.0; 160];
-        add_six_portable(&mut portable, &mass, 1.0 / 6.0);
-        for kernel in Kernel::usable() {
+        convolve_six_portable(&mut portable, &mass, 1.0 / 6.0);
+        for kernel in Kernel::available() {
             let mut out = [0.0; 160];
-            add_six(kernel, &mut out, &mass, 1.0 / 6.0);
+            convolve_six(kernel, &mut out, &mass, 1.0 / 6.0);
             assert_eq!(out, portable, "{kernel:?}");
         }
     }

@@ -1,43 +1,43 @@
 //! The tail of a slow game, sampled by squaring the matrix of one turn.
 
 use super::moments::Moments;
-use super::shifts::{add_multiple, dot};
-use super::tail::{Remainder, Tail, TailSample, TokenState, interpolate};
-use super::turn::Turn;
-use crate::base::stop::Stop;
+use super::shifts::{add_scaled, dot};
+use super::tail::{CurvePoint, Remainder, Tail, TailSample, interpolate};
+use super::turn::TurnOperator;
+use crate::base::stop::CancelToken;
 use crate::model::table::{Move, Table};
 
 /// One squaring of this many states takes seconds, and a slow game needs dozens.
 const MAX_STATES: usize = 2000;
 
 /// Samples for each doubling of the time. The error of interpolation falls with its fourth power.
-const SAMPLES: usize = 256;
+const SAMPLES_PER_DOUBLING: usize = 256;
 
 /// How well interpolation must give the last stepped hazards: a tenth of the promised accuracy.
-const SMOOTH_WITHIN: f64 = 1e-7;
+const INTERPOLATION_TOLERANCE: f64 = 1e-7;
 
 /// Beyond this the square of a length overflows.
-const LAST_TURN: f64 = 1e160;
+const MAX_TURN: f64 = 1e160;
 
-pub const STOPPED: &str = "the solver was stopped";
+pub const CANCELLED: &str = "the solver was stopped";
 const TOO_LARGE: &str = "the tail needs matrix squaring, which is limited to 2,000 states";
-const ROUGH: &str = "the tail is too uneven to interpolate, and too long to step through";
+const TOO_UNEVEN: &str = "the tail is too uneven to interpolate, and too long to step through";
 const OVERFLOW: &str = "the game is too long for floating-point numbers";
 
 /// Goes on from the end of `head`, in strides that double as the time does.
-pub fn tail(
+pub fn sample_tail(
     table: &Table,
     moments: &Moments,
-    turn: &mut Turn,
-    head: &[TokenState],
-    stop: &Stop,
+    turn: &mut TurnOperator,
+    head: &[CurvePoint],
+    cancel: &CancelToken,
 ) -> Result<Tail, &'static str> {
     if !moments.raw[2].iter().all(|square| square.is_finite()) {
         return Err(OVERFLOW);
     }
     let last = head.len() - 1;
-    let mut samples = first_samples(head).ok_or(ROUGH)?;
-    let states = resting_states(table);
+    let mut samples = first_samples(head).ok_or(TOO_UNEVEN)?;
+    let states = turn_end_states(table);
     if states.len() > MAX_STATES {
         return Err(TOO_LARGE);
     }
@@ -52,7 +52,7 @@ pub fn tail(
     let [mut exits, mut stays, mut turns, mut squares]: [Vec<f64>; 4] = Default::default();
     for &state in &states {
         turn.restart_from(state as u32);
-        let done = turn.play();
+        let done = turn.step();
         let row = normalized(conditioned(turn.mass(), done));
         exits.push(row[states.len()]);
         stays.push(row[..states.len()].iter().sum());
@@ -60,15 +60,15 @@ pub fn tail(
         squares.push(moments.raw[2][state] / finish[state]);
         matrix.push(row);
     }
-    debug_assert!((last / SAMPLES).is_power_of_two());
-    for _ in 0..(last / SAMPLES).ilog2() {
-        matrix = squared(&matrix, stop)?;
+    debug_assert!((last / SAMPLES_PER_DOUBLING).is_power_of_two());
+    for _ in 0..(last / SAMPLES_PER_DOUBLING).ilog2() {
+        matrix = squared(&matrix, cancel)?;
     }
     let mut now = last as f64;
-    while now < LAST_TURN {
-        let stride = now / SAMPLES as f64;
-        for _ in 0..SAMPLES {
-            mass = advanced(&mass, &matrix);
+    while now < MAX_TURN {
+        let stride = now / SAMPLES_PER_DOUBLING as f64;
+        for _ in 0..SAMPLES_PER_DOUBLING {
+            mass = advance(&mass, &matrix);
             now += stride;
             let (live, done) = (&mass[..states.len()], mass[states.len()]);
             let pending: f64 = live.iter().sum();
@@ -82,72 +82,73 @@ pub fn tail(
             };
             // That is the hazard of the next turn, so the sample is of that turn too.
             samples.push(TailSample::new(now + 1.0, done + finishing, dot(live, &stays), hazard));
-            if remainder.is_spent() || remainder.is_geometric() {
-                return Ok(Tail::geometric(now, done, &remainder).after(samples));
+            if remainder.is_negligible() || remainder.is_geometric() {
+                return Ok(Tail::geometric(now, done, &remainder).with_samples(samples));
             }
         }
-        matrix = squared(&matrix, stop)?;
+        matrix = squared(&matrix, cancel)?;
     }
     Err(OVERFLOW)
 }
 
 /// Four samples from the end of `head`. `None` if they do not explain the turns between them.
-fn first_samples(head: &[TokenState]) -> Option<Vec<TailSample>> {
+fn first_samples(head: &[CurvePoint]) -> Option<Vec<TailSample>> {
     let last = head.len() - 1;
-    let stride = last / SAMPLES;
+    let stride = last / SAMPLES_PER_DOUBLING;
     let samples: Vec<TailSample> =
         (0..4).rev().map(|back| stepped_sample(head, last - back * stride)).collect();
     let is_smooth = (last - stride..last).all(|turn| {
         let hazard = stepped_sample(head, turn).hazard;
-        (interpolate(&samples, turn as f64).hazard - hazard).abs() <= SMOOTH_WITHIN * hazard
+        (interpolate(&samples, turn as f64).hazard - hazard).abs()
+            <= INTERPOLATION_TOLERANCE * hazard
     });
     is_smooth.then_some(samples)
 }
 
-fn stepped_sample(head: &[TokenState], turn: usize) -> TailSample {
-    let TokenState { done, pending, finishing, .. } = head[turn];
+fn stepped_sample(head: &[CurvePoint], turn: usize) -> TailSample {
+    let CurvePoint { done, pending, finishing, .. } = head[turn];
     TailSample::new(turn as f64, done, pending, finishing / head[turn - 1].pending)
 }
 
 /// The states, short of traps, on which a turn can end.
-fn resting_states(table: &Table) -> Vec<usize> {
-    let mut rests = vec![false; table.states()];
+fn turn_end_states(table: &Table) -> Vec<usize> {
+    let mut ends_turn = vec![false; table.states()];
     for state in table.live() {
         for step in table.moves(state) {
             if !step.is_again() && *step != Move::FINISH {
-                rests[step.to() as usize] = true;
+                ends_turn[step.to() as usize] = true;
             }
         }
     }
-    table.live().map(|state| state as usize).filter(|state| rests[*state]).collect()
+    table.live().map(|state| state as usize).filter(|state| ends_turn[*state]).collect()
 }
 
 /// The last entry of `mass` and of each row is the finish, which keeps what it has.
-fn advanced(mass: &[f64], matrix: &[Vec<f64>]) -> Vec<f64> {
+fn advance(mass: &[f64], matrix: &[Vec<f64>]) -> Vec<f64> {
     let mut next: Vec<f64> = vec![0.0; mass.len()];
     next[matrix.len()] = mass[matrix.len()];
     for (mass, row) in mass.iter().zip(matrix) {
         if *mass > 0.0 {
-            add_multiple(&mut next, *mass, row);
+            add_scaled(&mut next, *mass, row);
         }
     }
     next
 }
 
 /// Rounding errors in the row sums would double with each squaring, so they are divided out.
-fn squared(matrix: &[Vec<f64>], stop: &Stop) -> Result<Vec<Vec<f64>>, &'static str> {
+fn squared(matrix: &[Vec<f64>], cancel: &CancelToken) -> Result<Vec<Vec<f64>>, &'static str> {
     let mut square: Vec<Vec<f64>> = Vec::with_capacity(matrix.len());
     for row in matrix {
-        stop.check().map_err(|_| STOPPED)?;
-        square.push(normalized(advanced(row, matrix)));
+        cancel.check().map_err(|_| CANCELLED)?;
+        square.push(normalized(advance(row, matrix)));
     }
     Ok(square)
 }
 
 fn normalized(mut row: Vec<f64>) -> Vec<f64> {
     let sum: f64 = row.iter().sum();
-    for chance in &mut row {
-        *chance /= sum;
+    for p in &mut row {
+        *p /= sum;
     }
     row
 }

@@ -8,16 +8,16 @@ use crate::model::table::{FINISHED, Move, Table};
 pub struct Streak {
     pub face: usize,
     /// Every turn ends below this state.
-    pub resting: usize,
+    pub turn_end_states: usize,
 }
 
 impl Streak {
-    pub fn of(table: &Table) -> Option<Self> {
+    pub fn detect(table: &Table) -> Option<Self> {
         if !table.has_extra_rolls() {
             return None;
         }
         let mut again_face: Option<usize> = None;
-        let (mut highest_resting, mut lowest_within) = (table.start(), FINISHED);
+        let (mut highest_turn_end, mut lowest_mid_turn) = (table.start(), FINISHED);
         let mut is_entered = vec![false; table.states()];
         for state in table.live() {
             for (face, step) in table.moves(state).iter().enumerate() {
@@ -26,14 +26,14 @@ impl Streak {
                     if *again_face.get_or_insert(face) != face || was_entered {
                         return None;
                     }
-                    lowest_within = lowest_within.min(step.to());
+                    lowest_mid_turn = lowest_mid_turn.min(step.to());
                 } else if *step != Move::FINISH {
-                    highest_resting = highest_resting.max(step.to());
+                    highest_turn_end = highest_turn_end.max(step.to());
                 }
             }
         }
-        let streak = Self { face: again_face?, resting: highest_resting as usize + 1 };
-        (highest_resting < lowest_within).then_some(streak)
+        let streak = Self { face: again_face?, turn_end_states: highest_turn_end as usize + 1 };
+        (highest_turn_end < lowest_mid_turn).then_some(streak)
     }
 
     /// The states from which a turn that begins on `origin` rolls, while the streak lasts.

@@ -7,32 +7,32 @@
 use super::curve::BATCH;
 use super::distribution::Distribution;
 use super::shifts::dot;
-use super::tail::{Remainder, TokenState};
-use crate::engine::power::Power;
+use super::tail::{CurvePoint, Remainder};
+use crate::engine::power::PortablePowi;
 use crate::model::simulation::Until;
 
 /// What may be left out of the variance, as a share of it: a tenth of the promised accuracy.
-const NEGLIGIBLE: f64 = 1e-10;
+const TRUNCATION_TOLERANCE: f64 = 1e-10;
 
 /// What is left out of the third moment may be this many times as large a share, of the sd's cube.
-const THIRD_ALLOWANCE: f64 = 1000.0;
+const THIRD_MOMENT_SLACK: f64 = 1000.0;
 
 /// A remainder that departs by more than this from a geometric one is never taken for one.
-const MOST_DEPARTURE: f64 = 1e-3;
+const MAX_DEPARTURE: f64 = 1e-3;
 
 /// Below this rate of change a turn, integrating errs by less than 10⁻¹¹.
-const SLOW: f64 = 0.01;
+const SLOW_HAZARD: f64 = 0.01;
 
 /// Over a span the chances fall by at most this much in their logarithm, which eight nodes integrate to the
 /// last digit.
-const DECAY_IN_SPAN: f64 = 0.5;
+const MAX_DECAY_PER_SPAN: f64 = 0.5;
 
 /// A sampled tail may rise as a high power of the time, so a span is at most this share of it.
-const SPAN_OF_TIME: f64 = 1.0 / 32.0;
+const MAX_RELATIVE_SPAN: f64 = 1.0 / 32.0;
 
 /// Gauss–Legendre nodes on 0 to 1, and their weights (Abramowitz and Stegun, table 25.4). Each has
 /// a mirror image below 0.
-const NODES: [(f64, f64); 4] = [
+const GAUSS_LEGENDRE: [(f64, f64); 4] = [
     (0.183_434_642_495_649_8, 0.362_683_783_378_362),
     (0.525_532_409_916_329, 0.313_706_645_877_887_3),
     (0.796_666_477_413_626_7, 0.222_381_034_453_374_5),
@@ -50,17 +50,17 @@ pub struct CentralMoments {
 }
 
 impl CentralMoments {
-    fn of<const N: usize>(values: &[f64; N], weights: &[f64; N]) -> Self {
-        let (mut mass, mut beyond_first) = (0.0, 0.0);
+    fn from_weighted<const N: usize>(values: &[f64; N], weights: &[f64; N]) -> Self {
+        let (mut mass, mut shifted_sum) = (0.0, 0.0);
         for (value, weight) in values.iter().zip(weights) {
             mass += weight;
-            beyond_first += weight * (value - values[0]);
+            shifted_sum += weight * (value - values[0]);
         }
-        let mut moments = Self { mass, mean: values[0] + beyond_first / mass, ..Self::default() };
+        let mut moments = Self { mass, mean: values[0] + shifted_sum / mass, ..Self::default() };
         for (value, weight) in values.iter().zip(weights) {
-            let gap = value - moments.mean;
-            moments.variance += weight * gap * gap;
-            moments.third += weight * gap * gap * gap;
+            let delta = value - moments.mean;
+            moments.variance += weight * delta * delta;
+            moments.third += weight * delta * delta * delta;
         }
         moments
     }
@@ -70,17 +70,17 @@ impl CentralMoments {
             return;
         }
         let mass = self.mass + other.mass;
-        let (gap, old, new) = (other.mean - self.mean, self.mass / mass, other.mass / mass);
+        let (delta, old, new) = (other.mean - self.mean, self.mass / mass, other.mass / mass);
         self.third += other.third
-            + gap.power(3) * old * other.mass * (old - new)
-            + 3.0 * gap * (old * other.variance - new * self.variance);
-        self.variance += other.variance + gap * gap * old * other.mass;
-        self.mean += gap * new;
+            + delta.portable_powi(3) * old * other.mass * (old - new)
+            + 3.0 * delta * (old * other.variance - new * self.variance);
+        self.variance += other.variance + delta * delta * old * other.mass;
+        self.mean += delta * new;
         self.mass = mass;
     }
 }
 
-pub struct Sums {
+pub struct GameSums {
     pub length: CentralMoments,
     pub wins: Vec<f64>,
     /// Turns taken by all players together until the first finishes.
@@ -91,33 +91,33 @@ pub struct Sums {
 
 /// Lengths that are added up together, which lets their arithmetic overlap.
 #[derive(Default)]
-struct Terms {
+struct TermBatch {
     rounds: [f64; BATCH],
-    points: [TokenState; BATCH],
+    points: [CurvePoint; BATCH],
     /// 0 for a place that is not used.
     weights: [f64; BATCH],
 }
 
 impl Distribution<'_> {
-    pub(super) fn sums(&mut self) -> Option<Sums> {
-        let mut sums = Sums {
+    pub(super) fn sums(&mut self) -> Option<GameSums> {
+        let mut sums = GameSums {
             length: CentralMoments::default(),
             wins: vec![0.0; self.players],
             turns_to_first: 0.0,
             powers: vec![[0.0; BATCH]; self.players],
         };
-        let mut terms = Terms { weights: [1.0; BATCH], ..Terms::default() };
-        let is_race = self.until == Until::First && self.curve.moments.stuck == 0.0;
+        let mut terms = TermBatch { weights: [1.0; BATCH], ..TermBatch::default() };
+        let is_race = self.until == Until::First && self.curve.moments.p_trapped == 0.0;
         let mut rounds = 0.0;
         loop {
             terms.rounds = std::array::from_fn(|index| rounds + (index + 1) as f64);
-            if self.curve.is_stepped(rounds + 1.0) {
+            if self.curve.try_step_to(rounds + 1.0) {
                 terms.points.copy_from_slice(&self.curve.head()[rounds as usize + 1..][..BATCH]);
             } else {
                 self.curve.at(rounds + 1.0)?;
                 let tail = self.curve.tail()?;
                 if is_race && !tail.is_sampled(rounds) {
-                    self.add_geometric(
+                    self.add_geometric_tail(
                         &mut sums,
                         rounds,
                         tail.at(rounds).pending,
@@ -131,13 +131,15 @@ impl Distribution<'_> {
             }
             rounds += BATCH as f64;
             self.add_terms(&mut sums, &terms);
-            let left_out = self.left_out(rounds, terms.points[BATCH - 1], &sums);
-            let negligible = NEGLIGIBLE * sums.length.variance;
-            if left_out <= negligible {
+            let truncation_bound = self.truncation_bound(rounds, terms.points[BATCH - 1], &sums);
+            let tolerance = TRUNCATION_TOLERANCE * sums.length.variance;
+            if truncation_bound <= tolerance {
                 return Some(sums);
             }
-            if is_race && let Some(rest) = self.nearly_geometric(rounds, negligible / left_out) {
-                self.add_geometric(&mut sums, rounds, rest.pending, rest.pending / rest.turns);
+            if is_race
+                && let Some(rest) = self.geometric_remainder(rounds, tolerance / truncation_bound)
+            {
+                self.add_geometric_tail(&mut sums, rounds, rest.pending, rest.pending / rest.turns);
                 return Some(sums);
             }
         }
@@ -145,51 +147,52 @@ impl Distribution<'_> {
 
     /// Few games of several players last long, so their tail may be closed well before the token's.
     /// Two batches must agree, since the departure can swing through 0.
-    fn nearly_geometric(&self, rounds: f64, within: f64) -> Option<Remainder> {
+    fn geometric_remainder(&self, rounds: f64, tolerance: f64) -> Option<Remainder> {
         let batch = rounds as usize / BATCH;
         let last_two = self.curve.remainders().get(batch - 1..=batch)?;
-        let is_near = |rest: &Remainder| rest.departure() < within.min(MOST_DEPARTURE);
+        let is_near = |rest: &Remainder| rest.geometric_error() < tolerance.min(MAX_DEPARTURE);
         last_two.iter().all(is_near).then_some(last_two[1])
     }
 
     /// All the games that outlast `rounds`. Each turn from then on has one chance to finish, so the
     /// turns to the first finisher are geometric, and so are the rounds.
-    fn add_geometric(&self, sums: &mut Sums, rounds: f64, pending: f64, hazard: f64) {
-        let mass = pending.power(self.players as i32);
-        let ending = hazard * self.power_slope(1.0, 1.0 - hazard);
-        let lasting = (1.0 - hazard).power(self.players as i32);
+    fn add_geometric_tail(&self, sums: &mut GameSums, rounds: f64, pending: f64, hazard: f64) {
+        let mass = pending.portable_powi(self.players as i32);
+        let p_end = hazard * self.power_quotient(1.0, 1.0 - hazard);
+        let p_continue = (1.0 - hazard).portable_powi(self.players as i32);
         sums.length.merge(CentralMoments {
             mass,
-            mean: rounds + 1.0 / ending,
-            variance: mass * lasting / ending / ending,
-            third: mass * lasting * (1.0 + lasting) / ending / ending / ending,
+            mean: rounds + 1.0 / p_end,
+            variance: mass * p_continue / p_end / p_end,
+            third: mass * p_continue * (1.0 + p_continue) / p_end / p_end / p_end,
         });
         sums.turns_to_first += mass * (rounds * self.players as f64 + 1.0 / hazard);
-        let mut share = mass * hazard / ending;
+        let mut p_win = mass * hazard / p_end;
         for wins in &mut sums.wins {
-            *wins += share;
-            share *= 1.0 - hazard;
+            *wins += p_win;
+            p_win *= 1.0 - hazard;
         }
     }
 
     fn is_slow(&self, rounds: f64) -> Option<bool> {
         let tail = self.curve.tail()?;
-        Some(tail.is_sampled(rounds) || tail.hazard(rounds) * (self.players as f64) < SLOW)
+        Some(tail.is_sampled(rounds) || tail.hazard(rounds) * (self.players as f64) < SLOW_HAZARD)
     }
 
     /// The sum of g(t) from t = a on is the integral from a + ½ on, plus g(a), plus g′(a + ½)/24.
-    fn integrate(&mut self, mut sums: Sums, first: f64) -> Option<Sums> {
+    fn integrate(&mut self, mut sums: GameSums, first: f64) -> Option<GameSums> {
         self.add_weighted(&mut sums, &[(first, 23.0 / 24.0), (first + 1.0, 1.0 / 24.0)])?;
         let mut left = first + 0.5;
         loop {
             let half = self.smooth_span(left)?;
-            let nodes = NODES.map(|(node, weight)| {
+            let nodes = GAUSS_LEGENDRE.map(|(node, weight)| {
                 [-node, node].map(|side| (left + half * (1.0 + side), weight * half))
             });
             self.add_weighted(&mut sums, nodes.as_flattened())?;
             left += 2.0 * half;
             let point = self.curve.at(left)?;
-            if self.left_out(left, point, &sums) <= NEGLIGIBLE * sums.length.variance
+            if self.truncation_bound(left, point, &sums)
+                <= TRUNCATION_TOLERANCE * sums.length.variance
                 || !left.is_finite()
             {
                 return Some(sums);
@@ -200,13 +203,13 @@ impl Distribution<'_> {
     /// A span of the tail over which the game's chances change little.
     pub(super) fn smooth_span(&self, rounds: f64) -> Option<f64> {
         let tail = self.curve.tail()?;
-        let span = DECAY_IN_SPAN / (tail.hazard(rounds).abs() * self.players as f64);
-        Some(if tail.is_sampled(rounds) { span.min(rounds * SPAN_OF_TIME) } else { span })
+        let span = MAX_DECAY_PER_SPAN / (tail.hazard(rounds).abs() * self.players as f64);
+        Some(if tail.is_sampled(rounds) { span.min(rounds * MAX_RELATIVE_SPAN) } else { span })
     }
 
     /// Up to a batch of lengths, each with its weight.
-    fn add_weighted(&mut self, sums: &mut Sums, lengths: &[(f64, f64)]) -> Option<()> {
-        let mut terms = Terms { rounds: [lengths[0].0; BATCH], ..Terms::default() };
+    fn add_weighted(&mut self, sums: &mut GameSums, lengths: &[(f64, f64)]) -> Option<()> {
+        let mut terms = TermBatch { rounds: [lengths[0].0; BATCH], ..TermBatch::default() };
         for (index, &(rounds, weight)) in lengths.iter().enumerate() {
             terms.rounds[index] = rounds;
             terms.points[index] = self.curve.at(rounds)?;
@@ -217,7 +220,7 @@ impl Distribution<'_> {
     }
 
     /// A seat wins if the seats before it outlast this round, and those after it the last one.
-    fn add_terms(&self, sums: &mut Sums, Terms { rounds, points, weights }: &Terms) {
+    fn add_terms(&self, sums: &mut GameSums, TermBatch { rounds, points, weights }: &TermBatch) {
         let [mut unfinished, mut unfinished_before, mut power] = [[0.0; BATCH]; 3];
         for (index, point) in points.iter().enumerate() {
             unfinished[index] = self.unfinished(*point);
@@ -230,37 +233,37 @@ impl Distribution<'_> {
                 power[index] *= unfinished_before[index];
             }
         }
-        let (mut earlier_seats, mut chances) = ([1.0; BATCH], [0.0; BATCH]);
+        let (mut earlier_seats, mut pmf) = ([1.0; BATCH], [0.0; BATCH]);
         for (seat, power) in sums.powers.iter().enumerate() {
             let wins = dot(&earlier_seats, power);
             sums.wins[seat] += wins;
             sums.turns_to_first += wins * (seat + 1) as f64;
             for index in 0..BATCH {
-                chances[index] += earlier_seats[index] * power[index];
+                pmf[index] += earlier_seats[index] * power[index];
                 earlier_seats[index] *= unfinished[index];
             }
         }
-        sums.turns_to_first += self.players as f64 * dot(&chances, &rounds.map(|it| it - 1.0));
+        sums.turns_to_first += self.players as f64 * dot(&pmf, &rounds.map(|it| it - 1.0));
         if self.until == Until::All {
             for (index, point) in points.iter().enumerate() {
-                chances[index] = weights[index] * self.chance_at(*point);
+                pmf[index] = weights[index] * self.pmf_at(*point);
             }
         }
-        sums.length.merge(CentralMoments::of(rounds, &chances));
+        sums.length.merge(CentralMoments::from_weighted(rounds, &pmf));
     }
 
     /// At least what the games that outlast `rounds` add to the variance. It is raised where they
     /// are so long that they matter more to the third moment.
-    fn left_out(&self, rounds: f64, point: TokenState, sums: &Sums) -> f64 {
+    fn truncation_bound(&self, rounds: f64, point: CurvePoint, sums: &GameSums) -> f64 {
         let others = match self.until {
-            Until::First => self.unfinished(point).power(self.players as i32 - 1),
+            Until::First => self.unfinished(point).portable_powi(self.players as i32 - 1),
             Until::All => 1.0,
         };
         if others * point.pending == 0.0 {
             return 0.0;
         }
-        let in_sds = (rounds + 3.0 * self.curve.slowest) / sums.length.variance.sqrt();
-        let weight = (in_sds / THIRD_ALLOWANCE).max(1.0);
-        self.players as f64 * others * self.curve.late_square(rounds) * weight
+        let in_sds = (rounds + 3.0 * self.curve.max_mean_turns) / sums.length.variance.sqrt();
+        let weight = (in_sds / THIRD_MOMENT_SLACK).max(1.0);
+        self.players as f64 * others * self.curve.second_moment_bound(rounds) * weight
     }
 }

@@ -6,20 +6,20 @@
 
 use std::ops::Range;
 
-use super::unstopped::to_the_end;
+use super::unstopped::run_uncancellable;
 use crate::base::error::Result;
-use crate::base::stop::Stop;
+use crate::base::stop::CancelToken;
 use crate::model::table::{Move, Table};
 
 /// `I − Q` in factored form, where `Q` holds the moves among the states that can still finish.
-pub struct System {
+pub struct SparseLu {
     /// Highest state first, the order of elimination.
-    rows: Vec<Pivot>,
+    rows: Vec<FactorRow>,
     entries: Vec<(u32, f64)>,
     total_weight: f64,
 }
 
-struct Pivot {
+struct FactorRow {
     state: usize,
     pivot: f64,
     /// The share of the pivot that leaves the system.
@@ -30,52 +30,57 @@ struct Pivot {
     lower: Range<usize>,
 }
 
-impl System {
+impl SparseLu {
     #[cfg(test)]
-    pub fn of_game(table: &Table) -> Self {
-        to_the_end(|stop| Self::stoppable(table, stop))
+    pub fn for_test_game(table: &Table) -> Self {
+        run_uncancellable(|cancel| Self::for_game(table, cancel))
     }
 
     /// Over whole games.
-    pub fn stoppable(table: &Table, stop: &Stop) -> Result<Self> {
-        Self::new(table, |step| step != Move::FINISH, stop)
+    pub fn for_game(table: &Table, cancel: &CancelToken) -> Result<Self> {
+        Self::new(table, |step| step != Move::FINISH, cancel)
     }
 
     /// Over the rolls of one turn.
-    pub fn of_turn(table: &Table) -> Self {
-        to_the_end(|stop| Self::new(table, Move::is_again, stop))
+    pub fn for_turn(table: &Table) -> Self {
+        run_uncancellable(|cancel| Self::new(table, Move::is_again, cancel))
     }
 
-    fn new(table: &Table, stays_inside: impl Fn(Move) -> bool, stop: &Stop) -> Result<Self> {
-        let mut rows: Vec<Pivot> = Vec::with_capacity(table.reachable().len());
+    fn new(
+        table: &Table,
+        stays_inside: impl Fn(Move) -> bool,
+        cancel: &CancelToken,
+    ) -> Result<Self> {
+        let mut rows: Vec<FactorRow> = Vec::with_capacity(table.reachable().len());
         let mut entries: Vec<(u32, f64)> = Vec::with_capacity(16 * table.reachable().len());
         let mut row_of: Vec<usize> = vec![0; table.states()];
-        let mut work = Work { weights: vec![0.0; table.states()], ..Work::default() };
+        let mut accumulator =
+            RowAccumulator { weights: vec![0.0; table.states()], ..RowAccumulator::default() };
         for state in table.live().rev() {
-            stop.check()?;
-            work.state = state;
+            cancel.check()?;
+            accumulator.state = state;
             let mut exit = 0.0;
             for (step, face) in table.moves(state).iter().zip(table.faces()) {
                 if stays_inside(*step) && !table.is_trapped(step.to()) {
-                    work.add(step.to(), face.weight.into());
+                    accumulator.add(step.to(), face.weight.into());
                 } else {
                     exit += f64::from(face.weight);
                 }
             }
             let first = entries.len();
-            while let Some(higher) = work.higher.pop() {
-                let (weight, row) = (work.take(higher), &rows[row_of[higher as usize]]);
+            while let Some(higher) = accumulator.higher.pop() {
+                let (weight, row) = (accumulator.take(higher), &rows[row_of[higher as usize]]);
                 exit += weight * row.exit;
-                for &(to, chance) in &entries[row.lower.clone()] {
-                    work.add(to, weight * chance);
+                for &(to, p) in &entries[row.lower.clone()] {
+                    accumulator.add(to, weight * p);
                 }
                 entries.push((higher, weight));
             }
             // What comes back to the state itself is dropped, not subtracted.
-            work.take(state);
+            accumulator.take(state);
             let middle = entries.len();
-            while let Some(lower) = work.lower.pop() {
-                entries.push((lower, work.take(lower)));
+            while let Some(lower) = accumulator.lower.pop() {
+                entries.push((lower, accumulator.take(lower)));
             }
             let pivot = exit + entries[middle..].iter().map(|(_, weight)| weight).sum::<f64>();
             for (_, weight) in &mut entries[middle..] {
@@ -83,22 +88,28 @@ impl System {
             }
             row_of[state as usize] = rows.len();
             let (higher, lower) = (first..middle, middle..entries.len());
-            rows.push(Pivot { state: state as usize, pivot, exit: exit / pivot, higher, lower });
+            rows.push(FactorRow {
+                state: state as usize,
+                pivot,
+                exit: exit / pivot,
+                higher,
+                lower,
+            });
         }
         Ok(Self { rows, entries, total_weight: table.total_weight().into() })
     }
 
     /// For each state, the expected sum of `reward` over all the moves from there on. A reward
     /// must not be negative.
-    pub fn expect(&self, table: &Table, reward: impl Fn(Move) -> f64) -> Vec<f64> {
-        self.solve(&gains(table, reward))
+    pub fn expected_rewards(&self, table: &Table, reward: impl Fn(Move) -> f64) -> Vec<f64> {
+        self.solve(&state_rewards(table, reward))
     }
 
     /// As [`Self::expect`], from each state's [`gains`].
-    pub fn solve(&self, gains: &[f64]) -> Vec<f64> {
-        let mut x: Vec<f64> = vec![0.0; gains.len()];
+    pub fn solve(&self, rewards: &[f64]) -> Vec<f64> {
+        let mut x: Vec<f64> = vec![0.0; rewards.len()];
         for row in &self.rows {
-            x[row.state] = (gains[row.state] + self.dot(&row.higher, &x)) / row.pivot;
+            x[row.state] = (rewards[row.state] + self.dot(&row.higher, &x)) / row.pivot;
         }
         for row in self.rows.iter().rev() {
             x[row.state] += self.dot(&row.lower, &x);
@@ -116,11 +127,11 @@ impl System {
     }
 
     /// Turns a distribution over the states into the expected number of rolls made from each.
-    pub fn count_visits(&self, mass: &mut [f64]) {
+    pub fn expected_visits(&self, mass: &mut [f64]) {
         for row in &self.rows {
             let here = mass[row.state];
-            for &(to, chance) in &self.entries[row.lower.clone()] {
-                mass[to as usize] += here * chance;
+            for &(to, p) in &self.entries[row.lower.clone()] {
+                mass[to as usize] += here * p;
             }
         }
         for row in self.rows.iter().rev() {
@@ -134,22 +145,22 @@ impl System {
 }
 
 /// For each state, the sum of its moves' rewards, each times its face's weight.
-pub fn gains(table: &Table, reward: impl Fn(Move) -> f64) -> Vec<f64> {
-    let mut gains: Vec<f64> = vec![0.0; table.states()];
+pub fn state_rewards(table: &Table, reward: impl Fn(Move) -> f64) -> Vec<f64> {
+    let mut rewards: Vec<f64> = vec![0.0; table.states()];
     for state in table.live() {
-        let mut gain = 0.0;
+        let mut total = 0.0;
         for (step, face) in table.moves(state).iter().zip(table.faces()) {
-            gain += f64::from(face.weight) * reward(*step);
+            total += f64::from(face.weight) * reward(*step);
         }
-        debug_assert!(gain >= 0.0 || gain.is_nan());
-        gains[state as usize] = gain;
+        debug_assert!(total >= 0.0 || total.is_nan());
+        rewards[state as usize] = total;
     }
-    gains
+    rewards
 }
 
 /// The row being eliminated, spread out densely.
 #[derive(Default)]
-struct Work {
+struct RowAccumulator {
     state: u32,
     weights: Vec<f64>,
     /// Ascending.
@@ -157,18 +168,18 @@ struct Work {
     lower: Vec<u32>,
 }
 
-impl Work {
+impl RowAccumulator {
     #[inline]
     fn add(&mut self, to: u32, weight: f64) {
         let before = self.weights[to as usize];
         self.weights[to as usize] = before + weight;
         if before == 0.0 && weight > 0.0 {
-            self.list(to);
+            self.record_nonzero(to);
         }
     }
 
     #[inline]
-    fn list(&mut self, to: u32) {
+    fn record_nonzero(&mut self, to: u32) {
         if to < self.state {
             self.lower.push(to);
         } else if to > self.state && self.higher.last() < Some(&to) {

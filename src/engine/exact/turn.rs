@@ -6,11 +6,11 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use super::shifts::{Aligned, LANES, Shifts};
+use super::shifts::{AlignedBuffer, Convolution, LANES};
 use super::streak::Streak;
-use super::system::System;
+use super::system::SparseLu;
 use crate::engine::roll::Kernel;
-use crate::model::table::{FINISHED, Table, Unpruned};
+use crate::model::table::{FINISHED, Table, UnprunedTable};
 
 const FINISH_SLOT: usize = 0;
 const TRAP_SLOT: usize = 1;
@@ -20,7 +20,7 @@ const UNUSED: u32 = FINISHED - 1;
 
 /// A distribution is a vector of slots: the finish, the traps, the states with a margin of zeros on
 /// either side, and spare slots in which mass waits while the rest moves.
-pub struct Turn {
+pub struct TurnOperator {
     kernel: Kernel,
     states: Range<usize>,
     extra_rolls: ExtraRolls,
@@ -28,65 +28,68 @@ pub struct Turn {
     streak_slots: Range<usize>,
     /// Before the shifts, the states that they would move wrongly go to spare slots: from, to.
     parked: Vec<(usize, usize)>,
-    shifts: Shifts,
+    convolution: Convolution,
     /// Landings that lead elsewhere, in an order in which no mass moves twice: from, to.
     redirects: Vec<(usize, usize)>,
     /// Moves that no shift covers: from, to, chance.
     exceptions: Vec<(usize, usize, f64)>,
-    current: Aligned,
-    next: Aligned,
+    current: AlignedBuffer,
+    next: AlignedBuffer,
 }
 
 /// Turns the mass that begins a turn into the expected rolls from each state.
 enum ExtraRolls {
     None,
-    Solved(System),
+    Solved(SparseLu),
     /// For each extra roll of a streak: its chance, and for each state that the turn can begin on,
     /// the slot from which it is made.
     Streaks(Vec<(f64, Vec<u32>)>),
 }
 
-impl Turn {
+impl TurnOperator {
     /// With all the mass on the start. Mass that gets trapped is dropped.
     pub fn new(table: &Table) -> Self {
-        Self::with_streak(table, Streak::of(table))
+        Self::with_streak(table, Streak::detect(table))
     }
 
     /// As [`Self::new`], but mass is followed into traps too, and [`Self::mass`] has every state.
-    pub fn following(table: &Unpruned) -> Self {
+    pub fn including_traps(table: &UnprunedTable) -> Self {
         Self::with_streak(table.for_stepping(), None)
     }
 
     fn with_streak(table: &Table, streak: Option<Streak>) -> Self {
-        let states = streak.map_or(table.states(), |streak| streak.resting);
-        let mut plan = Plan::new(table, states);
+        let states = streak.map_or(table.states(), |streak| streak.turn_end_states);
+        let mut builder = OperatorBuilder::new(table, states);
         for state in table.live().take_while(|state| (*state as usize) < states) {
-            plan.add_state(state);
+            builder.add_state(state);
         }
-        let redirects = plan.redirects();
-        let first_streak_slot = plan.slots;
+        let redirects = builder.redirects();
+        let first_streak_slot = builder.slots;
         let extra_rolls = match streak {
-            Some(streak) => ExtraRolls::Streaks(plan.streaks(streak.face)),
-            None if table.has_extra_rolls() => ExtraRolls::Solved(System::of_turn(table)),
+            Some(streak) => ExtraRolls::Streaks(builder.streaks(streak.face)),
+            None if table.has_extra_rolls() => ExtraRolls::Solved(SparseLu::for_turn(table)),
             None => ExtraRolls::None,
         };
-        let mut copies: Vec<(usize, f64)> = Vec::new();
-        for &(face, step) in &plan.shifted {
-            copies.push((plan.states.start.wrapping_add_signed(-step), plan.chances[face]));
+        let mut taps: Vec<(usize, f64)> = Vec::new();
+        for &(face, step) in &builder.shifted {
+            taps.push((
+                builder.states.start.wrapping_add_signed(-step),
+                builder.face_probabilities[face],
+            ));
         }
-        let mut current = Aligned::zeros(plan.slots);
-        current.slots_mut()[plan.slot(table.start())] = 1.0;
+        let mut current = AlignedBuffer::zeros(builder.slots);
+        current.slots_mut()[builder.slot(table.start())] = 1.0;
         Self {
             kernel: Kernel::current(),
-            states: plan.states,
+            states: builder.states,
             extra_rolls,
-            streak_slots: first_streak_slot..plan.slots,
-            parked: plan.parked,
-            shifts: Shifts::new(copies),
+            streak_slots: first_streak_slot..builder.slots,
+            parked: builder.parked,
+            convolution: Convolution::new(taps),
             redirects,
-            exceptions: plan.exceptions,
+            exceptions: builder.exceptions,
             current,
-            next: Aligned::zeros(plan.slots),
+            next: AlignedBuffer::zeros(builder.slots),
         }
     }
 
@@ -104,18 +107,18 @@ impl Turn {
     }
 
     /// Plays one turn, and returns the mass that finished in it.
-    pub fn play(&mut self) -> f64 {
-        let [finished] = self.play_many();
+    pub fn step(&mut self) -> f64 {
+        let [finished] = self.step_many();
         finished
     }
 
-    pub fn play_many<const TURNS: usize>(&mut self) -> [f64; TURNS] {
+    pub fn step_many<const TURNS: usize>(&mut self) -> [f64; TURNS] {
         let mut finished = [0.0; TURNS];
         self.kernel.run(
             #[inline(always)]
             || {
                 for finished in &mut finished {
-                    *finished = self.play_inlined();
+                    *finished = self.step_inlined();
                 }
             },
         );
@@ -123,18 +126,18 @@ impl Turn {
     }
 
     #[inline(always)]
-    fn play_inlined(&mut self) -> f64 {
+    fn step_inlined(&mut self) -> f64 {
         let (current, next) = (self.current.slots_mut(), self.next.slots_mut());
         match &self.extra_rolls {
             ExtraRolls::None => {}
-            ExtraRolls::Solved(system) => system.count_visits(&mut current[self.states.clone()]),
+            ExtraRolls::Solved(system) => system.expected_visits(&mut current[self.states.clone()]),
             ExtraRolls::Streaks(rolls) => {
                 let beginning = &mut next[self.states.clone()];
                 beginning.copy_from_slice(&current[self.states.clone()]);
                 current[self.streak_slots.clone()].fill(0.0);
-                for (chance, slots) in rolls {
+                for (p, slots) in rolls {
                     for (slot, mass) in slots.iter().zip(&*beginning) {
-                        current[*slot as usize] += mass * chance;
+                        current[*slot as usize] += mass * p;
                     }
                 }
             }
@@ -143,14 +146,14 @@ impl Turn {
             current[to] = std::mem::take(&mut current[from]);
         }
         let landings = self.states.len().next_multiple_of(LANES);
-        self.shifts.add(self.kernel, &mut next[self.states.start..][..landings], current);
+        self.convolution.apply(self.kernel, &mut next[self.states.start..][..landings], current);
         next[self.states.end..][..LANES].fill(0.0);
         next[FINISH_SLOT] = 0.0;
         for &(from, to) in &self.redirects {
             next[to] += std::mem::take(&mut next[from]);
         }
-        for &(from, to, chance) in &self.exceptions {
-            next[to] += current[from] * chance;
+        for &(from, to, p) in &self.exceptions {
+            next[to] += current[from] * p;
         }
         let finished = next[FINISH_SLOT];
         std::mem::swap(&mut self.current, &mut self.next);
@@ -159,38 +162,38 @@ impl Turn {
 }
 
 /// Sorts the moves of a table into shifts, redirects and exceptions.
-struct Plan<'a> {
+struct OperatorBuilder<'a> {
     table: &'a Table,
-    chances: Vec<f64>,
+    face_probabilities: Vec<f64>,
     states: Range<usize>,
     slots: usize,
     /// The faces that always end the turn, with their steps.
     shifted: Vec<(usize, isize)>,
     /// For each state that a shift lands on, the state to which the mass belongs.
-    leads_to: Vec<u32>,
+    destinations: Vec<u32>,
     parked: Vec<(usize, usize)>,
     exceptions: Vec<(usize, usize, f64)>,
 }
 
-impl<'a> Plan<'a> {
+impl<'a> OperatorBuilder<'a> {
     fn new(table: &'a Table, states: usize) -> Self {
-        let (mut shifted, mut chances, mut reach) = (Vec::new(), Vec::new(), 0);
+        let (mut shifted, mut face_probabilities, mut max_step) = (Vec::new(), Vec::new(), 0);
         for (index, face) in table.faces().iter().enumerate() {
-            chances.push(f64::from(face.weight) / f64::from(table.total_weight()));
-            reach = reach.max(face.step.unsigned_abs() as usize);
+            face_probabilities.push(f64::from(face.weight) / f64::from(table.total_weight()));
+            max_step = max_step.max(face.step.unsigned_abs() as usize);
             let rolls_again = |state: u32| table.moves(state)[index].is_again();
             if !(table.has_extra_rolls() && table.live().any(rolls_again)) {
                 shifted.push((index, face.step as isize));
             }
         }
-        let first = (reach + 2).next_multiple_of(LANES);
+        let first = (max_step + 2).next_multiple_of(LANES);
         Self {
             table,
-            chances,
+            face_probabilities,
             states: first..first + states,
-            slots: first + states + reach + 3 * LANES,
+            slots: first + states + max_step + 3 * LANES,
             shifted,
-            leads_to: vec![UNUSED; states],
+            destinations: vec![UNUSED; states],
             parked: Vec::new(),
             exceptions: Vec::new(),
         }
@@ -211,10 +214,11 @@ impl<'a> Plan<'a> {
     }
 
     fn add_state(&mut self, state: u32) {
-        let (own, moves) = (self.states.start + state as usize, self.table.moves(state));
+        let (state_slot, moves) = (self.states.start + state as usize, self.table.moves(state));
         let (mut agrees, mut covered) = (true, 0);
         for &(face, step) in &self.shifted {
-            if let Some(end) = self.leads_to.get_mut((state as usize).wrapping_add_signed(step)) {
+            if let Some(end) = self.destinations.get_mut((state as usize).wrapping_add_signed(step))
+            {
                 let to = moves[face].to();
                 *end = if *end == UNUSED { to } else { *end };
                 agrees &= *end == to;
@@ -223,14 +227,14 @@ impl<'a> Plan<'a> {
         }
         if !agrees {
             let spare = self.spare_slot();
-            self.parked.push((own, spare));
+            self.parked.push((state_slot, spare));
             self.add_exceptions(spare, state, &[]);
         } else if covered < moves.len() {
             let mut is_shifted = vec![false; moves.len()];
             for &(face, step) in &self.shifted {
-                is_shifted[face] = self.states.contains(&own.wrapping_add_signed(step));
+                is_shifted[face] = self.states.contains(&state_slot.wrapping_add_signed(step));
             }
-            self.add_exceptions(own, state, &is_shifted);
+            self.add_exceptions(state_slot, state, &is_shifted);
         }
     }
 
@@ -240,17 +244,17 @@ impl<'a> Plan<'a> {
             if step.is_again() || is_shifted.get(face) == Some(&true) {
                 continue;
             }
-            let (to, chance) = (self.slot(step.to()), self.chances[face]);
+            let (to, p) = (self.slot(step.to()), self.face_probabilities[face]);
             match self.exceptions.last_mut() {
-                Some(last) if (last.0, last.1) == (from, to) => last.2 += chance,
-                _ => self.exceptions.push((from, to, chance)),
+                Some(last) if (last.0, last.1) == (from, to) => last.2 += p,
+                _ => self.exceptions.push((from, to, p)),
             }
         }
     }
 
     /// Where the mass belongs that a shift has put in a slot, if not there.
     fn redirect(&self, slot: usize) -> Option<usize> {
-        let end = *self.leads_to.get(slot.wrapping_sub(self.states.start))?;
+        let end = *self.destinations.get(slot.wrapping_sub(self.states.start))?;
         (end != UNUSED && self.slot(end) != slot).then(|| self.slot(end))
     }
 
@@ -279,13 +283,13 @@ impl<'a> Plan<'a> {
             table.moves(state).iter().map(|step| (!step.is_again()).then(|| step.to())).collect()
         };
         let mut streaks: Vec<(usize, u32)> = Vec::new();
-        let mut twins: HashMap<Vec<Option<u32>>, usize> = HashMap::new();
+        let mut slots_by_endings: HashMap<Vec<Option<u32>>, usize> = HashMap::new();
         for state in table.live().filter(|state| (*state as usize) < self.states.len()) {
             streaks.push((state as usize, state));
-            twins.insert(endings(state), self.slot(state));
+            slots_by_endings.insert(endings(state), self.slot(state));
         }
         let mut rolls: Vec<(f64, Vec<u32>)> = Vec::new();
-        let mut chance = 1.0;
+        let mut p = 1.0;
         loop {
             streaks.retain_mut(|(_, state)| {
                 let step = table.moves(*state)[face];
@@ -295,8 +299,8 @@ impl<'a> Plan<'a> {
             let Some(&(last_origin, _)) = streaks.last() else { return rolls };
             let mut slots: Vec<u32> = vec![TRAP_SLOT as u32; last_origin + 1];
             for &(origin, state) in &streaks {
-                slots[origin] = match twins.get(&endings(state)) {
-                    Some(&twin) => twin as u32,
+                slots[origin] = match slots_by_endings.get(&endings(state)) {
+                    Some(&shared_slot) => shared_slot as u32,
                     None => {
                         let spare = self.spare_slot();
                         self.add_exceptions(spare, state, &[]);
@@ -304,8 +308,8 @@ impl<'a> Plan<'a> {
                     }
                 };
             }
-            chance *= self.chances[face];
-            rolls.push((chance, slots));
+            p *= self.face_probabilities[face];
+            rolls.push((p, slots));
         }
     }
 }

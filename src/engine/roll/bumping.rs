@@ -2,12 +2,12 @@
 
 use std::collections::HashMap;
 
-use super::coding::{Alias, Coding};
-use super::lanes::{Lanes, WORD};
+use super::coding::{Alias, StateEncoding};
+use super::lanes::{LaneOps, WORD};
 use crate::model::table::{FINISHED, Table};
 
 /// A kernel tries every alias on every token. With more, looking each token up is quicker.
-const MOST_ALIASES: usize = 32;
+const MAX_ALIASES: usize = 32;
 
 pub struct Bumping {
     aliases: Vec<Alias>,
@@ -15,15 +15,17 @@ pub struct Bumping {
 
 impl Bumping {
     /// `states` are those that a token can hold. The first on each place stands for the others.
-    pub fn new(table: &Table, states: &[u32], coding: &Coding) -> Self {
+    pub fn new(table: &Table, states: &[u32], encoding: &StateEncoding) -> Self {
         let mut aliases: Vec<Alias> = Vec::new();
-        if table.has_shared_places() {
+        if table.has_shared_locations() {
             // Nobody is bumped on the start, so those who wait there pass for finished.
-            let mut firsts = HashMap::from([(table.place(table.start()), FINISHED)]);
+            let mut representatives = HashMap::from([(table.location(table.start()), FINISHED)]);
             for &state in states.iter().filter(|state| **state != table.start()) {
-                let first = *firsts.entry(table.place(state)).or_insert(state);
-                if first != state {
-                    aliases.push([state, first].map(|state| coding.code(state).to_le_bytes()));
+                let representative = *representatives.entry(table.location(state)).or_insert(state);
+                if representative != state {
+                    aliases.push(
+                        [state, representative].map(|state| encoding.encode(state).to_le_bytes()),
+                    );
                 }
             }
         }
@@ -34,8 +36,8 @@ impl Bumping {
     pub fn bump(
         &self,
         table: &Table,
-        lanes: &dyn Lanes,
-        coding: &Coding,
+        lanes: &dyn LaneOps,
+        encoding: &StateEncoding,
         seats: &mut [&mut [u8]],
         seat: usize,
         words: usize,
@@ -43,15 +45,17 @@ impl Bumping {
         let (before, rest) = seats.split_at_mut(seat);
         let (mover, after) = rest.split_at_mut(1);
         for others in before.iter_mut().chain(after) {
-            if self.aliases.len() <= MOST_ALIASES {
-                lanes.bump(mover[0], others, words, coding.ends, &self.aliases);
+            if self.aliases.len() <= MAX_ALIASES {
+                lanes.bump(mover[0], others, words, encoding.ends, &self.aliases);
                 continue;
             }
-            let safe = [FINISHED, table.place(table.start())];
+            let safe = [FINISHED, table.location(table.start())];
             for lane in 0..words * WORD {
-                let place = table.place(coding.read(mover[0], lane));
-                if place == table.place(coding.read(others, lane)) && !safe.contains(&place) {
-                    coding.write(others, lane, table.start());
+                let location = table.location(encoding.read(mover[0], lane));
+                if location == table.location(encoding.read(others, lane))
+                    && !safe.contains(&location)
+                {
+                    encoding.write(others, lane, table.start());
                 }
             }
         }

@@ -5,8 +5,8 @@
 //! Mathematical Software* 47(4), 2021). Bytes above a limit are dropped, which leaves every byte a
 //! few exactly fair dice: its digits, most significant first.
 
-use super::lanes::{Lanes, WORD};
-use crate::base::stream::{Stream, below, seed};
+use super::lanes::{LaneOps, WORD};
+use crate::base::stream::{RandomStream, derive_seed, uniform_below};
 use crate::model::table::Table;
 
 pub const GENERATORS: usize = 8;
@@ -15,10 +15,10 @@ pub const GENERATORS: usize = 8;
 pub type Generators = [[u8; 8 * GENERATORS]; 4];
 
 /// Refills are at least this large, so that the last few games of a block do not each ask for one.
-const LEAST_REFILL: usize = 1024;
+const MIN_REFILL: usize = 1024;
 
 /// A die of up to this many outcomes gets a table of faces; a larger one is searched.
-const MAX_LISTED_OUTCOMES: u32 = 16_384;
+const MAX_TABULATED_OUTCOMES: u32 = 16_384;
 
 /// How bytes are read as dice.
 #[derive(Clone, Debug)]
@@ -32,7 +32,7 @@ pub struct DiceFormat {
 
 impl DiceFormat {
     /// `None` if the table's weights sum to more than a byte has values.
-    pub fn of(table: &Table) -> Option<Self> {
+    pub fn for_table(table: &Table) -> Option<Self> {
         let total = table.total_weight() as usize;
         if total > 256 {
             return None;
@@ -51,44 +51,44 @@ impl DiceFormat {
     }
 
     /// The greatest byte that is kept.
-    pub fn last_byte(&self) -> u8 {
+    pub fn max_byte(&self) -> u8 {
         (self.copies * self.faces.len().pow(self.per_byte as u32) - 1) as u8
     }
 }
 
-pub struct Dice<'a> {
+pub struct DiceStream<'a> {
     generators: Generators,
-    last_byte: u8,
+    max_byte: u8,
     buffer: &'a mut [u8],
     start: usize,
     end: usize,
 }
 
-impl<'a> Dice<'a> {
-    pub fn buffer_bytes(most_taken: usize) -> usize {
-        most_taken.max(LEAST_REFILL) + 4 * WORD
+impl<'a> DiceStream<'a> {
+    pub fn buffer_bytes(max_take: usize) -> usize {
+        max_take.max(MIN_REFILL) + 4 * WORD
     }
 
-    pub fn new([high, low, block]: [u64; 3], last_byte: u8, buffer: &'a mut [u8]) -> Self {
+    pub fn new([high, low, block]: [u64; 3], max_byte: u8, buffer: &'a mut [u8]) -> Self {
         let mut generators: Generators = [[0; 8 * GENERATORS]; 4];
         for lane in 0..GENERATORS {
-            let seed = seed("dice", &[high, low, block, lane as u64]);
+            let seed = derive_seed("dice", &[high, low, block, lane as u64]);
             for (words, word) in generators.iter_mut().zip(seed.chunks_exact(8)) {
                 words[8 * lane..][..8].copy_from_slice(word);
             }
         }
-        Self { generators, last_byte, buffer, start: 0, end: 0 }
+        Self { generators, max_byte, buffer, start: 0, end: 0 }
     }
 
     /// The next `count` bytes, followed by enough others to fill the last word of lanes.
-    pub fn take(&mut self, count: usize, lanes: &dyn Lanes) -> &[u8] {
+    pub fn take(&mut self, count: usize, lanes: &dyn LaneOps) -> &[u8] {
         if self.end - self.start < count {
             self.buffer.copy_within(self.start..self.end, 0);
             let kept = self.end - self.start;
-            let wanted = count.max(LEAST_REFILL) - kept;
-            let room = &mut self.buffer[kept..];
+            let wanted = count.max(MIN_REFILL) - kept;
+            let spare = &mut self.buffer[kept..];
             self.start = 0;
-            self.end = kept + lanes.fill(&mut self.generators, self.last_byte, room, wanted);
+            self.end = kept + lanes.fill_dice(&mut self.generators, self.max_byte, spare, wanted);
         }
         self.start += count;
         &self.buffer[self.start - count..][..count.next_multiple_of(WORD)]
@@ -96,30 +96,32 @@ impl<'a> Dice<'a> {
 }
 
 /// Throws any die, one at a time.
-pub struct Thrower {
+pub struct DieSampler {
     /// The running total of the faces' weights.
-    bounds: Vec<u64>,
+    cumulative_weights: Vec<u64>,
     /// The face of each of the first outcomes.
     faces: Vec<u32>,
 }
 
-impl Thrower {
+impl DieSampler {
     pub fn new(table: &Table) -> Self {
-        let (mut thrower, mut total) = (Self { bounds: Vec::new(), faces: Vec::new() }, 0);
+        let (mut sampler, mut total) =
+            (Self { cumulative_weights: Vec::new(), faces: Vec::new() }, 0);
         for (index, face) in (0..).zip(table.faces()) {
             total += face.weight;
-            thrower.bounds.push(total.into());
-            thrower.faces.resize(total.min(MAX_LISTED_OUTCOMES) as usize, index);
+            sampler.cumulative_weights.push(total.into());
+            sampler.faces.resize(total.min(MAX_TABULATED_OUTCOMES) as usize, index);
         }
-        thrower
+        sampler
     }
 
     #[inline]
-    pub fn throw(&self, random: &mut Stream) -> usize {
-        let outcome = below(random, self.bounds[self.bounds.len() - 1]);
+    pub fn sample(&self, rng: &mut RandomStream) -> usize {
+        let outcome =
+            uniform_below(rng, self.cumulative_weights[self.cumulative_weights.len() - 1]);
         match self.faces.get(outcome as usize) {
             Some(face) => *face as usize,
-            None => self.bounds.partition_point(|bound| *bound <= outcome),
+            None => self.cumulative_weights.partition_point(|bound| *bound <= outcome),
         }
     }
 }

@@ -7,7 +7,7 @@
 use super::lanes::WORD;
 
 /// By the bits of the lanes that are kept: for each step, the places that a byte moves into.
-static MOVES: [[u64; 3]; 256] = {
+static SHIFT_MASKS: [[u64; 3]; 256] = {
     let mut table = [[0; 3]; 256];
     let mut index: usize = 0;
     while index < 256 * 8 * 3 {
@@ -22,7 +22,7 @@ static MOVES: [[u64; 3]; 256] = {
 };
 
 /// A table, since the portable kernel cannot count on an instruction for counting bits.
-static COUNTS: [u8; 256] = {
+static POPCOUNTS: [u8; 256] = {
     let mut table = [0; 256];
     let mut mask: usize = 0;
     while mask < 256 {
@@ -37,23 +37,23 @@ static COUNTS: [u8; 256] = {
 #[inline(always)]
 pub fn compress(bytes: &[u8; WORD], keep: u64, out: &mut [u8]) -> usize {
     let (out, mut length) = (&mut out[..WORD], 0);
-    for (eight, mask) in bytes.as_chunks::<8>().0.iter().zip(keep.to_le_bytes()) {
-        let mut eight = u64::from_le_bytes(*eight);
-        for (step, into) in MOVES[usize::from(mask)].iter().enumerate() {
-            eight ^= (eight ^ (eight >> (8 << step))) & into;
+    for (chunk, mask) in bytes.as_chunks::<8>().0.iter().zip(keep.to_le_bytes()) {
+        let mut chunk = u64::from_le_bytes(*chunk);
+        for (step, into) in SHIFT_MASKS[usize::from(mask)].iter().enumerate() {
+            chunk ^= (chunk ^ (chunk >> (8 << step))) & into;
         }
-        out[length..length + 8].copy_from_slice(&eight.to_le_bytes());
-        length += usize::from(COUNTS[usize::from(mask)]);
+        out[length..length + 8].copy_from_slice(&chunk.to_le_bytes());
+        length += usize::from(POPCOUNTS[usize::from(mask)]);
     }
     length
 }
 
 /// One bit of each byte. The multiplication moves eight such bits side by side into the top byte.
 #[inline(always)]
-pub fn gather_bit(flags: &[u8; WORD], bit: usize) -> u64 {
+pub fn movemask(flags: &[u8; WORD], bit: usize) -> u64 {
     let mut bits = [0; 8];
-    for (bits, eight) in bits.iter_mut().zip(flags.as_chunks::<8>().0) {
-        let spread = u64::from_le_bytes(*eight) >> bit & 0x0101_0101_0101_0101;
+    for (bits, chunk) in bits.iter_mut().zip(flags.as_chunks::<8>().0) {
+        let spread = u64::from_le_bytes(*chunk) >> bit & 0x0101_0101_0101_0101;
         *bits = (spread.wrapping_mul(0x0102_0408_1020_4080) >> 56) as u8;
     }
     u64::from_le_bytes(bits)
@@ -61,7 +61,7 @@ pub fn gather_bit(flags: &[u8; WORD], bit: usize) -> u64 {
 
 /// As `array::map`, which does not always vectorise.
 #[inline(always)]
-pub fn each<A: Copy, B: Copy + Default>(lanes: &[A; WORD], map: impl Fn(A) -> B) -> [B; WORD] {
+pub fn map_lanes<A: Copy, B: Copy + Default>(lanes: &[A; WORD], map: impl Fn(A) -> B) -> [B; WORD] {
     let mut mapped = [B::default(); WORD];
     for lane in 0..WORD {
         mapped[lane] = map(lanes[lane]);

@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use super::lanes::Lanes;
+use super::lanes::LaneOps;
 #[cfg(target_arch = "aarch64")]
 use super::neon::Neon;
 use super::portable::{self, Portable};
@@ -11,9 +11,9 @@ use super::vector::{Vector, lanes::VectorLanes};
 #[cfg(target_arch = "x86_64")]
 use super::{avx2::Avx2, avx512::Avx512};
 use crate::base::error::{Error, Result};
-use crate::base::words::{listed, suggest};
+use crate::base::words::{join_list, suggest};
 
-const VARIABLE: &str = "BOARDSWEEP_KERNEL";
+const ENV_VAR: &str = "BOARDSWEEP_KERNEL";
 
 /// Holding a value proves that this CPU can run it.
 #[derive(Clone, Copy, Debug)]
@@ -31,7 +31,7 @@ impl Kernel {
     /// Best first.
     pub const NAMES: [&str; 4] = ["avx512", "avx2", "neon", portable::NAME];
 
-    pub fn named(name: &str) -> Option<Self> {
+    pub fn from_name(name: &str) -> Option<Self> {
         match name {
             portable::NAME => Some(Self::Portable),
             #[cfg(target_arch = "x86_64")]
@@ -45,15 +45,15 @@ impl Kernel {
     }
 
     /// Those that this CPU has, best first.
-    pub fn usable() -> impl Iterator<Item = Self> {
-        Self::NAMES.into_iter().filter_map(Self::named)
+    pub fn available() -> impl Iterator<Item = Self> {
+        Self::NAMES.into_iter().filter_map(Self::from_name)
     }
 
     /// What [`Self::choose`] gave when first asked. That reports a wrong name; this one serves code
     /// whose results are the same on any kernel.
     pub fn current() -> Self {
         static CURRENT: OnceLock<Kernel> = OnceLock::new();
-        *CURRENT.get_or_init(|| Self::choose().unwrap_or(Self::Portable))
+        *CURRENT.get_or_init(|| Self::from_env().unwrap_or(Self::Portable))
     }
 
     /// Runs `work`, compiled for this kernel's instructions if it is inlined.
@@ -71,26 +71,26 @@ impl Kernel {
     }
 
     /// The one that `BOARDSWEEP_KERNEL` names, or else the best that the CPU has.
-    pub fn choose() -> Result<Self> {
+    pub fn from_env() -> Result<Self> {
         let forced =
-            std::env::var_os(VARIABLE).unwrap_or_default().to_string_lossy().trim().to_lowercase();
+            std::env::var_os(ENV_VAR).unwrap_or_default().to_string_lossy().trim().to_lowercase();
         let name = forced.replace('-', "");
         if name.is_empty() {
-            return Ok(Self::usable().next().unwrap_or(Self::Portable));
+            return Ok(Self::available().next().unwrap_or(Self::Portable));
         }
         if !Self::NAMES.contains(&name.as_str()) {
-            return Err(Error::input(format!("{VARIABLE} cannot be {forced:?}"))
+            return Err(Error::input(format!("{ENV_VAR} cannot be {forced:?}"))
                 .hint(suggest(&name, &Self::NAMES)));
         }
-        Self::named(&name).ok_or_else(|| {
-            let usable: Vec<&str> =
-                Self::NAMES.into_iter().filter(|name| Self::named(name).is_some()).collect();
-            Error::input(format!("{VARIABLE} asks for {name}, which this CPU lacks"))
-                .hint(format!("unset it, or use {}", listed(&usable, "or")))
+        Self::from_name(&name).ok_or_else(|| {
+            let available: Vec<&str> =
+                Self::NAMES.into_iter().filter(|name| Self::from_name(name).is_some()).collect();
+            Error::input(format!("{ENV_VAR} asks for {name}, which this CPU lacks"))
+                .hint(format!("unset it, or use {}", join_list(&available, "or")))
         })
     }
 
-    pub(super) fn lanes(self) -> Box<dyn Lanes> {
+    pub(super) fn lanes(self) -> Box<dyn LaneOps> {
         match self {
             Self::Portable => Box::new(Portable),
             #[cfg(target_arch = "x86_64")]

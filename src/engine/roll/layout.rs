@@ -3,8 +3,8 @@
 //! Both layouts play a roll as `land[token + step]`. The landings past the end, where a roll is
 //! wasted, are put at a round number, so that one comparison keeps those tokens where they are.
 
-use super::coding::Coding;
-use super::rows::{ROLLING_AGAIN, Rows};
+use super::coding::StateEncoding;
+use super::rows::{AGAIN_FLAG, Rows};
 use super::stages::Stages;
 use crate::model::table::FINISHED;
 
@@ -22,22 +22,22 @@ pub const FINISHED_BYTE: u8 = 255;
 const MAX_TRIES: u32 = 20_000;
 
 pub struct Layout {
-    pub look_ups: LookUps,
-    pub coding: Coding,
+    pub lookups: Lookups,
+    pub coding: StateEncoding,
     /// By face.
     pub steps: Vec<u8>,
     /// By face: it earns another roll, but for the exceptions below.
-    pub again: Vec<bool>,
+    pub rolls_again: Vec<bool>,
     /// Those faces leave the token where it is.
-    pub holds: bool,
+    pub again_faces_stay: bool,
     /// A token whose first byte is at most this rolls again after any face.
-    pub last_going: Option<u8>,
+    pub last_always_again: Option<u8>,
     /// Any other token whose first byte is at most this never does.
-    pub last_halting: Option<u8>,
+    pub last_never_again: Option<u8>,
 }
 
 #[expect(clippy::large_enum_variant, reason = "one is made for a job, and taken apart at once")]
-pub enum LookUps {
+pub enum Lookups {
     /// A token is one byte, and every landing is looked up. The landings in use are `first..128`,
     /// or `0..255` if `first` is `None`.
     Dense { land: ByteTable, first: Option<usize> },
@@ -48,7 +48,7 @@ pub enum LookUps {
         /// 64, 128 or 256. With 64, `back` is 0.
         slots: usize,
         /// Is taken off every step.
-        back: u8,
+        back_offset: u8,
         rotation: ByteTable,
         /// For each slot: the page whose jump it holds in the high four bits, the target's page in
         /// the low four.
@@ -61,8 +61,8 @@ impl Layout {
     /// The quickest layout of the first stage, if any holds it.
     pub fn fit(stages: &Stages<'_>) -> Option<Self> {
         let overlapping = Rows::overlapping(stages);
-        let apart = Rows::apart(stages);
-        let shortest = overlapping.iter().chain(&apart).min_by_key(|rows| rows.entries())?;
+        let disjoint = Rows::disjoint(stages);
+        let shortest = overlapping.iter().chain(&disjoint).min_by_key(|rows| rows.entries())?;
         let paged = |slots: usize| Self::paged(stages, overlapping.as_ref()?, slots);
         Self::dense(stages, shortest, 128)
             .or_else(|| paged(64))
@@ -73,24 +73,25 @@ impl Layout {
 
     fn dense(stages: &Stages<'_>, rows: &Rows, end: usize) -> Option<Self> {
         let first = end.checked_sub(rows.entries())?;
-        let [going, halting, _] = rows.zones.each_ref().map(|zone| zone.land.len());
-        let offsets = [first, first + going, first + going + halting];
-        let places = Places::new(rows, offsets, FINISHED_BYTE.into());
+        let [always_again, never_again, _] = rows.zones.each_ref().map(|zone| zone.land.len());
+        let offsets = [first, first + always_again, first + always_again + never_again];
+        let positions = NodePositions::new(rows, offsets, FINISHED_BYTE.into());
         let mut land: ByteTable = [0; 256];
         for (zone, offset) in rows.zones.iter().zip(offsets) {
             for (entry, node) in land[offset..].iter_mut().zip(&zone.land) {
-                *entry = node.map_or(0, |node| places.of(node) as u8);
+                *entry = node.map_or(0, |node| positions.position_of(node) as u8);
             }
         }
-        let look_ups = LookUps::Dense { land, first: (end == 128).then_some(first) };
-        Some(places.layout(stages, look_ups, rows.steps.clone(), 1, |place| place as u32))
+        let lookups = Lookups::Dense { land, first: (end == 128).then_some(first) };
+        Some(positions.layout(stages, lookups, rows.steps.clone(), 1, |position| position as u32))
     }
 
     /// A landing without a jump leads to the position `rows.lead` above it.
     fn paged(stages: &Stages<'_>, rows: &Rows, slots: usize) -> Option<Self> {
-        let (back, forth) = ((-rows.lead).max(0) as usize, rows.lead.max(0) as usize);
-        if (back > 0 && slots == 64)
-            || back.max(usize::from(*rows.steps.iter().max()?) + forth) >= PAGE
+        let (back_offset, forward_offset) =
+            ((-rows.step_offset).max(0) as usize, rows.step_offset.max(0) as usize);
+        if (back_offset > 0 && slots == 64)
+            || back_offset.max(usize::from(*rows.steps.iter().max()?) + forward_offset) >= PAGE
         {
             return None;
         }
@@ -98,132 +99,135 @@ impl Layout {
         let end = usize::from(FINISH_PAGE) * PAGE;
         let (mut offsets, mut free) = ([0; 3], 0);
         for (offset, zone) in offsets.iter_mut().zip(&rows.zones[..2]) {
-            *offset = free + back;
+            *offset = free + back_offset;
             if !zone.land.is_empty() {
-                free = (*offset + zone.land.len() + forth).next_multiple_of(PAGE);
+                free = (*offset + zone.land.len() + forward_offset).next_multiple_of(PAGE);
             }
         }
         let last = &rows.zones[2];
-        offsets[2] = (end + back).checked_sub(last.land.len() + forth)?;
-        if offsets[2] < free + back || last.nodes.iter().any(|(_, at)| offsets[2] + at >= end) {
+        offsets[2] = (end + back_offset).checked_sub(last.land.len() + forward_offset)?;
+        if offsets[2] < free + back_offset
+            || last.nodes.iter().any(|(_, at)| offsets[2] + at >= end)
+        {
             return None;
         }
         // A finished token stands so far into its page that no step takes it out.
-        let places = Places::new(rows, offsets, end + back);
+        let positions = NodePositions::new(rows, offsets, end + back_offset);
 
         let mut jumps: Vec<(usize, usize)> = Vec::new();
         for (zone, offset) in rows.zones.iter().zip(offsets) {
-            for (landing, node) in (offset + forth - back..).zip(&zone.land) {
+            for (landing, node) in (offset + forward_offset - back_offset..).zip(&zone.land) {
                 if let Some(node) = *node
-                    && places.of(node) != landing
+                    && positions.position_of(node) != landing
                 {
-                    jumps.push((landing, places.of(node)));
+                    jumps.push((landing, positions.position_of(node)));
                 }
             }
         }
-        let rotation = interlock(&jumps, slots)?;
+        let rotation = find_rotations(&jumps, slots)?;
         let (mut pages, mut columns): (ByteTable, ByteTable) = ([FINISH_PAGE << 4; 256], [0; 256]);
         for (from, to) in jumps {
             let slot = (from % PAGE + usize::from(rotation[from / PAGE])) % slots;
             pages[slot] = (((from / PAGE) << 4) | (to / PAGE)) as u8;
             columns[slot] = (to % PAGE) as u8;
         }
-        let look_ups = LookUps::Paged { slots, back: back as u8, rotation, pages, columns };
-        let steps = rows.steps.iter().map(|step| step + forth as u8).collect();
-        let code = |place: usize| ((place / PAGE) | ((place % PAGE) << 8)) as u32;
-        Some(places.layout(stages, look_ups, steps, 2, code))
+        let lookups =
+            Lookups::Paged { slots, back_offset: back_offset as u8, rotation, pages, columns };
+        let steps = rows.steps.iter().map(|step| step + forward_offset as u8).collect();
+        let code = |position: usize| ((position / PAGE) | ((position % PAGE) << 8)) as u32;
+        Some(positions.layout(stages, lookups, steps, 2, code))
     }
 }
 
 /// Where each node is, once the zones have been put at their offsets.
-struct Places<'a> {
+struct NodePositions<'a> {
     rows: &'a Rows,
     offsets: [usize; 3],
     /// Ascending.
-    places: Vec<(u32, usize)>,
+    positions: Vec<(u32, usize)>,
     finish: usize,
 }
 
-impl<'a> Places<'a> {
+impl<'a> NodePositions<'a> {
     fn new(rows: &'a Rows, offsets: [usize; 3], finish: usize) -> Self {
-        let mut places: Vec<(u32, usize)> = vec![(FINISHED, finish)];
+        let mut positions: Vec<(u32, usize)> = vec![(FINISHED, finish)];
         for (zone, offset) in rows.zones.iter().zip(offsets) {
-            places.extend(zone.nodes.iter().map(|(node, position)| (*node, offset + position)));
+            positions.extend(zone.nodes.iter().map(|(node, position)| (*node, offset + position)));
         }
-        places.sort();
-        Self { rows, offsets, places, finish }
+        positions.sort();
+        Self { rows, offsets, positions, finish }
     }
 
-    fn of(&self, node: u32) -> usize {
-        self.places[self.places.partition_point(|(other, _)| *other < node)].1
+    fn position_of(&self, node: u32) -> usize {
+        self.positions[self.positions.partition_point(|(other, _)| *other < node)].1
     }
 
     fn layout(
         &self,
         stages: &Stages<'_>,
-        look_ups: LookUps,
+        lookups: Lookups,
         steps: Vec<u8>,
         planes: usize,
         code: impl Fn(usize) -> u32,
     ) -> Layout {
         // Backwards, so that a state's plain node comes last, and is the one to rest on.
-        let mut pairs: Vec<(u32, u32)> = Vec::with_capacity(self.places.len());
-        for &(node, place) in self.places.iter().rev().skip(1) {
-            pairs.push((node % ROLLING_AGAIN, code(place)));
+        let mut pairs: Vec<(u32, u32)> = Vec::with_capacity(self.positions.len());
+        for &(node, position) in self.positions.iter().rev().skip(1) {
+            pairs.push((node % AGAIN_FLAG, code(position)));
         }
         let last_of = |zone: usize| {
             let (_, position) = self.rows.zones[zone].nodes.last()?;
             Some(code(self.offsets[zone] + position) as u8)
         };
         Layout {
-            look_ups,
-            coding: Coding::new(&pairs, stages.table.start(), code(self.finish), planes),
+            lookups,
+            coding: StateEncoding::new(&pairs, stages.table.start(), code(self.finish), planes),
             steps,
-            again: self.rows.again.clone(),
-            holds: stages.streak_face().is_some(),
-            last_going: last_of(0),
-            last_halting: last_of(1),
+            rolls_again: self.rows.rolls_again.clone(),
+            again_faces_stay: stages.streak_face().is_some(),
+            last_always_again: last_of(0),
+            last_never_again: last_of(1),
         }
     }
 }
 
 /// A rotation for each page, such that no two jumps share a slot. The fullest pages go first.
-fn interlock(jumps: &[(usize, usize)], slots: usize) -> Option<ByteTable> {
+fn find_rotations(jumps: &[(usize, usize)], slots: usize) -> Option<ByteTable> {
     if jumps.len() > slots {
         return None;
     }
     let mut pages: Vec<&[(usize, usize)]> =
         jumps.chunk_by(|a, b| a.0 / PAGE == b.0 / PAGE).collect();
     pages.sort_by_key(|jumps| std::cmp::Reverse(jumps.len()));
-    let mut search = Interlock { slots, taken: [false; 256], rotation: [0; 256], tries: 0 };
-    search.place(&pages).then_some(search.rotation)
+    let mut search = RotationSearch { slots, taken: [false; 256], rotation: [0; 256], tries: 0 };
+    search.assign(&pages).then_some(search.rotation)
 }
 
-struct Interlock {
+struct RotationSearch {
     slots: usize,
     taken: [bool; 256],
     rotation: ByteTable,
     tries: u32,
 }
 
-impl Interlock {
-    fn place(&mut self, pages: &[&[(usize, usize)]]) -> bool {
+impl RotationSearch {
+    fn assign(&mut self, pages: &[&[(usize, usize)]]) -> bool {
         let Some((jumps, rest)) = pages.split_first() else { return true };
         let last_slot = self.slots - 1;
-        for turn in 0..self.slots {
+        for shift in 0..self.slots {
             self.tries += 1;
             if self.tries >= MAX_TRIES {
                 return false;
             }
-            let slots = jumps.iter().map(|(from, _)| (from % PAGE + turn) & last_slot);
+            let slots = jumps.iter().map(|(from, _)| (from % PAGE + shift) & last_slot);
             if slots.clone().any(|slot| self.taken[slot]) {
                 continue;
             }
-            self.rotation[jumps[0].0 / PAGE] = turn as u8;
+            self.rotation[jumps[0].0 / PAGE] = shift as u8;
             for slot in slots.clone() {
                 self.taken[slot] = true;
             }
-            if self.place(rest) {
+            if self.assign(rest) {
                 return true;
             }
             for slot in slots {

@@ -7,18 +7,18 @@
 use std::cell::Cell;
 
 use super::bumping::Bumping;
-use super::coding::Coding;
-use super::dice::{Dice, DiceFormat};
-use super::lanes::{Lanes, PlayPass, TILE_WORDS, Tile, WORD, reuse};
+use super::coding::StateEncoding;
+use super::dice::{DiceFormat, DiceStream};
+use super::lanes::{LaneOps, PassKernel, TILE_WORDS, Tile, WORD, aligned_scratch};
 use super::layout::Layout;
 use super::listed;
-use super::scores::Scores;
+use super::scores::Scoreboard;
 use super::stages::Stages;
-use super::traps::Lookout;
-use super::turns::{Supplies, TurnMemory, Turns};
+use super::traps::TrapDetector;
+use super::turns::{TurnBuffers, TurnContext, TurnPlayer};
 use crate::base::error::Result;
-use crate::base::stop::Stop;
-use crate::base::stream::stream;
+use crate::base::stop::CancelToken;
+use crate::base::stream::seeded_stream;
 use crate::engine::tally::{Outcome, Tally};
 use crate::model::simulation::{Seating, Simulation};
 use crate::model::table::Table;
@@ -27,13 +27,13 @@ use crate::model::table::Table;
 const PASSES_PER_PACK: usize = 4;
 
 /// A listed pass takes 512 bytes a state. Beyond 8 MB, the smaller table of single rolls is quicker.
-const MOST_STATES_IN_PASSES: usize = 16_384;
+const MAX_STATES_IN_PASSES: usize = 16_384;
 
 /// The list of single rolls takes up to 16 bytes a move.
-const MOST_MOVES: usize = 1 << 23;
+const MAX_MOVES: usize = 1 << 23;
 
 /// Looking for hopeless games costs a lane about as much as this many rounds in registers.
-const ROUNDS_PER_LOOK: u64 = 16;
+const ROUNDS_PER_TRAP_CHECK: u64 = 16;
 
 /// The turns between two reports. Most blocks are over before the first.
 const TURNS_PER_REPORT: u64 = 1 << 24;
@@ -43,74 +43,81 @@ pub type OnRounds<'a> = &'a mut dyn FnMut(u64, usize);
 
 pub struct Lockstep<'a> {
     table: &'a Table,
-    lanes: Box<dyn Lanes>,
-    coding: Coding,
+    lanes: Box<dyn LaneOps>,
+    encoding: StateEncoding,
     /// `None` if the die has too many outcomes for a byte.
     format: Option<DiceFormat>,
-    pace: Pace<'a>,
+    mode: StepMode<'a>,
     /// `None` if the table has no traps.
-    lookout: Option<Lookout>,
+    trap_detector: Option<TrapDetector>,
     /// `None` if tokens never meet.
     bumping: Option<Bumping>,
     is_in_registers: bool,
 }
 
-enum Pace<'a> {
+enum StepMode<'a> {
     /// A byte of dice at a time, which is so many turns.
-    Passes(Box<dyn PlayPass>, usize),
-    Rolls(Turns<'a>),
+    Passes(Box<dyn PassKernel>, usize),
+    Rolls(TurnPlayer<'a>),
 }
 
 /// A block's memory. Each thread keeps its own for the next block: the allocator would give it back
 /// to the system, and getting it again takes half as long as the games.
 #[derive(Default)]
-struct Memory {
+struct BlockBuffers {
     tokens: Vec<u8>,
     finished: Vec<u64>,
     dice: Vec<u8>,
     faces: Vec<u8>,
-    levels: TurnMemory,
+    levels: TurnBuffers,
 }
 
 thread_local! {
-    static MEMORY: Cell<Memory> = Cell::default();
+    static BUFFERS: Cell<BlockBuffers> = Cell::default();
 }
 
 impl<'a> Lockstep<'a> {
     /// Whether a face fits a byte, and the table's list the memory.
-    pub fn can_play(table: &Table) -> bool {
-        table.faces().len() <= 256 && table.reachable().len() * table.faces().len() <= MOST_MOVES
+    pub fn supports(table: &Table) -> bool {
+        table.faces().len() <= 256 && table.reachable().len() * table.faces().len() <= MAX_MOVES
     }
 
-    pub fn new(table: &'a Table, seating: Seating, lanes: Box<dyn Lanes>) -> Self {
-        debug_assert!(Self::can_play(table));
-        let (stages, format) = (Stages::new(table), DiceFormat::of(table));
-        let is_plain =
-            !seating.bump && !table.has_extra_rolls() && table.states() <= MOST_STATES_IN_PASSES;
-        let in_passes = format.as_ref().filter(|_| is_plain);
-        let fitted = lanes.registers().and_then(|cpu| Some((cpu, Layout::fit(&stages)?)));
-        let is_in_registers = fitted.is_some();
+    pub fn new(table: &'a Table, seating: Seating, lanes: Box<dyn LaneOps>) -> Self {
+        debug_assert!(Self::supports(table));
+        let (stages, format) = (Stages::new(table), DiceFormat::for_table(table));
+        let can_use_passes =
+            !seating.bump && !table.has_extra_rolls() && table.states() <= MAX_STATES_IN_PASSES;
+        let pass_format = format.as_ref().filter(|_| can_use_passes);
+        let register_layout =
+            lanes.register_kernels().and_then(|cpu| Some((cpu, Layout::fit(&stages)?)));
+        let is_in_registers = register_layout.is_some();
         let (mut pass, mut roll) = (None, None);
-        let coding = match fitted {
+        let encoding = match register_layout {
             Some((cpu, layout)) => {
-                match in_passes {
-                    Some(format) => pass = Some(cpu.passes(&layout, format)),
-                    None => roll = Some(cpu.rolls(&layout)),
+                match pass_format {
+                    Some(format) => pass = Some(cpu.pass_kernel(&layout, format)),
+                    None => roll = Some(cpu.roll_kernel(&layout)),
                 }
                 layout.coding
             }
-            None => Coding::counted(stages.states(), table.start()),
+            None => StateEncoding::sequential(stages.states(), table.start()),
         };
-        let bumping = seating.bump.then(|| Bumping::new(table, stages.states(), &coding));
-        let pace = match in_passes {
-            Some(format) => Pace::Passes(
-                pass.unwrap_or_else(|| listed::passes(table, format, &coding)),
+        let bumping = seating.bump.then(|| Bumping::new(table, stages.states(), &encoding));
+        let mode = match pass_format {
+            Some(format) => StepMode::Passes(
+                pass.unwrap_or_else(|| listed::pass_kernel(table, format, &encoding)),
                 format.per_byte,
             ),
-            None => Pace::Rolls(Turns::new(lanes.as_ref(), stages, format.as_ref(), &coding, roll)),
+            None => StepMode::Rolls(TurnPlayer::new(
+                lanes.as_ref(),
+                stages,
+                format.as_ref(),
+                &encoding,
+                roll,
+            )),
         };
-        let lookout = table.has_traps().then(|| Lookout::new(table, &coding));
-        Self { table, lanes, coding, format, pace, lookout, bumping, is_in_registers }
+        let trap_detector = table.has_traps().then(|| TrapDetector::new(table, &encoding));
+        Self { table, lanes, encoding, format, mode, trap_detector, bumping, is_in_registers }
     }
 
     pub fn kernel_name(&self) -> &'static str {
@@ -122,10 +129,10 @@ impl<'a> Lockstep<'a> {
     }
 
     /// The turns that one byte of dice plays at once. `None` if rolls are played singly.
-    pub fn turns_in_pass(&self) -> Option<usize> {
-        match self.pace {
-            Pace::Passes(_, turns) => Some(turns),
-            Pace::Rolls(_) => None,
+    pub fn turns_per_pass(&self) -> Option<usize> {
+        match self.mode {
+            StepMode::Passes(_, turns) => Some(turns),
+            StepMode::Rolls(_) => None,
         }
     }
 
@@ -136,81 +143,90 @@ impl<'a> Lockstep<'a> {
         games: usize,
         outcomes: Option<&mut [Outcome]>,
         on_rounds: OnRounds<'_>,
-        stop: &Stop,
+        cancel: &CancelToken,
     ) -> Result<Tally> {
-        let (lanes, coding, seating) = (self.lanes.as_ref(), &self.coding, simulation.seating);
-        let (turns, key) = (self.turns_in_pass().unwrap_or(1), simulation.key.0);
-        let mut memory = MEMORY.take();
-        let mut seats = self.seats_on_start(&mut memory.tokens, seating.players, games);
+        let (lanes, encoding, seating) = (self.lanes.as_ref(), &self.encoding, simulation.seating);
+        let (turns, key) = (self.turns_per_pass().unwrap_or(1), simulation.key.0);
+        let mut memory = BUFFERS.take();
+        let mut seats = self.init_tokens(&mut memory.tokens, seating.players, games);
         let finished = &mut memory.finished;
         finished.resize(finished.len().max(seating.players * turns * games.div_ceil(WORD)), 0);
-        let last_byte = self.format.as_ref().map_or(u8::MAX, DiceFormat::last_byte);
-        let buffer = reuse(&mut memory.dice, Dice::buffer_bytes(games));
-        let mut supplies = Supplies {
+        let max_byte = self.format.as_ref().map_or(u8::MAX, DiceFormat::max_byte);
+        let buffer = aligned_scratch(&mut memory.dice, DiceStream::buffer_bytes(games));
+        let mut context = TurnContext {
             lanes,
-            coding,
-            dice: &mut Dice::new([key[0], key[1], block], last_byte, buffer),
-            random: &mut stream("single", &[key[0], key[1], block]),
+            encoding,
+            dice: &mut DiceStream::new([key[0], key[1], block], max_byte, buffer),
+            rng: &mut seeded_stream("single", &[key[0], key[1], block]),
             faces: &mut memory.faces,
-            stop,
+            cancel,
         };
-        let mut scores = Scores::new(lanes, seating, games, outcomes);
+        let mut scores = Scoreboard::new(lanes, seating, games, outcomes);
         let mut tile = Tile([[[0; WORD]; TILE_WORDS]; 3]);
-        let (mut width, mut wasted, mut round, mut next_look) = (games, 0, 0, ROUNDS_PER_LOOK);
+        let (mut width, mut wasted, mut round, mut next_trap_check) =
+            (games, 0, 0, ROUNDS_PER_TRAP_CHECK);
         let (mut played, mut next_report) = (0, TURNS_PER_REPORT);
-        while scores.going() > 0 && round < simulation.max_rounds {
-            stop.check()?;
+        while scores.active() > 0 && round < simulation.max_rounds {
+            cancel.check()?;
             let words = width.div_ceil(WORD);
             let rows = finished.chunks_exact_mut(turns * words).take(seating.players);
             for (seat, finished) in rows.enumerate() {
-                match &self.pace {
-                    Pace::Passes(pass, _) => {
-                        let dice = supplies.dice.take(width, lanes);
+                match &self.mode {
+                    StepMode::Passes(pass, _) => {
+                        let dice = context.dice.take(width, lanes);
                         pass.play(seats[seat], dice, finished, &mut tile);
                     }
-                    Pace::Rolls(rolls) => {
-                        rolls.play(seats[seat], width, &mut memory.levels, &mut supplies)?;
-                        lanes.mark(seats[seat], coding.ends.finished, finished);
+                    StepMode::Rolls(rolls) => {
+                        rolls.play(seats[seat], width, &mut memory.levels, &mut context)?;
+                        lanes.mark_at_least(seats[seat], encoding.ends.finished, finished);
                     }
                 }
                 if let Some(bumping) = &self.bumping {
-                    bumping.bump(self.table, lanes, coding, &mut seats, seat, words);
+                    bumping.bump(self.table, lanes, encoding, &mut seats, seat, words);
                 }
             }
             for turn in 0..(simulation.max_rounds - round).min(turns as u64) as usize {
                 round += 1;
-                scores.count(round, |seat| &finished[(seat * turns + turn) * words..][..words]);
+                scores.record_round(round, |seat| {
+                    &finished[(seat * turns + turn) * words..][..words]
+                });
             }
-            if let Some(lookout) = &self.lookout
-                && round >= next_look
+            if let Some(trap_detector) = &self.trap_detector
+                && round >= next_trap_check
             {
-                let over = scores.over();
-                scores.give_up(&lookout.hopeless(self.table, seating.bump, coding, &seats, over));
-                next_look = round + ROUNDS_PER_LOOK.max(round / 2);
+                let done = scores.done();
+                scores.mark_unfinished(&trap_detector.stuck_games(
+                    self.table,
+                    seating.bump,
+                    encoding,
+                    &seats,
+                    done,
+                ));
+                next_trap_check = round + ROUNDS_PER_TRAP_CHECK.max(round / 2);
             }
-            played += (scores.going() * turns) as u64;
+            played += (scores.active() * turns) as u64;
             if played * seating.players as u64 >= next_report {
-                on_rounds(played, scores.going());
+                on_rounds(played, scores.active());
                 next_report += TURNS_PER_REPORT;
             }
-            wasted += width - scores.going();
+            wasted += width - scores.active();
             if wasted * PASSES_PER_PACK >= width {
-                scores.pack(&mut seats, coding.ends);
-                (width, wasted) = (scores.going(), 0);
+                scores.pack(&mut seats, encoding.ends);
+                (width, wasted) = (scores.active(), 0);
             }
         }
-        MEMORY.set(memory);
+        BUFFERS.set(memory);
         Ok(scores.into_tally())
     }
 
-    fn seats_on_start<'m>(
+    fn init_tokens<'m>(
         &self,
         memory: &'m mut Vec<u8>,
         players: usize,
         games: usize,
     ) -> Vec<&'m mut [u8]> {
-        let (ends, plane_bytes) = (self.coding.ends, games.next_multiple_of(WORD));
-        let tokens = reuse(memory, players * ends.planes * plane_bytes);
+        let (ends, plane_bytes) = (self.encoding.ends, games.next_multiple_of(WORD));
+        let tokens = aligned_scratch(memory, players * ends.planes * plane_bytes);
         for (index, plane) in tokens.chunks_exact_mut(plane_bytes).enumerate() {
             plane.fill(ends.start[index % ends.planes]);
         }

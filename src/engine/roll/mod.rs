@@ -33,10 +33,10 @@ mod vector;
 use std::ops::Range;
 
 use super::tally::{Outcome, Tally};
-use super::threads::{RunOptions, share_out};
+use super::threads::{RunOptions, parallel_fold};
 use crate::base::error::Result;
-use crate::base::stop::Stop;
-use crate::base::stream::stream;
+use crate::base::stop::CancelToken;
+use crate::base::stream::seeded_stream;
 use crate::model::simulation::{Seating, Simulation};
 use crate::model::table::Table;
 pub use kernel::Kernel;
@@ -44,49 +44,49 @@ use lockstep::{Lockstep, OnRounds};
 use serial::Serial;
 
 /// Large blocks keep the lanes full as the games die out; these still fit the cache.
-pub const MOST_GAMES_IN_BLOCK: u64 = 131_072;
-const FEWEST_GAMES_IN_BLOCK: u64 = 1024;
+pub const MAX_GAMES_IN_BLOCK: u64 = 131_072;
+const MIN_GAMES_IN_BLOCK: u64 = 1024;
 
 /// Long games come in smaller blocks, so that few of them can still be shared among threads.
-const ROLLS_IN_BLOCK: f64 = (1u64 << 27) as f64;
+const ROLLS_PER_BLOCK: f64 = (1u64 << 27) as f64;
 
 /// Roughly, on one core.
-pub fn nanoseconds_a_roll(table: &Table, seating: Seating, kernel: Kernel) -> f64 {
-    if !Lockstep::can_play(table) {
+pub fn nanoseconds_per_roll(table: &Table, seating: Seating, kernel: Kernel) -> f64 {
+    if !Lockstep::supports(table) {
         return 10.0;
     }
     let lockstep = Lockstep::new(table, seating, kernel.lanes());
-    let quickest = match lockstep.kernel_name() {
+    let base_cost = match lockstep.kernel_name() {
         portable::NAME => 0.7,
         _ if !lockstep.is_in_registers() => 0.45,
         "avx512" => 0.05,
         _ => 0.2,
     };
-    match lockstep.turns_in_pass() {
-        Some(3) => quickest,
-        Some(2) => 1.3 * quickest,
+    match lockstep.turns_per_pass() {
+        Some(3) => base_cost,
+        Some(2) => 1.3 * base_cost,
         _ if table.total_weight() > 256 => 2.5,
-        _ => 2.0 * quickest,
+        _ => 2.0 * base_cost,
     }
 }
 
 pub fn block_count(simulation: &Simulation, token_turns: f64) -> u64 {
     let rolls = token_turns.min(simulation.max_rounds as f64) * simulation.seating.players as f64;
-    let games = ((ROLLS_IN_BLOCK / rolls) as u64).clamp(FEWEST_GAMES_IN_BLOCK, MOST_GAMES_IN_BLOCK);
+    let games = ((ROLLS_PER_BLOCK / rolls) as u64).clamp(MIN_GAMES_IN_BLOCK, MAX_GAMES_IN_BLOCK);
     simulation.games.div_ceil(games)
 }
 
-pub struct Roller<'a> {
+pub struct RollEngine<'a> {
     simulation: &'a Simulation,
     blocks: u64,
-    player: Player<'a>,
+    backend: Backend<'a>,
 }
 
 #[expect(clippy::large_enum_variant, reason = "there is one for a job")]
-enum Player<'a> {
+enum Backend<'a> {
     Lockstep(Lockstep<'a>),
     Serial(Serial<'a>),
-    Other(Box<dyn BlockPlayer + 'a>),
+    Custom(Box<dyn BlockPlayer + 'a>),
 }
 
 /// Plays a game that has no table of moves.
@@ -100,34 +100,38 @@ pub trait BlockPlayer: Sync {
         block: u64,
         games: usize,
         outcomes: Option<&mut [Outcome]>,
-        stop: &Stop,
+        cancel: &CancelToken,
     ) -> Result<Tally>;
 }
 
-impl<'a> Roller<'a> {
+impl<'a> RollEngine<'a> {
     pub fn new(
         table: &'a Table,
         simulation: &'a Simulation,
         token_turns: f64,
         kernel: Kernel,
     ) -> Self {
-        let player = if Lockstep::can_play(table) {
-            Player::Lockstep(Lockstep::new(table, simulation.seating, kernel.lanes()))
+        let backend = if Lockstep::supports(table) {
+            Backend::Lockstep(Lockstep::new(table, simulation.seating, kernel.lanes()))
         } else {
-            Player::Serial(Serial::new(table, simulation))
+            Backend::Serial(Serial::new(table, simulation))
         };
-        Self { simulation, blocks: block_count(simulation, token_turns), player }
+        Self { simulation, blocks: block_count(simulation, token_turns), backend }
     }
 
     /// `work` is that of one game, in rolls. Such players need no large blocks to be fast.
     pub fn with_player(
-        player: Box<dyn BlockPlayer + 'a>,
+        backend: Box<dyn BlockPlayer + 'a>,
         simulation: &'a Simulation,
         work: f64,
     ) -> Self {
-        const WORK_IN_BLOCK: f64 = (1u64 << 23) as f64;
-        let games = ((WORK_IN_BLOCK / work) as u64).clamp(64, MOST_GAMES_IN_BLOCK);
-        Self { simulation, blocks: simulation.games.div_ceil(games), player: Player::Other(player) }
+        const WORK_PER_BLOCK: f64 = (1u64 << 23) as f64;
+        let games = ((WORK_PER_BLOCK / work) as u64).clamp(64, MAX_GAMES_IN_BLOCK);
+        Self {
+            simulation,
+            blocks: simulation.games.div_ceil(games),
+            backend: Backend::Custom(backend),
+        }
     }
 
     pub fn blocks(&self) -> u64 {
@@ -139,10 +143,10 @@ impl<'a> Roller<'a> {
     }
 
     pub fn kernel_name(&self) -> &'static str {
-        match &self.player {
-            Player::Lockstep(lockstep) => lockstep.kernel_name(),
-            Player::Serial(_) => portable::NAME,
-            Player::Other(player) => player.name(),
+        match &self.backend {
+            Backend::Lockstep(lockstep) => lockstep.kernel_name(),
+            Backend::Serial(_) => portable::NAME,
+            Backend::Custom(backend) => backend.name(),
         }
     }
 
@@ -156,12 +160,12 @@ impl<'a> Roller<'a> {
         let empty = || self.empty_tally();
         let add_block = |tally: &mut Tally, index: u64| {
             let block = blocks.start + index;
-            tally.merge(&self.play_and_tell(block, None, options)?);
+            tally.merge(&self.play_with_progress(block, None, options)?);
             Ok(())
         };
         let (mut total, count) = (empty(), blocks.end - blocks.start);
         if options.parallel && count > 1 {
-            for tally in share_out(count, empty, add_block)? {
+            for tally in parallel_fold(count, empty, add_block)? {
                 total.merge(&tally);
             }
         } else {
@@ -176,39 +180,39 @@ impl<'a> Roller<'a> {
     pub fn simulate_each(
         &self,
         options: RunOptions<'_>,
-        mut take: impl FnMut(&[Outcome]) -> Result<()>,
+        mut on_block: impl FnMut(&[Outcome]) -> Result<()>,
     ) -> Result<Tally> {
         let mut total = Tally::new(self.simulation.seating.players);
         for block in 0..self.blocks {
-            let mut outcomes = vec![Outcome::default(); self.games_in(block)];
-            total.merge(&self.play_and_tell(block, Some(&mut outcomes), options)?);
-            take(&outcomes)?;
+            let mut outcomes = vec![Outcome::default(); self.games_in_block(block)];
+            total.merge(&self.play_with_progress(block, Some(&mut outcomes), options)?);
+            on_block(&outcomes)?;
         }
         Ok(total)
     }
 
-    fn games_in(&self, block: u64) -> usize {
+    fn games_in_block(&self, block: u64) -> usize {
         (self.simulation.games / self.blocks
             + u64::from(block < self.simulation.games % self.blocks)) as usize
     }
 
     /// Games in lockstep all end late, so the count of those that have would show no progress.
-    fn play_and_tell(
+    fn play_with_progress(
         &self,
         block: u64,
         outcomes: Option<&mut [Outcome]>,
         options: RunOptions<'_>,
     ) -> Result<Tally> {
-        let (games, mut told) = (self.games_in(block) as u64, 0);
-        let mut on_rounds = |rounds: u64, going: usize| {
+        let (games, mut reported) = (self.games_in_block(block) as u64, 0);
+        let mut on_rounds = |rounds: u64, active: usize| {
             // The prediction is rough, so the games that are going never count in full.
-            let most = games as f64 - 0.1 * going as f64;
-            let played = (rounds as f64 / options.rounds_a_game).min(most) as u64;
-            let played = played.max(games - going as u64).max(told);
-            (options.on_games)(played - std::mem::replace(&mut told, played));
+            let max_played = games as f64 - 0.1 * active as f64;
+            let played = (rounds as f64 / options.rounds_per_game).min(max_played) as u64;
+            let played = played.max(games - active as u64).max(reported);
+            (options.on_games)(played - std::mem::replace(&mut reported, played));
         };
-        let tally = self.play_block(block, outcomes, &mut on_rounds, options.stop)?;
-        (options.on_games)(games - told);
+        let tally = self.play_block(block, outcomes, &mut on_rounds, options.cancel)?;
+        (options.on_games)(games - reported);
         Ok(tally)
     }
 
@@ -217,24 +221,24 @@ impl<'a> Roller<'a> {
         block: u64,
         outcomes: Option<&mut [Outcome]>,
         on_rounds: OnRounds<'_>,
-        stop: &Stop,
+        cancel: &CancelToken,
     ) -> Result<Tally> {
-        let ([high, low], games) = (self.simulation.key.0, self.games_in(block));
-        match &self.player {
-            Player::Lockstep(lockstep) => {
-                lockstep.play(self.simulation, block, games, outcomes, on_rounds, stop)
+        let ([high, low], games) = (self.simulation.key.0, self.games_in_block(block));
+        match &self.backend {
+            Backend::Lockstep(lockstep) => {
+                lockstep.play(self.simulation, block, games, outcomes, on_rounds, cancel)
             }
-            Player::Other(player) => player.play_block(block, games, outcomes, stop),
-            Player::Serial(serial) => {
-                let mut random = stream("serial", &[high, low, block]);
+            Backend::Custom(backend) => backend.play_block(block, games, outcomes, cancel),
+            Backend::Serial(serial) => {
+                let mut rng = seeded_stream("serial", &[high, low, block]);
                 let mut played: Vec<Outcome> = Vec::with_capacity(games);
                 for _ in 0..games {
-                    played.push(serial.play(&mut random, |_| stop.check())?);
+                    played.push(serial.play(&mut rng, |_| cancel.check())?);
                 }
                 if let Some(outcomes) = outcomes {
                     outcomes.copy_from_slice(&played);
                 }
-                Ok(Tally::of(&played, self.simulation.seating.players))
+                Ok(Tally::from_outcomes(&played, self.simulation.seating.players))
             }
         }
     }

@@ -1,20 +1,26 @@
 //! The portable kernel: plain loops over words of lanes.
 
-use super::coding::{Alias, EndCodes};
+use super::coding::{Alias, BoundaryCodes};
 use super::dice::{DiceFormat, GENERATORS, Generators};
-use super::eights::{compress, each, gather_bit};
-use super::lanes::{self, InRegisters, Lanes, ReadDice, WORD, for_each_lane};
+use super::eights::{compress, map_lanes, movemask};
+use super::lanes::{self, DiceDecoder, LaneOps, RegisterKernels, WORD, for_each_lane};
 
 pub const NAME: &str = "portable";
 
 pub struct Portable;
 
-impl Lanes for Portable {
+impl LaneOps for Portable {
     fn name(&self) -> &'static str {
         NAME
     }
 
-    fn fill(&self, generators: &mut Generators, last: u8, out: &mut [u8], wanted: usize) -> usize {
+    fn fill_dice(
+        &self,
+        generators: &mut Generators,
+        max_byte: u8,
+        out: &mut [u8],
+        wanted: usize,
+    ) -> usize {
         let [mut s0, mut s1, mut s2, mut s3]: [[u64; GENERATORS]; 4] = generators
             .map(|bytes| std::array::from_fn(|lane| u64::from_le_bytes(bytes.as_chunks().0[lane])));
         let mut length = 0;
@@ -32,8 +38,8 @@ impl Lanes for Portable {
                 s3[i] = s3[i].rotate_left(45);
             }
             let bytes = &bytes.as_flattened().as_chunks::<WORD>().0[0];
-            let fair = gather_bit(&each(bytes, |byte| u8::from(byte <= last)), 0);
-            length += compress(bytes, fair, &mut out[length..]);
+            let accepted = movemask(&map_lanes(bytes, |byte| u8::from(byte <= max_byte)), 0);
+            length += compress(bytes, accepted, &mut out[length..]);
         }
         for (bytes, words) in generators.iter_mut().zip([s0, s1, s2, s3]) {
             bytes.copy_from_slice(words.map(u64::to_le_bytes).as_flattened());
@@ -41,9 +47,9 @@ impl Lanes for Portable {
         length
     }
 
-    fn mark(&self, plane: &[u8], least: u8, marks: &mut [u64]) {
+    fn mark_at_least(&self, plane: &[u8], threshold: u8, marks: &mut [u64]) {
         for (bytes, marks) in plane.as_chunks::<WORD>().0.iter().zip(marks) {
-            *marks = gather_bit(&each(bytes, |byte| u8::from(byte >= least)), 0);
+            *marks = movemask(&map_lanes(bytes, |byte| u8::from(byte >= threshold)), 0);
         }
     }
 
@@ -55,18 +61,18 @@ impl Lanes for Portable {
         }
     }
 
-    fn gather(&self, plane: &[u8], chosen: &[u64], few: &mut [u8]) {
+    fn gather(&self, plane: &[u8], chosen: &[u64], packed: &mut [u8]) {
         let mut count = 0;
         for_each_lane(chosen.iter().copied(), |lane| {
-            few[count] = plane[lane];
+            packed[count] = plane[lane];
             count += 1;
         });
     }
 
-    fn scatter(&self, plane: &mut [u8], chosen: &[u64], few: &[u8]) {
+    fn scatter(&self, plane: &mut [u8], chosen: &[u64], packed: &[u8]) {
         let mut count = 0;
         for_each_lane(chosen.iter().copied(), |lane| {
-            plane[lane] = few[count];
+            plane[lane] = packed[count];
             count += 1;
         });
     }
@@ -76,7 +82,7 @@ impl Lanes for Portable {
         mover: &[u8],
         others: &mut [u8],
         words: usize,
-        ends: EndCodes,
+        ends: BoundaryCodes,
         aliases: &[Alias],
     ) {
         match ends.planes {
@@ -86,19 +92,19 @@ impl Lanes for Portable {
         }
     }
 
-    fn claim(&self, bits: &[u64], claimed: &mut [u64]) -> u64 {
-        lanes::claim(bits, claimed)
+    fn union_count_new(&self, bits: &[u64], set: &mut [u64]) -> u64 {
+        lanes::union_count_new(bits, set)
     }
 
-    fn count(&self, bits: &[u64]) -> usize {
-        lanes::count(bits)
+    fn popcount(&self, bits: &[u64]) -> usize {
+        lanes::popcount(bits)
     }
 
-    fn reader(&self, format: &DiceFormat) -> Box<dyn ReadDice> {
+    fn decoder(&self, format: &DiceFormat) -> Box<dyn DiceDecoder> {
         Box::new(format.clone())
     }
 
-    fn registers(&self) -> Option<&dyn InRegisters> {
+    fn register_kernels(&self) -> Option<&dyn RegisterKernels> {
         None
     }
 }
@@ -107,14 +113,14 @@ fn bump<const PLANES: usize>(
     mover: &[u8],
     others: &mut [u8],
     words: usize,
-    ends: EndCodes,
+    ends: BoundaryCodes,
     aliases: &[Alias],
 ) {
     let mover = mover.as_chunks::<WORD>().0;
     let mover: [&[[u8; WORD]]; PLANES] =
         std::array::from_fn(|plane| &mover[plane * (mover.len() / PLANES)..][..words]);
     let mut others: [&mut [[u8; WORD]]; PLANES] =
-        lanes::start_of_each_row(others.as_chunks_mut().0, words);
+        lanes::row_prefixes(others.as_chunks_mut().0, words);
     for word in 0..words {
         let mut moved: [[u8; WORD]; PLANES] = std::array::from_fn(|plane| mover[plane][word]);
         let mut waiting: [[u8; WORD]; PLANES] = std::array::from_fn(|plane| others[plane][word]);
@@ -126,10 +132,11 @@ fn bump<const PLANES: usize>(
                 }
             }
         }
-        let is_playing = each(&moved[0], |byte| if byte < ends.finished { u8::MAX } else { 0 });
-        let meets = equal_lanes(is_playing, &moved, |plane, lane| waiting[plane][lane]);
+        let is_playing =
+            map_lanes(&moved[0], |byte| if byte < ends.finished { u8::MAX } else { 0 });
+        let collides = equal_lanes(is_playing, &moved, |plane, lane| waiting[plane][lane]);
         for (plane, start) in others.iter_mut().zip(ends.start) {
-            overwrite(&mut plane[word], &meets, start);
+            overwrite(&mut plane[word], &collides, start);
         }
     }
 }
@@ -157,15 +164,15 @@ fn overwrite(bytes: &mut [u8; WORD], mask: &[u8; WORD], value: u8) {
     }
 }
 
-impl ReadDice for DiceFormat {
-    fn read(&self, bytes: &[u8], faces: &mut [u8]) {
+impl DiceDecoder for DiceFormat {
+    fn decode(&self, bytes: &[u8], faces: &mut [u8]) {
         let outcomes = self.faces.len();
         let is_fair = self.faces[outcomes - 1] == outcomes - 1;
         let dice = faces.as_chunks_mut::<WORD>().0.chunks_exact_mut(self.per_byte);
         for (bytes, dice) in bytes.as_chunks::<WORD>().0.iter().zip(dice) {
-            let mut rest = divided(bytes, self.copies);
+            let mut rest = divide_lanes(bytes, self.copies);
             for die in dice[1..].iter_mut().rev() {
-                let quotients = divided(&rest, outcomes);
+                let quotients = divide_lanes(&rest, outcomes);
                 for lane in 0..WORD {
                     die[lane] =
                         rest[lane].wrapping_sub(quotients[lane].wrapping_mul(outcomes as u8));
@@ -185,10 +192,10 @@ impl ReadDice for DiceFormat {
 /// By a multiplication, which vectorises. The reciprocal is too large by less than 2⁻¹⁶, so a byte's
 /// quotient is too large by less than 1/256, which cannot reach the next whole number.
 #[inline]
-fn divided(bytes: &[u8; WORD], divisor: usize) -> [u8; WORD] {
+fn divide_lanes(bytes: &[u8; WORD], divisor: usize) -> [u8; WORD] {
     if divisor == 1 {
         return *bytes;
     }
     let reciprocal = 65_536u32.div_ceil(divisor as u32) as u16;
-    each(bytes, |byte| ((u32::from(byte) * u32::from(reciprocal)) >> 16) as u8)
+    map_lanes(bytes, |byte| ((u32::from(byte) * u32::from(reciprocal)) >> 16) as u8)
 }

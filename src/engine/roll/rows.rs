@@ -8,13 +8,13 @@ use super::stages::Stages;
 use crate::model::table::{FINISHED, Move};
 
 /// Added to a state that is reached with another roll to come, by a face that gives none itself.
-pub const ROLLING_AGAIN: u32 = 1 << 30;
+pub const AGAIN_FLAG: u32 = 1 << 30;
 
 /// No layout holds more entries.
-const MOST_ENTRIES: usize = 960;
+const MAX_ENTRIES: usize = 960;
 
 /// The top bit of a step is kept for its face's extra roll.
-const LONGEST_STEP: i32 = 127;
+const MAX_STEP: i32 = 127;
 
 /// A run of the table. Its nodes are states, some with [`ROLLING_AGAIN`].
 #[derive(Default)]
@@ -29,9 +29,9 @@ pub struct Rows {
     /// By face.
     pub steps: Vec<u8>,
     /// What a face adds to most states, less its step.
-    pub lead: i32,
+    pub step_offset: i32,
     /// By face: it earns another roll, unless it finishes or leads to the second zone.
-    pub again: Vec<bool>,
+    pub rolls_again: Vec<bool>,
     /// The nodes that always roll again, those that never do, and those that leave it to the face.
     pub zones: [Zone; 3],
 }
@@ -40,18 +40,18 @@ impl Rows {
     /// With the table's own steps.
     pub fn overlapping(stages: &Stages<'_>) -> Option<Self> {
         let faces = stages.table.faces();
-        let lead = faces.iter().map(|face| face.step).min()?.min(1);
+        let step_offset = faces.iter().map(|face| face.step).min()?.min(1);
         let mut steps: Vec<u8> = Vec::new();
         for face in faces {
-            steps.push(face.step.checked_sub(lead).filter(|step| *step <= LONGEST_STEP)? as u8);
+            steps.push(face.step.checked_sub(step_offset).filter(|step| *step <= MAX_STEP)? as u8);
         }
-        Self::new(stages, steps, lead, true)
+        Self::new(stages, steps, step_offset, true)
     }
 
     /// With a row for each state.
-    pub fn apart(stages: &Stages<'_>) -> Option<Self> {
+    pub fn disjoint(stages: &Stages<'_>) -> Option<Self> {
         let faces = stages.table.faces().len();
-        if faces > LONGEST_STEP as usize || faces * stages.states().len() > 255 {
+        if faces > MAX_STEP as usize || faces * stages.states().len() > 255 {
             return None;
         }
         Self::new(stages, (0..faces as u8).collect(), 0, false)
@@ -61,14 +61,19 @@ impl Rows {
         self.zones.iter().map(|zone| zone.land.len()).sum()
     }
 
-    fn new(stages: &Stages<'_>, steps: Vec<u8>, lead: i32, overlaps: bool) -> Option<Self> {
-        if stages.states().len() > MOST_ENTRIES {
+    fn new(stages: &Stages<'_>, steps: Vec<u8>, step_offset: i32, overlaps: bool) -> Option<Self> {
+        if stages.states().len() > MAX_ENTRIES {
             return None;
         }
-        let mut rows = Self { again: again_faces(stages), steps, lead, zones: Default::default() };
-        let [twins, halting] = rows.exceptions(stages)?;
+        let mut rows = Self {
+            rolls_again: again_faces(stages),
+            steps,
+            step_offset,
+            zones: Default::default(),
+        };
+        let [always_again, never_again] = rows.exception_nodes(stages)?;
         let (mut regular, mut irregular): (Vec<u32>, Vec<u32>) = (stages.states().iter())
-            .filter(|state| !halting.contains(state))
+            .filter(|state| !never_again.contains(state))
             .partition(|state| overlaps && rows.is_regular(stages, **state));
         let mut end: usize = 0;
         for &state in &regular {
@@ -79,7 +84,7 @@ impl Rows {
                 }
             }
         }
-        if end > MOST_ENTRIES {
+        if end > MAX_ENTRIES {
             return None;
         }
         // From the top, since it is mostly the start that breaks the pattern.
@@ -96,44 +101,49 @@ impl Rows {
             }
             agrees
         });
-        let mut last = rows.own_rows(stages, &irregular)?;
+        let mut last = rows.dedicated_rows(stages, &irregular)?;
         last.nodes.extend(regular.iter().map(|&state| (state, last.land.len() + state as usize)));
         last.land.append(&mut land);
-        rows.zones = [rows.own_rows(stages, &twins)?, rows.own_rows(stages, &halting)?, last];
+        rows.zones = [
+            rows.dedicated_rows(stages, &always_again)?,
+            rows.dedicated_rows(stages, &never_again)?,
+            last,
+        ];
         Some(rows)
     }
 
     /// The nodes of the first two zones. `None` if some state would have to be in the second, and
     /// yet is reached with another roll to come.
-    fn exceptions(&self, stages: &Stages<'_>) -> Option<[Vec<u32>; 2]> {
-        let [mut twins, mut halting, mut going]: [Vec<u32>; 3] = Default::default();
+    fn exception_nodes(&self, stages: &Stages<'_>) -> Option<[Vec<u32>; 2]> {
+        let [mut always_again, mut never_again, mut again_targets]: [Vec<u32>; 3] =
+            Default::default();
         if !stages.table.has_extra_rolls() {
-            return Some([twins, halting]);
+            return Some([always_again, never_again]);
         }
         for &state in stages.states() {
-            for (face, &is_again_face) in self.again.iter().enumerate() {
+            for (face, &is_again_face) in self.rolls_again.iter().enumerate() {
                 let step = stages.next(0, state, face);
                 match (step.is_again(), is_again_face) {
-                    (true, true) => going.push(step.to()),
-                    (true, false) => twins.push(step.to() + ROLLING_AGAIN),
-                    (false, true) if step != Move::FINISH => halting.push(step.to()),
+                    (true, true) => again_targets.push(step.to()),
+                    (true, false) => always_again.push(step.to() + AGAIN_FLAG),
+                    (false, true) if step != Move::FINISH => never_again.push(step.to()),
                     (false, _) => {}
                 }
             }
         }
-        for nodes in [&mut twins, &mut halting] {
+        for nodes in [&mut always_again, &mut never_again] {
             nodes.sort_unstable();
             nodes.dedup();
         }
-        let clashes = going.iter().any(|state| halting.binary_search(state).is_ok());
-        (!clashes).then_some([twins, halting])
+        let clashes = again_targets.iter().any(|state| never_again.binary_search(state).is_ok());
+        (!clashes).then_some([always_again, never_again])
     }
 
     /// Whether any move of the state follows the pattern. One that loses a turn has none.
     fn is_regular(&self, stages: &Stages<'_>, state: u32) -> bool {
         self.landings(stages, state).any(|(step, node)| {
-            let onward = i64::from(state) + step as i64 + i64::from(self.lead);
-            node == state || node == FINISHED || i64::from(node) == onward
+            let expected = i64::from(state) + step as i64 + i64::from(self.step_offset);
+            node == state || node == FINISHED || i64::from(node) == expected
         })
     }
 
@@ -143,21 +153,21 @@ impl Rows {
         let faces = (0..self.steps.len()).filter(|face| Some(*face) != stages.streak_face());
         faces.map(move |face| {
             let step = stages.next(0, state, face);
-            let is_twin = step.is_again() && !self.again[face];
-            (self.steps[face].into(), step.to() + if is_twin { ROLLING_AGAIN } else { 0 })
+            let needs_flag = step.is_again() && !self.rolls_again[face];
+            (self.steps[face].into(), step.to() + if needs_flag { AGAIN_FLAG } else { 0 })
         })
     }
 
     /// `None` if there are too many, or two faces with one step part ways.
-    fn own_rows(&self, stages: &Stages<'_>, nodes: &[u32]) -> Option<Zone> {
+    fn dedicated_rows(&self, stages: &Stages<'_>, nodes: &[u32]) -> Option<Zone> {
         let span = usize::from(*self.steps.iter().max()?) + 1;
-        if nodes.len() * span > MOST_ENTRIES {
+        if nodes.len() * span > MAX_ENTRIES {
             return None;
         }
         let mut zone = Zone { land: vec![None; nodes.len() * span], nodes: Vec::new() };
-        for (index, &own) in nodes.iter().enumerate() {
-            zone.nodes.push((own, index * span));
-            for (step, node) in self.landings(stages, own % ROLLING_AGAIN) {
+        for (index, &source) in nodes.iter().enumerate() {
+            zone.nodes.push((source, index * span));
+            for (step, node) in self.landings(stages, source % AGAIN_FLAG) {
                 if *zone.land[index * span + step].get_or_insert(node) != node {
                     return None;
                 }

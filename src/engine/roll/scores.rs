@@ -1,76 +1,77 @@
 //! Lengths and winners, counted from a bit for each token and turn: has it finished?
 
-use super::coding::EndCodes;
-use super::lanes::{Lanes, WORD, for_each_lane};
+use super::coding::BoundaryCodes;
+use super::lanes::{LaneOps, WORD, for_each_lane};
 use crate::engine::tally::{Outcome, Tally};
 use crate::model::simulation::{Seating, Until};
 
-pub struct Scores<'a> {
-    lanes: &'a dyn Lanes,
+pub struct Scoreboard<'a> {
+    lanes: &'a dyn LaneOps,
     tally: Tally,
-    going: usize,
+    active: usize,
     /// A bit for each game that has a winner. The spare lanes of the last word count as won.
     won: Vec<u64>,
     /// When play goes on to the last: a bit for each game that has ended.
     ended: Option<Vec<u64>>,
     scratch: Vec<u64>,
-    each: Option<EachGame<'a>>,
+    outcome_log: Option<OutcomeLog<'a>>,
 }
 
 /// For `--each`.
-struct EachGame<'a> {
+struct OutcomeLog<'a> {
     outcomes: &'a mut [Outcome],
     /// The game that each lane holds.
     games: Vec<usize>,
 }
 
-impl EachGame<'_> {
-    fn note(&mut self, bits: &[u64], known: &[u64], note: impl Fn(&mut Outcome)) {
-        let new = bits.iter().zip(known).map(|(bits, known)| bits & !known);
-        for_each_lane(new, |lane| note(&mut self.outcomes[self.games[lane]]));
+impl OutcomeLog<'_> {
+    fn update(&mut self, bits: &[u64], seen: &[u64], update: impl Fn(&mut Outcome)) {
+        let new = bits.iter().zip(seen).map(|(bits, seen)| bits & !seen);
+        for_each_lane(new, |lane| update(&mut self.outcomes[self.games[lane]]));
     }
 }
 
-impl<'a> Scores<'a> {
+impl<'a> Scoreboard<'a> {
     pub fn new(
-        lanes: &'a dyn Lanes,
+        lanes: &'a dyn LaneOps,
         seating: Seating,
         games: usize,
         outcomes: Option<&'a mut [Outcome]>,
     ) -> Self {
-        let goes_on = seating.until == Until::All && seating.players > 1;
+        let plays_to_last = seating.until == Until::All && seating.players > 1;
         let mut scores = Self {
             lanes,
             tally: Tally::new(seating.players),
-            going: games,
+            active: games,
             won: Vec::new(),
-            ended: goes_on.then(Vec::new),
+            ended: plays_to_last.then(Vec::new),
             scratch: Vec::new(),
-            each: outcomes.map(|outcomes| EachGame { outcomes, games: (0..games).collect() }),
+            outcome_log: outcomes
+                .map(|outcomes| OutcomeLog { outcomes, games: (0..games).collect() }),
         };
         scores.clear_bits();
         scores
     }
 
-    pub fn going(&self) -> usize {
-        self.going
+    pub fn active(&self) -> usize {
+        self.active
     }
 
     /// A bit for each lane whose game is not going.
-    pub fn over(&self) -> &[u64] {
+    pub fn done(&self) -> &[u64] {
         self.ended.as_ref().unwrap_or(&self.won)
     }
 
     pub fn into_tally(mut self) -> Tally {
-        self.tally.unfinished += self.going as u64;
+        self.tally.unfinished += self.active as u64;
         self.tally
     }
 
     fn clear_bits(&mut self) {
         self.won.clear();
-        self.won.resize(self.going / WORD, 0);
-        if !self.going.is_multiple_of(WORD) {
-            self.won.push(u64::MAX << (self.going % WORD));
+        self.won.resize(self.active / WORD, 0);
+        if !self.active.is_multiple_of(WORD) {
+            self.won.push(u64::MAX << (self.active % WORD));
         }
         if let Some(ended) = &mut self.ended {
             ended.clone_from(&self.won);
@@ -78,51 +79,51 @@ impl<'a> Scores<'a> {
     }
 
     /// `finished` gives a seat's bits after this round.
-    pub fn count<'b>(&mut self, round: u64, finished: impl Fn(usize) -> &'b [u64]) {
+    pub fn record_round<'b>(&mut self, round: u64, finished: impl Fn(usize) -> &'b [u64]) {
         let mut ending: u64 = 0;
         for (seat, wins) in self.tally.wins.iter_mut().enumerate() {
-            if let Some(each) = &mut self.each {
+            if let Some(outcome_log) = &mut self.outcome_log {
                 let rounds = self.ended.is_none().then_some(round);
                 let won = Outcome { rounds, winner: Some(seat as u8) };
-                each.note(finished(seat), &self.won, |outcome| *outcome = won);
+                outcome_log.update(finished(seat), &self.won, |outcome| *outcome = won);
             }
-            let won = self.lanes.claim(finished(seat), &mut self.won);
+            let won = self.lanes.union_count_new(finished(seat), &mut self.won);
             *wins += won;
             ending += won;
         }
         if let Some(ended) = &mut self.ended {
-            let all_home = &mut self.scratch;
-            finished(0).clone_into(all_home);
+            let all_finished = &mut self.scratch;
+            finished(0).clone_into(all_finished);
             for seat in 1..self.tally.wins.len() {
-                for (all, bits) in all_home.iter_mut().zip(finished(seat)) {
+                for (all, bits) in all_finished.iter_mut().zip(finished(seat)) {
                     *all &= bits;
                 }
             }
-            if let Some(each) = &mut self.each {
-                each.note(all_home, ended, |outcome| outcome.rounds = Some(round));
+            if let Some(outcome_log) = &mut self.outcome_log {
+                outcome_log.update(all_finished, ended, |outcome| outcome.rounds = Some(round));
             }
-            ending = self.lanes.claim(all_home, ended);
+            ending = self.lanes.union_count_new(all_finished, ended);
         }
         self.tally.record(round, ending);
-        self.going -= ending as usize;
+        self.active -= ending as usize;
     }
 
     /// Counts these games as unfinished. Nothing more may come of them.
-    pub fn give_up(&mut self, games: &[u64]) {
-        let count = self.lanes.claim(games, self.ended.as_mut().unwrap_or(&mut self.won));
+    pub fn mark_unfinished(&mut self, games: &[u64]) {
+        let count = self.lanes.union_count_new(games, self.ended.as_mut().unwrap_or(&mut self.won));
         self.tally.unfinished += count;
-        self.going -= count as usize;
+        self.active -= count as usize;
     }
 
     /// Moves the games that are going to the front.
-    pub fn pack(&mut self, seats: &mut [&mut [u8]], ends: EndCodes) {
+    pub fn pack(&mut self, seats: &mut [&mut [u8]], ends: BoundaryCodes) {
         let dropped = self.ended.as_ref().unwrap_or(&self.won);
         for tokens in seats.iter_mut() {
             for plane in tokens.chunks_exact_mut(tokens.len() / ends.planes) {
                 self.lanes.pack(plane, dropped);
             }
         }
-        if let Some(EachGame { games, .. }) = &mut self.each {
+        if let Some(OutcomeLog { games, .. }) = &mut self.outcome_log {
             let mut kept = 0;
             for_each_lane(dropped.iter().map(|bits| !bits), |lane| {
                 games[kept] = games[lane];
@@ -133,8 +134,8 @@ impl<'a> Scores<'a> {
         if self.ended.is_some() {
             self.scratch.resize(self.won.len(), 0);
             for tokens in seats {
-                self.lanes.mark(tokens, ends.finished, &mut self.scratch);
-                self.lanes.claim(&self.scratch, &mut self.won);
+                self.lanes.mark_at_least(tokens, ends.finished, &mut self.scratch);
+                self.lanes.union_count_new(&self.scratch, &mut self.won);
             }
         }
     }

@@ -1,9 +1,9 @@
 //! One game at a time: for watching a game, and for a table that is too large for the lockstep.
 
-use super::dice::Thrower;
-use super::traps::is_hopeless;
+use super::dice::DieSampler;
+use super::traps::is_stuck;
 use crate::base::error::Result;
-use crate::base::stream::Stream;
+use crate::base::stream::RandomStream;
 use crate::engine::tally::Outcome;
 use crate::model::simulation::{Seating, Simulation, Until};
 use crate::model::table::{FINISHED, Table};
@@ -22,18 +22,18 @@ pub struct Serial<'a> {
     table: &'a Table,
     seating: Seating,
     max_rounds: u64,
-    thrower: Thrower,
+    sampler: DieSampler,
 }
 
 impl<'a> Serial<'a> {
     pub fn new(table: &'a Table, simulation: &Simulation) -> Self {
         let Simulation { seating, max_rounds, .. } = *simulation;
-        Self { table, seating, max_rounds, thrower: Thrower::new(table) }
+        Self { table, seating, max_rounds, sampler: DieSampler::new(table) }
     }
 
     pub fn play(
         &self,
-        random: &mut Stream,
+        rng: &mut RandomStream,
         mut observe: impl FnMut(Event) -> Result<()>,
     ) -> Result<Outcome> {
         let Seating { players, until, bump } = self.seating;
@@ -42,8 +42,8 @@ impl<'a> Serial<'a> {
         let (mut winner, mut playing): (Option<u8>, usize) = (None, players);
         for round in 1..=self.max_rounds {
             // Under `bump`, looking is slow, hence rare.
-            let is_time_to_look = self.table.has_traps() && (!bump || round.is_power_of_two());
-            if is_time_to_look && is_hopeless(self.table, bump, tokens) {
+            let should_check_traps = self.table.has_traps() && (!bump || round.is_power_of_two());
+            if should_check_traps && is_stuck(self.table, bump, tokens) {
                 break;
             }
             for seat in 0..players {
@@ -52,7 +52,7 @@ impl<'a> Serial<'a> {
                     continue;
                 }
                 loop {
-                    let face = self.thrower.throw(random);
+                    let face = self.sampler.sample(rng);
                     observe(Event::Roll { state, face })?;
                     let step = self.table.moves(state)[face];
                     state = step.to();
@@ -60,10 +60,10 @@ impl<'a> Serial<'a> {
                         break;
                     }
                 }
-                let place = self.table.place(state);
-                if bump && place != self.table.place(start) && state != FINISHED {
+                let location = self.table.location(state);
+                if bump && location != self.table.location(start) && state != FINISHED {
                     for other in (0..players).filter(|other| *other != seat) {
-                        if self.table.place(tokens[other]) == place {
+                        if self.table.location(tokens[other]) == location {
                             tokens[other] = start;
                             observe(Event::Bump { seat: other })?;
                         }

@@ -7,7 +7,7 @@
 use crate::model::table::{Move, Table};
 
 /// A longer streak is played from the table as it is, since each stage costs a table's memory.
-const MOST_STAGES: usize = 32;
+const MAX_STAGES: usize = 32;
 
 pub struct Stages<'a> {
     pub table: &'a Table,
@@ -35,29 +35,29 @@ impl<'a> Stages<'a> {
             return None;
         }
         let mut streak_face: Option<usize> = None;
-        let mut rests = vec![false; table.states()];
-        rests[table.start() as usize] = true;
+        let mut is_turn_end = vec![false; table.states()];
+        is_turn_end[table.start() as usize] = true;
         for &state in table.reachable() {
             for (face, step) in table.moves(state).iter().enumerate() {
                 if step.is_again() && *streak_face.get_or_insert(face) != face {
                     return None;
                 } else if !step.is_again() && *step != Move::FINISH {
-                    rests[step.to() as usize] = true;
+                    is_turn_end[step.to() as usize] = true;
                 }
             }
         }
         let face = streak_face?;
         let mut states: Vec<u32> = table.reachable().to_vec();
-        states.retain(|state| rests[*state as usize]);
+        states.retain(|state| is_turn_end[*state as usize]);
         let mut last: Vec<Move> = vec![Move::FINISH; *states.last()? as usize + 1];
         for &state in &states {
             last[state as usize] = Move::rolling_again(state);
         }
         let mut streaks: Vec<Vec<Move>> = Vec::new();
-        while streaks.len() < MOST_STAGES {
+        while streaks.len() < MAX_STAGES {
             for step in last.iter_mut().filter(|step| step.is_again()) {
                 *step = table.moves(step.to())[face];
-                if step.is_again() && rests[step.to() as usize] {
+                if step.is_again() && is_turn_end[step.to() as usize] {
                     return None;
                 }
             }

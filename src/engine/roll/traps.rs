@@ -1,12 +1,12 @@
 //! Games of which nothing more can come: neither an end nor a first finisher.
 
-use super::coding::Coding;
-use super::eights::{each, gather_bit};
+use super::coding::StateEncoding;
+use super::eights::{map_lanes, movemask};
 use super::lanes::{WORD, for_each_lane};
 use crate::model::table::{FINISHED, Table};
 
 /// `tokens` has each seat's state. Under `bump` this may search the table, so it is slow.
-pub fn is_hopeless(table: &Table, bump: bool, tokens: &[u32]) -> bool {
+pub fn is_stuck(table: &Table, bump: bool, tokens: &[u32]) -> bool {
     let trapped = tokens.iter().filter(|token| table.is_trapped(**token)).count();
     let finished = tokens.iter().filter(|token| **token == FINISHED).count();
     if !bump || table.is_trapped(table.start()) {
@@ -19,17 +19,17 @@ pub fn is_hopeless(table: &Table, bump: bool, tokens: &[u32]) -> bool {
 fn can_meet(table: &Table, tokens: &[u32]) -> bool {
     let mut claimed = vec![false; table.states()];
     for &token in tokens.iter().filter(|token| **token != FINISHED) {
-        let mut places: Vec<usize> = Vec::new();
-        for (state, reaches) in (0..).zip(table.reach_from(token)) {
+        let mut locations: Vec<usize> = Vec::new();
+        for (state, reaches) in (0..).zip(table.reachable_from(token)) {
             if reaches {
-                places.push(table.place(state) as usize);
+                locations.push(table.location(state) as usize);
             }
         }
-        if places.iter().any(|place| claimed[*place]) {
+        if locations.iter().any(|location| claimed[*location]) {
             return true;
         }
-        for place in places {
-            claimed[place] = true;
+        for location in locations {
+            claimed[location] = true;
         }
     }
     false
@@ -39,17 +39,17 @@ const IS_TRAPPED: usize = 0;
 const HAS_FINISHED: usize = 1;
 
 /// Finds the hopeless games of a block.
-pub struct Lookout {
+pub struct TrapDetector {
     /// By code, with the bits above. The length is a power of two, so a mask keeps the spare lanes
     /// inside.
     flags: Vec<u8>,
 }
 
-impl Lookout {
-    pub fn new(table: &Table, coding: &Coding) -> Self {
-        let mut flags: Vec<u8> = vec![0; coding.limit().max(256).next_power_of_two()];
+impl TrapDetector {
+    pub fn new(table: &Table, encoding: &StateEncoding) -> Self {
+        let mut flags: Vec<u8> = vec![0; encoding.code_limit().max(256).next_power_of_two()];
         for (code, flags) in (0..).zip(&mut flags) {
-            let state = coding.state(code);
+            let state = encoding.decode(code);
             *flags = u8::from(table.is_trapped(state)) << IS_TRAPPED
                 | u8::from(state == FINISHED) << HAS_FINISHED;
         }
@@ -57,37 +57,37 @@ impl Lookout {
     }
 
     /// A bit for each hopeless game, among those whose bit in `over` is clear.
-    pub fn hopeless(
+    pub fn stuck_games(
         &self,
         table: &Table,
         bump: bool,
-        coding: &Coding,
+        encoding: &StateEncoding,
         seats: &[&mut [u8]],
-        over: &[u64],
+        done: &[u64],
     ) -> Vec<u64> {
-        let mut hopeless: Vec<u64> = Vec::with_capacity(over.len());
-        for (word, over) in over.iter().enumerate() {
-            let (mut any_trapped, mut any_finished, mut all_out) = (0, 0, u64::MAX);
+        let mut stuck: Vec<u64> = Vec::with_capacity(done.len());
+        for (word, done) in done.iter().enumerate() {
+            let (mut any_trapped, mut any_finished, mut all_inactive) = (0, 0, u64::MAX);
             for tokens in seats {
-                let flags = self.flags_of(tokens, coding.ends.planes, word);
+                let flags = self.flags_of(tokens, encoding.ends.planes, word);
                 let [trapped, finished] =
-                    [IS_TRAPPED, HAS_FINISHED].map(|bit| gather_bit(&flags, bit));
+                    [IS_TRAPPED, HAS_FINISHED].map(|bit| movemask(&flags, bit));
                 any_trapped |= trapped;
                 any_finished |= finished;
-                all_out &= trapped | finished;
+                all_inactive &= trapped | finished;
             }
-            hopeless.push(any_trapped & (all_out | any_finished) & !over);
+            stuck.push(any_trapped & (all_inactive | any_finished) & !done);
         }
         if bump {
-            for_each_lane(hopeless.clone(), |lane| {
+            for_each_lane(stuck.clone(), |lane| {
                 let states: Vec<u32> =
-                    seats.iter().map(|tokens| coding.read(tokens, lane)).collect();
-                if !is_hopeless(table, bump, &states) {
-                    hopeless[lane / WORD] &= !(1 << (lane % WORD));
+                    seats.iter().map(|tokens| encoding.read(tokens, lane)).collect();
+                if !is_stuck(table, bump, &states) {
+                    stuck[lane / WORD] &= !(1 << (lane % WORD));
                 }
             });
         }
-        hopeless
+        stuck
     }
 
     fn flags_of(&self, tokens: &[u8], planes: usize, word: usize) -> [u8; WORD] {
@@ -97,6 +97,6 @@ impl Lookout {
                 *code |= u32::from(*byte) << (8 * index);
             }
         }
-        each(&codes, |code| self.flags[code as usize & (self.flags.len() - 1)])
+        map_lanes(&codes, |code| self.flags[code as usize & (self.flags.len() - 1)])
     }
 }

@@ -3,67 +3,67 @@
 //! The tokens that roll again are gathered into a short block of their own, play on there, and are
 //! scattered back. So an extra roll costs about what any other does.
 
-use super::coding::Coding;
-use super::dice::{Dice, DiceFormat, Thrower};
-use super::lanes::{Lanes, PlayRoll, ReadDice, WORD, for_each_lane, reuse};
+use super::coding::StateEncoding;
+use super::dice::{DiceFormat, DiceStream, DieSampler};
+use super::lanes::{DiceDecoder, LaneOps, RollKernel, WORD, aligned_scratch, for_each_lane};
 use super::listed;
 use super::stages::Stages;
 use crate::base::error::Result;
-use crate::base::stop::Stop;
-use crate::base::stream::Stream;
+use crate::base::stop::CancelToken;
+use crate::base::stream::RandomStream;
 use crate::model::table::Move;
 
 /// A turn's later rolls are made a token at a time, so a die that nearly always rolls again takes
 /// no more memory than this many blocks.
-const ROLLS_IN_LOCKSTEP: usize = 12;
+const MAX_LOCKSTEP_ROLLS: usize = 12;
 
 /// Up to this many tokens end their turns sooner one at a time than in a block.
-const FEW_TOKENS: usize = 6;
+const MAX_SERIAL_TOKENS: usize = 6;
 
-pub struct Turns<'a> {
+pub struct TurnPlayer<'a> {
     stages: Stages<'a>,
     /// By stage.
-    players: Vec<Box<dyn PlayRoll>>,
+    kernels: Vec<Box<dyn RollKernel>>,
     /// With the dice in a byte. `None` if the die has too many outcomes.
-    reader: Option<(Box<dyn ReadDice>, usize)>,
-    thrower: Thrower,
+    decoder: Option<(Box<dyn DiceDecoder>, usize)>,
+    sampler: DieSampler,
 }
 
 /// What a block's turns draw on.
-pub struct Supplies<'a, 'b> {
-    pub lanes: &'a dyn Lanes,
-    pub coding: &'a Coding,
-    pub dice: &'a mut Dice<'b>,
+pub struct TurnContext<'a, 'b> {
+    pub lanes: &'a dyn LaneOps,
+    pub encoding: &'a StateEncoding,
+    pub dice: &'a mut DiceStream<'b>,
     /// For the dice that are thrown one at a time.
-    pub random: &'a mut Stream,
+    pub rng: &'a mut RandomStream,
     pub faces: &'a mut Vec<u8>,
-    pub stop: &'a Stop,
+    pub cancel: &'a CancelToken,
 }
 
 /// The memory of each roll of a turn.
-pub type TurnMemory = [RollMemory; ROLLS_IN_LOCKSTEP];
+pub type TurnBuffers = [RollBuffers; MAX_LOCKSTEP_ROLLS];
 
 #[derive(Default)]
-pub struct RollMemory {
+pub struct RollBuffers {
     again: Vec<u64>,
     gathered: Vec<u8>,
 }
 
-impl<'a> Turns<'a> {
+impl<'a> TurnPlayer<'a> {
     /// `first` plays the first stage, if that fits the registers.
     pub fn new(
-        lanes: &dyn Lanes,
+        lanes: &dyn LaneOps,
         stages: Stages<'a>,
         format: Option<&DiceFormat>,
-        coding: &Coding,
-        first: Option<Box<dyn PlayRoll>>,
+        encoding: &StateEncoding,
+        first: Option<Box<dyn RollKernel>>,
     ) -> Self {
-        let mut players: Vec<Box<dyn PlayRoll>> = first.into_iter().collect();
-        for stage in players.len()..stages.count().min(ROLLS_IN_LOCKSTEP) {
-            players.push(listed::rolls(&stages, stage, coding));
+        let mut kernels: Vec<Box<dyn RollKernel>> = first.into_iter().collect();
+        for stage in kernels.len()..stages.count().min(MAX_LOCKSTEP_ROLLS) {
+            kernels.push(listed::roll_kernel(&stages, stage, encoding));
         }
-        let reader = format.map(|format| (lanes.reader(format), format.per_byte));
-        Self { thrower: Thrower::new(stages.table), stages, players, reader }
+        let decoder = format.map(|format| (lanes.decoder(format), format.per_byte));
+        Self { sampler: DieSampler::new(stages.table), stages, kernels, decoder }
     }
 
     /// Plays the first `count` tokens to the end of their turns. Each of `levels` serves one roll.
@@ -71,70 +71,76 @@ impl<'a> Turns<'a> {
         &self,
         tokens: &mut [u8],
         count: usize,
-        levels: &mut [RollMemory],
-        supplies: &mut Supplies<'_, '_>,
+        levels: &mut [RollBuffers],
+        context: &mut TurnContext<'_, '_>,
     ) -> Result<()> {
-        let roll = ROLLS_IN_LOCKSTEP - levels.len();
-        let (RollMemory { again, gathered }, deeper) =
+        let roll = MAX_LOCKSTEP_ROLLS - levels.len();
+        let (RollBuffers { again, gathered }, deeper) =
             levels.split_first_mut().expect("one is left");
         again.resize(count.div_ceil(WORD), 0);
-        let faces = self.throw(count, supplies);
-        self.players[roll.min(self.players.len() - 1)].play(tokens, faces, again);
+        let faces = self.draw_faces(count, context);
+        self.kernels[roll.min(self.kernels.len() - 1)].play(tokens, faces, again);
         if !self.stages.table.has_extra_rolls() {
             return Ok(());
         }
         if !count.is_multiple_of(WORD) {
             again[count / WORD] &= !(u64::MAX << (count % WORD));
         }
-        let Supplies { lanes, coding, .. } = *supplies;
-        let going = lanes.count(again);
-        if going <= FEW_TOKENS || deeper.is_empty() {
+        let TurnContext { lanes, encoding, .. } = *context;
+        let again_count = lanes.popcount(again);
+        if again_count <= MAX_SERIAL_TOKENS || deeper.is_empty() {
             let mut chosen: Vec<usize> = Vec::new();
             for_each_lane(again.iter().copied(), |lane| chosen.push(lane));
             for lane in chosen {
-                let state = self.end_turn(roll + 1, coding.read(tokens, lane), supplies)?;
-                coding.write(tokens, lane, state);
+                let state =
+                    self.finish_turn_serially(roll + 1, encoding.read(tokens, lane), context)?;
+                encoding.write(tokens, lane, state);
             }
             return Ok(());
         }
-        let planes = coding.ends.planes;
-        let (long, short) = (tokens.len() / planes, going.next_multiple_of(WORD) + WORD);
-        let few = reuse(gathered, planes * short);
-        for (plane, few) in tokens.chunks_exact(long).zip(few.chunks_exact_mut(short)) {
-            lanes.gather(plane, again, few);
+        let planes = encoding.ends.planes;
+        let (plane_len, packed_len) =
+            (tokens.len() / planes, again_count.next_multiple_of(WORD) + WORD);
+        let packed = aligned_scratch(gathered, planes * packed_len);
+        for (plane, packed) in
+            tokens.chunks_exact(plane_len).zip(packed.chunks_exact_mut(packed_len))
+        {
+            lanes.gather(plane, again, packed);
         }
-        self.play(few, going, deeper, supplies)?;
-        for (plane, few) in tokens.chunks_exact_mut(long).zip(few.chunks_exact(short)) {
-            lanes.scatter(plane, again, few);
+        self.play(packed, again_count, deeper, context)?;
+        for (plane, packed) in
+            tokens.chunks_exact_mut(plane_len).zip(packed.chunks_exact(packed_len))
+        {
+            lanes.scatter(plane, again, packed);
         }
         Ok(())
     }
 
     /// A face for each of `count` lanes, and any bytes for the rest of their last word.
-    fn throw<'b>(&self, count: usize, supplies: &'b mut Supplies<'_, '_>) -> &'b [u8] {
-        let Some((reader, per_byte)) = &self.reader else {
-            let faces = reuse(supplies.faces, count.next_multiple_of(WORD));
+    fn draw_faces<'b>(&self, count: usize, context: &'b mut TurnContext<'_, '_>) -> &'b [u8] {
+        let Some((decoder, per_byte)) = &self.decoder else {
+            let faces = aligned_scratch(context.faces, count.next_multiple_of(WORD));
             for face in &mut faces[..count] {
-                *face = self.thrower.throw(supplies.random) as u8;
+                *face = self.sampler.sample(context.rng) as u8;
             }
             return faces;
         };
         let bytes = count.div_ceil(per_byte * WORD) * WORD;
-        let faces = reuse(supplies.faces, per_byte * bytes);
-        reader.read(supplies.dice.take(bytes, supplies.lanes), faces);
+        let faces = aligned_scratch(context.faces, per_byte * bytes);
+        decoder.decode(context.dice.take(bytes, context.lanes), faces);
         faces
     }
 
-    fn end_turn(
+    fn finish_turn_serially(
         &self,
         mut roll: usize,
         state: u32,
-        supplies: &mut Supplies<'_, '_>,
+        context: &mut TurnContext<'_, '_>,
     ) -> Result<u32> {
         let mut step = Move::rolling_again(state);
         while step.is_again() {
-            supplies.stop.check()?;
-            step = self.stages.next(roll, step.to(), self.thrower.throw(supplies.random));
+            context.cancel.check()?;
+            step = self.stages.next(roll, step.to(), self.sampler.sample(context.rng));
             roll += 1;
         }
         Ok(step.to())

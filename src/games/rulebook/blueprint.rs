@@ -1,52 +1,52 @@
 //! The values in a game file's sections.
 
-use super::language::Text;
+use super::language::ScriptText;
 use super::language::constant::evaluate;
-use super::language::heap::{Attempt, Heap};
-use super::language::item::RuleItem;
+use super::language::heap::{Heap, RuntimeResult};
+use super::language::item::ScriptValue;
 use super::language::operator::Operation;
 use super::language::syntax::Expression;
 use crate::base::error::Result;
-use crate::base::source::Place;
+use crate::base::source::SourceSpan;
 
 /// A value of the file that may depend on the parameters.
 #[derive(Debug)]
-pub enum Blueprint {
-    Fixed(RuleItem),
-    Formula(Expression, Text),
+pub enum Initializer {
+    Constant(ScriptValue),
+    Formula(Expression, ScriptText),
     /// A list or a map, of its operands.
-    Made(Operation, Vec<Blueprint>, Place),
+    Collection(Operation, Vec<Initializer>, SourceSpan),
 }
 
-impl Blueprint {
+impl Initializer {
     /// Fails with an infeasible error.
-    pub fn value(&self, constants: &[RuleItem], heap: &mut Heap) -> Result<RuleItem> {
+    pub fn evaluate(&self, constants: &[ScriptValue], heap: &mut Heap) -> Result<ScriptValue> {
         match self {
-            Self::Fixed(item) => Ok(*item),
+            Self::Constant(item) => Ok(*item),
             Self::Formula(formula, text) => evaluate(formula, constants, heap)
-                .map_err(|(mishap, span)| mishap.error.at(&text.place_of(&span))),
-            Self::Made(operator, parts, place) => {
-                let mut items: Vec<RuleItem> = Vec::new();
+                .map_err(|(err, span)| err.inner.at(&text.source_span(&span))),
+            Self::Collection(operator, parts, span) => {
+                let mut items: Vec<ScriptValue> = Vec::new();
                 for part in parts {
-                    items.push(part.value(constants, heap)?);
+                    items.push(part.evaluate(constants, heap)?);
                 }
-                located(heap.apply(*operator, &items, &mut Vec::new()), place)
+                with_span(heap.apply(*operator, &items, &mut Vec::new()), span)
             }
         }
     }
 
     /// The constants that its formulas use.
-    pub fn uses(&self) -> Vec<usize> {
+    pub fn used_constants(&self) -> Vec<usize> {
         match self {
-            Self::Fixed(_) => Vec::new(),
+            Self::Constant(_) => Vec::new(),
             Self::Formula(formula, _) => {
-                formula.parts().into_iter().filter_map(Expression::constant).collect()
+                formula.subexpressions().into_iter().filter_map(Expression::as_constant).collect()
             }
-            Self::Made(_, parts, _) => parts.iter().flat_map(Self::uses).collect(),
+            Self::Collection(_, parts, _) => parts.iter().flat_map(Self::used_constants).collect(),
         }
     }
 }
 
-pub fn located(attempt: Attempt<RuleItem>, place: &Place) -> Result<RuleItem> {
-    attempt.map_err(|mishap| mishap.error.at(place))
+pub fn with_span(result: RuntimeResult<ScriptValue>, span: &SourceSpan) -> Result<ScriptValue> {
+    result.map_err(|err| err.inner.at(span))
 }

@@ -2,102 +2,102 @@
 
 use std::sync::Arc;
 
-use super::blueprint::{Blueprint, located};
-use super::fractions::holds_fraction;
-use super::language::heap::{Heap, HeapLevel, MOST_IN_ALL};
-use super::language::item::RuleItem;
+use super::blueprint::{Initializer, with_span};
+use super::fractions::contains_fraction;
+use super::language::heap::{Heap, HeapMark, MAX_TOTAL_ENTRIES};
+use super::language::item::ScriptValue;
 use super::language::operator::Operation;
-use super::language::syntax::{Assignable, Block, Spelling};
-use super::language::{Meaning, Text, Vocabulary, is_reserved};
-use super::parameters::{self, BuiltIn};
+use super::language::syntax::{Assignable, Block, CanonicalWriter};
+use super::language::{Binding, ScriptText, SymbolTable, is_reserved};
+use super::parameters::{self, BuiltInNames};
 use crate::base::error::{Error, Kind, Result};
-use crate::base::node::{Data, Entry, Node};
+use crate::base::node::{Entry, Node, NodeValue};
 use crate::base::source::Source;
-use crate::base::words::{grouped, shorten, suggest};
-use crate::formula::is_name_part;
+use crate::base::words::{format_integer, suggest, truncate_text};
+use crate::formula::is_identifier_char;
 use crate::model::params::PLAYERS;
 use crate::model::scalar::Scalar;
-use crate::param::spec::{Spec, ValueKind};
+use crate::param::spec::{ParamSpec, ValueKind};
 
 const SECTIONS: [&str; 7] =
     ["title", "parameters", "tables", "player", "shared", "counters", "rules"];
 
 /// In each section but `[tables]`, since each costs a column or a part of every state.
-const MOST_NAMES: usize = 100;
-const MOST_TABLES: usize = 1000;
+const MAX_NAMES: usize = 100;
+const MAX_TABLES: usize = 1000;
 
 #[derive(Debug)]
-pub struct Declared {
+pub struct Declaration {
     pub name: String,
-    pub blueprint: Blueprint,
+    pub initializer: Initializer,
 }
 
 /// A game file, parsed.
 #[derive(Debug)]
-pub struct Book {
+pub struct GameDefinition {
     pub source: Arc<Source>,
     pub title: Option<String>,
     /// `players`, then the tables, then the parameters. Each may use those before it.
-    pub constants: Vec<Declared>,
+    pub constants: Vec<Declaration>,
     /// The last of the constants.
-    pub parameters: Vec<Spec>,
-    pub player: Vec<Declared>,
-    pub shared: Vec<Declared>,
+    pub parameters: Vec<ParamSpec>,
+    pub player: Vec<Declaration>,
+    pub shared: Vec<Declaration>,
     /// In the order of their names, which a job's hash does not tell from any other.
     pub counters: Vec<String>,
-    pub ends: Vec<String>,
-    pub turn: Text,
+    pub end_names: Vec<String>,
+    pub rules_text: ScriptText,
     pub rules: Block,
-    pub locals: usize,
+    pub local_count: usize,
     pub heap: Heap,
     /// How many of the heap's words are written outside the rules. They come first.
-    pub words_in_sections: usize,
+    pub section_string_count: usize,
 }
 
-struct BookReader<'a> {
+struct DefinitionReader<'a> {
     sections: &'a [Entry],
-    built_in: &'a BuiltIn,
-    vocabulary: Vocabulary,
+    built_in: &'a BuiltInNames,
+    symbols: SymbolTable,
 }
 
-impl Book {
-    pub fn read(source: &Arc<Source>, built_in: &BuiltIn) -> Result<Self> {
+impl GameDefinition {
+    pub fn read(source: &Arc<Source>, built_in: &BuiltInNames) -> Result<Self> {
         let root = Node::from_toml(source).map_err(|error| with_quoting_hint(error, source))?;
         let sections = root.entries("a game")?;
         check_sections(sections, source)?;
-        let mut reader = BookReader { sections, built_in, vocabulary: Vocabulary::default() };
-        let book = reader.book(source);
+        let mut reader = DefinitionReader { sections, built_in, symbols: SymbolTable::default() };
+        let definition = reader.read_definition(source);
         // What is wrong with the defaults is wrong with the file, not with one point of a grid.
-        book.map_err(|error| error.with_kind(Kind::BadInput))
+        definition.map_err(|error| error.with_kind(Kind::BadInput))
     }
 
-    pub fn usual_players(&self) -> i64 {
-        match self.constants[0].blueprint {
-            Blueprint::Fixed(RuleItem::Whole(players)) => players,
+    pub fn default_players(&self) -> i64 {
+        match self.constants[0].initializer {
+            Initializer::Constant(ScriptValue::Int(players)) => players,
             _ => unreachable!("the first constant is `players`"),
         }
     }
 
-    pub fn first_parameter(&self) -> usize {
+    pub fn first_parameter_index(&self) -> usize {
         self.constants.len() - self.parameters.len()
     }
 
     /// The rules without their comments and layout.
-    pub fn spelled_rules(&self) -> String {
+    pub fn canonical_rules(&self) -> String {
         let mut text = String::new();
-        self.spelling(&self.heap).block(&self.rules, &mut text);
+        self.canonical_writer(&self.heap).block(&self.rules, &mut text);
         text
     }
 
-    pub fn spelling<'a>(&'a self, heap: &'a Heap) -> Spelling<'a> {
-        let names = |list: &'a [Declared]| list.iter().map(|it| it.name.as_str()).collect();
-        Spelling {
+    pub fn canonical_writer<'a>(&'a self, heap: &'a Heap) -> CanonicalWriter<'a> {
+        let names = |list: &'a [Declaration]| list.iter().map(|it| it.name.as_str()).collect();
+        CanonicalWriter {
             heap,
             constants: names(&self.constants),
             player: names(&self.player),
             shared: names(&self.shared),
             counters: &self.counters,
-            ends: &self.ends,
+            ends: &self.end_names,
         }
     }
 }
@@ -129,7 +129,7 @@ fn check_sections(sections: &[Entry], source: &Arc<Source>) -> Result<()> {
         let hint = match (section.name().as_str(), &section.value.data) {
             ("turn", _) => "put a line `[rules]` above it".to_owned(),
             ("name", _) => "a game's name is its `title`".to_owned(),
-            (name, Data::Table(_)) => suggest(name, &SECTIONS[1..]),
+            (name, NodeValue::Table(_)) => suggest(name, &SECTIONS[1..]),
             _ => "values go under [parameters], [tables], [player] or [shared]".to_owned(),
         };
         return Err(section.error(format!("a game file has no `{}`", section.key)).hint(hint));
@@ -137,45 +137,46 @@ fn check_sections(sections: &[Entry], source: &Arc<Source>) -> Result<()> {
     Ok(())
 }
 
-impl<'a> BookReader<'a> {
+impl<'a> DefinitionReader<'a> {
     fn section(&self, name: &str) -> Result<&'a [Entry]> {
         let Some(section) = self.sections.iter().find(|section| section.name() == name) else {
             return Ok(&[]);
         };
         let entries = section.value.entries(&format!("`{name}`"))?;
-        let most = if name == "tables" { MOST_TABLES } else { MOST_NAMES };
-        match entries.get(most) {
-            Some(extra) => Err(extra.error(format!("[{name}] is over the limit of {most} names"))),
+        let limit = if name == "tables" { MAX_TABLES } else { MAX_NAMES };
+        match entries.get(limit) {
+            Some(extra) => Err(extra.error(format!("[{name}] is over the limit of {limit} names"))),
             None => Ok(entries),
         }
     }
 
-    fn book(&mut self, source: &Arc<Source>) -> Result<Book> {
+    fn read_definition(&mut self, source: &Arc<Source>) -> Result<GameDefinition> {
         let (constants, mut parameters) = self.constants()?;
         let player = self.variables("player", Assignable::Player)?;
         let shared = self.variables("shared", Assignable::Shared)?;
         let counters = self.counters()?;
-        let turn = self.turn(source)?;
-        let words_in_sections = self.vocabulary.heap.words().len();
-        let rules = self.vocabulary.rules(&turn)?;
-        if !self.vocabulary.has_way_to_end {
+        let rules_text = self.rules_text(source)?;
+        let section_string_count = self.symbols.heap.strings().len();
+        let rules = self.symbols.parse_rules(&rules_text)?;
+        if !self.symbols.has_terminator {
             return Err(Error::input("these rules have no way to end the game")
                 .hint("add a line such as `if score >= 100: win`, or one with `end`")
-                .at(&turn.place));
+                .at(&rules_text.origin));
         }
         let title = match self.sections.iter().find(|section| section.name() == "title") {
-            Some(title) => Some(shorten(title.value.text("`title`")?.trim(), 200)),
+            Some(title) => Some(truncate_text(title.value.text("`title`")?.trim(), 200)),
             None => None,
         };
         for spec in &mut parameters {
-            if let ValueKind::Word(words) = &mut spec.kind {
+            if let ValueKind::Choice(words) = &mut spec.kind {
                 *words =
-                    self.vocabulary.heap.words().iter().map(|word| word.to_lowercase()).collect();
+                    self.symbols.heap.strings().iter().map(|word| word.to_lowercase()).collect();
             }
         }
-        let Vocabulary { heap, ends, locals, .. } = std::mem::take(&mut self.vocabulary);
+        let SymbolTable { heap, end_names: ends, local_count: locals, .. } =
+            std::mem::take(&mut self.symbols);
         let source = Arc::clone(source);
-        Ok(Book {
+        Ok(GameDefinition {
             source,
             title,
             constants,
@@ -183,70 +184,78 @@ impl<'a> BookReader<'a> {
             player,
             shared,
             counters,
-            ends,
-            turn,
+            end_names: ends,
+            rules_text,
             rules,
-            locals,
+            local_count: locals,
             heap,
-            words_in_sections,
+            section_string_count,
         })
     }
 
-    fn declare(&mut self, entry: &Entry, meaning: Meaning) -> Result<String> {
+    fn declare(&mut self, entry: &Entry, binding: Binding) -> Result<String> {
         let name = entry.name();
         if !name.starts_with(|c: char| c.is_alphabetic() || c == '_')
-            || !name.chars().all(is_name_part)
+            || !name.chars().all(is_identifier_char)
             || is_reserved(&name)
         {
             return Err(entry
-                .error(format!("`{}` cannot be a name in the rules", shorten(&entry.key, 40)))
+                .error(format!("`{}` cannot be a name in the rules", truncate_text(&entry.key, 40)))
                 .hint("use letters, digits and `_`, and none of the words that statements are made of"));
         }
-        if self.vocabulary.heap.used_since(HeapLevel::default()) > MOST_IN_ALL {
-            let most = grouped(MOST_IN_ALL);
+        if self.symbols.heap.used_since(HeapMark::default()) > MAX_TOTAL_ENTRIES {
+            let limit = format_integer(MAX_TOTAL_ENTRIES);
             return Err(
-                entry.error(format!("the file's lists are over the limit of {most} entries"))
+                entry.error(format!("the file's lists are over the limit of {limit} entries"))
             );
         }
         // Only `players`, the first constant, may be hidden: the file did not declare it.
-        match self.vocabulary.names.insert(name.clone(), meaning) {
-            None | Some(Meaning::Constant(0)) => Ok(name),
+        match self.symbols.names.insert(name.clone(), binding) {
+            None | Some(Binding::Constant(0)) => Ok(name),
             Some(_) => Err(entry
                 .error(format!("`{name}` is declared twice"))
                 .hint("the sections share their names")),
         }
     }
 
-    fn constants(&mut self) -> Result<(Vec<Declared>, Vec<Spec>)> {
+    fn constants(&mut self) -> Result<(Vec<Declaration>, Vec<ParamSpec>)> {
         let is_players = |entry: &&Entry| entry.name() == PLAYERS.name;
         let players = match self.section("parameters")?.iter().find(is_players) {
             Some(entry) => parameters::default_players(entry)?,
             None => 1,
         };
-        self.vocabulary.names.insert(PLAYERS.name.into(), Meaning::Constant(0));
-        let mut defaults: Vec<RuleItem> = vec![RuleItem::Whole(players)];
-        let mut constants =
-            vec![Declared { name: PLAYERS.name.into(), blueprint: Blueprint::Fixed(defaults[0]) }];
+        self.symbols.names.insert(PLAYERS.name.into(), Binding::Constant(0));
+        let mut defaults: Vec<ScriptValue> = vec![ScriptValue::Int(players)];
+        let mut constants = vec![Declaration {
+            name: PLAYERS.name.into(),
+            initializer: Initializer::Constant(defaults[0]),
+        }];
         for entry in self.section("tables")? {
             let table =
-                self.blueprint(&entry.value, false)?.value(&[], &mut self.vocabulary.heap)?;
-            let name = self.declare(entry, Meaning::Constant(constants.len()))?;
-            constants.push(Declared { name, blueprint: Blueprint::Fixed(table) });
+                self.initializer(&entry.value, false)?.evaluate(&[], &mut self.symbols.heap)?;
+            let name = self.declare(entry, Binding::Constant(constants.len()))?;
+            constants.push(Declaration { name, initializer: Initializer::Constant(table) });
             defaults.push(table);
         }
-        let mut specs: Vec<Spec> = Vec::new();
+        let mut specs: Vec<ParamSpec> = Vec::new();
         let mut fractional: Vec<bool> =
-            defaults.iter().map(|item| holds_fraction(*item, &self.vocabulary.heap)).collect();
+            defaults.iter().map(|item| contains_fraction(*item, &self.symbols.heap)).collect();
         for entry in self.section("parameters")?.iter().filter(|entry| !is_players(entry)) {
-            let blueprint = self.blueprint(&entry.value, true)?;
-            let default = blueprint.value(&defaults, &mut self.vocabulary.heap)?;
-            let heap = &self.vocabulary.heap;
-            let spec =
-                parameters::spec(entry, default, &blueprint, &fractional, heap, self.built_in)?;
+            let initializer = self.initializer(&entry.value, true)?;
+            let default = initializer.evaluate(&defaults, &mut self.symbols.heap)?;
+            let heap = &self.symbols.heap;
+            let spec = parameters::parameter_spec(
+                entry,
+                default,
+                &initializer,
+                &fractional,
+                heap,
+                self.built_in,
+            )?;
             fractional.push(matches!(spec.kind, ValueKind::Real));
             specs.push(spec);
-            let name = self.declare(entry, Meaning::Constant(constants.len()))?;
-            constants.push(Declared { name, blueprint });
+            let name = self.declare(entry, Binding::Constant(constants.len()))?;
+            constants.push(Declaration { name, initializer });
             defaults.push(default);
         }
         Ok((constants, specs))
@@ -256,12 +265,12 @@ impl<'a> BookReader<'a> {
         &mut self,
         section: &str,
         variable: fn(usize) -> Assignable,
-    ) -> Result<Vec<Declared>> {
-        let mut variables: Vec<Declared> = Vec::new();
+    ) -> Result<Vec<Declaration>> {
+        let mut variables: Vec<Declaration> = Vec::new();
         for entry in self.section(section)? {
-            let blueprint = self.blueprint(&entry.value, true)?;
-            let name = self.declare(entry, Meaning::Variable(variable(variables.len())))?;
-            variables.push(Declared { name, blueprint });
+            let initializer = self.initializer(&entry.value, true)?;
+            let name = self.declare(entry, Binding::Variable(variable(variables.len())))?;
+            variables.push(Declaration { name, initializer });
         }
         Ok(variables)
     }
@@ -271,20 +280,20 @@ impl<'a> BookReader<'a> {
         entries.sort_by_key(|entry| entry.name());
         let mut counters: Vec<String> = Vec::new();
         for entry in entries {
-            if matches!(entry.value.data, Data::List(_) | Data::Table(_)) {
-                return Err(entry.value.not_a("a counter", "one number").hint(
+            if matches!(entry.value.data, NodeValue::List(_) | NodeValue::Table(_)) {
+                return Err(entry.value.type_error("a counter", "one number").hint(
                     "give each total a counter of its own, or keep a list under [player] or [shared]",
                 ));
             }
-            if entry.value.number().is_none_or(|first| first.real() != 0.0) {
+            if entry.value.number().is_none_or(|first| first.to_f64() != 0.0) {
                 return Err(entry.value.error("a counter starts at 0"));
             }
-            counters.push(self.declare(entry, Meaning::Counter(counters.len()))?);
+            counters.push(self.declare(entry, Binding::Counter(counters.len()))?);
         }
         Ok(counters)
     }
 
-    fn turn(&self, source: &Source) -> Result<Text> {
+    fn rules_text(&self, source: &Source) -> Result<ScriptText> {
         let entries = self.section("rules")?;
         if let Some(other) = entries.iter().find(|entry| entry.name() != "turn") {
             return Err(other.error(format!("[rules] has no `{}`", other.key)).hint(
@@ -295,45 +304,48 @@ impl<'a> BookReader<'a> {
             return Err(Error::input(format!("{} has no rules", source.name))
                 .hint("add a line `[rules]`, and below it turn = \"\"\" … \"\"\""));
         };
-        Ok(Text { text: turn.value.text("`turn`")?.to_owned(), place: turn.value.place.clone() })
+        Ok(ScriptText {
+            text: turn.value.text("`turn`")?.to_owned(),
+            origin: turn.value.span.clone(),
+        })
     }
 
     /// Text is a formula or else, in a table, a word.
-    fn blueprint(&mut self, node: &Node, has_formulas: bool) -> Result<Blueprint> {
-        let heap = &mut self.vocabulary.heap;
+    fn initializer(&mut self, node: &Node, allow_formulas: bool) -> Result<Initializer> {
+        let heap = &mut self.symbols.heap;
         heap.steps = 0;
-        let mut parts: Vec<Blueprint> = Vec::new();
+        let mut parts: Vec<Initializer> = Vec::new();
         let fixed = match &node.data {
-            Data::Null => Ok(RuleItem::None),
-            Data::Flag(flag) => Ok(RuleItem::flag(*flag)),
-            Data::Number(number) => {
-                let written = Scalar::parse(node.place.text());
+            NodeValue::Null => Ok(ScriptValue::None),
+            NodeValue::Bool(flag) => Ok(ScriptValue::from_bool(*flag)),
+            NodeValue::Number(number) => {
+                let written = Scalar::parse(node.span.text());
                 heap.number(
                     written
-                        .or(number.integer().map(Scalar::whole))
-                        .unwrap_or(Scalar::meant_by(number.real())),
+                        .or(number.as_integer().map(Scalar::from_int))
+                        .unwrap_or(Scalar::rationalize(number.to_f64())),
                 )
             }
-            Data::Text(text) if has_formulas => {
-                let text = Text { text: text.clone(), place: node.place.clone() };
-                return Ok(Blueprint::Formula(self.vocabulary.formula(&text)?, text));
+            NodeValue::Text(text) if allow_formulas => {
+                let text = ScriptText { text: text.clone(), origin: node.span.clone() };
+                return Ok(Initializer::Formula(self.symbols.parse_formula(&text)?, text));
             }
-            Data::Text(word) => heap.word(word),
-            Data::List(entries) => {
+            NodeValue::Text(word) => heap.intern(word),
+            NodeValue::List(entries) => {
                 for entry in entries {
-                    parts.push(self.blueprint(entry, has_formulas)?);
+                    parts.push(self.initializer(entry, allow_formulas)?);
                 }
-                return Ok(Blueprint::Made(Operation::List, parts, node.place.clone()));
+                return Ok(Initializer::Collection(Operation::List, parts, node.span.clone()));
             }
-            Data::Table(entries) => {
+            NodeValue::Table(entries) => {
                 for (key, entry) in sorted_by_key(entries)? {
-                    parts.push(Blueprint::Fixed(RuleItem::Whole(key)));
-                    parts.push(self.blueprint(&entry.value, has_formulas)?);
+                    parts.push(Initializer::Constant(ScriptValue::Int(key)));
+                    parts.push(self.initializer(&entry.value, allow_formulas)?);
                 }
-                return Ok(Blueprint::Made(Operation::Map, parts, node.place.clone()));
+                return Ok(Initializer::Collection(Operation::Map, parts, node.span.clone()));
             }
         };
-        located(fixed, &node.place).map(Blueprint::Fixed)
+        with_span(fixed, &node.span).map(Initializer::Constant)
     }
 }
 
@@ -344,7 +356,7 @@ fn sorted_by_key(entries: &[Entry]) -> Result<Vec<(i64, &Entry)>> {
             entry
                 .error(format!(
                     "a map's key must be a whole number, not `{}`",
-                    shorten(&entry.key, 40)
+                    truncate_text(&entry.key, 40)
                 ))
                 .hint("to look up by a word, use two lists: `values[find(words, word)]`")
         })?;

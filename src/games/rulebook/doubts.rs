@@ -1,36 +1,37 @@
 //! Slips that leave a game playable, but not as its author meant it.
 
-use super::book::Book;
-use super::language::item::RuleItem;
+use super::book::GameDefinition;
+use super::language::item::ScriptValue;
 use super::language::operator::Operation;
-use super::language::syntax::{Assignable, DrawKind, Expression, Form, SeatWord, Statement};
-use crate::base::words::nearest;
+use super::language::syntax::{Assignable, DrawKind, ExprKind, Expression, SeatKeyword, Statement};
+use crate::base::words::closest_match;
 use crate::param::spec::ValueKind;
 
-pub fn warnings(book: &Book) -> Vec<String> {
-    let mut parts: Vec<&Expression> = Vec::new();
-    gather(&book.rules, &mut parts);
-    let mut warnings = [unused_parameters(book, &parts), unmatched_words(book, &parts)].concat();
-    for part in parts {
-        if let Some(doubt) = doubt_about(part) {
-            warnings.push(format!("{}: {doubt}", book.turn.place_of(&part.span)));
+pub fn warnings(definition: &GameDefinition) -> Vec<String> {
+    let mut exprs: Vec<&Expression> = Vec::new();
+    collect_expressions(&definition.rules, &mut exprs);
+    let mut warnings =
+        [unused_parameters(definition, &exprs), unmatched_strings(definition, &exprs)].concat();
+    for expr in exprs {
+        if let Some(message) = lint_expression(expr) {
+            warnings.push(format!("{}: {message}", definition.rules_text.source_span(&expr.span)));
         }
     }
     warnings
 }
 
-fn doubt_about(part: &Expression) -> Option<String> {
-    let [a, b] = &part.operands[..] else { return None };
-    match (part.form, a.form, b.form) {
+fn lint_expression(expr: &Expression) -> Option<String> {
+    let [a, b] = &expr.operands[..] else { return None };
+    match (expr.kind, a.kind, b.kind) {
         (
-            Form::Draw(DrawKind::Roll),
-            Form::Literal(RuleItem::Whole(1)),
-            Form::Literal(RuleItem::Whole(n)),
+            ExprKind::Draw(DrawKind::Roll),
+            ExprKind::Literal(ScriptValue::Int(1)),
+            ExprKind::Literal(ScriptValue::Int(n)),
         ) => {
             Some(format!("this throws {n} dice of one face; a number from 1 to {n} is `roll({n})`"))
         }
-        (Form::Apply(Operation::Equal | Operation::Unequal), _, _)
-            if are_all_and_one(a, b) || are_all_and_one(b, a) =>
+        (ExprKind::Apply(Operation::Equal | Operation::Unequal), _, _)
+            if compares_list_to_scalar(a, b) || compares_list_to_scalar(b, a) =>
         {
             Some("a list of the seats' values never equals one value; use `in` or `not in`".into())
         }
@@ -39,39 +40,41 @@ fn doubt_about(part: &Expression) -> Option<String> {
 }
 
 /// Such as `others.score` and `score`.
-fn are_all_and_one(all: &Expression, one: &Expression) -> bool {
-    let Form::Field(field) = all.form else { return false };
-    let is_list =
-        matches!(all.operands[0].form, Form::Seats(SeatWord::Others | SeatWord::Everyone));
-    match one.form {
-        Form::Literal(_) => is_list,
-        Form::Variable(variable) => is_list && variable == Assignable::Player(field),
+fn compares_list_to_scalar(list: &Expression, scalar: &Expression) -> bool {
+    let ExprKind::Field(field) = list.kind else { return false };
+    let is_list = matches!(
+        list.operands[0].kind,
+        ExprKind::Seats(SeatKeyword::Others | SeatKeyword::Everyone)
+    );
+    match scalar.kind {
+        ExprKind::Literal(_) => is_list,
+        ExprKind::Variable(variable) => is_list && variable == Assignable::Player(field),
         _ => false,
     }
 }
 
 /// Adds every expression of the block, at any depth.
-fn gather<'a>(block: &'a [Statement], parts: &mut Vec<&'a Expression>) {
+fn collect_expressions<'a>(block: &'a [Statement], exprs: &mut Vec<&'a Expression>) {
     for statement in block {
         match statement {
             Statement::Assign { target, value, .. } => {
-                parts.extend(target.parts());
-                parts.extend(value.parts());
+                exprs.extend(target.subexpressions());
+                exprs.extend(value.subexpressions());
             }
-            Statement::Count { amount: only, .. } | Statement::Win(Some(only)) => {
-                parts.extend(only.parts());
+            Statement::AddToCounter { amount: operand, .. } | Statement::Win(Some(operand)) => {
+                exprs.extend(operand.subexpressions());
             }
             Statement::If { arms, otherwise } => {
                 for (condition, body) in arms {
-                    parts.extend(condition.parts());
-                    gather(body, parts);
+                    exprs.extend(condition.subexpressions());
+                    collect_expressions(body, exprs);
                 }
-                gather(otherwise, parts);
+                collect_expressions(otherwise, exprs);
             }
             Statement::For { list: head, body, .. }
             | Statement::While { condition: head, body } => {
-                parts.extend(head.parts());
-                gather(body, parts);
+                exprs.extend(head.subexpressions());
+                collect_expressions(body, exprs);
             }
             Statement::Win(None) | Statement::End(_) | Statement::Again(_) | Statement::Stop => {}
         }
@@ -79,15 +82,17 @@ fn gather<'a>(block: &'a [Statement], parts: &mut Vec<&'a Expression>) {
 }
 
 /// A sweep of such a parameter would find that it does not matter.
-fn unused_parameters(book: &Book, parts: &[&Expression]) -> Vec<String> {
-    let mut used: Vec<usize> = parts.iter().filter_map(|part| part.constant()).collect();
-    for declared in book.constants.iter().chain(&book.player).chain(&book.shared) {
-        used.extend(declared.blueprint.uses());
+fn unused_parameters(definition: &GameDefinition, exprs: &[&Expression]) -> Vec<String> {
+    let mut used: Vec<usize> = exprs.iter().filter_map(|expr| expr.as_constant()).collect();
+    for declaration in
+        definition.constants.iter().chain(&definition.player).chain(&definition.shared)
+    {
+        used.extend(declaration.initializer.used_constants());
     }
     let mut warnings: Vec<String> = Vec::new();
-    for (index, spec) in (book.first_parameter()..).zip(&book.parameters) {
+    for (index, spec) in (definition.first_parameter_index()..).zip(&definition.parameters) {
         if !used.contains(&index) {
-            let (file, name) = (&book.source.name, &spec.name);
+            let (file, name) = (&definition.source.name, &spec.name);
             warnings.push(format!("{file}: the rules never use the parameter `{name}`"));
         }
     }
@@ -95,60 +100,62 @@ fn unused_parameters(book: &Book, parts: &[&Expression]) -> Vec<String> {
 }
 
 /// Words that are only ever looked for, as a mistyped one is.
-fn unmatched_words(book: &Book, parts: &[&Expression]) -> Vec<String> {
+fn unmatched_strings(definition: &GameDefinition, exprs: &[&Expression]) -> Vec<String> {
     // Such a parameter may be given any word that the file has.
-    if book.parameters.iter().any(|spec| matches!(spec.kind, ValueKind::Word(_))) {
+    if definition.parameters.iter().any(|spec| matches!(spec.kind, ValueKind::Choice(_))) {
         return Vec::new();
     }
-    let mut sought: Vec<&Expression> = Vec::new();
-    for part in parts {
-        let compared = match part.form {
-            Form::Apply(Operation::Equal | Operation::Unequal | Operation::In) => {
-                &part.operands[..]
+    let mut searched: Vec<&Expression> = Vec::new();
+    for expr in exprs {
+        let compared = match expr.kind {
+            ExprKind::Apply(Operation::Equal | Operation::Unequal | Operation::In) => {
+                &expr.operands[..]
             }
-            Form::Apply(Operation::Count | Operation::Find) => &part.operands[1..],
+            ExprKind::Apply(Operation::Count | Operation::Find) => &expr.operands[1..],
             _ => continue,
         };
         for operand in compared {
-            match operand.form {
-                Form::Apply(Operation::List) => sought.extend(&operand.operands),
-                _ => sought.push(operand),
+            match operand.kind {
+                ExprKind::Apply(Operation::List) => searched.extend(&operand.operands),
+                _ => searched.push(operand),
             }
         }
     }
-    let words = book.heap.words();
+    let strings = definition.heap.strings();
     // For each word, the places that can give it as a value. A section counts as one.
-    let mut sources: Vec<usize> = vec![0; words.len()];
-    sources[..book.words_in_sections].fill(1);
-    for word in parts.iter().filter_map(|part| word_of(part)) {
-        sources[word] += 1;
+    let mut producers: Vec<usize> = vec![0; strings.len()];
+    producers[..definition.section_string_count].fill(1);
+    for string in exprs.iter().filter_map(|expr| string_index(expr)) {
+        producers[string] += 1;
     }
-    for word in sought.iter().filter_map(|part| word_of(part)) {
-        sources[word] -= 1;
+    for string in searched.iter().filter_map(|expr| string_index(expr)) {
+        producers[string] -= 1;
     }
-    let mut given: Vec<String> = Vec::new();
-    for (word, sources) in words.iter().zip(&sources) {
-        if *sources > 0 {
-            given.push(word.to_lowercase());
+    let mut produced: Vec<String> = Vec::new();
+    for (string, producers) in strings.iter().zip(&producers) {
+        if *producers > 0 {
+            produced.push(string.to_lowercase());
         }
     }
     let mut warnings: Vec<String> = Vec::new();
-    for part in sought {
-        let Some(word) = word_of(part).filter(|word| sources[*word] == 0) else { continue };
-        sources[word] = 1;
-        let (place, word) = (book.turn.place_of(&part.span), &words[word]);
-        let mut warning = format!("{place}: nothing in this game is ever '{word}'");
-        if let Some(meant) = nearest(&word.to_lowercase(), &given) {
-            warning += &format!("; did you mean '{meant}'?");
+    for expr in searched {
+        let Some(string) = string_index(expr).filter(|string| producers[*string] == 0) else {
+            continue;
+        };
+        producers[string] = 1;
+        let (place, string) = (definition.rules_text.source_span(&expr.span), &strings[string]);
+        let mut warning = format!("{place}: nothing in this game is ever '{string}'");
+        if let Some(suggestion) = closest_match(&string.to_lowercase(), &produced) {
+            warning += &format!("; did you mean '{suggestion}'?");
         }
         warnings.push(warning);
     }
     warnings
 }
 
-fn word_of(expression: &Expression) -> Option<usize> {
-    match expression.form {
-        Form::Literal(RuleItem::Word(word)) => Some(word as usize),
+fn string_index(expression: &Expression) -> Option<usize> {
+    match expression.kind {
+        ExprKind::Literal(ScriptValue::Str(string)) => Some(string as usize),
         _ => None,
     }
 }

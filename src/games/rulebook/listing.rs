@@ -1,35 +1,35 @@
 //! Makes a game file's chain.
 
-use super::language::item::RuleItem;
-use super::language::luck::Odometer;
-use super::language::machine::WayOut;
-use super::outcomes::Lister;
-use super::settled::{Settled, endless_again};
+use super::language::item::ScriptValue;
+use super::language::luck::OutcomeEnumerator;
+use super::language::machine::TurnExit;
+use super::outcomes::StateExpander;
+use super::settled::{ResolvedGame, endless_again_error};
 use super::{growth, orders};
 use crate::base::error::{Error, Result};
-use crate::base::stop::Stop;
+use crate::base::stop::CancelToken;
 use crate::model::one_die;
 use crate::model::script::Tabulation;
-use crate::model::search::{Exploration, StateSet, USUAL_STATES, search};
+use crate::model::search::{DEFAULT_MAX_STATES, Exploration, StateSet, explore};
 
-impl Lister<'_> {
-    fn endless_turn(&mut self, state: &[u8]) -> Error {
+impl StateExpander<'_> {
+    fn endless_turn_error(&mut self, state: &[u8]) -> Error {
         let description = self.describe(state);
         self.machine.log = Some(Vec::new());
-        let way_out = self.machine.run(&mut Odometer::following(&[]));
-        debug_assert!(matches!(way_out, Ok(WayOut::Again)));
+        let turn_exit = self.machine.run(&mut OutcomeEnumerator::replaying(&[]));
+        debug_assert!(matches!(turn_exit, Ok(TurnExit::Again)));
         self.machine.log = None;
-        self.settled.blame(endless_again(), &self.machine, &description)
+        self.resolved.contextualize(endless_again_error(), &self.machine, &description)
     }
 
     /// Each state's variables, for as long as they are whole numbers or flags.
     fn coordinates(&mut self, states: &StateSet) -> Vec<Vec<i64>> {
         let mut coordinates: Vec<Vec<i64>> = Vec::new();
-        for number in 0..states.count().min(one_die::MOST_STATES) {
-            self.machine.load(states.get(number));
-            let coordinate = |item: RuleItem| match item {
-                RuleItem::Whole(whole) => Some(whole),
-                other => other.as_flag().map(i64::from),
+        for id in 0..states.count().min(one_die::MAX_STATES) {
+            self.machine.load(states.get(id));
+            let coordinate = |item: ScriptValue| match item {
+                ScriptValue::Int(int) => Some(int),
+                other => other.as_bool().map(i64::from),
             };
             match self.machine.variables().map(coordinate).collect() {
                 Some(state) => coordinates.push(state),
@@ -41,35 +41,50 @@ impl Lister<'_> {
 }
 
 /// Whether one token, playing by rules that mark their interactions, never comes to one.
-pub fn never_interacts(marked: &Settled) -> bool {
-    let found = search(&mut Lister::new(marked, 1), USUAL_STATES, &Stop::default());
-    found.is_ok_and(|found| found.chain.is_ok())
+pub fn never_interacts(instrumented: &ResolvedGame) -> bool {
+    let exploration = explore(
+        &mut StateExpander::new(instrumented, 1),
+        DEFAULT_MAX_STATES,
+        &CancelToken::default(),
+    );
+    exploration.is_ok_and(|exploration| exploration.chain.is_ok())
 }
 
 /// Whether a short search shows that no game ends from this state of so many seats.
-pub fn is_trap(settled: &Settled, seats: usize, start: Vec<u8>, stop: &Stop) -> bool {
-    const MOST_STATES: u64 = 10_000;
-    let mut lister = Lister::new(settled, seats);
-    lister.start = start;
-    let found = search(&mut lister, MOST_STATES, stop);
-    found.is_ok_and(|found| found.chain.is_ok_and(|chain| chain.exits.is_empty()))
+pub fn is_trap(
+    resolved: &ResolvedGame,
+    seats: usize,
+    start: Vec<u8>,
+    cancel: &CancelToken,
+) -> bool {
+    const MAX_STATES: u64 = 10_000;
+    let mut expander = StateExpander::new(resolved, seats);
+    expander.start = start;
+    let exploration = explore(&mut expander, MAX_STATES, cancel);
+    exploration.is_ok_and(|exploration| exploration.chain.is_ok_and(|chain| chain.exits.is_empty()))
 }
 
 pub fn tabulate(
-    settled: &Settled,
+    resolved: &ResolvedGame,
     is_independent: bool,
     max_states: u64,
-    stop: &Stop,
+    cancel: &CancelToken,
 ) -> Result<Tabulation> {
-    let seats = if is_independent { 1 } else { settled.program.players };
-    let mut lister = Lister::new(settled, seats);
-    let Exploration { chain, states, usage } = search(&mut lister, max_states, stop)?;
-    let mut tabulation =
-        Tabulation { chain, usage, table: None, trap: None, growth: None, unsorted: None };
+    let seats = if is_independent { 1 } else { resolved.program.players };
+    let mut expander = StateExpander::new(resolved, seats);
+    let Exploration { chain, states, usage } = explore(&mut expander, max_states, cancel)?;
+    let mut tabulation = Tabulation {
+        chain,
+        usage,
+        table: None,
+        trap_note: None,
+        growth_note: None,
+        unsorted_list: None,
+    };
     match &tabulation.chain {
         Ok(chain) => {
-            if let Some(state) = chain.endless_turn() {
-                return Err(lister.endless_turn(states.get(state)));
+            if let Some(state) = chain.endless_turn_state() {
+                return Err(expander.endless_turn_error(states.get(state)));
             }
             if let Some(state) = chain.first_trap() {
                 let who = if is_independent {
@@ -77,17 +92,17 @@ pub fn tabulate(
                 } else {
                     "the game can never end"
                 };
-                tabulation.trap =
-                    Some(format!("{who} from {}", lister.describe(states.get(state))));
+                tabulation.trap_note =
+                    Some(format!("{who} from {}", expander.describe(states.get(state))));
             }
             if is_independent && chain.shape.counters == 0 {
-                let coordinates = lister.coordinates(&states);
-                tabulation.table = one_die::table(&mut lister, &states, &coordinates);
+                let coordinates = expander.coordinates(&states);
+                tabulation.table = one_die::to_table(&mut expander, &states, &coordinates);
             }
         }
         Err(_) => {
-            tabulation.growth = growth::describe(settled, &mut lister, &states);
-            tabulation.unsorted = orders::unsorted_list(settled, seats, &states);
+            tabulation.growth_note = growth::describe(resolved, &mut expander, &states);
+            tabulation.unsorted_list = orders::unsorted_list(resolved, seats, &states);
         }
     }
     Ok(tabulation)

@@ -16,27 +16,27 @@ mod settled;
 
 use std::sync::Arc;
 
-use book::Book;
-pub use parameters::BuiltIn;
-use referee::RuleReferee;
-use settled::Settled;
+use book::GameDefinition;
+pub use parameters::BuiltInNames;
+use referee::ScriptInterpreter;
+use settled::ResolvedGame;
 
 use crate::base::error::{Error, Result};
 use crate::base::source::Source;
-use crate::base::stop::Stop;
-use crate::model::game::{GameRules, GameType, Input};
+use crate::base::stop::CancelToken;
+use crate::model::game::{GameRules, GameType, ParamInput};
 use crate::model::params::{PLAYERS, UNTIL};
-use crate::model::script::{Referee, ScriptedRules, Tabulation};
+use crate::model::script::{GameRunner, ScriptedRules, Tabulation};
 use crate::model::simulation::{Simulation, Until};
 use crate::param::attachment::Attachment;
 use crate::param::settings::Settings;
-use crate::param::spec::Spec;
+use crate::param::spec::ParamSpec;
 use crate::param::value::Value;
 
 #[derive(Debug)]
 pub struct GameFile {
     label: String,
-    book: Arc<Book>,
+    definition: Arc<GameDefinition>,
     is_shipped: bool,
 }
 
@@ -45,21 +45,21 @@ impl GameFile {
         source: &Arc<Source>,
         label: &str,
         is_shipped: bool,
-        built_in: &BuiltIn,
+        built_in: &BuiltInNames,
     ) -> Result<Self> {
         Ok(Self {
             label: label.to_owned(),
-            book: Arc::new(Book::read(source, built_in)?),
+            definition: Arc::new(GameDefinition::read(source, built_in)?),
             is_shipped,
         })
     }
 
-    pub fn usual_players(&self) -> i64 {
-        self.book.usual_players()
+    pub fn default_players(&self) -> i64 {
+        self.definition.default_players()
     }
 
     pub fn source(&self) -> &Arc<Source> {
-        &self.book.source
+        &self.definition.source
     }
 }
 
@@ -69,20 +69,25 @@ impl Attachment for GameFile {
     }
 
     fn file(&self) -> Option<&Arc<Source>> {
-        (!self.is_shipped).then_some(&self.book.source)
+        (!self.is_shipped).then_some(&self.definition.source)
     }
 
     /// The rules alone. The values are hashed once they are settled.
     fn identity(&self) -> String {
-        self.book.spelled_rules()
+        self.definition.canonical_rules()
     }
 
-    fn inline(&self) -> String {
-        if self.is_shipped { self.label.clone() } else { self.book.source.name.clone() }
+    fn to_inline(&self) -> String {
+        if self.is_shipped { self.label.clone() } else { self.definition.source.name.clone() }
     }
 
     fn warnings(&self) -> Vec<String> {
-        self.book.source.warning().into_iter().chain(doubts::warnings(&self.book)).collect()
+        self.definition
+            .source
+            .warning()
+            .into_iter()
+            .chain(doubts::warnings(&self.definition))
+            .collect()
     }
 }
 
@@ -92,68 +97,71 @@ impl GameType for GameFile {
     }
 
     fn title(&self) -> &str {
-        self.book.title.as_deref().filter(|title| !title.is_empty()).unwrap_or(&self.label)
+        self.definition.title.as_deref().filter(|title| !title.is_empty()).unwrap_or(&self.label)
     }
 
-    fn params(&self) -> Vec<Spec> {
-        self.book.parameters.clone()
+    fn params(&self) -> Vec<ParamSpec> {
+        self.definition.parameters.clone()
     }
 
     fn end_names(&self) -> &[String] {
-        &self.book.ends
+        &self.definition.end_names
     }
 
     fn counter_names(&self) -> &[String] {
-        &self.book.counters
+        &self.definition.counters
     }
 
-    fn settle(&self, spec: &Spec, input: &dyn Input) -> Result<Value> {
+    fn resolve(&self, spec: &ParamSpec, input: &dyn ParamInput) -> Result<Value> {
         if let Some(given) = input.given_value(&spec.name)? {
             return Ok(given);
         }
-        Ok(self.book.default_of(&spec.name, input)?.unwrap_or_else(|| spec.default.clone()))
+        Ok(self
+            .definition
+            .default_value(&spec.name, input)?
+            .unwrap_or_else(|| spec.default.clone()))
     }
 
     fn rules(&self, settings: &Settings) -> Result<GameRules> {
-        let settled = Settled::new(&self.book, settings, false)?;
-        let has_company = settings.get(PLAYERS) > 1;
-        let is_independent = !settled.program.may_interact
-            || (has_company
-                && listing::never_interacts(&Settled::new(&self.book, settings, true)?));
-        if !is_independent && has_company && settings.get(UNTIL) == Until::All {
+        let resolved = ResolvedGame::new(&self.definition, settings, false)?;
+        let is_multiplayer = settings.get(PLAYERS) > 1;
+        let is_independent = !resolved.program.may_interact
+            || (is_multiplayer
+                && listing::never_interacts(&ResolvedGame::new(&self.definition, settings, true)?));
+        if !is_independent && is_multiplayer && settings.get(UNTIL) == Until::All {
             return Err(Error::infeasible(
                 "`until = \"all\"` needs independent players, and these rules use another seat, \
                  [shared], `end` or `win SEAT`",
             ));
         }
-        Ok(GameRules::Scripted(Box::new(FileRules { settled, is_independent })))
+        Ok(GameRules::Scripted(Box::new(FileRules { resolved, is_independent })))
     }
 }
 
 struct FileRules {
-    settled: Settled,
+    resolved: ResolvedGame,
     is_independent: bool,
 }
 
 impl ScriptedRules for FileRules {
     fn end_names(&self) -> &[String] {
-        &self.settled.book.ends
+        &self.resolved.definition.end_names
     }
 
     fn counter_names(&self) -> &[String] {
-        &self.settled.book.counters
+        &self.resolved.definition.counters
     }
 
     fn write_identity(&self, bytes: &mut Vec<u8>) {
-        bytes.extend(self.settled.identity().as_bytes());
-        bytes.extend(self.settled.book.spelled_rules().as_bytes());
+        bytes.extend(self.resolved.identity().as_bytes());
+        bytes.extend(self.resolved.definition.canonical_rules().as_bytes());
     }
 
-    fn tabulate(&self, max_states: u64, stop: &Stop) -> Result<Tabulation> {
-        listing::tabulate(&self.settled, self.is_independent, max_states, stop)
+    fn tabulate(&self, max_states: u64, cancel: &CancelToken) -> Result<Tabulation> {
+        listing::tabulate(&self.resolved, self.is_independent, max_states, cancel)
     }
 
-    fn referee(&self, simulation: &Simulation) -> Box<dyn Referee + '_> {
-        Box::new(RuleReferee::new(&self.settled, self.is_independent, simulation))
+    fn runner(&self, simulation: &Simulation) -> Box<dyn GameRunner + '_> {
+        Box::new(ScriptInterpreter::new(&self.resolved, self.is_independent, simulation))
     }
 }

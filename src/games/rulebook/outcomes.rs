@@ -4,25 +4,27 @@
 //! before the next. So ten dice that are added up take 1,500 runs, and not 60 million.
 
 use super::language::liveness::live_at_draws;
-use super::language::luck::Odometer;
-use super::language::machine::{Machine, Pause, WayOut};
+use super::language::luck::OutcomeEnumerator;
+use super::language::machine::{Continuation, Machine, TurnExit};
 use super::language::program::Register;
-use super::settled::Settled;
-use crate::base::words::grouped;
-use crate::model::chain::{Exit, Shape};
+use super::settled::ResolvedGame;
+use crate::base::words::format_integer;
+use crate::model::chain::{ChainShape, Exit};
 use crate::model::scalar::Scalar;
-use crate::model::search::{Branch, Halt, Process, Sequel, StateSet, Visitor, bounded};
+use crate::model::search::{
+    Branch, BranchVisitor, ExploreError, Process, StateSet, Successor, limit_precision,
+};
 
 /// In one pass: the runs, and the steps of the rules from one finished outcome to the next.
-const MOST_RUNS: u64 = 1_000_000;
-const MOST_STEPS: u64 = 200_000_000;
+const MAX_RUNS: u64 = 1_000_000;
+const MAX_STEPS: u64 = 200_000_000;
 
 /// About what it costs to keep a turn that is under way, in steps of the rules.
 const STEPS_PER_PAUSE: u64 = 30;
 
 /// The ways that have led to one point of the pass, with the same values.
-struct Progress {
-    chance: Scalar,
+struct PathPrefix {
+    probability: Scalar,
     /// What the first of them took, and what its forks chose.
     steps: u64,
     choices: Vec<u64>,
@@ -30,81 +32,92 @@ struct Progress {
 
 /// The listing of one state.
 #[derive(Default)]
-struct Listing {
+struct Expansion {
     /// Where the pass is about to draw again.
     paused: StateSet,
-    progress: Vec<Progress>,
+    prefixes: Vec<PathPrefix>,
     runs: u64,
     /// Those that the search has not been told of.
     steps: u64,
 }
 
-pub struct Lister<'a> {
-    pub settled: &'a Settled,
+pub struct StateExpander<'a> {
+    pub resolved: &'a ResolvedGame,
     pub machine: Machine<'a>,
     pub start: Vec<u8>,
     live: Vec<Vec<Register>>,
-    next: Vec<u8>,
+    next_state: Vec<u8>,
 }
 
-impl<'a> Lister<'a> {
-    pub fn new(settled: &'a Settled, seats: usize) -> Self {
-        let machine = Machine::new(&settled.program, seats);
+impl<'a> StateExpander<'a> {
+    pub fn new(resolved: &'a ResolvedGame, seats: usize) -> Self {
+        let machine = Machine::new(&resolved.program, seats);
         let mut start: Vec<u8> = Vec::new();
         machine.save(&mut start);
-        Self { settled, machine, start, live: live_at_draws(&settled.program), next: Vec::new() }
+        Self {
+            resolved,
+            machine,
+            start,
+            live: live_at_draws(&resolved.program),
+            next_state: Vec::new(),
+        }
     }
 
     pub fn describe(&mut self, state: &[u8]) -> String {
         self.machine.load(state);
-        self.settled.describe(&self.machine)
+        self.resolved.describe(&self.machine)
     }
 
     /// Runs the outcome that failed once more, to say how it came about.
     #[cold]
-    fn explain(&mut self, state: &[u8], choices: &[u64]) -> Halt {
+    fn replay_error(&mut self, state: &[u8], choices: &[u64]) -> ExploreError {
         let description = self.describe(state);
         self.machine.log = Some(Vec::new());
-        let replay = self.machine.run(&mut Odometer::following(choices));
-        let mishap = replay.expect_err("the same draws fail in the same way");
-        if mishap.is_overgrown {
-            return Halt::TooLarge(mishap.error.message().to_owned());
+        let replay = self.machine.run(&mut OutcomeEnumerator::replaying(choices));
+        let err = replay.expect_err("the same draws fail in the same way");
+        if err.is_limit_exceeded {
+            return ExploreError::TooLarge(err.inner.message().to_owned());
         }
-        Halt::Failed(self.settled.blame(mishap, &self.machine, &description))
+        ExploreError::Failed(self.resolved.contextualize(err, &self.machine, &description))
     }
 
     /// Runs each outcome of the next draw, from where the machine has been loaded.
-    fn follow(
+    fn expand_draw(
         &mut self,
         state: &[u8],
-        (pause, progress): (Pause, Progress),
-        listing: &mut Listing,
-        visit: &mut Visitor<'_>,
-    ) -> Result<(), Halt> {
+        (pause, prefix): (Continuation, PathPrefix),
+        expansion: &mut Expansion,
+        visit: &mut BranchVisitor<'_>,
+    ) -> Result<(), ExploreError> {
         let snapshot = self.machine.snapshot();
-        let mut odometer = Odometer::for_one_draw(progress.chance);
+        let mut outcomes = OutcomeEnumerator::single_draw(prefix.probability);
         loop {
             let choices =
-                |odometer: &Odometer| [&progress.choices[..], &odometer.choices()].concat();
-            let Ok(way_out) = self.machine.resume(&pause, progress.steps, &mut odometer) else {
-                return Err(self.explain(state, &choices(&odometer)));
+                |outcomes: &OutcomeEnumerator| [&prefix.choices[..], &outcomes.choices()].concat();
+            let Ok(turn_exit) = self.machine.resume(&pause, prefix.steps, &mut outcomes) else {
+                return Err(self.replay_error(state, &choices(&outcomes)));
             };
             let steps = self.machine.heap.steps;
-            let instructions = self.machine.last.abs_diff(pause.at) as u64;
-            listing.steps += steps - progress.steps + instructions + odometer.steps;
-            if way_out == WayOut::Pause {
-                self.keep(listing, odometer.chance(), steps, || choices(&odometer))?;
+            let instructions = self.machine.last_pc.abs_diff(pause.pc) as u64;
+            expansion.steps += steps - prefix.steps + instructions + outcomes.steps;
+            if turn_exit == TurnExit::Pause {
+                self.record_pause(expansion, outcomes.probability(), steps, || choices(&outcomes))?;
             } else {
-                self.finish(way_out, odometer.chance(), std::mem::take(&mut listing.steps), visit)?;
+                self.emit_branch(
+                    turn_exit,
+                    outcomes.probability(),
+                    std::mem::take(&mut expansion.steps),
+                    visit,
+                )?;
             }
-            listing.runs += 1;
-            if listing.runs > MOST_RUNS || listing.steps > MOST_STEPS {
-                let most = grouped(MOST_RUNS);
-                let why =
-                    format!("one turn has over {most} outcomes, or they take too long to list");
-                return Err(Halt::TooLarge(why));
+            expansion.runs += 1;
+            if expansion.runs > MAX_RUNS || expansion.steps > MAX_STEPS {
+                let limit = format_integer(MAX_RUNS);
+                let reason =
+                    format!("one turn has over {limit} outcomes, or they take too long to list");
+                return Err(ExploreError::TooLarge(reason));
             }
-            if !odometer.advance() {
+            if !outcomes.advance() {
                 return Ok(());
             }
             self.machine.restore(&snapshot);
@@ -112,69 +125,77 @@ impl<'a> Lister<'a> {
     }
 
     /// Notes a pass that has come to another draw.
-    fn keep(
+    fn record_pause(
         &mut self,
-        listing: &mut Listing,
-        chance: &Scalar,
+        expansion: &mut Expansion,
+        probability: &Scalar,
         steps: u64,
         choices: impl FnOnce() -> Vec<u64>,
-    ) -> Result<(), Halt> {
-        let live = &self.live[self.machine.last];
+    ) -> Result<(), ExploreError> {
+        let live = &self.live[self.machine.last_pc];
         self.check_size(live)?;
-        self.machine.save_pause(live, &mut self.next);
-        listing.steps += STEPS_PER_PAUSE + self.next.len() as u64;
-        match listing.progress.get_mut(listing.paused.number(&self.next) as usize) {
-            Some(known) => known.chance = bounded(known.chance.plus(chance)),
+        self.machine.save_continuation(live, &mut self.next_state);
+        expansion.steps += STEPS_PER_PAUSE + self.next_state.len() as u64;
+        match expansion.prefixes.get_mut(expansion.paused.intern(&self.next_state) as usize) {
+            Some(existing) => {
+                existing.probability = limit_precision(existing.probability.plus(probability))
+            }
             None => {
                 let choices = choices();
-                listing.steps += size_of_val(&choices[..]) as u64;
-                listing.progress.push(Progress { chance: chance.clone(), steps, choices });
+                expansion.steps += size_of_val(&choices[..]) as u64;
+                expansion.prefixes.push(PathPrefix {
+                    probability: probability.clone(),
+                    steps,
+                    choices,
+                });
             }
         }
         Ok(())
     }
 
-    fn finish(
+    fn emit_branch(
         &mut self,
-        way_out: WayOut,
-        chance: &Scalar,
+        turn_exit: TurnExit,
+        probability: &Scalar,
         steps: u64,
-        visit: &mut Visitor<'_>,
-    ) -> Result<(), Halt> {
+        visit: &mut BranchVisitor<'_>,
+    ) -> Result<(), ExploreError> {
         let mover = self.machine.mover;
         let exit = |winner: Option<u8>, name: Option<u8>| {
-            Sequel::Exit(Exit { mover: mover as u8, winner, name })
+            Successor::Exit(Exit { mover: mover as u8, winner, name })
         };
-        if way_out == WayOut::Stop {
-            self.machine.hand_to((mover + 1) % self.machine.seat_count());
+        if turn_exit == TurnExit::Stop {
+            self.machine.set_mover((mover + 1) % self.machine.seat_count());
         }
         self.check_size(&[])?;
-        self.machine.save(&mut self.next);
-        let sequel = match way_out {
-            WayOut::Stop if self.machine.mover == 0 => Sequel::NextRound(&self.next),
-            WayOut::Stop | WayOut::Again => Sequel::SameRound(&self.next),
-            WayOut::Win(seat) => exit(Some(seat), None),
-            WayOut::End(name) => exit(None, name),
-            WayOut::Interact => return Err(Halt::TooLarge("the players interact".into())),
-            WayOut::Pause => unreachable!("a pass that has paused goes on"),
+        self.machine.save(&mut self.next_state);
+        let successor = match turn_exit {
+            TurnExit::Stop if self.machine.mover == 0 => Successor::NextRound(&self.next_state),
+            TurnExit::Stop | TurnExit::Again => Successor::SameRound(&self.next_state),
+            TurnExit::Win(seat) => exit(Some(seat), None),
+            TurnExit::End(name) => exit(None, name),
+            TurnExit::Interact => {
+                return Err(ExploreError::TooLarge("the players interact".into()));
+            }
+            TurnExit::Pause => unreachable!("a pass that has paused goes on"),
         };
-        let steps = steps + self.next.len() as u64;
-        visit(Branch { chance, gains: &self.machine.gains, sequel, steps })
+        let steps = steps + self.next_state.len() as u64;
+        visit(Branch { probability, increments: &self.machine.counter_deltas, successor, steps })
     }
 
-    fn check_size(&self, locals: &[Register]) -> Result<(), Halt> {
+    fn check_size(&self, locals: &[Register]) -> Result<(), ExploreError> {
         let checked = self.machine.check_size(locals);
-        checked.map_err(|mishap| Halt::TooLarge(mishap.error.message().to_owned()))
+        checked.map_err(|err| ExploreError::TooLarge(err.inner.message().to_owned()))
     }
 }
 
-impl Process for Lister<'_> {
-    fn shape(&self) -> Shape {
-        let book = &self.settled.book;
-        Shape {
+impl Process for StateExpander<'_> {
+    fn shape(&self) -> ChainShape {
+        let definition = &self.resolved.definition;
+        ChainShape {
             seats: self.machine.seat_count(),
-            named_ends: book.ends.len(),
-            counters: book.counters.len(),
+            named_ends: definition.end_names.len(),
+            counters: definition.counters.len(),
         }
     }
 
@@ -182,16 +203,20 @@ impl Process for Lister<'_> {
         self.start.clone()
     }
 
-    fn branches(&mut self, state: &[u8], visit: &mut Visitor<'_>) -> Result<(), Halt> {
+    fn for_each_branch(
+        &mut self,
+        state: &[u8],
+        visit: &mut BranchVisitor<'_>,
+    ) -> Result<(), ExploreError> {
         self.machine.load(state);
-        let mut listing = Listing::default();
-        let first = Progress { chance: Scalar::ONE, steps: 0, choices: Vec::new() };
-        self.follow(state, (Pause::default(), first), &mut listing, visit)?;
-        while !listing.progress.is_empty() {
-            let paused = std::mem::take(&mut listing.paused);
-            for (number, progress) in (0..).zip(std::mem::take(&mut listing.progress)) {
-                let pause = self.machine.load_pause(paused.get(number), &self.live);
-                self.follow(state, (pause, progress), &mut listing, visit)?;
+        let mut expansion = Expansion::default();
+        let first = PathPrefix { probability: Scalar::ONE, steps: 0, choices: Vec::new() };
+        self.expand_draw(state, (Continuation::default(), first), &mut expansion, visit)?;
+        while !expansion.prefixes.is_empty() {
+            let paused = std::mem::take(&mut expansion.paused);
+            for (id, prefix) in (0..).zip(std::mem::take(&mut expansion.prefixes)) {
+                let pause = self.machine.load_continuation(paused.get(id), &self.live);
+                self.expand_draw(state, (pause, prefix), &mut expansion, visit)?;
             }
         }
         Ok(())

@@ -1,22 +1,22 @@
 //! Plays a game file's games, straight from its rules.
 
-use super::language::machine::{Machine, Snapshot, WayOut};
+use super::language::machine::{Machine, Snapshot, TurnExit};
 use super::listing::is_trap;
-use super::settled::{Settled, endless_again};
+use super::settled::{ResolvedGame, endless_again_error};
 use crate::base::error::{Error, Result};
-use crate::base::stop::Stop;
-use crate::base::stream::Stream;
-use crate::base::words::significant;
-use crate::model::script::{GameEnding, Referee, ToldTurn};
+use crate::base::stop::CancelToken;
+use crate::base::stream::RandomStream;
+use crate::base::words::format_significant;
+use crate::model::script::{GameResult, GameRunner, TurnReport};
 use crate::model::simulation::{Simulation, Until};
 
 /// Of one turn, with all its uses of `again`.
-const MOST_STEPS_IN_TURN: u64 = 100_000_000;
+const MAX_STEPS_IN_TURN: u64 = 100_000_000;
 
-type Listener<'a> = &'a mut dyn FnMut(ToldTurn) -> Result<()>;
+type TurnListener<'a> = &'a mut dyn FnMut(TurnReport) -> Result<()>;
 
-pub struct RuleReferee<'a> {
-    settled: &'a Settled,
+pub struct ScriptInterpreter<'a> {
+    resolved: &'a ResolvedGame,
     machine: Machine<'a>,
     start: Snapshot,
     is_independent: bool,
@@ -30,11 +30,11 @@ pub struct RuleReferee<'a> {
     totals: Vec<f64>,
 }
 
-impl<'a> RuleReferee<'a> {
-    pub fn new(settled: &'a Settled, is_independent: bool, simulation: &Simulation) -> Self {
-        let machine = Machine::new(&settled.program, simulation.seating.players);
+impl<'a> ScriptInterpreter<'a> {
+    pub fn new(resolved: &'a ResolvedGame, is_independent: bool, simulation: &Simulation) -> Self {
+        let machine = Machine::new(&resolved.program, simulation.seating.players);
         Self {
-            settled,
+            resolved,
             start: machine.snapshot(),
             machine,
             is_independent,
@@ -43,42 +43,42 @@ impl<'a> RuleReferee<'a> {
             until: simulation.seating.until,
             max_rounds: simulation.max_rounds,
             steps: 0,
-            totals: vec![0.0; settled.program.counters],
+            totals: vec![0.0; resolved.program.counters],
         }
     }
 
     /// `turn` plays the mover's turn of a round.
     #[inline(always)]
-    fn game(
+    fn run_game(
         &mut self,
         max_steps: u64,
-        stop: &Stop,
-        mut turn: impl FnMut(&mut Self, u64) -> Result<WayOut>,
-    ) -> Result<GameEnding> {
+        cancel: &CancelToken,
+        mut turn: impl FnMut(&mut Self, u64) -> Result<TurnExit>,
+    ) -> Result<GameResult> {
         self.machine.restore(&self.start);
         (self.steps, self.finished) = (0, 0);
         self.totals.fill(0.0);
         let players = self.machine.seat_count();
         let mut winner: Option<u8> = None;
         for round in 1..=self.max_rounds {
-            stop.check()?;
+            cancel.check()?;
             for seat in 0..players {
                 if self.finished >> seat & 1 == 1 {
                     continue;
                 }
-                self.machine.hand_to(seat);
+                self.machine.set_mover(seat);
                 match turn(self, round)? {
-                    WayOut::Win(first) => {
+                    TurnExit::Win(first) => {
                         winner = winner.or(Some(first));
                         self.finished |= 1 << seat;
                         if self.until == Until::First
                             || self.finished.count_ones() as usize == players
                         {
-                            return Ok(GameEnding { rounds: Some(round), winner, name: None });
+                            return Ok(GameResult { rounds: Some(round), winner, name: None });
                         }
                     }
-                    WayOut::End(name) => {
-                        return Ok(GameEnding { rounds: Some(round), winner, name });
+                    TurnExit::End(name) => {
+                        return Ok(GameResult { rounds: Some(round), winner, name });
                     }
                     _ => {}
                 }
@@ -87,134 +87,155 @@ impl<'a> RuleReferee<'a> {
                 break;
             }
         }
-        Ok(GameEnding { winner, ..GameEnding::default() })
+        Ok(GameResult { winner, ..GameResult::default() })
     }
 
     /// An error here lacks its state and draws, unless the machine keeps a log.
     #[inline(always)]
-    fn turn(&mut self, random: &mut Stream, state: &str) -> Result<WayOut> {
+    fn run_turn(&mut self, rng: &mut RandomStream, state: &str) -> Result<TurnExit> {
         let first_step = self.steps;
         loop {
-            if let Err(mishap) = self.machine.clear_garbage() {
-                return Err(self.settled.blame(mishap, &self.machine, state));
+            if let Err(err) = self.machine.collect_garbage() {
+                return Err(self.resolved.contextualize(err, &self.machine, state));
             }
-            let way_out = match self.machine.run(random) {
-                Ok(way_out) => way_out,
-                Err(mishap) => return Err(self.settled.blame(mishap, &self.machine, state)),
+            let turn_exit = match self.machine.run(rng) {
+                Ok(turn_exit) => turn_exit,
+                Err(err) => return Err(self.resolved.contextualize(err, &self.machine, state)),
             };
             self.steps += self.machine.heap.steps;
-            for (total, gain) in self.totals.iter_mut().zip(&self.machine.gains) {
-                *total += gain;
+            for (total, increment) in self.totals.iter_mut().zip(&self.machine.counter_deltas) {
+                *total += increment;
             }
-            if way_out != WayOut::Again {
-                return Ok(way_out);
+            if turn_exit != TurnExit::Again {
+                return Ok(turn_exit);
             }
-            if self.steps - first_step > MOST_STEPS_IN_TURN {
-                return Err(self.settled.blame(endless_again(), &self.machine, state));
+            if self.steps - first_step > MAX_STEPS_IN_TURN {
+                return Err(self.resolved.contextualize(
+                    endless_again_error(),
+                    &self.machine,
+                    state,
+                ));
             }
         }
     }
 
     /// Between two turns.
-    fn can_never_end(&mut self, stop: &Stop) -> bool {
+    fn can_never_end(&mut self, cancel: &CancelToken) -> bool {
         let (seats, mover) = (self.machine.seat_count(), self.machine.mover);
         if self.is_independent {
             let mut playing = (0..seats).filter(|seat| self.finished >> seat & 1 == 0);
             return playing
-                .all(|seat| is_trap(self.settled, 1, self.machine.save_seat(seat), stop));
+                .all(|seat| is_trap(self.resolved, 1, self.machine.save_seat(seat), cancel));
         }
         let mut state: Vec<u8> = Vec::new();
-        self.machine.hand_to((mover + 1) % seats);
+        self.machine.set_mover((mover + 1) % seats);
         self.machine.save(&mut state);
-        is_trap(self.settled, seats, state, stop)
+        is_trap(self.resolved, seats, state, cancel)
     }
 
     /// Plays a game that failed once more, and keeps a log of its last turn.
     #[cold]
-    fn explain(&mut self, error: Error, mut random: Stream, stop: &Stop) -> Error {
+    fn replay_error(&mut self, error: Error, mut rng: RandomStream, cancel: &CancelToken) -> Error {
         let mut state: Vec<u8> = Vec::new();
-        let mut last_random = random.clone();
-        let replay = self.game(u64::MAX, stop, |referee, _| {
-            referee.machine.save(&mut state);
-            last_random = random.clone();
-            referee.turn(&mut random, "")
+        let mut last_rng = rng.clone();
+        let replay = self.run_game(u64::MAX, cancel, |interpreter, _| {
+            interpreter.machine.save(&mut state);
+            last_rng = rng.clone();
+            interpreter.run_turn(&mut rng, "")
         });
-        if stop.check().is_err() || replay.is_ok() {
+        if cancel.check().is_err() || replay.is_ok() {
             return error;
         }
         self.machine.load(&state);
-        self.told_turn(&mut last_random, 0, &mut |_| Ok(())).err().unwrap_or(error)
+        self.narrate_turn(&mut last_rng, 0, &mut |_| Ok(())).err().unwrap_or(error)
     }
 
-    fn told_turn(&mut self, random: &mut Stream, round: u64, tell: Listener<'_>) -> Result<WayOut> {
-        let shown = |machine: &Machine<'_>| -> Vec<String> {
-            machine.variables().map(|item| machine.heap.brief(item)).collect()
+    fn narrate_turn(
+        &mut self,
+        rng: &mut RandomStream,
+        round: u64,
+        on_turn: TurnListener<'_>,
+    ) -> Result<TurnExit> {
+        let format_variables = |machine: &Machine<'_>| -> Vec<String> {
+            machine.variables().map(|item| machine.heap.format_short(item)).collect()
         };
-        let (state, before, totals) =
-            (self.settled.describe(&self.machine), shown(&self.machine), self.totals.clone());
+        let (state, before, totals) = (
+            self.resolved.describe(&self.machine),
+            format_variables(&self.machine),
+            self.totals.clone(),
+        );
         self.machine.log = Some(Vec::new());
-        let way_out = self.turn(random, &state);
+        let turn_exit = self.run_turn(rng, &state);
         let draws = self.machine.log.take().unwrap_or_default();
-        let way_out = way_out?;
+        let turn_exit = turn_exit?;
 
-        let (book, seat) = (&self.settled.book, self.machine.mover);
-        let names = self.settled.variable_names(self.machine.seat_count(), Some(seat));
+        let (definition, seat) = (&self.resolved.definition, self.machine.mover);
+        let names = self.resolved.variable_names(self.machine.seat_count(), Some(seat));
         let mut changes: Vec<String> = Vec::new();
-        for ((name, before), after) in names.iter().zip(before).zip(shown(&self.machine)) {
+        for ((name, before), after) in names.iter().zip(before).zip(format_variables(&self.machine))
+        {
             if before != after {
                 changes.push(format!("{name} {before} → {after}"));
             }
         }
-        for ((name, before), after) in book.counters.iter().zip(totals).zip(&self.totals) {
+        for ((name, before), after) in definition.counters.iter().zip(totals).zip(&self.totals) {
             if before != *after {
                 changes.push(format!(
                     "{name} {} → {}",
-                    significant(before, 6),
-                    significant(*after, 6)
+                    format_significant(before, 6),
+                    format_significant(*after, 6)
                 ));
             }
         }
-        let last = match way_out {
-            WayOut::Win(winner) if usize::from(winner) == seat => "wins".to_owned(),
-            WayOut::Win(winner) => format!("player {} wins", winner + 1),
-            WayOut::End(Some(name)) => format!("the game ends: {}", book.ends[usize::from(name)]),
-            WayOut::End(None) => "the game ends".to_owned(),
+        let last = match turn_exit {
+            TurnExit::Win(winner) if usize::from(winner) == seat => "wins".to_owned(),
+            TurnExit::Win(winner) => format!("player {} wins", winner + 1),
+            TurnExit::End(Some(name)) => {
+                format!("the game ends: {}", definition.end_names[usize::from(name)])
+            }
+            TurnExit::End(None) => "the game ends".to_owned(),
             _ if changes.is_empty() => "nothing changes".to_owned(),
             _ => String::new(),
         };
-        let mut doings: Vec<String> = vec![draws.join(", "), changes.join(", "), last];
-        doings.retain(|doing| !doing.is_empty());
-        tell(ToldTurn { round, seat, doings })?;
-        Ok(way_out)
+        let mut events: Vec<String> = vec![draws.join(", "), changes.join(", "), last];
+        events.retain(|event| !event.is_empty());
+        on_turn(TurnReport { round, seat, events })?;
+        Ok(turn_exit)
     }
 }
 
-impl Referee for RuleReferee<'_> {
-    fn play(&mut self, random: &mut Stream, max_steps: u64, stop: &Stop) -> Result<GameEnding> {
-        let first_random = random.clone();
-        let ending = self.game(max_steps, stop, |referee, _| referee.turn(random, ""));
-        ending.map_err(|error| self.explain(error, first_random, stop))
+impl GameRunner for ScriptInterpreter<'_> {
+    fn play(
+        &mut self,
+        rng: &mut RandomStream,
+        max_steps: u64,
+        cancel: &CancelToken,
+    ) -> Result<GameResult> {
+        let initial_rng = rng.clone();
+        let ending =
+            self.run_game(max_steps, cancel, |interpreter, _| interpreter.run_turn(rng, ""));
+        ending.map_err(|error| self.replay_error(error, initial_rng, cancel))
     }
 
     fn narrate(
         &mut self,
-        random: &mut Stream,
-        stop: &Stop,
-        tell: Listener<'_>,
-    ) -> Result<GameEnding> {
-        self.game(u64::MAX, stop, |referee, round| {
-            let way_out = referee.told_turn(random, round, tell)?;
+        rng: &mut RandomStream,
+        cancel: &CancelToken,
+        on_turn: TurnListener<'_>,
+    ) -> Result<GameResult> {
+        self.run_game(u64::MAX, cancel, |interpreter, round| {
+            let turn_exit = interpreter.narrate_turn(rng, round, on_turn)?;
             // Looking for a trap takes a search, so it is done ever more rarely.
-            if round >= 8 && round.is_power_of_two() && way_out == WayOut::Stop {
-                referee.is_trapped = referee.can_never_end(stop);
+            if round >= 8 && round.is_power_of_two() && turn_exit == TurnExit::Stop {
+                interpreter.is_trapped = interpreter.can_never_end(cancel);
             }
-            Ok(way_out)
+            Ok(turn_exit)
         })
     }
 
-    fn trap(&self) -> Option<String> {
+    fn trap_note(&self) -> Option<String> {
         self.is_trapped.then(|| {
-            format!("nothing leads on to an end from {}", self.settled.describe(&self.machine))
+            format!("nothing leads on to an end from {}", self.resolved.describe(&self.machine))
         })
     }
 

@@ -7,8 +7,8 @@ use super::board::{BUILT_IN, FixedBoard, Jump};
 use super::file;
 use crate::base::datum::DatumType;
 use crate::base::error::{Error, Result};
-use crate::base::node::{Data, Node};
-use crate::base::source::{Place, Source};
+use crate::base::node::{Node, NodeValue};
+use crate::base::source::{Source, SourceSpan};
 use crate::model::game::SideTable;
 use crate::param::attachment::{Attachment, AttachmentKind, SideRows};
 
@@ -37,7 +37,7 @@ impl Attachment for FixedBoard {
         format!("[{}]{}", pairs.join(", "), self.special.identity())
     }
 
-    fn inline(&self) -> String {
+    fn to_inline(&self) -> String {
         let pairs: Vec<String> =
             self.jumps().map(|jump| format!("[{}, {}]", jump.source, jump.target)).collect();
         let mut keys = format!("jumps = [{}]", pairs.join(", "));
@@ -60,7 +60,7 @@ impl AttachmentKind for BoardKind {
         "boards"
     }
 
-    fn words(&self) -> &'static [&'static str] {
+    fn keywords(&self) -> &'static [&'static str] {
         &BUILT_IN
     }
 
@@ -73,9 +73,9 @@ impl AttachmentKind for BoardKind {
     }
 
     fn read_inline(&self, node: &Node, label: &str) -> Result<Arc<dyn Attachment>> {
-        if !matches!(node.data, Data::Table(_)) {
+        if !matches!(node.data, NodeValue::Table(_)) {
             return Err(node
-                .not_a("`board`", "a name, a path or a table")
+                .type_error("`board`", "a name, a path or a table")
                 .hint("a list of pairs goes under `jumps`: { jumps = [[16, 6], [4, 14]] }"));
         }
         Ok(Arc::new(file::from_table(node, label)?))
@@ -85,7 +85,7 @@ impl AttachmentKind for BoardKind {
         let mut board = FixedBoard::new(label, None, Vec::new());
         for part in parts {
             let part: &dyn Any = part.as_ref();
-            board.include(part.downcast_ref().expect("this kind reads only boards"))?;
+            board.merge(part.downcast_ref().expect("this kind reads only boards"))?;
         }
         if let Some(squares) = board.squares {
             board.check_fits(squares)?;
@@ -94,17 +94,17 @@ impl AttachmentKind for BoardKind {
     }
 
     fn restore(&self, label: &str, rows: &SideRows) -> Result<Arc<dyn Attachment>> {
-        let mut jumps: Vec<(Jump, Option<Place>)> = Vec::new();
+        let mut jumps: Vec<(Jump, Option<SourceSpan>)> = Vec::new();
         for row in rows.get(JUMPS.name).into_iter().flatten() {
-            let (Some(source), Some(target)) = (row[0].integer(), row[1].integer()) else {
+            let (Some(source), Some(target)) = (row[0].as_integer(), row[1].as_integer()) else {
                 return Err(Error::failed(format!("a stored jump of {label} lacks an end")));
             };
             jumps.push((Jump { source: source as u32, target: target as u32 }, None));
         }
         let mut board = FixedBoard::new(label, None, jumps);
         for row in rows.get(SPECIAL_SQUARES.name).into_iter().flatten() {
-            let effect = row[1].text().and_then(|key| key.parse().ok());
-            let (Some(square), Some(effect)) = (row[0].integer(), effect) else {
+            let effect = row[1].as_text().and_then(|key| key.parse().ok());
+            let (Some(square), Some(effect)) = (row[0].as_integer(), effect) else {
                 return Err(Error::failed(format!(
                     "a stored special square of {label} is unknown"
                 )));

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::special::SpecialSquares;
 use crate::base::error::{Error, Result};
-use crate::base::source::{Place, Source};
+use crate::base::source::{Source, SourceSpan};
 
 pub const MAX_SQUARES: i64 = 10_000;
 
@@ -68,7 +68,7 @@ pub struct FixedBoard {
     pub label: String,
     pub squares: Option<u32>,
     /// Sorted, each with the place where it was written.
-    jumps: Vec<(Jump, Option<Place>)>,
+    jumps: Vec<(Jump, Option<SourceSpan>)>,
     pub special: SpecialSquares,
     /// The file that it was read from.
     pub file: Option<Arc<Source>>,
@@ -86,7 +86,11 @@ impl PartialEq for FixedBoard {
 }
 
 impl FixedBoard {
-    pub fn new(label: &str, squares: Option<u32>, mut jumps: Vec<(Jump, Option<Place>)>) -> Self {
+    pub fn new(
+        label: &str,
+        squares: Option<u32>,
+        mut jumps: Vec<(Jump, Option<SourceSpan>)>,
+    ) -> Self {
         jumps.sort_by_key(|(jump, _)| *jump);
         Self {
             label: label.to_owned(),
@@ -114,22 +118,28 @@ impl FixedBoard {
     }
 
     /// Adds what another file holds of this board.
-    pub fn include(&mut self, part: &Self) -> Result<()> {
-        let clash = |what: String| Error::input(format!("{} does not fit: {what}", part.label));
-        if let Some((own, other)) = self.squares.zip(part.squares).filter(|(a, b)| a != b) {
-            return Err(clash(format!("it has {other} squares, and an earlier file has {own}")));
+    pub fn merge(&mut self, part: &Self) -> Result<()> {
+        let conflict = |what: String| Error::input(format!("{} does not fit: {what}", part.label));
+        if let Some((earlier_squares, other)) =
+            self.squares.zip(part.squares).filter(|(a, b)| a != b)
+        {
+            return Err(conflict(format!(
+                "it has {other} squares, and an earlier file has {earlier_squares}"
+            )));
         }
         self.squares = self.squares.or(part.squares);
         self.jumps.extend(part.jumps.iter().cloned());
         self.jumps.sort_by_key(|(jump, _)| jump.source);
         if let Some(pair) = self.jumps.windows(2).find(|it| it[0].0.source == it[1].0.source) {
-            let (first, (second, place)) = (pair[0].0, &pair[1]);
+            let (first, (second, span)) = (pair[0].0, &pair[1]);
             let what = format!("its jump {second} starts where {first} of an earlier file does");
-            return Err(clash(what).maybe_at(place.as_ref()));
+            return Err(conflict(what).maybe_at(span.as_ref()));
         }
         for (square, effect) in &part.special.0 {
             if self.special.0.insert(*square, *effect).is_some_and(|earlier| earlier != *effect) {
-                return Err(clash(format!("an earlier file gives square {square} another effect")));
+                return Err(conflict(format!(
+                    "an earlier file gives square {square} another effect"
+                )));
             }
         }
         self.warnings.extend(part.warnings.iter().cloned());
@@ -137,9 +147,9 @@ impl FixedBoard {
     }
 
     /// An error about a jump, at the place where it was written.
-    pub fn blame(&self, source: u32, error: Error) -> Error {
+    pub fn locate_error(&self, source: u32, error: Error) -> Error {
         match self.jumps.iter().find(|(jump, _)| jump.source == source) {
-            Some((_, Some(place))) => error.at(place),
+            Some((_, Some(span))) => error.at(span),
             _ => error,
         }
     }
@@ -155,24 +165,25 @@ impl FixedBoard {
         else {
             return Ok(());
         };
-        let fault = if jump.source == squares { "starts on the last square of" } else { "is off" };
-        let error = Error::input(format!("the jump {jump} {fault} a board of {squares} squares"));
+        let problem =
+            if jump.source == squares { "starts on the last square of" } else { "is off" };
+        let error = Error::input(format!("the jump {jump} {problem} a board of {squares} squares"));
         let error = match self.squares {
             Some(_) => error,
             None => error.hint("if the board is larger, give its `size` or `squares`"),
         };
-        Err(self.blame(jump.source, error))
+        Err(self.locate_error(jump.source, error))
     }
 }
 
 /// Where the squares lie when a board is printed: back and forth, from the bottom left.
 #[derive(Clone, Copy, Debug)]
-pub struct Arrangement {
+pub struct GridLayout {
     pub columns: u32,
     pub lines: u32,
 }
 
-impl Arrangement {
+impl GridLayout {
     pub fn of(squares: u32) -> Self {
         let columns = (squares - 1).isqrt() + 1;
         Self { columns, lines: squares.div_ceil(columns) }
@@ -182,7 +193,7 @@ impl Arrangement {
     /// beside square 1, whose cell it gets.
     pub fn cell(self, square: u32) -> (u32, u32) {
         let before = square.saturating_sub(1);
-        let (level, along) = (before / self.columns, before % self.columns);
-        (self.lines - 1 - level, if level % 2 == 0 { along } else { self.columns - 1 - along })
+        let (level, offset) = (before / self.columns, before % self.columns);
+        (self.lines - 1 - level, if level % 2 == 0 { offset } else { self.columns - 1 - offset })
     }
 }

@@ -1,6 +1,6 @@
 //! What can be said of a board's jumps without playing on it.
 
-use super::board::{Arrangement, Jump};
+use super::board::{GridLayout, Jump};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Features {
@@ -32,7 +32,7 @@ impl Features {
 }
 
 fn crossings(squares: u32, jumps: &[Jump]) -> u64 {
-    let layout = Arrangement::of(squares);
+    let layout = GridLayout::of(squares);
     let mut segments: Vec<Segment> = jumps.iter().map(|jump| Segment::of(layout, *jump)).collect();
     segments.sort_unstable_by_key(|segment| segment.top.line);
     let mut crossings = 0;
@@ -49,14 +49,14 @@ fn crossings(squares: u32, jumps: &[Jump]) -> u64 {
 
 /// Where a square lies in the picture, counted from the top left.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Spot {
+pub struct GridPos {
     pub line: i32,
     pub column: i32,
 }
 
-impl Spot {
+impl GridPos {
     /// Square 0 lies off the board, under square 1.
-    pub fn of(layout: Arrangement, square: u32) -> Self {
+    pub fn of(layout: GridLayout, square: u32) -> Self {
         let (line, column) = if square == 0 { (layout.lines, 0) } else { layout.cell(square) };
         Self { line: line as i32, column: column as i32 }
     }
@@ -65,28 +65,28 @@ impl Spot {
 /// The straight line between the two ends of a jump.
 #[derive(Clone, Copy, Debug)]
 pub struct Segment {
-    top: Spot,
-    bottom: Spot,
+    top: GridPos,
+    bottom: GridPos,
 }
 
 impl Segment {
-    pub fn of(layout: Arrangement, jump: Jump) -> Self {
+    pub fn of(layout: GridLayout, jump: Jump) -> Self {
         Self {
-            top: Spot::of(layout, jump.source.max(jump.target)),
-            bottom: Spot::of(layout, jump.source.min(jump.target)),
+            top: GridPos::of(layout, jump.source.max(jump.target)),
+            bottom: GridPos::of(layout, jump.source.min(jump.target)),
         }
     }
 
     /// Each has one end on either side of the other.
     pub fn crosses(self, other: Self) -> bool {
-        (self.side(other.top) * self.side(other.bottom) < 0)
-            & (other.side(self.top) * other.side(self.bottom) < 0)
+        (self.orientation(other.top) * self.orientation(other.bottom) < 0)
+            & (other.orientation(self.top) * other.orientation(self.bottom) < 0)
     }
 
     /// The cross product: its sign tells the sides of the line apart, and it is 0 on the line.
-    fn side(self, spot: Spot) -> i64 {
+    fn orientation(self, point: GridPos) -> i64 {
         let Self { top, bottom } = self;
-        i64::from(bottom.column - top.column) * i64::from(spot.line - top.line)
-            - i64::from(bottom.line - top.line) * i64::from(spot.column - top.column)
+        i64::from(bottom.column - top.column) * i64::from(point.line - top.line)
+            - i64::from(bottom.line - top.line) * i64::from(point.column - top.column)
     }
 }

@@ -7,10 +7,10 @@ use super::board::{FixedBoard, RANDOM};
 use super::keys::{self, BOARD, LADDERS, MAX_JUMP, MIN_JUMP, SNAKES, SQUARES};
 use super::rules::Snakes;
 use crate::base::error::{Error, Result};
-use crate::model::game::{Feature, GameRules, GameType, Input, SideTable};
+use crate::model::game::{Feature, GameRules, GameType, ParamInput, SideTable};
 use crate::model::params::SIZE;
 use crate::param::settings::Settings;
-use crate::param::spec::{Role, Spec};
+use crate::param::spec::{ParamSpec, Role};
 use crate::param::value::Value;
 
 pub const NAME: &str = "snakes";
@@ -28,24 +28,24 @@ impl GameType for SnakesGame {
         "Snakes & Ladders"
     }
 
-    fn params(&self) -> Vec<Spec> {
+    fn params(&self) -> Vec<ParamSpec> {
         keys::specs()
     }
 
-    fn settle(&self, spec: &Spec, input: &dyn Input) -> Result<Value> {
-        if SIZE.names(spec) {
-            size(input)
-        } else if SQUARES.names(spec) {
-            Ok(Value::Integer(squares(input)?.into()))
-        } else if spec.role == Role::Layout && !BOARD.names(spec) {
-            layout(spec, input)
+    fn resolve(&self, spec: &ParamSpec, input: &dyn ParamInput) -> Result<Value> {
+        if SIZE.matches(spec) {
+            resolve_size(input)
+        } else if SQUARES.matches(spec) {
+            Ok(Value::Integer(resolve_squares(input)?.into()))
+        } else if spec.role == Role::Layout && !BOARD.matches(spec) {
+            resolve_layout(spec, input)
         } else {
             input.given_or_default(spec)
         }
     }
 
     fn rules(&self, settings: &Settings) -> Result<GameRules> {
-        Ok(GameRules::Tabled(Box::new(Snakes::new(settings)?)))
+        Ok(GameRules::Tabular(Box::new(Snakes::new(settings)?)))
     }
 
     fn depends_on_seed(&self, settings: &Settings) -> bool {
@@ -69,51 +69,51 @@ impl GameType for SnakesGame {
 
     fn baseline(&self, settings: &Settings) -> Option<(&'static str, Settings)> {
         let mut plain = settings.clone();
-        plain.set(BOARD.name, Value::Word(RANDOM.into()));
+        plain.set(BOARD.name, Value::Keyword(RANDOM.into()));
         plain.set(SNAKES.name, Value::Integer(0));
         plain.set(LADDERS.name, Value::Integer(0));
         Some(("no jumps", plain))
     }
 }
 
-fn fixed_board(input: &dyn Input) -> Result<Option<Arc<FixedBoard>>> {
-    Ok(input.settled(&BOARD)?.attached())
+fn fixed_board(input: &dyn ParamInput) -> Result<Option<Arc<FixedBoard>>> {
+    Ok(input.resolved(&BOARD)?.attached())
 }
 
 /// The number of squares that a fixed board states, which overrides the user's value of `name`.
-fn stated_squares(name: &str, input: &dyn Input) -> Result<Option<u32>> {
+fn stated_squares(name: &str, input: &dyn ParamInput) -> Result<Option<u32>> {
     let stated = fixed_board(input)?.and_then(|board| board.squares);
     if stated.is_some() {
-        input.overridden(name);
+        input.mark_overridden(name);
     }
     Ok(stated)
 }
 
-fn size(input: &dyn Input) -> Result<Value> {
+fn resolve_size(input: &dyn ParamInput) -> Result<Value> {
     let squares = if let Some(stated) = stated_squares(SIZE.name, input)? {
         stated
     } else if let Some(size) = input.given(&SIZE)?.flatten() {
         size * size
     } else {
-        squares(input)?
+        resolve_squares(input)?
     };
     let side = squares.isqrt();
     Ok(if side * side == squares { Value::Integer(side.into()) } else { Value::Null })
 }
 
-fn squares(input: &dyn Input) -> Result<u32> {
+fn resolve_squares(input: &dyn ParamInput) -> Result<u32> {
     if let Some(squares) = stated_squares(SQUARES.name, input)? {
         return Ok(squares);
     }
     let given = input.given(&SQUARES)?;
-    let size_follows = given.is_some() && input.depends_on(SIZE.name, SQUARES.name);
-    let size = if size_follows { None } else { input.given(&SIZE)?.flatten() };
+    let size_is_derived = given.is_some() && input.depends_on(SIZE.name, SQUARES.name);
+    let size = if size_is_derived { None } else { input.given(&SIZE)?.flatten() };
     match (size, given) {
         (Some(size), Some(squares)) if size * size != squares => {
             let message =
                 format!("`size` {size} means {} squares, but `squares` is {squares}", size * size);
             let error = Error::input(message).hint("give only one of `size` and `squares`");
-            Err(error.maybe_at(input.place(SQUARES.name).as_ref()))
+            Err(error.maybe_at(input.span(SQUARES.name).as_ref()))
         }
         (_, Some(squares)) => Ok(squares),
         (Some(size), None) => Ok(size * size),
@@ -127,21 +127,21 @@ fn squares(input: &dyn Input) -> Result<u32> {
 }
 
 /// Settles a parameter of random boards. A fixed board has its own counts, and none of the limits.
-fn layout(spec: &Spec, input: &dyn Input) -> Result<Value> {
-    let is_limit = MAX_JUMP.names(spec) || MIN_JUMP.names(spec);
+fn resolve_layout(spec: &ParamSpec, input: &dyn ParamInput) -> Result<Value> {
+    let is_limit = MAX_JUMP.matches(spec) || MIN_JUMP.matches(spec);
     if let Some(board) = fixed_board(input)? {
-        input.overridden(&spec.name);
+        input.mark_overridden(&spec.name);
         if is_limit {
             return Ok(Value::Null);
         }
-        let count = board.jumps().filter(|jump| jump.is_snake() == SNAKES.names(spec)).count();
+        let count = board.jumps().filter(|jump| jump.is_snake() == SNAKES.matches(spec)).count();
         return Ok(Value::Integer(count as i64));
     }
-    if is_limit || input.place(&spec.name).is_some() {
+    if is_limit || input.span(&spec.name).is_some() {
         return input.given_or_default(spec);
     }
-    let squares = input.settled(&SQUARES)?;
-    let other = if SNAKES.names(spec) { LADDERS } else { SNAKES };
+    let squares = input.resolved(&SQUARES)?;
+    let other = if SNAKES.matches(spec) { LADDERS } else { SNAKES };
     let taken =
         if input.depends_on(other.name, &spec.name) { None } else { input.given(&other)? };
     let pairs = (squares - 1) / 2;

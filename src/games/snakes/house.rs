@@ -71,7 +71,7 @@ impl HouseRules {
     }
 
     #[inline]
-    pub fn earns_another(&self, roll: u32) -> bool {
+    pub fn earns_extra_roll(&self, roll: u32) -> bool {
         self.extra_roll && roll == self.die.highest()
     }
 

@@ -8,11 +8,11 @@ use super::attachment::BoardKind;
 use super::board::{FixedBoard, MAX_SQUARES};
 use crate::model::params;
 use crate::param::die::Die;
-use crate::param::key::{Key, Word, WordOr};
-use crate::param::spec::{Extent, Role, Spec};
+use crate::param::key::{Key, Keyword, KeywordOr};
+use crate::param::spec::{Extent, ParamSpec, Role};
 
 pub const SQUARES: Key<u32> = Key::new("squares");
-pub const BOARD: Key<WordOr<FixedBoard>> = Key::new("board");
+pub const BOARD: Key<KeywordOr<FixedBoard>> = Key::new("board");
 pub const SNAKES: Key<u32> = Key::new("snakes");
 pub const LADDERS: Key<u32> = Key::new("ladders");
 pub const MAX_JUMP: Key<Option<u32>> = Key::new("max_jump");
@@ -34,10 +34,10 @@ pub enum Overshoot {
     Bounce,
 }
 
-impl Word for Overshoot {}
+impl Keyword for Overshoot {}
 
 /// In the order of their columns.
-pub fn specs() -> Vec<Spec> {
+pub fn specs() -> Vec<ParamSpec> {
     let jump_count = |key: Key<u32>| {
         key.integer(0..=MAX_SQUARES, None).derived("⌊√squares⌋ − 1").role(Role::Layout).counted()
     };
@@ -48,50 +48,50 @@ pub fn specs() -> Vec<Spec> {
             .derived("size²")
             .extent(Extent::Area)
             .counted()
-            .described("Squares on the board", "Number of squares, in place of size"),
-        BOARD.attachment(&BoardKind).role(Role::Layout).described(
+            .with_help("Squares on the board", "Number of squares, in place of size"),
+        BOARD.attachment(&BoardKind).role(Role::Layout).with_help(
             "Board",
             "random, classic (Milton Bradley's, with the snake 47→26), classic-48 (the same with \
              48→26; published figures use either) or the path of a board file. Several \
              files, such as the snakes and the ladders, make one board",
         ),
-        jump_count(SNAKES).described("Number of snakes", "Snakes on a random board"),
-        jump_count(LADDERS).described("Number of ladders", "Ladders on a random board"),
+        jump_count(SNAKES).with_help("Number of snakes", "Snakes on a random board"),
+        jump_count(LADDERS).with_help("Number of ladders", "Ladders on a random board"),
         MAX_JUMP
             .integer(1..=MAX_SQUARES, None)
             .role(Role::Layout)
             .unit("squares")
-            .described("Longest jump", "Longest jump on a random board, in squares"),
+            .with_help("Longest jump", "Longest jump on a random board, in squares"),
         MIN_JUMP
             .integer(1..=MAX_SQUARES, None)
             .role(Role::Layout)
             .unit("squares")
             .unreserved()
-            .described("Shortest jump", "Shortest jump on a random board, in squares"),
+            .with_help("Shortest jump", "Shortest jump on a random board, in squares"),
         START
             .integer(0..=MAX_SQUARES, Some(0))
-            .described("Starting square", "The square that tokens start on; 0 is off the board"),
-        DIE.die().described(
+            .with_help("Starting square", "The square that tokens start on; 0 is off the board"),
+        DIE.die().with_help(
             "Die",
             "A number of faces, a sum such as 2d6, or a whole weight for each face such as \
              1:1:1:1:1:3",
         ),
-        OVERSHOOT.word().described("Overshoot rule", "What a roll past the last square does"),
+        OVERSHOOT.choice().with_help("Overshoot rule", "What a roll past the last square does"),
         CHAIN
-            .flag(false)
-            .described("Chained jumps", "Follow on when a jump ends where another starts"),
+            .boolean(false)
+            .with_help("Chained jumps", "Follow on when a jump ends where another starts"),
         EXTRA_ROLL
-            .flag(false)
-            .described("Extra roll", "The highest roll earns another roll in the same turn"),
-        FORFEIT_AFTER.integer(1..=20, None).described(
+            .boolean(false)
+            .with_help("Extra roll", "The highest roll earns another roll in the same turn"),
+        FORFEIT_AFTER.integer(1..=20, None).with_help(
             "Highest rolls that forfeit a turn",
             "With extra_roll: this many highest rolls in a row undo the turn and end it",
         ),
-        ENTER.integer(1..=200, None).described(
+        ENTER.integer(1..=200, None).with_help(
             "Roll needed to enter",
             "The roll that a token needs to get from square 0 to square 1",
         ),
-        BUMP.flag(false).with_company().described(
+        BUMP.boolean(false).multiplayer_only().with_help(
             "Bumping",
             "A token that ends its turn on another's square sends that one back to the start",
         ),

@@ -6,17 +6,17 @@ use super::features::Features;
 use super::house::HouseRules;
 use super::keys::{BOARD, Overshoot, SQUARES};
 use super::picture::{picture, sketch};
-use super::random::Recipe;
+use super::random::RandomBoardSpec;
 use super::special::SquareEffect;
 use crate::base::datum::Datum;
 use crate::base::error::{Error, Kind, Result};
-use crate::base::words::grouped;
-use crate::model::game::{Rules, SideTable, name_squares};
+use crate::base::words::format_integer;
+use crate::model::game::{SideTable, TabularRules, describe_squares};
 use crate::model::table::{Face, Move, Table};
 use crate::param::settings::Settings;
 
 /// Only `forfeit_after` with many `roll_again` squares can need more.
-const MOST_STATES: u64 = 1_000_000;
+const MAX_STATES: u64 = 1_000_000;
 
 /// A board under house rules.
 ///
@@ -41,7 +41,7 @@ pub struct Snakes {
 
 /// One roll, as a person at the table sees it.
 #[derive(Clone, Debug)]
-pub struct Played {
+pub struct RollOutcome {
     /// `None` for a turn that is missed.
     pub roll: Option<u32>,
     pub jumps: Vec<Jump>,
@@ -51,7 +51,7 @@ pub struct Played {
 
 /// A token that is about to roll.
 #[derive(Clone, Copy)]
-struct Moment {
+struct MidTurnState {
     /// The square to which a forfeit sends it back.
     origin: u32,
     /// The highest rolls that it has just had in a row.
@@ -65,36 +65,39 @@ impl Snakes {
         let house = HouseRules::of(settings);
         let Some(fixed) = settings.get(BOARD).attached() else {
             check_squares(squares)?;
-            let (jumps, redraws) = Recipe::of(settings).draw()?;
-            let rules = Self::on(Board::plain(squares, jumps), house)?;
+            let (jumps, redraws) = RandomBoardSpec::of(settings).draw()?;
+            let rules = Self::from_board(Board::plain(squares, jumps), house)?;
             return Ok(Self { redraws: Some(redraws), ..rules });
         };
         check_squares(squares)?;
         fixed.check_fits(squares).map_err(|error| error.with_kind(Kind::Infeasible))?;
         let board =
             Board { squares, jumps: fixed.jumps().collect(), special: fixed.special.clone() };
-        let rules = Self::unchecked(board, house);
-        if let Some(square) = rules.chain_loop() {
+        let rules = Self::new_unchecked(board, house);
+        if let Some(square) = rules.find_chain_cycle() {
             let message =
                 format!("with `chain`, the jumps from square {square} go round in a loop");
-            return Err(fixed.blame(square, Error::infeasible(message)));
+            return Err(fixed.locate_error(square, Error::infeasible(message)));
         }
-        rules.checked()
+        rules.validated()
     }
 
     /// The jumps must fit the board, and must not go round in a loop.
-    pub fn on(board: Board, house: HouseRules) -> Result<Self> {
+    pub fn from_board(board: Board, house: HouseRules) -> Result<Self> {
         check_squares(board.squares)?;
-        Self::unchecked(board, house).checked()
+        Self::new_unchecked(board, house).validated()
     }
 
     /// The same rules and special squares with other jumps, which are as for [`Self::on`].
     pub fn with_jumps(&self, jumps: Vec<Jump>) -> Self {
         let special = self.board.special.clone();
-        Self::unchecked(Board { squares: self.board.squares, jumps, special }, self.house.clone())
+        Self::new_unchecked(
+            Board { squares: self.board.squares, jumps, special },
+            self.house.clone(),
+        )
     }
 
-    fn unchecked(board: Board, house: HouseRules) -> Self {
+    fn new_unchecked(board: Board, house: HouseRules) -> Self {
         let mut jump_end: Vec<u32> = (0..=board.squares).collect();
         for jump in &board.jumps {
             jump_end[jump.source as usize] = jump.target;
@@ -103,20 +106,20 @@ impl Snakes {
             redraws: None,
             jump_end,
             rolls: house.die.rolls().map(|(roll, _)| roll).collect(),
-            miss_turn: board.special.with(SquareEffect::MissTurn),
-            roll_again: board.special.with(SquareEffect::RollAgain),
+            miss_turn: board.special.squares_with(SquareEffect::MissTurn),
+            roll_again: board.special.squares_with(SquareEffect::RollAgain),
             board,
             house,
         }
     }
 
-    fn checked(self) -> Result<Self> {
+    fn validated(self) -> Result<Self> {
         self.house.check(self.board.squares)?;
-        if self.state_count_hint() > MOST_STATES {
+        if self.state_count_hint() > MAX_STATES {
             return Err(Error::infeasible(format!(
                 "`forfeit_after` with {} `roll_again` squares needs over {} states on this board",
-                grouped(self.roll_again.len()),
-                grouped(MOST_STATES)
+                format_integer(self.roll_again.len()),
+                format_integer(MAX_STATES)
             )));
         }
         Ok(self)
@@ -130,7 +133,7 @@ impl Snakes {
         &self.house
     }
 
-    fn chain_loop(&self) -> Option<u32> {
+    fn find_chain_cycle(&self) -> Option<u32> {
         let jumps = &self.board.jumps;
         let mut sources = jumps.iter().map(|jump| jump.source);
         sources.find(|source| self.jumps_from(*source).nth(jumps.len()).is_some())
@@ -164,7 +167,9 @@ impl Snakes {
 
     /// The layers of the states in which a token rolls, the squares themselves included.
     fn layers(&self) -> u32 {
-        self.house.forfeit_after.map_or(1, |most| most * (1 + self.roll_again.len() as u32))
+        self.house
+            .forfeit_after
+            .map_or(1, |max_streak| max_streak * (1 + self.roll_again.len() as u32))
     }
 
     fn first_waiting_state(&self) -> u32 {
@@ -172,7 +177,7 @@ impl Snakes {
     }
 
     /// The square of a token that is about to miss its turn.
-    fn waits_on(&self, state: u32) -> Option<u32> {
+    fn waiting_square(&self, state: u32) -> Option<u32> {
         Some(self.miss_turn[state.checked_sub(self.first_waiting_state())? as usize])
     }
 
@@ -180,24 +185,24 @@ impl Snakes {
     /// is the origin for anchor 0, and else the `roll_again` square on which another roll left the
     /// token. So the square itself needs no states: it follows by playing those rolls again.
     #[inline]
-    fn moment(&self, state: u32) -> Moment {
+    fn decode_state(&self, state: u32) -> MidTurnState {
         let squares = self.board.squares;
-        let Some(most) = self.house.forfeit_after.filter(|_| state >= squares) else {
-            return Moment { origin: state, streak: 0, square: state };
+        let Some(max_streak) = self.house.forfeit_after.filter(|_| state >= squares) else {
+            return MidTurnState { origin: state, streak: 0, square: state };
         };
         let (origin, layer) = (state % squares, state / squares);
-        let (anchor, streak) = ((layer / most) as usize, layer % most);
+        let (anchor, streak) = ((layer / max_streak) as usize, layer % max_streak);
         let mut square = if anchor == 0 { origin } else { self.roll_again[anchor - 1] };
         for _ in 0..streak {
             square = self.arrival(square, self.house.die.highest()).unwrap_or(square);
         }
-        Moment { origin, streak, square }
+        MidTurnState { origin, streak, square }
     }
 
     /// For a state in which a token rolls.
     #[inline]
-    fn next(&self, state: u32, roll: u32) -> Move {
-        let Moment { origin, streak, square } = self.moment(state);
+    fn next_move(&self, state: u32, roll: u32) -> Move {
+        let MidTurnState { origin, streak, square } = self.decode_state(state);
         if self.house.forfeits(streak, roll) {
             return Move::ending_at(origin);
         }
@@ -213,12 +218,12 @@ impl Snakes {
             }
             anchor = self.roll_again.binary_search(&to).ok().map(|index| index + 1);
         }
-        match (self.house.earns_another(roll), anchor, self.house.forfeit_after) {
+        match (self.house.earns_extra_roll(roll), anchor, self.house.forfeit_after) {
             (false, None, _) => Move::ending_at(to),
             (_, _, None) => Move::rolling_again(to),
             (true, _, Some(_)) => Move::rolling_again(state + self.board.squares),
-            (false, Some(anchor), Some(most)) => {
-                Move::rolling_again(anchor as u32 * most * self.board.squares + origin)
+            (false, Some(anchor), Some(max_streak)) => {
+                Move::rolling_again(anchor as u32 * max_streak * self.board.squares + origin)
             }
         }
     }
@@ -231,11 +236,11 @@ impl Snakes {
 
     /// The table for counting games, in which a turn is missed in one way and not in one for each
     /// face. The other faces leave the token waiting, which no shortest game does.
-    pub fn table_of_routes(&self) -> Table {
-        self.table_where(|face| face == 0)
+    pub fn route_table(&self) -> Table {
+        self.build_table(|face| face == 0)
     }
 
-    fn table_where(&self, ends_the_wait: impl Fn(usize) -> bool) -> Table {
+    fn build_table(&self, ends_wait: impl Fn(usize) -> bool) -> Table {
         let faces = self.house.die.rolls().map(|(roll, weight)| Face { weight, step: roll as i32 });
         let first_waiting = self.first_waiting_state();
         let states = first_waiting + self.miss_turn.len() as u32;
@@ -248,8 +253,8 @@ impl Snakes {
             if state > 0 && reached < plain_below && jump_end[reached as usize] < plain_below {
                 Move::ending_at(jump_end[reached as usize])
             } else if state < first_waiting {
-                self.next(state, rolls[face])
-            } else if ends_the_wait(face) {
+                self.next_move(state, rolls[face])
+            } else if ends_wait(face) {
                 Move::ending_at(self.miss_turn[(state - first_waiting) as usize])
             } else {
                 Move::ending_at(state)
@@ -259,15 +264,16 @@ impl Snakes {
         if self.miss_turn.is_empty() {
             return table;
         }
-        table.with_places((0..first_waiting).chain(self.miss_turn.iter().copied()).collect())
+        table.with_locations((0..first_waiting).chain(self.miss_turn.iter().copied()).collect())
     }
 
-    pub fn played(&self, state: u32, face: usize) -> Played {
-        if let Some(square) = self.waits_on(state) {
-            return Played { roll: None, jumps: Vec::new(), square };
+    pub fn roll_outcome(&self, state: u32, face: usize) -> RollOutcome {
+        if let Some(square) = self.waiting_square(state) {
+            return RollOutcome { roll: None, jumps: Vec::new(), square };
         }
-        let (roll, Moment { origin, streak, square }) = (self.rolls[face], self.moment(state));
-        let mut played = Played { roll: Some(roll), jumps: Vec::new(), square };
+        let (roll, MidTurnState { origin, streak, square }) =
+            (self.rolls[face], self.decode_state(state));
+        let mut played = RollOutcome { roll: Some(roll), jumps: Vec::new(), square };
         if self.house.forfeits(streak, roll) {
             played.square = origin;
         } else if let Some(landed) = self.landing(square, roll) {
@@ -285,16 +291,17 @@ fn check_squares(squares: u32) -> Result<()> {
     Ok(())
 }
 
-impl Rules for Snakes {
+impl TabularRules for Snakes {
     fn table(&self) -> Table {
-        self.table_where(|_| true)
+        self.build_table(|_| true)
     }
 
-    fn narrate(&self, state: u32, face: usize) -> String {
-        if let Some(square) = self.waits_on(state) {
+    fn describe_move(&self, state: u32, face: usize) -> String {
+        if let Some(square) = self.waiting_square(state) {
             return format!("misses the turn and stays on {square}");
         }
-        let (roll, Moment { origin, streak, square }) = (self.rolls[face], self.moment(state));
+        let (roll, MidTurnState { origin, streak, square }) =
+            (self.rolls[face], self.decode_state(state));
         if self.house.forfeits(streak, roll) {
             return format!("rolls {roll} and forfeits the turn: back to {origin}");
         }
@@ -303,25 +310,25 @@ impl Rules for Snakes {
         };
         let is_past_the_end = square + roll > self.board.squares;
         let bounces = self.house.overshoot == Overshoot::Bounce && is_past_the_end;
-        let way = if bounces { "bounces back to" } else { "moves to" };
-        let mut words = format!("rolls {roll} and {way} {landed}");
-        let played = self.played(state, face);
+        let verb = if bounces { "bounces back to" } else { "moves to" };
+        let mut text = format!("rolls {roll} and {verb} {landed}");
+        let played = self.roll_outcome(state, face);
         for jump in played.jumps {
-            let way = if jump.is_snake() { "down a snake" } else { "up a ladder" };
-            words += &format!(", {way} to {}", jump.target);
+            let verb = if jump.is_snake() { "down a snake" } else { "up a ladder" };
+            text += &format!(", {verb} to {}", jump.target);
         }
-        words += match self.board.special.effect(played.square) {
+        text += match self.board.special.effect(played.square) {
             Some(SquareEffect::MissTurn) => ", which costs the next turn",
             Some(SquareEffect::RollAgain) => ", which earns another roll",
             None => "",
         };
-        words
+        text
     }
 
-    fn name_states(&self, states: &[u32]) -> String {
+    fn describe_states(&self, states: &[u32]) -> String {
         let squares: Vec<u32> =
             states.iter().copied().filter(|state| *state < self.board.squares).collect();
-        name_squares(&squares)
+        describe_squares(&squares)
     }
 
     fn state_count_hint(&self) -> u64 {
@@ -340,11 +347,11 @@ impl Rules for Snakes {
         bytes.extend(self.board.special.identity().bytes());
     }
 
-    fn picture(&self) -> Result<Option<String>> {
+    fn board_svg(&self) -> Result<Option<String>> {
         Ok(Some(picture(&self.board, self.house.start)))
     }
 
-    fn sketch(&self) -> Result<Option<String>> {
+    fn thumbnail_svg(&self) -> Result<Option<String>> {
         Ok(Some(sketch(&self.board, self.house.start)))
     }
 

@@ -33,13 +33,14 @@ impl SpecialSquares {
     }
 
     /// Ascending.
-    pub fn with(&self, effect: SquareEffect) -> Vec<u32> {
-        self.0.iter().filter(|(_, own)| **own == effect).map(|(square, _)| *square).collect()
+    pub fn squares_with(&self, effect: SquareEffect) -> Vec<u32> {
+        self.0.iter().filter(|(_, found)| **found == effect).map(|(square, _)| *square).collect()
     }
 
     /// The key and the squares of each effect that the board has.
     pub fn lists(&self) -> Vec<(&'static str, Vec<u32>)> {
-        let lists = SquareEffect::VARIANTS.iter().map(|effect| (effect.key(), self.with(*effect)));
+        let lists =
+            SquareEffect::VARIANTS.iter().map(|effect| (effect.key(), self.squares_with(*effect)));
         lists.filter(|(_, squares)| !squares.is_empty()).collect()
     }
 

@@ -9,7 +9,7 @@ use subsetter::GlyphRemapper;
 use ttf_parser::{Face, GlyphId, name_id};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::{deflate, failed};
+use super::{deflate, pdf_error};
 use crate::base::error::Result;
 
 /// A character's code is its glyph's number.
@@ -19,7 +19,7 @@ const IDENTITY: SystemInfo<'_> =
 /// The format requires a width of stems, which matters only to a viewer that lacks the font.
 const STEM_WIDTH: f32 = 80.0;
 
-pub struct UsedFont<'a> {
+pub struct EmbeddedFont<'a> {
     pub key: FontKey,
     data: &'a FontData,
     face: Face<'a>,
@@ -28,9 +28,9 @@ pub struct UsedFont<'a> {
     texts: BTreeMap<u16, String>,
 }
 
-impl<'a> UsedFont<'a> {
+impl<'a> EmbeddedFont<'a> {
     pub fn new(key: FontKey, data: &'a FontData) -> Result<Self> {
-        let face = Face::parse(data.as_bytes(), data.index).map_err(failed)?;
+        let face = Face::parse(data.as_bytes(), data.index).map_err(pdf_error)?;
         Ok(Self { key, data, face, glyphs: GlyphRemapper::new(), texts: BTreeMap::new() })
     }
 
@@ -51,7 +51,7 @@ impl<'a> UsedFont<'a> {
     pub fn embed(&self, file: &mut Pdf, next: &mut Ref) -> Result<Ref> {
         let [id, descendant, descriptor, program, unicode] = [(); 5].map(|()| next.bump());
         let subset = subsetter::subset(self.data.as_bytes(), self.data.index, &self.glyphs)
-            .map_err(failed)?;
+            .map_err(pdf_error)?;
         let name = self.name(&subset);
         let name = Name(name.as_bytes());
         file.type0_font(id)
@@ -62,7 +62,9 @@ impl<'a> UsedFont<'a> {
 
         let mut widths: Vec<f32> = Vec::new();
         for glyph in self.glyphs.remapped_gids() {
-            widths.push(self.thousandths(self.face.glyph_hor_advance(GlyphId(glyph)).unwrap_or(0)));
+            widths.push(
+                self.to_glyph_space(self.face.glyph_hor_advance(GlyphId(glyph)).unwrap_or(0)),
+            );
         }
         let mut font = file.cid_font(descendant);
         font.subtype(CidFontType::Type2).base_font(name).system_info(IDENTITY);
@@ -72,15 +74,15 @@ impl<'a> UsedFont<'a> {
 
         let bounds = self.face.global_bounding_box();
         let [left, bottom, right, top] = [bounds.x_min, bounds.y_min, bounds.x_max, bounds.y_max]
-            .map(|units| self.thousandths(units));
+            .map(|units| self.to_glyph_space(units));
         file.font_descriptor(descriptor)
             .name(name)
             .flags(FontFlags::SYMBOLIC)
             .bbox(Rect::new(left, bottom, right, top))
             .italic_angle(0.0)
-            .ascent(self.thousandths(self.face.ascender()))
-            .descent(self.thousandths(self.face.descender()))
-            .cap_height(self.thousandths(self.face.ascender()))
+            .ascent(self.to_glyph_space(self.face.ascender()))
+            .descent(self.to_glyph_space(self.face.descender()))
+            .cap_height(self.to_glyph_space(self.face.ascender()))
             .stem_v(STEM_WIDTH)
             .font_file2(program);
         file.stream(program, &deflate(&subset))
@@ -95,7 +97,7 @@ impl<'a> UsedFont<'a> {
         Ok(id)
     }
 
-    fn thousandths(&self, units: impl Into<f32>) -> f32 {
+    fn to_glyph_space(&self, units: impl Into<f32>) -> f32 {
         1000.0 * units.into() / self.units_per_em()
     }
 
@@ -103,9 +105,9 @@ impl<'a> UsedFont<'a> {
     fn name(&self, subset: &[u8]) -> String {
         let hash = xxh3_64(subset).to_le_bytes();
         let tag: String = hash[..6].iter().map(|byte| char::from(b'A' + byte % 26)).collect();
-        let own = (self.face.names().into_iter())
+        let postscript_name = (self.face.names().into_iter())
             .filter(|name| name.name_id == name_id::POST_SCRIPT_NAME)
             .find_map(|name| name.to_string());
-        format!("{tag}+{}", own.as_deref().unwrap_or("Font"))
+        format!("{tag}+{}", postscript_name.as_deref().unwrap_or("Font"))
     }
 }

@@ -12,14 +12,14 @@ use resvg::usvg::{self, FillRule, LineCap, LineJoin, Node, Paint};
 
 use super::raster::parse;
 use crate::base::error::{Error, Result};
-use font::UsedFont;
+use font::EmbeddedFont;
 
 const POINTS_PER_CSS_PIXEL: f32 = 0.75;
 
 /// One page, of the picture's own size. Gradients, patterns, images, clips, masks and filters are
 /// errors. A group's opacity is given to each of its shapes.
 pub fn pdf(svg: &str) -> Result<Vec<u8>> {
-    let tree = parse(svg).map_err(failed)?;
+    let tree = parse(svg).map_err(pdf_error)?;
     let width = tree.size().width() * POINTS_PER_CSS_PIXEL;
     let height = tree.size().height() * POINTS_PER_CSS_PIXEL;
     let mut painter =
@@ -50,14 +50,14 @@ pub fn pdf(svg: &str) -> Result<Vec<u8>> {
     let mut page = file.page(page);
     page.parent(pages).media_box(Rect::new(0.0, 0.0, width, height)).contents(contents);
     let mut resources = page.resources();
-    list(resources.fonts(), &fonts);
-    list(resources.ext_g_states(), &states);
+    write_resources(resources.fonts(), &fonts);
+    write_resources(resources.ext_g_states(), &states);
     resources.finish();
     page.finish();
     Ok(file.finish())
 }
 
-fn failed(cause: impl std::fmt::Display) -> Error {
+fn pdf_error(cause: impl std::fmt::Display) -> Error {
     Error::failed(format!("cannot make a PDF: {cause}"))
 }
 
@@ -70,7 +70,7 @@ fn resource_name(index: usize) -> Vec<u8> {
     format!("r{index}").into_bytes()
 }
 
-fn list(mut dictionary: pdf_writer::Dict<'_>, ids: &[Ref]) {
+fn write_resources(mut dictionary: pdf_writer::Dict<'_>, ids: &[Ref]) {
     for (index, id) in ids.iter().enumerate() {
         dictionary.pair(Name(&resource_name(index)), *id);
     }
@@ -83,7 +83,7 @@ fn matrix(transform: Transform) -> [f32; 6] {
 
 fn channels(paint: &Paint) -> Result<[f32; 3]> {
     let Paint::Color(color) = paint else {
-        return Err(failed("it has a gradient or a pattern"));
+        return Err(pdf_error("it has a gradient or a pattern"));
     };
     Ok([color.red, color.green, color.blue].map(|channel| f32::from(channel) / 255.0))
 }
@@ -91,7 +91,7 @@ fn channels(paint: &Paint) -> Result<[f32; 3]> {
 struct PdfPainter<'a> {
     tree: &'a usvg::Tree,
     content: Content,
-    fonts: Vec<UsedFont<'a>>,
+    fonts: Vec<EmbeddedFont<'a>>,
     /// Of the fill and of the stroke.
     opacities: Vec<[f32; 2]>,
 }
@@ -99,7 +99,7 @@ struct PdfPainter<'a> {
 impl PdfPainter<'_> {
     fn group(&mut self, group: &usvg::Group, opacity: f32) -> Result<()> {
         if group.clip_path().is_some() || group.mask().is_some() || !group.filters().is_empty() {
-            return Err(failed("it has a clip, a mask or a filter"));
+            return Err(pdf_error("it has a clip, a mask or a filter"));
         }
         let opacity = opacity * group.opacity().get();
         self.content.transform(matrix(group.transform()));
@@ -109,7 +109,7 @@ impl PdfPainter<'_> {
                 Node::Group(group) => self.group(group, opacity)?,
                 Node::Path(path) => self.path(path, opacity)?,
                 Node::Text(text) => self.text(text, opacity)?,
-                Node::Image(_) => return Err(failed("it has an image")),
+                Node::Image(_) => return Err(pdf_error("it has an image")),
             }
             self.content.restore_state();
         }
@@ -132,10 +132,13 @@ impl PdfPainter<'_> {
                     self.content.line_to(to.x, to.y);
                     pen = to;
                 }
-                PathSegment::QuadTo(by, to) => {
+                PathSegment::QuadTo(control, to) => {
                     // The same curve as a cubic, since a PDF has no other kind.
                     let [a, b] = [pen, to].map(|end| {
-                        Point::from_xy((end.x + 2.0 * by.x) / 3.0, (end.y + 2.0 * by.y) / 3.0)
+                        Point::from_xy(
+                            (end.x + 2.0 * control.x) / 3.0,
+                            (end.y + 2.0 * control.y) / 3.0,
+                        )
                     });
                     self.content.cubic_to(a.x, a.y, b.x, b.y, to.x, to.y);
                     pen = to;
@@ -189,8 +192,8 @@ impl PdfPainter<'_> {
         if let Some(index) = self.fonts.iter().position(|font| font.key == key) {
             return Ok(index);
         }
-        let data = self.tree.font(key).ok_or_else(|| failed("a font is missing"))?;
-        self.fonts.push(UsedFont::new(key, data)?);
+        let data = self.tree.font(key).ok_or_else(|| pdf_error("a font is missing"))?;
+        self.fonts.push(EmbeddedFont::new(key, data)?);
         Ok(self.fonts.len() - 1)
     }
 
@@ -211,7 +214,7 @@ impl PdfPainter<'_> {
             opacities[1] *= stroke.opacity().get();
         }
         if opacities != [1.0; 2] {
-            let index = self.opacities.iter().position(|known| *known == opacities);
+            let index = self.opacities.iter().position(|existing| *existing == opacities);
             let name = resource_name(index.unwrap_or(self.opacities.len()));
             if index.is_none() {
                 self.opacities.push(opacities);

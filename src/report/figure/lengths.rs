@@ -2,39 +2,39 @@
 
 use rayon::prelude::*;
 
-use super::line::STAND_IN;
-use super::request::{MOST_VIEWS, Request, Views};
-use super::split::Split;
+use super::line::FALLBACK_LABEL;
+use super::request::{MAX_VIEWS, PlotRequest, Views};
+use super::split::Facets;
 use crate::analysis::column::Row;
-use crate::analysis::groups::{select, thinned};
-use crate::analysis::measure::Gaps;
+use crate::analysis::groups::{filter_rows, subsample};
+use crate::analysis::measure::MissingCounts;
 use crate::analysis::mixture::{ExactChain, ExactMixture, Mixture};
 use crate::analysis::slice::RowSlice;
 use crate::analysis::study::Study;
 use crate::base::datum::Datum;
 use crate::base::error::Result;
-use crate::base::words::{counted, grouped, significant};
+use crate::base::words::{format_integer, format_significant, pluralize};
 use crate::plot::model::{Axis, Coordinates, Figure, Glyph, Panel};
-use crate::report::wording::notes::gaps;
-use crate::report::wording::values::percent;
+use crate::report::wording::notes::describe_gaps;
+use crate::report::wording::values::format_percent;
 use crate::store::columns::Status;
 
-const MOST_JOBS_IN_SERIES: usize = 40;
-const MOST_JOBS: usize = 200;
+const MAX_JOBS_IN_SERIES: usize = 40;
+const MAX_JOBS: usize = 200;
 
 /// The [effort](Mixture::effort) that is spent on views other than the usual one. It covers the
 /// default sweep, and takes well under a second.
-const EFFORT_FOR_OTHER_VIEWS: f64 = 3e8;
+const OTHER_VIEWS_COST_BUDGET: f64 = 3e8;
 
 /// A view's chains are solved again, and held all at once, if they have up to this many states.
-const MOST_SEARCHED_STATES: f64 = 2e6;
+const MAX_SEARCHED_STATES: f64 = 2e6;
 
 /// The distribution is drawn until this share of the games is left.
-const LEFT_BEYOND: f64 = 0.005;
+const TAIL_CUTOFF: f64 = 0.005;
 
 /// The games of one view: a mixture for each series of its split.
 struct PooledView {
-    split: Split,
+    facets: Facets,
     mixtures: Vec<Mixture>,
     rows: Vec<Row>,
     /// For each series, the rows that it pools, and the number that they were chosen from.
@@ -42,27 +42,27 @@ struct PooledView {
 }
 
 /// The views of the distribution, and those of its tail.
-pub fn views(study: &Study, request: &Request, slice: RowSlice) -> Result<[Views; 2]> {
-    let (slices, mut usual) = slice.with_alternatives(&request.rows, MOST_VIEWS);
+pub fn views(study: &Study, request: &PlotRequest, slice: RowSlice) -> Result<[Views; 2]> {
+    let (slices, mut default_view) = slice.with_alternatives(&request.rows, MAX_VIEWS);
     let (mut pooled, mut groups): (Vec<PooledView>, Vec<Vec<Row>>) = (Vec::new(), Vec::new());
     for slice in slices {
-        let request = request.within(slice);
-        let split = Split::new(study, &request, &[], true);
-        let members = members(study, &split)?;
+        let request = request.restricted_to(slice);
+        let facets = Facets::new(study, &request, &[], true);
+        let members = sample_members(study, &facets)?;
         groups.extend(members.iter().map(|(rows, _)| rows.clone()));
-        pooled.push(PooledView { split, mixtures: Vec::new(), rows: request.rows, members });
+        pooled.push(PooledView { facets, mixtures: Vec::new(), rows: request.rows, members });
     }
-    let mut mixtures = Mixture::each_of(study, &groups)?.into_iter();
-    let mut effort_left = EFFORT_FOR_OTHER_VIEWS;
+    let mut mixtures = Mixture::for_groups(study, &groups)?.into_iter();
+    let mut budget_left = OTHER_VIEWS_COST_BUDGET;
     let mut affordable: Vec<PooledView> = Vec::new();
-    let usual_among_all = usual;
+    let original_default = default_view;
     for (index, mut view) in pooled.into_iter().enumerate() {
-        view.mixtures = mixtures.by_ref().take(view.split.series.len()).collect();
-        let effort: f64 = view.mixtures.iter().map(Mixture::effort).sum();
-        if index == usual_among_all {
-            usual = affordable.len();
-        } else if effort <= effort_left {
-            effort_left -= effort;
+        view.mixtures = mixtures.by_ref().take(view.facets.series.len()).collect();
+        let cost: f64 = view.mixtures.iter().map(Mixture::estimated_cost).sum();
+        if index == original_default {
+            default_view = affordable.len();
+        } else if cost <= budget_left {
+            budget_left -= cost;
         } else {
             continue;
         }
@@ -70,36 +70,36 @@ pub fn views(study: &Study, request: &Request, slice: RowSlice) -> Result<[Views
     }
     let (distributions, tails): (Vec<Figure>, Vec<Figure>) =
         affordable.par_iter().map(|view| view.figures(study, request)).unzip();
-    Ok([distributions, tails].map(|figures| Views { figures, usual }))
+    Ok([distributions, tails].map(|figures| Views { figures, default_view }))
 }
 
-fn members(study: &Study, split: &Split) -> Result<Vec<(Vec<Row>, usize)>> {
-    let most = (MOST_JOBS / split.series.len().max(1)).clamp(1, MOST_JOBS_IN_SERIES);
+fn sample_members(study: &Study, facets: &Facets) -> Result<Vec<(Vec<Row>, usize)>> {
+    let max_jobs = (MAX_JOBS / facets.series.len().max(1)).clamp(1, MAX_JOBS_IN_SERIES);
     let mut members: Vec<(Vec<Row>, usize)> = Vec::new();
-    for series in &split.series {
+    for series in &facets.series {
         // An exact curve that stands beside simulated bars must be for the same jobs.
-        let mut rows: Vec<Row> = select(&series.rows, |row| study.is_simulated(row));
+        let mut rows: Vec<Row> = filter_rows(&series.rows, |row| study.is_simulated(row));
         if rows.is_empty() {
-            rows = select(&series.rows, |row| study.status(row) != Status::Infeasible);
+            rows = filter_rows(&series.rows, |row| study.status(row) != Status::Infeasible);
         }
         let rows: Vec<Row> = study.distinct_jobs(&rows)?;
-        members.push((thinned(&rows, most), rows.len()));
+        members.push((subsample(&rows, max_jobs), rows.len()));
     }
     Ok(members)
 }
 
 /// Whole lengths from 0 to past `end`, evenly spaced on the axis. Where only every so many lengths
 /// occur, a bin of several holds whole periods, or the curve would zigzag.
-fn edges(end: f64, most_bins: f64, is_log: bool, period: f64) -> Vec<f64> {
+fn bin_edges(end: f64, max_bins: f64, is_log: bool, period: f64) -> Vec<f64> {
     if is_log {
         let mut edges: Vec<f64> = vec![0.0];
         edges.extend(
-            (0..=most_bins as u32).map(|bin| end.powf(f64::from(bin) / most_bins.floor()).round()),
+            (0..=max_bins as u32).map(|bin| end.powf(f64::from(bin) / max_bins.floor()).round()),
         );
         edges.dedup();
         return edges;
     }
-    let width = (end / most_bins).ceil().max(1.0);
+    let width = (end / max_bins).ceil().max(1.0);
     let width =
         if width > 1.0 && period <= 2.0 * width { (width / period).ceil() * period } else { width };
     (0..=(end / width).ceil() as usize).map(|bin| bin as f64 * width).collect()
@@ -107,38 +107,45 @@ fn edges(end: f64, most_bins: f64, is_log: bool, period: f64) -> Vec<f64> {
 
 /// The lengths above one edge, up to the next.
 struct LengthBin {
-    after: f64,
-    until: f64,
+    lower: f64,
+    upper: f64,
     /// The average chance of each of them.
-    chance: f64,
+    mean_probability: f64,
 }
 
 impl LengthBin {
     /// `over` has the chance to pass each edge.
-    fn each_of(edges: &[f64], over: &[f64]) -> Vec<Self> {
+    fn from_survival(edges: &[f64], survival: &[f64]) -> Vec<Self> {
         let mut bins: Vec<Self> = Vec::new();
-        for (&[after, until], [more, fewer]) in edges.array_windows().zip(over.array_windows()) {
-            bins.push(Self { after, until, chance: (more - fewer).max(0.0) / (until - after) });
+        for (&[lower, upper], [at_lower, at_upper]) in
+            edges.array_windows().zip(survival.array_windows())
+        {
+            bins.push(Self {
+                lower,
+                upper,
+                mean_probability: (at_lower - at_upper).max(0.0) / (upper - lower),
+            });
         }
         bins
     }
 
     fn top(&self) -> Coordinates {
-        (f64::midpoint(self.after, self.until) + 0.5, 100.0 * self.chance)
+        (f64::midpoint(self.lower, self.upper) + 0.5, 100.0 * self.mean_probability)
     }
 }
 
 impl PooledView {
-    fn figures(&self, study: &Study, request: &Request) -> (Figure, Figure) {
-        let states: f64 = self.mixtures.iter().filter_map(Mixture::searched_states).sum();
+    fn figures(&self, study: &Study, request: &PlotRequest) -> (Figure, Figure) {
+        let states: f64 = self.mixtures.iter().filter_map(Mixture::explored_states).sum();
         let chains_of = |mixture: &Mixture| {
-            let is_cheap = states <= MOST_SEARCHED_STATES || mixture.searched_states() == Some(0.0);
+            let is_cheap = states <= MAX_SEARCHED_STATES || mixture.explored_states() == Some(0.0);
             if is_cheap { mixture.chains() } else { Vec::new() }
         };
         let chains: Vec<Vec<ExactChain>> = self.mixtures.par_iter().map(chains_of).collect();
         let mut exact: Vec<ExactMixture<'_>> =
             chains.iter().map(|it| ExactMixture::new(it)).collect();
-        let mut figures = (self.distribution(request, &mut exact), self.tail(request, &mut exact));
+        let mut figures =
+            (self.distribution_plot(request, &mut exact), self.survival_plot(request, &mut exact));
         let lacks_curve = chains
             .iter()
             .zip(&self.mixtures)
@@ -147,127 +154,143 @@ impl PooledView {
             self.note_members(study, figure);
             if lacks_curve {
                 figure
-                    .note("Where the states are too many to solve here, only the simulated games are drawn.".to_owned());
+                    .add_note("Where the states are too many to solve here, only the simulated games are drawn.".to_owned());
             }
         }
         figures
     }
 
     fn note_members(&self, study: &Study, figure: &mut Figure) {
-        self.split.note(figure, |places| {
-            let (rows, all) = places.iter().map(|it| &self.members[*it]).max_by_key(|it| it.1)?;
+        self.facets.add_series_note(figure, |indices| {
+            let (rows, all) = indices.iter().map(|it| &self.members[*it]).max_by_key(|it| it.1)?;
             let chosen = if *all > rows.len() {
-                format!(", chosen evenly from {}", grouped(*all))
+                format!(", chosen evenly from {}", format_integer(*all))
             } else {
                 String::new()
             };
-            let seeds = counted(rows.len(), "seed");
+            let seeds = pluralize(rows.len(), "seed");
             (*all > 1).then(|| format!("A curve pools the games of up to {seeds}{chosen}."))
         });
-        self.split.note(figure, |places| {
-            let rows = places.iter().flat_map(|place| &self.members[*place].0);
+        self.facets.add_series_note(figure, |indices| {
+            let rows = indices.iter().flat_map(|position| &self.members[*position].0);
             let endless = rows.filter(|row| study.status(**row) == Status::Endless).count();
             (endless > 0)
-                .then(|| format!("In {}, some games never end.", counted(endless, "endless row")))
+                .then(|| format!("In {}, some games never end.", pluralize(endless, "endless row")))
         });
-        self.split.note_rows(figure, &self.rows, |rows| {
-            let infeasible = select(rows, |row| study.status(row) == Status::Infeasible).len();
-            gaps(Gaps { rows: rows.len(), infeasible, ..Gaps::default() })
+        self.facets.add_rows_note(figure, &self.rows, |rows| {
+            let infeasible = filter_rows(rows, |row| study.status(row) == Status::Infeasible).len();
+            describe_gaps(MissingCounts {
+                rows: rows.len(),
+                infeasible,
+                ..MissingCounts::default()
+            })
         });
     }
 
     /// The length that the games of every series pass with at most about this chance.
-    fn reach(&self, exact: &mut [ExactMixture<'_>], chance: f64) -> f64 {
-        let each = exact.iter_mut().zip(&self.mixtures);
-        each.map(|(exact, it)| exact.reach(chance).unwrap_or_else(|| it.simulated_reach(chance)))
+    fn upper_quantile(&self, exact: &mut [ExactMixture<'_>], tail_probability: f64) -> f64 {
+        let pairs = exact.iter_mut().zip(&self.mixtures);
+        pairs
+            .map(|(exact, it)| {
+                exact
+                    .tail_length(tail_probability)
+                    .unwrap_or_else(|| it.simulated_tail_length(tail_probability))
+            })
             .fold(2.0, f64::max)
     }
 
-    fn distribution(&self, request: &Request, exact: &mut [ExactMixture<'_>]) -> Figure {
+    fn distribution_plot(&self, request: &PlotRequest, exact: &mut [ExactMixture<'_>]) -> Figure {
         // Bars hide each other, so each colour gets a panel unless the user has placed it.
-        let are_apart = !request.is_own && self.split.panels() == 1 && self.split.series.len() > 1;
-        let most_bins = if are_apart || self.split.panels() > 1 { 60.0 } else { 160.0 };
-        let (end, is_log) = (self.reach(exact, LEFT_BEYOND), request.log_x == Some(true));
+        let has_separate_panels =
+            !request.is_custom && self.facets.panel_count() == 1 && self.facets.series.len() > 1;
+        let max_bins =
+            if has_separate_panels || self.facets.panel_count() > 1 { 60.0 } else { 160.0 };
+        let (end, is_log) = (self.upper_quantile(exact, TAIL_CUTOFF), request.log_x == Some(true));
         let period = exact.iter().map(|it| it.period).max().unwrap_or(1) as f64;
-        let fine: Vec<f64> = edges(end, most_bins, is_log, period);
-        let mut figure = self.split.figure(&["from", "to", "exact", "simulated"]);
-        if are_apart {
+        let fine_edges: Vec<f64> = bin_edges(end, max_bins, is_log, period);
+        let mut figure = self.facets.new_figure(&["from", "to", "exact", "simulated"]);
+        if has_separate_panels {
             let titles =
-                self.split.series.iter().map(|series| figure.series[series.index].0.clone());
+                self.facets.series.iter().map(|series| figure.series[series.color_index].0.clone());
             figure.panels = titles.map(|title| Panel { title, ..Panel::default() }).collect();
             figure.series.clear();
         }
-        let (mut beyond, mut widest): (Vec<f64>, f64) = (Vec::new(), 1.0);
-        for (index, (series, mixture)) in self.split.series.iter().zip(&self.mixtures).enumerate() {
-            let panel = &mut figure.panels[if are_apart { index } else { series.panel }];
-            let over: Vec<f64> = exact[index].over(&fine);
+        let (mut tail_masses, mut widest): (Vec<f64>, f64) = (Vec::new(), 1.0);
+        for (index, (series, mixture)) in self.facets.series.iter().zip(&self.mixtures).enumerate()
+        {
+            let panel = &mut figure.panels[if has_separate_panels { index } else { series.panel }];
+            let survival: Vec<f64> = exact[index].survival(&fine_edges);
             panel.add(
                 Glyph::Line,
-                series.brush,
-                LengthBin::each_of(&fine, &over).iter().map(LengthBin::top),
+                series.style,
+                LengthBin::from_survival(&fine_edges, &survival).iter().map(LengthBin::top),
             );
             // Few games get few bars, or the bars would be a comb.
             let games = mixture.tally.games() as f64;
             let bars =
-                if games > 0.0 { (1.5 * games.sqrt()).clamp(6.0, most_bins) } else { most_bins };
-            let coarse: Vec<f64> = edges(end, bars, is_log, period);
-            let shares: Vec<f64> = mixture.simulated_over(&coarse);
-            beyond.push(over.last().or(shares.last()).copied().unwrap_or(0.0));
-            let simulated: Vec<LengthBin> = LengthBin::each_of(&coarse, &shares);
-            let solved: Vec<LengthBin> = LengthBin::each_of(&coarse, &exact[index].over(&coarse));
-            for place in 0..simulated.len().max(solved.len()) {
-                let (solved, simulated) = (solved.get(place), simulated.get(place));
+                if games > 0.0 { (1.5 * games.sqrt()).clamp(6.0, max_bins) } else { max_bins };
+            let coarse_edges: Vec<f64> = bin_edges(end, bars, is_log, period);
+            let simulated_survival: Vec<f64> = mixture.simulated_survival(&coarse_edges);
+            tail_masses.push(survival.last().or(simulated_survival.last()).copied().unwrap_or(0.0));
+            let simulated: Vec<LengthBin> =
+                LengthBin::from_survival(&coarse_edges, &simulated_survival);
+            let solved: Vec<LengthBin> =
+                LengthBin::from_survival(&coarse_edges, &exact[index].survival(&coarse_edges));
+            for position in 0..simulated.len().max(solved.len()) {
+                let (solved, simulated) = (solved.get(position), simulated.get(position));
                 let Some(bin) = simulated.or(solved) else { break };
-                if simulated.is_some() && bin.chance > 0.0 {
+                if simulated.is_some() && bin.mean_probability > 0.0 {
                     panel.add(
                         Glyph::Bar,
-                        series.brush,
-                        [(bin.after + 0.5, 0.0), (bin.until + 0.5, bin.top().1)],
+                        series.style,
+                        [(bin.lower + 0.5, 0.0), (bin.upper + 0.5, bin.top().1)],
                     );
                 }
-                widest = widest.max(bin.until - bin.after);
+                widest = widest.max(bin.upper - bin.lower);
                 let [solved, simulated] =
-                    [solved, simulated].map(|bin| Datum::from(bin.map(|it| it.chance)));
-                series.read(
+                    [solved, simulated].map(|bin| Datum::from(bin.map(|it| it.mean_probability)));
+                series.add_data_point(
                     panel,
                     bin.top(),
-                    [(bin.after + 1.0).into(), bin.until.into(), solved, simulated],
+                    [(bin.lower + 1.0).into(), bin.upper.into(), solved, simulated],
                 );
             }
         }
         figure.slug = "distribution".into();
         figure.title = "How often each length occurs".into();
-        figure.x = Axis::new("Length of the game (rounds)", is_log).whole(true);
+        figure.x = Axis::new("Length of the game (rounds)", is_log).integer(true);
         if !is_log {
-            figure.x.range = Some((0.0, fine[fine.len() - 1] + 1.0));
+            figure.x.range = Some((0.0, fine_edges[fine_edges.len() - 1] + 1.0));
         }
         figure.y = Axis::new("Chance of this length (%)", request.log_y == Some(true));
-        figure.explain(Glyph::Line, "exact");
-        figure.explain(Glyph::Bar, "simulated");
+        figure.add_legend_key(Glyph::Line, "exact");
+        figure.add_legend_key(Glyph::Bar, "simulated");
         if widest > 1.0 {
-            figure.note(format!(
+            figure.add_note(format!(
                 "Lengths are averaged in bins of up to {} rounds.",
-                significant(widest, 3)
+                format_significant(widest, 3)
             ));
         }
-        self.split.note(&mut figure, |places| {
-            let most = places.iter().map(|place| beyond[*place]).fold(0.0, f64::max);
-            let share = percent(most);
-            (most > 1e-4)
-                .then(|| format!("Up to {share} of a curve's games last beyond the right edge."))
+        self.facets.add_series_note(&mut figure, |indices| {
+            let max_tail_mass =
+                indices.iter().map(|position| tail_masses[*position]).fold(0.0, f64::max);
+            let percentage = format_percent(max_tail_mass);
+            (max_tail_mass > 1e-4).then(|| {
+                format!("Up to {percentage} of a curve's games last beyond the right edge.")
+            })
         });
-        let chance = if widest > 1.0 { "Mean chance of each length" } else { "Chance" };
+        let label_prefix = if widest > 1.0 { "Mean chance of each length" } else { "Chance" };
         figure.label("from", "Length (rounds), from");
         for kind in ["exact", "simulated"] {
-            figure.label_percent(kind, &format!("{chance}, {kind}"));
+            figure.label_percent(kind, &format!("{label_prefix}, {kind}"));
         }
         figure
     }
 
-    fn tail(&self, request: &Request, exact: &mut [ExactMixture<'_>]) -> Figure {
+    fn survival_plot(&self, request: &PlotRequest, exact: &mut [ExactMixture<'_>]) -> Figure {
         let games = self.mixtures.iter().map(|mixture| mixture.tally.games()).max().unwrap_or(0);
         let floor = if games == 0 { 1e-6 } else { (0.5 / games as f64).min(1e-3) };
-        let mut end = self.reach(exact, floor);
+        let mut end = self.upper_quantile(exact, floor);
         let longest =
             self.mixtures.iter().filter_map(|it| it.tally.lengths.last()).map(|it| it.0).max();
         // Among many boards, one slow one may have games far beyond all the others' tails.
@@ -276,30 +299,40 @@ impl PooledView {
             end = end.max(longest as f64);
         }
         let is_log = request.log_x == Some(true);
-        let (fine, rings) =
-            (edges(end, 200.0, is_log, 1.0), if self.split.colors > 4 { 12.0 } else { 36.0 });
-        let mut figure = self.split.figure(&["rounds", "exact", "simulated"]);
-        for ((series, mixture), exact) in self.split.series.iter().zip(&self.mixtures).zip(exact) {
+        let (fine_edges, rings) = (
+            bin_edges(end, 200.0, is_log, 1.0),
+            if self.facets.color_count > 4 { 12.0 } else { 36.0 },
+        );
+        let mut figure = self.facets.new_figure(&["rounds", "exact", "simulated"]);
+        for ((series, mixture), exact) in self.facets.series.iter().zip(&self.mixtures).zip(exact) {
             let panel = &mut figure.panels[series.panel];
-            panel.add(Glyph::Line, series.brush, fine.iter().copied().zip(exact.over(&fine)));
-            let mut lengths: Vec<f64> = edges(end, rings, is_log, 1.0);
+            panel.add(
+                Glyph::Line,
+                series.style,
+                fine_edges.iter().copied().zip(exact.survival(&fine_edges)),
+            );
+            let mut lengths: Vec<f64> = bin_edges(end, rings, is_log, 1.0);
             // The last ring is the longest game, which lasts longer than the round before its last.
-            if let Some((own, _)) = mixture.tally.lengths.last().filter(|it| it.0 as f64 <= end) {
-                lengths.push(*own as f64 - 1.0);
+            if let Some((longest_game, _)) =
+                mixture.tally.lengths.last().filter(|it| it.0 as f64 <= end)
+            {
+                lengths.push(*longest_game as f64 - 1.0);
                 lengths.sort_by(f64::total_cmp);
                 lengths.dedup();
             }
-            let (solved, shares) = (exact.over(&lengths), mixture.simulated_over(&lengths));
-            for (place, rounds) in lengths.into_iter().enumerate() {
-                let (solved, share) = (solved.get(place).copied(), shares.get(place).copied());
-                let seen = share.filter(|share| *share > 0.0);
+            let (solved, simulated_survival) =
+                (exact.survival(&lengths), mixture.simulated_survival(&lengths));
+            for (position, rounds) in lengths.into_iter().enumerate() {
+                let (solved, fraction) =
+                    (solved.get(position).copied(), simulated_survival.get(position).copied());
+                let observed = fraction.filter(|share| *share > 0.0);
                 let glyph = if solved.is_some() { Glyph::Ring } else { Glyph::Diamond };
-                panel.add(glyph, series.brush, seen.map(|share| (rounds, share)));
-                if let Some(chance) = seen.or(solved) {
-                    series.read(
+                panel.add(glyph, series.style, observed.map(|share| (rounds, share)));
+                if let Some(probability) = observed.or(solved) {
+                    series.add_data_point(
                         panel,
-                        (rounds, chance),
-                        [rounds.into(), solved.into(), share.into()],
+                        (rounds, probability),
+                        [rounds.into(), solved.into(), fraction.into()],
                     );
                 }
             }
@@ -308,25 +341,25 @@ impl PooledView {
             figure.marks().flat_map(|mark| &mark.points).map(|(_, y)| *y).fold(0.1, f64::min);
         figure.slug = "survival".into();
         figure.title = "How rare long games are".into();
-        figure.x = Axis::new("Rounds", is_log).whole(true);
+        figure.x = Axis::new("Rounds", is_log).integer(true);
         figure.y = Axis::new("Chance that the game lasts longer", request.log_y.unwrap_or(true));
         if figure.y.is_log() {
             figure.y.range = Some((lowest.max(floor) * 0.7, 1.5));
         }
-        figure.explain(Glyph::Line, "exact");
-        figure.explain(Glyph::Ring, "simulated");
-        figure.explain(Glyph::Diamond, STAND_IN);
+        figure.add_legend_key(Glyph::Line, "exact");
+        figure.add_legend_key(Glyph::Ring, "simulated");
+        figure.add_legend_key(Glyph::Diamond, FALLBACK_LABEL);
         figure.label("rounds", "Rounds");
         for kind in ["exact", "simulated"] {
             figure.label(kind, format!("Chance to last longer, {kind}"));
         }
-        self.split.note(&mut figure, |places| {
-            let tallies = places.iter().map(|place| &self.mixtures[*place].tally);
+        self.facets.add_series_note(&mut figure, |indices| {
+            let tallies = indices.iter().map(|position| &self.mixtures[*position].tally);
             let longest = tallies.clone().filter_map(|it| Some(it.lengths.last()?.0)).max()?;
-            let beyond = if longest as f64 > end { ", beyond the right edge" } else { "" };
-            let rounds = counted(longest, "round");
+            let suffix = if longest as f64 > end { ", beyond the right edge" } else { "" };
+            let rounds = pluralize(longest, "round");
             (tallies.clone().all(|tally| tally.unfinished == 0))
-                .then(|| format!("The longest simulated game took {rounds}{beyond}."))
+                .then(|| format!("The longest simulated game took {rounds}{suffix}."))
         });
         figure
     }

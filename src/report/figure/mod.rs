@@ -19,7 +19,7 @@ use rayon::prelude::*;
 
 use crate::analysis::answer::Analysis;
 use crate::base::error::Result;
-use crate::experiment::plot::{PictureFormat, PlotKind, PlotSpec};
+use crate::experiment::plot::{ImageFormat, PlotKind, PlotSpec};
 use crate::plot::model::{Figure, Glyph};
 use crate::plot::{PictureSize, png_scale};
 pub use own::validate;
@@ -32,14 +32,14 @@ pub struct Plot {
     /// A figure for each value of what it holds fixed, with those values in words.
     pub views: Vec<(String, Figure)>,
     /// The view that is shown first, and saved.
-    pub usual: usize,
+    pub default_view: usize,
     pub size: PictureSize,
-    pub formats: Vec<PictureFormat>,
+    pub formats: Vec<ImageFormat>,
 }
 
 impl Plot {
-    pub fn main(&self) -> &Figure {
-        &self.views[self.usual].1
+    pub fn default_figure(&self) -> &Figure {
+        &self.views[self.default_view].1
     }
 
     /// A plot that was given a width is taken to be for print.
@@ -49,16 +49,16 @@ impl Plot {
 }
 
 /// The user's plots, or else those that suit the grid.
-pub fn all(analysis: &Analysis<'_>) -> Result<Vec<Plot>> {
+pub fn build_plots(analysis: &Analysis<'_>) -> Result<Vec<Plot>> {
     let automatic = [PlotSpec { kind: PlotKind::Auto, ..PlotSpec::default() }];
-    let own = &analysis.study.presentation.plots;
-    let specs: &[PlotSpec] = if own.is_empty() { &automatic } else { own };
+    let custom_specs = &analysis.study.presentation.plots;
+    let specs: &[PlotSpec] = if custom_specs.is_empty() { &automatic } else { custom_specs };
     let drawn: Vec<_> =
         specs.par_iter().map(|spec| own::views(analysis, spec)).collect::<Result<_>>()?;
     let mut plots: Vec<Plot> = Vec::new();
     for (spec, drawn) in specs.iter().zip(drawn) {
         for views in drawn {
-            let mut stem = format!("{:02}-{}", plots.len() + 1, views.main().slug);
+            let mut stem = format!("{:02}-{}", plots.len() + 1, views.default_figure().slug);
             while specs
                 .iter()
                 .any(|it| it.file.as_ref().is_some_and(|file| file.eq_ignore_ascii_case(&stem)))
@@ -66,32 +66,33 @@ pub fn all(analysis: &Analysis<'_>) -> Result<Vec<Plot>> {
                 stem.push('_');
             }
             let title = spec.title.clone().filter(|title| !title.is_empty());
-            let name = title.unwrap_or_else(|| views.main().title.clone());
+            let name = title.unwrap_or_else(|| views.default_figure().title.clone());
             plots.push(Plot {
                 name: if name.is_empty() { stem.clone() } else { name },
                 stem: spec.file.clone().unwrap_or(stem),
-                views: views.figures.into_iter().map(|figure| finish(figure, spec)).collect(),
-                usual: views.usual,
+                views: views
+                    .figures
+                    .into_iter()
+                    .map(|figure| finalize_view(figure, spec))
+                    .collect(),
+                default_view: views.default_view,
                 size: PictureSize {
                     width: spec.width.unwrap_or(PictureSize::DESKTOP.width),
                     height: spec.height,
                 },
-                formats: spec
-                    .formats
-                    .clone()
-                    .unwrap_or(vec![PictureFormat::Svg, PictureFormat::Png]),
+                formats: spec.formats.clone().unwrap_or(vec![ImageFormat::Svg, ImageFormat::Png]),
             });
         }
     }
     Ok(plots)
 }
 
-fn finish(mut figure: Figure, spec: &PlotSpec) -> (String, Figure) {
+fn finalize_view(mut figure: Figure, spec: &PlotSpec) -> (String, Figure) {
     let choice = figure.subtitle.trim_start_matches("For ").to_owned();
-    own::restyle(&mut figure, spec);
-    if figure.x.is_categorical() && !figure.has(Glyph::Tile) {
-        figure.flip();
+    own::apply_overrides(&mut figure, spec);
+    if figure.x.is_categorical() && !figure.has_glyph(Glyph::Tile) {
+        figure.transpose();
     }
-    figure.drop_empty_headings();
+    figure.drop_empty_columns();
     (choice, figure)
 }

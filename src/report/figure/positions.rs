@@ -1,16 +1,16 @@
 //! Where rows lie along an axis, and which scale suits them.
 
 use crate::analysis::column::{Col, Row};
-use crate::analysis::groups::{Groups, thinned};
-use crate::analysis::spread::Spread;
-use crate::base::words::grouped;
+use crate::analysis::groups::{Groups, subsample};
+use crate::analysis::spread::SummaryStats;
+use crate::base::words::format_integer;
 use crate::model::params::SEED;
 use crate::plot::model::Axis;
-use crate::report::wording::values::{noun, value};
+use crate::report::wording::values::{format_value, noun};
 
-const MOST_CATEGORIES: usize = 30;
+const MAX_CATEGORIES: usize = 30;
 
-pub struct Positions {
+pub struct AxisPositions {
     column: Col,
     /// A row for each value that is shown.
     levels: Vec<Row>,
@@ -19,19 +19,20 @@ pub struct Positions {
     pub note: Option<String>,
 }
 
-impl Positions {
-    pub fn new(column: &Col, rows: &[Row], most_numbers: usize) -> Self {
-        let all: Vec<Row> = Groups::by(rows, column).firsts();
+impl AxisPositions {
+    pub fn new(column: &Col, rows: &[Row], max_numeric_levels: usize) -> Self {
+        let all: Vec<Row> = Groups::by(rows, column).first_rows();
         // "None" is a value of a parameter, but of a result it means that there is nothing to show.
         let has_none = column.spec.is_some() && all.iter().any(|row| column.is_null(*row));
         let is_unordered = has_none || all.len() == 1 || column.id.name() == SEED.name;
-        let is_categorical = !column.is_numeric() || (all.len() <= MOST_CATEGORIES && is_unordered);
-        let levels = thinned(&all, if is_categorical { MOST_CATEGORIES } else { most_numbers });
+        let is_categorical = !column.is_numeric() || (all.len() <= MAX_CATEGORIES && is_unordered);
+        let levels =
+            subsample(&all, if is_categorical { MAX_CATEGORIES } else { max_numeric_levels });
         let note = (levels.len() < all.len()).then(|| {
             format!(
                 "Shows {} of the {} values of {}.",
                 levels.len(),
-                grouped(all.len()),
+                format_integer(all.len()),
                 noun(column)
             )
         });
@@ -51,28 +52,32 @@ impl Positions {
     pub fn axis(&self, log: Option<bool>) -> Axis {
         let label = self.column.label.to_string();
         if self.is_categorical {
-            let names = self.levels.iter().map(|row| value(&self.column, *row));
+            let names = self.levels.iter().map(|row| format_value(&self.column, *row));
             return Axis::categories(label, names.collect());
         }
         let numbers = self.levels.iter().map(|row| self.column.number(*row));
-        let is_geometric =
-            Spread::of(numbers.filter(|number| number.is_finite())).is_some_and(|it| {
+        let is_geometric = SummaryStats::of(numbers.filter(|number| number.is_finite()))
+            .is_some_and(|it| {
                 it.min > 0.0 && it.max >= 100.0 * it.min && it.median < 0.15 * it.max
             });
-        Axis::new(label, log.unwrap_or(is_geometric)).whole(self.column.is_whole())
+        Axis::new(label, log.unwrap_or(is_geometric)).integer(self.column.is_integer())
     }
 }
 
 /// Whether a linear axis would press most of these series, or most of their points, to its floor.
-pub fn needs_log(series: &[Vec<f64>]) -> bool {
+pub fn needs_log_scale(series: &[Vec<f64>]) -> bool {
     let finite = |values: &'_ [f64]| -> Vec<f64> {
         values.iter().copied().filter(|it| it.is_finite()).collect()
     };
-    let Some(all) = Spread::of(finite(&series.concat())).filter(|all| all.min > 0.0) else {
+    let Some(all) = SummaryStats::of(finite(&series.concat())).filter(|all| all.min > 0.0) else {
         return false;
     };
-    let tops =
-        Spread::of(series.iter().filter_map(|values| finite(values).into_iter().reduce(f64::max)));
-    let is_vast = all.max > 30.0 * all.min && all.median < 0.1 * all.max;
-    is_vast || tops.is_some_and(|tops| tops.max > 10.0 * tops.min || tops.max > 4.0 * tops.median)
+    let maxima = SummaryStats::of(
+        series.iter().filter_map(|values| finite(values).into_iter().reduce(f64::max)),
+    );
+    let is_wide_range = all.max > 30.0 * all.min && all.median < 0.1 * all.max;
+    is_wide_range
+        || maxima.is_some_and(|maxima| {
+            maxima.max > 10.0 * maxima.min || maxima.max > 4.0 * maxima.median
+        })
 }

@@ -7,14 +7,14 @@ use crate::analysis::slice::RowSlice;
 use crate::base::error::Result;
 use crate::experiment::plot::BandKind;
 use crate::plot::model::Figure;
-use crate::report::wording::values::condition;
+use crate::report::wording::values::format_condition;
 
 /// A plot that holds variables fixed is drawn for at most so many of their values.
-pub const MOST_VIEWS: usize = 25;
+pub const MAX_VIEWS: usize = 25;
 
 /// A plot's rows and columns, looked up.
 #[derive(Clone, Default)]
-pub struct Request {
+pub struct PlotRequest {
     pub rows: Vec<Row>,
     /// Which rows these are, in words, if not all.
     pub condition: String,
@@ -27,21 +27,21 @@ pub struct Request {
     pub log_y: Option<bool>,
     /// The upper end of the x axis, if the user gave one.
     pub x_limit: Option<f64>,
-    pub across_mean: bool,
+    pub uses_mean: bool,
     pub band: Option<BandKind>,
     /// Whether it comes from a `[[plot]]`, and is not chosen from the grid.
-    pub is_own: bool,
+    pub is_custom: bool,
 }
 
-impl Request {
+impl PlotRequest {
     /// The columns that are told apart by colours and panels.
-    pub fn split_columns(&self) -> Vec<Col> {
+    pub fn facet_columns(&self) -> Vec<Col> {
         [&self.color, &self.facet, &self.facet_row].into_iter().flatten().cloned().collect()
     }
 
     /// The same request, for some of its rows.
-    pub fn within(&self, slice: RowSlice) -> Self {
-        let mut parts: Vec<String> = vec![self.condition.clone(), condition(&slice.fixed)];
+    pub fn restricted_to(&self, slice: RowSlice) -> Self {
+        let mut parts: Vec<String> = vec![self.condition.clone(), format_condition(&slice.fixed)];
         parts.retain(|part| !part.is_empty());
         Self {
             rows: slice.rows,
@@ -62,29 +62,29 @@ impl Request {
 pub struct Views {
     pub figures: Vec<Figure>,
     /// The one that is shown first, and saved.
-    pub usual: usize,
+    pub default_view: usize,
 }
 
 impl From<Figure> for Views {
     fn from(figure: Figure) -> Self {
-        Self { figures: vec![figure], usual: 0 }
+        Self { figures: vec![figure], default_view: 0 }
     }
 }
 
 impl Views {
     /// Draws a slice of the request's rows, and the slices that hold its factors at other values.
-    pub fn of(
-        request: &Request,
+    pub fn from_slices(
+        request: &PlotRequest,
         slice: RowSlice,
-        draw: impl Fn(&Request) -> Result<Figure> + Sync,
+        draw: impl Fn(&PlotRequest) -> Result<Figure> + Sync,
     ) -> Result<Self> {
-        let (slices, usual) = slice.with_alternatives(&request.rows, MOST_VIEWS);
-        let figures = slices.into_par_iter().map(|slice| draw(&request.within(slice)));
-        Ok(Self { figures: figures.collect::<Result<_>>()?, usual })
+        let (slices, default_view) = slice.with_alternatives(&request.rows, MAX_VIEWS);
+        let figures = slices.into_par_iter().map(|slice| draw(&request.restricted_to(slice)));
+        Ok(Self { figures: figures.collect::<Result<_>>()?, default_view })
     }
 
-    pub fn main(&self) -> &Figure {
-        &self.figures[self.usual]
+    pub fn default_figure(&self) -> &Figure {
+        &self.figures[self.default_view]
     }
 }
 

@@ -1,12 +1,12 @@
 //! A column against the variable of its laws: each cell with its interval, the leading law, and the
 //! user's other laws.
 
-use super::line::{ERROR_BAR, STAND_IN, center_heading, label_axes};
-use super::positions::{Positions, needs_log};
-use super::request::{Request, slug};
-use super::split::{Series, Split};
+use super::line::{ERROR_BAR_LABEL, FALLBACK_LABEL, center_heading, label_axes};
+use super::positions::{AxisPositions, needs_log_scale};
+use super::request::{PlotRequest, slug};
+use super::split::{Facets, Series};
 use crate::analysis::column::Row;
-use crate::analysis::groups::{Groups, compare, thinned};
+use crate::analysis::groups::{Groups, compare_rows, subsample};
 use crate::analysis::law::fit::Observation;
 use crate::analysis::law::fitted::FittedLaw;
 use crate::analysis::law::requests::LawGroup;
@@ -23,8 +23,8 @@ use crate::games;
 use crate::job::Job;
 use crate::param::settings::Settings;
 use crate::plot::model::{Axis, Coordinates, Figure, Glyph, Panel};
-use crate::report::wording::formulas::{readable, typeset};
-use crate::report::wording::notes::{draws, gaps, seeds};
+use crate::report::wording::formulas::{format_formula, typeset};
+use crate::report::wording::notes::{describe_gaps, format_seed_counts, random_draws_clause};
 use crate::report::wording::values::noun;
 use crate::store::columns::{ColumnId, Stat};
 
@@ -33,7 +33,7 @@ const CURVE_POINTS: usize = 80;
 const BASELINE_POINTS: usize = 12;
 
 /// The line of the leading law, and those of the others.
-const CURVES: [Glyph; 3] = [Glyph::Line, Glyph::Dashed, Glyph::Dotted];
+const CURVE_GLYPHS: [Glyph; 3] = [Glyph::Line, Glyph::Dashed, Glyph::Dotted];
 
 /// The swept cell of one series at one x.
 #[derive(Clone)]
@@ -53,16 +53,16 @@ struct Curve<'a> {
 
 /// With a logarithmic x axis it goes on to the check values. On log-log axes, the game's plain form is
 /// drawn beside the expected length, unless checks or other laws are.
-pub fn figure(study: &Study, request: &Request, group: &LawGroup<'_>) -> Result<Figure> {
-    let leader = group.leader();
-    let (x, y, measure) = (&leader.x, &leader.y, Measure::new(study, &leader.y)?);
-    let split = Split::new(study, request, std::slice::from_ref(x), true);
+pub fn figure(study: &Study, request: &PlotRequest, group: &LawGroup<'_>) -> Result<Figure> {
+    let primary = group.preferred();
+    let (x, y, measure) = (&primary.x, &primary.y, Measure::new(study, &primary.y)?);
+    let facets = Facets::new(study, request, std::slice::from_ref(x), true);
     let lines: Vec<Vec<PlottedCell>> =
-        split.series.iter().map(|it| swept_cells(&measure, leader, it)).collect();
-    let varies = lines.iter().flatten().any(|cell| cell.estimate.spread.varies());
+        facets.series.iter().map(|it| swept_cells(&measure, primary, it)).collect();
+    let varies = lines.iter().flatten().any(|cell| cell.estimate.stats.varies());
     let (x_name, y_name) = (x.id.short_name(), y.id.short_name());
     let center = center_heading(&y_name, varies, false);
-    let mut figure = split.figure(&[
+    let mut figure = facets.new_figure(&[
         &x_name,
         &center,
         "low_95",
@@ -77,13 +77,14 @@ pub fn figure(study: &Study, request: &Request, group: &LawGroup<'_>) -> Result<
     label_axes(&mut figure, [x, y], varies, false);
     let medians: Vec<Vec<f64>> =
         lines.iter().map(|line| line.iter().map(|cell| cell.at.1).collect()).collect();
-    let is_geometric = Positions::new(x, &request.rows, usize::MAX).axis(None).is_log();
-    figure.x =
-        Axis::new(x.label.to_string(), request.log_x.unwrap_or(is_geometric)).whole(x.is_whole());
-    figure.y = Axis::new(y.label.to_string(), request.log_y.unwrap_or_else(|| needs_log(&medians)));
+    let is_geometric = AxisPositions::new(x, &request.rows, usize::MAX).axis(None).is_log();
+    figure.x = Axis::new(x.label.to_string(), request.log_x.unwrap_or(is_geometric))
+        .integer(x.is_integer());
+    figure.y =
+        Axis::new(y.label.to_string(), request.log_y.unwrap_or_else(|| needs_log_scale(&medians)));
     figure.slug = slug(&[&y_name, "by", &x_name]);
     figure.title = format!("{} by {}", y.label.noun, noun(x));
-    figure.explain(
+    figure.add_legend_key(
         Glyph::Dot,
         if varies {
             "median across seeds"
@@ -93,48 +94,53 @@ pub fn figure(study: &Study, request: &Request, group: &LawGroup<'_>) -> Result<
             "exact"
         },
     );
-    figure.explain(Glyph::Diamond, STAND_IN);
-    figure.explain(Glyph::Square, "check: not fitted");
-    figure.explain(Glyph::ErrorBar, ERROR_BAR);
-    figure.explain(Glyph::Band, "middle half of the seeds");
-    figure.explain(Glyph::Ring, "simulated");
+    figure.add_legend_key(Glyph::Diamond, FALLBACK_LABEL);
+    figure.add_legend_key(Glyph::Square, "check: not fitted");
+    figure.add_legend_key(Glyph::ErrorBar, ERROR_BAR_LABEL);
+    figure.add_legend_key(Glyph::Band, "middle half of the seeds");
+    figure.add_legend_key(Glyph::Ring, "simulated");
 
-    let reach = request.x_limit.unwrap_or(if figure.x.is_log() {
+    let max_x = request.x_limit.unwrap_or(if figure.x.is_log() {
         f64::INFINITY
     } else {
         f64::NEG_INFINITY
     });
     let band = request.band.unwrap_or(BandKind::Interval);
-    for (series, line) in split.series.iter().zip(&lines) {
+    for (series, line) in facets.series.iter().zip(&lines) {
         let panel = &mut figure.panels[series.panel];
-        add_cells(panel, series, line, leader, band, measure.is_simulation());
-        add_checks(panel, series, leader, band, reach);
+        add_cells(panel, series, line, primary, band, measure.is_simulation());
+        add_checks(panel, series, primary, band, max_x);
     }
-    let others = group.customs().filter(|law| !std::ptr::eq(*law, leader));
-    let laws: Vec<&Law> = [leader].into_iter().chain(others).collect();
-    for (law, glyph) in laws.iter().zip(CURVES) {
-        add_law(&mut figure, &split, law, glyph, reach);
+    let others = group.custom_laws().filter(|law| !std::ptr::eq(*law, primary));
+    let laws: Vec<&Law> = [primary].into_iter().chain(others).collect();
+    for (law, glyph) in laws.iter().zip(CURVE_GLYPHS) {
+        add_law(&mut figure, &facets, law, glyph, max_x);
     }
     if figure.x.is_log()
         && figure.y.is_log()
         && laws.len() == 1
-        && !figure.has(Glyph::Square)
+        && !figure.has_glyph(Glyph::Square)
         && y.id == ColumnId::Stat(Stat::Mean)
     {
-        add_baselines(study, &mut figure, &split, &lines)?;
+        add_baselines(study, &mut figure, &facets, &lines)?;
     }
     if varies {
-        split.note(&mut figure, |places| {
+        facets.add_series_note(&mut figure, |indices| {
             let counts =
-                places.iter().flat_map(|it| &lines[*it]).map(|it| it.estimate.spread.count);
-            let draws = draws(study, &[]);
-            counts.clone().next().map(|_| format!("Each dot is from {}{draws}.", seeds(counts)))
+                indices.iter().flat_map(|it| &lines[*it]).map(|it| it.estimate.stats.count);
+            let draws = random_draws_clause(study, &[]);
+            counts
+                .clone()
+                .next()
+                .map(|_| format!("Each dot is from {}{draws}.", format_seed_counts(counts)))
         });
     }
-    if laws.len() > CURVES.len() {
-        figure.note(format!("Shows {} of the {} laws.", CURVES.len(), laws.len()));
+    if laws.len() > CURVE_GLYPHS.len() {
+        figure.add_note(format!("Shows {} of the {} laws.", CURVE_GLYPHS.len(), laws.len()));
     }
-    split.note_rows(&mut figure, &request.rows, |rows| gaps(measure.gaps(rows)));
+    facets.add_rows_note(&mut figure, &request.rows, |rows| {
+        describe_gaps(measure.missing_counts(rows))
+    });
     Ok(figure)
 }
 
@@ -142,83 +148,84 @@ fn swept_cells(measure: &Measure<'_>, law: &Law, series: &Series) -> Vec<Plotted
     let cell = |rows: &[Row]| {
         let estimate = measure.estimate(rows)?;
         // With a precision, only the odd cell that needed no added seed could have a ring.
-        let simulated = measure.simulated_estimate(rows).filter(|_| !measure.study.has_precision);
-        let at = (law.x.number(rows[0]), estimate.spread.median);
+        let simulated =
+            measure.simulated_estimate(rows).filter(|_| !measure.study.has_precision_target);
+        let at = (law.x.number(rows[0]), estimate.stats.median);
         Some(PlottedCell {
             row: rows[0],
             at,
             estimate,
-            simulated: simulated.map(|it| it.spread.median),
+            simulated: simulated.map(|it| it.stats.median),
         })
     };
-    thinned(&Groups::by(&series.rows, &law.x).list(), MAX_POINTS)
+    subsample(&Groups::by(&series.rows, &law.x).to_vec(), MAX_POINTS)
         .into_iter()
         .filter_map(cell)
         .collect()
 }
 
 /// Those of a law's cells that lie on a plot's series, which may be one of several that it spans.
-fn along<'a>(
+fn cells_in_series<'a>(
     law: &Law,
     cells: &'a [LawCell],
     series: &Series,
 ) -> impl Iterator<Item = &'a LawCell> {
-    cells.iter().filter(|cell| compare(&law.across, cell.row, series.rows[0]).is_eq())
+    cells.iter().filter(|cell| compare_rows(&law.across, cell.row, series.rows[0]).is_eq())
 }
 
 impl<'a> Curve<'a> {
-    fn new(law: &'a Law, series: &Series, reach: f64) -> Option<Self> {
-        let fit = law.main(law.series_of(series.rows[0])?)?;
-        let checks =
-            along(law, &fit.series.checks, series).filter(|cell| cell.observation.x <= reach);
+    fn new(law: &'a Law, series: &Series, max_x: f64) -> Option<Self> {
+        let fit = law.primary(law.series_of(series.rows[0])?)?;
+        let checks = cells_in_series(law, &fit.series.checks, series)
+            .filter(|cell| cell.observation.x <= max_x);
         // A theory is fitted to nothing, so it is drawn over the whole range.
         let swept = if fit.constants().is_empty() { &fit.series.swept } else { fit.cells() };
-        Some(Self { cells: along(law, swept, series).chain(checks).collect(), fit })
+        Some(Self { cells: cells_in_series(law, swept, series).chain(checks).collect(), fit })
     }
 
-    fn at_cell(&self, x: f64) -> Option<f64> {
+    fn predict_at(&self, x: f64) -> Option<f64> {
         let cell = self.cells.iter().find(|cell| cell.observation.x == x)?;
         Some(self.fit.predict(&cell.observation))
     }
 
     fn points(&self) -> Vec<Coordinates> {
-        let cells: Vec<&LawCell> = thinned(&self.cells, CURVE_POINTS);
+        let cells: Vec<&LawCell> = subsample(&self.cells, CURVE_POINTS);
         let steps = CURVE_POINTS / cells.len().max(1) + 1;
         let between = |[a, b]: &[&LawCell; 2]| -> Vec<Observation> {
             (0..steps)
                 .map(|step| interpolate(&a.observation, &b.observation, step as f64 / steps as f64))
                 .collect()
         };
-        let places = cells
+        let observations = cells
             .array_windows()
             .flat_map(between)
             .chain(cells.last().map(|it| it.observation.clone()));
-        places.map(|at| (at.x, self.fit.predict(&at))).collect()
+        observations.map(|at| (at.x, self.fit.predict(&at))).collect()
     }
 }
 
 /// Geometric where it can be, which is exact for a column that is a power of x, such as `squares`.
-fn interpolate(from: &Observation, to: &Observation, share: f64) -> Observation {
-    let mix = |a: f64, b: f64| {
-        if a > 0.0 && b > 0.0 { a * (b / a).powf(share) } else { a + (b - a) * share }
+fn interpolate(from: &Observation, to: &Observation, fraction: f64) -> Observation {
+    let blend = |a: f64, b: f64| {
+        if a > 0.0 && b > 0.0 { a * (b / a).powf(fraction) } else { a + (b - a) * fraction }
     };
     let input = |pair: (&Operand, &Operand)| match pair {
-        (Operand::Number(a), Operand::Number(b)) => Operand::Number(mix(*a, *b)),
+        (Operand::Number(a), Operand::Number(b)) => Operand::Number(blend(*a, *b)),
         (other, _) => other.clone(),
     };
     let inputs: Vec<Operand> = from.inputs.iter().zip(&to.inputs).map(input).collect();
-    Observation { x: mix(from.x, to.x), inputs, ..from.clone() }
+    Observation { x: blend(from.x, to.x), inputs, ..from.clone() }
 }
 
-fn add_law(figure: &mut Figure, split: &Split, law: &Law, glyph: Glyph, reach: f64) {
+fn add_law(figure: &mut Figure, facets: &Facets, law: &Law, glyph: Glyph, max_x: f64) {
     let curves: Vec<(&Series, Curve<'_>)> =
-        split.series.iter().filter_map(|it| Some((it, Curve::new(law, it, reach)?))).collect();
+        facets.series.iter().filter_map(|it| Some((it, Curve::new(law, it, max_x)?))).collect();
     let Some((_, first)) = curves.first() else { return };
     for (series, curve) in &curves {
-        figure.panels[series.panel].add(glyph, series.brush, curve.points());
+        figure.panels[series.panel].add(glyph, series.style, curve.points());
     }
     let has_failed =
-        curves.iter().any(|(_, it)| it.fit.tested.outcome() == Some(TestOutcome::Failed));
+        curves.iter().any(|(_, it)| it.fit.validated.outcome() == Some(TestOutcome::Failed));
     let kind = match &law.custom {
         Some(custom) if custom.constants().is_empty() => "theory",
         Some(_) => "law",
@@ -232,20 +239,23 @@ fn add_law(figure: &mut Figure, split: &Split, law: &Law, glyph: Glyph, reach: f
     };
     let is_one_fit = curves.iter().all(|(_, it)| std::ptr::eq(it.fit.series, first.fit.series));
     let formula = match &law.custom {
-        _ if is_one_fit => Some(readable(&first.fit)),
+        _ if is_one_fit => Some(format_formula(&first.fit)),
         Some(custom) => Some(typeset(&custom.formula.text)),
         None => None,
     };
     if formula.is_none() && figure.panels.len() == 1 {
         for (series, curve) in &curves {
-            if let Some(index) = series.brush.series {
-                figure.series[index].0 += &format!(": {}", readable(&curve.fit));
+            if let Some(index) = series.style.series {
+                figure.series[index].0 += &format!(": {}", format_formula(&curve.fit));
             }
         }
     }
-    figure.explain(glyph, formula.map_or(kind.clone(), |formula| format!("{kind}: {formula}")));
+    figure.add_legend_key(
+        glyph,
+        formula.map_or(kind.clone(), |formula| format!("{kind}: {formula}")),
+    );
     if law.custom.is_none() && kind == "best fit" {
-        figure.note(
+        figure.add_note(
             "A best fit describes the swept range; its growth is not established.".to_owned(),
         );
     }
@@ -259,57 +269,57 @@ fn add_cells(
     band: BandKind,
     is_simulation: bool,
 ) {
-    let (brush, curve) = (series.brush, Curve::new(law, series, f64::NEG_INFINITY));
-    let varies = line.iter().any(|cell| cell.estimate.spread.varies());
+    let (style, curve) = (series.style, Curve::new(law, series, f64::NEG_INFINITY));
+    let varies = line.iter().any(|cell| cell.estimate.stats.varies());
     if band == BandKind::Spread && varies {
         let range =
-            |cell: &PlottedCell| (cell.at.0, (cell.estimate.spread.q25, cell.estimate.spread.q75));
-        panel.add_band(brush, &line.iter().map(range).collect::<Vec<_>>());
+            |cell: &PlottedCell| (cell.at.0, (cell.estimate.stats.q25, cell.estimate.stats.q75));
+        panel.add_band(style, &line.iter().map(range).collect::<Vec<_>>());
     }
     for PlottedCell { row, at, estimate, simulated } in line {
-        let CellEstimate { spread, interval, is_simulated } = *estimate;
+        let CellEstimate { stats: spread, interval, is_simulated } = *estimate;
         let interval = interval.filter(|(low, high)| high > low);
         if let Some((low, high)) = interval.filter(|_| band == BandKind::Interval) {
-            panel.add(Glyph::ErrorBar, brush, [(at.0, low), (at.0, high)]);
+            panel.add(Glyph::ErrorBar, style, [(at.0, low), (at.0, high)]);
         }
         panel.add(
             if is_simulated && !is_simulation { Glyph::Diamond } else { Glyph::Dot },
-            brush,
+            style,
             [*at],
         );
         // Among medians that are themselves uncertain, rings would only hide the intervals.
         if let Some(simulated) = simulated.filter(|_| !varies && !is_simulated) {
-            panel.add(Glyph::Ring, brush, [(at.0, simulated)]);
+            panel.add(Glyph::Ring, style, [(at.0, simulated)]);
         }
-        let across = |value: f64| Datum::from(Some(value).filter(|_| spread.varies()));
+        let if_varies = |value: f64| Datum::from(Some(value).filter(|_| spread.varies()));
         let values = [
             law.x.datum(*row),
             at.1.into(),
             interval.map(|(low, _)| low).into(),
             interval.map(|(_, high)| high).into(),
-            across(spread.q25),
-            across(spread.q75),
+            if_varies(spread.q25),
+            if_varies(spread.q75),
             (spread.count > 1).then_some(spread.count as u64).into(),
             (*simulated).into(),
-            curve.as_ref().and_then(|curve| curve.at_cell(at.0)).into(),
+            curve.as_ref().and_then(|curve| curve.predict_at(at.0)).into(),
             Datum::Null,
         ];
-        series.read(panel, *at, values);
+        series.add_data_point(panel, *at, values);
     }
 }
 
-fn add_checks(panel: &mut Panel, series: &Series, law: &Law, band: BandKind, reach: f64) {
-    let Some(own) = law.series_of(series.rows[0]) else { return };
-    for LawCell { row, seeds, observation } in along(law, &own.checks, series) {
+fn add_checks(panel: &mut Panel, series: &Series, law: &Law, band: BandKind, max_x: f64) {
+    let Some(law_series) = law.series_of(series.rows[0]) else { return };
+    for LawCell { row, seeds, observation } in cells_in_series(law, &law_series.checks, series) {
         let at = (observation.x, observation.value);
-        if at.0 > reach || !at.1.is_finite() {
+        if at.0 > max_x || !at.1.is_finite() {
             continue;
         }
         let interval = observation.interval.filter(|(low, high)| high > low);
         if let Some((low, high)) = interval.filter(|_| band != BandKind::None) {
-            panel.add(Glyph::ErrorBar, series.brush, [(at.0, low), (at.0, high)]);
+            panel.add(Glyph::ErrorBar, series.style, [(at.0, low), (at.0, high)]);
         }
-        panel.add(Glyph::Square, series.brush, [at]);
+        panel.add(Glyph::Square, series.style, [at]);
         let values = [
             law.x.datum(*row),
             at.1.into(),
@@ -319,42 +329,42 @@ fn add_checks(panel: &mut Panel, series: &Series, law: &Law, band: BandKind, rea
             Datum::Null,
             (*seeds > 1).then_some(*seeds as u64).into(),
             Datum::Null,
-            law.main(own).map(|fit| fit.predict(observation)).into(),
-            Datum::Flag(true),
+            law.primary(law_series).map(|fit| fit.predict(observation)).into(),
+            Datum::Bool(true),
         ];
-        series.read(panel, at, values);
+        series.add_data_point(panel, at, values);
     }
 }
 
 fn add_baselines(
     study: &Study,
     figure: &mut Figure,
-    split: &Split,
+    facets: &Facets,
     lines: &[Vec<PlottedCell>],
 ) -> Result<()> {
     let lines: Vec<Vec<PlottedCell>> =
-        lines.iter().map(|line| thinned(line, BASELINE_POINTS)).collect();
+        lines.iter().map(|line| subsample(line, BASELINE_POINTS)).collect();
     let rows: Vec<Row> = lines.iter().flatten().map(|cell| cell.row).collect();
     let mut settings = study.data.settings(&rows)?.into_iter();
     let mut name = "";
-    for (series, line) in split.series.iter().zip(&lines) {
+    for (series, line) in facets.series.iter().zip(&lines) {
         let mut points: Vec<Coordinates> = Vec::new();
         for (cell, settings) in line.iter().zip(settings.by_ref()) {
-            if let Some((own_name, mean)) = baseline(&settings) {
-                name = own_name;
+            if let Some((baseline_name, mean)) = baseline(&settings) {
+                name = baseline_name;
                 points.push((cell.at.0, mean));
             }
         }
-        figure.panels[series.panel].add(Glyph::Dashed, series.brush, points);
+        figure.panels[series.panel].add(Glyph::Dashed, series.style, points);
     }
-    figure.explain(Glyph::Dashed, name);
+    figure.add_legend_key(Glyph::Dashed, name);
     Ok(())
 }
 
 /// The name of the game's plain form, and its expected length under these settings.
 fn baseline(settings: &Settings) -> Option<(&'static str, f64)> {
-    let (name, settings) = games::of(settings).baseline(settings)?;
-    let job = Job::new(&settings).ok().filter(Job::is_one_token)?;
+    let (name, settings) = games::from_settings(settings).baseline(settings)?;
+    let job = Job::new(&settings).ok().filter(Job::is_single_token)?;
     let chains = [ExactChain::new(&job, job.max_states)?];
     Some((name, ExactMixture::new(&chains).mean()?))
 }

@@ -2,140 +2,151 @@
 
 use std::collections::HashMap;
 
-use super::line::{self, ERROR_BAR, STAND_IN};
-use super::request::{MOST_VIEWS, Request, Views};
-use super::split::{Series, Split};
+use super::line::{self, ERROR_BAR_LABEL, FALLBACK_LABEL};
+use super::request::{MAX_VIEWS, PlotRequest, Views};
+use super::split::{Facets, Series};
 use crate::analysis::column::{Col, Row};
 use crate::analysis::distributions::Z_95;
-use crate::analysis::groups::{select, thinned};
-use crate::analysis::measure::{Gaps, share_error};
+use crate::analysis::groups::{filter_rows, subsample};
+use crate::analysis::measure::{MissingCounts, proportion_se};
 use crate::analysis::slice::RowSlice;
-use crate::analysis::spread::{Spread, are_equal};
+use crate::analysis::spread::{SummaryStats, approx_eq};
 use crate::analysis::study::Study;
 use crate::base::datum::Datum;
 use crate::base::error::Result;
-use crate::base::words::grouped;
+use crate::base::words::format_integer;
 use crate::model::params::PLAYERS;
 use crate::plot::model::{Axis, Figure, Glyph, Panel};
 use crate::plot::palette::MUTED;
-use crate::report::wording::notes::gaps;
+use crate::report::wording::notes::describe_gaps;
 use crate::store::columns::{Stat, Status};
 
 /// The seats' chances differ little between boards, so a sample of this many gives their medians.
-const MOST_ROWS_IN_SERIES: usize = 200;
+const MAX_ROWS_IN_SERIES: usize = 200;
 
 /// Each row's exact and simulated chances.
-type SeatChances = HashMap<Row, [Datum; 2]>;
+type WinProbabilities = HashMap<Row, [Datum; 2]>;
 
 /// `None` if no game has several players and a winner.
-pub fn views(study: &Study, request: &Request) -> Result<Option<Views>> {
+pub fn views(study: &Study, request: &PlotRequest) -> Result<Option<Views>> {
     let players = study.data.param(PLAYERS.name)?;
-    let is_contest = |row: Row| players.number(row) > 1.0;
-    let contests: Vec<Row> = select(&request.rows, is_contest);
-    let some: Vec<Row> =
-        thinned(&select(&contests, |row| study.status(row) == Status::Ok), MOST_ROWS_IN_SERIES);
-    let totals: Vec<f64> = chances_of_a_winner(study, &some)?;
+    let is_multiplayer = |row: Row| players.number(row) > 1.0;
+    let multiplayer_rows: Vec<Row> = filter_rows(&request.rows, is_multiplayer);
+    let sampled_rows: Vec<Row> = subsample(
+        &filter_rows(&multiplayer_rows, |row| study.status(row) == Status::Ok),
+        MAX_ROWS_IN_SERIES,
+    );
+    let totals: Vec<f64> = total_win_probabilities(study, &sampled_rows)?;
     if !totals.iter().any(|total| *total > 0.0) {
         return Ok(None);
     }
     // With draws, a fair share is less than a half, and the first seat's chance does not tell the other's.
-    let is_duel = contests.iter().all(|row| players.number(*row) == 2.0)
-        && totals.iter().all(|it| are_equal(*it, 1.0));
-    let cause: Option<Col> = study.causes().into_iter().find(|cause| cause.id != players.id);
-    if let Some(x) = cause.as_ref().filter(|_| is_duel && !request.is_own) {
+    let is_two_player = multiplayer_rows.iter().all(|row| players.number(*row) == 2.0)
+        && totals.iter().all(|it| approx_eq(*it, 1.0));
+    let factor: Option<Col> =
+        study.causal_factors().into_iter().find(|factor| factor.id != players.id);
+    if let Some(x) = factor.as_ref().filter(|_| is_two_player && !request.is_custom) {
         // With two seats, the first one's chance says it all.
         let slice =
-            RowSlice::usual_among(study, &request.rows, std::slice::from_ref(x), &is_contest);
+            RowSlice::typical_among(study, &request.rows, std::slice::from_ref(x), &is_multiplayer);
         let p_first = study.data.stat(Stat::PFirst)?;
-        let views = Views::of(&Request { rows: contests, ..request.clone() }, slice, |request| {
-            let mut figure = line::figure(study, request, x, &p_first)?;
-            line::add_reference(&mut figure, 0.5, "a fair share");
-            Ok(figure)
-        });
+        let views = Views::from_slices(
+            &PlotRequest { rows: multiplayer_rows, ..request.clone() },
+            slice,
+            |request| {
+                let mut figure = line::figure(study, request, x, &p_first)?;
+                line::add_reference_line(&mut figure, 0.5, "a fair share");
+                Ok(figure)
+            },
+        );
         return views.map(Some);
     }
     let mut request = request.clone();
-    if request.color.is_none() && !players.varies_in(&contests) {
-        request.color = cause.filter(|cause| !cause.is_size());
+    if request.color.is_none() && !players.varies_in(&multiplayer_rows) {
+        request.color = factor.filter(|factor| !factor.is_size());
     }
     // Four seats show the pattern best.
     let distance = |row: Row| (players.number(row) as u64).abs_diff(4);
-    let nearest = contests.iter().map(|row| distance(*row)).min();
-    let free: Vec<Col> = request.split_columns();
-    let is_usual =
-        |row: Row| is_contest(row) && (players.is_among(&free) || Some(distance(row)) == nearest);
-    let (slices, usual) = RowSlice::usual_among(study, &request.rows, &free, &is_usual)
-        .with_alternatives(&contests, MOST_VIEWS);
+    let nearest = multiplayer_rows.iter().map(|row| distance(*row)).min();
+    let free: Vec<Col> = request.facet_columns();
+    let is_default = |row: Row| {
+        is_multiplayer(row) && (players.is_among(&free) || Some(distance(row)) == nearest)
+    };
+    let (slices, default_view) = RowSlice::typical_among(study, &request.rows, &free, &is_default)
+        .with_alternatives(&multiplayer_rows, MAX_VIEWS);
 
-    let mut splits: Vec<(Split, Vec<Row>)> = Vec::new();
+    let mut splits: Vec<(Facets, Vec<Row>)> = Vec::new();
     for slice in slices {
-        let request = request.within(slice);
-        splits.push((Split::new(study, &request, &[], true), request.rows));
+        let request = request.restricted_to(slice);
+        splits.push((Facets::new(study, &request, &[], true), request.rows));
     }
     let rows: Vec<Row> = splits
         .iter()
-        .flat_map(|(split, _)| &split.series)
-        .flat_map(|it| sample(study, it))
+        .flat_map(|(facets, _)| &facets.series)
+        .flat_map(|it| sample_rows(study, it))
         .collect();
     let (exact, simulated) =
         (study.data.read(Stat::PWin.name(), &rows)?, study.data.read(Stat::SimWin.name(), &rows)?);
-    let chances: SeatChances =
+    let probabilities: WinProbabilities =
         rows.into_iter().zip(exact.into_iter().zip(simulated).map(Into::into)).collect();
-    let figures = splits.iter().map(|(split, rows)| figure(study, split, &chances, rows)).collect();
-    Ok(Some(Views { figures, usual }))
+    let figures =
+        splits.iter().map(|(facets, rows)| figure(study, facets, &probabilities, rows)).collect();
+    Ok(Some(Views { figures, default_view }))
 }
 
 /// For each row that tells, the chance that some seat wins.
-fn chances_of_a_winner(study: &Study, rows: &[Row]) -> Result<Vec<f64>> {
+fn total_win_probabilities(study: &Study, rows: &[Row]) -> Result<Vec<f64>> {
     let (exact, simulated) =
         (study.data.read(Stat::PWin.name(), rows)?, study.data.read(Stat::SimWin.name(), rows)?);
     let total = |index: usize| {
-        let shares = exact[index]
-            .list()
-            .or(simulated[index].list().filter(|_| !study.is_cut_short(rows[index])))?;
-        Some(shares.iter().sum())
+        let win_probabilities = exact[index]
+            .as_list()
+            .or(simulated[index].as_list().filter(|_| !study.is_censored(rows[index])))?;
+        Some(win_probabilities.iter().sum())
     };
     Ok((0..rows.len()).filter_map(total).collect())
 }
 
 /// Simulated rows are preferred, so that both kinds of mark are for the same boards.
-fn sample(study: &Study, series: &Series) -> Vec<Row> {
-    let solved: Vec<Row> = select(&series.rows, |row| study.status(row) == Status::Ok);
-    let played: Vec<Row> = select(&solved, |row| study.is_simulated(row));
-    thinned(if played.is_empty() { &solved } else { &played }, MOST_ROWS_IN_SERIES)
+fn sample_rows(study: &Study, series: &Series) -> Vec<Row> {
+    let solved: Vec<Row> = filter_rows(&series.rows, |row| study.status(row) == Status::Ok);
+    let simulated_rows: Vec<Row> = filter_rows(&solved, |row| study.is_simulated(row));
+    subsample(if simulated_rows.is_empty() { &solved } else { &simulated_rows }, MAX_ROWS_IN_SERIES)
 }
 
-fn figure(study: &Study, split: &Split, chances: &SeatChances, all: &[Row]) -> Figure {
-    let mut figure = split.figure(&["seat", "p_win", "sim_win", "sim_win_error"]);
+fn figure(study: &Study, facets: &Facets, probabilities: &WinProbabilities, all: &[Row]) -> Figure {
+    let mut figure = facets.new_figure(&["seat", "p_win", "sim_win", "sim_win_error"]);
     figure.label("seat", "Seat");
     figure.label_percent("p_win", "Chance to win, exact");
     figure.label_percent("sim_win", "Chance to win, simulated");
     figure.label_percent("sim_win_error", "its standard error");
     let mut counts: Vec<usize> = Vec::new();
-    for series in &split.series {
-        let rows: Vec<Row> = sample(study, series);
+    for series in &facets.series {
+        let rows: Vec<Row> = sample_rows(study, series);
         counts.push(rows.len());
-        add_seats(study, &mut figure.panels[series.panel], series, &rows, chances);
+        add_seats(study, &mut figure.panels[series.panel], series, &rows, probabilities);
     }
     figure.slug = "seats".into();
     figure.title = "Each seat's chance to win".into();
-    figure.x = Axis::new("Seat, in the order of play", false).whole(true);
+    figure.x = Axis::new("Seat, in the order of play", false).integer(true);
     figure.y = Axis::new("Chance to win (%)", false);
-    figure.explain(Glyph::Line, "exact");
-    figure.explain(Glyph::Ring, "simulated");
-    figure.explain(Glyph::Diamond, STAND_IN);
-    figure.explain(Glyph::ErrorBar, ERROR_BAR);
-    figure.explain(Glyph::Dashed, "a fair share");
-    split.note(&mut figure, |places| {
-        let most = places.iter().map(|place| counts[*place]).max().filter(|most| *most > 1)?;
-        Some(format!("Each point is the median of up to {} seeds.", grouped(most)))
+    figure.add_legend_key(Glyph::Line, "exact");
+    figure.add_legend_key(Glyph::Ring, "simulated");
+    figure.add_legend_key(Glyph::Diamond, FALLBACK_LABEL);
+    figure.add_legend_key(Glyph::ErrorBar, ERROR_BAR_LABEL);
+    figure.add_legend_key(Glyph::Dashed, "a fair share");
+    facets.add_series_note(&mut figure, |indices| {
+        let max_seeds = indices
+            .iter()
+            .map(|position| counts[*position])
+            .max()
+            .filter(|max_seeds| *max_seeds > 1)?;
+        Some(format!("Each point is the median of up to {} seeds.", format_integer(max_seeds)))
     });
-    split.note_rows(&mut figure, all, |rows| {
-        gaps(Gaps::of(
-            study,
-            rows,
-            |row| if study.status(row) == Status::Ok { 0.0 } else { f64::NAN },
-        ))
+    facets.add_rows_note(&mut figure, all, |rows| {
+        describe_gaps(MissingCounts::of(study, rows, |row| {
+            if study.status(row) == Status::Ok { 0.0 } else { f64::NAN }
+        }))
     });
     figure
 }
@@ -145,53 +156,54 @@ fn add_seats(
     panel: &mut Panel,
     series: &Series,
     rows: &[Row],
-    chances: &SeatChances,
+    probabilities: &WinProbabilities,
 ) {
     // An unfinished game has no winner, so with any the simulated shares would be too low.
-    let has_all_winners = !rows.iter().any(|row| study.is_cut_short(*row));
+    let has_all_winners = !rows.iter().any(|row| study.is_censored(*row));
     let median = |kind: usize, seat: usize| {
-        let each = rows.iter().filter_map(|row| chances[row][kind].list()?.get(seat).copied());
-        Spread::of(each).map(|spread| spread.median)
+        let values =
+            rows.iter().filter_map(|row| probabilities[row][kind].as_list()?.get(seat).copied());
+        SummaryStats::of(values).map(|spread| spread.median)
     };
     let games: f64 = rows.iter().map(|row| study.games.number(*row)).sum();
     // The median of many normal values strays √(π/2) times as far as their mean.
-    let widening = if rows.len() > 2 { std::f64::consts::FRAC_PI_2.sqrt() } else { 1.0 };
-    let (mut curve, mut shares): (Vec<(f64, f64)>, Vec<f64>) = (Vec::new(), Vec::new());
+    let median_se_factor = if rows.len() > 2 { std::f64::consts::FRAC_PI_2.sqrt() } else { 1.0 };
+    let (mut curve, mut win_probabilities): (Vec<(f64, f64)>, Vec<f64>) = (Vec::new(), Vec::new());
     for seat in 0.. {
         let (exact, simulated) = (median(0, seat), median(1, seat).filter(|_| has_all_winners));
-        let Some(share) = exact.or(simulated) else { break };
+        let Some(p_win) = exact.or(simulated) else { break };
         let x = seat as f64 + 1.0;
-        let error = simulated.map(|share| widening * share_error(share, games));
-        if let Some((share, error)) = simulated.zip(error) {
-            let ends = [share - Z_95 * error, share + Z_95 * error]
+        let error = simulated.map(|p_win| median_se_factor * proportion_se(p_win, games));
+        if let Some((p_win, error)) = simulated.zip(error) {
+            let ends = [p_win - Z_95 * error, p_win + Z_95 * error]
                 .map(|end| (x, 100.0 * end.clamp(0.0, 1.0)));
-            panel.add(Glyph::ErrorBar, series.brush, ends);
+            panel.add(Glyph::ErrorBar, series.style, ends);
             panel.add(
                 if exact.is_some() { Glyph::Ring } else { Glyph::Diamond },
-                series.brush,
-                [(x, 100.0 * share)],
+                series.style,
+                [(x, 100.0 * p_win)],
             );
         }
         if exact.is_some() {
-            curve.push((x, 100.0 * share));
+            curve.push((x, 100.0 * p_win));
         }
-        shares.push(share);
-        series.read(
+        win_probabilities.push(p_win);
+        series.add_data_point(
             panel,
-            (x, 100.0 * share),
+            (x, 100.0 * p_win),
             [(seat as u64 + 1).into(), exact.into(), simulated.into(), error.into()],
         );
     }
-    panel.add(Glyph::Line, series.brush, curve);
-    if !shares.is_empty() {
+    panel.add(Glyph::Line, series.style, curve);
+    if !win_probabilities.is_empty() {
         // Where games can end in a draw, the seats share less than the whole.
-        let fair = 100.0 * shares.iter().sum::<f64>() / shares.len() as f64;
+        let fair = 100.0 * win_probabilities.iter().sum::<f64>() / win_probabilities.len() as f64;
         let is_drawn = panel
             .marks
             .iter()
             .any(|it| it.glyph == Glyph::Dashed && (it.points[0].1 - fair).abs() < 0.05);
         if !is_drawn {
-            panel.add(Glyph::Dashed, MUTED, [(1.0, fair), (shares.len() as f64, fair)]);
+            panel.add(Glyph::Dashed, MUTED, [(1.0, fair), (win_probabilities.len() as f64, fair)]);
         }
     }
 }

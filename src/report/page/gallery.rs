@@ -8,44 +8,46 @@ use serde::Serialize;
 use super::pack::pack;
 use crate::analysis::answer::Analysis;
 use crate::analysis::column::{Col, Row};
-use crate::analysis::groups::{Groups, select, thinned};
+use crate::analysis::groups::{Groups, filter_rows, subsample};
 use crate::analysis::measure::Measure;
 use crate::analysis::slice::RowSlice;
 use crate::analysis::study::Study;
 use crate::base::error::Result;
-use crate::base::words::{counted, grouped, significant};
+use crate::base::words::{format_integer, format_significant, pluralize};
 use crate::job::Job;
-use crate::model::game::Rules;
+use crate::model::game::TabularRules;
 use crate::model::params::SEED;
 use crate::param::settings::Settings;
 use crate::param::spec::Role;
 use crate::report::wording::notes::unbounded_cause;
-use crate::report::wording::values::{arguments, condition, series_name, setting};
+use crate::report::wording::values::{
+    command_arguments, format_condition, format_setting, series_name,
+};
 use crate::store::columns::ColumnId;
 
 const WHOLE_SWEEP: &str = "the whole sweep";
 
-const MOST_CELLS: usize = 300;
+const MAX_CELLS: usize = 300;
 
 /// Pictures are drawn, the smallest first, until they have this many squares together.
-const MOST_SQUARES: u64 = 120_000;
+const MAX_SQUARES: u64 = 120_000;
 
 /// Boards with no more squares than this together are drawn in full, and more are sketched.
-const MOST_SQUARES_IN_FULL: u64 = 450;
+const MAX_SQUARES_IN_FULL: u64 = 450;
 
 /// The packed pictures' share of the page's 5 MB.
-const PICTURE_BYTES: usize = 1_300_000;
+const MAX_PICTURE_BYTES: usize = 1_300_000;
 
 /// A picture that is larger than this is not written out in the page, but only packed.
-const LARGEST_INLINE: usize = 250_000;
+const MAX_INLINE_BYTES: usize = 250_000;
 
 /// Pictures are packed in so many parts, each at once and unpacked only when it is needed.
-const PICTURES_IN_PART: usize = 36;
+const PICTURES_PER_CHUNK: usize = 36;
 
 #[derive(Serialize)]
 pub struct Gallery {
     /// The first is what the page shows without its script.
-    choices: Vec<Lineup>,
+    choices: Vec<BoardSelection>,
     /// The first choice's pictures, as SVG.
     inline: Vec<String>,
     packed: String,
@@ -55,14 +57,14 @@ pub struct Gallery {
 
 /// Up to three boards of some rows.
 #[derive(Serialize)]
-struct Lineup {
+struct BoardSelection {
     choice: String,
     note: String,
-    boards: Vec<ShownBoard>,
+    boards: Vec<GalleryBoard>,
 }
 
 #[derive(Serialize)]
-struct ShownBoard {
+struct GalleryBoard {
     #[serde(skip)]
     row: Row,
     heading: &'static str,
@@ -78,7 +80,7 @@ struct ShownBoard {
 
 /// Boards of one size have most of their markup in common, so each piece of it is kept once.
 #[derive(Default, Serialize)]
-struct PicturePart<'a> {
+struct PictureChunk<'a> {
     pieces: Vec<&'a str>,
     /// Each picture as runs of pieces: the first, and the one after the last.
     pictures: Vec<Vec<[usize; 2]>>,
@@ -86,20 +88,21 @@ struct PicturePart<'a> {
 
 impl Gallery {
     /// `None` for a game without a board.
-    pub fn of(analysis: &Analysis<'_>) -> Result<Option<Self>> {
+    pub fn new(analysis: &Analysis<'_>) -> Result<Option<Self>> {
         let mean = Measure::mean(analysis.study)?;
         let (study, cells) = (analysis.study, &analysis.cells.groups);
-        let (mut choices, mut drawable): (Vec<Lineup>, Vec<Row>) = (Vec::new(), Vec::new());
+        let (mut choices, mut drawable): (Vec<BoardSelection>, Vec<Row>) = (Vec::new(), Vec::new());
         let games = Groups::by(&study.rows, &study.game);
         for all in games.iter() {
-            let mut rows: Vec<Row> = select(all, |row| !mean.at(row).is_nan());
+            let mut rows: Vec<Row> = filter_rows(all, |row| !mean.at(row).is_nan());
             rows.sort_unstable();
-            if rows.is_empty() || draw(&study.data.settings(&rows[..1])?, 1)?.is_empty() {
+            if rows.is_empty() || render_pictures(&study.data.settings(&rows[..1])?, 1)?.is_empty()
+            {
                 continue;
             }
-            let game = (games.len() > 1).then(|| setting(&study.game, rows[0]));
-            choices.push(usual(&mean, all, &rows, game.as_deref())?);
-            choices.push(Lineup::new(&mean, game.unwrap_or(WHOLE_SWEEP.into()), &rows));
+            let game = (games.len() > 1).then(|| format_setting(&study.game, rows[0]));
+            choices.push(default_selection(&mean, all, &rows, game.as_deref())?);
+            choices.push(BoardSelection::new(&mean, game.unwrap_or(WHOLE_SWEEP.into()), &rows));
             drawable.push(rows[0]);
         }
         if choices.is_empty() {
@@ -107,22 +110,27 @@ impl Gallery {
         }
         let mut note = String::new();
         if cells.len() < study.rows.len() {
-            let mut cells: Vec<&[Row]> = cells.list();
+            let mut cells: Vec<&[Row]> = cells.to_vec();
             let game = |row: Row| study.game.key(row);
             cells.retain(|cell| drawable.iter().any(|row| game(*row) == game(cell[0])));
-            for cell in thinned(&cells, MOST_CELLS) {
-                let rows: Vec<Row> = select(cell, |row| !mean.at(row).is_nan());
-                choices.push(Lineup::new(&mean, series_name(&study.keys(), cell[0]), &rows));
+            for cell in subsample(&cells, MAX_CELLS) {
+                let rows: Vec<Row> = filter_rows(cell, |row| !mean.at(row).is_nan());
+                choices.push(BoardSelection::new(
+                    &mean,
+                    series_name(&study.cell_keys(), cell[0]),
+                    &rows,
+                ));
             }
-            if cells.len() > MOST_CELLS {
+            if cells.len() > MAX_CELLS {
                 note = format!(
-                    "The list has {MOST_CELLS} of the {} combinations.",
-                    grouped(cells.len())
+                    "The list has {MAX_CELLS} of the {} combinations.",
+                    format_integer(cells.len())
                 );
             }
         }
-        let rows_of =
-            |lineup: &Lineup| -> Vec<Row> { lineup.boards.iter().map(|board| board.row).collect() };
+        let rows_of = |selection: &BoardSelection| -> Vec<Row> {
+            selection.boards.iter().map(|board| board.row).collect()
+        };
         let first: Vec<Row> = rows_of(&choices[0]);
         let repeats = choices.extract_if(1.., |it| it.boards.is_empty() || rows_of(it) == first);
         repeats.count();
@@ -130,13 +138,13 @@ impl Gallery {
         let shown: Vec<Row> = choices.iter().flat_map(rows_of).collect();
         let settings: Vec<Settings> = study.data.settings(&shown)?;
         // The first two choices hold the boards that most readers want.
-        let favoured = choices.iter().take(2).map(|lineup| lineup.boards.len()).sum();
-        let pictures: Vec<(usize, String)> = draw(&settings, favoured)?;
-        let mut boards: Vec<&mut ShownBoard> =
+        let priority_count = choices.iter().take(2).map(|selection| selection.boards.len()).sum();
+        let pictures: Vec<(usize, String)> = render_pictures(&settings, priority_count)?;
+        let mut boards: Vec<&mut GalleryBoard> =
             choices.iter_mut().flat_map(|it| &mut it.boards).collect();
         for (board, settings) in boards.iter_mut().zip(&settings) {
             let folder = &study.data.sets[study.data.set_of(board.row)].folder;
-            let arguments = arguments(settings, folder);
+            let arguments = command_arguments(settings, folder);
             let mut run: Vec<String> = vec!["boardsweep run".into(), arguments.clone()];
             run.extend(if board.is_simulated {
                 simulation_flags(settings)
@@ -147,23 +155,25 @@ impl Gallery {
             board.run = run.join(" ");
             board.play = format!("boardsweep play {arguments}").trim_end().to_owned();
         }
-        let parts: Vec<&[(usize, String)]> = pictures.chunks(PICTURES_IN_PART).collect();
-        let packed: Vec<String> =
-            parts.par_iter().map(|part| pack(&PicturePart::new(part))).collect::<Result<_>>()?;
+        let chunks: Vec<&[(usize, String)]> = pictures.chunks(PICTURES_PER_CHUNK).collect();
+        let packed: Vec<String> = chunks
+            .par_iter()
+            .map(|chunk| pack(&PictureChunk::new(chunk)))
+            .collect::<Result<_>>()?;
         let mut packed_pictures: Vec<String> = Vec::new();
-        for (part, packed) in parts.iter().zip(packed) {
+        for (chunk, packed) in chunks.iter().zip(packed) {
             if packed_pictures.iter().map(String::len).sum::<usize>() + packed.len()
-                <= PICTURE_BYTES
+                <= MAX_PICTURE_BYTES
             {
-                for (place, (board, _)) in part.iter().enumerate() {
-                    boards[*board].picture = Some((packed_pictures.len(), place));
+                for (position, (board, _)) in chunk.iter().enumerate() {
+                    boards[*board].picture = Some((packed_pictures.len(), position));
                 }
                 packed_pictures.push(packed);
             }
         }
         let mut inline: Vec<String> = vec![String::new(); first.len()];
         for (board, svg) in pictures {
-            if board < inline.len() && svg.len() <= LARGEST_INLINE {
+            if board < inline.len() && svg.len() <= MAX_INLINE_BYTES {
                 inline[board] = svg;
             }
         }
@@ -173,14 +183,20 @@ impl Gallery {
 
 /// What `run` needs beside a board's arguments to simulate the same games.
 fn simulation_flags(settings: &Settings) -> Vec<String> {
-    let own =
-        settings.unusual().filter(|(spec, _)| spec.role == Role::Simulation && !SEED.names(spec));
-    own.map(|(spec, value)| format!("--{} {value}", spec.flag())).collect()
+    let flags = settings
+        .non_default()
+        .filter(|(spec, _)| spec.role == Role::Simulation && !SEED.matches(spec));
+    flags.map(|(spec, value)| format!("--{} {value}", spec.flag())).collect()
 }
 
 /// One game's boards at the usual values of the factors. Of `all` its rows, `rows` have a mean. Where
 /// each cell has one board, the factors that choose it are left free.
-fn usual(mean: &Measure<'_>, all: &[Row], rows: &[Row], game: Option<&str>) -> Result<Lineup> {
+fn default_selection(
+    mean: &Measure<'_>,
+    all: &[Row],
+    rows: &[Row],
+    game: Option<&str>,
+) -> Result<BoardSelection> {
     let study: &Study = mean.study;
     let is_layout = |it: &Col| {
         matches!(it.id, ColumnId::Var(_))
@@ -188,30 +204,30 @@ fn usual(mean: &Measure<'_>, all: &[Row], rows: &[Row], game: Option<&str>) -> R
     };
     let mut free: Vec<Col> = Vec::new();
     let mut slice =
-        RowSlice::usual_among(study, all, &free, &|row| rows.binary_search(&row).is_ok());
-    for is_freed in [is_layout, |factor: &Col| factor.is_size()] {
-        let count = Lineup::distinct_boards(mean, &slice.rows).len();
+        RowSlice::typical_among(study, all, &free, &|row| rows.binary_search(&row).is_ok());
+    for should_free in [is_layout, |factor: &Col| factor.is_size()] {
+        let count = BoardSelection::distinct_boards(mean, &slice.rows).len();
         if count < 3 || !study.depends_on_seed(&slice.rows[..1])?[0] {
-            free.extend(study.factors.iter().filter(|factor| is_freed(factor)).cloned());
+            free.extend(study.factors.iter().filter(|factor| should_free(factor)).cloned());
             slice =
-                RowSlice::usual_among(study, all, &free, &|row| rows.binary_search(&row).is_ok());
+                RowSlice::typical_among(study, all, &free, &|row| rows.binary_search(&row).is_ok());
         }
     }
-    if slice.rows.iter().all(|row| mean.stands_in(*row))
+    if slice.rows.iter().all(|row| mean.uses_fallback(*row))
         && !study.depends_on_seed(&slice.rows[..1])?[0]
     {
         // The means then differ by their dice alone.
-        slice.rows = Groups::new(&slice.rows, &study.factors).firsts();
+        slice.rows = Groups::new(&slice.rows, &study.factors).first_rows();
     }
-    let choice = match (game, condition(&slice.fixed)) {
+    let choice = match (game, format_condition(&slice.fixed)) {
         (game, _) if slice.fixed.is_empty() => game.unwrap_or(WHOLE_SWEEP).into(),
         (Some(game), condition) => format!("{game}, {condition}"),
         (None, condition) => condition,
     };
-    Ok(Lineup::new(mean, choice, &slice.rows))
+    Ok(BoardSelection::new(mean, choice, &slice.rows))
 }
 
-impl Lineup {
+impl BoardSelection {
     /// From the quickest to the slowest. Rows of one board under the same rules have one exact mean.
     fn distinct_boards(mean: &Measure<'_>, rows: &[Row]) -> Vec<Row> {
         let mut boards: Vec<(f64, Row)> = rows.iter().map(|row| (mean.at(*row), *row)).collect();
@@ -230,27 +246,27 @@ impl Lineup {
             count if count.is_multiple_of(2) => &["Quickest", "Near median", "Slowest"],
             _ => &["Quickest", "Median", "Slowest"],
         };
-        let mut boards: Vec<ShownBoard> = Vec::new();
-        for (row, heading) in thinned(&all, 3).into_iter().zip(headings) {
+        let mut boards: Vec<GalleryBoard> = Vec::new();
+        for (row, heading) in subsample(&all, 3).into_iter().zip(headings) {
             let length = match mean.at(row) {
                 f64::INFINITY => unbounded_cause(mean.study, &[row]).into(),
-                rounds if mean.stands_in(row) => {
-                    format!("{} rounds, simulated", significant(rounds, 4))
+                rounds if mean.uses_fallback(row) => {
+                    format!("{} rounds, simulated", format_significant(rounds, 4))
                 }
-                rounds => format!("{} rounds", significant(rounds, 4)),
+                rounds => format!("{} rounds", format_significant(rounds, 4)),
             };
-            boards.push(ShownBoard {
+            boards.push(GalleryBoard {
                 row,
                 heading,
                 length,
-                is_simulated: mean.stands_in(row),
+                is_simulated: mean.uses_fallback(row),
                 run: String::new(),
                 play: String::new(),
                 picture: None,
             });
         }
         let note = if all.len() > 1 {
-            format!("Of {}", counted(all.len(), "board"))
+            format!("Of {}", pluralize(all.len(), "board"))
         } else {
             "The board".into()
         };
@@ -259,44 +275,49 @@ impl Lineup {
 }
 
 /// The pictures that are affordable, each with its board's place. The first `favoured` come first.
-fn draw(settings: &[Settings], favoured: usize) -> Result<Vec<(usize, String)>> {
+fn render_pictures(settings: &[Settings], priority_count: usize) -> Result<Vec<(usize, String)>> {
     let jobs: Vec<Job> = settings.par_iter().map(Job::new).collect::<Result<_>>()?;
     let mut order: Vec<usize> = (0..jobs.len()).collect();
-    order[favoured..]
-        .sort_by_key(|board| jobs[*board].rules.tabled().map_or(0, Rules::state_count_hint));
+    order[priority_count..].sort_by_key(|board| {
+        jobs[*board].rules.as_tabular().map_or(0, TabularRules::state_count_hint)
+    });
     let mut squares: u64 = 0;
     order.retain(|board| {
-        squares =
-            squares.saturating_add(jobs[*board].rules.tabled().map_or(0, Rules::state_count_hint));
-        *board < favoured || squares <= MOST_SQUARES
+        squares = squares.saturating_add(
+            jobs[*board].rules.as_tabular().map_or(0, TabularRules::state_count_hint),
+        );
+        *board < priority_count || squares <= MAX_SQUARES
     });
     let pictures = order.into_par_iter().map(|board| {
-        let Some(rules) = jobs[board].rules.tabled() else { return Ok(None) };
-        let svg =
-            if squares <= MOST_SQUARES_IN_FULL { rules.picture()? } else { rules.sketch()? };
+        let Some(rules) = jobs[board].rules.as_tabular() else { return Ok(None) };
+        let svg = if squares <= MAX_SQUARES_IN_FULL {
+            rules.board_svg()?
+        } else {
+            rules.thumbnail_svg()?
+        };
         Ok(svg.map(|svg| (board, svg)))
     });
     Ok(pictures.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect())
 }
 
-impl<'a> PicturePart<'a> {
+impl<'a> PictureChunk<'a> {
     fn new(pictures: &'a [(usize, String)]) -> Self {
-        let mut part = Self::default();
-        let mut places: HashMap<&str, usize> = HashMap::new();
+        let mut chunk = Self::default();
+        let mut piece_indices: HashMap<&str, usize> = HashMap::new();
         for (_, svg) in pictures {
             let mut runs: Vec<[usize; 2]> = Vec::new();
             for piece in svg.split_inclusive('\n') {
-                let place = *places.entry(piece).or_insert(part.pieces.len());
-                if place == part.pieces.len() {
-                    part.pieces.push(piece);
+                let position = *piece_indices.entry(piece).or_insert(chunk.pieces.len());
+                if position == chunk.pieces.len() {
+                    chunk.pieces.push(piece);
                 }
                 match runs.last_mut() {
-                    Some([_, end]) if *end == place => *end += 1,
-                    _ => runs.push([place, place + 1]),
+                    Some([_, end]) if *end == position => *end += 1,
+                    _ => runs.push([position, position + 1]),
                 }
             }
-            part.pictures.push(runs);
+            chunk.pictures.push(runs);
         }
-        part
+        chunk
     }
 }

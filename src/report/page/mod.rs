@@ -6,28 +6,28 @@ mod plots;
 
 use minijinja::{Environment, UndefinedBehavior, Value, context};
 
-use super::answer_table::{AnswerTable, plain_rows};
+use super::answer_table::{AnswerTable, raw_table};
 use super::figure::Plot;
 use super::summary::Summary;
 use super::wording::notes;
 use super::wording::terms::Glossary;
-use super::wording::values::value;
+use super::wording::values::format_value;
 use crate::analysis::answer::Analysis;
 use crate::analysis::column::{Col, Row};
-use crate::analysis::groups::{Groups, select};
+use crate::analysis::groups::{Groups, filter_rows};
 use crate::analysis::study::Study;
 use crate::base::error::{Error, Result};
 use crate::base::text_table::TextTable;
-use crate::base::words::{counted, listed, magnitude, shell_word, shorten};
+use crate::base::words::{format_magnitude, join_list, pluralize, shell_quote, truncate_text};
 use crate::model::params::METHOD;
 use crate::store::columns::Stat;
 use crate::store::layout::EXPERIMENT;
 use crate::store::results::Results;
 use gallery::Gallery;
 
-const TABLE_ROWS: usize = 500;
-const FLAGGED_ROWS: usize = 20;
-const EXPERIMENT_LINES: usize = 300;
+const MAX_TABLE_ROWS: usize = 500;
+const MAX_FLAGGED_ROWS: usize = 20;
+const MAX_EXPERIMENT_LINES: usize = 300;
 
 /// The characters that fit across a printed sheet. A wider table is printed in blocks.
 const PRINTED_WIDTH: usize = 96;
@@ -44,17 +44,19 @@ const SCRIPT: &str = concat!(
 );
 
 pub fn render(analysis: &Analysis<'_>, plots: &[Plot], gallery: Option<Gallery>) -> Result<String> {
-    let (study, check) = (analysis.study, &analysis.agreement);
-    let summary = Summary::of(analysis)?;
-    let shown = plots::all(plots)?;
+    let (study, agreement) = (analysis.study, &analysis.agreement);
+    let summary = Summary::new(analysis)?;
+    let shown = plots::render_all(plots)?;
     let short = AnswerTable::short(analysis)?;
-    let AnswerTable { table, caption, mut notes } = AnswerTable::of_cells(analysis, TABLE_ROWS)?;
+    let AnswerTable { table, caption, mut notes } =
+        AnswerTable::from_cells(analysis, MAX_TABLE_ROWS)?;
     // A short table that only has some rows of the long one is shown only if it is the whole answer.
     let short =
         (short.table.headers != table.headers || summary.answer.is_empty()).then_some(short);
     notes.insert(0, caption);
-    let blocks: Vec<TextTable> = table.blocks(PRINTED_WIDTH);
-    let flagged: Vec<Row> = check.flagged.iter().take(FLAGGED_ROWS).map(|(row, _)| *row).collect();
+    let blocks: Vec<TextTable> = table.split_to_width(PRINTED_WIDTH);
+    let flagged: Vec<Row> =
+        agreement.flagged.iter().take(MAX_FLAGGED_ROWS).map(|(row, _)| *row).collect();
     let mut columns: Vec<Col> = vec![study.games.clone()];
     for stat in [Stat::Mean, Stat::SimMean, Stat::Z] {
         columns.push(study.data.stat(stat)?);
@@ -73,31 +75,31 @@ pub fn render(analysis: &Analysis<'_>, plots: &[Plot], gallery: Option<Gallery>)
     );
     let mut plot_terms: Vec<String> =
         shown.iter().take(1).map(|it| glossary.explain(&it.description)).collect();
-    let finding_terms = glossary.explain(&summary.more.join(" "));
+    let finding_terms = glossary.explain(&summary.details.join(" "));
     plot_terms.extend(shown.iter().skip(1).map(|plot| glossary.explain(&plot.description)));
     let table_terms = glossary.explain(&format!("{} {}", table.headers.join(" "), notes.join(" ")));
-    let check_terms = glossary.explain(summary.verdict.as_deref().unwrap_or(""));
+    let check_terms = glossary.explain(summary.agreement.as_deref().unwrap_or(""));
 
     let values = context! {
         title => summary.title,
-        scope => format!("{}. {}", summary.game, scope(study)?),
+        scope => format!("{}. {}", summary.game, describe_scope(study)?),
         answer => summary.answer,
         short_table => short.as_ref().map(|it| &it.table),
         short_caption => short.as_ref().map(|it| &it.caption),
         caveats => summary.caveats,
-        method => notes::method(analysis),
-        is_doubtful => check.is_doubtful(),
-        findings => summary.more,
-        verdict => summary.verdict,
+        method => notes::method_notes(analysis),
+        is_doubtful => agreement.is_suspect(),
+        findings => summary.details,
+        verdict => summary.agreement,
         plots_left_out => plots.len() - shown.len(),
         plots => shown,
         table,
         printed_tables => if blocks.len() > 1 { blocks } else { Vec::new() },
         table_notes => notes.join(" "),
         gallery,
-        limit => format!("{:.1}", check.limit),
-        flagged => plain_rows(study, &flagged, &study.row_keys(), &columns),
-        experiments => study.data.sets.iter().map(experiment).collect::<Vec<Value>>(),
+        limit => format!("{:.1}", agreement.z_limit),
+        flagged => raw_table(study, &flagged, &study.row_keys(), &columns),
+        experiments => study.data.sets.iter().map(experiment_context).collect::<Vec<Value>>(),
         answer_terms, plot_terms, finding_terms, table_terms, check_terms,
         style => include_str!("report.css"),
         script => SCRIPT,
@@ -111,39 +113,41 @@ pub fn render(analysis: &Analysis<'_>, plots: &[Plot], gallery: Option<Gallery>)
 }
 
 /// How much was computed. Rows that share a job share its games.
-fn scope(study: &Study) -> Result<String> {
-    let rows = counted(study.rows.len(), "row");
-    let played: Vec<Row> =
-        study.distinct_jobs(&select(&study.rows, |row| study.is_simulated(row)))?;
-    if played.is_empty() {
+fn describe_scope(study: &Study) -> Result<String> {
+    let rows = pluralize(study.rows.len(), "row");
+    let simulated_rows: Vec<Row> =
+        study.distinct_jobs(&filter_rows(&study.rows, |row| study.is_simulated(row)))?;
+    if simulated_rows.is_empty() {
         return Ok(format!("{rows}, with no games simulated."));
     }
-    let games: f64 = played.iter().map(|row| study.games.number(*row)).sum();
+    let games: f64 = simulated_rows.iter().map(|row| study.games.number(*row)).sum();
     let method = study.data.param(METHOD.name)?;
-    let methods: Vec<String> =
-        Groups::by(&played, &method).iter().map(|it| value(&method, it[0])).collect();
+    let methods: Vec<String> = Groups::by(&simulated_rows, &method)
+        .iter()
+        .map(|it| format_value(&method, it[0]))
+        .collect();
     Ok(format!(
         "{rows}, and {} games simulated (method: {}).",
-        magnitude(games),
-        listed(&methods, "and")
+        format_magnitude(games),
+        join_list(&methods, "and")
     ))
 }
 
 /// The command that runs a folder's experiment again, and the experiment's text.
-fn experiment(set: &Results) -> Value {
+fn experiment_context(set: &Results) -> Value {
     let mut command = format!(
         "boardsweep sweep {}",
-        shell_word(&set.folder.join(EXPERIMENT).display().to_string())
+        shell_quote(&set.folder.join(EXPERIMENT).display().to_string())
     );
     let parent = set.folder.parent().filter(|parent| !parent.as_os_str().is_empty());
     let out = parent.map_or(".".into(), |parent| parent.display().to_string());
     if out != "results" {
-        command += &format!(" --out {}", shell_word(&out));
+        command += &format!(" --out {}", shell_quote(&out));
     }
     let mut lines: Vec<String> =
-        set.experiment.text.lines().map(|line| shorten(line, 300)).collect();
-    if lines.len() > EXPERIMENT_LINES {
-        lines.truncate(EXPERIMENT_LINES);
+        set.experiment.text.lines().map(|line| truncate_text(line, 300)).collect();
+    if lines.len() > MAX_EXPERIMENT_LINES {
+        lines.truncate(MAX_EXPERIMENT_LINES);
         lines.push("…".into());
     }
     context! { command, text => lines.join("\n") }

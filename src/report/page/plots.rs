@@ -7,15 +7,15 @@ use serde_json::Value;
 use super::pack::pack;
 use crate::base::datum::Datum;
 use crate::base::error::Result;
-use crate::plot::model::{Figure, Heading, SeriesNotes};
+use crate::plot::model::{DataColumn, Figure, SeriesNotes};
 use crate::plot::{self, Drawing, PictureSize};
 use crate::report::figure::Plot;
 
 /// The plots' share of the page's 5 MB. Beyond it, a plot loses its other views, or is only a file.
-const PLOT_BYTES: usize = 3_000_000;
+const MAX_PLOT_BYTES: usize = 3_000_000;
 
 /// A picture of up to this width suits a phone as it is.
-const WIDEST_FOR_PHONES: f64 = 450.0;
+const MAX_PHONE_WIDTH: f64 = 450.0;
 
 #[derive(Serialize)]
 pub struct PagePlot {
@@ -45,19 +45,19 @@ struct PackedView {
     png_scales: [f32; 2],
     /// Each sentence, and what takes its place for single series.
     caption: Vec<(String, Option<SeriesNotes>)>,
-    headings: Vec<PackedHeading>,
-    readings: Vec<PackedReading>,
+    headings: Vec<PackedColumn>,
+    readings: Vec<PackedDataPoint>,
 }
 
 #[derive(Serialize)]
-struct PackedHeading {
+struct PackedColumn {
     name: String,
     label: String,
     is_percent: bool,
 }
 
 #[derive(Serialize)]
-struct PackedReading {
+struct PackedDataPoint {
     series: Option<usize>,
     /// Where it lies in each picture, in thousandths of the width and the height.
     wide: Option<[u16; 2]>,
@@ -66,23 +66,23 @@ struct PackedReading {
 }
 
 /// The plots that fit, in their order.
-pub fn all(plots: &[Plot]) -> Result<Vec<PagePlot>> {
-    let both: Vec<(PagePlot, String)> =
-        plots.par_iter().with_max_len(1).map(page_plot).collect::<Result<_>>()?;
+pub fn render_all(plots: &[Plot]) -> Result<Vec<PagePlot>> {
+    let rendered: Vec<(PagePlot, String)> =
+        plots.par_iter().with_max_len(1).map(render_plot).collect::<Result<_>>()?;
     let mut bytes: usize = 0;
     let (mut fitting, mut with_views): (Vec<PagePlot>, Vec<String>) = (Vec::new(), Vec::new());
-    for (plot, packed) in both {
+    for (plot, packed) in rendered {
         let size = plot.wide.len() + plot.narrow.len() + plot.packed.len();
-        if bytes + size <= PLOT_BYTES {
+        if bytes + size <= MAX_PLOT_BYTES {
             bytes += size;
             fitting.push(plot);
             with_views.push(packed);
         }
     }
     for (plot, packed) in fitting.iter_mut().zip(with_views) {
-        let more = packed.len().saturating_sub(plot.packed.len());
-        if !packed.is_empty() && bytes + more <= PLOT_BYTES {
-            bytes += more;
+        let extra_bytes = packed.len().saturating_sub(plot.packed.len());
+        if !packed.is_empty() && bytes + extra_bytes <= MAX_PLOT_BYTES {
+            bytes += extra_bytes;
             plot.packed = packed;
         }
     }
@@ -90,45 +90,50 @@ pub fn all(plots: &[Plot]) -> Result<Vec<PagePlot>> {
 }
 
 /// The plot with only its usual view, and the data for all its views if it has more.
-fn page_plot(plot: &Plot) -> Result<(PagePlot, String)> {
-    let views = plot.views.par_iter().map(|(choice, figure)| view(choice, figure, plot));
+fn render_plot(plot: &Plot) -> Result<(PagePlot, String)> {
+    let views = plot.views.par_iter().map(|(choice, figure)| render_view(choice, figure, plot));
     let mut views: Vec<PackedView> = views.collect::<Result<_>>()?;
-    let usual = &mut views[plot.usual];
-    let (wide, narrow) = (std::mem::take(&mut usual.wide), std::mem::take(&mut usual.narrow));
-    let packed = pack(&PackedPlot { usual: 0, views: std::slice::from_ref(usual) })?;
-    let all = if views.len() > 1 {
-        pack(&PackedPlot { usual: plot.usual, views: &views })?
+    let default_view = &mut views[plot.default_view];
+    let (wide, narrow) =
+        (std::mem::take(&mut default_view.wide), std::mem::take(&mut default_view.narrow));
+    let packed = pack(&PackedPlot { usual: 0, views: std::slice::from_ref(default_view) })?;
+    let packed_views = if views.len() > 1 {
+        pack(&PackedPlot { usual: plot.default_view, views: &views })?
     } else {
         String::new()
     };
-    let figure = plot.main();
-    let mut words: Vec<&str> = vec![&plot.name, &figure.subtitle, &figure.x.label, &figure.y.label];
-    words.extend(
-        figure.key.iter().filter(|(glyph, _)| figure.has(*glyph)).map(|(_, text)| text.as_str()),
+    let figure = plot.default_figure();
+    let mut texts: Vec<&str> = vec![&plot.name, &figure.subtitle, &figure.x.label, &figure.y.label];
+    texts.extend(
+        figure
+            .legend_keys
+            .iter()
+            .filter(|(glyph, _)| figure.has_glyph(*glyph))
+            .map(|(_, text)| text.as_str()),
     );
-    words.extend(figure.caption.iter().map(|note| note.text.as_str()));
-    words.retain(|text| !text.is_empty());
+    texts.extend(figure.caption.iter().map(|note| note.text.as_str()));
+    texts.retain(|text| !text.is_empty());
     let (stem, name) = (plot.stem.clone(), plot.name.clone());
-    Ok((PagePlot { stem, name, description: words.join(". "), wide, narrow, packed }, all))
+    Ok((PagePlot { stem, name, description: texts.join(". "), wide, narrow, packed }, packed_views))
 }
 
-fn view(choice: &str, figure: &Figure, plot: &Plot) -> Result<PackedView> {
+fn render_view(choice: &str, figure: &Figure, plot: &Plot) -> Result<PackedView> {
     let size = plot.size;
     let wide: Drawing = plot::draw(figure, size)?;
-    let narrow = (size.width > WIDEST_FOR_PHONES)
+    let narrow = (size.width > MAX_PHONE_WIDTH)
         .then(|| plot::draw(figure, PictureSize::PHONE))
         .transpose()?;
-    let spot = |drawing: &Drawing, index: usize| {
-        let (x, y) = (*drawing.spots.get(index)?)?;
-        Some([x, y].map(|share| (1000.0 * share).round() as u16))
+    let position = |drawing: &Drawing, index: usize| {
+        let (x, y) = (*drawing.point_positions.get(index)?)?;
+        Some([x, y].map(|fraction| (1000.0 * fraction).round() as u16))
     };
-    let mut readings: Vec<PackedReading> = Vec::new();
-    for (index, reading) in figure.readings().enumerate() {
-        readings.push(PackedReading {
-            series: reading.series,
-            wide: spot(&wide, index),
-            narrow: narrow.as_ref().and_then(|narrow| spot(narrow, index)),
-            values: reading.values.iter().map(script_value).collect(),
+    let mut readings: Vec<PackedDataPoint> = Vec::new();
+    for (index, point) in figure.data_points().enumerate() {
+        readings.push(PackedDataPoint {
+            series: point.series,
+            wide: position(&wide, index),
+            narrow: narrow.as_ref().and_then(|narrow| position(narrow, index)),
+            values: point.values.iter().map(to_js_value).collect(),
         });
     }
     Ok(PackedView {
@@ -137,17 +142,17 @@ fn view(choice: &str, figure: &Figure, plot: &Plot) -> Result<PackedView> {
         narrow: narrow.map(|drawing| drawing.svg).unwrap_or_default(),
         png_scales: [plot.png_scale(), plot::png_scale(PictureSize::PHONE.width as f32, false)],
         caption: figure.caption.iter().map(|it| (it.text.clone(), it.by_series.clone())).collect(),
-        headings: (figure.headings.iter().cloned())
-            .map(|Heading { name, label, is_percent }| PackedHeading { name, label, is_percent })
+        headings: (figure.data_columns.iter().cloned())
+            .map(|DataColumn { name, label, is_percent }| PackedColumn { name, label, is_percent })
             .collect(),
         readings,
     })
 }
 
 /// What a script's numbers cannot hold goes as text.
-fn script_value(datum: &Datum) -> Value {
+fn to_js_value(datum: &Datum) -> Value {
     match datum {
-        Datum::Integer(whole) if whole.unsigned_abs() > 1 << 53 => whole.to_string().into(),
+        Datum::Integer(integer) if integer.unsigned_abs() > 1 << 53 => integer.to_string().into(),
         Datum::Real(real) if real.is_infinite() => real.to_string().into(),
         other => other.to_json(),
     }

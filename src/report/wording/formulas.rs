@@ -2,12 +2,12 @@
 
 use crate::analysis::law::fitted::FittedLaw;
 use crate::base::number::round_to_digits;
-use crate::base::words::{raised, significant};
-use crate::formula::is_name_part;
+use crate::base::words::{format_significant, superscript};
+use crate::formula::is_identifier_char;
 
 /// `4.78 + 0.312 × size²`. A constant that the data do not determine keeps its name.
-pub fn readable(law: &FittedLaw<'_>) -> String {
-    let change = |constants: &[f64]| {
+pub fn format_formula(law: &FittedLaw<'_>) -> String {
+    let max_change = |constants: &[f64]| {
         let cells = law.cells().iter().chain(&law.series.checks);
         let change = |at| (law.predict_with(constants, at) / law.predict(at) - 1.0).abs();
         // Where the prediction is lost altogether, the change is not a number.
@@ -19,36 +19,36 @@ pub fn readable(law: &FittedLaw<'_>) -> String {
     // A term that the truth lacks is fitted to rounding errors, and changes no prediction.
     for index in 0..values.len() {
         let value = std::mem::replace(&mut values[index], 0.0);
-        if change(&values) > MIN_STATED / 100.0 {
+        if max_change(&values) > MIN_REPORTED_ERROR / 100.0 {
             values[index] = value;
         }
     }
     // Rounding the constants must not spoil the accuracy that is stated beside them.
-    let tolerance = law.fit_accuracy().clamp(MIN_STATED, 0.05) / 4.0;
+    let tolerance = law.fit_error_bound().clamp(MIN_REPORTED_ERROR, 0.05) / 4.0;
     let rounded = |digits| values.iter().map(|it| round_to_digits(*it, digits)).collect::<Vec<_>>();
-    let digits = (3..8).find(|digits| change(&rounded(*digits)) <= tolerance).unwrap_or(8);
+    let digits = (3..8).find(|digits| max_change(&rounded(*digits)) <= tolerance).unwrap_or(8);
     let formula = law.formula(|constant| {
         let index = constants.iter().position(|it| it.name == constant.name);
         match index.filter(|_| constant.interval.is_some()) {
-            Some(index) => spell(values[index], digits),
+            Some(index) => format_constant(values[index], digits),
             None => constant.name.to_owned(),
         }
     });
-    typeset(&if law.law.custom.is_some() { formula } else { simplified(&formula) })
+    typeset(&if law.law.custom.is_some() { formula } else { simplify(&formula) })
 }
 
 /// A built-in form, which is a sum of products, without its terms of 0 and its factors of 1.
-fn simplified(formula: &str) -> String {
+fn simplify(formula: &str) -> String {
     let terms = formula.split(" + ").filter(|term| *term != "0" && !term.starts_with("0 *"));
     let terms: Vec<&str> = terms.map(|term| term.strip_prefix("1 * ").unwrap_or(term)).collect();
     if terms.is_empty() { "0".into() } else { terms.join(" + ").replace("+ (-1) * ", "- ") }
 }
 
 /// No accuracy is stated that is better than this.
-pub const MIN_STATED: f64 = 0.001;
+pub const MIN_REPORTED_ERROR: f64 = 0.001;
 
-fn spell(value: f64, digits: usize) -> String {
-    let text = significant(round_to_digits(value, digits), digits).replace(',', "");
+fn format_constant(value: f64, digits: usize) -> String {
+    let text = format_significant(round_to_digits(value, digits), digits).replace(',', "");
     let text =
         if text.contains('.') && !text.contains('e') { text.trim_end_matches('0') } else { &text };
     if value < 0.0 { format!("({text})") } else { text.to_owned() }
@@ -56,7 +56,7 @@ fn spell(value: f64, digits: usize) -> String {
 
 /// The formula language's operators as a typesetter would have them.
 pub fn typeset(formula: &str) -> String {
-    let text = spaced(&formula.replace("**", "^")).replace('*', "×");
+    let text = space_operators(&formula.replace("**", "^")).replace('*', "×");
     let mut text = text
         .split_whitespace()
         .collect::<Vec<&str>>()
@@ -69,19 +69,20 @@ pub fn typeset(formula: &str) -> String {
     for piece in pieces {
         let (exponent, rest) = piece
             .split_at(piece.find(|c: char| !c.is_ascii_digit() && c != '.').unwrap_or(piece.len()));
-        let is_whole = !exponent.is_empty() && !exponent.contains('.') && !rest.starts_with('e');
-        result += &if is_whole { raised(exponent) + rest } else { format!("^{piece}") };
+        let is_integer = !exponent.is_empty() && !exponent.contains('.') && !rest.starts_with('e');
+        result += &if is_integer { superscript(exponent) + rest } else { format!("^{piece}") };
     }
     result.replace('-', "−")
 }
 
 /// With a space on each side of every binary operator but the power.
-fn spaced(formula: &str) -> String {
+fn space_operators(formula: &str) -> String {
     let mut text = String::new();
     for c in formula.chars() {
         let follows_operand =
-            text.trim_end().ends_with(|last: char| is_name_part(last) || last == ')');
-        let last_word = text.rsplit(|c: char| !is_name_part(c) && c != '.').next().unwrap_or("");
+            text.trim_end().ends_with(|last: char| is_identifier_char(last) || last == ')');
+        let last_word =
+            text.rsplit(|c: char| !is_identifier_char(c) && c != '.').next().unwrap_or("");
         let is_in_exponent =
             last_word.starts_with(|c: char| c.is_ascii_digit()) && last_word.ends_with(['e', 'E']);
         if "*/+-".contains(c) && follows_operand && !is_in_exponent {

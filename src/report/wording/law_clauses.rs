@@ -1,13 +1,15 @@
 //! The clauses that sentences about laws are made of.
 
-use super::formulas::{MIN_STATED, readable};
-use super::values::{noun, percent, series_name, setting, settings, value};
+use super::formulas::{MIN_REPORTED_ERROR, format_formula};
+use super::values::{
+    format_percent, format_setting, format_settings, format_value, noun, series_name,
+};
 use crate::analysis::column::Col;
 use crate::analysis::law::fitted::FittedLaw;
 use crate::analysis::law::series::{Law, LawCell, LawSeries};
 use crate::analysis::law::validation::TestOutcome;
 use crate::base::number::round_to_digits;
-use crate::base::words::{grouped, listed, significant};
+use crate::base::words::{format_integer, format_significant, join_list};
 use crate::store::columns::{ColumnId, Stat};
 
 /// Starts a line of a paragraph that is displayed as it is, and not wrapped.
@@ -29,159 +31,169 @@ pub fn subject(law: &Law) -> String {
 }
 
 /// Rounded up, so that it is never better than the truth.
-pub fn accuracy(share: f64) -> String {
-    let share = share.max(MIN_STATED);
-    let rounded = round_to_digits(share, 2);
-    percent(if rounded < share {
-        rounded + 10f64.powf(share.log10().floor() - 1.0)
+pub fn format_accuracy(relative_error: f64) -> String {
+    let relative_error = relative_error.max(MIN_REPORTED_ERROR);
+    let rounded = round_to_digits(relative_error, 2);
+    format_percent(if rounded < relative_error {
+        rounded + 10f64.powf(relative_error.log10().floor() - 1.0)
     } else {
         rounded
     })
 }
 
 /// `to within 3.5% from size 3 to 25`, for some fits together.
-fn range(fits: &[FittedLaw<'_>]) -> String {
+fn accuracy_and_range(fits: &[FittedLaw<'_>]) -> String {
     let by_x = |a: &&LawCell, b: &&LawCell| a.observation.x.total_cmp(&b.observation.x);
     let first = fits.iter().map(|it| &it.cells()[0]).max_by(by_x);
     let last = fits.iter().filter_map(|it| it.cells().last()).min_by(by_x);
-    let worst = fits.iter().map(FittedLaw::fit_accuracy).fold(0.0, f64::max);
+    let worst = fits.iter().map(FittedLaw::fit_error_bound).fold(0.0, f64::max);
     let within = if worst.is_finite() {
-        format!("to within {}", accuracy(worst))
+        format!("to within {}", format_accuracy(worst))
     } else {
         "roughly,".into()
     };
     match first.zip(last).filter(|(first, last)| by_x(first, last).is_lt()) {
         Some((first, last)) => {
             let x = &fits[0].law.x;
-            format!("{within} from {}", span(x, first, "to", last))
+            format!("{within} from {}", format_range(x, first, "to", last))
         }
         None => format!("{within} over the range of each"),
     }
 }
 
 /// `size 3 to 25`, or `1 to 6 players`.
-fn span(x: &Col, first: &LawCell, joint: &str, last: &LawCell) -> String {
+fn format_range(x: &Col, first: &LawCell, conjunction: &str, last: &LawCell) -> String {
     if x.spec.as_ref().is_some_and(|spec| spec.is_count) {
-        format!("{} {joint} {}", value(x, first.row), setting(x, last.row))
+        format!("{} {conjunction} {}", format_value(x, first.row), format_setting(x, last.row))
     } else {
-        format!("{} {joint} {}", setting(x, first.row), value(x, last.row))
+        format!("{} {conjunction} {}", format_setting(x, first.row), format_value(x, last.row))
     }
 }
 
 /// A sentence that sets each formula on a line of its own.
-pub fn statement(subject: &str, formulas: &[String], fits: &[FittedLaw<'_>]) -> String {
+pub fn formula_sentence(subject: &str, formulas: &[String], fits: &[FittedLaw<'_>]) -> String {
     let unit = fits[0].law.y.label.unit.map_or(String::new(), |unit| format!(", in {unit},"));
     let lines: String =
         formulas.iter().map(|formula| format!("{DISPLAY_INDENT}{formula}\n")).collect();
-    format!("{subject}{unit} is\n{lines}{}.", range(fits))
+    format!("{subject}{unit} is\n{lines}{}.", accuracy_and_range(fits))
 }
 
-pub fn formulas(fits: &[FittedLaw<'_>]) -> Vec<String> {
-    let one = |fit: &FittedLaw<'_>| match fit.law.by[..] {
-        [] => readable(fit),
-        _ => format!("{}  for {}", readable(fit), name(fit.law, fit.series)),
+pub fn format_formulas(fits: &[FittedLaw<'_>]) -> Vec<String> {
+    let format_fit = |fit: &FittedLaw<'_>| match fit.law.by[..] {
+        [] => format_formula(fit),
+        _ => format!("{}  for {}", format_formula(fit), series_label(fit.law, fit.series)),
     };
-    fits.iter().map(one).collect()
+    fits.iter().map(format_fit).collect()
 }
 
-fn name(law: &Law, series: &LawSeries) -> String {
+fn series_label(law: &Law, series: &LawSeries) -> String {
     match &law.by[..] {
-        [only] => setting(only, series.row()),
+        [only] => format_setting(only, series.row()),
         several => format!("“{}”", series_name(several, series.row())),
     }
 }
 
 /// ` for 1 player and 2 players`, or nothing if the law has no other series.
-pub fn whose(law: &Law, series: &[&LawSeries]) -> String {
+pub fn series_qualifier(law: &Law, series: &[&LawSeries]) -> String {
     match series.len() {
         _ if law.series.len() == 1 => String::new(),
         count if count == law.series.len() => format!(
             " in {} series",
-            if count == 2 { "both".into() } else { format!("all {}", grouped(count)) }
+            if count == 2 { "both".into() } else { format!("all {}", format_integer(count)) }
         ),
         ..=MAX_NAMED_SERIES if law.by.len() == 1 || series.len() == 1 => {
             format!(
                 " for {}",
-                listed(&series.iter().map(|it| name(law, it)).collect::<Vec<String>>(), "and")
+                join_list(
+                    &series.iter().map(|it| series_label(law, it)).collect::<Vec<String>>(),
+                    "and"
+                )
             )
         }
-        count => format!(" in {} of the {} series", grouped(count), grouped(law.series.len())),
+        count => format!(
+            " in {} of the {} series",
+            format_integer(count),
+            format_integer(law.series.len())
+        ),
     }
 }
 
 /// What fits that passed their test predicted, and how well.
-pub fn passed(fits: &[FittedLaw<'_>]) -> String {
+pub fn describe_passed_test(fits: &[FittedLaw<'_>]) -> String {
     let mut cells: Vec<&LawCell> =
         fits.iter().flat_map(|it| it.predictions()).map(|(cell, _)| cell).collect();
     cells.sort_by(|a, b| a.observation.x.total_cmp(&b.observation.x));
     cells.dedup_by(|a, b| a.observation.x == b.observation.x);
-    let is_alike = |it: &FittedLaw<'_>| {
+    let has_same_last_x = |it: &FittedLaw<'_>| {
         it.predictions().last().map(|(cell, _)| cell.observation.x)
             == cells.last().map(|cell| cell.observation.x)
     };
     let refitted = fits.iter().filter(|it| it.series.sample.checks.is_empty()).count();
     let x = &fits[0].law.x;
     let values = match cells[..] {
-        _ if !fits.iter().all(is_alike) => "the largest values of its series".to_owned(),
-        [only] => setting(x, only.row),
-        [first, last] => span(x, first, "and", last),
-        _ => span(x, cells[0], "to", cells[cells.len() - 1]),
+        _ if !fits.iter().all(has_same_last_x) => "the largest values of its series".to_owned(),
+        [only] => format_setting(x, only.row),
+        [first, last] => format_range(x, first, "and", last),
+        _ => format_range(x, cells[0], "to", cells[cells.len() - 1]),
     };
-    let how = match fits[0].constants().len() {
+    let fit_clause = match fits[0].constants().len() {
         0 => "With nothing fitted",
         _ if refitted == fits.len() => "Fitted to the lower half of the range alone",
         _ => "Without being fitted there",
     };
-    let worst = fits.iter().map(FittedLaw::prediction_accuracy).fold(0.0, f64::max);
+    let worst = fits.iter().map(FittedLaw::prediction_error_bound).fold(0.0, f64::max);
     let within = if worst.is_finite() {
-        format!("to within {}", accuracy(worst))
+        format!("to within {}", format_accuracy(worst))
     } else {
         "as far as they are known".into()
     };
-    let who = if fits.len() > 1 { "each law" } else { "the law" };
-    format!("{how}, {who} predicted {values} {within}.")
+    let law_name = if fits.len() > 1 { "each law" } else { "the law" };
+    format!("{fit_clause}, {law_name} predicted {values} {within}.")
 }
 
 /// `at size 100 it predicts 585, and 872 was measured`, where it is furthest off.
-pub fn worst_prediction(fits: &[FittedLaw<'_>]) -> String {
-    let mut misses: Vec<(&FittedLaw<'_>, &LawCell, f64)> = Vec::new();
+pub fn describe_worst_prediction(fits: &[FittedLaw<'_>]) -> String {
+    let mut candidates: Vec<(&FittedLaw<'_>, &LawCell, f64)> = Vec::new();
     for fit in fits {
-        let missed =
+        let not_passed =
             fit.predictions().into_iter().filter(|(_, it)| it.outcome != TestOutcome::Passed);
-        misses.extend(missed.map(|(cell, prediction)| (fit, cell, prediction.value)));
+        candidates.extend(not_passed.map(|(cell, prediction)| (fit, cell, prediction.value)));
     }
-    if misses.is_empty() {
-        misses.extend(fits.iter().flat_map(|fit| {
+    if candidates.is_empty() {
+        candidates.extend(fits.iter().flat_map(|fit| {
             fit.cells().iter().map(move |cell| (fit, cell, fit.predict(&cell.observation)))
         }));
     }
-    let size = |(fit, cell, value): &(&FittedLaw<'_>, &LawCell, f64)| {
-        fit.series.sample.transform.miss(&cell.observation, *value)
+    let error_of = |(fit, cell, value): &(&FittedLaw<'_>, &LawCell, f64)| {
+        fit.series.sample.transform.relative_error(&cell.observation, *value)
     };
     let Some((fit, cell, predicted)) =
-        misses.into_iter().max_by(|a, b| size(a).total_cmp(&size(b)))
+        candidates.into_iter().max_by(|a, b| error_of(a).total_cmp(&error_of(b)))
     else {
         return String::new();
     };
-    let place = settings(
+    let place = format_settings(
         &[std::slice::from_ref(&fit.law.x), &fit.law.across, &fit.law.by].concat(),
         cell.row,
     );
-    let how = if fit.series.sample.checks.is_empty()
+    let fit_clause = if fit.series.sample.checks.is_empty()
         && !fit.constants().is_empty()
-        && fit.tested.is_descriptive
+        && fit.validated.is_adequate
     {
         "fitted to the lower half of the range, "
     } else {
         ""
     };
-    let who = if fit.law.custom.is_some() { "it" } else { "the best fit" };
-    let predicted =
-        if predicted.is_finite() { significant(predicted, 4) } else { "no finite value".into() };
+    let law_name = if fit.law.custom.is_some() { "it" } else { "the best fit" };
+    let predicted = if predicted.is_finite() {
+        format_significant(predicted, 4)
+    } else {
+        "no finite value".into()
+    };
     let measured = match (cell.observation.value, cell.observation.interval) {
         (f64::INFINITY, None) => "games were cut short by max_rounds".into(),
         (f64::INFINITY, _) => "the game is endless".into(),
-        (value, _) => format!("{} was measured", significant(value, 4)),
+        (value, _) => format!("{} was measured", format_significant(value, 4)),
     };
-    format!("{how}{who} gives {predicted} for {place}, where {measured}")
+    format!("{fit_clause}{law_name} gives {predicted} for {place}, where {measured}")
 }

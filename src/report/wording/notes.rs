@@ -1,20 +1,22 @@
 //! What a reader must know to trust a figure.
 
-use super::values::{percent, setting, settings, value};
+use super::values::{format_percent, format_setting, format_settings, format_value};
 use crate::analysis::agreement::Agreement;
 use crate::analysis::answer::Analysis;
 use crate::analysis::column::{Col, Row};
 use crate::analysis::differences::Difference;
-use crate::analysis::findings::Stopped;
-use crate::analysis::groups::thinned;
+use crate::analysis::findings::CensoredGames;
+use crate::analysis::groups::subsample;
 use crate::analysis::law::series::{LawCell, MIN_LEVELS};
-use crate::analysis::measure::{CellEstimate, Gaps};
-use crate::analysis::spread::Spread;
+use crate::analysis::measure::{CellEstimate, MissingCounts};
+use crate::analysis::spread::SummaryStats;
 use crate::analysis::study::Study;
 use crate::analysis::trend::TrendShape;
 use crate::analysis::variance::VarianceShares;
 use crate::base::error::Result;
-use crate::base::words::{counted, grouped, listed, magnitude, shorten, significant};
+use crate::base::words::{
+    format_integer, format_magnitude, format_significant, join_list, pluralize, truncate_text,
+};
 use crate::store::columns::{ColumnId, Status};
 
 /// A median whose interval reaches further than this, relatively, gets the advice to add seeds.
@@ -23,28 +25,30 @@ const WIDE_MARGIN: f64 = 0.15;
 const MAX_LISTED: usize = 3;
 
 /// `2 endless and 1 infeasible`, without the counts of 0.
-fn tallied(counts: &[(usize, &str)]) -> Option<String> {
-    let some = counts.iter().filter(|(count, _)| *count > 0);
+fn format_counts(counts: &[(usize, &str)]) -> Option<String> {
+    let nonzero = counts.iter().filter(|(count, _)| *count > 0);
     let parts: Vec<String> =
-        some.map(|(count, what)| format!("{} {what}", grouped(count))).collect();
-    (!parts.is_empty()).then(|| listed(&parts, "and"))
+        nonzero.map(|(count, what)| format!("{} {what}", format_integer(count))).collect();
+    (!parts.is_empty()).then(|| join_list(&parts, "and"))
 }
 
-pub fn gaps(gaps: Gaps) -> Option<String> {
-    let rows = counted(gaps.rows, "row");
+pub fn describe_gaps(describe_gaps: MissingCounts) -> Option<String> {
+    let rows = pluralize(describe_gaps.rows, "row");
     let mut sentences: Vec<String> = Vec::new();
-    let longest =
-        [(gaps.endless, "endless"), (gaps.cut_short, "with games cut short by max_rounds")];
-    if let Some(longest) = tallied(&longest) {
+    let longest = [
+        (describe_gaps.endless, "endless"),
+        (describe_gaps.censored, "with games cut short by max_rounds"),
+    ];
+    if let Some(longest) = format_counts(&longest) {
         sentences.push(format!("Counted as the longest of {rows}: {longest}."));
     }
     let left_out = [
-        (gaps.infeasible, "infeasible"),
-        (gaps.endless_without_value, "endless"),
-        (gaps.cut_short_without_value, "with games cut short by max_rounds"),
-        (gaps.without_value, "without a value to show"),
+        (describe_gaps.infeasible, "infeasible"),
+        (describe_gaps.endless_without_value, "endless"),
+        (describe_gaps.censored_without_value, "with games cut short by max_rounds"),
+        (describe_gaps.without_value, "without a value to show"),
     ];
-    if let Some(left_out) = tallied(&left_out) {
+    if let Some(left_out) = format_counts(&left_out) {
         sentences.push(format!("Left out of {rows}: {left_out}."));
     }
     (!sentences.is_empty()).then(|| sentences.join(" "))
@@ -53,7 +57,7 @@ pub fn gaps(gaps: Gaps) -> Option<String> {
 /// Why some of these rows have an infinite length.
 pub fn unbounded_cause(study: &Study, rows: &[Row]) -> &'static str {
     let is_endless = rows.iter().any(|row| study.status(*row) == Status::Endless);
-    match (is_endless, rows.iter().any(|row| study.is_cut_short(*row))) {
+    match (is_endless, rows.iter().any(|row| study.is_censored(*row))) {
         (true, true) => "some games never end, or were cut short by max_rounds",
         (true, false) => "some games never end",
         (false, _) => "some games were cut short by max_rounds",
@@ -61,13 +65,13 @@ pub fn unbounded_cause(study: &Study, rows: &[Row]) -> &'static str {
 }
 
 /// The laws that could not be fitted, and the check cells that have no answer.
-pub fn untested(analysis: &Analysis<'_>) -> Result<Vec<String>> {
+pub fn untested_law_notes(analysis: &Analysis<'_>) -> Result<Vec<String>> {
     let (study, mut notes) = (analysis.study, Vec::new());
     if !analysis.laws.unfitted.is_empty() {
         let names: Vec<String> = analysis.laws.unfitted.iter().map(|y| y.id.short_name()).collect();
         notes.push(format!(
             "No law is fitted to {}: that takes one variable with {MIN_LEVELS} swept values or more, which is the size unless a `[[law]]` names its `x`.",
-            listed(&names, "and")
+            join_list(&names, "and")
         ));
     }
     let series = analysis.laws.all.iter().flat_map(|law| &law.series);
@@ -78,60 +82,62 @@ pub fn untested(analysis: &Analysis<'_>) -> Result<Vec<String>> {
     rows.dedup();
     if let Some(&first) = rows.first() {
         let note = study.data.read(&ColumnId::Note.name(), &[first])?;
-        let why = note[0].text().map_or(String::new(), |note| format!(" ({})", shorten(note, 200)));
+        let reason = note[0]
+            .as_text()
+            .map_or(String::new(), |note| format!(" ({})", truncate_text(note, 200)));
         let others = (rows.len() > 1).then(|| {
-            format!(" The same goes for {}.", counted(rows.len() - 1, "other check cell"))
+            format!(" The same goes for {}.", pluralize(rows.len() - 1, "other check cell"))
         });
         notes.push(format!(
-            "The check at {} has no value{why}.{}",
-            settings(&[study.causes(), study.tied.clone()].concat(), first),
+            "The check at {} has no value{reason}.{}",
+            format_settings(&[study.causal_factors(), study.aliased.clone()].concat(), first),
             others.unwrap_or_default()
         ));
     }
-    if study.check_rows.is_empty() && !study.checked()?.is_empty() {
+    if study.check_rows.is_empty() && !study.checked_variables()?.is_empty() {
         notes.push("`where` drops every check value.".into());
     }
     Ok(notes)
 }
 
 /// How to make the answer sharper, if noise limits it.
-pub fn advice(analysis: &Analysis<'_>) -> Option<String> {
+pub fn precision_advice(analysis: &Analysis<'_>) -> Option<String> {
     let estimates =
-        || analysis.cells.estimates.iter().flatten().filter(|it| it.spread.median.is_finite());
-    let counts = estimates().map(|it| it.spread.count);
-    if analysis.study.causes().is_empty() || estimates().next().is_none() {
+        || analysis.cells.estimates.iter().flatten().filter(|it| it.stats.median.is_finite());
+    let counts = estimates().map(|it| it.stats.count);
+    if analysis.study.causal_factors().is_empty() || estimates().next().is_none() {
         return None;
     }
     if !analysis.is_random {
-        let is_unclear = analysis.trends.iter().any(|trend| trend.shape == TrendShape::Unclear);
+        let is_unclear =
+            analysis.trends.iter().any(|trend| trend.shape == TrendShape::NotSignificant);
         return (is_unclear && estimates().any(|it| it.is_simulated))
             .then(|| "More `games` would show a smaller effect.".into());
     }
-    if estimates().all(|it| it.spread.count == 1 || it.interval.is_none()) {
+    if estimates().all(|it| it.stats.count == 1 || it.interval.is_none()) {
         return Some(format!(
             "Each value is from only {}, and what a seed draws is luck: `--set seed=1..30` adds seeds, and \
              `--precision 5%` then goes on until each median is known.",
-            seeds(counts)
+            format_seed_counts(counts)
         ));
     }
     let margin = |it: &CellEstimate| {
         it.interval.map(|(low, high)| {
-            (high - it.spread.median).max(it.spread.median - low) / it.spread.median
+            (high - it.stats.median).max(it.stats.median - low) / it.stats.median
         })
     };
-    let widest =
-        estimates().filter(|it| it.spread.count > 1).filter_map(margin).fold(0.0, f64::max);
-    let known = if widest.is_finite() {
-        format!("is known only to ±{}", percent(widest))
+    let widest = estimates().filter(|it| it.stats.count > 1).filter_map(margin).fold(0.0, f64::max);
+    let precision_clause = if widest.is_finite() {
+        format!("is known only to ±{}", format_percent(widest))
     } else {
         "has no upper bound".into()
     };
-    (widest > WIDE_MARGIN && !analysis.study.has_precision)
-        .then(|| format!("The least certain median {known}: `--precision 5%` adds seeds until each is known to that."))
+    (widest > WIDE_MARGIN && !analysis.study.has_precision_target)
+        .then(|| format!("The least certain median {precision_clause}: `--precision 5%` adds seeds until each is known to that."))
 }
 
 /// How the findings were reached, for the page.
-pub fn method(analysis: &Analysis<'_>) -> Vec<&'static str> {
+pub fn method_notes(analysis: &Analysis<'_>) -> Vec<&'static str> {
     let mut notes: Vec<&str> = Vec::new();
     if !analysis.laws.all.is_empty() {
         notes.push(
@@ -150,7 +156,7 @@ pub fn method(analysis: &Analysis<'_>) -> Vec<&'static str> {
     notes
 }
 
-pub fn confounded(shares: &VarianceShares) -> Option<String> {
+pub fn confounding_note(shares: &VarianceShares) -> Option<String> {
     let name = |[a, b]: &[Col; 2]| format!("{} and {}", a.id.short_name(), b.id.short_name());
     let mut pairs: Vec<String> = shares.confounded.iter().take(MAX_LISTED).map(name).collect();
     pairs.extend((shares.confounded.len() > MAX_LISTED).then(|| "others".to_owned()));
@@ -162,59 +168,59 @@ pub fn confounded(shares: &VarianceShares) -> Option<String> {
     })
 }
 
-pub fn stopped(stopped: &Stopped) -> String {
+pub fn stopped(stopped: &CensoredGames) -> String {
     format!(
         "max_rounds stopped {} of the {} simulated games of {} ({}) before their end. Raise it to \
          get their simulated means.",
-        magnitude(stopped.games),
-        magnitude(stopped.of),
-        counted(stopped.jobs, "job"),
-        percent(stopped.games / stopped.of),
+        format_magnitude(stopped.games),
+        format_magnitude(stopped.total_games),
+        pluralize(stopped.jobs, "job"),
+        format_percent(stopped.games / stopped.total_games),
     )
 }
 
 /// What else a seed decides, but for the variables in `shown`: nothing, or a clause after a comma.
-pub fn draws(study: &Study, shown: &[Col]) -> String {
+pub fn random_draws_clause(study: &Study, shown: &[Col]) -> String {
     let others = study.drawn.iter().filter(|column| !column.is_among(shown));
     let names: Vec<String> = others.map(|column| column.id.short_name()).collect();
     if names.is_empty() {
         return String::new();
     }
-    format!(", each with its own draw of {}", listed(&names, "and"))
+    format!(", each with its own draw of {}", join_list(&names, "and"))
 }
 
 /// `30 seeds`, or `30 to 4,600 seeds`.
-pub fn seeds(counts: impl Iterator<Item = usize> + Clone) -> String {
-    let (fewest, most) = (counts.clone().min().unwrap_or(0), counts.max().unwrap_or(0));
-    if fewest == most {
-        return counted(most, "seed");
+pub fn format_seed_counts(counts: impl Iterator<Item = usize> + Clone) -> String {
+    let (min_count, max_count) = (counts.clone().min().unwrap_or(0), counts.max().unwrap_or(0));
+    if min_count == max_count {
+        return pluralize(max_count, "seed");
     }
-    format!("{} to {}", grouped(fewest), counted(most, "seed"))
+    format!("{} to {}", format_integer(min_count), pluralize(max_count, "seed"))
 }
 
-pub fn verdict(check: &Agreement) -> Option<String> {
-    let scores = Spread::of(check.scores.iter().map(|(_, z)| *z))?;
-    let jobs = counted(scores.count, "job");
-    if let Some((_, worst)) = check.flagged.first() {
+pub fn describe_agreement(agreement: &Agreement) -> Option<String> {
+    let scores = SummaryStats::of(agreement.scores.iter().map(|(_, z)| *z))?;
+    let jobs = pluralize(scores.count, "job");
+    if let Some((_, worst)) = agreement.flagged.first() {
         return Some(format!(
             "Simulation and exact answer disagree by more than chance explains in {} of {jobs}; \
              the worst z is {worst:.1}.",
-            check.flagged.len(),
+            agreement.flagged.len(),
         ));
     }
-    let (mean, sd) = check.moments();
+    let (mean, sd) = agreement.mean_and_sd();
     let detail = match scores.count {
         1 => format!("z is {mean:.2}"),
         ..30 => format!("over {jobs}, z runs from {:.2} to {:.2}", scores.min, scores.max),
-        _ => format!("over {jobs}, z has mean {mean:.2} and sd {}", significant(sd, 3)),
+        _ => format!("over {jobs}, z has mean {mean:.2} and sd {}", format_significant(sd, 3)),
     };
-    Some(if check.is_biased {
+    Some(if agreement.is_biased {
         format!("Simulation and exact answer disagree by more than chance explains: {detail}.")
-    } else if check.cut_short > 0 {
+    } else if agreement.censored_jobs > 0 {
         format!(
             "Only the jobs whose games all ended within max_rounds were compared with the exact answer, which \
              leaves out {} and favours short games: {detail}.",
-            grouped(check.cut_short)
+            format_integer(agreement.censored_jobs)
         )
     } else {
         format!("The simulation agrees with the exact answer: {detail}.")
@@ -229,17 +235,17 @@ pub fn differences(study: &Study, differences: &[&Difference]) -> Vec<String> {
         if *is_partial {
             partial.push(column.id.short_name());
         } else if column.id != study.game.id {
-            let each: Vec<String> =
-                values.iter().map(|rows| values_in(study, column, rows)).collect();
+            let per_experiment: Vec<String> =
+                values.iter().map(|rows| describe_values(study, column, rows)).collect();
             sentences.push(format!(
                 "They differ in {}: {}.",
                 column.id.short_name(),
-                each.join("; ")
+                per_experiment.join("; ")
             ));
         }
     }
     if !partial.is_empty() {
-        sentences.push(format!("Not every game has {}.", listed(&partial, "or")));
+        sentences.push(format!("Not every game has {}.", join_list(&partial, "or")));
     }
     if differences.is_empty() {
         sentences.push("Their rules and boards take the same values.".into());
@@ -247,9 +253,9 @@ pub fn differences(study: &Study, differences: &[&Difference]) -> Vec<String> {
     sentences
 }
 
-fn values_in(study: &Study, column: &Col, rows: &[Row]) -> String {
-    let (shown, joint) =
-        if rows.len() > 4 { (thinned(rows, 2), " to ") } else { (rows.to_vec(), ", ") };
-    let values: Vec<String> = shown.iter().map(|row| value(column, *row)).collect();
-    format!("{} in {}", values.join(joint), setting(&study.data.experiment, rows[0]))
+fn describe_values(study: &Study, column: &Col, rows: &[Row]) -> String {
+    let (shown, separator) =
+        if rows.len() > 4 { (subsample(rows, 2), " to ") } else { (rows.to_vec(), ", ") };
+    let values: Vec<String> = shown.iter().map(|row| format_value(column, *row)).collect();
+    format!("{} in {}", values.join(separator), format_setting(&study.data.experiment, rows[0]))
 }

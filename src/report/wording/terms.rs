@@ -43,19 +43,19 @@ const TERMS: [(&str, &str); 14] = [
 ];
 
 pub struct Glossary {
-    unused: Vec<(&'static str, &'static str)>,
+    unexplained: Vec<(&'static str, &'static str)>,
 }
 
 impl Glossary {
     pub fn new() -> Self {
-        Self { unused: TERMS.into() }
+        Self { unexplained: TERMS.into() }
     }
 
     /// Explains the terms in a text that no earlier text had.
     pub fn explain(&mut self, text: &str) -> String {
         let text = format!(" {} ", text.to_lowercase().replace(['(', '“'], " "));
         let used = self
-            .unused
+            .unexplained
             .extract_if(.., |(term, _)| text.contains(&format!(" {}", term.trim_start())));
         used.map(|(_, meaning)| meaning).collect::<Vec<&str>>().join(" ")
     }

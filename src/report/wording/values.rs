@@ -3,10 +3,12 @@
 use std::path::Path;
 
 use crate::analysis::column::{Col, Row};
-use crate::analysis::slice::Fixed;
+use crate::analysis::slice::FixedFactor;
 use crate::base::datum::Datum;
 use crate::base::number::Number;
-use crate::base::words::{abridge, capitalized, grouped, listed, shell_word, significant};
+use crate::base::words::{
+    capitalize, format_integer, format_significant, join_list, shell_quote, truncate_middle,
+};
 use crate::model::params::SEED;
 use crate::param::catalog::GAME;
 use crate::param::settings::Settings;
@@ -29,15 +31,15 @@ pub fn short_names(columns: &[Col]) -> Vec<String> {
 }
 
 /// A row's value. What the user chose keeps all its digits.
-pub fn value(column: &Col, row: Row) -> String {
-    let is_chosen = matches!(column.id, ColumnId::Param(_) | ColumnId::Var(_));
+pub fn format_value(column: &Col, row: Row) -> String {
+    let is_input = matches!(column.id, ColumnId::Param(_) | ColumnId::Var(_));
     match column.datum(row) {
         Datum::Null => "none".into(),
-        Datum::Text(text) => abridge(&text, 60),
+        Datum::Text(text) => truncate_middle(&text, 60),
         Datum::Integer(seed) if column.id.name() == SEED.name => seed.to_string(),
-        Datum::Integer(whole) => grouped(whole),
-        Datum::Real(real) if is_chosen && real.fract() != 0.0 => Number::from(real).to_string(),
-        Datum::Real(real) => significant(real, 4),
+        Datum::Integer(integer) => format_integer(integer),
+        Datum::Real(real) if is_input && real.fract() != 0.0 => Number::from(real).to_string(),
+        Datum::Real(real) => format_significant(real, 4),
         other => other.to_csv(),
     }
 }
@@ -48,8 +50,8 @@ fn holds_names(column: &Col) -> bool {
 }
 
 /// `size 10`, `2 players`, or a case's own name.
-pub fn setting(column: &Col, row: Row) -> String {
-    let (name, value) = (column.id.short_name(), value(column, row));
+pub fn format_setting(column: &Col, row: Row) -> String {
+    let (name, value) = (column.id.short_name(), format_value(column, row));
     let is_count = column.spec.as_ref().is_some_and(|spec| spec.is_count) && !column.is_null(row);
     if column.id == ColumnId::Case && column.is_null(row) {
         "the unnamed case".into()
@@ -67,8 +69,11 @@ pub fn setting(column: &Col, row: Row) -> String {
 }
 
 /// `goal 5 and luck 0.5`.
-pub fn settings(columns: &[Col], row: Row) -> String {
-    listed(&columns.iter().map(|column| setting(column, row)).collect::<Vec<String>>(), "and")
+pub fn format_settings(columns: &[Col], row: Row) -> String {
+    join_list(
+        &columns.iter().map(|column| format_setting(column, row)).collect::<Vec<String>>(),
+        "and",
+    )
 }
 
 /// The name of a series or a panel. What its game does not have goes unsaid.
@@ -77,60 +82,64 @@ pub fn series_name(columns: &[Col], row: Row) -> String {
     let mut parts: Vec<String> = Vec::new();
     for column in columns {
         if holds_names(column) && !column.is_null(row) {
-            parts.push(value(column, row));
+            parts.push(format_value(column, row));
         } else if holds_names(column) || !(names_game && column.is_null(row)) {
-            parts.push(setting(column, row));
+            parts.push(format_setting(column, row));
         }
     }
     parts.join(", ")
 }
 
 /// `size 10 and 2 players`.
-pub fn condition(fixed: &[Fixed]) -> String {
+pub fn format_condition(fixed: &[FixedFactor]) -> String {
     let mut parts: Vec<String> = Vec::new();
-    for Fixed { column, row, within } in fixed {
-        let places: Vec<String> = within.iter().map(|place| setting(place, *row)).collect();
-        if places.is_empty() {
-            parts.push(setting(column, *row));
+    for FixedFactor { column, row, within } in fixed {
+        let scopes: Vec<String> = within.iter().map(|place| format_setting(place, *row)).collect();
+        if scopes.is_empty() {
+            parts.push(format_setting(column, *row));
         } else {
-            parts.push(format!("{} in {}", setting(column, *row), places.join(", ")));
+            parts.push(format!("{} in {}", format_setting(column, *row), scopes.join(", ")));
         }
     }
-    listed(&parts, "and")
+    join_list(&parts, "and")
 }
 
 /// A sentence that opens with its condition, if it has one.
-pub fn opening(fixed: &[Fixed], text: &str) -> String {
-    if fixed.is_empty() { capitalized(text) } else { format!("For {}, {text}", condition(fixed)) }
+pub fn with_condition(fixed: &[FixedFactor], text: &str) -> String {
+    if fixed.is_empty() {
+        capitalize(text)
+    } else {
+        format!("For {}, {text}", format_condition(fixed))
+    }
 }
 
 /// A share as a percentage with a sensible number of digits.
-pub fn percent(share: f64) -> String {
-    format!("{}%", significant(100.0 * share, 2))
+pub fn format_percent(fraction: f64) -> String {
+    format!("{}%", format_significant(100.0 * fraction, 2))
 }
 
 /// A share of a whole, which may be none of it.
 pub fn share(share: f64) -> String {
-    if share > 0.0 && share < 0.001 { "under 0.1%".into() } else { percent(share) }
+    if share > 0.0 && share < 0.001 { "under 0.1%".into() } else { format_percent(share) }
 }
 
 /// The arguments that give `run` or `play` this job. `folder` holds the frozen experiment.
-pub fn arguments(settings: &Settings, folder: &Path) -> String {
+pub fn command_arguments(settings: &Settings, folder: &Path) -> String {
     let (mut is_attached, mut is_built_in) = (false, false);
     for (spec, value) in settings.iter() {
         if let (ValueKind::Attachment(kind), Value::Attachment(it)) = (&spec.kind, value) {
-            (is_attached, is_built_in) = (true, kind.words().contains(&it.label()));
+            (is_attached, is_built_in) = (true, kind.keywords().contains(&it.label()));
         }
     }
     let mut arguments: Vec<String> = Vec::new();
-    for (spec, value) in settings.unusual() {
+    for (spec, value) in settings.non_default() {
         let text = match (&spec.kind, value) {
             (ValueKind::Attachment(kind), Value::Attachment(attachment)) if !is_built_in => {
                 let path = folder.join(kind.folder()).join(attachment.label());
-                if path.is_file() { path.display().to_string() } else { attachment.inline() }
+                if path.is_file() { path.display().to_string() } else { attachment.to_inline() }
             }
             (ValueKind::Attachment(_), _) => value.to_string(),
-            _ if spec.role == Role::Simulation && !SEED.names(spec) => continue,
+            _ if spec.role == Role::Simulation && !SEED.matches(spec) => continue,
             _ if spec.role == Role::Layout && is_attached => continue,
             _ if spec.extent.is_some() && is_built_in => continue,
             _ => value.to_string(),
@@ -138,7 +147,7 @@ pub fn arguments(settings: &Settings, folder: &Path) -> String {
         if spec.name != GAME {
             arguments.push(format!("--{}", spec.flag()));
         }
-        arguments.push(shell_word(&text));
+        arguments.push(shell_quote(&text));
     }
     arguments.join(" ")
 }

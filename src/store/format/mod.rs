@@ -8,8 +8,8 @@ use crate::model::simulation::JobId;
 pub use v2::encode;
 
 /// What the index needs of a record.
-pub fn decode_head(format: u32, bytes: &[u8]) -> postcard::Result<(JobId, Coverage)> {
-    if format == 1 { v1::decode_head(bytes) } else { v2::decode_head(bytes) }
+pub fn decode_header(format: u32, bytes: &[u8]) -> postcard::Result<(JobId, Coverage)> {
+    if format == 1 { v1::decode_head(bytes) } else { v2::decode_header(bytes) }
 }
 
 pub fn decode(format: u32, bytes: &[u8]) -> postcard::Result<Record> {

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::engine::exact::Statistics;
 use crate::engine::tally::Tally;
-use crate::job::record::{Coverage, ExactHalf, Extras, Note, Record, SimulatedHalf};
+use crate::job::record::{Coverage, ExactResults, ExtraOutputs, Note, Record, SimulatedResults};
 use crate::model::simulation::JobId;
 
 /// Every record of this format was made by the first version of both engines.
@@ -100,7 +100,7 @@ impl From<TallyV1> for Tally {
 
 pub(super) fn decode_head(bytes: &[u8]) -> postcard::Result<(JobId, Coverage)> {
     let HeadV1 { job, over, listing } = postcard::from_bytes(bytes)?;
-    let extras = Extras { over, listing };
+    let extras = ExtraOutputs { thresholds: over, full_pmf: listing };
     Ok((
         JobId(job),
         Coverage {
@@ -115,23 +115,23 @@ pub(super) fn decode_head(bytes: &[u8]) -> postcard::Result<(JobId, Coverage)> {
 pub(super) fn decode(bytes: &[u8]) -> postcard::Result<Record> {
     let stored: RecordV1 = postcard::from_bytes(bytes)?;
     Ok(Record {
-        gave_up_at: None,
+        exceeded_budget: None,
         job: JobId(stored.head.job),
         exact_version: VERSION,
-        extras: Extras { over: stored.head.over, listing: stored.head.listing },
-        exact: ExactHalf {
+        extras: ExtraOutputs { thresholds: stored.head.over, full_pmf: stored.head.listing },
+        exact: ExactResults {
             is_endless: stored.is_endless,
             notes: notes(stored.note.as_deref(), stored.over_note.as_deref()),
             statistics: stored.statistics.into(),
-            p_seen: stored.p_seen,
+            observed_pmf: stored.p_seen,
             p_over: stored.p_over,
-            listing: stored.listing,
-            figures: Vec::new(),
+            pmf: stored.listing,
+            named_values: Vec::new(),
         },
-        simulated: SimulatedHalf {
+        simulated: SimulatedResults {
             version: VERSION,
             tally: stored.tally.into(),
-            figures: Vec::new(),
+            named_values: Vec::new(),
         },
     })
 }
@@ -150,7 +150,7 @@ fn notes(note: Option<&str>, over_note: Option<&str>) -> Vec<Note> {
         }
     }
     if let Some(why) = over_note.and_then(|note| note.strip_prefix(MISSING)) {
-        notes.push(Note::MissingChances(why.into()));
+        notes.push(Note::MissingProbabilities(why.into()));
     }
     notes
 }

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::v1::{StatisticsV1, TallyV1};
 use crate::base::datum::Datum;
-use crate::job::record::{Coverage, ExactHalf, Extras, Note, Record, SimulatedHalf};
+use crate::job::record::{Coverage, ExactResults, ExtraOutputs, Note, Record, SimulatedResults};
 use crate::model::simulation::JobId;
 
 /// The version of the exact half, and that of the simulated half.
@@ -24,8 +24,8 @@ const NOTES: u16 = 6;
 const P_SEEN: u16 = 7;
 const P_OVER: u16 = 8;
 const LISTING: u16 = 9;
-const EXACT_FIGURES: u16 = 10;
-const SIMULATED_FIGURES: u16 = 11;
+const EXACT_VALUES: u16 = 10;
+const SIMULATED_VALUES: u16 = 11;
 /// The `max_states` that was too little.
 const GAVE_UP_AT: u16 = 12;
 
@@ -36,7 +36,7 @@ struct RecordV2<Section> {
 }
 
 #[derive(Serialize, Deserialize)]
-enum FigureV2 {
+enum DatumV2 {
     Null,
     Integer(i64),
     Real(f64),
@@ -72,32 +72,33 @@ impl RecordV2<&[u8]> {
             exact_version,
             simulation_version,
             max_states,
-            extras: Extras { over, listing },
+            extras: ExtraOutputs { thresholds: over, full_pmf: listing },
         })
     }
 }
 
 pub fn encode(record: &Record) -> postcard::Result<Vec<u8>> {
-    let Record { job, exact_version, gave_up_at, extras, exact, simulated } = record;
+    let Record { job, exact_version, exceeded_budget: gave_up_at, extras, exact, simulated } =
+        record;
     let mut stored = RecordV2 { job: job.0, sections: Vec::new() };
     stored.put(VERSIONS, &(exact_version, simulated.version))?;
-    stored.put(EXTRAS, &(&extras.over, extras.listing))?;
+    stored.put(EXTRAS, &(&extras.thresholds, extras.full_pmf))?;
     stored.put(STATISTICS, &StatisticsV1::from(exact.statistics.clone()))?;
     stored.put(TALLY, &TallyV1::from(simulated.tally.clone()))?;
     stored.put(IS_ENDLESS, &exact.is_endless)?;
     if gave_up_at.is_some() {
         stored.put(GAVE_UP_AT, gave_up_at)?;
     }
-    stored.put_list(NOTES, &exact.notes.iter().map(store_note).collect::<Vec<(u16, &str)>>())?;
-    stored.put_list(P_SEEN, &exact.p_seen)?;
+    stored.put_list(NOTES, &exact.notes.iter().map(encode_note).collect::<Vec<(u16, &str)>>())?;
+    stored.put_list(P_SEEN, &exact.observed_pmf)?;
     stored.put_list(P_OVER, &exact.p_over)?;
-    stored.put_list(LISTING, &exact.listing)?;
-    stored.put_list(EXACT_FIGURES, &store_figures(&exact.figures))?;
-    stored.put_list(SIMULATED_FIGURES, &store_figures(&simulated.figures))?;
+    stored.put_list(LISTING, &exact.pmf)?;
+    stored.put_list(EXACT_VALUES, &encode_values(&exact.named_values))?;
+    stored.put_list(SIMULATED_VALUES, &encode_values(&simulated.named_values))?;
     postcard::to_stdvec(&stored)
 }
 
-pub(super) fn decode_head(bytes: &[u8]) -> postcard::Result<(JobId, Coverage)> {
+pub(super) fn decode_header(bytes: &[u8]) -> postcard::Result<(JobId, Coverage)> {
     let stored: RecordV2<&[u8]> = postcard::from_bytes(bytes)?;
     Ok((JobId(stored.job), stored.coverage()?))
 }
@@ -106,75 +107,82 @@ pub(super) fn decode(bytes: &[u8]) -> postcard::Result<Record> {
     let stored: RecordV2<&[u8]> = postcard::from_bytes(bytes)?;
     let Coverage { exact_version, simulation_version, extras, .. } = stored.coverage()?;
     let gave_up_at = stored.get(GAVE_UP_AT)?;
-    let exact = ExactHalf {
+    let exact = ExactResults {
         is_endless: stored.get(IS_ENDLESS)?,
-        notes: stored.get::<Vec<(u16, String)>>(NOTES)?.into_iter().map(load_note).collect(),
+        notes: stored.get::<Vec<(u16, String)>>(NOTES)?.into_iter().map(decode_note).collect(),
         statistics: stored.get::<StatisticsV1>(STATISTICS)?.into(),
-        p_seen: stored.get(P_SEEN)?,
+        observed_pmf: stored.get(P_SEEN)?,
         p_over: stored.get(P_OVER)?,
-        listing: stored.get(LISTING)?,
-        figures: load_figures(stored.get(EXACT_FIGURES)?),
+        pmf: stored.get(LISTING)?,
+        named_values: decode_values(stored.get(EXACT_VALUES)?),
     };
-    let simulated = SimulatedHalf {
+    let simulated = SimulatedResults {
         version: simulation_version,
         tally: stored.get::<TallyV1>(TALLY)?.into(),
-        figures: load_figures(stored.get(SIMULATED_FIGURES)?),
+        named_values: decode_values(stored.get(SIMULATED_VALUES)?),
     };
-    Ok(Record { job: JobId(stored.job), exact_version, gave_up_at, extras, exact, simulated })
+    Ok(Record {
+        job: JobId(stored.job),
+        exact_version,
+        exceeded_budget: gave_up_at,
+        extras,
+        exact,
+        simulated,
+    })
 }
 
-fn store_note(note: &Note) -> (u16, &str) {
+fn encode_note(note: &Note) -> (u16, &str) {
     match note {
         Note::Other(text) => (0, text),
         Note::Traps(text) => (1, text),
         Note::Unsolved(text) => (2, text),
         Note::MissingStatistics(text) => (3, text),
-        Note::MissingChances(text) => (4, text),
-        Note::Fault(text) => (5, text),
+        Note::MissingProbabilities(text) => (4, text),
+        Note::Infeasible(text) => (5, text),
     }
 }
 
-fn load_note((kind, text): (u16, String)) -> Note {
+fn decode_note((kind, text): (u16, String)) -> Note {
     match kind {
         1 => Note::Traps(text),
         2 => Note::Unsolved(text),
         3 => Note::MissingStatistics(text),
-        4 => Note::MissingChances(text),
-        5 => Note::Fault(text),
+        4 => Note::MissingProbabilities(text),
+        5 => Note::Infeasible(text),
         _ => Note::Other(text),
     }
 }
 
-fn store_figures(figures: &[(String, Datum)]) -> Vec<(&str, FigureV2)> {
-    let mut stored: Vec<(&str, FigureV2)> = Vec::new();
-    for (name, datum) in figures {
-        let figure = match datum {
-            Datum::Null => FigureV2::Null,
-            Datum::Integer(integer) => FigureV2::Integer(*integer),
-            Datum::Real(real) => FigureV2::Real(*real),
-            Datum::Flag(flag) => FigureV2::Flag(*flag),
-            Datum::Text(text) => FigureV2::Text(text.to_string()),
-            Datum::List(list) => FigureV2::List(list.to_vec()),
+fn encode_values(values: &[(String, Datum)]) -> Vec<(&str, DatumV2)> {
+    let mut stored: Vec<(&str, DatumV2)> = Vec::new();
+    for (name, datum) in values {
+        let encoded = match datum {
+            Datum::Null => DatumV2::Null,
+            Datum::Integer(integer) => DatumV2::Integer(*integer),
+            Datum::Real(real) => DatumV2::Real(*real),
+            Datum::Bool(flag) => DatumV2::Flag(*flag),
+            Datum::Text(text) => DatumV2::Text(text.to_string()),
+            Datum::List(list) => DatumV2::List(list.to_vec()),
         };
-        stored.push((name, figure));
+        stored.push((name, encoded));
     }
     stored
 }
 
-fn load_figures(stored: Vec<(String, FigureV2)>) -> Vec<(String, Datum)> {
-    let mut figures: Vec<(String, Datum)> = Vec::new();
-    for (name, figure) in stored {
-        let datum = match figure {
-            FigureV2::Null => Datum::Null,
-            FigureV2::Integer(integer) => Datum::Integer(integer),
-            FigureV2::Real(real) => Datum::Real(real),
-            FigureV2::Flag(flag) => Datum::Flag(flag),
-            FigureV2::Text(text) => Datum::Text(text.into()),
-            FigureV2::List(list) => Datum::List(list.into()),
+fn decode_values(stored: Vec<(String, DatumV2)>) -> Vec<(String, Datum)> {
+    let mut values: Vec<(String, Datum)> = Vec::new();
+    for (name, encoded) in stored {
+        let datum = match encoded {
+            DatumV2::Null => Datum::Null,
+            DatumV2::Integer(integer) => Datum::Integer(integer),
+            DatumV2::Real(real) => Datum::Real(real),
+            DatumV2::Flag(flag) => Datum::Bool(flag),
+            DatumV2::Text(text) => Datum::Text(text.into()),
+            DatumV2::List(list) => Datum::List(list.into()),
         };
-        figures.push((name, datum));
+        values.push((name, datum));
     }
-    figures
+    values
 }
 
 #[cfg(test)]
@@ -187,16 +195,16 @@ mod tests {
         let record = Record {
             job: JobId([1, u64::MAX]),
             exact_version: 3,
-            gave_up_at: Some(9),
-            extras: Extras { over: vec![100], listing: true },
-            exact: ExactHalf {
-                notes: vec![Note::Traps("a".into()), Note::MissingChances("b".into())],
+            exceeded_budget: Some(9),
+            extras: ExtraOutputs { thresholds: vec![100], full_pmf: true },
+            exact: ExactResults {
+                notes: vec![Note::Traps("a".into()), Note::MissingProbabilities("b".into())],
                 p_over: vec![None],
-                listing: vec![(7, 0.25)],
-                figures: vec![("mean_fraction".into(), "9/8".into())],
-                ..ExactHalf::default()
+                pmf: vec![(7, 0.25)],
+                named_values: vec![("mean_fraction".into(), "9/8".into())],
+                ..ExactResults::default()
             },
-            simulated: SimulatedHalf {
+            simulated: SimulatedResults {
                 version: 2,
                 tally: Tally {
                     lengths: vec![(7, 2)],
@@ -204,7 +212,7 @@ mod tests {
                     wins: vec![2],
                     ..Tally::default()
                 },
-                figures: vec![("shares".into(), Datum::List([0.5, 0.5].into()))],
+                named_values: vec![("shares".into(), Datum::List([0.5, 0.5].into()))],
             },
         };
         let mut later: RecordV2<Vec<u8>> = postcard::from_bytes(&encode(&record).unwrap()).unwrap();

@@ -2,62 +2,66 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use super::Expense;
+use super::ResourceUsage;
 use super::trial::Trial;
 use crate::base::error::{Kind, Result};
-use crate::engine::share_out;
+use crate::engine::parallel_fold;
 use crate::job::id::ChainId;
 use crate::model::simulation::JobId;
-use crate::store::jobs::Index;
-use crate::sweep::cells::{self, Verdict, Verdicts};
-use crate::sweep::plan::{Cell, GOLDEN_STEP, PlannedRow};
+use crate::store::jobs::JobIndex;
+use crate::sweep::cells::{self, JobSummary, SummarySource};
+use crate::sweep::plan::{Cell, GOLDEN_RATIO_CONJUGATE, PlannedRow};
 use crate::sweep::prepared::PreparedSweep;
-use crate::sweep::schedule::Ledger;
+use crate::sweep::schedule::JobTracker;
 use crate::sweep::shard::Shard;
 
 /// The boards that are solved for a cell. The seeds that it needs then err by about a third.
 const PILOT_BOARDS: usize = 60;
 
 /// More would hardly sharpen the estimate.
-const MOST_FAMILIES: usize = 100;
+const MAX_CELL_GROUPS: usize = 100;
 
 #[derive(Clone, Copy, Debug, Default)]
-pub struct AddedSeeds {
+pub struct AddedSeedsEstimate {
     /// All that will be added, and those of them that are not stored.
     pub rows: f64,
     pub jobs: f64,
-    pub expense: Expense,
+    pub usage: ResourceUsage,
     pub sampled_cells: usize,
 }
 
 /// Cells whose rows share their solutions, seed by seed.
-type Family<'a> = Vec<&'a Cell>;
+type CellGroup<'a> = Vec<&'a Cell>;
 
-impl AddedSeeds {
+impl AddedSeedsEstimate {
     /// `row_seconds` is what a row takes besides its job.
     pub fn estimate(
         sweep: &PreparedSweep,
-        index: &Index,
+        index: &JobIndex,
         shard: Shard,
         row_seconds: f64,
     ) -> Result<Option<Self>> {
-        let families = families(sweep, shard);
-        let tried = share_out(families.len().min(MOST_FAMILIES) as u64, Vec::new, |tried, at| {
-            let family = &families[at as usize];
-            match Self::of_family(sweep, index, family) {
-                Ok(added) => tried.push((added, family.len())),
-                Err(error) if error.kind() == Kind::Interrupted => {}
-                Err(error) => return Err(error),
-            }
-            Ok(())
-        })?
+        let cell_groups = cell_groups(sweep, shard);
+        let sampled = parallel_fold(
+            cell_groups.len().min(MAX_CELL_GROUPS) as u64,
+            Vec::new,
+            |sampled, at| {
+                let group = &cell_groups[at as usize];
+                match Self::estimate_group(sweep, index, group) {
+                    Ok(added) => sampled.push((added, group.len())),
+                    Err(error) if error.kind() == Kind::Interrupted => {}
+                    Err(error) => return Err(error),
+                }
+                Ok(())
+            },
+        )?
         .concat();
-        let sampled_cells: usize = tried.iter().map(|(_, cells)| cells).sum();
+        let sampled_cells: usize = sampled.iter().map(|(_, cells)| cells).sum();
         if sampled_cells == 0 {
             return Ok(None);
         }
         let mut cells: f64 = 0.0;
-        for cell in families.iter().flatten() {
+        for cell in cell_groups.iter().flatten() {
             // A sample of the grid has only some of a cell's rows, and only some of the cells.
             cells += match sweep.sample_scale() {
                 1.0 => 1.0,
@@ -66,92 +70,98 @@ impl AddedSeeds {
         }
         let (scale, threads) = (cells / sampled_cells as f64, rayon::current_num_threads() as f64);
         let mut all = Self { sampled_cells, ..Self::default() };
-        for (added, _) in tried {
+        for (added, _) in sampled {
             all.rows += scale * added.rows;
             all.jobs += scale * added.jobs;
-            all.expense.bytes += scale * added.expense.bytes;
-            all.expense.seconds +=
-                scale * (added.expense.seconds / threads + added.rows * row_seconds);
+            all.usage.bytes += scale * added.usage.bytes;
+            all.usage.seconds += scale * (added.usage.seconds / threads + added.rows * row_seconds);
         }
         Ok(Some(all))
     }
 
     /// The seconds are on one thread.
-    fn of_family(sweep: &PreparedSweep, index: &Index, family: &[&Cell]) -> Result<Self> {
-        let mut pilot = Pilot::new(sweep, index);
-        let (mut rows, mut most) = (0.0, 0.0_f64);
-        for grown in cells::grow(sweep, family.iter().copied(), &mut pilot)? {
-            let added = grown.seeds_in_all() - grown.cell.seeds as f64;
+    fn estimate_group(sweep: &PreparedSweep, index: &JobIndex, group: &[&Cell]) -> Result<Self> {
+        let mut pilot = PilotSource::new(sweep, index);
+        let (mut rows, mut max_added) = (0.0, 0.0_f64);
+        for grown in cells::add_seeds(sweep, group.iter().copied(), &mut pilot)? {
+            let added = grown.predicted_seeds() - grown.cell.seeds as f64;
             rows += added;
-            most = most.max(added);
+            max_added = max_added.max(added);
         }
         let jobs = (rows - pilot.stored_added as f64).max(0.0);
         // A board's solution serves the whole family, until its last cell stops.
-        let boards = f64::midpoint(most, rows / family.len() as f64) * jobs / rows.max(1.0);
-        let expense = Expense {
-            seconds: boards * pilot.spent.seconds / pilot.boards.max(1) as f64,
-            bytes: jobs * pilot.spent.bytes / pilot.verdicts.len().max(1) as f64,
+        let boards = f64::midpoint(max_added, rows / group.len() as f64) * jobs / rows.max(1.0);
+        let usage = ResourceUsage {
+            seconds: boards * pilot.usage.seconds / pilot.boards.max(1) as f64,
+            bytes: jobs * pilot.usage.bytes / pilot.summaries.len().max(1) as f64,
         };
-        Ok(Self { rows, jobs, expense, sampled_cells: family.len() })
+        Ok(Self { rows, jobs, usage, sampled_cells: group.len() })
     }
 }
 
 /// In an order whose every start is spread over the grid.
-fn families(sweep: &PreparedSweep, shard: Shard) -> Vec<Family<'_>> {
+fn cell_groups(sweep: &PreparedSweep, shard: Shard) -> Vec<CellGroup<'_>> {
     let mut numbers: BTreeMap<Option<ChainId>, usize> = BTreeMap::new();
-    let mut families: Vec<(usize, Family<'_>)> = Vec::new();
+    let mut cell_groups: Vec<(usize, CellGroup<'_>)> = Vec::new();
     for cell in shard.cells(&sweep.plan).filter(|cell| cell.precision.is_some()) {
         let chain = cell.rows.iter().find_map(|row| Some(sweep.plan.rows[*row].job?.chain));
-        let number = *numbers.entry(chain).or_insert(families.len());
-        if number == families.len() {
-            families.push((number, Vec::new()));
+        let number = *numbers.entry(chain).or_insert(cell_groups.len());
+        if number == cell_groups.len() {
+            cell_groups.push((number, Vec::new()));
         }
-        families[number].1.push(cell);
+        cell_groups[number].1.push(cell);
     }
-    let turn = |number: usize| (number as f64 * GOLDEN_STEP).fract();
-    families.sort_by(|a, b| turn(a.0).total_cmp(&turn(b.0)));
-    families.into_iter().map(|(_, family)| family).collect()
+    let sort_key = |number: usize| (number as f64 * GOLDEN_RATIO_CONJUGATE).fract();
+    cell_groups.sort_by(|a, b| sort_key(a.0).total_cmp(&sort_key(b.0)));
+    cell_groups.into_iter().map(|(_, group)| group).collect()
 }
 
 /// Gives the stored verdicts, and solves a few boards more. Then the cells are left unfinished.
-struct Pilot<'a> {
+struct PilotSource<'a> {
     sweep: &'a PreparedSweep,
-    ledger: Ledger<'a>,
-    verdicts: HashMap<JobId, Verdict>,
+    tracker: JobTracker<'a>,
+    summaries: HashMap<JobId, JobSummary>,
     boards: usize,
     stored_added: usize,
-    spent: Expense,
+    usage: ResourceUsage,
 }
 
-impl<'a> Pilot<'a> {
-    fn new(sweep: &'a PreparedSweep, index: &'a Index) -> Self {
-        let (verdicts, boards, stored_added, spent) = Default::default();
-        Self { sweep, ledger: Ledger::new(sweep, index), verdicts, boards, stored_added, spent }
+impl<'a> PilotSource<'a> {
+    fn new(sweep: &'a PreparedSweep, index: &'a JobIndex) -> Self {
+        let (summaries, boards, stored_added, usage) = Default::default();
+        Self {
+            sweep,
+            tracker: JobTracker::new(sweep, index),
+            summaries,
+            boards,
+            stored_added,
+            usage,
+        }
     }
 }
 
-impl Verdicts for Pilot<'_> {
-    fn of(&mut self, rows: &[PlannedRow]) -> Result<Vec<Option<Verdict>>> {
-        let mut tasks = self.ledger.unweighed_tasks(rows);
+impl SummarySource for PilotSource<'_> {
+    fn summaries(&mut self, rows: &[PlannedRow]) -> Result<Vec<Option<JobSummary>>> {
+        let mut tasks = self.tracker.pending_tasks(rows);
         tasks.sort_by_key(|task| task.job.chain);
         let batches = tasks.chunk_by(|a, b| a.job.chain == b.job.chain);
         for batch in batches.take(PILOT_BOARDS - self.boards) {
             // Only a job without an exact answer needs its games for a verdict.
-            let mut trial = Trial::of(self.sweep, batch, false)?;
-            if trial.verdicts.iter().any(|verdict| verdict.is_unsolved) {
-                trial = Trial::of(self.sweep, batch, true)?;
+            let mut trial = Trial::measure(self.sweep, batch, false)?;
+            if trial.summaries.iter().any(|summary| summary.is_unsolved) {
+                trial = Trial::measure(self.sweep, batch, true)?;
             }
-            self.sweep.options.stop.check()?;
+            self.sweep.options.cancel.check()?;
             self.boards += 1;
-            self.spent.seconds += trial.seconds;
-            self.spent.bytes += trial.bytes;
-            self.verdicts.extend(batch.iter().map(|task| task.job.id).zip(trial.verdicts));
+            self.usage.seconds += trial.seconds;
+            self.usage.bytes += trial.bytes;
+            self.summaries.extend(batch.iter().map(|task| task.job.id).zip(trial.summaries));
         }
-        let mut verdicts = self.ledger.of(rows)?;
-        for (row, verdict) in rows.iter().zip(&mut verdicts) {
-            self.stored_added += usize::from(row.variant.added_seed.is_some() && verdict.is_some());
-            *verdict = verdict.or_else(|| self.verdicts.get(&row.job?.id).copied());
+        let mut summaries = self.tracker.summaries(rows)?;
+        for (row, summary) in rows.iter().zip(&mut summaries) {
+            self.stored_added += usize::from(row.variant.added_seed.is_some() && summary.is_some());
+            *summary = summary.or_else(|| self.summaries.get(&row.job?.id).copied());
         }
-        Ok(verdicts)
+        Ok(summaries)
     }
 }

@@ -3,21 +3,21 @@
 use std::time::{Duration, Instant};
 
 use crate::base::error::{Kind, Result};
-use crate::base::progress::Counter;
+use crate::base::progress::AtomicF64;
 use crate::engine::RunOptions;
 use crate::engine::tally::Tally;
 use crate::experiment::outputs::Lengths;
 use crate::job::Job;
 use crate::job::model::Model;
-use crate::job::record::{Record, SimulatedHalf};
+use crate::job::record::{Record, SimulatedResults};
 use crate::job::solver::Solver;
 use crate::store::format::encode;
-use crate::sweep::cells::Verdict;
+use crate::sweep::cells::JobSummary;
 use crate::sweep::prepared::PreparedSweep;
-use crate::sweep::task::{Task, jobs_of, long_job_warning};
+use crate::sweep::task::{Task, build_jobs, long_job_warning};
 
 /// A simulation is cut off at its first report of games after this long.
-pub const SLICE: Duration = Duration::from_millis(30);
+pub const TIME_SLICE: Duration = Duration::from_millis(30);
 
 /// Sizes in Parquet, after compression, and of one length in the store.
 pub const ROW_BYTES: f64 = 130.0;
@@ -37,13 +37,13 @@ pub struct Trial {
     pub bytes: f64,
     /// If not, the sweep's stop came first, and `seconds` is the time until then.
     pub is_finished: bool,
-    pub verdicts: Vec<Verdict>,
+    pub summaries: Vec<JobSummary>,
     pub warning: Option<String>,
 }
 
 impl Trial {
     /// The tasks have one chain.
-    pub fn of(sweep: &PreparedSweep, tasks: &[Task<'_>], with_games: bool) -> Result<Self> {
+    pub fn measure(sweep: &PreparedSweep, tasks: &[Task<'_>], with_games: bool) -> Result<Self> {
         let (mut trial, started) = (Self::default(), Instant::now());
         match trial.run(sweep, tasks, with_games) {
             Ok(()) => trial.is_finished = true,
@@ -59,21 +59,22 @@ impl Trial {
     }
 
     fn run(&mut self, sweep: &PreparedSweep, tasks: &[Task<'_>], with_games: bool) -> Result<()> {
-        let (mut jobs, stop) = (jobs_of(sweep, tasks)?, &sweep.options.stop);
+        let (mut jobs, cancel) = (build_jobs(sweep, tasks)?, &sweep.options.cancel);
         for (job, task) in jobs.iter_mut().zip(tasks) {
             if task.is_extension || !with_games {
                 job.simulation.games = 0;
             }
         }
-        let model = Model::new(&jobs, stop)?;
-        let mut solver = Solver::new(&model, &jobs[0], stop)?;
+        let model = Model::new(&jobs, cancel)?;
+        let mut solver = Solver::new(&model, &jobs[0], cancel)?;
         for (task, job) in tasks.iter().zip(&jobs) {
             if self.warning.is_none() && job.simulation.games > 0 {
-                self.warning = long_job_warning(&model, job, task.cost, sweep.options.kernel, stop);
+                self.warning =
+                    long_job_warning(&model, job, task.cost, sweep.options.kernel, cancel);
             }
             let simulated = self.simulate(sweep, &solver, job, task)?;
-            let record = solver.record(job, simulated, sweep.wanted(task.job).extras)?;
-            self.verdicts.push(Verdict::of(&record, task.job));
+            let record = solver.record(job, simulated, sweep.required_coverage(task.job).extras)?;
+            self.summaries.push(JobSummary::new(&record, task.job));
             self.add_size(sweep, &mut solver, job, &record)?;
         }
         Ok(())
@@ -86,29 +87,29 @@ impl Trial {
         solver: &Solver<'_>,
         job: &Job,
         task: &Task<'_>,
-    ) -> Result<SimulatedHalf> {
-        let (stop, started) = (sweep.options.stop.for_a_part(), Instant::now());
-        let (played, games) = (Counter::default(), job.simulation.games as f64);
+    ) -> Result<SimulatedResults> {
+        let (cancel, started) = (sweep.options.cancel.child(), Instant::now());
+        let (played, games) = (AtomicF64::default(), job.simulation.games as f64);
         let on_games = &|more: u64| {
             played.add(more as f64);
-            if started.elapsed() > SLICE && played.get() < games {
-                stop.after_failure();
+            if started.elapsed() > TIME_SLICE && played.get() < games {
+                cancel.cancel_on_failure();
             }
         };
         let options = RunOptions {
             kernel: sweep.options.kernel,
             parallel: false,
-            stop: &stop,
+            cancel: &cancel,
             on_games,
-            rounds_a_game: task.cost.rounds_a_game,
+            rounds_per_game: task.cost.rounds_per_game,
         };
         match solver.simulate(job, options) {
             Err(error) if error.kind() == Kind::Interrupted && played.get() > 0.0 => {
-                self.seconds +=
-                    started.elapsed().as_secs_f64() * (games * task.unplayed / played.get() - 1.0);
+                self.seconds += started.elapsed().as_secs_f64()
+                    * (games * task.unplayed_fraction / played.get() - 1.0);
                 self.is_finished = true;
                 let tally = Tally::new(job.simulation.seating.players);
-                Ok(SimulatedHalf { tally, ..SimulatedHalf::default() })
+                Ok(SimulatedResults { tally, ..SimulatedResults::default() })
             }
             simulated => simulated,
         }
@@ -127,11 +128,11 @@ impl Trial {
         // All the games would have nearly every length, up to about the longest.
         if tally.games() < games
             && let Some((longest, _)) =
-                solver.distribution(job)?.and_then(|it| it.longest_of(games))
+                solver.distribution(job)?.and_then(|it| it.max_length_interval(games))
         {
             lengths = longest.min(games as f64).min(job.simulation.max_rounds as f64);
         }
-        let mut listed = lengths.max(record.exact.listing.len() as f64);
+        let mut listed = lengths.max(record.exact.pmf.len() as f64);
         if sweep.experiment.outputs.lengths == Lengths::None {
             listed = 0.0;
         }

@@ -9,7 +9,7 @@ const SHORT_SWITCHES: &str = "hHOQsvVW";
 
 /// The long options that take no value in a word of its own. The list need not be complete: it only
 /// lets a stray word after one of them be refused.
-const SWITCHES: [&str; 17] = [
+const LONG_SWITCHES: [&str; 17] = [
     "contiguous",
     "exclusive",
     "get-user-env",
@@ -31,7 +31,7 @@ const SWITCHES: [&str; 17] = [
 
 /// The options that concern a sweep: the name, the shortest start of it that `sbatch` takes, and
 /// the letter.
-const KNOWN: [(&str, &str, Option<char>); 8] = [
+const SPECIAL_OPTIONS: [(&str, &str, Option<char>); 8] = [
     ("array", "ar", Some('a')),
     ("help", "he", Some('h')),
     ("quiet", "qu", Some('Q')),
@@ -56,18 +56,18 @@ pub struct SbatchArguments {
 /// One option, without its value if that is the next word.
 struct SbatchOption {
     /// Its name in [`KNOWN`].
-    known: Option<&'static str>,
-    word: OsString,
-    attached: Option<String>,
+    special_name: Option<&'static str>,
+    argument: OsString,
+    inline_value: Option<String>,
     takes_next: bool,
 }
 
 impl SbatchArguments {
-    pub fn parse(words: &[OsString]) -> Result<Self> {
+    pub fn parse(arguments: &[OsString]) -> Result<Self> {
         let mut this = Self::default();
-        let mut rest = words.iter().peekable();
-        while let Some(word) = rest.next() {
-            for option in options_in(word)? {
+        let mut rest = arguments.iter().peekable();
+        while let Some(argument) = rest.next() {
+            for option in split_options(argument)? {
                 let next =
                     if option.takes_next { rest.next_if(|next| !is_option(next)) } else { None };
                 this.add(option, next)?;
@@ -77,14 +77,14 @@ impl SbatchArguments {
     }
 
     fn add(&mut self, option: SbatchOption, next: Option<&OsString>) -> Result<()> {
-        match option.known {
+        match option.special_name {
             None => {
-                self.shared.push(option.word);
+                self.shared.push(option.argument);
                 self.shared.extend(next.cloned());
             }
             Some("array") => {
-                let next = next.map(|word| word.to_string_lossy().into_owned());
-                self.read_array(&option.attached.or(next).unwrap_or_default())?;
+                let next = next.map(|argument| argument.to_string_lossy().into_owned());
+                self.parse_array(&option.inline_value.or(next).unwrap_or_default())?;
             }
             Some("wait") => self.wait = true,
             // It would only hide the job's id, which the user is never shown from `sbatch` anyway.
@@ -98,7 +98,7 @@ impl SbatchArguments {
         Ok(())
     }
 
-    fn read_array(&mut self, value: &str) -> Result<()> {
+    fn parse_array(&mut self, value: &str) -> Result<()> {
         let mut indices = value;
         if let Some((before, limit)) = value.split_once('%') {
             indices = before;
@@ -114,24 +114,31 @@ impl SbatchArguments {
 }
 
 /// Which long options take a value changes with Slurm's releases, so the next word's form decides.
-fn is_option(word: &OsString) -> bool {
-    let text = word.to_string_lossy();
+fn is_option(argument: &OsString) -> bool {
+    let text = argument.to_string_lossy();
     text.strip_prefix('-').is_some_and(|it| it.starts_with(|c: char| c == '-' || c.is_alphabetic()))
 }
 
 /// One word may hold several short options.
-fn options_in(word: &OsString) -> Result<Vec<SbatchOption>> {
-    let text = word.to_string_lossy();
+fn split_options(argument: &OsString) -> Result<Vec<SbatchOption>> {
+    let text = argument.to_string_lossy();
     if let Some(long) = text.strip_prefix("--").filter(|long| !long.is_empty()) {
-        let (name, attached) = match long.split_once('=') {
+        let (name, inline_value) = match long.split_once('=') {
             Some((name, value)) => (name, Some(value.to_owned())),
             None => (long, None),
         };
-        let known = KNOWN.iter().find(|it| it.0.starts_with(name) && name.starts_with(it.1));
-        let known = known.map(|it| it.0);
-        let is_switch = SWITCHES.contains(&name) || known.is_some_and(|name| name != "array");
-        let takes_next = attached.is_none() && !is_switch;
-        return Ok(vec![SbatchOption { known, word: word.clone(), attached, takes_next }]);
+        let special_name =
+            SPECIAL_OPTIONS.iter().find(|it| it.0.starts_with(name) && name.starts_with(it.1));
+        let special_name = special_name.map(|it| it.0);
+        let is_switch =
+            LONG_SWITCHES.contains(&name) || special_name.is_some_and(|name| name != "array");
+        let takes_next = inline_value.is_none() && !is_switch;
+        return Ok(vec![SbatchOption {
+            special_name,
+            argument: argument.clone(),
+            inline_value,
+            takes_next,
+        }]);
     }
     let Some(letters) = text.strip_prefix('-').filter(|it| it.starts_with(char::is_alphabetic))
     else {
@@ -140,17 +147,22 @@ fn options_in(word: &OsString) -> Result<Vec<SbatchOption>> {
     };
     let mut options: Vec<SbatchOption> = Vec::new();
     for (at, letter) in letters.char_indices() {
-        let known = KNOWN.iter().find(|it| it.2 == Some(letter)).map(|it| it.0);
+        let special_name = SPECIAL_OPTIONS.iter().find(|it| it.2 == Some(letter)).map(|it| it.0);
         if SHORT_SWITCHES.contains(letter) {
-            let word = format!("-{letter}").into();
-            options.push(SbatchOption { known, word, attached: None, takes_next: false });
+            let argument = format!("-{letter}").into();
+            options.push(SbatchOption {
+                special_name,
+                argument,
+                inline_value: None,
+                takes_next: false,
+            });
             continue;
         }
         let value = &letters[at + letter.len_utf8()..];
         options.push(SbatchOption {
-            known,
-            word: if at == 0 { word.clone() } else { format!("-{letter}{value}").into() },
-            attached: (!value.is_empty()).then(|| value.to_owned()),
+            special_name,
+            argument: if at == 0 { argument.clone() } else { format!("-{letter}{value}").into() },
+            inline_value: (!value.is_empty()).then(|| value.to_owned()),
             takes_next: value.is_empty() && letter != 'k',
         });
         break;

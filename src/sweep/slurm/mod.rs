@@ -11,8 +11,8 @@ use std::process::{Child, ChildStdout, Command, Stdio};
 
 use super::prepared::PreparedSweep;
 
-use crate::base::error::{Context, Error, Result};
-use crate::store::atomic::{self, Staged};
+use crate::base::error::{Error, IoContext, Result};
+use crate::store::atomic::{self, StagedFile};
 use crate::store::folder::frozen_files;
 use crate::store::jobs::unique_name;
 use crate::store::layout::SUMMARY;
@@ -20,11 +20,11 @@ use script::{Script, ScriptRequest};
 pub use script::{Scripts, SlurmOptions};
 
 /// Within a job these are set for that job. They would reach the new ones, or override the scripts.
-const NOT_INHERITED: [&str; 4] =
+const CLEARED_ENV_VARS: [&str; 4] =
     ["SLURM_CPUS_PER_TASK", "SLURM_TRES_PER_TASK", "SBATCH_ARRAY_INX", "SBATCH_WAIT"];
 
 /// A job that `sbatch` has accepted.
-struct Accepted {
+struct SubmittedJob {
     id: String,
     /// Where it went, if there was a choice.
     cluster: Option<String>,
@@ -37,7 +37,7 @@ pub struct Submission {
     /// Ends when the assembly does, if it was asked to wait.
     sbatch: Child,
     folder: PathBuf,
-    summary_before: Option<std::time::SystemTime>,
+    previous_summary_mtime: Option<std::time::SystemTime>,
 }
 
 impl PreparedSweep {
@@ -47,7 +47,7 @@ impl PreparedSweep {
         let unfinished: Vec<u32> = if self.options.fresh || self.sample_scale() > 1.0 {
             (1..=options.shards).collect()
         } else {
-            self.unfinished_shards(&self.reusable()?, options.shards)?
+            self.unfinished_shards(&self.reusable_index()?, options.shards)?
         };
         Scripts::new(ScriptRequest {
             name: &self.experiment.name,
@@ -71,48 +71,56 @@ impl PreparedSweep {
         arguments: &[OsString],
         wait: bool,
     ) -> Result<Submission> {
-        Command::new("sbatch").arg("--version").output().map_err(|cause| not_started(&cause))?;
-        self.open()?;
+        Command::new("sbatch").arg("--version").output().map_err(|cause| spawn_error(&cause))?;
+        self.open_folder()?;
         frozen_files(&scripts.folder, &self.experiment)?
             .into_iter()
-            .try_for_each(Staged::publish)?;
-        let submit = |script: &Script, own: &[String]| {
+            .try_for_each(StagedFile::publish)?;
+        let submit = |script: &Script, extra_arguments: &[String]| {
             atomic::write(&scripts.folder.join(script.file), script.text.as_bytes())?;
-            sbatch(&scripts.folder, script, arguments, own)
+            sbatch(&scripts.folder, script, arguments, extra_arguments)
         };
-        let mut own: Vec<String> = Vec::from_iter(wait.then(|| "--wait".to_owned()));
+        let mut extra_arguments: Vec<String> = Vec::from_iter(wait.then(|| "--wait".to_owned()));
         let mut array: Option<String> = None;
         if let Some(script) = &scripts.shards {
-            let Accepted { id, cluster, mut sbatch } = submit(script, &[])?;
+            let SubmittedJob { id, cluster, mut sbatch } = submit(script, &[])?;
             let _ = sbatch.wait();
             // After a failed array, an `afterok` job would wait for ever.
-            own.push(format!("--dependency=afterany:{id}"));
+            extra_arguments.push(format!("--dependency=afterany:{id}"));
             // An id means something only on its own cluster.
-            own.extend(cluster.map(|cluster| format!("--clusters={cluster}")));
+            extra_arguments.extend(cluster.map(|cluster| format!("--clusters={cluster}")));
             array = Some(id);
         }
-        let summary_before = self.summary_time();
-        let accepted = submit(&scripts.assembly, &own).map_err(|error| match &array {
-            Some(id) => error.hint(format!(
-                "the shards run as job {id}; when they are done, a plain `sweep` assembles them"
-            )),
-            None => error,
-        })?;
-        let Accepted { id: assembly, sbatch, .. } = accepted;
-        Ok(Submission { array, assembly, sbatch, folder: scripts.folder.clone(), summary_before })
+        let previous_summary_mtime = self.summary_mtime();
+        let accepted =
+            submit(&scripts.assembly, &extra_arguments).map_err(|error| match &array {
+                Some(id) => error.hint(format!(
+                    "the shards run as job {id}; when they are done, a plain `sweep` assembles them"
+                )),
+                None => error,
+            })?;
+        let SubmittedJob { id: assembly, sbatch, .. } = accepted;
+        Ok(Submission {
+            array,
+            assembly,
+            sbatch,
+            folder: scripts.folder.clone(),
+            previous_summary_mtime,
+        })
     }
 
     /// A cancelled job's `sbatch --wait` exits 0, so the outcome is judged by the files.
     pub fn wait_for(&self, mut submission: Submission, shards: u32) -> Result<()> {
         let status = submission.sbatch.wait();
-        self.options.stop.check()?;
+        self.options.cancel.check()?;
         let logs = format!("the logs are in {}", submission.folder.display());
         if self.options.fresh {
             receipts::check(&submission.folder, shards).map_err(|it| it.with_context(&logs))?;
         }
-        self.check_complete(&self.open()?, shards).map_err(|error| error.with_context(&logs))?;
+        self.check_complete(&self.open_folder()?, shards)
+            .map_err(|error| error.with_context(&logs))?;
         if status.is_ok_and(|status| status.success())
-            && self.summary_time() != submission.summary_before
+            && self.summary_mtime() != submission.previous_summary_mtime
         {
             return Ok(());
         }
@@ -121,7 +129,7 @@ impl PreparedSweep {
             .hint("every job is stored: a plain `sweep` assembles them"))
     }
 
-    fn summary_time(&self) -> Option<std::time::SystemTime> {
+    fn summary_mtime(&self) -> Option<std::time::SystemTime> {
         self.folder.0.join(SUMMARY).metadata().and_then(|metadata| metadata.modified()).ok()
     }
 }
@@ -132,22 +140,22 @@ fn sbatch(
     folder: &Path,
     script: &Script,
     arguments: &[OsString],
-    own: &[String],
-) -> Result<Accepted> {
+    extra_arguments: &[String],
+) -> Result<SubmittedJob> {
     let path = folder.join(script.file);
     let mut command = Command::new("sbatch");
-    command.args(&script.arguments).args(arguments).arg("--parsable").args(own);
-    command.arg(std::path::absolute(&path).cannot("find", &path)?);
-    for variable in NOT_INHERITED {
+    command.args(&script.arguments).args(arguments).arg("--parsable").args(extra_arguments);
+    command.arg(std::path::absolute(&path).io_context("find", &path)?);
+    for variable in CLEARED_ENV_VARS {
         command.env_remove(variable);
     }
     let mut child = command
         .stdin(Stdio::null())
         .stdout(Stdio::piped())
         .spawn()
-        .map_err(|cause| not_started(&cause))?;
-    if let Some((id, cluster)) = child.stdout.as_mut().and_then(read_id) {
-        return Ok(Accepted { id: id.to_string(), cluster, sbatch: child });
+        .map_err(|cause| spawn_error(&cause))?;
+    if let Some((id, cluster)) = child.stdout.as_mut().and_then(read_job_id) {
+        return Ok(SubmittedJob { id: id.to_string(), cluster, sbatch: child });
     }
     let path = path.display();
     if child.wait().is_ok_and(|status| status.success()) {
@@ -160,7 +168,7 @@ fn sbatch(
 }
 
 /// `--parsable` prints `id` or `id;cluster`, perhaps after a site's own messages.
-fn read_id(output: &mut ChildStdout) -> Option<(u64, Option<String>)> {
+fn read_job_id(output: &mut ChildStdout) -> Option<(u64, Option<String>)> {
     for line in BufReader::new(output).lines() {
         let line = line.ok()?;
         let mut parts = line.trim().split(';');
@@ -171,7 +179,7 @@ fn read_id(output: &mut ChildStdout) -> Option<(u64, Option<String>)> {
     None
 }
 
-fn not_started(cause: &std::io::Error) -> Error {
+fn spawn_error(cause: &std::io::Error) -> Error {
     match cause.kind() {
         ErrorKind::NotFound => {
             Error::failed("`--slurm` needs Slurm's `sbatch`, which is not on the PATH")

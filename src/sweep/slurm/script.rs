@@ -2,15 +2,15 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::base::error::{Context, Error, Result};
-use crate::base::words::shell_word;
+use crate::base::error::{Error, IoContext, Result};
+use crate::base::words::shell_quote;
 use crate::store::layout::EXPERIMENT;
 
 /// The count that Slurm granted, whether or not the user asked for one.
-const THREADS: &str = r#"--threads "${SLURM_CPUS_PER_TASK:-${SLURM_CPUS_ON_NODE:-1}}""#;
+const THREADS_ARGUMENT: &str = r#"--threads "${SLURM_CPUS_PER_TASK:-${SLURM_CPUS_ON_NODE:-1}}""#;
 
 /// Slurm refuses a longer text of an array's indices, with its limit on running tasks.
-const MOST_ARRAY_BYTES: usize = 4000;
+const MAX_ARRAY_BYTES: usize = 4000;
 
 pub struct Scripts {
     /// Holds the frozen experiment, the scripts and the logs.
@@ -52,12 +52,12 @@ impl Scripts {
     pub fn new(request: ScriptRequest<'_>) -> Result<Self> {
         let ScriptRequest { name, out, folder, options, unfinished, fresh, replace } = request;
         let SlurmOptions { shards, throttle, threads, report } = options;
-        let program = std::env::current_exe().cannot("find", Path::new("this program"))?;
+        let program = std::env::current_exe().io_context("find", Path::new("this program"))?;
         let mut command = format!(
             "exec {} sweep {} --out {}",
-            word(&program)?,
-            word(&folder.join(EXPERIMENT))?,
-            word(out)?
+            quote_path(&program)?,
+            quote_path(&folder.join(EXPERIMENT))?,
+            quote_path(out)?
         );
         // Each job checks the folder as the submission did.
         if replace {
@@ -67,11 +67,11 @@ impl Scripts {
             command += " --no-report";
         }
         if fresh {
-            command += &format!(" --receipts {}", word(&folder)?);
+            command += &format!(" --receipts {}", quote_path(&folder)?);
         }
         command = match threads {
             Some(count) => format!("#SBATCH --cpus-per-task={count}\n{command} --threads {count}"),
-            None => format!("{command} {THREADS}"),
+            None => format!("{command} {THREADS_ARGUMENT}"),
         };
         // `#SBATCH` lines are not read by a shell, so nothing that a user wrote goes there unchanged.
         let name: String = name
@@ -84,7 +84,7 @@ impl Scripts {
             let mut output = format!("{}/{log}.log", logs.replace('%', "%%"));
             if logs.contains('\\') {
                 let log = log.replace("%a", "$SLURM_ARRAY_TASK_ID");
-                body += &format!(" >>{}/\"{log}.log\" 2>&1", shell_word(&logs));
+                body += &format!(" >>{}/\"{log}.log\" 2>&1", shell_quote(&logs));
                 output = "/dev/null".into();
             }
             Script {
@@ -97,7 +97,7 @@ impl Scripts {
         // The count of shards is written out: Slurm's own changes when some are submitted again.
         let array = format!(
             "#SBATCH --array={}{}\n{command} --shard \"$SLURM_ARRAY_TASK_ID/{shards}\"{fresh}",
-            indices(unfinished),
+            format_array_indices(unfinished),
             throttle.map_or(String::new(), |limit| format!("%{limit}")),
         );
         let assembly = format!("{command} --assemble {shards}");
@@ -109,22 +109,22 @@ impl Scripts {
     }
 }
 
-fn word(path: &Path) -> Result<String> {
-    absolute(path).map(|path| shell_word(&path))
+fn quote_path(path: &Path) -> Result<String> {
+    absolute(path).map(|path| shell_quote(&path))
 }
 
 fn absolute(path: &Path) -> Result<String> {
-    let absolute = std::path::absolute(path).cannot("find", path)?;
+    let absolute = std::path::absolute(path).io_context("find", path)?;
     let invalid = |_| Error::input(format!("the path {} is not valid Unicode", path.display()));
     absolute.into_os_string().into_string().map_err(invalid)
 }
 
 /// The narrowest gaps are filled until the text fits. A shard in one finds its jobs stored, and ends.
-fn indices(numbers: &[u32]) -> String {
+fn format_array_indices(numbers: &[u32]) -> String {
     let mut gaps: Vec<usize> = (1..numbers.len()).collect();
     gaps.retain(|after| numbers[*after] > numbers[after - 1] + 1);
     gaps.sort_by_key(|after| std::cmp::Reverse(numbers[*after] - numbers[after - 1]));
-    gaps.truncate(MOST_ARRAY_BYTES / 2);
+    gaps.truncate(MAX_ARRAY_BYTES / 2);
     loop {
         let mut bounds: Vec<usize> = [&[0, numbers.len()], &gaps[..]].concat();
         bounds.sort_unstable();
@@ -132,11 +132,11 @@ fn indices(numbers: &[u32]) -> String {
         for ends in bounds.windows(2) {
             match &numbers[ends[0]..ends[1]] {
                 [first, .., last] => runs.push(format!("{first}-{last}")),
-                alone => runs.extend(alone.first().map(u32::to_string)),
+                single => runs.extend(single.first().map(u32::to_string)),
             }
         }
         let text = runs.join(",");
-        if text.len() <= MOST_ARRAY_BYTES {
+        if text.len() <= MAX_ARRAY_BYTES {
             return text;
         }
         gaps.pop();

@@ -1,6 +1,6 @@
 //! Tables of the kinds that games give, built here so that these tests need only the engine.
 
-use crate::base::stream::{Stream, below, stream};
+use crate::base::stream::{RandomStream, seeded_stream, uniform_below};
 use crate::model::table::{FINISHED, Face, Move, Table};
 
 const CLASSIC: [(u32, u32); 19] = [
@@ -45,9 +45,9 @@ impl Race {
     }
 
     pub fn random(squares: u32, jumps: u32) -> Self {
-        let mut random = stream("test", &[squares.into(), jumps.into()]);
+        let mut random = seeded_stream("test", &[squares.into(), jumps.into()]);
         let mut free: Vec<u32> = (1..squares).collect();
-        let mut take = || free.swap_remove(below(&mut random, free.len() as u64) as usize);
+        let mut take = || free.swap_remove(uniform_below(&mut random, free.len() as u64) as usize);
         Self { squares, jumps: (0..jumps).map(|_| (take(), take())).collect(), ..Self::classic() }
     }
 
@@ -65,7 +65,7 @@ impl Race {
         if self.miss_turn.is_empty() {
             return table.unwrap();
         }
-        table.unwrap().with_places((0..waiting).chain(self.miss_turn.clone()).collect())
+        table.unwrap().with_locations((0..waiting).chain(self.miss_turn.clone()).collect())
     }
 
     fn landing(&self, square: u32, roll: u32) -> Option<u32> {
@@ -105,7 +105,7 @@ impl Race {
 
 /// A row is one state longer than the grid. With 8 moves the king may not stay.
 pub fn king(size: i32, moves: usize) -> Table {
-    let ways = [(-1, -1), (-1, 0), (-1, 1), (0, -1), (0, 1), (1, -1), (1, 0), (1, 1), (0, 0)];
+    let directions = [(-1, -1), (-1, 0), (-1, 1), (0, -1), (0, 1), (1, -1), (1, 0), (1, 1), (0, 0)];
     let face = |&(down, right): &(i32, i32)| Face { weight: 1, step: down * (size + 1) + right };
     let state = |row: i32, column: i32| {
         let is_inside = (0..size).contains(&row) && (0..size).contains(&column);
@@ -113,20 +113,20 @@ pub fn king(size: i32, moves: usize) -> Table {
     };
     let next = |from: u32, face: usize| {
         let (row, column) = (from as i32 / (size + 1), from as i32 % (size + 1));
-        Move::ending_at(state(row + ways[face].0, column + ways[face].1))
+        Move::ending_at(state(row + directions[face].0, column + directions[face].1))
     };
-    let (faces, middle) = (ways[..moves].iter().map(face).collect(), (size - 1) / 2);
+    let (faces, middle) = (directions[..moves].iter().map(face).collect(), (size - 1) / 2);
     Table::new((size * (size + 1)) as u32, faces, state(middle, middle), next).unwrap()
 }
 
 /// Steps of either sign, which a share of the moves ignore, and extra rolls by face and by move.
-pub fn tangled(random: &mut Stream) -> Table {
-    let mut draw = |bound: u32| below(random, bound.into()) as u32;
+pub fn random_table(random: &mut RandomStream) -> Table {
+    let mut draw = |bound: u32| uniform_below(random, bound.into()) as u32;
     let states = 1 + [draw(12), draw(60), draw(400)][draw(3) as usize];
-    let (least, most_weight) = (draw(8) as i32 - 5, [1, 1, 3, 90][draw(4) as usize]);
+    let (min_step, max_weight) = (draw(8) as i32 - 5, [1, 1, 3, 90][draw(4) as usize]);
     let mut faces: Vec<Face> = Vec::new();
     for _ in 0..1 + draw(7) {
-        faces.push(Face { weight: 1 + draw(most_weight), step: least + draw(9) as i32 });
+        faces.push(Face { weight: 1 + draw(max_weight), step: min_step + draw(9) as i32 });
     }
     let (again_face, rarity) = (draw(14) as usize, [2, 30, 300][draw(3) as usize]);
     let start = draw(states);
@@ -135,8 +135,12 @@ pub fn tangled(random: &mut Stream) -> Table {
             Some(_) if draw(rarity) == 0 => draw(states),
             onward => onward.unwrap_or(FINISHED),
         };
-        let is_odd = again_face < 10 && draw(2 * rarity) == 0;
-        if (face == again_face) != is_odd { Move::rolling_again(to) } else { Move::ending_at(to) }
+        let is_exception = again_face < 10 && draw(2 * rarity) == 0;
+        if (face == again_face) != is_exception {
+            Move::rolling_again(to)
+        } else {
+            Move::ending_at(to)
+        }
     };
     Table::new(states, faces.clone(), start, next).unwrap()
 }

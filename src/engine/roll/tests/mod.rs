@@ -9,12 +9,12 @@ use std::io::Write;
 
 use rand::{Rng, SeedableRng};
 
-use super::lanes::Lanes;
+use super::lanes::LaneOps;
 use super::*;
-use crate::base::stream::{Stream, below, seed};
+use crate::base::stream::{RandomStream, derive_seed, uniform_below};
 use crate::model::simulation::{JobId, Method, Until};
 use crate::model::table::FINISHED;
-use games::{Race, king, tangled};
+use games::{Race, king, random_table};
 
 fn simulation(games: u64, players: usize, until: Until, bump: bool) -> Simulation {
     let seating = Seating { players, until, bump };
@@ -26,7 +26,7 @@ fn solo(games: u64) -> Simulation {
 }
 
 /// As one block. Also tells whether the table was in registers.
-fn play(table: &Table, simulation: &Simulation, lanes: Box<dyn Lanes>) -> (Vec<Outcome>, bool) {
+fn play(table: &Table, simulation: &Simulation, lanes: Box<dyn LaneOps>) -> (Vec<Outcome>, bool) {
     let lockstep = Lockstep::new(table, simulation.seating, lanes);
     let mut outcomes = vec![Outcome::default(); simulation.games as usize];
     let tally = lockstep.play(
@@ -35,9 +35,9 @@ fn play(table: &Table, simulation: &Simulation, lanes: Box<dyn Lanes>) -> (Vec<O
         outcomes.len(),
         Some(&mut outcomes),
         &mut |_, _| (),
-        &Stop::default(),
+        &CancelToken::default(),
     );
-    assert_eq!(tally.unwrap(), Tally::of(&outcomes, simulation.seating.players));
+    assert_eq!(tally.unwrap(), Tally::from_outcomes(&outcomes, simulation.seating.players));
     (outcomes, lockstep.is_in_registers())
 }
 
@@ -45,33 +45,34 @@ fn play(table: &Table, simulation: &Simulation, lanes: Box<dyn Lanes>) -> (Vec<O
 #[track_caller]
 fn compare(table: &Table, simulation: Simulation) -> bool {
     let (expected, _) = play(table, &simulation, Kernel::Portable.lanes());
-    let about = format!("{} states, {:?}, {simulation:?}", table.states(), table.faces());
+    let context = format!("{} states, {:?}, {simulation:?}", table.states(), table.faces());
     let mut is_in_registers = false;
     for lanes in vector_kernels() {
         let (name, outcomes);
         (name, (outcomes, is_in_registers)) = (lanes.name(), play(table, &simulation, lanes));
-        assert!(outcomes == expected, "{name}: {about}");
+        assert!(outcomes == expected, "{name}: {context}");
     }
     is_in_registers
 }
 
 /// Those of this CPU, and a model of 64 lanes, which is too slow where ARM is emulated.
-fn vector_kernels() -> Vec<Box<dyn Lanes>> {
-    let mut kernels: Vec<Box<dyn Lanes>> = Kernel::usable().map(Kernel::lanes).collect();
-    kernels.retain(|lanes| lanes.registers().is_some());
+fn vector_kernels() -> Vec<Box<dyn LaneOps>> {
+    let mut kernels: Vec<Box<dyn LaneOps>> = Kernel::available().map(Kernel::lanes).collect();
+    kernels.retain(|lanes| lanes.register_kernels().is_some());
     #[cfg(not(target_arch = "aarch64"))]
-    kernels.push(Box::new(super::vector::lanes::VectorLanes(wide::Wide)));
+    kernels.push(Box::new(super::vector::lanes::VectorLanes(wide::Emulated64)));
     kernels
 }
 
 #[test]
 fn a_kernel_of_this_architecture_is_tested() {
-    let own: &[&str] = if cfg!(target_arch = "x86_64") { &["avx2", "avx512"] } else { &[] };
-    for name in own.iter().filter(|name| Kernel::named(name).is_none()) {
+    let expected_kernels: &[&str] =
+        if cfg!(target_arch = "x86_64") { &["avx2", "avx512"] } else { &[] };
+    for name in expected_kernels.iter().filter(|name| Kernel::from_name(name).is_none()) {
         // Past the test harness, which would swallow it.
         let _ = writeln!(std::io::stderr(), "skipped: this CPU lacks the {name} kernel");
     }
-    assert_eq!(Kernel::named("neon").is_some(), cfg!(target_arch = "aarch64"));
+    assert_eq!(Kernel::from_name("neon").is_some(), cfg!(target_arch = "aarch64"));
 }
 
 #[test]
@@ -179,14 +180,14 @@ fn house_rules_traps_and_special_squares_are_played_in_registers() {
 
 #[test]
 fn kernels_agree_on_tangled_tables() {
-    let mut random = stream("test", &[7]);
+    let mut rng = seeded_stream("test", &[7]);
     let mut in_registers = 0;
     for index in 0..600 {
-        let players = 1 + below(&mut random, 3) as usize;
+        let players = 1 + uniform_below(&mut rng, 3) as usize;
         let until = if index % 2 == 0 { Until::First } else { Until::All };
         let job = simulation(150, players, until, index % 3 == 0);
         let job = Simulation { max_rounds: 100, ..job };
-        in_registers += u32::from(compare(&tangled(&mut random), job));
+        in_registers += u32::from(compare(&random_table(&mut rng), job));
     }
     assert!((200..550).contains(&in_registers), "{in_registers}");
 }
@@ -196,27 +197,29 @@ fn kernels_agree_on_tangled_tables() {
 #[test]
 fn the_lockstep_has_the_law_of_games_played_one_at_a_time() {
     const GAMES: u64 = 20_000;
-    let mut random = stream("test", &[8]);
+    let mut rng = seeded_stream("test", &[8]);
     let mut tables: Vec<Table> = house_rules(&Race::classic()).iter().map(Race::table).collect();
     // Too many places are shared for the kernels to bump by aliases.
     tables.push(Race { miss_turn: (10..90).step_by(2).collect(), ..Race::classic() }.table());
-    tables.extend((0..15).map(|_| tangled(&mut random)));
+    tables.extend((0..15).map(|_| random_table(&mut rng)));
     for table in &tables {
         for (players, until, bump) in
             [(1, Until::First, false), (2, Until::All, true), (3, Until::First, true)]
         {
             let job = Simulation { max_rounds: 60, ..simulation(GAMES, players, until, bump) };
             let serial = Serial::new(table, &job);
-            let expected = (0..GAMES).map(|_| serial.play(&mut random, |_| Ok(())).unwrap());
-            let expected = Tally::of(&expected.collect::<Vec<_>>(), players);
-            let tally = Tally::of(&play(table, &job, Kernel::current().lanes()).0, players);
-            let most_gap = (20.0 / GAMES as f64).sqrt();
+            let expected = (0..GAMES).map(|_| serial.play(&mut rng, |_| Ok(())).unwrap());
+            let expected = Tally::from_outcomes(&expected.collect::<Vec<_>>(), players);
+            let tally =
+                Tally::from_outcomes(&play(table, &job, Kernel::current().lanes()).0, players);
+            let max_gap = (20.0 / GAMES as f64).sqrt();
             for rounds in 1..=60 {
-                let gap = tally.share_over(rounds).unwrap() - expected.share_over(rounds).unwrap();
-                assert!(gap.abs() < most_gap, "{gap} at {rounds}: {job:?} {:?}", table.faces());
+                let gap =
+                    tally.fraction_over(rounds).unwrap() - expected.fraction_over(rounds).unwrap();
+                assert!(gap.abs() < max_gap, "{gap} at {rounds}: {job:?} {:?}", table.faces());
             }
             let gap = tally.wins[0].abs_diff(expected.wins[0]) as f64 / GAMES as f64;
-            assert!(gap < most_gap, "{gap} in the first seat's wins: {job:?}");
+            assert!(gap < max_gap, "{gap} in the first seat's wins: {job:?}");
         }
     }
 }
@@ -224,19 +227,19 @@ fn the_lockstep_has_the_law_of_games_played_one_at_a_time() {
 #[test]
 fn blocks_add_up_in_any_ranges() {
     let table = Race { extra_roll: true, ..Race::classic() }.table();
-    let (job, stop) = (Simulation { max_rounds: 1 << 20, ..solo(7000) }, Stop::default());
-    let roller = Roller::new(&table, &job, 1e6, Kernel::current());
-    assert_eq!(roller.blocks, 7);
+    let (job, cancel) = (Simulation { max_rounds: 1 << 20, ..solo(7000) }, CancelToken::default());
+    let engine = RollEngine::new(&table, &job, 1e6, Kernel::current());
+    assert_eq!(engine.blocks, 7);
     let options = |parallel| RunOptions {
         kernel: Kernel::current(),
         parallel,
-        stop: &stop,
+        cancel: &cancel,
         on_games: &|_| (),
-        rounds_a_game: 1.0,
+        rounds_per_game: 1.0,
     };
-    let mut sum = roller.simulate_blocks(3..7, options(true)).unwrap();
-    sum.merge(&roller.simulate_blocks(0..3, options(false)).unwrap());
-    assert_eq!(sum, roller.simulate(options(true)).unwrap());
+    let mut sum = engine.simulate_blocks(3..7, options(true)).unwrap();
+    sum.merge(&engine.simulate_blocks(0..3, options(false)).unwrap());
+    assert_eq!(sum, engine.simulate(options(true)).unwrap());
     assert_eq!(sum.games(), 7000);
 }
 
@@ -245,8 +248,9 @@ fn blocks_add_up_in_any_ranges() {
 fn a_lone_game_follows_the_documented_stream() {
     let table = Race::classic().table();
     for key in 1..=50 {
-        let mut generators: Vec<Stream> =
-            (0..8).map(|lane| Stream::from_seed(seed("dice", &[key, 2, 0, lane]))).collect();
+        let mut generators: Vec<RandomStream> = (0..8)
+            .map(|lane| RandomStream::from_seed(derive_seed("dice", &[key, 2, 0, lane])))
+            .collect();
         let bytes = (0..).flat_map(|index: usize| generators[index % 8].next_u64().to_le_bytes());
         let mut faces =
             bytes.filter(|byte| *byte < 216).flat_map(|byte| [byte / 36, byte / 6 % 6, byte % 6]);

@@ -8,10 +8,10 @@ use crate::engine::roll::vector::Vector;
 
 type Bytes = [u8; 64];
 
-const OPEN_BYTE: u8 = 0xa7;
+const UNSPECIFIED_BYTE: u8 = 0xa7;
 
 #[derive(Clone, Copy)]
-pub struct Wide;
+pub struct Emulated64;
 
 fn bytewise(a: Bytes, b: Bytes, operation: impl Fn(u8, u8) -> u8) -> Bytes {
     from_fn(|lane| operation(a[lane], b[lane]))
@@ -43,7 +43,7 @@ macro_rules! operations {
     )*};
 }
 
-impl Vector for Wide {
+impl Vector for Emulated64 {
     type Bytes = Bytes;
     type Mask = u64;
     const NAME: &'static str = "wide";
@@ -87,13 +87,13 @@ impl Vector for Wide {
     fn look_up<const FROM: usize, const TO: usize>(self, table: &ByteTable, index: Bytes) -> Bytes {
         index
             .map(usize::from)
-            .map(|at| if (FROM..TO).contains(&at) { table[at] } else { OPEN_BYTE })
+            .map(|at| if (FROM..TO).contains(&at) { table[at] } else { UNSPECIFIED_BYTE })
     }
 
     #[inline(never)]
     fn compress(self, bytes: Bytes, keep: u64, out: &mut [u8]) -> usize {
         let mut kept = (0..64).filter(|lane| keep >> lane & 1 == 1).map(|lane| bytes[lane]);
-        out[..64].fill_with(|| kept.next().unwrap_or(OPEN_BYTE));
+        out[..64].fill_with(|| kept.next().unwrap_or(UNSPECIFIED_BYTE));
         keep.count_ones() as usize
     }
 

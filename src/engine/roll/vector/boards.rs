@@ -5,7 +5,7 @@ use crate::engine::roll::layout::{ByteTable, FINISH_PAGE, FINISHED_BYTE, PAGE};
 
 /// A layout, for tokens of `PLANES` bytes.
 pub trait VectorBoard<const PLANES: usize>: Copy + Send + Sync + 'static {
-    fn turn<V: Vector>(
+    fn advance<V: Vector>(
         &self,
         cpu: V,
         tokens: [V::Bytes; PLANES],
@@ -30,7 +30,7 @@ impl<const FROM: usize, const TO: usize> Dense<FROM, TO> {
 
 impl<const FROM: usize, const TO: usize> VectorBoard<1> for Dense<FROM, TO> {
     #[inline(always)]
-    fn turn<V: Vector>(&self, cpu: V, [token]: [V::Bytes; 1], step: V::Bytes) -> [V::Bytes; 1] {
+    fn advance<V: Vector>(&self, cpu: V, [token]: [V::Bytes; 1], step: V::Bytes) -> [V::Bytes; 1] {
         let landing = cpu.add_saturating(token, step);
         [cpu.select(
             Self::is_past_end(cpu, landing),
@@ -47,7 +47,7 @@ impl<const FROM: usize, const TO: usize> VectorBoard<1> for Dense<FROM, TO> {
 
 #[derive(Clone, Copy)]
 pub struct Paged<const SLOTS: usize> {
-    pub back: u8,
+    pub back_offset: u8,
     pub rotation: ByteTable,
     pub pages: ByteTable,
     pub columns: ByteTable,
@@ -55,7 +55,7 @@ pub struct Paged<const SLOTS: usize> {
 
 impl<const SLOTS: usize> VectorBoard<2> for Paged<SLOTS> {
     #[inline(always)]
-    fn turn<V: Vector>(
+    fn advance<V: Vector>(
         &self,
         cpu: V,
         [page, column]: [V::Bytes; 2],
@@ -64,7 +64,7 @@ impl<const SLOTS: usize> VectorBoard<2> for Paged<SLOTS> {
         let (zero, last_column) = (cpu.splat(0), cpu.splat(PAGE as u8 - 1));
         let (mut sum, mut new_page) = (cpu.add(column, step), page);
         if SLOTS > PAGE {
-            sum = cpu.sub(sum, cpu.splat(self.back));
+            sum = cpu.sub(sum, cpu.splat(self.back_offset));
             new_page = cpu.sub(page, cpu.increment(zero, cpu.greater(zero, sum)));
         }
         new_page = cpu.increment(new_page, cpu.greater(sum, last_column));
@@ -76,10 +76,10 @@ impl<const SLOTS: usize> VectorBoard<2> for Paged<SLOTS> {
             cpu.xor(cpu.look_up::<0, SLOTS>(&self.pages, slot), cpu.shift_left64(new_page, 4));
         let jumps = cpu.at_most(to_page, cpu.splat(FINISH_PAGE));
         let to_column = cpu.look_up::<0, SLOTS>(&self.columns, slot);
-        let is_wasted = cpu.equal(new_page, cpu.splat(FINISH_PAGE));
+        let overshoots = cpu.equal(new_page, cpu.splat(FINISH_PAGE));
         [
-            cpu.select(is_wasted, page, cpu.select(jumps, to_page, new_page)),
-            cpu.select(is_wasted, column, cpu.select(jumps, to_column, new_column)),
+            cpu.select(overshoots, page, cpu.select(jumps, to_page, new_page)),
+            cpu.select(overshoots, column, cpu.select(jumps, to_column, new_column)),
         ]
     }
 

@@ -1,35 +1,41 @@
 //! The loops over lanes that know no table: drawing dice, packing, gathering and bumping.
 
-use super::steps::Steps;
-use super::{Vector, lanes_of};
-use crate::engine::roll::coding::{Alias, EndCodes};
+use super::steps::StepDecoder;
+use super::{Vector, vector_offsets};
+use crate::engine::roll::coding::{Alias, BoundaryCodes};
 use crate::engine::roll::dice::{DiceFormat, Generators};
-use crate::engine::roll::lanes::{self, InRegisters, Lanes, ReadDice, WORD};
+use crate::engine::roll::lanes::{self, DiceDecoder, LaneOps, RegisterKernels, WORD};
 
 pub struct VectorLanes<V>(pub V);
 
-impl<V: Vector> Lanes for VectorLanes<V> {
+impl<V: Vector> LaneOps for VectorLanes<V> {
     fn name(&self) -> &'static str {
         V::NAME
     }
 
-    fn fill(&self, generators: &mut Generators, last: u8, out: &mut [u8], wanted: usize) -> usize {
+    fn fill_dice(
+        &self,
+        generators: &mut Generators,
+        max_byte: u8,
+        out: &mut [u8],
+        wanted: usize,
+    ) -> usize {
         let cpu = self.0;
         cpu.run(
             #[inline(always)]
-            move || fill(cpu, generators, last, out, wanted),
+            move || fill(cpu, generators, max_byte, out, wanted),
         )
     }
 
-    fn mark(&self, plane: &[u8], least: u8, marks: &mut [u64]) {
+    fn mark_at_least(&self, plane: &[u8], threshold: u8, marks: &mut [u64]) {
         let cpu = self.0;
         cpu.run(
             #[inline(always)]
             move || {
                 for (bytes, marks) in plane.as_chunks::<WORD>().0.iter().zip(marks) {
                     let mut bits: u64 = 0;
-                    for lane in lanes_of::<V>() {
-                        let is_marked = cpu.at_most(cpu.splat(least), cpu.load(&bytes[lane..]));
+                    for lane in vector_offsets::<V>() {
+                        let is_marked = cpu.at_most(cpu.splat(threshold), cpu.load(&bytes[lane..]));
                         bits |= cpu.bits(is_marked) << lane;
                     }
                     *marks = bits;
@@ -45,7 +51,7 @@ impl<V: Vector> Lanes for VectorLanes<V> {
             move || {
                 let mut length = 0;
                 for (word, dropped) in dropped.iter().enumerate() {
-                    for lane in lanes_of::<V>() {
+                    for lane in vector_offsets::<V>() {
                         let bytes = cpu.load(&plane[word * WORD + lane..]);
                         length += cpu.compress(bytes, !dropped >> lane, &mut plane[length..]);
                     }
@@ -54,32 +60,32 @@ impl<V: Vector> Lanes for VectorLanes<V> {
         );
     }
 
-    fn gather(&self, plane: &[u8], chosen: &[u64], few: &mut [u8]) {
+    fn gather(&self, plane: &[u8], chosen: &[u64], packed: &mut [u8]) {
         let cpu = self.0;
         cpu.run(
             #[inline(always)]
             move || {
                 let mut length = 0;
                 for (bytes, chosen) in plane.as_chunks::<WORD>().0.iter().zip(chosen) {
-                    for lane in lanes_of::<V>() {
+                    for lane in vector_offsets::<V>() {
                         let bytes = cpu.load(&bytes[lane..]);
-                        length += cpu.compress(bytes, chosen >> lane, &mut few[length..]);
+                        length += cpu.compress(bytes, chosen >> lane, &mut packed[length..]);
                     }
                 }
             },
         );
     }
 
-    fn scatter(&self, plane: &mut [u8], chosen: &[u64], few: &[u8]) {
+    fn scatter(&self, plane: &mut [u8], chosen: &[u64], packed: &[u8]) {
         let cpu = self.0;
         cpu.run(
             #[inline(always)]
             move || {
                 let mut taken = 0;
                 for (bytes, chosen) in plane.as_chunks_mut::<WORD>().0.iter_mut().zip(chosen) {
-                    for lane in lanes_of::<V>() {
+                    for lane in vector_offsets::<V>() {
                         let bits = chosen >> lane & u64::MAX >> (WORD - V::WIDTH);
-                        let mixed = cpu.expand(cpu.load(&bytes[lane..]), bits, &few[taken..]);
+                        let mixed = cpu.expand(cpu.load(&bytes[lane..]), bits, &packed[taken..]);
                         cpu.store(&mut bytes[lane..], mixed);
                         taken += bits.count_ones() as usize;
                     }
@@ -93,7 +99,7 @@ impl<V: Vector> Lanes for VectorLanes<V> {
         mover: &[u8],
         others: &mut [u8],
         words: usize,
-        ends: EndCodes,
+        ends: BoundaryCodes,
         aliases: &[Alias],
     ) {
         let cpu = self.0;
@@ -107,30 +113,30 @@ impl<V: Vector> Lanes for VectorLanes<V> {
         );
     }
 
-    fn claim(&self, bits: &[u64], claimed: &mut [u64]) -> u64 {
+    fn union_count_new(&self, bits: &[u64], set: &mut [u64]) -> u64 {
         self.0.run(
             #[inline(always)]
-            || lanes::claim(bits, claimed),
+            || lanes::union_count_new(bits, set),
         )
     }
 
-    fn count(&self, bits: &[u64]) -> usize {
+    fn popcount(&self, bits: &[u64]) -> usize {
         self.0.run(
             #[inline(always)]
-            || lanes::count(bits),
+            || lanes::popcount(bits),
         )
     }
 
-    fn reader(&self, format: &DiceFormat) -> Box<dyn ReadDice> {
+    fn decoder(&self, format: &DiceFormat) -> Box<dyn DiceDecoder> {
         let faces: Vec<u8> = (0..=u8::MAX).collect();
         match format.per_byte {
-            3 => Box::new(Steps::<V, 3>::new(self.0, format, &faces)),
-            2 => Box::new(Steps::<V, 2>::new(self.0, format, &faces)),
-            _ => Box::new(Steps::<V, 1>::new(self.0, format, &faces)),
+            3 => Box::new(StepDecoder::<V, 3>::new(self.0, format, &faces)),
+            2 => Box::new(StepDecoder::<V, 2>::new(self.0, format, &faces)),
+            _ => Box::new(StepDecoder::<V, 1>::new(self.0, format, &faces)),
         }
     }
 
-    fn registers(&self) -> Option<&dyn InRegisters> {
+    fn register_kernels(&self) -> Option<&dyn RegisterKernels> {
         Some(self)
     }
 }
@@ -139,12 +145,12 @@ impl<V: Vector> Lanes for VectorLanes<V> {
 fn fill<V: Vector>(
     cpu: V,
     generators: &mut Generators,
-    last: u8,
+    max_byte: u8,
     out: &mut [u8],
     wanted: usize,
 ) -> usize {
-    let (parts, last) = (WORD / V::WIDTH, cpu.splat(last));
-    let mut states = [[last; 4]; 4];
+    let (parts, max_byte) = (WORD / V::WIDTH, cpu.splat(max_byte));
+    let mut states = [[max_byte; 4]; 4];
     for (part, state) in states[..parts].iter_mut().enumerate() {
         for (word, bytes) in state.iter_mut().zip(generators.iter()) {
             *word = cpu.load(&bytes[part * V::WIDTH..]);
@@ -159,7 +165,8 @@ fn fill<V: Vector>(
             let shifted = cpu.shift_left64(s1, 17);
             *state =
                 [cpu.xor(s0, s3), cpu.xor(s1, s2), cpu.xor(s2, shifted), cpu.rotate_left64(s3, 45)];
-            length += cpu.compress(bytes, cpu.bits(cpu.at_most(bytes, last)), &mut out[length..]);
+            length +=
+                cpu.compress(bytes, cpu.bits(cpu.at_most(bytes, max_byte)), &mut out[length..]);
         }
     }
     for (part, state) in states[..parts].iter().enumerate() {
@@ -176,30 +183,30 @@ fn bump<V: Vector, const PLANES: usize>(
     mover: &[u8],
     others: &mut [u8],
     words: usize,
-    ends: EndCodes,
+    ends: BoundaryCodes,
     aliases: &[Alias],
 ) {
     let mover = mover.as_chunks::<WORD>().0;
     let mover: [_; PLANES] =
         std::array::from_fn(|plane| &mover[plane * (mover.len() / PLANES)..][..words]);
     let mut others: [&mut [[u8; WORD]]; PLANES] =
-        lanes::start_of_each_row(others.as_chunks_mut().0, words);
+        lanes::row_prefixes(others.as_chunks_mut().0, words);
     for word in 0..words {
-        for lane in lanes_of::<V>() {
+        for lane in vector_offsets::<V>() {
             let (mut moved, mut waiting) = ([cpu.splat(0); PLANES], [cpu.splat(0); PLANES]);
             for plane in 0..PLANES {
                 moved[plane] = cpu.load(&mover[plane][word][lane..]);
                 waiting[plane] = cpu.load(&others[plane][word][lane..]);
             }
             for alias in aliases {
-                replace(cpu, &mut moved, alias);
-                replace(cpu, &mut waiting, alias);
+                apply_alias(cpu, &mut moved, alias);
+                apply_alias(cpu, &mut waiting, alias);
             }
             let is_playing = cpu.at_most(moved[0], cpu.splat(ends.finished - 1));
-            let meets = cpu.both(is_playing, are_equal(cpu, &moved, &waiting));
+            let collides = cpu.both(is_playing, are_equal(cpu, &moved, &waiting));
             for (plane, start) in others.iter_mut().zip(ends.start) {
                 let other = &mut plane[word][lane..];
-                let bumped = cpu.select(meets, cpu.splat(start), cpu.load(other));
+                let bumped = cpu.select(collides, cpu.splat(start), cpu.load(other));
                 cpu.store(other, bumped);
             }
         }
@@ -220,7 +227,7 @@ fn are_equal<V: Vector, const PLANES: usize>(
 }
 
 #[inline(always)]
-fn replace<V: Vector, const PLANES: usize>(
+fn apply_alias<V: Vector, const PLANES: usize>(
     cpu: V,
     tokens: &mut [V::Bytes; PLANES],
     [from, to]: &Alias,

@@ -103,7 +103,7 @@ pub trait Vector: Copy + Send + Sync + 'static {
 
 /// The first lane of each vector in a word.
 #[inline(always)]
-fn lanes_of<V: Vector>() -> impl Iterator<Item = usize> {
+fn vector_offsets<V: Vector>() -> impl Iterator<Item = usize> {
     (0..WORD / V::WIDTH).map(|part| part * V::WIDTH)
 }
 

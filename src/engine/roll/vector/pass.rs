@@ -3,18 +3,18 @@
 //! A turn is one long chain of dependent instructions, so several words play each turn side by side.
 
 use super::boards::VectorBoard;
-use super::steps::Steps;
-use super::{Vector, lanes_of};
-use crate::engine::roll::lanes::{PlayPass, TILE_WORDS, Tile, WORD, start_of_each_row};
+use super::steps::StepDecoder;
+use super::{Vector, vector_offsets};
+use crate::engine::roll::lanes::{PassKernel, TILE_WORDS, Tile, WORD, row_prefixes};
 
 const WORDS_IN_REGISTERS: usize = 4;
 
 pub struct VectorPass<V, B, const TURNS: usize, const PLANES: usize> {
-    pub steps: Steps<V, TURNS>,
+    pub steps: StepDecoder<V, TURNS>,
     pub board: B,
 }
 
-impl<V: Vector, B: VectorBoard<PLANES>, const TURNS: usize, const PLANES: usize> PlayPass
+impl<V: Vector, B: VectorBoard<PLANES>, const TURNS: usize, const PLANES: usize> PassKernel
     for VectorPass<V, B, TURNS, PLANES>
 {
     fn play(&self, tokens: &mut [u8], dice: &[u8], finished: &mut [u64], tile: &mut Tile) {
@@ -27,7 +27,7 @@ impl<V: Vector, B: VectorBoard<PLANES>, const TURNS: usize, const PLANES: usize>
 
 /// The slices all have one entry for each word of lanes in play.
 struct Pass<'a, V: Vector, B, const TURNS: usize, const PLANES: usize> {
-    steps: Steps<V, TURNS>,
+    steps: StepDecoder<V, TURNS>,
     reciprocal: V::Bytes,
     board: B,
     dice: &'a [[u8; WORD]],
@@ -40,7 +40,7 @@ impl<'a, V: Vector, B: VectorBoard<PLANES>, const TURNS: usize, const PLANES: us
 {
     #[inline(always)]
     fn new(
-        steps: Steps<V, TURNS>,
+        steps: StepDecoder<V, TURNS>,
         board: B,
         tokens: &'a mut [u8],
         dice: &'a [u8],
@@ -52,8 +52,8 @@ impl<'a, V: Vector, B: VectorBoard<PLANES>, const TURNS: usize, const PLANES: us
             steps,
             board,
             dice,
-            planes: start_of_each_row(tokens.as_chunks_mut().0, dice.len()),
-            finished: start_of_each_row(finished, dice.len()),
+            planes: row_prefixes(tokens.as_chunks_mut().0, dice.len()),
+            finished: row_prefixes(finished, dice.len()),
         }
     }
 
@@ -82,14 +82,14 @@ impl<'a, V: Vector, B: VectorBoard<PLANES>, const TURNS: usize, const PLANES: us
         let mut steps = [[cpu.splat(0); TURNS]; WORDS];
         let mut tokens = [[cpu.splat(0); PLANES]; WORDS];
         for word in 0..WORDS {
-            steps[word] = self.steps.of(cpu.load(&dice[word]), self.reciprocal);
+            steps[word] = self.steps.decode_steps(cpu.load(&dice[word]), self.reciprocal);
             for (part, plane) in tokens[word].iter_mut().zip(&self.planes) {
                 *part = cpu.load(&plane[first..][..WORDS][word]);
             }
         }
         for (turn, finished) in self.finished.iter_mut().enumerate() {
             for (word, finished) in finished[first..][..WORDS].iter_mut().enumerate() {
-                tokens[word] = self.board.turn(cpu, tokens[word], steps[word][turn]);
+                tokens[word] = self.board.advance(cpu, tokens[word], steps[word][turn]);
                 *finished = B::finished(cpu, tokens[word][0]);
             }
         }
@@ -105,8 +105,8 @@ impl<'a, V: Vector, B: VectorBoard<PLANES>, const TURNS: usize, const PLANES: us
     fn play_in_tile(&mut self, first: usize, words: usize, tile: &mut Tile) {
         let cpu = self.steps.cpu;
         for (word, dice) in (0..TILE_WORDS).zip(&self.dice[first..][..words]) {
-            for lane in lanes_of::<V>() {
-                let steps = self.steps.of(cpu.load(&dice[lane..]), self.reciprocal);
+            for lane in vector_offsets::<V>() {
+                let steps = self.steps.decode_steps(cpu.load(&dice[lane..]), self.reciprocal);
                 for (row, step) in tile.0.iter_mut().zip(steps) {
                     cpu.store(&mut row[word][lane..], step);
                 }
@@ -117,12 +117,12 @@ impl<'a, V: Vector, B: VectorBoard<PLANES>, const TURNS: usize, const PLANES: us
             let (steps, finished) = (&steps[..words], &mut finished[first..][..words]);
             for word in 0..words {
                 let mut bits: u64 = 0;
-                for lane in lanes_of::<V>() {
+                for lane in vector_offsets::<V>() {
                     let mut token = [cpu.splat(0); PLANES];
                     for (part, plane) in token.iter_mut().zip(&planes) {
                         *part = cpu.load(&plane[word][lane..]);
                     }
-                    token = self.board.turn(cpu, token, cpu.load(&steps[word][lane..]));
+                    token = self.board.advance(cpu, token, cpu.load(&steps[word][lane..]));
                     bits |= B::finished(cpu, token[0]) << lane;
                     for (part, plane) in token.iter().zip(&mut planes) {
                         cpu.store(&mut plane[word][lane..], *part);

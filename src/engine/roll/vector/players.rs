@@ -5,84 +5,93 @@ use super::boards::{Dense, Paged, VectorBoard};
 use super::lanes::VectorLanes;
 use super::pass::VectorPass;
 use super::roll::VectorRoll;
-use super::steps::Steps;
+use super::steps::StepDecoder;
 use crate::engine::roll::dice::DiceFormat;
-use crate::engine::roll::lanes::{InRegisters, PlayPass, PlayRoll};
-use crate::engine::roll::layout::{Layout, LookUps};
+use crate::engine::roll::lanes::{PassKernel, RegisterKernels, RollKernel};
+use crate::engine::roll::layout::{Layout, Lookups};
 
-impl<V: Vector> InRegisters for VectorLanes<V> {
-    fn passes(&self, layout: &Layout, format: &DiceFormat) -> Box<dyn PlayPass> {
-        with_board::<V, _>(layout, MakePasses(self.0, format))
+impl<V: Vector> RegisterKernels for VectorLanes<V> {
+    fn pass_kernel(&self, layout: &Layout, format: &DiceFormat) -> Box<dyn PassKernel> {
+        with_board::<V, _>(layout, PassFactory(self.0, format))
     }
 
-    fn rolls(&self, layout: &Layout) -> Box<dyn PlayRoll> {
-        with_board::<V, _>(layout, MakeRolls(self.0))
+    fn roll_kernel(&self, layout: &Layout) -> Box<dyn RollKernel> {
+        with_board::<V, _>(layout, RollFactory(self.0))
     }
 }
 
 /// A function that is generic over the board, which a closure cannot be.
-trait Make {
-    type Player;
-    fn make<B: VectorBoard<PLANES>, const PLANES: usize>(
+trait KernelFactory {
+    type Output;
+    fn build<B: VectorBoard<PLANES>, const PLANES: usize>(
         self,
         board: B,
         layout: &Layout,
-    ) -> Self::Player;
+    ) -> Self::Output;
 }
 
-fn with_board<V: Vector, M: Make>(layout: &Layout, maker: M) -> M::Player {
-    match layout.look_ups {
-        LookUps::Dense { land, first } => {
+fn with_board<V: Vector, M: KernelFactory>(layout: &Layout, factory: M) -> M::Output {
+    match layout.lookups {
+        Lookups::Dense { land, first } => {
             let land = V::prepare(land);
             match first {
-                Some(96..) => maker.make(Dense::<96, 128>(land), layout),
-                Some(64..) => maker.make(Dense::<64, 128>(land), layout),
-                Some(32..) => maker.make(Dense::<32, 128>(land), layout),
-                Some(16..) => maker.make(Dense::<16, 128>(land), layout),
-                Some(_) => maker.make(Dense::<0, 128>(land), layout),
-                None => maker.make(Dense::<0, 256>(land), layout),
+                Some(96..) => factory.build(Dense::<96, 128>(land), layout),
+                Some(64..) => factory.build(Dense::<64, 128>(land), layout),
+                Some(32..) => factory.build(Dense::<32, 128>(land), layout),
+                Some(16..) => factory.build(Dense::<16, 128>(land), layout),
+                Some(_) => factory.build(Dense::<0, 128>(land), layout),
+                None => factory.build(Dense::<0, 256>(land), layout),
             }
         }
-        LookUps::Paged { slots, back, rotation, pages, columns } => {
+        Lookups::Paged { slots, back_offset: back, rotation, pages, columns } => {
             let [rotation, pages, columns] = [rotation, pages, columns].map(V::prepare);
             match slots {
-                64 => maker.make(Paged::<64> { back, rotation, pages, columns }, layout),
-                128 => maker.make(Paged::<128> { back, rotation, pages, columns }, layout),
-                _ => maker.make(Paged::<256> { back, rotation, pages, columns }, layout),
+                64 => factory
+                    .build(Paged::<64> { back_offset: back, rotation, pages, columns }, layout),
+                128 => factory
+                    .build(Paged::<128> { back_offset: back, rotation, pages, columns }, layout),
+                _ => factory
+                    .build(Paged::<256> { back_offset: back, rotation, pages, columns }, layout),
             }
         }
     }
 }
 
-struct MakePasses<'a, V>(V, &'a DiceFormat);
+struct PassFactory<'a, V>(V, &'a DiceFormat);
 
-impl<V: Vector> Make for MakePasses<'_, V> {
-    type Player = Box<dyn PlayPass>;
+impl<V: Vector> KernelFactory for PassFactory<'_, V> {
+    type Output = Box<dyn PassKernel>;
 
-    fn make<B: VectorBoard<PLANES>, const PLANES: usize>(
+    fn build<B: VectorBoard<PLANES>, const PLANES: usize>(
         self,
         board: B,
         layout: &Layout,
-    ) -> Self::Player {
+    ) -> Self::Output {
         let (Self(cpu, format), steps) = (self, &layout.steps);
         match format.per_byte {
-            3 => Box::new(VectorPass { board, steps: Steps::<V, 3>::new(cpu, format, steps) }),
-            2 => Box::new(VectorPass { board, steps: Steps::<V, 2>::new(cpu, format, steps) }),
-            _ => Box::new(VectorPass { board, steps: Steps::<V, 1>::new(cpu, format, steps) }),
+            3 => {
+                Box::new(VectorPass { board, steps: StepDecoder::<V, 3>::new(cpu, format, steps) })
+            }
+            2 => {
+                Box::new(VectorPass { board, steps: StepDecoder::<V, 2>::new(cpu, format, steps) })
+            }
+            _ => {
+                Box::new(VectorPass { board, steps: StepDecoder::<V, 1>::new(cpu, format, steps) })
+            }
         }
     }
 }
 
-struct MakeRolls<V>(V);
+struct RollFactory<V>(V);
 
-impl<V: Vector> Make for MakeRolls<V> {
-    type Player = Box<dyn PlayRoll>;
+impl<V: Vector> KernelFactory for RollFactory<V> {
+    type Output = Box<dyn RollKernel>;
 
-    fn make<B: VectorBoard<PLANES>, const PLANES: usize>(
+    fn build<B: VectorBoard<PLANES>, const PLANES: usize>(
         self,
         board: B,
         layout: &Layout,
-    ) -> Self::Player {
+    ) -> Self::Output {
         Box::new(VectorRoll::new(self.0, board, layout))
     }
 }

@@ -1,24 +1,24 @@
 //! Bytes of dice → steps, in registers.
 
-use super::{Vector, lanes_of};
+use super::{Vector, vector_offsets};
 use crate::engine::roll::dice::DiceFormat;
-use crate::engine::roll::lanes::{ReadDice, WORD};
+use crate::engine::roll::lanes::{DiceDecoder, WORD};
 use crate::engine::roll::layout::ByteTable;
 
 /// With one die to a byte, dividing pays for itself up to this many outcomes, by a shorter look-up.
-const FEW_OUTCOMES: usize = 48;
+const MAX_DIVIDED_OUTCOMES: usize = 48;
 
 /// Turns a byte of dice into steps. One division splits off the last die: the remainder gives that
 /// die's step, and the quotient the others'.
 #[derive(Clone, Copy)]
-pub struct Steps<V, const TURNS: usize> {
+pub struct StepDecoder<V, const TURNS: usize> {
     pub cpu: V,
     /// 1 if the byte itself is looked up.
     divisor: u16,
     tables: [ByteTable; TURNS],
 }
 
-impl<V: Vector, const TURNS: usize> Steps<V, TURNS> {
+impl<V: Vector, const TURNS: usize> StepDecoder<V, TURNS> {
     /// `steps` is by face.
     pub fn new(cpu: V, format: &DiceFormat, steps: &[u8]) -> Self {
         debug_assert_eq!(format.per_byte, TURNS);
@@ -27,7 +27,7 @@ impl<V: Vector, const TURNS: usize> Steps<V, TURNS> {
         let (divisor, units) = match TURNS {
             3 => (outcomes * copies, [outcomes, 1, copies]),
             2 => (outcomes * copies, [1, copies, 1]),
-            _ if outcomes <= FEW_OUTCOMES => (copies, [1; 3]),
+            _ if outcomes <= MAX_DIVIDED_OUTCOMES => (copies, [1; 3]),
             _ => (1, [copies; 3]),
         };
         let mut tables: [ByteTable; TURNS] = [[0; 256]; TURNS];
@@ -46,7 +46,7 @@ impl<V: Vector, const TURNS: usize> Steps<V, TURNS> {
     }
 
     #[inline(always)]
-    pub fn of(&self, dice: V::Bytes, reciprocal: V::Bytes) -> [V::Bytes; TURNS] {
+    pub fn decode_steps(&self, dice: V::Bytes, reciprocal: V::Bytes) -> [V::Bytes; TURNS] {
         let cpu = self.cpu;
         if const { TURNS == 1 } && self.divisor == 1 {
             return [cpu.look_up::<0, 256>(&self.tables[0], dice); TURNS];
@@ -66,14 +66,14 @@ impl<V: Vector, const TURNS: usize> Steps<V, TURNS> {
             steps[0] = cpu.look_up::<0, 16>(&self.tables[0], quotient);
             steps[1] = cpu.look_up::<0, 64>(&self.tables[1], remainder);
         } else {
-            steps[0] = cpu.look_up::<0, FEW_OUTCOMES>(&self.tables[0], quotient);
+            steps[0] = cpu.look_up::<0, MAX_DIVIDED_OUTCOMES>(&self.tables[0], quotient);
         }
         steps
     }
 }
 
-impl<V: Vector, const TURNS: usize> ReadDice for Steps<V, TURNS> {
-    fn read(&self, bytes: &[u8], faces: &mut [u8]) {
+impl<V: Vector, const TURNS: usize> DiceDecoder for StepDecoder<V, TURNS> {
+    fn decode(&self, bytes: &[u8], faces: &mut [u8]) {
         let (steps, cpu) = (*self, self.cpu);
         cpu.run(
             #[inline(always)]
@@ -81,8 +81,8 @@ impl<V: Vector, const TURNS: usize> ReadDice for Steps<V, TURNS> {
                 let reciprocal = steps.reciprocal();
                 let dice = faces.as_chunks_mut::<WORD>().0.as_chunks_mut::<TURNS>().0;
                 for (bytes, dice) in bytes.as_chunks::<WORD>().0.iter().zip(dice) {
-                    for lane in lanes_of::<V>() {
-                        let faces = steps.of(cpu.load(&bytes[lane..]), reciprocal);
+                    for lane in vector_offsets::<V>() {
+                        let faces = steps.decode_steps(cpu.load(&bytes[lane..]), reciprocal);
                         for (die, face) in dice.iter_mut().zip(faces) {
                             cpu.store(&mut die[lane..], face);
                         }

@@ -6,26 +6,26 @@ use dashu_int::{IBig, UBig};
 use dashu_ratio::RBig;
 
 use super::heap::Heap;
-use super::item::RuleItem;
+use super::item::ScriptValue;
 use crate::model::scalar::Scalar;
 
 /// A whole number from 0 up to this is its own byte. The bytes above it say what follows.
-const LARGEST_BYTE: u8 = 239;
+const MAX_INLINE_INT: u8 = 239;
 const NONE: u8 = 240;
 const FALSE: u8 = 241;
 const TRUE: u8 = 242;
-const SHORT: u8 = 243;
-const WHOLE: u8 = 244;
-const WORD: u8 = 245;
-const SMALL: u8 = 246;
-const BIG: u8 = 247;
+const INT16: u8 = 243;
+const INT64: u8 = 244;
+const STRING: u8 = 245;
+const SMALL_RATIO: u8 = 246;
+const BIG_RATIO: u8 = 247;
 const REAL: u8 = 248;
 const LIST: u8 = 249;
 const MAP: u8 = 250;
 
-fn put(bytes: &mut Vec<u8>, tag: u8, more: &[u8]) {
+fn put(bytes: &mut Vec<u8>, tag: u8, payload: &[u8]) {
     bytes.push(tag);
-    bytes.extend_from_slice(more);
+    bytes.extend_from_slice(payload);
 }
 
 fn take<const N: usize>(bytes: &mut &[u8]) -> [u8; N] {
@@ -34,7 +34,7 @@ fn take<const N: usize>(bytes: &mut &[u8]) -> [u8; N] {
     *first
 }
 
-fn take_counted<'a>(bytes: &mut &'a [u8]) -> &'a [u8] {
+fn take_length_prefixed<'a>(bytes: &mut &'a [u8]) -> &'a [u8] {
     let length = u16::from_le_bytes(take(bytes));
     let (first, rest) = bytes.split_at(length.into());
     *bytes = rest;
@@ -43,24 +43,24 @@ fn take_counted<'a>(bytes: &mut &'a [u8]) -> &'a [u8] {
 
 impl Heap {
     #[inline]
-    pub fn encode(&self, item: RuleItem, bytes: &mut Vec<u8>) {
+    pub fn encode(&self, item: ScriptValue, bytes: &mut Vec<u8>) {
         match item {
-            RuleItem::Whole(whole) if (0..=LARGEST_BYTE.into()).contains(&whole) => {
-                bytes.push(whole as u8)
+            ScriptValue::Int(int) if (0..=MAX_INLINE_INT.into()).contains(&int) => {
+                bytes.push(int as u8)
             }
-            RuleItem::Whole(whole) => match i16::try_from(whole) {
-                Ok(short) => put(bytes, SHORT, &short.to_le_bytes()),
-                Err(_) => put(bytes, WHOLE, &whole.to_le_bytes()),
+            ScriptValue::Int(int) => match i16::try_from(int) {
+                Ok(short) => put(bytes, INT16, &short.to_le_bytes()),
+                Err(_) => put(bytes, INT64, &int.to_le_bytes()),
             },
-            RuleItem::None => bytes.push(NONE),
-            RuleItem::False => bytes.push(FALSE),
-            RuleItem::True => bytes.push(TRUE),
-            RuleItem::Word(word) => put(bytes, WORD, &(word as u16).to_le_bytes()),
-            RuleItem::Number(_) => {
+            ScriptValue::None => bytes.push(NONE),
+            ScriptValue::False => bytes.push(FALSE),
+            ScriptValue::True => bytes.push(TRUE),
+            ScriptValue::Str(string) => put(bytes, STRING, &(string as u16).to_le_bytes()),
+            ScriptValue::Number(_) => {
                 encode_number(&self.scalar(item).expect("it is a number"), bytes)
             }
-            RuleItem::List(slice) | RuleItem::Map(slice) => {
-                let tag = if matches!(item, RuleItem::List(_)) { LIST } else { MAP };
+            ScriptValue::List(slice) | ScriptValue::Map(slice) => {
+                let tag = if matches!(item, ScriptValue::List(_)) { LIST } else { MAP };
                 put(bytes, tag, &(slice.length() as u16).to_le_bytes());
                 for entry in self.entries(slice) {
                     self.encode(*entry, bytes);
@@ -70,45 +70,48 @@ impl Heap {
     }
 
     /// Takes one value off the front of `bytes`.
-    pub fn decode(&mut self, bytes: &mut &[u8]) -> RuleItem {
+    pub fn decode(&mut self, bytes: &mut &[u8]) -> ScriptValue {
         // Making a value again is no step of the rules.
         self.steps = 0;
         let [tag] = take(bytes);
-        let made = match tag {
-            ..=LARGEST_BYTE => return RuleItem::Whole(tag.into()),
-            NONE => return RuleItem::None,
-            FALSE | TRUE => return RuleItem::flag(tag == TRUE),
-            SHORT => return RuleItem::Whole(i16::from_le_bytes(take(bytes)).into()),
-            WHOLE => return RuleItem::Whole(i64::from_le_bytes(take(bytes))),
-            WORD => return RuleItem::Word(u16::from_le_bytes(take(bytes)).into()),
-            SMALL => {
-                let (top, bottom) = (take(bytes), take(bytes));
-                self.number(Scalar::Small(i64::from_le_bytes(top), i64::from_le_bytes(bottom)))
+        let decoded = match tag {
+            ..=MAX_INLINE_INT => return ScriptValue::Int(tag.into()),
+            NONE => return ScriptValue::None,
+            FALSE | TRUE => return ScriptValue::from_bool(tag == TRUE),
+            INT16 => return ScriptValue::Int(i16::from_le_bytes(take(bytes)).into()),
+            INT64 => return ScriptValue::Int(i64::from_le_bytes(take(bytes))),
+            STRING => return ScriptValue::Str(u16::from_le_bytes(take(bytes)).into()),
+            SMALL_RATIO => {
+                let (numerator, denominator) = (take(bytes), take(bytes));
+                self.number(Scalar::Small(
+                    i64::from_le_bytes(numerator),
+                    i64::from_le_bytes(denominator),
+                ))
             }
-            BIG => {
-                let top = IBig::from_le_bytes(take_counted(bytes));
-                let bottom = UBig::from_le_bytes(take_counted(bytes));
-                self.number(Scalar::Big(Arc::new(RBig::from_parts(top, bottom))))
+            BIG_RATIO => {
+                let numerator = IBig::from_le_bytes(take_length_prefixed(bytes));
+                let denominator = UBig::from_le_bytes(take_length_prefixed(bytes));
+                self.number(Scalar::Big(Arc::new(RBig::from_parts(numerator, denominator))))
             }
             REAL => self.number(Scalar::Real(f64::from_le_bytes(take(bytes)))),
             _ => {
                 let length = u16::from_le_bytes(take(bytes));
-                let entries: Vec<RuleItem> = (0..length).map(|_| self.decode(bytes)).collect();
+                let entries: Vec<ScriptValue> = (0..length).map(|_| self.decode(bytes)).collect();
                 if tag == LIST { self.list(&entries) } else { self.map(&entries) }
             }
         };
-        made.expect("a value that was within the limits still is")
+        decoded.expect("a value that was within the limits still is")
     }
 }
 
 fn encode_number(number: &Scalar, bytes: &mut Vec<u8>) {
     match number {
-        Scalar::Small(top, bottom) => {
-            put(bytes, SMALL, &top.to_le_bytes());
-            bytes.extend(bottom.to_le_bytes());
+        Scalar::Small(numerator, denominator) => {
+            put(bytes, SMALL_RATIO, &numerator.to_le_bytes());
+            bytes.extend(denominator.to_le_bytes());
         }
         Scalar::Big(big) => {
-            bytes.push(BIG);
+            bytes.push(BIG_RATIO);
             for part in [big.numerator().to_le_bytes(), big.denominator().to_le_bytes()] {
                 bytes.extend((part.len() as u16).to_le_bytes());
                 bytes.extend_from_slice(&part);

@@ -5,13 +5,13 @@
 /// Whatever a variant holds is one 64-bit word, so that an item travels in two registers. With
 /// fields of mixed sizes it is copied through memory, which halves the machine's speed.
 #[derive(Clone, Copy, Debug)]
-pub enum RuleItem {
+pub enum ScriptValue {
     None,
-    Whole(i64),
+    Int(i64),
     False,
     True,
     /// An index into the heap's words.
-    Word(u64),
+    Str(u64),
     /// Any other number, as an index into the heap's numbers.
     Number(u64),
     List(ListSlice),
@@ -19,12 +19,12 @@ pub enum RuleItem {
     Map(ListSlice),
 }
 
-impl RuleItem {
-    pub fn flag(holds: bool) -> Self {
-        if holds { Self::True } else { Self::False }
+impl ScriptValue {
+    pub fn from_bool(value: bool) -> Self {
+        if value { Self::True } else { Self::False }
     }
 
-    pub fn as_flag(self) -> Option<bool> {
+    pub fn as_bool(self) -> Option<bool> {
         match self {
             Self::False => Some(false),
             Self::True => Some(true),
@@ -38,9 +38,16 @@ impl RuleItem {
 pub struct ListSlice(u64);
 
 impl ListSlice {
-    pub fn new(start: usize, depth: u8, entries: usize, length: usize) -> Self {
-        debug_assert!(start < 1 << 29 && depth < 1 << 4 && entries < 1 << 15 && length < 1 << 16);
-        Self((start as u64) << 35 | u64::from(depth) << 31 | (entries as u64) << 16 | length as u64)
+    pub fn new(start: usize, depth: u8, total_entries: usize, length: usize) -> Self {
+        debug_assert!(
+            start < 1 << 29 && depth < 1 << 4 && total_entries < 1 << 15 && length < 1 << 16
+        );
+        Self(
+            (start as u64) << 35
+                | u64::from(depth) << 31
+                | (total_entries as u64) << 16
+                | length as u64,
+        )
     }
 
     pub fn start(self) -> usize {
@@ -52,7 +59,7 @@ impl ListSlice {
     }
 
     /// With those of the lists within it.
-    pub fn entries(self) -> usize {
+    pub fn total_entries(self) -> usize {
         (self.0 >> 16 & 0x7fff) as usize
     }
 

@@ -2,8 +2,8 @@
 
 use super::syntax::Span;
 use crate::base::error::{Error, Result};
-use crate::base::source::Place;
-use crate::formula::is_name_part;
+use crate::base::source::SourceSpan;
+use crate::formula::is_identifier_char;
 use crate::model::scalar::Scalar;
 
 /// Every other word is known by where it stands, so a game may use it as a name.
@@ -17,7 +17,7 @@ const SYMBOLS: [&str; 26] = [
 ];
 
 /// Habits from other languages and from word processors, and what to write instead.
-const HABITS: [(&[&str], &str); 13] = [
+const FOREIGN_SYNTAX: [(&[&str], &str); 13] = [
     (&["//"], "a comment starts with `#`; to divide and round down, write `floor(a / b)`"),
     (&["/*"], "a comment starts with `#`"),
     (&["++"], "write `+= 1`"),
@@ -42,37 +42,37 @@ pub fn is_reserved(name: &str) -> bool {
 
 /// Rules or a formula, and the string of the file that spells them.
 #[derive(Clone, Debug)]
-pub struct Text {
+pub struct ScriptText {
     pub text: String,
-    pub place: Place,
+    pub origin: SourceSpan,
 }
 
-impl Text {
-    pub fn place_of(&self, span: &Span) -> Place {
-        if self.place.text().contains(&self.text) {
-            return self.place.within(&self.text, span.clone());
+impl ScriptText {
+    pub fn source_span(&self, span: &Span) -> SourceSpan {
+        if self.origin.text().contains(&self.text) {
+            return self.origin.subspan(&self.text, span.clone());
         }
         // An escape somewhere in the string makes it differ from the file, but this line may not.
         let start = self.text[..span.start].rfind('\n').map_or(0, |at| at + 1);
         let line = self.text[start..].lines().next().unwrap_or("");
-        self.place.within(line, span.start - start..(span.end - start).min(line.len()))
+        self.origin.subspan(line, span.start - start..(span.end - start).min(line.len()))
     }
 
     pub fn error(&self, message: impl Into<String>, span: &Span) -> Error {
-        Error::input(message).at(&self.place_of(span))
+        Error::input(message).at(&self.source_span(span))
     }
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum TokenKind {
     /// In lower case.
-    Name(String),
+    Identifier(String),
     Number(Scalar),
-    Word(String),
+    Str(String),
     Symbol(&'static str),
     /// The start of a line that is not blank, with its indentation.
-    Line(String),
-    End,
+    LineStart(String),
+    Eof,
 }
 
 #[derive(Clone, Debug)]
@@ -82,9 +82,9 @@ pub struct Token {
 }
 
 /// A line goes on for as long as a bracket is open. The last token is `End`.
-pub fn tokens(source: &Text) -> Result<Vec<Token>> {
+pub fn tokenize(source: &ScriptText) -> Result<Vec<Token>> {
     let mut tokens: Vec<Token> = Vec::new();
-    let mut open: Vec<Span> = Vec::new();
+    let mut open_brackets: Vec<Span> = Vec::new();
     let mut line_start: usize = 0;
     for line in source.text.split_inclusive('\n') {
         let line_end = line_start + line.len();
@@ -95,16 +95,16 @@ pub fn tokens(source: &Text) -> Result<Vec<Token>> {
                 break;
             }
             let start = line_end - rest.len();
-            let (kind, length) = token(source, rest, start)?;
+            let (kind, length) = next_token(source, rest, start)?;
             let span = start..start + length;
-            if at == line_start && open.is_empty() {
-                let as_typed = |c: char| if c == '\t' { c } else { ' ' };
-                let indent: String = source.text[at..start].chars().map(as_typed).collect();
-                tokens.push(Token { kind: TokenKind::Line(indent), span: span.clone() });
+            if at == line_start && open_brackets.is_empty() {
+                let normalize_space = |c: char| if c == '\t' { c } else { ' ' };
+                let indent: String = source.text[at..start].chars().map(normalize_space).collect();
+                tokens.push(Token { kind: TokenKind::LineStart(indent), span: span.clone() });
             }
             match kind {
-                TokenKind::Symbol("(" | "[") => open.push(span.clone()),
-                TokenKind::Symbol(")" | "]") if open.pop().is_none() => {
+                TokenKind::Symbol("(" | "[") => open_brackets.push(span.clone()),
+                TokenKind::Symbol(")" | "]") if open_brackets.pop().is_none() => {
                     return Err(source.error("this closes a bracket that was never opened", &span));
                 }
                 _ => {}
@@ -114,28 +114,30 @@ pub fn tokens(source: &Text) -> Result<Vec<Token>> {
         }
         line_start = line_end;
     }
-    if let Some(span) = open.last() {
+    if let Some(span) = open_brackets.last() {
         return Err(source.error("this bracket is never closed", span));
     }
     let last = tokens.last().map_or(0..0, |token| token.span.clone());
-    tokens.push(Token { kind: TokenKind::End, span: last });
+    tokens.push(Token { kind: TokenKind::Eof, span: last });
     Ok(tokens)
 }
 
 /// The token that `rest` starts with, and its length.
-fn token(source: &Text, rest: &str, start: usize) -> Result<(TokenKind, usize)> {
+fn next_token(source: &ScriptText, rest: &str, start: usize) -> Result<(TokenKind, usize)> {
     let error = |message: String, length: usize| source.error(message, &(start..start + length));
     let first = rest.chars().next().expect("the line goes on");
-    for (habits, advice) in HABITS {
-        if let Some(habit) = habits.iter().find(|habit| rest.starts_with(**habit)) {
-            return Err(error(format!("the rules have no `{habit}`"), habit.len()).hint(advice));
+    for (spellings, advice) in FOREIGN_SYNTAX {
+        if let Some(spelling) = spellings.iter().find(|spelling| rest.starts_with(**spelling)) {
+            return Err(
+                error(format!("the rules have no `{spelling}`"), spelling.len()).hint(advice)
+            );
         }
     }
     if first == '\'' || first == '"' {
         let Some(length) = rest[1..].find(first) else {
             return Err(error("this quote is never closed".into(), 1));
         };
-        return Ok((TokenKind::Word(rest[1..=length].to_owned()), length + 2));
+        return Ok((TokenKind::Str(rest[1..=length].to_owned()), length + 2));
     }
     if rest.strip_prefix('.').unwrap_or(rest).starts_with(|c: char| c.is_ascii_digit()) {
         let digits = &rest[..number_length(rest)];
@@ -147,9 +149,9 @@ fn token(source: &Text, rest: &str, start: usize) -> Result<(TokenKind, usize)> 
             )),
         };
     }
-    if is_name_part(first) {
-        let length = rest.find(|c: char| !is_name_part(c) || c == '²').unwrap_or(rest.len());
-        return Ok((TokenKind::Name(rest[..length].to_lowercase()), length));
+    if is_identifier_char(first) {
+        let length = rest.find(|c: char| !is_identifier_char(c) || c == '²').unwrap_or(rest.len());
+        return Ok((TokenKind::Identifier(rest[..length].to_lowercase()), length));
     }
     match SYMBOLS.into_iter().find(|symbol| rest.starts_with(symbol)) {
         Some(symbol) => Ok((TokenKind::Symbol(symbol), symbol.len())),

@@ -5,18 +5,18 @@ use super::program::{Instruction, Program, Register};
 /// For each instruction that draws: the locals and the parts of formulas that may be read later.
 pub fn live_at_draws(program: &Program) -> Vec<Vec<Register>> {
     let count = program.instructions.len();
-    let mut sources: Vec<Vec<usize>> = vec![Vec::new(); count];
+    let mut predecessors: Vec<Vec<usize>> = vec![Vec::new(); count];
     let mut readers: Vec<Vec<usize>> = vec![Vec::new(); program.registers.len()];
     let mut is_written: Vec<bool> = vec![false; program.registers.len()];
     let mut written_by: Vec<Option<Register>> = Vec::new();
     for (at, mut instruction) in program.instructions.iter().copied().enumerate() {
-        if let Some(goal) = instruction.goal() {
-            sources[*goal as usize].push(at);
+        if let Some(target) = instruction.target() {
+            predecessors[*target as usize].push(at);
         }
-        if goes_on(instruction) {
-            sources[at + 1].push(at);
+        if falls_through(instruction) {
+            predecessors[at + 1].push(at);
         }
-        let (read, written) = registers_of(instruction, program);
+        let (read, written) = uses_and_def(instruction, program);
         for register in read {
             readers[register as usize].push(at);
         }
@@ -29,28 +29,32 @@ pub fn live_at_draws(program: &Program) -> Vec<Vec<Register>> {
     // A register is live on every way back from a reader, up to an instruction that writes it.
     let mut live: Vec<Vec<Register>> = vec![Vec::new(); count];
     let mut last_marked: Vec<Option<Register>> = vec![None; count];
-    for (register, mut open) in (0..).zip(readers).skip(program.shared + program.own) {
-        while let Some(at) = open.pop().filter(|_| is_written[register as usize]) {
+    for (register, mut worklist) in (0..).zip(readers).skip(program.shared + program.per_seat) {
+        while let Some(at) = worklist.pop().filter(|_| is_written[register as usize]) {
             if last_marked[at].replace(register) == Some(register) {
                 continue;
             }
             if program.instructions[at].is_draw() {
                 live[at].push(register);
             }
-            open.extend(sources[at].iter().filter(|source| written_by[**source] != Some(register)));
+            worklist.extend(
+                predecessors[at]
+                    .iter()
+                    .filter(|predecessor| written_by[**predecessor] != Some(register)),
+            );
         }
     }
     live
 }
 
 /// Whether the next instruction can follow it.
-fn goes_on(instruction: Instruction) -> bool {
+fn falls_through(instruction: Instruction) -> bool {
     use Instruction::*;
-    !matches!(instruction, Jump { .. } | Repeat { .. } | Win { .. } | End { .. } | Again | Stop)
+    !matches!(instruction, Jump { .. } | LoopBack { .. } | Win { .. } | End { .. } | Again | Stop)
 }
 
 /// Those that it reads, and the one that it overwrites.
-fn registers_of(instruction: Instruction, program: &Program) -> (Vec<Register>, Option<Register>) {
+fn uses_and_def(instruction: Instruction, program: &Program) -> (Vec<Register>, Option<Register>) {
     use Instruction::*;
     match instruction {
         Apply { to, first, count, .. } => {
@@ -63,17 +67,23 @@ fn registers_of(instruction: Instruction, program: &Program) -> (Vec<Register>, 
         | Chance { to, p: a } => (vec![a], Some(to)),
         Add { to, a, b }
         | Subtract { to, a, b }
-        | Index { to, whole: a, index: b }
-        | Advance { to, list: a, index: b, .. }
+        | Index { to, collection: a, index: b }
+        | ForNext { to, list: a, index: b, .. }
         | RollSeveral { to, die: a, count: b } => (vec![a, b], Some(to)),
-        Seats { to, .. } | Other { to, .. } | OthersField { to, .. } => (Vec::new(), Some(to)),
+        Seats { to, .. } | OtherSeat { to, .. } | OtherSeatField { to, .. } => {
+            (Vec::new(), Some(to))
+        }
         Compare { a, b, .. } | SetField { seat: a, from: b, .. } => (vec![a, b], None),
         Member { entry: a, .. }
-        | Test { flag: a, .. }
-        | Count { amount: a, .. }
+        | Test { condition: a, .. }
+        | AddToCounter { amount: a, .. }
         | Win { seat: Some(a) } => (vec![a], None),
-        Jump { .. } | Repeat { .. } | Win { seat: None } | End { .. } | Again | Stop | Interact => {
-            (Vec::new(), None)
-        }
+        Jump { .. }
+        | LoopBack { .. }
+        | Win { seat: None }
+        | End { .. }
+        | Again
+        | Stop
+        | Interact => (Vec::new(), None),
     }
 }

@@ -17,5 +17,5 @@ pub mod program;
 mod statement;
 pub mod syntax;
 
-pub use lex::{Text, is_reserved};
-pub use parser::{Meaning, Vocabulary};
+pub use lex::{ScriptText, is_reserved};
+pub use parser::{Binding, SymbolTable};

@@ -5,18 +5,18 @@ use std::collections::HashMap;
 use strum::VariantNames;
 
 use super::heap::Heap;
-use super::lex::{Text, Token, TokenKind, tokens};
-use super::syntax::{Assignable, Expression, Form, SeatWord, Span};
+use super::lex::{ScriptText, Token, TokenKind, tokenize};
+use super::syntax::{Assignable, ExprKind, Expression, SeatKeyword, Span};
 use crate::base::error::{Error, Result};
-use crate::base::words::{nearest, shorten, suggest};
+use crate::base::words::{closest_match, suggest, truncate_text};
 
 /// Of brackets, operators and blocks within each other. It keeps every walk of the tree on the stack.
-pub const MOST_NESTING: usize = 100;
+pub const MAX_NESTING: usize = 100;
 
-const MOST_CHARACTERS: usize = 100_000;
+const MAX_CHARACTERS: usize = 100_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Meaning {
+pub enum Binding {
     Constant(usize),
     Variable(Assignable),
     Counter(usize),
@@ -24,85 +24,89 @@ pub enum Meaning {
 
 /// The names that a game file declares, and the values that it spells.
 #[derive(Debug, Default)]
-pub struct Vocabulary {
-    pub names: HashMap<String, Meaning>,
+pub struct SymbolTable {
+    pub names: HashMap<String, Binding>,
     pub heap: Heap,
     /// The named ends, as the rules come to them.
-    pub ends: Vec<String>,
-    pub locals: usize,
-    pub has_way_to_end: bool,
+    pub end_names: Vec<String>,
+    pub local_count: usize,
+    pub has_terminator: bool,
 }
 
 pub struct Parser<'a> {
-    pub source: &'a Text,
-    pub vocabulary: &'a mut Vocabulary,
+    pub source: &'a ScriptText,
+    pub symbols: &'a mut SymbolTable,
     tokens: Vec<Token>,
-    at: usize,
+    position: usize,
     nesting: usize,
     /// The locals in reach, innermost last; and those whose blocks have ended.
     pub scope: Vec<(String, usize)>,
-    pub expired: Vec<String>,
+    pub out_of_scope: Vec<String>,
     /// Rules, and not a formula that is worked out before the game.
-    pub is_turn: bool,
+    pub is_rules: bool,
     pub is_in_while: bool,
 }
 
 impl<'a> Parser<'a> {
-    pub fn new(source: &'a Text, vocabulary: &'a mut Vocabulary, is_turn: bool) -> Result<Self> {
-        if source.text.chars().count() > MOST_CHARACTERS {
+    pub fn new(
+        source: &'a ScriptText,
+        symbols: &'a mut SymbolTable,
+        is_rules: bool,
+    ) -> Result<Self> {
+        if source.text.chars().count() > MAX_CHARACTERS {
             return Err(
-                Error::input("this is over the limit of 100,000 characters").at(&source.place)
+                Error::input("this is over the limit of 100,000 characters").at(&source.origin)
             );
         }
-        let mut tokens = tokens(source)?;
-        if !is_turn {
-            tokens.retain(|token| !matches!(token.kind, TokenKind::Line(_)));
+        let mut tokens = tokenize(source)?;
+        if !is_rules {
+            tokens.retain(|token| !matches!(token.kind, TokenKind::LineStart(_)));
         }
-        let (scope, expired) = (Vec::new(), Vec::new());
+        let (scope, out_of_scope) = (Vec::new(), Vec::new());
         Ok(Self {
             source,
-            vocabulary,
+            symbols,
             tokens,
-            at: 0,
+            position: 0,
             nesting: 0,
             scope,
-            expired,
-            is_turn,
+            out_of_scope,
+            is_rules,
             is_in_while: false,
         })
     }
 
     pub fn peek(&self) -> &TokenKind {
-        self.ahead(0)
+        self.peek_nth(0)
     }
 
-    pub fn ahead(&self, tokens: usize) -> &TokenKind {
-        &self.tokens[(self.at + tokens).min(self.tokens.len() - 1)].kind
+    pub fn peek_nth(&self, offset: usize) -> &TokenKind {
+        &self.tokens[(self.position + offset).min(self.tokens.len() - 1)].kind
     }
 
     pub fn span(&self) -> Span {
-        self.tokens[self.at].span.clone()
+        self.tokens[self.position].span.clone()
     }
 
     pub fn last_span(&self) -> Span {
-        self.tokens[self.at.saturating_sub(1)].span.clone()
+        self.tokens[self.position.saturating_sub(1)].span.clone()
     }
 
     pub fn advance(&mut self) {
-        self.at = (self.at + 1).min(self.tokens.len() - 1);
+        self.position = (self.position + 1).min(self.tokens.len() - 1);
     }
 
     /// Whether the token so far ahead is this symbol or name.
-    pub fn sees(&self, tokens: usize, text: &str) -> bool {
-        match self.ahead(tokens) {
+    pub fn nth_is(&self, offset: usize, text: &str) -> bool {
+        match self.peek_nth(offset) {
             TokenKind::Symbol(symbol) => *symbol == text,
-            TokenKind::Name(name) => name == text,
+            TokenKind::Identifier(name) => name == text,
             _ => false,
         }
     }
 
     pub fn accept(&mut self, text: &str) -> bool {
-        let is_next = self.sees(0, text);
+        let is_next = self.nth_is(0, text);
         if is_next {
             self.advance();
         }
@@ -114,21 +118,23 @@ impl<'a> Parser<'a> {
     }
 
     pub fn is_at_line_end(&self) -> bool {
-        matches!(self.peek(), TokenKind::Line(_) | TokenKind::End)
+        matches!(self.peek(), TokenKind::LineStart(_) | TokenKind::Eof)
     }
 
     pub fn error(&self, message: impl Into<String>, span: &Span) -> Error {
         self.source.error(message, span)
     }
 
-    pub fn unexpected(&self, wanted: &str) -> Error {
+    pub fn unexpected(&self, expected: &str) -> Error {
         if self.is_at_line_end() {
-            let what = if self.is_turn { "line" } else { "formula" };
-            return self
-                .error(format!("the {what} ends where {wanted} should follow"), &self.last_span());
+            let what = if self.is_rules { "line" } else { "formula" };
+            return self.error(
+                format!("the {what} ends where {expected} should follow"),
+                &self.last_span(),
+            );
         }
-        let found = shorten(&self.source.text[self.span()], 40);
-        let error = self.error(format!("expected {wanted}, not `{found}`"), &self.span());
+        let found = truncate_text(&self.source.text[self.span()], 40);
+        let error = self.error(format!("expected {expected}, not `{found}`"), &self.span());
         match found.to_lowercase().as_str() {
             "=" | "is" => error.hint("compare with `==`; one `=` assigns"),
             "then" | "do" => error.hint("a block starts with `:`"),
@@ -146,8 +152,8 @@ impl<'a> Parser<'a> {
     /// Parses something that may hold more of its own kind.
     pub fn nested<T>(&mut self, parse: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         self.nesting += 1;
-        if self.nesting > MOST_NESTING {
-            return Err(self.too_deep());
+        if self.nesting > MAX_NESTING {
+            return Err(self.nesting_error());
         }
         let parsed = parse(self);
         self.nesting -= 1;
@@ -155,50 +161,55 @@ impl<'a> Parser<'a> {
     }
 
     /// An expression that reaches from `start` to the last token.
-    pub fn node(&self, form: Form, operands: Vec<Expression>, start: usize) -> Result<Expression> {
-        let node = Expression::new(form, operands, start..self.last_span().end);
-        if node.height > MOST_NESTING { Err(self.too_deep()) } else { Ok(node) }
+    pub fn node(
+        &self,
+        kind: ExprKind,
+        operands: Vec<Expression>,
+        start: usize,
+    ) -> Result<Expression> {
+        let node = Expression::new(kind, operands, start..self.last_span().end);
+        if node.height > MAX_NESTING { Err(self.nesting_error()) } else { Ok(node) }
     }
 
-    fn too_deep(&self) -> Error {
-        let message = format!("brackets, operators and blocks may lie at most {MOST_NESTING} deep");
+    fn nesting_error(&self) -> Error {
+        let message = format!("brackets, operators and blocks may lie at most {MAX_NESTING} deep");
         self.error(message, &self.last_span()).hint("name the parts with `let`")
     }
 
-    pub fn meaning(&self, name: &str) -> Option<Meaning> {
+    pub fn lookup(&self, name: &str) -> Option<Binding> {
         match self.scope.iter().rfind(|(known, _)| known == name) {
-            Some((_, local)) => Some(Meaning::Variable(Assignable::Local(*local))),
-            None => self.vocabulary.names.get(name).copied(),
+            Some((_, local)) => Some(Binding::Variable(Assignable::Local(*local))),
+            None => self.symbols.names.get(name).copied(),
         }
     }
 
     /// `more` are the other words that could stand here.
-    pub fn unknown(&self, name: &str, span: &Span, more: &[&str]) -> Error {
-        let error = self.error(format!("there is no `{}`", shorten(name, 40)), span);
-        let mut known: Vec<&str> = self.vocabulary.names.keys().map(String::as_str).collect();
+    pub fn unknown_name_error(&self, name: &str, span: &Span, keywords: &[&str]) -> Error {
+        let error = self.error(format!("there is no `{}`", truncate_text(name, 40)), span);
+        let mut known: Vec<&str> = self.symbols.names.keys().map(String::as_str).collect();
         known.extend(self.scope.iter().map(|(name, _)| name.as_str()));
-        if self.is_turn {
-            known.extend(SeatWord::VARIANTS);
+        if self.is_rules {
+            known.extend(SeatKeyword::VARIANTS);
         }
-        known.extend(more);
+        known.extend(keywords);
         known.sort_unstable();
-        let is_word = self.vocabulary.heap.words().iter().any(|word| word.to_lowercase() == name);
+        let is_string = self.symbols.heap.strings().iter().any(|word| word.to_lowercase() == name);
         let faces = name.strip_prefix('d').and_then(|faces| faces.parse::<u32>().ok());
         error.hint(match faces {
-            _ if self.expired.iter().any(|gone| gone == name) => {
+            _ if self.out_of_scope.iter().any(|ended| ended == name) => {
                 format!("a `let` lasts to the end of its block: write `let {name} = …` before that block")
             }
-            _ if is_word => format!("a word goes in quotes: '{name}'"),
+            _ if is_string => format!("a word goes in quotes: '{name}'"),
             Some(faces) => format!("a die is thrown with `roll({faces})`"),
             None if name == "roll" => "say how many faces the die has: `roll(6)`".into(),
             None if ["player", "self", "this", "my", "shared"].contains(&name) => {
                 "write the name alone: `score` is the mover's, and `next.score` the next seat's".into()
             }
-            None if name.parse::<SeatWord>().is_ok() => {
+            None if name.parse::<SeatKeyword>().is_ok() => {
                 "every seat starts alike: tell them apart in the rules, with `me`".into()
             }
-            None if nearest(name, &known).is_some() => suggest(name, &known),
-            None if self.is_turn => {
+            None if closest_match(name, &known).is_some() => suggest(name, &known),
+            None if self.is_rules => {
                 format!("give it a first value in [player] or [shared], or write `let {name} = …`")
             }
             None => format!(

@@ -1,9 +1,9 @@
 //! The rules with their parameters put in, as instructions on registers.
 
 use super::heap::Heap;
-use super::item::RuleItem;
+use super::item::ScriptValue;
 use super::operator::Operation;
-use super::syntax::{SeatWord, Span};
+use super::syntax::{SeatKeyword, Span};
 
 /// An index into the registers. The shared variables come first, and then the mover's.
 pub type Register = u32;
@@ -37,54 +37,54 @@ pub enum Instruction {
     },
     Index {
         to: Register,
-        whole: Register,
+        collection: Register,
         index: Register,
     },
     /// `jumps` has a bit for each of less, equal and greater.
     Compare {
         operator: Operation,
         when: bool,
-        jumps: u8,
+        jump_mask: u8,
         a: Register,
         b: Register,
-        goal: Address,
+        target: Address,
     },
     /// Whether the entry is in one of [`Program::sets`].
     Member {
         when: bool,
         entry: Register,
         set: u32,
-        goal: Address,
+        target: Address,
     },
     Test {
         when: bool,
-        flag: Register,
-        goal: Address,
+        condition: Register,
+        target: Address,
     },
     Jump {
-        goal: Address,
+        target: Address,
     },
     /// A jump back, which counts the loop's steps.
-    Repeat {
-        goal: Address,
+    LoopBack {
+        target: Address,
     },
     /// Takes the list's next entry and jumps back, unless there is none. `index` counts from 0.
-    Advance {
+    ForNext {
         to: Register,
         list: Register,
         index: Register,
-        goal: Address,
+        target: Address,
     },
     Seats {
         to: Register,
-        word: SeatWord,
+        keyword: SeatKeyword,
     },
     /// One of `others`, counted from 0.
-    Other {
+    OtherSeat {
         to: Register,
         nth: u32,
     },
-    OthersField {
+    OtherSeatField {
         to: Register,
         nth: u32,
         field: u32,
@@ -116,7 +116,7 @@ pub enum Instruction {
         to: Register,
         p: Register,
     },
-    Count {
+    AddToCounter {
         counter: u32,
         amount: Register,
     },
@@ -140,14 +140,14 @@ impl Instruction {
         )
     }
 
-    pub fn goal(&mut self) -> Option<&mut Address> {
+    pub fn target(&mut self) -> Option<&mut Address> {
         match self {
-            Self::Compare { goal, .. }
-            | Self::Member { goal, .. }
-            | Self::Test { goal, .. }
-            | Self::Jump { goal }
-            | Self::Repeat { goal }
-            | Self::Advance { goal, .. } => Some(goal),
+            Self::Compare { target, .. }
+            | Self::Member { target, .. }
+            | Self::Test { target, .. }
+            | Self::Jump { target }
+            | Self::LoopBack { target }
+            | Self::ForNext { target, .. } => Some(target),
             _ => None,
         }
     }
@@ -162,14 +162,14 @@ pub struct Program {
     /// Constant lists and maps of small whole numbers: for each number, whether it is there.
     pub sets: Vec<Vec<bool>>,
     /// At the start of a game.
-    pub registers: Vec<RuleItem>,
+    pub registers: Vec<ScriptValue>,
     pub heap: Heap,
     pub shared: usize,
-    pub own: usize,
+    pub per_seat: usize,
     pub counters: usize,
     pub players: usize,
     /// For each mover, the value of each [`SeatWord`].
-    pub seat_words: Vec<[RuleItem; 5]>,
+    pub seat_keywords: Vec<[ScriptValue; 5]>,
     /// Some instruction uses another seat, `[shared]`, `end` or `win SEAT`.
     pub may_interact: bool,
 }

@@ -1,9 +1,9 @@
 //! Tokens → statements.
 
-use super::lex::{Text, TokenKind, is_reserved};
+use super::lex::{ScriptText, TokenKind, is_reserved};
 use super::operator::Operation;
-use super::parser::{Meaning, Parser, Vocabulary};
-use super::syntax::{Assignable, Block, Expression, Form, SeatWord, Statement};
+use super::parser::{Binding, Parser, SymbolTable};
+use super::syntax::{Assignable, Block, ExprKind, Expression, SeatKeyword, Statement};
 use crate::base::error::{Error, Result};
 
 const ASSIGNMENTS: [(&str, Option<Operation>); 5] = [
@@ -14,18 +14,19 @@ const ASSIGNMENTS: [(&str, Option<Operation>); 5] = [
     ("/=", Some(Operation::Divide)),
 ];
 
-const STARTERS: [&str; 9] = ["let", "if", "else", "for", "while", "win", "end", "again", "stop"];
+const STATEMENT_KEYWORDS: [&str; 9] =
+    ["let", "if", "else", "for", "while", "win", "end", "again", "stop"];
 
 /// Each is a pair of columns.
-pub const MOST_NAMED_ENDS: usize = 64;
+pub const MAX_NAMED_ENDS: usize = 64;
 
-impl Vocabulary {
-    pub fn rules(&mut self, source: &Text) -> Result<Block> {
+impl SymbolTable {
+    pub fn parse_rules(&mut self, source: &ScriptText) -> Result<Block> {
         let mut parser = Parser::new(source, self, true)?;
-        let TokenKind::Line(indent) = parser.peek().clone() else { return Ok(Vec::new()) };
+        let TokenKind::LineStart(indent) = parser.peek().clone() else { return Ok(Vec::new()) };
         let block = parser.lines(&indent)?;
         match parser.peek() {
-            TokenKind::End => Ok(block),
+            TokenKind::Eof => Ok(block),
             _ => Err(parser.error("this line is indented less than the first", &parser.span())),
         }
     }
@@ -35,12 +36,12 @@ impl Parser<'_> {
     /// The lines from here on that have this indentation.
     fn lines(&mut self, indent: &str) -> Result<Block> {
         let mut block: Block = Vec::new();
-        while let TokenKind::Line(own) = self.peek() {
-            if own.len() < indent.len() && indent.starts_with(own.as_str()) {
+        while let TokenKind::LineStart(line_indent) = self.peek() {
+            if line_indent.len() < indent.len() && indent.starts_with(line_indent.as_str()) {
                 break;
             }
-            if own != indent {
-                return Err(self.misaligned(own, indent));
+            if line_indent != indent {
+                return Err(self.indentation_error(line_indent, indent));
             }
             self.advance();
             self.rest_of_line(indent, true, &mut block)?;
@@ -51,8 +52,8 @@ impl Parser<'_> {
         Ok(block)
     }
 
-    fn misaligned(&self, own: &str, indent: &str) -> Error {
-        if own.starts_with(indent) {
+    fn indentation_error(&self, line_indent: &str, indent: &str) -> Error {
+        if line_indent.starts_with(indent) {
             self.error("this line is indented, but lines up with no block", &self.span()).hint(
                 "a block is either the rest of the line after `:`, or the lines below, indented alike",
             )
@@ -73,13 +74,13 @@ impl Parser<'_> {
             block.push(self.statement(indent, is_first)?);
             is_first = false;
             let is_separated = self.accept(";");
-            if self.is_at_line_end() || self.sees(0, "else") {
+            if self.is_at_line_end() || self.nth_is(0, "else") {
                 return Ok(());
             }
             if !is_separated {
                 let error = self.unexpected("the end of the statement");
                 return Err(match self.peek() {
-                    TokenKind::Name(name) if name != "if" => {
+                    TokenKind::Identifier(name) if name != "if" => {
                         error.hint("put `;` between statements")
                     }
                     _ => error,
@@ -92,13 +93,15 @@ impl Parser<'_> {
     fn body(&mut self, indent: &str, outer: usize) -> Result<Block> {
         self.expect(":")?;
         let block = self.nested(|parser| match parser.peek().clone() {
-            TokenKind::Line(inner) if inner.len() > indent.len() && inner.starts_with(indent) => {
+            TokenKind::LineStart(inner)
+                if inner.len() > indent.len() && inner.starts_with(indent) =>
+            {
                 parser.lines(&inner)
             }
-            TokenKind::Line(inner) if !indent.starts_with(&inner) => {
-                Err(parser.misaligned(&inner, indent))
+            TokenKind::LineStart(inner) if !indent.starts_with(&inner) => {
+                Err(parser.indentation_error(&inner, indent))
             }
-            TokenKind::Line(_) | TokenKind::End => Err(parser
+            TokenKind::LineStart(_) | TokenKind::Eof => Err(parser
                 .error("nothing follows this `:`", &parser.last_span())
                 .hint("put statements after it on this line, or indent the lines below")),
             _ => {
@@ -107,29 +110,29 @@ impl Parser<'_> {
                 Ok(block)
             }
         })?;
-        self.expired.extend(self.scope.drain(outer..).map(|(name, _)| name));
+        self.out_of_scope.extend(self.scope.drain(outer..).map(|(name, _)| name));
         Ok(block)
     }
 
     fn statement(&mut self, indent: &str, is_first: bool) -> Result<Statement> {
         let word = match self.peek().clone() {
-            TokenKind::Name(word) => word,
+            TokenKind::Identifier(word) => word,
             TokenKind::Symbol("(") => return self.assignment(),
             _ => return Err(self.unexpected("a statement")),
         };
-        let is_assigned = ASSIGNMENTS.iter().any(|(symbol, _)| self.sees(1, symbol));
-        if !is_reserved(&word) && (is_assigned || self.sees(1, ".") || self.sees(1, "[")) {
+        let is_assigned = ASSIGNMENTS.iter().any(|(symbol, _)| self.nth_is(1, symbol));
+        if !is_reserved(&word) && (is_assigned || self.nth_is(1, ".") || self.nth_is(1, "[")) {
             return self.assignment();
         }
         if word == "else" {
             return Err(self.stray_else());
         }
-        if !STARTERS.contains(&word.as_str()) {
-            return Err(self.no_statement(&word));
+        if !STATEMENT_KEYWORDS.contains(&word.as_str()) {
+            return Err(self.not_a_statement_error(&word));
         }
         self.advance();
-        let is_alone = self.is_at_line_end() || self.sees(0, ";") || self.sees(0, "else");
-        self.vocabulary.has_way_to_end |= word == "win" || word == "end";
+        let is_alone = self.is_at_line_end() || self.nth_is(0, ";") || self.nth_is(0, "else");
+        self.symbols.has_terminator |= word == "win" || word == "end";
         match word.as_str() {
             "let" => self.declaration(),
             "if" => self.conditional(indent, is_first),
@@ -155,19 +158,19 @@ impl Parser<'_> {
         }
     }
 
-    fn no_statement(&self, word: &str) -> Error {
+    fn not_a_statement_error(&self, word: &str) -> Error {
         let error = |message: String| self.error(message, &self.span());
         let advice = match word {
-            _ if self.sees(1, "==") => "assign with one `=`, or start the line with `if`",
+            _ if self.nth_is(1, "==") => "assign with one `=`, or start the line with `if`",
             "elif" | "elsif" | "elseif" => "write `else if`",
             "var" | "const" | "int" | "set" => "a new name starts with `let`",
             "break" | "continue" => "`while` has a condition, and `stop` ends the turn",
             "return" | "pass" | "skip" => "`stop` ends the turn",
             "lose" | "draw" | "tie" => "end the game under a name: `end 'lose'`",
             "print" => "`boardsweep play` shows each turn's rolls, and what changed",
-            _ if self.sees(1, "(") => "keep what it gives: `let x = …`",
-            _ if self.meaning(word).is_some() => "a name is followed by `=`, `+=` or `-=`",
-            _ => return self.unknown(word, &self.span(), &STARTERS),
+            _ if self.nth_is(1, "(") => "keep what it gives: `let x = …`",
+            _ if self.lookup(word).is_some() => "a name is followed by `=`, `+=` or `-=`",
+            _ => return self.unknown_name_error(word, &self.span(), &STATEMENT_KEYWORDS),
         };
         error(format!("`{word}` starts no statement here")).hint(advice)
     }
@@ -176,8 +179,9 @@ impl Parser<'_> {
         let mut arms: Vec<(Expression, Block)> = Vec::new();
         loop {
             arms.push((self.expression()?, self.body(indent, self.scope.len())?));
-            let is_lined_up = matches!(self.peek(), TokenKind::Line(own) if own == indent);
-            if is_first && is_lined_up && self.sees(1, "else") {
+            let is_lined_up =
+                matches!(self.peek(), TokenKind::LineStart(line_indent) if line_indent == indent);
+            if is_first && is_lined_up && self.nth_is(1, "else") {
                 self.advance();
             }
             if !self.accept("else") {
@@ -190,7 +194,7 @@ impl Parser<'_> {
     }
 
     fn end_name(&mut self) -> Result<usize> {
-        let TokenKind::Word(word) = self.peek() else {
+        let TokenKind::Str(word) = self.peek() else {
             return Err(self.unexpected("a name in quotes").hint("write `end`, or `end 'draw'`"));
         };
         let name = word.trim().to_lowercase().replace([' ', '-'], "_");
@@ -198,9 +202,9 @@ impl Parser<'_> {
             let message = "an end names a column, so it takes only letters, digits and spaces";
             return Err(self.error(message, &self.span()));
         }
-        let (span, ends) = (self.span(), &mut self.vocabulary.ends);
+        let (span, ends) = (self.span(), &mut self.symbols.end_names);
         let index = ends.iter().position(|known| *known == name).unwrap_or(ends.len());
-        if index == MOST_NAMED_ENDS {
+        if index == MAX_NAMED_ENDS {
             return Err(self.error(format!("a game may have up to {index} named ends"), &span));
         }
         if index == ends.len() {
@@ -212,11 +216,11 @@ impl Parser<'_> {
 
     fn new_name(&mut self) -> Result<String> {
         let name = match self.peek() {
-            TokenKind::Name(name) if !is_reserved(name) => name.clone(),
+            TokenKind::Identifier(name) if !is_reserved(name) => name.clone(),
             _ => return Err(self.unexpected("a new name")),
         };
         // A local that hid part of the state would be changed in its place, and then be forgotten.
-        if let Some(Meaning::Variable(_) | Meaning::Counter(_)) = self.vocabulary.names.get(&name) {
+        if let Some(Binding::Variable(_) | Binding::Counter(_)) = self.symbols.names.get(&name) {
             return Err(self
                 .error(format!("`{name}` is already declared above the rules"), &self.span())
                 .hint("to change it, leave out `let`; otherwise choose another name"));
@@ -226,16 +230,16 @@ impl Parser<'_> {
     }
 
     fn declare(&mut self, name: String) -> usize {
-        self.scope.push((name, self.vocabulary.locals));
-        self.vocabulary.locals += 1;
-        self.vocabulary.locals - 1
+        self.scope.push((name, self.symbols.local_count));
+        self.symbols.local_count += 1;
+        self.symbols.local_count - 1
     }
 
     fn declaration(&mut self) -> Result<Statement> {
         let (span, name) = (self.span(), self.new_name()?);
         self.expect("=")?;
         let value = self.expression()?;
-        let local = Form::Variable(Assignable::Local(self.declare(name)));
+        let local = ExprKind::Variable(Assignable::Local(self.declare(name)));
         Ok(Statement::Assign {
             target: Expression::new(local, Vec::new(), span),
             operator: None,
@@ -244,21 +248,22 @@ impl Parser<'_> {
     }
 
     fn assignment(&mut self) -> Result<Statement> {
-        if let TokenKind::Name(name) = self.peek()
-            && let Some(Meaning::Counter(counter)) = self.meaning(name)
-            && (self.sees(1, "+=") || self.sees(1, "-="))
+        if let TokenKind::Identifier(name) = self.peek()
+            && let Some(Binding::Counter(counter)) = self.lookup(name)
+            && (self.nth_is(1, "+=") || self.nth_is(1, "-="))
         {
-            let (start, is_taken_off) = (self.span().start, self.sees(1, "-="));
+            let (start, is_subtraction) = (self.span().start, self.nth_is(1, "-="));
             self.advance();
             self.advance();
             let mut amount = self.expression()?;
-            if is_taken_off {
-                amount = self.node(Form::Apply(Operation::Negate), vec![amount], start)?;
+            if is_subtraction {
+                amount = self.node(ExprKind::Apply(Operation::Negate), vec![amount], start)?;
             }
-            return Ok(Statement::Count { counter, amount });
+            return Ok(Statement::AddToCounter { counter, amount });
         }
-        let target = self.selection()?;
-        let Some((_, operator)) = ASSIGNMENTS.into_iter().find(|(symbol, _)| self.sees(0, symbol))
+        let target = self.postfix_expression()?;
+        let Some((_, operator)) =
+            ASSIGNMENTS.into_iter().find(|(symbol, _)| self.nth_is(0, symbol))
         else {
             return Err(self.unexpected("`=`, `+=` or `-=`"));
         };
@@ -268,17 +273,18 @@ impl Parser<'_> {
     }
 
     fn check_target(&self, mut target: &Expression) -> Result<()> {
-        while let Form::Apply(Operation::Index) = target.form {
+        while let ExprKind::Apply(Operation::Index) = target.kind {
             target = &target.operands[0];
         }
         let written = &self.source.text[target.span.clone()];
         let error = self.error(format!("`{written}` cannot be changed"), &target.span);
-        match (target.form, target.operands.first().map(|seat| seat.form)) {
-            (Form::Field(_), Some(Form::Seats(SeatWord::Others | SeatWord::Everyone))) => {
-                Err(error.hint("change one seat at a time: `for other in others: other.x = …`"))
-            }
-            (Form::Variable(_) | Form::Field(_), _) => Ok(()),
-            (Form::Constant(_), _) => Err(error.hint(
+        match (target.kind, target.operands.first().map(|seat| seat.kind)) {
+            (
+                ExprKind::Field(_),
+                Some(ExprKind::Seats(SeatKeyword::Others | SeatKeyword::Everyone)),
+            ) => Err(error.hint("change one seat at a time: `for other in others: other.x = …`")),
+            (ExprKind::Variable(_) | ExprKind::Field(_), _) => Ok(()),
+            (ExprKind::Constant(_), _) => Err(error.hint(
                 "parameters and tables are fixed; what changes goes in [player] or [shared]",
             )),
             _ => Err(error),

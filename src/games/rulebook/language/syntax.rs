@@ -4,7 +4,7 @@ use std::fmt::Write;
 use std::ops::Range;
 
 use super::heap::Heap;
-use super::item::RuleItem;
+use super::item::ScriptValue;
 use super::operator::Operation;
 
 /// Bytes of the text that was parsed.
@@ -21,7 +21,7 @@ pub enum Assignable {
 /// The names that depend on whose turn it is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::EnumString, strum::VariantNames)]
 #[strum(serialize_all = "lowercase")]
-pub enum SeatWord {
+pub enum SeatKeyword {
     Me,
     Next,
     Previous,
@@ -39,12 +39,12 @@ pub enum DrawKind {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub enum Form {
-    Literal(RuleItem),
+pub enum ExprKind {
+    Literal(ScriptValue),
     /// `players`, a table or a parameter, by its index among them.
     Constant(usize),
     Variable(Assignable),
-    Seats(SeatWord),
+    Seats(SeatKeyword),
     /// A variable of `[player]`, for the seat or seats of the operand.
     Field(usize),
     Apply(Operation),
@@ -56,7 +56,7 @@ pub enum Form {
 
 #[derive(Clone, Debug)]
 pub struct Expression {
-    pub form: Form,
+    pub kind: ExprKind,
     pub operands: Vec<Expression>,
     pub span: Span,
     /// The levels of the tree from here down.
@@ -64,28 +64,28 @@ pub struct Expression {
 }
 
 impl Expression {
-    pub fn new(form: Form, operands: Vec<Self>, span: Span) -> Self {
+    pub fn new(kind: ExprKind, operands: Vec<Self>, span: Span) -> Self {
         let height = 1 + operands.iter().map(|operand| operand.height).max().unwrap_or(0);
-        Self { form, operands, span, height }
+        Self { kind, operands, span, height }
     }
 
     /// The constant that it names, if it is only that.
-    pub fn constant(&self) -> Option<usize> {
-        match self.form {
-            Form::Constant(index) => Some(index),
+    pub fn as_constant(&self) -> Option<usize> {
+        match self.kind {
+            ExprKind::Constant(index) => Some(index),
             _ => None,
         }
     }
 
     /// Every expression within this one, and itself.
-    pub fn parts(&self) -> Vec<&Self> {
-        let mut parts: Vec<&Self> = vec![self];
+    pub fn subexpressions(&self) -> Vec<&Self> {
+        let mut subexpressions: Vec<&Self> = vec![self];
         let mut next: usize = 0;
-        while let Some(part) = parts.get(next).copied() {
-            parts.extend(&part.operands);
+        while let Some(expr) = subexpressions.get(next).copied() {
+            subexpressions.extend(&expr.operands);
             next += 1;
         }
-        parts
+        subexpressions
     }
 }
 
@@ -99,7 +99,7 @@ pub enum Statement {
         operator: Option<Operation>,
         value: Expression,
     },
-    Count {
+    AddToCounter {
         counter: usize,
         amount: Expression,
     },
@@ -125,7 +125,7 @@ pub enum Statement {
 
 /// Writes what a tree means, without its comments, layout and locals' names, for a job's hash. The
 /// text must never change between releases.
-pub struct Spelling<'a> {
+pub struct CanonicalWriter<'a> {
     pub heap: &'a Heap,
     pub constants: Vec<&'a str>,
     pub player: Vec<&'a str>,
@@ -134,21 +134,25 @@ pub struct Spelling<'a> {
     pub ends: &'a [String],
 }
 
-impl Spelling<'_> {
+impl CanonicalWriter<'_> {
     pub fn expression(&self, expression: &Expression, text: &mut String) {
-        let _ = match expression.form {
-            Form::Literal(item) => write!(text, "{}", self.item(item)),
-            Form::Constant(index) => write!(text, "${}", self.constants[index]),
-            Form::Variable(Assignable::Local(index)) => write!(text, "#{index}"),
-            Form::Variable(Assignable::Player(index)) => write!(text, "${}", self.player[index]),
-            Form::Variable(Assignable::Shared(index)) => write!(text, "${}", self.shared[index]),
-            Form::Seats(word) => write!(text, "@{}", word as u8),
-            Form::Field(index) => write!(text, ".{}", self.player[index]),
-            Form::Apply(operator) => write!(text, "{}", operator.name()),
-            Form::And => write!(text, "and"),
-            Form::Or => write!(text, "or"),
-            Form::If => write!(text, "if"),
-            Form::Draw(draw) => write!(text, "{}", <&str>::from(draw)),
+        let _ = match expression.kind {
+            ExprKind::Literal(item) => write!(text, "{}", self.item(item)),
+            ExprKind::Constant(index) => write!(text, "${}", self.constants[index]),
+            ExprKind::Variable(Assignable::Local(index)) => write!(text, "#{index}"),
+            ExprKind::Variable(Assignable::Player(index)) => {
+                write!(text, "${}", self.player[index])
+            }
+            ExprKind::Variable(Assignable::Shared(index)) => {
+                write!(text, "${}", self.shared[index])
+            }
+            ExprKind::Seats(keyword) => write!(text, "@{}", keyword as u8),
+            ExprKind::Field(index) => write!(text, ".{}", self.player[index]),
+            ExprKind::Apply(operator) => write!(text, "{}", operator.name()),
+            ExprKind::And => write!(text, "and"),
+            ExprKind::Or => write!(text, "or"),
+            ExprKind::If => write!(text, "if"),
+            ExprKind::Draw(draw) => write!(text, "{}", <&str>::from(draw)),
         };
         text.push('(');
         for operand in &expression.operands {
@@ -158,19 +162,19 @@ impl Spelling<'_> {
     }
 
     /// A word comes with its length, so that none can pass for other text.
-    pub fn item(&self, item: RuleItem) -> String {
+    pub fn item(&self, item: ScriptValue) -> String {
         match item {
-            RuleItem::Word(_) => {
-                let word = self.heap.show(item).to_lowercase();
-                format!("{}{word}", word.len())
+            ScriptValue::Str(_) => {
+                let string = self.heap.format_value(item).to_lowercase();
+                format!("{}{string}", string.len())
             }
-            RuleItem::List(slice) | RuleItem::Map(slice) => {
+            ScriptValue::List(slice) | ScriptValue::Map(slice) => {
                 let entries: Vec<String> =
                     self.heap.entries(slice).iter().map(|entry| self.item(*entry)).collect();
-                let kind = if matches!(item, RuleItem::Map(_)) { "map" } else { "" };
+                let kind = if matches!(item, ScriptValue::Map(_)) { "map" } else { "" };
                 format!("{kind}[{}]", entries.join(","))
             }
-            _ => self.heap.show(item),
+            _ => self.heap.format_value(item),
         }
     }
 
@@ -190,7 +194,7 @@ impl Spelling<'_> {
                 text.extend([operator.map_or("", Operation::name), "="]);
                 self.expression(value, text);
             }
-            Statement::Count { counter, amount } => {
+            Statement::AddToCounter { counter, amount } => {
                 text.extend(["count ", &self.counters[*counter], " "]);
                 self.expression(amount, text);
             }

@@ -5,11 +5,11 @@ use std::sync::Arc;
 
 use super::vocabulary::{Direction, Words, has_digit};
 use crate::base::error::{Error, Result};
-use crate::base::node::{Data, Entry, Node};
+use crate::base::node::{Entry, Node, NodeValue};
 use crate::base::number::Number;
-use crate::base::source::{Place, Source};
+use crate::base::source::{Source, SourceSpan};
 
-const DEEPEST_NESTING: usize = 32;
+const MAX_DEPTH: usize = 32;
 
 /// What joins a name or a square to its value. The longer come first.
 const BINDINGS: [&str; 6] = [":=", "=>", "->", "→", "=", ":"];
@@ -32,12 +32,12 @@ pub fn is_code(text: &str) -> bool {
 }
 
 pub fn parse(source: &Arc<Source>) -> Result<Node> {
-    CodeReader { source, at: 0 }.group(0, 0)
+    CodeReader { source, at: 0 }.read_group(0, 0)
 }
 
 /// A piece of a statement, or of an element of a collection.
 enum Part {
-    Word(Place),
+    Word(SourceSpan),
     Value(Node),
     Binding,
     Operator,
@@ -50,51 +50,60 @@ struct CodeReader<'a> {
 
 impl CodeReader<'_> {
     /// Reads up to the bracket that closes the one at `start`, or at depth 0 to the end.
-    fn group(&mut self, start: usize, depth: usize) -> Result<Node> {
+    fn read_group(&mut self, start: usize, depth: usize) -> Result<Node> {
         let source = self.source;
-        let fault = |at: usize, message: &str| Error::input(message).at(&source.place(at..at + 1));
-        if depth > DEEPEST_NESTING {
-            return Err(fault(start, "these brackets are nested too deeply"));
+        let error_at =
+            |at: usize, message: &str| Error::input(message).at(&source.span(at..at + 1));
+        if depth > MAX_DEPTH {
+            return Err(error_at(start, "these brackets are nested too deeply"));
         }
         let mut items: Vec<(Vec<Part>, Range<usize>)> = Vec::new();
         let mut parts: Vec<Part> = Vec::new();
-        let mut span = self.at..self.at;
+        let mut item_range = self.at..self.at;
         loop {
-            self.skip_blanks();
+            self.skip_trivia();
             let (from, rest) = (self.at, &source.text[self.at..]);
             let next = rest.chars().next();
-            let goes_on = next == Some('\n')
+            let continues = next == Some('\n')
                 && (matches!(parts.last(), Some(Part::Binding))
                     || (depth == 0 && rest.trim_start().starts_with('{')));
-            if goes_on {
+            if continues {
                 self.at = source.text.len() - rest.trim_start().len();
             } else if next.is_none_or(|c| ",;\n)]}".contains(c)) {
                 if !parts.is_empty() {
-                    items.push((std::mem::take(&mut parts), span.clone()));
+                    items.push((std::mem::take(&mut parts), item_range.clone()));
                 }
                 self.at += next.map_or(0, char::len_utf8);
                 match next {
-                    None if depth > 0 => return Err(fault(start, "this bracket is never closed")),
+                    None if depth > 0 => {
+                        return Err(error_at(start, "this bracket is never closed"));
+                    }
                     Some(')' | ']' | '}') if depth == 0 => {
-                        return Err(fault(from, "this bracket closes nothing"));
+                        return Err(error_at(from, "this bracket closes nothing"));
                     }
                     None | Some(')' | ']' | '}') => break,
                     Some('\n') => self.at = source.text.len() - rest.trim_start().len(),
                     _ => {}
                 }
             } else {
-                span.start = if parts.is_empty() { from } else { span.start };
-                parts.extend(self.part(depth)?);
-                span.end = self.at;
+                item_range.start = if parts.is_empty() { from } else { item_range.start };
+                parts.extend(self.read_part(depth)?);
+                item_range.end = self.at;
             }
         }
-        let items = items.into_iter().map(|(parts, span)| as_data(item(parts, source.place(span))));
-        let is_round = depth > 0 && source.text[start..].starts_with('(');
-        Ok(gather(items.collect::<Result<_>>()?, is_round, source.place(start..self.at)))
+        let items = items
+            .into_iter()
+            .map(|(parts, item_range)| ensure_data(parse_item(parts, source.span(item_range))));
+        let is_parenthesized = depth > 0 && source.text[start..].starts_with('(');
+        Ok(build_collection(
+            items.collect::<Result<_>>()?,
+            is_parenthesized,
+            source.span(start..self.at),
+        ))
     }
 
     /// Skips spaces and comments, but not the end of a line.
-    fn skip_blanks(&mut self) {
+    fn skip_trivia(&mut self) {
         loop {
             let text = &self.source.text[self.at..];
             let rest = text.trim_start_matches(|c: char| c.is_whitespace() && c != '\n');
@@ -113,7 +122,7 @@ impl CodeReader<'_> {
     }
 
     /// `None` for what says nothing, such as empty brackets or the parameters of a type.
-    fn part(&mut self, depth: usize) -> Result<Option<Part>> {
+    fn read_part(&mut self, depth: usize) -> Result<Option<Part>> {
         let (source, start) = (self.source, self.at);
         let rest = &source.text[start..];
         let first = rest.chars().next().unwrap_or(' ');
@@ -125,15 +134,15 @@ impl CodeReader<'_> {
         }
         self.at += first.len_utf8();
         if "([{".contains(first) {
-            let group = self.group(start, depth + 1)?;
+            let group = self.read_group(start, depth + 1)?;
             return Ok((!group.items().is_empty()).then_some(Part::Value(group)));
         }
         let after = &rest[first.len_utf8()..];
         if "\"'`".contains(first) {
             let text = &after[..after.find([first, '\n']).unwrap_or(after.len())];
             self.at += text.len() + usize::from(after[text.len()..].starts_with(first));
-            let place = source.place(start..self.at);
-            return Ok(Some(Part::Value(Node { data: Data::Text(text.to_owned()), place })));
+            let span = source.span(start..self.at);
+            return Ok(Some(Part::Value(Node { data: NodeValue::Text(text.to_owned()), span })));
         }
         if first == '<' {
             let is_in_type = |c: char| c.is_alphanumeric() || " ,_[]()".contains(c);
@@ -149,20 +158,20 @@ impl CodeReader<'_> {
             return Ok("+-*/%".contains(first).then_some(Part::Operator));
         }
         self.at += after.find(|c| !is_in_word(c)).unwrap_or(after.len());
-        let place = source.place(start..self.at);
+        let span = source.span(start..self.at);
         let starts_line = source.text[..start].trim_end_matches([' ', '\t']).ends_with('\n');
-        Ok(Some(match Number::parse(place.text()) {
-            Some(number) => Part::Value(Node { data: Data::Number(number), place }),
-            None if KEYWORDS.contains(&place.text()) && starts_line => {
-                return Err(not_data(&place));
+        Ok(Some(match Number::parse(span.text()) {
+            Some(number) => Part::Value(Node { data: NodeValue::Number(number), span }),
+            None if KEYWORDS.contains(&span.text()) && starts_line => {
+                return Err(not_data_error(&span));
             }
             // Kotlin writes a pair as `16 to 6`.
-            None if place.text() == "to"
+            None if span.text() == "to"
                 && source.text[..start].trim_end().ends_with(char::is_numeric) =>
             {
                 Part::Binding
             }
-            None => Part::Word(place),
+            None => Part::Word(span),
         }))
     }
 }
@@ -174,52 +183,56 @@ struct CodeItem {
 }
 
 /// Refuses a call such as `snakes.get(square, 0)`, whose arguments are names, and `{**snakes}`.
-fn as_data(item: CodeItem) -> Result<CodeItem> {
+fn ensure_data(item: CodeItem) -> Result<CodeItem> {
     let Entry { key, value, .. } = &item.entry;
-    let is_name = |it: &Node| matches!(it.data, Data::Null) || it.place.text().starts_with('*');
-    let has_names = matches!(&value.data, Data::List(all) if all.iter().any(is_name));
-    if has_names && Words::new(key).names_jumps() { Err(not_data(&value.place)) } else { Ok(item) }
+    let is_name = |it: &Node| matches!(it.data, NodeValue::Null) || it.span.text().starts_with('*');
+    let has_names = matches!(&value.data, NodeValue::List(all) if all.iter().any(is_name));
+    if has_names && Words::new(key).names_jumps() {
+        Err(not_data_error(&value.span))
+    } else {
+        Ok(item)
+    }
 }
 
-fn not_data(place: &Place) -> Error {
+fn not_data_error(span: &SourceSpan) -> Error {
     Error::input("this line is code, which is not run")
         .hint("keep only the lines that list the jumps, such as `snakes = {16: 6}`")
-        .at(place)
+        .at(span)
 }
 
-fn item(mut parts: Vec<Part>, place: Place) -> CodeItem {
+fn parse_item(mut parts: Vec<Part>, span: SourceSpan) -> CodeItem {
     let is_binding = |part: &Part| matches!(part, Part::Binding);
     let (Some(first), Some(last)) =
         (parts.iter().position(is_binding), parts.iter().rposition(is_binding))
     else {
-        return unbound_item(parts, &place);
+        return parse_unbound_item(parts, &span);
     };
     let right = parts.split_off(last + 1);
     // Between two bindings stands a type, unless a comma is missing.
     let middle = parts.split_off(first);
     let has_number = |part: &Part| matches!(part, Part::Value(node) if node.number().is_some());
     let mut value =
-        if middle.iter().any(has_number) { as_text(&place) } else { value_of(right, &place) };
-    let (key, key_place) = name_in(&parts, &place);
+        if middle.iter().any(has_number) { text_node(&span) } else { parse_value(right, &span) };
+    let (key, key_span) = find_name(&parts, &span);
     // `snakes[16] = 6` is a map of one square.
     if let [.., Part::Word(_), Part::Value(index)] = &parts[..]
         && let ([square], Some(_)) = (index.items(), value.number())
     {
-        let key_place = square.place.clone();
-        let entry = Entry { key: square.place.text().to_owned(), key_place, value };
-        value = Node { data: Data::Table(vec![entry]), place };
+        let key_span = square.span.clone();
+        let entry = Entry { key: square.span.text().to_owned(), key_span, value };
+        value = Node { data: NodeValue::Table(vec![entry]), span };
     }
-    CodeItem { entry: Entry { key, key_place, value }, is_keyed: true }
+    CodeItem { entry: Entry { key, key_span, value }, is_keyed: true }
 }
 
 /// An element of a list, or a call: `snakes.put(16, 6)` and `new Snake(16, 6)` each give one snake.
-fn unbound_item(parts: Vec<Part>, place: &Place) -> CodeItem {
+fn parse_unbound_item(parts: Vec<Part>, span: &SourceSpan) -> CodeItem {
     let has_word = parts.iter().any(|part| matches!(part, Part::Word(_)));
-    let (mut key, key_place) = name_in(&parts, place);
-    let (name, value) = (Words::new(&key), value_of(parts, place));
-    let has_arguments = matches!(value.data, Data::List(_) | Data::Table(_));
+    let (mut key, key_span) = find_name(&parts, span);
+    let (name, value) = (Words::new(&key), parse_value(parts, span));
+    let has_arguments = matches!(value.data, NodeValue::List(_) | NodeValue::Table(_));
     let is_call = has_word && has_arguments && name.names_jumps();
-    if is_call && name.is_plain() {
+    if is_call && name.is_all_known() {
         let kind = match name.direction() {
             Some(Direction::Down) => "snake",
             Some(Direction::Up) => "ladder",
@@ -227,42 +240,42 @@ fn unbound_item(parts: Vec<Part>, place: &Place) -> CodeItem {
         };
         key = kind.to_owned();
     }
-    CodeItem { entry: Entry { key, key_place, value }, is_keyed: is_call }
+    CodeItem { entry: Entry { key, key_span, value }, is_keyed: is_call }
 }
 
 /// The name among keywords and types: the word that speaks of a board, or else the last.
-fn name_in(parts: &[Part], whole: &Place) -> (String, Place) {
+fn find_name(parts: &[Part], item_span: &SourceSpan) -> (String, SourceSpan) {
     if let [Part::Value(node)] = parts {
         match &node.data {
-            Data::Text(text) => return (text.clone(), node.place.clone()),
+            NodeValue::Text(text) => return (text.clone(), node.span.clone()),
             // JavaScript and Lua put brackets around a key.
-            Data::List(items) if items.len() == 1 => {
-                return (items[0].place.text().to_owned(), node.place.clone());
+            NodeValue::List(items) if items.len() == 1 => {
+                return (items[0].span.text().to_owned(), node.span.clone());
             }
-            _ => return (node.place.text().to_owned(), node.place.clone()),
+            _ => return (node.span.text().to_owned(), node.span.clone()),
         }
     }
-    let mut words: Vec<&Place> = Vec::new();
+    let mut words: Vec<&SourceSpan> = Vec::new();
     for part in parts {
         if let Part::Word(word) = part {
             words.push(word);
         }
     }
     let about_jumps = words.iter().rfind(|word| Words::new(word.text()).names_jumps());
-    let word = about_jumps.or(words.last()).copied().unwrap_or(whole);
+    let word = about_jumps.or(words.last()).copied().unwrap_or(item_span);
     let name = word.text().trim_start_matches("self.").trim_start_matches("this.");
     (name.trim_start_matches('_').to_owned(), word.clone())
 }
 
 /// The one value among words. Anything else is kept as text, so that its numbers are not lost.
-fn value_of(parts: Vec<Part>, whole: &Place) -> Node {
+fn parse_value(parts: Vec<Part>, item_span: &SourceSpan) -> Node {
     let mut values: Vec<Node> = Vec::new();
-    let mut last_word: Option<Place> = None;
+    let mut last_word: Option<SourceSpan> = None;
     for part in parts {
         match part {
             Part::Value(node) => values.push(node),
             Part::Word(word) => last_word = Some(word),
-            Part::Binding | Part::Operator => return as_text(whole),
+            Part::Binding | Part::Operator => return text_node(item_span),
         }
     }
     match (values.pop(), last_word) {
@@ -271,26 +284,26 @@ fn value_of(parts: Vec<Part>, whole: &Place) -> Node {
             if has_digit(word.text()) || Words::new(word.text()).direction().is_some() =>
         {
             let name = word.text().rsplit('.').next().unwrap_or("");
-            Node { data: Data::Text(name.to_owned()), place: word.clone() }
+            Node { data: NodeValue::Text(name.to_owned()), span: word.clone() }
         }
-        (None, _) => Node { data: Data::Null, place: whole.clone() },
-        _ => as_text(whole),
+        (None, _) => Node { data: NodeValue::Null, span: item_span.clone() },
+        _ => text_node(item_span),
     }
 }
 
-fn as_text(place: &Place) -> Node {
-    Node { data: Data::Text(place.text().to_owned()), place: place.clone() }
+fn text_node(span: &SourceSpan) -> Node {
+    Node { data: NodeValue::Text(span.text().to_owned()), span: span.clone() }
 }
 
 /// A list if nothing in the brackets has a key, and a table otherwise.
-fn gather(items: Vec<CodeItem>, is_round: bool, place: Place) -> Node {
+fn build_collection(items: Vec<CodeItem>, is_parenthesized: bool, span: SourceSpan) -> Node {
     if items.iter().any(|item| item.is_keyed) {
         // Statements without a number say nothing about a board.
-        let says_something = |item: &CodeItem| match item.entry.value.data {
-            Data::Null => false,
-            _ => item.is_keyed || has_digit(item.entry.value.place.text()),
+        let has_content = |item: &CodeItem| match item.entry.value.data {
+            NodeValue::Null => false,
+            _ => item.is_keyed || has_digit(item.entry.value.span.text()),
         };
-        let entries = items.into_iter().filter(says_something).map(|item| {
+        let entries = items.into_iter().filter(has_content).map(|item| {
             let mut entry = item.entry;
             // A square alone among pairs must not be taken for a key.
             if !item.is_keyed && Number::parse(&entry.key).is_some() {
@@ -298,13 +311,15 @@ fn gather(items: Vec<CodeItem>, is_round: bool, place: Place) -> Node {
             }
             entry
         });
-        return Node { data: Data::Table(entries.collect()), place };
+        return Node { data: NodeValue::Table(entries.collect()), span };
     }
     let mut values: Vec<Node> = items.into_iter().map(|item| item.entry.value).collect();
-    values.retain(|value| !matches!(value.data, Data::Null) || is_round);
+    values.retain(|value| !matches!(value.data, NodeValue::Null) || is_parenthesized);
     // The round brackets of `dict({16: 6})` only hold the collection.
-    if is_round && matches!(&values[..], [Node { data: Data::List(_) | Data::Table(_), .. }]) {
+    if is_parenthesized
+        && matches!(&values[..], [Node { data: NodeValue::List(_) | NodeValue::Table(_), .. }])
+    {
         return values.remove(0);
     }
-    Node { data: Data::List(values), place }
+    Node { data: NodeValue::List(values), span }
 }

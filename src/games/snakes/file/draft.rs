@@ -4,31 +4,31 @@ use std::collections::{BTreeMap, HashSet};
 
 use super::vocabulary::{Dimension, Direction};
 use crate::base::error::{Error, Result};
-use crate::base::source::Place;
-use crate::base::words::{grouped, listed, shorten};
+use crate::base::source::SourceSpan;
+use crate::base::words::{format_integer, join_list, truncate_text};
 use crate::games::snakes::board::{FixedBoard, Jump, MAX_SQUARES};
 use crate::games::snakes::special::SquareEffect;
 
 const MAX_SIDE: i64 = MAX_SQUARES.isqrt();
 
 /// Enough for ten columns about each square of the largest board. More would only take long.
-pub const MOST_VALUES: usize = 100_000;
+pub const MAX_VALUES: usize = 100_000;
 
 /// A warning names this many things, and counts the rest.
-const MOST_NAMED: usize = 12;
+const MAX_NAMED: usize = 12;
 
 /// A real board has a snake or two to the start. With more, 0 may stand for no jump.
-const MOST_SNAKES_TO_START: usize = 4;
+const MAX_SNAKES_TO_START: usize = 4;
 
 /// Why something in a file is not used, or may not mean what it was taken for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub enum Doubt {
-    Setting,
-    Column,
+pub enum WarningKind {
+    UnusedSetting,
+    UnusedColumn,
     Title,
     Heading,
-    NoJump,
-    Beside,
+    NotAJump,
+    ExtraCell,
     Comment,
     Total,
     ReadDespiteHash,
@@ -37,15 +37,15 @@ pub enum Doubt {
     ReadAsCount,
 }
 
-impl Doubt {
-    fn wording(self) -> &'static str {
+impl WarningKind {
+    fn message(self) -> &'static str {
         match self {
-            Self::Setting => "not used, since a board has only a size and jumps",
-            Self::Column => "not used, since these columns are no ends of a jump",
+            Self::UnusedSetting => "not used, since a board has only a size and jumps",
+            Self::UnusedColumn => "not used, since these columns are no ends of a jump",
             Self::Title => "taken for a title, and not used",
             Self::Heading => "taken for a heading, whose numbers are not used",
-            Self::NoJump => "not used, since it is no jump",
-            Self::Beside => "not used, since it only stands beside a jump",
+            Self::NotAJump => "not used, since it is no jump",
+            Self::ExtraCell => "not used, since it only stands beside a jump",
             Self::Comment => "taken for a comment, though it could be a jump",
             Self::Total => "taken for a row of totals, and not used",
             Self::ReadDespiteHash => "read as a jump, since its `#` numbers a row",
@@ -57,19 +57,19 @@ impl Doubt {
 }
 
 #[derive(Default)]
-pub struct Draft {
-    jumps: BTreeMap<u32, (Jump, Option<Place>)>,
+pub struct BoardDraft {
+    jumps: BTreeMap<u32, (Jump, Option<SourceSpan>)>,
     /// Of the sources and of the targets, which a row of totals would repeat.
     pub sums: [i64; 2],
     /// Some row is named by a letter from A to K, so `L` and `S` are names too.
-    pub is_lettered: bool,
-    special: BTreeMap<u32, (SquareEffect, Place)>,
-    dimensions: Vec<(Dimension, i64, Place)>,
-    doubts: BTreeMap<Doubt, Vec<(String, Place)>>,
-    doubted: HashSet<(Doubt, String)>,
+    pub has_letter_labels: bool,
+    special: BTreeMap<u32, (SquareEffect, SourceSpan)>,
+    dimensions: Vec<(Dimension, i64, SourceSpan)>,
+    warnings_by_kind: BTreeMap<WarningKind, Vec<(String, SourceSpan)>>,
+    seen_warnings: HashSet<(WarningKind, String)>,
 }
 
-impl Draft {
+impl BoardDraft {
     pub fn jump_count(&self) -> usize {
         self.jumps.len()
     }
@@ -80,93 +80,104 @@ impl Draft {
     }
 
     /// Has the user told about a piece of the file.
-    pub fn doubt(&mut self, doubt: Doubt, text: &str, place: &Place) {
-        let text = shorten(text.trim().trim_end_matches([',', ';']), 50);
-        if self.doubted.insert((doubt, text.clone())) {
-            self.doubts.entry(doubt).or_default().push((text, place.clone()));
+    pub fn warn(&mut self, warning: WarningKind, text: &str, span: &SourceSpan) {
+        let text = truncate_text(text.trim().trim_end_matches([',', ';']), 50);
+        if self.seen_warnings.insert((warning, text.clone())) {
+            self.warnings_by_kind.entry(warning).or_default().push((text, span.clone()));
         }
     }
 
     /// `name` is the setting as it was written.
-    pub fn state(&mut self, dimension: Dimension, name: &str, number: i64, place: &Place) {
+    pub fn declare_dimension(
+        &mut self,
+        dimension: Dimension,
+        name: &str,
+        number: i64,
+        span: &SourceSpan,
+    ) {
         // A width of 800 is a picture's.
         if matches!(dimension, Dimension::Rows | Dimension::Columns) && number > MAX_SIDE {
-            self.doubt(Doubt::Setting, name, place);
+            self.warn(WarningKind::UnusedSetting, name, span);
         } else {
-            self.dimensions.push((dimension, number, place.clone()));
+            self.dimensions.push((dimension, number, span.clone()));
         }
     }
 
-    pub fn state_sides(&mut self, rows: i64, columns: i64, place: &Place) {
+    pub fn declare_sides(&mut self, rows: i64, columns: i64, span: &SourceSpan) {
         let squares = rows.max(0).saturating_mul(columns);
-        self.dimensions.push((Dimension::Squares, squares, place.clone()));
+        self.dimensions.push((Dimension::Squares, squares, span.clone()));
     }
 
-    pub fn add(
+    pub fn add_jump(
         &mut self,
         source: i64,
         target: i64,
         direction: Option<Direction>,
-        place: &Place,
+        span: &SourceSpan,
     ) -> Result<()> {
-        let fault = |message: String| Err(Error::input(message).at(place));
+        let fail = |message: String| Err(Error::input(message).at(span));
         if !(1..=MAX_SQUARES).contains(&source) || !(0..=MAX_SQUARES).contains(&target) {
-            return fault(format!(
+            return fail(format!(
                 "the jump {source}→{target} is off the board, whose squares count from 1"
             ));
         }
         let jump = Jump { source: source as u32, target: target as u32 };
         if source == target {
-            return fault(format!("the jump {jump} leads to its own square"));
+            return fail(format!("the jump {jump} leads to its own square"));
         }
         if direction == Some(Direction::Down) && !jump.is_snake() {
-            return fault(format!("the snake {jump} goes up"));
+            return fail(format!("the snake {jump} goes up"));
         }
         if direction == Some(Direction::Up) && jump.is_snake() {
-            return fault(format!("the ladder {jump} goes down"));
+            return fail(format!("the ladder {jump} goes down"));
         }
-        if let Some((first, first_place)) = self.jumps.get(&jump.source) {
-            let line = first_place.as_ref().map_or(0, Place::line_number);
-            return fault(format!(
+        if let Some((first, first_span)) = self.jumps.get(&jump.source) {
+            let line = first_span.as_ref().map_or(0, SourceSpan::line_number);
+            return fail(format!(
                 "two jumps start on square {source}: {jump}, and {first} on line {line}"
             ));
         }
-        self.jumps.insert(jump.source, (jump, Some(place.clone())));
+        self.jumps.insert(jump.source, (jump, Some(span.clone())));
         self.sums = [self.sums[0] + source, self.sums[1] + target];
         Ok(())
     }
 
-    pub fn add_special(&mut self, square: i64, effect: SquareEffect, place: &Place) -> Result<()> {
+    pub fn add_special(
+        &mut self,
+        square: i64,
+        effect: SquareEffect,
+        span: &SourceSpan,
+    ) -> Result<()> {
         if !(1..MAX_SQUARES).contains(&square) {
             let message = format!("the `{}` square {square} is off the board", effect.key());
-            return Err(Error::input(message).hint("squares count from 1").at(place));
+            return Err(Error::input(message).hint("squares count from 1").at(span));
         }
-        match self.special.insert(square as u32, (effect, place.clone())) {
+        match self.special.insert(square as u32, (effect, span.clone())) {
             Some((first, _)) if first != effect => {
                 let (first, second) = (first.key(), effect.key());
                 Err(Error::input(format!("square {square} is both `{first}` and `{second}`"))
-                    .at(place))
+                    .at(span))
             }
             _ => Ok(()),
         }
     }
 
     /// LeetCode's form: −1 for no jump, numbered back and forth from the bottom left.
-    pub fn add_matrix(&mut self, rows: &[Vec<(i64, Place)>], place: &Place) -> Result<()> {
+    pub fn add_matrix(&mut self, rows: &[Vec<(i64, SourceSpan)>], span: &SourceSpan) -> Result<()> {
         let side = rows.len();
         if let Some(row) = rows.iter().find(|row| row.len() != side) {
             let message = format!(
                 "a matrix must be square, but this row has {} numbers, not {side}",
                 row.len()
             );
-            return Err(Error::input(message).at(row.first().map_or(place, |(_, place)| place)));
+            return Err(Error::input(message).at(row.first().map_or(span, |(_, span)| span)));
         }
-        self.state_sides(side as i64, side as i64, place);
+        self.declare_sides(side as i64, side as i64, span);
         for (level, row) in rows.iter().rev().enumerate() {
-            for (column, (target, place)) in row.iter().enumerate() {
-                let along = if level % 2 == 0 { column } else { side - 1 - column };
+            for (column, (target, span)) in row.iter().enumerate() {
+                let offset = if level % 2 == 0 { column } else { side - 1 - column };
                 if *target != -1 {
-                    self.add((level * side + along + 1) as i64, *target, None, place)?;
+                    self.add_jump((level * side + offset + 1) as i64, *target, None, span)?;
                 }
             }
         }
@@ -175,14 +186,15 @@ impl Draft {
 
     /// Refuses a file of which nothing, or nothing but a size among other things, was understood.
     pub fn check_is_a_board(&self, file: &str) -> Result<()> {
-        let has_only_titles = self.doubts.keys().all(|doubt| *doubt == Doubt::Title);
-        let states_something = !self.dimensions.is_empty() || !self.special.is_empty();
-        if !self.jumps.is_empty() || (states_something && has_only_titles) {
+        let has_only_titles =
+            self.warnings_by_kind.keys().all(|warning| *warning == WarningKind::Title);
+        let declares_something = !self.dimensions.is_empty() || !self.special.is_empty();
+        if !self.jumps.is_empty() || (declares_something && has_only_titles) {
             return Ok(());
         }
         let error = Error::input(format!("{file} has no jumps"));
-        Err(match self.doubts.iter().next() {
-            Some((doubt, pieces)) => error.hint(describe(*doubt, pieces)),
+        Err(match self.warnings_by_kind.iter().next() {
+            Some((warning, excerpts)) => error.hint(format_warning(*warning, excerpts)),
             None => {
                 error.hint("for a board without jumps, state its `size` or `squares` in the file")
             }
@@ -192,21 +204,21 @@ impl Draft {
     /// `origin` names the board in its warnings.
     pub fn finish(mut self, label: &str, origin: &str) -> Result<FixedBoard> {
         let mut warnings: Vec<String> = Vec::new();
-        let squares = self.squares(&mut warnings)?;
-        for (doubt, pieces) in &self.doubts {
-            warnings.push(describe(*doubt, pieces));
+        let squares = self.resolve_squares(&mut warnings)?;
+        for (warning, excerpts) in &self.warnings_by_kind {
+            warnings.push(format_warning(*warning, excerpts));
         }
         let to_start = self.jumps.values().filter(|(jump, _)| jump.target == 0).count();
-        if to_start > MOST_SNAKES_TO_START {
+        if to_start > MAX_SNAKES_TO_START {
             warnings.push(format!(
                 "{to_start} snakes lead to square 0; if 0 means no jump, leave those squares out"
             ));
         }
-        for (square, (effect, place)) in &self.special {
+        for (square, (effect, span)) in &self.special {
             let key = effect.key();
             if squares.is_some_and(|last| *square >= last) {
                 let message = format!("the `{key}` square {square} is not below the last square");
-                return Err(Error::input(message).at(place));
+                return Err(Error::input(message).at(span));
             }
             let is_target = self.jumps.values().any(|(jump, _)| jump.target == *square);
             if self.jumps.contains_key(square) && !is_target {
@@ -227,14 +239,14 @@ impl Draft {
     }
 
     /// The number of squares, on which every statement of it must agree.
-    fn squares(&mut self, warnings: &mut Vec<String>) -> Result<Option<u32>> {
+    fn resolve_squares(&mut self, warnings: &mut Vec<String>) -> Result<Option<u32>> {
         let dimensions = std::mem::take(&mut self.dimensions);
         let first = |wanted: Dimension| dimensions.iter().find(|it| it.0 == wanted).map(|it| it.1);
         let (rows, columns) = (first(Dimension::Rows), first(Dimension::Columns));
         let highest = self.highest_square();
-        let is_settled = first(Dimension::Squares).is_some() || rows.and(columns).is_some();
+        let is_determined = first(Dimension::Squares).is_some() || rows.and(columns).is_some();
         let mut stated: Option<i64> = None;
-        for (dimension, number, place) in &dimensions {
+        for (dimension, number, span) in &dimensions {
             let number = *number;
             let holds_every_jump = (1..=number).contains(&highest);
             let squares = match (dimension, rows, columns) {
@@ -243,7 +255,7 @@ impl Draft {
                     number.max(0).saturating_mul(other)
                 }
                 (Dimension::Rows | Dimension::Columns, ..) => {
-                    self.doubt(Doubt::Setting, place.line(), place);
+                    self.warn(WarningKind::UnusedSetting, span.line(), span);
                     continue;
                 }
                 (Dimension::SideOrSquares, ..) if number > MAX_SIDE => number,
@@ -255,41 +267,41 @@ impl Draft {
                     number
                 }
                 (Dimension::Side | Dimension::SideOrSquares, ..) => {
-                    let squares = square_of(number, place)?;
-                    if holds_every_jump && !is_settled {
+                    let squares = squares_from_side(number, span)?;
+                    if holds_every_jump && !is_determined {
                         warnings.push(format!(
                             "it has {} squares, since `size` is its side, but every jump lies in \
                              the first {number}; did you mean `squares = {number}`?",
-                            grouped(squares)
+                            format_integer(squares)
                         ));
                     }
                     squares
                 }
             };
-            check_squares(squares, stated).map_err(|error| error.at(place))?;
+            check_squares(squares, stated).map_err(|error| error.at(span))?;
             stated = Some(squares);
         }
         Ok(stated.map(|squares| squares as u32))
     }
 }
 
-pub fn too_large(place: &Place) -> Error {
-    Error::input("this file has over 100,000 values, far more than any board").at(place)
+pub fn too_large_error(span: &SourceSpan) -> Error {
+    Error::input("this file has over 100,000 values, far more than any board").at(span)
 }
 
-pub fn as_coordinates(place: &Place) -> Error {
+pub fn coordinates_error(span: &SourceSpan) -> Error {
     Error::input("the squares are given as x and y, or as a row and a column")
         .hint("give each square's number instead, counting from 1 along the path")
-        .at(place)
+        .at(span)
 }
 
-fn square_of(side: i64, place: &Place) -> Result<i64> {
+fn squares_from_side(side: i64, span: &SourceSpan) -> Result<i64> {
     if (2..=MAX_SIDE).contains(&side) {
         return Ok(side * side);
     }
     Err(Error::input(format!("a board's `size` must be from 2 to 100, not {side}"))
         .hint("`size` is the side of the board; `squares` is the number of squares")
-        .at(place))
+        .at(span))
 }
 
 fn check_squares(squares: i64, earlier: Option<i64>) -> Result<()> {
@@ -304,13 +316,13 @@ fn check_squares(squares: i64, earlier: Option<i64>) -> Result<()> {
     }
 }
 
-fn describe(doubt: Doubt, pieces: &[(String, Place)]) -> String {
+fn format_warning(warning: WarningKind, excerpts: &[(String, SourceSpan)]) -> String {
     let mut named: Vec<String> = Vec::new();
-    for (text, place) in pieces.iter().take(MOST_NAMED) {
-        named.push(format!("`{text}` (line {})", place.line_number()));
+    for (text, span) in excerpts.iter().take(MAX_NAMED) {
+        named.push(format!("`{text}` (line {})", span.line_number()));
     }
-    if pieces.len() > MOST_NAMED {
-        named.push(format!("{} more", grouped(pieces.len() - MOST_NAMED)));
+    if excerpts.len() > MAX_NAMED {
+        named.push(format!("{} more", format_integer(excerpts.len() - MAX_NAMED)));
     }
-    format!("{}: {}", doubt.wording(), listed(&named, "and"))
+    format!("{}: {}", warning.message(), join_list(&named, "and"))
 }

@@ -4,30 +4,30 @@ use super::vocabulary::{Direction, End, Words};
 use crate::base::error::{Error, Result};
 
 /// No sheet has this many jumps side by side, and pairing takes time with the square of it.
-const MOST_ENDS: usize = 200;
+const MAX_ENDS: usize = 200;
 
 #[derive(Clone, Copy, Debug)]
-pub struct Ends {
+pub struct EndPair {
     /// The source, or else the upper end.
     pub first: usize,
     pub second: usize,
     by_height: bool,
     /// The kind in the names, as in `snake_start`.
-    pub named: Option<Direction>,
+    pub named_kind: Option<Direction>,
     /// A head and a tail are a snake's. A top and a bottom could be either kind's.
-    implied: Option<Direction>,
+    implied_kind: Option<Direction>,
 }
 
-impl Ends {
+impl EndPair {
     pub fn in_order(first: usize, second: usize) -> Self {
-        Self { first, second, by_height: false, named: None, implied: None }
+        Self { first, second, by_height: false, named_kind: None, implied_kind: None }
     }
 
     /// Every pair of ends among the names, from left to right. There are none if the names could
     /// be paired in two ways.
     pub fn find(names: &[Words]) -> Vec<Self> {
         // Beside `from` and `to`, `start_date` and `end_date` are no jump.
-        let plain = pair_up(names, |name| name.end().filter(|_| name.is_plain_end()));
+        let plain = pair_up(names, |name| name.end().filter(|_| name.is_known_end()));
         if !plain.is_empty() {
             return plain;
         }
@@ -39,7 +39,7 @@ impl Ends {
         pair_up(names, |name| if name.is_square() { Some(End::Source) } else { name.end() })
     }
 
-    pub fn holds(&self, index: usize) -> bool {
+    pub fn contains(&self, index: usize) -> bool {
         self.first == index || self.second == index
     }
 
@@ -47,10 +47,10 @@ impl Ends {
     /// A jump's `own` kind goes before that in the names, and that before its `section`'s.
     pub fn orient(
         self,
-        own: Option<Direction>,
+        explicit: Option<Direction>,
         section: Option<Direction>,
     ) -> Result<(usize, usize, Option<Direction>)> {
-        match own.or(self.named).or(section).or(self.implied) {
+        match explicit.or(self.named_kind).or(section).or(self.implied_kind) {
             None if self.by_height => {
                 Err(Error::input("a top and a bottom do not tell a snake from a ladder")
                     .hint("say which it is, or name the ends `from` and `to`"))
@@ -70,27 +70,28 @@ struct Candidate {
 }
 
 /// Pairs each end with the next that is its opposite, and of the same kind if there is one.
-fn pair_up(names: &[Words], end_of: impl Fn(&Words) -> Option<End>) -> Vec<Ends> {
-    let mut open: Vec<Candidate> = Vec::new();
+fn pair_up(names: &[Words], end_of: impl Fn(&Words) -> Option<End>) -> Vec<EndPair> {
+    let mut unpaired: Vec<Candidate> = Vec::new();
     for (index, name) in names.iter().enumerate() {
         if let Some(end) = end_of(name) {
-            open.push(Candidate { index, end, kind: name.direction() });
+            unpaired.push(Candidate { index, end, kind: name.direction() });
         }
     }
-    if open.iter().all(|it| it.kind.is_some()) {
-        for candidate in &mut open {
-            candidate.end = in_order_of_travel(candidate.end, candidate.kind);
+    if unpaired.iter().all(|it| it.kind.is_some()) {
+        for candidate in &mut unpaired {
+            candidate.end = to_source_or_target(candidate.end, candidate.kind);
         }
     }
-    let mut pairs: Vec<Ends> = Vec::new();
-    while (1..=MOST_ENDS).contains(&open.len()) {
-        let one = open.remove(0);
-        let is_akin = |other: &Candidate| [one.end, one.end.opposite()].contains(&other.end);
-        let same_kind = open.iter().position(|it| is_akin(it) && it.kind == one.kind);
-        let any_kind =
-            open.iter().position(|it| is_akin(it) && (it.kind.is_none() || one.kind.is_none()));
+    let mut pairs: Vec<EndPair> = Vec::new();
+    while (1..=MAX_ENDS).contains(&unpaired.len()) {
+        let one = unpaired.remove(0);
+        let is_same_axis = |other: &Candidate| [one.end, one.end.opposite()].contains(&other.end);
+        let same_kind = unpaired.iter().position(|it| is_same_axis(it) && it.kind == one.kind);
+        let any_kind = unpaired
+            .iter()
+            .position(|it| is_same_axis(it) && (it.kind.is_none() || one.kind.is_none()));
         let Some(at) = same_kind.or(any_kind) else { continue };
-        let other = open.remove(at);
+        let other = unpaired.remove(at);
         if other.end == one.end {
             return Vec::new();
         }
@@ -99,20 +100,20 @@ fn pair_up(names: &[Words], end_of: impl Fn(&Words) -> Option<End>) -> Vec<Ends>
             End::Target | End::Lower => (other, one),
         };
         let by_height = first.end == End::Upper;
-        let is_snake = by_height && !names[first.index].has("top");
-        pairs.push(Ends {
+        let is_snake = by_height && !names[first.index].has_any("top");
+        pairs.push(EndPair {
             first: first.index,
             second: second.index,
             by_height,
-            named: first.kind.or(second.kind),
-            implied: is_snake.then_some(Direction::Down),
+            named_kind: first.kind.or(second.kind),
+            implied_kind: is_snake.then_some(Direction::Down),
         });
     }
     pairs
 }
 
 /// A snake's head is its source and a ladder's top its target, so `snake_head` pairs with `snake_end`.
-fn in_order_of_travel(end: End, kind: Option<Direction>) -> End {
+fn to_source_or_target(end: End, kind: Option<Direction>) -> End {
     match (end, kind) {
         (End::Upper, Some(Direction::Down)) | (End::Lower, Some(Direction::Up)) => End::Source,
         (End::Lower, Some(Direction::Down)) | (End::Upper, Some(Direction::Up)) => End::Target,

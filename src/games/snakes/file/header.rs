@@ -1,8 +1,8 @@
 //! A line that names columns, and the rows below it.
 
-use super::draft::{Doubt, Draft};
-use super::ends::Ends;
-use super::phrase::square;
+use super::draft::{BoardDraft, WarningKind};
+use super::ends::EndPair;
+use super::phrase::parse_square;
 use super::records::{TextRecord, is_number};
 use super::vocabulary::{Direction, Words, has_digit};
 use crate::base::error::Result;
@@ -12,19 +12,21 @@ use crate::base::error::Result;
 pub struct Sections(Vec<(usize, Direction)>);
 
 impl Sections {
-    pub fn of_kind(kind: Option<Direction>) -> Self {
+    pub fn with_kind(kind: Option<Direction>) -> Self {
         Self(kind.map(|kind| (0, kind)).into_iter().collect())
     }
 
     /// `None` unless the line is only such headings.
     pub fn find(record: &TextRecord) -> Option<Self> {
         let whole = Words::new(&record.text);
-        if has_digit(&record.text) || !whole.is_plain() || !whole.names_jumps() {
+        if has_digit(&record.text) || !whole.is_all_known() || !whole.names_jumps() {
             return None;
         }
-        if !record.is_delimited || record.filled().len() == 1 {
+        if !record.is_delimited || record.non_empty_cells().len() == 1 {
             // "Snake game" is a title, and ladders may follow it.
-            return Some(Self::of_kind(whole.direction().filter(|_| !whole.has("game board"))));
+            return Some(Self::with_kind(
+                whole.direction().filter(|_| !whole.has_any("game board")),
+            ));
         }
         let mut sections: Vec<(usize, Direction)> = Vec::new();
         for (column, cell) in record.cells.iter().enumerate().filter(|it| !it.1.is_empty()) {
@@ -43,7 +45,7 @@ impl Sections {
 
     /// Headings side by side stand for a header, until a real one comes.
     pub fn header<'a>(&self, record: &'a TextRecord) -> Option<Header<'a>> {
-        let pairs = self.0.iter().map(|(column, _)| Ends::in_order(*column, column + 1));
+        let pairs = self.0.iter().map(|(column, _)| EndPair::in_order(*column, column + 1));
         (self.0.len() > 1).then(|| Header::new(record, pairs.collect()))
     }
 }
@@ -51,11 +53,11 @@ impl Sections {
 pub struct Header<'a> {
     record: &'a TextRecord,
     names: Vec<Words>,
-    pairs: Vec<Ends>,
+    pairs: Vec<EndPair>,
 }
 
 impl<'a> Header<'a> {
-    fn new(record: &'a TextRecord, pairs: Vec<Ends>) -> Self {
+    fn new(record: &'a TextRecord, pairs: Vec<EndPair>) -> Self {
         Self { record, names: record.cells.iter().map(|cell| Words::new(cell)).collect(), pairs }
     }
 
@@ -64,13 +66,13 @@ impl<'a> Header<'a> {
             return None;
         }
         let mut header = Self::new(record, Vec::new());
-        header.pairs = Ends::find(&header.names);
+        header.pairs = EndPair::find(&header.names);
         // `Start 1,End 1` is a header, and `start=47,end=26` is a jump.
         let last_digits = |column: usize| {
             let name = record.cell(column).trim_end_matches(['}', ' ']);
             &name[name.trim_end_matches(char::is_numeric).len()..]
         };
-        let is_jump = |ends: &Ends| {
+        let is_jump = |ends: &EndPair| {
             let (first, second) = (last_digits(ends.first), last_digits(ends.second));
             first != second && !first.is_empty() && !second.is_empty()
         };
@@ -78,11 +80,11 @@ impl<'a> Header<'a> {
     }
 
     fn is_end(&self, column: usize) -> bool {
-        self.pairs.iter().any(|ends| ends.holds(column))
+        self.pairs.iter().any(|ends| ends.contains(column))
     }
 
     /// Whether the row has something at both ends of a jump.
-    pub fn is_filled_by(&self, row: &TextRecord) -> bool {
+    pub fn has_both_ends(&self, row: &TextRecord) -> bool {
         let is_filled = |column: usize| !row.cell(column).is_empty();
         row.is_delimited == self.record.is_delimited
             && self.pairs.iter().any(|ends| is_filled(ends.first) && is_filled(ends.second))
@@ -91,48 +93,59 @@ impl<'a> Header<'a> {
     /// Whether the row has a label in its first cell, and numbers at both ends of a jump.
     pub fn has_labelled_jump(&self, row: &TextRecord) -> bool {
         let is_jump =
-            |ends: &Ends| is_number(row.cell(ends.first)) && is_number(row.cell(ends.second));
+            |ends: &EndPair| is_number(row.cell(ends.first)) && is_number(row.cell(ends.second));
         !self.is_end(0) && self.pairs.iter().any(is_jump)
     }
 
-    pub fn read_row(&self, row: &TextRecord, sections: &Sections, draft: &mut Draft) -> Result<()> {
+    pub fn read_row(
+        &self,
+        row: &TextRecord,
+        sections: &Sections,
+        draft: &mut BoardDraft,
+    ) -> Result<()> {
         let mut kinds: Vec<Direction> = Vec::new();
         for (column, cell) in row.cells.iter().enumerate() {
             if cell.is_empty() || self.is_end(column) {
                 continue;
             }
             // In a column of names, or among other letters, `L` is only a name.
-            let is_name = (draft.is_lettered && column == 0)
+            let is_name = (draft.has_letter_labels && column == 0)
                 || self.names.get(column).is_some_and(Words::is_label);
-            match stated_kind(cell, !is_name) {
+            match parse_kind(cell, !is_name) {
                 Some(kind) => kinds.push(kind),
-                None => self.pass_over(row, column, draft)?,
+                None => self.skip_cell(row, column, draft)?,
             }
         }
         // Where lists stand side by side, one may end before the other.
         let is_blank =
-            |ends: &Ends| row.cell(ends.first).is_empty() && row.cell(ends.second).is_empty();
-        let pairs: Vec<&Ends> = self.pairs.iter().filter(|ends| !is_blank(ends)).collect();
+            |ends: &EndPair| row.cell(ends.first).is_empty() && row.cell(ends.second).is_empty();
+        let pairs: Vec<&EndPair> = self.pairs.iter().filter(|ends| !is_blank(ends)).collect();
         if pairs.is_empty() {
-            draft.doubt(Doubt::NoJump, &row.text, &row.place);
+            draft.warn(WarningKind::NotAJump, &row.text, &row.span);
         }
         for (index, ends) in pairs.iter().enumerate() {
-            let own = kinds.get(index).filter(|_| pairs.len() == 1 || kinds.len() == pairs.len());
+            let row_kind =
+                kinds.get(index).filter(|_| pairs.len() == 1 || kinds.len() == pairs.len());
             let (source, target, direction) = ends
-                .orient(own.copied(), sections.at(ends.first))
-                .map_err(|error| error.at(&row.place))?;
-            let source = square(row.cell(source), &row.place)?;
-            draft.add(source, square(row.cell(target), &row.place)?, direction, &row.place)?;
+                .orient(row_kind.copied(), sections.at(ends.first))
+                .map_err(|error| error.at(&row.span))?;
+            let source = parse_square(row.cell(source), &row.span)?;
+            draft.add_jump(
+                source,
+                parse_square(row.cell(target), &row.span)?,
+                direction,
+                &row.span,
+            )?;
         }
         Ok(())
     }
 
     /// Deals with a cell that is neither an end nor a kind.
-    fn pass_over(&self, row: &TextRecord, column: usize, draft: &mut Draft) -> Result<()> {
+    fn skip_cell(&self, row: &TextRecord, column: usize, draft: &mut BoardDraft) -> Result<()> {
         let (cell, heading) = (row.cell(column), self.record.cell(column));
         // Two stray quotes make one cell of the rows between them.
         if cell.contains('\n') && has_digit(cell) {
-            draft.doubt(Doubt::Beside, cell, &row.place);
+            draft.warn(WarningKind::ExtraCell, cell, &row.span);
             return Ok(());
         }
         // A first column without a name numbers the rows, as pandas and R write it.
@@ -145,19 +158,19 @@ impl<'a> Header<'a> {
                     .error(format!("the number {cell} is in a column that has no name"))
                     .hint("put one jump on each line, or name every column in the header"));
             }
-            draft.doubt(Doubt::Beside, cell, &row.place);
+            draft.warn(WarningKind::ExtraCell, cell, &row.span);
             return Ok(());
         }
         let name = &self.names[column];
         if !name.is_label() && (has_digit(cell) || !name.is_note()) {
-            draft.doubt(Doubt::Column, heading, &self.record.place);
+            draft.warn(WarningKind::UnusedColumn, heading, &self.record.span);
         }
         Ok(())
     }
 }
 
 /// The kind of jump that a whole cell states.
-pub fn stated_kind(cell: &str, letters_are_kinds: bool) -> Option<Direction> {
-    let letter = Direction::of_letter(cell).filter(|_| letters_are_kinds);
-    Words::new(cell).stated_direction().or(letter).filter(|_| !has_digit(cell))
+pub fn parse_kind(cell: &str, letters_are_kinds: bool) -> Option<Direction> {
+    let letter = Direction::from_letter(cell).filter(|_| letters_are_kinds);
+    Words::new(cell).exact_direction().or(letter).filter(|_| !has_digit(cell))
 }

@@ -2,21 +2,21 @@
 
 use std::sync::Arc;
 
-use super::draft::{Doubt, Draft, as_coordinates, too_large};
+use super::draft::{BoardDraft, WarningKind, coordinates_error, too_large_error};
 use super::header::{Header, Sections};
-use super::phrase::{Phrase, sides, square};
-use super::records::{self, TextRecord, digit_runs, is_number};
+use super::phrase::{Phrase, parse_sides, parse_square};
+use super::records::{self, TextRecord, count_digit_runs, is_number};
 use super::vocabulary::{COORDINATES, Dimension, Direction, Words, has_digit};
 use crate::base::error::{Error, Result};
 use crate::base::number::{Number, has_comma_in_number};
-use crate::base::source::{Place, Source};
-use crate::base::words::{counted, shorten};
+use crate::base::source::{Source, SourceSpan};
+use crate::base::words::{pluralize, truncate_text};
 
-pub fn read(source: &Arc<Source>, draft: &mut Draft) -> Result<()> {
-    let (all, excess) = records::split(source)?;
+pub fn read(source: &Arc<Source>, draft: &mut BoardDraft) -> Result<()> {
+    let (all, overflow_span) = records::split(source)?;
     let has_plain_rows = all.iter().any(|it| !it.is_comment && it.numeric_columns().len() > 1);
     let is_letter = |cell: &str| matches!(cell.as_bytes(), [b'A'..=b'K' | b'a'..=b'k']);
-    draft.is_lettered = all.iter().any(|it| has_digit(&it.text) && is_letter(it.cell(0)));
+    draft.has_letter_labels = all.iter().any(|it| has_digit(&it.text) && is_letter(it.cell(0)));
     let first_header = all.iter().position(|record| Header::find(record).is_some());
     let mut reader = LineReader {
         records: &all,
@@ -26,25 +26,25 @@ pub fn read(source: &Arc<Source>, draft: &mut Draft) -> Result<()> {
         sections: Sections::default(),
         has_plain_rows,
         has_counts: false,
-        subtotal_from: [0, 0],
-        free_lines: Vec::new(),
-        first_fault: None,
+        subtotal_base: [0, 0],
+        headerless_lines: Vec::new(),
+        first_error: None,
     };
     if first_header.is_none() && all.iter().any(is_matrix_row) {
-        reader.matrix()?;
+        reader.read_matrix()?;
     } else {
-        let read = (0..all.len()).try_for_each(|index| reader.record(index));
-        read.map_err(|later| reader.first_fault.take().unwrap_or(later))?;
+        let read = (0..all.len()).try_for_each(|index| reader.read_record(index));
+        read.map_err(|later| reader.first_error.take().unwrap_or(later))?;
     }
-    match excess {
-        Some(place) => Err(too_large(&place)),
+    match overflow_span {
+        Some(span) => Err(too_large_error(&span)),
         None => reader.check_first_jump(),
     }
 }
 
 struct LineReader<'a> {
     records: &'a [TextRecord],
-    draft: &'a mut Draft,
+    draft: &'a mut BoardDraft,
     first_header: Option<usize>,
     header: Option<Header<'a>>,
     sections: Sections,
@@ -52,11 +52,11 @@ struct LineReader<'a> {
     has_plain_rows: bool,
     has_counts: bool,
     /// The draft's sums at the last row of totals.
-    subtotal_from: [i64; 2],
+    subtotal_base: [i64; 2],
     /// The lines of jumps under no header, and whether each has a kind.
-    free_lines: Vec<(&'a TextRecord, bool)>,
+    headerless_lines: Vec<(&'a TextRecord, bool)>,
     /// Why the first of them is no jump. The others may show that it is the board's size.
-    first_fault: Option<Error>,
+    first_error: Option<Error>,
 }
 
 fn is_matrix_row(record: &TextRecord) -> bool {
@@ -65,18 +65,18 @@ fn is_matrix_row(record: &TextRecord) -> bool {
 }
 
 impl<'a> LineReader<'a> {
-    fn record(&mut self, index: usize) -> Result<()> {
+    fn read_record(&mut self, index: usize) -> Result<()> {
         let record = &self.records[index];
         if record.is_comment {
-            return self.comment(record);
+            return self.read_comment(record);
         }
         let is_row = self.header.as_ref().is_some_and(|header| header.has_labelled_jump(record));
-        if Phrase::new(&record.text, &record.place).read_special_squares(is_row, self.draft)? {
+        if Phrase::new(&record.text, &record.span).read_special_squares(is_row, self.draft)? {
             return Ok(());
         }
         if let Some(header) = Header::find(record) {
-            for name in record.cells.iter().filter(|name| digit_runs(name) > 1) {
-                self.draft.doubt(Doubt::Heading, name, &record.place);
+            for name in record.cells.iter().filter(|name| count_digit_runs(name) > 1) {
+                self.draft.warn(WarningKind::Heading, name, &record.span);
             }
             self.header = Some(header);
             return Ok(());
@@ -88,24 +88,24 @@ impl<'a> LineReader<'a> {
             self.sections = sections;
             return Ok(());
         }
-        if (!is_row && self.dimensions(record)?) || self.totals(record) {
+        if (!is_row && self.read_dimensions(record)?) || self.read_totals(record) {
             return Ok(());
         }
-        let is_mostly_words = 2 * record.numeric_columns().len() <= record.filled().len();
+        let is_mostly_words = 2 * record.numeric_columns().len() <= record.non_empty_cells().len();
         if Some(index) < self.first_header && self.draft.jump_count() == 0 && is_mostly_words {
-            self.words(record);
+            self.skip_text_line(record);
             return Ok(());
         }
         match &self.header {
-            Some(header) if has_digit(&record.text) || header.is_filled_by(record) => {
+            Some(header) if has_digit(&record.text) || header.has_both_ends(record) => {
                 header.read_row(record, &self.sections, self.draft)
             }
-            _ => self.free_line(index),
+            _ => self.read_headerless_line(index),
         }
     }
 
     /// `#3,16,6` is the third row where a header gives the first column to labels, and a comment otherwise.
-    fn comment(&mut self, record: &'a TextRecord) -> Result<()> {
+    fn read_comment(&mut self, record: &'a TextRecord) -> Result<()> {
         let label = record.cell(0);
         let is_numbered =
             label.strip_prefix('#').is_some_and(|it| it.starts_with(char::is_numeric));
@@ -115,56 +115,56 @@ impl<'a> LineReader<'a> {
             .filter(|it| label.starts_with('#') && it.has_labelled_jump(record));
         if let Some(header) = header.filter(|_| is_numbered) {
             if self.has_plain_rows {
-                self.draft.doubt(Doubt::ReadDespiteHash, &record.text, &record.place);
+                self.draft.warn(WarningKind::ReadDespiteHash, &record.text, &record.span);
             }
             return header.read_row(record, &self.sections, self.draft);
         }
         // `#3,16,six` and `#old,16,6` may be rows, but `# 16 6` is a jump that was switched off.
         let is_named = header.is_some() && label != "#" && !label.starts_with("# ");
-        if is_named || (is_numbered && record.is_delimited && record.filled().len() > 2) {
-            self.draft.doubt(Doubt::Comment, &record.text, &record.place);
+        if is_named || (is_numbered && record.is_delimited && record.non_empty_cells().len() > 2) {
+            self.draft.warn(WarningKind::Comment, &record.text, &record.span);
         }
         Ok(())
     }
 
     /// False if the line does not state the board's size.
-    fn dimensions(&mut self, record: &TextRecord) -> Result<bool> {
-        if let Some((last, name)) = record.filled().split_last()
-            && let Some((rows, columns)) = sides(last)
+    fn read_dimensions(&mut self, record: &TextRecord) -> Result<bool> {
+        if let Some((last, name)) = record.non_empty_cells().split_last()
+            && let Some((rows, columns)) = parse_sides(last)
             && !has_digit(&name.concat())
         {
             let name = Words::new(&name.join(" "));
             if name.is_empty() || name.dimension().is_some() || name.names_board() {
-                self.draft.state_sides(rows, columns, &record.place);
+                self.draft.declare_sides(rows, columns, &record.span);
                 return Ok(true);
             }
         }
-        Phrase::new(&record.text, &record.place).read_dimensions(self.draft)
+        Phrase::new(&record.text, &record.span).read_dimensions(self.draft)
     }
 
     /// False unless this is a row of totals. Wrong totals get a warning.
-    fn totals(&mut self, record: &TextRecord) -> bool {
-        if !record.filled().first().is_some_and(|label| Words::new(label).is_total()) {
+    fn read_totals(&mut self, record: &TextRecord) -> bool {
+        if !record.non_empty_cells().first().is_some_and(|label| Words::new(label).is_total()) {
             return false;
         }
         let numbers: Vec<i64> =
-            record.cells.iter().filter_map(|cell| Number::parse(cell)?.integer()).collect();
+            record.cells.iter().filter_map(|cell| Number::parse(cell)?.as_integer()).collect();
         let sums = self.draft.sums;
-        let subtotals = [0, 1].map(|end| sums[end] - self.subtotal_from[end]);
+        let subtotals = [0, 1].map(|end| sums[end] - self.subtotal_base[end]);
         if [sums, subtotals].iter().any(|sums| sums.iter().all(|sum| numbers.contains(sum))) {
-            self.subtotal_from = sums;
+            self.subtotal_base = sums;
         } else {
-            self.draft.doubt(Doubt::Total, &record.text, &record.place);
+            self.draft.warn(WarningKind::Total, &record.text, &record.span);
         }
         true
     }
 
     /// A line that is no jump. Only a title without numbers needs no word about it.
-    fn words(&mut self, record: &TextRecord) {
+    fn skip_text_line(&mut self, record: &TextRecord) {
         if self.draft.jump_count() > 0 {
-            self.draft.doubt(Doubt::NoJump, &record.text, &record.place);
+            self.draft.warn(WarningKind::NotAJump, &record.text, &record.span);
         } else if has_digit(&record.text) || self.header.is_some() {
-            self.draft.doubt(Doubt::Title, &record.text, &record.place);
+            self.draft.warn(WarningKind::Title, &record.text, &record.span);
         }
         // It may head the other kind's list, in words that are not known here.
         if self.draft.jump_count() > 0 {
@@ -173,91 +173,94 @@ impl<'a> LineReader<'a> {
     }
 
     /// A line that no header explains.
-    fn free_line(&mut self, index: usize) -> Result<()> {
+    fn read_headerless_line(&mut self, index: usize) -> Result<()> {
         let record = &self.records[index];
-        let phrase = Phrase::new(&record.text, &record.place);
+        let phrase = Phrase::new(&record.text, &record.span);
         if phrase.numbers.is_empty() {
-            self.words(record);
+            self.skip_text_line(record);
             return Ok(());
         }
         if phrase.numbers.len() == 1 {
-            return self.single_number(index, &phrase);
+            return self.read_single_number(index, &phrase);
         }
-        if self.draft.jump_count() == 0 && self.free_lines.is_empty() {
+        if self.draft.jump_count() == 0 && self.headerless_lines.is_empty() {
             self.check_line_above(index)?;
         }
         // `4,0;14,0` has decimal commas, and is no two jumps.
-        if let [first, second] = record.filled()[..]
+        if let [first, second] = record.non_empty_cells()[..]
             && record.is_delimited
             && let Some(cell) = [first, second].into_iter().find(|cell| has_comma_in_number(cell))
             && !cell.contains(char::is_alphabetic)
         {
-            square(cell, &record.place)?;
+            parse_square(cell, &record.span)?;
         }
         let section = self.sections.at(0);
         let has_kind = section.is_some() || Words::new(&record.text).has_kind();
-        let could_be_size = self.free_lines.is_empty() && !has_kind && phrase.numbers.len() == 2;
-        self.free_lines.push((record, has_kind));
+        let could_be_size =
+            self.headerless_lines.is_empty() && !has_kind && phrase.numbers.len() == 2;
+        self.headerless_lines.push((record, has_kind));
         match phrase.read_jumps(section, self.draft) {
-            Err(fault) if could_be_size => self.first_fault = Some(fault),
+            Err(error) if could_be_size => self.first_error = Some(error),
             read => read?,
         }
         Ok(())
     }
 
     /// A count before a list, a setting that boards do not have, or half of a jump.
-    fn single_number(&mut self, index: usize, phrase: &Phrase<'_>) -> Result<()> {
+    fn read_single_number(&mut self, index: usize, phrase: &Phrase<'_>) -> Result<()> {
         let record = &self.records[index];
-        let (lead, tail) = (phrase.gaps[0], phrase.gaps[1]);
-        let words = Words::new(&format!("{lead} {tail}"));
-        let has_other_digits = has_digit(lead) || has_digit(tail);
-        if !has_other_digits && (words.is_empty() || (words.is_plural() && words.is_plain())) {
-            return self.count(index, phrase.numbers[0], &words);
+        let (prefix, suffix) = (phrase.gaps[0], phrase.gaps[1]);
+        let words = Words::new(&format!("{prefix} {suffix}"));
+        let has_other_digits = has_digit(prefix) || has_digit(suffix);
+        if !has_other_digits && (words.is_empty() || (words.is_plural() && words.is_all_known())) {
+            return self.read_count(index, phrase.numbers[0], &words);
         }
         let is_half_of_row = record.is_delimited && !words.is_other_setting();
-        let is_named = lead.contains(char::is_alphabetic) && !lead.trim_start().starts_with('#');
+        let is_named =
+            prefix.contains(char::is_alphabetic) && !prefix.trim_start().starts_with('#');
         let is_kind =
-            words.stated_direction().is_some() || Direction::of_letter(lead.trim()).is_some();
+            words.exact_direction().is_some() || Direction::from_letter(prefix.trim()).is_some();
         if is_named && !is_half_of_row && !is_kind {
-            let is_title = has_other_digits || tail.contains(char::is_alphabetic);
-            let doubt = if is_title { Doubt::NoJump } else { Doubt::Setting };
-            self.draft.doubt(doubt, &record.text, &record.place);
+            let is_title = has_other_digits || suffix.contains(char::is_alphabetic);
+            let warning = if is_title { WarningKind::NotAJump } else { WarningKind::UnusedSetting };
+            self.draft.warn(warning, &record.text, &record.span);
             return Ok(());
         }
-        let other = record.filled().into_iter().find(|cell| !is_number(cell)).filter(|_| !is_kind);
-        square(other.unwrap_or(""), &record.place).map(drop)
+        let other =
+            record.non_empty_cells().into_iter().find(|cell| !is_number(cell)).filter(|_| !is_kind);
+        parse_square(other.unwrap_or(""), &record.span).map(drop)
     }
 
     /// Contests put the length of each list before it, and end with a list of players.
-    fn count(&mut self, index: usize, number: &str, words: &Words) -> Result<()> {
+    fn read_count(&mut self, index: usize, number: &str, words: &Words) -> Result<()> {
         let record = &self.records[index];
-        let count = square(number, &record.place)?;
+        let count = parse_square(number, &record.span)?;
         let below = self.records[index + 1..].iter().filter(|it| !it.is_comment);
-        let numbers_in = |line: &TextRecord| Phrase::new(&line.text, &line.place).numbers.len();
+        let numbers_in = |line: &TextRecord| Phrase::new(&line.text, &line.span).numbers.len();
         let jumps = below.clone().take_while(|line| numbers_in(line) > 1).count();
         let names = below.take_while(|line| numbers_in(line) == 0).count();
         if count == jumps as i64 {
-            self.sections = Sections::of_kind(words.direction());
+            self.sections = Sections::with_kind(words.direction());
             // Counts come before every list, so one alone may be the board's size.
             let is_alone = !self.has_counts
                 && (self.draft.jump_count() > 0
                     || (count > 1 && jumps == self.records.len() - index - 1));
             if words.is_empty() && is_alone {
-                self.draft.doubt(Doubt::ReadAsCount, &record.text, &record.place);
+                self.draft.warn(WarningKind::ReadAsCount, &record.text, &record.span);
             }
             self.has_counts = true;
             return Ok(());
         }
         if !words.is_empty() || (count == names as i64 && self.draft.jump_count() > 0) {
-            self.draft.doubt(Doubt::NoJump, &record.text, &record.place);
+            self.draft.warn(WarningKind::NotAJump, &record.text, &record.span);
             return Ok(());
         }
         if record.is_delimited {
-            return square("", &record.place).map(drop);
+            return parse_square("", &record.span).map(drop);
         }
         let message = format!(
             "the lone number {count} is no jump, and no count of the {} below it",
-            counted(jumps, "jump")
+            pluralize(jumps, "jump")
         );
         Err(record.error(message).hint(format!(
             "write `size {count}` for the board's side, or `squares {count}` for its squares"
@@ -279,8 +282,8 @@ impl<'a> LineReader<'a> {
             return Ok(());
         }
         let names: Vec<Words> = columns.iter().map(|it| Words::new(above.cell(*it))).collect();
-        if names.iter().filter(|name| name.has(COORDINATES)).count() > 2 {
-            return Err(as_coordinates(&above.place));
+        if names.iter().filter(|name| name.has_any(COORDINATES)).count() > 2 {
+            return Err(coordinates_error(&above.span));
         }
         if names.iter().all(Words::is_placeholder) {
             return Ok(());
@@ -289,10 +292,10 @@ impl<'a> LineReader<'a> {
             |name: &Words| name.end().is_some() || name.is_distance() || name.names_jumps();
         let is_prose = !row.is_delimited || (above.text.contains(", ") && !row.text.contains(", "));
         if is_prose && !names.iter().any(is_known) {
-            self.draft.doubt(Doubt::Title, &above.text, &above.place);
+            self.draft.warn(WarningKind::Title, &above.text, &above.span);
             return Ok(());
         }
-        let header = shorten(&above.text, 60);
+        let header = truncate_text(&above.text, 60);
         Err(above
             .error(format!("the header `{header}` does not name the two ends of a jump"))
             .hint("name the squares `from` and `to`, or start a title with `#`"))
@@ -300,13 +303,13 @@ impl<'a> LineReader<'a> {
 
     /// The first line of two numbers may give the board's rows and columns, or the lists' lengths.
     fn check_first_jump(&mut self) -> Result<()> {
-        let [(first, false), others @ ..] = &self.free_lines[..] else { return Ok(()) };
+        let [(first, false), others @ ..] = &self.headerless_lines[..] else { return Ok(()) };
         if !others.is_empty() && others.iter().all(|(_, has_kind)| *has_kind) {
             return Err(first
                 .error("this is the only line that does not say whether it is a snake or a ladder")
                 .hint("give its kind; or, if it is the board's size, write `size` before it"));
         }
-        self.first_fault.take().map_or(Ok(()), Err)?;
+        self.first_error.take().map_or(Ok(()), Err)?;
         let numbers: Vec<usize> = first.text.split(' ').map_while(|it| it.parse().ok()).collect();
         let counts_the_rest = match numbers[..] {
             [one, other] => {
@@ -316,32 +319,32 @@ impl<'a> LineReader<'a> {
             _ => false,
         };
         if !others.is_empty() && counts_the_rest {
-            self.draft.doubt(Doubt::ReadAsJump, &first.text, &first.place);
+            self.draft.warn(WarningKind::ReadAsJump, &first.text, &first.span);
         }
         Ok(())
     }
 
-    fn matrix(&mut self) -> Result<()> {
-        let mut rows: Vec<Vec<(i64, Place)>> = Vec::new();
+    fn read_matrix(&mut self) -> Result<()> {
+        let mut rows: Vec<Vec<(i64, SourceSpan)>> = Vec::new();
         for record in self.records.iter().filter(|record| !record.is_comment) {
-            if self.dimensions(record)? {
+            if self.read_dimensions(record)? {
                 continue;
             }
             if record.numeric_columns().len() > 1 {
-                let mut row: Vec<(i64, Place)> = Vec::new();
-                for cell in record.filled() {
-                    row.push((square(cell, &record.place)?, record.place.clone()));
+                let mut row: Vec<(i64, SourceSpan)> = Vec::new();
+                for cell in record.non_empty_cells() {
+                    row.push((parse_square(cell, &record.span)?, record.span.clone()));
                 }
                 rows.push(row);
-            } else if let [side] = record.filled()[..]
+            } else if let [side] = record.non_empty_cells()[..]
                 && let Ok(side) = side.parse::<i64>()
             {
-                self.draft.state(Dimension::SideOrSquares, "", side, &record.place);
+                self.draft.declare_dimension(Dimension::SideOrSquares, "", side, &record.span);
             } else {
-                self.words(record);
+                self.skip_text_line(record);
             }
         }
-        let Some((_, place)) = rows.first().and_then(|row| row.first()) else { return Ok(()) };
-        self.draft.add_matrix(&rows, place)
+        let Some((_, span)) = rows.first().and_then(|row| row.first()) else { return Ok(()) };
+        self.draft.add_matrix(&rows, span)
     }
 }

@@ -23,15 +23,15 @@ use std::sync::Arc;
 
 use super::board::{Board, FixedBoard};
 use crate::base::error::{Error, Result};
-use crate::base::node::{Data, Node};
+use crate::base::node::{Node, NodeValue};
 use crate::base::source::Source;
-use draft::Draft;
-use tree::OtherKeys;
+use draft::BoardDraft;
+use tree::UnknownKeys;
 
 pub fn parse(source: &Arc<Source>, label: &str) -> Result<FixedBoard> {
-    let mut draft = Draft::default();
-    match as_tree(source)? {
-        Some(tree) => tree::read(&tree, OtherKeys::Warn, &mut draft)?,
+    let mut draft = BoardDraft::default();
+    match parse_tree(source)? {
+        Some(tree) => tree::read(&tree, UnknownKeys::Warn, &mut draft)?,
         None => lines::read(source, &mut draft)?,
     }
     draft.check_is_a_board(&source.name)?;
@@ -43,26 +43,26 @@ pub fn parse(source: &Arc<Source>, label: &str) -> Result<FixedBoard> {
 
 /// A board written out in an experiment.
 pub fn from_table(table: &Node, label: &str) -> Result<FixedBoard> {
-    let mut draft = Draft::default();
-    tree::read(table, OtherKeys::Refuse, &mut draft)?;
+    let mut draft = BoardDraft::default();
+    tree::read(table, UnknownKeys::Reject, &mut draft)?;
     draft.finish(label, &format!("the board {label}"))
 }
 
 /// `None` for a file that is read line by line. Where the extension says nothing, the text does.
-fn as_tree(source: &Arc<Source>) -> Result<Option<Node>> {
+fn parse_tree(source: &Arc<Source>) -> Result<Option<Node>> {
     let text = source.text.trim_start();
     if text.starts_with('<') && text.trim_end().ends_with('>') {
         let start = source.text.len() - text.len();
         return Err(Error::input("this is XML or HTML, which is not read as a board")
             .hint("list the jumps as CSV, JSON, TOML or YAML")
-            .at(&source.place(start..start + 1)));
+            .at(&source.span(start..start + 1)));
     }
     match extension(Path::new(&source.name)).as_str() {
         "toml" => return Node::from_toml(source).map(Some),
         "json" => return Node::from_json(source).map(Some),
         "csv" | "tsv" => return Ok(None),
         // A board that version 0.1 saved under this extension is TOML.
-        "yaml" | "yml" if Node::from_toml(source).is_err() => return as_yaml(source),
+        "yaml" | "yml" if Node::from_toml(source).is_err() => return try_yaml(source),
         _ => {}
     }
     if text.starts_with('{') {
@@ -77,15 +77,17 @@ fn as_tree(source: &Arc<Source>) -> Result<Option<Node>> {
         return code::parse(source).map(Some);
     }
     if text.lines().any(is_nested_yaml) {
-        return Ok(as_yaml(source).unwrap_or(None));
+        return Ok(try_yaml(source).unwrap_or(None));
     }
     Ok(None)
 }
 
 /// Plain lines of jumps are YAML too, but only one long text.
-fn as_yaml(source: &Arc<Source>) -> Result<Option<Node>> {
+fn try_yaml(source: &Arc<Source>) -> Result<Option<Node>> {
     match yaml::parse(source) {
-        Ok(tree) => Ok(matches!(tree.data, Data::Table(_) | Data::List(_)).then_some(tree)),
+        Ok(tree) => {
+            Ok(matches!(tree.data, NodeValue::Table(_) | NodeValue::List(_)).then_some(tree))
+        }
         // Such as a list that is indented with tabs.
         Err(_) if !source.text.lines().any(is_nested_yaml) => Ok(None),
         Err(error) => Err(error),

@@ -1,24 +1,24 @@
 //! Free text as numbers and the gaps around them: `Snakes: 16 -> 6, 47 -> 26`.
 
-use super::draft::{Doubt, Draft, as_coordinates};
-use super::ends::Ends;
+use super::draft::{BoardDraft, WarningKind, coordinates_error};
+use super::ends::EndPair;
 use super::vocabulary::{Dimension, Direction, End, JUMPS, Words, has_digit};
 use crate::base::error::{Error, Result};
 use crate::base::number::{COMMA_HINT, Number, has_comma_in_number};
-use crate::base::source::Place;
-use crate::base::words::shorten;
+use crate::base::source::SourceSpan;
+use crate::base::words::truncate_text;
 
 pub struct Phrase<'a> {
     pub numbers: Vec<&'a str>,
     /// The text before each number, and then that after the last.
     pub gaps: Vec<&'a str>,
-    place: &'a Place,
+    span: &'a SourceSpan,
 }
 
 impl<'a> Phrase<'a> {
-    pub fn new(text: &'a str, place: &'a Place) -> Self {
+    pub fn new(text: &'a str, span: &'a SourceSpan) -> Self {
         let is_in_word = |c: char| c.is_alphanumeric() || "_.#/+".contains(c);
-        let mut phrase = Self { numbers: Vec::new(), gaps: Vec::new(), place };
+        let mut phrase = Self { numbers: Vec::new(), gaps: Vec::new(), span };
         let (mut gap_start, mut end) = (0, 0);
         while let Some(skipped) = text[end..].find(is_in_word) {
             let mut start = end + skipped;
@@ -41,51 +41,69 @@ impl<'a> Phrase<'a> {
     }
 
     /// Reads `rows 4, cols 6`, `size 8 x 8` or the like. False if the text states no size.
-    pub fn read_dimensions(&self, draft: &mut Draft) -> Result<bool> {
-        let leads = &self.gaps[..self.numbers.len()];
+    pub fn read_dimensions(&self, draft: &mut BoardDraft) -> Result<bool> {
+        let prefixes = &self.gaps[..self.numbers.len()];
         let dimensions: Vec<Option<Dimension>> =
-            leads.iter().map(|it| Words::new(it).dimension()).collect();
+            prefixes.iter().map(|it| Words::new(it).dimension()).collect();
         if let ([Some(Dimension::Side | Dimension::SideOrSquares), None], [rows, columns]) =
             (&dimensions[..], &self.numbers[..])
             && ["", "x", "×", "by", ","].contains(&self.gaps[1].trim())
         {
-            draft.state_sides(square(rows, self.place)?, square(columns, self.place)?, self.place);
+            draft.declare_sides(
+                parse_square(rows, self.span)?,
+                parse_square(columns, self.span)?,
+                self.span,
+            );
             return Ok(true);
         }
-        let tail = self.gaps[self.numbers.len()];
+        let suffix = self.gaps[self.numbers.len()];
         // As in "64 squares".
         if let [number] = self.numbers[..]
-            && let Some(Dimension::Squares) = Words::new(tail).dimension()
-            && !has_digit(tail)
-            && (dimensions[0].is_some() || !leads[0].contains(char::is_alphanumeric))
+            && let Some(Dimension::Squares) = Words::new(suffix).dimension()
+            && !has_digit(suffix)
+            && (dimensions[0].is_some() || !prefixes[0].contains(char::is_alphanumeric))
         {
-            draft.state(Dimension::Squares, tail, square(number, self.place)?, self.place);
+            draft.declare_dimension(
+                Dimension::Squares,
+                suffix,
+                parse_square(number, self.span)?,
+                self.span,
+            );
             return Ok(true);
         }
-        let is_named = |lead: &&str| lead.contains(char::is_alphabetic) && !has_digit(lead);
-        if dimensions.iter().all(Option::is_none) || !leads.iter().all(is_named) {
+        let is_named = |prefix: &&str| prefix.contains(char::is_alphabetic) && !has_digit(prefix);
+        if dimensions.iter().all(Option::is_none) || !prefixes.iter().all(is_named) {
             return Ok(false);
         }
-        for ((lead, number), dimension) in leads.iter().zip(&self.numbers).zip(dimensions) {
-            let name = lead.trim_matches(|c: char| !c.is_alphabetic());
+        for ((prefix, number), dimension) in prefixes.iter().zip(&self.numbers).zip(dimensions) {
+            let name = prefix.trim_matches(|c: char| !c.is_alphabetic());
             match dimension {
-                Some(dimension) => {
-                    draft.state(dimension, name, square(number, self.place)?, self.place)
+                Some(dimension) => draft.declare_dimension(
+                    dimension,
+                    name,
+                    parse_square(number, self.span)?,
+                    self.span,
+                ),
+                None => {
+                    draft.warn(WarningKind::UnusedSetting, &format!("{name} {number}"), self.span)
                 }
-                None => draft.doubt(Doubt::Setting, &format!("{name} {number}"), self.place),
             }
         }
-        if tail.contains(char::is_alphanumeric) {
-            draft.doubt(Doubt::NoJump, tail, self.place);
+        if suffix.contains(char::is_alphanumeric) {
+            draft.warn(WarningKind::NotAJump, suffix, self.span);
         }
         Ok(true)
     }
 
     /// Reads `miss_turn,11,33` or `Roll again: 7`. False if the text is no such list.
-    pub fn read_special_squares(&self, could_be_jump: bool, draft: &mut Draft) -> Result<bool> {
+    pub fn read_special_squares(
+        &self,
+        could_be_jump: bool,
+        draft: &mut BoardDraft,
+    ) -> Result<bool> {
         let Some(effect) = Words::new(self.gaps[0]).effect() else { return Ok(false) };
         if self.numbers.is_empty() {
-            return Err(Error::input("the squares must follow on the same line").at(self.place));
+            return Err(Error::input("the squares must follow on the same line").at(self.span));
         }
         let is_comma = |gap: &&str| {
             gap.split(|c: char| c.is_whitespace() || ",;|[]()\"".contains(c))
@@ -95,16 +113,16 @@ impl<'a> Phrase<'a> {
             let key = effect.key();
             return Err(Error::input(format!("this is not plainly a list of `{key}` squares"))
                 .hint(format!("list each square, as in `{key},11,33`, above any header"))
-                .at(self.place));
+                .at(self.span));
         }
         for number in &self.numbers {
-            draft.add_special(square(number, self.place)?, effect, self.place)?;
+            draft.add_special(parse_square(number, self.span)?, effect, self.span)?;
         }
         Ok(true)
     }
 
     /// Reads one or more pairs.
-    pub fn read_jumps(mut self, section: Option<Direction>, draft: &mut Draft) -> Result<()> {
+    pub fn read_jumps(mut self, section: Option<Direction>, draft: &mut BoardDraft) -> Result<()> {
         self.drop_item_number();
         let terms: Vec<Words> = self.gaps.iter().map(|gap| Words::new(gap)).collect();
         self.check_is_pairs(&terms)?;
@@ -115,12 +133,12 @@ impl<'a> Phrase<'a> {
             let beside = if kinds_follow { kind_in(first + 2) } else { kind_in(first).or(kind) };
             kind = beside.or(kind_in(first + 1));
             let (source, target, direction) = self
-                .ends(&terms[first..first + 2])?
+                .find_ends(&terms[first..first + 2])?
                 .orient(kind, section)
-                .map_err(|error| error.at(self.place))?;
-            let source = square(self.numbers[first + source], self.place)?;
-            let target = square(self.numbers[first + target], self.place)?;
-            draft.add(source, target, direction, self.place)?;
+                .map_err(|error| error.at(self.span))?;
+            let source = parse_square(self.numbers[first + source], self.span)?;
+            let target = parse_square(self.numbers[first + target], self.span)?;
+            draft.add_jump(source, target, direction, self.span)?;
         }
         Ok(())
     }
@@ -137,7 +155,7 @@ impl<'a> Phrase<'a> {
     }
 
     fn check_is_pairs(&self, terms: &[Words]) -> Result<()> {
-        let error = |message: &str| Error::input(message).at(self.place);
+        let error = |message: &str| Error::input(message).at(self.span);
         let count = self.numbers.len();
         // `snakes 8, ladders 3` gives two counts, and is no snake from 8 to 3.
         let are_counts =
@@ -146,25 +164,31 @@ impl<'a> Phrase<'a> {
             return Err(error("this line is a list of options, not of jumps")
                 .hint("put the size on a line of its own, and list each jump, as in `16 -> 6`"));
         }
-        let leads_on = |at: usize| self.gaps[at].contains(['>', '→']) || terms[at].is_plain_end();
-        if count > 3 && self.gaps[1].trim() == "," && leads_on(2) && !leads_on(3) {
-            return Err(as_coordinates(self.place));
+        let is_connector =
+            |at: usize| self.gaps[at].contains(['>', '→']) || terms[at].is_known_end();
+        if count > 3 && self.gaps[1].trim() == "," && is_connector(2) && !is_connector(3) {
+            return Err(coordinates_error(self.span));
         }
         for (at, (gap, term)) in self.gaps.iter().zip(terms).enumerate() {
             let is_label =
                 |word: &str| word.strip_prefix('#').is_some_and(|it| it.parse::<u32>().is_ok());
             let mut words = gap.split([' ', '\t', ',', ';', ':']);
             if let Some(word) = words.find(|word| has_digit(word) && !is_label(word)) {
-                square(word, self.place)?;
+                parse_square(word, self.span)?;
             }
             // The words before a pair must make it a jump, as those of `board 8 5` do not.
-            let opens_pair = at % 2 == 0 && at + 1 < count && !term.is_empty() && !leads_on(at + 1);
-            let is_jump = term.direction_or_letter().is_some() || term.has(JUMPS);
-            let is_list = count > 2 && term.has("and");
-            let is_range = !is_jump && term.has("positions cells tiles fields spaces");
-            let is_board = term.has("board game") && (opens_pair || !is_jump);
-            let is_odd = !term.is_plain() || term.has_stray_letter() || is_range || is_board;
-            if is_odd || gap.contains(['<', '←', '×']) || (opens_pair && !is_jump && !is_list) {
+            let opens_pair =
+                at % 2 == 0 && at + 1 < count && !term.is_empty() && !is_connector(at + 1);
+            let is_jump = term.direction_or_letter().is_some() || term.has_any(JUMPS);
+            let is_list = count > 2 && term.has_any("and");
+            let is_range = !is_jump && term.has_any("positions cells tiles fields spaces");
+            let is_board = term.has_any("board game") && (opens_pair || !is_jump);
+            let is_unexpected =
+                !term.is_all_known() || term.has_stray_letter() || is_range || is_board;
+            if is_unexpected
+                || gap.contains(['<', '←', '×'])
+                || (opens_pair && !is_jump && !is_list)
+            {
                 return Err(error("this line is not a jump").hint(
                     "write a jump as `16 -> 6`, and the board's sides as `size 8 5`; start a remark \
                      with `#`; for rows with names, add a header such as `name,from,to`",
@@ -172,10 +196,10 @@ impl<'a> Phrase<'a> {
             }
         }
         // Several pairs must be told apart by their punctuation: `2 15 14 3` could be one row.
-        let within = (1..count).step_by(2).filter(|gap| !terms[*gap].is_plain_end());
-        let widest_within = within.map(|gap| width(self.gaps[gap])).max();
-        let narrowest_between = (2..count).step_by(2).map(|gap| width(self.gaps[gap])).min();
-        if count == 0 || count % 2 == 1 || (count > 2 && widest_within >= narrowest_between) {
+        let within = (1..count).step_by(2).filter(|gap| !terms[*gap].is_known_end());
+        let max_rank_within = within.map(|gap| gap_rank(self.gaps[gap])).max();
+        let min_rank_between = (2..count).step_by(2).map(|gap| gap_rank(self.gaps[gap])).min();
+        if count == 0 || count % 2 == 1 || (count > 2 && max_rank_within >= min_rank_between) {
             return Err(error(
                 "expected two squares on this line: where a jump starts, and where it ends",
             )
@@ -185,21 +209,21 @@ impl<'a> Phrase<'a> {
     }
 
     /// From the words before each of a pair's two numbers.
-    fn ends(&self, leads: &[Words]) -> Result<Ends> {
-        let named = |lead: &Words| lead.end().filter(|_| lead.is_plain_end());
-        match (named(&leads[0]), named(&leads[1])) {
-            (None | Some(End::Source), None | Some(End::Target)) => Ok(Ends::in_order(0, 1)),
-            _ => Ends::find(leads).pop().ok_or_else(|| {
+    fn find_ends(&self, prefixes: &[Words]) -> Result<EndPair> {
+        let named = |prefix: &Words| prefix.end().filter(|_| prefix.is_known_end());
+        match (named(&prefixes[0]), named(&prefixes[1])) {
+            (None | Some(End::Source), None | Some(End::Target)) => Ok(EndPair::in_order(0, 1)),
+            _ => EndPair::find(prefixes).pop().ok_or_else(|| {
                 Error::input("these words do not say which square the jump starts on")
                     .hint("name the ends `from` and `to`")
-                    .at(self.place)
+                    .at(self.span)
             }),
         }
     }
 }
 
 /// How far a gap sets two numbers apart, from an arrow, which joins them, to a bracket or a word.
-fn width(gap: &str) -> u8 {
+fn gap_rank(gap: &str) -> u8 {
     if gap.contains(|c: char| c.is_alphabetic() || "()[]{}".contains(c)) {
         5
     } else if gap.contains([';', '|']) {
@@ -217,20 +241,20 @@ fn width(gap: &str) -> u8 {
     }
 }
 
-pub fn square(text: &str, place: &Place) -> Result<i64> {
-    if let Some(square) = Number::parse(text).and_then(Number::integer) {
+pub fn parse_square(text: &str, span: &SourceSpan) -> Result<i64> {
+    if let Some(square) = Number::parse(text).and_then(Number::as_integer) {
         return Ok(square);
     }
     if text.is_empty() {
-        return Err(Error::input("a square is missing on this line").at(place));
+        return Err(Error::input("a square is missing on this line").at(span));
     }
-    let message = format!("a square must be a whole number, not {:?}", shorten(text, 60));
-    let error = Error::input(message).at(place);
+    let message = format!("a square must be a whole number, not {:?}", truncate_text(text, 60));
+    let error = Error::input(message).at(span);
     Err(if has_comma_in_number(text) { error.hint(COMMA_HINT) } else { error })
 }
 
 /// The rows and columns of `10x10`.
-pub fn sides(text: &str) -> Option<(i64, i64)> {
+pub fn parse_sides(text: &str) -> Option<(i64, i64)> {
     let (rows, columns) = text.split_once(['x', 'X', '×'])?;
     Some((rows.trim().parse().ok()?, columns.trim().parse().ok()?))
 }

@@ -3,11 +3,11 @@
 use std::io::{Cursor, SeekFrom};
 use std::sync::Arc;
 
-use super::draft::MOST_VALUES;
+use super::draft::MAX_VALUES;
 use super::vocabulary::has_digit;
 use crate::base::error::{Error, Result};
 use crate::base::number::Number;
-use crate::base::source::{Place, Source};
+use crate::base::source::{Source, SourceSpan};
 
 /// What may stand between the cells of a line that has no delimiter, besides spaces.
 const CONNECTORS: [&str; 10] = ["->", "=>", "→", " - ", "–", ":", "=", "(", ")", ","];
@@ -24,7 +24,7 @@ pub struct TextRecord {
     pub is_delimited: bool,
     /// It starts with `#` or `//`.
     pub is_comment: bool,
-    pub place: Place,
+    pub span: SourceSpan,
 }
 
 impl TextRecord {
@@ -37,12 +37,12 @@ impl TextRecord {
         (0..self.cells.len()).filter(|column| is_number(&self.cells[*column])).collect()
     }
 
-    pub fn filled(&self) -> Vec<&str> {
+    pub fn non_empty_cells(&self) -> Vec<&str> {
         self.cells.iter().map(String::as_str).filter(|cell| !cell.is_empty()).collect()
     }
 
     pub fn error(&self, message: impl Into<String>) -> Error {
-        Error::input(message).at(&self.place)
+        Error::input(message).at(&self.span)
     }
 }
 
@@ -51,12 +51,12 @@ pub fn is_number(cell: &str) -> bool {
 }
 
 /// The records that hold something, and the place from which there are too many cells to go on.
-pub fn split(source: &Arc<Source>) -> Result<(Vec<TextRecord>, Option<Place>)> {
+pub fn split(source: &Arc<Source>) -> Result<(Vec<TextRecord>, Option<SourceSpan>)> {
     let text = source.text.as_str();
     // The file's usual delimiter is tried first, so that another within a cell is only text.
     let mut delimiters = *b"\t;|,";
-    delimiters.sort_by_cached_key(|mark| {
-        text.lines().take(MOST_VALUES).filter(|line| !line.as_bytes().contains(mark)).count()
+    delimiters.sort_by_cached_key(|delimiter| {
+        text.lines().take(MAX_VALUES).filter(|line| !line.as_bytes().contains(delimiter)).count()
     });
     let mut readers = delimiters.map(|delimiter| Splitter::new(text, delimiter));
     let mut records: Vec<TextRecord> = Vec::new();
@@ -68,12 +68,12 @@ pub fn split(source: &Arc<Source>) -> Result<(Vec<TextRecord>, Option<Place>)> {
         let line = text[start..].split('\n').next().unwrap_or("");
         next = start + line.len() + 1;
         let leaves_quote_open = line.matches('"').count() % 2 == 1;
-        let says_something = line.contains(char::is_alphanumeric) || leaves_quote_open;
-        if !says_something || line.starts_with("sep=") {
+        let has_content = line.contains(char::is_alphanumeric) || leaves_quote_open;
+        if !has_content || line.starts_with("sep=") {
             continue;
         }
         let is_comment = starts_comment(line.trim_start_matches(' '));
-        let mut kept = if is_comment { line } else { without_comment(line) };
+        let mut kept = if is_comment { line } else { strip_comment(line) };
         let bare = kept.trim_end().trim_end_matches(',').as_bytes();
         // The delimiters of a record that starts with a long quoted cell come on a later line.
         let starts_long_cell = leaves_quote_open && line.starts_with('"');
@@ -90,19 +90,19 @@ pub fn split(source: &Arc<Source>) -> Result<(Vec<TextRecord>, Option<Place>)> {
                 let (cells, end) = reader.read_record(start);
                 (kept, next) = (&text[start..end], end);
                 if kept.trim_end().contains('\n') && kept.matches('"').count() % 2 == 1 {
-                    let place = source.place(start..start + line.len());
-                    return Err(Error::input("a quote on this line is never closed").at(&place));
+                    let span = source.span(start..start + line.len());
+                    return Err(Error::input("a quote on this line is never closed").at(&span));
                 }
                 cells
             }
         };
         let kept = kept.trim_end();
-        let place = source.place(start..start + kept.len());
+        let span = source.span(start..start + kept.len());
         cell_count += cells.iter().filter(|cell| !cell.is_empty()).count();
-        if cell_count > MOST_VALUES {
-            return Ok((records, Some(place)));
+        if cell_count > MAX_VALUES {
+            return Ok((records, Some(span)));
         }
-        records.push(TextRecord { cells, text: kept.to_owned(), is_delimited, is_comment, place });
+        records.push(TextRecord { cells, text: kept.to_owned(), is_delimited, is_comment, span });
     }
     Ok((records, None))
 }
@@ -130,7 +130,7 @@ impl<'a> Splitter<'a> {
         if record.len() == 1 {
             return (self.split_line(&record[0]), end);
         }
-        (record.iter().map(clean).collect(), end)
+        (record.iter().map(trim_cell).collect(), end)
     }
 
     /// For a line with a comment, whose quotes need not pair up.
@@ -140,7 +140,7 @@ impl<'a> Splitter<'a> {
             is_quoted ^= c == '"';
             c == char::from(self.delimiter) && !is_quoted
         };
-        line.split(ends_cell).map(clean).collect()
+        line.split(ends_cell).map(trim_cell).collect()
     }
 }
 
@@ -153,7 +153,7 @@ fn csv_reader(text: &str, delimiter: u8) -> csv::Reader<Cursor<&[u8]>> {
         .from_reader(Cursor::new(text.as_bytes()))
 }
 
-fn clean(cell: &str) -> String {
+fn trim_cell(cell: &str) -> String {
     cell.trim_matches(|c: char| c.is_whitespace() || "\"'“”[]()\u{200b}".contains(c)).to_owned()
 }
 
@@ -168,7 +168,7 @@ fn split_at_spaces(line: &str) -> Vec<String> {
             Some((from, to)) if from.parse::<u32>().is_ok() && to.parse::<u32>().is_ok() => {
                 cells.extend([from.to_owned(), to.to_owned()]);
             }
-            _ => cells.push(clean(word)),
+            _ => cells.push(trim_cell(word)),
         }
     }
     cells
@@ -181,7 +181,7 @@ fn starts_comment(text: &str) -> bool {
 
 /// A `#` within a name, as in `Snake #2,16,6`, starts no comment: one follows a number, or stands
 /// apart and takes no line's only numbers with it.
-fn without_comment(line: &str) -> &str {
+fn strip_comment(line: &str) -> &str {
     let last_digit = line.rfind(char::is_numeric);
     let (mut is_quoted, mut has_number, mut previous) = (false, false, ' ');
     for (at, c) in line.char_indices() {
@@ -209,6 +209,6 @@ fn without_comment(line: &str) -> &str {
 }
 
 /// How many separate runs of digits the text has.
-pub fn digit_runs(text: &str) -> usize {
+pub fn count_digit_runs(text: &str) -> usize {
     text.split(|c: char| !c.is_numeric()).filter(|run| has_digit(run)).count()
 }

@@ -1,38 +1,38 @@
 //! What a part of a tree looks like: a jump, a list of jumps, a matrix or a remark.
 
-use super::ends::Ends;
-use super::header::stated_kind;
+use super::ends::EndPair;
+use super::header::parse_kind;
 use super::vocabulary::{COORDINATES, Direction, Words, has_digit};
-use crate::base::node::{Data, Entry, Node};
+use crate::base::node::{Entry, Node, NodeValue};
 use crate::base::number::Number;
 
 /// Keys that describe a board or a jump, and change nothing.
-pub fn is_remark(entry: &Entry) -> bool {
+pub fn is_metadata(entry: &Entry) -> bool {
     let name = Words::new(&entry.key);
     let describes = (name.is_label() || name.is_note()) && name.dimension().is_none();
-    entry.key.starts_with(['_', '/', '#']) || (describes && !name.has("num number no"))
+    entry.key.starts_with(['_', '/', '#']) || (describes && !name.has_any("num number no"))
 }
 
-pub fn kind_in(node: &Node) -> Option<Direction> {
+pub fn node_kind(node: &Node) -> Option<Direction> {
     match &node.data {
-        Data::Text(text) => stated_kind(text, true),
+        NodeValue::Text(text) => parse_kind(text, true),
         _ => None,
     }
 }
 
-pub fn ends_in(entries: &[Entry]) -> Vec<Ends> {
-    Ends::find(&entries.iter().map(|entry| Words::new(&entry.key)).collect::<Vec<Words>>())
+pub fn find_end_pairs(entries: &[Entry]) -> Vec<EndPair> {
+    EndPair::find(&entries.iter().map(|entry| Words::new(&entry.key)).collect::<Vec<Words>>())
 }
 
 /// Pairs never hold −1, and a row of three or more can only be a matrix's.
 pub fn is_matrix(rows: &[Node]) -> bool {
-    let Some(Data::List(first)) = rows.first().map(|row| &row.data) else { return false };
+    let Some(NodeValue::List(first)) = rows.first().map(|row| &row.data) else { return false };
     let has_gap =
         |row: &Node| row.items().iter().any(|cell| cell.number() == Some(Number::Integer(-1)));
     (first.len() > 2 || rows.len() == 2) && rows.iter().any(has_gap)
 }
 
-pub fn is_written_jump(text: &str) -> bool {
+pub fn is_jump_text(text: &str) -> bool {
     has_digit(text) && Number::parse(text).is_none()
 }
 
@@ -41,7 +41,7 @@ pub fn is_pair(node: &Node) -> bool {
 }
 
 pub fn is_jump(node: &Node) -> bool {
-    matches!(&node.data, Data::Table(entries) if !ends_in(entries).is_empty())
+    matches!(&node.data, NodeValue::Table(entries) if !find_end_pairs(entries).is_empty())
 }
 
 pub fn is_map(entries: &[Entry]) -> bool {
@@ -49,16 +49,16 @@ pub fn is_map(entries: &[Entry]) -> bool {
 }
 
 pub fn has_coordinates(node: &Node) -> bool {
-    let Data::Table(entries) = &node.data else { return false };
-    entries.iter().filter(|entry| Words::new(&entry.key).has(COORDINATES)).count() > 1
+    let NodeValue::Table(entries) = &node.data else { return false };
+    entries.iter().filter(|entry| Words::new(&entry.key).has_any(COORDINATES)).count() > 1
 }
 
 /// Whether an element of a list has several jumps of its own, under no name that says so.
 pub fn is_whole_board(node: &Node) -> bool {
     match &node.data {
-        Data::List(items) => items.len() > 2 && looks_like_jumps(node),
-        Data::Table(entries) if is_map(entries) => entries.len() > 1,
-        Data::Table(entries) if !is_jump(node) && !holds_jumps(node) => {
+        NodeValue::List(items) => items.len() > 2 && looks_like_jumps(node),
+        NodeValue::Table(entries) if is_map(entries) => entries.len() > 1,
+        NodeValue::Table(entries) if !is_jump(node) && !contains_jumps(node) => {
             entries.iter().any(|entry| looks_like_jumps(&entry.value))
         }
         _ => false,
@@ -67,11 +67,11 @@ pub fn is_whole_board(node: &Node) -> bool {
 
 pub fn looks_like_jumps(node: &Node) -> bool {
     match &node.data {
-        Data::Table(entries) => {
+        NodeValue::Table(entries) => {
             let is_jump = |it: &Entry| Number::parse(&it.key).and(it.value.number()).is_some();
             entries.iter().any(is_jump)
         }
-        Data::List(items) => {
+        NodeValue::List(items) => {
             is_matrix(items) || items.iter().any(|item| is_pair(item) || is_jump(item))
         }
         _ => false,
@@ -81,35 +81,36 @@ pub fn looks_like_jumps(node: &Node) -> bool {
 /// `snakes` is such a list unless it is a count, and `MY_SNAKES` if it looks like one.
 pub fn is_list_of_jumps(entry: &Entry) -> bool {
     let name = Words::new(&entry.key);
-    if !name.names_jumps() || is_remark(entry) {
+    if !name.names_jumps() || is_metadata(entry) {
         return false;
     }
     match &entry.value.data {
-        Data::Flag(_) | Data::Number(_) => false,
-        Data::Text(text) => name.is_plain() && is_written_jump(text),
-        _ => name.is_plain() || looks_like_jumps(&entry.value) || holds_jumps(&entry.value),
+        NodeValue::Bool(_) | NodeValue::Number(_) => false,
+        NodeValue::Text(text) => name.is_all_known() && is_jump_text(text),
+        _ => name.is_all_known() || looks_like_jumps(&entry.value) || contains_jumps(&entry.value),
     }
 }
 
 /// Whether jumps are named anywhere within.
-pub fn holds_jumps(node: &Node) -> bool {
+pub fn contains_jumps(node: &Node) -> bool {
     match &node.data {
-        Data::Table(entries) => entries.iter().any(|entry| {
-            let is_collection = matches!(entry.value.data, Data::Table(_) | Data::List(_));
+        NodeValue::Table(entries) => entries.iter().any(|entry| {
+            let is_collection =
+                matches!(entry.value.data, NodeValue::Table(_) | NodeValue::List(_));
             let name = Words::new(&entry.key);
             let is_named =
-                name.names_jumps() && (name.is_plain() || looks_like_jumps(&entry.value));
-            is_collection && (is_named || holds_jumps(&entry.value))
+                name.names_jumps() && (name.is_all_known() || looks_like_jumps(&entry.value));
+            is_collection && (is_named || contains_jumps(&entry.value))
         }),
-        Data::List(items) => items.iter().any(holds_jumps),
+        NodeValue::List(items) => items.iter().any(contains_jumps),
         _ => false,
     }
 }
 
 pub fn count_values(node: &Node) -> usize {
     match &node.data {
-        Data::Table(entries) => entries.iter().map(|entry| count_values(&entry.value)).sum(),
-        Data::List(items) => items.iter().map(count_values).sum(),
+        NodeValue::Table(entries) => entries.iter().map(|entry| count_values(&entry.value)).sum(),
+        NodeValue::List(items) => items.iter().map(count_values).sum(),
         _ => 1,
     }
 }

@@ -15,37 +15,37 @@ fn pairs_of(board: &FixedBoard) -> Vec<Pair> {
 }
 
 /// One random board, and the choices that writing it down takes.
-struct Scribe {
-    random: Xoshiro256PlusPlus,
+struct BoardWriter {
+    rng: Xoshiro256PlusPlus,
     side: Option<u32>,
     snakes: Vec<Pair>,
     ladders: Vec<Pair>,
 }
 
-impl Scribe {
+impl BoardWriter {
     fn new(seed: u64) -> Self {
-        let mut random = Xoshiro256PlusPlus::seed_from_u64(seed);
-        let side = random.random_bool(0.5).then(|| random.random_range(7..=12));
+        let mut rng = Xoshiro256PlusPlus::seed_from_u64(seed);
+        let side = rng.random_bool(0.5).then(|| rng.random_range(7..=12));
         let mut squares: Vec<u32> = (13..side.unwrap_or(10_u32).pow(2)).collect();
-        squares.shuffle(&mut random);
+        squares.shuffle(&mut rng);
         let mut pairs = squares.chunks(2).map(|ends| (ends[0].max(ends[1]), ends[0].min(ends[1])));
-        let snakes = pairs.by_ref().take(random.random_range(1..6)).collect();
-        let ladders = pairs.take(random.random_range(1..6)).map(|(a, b)| (b, a)).collect();
-        Self { random, side, snakes, ladders }
+        let snakes = pairs.by_ref().take(rng.random_range(1..6)).collect();
+        let ladders = pairs.take(rng.random_range(1..6)).map(|(a, b)| (b, a)).collect();
+        Self { rng, side, snakes, ladders }
     }
 
     fn pick<T: Copy>(&mut self, choices: &[T]) -> T {
-        *choices.choose(&mut self.random).unwrap()
+        *choices.choose(&mut self.rng).unwrap()
     }
 
-    fn all(&mut self) -> Vec<Pair> {
+    fn shuffled_jumps(&mut self) -> Vec<Pair> {
         let mut all = [self.snakes.clone(), self.ladders.clone()].concat();
-        all.shuffle(&mut self.random);
+        all.shuffle(&mut self.rng);
         all
     }
 
     /// Each pair in a pattern, where `A` is its source, `B` its target, `K` its kind and `N` its number.
-    fn fill(pattern: &str, pairs: &[Pair], between: &str) -> String {
+    fn fill(pattern: &str, pairs: &[Pair], separator: &str) -> String {
         let one = |(index, (a, b)): (usize, &Pair)| {
             pattern
                 .replace('A', &a.to_string())
@@ -53,7 +53,7 @@ impl Scribe {
                 .replace('N', &(index + 1).to_string())
                 .replace('K', if a > b { "snake" } else { "ladder" })
         };
-        pairs.iter().enumerate().map(one).collect::<Vec<_>>().join(between)
+        pairs.iter().enumerate().map(one).collect::<Vec<_>>().join(separator)
     }
 
     /// The size in one of the patterns, where `A` is the side and `B` the squares.
@@ -70,13 +70,13 @@ impl Scribe {
         let mut columns = vec![(from, "A"), (to, "B")];
         let others = [("kind", "K"), ("name", "K #N"), ("id", "#N"), ("note", "\"so,\nso\"")];
         for other in others {
-            if self.random.random_bool(0.4) {
+            if self.rng.random_bool(0.4) {
                 columns.push(other);
             }
         }
-        columns.shuffle(&mut self.random);
+        columns.shuffle(&mut self.rng);
         let (header, row): (Vec<_>, Vec<_>) = columns.into_iter().unzip();
-        let rows = Self::fill(&row.join(","), &self.all(), "\n");
+        let rows = Self::fill(&row.join(","), &self.shuffled_jumps(), "\n");
         format!("{title}{size}{}\n{rows}\n", header.join(","))
             .replace(',', self.pick(&[",", ";", "\t"]))
     }
@@ -98,7 +98,7 @@ impl Scribe {
 
     fn lines(&mut self) -> String {
         let size = self.size(&["size A\n", "rows A\ncols A\n", "AxA\n", "B squares\n"]);
-        let (pattern, between) = self.pick(&[
+        let (pattern, separator) = self.pick(&[
             ("A,B", "\n"),
             ("A -> B  # jump N", "\n"),
             ("K A B", "\n"),
@@ -109,7 +109,7 @@ impl Scribe {
             ("(A, B)", ", "),
             ("K A B", "; "),
         ]);
-        size + &Self::fill(pattern, &self.all(), between)
+        size + &Self::fill(pattern, &self.shuffled_jumps(), separator)
     }
 
     fn lists(&mut self) -> String {
@@ -133,9 +133,9 @@ impl Scribe {
             ("var Ks = List.of(", "new K(A, B)", ");"),
             ("export const Ks = [", "{\n  start: A,\n  end: B,\n}", "]"),
         ]);
-        let between = self.pick(&[", ", ",\n"]);
+        let separator = self.pick(&[", ", ",\n"]);
         let list = |kind: &str, pairs: &[Pair]| {
-            open.replace('K', kind) + &Self::fill(pattern, pairs, between) + close
+            open.replace('K', kind) + &Self::fill(pattern, pairs, separator) + close
         };
         format!("{size}{}\n{}", list("snake", &self.snakes), list("ladder", &self.ladders))
     }
@@ -157,12 +157,12 @@ impl Scribe {
     fn yaml(&mut self) -> String {
         let size = self.size(&["size: A\n", "board:\n  width: A\n  height: A\n"]);
         let pattern = self.pick(&["  A: B", "  - [A, B]", "- source: A\n  destination: B"]);
-        format!("# é\n{size}jumps:\n{}", Self::fill(pattern, &self.all(), "\n"))
+        format!("# é\n{size}jumps:\n{}", Self::fill(pattern, &self.shuffled_jumps(), "\n"))
     }
 
     /// A file's name and text.
     fn write(&mut self) -> (&'static str, String) {
-        match self.random.random_range(0..7) {
+        match self.rng.random_range(0..7) {
             0 => ("a.csv", self.sheet()),
             1 => ("a.csv", self.side_by_side()),
             2 => ("a.txt", self.lines()),
@@ -174,7 +174,7 @@ impl Scribe {
     }
 
     fn expected(&mut self) -> (Option<u32>, Vec<Pair>) {
-        let mut pairs = self.all();
+        let mut pairs = self.shuffled_jumps();
         pairs.sort_unstable();
         (self.side.map(|side| side * side), pairs)
     }
@@ -195,11 +195,11 @@ fn assert_none_misread(mut misread: Vec<String>) {
 fn a_board_in_any_shape_reads_back_the_same() {
     let mut misread = Vec::new();
     for seed in 0..2000 {
-        let mut scribe = Scribe::new(seed);
-        let (name, text) = scribe.write();
+        let mut writer = BoardWriter::new(seed);
+        let (name, text) = writer.write();
         match parse(&Source::new(name, &text), name) {
             Ok(board)
-                if (board.squares, pairs_of(&board)) == scribe.expected()
+                if (board.squares, pairs_of(&board)) == writer.expected()
                     && board.warnings.is_empty() => {}
             other => misread.push(format!(
                 "{text} gave {:?}",
@@ -227,22 +227,22 @@ fn a_number_that_is_added_is_used_or_spoken_of() {
         " 6->5",
         ",\"was\n6,5\"",
     ];
-    let (mut spoken_of, mut misread) = (0, Vec::new());
+    let (mut reported, mut misread) = (0, Vec::new());
     for seed in 0..4000 {
-        let mut scribe = Scribe::new(seed);
-        let (name, mut text) = scribe.write();
+        let mut writer = BoardWriter::new(seed);
+        let (name, mut text) = writer.write();
         let ends: Vec<usize> =
             text.match_indices('\n').map(|(at, _)| at).chain([text.len()]).collect();
-        let at = scribe.pick(&ends);
+        let at = writer.pick(&ends);
         let line = text[..at].rsplit('\n').next().unwrap();
         let is_in_quotes = text[..at].matches('"').count() % 2 == 1;
         if line.contains(['#', '/']) || is_in_quotes {
             continue;
         }
-        text.insert_str(at, scribe.pick(&additions));
+        text.insert_str(at, writer.pick(&additions));
         match parse(&Source::new(name, &text), name) {
             Ok(board) if board.warnings.is_empty() => {
-                let (squares, mut pairs) = scribe.expected();
+                let (squares, mut pairs) = writer.expected();
                 // Under a header that names the end first, it is a ladder.
                 let is_ladder = pairs_of(&board).contains(&(5, 6));
                 pairs.insert(0, if is_ladder { (5, 6) } else { (6, 5) });
@@ -250,9 +250,9 @@ fn a_number_that_is_added_is_used_or_spoken_of() {
                     misread.push(text);
                 }
             }
-            _ => spoken_of += 1,
+            _ => reported += 1,
         }
     }
     assert_none_misread(misread);
-    assert!((2000..3900).contains(&spoken_of), "{spoken_of}");
+    assert!((2000..3900).contains(&reported), "{reported}");
 }

@@ -10,7 +10,7 @@ pub enum Direction {
 
 impl Direction {
     /// For lists that give the kind as `S` or `L`.
-    pub fn of_letter(text: &str) -> Option<Self> {
+    pub fn from_letter(text: &str) -> Option<Self> {
         match text {
             "s" | "S" => Some(Self::Down),
             "l" | "L" => Some(Self::Up),
@@ -60,9 +60,9 @@ const UPPER: &str = "head mouth top";
 const LOWER: &str = "tail bottom foot base";
 
 /// These have other meanings in English or in their own languages, so they count only as a whole name.
-const LONE_SOURCE: &str = "von anfang van fra från de da desde inicio início origen origem \
+const STANDALONE_SOURCE: &str = "von anfang van fra från de da desde inicio início origen origem \
                                  debut début depart départ inizio partenza od current old before key in first";
-const LONE_TARGET: &str = "nach bis zu ende ziel naar til till a à vers hasta para até fin \
+const STANDALONE_TARGET: &str = "nach bis zu ende ziel naar til till a à vers hasta para até fin \
                                  fim destino arrivee arrivée fine arrivo do next new after value out second stop";
 
 const SQUARE: &str = "square position pos cell tile field space";
@@ -107,7 +107,7 @@ impl Words {
         for word in spaced.split_whitespace() {
             let mut parts = word.to_owned();
             for stem in STEMS {
-                if word.contains(stem) && !is_in(word, stem) {
+                if word.contains(stem) && !is_in_list(word, stem) {
                     parts = parts.replace(stem, &format!(" {stem} "));
                 }
             }
@@ -120,25 +120,26 @@ impl Words {
         self.words.is_empty()
     }
 
-    pub fn has(&self, list: &str) -> bool {
-        self.words.iter().any(|word| is_in(word, list))
+    pub fn has_any(&self, list: &str) -> bool {
+        self.words.iter().any(|word| is_in_list(word, list))
     }
 
     /// Whether it has words, and each is in one of the lists.
-    fn is_only(&self, lists: &[&str]) -> bool {
-        !self.is_empty() && self.words.iter().all(|word| lists.iter().any(|it| is_in(word, it)))
+    fn consists_of(&self, lists: &[&str]) -> bool {
+        !self.is_empty()
+            && self.words.iter().all(|word| lists.iter().any(|it| is_in_list(word, it)))
     }
 
     /// Whether every word is one about jumps, or a single letter.
-    pub fn is_plain(&self) -> bool {
+    pub fn is_all_known(&self) -> bool {
         let lists = [DOWN, UP, JUMPS, SOURCE, TARGET, UPPER, LOWER, SQUARE, FILLER];
-        let is_known = |word: &String| lists.iter().any(|list| is_in(word, list));
+        let is_known = |word: &String| lists.iter().any(|list| is_in_list(word, list));
         self.words.iter().all(|word| word.chars().count() == 1 || is_known(word))
     }
 
     /// `None` also where both kinds are named.
     pub fn direction(&self) -> Option<Direction> {
-        match (self.has(DOWN), self.has(UP)) {
+        match (self.has_any(DOWN), self.has_any(UP)) {
             (true, false) => Some(Direction::Down),
             (false, true) => Some(Direction::Up),
             _ => None,
@@ -146,31 +147,31 @@ impl Words {
     }
 
     /// The kind that a cell states by being nothing else: "Snake pit" is only a name.
-    pub fn stated_direction(&self) -> Option<Direction> {
-        self.direction().filter(|_| self.is_only(&[DOWN, UP, "action"]))
+    pub fn exact_direction(&self) -> Option<Direction> {
+        self.direction().filter(|_| self.consists_of(&[DOWN, UP, "action"]))
     }
 
     /// The kind that a word or a letter among others states.
     pub fn direction_or_letter(&self) -> Option<Direction> {
-        self.direction().or_else(|| self.words.iter().find_map(|it| Direction::of_letter(it)))
+        self.direction().or_else(|| self.words.iter().find_map(|it| Direction::from_letter(it)))
     }
 
     /// Whether some word or letter is a kind.
     pub fn has_kind(&self) -> bool {
-        self.has(DOWN) || self.has(UP) || self.has("s l")
+        self.has_any(DOWN) || self.has_any(UP) || self.has_any("s l")
     }
 
     /// Such as the `x` of `8 x 5`, which is no kind and no word.
     pub fn has_stray_letter(&self) -> bool {
-        self.words.iter().any(|word| word.len() == 1 && !is_in(word, "s l a"))
+        self.words.iter().any(|word| word.len() == 1 && !is_in_list(word, "s l a"))
     }
 
     /// The one end that the words name.
     pub fn end(&self) -> Option<End> {
-        if self.words.len() == 1 && self.has(LONE_SOURCE) {
+        if self.words.len() == 1 && self.has_any(STANDALONE_SOURCE) {
             return Some(End::Source);
         }
-        if self.words.len() == 1 && self.has(LONE_TARGET) {
+        if self.words.len() == 1 && self.has_any(STANDALONE_TARGET) {
             return Some(End::Target);
         }
         let ends = [
@@ -179,57 +180,59 @@ impl Words {
             (UPPER, End::Upper),
             (LOWER, End::Lower),
         ];
-        let mut named = ends.into_iter().filter(|(list, _)| self.has(list));
+        let mut named = ends.into_iter().filter(|(list, _)| self.has_any(list));
         let (_, end) = named.next()?;
-        (named.next().is_none() && !self.has(COORDINATES)).then_some(end)
+        (named.next().is_none() && !self.has_any(COORDINATES)).then_some(end)
     }
 
     /// Whether it names an end in English, and in no words but those about jumps.
-    pub fn is_plain_end(&self) -> bool {
-        self.is_plain() && [SOURCE, TARGET, UPPER, LOWER].iter().any(|list| self.has(list))
+    pub fn is_known_end(&self) -> bool {
+        self.is_all_known() && [SOURCE, TARGET, UPPER, LOWER].iter().any(|list| self.has_any(list))
     }
 
     pub fn is_square(&self) -> bool {
-        self.is_only(&[SQUARE, "number"]) && self.has(SQUARE)
+        self.consists_of(&[SQUARE, "number"]) && self.has_any(SQUARE)
     }
 
     pub fn is_distance(&self) -> bool {
-        self.has(DISTANCES)
+        self.has_any(DISTANCES)
     }
 
     /// Such as `snakes`, `LADDER_MAP` or `jumps`, but not `snake_heads`.
     pub fn names_jumps(&self) -> bool {
-        (self.has(DOWN) || self.has(UP) || self.has(JUMPS)) && self.end().is_none()
+        (self.has_any(DOWN) || self.has_any(UP) || self.has_any(JUMPS)) && self.end().is_none()
     }
 
     /// Whether the word for the jumps is a plural.
     pub fn is_plural(&self) -> bool {
-        let is_jump = |word: &str| [DOWN, UP, JUMPS].iter().any(|list| is_in(word, list));
+        let is_jump = |word: &str| [DOWN, UP, JUMPS].iter().any(|list| is_in_list(word, list));
         self.words.iter().any(|word| word.ends_with('s') && is_jump(word))
     }
 
     /// Such as `board` or `gameConfig`: a table that holds the rest.
     pub fn names_board(&self) -> bool {
-        self.is_only(&["board grid game config setting layout"])
+        self.consists_of(&["board grid game config setting layout"])
     }
 
     pub fn is_label(&self) -> bool {
-        self.is_only(&[LABELS, DOWN, UP, JUMPS, "board"]) && self.has(LABELS)
+        self.consists_of(&[LABELS, DOWN, UP, JUMPS, "board"]) && self.has_any(LABELS)
     }
 
     pub fn is_note(&self) -> bool {
-        self.is_only(&[NOTES])
+        self.consists_of(&[NOTES])
     }
 
     /// Such as `players`: no mistyped square, though it stands where one could.
     pub fn is_other_setting(&self) -> bool {
-        self.has("player dice die turn seed game round version board")
+        self.has_any("player dice die turn seed game round version board")
     }
 
     /// Such as `miss_turn`, "Miss a turn" or `rollAgainSquares`.
     pub fn effect(&self) -> Option<SquareEffect> {
         let names = |action: &str, object: &str| {
-            self.has(action) && self.has(object) && self.is_only(&[action, object, SQUARE, "a one"])
+            self.has_any(action)
+                && self.has_any(object)
+                && self.consists_of(&[action, object, SQUARE, "a one"])
         };
         if names("miss skip lose", "turn go") {
             return Some(SquareEffect::MissTurn);
@@ -238,20 +241,20 @@ impl Words {
     }
 
     pub fn is_total(&self) -> bool {
-        self.is_only(&["grand sub total subtotal sum"])
+        self.consists_of(&["grand sub total subtotal sum"])
     }
 
     /// Such as `a`, `V2` or `Column1`, which say nothing but their order.
     pub fn is_placeholder(&self) -> bool {
         match &self.words[..] {
-            [word] => word.len() == 1 || is_in(word, "col column field unnamed var square"),
+            [word] => word.len() == 1 || is_in_list(word, "col column field unnamed var square"),
             _ => false,
         }
     }
 
     pub fn dimension(&self) -> Option<Dimension> {
         let filler = "the of number num no n total count board grid game";
-        let mut words = self.words.iter().filter(|word| !is_in(word, filler));
+        let mut words = self.words.iter().filter(|word| !is_in_list(word, filler));
         let (Some(word), None) = (words.next(), words.next()) else { return None };
         match word.as_str() {
             "size" if self.words.len() == 1 => Some(Dimension::Side),
@@ -266,7 +269,7 @@ impl Words {
 }
 
 /// Whether the word, or its singular, is one of those in the list.
-fn is_in(word: &str, list: &str) -> bool {
+fn is_in_list(word: &str, list: &str) -> bool {
     let singular = word.strip_suffix('s').filter(|stem| stem.len() > 2);
     list.contains(singular.unwrap_or(word))
         && list.split(' ').any(|known| known == word || Some(known) == singular)

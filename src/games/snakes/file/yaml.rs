@@ -5,11 +5,11 @@ use std::sync::Arc;
 use saphyr_parser::{Event, Parser, ScalarStyle, Span, StrInput};
 
 use crate::base::error::{Error, Result};
-use crate::base::node::{Data, Entry, Node};
+use crate::base::node::{Entry, Node, NodeValue};
 use crate::base::number::Number;
-use crate::base::source::{Place, Source};
+use crate::base::source::{Source, SourceSpan};
 
-const DEEPEST_NESTING: usize = 32;
+const MAX_DEPTH: usize = 32;
 
 pub fn parse(source: &Arc<Source>) -> Result<Node> {
     let mut reader = YamlReader {
@@ -19,11 +19,11 @@ pub fn parse(source: &Arc<Source>) -> Result<Node> {
     };
     let mut root: Option<Node> = None;
     loop {
-        match reader.next()? {
+        match reader.next_event()? {
             (Event::StreamEnd, _) => break,
             (Event::StreamStart | Event::DocumentStart(_) | Event::DocumentEnd, _) => {}
-            (event, place) => match reader.node(event, place, 0)? {
-                Node { data: Data::Null, .. } => {}
+            (event, span) => match reader.read_node(event, span, 0)? {
+                Node { data: NodeValue::Null, .. } => {}
                 node if root.is_some() => {
                     return Err(node.error("this is a second YAML document; only one can be read"));
                 }
@@ -31,7 +31,7 @@ pub fn parse(source: &Arc<Source>) -> Result<Node> {
             },
         }
     }
-    Ok(root.unwrap_or(Node { data: Data::Null, place: source.whole() }))
+    Ok(root.unwrap_or(Node { data: NodeValue::Null, span: source.full_span() }))
 }
 
 struct YamlReader<'a> {
@@ -42,76 +42,80 @@ struct YamlReader<'a> {
 }
 
 impl<'a> YamlReader<'a> {
-    fn place(&self, span: Span) -> Place {
+    fn source_span(&self, yaml_span: Span) -> SourceSpan {
         let byte = |index: usize| *self.offsets.get(index).unwrap_or(&self.source.text.len());
-        self.source.place(byte(span.start.index())..byte(span.end.index()))
+        self.source.span(byte(yaml_span.start.index())..byte(yaml_span.end.index()))
     }
 
-    fn next(&mut self) -> Result<(Event<'a>, Place)> {
+    fn next_event(&mut self) -> Result<(Event<'a>, SourceSpan)> {
         match self.parser.next_event() {
-            None => Ok((Event::StreamEnd, self.source.whole())),
-            Some(Ok((event, span))) => Ok((event, self.place(span))),
+            None => Ok((Event::StreamEnd, self.source.full_span())),
+            Some(Ok((event, yaml_span))) => Ok((event, self.source_span(yaml_span))),
             Some(Err(error)) => {
-                let place = self.place(Span::empty(*error.marker()));
-                Err(Error::input(format!("this is not valid YAML: {}", error.info())).at(&place))
+                let span = self.source_span(Span::empty(*error.marker()));
+                Err(Error::input(format!("this is not valid YAML: {}", error.info())).at(&span))
             }
         }
     }
 
     /// The next node of a list or a table, or `None` at its end.
-    fn child(&mut self, depth: usize) -> Result<Option<Node>> {
-        match self.next()? {
+    fn read_child(&mut self, depth: usize) -> Result<Option<Node>> {
+        match self.next_event()? {
             (Event::SequenceEnd | Event::MappingEnd | Event::StreamEnd, _) => Ok(None),
-            (event, place) => self.node(event, place, depth + 1).map(Some),
+            (event, span) => self.read_node(event, span, depth + 1).map(Some),
         }
     }
 
-    fn node(&mut self, event: Event<'a>, place: Place, depth: usize) -> Result<Node> {
-        if depth > DEEPEST_NESTING {
-            return Err(Error::input("this is nested too deeply").at(&place));
+    fn read_node(&mut self, event: Event<'a>, span: SourceSpan, depth: usize) -> Result<Node> {
+        if depth > MAX_DEPTH {
+            return Err(Error::input("this is nested too deeply").at(&span));
         }
         let data = match event {
             Event::Scalar(text, ScalarStyle::Plain, ..) => plain_scalar(&text),
-            Event::Scalar(text, ..) => Data::Text(text.into_owned()),
+            Event::Scalar(text, ..) => NodeValue::Text(text.into_owned()),
             Event::SequenceStart(..) => {
                 let mut items: Vec<Node> = Vec::new();
-                while let Some(item) = self.child(depth)? {
+                while let Some(item) = self.read_child(depth)? {
                     items.push(item);
                 }
-                Data::List(items)
+                NodeValue::List(items)
             }
             Event::MappingStart(..) => {
                 let mut entries: Vec<Entry> = Vec::new();
-                while let Some(key) = self.child(depth)? {
-                    let Some(value) = self.child(depth)? else { break };
-                    entries.push(Entry { key: key_text(&key)?, key_place: key.place, value });
+                while let Some(key) = self.read_child(depth)? {
+                    let Some(value) = self.read_child(depth)? else { break };
+                    entries.push(Entry { key: key_text(&key)?, key_span: key.span, value });
                 }
-                Data::Table(entries)
+                NodeValue::Table(entries)
             }
             // Aliases of aliases can make a small file stand for a huge tree.
             _ => {
                 return Err(Error::input("a YAML alias is not read")
                     .hint("write its value out")
-                    .at(&place));
+                    .at(&span));
             }
         };
-        Ok(Node { data, place })
+        Ok(Node { data, span })
     }
 }
 
-fn plain_scalar(text: &str) -> Data {
+fn plain_scalar(text: &str) -> NodeValue {
     match text {
-        "" | "~" | "null" | "Null" | "NULL" => Data::Null,
-        "true" | "True" | "TRUE" => Data::Flag(true),
-        "false" | "False" | "FALSE" => Data::Flag(false),
-        _ => Number::parse(text).map_or_else(|| Data::Text(text.to_owned()), Data::Number),
+        "" | "~" | "null" | "Null" | "NULL" => NodeValue::Null,
+        "true" | "True" | "TRUE" => NodeValue::Bool(true),
+        "false" | "False" | "FALSE" => NodeValue::Bool(false),
+        _ => {
+            Number::parse(text).map_or_else(|| NodeValue::Text(text.to_owned()), NodeValue::Number)
+        }
     }
 }
 
 fn key_text(key: &Node) -> Result<String> {
     match &key.data {
-        Data::Text(text) => Ok(text.clone()),
-        Data::List(_) | Data::Table(_) => Err(key.not_a("a key", "a word or a number")),
+        NodeValue::Text(text) => Ok(text.clone()),
+        NodeValue::List(_) | NodeValue::Table(_) => {
+            Err(key.type_error("a key", "a word or a number"))
+        }
         _ => Ok(key.describe()),
     }
 }

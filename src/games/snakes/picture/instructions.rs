@@ -1,6 +1,6 @@
 //! The rules, in words for the players.
 
-use crate::base::words::shorten;
+use crate::base::words::truncate_text;
 use crate::games::snakes::keys::Overshoot;
 use crate::games::snakes::rules::Snakes;
 use crate::games::snakes::special::SquareEffect;
@@ -11,7 +11,7 @@ pub fn instructions(rules: &Snakes) -> String {
     let die = match name.split_once('d') {
         Some((count, faces)) => format!("{count} dice with {faces} sides each"),
         None if name.contains(':') => {
-            format!("a spinner from 1 to {highest} ({})", shorten(name, 40))
+            format!("a spinner from 1 to {highest} ({})", truncate_text(name, 40))
         }
         None if highest == 6 => "a die".to_owned(),
         None => format!("a die with {highest} sides"),
@@ -32,7 +32,7 @@ pub fn instructions(rules: &Snakes) -> String {
         sentences.push(format!("If that brings you to another snake or ladder, {verb} it."));
     }
     if house.extra_roll {
-        let misses = !board.special.with(SquareEffect::MissTurn).is_empty();
+        let misses = !board.special.squares_with(SquareEffect::MissTurn).is_empty();
         let exception = if misses { ", unless you must miss a turn" } else { "" };
         sentences.push(format!("After a roll of {highest}, roll again{exception}."));
     }

@@ -2,18 +2,18 @@
 
 use std::f64::consts::TAU;
 
-use super::pen::{Coordinates, Outline, Pen};
-use super::tracks::{Track, choose_skins, lay};
-use crate::games::snakes::board::{Arrangement, Jump};
-use crate::plot::palette::{Color, INK, WHITE};
+use super::pen::{Point, Stroke, SvgWriter};
+use super::tracks::{Track, choose_skins, route_tracks};
+use crate::games::snakes::board::{GridLayout, Jump};
+use crate::plot::palette::{Color, FOREGROUND, WHITE};
 
 /// With more, there is no room for rungs and skins, and each jump is a line.
-const MOST_DETAILED_JUMPS: usize = 130;
+const MAX_DETAILED_JUMPS: usize = 130;
 
-const EDGE: Outline = (INK, 0.016);
+const EDGE: Stroke = (FOREGROUND, 0.016);
 
 /// A white rim shows which of two jumps lies on top.
-const RIM: Outline = (WHITE, 0.07);
+const HALO: Stroke = (WHITE, 0.07);
 
 #[derive(Clone, Copy)]
 enum Marking {
@@ -36,131 +36,137 @@ const SKINS: [(Color, Marking, Color); 8] = [
     (Color(0xc5e88a), Marking::Stripe, Color(0x1d4716)),
 ];
 
-const WOODS: [Color; 2] = [Color(0xe3b778), Color(0xa8703a)];
+const LADDER_COLORS: [Color; 2] = [Color(0xe3b778), Color(0xa8703a)];
 
-pub fn draw(pen: &mut Pen, layout: Arrangement, squares: u32, jumps: &[Jump], is_detailed: bool) {
-    if !is_detailed || jumps.len() > MOST_DETAILED_JUMPS {
+pub fn draw(
+    svg: &mut SvgWriter,
+    layout: GridLayout,
+    squares: u32,
+    jumps: &[Jump],
+    is_detailed: bool,
+) {
+    if !is_detailed || jumps.len() > MAX_DETAILED_JUMPS {
         for jump in jumps {
-            plain(pen, &Track::straight(layout, *jump));
+            draw_plain(svg, &Track::straight(layout, *jump));
         }
         return;
     }
-    let tracks = lay(layout, squares, jumps);
-    let woods = choose_skins(&tracks, WOODS.len());
+    let tracks = route_tracks(layout, squares, jumps);
+    let woods = choose_skins(&tracks, LADDER_COLORS.len());
     let skins = choose_skins(&tracks, SKINS.len());
     for (index, track) in tracks.iter().enumerate() {
         if track.jump.is_snake() {
-            body(pen, track, skins[index]);
+            draw_body(svg, track, skins[index]);
         } else {
-            ladder(pen, track, WOODS[woods[index]]);
+            draw_ladder(svg, track, LADDER_COLORS[woods[index]]);
         }
     }
     // The heads come last, so that none is hidden.
     for (track, skin) in tracks.iter().zip(skins) {
         if track.jump.is_snake() {
-            head(pen, track, SKINS[skin].0);
+            draw_head(svg, track, SKINS[skin].0);
         }
     }
 }
 
 /// A dark line for a snake and a light one for a ladder, with a dot where it starts.
-fn plain(pen: &mut Pen, track: &Track) {
+fn draw_plain(svg: &mut SvgWriter, track: &Track) {
     let color = if track.jump.is_snake() { Color(0xa8231b) } else { Color(0x56b4e9) };
-    let ends = [track.at(0.0, 0.0), track.at(1.0, 0.0)];
-    pen.line(&ends, (color, 0.07));
-    pen.disc(ends[0], 0.14, color);
+    let ends = [track.point_at(0.0, 0.0), track.point_at(1.0, 0.0)];
+    svg.line(&ends, (color, 0.07));
+    svg.circle(ends[0], 0.14, color);
 }
 
 /// Evenly spaced shares of the way, about `gap` apart, with both ends.
-fn shares(track: &Track, gap: f64) -> Vec<f64> {
+fn sample_fractions(track: &Track, gap: f64) -> Vec<f64> {
     let steps = (track.length() / gap).round().max(2.0);
     (0..=steps as u32).map(|step| f64::from(step) / steps).collect()
 }
 
-fn ladder(pen: &mut Pen, track: &Track, wood: Color) {
+fn draw_ladder(svg: &mut SvgWriter, track: &Track, wood: Color) {
     const HALF_WIDTH: f64 = 0.105;
     const RAIL: f64 = 0.042;
     const RUNG: f64 = 0.03;
-    let steps = shares(track, 0.24);
-    let mut parts: Vec<(Vec<Coordinates>, f64)> = Vec::new();
+    let steps = sample_fractions(track, 0.24);
+    let mut parts: Vec<(Vec<Point>, f64)> = Vec::new();
     for pair in steps.windows(2) {
-        let share = f64::midpoint(pair[0], pair[1]);
-        parts.push((vec![track.at(share, -HALF_WIDTH), track.at(share, HALF_WIDTH)], RUNG));
+        let t = f64::midpoint(pair[0], pair[1]);
+        parts.push((vec![track.point_at(t, -HALF_WIDTH), track.point_at(t, HALF_WIDTH)], RUNG));
     }
     for side in [-HALF_WIDTH, HALF_WIDTH] {
-        let rail: Vec<Coordinates> = steps.iter().map(|share| track.at(*share, side)).collect();
-        pen.line(&rail, (RIM.0, RAIL + RIM.1));
+        let rail: Vec<Point> = steps.iter().map(|t| track.point_at(*t, side)).collect();
+        svg.line(&rail, (HALO.0, RAIL + HALO.1));
         parts.push((rail, RAIL));
     }
     for (points, width) in &parts {
-        pen.line(points, (EDGE.0, width + 1.6 * EDGE.1));
+        svg.line(points, (EDGE.0, width + 1.6 * EDGE.1));
     }
     for (points, width) in &parts {
-        pen.line(points, (wood, *width));
+        svg.line(points, (wood, *width));
     }
 }
 
 /// Half the width of a snake, which tapers over the last square or so.
-fn girth(track: &Track, share: f64) -> f64 {
-    let to_the_tip = (1.0 - share) * track.length() / track.length().min(1.3);
+fn half_width(track: &Track, t: f64) -> f64 {
+    let to_the_tip = (1.0 - t) * track.length() / track.length().min(1.3);
     0.008 + 0.077 * to_the_tip.clamp(0.0, 1.0).powf(0.6)
 }
 
 /// The outline of the part of a snake that lies along the shares, at a part of its full width.
-fn stretch(track: &Track, shares: &[f64], width: f64) -> Vec<Coordinates> {
-    let side = |share: &f64, sign: f64| track.at(*share, sign * width * girth(track, *share));
-    let left = shares.iter().map(|share| side(share, 1.0));
-    left.chain(shares.iter().rev().map(|share| side(share, -1.0))).collect()
+fn body_outline(track: &Track, fractions: &[f64], width: f64) -> Vec<Point> {
+    let side = |t: &f64, sign: f64| track.point_at(*t, sign * width * half_width(track, *t));
+    let left = fractions.iter().map(|t| side(t, 1.0));
+    left.chain(fractions.iter().rev().map(|t| side(t, -1.0))).collect()
 }
 
-fn body(pen: &mut Pen, track: &Track, skin: usize) {
+fn draw_body(svg: &mut SvgWriter, track: &Track, skin: usize) {
     let (color, marking, ink) = SKINS[skin];
-    let steps = shares(track, 0.075);
-    let outline = stretch(track, &steps, 1.0);
-    pen.polygon(&outline, RIM.0, Some(RIM));
-    pen.polygon(&outline, color, None);
+    let steps = sample_fractions(track, 0.075);
+    let outline = body_outline(track, &steps, 1.0);
+    svg.polygon(&outline, HALO.0, Some(HALO));
+    svg.polygon(&outline, color, None);
     match marking {
         Marking::Bands => {
             for band in steps.windows(2).step_by(3) {
-                pen.polygon(&stretch(track, band, 1.0), ink, None);
+                svg.polygon(&body_outline(track, band, 1.0), ink, None);
             }
         }
         Marking::Spots => {
-            for share in steps.iter().step_by(2) {
-                pen.disc(track.at(*share, 0.0), 0.48 * girth(track, *share), ink);
+            for t in steps.iter().step_by(2) {
+                svg.circle(track.point_at(*t, 0.0), 0.48 * half_width(track, *t), ink);
             }
         }
-        Marking::Stripe => pen.polygon(&stretch(track, &steps, 0.28), ink, None),
+        Marking::Stripe => svg.polygon(&body_outline(track, &steps, 0.28), ink, None),
         Marking::Zigzag => {
-            let mut corners: Vec<Coordinates> = Vec::new();
-            for (share, side) in steps.iter().zip([0.6, -0.6].into_iter().cycle()) {
-                corners.push(track.at(*share, side * girth(track, *share)));
+            let mut corners: Vec<Point> = Vec::new();
+            for (t, side) in steps.iter().zip([0.6, -0.6].into_iter().cycle()) {
+                corners.push(track.point_at(*t, side * half_width(track, *t)));
             }
-            pen.line(&corners, (ink, 0.022));
+            svg.line(&corners, (ink, 0.022));
         }
     }
-    pen.line(&outline, EDGE);
+    svg.line(&outline, EDGE);
 }
 
-fn head(pen: &mut Pen, track: &Track, color: Color) {
+fn draw_head(svg: &mut SvgWriter, track: &Track, color: Color) {
     const CORNERS: u32 = 24;
-    let (middle, neck) = (track.at(0.0, 0.0), track.at(0.1 / track.length(), 0.0));
+    let (middle, neck) = (track.point_at(0.0, 0.0), track.point_at(0.1 / track.length(), 0.0));
     let (sin, cos) = (middle.1 - neck.1).atan2(middle.0 - neck.0).sin_cos();
     let at = |ahead: f64, aside: f64| {
         (middle.0 + ahead * cos - aside * sin, middle.1 + ahead * sin + aside * cos)
     };
     for side in [-0.035, 0.035] {
-        pen.line(&[at(0.12, 0.0), at(0.21, 0.0), at(0.26, side)], (Color(0xc1272d), 0.018));
+        svg.line(&[at(0.12, 0.0), at(0.21, 0.0), at(0.26, side)], (Color(0xc1272d), 0.018));
     }
-    let mut outline: Vec<Coordinates> = Vec::new();
+    let mut outline: Vec<Point> = Vec::new();
     for corner in 0..CORNERS {
         let (aside, ahead) = (TAU * f64::from(corner) / f64::from(CORNERS)).sin_cos();
         outline.push(at(0.165 * ahead, 0.135 * aside * (1.0 - 0.18 * ahead)));
     }
-    pen.polygon(&outline, color, Some(EDGE));
+    svg.polygon(&outline, color, Some(EDGE));
     for side in [-0.062, 0.062] {
-        pen.disc(at(0.02, side), 0.052, INK);
-        pen.disc(at(0.02, side), 0.043, WHITE);
-        pen.disc(at(0.033, side), 0.022, INK);
+        svg.circle(at(0.02, side), 0.052, FOREGROUND);
+        svg.circle(at(0.02, side), 0.043, WHITE);
+        svg.circle(at(0.033, side), 0.022, FOREGROUND);
     }
 }

@@ -2,11 +2,11 @@
 
 use super::Scene;
 use super::instructions::instructions;
-use super::pen::Lettering;
+use super::pen::TextStyle;
 use crate::base::words::wrap;
 use crate::games::snakes::rules::Snakes;
 use crate::plot::canvas::Font;
-use crate::plot::palette::INK;
+use crate::plot::palette::FOREGROUND;
 
 const TITLE: &str = "Snakes & Ladders";
 
@@ -42,32 +42,33 @@ pub struct Sheet {
 }
 
 /// The remark is set under the rules.
-pub fn sheet(rules: &Snakes, paper: Paper, remark: &str) -> Sheet {
+pub fn sheet(rules: &Snakes, paper: Paper, note: &str) -> Sheet {
     let (width, height) = paper.size();
     let mut lines: Vec<String> = Vec::new();
-    for paragraph in [&instructions(rules), remark].into_iter().filter(|text| !text.is_empty()) {
+    for paragraph in [&instructions(rules), note].into_iter().filter(|text| !text.is_empty()) {
         // Text is measured in whole units, so it is measured ten times as large.
         let font = Font { size: 10.0 * TEXT_SIZE, ..Font::LABEL };
         lines.extend(wrap(paragraph, |line| font.width(line) <= 10.0 * (width - 2.0 * MARGIN)));
     }
     let scene = Scene::new(rules.board(), rules.house().start);
     let (columns, rows) = scene.size();
-    let words = TITLE_SIZE + 2.0 * GAP + LINE_HEIGHT * lines.len() as f64;
-    let room = (width - 2.0 * MARGIN, height - 2.0 * MARGIN - words);
+    let text_height = TITLE_SIZE + 2.0 * GAP + LINE_HEIGHT * lines.len() as f64;
+    let available = (width - 2.0 * MARGIN, height - 2.0 * MARGIN - text_height);
     // The outer walls stick out of the squares by half their width.
-    let square = (room.0 / (columns + super::WALL.1)).min(room.1 / (rows + super::WALL.1));
+    let square =
+        (available.0 / (columns + super::WALL.1)).min(available.1 / (rows + super::WALL.1));
 
     // From here on, lengths are in squares, from the board's top left corner.
-    let mut pen = scene.draw();
+    let mut svg = scene.draw();
     let middle = columns / 2.0;
-    let title = Lettering { size: TITLE_SIZE / square, color: INK, is_bold: true };
-    pen.text(TITLE, (middle, -(GAP + TITLE_SIZE / 2.0) / square), title);
-    let text = Lettering { size: TEXT_SIZE / square, color: INK, is_bold: false };
+    let title = TextStyle { size: TITLE_SIZE / square, color: FOREGROUND, is_bold: true };
+    svg.text(TITLE, (middle, -(GAP + TITLE_SIZE / 2.0) / square), title);
+    let text = TextStyle { size: TEXT_SIZE / square, color: FOREGROUND, is_bold: false };
     for (index, line) in lines.iter().enumerate() {
-        pen.text(line, (middle, rows + (GAP + LINE_HEIGHT * (index as f64 + 0.5)) / square), text);
+        svg.text(line, (middle, rows + (GAP + LINE_HEIGHT * (index as f64 + 0.5)) / square), text);
     }
-    let above = MARGIN + TITLE_SIZE + GAP + (room.1 - rows * square) / 2.0;
+    let above = MARGIN + TITLE_SIZE + GAP + (available.1 - rows * square) / 2.0;
     let corner = (middle - width / 2.0 / square, -above / square);
     let size = [width, height].map(|side| format!("{side}mm"));
-    Sheet { svg: pen.finish(size, corner, (width / square, height / square)), square }
+    Sheet { svg: svg.finish(size, corner, (width / square, height / square)), square }
 }

@@ -10,39 +10,39 @@ use std::collections::HashMap;
 use rand::RngExt;
 use xxhash_rust::xxh3::Xxh3;
 
-use super::score::{Score, Scored};
+use super::score::{Score, ScoredBoard};
 use super::walk::Walk;
 use crate::base::error::Result;
 use crate::games::snakes::board::Jump;
 
 /// The share of the changes for the worse that are kept: at first, for a walk from a random board
 /// and for one from the best board, and at last.
-pub const HOT: f64 = 0.2;
-pub const WARM: f64 = 0.05;
-const COLD: f64 = 0.005;
+pub const HOT_ACCEPTANCE: f64 = 0.2;
+pub const WARM_ACCEPTANCE: f64 = 0.05;
+const FINAL_ACCEPTANCE: f64 = 0.005;
 
 /// A change of the figure by this share is as likely as not to be kept, until the steering sets in.
-const FIRST_TEMPERATURE: f64 = 0.1;
+const INITIAL_TEMPERATURE: f64 = 0.1;
 
 /// The share of its time that a walk spends on boards that meet the requirements.
-const TIME_WITHIN: f64 = 0.4;
+const FEASIBLE_FRACTION: f64 = 0.4;
 
 /// How much one step changes the log of the temperature or of the price, at most. A walk must be
 /// able to change the temperature by several times e, so a short one steers harder.
-const STEERING: f64 = 0.01;
-const STEERING_OF_A_WHOLE_WALK: f64 = 30.0;
+const GAIN: f64 = 0.01;
+const TOTAL_GAIN: f64 = 30.0;
 
 /// The price stays within this factor of 1, so that it can recover when it starts to matter.
-const PRICE_RANGE: f64 = 1000.0;
+const PENALTY_RANGE: f64 = 1000.0;
 
 /// A board that comes up again costs no try. A walk ends when it meets little else.
-const MOST_STEPS_PER_TRY: u64 = 6;
+const MAX_STEPS_PER_TRY: u64 = 6;
 
 /// What a walk makes small.
 #[derive(Clone, Copy)]
-pub enum Focus {
+pub enum Goal {
     /// While no board meets the requirements.
-    Shortfall,
+    Feasibility,
     Cost,
     /// Among the boards that cost no more than this.
     Crossings {
@@ -50,15 +50,15 @@ pub enum Focus {
     },
 }
 
-impl Focus {
+impl Goal {
     /// The figure to make small, and how far the board is from being allowed.
-    fn view(self, score: &Score) -> (f64, f64) {
+    fn value_and_violation(self, score: &Score) -> (f64, f64) {
         match self {
-            Self::Shortfall => (score.shortfall, 0.0),
-            Self::Cost => (score.cost, score.shortfall),
+            Self::Feasibility => (score.violation, 0.0),
+            Self::Cost => (score.cost, score.violation),
             Self::Crossings { cost } => {
                 let excess = relative_change(cost, score.cost).max(0.0);
-                (1.0 + score.crossings as f64, score.shortfall + excess)
+                (1.0 + score.crossings as f64, score.violation + excess)
             }
         }
     }
@@ -83,23 +83,28 @@ fn fingerprint(jumps: &[Jump]) -> u64 {
     hasher.digest()
 }
 
-pub fn anneal(walk: &mut Walk<'_>, start: Scored, focus: Focus, first_share: f64) -> Result<()> {
+pub fn anneal(
+    walk: &mut Walk<'_>,
+    start: ScoredBoard,
+    goal: Goal,
+    initial_acceptance: f64,
+) -> Result<()> {
     let length = walk.tries_left();
-    let steering = STEERING.max(STEERING_OF_A_WHOLE_WALK / length as f64).min(1.0);
-    let (mut temperature, mut price) = (FIRST_TEMPERATURE, 1.0);
-    let mut known: HashMap<u64, Score> = HashMap::new();
+    let gain = GAIN.max(TOTAL_GAIN / length as f64).min(1.0);
+    let (mut temperature, mut penalty) = (INITIAL_TEMPERATURE, 1.0);
+    let mut cache: HashMap<u64, Score> = HashMap::new();
     let mut current = start;
-    for _ in 0..MOST_STEPS_PER_TRY * length {
+    for _ in 0..MAX_STEPS_PER_TRY * length {
         if walk.is_over() {
             break;
         }
-        let jumps = walk.search.space.neighbour(&current.jumps, &mut walk.random);
+        let jumps = walk.search.space.neighbour(&current.jumps, &mut walk.rng);
         let key = fingerprint(&jumps);
-        let next = match known.get(&key) {
-            Some(score) => Scored { jumps, score: *score },
+        let next = match cache.get(&key) {
+            Some(score) => ScoredBoard { jumps, score: *score },
             None => walk.try_board(jumps)?,
         };
-        known.insert(key, next.score);
+        cache.insert(key, next.score);
         if next.score.traps > 0 || current.score.traps > 0 {
             if next.score.traps <= current.score.traps {
                 current = next;
@@ -107,21 +112,22 @@ pub fn anneal(walk: &mut Walk<'_>, start: Scored, focus: Focus, first_share: f64
             continue;
         }
 
-        let [(figure, breach), (next_figure, next_breach)] =
-            [&current.score, &next.score].map(|score| focus.view(score));
-        let loss = relative_change(figure, next_figure) + price * (next_breach - breach);
-        let is_kept = loss <= 0.0 || walk.random.random::<f64>() < libm::exp(-loss / temperature);
+        let [(value, violation), (next_value, next_violation)] =
+            [&current.score, &next.score].map(|score| goal.value_and_violation(score));
+        let loss = relative_change(value, next_value) + penalty * (next_violation - violation);
+        let is_accepted = loss <= 0.0 || walk.rng.random::<f64>() < libm::exp(-loss / temperature);
         if loss > 0.0 {
             let progress = 1.0 - walk.tries_left() as f64 / length as f64;
-            let share = first_share * libm::pow(COLD / first_share, progress);
+            let acceptance =
+                initial_acceptance * libm::pow(FINAL_ACCEPTANCE / initial_acceptance, progress);
             // This is 0 on average when the share that is kept is the one that is wanted.
-            let error = (share - f64::from(is_kept)) / share.sqrt();
-            temperature = (temperature * libm::exp(steering * error)).clamp(1e-300, 1e3);
+            let error = (acceptance - f64::from(is_accepted)) / acceptance.sqrt();
+            temperature = (temperature * libm::exp(gain * error)).clamp(1e-300, 1e3);
         }
-        let is_within = if is_kept { next_breach == 0.0 } else { breach == 0.0 };
-        price *= libm::exp(STEERING * (TIME_WITHIN - f64::from(is_within)));
-        price = price.clamp(1.0 / PRICE_RANGE, PRICE_RANGE);
-        if is_kept {
+        let is_feasible = if is_accepted { next_violation == 0.0 } else { violation == 0.0 };
+        penalty *= libm::exp(GAIN * (FEASIBLE_FRACTION - f64::from(is_feasible)));
+        penalty = penalty.clamp(1.0 / PENALTY_RANGE, PENALTY_RANGE);
+        if is_accepted {
             current = next;
         }
     }

@@ -2,82 +2,85 @@
 
 use std::ops::Range;
 
-use super::aim::Aim;
-use super::landings::Landings;
-use super::space::{Amount, Space};
+use super::aim::MeanSearch;
+use super::landings::FundamentalMatrix;
+use super::space::{JumpCount, SearchSpace};
 
 /// Four jumps on eighteen squares make 70 million openings; one jump makes too few to be of use.
-pub const MOST_JUMPS: usize = 4;
-const LEAST_JUMPS: u32 = 2;
-const SQUARES: u32 = 18;
+pub const MAX_JUMPS: usize = 4;
+const MIN_JUMPS: u32 = 2;
+const OPENING_SQUARES: u32 = 18;
 
 /// An opening takes 8 bytes for each square that it can be left by.
-const MOST_EXITS: u32 = 12;
+const MAX_EXITS: u32 = 12;
 
 /// The board must go on for this many of the highest rolls, or a token has no room to forget.
-const LEAST_ROLLS_BEYOND: u32 = 6;
+const MIN_ROLLS_BEYOND: u32 = 6;
 
-pub struct Division {
-    pub opening: Space,
+pub struct Partition {
+    pub opening: SearchSpace,
     pub opening_jumps: u32,
     /// The opening's squares without jumps.
-    pub empty: Landings,
+    pub empty: FundamentalMatrix,
     /// The squares by which a token can leave the opening.
     pub exits: Range<u32>,
     /// The rest but for one jump, whose kind is `spare`.
-    rest: Space,
-    pub spare: Option<bool>,
+    rest: SearchSpace,
+    pub spare_kind: Option<bool>,
 }
 
-impl Division {
+impl Partition {
     /// `None` if the board is too small, or has too few jumps.
-    pub fn new(space: &Space, aim: &Aim) -> Option<Self> {
-        let count = match space.amount {
-            Amount::Each { snakes, ladders } => snakes + ladders,
-            Amount::Together(count) => count,
-            Amount::Changed { .. } => return None,
+    pub fn new(space: &SearchSpace, mean_search: &MeanSearch) -> Option<Self> {
+        let count = match space.jump_count {
+            JumpCount::PerKind { snakes, ladders } => snakes + ladders,
+            JumpCount::Total(count) => count,
+            JumpCount::Edits { .. } => return None,
         };
-        let opening_jumps = (count / 2).min(MOST_JUMPS as u32);
-        let last = aim.start + SQUARES + space.lengths.start() - 1;
-        let exits = aim.bare.house().die.highest();
-        let has_room = (2 * last).max(last + LEAST_ROLLS_BEYOND * exits) <= space.ends.end;
-        if opening_jumps < LEAST_JUMPS || exits > MOST_EXITS || !has_room {
+        let opening_jumps = (count / 2).min(MAX_JUMPS as u32);
+        let last = mean_search.start + OPENING_SQUARES + space.lengths.start() - 1;
+        let exits = mean_search.bare_rules.house().die.highest();
+        let has_room = (2 * last).max(last + MIN_ROLLS_BEYOND * exits) <= space.ends.end;
+        if opening_jumps < MIN_JUMPS || exits > MAX_EXITS || !has_room {
             return None;
         }
-        let mut opening = Amount::Together(opening_jumps);
-        let mut rest = Amount::Together(count - opening_jumps - 1);
-        let mut spare: Option<bool> = None;
-        if let Amount::Each { mut snakes, mut ladders } = space.amount {
-            let own_snakes = opening_jumps * snakes / count;
-            opening = Amount::Each { snakes: own_snakes, ladders: opening_jumps - own_snakes };
-            snakes -= own_snakes;
-            ladders -= opening_jumps - own_snakes;
+        let mut opening = JumpCount::Total(opening_jumps);
+        let mut rest = JumpCount::Total(count - opening_jumps - 1);
+        let mut spare_kind: Option<bool> = None;
+        if let JumpCount::PerKind { mut snakes, mut ladders } = space.jump_count {
+            let opening_snakes = opening_jumps * snakes / count;
+            opening = JumpCount::PerKind {
+                snakes: opening_snakes,
+                ladders: opening_jumps - opening_snakes,
+            };
+            snakes -= opening_snakes;
+            ladders -= opening_jumps - opening_snakes;
             let is_snake = snakes > ladders;
             snakes -= u32::from(is_snake);
             ladders -= u32::from(!is_snake);
-            (rest, spare) = (Amount::Each { snakes, ladders }, Some(is_snake));
+            (rest, spare_kind) = (JumpCount::PerKind { snakes, ladders }, Some(is_snake));
         }
         Some(Self {
-            opening: Space { amount: opening, ends: 1..last + 1, ..space.clone() },
+            opening: SearchSpace { jump_count: opening, ends: 1..last + 1, ..space.clone() },
             opening_jumps,
-            empty: Landings::until_beyond(&aim.bare, last)?,
+            empty: FundamentalMatrix::until_beyond(&mean_search.bare_rules, last)?,
             exits: last + 1..last + 1 + exits,
-            rest: Space { amount: rest, ends: last + 1..space.ends.end, ..space.clone() },
-            spare,
+            rest: SearchSpace { jump_count: rest, ends: last + 1..space.ends.end, ..space.clone() },
+            spare_kind,
         })
     }
 
     /// How many squares after the opening are kept clear of jumps' starts: at least, and at most.
     pub fn clearances(&self) -> (u32, u32) {
-        let least = self.exits.len() as u32;
-        (least, (self.rest.ends.len() as u32 / 2).max(least))
+        let min = self.exits.len() as u32;
+        (min, (self.rest.ends.len() as u32 / 2).max(min))
     }
 
     /// The rests in which no jump begins within so many squares of the opening.
-    pub fn rest_beyond(&self, clear: u32) -> Space {
+    pub fn rest_beyond(&self, clearance: u32) -> SearchSpace {
         let mut rest = self.rest.clone();
-        rest.no_snakes[..(self.exits.start + clear) as usize].fill(true);
-        rest.no_ladders[..(self.exits.start + clear) as usize].fill(true);
+        rest.no_snakes[..(self.exits.start + clearance) as usize].fill(true);
+        rest.no_ladders[..(self.exits.start + clearance) as usize].fill(true);
         rest
     }
 }

@@ -10,22 +10,22 @@
 //!
 //! This subtracts, and so is less accurate than the exact engine. It only proposes boards.
 
-use super::space::Space;
+use super::space::SearchSpace;
 use crate::games::snakes::board::Jump;
 use crate::games::snakes::rules::Snakes;
 
 /// A smaller pivot means that a token is trapped, or as good as trapped.
-const LEAST_PIVOT: f64 = 1e-9;
+const MIN_PIVOT: f64 = 1e-9;
 
 #[derive(Clone)]
-pub struct Landings {
+pub struct FundamentalMatrix {
     /// m.
     pub turns: Vec<f64>,
     /// G, a column after a column.
     columns: Vec<f64>,
 }
 
-impl Landings {
+impl FundamentalMatrix {
     /// For rules without jumps, until a token gets beyond the square `last`. `None` if it may not.
     pub fn until_beyond(rules: &Snakes, last: u32) -> Option<Self> {
         let house = rules.house();
@@ -36,18 +36,18 @@ impl Landings {
         for (square, row) in rows.iter_mut().enumerate() {
             row[square] = 1.0;
             for (roll, weight) in house.die.rolls().filter(|_| square <= last as usize) {
-                let (chance, landing) =
+                let (probability, landing) =
                     (f64::from(weight) / total, rules.landing(square as u32, roll));
-                row[landing.map_or(square, |landing| landing as usize)] -= chance;
+                row[landing.map_or(square, |landing| landing as usize)] -= probability;
                 if let Some(landing) = landing {
-                    row[size + landing as usize] += chance;
+                    row[size + landing as usize] += probability;
                 }
-                if !house.earns_another(roll) || landing == Some(rules.board().squares) {
-                    row[2 * size] += chance;
+                if !house.earns_extra_roll(roll) || landing == Some(rules.board().squares) {
+                    row[2 * size] += probability;
                 }
             }
         }
-        reduce(&mut rows)?;
+        gauss_jordan(&mut rows)?;
         let turns: Vec<f64> = rows.iter().map(|row| row[2 * size]).collect();
         let mut columns: Vec<f64> = Vec::with_capacity(size * size);
         for square in 0..size {
@@ -57,18 +57,18 @@ impl Landings {
     }
 
     /// The mean landings on the square, from each square.
-    pub fn on(&self, square: u32) -> &[f64] {
+    pub fn column(&self, square: u32) -> &[f64] {
         &self.columns[square as usize * self.turns.len()..][..self.turns.len()]
     }
 
     /// `None` if these jumps, or the first few of them, trap a token.
-    pub fn with(&self, jumps: &[Jump]) -> Option<Self> {
+    pub fn with_jumps(&self, jumps: &[Jump]) -> Option<Self> {
         let mut changed = self.clone();
         for jump in jumps {
             let (source, target) = (jump.source as usize, jump.target as usize);
-            let taken: Vec<f64> = changed.on(jump.source).to_vec();
+            let taken: Vec<f64> = changed.column(jump.source).to_vec();
             let pivot = 1.0 - taken[target] + taken[source];
-            if pivot < LEAST_PIVOT {
+            if pivot < MIN_PIVOT {
                 return None;
             }
             let columns = changed.columns.chunks_exact_mut(taken.len());
@@ -85,9 +85,9 @@ impl Landings {
     /// Visits each jump that the space lets join `jumps`, which are those of this board, with the
     /// factor 1 / (1 − G[t, s] + G[s, s]). `kind` is as in [`Space::place`]. Returns how many.
     #[inline]
-    pub fn each_addition(
+    pub fn for_each_addition(
         &self,
-        space: &Space,
+        space: &SearchSpace,
         jumps: &[Jump],
         kind: Option<bool>,
         mut visit: impl FnMut(Jump, f64),
@@ -95,14 +95,14 @@ impl Landings {
         let free = space.free_squares(jumps);
         let mut count = 0;
         for source in space.ends.clone().filter(|source| free[*source as usize]) {
-            let taken = self.on(source);
+            let taken = self.column(source);
             for is_snake in [true, false] {
                 if kind == Some(!is_snake) {
                     continue;
                 }
-                for target in space.reach(source, is_snake) {
+                for target in space.target_range(source, is_snake) {
                     let pivot = 1.0 - taken[target as usize] + taken[source as usize];
-                    if free[target as usize] && pivot >= LEAST_PIVOT {
+                    if free[target as usize] && pivot >= MIN_PIVOT {
                         visit(Jump { source, target }, 1.0 / pivot);
                         count += 1;
                     }
@@ -114,30 +114,30 @@ impl Landings {
 
     /// What a column of G, or m, would be at `from` with a jump of [`Self::each_addition`].
     #[inline]
-    pub fn after(&self, column: &[f64], from: u32, jump: Jump, factor: f64) -> f64 {
+    pub fn updated_entry(&self, column: &[f64], from: u32, jump: Jump, factor: f64) -> f64 {
         let gain = (column[jump.target as usize] - column[jump.source as usize]) * factor;
-        column[from as usize] + self.on(jump.source)[from as usize] * gain
+        column[from as usize] + self.column(jump.source)[from as usize] * gain
     }
 }
 
 /// Gauss–Jordan elimination. I − Q is diagonally dominant, so no rows need to be exchanged.
-fn reduce(rows: &mut [Vec<f64>]) -> Option<()> {
+fn gauss_jordan(rows: &mut [Vec<f64>]) -> Option<()> {
     for index in (0..rows.len()).rev() {
-        let mut own = std::mem::take(&mut rows[index]);
-        let pivot = own[index];
-        if pivot < LEAST_PIVOT {
+        let mut pivot_row = std::mem::take(&mut rows[index]);
+        let pivot = pivot_row[index];
+        if pivot < MIN_PIVOT {
             return None;
         }
-        for entry in &mut own {
+        for entry in &mut pivot_row {
             *entry /= pivot;
         }
         for row in rows.iter_mut().filter(|row| !row.is_empty() && row[index] != 0.0) {
-            let share = row[index];
-            for (entry, subtracted) in row.iter_mut().zip(&own) {
-                *entry -= share * subtracted;
+            let multiplier = row[index];
+            for (entry, subtracted) in row.iter_mut().zip(&pivot_row) {
+                *entry -= multiplier * subtracted;
             }
         }
-        rows[index] = own;
+        rows[index] = pivot_row;
     }
     Some(())
 }

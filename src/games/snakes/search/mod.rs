@@ -23,70 +23,73 @@ use rayon::prelude::*;
 
 use super::board::Jump;
 use crate::base::error::{Kind, Result};
-use crate::base::stream::stream;
-use methods::Methods;
-use score::Scored;
-use task::{Ending, Search};
+use crate::base::stream::seeded_stream;
+use methods::Strategies;
+use score::ScoredBoard;
+use task::{Search, Termination};
 use walk::Walk;
 
 /// The tries that are made unless the user says otherwise: a few seconds' worth on two cores.
 const DEFAULT_ANNEALING_TRIES: u64 = 160_000;
-const DEFAULT_AIMING_TRIES: u64 = 20_000;
+const DEFAULT_MEAN_SEARCH_TRIES: u64 = 20_000;
 
 /// The walks of a generation double in length up to the longest, and then in number.
-const FIRST_WALK: u64 = 8;
-const LONGEST_ANNEALING: u64 = 1 << 15;
-const LONGEST_AIM: u64 = 1 << 9;
-const FEWEST_WALKS: u64 = 8;
-const MOST_WALKS: u64 = 256;
+const INITIAL_WALK_LENGTH: u64 = 8;
+const MAX_ANNEALING_LENGTH: u64 = 1 << 15;
+const MAX_MEAN_SEARCH_LENGTH: u64 = 1 << 9;
+const MIN_WALKS: u64 = 8;
+const MAX_WALKS: u64 = 256;
 
 /// Boards that are few enough to list are small, and so quicker to try.
-const DEFAULT_LISTED_BOARDS: u64 = 500_000;
-const MOST_LISTED_BOARDS: u64 = 5_000_000;
-const LISTED_AT_ONCE: usize = 4096;
+const DEFAULT_ENUMERATION_LIMIT: u64 = 500_000;
+const MAX_LISTED_BOARDS: u64 = 5_000_000;
+const BATCH_SIZE: usize = 4096;
 
-pub struct Found {
-    pub best: Scored,
-    pub ending: Ending,
+pub struct SearchResult {
+    pub best: ScoredBoard,
+    pub termination: Termination,
 }
 
 impl Search<'_> {
     /// Runs on the current rayon pool. `None` if the space seems to have no board at all.
-    pub fn run(&self) -> Result<Option<Found>> {
+    pub fn run(&self) -> Result<Option<SearchResult>> {
         let Some(jumps) = self.first_board() else { return Ok(None) };
         let mut best = self.score(jumps)?;
-        let mut methods = Methods::new(self);
-        let (default_tries, longest) = if methods.can_aim() {
-            (DEFAULT_AIMING_TRIES, LONGEST_AIM)
+        let mut strategies = Strategies::new(self);
+        let (default_tries, max_length) = if strategies.has_mean_search() {
+            (DEFAULT_MEAN_SEARCH_TRIES, MAX_MEAN_SEARCH_LENGTH)
         } else {
-            (DEFAULT_ANNEALING_TRIES, LONGEST_ANNEALING)
+            (DEFAULT_ANNEALING_TRIES, MAX_ANNEALING_LENGTH)
         };
         let tries = self.tries.unwrap_or(default_tries);
-        let listable = self.tries.unwrap_or(DEFAULT_LISTED_BOARDS).min(MOST_LISTED_BOARDS);
-        let boards = listing::count(self.space, listable);
+        let enumeration_limit =
+            self.tries.unwrap_or(DEFAULT_ENUMERATION_LIMIT).min(MAX_LISTED_BOARDS);
+        let boards = listing::count(self.space, enumeration_limit);
         // Before a listing there is a short search, in case the time runs out within the listing.
-        let tries = boards.map_or(tries, |boards| (boards / 32).min(listable - boards).min(tries));
-        self.tracker.plan(tries.saturating_add(boards.unwrap_or(0)));
+        let tries =
+            boards.map_or(tries, |boards| (boards / 32).min(enumeration_limit - boards).min(tries));
+        self.tracker.set_planned(tries.saturating_add(boards.unwrap_or(0)));
 
         let mut spent: u64 = 1;
         for generation in 0.. {
-            if spent >= tries || self.cut_short().is_some() || self.is_perfect(&best.score) {
+            if spent >= tries || self.early_termination().is_some() || self.is_optimal(&best.score)
+            {
                 break;
             }
-            if !self.has_least_cost(&best.score) {
-                methods.prepare(spent, self.seed);
+            if !self.has_min_cost(&best.score) {
+                strategies.prepare(spent, self.seed);
             }
-            let size = (FEWEST_WALKS * FIRST_WALK) << generation.min(32);
-            let size = size.min(MOST_WALKS * longest).min(tries - spent);
-            let walks = size.div_ceil(longest).max(FEWEST_WALKS);
-            let found: Vec<Result<Scored>> = (0..walks as u32)
+            let size = (MIN_WALKS * INITIAL_WALK_LENGTH) << generation.min(32);
+            let size = size.min(MAX_WALKS * max_length).min(tries - spent);
+            let walks = size.div_ceil(max_length).max(MIN_WALKS);
+            let found: Vec<Result<ScoredBoard>> = (0..walks as u32)
                 .into_par_iter()
                 .with_max_len(1)
                 .map(|index| {
                     let index = u64::from(index);
-                    let random = stream("search", &[self.seed, generation, index]);
+                    let rng = seeded_stream("search", &[self.seed, generation, index]);
                     let length = (size + index) / walks;
-                    methods.go(Walk::new(self, &best, length, random), index)
+                    strategies.run_walk(Walk::new(self, &best, length, rng), index)
                 })
                 .collect();
             for scored in found {
@@ -94,18 +97,18 @@ impl Search<'_> {
             }
             spent += size;
         }
-        let ending = match boards {
-            _ if self.is_perfect(&best.score) => Ending::Perfect,
-            Some(boards) if self.try_all(&mut best)? => Ending::AllTried(boards),
-            _ => self.cut_short().unwrap_or(Ending::TriesSpent),
+        let termination = match boards {
+            _ if self.is_optimal(&best.score) => Termination::Optimal,
+            Some(boards) if self.try_all(&mut best)? => Termination::Exhausted(boards),
+            _ => self.early_termination().unwrap_or(Termination::TryLimit),
         };
-        Ok(Some(Found { best, ending }))
+        Ok(Some(SearchResult { best, termination }))
     }
 
     fn first_board(&self) -> Option<Vec<Jump>> {
-        let mut first = self.space.random_board(&mut stream("search", &[self.seed]));
+        let mut first = self.space.random_board(&mut seeded_stream("search", &[self.seed]));
         if first.is_none() {
-            listing::each_board(self.space, |jumps| {
+            listing::for_each_board(self.space, |jumps| {
                 first.insert(jumps.to_vec()).sort_unstable();
                 ControlFlow::Break(())
             });
@@ -114,12 +117,12 @@ impl Search<'_> {
     }
 
     /// Tells whether it got through them all.
-    fn try_all(&self, best: &mut Scored) -> Result<bool> {
+    fn try_all(&self, best: &mut ScoredBoard) -> Result<bool> {
         let mut batch: Vec<Vec<Jump>> = Vec::new();
         let mut outcome: Result<bool> = Ok(true);
-        listing::each_board(self.space, |jumps| {
+        listing::for_each_board(self.space, |jumps| {
             batch.push(jumps.to_vec());
-            if batch.len() == LISTED_AT_ONCE {
+            if batch.len() == BATCH_SIZE {
                 outcome = self.try_batch(std::mem::take(&mut batch), best);
             }
             if matches!(outcome, Ok(true)) {
@@ -131,22 +134,22 @@ impl Search<'_> {
         Ok(outcome? && self.try_batch(batch, best)?)
     }
 
-    fn try_batch(&self, batch: Vec<Vec<Jump>>, best: &mut Scored) -> Result<bool> {
-        let scores: Vec<Option<Result<Scored>>> = (batch.into_par_iter())
+    fn try_batch(&self, batch: Vec<Vec<Jump>>, best: &mut ScoredBoard) -> Result<bool> {
+        let scores: Vec<Option<Result<ScoredBoard>>> = (batch.into_par_iter())
             .map(|mut jumps| {
                 jumps.sort_unstable();
-                self.cut_short().is_none().then(|| self.score(jumps))
+                self.early_termination().is_none().then(|| self.score(jumps))
             })
             .collect();
-        let mut is_whole = true;
+        let mut is_complete = true;
         for scored in scores {
             match scored {
                 Some(Ok(scored)) => best.keep_better(&scored),
                 Some(Err(error)) if error.kind() != Kind::Interrupted => return Err(error),
-                _ => is_whole = false,
+                _ => is_complete = false,
             }
         }
-        self.tracker.offer(best.score);
-        Ok(is_whole)
+        self.tracker.update_best(best.score);
+        Ok(is_complete)
     }
 }

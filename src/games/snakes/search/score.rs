@@ -5,14 +5,14 @@ use crate::games::snakes::board::Jump;
 use crate::games::snakes::rules::Snakes;
 
 /// Figures that differ by less than this share of their size differ only by rounding.
-const ROUNDING: f64 = 1e-12;
+const RELATIVE_TOLERANCE: f64 = 1e-12;
 
 /// Says how well a board meets the designer's wishes.
-pub trait Judge: Sync {
+pub trait Objective: Sync {
     fn score(&self, rules: &Snakes) -> Result<Score>;
 
     /// A cost that no board can beat, if one is known.
-    fn least_cost(&self) -> Option<f64>;
+    fn min_cost(&self) -> Option<f64>;
 
     /// The target, if the cost is how far one token's mean is from it. That has quicker methods.
     fn target_mean(&self) -> Option<f64>;
@@ -24,22 +24,22 @@ pub struct Score {
     /// The states from which a token cannot finish.
     pub traps: u32,
     /// How far the board is from meeting the requirements: 0 if it meets them all.
-    pub shortfall: f64,
+    pub violation: f64,
     pub cost: f64,
     pub crossings: u64,
 }
 
 impl Score {
     pub fn is_acceptable(&self) -> bool {
-        self.traps == 0 && self.shortfall == 0.0
+        self.traps == 0 && self.violation == 0.0
     }
 
     pub fn beats(&self, other: &Self) -> bool {
         if self.traps != other.traps {
             self.traps < other.traps
-        } else if !are_alike(self.shortfall, other.shortfall) {
-            self.shortfall < other.shortfall
-        } else if !are_alike(self.cost, other.cost) {
+        } else if !approx_eq(self.violation, other.violation) {
+            self.violation < other.violation
+        } else if !approx_eq(self.cost, other.cost) {
             self.cost < other.cost
         } else {
             self.crossings < other.crossings
@@ -47,18 +47,18 @@ impl Score {
     }
 }
 
-fn are_alike(a: f64, b: f64) -> bool {
-    a == b || (a - b).abs() <= ROUNDING * a.abs().min(b.abs())
+fn approx_eq(a: f64, b: f64) -> bool {
+    a == b || (a - b).abs() <= RELATIVE_TOLERANCE * a.abs().min(b.abs())
 }
 
 #[derive(Clone, Debug)]
-pub struct Scored {
+pub struct ScoredBoard {
     /// Sorted.
     pub jumps: Vec<Jump>,
     pub score: Score,
 }
 
-impl Scored {
+impl ScoredBoard {
     /// Of two that are alike, this one stays.
     pub fn keep_better(&mut self, other: &Self) {
         if other.score.beats(&self.score) {

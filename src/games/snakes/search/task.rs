@@ -2,62 +2,62 @@
 
 use std::time::Instant;
 
-use super::score::{Judge, Score, Scored};
-use super::space::Space;
-use super::tracker::Tracker;
+use super::score::{Objective, Score, ScoredBoard};
+use super::space::SearchSpace;
+use super::tracker::ProgressTracker;
 use crate::base::error::Result;
-use crate::base::stop::Stop;
+use crate::base::stop::CancelToken;
 use crate::games::snakes::board::Jump;
 use crate::games::snakes::rules::Snakes;
 
 pub struct Search<'a> {
     /// The house rules and the special squares. Its jumps are replaced.
     pub rules: &'a Snakes,
-    pub space: &'a Space,
-    pub judge: &'a dyn Judge,
+    pub space: &'a SearchSpace,
+    pub objective: &'a dyn Objective,
     pub seed: u64,
     /// `None` is the default for the method.
     pub tries: Option<u64>,
     /// At the deadline, or when stopped, the search gives the best board so far.
     pub deadline: Option<Instant>,
-    pub stop: &'a Stop,
-    pub tracker: &'a Tracker,
+    pub cancel: &'a CancelToken,
+    pub tracker: &'a ProgressTracker,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Ending {
+pub enum Termination {
     /// Every board, of so many, was tried.
-    AllTried(u64),
+    Exhausted(u64),
     /// No board can score better.
-    Perfect,
-    TriesSpent,
-    TimeUp,
-    Stopped,
+    Optimal,
+    TryLimit,
+    TimeLimit,
+    Cancelled,
 }
 
 impl Search<'_> {
-    pub(super) fn score(&self, jumps: Vec<Jump>) -> Result<Scored> {
-        debug_assert!(self.space.admits(&jumps) && jumps.is_sorted(), "{jumps:?}");
-        let score = self.judge.score(&self.rules.with_jumps(jumps.clone()))?;
+    pub(super) fn score(&self, jumps: Vec<Jump>) -> Result<ScoredBoard> {
+        debug_assert!(self.space.contains(&jumps) && jumps.is_sorted(), "{jumps:?}");
+        let score = self.objective.score(&self.rules.with_jumps(jumps.clone()))?;
         self.tracker.add_try();
-        Ok(Scored { jumps, score })
+        Ok(ScoredBoard { jumps, score })
     }
 
-    pub(super) fn cut_short(&self) -> Option<Ending> {
-        if self.stop.is_signalled() {
-            Some(Ending::Stopped)
+    pub(super) fn early_termination(&self) -> Option<Termination> {
+        if self.cancel.is_signalled() {
+            Some(Termination::Cancelled)
         } else if self.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
-            Some(Ending::TimeUp)
+            Some(Termination::TimeLimit)
         } else {
             None
         }
     }
 
-    pub(super) fn has_least_cost(&self, score: &Score) -> bool {
-        score.is_acceptable() && self.judge.least_cost().is_some_and(|least| score.cost <= least)
+    pub(super) fn has_min_cost(&self, score: &Score) -> bool {
+        score.is_acceptable() && self.objective.min_cost().is_some_and(|min| score.cost <= min)
     }
 
-    pub(super) fn is_perfect(&self, score: &Score) -> bool {
-        self.has_least_cost(score) && score.crossings == 0
+    pub(super) fn is_optimal(&self, score: &Score) -> bool {
+        self.has_min_cost(score) && score.crossings == 0
     }
 }

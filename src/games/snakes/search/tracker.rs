@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use super::score::Score;
 
 #[derive(Default)]
-pub struct Tracker {
+pub struct ProgressTracker {
     planned: AtomicU64,
     tries: AtomicU64,
     /// Besides the tries.
@@ -14,8 +14,8 @@ pub struct Tracker {
     best: Mutex<Option<Score>>,
 }
 
-impl Tracker {
-    pub(super) fn plan(&self, tries: u64) {
+impl ProgressTracker {
+    pub(super) fn set_planned(&self, tries: u64) {
         self.planned.store(tries, Relaxed);
     }
 
@@ -27,7 +27,7 @@ impl Tracker {
         self.scored.fetch_add(boards, Relaxed);
     }
 
-    pub(super) fn offer(&self, score: Score) {
+    pub(super) fn update_best(&self, score: Score) {
         if let Ok(mut best) = self.best.lock()
             && best.is_none_or(|best| score.beats(&best))
         {

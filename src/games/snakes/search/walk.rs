@@ -1,21 +1,21 @@
 //! One walk among boards: its tries, its random stream and the best board that it has seen.
 
-use super::score::Scored;
+use super::score::ScoredBoard;
 use super::task::Search;
 use crate::base::error::Result;
-use crate::base::stream::Stream;
+use crate::base::stream::RandomStream;
 use crate::games::snakes::board::Jump;
 
 pub struct Walk<'a> {
     pub search: &'a Search<'a>,
-    pub random: Stream,
+    pub rng: RandomStream,
     tries_left: u64,
-    pub best: Scored,
+    pub best: ScoredBoard,
 }
 
 impl<'a> Walk<'a> {
-    pub fn new(search: &'a Search<'a>, best: &Scored, tries: u64, random: Stream) -> Self {
-        Self { search, random, tries_left: tries, best: best.clone() }
+    pub fn new(search: &'a Search<'a>, best: &ScoredBoard, tries: u64, rng: RandomStream) -> Self {
+        Self { search, rng, tries_left: tries, best: best.clone() }
     }
 
     pub fn tries_left(&self) -> u64 {
@@ -24,8 +24,8 @@ impl<'a> Walk<'a> {
 
     pub fn is_over(&self) -> bool {
         self.tries_left == 0
-            || self.search.cut_short().is_some()
-            || self.search.is_perfect(&self.best.score)
+            || self.search.early_termination().is_some()
+            || self.search.is_optimal(&self.best.score)
     }
 
     /// For a try that came to no board.
@@ -34,12 +34,12 @@ impl<'a> Walk<'a> {
         self.search.tracker.add_try();
     }
 
-    pub fn try_board(&mut self, jumps: Vec<Jump>) -> Result<Scored> {
+    pub fn try_board(&mut self, jumps: Vec<Jump>) -> Result<ScoredBoard> {
         self.tries_left -= 1;
         let scored = self.search.score(jumps)?;
         if scored.score.beats(&self.best.score) {
             self.best.clone_from(&scored);
-            self.search.tracker.offer(scored.score);
+            self.search.tracker.update_best(scored.score);
         }
         Ok(scored)
     }

@@ -1,21 +1,22 @@
 //! Compiles `for`.
 
-use super::super::item::RuleItem;
+use super::super::item::ScriptValue;
 use super::super::program::Instruction;
-use super::super::syntax::{Assignable, Expression, Form, SeatWord, Statement};
+use super::super::syntax::{Assignable, ExprKind, Expression, SeatKeyword, Statement};
 use super::Compiler;
 
 /// Games without a table spend much of their time in a loop over `others`, so up to this many
 /// players it is written out for each of them.
-const MOST_PLAYERS_UNROLLED: usize = 8;
+const MAX_PLAYERS_UNROLLED: usize = 8;
 
 impl Compiler<'_> {
     pub(super) fn for_loop(&mut self, local: usize, list: &Expression, body: &[Statement]) {
-        if matches!(list.form, Form::Literal(RuleItem::List(entries)) if entries.length() == 0) {
+        if matches!(list.kind, ExprKind::Literal(ScriptValue::List(entries)) if entries.length() == 0)
+        {
             return;
         }
-        let is_over_few_others = matches!(list.form, Form::Seats(SeatWord::Others))
-            && self.program.players <= MOST_PLAYERS_UNROLLED;
+        let is_over_few_others = matches!(list.kind, ExprKind::Seats(SeatKeyword::Others))
+            && self.program.players <= MAX_PLAYERS_UNROLLED;
         if is_over_few_others && can_be_unrolled(body, local) {
             for nth in 0..self.program.players as u32 - 1 {
                 self.unrolled = Some((local, nth));
@@ -25,30 +26,34 @@ impl Compiler<'_> {
             return;
         }
         let (start, may_interact) = (self.program.instructions.len(), self.program.may_interact);
-        let (held, index) = (self.register(RuleItem::None), self.register(RuleItem::None));
-        self.value_into(list, held);
-        let (zero, top, test) = (self.register(RuleItem::Whole(0)), self.label(), self.label());
+        let (iterable, index) =
+            (self.new_register(ScriptValue::None), self.new_register(ScriptValue::None));
+        self.compile_into(list, iterable);
+        let (zero, top, test) =
+            (self.new_register(ScriptValue::Int(0)), self.new_label(), self.new_label());
         self.emit(Instruction::Copy { to: index, from: zero }, &list.span);
-        self.emit(Instruction::Jump { goal: test }, &list.span);
-        self.place(top);
+        self.emit(Instruction::Jump { target: test }, &list.span);
+        self.bind_label(top);
         let body_start = self.program.instructions.len();
         self.block(body);
         // A loop over the seats that the parameters have emptied makes nobody depend on anybody.
-        if self.program.instructions.len() == body_start && matches!(list.form, Form::Seats(_)) {
+        if self.program.instructions.len() == body_start && matches!(list.kind, ExprKind::Seats(_))
+        {
             self.program.instructions.truncate(start);
             self.program.spans.truncate(start);
             self.program.may_interact = may_interact;
             return;
         }
-        self.place(test);
+        self.bind_label(test);
         let to = self.variable(Assignable::Local(local));
-        self.emit(Instruction::Advance { to, list: held, index, goal: top }, &list.span);
+        self.emit(Instruction::ForNext { to, list: iterable, index, target: top }, &list.span);
     }
 
     /// Which of `others` this is, if it is the local of a loop that is being written out.
-    pub(super) fn nth_other(&self, form: Form) -> Option<u32> {
+    pub(super) fn nth_other(&self, form: ExprKind) -> Option<u32> {
         let (local, nth) = self.unrolled?;
-        matches!(form, Form::Variable(Assignable::Local(own)) if own == local).then_some(nth)
+        matches!(form, ExprKind::Variable(Assignable::Local(index)) if index == local)
+            .then_some(nth)
     }
 }
 
@@ -62,7 +67,7 @@ fn can_be_unrolled(body: &[Statement], local: usize) -> bool {
                 && can_be_unrolled(otherwise, local)
         }
         Statement::Assign { target, .. } => {
-            !matches!(target.form, Form::Variable(Assignable::Local(own)) if own == local)
+            !matches!(target.kind, ExprKind::Variable(Assignable::Local(index)) if index == local)
         }
         _ => true,
     })

@@ -3,50 +3,50 @@
 mod loops;
 
 use super::constant::fold;
-use super::item::RuleItem;
+use super::item::ScriptValue;
 use super::operator::Operation;
 use super::program::{Address, Instruction, Program, Register};
-use super::syntax::{Assignable, DrawKind, Expression, Form, Span, Statement};
+use super::syntax::{Assignable, DrawKind, ExprKind, Expression, Span, Statement};
 
 /// A constant list of whole numbers below this gets a table of its members.
-const LARGEST_SET: i64 = 16_384;
-const SMALLEST_SET: usize = 1024;
+const MAX_SET_SIZE: i64 = 16_384;
+const MIN_SET_SIZE: usize = 1024;
 
 /// `program` comes with its heap, its counts, and the registers of the variables and the locals.
 /// With `marks_interaction`, it gets an [`Instruction::Interact`] before each interaction.
 pub fn compile(
     program: Program,
     rules: &[Statement],
-    constants: &[RuleItem],
-    marks_interaction: bool,
+    constants: &[ScriptValue],
+    trap_on_interaction: bool,
 ) -> Program {
     let mut compiler =
-        Compiler { program, constants, labels: Vec::new(), marks_interaction, unrolled: None };
+        Compiler { program, constants, labels: Vec::new(), trap_on_interaction, unrolled: None };
     compiler.program.heap.steps = 0;
     compiler.block(rules);
     compiler.emit(Instruction::Stop, &(0..0));
     let Compiler { mut program, labels, .. } = compiler;
-    for goal in program.instructions.iter_mut().filter_map(Instruction::goal) {
-        *goal = labels[*goal as usize];
+    for target in program.instructions.iter_mut().filter_map(Instruction::target) {
+        *target = labels[*target as usize];
     }
     program.heap.steps = 0;
-    let everyone: Vec<RuleItem> = (1..=program.players as i64).map(RuleItem::Whole).collect();
+    let everyone: Vec<ScriptValue> = (1..=program.players as i64).map(ScriptValue::Int).collect();
     for mover in 0..program.players {
-        let others: Vec<RuleItem> = [&everyone[..mover], &everyone[mover + 1..]].concat();
+        let others: Vec<ScriptValue> = [&everyone[..mover], &everyone[mover + 1..]].concat();
         let [me, next, previous] =
             [0, 1, program.players - 1].map(|ahead| everyone[(mover + ahead) % program.players]);
         let [others, everyone] =
             [&others, &everyone].map(|seats| program.heap.list(seats).expect("seats are few"));
-        program.seat_words.push([me, next, previous, others, everyone]);
+        program.seat_keywords.push([me, next, previous, others, everyone]);
     }
     program
 }
 
 struct Compiler<'a> {
     program: Program,
-    constants: &'a [RuleItem],
+    constants: &'a [ScriptValue],
     labels: Vec<Address>,
-    marks_interaction: bool,
+    trap_on_interaction: bool,
     /// Within a loop over `others` that is written out: its local, and which of them it stands for.
     unrolled: Option<(usize, u32)>,
 }
@@ -57,39 +57,39 @@ impl Compiler<'_> {
         self.program.spans.push(span.clone());
     }
 
-    fn interact(&mut self) {
+    fn mark_interaction(&mut self) {
         self.program.may_interact = true;
-        if self.marks_interaction {
+        if self.trap_on_interaction {
             self.emit(Instruction::Interact, &(0..0));
         }
     }
 
-    fn register(&mut self, item: RuleItem) -> Register {
+    fn new_register(&mut self, item: ScriptValue) -> Register {
         self.program.registers.push(item);
         self.program.registers.len() as Register - 1
     }
 
-    fn label(&mut self) -> Address {
+    fn new_label(&mut self) -> Address {
         self.labels.push(0);
         self.labels.len() as Address - 1
     }
 
-    fn place(&mut self, label: Address) {
+    fn bind_label(&mut self, label: Address) {
         self.labels[label as usize] = self.program.instructions.len() as Address;
     }
 
     fn variable(&mut self, variable: Assignable) -> Register {
         let register = (match variable {
             Assignable::Shared(index) => {
-                self.interact();
+                self.mark_interaction();
                 index
             }
             Assignable::Player(index) => self.program.shared + index,
-            Assignable::Local(index) => self.program.shared + self.program.own + index,
+            Assignable::Local(index) => self.program.shared + self.program.per_seat + index,
         }) as Register;
-        if let Some(nth) = self.nth_other(Form::Variable(variable)) {
-            self.interact();
-            self.emit(Instruction::Other { to: register, nth }, &(0..0));
+        if let Some(nth) = self.nth_other(ExprKind::Variable(variable)) {
+            self.mark_interaction();
+            self.emit(Instruction::OtherSeat { to: register, nth }, &(0..0));
         }
         register
     }
@@ -110,10 +110,12 @@ impl Compiler<'_> {
                 let (target, value) = (self.fold(target), self.fold(value));
                 self.assign(&target, *operator, &value);
             }
-            Statement::Count { counter, amount } => {
+            Statement::AddToCounter { counter, amount } => {
                 let folded = self.fold(amount);
-                let count =
-                    Instruction::Count { counter: *counter as u32, amount: self.value(&folded) };
+                let count = Instruction::AddToCounter {
+                    counter: *counter as u32,
+                    amount: self.compile_expr(&folded),
+                };
                 self.emit(count, &amount.span);
             }
             Statement::If { arms, otherwise } => self.conditional(arms, otherwise),
@@ -122,22 +124,23 @@ impl Compiler<'_> {
                 self.for_loop(*local, &list, body);
             }
             Statement::While { condition, body } => {
-                let (condition, top, done) = (self.fold(condition), self.label(), self.label());
-                self.place(top);
+                let (condition, top, done) =
+                    (self.fold(condition), self.new_label(), self.new_label());
+                self.bind_label(top);
                 self.branch(&condition, false, done);
                 self.block(body);
-                self.emit(Instruction::Repeat { goal: top }, &condition.span);
-                self.place(done);
+                self.emit(Instruction::LoopBack { target: top }, &condition.span);
+                self.bind_label(done);
             }
             Statement::Win(None) => self.emit(Instruction::Win { seat: None }, &(0..0)),
             Statement::Win(Some(seat)) => {
-                self.interact();
+                self.mark_interaction();
                 let folded = self.fold(seat);
-                let win = Instruction::Win { seat: Some(self.value(&folded)) };
+                let win = Instruction::Win { seat: Some(self.compile_expr(&folded)) };
                 self.emit(win, &seat.span);
             }
             Statement::End(name) => {
-                self.interact();
+                self.mark_interaction();
                 self.emit(Instruction::End { name: name.map(|name| name as u8) }, &(0..0));
             }
             Statement::Again(span) => self.emit(Instruction::Again, span),
@@ -146,154 +149,178 @@ impl Compiler<'_> {
     }
 
     fn conditional(&mut self, arms: &[(Expression, Vec<Statement>)], otherwise: &[Statement]) {
-        let (done, mut last_block) = (self.label(), otherwise);
+        let (done, mut last_block) = (self.new_label(), otherwise);
         for (index, (condition, body)) in arms.iter().enumerate() {
             let condition = self.fold(condition);
-            match condition.form {
-                Form::Literal(RuleItem::False) => continue,
-                Form::Literal(RuleItem::True) => {
+            match condition.kind {
+                ExprKind::Literal(ScriptValue::False) => continue,
+                ExprKind::Literal(ScriptValue::True) => {
                     last_block = body;
                     break;
                 }
                 _ => {}
             }
-            let next = self.label();
+            let next = self.new_label();
             self.branch(&condition, false, next);
             self.block(body);
             if index + 1 < arms.len() || !otherwise.is_empty() {
-                self.emit(Instruction::Jump { goal: done }, &condition.span);
+                self.emit(Instruction::Jump { target: done }, &condition.span);
             }
-            self.place(next);
+            self.bind_label(next);
         }
         self.block(last_block);
-        self.place(done);
+        self.bind_label(done);
     }
 
     fn assign(&mut self, target: &Expression, operator: Option<Operation>, value: &Expression) {
-        if let (Form::Variable(variable), None) = (target.form, operator) {
+        if let (ExprKind::Variable(variable), None) = (target.kind, operator) {
             let to = self.variable(variable);
-            return self.value_into(value, to);
+            return self.compile_into(value, to);
         }
         let (mut root, mut path): (&Expression, Vec<&Expression>) = (target, Vec::new());
-        while let Form::Apply(Operation::Index) = root.form {
+        while let ExprKind::Apply(Operation::Index) = root.kind {
             path.push(root);
             root = &root.operands[0];
         }
-        let seat =
-            root.operands.first().map(|seat| (self.seat(seat), self.register(RuleItem::None)));
-        let mut held = match (root.form, seat) {
-            (Form::Field(field), Some((seat, to))) => {
+        let seat = root
+            .operands
+            .first()
+            .map(|seat| (self.seat(seat), self.new_register(ScriptValue::None)));
+        let mut current = match (root.kind, seat) {
+            (ExprKind::Field(field), Some((seat, to))) => {
                 self.emit(Instruction::Field { to, seat, field: field as u32 }, &root.span);
                 to
             }
-            _ => self.value(root),
+            _ => self.compile_expr(root),
         };
         // Each list on the way to the entry is taken out, and then put back with its entry replaced.
-        let mut taken: Vec<([Register; 3], &Span)> = Vec::new();
+        let mut write_backs: Vec<([Register; 3], &Span)> = Vec::new();
         for (depth, step) in path.iter().enumerate().rev() {
-            let (index, to) = (self.value(&step.operands[1]), self.register(RuleItem::None));
+            let (index, to) =
+                (self.compile_expr(&step.operands[1]), self.new_register(ScriptValue::None));
             if depth > 0 || operator.is_some() {
-                self.emit(Instruction::Index { to, whole: held, index }, &step.span);
+                self.emit(Instruction::Index { to, collection: current, index }, &step.span);
             }
-            taken.push(([held, index, to], &step.span));
-            held = to;
+            write_backs.push(([current, index, to], &step.span));
+            current = to;
         }
         match operator {
             Some(operator) => {
-                let operands = [held, self.value(value)];
-                self.apply(operator, &operands, held, &(target.span.start..value.span.end));
+                let operands = [current, self.compile_expr(value)];
+                self.apply(operator, &operands, current, &(target.span.start..value.span.end));
             }
-            None => self.value_into(value, held),
+            None => self.compile_into(value, current),
         }
-        for (operands, span) in taken.into_iter().rev() {
+        for (operands, span) in write_backs.into_iter().rev() {
             self.apply(Operation::Replace, &operands, operands[0], span);
         }
-        if let (Form::Field(field), Some((seat, from))) = (root.form, seat) {
+        if let (ExprKind::Field(field), Some((seat, from))) = (root.kind, seat) {
             self.emit(Instruction::SetField { seat, field: field as u32, from }, &root.span);
         }
     }
 
     /// The seat before a `.`.
     fn seat(&mut self, seat: &Expression) -> Register {
-        self.interact();
-        self.value(seat)
+        self.mark_interaction();
+        self.compile_expr(seat)
     }
 
     /// A register that holds the value, and must not be written.
-    fn value(&mut self, expression: &Expression) -> Register {
-        match expression.form {
-            Form::Literal(item) => self.register(item),
-            Form::Variable(variable) => self.variable(variable),
+    fn compile_expr(&mut self, expression: &Expression) -> Register {
+        match expression.kind {
+            ExprKind::Literal(item) => self.new_register(item),
+            ExprKind::Variable(variable) => self.variable(variable),
             _ => {
-                let to = self.register(RuleItem::None);
-                self.value_into(expression, to);
+                let to = self.new_register(ScriptValue::None);
+                self.compile_into(expression, to);
                 to
             }
         }
     }
 
     /// `to` is written last, so the expression may read it.
-    fn value_into(&mut self, expression: &Expression, to: Register) {
-        let Expression { form, operands, span, .. } = expression;
-        let instruction = match (*form, &operands[..]) {
-            (Form::Literal(_) | Form::Variable(_), _) => {
-                Instruction::Copy { to, from: self.value(expression) }
+    fn compile_into(&mut self, expression: &Expression, to: Register) {
+        let Expression { kind, operands, span, .. } = expression;
+        let instruction = match (*kind, &operands[..]) {
+            (ExprKind::Literal(_) | ExprKind::Variable(_), _) => {
+                Instruction::Copy { to, from: self.compile_expr(expression) }
             }
-            (Form::Seats(word), _) => {
-                self.interact();
-                Instruction::Seats { to, word }
+            (ExprKind::Seats(keyword), _) => {
+                self.mark_interaction();
+                Instruction::Seats { to, keyword }
             }
-            (Form::Field(field), [seat]) if let Some(nth) = self.nth_other(seat.form) => {
-                self.interact();
-                Instruction::OthersField { to, nth, field: field as u32 }
+            (ExprKind::Field(field), [seat]) if let Some(nth) = self.nth_other(seat.kind) => {
+                self.mark_interaction();
+                Instruction::OtherSeatField { to, nth, field: field as u32 }
             }
-            (Form::Field(field), [seat]) => {
+            (ExprKind::Field(field), [seat]) => {
                 Instruction::Field { to, seat: self.seat(seat), field: field as u32 }
             }
-            (Form::Apply(operator), _) => {
-                let operands: Vec<Register> = operands.iter().map(|it| self.value(it)).collect();
+            (ExprKind::Apply(operator), _) => {
+                let operands: Vec<Register> =
+                    operands.iter().map(|it| self.compile_expr(it)).collect();
                 return self.apply(operator, &operands, to, span);
             }
-            (Form::And | Form::Or, _) => {
+            (ExprKind::And | ExprKind::Or, _) => {
                 let [yes, no] = [true, false].map(|flag| {
-                    Expression::new(Form::Literal(RuleItem::flag(flag)), Vec::new(), span.clone())
+                    Expression::new(
+                        ExprKind::Literal(ScriptValue::from_bool(flag)),
+                        Vec::new(),
+                        span.clone(),
+                    )
                 });
-                return self.choose(expression, &yes, &no, to);
+                return self.compile_select(expression, &yes, &no, to);
             }
-            (Form::If, [condition, yes, no]) => return self.choose(condition, yes, no, to),
-            (Form::Draw(DrawKind::Roll), [die]) => Instruction::Roll { to, die: self.value(die) },
-            (Form::Draw(DrawKind::Roll), [die, count]) => {
-                Instruction::RollSeveral { to, die: self.value(die), count: self.value(count) }
+            (ExprKind::If, [condition, yes, no]) => {
+                return self.compile_select(condition, yes, no, to);
             }
-            (Form::Draw(DrawKind::Pick), [weights]) => {
-                Instruction::Pick { to, weights: self.value(weights) }
+            (ExprKind::Draw(DrawKind::Roll), [die]) => {
+                Instruction::Roll { to, die: self.compile_expr(die) }
             }
-            (Form::Draw(DrawKind::Chance), [p]) => Instruction::Chance { to, p: self.value(p) },
-            _ => unreachable!("{form:?} is folded away, or refused by the parser"),
+            (ExprKind::Draw(DrawKind::Roll), [die, count]) => Instruction::RollSeveral {
+                to,
+                die: self.compile_expr(die),
+                count: self.compile_expr(count),
+            },
+            (ExprKind::Draw(DrawKind::Pick), [weights]) => {
+                Instruction::Pick { to, weights: self.compile_expr(weights) }
+            }
+            (ExprKind::Draw(DrawKind::Chance), [p]) => {
+                Instruction::Chance { to, p: self.compile_expr(p) }
+            }
+            _ => unreachable!("{kind:?} is folded away, or refused by the parser"),
         };
         self.emit(instruction, span);
     }
 
-    fn choose(&mut self, condition: &Expression, yes: &Expression, no: &Expression, to: Register) {
-        if let Form::Literal(item) = condition.form
-            && let Some(holds) = item.as_flag()
+    fn compile_select(
+        &mut self,
+        condition: &Expression,
+        yes: &Expression,
+        no: &Expression,
+        to: Register,
+    ) {
+        if let ExprKind::Literal(item) = condition.kind
+            && let Some(holds) = item.as_bool()
         {
-            return self.value_into(if holds { yes } else { no }, to);
+            return self.compile_into(if holds { yes } else { no }, to);
         }
-        let (otherwise, done) = (self.label(), self.label());
+        let (otherwise, done) = (self.new_label(), self.new_label());
         self.branch(condition, false, otherwise);
-        self.value_into(yes, to);
-        self.emit(Instruction::Jump { goal: done }, &condition.span);
-        self.place(otherwise);
-        self.value_into(no, to);
-        self.place(done);
+        self.compile_into(yes, to);
+        self.emit(Instruction::Jump { target: done }, &condition.span);
+        self.bind_label(otherwise);
+        self.compile_into(no, to);
+        self.bind_label(done);
     }
 
     fn apply(&mut self, operator: Operation, operands: &[Register], to: Register, span: &Span) {
         let instruction = match (operator, operands) {
             (Operation::Add, &[a, b]) => Instruction::Add { to, a, b },
             (Operation::Subtract, &[a, b]) => Instruction::Subtract { to, a, b },
-            (Operation::Index, &[whole, index]) => Instruction::Index { to, whole, index },
+            (Operation::Index, &[collection, index]) => {
+                Instruction::Index { to, collection, index }
+            }
             _ => {
                 let first = self.program.operands.len() as u32;
                 self.program.operands.extend(operands);
@@ -304,53 +331,61 @@ impl Compiler<'_> {
     }
 
     /// Jumps to `goal` if the condition comes out as `when`.
-    fn branch(&mut self, condition: &Expression, when: bool, goal: Address) {
-        let instruction = match (condition.form, &condition.operands[..]) {
-            (Form::Literal(item), _) if item.as_flag() == Some(when) => Instruction::Jump { goal },
-            (Form::Literal(RuleItem::False | RuleItem::True), _) => return,
-            (Form::Apply(Operation::Not), [inner]) => return self.branch(inner, !when, goal),
-            (Form::And | Form::Or, [first, second]) => {
-                let (deciding, after) = (matches!(condition.form, Form::Or), self.label());
-                self.branch(first, deciding, if deciding == when { goal } else { after });
-                self.branch(second, when, goal);
-                return self.place(after);
+    fn branch(&mut self, condition: &Expression, when: bool, target: Address) {
+        let instruction = match (condition.kind, &condition.operands[..]) {
+            (ExprKind::Literal(item), _) if item.as_bool() == Some(when) => {
+                Instruction::Jump { target }
             }
-            (Form::Apply(operator), [a, b]) => {
-                if let Some(verdicts) = operator.verdicts() {
-                    let jumps: u8 = (0..3).map(|bit| u8::from(verdicts[bit] == when) << bit).sum();
+            (ExprKind::Literal(ScriptValue::False | ScriptValue::True), _) => return,
+            (ExprKind::Apply(Operation::Not), [inner]) => return self.branch(inner, !when, target),
+            (ExprKind::And | ExprKind::Or, [first, second]) => {
+                let (short_circuit, after) =
+                    (matches!(condition.kind, ExprKind::Or), self.new_label());
+                self.branch(
+                    first,
+                    short_circuit,
+                    if short_circuit == when { target } else { after },
+                );
+                self.branch(second, when, target);
+                return self.bind_label(after);
+            }
+            (ExprKind::Apply(operator), [a, b]) => {
+                if let Some(truth_table) = operator.truth_table() {
+                    let jumps: u8 =
+                        (0..3).map(|bit| u8::from(truth_table[bit] == when) << bit).sum();
                     Instruction::Compare {
                         operator,
                         when,
-                        jumps,
-                        a: self.value(a),
-                        b: self.value(b),
-                        goal,
+                        jump_mask: jumps,
+                        a: self.compile_expr(a),
+                        b: self.compile_expr(b),
+                        target,
                     }
                 } else if operator == Operation::In
-                    && let Some(members) = self.members(b)
+                    && let Some(members) = self.membership_table(b)
                 {
                     self.program.sets.push(members);
                     let set = self.program.sets.len() as u32 - 1;
-                    Instruction::Member { when, entry: self.value(a), set, goal }
+                    Instruction::Member { when, entry: self.compile_expr(a), set, target }
                 } else {
-                    Instruction::Test { when, flag: self.value(condition), goal }
+                    Instruction::Test { when, condition: self.compile_expr(condition), target }
                 }
             }
-            _ => Instruction::Test { when, flag: self.value(condition), goal },
+            _ => Instruction::Test { when, condition: self.compile_expr(condition), target },
         };
         self.emit(instruction, &condition.span);
     }
 
-    fn members(&self, whole: &Expression) -> Option<Vec<bool>> {
-        let (slice, stride) = match whole.form {
-            Form::Literal(RuleItem::List(list)) => (list, 1),
-            Form::Literal(RuleItem::Map(map)) => (map, 2),
+    fn membership_table(&self, collection: &Expression) -> Option<Vec<bool>> {
+        let (slice, stride) = match collection.kind {
+            ExprKind::Literal(ScriptValue::List(list)) => (list, 1),
+            ExprKind::Literal(ScriptValue::Map(map)) => (map, 2),
             _ => return None,
         };
         // Most entries that are looked for then lie within the table, which saves a mispredicted jump.
-        let mut members: Vec<bool> = vec![false; SMALLEST_SET];
+        let mut members: Vec<bool> = vec![false; MIN_SET_SIZE];
         for entry in self.program.heap.entries(slice).iter().step_by(stride) {
-            let RuleItem::Whole(member @ 0..LARGEST_SET) = *entry else { return None };
+            let ScriptValue::Int(member @ 0..MAX_SET_SIZE) = *entry else { return None };
             members.resize(members.len().max(member as usize + 1), false);
             members[member as usize] = true;
         }
