@@ -4,22 +4,22 @@ use std::fmt;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use crate::analysis::answer::Analysis;
+use crate::analysis::overview::Analysis;
 use crate::analysis::study::Study;
+use crate::base::cancel::CancelToken;
 use crate::base::error::{Error, Result};
 use crate::base::progress::WarningCallback;
-use crate::base::stop::CancelToken;
 use crate::engine::roll::Kernel;
 use crate::experiment::Experiment;
 use crate::experiment::outputs::Outputs;
 use crate::experiment::overrides::Override;
 use crate::experiment::point::{Point, StandalonePoint};
+use crate::job::single::{SingleJob, SingleJobResult};
 use crate::model::params::GAMES;
 use crate::param::catalog::GAME;
 use crate::report::{self, validate_requests};
 use crate::store::folder::ResultsFolder;
 use crate::sweep::prepared::{Options, PreparedSweep};
-use crate::sweep::single::{SingleJob, SingleJobResult};
 
 /// Names and values as the user gave them. A name that is given again replaces the earlier one.
 #[derive(Clone, Debug, Default)]

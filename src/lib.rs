@@ -13,7 +13,9 @@
 // No module uses one that is listed below it.
 mod base;
 
-mod formula;
+mod input;
+
+mod expr;
 
 mod param;
 
@@ -23,11 +25,15 @@ mod plot;
 
 mod engine;
 
+mod columns;
+
 mod games;
+
+mod experiment;
 
 mod job;
 
-mod experiment;
+mod design;
 
 mod store;
 

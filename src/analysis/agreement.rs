@@ -1,12 +1,12 @@
 //! The simulation's own check: is any `z` more than chance explains among this many jobs?
 
 use super::column::Row;
+use super::descriptive::{mean, variance};
 use super::distributions::z_critical;
 use super::groups::filter_rows;
-use super::spread::{mean, variance};
 use super::study::Study;
 use crate::base::error::Result;
-use crate::store::columns::Stat;
+use crate::columns::id::Stat;
 
 /// The chance that a correct sweep has any job flagged, and the chance that it seems biased.
 const FALSE_ALARM_RATE: f64 = 0.001;

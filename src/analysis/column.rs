@@ -4,10 +4,10 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use crate::base::datum::{Datum, DatumType};
-use crate::formula::Operand;
-use crate::job::figures::END_PREFIXES;
+use crate::columns::id::{ColumnId, Label};
+use crate::expr::Operand;
+use crate::job::named_values::END_PREFIXES;
 use crate::param::spec::ParamSpec;
-use crate::store::columns::{ColumnId, Label};
 
 /// An index into the rows of a table.
 pub type Row = u32;

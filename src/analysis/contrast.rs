@@ -3,9 +3,9 @@
 use std::collections::HashMap;
 
 use super::column::Row;
+use super::descriptive::{approx_eq, mean, variance};
 use super::distributions::t_p_value;
 use super::measure::Measure;
-use super::spread::{approx_eq, mean, variance};
 use crate::base::error::Result;
 
 /// An endless board counts as one that is this many times longer than the longest other.
@@ -148,6 +148,6 @@ pub fn trend_p_value(measure: &Measure<'_>, cells: &[&[Row]]) -> f64 {
     };
     let (rows, ranks): (Vec<Row>, Vec<f64>) = boards.map(merge).unzip();
     let [values] = transformed_values(measure, [&rows]);
-    let (r, df) = (super::spread::correlation(&ranks, &values), rows.len() as f64 - 2.0);
+    let (r, df) = (super::descriptive::correlation(&ranks, &values), rows.len() as f64 - 2.0);
     directional_p_value(r, (1.0 - r * r).max(0.0) / df, df)
 }

@@ -4,17 +4,17 @@
 
 use super::column::{Col, Row};
 use super::contrast::{Contrast, Generality};
+use super::descriptive::{SummaryStats, approx_eq, mean, variance};
 use super::distributions::{ALPHA, Z_95, f_p_value};
 use super::groups::{Groups, filter_rows};
 use super::measure::{CellEstimate, Measure};
 use super::predictors::{self, Predictor};
 use super::seats::FirstSeatAdvantage;
 use super::slice::{FixedFactor, RowSlice};
-use super::spread::{SummaryStats, approx_eq, mean, variance};
 use super::study::Study;
 use super::trend::Trend;
 use crate::base::error::Result;
-use crate::store::columns::{ColumnId, RELATIVE, Stat};
+use crate::columns::id::{ColumnId, RELATIVE, Stat};
 
 /// So many factors get a trend of their own.
 const MAX_FACTORS: usize = 8;

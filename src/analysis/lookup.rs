@@ -4,15 +4,15 @@ use super::column::{Col, ColumnBuilder, Row};
 use super::groups::filter_rows;
 use crate::base::datum::{ColumnDef, Datum, DatumType};
 use crate::base::error::{Error, Result};
-use crate::base::node::normalize_key;
 use crate::base::source::SourceSpan;
-use crate::base::words::{suggest, truncate_text};
+use crate::base::text::{suggest, truncate_text};
+use crate::columns::id::{ColumnId, Label};
 use crate::experiment::scope::VAR_PREFIX;
-use crate::formula::{Formula, Operand};
+use crate::expr::{Formula, Operand};
 use crate::games;
+use crate::input::node::normalize_key;
+use crate::job::custom_columns::placeholder;
 use crate::param::catalog::Catalog;
-use crate::store::columns::{ColumnId, Label};
-use crate::store::formulas::placeholder;
 
 /// A table whose columns can be asked for by name.
 pub trait ColumnSource {

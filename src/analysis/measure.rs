@@ -1,13 +1,13 @@
 //! A column's values across seeds, with the simulated one standing in where there is no exact one.
 
 use super::column::{Col, Row};
+use super::descriptive::{SummaryStats, sorted};
 use super::distributions::t_critical;
-use super::spread::{SummaryStats, sorted};
 use super::study::Study;
 use crate::base::error::Result;
-use crate::base::median::{median_interval, sequential_median_interval};
-use crate::job::figures::{END_PREFIXES, TOTAL_PREFIXES};
-use crate::store::columns::{ColumnId, MEAN_MINUTES, Origin, Stat, Status};
+use crate::columns::id::{ColumnId, MEAN_MINUTES, Origin, Stat, Status};
+use crate::job::named_values::{END_PREFIXES, TOTAL_PREFIXES};
+use crate::sweep::median::{median_interval, sequential_median_interval};
 
 /// Lengths are skewed, so with fewer games even Student's interval covers far less than 95%.
 const MIN_GAMES_FOR_INTERVAL: f64 = 30.0;

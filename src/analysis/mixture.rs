@@ -4,20 +4,20 @@
 use rayon::prelude::*;
 
 use super::column::Row;
+use super::descriptive::SummaryStats;
 use super::pool::pooled_tallies;
-use super::spread::SummaryStats;
 use super::study::Study;
+use crate::base::cancel::CancelToken;
 use crate::base::error::Result;
-use crate::base::stop::CancelToken;
+use crate::columns::id::ColumnId;
 use crate::engine::chain::ChainSolution;
-use crate::engine::exact::{Distribution, ExactDistribution};
+use crate::engine::table::{Distribution, ExactDistribution};
 use crate::engine::tally::Tally;
 use crate::job::Job;
-use crate::job::figures::STATES;
 use crate::job::model::Model;
+use crate::job::named_values::STATES;
 use crate::model::params::MAX_STATES_LIMIT;
 use crate::model::simulation::Seating;
-use crate::store::columns::ColumnId;
 
 /// The [effort](Mixture::effort) for each state of a chain that is found by search.
 const COST_PER_EXPLORED_STATE: f64 = 3000.0;

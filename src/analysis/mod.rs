@@ -1,11 +1,11 @@
 //! Stored rows → statistics and findings, as values. Nothing here is worded or drawn.
 
 pub mod agreement;
-pub mod answer;
 pub mod cells;
 pub mod column;
 pub mod contrast;
 pub mod dataset;
+pub mod descriptive;
 pub mod differences;
 pub mod distributions;
 pub mod findings;
@@ -15,11 +15,12 @@ pub mod law;
 pub mod lookup;
 pub mod measure;
 pub mod mixture;
+pub mod overview;
 pub mod pool;
 pub mod predictors;
+pub mod report_tables;
 pub mod seats;
 pub mod slice;
-pub mod spread;
 pub mod study;
 pub mod trend;
 pub mod variance;

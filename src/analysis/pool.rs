@@ -4,16 +4,16 @@ use std::collections::{BTreeMap, HashMap};
 
 use super::column::{Col, Row};
 use super::dataset::parse_job_id;
+use super::descriptive::SummaryStats;
 use super::frame::Frame;
 use super::groups::{Groups, filter_rows, is_determined_by};
 use super::measure::Measure;
-use super::spread::SummaryStats;
 use super::study::Study;
 use crate::base::datum::DatumType;
 use crate::base::error::Result;
-use crate::engine::exact::PERCENTILES;
+use crate::columns::id::Stat;
+use crate::engine::table::PERCENTILES;
 use crate::engine::tally::Tally;
-use crate::store::columns::Stat;
 
 /// Histograms held at once. More groups than this take several passes over the lengths.
 const GROUPS_PER_PASS: usize = 20_000;

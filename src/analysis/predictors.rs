@@ -1,13 +1,13 @@
 //! Which features of a board are correlated with its length, among boards that share all their settings.
 
 use super::column::{Col, Row};
+use super::descriptive::correlation;
 use super::distributions::{ALPHA, z_critical};
 use super::groups::filter_rows;
 use super::measure::Measure;
-use super::spread::correlation;
 use crate::base::error::Result;
+use crate::columns::id::ColumnId;
 use crate::games;
-use crate::store::columns::ColumnId;
 
 /// With fewer boards, even a strong correlation is too uncertain to rank.
 const MIN_BOARDS: usize = 30;

@@ -1,14 +1,14 @@
 //! Whether the first seat wins more or less than its share.
 
 use super::column::Row;
+use super::descriptive::{approx_eq, mean};
 use super::distributions::{ALPHA, t_p_value};
 use super::groups::subsample;
 use super::slice::{FixedFactor, RowSlice};
-use super::spread::{approx_eq, mean};
 use super::study::Study;
 use crate::base::error::Result;
+use crate::columns::id::{Stat, Status};
 use crate::model::params::PLAYERS;
-use crate::store::columns::{Stat, Status};
 
 /// The seats' chances differ little between boards, so a sample of this many seeds is enough.
 const MAX_SEEDS: usize = 200;

@@ -2,10 +2,10 @@
 
 use super::column::{Col, Row};
 use super::contrast::{Contrast, Generality, trend_p_value};
+use super::descriptive::approx_eq;
 use super::groups::Groups;
 use super::measure::{CellEstimate, Measure};
 use super::slice::{FixedFactor, RowSlice};
-use super::spread::approx_eq;
 use crate::base::error::Result;
 
 /// So many slices are searched for one in which a factor acts otherwise.

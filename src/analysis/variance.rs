@@ -6,10 +6,10 @@
 use std::collections::HashMap;
 
 use super::column::{Col, Row};
+use super::descriptive::{correlation, mean, variance};
 use super::frame::Frame;
 use super::groups::{Groups, filter_rows};
 use super::measure::Measure;
-use super::spread::{correlation, mean, variance};
 use super::study::Study;
 use super::trend::Trend;
 use crate::base::error::Result;

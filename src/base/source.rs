@@ -11,7 +11,7 @@ use encoding_rs::UTF_8;
 use miette::{MietteError, MietteSpanContents, SpanContents};
 
 use super::error::{Error, Result};
-use super::words::format_ranges;
+use super::text::format_ranges;
 
 const MAX_FILE_BYTES: u64 = 4_000_000;
 

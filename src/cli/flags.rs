@@ -12,13 +12,13 @@ use clap::error::{ContextKind, ErrorKind};
 use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches, ValueHint};
 
 use crate::base::error::{Error, Result};
-use crate::base::node::normalize_key;
-use crate::base::number::{Number, thousands_point_warning};
 use crate::cli::terminal::warn;
 use crate::experiment::game_files;
 use crate::experiment::overrides::Override;
 use crate::experiment::point::{Point, StandalonePoint};
 use crate::games;
+use crate::input::node::normalize_key;
+use crate::input::number::{Number, thousands_point_warning};
 use crate::model::params::PLAYERS;
 use crate::model::params::{GAMES, METHOD};
 use crate::param::attachment::FILES_KEY;
@@ -298,7 +298,7 @@ pub fn count_up_to(max: u32) -> impl Fn(&str) -> std::result::Result<u32, String
             .and_then(Number::as_integer)
             .and_then(|integer| u32::try_from(integer).ok());
         count.filter(|count| *count <= max).ok_or_else(|| {
-            format!("give a whole number from 0 to {}", crate::base::words::format_integer(max))
+            format!("give a whole number from 0 to {}", crate::base::text::format_integer(max))
         })
     }
 }

@@ -10,7 +10,6 @@ mod output;
 mod play;
 mod progress;
 mod report;
-mod report_tables;
 mod run;
 mod show;
 mod signals;
@@ -23,11 +22,11 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
 
+use crate::base::cancel::CancelToken;
 use crate::base::error::{Error, Kind, Result};
-use crate::base::stop::CancelToken;
 use crate::cli::terminal::{print, print_stderr};
 use crate::experiment::schema::json_schema;
-use crate::games::rulebook;
+use crate::games::script;
 
 /// Parameter sweeps for games of pure chance: the exact answer and the simulation, side by side.
 #[derive(Parser)]
@@ -103,9 +102,7 @@ fn execute(command: Command, cancel: &CancelToken) -> Result<()> {
         Command::Report(report) => report.execute(),
         Command::New(new) => new.execute(),
         Command::Schema { game: false } => print(&format!("{:#}\n", json_schema())),
-        Command::Schema { game: true } => {
-            print(&format!("{:#}\n", rulebook::schema::json_schema()))
-        }
+        Command::Schema { game: true } => print(&format!("{:#}\n", script::schema::json_schema())),
         Command::Completions(completions) => completions.execute(),
     }
 }

@@ -8,10 +8,10 @@ use clap::Args;
 use serde_json::Value;
 
 use crate::base::error::{Error, IoContext, Result};
-use crate::base::words::shell_quote;
+use crate::base::text::shell_quote;
 use crate::cli::terminal::{print, warn};
-use crate::experiment::{check_name, game_files, schema, shipped};
-use crate::games::{self, rulebook};
+use crate::experiment::{builtin, check_name, game_files, schema};
+use crate::games::{self, script};
 use crate::store::atomic;
 
 const TEMPLATE: &str = include_str!("new.toml");
@@ -39,7 +39,7 @@ pub struct NewCommand {
 impl NewCommand {
     pub fn execute(self) -> Result<()> {
         let (folder, command) =
-            if self.game { (games::shipped::FOLDER, "run") } else { (shipped::FOLDER, "sweep") };
+            if self.game { (games::builtin::FOLDER, "run") } else { (builtin::FOLDER, "sweep") };
         let path = if self.name.extension().is_some_and(|extension| extension == "toml") {
             self.name.clone()
         } else {
@@ -47,7 +47,7 @@ impl NewCommand {
         };
         check_name(&path.file_stem().unwrap_or_default().to_string_lossy())?;
         let (schema_name, schema) = if self.game {
-            ("boardsweep-game.schema.json", rulebook::schema::json_schema())
+            ("boardsweep-game.schema.json", script::schema::json_schema())
         } else {
             ("boardsweep.schema.json", schema::json_schema())
         };
@@ -82,7 +82,7 @@ impl NewCommand {
             return Ok(if self.game { GAME_TEMPLATE } else { TEMPLATE }.to_owned());
         };
         if !self.game {
-            return Ok(shipped::find(from)?.0.text.clone());
+            return Ok(builtin::find(from)?.0.text.clone());
         }
         match game_files::catalog_for("--from", &from.to_string_lossy())?.game_files.first() {
             Some(file) => Ok(games::as_game_file(file.as_ref()).source().text.clone()),

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::status::suspend;
 use crate::base::error::{Error, IoContext, Result};
-use crate::base::words::join_list;
+use crate::base::text::join_list;
 use crate::cli::terminal::write_error;
 use crate::store::atomic::PendingFile;
 

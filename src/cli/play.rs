@@ -6,14 +6,14 @@ use std::time::Duration;
 use clap::Args;
 
 use super::flags::{self, JobFlags};
+use crate::base::cancel::CancelToken;
 use crate::base::error::{Error, Result};
-use crate::base::stop::CancelToken;
-use crate::base::stream::seeded_stream;
-use crate::base::words::{format_integer, format_probability, pluralize};
+use crate::base::random::seeded_stream;
+use crate::base::text::{format_integer, format_probability, pluralize};
 use crate::cli::terminal::{print, wrapped};
 use crate::cli::view::job::heading;
-use crate::engine::exact::{Distribution, lasting};
 use crate::engine::roll::serial::{Event, Serial};
+use crate::engine::table::{Distribution, conditioned};
 use crate::engine::tally::Outcome;
 use crate::job::Job;
 use crate::model::game::{GameRules, TabularRules};
@@ -103,7 +103,7 @@ impl PlayCommand {
         }
         let sampled_rolls = self
             .lasting
-            .map(|turns| lasting::sample_game(&table, turns.into(), &mut rng))
+            .map(|turns| conditioned::sample_game(&table, turns.into(), &mut rng))
             .transpose()?;
 
         begin_narration(settings)?;

@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use super::status;
 use crate::base::progress::{Observer, Progress};
-use crate::base::words::{format_duration, format_integer, format_magnitude, pluralize};
+use crate::base::text::{format_duration, format_integer, format_magnitude, pluralize};
 use crate::cli::terminal::warn;
 
 pub struct TerminalObserver;

@@ -6,7 +6,7 @@ use clap::Args;
 
 use super::progress::with_spinner;
 use super::view::answer;
-use crate::analysis::answer::Analysis;
+use crate::analysis::overview::Analysis;
 use crate::analysis::study::Study;
 use crate::base::error::{Error, Result};
 use crate::base::progress::WarningCallback;

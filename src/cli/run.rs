@@ -7,19 +7,19 @@ use clap::Args;
 use super::flags::{self, JobFlags, Threads};
 use super::output::{Output, check_destinations, check_extension};
 use super::progress::{TerminalObserver, with_spinner};
+use crate::base::cancel::CancelToken;
 use crate::base::datum::Datum;
 use crate::base::error::Result;
-use crate::base::number::thousands_point_warning;
-use crate::base::stop::CancelToken;
-use crate::base::words::format_significant;
+use crate::base::text::format_significant;
 use crate::cli::terminal::{print, print_stderr, warn};
 use crate::cli::view::job;
 use crate::engine::chain::fraction::Fractions;
 use crate::engine::tally::Outcome;
 use crate::experiment::outputs::{Lengths, Outputs};
 use crate::experiment::overrides::Override;
+use crate::input::number::thousands_point_warning;
 use crate::job::model::fractions;
-use crate::sweep::single::{SingleJob, SingleJobResult};
+use crate::job::single::{SingleJob, SingleJobResult};
 use crate::sweep::with_threads;
 
 /// Solve and simulate one game, and write no results folder

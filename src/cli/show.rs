@@ -4,7 +4,6 @@ use std::path::PathBuf;
 
 use clap::{ArgGroup, Args};
 
-use super::report_tables;
 use super::view::rows::{self, DataFormat};
 use crate::analysis::cells::Cells;
 use crate::analysis::column::{Col, Row};
@@ -15,21 +14,22 @@ use crate::analysis::law::tables::exact_formula;
 use crate::analysis::lookup::{ColumnSource, resolve};
 use crate::analysis::measure::Measure;
 use crate::analysis::pool::Pools;
+use crate::analysis::report_tables;
 use crate::analysis::study::Study;
 use crate::analysis::variance::VarianceShares;
 use crate::base::datum::DatumType;
 use crate::base::error::{Error, Result};
 use crate::base::source::Source;
-use crate::base::text_table::{TextCell, TextTable};
-use crate::base::words::{format_integer, format_significant, join_list, pluralize};
+use crate::base::text::{format_integer, format_significant, join_list, pluralize};
 use crate::cli::terminal::{print, print_stderr, warn, wrapped};
+use crate::columns::id::Stat;
 use crate::experiment::scope::normalize_dice;
-use crate::formula::{Formula, Operand, are_equal};
+use crate::expr::{Formula, Operand, are_equal};
 use crate::report::answer_table::{key_cell, main_columns, raw_table, result_cell};
-use crate::report::wording::formulas::format_formula;
-use crate::report::wording::notes::{confounding_note, describe_gaps};
-use crate::report::wording::values::{series_name, short_names};
-use crate::store::columns::Stat;
+use crate::report::text::formulas::format_formula;
+use crate::report::text::notes::{confounding_note, describe_gaps};
+use crate::report::text::values::{series_name, short_names};
+use crate::report::text_table::{TextCell, TextTable};
 use crate::store::layout::{CELLS, CHECKS, CONSTANTS, EFFECTS, LAWS};
 
 /// A terminal gets so many rows, unless `--top` asks for more.

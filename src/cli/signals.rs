@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use signal_hook::consts::{SIGINT, SIGTERM};
 
-use crate::base::stop::CancelToken;
+use crate::base::cancel::CancelToken;
 use crate::cli::terminal::print_stderr;
 
 const POLL_INTERVAL: Duration = Duration::from_millis(50);

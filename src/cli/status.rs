@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressStyle};
 
-use crate::base::words::format_duration;
+use crate::base::text::format_duration;
 
 const TICK: Duration = Duration::from_millis(100);
 const BAR_DELAY: Duration = Duration::from_millis(400);

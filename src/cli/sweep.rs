@@ -12,15 +12,15 @@ use super::flags::Threads;
 use super::progress::{TerminalObserver, with_spinner};
 use super::report::{announce_report, print_and_publish, publisher, write_report};
 use crate::analysis::study::Study;
+use crate::base::cancel::CancelToken;
 use crate::base::error::{Error, Kind, Result};
-use crate::base::stop::CancelToken;
-use crate::base::words::{format_duration, format_integer, format_magnitude, pluralize};
+use crate::base::text::{format_duration, format_integer, format_magnitude, pluralize};
 use crate::cli::terminal::{print, print_stderr, warn};
 use crate::engine::roll::Kernel;
 use crate::experiment::outputs::Lengths;
 use crate::experiment::overrides::Override;
 use crate::experiment::precision::{format_percent, parse_relative_error};
-use crate::experiment::{Experiment, shipped};
+use crate::experiment::{Experiment, builtin};
 use crate::model::params::MAX_STATES;
 use crate::report::validate_requests;
 use crate::store::folder::ResultsFolder;
@@ -42,7 +42,7 @@ use crate::sweep::with_threads;
   boardsweep sweep big.toml --slurm 50 -- --time=2:00:00 --cpus-per-task=8")]
 pub struct SweepCommand {
     /// Paths, or names in experiments/, or those of the built-in experiments
-    #[arg(value_name = "EXPERIMENT", default_value = shipped::DEFAULT)]
+    #[arg(value_name = "EXPERIMENT", default_value = builtin::DEFAULT)]
     experiments: Vec<PathBuf>,
 
     /// Replace one variable, in every case too: size=3..12, players=1,2

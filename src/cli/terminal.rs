@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use super::status::suspend;
 use crate::base::error::{Error, Kind, Result};
-use crate::base::words::wrap;
+use crate::base::text::wrap;
 
 pub fn print(text: &str) -> Result<()> {
     let mut out = io::stdout().lock();

@@ -1,11 +1,11 @@
 //! A job's predicted work, for scheduling and for the time left. It is rough.
 
-use super::exact::{Moments, elimination_cost};
 use super::roll::serial::{Event, Serial};
 use super::roll::{self, Kernel};
+use super::table::{Moments, elimination_cost};
+use crate::base::cancel::CancelToken;
 use crate::base::error::{Error, Result};
-use crate::base::stop::CancelToken;
-use crate::base::stream::seeded_stream;
+use crate::base::random::seeded_stream;
 use crate::model::simulation::{Method, Simulation, Until};
 use crate::model::table::Table;
 

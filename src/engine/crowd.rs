@@ -12,9 +12,9 @@ use rayon::prelude::*;
 use super::RunOptions;
 use super::sampling::{binomial, hypergeometric};
 use super::tally::Tally;
+use crate::base::cancel::CancelToken;
 use crate::base::error::Result;
-use crate::base::stop::CancelToken;
-use crate::base::stream::{RandomStream, seeded_stream};
+use crate::base::random::{RandomStream, seeded_stream};
 use crate::model::simulation::{Simulation, Until};
 use crate::model::table::{FINISHED, Table};
 

@@ -3,13 +3,13 @@
 pub mod chain;
 pub mod cost;
 pub mod crowd;
-pub mod exact;
 mod modular;
 mod power;
 pub mod rational;
 pub mod roll;
 pub mod routes;
 mod sampling;
+pub mod table;
 pub mod tally;
 mod threads;
 

@@ -11,9 +11,9 @@ use dashu_int::{IBig, UBig};
 use dashu_ratio::RBig;
 
 use super::modular::{LuFactors, PRIMES, Prime, SparseRow};
+use crate::base::cancel::CancelToken;
 use crate::base::error::{Error, Result};
-use crate::base::stop::CancelToken;
-use crate::base::words::format_integer;
+use crate::base::text::format_integer;
 
 /// The digits of an answer grow with the states, and the work with their square or more.
 pub const MAX_STATES: usize = 5_000;

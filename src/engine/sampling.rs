@@ -2,7 +2,7 @@
 
 use rand_distr::{Binomial, Distribution};
 
-use crate::base::stream::{RandomStream, uniform_below};
+use crate::base::random::{RandomStream, uniform_below};
 
 /// `rand_distr`'s binomial loses accuracy at tiny chances, so those are reached in stages.
 const MIN_PROBABILITY: f64 = 1.0 / 1024.0;
@@ -68,7 +68,7 @@ pub fn hypergeometric(
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::base::stream::seeded_stream;
+    use crate::base::random::seeded_stream;
 
     const DRAWS: usize = 40_000;
 

@@ -3,8 +3,8 @@
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::roll::Kernel;
+use crate::base::cancel::CancelToken;
 use crate::base::error::Result;
-use crate::base::stop::CancelToken;
 
 /// How a simulation runs. None of this changes its result.
 #[derive(Clone, Copy)]

@@ -6,9 +6,9 @@ use std::sync::Arc;
 
 use super::names::check_count_limit;
 use crate::base::error::Result;
-use crate::base::node::{Node, NodeValue};
 use crate::base::source::Source;
-use crate::base::words::{suggest, truncate_text};
+use crate::base::text::{suggest, truncate_text};
+use crate::input::node::{Node, NodeValue};
 use crate::param::attachment::{Attachment, AttachmentKind, FILES_KEY};
 use crate::param::value::Value;
 

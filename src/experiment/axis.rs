@@ -3,12 +3,12 @@
 use std::sync::Arc;
 
 use super::precision::Precision;
-use super::range::Range;
 use super::scope::{ResolvedFormula, Variable};
 use crate::base::error::{Error, Result};
-use crate::base::number::Number;
 use crate::base::source::SourceSpan;
-use crate::base::words::{format_integer, truncate_text};
+use crate::base::text::{format_integer, truncate_text};
+use crate::input::number::Number;
+use crate::input::range::Range;
 use crate::param::die::Die;
 use crate::param::spec::ValueKind;
 use crate::param::value::Value;

@@ -7,14 +7,14 @@ use std::sync::Arc;
 use super::attachments::Attachments;
 use super::axis::{AxisItem, Draw, GridAxis};
 use super::checks;
+use super::lint::{self, has_decimal_point};
 use super::precision::{self, Precision};
-use super::range::Range;
 use super::scope::{ResolvedFormula, Scope, Variable};
-use super::slips::{self, has_decimal_point};
 use crate::base::error::Result;
-use crate::base::node::{Entry, Node, NodeValue};
-use crate::base::number::Number;
-use crate::base::words::pluralize;
+use crate::base::text::pluralize;
+use crate::input::node::{Entry, Node, NodeValue};
+use crate::input::number::Number;
+use crate::input::range::Range;
 use crate::model::params::SEED;
 use crate::param::die::Die;
 use crate::param::spec::ValueKind;
@@ -55,7 +55,7 @@ impl AxisReader<'_> {
             }
         }
         if axis.is_integer_valued() {
-            slips::check_integer_literals(&entry.value, &mut self.warnings);
+            lint::check_integer_literals(&entry.value, &mut self.warnings);
         }
         axis.precision = self.read_precision(&axis, &entry.value)?;
         axis.checks = self.read_checks(&axis, &entry.value)?;

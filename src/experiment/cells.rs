@@ -13,7 +13,7 @@ use super::resolver::Resolver;
 use super::scope::Variable;
 use super::{Case, Experiment};
 use crate::base::error::{Error, Result};
-use crate::base::words::truncate_text;
+use crate::base::text::truncate_text;
 use crate::games;
 use crate::model::params::SEED;
 

@@ -5,13 +5,13 @@ use std::sync::Arc;
 use super::axis::{AxisItem, GridAxis};
 use super::overrides::Override;
 use super::precision::Precision;
-use super::range::Range;
 use super::scope::Scope;
 use super::{Case, Experiment};
 use crate::base::error::Result;
-use crate::base::node::{Node, NodeValue};
-use crate::base::number::Number;
-use crate::base::words::suggest;
+use crate::base::text::suggest;
+use crate::input::node::{Node, NodeValue};
+use crate::input::number::Number;
+use crate::input::range::Range;
 use crate::param::spec::{Role, ValueKind};
 
 pub const KEY: &str = "check";

@@ -4,9 +4,9 @@ use serde_json::{Value, json};
 
 use super::plot::ColumnExpr;
 use crate::base::error::Result;
-use crate::base::node::Node;
-use crate::base::words::suggest;
-use crate::formula::Formula;
+use crate::base::text::suggest;
+use crate::expr::Formula;
+use crate::input::node::Node;
 
 pub const KEY: &str = "law";
 

@@ -13,11 +13,11 @@ use super::outputs::Outputs;
 use super::overrides::Override;
 use super::presentation::Presentation;
 use super::scope::{Scope, Variable, resolve_compared_strings};
-use super::{Case, Experiment, checks, law, slips};
+use super::{Case, Experiment, checks, law, lint};
 use crate::base::error::{Error, Result};
-use crate::base::node::{Entry, Node};
 use crate::base::source::Source;
-use crate::base::words::suggest_or;
+use crate::base::text::suggest_or;
+use crate::input::node::{Entry, Node};
 
 use crate::param::catalog::Catalog;
 
@@ -108,7 +108,7 @@ impl Experiment {
             resolve_compared_strings(&mut column.formula, &scope.catalog)?;
         }
         if let Some(over) = top.value("over") {
-            slips::check_integer_literals(over, &mut warnings);
+            lint::check_integer_literals(over, &mut warnings);
         }
         let condition = match top.value("where") {
             Some(node) => Some(scope.resolve(node.text("`where`")?, &node.span)?),
@@ -288,7 +288,7 @@ fn variable_of(entry: &Entry, scope: &Scope, other_keys: &[&str]) -> Result<Vari
             .hint("for example size = { from = 3, to = 25, check = [50, 100] }"));
     }
     let names = [&scope.names(), other_keys].concat();
-    let hint = slips::count_key_hint(entry, &names)
+    let hint = lint::count_key_hint(entry, &names)
         .unwrap_or_else(|| suggest_or(&name, &names, "a number of your own goes under `[vars]`"));
     Err(entry.error(format!("unknown key `{}`", entry.key)).hint(hint))
 }

@@ -3,11 +3,13 @@
 mod attachments;
 mod axis;
 mod axis_reader;
+pub mod builtin;
 mod cells;
 pub mod checks;
 mod freeze;
 pub mod game_files;
 pub mod law;
+mod lint;
 mod load;
 pub mod names;
 pub mod outputs;
@@ -16,12 +18,9 @@ pub mod plot;
 pub mod point;
 pub mod precision;
 pub mod presentation;
-mod range;
 mod resolver;
 pub mod schema;
 pub mod scope;
-pub mod shipped;
-mod slips;
 #[cfg(test)]
 mod tests;
 
@@ -30,8 +29,8 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 use crate::base::error::{Error, Result};
-use crate::base::number::Number;
 use crate::base::source::Source;
+use crate::input::number::Number;
 pub use axis::GridAxis;
 pub use names::check_name;
 use outputs::Outputs;

@@ -1,9 +1,9 @@
 //! Checks on what a user names and lists in an experiment.
 
 use crate::base::error::{Error, Result};
-use crate::base::node::{Entry, Node};
-use crate::base::words::truncate_text;
-use crate::formula::RESERVED;
+use crate::base::text::truncate_text;
+use crate::expr::RESERVED;
+use crate::input::node::{Entry, Node};
 
 const MAX_NAME_BYTES: usize = 200;
 

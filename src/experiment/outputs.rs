@@ -4,12 +4,11 @@ use strum::{EnumString, VariantNames};
 
 use super::names::{check_count_limit, check_keys_are_names};
 use crate::base::error::Result;
-use crate::base::node::{Entry, Node, NodeValue};
-use crate::base::number::Number;
 use crate::base::source::SourceSpan;
-use crate::base::words::suggest;
-use crate::formula::{Formula, snap_to_half};
-use crate::job::record::ExtraOutputs;
+use crate::base::text::suggest;
+use crate::expr::{Formula, snap_to_half};
+use crate::input::node::{Entry, Node, NodeValue};
+use crate::input::number::Number;
 use crate::model::threshold::Threshold;
 
 const MAX_MINUTES: f64 = 1e6;
@@ -22,6 +21,31 @@ pub enum Lengths {
     Seen,
     All,
     None,
+}
+
+/// The exact figures that only some experiments ask for.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct ExtraOutputs {
+    /// The chance to pass each of these numbers of rounds.
+    pub thresholds: Vec<u64>,
+    /// The chance of every length, for `lengths = "all"`.
+    pub full_pmf: bool,
+}
+
+impl ExtraOutputs {
+    pub fn covers(&self, wanted: &Self) -> bool {
+        (self.full_pmf || !wanted.full_pmf)
+            && wanted.thresholds.iter().all(|rounds| self.thresholds.contains(rounds))
+    }
+
+    pub fn merge(&mut self, other: &Self) {
+        self.full_pmf |= other.full_pmf;
+        for rounds in &other.thresholds {
+            if !self.thresholds.contains(rounds) {
+                self.thresholds.push(*rounds);
+            }
+        }
+    }
 }
 
 /// One entry of `[columns]`.

@@ -4,9 +4,9 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use crate::base::error::{Error, Result};
-use crate::base::node::{Entry, Node, NodeValue};
-use crate::base::number::COMMA_HINT;
 use crate::base::source::Source;
+use crate::input::node::{Entry, Node, NodeValue};
+use crate::input::number::COMMA_HINT;
 
 /// Replaces one variable, in every case too.
 #[derive(Clone, Debug)]

@@ -7,11 +7,11 @@ use strum::{EnumString, IntoStaticStr, VariantNames};
 
 use super::scope::resolve_compared_strings;
 use crate::base::error::Result;
-use crate::base::node::{Node, NodeValue};
-use crate::base::number::Number;
 use crate::base::source::SourceSpan;
-use crate::base::words::suggest;
-use crate::formula::Formula;
+use crate::base::text::suggest;
+use crate::expr::Formula;
+use crate::input::node::{Node, NodeValue};
+use crate::input::number::Number;
 use crate::param::catalog::Catalog;
 
 const KEYS: [&str; 21] = [

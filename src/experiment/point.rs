@@ -13,7 +13,7 @@ use super::resolver::Resolver;
 use super::scope::{Scope, Variable};
 use crate::base::error::{Error, Result};
 use crate::base::source::Source;
-use crate::base::words::join_list;
+use crate::base::text::join_list;
 use crate::model::params::GAMES;
 use crate::param::settings::Settings;
 use crate::param::value::Value;

@@ -1,9 +1,9 @@
 //! A range of seeds that goes on until a median is known well enough.
 
-use super::range::Range;
 use crate::base::error::{Error, Result};
-use crate::base::node::{Entry, Node, NodeValue};
-use crate::base::number::{Number, round_to_digits};
+use crate::input::node::{Entry, Node, NodeValue};
+use crate::input::number::{Number, round_to_digits};
+use crate::input::range::Range;
 
 pub const KEYS: [&str; 2] = ["precision", "most"];
 
@@ -67,7 +67,7 @@ pub fn parse_relative_error(input: &str) -> Result<f64> {
     relative_error
         .filter(|relative_error| *relative_error > 0.0 && *relative_error < 1.0)
         .ok_or_else(|| {
-            let input = crate::base::words::truncate_text(input, 40);
+            let input = crate::base::text::truncate_text(input, 40);
             Error::input(format!("`precision` must be above 0 and below 100%, not {input}"))
                 .hint("write \"3%\" or 0.03")
         })

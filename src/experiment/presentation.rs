@@ -7,8 +7,8 @@ use super::law::{self, LawSpec};
 use super::names::check_count_limit;
 use super::plot::PlotSpec;
 use crate::base::error::Result;
-use crate::base::node::{Entry, Node};
 use crate::base::source::Source;
+use crate::input::node::{Entry, Node};
 use crate::param::catalog::Catalog;
 
 #[derive(Clone, Debug, Default)]

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use crate::base::error::{Error, Result};
 use crate::base::source::SourceSpan;
-use crate::base::words::{suggest, suggest_or};
-use crate::formula::Formula;
+use crate::base::text::{suggest, suggest_or};
+use crate::expr::Formula;
 use crate::param::catalog::{Catalog, ParamId};
 use crate::param::die::Die;
 use crate::param::spec::{ParamSpec, ValueKind};

@@ -2,12 +2,12 @@
 
 use std::path::Path;
 
+use super::builtin::BUILT_IN;
 use super::overrides::Override;
 use super::point::Point;
-use super::shipped::BUILT_IN;
 use super::*;
 use crate::base::error::Result;
-use crate::base::stream::{RandomStream, seeded_stream, uniform_below};
+use crate::base::random::{RandomStream, seeded_stream, uniform_below};
 use crate::games::snakes::board::Board;
 use crate::games::snakes::file;
 use crate::job::Job;

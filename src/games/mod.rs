@@ -1,15 +1,15 @@
 //! The games: those that are built in, and those that are written in a file.
 
+pub mod builtin;
 mod king;
-pub mod rulebook;
-pub mod shipped;
+pub mod script;
 pub mod snakes;
 
 use std::any::Any;
 use std::sync::{Arc, LazyLock};
 
-use rulebook::GameFile;
-use shipped::GameAttachmentKind;
+use builtin::GameAttachmentKind;
+use script::GameFile;
 
 use crate::base::error::{Error, Result};
 use crate::model::game::{Feature, GameType, SideTable};

@@ -1,10 +1,14 @@
 //! One job: a game with settled parameters, its players and its simulation.
 
-pub mod figures;
+pub mod cost;
+pub mod custom_columns;
+pub mod exploration_cache;
 pub mod id;
 pub mod model;
+pub mod named_values;
 pub mod record;
-pub mod searches;
+pub mod row;
+pub mod single;
 pub mod solver;
 pub mod versions;
 

@@ -3,22 +3,22 @@
 use std::sync::OnceLock;
 
 use super::Job;
+use crate::base::cancel::CancelToken;
 use crate::base::error::{Error, Result};
-use crate::base::stop::CancelToken;
-use crate::base::words::{format_duration, format_integer, format_magnitude};
+use crate::base::text::{format_duration, format_integer, format_magnitude};
 use crate::engine::chain::direct::DirectPlayer;
 use crate::engine::chain::fraction::{self, Fractions};
-use crate::engine::chain::guide::GuideTable;
+use crate::engine::chain::guide_table::GuideTable;
 use crate::engine::chain::roll::ChainPlayer;
 use crate::engine::cost::Cost;
 use crate::engine::rational::MAX_STATES;
 use crate::engine::roll::{self, Kernel, RollEngine};
 use crate::model::chain::Chain;
+use crate::model::explore::{DEFAULT_MAX_STATES, explore};
 use crate::model::game::GameRules;
 use crate::model::joint::JointProcess;
 use crate::model::params::{DEFAULT_MAX_ROUNDS, MAX_STATES_LIMIT};
 use crate::model::script::{ScriptedRules, Tabulation};
-use crate::model::search::{DEFAULT_MAX_STATES, explore};
 use crate::model::simulation::{Method, Simulation, Until};
 use crate::model::table::Table;
 

@@ -1,34 +1,10 @@
 //! All that is known of one finished job. `store/format/` has how it is stored.
 
 use crate::base::datum::Datum;
-use crate::engine::exact::Statistics;
+use crate::engine::table::Statistics;
 use crate::engine::tally::Tally;
+use crate::experiment::outputs::ExtraOutputs;
 use crate::model::simulation::JobId;
-
-/// The exact figures that only some experiments ask for.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub struct ExtraOutputs {
-    /// The chance to pass each of these numbers of rounds.
-    pub thresholds: Vec<u64>,
-    /// The chance of every length, for `lengths = "all"`.
-    pub full_pmf: bool,
-}
-
-impl ExtraOutputs {
-    fn covers(&self, wanted: &Self) -> bool {
-        (self.full_pmf || !wanted.full_pmf)
-            && wanted.thresholds.iter().all(|rounds| self.thresholds.contains(rounds))
-    }
-
-    pub fn merge(&mut self, other: &Self) {
-        self.full_pmf |= other.full_pmf;
-        for rounds in &other.thresholds {
-            if !self.thresholds.contains(rounds) {
-                self.thresholds.push(*rounds);
-            }
-        }
-    }
-}
 
 /// What a record holds and which engines made it; or the least of that which a sweep needs.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]

@@ -1,15 +1,16 @@
 //! A job's exact answer and its simulation, as a record.
 
 use super::model::Model;
-use super::record::{ExactResults, ExtraOutputs, Note, Record, SimulatedResults};
-use super::{Job, figures, versions};
+use super::record::{ExactResults, Note, Record, SimulatedResults};
+use super::{Job, named_values, versions};
+use crate::base::cancel::CancelToken;
 use crate::base::error::{Error, Kind, Result};
-use crate::base::stop::CancelToken;
 use crate::engine::chain::{self, ChainSolution};
-use crate::engine::exact::{Distribution, ExactDistribution, ties};
 use crate::engine::roll::{Kernel, RollEngine};
+use crate::engine::table::{Distribution, ExactDistribution, ties};
 use crate::engine::tally::Tally;
 use crate::engine::{RunOptions, crowd};
+use crate::experiment::outputs::ExtraOutputs;
 use crate::model::game::GameRules;
 use crate::model::simulation::{Method, Seating, Until};
 
@@ -75,7 +76,7 @@ impl<'a> Solver<'a> {
     }
 
     pub fn simulated_from_tally(&self, job: &Job, mut tally: Tally) -> SimulatedResults {
-        let values = figures::simulated(job, self.model, &tally);
+        let values = named_values::simulated(job, self.model, &tally);
         // The figures are what is stored of these.
         (tally.ends, tally.totals) = (Vec::new(), Vec::new());
         SimulatedResults { version: versions::SIMULATION, tally, named_values: values }
@@ -98,14 +99,14 @@ impl<'a> Solver<'a> {
         let trap: Option<String> = match self.model {
             Model::SingleToken(table) => {
                 exact.is_endless = table.has_traps();
-                exact.named_values.push(figures::states(table.reachable().len()));
+                exact.named_values.push(named_values::states(table.reachable().len()));
                 job.rules.as_tabular().and_then(|rules| rules.trap_note(table))
             }
             Model::Explored(tabulation, _) => match tabulation.chain_to_solve(job.max_states) {
                 Ok(chain) => {
                     let solution = self.chain.as_ref().expect("the chain has just been solved");
                     exact.is_endless = chain.has_traps();
-                    exact.named_values = figures::exact(job, chain, solution);
+                    exact.named_values = named_values::exact(job, chain, solution);
                     tabulation.trap_note.clone().filter(|_| chain.has_traps())
                 }
                 Err(unsolved) => {

@@ -1,7 +1,8 @@
 //! The versions of the two halves of a record. They are no part of a job's hash, so correcting one
 //! engine changes no dice, and leaves the other half as it is stored.
 
-use super::record::{Coverage, ExtraOutputs};
+use super::record::Coverage;
+use crate::experiment::outputs::ExtraOutputs;
 
 /// Raise one of these whenever its engine's results change.
 pub const EXACT: u32 = 3;

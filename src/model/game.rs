@@ -5,7 +5,7 @@ use super::table::Table;
 use crate::base::datum::{Datum, DatumType};
 use crate::base::error::Result;
 use crate::base::source::SourceSpan;
-use crate::base::words::format_ranges;
+use crate::base::text::format_ranges;
 use crate::param::key::{FromValue, Key};
 use crate::param::settings::Settings;
 use crate::param::spec::ParamSpec;

@@ -1,9 +1,9 @@
 //! Several tokens in one state, for players who bump each other and for answers in fractions.
 
 use super::chain::{Chain, ChainShape, Exit, START};
+use super::explore::{Branch, BranchVisitor, ExploreError, Process, Successor};
 use super::graph::Target;
 use super::scalar::Scalar;
-use super::search::{Branch, BranchVisitor, ExploreError, Process, Successor};
 use super::simulation::{Seating, Until};
 use super::table::{FINISHED, Move, Table};
 

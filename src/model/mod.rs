@@ -2,14 +2,14 @@
 
 pub mod chain;
 pub mod components;
+pub mod explore;
 pub mod game;
 pub mod graph;
 pub mod joint;
-pub mod one_die;
 pub mod params;
 pub mod scalar;
 pub mod script;
-pub mod search;
 pub mod simulation;
+pub mod single_die;
 pub mod table;
 pub mod threshold;

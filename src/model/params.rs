@@ -1,6 +1,6 @@
 //! The parameters that games have in common.
 
-use super::search::DEFAULT_MAX_STATES;
+use super::explore::DEFAULT_MAX_STATES;
 use super::simulation::{Method, Until};
 use crate::param::key::{Key, Keyword};
 use crate::param::spec::{Extent, ParamSpec, Role};

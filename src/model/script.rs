@@ -1,12 +1,12 @@
 //! A game whose rules are a program: its states must be searched for, and may be too many.
 
 use super::chain::{Chain, ChainShape};
-use super::search::ResourceUsage;
+use super::explore::ResourceUsage;
 use super::simulation::Simulation;
 use super::table::Table;
+use crate::base::cancel::CancelToken;
 use crate::base::error::Result;
-use crate::base::stop::CancelToken;
-use crate::base::stream::RandomStream;
+use crate::base::random::RandomStream;
 
 /// Such a game, with all its parameters settled.
 pub trait ScriptedRules: Send + Sync {

@@ -321,7 +321,7 @@ fn out_of_range_error(from: u32, to: u32, states: u32) -> Error {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::base::stream::{seeded_stream, uniform_below};
+    use crate::base::random::{seeded_stream, uniform_below};
 
     fn faces(weights: &[u32]) -> Vec<Face> {
         weights.iter().map(|&weight| Face { weight, step: 1 }).collect()

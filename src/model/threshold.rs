@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::base::number::Number;
+use crate::input::number::Number;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Threshold {
@@ -31,7 +31,7 @@ impl Threshold {
 
 impl fmt::Display for Threshold {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        use crate::base::words::pluralize;
+        use crate::base::text::pluralize;
         match self {
             Self::Rounds(rounds) => f.write_str(&pluralize(rounds, "round")),
             Self::Minutes(1.0) => f.write_str("1 minute"),

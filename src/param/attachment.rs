@@ -8,8 +8,8 @@ use std::sync::Arc;
 
 use crate::base::datum::Datum;
 use crate::base::error::{Error, Result};
-use crate::base::node::Node;
 use crate::base::source::Source;
+use crate::input::node::Node;
 
 /// One job's rows of each of its game's side tables, by the table's name.
 pub type SideRows = HashMap<&'static str, Vec<Vec<Datum>>>;

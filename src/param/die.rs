@@ -3,8 +3,8 @@
 use std::sync::{Arc, LazyLock};
 
 use crate::base::error::{Error, Result};
-use crate::base::number::{Number, gcd};
-use crate::base::words::truncate_text;
+use crate::base::text::truncate_text;
+use crate::input::number::{Number, gcd};
 
 const MAX_FACES: u64 = 100;
 const MAX_SUM: u64 = 200;

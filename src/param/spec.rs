@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use super::attachment::AttachmentKind;
 use super::value::Value;
 use crate::base::datum::DatumType;
-use crate::base::words::{format_integer, join_list};
+use crate::base::text::{format_integer, join_list};
 
 /// The values that a parameter takes.
 #[derive(Clone, Debug)]

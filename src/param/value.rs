@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::attachment::Attachment;
 use super::die::Die;
 use crate::base::datum::Datum;
-use crate::formula::Operand;
+use crate::expr::Operand;
 
 #[derive(Clone, Debug)]
 pub enum Value {

@@ -12,7 +12,7 @@ use plotters::style::{
 
 use super::palette::{Color, FOREGROUND, MUTED};
 use crate::base::error::{Error, Result};
-use crate::base::words::{truncate_middle, truncate_text, wrap};
+use crate::base::text::{truncate_middle, truncate_text, wrap};
 
 /// Marks a file as a plot of ours.
 pub const SIGNATURE: &str = r#"class="boardsweep""#;

@@ -1,10 +1,10 @@
 //! A figure's panels, side by side on shared axes.
 
+use super::axis_scale::{AxisScale, Tick};
 use super::canvas::{Anchor, Canvas, Font, Pixel};
 use super::marks;
 use super::model::{Axis, Coordinates, Figure, Glyph, Mark, Panel, Scale};
 use super::palette::{GRID, MUTED};
-use super::ruler::{AxisScale, Tick};
 
 const PANEL_GAP: f64 = 22.0;
 const PANEL_TITLE: Font = Font { is_bold: true, ..Font::SMALL };

@@ -7,7 +7,7 @@ use super::legend;
 use super::model::Figure;
 use super::palette::MUTED;
 use crate::base::error::Result;
-use crate::base::words::truncate_text;
+use crate::base::text::truncate_text;
 
 /// A picture is laid out at least this wide and then shrunk, but only so far that its smallest
 /// text still has 7 points.

@@ -2,11 +2,11 @@
 
 use std::collections::BTreeSet;
 
+use super::axis_scale::AxisScale;
 use super::canvas::{Anchor, Canvas, Font, Pixel};
 use super::marks::paint;
 use super::model::{ColorBar, Figure, Glyph};
 use super::palette::{Color, MUTED, WHITE};
-use super::ruler::AxisScale;
 
 const ROW_HEIGHT: f64 = 20.0;
 

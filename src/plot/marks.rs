@@ -1,9 +1,9 @@
 //! What each kind of mark looks like, in a panel and in a legend alike.
 
+use super::axis_scale::AxisScale;
 use super::canvas::{Canvas, Pixel};
 use super::model::{Coordinates, Glyph, Mark};
 use super::palette::{Color, WHITE};
-use super::ruler::AxisScale;
 
 /// A shorter error bar would only blur the mark that it belongs to.
 const MIN_ERROR_BAR_LENGTH: f64 = 6.0;

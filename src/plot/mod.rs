@@ -1,5 +1,6 @@
 //! Figures → SVG, PNG and PDF. This folder knows no game and no results.
 
+mod axis_scale;
 pub mod canvas;
 mod grid;
 mod layout;
@@ -9,7 +10,6 @@ pub mod model;
 pub mod palette;
 pub mod pdf;
 mod raster;
-mod ruler;
 
 pub use canvas::SIGNATURE;
 pub use layout::{Drawing, PictureSize, draw};

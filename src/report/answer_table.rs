@@ -1,18 +1,18 @@
 //! The answer as a table: a row for each cell, summed up across seeds.
 
-use super::wording::notes::random_draws_clause;
-use super::wording::values::{format_value, short_names};
-use crate::analysis::answer::Analysis;
+use super::text::notes::random_draws_clause;
+use super::text::values::{format_value, short_names};
 use crate::analysis::column::{Col, Row};
 use crate::analysis::findings::relative_columns;
 use crate::analysis::groups::{Groups, subsample};
 use crate::analysis::measure::{CellEstimate, Measure};
+use crate::analysis::overview::Analysis;
 use crate::analysis::study::Study;
 use crate::base::datum::Datum;
 use crate::base::error::Result;
-use crate::base::text_table::{TextCell, TextTable};
-use crate::base::words::{format_integer, pluralize, truncate_text};
-use crate::store::columns::{ColumnId, MEAN_MINUTES, Origin, Stat, Status};
+use crate::base::text::{format_integer, pluralize, truncate_text};
+use crate::columns::id::{ColumnId, MEAN_MINUTES, Origin, Stat, Status};
+use crate::report::text_table::{TextCell, TextTable};
 
 /// So few rows are better listed than summed up, or laid out in two directions.
 pub const FEW_ROWS: usize = 12;

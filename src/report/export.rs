@@ -3,7 +3,7 @@
 use super::figure::Plot;
 use crate::base::datum::Datum;
 use crate::base::error::{Error, Result};
-use crate::base::words::truncate_text;
+use crate::base::text::truncate_text;
 use crate::experiment::plot::ImageFormat;
 use crate::plot::model::Figure;
 use crate::plot::{self, pdf};

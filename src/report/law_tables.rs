@@ -1,15 +1,15 @@
 //! The laws as small tables for people: their checks, or a formula for each series.
 
 use super::answer_table::{AnswerTable, key_cell};
-use super::wording::formulas::format_formula;
-use super::wording::law_clauses::format_accuracy;
-use super::wording::values::short_names;
+use super::text::formulas::format_formula;
+use super::text::law_clauses::format_accuracy;
+use super::text::values::short_names;
 use crate::analysis::column::Col;
 use crate::analysis::groups::subsample;
 use crate::analysis::law::fitted::FittedLaw;
 use crate::analysis::law::series::{Law, LawCell, LawSeries};
 use crate::analysis::law::validation::TestOutcome;
-use crate::base::text_table::{TextCell, TextTable};
+use crate::report::text_table::{TextCell, TextTable};
 
 /// The columns that tell the laws' rows apart. `columns` gives each law's own.
 struct KeyColumns {

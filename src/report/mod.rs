@@ -10,20 +10,21 @@ pub mod summary;
 pub mod tables;
 #[cfg(test)]
 mod tests;
-pub mod wording;
+pub mod text;
+pub mod text_table;
 
 use std::path::PathBuf;
 
 use rayon::prelude::*;
 
-use crate::analysis::answer::Analysis;
 use crate::analysis::law::requests;
+use crate::analysis::overview::Analysis;
 use crate::base::error::Result;
 use crate::experiment::Experiment;
+use crate::job::row::SummaryLayout;
 use crate::store::atomic::{self, StagedFile};
 use crate::store::layout::{PLOTS, REPORT_PAGE, is_report_file};
 use crate::store::manifest::Publisher;
-use crate::store::summary::SummaryLayout;
 use export::{Export, export};
 
 /// Finds a wrong column in a plot or a law before any job runs, and adds to the warnings.

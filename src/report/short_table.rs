@@ -1,19 +1,19 @@
 //! The small table that ends a sweep, in the shape that suits its grid.
 
 use super::answer_table::{AnswerTable, FEW_ROWS, key_cell, median_cell, requested_columns};
-use super::wording::laws::MAX_FORMULAS_IN_SENTENCE;
-use super::wording::notes::{confounding_note, format_seed_counts};
-use super::wording::values::{series_name, share};
-use crate::analysis::answer::Analysis;
+use super::text::laws::MAX_FORMULAS_IN_SENTENCE;
+use super::text::notes::{confounding_note, format_seed_counts};
+use super::text::values::{series_name, share};
 use crate::analysis::column::{Col, Row};
 use crate::analysis::groups::{Groups, subsample};
 use crate::analysis::law::requests::LawGroup;
 use crate::analysis::law::series::Law;
 use crate::analysis::measure::CellEstimate;
+use crate::analysis::overview::Analysis;
 use crate::analysis::trend::TrendEndpoint;
 use crate::analysis::variance::VarianceSource;
 use crate::base::error::Result;
-use crate::base::text_table::{TextCell, TextTable};
+use crate::report::text_table::{TextCell, TextTable};
 
 const MAX_ROWS: usize = 18;
 const MAX_CROSS_ROWS: usize = 12;

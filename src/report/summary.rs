@@ -1,15 +1,15 @@
 //! The findings in words, sorted into the answer and the rest.
 
-use super::wording::values::{format_setting, format_settings};
-use super::wording::{facts, laws, notes, trends};
-use crate::analysis::answer::Analysis;
+use super::text::values::{format_setting, format_settings};
+use super::text::{findings, laws, notes, trends};
 use crate::analysis::column::{Col, Row};
 use crate::analysis::differences::Difference;
 use crate::analysis::findings::FindingKind;
+use crate::analysis::overview::Analysis;
 use crate::analysis::study::Study;
 use crate::analysis::trend::{Trend, TrendShape};
 use crate::base::error::Result;
-use crate::base::words::truncate_text;
+use crate::base::text::truncate_text;
 use crate::games;
 use crate::model::params::{PLAYERS, SEED};
 use crate::param::catalog::GAME;
@@ -145,9 +145,9 @@ fn sentences(analysis: &Analysis<'_>) -> (Vec<String>, Vec<String>) {
     for finding in &analysis.findings {
         if let FindingKind::Relative { case, .. } = &finding.kind {
             covered.push(case.clone());
-            leading.push(facts::describe_finding(finding));
+            leading.push(findings::describe_finding(finding));
         } else {
-            others.push(facts::describe_finding(finding));
+            others.push(findings::describe_finding(finding));
         }
     }
     let trends = analysis.trends.iter().filter(|trend| !trend.factor().is_among(&covered));

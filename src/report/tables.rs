@@ -1,10 +1,10 @@
 //! The tables that a report adds to the results.
 
-use super::wording::values::series_name;
-use crate::analysis::answer::Analysis;
+use super::text::values::series_name;
 use crate::analysis::frame::Frame;
 use crate::analysis::law::tables::exact_formula;
 use crate::analysis::lookup::ColumnSource;
+use crate::analysis::overview::Analysis;
 use crate::store::layout::{CELLS, CHECKS, CONSTANTS, EFFECTS, LAWS};
 
 /// Each with its file's name. A table that would have no rows is left out.

@@ -11,11 +11,11 @@ use rayon::prelude::*;
 use tempfile::TempDir;
 
 use super::summary::Summary;
-use crate::analysis::answer::Analysis;
 use crate::analysis::column::Row;
+use crate::analysis::overview::Analysis;
 use crate::analysis::study::Study;
+use crate::base::cancel::CancelToken;
 use crate::base::progress::WarningCallback;
-use crate::base::stop::CancelToken;
 use crate::engine::roll::Kernel;
 use crate::experiment::Experiment;
 use crate::sweep::prepared::{Options, PreparedSweep};

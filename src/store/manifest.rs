@@ -10,7 +10,7 @@ use super::atomic::{self, StagedFile};
 use super::fingerprint::Fingerprint;
 use super::layout::{MANIFEST, PLOTS, is_table};
 use super::lock::LockKind;
-use super::unlisted::{self, ManifestEntries};
+use super::recovery::{self, ManifestEntries};
 use crate::base::error::{Error, IoContext, Result};
 use crate::base::progress::Observer;
 
@@ -188,7 +188,7 @@ impl Publisher<'_> {
 
     fn load(&self) -> ManifestEntries {
         let mut entries = self.read_manifest().unwrap_or_default();
-        unlisted::recover_entries(self.folder, &mut entries);
+        recovery::recover_entries(self.folder, &mut entries);
         // The names come from files that anybody may have written, and must stay within the folder.
         entries.retain(|name, _| {
             Path::new(name).components().all(|part| matches!(part, Component::Normal(_)))
@@ -209,6 +209,6 @@ impl Publisher<'_> {
 /// table writes a whole file of another size.
 fn is_damaged(path: &Path, found: &Fingerprint, written: &[Fingerprint]) -> bool {
     written.iter().any(|it| {
-        found.bytes == it.bytes || (found.bytes < it.bytes && unlisted::is_truncated(path))
+        found.bytes == it.bytes || (found.bytes < it.bytes && recovery::is_truncated(path))
     })
 }

@@ -16,7 +16,7 @@ use crate::base::datum::Datum;
 use crate::base::error::{Error, Result};
 use crate::base::source::Source;
 use crate::games;
-use crate::games::shipped::GameAttachmentKind;
+use crate::games::builtin::GameAttachmentKind;
 use crate::param::attachment::{Attachment, AttachmentKind, SideRows};
 use crate::param::catalog::{Catalog, GAME};
 use crate::param::die::Die;

@@ -9,20 +9,20 @@ use super::plan::PlannedRow;
 use super::prepared::PreparedSweep;
 use crate::base::error::{Error, Result};
 use crate::base::progress::Progress;
-use crate::base::words::{format_significant, pluralize};
+use crate::base::text::{format_significant, pluralize};
+use crate::columns::id::ColumnId;
 use crate::experiment::Experiment;
 use crate::experiment::outputs::Lengths;
 use crate::experiment::scope::Variable;
 use crate::games;
 use crate::job::record::Record;
-use crate::job::{Job, figures, id};
+use crate::job::row::RowSource;
+use crate::job::{Job, id, named_values};
 use crate::model::simulation::JobId;
 use crate::store::atomic::StagedFile;
-use crate::store::columns::ColumnId;
 use crate::store::folder::frozen_files;
 use crate::store::jobs::JobIndex;
 use crate::store::layout::GridShape;
-use crate::store::summary::RowSource;
 use crate::store::tables::{TableRows, TableWriters};
 
 /// Stored bytes that are read at once, counting a row's own values as `ROW_BYTES`.
@@ -197,9 +197,9 @@ fn table_rows(
     if let (Ok(job), Some(record)) = (&job, &mut record)
         && let Some(rules) = job.rules.as_tabular()
         && !job.simulation.seating.bump
-        && record.named_value(figures::STATES).is_none()
+        && record.named_value(named_values::STATES).is_none()
     {
-        record.exact.named_values.push(figures::states(rules.table().reachable().len()));
+        record.exact.named_values.push(named_values::states(rules.table().reachable().len()));
     }
     let (id, features, outcome) = match (&job, &record) {
         (Ok(job), Some(record)) => (job.id(), job.rules.features(), Ok(record)),

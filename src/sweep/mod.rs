@@ -1,16 +1,16 @@
 //! Jobs → rows.
 
 mod assemble;
-mod cells;
+mod checkpoint;
 pub mod estimate;
 mod feasible;
-mod parts;
+pub mod median;
 pub mod plan;
+mod precision;
 pub mod prepared;
 pub mod run;
 mod schedule;
 pub mod shard;
-pub mod single;
 pub mod slurm;
 mod task;
 

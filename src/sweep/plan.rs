@@ -5,15 +5,15 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 
 use rayon::prelude::*;
 
+use crate::base::cancel::CancelToken;
 use crate::base::error::{Error, Kind, Result};
-use crate::base::number::gcd;
 use crate::base::progress::Progress;
-use crate::base::stop::CancelToken;
-use crate::base::words::pluralize;
+use crate::base::text::pluralize;
 use crate::engine::parallel_fold;
 use crate::experiment::Experiment;
 use crate::experiment::point::{Point, PointVariant};
 use crate::experiment::precision::Precision;
+use crate::input::number::gcd;
 use crate::job::Job;
 use crate::job::id::{self, ChainId};
 use crate::model::simulation::{JobId, Method, Seating};

@@ -4,18 +4,18 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::plan::{Plan, PlannedJob};
+use crate::base::cancel::CancelToken;
 use crate::base::error::Result;
 use crate::base::progress::{Observer, Progress};
-use crate::base::stop::CancelToken;
 use crate::engine::roll::Kernel;
 use crate::experiment::Experiment;
+use crate::job::exploration_cache::ExplorationCache;
 use crate::job::record::{Coverage, Missing};
-use crate::job::searches::ExplorationCache;
+use crate::job::row::SummaryLayout;
 use crate::job::versions;
 use crate::store::folder::ResultsFolder;
 use crate::store::jobs::{self, JobIndex};
 use crate::store::manifest::Publisher;
-use crate::store::summary::SummaryLayout;
 
 /// How a sweep runs. None of this changes its tables.
 #[derive(Clone)]

@@ -3,15 +3,15 @@
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::assemble;
-use super::cells::{self, CellState, SampledCell};
 use super::plan::PlannedRow;
+use super::precision::{self, CellState, SampledCell};
 use super::prepared::PreparedSweep;
 pub use super::schedule::JobCounts;
 use super::schedule::{JobTracker, Scheduler, with_background_flush};
 use super::shard::Shard;
 use crate::base::error::Result;
 use crate::base::progress::Progress;
-use crate::base::words::{format_integer, format_significant, pluralize, truncate_text};
+use crate::base::text::{format_integer, format_significant, pluralize, truncate_text};
 use crate::experiment::precision::format_percent;
 use crate::job::Job;
 use crate::store::blocks::StoredBlocks;
@@ -84,7 +84,8 @@ impl PreparedSweep {
                     progress.is_open_ended.store(self.plan.is_open_ended(), Relaxed);
                     scheduler.compute(shard.rows(&self.plan))?;
                     progress.is_open_ended.store(false, Relaxed);
-                    let cells = cells::add_seeds(self, shard.cells(&self.plan), &mut scheduler)?;
+                    let cells =
+                        precision::add_seeds(self, shard.cells(&self.plan), &mut scheduler)?;
                     Ok((scheduler.counts(), cells))
                 })
             })?;
@@ -107,7 +108,7 @@ impl PreparedSweep {
                 checkpoint.remove(&self.folder.jobs_dir());
             }
         }
-        let rows = cells::all_rows(self, cells);
+        let rows = precision::all_rows(self, cells);
         let (swept, checks) =
             rows.split_at(rows.partition_point(|row| !self.experiment.is_check(row.point)));
         let added_rows = swept.iter().filter(|row| row.variant.added_seed.is_some()).count();

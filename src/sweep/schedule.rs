@@ -7,17 +7,18 @@ use std::time::{Duration, Instant};
 
 use rayon::prelude::*;
 
-use super::cells::{JobSummary, SummarySource};
-use super::parts::{CheckpointingRoller, JobPart};
+use super::checkpoint::{CheckpointingRoller, JobPart};
 use super::plan::PlannedRow;
+use super::precision::{JobSummary, SummarySource};
 use super::prepared::PreparedSweep;
-use super::task::{Task, batches, build_jobs, long_job_warning, predicted_seconds, work_item};
+use super::task::{Task, batches, build_jobs, predicted_seconds, work_item};
+use crate::base::cancel::CancelToken;
 use crate::base::error::{Error, Result};
 use crate::base::forecast::WorkItem;
 use crate::base::progress::{AtomicF64, Progress};
-use crate::base::stop::CancelToken;
 use crate::engine::{RunOptions, parallel_fold};
 use crate::job::Job;
+use crate::job::cost::long_job_warning;
 use crate::job::model::Model;
 use crate::job::record::{Missing, Record, SimulatedResults};
 use crate::job::solver::{Solver, infeasible_record};

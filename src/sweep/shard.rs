@@ -4,13 +4,13 @@
 use std::collections::{BTreeSet, HashMap};
 use std::str::FromStr;
 
-use super::cells::{self, CellState};
-use super::parts::JobPart;
+use super::checkpoint::JobPart;
 use super::plan::{Cell, Plan, PlannedJob, PlannedRow};
+use super::precision::{self, CellState};
 use super::prepared::PreparedSweep;
 use super::schedule::JobTracker;
 use crate::base::error::{Error, Result};
-use crate::base::words::format_ranges;
+use crate::base::text::format_ranges;
 use crate::engine::roll::MAX_GAMES_IN_BLOCK;
 use crate::job::record::Missing;
 use crate::model::simulation::JobId;
@@ -162,7 +162,7 @@ impl PreparedSweep {
             }
         }
         for sampled in
-            cells::add_seeds(self, self.plan.cells.iter(), &mut JobTracker::new(self, index))?
+            precision::add_seeds(self, self.plan.cells.iter(), &mut JobTracker::new(self, index))?
         {
             if sampled.state == CellState::Unfinished {
                 unfinished.insert(shard_of_cell(sampled.cell, shards));

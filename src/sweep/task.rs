@@ -1,19 +1,15 @@
 //! A job that is to be computed, with what it is predicted to cost.
 
-use super::parts::JobPart;
+use super::checkpoint::JobPart;
 use std::collections::HashSet;
 
 use super::plan::{PlannedJob, PlannedRow};
 use super::prepared::{Options, PreparedSweep};
 use crate::base::error::Result;
 use crate::base::forecast::{WorkClass, WorkItem};
-use crate::base::stop::CancelToken;
-use crate::base::words::{format_duration, format_magnitude};
 use crate::engine::cost::Cost;
-use crate::engine::roll::Kernel;
 use crate::job::Job;
 use crate::job::model::Model;
-use crate::model::simulation::Method;
 
 /// Threads wait for each other at the end of a split job, so a shorter one is never split. Jobs
 /// that share a token's solution stay on one thread for about as long.
@@ -27,12 +23,6 @@ const PIECES_PER_THREAD: u64 = 16;
 
 /// A job with this share of a thread's work would go on long after the others are done.
 const STRAGGLER_FRACTION: f64 = 0.5;
-
-/// A job that is predicted to take longer than this says so at its start.
-const LONG_JOB_SECONDS: f64 = 1800.0;
-
-/// `crowd` is advised only if it is predicted to be this many times as quick.
-const MIN_CROWD_SPEEDUP: f64 = 5.0;
 
 /// Up to this many states, a job without games is over about as soon as its cost could be predicted.
 const SMALL_JOB_STATES: u32 = 1000;
@@ -139,34 +129,4 @@ pub fn batches<'t, 'r>(tasks: &'t mut [Task<'r>]) -> Vec<&'t [Task<'r>]> {
     let (firsts, others): (Vec<_>, Vec<_>) =
         batches.into_iter().partition(|batch| classes.insert(work_item(batch).class()));
     [firsts, others].concat()
-}
-
-/// What to tell the user before a job that will take long.
-pub fn long_job_warning(
-    model: &Model,
-    job: &Job,
-    cost: Cost,
-    kernel: Kernel,
-    cancel: &CancelToken,
-) -> Option<String> {
-    if let Some(reason) = model.slow_warning(job, cost) {
-        return Some(reason);
-    }
-    let threads = (rayon::current_num_threads() as f64).min(cost.parallelism as f64);
-    let seconds = cost.simulation_seconds / threads;
-    if seconds.is_nan() || seconds <= LONG_JOB_SECONDS {
-        return None;
-    }
-    let is_crowd_quicker = job.simulation.method == Method::Roll
-        && model
-            .crowd_seconds(job, kernel, cancel)
-            .is_ok_and(|crowd| crowd * MIN_CROWD_SPEEDUP < seconds);
-    let advice = if is_crowd_quicker {
-        "the method `crowd` gives a histogram with the same law, at a cost that hardly grows with \
-         the games"
-    } else {
-        "lower `games` or `max_rounds` to shorten it"
-    };
-    let (games, time) = (format_magnitude(job.simulation.games as f64), format_duration(seconds));
-    Some(format!("a job of {games} games will take about {time}; {advice}"))
 }

@@ -3,8 +3,8 @@
 
 #[path = "../../src/base"]
 mod base {
-    pub mod stop;
-    pub mod stream;
+    pub mod cancel;
+    pub mod random;
 
     /// The real error type brings in the rendering of source files.
     pub mod error {
@@ -43,8 +43,8 @@ mod base {
         }
     }
 
-    pub mod words {
-        pub fn listed(words: &[&str], _: &str) -> String {
+    pub mod text {
+        pub fn join_list(words: &[&str], _: &str) -> String {
             words.join(", ")
         }
 

@@ -8,8 +8,8 @@ use super::least_squares::minimize;
 use super::validation::{Sample, ValidatedFit};
 use crate::analysis::lookup::resolve;
 use crate::base::datum::ColumnDef;
-use crate::base::stream::seeded_stream;
-use crate::formula::{Formula, Operand};
+use crate::base::random::seeded_stream;
+use crate::expr::{Formula, Operand};
 
 /// The search for starting values tries this many points, or stops once three reach the same minimum.
 const MAX_STARTS: u64 = 24;

@@ -7,7 +7,7 @@ use libm::{asinh, expm1, log};
 
 use super::least_squares::{Qr, dot, jacobian, minimize};
 use crate::analysis::distributions::{Z_95, t_critical};
-use crate::formula::Operand;
+use crate::expr::Operand;
 
 /// The scatter of a perfect fit. Smaller residuals are rounding errors of the engines.
 const MIN_SCATTER: f64 = 1e-8;

@@ -5,7 +5,7 @@ use super::fit::Observation;
 use super::form::{Growth, LawForm};
 use super::series::{Fits, Law, LawCell, LawSeries};
 use super::validation::{Prediction, ValidatedFit};
-use crate::formula::replace_names;
+use crate::expr::replace_names;
 
 #[derive(Clone, Copy)]
 enum Equation<'a> {

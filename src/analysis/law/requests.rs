@@ -10,13 +10,13 @@ use crate::analysis::lookup::{ColumnSource, expr_type, resolve};
 use crate::analysis::study::Study;
 use crate::base::datum::{ColumnDef, DatumType};
 use crate::base::error::{Error, Result};
-use crate::base::words::closest_match;
+use crate::base::text::closest_match;
+use crate::columns::id::Stat;
 use crate::experiment::law::LawSpec;
 use crate::experiment::plot::ColumnExpr;
 use crate::experiment::scope::{Scope, VAR_PREFIX};
-use crate::formula::{Formula, Operand};
-use crate::store::columns::Stat;
-use crate::store::formulas::placeholder;
+use crate::expr::{Formula, Operand};
+use crate::job::custom_columns::placeholder;
 
 #[derive(Default)]
 pub struct Laws {

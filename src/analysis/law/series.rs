@@ -9,14 +9,14 @@ use super::fit::Observation;
 use super::selection::Selection;
 use super::validation::{Sample, ValidatedFit};
 use crate::analysis::column::{Col, Row};
+use crate::analysis::descriptive::SummaryStats;
 use crate::analysis::groups::{Groups, compare_rows, filter_rows, is_determined_by};
 use crate::analysis::lookup::ColumnSource;
 use crate::analysis::measure::Measure;
-use crate::analysis::spread::SummaryStats;
 use crate::analysis::study::Study;
 use crate::base::error::Result;
-use crate::formula::Operand;
-use crate::store::columns::{ColumnId, Stat};
+use crate::columns::id::{ColumnId, Stat};
+use crate::expr::Operand;
 
 /// A series needs this many values of x.
 pub const MIN_LEVELS: usize = 3;

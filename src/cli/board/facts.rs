@@ -3,16 +3,16 @@
 use serde_json::{Map, Value, json};
 
 use super::grid::{board_grid, grid};
-use crate::base::text_table::{TextCell, TextTable};
-use crate::base::words::{
+use crate::base::text::{
     format_integer, format_probability, format_significant, join_list, pluralize,
 };
 use crate::cli::terminal::wrapped;
 use crate::games::snakes::board::Board;
-use crate::games::snakes::facts::{
+use crate::games::snakes::rules::RollOutcome;
+use crate::games::snakes::stats::{
     BoardStats, JumpStats, MAX_REMOVALS, MeanWithout, PositionDistribution, ShortestGames,
 };
-use crate::games::snakes::rules::RollOutcome;
+use crate::report::text_table::{TextCell, TextTable};
 
 /// Up to this, a float holds every whole number.
 const MAX_EXACT_COUNT: f64 = 9e15;

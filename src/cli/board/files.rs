@@ -5,13 +5,14 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 
 use crate::base::error::{Error, Result};
-use crate::base::words::{format_integer, format_significant, pluralize};
+use crate::base::text::{format_integer, format_significant, pluralize};
 use crate::cli::output::{Output, check_extension};
 use crate::cli::terminal::warn;
 use crate::games::snakes::file;
 use crate::games::snakes::picture::page::{Paper, sheet};
 use crate::games::snakes::picture::picture;
 use crate::games::snakes::rules::Snakes;
+use crate::games::snakes::stats::PlayingTime;
 use crate::plot;
 
 /// In millimetres. A tiddlywink or a small button is about this wide.
@@ -39,13 +40,6 @@ pub struct BoardFiles {
     /// The paper of --pdf [default: a4]; with it, --svg and --png are whole pages too
     #[arg(long, value_name = "PAPER", ignore_case = true)]
     paper: Option<Paper>,
-}
-
-/// How long a game takes, as the printed page tells it.
-pub struct PlayingTime {
-    pub players: usize,
-    pub rounds: f64,
-    pub minutes: Option<f64>,
 }
 
 impl BoardFiles {
@@ -137,5 +131,5 @@ fn times_text(times: &[PlayingTime]) -> String {
     if parts.is_empty() {
         return String::new();
     }
-    format!("On average a game takes {}.", crate::base::words::join_list(&parts, "and"))
+    format!("On average a game takes {}.", crate::base::text::join_list(&parts, "and"))
 }

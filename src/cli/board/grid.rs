@@ -22,7 +22,7 @@ pub fn board_grid(board: &Board) -> String {
             board.special.squares_with(effect).iter().map(u32::to_string).collect();
         if !squares.is_empty() {
             text +=
-                &wrapped(&format!("{name} on {}.", crate::base::words::join_list(&squares, "or")));
+                &wrapped(&format!("{name} on {}.", crate::base::text::join_list(&squares, "or")));
         }
     }
     text

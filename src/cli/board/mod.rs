@@ -3,7 +3,6 @@
 pub mod facts;
 pub mod files;
 pub mod grid;
-pub mod lists;
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -15,24 +14,26 @@ use serde_json::{Value, json};
 use super::flags::{self, JobFlags, ParamFilter};
 use super::output::{Output, check_destinations, check_extension};
 use super::progress::with_status;
+use crate::base::cancel::CancelToken;
 use crate::base::datum::Datum;
 use crate::base::error::{Error, Result};
-use crate::base::stop::CancelToken;
-use crate::base::text_table::{TextCell, TextTable};
-use crate::base::words::{format_probability, pluralize};
+use crate::base::text::{format_probability, pluralize};
 use crate::cli::terminal::{print, warn};
 use crate::cli::view::job::heading;
-use crate::engine::exact::{Distribution, Statistics, ties};
+use crate::engine::table::{Distribution, Statistics, ties};
 use crate::experiment::point::Point;
-use crate::games::snakes::facts::{BoardStats, PositionDistribution, TransitionMatrix};
 use crate::games::snakes::game::NAME;
 use crate::games::snakes::rules::Snakes;
+use crate::games::snakes::stats::{
+    BoardStats, PlayingTime, PositionDistribution, TransitionMatrix,
+};
 use crate::model::game::TabularRules;
 use crate::model::params::SEED;
 use crate::model::simulation::Seating;
 use crate::model::table::Table;
 use crate::param::catalog::{Catalog, ParamId};
-use files::{BoardFiles, PlayingTime};
+use crate::report::text_table::{TextCell, TextTable};
+use files::BoardFiles;
 
 /// How many of the shortest games are listed unless the user says otherwise.
 pub const DEFAULT_ROUTES: u32 = 3;
@@ -102,7 +103,11 @@ impl BoardCommand {
             check_extension("--matrix", path, &["csv"])?;
         }
 
-        let games = solve_by_player_count(&table, &lists::parse_players(&self.players)?, cancel)?;
+        let games = solve_by_player_count(
+            &table,
+            &crate::input::int_list::parse_players(&self.players)?,
+            cancel,
+        )?;
         let mut times: Vec<PlayingTime> = Vec::new();
         for (players, statistics) in &games {
             let rounds = statistics.mean.unwrap_or(f64::INFINITY);

@@ -3,14 +3,14 @@
 use clap::Args;
 
 use crate::base::error::{Error, Result};
-use crate::base::words::{join_list, pluralize};
-use crate::cli::board::lists::parse_integers;
+use crate::base::text::{join_list, pluralize};
 use crate::cli::flags::count_up_to;
+use crate::design::search::space::{JumpCount, SearchSpace};
 use crate::games::snakes::board::{Board, Jump, MAX_SQUARES};
-use crate::games::snakes::house::HouseRules;
+use crate::games::snakes::house_rules::HouseRules;
 use crate::games::snakes::keys::{BOARD, LADDERS, SNAKES, SQUARES};
 use crate::games::snakes::rules::Snakes;
-use crate::games::snakes::search::space::{JumpCount, SearchSpace};
+use crate::input::int_list::parse_integers;
 use crate::param::settings::Settings;
 
 const MAX_COUNT: u32 = MAX_SQUARES as u32;

@@ -1,11 +1,7 @@
 //! `boardsweep design`
 
-mod assessment;
-mod decimal;
-mod figures;
 mod limits;
 mod view;
-mod wishes;
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -13,37 +9,38 @@ use std::time::{Duration, Instant};
 
 use clap::{ArgGroup, Args};
 
+use super::board;
 use super::board::files::BoardFiles;
-use super::board::{self, lists};
 use super::flags::{self, JobFlags, ParamFilter, Threads};
 use super::output::check_destinations;
 use super::progress::with_status;
 use super::signals;
+use crate::base::cancel::CancelToken;
 use crate::base::error::{Error, Result};
-use crate::base::number::Number;
-use crate::base::stop::CancelToken;
-use crate::base::words::{format_duration, format_integer, format_magnitude, format_significant};
+use crate::base::text::{format_duration, format_integer, format_magnitude, format_significant};
 use crate::cli::terminal::{print, print_stderr};
+use crate::design::assessment::Assessment;
+use crate::design::criteria::{Criteria, Criterion, Goal, Sense};
+use crate::design::quantity::PlayerSetup;
+use crate::design::search::SearchResult;
+use crate::design::search::score::Score;
+use crate::design::search::space::SearchSpace;
+use crate::design::search::task::{Search, Termination};
+use crate::design::search::tracker::ProgressTracker;
 use crate::experiment::point::Point;
 use crate::games::snakes::game::NAME;
 use crate::games::snakes::keys::{BOARD, BUMP, SQUARES};
 use crate::games::snakes::rules::Snakes;
-use crate::games::snakes::search::SearchResult;
-use crate::games::snakes::search::score::Score;
-use crate::games::snakes::search::space::SearchSpace;
-use crate::games::snakes::search::task::{Search, Termination};
-use crate::games::snakes::search::tracker::ProgressTracker;
+use crate::input::int_list;
+use crate::input::number::Number;
 use crate::model::params::{MAX_STATES, SEED, UNTIL};
 use crate::model::simulation::{Seating, Until};
 use crate::param::catalog::{Catalog, ParamId};
 use crate::param::settings::Settings;
 use crate::param::spec::Role;
 use crate::sweep::with_threads;
-use assessment::Assessment;
-use figures::PlayerSetup;
 use limits::{JumpLimits, amount_text};
 use view::DesignView;
-use wishes::{Criteria, Criterion, Goal, Sense};
 
 /// The default tries take less on the usual boards. This ends them on large ones.
 const DEFAULT_SECONDS: f64 = 8.0;
@@ -181,7 +178,7 @@ impl DesignCommand {
     }
 
     fn criteria(&self, settings: &Settings, cancel: &CancelToken) -> Result<Criteria> {
-        let mut counts = lists::parse_players(&self.players)?;
+        let mut counts = int_list::parse_players(&self.players)?;
         if counts.is_empty() {
             counts.push(1);
         }

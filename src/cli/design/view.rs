@@ -2,21 +2,21 @@
 
 use serde_json::{Map, Value, json};
 
-use super::assessment::{Assessment, GoalValue, UnmetRequirement};
-use super::decimal::FLOAT_DIGITS;
-use super::figures::Quantity;
-use super::wishes::{Criteria, Goal, Sense};
-use crate::base::text_table::{TextCell, TextTable};
-use crate::base::words::{format_integer, format_significant, join_list, pluralize, truncate_text};
+use crate::base::text::{format_integer, format_significant, join_list, pluralize, truncate_text};
 use crate::cli::board::grid::board_grid;
 use crate::cli::terminal::wrapped;
+use crate::columns::id::Stat;
+use crate::design::assessment::{Assessment, GoalValue, UnmetRequirement};
+use crate::design::criteria::{Criteria, Goal, Sense};
+use crate::design::quantity::Quantity;
+use crate::design::search::space::{JumpCount, SearchSpace};
+use crate::design::search::task::Termination;
 use crate::games::snakes::board::{Board, Jump};
-use crate::games::snakes::search::space::{JumpCount, SearchSpace};
-use crate::games::snakes::search::task::Termination;
+use crate::input::decimal::FLOAT_DIGITS;
 use crate::param::catalog::GAME;
 use crate::param::settings::Settings;
 use crate::param::spec::Role;
-use crate::store::columns::Stat;
+use crate::report::text_table::{TextCell, TextTable};
 
 pub struct DesignView<'a> {
     pub settings: &'a Settings,

@@ -1,12 +1,12 @@
 //! What ends a sweep in the terminal: the answer and one small table.
 
-use crate::analysis::answer::Analysis;
+use crate::analysis::overview::Analysis;
 use crate::base::error::Result;
-use crate::base::words::truncate_text;
+use crate::base::text::truncate_text;
 use crate::cli::terminal::wrapped;
 use crate::report::answer_table::AnswerTable;
 use crate::report::summary::Summary;
-use crate::report::wording::law_clauses::DISPLAY_INDENT;
+use crate::report::text::law_clauses::DISPLAY_INDENT;
 
 pub fn text(analysis: &Analysis<'_>) -> Result<String> {
     let Summary { title, game, answer, mut caveats, agreement: verdict, .. } =

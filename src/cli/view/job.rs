@@ -1,17 +1,19 @@
 //! One job as readable text: each exact figure beside its simulated one.
 
-use crate::base::text_table::{TextCell, TextTable};
-use crate::base::words::{
+use crate::base::text::{
     capitalize, format_duration, format_integer, format_probability, format_significant, pluralize,
     truncate_text,
 };
 use crate::cli::terminal::{self, wrapped};
+use crate::columns::id::{ColumnId, MEAN_MINUTES, Origin};
 use crate::engine::chain::fraction::Fractions;
 use crate::engine::chain::{self, direct};
 use crate::experiment::outputs::Outputs;
 use crate::games;
-use crate::job::figures::{END_PREFIXES, TOTAL_PREFIXES};
+use crate::job::named_values::{END_PREFIXES, TOTAL_PREFIXES};
 use crate::job::record::Record;
+use crate::job::row::has_full_rounds;
+use crate::job::single::SingleJobResult;
 use crate::model::params::{METHOD, PLAYERS, SEED};
 use crate::model::scalar::Scalar;
 use crate::model::threshold::Threshold;
@@ -19,9 +21,7 @@ use crate::param::catalog::GAME;
 use crate::param::settings::Settings;
 use crate::param::spec::Role;
 use crate::param::value::Value;
-use crate::store::columns::{ColumnId, MEAN_MINUTES, Origin};
-use crate::store::summary::has_full_rounds;
-use crate::sweep::single::SingleJobResult;
+use crate::report::text_table::{TextCell, TextTable};
 
 const HISTOGRAM_BINS: u64 = 16;
 const MAX_BAR_WIDTH: usize = 40;

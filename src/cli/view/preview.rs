@@ -4,15 +4,15 @@ use std::path::Path;
 use std::sync::Arc;
 
 use crate::base::error::Result;
-use crate::base::number::{Number, round_to_digits};
-use crate::base::text_table::{TextCell, TextTable};
-use crate::base::words::{
+use crate::base::text::{
     format_duration, format_integer, format_significant, pluralize, truncate_text,
 };
 use crate::cli::terminal::wrapped;
 use crate::experiment::precision::format_percent;
 use crate::experiment::scope::Variable;
 use crate::experiment::{Experiment, GridAxis, checks};
+use crate::input::number::{Number, round_to_digits};
+use crate::report::text_table::{TextCell, TextTable};
 use crate::sweep::estimate::SweepEstimate;
 use crate::sweep::prepared::PreparedSweep;
 use crate::sweep::shard::Shard;

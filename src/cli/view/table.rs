@@ -2,8 +2,8 @@
 
 use console::{Alignment, pad_str};
 
-use crate::base::text_table::{COLUMN_GAP, TextTable};
 use crate::cli::terminal;
+use crate::report::text_table::{COLUMN_GAP, TextTable};
 
 impl TextTable {
     /// Columns that do not fit the terminal go on in another block, beside the keys again.

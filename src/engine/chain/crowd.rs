@@ -2,10 +2,10 @@
 
 use std::collections::VecDeque;
 
-use super::counts::{MAX_ROLLS_IN_ROUND, empty_tally, too_many_rolls};
+use super::tally_builder::{MAX_ROLLS_IN_ROUND, empty_tally, too_many_rolls};
+use crate::base::cancel::CancelToken;
 use crate::base::error::Result;
-use crate::base::stop::CancelToken;
-use crate::base::stream::{RandomStream, seeded_stream};
+use crate::base::random::{RandomStream, seeded_stream};
 use crate::engine::crowd::combine_seats;
 use crate::engine::sampling::{binomial, hypergeometric};
 use crate::engine::tally::Tally;

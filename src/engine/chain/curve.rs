@@ -9,7 +9,7 @@ use std::borrow::Cow;
 
 use super::round::{FundamentalMatrix, RoundFlows, RoundOperator};
 use super::tail::{ChainTail, NEGLIGIBLE_MASS, TailTerm};
-use crate::base::stop::CancelToken;
+use crate::base::cancel::CancelToken;
 use crate::engine::power::PortablePowi;
 use crate::model::chain::Chain;
 

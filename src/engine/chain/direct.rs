@@ -1,9 +1,9 @@
 //! `roll` without a table: every game is played straight from its rules.
 
-use super::counts::{TallyBuilder, empty_tally};
+use super::tally_builder::{TallyBuilder, empty_tally};
+use crate::base::cancel::CancelToken;
 use crate::base::error::Result;
-use crate::base::stop::CancelToken;
-use crate::base::stream::seeded_stream;
+use crate::base::random::seeded_stream;
 use crate::engine::roll::BlockPlayer;
 use crate::engine::tally::{Outcome, Tally};
 use crate::model::script::ScriptedRules;

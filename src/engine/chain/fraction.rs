@@ -2,8 +2,8 @@
 
 use dashu_ratio::RBig;
 
+use crate::base::cancel::CancelToken;
 use crate::base::error::{Error, Result};
-use crate::base::stop::CancelToken;
 use crate::engine::rational::{RationalRow, expected_rewards};
 use crate::model::chain::{Chain, START};
 use crate::model::graph::Target;

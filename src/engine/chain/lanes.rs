@@ -7,8 +7,8 @@ use std::hint::select_unpredictable;
 
 use rand::{Rng, RngExt, SeedableRng};
 
-use super::guide::{GuideTable, Transition};
-use crate::base::stream::RandomStream;
+use super::guide_table::{GuideTable, Transition};
+use crate::base::random::RandomStream;
 
 /// Races that are played side by side, so that their look-ups overlap. The dice depend on these two.
 pub const LANES: usize = 16;

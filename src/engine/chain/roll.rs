@@ -1,11 +1,11 @@
 //! `roll` on a chain: one draw for each pass through the rules, whatever dice that pass throws.
 
-use super::counts::{MAX_ROLLS_IN_ROUND, TallyBuilder, empty_tally, too_many_rolls};
-use super::guide::GuideTable;
+use super::guide_table::GuideTable;
 use super::lanes::{LANES, MAX_BURST, RaceEnd, RaceLanes};
+use super::tally_builder::{MAX_ROLLS_IN_ROUND, TallyBuilder, empty_tally, too_many_rolls};
+use crate::base::cancel::CancelToken;
 use crate::base::error::Result;
-use crate::base::stop::CancelToken;
-use crate::base::stream::{RandomStream, seeded_stream};
+use crate::base::random::{RandomStream, seeded_stream};
 use crate::engine::roll::BlockPlayer;
 use crate::engine::tally::{Outcome, Tally};
 use crate::model::chain::Chain;

@@ -1,8 +1,8 @@
 //! One round, applied to a distribution over the states; and all the rounds at once.
 
-use super::pushes::SparseOperator;
-use super::visits;
-use crate::base::stop::CancelToken;
+use super::elimination;
+use super::sparse_operator::SparseOperator;
+use crate::base::cancel::CancelToken;
 use crate::model::chain::{Chain, START};
 use crate::model::components::Components;
 use crate::model::graph::{Edge, Target};
@@ -74,8 +74,12 @@ pub struct RoundOperator<'a> {
 impl<'a> RoundOperator<'a> {
     /// `None` if the loops within a round are too tangled to solve.
     pub fn new(chain: &'a Chain, cancel: &CancelToken) -> Option<Self> {
-        let within_round =
-            visits::visit_operator(chain, &chain.round_components, Edge::stays_in_round, cancel)?;
+        let within_round = elimination::visit_operator(
+            chain,
+            &chain.round_components,
+            Edge::stays_in_round,
+            cancel,
+        )?;
         let states = chain.states() as u32;
         let live = || (0..states).filter(|state| !chain.is_trapped(*state));
         let mut begins_round: Vec<bool> = vec![false; chain.states()];
@@ -195,7 +199,12 @@ pub struct FundamentalMatrix(SparseOperator);
 impl FundamentalMatrix {
     /// `None` if the chain is too tangled to eliminate.
     pub fn new(chain: &Chain, cancel: &CancelToken) -> Option<Self> {
-        visits::visit_operator(chain, &Components::new(&chain.graph, |_| true), |_| true, cancel)
-            .map(Self)
+        elimination::visit_operator(
+            chain,
+            &Components::new(&chain.graph, |_| true),
+            |_| true,
+            cancel,
+        )
+        .map(Self)
     }
 }

@@ -1,12 +1,12 @@
 //! A chain's exact columns. A chain of one token stands for any number of independent players.
 
 use super::curve::{BATCH, ChainCurve, EliminationResult};
+use super::order_statistic::OrderStatistic;
 use super::round::RoundFlows;
-use super::tokens::OrderStatistic;
+use crate::base::cancel::CancelToken;
 use crate::base::error::Result;
-use crate::base::stop::CancelToken;
-use crate::engine::exact::{ExactDistribution, PERCENTILES, Statistics};
 use crate::engine::power::PortablePowi;
+use crate::engine::table::{ExactDistribution, PERCENTILES, Statistics};
 use crate::model::chain::Chain;
 use crate::model::simulation::{Seating, Until};
 

@@ -3,7 +3,7 @@
 //! A geometric tail is such a chain with one state. Any round is reached by the squares of its matrix.
 
 use super::round::{RoundFlows, RoundOperator};
-use crate::base::stop::CancelToken;
+use crate::base::cancel::CancelToken;
 use crate::engine::power::PortablePowi;
 
 /// A mass below this is taken as none, since arithmetic on subnormal numbers is slow.

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::coding::{Alias, StateEncoding};
+use super::encoding::{Alias, StateEncoding};
 use super::lanes::{LaneOps, WORD};
 use crate::model::table::{FINISHED, Table};
 

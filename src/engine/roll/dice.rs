@@ -6,7 +6,7 @@
 //! few exactly fair dice: its digits, most significant first.
 
 use super::lanes::{LaneOps, WORD};
-use crate::base::stream::{RandomStream, derive_seed, uniform_below};
+use crate::base::random::{RandomStream, derive_seed, uniform_below};
 use crate::model::table::Table;
 
 pub const GENERATORS: usize = 8;

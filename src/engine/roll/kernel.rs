@@ -11,7 +11,7 @@ use super::vector::{Vector, lanes::VectorLanes};
 #[cfg(target_arch = "x86_64")]
 use super::{avx2::Avx2, avx512::Avx512};
 use crate::base::error::{Error, Result};
-use crate::base::words::{join_list, suggest};
+use crate::base::text::{join_list, suggest};
 
 const ENV_VAR: &str = "BOARDSWEEP_KERNEL";
 

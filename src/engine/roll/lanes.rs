@@ -3,8 +3,8 @@
 //! A seat's tokens are one to three planes of equal length, each with a byte of every token's code.
 //! The spare lanes of the last word may hold anything.
 
-use super::coding::{Alias, BoundaryCodes};
 use super::dice::{DiceFormat, Generators};
+use super::encoding::{Alias, BoundaryCodes};
 use super::layout::Layout;
 
 /// Lanes to a word of bits.

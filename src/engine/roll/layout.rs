@@ -3,7 +3,7 @@
 //! Both layouts play a roll as `land[token + step]`. The landings past the end, where a roll is
 //! wasted, are put at a round number, so that one comparison keeps those tokens where they are.
 
-use super::coding::StateEncoding;
+use super::encoding::StateEncoding;
 use super::rows::{AGAIN_FLAG, Rows};
 use super::stages::Stages;
 use crate::model::table::FINISHED;

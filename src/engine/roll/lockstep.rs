@@ -7,18 +7,18 @@
 use std::cell::Cell;
 
 use super::bumping::Bumping;
-use super::coding::StateEncoding;
 use super::dice::{DiceFormat, DiceStream};
+use super::encoding::StateEncoding;
 use super::lanes::{LaneOps, PassKernel, TILE_WORDS, Tile, WORD, aligned_scratch};
 use super::layout::Layout;
-use super::listed;
-use super::scores::Scoreboard;
+use super::memory_table;
+use super::scoreboard::Scoreboard;
 use super::stages::Stages;
 use super::traps::TrapDetector;
 use super::turns::{TurnBuffers, TurnContext, TurnPlayer};
+use crate::base::cancel::CancelToken;
 use crate::base::error::Result;
-use crate::base::stop::CancelToken;
-use crate::base::stream::seeded_stream;
+use crate::base::random::seeded_stream;
 use crate::engine::tally::{Outcome, Tally};
 use crate::model::simulation::{Seating, Simulation};
 use crate::model::table::Table;
@@ -105,7 +105,7 @@ impl<'a> Lockstep<'a> {
         let bumping = seating.bump.then(|| Bumping::new(table, stages.states(), &encoding));
         let mode = match pass_format {
             Some(format) => StepMode::Passes(
-                pass.unwrap_or_else(|| listed::pass_kernel(table, format, &encoding)),
+                pass.unwrap_or_else(|| memory_table::pass_kernel(table, format, &encoding)),
                 format.per_byte,
             ),
             None => StepMode::Rolls(TurnPlayer::new(

@@ -8,21 +8,21 @@ mod avx2;
 #[cfg(target_arch = "x86_64")]
 mod avx512;
 mod bumping;
-mod coding;
 mod dice;
-mod eights;
+mod encoding;
 mod kernel;
 mod lanes;
 mod layout;
-mod listed;
 mod lockstep;
+mod memory_table;
 #[cfg(target_arch = "aarch64")]
 mod neon;
 mod portable;
 mod rows;
-mod scores;
+mod scoreboard;
 pub mod serial;
 mod stages;
+mod swar;
 #[cfg(test)]
 mod tests;
 mod traps;
@@ -34,9 +34,9 @@ use std::ops::Range;
 
 use super::tally::{Outcome, Tally};
 use super::threads::{RunOptions, parallel_fold};
+use crate::base::cancel::CancelToken;
 use crate::base::error::Result;
-use crate::base::stop::CancelToken;
-use crate::base::stream::seeded_stream;
+use crate::base::random::seeded_stream;
 use crate::model::simulation::{Seating, Simulation};
 use crate::model::table::Table;
 pub use kernel::Kernel;

@@ -1,9 +1,9 @@
 //! The portable kernel: plain loops over words of lanes.
 
-use super::coding::{Alias, BoundaryCodes};
 use super::dice::{DiceFormat, GENERATORS, Generators};
-use super::eights::{compress, map_lanes, movemask};
+use super::encoding::{Alias, BoundaryCodes};
 use super::lanes::{self, DiceDecoder, LaneOps, RegisterKernels, WORD, for_each_lane};
+use super::swar::{compress, map_lanes, movemask};
 
 pub const NAME: &str = "portable";
 

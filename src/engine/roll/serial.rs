@@ -3,7 +3,7 @@
 use super::dice::DieSampler;
 use super::traps::is_stuck;
 use crate::base::error::Result;
-use crate::base::stream::RandomStream;
+use crate::base::random::RandomStream;
 use crate::engine::tally::Outcome;
 use crate::model::simulation::{Seating, Simulation, Until};
 use crate::model::table::{FINISHED, Table};

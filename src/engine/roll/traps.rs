@@ -1,8 +1,8 @@
 //! Games of which nothing more can come: neither an end nor a first finisher.
 
-use super::coding::StateEncoding;
-use super::eights::{map_lanes, movemask};
+use super::encoding::StateEncoding;
 use super::lanes::{WORD, for_each_lane};
+use super::swar::{map_lanes, movemask};
 use crate::model::table::{FINISHED, Table};
 
 /// `tokens` has each seat's state. Under `bump` this may search the table, so it is slow.

@@ -3,14 +3,14 @@
 //! The tokens that roll again are gathered into a short block of their own, play on there, and are
 //! scattered back. So an extra roll costs about what any other does.
 
-use super::coding::StateEncoding;
 use super::dice::{DiceFormat, DiceStream, DieSampler};
+use super::encoding::StateEncoding;
 use super::lanes::{DiceDecoder, LaneOps, RollKernel, WORD, aligned_scratch, for_each_lane};
-use super::listed;
+use super::memory_table;
 use super::stages::Stages;
+use crate::base::cancel::CancelToken;
 use crate::base::error::Result;
-use crate::base::stop::CancelToken;
-use crate::base::stream::RandomStream;
+use crate::base::random::RandomStream;
 use crate::model::table::Move;
 
 /// A turn's later rolls are made a token at a time, so a die that nearly always rolls again takes
@@ -60,7 +60,7 @@ impl<'a> TurnPlayer<'a> {
     ) -> Self {
         let mut kernels: Vec<Box<dyn RollKernel>> = first.into_iter().collect();
         for stage in kernels.len()..stages.count().min(MAX_LOCKSTEP_ROLLS) {
-            kernels.push(listed::roll_kernel(&stages, stage, encoding));
+            kernels.push(memory_table::roll_kernel(&stages, stage, encoding));
         }
         let decoder = format.map(|format| (lanes.decoder(format), format.per_byte));
         Self { sampler: DieSampler::new(stages.table), stages, kernels, decoder }

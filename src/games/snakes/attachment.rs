@@ -7,8 +7,8 @@ use super::board::{BUILT_IN, FixedBoard, Jump};
 use super::file;
 use crate::base::datum::DatumType;
 use crate::base::error::{Error, Result};
-use crate::base::node::{Node, NodeValue};
 use crate::base::source::{Source, SourceSpan};
+use crate::input::node::{Node, NodeValue};
 use crate::model::game::SideTable;
 use crate::param::attachment::{Attachment, AttachmentKind, SideRows};
 

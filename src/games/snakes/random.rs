@@ -1,12 +1,12 @@
 //! Random boards. A seed's board must never change: tests pin this file's output.
 
 use super::board::{Board, Jump};
-use super::house::HouseRules;
+use super::house_rules::HouseRules;
 use super::keys::{LADDERS, MAX_JUMP, MIN_JUMP, SNAKES, SQUARES};
 use super::rules::Snakes;
 use crate::base::error::{Error, Result};
-use crate::base::stream::{RandomStream, seeded_stream, uniform_below};
-use crate::base::words::pluralize;
+use crate::base::random::{RandomStream, seeded_stream, uniform_below};
+use crate::base::text::pluralize;
 use crate::model::game::TabularRules;
 use crate::model::params::SEED;
 use crate::param::settings::Settings;

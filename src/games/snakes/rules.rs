@@ -3,14 +3,14 @@
 use super::attachment::{JUMPS, SPECIAL_SQUARES};
 use super::board::{Board, Jump};
 use super::features::Features;
-use super::house::HouseRules;
+use super::house_rules::HouseRules;
 use super::keys::{BOARD, Overshoot, SQUARES};
 use super::picture::{picture, sketch};
 use super::random::RandomBoardSpec;
 use super::special::SquareEffect;
 use crate::base::datum::Datum;
 use crate::base::error::{Error, Kind, Result};
-use crate::base::words::format_integer;
+use crate::base::text::format_integer;
 use crate::model::game::{SideTable, TabularRules, describe_squares};
 use crate::model::table::{Face, Move, Table};
 use crate::param::settings::Settings;

@@ -1,21 +1,21 @@
 //! Simulation against the exact answer.
 
+use super::facets::Facets;
 use super::request::PlotRequest;
-use super::split::Facets;
 use crate::analysis::agreement::Agreement;
 use crate::analysis::column::{Col, Row};
+use crate::analysis::descriptive::SummaryStats;
 use crate::analysis::distributions::Z_95;
 use crate::analysis::groups::{Groups, filter_rows, subsample};
-use crate::analysis::spread::SummaryStats;
 use crate::analysis::study::Study;
 use crate::base::datum::Datum;
 use crate::base::error::Result;
-use crate::base::words::pluralize;
+use crate::base::text::pluralize;
+use crate::columns::id::Stat;
 use crate::plot::model::{Axis, Coordinates, DataColumn, DataPoint, Figure, Glyph, Panel};
 use crate::plot::palette::{DEFAULT_COLOR, MUTED, WARNING};
-use crate::report::wording::notes::describe_agreement;
-use crate::report::wording::values::short_names;
-use crate::store::columns::Stat;
+use crate::report::text::notes::describe_agreement;
+use crate::report::text::values::short_names;
 
 /// Fewer jobs than this make no histogram.
 const MIN_FOR_HISTOGRAM: usize = 100;

@@ -1,21 +1,21 @@
 //! A column's value over two variables.
 
+use super::facets::Facets;
 use super::request::{PlotRequest, slug};
-use super::split::Facets;
 use crate::analysis::column::{Col, Row};
+use crate::analysis::descriptive::SummaryStats;
 use crate::analysis::groups::Groups;
 use crate::analysis::lookup::ColumnSource;
 use crate::analysis::measure::Measure;
-use crate::analysis::spread::SummaryStats;
 use crate::analysis::study::Study;
 use crate::base::datum::Datum;
 use crate::base::error::Result;
-use crate::base::words::{format_significant, join_list, pluralize};
+use crate::base::text::{format_significant, join_list, pluralize};
+use crate::columns::id::Stat;
 use crate::plot::model::{Annotation, Axis, ColorBar, Figure, Glyph};
 use crate::plot::palette::{Colormap, MUTED};
-use crate::report::wording::notes::describe_gaps;
-use crate::report::wording::values::{format_value, noun};
-use crate::store::columns::Stat;
+use crate::report::text::notes::describe_gaps;
+use crate::report::text::values::{format_value, noun};
 
 const MAX_BINS: usize = 30;
 const MAX_TILES: usize = 2400;

@@ -2,9 +2,9 @@
 
 use rayon::prelude::*;
 
+use super::facets::Facets;
 use super::line::FALLBACK_LABEL;
 use super::request::{MAX_VIEWS, PlotRequest, Views};
-use super::split::Facets;
 use crate::analysis::column::Row;
 use crate::analysis::groups::{filter_rows, subsample};
 use crate::analysis::measure::MissingCounts;
@@ -13,11 +13,11 @@ use crate::analysis::slice::RowSlice;
 use crate::analysis::study::Study;
 use crate::base::datum::Datum;
 use crate::base::error::Result;
-use crate::base::words::{format_integer, format_significant, pluralize};
+use crate::base::text::{format_integer, format_significant, pluralize};
+use crate::columns::id::Status;
 use crate::plot::model::{Axis, Coordinates, Figure, Glyph, Panel};
-use crate::report::wording::notes::describe_gaps;
-use crate::report::wording::values::format_percent;
-use crate::store::columns::Status;
+use crate::report::text::notes::describe_gaps;
+use crate::report::text::values::format_percent;
 
 const MAX_JOBS_IN_SERIES: usize = 40;
 const MAX_JOBS: usize = 200;

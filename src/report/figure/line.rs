@@ -1,22 +1,22 @@
 //! One column against another, summed up across seeds: lines for a numeric x, and dots for words.
 
+use super::facets::{Facets, Series};
 use super::positions::{AxisPositions, needs_log_scale};
 use super::request::{PlotRequest, slug};
-use super::split::{Facets, Series};
 use crate::analysis::column::{Col, Row};
+use crate::analysis::descriptive::SummaryStats;
 use crate::analysis::groups::{Groups, subsample};
 use crate::analysis::measure::{CellEstimate, Measure, MissingCounts};
-use crate::analysis::spread::SummaryStats;
 use crate::analysis::study::Study;
 use crate::base::datum::Datum;
 use crate::base::error::Result;
-use crate::base::words::{format_significant, join_list, pluralize};
+use crate::base::text::{format_significant, join_list, pluralize};
+use crate::columns::id::{ColumnId, Stat, Status};
 use crate::experiment::plot::BandKind;
 use crate::plot::model::{Annotation, Axis, Coordinates, Figure, Glyph, Panel, Scale};
 use crate::plot::palette::MUTED;
-use crate::report::wording::notes::{describe_gaps, format_seed_counts, random_draws_clause};
-use crate::report::wording::values::noun;
-use crate::store::columns::{ColumnId, Stat, Status};
+use crate::report::text::notes::{describe_gaps, format_seed_counts, random_draws_clause};
+use crate::report::text::values::noun;
 
 const MAX_POINTS: usize = 300;
 

@@ -1,28 +1,28 @@
 //! Rows → plots, as data.
 
 mod agreement;
-mod choose;
+mod auto;
+mod custom;
+mod effects;
+mod facets;
 mod heatmap;
 mod lengths;
 mod line;
-mod own;
 mod positions;
 mod request;
 mod scaling;
 mod scatter;
 mod seats;
-mod shares;
-mod split;
-mod spread;
+mod seed_spread;
 
 use rayon::prelude::*;
 
-use crate::analysis::answer::Analysis;
+use crate::analysis::overview::Analysis;
 use crate::base::error::Result;
 use crate::experiment::plot::{ImageFormat, PlotKind, PlotSpec};
 use crate::plot::model::{Figure, Glyph};
 use crate::plot::{PictureSize, png_scale};
-pub use own::validate;
+pub use custom::validate;
 
 pub struct Plot {
     /// The stem of its files' names.
@@ -54,7 +54,7 @@ pub fn build_plots(analysis: &Analysis<'_>) -> Result<Vec<Plot>> {
     let custom_specs = &analysis.study.presentation.plots;
     let specs: &[PlotSpec] = if custom_specs.is_empty() { &automatic } else { custom_specs };
     let drawn: Vec<_> =
-        specs.par_iter().map(|spec| own::views(analysis, spec)).collect::<Result<_>>()?;
+        specs.par_iter().map(|spec| custom::views(analysis, spec)).collect::<Result<_>>()?;
     let mut plots: Vec<Plot> = Vec::new();
     for (spec, drawn) in specs.iter().zip(drawn) {
         for views in drawn {
@@ -89,7 +89,7 @@ pub fn build_plots(analysis: &Analysis<'_>) -> Result<Vec<Plot>> {
 
 fn finalize_view(mut figure: Figure, spec: &PlotSpec) -> (String, Figure) {
     let choice = figure.subtitle.trim_start_matches("For ").to_owned();
-    own::apply_overrides(&mut figure, spec);
+    custom::apply_overrides(&mut figure, spec);
     if figure.x.is_categorical() && !figure.has_glyph(Glyph::Tile) {
         figure.transpose();
     }

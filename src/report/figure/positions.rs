@@ -1,12 +1,12 @@
 //! Where rows lie along an axis, and which scale suits them.
 
 use crate::analysis::column::{Col, Row};
+use crate::analysis::descriptive::SummaryStats;
 use crate::analysis::groups::{Groups, subsample};
-use crate::analysis::spread::SummaryStats;
-use crate::base::words::format_integer;
+use crate::base::text::format_integer;
 use crate::model::params::SEED;
 use crate::plot::model::Axis;
-use crate::report::wording::values::{format_value, noun};
+use crate::report::text::values::{format_value, noun};
 
 const MAX_CATEGORIES: usize = 30;
 

@@ -7,7 +7,7 @@ use crate::analysis::slice::RowSlice;
 use crate::base::error::Result;
 use crate::experiment::plot::BandKind;
 use crate::plot::model::Figure;
-use crate::report::wording::values::format_condition;
+use crate::report::text::values::format_condition;
 
 /// A plot that holds variables fixed is drawn for at most so many of their values.
 pub const MAX_VIEWS: usize = 25;

@@ -1,10 +1,10 @@
 //! A column against the variable of its laws: each cell with its interval, the leading law, and the
 //! user's other laws.
 
+use super::facets::{Facets, Series};
 use super::line::{ERROR_BAR_LABEL, FALLBACK_LABEL, center_heading, label_axes};
 use super::positions::{AxisPositions, needs_log_scale};
 use super::request::{PlotRequest, slug};
-use super::split::{Facets, Series};
 use crate::analysis::column::Row;
 use crate::analysis::groups::{Groups, compare_rows, subsample};
 use crate::analysis::law::fit::Observation;
@@ -17,16 +17,16 @@ use crate::analysis::mixture::{ExactChain, ExactMixture};
 use crate::analysis::study::Study;
 use crate::base::datum::Datum;
 use crate::base::error::Result;
+use crate::columns::id::{ColumnId, Stat};
 use crate::experiment::plot::BandKind;
-use crate::formula::Operand;
+use crate::expr::Operand;
 use crate::games;
 use crate::job::Job;
 use crate::param::settings::Settings;
 use crate::plot::model::{Axis, Coordinates, Figure, Glyph, Panel};
-use crate::report::wording::formulas::{format_formula, typeset};
-use crate::report::wording::notes::{describe_gaps, format_seed_counts, random_draws_clause};
-use crate::report::wording::values::noun;
-use crate::store::columns::{ColumnId, Stat};
+use crate::report::text::formulas::{format_formula, typeset};
+use crate::report::text::notes::{describe_gaps, format_seed_counts, random_draws_clause};
+use crate::report::text::values::noun;
 
 const MAX_POINTS: usize = 100;
 const CURVE_POINTS: usize = 80;

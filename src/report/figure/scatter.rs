@@ -1,20 +1,20 @@
 //! A point for each row.
 
+use super::facets::Facets;
 use super::line::FALLBACK_LABEL;
 use super::positions::AxisPositions;
 use super::request::{PlotRequest, slug};
-use super::split::Facets;
 use crate::analysis::column::{Col, Row};
+use crate::analysis::descriptive::SummaryStats;
 use crate::analysis::groups::{Groups, filter_rows, subsample};
 use crate::analysis::measure::{Measure, MissingCounts};
-use crate::analysis::spread::SummaryStats;
 use crate::analysis::study::Study;
 use crate::base::error::Result;
-use crate::base::words::pluralize;
+use crate::base::text::pluralize;
 use crate::plot::model::{Axis, ColorBar, Figure, Glyph, MarkStyle};
 use crate::plot::palette::{Colormap, MAX_COLORS, MUTED};
-use crate::report::wording::notes::describe_gaps;
-use crate::report::wording::values::{noun, short_names};
+use crate::report::text::notes::describe_gaps;
+use crate::report::text::values::{noun, short_names};
 
 const MAX_POINTS: usize = 2500;
 

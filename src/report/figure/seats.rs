@@ -2,24 +2,24 @@
 
 use std::collections::HashMap;
 
+use super::facets::{Facets, Series};
 use super::line::{self, ERROR_BAR_LABEL, FALLBACK_LABEL};
 use super::request::{MAX_VIEWS, PlotRequest, Views};
-use super::split::{Facets, Series};
 use crate::analysis::column::{Col, Row};
+use crate::analysis::descriptive::{SummaryStats, approx_eq};
 use crate::analysis::distributions::Z_95;
 use crate::analysis::groups::{filter_rows, subsample};
 use crate::analysis::measure::{MissingCounts, proportion_se};
 use crate::analysis::slice::RowSlice;
-use crate::analysis::spread::{SummaryStats, approx_eq};
 use crate::analysis::study::Study;
 use crate::base::datum::Datum;
 use crate::base::error::Result;
-use crate::base::words::format_integer;
+use crate::base::text::format_integer;
+use crate::columns::id::{Stat, Status};
 use crate::model::params::PLAYERS;
 use crate::plot::model::{Axis, Figure, Glyph, Panel};
 use crate::plot::palette::MUTED;
-use crate::report::wording::notes::describe_gaps;
-use crate::store::columns::{Stat, Status};
+use crate::report::text::notes::describe_gaps;
 
 /// The seats' chances differ little between boards, so a sample of this many gives their medians.
 const MAX_ROWS_IN_SERIES: usize = 200;

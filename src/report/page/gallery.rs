@@ -6,24 +6,24 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::pack::pack;
-use crate::analysis::answer::Analysis;
 use crate::analysis::column::{Col, Row};
 use crate::analysis::groups::{Groups, filter_rows, subsample};
 use crate::analysis::measure::Measure;
+use crate::analysis::overview::Analysis;
 use crate::analysis::slice::RowSlice;
 use crate::analysis::study::Study;
 use crate::base::error::Result;
-use crate::base::words::{format_integer, format_significant, pluralize};
+use crate::base::text::{format_integer, format_significant, pluralize};
+use crate::columns::id::ColumnId;
 use crate::job::Job;
 use crate::model::game::TabularRules;
 use crate::model::params::SEED;
 use crate::param::settings::Settings;
 use crate::param::spec::Role;
-use crate::report::wording::notes::unbounded_cause;
-use crate::report::wording::values::{
+use crate::report::text::notes::unbounded_cause;
+use crate::report::text::values::{
     command_arguments, format_condition, format_setting, series_name,
 };
-use crate::store::columns::ColumnId;
 
 const WHOLE_SWEEP: &str = "the whole sweep";
 

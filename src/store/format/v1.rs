@@ -2,9 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::engine::exact::Statistics;
+use crate::engine::table::Statistics;
 use crate::engine::tally::Tally;
-use crate::job::record::{Coverage, ExactResults, ExtraOutputs, Note, Record, SimulatedResults};
+use crate::experiment::outputs::ExtraOutputs;
+use crate::job::record::{Coverage, ExactResults, Note, Record, SimulatedResults};
 use crate::model::simulation::JobId;
 
 /// Every record of this format was made by the first version of both engines.

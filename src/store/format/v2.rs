@@ -9,7 +9,8 @@ use serde::{Deserialize, Serialize};
 
 use super::v1::{StatisticsV1, TallyV1};
 use crate::base::datum::Datum;
-use crate::job::record::{Coverage, ExactResults, ExtraOutputs, Note, Record, SimulatedResults};
+use crate::experiment::outputs::ExtraOutputs;
+use crate::job::record::{Coverage, ExactResults, Note, Record, SimulatedResults};
 use crate::model::simulation::JobId;
 
 /// The version of the exact half, and that of the simulated half.

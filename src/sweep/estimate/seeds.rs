@@ -9,8 +9,8 @@ use crate::engine::parallel_fold;
 use crate::job::id::ChainId;
 use crate::model::simulation::JobId;
 use crate::store::jobs::JobIndex;
-use crate::sweep::cells::{self, JobSummary, SummarySource};
 use crate::sweep::plan::{Cell, GOLDEN_RATIO_CONJUGATE, PlannedRow};
+use crate::sweep::precision::{self, JobSummary, SummarySource};
 use crate::sweep::prepared::PreparedSweep;
 use crate::sweep::schedule::JobTracker;
 use crate::sweep::shard::Shard;
@@ -83,7 +83,7 @@ impl AddedSeedsEstimate {
     fn estimate_group(sweep: &PreparedSweep, index: &JobIndex, group: &[&Cell]) -> Result<Self> {
         let mut pilot = PilotSource::new(sweep, index);
         let (mut rows, mut max_added) = (0.0, 0.0_f64);
-        for grown in cells::add_seeds(sweep, group.iter().copied(), &mut pilot)? {
+        for grown in precision::add_seeds(sweep, group.iter().copied(), &mut pilot)? {
             let added = grown.predicted_seeds() - grown.cell.seeds as f64;
             rows += added;
             max_added = max_added.max(added);

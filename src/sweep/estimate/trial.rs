@@ -8,13 +8,14 @@ use crate::engine::RunOptions;
 use crate::engine::tally::Tally;
 use crate::experiment::outputs::Lengths;
 use crate::job::Job;
+use crate::job::cost::long_job_warning;
 use crate::job::model::Model;
 use crate::job::record::{Record, SimulatedResults};
 use crate::job::solver::Solver;
 use crate::store::format::encode;
-use crate::sweep::cells::JobSummary;
+use crate::sweep::precision::JobSummary;
 use crate::sweep::prepared::PreparedSweep;
-use crate::sweep::task::{Task, build_jobs, long_job_warning};
+use crate::sweep::task::{Task, build_jobs};
 
 /// A simulation is cut off at its first report of games after this long.
 pub const TIME_SLICE: Duration = Duration::from_millis(30);

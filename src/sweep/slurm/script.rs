@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use crate::base::error::{Error, IoContext, Result};
-use crate::base::words::shell_quote;
+use crate::base::text::shell_quote;
 use crate::store::layout::EXPERIMENT;
 
 /// The count that Slurm granted, whether or not the user asked for one.

@@ -1,6 +1,6 @@
 //! Tables of the kinds that games give, built here so that these tests need only the engine.
 
-use crate::base::stream::{RandomStream, seeded_stream, uniform_below};
+use crate::base::random::{RandomStream, seeded_stream, uniform_below};
 use crate::model::table::{FINISHED, Face, Move, Table};
 
 const CLASSIC: [(u32, u32); 19] = [

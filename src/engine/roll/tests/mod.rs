@@ -11,7 +11,7 @@ use rand::{Rng, SeedableRng};
 
 use super::lanes::LaneOps;
 use super::*;
-use crate::base::stream::{RandomStream, derive_seed, uniform_below};
+use crate::base::random::{RandomStream, derive_seed, uniform_below};
 use crate::model::simulation::{JobId, Method, Until};
 use crate::model::table::FINISHED;
 use games::{Race, king, random_table};

@@ -2,8 +2,8 @@
 
 use super::steps::StepDecoder;
 use super::{Vector, vector_offsets};
-use crate::engine::roll::coding::{Alias, BoundaryCodes};
 use crate::engine::roll::dice::{DiceFormat, Generators};
+use crate::engine::roll::encoding::{Alias, BoundaryCodes};
 use crate::engine::roll::lanes::{self, DiceDecoder, LaneOps, RegisterKernels, WORD};
 
 pub struct VectorLanes<V>(pub V);

@@ -1,9 +1,9 @@
 //! The vector kernel, written once for every instruction set.
 
 mod boards;
+mod dispatch;
 pub mod lanes;
 mod pass;
-mod players;
 mod roll;
 mod steps;
 

@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use super::vocabulary::{Direction, Words, has_digit};
 use crate::base::error::{Error, Result};
-use crate::base::node::{Entry, Node, NodeValue};
-use crate::base::number::Number;
 use crate::base::source::{Source, SourceSpan};
+use crate::input::node::{Entry, Node, NodeValue};
+use crate::input::number::Number;
 
 const MAX_DEPTH: usize = 32;
 

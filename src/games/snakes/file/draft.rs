@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashSet};
 use super::vocabulary::{Dimension, Direction};
 use crate::base::error::{Error, Result};
 use crate::base::source::SourceSpan;
-use crate::base::words::{format_integer, join_list, truncate_text};
+use crate::base::text::{format_integer, join_list, truncate_text};
 use crate::games::snakes::board::{FixedBoard, Jump, MAX_SQUARES};
 use crate::games::snakes::special::SquareEffect;
 

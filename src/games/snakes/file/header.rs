@@ -1,7 +1,7 @@
 //! A line that names columns, and the rows below it.
 
 use super::draft::{BoardDraft, WarningKind};
-use super::ends::EndPair;
+use super::end_pair::EndPair;
 use super::phrase::parse_square;
 use super::records::{TextRecord, is_number};
 use super::vocabulary::{Direction, Words, has_digit};

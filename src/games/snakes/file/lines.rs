@@ -8,9 +8,9 @@ use super::phrase::{Phrase, parse_sides, parse_square};
 use super::records::{self, TextRecord, count_digit_runs, is_number};
 use super::vocabulary::{COORDINATES, Dimension, Direction, Words, has_digit};
 use crate::base::error::{Error, Result};
-use crate::base::number::{Number, has_comma_in_number};
 use crate::base::source::{Source, SourceSpan};
-use crate::base::words::{pluralize, truncate_text};
+use crate::base::text::{pluralize, truncate_text};
+use crate::input::number::{Number, has_comma_in_number};
 
 pub fn read(source: &Arc<Source>, draft: &mut BoardDraft) -> Result<()> {
     let (all, overflow_span) = records::split(source)?;

@@ -5,7 +5,7 @@
 
 mod code;
 mod draft;
-mod ends;
+mod end_pair;
 mod header;
 mod lines;
 mod phrase;
@@ -23,8 +23,8 @@ use std::sync::Arc;
 
 use super::board::{Board, FixedBoard};
 use crate::base::error::{Error, Result};
-use crate::base::node::{Node, NodeValue};
 use crate::base::source::Source;
+use crate::input::node::{Node, NodeValue};
 use draft::BoardDraft;
 use tree::UnknownKeys;
 

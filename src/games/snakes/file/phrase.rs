@@ -1,12 +1,12 @@
 //! Free text as numbers and the gaps around them: `Snakes: 16 -> 6, 47 -> 26`.
 
 use super::draft::{BoardDraft, WarningKind, coordinates_error};
-use super::ends::EndPair;
+use super::end_pair::EndPair;
 use super::vocabulary::{Dimension, Direction, End, JUMPS, Words, has_digit};
 use crate::base::error::{Error, Result};
-use crate::base::number::{COMMA_HINT, Number, has_comma_in_number};
 use crate::base::source::SourceSpan;
-use crate::base::words::truncate_text;
+use crate::base::text::truncate_text;
+use crate::input::number::{COMMA_HINT, Number, has_comma_in_number};
 
 pub struct Phrase<'a> {
     pub numbers: Vec<&'a str>,

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use super::draft::MAX_VALUES;
 use super::vocabulary::has_digit;
 use crate::base::error::{Error, Result};
-use crate::base::number::Number;
 use crate::base::source::{Source, SourceSpan};
+use crate::input::number::Number;
 
 /// What may stand between the cells of a line that has no delimiter, besides spaces.
 const CONNECTORS: [&str; 10] = ["->", "=>", "→", " - ", "–", ":", "=", "(", ")", ","];

@@ -1,10 +1,10 @@
 //! What a part of a tree looks like: a jump, a list of jumps, a matrix or a remark.
 
-use super::ends::EndPair;
+use super::end_pair::EndPair;
 use super::header::parse_kind;
 use super::vocabulary::{COORDINATES, Direction, Words, has_digit};
-use crate::base::node::{Entry, Node, NodeValue};
-use crate::base::number::Number;
+use crate::input::node::{Entry, Node, NodeValue};
+use crate::input::number::Number;
 
 /// Keys that describe a board or a jump, and change nothing.
 pub fn is_metadata(entry: &Entry) -> bool {

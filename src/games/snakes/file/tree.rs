@@ -11,11 +11,11 @@ use super::shape::{
 };
 use super::vocabulary::{Dimension, Direction, Words, has_digit};
 use crate::base::error::{Error, Result};
-use crate::base::node::{Entry, Node, NodeValue};
-use crate::base::number::Number;
 use crate::base::source::SourceSpan;
-use crate::base::words::{join_list, suggest, truncate_text};
+use crate::base::text::{join_list, suggest, truncate_text};
 use crate::games::snakes::special::SquareEffect;
+use crate::input::node::{Entry, Node, NodeValue};
+use crate::input::number::Number;
 
 const KEYS: [&str; 7] =
     ["size", "squares", "jumps", "snakes", "ladders", "miss_turn", "roll_again"];

@@ -1,6 +1,6 @@
 //! The rules, in words for the players.
 
-use crate::base::words::truncate_text;
+use crate::base::text::truncate_text;
 use crate::games::snakes::keys::Overshoot;
 use crate::games::snakes::rules::Snakes;
 use crate::games::snakes::special::SquareEffect;

@@ -3,7 +3,7 @@
 use super::Scene;
 use super::instructions::instructions;
 use super::pen::TextStyle;
-use crate::base::words::wrap;
+use crate::base::text::wrap;
 use crate::games::snakes::rules::Snakes;
 use crate::plot::canvas::Font;
 use crate::plot::palette::FOREGROUND;

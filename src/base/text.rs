@@ -1,0 +1,217 @@
+//! Numbers, lists and suggestions, worded for people.
+
+use crate::input::number::round_to_digits;
+
+/// `1234567` as `1,234,567`.
+pub fn format_integer(number: impl ToString) -> String {
+    let digits = number.to_string();
+    let mut text = String::new();
+    for (index, digit) in digits.chars().enumerate() {
+        if text.ends_with(|c: char| c.is_ascii_digit()) && (digits.len() - index).is_multiple_of(3)
+        {
+            text.push(',');
+        }
+        text.push(digit);
+    }
+    text
+}
+
+/// `1 job`, `2,070 jobs`.
+pub fn pluralize(count: impl ToString, noun: &str) -> String {
+    let count = format_integer(count);
+    format!("{count} {noun}{}", if count == "1" { "" } else { "s" })
+}
+
+/// A figure to `digits` significant digits. Whole digits are never dropped, nor zeros added to a
+/// whole number.
+pub fn format_significant(x: f64, digits: usize) -> String {
+    let size = x.abs();
+    if x.is_nan() {
+        "–".into()
+    } else if x.is_infinite() {
+        "infinite".into()
+    } else if size >= 1e13 || (size < 1e-4 && size > 0.0) {
+        format!("{:e}", round_to_digits(x, digits))
+    } else if x.fract() == 0.0 {
+        format_integer(x as i64)
+    } else {
+        let magnitude = round_to_digits(size, digits).log10().floor() as i64;
+        let text = format!("{size:.*}", (digits as i64 - 1 - magnitude).max(0) as usize);
+        let (int_part, fraction) = text.split_at(text.find('.').unwrap_or(text.len()));
+        format!("{}{}{fraction}", if x < 0.0 { "-" } else { "" }, format_integer(int_part))
+    }
+}
+
+/// A chance as a percentage, or as "1 in n" once that reads better.
+pub fn format_probability(p: f64) -> String {
+    if p > 0.0 && p < f64::MIN_POSITIVE {
+        // The inverse overflows, and so small a float has few digits.
+        let scaled = format!("{:.1e}", 1.0 / (p * 1e100));
+        let (digits, exponent) = scaled.split_once('e').unwrap_or_default();
+        format!("1 in {digits}e{}", exponent.parse().unwrap_or(0) + 100)
+    } else if p > 0.0 && p < 0.01 {
+        format!("1 in {}", format_significant(round_to_digits(1.0 / p, 5), 4))
+    } else if p < 1.0 && p > 0.9999 {
+        "over 99.99%".into()
+    } else {
+        format!("{}%", format_significant(100.0 * p, 4))
+    }
+}
+
+pub fn format_duration(seconds: f64) -> String {
+    let (amount, unit) = match seconds {
+        ..1.0 => (seconds * 1e3, "ms"),
+        ..120.0 => (seconds, "s"),
+        ..7200.0 => (seconds / 60.0, "minutes"),
+        ..172_800.0 => (seconds / 3600.0, "hours"),
+        ..63_115_200.0 => (seconds / 86_400.0, "days"),
+        _ => (seconds / 31_557_600.0, "years"),
+    };
+    format!("{} {unit}", format_significant(amount, 2))
+}
+
+/// `2.5 million`.
+pub fn format_magnitude(count: f64) -> String {
+    let scales = [(1e12, "trillion"), (1e9, "billion"), (1e6, "million")];
+    match scales.into_iter().find(|(scale, _)| count >= *scale) {
+        Some((scale, name)) => {
+            format!("{} {name}", format_significant(round_to_digits(count / scale, 3), 3))
+        }
+        None => format_integer(count.round() as u64),
+    }
+}
+
+/// A number's digits, point and sign, as an exponent.
+pub fn superscript(number: &str) -> String {
+    const DIGITS: [char; 10] = ['⁰', '¹', '²', '³', '⁴', '⁵', '⁶', '⁷', '⁸', '⁹'];
+    let to_superscript = |letter: char| match letter {
+        '0'..='9' => DIGITS[letter as usize - '0' as usize],
+        '-' | '−' => '⁻',
+        '.' => '·',
+        other => other,
+    };
+    number.chars().map(to_superscript).collect()
+}
+
+/// `a, b and c`.
+pub fn join_list<T: AsRef<str>>(items: &[T], conjunction: &str) -> String {
+    let items: Vec<&str> = items.iter().map(AsRef::as_ref).collect();
+    match items.split_last() {
+        Some((last, rest)) if !rest.is_empty() => {
+            format!("{} {conjunction} {last}", rest.join(", "))
+        }
+        _ => items.concat(),
+    }
+}
+
+/// Ascending numbers as `2–7 and 99`; the tenth run and those after it are only counted.
+pub fn format_ranges(numbers: &[u32]) -> String {
+    let runs: Vec<&[u32]> = numbers.chunk_by(|a, b| a + 1 == *b).collect();
+    let (shown, rest) = runs.split_at(runs.len().min(9));
+    let describe = |run: &&[u32]| match run {
+        [first, .., last] => format!("{first}–{last}"),
+        _ => run[0].to_string(),
+    };
+    let mut parts: Vec<String> = shown.iter().map(describe).collect();
+    if !rest.is_empty() {
+        parts.push(format!("{} more", rest.concat().len()));
+    }
+    join_list(&parts, "and")
+}
+
+/// At most `limit` characters, none of them a control character.
+pub fn truncate_text(text: &str, limit: usize) -> String {
+    let is_truncated = text.chars().nth(limit).is_some();
+    let kept = text.chars().take(if is_truncated { limit - 1 } else { limit });
+    kept.map(|c| if c.is_control() { ' ' } else { c }).chain(is_truncated.then_some('…')).collect()
+}
+
+/// As [`shorten`], but cut in the middle, since long names often differ only at their ends.
+pub fn truncate_middle(text: &str, limit: usize) -> String {
+    let length = text.chars().count();
+    let end = if length > limit { (limit - 1) / 2 } else { 0 };
+    let ending: String = text.chars().skip(length - end).collect();
+    truncate_text(text, limit - end) + &truncate_text(&ending, limit)
+}
+
+/// Fills lines with words for as long as `fits` allows. A word that is too long stands alone.
+pub fn wrap(text: &str, fits: impl Fn(&str) -> bool) -> Vec<String> {
+    let mut lines: Vec<String> = Vec::new();
+    for word in text.split(' ').filter(|word| !word.is_empty()) {
+        match lines.last_mut() {
+            Some(line) if fits(&format!("{line} {word}")) => line.extend([" ", word]),
+            _ => lines.push(word.to_owned()),
+        }
+    }
+    lines
+}
+
+/// Text as one word of a shell command.
+pub fn shell_quote(text: &str) -> String {
+    shlex::try_quote(&text.replace('\0', "")).map(Into::into).unwrap_or_default()
+}
+
+pub fn capitalize(text: &str) -> String {
+    let mut letters = text.chars();
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
+}
+
+/// The name that a mistyped one was likely meant to be.
+pub fn closest_match<'a, T: AsRef<str>>(input: &str, names: &'a [T]) -> Option<&'a str> {
+    // The two measures each reach 1; below this sum, suggestions are more often wrong than right.
+    const MIN_SIMILARITY: f64 = 1.3;
+    let input = truncate_text(input, 60);
+    let (mut best, mut best_similarity) = (None, MIN_SIMILARITY);
+    for name in names.iter().map(AsRef::as_ref) {
+        let similarity = strsim::jaro_winkler(&input, name)
+            + strsim::normalized_damerau_levenshtein(&input, name);
+        if similarity >= best_similarity {
+            (best, best_similarity) = (Some(name), similarity);
+        }
+    }
+    best
+}
+
+/// A hint with the name nearest to a mistyped one, or with all the names if none is near.
+pub fn suggest<T: AsRef<str>>(input: &str, names: &[T]) -> String {
+    match closest_match(input, names) {
+        Some(name) => format!("did you mean `{name}`?"),
+        None => format!("use {}", join_list(names, "or")),
+    }
+}
+
+/// As [`suggest`], with some more advice if no name is near.
+pub fn suggest_or<T: AsRef<str>>(input: &str, names: &[T], advice: &str) -> String {
+    match closest_match(input, names) {
+        Some(_) => suggest(input, names),
+        None => format!("{}; {advice}", suggest(input, names)),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn figures_keep_their_whole_digits_and_their_sign() {
+        let cases = [
+            (39.225_122, "39.23"),
+            (-1234.56, "-1,235"),
+            (3_233_760.7, "3,233,761"),
+            (22.0, "22"),
+            (9.999_97, "10.00"),
+            (0.001_511_06, "0.001511"),
+            (3.284_18e20, "3.284e20"),
+            (1.744_06e-7, "1.744e-7"),
+        ];
+        for (x, text) in cases {
+            assert_eq!(format_significant(x, 4), text);
+        }
+        assert_eq!(format_integer(-123_456), "-123,456");
+    }
+
+    #[test]
+    fn neighbouring_squares_are_named_as_a_run() {
+        assert_eq!(format_ranges(&[2, 3, 4, 9, 98, 99]), "2–4, 9 and 98–99");
+    }
+}

@@ -1,0 +1,3 @@
+//! The columns of the summary table.
+
+pub mod id;

@@ -1,0 +1,127 @@
+//! What is known of the board that was found, as values.
+
+use super::criteria::{Criteria, Sense};
+use super::quantity::{BoardModel, Evaluator, Quantity};
+use crate::base::cancel::CancelToken;
+use crate::base::error::Result;
+use crate::columns::id::Stat;
+use crate::games::snakes::rules::Snakes;
+use crate::games::snakes::stats::PlayingTime;
+use crate::games::snakes::stats::rational_mean_turns;
+use crate::input::decimal::{FLOAT_DIGITS, format_rounded};
+use crate::model::game::TabularRules;
+
+/// Figures have this many significant digits, unless the target has more.
+const DEFAULT_DIGITS: usize = 6;
+
+/// Rational arithmetic takes well under a second up to here, so it is used whatever the digits.
+const MAX_STATES_ALWAYS_EXACT: usize = 250;
+
+pub struct Assessment {
+    /// Each figure that is shown, with its value for each number of players.
+    pub statistics: Vec<(Quantity, Vec<Option<f64>>)>,
+    pub digits: usize,
+    /// One token's mean, rounded to those digits from rational arithmetic, if it is the target.
+    pub exact_mean: Option<String>,
+    /// The goal's formula where it does worst.
+    pub goal: Option<GoalValue>,
+    pub failures: Vec<UnmetRequirement>,
+    pub times: Vec<PlayingTime>,
+}
+
+pub struct GoalValue {
+    pub players: usize,
+    pub value: f64,
+    /// The value less the target, if there is one.
+    pub deviation: Option<f64>,
+}
+
+/// A requirement that does not hold.
+pub struct UnmetRequirement {
+    pub requirement: String,
+    pub players: usize,
+    pub values: Vec<(Quantity, Option<f64>)>,
+}
+
+impl Assessment {
+    pub fn new(rules: &Snakes, criteria: &Criteria) -> Result<Self> {
+        // The search may have been stopped, and its board is still to be told.
+        let cancel = CancelToken::default();
+        let model = BoardModel::new(rules.table(), &criteria.setup, &cancel)?;
+        let mut evaluator = Evaluator::new(rules, &model, &criteria.setup, &cancel);
+        let mut assessment = Self {
+            statistics: displayed_quantities(criteria)
+                .into_iter()
+                .map(|quantity| (quantity, Vec::new()))
+                .collect(),
+            digits: DEFAULT_DIGITS,
+            exact_mean: None,
+            goal: None,
+            failures: Vec::new(),
+            times: Vec::new(),
+        };
+        for &seating in &criteria.setup.seatings {
+            let players = seating.players;
+            for (quantity, values) in &mut assessment.statistics {
+                values.push(evaluator.get(*quantity, seating)?);
+            }
+            if let Some(rounds) = evaluator.get(Quantity::Stat(Stat::Mean), seating)? {
+                let minutes = evaluator.get(Quantity::MeanMinutes, seating)?;
+                assessment.times.push(PlayingTime { players, rounds, minutes });
+            }
+            for criterion in &criteria.requirements {
+                if criterion.violation(&mut evaluator, seating)? > 0.0 {
+                    let mut values: Vec<(Quantity, Option<f64>)> = Vec::new();
+                    for quantity in &criterion.quantities {
+                        values.push((*quantity, evaluator.get(*quantity, seating)?));
+                    }
+                    let requirement = criterion.formula.text.clone();
+                    assessment.failures.push(UnmetRequirement { requirement, players, values });
+                }
+            }
+            if let Some(goal) = &criteria.goal
+                && let Some(value) = goal.criterion.value(&mut evaluator, seating)?
+                && assessment
+                    .goal
+                    .as_ref()
+                    .is_none_or(|worst| goal.cost(value) > goal.cost(worst.value))
+            {
+                let mut deviation: Option<f64> = None;
+                if let Sense::Target { target, .. } = &goal.sense {
+                    deviation = Some(value - target.approx);
+                    assessment.digits = target.digits.max(DEFAULT_DIGITS);
+                }
+                assessment.goal = Some(GoalValue { players, value, deviation });
+            }
+        }
+        let is_small = model.table.reachable().len() <= MAX_STATES_ALWAYS_EXACT;
+        // A board that is too large for fractions is shown to the digits that floats have.
+        if let (Some(target), Some(goal)) = (criteria.mean_target(), &mut assessment.goal)
+            && (is_small || assessment.digits > FLOAT_DIGITS)
+            && let Ok(Some(mean)) = rational_mean_turns(&model.table, &cancel)
+        {
+            assessment.exact_mean = Some(format_rounded(&mean, assessment.digits));
+            goal.value = mean.to_f64().value();
+            goal.deviation = Some((mean - &target.exact).to_f64().value());
+        }
+        Ok(assessment)
+    }
+}
+
+/// The usual figures, and those that the wishes name.
+fn displayed_quantities(criteria: &Criteria) -> Vec<Quantity> {
+    let mut shown: Vec<Quantity> =
+        [Stat::Mean, Stat::Sd, Stat::Min, Stat::Median, Stat::Q90].map(Quantity::Stat).into();
+    if criteria.setup.minutes_per_turn.is_some() {
+        shown.push(Quantity::MeanMinutes);
+    }
+    let goal = criteria.goal.iter().map(|goal| &goal.criterion);
+    let named =
+        criteria.requirements.iter().chain(goal).flat_map(|criterion| &criterion.quantities);
+    for quantity in named.chain([&Quantity::Crossings]) {
+        if !shown.contains(quantity) && *quantity != Quantity::Players {
+            shown.push(*quantity);
+        }
+    }
+    shown
+}

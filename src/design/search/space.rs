@@ -1,0 +1,229 @@
+//! The boards among which the search chooses.
+
+use std::ops::{Range, RangeInclusive};
+
+use crate::base::random::{RandomStream, uniform_below};
+use crate::games::snakes::board::Jump;
+
+/// Blind draws of a jump, a change or a board, before giving up.
+const MAX_REJECTION_TRIES: u32 = 200;
+
+/// How many jumps a board has.
+#[derive(Clone, Debug)]
+pub enum JumpCount {
+    PerKind {
+        snakes: u32,
+        ladders: u32,
+    },
+    Total(u32),
+    /// These, which are sorted, with at most so many moved, added or removed.
+    Edits {
+        original: Vec<Jump>,
+        max_edits: u32,
+    },
+}
+
+#[derive(Clone, Debug)]
+pub struct SearchSpace {
+    pub jump_count: JumpCount,
+    /// Where a new jump may begin and end. It shares neither square with another jump.
+    pub ends: Range<u32>,
+    pub lengths: RangeInclusive<u32>,
+    /// For each square of the board, whether no snake may begin there.
+    pub no_snakes: Vec<bool>,
+    pub no_ladders: Vec<bool>,
+}
+
+pub fn random_index(rng: &mut RandomStream, count: usize) -> usize {
+    uniform_below(rng, count as u64) as usize
+}
+
+impl SearchSpace {
+    /// The jumps that the search starts from.
+    pub fn original(&self) -> &[Jump] {
+        match &self.jump_count {
+            JumpCount::Edits { original, .. } => original,
+            _ => &[],
+        }
+    }
+
+    pub fn is_original(&self, jump: Jump) -> bool {
+        self.original().binary_search(&jump).is_ok()
+    }
+
+    pub fn has_fixed_kinds(&self) -> bool {
+        matches!(self.jump_count, JumpCount::PerKind { .. })
+    }
+
+    /// Whether the jump keeps to the limits on its length and its start.
+    pub fn allows_jump(&self, jump: Jump) -> bool {
+        let barred = if jump.is_snake() { &self.no_snakes } else { &self.no_ladders };
+        self.lengths.contains(&jump.source.abs_diff(jump.target)) && !barred[jump.source as usize]
+    }
+
+    /// For each square, whether a jump that is added to these may use it.
+    pub fn free_squares(&self, jumps: &[Jump]) -> Vec<bool> {
+        let mut free = vec![false; self.no_snakes.len()];
+        free[self.ends.start as usize..self.ends.end as usize].fill(true);
+        for jump in jumps {
+            free[jump.source as usize] = false;
+            free[jump.target as usize] = false;
+        }
+        free
+    }
+
+    /// The squares that a jump of the kind may lead to from `source`, were they free.
+    pub fn target_range(&self, source: u32, is_snake: bool) -> Range<u32> {
+        let (min_length, max_length) = (*self.lengths.start(), *self.lengths.end());
+        let barred = if is_snake { &self.no_snakes } else { &self.no_ladders };
+        if barred[source as usize] {
+            0..0
+        } else if is_snake {
+            source.saturating_sub(max_length).max(self.ends.start)
+                ..(source + 1).saturating_sub(min_length)
+        } else {
+            source + min_length..(source + max_length + 1).min(self.ends.end)
+        }
+    }
+
+    pub fn contains(&self, jumps: &[Jump]) -> bool {
+        let added = jumps.iter().filter(|jump| !self.is_original(**jump)).count();
+        let snakes_here = jumps.iter().filter(|jump| jump.is_snake()).count();
+        let has_right_count = match self.jump_count {
+            JumpCount::PerKind { snakes, ladders } => {
+                snakes_here == snakes as usize && added == (snakes + ladders) as usize
+            }
+            JumpCount::Total(count) => added == count as usize,
+            JumpCount::Edits { ref original, max_edits } => {
+                // A jump that is moved is one removed and one added, and counts once.
+                added.max(original.len().saturating_sub(jumps.len() - added)) <= max_edits as usize
+            }
+        };
+        if !has_right_count {
+            return false;
+        }
+        let (kept, new): (Vec<Jump>, Vec<Jump>) =
+            jumps.iter().partition(|jump| self.is_original(**jump));
+        let mut free = self.free_squares(&kept);
+        for square in new.iter().flat_map(|jump| [jump.source, jump.target]) {
+            if free.get(square as usize) != Some(&true) {
+                return false;
+            }
+            free[square as usize] = false;
+        }
+        let is_repeated = |index: usize| kept[..index].contains(&kept[index]);
+        jumps.iter().all(|jump| self.allows_jump(*jump)) && !(0..kept.len()).any(is_repeated)
+    }
+
+    /// A board to start from. `None` if none was found, which is rare if there is one.
+    pub fn random_board(&self, rng: &mut RandomStream) -> Option<Vec<Jump>> {
+        let kinds: Vec<Option<bool>> = match self.jump_count {
+            JumpCount::PerKind { snakes, ladders } => {
+                (0..snakes + ladders).map(|index| Some(index < snakes)).collect()
+            }
+            JumpCount::Total(count) => vec![None; count as usize],
+            JumpCount::Edits { ref original, .. } => {
+                let kept: Vec<Jump> =
+                    original.iter().copied().filter(|jump| self.allows_jump(*jump)).collect();
+                return self.contains(&kept).then_some(kept);
+            }
+        };
+        (0..MAX_REJECTION_TRIES).find_map(|_| self.place_jumps(&kinds, rng))
+    }
+
+    /// A jump of each kind, where `Some(true)` is a snake and `None` is either.
+    fn place_jumps(&self, kinds: &[Option<bool>], rng: &mut RandomStream) -> Option<Vec<Jump>> {
+        let mut free = self.free_squares(&[]);
+        let mut jumps: Vec<Jump> = Vec::new();
+        for kind in kinds {
+            let jump = (0..MAX_REJECTION_TRIES + 20 * self.ends.len() as u32).find_map(|_| {
+                let jump = self.random_jump(*kind, rng)?;
+                (free[jump.source as usize] && free[jump.target as usize]).then_some(jump)
+            })?;
+            free[jump.source as usize] = false;
+            free[jump.target as usize] = false;
+            jumps.push(jump);
+        }
+        jumps.sort_unstable();
+        Some(jumps)
+    }
+
+    fn random_square(&self, rng: &mut RandomStream) -> u32 {
+        self.ends.start + random_index(rng, self.ends.len().max(1)) as u32
+    }
+
+    fn random_jump(&self, kind: Option<bool>, rng: &mut RandomStream) -> Option<Jump> {
+        let is_snake = kind.unwrap_or_else(|| random_index(rng, 2) == 0);
+        let source = self.random_square(rng);
+        let targets = self.target_range(source, is_snake);
+        if targets.is_empty() {
+            return None;
+        }
+        Some(Jump { source, target: targets.start + random_index(rng, targets.len()) as u32 })
+    }
+
+    /// A board that differs a little, or the same board if no change was found.
+    pub fn neighbour(&self, jumps: &[Jump], rng: &mut RandomStream) -> Vec<Jump> {
+        let mut changed: Vec<Jump> = Vec::with_capacity(jumps.len() + 2);
+        for _ in 0..MAX_REJECTION_TRIES {
+            changed.clear();
+            changed.extend(jumps);
+            self.mutate(&mut changed, rng);
+            changed.sort_unstable();
+            if changed != jumps && self.contains(&changed) {
+                return changed;
+            }
+        }
+        jumps.to_vec()
+    }
+
+    /// Makes one random change, which may break the limits.
+    fn mutate(&self, jumps: &mut Vec<Jump>, rng: &mut RandomStream) {
+        if matches!(self.jump_count, JumpCount::Edits { .. }) {
+            if random_index(rng, 4) == 0 {
+                self.undo_edit(jumps, rng);
+            }
+            match random_index(rng, 8) {
+                0 => return jumps.extend(self.random_jump(None, rng)),
+                1 if !jumps.is_empty() => {
+                    jumps.swap_remove(random_index(rng, jumps.len()));
+                    return;
+                }
+                _ => {}
+            }
+        }
+        if jumps.is_empty() {
+            return;
+        }
+        let (index, other) = (random_index(rng, jumps.len()), random_index(rng, jumps.len()));
+        let old = jumps[index];
+        let step = [-3, -2, -1, -1, 1, 1, 2, 3][random_index(rng, 8)];
+        let nudged = |square: u32| square.saturating_add_signed(step);
+        match random_index(rng, 10) {
+            0 | 1 => jumps[index].source = nudged(old.source),
+            2 | 3 => jumps[index].target = nudged(old.target),
+            4 => jumps[index] = Jump { source: nudged(old.source), target: nudged(old.target) },
+            5 => jumps[index].source = self.random_square(rng),
+            6 => jumps[index].target = self.random_square(rng),
+            7 => (jumps[index].target, jumps[other].target) = (jumps[other].target, old.target),
+            _ => {
+                let kind = self.has_fixed_kinds().then_some(old.is_snake());
+                jumps[index] = self.random_jump(kind, rng).unwrap_or(old);
+            }
+        }
+    }
+
+    /// Frees one change, so that it can be spent on another jump.
+    fn undo_edit(&self, jumps: &mut Vec<Jump>, rng: &mut RandomStream) {
+        let added: Vec<usize> =
+            (0..jumps.len()).filter(|index| !self.is_original(jumps[*index])).collect();
+        if !added.is_empty() {
+            jumps.swap_remove(added[random_index(rng, added.len())]);
+        }
+        let removed: Vec<Jump> =
+            self.original().iter().copied().filter(|jump| !jumps.contains(jump)).collect();
+        if !removed.is_empty() {
+            jumps.push(removed[random_index(rng, removed.len())]);
+        }
+    }
+}

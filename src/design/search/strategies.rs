@@ -1,0 +1,91 @@
+//! Which method each walk follows.
+
+use super::anneal::{Goal, HOT_ACCEPTANCE, WARM_ACCEPTANCE, anneal};
+use super::mean_search::MeanSearch;
+use super::openings::Openings;
+use super::partition::Partition;
+use super::score::ScoredBoard;
+use super::task::Search;
+use super::walk::Walk;
+use crate::base::error::{Kind, Result};
+
+/// After so many tries that have not met the target, so many openings are drawn. Drawing them takes
+/// about as long as the tries before did.
+const OPENING_SCHEDULE: [(u64, usize); 3] = [(400, 1 << 16), (1500, 1 << 18), (6000, 1 << 20)];
+
+/// Annealing serves every wish. These are for a target for one token's mean, where they apply.
+pub struct Strategies {
+    mean_search: Option<MeanSearch>,
+    partition: Option<Partition>,
+    openings: Option<Openings>,
+    draws: usize,
+}
+
+impl Strategies {
+    pub fn new(search: &Search<'_>) -> Self {
+        let mean_search =
+            search.objective.target_mean().and_then(|target| MeanSearch::new(search.rules, target));
+        let partition =
+            mean_search.as_ref().and_then(|mean_search| Partition::new(search.space, mean_search));
+        Self { mean_search, partition, openings: None, draws: 0 }
+    }
+
+    pub fn has_mean_search(&self) -> bool {
+        self.mean_search.is_some()
+    }
+
+    /// Draws more openings, if so many tries have earned them.
+    pub fn prepare(&mut self, tries: u64, seed: u64) {
+        if let (Some(mean_search), Some(partition)) = (&self.mean_search, &self.partition)
+            && let Some((after, count)) = OPENING_SCHEDULE.get(self.draws)
+            && tries >= *after
+        {
+            // The old ones are dropped first, to save memory.
+            self.openings = None;
+            self.openings = Openings::new(partition, mean_search, *count, seed);
+            self.draws += 1;
+        }
+    }
+
+    /// Gives the walk's best board, which may be the one that it began with.
+    pub fn run_walk(&self, mut walk: Walk<'_>, index: u64) -> Result<ScoredBoard> {
+        match self.dispatch(&mut walk, index % 8) {
+            Err(error) if error.kind() != Kind::Interrupted => Err(error),
+            _ => Ok(walk.best),
+        }
+    }
+
+    /// Of each eight walks, the even ones go on from the best board and the odd ones start anew.
+    /// Two always anneal, since only that heeds the requirements and the crossings.
+    fn dispatch(&self, walk: &mut Walk<'_>, role: u64) -> Result<()> {
+        if walk.is_over() {
+            return Ok(());
+        }
+        let best = walk.best.score;
+        let has_min_cost = walk.search.has_min_cost(&best);
+        let mean_search = self.mean_search.as_ref().filter(|_| role >= 2 && !has_min_cost);
+        if let (Some(mean_search), Some(partition), Some(openings)) =
+            (mean_search, &self.partition, &self.openings)
+            && role > 2
+        {
+            return openings.walk(walk, partition, mean_search);
+        }
+        let (mut start, mut initial_acceptance) = (walk.best.clone(), WARM_ACCEPTANCE);
+        if role % 2 == 1
+            && let Some(jumps) = walk.search.space.random_board(&mut walk.rng)
+        {
+            (start, initial_acceptance) = (walk.try_board(jumps)?, HOT_ACCEPTANCE);
+        }
+        if let Some(mean_search) = mean_search {
+            return mean_search.walk(walk, start);
+        }
+        let focus = if !best.is_acceptable() {
+            Goal::Feasibility
+        } else if has_min_cost || (role == 0 && best.crossings > 0) {
+            Goal::Crossings { cost: best.cost }
+        } else {
+            Goal::Cost
+        };
+        anneal(walk, start, focus, initial_acceptance)
+    }
+}

@@ -1,0 +1,63 @@
+//! What is searched for, and with what effort.
+
+use std::time::Instant;
+
+use super::score::{Objective, Score, ScoredBoard};
+use super::space::SearchSpace;
+use super::tracker::ProgressTracker;
+use crate::base::cancel::CancelToken;
+use crate::base::error::Result;
+use crate::games::snakes::board::Jump;
+use crate::games::snakes::rules::Snakes;
+
+pub struct Search<'a> {
+    /// The house rules and the special squares. Its jumps are replaced.
+    pub rules: &'a Snakes,
+    pub space: &'a SearchSpace,
+    pub objective: &'a dyn Objective,
+    pub seed: u64,
+    /// `None` is the default for the method.
+    pub tries: Option<u64>,
+    /// At the deadline, or when stopped, the search gives the best board so far.
+    pub deadline: Option<Instant>,
+    pub cancel: &'a CancelToken,
+    pub tracker: &'a ProgressTracker,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Termination {
+    /// Every board, of so many, was tried.
+    Exhausted(u64),
+    /// No board can score better.
+    Optimal,
+    TryLimit,
+    TimeLimit,
+    Cancelled,
+}
+
+impl Search<'_> {
+    pub(super) fn score(&self, jumps: Vec<Jump>) -> Result<ScoredBoard> {
+        debug_assert!(self.space.contains(&jumps) && jumps.is_sorted(), "{jumps:?}");
+        let score = self.objective.score(&self.rules.with_jumps(jumps.clone()))?;
+        self.tracker.add_try();
+        Ok(ScoredBoard { jumps, score })
+    }
+
+    pub(super) fn early_termination(&self) -> Option<Termination> {
+        if self.cancel.is_signalled() {
+            Some(Termination::Cancelled)
+        } else if self.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
+            Some(Termination::TimeLimit)
+        } else {
+            None
+        }
+    }
+
+    pub(super) fn has_min_cost(&self, score: &Score) -> bool {
+        score.is_acceptable() && self.objective.min_cost().is_some_and(|min| score.cost <= min)
+    }
+
+    pub(super) fn is_optimal(&self, score: &Score) -> bool {
+        self.has_min_cost(score) && score.crossings == 0
+    }
+}

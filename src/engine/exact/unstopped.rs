@@ -1,9 +1,0 @@
-//! For callers that have no way to stop their work.
-
-use crate::base::error::Result;
-use crate::base::stop::CancelToken;
-
-/// Runs work whose only way to fail is to be stopped, with nobody to stop it.
-pub fn run_uncancellable<T>(work: impl FnOnce(&CancelToken) -> Result<T>) -> T {
-    work(&CancelToken::default()).expect("nobody else holds this stop")
-}

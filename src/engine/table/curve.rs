@@ -1,0 +1,255 @@
+//! The distribution of one token's length, stepped only as far as it is asked for.
+
+use super::convolution::dot;
+use super::moments::Moments;
+use super::squaring::{self, CANCELLED};
+use super::tail::{CurvePoint, Remainder, Tail};
+use super::turn::TurnOperator;
+use crate::base::cancel::CancelToken;
+use crate::base::error::Result;
+use crate::engine::roll::Kernel;
+use crate::model::table::Table;
+
+/// Turns between two attempts to close the tail.
+pub const BATCH: usize = 16;
+
+/// Beyond this many turns, the matrix is squared instead.
+pub const MAX_STEPS: usize = 65_536;
+
+/// A chance that grows by less than this share has only been rounded differently.
+const MIN_RISE: f64 = 1e-15;
+
+/// The tail stays open while some token has this many times the mean turns still to play. A
+/// smaller factor would hold most boards open for long, as the start is slower than the rest.
+const SLOW_STATE_FACTOR: f64 = 2.0;
+
+/// Once no state's mass falls more slowly than the whole, to this share of the rate, none ever will
+/// (Collatz and Wielandt), and any single chance in the tail has its promised accuracy.
+const RATE_TOLERANCE: f64 = 1e-9;
+
+/// A smaller mass may have lost digits, so its rate says nothing.
+const MIN_MASS: f64 = 1e-300;
+
+const TAIL_UNVERIFIED: &str = "slower games may take over so far into the tail";
+
+enum TailStatus {
+    Open,
+    Closed(Tail),
+    /// Why the rest of the curve cannot be had.
+    Unavailable(&'static str),
+}
+
+pub struct TokenCurve<'a> {
+    table: &'a Table,
+    cancel: CancelToken,
+    pub moments: Moments,
+    turn: TurnOperator,
+    /// Indexed by the turn, from 0.
+    head: Vec<CurvePoint>,
+    /// At the start, and after each batch.
+    remainders: Vec<Remainder>,
+    tail_status: TailStatus,
+    /// The turns from the head's last one on, for chances that `end` is not trusted with.
+    extension: Vec<CurvePoint>,
+    extension_status: TailStatus,
+    /// The most turns that a token on any state has yet to play, on average, if it finishes.
+    pub max_mean_turns: f64,
+    /// Some turn was asked for that could not be had.
+    pub had_failed_query: bool,
+}
+
+impl<'a> TokenCurve<'a> {
+    pub fn new(table: &'a Table, cancel: &CancelToken) -> Result<Self> {
+        let moments = Moments::new(table, cancel)?;
+        let [pending, turns, squares, _] = moments.at(table.start());
+        let [finish, total, ..] = &moments.raw;
+        let max_mean_turns = finish.iter().zip(total).map(|(finish, total)| total / finish);
+        Ok(Self {
+            max_mean_turns: max_mean_turns.fold(1.0, f64::max),
+            extension: Vec::new(),
+            extension_status: TailStatus::Open,
+            table,
+            cancel: cancel.clone(),
+            moments,
+            turn: TurnOperator::new(table),
+            head: vec![CurvePoint { pending, ..CurvePoint::default() }],
+            remainders: vec![Remainder { pending, turns, squares, hazard: 0.0 }],
+            tail_status: TailStatus::Open,
+            had_failed_query: false,
+        })
+    }
+
+    /// `None` where the far tail cannot be had. Only in the tail may `turn` have a fraction.
+    #[inline]
+    pub fn at(&mut self, turn: f64) -> Option<CurvePoint> {
+        if self.try_step_to(turn) {
+            return Some(self.head[turn as usize]);
+        }
+        self.had_failed_query |= self.tail().is_none();
+        self.tail().map(|tail| tail.at(turn))
+    }
+
+    /// As [`Self::at`], for a chance that is given by itself: it keeps its relative accuracy however
+    /// small it is, which the terms of a sum need not.
+    pub fn at_precise(&mut self, turn: f64) -> Option<CurvePoint> {
+        let point = self.at(turn)?;
+        if self.tail().is_none_or(|tail| tail.is_accurate_at(turn, self.max_mean_turns)) {
+            return Some(point);
+        }
+        let index = (turn - self.last_step()) as usize;
+        while index >= self.extension.len() && matches!(self.extension_status, TailStatus::Open) {
+            self.extension_status = self.step_extension();
+        }
+        match (self.extension.get(index), &self.extension_status) {
+            (Some(point), _) => Some(*point),
+            (None, TailStatus::Closed(tail)) => Some(tail.at(turn)),
+            (None, _) => {
+                self.had_failed_query = true;
+                None
+            }
+        }
+    }
+
+    /// Steps up to `turn`, unless the tail closes before it.
+    #[inline]
+    pub fn try_step_to(&mut self, turn: f64) -> bool {
+        while turn > self.last_step() && matches!(self.tail_status, TailStatus::Open) {
+            self.step_batch();
+        }
+        turn <= self.last_step()
+    }
+
+    /// The turns that have been stepped, from 0. Past that one, they come in whole batches.
+    pub fn head(&self) -> &[CurvePoint] {
+        &self.head
+    }
+
+    pub fn last_step(&self) -> f64 {
+        (self.head.len() - 1) as f64
+    }
+
+    pub fn tail(&self) -> Option<&Tail> {
+        match &self.tail_status {
+            TailStatus::Closed(tail) => Some(tail),
+            _ => None,
+        }
+    }
+
+    pub fn unavailable_reason(&self) -> Option<&'static str> {
+        match (&self.tail_status, &self.extension_status) {
+            (TailStatus::Unavailable(reason), _) | (_, TailStatus::Unavailable(reason))
+                if self.had_failed_query =>
+            {
+                Some(reason)
+            }
+            _ => None,
+        }
+    }
+
+    /// At least E[T²; T > turn], for a turn that has been asked for.
+    pub fn second_moment_bound(&self, turn: f64) -> f64 {
+        match self.tail() {
+            Some(tail) if turn > self.last_step() => tail.second_moment_bound(turn),
+            _ => {
+                let batch = turn as usize / BATCH;
+                let (now, Remainder { pending, turns, squares, .. }) =
+                    ((batch * BATCH) as f64, self.remainders[batch]);
+                now * now * pending + 2.0 * now * turns + squares
+            }
+        }
+    }
+
+    /// At the start, and after each batch that has been stepped.
+    pub fn remainders(&self) -> &[Remainder] {
+        &self.remainders
+    }
+
+    /// Tokens too few to show in the moments still take over the far tail, if they are slower.
+    fn may_hide_slower_tokens(&self, remainder: &Remainder) -> bool {
+        let [finish, turns, ..] = &self.moments.raw;
+        let limit = SLOW_STATE_FACTOR * remainder.turns / remainder.pending;
+        let mut states = self.turn.mass().iter().zip(finish.iter().zip(turns));
+        // Until there has been a turn for each state, some may be yet to be reached.
+        let is_early = self.head.len() < self.table.reachable().len();
+        states.any(|(mass, (finish, turns))| (is_early || *mass > 0.0) && *turns > limit * finish)
+    }
+
+    fn step_batch(&mut self) {
+        if self.cancel.check().is_err() {
+            self.tail_status = TailStatus::Unavailable(CANCELLED);
+            return;
+        }
+        let remainder = advance_batch(&mut self.turn, &self.moments, &mut self.head);
+        let now = self.last_step();
+        let (before, last) = (self.head[self.head.len() - 2], self.head[self.head.len() - 1]);
+        self.remainders.push(remainder);
+        // While the chances still rise, the mode is yet to come.
+        let is_rising = last.finishing > before.finishing * (1.0 + MIN_RISE);
+        let is_out_of_steps = self.head.len() > MAX_STEPS;
+        let has_converged = remainder.is_geometric()
+            && !is_rising
+            && (is_out_of_steps || !self.may_hide_slower_tokens(&remainder));
+        if has_converged || remainder.is_negligible() {
+            self.tail_status = TailStatus::Closed(Tail::geometric(now, last.done, &remainder));
+        } else if is_out_of_steps {
+            let Self { table, moments, turn, head, cancel, .. } = self;
+            self.tail_status = match squaring::sample_tail(table, moments, turn, head, cancel) {
+                Ok(tail) => TailStatus::Closed(tail),
+                Err(reason) => TailStatus::Unavailable(reason),
+            };
+        }
+    }
+
+    fn step_extension(&mut self) -> TailStatus {
+        if self.cancel.check().is_err() {
+            return TailStatus::Unavailable(CANCELLED);
+        }
+        if self.head.len() + self.extension.len() > MAX_STEPS {
+            return TailStatus::Unavailable(TAIL_UNVERIFIED);
+        }
+        if self.extension.is_empty() {
+            self.extension.extend(self.head.last());
+        }
+        let (earlier, before) =
+            (self.turn.mass().to_vec(), self.extension[self.extension.len() - 1]);
+        let remainder = advance_batch(&mut self.turn, &self.moments, &mut self.extension);
+        let factor = remainder.pending / before.pending;
+        let limit = factor + RATE_TOLERANCE * (1.0 - factor) - 4.0 * f64::EPSILON;
+        let mut states = self.turn.mass().iter().zip(&earlier).zip(&self.moments.raw[0]);
+        let is_tight = states
+            .all(|((now, earlier), finish)| now * finish < MIN_MASS || *now <= limit * earlier);
+        if !(is_tight && remainder.is_geometric() || remainder.is_negligible()) {
+            return TailStatus::Open;
+        }
+        let last = self.extension.len() - 1;
+        let start = self.last_step() + last as f64;
+        TailStatus::Closed(Tail::geometric(start, self.extension[last].done, &remainder))
+    }
+}
+
+/// Adds a batch of turns to `points`.
+fn advance_batch(
+    turn: &mut TurnOperator,
+    moments: &Moments,
+    points: &mut Vec<CurvePoint>,
+) -> Remainder {
+    let first = points.len();
+    let mut done = points[first - 1].done;
+    for finishing in turn.step_many::<BATCH>() {
+        let done_before = done;
+        done += finishing;
+        points.push(CurvePoint { finishing, done, pending: 0.0, done_before });
+    }
+    let (mass, raw) = (turn.mass(), &moments.raw);
+    let [pending, turns, squares] = Kernel::current().run(
+        #[inline(always)]
+        || [dot(mass, &raw[0]), dot(mass, &raw[1]), dot(mass, &raw[2])],
+    );
+    let mut later = pending;
+    for point in points[first..].iter_mut().rev() {
+        point.pending = later;
+        later += point.finishing;
+    }
+    let (before, last) = (points[points.len() - 2], points[points.len() - 1]);
+    Remainder { pending, turns, squares, hazard: last.finishing / before.pending }
+}

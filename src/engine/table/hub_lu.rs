@@ -1,0 +1,205 @@
+//! Elimination for a table in which few states are ever moved down to, such as the snakes' tails.
+//!
+//! Between two such hubs a token only moves up, so one pass from the top tells each state's chances
+//! of the next hub. What is left is a dense chain among the hubs. As in [`super::System`], a pivot
+//! is the sum of the chances to leave, and nothing is subtracted.
+
+use super::back_substitution::BackSubstitution;
+use super::convolution::{add_scaled, dot};
+use crate::base::cancel::CancelToken;
+use crate::base::error::Result;
+use crate::engine::roll::Kernel;
+use crate::model::table::Table;
+
+/// Up to this many hubs, the dense chain costs less than finding out whether it is the cheaper.
+const ALWAYS_DENSE_HUBS: usize = 63;
+
+/// A chain of this many hubs takes 200 MB.
+const MAX_HUBS: usize = 5000;
+
+/// How many dense multiplications, which vectorise, take as long as a sparse one.
+const DENSE_PER_SPARSE: f64 = 8.0;
+
+/// Columns of the chain that one pass finds. Their sums stay in registers.
+const STRIP_WIDTH: usize = 16;
+
+/// Hubs that are eliminated together, so that each row is read and written once for all of them.
+const PANEL_SIZE: usize = 8;
+
+/// Column 0 of the chain is leaving the system, and column h is the hub `hubs[h - 1]`.
+const EXIT: usize = 0;
+
+pub struct HubLu<'a> {
+    pass: BackSubstitution<'a>,
+    hubs: Vec<u32>,
+    /// A row for each hub, in factored form: see [`factor`].
+    chain: Vec<f64>,
+}
+
+impl<'a> HubLu<'a> {
+    /// `None` if sparse elimination would be quicker.
+    pub fn try_new(table: &'a Table, kernel: Kernel, cancel: &CancelToken) -> Result<Option<Self>> {
+        let mut pass = BackSubstitution::new(table);
+        let hubs = pass.choose_hubs();
+        if hubs.len() > ALWAYS_DENSE_HUBS {
+            let (dense, sparse) = dense_and_sparse_cost(&pass, hubs.len());
+            if dense >= sparse {
+                return Ok(None);
+            }
+        }
+        let chain = kernel.run(
+            #[inline(always)]
+            || {
+                let mut chain = hub_matrix(&pass, &hubs, cancel)?;
+                factor(&mut chain, hubs.len(), cancel)?;
+                Ok::<_, crate::base::error::Error>(chain)
+            },
+        )?;
+        Ok(Some(Self { pass, hubs, chain }))
+    }
+
+    /// As [`super::System::solve`].
+    pub fn solve(&self, rewards: &[f64]) -> Vec<f64> {
+        let per_turn = self.pass.turn_rewards(rewards);
+        let row_rewards = per_turn.as_deref().unwrap_or(rewards);
+        // First what is gained up to the next hub.
+        let mut x: Vec<[f64; 1]> = vec![[0.0]; self.pass.states + 1];
+        self.pass.run(&mut x, |state| [row_rewards[state as usize]]);
+
+        let width = self.hubs.len() + 1;
+        let mut at_hubs: Vec<f64> = vec![0.0; width];
+        for (index, row) in self.chain.chunks_exact(width).enumerate().rev() {
+            let ([direct_reward], column) = (x[self.hubs[index] as usize], index + 1);
+            at_hubs[column] =
+                (direct_reward + dot(&row[column + 1..], &at_hubs[column + 1..])) / row[column];
+        }
+        for (index, row) in self.chain.chunks_exact(width).enumerate() {
+            let column = index + 1;
+            at_hubs[column] += dot(&row[..column], &at_hubs[..column]);
+            x[self.hubs[index] as usize] = [at_hubs[column]];
+        }
+
+        if !self.hubs.is_empty() {
+            self.pass.run(&mut x, |state| [row_rewards[state as usize]]);
+        }
+        x.pop();
+        let mut x = x.into_flattened();
+        self.pass.fill_in_streaks(&mut x, rewards);
+        x
+    }
+}
+
+/// What the moments of a table cost, in dense multiplications.
+pub fn elimination_cost(table: &Table) -> f64 {
+    let mut pass = BackSubstitution::new(table);
+    let hubs = pass.choose_hubs().len();
+    let (dense, sparse) = dense_and_sparse_cost(&pass, hubs);
+    dense.min(sparse)
+}
+
+/// Sparse elimination costs about the square of the states that are moved down to across a state.
+fn dense_and_sparse_cost(pass: &BackSubstitution<'_>, hubs: usize) -> (f64, f64) {
+    let mut changes: Vec<f64> = vec![0.0; pass.states];
+    for (state, &source) in pass.highest_sources.iter().enumerate() {
+        if source as usize > state {
+            changes[state] += 1.0;
+            changes[source as usize] -= 1.0;
+        }
+    }
+    let (mut across, mut sparse) = (0.0, 0.0);
+    for change in changes {
+        across += change;
+        sparse += across * across;
+    }
+    let count = hubs as f64;
+    let dense = count * (count * count / 3.0 + pass.multiplications() as f64);
+    (if hubs <= MAX_HUBS { dense } else { f64::INFINITY }, DENSE_PER_SPARSE * sparse)
+}
+
+/// A row for each hub: the chance of each column to come next.
+#[inline(always)]
+fn hub_matrix(pass: &BackSubstitution<'_>, hubs: &[u32], cancel: &CancelToken) -> Result<Vec<f64>> {
+    let width = hubs.len() + 1;
+    let mut chain: Vec<f64> = vec![0.0; hubs.len() * width];
+    if hubs.is_empty() {
+        return Ok(chain);
+    }
+    let mut x: Vec<[f64; STRIP_WIDTH]> = vec![[0.0; STRIP_WIDTH]; pass.states + 1];
+    for first in (0..width).step_by(STRIP_WIDTH) {
+        cancel.check()?;
+        for (index, &hub) in hubs.iter().enumerate() {
+            x[hub as usize] = std::array::from_fn(|lane| f64::from(first + lane == index + 1));
+        }
+        let is_exit: [f64; STRIP_WIDTH] =
+            std::array::from_fn(|lane| f64::from(first + lane == EXIT));
+        pass.run(
+            &mut x,
+            #[inline(always)]
+            |state| {
+                let mut reward = is_exit;
+                for lane in &mut reward {
+                    *lane *= pass.exits[state as usize];
+                }
+                reward
+            },
+        );
+        let columns = STRIP_WIDTH.min(width - first);
+        for (row, &hub) in chain.chunks_exact_mut(width).zip(hubs) {
+            row[first..][..columns].copy_from_slice(&x[hub as usize][..columns]);
+        }
+    }
+    Ok(chain)
+}
+
+/// Eliminates the hubs from the last to the first. A hub's own column gets its pivot; those before
+/// it, its chances; those after it, the weight of each hub that was substituted.
+#[inline(always)]
+fn factor(chain: &mut [f64], hubs: usize, cancel: &CancelToken) -> Result<()> {
+    let width = hubs + 1;
+    for end in (1..=hubs).rev().step_by(PANEL_SIZE) {
+        cancel.check()?;
+        let first = end.saturating_sub(PANEL_SIZE);
+        let (earlier, panel) = chain[..end * width].split_at_mut(first * width);
+        for index in (first..end).rev() {
+            let (others, row) = panel.split_at_mut((index - first) * width);
+            let column = index + 1;
+            let pivot: f64 = row[..column].iter().sum();
+            row[column] = pivot;
+            for p in &mut row[..column] {
+                *p /= pivot;
+            }
+            for other in others.chunks_exact_mut(width) {
+                let weight = other[column];
+                add_scaled(&mut other[..column], weight, row);
+            }
+        }
+        for row in earlier.chunks_exact_mut(width) {
+            substitute(row, panel, first + 1);
+        }
+    }
+    Ok(())
+}
+
+/// Substitutes a full panel, whose own columns begin at `first`, into a row.
+#[inline(always)]
+fn substitute(row: &mut [f64], panel: &[f64], first: usize) {
+    let width = row.len();
+    debug_assert_eq!(panel.len(), PANEL_SIZE * width);
+    let (before, weights) = row[..first + PANEL_SIZE].split_at_mut(first);
+    for index in (1..PANEL_SIZE).rev() {
+        let weight = weights[index];
+        add_scaled(&mut weights[..index], weight, &panel[index * width + first..]);
+    }
+    let weights: [f64; PANEL_SIZE] = std::array::from_fn(|index| weights[index]);
+    let mut rows: [&[f64]; PANEL_SIZE] = [&[]; PANEL_SIZE];
+    for (index, row) in rows.iter_mut().enumerate() {
+        *row = &panel[index * width..][..first];
+    }
+    for column in 0..first {
+        let mut sum = before[column];
+        for index in 0..PANEL_SIZE {
+            sum += weights[index] * rows[index][column];
+        }
+        before[column] = sum;
+    }
+}

@@ -1,0 +1,112 @@
+//! The games in the project's `games/`, and how a value of `game` is read.
+
+use std::path::Path;
+use std::sync::{Arc, OnceLock};
+
+use super::script::{BuiltInNames, GameFile};
+use crate::base::error::{Error, Result};
+use crate::base::source::Source;
+use crate::base::text::{suggest, truncate_text};
+use crate::input::node::Node;
+use crate::param::attachment::{Attachment, AttachmentKind, SideRows};
+
+pub const FOLDER: &str = "games";
+
+macro_rules! shipped {
+    ($($name:literal),*) => {
+        /// The built-in games, and then those that are files.
+        const NAMES: &[&str] = &["snakes", "king", $($name),*];
+        const FILES: &[(&str, &str)] = &[$(($name, include_str!(concat!("../../games/", $name, ".toml")))),*];
+    };
+}
+
+shipped![
+    "cherry-o",
+    "craps",
+    "goose",
+    "knight",
+    "left-center-right",
+    "orchard",
+    "pig",
+    "sheets",
+    "snakes-rules",
+    "tennis"
+];
+
+fn built_in_names() -> BuiltInNames {
+    BuiltInNames {
+        catalog: super::catalog(),
+        features: super::features().map(|it| it.name).collect(),
+    }
+}
+
+#[derive(Debug)]
+pub struct GameAttachmentKind;
+
+impl AttachmentKind for GameAttachmentKind {
+    fn folder(&self) -> &'static str {
+        FOLDER
+    }
+
+    fn keywords(&self) -> &'static [&'static str] {
+        NAMES
+    }
+
+    fn built_in(&self, word: &str) -> Option<Arc<dyn Attachment>> {
+        static PARSED: [OnceLock<Arc<GameFile>>; FILES.len()] =
+            [const { OnceLock::new() }; FILES.len()];
+        let index = FILES.iter().position(|(name, _)| *name == word)?;
+        let file = PARSED[index].get_or_init(|| {
+            let source = Source::new(format!("{word}.toml"), FILES[index].1);
+            Arc::new(
+                GameFile::read(&source, word, true, &built_in_names())
+                    .expect("the shipped games are tested"),
+            )
+        });
+        Some(Arc::clone(file) as Arc<dyn Attachment>)
+    }
+
+    fn alternative_paths(&self, input: &str) -> Vec<String> {
+        vec![format!("{input}.toml"), format!("{FOLDER}/{input}"), format!("{FOLDER}/{input}.toml")]
+    }
+
+    fn shadowing_warning(&self, name: &str, folder: &Path) -> Option<String> {
+        let (_, built_in) = FILES.iter().find(|(known, _)| *known == name)?;
+        let mut paths = self.alternative_paths(name).into_iter().map(|other| folder.join(other));
+        let custom_path = paths.find(|path| {
+            let source = path.is_file().then(|| Source::read(path).ok()).flatten();
+            source.is_some_and(|it| it.text.contains("[rules]") && it.text != *built_in)
+        })?;
+        Some(format!(
+            "`{name}` is the built-in game; to play {}, give its path",
+            custom_path.display()
+        ))
+    }
+
+    fn not_found_error(&self, input: &str) -> Option<Error> {
+        let name = input.to_lowercase();
+        let hint =
+            if name.starts_with("classic") || (name.contains('.') && !name.ends_with(".toml")) {
+                "give a board with `--board`".to_owned()
+            } else if name.ends_with(".toml") && !NAMES.contains(&name.trim_end_matches(".toml")) {
+                "no file has that path; `boardsweep new NAME --game` starts one".to_owned()
+            } else {
+                suggest(&name, NAMES)
+            };
+        Some(Error::input(format!("there is no game {:?}", truncate_text(input, 200))).hint(hint))
+    }
+
+    fn read_file(&self, source: &Arc<Source>, label: &str) -> Result<Arc<dyn Attachment>> {
+        Ok(Arc::new(GameFile::read(source, label, false, &built_in_names())?))
+    }
+
+    fn read_inline(&self, node: &Node, _: &str) -> Result<Arc<dyn Attachment>> {
+        Err(node.type_error("`game`", "a name or a path"))
+    }
+
+    /// Results keep their games' texts, and their catalog has those games.
+    fn restore(&self, label: &str, _: &SideRows) -> Result<Arc<dyn Attachment>> {
+        Err(Error::input(format!("these results do not hold the game `{label}`"))
+            .hint("upgrade boardsweep"))
+    }
+}

@@ -1,0 +1,370 @@
+//! Reading a game file.
+
+use std::sync::Arc;
+
+use super::fractions::contains_fraction;
+use super::initializer::{Initializer, with_span};
+use super::language::ast::{Assignable, Block, CanonicalWriter};
+use super::language::heap::{Heap, HeapMark, MAX_TOTAL_ENTRIES};
+use super::language::operator::Operation;
+use super::language::value::ScriptValue;
+use super::language::{Binding, ScriptText, SymbolTable, is_reserved};
+use super::parameters::{self, BuiltInNames};
+use crate::base::error::{Error, Kind, Result};
+use crate::base::source::Source;
+use crate::base::text::{format_integer, suggest, truncate_text};
+use crate::expr::is_identifier_char;
+use crate::input::node::{Entry, Node, NodeValue};
+use crate::model::params::PLAYERS;
+use crate::model::scalar::Scalar;
+use crate::param::spec::{ParamSpec, ValueKind};
+
+const SECTIONS: [&str; 7] =
+    ["title", "parameters", "tables", "player", "shared", "counters", "rules"];
+
+/// In each section but `[tables]`, since each costs a column or a part of every state.
+const MAX_NAMES: usize = 100;
+const MAX_TABLES: usize = 1000;
+
+#[derive(Debug)]
+pub struct Declaration {
+    pub name: String,
+    pub initializer: Initializer,
+}
+
+/// A game file, parsed.
+#[derive(Debug)]
+pub struct GameDefinition {
+    pub source: Arc<Source>,
+    pub title: Option<String>,
+    /// `players`, then the tables, then the parameters. Each may use those before it.
+    pub constants: Vec<Declaration>,
+    /// The last of the constants.
+    pub parameters: Vec<ParamSpec>,
+    pub player: Vec<Declaration>,
+    pub shared: Vec<Declaration>,
+    /// In the order of their names, which a job's hash does not tell from any other.
+    pub counters: Vec<String>,
+    pub end_names: Vec<String>,
+    pub rules_text: ScriptText,
+    pub rules: Block,
+    pub local_count: usize,
+    pub heap: Heap,
+    /// How many of the heap's words are written outside the rules. They come first.
+    pub section_string_count: usize,
+}
+
+struct DefinitionReader<'a> {
+    sections: &'a [Entry],
+    built_in: &'a BuiltInNames,
+    symbols: SymbolTable,
+}
+
+impl GameDefinition {
+    pub fn read(source: &Arc<Source>, built_in: &BuiltInNames) -> Result<Self> {
+        let root = Node::from_toml(source).map_err(|error| with_quoting_hint(error, source))?;
+        let sections = root.entries("a game")?;
+        check_sections(sections, source)?;
+        let mut reader = DefinitionReader { sections, built_in, symbols: SymbolTable::default() };
+        let definition = reader.read_definition(source);
+        // What is wrong with the defaults is wrong with the file, not with one point of a grid.
+        definition.map_err(|error| error.with_kind(Kind::BadInput))
+    }
+
+    pub fn default_players(&self) -> i64 {
+        match self.constants[0].initializer {
+            Initializer::Constant(ScriptValue::Int(players)) => players,
+            _ => unreachable!("the first constant is `players`"),
+        }
+    }
+
+    pub fn first_parameter_index(&self) -> usize {
+        self.constants.len() - self.parameters.len()
+    }
+
+    /// The rules without their comments and layout.
+    pub fn canonical_rules(&self) -> String {
+        let mut text = String::new();
+        self.canonical_writer(&self.heap).block(&self.rules, &mut text);
+        text
+    }
+
+    pub fn canonical_writer<'a>(&'a self, heap: &'a Heap) -> CanonicalWriter<'a> {
+        let names = |list: &'a [Declaration]| list.iter().map(|it| it.name.as_str()).collect();
+        CanonicalWriter {
+            heap,
+            constants: names(&self.constants),
+            player: names(&self.player),
+            shared: names(&self.shared),
+            counters: &self.counters,
+            ends: &self.end_names,
+        }
+    }
+}
+
+fn with_quoting_hint(error: Error, source: &Source) -> Error {
+    if source.text.contains("turn")
+        && source.text.matches("\"\"\"").count() != 2
+        && !source.text.contains("'''")
+    {
+        return error
+            .hint("the rules go between two lines of three quotes: turn = \"\"\" … \"\"\"");
+    }
+    error
+}
+
+fn check_sections(sections: &[Entry], source: &Arc<Source>) -> Result<()> {
+    let has = |name: &str| sections.iter().any(|section| section.name() == name);
+    if !has("rules")
+        && !has("turn")
+        && !sections.iter().any(|it| SECTIONS[1..].contains(&it.name().as_str()))
+    {
+        let hint = "a game has `turn` under [rules]; `boardsweep sweep` runs an experiment, and \
+                    `--board` takes a board file";
+        return Err(Error::input(format!("{} is not a game file", source.name)).hint(hint));
+    }
+    if let Some(section) =
+        sections.iter().find(|section| !SECTIONS.contains(&section.name().as_str()))
+    {
+        let hint = match (section.name().as_str(), &section.value.data) {
+            ("turn", _) => "put a line `[rules]` above it".to_owned(),
+            ("name", _) => "a game's name is its `title`".to_owned(),
+            (name, NodeValue::Table(_)) => suggest(name, &SECTIONS[1..]),
+            _ => "values go under [parameters], [tables], [player] or [shared]".to_owned(),
+        };
+        return Err(section.error(format!("a game file has no `{}`", section.key)).hint(hint));
+    }
+    Ok(())
+}
+
+impl<'a> DefinitionReader<'a> {
+    fn section(&self, name: &str) -> Result<&'a [Entry]> {
+        let Some(section) = self.sections.iter().find(|section| section.name() == name) else {
+            return Ok(&[]);
+        };
+        let entries = section.value.entries(&format!("`{name}`"))?;
+        let limit = if name == "tables" { MAX_TABLES } else { MAX_NAMES };
+        match entries.get(limit) {
+            Some(extra) => Err(extra.error(format!("[{name}] is over the limit of {limit} names"))),
+            None => Ok(entries),
+        }
+    }
+
+    fn read_definition(&mut self, source: &Arc<Source>) -> Result<GameDefinition> {
+        let (constants, mut parameters) = self.constants()?;
+        let player = self.variables("player", Assignable::Player)?;
+        let shared = self.variables("shared", Assignable::Shared)?;
+        let counters = self.counters()?;
+        let rules_text = self.rules_text(source)?;
+        let section_string_count = self.symbols.heap.strings().len();
+        let rules = self.symbols.parse_rules(&rules_text)?;
+        if !self.symbols.has_terminator {
+            return Err(Error::input("these rules have no way to end the game")
+                .hint("add a line such as `if score >= 100: win`, or one with `end`")
+                .at(&rules_text.origin));
+        }
+        let title = match self.sections.iter().find(|section| section.name() == "title") {
+            Some(title) => Some(truncate_text(title.value.text("`title`")?.trim(), 200)),
+            None => None,
+        };
+        for spec in &mut parameters {
+            if let ValueKind::Choice(words) = &mut spec.kind {
+                *words =
+                    self.symbols.heap.strings().iter().map(|word| word.to_lowercase()).collect();
+            }
+        }
+        let SymbolTable { heap, end_names: ends, local_count: locals, .. } =
+            std::mem::take(&mut self.symbols);
+        let source = Arc::clone(source);
+        Ok(GameDefinition {
+            source,
+            title,
+            constants,
+            parameters,
+            player,
+            shared,
+            counters,
+            end_names: ends,
+            rules_text,
+            rules,
+            local_count: locals,
+            heap,
+            section_string_count,
+        })
+    }
+
+    fn declare(&mut self, entry: &Entry, binding: Binding) -> Result<String> {
+        let name = entry.name();
+        if !name.starts_with(|c: char| c.is_alphabetic() || c == '_')
+            || !name.chars().all(is_identifier_char)
+            || is_reserved(&name)
+        {
+            return Err(entry
+                .error(format!("`{}` cannot be a name in the rules", truncate_text(&entry.key, 40)))
+                .hint("use letters, digits and `_`, and none of the words that statements are made of"));
+        }
+        if self.symbols.heap.used_since(HeapMark::default()) > MAX_TOTAL_ENTRIES {
+            let limit = format_integer(MAX_TOTAL_ENTRIES);
+            return Err(
+                entry.error(format!("the file's lists are over the limit of {limit} entries"))
+            );
+        }
+        // Only `players`, the first constant, may be hidden: the file did not declare it.
+        match self.symbols.names.insert(name.clone(), binding) {
+            None | Some(Binding::Constant(0)) => Ok(name),
+            Some(_) => Err(entry
+                .error(format!("`{name}` is declared twice"))
+                .hint("the sections share their names")),
+        }
+    }
+
+    fn constants(&mut self) -> Result<(Vec<Declaration>, Vec<ParamSpec>)> {
+        let is_players = |entry: &&Entry| entry.name() == PLAYERS.name;
+        let players = match self.section("parameters")?.iter().find(is_players) {
+            Some(entry) => parameters::default_players(entry)?,
+            None => 1,
+        };
+        self.symbols.names.insert(PLAYERS.name.into(), Binding::Constant(0));
+        let mut defaults: Vec<ScriptValue> = vec![ScriptValue::Int(players)];
+        let mut constants = vec![Declaration {
+            name: PLAYERS.name.into(),
+            initializer: Initializer::Constant(defaults[0]),
+        }];
+        for entry in self.section("tables")? {
+            let table =
+                self.initializer(&entry.value, false)?.evaluate(&[], &mut self.symbols.heap)?;
+            let name = self.declare(entry, Binding::Constant(constants.len()))?;
+            constants.push(Declaration { name, initializer: Initializer::Constant(table) });
+            defaults.push(table);
+        }
+        let mut specs: Vec<ParamSpec> = Vec::new();
+        let mut fractional: Vec<bool> =
+            defaults.iter().map(|item| contains_fraction(*item, &self.symbols.heap)).collect();
+        for entry in self.section("parameters")?.iter().filter(|entry| !is_players(entry)) {
+            let initializer = self.initializer(&entry.value, true)?;
+            let default = initializer.evaluate(&defaults, &mut self.symbols.heap)?;
+            let heap = &self.symbols.heap;
+            let spec = parameters::parameter_spec(
+                entry,
+                default,
+                &initializer,
+                &fractional,
+                heap,
+                self.built_in,
+            )?;
+            fractional.push(matches!(spec.kind, ValueKind::Real));
+            specs.push(spec);
+            let name = self.declare(entry, Binding::Constant(constants.len()))?;
+            constants.push(Declaration { name, initializer });
+            defaults.push(default);
+        }
+        Ok((constants, specs))
+    }
+
+    fn variables(
+        &mut self,
+        section: &str,
+        variable: fn(usize) -> Assignable,
+    ) -> Result<Vec<Declaration>> {
+        let mut variables: Vec<Declaration> = Vec::new();
+        for entry in self.section(section)? {
+            let initializer = self.initializer(&entry.value, true)?;
+            let name = self.declare(entry, Binding::Variable(variable(variables.len())))?;
+            variables.push(Declaration { name, initializer });
+        }
+        Ok(variables)
+    }
+
+    fn counters(&mut self) -> Result<Vec<String>> {
+        let mut entries: Vec<&Entry> = self.section("counters")?.iter().collect();
+        entries.sort_by_key(|entry| entry.name());
+        let mut counters: Vec<String> = Vec::new();
+        for entry in entries {
+            if matches!(entry.value.data, NodeValue::List(_) | NodeValue::Table(_)) {
+                return Err(entry.value.type_error("a counter", "one number").hint(
+                    "give each total a counter of its own, or keep a list under [player] or [shared]",
+                ));
+            }
+            if entry.value.number().is_none_or(|first| first.to_f64() != 0.0) {
+                return Err(entry.value.error("a counter starts at 0"));
+            }
+            counters.push(self.declare(entry, Binding::Counter(counters.len()))?);
+        }
+        Ok(counters)
+    }
+
+    fn rules_text(&self, source: &Source) -> Result<ScriptText> {
+        let entries = self.section("rules")?;
+        if let Some(other) = entries.iter().find(|entry| entry.name() != "turn") {
+            return Err(other.error(format!("[rules] has no `{}`", other.key)).hint(
+                "it has only `turn`, and the rules go between its quotes: turn = \"\"\" … \"\"\"",
+            ));
+        }
+        let Some(turn) = entries.first() else {
+            return Err(Error::input(format!("{} has no rules", source.name))
+                .hint("add a line `[rules]`, and below it turn = \"\"\" … \"\"\""));
+        };
+        Ok(ScriptText {
+            text: turn.value.text("`turn`")?.to_owned(),
+            origin: turn.value.span.clone(),
+        })
+    }
+
+    /// Text is a formula or else, in a table, a word.
+    fn initializer(&mut self, node: &Node, allow_formulas: bool) -> Result<Initializer> {
+        let heap = &mut self.symbols.heap;
+        heap.steps = 0;
+        let mut parts: Vec<Initializer> = Vec::new();
+        let fixed = match &node.data {
+            NodeValue::Null => Ok(ScriptValue::None),
+            NodeValue::Bool(flag) => Ok(ScriptValue::from_bool(*flag)),
+            NodeValue::Number(number) => {
+                let written = Scalar::parse(node.span.text());
+                heap.number(
+                    written
+                        .or(number.as_integer().map(Scalar::from_int))
+                        .unwrap_or(Scalar::rationalize(number.to_f64())),
+                )
+            }
+            NodeValue::Text(text) if allow_formulas => {
+                let text = ScriptText { text: text.clone(), origin: node.span.clone() };
+                return Ok(Initializer::Formula(self.symbols.parse_formula(&text)?, text));
+            }
+            NodeValue::Text(word) => heap.intern(word),
+            NodeValue::List(entries) => {
+                for entry in entries {
+                    parts.push(self.initializer(entry, allow_formulas)?);
+                }
+                return Ok(Initializer::Collection(Operation::List, parts, node.span.clone()));
+            }
+            NodeValue::Table(entries) => {
+                for (key, entry) in sorted_by_key(entries)? {
+                    parts.push(Initializer::Constant(ScriptValue::Int(key)));
+                    parts.push(self.initializer(&entry.value, allow_formulas)?);
+                }
+                return Ok(Initializer::Collection(Operation::Map, parts, node.span.clone()));
+            }
+        };
+        with_span(fixed, &node.span).map(Initializer::Constant)
+    }
+}
+
+fn sorted_by_key(entries: &[Entry]) -> Result<Vec<(i64, &Entry)>> {
+    let mut keyed: Vec<(i64, &Entry)> = Vec::new();
+    for entry in entries {
+        let key = entry.key.trim().parse::<i64>().map_err(|_| {
+            entry
+                .error(format!(
+                    "a map's key must be a whole number, not `{}`",
+                    truncate_text(&entry.key, 40)
+                ))
+                .hint("to look up by a word, use two lists: `values[find(words, word)]`")
+        })?;
+        keyed.push((key, entry));
+    }
+    keyed.sort_by_key(|(key, _)| *key);
+    match keyed.windows(2).find(|pair| pair[0].0 == pair[1].0) {
+        Some(pair) => Err(pair[1].1.error(format!("the key {} is given twice", pair[1].0))),
+        None => Ok(keyed),
+    }
+}

@@ -1,0 +1,35 @@
+//! Whether a formula can give a fraction, although it may give a whole number with the defaults.
+
+use super::language::ast::{ExprKind, Expression};
+use super::language::heap::Heap;
+use super::language::operator::Operation;
+use super::language::value::ScriptValue;
+
+/// `text` is the whole formula, and `constants` says which of them can be or hold a fraction.
+pub fn may_be_fractional(expr: &Expression, text: &str, constants: &[bool]) -> bool {
+    use Operation::{Ceil, Count, Divide, Exp, Find, Floor, Index, Len, Log, Power, Round, Sqrt};
+    let any = |exprs: &[Expression]| exprs.iter().any(|it| may_be_fractional(it, text, constants));
+    let is_negated = |expr: &Expression| matches!(expr.kind, ExprKind::Apply(Operation::Negate));
+    match expr.kind {
+        // The value of `1.0` is whole, so only its spelling tells it from `1`.
+        ExprKind::Literal(ScriptValue::Int(_)) => text[expr.span.clone()].contains('.'),
+        ExprKind::Literal(item) => matches!(item, ScriptValue::Number(_)),
+        ExprKind::Constant(index) => constants[index],
+        ExprKind::Apply(Divide | Sqrt | Log | Exp) => true,
+        ExprKind::Apply(Power) if is_negated(&expr.operands[1]) => true,
+        ExprKind::Apply(Round | Floor | Ceil | Len | Count | Find) => false,
+        ExprKind::Apply(operation) if operation.truth_table().is_some() => false,
+        ExprKind::Apply(Index) => any(&expr.operands[..1]),
+        ExprKind::If => any(&expr.operands[1..]),
+        _ => any(&expr.operands),
+    }
+}
+
+pub fn contains_fraction(item: ScriptValue, heap: &Heap) -> bool {
+    match item {
+        ScriptValue::List(slice) | ScriptValue::Map(slice) => {
+            heap.entries(slice).iter().any(|entry| contains_fraction(*entry, heap))
+        }
+        _ => matches!(item, ScriptValue::Number(_)),
+    }
+}

@@ -1,0 +1,249 @@
+//! Plays a game file's games, straight from its rules.
+
+use super::language::machine::{Machine, Snapshot, TurnExit};
+use super::resolved::{ResolvedGame, endless_again_error};
+use super::tabulate::is_trap;
+use crate::base::cancel::CancelToken;
+use crate::base::error::{Error, Result};
+use crate::base::random::RandomStream;
+use crate::base::text::format_significant;
+use crate::model::script::{GameResult, GameRunner, TurnReport};
+use crate::model::simulation::{Simulation, Until};
+
+/// Of one turn, with all its uses of `again`.
+const MAX_STEPS_IN_TURN: u64 = 100_000_000;
+
+type TurnListener<'a> = &'a mut dyn FnMut(TurnReport) -> Result<()>;
+
+pub struct ScriptInterpreter<'a> {
+    resolved: &'a ResolvedGame,
+    machine: Machine<'a>,
+    start: Snapshot,
+    is_independent: bool,
+    /// A bit for each seat that has finished.
+    finished: u64,
+    /// A narrated game was given up, since it could never end.
+    is_trapped: bool,
+    until: Until,
+    max_rounds: u64,
+    steps: u64,
+    totals: Vec<f64>,
+}
+
+impl<'a> ScriptInterpreter<'a> {
+    pub fn new(resolved: &'a ResolvedGame, is_independent: bool, simulation: &Simulation) -> Self {
+        let machine = Machine::new(&resolved.program, simulation.seating.players);
+        Self {
+            resolved,
+            start: machine.snapshot(),
+            machine,
+            is_independent,
+            finished: 0,
+            is_trapped: false,
+            until: simulation.seating.until,
+            max_rounds: simulation.max_rounds,
+            steps: 0,
+            totals: vec![0.0; resolved.program.counters],
+        }
+    }
+
+    /// `turn` plays the mover's turn of a round.
+    #[inline(always)]
+    fn run_game(
+        &mut self,
+        max_steps: u64,
+        cancel: &CancelToken,
+        mut turn: impl FnMut(&mut Self, u64) -> Result<TurnExit>,
+    ) -> Result<GameResult> {
+        self.machine.restore(&self.start);
+        (self.steps, self.finished) = (0, 0);
+        self.totals.fill(0.0);
+        let players = self.machine.seat_count();
+        let mut winner: Option<u8> = None;
+        for round in 1..=self.max_rounds {
+            cancel.check()?;
+            for seat in 0..players {
+                if self.finished >> seat & 1 == 1 {
+                    continue;
+                }
+                self.machine.set_mover(seat);
+                match turn(self, round)? {
+                    TurnExit::Win(first) => {
+                        winner = winner.or(Some(first));
+                        self.finished |= 1 << seat;
+                        if self.until == Until::First
+                            || self.finished.count_ones() as usize == players
+                        {
+                            return Ok(GameResult { rounds: Some(round), winner, name: None });
+                        }
+                    }
+                    TurnExit::End(name) => {
+                        return Ok(GameResult { rounds: Some(round), winner, name });
+                    }
+                    _ => {}
+                }
+            }
+            if self.steps > max_steps || self.is_trapped {
+                break;
+            }
+        }
+        Ok(GameResult { winner, ..GameResult::default() })
+    }
+
+    /// An error here lacks its state and draws, unless the machine keeps a log.
+    #[inline(always)]
+    fn run_turn(&mut self, rng: &mut RandomStream, state: &str) -> Result<TurnExit> {
+        let first_step = self.steps;
+        loop {
+            if let Err(err) = self.machine.collect_garbage() {
+                return Err(self.resolved.contextualize(err, &self.machine, state));
+            }
+            let turn_exit = match self.machine.run(rng) {
+                Ok(turn_exit) => turn_exit,
+                Err(err) => return Err(self.resolved.contextualize(err, &self.machine, state)),
+            };
+            self.steps += self.machine.heap.steps;
+            for (total, increment) in self.totals.iter_mut().zip(&self.machine.counter_deltas) {
+                *total += increment;
+            }
+            if turn_exit != TurnExit::Again {
+                return Ok(turn_exit);
+            }
+            if self.steps - first_step > MAX_STEPS_IN_TURN {
+                return Err(self.resolved.contextualize(
+                    endless_again_error(),
+                    &self.machine,
+                    state,
+                ));
+            }
+        }
+    }
+
+    /// Between two turns.
+    fn can_never_end(&mut self, cancel: &CancelToken) -> bool {
+        let (seats, mover) = (self.machine.seat_count(), self.machine.mover);
+        if self.is_independent {
+            let mut playing = (0..seats).filter(|seat| self.finished >> seat & 1 == 0);
+            return playing
+                .all(|seat| is_trap(self.resolved, 1, self.machine.save_seat(seat), cancel));
+        }
+        let mut state: Vec<u8> = Vec::new();
+        self.machine.set_mover((mover + 1) % seats);
+        self.machine.save(&mut state);
+        is_trap(self.resolved, seats, state, cancel)
+    }
+
+    /// Plays a game that failed once more, and keeps a log of its last turn.
+    #[cold]
+    fn replay_error(&mut self, error: Error, mut rng: RandomStream, cancel: &CancelToken) -> Error {
+        let mut state: Vec<u8> = Vec::new();
+        let mut last_rng = rng.clone();
+        let replay = self.run_game(u64::MAX, cancel, |interpreter, _| {
+            interpreter.machine.save(&mut state);
+            last_rng = rng.clone();
+            interpreter.run_turn(&mut rng, "")
+        });
+        if cancel.check().is_err() || replay.is_ok() {
+            return error;
+        }
+        self.machine.load(&state);
+        self.narrate_turn(&mut last_rng, 0, &mut |_| Ok(())).err().unwrap_or(error)
+    }
+
+    fn narrate_turn(
+        &mut self,
+        rng: &mut RandomStream,
+        round: u64,
+        on_turn: TurnListener<'_>,
+    ) -> Result<TurnExit> {
+        let format_variables = |machine: &Machine<'_>| -> Vec<String> {
+            machine.variables().map(|item| machine.heap.format_short(item)).collect()
+        };
+        let (state, before, totals) = (
+            self.resolved.describe(&self.machine),
+            format_variables(&self.machine),
+            self.totals.clone(),
+        );
+        self.machine.log = Some(Vec::new());
+        let turn_exit = self.run_turn(rng, &state);
+        let draws = self.machine.log.take().unwrap_or_default();
+        let turn_exit = turn_exit?;
+
+        let (definition, seat) = (&self.resolved.definition, self.machine.mover);
+        let names = self.resolved.variable_names(self.machine.seat_count(), Some(seat));
+        let mut changes: Vec<String> = Vec::new();
+        for ((name, before), after) in names.iter().zip(before).zip(format_variables(&self.machine))
+        {
+            if before != after {
+                changes.push(format!("{name} {before} → {after}"));
+            }
+        }
+        for ((name, before), after) in definition.counters.iter().zip(totals).zip(&self.totals) {
+            if before != *after {
+                changes.push(format!(
+                    "{name} {} → {}",
+                    format_significant(before, 6),
+                    format_significant(*after, 6)
+                ));
+            }
+        }
+        let last = match turn_exit {
+            TurnExit::Win(winner) if usize::from(winner) == seat => "wins".to_owned(),
+            TurnExit::Win(winner) => format!("player {} wins", winner + 1),
+            TurnExit::End(Some(name)) => {
+                format!("the game ends: {}", definition.end_names[usize::from(name)])
+            }
+            TurnExit::End(None) => "the game ends".to_owned(),
+            _ if changes.is_empty() => "nothing changes".to_owned(),
+            _ => String::new(),
+        };
+        let mut events: Vec<String> = vec![draws.join(", "), changes.join(", "), last];
+        events.retain(|event| !event.is_empty());
+        on_turn(TurnReport { round, seat, events })?;
+        Ok(turn_exit)
+    }
+}
+
+impl GameRunner for ScriptInterpreter<'_> {
+    fn play(
+        &mut self,
+        rng: &mut RandomStream,
+        max_steps: u64,
+        cancel: &CancelToken,
+    ) -> Result<GameResult> {
+        let initial_rng = rng.clone();
+        let ending =
+            self.run_game(max_steps, cancel, |interpreter, _| interpreter.run_turn(rng, ""));
+        ending.map_err(|error| self.replay_error(error, initial_rng, cancel))
+    }
+
+    fn narrate(
+        &mut self,
+        rng: &mut RandomStream,
+        cancel: &CancelToken,
+        on_turn: TurnListener<'_>,
+    ) -> Result<GameResult> {
+        self.run_game(u64::MAX, cancel, |interpreter, round| {
+            let turn_exit = interpreter.narrate_turn(rng, round, on_turn)?;
+            // Looking for a trap takes a search, so it is done ever more rarely.
+            if round >= 8 && round.is_power_of_two() && turn_exit == TurnExit::Stop {
+                interpreter.is_trapped = interpreter.can_never_end(cancel);
+            }
+            Ok(turn_exit)
+        })
+    }
+
+    fn trap_note(&self) -> Option<String> {
+        self.is_trapped.then(|| {
+            format!("nothing leads on to an end from {}", self.resolved.describe(&self.machine))
+        })
+    }
+
+    fn steps(&self) -> u64 {
+        self.steps
+    }
+
+    fn totals(&self) -> &[f64] {
+        &self.totals
+    }
+}

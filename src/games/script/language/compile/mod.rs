@@ -1,0 +1,394 @@
+//! Syntax → a program. Whatever the parameters decide is worked out here, once.
+
+mod loops;
+
+use super::ast::{Assignable, DrawKind, ExprKind, Expression, Span, Statement};
+use super::const_eval::fold;
+use super::operator::Operation;
+use super::program::{Address, Instruction, Program, Register};
+use super::value::ScriptValue;
+
+/// A constant list of whole numbers below this gets a table of its members.
+const MAX_SET_SIZE: i64 = 16_384;
+const MIN_SET_SIZE: usize = 1024;
+
+/// `program` comes with its heap, its counts, and the registers of the variables and the locals.
+/// With `marks_interaction`, it gets an [`Instruction::Interact`] before each interaction.
+pub fn compile(
+    program: Program,
+    rules: &[Statement],
+    constants: &[ScriptValue],
+    trap_on_interaction: bool,
+) -> Program {
+    let mut compiler =
+        Compiler { program, constants, labels: Vec::new(), trap_on_interaction, unrolled: None };
+    compiler.program.heap.steps = 0;
+    compiler.block(rules);
+    compiler.emit(Instruction::Stop, &(0..0));
+    let Compiler { mut program, labels, .. } = compiler;
+    for target in program.instructions.iter_mut().filter_map(Instruction::target) {
+        *target = labels[*target as usize];
+    }
+    program.heap.steps = 0;
+    let everyone: Vec<ScriptValue> = (1..=program.players as i64).map(ScriptValue::Int).collect();
+    for mover in 0..program.players {
+        let others: Vec<ScriptValue> = [&everyone[..mover], &everyone[mover + 1..]].concat();
+        let [me, next, previous] =
+            [0, 1, program.players - 1].map(|ahead| everyone[(mover + ahead) % program.players]);
+        let [others, everyone] =
+            [&others, &everyone].map(|seats| program.heap.list(seats).expect("seats are few"));
+        program.seat_keywords.push([me, next, previous, others, everyone]);
+    }
+    program
+}
+
+struct Compiler<'a> {
+    program: Program,
+    constants: &'a [ScriptValue],
+    labels: Vec<Address>,
+    trap_on_interaction: bool,
+    /// Within a loop over `others` that is written out: its local, and which of them it stands for.
+    unrolled: Option<(usize, u32)>,
+}
+
+impl Compiler<'_> {
+    fn emit(&mut self, instruction: Instruction, span: &Span) {
+        self.program.instructions.push(instruction);
+        self.program.spans.push(span.clone());
+    }
+
+    fn mark_interaction(&mut self) {
+        self.program.may_interact = true;
+        if self.trap_on_interaction {
+            self.emit(Instruction::Interact, &(0..0));
+        }
+    }
+
+    fn new_register(&mut self, item: ScriptValue) -> Register {
+        self.program.registers.push(item);
+        self.program.registers.len() as Register - 1
+    }
+
+    fn new_label(&mut self) -> Address {
+        self.labels.push(0);
+        self.labels.len() as Address - 1
+    }
+
+    fn bind_label(&mut self, label: Address) {
+        self.labels[label as usize] = self.program.instructions.len() as Address;
+    }
+
+    fn variable(&mut self, variable: Assignable) -> Register {
+        let register = (match variable {
+            Assignable::Shared(index) => {
+                self.mark_interaction();
+                index
+            }
+            Assignable::Player(index) => self.program.shared + index,
+            Assignable::Local(index) => self.program.shared + self.program.per_seat + index,
+        }) as Register;
+        if let Some(nth) = self.nth_other(ExprKind::Variable(variable)) {
+            self.mark_interaction();
+            self.emit(Instruction::OtherSeat { to: register, nth }, &(0..0));
+        }
+        register
+    }
+
+    fn fold(&mut self, expression: &Expression) -> Expression {
+        fold(expression, self.constants, &mut self.program.heap)
+    }
+
+    fn block(&mut self, block: &[Statement]) {
+        for statement in block {
+            self.statement(statement);
+        }
+    }
+
+    fn statement(&mut self, statement: &Statement) {
+        match statement {
+            Statement::Assign { target, operator, value } => {
+                let (target, value) = (self.fold(target), self.fold(value));
+                self.assign(&target, *operator, &value);
+            }
+            Statement::AddToCounter { counter, amount } => {
+                let folded = self.fold(amount);
+                let count = Instruction::AddToCounter {
+                    counter: *counter as u32,
+                    amount: self.compile_expr(&folded),
+                };
+                self.emit(count, &amount.span);
+            }
+            Statement::If { arms, otherwise } => self.conditional(arms, otherwise),
+            Statement::For { local, list, body } => {
+                let list = self.fold(list);
+                self.for_loop(*local, &list, body);
+            }
+            Statement::While { condition, body } => {
+                let (condition, top, done) =
+                    (self.fold(condition), self.new_label(), self.new_label());
+                self.bind_label(top);
+                self.branch(&condition, false, done);
+                self.block(body);
+                self.emit(Instruction::LoopBack { target: top }, &condition.span);
+                self.bind_label(done);
+            }
+            Statement::Win(None) => self.emit(Instruction::Win { seat: None }, &(0..0)),
+            Statement::Win(Some(seat)) => {
+                self.mark_interaction();
+                let folded = self.fold(seat);
+                let win = Instruction::Win { seat: Some(self.compile_expr(&folded)) };
+                self.emit(win, &seat.span);
+            }
+            Statement::End(name) => {
+                self.mark_interaction();
+                self.emit(Instruction::End { name: name.map(|name| name as u8) }, &(0..0));
+            }
+            Statement::Again(span) => self.emit(Instruction::Again, span),
+            Statement::Stop => self.emit(Instruction::Stop, &(0..0)),
+        }
+    }
+
+    fn conditional(&mut self, arms: &[(Expression, Vec<Statement>)], otherwise: &[Statement]) {
+        let (done, mut last_block) = (self.new_label(), otherwise);
+        for (index, (condition, body)) in arms.iter().enumerate() {
+            let condition = self.fold(condition);
+            match condition.kind {
+                ExprKind::Literal(ScriptValue::False) => continue,
+                ExprKind::Literal(ScriptValue::True) => {
+                    last_block = body;
+                    break;
+                }
+                _ => {}
+            }
+            let next = self.new_label();
+            self.branch(&condition, false, next);
+            self.block(body);
+            if index + 1 < arms.len() || !otherwise.is_empty() {
+                self.emit(Instruction::Jump { target: done }, &condition.span);
+            }
+            self.bind_label(next);
+        }
+        self.block(last_block);
+        self.bind_label(done);
+    }
+
+    fn assign(&mut self, target: &Expression, operator: Option<Operation>, value: &Expression) {
+        if let (ExprKind::Variable(variable), None) = (target.kind, operator) {
+            let to = self.variable(variable);
+            return self.compile_into(value, to);
+        }
+        let (mut root, mut path): (&Expression, Vec<&Expression>) = (target, Vec::new());
+        while let ExprKind::Apply(Operation::Index) = root.kind {
+            path.push(root);
+            root = &root.operands[0];
+        }
+        let seat = root
+            .operands
+            .first()
+            .map(|seat| (self.seat(seat), self.new_register(ScriptValue::None)));
+        let mut current = match (root.kind, seat) {
+            (ExprKind::Field(field), Some((seat, to))) => {
+                self.emit(Instruction::Field { to, seat, field: field as u32 }, &root.span);
+                to
+            }
+            _ => self.compile_expr(root),
+        };
+        // Each list on the way to the entry is taken out, and then put back with its entry replaced.
+        let mut write_backs: Vec<([Register; 3], &Span)> = Vec::new();
+        for (depth, step) in path.iter().enumerate().rev() {
+            let (index, to) =
+                (self.compile_expr(&step.operands[1]), self.new_register(ScriptValue::None));
+            if depth > 0 || operator.is_some() {
+                self.emit(Instruction::Index { to, collection: current, index }, &step.span);
+            }
+            write_backs.push(([current, index, to], &step.span));
+            current = to;
+        }
+        match operator {
+            Some(operator) => {
+                let operands = [current, self.compile_expr(value)];
+                self.apply(operator, &operands, current, &(target.span.start..value.span.end));
+            }
+            None => self.compile_into(value, current),
+        }
+        for (operands, span) in write_backs.into_iter().rev() {
+            self.apply(Operation::Replace, &operands, operands[0], span);
+        }
+        if let (ExprKind::Field(field), Some((seat, from))) = (root.kind, seat) {
+            self.emit(Instruction::SetField { seat, field: field as u32, from }, &root.span);
+        }
+    }
+
+    /// The seat before a `.`.
+    fn seat(&mut self, seat: &Expression) -> Register {
+        self.mark_interaction();
+        self.compile_expr(seat)
+    }
+
+    /// A register that holds the value, and must not be written.
+    fn compile_expr(&mut self, expression: &Expression) -> Register {
+        match expression.kind {
+            ExprKind::Literal(item) => self.new_register(item),
+            ExprKind::Variable(variable) => self.variable(variable),
+            _ => {
+                let to = self.new_register(ScriptValue::None);
+                self.compile_into(expression, to);
+                to
+            }
+        }
+    }
+
+    /// `to` is written last, so the expression may read it.
+    fn compile_into(&mut self, expression: &Expression, to: Register) {
+        let Expression { kind, operands, span, .. } = expression;
+        let instruction = match (*kind, &operands[..]) {
+            (ExprKind::Literal(_) | ExprKind::Variable(_), _) => {
+                Instruction::Copy { to, from: self.compile_expr(expression) }
+            }
+            (ExprKind::Seats(keyword), _) => {
+                self.mark_interaction();
+                Instruction::Seats { to, keyword }
+            }
+            (ExprKind::Field(field), [seat]) if let Some(nth) = self.nth_other(seat.kind) => {
+                self.mark_interaction();
+                Instruction::OtherSeatField { to, nth, field: field as u32 }
+            }
+            (ExprKind::Field(field), [seat]) => {
+                Instruction::Field { to, seat: self.seat(seat), field: field as u32 }
+            }
+            (ExprKind::Apply(operator), _) => {
+                let operands: Vec<Register> =
+                    operands.iter().map(|it| self.compile_expr(it)).collect();
+                return self.apply(operator, &operands, to, span);
+            }
+            (ExprKind::And | ExprKind::Or, _) => {
+                let [yes, no] = [true, false].map(|flag| {
+                    Expression::new(
+                        ExprKind::Literal(ScriptValue::from_bool(flag)),
+                        Vec::new(),
+                        span.clone(),
+                    )
+                });
+                return self.compile_select(expression, &yes, &no, to);
+            }
+            (ExprKind::If, [condition, yes, no]) => {
+                return self.compile_select(condition, yes, no, to);
+            }
+            (ExprKind::Draw(DrawKind::Roll), [die]) => {
+                Instruction::Roll { to, die: self.compile_expr(die) }
+            }
+            (ExprKind::Draw(DrawKind::Roll), [die, count]) => Instruction::RollSeveral {
+                to,
+                die: self.compile_expr(die),
+                count: self.compile_expr(count),
+            },
+            (ExprKind::Draw(DrawKind::Pick), [weights]) => {
+                Instruction::Pick { to, weights: self.compile_expr(weights) }
+            }
+            (ExprKind::Draw(DrawKind::Chance), [p]) => {
+                Instruction::Chance { to, p: self.compile_expr(p) }
+            }
+            _ => unreachable!("{kind:?} is folded away, or refused by the parser"),
+        };
+        self.emit(instruction, span);
+    }
+
+    fn compile_select(
+        &mut self,
+        condition: &Expression,
+        yes: &Expression,
+        no: &Expression,
+        to: Register,
+    ) {
+        if let ExprKind::Literal(item) = condition.kind
+            && let Some(holds) = item.as_bool()
+        {
+            return self.compile_into(if holds { yes } else { no }, to);
+        }
+        let (otherwise, done) = (self.new_label(), self.new_label());
+        self.branch(condition, false, otherwise);
+        self.compile_into(yes, to);
+        self.emit(Instruction::Jump { target: done }, &condition.span);
+        self.bind_label(otherwise);
+        self.compile_into(no, to);
+        self.bind_label(done);
+    }
+
+    fn apply(&mut self, operator: Operation, operands: &[Register], to: Register, span: &Span) {
+        let instruction = match (operator, operands) {
+            (Operation::Add, &[a, b]) => Instruction::Add { to, a, b },
+            (Operation::Subtract, &[a, b]) => Instruction::Subtract { to, a, b },
+            (Operation::Index, &[collection, index]) => {
+                Instruction::Index { to, collection, index }
+            }
+            _ => {
+                let first = self.program.operands.len() as u32;
+                self.program.operands.extend(operands);
+                Instruction::Apply { operator, to, first, count: operands.len() as u32 }
+            }
+        };
+        self.emit(instruction, span);
+    }
+
+    /// Jumps to `goal` if the condition comes out as `when`.
+    fn branch(&mut self, condition: &Expression, when: bool, target: Address) {
+        let instruction = match (condition.kind, &condition.operands[..]) {
+            (ExprKind::Literal(item), _) if item.as_bool() == Some(when) => {
+                Instruction::Jump { target }
+            }
+            (ExprKind::Literal(ScriptValue::False | ScriptValue::True), _) => return,
+            (ExprKind::Apply(Operation::Not), [inner]) => return self.branch(inner, !when, target),
+            (ExprKind::And | ExprKind::Or, [first, second]) => {
+                let (short_circuit, after) =
+                    (matches!(condition.kind, ExprKind::Or), self.new_label());
+                self.branch(
+                    first,
+                    short_circuit,
+                    if short_circuit == when { target } else { after },
+                );
+                self.branch(second, when, target);
+                return self.bind_label(after);
+            }
+            (ExprKind::Apply(operator), [a, b]) => {
+                if let Some(truth_table) = operator.truth_table() {
+                    let jumps: u8 =
+                        (0..3).map(|bit| u8::from(truth_table[bit] == when) << bit).sum();
+                    Instruction::Compare {
+                        operator,
+                        when,
+                        jump_mask: jumps,
+                        a: self.compile_expr(a),
+                        b: self.compile_expr(b),
+                        target,
+                    }
+                } else if operator == Operation::In
+                    && let Some(members) = self.membership_table(b)
+                {
+                    self.program.sets.push(members);
+                    let set = self.program.sets.len() as u32 - 1;
+                    Instruction::Member { when, entry: self.compile_expr(a), set, target }
+                } else {
+                    Instruction::Test { when, condition: self.compile_expr(condition), target }
+                }
+            }
+            _ => Instruction::Test { when, condition: self.compile_expr(condition), target },
+        };
+        self.emit(instruction, &condition.span);
+    }
+
+    fn membership_table(&self, collection: &Expression) -> Option<Vec<bool>> {
+        let (slice, stride) = match collection.kind {
+            ExprKind::Literal(ScriptValue::List(list)) => (list, 1),
+            ExprKind::Literal(ScriptValue::Map(map)) => (map, 2),
+            _ => return None,
+        };
+        // Most entries that are looked for then lie within the table, which saves a mispredicted jump.
+        let mut members: Vec<bool> = vec![false; MIN_SET_SIZE];
+        for entry in self.program.heap.entries(slice).iter().step_by(stride) {
+            let ScriptValue::Int(member @ 0..MAX_SET_SIZE) = *entry else { return None };
+            members.resize(members.len().max(member as usize + 1), false);
+            members[member as usize] = true;
+        }
+        Some(members)
+    }
+}

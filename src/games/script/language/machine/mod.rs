@@ -1,0 +1,345 @@
+//! Runs a program on the state of one game.
+
+mod draws;
+mod state;
+
+use super::draw::DrawSource;
+use super::heap::{Heap, RuntimeError, RuntimeResult};
+use super::operator::Operation;
+use super::program::{Instruction, Program, Register};
+use super::value::ScriptValue;
+use crate::base::text::pluralize;
+use crate::model::scalar::Scalar;
+pub use state::{Continuation, Snapshot};
+
+/// How a pass through the rules ends.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum TurnExit {
+    Stop,
+    Again,
+    /// The seat, from 0.
+    Win(u8),
+    End(Option<u8>),
+    /// See [`Instruction::Interact`].
+    Interact,
+    /// See [`Luck::pauses`].
+    Pause,
+}
+
+pub struct Machine<'a> {
+    pub program: &'a Program,
+    pub heap: Heap,
+    registers: Vec<ScriptValue>,
+    /// Each seat's variables. The mover's are in the registers, and out of date here.
+    seats: Vec<ScriptValue>,
+    seat_count: usize,
+    pub mover: usize,
+    /// What the last pass added to each counter.
+    pub counter_deltas: Vec<f64>,
+    /// The instruction that ended the last pass.
+    pub last_pc: usize,
+    /// If set, it gets each draw in words.
+    pub log: Option<Vec<String>>,
+    /// How much the heap held after it was last cleared of garbage.
+    live_after_gc: usize,
+    operands: Vec<ScriptValue>,
+    scratch: Vec<ScriptValue>,
+    rolled: Vec<u64>,
+    weights: Vec<Scalar>,
+}
+
+impl<'a> Machine<'a> {
+    /// At the start of a game. It holds either all the seats, or one.
+    pub fn new(program: &'a Program, seat_count: usize) -> Self {
+        Self {
+            program,
+            heap: program.heap.clone(),
+            registers: program.registers.clone(),
+            seats: program.registers[program.shared..][..program.per_seat].repeat(seat_count),
+            seat_count,
+            mover: 0,
+            counter_deltas: vec![0.0; program.counters],
+            last_pc: 0,
+            log: None,
+            live_after_gc: 0,
+            operands: Vec::new(),
+            scratch: Vec::new(),
+            rolled: Vec::new(),
+            weights: Vec::new(),
+        }
+    }
+
+    /// One pass through the rules.
+    #[inline(always)]
+    pub fn run(&mut self, draws: &mut impl DrawSource) -> RuntimeResult<TurnExit> {
+        if !self.counter_deltas.is_empty() {
+            self.counter_deltas.fill(0.0);
+        }
+        self.heap.steps = 0;
+        let mut pc: usize = 0;
+        let turn_exit = self.run_from(&mut pc, draws);
+        self.last_pc = pc - 1;
+        self.heap.steps += pc as u64;
+        turn_exit
+    }
+
+    /// Goes on with a pass that has taken so many steps. The default pause is the pass's start.
+    pub fn resume(
+        &mut self,
+        pause: &Continuation,
+        steps: u64,
+        draws: &mut impl DrawSource,
+    ) -> RuntimeResult<TurnExit> {
+        for &(register, item) in &pause.locals {
+            self.set(register, item);
+        }
+        self.counter_deltas.clone_from(&pause.counter_deltas);
+        self.counter_deltas.resize(self.program.counters, 0.0);
+        self.heap.steps = steps;
+        let mut pc = pause.pc;
+        let turn_exit = self.run_from(&mut pc, draws);
+        self.last_pc = pc - 1;
+        turn_exit
+    }
+
+    #[inline(always)]
+    fn get(&self, register: Register) -> ScriptValue {
+        self.registers[register as usize]
+    }
+
+    #[inline(always)]
+    fn set(&mut self, register: Register, item: ScriptValue) {
+        self.registers[register as usize] = item;
+    }
+
+    #[inline(always)]
+    fn int_pair(&self, a: Register, b: Register) -> Option<(i64, i64)> {
+        match (&self.registers[a as usize], &self.registers[b as usize]) {
+            (ScriptValue::Int(a), ScriptValue::Int(b)) => Some((*a, *b)),
+            _ => None,
+        }
+    }
+
+    #[inline(always)]
+    #[expect(clippy::too_many_lines, reason = "it has one arm for each instruction")]
+    fn run_from(&mut self, pc: &mut usize, draws: &mut impl DrawSource) -> RuntimeResult<TurnExit> {
+        let instructions = &self.program.instructions[..];
+        loop {
+            let instruction = &instructions[*pc];
+            *pc += 1;
+            match *instruction {
+                Instruction::Copy { to, from } => self.set(to, self.get(from)),
+                Instruction::Apply { operator, to, first, count } => {
+                    let operands = &self.program.operands[first as usize..][..count as usize];
+                    if let &[a, b] = operands
+                        && let Some((a, b)) = self.int_pair(a, b)
+                        && let Some(result) = operator.apply_ints(a, b)
+                    {
+                        self.set(to, ScriptValue::Int(result));
+                    } else {
+                        self.apply(operator, to, operands)?;
+                    }
+                }
+                Instruction::Add { to, a, b } => {
+                    match self.int_pair(a, b).and_then(|(a, b)| a.checked_add(b)) {
+                        Some(sum) => self.set(to, ScriptValue::Int(sum)),
+                        None => self.apply(Operation::Add, to, &[a, b])?,
+                    }
+                }
+                Instruction::Subtract { to, a, b } => {
+                    match self.int_pair(a, b).and_then(|(a, b)| a.checked_sub(b)) {
+                        Some(rest) => self.set(to, ScriptValue::Int(rest)),
+                        None => self.apply(Operation::Subtract, to, &[a, b])?,
+                    }
+                }
+                Instruction::Index { to, collection, index } => {
+                    self.registers[to as usize] =
+                        self.heap.index(self.get(collection), self.get(index))?;
+                }
+                Instruction::Compare { operator, when, jump_mask: jumps, a, b, target } => {
+                    let is_taken = match self.int_pair(a, b) {
+                        Some((a, b)) => jumps >> (a.cmp(&b) as i8 + 1) & 1 == 1,
+                        None => self.compare(operator, a, b)? == when,
+                    };
+                    if is_taken {
+                        *pc = target as usize;
+                    }
+                }
+                Instruction::Member { when, entry, set, target } => {
+                    let (set, entry) =
+                        (&self.program.sets[set as usize], self.heap.as_int(self.get(entry)));
+                    if entry.is_some_and(|entry| set.get(entry as usize) == Some(&true)) == when {
+                        *pc = target as usize;
+                    }
+                }
+                Instruction::Test { when, condition: flag, target } => {
+                    if self.heap.require_bool(self.get(flag))? == when {
+                        *pc = target as usize;
+                    }
+                }
+                Instruction::Jump { target } => *pc = target as usize,
+                Instruction::LoopBack { target } => {
+                    self.heap.charge_steps(*pc - target as usize)?;
+                    *pc = target as usize;
+                }
+                Instruction::ForNext { to, list, index, target } => {
+                    if self.advance(to, list, index)? {
+                        self.heap.charge_steps(*pc - target as usize)?;
+                        *pc = target as usize;
+                    }
+                }
+                Instruction::Seats { to, keyword } => {
+                    self.set(to, self.program.seat_keywords[self.mover][keyword as usize]);
+                }
+                Instruction::OtherSeat { to, nth } => {
+                    self.set(to, ScriptValue::Int(self.other_seat(nth) as i64 + 1));
+                }
+                Instruction::OtherSeatField { to, nth, field } => {
+                    self.set(
+                        to,
+                        self.seats[self.other_seat(nth) * self.program.per_seat + field as usize],
+                    );
+                }
+                Instruction::Field { to, seat, field } => {
+                    self.registers[to as usize] = match self.get(seat) {
+                        ScriptValue::List(_) => self.gather_field(seat, field)?,
+                        seat => *self.field(seat, field)?,
+                    };
+                }
+                Instruction::SetField { seat, field, from } => {
+                    *self.field(self.get(seat), field)? = self.get(from);
+                }
+                Instruction::Roll { .. }
+                | Instruction::RollSeveral { .. }
+                | Instruction::Pick { .. }
+                | Instruction::Chance { .. }
+                    if draws.should_pause() =>
+                {
+                    return Ok(TurnExit::Pause);
+                }
+                Instruction::Roll { to, die } => self.roll(to, die, draws)?,
+                Instruction::RollSeveral { to, die, count } => {
+                    self.roll_several(to, die, count, draws)?
+                }
+                Instruction::Pick { to, weights } => self.pick(to, weights, draws)?,
+                Instruction::Chance { to, p } => self.chance(to, p, draws)?,
+                Instruction::AddToCounter { counter, amount } => {
+                    self.add_to_counter(counter, amount)?
+                }
+                Instruction::Win { seat: None } => return Ok(TurnExit::Win(self.mover as u8)),
+                Instruction::Win { seat: Some(seat) } => {
+                    return Ok(TurnExit::Win(self.seat(self.get(seat), "`win`")? as u8));
+                }
+                Instruction::End { name } => return Ok(TurnExit::End(name)),
+                Instruction::Again => return Ok(TurnExit::Again),
+                Instruction::Stop => return Ok(TurnExit::Stop),
+                Instruction::Interact => return Ok(TurnExit::Interact),
+            }
+        }
+    }
+
+    #[inline(never)]
+    fn apply(
+        &mut self,
+        operator: Operation,
+        to: Register,
+        operands: &[Register],
+    ) -> RuntimeResult<()> {
+        self.operands.clear();
+        self.operands.extend(operands.iter().map(|operand| self.registers[*operand as usize]));
+        self.registers[to as usize] =
+            self.heap.apply(operator, &self.operands, &mut self.scratch)?;
+        Ok(())
+    }
+
+    fn compare(&mut self, operator: Operation, a: Register, b: Register) -> RuntimeResult<bool> {
+        match (operator, self.get(a), self.get(b)) {
+            (Operation::Equal, ScriptValue::Str(a), ScriptValue::Str(b)) => Ok(a == b),
+            (Operation::Unequal, ScriptValue::Str(a), ScriptValue::Str(b)) => Ok(a != b),
+            (_, a, b) => {
+                let result = self.heap.apply(operator, &[a, b], &mut self.scratch)?;
+                self.heap.require_bool(result)
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn advance(&mut self, to: Register, list: Register, index: Register) -> RuntimeResult<bool> {
+        let ScriptValue::Int(at) = self.get(index) else {
+            unreachable!("a loop sets its index first")
+        };
+        let (slice, stride) = match self.get(list) {
+            ScriptValue::List(list) => (list, 1),
+            ScriptValue::Map(map) => (map, 2),
+            other => {
+                return Err(self
+                    .heap
+                    .type_error("`for`", "a list", other)
+                    .hint("to repeat n times, write `for i in 1..n`"));
+            }
+        };
+        let Some(&entry) = self.heap.entries(slice).get(at as usize) else { return Ok(false) };
+        self.set(to, entry);
+        self.set(index, ScriptValue::Int(at + stride));
+        Ok(true)
+    }
+
+    #[inline(always)]
+    fn other_seat(&self, nth: u32) -> usize {
+        nth as usize + usize::from(nth as usize >= self.mover)
+    }
+
+    #[inline(always)]
+    fn seat(&self, seat: ScriptValue, operation: &str) -> RuntimeResult<usize> {
+        match seat {
+            ScriptValue::Int(seat) if (1..=self.seat_count as i64).contains(&seat) => {
+                Ok(seat as usize - 1)
+            }
+            other => Err(self.invalid_seat_error(other, operation)),
+        }
+    }
+
+    #[cold]
+    fn invalid_seat_error(&self, item: ScriptValue, operation: &str) -> RuntimeError {
+        let seats = pluralize(self.seat_count, "player");
+        self.heap
+            .type_error(operation, "a seat", item)
+            .hint(format!("seats are counted from 1, and this game has {seats}"))
+    }
+
+    #[inline(always)]
+    fn field(&mut self, seat: ScriptValue, field: u32) -> RuntimeResult<&mut ScriptValue> {
+        let seat = self.seat(seat, "`.`")?;
+        Ok(if seat == self.mover {
+            &mut self.registers[self.program.shared + field as usize]
+        } else {
+            &mut self.seats[seat * self.program.per_seat + field as usize]
+        })
+    }
+
+    fn gather_field(&mut self, seats: Register, field: u32) -> RuntimeResult<ScriptValue> {
+        let ScriptValue::List(seats) = self.get(seats) else {
+            unreachable!("the caller saw a list")
+        };
+        self.scratch.clear();
+        for index in 0..seats.length() {
+            let value = *self.field(self.heap.entries(seats)[index], field)?;
+            self.scratch.push(value);
+        }
+        self.heap.list(&self.scratch)
+    }
+
+    fn add_to_counter(&mut self, counter: u32, amount: Register) -> RuntimeResult<()> {
+        let amount = self.get(amount);
+        let number = self
+            .heap
+            .scalar(amount)
+            .ok_or_else(|| self.heap.type_error("a counter", "a number", amount))?;
+        self.counter_deltas[counter as usize] += number.to_f64();
+        if self.counter_deltas[counter as usize].is_finite() {
+            Ok(())
+        } else {
+            Err(RuntimeError::limit_exceeded("this is too much for a counter"))
+        }
+    }
+}

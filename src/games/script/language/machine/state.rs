@@ -1,0 +1,174 @@
+//! A machine's state between two passes: whose turn it is, and how it is saved and loaded.
+
+use super::super::heap::{
+    Heap, HeapMark, MAX_ENTRIES, MAX_TOTAL_ENTRIES, RuntimeError, RuntimeResult,
+};
+use super::super::program::Register;
+use super::Machine;
+use crate::base::text::format_integer;
+use crate::games::script::language::value::ScriptValue;
+
+/// Once a game has made this many more entries than it keeps, the rest are thrown away.
+const GC_THRESHOLD: usize = 16_384;
+
+/// A state, to go back to.
+pub struct Snapshot {
+    variables: Vec<ScriptValue>,
+    seats: Vec<ScriptValue>,
+    mover: usize,
+    heap_mark: HeapMark,
+}
+
+/// What a pass that is under way has beside the state.
+#[derive(Default)]
+pub struct Continuation {
+    pub pc: usize,
+    pub(super) locals: Vec<(Register, ScriptValue)>,
+    pub(super) counter_deltas: Vec<f64>,
+}
+
+impl Machine<'_> {
+    pub fn snapshot(&self) -> Snapshot {
+        let variables = self.registers[..self.program.shared + self.program.per_seat].to_vec();
+        Snapshot {
+            variables,
+            seats: self.seats.clone(),
+            mover: self.mover,
+            heap_mark: self.heap.mark(),
+        }
+    }
+
+    /// The heap must not have been cleared of anything that the snapshot holds.
+    pub fn restore(&mut self, snapshot: &Snapshot) {
+        self.registers[..snapshot.variables.len()].copy_from_slice(&snapshot.variables);
+        self.seats.copy_from_slice(&snapshot.seats);
+        self.mover = snapshot.mover;
+        self.heap.truncate(snapshot.heap_mark);
+    }
+
+    #[inline(always)]
+    pub fn set_mover(&mut self, seat: usize) {
+        let (shared, per_seat) = (self.program.shared, self.program.per_seat);
+        if seat != self.mover {
+            for field in 0..per_seat {
+                self.seats[self.mover * per_seat + field] = self.registers[shared + field];
+                self.registers[shared + field] = self.seats[seat * per_seat + field];
+            }
+            self.mover = seat;
+        }
+    }
+
+    pub fn seat_count(&self) -> usize {
+        self.seat_count
+    }
+
+    /// The shared variables, and then each seat's.
+    pub fn variables(&self) -> impl Iterator<Item = ScriptValue> + '_ {
+        let (shared, mover_registers) = self.registers.split_at(self.program.shared);
+        let (before, rest) = self.seats.split_at(self.mover * self.program.per_seat);
+        let parts = [
+            shared,
+            before,
+            &mover_registers[..self.program.per_seat],
+            &rest[self.program.per_seat..],
+        ];
+        parts.into_iter().flatten().copied()
+    }
+
+    /// Variables share their lists here, but each has a copy once the state is saved.
+    pub fn check_size(&self, locals: &[Register]) -> RuntimeResult<()> {
+        let count = self.program.shared + self.seats.len() + locals.len();
+        if count * (MAX_ENTRIES + 1) <= MAX_TOTAL_ENTRIES {
+            return Ok(());
+        }
+        let locals = locals.iter().map(|local| self.get(*local));
+        if self.variables().chain(locals).map(Heap::deep_size).sum::<usize>() <= MAX_TOTAL_ENTRIES {
+            return Ok(());
+        }
+        let limit = format_integer(MAX_TOTAL_ENTRIES);
+        Err(RuntimeError::limit_exceeded(format!(
+            "the game's state is over the limit of {limit} entries"
+        )))
+    }
+
+    pub fn save(&self, bytes: &mut Vec<u8>) {
+        bytes.clear();
+        bytes.push(self.mover as u8);
+        // A `for` loop would step through the flattened parts more slowly.
+        self.variables().for_each(|item| self.heap.encode(item, bytes));
+    }
+
+    /// As a machine that holds only this seat would save it.
+    pub fn save_seat(&self, seat: usize) -> Vec<u8> {
+        let (shared, per_seat) = (self.program.shared, self.program.per_seat);
+        let mut bytes: Vec<u8> = vec![0];
+        for item in self
+            .variables()
+            .take(shared)
+            .chain(self.variables().skip(shared + seat * per_seat).take(per_seat))
+        {
+            self.heap.encode(item, &mut bytes);
+        }
+        bytes
+    }
+
+    /// Returns the bytes after the state.
+    pub fn load<'b>(&mut self, bytes: &'b [u8]) -> &'b [u8] {
+        let (shared, per_seat) = (self.program.shared, self.program.per_seat);
+        self.heap.truncate(self.program.heap.mark());
+        self.mover = bytes[0].into();
+        let mut rest = &bytes[1..];
+        for item in self.registers[..shared].iter_mut().chain(&mut self.seats) {
+            *item = self.heap.decode(&mut rest);
+        }
+        self.registers[shared..][..per_seat]
+            .copy_from_slice(&self.seats[self.mover * per_seat..][..per_seat]);
+        rest
+    }
+
+    /// Saves a pass that has paused, with the registers that it still needs.
+    pub fn save_continuation(&self, live: &[Register], bytes: &mut Vec<u8>) {
+        self.save(bytes);
+        self.heap.encode(ScriptValue::Int(self.last_pc as i64), bytes);
+        for register in live {
+            self.heap.encode(self.get(*register), bytes);
+        }
+        bytes.extend(self.counter_deltas.iter().flat_map(|delta| delta.to_le_bytes()));
+    }
+
+    /// `live` has the registers that were saved at each instruction.
+    pub fn load_continuation(&mut self, bytes: &[u8], live: &[Vec<Register>]) -> Continuation {
+        let mut rest = self.load(bytes);
+        let ScriptValue::Int(pc) = self.heap.decode(&mut rest) else {
+            unreachable!("it was saved so")
+        };
+        let mut continuation = Continuation { pc: pc as usize, ..Continuation::default() };
+        for register in &live[continuation.pc] {
+            continuation.locals.push((*register, self.heap.decode(&mut rest)));
+        }
+        continuation
+            .counter_deltas
+            .extend(rest.as_chunks().0.iter().map(|bytes| f64::from_le_bytes(*bytes)));
+        continuation
+    }
+
+    /// Between two passes only the state is alive, so saving and loading it frees all else.
+    #[inline(always)]
+    pub fn collect_garbage(&mut self) -> RuntimeResult<()> {
+        let constants = self.program.heap.mark();
+        if self.heap.used_since(constants) > GC_THRESHOLD + 2 * self.live_after_gc {
+            self.compact_heap()?;
+            self.live_after_gc = self.heap.used_since(constants);
+        }
+        Ok(())
+    }
+
+    #[cold]
+    fn compact_heap(&mut self) -> RuntimeResult<()> {
+        self.check_size(&[])?;
+        let mut bytes: Vec<u8> = Vec::new();
+        self.save(&mut bytes);
+        self.load(&bytes);
+        Ok(())
+    }
+}

@@ -1,0 +1,190 @@
+//! A game file's parameters, as keys, flags and columns.
+
+use std::sync::Arc;
+
+use super::definition::GameDefinition;
+use super::fractions::may_be_fractional;
+use super::initializer::Initializer;
+use super::language::heap::Heap;
+use super::language::value::ScriptValue;
+use crate::base::error::{Error, Result};
+use crate::expr::RESERVED;
+use crate::input::node::{Entry, NodeValue};
+use crate::model::game::ParamInput;
+use crate::model::params::{MAX_PLAYERS, PLAYERS};
+use crate::model::scalar::Scalar;
+use crate::param::catalog::Catalog;
+use crate::param::spec::{ParamSpec, ValueKind};
+use crate::param::value::Value;
+
+/// The names of the columns, the flags of `run` and `play`, and the keys of an experiment, apart
+/// from the parameters' own. A test sees that none is missing.
+const RESERVED_NAMES: &str = "job status note case_name states p_finish mean sd skewness p_min mode q25 median q75 \
+    q90 q99 mean_turns mean_minutes mean_fraction p_win p_win_fraction p_first z relative json over \
+    minutes_per_turn lengths each threads fraction delay lasting help name title grid vars case where \
+    plot columns relative_to seeds";
+const RESERVED_PREFIXES: [&str; 6] = ["sim_", "p_over_", "p_end_", "total_", "var_", "job_"];
+
+/// The names that the built-in games have.
+pub struct BuiltInNames {
+    pub catalog: Arc<Catalog>,
+    pub features: Vec<&'static str>,
+}
+
+pub fn default_players(entry: &Entry) -> Result<i64> {
+    let players = entry.value.integer("`players`")?;
+    if (1..=MAX_PLAYERS.into()).contains(&players) {
+        Ok(players)
+    } else {
+        Err(entry.value.type_error("`players`", &format!("from 1 to {MAX_PLAYERS}")))
+    }
+}
+
+/// The parameter takes values of its default's kind. `fractional` says which of the constants above
+/// it can be or hold a fraction.
+pub fn parameter_spec(
+    entry: &Entry,
+    default: ScriptValue,
+    initializer: &Initializer,
+    fractional: &[bool],
+    heap: &Heap,
+    built_in: &BuiltInNames,
+) -> Result<ParamSpec> {
+    let name = entry.name();
+    // A formula that can give a fraction, and a number with a point, ask for any number.
+    let is_fractional = match initializer {
+        Initializer::Formula(formula, text) => may_be_fractional(formula, &text.text, fractional),
+        _ => entry.value.span.text().contains('.'),
+    };
+    let kind = match default {
+        ScriptValue::Int(_) if !is_fractional => ValueKind::Integer(i64::MIN..=i64::MAX),
+        ScriptValue::Int(_) | ScriptValue::Number(_) => ValueKind::Real,
+        ScriptValue::False | ScriptValue::True => ValueKind::Bool,
+        ScriptValue::Str(_) => ValueKind::Choice(Vec::new()),
+        _ => {
+            return Err(entry
+                .value
+                .error("a parameter is a number, true or false, or a word")
+                .hint("a list or a map goes in [tables]"));
+        }
+    };
+    let mut spec = ParamSpec::new(&name, kind, Value::Null);
+    spec.default = to_parameter_value(default, &spec, heap)?;
+    spec.help = trailing_comment(entry).unwrap_or_default().to_owned();
+    if let (false, NodeValue::Text(formula)) =
+        (initializer.used_constants().is_empty(), &entry.value.data)
+    {
+        spec.derivation = Some(formula.clone());
+    }
+    let catalog = &built_in.catalog;
+    let clash = match catalog.find(&name) {
+        Some(id) if catalog.owners(id).is_empty() => "a parameter of every game",
+        Some(id) if catalog[id].kind.is_same_type(&spec.kind) => {
+            spec.extent = catalog[id].extent;
+            return Ok(spec);
+        }
+        Some(_) => "a built-in parameter of another type",
+        None if is_reserved_name(&name) || built_in.features.contains(&name.as_str()) => {
+            "the name of a column, a flag or a key"
+        }
+        None if !name.starts_with(char::is_alphabetic) => "no name for a flag",
+        None => return Ok(spec),
+    };
+    let other = if name == "die" { "faces".to_owned() } else { format!("my_{name}") };
+    Err(entry
+        .error(format!("`{name}` is {clash}"))
+        .hint(format!("call it something else, such as `{other}`")))
+}
+
+fn is_reserved_name(name: &str) -> bool {
+    RESERVED_NAMES.split(' ').any(|reserved| reserved == name)
+        || RESERVED_PREFIXES.iter().any(|prefix| name.starts_with(prefix))
+        || RESERVED.contains(&name)
+}
+
+fn trailing_comment(entry: &Entry) -> Option<&str> {
+    let span = &entry.value.span;
+    let rest = span.source.text[span.range.end..].lines().next()?;
+    rest.trim().strip_prefix('#').map(str::trim)
+}
+
+fn to_parameter_value(item: ScriptValue, spec: &ParamSpec, heap: &Heap) -> Result<Value> {
+    Ok(match (&spec.kind, item) {
+        (ValueKind::Integer(_), ScriptValue::Int(int)) => Value::Integer(int),
+        (ValueKind::Real, ScriptValue::Int(_) | ScriptValue::Number(_)) => {
+            Value::Real(heap.scalar(item).expect("it is a number").to_f64())
+        }
+        (ValueKind::Bool, ScriptValue::False) => Value::Bool(false),
+        (ValueKind::Bool, ScriptValue::True) => Value::Bool(true),
+        (ValueKind::Choice(_), ScriptValue::Str(string)) => {
+            Value::Keyword(heap.strings()[string as usize].to_lowercase().into())
+        }
+        _ => {
+            let (name, value) = (&spec.name, heap.format_short(item));
+            return Err(Error::input(format!(
+                "`{name}` comes out as {value}, which is not of its default's kind"
+            ))
+            .hint(
+                "for a parameter that takes fractions, write its formula with a point: `1.0 * …`",
+            ));
+        }
+    })
+}
+
+impl GameDefinition {
+    /// The constants up to `count`, where `setting` gives a parameter's value if it is wanted.
+    pub fn constant_values(
+        &self,
+        count: usize,
+        heap: &mut Heap,
+        setting: impl Fn(usize, &str) -> Result<Option<Value>>,
+    ) -> Result<Vec<ScriptValue>> {
+        let mut items: Vec<ScriptValue> = Vec::new();
+        heap.steps = 0;
+        for (index, constant) in self.constants[..count].iter().enumerate() {
+            let is_table = (1..self.first_parameter_index()).contains(&index);
+            let value = if is_table { None } else { setting(index, &constant.name)? };
+            let item = match (value, &constant.initializer) {
+                (Some(Value::Integer(int)), _) => Ok(ScriptValue::Int(int)),
+                (Some(Value::Bool(flag)), _) => Ok(ScriptValue::from_bool(flag)),
+                (Some(Value::Keyword(string)), _) => heap.intern(&string),
+                (Some(Value::Real(real)), initializer) => {
+                    // A default stays as exact as it was written, which its float may not be.
+                    let default =
+                        initializer.evaluate(&items, heap).ok().and_then(|item| heap.scalar(item));
+                    heap.number(
+                        default
+                            .filter(|it| it.to_f64() == real)
+                            .unwrap_or_else(|| Scalar::rationalize(real)),
+                    )
+                }
+                (_, Initializer::Constant(item)) => Ok(*item),
+                _ => Ok(ScriptValue::None),
+            };
+            items.push(item.map_err(|err| err.inner)?);
+        }
+        Ok(items)
+    }
+
+    /// The value of `players` or of one of the file's parameters, where the user gives none.
+    pub fn default_value(&self, name: &str, input: &dyn ParamInput) -> Result<Option<Value>> {
+        if name == PLAYERS.name {
+            return Ok(Some(Value::Integer(self.default_players())));
+        }
+        let Some(position) = self.parameters.iter().position(|spec| spec.name == name) else {
+            return Ok(None);
+        };
+        let (spec, index) = (&self.parameters[position], self.first_parameter_index() + position);
+        let initializer = &self.constants[index].initializer;
+        let uses = initializer.used_constants();
+        if uses.is_empty() {
+            return Ok(Some(spec.default.clone()));
+        }
+        let mut heap = self.heap.clone();
+        let setting_if_used = |index: usize, name: &str| {
+            uses.contains(&index).then(|| input.resolved_value(name)).transpose()
+        };
+        let constants = self.constant_values(index, &mut heap, setting_if_used)?;
+        to_parameter_value(initializer.evaluate(&constants, &mut heap)?, spec, &heap).map(Some)
+    }
+}

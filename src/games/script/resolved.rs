@@ -1,0 +1,114 @@
+//! A game file with its parameters put in.
+
+use std::sync::Arc;
+
+use super::definition::{Declaration, GameDefinition};
+use super::language::compile::compile;
+use super::language::heap::RuntimeError;
+use super::language::machine::Machine;
+use super::language::program::Program;
+use super::language::value::ScriptValue;
+use crate::base::error::{Error, Result};
+use crate::base::text::truncate_text;
+use crate::param::settings::Settings;
+
+pub struct ResolvedGame {
+    pub definition: Arc<GameDefinition>,
+    pub program: Program,
+    constants: Vec<ScriptValue>,
+}
+
+impl ResolvedGame {
+    /// With `marks_interaction`, the program stops wherever the players would depend on each other.
+    pub fn new(
+        definition: &Arc<GameDefinition>,
+        settings: &Settings,
+        trap_on_interaction: bool,
+    ) -> Result<Self> {
+        let mut heap = definition.heap.clone();
+        let setting = |_: usize, name: &str| Ok(Some(settings.value(name).clone()));
+        let constants =
+            definition.constant_values(definition.constants.len(), &mut heap, setting)?;
+        let mut registers: Vec<ScriptValue> = Vec::new();
+        heap.steps = 0;
+        for variable in definition.shared.iter().chain(&definition.player) {
+            registers.push(variable.initializer.evaluate(&constants, &mut heap)?);
+        }
+        registers.resize(registers.len() + definition.local_count, ScriptValue::None);
+        let ScriptValue::Int(players) = constants[0] else {
+            unreachable!("`players` is a whole number")
+        };
+        let program = Program {
+            registers,
+            heap,
+            shared: definition.shared.len(),
+            per_seat: definition.player.len(),
+            counters: definition.counters.len(),
+            players: players as usize,
+            ..Program::default()
+        };
+        let program = compile(program, &definition.rules, &constants, trap_on_interaction);
+        Machine::new(&program, program.players).check_size(&[]).map_err(|err| err.inner)?;
+        Ok(Self { definition: Arc::clone(definition), program, constants })
+    }
+
+    /// Every value, and nothing of how the file is laid out.
+    pub fn identity(&self) -> String {
+        let (definition, registers) = (&self.definition, &self.program.registers);
+        let writer = definition.canonical_writer(&self.program.heap);
+        let sections: [(&str, &[Declaration], &[ScriptValue]); 3] = [
+            ("constant", &definition.constants, &self.constants),
+            ("shared", &definition.shared, registers),
+            ("player", &definition.player, &registers[definition.shared.len()..]),
+        ];
+        let mut lines: Vec<String> =
+            definition.counters.iter().map(|name| format!("counter {name};")).collect();
+        for (section, names, items) in sections {
+            for (declaration, item) in names.iter().zip(items) {
+                lines.push(format!("{section} {}={};", declaration.name, writer.item(*item)));
+            }
+        }
+        lines.sort();
+        lines.concat()
+    }
+
+    /// The name of each of a machine's variables, as seen by `mover`: only other seats are named.
+    pub fn variable_names(&self, seats: usize, mover: Option<usize>) -> Vec<String> {
+        let mut names: Vec<String> =
+            self.definition.shared.iter().map(|it| it.name.clone()).collect();
+        for seat in 0..seats {
+            let is_mover = seats == 1 || Some(seat) == mover;
+            let owner = if is_mover { String::new() } else { format!("player {}'s ", seat + 1) };
+            names.extend(self.definition.player.iter().map(|it| format!("{owner}{}", it.name)));
+        }
+        names
+    }
+
+    /// Such as "player 2 to move, score = 3 and player 1's score = 5".
+    pub fn describe(&self, machine: &Machine<'_>) -> String {
+        let mut parts: Vec<String> = Vec::new();
+        if machine.seat_count() > 1 {
+            parts.push(format!("player {} to move", machine.mover + 1));
+        }
+        let names = self.variable_names(machine.seat_count(), Some(machine.mover));
+        for (name, item) in names.iter().zip(machine.variables()) {
+            parts.push(format!("{name} = {}", machine.heap.format_short(item)));
+        }
+        if parts.is_empty() { "the start".into() } else { truncate_text(&parts.join(", "), 250) }
+    }
+
+    /// The error of the instruction that the machine ran last, with the state and draws that led there.
+    pub fn contextualize(&self, err: RuntimeError, machine: &Machine<'_>, state: &str) -> Error {
+        let span = self.definition.rules_text.source_span(&self.program.spans[machine.last_pc]);
+        let mut context = format!("line {}; from {state}", span.line_number());
+        if let Some(draws) = machine.log.as_ref().filter(|draws| !draws.is_empty()) {
+            context += &format!("; the turn {}", truncate_text(&draws.join(", "), 150));
+        }
+        err.inner.with_context(&context).at(&span)
+    }
+}
+
+pub fn endless_again_error() -> RuntimeError {
+    RuntimeError::new("`again` never stops")
+        .hint("some outcome must get past it, or leave by `stop`, `win` or `end`")
+}

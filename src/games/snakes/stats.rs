@@ -1,0 +1,226 @@
+//! What there is to know of one board for one token: its shortest games, and what each jump does.
+
+use std::collections::HashMap;
+
+use dashu_ratio::RBig;
+use rayon::prelude::*;
+
+use super::board::Jump;
+use super::rules::{RollOutcome, Snakes};
+use crate::base::cancel::CancelToken;
+use crate::base::error::Result;
+use crate::engine::rational::{RationalRow, expected_rewards};
+use crate::engine::routes::{ShortestRoutes, min_turns};
+use crate::engine::table::turn::TurnOperator;
+use crate::engine::table::{Distribution, Moments, SparseLu};
+use crate::model::game::TabularRules;
+use crate::model::simulation::Seating;
+use crate::model::table::{FINISHED, Table};
+
+/// How long a game takes, as the printed page tells it.
+pub struct PlayingTime {
+    pub players: usize,
+    pub rounds: f64,
+    pub minutes: Option<f64>,
+}
+
+/// Removing a jump means solving the board again, which is done for at most this many.
+pub const MAX_REMOVALS: usize = 500;
+
+pub struct BoardStats {
+    pub p_finish: f64,
+    /// `None` if a token can be trapped.
+    pub mean: Option<f64>,
+    pub trap_note: Option<String>,
+    pub shortest: ShortestGames,
+    pub jumps: Vec<JumpStats>,
+}
+
+/// The games of the fewest turns, and among those, of the fewest rolls.
+pub struct ShortestGames {
+    /// `None` if no game ends.
+    pub turns: Option<u32>,
+    pub count: f64,
+    /// The chance of so few turns, with any number of rolls.
+    pub probability: Option<f64>,
+    pub routes: Vec<Vec<RollOutcome>>,
+    pub has_extra_rolls: bool,
+}
+
+pub struct JumpStats {
+    pub jump: Jump,
+    /// Times a game, on average.
+    pub taken: f64,
+    pub without: MeanWithout,
+}
+
+/// The board without one of its jumps.
+#[derive(Clone, Copy, PartialEq)]
+pub enum MeanWithout {
+    NotSolved,
+    Infinite,
+    Mean(f64),
+}
+
+/// Where a token is after some turns.
+pub struct PositionDistribution {
+    pub turns: u32,
+    /// For each square from 0 to the last, which stands for having finished.
+    pub probabilities: Vec<f64>,
+    pub p_trapped: f64,
+}
+
+/// `None` if a token can be trapped.
+pub fn mean_turns(table: &Table, cancel: &CancelToken) -> Result<Option<f64>> {
+    if table.has_traps() {
+        return Ok(None);
+    }
+    Ok(Some(Moments::new(table, cancel)?.at(table.start())[1]))
+}
+
+/// As [`mean_turns`], without rounding. Fails if the table is too large for that.
+pub fn rational_mean_turns(table: &Table, cancel: &CancelToken) -> Result<Option<RBig>> {
+    let states = table.reachable();
+    let row_of = |state: u32| states.partition_point(|other| *other < state) as u32;
+    let to_probability = |weight: u32| RBig::from(weight) / RBig::from(table.total_weight());
+    let mut rows: Vec<RationalRow> = Vec::with_capacity(states.len());
+    for state in states {
+        let (mut row, mut ending) = (RationalRow::default(), 0);
+        for (step, face) in table.moves(*state).iter().zip(table.faces()) {
+            if step.to() != FINISHED {
+                row.moves.push((row_of(step.to()), to_probability(face.weight)));
+            }
+            if !step.is_again() {
+                ending += face.weight;
+            }
+        }
+        row.rewards.push(to_probability(ending));
+        rows.push(row);
+    }
+    Ok(expected_rewards(&rows, row_of(table.start()), cancel)?.swap_remove(0))
+}
+
+impl BoardStats {
+    /// Lists at most `routes` of the shortest games. `on_jump` is called as each jump is done.
+    pub fn new(
+        rules: &Snakes,
+        routes: usize,
+        cancel: &CancelToken,
+        on_jump: impl Fn() + Sync,
+    ) -> Result<Self> {
+        let table = rules.table();
+        let mut distribution = Distribution::with_cancel(&table, Seating::SOLO, cancel)?;
+        let taken = times_taken(rules, &table, cancel)?;
+        let jumps = rules.board().jumps.par_iter().map(|&jump| {
+            let without = solve_without(rules, jump, cancel)?;
+            on_jump();
+            Ok(JumpStats { jump, taken: taken.get(&jump.source).copied().unwrap_or(0.0), without })
+        });
+        let stats = Self {
+            p_finish: distribution.finish_probability(),
+            mean: mean_turns(&table, cancel)?,
+            trap_note: rules.trap_note(&table),
+            shortest: ShortestGames::new(rules, &mut distribution, routes),
+            jumps: jumps.collect::<Result<_>>()?,
+        };
+        cancel.check()?;
+        Ok(stats)
+    }
+}
+
+fn solve_without(rules: &Snakes, jump: Jump, cancel: &CancelToken) -> Result<MeanWithout> {
+    let mut others = rules.board().jumps.clone();
+    if others.len() > MAX_REMOVALS {
+        return Ok(MeanWithout::NotSolved);
+    }
+    others.retain(|other| *other != jump);
+    let mean = mean_turns(&rules.with_jumps(others).table(), cancel)?;
+    Ok(mean.map_or(MeanWithout::Infinite, MeanWithout::Mean))
+}
+
+/// By the jump's source.
+fn times_taken(rules: &Snakes, table: &Table, cancel: &CancelToken) -> Result<HashMap<u32, f64>> {
+    let mut visits: Vec<f64> = vec![0.0; table.states()];
+    visits[table.start() as usize] = 1.0;
+    SparseLu::for_game(table, cancel)?.expected_visits(&mut visits);
+    let mut taken: HashMap<u32, f64> = HashMap::new();
+    for state in table.live() {
+        for (face, (_, probability)) in table.transitions(state).enumerate() {
+            for jump in rules.roll_outcome(state, face).jumps {
+                *taken.entry(jump.source).or_default() += visits[state as usize] * probability;
+            }
+        }
+    }
+    Ok(taken)
+}
+
+impl ShortestGames {
+    fn new(rules: &Snakes, distribution: &mut Distribution<'_>, max_routes: usize) -> Self {
+        let table = rules.route_table();
+        let (turns, all) = (min_turns(&table), ShortestRoutes::new(&table));
+        let mut routes: Vec<Vec<RollOutcome>> = Vec::new();
+        for moves in all.list(max_routes) {
+            routes.push(
+                moves.into_iter().map(|(state, face)| rules.roll_outcome(state, face)).collect(),
+            );
+        }
+        Self {
+            turns,
+            count: all.count().min(f64::MAX),
+            probability: turns.and_then(|turns| distribution.pmf(turns.into())),
+            routes,
+            has_extra_rolls: table.has_extra_rolls(),
+        }
+    }
+}
+
+impl PositionDistribution {
+    pub fn after(turns: u32, rules: &Snakes, table: &Table, cancel: &CancelToken) -> Result<Self> {
+        let squares = rules.board().squares as usize;
+        let mut turn = TurnOperator::including_traps(&table.unpruned());
+        let mut after = Self { turns, probabilities: vec![0.0; squares + 1], p_trapped: 0.0 };
+        for _ in 0..turns {
+            after.probabilities[squares] += turn.step();
+            cancel.check()?;
+        }
+        for (state, square) in rules.resting_states() {
+            let probability = turn.mass()[state as usize];
+            after.probabilities[square as usize] += probability;
+            if table.is_trapped(state) {
+                after.p_trapped += probability;
+            }
+        }
+        Ok(after)
+    }
+}
+
+/// One turn's chances to go from each state between turns to each other one.
+pub struct TransitionMatrix {
+    turn: TurnOperator,
+    /// The squares from 0 to the last, and then those on which a token waits to miss its turn.
+    pub squares: Vec<u32>,
+    /// The table's state for each of them.
+    states: Vec<u32>,
+}
+
+impl TransitionMatrix {
+    pub fn new(rules: &Snakes, table: &Table) -> Self {
+        let (mut states, mut squares): (Vec<u32>, Vec<u32>) = rules.resting_states().unzip();
+        let last = rules.board().squares;
+        states.insert(last as usize, FINISHED);
+        squares.insert(last as usize, last);
+        Self { turn: TurnOperator::including_traps(&table.unpruned()), squares, states }
+    }
+
+    /// The last square keeps its tokens.
+    pub fn row(&mut self, index: usize) -> Vec<f64> {
+        if self.states[index] == FINISHED {
+            return self.states.iter().map(|to| f64::from(*to == FINISHED)).collect();
+        }
+        self.turn.restart_from(self.states[index]);
+        let finished = self.turn.step();
+        let probability =
+            |to: u32| if to == FINISHED { finished } else { self.turn.mass()[to as usize] };
+        self.states.iter().map(|to| probability(*to)).collect()
+    }
+}

@@ -1,0 +1,41 @@
+//! Flags that take a list of whole numbers.
+
+use crate::base::error::{Error, Result};
+use crate::input::number::Number;
+use crate::model::params::MAX_PLAYERS;
+
+/// Reads whole numbers and ranges, such as `2,4..6`, and gives them in order without repeats.
+pub fn parse_integers(flag: &str, texts: &[String], max: u32) -> Result<Vec<u32>> {
+    let mut numbers: Vec<u32> = Vec::new();
+    for text in texts {
+        let text = text.trim().trim_start_matches('[').trim_end_matches(']');
+        for part in text.split(',').map(str::trim) {
+            let (first, last) = part
+                .split_once("..")
+                .or_else(|| part.split_once(['-', '–']))
+                .unwrap_or((part, part));
+            let [first, last] = [first, last.trim_start_matches('=')]
+                .map(|end| Number::parse(end.trim()).and_then(Number::as_integer));
+            let (Some(first), Some(last)) = (first, last) else {
+                return Err(Error::input(format!("`{flag}` cannot use {part:?}"))
+                    .hint("give whole numbers and ranges, such as 2,4..6"));
+            };
+            if first > last {
+                return Err(Error::input(format!("the range {part} of `{flag}` runs backwards"))
+                    .hint(format!("write {last}..{first}")));
+            }
+            if first < 1 || last > i64::from(max) {
+                return Err(Error::input(format!("`{flag}` takes 1 to {max}, not {part}")));
+            }
+            numbers.extend(first as u32..=last as u32);
+        }
+    }
+    numbers.sort_unstable();
+    numbers.dedup();
+    Ok(numbers)
+}
+
+pub fn parse_players(texts: &[String]) -> Result<Vec<usize>> {
+    let counts = parse_integers("--players", texts, MAX_PLAYERS)?;
+    Ok(counts.into_iter().map(|count| count as usize).collect())
+}

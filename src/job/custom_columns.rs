@@ -1,0 +1,149 @@
+//! An experiment's `[columns]`: formulas on the other columns of a row.
+
+use crate::base::datum::{ColumnDef, Datum, DatumType};
+use crate::base::error::{Error, Result};
+use crate::base::source::SourceSpan;
+use crate::base::text::suggest;
+use crate::columns::id::ColumnId;
+use crate::experiment::outputs::CustomColumn;
+use crate::expr::{Formula, Operand};
+use crate::param::catalog::Catalog;
+use crate::param::spec::ParamSpec;
+
+struct ColumnFormula {
+    column: usize,
+    formula: Formula,
+    /// The column that each of the formula's names means.
+    operands: Vec<usize>,
+}
+
+pub struct ColumnFormulas {
+    /// The built-in columns, and then the user's.
+    all: Vec<ColumnDef>,
+    /// The built-in columns whose names the user has taken.
+    shadowed: Vec<usize>,
+    /// Each formula comes after those that it uses.
+    formulas: Vec<ColumnFormula>,
+}
+
+impl ColumnFormulas {
+    pub fn new(
+        built_in: Vec<ColumnDef>,
+        custom: &[CustomColumn],
+        catalog: &Catalog,
+    ) -> Result<Self> {
+        let first = built_in.len();
+        let mut this = Self { all: built_in, shadowed: Vec::new(), formulas: Vec::new() };
+        for CustomColumn { name, span, .. } in custom {
+            if !matches!(ColumnId::parse(name, catalog), ColumnId::Named(_)) {
+                return Err(Error::input(format!("`{name}` is the name of a built-in column"))
+                    .hint(format!("call yours `my_{name}`"))
+                    .at(span));
+            }
+            if let Some(column) = this.position(name) {
+                this.shadowed.push(column);
+            }
+            this.all.push(ColumnDef::new(name, DatumType::Real));
+        }
+        let mut pending: Vec<ColumnFormula> = Vec::new();
+        for (column, CustomColumn { formula, .. }) in (first..).zip(custom) {
+            let mut operands: Vec<usize> = Vec::new();
+            for (name, span) in &formula.names {
+                operands.push(this.find(name, span, column)?);
+            }
+            pending.push(ColumnFormula { column, formula: formula.clone(), operands });
+        }
+        while !pending.is_empty() {
+            let next = pending.remove(this.first_ready(&pending)?);
+            this.all[next.column].kind = this.type_of(&next, catalog)?;
+            this.formulas.push(next);
+        }
+        Ok(this)
+    }
+
+    fn position(&self, name: &str) -> Option<usize> {
+        self.all.iter().position(|column| column.name == name)
+    }
+
+    /// The user's columns and vars come before the built-in ones. Within its own formula, a name
+    /// that shadows a built-in column means that one.
+    fn find(&self, name: &str, span: &SourceSpan, own_index: usize) -> Result<usize> {
+        let mut others = (0..self.all.len()).rev().filter(|column| *column != own_index);
+        let var = ColumnId::Var(name.to_owned()).name();
+        let found = self
+            .position(&var)
+            .or_else(|| others.find(|column| self.all[*column].name == name))
+            .or_else(|| self.position(name))
+            .or_else(|| self.position(&format!("{name}_name")));
+        match found {
+            Some(column) if self.all[column].kind != DatumType::List => Ok(column),
+            Some(_) => {
+                Err(Error::input(format!("`{name}` holds a list, with a number for each seat"))
+                    .hint("`p_first` is the first seat's")
+                    .at(span))
+            }
+            None => {
+                let names: Vec<&str> = self.all.iter().map(|it| it.name.as_str()).collect();
+                let error = Error::input(format!("there is no column `{name}`"));
+                Err(error.hint(suggest(name, &names)).at(span))
+            }
+        }
+    }
+
+    /// The first formula that uses none of those that are waiting.
+    fn first_ready(&self, pending: &[ColumnFormula]) -> Result<usize> {
+        let is_pending = |column: &usize| pending.iter().any(|it| it.column == *column);
+        pending.iter().position(|it| !it.operands.iter().any(is_pending)).ok_or_else(|| {
+            let names: Vec<&str> = pending.iter().map(|it| &*self.all[it.column].name).collect();
+            Error::input(format!("these columns depend on a cycle: {}", names.join(", ")))
+                .at(&pending[0].formula.span)
+        })
+    }
+
+    fn type_of(&self, formula: &ColumnFormula, catalog: &Catalog) -> Result<DatumType> {
+        let placeholders: Vec<Operand> = formula
+            .operands
+            .iter()
+            .map(|column| placeholder(&self.all[*column], catalog))
+            .collect();
+        formula.formula.result_type(&placeholders)
+    }
+
+    /// How many values a row has while it is being worked out.
+    pub fn width(&self) -> usize {
+        self.all.len()
+    }
+
+    pub fn columns(&self) -> Vec<ColumnDef> {
+        self.without_shadowed(self.all.clone())
+    }
+
+    /// Takes the built-in columns' values. A formula that has no value for this row gives null.
+    pub fn complete_row(&self, mut row: Vec<Datum>) -> Vec<Datum> {
+        row.resize(self.all.len(), Datum::Null);
+        for ColumnFormula { column, formula, operands } in &self.formulas {
+            let operands: Vec<Operand> = operands.iter().map(|it| (&row[*it]).into()).collect();
+            row[*column] = formula.evaluate(&operands).map_or(Datum::Null, Datum::from);
+        }
+        self.without_shadowed(row)
+    }
+
+    fn without_shadowed<T>(&self, mut items: Vec<T>) -> Vec<T> {
+        for column in (0..items.len()).rev().filter(|column| self.shadowed.contains(column)) {
+            items.remove(column);
+        }
+        items
+    }
+}
+
+/// A value of a column's type, to check a formula with before there are any rows.
+pub fn placeholder(column: &ColumnDef, catalog: &Catalog) -> Operand {
+    let is_die = catalog.spec(&column.name).is_some_and(ParamSpec::is_die);
+    match column.kind {
+        DatumType::Bool => Operand::Bool(true),
+        // A fair die's name is its number of faces.
+        DatumType::Text if is_die => Operand::Text("6".into()),
+        DatumType::Text => Operand::Text(String::new()),
+        _ => Operand::Number(std::f64::consts::E),
+    }
+}

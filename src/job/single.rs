@@ -1,0 +1,146 @@
+//! One job on its own, with no files. It gives the figures of the same job in a sweep.
+
+use super::cost::long_job_warning;
+use crate::base::cancel::CancelToken;
+use crate::base::datum::Datum;
+use crate::base::error::{Error, Result};
+use crate::base::progress::{Observer, Progress};
+use crate::engine::RunOptions;
+use crate::engine::roll::Kernel;
+use crate::engine::tally::Outcome;
+use crate::experiment::outputs::Outputs;
+use crate::experiment::point::Point;
+use crate::experiment::scope::Scope;
+use crate::job::Job;
+use crate::job::model::Model;
+use crate::job::record::{Record, SimulatedResults};
+use crate::job::row::{RowSource, SummaryLayout};
+use crate::job::solver::Solver;
+use crate::model::simulation::Method;
+
+/// Takes the outcomes of some more games.
+pub type OutcomeSink<'a> = &'a mut (dyn FnMut(&[Outcome]) -> Result<()> + Send);
+
+pub struct SingleJob {
+    pub point: Point,
+    pub job: Job,
+    kernel: Kernel,
+}
+
+pub struct SingleJobResult {
+    pub record: Record,
+    /// The job's row of the summary, by column.
+    pub row: Vec<(String, Datum)>,
+    /// Where the longest of the simulated games is expected, 19 times in 20.
+    pub max_length_interval: Option<(f64, f64)>,
+    /// The kernel that threw the dice, if any were.
+    pub kernel: Option<&'static str>,
+}
+
+impl SingleJob {
+    pub fn new(point: Point) -> Result<Self> {
+        Ok(Self { job: Job::new(&point.settings)?, point, kernel: Kernel::from_env()? })
+    }
+
+    pub fn check_supports_each(&self) -> Result<()> {
+        if self.job.simulation.method == Method::Crowd {
+            let error = Error::input("`--each` lists single games, and `crowd` only counts them");
+            return Err(error.hint("use `--method roll`"));
+        }
+        Ok(())
+    }
+
+    pub fn solve(
+        &self,
+        outputs: &Outputs,
+        sink: Option<OutcomeSink<'_>>,
+        observer: &dyn Observer,
+        cancel: &CancelToken,
+    ) -> Result<SingleJobResult> {
+        let mut solved = Progress::with_observer(observer, "solving exactly", |_| {
+            self.compute(outputs, sink, observer, cancel)
+        })?;
+        let scope = Scope { catalog: self.point.settings.catalog().clone(), vars: Vec::new() };
+        let layout = SummaryLayout::new(&scope, outputs, false)?;
+        let values = layout.row(&RowSource {
+            point: &self.point,
+            job: self.job.id(),
+            features: &self.job.rules.features(),
+            outcome: Ok(&solved.record),
+            is_added: false,
+            reference: None,
+        });
+        solved.row = layout.columns().into_iter().map(|column| column.name).zip(values).collect();
+        Ok(solved)
+    }
+
+    /// The answer, without its row.
+    fn compute(
+        &self,
+        outputs: &Outputs,
+        sink: Option<OutcomeSink<'_>>,
+        observer: &dyn Observer,
+        cancel: &CancelToken,
+    ) -> Result<SingleJobResult> {
+        let (job, simulation) = (&self.job, &self.job.simulation);
+        let model = Model::new(std::slice::from_ref(job), cancel)?;
+        let mut solver = Solver::new(&model, job, cancel)?;
+        let mut rounds_per_game = f64::INFINITY;
+        if simulation.games > 0 {
+            let cost = model.cost(job, self.kernel, cancel)?;
+            if let Some(warning) = long_job_warning(&model, job, cost, self.kernel, cancel) {
+                observer.warning(&warning);
+            }
+            rounds_per_game = cost.rounds_per_game;
+        }
+        let (simulated, kernel) = Progress::with_observer(observer, "simulating", |progress| {
+            progress.work.set(simulation.games as f64);
+            let on_games = &|games: u64| {
+                progress.games_done.add(games as f64);
+                progress.work_done.add(games as f64);
+            };
+            let kernel = self.kernel;
+            self.simulate(
+                &solver,
+                sink,
+                RunOptions { kernel, parallel: true, cancel, on_games, rounds_per_game },
+            )
+        })?;
+        let record = solver.record(job, simulated, outputs.extras(simulation.seating.players))?;
+        let mut max_length_interval: Option<(f64, f64)> = None;
+        if simulation.games > 0 && !record.exact.is_endless {
+            max_length_interval =
+                solver.distribution(job)?.and_then(|it| it.max_length_interval(simulation.games));
+        }
+        Ok(SingleJobResult { record, row: Vec::new(), max_length_interval, kernel })
+    }
+
+    /// Also gives the kernel that threw the dice, if any were.
+    fn simulate(
+        &self,
+        solver: &Solver<'_>,
+        sink: Option<OutcomeSink<'_>>,
+        options: RunOptions<'_>,
+    ) -> Result<(SimulatedResults, Option<&'static str>)> {
+        let job = &self.job;
+        if job.simulation.method != Method::Roll || job.simulation.games == 0 {
+            return Ok((solver.simulate(job, options)?, None));
+        }
+        let roller = solver.roll_engine(job, self.kernel)?;
+        let tally = match sink {
+            Some(sink) => roller.simulate_each(options, sink)?,
+            None => roller.simulate(options)?,
+        };
+        Ok((solver.simulated_from_tally(job, tally), Some(roller.kernel_name())))
+    }
+}
+
+impl SingleJobResult {
+    pub fn get(&self, column: &str) -> &Datum {
+        self.row.iter().find(|(name, _)| name == column).map_or(&Datum::Null, |(_, datum)| datum)
+    }
+
+    pub fn to_json(&self) -> serde_json::Map<String, serde_json::Value> {
+        self.row.iter().map(|(name, datum)| (name.clone(), datum.to_json())).collect()
+    }
+}

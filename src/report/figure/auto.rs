@@ -1,0 +1,250 @@
+//! The plots that suit a grid. What would say nothing for it is left out.
+
+use rayon::prelude::*;
+
+use super::heatmap::{self, ColorMode};
+use super::request::{PlotRequest, Views};
+use super::{agreement, effects, lengths, line, scaling, seats, seed_spread};
+use crate::analysis::column::{Col, Row};
+use crate::analysis::findings::{main_outcomes, relative_columns};
+use crate::analysis::groups::Groups;
+use crate::analysis::law::requests::LawGroup;
+use crate::analysis::measure::Measure;
+use crate::analysis::overview::Analysis;
+use crate::analysis::slice::RowSlice;
+use crate::analysis::study::Study;
+use crate::base::error::Result;
+use crate::columns::id::{ColumnId, Stat};
+
+const MAX_LINE_PLOTS: usize = 6;
+
+/// With fewer values than this on either side, lines say it better than a heat map.
+const MIN_HEAT_LEVELS: usize = 4;
+
+enum AutoPlot<'a> {
+    /// Over the swept range; with the flag, on log scales and on to the check values.
+    Laws(LawGroup<'a>, bool),
+    Relative,
+    Effects,
+    /// The expected length against a variable. The flag holds the other factors fixed.
+    Line(Col, bool),
+    /// One of a game's own figures, second, against a variable.
+    Outcome(Col, Col),
+    SimulatedMeans(Col),
+    Convergence,
+    Heatmap([Col; 2], ColorMode),
+    SeedSpread,
+    LengthDistribution,
+    Seats,
+    Agreement,
+}
+
+/// The main plot comes first.
+pub fn views(analysis: &Analysis<'_>, request: &PlotRequest) -> Result<Vec<Views>> {
+    let choices: Vec<AutoPlot<'_>> = select_plots(analysis, &request.rows)?;
+    let drawn =
+        choices.par_iter().with_max_len(1).map(|choice| build_views(analysis, request, choice));
+    let drawn: Vec<Vec<Views>> = drawn.collect::<Result<_>>()?;
+    Ok(drawn.into_iter().flatten().filter(|views| !views.default_figure().is_empty()).collect())
+}
+
+fn select_plots<'a>(analysis: &'a Analysis<'_>, rows: &[Row]) -> Result<Vec<AutoPlot<'a>>> {
+    let study = analysis.study;
+    let mut choices: Vec<AutoPlot<'a>> = Vec::new();
+    let mean = study.data.stat(Stat::Mean)?;
+    let groups: Vec<LawGroup<'a>> = analysis.laws.groups();
+    for group in &groups {
+        let law = group.preferred();
+        let is_positive = law
+            .series
+            .iter()
+            .flat_map(|it| &it.swept)
+            .all(|it| it.observation.x > 0.0 && it.observation.value > 0.0);
+        let has_log_plot = is_positive && (law.y.id == mean.id || law.has_checks());
+        if law.y.id == mean.id || !has_log_plot {
+            choices.push(AutoPlot::Laws(group.clone(), false));
+        }
+        choices.extend(has_log_plot.then(|| AutoPlot::Laws(group.clone(), true)));
+    }
+    if analysis.has_many_factors() {
+        choices.push(AutoPlot::Effects);
+    }
+    if relative_columns(study)?.is_some() {
+        choices.push(AutoPlot::Relative);
+    }
+    let lines: Vec<Col> = line_factors(study, rows)?;
+    for (index, x) in lines.iter().enumerate() {
+        if !groups.iter().any(|group| group.preferred().has_axes(&mean, x)) {
+            // The first plot has the other factors as colours, so a list of words need not.
+            let is_sliced = index > 0 && !x.is_numeric() && lines[0].is_numeric();
+            choices.push(AutoPlot::Line(x.clone(), is_sliced));
+        }
+    }
+    for outcome in main_outcomes(study)? {
+        let mut trends = analysis.outcome_trends.iter().filter(|it| it.measured.id == outcome.id);
+        if let Some(trend) = trends.find(|it| it.levels > 2) {
+            choices.push(AutoPlot::Outcome(trend.factor().clone(), outcome.clone()));
+        }
+    }
+    if let Some(games) = study.factors.iter().find(|factor| factor.id == study.games.id) {
+        choices.extend([AutoPlot::Convergence, AutoPlot::SimulatedMeans(games.clone())]);
+    }
+    choices.push(AutoPlot::SeedSpread);
+    if !analysis.has_many_factors() && analysis.variance_shares.sources.len() > 2 {
+        choices.push(AutoPlot::Effects);
+    }
+    let with_levels = |columns: &[Col], min_levels: usize| -> Vec<Col> {
+        columns
+            .iter()
+            .filter(|it| it.is_numeric() && Groups::by(rows, it).len() >= min_levels)
+            .cloned()
+            .collect()
+    };
+    let (swept, drawn) =
+        (with_levels(&study.causal_factors(), MIN_HEAT_LEVELS), with_levels(&study.drawn, 2));
+    if let [x, y, ..] = &swept[..] {
+        choices.push(AutoPlot::Heatmap([x.clone(), y.clone()], ColorMode::Value));
+    }
+    let color_mode = if study.factors.is_empty() { ColorMode::Value } else { ColorMode::Ratio };
+    match (&drawn[..], swept.first()) {
+        _ if study.is_comparison() => {}
+        ([x, y, ..], _) => choices.push(AutoPlot::Heatmap([x.clone(), y.clone()], color_mode)),
+        ([y], Some(x)) => choices.push(AutoPlot::Heatmap([x.clone(), y.clone()], ColorMode::Value)),
+        ([x], None) => choices.push(AutoPlot::Line(x.clone(), false)),
+        ([], _) => {}
+    }
+    choices.extend([AutoPlot::LengthDistribution, AutoPlot::Seats, AutoPlot::Agreement]);
+    Ok(choices)
+}
+
+/// The factors that get a plot of their own.
+fn line_factors(study: &Study, rows: &[Row]) -> Result<Vec<Col>> {
+    let mean = Measure::mean(study)?;
+    let mut factors: Vec<Col> = study.causal_factors();
+    factors.retain(|factor| affects_mean(&mean, rows, factor));
+    let sets = Groups::by(rows, &study.data.experiment);
+    let is_shared = |factor: &Col| sets.iter().all(|rows| factor.varies_in(rows));
+    if factors.iter().any(is_shared) {
+        factors.retain(is_shared);
+    }
+    // Two values are better compared as two colours of another plot.
+    factors.retain(|factor| factor.is_size() || Groups::by(&study.cell_rows, factor).len() > 2);
+    factors.truncate(MAX_LINE_PLOTS);
+    Ok(factors)
+}
+
+/// Whether a factor changes the answer while the others and the seed stay as they are.
+fn affects_mean(mean: &Measure<'_>, rows: &[Row], factor: &Col) -> bool {
+    let mut others: Vec<Col> = mean.study.factors.clone();
+    others.retain(|other| other.id != factor.id);
+    others.push(mean.study.seed.clone());
+    let groups = Groups::new(rows, &others);
+    let differ =
+        |rows: &[Row]| mean.stats(rows).is_some_and(|it| it.varies() || it.count < rows.len());
+    factor.varies_in(rows) && (groups.len() == rows.len() || groups.iter().any(differ))
+}
+
+fn build_views(
+    analysis: &Analysis<'_>,
+    request: &PlotRequest,
+    choice: &AutoPlot<'_>,
+) -> Result<Vec<Views>> {
+    let study = analysis.study;
+    let mean = study.data.stat(Stat::Mean)?;
+    let views: Option<Views> = match choice {
+        AutoPlot::Laws(group, is_log_log) => Some(law_views(study, request, group, *is_log_log)?),
+        AutoPlot::Relative => relative_views(study, request)?,
+        AutoPlot::Effects => Some(effects::figure(request, &analysis.variance_shares).into()),
+        AutoPlot::Line(x, is_sliced) => {
+            let free: Vec<Col> =
+                if *is_sliced { vec![x.clone()] } else { shown_factors(study, &[x], 1) };
+            let slice = RowSlice::typical(study, &request.rows, &free);
+            Some(Views::from_slices(request, slice, |request| {
+                line::figure(study, request, x, &mean)
+            })?)
+        }
+        AutoPlot::Outcome(x, y) => {
+            let slice = RowSlice::typical(study, &request.rows, &shown_factors(study, &[x], 1));
+            Some(Views::from_slices(request, slice, |request| line::figure(study, request, x, y))?)
+        }
+        AutoPlot::SimulatedMeans(games) => {
+            Some(line::figure(study, request, games, &study.data.stat(Stat::SimMean)?)?.into())
+        }
+        AutoPlot::Convergence => agreement::convergence(study, request)?.map(Views::from),
+        AutoPlot::Heatmap([x, y], ColorMode::Ratio) => {
+            Some(heatmap::figure(study, request, [x, y], ColorMode::Ratio)?.into())
+        }
+        AutoPlot::Heatmap([x, y], color_mode) => {
+            let slice = RowSlice::typical(study, &request.rows, &shown_factors(study, &[x, y], 0));
+            Some(Views::from_slices(request, slice, |request| {
+                heatmap::figure(study, request, [x, y], *color_mode)
+            })?)
+        }
+        AutoPlot::SeedSpread => seed_spread::views(study, request, study.causal_factors().first())?,
+        AutoPlot::LengthDistribution => {
+            let mut causes = study.causal_factors().into_iter();
+            let color = if study.is_comparison() {
+                Some(study.data.experiment.clone())
+            } else {
+                causes.find(|it| !it.is_size())
+            };
+            let request = PlotRequest { color, ..request.clone() };
+            let slice = RowSlice::typical(study, &request.rows, &request.facet_columns());
+            return Ok(lengths::views(study, &request, slice)?.into());
+        }
+        AutoPlot::Seats => seats::views(study, request)?,
+        AutoPlot::Agreement => agreement::z_scores(study, request)?.map(Views::from),
+    };
+    Ok(views.into_iter().collect())
+}
+
+/// The factors that a plot with these axes shows. Where the others are too many for its colours and
+/// a few panels, it shows only `colors` more, and the reader chooses the values of the rest.
+fn shown_factors(study: &Study, axes: &[&Col], colors: usize) -> Vec<Col> {
+    const MAX_PANELS: usize = 4;
+    let mut shown: Vec<Col> = axes.iter().map(|axis| (*axis).clone()).collect();
+    let others: Vec<Col> = study.series_factors(&study.cell_rows, &shown, &[]);
+    let (colored, in_panels) = others.split_at(colors.min(others.len()));
+    if study.is_comparison() || Groups::new(&study.cell_rows, in_panels).len() <= MAX_PANELS {
+        return study.factors.clone();
+    }
+    shown.extend(colored.iter().cloned());
+    shown
+}
+
+fn law_views(
+    study: &Study,
+    request: &PlotRequest,
+    group: &LawGroup<'_>,
+    is_log_log: bool,
+) -> Result<Views> {
+    let (mut request, law) = (request.clone(), group.preferred());
+    if is_log_log {
+        (request.log_x, request.log_y) = (Some(true), Some(true));
+    }
+    let slice = RowSlice::typical(study, &request.rows, &shown_factors(study, &[&law.x], 1));
+    Views::from_slices(&request, slice, |request| {
+        let mut figure = scaling::figure(study, request, group)?;
+        if is_log_log {
+            figure.title +=
+                if law.has_checks() { ", on to the check values" } else { ", on log scales" };
+            figure.slug =
+                if law.y.id == ColumnId::Stat(Stat::Mean) { "scaling".into() } else { figure.slug };
+        }
+        Ok(figure)
+    })
+}
+
+fn relative_views(study: &Study, request: &PlotRequest) -> Result<Option<Views>> {
+    let Some((relative, case)) = relative_columns(study)? else { return Ok(None) };
+    let baseline = study.data.sets[0].shape.relative_to.clone().unwrap_or_default();
+    let slice = RowSlice::typical(study, &request.rows, std::slice::from_ref(&case));
+    let views = Views::from_slices(request, slice, |request| {
+        let mut figure = line::figure(study, request, &case, &relative)?;
+        line::add_reference_line(&mut figure, 1.0, "no change");
+        figure.title = "What each case does, seed by seed".into();
+        figure.y.label = format!("Expected length, over that of “{baseline}”");
+        Ok(figure)
+    });
+    views.map(Some)
+}

@@ -1,0 +1,282 @@
+//! Adding seeds to each cell until its median is known well enough, and games to a check cell that
+//! has no exact answer.
+//!
+//! When a cell looks at its median depends on nothing but its number of seeds, and what it sees
+//! depends on nothing but its jobs. So any threads, shards or interruptions give the same rows, and
+//! a tighter precision goes on where a looser one stopped.
+
+use std::borrow::Cow;
+
+use rayon::prelude::*;
+
+use super::plan::{Cell, PlannedJob, PlannedRow};
+use super::prepared::PreparedSweep;
+use crate::base::error::Result;
+use crate::experiment::point::PointVariant;
+use crate::job::named_values::STATES;
+use crate::job::record::Record;
+use crate::sweep::median::{median, sequential_median_interval};
+
+/// The interval is checked at 30 seeds and after every 10% more, which limits the bias from optional
+/// stopping.
+const FIRST_CHECK_SEEDS: u64 = 30;
+const GROWTH_DIVISOR: u64 = 10;
+
+/// What the stopping rule needs of a job.
+#[derive(Clone, Copy, Debug)]
+pub struct JobSummary {
+    length: Option<f64>,
+    pub is_unsolved: bool,
+}
+
+impl JobSummary {
+    /// An answer that an earlier sweep found with a higher `max_states` does not count, so that the
+    /// seeds are those of a fresh folder.
+    pub fn new(record: &Record, job: &PlannedJob) -> Self {
+        let states = record.named_value(STATES).and_then(|states| states.as_integer());
+        if job.needs_exploration && states > Some(job.max_states.into()) {
+            return Self { length: record.simulated_length(), is_unsolved: true };
+        }
+        Self { length: record.expected_length(), is_unsolved: record.is_unsolved() }
+    }
+}
+
+/// Where the verdicts come from: the store alone, or the engines too.
+pub trait SummarySource {
+    /// A verdict for each row. It is `None` if the row is infeasible, or its job is not to be had.
+    fn summaries(&mut self, rows: &[PlannedRow]) -> Result<Vec<Option<JobSummary>>>;
+
+    /// Says roughly how many more rows like each of these will be asked for later.
+    fn announce_upcoming(&mut self, _upcoming: &[(PlannedRow, f64)]) {}
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum CellState {
+    Growing,
+    /// The median is known well enough, or no seed could make it so.
+    Converged,
+    /// It has tried `most` seeds.
+    Exhausted,
+    /// Some of its jobs are not stored.
+    Unfinished,
+}
+
+pub struct SampledCell<'a> {
+    pub cell: &'a Cell,
+    pub state: CellState,
+    pub added: Vec<PlannedRow>,
+    /// For a check cell without an exact answer, its planned rows again, with their games.
+    replayed: Vec<PlannedRow>,
+    /// The added seeds that have proved to have no exact answer, and are yet to be played.
+    unplayed: Vec<PointVariant>,
+    /// The expected lengths so far, sorted at each look.
+    lengths: Vec<f64>,
+    seed_count: u64,
+    /// Some of the grid's own rows have no exact answer, so the added ones are simulated too.
+    is_simulated: bool,
+}
+
+/// Grows these cells together, a look at a time, so that those which share boards solve each once.
+pub fn add_seeds<'a>(
+    sweep: &PreparedSweep,
+    cells: impl Iterator<Item = &'a Cell>,
+    source: &mut dyn SummarySource,
+) -> Result<Vec<SampledCell<'a>>> {
+    let mut sampled: Vec<SampledCell<'a>> = cells.map(SampledCell::new).collect();
+    let mut rows: Vec<Vec<PlannedRow>> = Vec::new();
+    for cell in &sampled {
+        rows.push(cell.cell.rows.iter().map(|row| sweep.plan.rows[*row]).collect());
+    }
+    loop {
+        let mut found = source.summaries(&rows.concat())?.into_iter();
+        let mut expected: Vec<(PlannedRow, f64)> = Vec::new();
+        for (cell, rows) in sampled.iter_mut().zip(&rows) {
+            if cell.state != CellState::Growing {
+                continue;
+            }
+            for (row, summary) in rows.iter().zip(found.by_ref()) {
+                cell.observe(row, summary);
+            }
+            cell.check_stopping_rule(sweep);
+            if let (CellState::Growing, Some(row)) = (cell.state, rows.last()) {
+                expected.push((*row, cell.predicted_seeds() - cell.seed_count as f64));
+            }
+        }
+        if sampled.iter().all(|cell| cell.state != CellState::Growing) {
+            return Ok(sampled);
+        }
+        source.announce_upcoming(&expected);
+        rows = sampled.par_iter_mut().map(|cell| cell.next_rows(sweep)).collect::<Result<_>>()?;
+    }
+}
+
+impl<'a> SampledCell<'a> {
+    fn new(cell: &'a Cell) -> Self {
+        Self {
+            cell,
+            state: CellState::Growing,
+            added: Vec::new(),
+            replayed: Vec::new(),
+            unplayed: Vec::new(),
+            lengths: Vec::new(),
+            seed_count: cell.seeds,
+            is_simulated: false,
+        }
+    }
+
+    fn observe(&mut self, row: &PlannedRow, summary: Option<JobSummary>) {
+        let is_added_unplayed = row.variant.added_seed.is_some() && row.variant.is_exact_only;
+        match summary {
+            Some(summary) if summary.is_unsolved && is_added_unplayed => {
+                self.unplayed.push(row.variant);
+            }
+            Some(JobSummary { length, is_unsolved }) => {
+                if let Some(length) = length {
+                    self.lengths.push(length);
+                }
+                self.is_simulated |= is_unsolved && row.variant.added_seed.is_none();
+            }
+            None if row.job.is_some() => self.state = CellState::Unfinished,
+            None => {}
+        }
+    }
+
+    fn check_stopping_rule(&mut self, sweep: &PreparedSweep) {
+        self.lengths.sort_by(f64::total_cmp);
+        let must_play = self.needs_simulation(sweep) || !self.unplayed.is_empty();
+        if self.state != CellState::Growing || must_play {
+            return;
+        }
+        let Some(precision) = self.cell.precision else {
+            self.state = CellState::Converged;
+            return;
+        };
+        let planned = self.cell.rows.iter().map(|row| &sweep.plan.rows[*row]);
+        let mut jobs = planned.chain(&self.replayed).filter_map(|row| row.job);
+        let can_have_no_length =
+            self.is_simulated && self.lengths.is_empty() && jobs.all(|job| !job.has_games);
+        let is_precise = self
+            .relative_half_width()
+            .is_some_and(|relative_half_width| relative_half_width <= precision.relative_error);
+        if can_have_no_length
+            || (is_precise && self.seed_count >= FIRST_CHECK_SEEDS.min(precision.max_seeds))
+        {
+            self.state = CellState::Converged;
+        } else if self.seed_count >= precision.max_seeds {
+            self.state = CellState::Exhausted;
+        }
+    }
+
+    fn needs_simulation(&self, sweep: &PreparedSweep) -> bool {
+        let is_exact_only = sweep.plan.rows[self.cell.rows[0]].variant.is_exact_only;
+        is_exact_only && self.is_simulated && self.replayed.is_empty()
+    }
+
+    /// How far the farther end of the interval lies from the median, as a share of it. An interval
+    /// that is infinite at both ends has nothing left to learn.
+    pub fn relative_half_width(&self) -> Option<f64> {
+        let ((low, high), middle) =
+            (sequential_median_interval(&self.lengths)?, median(&self.lengths)?);
+        Some(if low == high {
+            0.0
+        } else if high.is_infinite() {
+            f64::INFINITY
+        } else {
+            (middle - low).max(high - middle) / middle
+        })
+    }
+
+    /// How many seeds it is likely to have in the end. This is only for estimates.
+    ///
+    /// The interval reaches 0.98 / √seeds to each side in rank, and the values around the median
+    /// tell how far that is in length.
+    pub fn predicted_seeds(&self) -> f64 {
+        let Some(precision) = self.cell.precision else { return self.seed_count as f64 };
+        let count = self.lengths.len() as f64;
+        let min_seeds = match self.state {
+            CellState::Converged | CellState::Exhausted => return self.seed_count as f64,
+            CellState::Growing => next_check(self.seed_count),
+            CellState::Unfinished => self.seed_count,
+        };
+        let mut needed = f64::INFINITY;
+        if count >= 6.0 {
+            let window = (3.0 / count.sqrt()).min(0.25);
+            let at = |rank: f64| self.lengths[(rank * count) as usize];
+            let slope = (at(0.5 + window) / at(0.5 - window)).ln() / (2.0 * window);
+            needed = (0.98 * slope / precision.relative_error).powi(2);
+        }
+        needed.max(min_seeds as f64).min(precision.max_seeds.max(self.seed_count) as f64)
+    }
+
+    /// The rows that it needs before its next look. There are none once the cell has stopped.
+    fn next_rows(&mut self, sweep: &PreparedSweep) -> Result<Vec<PlannedRow>> {
+        let plan = |index: u32, variant: PointVariant| -> Result<Option<PlannedRow>> {
+            sweep.options.cancel.check()?;
+            let point = sweep.experiment.point(index, variant)?;
+            point.map(|point| PlannedRow::new(index, variant, &point)).transpose()
+        };
+        let mut rows: Vec<PlannedRow> = Vec::new();
+        if self.state != CellState::Growing {
+            return Ok(rows);
+        }
+        if self.needs_simulation(sweep) {
+            for row in &self.cell.rows {
+                rows.extend(plan(sweep.plan.rows[*row].point, PointVariant::default())?);
+            }
+            self.lengths.clear();
+            self.replayed.clone_from(&rows);
+        } else if !self.unplayed.is_empty() {
+            let unplayed = std::mem::take(&mut self.unplayed);
+            let is_unplayed = |row: &&mut PlannedRow| {
+                unplayed.iter().any(|variant| variant.added_seed == row.variant.added_seed)
+            };
+            let latest = self.added.iter_mut().rev().filter(is_unplayed).take(unplayed.len());
+            for row in latest {
+                let played = plan(row.point, PointVariant { is_exact_only: false, ..row.variant })?;
+                *row = played.unwrap_or(*row);
+                rows.extend(played);
+            }
+        } else if let Some(precision) = self.cell.precision {
+            let (index, is_exact_only) =
+                (sweep.plan.rows[self.cell.rows[0]].point, !self.is_simulated);
+            let end = next_check(self.seed_count).min(precision.max_seeds);
+            for position in self.seed_count..end {
+                rows.extend(plan(
+                    index,
+                    PointVariant { added_seed: Some(position as u32), is_exact_only },
+                )?);
+            }
+            self.seed_count = end;
+            self.added.extend(&rows);
+        }
+        Ok(rows)
+    }
+}
+
+fn next_check(seed_count: u64) -> u64 {
+    let mut seeds = FIRST_CHECK_SEEDS;
+    while seeds <= seed_count {
+        seeds += seeds.div_ceil(GROWTH_DIVISOR);
+    }
+    seeds
+}
+
+/// All the rows in their order: a cell's added seeds follow its last row of the grid.
+pub fn all_rows(sweep: &PreparedSweep, mut cells: Vec<SampledCell<'_>>) -> Vec<PlannedRow> {
+    let mut planned = Cow::from(&sweep.plan.rows);
+    for cell in &cells {
+        for (position, row) in cell.cell.rows.iter().zip(&cell.replayed) {
+            planned.to_mut()[*position] = *row;
+        }
+    }
+    let end_index = |cell: &SampledCell<'_>| cell.cell.rows[cell.cell.rows.len() - 1] + 1;
+    cells.sort_by_key(end_index);
+    let (mut rows, mut copied): (Vec<PlannedRow>, usize) = (Vec::new(), 0);
+    for cell in cells {
+        rows.extend(&planned[copied..end_index(&cell)]);
+        copied = end_index(&cell);
+        rows.extend(cell.added);
+    }
+    rows.extend(&planned[copied..]);
+    rows
+}
