@@ -6,7 +6,6 @@ use std::sync::Arc;
 use crate::base::datum::{Datum, DatumType};
 use crate::columns::id::{ColumnId, Label};
 use crate::expr::Operand;
-use crate::job::named_values::END_PREFIXES;
 use crate::param::spec::ParamSpec;
 
 /// An index into the rows of a table.
@@ -135,8 +134,7 @@ impl Column {
 
     /// Whether it is the exact or the simulated chance of a game's named end.
     pub fn is_end_probability(&self) -> bool {
-        let ColumnId::Named(name) = &self.id else { return false };
-        END_PREFIXES.iter().any(|prefix| name.starts_with(prefix))
+        matches!(self.id, ColumnId::End(..))
     }
 
     /// The same values under another name.

@@ -14,7 +14,7 @@ use super::slice::{FixedFactor, RowSlice};
 use super::study::Study;
 use super::trend::Trend;
 use crate::base::error::Result;
-use crate::columns::id::{ColumnId, RELATIVE, Stat};
+use crate::columns::id::{ColumnId, Stat};
 
 /// So many factors get a trend of their own.
 const MAX_FACTORS: usize = 8;
@@ -208,7 +208,7 @@ pub fn relative_columns(study: &Study) -> Result<Option<(Col, Col)>> {
     let has_baseline = !study.is_comparison() && study.data.sets[0].shape.relative_to.is_some();
     match study.factors.iter().find(|factor| factor.id == ColumnId::Case) {
         Some(case) if has_baseline => {
-            Ok(Some((study.data.column(&ColumnId::Named(RELATIVE.into()))?, case.clone())))
+            Ok(Some((study.data.column(&ColumnId::Relative)?, case.clone())))
         }
         _ => Ok(None),
     }

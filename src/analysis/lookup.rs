@@ -3,16 +3,12 @@
 use super::column::{Col, ColumnBuilder, Row};
 use super::groups::filter_rows;
 use crate::base::datum::{ColumnDef, Datum, DatumType};
-use crate::base::error::{Error, Result};
+use crate::base::error::Result;
 use crate::base::source::SourceSpan;
-use crate::base::text::{suggest, truncate_text};
 use crate::columns::id::{ColumnId, Label};
-use crate::experiment::scope::VAR_PREFIX;
+use crate::columns::lookup::{placeholder, resolve, resolve_scalar};
 use crate::expr::{Formula, Operand};
 use crate::games;
-use crate::input::node::normalize_key;
-use crate::job::custom_columns::placeholder;
-use crate::param::catalog::Catalog;
 
 /// A table whose columns can be asked for by name.
 pub trait ColumnSource {
@@ -70,43 +66,6 @@ pub trait ColumnSource {
 
 fn operands(columns: &[Col], row: Row) -> Vec<Operand> {
     columns.iter().map(|column| column.operand(row)).collect()
-}
-
-/// The column that a user means. A var may go without its prefix, and `case_name` as `case`.
-pub fn resolve<'a>(user_name: &str, columns: &'a [ColumnDef]) -> Result<&'a ColumnDef> {
-    let name = normalize_key(user_name.trim());
-    let mut candidates = [name.clone(), format!("{VAR_PREFIX}{name}"), format!("{name}_name")];
-    // A var shadows the columns that came later than vars did, so that no experiment changes meaning.
-    if matches!(ColumnId::parse(&name, &Catalog::default()), ColumnId::Named(_) | ColumnId::Added) {
-        candidates.swap(0, 1);
-    }
-    for candidate in candidates {
-        if let Some(column) = columns.iter().find(|column| column.name == candidate) {
-            return Ok(column);
-        }
-    }
-    let names: Vec<&str> =
-        columns.iter().map(|it| it.name.trim_start_matches(VAR_PREFIX)).collect();
-    let hint = match ColumnId::parse(&name, &Catalog::default()) {
-        ColumnId::Over(threshold, _) if names.contains(&"job") => {
-            let value = threshold.suffix().replace('_', ".");
-            let value =
-                value.strip_suffix("min").map_or(value.clone(), |it| format!("\"{it} min\""));
-            format!("add `over = [{value}]` to the experiment")
-        }
-        _ => suggest(&name, &names),
-    };
-    Err(Error::input(format!("there is no column `{}`", truncate_text(user_name, 60))).hint(hint))
-}
-
-/// As [`resolve`], for a column that must have one value in a row.
-fn resolve_scalar<'a>(user_name: &str, columns: &'a [ColumnDef]) -> Result<&'a ColumnDef> {
-    let column = resolve(user_name, columns)?;
-    if column.kind == DatumType::List {
-        let message = format!("`{}` holds a list, with a number for each seat", column.name);
-        return Err(Error::input(message).hint("`p_first` is the first seat's"));
-    }
-    Ok(column)
 }
 
 /// `None` if the text is a column's name, or was meant to be one.

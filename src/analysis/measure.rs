@@ -5,8 +5,7 @@ use super::descriptive::{SummaryStats, sorted};
 use super::distributions::t_critical;
 use super::study::Study;
 use crate::base::error::Result;
-use crate::columns::id::{ColumnId, MEAN_MINUTES, Origin, Stat, Status};
-use crate::job::named_values::{END_PREFIXES, TOTAL_PREFIXES};
+use crate::columns::id::{ColumnId, Stat, Status};
 use crate::sweep::median::{median_interval, sequential_median_interval};
 
 /// Lengths are skewed, so with fewer games even Student's interval covers far less than 95%.
@@ -60,7 +59,6 @@ pub struct Measure<'a> {
     fallback: Option<Col>,
     /// The standard error of the simulated mean, if this measure is a mean.
     sim_se: Option<Col>,
-    is_length: bool,
 }
 
 impl<'a> Measure<'a> {
@@ -71,11 +69,6 @@ impl<'a> Measure<'a> {
     pub fn new(study: &'a Study, column: &Col) -> Result<Self> {
         let data = &study.data;
         let is_mean = matches!(column.id, ColumnId::Stat(Stat::Mean | Stat::SimMean));
-        let is_length = match &column.id {
-            ColumnId::Stat(stat) => *stat == Stat::MeanTurns || column.label.unit == Some("rounds"),
-            ColumnId::Named(name) => name == MEAN_MINUTES,
-            _ => false,
-        };
         Ok(Self {
             study,
             column: column.clone(),
@@ -85,20 +78,12 @@ impl<'a> Measure<'a> {
                 .map(|fallback| data.column(&fallback))
                 .transpose()?,
             sim_se: if is_mean { Some(data.stat(Stat::SimSe)?) } else { None },
-            is_length,
         })
     }
 
     /// Whether the column itself comes from the simulation.
     pub fn is_simulation(&self) -> bool {
-        match &self.column.id {
-            ColumnId::Stat(stat) => *stat == Stat::Z || stat.name().starts_with("sim_"),
-            ColumnId::Over(_, origin) => *origin == Origin::Simulated,
-            ColumnId::Named(name) => [END_PREFIXES, TOTAL_PREFIXES]
-                .iter()
-                .any(|[_, simulated]| name.starts_with(simulated)),
-            _ => false,
-        }
+        self.column.id.is_simulated()
     }
 
     /// NaN if there is none. A length that is unknown because games do not end is infinite.
@@ -110,7 +95,7 @@ impl<'a> Measure<'a> {
         let simulated = self.simulated(row);
         let is_long = self.study.status(row) == Status::Endless || self.study.is_censored(row);
         let could_have_value = !self.is_simulation() || self.study.is_simulated(row);
-        if simulated.is_nan() && self.is_length && is_long && could_have_value {
+        if simulated.is_nan() && self.column.id.is_length() && is_long && could_have_value {
             return f64::INFINITY;
         }
         simulated

@@ -265,7 +265,7 @@ impl Study {
     pub fn outcomes(&self) -> Result<Vec<Col>> {
         let mut outcomes: Vec<Col> = Vec::new();
         let ids: Vec<ColumnId> = self.data.ids();
-        for id in ids.iter().filter(|id| matches!(id, ColumnId::Named(_))) {
+        for id in ids.iter().filter(|id| matches!(id, ColumnId::End(..) | ColumnId::Total(..))) {
             if id.simulated_counterpart().is_some_and(|twin| ids.contains(&twin)) {
                 outcomes.push(self.data.column(id)?);
             }

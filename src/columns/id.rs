@@ -1,14 +1,20 @@
-//! What the columns of the summary are. Names are strings only in files and in users' text.
+//! Identifies a column of the summary, and converts between that identity and the column's name.
 
-use strum::{EnumString, IntoStaticStr, VariantArray};
-
+use super::Origin::{Exact, Simulated};
+pub use super::{Label, Origin, Stat, Status};
 use crate::base::datum::DatumType;
 use crate::base::text::capitalize;
-use crate::experiment::scope::VAR_PREFIX;
 use crate::games;
-use crate::job::named_values::{END_PREFIXES, TOTAL_PREFIXES};
 use crate::model::threshold::Threshold;
 use crate::param::catalog::Catalog;
+
+/// The prefix of the column of each of an experiment's `[vars]`.
+pub const VAR_PREFIX: &str = "var_";
+
+/// The name prefixes of the columns that come in exact and simulated pairs, indexed by [`Origin`].
+const OVER_PREFIXES: [&str; 2] = ["p_over_", "sim_over_"];
+const END_PREFIXES: [&str; 2] = ["p_end_", "sim_end_"];
+const TOTAL_PREFIXES: [&str; 2] = ["total_", "sim_total_"];
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum ColumnId {
@@ -16,166 +22,29 @@ pub enum ColumnId {
     Status,
     Note,
     Case,
+    Param(String),
+    /// One of the user's `[vars]`, by its name without the prefix.
+    Var(String),
     /// Whether the row's seed was added to reach a precision.
     Added,
-    Param(String),
-    /// One of the user's `[vars]`, by its own name.
-    Var(String),
     Stat(Stat),
+    /// The number of states that were solved.
+    States,
+    /// The probability of one of a game's named ends.
+    End(String, Origin),
+    /// The expected total of one of a game's counters.
+    Total(String, Origin),
+    /// The probability that a game lasts longer than a threshold.
     Over(Threshold, Origin),
-    /// Any other: a feature of the board, a figure of the game's own, or one of `[columns]`.
+    MeanMinutes,
+    /// The expected length, divided by that of the case that `relative_to` names.
+    Relative,
+    /// A feature of the board, one of the user's `[columns]`, or a column of a derived table.
     Named(String),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Origin {
-    Exact,
-    Simulated,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString, IntoStaticStr)]
-#[strum(serialize_all = "lowercase")]
-pub enum Status {
-    Ok,
-    Infeasible,
-    Endless,
-}
-
-/// The statistics that every job has, in the order of their columns.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString, IntoStaticStr, VariantArray)]
-#[strum(serialize_all = "snake_case")]
-pub enum Stat {
-    PFinish,
-    Mean,
-    Sd,
-    Skewness,
-    Min,
-    PMin,
-    Mode,
-    Q25,
-    Median,
-    Q75,
-    Q90,
-    Q99,
-    MeanTurns,
-    PWin,
-    PFirst,
-    SimMean,
-    SimSe,
-    SimSd,
-    SimMin,
-    SimQ25,
-    SimMedian,
-    SimQ75,
-    SimQ90,
-    SimQ99,
-    SimMax,
-    SimWin,
-    SimUnfinished,
-    Z,
-}
-
-/// Only experiments that ask for these have them, and a user's own column may take their names.
-pub const MEAN_MINUTES: &str = "mean_minutes";
-pub const RELATIVE: &str = "relative";
-
-/// A column in plain words.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Label {
-    pub noun: String,
-    pub unit: Option<&'static str>,
-}
-
-impl Label {
-    fn new(noun: impl Into<String>, unit: Option<&'static str>) -> Self {
-        Self { noun: noun.into(), unit }
-    }
-}
-
-impl std::fmt::Display for Label {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        match self.unit {
-            Some(unit) => write!(f, "{} ({unit})", self.noun),
-            None => f.write_str(&self.noun),
-        }
-    }
-}
-
-impl Stat {
-    pub fn name(self) -> &'static str {
-        self.into()
-    }
-
-    pub fn datum_type(self) -> DatumType {
-        match self {
-            Self::PWin | Self::SimWin => DatumType::List,
-            Self::Min
-            | Self::SimMin
-            | Self::SimQ25
-            | Self::SimMedian
-            | Self::SimQ75
-            | Self::SimQ90
-            | Self::SimQ99
-            | Self::SimMax
-            | Self::SimUnfinished => DatumType::Integer,
-            _ => DatumType::Real,
-        }
-    }
-
-    /// The statistic that estimates this one. The shortest simulated game is no estimate of the
-    /// shortest possible one.
-    pub fn simulated_counterpart(self) -> Option<Self> {
-        Some(match self {
-            Self::Mean => Self::SimMean,
-            Self::Sd => Self::SimSd,
-            Self::Q25 => Self::SimQ25,
-            Self::Median => Self::SimMedian,
-            Self::Q75 => Self::SimQ75,
-            Self::Q90 => Self::SimQ90,
-            Self::Q99 => Self::SimQ99,
-            Self::PWin | Self::PFirst => Self::SimWin,
-            _ => return None,
-        })
-    }
-
-    fn label(self) -> Label {
-        const ROUNDS: Option<&str> = Some("rounds");
-        let (noun, unit) = match self {
-            Self::PFinish => ("Chance that the game ends", None),
-            Self::Mean => ("Expected length", ROUNDS),
-            Self::Sd => ("Standard deviation", ROUNDS),
-            Self::Skewness => ("Skewness of the length", None),
-            Self::Min => ("Shortest possible game", ROUNDS),
-            Self::PMin => ("Chance of the shortest game", None),
-            Self::Mode => ("Most likely length", ROUNDS),
-            Self::Q25 => ("Lower quartile", ROUNDS),
-            Self::Median => ("Median length", ROUNDS),
-            Self::Q75 => ("Upper quartile", ROUNDS),
-            Self::Q90 => ("90th percentile", ROUNDS),
-            Self::Q99 => ("99th percentile", ROUNDS),
-            Self::MeanTurns => ("Expected turns of all players", None),
-            Self::PWin => ("Chance to finish first", None),
-            Self::PFirst => ("First seat's chance to win", None),
-            Self::SimMean => ("Simulated mean length", ROUNDS),
-            Self::SimSe => ("Standard error of the mean", ROUNDS),
-            Self::SimSd => ("Simulated standard deviation", ROUNDS),
-            Self::SimMin => ("Shortest simulated game", ROUNDS),
-            Self::SimQ25 => ("Simulated lower quartile", ROUNDS),
-            Self::SimMedian => ("Simulated median", ROUNDS),
-            Self::SimQ75 => ("Simulated upper quartile", ROUNDS),
-            Self::SimQ90 => ("Simulated 90th percentile", ROUNDS),
-            Self::SimQ99 => ("Simulated 99th percentile", ROUNDS),
-            Self::SimMax => ("Longest simulated game", ROUNDS),
-            Self::SimWin => ("Share of games finished first", None),
-            Self::SimUnfinished => ("Unfinished games", None),
-            Self::Z => ("Simulated minus exact mean", Some("standard errors")),
-        };
-        Label::new(noun, unit)
-    }
-}
-
 impl ColumnId {
-    /// The column that marks added seeds, which gives way to a game's parameter of its name.
+    /// The column that marks added seeds. It is renamed if a game has a parameter called `added`.
     pub fn added(catalog: &Catalog) -> Self {
         match catalog.find(&Self::Added.name()) {
             Some(_) => Self::Named("added_".into()),
@@ -185,37 +54,58 @@ impl ColumnId {
 
     /// The column that has this name in a file.
     pub fn parse(name: &str, catalog: &Catalog) -> Self {
-        let fixed = [Self::Job, Self::Status, Self::Note, Self::Case, Self::Added];
-        let over = |prefix: &str| Threshold::from_suffix(name.strip_prefix(prefix)?);
         if catalog.find(name).is_some() {
-            Self::Param(name.to_owned())
-        } else if let Some(column) = fixed.into_iter().find(|column| column.name() == name) {
-            column
-        } else if let Ok(stat) = name.parse() {
-            Self::Stat(stat)
-        } else if let Some(var) = name.strip_prefix(VAR_PREFIX) {
-            Self::Var(var.to_owned())
-        } else if let Some(threshold) = over("p_over_") {
-            Self::Over(threshold, Origin::Exact)
-        } else if let Some(threshold) = over("sim_over_") {
-            Self::Over(threshold, Origin::Simulated)
-        } else {
-            Self::Named(name.to_owned())
+            return Self::Param(name.to_owned());
         }
+        Self::built_in(name).unwrap_or_else(|| Self::Named(name.to_owned()))
+    }
+
+    /// The column with this name, if the name means the same whichever game is played.
+    pub fn built_in(name: &str) -> Option<Self> {
+        let paired = |origin: Origin| {
+            let suffix = |prefixes: [&str; 2]| name.strip_prefix(prefixes[origin as usize]);
+            let over = suffix(OVER_PREFIXES).and_then(Threshold::from_suffix);
+            over.map(|threshold| Self::Over(threshold, origin))
+                .or_else(|| Some(Self::End(suffix(END_PREFIXES)?.to_owned(), origin)))
+                .or_else(|| Some(Self::Total(suffix(TOTAL_PREFIXES)?.to_owned(), origin)))
+        };
+        let fixed = [
+            Self::Job,
+            Self::Status,
+            Self::Note,
+            Self::Case,
+            Self::Added,
+            Self::States,
+            Self::MeanMinutes,
+            Self::Relative,
+        ];
+        fixed
+            .into_iter()
+            .find(|column| column.name() == name)
+            .or_else(|| name.parse().ok().map(Self::Stat))
+            .or_else(|| Some(Self::Var(name.strip_prefix(VAR_PREFIX)?.to_owned())))
+            .or_else(|| Origin::BOTH.into_iter().find_map(paired))
     }
 
     pub fn name(&self) -> String {
+        let paired = |prefixes: [&str; 2], origin: &Origin, suffix: &str| {
+            format!("{}{suffix}", prefixes[*origin as usize])
+        };
         match self {
             Self::Job => "job".into(),
             Self::Status => "status".into(),
             Self::Note => "note".into(),
             Self::Case => "case_name".into(),
             Self::Added => "added".into(),
+            Self::States => "states".into(),
+            Self::MeanMinutes => "mean_minutes".into(),
+            Self::Relative => "relative".into(),
             Self::Param(name) | Self::Named(name) => name.clone(),
             Self::Var(name) => format!("{VAR_PREFIX}{name}"),
             Self::Stat(stat) => stat.name().into(),
-            Self::Over(threshold, Origin::Exact) => format!("p_over_{}", threshold.suffix()),
-            Self::Over(threshold, Origin::Simulated) => format!("sim_over_{}", threshold.suffix()),
+            Self::End(end, origin) => paired(END_PREFIXES, origin, end),
+            Self::Total(counter, origin) => paired(TOTAL_PREFIXES, origin, counter),
+            Self::Over(threshold, origin) => paired(OVER_PREFIXES, origin, &threshold.suffix()),
         }
     }
 
@@ -228,58 +118,102 @@ impl ColumnId {
         }
     }
 
+    /// Whether a user's var or custom column of the same name takes precedence over this column.
+    ///
+    /// This is the one rule for name clashes. The core columns keep their names, so that every
+    /// program can rely on them. All others yield, so that a new column breaks no experiment.
+    pub fn can_be_shadowed(&self) -> bool {
+        !matches!(
+            self,
+            Self::Job
+                | Self::Status
+                | Self::Note
+                | Self::Case
+                | Self::Param(_)
+                | Self::Var(_)
+                | Self::Stat(_)
+                | Self::Over(..)
+        )
+    }
+
+    /// The column's type, unless its declaration or its formula decides that.
+    pub fn datum_type(&self) -> Option<DatumType> {
+        Some(match self {
+            Self::Param(_) | Self::Named(_) => return None,
+            Self::Job | Self::Status | Self::Note | Self::Case => DatumType::Text,
+            Self::Added => DatumType::Bool,
+            Self::States => DatumType::Integer,
+            Self::Stat(stat) => stat.datum_type(),
+            Self::Var(_)
+            | Self::End(..)
+            | Self::Total(..)
+            | Self::Over(..)
+            | Self::MeanMinutes
+            | Self::Relative => DatumType::Real,
+        })
+    }
+
+    /// Whether the column is computed from the simulated games.
+    pub fn is_simulated(&self) -> bool {
+        match self {
+            Self::Stat(stat) => stat.origin() == Simulated,
+            Self::End(_, origin) | Self::Total(_, origin) | Self::Over(_, origin) => {
+                *origin == Simulated
+            }
+            _ => false,
+        }
+    }
+
+    /// Whether the column measures how long a game is, and so is infinite if games do not end.
+    pub fn is_length(&self) -> bool {
+        *self == Self::MeanMinutes || matches!(self, Self::Stat(stat) if stat.is_length())
+    }
+
+    /// The simulated column that estimates this one.
     pub fn simulated_counterpart(&self) -> Option<Self> {
         match self {
             Self::Stat(stat) => stat.simulated_counterpart().map(Self::Stat),
-            Self::Over(threshold, Origin::Exact) => Some(Self::Over(*threshold, Origin::Simulated)),
-            Self::Named(name) => {
-                [END_PREFIXES, TOTAL_PREFIXES].iter().find_map(|[exact, simulated]| {
-                    Some(Self::Named(format!("{simulated}{}", name.strip_prefix(exact)?)))
-                })
-            }
+            Self::End(end, Exact) => Some(Self::End(end.clone(), Simulated)),
+            Self::Total(counter, Exact) => Some(Self::Total(counter.clone(), Simulated)),
+            Self::Over(threshold, Exact) => Some(Self::Over(*threshold, Simulated)),
             _ => None,
         }
     }
 
     pub fn label(&self, catalog: &Catalog) -> Label {
         let name = self.short_name();
-        match self {
+        let quoted = |noun: &str, name: &str| format!("{noun} “{}”", name.replace('_', " "));
+        // Without a game file, a name such as `total_cost` can only be a custom column.
+        let has_files = !catalog.game_files.is_empty();
+        let noun = match self {
             Self::Param(_) => {
                 let spec = &catalog[catalog.id(&name)];
                 return Label::new(&spec.label, spec.unit);
             }
             Self::Stat(stat) => return stat.label(),
-            Self::Over(threshold, Origin::Exact) => {
-                return Label::new(format!("Chance of more than {threshold}"), None);
+            Self::MeanMinutes => return Label::new("Expected playing time", Some("minutes")),
+            Self::Named(_) if let Some(feature) = games::features().find(|it| it.name == name) => {
+                return Label::new(feature.label, feature.unit);
             }
-            Self::Over(threshold, Origin::Simulated) => {
-                return Label::new(format!("Simulated share over {threshold}"), None);
-            }
-            Self::Named(_) if name == MEAN_MINUTES => {
-                return Label::new("Expected time at the table", Some("minutes"));
-            }
-            Self::Named(_) => {
-                if let Some(feature) = games::features().find(|feature| feature.name == name) {
-                    return Label::new(feature.label, feature.unit);
-                }
-                let nouns = [
-                    "Chance of the end",
-                    "Simulated share of the end",
-                    "Expected total of",
-                    "Simulated mean of",
-                ];
-                for (prefix, noun) in END_PREFIXES.iter().chain(&TOTAL_PREFIXES).zip(nouns) {
-                    if let Some(rest) = name.strip_prefix(prefix)
-                        && !catalog.game_files.is_empty()
-                    {
-                        return Label::new(format!("{noun} “{}”", rest.replace('_', " ")), None);
-                    }
-                }
-            }
-            _ => {}
-        }
-        // A short name is a symbol, whose case matters.
-        let words = name.replace('_', " ");
-        Label::new(if words.chars().count() > 2 { capitalize(&words) } else { words }, None)
+            Self::Over(threshold, Exact) => format!("Probability of more than {threshold}"),
+            Self::Over(threshold, Simulated) => format!("Simulated fraction over {threshold}"),
+            Self::End(end, Exact) if has_files => quoted("Probability of the end", end),
+            Self::End(end, Simulated) if has_files => quoted("Simulated frequency of the end", end),
+            Self::Total(counter, Exact) if has_files => quoted("Expected total of", counter),
+            Self::Total(counter, Simulated) if has_files => quoted("Simulated mean of", counter),
+            // A short name is a symbol, so its case is kept.
+            _ if name.chars().count() <= 2 => name.replace('_', " "),
+            _ => capitalize(&name.replace('_', " ")),
+        };
+        Label::new(noun, None)
     }
 }
+
+/// Whether a column of that name exists or may be added, so that a game cannot use it for a
+/// parameter. `sim_` is reserved for simulated columns, and `job_` for those of derived tables.
+pub fn is_column_name(name: &str) -> bool {
+    ColumnId::built_in(name).is_some_and(|id| id != ColumnId::Added)
+        || ["sim_", "job_", OVER_PREFIXES[0]].iter().any(|prefix| name.starts_with(prefix))
+}
+
+pub const MEAN_MINUTES: &str = "mean_minutes";

@@ -3,12 +3,16 @@
 use std::sync::Arc;
 
 use super::axis::{AxisItem, GridAxis};
+use super::law::LawSpec;
+use super::outputs::CustomColumn;
 use super::overrides::Override;
 use super::precision::Precision;
 use super::scope::Scope;
 use super::{Case, Experiment};
 use crate::base::error::Result;
 use crate::base::text::suggest;
+use crate::columns::ColumnId;
+use crate::expr::Formula;
 use crate::input::node::{Node, NodeValue};
 use crate::input::number::Number;
 use crate::input::range::Range;
@@ -141,16 +145,24 @@ impl Experiment {
 
     /// Whether a point is at a check value, and no law can depend on a simulated column.
     pub fn is_exact_only(&self, point: u32) -> bool {
-        let laws = &self.presentation.laws;
-        let ys = laws.iter().filter_map(|law| Some(&law.y.as_ref()?.text));
-        let columns = self.outputs.columns.iter().filter(|_| !laws.is_empty());
-        let formulas = laws.iter().flat_map(|it| &it.formula).chain(columns.map(|it| &it.formula));
-        let mut texts = ys.chain(formulas.map(|formula| &formula.text));
-        self.is_check(point) && !texts.any(|text| text.to_lowercase().contains("sim_"))
+        self.is_check(point) && !self.checks_need_games
     }
 
     /// The precision that a point's cell must reach, given that of its range of seeds.
     pub(super) fn precision_at(&self, point: u32, base: Precision) -> Precision {
         if self.is_check(point) { Precision { relative_error: PRECISION, ..base } } else { base }
     }
+}
+
+/// Whether a law uses a simulated column, either directly or possibly through a custom column.
+pub(super) fn need_games(laws: &[LawSpec], columns: &[CustomColumn]) -> bool {
+    let is_simulated = |formula: &Formula| {
+        let mut ids = formula.names.iter().filter_map(|(name, _)| ColumnId::built_in(name));
+        ids.any(|id| id.is_simulated())
+    };
+    laws.iter().any(|law| {
+        // An invalid `y` is reported when the law is validated against the columns.
+        let y = law.y.as_ref().and_then(|y| Formula::parse(&y.text, &y.span).ok());
+        y.iter().chain(&law.formula).chain(columns.iter().map(|it| &it.formula)).any(is_simulated)
+    })
 }

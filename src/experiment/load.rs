@@ -37,8 +37,9 @@ const KEYS: [&str; 13] = [
     law::KEY,
 ];
 
-/// A var may have the name of any later key, since it could before there was such a key.
-const RESERVED_KEYS: &[&str] = KEYS.split_at(9).0;
+/// These keys are written as table headers, so they cannot end up under `[vars]` by mistake, as any
+/// other key does when it is written below that header.
+const TABLE_KEYS: [&str; 4] = ["grid", "vars", "columns", law::KEY];
 
 /// The entries at the top of an experiment file.
 #[derive(Clone, Copy)]
@@ -115,13 +116,15 @@ impl Experiment {
             None => None,
         };
         let grid_points = Case::assign_point_indices(&mut cases, 0)?;
+        let presentation = Presentation::read(&source, &scope.catalog)?;
         let mut experiment = Self {
             grid_points,
             points: grid_points,
             precision_flag: None,
             check_flag: None,
             check_cases: Vec::new(),
-            presentation: Presentation::read(&source, &scope.catalog)?,
+            checks_need_games: checks::need_games(&presentation.laws, &outputs.columns),
+            presentation,
             overridden: scope.catalog.ids().map(|_| AtomicBool::new(false)).collect(),
             name,
             path,
@@ -254,12 +257,12 @@ fn read_var_names(entries: &[Entry], catalog: &Catalog) -> Result<Vec<String>> {
     let mut vars: Vec<String> = Vec::new();
     for entry in entries {
         let name = entry.name();
-        if catalog.spec(&name).is_some_and(|spec| spec.is_reserved) {
+        if catalog.find(&name).is_some() {
             return Err(entry
                 .error(format!("`{name}` is a parameter"))
                 .hint("move it to `[grid]`"));
         }
-        if RESERVED_KEYS.contains(&name.as_str()) {
+        if KEYS.contains(&name.as_str()) && !TABLE_KEYS.contains(&name.as_str()) {
             return Err(misplaced_key_error(entry));
         }
         vars.push(name);

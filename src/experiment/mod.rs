@@ -92,6 +92,8 @@ pub struct Experiment {
     check_flag: Option<(Variable, Vec<Number>)>,
     /// The cases of the points at check values.
     check_cases: Vec<Case>,
+    /// Whether some law depends on a simulated column.
+    checks_need_games: bool,
     attachments: attachments::Attachments,
     /// For each parameter, whether a fixed board has overridden a value that the user gave.
     overridden: Vec<AtomicBool>,

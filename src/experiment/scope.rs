@@ -5,13 +5,11 @@ use std::sync::Arc;
 use crate::base::error::{Error, Result};
 use crate::base::source::SourceSpan;
 use crate::base::text::{suggest, suggest_or};
+use crate::columns::VAR_PREFIX;
 use crate::expr::Formula;
 use crate::param::catalog::{Catalog, ParamId};
 use crate::param::die::Die;
 use crate::param::spec::{ParamSpec, ValueKind};
-
-/// What a var's column has in front of its name.
-pub const VAR_PREFIX: &str = "var_";
 
 /// Something that a grid sweeps.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -3,12 +3,11 @@
 use crate::base::datum::{ColumnDef, Datum, DatumType};
 use crate::base::error::{Error, Result};
 use crate::base::source::SourceSpan;
-use crate::base::text::suggest;
 use crate::columns::id::ColumnId;
+use crate::columns::lookup::{check_is_scalar, placeholder, resolve};
 use crate::experiment::outputs::CustomColumn;
 use crate::expr::{Formula, Operand};
 use crate::param::catalog::Catalog;
-use crate::param::spec::ParamSpec;
 
 struct ColumnFormula {
     column: usize,
@@ -35,14 +34,12 @@ impl ColumnFormulas {
         let first = built_in.len();
         let mut this = Self { all: built_in, shadowed: Vec::new(), formulas: Vec::new() };
         for CustomColumn { name, span, .. } in custom {
-            if !matches!(ColumnId::parse(name, catalog), ColumnId::Named(_)) {
+            if !ColumnId::parse(name, catalog).can_be_shadowed() {
                 return Err(Error::input(format!("`{name}` is the name of a built-in column"))
                     .hint(format!("call yours `my_{name}`"))
                     .at(span));
             }
-            if let Some(column) = this.position(name) {
-                this.shadowed.push(column);
-            }
+            this.shadowed.extend(this.position(name));
             this.all.push(ColumnDef::new(name, DatumType::Real));
         }
         let mut pending: Vec<ColumnFormula> = Vec::new();
@@ -70,24 +67,17 @@ impl ColumnFormulas {
     fn find(&self, name: &str, span: &SourceSpan, own_index: usize) -> Result<usize> {
         let mut others = (0..self.all.len()).rev().filter(|column| *column != own_index);
         let var = ColumnId::Var(name.to_owned()).name();
-        let found = self
-            .position(&var)
-            .or_else(|| others.find(|column| self.all[*column].name == name))
-            .or_else(|| self.position(name))
-            .or_else(|| self.position(&format!("{name}_name")));
-        match found {
-            Some(column) if self.all[column].kind != DatumType::List => Ok(column),
-            Some(_) => {
-                Err(Error::input(format!("`{name}` holds a list, with a number for each seat"))
-                    .hint("`p_first` is the first seat's")
-                    .at(span))
-            }
+        let found =
+            self.position(&var).or_else(|| others.find(|column| self.all[*column].name == name));
+        let column = match found {
+            Some(column) => column,
             None => {
-                let names: Vec<&str> = self.all.iter().map(|it| it.name.as_str()).collect();
-                let error = Error::input(format!("there is no column `{name}`"));
-                Err(error.hint(suggest(name, &names)).at(span))
+                let column = resolve(name, &self.all).map_err(|error| error.at(span))?;
+                self.position(&column.name).expect("the column is one of these")
             }
-        }
+        };
+        check_is_scalar(&self.all[column]).map_err(|error| error.at(span))?;
+        Ok(column)
     }
 
     /// The first formula that uses none of those that are waiting.
@@ -133,17 +123,5 @@ impl ColumnFormulas {
             items.remove(column);
         }
         items
-    }
-}
-
-/// A value of a column's type, to check a formula with before there are any rows.
-pub fn placeholder(column: &ColumnDef, catalog: &Catalog) -> Operand {
-    let is_die = catalog.spec(&column.name).is_some_and(ParamSpec::is_die);
-    match column.kind {
-        DatumType::Bool => Operand::Bool(true),
-        // A fair die's name is its number of faces.
-        DatumType::Text if is_die => Operand::Text("6".into()),
-        DatumType::Text => Operand::Text(String::new()),
-        _ => Operand::Number(std::f64::consts::E),
     }
 }

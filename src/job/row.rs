@@ -6,19 +6,18 @@ use super::custom_columns::ColumnFormulas;
 use crate::base::datum::{ColumnDef, Datum, DatumType};
 use crate::base::error::Result;
 use crate::base::text::{format_integer, pluralize};
-use crate::columns::id::{ColumnId, MEAN_MINUTES, Origin, RELATIVE, Stat, Status};
+use crate::columns::id::{ColumnId, Origin, Stat, Status};
 use crate::experiment::Experiment;
 use crate::experiment::outputs::Outputs;
 use crate::experiment::point::Point;
 use crate::experiment::scope::Scope;
 use crate::games;
-use crate::job::named_values::{END_PREFIXES, STATES, TOTAL_PREFIXES};
 use crate::job::record::{Note, Record};
 use crate::model::game::GameType;
 use crate::model::params::{MAX_ROUNDS, PLAYERS, UNTIL};
 use crate::model::simulation::{JobId, Until};
 use crate::model::threshold::Threshold;
-use crate::param::catalog::Catalog;
+use crate::param::catalog::{Catalog, ParamId};
 use crate::param::settings::Settings;
 
 /// What one row is made of.
@@ -34,12 +33,24 @@ pub struct RowSource<'a> {
     pub reference: Option<f64>,
 }
 
+/// Where a built-in column's value comes from.
+enum Field {
+    /// An index into the point's settings.
+    Param(ParamId),
+    /// An index into the point's vars.
+    Var(usize),
+    Added,
+    Feature(&'static str),
+    /// A value that a record stores under its column's name.
+    Stored(String),
+    Derived(ColumnId),
+}
+
 /// The columns of one experiment's summary.
 pub struct SummaryLayout {
     outputs: Outputs,
-    has_added_seeds: bool,
-    /// The figures that records have by name.
-    extra_columns: Vec<String>,
+    /// One for each built-in column.
+    fields: Vec<Field>,
     formulas: ColumnFormulas,
 }
 
@@ -50,44 +61,39 @@ impl SummaryLayout {
 
     /// Fails if a formula of `[columns]` is at fault.
     pub fn new(scope: &Scope, outputs: &Outputs, has_added_seeds: bool) -> Result<Self> {
-        let mut columns: Vec<ColumnDef> = Vec::new();
-        for id in [ColumnId::Job, ColumnId::Status, ColumnId::Note, ColumnId::Case] {
-            columns.push(ColumnDef::new(id.name(), DatumType::Text));
+        let catalog = &scope.catalog;
+        let def = |id: &ColumnId| {
+            ColumnDef::new(id.name(), id.datum_type().expect("the column has a fixed type"))
+        };
+        let derived = |id: ColumnId| (def(&id), Field::Derived(id));
+        let mut all: Vec<(ColumnDef, Field)> = Vec::new();
+        all.extend([ColumnId::Job, ColumnId::Status, ColumnId::Note, ColumnId::Case].map(derived));
+        for id in catalog.ids() {
+            let spec = &catalog[id];
+            all.push((ColumnDef::new(&spec.name, spec.datum_type()), Field::Param(id)));
         }
-        for spec in scope.catalog.specs() {
-            columns.push(ColumnDef::new(&spec.name, spec.datum_type()));
-        }
-        for var in &scope.vars {
-            columns.push(ColumnDef::new(ColumnId::Var(var.clone()).name(), DatumType::Real));
+        for (index, var) in scope.vars.iter().enumerate() {
+            all.push((def(&ColumnId::Var(var.clone())), Field::Var(index)));
         }
         if has_added_seeds {
-            columns.push(ColumnDef::new(ColumnId::added(&scope.catalog).name(), DatumType::Bool));
+            let name = ColumnId::added(catalog).name();
+            all.push((ColumnDef { name, ..def(&ColumnId::Added) }, Field::Added));
         }
         for feature in games::features() {
-            columns.push(ColumnDef::new(feature.name, DatumType::Integer));
+            let column = ColumnDef::new(feature.name, DatumType::Integer);
+            all.push((column, Field::Feature(feature.name)));
         }
-        for stat in Stat::VARIANTS {
-            columns.push(ColumnDef::new(stat.name(), stat.datum_type()));
+        all.extend(Stat::VARIANTS.iter().map(|stat| derived(ColumnId::Stat(*stat))));
+        all.extend(stored_columns(catalog).iter().map(|id| (def(id), Field::Stored(id.name()))));
+        for &threshold in &outputs.over {
+            all.extend(Origin::BOTH.map(|origin| derived(ColumnId::Over(threshold, origin))));
         }
-        let extra_columns = extra_column_names(&scope.catalog);
-        for name in &extra_columns {
-            let kind = if name == STATES { DatumType::Integer } else { DatumType::Real };
-            columns.push(ColumnDef::new(name, kind));
-        }
-        for threshold in &outputs.over {
-            for origin in [Origin::Exact, Origin::Simulated] {
-                let name = ColumnId::Over(*threshold, origin).name();
-                columns.push(ColumnDef::new(name, DatumType::Real));
-            }
-        }
-        if outputs.minutes_per_turn.is_some() {
-            columns.push(ColumnDef::new(MEAN_MINUTES, DatumType::Real));
-        }
-        if outputs.relative_to.is_some() {
-            columns.push(ColumnDef::new(RELATIVE, DatumType::Real));
-        }
-        let formulas = ColumnFormulas::new(columns, &outputs.columns, &scope.catalog)?;
-        Ok(Self { outputs: outputs.clone(), has_added_seeds, extra_columns, formulas })
+        all.extend(outputs.minutes_per_turn.map(|_| derived(ColumnId::MeanMinutes)));
+        all.extend(outputs.relative_to.as_ref().map(|_| derived(ColumnId::Relative)));
+
+        let (columns, fields) = all.into_iter().unzip();
+        let formulas = ColumnFormulas::new(columns, &outputs.columns, catalog)?;
+        Ok(Self { outputs: outputs.clone(), fields, formulas })
     }
 
     pub fn columns(&self) -> Vec<ColumnDef> {
@@ -98,54 +104,62 @@ impl SummaryLayout {
     pub fn row(&self, source: &RowSource<'_>) -> Vec<Datum> {
         let outcome =
             source.outcome.and_then(|record| record.infeasible_reason().map_or(Ok(record), Err));
-        let (settings, record) = (&source.point.settings, outcome.ok());
-        let (status, note) = match outcome {
-            Ok(record) if record.exact.is_endless => (Status::Endless, self.note(record, settings)),
-            Ok(record) => (Status::Ok, self.note(record, settings)),
-            Err(reason) => (Status::Infeasible, Some(reason.to_owned())),
-        };
+        let (point, features) =
+            (source.point, games::from_settings(&source.point.settings).features());
         let mut row: Vec<Datum> = Vec::with_capacity(self.formulas.width());
-        row.push(source.job.to_string().as_str().into());
-        row.push(<&str>::from(status).into());
-        row.push(note.as_deref().into());
-        row.push(source.point.case_name.as_deref().into());
-        row.extend(settings.iter().map(|(_, value)| value.datum()));
-        row.extend(source.point.vars.iter().map(|var| Datum::Real(*var)));
-        if self.has_added_seeds {
-            row.push(Datum::Bool(source.is_added));
-        }
-        let game_features = games::from_settings(settings).features();
-        for feature in games::features() {
-            let index =
-                game_features.iter().position(|game_feature| game_feature.name == feature.name);
-            row.push(index.and_then(|index| *source.features.get(index)?).into());
-        }
-        for stat in Stat::VARIANTS {
-            row.push(record.map_or(Datum::Null, |record| statistic(*stat, record)));
-        }
-        for name in &self.extra_columns {
-            row.push(
-                record.and_then(|record| record.named_value(name)).cloned().unwrap_or(Datum::Null),
-            );
-        }
-        for threshold in &self.outputs.over {
-            let record_and_rounds = record.zip(self.rounds(*threshold, settings));
-            row.push(record_and_rounds.and_then(|(record, rounds)| record.p_over(rounds)).into());
-            row.push(
-                record_and_rounds
-                    .and_then(|(record, rounds)| fraction_over(record, rounds, settings))
-                    .into(),
-            );
-        }
-        if let Some(minutes) = self.outputs.minutes_per_turn {
-            let turns = record.and_then(|record| mean_turns(record, settings));
-            row.push(turns.map(|turns| turns * minutes).into());
-        }
-        if self.outputs.relative_to.is_some() {
-            let lengths = record.and_then(Record::expected_length).zip(source.reference);
-            row.push(lengths.map(|(length, reference)| length / reference).into());
-        }
+        row.extend(self.fields.iter().map(|field| match field {
+            Field::Param(id) => point.settings.value_at(*id).datum(),
+            Field::Var(index) => Datum::Real(point.vars[*index]),
+            Field::Added => Datum::Bool(source.is_added),
+            Field::Feature(name) => {
+                let index = features.iter().position(|feature| feature.name == *name);
+                index.and_then(|index| *source.features.get(index)?).into()
+            }
+            Field::Stored(name) => {
+                outcome.ok().and_then(|record| record.named_value(name)).cloned().into()
+            }
+            Field::Derived(id) => self.derived_value(id, source, outcome),
+        }));
         self.formulas.complete_row(row)
+    }
+
+    fn derived_value(
+        &self,
+        id: &ColumnId,
+        source: &RowSource<'_>,
+        outcome: std::result::Result<&Record, &str>,
+    ) -> Datum {
+        let settings = &source.point.settings;
+        let status = |status: Status| Datum::from(<&str>::from(status));
+        match (id, outcome) {
+            (ColumnId::Job, _) => source.job.to_string().as_str().into(),
+            (ColumnId::Case, _) => source.point.case_name.as_deref().into(),
+            (ColumnId::Status, Err(_)) => status(Status::Infeasible),
+            (ColumnId::Note, Err(reason)) => reason.into(),
+            (_, Err(_)) => Datum::Null,
+            (ColumnId::Status, Ok(record)) if record.exact.is_endless => status(Status::Endless),
+            (ColumnId::Status, Ok(_)) => status(Status::Ok),
+            (ColumnId::Note, Ok(record)) => self.note(record, settings).as_deref().into(),
+            (ColumnId::Stat(stat), Ok(record)) => {
+                stat.value(&record.exact.statistics, &record.simulated.tally)
+            }
+            (ColumnId::Over(threshold, origin), Ok(record)) => {
+                let probability = |rounds: u64| match origin {
+                    Origin::Exact => record.p_over(rounds),
+                    Origin::Simulated => fraction_over(record, rounds, settings),
+                };
+                self.rounds(*threshold, settings).and_then(probability).into()
+            }
+            (ColumnId::MeanMinutes, Ok(record)) => {
+                let turns = mean_turns(record, settings).zip(self.outputs.minutes_per_turn);
+                turns.map(|(turns, minutes)| turns * minutes).into()
+            }
+            (ColumnId::Relative, Ok(record)) => {
+                let lengths = record.expected_length().zip(source.reference);
+                lengths.map(|(length, reference)| length / reference).into()
+            }
+            _ => unreachable!("`{}` has a field of its own", id.name()),
+        }
     }
 
     /// `None` for minutes, where rounds do not all take the same time.
@@ -194,25 +208,23 @@ impl SummaryLayout {
     }
 }
 
-/// The states, and then each named end and each counter of the games, exact and simulated.
-fn extra_column_names(catalog: &Catalog) -> Vec<String> {
-    let mut names: Vec<String> = vec![STATES.to_owned()];
+/// The state count, and then the exact and the simulated column of each named end and counter.
+fn stored_columns(catalog: &Catalog) -> Vec<ColumnId> {
+    let mut ids: Vec<ColumnId> = vec![ColumnId::States];
     for file in &catalog.game_files {
         let game = games::as_game_file(file.as_ref());
-        for (prefixes, suffixes) in
-            [(END_PREFIXES, game.end_names()), (TOTAL_PREFIXES, game.counter_names())]
-        {
-            for name in suffixes
-                .iter()
-                .flat_map(|suffix| prefixes.map(|prefix| format!("{prefix}{suffix}")))
-            {
-                if !names.contains(&name) {
-                    names.push(name);
-                }
+        let ends = game.end_names().iter();
+        let ends = ends.flat_map(|end| Origin::BOTH.map(|it| ColumnId::End(end.clone(), it)));
+        let totals = game.counter_names().iter();
+        let totals =
+            totals.flat_map(|name| Origin::BOTH.map(|it| ColumnId::Total(name.clone(), it)));
+        for id in ends.chain(totals) {
+            if !ids.contains(&id) {
+                ids.push(id);
             }
         }
     }
-    names
+    ids
 }
 
 /// Whether every player takes a turn in every round but the last.
@@ -232,49 +244,4 @@ fn fraction_over(record: &Record, rounds: u64, settings: &Settings) -> Option<f6
     let tally = &record.simulated.tally;
     let is_known = tally.unfinished == 0 || rounds <= settings.get(MAX_ROUNDS);
     tally.fraction_over(rounds).filter(|_| is_known)
-}
-
-fn statistic(stat: Stat, record: &Record) -> Datum {
-    let (exact, tally) = (&record.exact.statistics, &record.simulated.tally);
-    let sqrt_games = || (tally.games() as f64).sqrt();
-    match stat {
-        Stat::PFinish => exact.p_finish.into(),
-        Stat::Mean => exact.mean.into(),
-        Stat::Sd => exact.sd.into(),
-        Stat::Skewness => exact.skewness.into(),
-        Stat::Min => exact.min.into(),
-        Stat::PMin => exact.p_min.into(),
-        Stat::Mode => exact.mode.into(),
-        Stat::Q25 => exact.quantiles[0].into(),
-        Stat::Median => exact.quantiles[1].into(),
-        Stat::Q75 => exact.quantiles[2].into(),
-        Stat::Q90 => exact.quantiles[3].into(),
-        Stat::Q99 => exact.quantiles[4].into(),
-        Stat::MeanTurns => exact.mean_turns.into(),
-        Stat::PWin => exact.p_win.as_deref().map_or(Datum::Null, |p| Datum::List(p.into())),
-        Stat::PFirst => exact.p_win.as_ref().map(|p| p[0]).into(),
-        _ if tally.lengths.is_empty() && tally.unfinished == 0 => Datum::Null,
-        Stat::SimMean => tally.mean().into(),
-        Stat::SimSe => tally.sd().map(|sd| sd / sqrt_games()).into(),
-        Stat::SimSd => tally.sd().into(),
-        Stat::SimMin => tally.percentile(0).into(),
-        Stat::SimQ25 => tally.percentile(25).into(),
-        Stat::SimMedian => tally.percentile(50).into(),
-        Stat::SimQ75 => tally.percentile(75).into(),
-        Stat::SimQ90 => tally.percentile(90).into(),
-        Stat::SimQ99 => tally.percentile(99).into(),
-        Stat::SimMax => tally.percentile(100).into(),
-        Stat::SimWin => {
-            let games = tally.games() as f64;
-            Datum::List(tally.wins.iter().map(|wins| *wins as f64 / games).collect())
-        }
-        Stat::SimUnfinished => tally.unfinished.into(),
-        Stat::Z => z_score(record).into(),
-    }
-}
-
-fn z_score(record: &Record) -> Option<f64> {
-    let (exact, tally) = (&record.exact.statistics, &record.simulated.tally);
-    let z = (tally.mean()? - exact.mean?) / (exact.sd? / (tally.games() as f64).sqrt());
-    z.is_finite().then_some(z)
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::catalog::{Catalog, GAME};
+use super::catalog::{Catalog, GAME, ParamId};
 use super::key::{FromValue, Key};
 use super::spec::{Extent, ParamSpec};
 use super::value::Value;
@@ -27,7 +27,11 @@ impl Settings {
 
     #[track_caller]
     pub fn value(&self, name: &str) -> &Value {
-        &self.values[self.catalog.id(name).0]
+        self.value_at(self.catalog.id(name))
+    }
+
+    pub fn value_at(&self, id: ParamId) -> &Value {
+        &self.values[id.0]
     }
 
     #[track_caller]

@@ -82,8 +82,6 @@ pub struct ParamSpec {
     pub is_count: bool,
     /// It makes no difference to a solo game.
     pub multiplayer_only: bool,
-    /// No var may have its name. One that came after the first release cannot claim that.
-    pub is_reserved: bool,
 }
 
 impl ParamSpec {
@@ -101,7 +99,6 @@ impl ParamSpec {
             extent: None,
             is_count: false,
             multiplayer_only: false,
-            is_reserved: true,
         }
     }
 
@@ -131,10 +128,6 @@ impl ParamSpec {
 
     pub fn multiplayer_only(self) -> Self {
         Self { multiplayer_only: true, ..self }
-    }
-
-    pub fn unreserved(self) -> Self {
-        Self { is_reserved: false, ..self }
     }
 
     /// The command-line flag, without its dashes.

@@ -11,7 +11,7 @@ use crate::analysis::study::Study;
 use crate::base::datum::Datum;
 use crate::base::error::Result;
 use crate::base::text::{format_integer, pluralize, truncate_text};
-use crate::columns::id::{ColumnId, MEAN_MINUTES, Origin, Stat, Status};
+use crate::columns::id::{ColumnId, Origin, Stat, Status};
 use crate::report::text_table::{TextCell, TextTable};
 
 /// So few rows are better listed than summed up, or laid out in two directions.
@@ -48,9 +48,7 @@ pub fn requested_columns(study: &Study) -> Result<Vec<Col>> {
         relative_columns(study)?.map(|(relative, _)| relative).into_iter().collect();
     columns.extend(study.outcomes()?);
     for id in study.data.ids() {
-        if matches!(id, ColumnId::Over(_, Origin::Exact))
-            || id == ColumnId::Named(MEAN_MINUTES.into())
-        {
+        if matches!(id, ColumnId::Over(_, Origin::Exact) | ColumnId::MeanMinutes) {
             columns.push(study.data.column(&id)?);
         }
     }
@@ -160,11 +158,12 @@ impl AnswerTable {
             columns.push(longest);
         }
         let table = raw_table(study, rows, keys, &columns);
-        let note = if table.headers.iter().any(|header| header.starts_with("sim_")) {
-            "Lengths are in rounds, and exact unless marked sim_."
-        } else {
-            "Lengths are exact, in rounds."
-        };
+        let note =
+            if columns.iter().any(|it| it.id.is_simulated() && it.id != ColumnId::Stat(Stat::Z)) {
+                "Lengths are in rounds, and exact unless marked sim_."
+            } else {
+                "Lengths are exact, in rounds."
+            };
         Ok(Self::new(table, note))
     }
 

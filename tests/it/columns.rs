@@ -89,11 +89,13 @@ fn faults_are_found_before_any_job_runs() {
 }
 
 #[test]
-fn vars_may_have_the_names_of_later_keys_and_functions() {
-    let sandbox = swept(
-        "games = 0\nsnakes = 'min_jump + log + columns'\n[vars]\nmin_jump = 1\nlog = 2\ncolumns = 3",
-    );
-    assert_eq!((sandbox.column("snakes"), sandbox.column("min_jump")), (json!([6]), json!([null])));
+fn a_var_may_be_named_like_a_table_or_a_function_but_not_like_a_parameter_or_a_key() {
+    let sandbox =
+        swept("games = 0\nsnakes = 'law + log + columns'\n[vars]\nlaw = 1\nlog = 2\ncolumns = 3");
+    assert_eq!(sandbox.column("snakes"), json!([6]));
+    for (name, hint) in [("min_jump", "move it to `[grid]`"), ("minutes_per_turn", "at the top")] {
+        Sandbox::with(&format!("[vars]\n{name} = 1")).run("sweep test.toml").says(2, &[name, hint]);
+    }
 }
 
 /// The lengths are added up from the list of the classic board's jumps.

@@ -6,9 +6,9 @@ use rand::RngExt;
 use super::fit::{Fit, Observation};
 use super::least_squares::minimize;
 use super::validation::{Sample, ValidatedFit};
-use crate::analysis::lookup::resolve;
 use crate::base::datum::ColumnDef;
 use crate::base::random::seeded_stream;
+use crate::columns::lookup::resolve;
 use crate::expr::{Formula, Operand};
 
 /// The search for starting values tries this many points, or stops once three reach the same minimum.

@@ -6,17 +6,18 @@ use super::custom::CustomFormula;
 use super::series::{Law, MIN_LEVELS};
 use crate::analysis::column::{Col, Row};
 use crate::analysis::groups::Groups;
-use crate::analysis::lookup::{ColumnSource, expr_type, resolve};
+use crate::analysis::lookup::{ColumnSource, expr_type};
 use crate::analysis::study::Study;
 use crate::base::datum::{ColumnDef, DatumType};
 use crate::base::error::{Error, Result};
 use crate::base::text::closest_match;
+use crate::columns::VAR_PREFIX;
 use crate::columns::id::Stat;
+use crate::columns::lookup::{placeholder, resolve};
 use crate::experiment::law::LawSpec;
 use crate::experiment::plot::ColumnExpr;
-use crate::experiment::scope::{Scope, VAR_PREFIX};
+use crate::experiment::scope::Scope;
 use crate::expr::{Formula, Operand};
-use crate::job::custom_columns::placeholder;
 
 #[derive(Default)]
 pub struct Laws {

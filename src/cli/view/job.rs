@@ -5,12 +5,11 @@ use crate::base::text::{
     truncate_text,
 };
 use crate::cli::terminal::{self, wrapped};
-use crate::columns::id::{ColumnId, MEAN_MINUTES, Origin};
+use crate::columns::id::{ColumnId, Origin};
 use crate::engine::chain::fraction::Fractions;
 use crate::engine::chain::{self, direct};
 use crate::experiment::outputs::Outputs;
 use crate::games;
-use crate::job::named_values::{END_PREFIXES, TOTAL_PREFIXES};
 use crate::job::record::Record;
 use crate::job::row::has_full_rounds;
 use crate::job::single::SingleJobResult;
@@ -179,7 +178,7 @@ fn statistics_table(settings: &Settings, solved: &SingleJobResult, outputs: &Out
         add(&format!("exactly {}", format_integer(min)), probability, format_frequency(games));
     }
     for threshold in &outputs.over {
-        let [exact, simulated] = [Origin::Exact, Origin::Simulated]
+        let [exact, simulated] = Origin::BOTH
             .map(|origin| p(solved.get(&ColumnId::Over(*threshold, origin).name()).as_real()));
         let length = match threshold {
             Threshold::Rounds(rounds) => format_integer(rounds),
@@ -193,11 +192,12 @@ fn statistics_table(settings: &Settings, solved: &SingleJobResult, outputs: &Out
     let (game, players) = (games::from_settings(settings), settings.get(PLAYERS) as usize);
     for name in game.end_names() {
         let [exact, simulated] =
-            END_PREFIXES.map(|it| p(solved.get(&format!("{it}{name}")).as_real()));
+            Origin::BOTH.map(|it| p(solved.get(&ColumnId::End(name.clone(), it).name()).as_real()));
         add(&format!("ends in '{name}'"), exact, simulated);
     }
     for name in game.counter_names() {
-        let [exact, simulated] = TOTAL_PREFIXES.map(|it| number(&format!("{it}{name}"), 6));
+        let [exact, simulated] =
+            Origin::BOTH.map(|it| number(&ColumnId::Total(name.clone(), it).name(), 6));
         add(&format!("total {name}"), exact, simulated);
     }
     if players > 1 {
@@ -229,7 +229,9 @@ fn playing_time_text(settings: &Settings, solved: &SingleJobResult, minutes: f64
             format_duration(60.0 * minutes)
         }
     };
-    let Some(mean) = solved.get(MEAN_MINUTES).as_real().filter(|mean| mean.is_finite()) else {
+    let Some(mean) =
+        solved.get(&ColumnId::MeanMinutes.name()).as_real().filter(|mean| mean.is_finite())
+    else {
         return "The mean number of turns is unknown or infinite, and so is the mean time at the table.".into();
     };
     // Once players have finished, a round is shorter, so rounds do not tell the time.

@@ -8,6 +8,7 @@ use super::initializer::Initializer;
 use super::language::heap::Heap;
 use super::language::value::ScriptValue;
 use crate::base::error::{Error, Result};
+use crate::columns::id::is_column_name;
 use crate::expr::RESERVED;
 use crate::input::node::{Entry, NodeValue};
 use crate::model::game::ParamInput;
@@ -17,13 +18,10 @@ use crate::param::catalog::Catalog;
 use crate::param::spec::{ParamSpec, ValueKind};
 use crate::param::value::Value;
 
-/// The names of the columns, the flags of `run` and `play`, and the keys of an experiment, apart
-/// from the parameters' own. A test sees that none is missing.
-const RESERVED_NAMES: &str = "job status note case_name states p_finish mean sd skewness p_min mode q25 median q75 \
-    q90 q99 mean_turns mean_minutes mean_fraction p_win p_win_fraction p_first z relative json over \
-    minutes_per_turn lengths each threads fraction delay lasting help name title grid vars case where \
-    plot columns relative_to seeds";
-const RESERVED_PREFIXES: [&str; 6] = ["sim_", "p_over_", "p_end_", "total_", "var_", "job_"];
+/// A parameter becomes a flag, a key of experiments and a key of `run --json`, so it cannot have the
+/// name of one that exists. A test checks that this list is complete.
+const FLAGS_AND_KEYS: &str = "mean_fraction p_win_fraction json over minutes_per_turn lengths each \
+    threads fraction delay lasting help name title grid vars case where plot columns relative_to seeds";
 
 /// The names that the built-in games have.
 pub struct BuiltInNames {
@@ -97,8 +95,8 @@ pub fn parameter_spec(
 }
 
 fn is_reserved_name(name: &str) -> bool {
-    RESERVED_NAMES.split(' ').any(|reserved| reserved == name)
-        || RESERVED_PREFIXES.iter().any(|prefix| name.starts_with(prefix))
+    FLAGS_AND_KEYS.split(' ').any(|reserved| reserved == name)
+        || is_column_name(name)
         || RESERVED.contains(&name)
 }
 

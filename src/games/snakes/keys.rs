@@ -66,7 +66,6 @@ pub fn specs() -> Vec<ParamSpec> {
             .integer(1..=MAX_SQUARES, None)
             .role(Role::Layout)
             .unit("squares")
-            .unreserved()
             .with_help("Shortest jump", "Shortest jump on a random board, in squares"),
         START
             .integer(0..=MAX_SQUARES, Some(0))

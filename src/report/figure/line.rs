@@ -150,7 +150,7 @@ pub fn figure(study: &Study, request: &PlotRequest, x: &Col, y: &Col) -> Result<
     figure.y =
         Axis::new(y.label.to_string(), request.log_y.unwrap_or_else(|| needs_log_scale(&centers)));
     // A list of lengths would otherwise blow the simulation's noise up into a difference.
-    figure.y.from_zero = positions.is_categorical && y.label.unit == Some("rounds");
+    figure.y.from_zero = positions.is_categorical && y.id.is_length();
 
     let default_band = if study.has_precision_target && !request.uses_mean {
         BandKind::Interval
