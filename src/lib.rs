@@ -43,10 +43,20 @@ mod analysis;
 
 mod report;
 
+mod query;
+
+mod scaffold;
+
 mod api;
+
 mod cli;
 
-pub use api::{Answer, Game, Sweep};
+pub use api::design::{Design, DesignedBoard};
+pub use api::game::{Answer, Game};
+pub use api::monitor::{Monitor, Progress};
+pub use api::results::{Results, Table};
+pub use api::sweep::Sweep;
+pub use api::value::{Column, Value};
 pub use base::error::Error;
 
 /// The binary's entry point, and no part of the library's interface.

@@ -18,7 +18,6 @@ pub mod mixture;
 pub mod overview;
 pub mod pool;
 pub mod predictors;
-pub mod report_tables;
 pub mod seats;
 pub mod slice;
 pub mod study;

@@ -117,6 +117,11 @@ impl Error {
         matches!(self.0.kind, Kind::BadInput | Kind::Infeasible)
     }
 
+    /// Whether the work ended early because it was cancelled.
+    pub fn is_cancelled(&self) -> bool {
+        self.0.kind == Kind::Interrupted
+    }
+
     /// The message for a terminal, with the line at fault quoted and marked.
     pub(crate) fn render(&self, color: bool) -> String {
         // A bad byte may be the cause, and a file that is refused gives no warnings of its own.

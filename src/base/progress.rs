@@ -1,7 +1,7 @@
 //! How long work tells its caller what is going on. The library itself prints nothing.
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Instant;
 
 use super::forecast::{Forecast, TimeEstimate};
@@ -13,15 +13,6 @@ pub trait Observer: Send + Sync {
     fn begin(&self, _activity: &'static str, _progress: &Arc<Progress>) {}
 
     fn end(&self) {}
-}
-
-/// Passes warnings to a function, and shows no progress.
-pub struct WarningCallback<F>(pub F);
-
-impl<F: Fn(&str) + Send + Sync> Observer for WarningCallback<F> {
-    fn warning(&self, message: &str) {
-        self.0(message);
-    }
 }
 
 /// Counters that the working threads add to.
@@ -40,6 +31,12 @@ pub struct Progress {
     pub work_done: AtomicF64,
     /// For work that does not.
     pub forecast: Forecast,
+    /// The seconds after which the work ends even if it is not done, or 0 for no limit.
+    pub time_limit: AtomicF64,
+    /// The boards that a design search has scored.
+    pub boards_scored: AtomicF64,
+    /// A description of the best result of a search so far.
+    best: Mutex<Option<String>>,
 }
 
 impl Progress {
@@ -56,6 +53,14 @@ impl Progress {
         result
     }
 
+    pub fn set_best(&self, description: String) {
+        *self.best.lock().unwrap_or_else(PoisonError::into_inner) = Some(description);
+    }
+
+    pub fn best(&self) -> Option<String> {
+        self.best.lock().unwrap_or_else(PoisonError::into_inner).clone()
+    }
+
     /// `seconds` is how long the work has gone on.
     pub fn estimate(&self, seconds: f64) -> TimeEstimate {
         if let Some(estimate) = self.forecast.estimate(Instant::now()) {
@@ -63,6 +68,9 @@ impl Progress {
         }
         let work = self.work.get();
         let fraction_done = if work > 0.0 { (self.work_done.get() / work).min(1.0) } else { 0.0 };
+        let limit = self.time_limit.get();
+        let fraction_done =
+            if limit > 0.0 { fraction_done.max(seconds / limit).min(1.0) } else { fraction_done };
         let seconds_left = (fraction_done > 0.0).then(|| seconds * (1.0 / fraction_done - 1.0));
         TimeEstimate { fraction_done, seconds_left }
     }

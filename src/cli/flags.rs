@@ -13,12 +13,12 @@ use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches, ValueHint}
 
 use crate::base::error::{Error, Result};
 use crate::cli::terminal::warn;
+pub use crate::design::request::{parse_count, parse_non_negative};
 use crate::experiment::game_files;
 use crate::experiment::overrides::Override;
 use crate::experiment::point::{Point, StandalonePoint};
 use crate::games;
 use crate::input::node::normalize_key;
-use crate::input::number::{Number, thousands_point_warning};
 use crate::model::params::PLAYERS;
 use crate::model::params::{GAMES, METHOD};
 use crate::param::attachment::FILES_KEY;
@@ -288,26 +288,7 @@ pub struct Threads {
     pub count: Option<usize>,
 }
 
-/// A whole number up to `most`, also typed as `1e6`.
+/// A clap value parser for an integer from 0 to `max`.
 pub fn count_up_to(max: u32) -> impl Fn(&str) -> std::result::Result<u32, String> + Clone {
-    move |text| {
-        if let Some(warning) = thousands_point_warning(text) {
-            warn(&warning);
-        }
-        let count = Number::parse(text)
-            .and_then(Number::as_integer)
-            .and_then(|integer| u32::try_from(integer).ok());
-        count.filter(|count| *count <= max).ok_or_else(|| {
-            format!("give a whole number from 0 to {}", crate::base::text::format_integer(max))
-        })
-    }
-}
-
-/// A number from 0 to a million.
-pub fn parse_non_negative(text: &str) -> std::result::Result<f64, String> {
-    let amount =
-        Number::parse(text).map(Number::to_f64).filter(|amount| (0.0..=1e6).contains(amount));
-    amount.ok_or_else(|| {
-        "give a number from 0 to 1,000,000, with a decimal point and no unit, such as 0.5".into()
-    })
+    move |text| parse_count(text, max, warn)
 }

@@ -25,8 +25,7 @@ use clap::{CommandFactory, Parser, Subcommand};
 use crate::base::cancel::CancelToken;
 use crate::base::error::{Error, Kind, Result};
 use crate::cli::terminal::{print, print_stderr};
-use crate::experiment::schema::json_schema;
-use crate::games::script;
+use crate::scaffold::FileKind;
 
 /// Parameter sweeps for games of pure chance: the exact answer and the simulation, side by side.
 #[derive(Parser)]
@@ -101,8 +100,10 @@ fn execute(command: Command, cancel: &CancelToken) -> Result<()> {
         Command::Show(show) => show.execute(),
         Command::Report(report) => report.execute(),
         Command::New(new) => new.execute(),
-        Command::Schema { game: false } => print(&format!("{:#}\n", json_schema())),
-        Command::Schema { game: true } => print(&format!("{:#}\n", script::schema::json_schema())),
+        Command::Schema { game } => {
+            let kind = if game { FileKind::Game } else { FileKind::Experiment };
+            print(&format!("{:#}\n", kind.json_schema()))
+        }
         Command::Completions(completions) => completions.execute(),
     }
 }

@@ -53,7 +53,11 @@ fn describe_progress(progress: &Progress, seconds: f64) -> (f64, Vec<String>) {
     if games >= seconds {
         details.push(format!("{} games a second", format_magnitude(games / seconds)));
     }
-    if let Some(left) = forecast.seconds_left {
+    let boards = progress.boards_scored.get();
+    if boards > 0.0 {
+        details.push(format!("{} boards scored", format_magnitude(boards)));
+        details.extend(progress.best());
+    } else if let Some(left) = forecast.seconds_left {
         details.push(format!("{} left", format_duration(left.round().max(1.0))));
         let table_seconds = (jobs + reused) as f64 * progress.seconds_per_row.get();
         if progress.is_open_ended.load(Relaxed) {

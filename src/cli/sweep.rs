@@ -10,23 +10,23 @@ use clap::{Args, value_parser};
 use super::dry_run::DryRun;
 use super::flags::Threads;
 use super::progress::{TerminalObserver, with_spinner};
-use super::report::{announce_report, print_and_publish, publisher, write_report};
-use crate::analysis::study::Study;
+use super::report::{announce_report, print_and_publish};
 use crate::base::cancel::CancelToken;
-use crate::base::error::{Error, Kind, Result};
+use crate::base::error::{Kind, Result};
 use crate::base::text::{format_duration, format_integer, format_magnitude, pluralize};
 use crate::cli::terminal::{print, print_stderr, warn};
 use crate::engine::roll::Kernel;
 use crate::experiment::outputs::Lengths;
 use crate::experiment::overrides::Override;
-use crate::experiment::precision::{format_percent, parse_relative_error};
+use crate::experiment::precision::format_percent;
 use crate::experiment::{Experiment, builtin};
 use crate::model::params::MAX_STATES;
+use crate::report::publish::Report;
 use crate::report::validate_requests;
-use crate::store::folder::ResultsFolder;
 use crate::store::layout::REPORT_PAGE;
-use crate::store::lock::{FolderLock, LockKind};
+use crate::store::lock::FolderLock;
 use crate::sweep::estimate::prepare_with_deadline;
+use crate::sweep::load::Loader;
 use crate::sweep::prepared::{Options, PreparedSweep};
 use crate::sweep::run::{CompletedSweep, JobCounts};
 use crate::sweep::shard::{MAX_SHARDS, Shard};
@@ -182,31 +182,16 @@ impl SweepCommand {
         if let Some(states) = &self.max_states {
             overrides.push(Override::single(MAX_STATES.name, "--max-states", states)?);
         }
-        let mut experiments: Vec<(Experiment, PathBuf)> = Vec::new();
-        for path in &self.experiments {
-            let (out, name) =
-                match (ResultsFolder::containing(path, self.out.as_deref()), &self.name) {
-                    (Some((out, name)), None) => (out, Some(name)),
-                    _ => (self.out.clone().unwrap_or("results".into()), self.name.clone()),
-                };
-            let mut experiment = Experiment::load(path, name.as_deref(), overrides.clone())?;
-            if let Some(precision) = &self.precision {
-                experiment.set_precision(parse_relative_error(precision)?)?;
-            }
-            if let Some(values) = &self.check {
-                experiment.set_checks(values)?;
-            }
-            let is_same = |it: &&(Experiment, PathBuf)| it.0.name == experiment.name && it.1 == out;
-            if let Some((earlier, _)) = experiments.iter().find(is_same) {
-                let (first, second) = (&earlier.source.name, &experiment.source.name);
-                return Err(Error::input(format!(
-                    "{first} and {second} would both write to {}",
-                    out.join(&earlier.name).display()
-                ))
-                .hint("run them apart with `--name`, or give each a `name`"));
-            }
-            validate_requests(&mut experiment)?;
-            experiments.push((experiment, out));
+        let loader = Loader {
+            overrides,
+            out: self.out.as_deref(),
+            name: self.name.as_deref(),
+            precision: self.precision.as_deref(),
+            check: self.check.as_deref(),
+        };
+        let mut experiments = loader.load_all(&self.experiments)?;
+        for (experiment, _) in &mut experiments {
+            validate_requests(experiment)?;
         }
         Ok(experiments)
     }
@@ -278,19 +263,13 @@ impl SweepCommand {
         if self.quiet && self.no_report {
             return Ok(());
         }
-        let (study, destination) =
-            (Study::open(&[folder.to_owned()])?, publisher(folder, self.replace));
+        let report = Report::after_sweep(folder, report_lock, self.replace, &TerminalObserver)?;
         if self.quiet {
-            let page = write_report(&study, destination)?;
+            let page = report.write()?;
             return if self.open { announce_report(&page, true) } else { Ok(()) };
         }
         print_stderr("");
-        print_and_publish(
-            &study,
-            Some(destination).filter(|_| !self.no_report),
-            self.open,
-            report_lock,
-        )?;
+        print_and_publish(report, !self.no_report, self.open)?;
         if self.no_report { print(&format!("\nResults: {}\n", folder.display())) } else { Ok(()) }
     }
 
@@ -332,13 +311,8 @@ impl SweepCommand {
         if self.quiet {
             return Ok(());
         }
-        let report_lock = LockKind::Report.exclusive(&sweep.folder.0);
-        print_and_publish(
-            &Study::open(std::slice::from_ref(&sweep.folder.0))?,
-            None,
-            false,
-            report_lock,
-        )?;
+        let results = std::slice::from_ref(&sweep.folder.0);
+        print_and_publish(Report::open(results, None, false, &TerminalObserver)?, false, false)?;
         if self.no_report {
             Ok(())
         } else {

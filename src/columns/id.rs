@@ -185,6 +185,11 @@ impl ColumnId {
         let quoted = |noun: &str, name: &str| format!("{noun} “{}”", name.replace('_', " "));
         // Without a game file, a name such as `total_cost` can only be a custom column.
         let has_files = !catalog.game_files.is_empty();
+        if let (Self::Named(_), Some(feature)) =
+            (self, games::features().find(|it| it.name == name))
+        {
+            return Label::new(feature.label, feature.unit);
+        }
         let noun = match self {
             Self::Param(_) => {
                 let spec = &catalog[catalog.id(&name)];
@@ -192,9 +197,6 @@ impl ColumnId {
             }
             Self::Stat(stat) => return stat.label(),
             Self::MeanMinutes => return Label::new("Expected playing time", Some("minutes")),
-            Self::Named(_) if let Some(feature) = games::features().find(|it| it.name == name) => {
-                return Label::new(feature.label, feature.unit);
-            }
             Self::Over(threshold, Exact) => format!("Probability of more than {threshold}"),
             Self::Over(threshold, Simulated) => format!("Simulated fraction over {threshold}"),
             Self::End(end, Exact) if has_files => quoted("Probability of the end", end),

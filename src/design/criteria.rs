@@ -4,6 +4,7 @@ use super::quantity::{BoardModel, Evaluator, PlayerSetup, Quantity};
 use crate::base::cancel::CancelToken;
 use crate::base::error::{Error, Result};
 use crate::base::source::Source;
+use crate::base::text::format_significant;
 use crate::columns::id::Stat;
 use crate::design::search::score::{Objective, Score};
 use crate::expr::{Formula, Operand};
@@ -224,6 +225,19 @@ impl Objective for Criteria {
             None => Some(0.0),
             Some(Goal { sense: Sense::Target { within, .. }, .. }) => Some(*within),
             Some(_) => None,
+        }
+    }
+
+    fn describe(&self, best: &Score) -> String {
+        let cost = best.cost;
+        match self.goal.as_ref().map(|goal| &goal.sense) {
+            _ if !best.is_acceptable() => "none meets the requirements yet".into(),
+            Some(Sense::Minimize) => format!("the minimum is {}", format_significant(cost, 6)),
+            Some(Sense::Maximize) => format!("the maximum is {}", format_significant(-cost, 6)),
+            Some(Sense::Target { .. }) => {
+                format!("the nearest is within {}", format_significant(cost, 2))
+            }
+            None => format!("the fewest crossings are {}", best.crossings),
         }
     }
 

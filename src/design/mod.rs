@@ -2,5 +2,8 @@
 
 pub mod assessment;
 pub mod criteria;
+mod limits;
+pub mod problem;
 pub mod quantity;
+pub mod request;
 pub mod search;

@@ -22,6 +22,8 @@ pub struct AttachedFile {
 
 #[derive(Default)]
 pub struct Attachments {
+    /// Files that a program gave as text. Each takes precedence over a file of its name on disk.
+    in_memory: Vec<Arc<Source>>,
     /// By the path as it was typed.
     pub files: HashMap<String, AttachedFile>,
     pub by_real_path: HashMap<PathBuf, AttachedFile>,
@@ -32,6 +34,10 @@ pub struct Attachments {
 }
 
 impl Attachments {
+    pub fn in_memory(files: &[Arc<Source>]) -> Self {
+        Self { in_memory: files.to_vec(), ..Self::default() }
+    }
+
     /// A path is relative to `folder`.
     pub fn read(&mut self, kind: &dyn AttachmentKind, node: &Node, folder: &Path) -> Result<Value> {
         if let NodeValue::Table(entries) = &node.data
@@ -94,6 +100,9 @@ impl Attachments {
         input: &str,
         folder: &Path,
     ) -> Result<Arc<dyn Attachment>> {
+        if let Some(source) = self.in_memory.iter().find(|source| source.name == input) {
+            return kind.read_file(source, input);
+        }
         let mut candidates: Vec<PathBuf> =
             vec![folder.join(input), folder.join(input.trim().replace('\\', "/"))];
         candidates.extend(kind.alternative_paths(input).iter().map(|other| folder.join(other)));

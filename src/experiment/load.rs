@@ -77,6 +77,16 @@ impl Experiment {
         stem: &str,
         overrides: Vec<Override>,
     ) -> Result<Self> {
+        Self::parse_with(source, path, stem, overrides, Attachments::default())
+    }
+
+    pub(super) fn parse_with(
+        source: Arc<Source>,
+        path: Option<PathBuf>,
+        stem: &str,
+        overrides: Vec<Override>,
+        mut attachments: Attachments,
+    ) -> Result<Self> {
         let root = Node::from_toml(&source)?;
         let top = TopLevel(root.entries("an experiment")?);
         if let Some(rules) = top.0.iter().find(|entry| entry.name() == "rules")
@@ -88,7 +98,6 @@ impl Experiment {
             )));
         }
         let folder = path.as_deref().and_then(Path::parent).unwrap_or(Path::new(""));
-        let mut attachments = Attachments::default();
         let catalog = game_files::catalog(top.0, &overrides, folder, &mut attachments)?;
         let scope = Scope { vars: read_var_names(top.table("vars")?, &catalog)?, catalog };
         let mut reader = AxisReader { scope: &scope, attachments, warnings: Vec::new() };

@@ -8,6 +8,7 @@ use std::sync::atomic::Ordering;
 use xxhash_rust::xxh3::xxh3_128;
 
 use super::Experiment;
+use super::attachments::Attachments;
 use super::overrides::Override;
 use super::resolver::Resolver;
 use super::scope::{Scope, Variable};
@@ -46,7 +47,17 @@ pub struct StandalonePoint {
 impl Point {
     /// The one job that these values make.
     pub fn standalone(values: Vec<Override>) -> Result<StandalonePoint> {
-        let experiment = Experiment::parse(Source::new("", ""), None, "", values)?;
+        Self::standalone_with(values, &[])
+    }
+
+    /// As [`Self::standalone`], where a value may name one of `files` instead of a path.
+    pub fn standalone_with(
+        values: Vec<Override>,
+        files: &[Arc<Source>],
+    ) -> Result<StandalonePoint> {
+        let attachments = Attachments::in_memory(files);
+        let experiment =
+            Experiment::parse_with(Source::new("", ""), None, "", values, attachments)?;
         if let Some(axis) = experiment.axes().find(|axis| axis.count > 1) {
             return Err(Error::input(format!("one job takes one value of `{}`", axis.name))
                 .hint("to compare several, use `boardsweep sweep` with `--set`")

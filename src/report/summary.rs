@@ -66,6 +66,12 @@ impl Summary {
             agreement,
         })
     }
+
+    /// The caveats, and the simulation's verdict if it disagrees with the exact answer.
+    pub fn caveats_with_disagreement(&self, analysis: &Analysis<'_>) -> Vec<String> {
+        let disagreement = self.agreement.iter().filter(|_| analysis.agreement.is_suspect());
+        self.caveats.iter().chain(disagreement).cloned().collect()
+    }
 }
 
 fn describe_game(analysis: &Analysis<'_>) -> Result<String> {

@@ -15,10 +15,16 @@ use crate::analysis::column::Row;
 use crate::analysis::overview::Analysis;
 use crate::analysis::study::Study;
 use crate::base::cancel::CancelToken;
-use crate::base::progress::WarningCallback;
+use crate::base::progress::Observer;
 use crate::engine::roll::Kernel;
 use crate::experiment::Experiment;
 use crate::sweep::prepared::{Options, PreparedSweep};
+
+struct Silent;
+
+impl Observer for Silent {
+    fn warning(&self, _: &str) {}
+}
 
 const SEEDS: [usize; 4] = [1, 2, 5, 30];
 
@@ -81,7 +87,7 @@ impl Trials {
         let path = folder.path().join("test.toml");
         std::fs::write(folder.path().join("game.toml"), GAME).unwrap();
         std::fs::write(&path, format!("seed = '1..{}'\n{experiment}", count * 30)).unwrap();
-        let observer = Arc::new(WarningCallback(|_: &str| ()));
+        let observer = Arc::new(Silent);
         let (kernel, cancel) = (Kernel::from_env().unwrap(), CancelToken::default());
         let options =
             Options { fresh: false, replace: false, has_report: false, kernel, cancel, observer };

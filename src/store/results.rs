@@ -24,6 +24,9 @@ use crate::param::settings::Settings;
 use crate::param::spec::{ParamSpec, ValueKind};
 use crate::param::value::Value;
 
+/// The folder that holds the results folders, unless the user names another.
+pub const DEFAULT_OUT: &str = "results";
+
 pub struct Results {
     pub folder: PathBuf,
     pub summary: Reader,
@@ -312,7 +315,7 @@ pub fn find_folder(wanted: &Path) -> Result<PathBuf> {
     if let Some(parent) = wanted.parent().filter(|_| wanted.is_file()) {
         candidates.push(Path::new(".").join(parent));
     }
-    candidates.push(Path::new("results").join(wanted));
+    candidates.push(Path::new(DEFAULT_OUT).join(wanted));
     candidates.into_iter().find(|folder| folder.join(SUMMARY).is_file()).ok_or_else(|| {
         let hint = if wanted.join(JOBS).is_dir() {
             "its sweep has not finished: run it again to write the tables"

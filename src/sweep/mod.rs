@@ -4,6 +4,7 @@ mod assemble;
 mod checkpoint;
 pub mod estimate;
 mod feasible;
+pub mod load;
 pub mod median;
 pub mod plan;
 mod precision;

@@ -4,14 +4,16 @@ use std::error::Error as _;
 use std::panic::{RefUnwindSafe, UnwindSafe};
 use std::sync::mpsc;
 
-use boardsweep::{Answer, Error, Game, Sweep};
+use boardsweep::{
+    Answer, Design, DesignedBoard, Error, Game, Monitor, Results, Sweep, Table, Value,
+};
 
 use crate::support::{Sandbox, json};
 
 /// A program may rely on these without naming them.
 const _: fn() = || {
     fn is_plain<T: Send + Sync + Unpin + UnwindSafe + RefUnwindSafe>() {}
-    is_plain::<(Game, Answer, Sweep, Error)>();
+    is_plain::<(Game, Answer, Sweep, Error, Design, DesignedBoard, Monitor, Results, Table)>();
 };
 
 #[test]
@@ -33,6 +35,106 @@ fn an_error_keeps_its_cause() {
     let cause = error.source().unwrap().downcast_ref::<std::io::Error>().unwrap();
     assert_eq!(cause.kind(), std::io::ErrorKind::NotADirectory);
     assert!(Game::new("chess").solve().unwrap_err().is_bad_input());
+}
+
+const FIRST_SIX: &str = "[params]\nfaces = 6\n[rules]\nturn = 'if roll(faces) == 1 { win }'";
+
+#[test]
+fn a_game_from_text_has_its_parameters_and_the_hash_of_its_file() {
+    let answer = Game::from_toml(FIRST_SIX).with("faces", 20).solve().unwrap();
+    assert!((answer.number("mean").unwrap() - 20.0).abs() < 1e-12);
+    let sandbox = Sandbox::with(FIRST_SIX);
+    let from_file = Game::new(sandbox.path("test.toml").to_str().unwrap()).with("faces", 20);
+    assert_eq!(answer.text("job"), from_file.solve().unwrap().text("job"));
+
+    let error = Game::from_toml("[rules]\nturn = 'wim'").solve().unwrap_err();
+    assert!(error.is_bad_input() && error.to_string().starts_with("<game>.toml:2:"), "{error}");
+}
+
+#[test]
+fn an_answer_lists_the_columns_of_the_command_line() {
+    let answer = Game::new("snakes").with("board", "classic").solve().unwrap();
+    let names: Vec<String> = answer.columns().map(|(column, _)| column.name).collect();
+    let row = json("run --board classic --games 0");
+    assert_eq!(names, row.as_object().unwrap().keys().cloned().collect::<Vec<_>>());
+    let (median, value) = answer.columns().find(|(column, _)| column.name == "median").unwrap();
+    assert_eq!((median.unit, value), (Some("rounds"), Value::Float(32.0)));
+}
+
+/// Without jumps and with a die of one face, a board of n squares takes n turns.
+#[test]
+fn a_sweep_from_text_can_be_loaded_again() {
+    let sandbox = Sandbox::with("");
+    let text = "squares = '10..20'\nsnakes = 0\nladders = 0\ndie = 1\ngames = 0";
+    let folder = Sweep::from_toml("walk", text).run(sandbox.path("out")).unwrap();
+    assert_eq!(folder, sandbox.path("out/walk"));
+
+    let results = Results::load(&folder).unwrap();
+    let summary = results.table("summary").unwrap();
+    assert_eq!(summary.columns()[0].name, "job");
+    let means: Vec<Value> = (10..=20).map(|turns| Value::Float(turns.into())).collect();
+    assert_eq!(summary.values("mean").unwrap(), means);
+    assert!(results.findings().unwrap().iter().any(|it| it.contains("squares")));
+
+    assert!(summary.values("maen").unwrap_err().to_string().contains("`mean`"));
+    assert!(results.table("sumary").unwrap_err().to_string().contains("`summary`"));
+    assert!(Results::load(sandbox.path("nothing")).unwrap_err().is_bad_input());
+    assert!(Sweep::from_toml("../walk", text).run(sandbox.path("out")).unwrap_err().is_bad_input());
+}
+
+#[test]
+fn a_design_finds_the_board_of_the_command_line() {
+    let design = Design::new().with("size", 6).with("jumps", 4).with("die", 4).with("tries", 200);
+    let board = design.clone().with("target", "mean=15").run().unwrap();
+    let printed = json("design --size 6 --jumps 4 --die 4 --tries 200 --target mean=15");
+    let jumps = printed["jumps"].as_array().unwrap().iter();
+    let end = |end: &serde_json::Value| end.as_u64().unwrap() as u32;
+    let mut jumps: Vec<_> = jumps.map(|it| (end(&it["source"]), end(&it["target"]))).collect();
+    jumps.sort_unstable();
+    assert_eq!((board.squares, &board.jumps), (36, &jumps));
+
+    let answer = board.game().solve().unwrap();
+    assert!((answer.number("mean").unwrap() - board.score.unwrap()).abs() < 1e-10);
+    assert!(answer.warnings().is_empty() && board.unmet.is_empty());
+
+    let impossible = design.clone().with("require", "mean < 1").with("require", "sd > 0");
+    assert_eq!(impossible.run().unwrap().unmet, ["mean < 1"]);
+    for (name, value) in [("game", "king"), ("snakes", "2"), ("tries", "0"), ("within", "1")] {
+        let error = design.clone().with(name, value).run().unwrap_err();
+        assert!(error.is_bad_input() && error.to_string().contains(name), "{error}");
+    }
+}
+
+/// The monitor cancels its own call once it has seen progress, so no timing is involved.
+fn cancelling_on_progress() -> Monitor {
+    let monitor = Monitor::new();
+    let handle = monitor.clone();
+    monitor.on_progress(move |progress| {
+        if progress.fraction_done > 0.0 && progress.step != "checking the grid" {
+            handle.cancel();
+        }
+    })
+}
+
+#[test]
+fn a_monitor_sees_progress_and_cancels() {
+    let game = Game::new("king").monitor(&cancelling_on_progress());
+    assert!(game.simulate(1_000_000_000_000).unwrap_err().is_cancelled());
+
+    let sandbox = Sandbox::with("game = 'king'\ngames = 1e8\nseed = '1..10000'");
+    let sweep = Sweep::new(sandbox.path("test.toml")).monitor(&cancelling_on_progress());
+    assert!(sweep.run(sandbox.path("out")).unwrap_err().is_cancelled());
+
+    let design = Design::new().with("minimize", "q99").with("seconds", 1e5);
+    assert_eq!(design.monitor(&cancelling_on_progress()).run().unwrap().jumps.len(), 18);
+}
+
+#[test]
+fn a_failed_call_does_not_cancel_its_monitor() {
+    let (monitor, sandbox) = (Monitor::new(), Sandbox::with("games = 0"));
+    let sweep = Sweep::new(sandbox.path("test.toml")).monitor(&monitor);
+    assert!(!sweep.run(sandbox.path("test.toml")).unwrap_err().is_cancelled());
+    sweep.run(sandbox.path("out")).unwrap();
 }
 
 /// The first release gave these hashes. They cover each kind of value.

@@ -98,7 +98,7 @@ impl MeanSearch {
             let jumps = match self.open_gap(space, &current.jumps, newest.take(), &mut walk.rng) {
                 Some(gap) => {
                     let (jump, scored) = self.best_filling(space, &gap, self.target);
-                    walk.search.tracker.add_scored(scored);
+                    walk.search.progress.boards_scored.add(scored as f64);
                     newest = Some(jump);
                     gap.filled(jump)
                 }

@@ -14,7 +14,6 @@ pub mod score;
 pub mod space;
 mod strategies;
 pub mod task;
-pub mod tracker;
 mod walk;
 
 use std::ops::ControlFlow;
@@ -68,7 +67,7 @@ impl Search<'_> {
         // Before a listing there is a short search, in case the time runs out within the listing.
         let tries =
             boards.map_or(tries, |boards| (boards / 32).min(enumeration_limit - boards).min(tries));
-        self.tracker.set_planned(tries.saturating_add(boards.unwrap_or(0)));
+        self.progress.work.set(tries.saturating_add(boards.unwrap_or(0)) as f64);
 
         let mut spent: u64 = 1;
         for generation in 0.. {
@@ -149,7 +148,7 @@ impl Search<'_> {
                 _ => is_complete = false,
             }
         }
-        self.tracker.update_best(best.score);
+        self.report(best.score);
         Ok(is_complete)
     }
 }

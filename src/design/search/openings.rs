@@ -285,7 +285,7 @@ impl Openings {
                     self.complete(&rest, &gap.filled(jump), &fundamental, &mut found);
                 }
             }
-            walk.search.tracker.add_scored(found.scored);
+            walk.search.progress.boards_scored.add(found.scored as f64);
             if let Some(whole) = found.jumps {
                 walk.try_board(whole)?;
                 failures = 0;

@@ -16,6 +16,9 @@ pub trait Objective: Sync {
 
     /// The target, if the cost is how far one token's mean is from it. That has quicker methods.
     fn target_mean(&self) -> Option<f64>;
+
+    /// The best score so far, for the progress display.
+    fn describe(&self, best: &Score) -> String;
 }
 
 /// Less is better, and each field counts only between boards that are alike in those before it.

@@ -1,12 +1,13 @@
 //! What is searched for, and with what effort.
 
+use std::sync::{Mutex, PoisonError};
 use std::time::Instant;
 
 use super::score::{Objective, Score, ScoredBoard};
 use super::space::SearchSpace;
-use super::tracker::ProgressTracker;
 use crate::base::cancel::CancelToken;
 use crate::base::error::Result;
+use crate::base::progress::Progress;
 use crate::games::snakes::board::Jump;
 use crate::games::snakes::rules::Snakes;
 
@@ -21,7 +22,10 @@ pub struct Search<'a> {
     /// At the deadline, or when stopped, the search gives the best board so far.
     pub deadline: Option<Instant>,
     pub cancel: &'a CancelToken,
-    pub tracker: &'a ProgressTracker,
+    /// Its work is counted in tries. One try may score thousands of boards.
+    pub progress: &'a Progress,
+    /// The best score of all walks so far. It is only reported, and never steers the search.
+    pub best_reported: Mutex<Option<Score>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -39,8 +43,21 @@ impl Search<'_> {
     pub(super) fn score(&self, jumps: Vec<Jump>) -> Result<ScoredBoard> {
         debug_assert!(self.space.contains(&jumps) && jumps.is_sorted(), "{jumps:?}");
         let score = self.objective.score(&self.rules.with_jumps(jumps.clone()))?;
-        self.tracker.add_try();
+        self.count_try();
         Ok(ScoredBoard { jumps, score })
+    }
+
+    pub(super) fn count_try(&self) {
+        self.progress.work_done.add(1.0);
+        self.progress.boards_scored.add(1.0);
+    }
+
+    pub(super) fn report(&self, score: Score) {
+        let mut best = self.best_reported.lock().unwrap_or_else(PoisonError::into_inner);
+        if best.is_none_or(|best| score.beats(&best)) {
+            *best = Some(score);
+            self.progress.set_best(self.objective.describe(&score));
+        }
     }
 
     pub(super) fn early_termination(&self) -> Option<Termination> {

@@ -31,7 +31,7 @@ impl<'a> Walk<'a> {
     /// For a try that came to no board.
     pub fn count_try(&mut self) {
         self.tries_left -= 1;
-        self.search.tracker.add_try();
+        self.search.count_try();
     }
 
     pub fn try_board(&mut self, jumps: Vec<Jump>) -> Result<ScoredBoard> {
@@ -39,7 +39,7 @@ impl<'a> Walk<'a> {
         let scored = self.search.score(jumps)?;
         if scored.score.beats(&self.best.score) {
             self.best.clone_from(&scored);
-            self.search.tracker.update_best(scored.score);
+            self.search.report(scored.score);
         }
         Ok(scored)
     }

@@ -1,4 +1,4 @@
-//! The tables of a report that `show` prints as they are stored.
+//! Finds the stored table of a report, for a query that has no summary to compute it from.
 
 use std::path::{Path, PathBuf};
 
@@ -6,7 +6,7 @@ use crate::base::error::{Error, Result};
 use crate::base::text::join_list;
 use crate::store::layout::SUMMARY;
 use crate::store::layout::{CELLS, REPORT_TABLES};
-use crate::store::results::find_folder;
+use crate::store::results::{DEFAULT_OUT, find_folder};
 
 /// The table that `wanted` names, or else `file` if it names a comparison. `None` for results that
 /// have a summary. `has_flag` says whether a flag asks for a table.
@@ -28,7 +28,7 @@ pub fn find(requested: &Path, has_flag: bool, file: Option<&str>) -> Result<Opti
 
 /// A comparison's folder has the tables of its report, and no summary.
 fn find_in_comparison(requested: &Path, file: Option<&str>) -> Result<Option<PathBuf>> {
-    let folders = [requested.to_owned(), Path::new("results").join(requested)];
+    let folders = [requested.to_owned(), Path::new(DEFAULT_OUT).join(requested)];
     let found = folders.iter().find(|folder| folder.join(CELLS).is_file());
     let Some(folder) = found.filter(|_| find_folder(requested).is_err()) else { return Ok(None) };
     let missing = match file {

@@ -1,10 +1,10 @@
-//! The flags that say which boards may be chosen.
+//! Builds the search space from the limits on the number, the length and the position of jumps.
 
-use clap::Args;
-
+use super::request::parse_count;
+use super::request::{DesignOption, Request};
 use crate::base::error::{Error, Result};
+use crate::base::progress::Observer;
 use crate::base::text::{join_list, pluralize};
-use crate::cli::flags::count_up_to;
 use crate::design::search::space::{JumpCount, SearchSpace};
 use crate::games::snakes::board::{Board, Jump, MAX_SQUARES};
 use crate::games::snakes::house_rules::HouseRules;
@@ -15,45 +15,36 @@ use crate::param::settings::Settings;
 
 const MAX_COUNT: u32 = MAX_SQUARES as u32;
 
-#[derive(Args)]
-#[command(next_help_heading = "Jumps")]
 pub struct JumpLimits {
-    /// Snakes on the board [default: ⌊√squares⌋ − 1]
-    #[arg(long, value_name = "N", value_parser = count_up_to(MAX_COUNT))]
     snakes: Option<u32>,
-
-    /// Ladders on the board [default: ⌊√squares⌋ − 1]
-    #[arg(long, value_name = "N", value_parser = count_up_to(MAX_COUNT))]
     ladders: Option<u32>,
-
-    /// Snakes and ladders together, in any mix
-    #[arg(long, value_name = "N", value_parser = count_up_to(MAX_COUNT), conflicts_with_all = ["snakes", "ladders"])]
     jumps: Option<u32>,
-
-    /// Start from --board, and move, add or remove at most this many jumps
-    #[arg(long, value_name = "K", value_parser = count_up_to(MAX_COUNT), conflicts_with_all = ["snakes", "ladders", "jumps"])]
     change: Option<u32>,
-
-    /// The shortest jump, in squares
-    #[arg(long, alias = "min_jump", value_name = "N", value_parser = count_up_to(MAX_COUNT))]
     min_jump: Option<u32>,
-
-    /// The longest jump, in squares
-    #[arg(long, alias = "max_jump", value_name = "N", value_parser = count_up_to(MAX_COUNT))]
     max_jump: Option<u32>,
-
-    /// No snake begins on these squares, such as 57..64 or 5,9..12
-    #[arg(long, value_name = "SQUARES")]
     no_snakes: Vec<String>,
-
-    /// No ladder begins on these squares
-    #[arg(long, value_name = "SQUARES")]
     no_ladders: Vec<String>,
 }
 
 impl JumpLimits {
+    pub fn new(request: &Request, observer: &dyn Observer) -> Result<Self> {
+        let count = |option: DesignOption| {
+            request.parse(option, |text| parse_count(text, MAX_COUNT, |it| observer.warning(it)))
+        };
+        Ok(Self {
+            snakes: count(DesignOption::Snakes)?,
+            ladders: count(DesignOption::Ladders)?,
+            jumps: count(DesignOption::Jumps)?,
+            change: count(DesignOption::Change)?,
+            min_jump: count(DesignOption::MinJump)?,
+            max_jump: count(DesignOption::MaxJump)?,
+            no_snakes: request.all(DesignOption::NoSnakes),
+            no_ladders: request.all(DesignOption::NoLadders),
+        })
+    }
+
     /// The rules on the board that the search starts from, and the boards that it may go to.
-    pub fn read(&self, settings: &Settings) -> Result<(Snakes, SearchSpace)> {
+    pub fn search_space(&self, settings: &Settings) -> Result<(Snakes, SearchSpace)> {
         let squares = settings.get(SQUARES);
         let (rules, amount) = match (settings.get(BOARD).attached(), self.change) {
             (Some(_), Some(max)) => {

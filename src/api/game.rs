@@ -1,0 +1,137 @@
+//! The public types for solving and simulating one game.
+
+use std::fmt;
+use std::panic::AssertUnwindSafe;
+use std::sync::Arc;
+
+use super::Assignments;
+use super::monitor::Monitor;
+use super::value::{Column, Value};
+use crate::base::error::Error;
+use crate::base::progress::Observer;
+use crate::base::source::Source;
+use crate::experiment::outputs::Outputs;
+use crate::experiment::overrides::Override;
+use crate::experiment::point::{Point, StandalonePoint};
+use crate::job::single::{SingleJob, SingleJobResult};
+use crate::model::params::GAMES;
+use crate::param::catalog::GAME;
+
+/// One game and its parameters, which are validated when the game is solved or simulated.
+#[derive(Clone, Debug)]
+pub struct Game {
+    values: Assignments,
+    /// Files that were given as text, and that values refer to by name.
+    files: Vec<Arc<Source>>,
+    monitor: Monitor,
+}
+
+impl Game {
+    /// A built-in game such as `"snakes"`, `"king"` or `"pig"`, or the path of a game file. Every
+    /// parameter has its default.
+    pub fn new(game: &str) -> Self {
+        let (values, files) = (Assignments::default(), Vec::new());
+        Self { values, files, monitor: Monitor::new() }.with(GAME, game)
+    }
+
+    /// A game from the text of a game file.
+    ///
+    /// ```
+    /// let text = "[rules]\nturn = 'if roll(6) == 6 { win }'";
+    /// let mean = boardsweep::Game::from_toml(text).solve()?.number("mean").unwrap();
+    /// assert!((mean - 6.0).abs() < 1e-12);
+    /// # Ok::<(), boardsweep::Error>(())
+    /// ```
+    pub fn from_toml(text: &str) -> Self {
+        Self::new("").with_file(GAME, "<game>.toml", text)
+    }
+
+    /// Sets a parameter, to any value that its flag of `boardsweep run` takes.
+    #[must_use]
+    pub fn with(mut self, parameter: &str, value: impl fmt::Display) -> Self {
+        self.values.set(parameter, value);
+        self
+    }
+
+    /// Reports progress to `monitor`, and lets it cancel the work.
+    #[must_use]
+    pub fn monitor(self, monitor: &Monitor) -> Self {
+        Self { monitor: monitor.clone(), ..self }
+    }
+
+    /// Computes the exact answer, and simulates no games.
+    pub fn solve(&self) -> Result<Answer, Error> {
+        self.simulate(0)
+    }
+
+    /// Computes the exact answer, and simulates this many games on the current rayon pool.
+    pub fn simulate(&self, games: u64) -> Result<Answer, Error> {
+        let ((job, solved), warnings) = self.monitor.run_collecting(|observer, cancel| {
+            let job = SingleJob::new(self.clone().with(GAMES.name, games).point(observer)?)?;
+            let solved = job.solve(&Outputs::default(), None, observer, cancel)?;
+            Ok((job, solved))
+        })?;
+        Ok(Answer { job: AssertUnwindSafe(job), solved, warnings })
+    }
+
+    pub(super) fn with_file(mut self, parameter: &str, name: &str, text: &str) -> Self {
+        self.files.push(Source::new(name, text));
+        self.with(parameter, name)
+    }
+
+    pub(super) fn point(&self, observer: &dyn Observer) -> Result<Point, Error> {
+        let StandalonePoint { point, warnings, .. } =
+            Point::standalone_with(self.values.read(Override::single)?, &self.files)?;
+        for warning in &warnings {
+            observer.warning(warning);
+        }
+        Ok(point)
+    }
+}
+
+/// One job's row of `summary.parquet`, its exact distribution, and its simulated lengths.
+pub struct Answer {
+    /// It is never modified, so a panic cannot leave it inconsistent.
+    job: AssertUnwindSafe<SingleJob>,
+    solved: SingleJobResult,
+    warnings: Vec<String>,
+}
+
+impl Answer {
+    /// Every column with its value, in the order of `summary.parquet`.
+    pub fn columns(&self) -> impl Iterator<Item = (Column, Value)> + '_ {
+        let catalog = self.job.point.settings.catalog();
+        self.solved.row.iter().map(|(name, datum)| (Column::new(name, catalog), Value::new(datum)))
+    }
+
+    /// A numeric column, such as `"mean"` or `"sim_median"`. `None` if it is null or does not exist.
+    pub fn number(&self, column: &str) -> Option<f64> {
+        self.solved.get(column).as_real()
+    }
+
+    /// A text column, such as `"status"` or `"note"`.
+    pub fn text(&self, column: &str) -> Option<&str> {
+        self.solved.get(column).as_text()
+    }
+
+    /// A column with a number for each seat: `"p_win"` or `"sim_win"`.
+    pub fn by_seat(&self, column: &str) -> Option<&[f64]> {
+        self.solved.get(column).as_list()
+    }
+
+    /// The histogram of the simulated games: each length in ascending order, with its count.
+    pub fn lengths(&self) -> impl Iterator<Item = (u64, u64)> + '_ {
+        self.solved.record.simulated.tally.lengths.iter().copied()
+    }
+
+    /// The warnings that `boardsweep run` would print, such as for a value that had no effect.
+    pub fn warnings(&self) -> &[String] {
+        &self.warnings
+    }
+}
+
+impl fmt::Debug for Answer {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Answer {}", serde_json::Value::Object(self.solved.to_json()))
+    }
+}

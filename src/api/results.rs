@@ -1,0 +1,86 @@
+//! The public types for reading stored results.
+
+use std::fmt;
+use std::panic::AssertUnwindSafe;
+use std::path::{Path, PathBuf};
+
+use super::value::{Column, Value};
+use crate::analysis::overview::Analysis;
+use crate::analysis::study::Study;
+use crate::base::error::{Error, IoContext};
+use crate::base::text::suggest;
+use crate::columns::lookup::resolve;
+use crate::report::summary::Summary;
+use crate::store::parquet::Reader;
+use crate::store::results;
+
+/// A results folder, written by this release or any earlier one.
+#[derive(Clone, Debug)]
+pub struct Results {
+    folder: PathBuf,
+}
+
+impl Results {
+    /// Opens a results folder, given by its path or by its name within `results/`.
+    pub fn load(folder: impl AsRef<Path>) -> Result<Self, Error> {
+        Ok(Self { folder: results::Results::open(folder.as_ref())?.folder })
+    }
+
+    /// The folder's path. Its tables are Parquet files, which any data frame library can read.
+    pub fn path(&self) -> &Path {
+        &self.folder
+    }
+
+    /// Analyses the results, and returns the findings and then their caveats, as sentences.
+    pub fn findings(&self) -> Result<Vec<String>, Error> {
+        let study = Study::open(std::slice::from_ref(&self.folder))?;
+        let analysis = Analysis::of(&study)?;
+        let summary = Summary::new(&analysis)?;
+        let caveats = summary.caveats_with_disagreement(&analysis);
+        Ok([summary.answer, summary.details, caveats].concat())
+    }
+
+    /// Opens `NAME.parquet`, such as `"summary"`, `"lengths"`, `"cells"` or `"laws"`.
+    pub fn table(&self, name: &str) -> Result<Table, Error> {
+        let mut names: Vec<String> = Vec::new();
+        for entry in std::fs::read_dir(&self.folder).io_context("read", &self.folder)?.flatten() {
+            let file = entry.file_name();
+            names.extend(file.to_string_lossy().strip_suffix(".parquet").map(str::to_owned));
+        }
+        if !names.iter().any(|it| it == name) {
+            names.sort();
+            let message = format!("{} has no table `{name}`", self.folder.display());
+            return Err(Error::input(message).hint(suggest(name, &names)));
+        }
+        let catalog = results::Results::open(&self.folder)?.catalog;
+        let reader = Reader::open(&self.folder.join(format!("{name}.parquet")))?;
+        let columns = reader.columns.iter().map(|it| Column::new(&it.name, &catalog)).collect();
+        Ok(Table { reader: AssertUnwindSafe(reader), columns })
+    }
+}
+
+/// A stored table. It is read one column at a time.
+pub struct Table {
+    /// It is never modified, so a panic cannot leave it inconsistent.
+    reader: AssertUnwindSafe<Reader>,
+    columns: Vec<Column>,
+}
+
+impl Table {
+    /// The columns, in the order of the file.
+    pub fn columns(&self) -> &[Column] {
+        &self.columns
+    }
+
+    /// Reads one column: a value for each row.
+    pub fn values(&self, column: &str) -> Result<Vec<Value>, Error> {
+        let name = &resolve(column, &self.reader.columns)?.name;
+        Ok(self.reader.read(name, 0..self.reader.row_count())?.iter().map(Value::new).collect())
+    }
+}
+
+impl fmt::Debug for Table {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Table").field("path", &self.reader.path).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,183 @@
+//! A validated design problem, and the search that solves it.
+
+use std::sync::Mutex;
+use std::time::{Duration, Instant};
+
+use super::assessment::Assessment;
+use super::criteria::{Criteria, Criterion, Goal, Sense};
+use super::limits::{JumpLimits, amount_text};
+use super::quantity::PlayerSetup;
+use super::request::{DesignOption, Request, parse_non_negative};
+use super::search::SearchResult;
+use super::search::score::Score;
+use super::search::space::SearchSpace;
+use super::search::task::{Search, Termination};
+use crate::base::cancel::CancelToken;
+use crate::base::error::{Error, Result};
+use crate::base::progress::{Observer, Progress};
+use crate::base::text::format_magnitude;
+use crate::games::snakes::keys::{BUMP, SQUARES};
+use crate::games::snakes::rules::Snakes;
+use crate::input::int_list;
+use crate::input::number::Number;
+use crate::model::params::{MAX_STATES, SEED, UNTIL};
+use crate::model::simulation::{Seating, Until};
+use crate::param::settings::Settings;
+
+/// The default number of tries takes less than this on usual boards, but not on large ones.
+const DEFAULT_SECONDS: f64 = 8.0;
+
+pub struct Problem {
+    pub space: SearchSpace,
+    pub criteria: Criteria,
+    /// The house rules, on the board that the search starts from.
+    rules: Snakes,
+    seed: u64,
+    /// `None` is the search method's default.
+    tries: Option<u64>,
+    seconds: Option<f64>,
+}
+
+pub struct Solution {
+    /// The house rules, on the best board that was found.
+    pub rules: Snakes,
+    pub assessment: Assessment,
+    pub termination: Termination,
+    pub tries: u64,
+    pub boards_scored: u64,
+}
+
+impl Problem {
+    pub fn new(
+        request: &Request,
+        settings: &Settings,
+        observer: &dyn Observer,
+        cancel: &CancelToken,
+    ) -> Result<Self> {
+        request.check_conflicts()?;
+        let (rules, space) = JumpLimits::new(request, observer)?.search_space(settings)?;
+        let tries = request.parse(DesignOption::Tries, parse_tries)?;
+        let (tries, seconds) =
+            match (tries, request.parse(DesignOption::Seconds, parse_non_negative)?) {
+                (None, None) => (None, Some(DEFAULT_SECONDS)),
+                (None, seconds) => (Some(u64::MAX), seconds),
+                given => given,
+            };
+        let criteria = criteria(request, settings, cancel)?;
+        Ok(Self { space, criteria, rules, seed: settings.get(SEED), tries, seconds })
+    }
+
+    /// Searches on the current rayon pool. A cancelled search returns the best board so far.
+    pub fn solve(&self, observer: &dyn Observer) -> Result<Solution> {
+        let (found, tries, boards_scored) =
+            Progress::with_observer(observer, "designing", |progress| {
+                let found = self.search(progress);
+                (found, progress.work_done.get() as u64, progress.boards_scored.get() as u64)
+            });
+        let Some(SearchResult { best, termination }) = found? else {
+            let amount = amount_text(&self.space.jump_count);
+            return Err(Error::input(format!("found no way to place {amount} within the limits"))
+                .hint(
+                    "ask for fewer, or loosen `--min-jump`, `--max-jump` and the barred squares",
+                ));
+        };
+        check_is_playable(&best.score, termination, &self.criteria)?;
+        let rules = self.rules.with_jumps(best.jumps);
+        let assessment = Assessment::new(&rules, &self.criteria)?;
+        Ok(Solution { rules, assessment, termination, tries, boards_scored })
+    }
+
+    fn search(&self, progress: &Progress) -> Result<Option<SearchResult>> {
+        progress.time_limit.set(self.seconds.unwrap_or(0.0));
+        let search = Search {
+            rules: &self.rules,
+            space: &self.space,
+            objective: &self.criteria,
+            seed: self.seed,
+            tries: self.tries,
+            deadline: self.seconds.map(|seconds| Instant::now() + Duration::from_secs_f64(seconds)),
+            cancel: &self.criteria.cancel,
+            progress,
+            best_reported: Mutex::default(),
+        };
+        search.run()
+    }
+}
+
+fn parse_tries(text: &str) -> std::result::Result<u64, String> {
+    let tries = Number::parse(text).and_then(Number::as_integer).filter(|tries| *tries > 0);
+    tries.map(i64::unsigned_abs).ok_or("give an integer of 1 or more, such as 50000 or 1e6".into())
+}
+
+fn criteria(request: &Request, settings: &Settings, cancel: &CancelToken) -> Result<Criteria> {
+    let setup = player_setup(request, settings)?;
+    let mut requirements: Vec<Criterion> = Vec::new();
+    for text in &request.all(DesignOption::Require) {
+        requirements.push(Criterion::condition(text, &setup)?);
+    }
+    let goal = if let Some(text) = request.get(DesignOption::Target) {
+        Some(Goal::target(text, request.parse(DesignOption::Within, parse_non_negative)?, &setup)?)
+    } else if let Some(text) = request.get(DesignOption::Minimize) {
+        Some(Goal::extremum("--minimize", text, Sense::Minimize, &setup)?)
+    } else if let Some(text) = request.get(DesignOption::Maximize) {
+        Some(Goal::extremum("--maximize", text, Sense::Maximize, &setup)?)
+    } else {
+        None
+    };
+    Ok(Criteria { requirements, goal, setup, cancel: cancel.clone() })
+}
+
+fn player_setup(request: &Request, settings: &Settings) -> Result<PlayerSetup> {
+    let mut counts = int_list::parse_players(&request.all(DesignOption::Players))?;
+    if counts.is_empty() {
+        counts.push(1);
+    }
+    let mut seatings: Vec<Seating> = Vec::new();
+    for players in counts {
+        let bump = settings.get(BUMP) && players > 1;
+        if bump {
+            check_has_exact_answer(settings, players)?;
+        }
+        seatings.push(Seating { players, until: settings.get(UNTIL), bump });
+    }
+    let minutes_per_turn = request.parse(DesignOption::MinutesPerTurn, parse_non_negative)?;
+    if minutes_per_turn == Some(0.0) {
+        return Err(Error::input("`--minutes-per-turn` must be above 0"));
+    }
+    Ok(PlayerSetup { seatings, minutes_per_turn })
+}
+
+/// For players who bump each other, on whichever board the search may come to.
+fn check_has_exact_answer(settings: &Settings, players: usize) -> Result<()> {
+    if settings.get(UNTIL) == Until::All {
+        return Err(Error::input("with `--bump`, `--until all` has no exact answer"));
+    }
+    let states = players as f64 * f64::from(settings.get(SQUARES)).powi(players as i32);
+    if states > settings.get(MAX_STATES) as f64 {
+        return Err(Error::input(format!(
+            "{players} players who bump each other may need {} states for each board",
+            format_magnitude(states)
+        ))
+        .hint("take fewer players or squares, or raise `--max-states`"));
+    }
+    Ok(())
+}
+
+fn check_is_playable(score: &Score, ending: Termination, criteria: &Criteria) -> Result<()> {
+    let which = match ending {
+        Termination::Exhausted(_) => "every board that the limits allow",
+        _ => "every board that was tried",
+    };
+    if score.traps > 0 {
+        return Err(Error::failed(format!("a token can get stuck for ever on {which}")).hint(
+            "a die that cannot roll 1 may need `--overshoot win`, or a snake near the last square",
+        ));
+    }
+    match &criteria.goal {
+        Some(goal) if score.cost == f64::INFINITY && score.is_acceptable() => {
+            let error = Error::failed(format!("this formula has no finite value on {which}"));
+            Err(error.at(&goal.criterion.formula.span))
+        }
+        _ => Ok(()),
+    }
+}

@@ -1,0 +1,113 @@
+//! The options of a design as the user gave them, by name and as text.
+
+use strum::{EnumString, IntoStaticStr, VariantNames};
+
+use crate::base::error::{Error, Result};
+use crate::base::text::format_integer;
+use crate::games::snakes::game::NAME;
+use crate::games::snakes::keys::BOARD;
+use crate::input::number::{Number, thousands_point_warning};
+use crate::model::params::{MAX_STATES, SEED, UNTIL};
+use crate::param::catalog::{Catalog, ParamId};
+use crate::param::spec::Role;
+
+/// The flags of `boardsweep design` that are not parameters of the game.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString, IntoStaticStr, VariantNames)]
+#[strum(serialize_all = "snake_case")]
+pub enum DesignOption {
+    Require,
+    Target,
+    Within,
+    Minimize,
+    Maximize,
+    Players,
+    MinutesPerTurn,
+    Tries,
+    Seconds,
+    Snakes,
+    Ladders,
+    Jumps,
+    Change,
+    MinJump,
+    MaxJump,
+    NoSnakes,
+    NoLadders,
+}
+
+impl DesignOption {
+    pub fn flag(self) -> String {
+        format!("--{}", <&str>::from(self).replace('_', "-"))
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Request(pub Vec<(DesignOption, String)>);
+
+impl Request {
+    /// Every value of an option that may be repeated.
+    pub fn all(&self, option: DesignOption) -> Vec<String> {
+        self.0.iter().filter(|(given, _)| *given == option).map(|(_, text)| text.clone()).collect()
+    }
+
+    /// The last value of an option.
+    pub fn get(&self, option: DesignOption) -> Option<&str> {
+        self.0.iter().rfind(|(given, _)| *given == option).map(|(_, text)| text.as_str())
+    }
+
+    /// The error of `parse` is a hint that says what the option takes.
+    pub fn parse<T>(
+        &self,
+        option: DesignOption,
+        parse: impl Fn(&str) -> std::result::Result<T, String>,
+    ) -> Result<Option<T>> {
+        let Some(text) = self.get(option) else { return Ok(None) };
+        parse(text).map(Some).map_err(|hint| {
+            Error::input(format!("invalid value {text:?} for `{}`", option.flag())).hint(hint)
+        })
+    }
+
+    /// Fails if options are given that exclude each other.
+    pub fn check_conflicts(&self) -> Result<()> {
+        use DesignOption::{Change, Jumps, Ladders, Maximize, Minimize, Snakes, Target, Within};
+        for group in
+            [[Target, Minimize, Maximize], [Change, Jumps, Snakes], [Change, Jumps, Ladders]]
+        {
+            let mut given = group.into_iter().filter(|option| self.get(*option).is_some());
+            if let (Some(first), Some(second)) = (given.next(), given.next()) {
+                let (first, second) = (first.flag(), second.flag());
+                return Err(Error::input(format!("`{first}` cannot be used with `{second}`")));
+            }
+        }
+        if self.get(Within).is_some() && self.get(Target).is_none() {
+            return Err(Error::input("`--within` needs `--target`"));
+        }
+        Ok(())
+    }
+}
+
+/// Whether a design takes this parameter. The search replaces those that describe a random board.
+pub fn takes_param(catalog: &Catalog, id: ParamId) -> bool {
+    let spec = &catalog[id];
+    let is_game_param = catalog.owners(id).iter().any(|game| game == NAME);
+    (is_game_param && spec.role != Role::Layout)
+        || [BOARD.name, SEED.name, UNTIL.name, MAX_STATES.name].contains(&spec.name.as_str())
+}
+
+/// Parses an integer from 0 to `max`, which may be written as `1e6`. The error is a hint.
+pub fn parse_count(text: &str, max: u32, warn: impl Fn(&str)) -> std::result::Result<u32, String> {
+    if let Some(warning) = thousands_point_warning(text) {
+        warn(&warning);
+    }
+    let count = Number::parse(text).and_then(|number| u32::try_from(number.as_integer()?).ok());
+    count
+        .filter(|count| *count <= max)
+        .ok_or_else(|| format!("give an integer from 0 to {}", format_integer(max)))
+}
+
+/// Parses a number from 0 to a million. The error is a hint.
+pub fn parse_non_negative(text: &str) -> std::result::Result<f64, String> {
+    let number = Number::parse(text).map(Number::to_f64).filter(|it| (0.0..=1e6).contains(it));
+    number.ok_or_else(|| {
+        "give a number from 0 to 1,000,000, with a decimal point and no unit, such as 0.5".into()
+    })
+}

@@ -1,0 +1,133 @@
+//! Queries on stored results: choose a table, then filter, sort and limit its rows.
+
+mod derive;
+mod selection;
+mod stored;
+
+use std::cmp::Reverse;
+use std::path::Path;
+
+use crate::analysis::column::{Col, Row};
+use crate::analysis::frame::Frame;
+use crate::analysis::lookup::ColumnSource;
+use crate::analysis::study::Study;
+use crate::base::error::Result;
+use crate::base::progress::Observer;
+use crate::base::source::Source;
+use crate::experiment::scope::normalize_dice;
+use crate::expr::{Formula, Operand, are_equal};
+use crate::games;
+pub use derive::TableKind;
+use selection::{Selection, Table};
+
+pub struct Query {
+    pub table: TableKind,
+    pub conditions: Vec<String>,
+    /// Column names. A leading `-` sorts in descending order.
+    pub sort: Vec<String>,
+    pub top: Option<usize>,
+    /// If empty, data has every column, and a text table has the main ones.
+    pub columns: Vec<String>,
+    /// Whether a law's formula keeps all the digits of its constants.
+    pub full_precision: bool,
+}
+
+impl Query {
+    /// `results` is a results folder, a comparison's folder, or a table that a report wrote.
+    pub fn run(&self, results: &Path, observer: &dyn Observer) -> Result<Selection<'_>> {
+        let mut conditions: Vec<Formula> = Vec::new();
+        for text in &self.conditions {
+            let mut condition = Formula::parse(text, &Source::new("--where", text).full_span())?;
+            normalize_dice(&mut condition, &games::catalog());
+            conditions.push(condition);
+        }
+        let is_derived = self.table != TableKind::Summary;
+        if let Some(path) = stored::find(results, is_derived, self.table.file())? {
+            return self.select(Table::Derived(Frame::read(&path)?), conditions, observer);
+        }
+        let study = Study::open(&[results.to_owned()])?;
+        if !is_derived {
+            return self.select(Table::Summary(Box::new(study)), conditions, observer);
+        }
+        // A condition on the summary's columns selects the rows that the table is derived from.
+        // Check values are not in the summary, so a condition on their variables applies afterwards.
+        let keys = if self.table == TableKind::Checks { study.cell_keys() } else { Vec::new() };
+        let (before, after): (Vec<Formula>, Vec<Formula>) =
+            conditions.into_iter().partition(|condition| {
+                let inputs = study.inputs(condition);
+                inputs.is_ok_and(|columns| !columns.iter().all(|it| it.is_among(&keys)))
+            });
+        let rows = filter_rows(&study, &before, observer)?;
+        let (frame, notes) = self.table.derive(&study, &rows, self.full_precision)?;
+        Ok(Selection { notes, ..self.select(Table::Derived(frame), after, observer)? })
+    }
+
+    fn select(
+        &self,
+        table: Table,
+        conditions: Vec<Formula>,
+        observer: &dyn Observer,
+    ) -> Result<Selection<'_>> {
+        let mut rows = filter_rows(table.columns(), &conditions, observer)?;
+        let sorted_by = sort_rows(table.columns(), &self.sort, &mut rows)?;
+        let matched = rows.len();
+        rows.truncate(self.top.unwrap_or(usize::MAX));
+        Ok(Selection {
+            query: self,
+            table,
+            conditions,
+            sorted_by,
+            rows,
+            matched,
+            notes: Vec::new(),
+        })
+    }
+}
+
+/// Returns the columns that the rows were sorted by. Text ignores case, and nulls come last.
+fn sort_rows(table: &dyn ColumnSource, names: &[String], rows: &mut [Row]) -> Result<Vec<Col>> {
+    let mut columns: Vec<Col> = Vec::new();
+    // The sorts are stable, so the last one is by the most significant column.
+    for name in names.iter().rev() {
+        let descending = name.trim().strip_prefix('-');
+        let column = table.find(descending.unwrap_or(name))?;
+        let key = |row: &Row| {
+            let text =
+                if column.is_numeric() { String::new() } else { column.datum(*row).to_csv() };
+            (text.to_lowercase(), column.key(*row))
+        };
+        if descending.is_some() {
+            rows.sort_by_cached_key(|row| Reverse(key(row)));
+        } else {
+            rows.sort_by_cached_key(|row| (column.is_null(*row), key(row)));
+        }
+        columns.insert(0, column);
+    }
+    Ok(columns)
+}
+
+fn filter_rows(
+    table: &dyn ColumnSource,
+    conditions: &[Formula],
+    observer: &dyn Observer,
+) -> Result<Vec<Row>> {
+    let mut rows: Vec<Row> = table.visible_rows();
+    for condition in conditions {
+        let before = rows.len();
+        rows = table.matching_rows(&rows, condition)?;
+        for (name, text) in condition.compared_strings() {
+            let (column, operand) = (table.find(name)?, Operand::Text(text.to_owned()));
+            if !table
+                .visible_rows()
+                .into_iter()
+                .any(|row| are_equal(&column.operand(row), &operand))
+            {
+                observer.warning(&format!("no row's `{name}` is {text:?}"));
+            }
+        }
+        if rows.is_empty() && before > 0 {
+            observer.warning(&format!("no row is left by `{}`", condition.text));
+        }
+    }
+    Ok(rows)
+}
