@@ -232,7 +232,7 @@ fn new_writes_an_experiment_that_runs_and_never_overwrites() {
     sandbox.run("new mine").ok();
     sandbox.run("sweep mine --no-report").ok();
     sandbox.write("experiments/mine.toml", "precious");
-    sandbox.run("new mine --from king").says(2, &["exists already"]);
+    sandbox.run("new mine --from king").says(2, &["already exists"]);
     assert_eq!(sandbox.read("experiments/mine.toml"), "precious");
     sandbox.run("new ../out").says(2, &["the name"]);
     sandbox.run("new walk --from king").ok();
