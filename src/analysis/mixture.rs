@@ -10,8 +10,7 @@ use super::study::Study;
 use crate::base::cancel::CancelToken;
 use crate::base::error::Result;
 use crate::columns::id::ColumnId;
-use crate::engine::chain::ChainSolution;
-use crate::engine::table::{Distribution, ExactDistribution};
+use crate::engine::distribution::Distribution;
 use crate::engine::tally::Tally;
 use crate::job::Job;
 use crate::job::model::Model;
@@ -37,40 +36,23 @@ pub struct Mixture {
 pub struct ExactChain {
     model: Model,
     seating: Seating,
+    max_states: u64,
     weight: f64,
-    /// Nothing sets it: a chain's solution only needs one to look at.
-    cancel: CancelToken,
 }
 
 impl ExactChain {
     /// `None` if the job has no exact answer within so many states.
     pub fn new(job: &Job, max_states: u64) -> Option<Self> {
-        let cancel = CancelToken::default();
-        let model = Model::with_budget(job, max_states, &cancel).ok()?;
-        let is_solved = match &model {
-            Model::SingleToken(_) => true,
-            Model::Explored(found, _) => found.chain.is_ok(),
-        };
+        let model = Model::with_budget(job, max_states, &CancelToken::default()).ok()?;
+        model.solved_states(max_states)?;
         let (seating, weight) = (job.simulation.seating, job.simulation.games.max(1) as f64);
-        is_solved.then_some(Self { model, seating, weight, cancel })
+        Some(Self { model, seating, max_states, weight })
     }
 
-    fn period(&self) -> usize {
-        match &self.model {
-            Model::SingleToken(_) => 1,
-            Model::Explored(found, _) => found.chain.as_ref().map_or(1, |chain| chain.period),
-        }
-    }
-
-    fn solve(&self) -> Box<dyn ExactDistribution + '_> {
-        match &self.model {
-            Model::SingleToken(table) => Box::new(Distribution::new(table, self.seating)),
-            Model::Explored(found, _) => {
-                let chain = found.chain.as_ref().expect("the search found every state");
-                let solution = ChainSolution::new(chain, self.seating, &self.cancel);
-                Box::new(solution.expect("only a stop makes it fail"))
-            }
-        }
+    fn solve(&self) -> Distribution<'_> {
+        let solved =
+            self.model.distribution_for(self.seating, self.max_states, &CancelToken::default());
+        solved.expect("nothing cancels it").expect("the exploration found every state")
     }
 }
 
@@ -155,7 +137,7 @@ impl Mixture {
 /// The exact distribution of a mixture.
 pub struct ExactMixture<'a> {
     /// Each job's distribution, and its share of the games.
-    components: Vec<(Box<dyn ExactDistribution + 'a>, f64)>,
+    components: Vec<(Distribution<'a>, f64)>,
     /// The longest of the chains' periods, in rounds.
     pub period: usize,
 }
@@ -164,7 +146,7 @@ impl<'a> ExactMixture<'a> {
     pub fn new(chains: &'a [ExactChain]) -> Self {
         let total: f64 = chains.iter().map(|chain| chain.weight).sum();
         let components = chains.par_iter().map(|it| (it.solve(), it.weight / total));
-        let period = chains.iter().map(ExactChain::period).max().unwrap_or(1);
+        let period = chains.iter().map(|chain| chain.model.period()).max().unwrap_or(1);
         Self { components: components.collect(), period }
     }
 
@@ -181,7 +163,7 @@ impl<'a> ExactMixture<'a> {
             .map(|(distribution, weight)| {
                 lengths
                     .iter()
-                    .map(|it| *weight * distribution.survival(*it).unwrap_or(f64::NAN))
+                    .map(|it| *weight * distribution.sf(*it).unwrap_or(f64::NAN))
                     .collect()
             })
             .collect();

@@ -1,5 +1,7 @@
 //! The exact columns that a wish can name, and their values on a board.
 
+use std::sync::Arc;
+
 use strum::VariantArray;
 
 use crate::base::cancel::CancelToken;
@@ -7,15 +9,12 @@ use crate::base::error::{Error, Result};
 use crate::base::source::SourceSpan;
 use crate::base::text::suggest;
 use crate::columns::id::{MEAN_MINUTES, Stat};
-use crate::engine::chain::ChainSolution;
-use crate::engine::table::{Distribution, ExactDistribution, PERCENTILES, Statistics, ties};
+use crate::engine::distribution::{Distribution, PERCENTILES, Statistics};
 use crate::experiment::outputs::Outputs;
 use crate::games::snakes::features::Features;
 use crate::games::snakes::rules::Snakes;
 use crate::games::snakes::stats::mean_turns;
-use crate::model::chain::Chain;
-use crate::model::explore::explore;
-use crate::model::joint::JointProcess;
+use crate::job::model::{Model, Unsolved};
 use crate::model::params::MAX_STATES_LIMIT;
 use crate::model::simulation::{Seating, Until};
 use crate::model::table::Table;
@@ -63,21 +62,27 @@ pub struct PlayerSetup {
 
 /// A board as the engines see it.
 pub struct BoardModel {
-    pub table: Table,
-    /// For each seating in which players bump each other, the chain that holds them all.
-    joint: Vec<(Seating, Chain)>,
+    pub table: Arc<Table>,
+    independent: Model,
+    /// One for each seating in which players bump each other.
+    bumping: Vec<(Seating, Model)>,
 }
 
 impl BoardModel {
     pub fn new(table: Table, setup: &PlayerSetup, cancel: &CancelToken) -> Result<Self> {
-        let mut joint: Vec<(Seating, Chain)> = Vec::new();
+        let table = Arc::new(table);
+        let mut bumping: Vec<(Seating, Model)> = Vec::new();
         for &seating in setup.seatings.iter().filter(|seating| seating.bump) {
             // The budget of `--max-states` was checked beforehand, for the largest possible chain.
-            let found =
-                explore(&mut JointProcess::from_table(&table, seating), MAX_STATES_LIMIT, cancel)?;
-            joint.push((seating, found.chain.map_err(Error::failed)?));
+            bumping.push((seating, Model::bumping(&table, seating, MAX_STATES_LIMIT, cancel)?));
         }
-        Ok(Self { table, joint })
+        Ok(Self { independent: Model::independent(Arc::clone(&table)), table, bumping })
+    }
+
+    fn distribution(&self, seating: Seating, cancel: &CancelToken) -> Result<Distribution<'_>> {
+        let bumping = self.bumping.iter().find(|(candidate, _)| *candidate == seating);
+        let model = bumping.map_or(&self.independent, |(_, model)| model);
+        model.distribution_for(seating, MAX_STATES_LIMIT, cancel)?.map_err(Unsolved::into_error)
     }
 }
 
@@ -145,7 +150,6 @@ pub struct Evaluator<'a> {
     /// The seating that was last asked about, and what is known of it.
     seating: Seating,
     distribution: Option<Distribution<'a>>,
-    joint: Option<ChainSolution<'a>>,
     statistics: Option<Statistics>,
 }
 
@@ -166,7 +170,6 @@ impl<'a> Evaluator<'a> {
             cancel,
             seating,
             distribution: None,
-            joint: None,
             statistics: None,
         }
     }
@@ -174,10 +177,8 @@ impl<'a> Evaluator<'a> {
     /// `None` if it cannot be had, as for a game that is too long for floating-point numbers.
     pub fn get(&mut self, quantity: Quantity, seating: Seating) -> Result<Option<f64>> {
         if seating != self.seating {
-            (self.seating, self.statistics, self.joint) = (seating, None, None);
-            if let Some(distribution) = self.distribution.as_mut().filter(|_| !seating.bump) {
-                distribution.set_seating(seating);
-            }
+            (self.seating, self.statistics) = (seating, None);
+            self.distribution.take_if(|distribution| !distribution.try_reseat(seating));
         }
         let (board, features) = (self.rules.board(), self.features);
         let snakes = || board.jumps.iter().filter(|jump| jump.is_snake()).count();
@@ -186,7 +187,7 @@ impl<'a> Evaluator<'a> {
             Quantity::Stat(stat) => self.stat(stat)?,
             Quantity::Over(threshold) => {
                 let outputs = Outputs { minutes_per_turn, ..Outputs::default() };
-                self.lengths()?.survival(outputs.rounds(threshold, seating.players) as f64)
+                self.distribution()?.sf(outputs.rounds(threshold, seating.players) as f64)
             }
             Quantity::MeanMinutes => {
                 self.stat(Stat::MeanTurns)?.zip(minutes_per_turn).map(|(a, b)| a * b)
@@ -205,23 +206,10 @@ impl<'a> Evaluator<'a> {
         Ok(value.filter(|value| value.is_finite()))
     }
 
-    fn lengths(&mut self) -> Result<&mut dyn ExactDistribution> {
-        let model = self.model;
-        let Some((_, chain)) = model.joint.iter().find(|(candidate, _)| *candidate == self.seating)
-        else {
-            return Ok(self.distribution()?);
-        };
-        let solution = match self.joint.take() {
-            Some(solution) => solution,
-            None => ChainSolution::new(chain, self.seating, self.cancel)?,
-        };
-        Ok(self.joint.insert(solution))
-    }
-
     fn distribution(&mut self) -> Result<&mut Distribution<'a>> {
         let distribution = match self.distribution.take() {
             Some(distribution) => distribution,
-            None => Distribution::with_cancel(&self.model.table, self.seating, self.cancel)?,
+            None => self.model.distribution(self.seating, self.cancel)?,
         };
         Ok(self.distribution.insert(distribution))
     }
@@ -233,16 +221,13 @@ impl<'a> Evaluator<'a> {
         }
         let quantile = QUANTILES.iter().position(|candidate| *candidate == stat);
         if let Some(index) = quantile.filter(|_| !self.seating.bump) {
-            return Ok(self.distribution()?.quantile(f64::from(PERCENTILES[index]) / 100.0));
+            return Ok(self
+                .distribution()?
+                .quantile_unchecked(f64::from(PERCENTILES[index]) / 100.0));
         }
         let statistics = match self.statistics.take() {
             Some(statistics) => statistics,
-            None => {
-                let lengths = self.lengths()?;
-                let mut statistics = lengths.statistics();
-                ties::drop_ambiguous_quantiles(lengths, &mut statistics);
-                statistics
-            }
+            None => self.distribution()?.statistics(),
         };
         let statistics = self.statistics.insert(statistics);
         if let Some(index) = quantile {

@@ -1,8 +1,8 @@
 //! Table → lengths. The engines see a game's table of moves, never the game.
 
 pub mod chain;
-pub mod cost;
 pub mod crowd;
+pub mod distribution;
 mod modular;
 mod power;
 pub mod rational;

@@ -2,14 +2,12 @@
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use super::roll::Kernel;
 use crate::base::cancel::CancelToken;
 use crate::base::error::Result;
 
 /// How a simulation runs. None of this changes its result.
 #[derive(Clone, Copy)]
 pub struct RunOptions<'a> {
-    pub kernel: Kernel,
     /// Share the job among the threads of the current rayon pool.
     pub parallel: bool,
     pub cancel: &'a CancelToken,

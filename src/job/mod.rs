@@ -1,11 +1,12 @@
 //! One job: a game with settled parameters, its players and its simulation.
 
+pub mod board;
 pub mod cost;
 pub mod custom_columns;
-pub mod exploration_cache;
 pub mod id;
 pub mod model;
 pub mod named_values;
+pub mod play;
 pub mod record;
 pub mod row;
 pub mod single;
@@ -13,12 +14,13 @@ pub mod solver;
 pub mod versions;
 
 use crate::base::error::{Error, Result};
-use crate::engine::cost::Cost;
 use crate::games;
 use crate::model::game::GameRules;
 use crate::model::params::{GAMES, MAX_ROUNDS, MAX_STATES, METHOD, PLAYERS, UNTIL};
 use crate::model::simulation::{JobId, Method, Seating, Simulation, Until};
 use crate::param::settings::Settings;
+use cost::Cost;
+pub use model::exploration_cache;
 
 pub struct Job {
     pub rules: GameRules,

@@ -3,9 +3,8 @@
 use super::Job;
 use super::model::Model;
 use crate::base::datum::Datum;
-use crate::engine::chain::ChainSolution;
+use crate::engine::distribution::Rewards;
 use crate::engine::tally::Tally;
-use crate::model::chain::Chain;
 use crate::model::game::GameRules;
 
 pub const STATES: &str = "states";
@@ -18,20 +17,14 @@ pub fn states(count: usize) -> (String, Datum) {
     (STATES.to_owned(), Datum::Integer(count as i64))
 }
 
-pub fn exact(job: &Job, chain: &Chain, solution: &ChainSolution<'_>) -> Vec<(String, Datum)> {
-    let mut values: Vec<(String, Datum)> = vec![states(chain.states())];
+pub fn exact(job: &Job, state_count: usize, rewards: Rewards) -> Vec<(String, Datum)> {
+    let mut values: Vec<(String, Datum)> = vec![states(state_count)];
     if let GameRules::Scripted(script) = &job.rules {
-        for (index, name) in script.end_names().iter().enumerate() {
-            values.push((
-                format!("{}{name}", END_PREFIXES[0]),
-                solution.end_probability(index).into(),
-            ));
+        for (name, probability) in script.end_names().iter().zip(rewards.ends) {
+            values.push((format!("{}{name}", END_PREFIXES[0]), probability.into()));
         }
-        for (index, name) in script.counter_names().iter().enumerate() {
-            values.push((
-                format!("{}{name}", TOTAL_PREFIXES[0]),
-                solution.expected_counter(index).into(),
-            ));
+        for (name, total) in script.counter_names().iter().zip(rewards.counters) {
+            values.push((format!("{}{name}", TOTAL_PREFIXES[0]), total.into()));
         }
     }
     values
@@ -45,10 +38,7 @@ pub fn simulated(job: &Job, model: &Model, tally: &Tally) -> Vec<(String, Datum)
         values.push((format!("{}{name}", END_PREFIXES[1]), Datum::Real(fraction)));
     }
     for (index, name) in script.counter_names().iter().enumerate() {
-        // A chain does not play a trapped token on, so what that would count is missing.
-        let is_complete =
-            !model.simulated_chain(job).is_some_and(|chain| chain.counter_changes_in_traps(index));
-        let mean = tally.mean_total(index).filter(|_| is_complete);
+        let mean = tally.mean_total(index).filter(|_| !model.undercounts(job, index));
         values.push((format!("{}{name}", TOTAL_PREFIXES[1]), mean.into()));
     }
     values

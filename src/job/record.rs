@@ -1,7 +1,7 @@
 //! All that is known of one finished job. `store/format/` has how it is stored.
 
 use crate::base::datum::Datum;
-use crate::engine::table::Statistics;
+use crate::engine::distribution::Statistics;
 use crate::engine::tally::Tally;
 use crate::experiment::outputs::ExtraOutputs;
 use crate::model::simulation::JobId;

@@ -1,6 +1,5 @@
 //! One job on its own, with no files. It gives the figures of the same job in a sweep.
 
-use super::cost::long_job_warning;
 use crate::base::cancel::CancelToken;
 use crate::base::datum::Datum;
 use crate::base::error::{Error, Result};
@@ -12,8 +11,8 @@ use crate::experiment::outputs::Outputs;
 use crate::experiment::point::Point;
 use crate::experiment::scope::Scope;
 use crate::job::Job;
-use crate::job::model::Model;
-use crate::job::record::{Record, SimulatedResults};
+use crate::job::model::{Model, Simulator};
+use crate::job::record::Record;
 use crate::job::row::{RowSource, SummaryLayout};
 use crate::job::solver::Solver;
 use crate::model::simulation::Method;
@@ -83,55 +82,40 @@ impl SingleJob {
         cancel: &CancelToken,
     ) -> Result<SingleJobResult> {
         let (job, simulation) = (&self.job, &self.job.simulation);
-        let model = Model::new(std::slice::from_ref(job), cancel)?;
-        let mut solver = Solver::new(&model, job, cancel)?;
+        let model = Model::new(job, cancel)?;
+        let mut solver = Solver::new(&model, cancel);
         let mut rounds_per_game = f64::INFINITY;
         if simulation.games > 0 {
             let cost = model.cost(job, self.kernel, cancel)?;
-            if let Some(warning) = long_job_warning(&model, job, cost, self.kernel, cancel) {
+            if let Some(warning) = model.long_job_warning(job, cost, self.kernel, cancel) {
                 observer.warning(&warning);
             }
             rounds_per_game = cost.rounds_per_game;
         }
-        let (simulated, kernel) = Progress::with_observer(observer, "simulating", |progress| {
+        let simulator = model.simulator(job, self.kernel, cancel)?;
+        let tally = Progress::with_observer(observer, "simulating", |progress| {
             progress.work.set(simulation.games as f64);
             let on_games = &|games: u64| {
                 progress.games_done.add(games as f64);
                 progress.work_done.add(games as f64);
             };
-            let kernel = self.kernel;
-            self.simulate(
-                &solver,
-                sink,
-                RunOptions { kernel, parallel: true, cancel, on_games, rounds_per_game },
-            )
+            let options = RunOptions { parallel: true, cancel, on_games, rounds_per_game };
+            match (&simulator, sink) {
+                (Simulator::Roll(engine), Some(sink)) => engine.simulate_each(options, sink),
+                _ => simulator.simulate(options),
+            }
         })?;
+        let kernel = match &simulator {
+            Simulator::Roll(engine) => Some(engine.kernel_name()),
+            _ => None,
+        };
+        let simulated = solver.simulated_from_tally(job, tally);
         let record = solver.record(job, simulated, outputs.extras(simulation.seating.players))?;
         let mut max_length_interval: Option<(f64, f64)> = None;
         if simulation.games > 0 && !record.exact.is_endless {
-            max_length_interval =
-                solver.distribution(job)?.and_then(|it| it.max_length_interval(simulation.games));
+            max_length_interval = solver.max_length_interval(job)?;
         }
         Ok(SingleJobResult { record, row: Vec::new(), max_length_interval, kernel })
-    }
-
-    /// Also gives the kernel that threw the dice, if any were.
-    fn simulate(
-        &self,
-        solver: &Solver<'_>,
-        sink: Option<OutcomeSink<'_>>,
-        options: RunOptions<'_>,
-    ) -> Result<(SimulatedResults, Option<&'static str>)> {
-        let job = &self.job;
-        if job.simulation.method != Method::Roll || job.simulation.games == 0 {
-            return Ok((solver.simulate(job, options)?, None));
-        }
-        let roller = solver.roll_engine(job, self.kernel)?;
-        let tally = match sink {
-            Some(sink) => roller.simulate_each(options, sink)?,
-            None => roller.simulate(options)?,
-        };
-        Ok((solver.simulated_from_tally(job, tally), Some(roller.kernel_name())))
     }
 }
 

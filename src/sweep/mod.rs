@@ -1,6 +1,7 @@
 //! Jobs → rows.
 
 mod assemble;
+mod batch;
 mod checkpoint;
 pub mod estimate;
 mod feasible;

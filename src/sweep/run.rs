@@ -14,6 +14,7 @@ use crate::base::progress::Progress;
 use crate::base::text::{format_integer, format_significant, pluralize, truncate_text};
 use crate::experiment::precision::format_percent;
 use crate::job::Job;
+use crate::job::cost::rates::SECONDS_PER_ROW;
 use crate::store::blocks::StoredBlocks;
 use crate::store::jobs::{BatchWriter, JobIndex};
 use crate::store::layout::{REPORT_PAGE, is_report_file, is_table};
@@ -21,9 +22,6 @@ use crate::store::lock::{FolderLock, LockKind};
 
 /// The warning about cells that stop at `most` names so many of them.
 const MAX_NAMED_CELLS: usize = 6;
-
-/// Roughly what a row takes to write, on a thread or two.
-const SECONDS_PER_ROW: f64 = 30e-6;
 
 /// A sweep whose tables are written.
 pub struct CompletedSweep {

@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 
 use rayon::prelude::*;
 
+use super::batch::{BatchHandler, run_batch};
 use super::checkpoint::{CheckpointingRoller, JobPart};
 use super::plan::PlannedRow;
 use super::precision::{JobSummary, SummarySource};
@@ -14,14 +15,14 @@ use super::prepared::PreparedSweep;
 use super::task::{Task, batches, build_jobs, predicted_seconds, work_item};
 use crate::base::cancel::CancelToken;
 use crate::base::error::{Error, Result};
-use crate::base::forecast::WorkItem;
+use crate::base::forecast::{Stopwatch, WorkItem};
 use crate::base::progress::{AtomicF64, Progress};
+use crate::engine::tally::Tally;
 use crate::engine::{RunOptions, parallel_fold};
 use crate::job::Job;
-use crate::job::cost::long_job_warning;
-use crate::job::model::Model;
-use crate::job::record::{Missing, Record, SimulatedResults};
-use crate::job::solver::{Solver, infeasible_record};
+use crate::job::model::Simulator;
+use crate::job::record::{Missing, Record};
+use crate::job::solver::Solver;
 use crate::model::simulation::JobId;
 use crate::store::jobs::{BatchWriter, JobIndex};
 
@@ -188,104 +189,94 @@ impl<'a> Scheduler<'a> {
         parallel: bool,
         summaries: &mut Vec<(JobId, JobSummary)>,
     ) -> Result<()> {
-        let sweep = self.tracker.sweep;
-        let (kernel, cancel, piece) =
-            (sweep.options.kernel, &sweep.options.cancel, work_item(tasks));
+        let (sweep, item) = (self.tracker.sweep, work_item(tasks));
         let threads = if parallel { rayon::current_num_threads() as u64 } else { 1 };
         let threads = threads.min(tasks[0].cost.parallelism).max(1) as usize;
-        let stopwatch = self.progress.forecast.begin(piece, threads);
-        let jobs = build_jobs(sweep, tasks)?;
-        let model =
-            sweep.searches.model(tasks[0].job.chain, &jobs[0], Model::budget(&jobs), cancel);
-        let mut solver =
-            model.as_ref().map_err(Error::clone).and_then(|it| Solver::new(it, &jobs[0], cancel));
-        for (task, job) in tasks.iter().zip(&jobs) {
-            cancel.check()?;
-            if let Ok(model) = &model
-                && !self.long_job_warned.is_completed()
-                && let Some(warning) = long_job_warning(model, job, task.cost, kernel, cancel)
-            {
-                self.long_job_warned.call_once(|| sweep.options.observer.warning(&warning));
-            }
-            let games = job.simulation.games as f64 * task.unplayed_fraction;
-            let fraction_per_game = task.cost.simulation_seconds / games.max(1.0) / piece.seconds;
-            let on_games = &|games: u64| {
-                self.progress.games_done.add(games as f64);
-                if piece.kind == Task::SIMULATING {
-                    stopwatch.advance(games as f64 * fraction_per_game);
-                }
-            };
-            let rounds_per_game = task.cost.rounds_per_game;
-            let options = RunOptions { kernel, parallel, cancel, on_games, rounds_per_game };
-            if let Some(record) = self.record(task, job, &mut solver, options)? {
-                self.writer.add(&record)?;
-                if !sweep.plan.cells.is_empty() {
-                    summaries.push((record.job, JobSummary::new(&record, task.job)));
-                }
-            }
-            self.progress.jobs_done.add(1.0);
+        let stopwatch = self.progress.forecast.begin(item, threads);
+        let mut handler = StoringHandler { scheduler: self, parallel, item, stopwatch, summaries };
+        run_batch(sweep, tasks, &build_jobs(sweep, tasks)?, &sweep.searches, &mut handler)
+    }
+}
+
+/// Plays the jobs of one batch in full, with checkpoints and progress, and stores them.
+struct StoringHandler<'a> {
+    scheduler: &'a Scheduler<'a>,
+    parallel: bool,
+    item: WorkItem,
+    stopwatch: Stopwatch<'a>,
+    summaries: &'a mut Vec<(JobId, JobSummary)>,
+}
+
+impl BatchHandler for StoringHandler<'_> {
+    fn warn_if_long(&mut self, _job: &Job, warning: impl FnOnce() -> Option<String>) {
+        let Scheduler { tracker, long_job_warned, .. } = self.scheduler;
+        if !long_job_warned.is_completed()
+            && let Some(warning) = warning()
+        {
+            long_job_warned.call_once(|| tracker.sweep.options.observer.warning(&warning));
         }
-        Ok(())
     }
 
-    /// `None` for a part, whose counts are stored as blocks.
+    fn warn_infeasible(&mut self, error: &Error) {
+        let Scheduler { tracker, rule_error_warned, .. } = self.scheduler;
+        let warning = format!("a job is infeasible, as its row's `note` says: {error}");
+        rule_error_warned.call_once(|| tracker.sweep.options.observer.warning(&warning));
+    }
+
+    fn stored(&self, job: &Job) -> Result<Option<Record>> {
+        Ok(self.scheduler.tracker.index.read(&[job.id()])?.into_iter().flatten().next())
+    }
+
     fn simulate(
-        &self,
+        &mut self,
         task: &Task<'_>,
         job: &Job,
-        solver: &Solver<'_>,
-        options: RunOptions<'_>,
-    ) -> Result<Option<SimulatedResults>> {
-        if task.job.rolled_games == 0 {
-            return solver.simulate(job, options).map(Some);
-        }
-        let JobTracker { sweep, index, .. } = self.tracker;
-        let roller = CheckpointingRoller {
-            roller: solver.roll_engine(job, options.kernel)?,
-            job: job.id(),
-            stored: &index.blocks,
-            folder: sweep.folder.jobs_dir(),
-            options,
+        simulator: Simulator<'_>,
+    ) -> Result<Option<Tally>> {
+        let JobTracker { sweep, index, .. } = self.scheduler.tracker;
+        let games = job.simulation.games as f64 * task.unplayed_fraction;
+        let fraction_per_game = task.cost.simulation_seconds / games.max(1.0) / self.item.seconds;
+        let on_games = &|games: u64| {
+            self.scheduler.progress.games_done.add(games as f64);
+            if self.item.kind == Task::SIMULATING {
+                self.stopwatch.advance(games as f64 * fraction_per_game);
+            }
         };
+        let options = RunOptions {
+            parallel: self.parallel,
+            cancel: &sweep.options.cancel,
+            on_games,
+            rounds_per_game: task.cost.rounds_per_game,
+        };
+        let Simulator::Roll(roller) = simulator else {
+            return simulator.simulate(options).map(Some);
+        };
+        let (stored, folder) = (&index.blocks, sweep.folder.jobs_dir());
+        let roller = CheckpointingRoller { roller, job: job.id(), stored, folder, options };
         if task.part != JobPart::WHOLE {
             return roller.play_part(task.part).map(|()| None);
         }
         let (tally, stored_games) = roller.play_whole(sweep.options.observer.as_ref())?;
-        self.stored_games.add(stored_games as f64);
-        Ok(Some(solver.simulated_from_tally(job, tally)))
+        self.scheduler.stored_games.add(stored_games as f64);
+        Ok(Some(tally))
     }
 
-    /// A fault in a game's rules is a record too, so that its row is infeasible and the rest go on.
-    fn record(
-        &self,
+    fn finish(
+        &mut self,
         task: &Task<'_>,
-        job: &Job,
-        solver: &mut Result<Solver<'_>>,
-        options: RunOptions<'_>,
-    ) -> Result<Option<Record>> {
-        let sweep = self.tracker.sweep;
-        let mut extras = sweep.required_coverage(task.job).extras;
-        let stored = if task.is_extension { self.tracker.index.read(&[job.id()])? } else { vec![] };
-        let mut played = None;
-        if let Some(stored) = stored.into_iter().flatten().next() {
-            extras.merge(&stored.extras);
-            played = Some(stored.simulated).filter(|it| it.tally.games() == job.simulation.games);
-        }
-        let rule_error = match solver {
-            Ok(solver) if played.is_some() => {
-                return played.map(|simulated| solver.record(job, simulated, extras)).transpose();
+        _job: &Job,
+        record: Option<Record>,
+        _solver: Option<&mut Solver<'_>>,
+    ) -> Result<()> {
+        let Scheduler { tracker, writer, progress, .. } = self.scheduler;
+        if let Some(record) = record {
+            writer.add(&record)?;
+            if !tracker.sweep.plan.cells.is_empty() {
+                self.summaries.push((record.job, JobSummary::new(&record, task.job)));
             }
-            Ok(solver) => match self.simulate(task, job, solver, options) {
-                Ok(Some(simulated)) => return solver.record(job, simulated, extras).map(Some),
-                Ok(None) => return Ok(None),
-                Err(error) => error,
-            },
-            Err(error) => error.clone(),
-        };
-        let record = infeasible_record(job, &rule_error, played, extras)?;
-        let warning = format!("a job is infeasible, as its row's `note` says: {rule_error}");
-        self.rule_error_warned.call_once(|| sweep.options.observer.warning(&warning));
-        Ok(Some(record))
+        }
+        progress.jobs_done.add(1.0);
+        Ok(())
     }
 }
 

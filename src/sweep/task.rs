@@ -1,14 +1,15 @@
 //! A job that is to be computed, with what it is predicted to cost.
 
-use super::checkpoint::JobPart;
 use std::collections::HashSet;
 
+use super::checkpoint::JobPart;
 use super::plan::{PlannedJob, PlannedRow};
 use super::prepared::{Options, PreparedSweep};
 use crate::base::error::Result;
 use crate::base::forecast::{WorkClass, WorkItem};
-use crate::engine::cost::Cost;
 use crate::job::Job;
+use crate::job::cost::Cost;
+use crate::job::cost::rates::FRACTION_NOT_REUSED;
 use crate::job::model::Model;
 
 /// Threads wait for each other at the end of a split job, so a shorter one is never split. Jobs
@@ -40,11 +41,11 @@ pub struct Task<'a> {
 }
 
 impl<'a> Task<'a> {
-    /// The kinds of [`Piece`].
+    /// The kinds of [`WorkItem`].
     pub const SOLVING: u8 = 0;
     pub const SIMULATING: u8 = 1;
 
-    /// Its cost is only a guess until it is [weighed](Self::weighed).
+    /// Its cost is only a guess until [`Self::with_predicted_cost`].
     pub fn new(row: &'a PlannedRow, job: &'a PlannedJob, is_extension: bool) -> Self {
         let cost = Cost::exact_only(job.states.into());
         Self { row, job, cost, is_extension, part: JobPart::WHOLE, unplayed_fraction: 1.0 }
@@ -92,7 +93,6 @@ pub fn build_jobs(sweep: &PreparedSweep, tasks: &[Task<'_>]) -> Result<Vec<Job>>
 
 /// The work of tasks that have one chain, whose solution the later ones mostly reuse.
 pub fn work_item(tasks: &[Task<'_>]) -> WorkItem {
-    const FRACTION_NOT_REUSED: f64 = 0.25;
     let (mut exact, mut simulation) = (0.0, 0.0);
     for (index, task) in tasks.iter().enumerate() {
         exact += task.cost.exact_seconds * if index == 0 { 1.0 } else { FRACTION_NOT_REUSED };

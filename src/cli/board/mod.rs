@@ -16,21 +16,18 @@ use super::output::{Output, check_destinations, check_extension};
 use super::progress::with_status;
 use crate::base::cancel::CancelToken;
 use crate::base::datum::Datum;
-use crate::base::error::{Error, Result};
+use crate::base::error::Result;
 use crate::base::text::{format_probability, pluralize};
 use crate::cli::terminal::{print, warn};
 use crate::cli::view::job::heading;
-use crate::engine::table::{Distribution, Statistics, ties};
+use crate::engine::distribution::AMBIGUOUS_QUANTILE;
 use crate::experiment::point::Point;
 use crate::games::snakes::game::NAME;
 use crate::games::snakes::rules::Snakes;
-use crate::games::snakes::stats::{
-    BoardStats, PlayingTime, PositionDistribution, TransitionMatrix,
-};
-use crate::model::game::TabularRules;
+use crate::games::snakes::stats::{BoardStats, PlayingTime, TransitionMatrix};
+use crate::input::int_list::parse_players;
+use crate::job::board::{BoardAnalysis, PlayerCountStats};
 use crate::model::params::SEED;
-use crate::model::simulation::Seating;
-use crate::model::table::Table;
 use crate::param::catalog::{Catalog, ParamId};
 use crate::report::text_table::{TextCell, TextTable};
 use files::BoardFiles;
@@ -85,14 +82,9 @@ impl BoardCommand {
     pub fn execute(self, cancel: &CancelToken) -> Result<()> {
         let (Point { settings, .. }, inputs) = self.job.point()?;
         let rules = Snakes::new(&settings)?;
-        let table = rules.table();
-        let always_rolls_again = table.faces().len() == 1 && rules.house().extra_roll;
-        if (always_rolls_again || table.has_endless_turns())
-            && (self.after.is_some() || self.matrix.is_some())
-        {
-            return Err(Error::input(
-                "with this die every roll earns another, so no turn ends before the game does",
-            ));
+        let analysis = BoardAnalysis::new(&rules);
+        if self.after.is_some() || self.matrix.is_some() {
+            analysis.check_turns_end()?;
         }
         let json = self.json.then(|| PathBuf::from("-"));
         let mut outputs = vec![("--json", json.as_ref()), ("--matrix", self.matrix.as_ref())];
@@ -103,23 +95,21 @@ impl BoardCommand {
             check_extension("--matrix", path, &["csv"])?;
         }
 
-        let games = solve_by_player_count(
-            &table,
-            &crate::input::int_list::parse_players(&self.players)?,
-            cancel,
-        )?;
-        let mut times: Vec<PlayingTime> = Vec::new();
-        for (players, statistics) in &games {
-            let rounds = statistics.mean.unwrap_or(f64::INFINITY);
-            times.push(PlayingTime { players: *players, rounds, minutes: None });
+        let mut games: Vec<PlayerCountStats> = Vec::new();
+        for players in parse_players(&self.players)? {
+            let game = analysis.for_players(players, cancel)?;
+            if game.has_ambiguous_quantile {
+                warn(&format!("some exact figures are missing: {AMBIGUOUS_QUANTILE}"));
+            }
+            games.push(game);
         }
+        let times: Vec<PlayingTime> = games.iter().map(PlayerCountStats::playing_time).collect();
         self.files.write(&rules, &times)?;
         if let Some(path) = &self.matrix {
+            let rows = transition_matrix_rows(&rules, analysis.transition_matrix()?);
             let mut output = Output::open(path)?;
             // Stopping between rows leaves no file behind.
-            output.write_csv(
-                transition_matrix_rows(&rules, &table).take_while(|_| !cancel.is_signalled()),
-            )?;
+            output.write_csv(rows.take_while(|_| !cancel.is_signalled()))?;
             cancel.check()?;
             output.finish()?;
         }
@@ -128,10 +118,7 @@ impl BoardCommand {
         }
 
         let facts = compute_facts(&rules, self.routes, cancel)?;
-        let mut after: Option<PositionDistribution> = None;
-        if let Some(turns) = self.after {
-            after = Some(PositionDistribution::after(turns, &rules, &table, cancel)?);
-        }
+        let after = self.after.map(|turns| analysis.positions_after(turns, cancel)).transpose()?;
         if self.json {
             let mut object = facts::json(rules.board(), &facts);
             if let Some(after) = &after {
@@ -163,35 +150,15 @@ pub fn compute_facts(rules: &Snakes, routes: u32, cancel: &CancelToken) -> Resul
         (done as f64 / jumps.max(1) as f64, vec![format!("{done} of {}", pluralize(jumps, "jump"))])
     };
     with_status("solving the board without each jump", status, || {
-        BoardStats::new(rules, routes as usize, cancel, || {
+        BoardAnalysis::new(rules).stats(routes as usize, cancel, || {
             done.fetch_add(1, Relaxed);
         })
     })
 }
 
-/// For each number of players, the game to the first finisher.
-fn solve_by_player_count(
-    table: &Table,
-    counts: &[usize],
-    cancel: &CancelToken,
-) -> Result<Vec<(usize, Statistics)>> {
-    let mut games: Vec<(usize, Statistics)> = Vec::new();
-    for &players in counts {
-        let seating = Seating { players, ..Seating::SOLO };
-        let mut lengths = Distribution::with_cancel(table, seating, cancel)?;
-        let mut statistics = lengths.statistics();
-        if ties::drop_ambiguous_quantiles(&mut lengths, &mut statistics) && !cancel.is_signalled() {
-            warn(&format!("some exact figures are missing: {}", ties::AMBIGUOUS_QUANTILE));
-        }
-        games.push((players, statistics));
-        cancel.check()?;
-    }
-    Ok(games)
-}
-
-fn games_json(games: &[(usize, Statistics)]) -> Value {
+fn games_json(games: &[PlayerCountStats]) -> Value {
     let mut list: Vec<Value> = Vec::new();
-    for (players, statistics) in games {
+    for PlayerCountStats { players, statistics, .. } in games {
         let [q25, median, q75, q90, q99] =
             statistics.quantiles.map(|rounds| rounds.map(|rounds| Datum::from(rounds).to_json()));
         list.push(json!({
@@ -210,10 +177,10 @@ fn games_json(games: &[(usize, Statistics)]) -> Value {
     list.into()
 }
 
-fn games_text(games: &[(usize, Statistics)]) -> String {
+fn games_text(games: &[PlayerCountStats]) -> String {
     let headers = ["players", "mean rounds", "half within", "9 in 10 within", "first seat wins"];
     let mut table = TextTable::new(headers, 1);
-    for (players, statistics) in games {
+    for PlayerCountStats { players, statistics, .. } in games {
         let [_, median, _, q90, _] = statistics.quantiles;
         let first_seat =
             statistics.p_win.as_ref().map_or(String::new(), |wins| format_probability(wins[0]));
@@ -229,8 +196,10 @@ fn games_text(games: &[(usize, Statistics)]) -> String {
 }
 
 /// A header, and a row for each state that a token can be in between turns.
-fn transition_matrix_rows(rules: &Snakes, table: &Table) -> impl Iterator<Item = Vec<String>> {
-    let mut transitions = TransitionMatrix::new(rules, table);
+fn transition_matrix_rows(
+    rules: &Snakes,
+    mut transitions: TransitionMatrix,
+) -> impl Iterator<Item = Vec<String>> {
     let mut names: Vec<String> = Vec::new();
     for (index, square) in transitions.squares.iter().enumerate() {
         let is_waiting = index > rules.board().squares as usize;

@@ -3,15 +3,16 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use indicatif::DecimalBytes;
+
 use crate::base::error::Result;
-use crate::base::text::{
-    format_duration, format_integer, format_significant, pluralize, truncate_text,
-};
+use crate::base::text::{format_duration, format_integer, pluralize, truncate_text};
 use crate::cli::terminal::wrapped;
 use crate::experiment::precision::format_percent;
 use crate::experiment::scope::Variable;
 use crate::experiment::{Experiment, GridAxis, checks};
 use crate::input::number::{Number, round_to_digits};
+use crate::job::cost::rates::report_seconds;
 use crate::report::text_table::{TextCell, TextTable};
 use crate::sweep::estimate::SweepEstimate;
 use crate::sweep::prepared::PreparedSweep;
@@ -19,10 +20,6 @@ use crate::sweep::shard::Shard;
 
 const MAX_LISTED_JOBS: usize = 8;
 const MAX_LISTED_CASES: usize = 12;
-
-/// Rough seconds for the plots and the page, which a dry run does not draw.
-const REPORT_SECONDS: f64 = 0.3;
-const REPORT_SECONDS_PER_ROW: f64 = 10e-6;
 
 /// What is known without looking at any point.
 pub fn grid(experiment: &Experiment, out: &Path) -> String {
@@ -166,8 +163,8 @@ pub fn estimate(
         sentences.push(format!(
             "{basis}: about {} of computing on {}, and {} of disk space.",
             format_duration(total.seconds),
-            pluralize(rayon::current_num_threads(), "thread"),
-            format_bytes(total.bytes)
+            pluralize(estimate.threads, "thread"),
+            DecimalBytes(round_estimate(total.bytes))
         ));
         if estimate.has_unfinished_trials && estimate.timed_jobs > 0 {
             sentences.push(
@@ -176,19 +173,11 @@ pub fn estimate(
         }
     }
     if has_report && shard.is_none() {
-        let seconds = REPORT_SECONDS + rows * REPORT_SECONDS_PER_ROW;
+        let seconds = report_seconds(rows);
         sentences.push(format!("The report takes roughly {} more.", format_duration(seconds)));
     }
     sentences.extend(estimate.warning.iter().map(|warning| format!("Note: {warning}.")));
     sentences.iter().map(|sentence| wrapped(sentence)).collect()
-}
-
-fn format_bytes(count: f64) -> String {
-    let (scale, unit) = [(1e12, "TB"), (1e9, "GB"), (1e6, "MB")]
-        .into_iter()
-        .find(|(scale, _)| count >= *scale)
-        .unwrap_or((1e3, "kB"));
-    format!("{} {unit}", format_significant(count / scale, 2))
 }
 
 pub fn first_jobs(sweep: &PreparedSweep) -> Result<String> {

@@ -59,7 +59,7 @@ pub struct EliminationResult {
 
 pub struct ChainCurve<'a> {
     chain: &'a Chain,
-    cancel: &'a CancelToken,
+    cancel: CancelToken,
     operator: RoundOperator<'a>,
     /// After the last round of `head`.
     mass: Vec<f64>,
@@ -79,11 +79,11 @@ pub struct ChainCurve<'a> {
 
 impl<'a> ChainCurve<'a> {
     /// Steps until sums can be had, or never will. `None` if not even one round can be played.
-    pub fn new(chain: &'a Chain, cancel: &'a CancelToken) -> Option<Self> {
+    pub fn new(chain: &'a Chain, cancel: &CancelToken) -> Option<Self> {
         let operator = RoundOperator::new(chain, cancel)?;
         let mut curve = Self {
             chain,
-            cancel,
+            cancel: cancel.clone(),
             mass: operator.point_mass(0),
             operator,
             head: vec![RoundFlows { live: 1.0, ..RoundFlows::zero(chain) }],
@@ -183,7 +183,7 @@ impl<'a> ChainCurve<'a> {
         // The factors are themselves rounded, so they prove no more than this.
         let ratio_range = high - low + f64::EPSILON;
         if ratio_range <= RATE_TOLERANCE * (1.0 - high) {
-            return closed(ChainTail::geometric(&self.head, period, self.cancel));
+            return closed(ChainTail::geometric(&self.head, period, &self.cancel));
         }
         let is_last = self.is_out_of_rounds();
         if rounds >= self.next_check || is_last {
@@ -192,7 +192,7 @@ impl<'a> ChainCurve<'a> {
                 && high < 1.0
                 && self.is_within_tolerance(ratio_range, high)
             {
-                self.summation_tail = ChainTail::geometric(&self.head, period, self.cancel);
+                self.summation_tail = ChainTail::geometric(&self.head, period, &self.cancel);
             }
             let elimination_round = if self.head[rounds].live > SMALL_LIVE_MASS {
                 ROUNDS_BEFORE_ELIMINATION
@@ -204,10 +204,10 @@ impl<'a> ChainCurve<'a> {
                 && (rounds >= elimination_round || is_last)
             {
                 self.has_tried_elimination = true;
-                self.fundamental = FundamentalMatrix::new(self.chain, self.cancel);
+                self.fundamental = FundamentalMatrix::new(self.chain, &self.cancel);
             }
             if self.check_remainder(high) {
-                return closed(ChainTail::geometric(&self.head, period, self.cancel));
+                return closed(ChainTail::geometric(&self.head, period, &self.cancel));
             }
         }
         if !is_last {
@@ -218,7 +218,7 @@ impl<'a> ChainCurve<'a> {
                 &self.mass,
                 &mut self.operator,
                 period,
-                self.cancel,
+                &self.cancel,
             ))
         } else {
             TailStatus::Unavailable(TOO_SLOW)

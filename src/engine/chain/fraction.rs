@@ -18,6 +18,14 @@ pub struct Fractions {
 
 /// The chain must hold every seat.
 pub fn solve(chain: &Chain, cancel: &CancelToken) -> Result<Fractions> {
+    let mut totals = expected_totals(chain, cancel)?.into_iter();
+    let mean = totals.next().flatten().map(|mean| mean.to_string());
+    let wins = totals.map(|wins| wins.expect("a game is won at most once").to_string()).collect();
+    Ok(Fractions { mean, wins })
+}
+
+/// The mean length, which is `None` if it is infinite, and then each seat's probability to win.
+pub fn expected_totals(chain: &Chain, cancel: &CancelToken) -> Result<Vec<Option<RBig>>> {
     let mut rows: Vec<RationalRow> = Vec::new();
     for state in 0..chain.states() as u32 {
         // The rounds that end, and then each seat's wins.
@@ -44,8 +52,5 @@ pub fn solve(chain: &Chain, cancel: &CancelToken) -> Result<Fractions> {
         }
         rows.push(row);
     }
-    let mut totals = expected_rewards(&rows, START, cancel)?.into_iter();
-    let mean = totals.next().flatten().map(|mean| mean.to_string());
-    let wins = totals.map(|wins| wins.expect("a game is won at most once").to_string()).collect();
-    Ok(Fractions { mean, wins })
+    expected_rewards(&rows, START, cancel)
 }

@@ -10,7 +10,6 @@ mod elimination;
 pub mod fraction;
 pub mod guide_table;
 mod lanes;
-mod order_statistic;
 pub mod roll;
 mod round;
 mod solution;

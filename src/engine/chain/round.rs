@@ -3,6 +3,7 @@
 use super::elimination;
 use super::sparse_operator::SparseOperator;
 use crate::base::cancel::CancelToken;
+use crate::engine::distribution::TokenState;
 use crate::model::chain::{Chain, START};
 use crate::model::components::Components;
 use crate::model::graph::{Edge, Target};
@@ -54,9 +55,9 @@ impl RoundFlows {
         self
     }
 
-    /// The game has not ended.
-    pub fn unfinished(&self) -> f64 {
-        self.live + self.trapped
+    pub fn token(&self) -> TokenState {
+        let Self { finishing, done, done_before, live, trapped, .. } = *self;
+        TokenState { finishing, done, done_before, pending: live, trapped }
     }
 }
 

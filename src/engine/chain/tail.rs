@@ -1,6 +1,9 @@
 //! The rounds beyond those that were stepped, as a small chain that moves a whole period at a time.
 //!
 //! A geometric tail is such a chain with one state. Any round is reached by the squares of its matrix.
+//!
+//! `table/tail.rs` is a second slow tail, because neither covers the other's range. This one handles
+//! periods and rewards, but it keeps every square of the matrix, which limits it to 500 states.
 
 use super::round::{RoundFlows, RoundOperator};
 use crate::base::cancel::CancelToken;

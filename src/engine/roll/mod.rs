@@ -50,23 +50,25 @@ const MIN_GAMES_IN_BLOCK: u64 = 1024;
 /// Long games come in smaller blocks, so that few of them can still be shared among threads.
 const ROLLS_PER_BLOCK: f64 = (1u64 << 27) as f64;
 
-/// Roughly, on one core.
-pub fn nanoseconds_per_roll(table: &Table, seating: Seating, kernel: Kernel) -> f64 {
-    if !Lockstep::supports(table) {
-        return 10.0;
-    }
-    let lockstep = Lockstep::new(table, seating, kernel.lanes());
-    let base_cost = match lockstep.kernel_name() {
-        portable::NAME => 0.7,
-        _ if !lockstep.is_in_registers() => 0.45,
-        "avx512" => 0.05,
-        _ => 0.2,
-    };
-    match lockstep.turns_per_pass() {
-        Some(3) => base_cost,
-        Some(2) => 1.3 * base_cost,
-        _ if table.total_weight() > 256 => 2.5,
-        _ => 2.0 * base_cost,
+/// How the lockstep kernels would play a table, which decides their speed.
+pub struct LockstepProfile {
+    pub is_portable: bool,
+    pub is_avx512: bool,
+    pub is_in_registers: bool,
+    pub turns_per_pass: Option<usize>,
+}
+
+impl LockstepProfile {
+    /// `None` if the games must be played one at a time.
+    pub fn new(table: &Table, seating: Seating, kernel: Kernel) -> Option<Self> {
+        let lockstep =
+            Lockstep::supports(table).then(|| Lockstep::new(table, seating, kernel.lanes()))?;
+        Some(Self {
+            is_portable: lockstep.kernel_name() == portable::NAME,
+            is_avx512: lockstep.kernel_name() == "avx512",
+            is_in_registers: lockstep.is_in_registers(),
+            turns_per_pass: lockstep.turns_per_pass(),
+        })
     }
 }
 

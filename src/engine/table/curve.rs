@@ -6,7 +6,6 @@ use super::squaring::{self, CANCELLED};
 use super::tail::{CurvePoint, Remainder, Tail};
 use super::turn::TurnOperator;
 use crate::base::cancel::CancelToken;
-use crate::base::error::Result;
 use crate::engine::roll::Kernel;
 use crate::model::table::Table;
 
@@ -42,7 +41,7 @@ enum TailStatus {
 pub struct TokenCurve<'a> {
     table: &'a Table,
     cancel: CancelToken,
-    pub moments: Moments,
+    pub moments: &'a Moments,
     turn: TurnOperator,
     /// Indexed by the turn, from 0.
     head: Vec<CurvePoint>,
@@ -59,12 +58,11 @@ pub struct TokenCurve<'a> {
 }
 
 impl<'a> TokenCurve<'a> {
-    pub fn new(table: &'a Table, cancel: &CancelToken) -> Result<Self> {
-        let moments = Moments::new(table, cancel)?;
+    pub fn new(table: &'a Table, moments: &'a Moments, cancel: &CancelToken) -> Self {
         let [pending, turns, squares, _] = moments.at(table.start());
         let [finish, total, ..] = &moments.raw;
         let max_mean_turns = finish.iter().zip(total).map(|(finish, total)| total / finish);
-        Ok(Self {
+        Self {
             max_mean_turns: max_mean_turns.fold(1.0, f64::max),
             extension: Vec::new(),
             extension_status: TailStatus::Open,
@@ -76,7 +74,7 @@ impl<'a> TokenCurve<'a> {
             remainders: vec![Remainder { pending, turns, squares, hazard: 0.0 }],
             tail_status: TailStatus::Open,
             had_failed_query: false,
-        })
+        }
     }
 
     /// `None` where the far tail cannot be had. Only in the tail may `turn` have a fraction.
@@ -179,7 +177,7 @@ impl<'a> TokenCurve<'a> {
             self.tail_status = TailStatus::Unavailable(CANCELLED);
             return;
         }
-        let remainder = advance_batch(&mut self.turn, &self.moments, &mut self.head);
+        let remainder = advance_batch(&mut self.turn, self.moments, &mut self.head);
         let now = self.last_step();
         let (before, last) = (self.head[self.head.len() - 2], self.head[self.head.len() - 1]);
         self.remainders.push(remainder);
@@ -212,7 +210,7 @@ impl<'a> TokenCurve<'a> {
         }
         let (earlier, before) =
             (self.turn.mass().to_vec(), self.extension[self.extension.len() - 1]);
-        let remainder = advance_batch(&mut self.turn, &self.moments, &mut self.extension);
+        let remainder = advance_batch(&mut self.turn, self.moments, &mut self.extension);
         let factor = remainder.pending / before.pending;
         let limit = factor + RATE_TOLERANCE * (1.0 - factor) - 4.0 * f64::EPSILON;
         let mut states = self.turn.mass().iter().zip(&earlier).zip(&self.moments.raw[0]);

@@ -6,7 +6,7 @@
 
 use super::convolution::dot;
 use super::curve::BATCH;
-use super::distribution::Distribution;
+use super::solution::TableSolution;
 use super::tail::{CurvePoint, Remainder};
 use crate::engine::power::PortablePowi;
 use crate::model::simulation::Until;
@@ -98,16 +98,16 @@ struct TermBatch {
     weights: [f64; BATCH],
 }
 
-impl Distribution<'_> {
+impl TableSolution<'_> {
     pub(super) fn sums(&mut self) -> Option<GameSums> {
         let mut sums = GameSums {
             length: CentralMoments::default(),
-            wins: vec![0.0; self.players],
+            wins: vec![0.0; self.order.count],
             turns_to_first: 0.0,
-            powers: vec![[0.0; BATCH]; self.players],
+            powers: vec![[0.0; BATCH]; self.order.count],
         };
         let mut terms = TermBatch { weights: [1.0; BATCH], ..TermBatch::default() };
-        let is_race = self.until == Until::First && self.curve.moments.p_trapped == 0.0;
+        let is_race = self.order.until == Until::First && self.curve.moments.p_trapped == 0.0;
         let mut rounds = 0.0;
         loop {
             terms.rounds = std::array::from_fn(|index| rounds + (index + 1) as f64);
@@ -157,16 +157,16 @@ impl Distribution<'_> {
     /// All the games that outlast `rounds`. Each turn from then on has one chance to finish, so the
     /// turns to the first finisher are geometric, and so are the rounds.
     fn add_geometric_tail(&self, sums: &mut GameSums, rounds: f64, pending: f64, hazard: f64) {
-        let mass = pending.portable_powi(self.players as i32);
-        let p_end = hazard * self.power_quotient(1.0, 1.0 - hazard);
-        let p_continue = (1.0 - hazard).portable_powi(self.players as i32);
+        let mass = pending.portable_powi(self.order.count as i32);
+        let p_end = hazard * self.order.power_quotient(1.0, 1.0 - hazard);
+        let p_continue = (1.0 - hazard).portable_powi(self.order.count as i32);
         sums.length.merge(CentralMoments {
             mass,
             mean: rounds + 1.0 / p_end,
             variance: mass * p_continue / p_end / p_end,
             third: mass * p_continue * (1.0 + p_continue) / p_end / p_end / p_end,
         });
-        sums.turns_to_first += mass * (rounds * self.players as f64 + 1.0 / hazard);
+        sums.turns_to_first += mass * (rounds * self.order.count as f64 + 1.0 / hazard);
         let mut p_win = mass * hazard / p_end;
         for wins in &mut sums.wins {
             *wins += p_win;
@@ -176,7 +176,10 @@ impl Distribution<'_> {
 
     fn is_slow(&self, rounds: f64) -> Option<bool> {
         let tail = self.curve.tail()?;
-        Some(tail.is_sampled(rounds) || tail.hazard(rounds) * (self.players as f64) < SLOW_HAZARD)
+        Some(
+            tail.is_sampled(rounds)
+                || tail.hazard(rounds) * (self.order.count as f64) < SLOW_HAZARD,
+        )
     }
 
     /// The sum of g(t) from t = a on is the integral from a + ½ on, plus g(a), plus g′(a + ½)/24.
@@ -203,7 +206,7 @@ impl Distribution<'_> {
     /// A span of the tail over which the game's chances change little.
     pub(super) fn smooth_span(&self, rounds: f64) -> Option<f64> {
         let tail = self.curve.tail()?;
-        let span = MAX_DECAY_PER_SPAN / (tail.hazard(rounds).abs() * self.players as f64);
+        let span = MAX_DECAY_PER_SPAN / (tail.hazard(rounds).abs() * self.order.count as f64);
         Some(if tail.is_sampled(rounds) { span.min(rounds * MAX_RELATIVE_SPAN) } else { span })
     }
 
@@ -219,11 +222,12 @@ impl Distribution<'_> {
         Some(())
     }
 
-    /// A seat wins if the seats before it outlast this round, and those after it the last one.
+    /// Of k seats, seat i (from 0) wins in round t with the probability S(t)ⁱ f(t) S(t − 1)ᵏ⁻¹⁻ⁱ, where
+    /// f and S are one token's pmf and survival function.
     fn add_terms(&self, sums: &mut GameSums, TermBatch { rounds, points, weights }: &TermBatch) {
         let [mut unfinished, mut unfinished_before, mut power] = [[0.0; BATCH]; 3];
         for (index, point) in points.iter().enumerate() {
-            unfinished[index] = self.unfinished(*point);
+            unfinished[index] = self.token(*point).unfinished();
             unfinished_before[index] = unfinished[index] + point.finishing;
             power[index] = weights[index] * point.finishing;
         }
@@ -243,10 +247,10 @@ impl Distribution<'_> {
                 earlier_seats[index] *= unfinished[index];
             }
         }
-        sums.turns_to_first += self.players as f64 * dot(&pmf, &rounds.map(|it| it - 1.0));
-        if self.until == Until::All {
+        sums.turns_to_first += self.order.count as f64 * dot(&pmf, &rounds.map(|it| it - 1.0));
+        if self.order.until == Until::All {
             for (index, point) in points.iter().enumerate() {
-                pmf[index] = weights[index] * self.pmf_at(*point);
+                pmf[index] = weights[index] * self.order.pmf(self.token(*point));
             }
         }
         sums.length.merge(CentralMoments::from_weighted(rounds, &pmf));
@@ -255,8 +259,10 @@ impl Distribution<'_> {
     /// At least what the games that outlast `rounds` add to the variance. It is raised where they
     /// are so long that they matter more to the third moment.
     fn truncation_bound(&self, rounds: f64, point: CurvePoint, sums: &GameSums) -> f64 {
-        let others = match self.until {
-            Until::First => self.unfinished(point).portable_powi(self.players as i32 - 1),
+        let others = match self.order.until {
+            Until::First => {
+                self.token(point).unfinished().portable_powi(self.order.count as i32 - 1)
+            }
             Until::All => 1.0,
         };
         if others * point.pending == 0.0 {
@@ -264,6 +270,6 @@ impl Distribution<'_> {
         }
         let in_sds = (rounds + 3.0 * self.curve.max_mean_turns) / sums.length.variance.sqrt();
         let weight = (in_sds / THIRD_MOMENT_SLACK).max(1.0);
-        self.players as f64 * others * self.curve.second_moment_bound(rounds) * weight
+        self.order.count as f64 * others * self.curve.second_moment_bound(rounds) * weight
     }
 }

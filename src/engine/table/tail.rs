@@ -1,5 +1,8 @@
 //! A token's curve beyond the turns that were stepped: interpolated between samples where there
 //! are any, and geometric from there on.
+//!
+//! `chain/tail.rs` is a second slow tail, because neither covers the other's range. This one keeps
+//! only samples of one smooth curve, so it reaches 2,000 states, but it has no periods or rewards.
 
 use crate::engine::power::PortablePowi;
 

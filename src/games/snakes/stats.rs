@@ -8,12 +8,16 @@ use rayon::prelude::*;
 use super::board::Jump;
 use super::rules::{RollOutcome, Snakes};
 use crate::base::cancel::CancelToken;
-use crate::base::error::Result;
-use crate::engine::rational::{RationalRow, expected_rewards};
+use crate::base::error::{Error, Result};
+use crate::engine::chain::fraction;
+use crate::engine::distribution::Distribution;
+use crate::engine::rational::MAX_STATES;
 use crate::engine::routes::{ShortestRoutes, min_turns};
 use crate::engine::table::turn::TurnOperator;
-use crate::engine::table::{Distribution, Moments, SparseLu};
+use crate::engine::table::{Moments, SparseLu};
+use crate::model::explore::explore;
 use crate::model::game::TabularRules;
+use crate::model::joint::JointProcess;
 use crate::model::simulation::Seating;
 use crate::model::table::{FINISHED, Table};
 
@@ -80,47 +84,33 @@ pub fn mean_turns(table: &Table, cancel: &CancelToken) -> Result<Option<f64>> {
 
 /// As [`mean_turns`], without rounding. Fails if the table is too large for that.
 pub fn rational_mean_turns(table: &Table, cancel: &CancelToken) -> Result<Option<RBig>> {
-    let states = table.reachable();
-    let row_of = |state: u32| states.partition_point(|other| *other < state) as u32;
-    let to_probability = |weight: u32| RBig::from(weight) / RBig::from(table.total_weight());
-    let mut rows: Vec<RationalRow> = Vec::with_capacity(states.len());
-    for state in states {
-        let (mut row, mut ending) = (RationalRow::default(), 0);
-        for (step, face) in table.moves(*state).iter().zip(table.faces()) {
-            if step.to() != FINISHED {
-                row.moves.push((row_of(step.to()), to_probability(face.weight)));
-            }
-            if !step.is_again() {
-                ending += face.weight;
-            }
-        }
-        row.rewards.push(to_probability(ending));
-        rows.push(row);
-    }
-    Ok(expected_rewards(&rows, row_of(table.start()), cancel)?.swap_remove(0))
+    let mut token = JointProcess::from_table(table, Seating::SOLO);
+    let chain = explore(&mut token, MAX_STATES as u64, cancel)?.chain.map_err(Error::input)?;
+    Ok(fraction::expected_totals(&chain, cancel)?.swap_remove(0))
 }
 
 impl BoardStats {
-    /// Lists at most `routes` of the shortest games. `on_jump` is called as each jump is done.
+    /// `table` and `distribution` are those of one token under `rules`. It lists at most `routes` of
+    /// the shortest games, and calls `on_jump` as each jump is done.
     pub fn new(
         rules: &Snakes,
+        table: &Table,
+        distribution: &mut Distribution<'_>,
         routes: usize,
         cancel: &CancelToken,
         on_jump: impl Fn() + Sync,
     ) -> Result<Self> {
-        let table = rules.table();
-        let mut distribution = Distribution::with_cancel(&table, Seating::SOLO, cancel)?;
-        let taken = times_taken(rules, &table, cancel)?;
+        let taken = times_taken(rules, table, cancel)?;
         let jumps = rules.board().jumps.par_iter().map(|&jump| {
             let without = solve_without(rules, jump, cancel)?;
             on_jump();
             Ok(JumpStats { jump, taken: taken.get(&jump.source).copied().unwrap_or(0.0), without })
         });
         let stats = Self {
-            p_finish: distribution.finish_probability(),
-            mean: mean_turns(&table, cancel)?,
-            trap_note: rules.trap_note(&table),
-            shortest: ShortestGames::new(rules, &mut distribution, routes),
+            p_finish: distribution.finish_probability().unwrap_or(f64::NAN),
+            mean: mean_turns(table, cancel)?,
+            trap_note: rules.trap_note(table),
+            shortest: ShortestGames::new(rules, distribution, routes),
             jumps: jumps.collect::<Result<_>>()?,
         };
         cancel.check()?;

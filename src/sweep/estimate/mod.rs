@@ -1,6 +1,7 @@
 //! For `--dry-run`: what is stored already, and the time and the disk space of the rest. Each step
 //! takes as large a sample as it can before its deadline.
 
+mod background;
 mod seeds;
 mod trial;
 
@@ -18,20 +19,18 @@ use crate::base::error::{Kind, Result};
 use crate::base::forecast::{Timings, WorkClass, WorkItem};
 use crate::engine::parallel_fold;
 use crate::experiment::Experiment;
+use crate::job::cost::rates;
+pub use background::{Stage, estimate_in_background};
 pub use seeds::AddedSeedsEstimate;
 use trial::Trial;
 
-/// The deadlines of the steps, from the start.
-const PLANNING_DEADLINE: Duration = Duration::from_millis(600);
-const PREDICTION_DEADLINE: Duration = Duration::from_millis(1100);
-const TIMING_DEADLINE: Duration = Duration::from_millis(1800);
-const FINAL_DEADLINE: Duration = Duration::from_millis(2400);
+/// There are four steps: planning, predicting costs, timing jobs, and trying added seeds. The nth
+/// must end within n times this from the start, so each inherits the time that the others left.
+const STEP_TIME: Duration = Duration::from_millis(600);
+const STEPS: u32 = 4;
 
 /// More trials would hardly sharpen the estimate.
 const MAX_TRIALS: usize = 400;
-
-/// What the files of even the smallest sweep take.
-const FIXED_OVERHEAD: ResourceUsage = ResourceUsage { seconds: 0.03, bytes: 35_000.0 };
 
 /// What some jobs take.
 #[derive(Clone, Copy, Debug, Default)]
@@ -46,6 +45,8 @@ pub struct SweepEstimate {
     /// Among the points that were examined.
     pub counts: JobCounts,
     pub timed_jobs: usize,
+    /// The size of the pool that the times are for.
+    pub threads: usize,
     /// Some job was still being solved at the deadline.
     pub has_unfinished_trials: bool,
     /// Of the grid's own jobs, from checking them to writing their tables.
@@ -63,39 +64,43 @@ pub fn prepare_with_deadline(
 ) -> Result<PreparedSweep> {
     let options = Options { cancel: CancelToken::default(), ..options };
     PreparedSweep::with_planner(experiment, out, options, |experiment, Options { cancel, .. }| {
-        cancel
-            .with_deadline(Instant::now() + PLANNING_DEADLINE, || Plan::sampled(experiment, cancel))
+        cancel.with_deadline(Instant::now() + STEP_TIME, || Plan::sampled(experiment, cancel))
     })
 }
 
 impl SweepEstimate {
-    /// `started` is when [`prepare_in_time`] was called.
-    pub fn new(sweep: &PreparedSweep, shard: Option<Shard>, started: Instant) -> Result<Self> {
+    /// `started` is when [`prepare_with_deadline`] was called.
+    fn new(sweep: &PreparedSweep, shard: Option<Shard>, started: Instant) -> Result<Self> {
         let (cancel, shard) = (&sweep.options.cancel, shard.unwrap_or(Shard::WHOLE));
         let planning_seconds = started.elapsed().as_secs_f64();
         let index = sweep.reusable_index()?;
         let mut tracker = JobTracker::new(sweep, &index).with_parts(shard.parts(&sweep.plan));
         let tasks = tracker.pending_tasks(shard.rows(&sweep.plan));
-        let mut estimate = Self { counts: tracker.counts, ..Self::default() };
+        let mut estimate = Self {
+            counts: tracker.counts,
+            threads: rayon::current_num_threads(),
+            ..Self::default()
+        };
 
         let (count, before) = (tasks.len() as f64, Instant::now());
-        let mut tasks = cancel
-            .with_deadline(started + PREDICTION_DEADLINE, || predict_sample_costs(sweep, tasks))?;
+        let mut tasks =
+            cancel.with_deadline(started + 2 * STEP_TIME, || predict_sample_costs(sweep, tasks))?;
         let scale = count / tasks.len().max(1) as f64;
         let prediction_seconds = before.elapsed().as_secs_f64();
-        let deadline = if sweep.plan.is_open_ended() { TIMING_DEADLINE } else { FINAL_DEADLINE };
-        cancel
-            .with_deadline(started + deadline, || estimate.run_trials(sweep, &mut tasks, scale))?;
+        let steps = STEPS - u32::from(sweep.plan.is_open_ended());
+        cancel.with_deadline(started + steps * STEP_TIME, || {
+            estimate.run_trials(sweep, &mut tasks, scale)
+        })?;
 
         // Each row is worked out once for the plan, and once more for the tables.
         let rows = sweep.plan.rows.len() as f64;
-        let row_seconds = 2.0 * planning_seconds / rows.max(1.0) + trial::ROW_SECONDS;
+        let row_seconds = 2.0 * planning_seconds / rows.max(1.0) + rates::SECONDS_PER_ROW;
         estimate.grid.seconds += prediction_seconds * scale + rows * row_seconds;
         estimate.grid.seconds *= sweep.sample_scale();
         estimate.grid.bytes *= sweep.sample_scale();
-        estimate.grid.seconds += FIXED_OVERHEAD.seconds;
-        estimate.grid.bytes += FIXED_OVERHEAD.bytes;
-        estimate.added = cancel.with_deadline(started + FINAL_DEADLINE, || {
+        estimate.grid.seconds += rates::SECONDS_PER_SWEEP;
+        estimate.grid.bytes += rates::BYTES_PER_SWEEP;
+        estimate.added = cancel.with_deadline(started + STEPS * STEP_TIME, || {
             AddedSeedsEstimate::estimate(sweep, &index, shard, row_seconds)
         })?;
         Ok(estimate)
@@ -139,14 +144,15 @@ impl SweepEstimate {
             self.has_unfinished_trials |= trial.seconds > trial::TIME_SLICE.as_secs_f64() * 10.0;
         }
 
-        let threads = rayon::current_num_threads() as f64;
+        let threads = self.threads as f64;
         let (mut computing, mut longest) = (0.0, 0.0_f64);
         for (batch, item) in batches.iter().zip(&work_items) {
             let (seconds, jobs) = (timings.corrected(*item), batch.len() as f64);
             let parts = if item.kind == Task::SOLVING { 1 } else { batch[0].cost.parallelism };
             computing += scale * seconds / threads;
             longest = longest.max(seconds / threads.min(parts as f64));
-            self.grid.bytes += scale * jobs * sizes.ratio(item.class()).unwrap_or(trial::ROW_BYTES);
+            self.grid.bytes +=
+                scale * jobs * sizes.ratio(item.class()).unwrap_or(rates::BYTES_PER_ROW);
             self.grid.seconds += scale * jobs * lengths.ratio(item.class()).unwrap_or(0.0);
         }
         self.grid.seconds += longest.max(computing);

@@ -2,33 +2,25 @@
 
 use std::time::{Duration, Instant};
 
-use crate::base::error::{Kind, Result};
+use crate::base::error::{Error, Kind, Result};
 use crate::base::progress::AtomicF64;
 use crate::engine::RunOptions;
 use crate::engine::tally::Tally;
 use crate::experiment::outputs::Lengths;
 use crate::job::Job;
-use crate::job::cost::long_job_warning;
-use crate::job::model::Model;
-use crate::job::record::{Record, SimulatedResults};
+use crate::job::cost::rates;
+use crate::job::exploration_cache::ExplorationCache;
+use crate::job::model::Simulator;
+use crate::job::record::Record;
 use crate::job::solver::Solver;
 use crate::store::format::encode;
+use crate::sweep::batch::{BatchHandler, run_batch};
 use crate::sweep::precision::JobSummary;
 use crate::sweep::prepared::PreparedSweep;
 use crate::sweep::task::{Task, build_jobs};
 
 /// A simulation is cut off at its first report of games after this long.
 pub const TIME_SLICE: Duration = Duration::from_millis(30);
-
-/// Sizes in Parquet, after compression, and of one length in the store.
-pub const ROW_BYTES: f64 = 130.0;
-const LENGTH_ROW_BYTES: f64 = 10.0;
-const STORED_LENGTH_BYTES: f64 = 12.0;
-
-/// Writing a row of the summary, and one of the lengths. A dry run writes nothing, so these two are
-/// not measured.
-pub const ROW_SECONDS: f64 = 20e-6;
-const LENGTH_ROW_SECONDS: f64 = 0.5e-6;
 
 #[derive(Default)]
 pub struct Trial {
@@ -43,52 +35,52 @@ pub struct Trial {
 }
 
 impl Trial {
-    /// The tasks have one chain.
+    /// Runs tasks that have one chain, until the deadline at which the sweep's token is cancelled.
     pub fn measure(sweep: &PreparedSweep, tasks: &[Task<'_>], with_games: bool) -> Result<Self> {
         let (mut trial, started) = (Self::default(), Instant::now());
-        match trial.run(sweep, tasks, with_games) {
-            Ok(()) => trial.is_finished = true,
-            Err(error) if error.kind() == Kind::Interrupted => {}
-            Err(error) if error.kind() == Kind::Infeasible => {
-                trial.is_finished = true;
-                trial.warning = Some(format!("a job is infeasible: {error}"));
-            }
-            Err(error) => return Err(error),
-        }
-        trial.seconds += started.elapsed().as_secs_f64();
-        Ok(trial)
-    }
-
-    fn run(&mut self, sweep: &PreparedSweep, tasks: &[Task<'_>], with_games: bool) -> Result<()> {
-        let (mut jobs, cancel) = (build_jobs(sweep, tasks)?, &sweep.options.cancel);
+        let mut jobs = build_jobs(sweep, tasks)?;
         for (job, task) in jobs.iter_mut().zip(tasks) {
             if task.is_extension || !with_games {
                 job.simulation.games = 0;
             }
         }
-        let model = Model::new(&jobs, cancel)?;
-        let mut solver = Solver::new(&model, &jobs[0], cancel)?;
-        for (task, job) in tasks.iter().zip(&jobs) {
-            if self.warning.is_none() && job.simulation.games > 0 {
-                self.warning =
-                    long_job_warning(&model, job, task.cost, sweep.options.kernel, cancel);
-            }
-            let simulated = self.simulate(sweep, &solver, job, task)?;
-            let record = solver.record(job, simulated, sweep.required_coverage(task.job).extras)?;
-            self.summaries.push(JobSummary::new(&record, task.job));
-            self.add_size(sweep, &mut solver, job, &record)?;
+        // With an empty cache, the time includes an exploration that fails.
+        let explorations = ExplorationCache::default();
+        let mut handler = MeasuringHandler { sweep, trial: &mut trial };
+        match run_batch(sweep, tasks, &jobs, &explorations, &mut handler) {
+            Ok(()) => trial.is_finished = true,
+            Err(error) if error.kind() == Kind::Interrupted => {}
+            Err(error) => return Err(error),
         }
-        Ok(())
+        trial.seconds += started.elapsed().as_secs_f64();
+        Ok(trial)
+    }
+}
+
+struct MeasuringHandler<'a> {
+    sweep: &'a PreparedSweep,
+    trial: &'a mut Trial,
+}
+
+impl BatchHandler for MeasuringHandler<'_> {
+    fn warn_if_long(&mut self, job: &Job, warning: impl FnOnce() -> Option<String>) {
+        if self.trial.warning.is_none() && job.simulation.games > 0 {
+            self.trial.warning = warning();
+        }
+    }
+
+    fn warn_infeasible(&mut self, error: &Error) {
+        self.trial.warning = Some(format!("a job is infeasible: {error}"));
     }
 
     /// A simulation that is cut off gives no games, and adds the time that the rest would take.
     fn simulate(
         &mut self,
-        sweep: &PreparedSweep,
-        solver: &Solver<'_>,
-        job: &Job,
         task: &Task<'_>,
-    ) -> Result<SimulatedResults> {
+        job: &Job,
+        simulator: Simulator<'_>,
+    ) -> Result<Option<Tally>> {
+        let Self { sweep, trial } = self;
         let (cancel, started) = (sweep.options.cancel.child(), Instant::now());
         let (played, games) = (AtomicF64::default(), job.simulation.games as f64);
         let on_games = &|more: u64| {
@@ -98,38 +90,39 @@ impl Trial {
             }
         };
         let options = RunOptions {
-            kernel: sweep.options.kernel,
             parallel: false,
             cancel: &cancel,
             on_games,
             rounds_per_game: task.cost.rounds_per_game,
         };
-        match solver.simulate(job, options) {
+        match simulator.simulate(options) {
             Err(error) if error.kind() == Kind::Interrupted && played.get() > 0.0 => {
-                self.seconds += started.elapsed().as_secs_f64()
+                trial.seconds += started.elapsed().as_secs_f64()
                     * (games * task.unplayed_fraction / played.get() - 1.0);
-                self.is_finished = true;
-                let tally = Tally::new(job.simulation.seating.players);
-                Ok(SimulatedResults { tally, ..SimulatedResults::default() })
+                trial.is_finished = true;
+                Ok(Some(Tally::new(job.simulation.seating.players)))
             }
-            simulated => simulated,
+            tally => tally.map(Some),
         }
     }
 
-    fn add_size(
+    fn finish(
         &mut self,
-        sweep: &PreparedSweep,
-        solver: &mut Solver<'_>,
+        task: &Task<'_>,
         job: &Job,
-        record: &Record,
+        record: Option<Record>,
+        solver: Option<&mut Solver<'_>>,
     ) -> Result<()> {
+        let (Self { sweep, trial }, Some(record)) = (self, &record) else { return Ok(()) };
+        trial.summaries.push(JobSummary::new(record, task.job));
         let (tally, games) = (&record.simulated.tally, job.simulation.games);
         let seen = tally.lengths.len() as f64;
         let mut lengths = seen;
         // All the games would have nearly every length, up to about the longest.
         if tally.games() < games
-            && let Some((longest, _)) =
-                solver.distribution(job)?.and_then(|it| it.max_length_interval(games))
+            && record.infeasible_reason().is_none()
+            && let Some(solver) = solver
+            && let Some((longest, _)) = solver.max_length_interval(job)?
         {
             lengths = longest.min(games as f64).min(job.simulation.max_rounds as f64);
         }
@@ -137,11 +130,11 @@ impl Trial {
         if sweep.experiment.outputs.lengths == Lengths::None {
             listed = 0.0;
         }
-        self.bytes += encode(record).map_or(0, |bytes| bytes.len()) as f64
-            + (lengths - seen) * STORED_LENGTH_BYTES
-            + listed * LENGTH_ROW_BYTES
-            + ROW_BYTES;
-        self.table_seconds += listed * LENGTH_ROW_SECONDS;
+        trial.bytes += encode(record).map_or(0, |bytes| bytes.len()) as f64
+            + (lengths - seen) * rates::BYTES_PER_STORED_LENGTH
+            + listed * rates::BYTES_PER_LENGTH_ROW
+            + rates::BYTES_PER_ROW;
+        trial.table_seconds += listed * rates::SECONDS_PER_LENGTH_ROW;
         Ok(())
     }
 }

@@ -231,7 +231,6 @@ fn blocks_add_up_in_any_ranges() {
     let engine = RollEngine::new(&table, &job, 1e6, Kernel::current());
     assert_eq!(engine.blocks, 7);
     let options = |parallel| RunOptions {
-        kernel: Kernel::current(),
         parallel,
         cancel: &cancel,
         on_games: &|_| (),

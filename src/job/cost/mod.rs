@@ -1,20 +1,19 @@
 //! A job's predicted work, for scheduling and for the time left. It is rough.
 
-use super::roll::serial::{Event, Serial};
-use super::roll::{self, Kernel};
-use super::table::{Moments, elimination_cost};
+pub mod rates;
+
+use rates::{
+    NS_PER_BINOMIAL, NS_PER_BUMP_PAIR, NS_PER_JOB, NS_PER_MOVE_STEP, NS_PER_MULTIPLICATION,
+};
+
 use crate::base::cancel::CancelToken;
 use crate::base::error::{Error, Result};
 use crate::base::random::seeded_stream;
+use crate::engine::roll::serial::{Event, Serial};
+use crate::engine::roll::{self, Kernel};
+use crate::engine::table::{Moments, elimination_cost};
 use crate::model::simulation::{Method, Simulation, Until};
 use crate::model::table::Table;
-
-/// Rough nanoseconds on one core.
-const NS_PER_JOB: f64 = 20_000.0;
-const NS_PER_MOVE_STEP: f64 = 0.1;
-const NS_PER_MULTIPLICATION: f64 = 0.1;
-const NS_PER_BINOMIAL: f64 = 40.0;
-const NS_PER_BUMP_PAIR: f64 = 0.03;
 
 /// The curve of most boards closes within this many turns.
 const MAX_STEPS: f64 = 4000.0;
@@ -87,7 +86,7 @@ impl Cost {
         let (nanoseconds, parallelism) = match simulation.method {
             Method::Roll => {
                 let mut per_round =
-                    rolls_per_round * roll::nanoseconds_per_roll(table, simulation.seating, kernel);
+                    rolls_per_round * rates::ns_per_roll(table, simulation.seating, kernel);
                 if simulation.seating.bump {
                     per_round += players * (players - 1.0) * NS_PER_BUMP_PAIR;
                 }

@@ -3,11 +3,11 @@
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use super::Job;
-use super::id::ChainId;
-use super::model::Model;
+use super::Model;
 use crate::base::cancel::CancelToken;
 use crate::base::error::Result;
+use crate::job::Job;
+use crate::job::id::ChainId;
 use crate::model::explore::ResourceUsage;
 use crate::model::script::Tabulation;
 
@@ -26,7 +26,7 @@ type CacheEntry = Arc<OnceLock<Option<FailedExploration>>>;
 pub struct ExplorationCache(Mutex<HashMap<(ChainId, u64), CacheEntry>>);
 
 impl ExplorationCache {
-    /// As [`Model::within`]. Other threads wait for a chain's first search.
+    /// As [`Model::with_budget`]. Other threads wait for a chain's first search.
     pub fn model(
         &self,
         chain: ChainId,
@@ -42,15 +42,15 @@ impl ExplorationCache {
         let first = Arc::clone(entries.entry((chain, budget)).or_default());
         drop(entries);
         let mut computed: Option<Result<Model>> = None;
-        let failure = first.get_or_init(|| match computed.insert(explore()) {
-            Ok(Model::Explored(tabulation, _)) => Some(FailedExploration {
+        let failure = first.get_or_init(|| {
+            let tabulation = computed.insert(explore()).as_ref().ok()?.tabulation()?;
+            Some(FailedExploration {
                 reason: tabulation.chain.as_ref().err()?.clone(),
                 usage: tabulation.usage,
                 trap_note: tabulation.trap_note.clone(),
                 growth_note: tabulation.growth_note.clone(),
                 unsorted_list: tabulation.unsorted_list.clone(),
-            }),
-            _ => None,
+            })
         });
         match (computed, failure) {
             (Some(model), _) => model,
@@ -67,7 +67,7 @@ impl ExplorationCache {
                     growth_note: growth_note.clone(),
                     unsorted_list: unsorted_list.clone(),
                 };
-                Ok(Model::Explored(Box::new(tabulation), OnceLock::new()))
+                Ok(Model::explored(tabulation))
             }
         }
     }

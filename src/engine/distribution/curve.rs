@@ -1,0 +1,79 @@
+//! What an exact engine provides to a [`Distribution`](super::Distribution).
+
+use super::{LengthMoments, ModeBracket, OrderStatistic};
+use crate::model::simulation::Seating;
+
+/// One token's state after each round, and the sums over all rounds. If the players interact, the
+/// "token" is the whole game. Results never depend on the order of the calls.
+pub trait Curve: Send {
+    /// How the game's length follows from the token's.
+    fn order(&self) -> OrderStatistic;
+
+    /// See [`Distribution::try_reseat`](super::Distribution::try_reseat).
+    fn try_reseat(&mut self, seating: Seating) -> bool;
+
+    /// `None` where the far tail cannot be computed.
+    fn at(&mut self, rounds: f64) -> Option<TokenState>;
+
+    /// As [`Self::at`], but even the smallest probabilities keep their relative accuracy.
+    fn at_precise(&mut self, rounds: f64) -> Option<TokenState> {
+        self.at(rounds)
+    }
+
+    /// Where a search that starts at 0 should look after `rounds`: one batch further while rounds
+    /// must be stepped, and twice as far once the tail is known.
+    fn next_probe(&mut self, rounds: f64) -> f64;
+
+    /// The probability that the game ends.
+    fn finish_probability(&self) -> Option<f64>;
+
+    fn summary(&mut self) -> Summary;
+
+    fn rewards(&self) -> Rewards {
+        Rewards::default()
+    }
+
+    fn unavailable_reason(&self) -> Option<&'static str>;
+}
+
+/// The probabilities of one token at the end of a round.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct TokenState {
+    /// It finished in this round.
+    pub finishing: f64,
+    /// It has finished by now.
+    pub done: f64,
+    /// It had finished a round earlier.
+    pub done_before: f64,
+    /// It has not finished, and may yet do so.
+    pub pending: f64,
+    /// It is known never to finish.
+    pub trapped: f64,
+}
+
+impl TokenState {
+    #[inline]
+    pub fn unfinished(self) -> f64 {
+        self.pending + self.trapped
+    }
+}
+
+/// The results for the whole game that each engine finds in a way of its own.
+pub struct Summary {
+    pub has_traps: bool,
+    pub min: Option<u64>,
+    pub p_min: Option<f64>,
+    pub mode: Option<ModeBracket>,
+    pub moments: Option<LengthMoments>,
+    pub mean_turns: Option<f64>,
+    pub p_win: Option<Vec<f64>>,
+}
+
+/// The results that only a game file has.
+#[derive(Default)]
+pub struct Rewards {
+    /// The probability of each named end.
+    pub ends: Vec<Option<f64>>,
+    /// Each counter's expected total. It has none if it keeps changing in a game that cannot end.
+    pub counters: Vec<Option<f64>>,
+}

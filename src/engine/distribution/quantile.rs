@@ -1,0 +1,95 @@
+//! Quantiles of the length, and of the longest of many games.
+
+use super::{Distribution, TokenState, bisect};
+
+pub const AMBIGUOUS_QUANTILE: &str =
+    "the cumulative chance levels off within rounding error of a quantile's share";
+
+/// A sum that reaches a level exactly may fall short of it by this fraction, from rounding.
+const QUANTILE_TOLERANCE: f64 = 1e-12;
+
+/// A cdf this close to a level may lie on either side of it.
+const ROUNDING_TOLERANCE: f64 = 2e-12;
+
+/// The relative accuracy that is promised for a quantile.
+const ACCURACY: f64 = 1e-6;
+
+/// A length with a smaller probability creeps up to a level, and does not land on it.
+const MIN_STEP: f64 = 1e-9;
+
+/// A search gives up here, before its doubling overflows.
+const MAX_SEARCH_LENGTH: f64 = 1e300;
+
+impl Distribution<'_> {
+    /// The least length whose cdf reaches `level`. It is `None` if the level is outside (0, 1], if
+    /// the cdf never reaches it, or if rounding leaves the length undecided.
+    pub fn quantile(&mut self, level: f64) -> Option<f64> {
+        if !(level > 0.0 && level <= 1.0) {
+            return None;
+        }
+        let rounds = self.quantile_unchecked(level)?;
+        let is_unambiguous = self.is_unambiguous(rounds, level) == Some(true);
+        self.has_ambiguous_quantile |= !is_unambiguous;
+        is_unambiguous.then_some(rounds)
+    }
+
+    /// As [`Self::quantile`], but it also gives a length that rounding leaves undecided.
+    pub fn quantile_unchecked(&mut self, level: f64) -> Option<f64> {
+        let (order, p_finish) = (self.curve.order(), self.finish_probability().unwrap_or(1.0));
+        let threshold = level * (1.0 - QUANTILE_TOLERANCE);
+        if p_finish < threshold {
+            return None;
+        }
+        let rounds = self.first_length_where(|token| order.cdf(token) >= threshold)?;
+        let is_asymptote =
+            p_finish <= level * (1.0 + QUANTILE_TOLERANCE) && self.curve.at(rounds)?.pending > 0.0;
+        (!is_asymptote).then_some(rounds)
+    }
+
+    /// Whether some quantile was left out for the reason [`AMBIGUOUS_QUANTILE`].
+    pub fn has_ambiguous_quantile(&self) -> bool {
+        self.has_ambiguous_quantile
+    }
+
+    /// The least length that all but this fraction of the games that end stay within.
+    pub fn upper_quantile(&mut self, tail_fraction: f64) -> Option<f64> {
+        self.quantile_unchecked(self.finish_probability()? * (1.0 - tail_fraction))
+    }
+
+    /// The central 95% interval of the longest of n games, whose cdf is (1 − sf)ⁿ.
+    pub fn max_length_interval(&mut self, games: u64) -> Option<(f64, f64)> {
+        let order = self.curve.order();
+        let mut bound = |level: f64| {
+            let per_game = -libm::expm1(libm::log(level) / games as f64);
+            self.first_length_where(|token| order.sf(token) <= per_game)
+        };
+        Some((bound(0.025)?, bound(0.975)?))
+    }
+
+    /// The least length at which a condition holds that, once true, stays true.
+    fn first_length_where(&mut self, predicate: impl Fn(TokenState) -> bool) -> Option<f64> {
+        let (mut low, mut high) = (0.0, self.curve.next_probe(0.0));
+        while !predicate(self.curve.at(high)?) {
+            (low, high) = (high, self.curve.next_probe(high));
+            if high > MAX_SEARCH_LENGTH {
+                return None;
+            }
+        }
+        bisect(low, high, |rounds| self.curve.at(rounds).map(&predicate))
+    }
+
+    /// Exact ties are common: a coin ends half of the games in round 1. In a tie, the cdf leaps onto
+    /// the level, and then stays or leaps on.
+    fn is_unambiguous(&mut self, rounds: f64, level: f64) -> Option<bool> {
+        if 1.0 - self.sf((rounds * (1.0 + ACCURACY)).floor())? > level * (1.0 + ROUNDING_TOLERANCE)
+        {
+            return Some(true);
+        }
+        let mut is_tie = self.pmf(rounds)? > MIN_STEP;
+        for later in [1.0, 2.0] {
+            let p = self.pmf(rounds + later)?;
+            is_tie &= p == 0.0 || p > ROUNDING_TOLERANCE;
+        }
+        Some(is_tie)
+    }
+}
