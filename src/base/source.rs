@@ -52,7 +52,7 @@ impl Source {
             return Err(Error::input(format!("{name} is not a text file"))
                 .hint("save it as plain text in UTF-8; from a spreadsheet, as CSV"));
         }
-        Ok(Self::normalized(name, &strip_paste_artifacts(&text), has_invalid_utf8))
+        Ok(Self::normalized(name, &text, has_invalid_utf8))
     }
 
     /// Names the lines that had bad bytes, if any did.
@@ -78,31 +78,6 @@ impl Source {
 
     pub fn full_span(self: &Arc<Self>) -> SourceSpan {
         self.span(0..self.text.len())
-    }
-}
-
-/// Undoes what web pages and input methods add: a Markdown fence around the whole text,
-/// non-breaking spaces and full-width digits. Quoted text stays as it is, and so does every line's number.
-fn strip_paste_artifacts(text: &str) -> String {
-    let is_fenced = text.trim_start().starts_with("```") && text.trim_end().ends_with("```");
-    let mut plain = String::with_capacity(text.len());
-    for line in text.split_inclusive('\n') {
-        if is_fenced && line.trim_start().starts_with("```") {
-            plain.push('\n');
-            continue;
-        }
-        let (bare, quoted) = line.split_at(line.find(['"', '\'']).unwrap_or(line.len()));
-        plain.extend(bare.chars().map(to_ascii));
-        plain.push_str(quoted);
-    }
-    plain
-}
-
-fn to_ascii(c: char) -> char {
-    match c {
-        '\u{a0}' => ' ',
-        '０'..='９' => char::from(b'0' + (c as u32 - '０' as u32) as u8),
-        _ => c,
     }
 }
 

@@ -2,6 +2,7 @@
 
 use crate::base::error::{Error, Result};
 use crate::input::number::Number;
+use crate::input::range::parse_ends;
 use crate::model::params::MAX_PLAYERS;
 
 /// Reads whole numbers and ranges, such as `2,4..6`, and gives them in order without repeats.
@@ -10,13 +11,8 @@ pub fn parse_integers(flag: &str, texts: &[String], max: u32) -> Result<Vec<u32>
     for text in texts {
         let text = text.trim().trim_start_matches('[').trim_end_matches(']');
         for part in text.split(',').map(str::trim) {
-            let (first, last) = part
-                .split_once("..")
-                .or_else(|| part.split_once(['-', '–']))
-                .unwrap_or((part, part));
-            let [first, last] = [first, last.trim_start_matches('=')]
-                .map(|end| Number::parse(end.trim()).and_then(Number::as_integer));
-            let (Some(first), Some(last)) = (first, last) else {
+            let ends = Number::parse(part).map(|it| (it, it)).or_else(|| parse_ends(part));
+            let Some((Number::Integer(first), Number::Integer(last))) = ends else {
                 return Err(Error::input(format!("`{flag}` cannot use {part:?}"))
                     .hint("give whole numbers and ranges, such as 2,4..6"));
             };

@@ -4,4 +4,6 @@ pub mod decimal;
 pub mod int_list;
 pub mod node;
 pub mod number;
+pub mod numeral;
 pub mod range;
+pub mod typography;

@@ -10,6 +10,7 @@ use toml::de::{DeTable, DeValue};
 use super::number::{COMMA_HINT, Number, has_comma_in_number};
 use crate::base::error::{Error, Result};
 use crate::base::source::{Source, SourceSpan};
+use crate::input::typography::typography_hint;
 
 #[derive(Clone, Debug)]
 pub struct Node {
@@ -171,14 +172,8 @@ fn toml_error(source: &Arc<Source>, error: &toml::de::Error) -> Error {
 fn syntax_error(message: String, span: &SourceSpan) -> Error {
     let line = span.line();
     let error = Error::input(message).at(span);
-    if line.contains(['“', '”', '„', '‘', '’', '«', '»']) {
-        error.hint("this line has curly quotes: type straight ones (\")")
-    } else if line.contains(|c: char| c.is_whitespace() && !c.is_ascii()) {
-        error.hint("this line has a non-breaking space: type a plain one")
-    } else if line.contains(['–', '—', '−']) {
-        error.hint(
-            "this line has a typographic dash: type a plain one (-), or put the value in quotes",
-        )
+    if let Some(hint) = line.chars().find_map(typography_hint) {
+        error.hint(hint)
     } else if line.contains('\\') {
         error.hint("a backslash in double quotes starts an escape: write a path with / or in 'single quotes'")
     } else if line.contains("..") {

@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use super::numeral::Numeral;
+
 /// Above this, not every whole number is a float.
 const MAX_EXACT_INTEGER: f64 = (1u64 << 53) as f64;
 
@@ -14,13 +16,8 @@ pub enum Number {
 impl Number {
     /// `None` unless the text is one finite number.
     pub fn parse(text: &str) -> Option<Self> {
-        let text = text.trim();
-        if text.starts_with('_') {
-            return None;
-        }
-        let normalized = text.replace('_', "").replace('−', "-");
-        let real = normalized.parse::<f64>().ok().filter(|x| x.is_finite())?;
-        Some(exact_integer(&normalized).map_or(Self::from(real), Self::Integer))
+        let numeral = Numeral::scan(text)?;
+        numeral.to_integer().map(Self::Integer).or_else(|| numeral.to_f64().map(Self::from))
     }
 
     pub fn to_f64(self) -> f64 {
@@ -36,15 +33,6 @@ impl Number {
             Self::Real(_) => None,
         }
     }
-}
-
-/// The whole number that a decimal such as `1.5e18` spells, which a float might round.
-fn exact_integer(decimal: &str) -> Option<i64> {
-    let (mantissa, exponent) = decimal.split_once(['e', 'E']).unwrap_or((decimal, "0"));
-    let (int_part, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
-    let fraction = fraction.trim_end_matches('0');
-    let zeros = exponent.parse::<u32>().ok()?.checked_sub(fraction.len() as u32)?;
-    format!("{int_part}{fraction}").parse::<i64>().ok()?.checked_mul(10i64.checked_pow(zeros)?)
 }
 
 impl From<f64> for Number {
@@ -66,8 +54,12 @@ impl fmt::Display for Number {
     }
 }
 
-pub fn gcd(a: u64, b: u64) -> u64 {
-    if b == 0 { a } else { gcd(b, a % b) }
+/// Euclid's algorithm.
+pub fn gcd(mut a: u64, mut b: u64) -> u64 {
+    while b != 0 {
+        (a, b) = (b, a % b);
+    }
+    a
 }
 
 /// Rounds to the given number of significant decimal digits.

@@ -4,6 +4,7 @@ use crate::base::error::{Error, Result};
 use crate::base::text::suggest;
 use crate::input::node::{Entry, Node};
 use crate::input::number::{Number, round_to_digits};
+use crate::input::numeral::Numeral;
 
 const KEYS: [&str; 9] =
     ["from", "to", "step", "times", "random", "uniform", "precision", "most", "check"];
@@ -28,22 +29,21 @@ enum Progression {
     },
 }
 
+/// The two ends of `3..25`, `3..=25`, `3...25`, `3-25` or `3–25`.
+pub fn parse_ends(text: &str) -> Option<(Number, Number)> {
+    ["..=", "...", "..", "…", "–", "—", "-"].into_iter().find_map(|separator| {
+        // A dash may also be a sign, in either number or in its exponent.
+        text.match_indices(separator).take(3).find_map(|(at, _)| {
+            Number::parse(&text[..at]).zip(Number::parse(&text[at + separator.len()..]))
+        })
+    })
+}
+
 impl Range {
-    /// `None` if the text is not a range such as `3..25`, `3..=25`, `3-25` or `3–25`.
+    /// `None` if the text is not [two ends](parse_ends).
     pub fn from_text(text: &str, node: &Node) -> Option<Result<Self>> {
-        for separator in ["..=", "...", "..", "…", "–", "—", "-"] {
-            // A dash may also be a sign, in either number or in its exponent.
-            for (at, _) in text.match_indices(separator).take(3) {
-                let ends =
-                    (Number::parse(&text[..at]), Number::parse(&text[at + separator.len()..]));
-                if let (Some(from), Some(to)) = ends {
-                    return Some(
-                        Self::with_unit_step(from, to).map_err(|error| error.at(&node.span)),
-                    );
-                }
-            }
-        }
-        None
+        let (from, to) = parse_ends(text)?;
+        Some(Self::with_unit_step(from, to).map_err(|error| error.at(&node.span)))
     }
 
     pub fn from_table(entries: &[Entry], node: &Node) -> Result<Self> {
@@ -100,8 +100,10 @@ impl Range {
             return Err(Error::input("`step` cannot be 0"));
         }
         let decimals = [from, to, step].map(to_decimal);
-        let exponent = decimals.iter().map(|(_, exponent)| *exponent).min().unwrap_or(0).min(0);
-        let scaled = decimals.map(|(digits, value_exponent)| {
+        let exponent =
+            decimals.iter().flatten().map(|(_, exponent)| *exponent).min().unwrap_or(0).min(0);
+        let scaled = decimals.map(|decimal| {
+            let (digits, value_exponent) = decimal?;
             digits
                 .checked_mul(10i128.checked_pow((value_exponent - exponent) as u32)?)
                 .filter(|units| units.abs() < 1 << 120)
@@ -159,11 +161,13 @@ impl Range {
     }
 }
 
-/// Digits and a power of ten.
-fn to_decimal(number: Number) -> (i128, i32) {
-    let Number::Real(real) = number else { return (number.as_integer().unwrap_or(0).into(), 0) };
-    let text = format!("{real:e}");
-    let (mantissa, exponent) = text.split_once('e').unwrap_or((&text, "0"));
-    let spans = mantissa.split_once('.').map_or(0, |(_, fraction)| fraction.len() as i32);
-    (mantissa.replace('.', "").parse().unwrap_or(0), exponent.parse::<i32>().unwrap_or(0) - spans)
+/// Digits and a power of ten. `None` unless the number is finite.
+fn to_decimal(number: Number) -> Option<(i128, i32)> {
+    match number {
+        Number::Integer(integer) => Some((integer.into(), 0)),
+        Number::Real(real) => {
+            let numeral = Numeral::of(real)?;
+            Some((numeral.significand()?, numeral.scale() as i32))
+        }
+    }
 }

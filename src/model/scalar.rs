@@ -9,8 +9,8 @@ use dashu_int::ops::BitTest;
 use dashu_int::{IBig, UBig};
 use dashu_ratio::RBig;
 
-/// A decimal's exponent may be this large, which is well beyond what a float holds.
-const MAX_EXPONENT: u32 = 1000;
+pub use crate::input::number::gcd;
+use crate::input::numeral::Numeral;
 
 /// A float is read as a fraction, such as 2/3, only if the denominator is at most this.
 const MAX_INFERRED_DENOMINATOR: f64 = 1e6;
@@ -41,13 +41,6 @@ impl Hash for Scalar {
     }
 }
 
-pub fn gcd(mut a: u64, mut b: u64) -> u64 {
-    while b != 0 {
-        (a, b) = (b, a % b);
-    }
-    a
-}
-
 impl Scalar {
     pub const ZERO: Self = Self::Small(0, 1);
     pub const ONE: Self = Self::Small(1, 1);
@@ -56,7 +49,7 @@ impl Scalar {
         Self::Small(number, 1)
     }
 
-    /// `bottom` must be positive.
+    /// `denom` must be positive.
     pub fn ratio(numer: i128, denom: i128) -> Self {
         debug_assert!(denom > 0);
         if let (Ok(numer), Ok(denom)) = (i64::try_from(numer), i64::try_from(denom)) {
@@ -68,27 +61,14 @@ impl Scalar {
 
     /// A decimal such as `-1_000.25e-3`, exactly.
     pub fn parse(text: &str) -> Option<Self> {
-        let text = text.replace('_', "").to_lowercase();
-        let (digits, exponent) = text.split_once('e').unwrap_or((&text, "0"));
-        let (integer_part, decimals) = digits.split_once('.').unwrap_or((digits, ""));
-        let exponent = exponent.parse::<i32>().ok()?;
-        if exponent.unsigned_abs() > MAX_EXPONENT || digits.len() > MAX_EXPONENT as usize {
-            return None;
-        }
-        let numer = IBig::from_str_radix(&format!("{integer_part}{decimals}"), 10).ok()?;
-        let shift = exponent - decimals.len() as i32;
-        let scale = UBig::from(10u8).pow(shift.unsigned_abs() as usize);
-        let exact =
-            if shift < 0 { RBig::from_parts(numer, scale) } else { RBig::from(numer * scale) };
-        Some(exact.into())
+        Numeral::scan(text)?.to_rational().map(Self::from)
     }
 
     /// The number that a person meant by a float: 7/10 for 0.7, and 2/3 for 0.6666666666666666.
     pub fn rationalize(real: f64) -> Self {
-        let decimal = format!("{real:e}");
-        let digits = decimal.chars().take_while(|c| *c != 'e').filter(char::is_ascii_digit).count();
-        if digits <= ROUND_TRIP_DIGITS {
-            return Self::parse(&decimal).unwrap_or(Self::Real(real));
+        let Some(numeral) = Numeral::of(real) else { return Self::Real(real) };
+        if numeral.digits.len() <= ROUND_TRIP_DIGITS {
+            return numeral.to_rational().map_or(Self::Real(real), Self::from);
         }
         // The convergents of the continued fraction are the best fractions of their size.
         let (mut before, mut last, mut rest) = ((0.0, 1.0), (1.0, 0.0), real);
