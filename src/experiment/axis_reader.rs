@@ -165,26 +165,23 @@ impl AxisReader<'_> {
         Ok(AxisItem::Range(range))
     }
 
-    fn read_draw(&mut self, axis: &GridAxis, read_draw: Draw, bounds: &Node) -> Result<AxisItem> {
-        let (key, name) = (read_draw.key(), &axis.name);
+    fn read_draw(&mut self, axis: &GridAxis, draw: Draw, bounds: &Node) -> Result<AxisItem> {
+        let (key, name) = (draw.key(), &axis.name);
         let [low, high] = bounds.items() else {
             let error = bounds.error(format!("`{key}` takes two ends"));
             return Err(error.hint(format!("for example {{ {key} = [2, 8] }}")));
         };
-        if read_draw == Draw::Real && axis.is_integer_valued() {
+        if draw == Draw::Real && axis.is_integer_valued() {
             let error =
                 bounds.error(format!("`uniform` draws fractions, and `{name}` must be whole"));
             return Err(error.hint("`random` draws whole numbers"));
         }
         let item = AxisItem::Draw(
-            read_draw,
-            Box::new([self.read_bound(low, read_draw)?, self.read_bound(high, read_draw)?]),
+            draw,
+            Box::new([self.read_bound(low, draw)?, self.read_bound(high, draw)?]),
         );
         let is_decimal = |end: &Node| end.number().is_some() && has_decimal_point(end);
-        if read_draw == Draw::Int
-            && !axis.is_integer_valued()
-            && (is_decimal(low) || is_decimal(high))
-        {
+        if draw == Draw::Int && !axis.is_integer_valued() && (is_decimal(low) || is_decimal(high)) {
             self.warnings
                 .push(format!("{}: `{name}` is always whole; {UNIFORM_HINT}", bounds.span));
         }

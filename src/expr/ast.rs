@@ -1,8 +1,8 @@
-//! The parts of a formula, and the values that it works on.
+//! A formula as a tree with every name resolved, and the values that it works on.
 
 use std::ops::Range;
 
-use super::operator::Operator;
+use super::operation::Operation;
 use crate::base::datum::Datum;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -43,5 +43,5 @@ pub enum Expr {
     /// An index into the formula's names.
     Variable(usize),
     /// An operator or a function, where it is written, and its operands.
-    Apply(Operator, Range<usize>, Vec<Expr>),
+    Apply(Operation, Range<usize>, Vec<Expr>),
 }

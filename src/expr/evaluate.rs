@@ -1,9 +1,9 @@
-//! Terms → values.
+//! The evaluator of formulas, which computes in floats.
 
 use std::ops::Range;
 
 use super::ast::{Expr, Operand};
-use super::operator::Operator;
+use super::operation::Operation;
 use crate::input::number::Number;
 
 pub struct EvalError {
@@ -40,12 +40,12 @@ pub fn evaluate(expr: &Expr, values: &[Operand]) -> Result<Operand, EvalError> {
     for expr in args {
         // Only the operands that decide the result are worked out.
         match (operator, evaluate(expr, values)?) {
-            (Operator::Or, Operand::Bool(true)) => return Ok(Operand::Bool(true)),
-            (Operator::And, Operand::Bool(false)) => return Ok(Operand::Bool(false)),
-            (Operator::If, Operand::Bool(true)) => return evaluate(&args[1], values),
-            (Operator::If, Operand::Bool(false)) => return evaluate(&args[2], values),
-            (Operator::If, Operand::Missing) => return Ok(Operand::Missing),
-            (Operator::If, _) => {
+            (Operation::Or, Operand::Bool(true)) => return Ok(Operand::Bool(true)),
+            (Operation::And, Operand::Bool(false)) => return Ok(Operand::Bool(false)),
+            (Operation::If, Operand::Bool(true)) => return evaluate(&args[1], values),
+            (Operation::If, Operand::Bool(false)) => return evaluate(&args[2], values),
+            (Operation::If, Operand::Missing) => return Ok(Operand::Missing),
+            (Operation::If, _) => {
                 let message = "`if` needs a condition first, such as `size > 5`".into();
                 return Err(EvalError { message, range: range.clone(), is_arithmetic: false });
             }
@@ -62,14 +62,14 @@ pub fn evaluate(expr: &Expr, values: &[Operand]) -> Result<Operand, EvalError> {
     })
 }
 
-fn apply(operator: Operator, operands: &[Operand]) -> Result<Operand, String> {
-    let name = operator.symbol();
+fn apply(operator: Operation, operands: &[Operand]) -> Result<Operand, String> {
+    let name = operator.name();
     match (operator, operands) {
-        (Operator::Equal, [a, b]) => Ok(Operand::Bool(are_equal(a, b))),
-        (Operator::Unequal, [a, b]) => Ok(Operand::Bool(!are_equal(a, b))),
+        (Operation::Equal, [a, b]) => Ok(Operand::Bool(are_equal(a, b))),
+        (Operation::Unequal, [a, b]) => Ok(Operand::Bool(!are_equal(a, b))),
         _ if operands.contains(&Operand::Missing) => Ok(Operand::Missing),
-        (Operator::Not, [Operand::Bool(flag)]) => Ok(Operand::Bool(!flag)),
-        (Operator::And | Operator::Or, [Operand::Bool(_), Operand::Bool(last)]) => {
+        (Operation::Not, [Operand::Bool(flag)]) => Ok(Operand::Bool(!flag)),
+        (Operation::And | Operation::Or, [Operand::Bool(_), Operand::Bool(last)]) => {
             Ok(Operand::Bool(*last))
         }
         _ if operator.is_logical() => Err(format!("`{name}` needs conditions, such as `size > 5`")),
@@ -80,32 +80,32 @@ fn apply(operator: Operator, operands: &[Operand]) -> Result<Operand, String> {
     }
 }
 
-fn apply_numeric(operator: Operator, numbers: &[f64]) -> Result<Operand, String> {
+fn apply_numeric(operator: Operation, numbers: &[f64]) -> Result<Operand, String> {
     let result = match (operator, numbers) {
-        (Operator::Less, &[a, b]) => return Ok(Operand::Bool(a < b && !is_close(a, b))),
-        (Operator::Greater, &[a, b]) => return Ok(Operand::Bool(a > b && !is_close(a, b))),
-        (Operator::AtMost, &[a, b]) => return Ok(Operand::Bool(a < b || is_close(a, b))),
-        (Operator::AtLeast, &[a, b]) => return Ok(Operand::Bool(a > b || is_close(a, b))),
-        (Operator::Divide | Operator::Remainder, [_, 0.0]) => {
+        (Operation::Less, &[a, b]) => return Ok(Operand::Bool(a < b && !is_close(a, b))),
+        (Operation::Greater, &[a, b]) => return Ok(Operand::Bool(a > b && !is_close(a, b))),
+        (Operation::AtMost, &[a, b]) => return Ok(Operand::Bool(a < b || is_close(a, b))),
+        (Operation::AtLeast, &[a, b]) => return Ok(Operand::Bool(a > b || is_close(a, b))),
+        (Operation::Divide | Operation::Remainder, [_, 0.0]) => {
             return Err("this divides by zero".into());
         }
-        (Operator::Plus, [a]) => *a,
-        (Operator::Minus, [a]) => -a,
-        (Operator::Plus, [a, b]) => a + b,
-        (Operator::Minus, [a, b]) => a - b,
-        (Operator::Times, [a, b]) => a * b,
-        (Operator::Divide, [a, b]) => a / b,
-        (Operator::Remainder, [a, b]) => remainder(*a, *b),
-        (Operator::Power, [a, b]) => libm::pow(*a, *b),
-        (Operator::Round, [a]) => snap_to_half(*a).round(),
-        (Operator::Floor, [a]) => snap_to_half(*a).floor(),
-        (Operator::Ceil, [a]) => snap_to_half(*a).ceil(),
-        (Operator::Sqrt, [a]) => a.sqrt(),
-        (Operator::Abs, [a]) => a.abs(),
-        (Operator::Log, [a]) => libm::log(*a),
-        (Operator::Exp, [a]) => libm::exp(*a),
-        (Operator::Min, _) => numbers.iter().copied().fold(f64::INFINITY, f64::min),
-        (Operator::Max, _) => numbers.iter().copied().fold(f64::NEG_INFINITY, f64::max),
+        (Operation::Plus, [a]) => *a,
+        (Operation::Negate, [a]) => -a,
+        (Operation::Add, [a, b]) => a + b,
+        (Operation::Subtract, [a, b]) => a - b,
+        (Operation::Multiply, [a, b]) => a * b,
+        (Operation::Divide, [a, b]) => a / b,
+        (Operation::Remainder, [a, b]) => remainder(*a, *b),
+        (Operation::Power, [a, b]) => libm::pow(*a, *b),
+        (Operation::Round, [a]) => snap_to_half(*a).round(),
+        (Operation::Floor, [a]) => snap_to_half(*a).floor(),
+        (Operation::Ceil, [a]) => snap_to_half(*a).ceil(),
+        (Operation::Sqrt, [a]) => a.sqrt(),
+        (Operation::Abs, [a]) => a.abs(),
+        (Operation::Log, [a]) => libm::log(*a),
+        (Operation::Exp, [a]) => libm::exp(*a),
+        (Operation::Min, _) => numbers.iter().copied().fold(f64::INFINITY, f64::min),
+        (Operation::Max, _) => numbers.iter().copied().fold(f64::NEG_INFINITY, f64::max),
         _ => unreachable!("the parser gave {operator:?} the operands {numbers:?}"),
     };
     // An endless game's mean stays infinite through a formula, and so still ranks as the longest.
@@ -113,7 +113,7 @@ fn apply_numeric(operator: Operator, numbers: &[f64]) -> Result<Operand, String>
     if result.is_finite() || stays_infinite {
         Ok(Operand::Number(result))
     } else {
-        Err(format!("`{}` gives no finite number here", operator.symbol()))
+        Err(format!("`{}` gives no finite number here", operator.name()))
     }
 }
 

@@ -1,257 +1,32 @@
-//! Formulas, such as `round(density * squares)` and `snakes <= ladders`.
+//! Expressions: one lexer and one parser for experiments' formulas and for game files, and the
+//! evaluator of formulas.
 //!
 //! The expression crates at hand divide whole numbers, read `-2**2` as 4, or order text against
 //! numbers without complaint. Each would be a silently wrong grid, so this one is the project's own.
+//!
+//! Game files have their own evaluator, in `games::script`. The results of both go into jobs' hashes,
+//! so neither can take over the other's arithmetic. They differ as follows.
+//!
+//! | | [`Formula`] | Game file |
+//! |---|---|---|
+//! | Numbers | Floats, equal within a relative 10⁻¹⁴ | Exact fractions, until a result is irrational |
+//! | `10**30 + 1 > 10**30` | False | True |
+//! | `true == 1`, `'1' == 1` | True | False |
+//! | `'6' + 1` | 7, since a fair die's name is a number | An error |
+//! | `none + 1` | `none` | An error |
+//! | Lists, ranges, fields and chance | None | See `docs/games.md` |
 
 mod ast;
 mod evaluate;
-mod operator;
+mod formula;
+mod lex;
+mod operation;
 mod parse;
 mod violation;
 
-use crate::base::datum::DatumType;
-use crate::base::error::{Error, Result};
-use crate::base::source::SourceSpan;
-use crate::input::number::Number;
-use ast::Expr;
 pub use ast::Operand;
 pub use evaluate::{are_equal, is_close, snap_to_half};
-use operator::Operator;
-pub use parse::is_identifier_char;
-
-const MAX_CHARACTERS: usize = 1000;
-
-/// No var or column may have one of these names. Any later function is known by its `(`.
-pub const RESERVED: [&str; 13] = [
-    "round", "floor", "ceil", "sqrt", "abs", "min", "max", "and", "or", "not", "true", "false",
-    "none",
-];
-
-#[derive(Clone, Debug)]
-pub struct Formula {
-    pub text: String,
-    pub span: SourceSpan,
-    /// The variables that it uses, in lower case.
-    pub names: Vec<(String, SourceSpan)>,
-    root: Expr,
-}
-
-impl Formula {
-    pub fn parse(text: &str, span: &SourceSpan) -> Result<Self> {
-        if text.chars().count() > MAX_CHARACTERS {
-            return Err(Error::input("this formula is over the limit of 1,000 characters").at(span));
-        }
-        let (root, names) = parse::parse(text, span)?;
-        Ok(Self { text: text.to_owned(), span: span.clone(), names, root })
-    }
-
-    /// `values` has one operand for each of [`Self::names`].
-    pub fn evaluate(&self, values: &[Operand]) -> Result<Operand> {
-        evaluate::evaluate(&self.root, values)
-            .map_err(|err| Error::input(err.message).at(&self.span.subspan(&self.text, err.range)))
-    }
-
-    pub fn evaluate_number(&self, values: &[Operand]) -> Result<Number> {
-        match self.evaluate(values)? {
-            Operand::Number(number) => Ok(Number::from(evaluate::snap_to_half(number))),
-            other => Err(self.result_type_error(&other, "a number", values)),
-        }
-    }
-
-    pub fn evaluate_bool(&self, values: &[Operand]) -> Result<bool> {
-        match self.evaluate(values)? {
-            Operand::Bool(flag) => Ok(flag),
-            other => Err(self.result_type_error(&other, "true or false", values)),
-        }
-    }
-
-    /// Finds what is wrong whatever the values are, given an example of each one's type. A fault of
-    /// arithmetic may be the examples' own, and passes.
-    pub fn check_is_condition(&self, examples: &[Operand]) -> Result<()> {
-        match evaluate::evaluate(&self.root, examples) {
-            Err(err) if err.is_arithmetic => Ok(()),
-            _ => self.evaluate_bool(examples).map(drop),
-        }
-    }
-
-    /// What the formula gives, from an example of each name's type. It fails where the formula is
-    /// wrong whatever the values are.
-    pub fn result_type(&self, examples: &[Operand]) -> Result<DatumType> {
-        if evaluate::evaluate(&self.root, examples).is_err_and(|err| !err.is_arithmetic) {
-            self.evaluate(examples)?;
-        }
-        Ok(self.type_of(&self.root, examples)?.unwrap_or(DatumType::Real))
-    }
-
-    /// `None` for `none`, which goes with any type.
-    fn type_of(&self, expr: &Expr, examples: &[Operand]) -> Result<Option<DatumType>> {
-        let operand = match expr {
-            Expr::Constant(constant) => constant,
-            Expr::Variable(index) => &examples[*index],
-            Expr::Apply(Operator::If, range, args) => {
-                let (first, second) =
-                    (self.type_of(&args[1], examples)?, self.type_of(&args[2], examples)?);
-                if first.is_some() && second.is_some() && first != second {
-                    let error = Error::input("the two values of `if` must be of one kind");
-                    return Err(error.at(&self.span.subspan(&self.text, range.clone())));
-                }
-                return Ok(first.or(second));
-            }
-            Expr::Apply(operator, ..) if operator.is_comparison() || operator.is_logical() => {
-                &Operand::Bool(true)
-            }
-            Expr::Apply(..) => &Operand::Number(0.0),
-        };
-        Ok(match operand {
-            Operand::Missing => None,
-            Operand::Number(_) => Some(DatumType::Real),
-            Operand::Bool(_) => Some(DatumType::Bool),
-            Operand::Text(_) => Some(DatumType::Text),
-        })
-    }
-
-    fn result_type_error(&self, result: &Operand, expected: &str, values: &[Operand]) -> Error {
-        match self.names.iter().zip(values).find(|(_, value)| **value == Operand::Missing) {
-            Some(((name, span), _)) if *result == Operand::Missing => {
-                Error::input(format!("`{name}` has no value here"))
-                    .hint(format!("in a condition, test for that first: `{name} == none or …`"))
-                    .at(span)
-            }
-            _ => Error::input(format!("this formula must give {expected}")).at(&self.span),
-        }
-    }
-
-    /// Each name that is compared with a text in quotes, and that text.
-    pub fn compared_strings(&self) -> Vec<(&str, &str)> {
-        let mut found: Vec<(&str, &str)> = Vec::new();
-        let mut stack: Vec<&Expr> = vec![&self.root];
-        while let Some(expr) = stack.pop() {
-            let Expr::Apply(_, _, operands) = expr else { continue };
-            if let [Expr::Variable(name), Expr::Constant(Operand::Text(text))]
-            | [Expr::Constant(Operand::Text(text)), Expr::Variable(name)] = &operands[..]
-            {
-                found.push((&self.names[*name].0, text));
-            }
-            stack.extend(operands);
-        }
-        found
-    }
-
-    /// Replaces each of the [compared texts](Self::compared_texts) for which `respell` has another.
-    pub fn respell(&mut self, respell: impl Fn(&str, &str) -> Option<String>) {
-        let mut stack: Vec<&mut Expr> = vec![&mut self.root];
-        while let Some(expr) = stack.pop() {
-            let Expr::Apply(_, _, operands) = expr else { continue };
-            if let [Expr::Variable(name), Expr::Constant(Operand::Text(text))]
-            | [Expr::Constant(Operand::Text(text)), Expr::Variable(name)] = &mut operands[..]
-                && let Some(other) = respell(&self.names[*name].0, text)
-            {
-                *text = other;
-            }
-            stack.extend(operands);
-        }
-    }
-}
-
-/// A formula's text, with each name that `replacement` knows replaced. It gets them in lower case,
-/// and does not get functions or words in quotes.
-pub fn replace_names(text: &str, replacement: impl Fn(&str) -> Option<String>) -> String {
-    let (mut replaced, mut rest) = (String::new(), text);
-    while let Some(first) = rest.chars().next() {
-        let length = match first {
-            '\'' | '"' => rest[1..].find(first).map_or(rest.len(), |end| end + 2),
-            // A number's exponent is no name.
-            '0'..='9' => {
-                rest.find(|c: char| !is_identifier_char(c) && c != '.').unwrap_or(rest.len())
-            }
-            _ if is_identifier_char(first) => {
-                rest.find(|c| !is_identifier_char(c)).unwrap_or(rest.len())
-            }
-            _ => first.len_utf8(),
-        };
-        let (token, after) = rest.split_at(length);
-        let is_name = is_identifier_char(first)
-            && !first.is_ascii_digit()
-            && !after.trim_start().starts_with('(');
-        let new = is_name.then(|| replacement(&token.to_lowercase())).flatten();
-        replaced += new.as_deref().unwrap_or(token);
-        rest = after;
-    }
-    replaced
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::base::source::Source;
-
-    fn value(text: &str) -> Result<Operand> {
-        let formula = Formula::parse(text, &Source::new("test", text).full_span())?;
-        formula.evaluate(&vec![Operand::Number(5.0); formula.names.len()])
-    }
-
-    #[test]
-    fn arithmetic_follows_the_usual_conventions() {
-        let cases = [
-            ("-2**2", -4.0),
-            ("2**3**2", 512.0),
-            ("2**-1", 0.5),
-            ("7 / 2", 3.5),
-            ("10 - 3 - 2", 5.0),
-            ("1 + 2 * Size", 11.0),
-            ("round(2.5) + round(-0.5)", 2.0),
-            ("ceil(0.07 * 100)", 7.0),
-            ("floor(0.29 * 100)", 29.0),
-            ("min(3, size, 4) + max(1, sqrt(16))", 7.0),
-            ("1e3 % 7", 6.0),
-            ("round(1000 * log(10)) + round(1000 * exp(1))", 2303.0 + 2718.0),
-            ("if(size > 4, 1, 1 / 0) + IF(false, 1 / 0, 2)", 3.0),
-            ("log + exp", 10.0),
-        ];
-        for (text, expected) in cases {
-            assert_eq!(value(text).unwrap(), Operand::Number(expected), "{text}");
-        }
-    }
-
-    #[test]
-    fn conditions_follow_the_usual_conventions() {
-        for text in [
-            "not 1 > 2 and size == 5",
-            "true or 1 / 0 > 1",
-            "0.1 + 0.2 == 0.3",
-            "'Stay' == \"stay\"",
-            "size != none",
-        ] {
-            assert_eq!(value(text).unwrap(), Operand::Bool(true), "{text}");
-        }
-    }
-
-    #[test]
-    fn only_names_are_replaced() {
-        let replaced = replace_names("E * 1e3 + log(log) + if(die == 'e', 2.e1, ee)", |name| {
-            ["e", "log"].contains(&name).then(|| "7".into())
-        });
-        assert_eq!(replaced, "7 * 1e3 + log(7) + if(die == 'e', 2.e1, ee)");
-    }
-
-    #[test]
-    fn nonsense_is_refused() {
-        for text in [
-            "'stay' < 3",
-            "1 / 0",
-            "sqrt(-1)",
-            "1 < 2 < 3",
-            "1 and 2",
-            "2 ^ 3",
-            "round()",
-            "(1",
-            "log(0)",
-            "if(1, 2, 3)",
-            "if(true, 2)",
-            "1 2",
-            "",
-        ] {
-            assert!(value(text).is_err(), "{text}");
-        }
-    }
-}
+pub use formula::{Formula, RESERVED, replace_names};
+pub use lex::{Dialect, ScriptText, Span, TokenKind, is_identifier_char, is_keyword};
+pub use operation::Operation;
+pub use parse::{Parser, Syntax, SyntaxKind};

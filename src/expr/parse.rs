@@ -1,225 +1,333 @@
-//! Text → terms, by precedence climbing.
+//! The parser: tokens → a syntax tree, by precedence climbing. Its user resolves the names.
 
-use std::ops::Range;
-
-use strum::VariantArray;
-
-use super::ast::{Expr, Operand};
-use super::operator::{Operator, Precedence};
+use super::lex::{Dialect, ScriptText, Span, Token, TokenKind, is_keyword, tokenize};
+use super::operation::{COMPARISON, INFIX, Operation, POWER, PREFIX, functions};
 use crate::base::error::{Error, Result};
-use crate::base::source::SourceSpan;
-use crate::base::text::suggest;
-use crate::input::number::{COMMA_HINT, Number, has_comma_in_number};
+use crate::base::text::{format_integer, suggest, truncate_text};
+use crate::input::number::{COMMA_HINT, has_comma_in_number};
+use crate::input::numeral::Numeral;
 
-pub fn parse(text: &str, span: &SourceSpan) -> Result<(Expr, Vec<(String, SourceSpan)>)> {
-    let mut parser = Parser { text, span, position: 0, names: Vec::new() };
-    let root = parser.expression(Precedence::Or)?;
-    if parser.rest().is_empty() {
-        Ok((root, parser.names))
-    } else {
-        Err(parser.unexpected("an operator"))
-    }
+/// Of brackets, operators and blocks within each other in a game file. It keeps every walk of the
+/// tree on the stack. A formula is too short to need such a limit.
+const MAX_NESTING: usize = 100;
+
+const MAX_FORMULA_CHARACTERS: usize = 1000;
+const MAX_GAME_CHARACTERS: usize = 100_000;
+
+#[derive(Debug)]
+pub enum SyntaxKind {
+    Number(Numeral),
+    Str(String),
+    Bool(bool),
+    None,
+    /// Like every name, in lower case.
+    Name(String),
+    /// `operand.name`.
+    Field(String),
+    /// See [`Parser::function`].
+    Call(String),
+    Operator(Operation),
 }
 
-struct Parser<'a> {
-    text: &'a str,
-    span: &'a SourceSpan,
+#[derive(Debug)]
+pub struct Syntax {
+    pub kind: SyntaxKind,
+    pub operands: Vec<Syntax>,
+    /// The whole expression.
+    pub span: Span,
+    /// Its operator, its name or its literal.
+    pub token: Span,
+    /// The levels of the tree from here down.
+    height: usize,
+}
+
+/// A cursor over the tokens, so that a parser of statements can take turns with this one.
+pub struct Parser<'a> {
+    pub source: &'a ScriptText,
+    pub dialect: Dialect,
+    tokens: Vec<Token>,
     position: usize,
-    names: Vec<(String, SourceSpan)>,
-}
-
-pub fn is_identifier_char(c: char) -> bool {
-    c.is_alphanumeric() || c == '_'
+    nesting: usize,
 }
 
 impl<'a> Parser<'a> {
-    /// Skips spaces first.
-    fn rest(&mut self) -> &'a str {
-        let rest = self.text[self.position..].trim_start();
-        self.position = self.text.len() - rest.len();
-        rest
+    pub fn new(source: &'a ScriptText, dialect: Dialect) -> Result<Self> {
+        let limit = if dialect.is_game() { MAX_GAME_CHARACTERS } else { MAX_FORMULA_CHARACTERS };
+        if source.text.chars().count() > limit {
+            let message = format!("this is over the limit of {} characters", format_integer(limit));
+            return Err(Error::input(message).at(&source.origin));
+        }
+        Ok(Self { source, dialect, tokens: tokenize(source, dialect)?, position: 0, nesting: 0 })
     }
 
-    fn next_is(&mut self, token: &str) -> bool {
-        let rest = self.rest();
-        rest.get(..token.len()).is_some_and(|start| start.eq_ignore_ascii_case(token))
-            && !(token.starts_with(is_identifier_char)
-                && rest[token.len()..].starts_with(is_identifier_char))
+    pub fn peek(&self) -> &TokenKind {
+        self.peek_nth(0)
     }
 
-    fn accept(&mut self, token: &str) -> Option<Range<usize>> {
-        self.next_is(token).then(|| self.take(token.len()))
+    pub fn peek_nth(&self, offset: usize) -> &TokenKind {
+        &self.tokens[(self.position + offset).min(self.tokens.len() - 1)].kind
     }
 
-    fn take(&mut self, length: usize) -> Range<usize> {
-        self.position += length;
-        self.position - length..self.position
+    pub fn span(&self) -> Span {
+        self.tokens[self.position].span.clone()
     }
 
-    fn error(&self, message: impl Into<String>, range: Range<usize>) -> Error {
-        Error::input(message).at(&self.span.subspan(self.text, range))
+    pub fn last_span(&self) -> Span {
+        self.tokens[self.position.saturating_sub(1)].span.clone()
     }
 
-    fn unexpected(&mut self, expected: &str) -> Error {
-        let Some(found) = self.rest().chars().next() else {
-            return self.error(
-                format!("the formula ends where {expected} should follow"),
-                0..self.text.len(),
-            );
-        };
-        let error = self.error(
-            format!("expected {expected} in the formula, not `{found}`"),
-            self.position..self.position + found.len_utf8(),
-        );
-        match found {
-            '^' | '²' => error.hint("a power is written `**`"),
-            '&' | '|' | '!' => error.hint("write `and`, `or` and `not`"),
-            '=' => error.hint("compare with `==`"),
-            '“' | '”' | '‘' | '’' | '„' => {
-                error.hint("these are curly quotes: type straight ones")
-            }
-            '–' | '—' | '−' => error.hint("this is a typographic dash: type a plain one (-)"),
-            ',' if has_comma_in_number(self.text) => error.hint(COMMA_HINT),
-            _ if self.text.contains("..") => {
-                error.hint("the ends of a range must be numbers; use `where` to cut it short")
-            }
-            _ => error,
+    pub fn advance(&mut self) {
+        self.position = (self.position + 1).min(self.tokens.len() - 1);
+    }
+
+    /// Whether the token so far ahead is this symbol or name.
+    pub fn nth_is(&self, offset: usize, text: &str) -> bool {
+        match self.peek_nth(offset) {
+            TokenKind::Symbol(symbol) => *symbol == text,
+            TokenKind::Identifier(name) => name == text,
+            _ => false,
         }
     }
 
-    /// Reads operands and the operators between them that bind at least as tightly as `least`.
-    fn expression(&mut self, min_precedence: Precedence) -> Result<Expr> {
+    pub fn accept(&mut self, text: &str) -> bool {
+        let is_next = self.nth_is(0, text);
+        if is_next {
+            self.advance();
+        }
+        is_next
+    }
+
+    pub fn expect(&mut self, text: &str) -> Result<()> {
+        if self.accept(text) { Ok(()) } else { Err(self.unexpected(&format!("`{text}`"))) }
+    }
+
+    pub fn is_at_line_end(&self) -> bool {
+        matches!(self.peek(), TokenKind::LineStart(_) | TokenKind::Eof)
+    }
+
+    pub fn error(&self, message: impl Into<String>, span: &Span) -> Error {
+        self.source.error(message, span)
+    }
+
+    pub fn unexpected(&self, expected: &str) -> Error {
+        if self.is_at_line_end() {
+            let what = if self.dialect == Dialect::GameRules { "line" } else { "formula" };
+            let message = format!("the {what} ends where {expected} should follow");
+            return self.error(message, &self.last_span());
+        }
+        let found = truncate_text(&self.source.text[self.span()], 40);
+        let error = self.error(format!("expected {expected}, not `{found}`"), &self.span());
+        let hint = match (found.to_lowercase().as_str(), self.dialect.is_game()) {
+            ("=" | "is", false) => "compare with `==`",
+            (",", false) if has_comma_in_number(&self.source.text) => COMMA_HINT,
+            ("=" | "is", true) => "compare with `==`; one `=` assigns",
+            ("then" | "do", true) => "a block starts with `:`",
+            ("to", true) => "a range is written `1..6`",
+            ("if", true) => "write `if condition: statement`, or `if(condition, a, b)` for a value",
+            (",", true) => "a list goes in square brackets, and a decimal takes a point: [1, 2.5]",
+            _ => return error,
+        };
+        error.hint(hint)
+    }
+
+    /// Starts something that may hold more of its own kind, and lasts until [`Self::leave`].
+    pub fn enter(&mut self) -> Result<()> {
+        self.nesting += 1;
+        self.check_depth(self.nesting)
+    }
+
+    pub fn leave(&mut self) {
+        self.nesting -= 1;
+    }
+
+    fn check_depth(&self, depth: usize) -> Result<()> {
+        if depth <= MAX_NESTING || !self.dialect.is_game() {
+            return Ok(());
+        }
+        let message = format!("brackets, operators and blocks may lie at most {MAX_NESTING} deep");
+        Err(self.error(message, &self.last_span()).hint("name the parts with `let`"))
+    }
+
+    /// An expression that reaches from `start` to the last token.
+    fn node(
+        &self,
+        kind: SyntaxKind,
+        operands: Vec<Syntax>,
+        start: usize,
+        token: Span,
+    ) -> Result<Syntax> {
+        let height = 1 + operands.iter().map(|operand| operand.height).max().unwrap_or(0);
+        self.check_depth(height)?;
+        Ok(Syntax { kind, operands, span: start..self.last_span().end, token, height })
+    }
+
+    /// An expression that nothing may follow.
+    pub fn whole_expression(&mut self) -> Result<Syntax> {
+        let syntax = self.expression()?;
+        if self.is_at_line_end() { Ok(syntax) } else { Err(self.unexpected("an operator")) }
+    }
+
+    pub fn expression(&mut self) -> Result<Syntax> {
+        self.binary_expression(0)
+    }
+
+    /// An expression whose operators all have at least this precedence.
+    fn binary_expression(&mut self, min_precedence: u8) -> Result<Syntax> {
+        let start = self.span().start;
+        self.enter()?;
         let mut left = self.operand()?;
+        self.leave();
         let mut has_compared = false;
-        while let Some((operator, (precedence, right_precedence))) = self.next_infix() {
-            if precedence < min_precedence {
-                break;
+        while let Some((precedence, operation)) = self.next_infix()
+            && precedence >= min_precedence
+        {
+            if has_compared && precedence == COMPARISON {
+                let range = if self.dialect.is_game() { ", or write `x in 1..6`" } else { "" };
+                let error = self.error("comparisons cannot be chained", &self.span());
+                return Err(error.hint(format!("join them with `and`{range}")));
             }
-            let range = self.take(operator.symbol().len());
-            if has_compared && operator.is_comparison() {
-                let error = self.error("comparisons cannot be chained", range);
-                return Err(error.hint("join them with `and`"));
-            }
-            has_compared = operator.is_comparison();
-            left = Expr::Apply(operator, range, vec![left, self.expression(right_precedence)?]);
+            has_compared = precedence == COMPARISON;
+            left = self.infix(left, start, precedence, operation)?;
         }
         Ok(left)
     }
 
-    /// An operator is declared before any that it starts with, so `**` is found before `*`.
-    fn next_infix(&mut self) -> Option<(Operator, (Precedence, Precedence))> {
-        for operator in Operator::VARIANTS {
-            if let Some(precedences) = operator.infix_precedence()
-                && self.next_is(operator.symbol())
-            {
-                return Some((*operator, precedences));
-            }
-        }
-        None
+    fn next_infix(&self) -> Option<(u8, Operation)> {
+        let &(_, precedence, operation) = INFIX.iter().find(|it| self.nth_is(0, it.0))?;
+        (operation != Operation::In || self.dialect.is_game()).then_some((precedence, operation))
     }
 
-    fn operand(&mut self) -> Result<Expr> {
-        for operator in [Operator::Not, Operator::Minus, Operator::Plus] {
-            if let Some(range) = self.accept(operator.symbol()) {
-                let min_precedence =
-                    if operator.is_logical() { Precedence::Not } else { Precedence::Sign };
-                return Ok(Expr::Apply(operator, range, vec![self.expression(min_precedence)?]));
+    /// The operator that is next, with its right side. Only `**` groups from the right.
+    fn infix(
+        &mut self,
+        left: Syntax,
+        start: usize,
+        precedence: u8,
+        mut operation: Operation,
+    ) -> Result<Syntax> {
+        let (token, is_negated) = (self.span(), self.nth_is(0, "not"));
+        self.advance();
+        if is_negated {
+            self.expect("in")?;
+        }
+        self.enter()?;
+        let right = self.binary_expression(precedence + u8::from(precedence != POWER))?;
+        self.leave();
+        let mut operands = vec![left];
+        if let (Operation::In, SyntaxKind::Operator(Operation::Range)) = (operation, &right.kind) {
+            operation = Operation::Between;
+            operands.extend(right.operands);
+        } else {
+            operands.push(right);
+        }
+        let node = self.node(SyntaxKind::Operator(operation), operands, start, token.clone())?;
+        if is_negated {
+            return self.node(SyntaxKind::Operator(Operation::Not), vec![node], start, token);
+        }
+        Ok(node)
+    }
+
+    fn operand(&mut self) -> Result<Syntax> {
+        let token = self.span();
+        match PREFIX.into_iter().find(|(_, operation)| self.accept(operation.name())) {
+            Some((precedence, operation)) => {
+                let operand = self.binary_expression(precedence)?;
+                self.node(SyntaxKind::Operator(operation), vec![operand], token.start, token)
+            }
+            None if self.dialect.is_game() => self.postfix_expression(),
+            None => self.primary(),
+        }
+    }
+
+    /// A value with any `[index]` and `.field` after it.
+    pub fn postfix_expression(&mut self) -> Result<Syntax> {
+        let start = self.span().start;
+        let mut value = self.primary()?;
+        loop {
+            let token = self.span();
+            if self.accept("[") {
+                let operands = vec![value, self.expression()?];
+                self.expect("]")?;
+                value =
+                    self.node(SyntaxKind::Operator(Operation::Index), operands, start, token)?;
+            } else if self.accept(".") {
+                let TokenKind::Identifier(name) = self.peek().clone() else {
+                    return Err(self.unexpected("a name from [player]"));
+                };
+                self.advance();
+                value = self.node(SyntaxKind::Field(name), vec![value], start, self.last_span())?;
+            } else {
+                return Ok(value);
             }
         }
-        if self.accept("(").is_some() {
-            let inner = self.expression(Precedence::Or)?;
-            self.expect_close_paren()?;
+    }
+
+    fn primary(&mut self) -> Result<Syntax> {
+        let token = self.span();
+        if self.accept("(") {
+            let inner = self.expression()?;
+            self.expect(")")?;
             return Ok(inner);
         }
-        let rest = self.rest();
-        match rest.chars().next() {
-            Some(quote @ ('"' | '\'')) => {
-                let length = rest[1..].find(quote).ok_or_else(|| {
-                    self.error("this quote is never closed", self.position..self.position + 1)
-                })?;
-                self.take(length + 2);
-                Ok(Expr::Constant(Operand::Text(rest[1..=length].to_owned())))
-            }
-            Some('0'..='9' | '.') => self.number(rest),
-            Some(first) if is_identifier_char(first) => {
-                let range =
-                    self.take(rest.find(|c: char| !is_identifier_char(c)).unwrap_or(rest.len()));
-                self.identifier(range)
-            }
-            _ => Err(self.unexpected("a number or a name")),
-        }
-    }
-
-    fn expect_close_paren(&mut self) -> Result<()> {
-        match self.accept(")") {
-            Some(_) => Ok(()),
-            None => Err(self.unexpected("`)`")),
-        }
-    }
-
-    fn number(&mut self, rest: &str) -> Result<Expr> {
-        let is_part = |(at, c): &(usize, char)| {
-            is_identifier_char(*c)
-                || *c == '.'
-                || ("+-".contains(*c) && rest[..*at].ends_with(['e', 'E']))
+        let kind = self.primary_kind().ok_or_else(|| self.unexpected("a value"))?;
+        self.advance();
+        let operands = match kind {
+            SyntaxKind::Operator(Operation::List) => self.operands("]")?,
+            SyntaxKind::Call(_) => self.expect("(").and_then(|()| self.operands(")"))?,
+            _ => Vec::new(),
         };
-        let range = self
-            .take(rest.char_indices().find(|next| !is_part(next)).map_or(rest.len(), |(at, _)| at));
-        let digits = &self.text[range.clone()];
-        match Number::parse(digits) {
-            Some(number) => Ok(Expr::Constant(Operand::Number(number.to_f64()))),
-            None if digits.contains("..") => Err(self
-                .error("the ends of a range must be numbers", range)
-                .hint("for a step, write { from = 3, to = 9, step = 2 }; `where` can cut a range short")),
-            None => Err(self.error(format!("`{digits}` is not a number"), range)),
-        }
+        self.node(kind, operands, token.start, token)
     }
 
-    fn identifier(&mut self, range: Range<usize>) -> Result<Expr> {
-        let word = self.text[range.clone()].to_lowercase();
-        if self.accept("(").is_some() {
-            return self.call(&word, range);
-        }
-        Ok(match word.as_str() {
-            "true" | "false" => Expr::Constant(Operand::Bool(word == "true")),
-            "none" => Expr::Constant(Operand::Missing),
-            _ => Expr::Variable(self.intern_name(word, range)),
+    /// What the next token starts, if it starts a value.
+    fn primary_kind(&self) -> Option<SyntaxKind> {
+        let is_game = self.dialect.is_game();
+        Some(match self.peek() {
+            TokenKind::Symbol("[") if is_game => SyntaxKind::Operator(Operation::List),
+            TokenKind::Number(numeral) => SyntaxKind::Number(numeral.clone()),
+            TokenKind::Str(string) => SyntaxKind::Str(string.clone()),
+            TokenKind::Identifier(name) => match (name.as_str(), self.nth_is(1, "(")) {
+                ("true" | "false", _) => SyntaxKind::Bool(name == "true"),
+                ("none", _) => SyntaxKind::None,
+                ("if", true) => SyntaxKind::Call(name.clone()),
+                _ if is_game && is_keyword(name) => return None,
+                (_, true) => SyntaxKind::Call(name.clone()),
+                (_, false) => SyntaxKind::Name(name.clone()),
+            },
+            _ => return None,
         })
     }
 
-    fn intern_name(&mut self, word: String, range: Range<usize>) -> usize {
-        if let Some(index) = self.names.iter().position(|(name, _)| *name == word) {
-            return index;
+    fn operands(&mut self, close: &str) -> Result<Vec<Syntax>> {
+        let mut operands: Vec<Syntax> = Vec::new();
+        while !self.accept(close) {
+            operands.push(self.expression()?);
+            if !self.accept(",") && !self.nth_is(0, close) {
+                return Err(self.unexpected(&format!("`,` or `{close}`")));
+            }
         }
-        self.names.push((word, self.span.subspan(self.text, range)));
-        self.names.len() - 1
+        Ok(operands)
     }
 
-    fn call(&mut self, name: &str, range: Range<usize>) -> Result<Expr> {
-        let Some(function) = Operator::functions().find(|function| function.symbol() == name)
-        else {
-            let names: Vec<&str> = Operator::functions().map(Operator::symbol).collect();
-            let error = self.error(format!("there is no function `{name}`"), range);
-            return Err(error.hint(suggest(name, &names)));
+    /// The function that a call names, if it takes so many operands. `hint` is the user's better
+    /// guess at what an unknown name was meant to be.
+    pub fn function(&self, name: &str, call: &Syntax, hint: Option<String>) -> Result<Operation> {
+        let Some(function) = functions(self.dialect).find(|it| it.operation.name() == name) else {
+            let names: Vec<&str> = functions(self.dialect).map(|it| it.operation.name()).collect();
+            let error = self.error(format!("there is no function `{name}`"), &call.token);
+            return Err(error.hint(hint.unwrap_or_else(|| suggest(name, &names))));
         };
-        let mut arguments: Vec<Expr> = vec![self.expression(Precedence::Or)?];
-        while self.accept(",").is_some() {
-            arguments.push(self.expression(Precedence::Or)?);
+        if function.arity.contains(&call.operands.len()) {
+            return Ok(function.operation);
         }
-        self.expect_close_paren()?;
-        let expected = match (function, arguments.len()) {
-            (Operator::Min | Operator::Max, _) | (Operator::If, 3) => None,
-            (Operator::If, _) => Some("a condition and two values: if(size > 5, 1, 2)"),
-            (_, count) => (count > 1).then_some("one number"),
-        };
-        if let Some(expected) = expected {
-            let error = self.error(format!("`{name}` takes {expected}"), range);
-            return Err(if has_comma_in_number(self.text) {
-                error.hint(COMMA_HINT)
-            } else {
-                error
-            });
-        }
-        Ok(Expr::Apply(function, range, arguments))
+        let error = self.error(format!("`{name}` is written `{}`", function.usage), &call.token);
+        let has_comma = !self.dialect.is_game() && has_comma_in_number(&self.source.text);
+        Err(if has_comma { error.hint(COMMA_HINT) } else { error })
+    }
+
+    /// For a numeral that the user's kind of number cannot hold.
+    pub fn number_error(&self, number: &Syntax) -> Error {
+        let written = truncate_text(&self.source.text[number.token.clone()], 40);
+        self.error(format!("`{written}` is beyond the range of numbers"), &number.token)
     }
 }

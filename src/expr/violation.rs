@@ -1,9 +1,9 @@
 //! How far a condition is from holding, so that a search can tell a near miss from a wide one.
 
-use super::Formula;
 use super::ast::{Expr, Operand};
 use super::evaluate::evaluate;
-use super::operator::Operator;
+use super::formula::Formula;
+use super::operation::Operation;
 
 /// For a condition that has no measure of nearness, such as one on a missing value. No comparison
 /// of two floats is further off.
@@ -27,10 +27,10 @@ fn violation(expr: &Expr, expected: bool, values: &[Operand]) -> f64 {
     }
     let Expr::Apply(operator, _, args) = expr else { return MAX_VIOLATION };
     let distance = match (*operator, &args[..]) {
-        (Operator::Not, [inner]) => violation(inner, !expected, values),
-        (Operator::And | Operator::Or, [a, b]) => {
+        (Operation::Not, [inner]) => violation(inner, !expected, values),
+        (Operation::And | Operation::Or, [a, b]) => {
             let (a, b) = (violation(a, expected, values), violation(b, expected, values));
-            if (*operator == Operator::And) == expected { a + b } else { a.min(b) }
+            if (*operator == Operation::And) == expected { a + b } else { a.min(b) }
         }
         (_, [a, b]) if operator.is_comparison() => {
             match (evaluate(a, values), evaluate(b, values)) {

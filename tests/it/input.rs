@@ -112,22 +112,17 @@ fn a_parameter_takes_fractions_if_its_formula_can_give_one() {
     }
 }
 
-/// The manual names the last two as differences.
 #[test]
-fn columns_and_game_files_agree_but_for_values_of_different_kinds() {
-    let cases = [
-        ("0.3 % 0.1 == 0", true, true),
-        ("-0.9 % 0.3 == 0 and 1 % 0.1 == 0 and 0.9 % -0.3 == 0", true, true),
-        ("0.75 % 0.5 == 0.25 and -7 % 3 == 2 and (1e15 + 1) % 2 == 1", true, true),
-        ("true + true == 2", true, true),
-        ("true == 1", true, false),
-        ("'1' == 1", true, false),
-    ];
-    for (formula, in_columns, in_rules) in cases {
-        let columns = format!("games = 0\n[columns]\nholds = \"{formula}\"");
-        let sandbox = Sandbox::with_game("", &format!("if {formula}: win\nend"), &columns);
-        sandbox.sweep("");
-        assert_eq!(sandbox.column("holds"), json!([in_columns]), "{formula}");
-        assert_eq!(sandbox.column("p_first")[0] == 1.0, in_rules, "{formula}");
+fn flags_and_experiments_read_the_same_ranges() {
+    for range in ["2..3", "2..=3", "2...3", "2-3", "2–3", "2…3"] {
+        let sandbox = Sandbox::with("games = 0");
+        sandbox.sweep(&format!("--set players={range}"));
+        assert_eq!(sandbox.column("players"), json!([2, 3]), "{range}");
+        let facts = sandbox.json(&format!("board --players {range}"));
+        let games = facts["games"].as_array().unwrap();
+        assert_eq!(
+            games.iter().map(|game| number(&game["players"])).collect::<Vec<_>>(),
+            [2.0, 3.0]
+        );
     }
 }

@@ -10,6 +10,7 @@ mod commands;
 mod design;
 mod docs;
 mod effects;
+mod expressions;
 mod extremes;
 mod figures;
 mod findings;

@@ -1,14 +1,11 @@
 //! The rules as a tree, with every name resolved.
 
 use std::fmt::Write;
-use std::ops::Range;
 
 use super::heap::Heap;
 use super::operator::Operation;
 use super::value::ScriptValue;
-
-/// Bytes of the text that was parsed.
-pub type Span = Range<usize>;
+pub use crate::expr::Span;
 
 /// Something that can be assigned. Each is an index among its own kind.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -59,14 +56,11 @@ pub struct Expression {
     pub kind: ExprKind,
     pub operands: Vec<Expression>,
     pub span: Span,
-    /// The levels of the tree from here down.
-    pub height: usize,
 }
 
 impl Expression {
     pub fn new(kind: ExprKind, operands: Vec<Self>, span: Span) -> Self {
-        let height = 1 + operands.iter().map(|operand| operand.height).max().unwrap_or(0);
-        Self { kind, operands, span, height }
+        Self { kind, operands, span }
     }
 
     /// The constant that it names, if it is only that.

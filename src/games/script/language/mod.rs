@@ -1,4 +1,4 @@
-//! The language of game files: text → tokens → syntax → a program, and the machine that runs it.
+//! The language of game files: statements, name resolution, the compiler, and the machine that runs it.
 
 mod arithmetic;
 pub mod ast;
@@ -6,16 +6,14 @@ pub mod compile;
 pub mod const_eval;
 pub mod draw;
 mod encode;
-mod expression;
 pub mod heap;
-mod lex;
 pub mod liveness;
 pub mod machine;
 pub mod operator;
-mod parser;
 pub mod program;
+mod resolve;
 mod statement;
 pub mod value;
 
-pub use lex::{ScriptText, is_reserved};
-pub use parser::{Binding, SymbolTable};
+pub use crate::expr::{ScriptText, is_keyword as is_reserved};
+pub use resolve::{Binding, SymbolTable};

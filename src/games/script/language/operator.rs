@@ -6,74 +6,10 @@ use super::arithmetic;
 use super::heap::{Heap, MAX_ENTRIES, RuntimeError, RuntimeResult, compare_approx};
 use super::value::{ListSlice, ScriptValue};
 use crate::base::text::{format_integer, format_ranges};
+pub use crate::expr::Operation;
 use crate::model::scalar::Scalar;
 
-/// Each is written as its name here. The names are part of a job's hash.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr)]
-#[strum(serialize_all = "lowercase")]
-pub enum Operation {
-    #[strum(serialize = "+")]
-    Add,
-    #[strum(serialize = "-")]
-    Subtract,
-    #[strum(serialize = "*")]
-    Multiply,
-    #[strum(serialize = "/")]
-    Divide,
-    #[strum(serialize = "%")]
-    Remainder,
-    #[strum(serialize = "**")]
-    Power,
-    #[strum(serialize = "+")]
-    Plus,
-    #[strum(serialize = "-")]
-    Negate,
-    #[strum(serialize = "==")]
-    Equal,
-    #[strum(serialize = "!=")]
-    Unequal,
-    #[strum(serialize = "<")]
-    Less,
-    #[strum(serialize = "<=")]
-    AtMost,
-    #[strum(serialize = ">")]
-    Greater,
-    #[strum(serialize = ">=")]
-    AtLeast,
-    Not,
-    In,
-    /// `x in a..b`, which makes no list.
-    Between,
-    #[strum(serialize = "..")]
-    Range,
-    Index,
-    /// A list or map, an index and a value: the same with that entry replaced.
-    Replace,
-    List,
-    /// Keys, ascending, each followed by its value.
-    Map,
-    Round,
-    Floor,
-    Ceil,
-    Sqrt,
-    Abs,
-    Log,
-    Exp,
-    Min,
-    Max,
-    Sum,
-    Len,
-    Count,
-    Find,
-    Fill,
-    Sort,
-}
-
 impl Operation {
-    pub fn name(self) -> &'static str {
-        self.into()
-    }
-
     /// For a comparison: whether it holds where the left side is less, equal and greater.
     pub fn truth_table(self) -> Option<[bool; 3]> {
         Some(match self {

@@ -1,13 +1,34 @@
-//! Text → tokens.
+//! The lexer: text → tokens.
 
-use super::ast::Span;
+use std::ops::Range;
+
 use crate::base::error::{Error, Result};
 use crate::base::source::SourceSpan;
-use crate::expr::is_identifier_char;
-use crate::model::scalar::Scalar;
+use crate::input::numeral::Numeral;
+use crate::input::typography::typography_hint;
 
-/// Every other word is known by where it stands, so a game may use it as a name.
-const RESERVED: [&str; 12] =
+/// Bytes of the text that was parsed.
+pub type Span = Range<usize>;
+
+/// The grammar of each contains that of the one before.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Dialect {
+    /// A formula of an experiment or of a flag.
+    Formula,
+    /// A value in a game file, which adds lists, ranges, fields and comments.
+    GameValue,
+    /// The rules of a game file, whose lines and indentation count.
+    GameRules,
+}
+
+impl Dialect {
+    pub fn is_game(self) -> bool {
+        self != Self::Formula
+    }
+}
+
+/// In a game file, every other word is known by where it stands, so a game may use it as a name.
+const KEYWORDS: [&str; 12] =
     ["and", "or", "not", "in", "true", "false", "none", "let", "if", "else", "for", "while"];
 
 /// A symbol comes before any that it starts with.
@@ -16,28 +37,37 @@ const SYMBOLS: [&str; 26] = [
     "=", "(", ")", "[", "]", ",", ":", ";", ".",
 ];
 
-/// Habits from other languages and from word processors, and what to write instead.
-const FOREIGN_SYNTAX: [(&[&str], &str); 13] = [
-    (&["//"], "a comment starts with `#`; to divide and round down, write `floor(a / b)`"),
-    (&["/*"], "a comment starts with `#`"),
-    (&["++"], "write `+= 1`"),
+/// Spellings from other languages, and what to write instead.
+type Hints = [(&'static [&'static str], &'static str)];
+
+const FOREIGN_SYNTAX: &Hints = &[
+    (&["//"], "to divide and round down, write `floor(a / b)`"),
     (&["=>", "≥"], "write `>=`"),
     (&["=<", "≤"], "write `<=`"),
     (&["<>", "≠"], "write `!=`"),
-    (&["&&", "||", "&", "|"], "write `and`, `or` and `not`"),
+    (&["&&", "||", "&", "|", "!"], "write `and`, `or` and `not`"),
     (&["^", "²"], "a power is written `**`"),
     (&["×"], "multiply with `*`"),
+    (&["`"], "a word goes in straight quotes: 'word'"),
+    (&["?"], "write `if(condition, a, b)`"),
+];
+
+const FOREIGN_TO_GAMES: &Hints = &[
+    (&["//"], "a comment starts with `#`; to divide and round down, write `floor(a / b)`"),
+    (&["/*"], "a comment starts with `#`"),
+    (&["++"], "write `+= 1`"),
     (
         &["{", "}"],
         "a block is the rest of the line after `:`, or indented lines; a map goes in [tables]",
     ),
-    (&["“", "”", "‘", "’", "„", "`"], "these are not straight quotes: type ' instead"),
-    (&["–", "—", "−"], "this is a typographic dash: type a plain one (-)"),
-    (&["?"], "write `if(condition, a, b)`"),
 ];
 
-pub fn is_reserved(name: &str) -> bool {
-    RESERVED.contains(&name)
+pub fn is_keyword(name: &str) -> bool {
+    KEYWORDS.contains(&name)
+}
+
+pub fn is_identifier_char(c: char) -> bool {
+    c.is_alphanumeric() || c == '_'
 }
 
 /// Rules or a formula, and the string of the file that spells them.
@@ -67,7 +97,7 @@ impl ScriptText {
 pub enum TokenKind {
     /// In lower case.
     Identifier(String),
-    Number(Scalar),
+    Number(Numeral),
     Str(String),
     Symbol(&'static str),
     /// The start of a line that is not blank, with its indentation.
@@ -81,23 +111,23 @@ pub struct Token {
     pub span: Span,
 }
 
-/// A line goes on for as long as a bracket is open. The last token is `End`.
-pub fn tokenize(source: &ScriptText) -> Result<Vec<Token>> {
+/// A line goes on for as long as a bracket is open. The last token is `Eof`.
+pub fn tokenize(source: &ScriptText, dialect: Dialect) -> Result<Vec<Token>> {
     let mut tokens: Vec<Token> = Vec::new();
     let mut open_brackets: Vec<Span> = Vec::new();
     let mut line_start: usize = 0;
-    for line in source.text.split_inclusive('\n') {
+    for line in source.text.split_inclusive(|c| c == '\n' && dialect.is_game()) {
         let line_end = line_start + line.len();
         let mut at = line_start;
         loop {
             let rest = source.text[at..line_end].trim_start();
-            if rest.is_empty() || rest.starts_with('#') {
+            if rest.is_empty() || (dialect.is_game() && rest.starts_with('#')) {
                 break;
             }
             let start = line_end - rest.len();
-            let (kind, length) = next_token(source, rest, start)?;
+            let (kind, length) = next_token(source, dialect, rest, start)?;
             let span = start..start + length;
-            if at == line_start && open_brackets.is_empty() {
+            if dialect == Dialect::GameRules && at == line_start && open_brackets.is_empty() {
                 let normalize_space = |c: char| if c == '\t' { c } else { ' ' };
                 let indent: String = source.text[at..start].chars().map(normalize_space).collect();
                 tokens.push(Token { kind: TokenKind::LineStart(indent), span: span.clone() });
@@ -123,14 +153,28 @@ pub fn tokenize(source: &ScriptText) -> Result<Vec<Token>> {
 }
 
 /// The token that `rest` starts with, and its length.
-fn next_token(source: &ScriptText, rest: &str, start: usize) -> Result<(TokenKind, usize)> {
+fn next_token(
+    source: &ScriptText,
+    dialect: Dialect,
+    rest: &str,
+    start: usize,
+) -> Result<(TokenKind, usize)> {
     let error = |message: String, length: usize| source.error(message, &(start..start + length));
+    let foreign = |spelling: &str, length: usize| {
+        let subject = if dialect.is_game() { "the rules have" } else { "a formula has" };
+        error(format!("{subject} no `{spelling}`"), length)
+    };
     let first = rest.chars().next().expect("the line goes on");
-    for (spellings, advice) in FOREIGN_SYNTAX {
-        if let Some(spelling) = spellings.iter().find(|spelling| rest.starts_with(**spelling)) {
-            return Err(
-                error(format!("the rules have no `{spelling}`"), spelling.len()).hint(advice)
-            );
+    if let Some(hint) = typography_hint(first) {
+        return Err(foreign(&first.to_string(), first.len_utf8()).hint(hint));
+    }
+    let symbol = SYMBOLS.into_iter().find(|symbol| rest.starts_with(symbol));
+    let own_hints = if dialect.is_game() { FOREIGN_TO_GAMES } else { &[] };
+    for (spellings, hint) in own_hints.iter().chain(FOREIGN_SYNTAX) {
+        // The longest match wins, so `!=` is no `!`.
+        let is_next = |it: &&&str| rest.starts_with(**it) && it.len() > symbol.map_or(0, str::len);
+        if let Some(spelling) = spellings.iter().find(is_next) {
+            return Err(foreign(spelling, spelling.len()).hint(*hint));
         }
     }
     if first == '\'' || first == '"' {
@@ -141,24 +185,26 @@ fn next_token(source: &ScriptText, rest: &str, start: usize) -> Result<(TokenKin
     }
     if rest.strip_prefix('.').unwrap_or(rest).starts_with(|c: char| c.is_ascii_digit()) {
         let digits = &rest[..number_length(rest)];
-        return match Scalar::parse(digits) {
-            Some(number) => Ok((TokenKind::Number(number), digits.len())),
-            None => Err(not_a_number(
-                error(format!("`{digits}` is not a number"), digits.len()),
-                digits,
-            )),
+        let Some(numeral) = Numeral::scan(digits) else {
+            let error = error(format!("`{digits}` is not a number"), digits.len());
+            return Err(if dialect.is_game() { with_dice_hint(error, digits) } else { error });
         };
+        return Ok((TokenKind::Number(numeral), digits.len()));
     }
     if is_identifier_char(first) {
-        let length = rest.find(|c: char| !is_identifier_char(c) || c == '²').unwrap_or(rest.len());
+        // A column may be called `r²`, but in the rules that is meant as a power.
+        let ends_name = |c: char| !is_identifier_char(c) || (c == '²' && dialect.is_game());
+        let length = rest.find(ends_name).unwrap_or(rest.len());
         return Ok((TokenKind::Identifier(rest[..length].to_lowercase()), length));
     }
-    match SYMBOLS.into_iter().find(|symbol| rest.starts_with(symbol)) {
-        Some(symbol) => Ok((TokenKind::Symbol(symbol), symbol.len())),
-        None if first == '!' => Err(error("the rules have no `!`".into(), 1).hint("write `not`")),
-        None => {
-            Err(error(format!("the rules have no `{}`", first.escape_debug()), first.len_utf8()))
+    match symbol {
+        Some("..") if !dialect.is_game() => {
+            Err(error("the ends of a range must be numbers".into(), 2).hint(
+                "for a step, write { from = 3, to = 9, step = 2 }; `where` can cut a range short",
+            ))
         }
+        Some(symbol) => Ok((TokenKind::Symbol(symbol), symbol.len())),
+        None => Err(foreign(&first.escape_debug().to_string(), first.len_utf8())),
     }
 }
 
@@ -173,7 +219,7 @@ fn number_length(rest: &str) -> usize {
     rest.len()
 }
 
-fn not_a_number(error: Error, digits: &str) -> Error {
+fn with_dice_hint(error: Error, digits: &str) -> Error {
     match digits.to_lowercase().split_once('d') {
         Some((dice, faces)) if faces.parse::<u32>().is_ok() => {
             error.hint(format!("for the sum of the dice, write `sum(roll({faces}, {dice}))`"))
