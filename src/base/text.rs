@@ -126,24 +126,12 @@ pub fn truncate_text(text: &str, limit: usize) -> String {
     kept.map(|c| if c.is_control() { ' ' } else { c }).chain(is_truncated.then_some('…')).collect()
 }
 
-/// As [`shorten`], but cut in the middle, since long names often differ only at their ends.
+/// As [`truncate_text`], but cut in the middle, since long names often differ only at their ends.
 pub fn truncate_middle(text: &str, limit: usize) -> String {
     let length = text.chars().count();
     let end = if length > limit { (limit - 1) / 2 } else { 0 };
     let ending: String = text.chars().skip(length - end).collect();
     truncate_text(text, limit - end) + &truncate_text(&ending, limit)
-}
-
-/// Fills lines with words for as long as `fits` allows. A word that is too long stands alone.
-pub fn wrap(text: &str, fits: impl Fn(&str) -> bool) -> Vec<String> {
-    let mut lines: Vec<String> = Vec::new();
-    for word in text.split(' ').filter(|word| !word.is_empty()) {
-        match lines.last_mut() {
-            Some(line) if fits(&format!("{line} {word}")) => line.extend([" ", word]),
-            _ => lines.push(word.to_owned()),
-        }
-    }
-    lines
 }
 
 /// Text as one word of a shell command.

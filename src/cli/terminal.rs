@@ -4,7 +4,6 @@ use std::io::{self, Write};
 
 use super::status::suspend;
 use crate::base::error::{Error, Kind, Result};
-use crate::base::text::wrap;
 
 pub fn print(text: &str) -> Result<()> {
     let mut out = io::stdout().lock();
@@ -37,5 +36,10 @@ pub fn width() -> Option<usize> {
 /// Breaks a sentence between words to fit standard output.
 pub fn wrapped(sentence: &str) -> String {
     let width = width().unwrap_or(usize::MAX).min(100);
-    wrap(sentence, |line| console::measure_text_width(line) <= width).join("\n") + "\n"
+    // Paths and flags stay whole, so that they can be copied.
+    let options = textwrap::Options::new(width)
+        .break_words(false)
+        .word_separator(textwrap::WordSeparator::AsciiSpace)
+        .word_splitter(textwrap::WordSplitter::NoHyphenation);
+    textwrap::fill(sentence, options) + "\n"
 }

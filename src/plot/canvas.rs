@@ -1,102 +1,29 @@
-//! A drawing surface over plotters, in fractions of a pixel.
+//! The one drawing surface, over plotters' SVG backend.
+//!
+//! Plotters writes every element. It has no call for a group or for the root's attributes, so
+//! those are added here, and attributes are dropped that would override a group's or repeat a default.
 
-use std::sync::Once;
-
-use plotters::coord::Shift;
-use plotters::element::{Circle, PathElement, Polygon, Rectangle, Text};
-use plotters::prelude::{DrawingArea, IntoDrawingArea, SVGBackend};
+use plotters::prelude::{DrawingBackend, SVGBackend};
 use plotters::style::text_anchor::{HPos, Pos, VPos};
-use plotters::style::{
-    FontDesc, FontFamily, FontStyle, FontTransform, RGBAColor, ShapeStyle, register_font,
-};
+use plotters::style::{FontTransform, RGBAColor, ShapeStyle};
 
-use super::palette::{Color, FOREGROUND, MUTED};
-use crate::base::error::{Error, Result};
-use crate::base::text::{truncate_middle, truncate_text, wrap};
+pub use super::font::Font;
+use super::font::{FONT_FAMILY, UNITS_PER_PIXEL};
+use super::palette::Color;
+use crate::base::text::truncate_text;
 
 /// Marks a file as a plot of ours.
 pub const SIGNATURE: &str = r#"class="boardsweep""#;
 
-/// Verdana has nearly the same widths, for a viewer that lacks DejaVu.
-const FONT_FAMILY: &str = "DejaVu Sans, Verdana, sans-serif";
+/// In plotters' units. It is far outside any picture, and keeps their differences from overflowing.
+const MAX_COORDINATE: f64 = (1 << 24) as f64;
 
-/// Plotters draws on whole numbers, so a pixel is this many of its units.
-const UNITS_PER_PIXEL: f64 = 8.0;
+/// In font sizes: DejaVu's capitals are 0.73 high, and plotters puts a text's top 0.76 above its
+/// baseline.
+const TOP_TO_MIDDLE_OF_CAPITALS: f64 = 0.76 - 0.73 / 2.0;
 
-/// Plotters' font size over the SVG's.
-const FONT_RATIO: f64 = 1.24;
-
-/// Plotters cannot group elements, so this text stands in for a group's tag until the end. No other
-/// text can hold a control character.
-const PLACEHOLDER: &str = "\u{1}";
-
+/// Across and down, in the canvas's lengths: pixels for a plot, and squares for a board.
 pub type Pixel = (f64, f64);
-
-#[derive(Clone, Copy, Debug)]
-pub struct Font {
-    pub size: f64,
-    pub color: Color,
-    pub is_bold: bool,
-}
-
-impl Font {
-    pub const TITLE: Self = Self { size: 18.0, color: FOREGROUND, is_bold: true };
-    pub const LABEL: Self = Self { size: 13.0, color: FOREGROUND, is_bold: false };
-    pub const SMALL: Self = Self { size: 12.0, color: FOREGROUND, is_bold: false };
-    pub const TICK: Self = Self { size: 12.0, color: MUTED, is_bold: false };
-    pub const CAPTION: Self = Self { size: 11.0, color: MUTED, is_bold: false };
-
-    fn font_desc(self) -> FontDesc<'static> {
-        static REGISTER: Once = Once::new();
-        REGISTER.call_once(|| {
-            for (style, bytes) in [
-                (FontStyle::Normal, dejavu::sans::regular()),
-                (FontStyle::Bold, dejavu::sans::bold()),
-            ] {
-                assert!(
-                    register_font(FONT_FAMILY, style, bytes).is_ok(),
-                    "the built-in font is valid"
-                );
-            }
-        });
-        let style = if self.is_bold { FontStyle::Bold } else { FontStyle::Normal };
-        FontDesc::new(
-            FontFamily::Name(FONT_FAMILY),
-            self.size * UNITS_PER_PIXEL * FONT_RATIO,
-            style,
-        )
-    }
-
-    /// A little more than the text needs. A script that the font lacks is taken as full width.
-    pub fn width(self, text: &str) -> f64 {
-        let wide = console::measure_text_width(text).saturating_sub(text.chars().count());
-        self.font_desc().box_size(text).map_or(0.0, |(width, _)| f64::from(width) / UNITS_PER_PIXEL)
-            + 0.4 * self.size * wide as f64
-    }
-
-    pub fn line_height(self) -> f64 {
-        1.4 * self.size
-    }
-
-    /// Cuts the text short, with an ellipsis, if it does not fit.
-    pub fn truncate(self, text: &str, width: f64) -> String {
-        if self.width(text) <= width {
-            return text.to_owned();
-        }
-        let lengths: Vec<usize> = (1..=text.chars().count().min(300)).collect();
-        truncate_middle(
-            text,
-            lengths
-                .partition_point(|length| self.width(&truncate_middle(text, *length)) <= width)
-                .max(1),
-        )
-    }
-
-    pub fn wrap_lines(self, text: &str, width: f64) -> Vec<String> {
-        let lines = wrap(&truncate_text(text, 700), |line| self.width(line) <= width);
-        lines.iter().map(|line| self.truncate(line, width)).collect()
-    }
-}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Anchor {
@@ -105,79 +32,107 @@ pub enum Anchor {
     End,
     /// Centred, and reading upwards.
     Vertical,
+    /// Centred on the middle of capitals and digits, rather than of small letters.
+    Capitals,
+}
+
+/// The part of a canvas that a picture shows.
+pub struct Viewport {
+    /// The picture's width and height as the SVG gives them, such as `640` or `210mm`.
+    pub size: [String; 2],
+    pub corner: Pixel,
+    pub extent: Pixel,
 }
 
 pub struct Canvas<'a> {
-    area: DrawingArea<SVGBackend<'a>, Shift>,
-    /// The tags that go in place of the placeholders, in order.
-    tags: Vec<String>,
-    error: Option<String>,
+    backend: SVGBackend<'a>,
+    units_per_length: f64,
+    /// How many the backend has written.
+    elements: usize,
+    /// Each group's tags and each pasted layer, with the number of elements before it.
+    insertions: Vec<(usize, String)>,
 }
 
-/// A picture that is shown at `zoom` times the size at which it is painted. `paint` returns the
-/// height that it has used.
-pub fn zoomed_svg(
-    width: f64,
-    zoom: f64,
-    paint: impl FnOnce(&mut Canvas<'_>) -> f64,
-) -> Result<String> {
-    let mut text = String::new();
-    let (height, tags, error) = {
-        let backend =
-            SVGBackend::with_string(&mut text, ((width * UNITS_PER_PIXEL) as u32, 1 << 24));
-        let mut canvas = Canvas { area: backend.into_drawing_area(), tags: vec![], error: None };
-        let height = paint(&mut canvas);
-        canvas.record_error(canvas.area.present());
-        (height, canvas.tags, canvas.error)
-    };
-    if let Some(cause) = error {
-        return Err(Error::failed(format!("cannot draw a picture: {cause}")));
+/// Markup that is painted once, and can be [pasted](Canvas::paste) on canvases of the same units.
+#[derive(Default)]
+pub struct Layer(String);
+
+impl Layer {
+    /// Lengths are rounded to 1 / `units_per_length`.
+    pub fn new(units_per_length: f64, paint: impl FnOnce(&mut Canvas<'_>)) -> Self {
+        Self::with_result(units_per_length, paint).0
     }
-    let [width, height, view_width, view_height] =
-        [width * zoom, height * zoom, width * UNITS_PER_PIXEL, height * UNITS_PER_PIXEL]
-            .map(|length| (length * 1000.0).round() / 1000.0);
-    let mut svg = format!(
-        r#"<svg xmlns="http://www.w3.org/2000/svg" {SIGNATURE} width="{width}" height="{height}" viewBox="0 0 {view_width} {view_height}" font-family="{FONT_FAMILY}" stroke-linejoin="round" stroke-linecap="round">
-<rect width="{view_width}" height="{view_height}" fill="white"/>
-"#
-    );
-    copy_body(&text, tags, &mut svg);
-    Ok(svg)
+
+    fn with_result<T>(
+        units_per_length: f64,
+        paint: impl FnOnce(&mut Canvas<'_>) -> T,
+    ) -> (Self, T) {
+        let mut plotted = String::new();
+        let (result, insertions) = {
+            let backend = SVGBackend::with_string(&mut plotted, (0, 0));
+            let mut canvas =
+                Canvas { backend, units_per_length, elements: 0, insertions: Vec::new() };
+            (paint(&mut canvas), canvas.insertions)
+        };
+        (Self(merge(&plotted, insertions)), result)
+    }
 }
 
-/// Copies plotters' lines but for its opening tag, which was written before the height was known.
-/// Placeholders become their tags, and attributes that only repeat a default are dropped.
-fn copy_body(plotted: &str, tags: Vec<String>, svg: &mut String) {
-    let family = format!(r#" font-family="{FONT_FAMILY}""#);
-    let defaults = [r#" opacity="1""#, r#" stroke="none""#, r#" text-anchor="start""#, &family];
-    let mut tags = tags.into_iter();
+/// A picture on white. Lengths are rounded to 1 / `units_per_length`.
+pub fn svg(units_per_length: f64, paint: impl FnOnce(&mut Canvas<'_>) -> Viewport) -> String {
+    let (Layer(body), viewport) = Layer::with_result(units_per_length, paint);
+    let Viewport { size: [width, height], corner, extent } = viewport;
+    let [x, y, across, down] =
+        [corner.0, corner.1, extent.0, extent.1].map(|it| to_thousandths(it * units_per_length));
+    format!(
+        r#"<svg xmlns="http://www.w3.org/2000/svg" {SIGNATURE} width="{width}" height="{height}" viewBox="{x} {y} {across} {down}" font-family="{FONT_FAMILY}" stroke-linejoin="round" stroke-linecap="round">
+<rect x="{x}" y="{y}" width="{across}" height="{down}" fill="white"/>
+{body}</svg>
+"#
+    )
+}
+
+/// A picture in pixels, shown at `zoom` times the size at which it is painted. `paint` returns the
+/// height that it has used.
+pub fn zoomed_svg(width: f64, zoom: f64, paint: impl FnOnce(&mut Canvas<'_>) -> f64) -> String {
+    svg(UNITS_PER_PIXEL, |canvas| {
+        let height = paint(canvas);
+        let size = [width, height].map(|side| to_thousandths(side * zoom).to_string());
+        Viewport { size, corner: (0.0, 0.0), extent: (width, height) }
+    })
+}
+
+fn to_thousandths(length: f64) -> f64 {
+    (length * 1000.0).round() / 1000.0
+}
+
+/// Plotters' elements without their root, each on one line, with the insertions between them.
+fn merge(plotted: &str, insertions: Vec<(usize, String)>) -> String {
+    let mut svg = String::with_capacity(plotted.len());
+    let mut insertions = insertions.into_iter().peekable();
     let mut lines = plotted.lines().skip(1);
-    while let Some(line) = lines.next() {
-        // Plotters writes a text as three lines: the opening tag, the text, and the closing tag.
-        let text = if line.starts_with("<text") { lines.next().zip(lines.next()) } else { None };
-        if let Some((PLACEHOLDER, _)) = text {
-            svg.push_str(&tags.next().unwrap_or_default());
-            continue;
+    for index in 0.. {
+        while let Some((_, markup)) = insertions.next_if(|(before, _)| *before == index) {
+            svg.push_str(&markup);
         }
-        let mut rest = line;
-        while let Some(space) = rest.find("\" ") {
-            svg.push_str(&rest[..=space]);
-            rest = &rest[space + 1..];
-            while let Some(after) = defaults.iter().find_map(|default| rest.strip_prefix(default)) {
-                rest = after;
+        let Some(line) = lines.next().filter(|line| *line != "</svg>") else { break };
+        let mut parts = line.split_inclusive('"');
+        while let Some(name) = parts.next() {
+            match (name, parts.next().unwrap_or("")) {
+                (" opacity=\"", "1\"")
+                | (" stroke=\"", "none\"")
+                | (" text-anchor=\"", "start\"")
+                | (" font-family=\"", _) => {}
+                (_, value) => svg.extend([name, value]),
             }
         }
-        svg.push_str(rest);
-        if let Some((text, closing)) = text {
-            svg.push_str(text);
-            svg.push_str(closing);
+        // Plotters writes a text as three lines: the opening tag, the text, and the closing tag.
+        if line.starts_with("<text") {
+            svg.extend(lines.by_ref().take(2));
         }
         svg.push('\n');
     }
-}
-
-fn to_units((x, y): Pixel) -> (i32, i32) {
-    ((x * UNITS_PER_PIXEL).round() as i32, (y * UNITS_PER_PIXEL).round() as i32)
+    svg
 }
 
 fn rgba(color: Color, opacity: f64) -> RGBAColor {
@@ -185,39 +140,43 @@ fn rgba(color: Color, opacity: f64) -> RGBAColor {
     RGBAColor(red, green, blue, opacity)
 }
 
-fn filled(color: Color, opacity: f64) -> ShapeStyle {
-    ShapeStyle { color: rgba(color, opacity), filled: true, stroke_width: 0 }
-}
-
-fn stroked(color: Color, opacity: f64, width: f64) -> ShapeStyle {
-    ShapeStyle {
-        color: rgba(color, opacity),
-        filled: false,
-        stroke_width: (width * UNITS_PER_PIXEL).round() as u32,
+impl<'a> Canvas<'a> {
+    fn units(&self, length: f64) -> i32 {
+        (length * self.units_per_length).round().clamp(-MAX_COORDINATE, MAX_COORDINATE) as i32
     }
-}
 
-fn path(points: &[Pixel]) -> Vec<(i32, i32)> {
-    points.iter().copied().map(to_units).collect()
-}
+    fn point(&self, (x, y): Pixel) -> (i32, i32) {
+        (self.units(x), self.units(y))
+    }
 
-impl Canvas<'_> {
-    fn record_error<E: std::fmt::Display>(&mut self, result: std::result::Result<(), E>) {
-        if let Err(cause) = result {
-            self.error.get_or_insert_with(|| cause.to_string());
+    fn path(&self, points: &[Pixel]) -> Vec<(i32, i32)> {
+        points.iter().map(|point| self.point(*point)).collect()
+    }
+
+    /// Has the backend write one element, in a style with this colour and line width.
+    fn draw<E: std::fmt::Debug>(
+        &mut self,
+        color: RGBAColor,
+        width: f64,
+        write: impl FnOnce(&mut SVGBackend<'a>, &ShapeStyle) -> Result<(), E>,
+    ) {
+        // The backend leaves out what is invisible, so that must not be counted.
+        if color.3 != 0.0 {
+            let style = ShapeStyle { color, filled: false, stroke_width: self.units(width) as u32 };
+            write(&mut self.backend, &style).expect("writing to a string cannot fail");
+            self.elements += 1;
         }
-    }
-
-    fn tag(&mut self, tag: String) {
-        self.tags.push(tag);
-        self.record_error(self.area.draw(&Text::new(PLACEHOLDER, (0, 0), Font::SMALL.font_desc())));
     }
 
     /// Paints within an SVG group. `attributes` is markup, so it must hold no user's text.
     pub fn group(&mut self, attributes: &str, paint: impl FnOnce(&mut Self)) {
-        self.tag(format!("<g {attributes}>"));
+        self.insertions.push((self.elements, format!("<g {attributes}>")));
         paint(self);
-        self.tag("</g>".into());
+        self.insertions.push((self.elements, "</g>".into()));
+    }
+
+    pub fn paste(&mut self, layer: &Layer) {
+        self.insertions.push((self.elements, layer.0.clone()));
     }
 
     /// Paints what belongs to a series, so that the page can hide it.
@@ -228,68 +187,83 @@ impl Canvas<'_> {
         }
     }
 
-    pub fn line(&mut self, points: &[Pixel], color: Color, opacity: f64, width: f64) {
-        self.record_error(
-            self.area.draw(&PathElement::new(path(points), stroked(color, opacity, width))),
-        );
+    /// Gives an outline of this colour and width to the polygons and rectangles that are painted.
+    pub fn outlined(&mut self, (color, width): (Color, f64), paint: impl FnOnce(&mut Self)) {
+        let (color, width) = (color.0, self.units(width));
+        self.group(&format!(r##"stroke="#{color:06X}" stroke-width="{width}""##), paint);
     }
 
-    pub fn dashed_line(
-        &mut self,
-        points: &[Pixel],
-        color: Color,
-        width: f64,
-        (dash, gap): (f64, f64),
-    ) {
-        let (dash, gap) = to_units((dash, gap));
-        self.group(&format!(r#"stroke-dasharray="{dash} {gap}""#), |canvas| {
-            canvas.line(points, color, 0.85, width);
-        });
+    /// Gives the lengths of a dash and of a gap to the lines that are painted.
+    pub fn dashed(&mut self, pattern: (f64, f64), paint: impl FnOnce(&mut Self)) {
+        let (dash, gap) = self.point(pattern);
+        self.group(&format!(r#"stroke-dasharray="{dash} {gap}""#), paint);
+    }
+
+    /// Paints with this origin, and with these vectors as one length across and one down.
+    pub fn transformed(&mut self, origin: Pixel, axes: [Pixel; 2], paint: impl FnOnce(&mut Self)) {
+        let ((x, y), [(a, b), (c, d)]) = (self.point(origin), axes);
+        let [a, b, c, d] = [a, b, c, d].map(to_thousandths);
+        self.group(&format!(r#"transform="matrix({a} {b} {c} {d} {x} {y})""#), paint);
+    }
+
+    pub fn line(&mut self, points: &[Pixel], color: Color, opacity: f64, width: f64) {
+        let path = self.path(points);
+        self.draw(rgba(color, opacity), width, |backend, style| backend.draw_path(path, style));
+    }
+
+    pub fn dashed_line(&mut self, points: &[Pixel], color: Color, width: f64, pattern: (f64, f64)) {
+        self.dashed(pattern, |canvas| canvas.line(points, color, 0.85, width));
     }
 
     pub fn polygon(&mut self, points: &[Pixel], color: Color, opacity: f64) {
-        self.record_error(self.area.draw(&Polygon::new(path(points), filled(color, opacity))));
+        let path = self.path(points);
+        self.draw(rgba(color, opacity), 0.0, |backend, style| backend.fill_polygon(path, style));
     }
 
     pub fn rectangle(&mut self, corners: [Pixel; 2], color: Color, opacity: f64) {
-        self.record_error(
-            self.area.draw(&Rectangle::new(corners.map(to_units), filled(color, opacity))),
-        );
+        let [a, b] = corners.map(|corner| self.point(corner));
+        let (from, to) = ((a.0.min(b.0), a.1.min(b.1)), (a.0.max(b.0), a.1.max(b.1)));
+        self.draw(rgba(color, opacity), 0.0, |backend, style| {
+            backend.draw_rect(from, to, style, true)
+        });
     }
 
     pub fn disc(&mut self, center: Pixel, radius: f64, color: Color, opacity: f64) {
-        self.record_error(self.area.draw(&Circle::new(
-            to_units(center),
-            (radius * UNITS_PER_PIXEL) as i32,
-            filled(color, opacity),
-        )));
+        self.circle(center, radius, rgba(color, opacity), None);
     }
 
     pub fn ring(&mut self, center: Pixel, radius: f64, color: Color, width: f64) {
-        self.record_error(self.area.draw(&Circle::new(
-            to_units(center),
-            (radius * UNITS_PER_PIXEL) as i32,
-            stroked(color, 1.0, width),
-        )));
+        self.circle(center, radius, rgba(color, 1.0), Some(width));
+    }
+
+    /// It is filled unless its line has a width.
+    fn circle(&mut self, center: Pixel, radius: f64, color: RGBAColor, width: Option<f64>) {
+        let (center, radius) = (self.point(center), (radius * self.units_per_length) as u32);
+        self.draw(color, width.unwrap_or(0.0), |backend, style| {
+            backend.draw_circle(center, radius, style, width.is_none())
+        });
     }
 
     /// The line's middle is at the given height. Plotters escapes the text.
-    pub fn text(&mut self, text: &str, at: Pixel, font: Font, anchor: Anchor) {
-        let side = match anchor {
-            Anchor::Start => HPos::Left,
-            Anchor::End => HPos::Right,
-            Anchor::Middle | Anchor::Vertical => HPos::Center,
+    pub fn text(&mut self, text: &str, (x, y): Pixel, font: Font, anchor: Anchor) {
+        let (side, level, y) = match anchor {
+            Anchor::Start => (HPos::Left, VPos::Center, y),
+            Anchor::End => (HPos::Right, VPos::Center, y),
+            Anchor::Middle | Anchor::Vertical => (HPos::Center, VPos::Center, y),
+            Anchor::Capitals => {
+                (HPos::Center, VPos::Top, y - TOP_TO_MIDDLE_OF_CAPITALS * font.size)
+            }
         };
-        let rotation =
-            if anchor == Anchor::Vertical { FontTransform::Rotate270 } else { FontTransform::None };
-        let style = font
-            .font_desc()
-            .transform(rotation)
-            .color(&rgba(font.color, 1.0))
-            .pos(Pos::new(side, VPos::Center));
+        let color = rgba(font.color, 1.0);
+        let mut style = font.font_desc(self.units_per_length).color(&color);
+        style.pos = Pos::new(side, level);
+        if anchor == Anchor::Vertical {
+            style = style.transform(FontTransform::Rotate270);
+        }
         // XML has no way to hold these, even escaped.
         let text = truncate_text(text, 1000).replace(['\u{fffe}', '\u{ffff}'], " ");
-        self.record_error(self.area.draw(&Text::new(text, to_units(at), style)));
+        let at = self.point((x, y));
+        self.draw(color, 0.0, |backend, _| backend.draw_text(&text, &style, at));
     }
 
     /// Writes wrapped text from `top` down, and returns where it ends.

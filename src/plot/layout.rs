@@ -44,12 +44,12 @@ pub fn draw(figure: &Figure, size: PictureSize) -> Result<Drawing> {
     let zoom = (size.width / MIN_LAYOUT_WIDTH).clamp(MIN_ZOOM, 1.0);
     let width = size.width / zoom;
     let mut grid = PanelGrid::new(figure, width < COMPACT_WIDTH);
-    let mut drawing = draw_grid(figure, &grid, width, zoom, 0.0)?;
+    let mut drawing = draw_grid(figure, &grid, width, zoom, 0.0);
     if let Some(height) = size.height {
         // Only a first drawing tells how much of the height the texts take.
         let spare = (height - drawing.height) / zoom / grid.row_count() as f64;
         grid.height = (grid.height + spare).floor().max(MIN_PANEL_HEIGHT);
-        drawing = draw_grid(figure, &grid, width, zoom, height / zoom)?;
+        drawing = draw_grid(figure, &grid, width, zoom, height / zoom);
     }
     Ok(drawing)
 }
@@ -60,17 +60,17 @@ fn draw_grid(
     width: f64,
     zoom: f64,
     min_height: f64,
-) -> Result<Drawing> {
+) -> Drawing {
     let mut point_positions: Vec<Option<Pixel>> = Vec::new();
     let mut height = 0.0;
     let svg = zoomed_svg(width, zoom, |canvas| {
         height = paint(canvas, figure, grid, width, &mut point_positions).ceil().max(min_height);
         height
-    })?;
+    });
     for position in point_positions.iter_mut().flatten() {
         *position = (position.0 / width, position.1 / height);
     }
-    Ok(Drawing { svg, height: height * zoom, point_positions })
+    Drawing { svg, height: height * zoom, point_positions }
 }
 
 /// Returns the height that it has used.

@@ -2,6 +2,7 @@
 
 mod axis_scale;
 pub mod canvas;
+mod font;
 mod grid;
 mod layout;
 mod legend;

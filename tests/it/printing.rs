@@ -4,7 +4,7 @@ use resvg::tiny_skia::Pixmap;
 
 use crate::support::{Sandbox, assert_close, assert_has, number};
 
-/// A text of an SVG, and where its middle is.
+/// A text of an SVG, and where the middle of its baseline is.
 struct Text {
     words: String,
     x: f64,
@@ -17,9 +17,10 @@ fn attribute<'a>(tag: &'a str, name: &str) -> &'a str {
 
 fn texts(svg: &str) -> Vec<Text> {
     let mut texts = Vec::new();
-    for tag in svg.lines().filter(|line| line.starts_with("<text")) {
-        let [x, y] = ["x", "y"].map(|name| attribute(tag, name).parse().unwrap());
-        texts.push(Text { words: tag.split(['<', '>']).nth(2).unwrap().into(), x, y });
+    for tag in svg.split("<text").skip(1) {
+        let number = |name| attribute(tag, name).trim_end_matches("em").parse::<f64>().unwrap();
+        let (x, y) = (number("x"), number("y") + number("dy") * number("font-size"));
+        texts.push(Text { words: tag.split(['<', '>']).nth(1).unwrap().into(), x, y });
     }
     texts
 }

@@ -3,6 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use clap::Args;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use strum::VariantNames;
 
 use crate::base::error::{Error, Result};
 use crate::base::text::{format_integer, format_significant, pluralize};
@@ -39,6 +41,7 @@ pub struct BoardFiles {
 
     /// The paper of --pdf [default: a4]; with it, --svg and --png are whole pages too
     #[arg(long, value_name = "PAPER", ignore_case = true)]
+    #[arg(value_parser = PossibleValuesParser::new(Paper::VARIANTS).try_map(|it| it.parse::<Paper>()))]
     paper: Option<Paper>,
 }
 

@@ -1,7 +1,8 @@
 //! SVG → vector PDF, with the fonts embedded.
 //!
-//! The crates that do this (svg2pdf, krilla-svg) each need an older resvg, and so a second copy of
-//! the whole SVG stack. Our pictures hold only flat colours, paths and text, which map one to one.
+//! The crates that do this (svg2pdf, krilla-svg) each need an older resvg and many more crates,
+//! which would slow the first build. Our pictures hold only flat colours, paths and text, which map
+//! one to one.
 
 mod font;
 

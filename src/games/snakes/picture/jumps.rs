@@ -2,9 +2,10 @@
 
 use std::f64::consts::TAU;
 
-use super::pen::{Point, Stroke, SvgWriter};
 use super::tracks::{Track, choose_skins, route_tracks};
+use super::{Point, Stroke};
 use crate::games::snakes::board::{GridLayout, Jump};
+use crate::plot::canvas::Canvas;
 use crate::plot::palette::{Color, FOREGROUND, WHITE};
 
 /// With more, there is no room for rungs and skins, and each jump is a line.
@@ -39,7 +40,7 @@ const SKINS: [(Color, Marking, Color); 8] = [
 const LADDER_COLORS: [Color; 2] = [Color(0xe3b778), Color(0xa8703a)];
 
 pub fn draw(
-    svg: &mut SvgWriter,
+    canvas: &mut Canvas<'_>,
     layout: GridLayout,
     squares: u32,
     jumps: &[Jump],
@@ -47,7 +48,7 @@ pub fn draw(
 ) {
     if !is_detailed || jumps.len() > MAX_DETAILED_JUMPS {
         for jump in jumps {
-            draw_plain(svg, &Track::straight(layout, *jump));
+            draw_plain(canvas, &Track::straight(layout, *jump));
         }
         return;
     }
@@ -56,25 +57,25 @@ pub fn draw(
     let skins = choose_skins(&tracks, SKINS.len());
     for (index, track) in tracks.iter().enumerate() {
         if track.jump.is_snake() {
-            draw_body(svg, track, skins[index]);
+            draw_body(canvas, track, skins[index]);
         } else {
-            draw_ladder(svg, track, LADDER_COLORS[woods[index]]);
+            draw_ladder(canvas, track, LADDER_COLORS[woods[index]]);
         }
     }
     // The heads come last, so that none is hidden.
     for (track, skin) in tracks.iter().zip(skins) {
         if track.jump.is_snake() {
-            draw_head(svg, track, SKINS[skin].0);
+            draw_head(canvas, track, SKINS[skin].0);
         }
     }
 }
 
 /// A dark line for a snake and a light one for a ladder, with a dot where it starts.
-fn draw_plain(svg: &mut SvgWriter, track: &Track) {
+fn draw_plain(canvas: &mut Canvas<'_>, track: &Track) {
     let color = if track.jump.is_snake() { Color(0xa8231b) } else { Color(0x56b4e9) };
     let ends = [track.point_at(0.0, 0.0), track.point_at(1.0, 0.0)];
-    svg.line(&ends, (color, 0.07));
-    svg.circle(ends[0], 0.14, color);
+    canvas.line(&ends, color, 1.0, 0.07);
+    canvas.disc(ends[0], 0.14, color, 1.0);
 }
 
 /// Evenly spaced shares of the way, about `gap` apart, with both ends.
@@ -83,7 +84,7 @@ fn sample_fractions(track: &Track, gap: f64) -> Vec<f64> {
     (0..=steps as u32).map(|step| f64::from(step) / steps).collect()
 }
 
-fn draw_ladder(svg: &mut SvgWriter, track: &Track, wood: Color) {
+fn draw_ladder(canvas: &mut Canvas<'_>, track: &Track, wood: Color) {
     const HALF_WIDTH: f64 = 0.105;
     const RAIL: f64 = 0.042;
     const RUNG: f64 = 0.03;
@@ -95,14 +96,14 @@ fn draw_ladder(svg: &mut SvgWriter, track: &Track, wood: Color) {
     }
     for side in [-HALF_WIDTH, HALF_WIDTH] {
         let rail: Vec<Point> = steps.iter().map(|t| track.point_at(*t, side)).collect();
-        svg.line(&rail, (HALO.0, RAIL + HALO.1));
+        canvas.line(&rail, HALO.0, 1.0, RAIL + HALO.1);
         parts.push((rail, RAIL));
     }
     for (points, width) in &parts {
-        svg.line(points, (EDGE.0, width + 1.6 * EDGE.1));
+        canvas.line(points, EDGE.0, 1.0, width + 1.6 * EDGE.1);
     }
     for (points, width) in &parts {
-        svg.line(points, (wood, *width));
+        canvas.line(points, wood, 1.0, *width);
     }
 }
 
@@ -119,36 +120,36 @@ fn body_outline(track: &Track, fractions: &[f64], width: f64) -> Vec<Point> {
     left.chain(fractions.iter().rev().map(|t| side(t, -1.0))).collect()
 }
 
-fn draw_body(svg: &mut SvgWriter, track: &Track, skin: usize) {
+fn draw_body(canvas: &mut Canvas<'_>, track: &Track, skin: usize) {
     let (color, marking, ink) = SKINS[skin];
     let steps = sample_fractions(track, 0.075);
     let outline = body_outline(track, &steps, 1.0);
-    svg.polygon(&outline, HALO.0, Some(HALO));
-    svg.polygon(&outline, color, None);
+    canvas.outlined(HALO, |canvas| canvas.polygon(&outline, HALO.0, 1.0));
+    canvas.polygon(&outline, color, 1.0);
     match marking {
         Marking::Bands => {
             for band in steps.windows(2).step_by(3) {
-                svg.polygon(&body_outline(track, band, 1.0), ink, None);
+                canvas.polygon(&body_outline(track, band, 1.0), ink, 1.0);
             }
         }
         Marking::Spots => {
             for t in steps.iter().step_by(2) {
-                svg.circle(track.point_at(*t, 0.0), 0.48 * half_width(track, *t), ink);
+                canvas.disc(track.point_at(*t, 0.0), 0.48 * half_width(track, *t), ink, 1.0);
             }
         }
-        Marking::Stripe => svg.polygon(&body_outline(track, &steps, 0.28), ink, None),
+        Marking::Stripe => canvas.polygon(&body_outline(track, &steps, 0.28), ink, 1.0),
         Marking::Zigzag => {
             let mut corners: Vec<Point> = Vec::new();
             for (t, side) in steps.iter().zip([0.6, -0.6].into_iter().cycle()) {
                 corners.push(track.point_at(*t, side * half_width(track, *t)));
             }
-            svg.line(&corners, (ink, 0.022));
+            canvas.line(&corners, ink, 1.0, 0.022);
         }
     }
-    svg.line(&outline, EDGE);
+    canvas.line(&outline, EDGE.0, 1.0, EDGE.1);
 }
 
-fn draw_head(svg: &mut SvgWriter, track: &Track, color: Color) {
+fn draw_head(canvas: &mut Canvas<'_>, track: &Track, color: Color) {
     const CORNERS: u32 = 24;
     let (middle, neck) = (track.point_at(0.0, 0.0), track.point_at(0.1 / track.length(), 0.0));
     let (sin, cos) = (middle.1 - neck.1).atan2(middle.0 - neck.0).sin_cos();
@@ -156,17 +157,17 @@ fn draw_head(svg: &mut SvgWriter, track: &Track, color: Color) {
         (middle.0 + ahead * cos - aside * sin, middle.1 + ahead * sin + aside * cos)
     };
     for side in [-0.035, 0.035] {
-        svg.line(&[at(0.12, 0.0), at(0.21, 0.0), at(0.26, side)], (Color(0xc1272d), 0.018));
+        canvas.line(&[at(0.12, 0.0), at(0.21, 0.0), at(0.26, side)], Color(0xc1272d), 1.0, 0.018);
     }
     let mut outline: Vec<Point> = Vec::new();
     for corner in 0..CORNERS {
         let (aside, ahead) = (TAU * f64::from(corner) / f64::from(CORNERS)).sin_cos();
         outline.push(at(0.165 * ahead, 0.135 * aside * (1.0 - 0.18 * ahead)));
     }
-    svg.polygon(&outline, color, Some(EDGE));
+    canvas.outlined(EDGE, |canvas| canvas.polygon(&outline, color, 1.0));
     for side in [-0.062, 0.062] {
-        svg.circle(at(0.02, side), 0.052, FOREGROUND);
-        svg.circle(at(0.02, side), 0.043, WHITE);
-        svg.circle(at(0.033, side), 0.022, FOREGROUND);
+        canvas.disc(at(0.02, side), 0.052, FOREGROUND, 1.0);
+        canvas.disc(at(0.02, side), 0.043, WHITE, 1.0);
+        canvas.disc(at(0.033, side), 0.022, FOREGROUND, 1.0);
     }
 }

@@ -3,15 +3,23 @@
 mod instructions;
 mod jumps;
 pub mod page;
-mod pen;
 mod sketch;
 mod tracks;
 
 use super::board::{Board, GridLayout};
 use super::features::GridPos;
 use super::special::SquareEffect;
+use crate::plot::canvas::{Anchor, Canvas, Font, Viewport, svg};
 use crate::plot::palette::{Color, FOREGROUND, MUTED, WHITE};
-use pen::{Point, Stroke, SvgWriter, TextStyle};
+
+/// Across and down, in squares.
+type Point = (f64, f64);
+
+/// A line's colour and width.
+type Stroke = (Color, f64);
+
+/// A square is this many of the SVG's units, so that whole numbers are fine enough for print.
+const UNITS_PER_SQUARE: f64 = 1000.0;
 
 const LIGHT: Color = Color(0xfffdf7);
 const SHADED: Color = Color(0xf3edde);
@@ -30,23 +38,25 @@ const MAX_NUMBERED_COLUMNS: u32 = 32;
 
 /// The board alone, sized for a screen. Tokens begin on `start`.
 pub fn picture(board: &Board, start: u32) -> String {
-    let scene = Scene::new(board, start);
-    finish_svg(&scene, scene.draw())
+    on_screen(&Scene::new(board, start), Scene::draw)
 }
 
 /// As [`picture`], in a small part of the time and the bytes.
 pub fn sketch(board: &Board, start: u32) -> String {
     let scene = Scene::new(board, start);
-    finish_svg(&scene, if scene.is_numbered() { scene.sketch() } else { scene.draw() })
+    on_screen(&scene, if scene.is_numbered() { Scene::sketch } else { Scene::draw })
 }
 
-fn finish_svg(scene: &Scene<'_>, svg: SvgWriter) -> String {
+fn on_screen<'a>(scene: &Scene<'a>, draw: fn(&Scene<'a>, &mut Canvas<'_>)) -> String {
     let min_pixels = if scene.is_numbered() { 44.0 } else { 10.0 };
     let pixels = (640.0 / f64::from(scene.layout.columns)).clamp(min_pixels, 96.0);
     let (width, height) = scene.size();
-    let area = (width + 2.0 * MARGIN, height + 2.0 * MARGIN);
-    let size = [area.0, area.1].map(|side| (side * pixels).round().to_string());
-    svg.finish(size, (-MARGIN, -MARGIN), area)
+    let extent = (width + 2.0 * MARGIN, height + 2.0 * MARGIN);
+    let size = [extent.0, extent.1].map(|side| (side * pixels).round().to_string());
+    svg(UNITS_PER_SQUARE, |canvas| {
+        draw(scene, canvas);
+        Viewport { size, corner: (-MARGIN, -MARGIN), extent }
+    })
 }
 
 struct Scene<'a> {
@@ -98,34 +108,39 @@ impl<'a> Scene<'a> {
         (color, names)
     }
 
-    fn draw(&self) -> SvgWriter {
-        let mut svg = SvgWriter::default();
+    /// On a board without numbers, only the squares that have names.
+    fn draw_squares(&self, canvas: &mut Canvas<'_>) {
+        canvas.outlined(GRID_LINE, |canvas| {
+            for square in self.first_square()..=self.board.squares {
+                let ((x, y), (color, names)) = (self.corner(square), self.square_style(square));
+                if self.is_numbered() || !names.is_empty() {
+                    canvas.rectangle([(x, y), (x + 1.0, y + 1.0)], color, 1.0);
+                }
+            }
+        });
+    }
+
+    fn draw(&self, canvas: &mut Canvas<'_>) {
         let Board { squares, jumps, .. } = self.board;
         if !self.is_numbered() {
-            let size = (self.layout.columns.into(), self.layout.lines.into());
-            svg.rectangle((0.0, 0.0), size, 0.0, LIGHT, Some(WALL));
+            let corners = [(0.0, 0.0), (self.layout.columns.into(), self.layout.lines.into())];
+            canvas.outlined(WALL, |canvas| canvas.rectangle(corners, LIGHT, 1.0));
         }
-        for square in self.first_square()..=*squares {
-            let (color, names) = self.square_style(square);
-            if self.is_numbered() || !names.is_empty() {
-                svg.rectangle(self.corner(square), (1.0, 1.0), 0.0, color, Some(GRID_LINE));
-            }
-        }
+        self.draw_squares(canvas);
         if self.is_numbered() {
-            self.draw_walls(&mut svg);
+            self.draw_walls(canvas);
         }
-        jumps::draw(&mut svg, self.layout, *squares, jumps, self.is_numbered());
+        jumps::draw(canvas, self.layout, *squares, jumps, self.is_numbered());
         // Words come last, each on a patch of its square's colour, so that no jump hides one.
         if self.is_numbered() {
             for square in self.first_square()..=*squares {
-                self.draw_labels(&mut svg, square);
+                self.draw_labels(canvas, square);
             }
         }
-        svg
     }
 
     /// A wall on each side of a square but those that a token walks through, which get an arrow.
-    fn draw_walls(&self, svg: &mut SvgWriter) {
+    fn draw_walls(&self, canvas: &mut Canvas<'_>) {
         for square in self.first_square()..=self.board.squares {
             let (x, y) = self.corner(square);
             let before = (square > self.first_square()).then(|| self.corner(square - 1));
@@ -136,19 +151,19 @@ impl<'a> Scene<'a> {
                 };
                 let neighbour = Some((x + dx, y + dy));
                 if neighbour == after {
-                    svg.polygon(
+                    canvas.polygon(
                         &[at(0.455, -0.075), at(0.565, 0.0), at(0.455, 0.075)],
                         MUTED,
-                        None,
+                        1.0,
                     );
                 } else if neighbour != before {
-                    svg.line(&[at(0.5, -0.5), at(0.5, 0.5)], WALL);
+                    canvas.line(&[at(0.5, -0.5), at(0.5, 0.5)], WALL.0, 1.0, WALL.1);
                 }
             }
         }
     }
 
-    fn draw_labels(&self, svg: &mut SvgWriter, square: u32) {
+    fn draw_labels(&self, canvas: &mut Canvas<'_>, square: u32) {
         let (x, y) = self.corner(square);
         let (color, names) = self.square_style(square);
         let size = match self.board.squares {
@@ -156,21 +171,27 @@ impl<'a> Scene<'a> {
             101..1000 => 0.22,
             _ => 0.17,
         };
-        let number = TextStyle { size, color: FOREGROUND, is_bold: true };
+        let number = Font { size, color: FOREGROUND, is_bold: true };
         if square > 0 {
             let text = square.to_string();
             draw_label(
-                svg,
+                canvas,
                 &text,
-                (x + 0.07 + number.width(&text) / 2.0, y + 0.165),
+                (x + 0.07 + label_width(&text, number) / 2.0, y + 0.165),
                 number,
                 color,
             );
         }
         if let Some(jump) = self.board.jump_from(square) {
             let sign = format!("{}{}", if jump.is_snake() { '↓' } else { '↑' }, jump.target);
-            let small = TextStyle { size: 0.62 * size, color: WHITE, is_bold: true };
-            draw_label(svg, &sign, (x + 0.915 - small.width(&sign) / 2.0, y + 0.15), small, WALL.0);
+            let small = Font { size: 0.62 * size, color: WHITE, is_bold: true };
+            draw_label(
+                canvas,
+                &sign,
+                (x + 0.915 - label_width(&sign, small) / 2.0, y + 0.15),
+                small,
+                WALL.0,
+            );
         }
         let has_jump = self.board.jumps.iter().any(|it| it.source == square || it.target == square);
         let mut lines: Vec<&str> = Vec::new();
@@ -182,7 +203,7 @@ impl<'a> Scene<'a> {
             }
         }
         let longest = lines.iter().map(|line| line.len()).max().unwrap_or(1);
-        let name = TextStyle { size: (1.26 / longest as f64).min(0.2), ..number };
+        let name = Font { size: (1.26 / longest as f64).min(0.2), ..number };
         // A ladder arrives from below, and a snake from above or with its head in the middle.
         let is_ladder_top = self.board.jumps.iter().any(|it| it.target == square && !it.is_snake());
         let last = if is_ladder_top && lines.len() == 1 {
@@ -194,7 +215,7 @@ impl<'a> Scene<'a> {
         };
         for (index, line) in lines.iter().rev().enumerate() {
             draw_label(
-                svg,
+                canvas,
                 line,
                 (x + 0.5, y + last - 1.2 * name.size * index as f64),
                 name,
@@ -204,8 +225,18 @@ impl<'a> Scene<'a> {
     }
 }
 
-fn draw_label(svg: &mut SvgWriter, text: &str, (x, y): Point, style: TextStyle, background: Color) {
-    let size = ((style.width(text) + 0.06).min(0.92), 0.75 * style.size + 0.065);
-    svg.rectangle((x - size.0 / 2.0, y - size.1 / 2.0), size, 0.05, background, None);
-    svg.text(text, (x, y), style);
+/// An estimate for bold text. It is exact for digits, which all have one width in DejaVu.
+fn label_width(text: &str, font: Font) -> f64 {
+    0.696 * font.size * text.chars().count() as f64
+}
+
+fn draw_label(canvas: &mut Canvas<'_>, text: &str, (x, y): Point, font: Font, background: Color) {
+    const CORNER_RADIUS: f64 = 0.05;
+    let (width, height) = ((label_width(text, font) + 0.06).min(0.92), 0.75 * font.size + 0.065);
+    let (dx, dy) = (width / 2.0 - CORNER_RADIUS, height / 2.0 - CORNER_RADIUS);
+    // An outline has round corners, which a rectangle of plotters' has not.
+    canvas.outlined((background, 2.0 * CORNER_RADIUS), |canvas| {
+        canvas.rectangle([(x - dx, y - dy), (x + dx, y + dy)], background, 1.0);
+    });
+    canvas.text(text, (x, y), font, Anchor::Capitals);
 }

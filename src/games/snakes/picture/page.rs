@@ -1,11 +1,9 @@
 //! A board on a sheet of paper, with its title and its rules.
 
-use super::Scene;
 use super::instructions::instructions;
-use super::pen::TextStyle;
-use crate::base::text::wrap;
+use super::{Scene, UNITS_PER_SQUARE};
 use crate::games::snakes::rules::Snakes;
-use crate::plot::canvas::Font;
+use crate::plot::canvas::{Anchor, Font, Viewport, svg};
 use crate::plot::palette::FOREGROUND;
 
 const TITLE: &str = "Snakes & Ladders";
@@ -17,7 +15,8 @@ const TEXT_SIZE: f64 = 3.7;
 const LINE_HEIGHT: f64 = 5.4;
 const GAP: f64 = 7.0;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::EnumString, strum::VariantNames)]
+#[strum(serialize_all = "lowercase", ascii_case_insensitive)]
 pub enum Paper {
     A4,
     A3,
@@ -41,14 +40,14 @@ pub struct Sheet {
     pub square: f64,
 }
 
-/// The remark is set under the rules.
+/// The note is set under the rules.
 pub fn sheet(rules: &Snakes, paper: Paper, note: &str) -> Sheet {
     let (width, height) = paper.size();
     let mut lines: Vec<String> = Vec::new();
     for paragraph in [&instructions(rules), note].into_iter().filter(|text| !text.is_empty()) {
         // Text is measured in whole units, so it is measured ten times as large.
         let font = Font { size: 10.0 * TEXT_SIZE, ..Font::LABEL };
-        lines.extend(wrap(paragraph, |line| font.width(line) <= 10.0 * (width - 2.0 * MARGIN)));
+        lines.extend(font.wrap(paragraph, 10.0 * (width - 2.0 * MARGIN)));
     }
     let scene = Scene::new(rules.board(), rules.house().start);
     let (columns, rows) = scene.size();
@@ -59,16 +58,24 @@ pub fn sheet(rules: &Snakes, paper: Paper, note: &str) -> Sheet {
         (available.0 / (columns + super::WALL.1)).min(available.1 / (rows + super::WALL.1));
 
     // From here on, lengths are in squares, from the board's top left corner.
-    let mut svg = scene.draw();
-    let middle = columns / 2.0;
-    let title = TextStyle { size: TITLE_SIZE / square, color: FOREGROUND, is_bold: true };
-    svg.text(TITLE, (middle, -(GAP + TITLE_SIZE / 2.0) / square), title);
-    let text = TextStyle { size: TEXT_SIZE / square, color: FOREGROUND, is_bold: false };
-    for (index, line) in lines.iter().enumerate() {
-        svg.text(line, (middle, rows + (GAP + LINE_HEIGHT * (index as f64 + 0.5)) / square), text);
-    }
-    let above = MARGIN + TITLE_SIZE + GAP + (available.1 - rows * square) / 2.0;
-    let corner = (middle - width / 2.0 / square, -above / square);
-    let size = [width, height].map(|side| format!("{side}mm"));
-    Sheet { svg: svg.finish(size, corner, (width / square, height / square)), square }
+    let svg = svg(UNITS_PER_SQUARE, |canvas| {
+        scene.draw(canvas);
+        let middle = columns / 2.0;
+        let title = Font { size: TITLE_SIZE / square, color: FOREGROUND, is_bold: true };
+        canvas.text(TITLE, (middle, -(GAP + TITLE_SIZE / 2.0) / square), title, Anchor::Capitals);
+        let text = Font { size: TEXT_SIZE / square, color: FOREGROUND, is_bold: false };
+        for (index, line) in lines.iter().enumerate() {
+            canvas.text(
+                line,
+                (middle, rows + (GAP + LINE_HEIGHT * (index as f64 + 0.5)) / square),
+                text,
+                Anchor::Capitals,
+            );
+        }
+        let above = MARGIN + TITLE_SIZE + GAP + (available.1 - rows * square) / 2.0;
+        let corner = (middle - width / 2.0 / square, -above / square);
+        let size = [width, height].map(|side| format!("{side}mm"));
+        Viewport { size, corner, extent: (width / square, height / square) }
+    });
+    Sheet { svg, square }
 }

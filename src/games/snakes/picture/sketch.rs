@@ -1,10 +1,11 @@
 //! A board in few strokes and with large numbers, for a page that shows hundreds of them.
 
+use std::cell::RefCell;
 use std::f64::consts::PI;
 
-use super::pen::{Point, SvgWriter, TextStyle};
-use super::{GRID_LINE, Scene};
+use super::{Point, Scene, UNITS_PER_SQUARE};
 use crate::games::snakes::board::Jump;
+use crate::plot::canvas::{Anchor, Canvas, Font, Layer};
 use crate::plot::palette::{Color, FOREGROUND, WHITE};
 
 const SNAKE: Color = Color(0xc1272d);
@@ -16,36 +17,61 @@ const END_OFFSET: Point = (0.5, 0.68);
 /// A snake bends about once in a square, but no more often than this.
 const MAX_BENDS: f64 = 8.0;
 
+/// Plotters has no curves. With fewer straight pieces, an enlarged snake shows its corners.
+const SEGMENTS_PER_BEND: f64 = 6.0;
+
+/// What lies under and over the jumps.
+#[derive(Default)]
+struct Backdrop {
+    /// Each square and its colour, which decide both layers.
+    colors: Vec<(u32, Color)>,
+    squares: Layer,
+    numbers: Layer,
+}
+
+thread_local! {
+    /// A gallery draws its boards in order of size, and the backdrop is most of the work.
+    static LAST_BACKDROP: RefCell<Backdrop> = RefCell::default();
+}
+
 impl Scene<'_> {
     /// What differs between boards of one size comes in one stretch, which keeps a page small.
-    pub(super) fn sketch(&self) -> SvgWriter {
-        let mut svg = SvgWriter::default();
+    pub(super) fn sketch(&self, canvas: &mut Canvas<'_>) {
         let squares = self.first_square()..=self.board.squares;
-        for square in squares.clone() {
-            svg.rectangle(
-                self.corner(square),
-                (1.0, 1.0),
-                0.0,
-                self.square_style(square).0,
-                Some(GRID_LINE),
-            );
-        }
-        for jump in self.board.jumps.iter().filter(|jump| !jump.is_snake()) {
-            let ends = self.ends(jump);
-            svg.line(&ends, (LADDER, 0.2));
-            svg.dashed_line(&ends, (WHITE, 0.11), (0.17, 0.05));
+        let colors: Vec<(u32, Color)> = squares.map(|it| (it, self.square_style(it).0)).collect();
+        LAST_BACKDROP.with_borrow_mut(|backdrop| {
+            if backdrop.colors != colors {
+                let squares = Layer::new(UNITS_PER_SQUARE, |canvas| self.draw_squares(canvas));
+                let numbers = Layer::new(UNITS_PER_SQUARE, |canvas| self.sketch_numbers(canvas));
+                *backdrop = Backdrop { colors, squares, numbers };
+            }
+            canvas.paste(&backdrop.squares);
+            self.sketch_jumps(canvas);
+            canvas.paste(&backdrop.numbers);
+        });
+    }
+
+    fn sketch_jumps(&self, canvas: &mut Canvas<'_>) {
+        let ladders = self.board.jumps.iter().filter(|jump| !jump.is_snake());
+        for ends in ladders.map(|jump| self.ends(jump)) {
+            canvas.line(&ends, LADDER, 1.0, 0.2);
+            canvas.group(r#"stroke-linecap="butt""#, |canvas| {
+                canvas.dashed((0.17, 0.05), |canvas| canvas.line(&ends, WHITE, 1.0, 0.11));
+            });
         }
         for jump in self.board.jumps.iter().filter(|jump| jump.is_snake()) {
             let ends = self.ends(jump);
-            svg.curve(&wave(ends), (SNAKE, 0.1));
-            svg.circle(ends[0], 0.17, SNAKE);
+            draw_wave(canvas, ends);
+            canvas.disc(ends[0], 0.17, SNAKE, 1.0);
         }
-        let number = TextStyle { size: 0.34, color: FOREGROUND, is_bold: false };
-        for square in squares {
+    }
+
+    fn sketch_numbers(&self, canvas: &mut Canvas<'_>) {
+        let number = Font { size: 0.34, color: FOREGROUND, is_bold: false };
+        for square in self.first_square()..=self.board.squares {
             let (x, y) = self.corner(square);
-            svg.text(&square.to_string(), (x + 0.5, y + 0.24), number);
+            canvas.text(&square.to_string(), (x + 0.5, y + 0.24), number, Anchor::Capitals);
         }
-        svg
     }
 
     fn ends(&self, jump: &Jump) -> [Point; 2] {
@@ -56,15 +82,16 @@ impl Scene<'_> {
     }
 }
 
-/// Points from one end to the other, of which every second lies to the left or the right in turn.
-fn wave([from, to]: [Point; 2]) -> Vec<Point> {
+/// A sine wave, drawn along the x axis and then moved into place. There are only a few such waves,
+/// so they take almost no room in a compressed page.
+fn draw_wave(canvas: &mut Canvas<'_>, [from, to]: [Point; 2]) {
     let (dx, dy) = (to.0 - from.0, to.1 - from.1);
     let length = dx.hypot(dy);
-    let steps = 2.0 * length.round().clamp(2.0, MAX_BENDS);
-    let mut points: Vec<Point> = Vec::new();
-    for step in (0..=steps as u32).map(f64::from) {
-        let (along, offset) = (step / steps, 0.3 / length * (step * PI / 2.0).sin());
-        points.push((from.0 + along * dx - offset * dy, from.1 + along * dy + offset * dx));
-    }
-    points
+    let bends = length.round().clamp(2.0, MAX_BENDS);
+    let wave: Vec<Point> = (0..=(SEGMENTS_PER_BEND * bends) as u32)
+        .map(|step| f64::from(step) / SEGMENTS_PER_BEND)
+        .map(|x| (x, 0.15 * (x * PI).sin()))
+        .collect();
+    let axes = [(dx / bends, dy / bends), (-dy / length, dx / length)];
+    canvas.transformed(from, axes, |canvas| canvas.line(&wave, SNAKE, 1.0, 0.1));
 }

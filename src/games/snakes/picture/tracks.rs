@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::f64::consts::PI;
 
-use super::pen::Point;
+use super::Point;
 use crate::games::snakes::board::{GridLayout, Jump};
 use crate::games::snakes::features::GridPos;
 
