@@ -174,6 +174,8 @@ fn syntax_error(message: String, span: &SourceSpan) -> Error {
     let error = Error::input(message).at(span);
     if let Some(hint) = line.chars().find_map(typography_hint) {
         error.hint(hint)
+    } else if line.starts_with("```") {
+        error.hint("this line is a Markdown fence: delete it, and the one that closes it")
     } else if line.contains('\\') {
         error.hint("a backslash in double quotes starts an escape: write a path with / or in 'single quotes'")
     } else if line.contains("..") {
