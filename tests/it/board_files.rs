@@ -35,7 +35,6 @@ const FORMS: &[(&str, &str)] = &[
     ("arrows.txt", "size = 4\nLadders:\n2 -> 15\nSnakes:\n14 → 3\n9-6"),
     ("summed.csv", "kind,from,to\nladder\tfirst,2,15\nsnake,14,3\nsnake,9,6\nTotal,25,24"),
     ("floats.csv", "-1.0,-1.0,3.0,-1.0\n6.0,-1.0,-1.0,-1.0\n−1,−1,−1,−1\n-1.0,15.0,-1.0,-1.0"),
-    ("pasted.toml", "```toml\n2\u{a0}= 15\n14 = 3\n9 = 6\n```\n"),
     ("listed.txt", "Snakes: 14->3, 9->6\nLadders:\n2->15"),
     ("no-extension", "{\"2\": 15, \"14\": 3, \"9\": 6}"),
     ("switched-off.csv", "from,to\n2,15 # long, very\n#12,4\n14,3\n// 8,1\n9,6"),
@@ -44,8 +43,7 @@ const FORMS: &[(&str, &str)] = &[
     ("named.csv", "Ladder #1,2,15\nSnake #1,14,3\n9,6,snake"),
     ("lettered.csv", "id,from,to\nK,2,15\nL,14,3\nM,9,6"),
     ("german.csv", "nach;von\n15;2\n3;14\n6;9"),
-    ("unnamed.csv", "V1,V2\n2,15\n14,3\n9,6"),
-    ("pandas.csv", ",square,destination\n0,2,15\n1,14,3\n2,9,6"),
+    ("pandas.csv", ",source,destination\n0,2,15\n1,14,3\n2,9,6"),
     ("one-cell.csv", "\"to,from\"\n\"15,2\"\n\"3,14\"\n\"6,9\""),
     ("table.md", "| From | To |\n|---|---|\n| 2 | 15 |\n| 14 | 3 |\n| 9 | 6 |"),
     ("columns.json", r#"{"from": [2, 14, 9], "to": [15, 3, 6]}"#),
@@ -54,7 +52,7 @@ const FORMS: &[(&str, &str)] = &[
         "int[] jumps = new int[] {};\nsnakes.put(14, 3);\nsnakes[9] = 6;\nadd(new Ladder(2, 15));",
     ),
     ("exponents.csv", "2E+00,15\n1.4E+01,3\n9,6"),
-    ("prose.txt", "Square 2 goes to 15\nFrom 14 to 3\nSnake: 9 6"),
+    ("prose.txt", "Ladder 2 to 15\nFrom 14 to 3\nSnake: 9 6"),
     ("one-each.yaml", "- 2: 15\n- 14: 3\n- 9: 6"),
     ("flow.txt", "snakes: {14: 3, 9: 6}\nladders: [[2, 15]]"),
     ("tabbed.yaml", "snakes:\n\t14: 3\n\t9: 6\nladders:\n\t2: 15"),
@@ -119,6 +117,14 @@ fn a_fault_is_shown_with_its_line() {
         ("a.csv", ",15\n9,6\n14,3", ":1:", "missing"),
         ("a.csv", "4,0;14,0", ":1:", "decimal comma"),
         ("a.txt", "2 15 14 3", ":1:", "expected two squares"),
+        ("a.txt", "1. 16 -> 6", ":1:", "expected two squares"),
+        ("a.toml", "```toml\n2 = 15\n```", ":1:", "Markdown fence"),
+        ("a.toml", "2\u{a0}= 15", ":1:", "non-breaking space"),
+        ("a.toml", "2 = １５", ":1:", "full-width digits"),
+        ("a.csv", "9,6\n2,１５", ":2:", "whole number"),
+        ("a.csv", "V1,V2\n2,15", ":1:", "`V1,V2`"),
+        ("a.csv", "destination,square\n15,2", ":1:", "`destination,square`"),
+        ("a.py", "DATA = {19: 7}", ":1:", "name them `jumps`"),
         ("a.txt", "6 ← 16", ":1:", "not a jump"),
         ("a.txt", "100\n19 7\n2 13", ":1:", "the lone number 100"),
         ("a.xml", "<board>\n<snake from='19' to='7'/>\n</board>", ":1:", "XML"),
@@ -152,7 +158,8 @@ fn assert_refused(name: &str, texts: &[&str], line: u32, cause: &str) {
 #[test]
 fn an_unknown_word_before_numbers_makes_no_jump() {
     let lines = ["BOARD 8 5", "dice 1,4,5", "dice,4,5", "game 3 4", "P 2 4", "8 x 5", "start 1 5"];
-    let ranges = ["board 1 to 30", "positions 1 to 100", "Board: 1 -> 36", "8 5 board"];
+    let ranges =
+        ["board 1 to 30", "positions 1 to 100", "position 1 to 100", "Board: 1 -> 36", "8 5 board"];
     for line in lines.into_iter().chain(ranges) {
         assert_refused("a.txt", &[&format!("{line}\n2 17\n29-8")], 1, "not a jump");
         assert_refused("a.txt", &[&format!("L 2 17\nS 29 8\n{line}")], 3, "not a jump");
@@ -175,7 +182,7 @@ fn a_first_line_that_may_be_the_size_says_so() {
 
 #[test]
 fn a_kind_holds_for_the_lists_within_it() {
-    let text = r#"{"squares": 30, "snakes": {"count": 1, "pairs": [[7, 25]]}}"#;
+    let text = r#"{"squares": 30, "snakes": {"count": 1, "jumps": [[7, 25]]}}"#;
     assert_refused("a.json", &[text], 1, "the snake 7→25 goes up");
 }
 
@@ -202,6 +209,8 @@ fn forms_that_are_not_read_are_named() {
         "start_x,start_y,end_x,end_y\n1,2,3,0",
         "(1,2) -> (3,4), (5,6) -> (7,8)",
         "snake from (1,2) to (3,4)",
+        "snake (4,3) (2,1)",
+        "ladder (1,2) (3,4)",
     ];
     assert_refused("a.txt", &coordinates, 1, "as x and y");
     let boards = [
@@ -286,7 +295,6 @@ fn what_is_not_used_or_could_mean_something_else_gets_one_warning() {
         ("a.json", r#"{"boardSize": 30, "19": 7}"#, 30, json!([[19, 7]]), "read as 30 squares"),
         ("a.txt", "1\n19 7\n0\n2\nAnn\nBo", 100, json!([[19, 7]]), "`2` (line 4), `Ann`"),
         ("a.txt", "2\n3 2\n4 1", 100, json!([[3, 2], [4, 1]]), "not as the board's size"),
-        ("a.py", "DATA = {19: 7}", 100, json!([[19, 7]]), "read as jumps"),
     ];
     let sandbox = Sandbox::new();
     for (name, text, squares, jumps, warning) in cases {
@@ -296,7 +304,7 @@ fn what_is_not_used_or_could_mean_something_else_gets_one_warning() {
         let facts: serde_json::Value = serde_json::from_str(&output.stdout).unwrap();
         assert_eq!((pairs(&facts), &facts["squares"]), (jumps, &json!(squares)), "{text}");
     }
-    assert_has(&sandbox.run("run --board a.py --games 0").ok().stderr, &["read as jumps"]);
+    assert_has(&sandbox.run("run --board a.txt --games 0").ok().stderr, &["number of jumps"]);
 }
 
 #[test]

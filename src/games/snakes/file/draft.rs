@@ -32,7 +32,6 @@ pub enum WarningKind {
     Comment,
     Total,
     ReadDespiteHash,
-    ReadAsJumps,
     ReadAsJump,
     ReadAsCount,
 }
@@ -49,7 +48,6 @@ impl WarningKind {
             Self::Comment => "taken for a comment, though it could be a jump",
             Self::Total => "taken for a row of totals, and not used",
             Self::ReadDespiteHash => "read as a jump, since its `#` numbers a row",
-            Self::ReadAsJumps => "read as jumps, though the name does not say so",
             Self::ReadAsJump => "read as a jump, though it could give a size or counts",
             Self::ReadAsCount => "read as the number of jumps, not as the board's size",
         }

@@ -31,12 +31,7 @@ impl EndPair {
         if !plain.is_empty() {
             return plain;
         }
-        let loose = pair_up(names, Words::end);
-        if !loose.is_empty() {
-            return loose;
-        }
-        // In `square,destination`, the square is where the jump starts.
-        pair_up(names, |name| if name.is_square() { Some(End::Source) } else { name.end() })
+        pair_up(names, Words::end)
     }
 
     pub fn contains(&self, index: usize) -> bool {

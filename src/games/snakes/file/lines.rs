@@ -26,7 +26,6 @@ pub fn read(source: &Arc<Source>, draft: &mut BoardDraft) -> Result<()> {
         sections: Sections::default(),
         has_plain_rows,
         has_counts: false,
-        subtotal_base: [0, 0],
         headerless_lines: Vec::new(),
         first_error: None,
     };
@@ -51,8 +50,6 @@ struct LineReader<'a> {
     /// Whether any line that does not start with `#` could be a jump.
     has_plain_rows: bool,
     has_counts: bool,
-    /// The draft's sums at the last row of totals.
-    subtotal_base: [i64; 2],
     /// The lines of jumps under no header, and whether each has a kind.
     headerless_lines: Vec<(&'a TextRecord, bool)>,
     /// Why the first of them is no jump. The others may show that it is the board's size.
@@ -149,11 +146,7 @@ impl<'a> LineReader<'a> {
         }
         let numbers: Vec<i64> =
             record.cells.iter().filter_map(|cell| Number::parse(cell)?.as_integer()).collect();
-        let sums = self.draft.sums;
-        let subtotals = [0, 1].map(|end| sums[end] - self.subtotal_base[end]);
-        if [sums, subtotals].iter().any(|sums| sums.iter().all(|sum| numbers.contains(sum))) {
-            self.subtotal_base = sums;
-        } else {
+        if !self.draft.sums.iter().all(|sum| numbers.contains(sum)) {
             self.draft.warn(WarningKind::Total, &record.text, &record.span);
         }
         true
@@ -284,9 +277,6 @@ impl<'a> LineReader<'a> {
         let names: Vec<Words> = columns.iter().map(|it| Words::new(above.cell(*it))).collect();
         if names.iter().filter(|name| name.has_any(COORDINATES)).count() > 2 {
             return Err(coordinates_error(&above.span));
-        }
-        if names.iter().all(Words::is_placeholder) {
-            return Ok(());
         }
         let is_known =
             |name: &Words| name.end().is_some() || name.is_distance() || name.names_jumps();

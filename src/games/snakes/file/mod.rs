@@ -61,8 +61,7 @@ fn parse_tree(source: &Arc<Source>) -> Result<Option<Node>> {
         "toml" => return Node::from_toml(source).map(Some),
         "json" => return Node::from_json(source).map(Some),
         "csv" | "tsv" => return Ok(None),
-        // A board that version 0.1 saved under this extension is TOML.
-        "yaml" | "yml" if Node::from_toml(source).is_err() => return try_yaml(source),
+        "yaml" | "yml" => return try_yaml(source),
         _ => {}
     }
     if text.starts_with('{') {

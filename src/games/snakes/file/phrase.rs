@@ -122,8 +122,7 @@ impl<'a> Phrase<'a> {
     }
 
     /// Reads one or more pairs.
-    pub fn read_jumps(mut self, section: Option<Direction>, draft: &mut BoardDraft) -> Result<()> {
-        self.drop_item_number();
+    pub fn read_jumps(&self, section: Option<Direction>, draft: &mut BoardDraft) -> Result<()> {
         let terms: Vec<Words> = self.gaps.iter().map(|gap| Words::new(gap)).collect();
         self.check_is_pairs(&terms)?;
         let kind_in = |gap: usize| terms[gap].direction_or_letter();
@@ -143,17 +142,6 @@ impl<'a> Phrase<'a> {
         Ok(())
     }
 
-    /// The first number of `3. 16 -> 6` or `Snake 3: 16 -> 6` only counts the list.
-    fn drop_item_number(&mut self) {
-        let [first, _, _] = self.numbers[..] else { return };
-        let is_marked = first.ends_with('.') || self.gaps[1].starts_with([':', ')']);
-        let has_words = [0, 1].map(|gap| self.gaps[gap].contains(char::is_alphanumeric));
-        if is_marked && !self.gaps[2].contains(':') && has_words != [true, true] {
-            self.numbers.remove(0);
-            self.gaps.remove(usize::from(has_words[0]));
-        }
-    }
-
     fn check_is_pairs(&self, terms: &[Words]) -> Result<()> {
         let error = |message: &str| Error::input(message).at(self.span);
         let count = self.numbers.len();
@@ -166,7 +154,17 @@ impl<'a> Phrase<'a> {
         }
         let is_connector =
             |at: usize| self.gaps[at].contains(['>', '→']) || terms[at].is_known_end();
-        if count > 3 && self.gaps[1].trim() == "," && is_connector(2) && !is_connector(3) {
+        // In `snake (4,3) (2,1)`, one jump has four numbers.
+        let is_one_jump = count == 4
+            && self.gaps[2].contains(['(', '['])
+            && terms[2].is_empty()
+            && terms[0].has_kind() != terms[4].has_kind()
+            && !terms.iter().any(Words::is_plural);
+        if count > 3
+            && self.gaps[1].trim() == ","
+            && (is_connector(2) || is_one_jump)
+            && !is_connector(3)
+        {
             return Err(coordinates_error(self.span));
         }
         for (at, (gap, term)) in self.gaps.iter().zip(terms).enumerate() {
@@ -176,18 +174,18 @@ impl<'a> Phrase<'a> {
             if let Some(word) = words.find(|word| has_digit(word) && !is_label(word)) {
                 parse_square(word, self.span)?;
             }
-            // The words before a pair must make it a jump, as those of `board 8 5` do not.
-            let opens_pair =
-                at % 2 == 0 && at + 1 < count && !term.is_empty() && !is_connector(at + 1);
-            let is_jump = term.direction_or_letter().is_some() || term.has_any(JUMPS);
-            let is_list = count > 2 && term.has_any("and");
-            let is_range = !is_jump && term.has_any("positions cells tiles fields spaces");
-            let is_board = term.has_any("board game") && (opens_pair || !is_jump);
-            let is_unexpected =
-                !term.is_all_known() || term.has_stray_letter() || is_range || is_board;
-            if is_unexpected
+            // Words must name a kind or an end. In `start 1 5`, one end alone makes no jump.
+            let opens_pair = at % 2 == 0 && at + 1 < count;
+            let is_expected = term.is_empty()
+                || term.direction_or_letter().is_some()
+                || term.has_any(JUMPS)
+                || (count > 2 && term.has_any("and"))
+                || (term.is_known_end() && (!opens_pair || is_connector(at + 1)));
+            if !is_expected
+                || !term.is_all_known()
+                || term.has_stray_letter()
+                || term.has_any("board game")
                 || gap.contains(['<', '←', '×'])
-                || (opens_pair && !is_jump && !is_list)
             {
                 return Err(error("this line is not a jump").hint(
                     "write a jump as `16 -> 6`, and the board's sides as `size 8 5`; start a remark \

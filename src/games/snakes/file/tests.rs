@@ -103,7 +103,7 @@ impl BoardWriter {
             ("A -> B  # jump N", "\n"),
             ("K A B", "\n"),
             ("K=A,B", "\n"),
-            ("N. K from A to B", "\n"),
+            ("K from A to B", "\n"),
             ("to=B, from=A", "\n"),
             ("A-B", " "),
             ("(A, B)", ", "),

@@ -35,15 +35,8 @@ pub fn read(root: &Node, unknown_keys: UnknownKeys, draft: &mut BoardDraft) -> R
     if count_values(root) > MAX_VALUES {
         return Err(too_large_error(&root.span));
     }
-    let mut reader = TreeReader {
-        draft,
-        unknown_keys,
-        kinds_read: HashSet::new(),
-        nesting: 0,
-        unnamed: Vec::new(),
-    };
-    reader.read_collection(root, None)?;
-    reader.read_unnamed_lists()
+    let mut reader = TreeReader { draft, unknown_keys, kinds_read: HashSet::new(), nesting: 0 };
+    reader.read_collection(root, None)
 }
 
 struct TreeReader<'a> {
@@ -53,12 +46,10 @@ struct TreeReader<'a> {
     kinds_read: HashSet<Option<Direction>>,
     /// How many lists and unknown keys are around this place. Each could hold one of several boards.
     nesting: usize,
-    /// Unknown keys whose values look like jumps, and the kind that they stand under.
-    unnamed: Vec<(&'a Entry, Option<Direction>)>,
 }
 
-impl<'a> TreeReader<'a> {
-    fn read_collection(&mut self, node: &'a Node, kind: Option<Direction>) -> Result<()> {
+impl TreeReader<'_> {
+    fn read_collection(&mut self, node: &Node, kind: Option<Direction>) -> Result<()> {
         match &node.data {
             NodeValue::Null => Ok(()),
             NodeValue::Table(entries) => self.read_table(entries, &node.span, kind),
@@ -84,7 +75,7 @@ impl<'a> TreeReader<'a> {
     }
 
     /// One element of a list of jumps.
-    fn read_item(&mut self, node: &'a Node, kind: Option<Direction>) -> Result<()> {
+    fn read_item(&mut self, node: &Node, kind: Option<Direction>) -> Result<()> {
         let hint = "write a pair such as [16, 6], or name the ends `from` and `to`";
         match &node.data {
             NodeValue::List(parts) => {
@@ -149,7 +140,7 @@ impl<'a> TreeReader<'a> {
 
     fn read_table(
         &mut self,
-        entries: &'a [Entry],
+        entries: &[Entry],
         span: &SourceSpan,
         kind: Option<Direction>,
     ) -> Result<()> {
@@ -215,7 +206,7 @@ impl<'a> TreeReader<'a> {
     }
 
     /// False if a board has no such key.
-    fn read_known_key(&mut self, entry: &'a Entry, kind: Option<Direction>) -> Result<bool> {
+    fn read_known_key(&mut self, entry: &Entry, kind: Option<Direction>) -> Result<bool> {
         let (name, value) = (Words::new(&entry.key), &entry.value);
         if let Some(source) = Number::parse(&entry.key) {
             let source = source
@@ -268,9 +259,9 @@ impl<'a> TreeReader<'a> {
         Ok(true)
     }
 
-    fn read_dimension(&mut self, entry: &'a Entry, read_dimension: Dimension) -> Result<bool> {
+    fn read_dimension(&mut self, entry: &Entry, dimension: Dimension) -> Result<bool> {
         let value = &entry.value;
-        let is_size = matches!(read_dimension, Dimension::Side | Dimension::SideOrSquares);
+        let is_size = matches!(dimension, Dimension::Side | Dimension::SideOrSquares);
         let stated_sides = match &value.data {
             NodeValue::Text(text) => parse_sides(text),
             NodeValue::List(both) if is_size && both.len() == 2 => {
@@ -285,7 +276,7 @@ impl<'a> TreeReader<'a> {
             self.read_collection(value, None)?;
         } else if value.number().is_some() || KEYS.contains(&entry.name().as_str()) {
             let number = value.integer(&format!("`{}`", entry.key))?;
-            self.draft.declare_dimension(read_dimension, &entry.key, number, &value.span);
+            self.draft.declare_dimension(dimension, &entry.key, number, &value.span);
         } else {
             return Ok(false);
         }
@@ -294,7 +285,7 @@ impl<'a> TreeReader<'a> {
 
     fn read_jump_list(
         &mut self,
-        entry: &'a Entry,
+        entry: &Entry,
         name: &Words,
         kind: Option<Direction>,
     ) -> Result<()> {
@@ -321,7 +312,7 @@ impl<'a> TreeReader<'a> {
 
     fn read_unknown_key(
         &mut self,
-        entry: &'a Entry,
+        entry: &Entry,
         kind: Option<Direction>,
         is_mistyped_square: bool,
     ) -> Result<()> {
@@ -340,30 +331,12 @@ impl<'a> TreeReader<'a> {
             self.read_collection(value, kind)?;
             self.nesting -= 1;
         } else if looks_like_jumps(value) {
-            self.unnamed.push((entry, kind));
+            return Err(no_such_key(entry)
+                .hint("if these are jumps, name them `jumps`; if not, start the name with `_`"));
         } else {
             self.draft.warn(WarningKind::UnusedSetting, &entry.key, &entry.key_span);
         }
         Ok(())
-    }
-
-    /// One or two lists under other names are the board, if nothing else is.
-    fn read_unnamed_lists(&mut self) -> Result<()> {
-        let unnamed = std::mem::take(&mut self.unnamed);
-        if let Some((entry, _)) = unnamed.first()
-            && (self.draft.jump_count() > 0 || unnamed.len() > 2)
-        {
-            return Err(no_such_key(entry)
-                .hint("if these are jumps, name them `jumps`; if not, start the name with `_`"));
-        }
-        for (entry, kind) in unnamed {
-            self.draft.warn(WarningKind::ReadAsJumps, &entry.key, &entry.key_span);
-            self.read_collection(&entry.value, kind)?;
-        }
-        match self.unnamed.first() {
-            Some((inner, _)) => Err(no_such_key(inner)),
-            None => Ok(()),
-        }
     }
 }
 

@@ -190,10 +190,6 @@ impl Words {
         self.is_all_known() && [SOURCE, TARGET, UPPER, LOWER].iter().any(|list| self.has_any(list))
     }
 
-    pub fn is_square(&self) -> bool {
-        self.consists_of(&[SQUARE, "number"]) && self.has_any(SQUARE)
-    }
-
     pub fn is_distance(&self) -> bool {
         self.has_any(DISTANCES)
     }
@@ -242,14 +238,6 @@ impl Words {
 
     pub fn is_total(&self) -> bool {
         self.consists_of(&["grand sub total subtotal sum"])
-    }
-
-    /// Such as `a`, `V2` or `Column1`, which say nothing but their order.
-    pub fn is_placeholder(&self) -> bool {
-        match &self.words[..] {
-            [word] => word.len() == 1 || is_in_list(word, "col column field unnamed var square"),
-            _ => false,
-        }
     }
 
     pub fn dimension(&self) -> Option<Dimension> {
