@@ -1,4 +1,4 @@
-//! Files that appear whole or not at all: a unique temporary name, sync, rename.
+//! Atomic file writes: write to a unique temporary name, sync, then rename.
 
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, Write};
@@ -13,10 +13,10 @@ use crate::base::error::{IoContext, Result};
 const PREFIX: &str = ".unfinished-";
 const RANDOM_CHARACTERS: usize = 12;
 
-/// An unfinished file that has not been written to for this long has lost its writer.
+/// A temporary file that has not been modified for this long is assumed to be abandoned.
 const ABANDONED_AFTER: Duration = Duration::from_secs(24 * 3600);
 
-/// Removed if dropped before it is published.
+/// A temporary file that is being written. It is removed if dropped.
 pub struct PendingFile {
     file: NamedTempFile,
     pub path: PathBuf,
@@ -26,7 +26,7 @@ impl PendingFile {
     pub fn new(path: &Path) -> Result<Self> {
         let folder = folder_of(path);
         fs::create_dir_all(folder).io_context("create", folder)?;
-        // Opened by hand, so that it gets the permissions of any other new file.
+        // `tempfile` would make the file private, so create it here with the default permissions.
         let file = tempfile::Builder::new()
             .prefix(PREFIX)
             .rand_bytes(RANDOM_CHARACTERS)
@@ -44,10 +44,10 @@ impl PendingFile {
     }
 }
 
-/// On a network file system a full disk may show only in a sync. Some cannot sync at all, and say
-/// so with EINVAL or ENOTSUP.
+/// Ignores EINVAL and ENOTSUP, which mean that the file system cannot sync. Other errors matter,
+/// because a network file system may report a full disk only on sync.
 fn ignore_unsupported(sync: io::Result<()>) -> io::Result<()> {
-    // On macOS, the standard library has no kind for ENOTSUP.
+    // On macOS, the standard library has no `ErrorKind` for ENOTSUP.
     const MACOS_ENOTSUP: i32 = 45;
     sync.or_else(|cause| match cause.kind() {
         ErrorKind::Unsupported | ErrorKind::InvalidInput => Ok(()),
@@ -56,7 +56,7 @@ fn ignore_unsupported(sync: io::Result<()>) -> io::Result<()> {
     })
 }
 
-/// A whole file on the disk, still under its temporary name. Removed if dropped.
+/// A complete, synced file that still has its temporary name. It is removed if dropped.
 pub struct StagedFile {
     temporary: TempPath,
     pub path: PathBuf,
@@ -78,7 +78,7 @@ impl StagedFile {
             .persist(&self.path)
             .map_err(|failure| failure.error)
             .io_context("write", &self.path)?;
-        // Not every system can sync a folder, and the file is whole either way.
+        // Not every system can sync a directory, and the file is complete either way.
         let _ = File::open(folder_of(&self.path)).and_then(|folder| folder.sync_all());
         Ok(())
     }
@@ -88,7 +88,7 @@ pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
     StagedFile::with_bytes(path, bytes)?.publish()
 }
 
-/// Renames a file to a free name that ends in `why`, so that it is kept but no longer read.
+/// Renames a file to an unused name that ends in `suffix`, so that it is kept but not read.
 pub fn move_aside(path: &Path, suffix: &str) -> io::Result<PathBuf> {
     let (mut aside, mut number) = (path.with_added_extension(suffix), 1);
     while aside.symlink_metadata().is_ok() {
@@ -98,7 +98,7 @@ pub fn move_aside(path: &Path, suffix: &str) -> io::Result<PathBuf> {
     fs::rename(path, &aside).map(|()| aside)
 }
 
-/// Removes what killed runs have left behind.
+/// Removes old temporary files left behind by killed processes.
 pub fn remove_abandoned(folder: &Path) {
     for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
         let age = || entry.metadata().ok()?.modified().ok()?.elapsed().ok();

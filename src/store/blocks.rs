@@ -1,7 +1,7 @@
-//! The counts of a large job's finished blocks, kept until the job itself is stored.
+//! Checkpoints: the tallies of a large job's finished blocks, kept until the job is stored.
 //!
-//! A file holds one stretch of blocks, and its name says which. Equal names mean equal counts, so
-//! writers need no lock, and a listing alone tells what is left to play.
+//! Each file holds the range of blocks that its name specifies. Equal names imply equal counts, so
+//! writers need no lock, and a directory listing shows what remains to be simulated.
 
 use std::collections::HashMap;
 use std::fs;
@@ -19,23 +19,23 @@ use crate::model::simulation::JobId;
 
 const EXTENSION: &str = "blocks";
 
-/// The file's name, and the fields of a [`Tally`]. postcard is positional: never change this.
+/// The file's name and the fields of a [`Tally`]. postcard is positional, so never change this.
 type Contents = (String, Vec<(u64, u64)>, u64, Vec<u64>, Vec<u64>, Vec<i128>);
 
 /// Consecutive blocks of one job.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct BlockRange {
     pub job: JobId,
-    /// The version of the simulation. Counts of different dice are never added up.
+    /// Tallies from different versions use different random streams, and are never merged.
     pub simulation_version: u32,
-    /// How many blocks the whole job has.
+    /// The number of blocks in the whole job.
     pub total_blocks: u64,
     pub blocks: Range<u64>,
 }
 
 pub enum BlockFile {
     Valid(Tally),
-    /// Another sweep has replaced it by a longer stretch, or has finished the job.
+    /// Another sweep has merged the file into a longer range, or has finished the job.
     Missing,
     Damaged,
 }
@@ -90,13 +90,13 @@ impl BlockRange {
         })
     }
 
-    /// A file that cannot be removed does no harm.
+    /// Ignores errors, because a leftover file is harmless.
     pub fn remove(&self, folder: &Path) {
         let _ = fs::remove_file(self.path(folder));
     }
 }
 
-/// The stretches that a folder had when it was listed.
+/// A snapshot of the block ranges in a folder, by job.
 #[derive(Default)]
 pub struct StoredBlocks(HashMap<JobId, Vec<BlockRange>>);
 
@@ -117,8 +117,9 @@ impl StoredBlocks {
         self.0.values().flatten()
     }
 
-    /// Stretches of this release's dice, ascending. Sweeps that ran at once may have left some that
-    /// overlap, and counts cannot be split: so these are the disjoint ones that hold the most blocks.
+    /// Returns a job's ranges for the current simulation version, disjoint and in ascending order.
+    /// Concurrent sweeps can leave overlapping ranges, and a tally cannot be split, so this selects
+    /// the subset with the most blocks (weighted interval scheduling, by dynamic programming).
     pub fn usable(&self, job: JobId) -> Vec<BlockRange> {
         let mut ranges: Vec<&BlockRange> = self.0.get(&job).into_iter().flatten().collect();
         ranges.retain(|range| range.simulation_version == versions::SIMULATION);
@@ -128,7 +129,7 @@ impl StoredBlocks {
         let count_before = |later: &BlockRange| {
             ranges.partition_point(|range| range.blocks.end <= later.blocks.start)
         };
-        // The most blocks that can be had from the first so many stretches.
+        // `max_blocks[i]` is the most blocks that a disjoint subset of the first i ranges covers.
         let mut max_blocks: Vec<u64> = vec![0];
         for (index, range) in ranges.iter().enumerate() {
             let with = max_blocks[count_before(range)] + (range.blocks.end - range.blocks.start);
@@ -148,7 +149,7 @@ impl StoredBlocks {
     }
 }
 
-/// The blocks of `wanted` that none of the stretches has. Those must be ascending and disjoint.
+/// Returns the parts of `wanted` not covered by `ranges`, which must be ascending and disjoint.
 pub fn missing_ranges(ranges: &[BlockRange], wanted: Range<u64>) -> Vec<Range<u64>> {
     let (mut gaps, mut next): (Vec<Range<u64>>, u64) = (Vec::new(), wanted.start);
     for range in ranges {

@@ -1,5 +1,5 @@
-//! A checksum of a whole Parquet file, kept in the file's own metadata, so that it stays plain
-//! Parquet. It is the hash of the file as it would be with zeros for the checksum's digits.
+//! A checksum of a whole Parquet file, stored in its own metadata so that it remains standard
+//! Parquet. The checksum is the XXH3-64 hash of the file with the checksum's digits set to zeros.
 
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom, Write};
@@ -10,10 +10,11 @@ use super::layout::CHECKSUM_KEY;
 
 pub const PLACEHOLDER: &str = "0000000000000000";
 
-/// What Thrift's compact encoding puts between a key and a value of 16 bytes.
+/// The bytes between a key and its 16-byte value in Thrift's compact protocol.
 const VALUE_HEADER: [u8; 2] = [0x18, PLACEHOLDER.len() as u8];
 
-/// The checksum is the last pair of the metadata. Only a few bytes for each column come after it.
+/// The checksum is the last metadata entry, followed only by a few bytes per column, so it is
+/// enough to search the end of the file.
 const SEARCHED_BYTES: u64 = 1 << 16;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,10 +24,10 @@ pub enum ChecksumStatus {
     Absent,
 }
 
-/// Fills in the checksum of a finished file, which was written with [`BLANK`].
+/// Overwrites the [`PLACEHOLDER`] in a finished file with its checksum.
 pub fn seal(mut file: &File) -> io::Result<()> {
-    let (offset, _) =
-        find_digits(file)?.ok_or_else(|| io::Error::other("its checksum has no place"))?;
+    let (offset, _) = find_digits(file)?
+        .ok_or_else(|| io::Error::other("the checksum placeholder is missing"))?;
     let digits = hash(file, offset)?;
     file.seek(SeekFrom::Start(offset))?;
     file.write_all(digits.as_bytes())
@@ -40,7 +41,7 @@ pub fn verify(file: &File) -> io::Result<ChecksumStatus> {
     })
 }
 
-/// Where the checksum's digits are, and what they are.
+/// Returns the file offset of the checksum's digits, and the digits.
 fn find_digits(mut file: &File) -> io::Result<Option<(u64, Vec<u8>)>> {
     let start = file.metadata()?.len().saturating_sub(SEARCHED_BYTES);
     let mut end: Vec<u8> = Vec::new();

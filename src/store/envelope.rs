@@ -1,4 +1,4 @@
-//! What the files in `jobs/` have in common: a header, a checksum, and how they are found.
+//! The container format of the files in `jobs/`: magic bytes, format version, body and checksum.
 
 use std::fs;
 use std::io::ErrorKind;
@@ -18,7 +18,7 @@ pub fn seal(body: &[u8]) -> Vec<u8> {
     bytes
 }
 
-/// The format and the body of a file whose checksum is right.
+/// Returns the format version and the body, or `None` if the header or checksum is invalid.
 pub fn unseal(bytes: &[u8]) -> Option<(u32, &[u8])> {
     let (body, checksum) = bytes.split_last_chunk::<8>()?;
     let (format, records) = body.strip_prefix(MAGIC)?.split_first_chunk::<4>()?;
@@ -26,7 +26,7 @@ pub fn unseal(bytes: &[u8]) -> Option<(u32, &[u8])> {
         .then_some((u32::from_le_bytes(*format), records))
 }
 
-/// Sorted by name. Hidden files, such as the `._` twins that macOS makes, are none of ours.
+/// Lists matching files, sorted by name. Hidden files, such as macOS's `._` files, are skipped.
 pub fn files_with_extension(folder: &Path, extension: &str) -> Result<Vec<PathBuf>> {
     let listing = match fs::read_dir(folder) {
         Err(cause) if cause.kind() == ErrorKind::NotFound => return Ok(Vec::new()),

@@ -1,4 +1,4 @@
-//! What a file held when it was written.
+//! A file's size and hash, used to detect whether it has changed since it was written.
 
 use std::fs::File;
 use std::io;
@@ -21,12 +21,12 @@ impl Fingerprint {
         Self { bytes: contents.len() as u64, hash: format!("{:016x}", xxh3_64(contents)) }
     }
 
-    /// For a file that is likely ours, but whose original contents are not known.
+    /// Returns a size-only fingerprint, for a file that is probably ours but may have been edited.
     pub fn unverified(&self) -> Self {
         Self { bytes: self.bytes, hash: String::new() }
     }
 
-    /// Fails for all but a regular file: boardsweep writes no links, and a pipe might never end.
+    /// Fails except on a regular file: boardsweep writes no symlinks, and a pipe could block.
     pub fn of_file(path: &Path) -> io::Result<Self> {
         let metadata = path.symlink_metadata()?;
         if !metadata.is_file() {

@@ -1,4 +1,4 @@
-//! A sweep's results folder: where it is, and whether the sweep may write there.
+//! Locates, creates and claims a sweep's results folder, and checks that it may be written.
 
 use std::path::{Path, PathBuf};
 
@@ -19,8 +19,8 @@ use crate::experiment::Experiment;
 pub struct ResultsFolder(pub PathBuf);
 
 impl ResultsFolder {
-    /// The parent and the name of the results folder that a frozen experiment lies in, unless `out`
-    /// is another parent. The folder may have been moved or renamed since it was written.
+    /// If `experiment` is the frozen copy in a results folder, returns that folder's parent and
+    /// name, unless `out` is a different parent. The folder may have been moved or renamed.
     pub fn containing(experiment: &Path, out: Option<&Path>) -> Option<(PathBuf, String)> {
         let folder = experiment.canonicalize().ok()?.parent()?.to_owned();
         if !experiment.ends_with(EXPERIMENT) || Owner::read(&folder).ok()?.is_none() {
@@ -38,7 +38,8 @@ impl ResultsFolder {
         self.0.join(JOBS)
     }
 
-    /// Gives every refusal that the sweep could meet in its folder, and writes nothing.
+    /// Reports any conflict with existing files that the sweep would meet, without writing
+    /// anything.
     pub fn check_writable(
         &self,
         experiment: &Experiment,
@@ -57,7 +58,7 @@ impl ResultsFolder {
         }
         let has_checks = experiment.points > experiment.grid_points;
         let tables = sweep_tables().filter(|name| has_checks || name != CHECK_SUMMARY);
-        // Jobs and plots get their names later, but their folders are needed in any case.
+        // The names of job and plot files are not known yet, so check only their folders.
         let mut names: Vec<String> = tables.chain([format!("{JOBS}/*")]).collect();
         if has_report {
             names.extend(REPORT_TABLES.map(str::to_owned));
@@ -67,17 +68,17 @@ impl ResultsFolder {
         publisher.check(&files)
     }
 
-    /// Makes the folder, and proves that it can be written.
+    /// Creates the folder and verifies that it is writable.
     pub fn create(&self) -> Result<()> {
         for folder in [self.0.clone(), self.jobs_dir()] {
-            // Making a file also refreshes a network file system's cached listing.
+            // Creating a file also refreshes a network file system's cached listing.
             PendingFile::new(&folder.join("probe"))?;
             atomic::remove_abandoned(&folder);
         }
         Ok(())
     }
 
-    /// Makes the folder the experiment's.
+    /// Records the experiment as the folder's owner.
     pub fn claim(&self, experiment: &Experiment, publisher: Publisher<'_>) -> Result<()> {
         LockKind::create_all(&self.0);
         if let Some((name, text)) = self.owner_update(experiment, publisher.replace)? {
@@ -87,8 +88,8 @@ impl ResultsFolder {
         Ok(())
     }
 
-    /// The name and the text of the owner's file, if it has to change. Another experiment's folder
-    /// is refused, unless told to `replace` it.
+    /// Returns the name and new text of the owner file, if it must change. Fails if another
+    /// experiment owns the folder, unless `replace` is set.
     fn owner_update(
         &self,
         experiment: &Experiment,
@@ -114,7 +115,7 @@ impl ResultsFolder {
     }
 }
 
-/// The names and texts of the frozen experiment and of the files that it names.
+/// Returns the names and contents of the frozen experiment and its attached files.
 fn frozen_texts(experiment: &Experiment) -> Result<Vec<(String, String)>> {
     let experiment_file = (EXPERIMENT.to_owned(), experiment.frozen_text()?);
     Ok(experiment.attached_files().into_iter().chain([experiment_file]).collect())

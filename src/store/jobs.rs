@@ -1,6 +1,6 @@
-//! Finished jobs, in batch files that are only ever added.
+//! Stores finished jobs in immutable batch files, and indexes them by job hash.
 //!
-//! Every writer has file names of its own, so sweeps and shards share a folder without a lock.
+//! Every writer uses unique file names, so sweeps and shards can share a folder without a lock.
 
 use std::collections::HashMap;
 use std::fs::{self, File};
@@ -20,36 +20,37 @@ use crate::model::simulation::JobId;
 
 const EXTENSION: &str = "jobs";
 
-/// A batch is written at once when it passes this, which bounds the memory of writers and readers.
+/// A batch is flushed when it exceeds this size, which bounds the memory of writers and readers.
 const MAX_BATCH_BYTES: usize = 16 << 20;
 
 #[derive(Clone, Copy, Debug)]
 struct Location {
-    /// An index into [`Index::files`].
+    /// An index into [`JobIndex::files`].
     file: u32,
     offset: u32,
     bytes: u32,
-    /// An index into [`Index::coverages`].
+    /// An index into [`JobIndex::coverages`].
     coverage: u32,
 }
 
-/// Where each stored job is.
+/// Maps each stored job to the location of its record.
 #[derive(Default)]
 pub struct JobIndex {
-    /// Each file with its format.
+    /// Each file with its format version.
     files: Vec<(PathBuf, u32)>,
-    /// Few records differ in their coverage, so each kind is kept once.
+    /// The distinct coverages, interned because most records share one.
     coverages: Vec<Coverage>,
     locations: HashMap<JobId, Location>,
     /// Files that fail their checksum, and whose jobs are not in the index.
     pub damaged: Vec<PathBuf>,
-    /// What there is of large jobs that are not finished.
+    /// The checkpoints of large, unfinished jobs.
     pub blocks: StoredBlocks,
 }
 
 impl JobIndex {
     pub fn load(folder: &Path) -> Result<Self> {
-        // Blocks come first, since they are removed only after their job is stored.
+        // List the blocks first. They are removed only after their job is stored, so a job that
+        // finishes concurrently is seen in at least one of the listings.
         let mut index = Self { blocks: StoredBlocks::list(folder)?, ..Self::default() };
         for path in files_with_extension(folder, EXTENSION)? {
             index.add(path)?;
@@ -57,11 +58,11 @@ impl JobIndex {
         Ok(index)
     }
 
-    /// A later file's record replaces an earlier one's, unless the earlier has all that it has,
-    /// and more.
+    /// Indexes a batch file. Its records replace earlier ones, unless the earlier record covers
+    /// strictly more.
     pub fn add(&mut self, path: PathBuf) -> Result<()> {
         let bytes = match fs::read(&path) {
-            // Another sweep has just set it aside.
+            // Another sweep has just quarantined the file.
             Err(cause) if cause.kind() == ErrorKind::NotFound => return Ok(()),
             bytes => bytes.io_context("read", &path)?,
         };
@@ -88,7 +89,8 @@ impl JobIndex {
         Ok(())
     }
 
-    /// A file that has neither a batch's contents nor a batch's name is the user's.
+    /// Records an unreadable file as damaged if it is named like a batch. Otherwise it is the
+    /// user's.
     fn record_damaged(&mut self, path: PathBuf) {
         let parts = path.file_stem().and_then(|stem| stem.to_str()?.split_once('-'));
         if parts.is_some_and(|(time, random)| {
@@ -98,7 +100,7 @@ impl JobIndex {
         }
     }
 
-    /// The jobs of the file that is being added. `None` if its records cannot be read.
+    /// Locates the records of the file that is being added. Returns `None` if any is malformed.
     fn read_headers(&mut self, format: u32, records: &[u8]) -> Option<Vec<(JobId, Location)>> {
         let mut headers: Vec<(JobId, Location)> = Vec::new();
         let mut rest = records;
@@ -135,12 +137,12 @@ impl JobIndex {
         self.coverage(job).map_or(Missing::Everything, |stored| stored.missing(wanted))
     }
 
-    /// The size of a job's record, or 0 if it is not stored.
+    /// Returns the size of a job's record in bytes, or 0 if it is not stored.
     pub fn record_size(&self, job: JobId) -> u32 {
         self.locations.get(&job).map_or(0, |location| location.bytes)
     }
 
-    /// `None` for a job that is not stored. Each file is opened once, and read forwards.
+    /// Returns each job's record, if stored. Each file is opened once and read in offset order.
     pub fn read(&self, jobs: &[JobId]) -> Result<Vec<Option<Record>>> {
         let mut wanted: Vec<(usize, Location)> = Vec::new();
         for (slot, job) in jobs.iter().enumerate() {
@@ -169,7 +171,8 @@ impl JobIndex {
     }
 }
 
-/// Sets a damaged file aside, and returns where it now is. Another sweep may have been quicker.
+/// Renames a damaged file and returns its new path. If that fails, as when another sweep has
+/// renamed it first, returns the original path.
 pub fn quarantine(path: &Path) -> PathBuf {
     atomic::move_aside(path, "damaged").unwrap_or_else(|_| path.to_owned())
 }
@@ -177,7 +180,7 @@ pub fn quarantine(path: &Path) -> PathBuf {
 pub struct BatchWriter {
     folder: PathBuf,
     batch: Mutex<Vec<u8>>,
-    /// Held while a batch is written, so that a flush returns only once all before it are safe.
+    /// Locked during a write, so that `flush` returns only when all earlier batches are on disk.
     written: Mutex<Vec<PathBuf>>,
 }
 
@@ -217,7 +220,7 @@ impl BatchWriter {
     }
 }
 
-/// A name that sorts by time, and differs between processes and machines.
+/// Returns a name that sorts by time and is unique across processes and machines.
 pub fn unique_name() -> String {
     let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
     format!("{:013}-{:016x}", now.as_millis(), RandomState::new().hash_one(std::process::id()))

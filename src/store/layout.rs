@@ -1,4 +1,4 @@
-//! The names of a results folder's files, and of their metadata. See docs/format.md.
+//! The file names, metadata keys and format version of a results folder. See `docs/format.md`.
 
 use std::path::Path;
 
@@ -8,7 +8,7 @@ use crate::base::error::{Error, Result};
 use crate::games;
 use crate::model::game::SideTable;
 
-/// The version of everything in a results folder.
+/// The format version of everything in a results folder.
 pub const FORMAT_VERSION: u32 = 2;
 
 pub const SUMMARY: &str = "summary.parquet";
@@ -28,36 +28,36 @@ pub const EFFECTS: &str = "effects.parquet";
 pub const CHECKS: &str = "checks.parquet";
 pub const CONSTANTS: &str = "constants.parquet";
 pub const REPORT_TABLES: [&str; 5] = [CELLS, LAWS, CHECKS, CONSTANTS, EFFECTS];
-/// Reports of formats 1 and 2 had this table too.
+/// A table that earlier releases wrote with their reports, in formats 1 and 2.
 pub const LEGACY_FITS_TABLE: &str = "fits.parquet";
 
 pub const FORMAT_KEY: &str = "boardsweep.format";
 pub const VERSION_KEY: &str = "boardsweep.version";
 pub const EXPERIMENT_KEY: &str = "boardsweep.experiment";
-/// JSON: the name and the text of each game that is a file. Only the summary has it.
+/// JSON with the name and text of each game file. Only the summary has this key.
 pub const GAMES_KEY: &str = "boardsweep.games";
 pub const GRID_KEY: &str = "boardsweep.grid";
 pub const CHECKSUM_KEY: &str = "boardsweep.checksum";
 
-/// What the rows alone cannot tell a report.
+/// The facts about a grid that a report needs but cannot infer from the rows.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct GridShape {
-    /// The columns that were given several values, as written.
+    /// The columns for which the experiment specifies several values.
     pub swept: Vec<String>,
     /// The columns that are drawn at random.
     pub drawn: Vec<String>,
     /// The columns that have check values.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub checked: Vec<String>,
-    /// A hash of the jobs in their order, to tell tables of different runs apart.
+    /// A hash of the ordered jobs, used to detect tables that come from different runs.
     pub jobs_hash: String,
-    /// The loosest precision that seeds were added to reach, as a share of the median.
+    /// The loosest precision target, as a fraction of the median.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub precision: Option<f64>,
     /// The case that the column `relative` is measured against.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub relative_to: Option<String>,
-    /// The names of the side tables that were written. Any other is newer than these results.
+    /// The side tables that were written. Any others were introduced after these results.
     #[serde(default = "side_tables_of_format_1")]
     pub side_tables: Vec<String>,
 }
@@ -70,13 +70,13 @@ pub fn side_table_file(table: &SideTable) -> String {
     format!("{}.parquet", table.name)
 }
 
-/// Every table that a sweep may write.
+/// Returns the file name of every table that a sweep may write.
 pub fn sweep_tables() -> impl Iterator<Item = String> {
     let standard = [SUMMARY, CHECK_SUMMARY, LENGTHS].map(str::to_owned);
     standard.into_iter().chain(games::side_tables().map(side_table_file))
 }
 
-/// This and the next take a name within a results folder.
+/// Here and in [`is_report_file`], `name` is relative to the results folder.
 pub fn is_table(name: &str) -> bool {
     !name.contains('/') && name.ends_with(".parquet")
 }

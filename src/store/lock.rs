@@ -8,14 +8,14 @@ use super::layout::JOBS;
 
 #[derive(Clone, Copy)]
 pub enum LockKind {
-    /// Held while a set of files is put in place, so that no reader sees half of it.
+    /// Held while a set of files is published, so that no reader sees a partial set.
     Files,
-    /// Held from a sweep's tables until their report, so that the two belong together.
+    /// Held from writing a sweep's tables until their report is written, so that the two match.
     Report,
 }
 
-/// The lock ends when this is dropped, or with its process. Where the file system has no locks it
-/// does nothing, and readers still notice tables that do not match.
+/// A guard that releases its lock on drop or process exit. If the file system has no locks it does
+/// nothing, and readers still detect mismatched tables.
 pub struct FolderLock {
     _file: Option<File>,
 }
@@ -28,7 +28,7 @@ impl LockKind {
         })
     }
 
-    /// Only a sweep creates the files, so that reading a folder leaves it as it is.
+    /// Creates the lock files. Only a sweep does this, so that reading never modifies a folder.
     pub fn create_all(folder: &Path) {
         for lock in [Self::Files, Self::Report] {
             let _ = File::create_new(lock.path(folder));

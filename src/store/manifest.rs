@@ -1,5 +1,7 @@
-//! The one rule for the files of a results folder: a file is replaced or removed only if boardsweep
-//! wrote it and it is unchanged, or the user has allowed that. The manifest lists what was written.
+//! Publishes files to a results folder without overwriting the user's own.
+//!
+//! A manifest records each file written. A file is replaced or removed only if boardsweep wrote it
+//! and it is unchanged, or if the user passed `--replace`.
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -18,38 +20,38 @@ use crate::base::progress::Observer;
 #[derive(Clone, Copy)]
 pub struct Publisher<'a> {
     pub folder: &'a Path,
-    /// Whether the user has allowed other files to be replaced.
+    /// Whether files that boardsweep did not write, or that were edited, may be replaced.
     pub replace: bool,
-    /// The command, as an error names it: `sweep` or `report`.
+    /// The command's name for error messages: `sweep` or `report`.
     pub command: &'static str,
     pub observer: &'a dyn Observer,
 }
 
-/// A file that is going to be written: its name within the folder, and its contents if known.
+/// A file to be written: its name within the folder, and its fingerprint if known.
 pub type PlannedFile = (String, Option<Fingerprint>);
 
-/// What becomes of a name that a new file needs.
+/// What to do with a new file, given what already exists at its path.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Action {
     Write,
-    /// The file is a damaged table, or is only likely to be unchanged. So it is renamed first.
+    /// The existing file is a damaged table, or may have been edited, so it is renamed first.
     MoveAside,
-    /// The file is the user's, but has the very contents that are needed.
+    /// The existing file is the user's, but already has the required contents.
     Skip,
-    /// The file is a plot that the user has changed, which is no reason to have no report.
+    /// The existing file is a plot that the user has edited, which should not fail the report.
     KeepAndWarn,
 }
 
 impl Publisher<'_> {
-    /// Gives the refusal that [`Self::publish`] would, and writes nothing.
+    /// Returns any conflict that [`Self::publish`] would report, without writing anything.
     pub fn check(&self, files: &[PlannedFile]) -> Result<()> {
         let _lock = LockKind::Files.shared(self.folder);
         let entries = self.load();
         files.iter().try_for_each(|(name, new)| self.action(&entries, name, new.as_ref()).map(drop))
     }
 
-    /// Puts the files in place as one set, and removes our other files that are `outdated`. Returns
-    /// the names of the removed. After a refusal, nothing has changed.
+    /// Publishes the files as one set, removes our other files that match `outdated`, and returns
+    /// the removed names. If there is a conflict, it fails before changing anything.
     pub fn publish(
         &self,
         files: Vec<StagedFile>,
@@ -69,7 +71,8 @@ impl Publisher<'_> {
                 Action::KeepAndWarn => self.warn_file_kept(&name),
             }
         }
-        // Until the end the manifest has both sets, so that an interruption disowns no file.
+        // List both the old and new fingerprints, so that an interruption leaves every file
+        // recognised.
         for (name, new, ..) in &accepted {
             entries.entry(name.clone()).or_default().push(new.clone());
         }
@@ -95,10 +98,10 @@ impl Publisher<'_> {
             file.publish()?;
             entries.insert(name, vec![new]);
         }
-        // A changed file stays listed, so that it is never taken for an earlier release's.
+        // An edited file stays listed, so that recovery never attributes it to an earlier release.
         entries.retain(|name, _| self.folder.join(name).symlink_metadata().is_ok());
         if removed.iter().any(|name| name.starts_with(PLOTS)) {
-            // This fails, as it should, if the folder holds anything.
+            // This removes the folder only if it is empty.
             let _ = fs::remove_dir(self.folder.join(PLOTS));
         }
         self.save(&entries)?;
@@ -189,7 +192,7 @@ impl Publisher<'_> {
     fn load(&self) -> ManifestEntries {
         let mut entries = self.read_manifest().unwrap_or_default();
         recovery::recover_entries(self.folder, &mut entries);
-        // The names come from files that anybody may have written, and must stay within the folder.
+        // The names come from untrusted files, so reject any that could escape the folder.
         entries.retain(|name, _| {
             Path::new(name).components().all(|part| matches!(part, Component::Normal(_)))
         });
@@ -205,8 +208,8 @@ impl Publisher<'_> {
     }
 }
 
-/// A fault of the disk or of a copy changes some bytes, or cuts the end off. A program that edits a
-/// table writes a whole file of another size.
+/// Distinguishes corruption from editing. A disk or copy fault changes bytes in place or truncates
+/// the file, whereas a program that edits a table writes a complete file of another size.
 fn is_damaged(path: &Path, found: &Fingerprint, written: &[Fingerprint]) -> bool {
     written.iter().any(|it| {
         found.bytes == it.bytes || (found.bytes < it.bytes && recovery::is_truncated(path))

@@ -1,4 +1,7 @@
-//! Rows ⇄ files. Only `parquet` knows polars.
+//! Reads and writes results folders. See `docs/format.md`.
+//!
+//! `jobs` and `blocks` store finished work. `tables` writes the Parquet tables and `results` reads
+//! them, both through `parquet`. Writes are `atomic`, and `manifest` protects the user's files.
 
 pub mod atomic;
 pub mod blocks;

@@ -1,4 +1,4 @@
-//! Which experiment a results folder belongs to.
+//! The owner file, `boardsweep.json`, which records the experiment that a folder belongs to.
 
 use std::fs;
 use std::path::{Component, Path, PathBuf};
@@ -11,12 +11,12 @@ use super::layout::{EXPERIMENT, FORMAT_VERSION, OWNER, check_format};
 use crate::base::error::{IoContext, Result};
 use crate::experiment::Experiment;
 
-/// An experiment is the owner if it comes from the same place or has the same text: it may be
-/// edited, or moved.
+/// Identifies an experiment by its location and the hash of its text. A match on either is enough,
+/// so that the experiment can be edited or moved.
 #[derive(Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Owner {
     format: u32,
-    /// Its path relative to the folder, so that a project can move as a whole. Empty if built in.
+    /// The path relative to the folder, so that a project can move as a whole. Empty if built in.
     #[serde(default)]
     experiment: String,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -38,7 +38,7 @@ impl Owner {
             || (self.experiment == other.experiment && self.built_in() == other.built_in())
     }
 
-    /// `None` if the folder has no such file, or it is not an owner's.
+    /// Returns `None` if the owner file is missing or cannot be parsed.
     pub fn read(folder: &Path) -> Result<Option<Self>> {
         let path = folder.join(OWNER);
         if !path.is_file() {
@@ -50,14 +50,14 @@ impl Owner {
         Ok(Some(owner))
     }
 
-    /// Whether the folder's file says what an owner's does, and nothing else.
+    /// Whether the owner file is valid and contains exactly the fields that boardsweep writes.
     pub fn is_unedited(folder: &Path) -> bool {
         let Ok(Some(owner)) = Self::read(folder) else { return false };
         let bytes = fs::read(folder.join(OWNER)).unwrap_or_default();
         serde_json::from_slice::<serde_json::Value>(&bytes).ok() == serde_json::to_value(owner).ok()
     }
 
-    /// `None` for a frozen copy within the folder, which runs on the owner's behalf.
+    /// Returns `None` for the frozen copy within the folder, which runs on the owner's behalf.
     pub fn of(experiment: &Experiment, folder: &Path) -> Option<Self> {
         let mut owner = Self {
             format: FORMAT_VERSION,
@@ -78,7 +78,7 @@ impl Owner {
         Some(owner)
     }
 
-    /// The experiment, as a message names it.
+    /// Returns the experiment's name for use in messages.
     pub fn name(&self, folder: &Path) -> String {
         if self.experiment.is_empty() {
             return format!("the built-in {}", self.built_in().unwrap_or("one"));

@@ -1,4 +1,4 @@
-//! Values ⇄ Parquet, a row group at a time. The one file that knows polars.
+//! Reads and writes Parquet files, one row group at a time. No other module uses polars.
 
 use std::borrow::Borrow;
 use std::fs::File;
@@ -25,7 +25,6 @@ use crate::base::error::{Error, IoContext, Result};
 /// Bounds the memory of writers and readers.
 const VALUES_PER_ROW_GROUP: usize = 1 << 20;
 
-/// Tables have had checksums since this format.
 const FIRST_FORMAT_WITH_CHECKSUMS: u32 = 2;
 
 pub const REWRITE_HINT: &str = "run the sweep again: it writes the tables from the stored jobs";
@@ -127,8 +126,9 @@ impl Writer {
         self.write_group()?;
         let Self { file, writer, mut metadata, .. } = self;
         metadata.push((CHECKSUM_KEY.into(), checksum::PLACEHOLDER.into()));
-        // Polars' own `finish` adds an Arrow schema that makes pyarrow read text as `string_view`,
-        // which it can neither filter nor join. Without it, text is plain text to every reader.
+        // Polars' own `finish` adds an Arrow schema that makes pyarrow read strings as
+        // `string_view`, which it can neither filter nor join. Without it, every reader sees plain
+        // strings.
         let mut writer = writer.get_writer().lock().unwrap_or_else(PoisonError::into_inner);
         KeyValueMetadata::from_static(metadata)
             .collect(ParquetMetadataContext { arrow_schema: "" })
@@ -149,7 +149,7 @@ fn data_type(kind: DatumType) -> DataType {
     }
 }
 
-/// Keeps the file open, so that a sweep which replaces it meanwhile does no harm.
+/// Keeps the file open, so that it is unaffected if a concurrent sweep replaces the table.
 pub struct Reader {
     pub path: PathBuf,
     pub columns: Vec<ColumnDef>,
@@ -158,7 +158,7 @@ pub struct Reader {
 }
 
 impl Reader {
-    /// Fails if the file is not as it was written.
+    /// Opens a table and verifies its checksum.
     pub fn open(path: &Path) -> Result<Self> {
         let file = File::open(path).io_context("read", path)?;
         let checksum = checksum::verify(&file).io_context("read", path)?;
@@ -192,7 +192,7 @@ impl Reader {
         pairs.find(|pair| pair.key == key)?.value.as_deref()
     }
 
-    /// `None` if boardsweep did not write the file.
+    /// Returns the format version, or `None` if boardsweep did not write the file.
     pub fn format(&self) -> Option<u32> {
         self.metadata(FORMAT_KEY)?.parse().ok()
     }
@@ -215,7 +215,7 @@ impl Reader {
         self.columns.iter().find(|column| column.name == name)
     }
 
-    /// One column of some rows. A column that the file lacks is null.
+    /// Reads a range of rows from one column. A missing column reads as nulls.
     pub fn read(&self, name: &str, rows: Range<usize>) -> Result<Vec<Datum>> {
         let Some(column) = self.column(name) else { return Ok(vec![Datum::Null; rows.len()]) };
         catch_read_panic(&self.path, || {
@@ -233,7 +233,8 @@ fn damaged_error(path: &Path) -> Error {
     Error::failed(format!("{} is damaged", path.display())).hint(REWRITE_HINT)
 }
 
-/// Polars panics on some damaged files, which only those without a checksum let through.
+/// Converts a polars error or panic into an error. Polars panics on some damaged files, which get
+/// this far only if they have no checksum.
 fn catch_read_panic<T>(path: &Path, read: impl FnOnce() -> PolarsResult<T>) -> Result<T> {
     match std::panic::catch_unwind(std::panic::AssertUnwindSafe(read)) {
         Ok(Ok(value)) => Ok(value),
@@ -253,7 +254,7 @@ fn series_to_data(series: &Series, kind: DatumType) -> PolarsResult<Vec<Datum>> 
             data.extend(series.bool()?.iter().map(|it| it.map_or(Datum::Null, Datum::Bool)));
         }
         DatumType::Text => {
-            // Runs of one text share it.
+            // Consecutive equal strings share one allocation.
             let mut last = Datum::Null;
             for text in series.str()?.iter() {
                 if last.as_text() != text {

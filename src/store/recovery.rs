@@ -1,5 +1,5 @@
-//! Recognising boardsweep's files where no manifest lists them: in the folders of earlier releases,
-//! and where it has been lost.
+//! Reconstructs missing manifest entries by recognising boardsweep's own files, for folders from
+//! earlier releases and folders whose manifest was lost.
 
 use std::collections::{BTreeMap, HashMap};
 use std::fs::{self, File};
@@ -26,20 +26,20 @@ use crate::param::spec::ValueKind;
 use crate::param::value::Value;
 use crate::plot::SIGNATURE;
 
-/// For each file's name, what it may hold if it is ours. A name with nothing is the user's.
+/// Maps each file name to the fingerprints that count as ours. An empty list marks a user's file.
 pub type ManifestEntries = BTreeMap<String, Vec<Fingerprint>>;
 
-/// In format 2, this listed the hashes of the plots.
+/// The list of plot hashes that earlier releases wrote in format 2.
 const PLOT_LIST: &str = ".boardsweep.json";
 
-/// Files of one set are written within this time of each other, so a later one has been edited.
+/// Files of one set are written within this time of each other, so a newer one has been edited.
 const SAME_RUN_WINDOW: Duration = Duration::from_secs(2);
 
-/// Adds the files that the entries say nothing of.
+/// Adds entries for the files that the manifest does not account for.
 pub fn recover_entries(folder: &Path, entries: &mut ManifestEntries) {
     let lacks_report = !entries.keys().any(|name| is_report_file(name));
     let summary = Fingerprint::of_file(&folder.join(SUMMARY));
-    // An earlier release may also have swept since the manifest was written.
+    // An earlier release may have run a sweep since the manifest was written.
     let lacks_sweep = summary.is_ok_and(|summary| match entries.get(SUMMARY) {
         Some(written) => !written.contains(&summary) && is_valid_table(&folder.join(SUMMARY)),
         None => true,
@@ -68,7 +68,7 @@ fn is_valid_table(path: &Path) -> bool {
     Reader::open(path).is_ok_and(|table| table.format().is_some())
 }
 
-/// Whether a file is the start of a Parquet file, without its end.
+/// Whether a file is empty, or has Parquet's leading magic bytes but not the trailing ones.
 pub fn is_truncated(path: &Path) -> bool {
     let has_magic = |at: SeekFrom| -> std::io::Result<bool> {
         let (mut file, mut bytes) = (File::open(path)?, [0; 4]);
@@ -93,8 +93,8 @@ impl EntryRecovery<'_> {
         }
     }
 
-    /// A file that is newer than the rest has been edited. An older one may have been too, since
-    /// copying or touching files changes their times.
+    /// Classifies a file by modification time. One that is newer than the rest has been edited. An
+    /// older one is only probably unchanged, since copying or touching files alters their times.
     fn add_by_time(&mut self, name: &str) {
         self.add_unverified(name, self.newer_by(name) <= SAME_RUN_WINDOW);
     }
@@ -120,7 +120,7 @@ impl EntryRecovery<'_> {
         self.folder.join(name).metadata().and_then(|it| it.modified()).ok()
     }
 
-    /// How much newer a file is than all those that are known to be ours.
+    /// Returns how much newer a file is than the newest file attributed to boardsweep.
     fn newer_by(&self, name: &str) -> Duration {
         let ours = self.entries.iter().filter(|(_, written)| !written.is_empty());
         let times = self.modified(name).zip(ours.filter_map(|(name, _)| self.modified(name)).max());
@@ -143,8 +143,8 @@ impl EntryRecovery<'_> {
         self.add_unverified(name, self.has_owner && is_damaged);
     }
 
-    /// Each table has the text of the experiment, and the summary those of its games. Of another
-    /// attached file, the tables keep at most what it means.
+    /// Recognises the frozen experiment and its attachments. The tables embed the text of the
+    /// experiment and of game files, but at most the parsed contents of other attachments.
     fn add_inputs(&mut self) {
         let paths = sweep_tables().map(|name| self.folder.join(name)).filter(|it| it.is_file());
         let mut texts = paths.filter_map(|path| {
@@ -202,8 +202,8 @@ impl EntryRecovery<'_> {
         if is_complete { self.add_by_time(REPORT_PAGE) } else { self.add(REPORT_PAGE, false) }
     }
 
-    /// These are the numbered SVG files that the page repeats, and their PNG files. Of a plot and
-    /// its copies, the one with the shortest name is the original.
+    /// Recognises format 1's plots: numbered SVG files that are embedded in the page, and their PNG
+    /// files. Among a plot and its copies, the shortest name is taken to be the original.
     fn add_v1_plots(&mut self, page: &str) {
         let mut names = self.names_in(PLOTS);
         names.sort_by_key(String::len);
@@ -223,7 +223,7 @@ impl EntryRecovery<'_> {
     }
 }
 
-/// What each attachment in a column means, by its label.
+/// Maps the label of each attachment in a column to the identity of its stored contents.
 fn identities(results: &Results, column: &str) -> Result<HashMap<String, String>> {
     let labels = results.column_chunks(column).collect::<Result<Vec<_>>>()?.concat();
     let rows: HashMap<&str, usize> =

@@ -1,4 +1,4 @@
-//! Reading the tables of a finished sweep, a column or a few rows at a time.
+//! Reads the tables of a finished sweep, one column or a few rows at a time.
 
 use std::borrow::Borrow;
 use std::collections::HashMap;
@@ -24,32 +24,32 @@ use crate::param::settings::Settings;
 use crate::param::spec::{ParamSpec, ValueKind};
 use crate::param::value::Value;
 
-/// The folder that holds the results folders, unless the user names another.
+/// The default parent of the results folders.
 pub const DEFAULT_OUT: &str = "results";
 
 pub struct Results {
     pub folder: PathBuf,
     pub summary: Reader,
-    /// The rows at check values. They are numbered on from the summary's.
+    /// The rows at check values, which are numbered after the summary's rows.
     checks: Option<Reader>,
     pub shape: GridShape,
     pub catalog: Arc<Catalog>,
     /// The text of the experiment as it ran.
     pub experiment: Arc<Source>,
-    /// The other tables that are there, by their files' names.
+    /// The lengths table and side tables that exist, by file name.
     other_tables: HashMap<String, Reader>,
 }
 
 impl Results {
-    /// Takes a folder, a file in it, or a name within `results/`. All the tables are opened at
-    /// once, so that a sweep which replaces them meanwhile does no harm.
+    /// Opens results given a folder, a file in it, or a name within `results/`. All tables are
+    /// opened together, so that a concurrent sweep can safely replace them afterwards.
     pub fn open(wanted: &Path) -> Result<Self> {
         let folder = find_folder(wanted)?;
         let _lock = LockKind::Files.shared(&folder);
         Self::read(folder)
     }
 
-    /// For a caller who holds the folder's lock.
+    /// Like [`Self::open`], for a caller that already holds the folder's lock.
     pub(super) fn read(folder: PathBuf) -> Result<Self> {
         let summary = Reader::open(&folder.join(SUMMARY))?;
         let foreign_file_error =
@@ -95,12 +95,12 @@ impl Results {
         folder.file_name().unwrap_or_default().to_string_lossy().into_owned()
     }
 
-    /// The rows of the summary and those at check values, together.
+    /// Returns the number of rows, including those at check values.
     pub fn row_count(&self) -> usize {
         self.summary.row_count() + self.checks.as_ref().map_or(0, Reader::row_count)
     }
 
-    /// Each row group: its table, its rows there, and the number of that table's first row.
+    /// Yields each row group's table, its row range in that table, and the table's row offset.
     fn row_groups(&self) -> impl Iterator<Item = (&Reader, Range<usize>, usize)> {
         let tables = [(&self.summary, 0)]
             .into_iter()
@@ -108,12 +108,12 @@ impl Results {
         tables.flat_map(|(table, first)| table.row_groups().map(move |rows| (table, rows, first)))
     }
 
-    /// One column for all the rows, a row group at a time.
+    /// Reads a whole column, one row group at a time.
     pub fn column_chunks(&self, name: &str) -> impl Iterator<Item = Result<Vec<Datum>>> {
         self.row_groups().map(move |(table, rows, _)| table.read(name, rows))
     }
 
-    /// One column, for rows in any order.
+    /// Reads a column's values for `rows`, which may be in any order.
     pub fn read_column(&self, name: &str, rows: &[usize]) -> Result<Vec<Datum>> {
         let mut data: Vec<Datum> = vec![Datum::Null; rows.len()];
         for (table, group, offset) in self.row_groups() {
@@ -130,12 +130,12 @@ impl Results {
         Ok(data)
     }
 
-    /// The parameters of some rows, from which their jobs can be built again.
+    /// Reconstructs the rows' settings, from which their jobs can be rebuilt.
     pub fn settings(&self, rows: &[usize]) -> Result<Vec<Settings>> {
         self.settings_from(rows, |name| self.read_column(name, rows))
     }
 
-    /// As [`Self::settings`], for a caller who has those rows' values of each parameter at hand.
+    /// Like [`Self::settings`], but `values_of` supplies each parameter's values for the rows.
     pub fn settings_from(
         &self,
         rows: &[usize],
@@ -150,7 +150,7 @@ impl Results {
             attached.extend(slots.filter(|slot| is_attached(spec, &column[*slot])));
             columns.push(column);
         }
-        // Only side rows need the jobs, which are slow to read.
+        // The `job` column is slow to read, and is needed only to look up side rows.
         let jobs: Vec<Datum> = if attached.is_empty() {
             vec![Datum::Null; rows.len()]
         } else {
@@ -177,7 +177,7 @@ impl Results {
     }
 
     fn value(&self, spec: &ParamSpec, datum: &Datum, side: Option<&SideRows>) -> Result<Value> {
-        // A parameter that is newer than these results had its default.
+        // A parameter that was introduced after these results takes its default.
         if self.summary.column(&spec.name).is_none() {
             return Ok(spec.default.clone());
         }
@@ -187,7 +187,7 @@ impl Results {
             return Ok(Value::Attachment(Arc::clone(file)));
         }
         Ok(match (datum, &spec.kind) {
-            // A game's parameter may have had the other kind of number when it was stored.
+            // A game's parameter may have changed between integer and real since it was stored.
             (Datum::Integer(integer), ValueKind::Real) => Value::Real(*integer as f64),
             (Datum::Real(real), ValueKind::Integer(_)) if real.fract() == 0.0 => {
                 Value::Integer(*real as i64)
@@ -234,7 +234,8 @@ impl Results {
         Ok(())
     }
 
-    /// Visits rounds, count and chance for each stored length of the jobs that `find` knows.
+    /// Visits the rounds, count and probability of each stored length of the jobs that `find`
+    /// matches.
     pub fn scan_lengths<K: Copy>(
         &self,
         jobs: usize,
@@ -247,8 +248,8 @@ impl Results {
         })
     }
 
-    /// Visits each row of the jobs that `find` knows, as some columns and an index into them. A
-    /// job's rows lie together, so the scan stops once it has passed as many as `jobs`.
+    /// Visits each row of the jobs that `find` matches, passing the columns and the row's index. A
+    /// job's rows are contiguous, so the scan stops after `jobs` matching jobs.
     fn scan<K: Copy>(
         &self,
         file: &str,
@@ -275,7 +276,7 @@ impl Results {
                     visit(*key, &columns, row - first.start);
                 }
             }
-            // A job at the very end of a group may go on in the next, and is counted there.
+            // A job at the end of a group may continue in the next, so do not count it yet.
             passed += runs.len() - usize::from(last.end == ids.len());
             if passed >= jobs {
                 break;
@@ -294,7 +295,7 @@ fn open_checks(folder: &Path, summary: &Reader) -> Result<Reader> {
     require_same_run(path.exists().then(|| Reader::open(&path)).transpose()?, summary, &path)
 }
 
-/// Fails unless the table is there, and was written together with the summary.
+/// Fails unless the table exists and comes from the same run as the summary.
 fn require_same_run<T: Borrow<Reader>>(
     table: Option<T>,
     summary: &Reader,
@@ -304,7 +305,7 @@ fn require_same_run<T: Borrow<Reader>>(
         Some(table) if table.borrow().metadata(GRID_KEY) == summary.metadata(GRID_KEY) => {
             return Ok(table);
         }
-        Some(_) => "is from another run than the summary beside it",
+        Some(_) => "is from a different run than the summary",
         None => "is missing",
     };
     Err(Error::failed(format!("{} {problem}", path.display())).hint(REWRITE_HINT))
@@ -326,7 +327,7 @@ pub fn find_folder(wanted: &Path) -> Result<PathBuf> {
     })
 }
 
-/// Whether a stored value is the label of an attachment, and not a word by itself.
+/// Whether a stored value is the label of an attachment, rather than a plain keyword.
 fn is_attached(spec: &ParamSpec, datum: &Datum) -> bool {
     match (&spec.kind, datum.as_text()) {
         (ValueKind::Attachment(kind), Some(label)) => {
@@ -336,7 +337,7 @@ fn is_attached(spec: &ParamSpec, datum: &Datum) -> bool {
     }
 }
 
-/// The rows of each job that `find` knows.
+/// Returns the row range of each job that `find` matches.
 fn matching_runs<K>(ids: &[Datum], find: impl Fn(&str) -> Option<K>) -> Vec<(K, Range<usize>)> {
     let mut runs: Vec<(K, Range<usize>)> = Vec::new();
     let mut start: usize = 0;

@@ -1,4 +1,4 @@
-//! Writing the tables of a sweep, as one set.
+//! Writes a sweep's summary, lengths and side tables, and stages them as one set.
 
 use super::atomic::StagedFile;
 use super::layout::{
@@ -12,17 +12,17 @@ use crate::games;
 use crate::job::record::LengthRow;
 use crate::param::catalog::Catalog;
 
-/// What one row of the grid adds. A job's lengths and side rows come with its first row only.
+/// The table rows for one grid point. Only a job's first point has its lengths and side rows.
 #[derive(Default)]
 pub struct TableRows {
-    /// Its first value is the job's hash.
+    /// The summary row, whose first value is the job's hash.
     pub summary: Vec<Datum>,
-    /// Whether it is at a check value, and so no row of the summary itself.
+    /// Whether the row is at a check value, and so belongs in the check summary.
     pub is_check: bool,
     pub lengths: Vec<LengthRow>,
-    /// The chance of the lengths that a full listing has no room for.
+    /// With `lengths = "all"`, the total probability of the lengths omitted from `lengths`.
     pub p_unlisted: Option<f64>,
-    /// For each side table, its rows one after the other.
+    /// For each side table, its values in row-major order.
     pub side: Vec<Vec<Datum>>,
 }
 
@@ -34,7 +34,7 @@ pub struct TableWriters {
 }
 
 impl TableWriters {
-    /// `experiment` is its frozen text.
+    /// `experiment` is the text of the frozen experiment.
     pub fn new(
         folder: &std::path::Path,
         columns: Vec<ColumnDef>,
@@ -77,7 +77,7 @@ impl TableWriters {
         })
     }
 
-    /// The summary is written beside the other tables, on another thread.
+    /// Appends rows, writing the summary in parallel with the other tables.
     pub fn push(&mut self, rows: Vec<TableRows>) -> Result<()> {
         let Self { summary, checks, lengths, side } = self;
         let (summary, others) = rayon::join(

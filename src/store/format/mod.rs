@@ -1,4 +1,5 @@
-//! Records ⇄ bytes. Each format has types of its own, so the engines' structs are free to change.
+//! Serialises job records. `v2` is the current format, and `v1` is read-only. Each format has its
+//! own frozen types, so that the engines' structs are free to change.
 
 pub mod v1;
 mod v2;
@@ -7,7 +8,7 @@ use crate::job::record::{Coverage, Record};
 use crate::model::simulation::JobId;
 pub use v2::encode;
 
-/// What the index needs of a record.
+/// Decodes only the fields that the job index needs.
 pub fn decode_header(format: u32, bytes: &[u8]) -> postcard::Result<(JobId, Coverage)> {
     if format == 1 { v1::decode_head(bytes) } else { v2::decode_header(bytes) }
 }

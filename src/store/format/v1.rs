@@ -1,4 +1,4 @@
-//! Format 1, which is only read. postcard is positional: never change these types.
+//! Decodes job records of format 1. postcard is positional, so never change these types.
 
 use serde::{Deserialize, Serialize};
 
@@ -8,10 +8,10 @@ use crate::experiment::outputs::ExtraOutputs;
 use crate::job::record::{Coverage, ExactResults, Note, Record, SimulatedResults};
 use crate::model::simulation::JobId;
 
-/// Every record of this format was made by the first version of both engines.
+/// Every record in this format was computed by version 1 of both the solver and the simulation.
 const VERSION: u32 = 1;
 
-/// A folder of this format names a built-in experiment only by the hash of its text at the time.
+/// Each built-in experiment with the hash of its text in format 1, which stored no name for it.
 pub const BUILT_IN_TEXTS: [(&str, &str); 8] = [
     ("board-size", "83283deed7edba80"),
     ("convergence", "d9eb468a4d861c64"),
@@ -43,7 +43,7 @@ struct RecordV1 {
     listing: Vec<(u64, f64)>,
 }
 
-/// Format 2 has this as a section.
+/// Format 2 also uses this type, as a section.
 #[derive(Default, Serialize, Deserialize)]
 pub(super) struct StatisticsV1 {
     p_finish: Option<f64>,
@@ -58,7 +58,7 @@ pub(super) struct StatisticsV1 {
     p_win: Option<Vec<f64>>,
 }
 
-/// Format 2 has this as a section.
+/// Format 2 also uses this type, as a section.
 #[derive(Default, Serialize, Deserialize)]
 pub(super) struct TallyV1 {
     lengths: Vec<(u64, u64)>,
@@ -66,8 +66,8 @@ pub(super) struct TallyV1 {
     wins: Vec<u64>,
 }
 
-/// Converts both ways between a live type and its frozen twin. It stops compiling when the live
-/// type gains a field, which then needs a section of its own.
+/// Implements `From` in both directions between a live type and its frozen copy. It fails to
+/// compile if the live type gains a field, which then needs its own section.
 macro_rules! twins {
     ($live:ident, $frozen:ident: $($field:ident),*) => {
         impl From<$frozen> for $live {
@@ -86,7 +86,7 @@ macro_rules! twins {
 
 twins!(Statistics, StatisticsV1: p_finish, mean, sd, skewness, min, p_min, mode, quantiles, mean_turns, p_win);
 
-/// A record has a tally's ends and totals among its figures.
+/// Drops `ends` and `totals`, which a record stores among its named values.
 impl From<Tally> for TallyV1 {
     fn from(Tally { lengths, unfinished, wins, ends: _, totals: _ }: Tally) -> Self {
         Self { lengths, unfinished, wins }
@@ -137,7 +137,8 @@ pub(super) fn decode(bytes: &[u8]) -> postcard::Result<Record> {
     })
 }
 
-/// This format stored its notes as sentences. The one on unfinished games follows from the tally.
+/// Parses the notes, which format 1 stored as sentences. The note on unfinished games is dropped,
+/// because it can be derived from the tally.
 fn notes(note: Option<&str>, over_note: Option<&str>) -> Vec<Note> {
     const MISSING: &str = "some exact figures are missing: ";
     let mut notes: Vec<Note> = Vec::new();

@@ -1,8 +1,7 @@
-//! Format 2: a job's hash, and a list of tagged sections.
+//! Encodes and decodes job records of format 2: a job's hash and a list of tagged sections.
 //!
-//! Never change what a tag holds: postcard is positional. Anything new gets a new tag, or a name
-//! among the figures. A reader skips the tags that it does not know, and takes a section that is
-//! absent as empty, so neither needs another format.
+//! postcard is positional, so never change a tag's type. Add new data as a new tag or a named
+//! value. Readers skip unknown tags and treat absent sections as empty, so the format can stay.
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -13,21 +12,21 @@ use crate::experiment::outputs::ExtraOutputs;
 use crate::job::record::{Coverage, ExactResults, Note, Record, SimulatedResults};
 use crate::model::simulation::JobId;
 
-/// The version of the exact half, and that of the simulated half.
+/// The version of the exact results, and that of the simulated results.
 const VERSIONS: u16 = 1;
-/// The rounds of `over`, and whether every length is listed.
+/// The `over` thresholds, and whether the full probability mass function is stored.
 const EXTRAS: u16 = 2;
 const STATISTICS: u16 = 3;
 const TALLY: u16 = 4;
 const IS_ENDLESS: u16 = 5;
-/// A kind and a text for each note.
+/// A kind code and a string for each note.
 const NOTES: u16 = 6;
 const P_SEEN: u16 = 7;
 const P_OVER: u16 = 8;
 const LISTING: u16 = 9;
 const EXACT_VALUES: u16 = 10;
 const SIMULATED_VALUES: u16 = 11;
-/// The `max_states` that was too little.
+/// The `max_states` budget that was exceeded.
 const GAVE_UP_AT: u16 = 12;
 
 #[derive(Serialize, Deserialize)]
