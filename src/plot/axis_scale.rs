@@ -1,14 +1,14 @@
-//! An axis laid out in pixels, with round ticks whose labels do not touch.
+//! Maps an axis's values to pixels, and chooses round ticks whose labels do not overlap.
 
 use super::canvas::Font;
 use super::model::{Axis, Scale};
 use crate::base::text::{format_integer, superscript};
 use crate::input::number::round_to_digits;
 
-/// Values this close, relatively, differ only by rounding.
+/// Values within this relative distance are treated as equal.
 const RELATIVE_EPSILON: f64 = 1e-9;
 
-/// The share of an axis that stays free beyond the marks at each end.
+/// The padding at each end of an axis, as a fraction of the data's range.
 const MARGIN: f64 = 0.04;
 
 pub struct Tick {
@@ -21,13 +21,13 @@ pub struct AxisScale<'a> {
     pub axis: &'a Axis,
     low: f64,
     high: f64,
-    /// The pixels of `low` and `high`.
+    /// The pixel coordinates of `low` and `high`.
     pixel_range: (f64, f64),
 }
 
 impl<'a> AxisScale<'a> {
-    /// Covers `values`, unless the axis has a range of its own. An axis of amounts starts at 0
-    /// where that costs little room.
+    /// Creates a scale that covers `values`, unless the axis has an explicit range. With
+    /// `prefers_zero`, a linear axis starts at 0 if that wastes little space.
     pub fn new(axis: &'a Axis, values: &[f64], prefers_zero: bool) -> Self {
         let shown = || values.iter().copied().filter(|value| axis.can_show(*value));
         let min = shown().reduce(f64::min).unwrap_or(1.0);
@@ -58,7 +58,7 @@ impl<'a> AxisScale<'a> {
         Self { pixel_range: (from, to), ..self.clone() }
     }
 
-    /// Stretches the axis so that what it covered leaves this share free at the high end.
+    /// Extends the high end so that `fraction` of the axis lies beyond the previous range.
     pub fn with_end_padding(mut self, fraction: f64) -> Self {
         let (low, high) = (self.transform(self.low), self.transform(self.high));
         let high = low + (high - low) / (1.0 - fraction);
@@ -77,7 +77,7 @@ impl<'a> AxisScale<'a> {
                 * (self.pixel_range.1 - self.pixel_range.0)
     }
 
-    /// The pixels that it spans, ascending.
+    /// Returns the pixel range in ascending order.
     pub fn span(&self) -> (f64, f64) {
         (self.pixel_range.0.min(self.pixel_range.1), self.pixel_range.0.max(self.pixel_range.1))
     }
@@ -87,7 +87,7 @@ impl<'a> AxisScale<'a> {
         (first - 0.5..=last + 0.5).contains(&pixel)
     }
 
-    /// The densest round ticks whose labels keep apart.
+    /// Returns the densest set of round ticks whose labels do not overlap.
     pub fn ticks(&self, is_horizontal: bool) -> Vec<Tick> {
         let (gap, max_ticks) = match (self.axis.is_categorical(), is_horizontal) {
             (true, true) => (6.0, usize::MAX),
@@ -113,7 +113,7 @@ impl<'a> AxisScale<'a> {
         Vec::new()
     }
 
-    /// Sets of ticks, from dense to sparse.
+    /// Returns candidate sets of ticks, from dense to sparse.
     fn tick_candidates(&self) -> Vec<Vec<f64>> {
         let mut sets: Vec<Vec<f64>> = Vec::new();
         if let Scale::Categories(names) = &self.axis.scale {
@@ -142,7 +142,7 @@ impl<'a> AxisScale<'a> {
         sets
     }
 
-    /// These multiples of every power of ten whose exponent the stride divides.
+    /// Returns `multiples` of each power of ten whose exponent is divisible by `stride`.
     fn log_ticks(&self, multiples: &[f64], stride: i32) -> Vec<f64> {
         let mut values: Vec<f64> = Vec::new();
         for power in self.low.log10().floor() as i32..=self.high.log10().ceil() as i32 {
@@ -153,7 +153,7 @@ impl<'a> AxisScale<'a> {
         self.round_and_filter(values.into_iter())
     }
 
-    /// Rounds the values, and keeps those that suit the axis.
+    /// Rounds off floating-point error, and keeps the values that are valid ticks on this axis.
     fn round_and_filter(&self, values: impl Iterator<Item = f64>) -> Vec<f64> {
         let within = self.low - RELATIVE_EPSILON * self.low.abs()
             ..=self.high + RELATIVE_EPSILON * self.high.abs();

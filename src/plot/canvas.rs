@@ -1,7 +1,7 @@
-//! The one drawing surface, over plotters' SVG backend.
+//! The drawing surface for all pictures: a wrapper around plotters' SVG backend.
 //!
-//! Plotters writes every element. It has no call for a group or for the root's attributes, so
-//! those are added here, and attributes are dropped that would override a group's or repeat a default.
+//! Plotters writes every element, but has no API for groups or root attributes. This module adds
+//! both, and strips attributes that would override a group's or repeat a default.
 
 use plotters::prelude::{DrawingBackend, SVGBackend};
 use plotters::style::text_anchor::{HPos, Pos, VPos};
@@ -12,17 +12,16 @@ use super::font::{FONT_FAMILY, UNITS_PER_PIXEL};
 use super::palette::Color;
 use crate::base::text::truncate_text;
 
-/// Marks a file as a plot of ours.
+/// The attribute that identifies an SVG file as written by boardsweep.
 pub const SIGNATURE: &str = r#"class="boardsweep""#;
 
-/// In plotters' units. It is far outside any picture, and keeps their differences from overflowing.
+/// In backend units. Far outside any picture, but small enough that differences cannot overflow.
 const MAX_COORDINATE: f64 = (1 << 24) as f64;
 
-/// In font sizes: DejaVu's capitals are 0.73 high, and plotters puts a text's top 0.76 above its
-/// baseline.
+/// In ems. DejaVu's cap height is 0.73, and plotters puts the top of text 0.76 above the baseline.
 const TOP_TO_MIDDLE_OF_CAPITALS: f64 = 0.76 - 0.73 / 2.0;
 
-/// Across and down, in the canvas's lengths: pixels for a plot, and squares for a board.
+/// A point (x, y) with y downwards, in canvas lengths: pixels for a plot, squares for a board.
 pub type Pixel = (f64, f64);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -32,13 +31,13 @@ pub enum Anchor {
     End,
     /// Centred, and reading upwards.
     Vertical,
-    /// Centred on the middle of capitals and digits, rather than of small letters.
+    /// Centred on the cap height rather than the x-height.
     Capitals,
 }
 
-/// The part of a canvas that a picture shows.
+/// The visible region of a canvas.
 pub struct Viewport {
-    /// The picture's width and height as the SVG gives them, such as `640` or `210mm`.
+    /// The SVG's `width` and `height` attributes, such as `640` or `210mm`.
     pub size: [String; 2],
     pub corner: Pixel,
     pub extent: Pixel,
@@ -47,13 +46,13 @@ pub struct Viewport {
 pub struct Canvas<'a> {
     backend: SVGBackend<'a>,
     units_per_length: f64,
-    /// How many the backend has written.
+    /// The number of elements that the backend has written.
     elements: usize,
-    /// Each group's tags and each pasted layer, with the number of elements before it.
+    /// Group tags and pasted layers, each with the index of the element that it precedes.
     insertions: Vec<(usize, String)>,
 }
 
-/// Markup that is painted once, and can be [pasted](Canvas::paste) on canvases of the same units.
+/// SVG markup that is painted once and can be [pasted](Canvas::paste) on canvases with equal units.
 #[derive(Default)]
 pub struct Layer(String);
 
@@ -78,7 +77,7 @@ impl Layer {
     }
 }
 
-/// A picture on white. Lengths are rounded to 1 / `units_per_length`.
+/// Renders an SVG document on a white background. Lengths are rounded to 1 / `units_per_length`.
 pub fn svg(units_per_length: f64, paint: impl FnOnce(&mut Canvas<'_>) -> Viewport) -> String {
     let (Layer(body), viewport) = Layer::with_result(units_per_length, paint);
     let Viewport { size: [width, height], corner, extent } = viewport;
@@ -92,8 +91,8 @@ pub fn svg(units_per_length: f64, paint: impl FnOnce(&mut Canvas<'_>) -> Viewpor
     )
 }
 
-/// A picture in pixels, shown at `zoom` times the size at which it is painted. `paint` returns the
-/// height that it has used.
+/// Renders an SVG document that is painted in pixels and displayed at `zoom` times that size.
+/// `paint` returns the height that it used.
 pub fn zoomed_svg(width: f64, zoom: f64, paint: impl FnOnce(&mut Canvas<'_>) -> f64) -> String {
     svg(UNITS_PER_PIXEL, |canvas| {
         let height = paint(canvas);
@@ -106,7 +105,7 @@ fn to_thousandths(length: f64) -> f64 {
     (length * 1000.0).round() / 1000.0
 }
 
-/// Plotters' elements without their root, each on one line, with the insertions between them.
+/// Returns plotters' elements, one per line and without the root, merged with the insertions.
 fn merge(plotted: &str, insertions: Vec<(usize, String)>) -> String {
     let mut svg = String::with_capacity(plotted.len());
     let mut insertions = insertions.into_iter().peekable();
@@ -153,14 +152,14 @@ impl<'a> Canvas<'a> {
         points.iter().map(|point| self.point(*point)).collect()
     }
 
-    /// Has the backend write one element, in a style with this colour and line width.
+    /// Writes and counts one element, with the given colour and line width.
     fn draw<E: std::fmt::Debug>(
         &mut self,
         color: RGBAColor,
         width: f64,
         write: impl FnOnce(&mut SVGBackend<'a>, &ShapeStyle) -> Result<(), E>,
     ) {
-        // The backend leaves out what is invisible, so that must not be counted.
+        // The backend skips transparent elements, so they must not be counted.
         if color.3 != 0.0 {
             let style = ShapeStyle { color, filled: false, stroke_width: self.units(width) as u32 };
             write(&mut self.backend, &style).expect("writing to a string cannot fail");
@@ -168,7 +167,7 @@ impl<'a> Canvas<'a> {
         }
     }
 
-    /// Paints within an SVG group. `attributes` is markup, so it must hold no user's text.
+    /// Paints within an SVG group. `attributes` is not escaped, so it must not contain user text.
     pub fn group(&mut self, attributes: &str, paint: impl FnOnce(&mut Self)) {
         self.insertions.push((self.elements, format!("<g {attributes}>")));
         paint(self);
@@ -179,7 +178,7 @@ impl<'a> Canvas<'a> {
         self.insertions.push((self.elements, layer.0.clone()));
     }
 
-    /// Paints what belongs to a series, so that the page can hide it.
+    /// Paints within a group tagged with the series, so that the page's script can hide it.
     pub fn in_series(&mut self, series: Option<usize>, paint: impl FnOnce(&mut Self)) {
         match series {
             Some(series) => self.group(&format!(r#"data-series="{series}""#), paint),
@@ -187,19 +186,19 @@ impl<'a> Canvas<'a> {
         }
     }
 
-    /// Gives an outline of this colour and width to the polygons and rectangles that are painted.
+    /// Outlines the polygons and rectangles that `paint` draws.
     pub fn outlined(&mut self, (color, width): (Color, f64), paint: impl FnOnce(&mut Self)) {
         let (color, width) = (color.0, self.units(width));
         self.group(&format!(r##"stroke="#{color:06X}" stroke-width="{width}""##), paint);
     }
 
-    /// Gives the lengths of a dash and of a gap to the lines that are painted.
+    /// Dashes the lines that `paint` draws. `pattern` is the length of a dash and of a gap.
     pub fn dashed(&mut self, pattern: (f64, f64), paint: impl FnOnce(&mut Self)) {
         let (dash, gap) = self.point(pattern);
         self.group(&format!(r#"stroke-dasharray="{dash} {gap}""#), paint);
     }
 
-    /// Paints with this origin, and with these vectors as one length across and one down.
+    /// Paints under an affine transform: `axes` are the images of the unit x and y vectors.
     pub fn transformed(&mut self, origin: Pixel, axes: [Pixel; 2], paint: impl FnOnce(&mut Self)) {
         let ((x, y), [(a, b), (c, d)]) = (self.point(origin), axes);
         let [a, b, c, d] = [a, b, c, d].map(to_thousandths);
@@ -236,7 +235,7 @@ impl<'a> Canvas<'a> {
         self.circle(center, radius, rgba(color, 1.0), Some(width));
     }
 
-    /// It is filled unless its line has a width.
+    /// Draws a ring with the given line width, or a disc if `width` is `None`.
     fn circle(&mut self, center: Pixel, radius: f64, color: RGBAColor, width: Option<f64>) {
         let (center, radius) = (self.point(center), (radius * self.units_per_length) as u32);
         self.draw(color, width.unwrap_or(0.0), |backend, style| {
@@ -244,7 +243,7 @@ impl<'a> Canvas<'a> {
         });
     }
 
-    /// The line's middle is at the given height. Plotters escapes the text.
+    /// Draws one line of text, vertically centred on `y`. Plotters escapes the text.
     pub fn text(&mut self, text: &str, (x, y): Pixel, font: Font, anchor: Anchor) {
         let (side, level, y) = match anchor {
             Anchor::Start => (HPos::Left, VPos::Center, y),
@@ -260,13 +259,13 @@ impl<'a> Canvas<'a> {
         if anchor == Anchor::Vertical {
             style = style.transform(FontTransform::Rotate270);
         }
-        // XML has no way to hold these, even escaped.
+        // U+FFFE and U+FFFF are illegal in XML, even when escaped.
         let text = truncate_text(text, 1000).replace(['\u{fffe}', '\u{ffff}'], " ");
         let at = self.point((x, y));
         self.draw(color, 0.0, |backend, _| backend.draw_text(&text, &style, at));
     }
 
-    /// Writes wrapped text from `top` down, and returns where it ends.
+    /// Draws wrapped text downwards from `top`, and returns the y of its bottom.
     pub fn paragraph(
         &mut self,
         text: &str,

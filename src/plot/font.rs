@@ -1,4 +1,4 @@
-//! Fonts, and the measuring and wrapping of text in them.
+//! The plots' fonts, with text measurement, truncation and line wrapping.
 
 use std::sync::Once;
 
@@ -7,13 +7,13 @@ use plotters::style::{FontDesc, FontFamily, FontStyle, register_font};
 use super::palette::{Color, FOREGROUND, MUTED};
 use crate::base::text::{truncate_middle, truncate_text};
 
-/// Verdana has nearly the same widths, for a viewer that lacks DejaVu.
+/// Verdana is the fallback because its glyph widths are close to DejaVu's.
 pub const FONT_FAMILY: &str = "DejaVu Sans, Verdana, sans-serif";
 
-/// Plotters measures and draws in whole numbers, so a pixel is this many of its units.
+/// Plotters uses integer coordinates, so each pixel is subdivided into this many units.
 pub const UNITS_PER_PIXEL: f64 = 8.0;
 
-/// Plotters' font size over the SVG's.
+/// The ratio of plotters' font size to the `font-size` that it writes.
 const FONT_RATIO: f64 = 1.24;
 
 #[derive(Clone, Copy, Debug)]
@@ -30,7 +30,7 @@ impl Font {
     pub const TICK: Self = Self { size: 12.0, color: MUTED, is_bold: false };
     pub const CAPTION: Self = Self { size: 11.0, color: MUTED, is_bold: false };
 
-    /// For a canvas with so many of plotters' units to each length.
+    /// Returns the plotters font for a canvas with the given resolution.
     pub(super) fn font_desc(self, units_per_length: f64) -> FontDesc<'static> {
         static REGISTER: Once = Once::new();
         REGISTER.call_once(|| {
@@ -52,7 +52,8 @@ impl Font {
         )
     }
 
-    /// A little more than the text needs. A script that the font lacks is taken as full width.
+    /// Returns a slight overestimate of the width in pixels. Double-width characters, which the
+    /// font lacks, count as full width.
     pub fn width(self, text: &str) -> f64 {
         let wide = console::measure_text_width(text).saturating_sub(text.chars().count());
         self.font_desc(UNITS_PER_PIXEL)
@@ -65,7 +66,7 @@ impl Font {
         1.4 * self.size
     }
 
-    /// Cuts the text short, with an ellipsis, if it does not fit.
+    /// Replaces the middle of the text with an ellipsis if it is wider than `width`.
     pub fn truncate(self, text: &str, width: f64) -> String {
         if self.width(text) <= width {
             return text.to_owned();
@@ -79,8 +80,8 @@ impl Font {
         )
     }
 
-    /// Fills lines with words. A word that is too long stands alone. Kerning keeps the widths of
-    /// words from adding up, as `textwrap` needs them to, so each line is measured whole.
+    /// Wraps text greedily, putting an overlong word on its own line. Each line is measured whole,
+    /// because kerning makes word widths non-additive, which rules out `textwrap`.
     pub fn wrap(self, text: &str, width: f64) -> Vec<String> {
         let mut lines: Vec<String> = Vec::new();
         for word in text.split(' ').filter(|word| !word.is_empty()) {
@@ -94,7 +95,7 @@ impl Font {
         lines
     }
 
-    /// As [`Self::wrap`], but cuts short what is too long.
+    /// Like [`Self::wrap`], but truncates overlong text and lines.
     pub fn wrap_lines(self, text: &str, width: f64) -> Vec<String> {
         let lines = self.wrap(&truncate_text(text, 700), width);
         lines.iter().map(|line| self.truncate(line, width)).collect()

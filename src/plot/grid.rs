@@ -1,4 +1,4 @@
-//! A figure's panels, side by side on shared axes.
+//! Lays out a figure's panels in a grid with shared axes, and draws their axes and marks.
 
 use super::axis_scale::{AxisScale, Tick};
 use super::canvas::{Anchor, Canvas, Font, Pixel};
@@ -9,11 +9,11 @@ use super::palette::{GRID, MUTED};
 const PANEL_GAP: f64 = 22.0;
 const PANEL_TITLE: Font = Font { is_bold: true, ..Font::SMALL };
 
-/// The room under a line of panels, for its ticks and the gap to the next.
+/// The space below a row of panels, for the tick labels and the gap to the next row.
 const TICK_SPACE: f64 = 36.0;
 
-/// A band stretches its axis only so many times beyond the other marks, so that one extreme board
-/// does not flatten the rest.
+/// A band can extend its axis to at most this multiple of the largest other value, so that one
+/// extreme board does not flatten the rest.
 const MAX_BAND_STRETCH: f64 = 2.5;
 const MAX_LOG_BAND_STRETCH: f64 = 100.0;
 
@@ -22,7 +22,7 @@ pub struct PanelGrid<'a> {
     columns: usize,
     /// The height of each panel.
     pub height: f64,
-    /// The y axis lists names, each with its marks beside it.
+    /// Whether the y axis lists categories, each with its marks beside it.
     is_horizontal: bool,
     has_tiles: bool,
 }
@@ -56,7 +56,8 @@ impl<'a> PanelGrid<'a> {
         self.figure.panels.len().div_ceil(self.columns).max(1)
     }
 
-    /// Notes where each reading lies, and returns where the panels end.
+    /// Draws the panels, appends each data point's position to `point_pixels`, and returns the y of
+    /// the grid's bottom.
     pub fn draw(
         &self,
         canvas: &mut Canvas<'_>,
@@ -148,7 +149,7 @@ impl<'a> PanelGrid<'a> {
         let ((left, right), (top, bottom)) = (x.span(), y.span());
         if !self.has_tiles {
             for tick in y_ticks {
-                // In a list, the lines part the names, and so cross no value that is written out.
+                // Grid lines go between categories, so that they do not cross the annotations.
                 let at = y.pixel(if self.is_horizontal { tick.value + 0.5 } else { tick.value });
                 canvas.line(&[(left, at), (right, at)], GRID, 1.0, 1.0);
             }
@@ -159,7 +160,7 @@ impl<'a> PanelGrid<'a> {
                 canvas.line(&[(at, top), (at, bottom)], GRID, 1.0, 1.0);
             }
             canvas.line(&[(at, bottom), (at, bottom + 4.0)], MUTED, 1.0, 1.0);
-            // A label at an end may reach only halfway to the next panel.
+            // An end label may extend only halfway to the next panel.
             let label = Font::TICK.truncate(&tick.label, right - left);
             let inset = Font::TICK.width(&label) / 2.0 - (PANEL_GAP / 2.0 - 1.0);
             let at = (at.max(left + inset).min(right - inset), bottom + 14.0);
@@ -186,7 +187,7 @@ impl<'a> PanelGrid<'a> {
                 }
             });
         }
-        // Either every tile has room for its value, or none shows it.
+        // Tiles are labelled only if every label fits.
         let (tile_width, tile_height) = (x.pixel(1.0) - x.pixel(0.0), y.pixel(1.0) - y.pixel(0.0));
         let fits = |text: &str| Font::CAPTION.width(text) + 2.0 < tile_width && tile_height > 14.0;
         let labels_fit = panel.annotations.iter().all(|annotation| fits(&annotation.text));
@@ -205,7 +206,7 @@ impl<'a> PanelGrid<'a> {
     }
 }
 
-/// The values that an axis must cover.
+/// Returns the values that an axis must cover.
 fn extent(figure: &Figure, axis: &Axis, coordinate: fn(&Coordinates) -> f64) -> Vec<f64> {
     let (mut values, mut interval_values): (Vec<f64>, Vec<f64>) = (Vec::new(), Vec::new());
     for mark in figure.marks() {

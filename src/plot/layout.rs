@@ -1,5 +1,5 @@
-//! A figure from top to bottom: title, legends, panels, caption. Every text is measured, so that
-//! none is cut or overlaps.
+//! Lays out a figure from top to bottom: title, legends, panels and caption. All text is measured,
+//! so that none is clipped or overlaps.
 
 use super::canvas::{Anchor, Canvas, Font, Pixel, zoomed_svg};
 use super::grid::PanelGrid;
@@ -9,8 +9,8 @@ use super::palette::MUTED;
 use crate::base::error::Result;
 use crate::base::text::truncate_text;
 
-/// A picture is laid out at least this wide and then shrunk, but only so far that its smallest
-/// text still has 7 points.
+/// A narrower picture is laid out at this width and scaled down, but not below `MIN_ZOOM`, which
+/// keeps the smallest text at 7 points.
 const MIN_LAYOUT_WIDTH: f64 = 380.0;
 const MIN_ZOOM: f64 = 0.85;
 
@@ -19,11 +19,11 @@ const COMPACT_WIDTH: f64 = 520.0;
 
 const MIN_PANEL_HEIGHT: f64 = 50.0;
 
-/// A picture's size in CSS pixels, of which an inch has 96.
+/// A picture's size in CSS pixels (96 per inch).
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct PictureSize {
     pub width: f64,
-    /// Without it, the figure takes the height that suits it.
+    /// If `None`, the height follows from the content.
     pub height: Option<f64>,
 }
 
@@ -34,9 +34,9 @@ impl PictureSize {
 
 pub struct Drawing {
     pub svg: String,
-    /// In CSS pixels. It is more than was asked for if the panels would have had no room.
+    /// In CSS pixels. It exceeds the requested height if the panels would otherwise be too small.
     pub height: f64,
-    /// Where each reading lies, as shares of the width and the height. It is `None` beyond an axis.
+    /// Each data point's position as fractions of the width and height, or `None` if out of range.
     pub point_positions: Vec<Option<Pixel>>,
 }
 
@@ -46,7 +46,7 @@ pub fn draw(figure: &Figure, size: PictureSize) -> Result<Drawing> {
     let mut grid = PanelGrid::new(figure, width < COMPACT_WIDTH);
     let mut drawing = draw_grid(figure, &grid, width, zoom, 0.0);
     if let Some(height) = size.height {
-        // Only a first drawing tells how much of the height the texts take.
+        // The first pass measured the text. The panels share the remaining height.
         let spare = (height - drawing.height) / zoom / grid.row_count() as f64;
         grid.height = (grid.height + spare).floor().max(MIN_PANEL_HEIGHT);
         drawing = draw_grid(figure, &grid, width, zoom, height / zoom);
@@ -73,7 +73,7 @@ fn draw_grid(
     Drawing { svg, height: height * zoom, point_positions }
 }
 
-/// Returns the height that it has used.
+/// Paints the whole figure and returns its height.
 fn paint(
     canvas: &mut Canvas<'_>,
     figure: &Figure,

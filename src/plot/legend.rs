@@ -1,4 +1,4 @@
-//! Legends, in rows above the panels, where they can cover nothing.
+//! Draws a figure's legends and colour bar above the panels, where they cannot hide any data.
 
 use std::collections::BTreeSet;
 
@@ -10,7 +10,7 @@ use super::palette::{Color, MUTED, WHITE};
 
 const ROW_HEIGHT: f64 = 20.0;
 
-/// Returns where the legends end.
+/// Draws the legends and returns the y of their bottom.
 pub fn draw(canvas: &mut Canvas<'_>, figure: &Figure, (left, top): Pixel, width: f64) -> f64 {
     let top =
         canvas.paragraph(&figure.legend_title, (left, top), width, Font::SMALL, Anchor::Start);
@@ -26,7 +26,7 @@ pub fn draw(canvas: &mut Canvas<'_>, figure: &Figure, (left, top): Pixel, width:
     flow.x = f64::INFINITY;
     for (glyph, meaning) in &figure.legend_keys {
         if figure.has_glyph(*glyph) {
-            // The page hides the entry with the last series that has such a mark.
+            // The page hides this entry once every series that uses the glyph is hidden.
             canvas.group(
                 &format!(r#"data-key="{}""#, series_with_glyph(figure, *glyph)),
                 |canvas| {
@@ -41,21 +41,22 @@ pub fn draw(canvas: &mut Canvas<'_>, figure: &Figure, (left, top): Pixel, width:
     }
 }
 
-/// The series that have a kind of mark, or nothing if such a mark belongs to none.
+/// Lists the indices of the series that use `glyph`. The list is empty if any mark with that glyph
+/// belongs to no series.
 fn series_with_glyph(figure: &Figure, glyph: Glyph) -> String {
     let marks = figure.marks().filter(|mark| mark.glyph == glyph);
     let series: Option<BTreeSet<usize>> = marks.map(|mark| mark.style.series).collect();
     series.iter().flatten().map(usize::to_string).collect::<Vec<String>>().join(" ")
 }
 
-/// Entries that fill a row and then start the next.
+/// Places legend entries from left to right, wrapping to a new row when one is full.
 struct FlowLayout {
     left: f64,
     width: f64,
     /// Where the next entry would start.
     x: f64,
     bottom: f64,
-    /// Values then run along the x axis.
+    /// Whether values run along the x axis, which rotates the whisker and error bar swatches.
     is_horizontal: bool,
 }
 
@@ -87,7 +88,7 @@ impl FlowLayout {
             Glyph::Bar | Glyph::Block | Glyph::Tile => vec![(x, y - 6.0), (end, y + 6.0)],
             _ => vec![(middle, y)],
         };
-        // The backing makes the whole entry a target for a pointer.
+        // An opaque background makes the whole entry clickable.
         canvas.rectangle(
             [(x, y - ROW_HEIGHT / 2.0), (x + needed, y + ROW_HEIGHT / 2.0)],
             WHITE,

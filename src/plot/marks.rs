@@ -1,11 +1,11 @@
-//! What each kind of mark looks like, in a panel and in a legend alike.
+//! Paints each kind of mark, for both panels and legends, and clips marks to their panel.
 
 use super::axis_scale::AxisScale;
 use super::canvas::{Canvas, Pixel};
 use super::model::{Coordinates, Glyph, Mark};
 use super::palette::{Color, WHITE};
 
-/// A shorter error bar would only blur the mark that it belongs to.
+/// A shorter error bar would only blur its marker, so it is omitted.
 const MIN_ERROR_BAR_LENGTH: f64 = 6.0;
 
 /// Marks are painted from the lowest layer up, so that bands never cover lines.
@@ -82,13 +82,13 @@ fn paint_point(canvas: &mut Canvas<'_>, glyph: Glyph, color: Color, (x, y): Pixe
     }
 }
 
-/// Where a point lies, unless that is beyond an axis.
+/// Returns a point's pixel position, or `None` if it is outside either axis's range.
 pub fn pixel_within(point: Coordinates, x: &AxisScale<'_>, y: &AxisScale<'_>) -> Option<Pixel> {
     let pixel = (x.pixel(point.0), y.pixel(point.1));
     (x.covers(pixel.0) && y.covers(pixel.1)).then_some(pixel)
 }
 
-/// Paints a mark within the panel that the rulers span.
+/// Paints a mark, clipped to the panel that the two scales span.
 pub fn paint_clipped(
     canvas: &mut Canvas<'_>,
     mark: &Mark,
@@ -126,7 +126,7 @@ pub fn paint_clipped(
                     continue;
                 }
                 if glyph == Glyph::Bar && b.0 - a.0 > 8.0 {
-                    // A hairline parts bars that are wide enough for one.
+                    // Wide bars are separated by a hairline gap.
                     (a.0, b.0) = (a.0 + 0.4, b.0 - 0.4);
                 } else if glyph == Glyph::Tile {
                     // Tiles overlap a little, or the background would show through their seams.
@@ -148,7 +148,7 @@ pub fn paint_clipped(
     }
 }
 
-/// The parts of a line that lie within a rectangle (Liang and Barsky, 1984).
+/// Clips a polyline to a rectangle and returns the visible pieces (Liang and Barsky, 1984).
 fn clip_polyline(line: &[Pixel], min: Pixel, max: Pixel) -> Vec<Vec<Pixel>> {
     let mut pieces: Vec<Vec<Pixel>> = Vec::new();
     for &[a, b] in line.array_windows() {
@@ -157,7 +157,7 @@ fn clip_polyline(line: &[Pixel], min: Pixel, max: Pixel) -> Vec<Vec<Pixel>> {
         }
         let (mut enter, mut leave): (f64, f64) = (0.0, 1.0);
         for (from, to, low, high) in [(a.0, b.0, min.0, max.0), (a.1, b.1, min.1, max.1)] {
-            // The slack keeps a line that runs along an edge.
+            // The tolerance keeps a segment that runs along an edge.
             let [first, second] = [low - 0.01, high + 0.01].map(|edge| (edge - from) / (to - from));
             enter = enter.max(first.min(second));
             leave = leave.min(first.max(second));

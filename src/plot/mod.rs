@@ -1,4 +1,7 @@
-//! Figures → SVG, PNG and PDF. This folder knows no game and no results.
+//! Renders figures as SVG, PNG and PDF, independently of games and results.
+//!
+//! `model` describes a figure as data. `layout` arranges its `legend` and its `grid` of `marks` on
+//! an SVG `canvas`, and `raster` and `pdf` convert the SVG.
 
 mod axis_scale;
 pub mod canvas;

@@ -1,4 +1,4 @@
-//! A plot as data: what is shown, and nothing of how it is laid out.
+//! The data model of a figure: axes, panels, marks, legend and caption, without any layout.
 
 use super::palette::{Color, Colormap};
 use crate::base::datum::Datum;
@@ -10,7 +10,7 @@ pub enum Scale {
     #[default]
     Linear,
     Log,
-    /// The names lie at 0, 1, 2, …; on the y axis, from the top.
+    /// The categories are at 0, 1, 2, …, counted from the top on a y axis.
     Categories(Vec<String>),
 }
 
@@ -19,9 +19,9 @@ pub struct Axis {
     pub label: String,
     pub scale: Scale,
     pub is_integer: bool,
-    /// A linear axis then starts at 0, however close together the marks are.
+    /// Whether a linear axis starts at 0 even if all the marks are far from it.
     pub from_zero: bool,
-    /// Without it, the marks decide.
+    /// If `None`, the range is computed from the marks.
     pub range: Option<(f64, f64)>,
 }
 
@@ -61,27 +61,27 @@ pub enum Glyph {
     Line,
     Dashed,
     Dotted,
-    /// Its points go along one edge and back along the other.
+    /// A filled area, whose points go along one edge and back along the other.
     Band,
     Dot,
     SmallDot,
     Ring,
     Diamond,
     Square,
-    /// Marks a place that has no value.
+    /// Marks a position that has no value.
     Cross,
-    /// For these three, each pair of points is two opposite corners. A bar is pale, and tiles
-    /// make a heat map.
+    /// For `Bar`, `Block` and `Tile`, each pair of points gives a rectangle's opposite corners. A
+    /// bar is pale, and tiles form a heat map.
     Bar,
     Block,
     Tile,
-    /// For these three, each pair of points is the two ends. A span is broad and pale.
+    /// For `Whisker`, `Span` and `ErrorBar`, each pair of points is a segment. A span is broad and
+    /// pale.
     Whisker,
     Span,
     ErrorBar,
 }
 
-/// Whose a mark is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct MarkStyle {
     pub color: Color,
@@ -102,23 +102,23 @@ pub struct Mark {
     pub points: Vec<Coordinates>,
 }
 
-/// The numbers behind one mark: a row of the plot's CSV file, and what a pointer on it shows.
+/// The values behind one mark: a row of the plot's CSV file, and the mark's tooltip.
 #[derive(Clone, Debug)]
 pub struct DataPoint {
     pub at: Coordinates,
     pub series: Option<usize>,
-    /// One for each of [`Figure::headings`].
+    /// One value for each of [`Figure::data_columns`].
     pub values: Vec<Datum>,
 }
 
-/// What one of a reading's values is.
+/// Describes one of the values of each [`DataPoint`].
 #[derive(Clone, Debug)]
 pub struct DataColumn {
-    /// For the CSV file.
+    /// The header in the CSV file.
     pub name: String,
-    /// For people, in the words of the axis.
+    /// The label in the tooltip, worded like the axis.
     pub label: String,
-    /// The value is then a fraction, which people are shown in per cent.
+    /// Whether the value is a fraction that is displayed as a percentage.
     pub is_percent: bool,
 }
 
@@ -136,14 +136,14 @@ impl<T: AsRef<str>> From<T> for DataColumn {
     }
 }
 
-/// For each series that has one: its index into [`Figure::series`], its name, and its sentence.
+/// Per-series versions of a caption sentence: (index into [`Figure::series`], name, sentence).
 pub type SeriesNotes = Vec<(usize, String, String)>;
 
 /// A sentence of a caption.
 #[derive(Clone, Debug)]
 pub struct CaptionNote {
     pub text: String,
-    /// If it sums up the series: what takes its place for each, where the page hides others.
+    /// For a sentence that summarises the series, its replacements when the page hides some.
     pub by_series: Option<SeriesNotes>,
 }
 
@@ -153,7 +153,7 @@ impl From<String> for CaptionNote {
     }
 }
 
-/// A value in writing: on its tile, or else level with its mark at the panel's right edge.
+/// A value label, drawn on its tile or else level with its mark at the panel's right edge.
 #[derive(Clone, Debug)]
 pub struct Annotation {
     pub at: Coordinates,
@@ -190,7 +190,7 @@ impl Panel {
     }
 }
 
-/// A ramp over an axis, which must have a range.
+/// A colour scale over an axis, which must have an explicit range.
 #[derive(Clone, Debug)]
 pub struct ColorBar {
     pub axis: Axis,
@@ -210,22 +210,21 @@ impl ColorBar {
 
 #[derive(Clone, Debug, Default)]
 pub struct Figure {
-    /// The stem of its file's name.
+    /// The descriptive part of the file name.
     pub slug: String,
     pub title: String,
     pub subtitle: String,
     pub x: Axis,
     pub y: Axis,
-    /// The words that open the legend.
     pub legend_title: String,
-    /// What each colour means.
+    /// The name and colour of each series.
     pub series: Vec<(String, Color)>,
-    /// What each kind of mark means. One that no panel has is not shown.
+    /// The meaning of each glyph. Glyphs that no panel uses are left out of the legend.
     pub legend_keys: Vec<(Glyph, String)>,
     pub color_bar: Option<ColorBar>,
     pub hides_legend: bool,
     pub panels: Vec<Panel>,
-    /// How many panels stand side by side, where their places mean something.
+    /// The number of panels per row, if the grid's rows and columns are meaningful.
     pub panel_columns: Option<usize>,
     pub caption: Vec<CaptionNote>,
     pub data_columns: Vec<DataColumn>,
@@ -252,17 +251,18 @@ impl Figure {
         self.legend_keys.push((glyph, meaning.into()));
     }
 
-    /// Adds a sentence to the caption, if there is one to add.
+    /// Appends a sentence to the caption, unless it is `None`.
     pub fn add_note(&mut self, sentence: impl Into<Option<String>>) {
         if let Some(sentence) = sentence.into() {
             self.caption.push(sentence.into());
         }
     }
 
-    /// Gives a heading its label. It is the last of that name, since users' columns come first.
+    /// Sets the label of the last data column called `name`. A user's column of the same name comes
+    /// earlier, so it is unaffected.
     pub fn label(&mut self, name: &str, label: impl Into<String>) -> &mut DataColumn {
         let column = self.data_columns.iter_mut().rfind(|column| column.name == name);
-        let column = column.expect("a figure labels only the headings that it has");
+        let column = column.expect("the figure has a data column with this name");
         column.label = label.into();
         column
     }
@@ -271,7 +271,7 @@ impl Figure {
         self.label(name, label).is_percent = true;
     }
 
-    /// Drops the headings under which no reading has a value.
+    /// Drops the data columns that are null for every data point.
     pub fn drop_empty_columns(&mut self) {
         for column in (0..self.data_columns.len()).rev() {
             if !self.is_empty() && self.data_points().all(|it| it.values[column] == Datum::Null) {
@@ -283,7 +283,7 @@ impl Figure {
         }
     }
 
-    /// Exchanges the axes, so that long names of categories can be written out level.
+    /// Swaps the axes, so that long category names can be written horizontally.
     pub fn transpose(&mut self) {
         std::mem::swap(&mut self.x, &mut self.y);
         for panel in &mut self.panels {

@@ -1,4 +1,4 @@
-//! Colours that colour-blind readers can tell apart.
+//! Colour palettes and colormaps that colour-blind readers can distinguish.
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Color(pub u32);
@@ -9,7 +9,7 @@ impl Color {
         [red, green, blue]
     }
 
-    /// The colour for text that lies on this one.
+    /// Returns a legible text colour for this background, based on its Rec. 601 luma.
     pub fn text_color(self) -> Self {
         let [red, green, blue] = self.channels().map(f64::from);
         let luma = 0.299 * red + 0.587 * green + 0.114 * blue;
@@ -23,12 +23,12 @@ pub const MUTED: Color = Color(0x59636e);
 pub const GRID: Color = Color(0xe4e7eb);
 pub const WARNING: Color = Color(0xd55e00);
 
-/// For a series that stands for no particular value.
+/// The colour of a series that represents no particular value.
 pub const DEFAULT_COLOR: Color = Color(0x34506b);
 
 pub const MAX_COLORS: usize = 10;
 
-/// More numeric values than this get a ramp, which shows their order.
+/// A numeric variable with more values than this gets a sequential colormap, which shows order.
 pub const MAX_UNORDERED: usize = 6;
 
 /// The first is Okabe and Ito's, without its pale yellow; the others are from Paul Tol's schemes.
@@ -53,7 +53,7 @@ pub fn categorical(palette: usize, index: usize) -> Color {
     Color(PALETTES[palette % PALETTES.len()][index % MAX_COLORS])
 }
 
-/// Viridis, short of the yellow that vanishes on white.
+/// Samples viridis, excluding the yellow end, which is hard to see on white.
 pub fn sequential(fraction: f64) -> Color {
     interpolate(&VIRIDIS, 0.85 * fraction)
 }
@@ -64,7 +64,7 @@ pub enum Colormap {
     Heat,
     /// ColorBrewer's blue to red.
     Diverging,
-    /// As [`ordered`], for marks that must show on white.
+    /// The colours of [`sequential`], for marks that must be visible on white.
     Sequential,
 }
 

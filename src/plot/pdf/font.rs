@@ -1,4 +1,4 @@
-//! A font in a PDF: only the glyphs that are used, with the text that each stands for.
+//! Embeds a font in a PDF, as a subset of the glyphs used with a map back to Unicode.
 
 use std::collections::BTreeMap;
 
@@ -12,11 +12,11 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::{deflate, pdf_error};
 use crate::base::error::Result;
 
-/// A character's code is its glyph's number.
+/// The identity mapping: a character code is a glyph index.
 const IDENTITY: SystemInfo<'_> =
     SystemInfo { registry: Str(b"Adobe"), ordering: Str(b"Identity"), supplement: 0 };
 
-/// The format requires a width of stems, which matters only to a viewer that lacks the font.
+/// PDF requires a stem width (`StemV`), but only a viewer that substitutes the font uses it.
 const STEM_WIDTH: f32 = 80.0;
 
 pub struct EmbeddedFont<'a> {
@@ -24,7 +24,7 @@ pub struct EmbeddedFont<'a> {
     data: &'a FontData,
     face: Face<'a>,
     glyphs: GlyphRemapper,
-    /// By code, so that the text can be searched and copied.
+    /// The text of each character code, so that the PDF can be searched and copied.
     texts: BTreeMap<u16, String>,
 }
 
@@ -38,10 +38,10 @@ impl<'a> EmbeddedFont<'a> {
         self.face.units_per_em().into()
     }
 
-    /// The bytes that show a glyph, which is embedded from now on.
+    /// Adds a glyph to the subset and returns its character code.
     pub fn code(&mut self, glyph: u16, text: &str) -> [u8; 2] {
         let code = self.glyphs.remap(glyph);
-        // Glyph 0 stands for every character that the font lacks.
+        // Glyph 0 (`.notdef`) stands for every character that the font lacks.
         if glyph != 0 && !text.is_empty() {
             self.texts.entry(code).or_insert_with(|| text.to_owned());
         }
@@ -101,7 +101,7 @@ impl<'a> EmbeddedFont<'a> {
         1000.0 * units.into() / self.units_per_em()
     }
 
-    /// The format marks a subset with six capitals, which must differ between subsets.
+    /// Returns the font's name with the six-letter tag that PDF requires to identify a subset.
     fn name(&self, subset: &[u8]) -> String {
         let hash = xxh3_64(subset).to_le_bytes();
         let tag: String = hash[..6].iter().map(|byte| char::from(b'A' + byte % 26)).collect();

@@ -1,8 +1,7 @@
-//! SVG → vector PDF, with the fonts embedded.
+//! Converts SVG to vector PDF. `font` subsets and embeds the fonts.
 //!
-//! The crates that do this (svg2pdf, krilla-svg) each need an older resvg and many more crates,
-//! which would slow the first build. Our pictures hold only flat colours, paths and text, which map
-//! one to one.
+//! svg2pdf and krilla-svg need an older resvg and many more crates, which would slow the first
+//! build. Our pictures contain only flat colours, paths and text, which map directly to PDF.
 
 mod font;
 
@@ -17,20 +16,20 @@ use font::EmbeddedFont;
 
 const POINTS_PER_CSS_PIXEL: f32 = 0.75;
 
-/// One page, of the picture's own size. Gradients, patterns, images, clips, masks and filters are
-/// errors. A group's opacity is given to each of its shapes.
+/// Converts an SVG document to a single page of the same size. Gradients, patterns, images, clips,
+/// masks and filters are errors. A group's opacity is applied to each of its shapes separately.
 pub fn pdf(svg: &str) -> Result<Vec<u8>> {
     let tree = parse(svg).map_err(pdf_error)?;
     let width = tree.size().width() * POINTS_PER_CSS_PIXEL;
     let height = tree.size().height() * POINTS_PER_CSS_PIXEL;
     let mut painter =
         PdfPainter { tree: &tree, content: Content::new(), fonts: vec![], opacities: vec![] };
-    // A PDF's y runs upwards.
+    // PDF's y axis points upwards.
     painter.content.transform([POINTS_PER_CSS_PIXEL, 0.0, 0.0, -POINTS_PER_CSS_PIXEL, 0.0, height]);
     painter.group(tree.root(), 1.0)?;
 
     let mut file = Pdf::new();
-    // This is the first version with opacity, and pdfLaTeX warns of any above 1.5.
+    // PDF 1.4 is the first version with transparency, and pdfLaTeX warns about versions above 1.5.
     file.set_version(1, 4);
     let mut next = Ref::new(1);
     let [catalog, pages, page, contents, info] = [(); 5].map(|()| next.bump());
@@ -66,7 +65,7 @@ fn deflate(bytes: &[u8]) -> Vec<u8> {
     miniz_oxide::deflate::compress_to_vec_zlib(bytes, 3)
 }
 
-/// A page's fonts and opacities go by their places in their lists.
+/// Names a font or graphics state by its index.
 fn resource_name(index: usize) -> Vec<u8> {
     format!("r{index}").into_bytes()
 }
@@ -93,7 +92,7 @@ struct PdfPainter<'a> {
     tree: &'a usvg::Tree,
     content: Content,
     fonts: Vec<EmbeddedFont<'a>>,
-    /// Of the fill and of the stroke.
+    /// The distinct pairs of fill and stroke opacity.
     opacities: Vec<[f32; 2]>,
 }
 
@@ -134,7 +133,7 @@ impl PdfPainter<'_> {
                     pen = to;
                 }
                 PathSegment::QuadTo(control, to) => {
-                    // The same curve as a cubic, since a PDF has no other kind.
+                    // PDF has only cubic Bézier curves, so elevate the degree.
                     let [a, b] = [pen, to].map(|end| {
                         Point::from_xy(
                             (end.x + 2.0 * control.x) / 3.0,
@@ -164,7 +163,7 @@ impl PdfPainter<'_> {
         Ok(())
     }
 
-    /// Each glyph is put where resvg has laid it out, so the PDF matches the PNG.
+    /// Places each glyph where resvg laid it out, so that the PDF matches the PNG.
     fn text(&mut self, text: &usvg::Text, opacity: f32) -> Result<()> {
         for span in text.layouted() {
             if !span.visible || span.fill.is_none() {
