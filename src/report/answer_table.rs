@@ -1,4 +1,4 @@
-//! The answer as a table: a row for each cell, summed up across seeds.
+//! Builds the report's main table, which has one row per cell, aggregated across seeds.
 
 use super::text::notes::random_draws_clause;
 use super::text::values::{format_value, short_names};
@@ -14,25 +14,25 @@ use crate::base::text::{format_integer, pluralize, truncate_text};
 use crate::columns::id::{ColumnId, Origin, Stat, Status};
 use crate::report::text_table::{TextCell, TextTable};
 
-/// So few rows are better listed than summed up, or laid out in two directions.
+/// Up to this many rows are listed individually, rather than aggregated or cross-tabulated.
 pub const FEW_ROWS: usize = 12;
 
 pub struct AnswerTable {
     pub table: TextTable,
-    /// What the numbers are, and what is not in the table.
+    /// Explains the numbers, and says what the table omits.
     pub caption: String,
-    /// Notes on method, which only the page has.
+    /// Notes on the method, shown only on the HTML page.
     pub notes: Vec<String>,
 }
 
-/// A variable's value, or any other that is shown as it is.
+/// Formats a variable's value, or any other value that is shown verbatim.
 pub fn key_cell(column: &Col, row: Row) -> TextCell {
-    // Beyond 2⁵³ a float would be another number.
+    // An `f64` cannot represent every integer beyond 2⁵³.
     let number = Some(column.number(row)).filter(|number| number.abs() < 9e15);
     TextCell { text: format_value(column, row), number }
 }
 
-/// A result, to as many digits as it deserves.
+/// Formats a result, rounding a computed float to `digits` significant digits.
 pub fn result_cell(column: &Col, row: Row, digits: usize) -> TextCell {
     match column.datum(row) {
         _ if matches!(column.id, ColumnId::Param(_) | ColumnId::Var(_)) => key_cell(column, row),
@@ -42,7 +42,7 @@ pub fn result_cell(column: &Col, row: Row, digits: usize) -> TextCell {
     }
 }
 
-/// The columns that the experiment asked for, beyond those that every one has.
+/// Returns the optional columns: ratios, game outcomes, `p_over_N` and minutes, where present.
 pub fn requested_columns(study: &Study) -> Result<Vec<Col>> {
     let mut columns: Vec<Col> =
         relative_columns(study)?.map(|(relative, _)| relative).into_iter().collect();
@@ -55,7 +55,7 @@ pub fn requested_columns(study: &Study) -> Result<Vec<Col>> {
     Ok(columns)
 }
 
-/// The exact and simulated columns that are worth showing for single rows.
+/// Returns the exact and simulated columns to show for individual rows.
 pub fn main_columns(study: &Study) -> Result<Vec<Col>> {
     let stats = [Stat::Mean, Stat::SimMean, Stat::Sd, Stat::Median, Stat::Q99];
     let mut columns: Vec<Col> =
@@ -76,7 +76,7 @@ pub fn main_columns(study: &Study) -> Result<Vec<Col>> {
     Ok(columns)
 }
 
-/// The rows as they are, with the status of those that are not `ok`.
+/// Tabulates rows without aggregation, adding a status column if any is not `ok` or is censored.
 pub fn raw_table(study: &Study, rows: &[Row], keys: &[Col], columns: &[Col]) -> TextTable {
     let mut table = TextTable::new(short_names(&[keys, columns].concat()), keys.len());
     let needs_status =
@@ -111,7 +111,7 @@ impl AnswerTable {
         Self { table, caption: format!("{caption}{mark}"), notes: Vec::new() }
     }
 
-    /// Says so if the table has fewer rows than `all`.
+    /// Extends the caption if the table has fewer rows than `all`.
     pub(super) fn note_omitted_rows(&mut self, all: usize, noun: &str, command: &str) {
         if self.table.rows.len() < all {
             let (shown, all) = (format_integer(self.table.rows.len()), pluralize(all, noun));
@@ -122,7 +122,7 @@ impl AnswerTable {
     pub fn from_cells(analysis: &Analysis<'_>, max_rows: usize) -> Result<Self> {
         let (study, groups) = (analysis.study, &analysis.cells.groups);
         let mut shown: Vec<usize> = select_cells(groups, &study.factors, max_rows);
-        // A reader looks for the values that the findings name.
+        // Include the cells that the findings mention, since readers will look for them.
         if let [factor] = &study.factors[..] {
             let ends = analysis
                 .trends
@@ -210,12 +210,13 @@ impl AnswerTable {
             answer.notes.push("The 95% interval is that of the median.".into());
         }
         if !extras.is_empty() {
-            answer.notes.push("The further columns are medians across seeds too.".into());
+            answer.notes.push("The other columns are also medians across seeds.".into());
         }
         Ok(answer)
     }
 
-    /// `None` unless seeds change only the dice. It is then the simulated means that have a spread.
+    /// Tabulates the range of the simulated means. Returns `None` unless the seed affects only the
+    /// dice.
     fn across_simulation_seeds(study: &Study, cells: &[&[Row]]) -> Result<Option<Self>> {
         let (mean, extras) = (Measure::mean(study)?, requested_columns(study)?);
         let keys: Vec<Col> = study.cell_keys();
@@ -241,12 +242,13 @@ impl AnswerTable {
             line.extend(extras.iter().map(|extra| result_cell(extra, rows[0], 3)));
             table.rows.push(line);
         }
-        let note = "The exact mean length in rounds, and how far the simulated mean strayed from seed to seed.";
+        let note =
+            "The exact mean length in rounds, and the range of the simulated mean across seeds.";
         Ok(Some(Self::new(table, note)))
     }
 }
 
-/// A length across seeds. It may be infinite only because `max_rounds` stopped games.
+/// Formats a length across seeds, distinguishing games cut short by `max_rounds` from endless ones.
 fn length_cell(study: &Study, rows: &[Row], length: Option<f64>, digits: usize) -> TextCell {
     let mut entry = TextCell::numeric(length, digits);
     let has_endless = || rows.iter().any(|row| study.status(*row) == Status::Endless);
@@ -269,8 +271,8 @@ pub fn median_cell(
     entry
 }
 
-/// Some of the cells. The factor that has most values is thinned, so that whole blocks of rows
-/// remain. Values that only some folders or cases have go first.
+/// Selects at most `max_cells` cells. The factor with the most levels is subsampled, so that blocks
+/// of rows stay complete. Levels that only some folders or cases have are dropped first.
 fn select_cells(cells: &Groups, factors: &[Col], max_cells: usize) -> Vec<usize> {
     let mut chosen: Vec<usize> = (0..cells.len()).collect();
     let first_rows: Vec<Row> = cells.first_rows();

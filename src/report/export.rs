@@ -1,4 +1,4 @@
-//! A plot as files: its pictures, and its numbers as CSV.
+//! Exports a plot as image files (SVG, PNG and PDF) and a CSV file of its data.
 
 use super::figure::Plot;
 use crate::base::datum::Datum;
@@ -31,7 +31,7 @@ pub fn export(plot: &Plot) -> Result<Export> {
     let mut problems: Vec<String> = Vec::new();
     if is_too_high {
         problems.push(format!(
-            "needs a height of {:.0} mm; to make it lower, leave out its title, legend or caption",
+            "needs a height of {:.0} mm; to make it shorter, leave out its title, legend or caption",
             (drawing.height * 25.4 / 96.0).ceil()
         ));
     }

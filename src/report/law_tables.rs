@@ -1,4 +1,5 @@
-//! The laws as small tables for people: their checks, or a formula for each series.
+//! Builds the short text tables of laws: their predictions at the check values, or a formula for
+//! each series.
 
 use super::answer_table::{AnswerTable, key_cell};
 use super::text::formulas::format_formula;
@@ -11,7 +12,7 @@ use crate::analysis::law::series::{Law, LawCell, LawSeries};
 use crate::analysis::law::validation::TestOutcome;
 use crate::report::text_table::{TextCell, TextTable};
 
-/// The columns that tell the laws' rows apart. `columns` gives each law's own.
+/// The leading columns that identify a row: `y` if there are several laws, then their variables.
 struct KeyColumns {
     has_y: bool,
     columns: Vec<Col>,
@@ -40,7 +41,7 @@ impl KeyColumns {
         table
     }
 
-    /// A column that is not among `own` varies within the row.
+    /// A column that is not in `fixed_columns` varies within the row, and is left blank.
     fn key_cells(&self, law: &Law, cell: &LawCell, fixed_columns: &[Col]) -> Vec<TextCell> {
         let entry = |column: &Col| {
             if column.is_among(fixed_columns) {
@@ -64,7 +65,7 @@ fn predicted_and_measured(fit: Option<&FittedLaw<'_>>, cell: &LawCell) -> [TextC
 }
 
 impl AnswerTable {
-    /// A row for each check cell, with what its law predicted.
+    /// Tabulates each check cell with its law's prediction.
     pub(super) fn from_checks(laws: &[&Law], max_rows: usize) -> Self {
         let columns = |law: &Law| [std::slice::from_ref(&law.x), &law.by, &law.across].concat();
         let keys = KeyColumns::new(laws, columns);
@@ -92,7 +93,7 @@ impl AnswerTable {
         Self::from_thinned(table, caption, "`show --checks`", max_rows)
     }
 
-    /// A row for each series, with its formula and its farthest check.
+    /// Tabulates each series with its formula and its largest check value.
     pub(super) fn from_laws(laws: &[&Law], max_rows: usize) -> Self {
         let keys = KeyColumns::new(laws, |law| law.by.clone());
         let at = format!("at {}", laws[0].x.id.short_name());
@@ -105,7 +106,7 @@ impl AnswerTable {
             line.resize(table.headers.len(), TextCell::text(""));
             table.rows.push(line);
         }
-        let caption = "The law of each series, and its accuracy in the swept range. A growth is given only if it is established.";
+        let caption = "The law of each series, and its accuracy in the swept range. A growth rate is given only if it is established.";
         Self::from_thinned(table, caption, "`show --laws`", max_rows)
     }
 

@@ -1,4 +1,7 @@
-//! An analysis → words, plots, tables and the page.
+//! Presents an analysis as sentences, tables, plots and an HTML page.
+//!
+//! `publish` is the entry point. It combines the `summary` (worded by `text`), the tables and the
+//! plots (built by `figure`, saved by `export`), and writes them along with the `page`.
 
 pub mod answer_table;
 mod export;
@@ -19,7 +22,7 @@ use crate::base::error::Result;
 use crate::experiment::Experiment;
 use crate::job::row::SummaryLayout;
 
-/// Finds a wrong column in a plot or a law before any job runs, and adds to the warnings.
+/// Validates the plots and laws before any job runs, and adds any warnings to the experiment.
 pub fn validate_requests(experiment: &mut Experiment) -> Result<()> {
     let columns = SummaryLayout::of(experiment)?.columns();
     for spec in &experiment.presentation.plots {

@@ -19,7 +19,7 @@ use crate::store::lock::{FolderLock, LockKind};
 use crate::store::manifest::Publisher;
 use crate::store::results::find_folder;
 
-/// Results that are open and locked, and the folder that their report goes to.
+/// Open, locked results, and the destination folder of their report.
 pub struct Report<'a> {
     study: Study,
     folder: PathBuf,
@@ -29,7 +29,7 @@ pub struct Report<'a> {
     _lock: FolderLock,
 }
 
-/// The main findings and one small table, which end a sweep in the terminal.
+/// The main findings and one small table, printed in the terminal at the end of a sweep.
 pub struct ShortAnswer {
     pub title: String,
     pub game: String,
@@ -108,7 +108,7 @@ impl<'a> Report<'a> {
     }
 }
 
-/// `A-vs-B`, beside the first folder.
+/// Returns the path `A-vs-B`, beside the first folder.
 fn folder_for_comparison(study: &Study) -> PathBuf {
     let names: Vec<String> = study.data.sets.iter().map(|set| set.name()).collect();
     let name = names.join("-vs-");
@@ -120,7 +120,7 @@ fn folder_for_comparison(study: &Study) -> PathBuf {
     parent.join(&name[..name.floor_char_boundary(200)])
 }
 
-/// Writes the plots, the tables and the page, in place of an earlier report. Returns the page's path.
+/// Writes the plots, tables and page, replacing any earlier report. Returns the page's path.
 fn write(analysis: &Analysis<'_>, publisher: Publisher<'_>) -> Result<PathBuf> {
     let Publisher { folder, observer, .. } = publisher;
     let ((plots, tables), gallery) = rayon::join(

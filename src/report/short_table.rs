@@ -1,4 +1,4 @@
-//! The small table that ends a sweep, in the shape that suits its grid.
+//! Chooses and builds the small table that is printed at the end of a sweep.
 
 use super::answer_table::{AnswerTable, FEW_ROWS, key_cell, median_cell, requested_columns};
 use super::text::laws::MAX_FORMULAS_IN_SENTENCE;
@@ -36,7 +36,8 @@ impl AnswerTable {
         }
     }
 
-    /// The checks if the sentences give every formula, and else the formulas.
+    /// Tabulates the checks if the sentences already state every formula, and otherwise the
+    /// formulas.
     fn from_primary_laws(analysis: &Analysis<'_>) -> Option<Self> {
         let mut laws: Vec<&Law> = analysis.laws.groups().iter().map(LawGroup::preferred).collect();
         laws.retain(|law| !law.primary_fits().is_empty());
@@ -44,13 +45,14 @@ impl AnswerTable {
         if laws.iter().all(|law| law.primary_fits().len() <= MAX_FORMULAS_IN_SENTENCE) {
             return has_checks.then(|| Self::from_checks(&laws, MAX_ROWS));
         }
-        // Many formulas that passed no test say less than the lengths themselves.
+        // A list of formulas that passed no test is less informative than the lengths themselves.
         let has_passed = laws[0].primary_fits().iter().any(|fit| fit.validated.has_passed());
         let is_wanted = has_passed || has_checks || !analysis.study.presentation.laws.is_empty();
         is_wanted.then(|| Self::from_laws(&laws, MAX_ROWS))
     }
 
-    /// The medians with one factor down and the other across. `None` unless there are two that suit.
+    /// Cross-tabulates the medians by two factors. Returns `None` unless there are exactly two
+    /// suitable factors.
     fn cross_table(analysis: &Analysis<'_>) -> Option<Self> {
         let (study, cells) = (analysis.study, &analysis.cells);
         let mut factors: Vec<(&Col, Vec<Row>)> = study
@@ -105,7 +107,7 @@ impl AnswerTable {
         Some(answer)
     }
 
-    /// A row for each variable, in place of a few of very many cells.
+    /// Tabulates one row per variable, for grids with too many cells to list.
     fn from_variance_shares(analysis: &Analysis<'_>) -> Self {
         let mut table =
             TextTable::new(["variable", "share", "shorter at", "rounds", "longer at", "rounds"], 1);

@@ -1,4 +1,4 @@
-//! The findings in words, sorted into the answer and the rest.
+//! Assembles the text of a report, dividing the findings into the main answer and the details.
 
 use super::text::values::{format_setting, format_settings};
 use super::text::{findings, laws, notes, trends};
@@ -17,22 +17,22 @@ use crate::param::settings::Settings;
 use crate::param::spec::Role;
 use crate::param::value::Value;
 
-/// The answer has no more paragraphs than this, unless there are more laws.
+/// The maximum number of paragraphs in the answer, unless the laws alone need more.
 const ANSWER_PARAGRAPHS: usize = 3;
 
 const MAX_GAMES: usize = 12;
 
 pub struct Summary {
     pub title: String,
-    /// What was played, with the settings that are the same throughout.
+    /// The game's title and the settings that all rows share.
     pub game: String,
-    /// The few sentences that answer the experiment's question. Where nothing varies, the table does.
+    /// The paragraphs that answer the experiment's question. If nothing varies, the table does.
     pub answer: Vec<String>,
     /// The other findings.
     pub details: Vec<String>,
-    /// What a reader of the answer must also know.
+    /// Warnings that qualify the answer.
     pub caveats: Vec<String>,
-    /// Whether the simulation agrees with the exact answer.
+    /// A sentence on whether the simulation agrees with the exact answer.
     pub agreement: Option<String>,
 }
 
@@ -67,7 +67,8 @@ impl Summary {
         })
     }
 
-    /// The caveats, and the simulation's verdict if it disagrees with the exact answer.
+    /// Returns the caveats, plus the verdict on the simulation if it disagrees with the exact
+    /// answer.
     pub fn caveats_with_disagreement(&self, analysis: &Analysis<'_>) -> Vec<String> {
         let disagreement = self.agreement.iter().filter(|_| analysis.agreement.is_suspect());
         self.caveats.iter().chain(disagreement).cloned().collect()
@@ -92,12 +93,12 @@ fn describe_game(analysis: &Analysis<'_>) -> Result<String> {
             .then(|| format!(" in {}", format_setting(&study.data.experiment, *row)));
         title(settings) + &folder.unwrap_or_default()
     };
-    // A title may have commas of its own.
+    // Use semicolons, because a title may contain commas.
     Ok(game_settings.iter().take(MAX_GAMES).map(name).collect::<Vec<String>>().join("; "))
 }
 
-/// Of the settings that no row changes: the players, a game file's parameters, and any other rule
-/// that is not at its default. The seed counts if it draws the board.
+/// Describes the settings that all rows share: the players, a game file's parameters, any other
+/// non-default rule, and the seed if it determines the board.
 fn fixed_settings(analysis: &Analysis<'_>, row: Row, first: &Settings) -> Result<String> {
     let (study, catalog): (&Study, _) = (analysis.study, first.catalog());
     let is_file = matches!(first.value(GAME), Value::Attachment(_));
@@ -127,12 +128,12 @@ fn fixed_settings(analysis: &Analysis<'_>, row: Row, first: &Settings) -> Result
     Ok(format_settings(&columns, row))
 }
 
-/// The answer, and the other findings.
+/// Returns the paragraphs of the answer, and those of the other findings.
 fn sentences(analysis: &Analysis<'_>) -> (Vec<String>, Vec<String>) {
     let study = analysis.study;
-    // `leading` competes for the answer in its order, and `rest` never does.
+    // The answer is a prefix of `leading`. Everything in `rest` goes into the details.
     let (mut leading, mut rest): (Vec<String>, Vec<String>) = (Vec::new(), Vec::new());
-    // The factors whose effect on the expected length a law or the cases' factors already give.
+    // The factors whose effect on the mean is already described by a law or by the case ratios.
     let mut covered: Vec<Col> = Vec::new();
     for group in analysis.laws.groups() {
         let primary = group.preferred();
@@ -161,14 +162,14 @@ fn sentences(analysis: &Analysis<'_>) -> (Vec<String>, Vec<String>) {
         trends.partition(|it| it.shape == TrendShape::NotSignificant);
     let mut effects: Vec<String> =
         conclusive.into_iter().map(|trend| trends::describe_trend(study, trend)).collect();
-    // A game's own column, such as the chance to win, may matter more than its length.
+    // A game-specific outcome, such as a win probability, may matter more than the length.
     let mut outcomes =
         analysis.outcome_trends.iter().map(|trend| trends::describe_trend(study, trend));
     if let Some(first) = outcomes.next() {
         effects.insert(effects.len().min(1), first);
     }
     leading.extend(effects.into_iter().chain(trends::describe_unclear(&unclear)).chain(outcomes));
-    // Where something was swept, the facts of one cell are not the answer.
+    // Findings about a single cell are part of the answer only if there is nothing else.
     if leading.is_empty() { &mut leading } else { &mut rest }.extend(others);
     let mut details: Vec<String> = leading.split_off(length.min(leading.len()));
     details.extend(rest);

@@ -1,4 +1,4 @@
-//! The tables that a report adds to the results.
+//! Collects the Parquet tables that a report adds to the results folder.
 
 use super::text::values::series_name;
 use crate::analysis::frame::Frame;
@@ -7,7 +7,7 @@ use crate::analysis::lookup::ColumnSource;
 use crate::analysis::overview::Analysis;
 use crate::store::layout::{CELLS, CHECKS, CONSTANTS, EFFECTS, LAWS};
 
-/// Each with its file's name. A table that would have no rows is left out.
+/// Returns each non-empty table with its file name.
 pub fn result_tables(analysis: &Analysis<'_>) -> Vec<(&'static str, Frame)> {
     let Analysis { study, cells, laws, variance_shares: shares, .. } = analysis;
     let mut tables: Vec<(&str, Frame)> = vec![

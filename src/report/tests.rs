@@ -1,9 +1,7 @@
-//! Calibration of every kind of sentence that a sweep can print.
-//!
-//! One large sweep is cut into blocks of seeds, and each block is analysed and worded as a sweep of
-//! its own. Where the truth is "no effect", a claim may appear in at most 5% of 200 blocks. Each kind
-//! is tested at 1%, so chance alone would pass that bound with a probability of 7 × 10⁻⁶. The seeds
-//! are fixed. Where the effect is plain, the claim must appear in at least 90% of 40 blocks.
+//! Calibration tests of the false-positive rate and the power of every kind of finding.
+//! One large sweep with fixed seeds is split into blocks of seeds, each reported as its own sweep.
+//! With no true effect, a claim may appear in at most 5% of 200 blocks: a test at the 1% level
+//! exceeds that with probability 7 × 10⁻⁶. A clear effect must appear in at least 90% of 40 blocks.
 
 use std::sync::Arc;
 
@@ -28,7 +26,7 @@ impl Observer for Silent {
 
 const SEEDS: [usize; 4] = [1, 2, 5, 30];
 
-/// The words of any claim that a variable has an effect.
+/// Phrases that claim that a variable has an effect.
 const EFFECT: &[&str] = &[
     " grows ",
     " falls ",
@@ -39,19 +37,19 @@ const EFFECT: &[&str] = &[
     "multiplied by",
 ];
 
-/// The words of any claim that it has none.
+/// Phrases that claim that a variable has no effect.
 const NO_EFFECT: &[&str] = &["no clear effect", "does not depend", "does not change"];
 
 const SMALL_BOARDS: &str = "size = 4\nsnakes = 2\nladders = 2\n";
 const EXACT: &str = "games = 0\n";
 
-/// Players who bump are searched, and a budget of one state leaves only the simulation.
+/// Bumping needs state-space exploration, so `max_states = 1` leaves only simulated results.
 const SIMULATED: &str = "players = 2\nbump = true\nmax_states = 1\ngames = 30\n";
 const SIMULATED_FILE: &str = "max_states = 1\ngames = 100\n";
 
-/// The length is 1 + a geometric wait with the mean `wait`. `idle` changes the dice, and nothing else.
-/// The winner is the first seat with the chance `edge`, and else a random one; or the game ends as
-/// `heads` or `tails`.
+/// The length is 1 plus a geometric variable with mean `wait`. `idle` changes only the random
+/// stream. With `has_winner`, the first seat wins with probability `edge`, and otherwise a random
+/// seat does. Without it, the game ends as `heads` or `tails`.
 const GAME: &str = r#"
 [parameters]
 wait = 3.0
@@ -97,7 +95,7 @@ impl Trials {
         Self { study, count, experiment: experiment.to_owned(), _folder: folder }
     }
 
-    /// All that each block of so many seeds prints.
+    /// Returns the report's text for each block of `seeds` seeds.
     fn texts(&self, seeds: usize) -> Vec<String> {
         let mut blocks: Vec<Vec<Row>> = vec![Vec::new(); self.count];
         for &row in &self.study.rows {
@@ -151,7 +149,7 @@ fn custom_game_experiment(method: &str, rest: &str) -> String {
     format!("game = 'game.toml'\n{method}{rest}")
 }
 
-/// A `max_jump` above the number of squares only draws other boards.
+/// A `max_jump` above the number of squares changes the boards drawn, but not their distribution.
 #[test]
 fn the_luck_of_random_boards_is_no_effect() {
     let cases = "relative_to = 'a'\ncase = [{ name = 'a' }, { name = 'b', max_jump = 201 }, { name = 'c', max_jump = 202 }]";
@@ -279,7 +277,7 @@ fn a_right_simulation_is_not_said_to_disagree() {
     }
 }
 
-/// The noise is a factor from 1 to 1.2, drawn anew for each size.
+/// The noise is a factor from 1 to 1.2, drawn independently for each size.
 #[test]
 fn a_law_is_said_to_pass_or_to_fail_only_if_it_does() {
     let sweep = |method: &str, mean: &str, law: &str| {

@@ -1,17 +1,17 @@
-//! Tables for people, as text. The terminal and the page each lay them out in their own way.
+//! Tables of formatted text, which the terminal and the HTML page each lay out in their own way.
 
 use console::measure_text_width;
 use serde::Serialize;
 
 use crate::base::text::format_significant;
 
-/// The spaces between two columns.
+/// The number of spaces between columns.
 pub const COLUMN_GAP: usize = 2;
 
 #[derive(Clone, Debug, Serialize)]
 pub struct TextCell {
     pub text: String,
-    /// What it sorts by, if not by its text.
+    /// The numeric sort key. Without one, the cell sorts by its text.
     pub number: Option<f64>,
 }
 
@@ -31,7 +31,7 @@ impl TextCell {
 pub struct TextTable {
     pub headers: Vec<String>,
     pub rows: Vec<Vec<TextCell>>,
-    /// How many leading columns say what a row is.
+    /// The number of leading columns that identify a row.
     pub keys: usize,
 }
 
@@ -41,7 +41,7 @@ impl TextTable {
         Self { headers, rows: Vec::new(), keys }
     }
 
-    /// Drops the columns, but for the keys, in which no row has anything.
+    /// Drops the non-key columns that are empty in every row.
     pub fn without_empty_columns(self) -> Self {
         let is_empty = |column: usize| {
             self.rows.iter().all(|row| matches!(row[column].text.as_str(), "" | "–"))
@@ -50,7 +50,7 @@ impl TextTable {
         self.with_columns(&columns.collect::<Vec<usize>>())
     }
 
-    /// The keys and these other columns.
+    /// Returns a table of the key columns followed by `others`.
     fn with_columns(&self, others: &[usize]) -> Self {
         let columns = || (0..self.keys).chain(others.iter().copied());
         let mut table = Self::new(columns().map(|column| &self.headers[column]), self.keys);
@@ -60,13 +60,13 @@ impl TextTable {
         table
     }
 
-    /// The characters that a column needs.
+    /// Returns a column's display width in characters.
     pub fn width(&self, column: usize) -> usize {
         let texts = self.rows.iter().map(|row| &row[column].text).chain([&self.headers[column]]);
         texts.map(|text| measure_text_width(text)).max().unwrap_or(0)
     }
 
-    /// Splits the table into blocks of at most `room` characters across, each with the keys.
+    /// Splits the table into blocks of at most `max_width` characters, each repeating the keys.
     pub fn split_to_width(&self, max_width: usize) -> Vec<Self> {
         let keys_width: usize = (0..self.keys).map(|column| self.width(column) + COLUMN_GAP).sum();
         let mut blocks: Vec<Self> = Vec::new();

@@ -1,4 +1,4 @@
-//! Simulation against the exact answer.
+//! Plots that compare the simulation with the exact answer: z-scores and convergence.
 
 use super::facets::Facets;
 use super::request::PlotRequest;
@@ -17,7 +17,7 @@ use crate::plot::palette::{DEFAULT_COLOR, MUTED, WARNING};
 use crate::report::text::notes::describe_agreement;
 use crate::report::text::values::short_names;
 
-/// Fewer jobs than this make no histogram.
+/// With fewer jobs than this, the z-scores are plotted individually.
 const MIN_FOR_HISTOGRAM: usize = 100;
 const Z_LIMIT: f64 = 5.0;
 const Z_LABEL: &str = "Simulated minus exact mean (standard errors)";
@@ -25,7 +25,7 @@ const Z_LABEL: &str = "Simulated minus exact mean (standard errors)";
 /// The median of the absolute value of a standard normal.
 const NORMAL_MAD: f64 = 0.674_489_75;
 
-/// `None` with fewer than two jobs to compare.
+/// Plots the jobs' z-scores. Returns `None` if fewer than two jobs have one.
 pub fn z_scores(study: &Study, request: &PlotRequest) -> Result<Option<Figure>> {
     let agreement = Agreement::of(study, &request.rows)?;
     let mut figure = match agreement.scores.len() {
@@ -93,7 +93,7 @@ fn histogram(agreement: &Agreement) -> Figure {
     figure.x = Axis::new(Z_LABEL, false).with_range(-Z_LIMIT, Z_LIMIT);
     figure.y = Axis::new("Jobs", false).integer(true);
     figure.add_legend_key(Glyph::Bar, "jobs");
-    figure.add_legend_key(Glyph::Line, "what chance alone gives: the standard normal law");
+    figure.add_legend_key(Glyph::Line, "expected: the standard normal distribution");
     let outlier_count = agreement.scores.iter().filter(|(_, z)| z.abs() > Z_LIMIT).count();
     if outlier_count > 0 {
         figure.add_note(format!(
@@ -104,7 +104,7 @@ fn histogram(agreement: &Agreement) -> Figure {
     figure
 }
 
-/// The error of the simulated mean against the number of games. `None` if no row has one.
+/// Plots the simulated mean's error against the number of games. `None` if no row has a z-score.
 pub fn convergence(study: &Study, request: &PlotRequest) -> Result<Option<Figure>> {
     let (z, sd, games) = (study.data.stat(Stat::Z)?, study.data.stat(Stat::Sd)?, &study.games);
     let rows: Vec<Row> = filter_rows(&request.rows, |row| z.number(row).is_finite());

@@ -1,4 +1,4 @@
-//! The plots that suit a grid. What would say nothing for it is left out.
+//! Chooses and builds the automatic plots for a grid, skipping uninformative ones.
 
 use rayon::prelude::*;
 
@@ -18,17 +18,17 @@ use crate::columns::id::{ColumnId, Stat};
 
 const MAX_LINE_PLOTS: usize = 6;
 
-/// With fewer values than this on either side, lines say it better than a heat map.
+/// A heat map needs this many levels on each axis. With fewer, a line plot is clearer.
 const MIN_HEAT_LEVELS: usize = 4;
 
 enum AutoPlot<'a> {
-    /// Over the swept range; with the flag, on log scales and on to the check values.
+    /// A group of laws. If the boolean is set, the axes are log-log and extend to the check values.
     Laws(LawGroup<'a>, bool),
     Relative,
     Effects,
-    /// The expected length against a variable. The flag holds the other factors fixed.
+    /// The expected length against a variable. If the boolean is set, other factors are held fixed.
     Line(Col, bool),
-    /// One of a game's own figures, second, against a variable.
+    /// A game-specific outcome (the second column) against a variable (the first).
     Outcome(Col, Col),
     SimulatedMeans(Col),
     Convergence,
@@ -39,7 +39,7 @@ enum AutoPlot<'a> {
     Agreement,
 }
 
-/// The main plot comes first.
+/// Builds the automatic plots, with the main plot first.
 pub fn views(analysis: &Analysis<'_>, request: &PlotRequest) -> Result<Vec<Views>> {
     let choices: Vec<AutoPlot<'_>> = select_plots(analysis, &request.rows)?;
     let drawn =
@@ -75,7 +75,8 @@ fn select_plots<'a>(analysis: &'a Analysis<'_>, rows: &[Row]) -> Result<Vec<Auto
     let lines: Vec<Col> = line_factors(study, rows)?;
     for (index, x) in lines.iter().enumerate() {
         if !groups.iter().any(|group| group.preferred().has_axes(&mean, x)) {
-            // The first plot has the other factors as colours, so a list of words need not.
+            // The first plot already shows the other factors as colours, so a categorical plot
+            // holds them fixed.
             let is_sliced = index > 0 && !x.is_numeric() && lines[0].is_numeric();
             choices.push(AutoPlot::Line(x.clone(), is_sliced));
         }
@@ -117,7 +118,7 @@ fn select_plots<'a>(analysis: &'a Analysis<'_>, rows: &[Row]) -> Result<Vec<Auto
     Ok(choices)
 }
 
-/// The factors that get a plot of their own.
+/// Returns the factors that get their own line plot.
 fn line_factors(study: &Study, rows: &[Row]) -> Result<Vec<Col>> {
     let mean = Measure::mean(study)?;
     let mut factors: Vec<Col> = study.causal_factors();
@@ -127,13 +128,13 @@ fn line_factors(study: &Study, rows: &[Row]) -> Result<Vec<Col>> {
     if factors.iter().any(is_shared) {
         factors.retain(is_shared);
     }
-    // Two values are better compared as two colours of another plot.
+    // A factor with two levels is clearer as two colours in another plot.
     factors.retain(|factor| factor.is_size() || Groups::by(&study.cell_rows, factor).len() > 2);
     factors.truncate(MAX_LINE_PLOTS);
     Ok(factors)
 }
 
-/// Whether a factor changes the answer while the others and the seed stay as they are.
+/// Whether the mean varies with `factor` while the other factors and the seed are held fixed.
 fn affects_mean(mean: &Measure<'_>, rows: &[Row], factor: &Col) -> bool {
     let mut others: Vec<Col> = mean.study.factors.clone();
     others.retain(|other| other.id != factor.id);
@@ -198,8 +199,8 @@ fn build_views(
     Ok(views.into_iter().collect())
 }
 
-/// The factors that a plot with these axes shows. Where the others are too many for its colours and
-/// a few panels, it shows only `colors` more, and the reader chooses the values of the rest.
+/// Returns the factors that a plot with these axes shows. If showing them all would take too many
+/// panels, only `colors` factors are added to the axes, and the reader selects values for the rest.
 fn shown_factors(study: &Study, axes: &[&Col], colors: usize) -> Vec<Col> {
     const MAX_PANELS: usize = 4;
     let mut shown: Vec<Col> = axes.iter().map(|axis| (*axis).clone()).collect();
@@ -243,7 +244,7 @@ fn relative_views(study: &Study, request: &PlotRequest) -> Result<Option<Views>>
         let mut figure = line::figure(study, request, &case, &relative)?;
         line::add_reference_line(&mut figure, 1.0, "no change");
         figure.title = "What each case does, seed by seed".into();
-        figure.y.label = format!("Expected length, over that of “{baseline}”");
+        figure.y.label = format!("Expected length relative to “{baseline}”");
         Ok(figure)
     });
     views.map(Some)

@@ -1,4 +1,4 @@
-//! The plots that an experiment asks for with `[[plot]]`.
+//! Validates and builds the plots that an experiment requests with `[[plot]]`.
 
 use super::heatmap::{self, ColorMode};
 use super::request::{PlotRequest, Views};
@@ -17,7 +17,7 @@ use crate::columns::id::Stat;
 use crate::experiment::plot::{ColumnExpr, PlotKind, PlotSpec};
 use crate::plot::model::Figure;
 
-/// Finds a wrong column before any job runs.
+/// Checks a plot's columns and condition, so that errors are reported before any job runs.
 pub fn validate(spec: &PlotSpec, columns: &[ColumnDef]) -> Result<()> {
     for ColumnExpr { text, span } in
         [&spec.x, &spec.y, &spec.color, &spec.facet, &spec.row].into_iter().flatten()
@@ -139,7 +139,7 @@ fn scaling_figure(
 
 const NOTHING_TO_CHECK: &str = "Too few jobs have both an exact and a simulated mean.";
 
-/// Puts the user's own words and limits in place of the figure's.
+/// Applies the user's titles, labels, caption and axis limits to a figure.
 pub fn apply_overrides(figure: &mut Figure, spec: &PlotSpec) {
     let overrides = [
         (&mut figure.title, &spec.title),

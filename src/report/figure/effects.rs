@@ -1,4 +1,4 @@
-//! What matters most: a bar for each variable's share of the variance.
+//! The bar chart of each variable's share of the variance ("What matters most").
 
 use super::request::PlotRequest;
 use crate::analysis::variance::{VarianceShares, VarianceSource};

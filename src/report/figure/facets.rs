@@ -1,4 +1,5 @@
-//! Gives every factor that a plot does not otherwise show a colour or a panel.
+//! Splits a plot's rows into series, assigning a colour or a panel to each factor that is not on an
+//! axis.
 
 use super::request::PlotRequest;
 use crate::analysis::column::{Col, Row};
@@ -14,25 +15,25 @@ use crate::report::text::values::{series_name, short_names};
 
 const MAX_PANELS: usize = 9;
 
-/// The limit on colours or panels where the user has named their column.
+/// The maximum number of colours or panels for a column that the user specified.
 const MAX_ASKED_FOR: usize = 30;
 
-/// Where there are too many colours or panels, so many are shown.
+/// The number of colours or panels that are shown when there are too many.
 const THINNED_LEVELS: usize = 6;
 
 /// The rows of one colour in one panel.
 pub struct Series {
     pub rows: Vec<Row>,
     pub panel: usize,
-    /// Its place among all the colours of the plot.
+    /// The index of the series' colour among all the plot's colours.
     pub color_index: usize,
     pub style: MarkStyle,
-    /// Its values of the columns that set it apart.
+    /// The series' values of the colour and panel columns.
     keys: Vec<Datum>,
 }
 
 impl Series {
-    /// Notes the numbers behind a mark, in the order of the headings given to [`Split::figure`].
+    /// Records a mark's values, in the order of the headings passed to [`Facets::new_figure`].
     pub fn add_data_point(
         &self,
         panel: &mut Panel,
@@ -52,14 +53,14 @@ pub struct Facets {
 }
 
 impl Facets {
-    /// `shown` are the columns that the plot tells apart by itself.
+    /// `shown` lists the columns that the plot already distinguishes, such as its x axis.
     pub fn new(study: &Study, request: &PlotRequest, shown: &[Col], has_colors: bool) -> Self {
         let (color_by, facet_by) = assign_columns(study, request, shown, has_colors);
         let row_by: Vec<Col> = request.facet_row.iter().cloned().collect();
         let mut template = Figure { subtitle: request.subtitle(), ..Figure::default() };
         let color_levels =
             visible_levels(request, &color_by, &request.color, palette::MAX_COLORS, &mut template);
-        // A count of the colours is wrong once the page hides one.
+        // A note that counts the colours must disappear when the page hides one.
         for note in &mut template.caption {
             note.by_series = Some(Vec::new());
         }
@@ -123,14 +124,14 @@ impl Facets {
         self.template.panels.len()
     }
 
-    /// A figure to draw the series on, whose readings have these headings.
+    /// Returns an empty figure whose data columns are the series' keys followed by `headings`.
     pub fn new_figure(&self, headings: &[&str]) -> Figure {
         let mut figure = self.template.clone();
         figure.data_columns.extend(headings.iter().map(DataColumn::from));
         figure
     }
 
-    /// Adds a sentence that sums up the series. `describe` gets places in [`Self::series`].
+    /// Adds a caption sentence about the series. `describe` receives indices into [`Self::series`].
     pub fn add_series_note(
         &self,
         figure: &mut Figure,
@@ -140,7 +141,7 @@ impl Facets {
         self.add_note(figure, describe(&all), describe);
     }
 
-    /// Adds a sentence that sums up `all` the rows, some of which may be in no series.
+    /// Adds a caption sentence about the rows in `all`, some of which may belong to no series.
     pub fn add_rows_note(
         &self,
         figure: &mut Figure,
@@ -171,7 +172,7 @@ impl Facets {
     }
 }
 
-/// The columns that get colours, and those that get panels.
+/// Returns the columns that are mapped to colours, and those that are mapped to panels.
 fn assign_columns(
     study: &Study,
     request: &PlotRequest,
@@ -186,7 +187,8 @@ fn assign_columns(
     if has_colors && color_by.is_empty() && !rest.is_empty() {
         color_by.push(rest.remove(0));
         if study.is_experiment(&color_by[0]) || color_by[0].id == study.game.id {
-            // A panel for a factor that only one of them has would keep the folders or games apart.
+            // Faceting by a factor that only some folders or games vary would put them in separate
+            // panels, so such a factor gets colours instead.
             let parts = Groups::new(&request.rows, &color_by);
             color_by.extend(rest.extract_if(.., |it| parts.iter().any(|rows| !it.varies_in(rows))));
         }
@@ -195,7 +197,7 @@ fn assign_columns(
     (color_by, facet_by)
 }
 
-/// A row for each value that is shown. If there are too many, the figure says so.
+/// Returns a representative row for each level shown, and notes in the caption if any are omitted.
 fn visible_levels(
     request: &PlotRequest,
     columns: &[Col],
@@ -217,8 +219,8 @@ fn visible_levels(
     subsample(&levels, THINNED_LEVELS)
 }
 
-/// A value's colour follows from its rank among all the rows, so it is the same in every plot.
-/// Each factor has a palette of its own.
+/// Colours each level by its rank in the whole study, so that it has the same colour in every plot.
+/// Each factor has its own palette.
 fn assign_colors(study: &Study, columns: &[Col], levels: &[Row]) -> Vec<Color> {
     let Some(first) = columns.first() else { return vec![palette::DEFAULT_COLOR; levels.len()] };
     let main: Option<Col> =
@@ -226,7 +228,7 @@ fn assign_colors(study: &Study, columns: &[Col], levels: &[Row]) -> Vec<Color> {
     let is_main = |factor: &Col| main.as_ref().is_some_and(|main| main.id == factor.id);
     let mut ranked_by: Vec<Col> = vec![first.clone()];
     if study.is_experiment(first) || first.id == study.game.id {
-        // The main plot splits a folder or a game further, and a plot that does not must agree with it.
+        // The main plot subdivides folders and games by these factors, and the colours must match.
         let parts = Groups::by(&study.cell_rows, first);
         let is_partial =
             |factor: &&Col| !is_main(factor) && parts.iter().any(|rows| !factor.varies_in(rows));
@@ -240,7 +242,7 @@ fn assign_colors(study: &Study, columns: &[Col], levels: &[Row]) -> Vec<Color> {
     let is_ramp =
         all.len() > if first.is_numeric() { palette::MAX_UNORDERED } else { palette::MAX_COLORS };
 
-    // The main cause is the x axis of the first plot, so the best palette goes to the next factor.
+    // The main factor is the x axis of the first plot, so the best palette goes to the next one.
     let mut factors: Vec<&Col> = study.factors.iter().collect();
     factors.sort_by_key(|factor| is_main(factor));
     let palette_index =

@@ -1,4 +1,4 @@
-//! A column's value over two variables.
+//! The heat map of a column against two variables.
 
 use super::facets::Facets;
 use super::request::{PlotRequest, slug};
@@ -26,11 +26,11 @@ const MAX_DRAWN_BINS: usize = 8;
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum ColorMode {
     Value,
-    /// Each row's value over the median of its cell. That lets rows of all sizes share one picture.
+    /// Each row's value divided by its cell's median, so that all board sizes can share one plot.
     Ratio,
 }
 
-/// Neighbouring values of a column, taken together.
+/// A column's distinct values, grouped into bins of consecutive values.
 struct Bins<'a> {
     column: &'a Col,
     /// For each bin, a row with its first value and one with its last.
@@ -189,13 +189,14 @@ fn add_notes(
     figure.add_note(describe_gaps(measure.missing_counts(&request.rows)));
 }
 
-/// The scale covers every tile. It is logarithmic where a few tiles would leave the rest alike.
+/// Returns a colour scale that covers every tile. It is logarithmic if the range is wide, so that a
+/// few extreme tiles do not make the rest look alike.
 fn color_bar(values: impl Iterator<Item = f64>, column: &Col, color_mode: ColorMode) -> ColorBar {
     let spread = SummaryStats::of(values.filter(|value| value.is_finite()));
     let (min, max) = spread.map_or((1.0, 1.0), |spread| (spread.min, spread.max));
     if color_mode == ColorMode::Ratio {
         let max_ratio = max.max(1.0 / min).max(1.1);
-        let axis = Axis::new("Expected length, over that of the median board", true);
+        let axis = Axis::new("Expected length relative to the median board", true);
         return ColorBar {
             axis: axis.with_range(1.0 / max_ratio, max_ratio),
             colormap: Colormap::Diverging,

@@ -1,4 +1,5 @@
-//! The distribution of lengths, and its tail.
+//! Plots of the distribution of game lengths: its probability mass function and its survival
+//! function.
 
 use rayon::prelude::*;
 
@@ -22,26 +23,26 @@ use crate::report::text::values::format_percent;
 const MAX_JOBS_IN_SERIES: usize = 40;
 const MAX_JOBS: usize = 200;
 
-/// The [effort](Mixture::effort) that is spent on views other than the usual one. It covers the
-/// default sweep, and takes well under a second.
+/// The total [cost](Mixture::estimated_cost) allowed for views other than the default. It covers
+/// the default sweep, and takes well under a second.
 const OTHER_VIEWS_COST_BUDGET: f64 = 3e8;
 
-/// A view's chains are solved again, and held all at once, if they have up to this many states.
+/// A view's general chains are solved again, all in memory at once, only up to this many states.
 const MAX_SEARCHED_STATES: f64 = 2e6;
 
-/// The distribution is drawn until this share of the games is left.
+/// The distribution plot ends where the survival function falls to this value.
 const TAIL_CUTOFF: f64 = 0.005;
 
-/// The games of one view: a mixture for each series of its split.
+/// The pooled games of one view, with a mixture distribution for each series.
 struct PooledView {
     facets: Facets,
     mixtures: Vec<Mixture>,
     rows: Vec<Row>,
-    /// For each series, the rows that it pools, and the number that they were chosen from.
+    /// For each series, the pooled rows and the number of jobs that they were sampled from.
     members: Vec<(Vec<Row>, usize)>,
 }
 
-/// The views of the distribution, and those of its tail.
+/// Returns the views of the distribution plot, and those of the survival plot.
 pub fn views(study: &Study, request: &PlotRequest, slice: RowSlice) -> Result<[Views; 2]> {
     let (slices, mut default_view) = slice.with_alternatives(&request.rows, MAX_VIEWS);
     let (mut pooled, mut groups): (Vec<PooledView>, Vec<Vec<Row>>) = (Vec::new(), Vec::new());
@@ -77,7 +78,7 @@ fn sample_members(study: &Study, facets: &Facets) -> Result<Vec<(Vec<Row>, usize
     let max_jobs = (MAX_JOBS / facets.series.len().max(1)).clamp(1, MAX_JOBS_IN_SERIES);
     let mut members: Vec<(Vec<Row>, usize)> = Vec::new();
     for series in &facets.series {
-        // An exact curve that stands beside simulated bars must be for the same jobs.
+        // The exact curve must describe the same jobs as the simulated bars.
         let mut rows: Vec<Row> = filter_rows(&series.rows, |row| study.is_simulated(row));
         if rows.is_empty() {
             rows = filter_rows(&series.rows, |row| study.status(row) != Status::Infeasible);
@@ -88,8 +89,8 @@ fn sample_members(study: &Study, facets: &Facets) -> Result<Vec<(Vec<Row>, usize
     Ok(members)
 }
 
-/// Whole lengths from 0 to past `end`, evenly spaced on the axis. Where only every so many lengths
-/// occur, a bin of several holds whole periods, or the curve would zigzag.
+/// Returns integer bin edges from 0 to about `end`, evenly spaced on the axis. If the lengths are
+/// periodic, a linear bin that is wider than 1 spans whole periods, or the curve would zigzag.
 fn bin_edges(end: f64, max_bins: f64, is_log: bool, period: f64) -> Vec<f64> {
     if is_log {
         let mut edges: Vec<f64> = vec![0.0];
@@ -105,16 +106,16 @@ fn bin_edges(end: f64, max_bins: f64, is_log: bool, period: f64) -> Vec<f64> {
     (0..=(end / width).ceil() as usize).map(|bin| bin as f64 * width).collect()
 }
 
-/// The lengths above one edge, up to the next.
+/// A histogram bin of the lengths in `(lower, upper]`.
 struct LengthBin {
     lower: f64,
     upper: f64,
-    /// The average chance of each of them.
+    /// The mean probability of a single length in the bin.
     mean_probability: f64,
 }
 
 impl LengthBin {
-    /// `over` has the chance to pass each edge.
+    /// Computes the bins by differencing `survival`, which has P(length > edge) for each edge.
     fn from_survival(edges: &[f64], survival: &[f64]) -> Vec<Self> {
         let mut bins: Vec<Self> = Vec::new();
         for (&[lower, upper], [at_lower, at_upper]) in
@@ -187,7 +188,7 @@ impl PooledView {
         });
     }
 
-    /// The length that the games of every series pass with at most about this chance.
+    /// Returns a length that every series exceeds with at most about `tail_probability`.
     fn upper_quantile(&self, exact: &mut [ExactMixture<'_>], tail_probability: f64) -> f64 {
         let pairs = exact.iter_mut().zip(&self.mixtures);
         pairs
@@ -200,7 +201,7 @@ impl PooledView {
     }
 
     fn distribution_plot(&self, request: &PlotRequest, exact: &mut [ExactMixture<'_>]) -> Figure {
-        // Bars hide each other, so each colour gets a panel unless the user has placed it.
+        // Overlapping bars hide each other, so in an automatic plot each colour gets a panel.
         let has_separate_panels =
             !request.is_custom && self.facets.panel_count() == 1 && self.facets.series.len() > 1;
         let max_bins =
@@ -225,7 +226,8 @@ impl PooledView {
                 series.style,
                 LengthBin::from_survival(&fine_edges, &survival).iter().map(LengthBin::top),
             );
-            // Few games get few bars, or the bars would be a comb.
+            // A small sample gets fewer bars (the square-root rule), or the histogram would be
+            // ragged.
             let games = mixture.tally.games() as f64;
             let bars =
                 if games > 0.0 { (1.5 * games.sqrt()).clamp(6.0, max_bins) } else { max_bins };
@@ -262,7 +264,7 @@ impl PooledView {
         if !is_log {
             figure.x.range = Some((0.0, fine_edges[fine_edges.len() - 1] + 1.0));
         }
-        figure.y = Axis::new("Chance of this length (%)", request.log_y == Some(true));
+        figure.y = Axis::new("Probability (%)", request.log_y == Some(true));
         figure.add_legend_key(Glyph::Line, "exact");
         figure.add_legend_key(Glyph::Bar, "simulated");
         if widest > 1.0 {
@@ -279,7 +281,7 @@ impl PooledView {
                 format!("Up to {percentage} of a curve's games last beyond the right edge.")
             })
         });
-        let label_prefix = if widest > 1.0 { "Mean chance of each length" } else { "Chance" };
+        let label_prefix = if widest > 1.0 { "Mean probability per length" } else { "Probability" };
         figure.label("from", "Length (rounds), from");
         for kind in ["exact", "simulated"] {
             figure.label_percent(kind, &format!("{label_prefix}, {kind}"));
@@ -293,7 +295,7 @@ impl PooledView {
         let mut end = self.upper_quantile(exact, floor);
         let longest =
             self.mixtures.iter().filter_map(|it| it.tally.lengths.last()).map(|it| it.0).max();
-        // Among many boards, one slow one may have games far beyond all the others' tails.
+        // In a pool of boards, one slow board may have games far beyond all the others' tails.
         let is_one_board = self.mixtures.iter().all(|mixture| mixture.job_count() <= 1);
         if let Some(longest) = longest.filter(|it| is_one_board || (*it as f64) < 3.0 * end) {
             end = end.max(longest as f64);
@@ -312,7 +314,7 @@ impl PooledView {
                 fine_edges.iter().copied().zip(exact.survival(&fine_edges)),
             );
             let mut lengths: Vec<f64> = bin_edges(end, rings, is_log, 1.0);
-            // The last ring is the longest game, which lasts longer than the round before its last.
+            // The last ring marks the longest game, at the largest t that its length exceeds.
             if let Some((longest_game, _)) =
                 mixture.tally.lengths.last().filter(|it| it.0 as f64 <= end)
             {
@@ -342,7 +344,7 @@ impl PooledView {
         figure.slug = "survival".into();
         figure.title = "How rare long games are".into();
         figure.x = Axis::new("Rounds", is_log).integer(true);
-        figure.y = Axis::new("Chance that the game lasts longer", request.log_y.unwrap_or(true));
+        figure.y = Axis::new("Probability of a longer game", request.log_y.unwrap_or(true));
         if figure.y.is_log() {
             figure.y.range = Some((lowest.max(floor) * 0.7, 1.5));
         }
@@ -351,7 +353,7 @@ impl PooledView {
         figure.add_legend_key(Glyph::Diamond, FALLBACK_LABEL);
         figure.label("rounds", "Rounds");
         for kind in ["exact", "simulated"] {
-            figure.label(kind, format!("Chance to last longer, {kind}"));
+            figure.label(kind, format!("Probability of a longer game, {kind}"));
         }
         self.facets.add_series_note(&mut figure, |indices| {
             let tallies = indices.iter().map(|position| &self.mixtures[*position].tally);

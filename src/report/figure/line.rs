@@ -1,4 +1,5 @@
-//! One column against another, summed up across seeds: lines for a numeric x, and dots for words.
+//! The line plot of one column against another, aggregated across seeds. A categorical x axis gets
+//! dots instead of lines.
 
 use super::facets::{Facets, Series};
 use super::positions::{AxisPositions, needs_log_scale};
@@ -23,7 +24,7 @@ const MAX_POINTS: usize = 300;
 /// With more points than this, rings would hide the line.
 const MAX_RINGS: usize = 60;
 
-/// Up to so many points without rings get dots, which tell them from the line between.
+/// A line without rings has its points marked with dots if there are at most this many.
 const MAX_DOTS: usize = 30;
 
 pub const ERROR_BAR_LABEL: &str = "95% interval";
@@ -35,16 +36,16 @@ struct LinePoint {
     x: f64,
     center: f64,
     estimate: CellEstimate,
-    /// The simulation's own center, and its interval if it is from one job.
+    /// The simulated median or mean, with its confidence interval if it comes from a single job.
     simulated: Option<(f64, Option<(f64, f64)>)>,
-    /// For a simulated mean, what it should come to.
+    /// In a plot of the simulated mean, the corresponding exact value.
     exact_mean: Option<f64>,
     /// Whether the simulated value is shown because there is no exact one.
     is_fallback: bool,
 }
 
 impl LinePoint {
-    /// The band across seeds, if they differ.
+    /// Returns the band's limits, or `None` if there is no band or the seeds all agree.
     fn band(&self, kind: BandKind) -> Option<(f64, f64)> {
         let CellEstimate { stats: spread, interval, .. } = self.estimate;
         match kind {
@@ -95,7 +96,7 @@ fn line_points(
         let Some(estimate) = measure.estimate(rows).filter(|_| position.is_finite()) else {
             continue;
         };
-        // With a precision, only the odd cell that needed no added seed could have a ring.
+        // With a precision target, only the few cells without added seeds could have a ring.
         let has_ring = !measure.is_simulation() && !measure.study.has_precision_target;
         let simulated = measure.simulated_estimate(rows).filter(|_| has_ring);
         let mut exact_mean: Option<SummaryStats> = None;
@@ -149,7 +150,7 @@ pub fn figure(study: &Study, request: &PlotRequest, x: &Col, y: &Col) -> Result<
         lines.iter().map(|line| line.iter().map(|it| it.center).collect()).collect();
     figure.y =
         Axis::new(y.label.to_string(), request.log_y.unwrap_or_else(|| needs_log_scale(&centers)));
-    // A list of lengths would otherwise blow the simulation's noise up into a difference.
+    // Otherwise, simulation noise would look like a difference between the categories.
     figure.y.from_zero = positions.is_categorical && y.id.is_length();
 
     let default_band = if study.has_precision_target && !request.uses_mean {
@@ -209,13 +210,13 @@ pub fn figure(study: &Study, request: &PlotRequest, x: &Col, y: &Col) -> Result<
     Ok(figure)
 }
 
-/// Says how seeds were summed up, or a median of means would be taken for a mean.
+/// Returns a heading that names the aggregation, so that a median of means is not read as a mean.
 pub fn center_heading(name: &str, varies: bool, uses_mean: bool) -> String {
     let center = if uses_mean { "mean" } else { "median" };
     if varies { format!("{name} ({center} across seeds)") } else { name.to_owned() }
 }
 
-/// Gives the headings of x and of the center the words of their axes.
+/// Labels the data columns of x and y like their axes.
 pub fn label_axes(figure: &mut Figure, [x, y]: [&Col; 2], varies: bool, uses_mean: bool) {
     let center = if uses_mean { "mean" } else { "median" };
     let suffix = if varies { format!(", {center} across seeds") } else { String::new() };
@@ -224,7 +225,7 @@ pub fn label_axes(figure: &mut Figure, [x, y]: [&Col; 2], varies: bool, uses_mea
     figure.label(&x.id.short_name(), x.label.to_string());
 }
 
-/// Draws a dashed line across every panel at a value of y that the others are held against.
+/// Draws a dashed horizontal line at `level` in every panel.
 pub fn add_reference_line(figure: &mut Figure, level: f64, meaning: &str) {
     let xs = || figure.data_points().map(|reading| reading.at.0);
     let ends = match &figure.x.scale {
@@ -240,7 +241,7 @@ pub fn add_reference_line(figure: &mut Figure, level: f64, meaning: &str) {
     }
 }
 
-/// A category without a mark says why it has none.
+/// Appends the status to the name of each category whose rows are all infeasible or all endless.
 fn name_empty_categories(
     study: &Study,
     axis: &mut Axis,

@@ -1,4 +1,7 @@
-//! Rows → plots, as data.
+//! Builds the report's plots as [`Figure`] values, which `crate::plot` renders.
+//!
+//! `custom` turns each `[[plot]]` into a `request`, and `auto` chooses the default plots. `facets`
+//! and `positions` map rows to series and coordinates. Each other module builds one kind of plot.
 
 mod agreement;
 mod auto;
@@ -25,13 +28,13 @@ use crate::plot::{PictureSize, png_scale};
 pub use custom::validate;
 
 pub struct Plot {
-    /// The stem of its files' names.
+    /// The file name without an extension.
     pub stem: String,
-    /// Its name in the page's contents.
+    /// The plot's name in the page's table of contents.
     pub name: String,
-    /// A figure for each value of what it holds fixed, with those values in words.
+    /// One figure for each setting of the variables held fixed, with a description of the setting.
     pub views: Vec<(String, Figure)>,
-    /// The view that is shown first, and saved.
+    /// The index of the view that is shown first and saved to files.
     pub default_view: usize,
     pub size: PictureSize,
     pub formats: Vec<ImageFormat>,
@@ -42,13 +45,13 @@ impl Plot {
         &self.views[self.default_view].1
     }
 
-    /// A plot that was given a width is taken to be for print.
+    /// A plot with a custom width is assumed to be for print.
     pub fn png_scale(&self) -> f32 {
         png_scale(self.size.width as f32, self.size.width != PictureSize::DESKTOP.width)
     }
 }
 
-/// The user's plots, or else those that suit the grid.
+/// Builds the experiment's `[[plot]]` tables, or the automatic plots if it has none.
 pub fn build_plots(analysis: &Analysis<'_>) -> Result<Vec<Plot>> {
     let automatic = [PlotSpec { kind: PlotKind::Auto, ..PlotSpec::default() }];
     let custom_specs = &analysis.study.presentation.plots;

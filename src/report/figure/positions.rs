@@ -1,4 +1,4 @@
-//! Where rows lie along an axis, and which scale suits them.
+//! Maps rows to positions on an axis, and chooses a categorical, linear or logarithmic scale.
 
 use crate::analysis::column::{Col, Row};
 use crate::analysis::descriptive::SummaryStats;
@@ -12,17 +12,17 @@ const MAX_CATEGORIES: usize = 30;
 
 pub struct AxisPositions {
     column: Col,
-    /// A row for each value that is shown.
+    /// A representative row for each value that is shown.
     levels: Vec<Row>,
     pub is_categorical: bool,
-    /// Says so if some values are not shown.
+    /// A caption sentence, if some values are not shown.
     pub note: Option<String>,
 }
 
 impl AxisPositions {
     pub fn new(column: &Col, rows: &[Row], max_numeric_levels: usize) -> Self {
         let all: Vec<Row> = Groups::by(rows, column).first_rows();
-        // "None" is a value of a parameter, but of a result it means that there is nothing to show.
+        // Null is a real level of a parameter, but a missing value in a result column.
         let has_none = column.spec.is_some() && all.iter().any(|row| column.is_null(*row));
         let is_unordered = has_none || all.len() == 1 || column.id.name() == SEED.name;
         let is_categorical = !column.is_numeric() || (all.len() <= MAX_CATEGORIES && is_unordered);
@@ -39,7 +39,7 @@ impl AxisPositions {
         Self { column: column.clone(), levels, is_categorical, note }
     }
 
-    /// NaN for a row that is not shown.
+    /// Returns the row's coordinate, or NaN if it is not shown.
     pub fn at(&self, row: Row) -> f64 {
         match self.levels.binary_search_by_key(&self.column.key(row), |it| self.column.key(*it)) {
             Ok(index) if self.is_categorical => index as f64,
@@ -48,7 +48,7 @@ impl AxisPositions {
         }
     }
 
-    /// Without a wish, the axis is logarithmic if the values are spread like a geometric range.
+    /// If `log` is `None`, the axis is logarithmic when the values resemble a geometric sequence.
     pub fn axis(&self, log: Option<bool>) -> Axis {
         let label = self.column.label.to_string();
         if self.is_categorical {
@@ -64,7 +64,7 @@ impl AxisPositions {
     }
 }
 
-/// Whether a linear axis would press most of these series, or most of their points, to its floor.
+/// Whether a linear axis would flatten most series, or most points, against its lower end.
 pub fn needs_log_scale(series: &[Vec<f64>]) -> bool {
     let finite = |values: &'_ [f64]| -> Vec<f64> {
         values.iter().copied().filter(|it| it.is_finite()).collect()

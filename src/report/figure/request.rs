@@ -1,4 +1,4 @@
-//! What a plot is asked to show, and the views that it gets.
+//! The input and output of the plot builders: a [`PlotRequest`] and the resulting [`Views`].
 
 use rayon::prelude::*;
 
@@ -9,37 +9,36 @@ use crate::experiment::plot::BandKind;
 use crate::plot::model::Figure;
 use crate::report::text::values::format_condition;
 
-/// A plot that holds variables fixed is drawn for at most so many of their values.
+/// The maximum number of views of a plot that holds variables fixed.
 pub const MAX_VIEWS: usize = 25;
 
-/// A plot's rows and columns, looked up.
+/// A plot's options, with its rows and columns resolved.
 #[derive(Clone, Default)]
 pub struct PlotRequest {
     pub rows: Vec<Row>,
-    /// Which rows these are, in words, if not all.
+    /// A description of the selected rows, or empty if all are selected.
     pub condition: String,
     pub color: Option<Col>,
     pub facet: Option<Col>,
     /// With `facet`, the column that gets a row of panels for each value.
     pub facet_row: Option<Col>,
-    /// Without a wish, the data decide.
+    /// If `None`, the scale is chosen from the data.
     pub log_x: Option<bool>,
     pub log_y: Option<bool>,
     /// The upper end of the x axis, if the user gave one.
     pub x_limit: Option<f64>,
     pub uses_mean: bool,
     pub band: Option<BandKind>,
-    /// Whether it comes from a `[[plot]]`, and is not chosen from the grid.
+    /// Whether the plot is specified by a `[[plot]]` rather than chosen automatically.
     pub is_custom: bool,
 }
 
 impl PlotRequest {
-    /// The columns that are told apart by colours and panels.
+    /// Returns the columns that are mapped to colours and panels.
     pub fn facet_columns(&self) -> Vec<Col> {
         [&self.color, &self.facet, &self.facet_row].into_iter().flatten().cloned().collect()
     }
 
-    /// The same request, for some of its rows.
     pub fn restricted_to(&self, slice: RowSlice) -> Self {
         let mut parts: Vec<String> = vec![self.condition.clone(), format_condition(&slice.fixed)];
         parts.retain(|part| !part.is_empty());
@@ -58,10 +57,10 @@ impl PlotRequest {
     }
 }
 
-/// One plot, drawn for each value of what it holds fixed. The subtitles tell them apart.
+/// One plot, drawn for each setting of the variables that it holds fixed, as named in the subtitle.
 pub struct Views {
     pub figures: Vec<Figure>,
-    /// The one that is shown first, and saved.
+    /// The index of the figure that is shown first and saved to files.
     pub default_view: usize,
 }
 
@@ -72,7 +71,7 @@ impl From<Figure> for Views {
 }
 
 impl Views {
-    /// Draws a slice of the request's rows, and the slices that hold its factors at other values.
+    /// Draws `slice` as the default view, and a view for each other setting of its fixed factors.
     pub fn from_slices(
         request: &PlotRequest,
         slice: RowSlice,
@@ -88,7 +87,7 @@ impl Views {
     }
 }
 
-/// Words as part of a file's name.
+/// Joins words into a hyphenated ASCII file name.
 pub fn slug(words: &[&str]) -> String {
     let text: String = words.join(" ").chars().take(80).collect();
     let parts = text.split(|c: char| !c.is_ascii_alphanumeric()).filter(|part| !part.is_empty());

@@ -1,5 +1,5 @@
-//! A column against the variable of its laws: each cell with its interval, the leading law, and the
-//! user's other laws.
+//! The scaling plot: a column against a law's variable, showing each cell with its confidence
+//! interval, the primary law and the user's other laws.
 
 use super::facets::{Facets, Series};
 use super::line::{ERROR_BAR_LABEL, FALLBACK_LABEL, center_heading, label_axes};
@@ -32,7 +32,7 @@ const MAX_POINTS: usize = 100;
 const CURVE_POINTS: usize = 80;
 const BASELINE_POINTS: usize = 12;
 
-/// The line of the leading law, and those of the others.
+/// The line styles of the primary law and of up to two others.
 const CURVE_GLYPHS: [Glyph; 3] = [Glyph::Line, Glyph::Dashed, Glyph::Dotted];
 
 /// The swept cell of one series at one x.
@@ -51,8 +51,8 @@ struct Curve<'a> {
     cells: Vec<&'a LawCell>,
 }
 
-/// With a logarithmic x axis it goes on to the check values. On log-log axes, the game's plain form is
-/// drawn beside the expected length, unless checks or other laws are.
+/// Builds the scaling plot, which extends to the check values if the x axis is logarithmic. A
+/// log-log plot of the mean also shows the game's baseline, unless it shows checks or other laws.
 pub fn figure(study: &Study, request: &PlotRequest, group: &LawGroup<'_>) -> Result<Figure> {
     let primary = group.preferred();
     let (x, y, measure) = (&primary.x, &primary.y, Measure::new(study, &primary.y)?);
@@ -147,7 +147,7 @@ pub fn figure(study: &Study, request: &PlotRequest, group: &LawGroup<'_>) -> Res
 fn swept_cells(measure: &Measure<'_>, law: &Law, series: &Series) -> Vec<PlottedCell> {
     let cell = |rows: &[Row]| {
         let estimate = measure.estimate(rows)?;
-        // With a precision, only the odd cell that needed no added seed could have a ring.
+        // With a precision target, only the few cells without added seeds could have a ring.
         let simulated =
             measure.simulated_estimate(rows).filter(|_| !measure.study.has_precision_target);
         let at = (law.x.number(rows[0]), estimate.stats.median);
@@ -164,7 +164,7 @@ fn swept_cells(measure: &Measure<'_>, law: &Law, series: &Series) -> Vec<Plotted
         .collect()
 }
 
-/// Those of a law's cells that lie on a plot's series, which may be one of several that it spans.
+/// Returns the cells that belong to a plot series. One fit may span several plot series.
 fn cells_in_series<'a>(
     law: &Law,
     cells: &'a [LawCell],
@@ -178,7 +178,7 @@ impl<'a> Curve<'a> {
         let fit = law.primary(law.series_of(series.rows[0])?)?;
         let checks = cells_in_series(law, &fit.series.checks, series)
             .filter(|cell| cell.observation.x <= max_x);
-        // A theory is fitted to nothing, so it is drawn over the whole range.
+        // A formula without constants is not fitted, so it is drawn over the whole range.
         let swept = if fit.constants().is_empty() { &fit.series.swept } else { fit.cells() };
         Some(Self { cells: cells_in_series(law, swept, series).chain(checks).collect(), fit })
     }
@@ -204,7 +204,8 @@ impl<'a> Curve<'a> {
     }
 }
 
-/// Geometric where it can be, which is exact for a column that is a power of x, such as `squares`.
+/// Interpolates geometrically between positive values, and otherwise linearly. The former is exact
+/// for a column that is a power of x, such as `squares`.
 fn interpolate(from: &Observation, to: &Observation, fraction: f64) -> Observation {
     let blend = |a: f64, b: f64| {
         if a > 0.0 && b > 0.0 { a * (b / a).powf(fraction) } else { a + (b - a) * fraction }
@@ -287,7 +288,7 @@ fn add_cells(
             style,
             [*at],
         );
-        // Among medians that are themselves uncertain, rings would only hide the intervals.
+        // If the medians are themselves uncertain, rings would only hide their intervals.
         if let Some(simulated) = simulated.filter(|_| !varies && !is_simulated) {
             panel.add(Glyph::Ring, style, [(at.0, simulated)]);
         }
@@ -361,7 +362,7 @@ fn add_baselines(
     Ok(())
 }
 
-/// The name of the game's plain form, and its expected length under these settings.
+/// Returns the name and expected length of the game's baseline, such as the board without jumps.
 fn baseline(settings: &Settings) -> Option<(&'static str, f64)> {
     let (name, settings) = games::from_settings(settings).baseline(settings)?;
     let job = Job::new(&settings).ok().filter(Job::is_single_token)?;

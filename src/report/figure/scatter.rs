@@ -1,4 +1,4 @@
-//! A point for each row.
+//! The scatter plot, which has one point per row.
 
 use super::facets::Facets;
 use super::line::FALLBACK_LABEL;
@@ -21,7 +21,7 @@ const MAX_POINTS: usize = 2500;
 pub fn figure(study: &Study, request: &PlotRequest, x: &Col, y: &Col) -> Result<Figure> {
     let measure = Measure::new(study, y)?;
     let positions = AxisPositions::new(x, &request.rows, usize::MAX);
-    // A number with many values gets a scale of colours, and no legend.
+    // A numeric column with many values gets a colour bar instead of a legend.
     let color_column: Option<&Col> = (request.color.as_ref()).filter(|column| {
         column.is_numeric() && Groups::by(&request.rows, column).len() > MAX_COLORS
     });
@@ -76,7 +76,7 @@ pub fn figure(study: &Study, request: &PlotRequest, x: &Col, y: &Col) -> Result<
     facets.add_series_note(&mut figure, |indices| {
         let count: usize = indices.iter().map(|position| skipped[*position]).sum();
         let rows = pluralize(count, "more row");
-        (count > 0).then(|| format!("To keep the picture light, {rows} are passed over, evenly."))
+        (count > 0).then(|| format!("The points are an even sample that omits {rows}."))
     });
     figure.add_note(positions.note.clone());
     facets.add_rows_note(&mut figure, &request.rows, |rows| {

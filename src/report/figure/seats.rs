@@ -1,4 +1,4 @@
-//! Each seat's chance to finish first, against a fair share.
+//! The plot of each seat's win probability, compared with a fair share.
 
 use std::collections::HashMap;
 
@@ -21,10 +21,10 @@ use crate::plot::model::{Axis, Figure, Glyph, Panel};
 use crate::plot::palette::MUTED;
 use crate::report::text::notes::describe_gaps;
 
-/// The seats' chances differ little between boards, so a sample of this many gives their medians.
+/// Win probabilities vary little between boards, so this many rows suffice for their medians.
 const MAX_ROWS_IN_SERIES: usize = 200;
 
-/// Each row's exact and simulated chances.
+/// Each row's exact and simulated win probabilities.
 type WinProbabilities = HashMap<Row, [Datum; 2]>;
 
 /// `None` if no game has several players and a winner.
@@ -40,13 +40,13 @@ pub fn views(study: &Study, request: &PlotRequest) -> Result<Option<Views>> {
     if !totals.iter().any(|total| *total > 0.0) {
         return Ok(None);
     }
-    // With draws, a fair share is less than a half, and the first seat's chance does not tell the other's.
+    // If games can be drawn, the first seat's win probability does not determine the second's.
     let is_two_player = multiplayer_rows.iter().all(|row| players.number(*row) == 2.0)
         && totals.iter().all(|it| approx_eq(*it, 1.0));
     let factor: Option<Col> =
         study.causal_factors().into_iter().find(|factor| factor.id != players.id);
     if let Some(x) = factor.as_ref().filter(|_| is_two_player && !request.is_custom) {
-        // With two seats, the first one's chance says it all.
+        // With two seats and no draws, it is enough to plot the first seat.
         let slice =
             RowSlice::typical_among(study, &request.rows, std::slice::from_ref(x), &is_multiplayer);
         let p_first = study.data.stat(Stat::PFirst)?;
@@ -65,7 +65,7 @@ pub fn views(study: &Study, request: &PlotRequest) -> Result<Option<Views>> {
     if request.color.is_none() && !players.varies_in(&multiplayer_rows) {
         request.color = factor.filter(|factor| !factor.is_size());
     }
-    // Four seats show the pattern best.
+    // The default view has the number of players closest to four, which shows the pattern best.
     let distance = |row: Row| (players.number(row) as u64).abs_diff(4);
     let nearest = multiplayer_rows.iter().map(|row| distance(*row)).min();
     let free: Vec<Col> = request.facet_columns();
@@ -94,7 +94,7 @@ pub fn views(study: &Study, request: &PlotRequest) -> Result<Option<Views>> {
     Ok(Some(Views { figures, default_view }))
 }
 
-/// For each row that tells, the chance that some seat wins.
+/// Returns the probability that some seat wins, for each row where it is known.
 fn total_win_probabilities(study: &Study, rows: &[Row]) -> Result<Vec<f64>> {
     let (exact, simulated) =
         (study.data.read(Stat::PWin.name(), rows)?, study.data.read(Stat::SimWin.name(), rows)?);
@@ -107,7 +107,7 @@ fn total_win_probabilities(study: &Study, rows: &[Row]) -> Result<Vec<f64>> {
     Ok((0..rows.len()).filter_map(total).collect())
 }
 
-/// Simulated rows are preferred, so that both kinds of mark are for the same boards.
+/// Samples a series, preferring simulated rows so that both kinds of mark describe the same boards.
 fn sample_rows(study: &Study, series: &Series) -> Vec<Row> {
     let solved: Vec<Row> = filter_rows(&series.rows, |row| study.status(row) == Status::Ok);
     let simulated_rows: Vec<Row> = filter_rows(&solved, |row| study.is_simulated(row));
@@ -117,8 +117,8 @@ fn sample_rows(study: &Study, series: &Series) -> Vec<Row> {
 fn figure(study: &Study, facets: &Facets, probabilities: &WinProbabilities, all: &[Row]) -> Figure {
     let mut figure = facets.new_figure(&["seat", "p_win", "sim_win", "sim_win_error"]);
     figure.label("seat", "Seat");
-    figure.label_percent("p_win", "Chance to win, exact");
-    figure.label_percent("sim_win", "Chance to win, simulated");
+    figure.label_percent("p_win", "Win probability, exact");
+    figure.label_percent("sim_win", "Win probability, simulated");
     figure.label_percent("sim_win_error", "its standard error");
     let mut counts: Vec<usize> = Vec::new();
     for series in &facets.series {
@@ -127,9 +127,9 @@ fn figure(study: &Study, facets: &Facets, probabilities: &WinProbabilities, all:
         add_seats(study, &mut figure.panels[series.panel], series, &rows, probabilities);
     }
     figure.slug = "seats".into();
-    figure.title = "Each seat's chance to win".into();
+    figure.title = "Each seat's win probability".into();
     figure.x = Axis::new("Seat, in the order of play", false).integer(true);
-    figure.y = Axis::new("Chance to win (%)", false);
+    figure.y = Axis::new("Win probability (%)", false);
     figure.add_legend_key(Glyph::Line, "exact");
     figure.add_legend_key(Glyph::Ring, "simulated");
     figure.add_legend_key(Glyph::Diamond, FALLBACK_LABEL);
@@ -158,7 +158,7 @@ fn add_seats(
     rows: &[Row],
     probabilities: &WinProbabilities,
 ) {
-    // An unfinished game has no winner, so with any the simulated shares would be too low.
+    // Unfinished games have no winner, so they would bias the simulated proportions downwards.
     let has_all_winners = !rows.iter().any(|row| study.is_censored(*row));
     let median = |kind: usize, seat: usize| {
         let values =
@@ -166,7 +166,7 @@ fn add_seats(
         SummaryStats::of(values).map(|spread| spread.median)
     };
     let games: f64 = rows.iter().map(|row| study.games.number(*row)).sum();
-    // The median of many normal values strays √(π/2) times as far as their mean.
+    // For a large normal sample, the median's standard error is √(π/2) times the mean's.
     let median_se_factor = if rows.len() > 2 { std::f64::consts::FRAC_PI_2.sqrt() } else { 1.0 };
     let (mut curve, mut win_probabilities): (Vec<(f64, f64)>, Vec<f64>) = (Vec::new(), Vec::new());
     for seat in 0.. {
@@ -196,7 +196,7 @@ fn add_seats(
     }
     panel.add(Glyph::Line, series.style, curve);
     if !win_probabilities.is_empty() {
-        // Where games can end in a draw, the seats share less than the whole.
+        // The fair share is the mean over seats, which is below 1 / players if games can be drawn.
         let fair = 100.0 * win_probabilities.iter().sum::<f64>() / win_probabilities.len() as f64;
         let is_drawn = panel
             .marks

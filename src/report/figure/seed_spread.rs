@@ -1,4 +1,4 @@
-//! How much boards differ that share all their settings.
+//! Plots of how the expected length varies among seeds that share all other settings.
 
 use super::line;
 use super::positions::AxisPositions;
@@ -19,7 +19,7 @@ use crate::report::text::notes::describe_gaps;
 const MAX_BOXES: usize = 25;
 const MAX_DOTS: usize = 1000;
 
-/// With more boards than this, their seeds no longer fit on an axis.
+/// The maximum number of seeds that can be labelled individually on an axis.
 const MAX_NAMED: usize = 20;
 
 /// `None` if the seed changes only the dice.
@@ -63,7 +63,7 @@ fn figure(mean: &Measure<'_>, request: &PlotRequest, x: Option<&Col>) -> Result<
     Ok(figure)
 }
 
-/// A strip of boards at each value of `x`.
+/// Draws a jittered strip of boards, with its median and quartiles, at each value of `x`.
 fn strip_plot(mean: &Measure<'_>, request: &PlotRequest, x: &Col) -> Figure {
     let positions = AxisPositions::new(x, &request.rows, MAX_BOXES);
     let mut figure = Figure { x: positions.axis(request.log_x), ..Figure::default() };
@@ -94,7 +94,7 @@ fn strip_plot(mean: &Measure<'_>, request: &PlotRequest, x: &Col) -> Figure {
                 scaled_position(rows) + gap * offset
             }
         };
-        // Multiples of the golden ratio spread the dots sideways, evenly and repeatably.
+        // Multiples of the golden ratio, modulo 1, give an even and deterministic jitter.
         let jittered = (0..).map(|index| at(0.5 * ((f64::from(index) * 0.618).fract() - 0.5)));
         panel.add(Glyph::SmallDot, DEFAULT_COLOR, jittered.zip(subsample(&values, max_dots)));
         if median.is_finite() {

@@ -1,4 +1,4 @@
-//! The quickest, the median and the slowest board: of each cell, and of the whole sweep.
+//! The page's gallery of the quickest, median and slowest board of each cell and of the sweep.
 
 use std::collections::HashMap;
 
@@ -29,33 +29,33 @@ const WHOLE_SWEEP: &str = "the whole sweep";
 
 const MAX_CELLS: usize = 300;
 
-/// Pictures are drawn, the smallest first, until they have this many squares together.
+/// Boards are drawn, smallest first, until their total number of squares reaches this limit.
 const MAX_SQUARES: u64 = 120_000;
 
-/// Boards with no more squares than this together are drawn in full, and more are sketched.
+/// If the boards have more squares than this in total, they are drawn as thumbnails.
 const MAX_SQUARES_IN_FULL: u64 = 450;
 
-/// The packed pictures' share of the page's 5 MB.
+/// The packed pictures' share of the page's 5 MB budget.
 const MAX_PICTURE_BYTES: usize = 1_300_000;
 
-/// A picture that is larger than this is not written out in the page, but only packed.
+/// A larger picture is included only in packed form, not as inline SVG.
 const MAX_INLINE_BYTES: usize = 250_000;
 
-/// Pictures are packed in so many parts, each at once and unpacked only when it is needed.
+/// Pictures are compressed in chunks of this many, which the script unpacks on demand.
 const PICTURES_PER_CHUNK: usize = 36;
 
 #[derive(Serialize)]
 pub struct Gallery {
-    /// The first is what the page shows without its script.
+    /// The page shows the first selection even without JavaScript.
     choices: Vec<BoardSelection>,
-    /// The first choice's pictures, as SVG.
+    /// The first selection's pictures, as SVG.
     inline: Vec<String>,
     packed: String,
     packed_pictures: Vec<String>,
     note: String,
 }
 
-/// Up to three boards of some rows.
+/// Up to three boards that represent a set of rows.
 #[derive(Serialize)]
 struct BoardSelection {
     choice: String,
@@ -71,18 +71,18 @@ struct GalleryBoard {
     length: String,
     #[serde(skip)]
     is_simulated: bool,
-    /// The commands that give its mean, and that play one game on it.
+    /// The commands that compute the board's mean, and that play one game on it.
     run: String,
     play: String,
-    /// Its part of the packed pictures, and its place there. `None` if the page has no room for it.
+    /// The picture's chunk and its index within it, or `None` if the page has no room for it.
     picture: Option<(usize, usize)>,
 }
 
-/// Boards of one size have most of their markup in common, so each piece of it is kept once.
+/// Pictures with their lines deduplicated, since boards of one size share most of their markup.
 #[derive(Default, Serialize)]
 struct PictureChunk<'a> {
     pieces: Vec<&'a str>,
-    /// Each picture as runs of pieces: the first, and the one after the last.
+    /// Each picture as a list of half-open ranges of `pieces`.
     pictures: Vec<Vec<[usize; 2]>>,
 }
 
@@ -137,7 +137,7 @@ impl Gallery {
 
         let shown: Vec<Row> = choices.iter().flat_map(rows_of).collect();
         let settings: Vec<Settings> = study.data.settings(&shown)?;
-        // The first two choices hold the boards that most readers want.
+        // The first two selections have the boards that most readers want.
         let priority_count = choices.iter().take(2).map(|selection| selection.boards.len()).sum();
         let pictures: Vec<(usize, String)> = render_pictures(&settings, priority_count)?;
         let mut boards: Vec<&mut GalleryBoard> =
@@ -181,7 +181,7 @@ impl Gallery {
     }
 }
 
-/// What `run` needs beside a board's arguments to simulate the same games.
+/// Returns the additional flags that `run` needs to repeat a board's simulation.
 fn simulation_flags(settings: &Settings) -> Vec<String> {
     let flags = settings
         .non_default()
@@ -189,8 +189,8 @@ fn simulation_flags(settings: &Settings) -> Vec<String> {
     flags.map(|(spec, value)| format!("--{} {value}", spec.flag())).collect()
 }
 
-/// One game's boards at the usual values of the factors. Of `all` its rows, `rows` have a mean. Where
-/// each cell has one board, the factors that choose it are left free.
+/// Selects from one game's boards, with the factors at typical values. `rows` is the sorted subset
+/// of `all` that has a mean. If that leaves too few boards, the layout and size factors may vary.
 fn default_selection(
     mean: &Measure<'_>,
     all: &[Row],
@@ -216,7 +216,7 @@ fn default_selection(
     if slice.rows.iter().all(|row| mean.uses_fallback(*row))
         && !study.depends_on_seed(&slice.rows[..1])?[0]
     {
-        // The means then differ by their dice alone.
+        // The means then differ only by simulation noise, so keep one row per cell.
         slice.rows = Groups::new(&slice.rows, &study.factors).first_rows();
     }
     let choice = match (game, format_condition(&slice.fixed)) {
@@ -228,7 +228,7 @@ fn default_selection(
 }
 
 impl BoardSelection {
-    /// From the quickest to the slowest. Rows of one board under the same rules have one exact mean.
+    /// Sorts rows from quickest to slowest. If all their means are equal, they count as one board.
     fn distinct_boards(mean: &Measure<'_>, rows: &[Row]) -> Vec<Row> {
         let mut boards: Vec<(f64, Row)> = rows.iter().map(|row| (mean.at(*row), *row)).collect();
         boards.sort_by(|a, b| a.0.total_cmp(&b.0));
@@ -274,7 +274,8 @@ impl BoardSelection {
     }
 }
 
-/// The pictures that are affordable, each with its board's place. The first `favoured` come first.
+/// Renders the boards that fit the budget, as (index, SVG) pairs. The first `priority_count` boards
+/// come first and are exempt from the budget.
 fn render_pictures(settings: &[Settings], priority_count: usize) -> Result<Vec<(usize, String)>> {
     let jobs: Vec<Job> = settings.par_iter().map(Job::new).collect::<Result<_>>()?;
     let mut order: Vec<usize> = (0..jobs.len()).collect();

@@ -1,4 +1,7 @@
-//! `report.html`: one file that needs nothing else, and reads well without its script.
+//! Renders `report.html`, a self-contained page that is readable without JavaScript.
+//!
+//! `plots` and `gallery` supply the template's pictures, and `pack` encodes the data for the files
+//! in `script/`, which make the page interactive.
 
 pub mod gallery;
 mod pack;
@@ -29,10 +32,10 @@ const MAX_TABLE_ROWS: usize = 500;
 const MAX_FLAGGED_ROWS: usize = 20;
 const MAX_EXPERIMENT_LINES: usize = 300;
 
-/// The characters that fit across a printed sheet. A wider table is printed in blocks.
+/// The width of a printed page in characters. A wider table is printed in blocks.
 const PRINTED_WIDTH: usize = 96;
 
-/// The parts share one scope, and the last starts them.
+/// The scripts share one scope. `main.js` is the entry point, so it comes last.
 const SCRIPT: &str = concat!(
     include_str!("script/common.js"),
     include_str!("script/caption.js"),
@@ -50,7 +53,7 @@ pub fn render(analysis: &Analysis<'_>, plots: &[Plot], gallery: Option<Gallery>)
     let short = AnswerTable::short(analysis)?;
     let AnswerTable { table, caption, mut notes } =
         AnswerTable::from_cells(analysis, MAX_TABLE_ROWS)?;
-    // A short table that only has some rows of the long one is shown only if it is the whole answer.
+    // Omit a short table that is just an excerpt of the long one, unless it is the whole answer.
     let short =
         (short.table.headers != table.headers || summary.answer.is_empty()).then_some(short);
     notes.insert(0, caption);
@@ -62,7 +65,7 @@ pub fn render(analysis: &Analysis<'_>, plots: &[Plot], gallery: Option<Gallery>)
         columns.push(study.data.stat(stat)?);
     }
 
-    // The texts are explained in the order in which the page has them.
+    // Terms are defined at first use, so the calls below must follow the order of the page.
     let mut glossary = Glossary::new();
     let answer_terms = glossary.explain(
         &[
@@ -107,12 +110,12 @@ pub fn render(analysis: &Analysis<'_>, plots: &[Plot], gallery: Option<Gallery>)
     };
     let mut environment = Environment::new();
     environment.set_undefined_behavior(UndefinedBehavior::Strict);
-    // The name's extension turns escaping on.
+    // The `.html` extension enables auto-escaping.
     let page = environment.render_named_str("report.html", include_str!("report.html"), values);
-    page.map_err(|cause| Error::failed(format!("cannot fill the page: {cause}")))
+    page.map_err(|cause| Error::failed(format!("cannot render the report page: {cause}")))
 }
 
-/// How much was computed. Rows that share a job share its games.
+/// Describes how many rows and games were computed. A job shared by several rows counts once.
 fn describe_scope(study: &Study) -> Result<String> {
     let rows = pluralize(study.rows.len(), "row");
     let simulated_rows: Vec<Row> =
@@ -133,7 +136,7 @@ fn describe_scope(study: &Study) -> Result<String> {
     ))
 }
 
-/// The command that runs a folder's experiment again, and the experiment's text.
+/// Returns the command that reruns a folder's experiment, and the experiment's text.
 fn experiment_context(set: &Results) -> Value {
     let mut command = format!(
         "boardsweep sweep {}",

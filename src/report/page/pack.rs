@@ -1,5 +1,5 @@
-//! Data for the page's script, as JSON that is deflated and then written in Base64. That keeps the
-//! page small, and no user's text in it can be taken for markup.
+//! Encodes data for the page's script as JSON, compressed with zlib and then Base64-encoded. This
+//! keeps the page small, and prevents user text from being parsed as markup.
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::Serialize;

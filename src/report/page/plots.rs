@@ -1,4 +1,4 @@
-//! The plots on the page: each as SVG, with its numbers and its other views for the script.
+//! Renders the page's plots as inline SVG, and packs their data and other views for the script.
 
 use rayon::prelude::*;
 use serde::Serialize;
@@ -11,19 +11,20 @@ use crate::plot::model::{DataColumn, Figure, SeriesNotes};
 use crate::plot::{self, Drawing, PictureSize};
 use crate::report::figure::Plot;
 
-/// The plots' share of the page's 5 MB. Beyond it, a plot loses its other views, or is only a file.
+/// The plots' share of the page's 5 MB budget. Beyond it, plots lose their other views, or are left
+/// off the page.
 const MAX_PLOT_BYTES: usize = 3_000_000;
 
-/// A picture of up to this width suits a phone as it is.
+/// A picture up to this width needs no separate version for phones.
 const MAX_PHONE_WIDTH: f64 = 450.0;
 
 #[derive(Serialize)]
 pub struct PagePlot {
     pub stem: String,
     pub name: String,
-    /// Its words, for those who cannot see it.
+    /// The text alternative for screen readers.
     pub description: String,
-    /// The pictures for desktops and for phones. The second is empty if the first will do.
+    /// The SVG for desktops and for phones. `narrow` is empty if `wide` suits both.
     wide: String,
     narrow: String,
     packed: String,
@@ -38,12 +39,12 @@ struct PackedPlot<'a> {
 #[derive(Serialize)]
 struct PackedView {
     choice: String,
-    /// Both are empty for the usual view, which the page has anyway.
+    /// `wide` and `narrow` are empty for the default view, whose SVG is inline in the page.
     wide: String,
     narrow: String,
-    /// The pixels that a PNG of each picture has for a CSS pixel.
+    /// The PNG pixels per CSS pixel, for the wide and the narrow picture.
     png_scales: [f32; 2],
-    /// Each sentence, and what takes its place for single series.
+    /// Each sentence, with its per-series replacements.
     caption: Vec<(String, Option<SeriesNotes>)>,
     headings: Vec<PackedColumn>,
     readings: Vec<PackedDataPoint>,
@@ -59,13 +60,13 @@ struct PackedColumn {
 #[derive(Serialize)]
 struct PackedDataPoint {
     series: Option<usize>,
-    /// Where it lies in each picture, in thousandths of the width and the height.
+    /// The point's position in each picture, in thousandths of the width and height.
     wide: Option<[u16; 2]>,
     narrow: Option<[u16; 2]>,
     values: Vec<Value>,
 }
 
-/// The plots that fit, in their order.
+/// Renders the plots that fit the size budget, in order.
 pub fn render_all(plots: &[Plot]) -> Result<Vec<PagePlot>> {
     let rendered: Vec<(PagePlot, String)> =
         plots.par_iter().with_max_len(1).map(render_plot).collect::<Result<_>>()?;
@@ -89,7 +90,7 @@ pub fn render_all(plots: &[Plot]) -> Result<Vec<PagePlot>> {
     Ok(fitting)
 }
 
-/// The plot with only its usual view, and the data for all its views if it has more.
+/// Returns the plot with only its default view, and the packed data of all views if it has several.
 fn render_plot(plot: &Plot) -> Result<(PagePlot, String)> {
     let views = plot.views.par_iter().map(|(choice, figure)| render_view(choice, figure, plot));
     let mut views: Vec<PackedView> = views.collect::<Result<_>>()?;
@@ -149,7 +150,7 @@ fn render_view(choice: &str, figure: &Figure, plot: &Plot) -> Result<PackedView>
     })
 }
 
-/// What a script's numbers cannot hold goes as text.
+/// Converts a value to JSON. Infinities and integers beyond 2⁵³ become strings, to avoid loss.
 fn to_js_value(datum: &Datum) -> Value {
     match datum {
         Datum::Integer(integer) if integer.unsigned_abs() > 1 << 53 => integer.to_string().into(),

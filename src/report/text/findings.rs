@@ -1,4 +1,4 @@
-//! The findings other than laws and trends, as sentences.
+//! Formats the findings other than laws and trends as sentences.
 
 use super::trends::scope_prefix;
 use super::values::{format_setting, noun, with_condition};
@@ -36,7 +36,7 @@ pub fn describe_finding(finding: &Finding) -> String {
         ),
         FindingKind::Predictors(predictors) => describe_correlations(predictors),
         FindingKind::NoMean { p_finish: Some(p), note } => {
-            format!("the game ends with a chance of {}: {note}.", format_probability(*p))
+            format!("the game ends with a probability of {}: {note}.", format_probability(*p))
         }
         FindingKind::NoMean { note, .. } if note.is_empty() => {
             "there is no expected length.".into()

@@ -1,22 +1,22 @@
-//! A fitted formula, as people read it.
+//! Formats a fitted law for display, rounding its constants and typesetting its operators.
 
 use crate::analysis::law::fitted::FittedLaw;
 use crate::base::text::{format_significant, superscript};
 use crate::expr::is_identifier_char;
 use crate::input::number::round_to_digits;
 
-/// `4.78 + 0.312 × size²`. A constant that the data do not determine keeps its name.
+/// Formats a law, such as `4.78 + 0.312 × size²`. An undetermined constant keeps its name.
 pub fn format_formula(law: &FittedLaw<'_>) -> String {
     let max_change = |constants: &[f64]| {
         let cells = law.cells().iter().chain(&law.series.checks);
         let change = |at| (law.predict_with(constants, at) / law.predict(at) - 1.0).abs();
-        // Where the prediction is lost altogether, the change is not a number.
+        // A NaN prediction counts as an infinite change.
         let changes = cells.map(|cell| change(&cell.observation));
         changes.map(|it| if it.is_nan() { f64::INFINITY } else { it }).fold(0.0, f64::max)
     };
     let constants = law.constants();
     let mut values: Vec<f64> = constants.iter().map(|it| it.value).collect();
-    // A term that the truth lacks is fitted to rounding errors, and changes no prediction.
+    // Zero any constant that barely affects the predictions: it only fits rounding error.
     for index in 0..values.len() {
         let value = std::mem::replace(&mut values[index], 0.0);
         if max_change(&values) > MIN_REPORTED_ERROR / 100.0 {
@@ -37,14 +37,14 @@ pub fn format_formula(law: &FittedLaw<'_>) -> String {
     typeset(&if law.law.custom.is_some() { formula } else { simplify(&formula) })
 }
 
-/// A built-in form, which is a sum of products, without its terms of 0 and its factors of 1.
+/// Removes zero terms and unit factors from a built-in form, which is a sum of products.
 fn simplify(formula: &str) -> String {
     let terms = formula.split(" + ").filter(|term| *term != "0" && !term.starts_with("0 *"));
     let terms: Vec<&str> = terms.map(|term| term.strip_prefix("1 * ").unwrap_or(term)).collect();
     if terms.is_empty() { "0".into() } else { terms.join(" + ").replace("+ (-1) * ", "- ") }
 }
 
-/// No accuracy is stated that is better than this.
+/// The smallest relative error that a report states.
 pub const MIN_REPORTED_ERROR: f64 = 0.001;
 
 fn format_constant(value: f64, digits: usize) -> String {
@@ -54,7 +54,7 @@ fn format_constant(value: f64, digits: usize) -> String {
     if value < 0.0 { format!("({text})") } else { text.to_owned() }
 }
 
-/// The formula language's operators as a typesetter would have them.
+/// Rewrites a formula in mathematical notation, with ×, − and superscripts.
 pub fn typeset(formula: &str) -> String {
     let text = space_operators(&formula.replace("**", "^")).replace('*', "×");
     let mut text = text
@@ -75,7 +75,7 @@ pub fn typeset(formula: &str) -> String {
     result.replace('-', "−")
 }
 
-/// With a space on each side of every binary operator but the power.
+/// Puts a space on each side of every binary operator except `^`.
 fn space_operators(formula: &str) -> String {
     let mut text = String::new();
     for c in formula.chars() {
@@ -94,7 +94,7 @@ fn space_operators(formula: &str) -> String {
     text
 }
 
-/// `a + (-2) × b` as `a - 2 × b`, and `(-2) + b` as `-2 + b`.
+/// Rewrites `a + (-2) × b` as `a - 2 × b`, and `(-2) + b` as `-2 + b`.
 fn fold_signs(formula: &str) -> String {
     let mut pieces = formula.split("(-");
     let mut result = pieces.next().unwrap_or("").to_owned();

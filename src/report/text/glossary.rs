@@ -1,6 +1,6 @@
-//! The terms that a newcomer may not know. The page explains each where it first uses it.
+//! Definitions of terms that a newcomer may not know. The page shows each at its first use.
 
-/// Each term's stem, in lower case, and what it means.
+/// Each term's lower-case stem, and its definition.
 const TERMS: [(&str, &str); 14] = [
     ("round", "In a round, each player takes one turn."),
     (
@@ -25,7 +25,7 @@ const TERMS: [(&str, &str); 14] = [
         "rank correlation",
         "A rank correlation is +1 if more of a feature always means a longer game, −1 if always a shorter one, and 0 if it says nothing.",
     ),
-    ("endless", "An endless game has some chance of never ending."),
+    ("endless", "An endless game has a non-zero probability of never ending."),
     (
         "check value",
         "A check value lies beyond the swept range. It is measured only to test the laws, which are not fitted to it.",
@@ -34,7 +34,7 @@ const TERMS: [(&str, &str); 14] = [
     ("percentile", "The 99th percentile is the length that 99 games in 100 do not pass."),
     (
         "standard error",
-        "A standard error is the typical distance of a simulated figure from the true one.",
+        "A standard error is the typical distance of a simulated value from the true one.",
     ),
     (
         " z ",
@@ -51,7 +51,7 @@ impl Glossary {
         Self { unexplained: TERMS.into() }
     }
 
-    /// Explains the terms in a text that no earlier text had.
+    /// Returns the definitions of the terms in `text` that have not been explained yet.
     pub fn explain(&mut self, text: &str) -> String {
         let text = format!(" {} ", text.to_lowercase().replace(['(', '“'], " "));
         let used = self

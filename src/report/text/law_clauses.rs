@@ -1,4 +1,4 @@
-//! The clauses that sentences about laws are made of.
+//! Builds the clauses of sentences about laws: subject, formula, accuracy and test result.
 
 use super::formulas::{MIN_REPORTED_ERROR, format_formula};
 use super::values::{
@@ -12,7 +12,7 @@ use crate::base::text::{format_integer, format_significant, join_list};
 use crate::columns::id::{ColumnId, Stat};
 use crate::input::number::round_to_digits;
 
-/// Starts a line of a paragraph that is displayed as it is, and not wrapped.
+/// The prefix of a line that is displayed verbatim, without wrapping.
 pub const DISPLAY_INDENT: &str = "    ";
 
 const MAX_NAMED_SERIES: usize = 5;
@@ -30,7 +30,7 @@ pub fn subject(law: &Law) -> String {
     }
 }
 
-/// Rounded up, so that it is never better than the truth.
+/// Formats a relative error as a percentage, rounded up so as not to overstate the accuracy.
 pub fn format_accuracy(relative_error: f64) -> String {
     let relative_error = relative_error.max(MIN_REPORTED_ERROR);
     let rounded = round_to_digits(relative_error, 2);
@@ -41,7 +41,7 @@ pub fn format_accuracy(relative_error: f64) -> String {
     })
 }
 
-/// `to within 3.5% from size 3 to 25`, for some fits together.
+/// Describes the worst error and common range of the fits: `to within 3.5% from size 3 to 25`.
 fn accuracy_and_range(fits: &[FittedLaw<'_>]) -> String {
     let by_x = |a: &&LawCell, b: &&LawCell| a.observation.x.total_cmp(&b.observation.x);
     let first = fits.iter().map(|it| &it.cells()[0]).max_by(by_x);
@@ -61,7 +61,7 @@ fn accuracy_and_range(fits: &[FittedLaw<'_>]) -> String {
     }
 }
 
-/// `size 3 to 25`, or `1 to 6 players`.
+/// Formats a range, such as `size 3 to 25` or `1 to 6 players`.
 fn format_range(x: &Col, first: &LawCell, conjunction: &str, last: &LawCell) -> String {
     if x.spec.as_ref().is_some_and(|spec| spec.is_count) {
         format!("{} {conjunction} {}", format_value(x, first.row), format_setting(x, last.row))
@@ -70,7 +70,7 @@ fn format_range(x: &Col, first: &LawCell, conjunction: &str, last: &LawCell) -> 
     }
 }
 
-/// A sentence that sets each formula on a line of its own.
+/// Returns a sentence with each formula on its own line.
 pub fn formula_sentence(subject: &str, formulas: &[String], fits: &[FittedLaw<'_>]) -> String {
     let unit = fits[0].law.y.label.unit.map_or(String::new(), |unit| format!(", in {unit},"));
     let lines: String =
@@ -93,7 +93,7 @@ fn series_label(law: &Law, series: &LawSeries) -> String {
     }
 }
 
-/// ` for 1 player and 2 players`, or nothing if the law has no other series.
+/// Names a subset of a law's series, as in ` for 1 player and 2 players`. Empty if it has only one.
 pub fn series_qualifier(law: &Law, series: &[&LawSeries]) -> String {
     match series.len() {
         _ if law.series.len() == 1 => String::new(),
@@ -118,7 +118,7 @@ pub fn series_qualifier(law: &Law, series: &[&LawSeries]) -> String {
     }
 }
 
-/// What fits that passed their test predicted, and how well.
+/// Describes which held-out values the fits predicted, and how accurately.
 pub fn describe_passed_test(fits: &[FittedLaw<'_>]) -> String {
     let mut cells: Vec<&LawCell> =
         fits.iter().flat_map(|it| it.predictions()).map(|(cell, _)| cell).collect();
@@ -151,7 +151,7 @@ pub fn describe_passed_test(fits: &[FittedLaw<'_>]) -> String {
     format!("{fit_clause}, {law_name} predicted {values} {within}.")
 }
 
-/// `at size 100 it predicts 585, and 872 was measured`, where it is furthest off.
+/// Describes the worst prediction, as in `it gives 585 for size 100, where 872 was measured`.
 pub fn describe_worst_prediction(fits: &[FittedLaw<'_>]) -> String {
     let mut candidates: Vec<(&FittedLaw<'_>, &LawCell, f64)> = Vec::new();
     for fit in fits {

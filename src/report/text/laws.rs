@@ -1,4 +1,4 @@
-//! Laws and their tests, as sentences. A growth is named only where it is established.
+//! Formats laws and their tests as sentences. A growth rate is named only if it is established.
 
 use super::formulas::typeset;
 use super::law_clauses::{
@@ -17,11 +17,11 @@ use crate::base::text::{capitalize, format_integer, join_list};
 use crate::input::number::{Number, round_to_digits};
 use crate::param::spec::{Extent, ValueKind};
 
-/// The formulas of so many series fit in a sentence. More go into a table.
+/// The maximum number of formulas in a sentence. More than this go into a table.
 pub const MAX_FORMULAS_IN_SENTENCE: usize = 3;
 
-/// The answer about one column along one variable, and what else there is to say of its laws.
-/// Of many series, the one with the row `usual` is the example.
+/// Returns the answer paragraphs and the detail paragraphs for a group of laws. If there are many
+/// series, the one that contains `example_row` serves as the example.
 pub fn paragraphs(group: &LawGroup<'_>, example_row: Option<Row>) -> (Vec<String>, Vec<String>) {
     let (mut answer, mut details): (Vec<String>, Vec<String>) = (Vec::new(), Vec::new());
     let primary = group.preferred();
@@ -119,7 +119,7 @@ fn describe_custom(law: &Law) -> String {
     format!("{}{note} {verdict}", formula_sentence(&capitalize(&subject), &formulas, &fits))
 }
 
-/// `grows linearly with the size`, if it is established.
+/// Describes an established growth rate, as in `grows linearly with the size`.
 pub fn describe_growth(fit: &FittedLaw<'_>) -> Option<String> {
     let (growth, x) = (fit.growth?, &fit.law.x);
     let is_side = x.spec.as_ref().is_some_and(|spec| spec.extent == Some(Extent::Side));
@@ -153,7 +153,7 @@ fn common_growth(law: &Law) -> Option<String> {
     per_series.iter().all(|it| *it == per_series[0]).then(|| per_series[0].clone())
 }
 
-/// Starts in lower case.
+/// Describes the best built-in forms, in text that starts in lower case.
 fn describe_built_in(law: &Law, example_row: Option<Row>) -> String {
     let (fits, subject) = (law.primary_fits(), subject(law));
     let qualifier_for = |fits: &[FittedLaw<'_>]| {
@@ -223,7 +223,7 @@ fn describe_built_in(law: &Law, example_row: Option<Row>) -> String {
     sentences.iter().map(|it| it.trim_end()).collect::<Vec<&str>>().join(" ")
 }
 
-/// Why the growth of some best forms is not established: the strongest reason among them.
+/// Returns the strongest reason why the fits' growth rates are not established.
 fn inconclusive_reason(fits: &[FittedLaw<'_>]) -> String {
     let not_passed: Vec<FittedLaw<'_>> = fits
         .iter()
@@ -254,7 +254,7 @@ fn levels_off(fit: &FittedLaw<'_>) -> bool {
     fit.validated.has_passed() && best.is_some_and(|best| !best.is_monotonic())
 }
 
-/// The check values that would settle the matter: further out than any so far, within x's limit.
+/// Suggests how to test the fits further, usually with larger check values within the range of x.
 fn suggest_checks(fits: &[FittedLaw<'_>]) -> String {
     if fits.iter().all(levels_off) {
         return String::new();
@@ -267,11 +267,11 @@ fn suggest_checks(fits: &[FittedLaw<'_>]) -> String {
         .fold(0.0, f64::max);
     let limit = match x.spec.as_ref().map(|spec| &spec.kind) {
         Some(ValueKind::Integer(range)) => *range.end() as f64,
-        // A fraction below 1 may well be a chance or a share.
+        // A variable that never exceeds 1 is likely to be a probability or a proportion.
         _ if largest <= 1.0 => 1.0,
         _ => f64::INFINITY,
     };
-    // Where the values explode, half as far again is already a hard test.
+    // If the log-log slope exceeds 4, extending x by half is already a demanding test.
     let is_steep = |fit: &FittedLaw<'_>| matches!(fit.cells(), [.., a, b] if (b.observation.value / a.observation.value).ln() > 4.0 * (b.observation.x / a.observation.x).ln());
     let factors = if fits.iter().any(is_steep) { [1.25, 1.5] } else { [2.0, 4.0] };
     let mut values: Vec<f64> = factors.map(|factor| (factor * largest).min(limit)).into();

@@ -1,4 +1,7 @@
-//! Values and findings, in plain words.
+//! Formats the results of an analysis as English text.
+//!
+//! `laws`, `trends`, `findings` and `notes` build sentences from the fragments in `law_clauses`,
+//! `formulas` and `values`. `glossary` defines the terms that they use.
 
 pub mod findings;
 pub mod formulas;

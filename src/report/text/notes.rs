@@ -1,4 +1,5 @@
-//! What a reader must know to trust a figure.
+//! Formats the caveats and notes that qualify a result: missing data, censoring, precision, method,
+//! and agreement between the simulation and the exact answer.
 
 use super::values::{format_percent, format_setting, format_settings, format_value};
 use crate::analysis::agreement::Agreement;
@@ -19,12 +20,12 @@ use crate::base::text::{
 };
 use crate::columns::id::{ColumnId, Status};
 
-/// A median whose interval reaches further than this, relatively, gets the advice to add seeds.
+/// The report suggests more seeds if a median's relative margin of error exceeds this.
 const WIDE_MARGIN: f64 = 0.15;
 
 const MAX_LISTED: usize = 3;
 
-/// `2 endless and 1 infeasible`, without the counts of 0.
+/// Lists the non-zero counts, as in `2 endless and 1 infeasible`.
 fn format_counts(counts: &[(usize, &str)]) -> Option<String> {
     let nonzero = counts.iter().filter(|(count, _)| *count > 0);
     let parts: Vec<String> =
@@ -54,7 +55,7 @@ pub fn describe_gaps(describe_gaps: MissingCounts) -> Option<String> {
     (!sentences.is_empty()).then(|| sentences.join(" "))
 }
 
-/// Why some of these rows have an infinite length.
+/// Explains why some of the rows have an infinite length.
 pub fn unbounded_cause(study: &Study, rows: &[Row]) -> &'static str {
     let is_endless = rows.iter().any(|row| study.status(*row) == Status::Endless);
     match (is_endless, rows.iter().any(|row| study.is_censored(*row))) {
@@ -64,7 +65,7 @@ pub fn unbounded_cause(study: &Study, rows: &[Row]) -> &'static str {
     }
 }
 
-/// The laws that could not be fitted, and the check cells that have no answer.
+/// Returns notes on laws that could not be fitted, and on check cells that have no value.
 pub fn untested_law_notes(analysis: &Analysis<'_>) -> Result<Vec<String>> {
     let (study, mut notes) = (analysis.study, Vec::new());
     if !analysis.laws.unfitted.is_empty() {
@@ -100,7 +101,7 @@ pub fn untested_law_notes(analysis: &Analysis<'_>) -> Result<Vec<String>> {
     Ok(notes)
 }
 
-/// How to make the answer sharper, if noise limits it.
+/// Suggests more games or seeds if noise limits the answer.
 pub fn precision_advice(analysis: &Analysis<'_>) -> Option<String> {
     let estimates =
         || analysis.cells.estimates.iter().flatten().filter(|it| it.stats.median.is_finite());
@@ -116,7 +117,7 @@ pub fn precision_advice(analysis: &Analysis<'_>) -> Option<String> {
     }
     if estimates().all(|it| it.stats.count == 1 || it.interval.is_none()) {
         return Some(format!(
-            "Each value is from only {}, and what a seed draws is luck: `--set seed=1..30` adds seeds, and \
+            "Each value is from only {}, and what a seed draws is random: `--set seed=1..30` adds seeds, and \
              `--precision 5%` then goes on until each median is known.",
             format_seed_counts(counts)
         ));
@@ -136,20 +137,20 @@ pub fn precision_advice(analysis: &Analysis<'_>) -> Option<String> {
         .then(|| format!("The least certain median {precision_clause}: `--precision 5%` adds seeds until each is known to that."))
 }
 
-/// How the findings were reached, for the page.
+/// Returns the paragraphs of the page's "Method" section.
 pub fn method_notes(analysis: &Analysis<'_>) -> Vec<&'static str> {
     let mut notes: Vec<&str> = Vec::new();
     if !analysis.laws.all.is_empty() {
         notes.push(
             "A law is fitted by least squares on the logarithms, and tested on larger values that it was not fitted \
              to. It passes if it predicts each to 1% on exact data, and otherwise to 5% beyond the value's interval. \
-             A growth is named only if no other growth is compatible with the data, and it is known to hold only as \
+             A growth rate is named only if no other rate is compatible with the data, and it is known to hold only as \
              far as it was tested.",
         );
     }
     if !analysis.trends.is_empty() {
         notes.push(
-            "Each variable is judged with the others held at one value. An effect is reported only if seeds and \
+            "Each variable is tested with the others held at one value. An effect is reported only if seeds and \
              dice cannot explain it, by t-tests at a level of 1% for all the variables together.",
         );
     }
@@ -179,7 +180,8 @@ pub fn stopped(stopped: &CensoredGames) -> String {
     )
 }
 
-/// What else a seed decides, but for the variables in `shown`: nothing, or a clause after a comma.
+/// Returns a clause, with a leading comma, that lists the randomly drawn variables not in `shown`.
+/// It is empty if there are none.
 pub fn random_draws_clause(study: &Study, shown: &[Col]) -> String {
     let others = study.drawn.iter().filter(|column| !column.is_among(shown));
     let names: Vec<String> = others.map(|column| column.id.short_name()).collect();
@@ -189,7 +191,7 @@ pub fn random_draws_clause(study: &Study, shown: &[Col]) -> String {
     format!(", each with its own draw of {}", join_list(&names, "and"))
 }
 
-/// `30 seeds`, or `30 to 4,600 seeds`.
+/// Formats the range of the counts, as in `30 seeds` or `30 to 4,600 seeds`.
 pub fn format_seed_counts(counts: impl Iterator<Item = usize> + Clone) -> String {
     let (min_count, max_count) = (counts.clone().min().unwrap_or(0), counts.max().unwrap_or(0));
     if min_count == max_count {
@@ -227,7 +229,7 @@ pub fn describe_agreement(agreement: &Agreement) -> Option<String> {
     })
 }
 
-/// How the folders of a comparison differ, but for their games, which the report names anyway.
+/// Describes how the compared folders differ, except in their games, which are named elsewhere.
 pub fn differences(study: &Study, differences: &[&Difference]) -> Vec<String> {
     let mut sentences: Vec<String> = Vec::new();
     let mut partial: Vec<String> = Vec::new();

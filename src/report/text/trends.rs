@@ -1,4 +1,4 @@
-//! What a factor does, as a sentence.
+//! Formats a factor's effect on a result as a sentence.
 
 use super::notes::unbounded_cause;
 use super::values::{format_setting, format_settings, noun, with_condition};
@@ -17,7 +17,7 @@ const MAX_NAMED: usize = 3;
 /// From this ratio on, "times as long" reads better than a percentage.
 const MIN_RATIO_AS_MULTIPLE: f64 = 1.5;
 
-/// A value without its unit. A simulated one has its 95% margin.
+/// Formats an estimate without its unit, adding the 95% margin if it is from a single simulation.
 fn format_estimate(column: &Col, estimate: &CellEstimate, digits: usize) -> String {
     let median = estimate.stats.median;
     match estimate.interval {
@@ -33,7 +33,7 @@ fn format_estimate(column: &Col, estimate: &CellEstimate, digits: usize) -> Stri
     }
 }
 
-/// `with 2 players`.
+/// Formats a clause such as `with 2 players`.
 fn with_clause(factors: &[Col], row: Row) -> String {
     match factors {
         [only] if only.id.name() == UNTIL.name => match only.datum(row).as_text().map(str::parse) {
@@ -53,7 +53,7 @@ fn list_levels(factor: &Col, rows: &[Row]) -> String {
     join_list(&names, "or")
 }
 
-/// Opens a claim that holds only for the seeds that were swept.
+/// Returns the prefix that limits a claim to the swept seeds, or nothing for a general claim.
 pub fn scope_prefix(generality: Generality) -> String {
     match generality {
         Generality::General => String::new(),
@@ -66,7 +66,7 @@ fn factor_names(trend: &Trend) -> String {
     join_list(&trend.factors.iter().map(|it| it.id.short_name()).collect::<Vec<String>>(), "and")
 }
 
-/// One sentence for all the factors whose effect is unclear.
+/// Returns one sentence that lists all the factors without a significant effect.
 pub fn describe_unclear(trends: &[&Trend]) -> Option<String> {
     let mut names: Vec<String> = Vec::new();
     for name in trends.iter().map(|trend| factor_names(trend)) {
@@ -78,7 +78,7 @@ pub fn describe_unclear(trends: &[&Trend]) -> Option<String> {
         .then(|| format!("The data show no clear effect of {}.", join_list(&names, "or")))
 }
 
-/// For any trend but an unclear one.
+/// Describes a trend. For `TrendShape::NotSignificant`, use [`describe_unclear`] instead.
 pub fn describe_trend(study: &Study, trend: &Trend) -> String {
     let Trend { measured, factors, low, high, .. } = trend;
     let is_length = measured.id == ColumnId::Stat(Stat::Mean);

@@ -1,4 +1,4 @@
-//! Columns and their values, in plain words.
+//! Formats column names, values and settings for sentences, labels and command lines.
 
 use std::path::Path;
 
@@ -16,7 +16,8 @@ use crate::param::settings::Settings;
 use crate::param::spec::{Role, ValueKind};
 use crate::param::value::Value;
 
-/// For a sentence: without its capital and its unit. A short name is a symbol, whose case matters.
+/// Returns a column's label for use mid-sentence, in lower case and without its unit. A name of one
+/// or two characters is a symbol, and keeps its case.
 pub fn noun(column: &Col) -> String {
     let noun = &column.label.noun;
     let mut letters = noun.chars();
@@ -30,7 +31,7 @@ pub fn short_names(columns: &[Col]) -> Vec<String> {
     columns.iter().map(|column| column.id.short_name()).collect()
 }
 
-/// A row's value. What the user chose keeps all its digits.
+/// Formats a row's value. A fractional parameter or variable keeps all its digits.
 pub fn format_value(column: &Col, row: Row) -> String {
     let is_input = matches!(column.id, ColumnId::Param(_) | ColumnId::Var(_));
     match column.datum(row) {
@@ -44,12 +45,12 @@ pub fn format_value(column: &Col, row: Row) -> String {
     }
 }
 
-/// Whether a column's values are names that need no word before them: of cases, or of folders.
+/// Whether a column holds case or folder names, which are shown without the column's name.
 fn holds_names(column: &Col) -> bool {
     column.id == ColumnId::Case || column.id == ColumnId::Named("experiment".into())
 }
 
-/// `size 10`, `2 players`, or a case's own name.
+/// Formats a setting, such as `size 10`, `2 players` or a case's name.
 pub fn format_setting(column: &Col, row: Row) -> String {
     let (name, value) = (column.id.short_name(), format_value(column, row));
     let is_count = column.spec.as_ref().is_some_and(|spec| spec.is_count) && !column.is_null(row);
@@ -68,7 +69,7 @@ pub fn format_setting(column: &Col, row: Row) -> String {
     }
 }
 
-/// `goal 5 and luck 0.5`.
+/// Formats a list of settings, such as `goal 5 and size 10`.
 pub fn format_settings(columns: &[Col], row: Row) -> String {
     join_list(
         &columns.iter().map(|column| format_setting(column, row)).collect::<Vec<String>>(),
@@ -76,7 +77,7 @@ pub fn format_settings(columns: &[Col], row: Row) -> String {
     )
 }
 
-/// The name of a series or a panel. What its game does not have goes unsaid.
+/// Returns the name of a series or panel, omitting parameters that its game does not have.
 pub fn series_name(columns: &[Col], row: Row) -> String {
     let names_game = columns.iter().any(|it| holds_names(it) || it.id.name() == GAME);
     let mut parts: Vec<String> = Vec::new();
@@ -90,7 +91,7 @@ pub fn series_name(columns: &[Col], row: Row) -> String {
     parts.join(", ")
 }
 
-/// `size 10 and 2 players`.
+/// Formats the factors that are held fixed, such as `size 10 and 2 players`.
 pub fn format_condition(fixed: &[FixedFactor]) -> String {
     let mut parts: Vec<String> = Vec::new();
     for FixedFactor { column, row, within } in fixed {
@@ -104,7 +105,7 @@ pub fn format_condition(fixed: &[FixedFactor]) -> String {
     join_list(&parts, "and")
 }
 
-/// A sentence that opens with its condition, if it has one.
+/// Prefixes a sentence with its condition, or capitalises it if there is none.
 pub fn with_condition(fixed: &[FixedFactor], text: &str) -> String {
     if fixed.is_empty() {
         capitalize(text)
@@ -113,17 +114,17 @@ pub fn with_condition(fixed: &[FixedFactor], text: &str) -> String {
     }
 }
 
-/// A share as a percentage with a sensible number of digits.
+/// Formats a fraction as a percentage with two significant digits.
 pub fn format_percent(fraction: f64) -> String {
     format!("{}%", format_significant(100.0 * fraction, 2))
 }
 
-/// A share of a whole, which may be none of it.
+/// Formats a share of the variance, distinguishing zero from `under 0.1%`.
 pub fn share(share: f64) -> String {
     if share > 0.0 && share < 0.001 { "under 0.1%".into() } else { format_percent(share) }
 }
 
-/// The arguments that give `run` or `play` this job. `folder` holds the frozen experiment.
+/// Returns the arguments that select this job in `run` or `play`. `folder` is the results folder.
 pub fn command_arguments(settings: &Settings, folder: &Path) -> String {
     let (mut is_attached, mut is_built_in) = (false, false);
     for (spec, value) in settings.iter() {

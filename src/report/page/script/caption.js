@@ -1,4 +1,6 @@
-/** A view's caption for the series that are not hidden. It names a series where they differ. */
+// Rewrites a plot's caption when the reader hides or shows a series.
+
+/** Returns the caption for the visible series, naming each one where their sentences differ. */
 function captionWithout(hidden, shownCount, caption) {
   const sentences = caption.flatMap(([text, bySeries]) => {
     if (!bySeries) return text;
@@ -10,7 +12,7 @@ function captionWithout(hidden, shownCount, caption) {
   return sentences.join(" ");
 }
 
-/** The lines of text at the foot of a picture. */
+/** The caption at the bottom of a plot's SVG. */
 class Caption {
   constructor(group) {
     Object.assign(this, { group, svg: group.ownerSVGElement, drawnLines: [...group.children] });
@@ -18,7 +20,7 @@ class Caption {
     this.zoom = this.svg.height.baseVal.value / this.drawnHeight;
   }
 
-  /** Puts other text in place of what was drawn, or with null puts that back. */
+  /** Replaces the caption, or restores the original if `text` is null. */
   write(text) {
     const [first] = this.drawnLines;
     const [x, y, size] = ["x", "y", "font-size"].map((name) => Number(first.getAttribute(name)));

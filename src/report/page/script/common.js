@@ -1,7 +1,9 @@
 "use strict";
 
-// Users' text reaches the page only through textContent. Markup is only ever a picture that
-// boardsweep drew, in which that text is escaped already.
+// Shared helpers for building elements, unpacking data, saving files and formatting numbers.
+//
+// The scripts insert user text only as text nodes. The only markup that they insert is SVG drawn
+// by boardsweep, in which user text is already escaped.
 
 function make(tag, properties = {}, ...children) {
   const element = Object.assign(document.createElement(tag), properties);
@@ -13,7 +15,7 @@ function button(text, onclick) {
   return make("button", { type: "button", onclick }, text);
 }
 
-/** Lets an element that is not a button be pressed, by pointer or by key. */
+/** Makes an element respond to clicks, Enter and Space like a button. */
 function pressable(element, action) {
   element.setAttribute("tabindex", "0");
   element.addEventListener("click", action);
@@ -43,7 +45,7 @@ function save(name, blob) {
   setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
 }
 
-/** Text that a spreadsheet would run as a formula gets an apostrophe in front. */
+/** Escapes a CSV field. Text that a spreadsheet would run as a formula gets an apostrophe. */
 function csvField(value) {
   if (typeof value !== "string") return String(value ?? "");
   const text = /^(\s*[=+\-@]|[\t\r])/.test(value) ? "'" + value : value;

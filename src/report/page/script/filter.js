@@ -1,7 +1,9 @@
-/** Each relation as the signs of a difference that meet it. */
+// Parses the query in the table's filter box.
+
+/** For each comparison operator, the signs of (cell − value) that satisfy it. */
 const RELATIONS = { "=": [0], "==": [0], "!=": [-1, 1], "<>": [-1, 1], "≠": [-1, 1], "<": [-1], "<=": [-1, 0], "≤": [-1, 0], ">": [1], ">=": [0, 1], "≥": [0, 1] };
 
-/** A filter that cannot be read. Its message is for the reader. */
+/** An invalid filter. The message is shown to the reader. */
 class FilterError extends Error {}
 
 function filterTokens(text) {
@@ -14,7 +16,7 @@ const numberIn = (token) => (token ? Number(token.replaceAll(",", "")) : NaN);
 const unquoted = (token) => token.replace(/^(["'])(.*)\1$/, "$2");
 const cellText = (cell) => cell.textContent.toLowerCase();
 
-/** A number matches as it is stored or as it is shown, and a text by any part of it. */
+/** A number matches its stored or displayed value, and a string matches any substring. */
 function cellHas(cell, word) {
   if (!cell.dataset.number) return cellText(cell).includes(word);
   return [Number(cell.dataset.number), numberIn(cellText(cell).replace("*", ""))].includes(numberIn(word)) || cellText(cell) === word;
@@ -27,14 +29,15 @@ function comparison(rows, column, relation, value) {
     if (isNaN(numberIn(value))) throw new FilterError(`“${relation}” needs a number, not “${value}”.`);
     return (row) => signs.includes(Math.sign(Number(row.cells[column].dataset.number) - numberIn(value)));
   }
-  // A whole name does not also match the longer names that hold it.
+  // If some cell equals the value exactly, do not also match substrings.
   const isWhole = rows.some(({ cells }) => !cells[column].dataset.number && cellText(cells[column]) === value);
   return ({ cells }) => (isWhole ? cellText(cells[column]) === value : cellHas(cells[column], value)) === signs.includes(0);
 }
 
 /**
- * A filter is terms that a row must all meet, or several such lists with `or` between them. A term
- * is a comparison such as `size>=10`, a setting such as `size 14` or `4 players`, or a word.
+ * Compiles a filter to a row predicate. A filter is one or more lists of terms, separated by `or`,
+ * and a row must satisfy every term of some list. A term is a comparison such as `size>=10`, a
+ * setting such as `size 14` or `4 players`, or a word.
  */
 function rowTest(filter, headings, rows) {
   const tokens = filterTokens(filter);
@@ -43,7 +46,7 @@ function rowTest(filter, headings, rows) {
   const nameAt = (start, endings = [""]) =>
     names.find(({ words }) => words.every((word, index) => endings.some((ending) => tokens[start + index] + ending === word)));
 
-  /** The test that starts at a token, and the place of the token after it. */
+  /** Parses the term at `start`, and returns its predicate and the index of the next token. */
   function term(start) {
     const [token, name] = [tokens[start], nameAt(start)];
     const next = start + (name?.words.length ?? 1);

@@ -1,3 +1,5 @@
+// Makes the board gallery interactive: selecting a cell, and enlarging a board.
+
 async function addGallery(gallery) {
   const lineups = await unpack(gallery.dataset.packed);
   const [packed, parts] = [gallery.dataset.pictures.split(" "), []];

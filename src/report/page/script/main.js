@@ -1,3 +1,5 @@
+// The entry point: adds the theme switch, and initialises the tables, plots and gallery.
+
 function addThemeSwitch() {
   const root = document.documentElement;
   const isDark = () => (root.dataset.theme ?? (matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light")) === "dark";

@@ -1,3 +1,5 @@
+// Makes a plot interactive: tooltips, hiding series, switching views, and saving.
+
 class Plot {
   constructor(figure, { usual, views }) {
     Object.assign(this, { figure, views, usual, hidden: new Set(), current: -1 });
@@ -75,10 +77,10 @@ class Plot {
     return this.view.readings.filter((reading) => !this.hidden.has(reading.series));
   }
 
-  /** The readings that have a mark in sight, each with its place on the stage. */
+  /** Returns the visible data points, with their pixel positions relative to the stage. */
   marks() {
     const [size, box, stage] = [this.size, this.svg.getBoundingClientRect(), this.stage.getBoundingClientRect()];
-    // A longer caption makes the picture higher, but moves no mark.
+    // A longer caption makes the picture taller, but moves no mark.
     const drawnHeight = this.captions.find((caption) => caption.svg === this.svg)?.drawnHeight;
     const height = drawnHeight ? (box.width * drawnHeight) / this.svg.viewBox.baseVal.width : box.height;
     const place = (reading) => ({
@@ -109,13 +111,13 @@ class Plot {
     }
   }
 
-  /** Reads a mark for the keyboard, which cannot scroll to it while it is in the plot. */
+  /** Shows a mark's tooltip and scrolls to it, since the plot captures the arrow keys. */
   visit(index) {
     this.read(index);
     if (index >= 0) for (const part of [this.tip, this.marker]) part.scrollIntoView({ block: "nearest" });
   }
 
-  /** Shows the values of one mark, or with -1 of none. */
+  /** Shows a mark's tooltip, or hides the tooltip if `index` is -1. */
   read(index) {
     const mark = index < 0 ? undefined : this.marks()[index];
     this.current = index;
@@ -136,7 +138,7 @@ class Plot {
     this.tip.style.top = (mark.y > height + 14 ? mark.y - height - 14 : mark.y + 14) + "px";
   }
 
-  /** The picture as it is shown: without the series that are hidden. */
+  /** Returns the SVG as a blob, without the hidden series. */
   picture() {
     const svg = this.svg.cloneNode(true);
     for (const group of svg.querySelectorAll("g")) {

@@ -1,3 +1,5 @@
+// Makes tables interactive: sorting, sticky key columns, filtering and CSV export.
+
 function makeSortable(table) {
   for (const header of table.querySelectorAll("th")) {
     pressable(header, () => {
@@ -7,7 +9,7 @@ function makeSortable(table) {
       const compare = (first, second) => {
         const [a, b] = [first, second].map((row) => row.cells[header.cellIndex]);
         const [x, y] = [a, b].map((cell) => Number(cell.dataset.number));
-        // Cells without a number go last, whichever way the rest is sorted.
+        // Cells without a number go last, in either sort direction.
         if (isNaN(x) !== isNaN(y)) return isNaN(x) ? 1 : -1;
         return sign * (isNaN(x) ? a.textContent.localeCompare(b.textContent, "en", { numeric: true }) : x - y);
       };
@@ -16,7 +18,7 @@ function makeSortable(table) {
   }
 }
 
-/** Keeps the columns that name a row in view, as far as they leave room for the others. */
+/** Makes the key columns sticky, as long as they leave room for the others. */
 function pinKeys(table) {
   let left = 0;
   for (const header of table.querySelectorAll("th.key")) {
@@ -31,7 +33,7 @@ function pinKeys(table) {
   }
 }
 
-/** The table's rows for a CSV file. A column with simulated stand-ins is followed by one that marks them. */
+/** Returns the CSV records. A column with simulated fallbacks is followed by one marking them. */
 function tableRecords(headings, all, shown) {
   const isStandIn = (cell) => !cell.matches(".key") && "number" in cell.dataset && cell.textContent.endsWith("*");
   const value = (cell) => {
@@ -72,7 +74,7 @@ function addTableTools(frame) {
   const saveShown = () => saveCsv("table", tableRecords(headings, all, shown()));
   frame.before(make("div", { className: "tools" }, make("label", {}, "Filter", input), count, button("Save as CSV", saveShown)), printedFilter);
 
-  // A wide table is printed from copies, which must have its rows in its order.
+  // A wide table is printed from copies, which must match its current filter and order.
   const places = new Map(all.map((row, place) => [row, place]));
   for (const block of document.querySelectorAll(".printed tbody")) {
     const copies = [...block.rows];
