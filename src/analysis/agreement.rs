@@ -6,7 +6,7 @@ use super::distributions::z_critical;
 use super::groups::filter_rows;
 use super::study::Study;
 use crate::base::error::Result;
-use crate::columns::id::Stat;
+use crate::columns::Stat;
 
 /// The chance that a correct sweep has any job flagged, and the chance that it seems biased.
 const FALSE_ALARM_RATE: f64 = 0.001;

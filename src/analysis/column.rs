@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use crate::base::datum::{Datum, DatumType};
-use crate::columns::id::{ColumnId, Label};
+use crate::columns::{ColumnId, Label};
 use crate::expr::Operand;
 use crate::param::spec::ParamSpec;
 

@@ -7,7 +7,7 @@ use super::column::{Col, ColumnBuilder, Row};
 use super::lookup::ColumnSource;
 use crate::base::datum::{ColumnDef, Datum, DatumType};
 use crate::base::error::{Error, Result};
-use crate::columns::id::{ColumnId, Label, Stat};
+use crate::columns::{ColumnId, Label, Stat};
 use crate::param::catalog::{Catalog, GAME};
 use crate::param::settings::Settings;
 use crate::store::results::Results;

@@ -4,7 +4,7 @@ use super::column::{Col, Row};
 use super::groups::Groups;
 use super::study::{Study, variable_ids};
 use crate::base::error::Result;
-use crate::columns::id::ColumnId;
+use crate::columns::ColumnId;
 
 pub struct Difference {
     pub column: Col,

@@ -14,7 +14,7 @@ use super::slice::{FixedFactor, RowSlice};
 use super::study::Study;
 use super::trend::Trend;
 use crate::base::error::Result;
-use crate::columns::id::{ColumnId, Stat};
+use crate::columns::{ColumnId, Stat};
 
 /// So many factors get a trend of their own.
 const MAX_FACTORS: usize = 8;

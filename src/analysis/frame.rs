@@ -6,7 +6,7 @@ use super::column::{Col, ColumnBuilder, Row};
 use super::lookup::ColumnSource;
 use crate::base::datum::{ColumnDef, Datum, DatumType};
 use crate::base::error::{Error, Result};
-use crate::columns::id::{ColumnId, Label};
+use crate::columns::{ColumnId, Label};
 use crate::store::atomic::StagedFile;
 use crate::store::layout::version_metadata;
 use crate::store::parquet::{Reader, Writer};

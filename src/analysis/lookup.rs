@@ -5,8 +5,8 @@ use super::groups::filter_rows;
 use crate::base::datum::{ColumnDef, Datum, DatumType};
 use crate::base::error::Result;
 use crate::base::source::SourceSpan;
-use crate::columns::id::{ColumnId, Label};
 use crate::columns::lookup::{placeholder, resolve, resolve_scalar};
+use crate::columns::{ColumnId, Label};
 use crate::expr::{Formula, Operand};
 use crate::games;
 

@@ -5,7 +5,7 @@ use super::descriptive::{SummaryStats, sorted};
 use super::distributions::t_critical;
 use super::study::Study;
 use crate::base::error::Result;
-use crate::columns::id::{ColumnId, Stat, Status};
+use crate::columns::{ColumnId, Stat, Status};
 use crate::sweep::median::{median_interval, sequential_median_interval};
 
 /// Lengths are skewed, so with fewer games even Student's interval covers far less than 95%.

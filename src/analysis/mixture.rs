@@ -9,12 +9,11 @@ use super::pool::pooled_tallies;
 use super::study::Study;
 use crate::base::cancel::CancelToken;
 use crate::base::error::Result;
-use crate::columns::id::ColumnId;
+use crate::columns::ColumnId;
 use crate::engine::distribution::Distribution;
 use crate::engine::tally::Tally;
 use crate::job::Job;
 use crate::job::model::Model;
-use crate::job::named_values::STATES;
 use crate::model::params::MAX_STATES_LIMIT;
 use crate::model::simulation::Seating;
 
@@ -63,7 +62,7 @@ impl Mixture {
             rayon::join(|| study.data.settings(&groups.concat()), || pooled_tallies(study, groups));
         let jobs: Vec<Job> = settings?.par_iter().map(Job::new).collect::<Result<_>>()?;
         let mut jobs = jobs.into_iter();
-        let solved = study.data.column(&ColumnId::Named(STATES.into())).ok();
+        let solved = study.data.column(&ColumnId::States).ok();
         let mut mixtures: Vec<Self> = Vec::new();
         for (rows, tally) in groups.iter().zip(tallies?) {
             let jobs: Vec<Job> = jobs.by_ref().take(rows.len()).collect();

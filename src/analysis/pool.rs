@@ -11,8 +11,8 @@ use super::measure::Measure;
 use super::study::Study;
 use crate::base::datum::DatumType;
 use crate::base::error::Result;
-use crate::columns::id::Stat;
-use crate::engine::table::PERCENTILES;
+use crate::columns::Stat;
+use crate::engine::distribution::PERCENTILES;
 use crate::engine::tally::Tally;
 
 /// Histograms held at once. More groups than this take several passes over the lengths.

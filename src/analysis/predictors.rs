@@ -6,7 +6,7 @@ use super::distributions::{ALPHA, z_critical};
 use super::groups::filter_rows;
 use super::measure::Measure;
 use crate::base::error::Result;
-use crate::columns::id::ColumnId;
+use crate::columns::ColumnId;
 use crate::games;
 
 /// With fewer boards, even a strong correlation is too uncertain to rank.
@@ -25,7 +25,7 @@ pub fn significant(mean: &Measure<'_>, rows: &[Row]) -> Result<Vec<Predictor>> {
         return Ok(Vec::new());
     }
     let mut columns: Vec<Col> = mean.study.drawn.clone();
-    for feature in games::features() {
+    for feature in &games::catalog().features {
         columns.push(mean.study.data.column(&ColumnId::Named(feature.name.into()))?);
     }
     columns.retain(|column| column.is_numeric() && column.varies_in(&rows));

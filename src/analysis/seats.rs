@@ -7,7 +7,7 @@ use super::groups::subsample;
 use super::slice::{FixedFactor, RowSlice};
 use super::study::Study;
 use crate::base::error::Result;
-use crate::columns::id::{Stat, Status};
+use crate::columns::{Stat, Status};
 use crate::model::params::PLAYERS;
 
 /// The seats' chances differ little between boards, so a sample of this many seeds is enough.

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::column::{Col, Row};
 use super::groups::{Groups, compare_rows, filter_rows, is_determined_by, subsample};
 use super::study::Study;
-use crate::columns::id::{ColumnId, Status};
+use crate::columns::{ColumnId, Status};
 use crate::experiment::overrides::Override;
 use crate::experiment::point::Point;
 use crate::model::params::{GAMES, PLAYERS};

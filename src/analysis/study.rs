@@ -11,7 +11,7 @@ use super::groups::{Groups, filter_rows, is_determined_by, subsample};
 use super::lookup::ColumnSource;
 use crate::base::datum::ColumnDef;
 use crate::base::error::Result;
-use crate::columns::id::{ColumnId, Stat, Status};
+use crate::columns::{ColumnId, Stat, Status};
 use crate::experiment::presentation::Presentation;
 use crate::games;
 use crate::model::params::{GAMES, SEED};

@@ -13,12 +13,12 @@ use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches, ValueHint}
 
 use crate::base::error::{Error, Result};
 use crate::cli::terminal::warn;
-pub use crate::design::request::{parse_count, parse_non_negative};
 use crate::experiment::game_files;
 use crate::experiment::overrides::Override;
 use crate::experiment::point::{Point, StandalonePoint};
 use crate::games;
 use crate::input::node::normalize_key;
+use crate::input::number::parse_count;
 use crate::model::params::PLAYERS;
 use crate::model::params::{GAMES, METHOD};
 use crate::param::attachment::FILES_KEY;

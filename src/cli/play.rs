@@ -12,6 +12,7 @@ use crate::base::text::{format_integer, format_probability, pluralize};
 use crate::cli::terminal::{print, wrapped};
 use crate::cli::view::job::heading;
 use crate::engine::tally::Outcome;
+use crate::input::number::parse_non_negative;
 use crate::job::Job;
 use crate::job::play::{PlayEvent, play};
 use crate::model::script::TurnReport;
@@ -26,7 +27,7 @@ const FRAME_SECONDS: f64 = 0.25;
   boardsweep play --board classic-48 --lasting 729")]
 pub struct PlayCommand {
     /// Pause after each turn, in a terminal [default: 0.25 for the king, else 0]
-    #[arg(long, value_name = "SECONDS", value_parser = flags::parse_non_negative)]
+    #[arg(long, value_name = "SECONDS", value_parser = parse_non_negative)]
     delay: Option<f64>,
 
     /// Show a solo game of exactly this many turns, drawn fairly from all such games

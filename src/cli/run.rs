@@ -17,6 +17,7 @@ use crate::engine::chain::fraction::Fractions;
 use crate::engine::tally::Outcome;
 use crate::experiment::outputs::{Lengths, Outputs};
 use crate::experiment::overrides::Override;
+use crate::input::number::parse_non_negative;
 use crate::input::number::thousands_point_warning;
 use crate::job::model::fractions;
 use crate::job::single::{SingleJob, SingleJobResult};
@@ -39,7 +40,7 @@ pub struct RunCommand {
     over: Vec<String>,
 
     /// Also say how long a game takes at the table
-    #[arg(long, value_name = "MINUTES", value_parser = flags::parse_non_negative)]
+    #[arg(long, value_name = "MINUTES", value_parser = parse_non_negative)]
     minutes_per_turn: Option<f64>,
 
     /// Also give the mean and each seat's chance as fractions, for a game of up to 5,000 states

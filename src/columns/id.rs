@@ -1,10 +1,9 @@
 //! Identifies a column of the summary, and converts between that identity and the column's name.
 
 use super::Origin::{Exact, Simulated};
-pub use super::{Label, Origin, Stat, Status};
+use super::{Label, Origin, Stat};
 use crate::base::datum::DatumType;
 use crate::base::text::capitalize;
-use crate::games;
 use crate::model::threshold::Threshold;
 use crate::param::catalog::Catalog;
 
@@ -185,9 +184,7 @@ impl ColumnId {
         let quoted = |noun: &str, name: &str| format!("{noun} “{}”", name.replace('_', " "));
         // Without a game file, a name such as `total_cost` can only be a custom column.
         let has_files = !catalog.game_files.is_empty();
-        if let (Self::Named(_), Some(feature)) =
-            (self, games::features().find(|it| it.name == name))
-        {
+        if let (Self::Named(_), Some(feature)) = (self, catalog.feature(&name)) {
             return Label::new(feature.label, feature.unit);
         }
         let noun = match self {
@@ -217,5 +214,3 @@ pub fn is_column_name(name: &str) -> bool {
     ColumnId::built_in(name).is_some_and(|id| id != ColumnId::Added)
         || ["sim_", "job_", OVER_PREFIXES[0]].iter().any(|prefix| name.starts_with(prefix))
 }
-
-pub const MEAN_MINUTES: &str = "mean_minutes";

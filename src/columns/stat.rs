@@ -4,7 +4,7 @@ use strum::{EnumString, IntoStaticStr, VariantArray};
 
 use super::{Label, Origin};
 use crate::base::datum::{Datum, DatumType};
-use crate::engine::table::Statistics;
+use crate::engine::distribution::Statistics;
 use crate::engine::tally::Tally;
 
 struct Definition {

@@ -4,7 +4,8 @@ use super::criteria::{Criteria, Sense};
 use super::quantity::{BoardModel, Evaluator, Quantity};
 use crate::base::cancel::CancelToken;
 use crate::base::error::Result;
-use crate::columns::id::Stat;
+use crate::columns::Stat;
+use crate::games::snakes::features::CROSSINGS;
 use crate::games::snakes::rules::Snakes;
 use crate::games::snakes::stats::PlayingTime;
 use crate::games::snakes::stats::rational_mean_turns;
@@ -118,7 +119,7 @@ fn displayed_quantities(criteria: &Criteria) -> Vec<Quantity> {
     let goal = criteria.goal.iter().map(|goal| &goal.criterion);
     let named =
         criteria.requirements.iter().chain(goal).flat_map(|criterion| &criterion.quantities);
-    for quantity in named.chain([&Quantity::Crossings]) {
+    for quantity in named.chain([&Quantity::Feature(CROSSINGS)]) {
         if !shown.contains(quantity) && *quantity != Quantity::Players {
             shown.push(*quantity);
         }

@@ -5,7 +5,7 @@ use crate::base::cancel::CancelToken;
 use crate::base::error::{Error, Result};
 use crate::base::source::Source;
 use crate::base::text::format_significant;
-use crate::columns::id::Stat;
+use crate::columns::Stat;
 use crate::design::search::score::{Objective, Score};
 use crate::expr::{Formula, Operand};
 use crate::games::snakes::rules::Snakes;

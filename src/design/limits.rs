@@ -1,6 +1,5 @@
 //! Builds the search space from the limits on the number, the length and the position of jumps.
 
-use super::request::parse_count;
 use super::request::{DesignOption, Request};
 use crate::base::error::{Error, Result};
 use crate::base::progress::Observer;
@@ -11,6 +10,7 @@ use crate::games::snakes::house_rules::HouseRules;
 use crate::games::snakes::keys::{BOARD, LADDERS, SNAKES, SQUARES};
 use crate::games::snakes::rules::Snakes;
 use crate::input::int_list::parse_integers;
+use crate::input::number::parse_count;
 use crate::param::settings::Settings;
 
 const MAX_COUNT: u32 = MAX_SQUARES as u32;

@@ -8,50 +8,34 @@ use crate::base::cancel::CancelToken;
 use crate::base::error::{Error, Result};
 use crate::base::source::SourceSpan;
 use crate::base::text::suggest;
-use crate::columns::id::{MEAN_MINUTES, Stat};
+use crate::columns::{ColumnId, Origin, Stat};
 use crate::engine::distribution::{Distribution, PERCENTILES, Statistics};
+use crate::engine::tally::Tally;
 use crate::experiment::outputs::Outputs;
-use crate::games::snakes::features::Features;
+use crate::games::snakes::features::{FEATURES, Features, REDRAWS};
+use crate::games::snakes::keys::{LADDERS, SNAKES, SQUARES};
 use crate::games::snakes::rules::Snakes;
 use crate::games::snakes::stats::mean_turns;
 use crate::job::model::{Model, Unsolved};
-use crate::model::params::MAX_STATES_LIMIT;
+use crate::model::params::{MAX_STATES_LIMIT, PLAYERS};
 use crate::model::simulation::{Seating, Until};
 use crate::model::table::Table;
 use crate::model::threshold::Threshold;
+use crate::param::catalog::Feature;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Quantity {
     Stat(Stat),
     Over(Threshold),
     MeanMinutes,
-    Crossings,
-    SnakeLength,
-    LadderLength,
-    HighestSnake,
+    Feature(Feature),
     Snakes,
     Ladders,
     Squares,
     Players,
 }
 
-const NAMED_QUANTITIES: [(&str, Quantity); 9] = [
-    (MEAN_MINUTES, Quantity::MeanMinutes),
-    ("crossings", Quantity::Crossings),
-    ("snake_length", Quantity::SnakeLength),
-    ("ladder_length", Quantity::LadderLength),
-    ("highest_snake", Quantity::HighestSnake),
-    ("snakes", Quantity::Snakes),
-    ("ladders", Quantity::Ladders),
-    ("squares", Quantity::Squares),
-    ("players", Quantity::Players),
-];
-
 const QUANTILES: [Stat; 5] = [Stat::Q25, Stat::Median, Stat::Q75, Stat::Q90, Stat::Q99];
-
-fn is_simulated(name: &str) -> bool {
-    name.starts_with("sim_") || name == Stat::Z.name()
-}
 
 /// Who plays, and how fast.
 pub struct PlayerSetup {
@@ -87,29 +71,35 @@ impl BoardModel {
 }
 
 impl Quantity {
+    /// Every quantity that has a fixed name.
+    fn all() -> impl Iterator<Item = Self> {
+        let stats = Stat::VARIANTS.iter().copied().filter(|stat| stat.origin() == Origin::Exact);
+        let features = FEATURES.into_iter().filter(|feature| *feature != REDRAWS);
+        stats.map(Self::Stat).chain([Self::MeanMinutes]).chain(features.map(Self::Feature)).chain([
+            Self::Snakes,
+            Self::Ladders,
+            Self::Squares,
+            Self::Players,
+        ])
+    }
+
     pub fn parse(name: &str, span: &SourceSpan, setup: &PlayerSetup) -> Result<Self> {
-        let over = name.strip_prefix("p_over_").and_then(Threshold::from_suffix);
-        let quantity = if let Some((_, quantity)) =
-            NAMED_QUANTITIES.iter().find(|(candidate, _)| *candidate == name)
-        {
-            *quantity
-        } else if let Some(threshold) = over {
-            Self::Over(threshold)
-        } else if is_simulated(name) {
-            let error = Error::input(format!("`{name}` is simulated, but a design is solved"));
-            return Err(error.hint("name an exact column, such as `mean`").at(span));
-        } else if name == Stat::PWin.name() {
-            let error = Error::input("`p_win` is a list, with a chance for each seat");
-            return Err(error.hint("`p_first` is the first seat's chance").at(span));
-        } else if let Ok(stat) = name.parse() {
-            Self::Stat(stat)
-        } else {
-            let mut names: Vec<&str> = Stat::VARIANTS.iter().map(|stat| stat.name()).collect();
-            names.retain(|name| !is_simulated(name));
-            names.extend(NAMED_QUANTITIES.map(|(name, _)| name));
-            names.extend(["p_over_100", "p_over_20min"]);
-            let error = Error::input(format!("there is no exact column `{name}`"));
-            return Err(error.hint(suggest(name, &names)).at(span));
+        let quantity = match ColumnId::built_in(name) {
+            Some(ColumnId::Over(threshold, Origin::Exact)) => Self::Over(threshold),
+            Some(column) if column.is_simulated() => {
+                let error = Error::input(format!("`{name}` is simulated, but a design is solved"));
+                return Err(error.hint("name an exact column, such as `mean`").at(span));
+            }
+            Some(ColumnId::Stat(Stat::PWin)) => {
+                let error = Error::input("`p_win` is a list, with a probability for each seat");
+                return Err(error.hint("`p_first` is the first seat's probability").at(span));
+            }
+            _ => Self::all().find(|quantity| quantity.name() == name).ok_or_else(|| {
+                let examples = ["p_over_100", "p_over_20min"].map(String::from);
+                let names: Vec<String> = Self::all().map(Self::name).chain(examples).collect();
+                let error = Error::input(format!("there is no exact column `{name}`"));
+                error.hint(suggest(name, &names)).at(span)
+            })?,
         };
         let is_over_minutes = matches!(quantity, Self::Over(Threshold::Minutes(_)));
         if (is_over_minutes || quantity == Self::MeanMinutes) && setup.minutes_per_turn.is_none() {
@@ -130,12 +120,13 @@ impl Quantity {
     pub fn name(self) -> String {
         match self {
             Self::Stat(stat) => stat.name().into(),
-            Self::Over(threshold) => format!("p_over_{}", threshold.suffix()),
-            _ => NAMED_QUANTITIES
-                .iter()
-                .filter(|(_, candidate)| *candidate == self)
-                .map(|(name, _)| *name)
-                .collect(),
+            Self::Over(threshold) => ColumnId::Over(threshold, Origin::Exact).name(),
+            Self::MeanMinutes => ColumnId::MeanMinutes.name(),
+            Self::Feature(feature) => feature.name.into(),
+            Self::Snakes => SNAKES.name.into(),
+            Self::Ladders => LADDERS.name.into(),
+            Self::Squares => SQUARES.name.into(),
+            Self::Players => PLAYERS.name.into(),
         }
     }
 }
@@ -192,11 +183,8 @@ impl<'a> Evaluator<'a> {
             Quantity::MeanMinutes => {
                 self.stat(Stat::MeanTurns)?.zip(minutes_per_turn).map(|(a, b)| a * b)
             }
-            Quantity::Crossings => Some(features.crossings as f64),
-            Quantity::SnakeLength => Some(features.snake_length as f64),
-            Quantity::LadderLength => Some(features.ladder_length as f64),
-            // A board without snakes meets every limit on how high they may be.
-            Quantity::HighestSnake => Some(features.highest_snake.unwrap_or(0).into()),
+            // A board without snakes has no highest snake, and meets every upper limit on it.
+            Quantity::Feature(feature) => Some(features.get(feature).unwrap_or(0) as f64),
             Quantity::Snakes => Some(snakes() as f64),
             Quantity::Ladders => Some((board.jumps.len() - snakes()) as f64),
             Quantity::Squares => Some(board.squares.into()),
@@ -229,21 +217,6 @@ impl<'a> Evaluator<'a> {
             Some(statistics) => statistics,
             None => self.distribution()?.statistics(),
         };
-        let statistics = self.statistics.insert(statistics);
-        if let Some(index) = quantile {
-            return Ok(statistics.quantiles[index]);
-        }
-        Ok(match stat {
-            Stat::PFinish => statistics.p_finish,
-            Stat::Mean => statistics.mean,
-            Stat::Sd => statistics.sd,
-            Stat::Skewness => statistics.skewness,
-            Stat::Min => statistics.min.map(|rounds| rounds as f64),
-            Stat::PMin => statistics.p_min,
-            Stat::Mode => statistics.mode,
-            Stat::MeanTurns => statistics.mean_turns,
-            Stat::PFirst => statistics.p_win.as_ref().map(|wins| wins[0]),
-            _ => unreachable!("`{}` is refused when a wish is read", stat.name()),
-        })
+        Ok(stat.value(self.statistics.insert(statistics), &Tally::default()).as_real())
     }
 }

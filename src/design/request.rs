@@ -3,10 +3,8 @@
 use strum::{EnumString, IntoStaticStr, VariantNames};
 
 use crate::base::error::{Error, Result};
-use crate::base::text::format_integer;
 use crate::games::snakes::game::NAME;
 use crate::games::snakes::keys::BOARD;
-use crate::input::number::{Number, thousands_point_warning};
 use crate::model::params::{MAX_STATES, SEED, UNTIL};
 use crate::param::catalog::{Catalog, ParamId};
 use crate::param::spec::Role;
@@ -91,23 +89,4 @@ pub fn takes_param(catalog: &Catalog, id: ParamId) -> bool {
     let is_game_param = catalog.owners(id).iter().any(|game| game == NAME);
     (is_game_param && spec.role != Role::Layout)
         || [BOARD.name, SEED.name, UNTIL.name, MAX_STATES.name].contains(&spec.name.as_str())
-}
-
-/// Parses an integer from 0 to `max`, which may be written as `1e6`. The error is a hint.
-pub fn parse_count(text: &str, max: u32, warn: impl Fn(&str)) -> std::result::Result<u32, String> {
-    if let Some(warning) = thousands_point_warning(text) {
-        warn(&warning);
-    }
-    let count = Number::parse(text).and_then(|number| u32::try_from(number.as_integer()?).ok());
-    count
-        .filter(|count| *count <= max)
-        .ok_or_else(|| format!("give an integer from 0 to {}", format_integer(max)))
-}
-
-/// Parses a number from 0 to a million. The error is a hint.
-pub fn parse_non_negative(text: &str) -> std::result::Result<f64, String> {
-    let number = Number::parse(text).map(Number::to_f64).filter(|it| (0.0..=1e6).contains(it));
-    number.ok_or_else(|| {
-        "give a number from 0 to 1,000,000, with a decimal point and no unit, such as 0.5".into()
-    })
 }

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
-use super::script::{BuiltInNames, GameFile};
+use super::script::GameFile;
 use crate::base::error::{Error, Result};
 use crate::base::source::Source;
 use crate::base::text::{suggest, truncate_text};
@@ -33,13 +33,6 @@ shipped![
     "tennis"
 ];
 
-fn built_in_names() -> BuiltInNames {
-    BuiltInNames {
-        catalog: super::catalog(),
-        features: super::features().map(|it| it.name).collect(),
-    }
-}
-
 #[derive(Debug)]
 pub struct GameAttachmentKind;
 
@@ -59,7 +52,7 @@ impl AttachmentKind for GameAttachmentKind {
         let file = PARSED[index].get_or_init(|| {
             let source = Source::new(format!("{word}.toml"), FILES[index].1);
             Arc::new(
-                GameFile::read(&source, word, true, &built_in_names())
+                GameFile::read(&source, word, true, &super::catalog())
                     .expect("the shipped games are tested"),
             )
         });
@@ -97,7 +90,7 @@ impl AttachmentKind for GameAttachmentKind {
     }
 
     fn read_file(&self, source: &Arc<Source>, label: &str) -> Result<Arc<dyn Attachment>> {
-        Ok(Arc::new(GameFile::read(source, label, false, &built_in_names())?))
+        Ok(Arc::new(GameFile::read(source, label, false, &super::catalog())?))
     }
 
     fn read_inline(&self, node: &Node, _: &str) -> Result<Arc<dyn Attachment>> {

@@ -12,7 +12,7 @@ use builtin::GameAttachmentKind;
 use script::GameFile;
 
 use crate::base::error::{Error, Result};
-use crate::model::game::{Feature, GameType, SideTable};
+use crate::model::game::{GameType, SideTable};
 use crate::model::params;
 use crate::param::attachment::Attachment;
 use crate::param::catalog::{Catalog, GAME};
@@ -55,6 +55,7 @@ fn build_catalog(files: &[Arc<dyn Attachment>]) -> Result<Catalog> {
             }
             catalog.add(game.name(), spec);
         }
+        catalog.features.extend(game.features());
     }
     for spec in params::common() {
         catalog.add_common(spec);
@@ -83,11 +84,6 @@ pub fn from_value(value: &Value) -> &dyn GameType {
 
 pub fn from_settings(settings: &Settings) -> &dyn GameType {
     from_value(settings.value(GAME))
-}
-
-/// The summary has these columns whichever game is played, so that its shape is always the same.
-pub fn features() -> impl Iterator<Item = &'static Feature> {
-    BUILT_IN.into_iter().flat_map(GameType::features)
 }
 
 /// Every sweep writes all of these, empty or not.

@@ -3,6 +3,7 @@
 use std::fmt;
 
 use super::numeral::Numeral;
+use crate::base::text::format_integer;
 
 /// Above this, not every whole number is a float.
 const MAX_EXACT_INTEGER: f64 = (1u64 << 53) as f64;
@@ -52,6 +53,25 @@ impl fmt::Display for Number {
             Self::Real(real) => write!(f, "{real:?}"),
         }
     }
+}
+
+/// Parses an integer from 0 to `max`, which may be written as `1e6`. The error is a hint.
+pub fn parse_count(text: &str, max: u32, warn: impl Fn(&str)) -> Result<u32, String> {
+    if let Some(warning) = thousands_point_warning(text) {
+        warn(&warning);
+    }
+    let count = Number::parse(text).and_then(|number| u32::try_from(number.as_integer()?).ok());
+    count
+        .filter(|count| *count <= max)
+        .ok_or_else(|| format!("give an integer from 0 to {}", format_integer(max)))
+}
+
+/// Parses a number from 0 to a million. The error is a hint.
+pub fn parse_non_negative(text: &str) -> Result<f64, String> {
+    let number = Number::parse(text).map(Number::to_f64).filter(|it| (0.0..=1e6).contains(it));
+    number.ok_or_else(|| {
+        "give a number from 0 to 1,000,000, with a decimal point and no unit, such as 0.5".into()
+    })
 }
 
 /// Euclid's algorithm.

@@ -3,7 +3,7 @@
 use crate::base::datum::{ColumnDef, Datum, DatumType};
 use crate::base::error::{Error, Result};
 use crate::base::source::SourceSpan;
-use crate::columns::id::ColumnId;
+use crate::columns::ColumnId;
 use crate::columns::lookup::{check_is_scalar, placeholder, resolve};
 use crate::experiment::outputs::CustomColumn;
 use crate::expr::{Formula, Operand};

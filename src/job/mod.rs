@@ -20,7 +20,6 @@ use crate::model::params::{GAMES, MAX_ROUNDS, MAX_STATES, METHOD, PLAYERS, UNTIL
 use crate::model::simulation::{JobId, Method, Seating, Simulation, Until};
 use crate::param::settings::Settings;
 use cost::Cost;
-pub use model::exploration_cache;
 
 pub struct Job {
     pub rules: GameRules,

@@ -3,28 +3,23 @@
 use super::Job;
 use super::model::Model;
 use crate::base::datum::Datum;
+use crate::columns::{ColumnId, Origin};
 use crate::engine::distribution::Rewards;
 use crate::engine::tally::Tally;
 use crate::model::game::GameRules;
 
-pub const STATES: &str = "states";
-
-/// What an end's or a counter's name has in front of it, in its exact and its simulated column.
-pub const END_PREFIXES: [&str; 2] = ["p_end_", "sim_end_"];
-pub const TOTAL_PREFIXES: [&str; 2] = ["total_", "sim_total_"];
-
 pub fn states(count: usize) -> (String, Datum) {
-    (STATES.to_owned(), Datum::Integer(count as i64))
+    (ColumnId::States.name(), Datum::Integer(count as i64))
 }
 
 pub fn exact(job: &Job, state_count: usize, rewards: Rewards) -> Vec<(String, Datum)> {
     let mut values: Vec<(String, Datum)> = vec![states(state_count)];
     if let GameRules::Scripted(script) = &job.rules {
         for (name, probability) in script.end_names().iter().zip(rewards.ends) {
-            values.push((format!("{}{name}", END_PREFIXES[0]), probability.into()));
+            values.push((ColumnId::End(name.clone(), Origin::Exact).name(), probability.into()));
         }
         for (name, total) in script.counter_names().iter().zip(rewards.counters) {
-            values.push((format!("{}{name}", TOTAL_PREFIXES[0]), total.into()));
+            values.push((ColumnId::Total(name.clone(), Origin::Exact).name(), total.into()));
         }
     }
     values
@@ -35,11 +30,11 @@ pub fn simulated(job: &Job, model: &Model, tally: &Tally) -> Vec<(String, Datum)
     let mut values: Vec<(String, Datum)> = Vec::new();
     for (name, games) in script.end_names().iter().zip(&tally.ends) {
         let fraction = *games as f64 / tally.games() as f64;
-        values.push((format!("{}{name}", END_PREFIXES[1]), Datum::Real(fraction)));
+        values.push((ColumnId::End(name.clone(), Origin::Simulated).name(), Datum::Real(fraction)));
     }
     for (index, name) in script.counter_names().iter().enumerate() {
         let mean = tally.mean_total(index).filter(|_| !model.undercounts(job, index));
-        values.push((format!("{}{name}", TOTAL_PREFIXES[1]), mean.into()));
+        values.push((ColumnId::Total(name.clone(), Origin::Simulated).name(), mean.into()));
     }
     values
 }

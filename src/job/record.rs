@@ -1,6 +1,7 @@
 //! All that is known of one finished job. `store/format/` has how it is stored.
 
 use crate::base::datum::Datum;
+use crate::columns::ColumnId;
 use crate::engine::distribution::Statistics;
 use crate::engine::tally::Tally;
 use crate::experiment::outputs::ExtraOutputs;
@@ -117,6 +118,11 @@ impl Record {
     pub fn named_value(&self, name: &str) -> Option<&Datum> {
         let mut named_values = self.exact.named_values.iter().chain(&self.simulated.named_values);
         named_values.find(|(key, _)| key == name).map(|(_, value)| value)
+    }
+
+    /// The number of states that were solved.
+    pub fn state_count(&self) -> Option<i64> {
+        self.named_value(&ColumnId::States.name())?.as_integer()
     }
 
     pub fn is_unsolved(&self) -> bool {

@@ -6,7 +6,7 @@ use super::custom_columns::ColumnFormulas;
 use crate::base::datum::{ColumnDef, Datum, DatumType};
 use crate::base::error::Result;
 use crate::base::text::{format_integer, pluralize};
-use crate::columns::id::{ColumnId, Origin, Stat, Status};
+use crate::columns::{ColumnId, Origin, Stat, Status};
 use crate::experiment::Experiment;
 use crate::experiment::outputs::Outputs;
 use crate::experiment::point::Point;
@@ -79,7 +79,7 @@ impl SummaryLayout {
             let name = ColumnId::added(catalog).name();
             all.push((ColumnDef { name, ..def(&ColumnId::Added) }, Field::Added));
         }
-        for feature in games::features() {
+        for feature in &catalog.features {
             let column = ColumnDef::new(feature.name, DatumType::Integer);
             all.push((column, Field::Feature(feature.name)));
         }

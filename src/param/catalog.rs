@@ -13,6 +13,14 @@ pub const GAME: &str = "game";
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct ParamId(pub usize);
 
+/// An integer column that describes a board, such as the total length of its snakes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Feature {
+    pub name: &'static str,
+    pub label: &'static str,
+    pub unit: Option<&'static str>,
+}
+
 #[derive(Debug, Default)]
 pub struct Catalog {
     specs: Vec<ParamSpec>,
@@ -22,6 +30,8 @@ pub struct Catalog {
     declared: Vec<Vec<ParamSpec>>,
     /// The games among them that are files.
     pub game_files: Vec<Arc<dyn Attachment>>,
+    /// The features of all the games, so that the summary has the same columns for every game.
+    pub features: Vec<Feature>,
 }
 
 impl Catalog {
@@ -65,6 +75,10 @@ impl Catalog {
 
     pub fn spec(&self, name: &str) -> Option<&ParamSpec> {
         self.find(name).map(|id| &self[id])
+    }
+
+    pub fn feature(&self, name: &str) -> Option<&Feature> {
+        self.features.iter().find(|feature| feature.name == name)
     }
 
     pub fn specs(&self) -> &[ParamSpec] {

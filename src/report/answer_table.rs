@@ -11,7 +11,7 @@ use crate::analysis::study::Study;
 use crate::base::datum::Datum;
 use crate::base::error::Result;
 use crate::base::text::{format_integer, pluralize, truncate_text};
-use crate::columns::id::{ColumnId, Origin, Stat, Status};
+use crate::columns::{ColumnId, Origin, Stat, Status};
 use crate::report::text_table::{TextCell, TextTable};
 
 /// Up to this many rows are listed individually, rather than aggregated or cross-tabulated.

@@ -10,7 +10,7 @@ use super::prepared::PreparedSweep;
 use crate::base::error::{Error, Result};
 use crate::base::progress::Progress;
 use crate::base::text::{format_significant, pluralize};
-use crate::columns::id::ColumnId;
+use crate::columns::ColumnId;
 use crate::experiment::Experiment;
 use crate::experiment::outputs::Lengths;
 use crate::experiment::scope::Variable;
@@ -197,7 +197,7 @@ fn table_rows(
     if let (Ok(job), Some(record)) = (&job, &mut record)
         && let Some(rules) = job.rules.as_tabular()
         && !job.simulation.seating.bump
-        && record.named_value(named_values::STATES).is_none()
+        && record.state_count().is_none()
     {
         record.exact.named_values.push(named_values::states(rules.table().reachable().len()));
     }

@@ -5,7 +5,7 @@ use super::task::Task;
 use crate::base::error::{Error, Result};
 use crate::engine::tally::Tally;
 use crate::job::Job;
-use crate::job::exploration_cache::ExplorationCache;
+use crate::job::model::exploration_cache::ExplorationCache;
 use crate::job::model::{Model, Simulator};
 use crate::job::record::Record;
 use crate::job::solver::{Solver, infeasible_record};

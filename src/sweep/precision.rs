@@ -13,7 +13,6 @@ use super::plan::{Cell, PlannedJob, PlannedRow};
 use super::prepared::PreparedSweep;
 use crate::base::error::Result;
 use crate::experiment::point::PointVariant;
-use crate::job::named_values::STATES;
 use crate::job::record::Record;
 use crate::sweep::median::{median, sequential_median_interval};
 
@@ -33,7 +32,7 @@ impl JobSummary {
     /// An answer that an earlier sweep found with a higher `max_states` does not count, so that the
     /// seeds are those of a fresh folder.
     pub fn new(record: &Record, job: &PlannedJob) -> Self {
-        let states = record.named_value(STATES).and_then(|states| states.as_integer());
+        let states = record.state_count();
         if job.needs_exploration && states > Some(job.max_states.into()) {
             return Self { length: record.simulated_length(), is_unsolved: true };
         }

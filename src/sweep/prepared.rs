@@ -9,7 +9,7 @@ use crate::base::error::Result;
 use crate::base::progress::{Observer, Progress};
 use crate::engine::roll::Kernel;
 use crate::experiment::Experiment;
-use crate::job::exploration_cache::ExplorationCache;
+use crate::job::model::exploration_cache::ExplorationCache;
 use crate::job::record::{Coverage, Missing};
 use crate::job::row::SummaryLayout;
 use crate::job::versions;

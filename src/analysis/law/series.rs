@@ -15,7 +15,7 @@ use crate::analysis::lookup::ColumnSource;
 use crate::analysis::measure::Measure;
 use crate::analysis::study::Study;
 use crate::base::error::Result;
-use crate::columns::id::{ColumnId, Stat};
+use crate::columns::{ColumnId, Stat};
 use crate::expr::Operand;
 
 /// A series needs this many values of x.

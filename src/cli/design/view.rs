@@ -5,7 +5,7 @@ use serde_json::{Map, Value, json};
 use crate::base::text::{format_integer, format_significant, join_list, pluralize, truncate_text};
 use crate::cli::board::grid::board_grid;
 use crate::cli::terminal::wrapped;
-use crate::columns::id::Stat;
+use crate::columns::Stat;
 use crate::design::assessment::{Assessment, GoalValue, UnmetRequirement};
 use crate::design::criteria::{Criteria, Goal, Sense};
 use crate::design::quantity::Quantity;

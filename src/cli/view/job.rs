@@ -5,7 +5,7 @@ use crate::base::text::{
     truncate_text,
 };
 use crate::cli::terminal::{self, wrapped};
-use crate::columns::id::{ColumnId, Origin};
+use crate::columns::{ColumnId, Origin};
 use crate::engine::chain::fraction::Fractions;
 use crate::engine::chain::{self, direct};
 use crate::experiment::outputs::Outputs;

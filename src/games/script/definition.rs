@@ -9,7 +9,7 @@ use super::language::heap::{Heap, HeapMark, MAX_TOTAL_ENTRIES};
 use super::language::operator::Operation;
 use super::language::value::ScriptValue;
 use super::language::{Binding, ScriptText, SymbolTable, is_reserved};
-use super::parameters::{self, BuiltInNames};
+use super::parameters;
 use crate::base::error::{Error, Kind, Result};
 use crate::base::source::Source;
 use crate::base::text::{format_integer, suggest, truncate_text};
@@ -17,6 +17,7 @@ use crate::expr::is_identifier_char;
 use crate::input::node::{Entry, Node, NodeValue};
 use crate::model::params::PLAYERS;
 use crate::model::scalar::Scalar;
+use crate::param::catalog::Catalog;
 use crate::param::spec::{ParamSpec, ValueKind};
 
 const SECTIONS: [&str; 7] =
@@ -56,12 +57,12 @@ pub struct GameDefinition {
 
 struct DefinitionReader<'a> {
     sections: &'a [Entry],
-    built_in: &'a BuiltInNames,
+    built_in: &'a Catalog,
     symbols: SymbolTable,
 }
 
 impl GameDefinition {
-    pub fn read(source: &Arc<Source>, built_in: &BuiltInNames) -> Result<Self> {
+    pub fn read(source: &Arc<Source>, built_in: &Catalog) -> Result<Self> {
         let root = Node::from_toml(source).map_err(|error| with_quoting_hint(error, source))?;
         let sections = root.entries("a game")?;
         check_sections(sections, source)?;

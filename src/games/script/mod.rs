@@ -18,7 +18,6 @@ use std::sync::Arc;
 
 use definition::GameDefinition;
 use interpreter::ScriptInterpreter;
-pub use parameters::BuiltInNames;
 use resolved::ResolvedGame;
 
 use crate::base::cancel::CancelToken;
@@ -29,6 +28,7 @@ use crate::model::params::{PLAYERS, UNTIL};
 use crate::model::script::{GameRunner, ScriptedRules, Tabulation};
 use crate::model::simulation::{Simulation, Until};
 use crate::param::attachment::Attachment;
+use crate::param::catalog::Catalog;
 use crate::param::settings::Settings;
 use crate::param::spec::ParamSpec;
 use crate::param::value::Value;
@@ -45,7 +45,7 @@ impl GameFile {
         source: &Arc<Source>,
         label: &str,
         is_shipped: bool,
-        built_in: &BuiltInNames,
+        built_in: &Catalog,
     ) -> Result<Self> {
         Ok(Self {
             label: label.to_owned(),

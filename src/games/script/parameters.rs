@@ -1,7 +1,5 @@
 //! A game file's parameters, as keys, flags and columns.
 
-use std::sync::Arc;
-
 use super::definition::GameDefinition;
 use super::fractions::may_be_fractional;
 use super::initializer::Initializer;
@@ -23,12 +21,6 @@ use crate::param::value::Value;
 const FLAGS_AND_KEYS: &str = "mean_fraction p_win_fraction json over minutes_per_turn lengths each \
     threads fraction delay lasting help name title grid vars case where plot columns relative_to seeds";
 
-/// The names that the built-in games have.
-pub struct BuiltInNames {
-    pub catalog: Arc<Catalog>,
-    pub features: Vec<&'static str>,
-}
-
 pub fn default_players(entry: &Entry) -> Result<i64> {
     let players = entry.value.integer("`players`")?;
     if (1..=MAX_PLAYERS.into()).contains(&players) {
@@ -46,7 +38,7 @@ pub fn parameter_spec(
     initializer: &Initializer,
     fractional: &[bool],
     heap: &Heap,
-    built_in: &BuiltInNames,
+    catalog: &Catalog,
 ) -> Result<ParamSpec> {
     let name = entry.name();
     // A formula that can give a fraction, and a number with a point, ask for any number.
@@ -74,7 +66,6 @@ pub fn parameter_spec(
     {
         spec.derivation = Some(formula.clone());
     }
-    let catalog = &built_in.catalog;
     let clash = match catalog.find(&name) {
         Some(id) if catalog.owners(id).is_empty() => "a parameter of every game",
         Some(id) if catalog[id].kind.is_same_type(&spec.kind) => {
@@ -82,7 +73,7 @@ pub fn parameter_spec(
             return Ok(spec);
         }
         Some(_) => "a built-in parameter of another type",
-        None if is_reserved_name(&name) || built_in.features.contains(&name.as_str()) => {
+        None if is_reserved_name(&name) || catalog.feature(&name).is_some() => {
             "the name of a column, a flag or a key"
         }
         None if !name.starts_with(char::is_alphabetic) => "no name for a flag",

@@ -1,9 +1,25 @@
 //! What can be said of a board's jumps without playing on it.
 
 use super::board::{GridLayout, Jump};
+use crate::param::catalog::Feature;
+
+pub const REDRAWS: Feature = Feature { name: "redraws", label: "Redraws", unit: None };
+pub const CROSSINGS: Feature =
+    Feature { name: "crossings", label: "Crossings of jumps", unit: None };
+
+/// The columns, in the order of [`Features::values`].
+pub const FEATURES: [Feature; 5] = [
+    REDRAWS,
+    Feature { name: "snake_length", label: "Total length of the snakes", unit: Some("squares") },
+    Feature { name: "ladder_length", label: "Total length of the ladders", unit: Some("squares") },
+    Feature { name: "highest_snake", label: "Position of the highest snake", unit: None },
+    CROSSINGS,
+];
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Features {
+    /// The number of random boards that were discarded before this one.
+    pub redraws: Option<u32>,
     /// The squares that all the snakes together take away.
     pub snake_length: u64,
     /// The squares that all the ladders together give.
@@ -28,6 +44,20 @@ impl Features {
             }
         }
         features
+    }
+
+    pub fn values(self) -> [Option<u64>; FEATURES.len()] {
+        [
+            self.redraws.map(u64::from),
+            Some(self.snake_length),
+            Some(self.ladder_length),
+            self.highest_snake.map(u64::from),
+            Some(self.crossings),
+        ]
+    }
+
+    pub fn get(self, feature: Feature) -> Option<u64> {
+        self.values()[FEATURES.iter().position(|it| *it == feature)?]
     }
 }
 

@@ -4,11 +4,13 @@ use std::sync::Arc;
 
 use super::attachment::{JUMPS, SPECIAL_SQUARES};
 use super::board::{FixedBoard, RANDOM};
+use super::features::FEATURES;
 use super::keys::{self, BOARD, LADDERS, MAX_JUMP, MIN_JUMP, SNAKES, SQUARES};
 use super::rules::Snakes;
 use crate::base::error::{Error, Result};
-use crate::model::game::{Feature, GameRules, GameType, ParamInput, SideTable};
+use crate::model::game::{GameRules, GameType, ParamInput, SideTable};
 use crate::model::params::SIZE;
+use crate::param::catalog::Feature;
 use crate::param::settings::Settings;
 use crate::param::spec::{ParamSpec, Role};
 use crate::param::value::Value;
@@ -53,14 +55,7 @@ impl GameType for SnakesGame {
     }
 
     fn features(&self) -> &[Feature] {
-        const SQUARES: Option<&str> = Some("squares");
-        &[
-            Feature { name: "redraws", label: "Redraws", unit: None },
-            Feature { name: "snake_length", label: "Total length of the snakes", unit: SQUARES },
-            Feature { name: "ladder_length", label: "Total length of the ladders", unit: SQUARES },
-            Feature { name: "highest_snake", label: "Position of the highest snake", unit: None },
-            Feature { name: "crossings", label: "Crossings of jumps", unit: None },
-        ]
+        &FEATURES
     }
 
     fn side_tables(&self) -> &'static [SideTable] {

@@ -5,7 +5,6 @@ use super::board::{Board, Jump};
 use super::features::Features;
 use super::house_rules::HouseRules;
 use super::keys::{BOARD, Overshoot, SQUARES};
-use super::picture::{picture, sketch};
 use super::random::RandomBoardSpec;
 use super::special::SquareEffect;
 use crate::base::datum::Datum;
@@ -347,24 +346,19 @@ impl TabularRules for Snakes {
         bytes.extend(self.board.special.identity().bytes());
     }
 
+    #[cfg(feature = "sweep")]
     fn board_svg(&self) -> Result<Option<String>> {
-        Ok(Some(picture(&self.board, self.house.start)))
+        Ok(Some(super::picture::picture(&self.board, self.house.start)))
     }
 
+    #[cfg(feature = "sweep")]
     fn thumbnail_svg(&self) -> Result<Option<String>> {
-        Ok(Some(sketch(&self.board, self.house.start)))
+        Ok(Some(super::picture::sketch(&self.board, self.house.start)))
     }
 
     fn features(&self) -> Vec<Option<u64>> {
-        let Features { snake_length, ladder_length, highest_snake, crossings } =
-            Features::of(self.board.squares, &self.board.jumps);
-        vec![
-            self.redraws.map(u64::from),
-            Some(snake_length),
-            Some(ladder_length),
-            highest_snake.map(u64::from),
-            Some(crossings),
-        ]
+        let features = Features::of(self.board.squares, &self.board.jumps);
+        Features { redraws: self.redraws, ..features }.values().into()
     }
 
     fn side_rows(&self, table: &SideTable) -> Vec<Datum> {

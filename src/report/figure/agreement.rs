@@ -11,7 +11,7 @@ use crate::analysis::study::Study;
 use crate::base::datum::Datum;
 use crate::base::error::Result;
 use crate::base::text::pluralize;
-use crate::columns::id::Stat;
+use crate::columns::Stat;
 use crate::plot::model::{Axis, Coordinates, DataColumn, DataPoint, Figure, Glyph, Panel};
 use crate::plot::palette::{DEFAULT_COLOR, MUTED, WARNING};
 use crate::report::text::notes::describe_agreement;

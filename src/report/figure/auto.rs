@@ -14,7 +14,7 @@ use crate::analysis::overview::Analysis;
 use crate::analysis::slice::RowSlice;
 use crate::analysis::study::Study;
 use crate::base::error::Result;
-use crate::columns::id::{ColumnId, Stat};
+use crate::columns::{ColumnId, Stat};
 
 const MAX_LINE_PLOTS: usize = 6;
 

@@ -13,7 +13,7 @@ use crate::analysis::study::Study;
 use crate::analysis::variance::VarianceShares;
 use crate::base::datum::{ColumnDef, DatumType};
 use crate::base::error::{Error, Result};
-use crate::columns::id::Stat;
+use crate::columns::Stat;
 use crate::experiment::plot::{ColumnExpr, PlotKind, PlotSpec};
 use crate::plot::model::Figure;
 

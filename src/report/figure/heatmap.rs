@@ -11,7 +11,7 @@ use crate::analysis::study::Study;
 use crate::base::datum::Datum;
 use crate::base::error::Result;
 use crate::base::text::{format_significant, join_list, pluralize};
-use crate::columns::id::Stat;
+use crate::columns::Stat;
 use crate::plot::model::{Annotation, Axis, ColorBar, Figure, Glyph};
 use crate::plot::palette::{Colormap, MUTED};
 use crate::report::text::notes::describe_gaps;

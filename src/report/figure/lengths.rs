@@ -15,7 +15,7 @@ use crate::analysis::study::Study;
 use crate::base::datum::Datum;
 use crate::base::error::Result;
 use crate::base::text::{format_integer, format_significant, pluralize};
-use crate::columns::id::Status;
+use crate::columns::Status;
 use crate::plot::model::{Axis, Coordinates, Figure, Glyph, Panel};
 use crate::report::text::notes::describe_gaps;
 use crate::report::text::values::format_percent;

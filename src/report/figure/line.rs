@@ -12,7 +12,7 @@ use crate::analysis::study::Study;
 use crate::base::datum::Datum;
 use crate::base::error::Result;
 use crate::base::text::{format_significant, join_list, pluralize};
-use crate::columns::id::{ColumnId, Stat, Status};
+use crate::columns::{ColumnId, Stat, Status};
 use crate::experiment::plot::BandKind;
 use crate::plot::model::{Annotation, Axis, Coordinates, Figure, Glyph, Panel, Scale};
 use crate::plot::palette::MUTED;

@@ -17,7 +17,7 @@ use crate::analysis::mixture::{ExactChain, ExactMixture};
 use crate::analysis::study::Study;
 use crate::base::datum::Datum;
 use crate::base::error::Result;
-use crate::columns::id::{ColumnId, Stat};
+use crate::columns::{ColumnId, Stat};
 use crate::experiment::plot::BandKind;
 use crate::expr::Operand;
 use crate::games;

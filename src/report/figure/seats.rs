@@ -15,7 +15,7 @@ use crate::analysis::study::Study;
 use crate::base::datum::Datum;
 use crate::base::error::Result;
 use crate::base::text::format_integer;
-use crate::columns::id::{Stat, Status};
+use crate::columns::{Stat, Status};
 use crate::model::params::PLAYERS;
 use crate::plot::model::{Axis, Figure, Glyph, Panel};
 use crate::plot::palette::MUTED;

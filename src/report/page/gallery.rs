@@ -14,7 +14,7 @@ use crate::analysis::slice::RowSlice;
 use crate::analysis::study::Study;
 use crate::base::error::Result;
 use crate::base::text::{format_integer, format_significant, pluralize};
-use crate::columns::id::ColumnId;
+use crate::columns::ColumnId;
 use crate::job::Job;
 use crate::model::game::TabularRules;
 use crate::model::params::SEED;

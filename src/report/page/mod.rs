@@ -21,7 +21,7 @@ use crate::analysis::overview::Analysis;
 use crate::analysis::study::Study;
 use crate::base::error::{Error, Result};
 use crate::base::text::{format_magnitude, join_list, pluralize, shell_quote, truncate_text};
-use crate::columns::id::Stat;
+use crate::columns::Stat;
 use crate::model::params::METHOD;
 use crate::report::text_table::TextTable;
 use crate::store::layout::EXPERIMENT;

@@ -9,7 +9,7 @@ use crate::analysis::law::fitted::FittedLaw;
 use crate::analysis::law::series::{Law, LawCell, LawSeries};
 use crate::analysis::law::validation::TestOutcome;
 use crate::base::text::{format_integer, format_significant, join_list};
-use crate::columns::id::{ColumnId, Stat};
+use crate::columns::{ColumnId, Stat};
 use crate::input::number::round_to_digits;
 
 /// The prefix of a line that is displayed verbatim, without wrapping.

@@ -18,7 +18,7 @@ use crate::base::error::Result;
 use crate::base::text::{
     format_integer, format_magnitude, format_significant, join_list, pluralize, truncate_text,
 };
-use crate::columns::id::{ColumnId, Status};
+use crate::columns::{ColumnId, Status};
 
 /// The report suggests more seeds if a median's relative margin of error exceeds this.
 const WIDE_MARGIN: f64 = 0.15;

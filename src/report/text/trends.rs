@@ -8,7 +8,7 @@ use crate::analysis::measure::CellEstimate;
 use crate::analysis::study::Study;
 use crate::analysis::trend::{Trend, TrendEndpoint, TrendShape};
 use crate::base::text::{format_integer, format_probability, format_significant, join_list};
-use crate::columns::id::{ColumnId, Stat};
+use crate::columns::{ColumnId, Stat};
 use crate::model::params::UNTIL;
 use crate::model::simulation::Until;
 

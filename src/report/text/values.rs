@@ -8,7 +8,7 @@ use crate::base::datum::Datum;
 use crate::base::text::{
     capitalize, format_integer, format_significant, join_list, shell_quote, truncate_middle,
 };
-use crate::columns::id::ColumnId;
+use crate::columns::ColumnId;
 use crate::input::number::Number;
 use crate::model::params::SEED;
 use crate::param::catalog::GAME;

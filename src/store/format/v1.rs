@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::engine::table::Statistics;
+use crate::engine::distribution::Statistics;
 use crate::engine::tally::Tally;
 use crate::experiment::outputs::ExtraOutputs;
 use crate::job::record::{Coverage, ExactResults, Note, Record, SimulatedResults};
