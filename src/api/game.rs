@@ -2,17 +2,20 @@
 
 use std::fmt;
 use std::panic::AssertUnwindSafe;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use super::Assignments;
+use super::distribution::Distribution;
 use super::monitor::Monitor;
 use super::value::{Column, Value};
+use crate::base::cancel::CancelToken;
 use crate::base::error::Error;
 use crate::base::progress::Observer;
 use crate::base::source::Source;
 use crate::experiment::outputs::Outputs;
 use crate::experiment::overrides::Override;
 use crate::experiment::point::{Point, StandalonePoint};
+use crate::job::model::{Model, Unsolved};
 use crate::job::single::{SingleJob, SingleJobResult};
 use crate::model::params::GAMES;
 use crate::param::catalog::GAME;
@@ -71,7 +74,8 @@ impl Game {
             let solved = job.solve(&Outputs::default(), None, observer, cancel)?;
             Ok((job, solved))
         })?;
-        Ok(Answer { job: AssertUnwindSafe(job), solved, warnings })
+        let (job, model) = (AssertUnwindSafe(job), AssertUnwindSafe(OnceLock::new()));
+        Ok(Answer { job, model, cancel: self.monitor.token(), solved, warnings })
     }
 
     pub(super) fn with_file(mut self, parameter: &str, name: &str, text: &str) -> Self {
@@ -93,6 +97,9 @@ impl Game {
 pub struct Answer {
     /// It is never modified, so a panic cannot leave it inconsistent.
     job: AssertUnwindSafe<SingleJob>,
+    /// It is rebuilt on demand, so that a list of answers does not hold every state space.
+    model: AssertUnwindSafe<OnceLock<Model>>,
+    cancel: CancelToken,
     solved: SingleJobResult,
     warnings: Vec<String>,
 }
@@ -117,6 +124,21 @@ impl Answer {
     /// A column with a number for each seat: `"p_win"` or `"sim_win"`.
     pub fn by_seat(&self, column: &str) -> Option<&[f64]> {
         self.solved.get(column).as_list()
+    }
+
+    /// The exact distribution of the length. It fails if the game has no exact answer, as when it
+    /// has more than `max_states` states. The game's [`Monitor`] can cancel its calls.
+    pub fn distribution(&self) -> Result<Distribution<'_>, Error> {
+        let (job, cancel) = (&self.job.job, &self.cancel);
+        let model = match self.model.get() {
+            Some(model) => model,
+            None => {
+                let model = Model::new(job, cancel)?;
+                self.model.get_or_init(|| model)
+            }
+        };
+        let inner = model.distribution(job, cancel)?.map_err(Unsolved::into_error)?;
+        Ok(Distribution { inner, cancel })
     }
 
     /// The histogram of the simulated games: each length in ascending order, with its count.

@@ -1,9 +1,12 @@
 //! The public interface of the library. Everything here must keep working in every later release.
 
 pub mod design;
+pub mod distribution;
 pub mod game;
 pub mod monitor;
+#[cfg(feature = "sweep")]
 pub mod results;
+#[cfg(feature = "sweep")]
 pub mod sweep;
 pub mod value;
 

@@ -63,6 +63,11 @@ impl Monitor {
         self.cancel.signalled.store(true, Ordering::Relaxed);
     }
 
+    /// A token for one call, whose failure then does not cancel other calls.
+    pub(super) fn token(&self) -> CancelToken {
+        self.cancel.child()
+    }
+
     /// Runs `work` on this thread, while another thread reports its progress.
     pub(super) fn run<T>(
         &self,
@@ -84,8 +89,7 @@ impl Monitor {
             }
             // Dropping the sender ends the reporting thread, also if `work` panics.
             let _running = running;
-            // A child token keeps one call's failure from cancelling other calls.
-            work(Arc::clone(&reporter) as Arc<dyn Observer>, &self.cancel.child())
+            work(Arc::clone(&reporter) as Arc<dyn Observer>, &self.token())
         })
     }
 

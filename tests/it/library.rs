@@ -61,6 +61,51 @@ fn an_answer_lists_the_columns_of_the_command_line() {
     assert_eq!((median.unit, value), (Some("rounds"), Value::Float(32.0)));
 }
 
+/// The first of k players to throw a 1 needs a geometric number of rounds, with q = (5/6)^k. The
+/// same game is written once as a file and once as a board, so that both exact engines answer.
+#[test]
+fn the_distribution_is_geometric_in_both_exact_engines() {
+    let board = Game::new("snakes").with("squares", 2).with("start", 1);
+    for game in [Game::from_toml(FIRST_SIX), board.with("snakes", 0).with("ladders", 0)] {
+        for players in [1, 3] {
+            let answer = game.clone().with("players", players).solve().unwrap();
+            let mut length = answer.distribution().unwrap();
+            let q = (5.0_f64 / 6.0).powi(players);
+            let is_close = |found: f64, expected: f64| (found / expected - 1.0).abs() < 1e-11;
+            for rounds in [1000, 1, 2, 50] {
+                let sf = q.powi(rounds as i32);
+                assert!(is_close(length.sf(rounds).unwrap(), sf), "{game:?} {rounds}");
+                assert!(is_close(length.cdf(rounds).unwrap(), 1.0 - sf));
+                assert!(is_close(length.pmf(rounds).unwrap(), sf / q * (1.0 - q)));
+            }
+            let at_zero = [length.pmf(0), length.cdf(0), length.sf(0)].map(Result::unwrap);
+            assert_eq!(at_zero, [0.0, 0.0, 1.0]);
+            assert_eq!((length.cdf(u64::MAX).unwrap(), length.sf(u64::MAX).unwrap()), (1.0, 0.0));
+            for level in [1e-9, 0.5, 0.999_999] {
+                let expected = ((1.0_f64 - level).ln() / q.ln()).ceil();
+                assert_eq!(length.quantile(level).unwrap(), Some(expected));
+            }
+            assert_eq!(length.quantile(1.0).unwrap(), None);
+            for level in [0.0, 1.5, f64::NAN] {
+                assert!(length.quantile(level).unwrap_err().is_bad_input());
+            }
+        }
+    }
+}
+
+#[test]
+fn a_distribution_says_why_it_has_no_value() {
+    let answer = Game::new("cherry-o").with("max_states", 2).simulate(10).unwrap();
+    assert!(answer.distribution().unwrap_err().to_string().contains("max_states"));
+
+    let monitor = Monitor::new();
+    let answer = Game::new("king").monitor(&monitor).solve().unwrap();
+    let mut length = answer.distribution().unwrap();
+    monitor.cancel();
+    assert!(length.sf(100).unwrap_err().is_cancelled());
+    assert!(length.quantile(0.5).unwrap_err().is_cancelled());
+}
+
 /// Without jumps and with a die of one face, a board of n squares takes n turns.
 #[test]
 fn a_sweep_from_text_can_be_loaded_again() {

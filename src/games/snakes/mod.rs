@@ -7,6 +7,7 @@ pub mod file;
 pub mod game;
 pub mod house_rules;
 pub mod keys;
+#[cfg(feature = "sweep")]
 pub mod picture;
 mod random;
 pub mod rules;
