@@ -12,9 +12,6 @@ use super::font::{FONT_FAMILY, UNITS_PER_PIXEL};
 use super::palette::Color;
 use crate::base::text::truncate_text;
 
-/// The attribute that identifies an SVG file as written by boardsweep.
-pub const SIGNATURE: &str = r#"class="boardsweep""#;
-
 /// In backend units. Far outside any picture, but small enough that differences cannot overflow.
 const MAX_COORDINATE: f64 = (1 << 24) as f64;
 
@@ -84,7 +81,7 @@ pub fn svg(units_per_length: f64, paint: impl FnOnce(&mut Canvas<'_>) -> Viewpor
     let [x, y, across, down] =
         [corner.0, corner.1, extent.0, extent.1].map(|it| to_thousandths(it * units_per_length));
     format!(
-        r#"<svg xmlns="http://www.w3.org/2000/svg" {SIGNATURE} width="{width}" height="{height}" viewBox="{x} {y} {across} {down}" font-family="{FONT_FAMILY}" stroke-linejoin="round" stroke-linecap="round">
+        r#"<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" viewBox="{x} {y} {across} {down}" font-family="{FONT_FAMILY}" stroke-linejoin="round" stroke-linecap="round">
 <rect x="{x}" y="{y}" width="{across}" height="{down}" fill="white"/>
 {body}</svg>
 "#

@@ -15,6 +15,5 @@ pub mod palette;
 pub mod pdf;
 mod raster;
 
-pub use canvas::SIGNATURE;
 pub use layout::{Drawing, PictureSize, draw};
 pub use raster::{missing_glyphs, png, png_scale, scaled_png};

@@ -24,7 +24,6 @@ use crate::param::attachment::AttachmentKind;
 use crate::param::catalog::GAME;
 use crate::param::spec::ValueKind;
 use crate::param::value::Value;
-use crate::plot::SIGNATURE;
 
 /// Maps each file name to the fingerprints that count as ours. An empty list marks a user's file.
 pub type ManifestEntries = BTreeMap<String, Vec<Fingerprint>>;
@@ -194,32 +193,9 @@ impl EntryRecovery<'_> {
             let found = Fingerprint::of_file(&self.folder.join(&name));
             self.add(&name, found.is_ok_and(|found| hashes.contains(&found.hash)));
         }
-        if hashes.is_none() {
-            self.add_v1_plots(&page);
-        }
         let is_complete = page.contains("<footer>Made by boardsweep ")
             && page.rsplit_once("</html>").is_none_or(|(_, rest)| rest.trim().is_empty());
         if is_complete { self.add_by_time(REPORT_PAGE) } else { self.add(REPORT_PAGE, false) }
-    }
-
-    /// Recognises format 1's plots: numbered SVG files that are embedded in the page, and their PNG
-    /// files. Among a plot and its copies, the shortest name is taken to be the original.
-    fn add_v1_plots(&mut self, page: &str) {
-        let mut names = self.names_in(PLOTS);
-        names.sort_by_key(String::len);
-        for (number, picture) in (1..).zip(page.split(r#"<div class="wide">"#).skip(1)) {
-            let original = names.iter().filter_map(|name| name.strip_suffix(".svg")).find(|stem| {
-                let is_repeated =
-                    |svg: String| svg.contains(SIGNATURE) && picture.starts_with(&svg);
-                stem.starts_with(&format!("{number:02}-"))
-                    && self.text(&format!("{PLOTS}/{stem}.svg")).is_some_and(is_repeated)
-            });
-            if let Some(stem) = original {
-                self.add(&format!("{PLOTS}/{stem}.svg"), true);
-                let png = format!("{PLOTS}/{stem}.png");
-                self.add(&png, self.newer_by(&png) <= SAME_RUN_WINDOW);
-            }
-        }
     }
 }
 

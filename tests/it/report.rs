@@ -104,20 +104,20 @@ fn outdated_plots_go_but_copies_and_edited_plots_stay() {
     assert!(!sandbox.path("results/test/laws.parquet").exists());
 }
 
-/// The first release kept no list of its plots, but its page repeats each of them.
+/// The first release kept no list of its plots.
 #[test]
-fn the_first_releases_plots_are_told_from_their_copies() {
+fn plots_that_no_manifest_lists_are_kept_unless_replacing_is_allowed() {
     let sandbox = Sandbox::with(ONE_PLOT);
     sandbox.sweep("");
-    let svg = r#"<svg class="boardsweep"></svg>"#;
-    let page =
-        format!(r#"<div class="wide">{svg}</div><footer>Made by boardsweep 0.1.0.</footer>"#);
-    sandbox.write("results/test/report.html", page);
-    for name in ["01-old.svg", "01-old.png", "01-old-copy.svg"] {
-        sandbox.write(&format!("results/test/plots/{name}"), svg);
-    }
-    sandbox.run("report test").ok();
-    assert_eq!(plots(&sandbox), ["01-mean-by-size.csv", "01-mean-by-size.svg", "01-old-copy.svg"]);
+    let [needed, other] =
+        ["01-mean-by-size.svg", "01-old.svg"].map(|it| format!("results/test/plots/{it}"));
+    sandbox.write(&needed, "<svg/>");
+    sandbox.write(&other, "<svg/>");
+    sandbox.run("report test").says(0, &["01-mean-by-size.svg is not as boardsweep wrote it"]);
+    assert_eq!(sandbox.read(&needed), "<svg/>");
+    sandbox.run("report test --replace").ok();
+    assert!(sandbox.read(&needed).contains("rounds"));
+    assert_eq!(sandbox.read(&other), "<svg/>");
 }
 
 #[test]

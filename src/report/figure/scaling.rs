@@ -227,10 +227,11 @@ fn add_law(figure: &mut Figure, facets: &Facets, law: &Law, glyph: Glyph, max_x:
     }
     let has_failed =
         curves.iter().any(|(_, it)| it.fit.validated.outcome() == Some(TestOutcome::Failed));
+    let has_growth = curves.iter().all(|(_, it)| it.fit.growth.is_some());
     let kind = match &law.custom {
         Some(custom) if custom.constants().is_empty() => "theory",
         Some(_) => "law",
-        None if curves.iter().all(|(_, it)| it.fit.growth.is_some()) => "best law",
+        None if has_growth => "best law",
         None => "best fit",
     };
     let kind = if has_failed && law.custom.is_some() {
@@ -255,7 +256,7 @@ fn add_law(figure: &mut Figure, facets: &Facets, law: &Law, glyph: Glyph, max_x:
         glyph,
         formula.map_or(kind.clone(), |formula| format!("{kind}: {formula}")),
     );
-    if law.custom.is_none() && kind == "best fit" {
+    if law.custom.is_none() && !has_growth {
         figure.add_note(
             "A best fit describes the swept range; its growth is not established.".to_owned(),
         );

@@ -25,6 +25,7 @@ use crate::columns::Stat;
 use crate::model::params::METHOD;
 use crate::report::text_table::TextTable;
 use crate::store::layout::EXPERIMENT;
+use crate::store::results::DEFAULT_OUT;
 use crate::store::results::Results;
 use gallery::Gallery;
 
@@ -144,7 +145,7 @@ fn experiment_context(set: &Results) -> Value {
     );
     let parent = set.folder.parent().filter(|parent| !parent.as_os_str().is_empty());
     let out = parent.map_or(".".into(), |parent| parent.display().to_string());
-    if out != "results" {
+    if out != DEFAULT_OUT {
         command += &format!(" --out {}", shell_quote(&out));
     }
     let mut lines: Vec<String> =
