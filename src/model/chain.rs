@@ -1,6 +1,5 @@
-//! A game as a Markov chain: each state has chances of its own, and a game can end in several ways.
-//!
-//! A chain holds either one token, or every seat and whose turn it is.
+//! A game as a general Markov chain, with per-state transition probabilities and several exits. A
+//! state describes either one token, or every seat and whose turn it is.
 
 use super::components::Components;
 use super::graph::{Edge, Graph, Target};
@@ -9,29 +8,29 @@ use super::scalar::{Scalar, gcd};
 /// The state in which a game starts.
 pub const START: u32 = 0;
 
-/// Longer periods are not looked for, since a tail keeps a record for each round of its period.
+/// Longer periods are ignored, because a tail stores a record for each round of its period.
 const MAX_PERIOD: u64 = 1024;
 
-/// A way for the game to end. Seats count from 0.
+/// An absorbing state: one way for the game to end. Seats are numbered from 0.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Exit {
-    /// The seat whose turn was the last.
+    /// The seat that took the last turn.
     pub mover: u8,
     pub winner: Option<u8>,
-    /// Which of the named ends it is.
+    /// The index of the named end, if any.
     pub name: Option<u8>,
 }
 
-/// How many of each thing a chain tells apart.
+/// The numbers of seats, named ends and counters in a chain.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct ChainShape {
-    /// The seats that a state holds.
+    /// The number of seats that one state describes.
     pub seats: usize,
     pub named_ends: usize,
     pub counters: usize,
 }
 
-/// An edge's chance, and what it adds to each counter. Few differ, so edges share them.
+/// An edge's probability and counter increments. Few are distinct, so edges share them.
 #[derive(Clone, Debug)]
 pub struct EdgeEffect {
     pub exact_probability: Scalar,
@@ -39,19 +38,19 @@ pub struct EdgeEffect {
     pub increments: Vec<f64>,
 }
 
-/// Every state can be reached from [`START`].
+/// An absorbing Markov chain in which every state is reachable from [`START`].
 #[derive(Debug)]
 pub struct Chain {
     pub shape: ChainShape,
     pub graph: Graph,
     pub effects: Vec<EdgeEffect>,
     pub exits: Vec<Exit>,
-    /// The states that lead to each other within one round.
+    /// The strongly connected components of the edges that stay within a round.
     pub round_components: Components,
-    /// The length of every cycle that a game can still leave is a multiple of this, in its own part
-    /// of the chain. It is 1 if the true period is over [`LONGEST_PERIOD`].
+    /// The least common multiple of the periods, in rounds, of the components that are not traps,
+    /// or 1 if that exceeds [`MAX_PERIOD`].
     pub period: usize,
-    /// For each state: the game can never end from there.
+    /// For each state, whether it is a trap: no exit is reachable from it.
     trapped: Vec<bool>,
     has_traps: bool,
 }
@@ -115,7 +114,7 @@ impl Chain {
         self.has_traps && self.trapped[state as usize]
     }
 
-    /// The trap that the search met first, which is among the nearest to the start.
+    /// The first trap in breadth-first order, so one of the nearest to the start.
     pub fn first_trap(&self) -> Option<u32> {
         self.trapped.iter().position(|trapped| *trapped).map(|state| state as u32)
     }
@@ -127,7 +126,7 @@ impl Chain {
             .any(|state| self.is_trapped(state) && self.edges(state).iter().any(changes_counter))
     }
 
-    /// A state from which the round can never end.
+    /// Returns a state from which the round can never end, if there is one.
     pub fn endless_turn_state(&self) -> Option<u32> {
         let components = &self.round_components;
         for members in components.reverse_topological() {
@@ -142,7 +141,7 @@ impl Chain {
         None
     }
 
-    /// The length of the shortest game, by a search in breadth, a round at a time.
+    /// The length of the shortest game, by breadth-first search over rounds.
     pub fn min_rounds(&self) -> Option<u64> {
         let mut seen: Vec<bool> = vec![false; self.states()];
         let (mut this_round, mut next_round): (Vec<u32>, Vec<u32>) = (vec![START], Vec::new());

@@ -1,6 +1,5 @@
-//! The strongly connected components of a graph: the sets of states that all lead to each other.
-//!
-//! R. Tarjan, "Depth-first search and linear graph algorithms", SIAM Journal on Computing 1 (1972).
+//! The strongly connected components of a graph, by an iterative form of Tarjan's algorithm
+//! ("Depth-first search and linear graph algorithms", *SIAM Journal on Computing* 1, 1972).
 
 use super::graph::{Edge, Graph};
 use super::scalar::gcd;
@@ -9,25 +8,25 @@ const NONE: u32 = u32::MAX;
 
 #[derive(Debug)]
 pub struct Components {
-    /// The states, by component. A component comes after all that it leads to.
+    /// The states, grouped by component in reverse topological order.
     members: Vec<u32>,
-    /// Where each component starts in `members`, and where the last one ends.
+    /// The offset of each component in `members`, followed by the total length.
     bounds: Vec<u32>,
     component_of: Vec<u32>,
-    /// The rounds that end on the search's path to each state.
+    /// Each state's depth in the depth-first search tree, in rounds.
     depth: Vec<u32>,
 }
 
-/// A state on the search's path.
+/// A state on the current depth-first search path.
 struct DfsFrame {
     state: u32,
     next_edge: u32,
-    /// The earliest open state that it is known to lead to.
+    /// The lowest preorder number of a state on the stack that is known to be reachable.
     low_link: u32,
 }
 
 impl Components {
-    /// Of the graph that has only the edges for which `follows` holds.
+    /// Finds the components of the subgraph whose edges satisfy `follows`.
     pub fn new(graph: &Graph, follows: impl Fn(Edge) -> bool) -> Self {
         let states = graph.states();
         let mut components = Self {
@@ -36,7 +35,7 @@ impl Components {
             component_of: vec![NONE; states],
             depth: vec![0; states],
         };
-        // The order in which the states were met, from 1. A finished state gets `NONE`.
+        // Preorder numbers start at 1. A state whose component is complete gets `NONE`.
         let mut preorder: Vec<u32> = vec![0; states];
         let (mut path, mut stack): (Vec<DfsFrame>, Vec<u32>) = (Vec::new(), Vec::new());
         let mut visited: u32 = 0;
@@ -75,7 +74,7 @@ impl Components {
         components
     }
 
-    /// Makes a component of `first` and the states that were opened after it.
+    /// Pops the stack down to and including `first`, as one component.
     fn pop_component(&mut self, first: u32, stack: &mut Vec<u32>, preorder: &mut [u32]) {
         while let Some(state) = stack.pop() {
             self.component_of[state as usize] = self.bounds.len() as u32;
@@ -88,7 +87,7 @@ impl Components {
         self.bounds.push(self.members.len() as u32);
     }
 
-    /// Each component's states. A component comes after all that it leads to.
+    /// Yields each component's states, after those of every component reachable from it.
     pub fn reverse_topological(&self) -> impl DoubleEndedIterator<Item = &[u32]> {
         self.bounds.windows(2).map(|ends| &self.members[ends[0] as usize..ends[1] as usize])
     }
@@ -98,8 +97,9 @@ impl Components {
         self.component_of[a as usize] == self.component_of[b as usize]
     }
 
-    /// The greatest common divisor of the lengths, in rounds, of a component's cycles; 1 if it has
-    /// none. A cycle's length is the sum of how far each of its edges strays from the depths.
+    /// The greatest common divisor of a component's cycle lengths in rounds, or 1 if it has no
+    /// cycle. With depths d, this is the gcd of d(u) + rounds(u, v) − d(v) over the edges (u, v),
+    /// because the depths cancel around a cycle.
     pub fn period(&self, graph: &Graph, members: &[u32]) -> u64 {
         let mut period: u64 = 0;
         for &state in members {

@@ -1,4 +1,4 @@
-//! Finds a game's states, by following every outcome from the start.
+//! State-space exploration: builds a game's [`Chain`] by breadth-first search from the start.
 
 use std::collections::HashMap;
 
@@ -12,23 +12,23 @@ use crate::base::cancel::CancelToken;
 use crate::base::error::{Error, Result};
 use crate::base::text::format_integer;
 
-/// The default of `max_states`, and the largest chain that `roll` plays from. The second use fixes
-/// which dice a job gets, so this must not change.
+/// The default of `max_states`, and the largest chain that `roll` samples from. The second use
+/// determines a job's random stream, so this must not change.
 pub const DEFAULT_MAX_STATES: u64 = 200_000;
 
-/// What a search may use for each state of its budget, so that a few states with very many or very
-/// costly outcomes cannot take all the memory or time there is.
+/// The memory and work allowed per state of the budget, so that a few states with very many or very
+/// costly outcomes cannot exhaust memory or time.
 const BYTES_PER_STATE: u64 = 1000;
 const STEPS_PER_STATE: u64 = 10_000;
 const MAX_BYTES: u64 = 3_000_000_000;
 
-/// About what it costs to list an outcome, in steps of the rules, and to keep an effect, in bytes.
+/// Approximate costs: interpreter steps to enumerate an outcome, and bytes to store an effect.
 const STEPS_PER_BRANCH: u64 = 20;
 const BYTES_PER_EFFECT: usize = 200;
 
 const MAX_PENDING_BYTES: usize = 4096;
 
-/// What follows one outcome. A state is any bytes, as long as equal states have equal bytes.
+/// Where an outcome leads. A state is any byte string, provided that equal states have equal bytes.
 #[derive(Clone, Copy)]
 pub enum Successor<'a> {
     SameRound(&'a [u8]),
@@ -39,17 +39,17 @@ pub enum Successor<'a> {
 /// One outcome of a state.
 pub struct Branch<'a> {
     pub probability: &'a Scalar,
-    /// What it adds to each counter.
+    /// The amount added to each counter.
     pub increments: &'a [f64],
     pub successor: Successor<'a>,
-    /// The work of finding it.
+    /// The interpreter steps spent on this outcome.
     pub steps: u64,
 }
 
-/// Why a search ends early.
+/// Why an exploration ended early.
 pub enum ExploreError {
     Failed(Error),
-    /// The reason, in words.
+    /// A resource limit was exceeded, as the message explains.
     TooLarge(String),
 }
 
@@ -61,13 +61,13 @@ impl From<Error> for ExploreError {
 
 pub type BranchVisitor<'a> = dyn FnMut(Branch<'_>) -> std::result::Result<(), ExploreError> + 'a;
 
-/// A game whose outcomes can be listed.
+/// A game whose outcomes can be enumerated.
 pub trait Process {
     fn shape(&self) -> ChainShape;
 
     fn start(&mut self) -> Vec<u8>;
 
-    /// Visits every outcome that has a chance. Several may lead to one state.
+    /// Visits every outcome with a positive probability. Several may have the same successor.
     fn for_each_branch(
         &mut self,
         state: &[u8],
@@ -75,7 +75,7 @@ pub trait Process {
     ) -> std::result::Result<(), ExploreError>;
 }
 
-/// States, numbered in the order in which they were found.
+/// Interned states, numbered in order of discovery.
 #[derive(Default)]
 pub struct StateSet {
     bytes: Vec<u8>,
@@ -101,7 +101,7 @@ impl StateSet {
         self.index.find(xxh3_64(state), |number| self.get(*number) == state).copied()
     }
 
-    /// A new state gets the next number.
+    /// Returns the state's number, assigning the next one if the state is new.
     pub fn intern(&mut self, state: &[u8]) -> u32 {
         if let Some(number) = self.find(state) {
             return number;
@@ -115,7 +115,8 @@ impl StateSet {
     }
 }
 
-/// What a search has used. It only grows, so a finished search tells which budgets would have done.
+/// The resources that an exploration has used. They only grow, so the final values show which
+/// budgets would have sufficed.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct ResourceUsage {
     states: u64,
@@ -124,7 +125,7 @@ pub struct ResourceUsage {
 }
 
 impl ResourceUsage {
-    /// Why this is too much for a budget of so many states, if it is.
+    /// Describes the limit that this usage exceeds under a budget of `max_states`, if any.
     #[inline]
     pub fn exceeded_limit(self, max_states: u64) -> Option<String> {
         let allowance = max_states.max(DEFAULT_MAX_STATES);
@@ -144,7 +145,7 @@ impl ResourceUsage {
 }
 
 pub struct Exploration {
-    /// The chain, or why the game is too large for one.
+    /// The chain, or the reason why the game is too large for one.
     pub chain: std::result::Result<Chain, String>,
     pub states: StateSet,
     pub usage: ResourceUsage,
@@ -194,10 +195,10 @@ struct ChainBuilder {
     effect_bytes: usize,
     exits: Vec<Exit>,
     exit_ids: HashMap<Exit, u32>,
-    /// The outcomes of the state at hand.
+    /// The edges of the current state.
     row: Vec<Edge>,
-    /// Those of them that wait for their state's number: each one's place in the row, and where its
-    /// bytes end. Look-ups in a large set overlap only if they come one straight after the other.
+    /// Edges whose targets are not yet interned, as (index in `row`, end in `pending_bytes`).
+    /// Look-ups are batched so that their cache misses overlap.
     pending: Vec<(usize, usize)>,
     pending_bytes: Vec<u8>,
     usage: ResourceUsage,
@@ -267,7 +268,7 @@ impl ChainBuilder {
         self.last_effect as u32
     }
 
-    /// Makes one edge of the outcomes that differ in nothing but how they came about.
+    /// Appends the row to the graph, merging edges that have the same target and increments.
     fn end_row(&mut self) {
         self.intern_pending();
         let mut row = std::mem::take(&mut self.row);
@@ -300,7 +301,7 @@ impl ChainBuilder {
     }
 }
 
-/// A chance with thousands of digits would slow the search down, so it becomes a float.
+/// Rounds a fraction with over 4,096 bits to a float, because it would slow exploration down.
 pub fn limit_precision(probability: Scalar) -> Scalar {
     const MAX_BITS: usize = 4096;
     if probability.bit_len() > MAX_BITS { Scalar::Real(probability.to_f64()) } else { probability }

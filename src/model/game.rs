@@ -1,4 +1,5 @@
-//! What a game gives the rest of the program.
+//! The traits that a game implements: [`GameType`] declares its parameters, and builds
+//! [`GameRules`] from their values.
 
 use super::script::ScriptedRules;
 use super::table::Table;
@@ -15,24 +16,24 @@ use crate::param::value::Value;
 pub trait GameType: Send + Sync {
     fn name(&self) -> &str;
 
-    /// The name in a sentence or a heading.
+    /// The name to print in a sentence or a heading.
     fn title(&self) -> &str;
 
-    /// Its own parameters, in the order of their columns.
+    /// The game's own parameters, in column order.
     fn params(&self) -> Vec<ParamSpec>;
 
-    /// The value that one of its parameters takes, which may follow from others.
+    /// Computes the value of one of the game's parameters, which may depend on others.
     fn resolve(&self, spec: &ParamSpec, input: &dyn ParamInput) -> Result<Value>;
 
-    /// Fails with an infeasible error if the values cannot go together.
+    /// Builds the rules, or returns an infeasible error if the values are incompatible.
     fn rules(&self, settings: &Settings) -> Result<GameRules>;
 
-    /// The names of its ends, each of which gives two columns.
+    /// The names of the game's ends. Each adds two columns.
     fn end_names(&self) -> &[String] {
         &[]
     }
 
-    /// The names of its counters, each of which gives two columns.
+    /// The names of the game's counters. Each adds two columns.
     fn counter_names(&self) -> &[String] {
         &[]
     }
@@ -42,7 +43,7 @@ pub trait GameType: Send + Sync {
         false
     }
 
-    /// The columns that describe its board. [`Rules::features`] has their values.
+    /// The columns that describe the board. [`TabularRules::features`] returns their values.
     fn features(&self) -> &[Feature] {
         &[]
     }
@@ -51,13 +52,13 @@ pub trait GameType: Send + Sync {
         &[]
     }
 
-    /// The plain game that scaling is drawn against, and its name.
+    /// The name and settings of the plain game that scaling plots use for comparison.
     fn baseline(&self, _settings: &Settings) -> Option<(&'static str, Settings)> {
         None
     }
 }
 
-/// A column of whole numbers that describes a board.
+/// An integer column that describes a board.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Feature {
     pub name: &'static str,
@@ -65,7 +66,7 @@ pub struct Feature {
     pub unit: Option<&'static str>,
 }
 
-/// A table beside the summary, `NAME.parquet`, which has some rows for each job.
+/// An extra output table, `NAME.parquet`, with several rows per job.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct SideTable {
     pub name: &'static str,
@@ -73,21 +74,21 @@ pub struct SideTable {
     pub columns: &'static [(&'static str, DatumType)],
 }
 
-/// What the user asked for at one point of a grid. Values are worked out on demand, so that a
-/// formula may use a default, and a default may use a formula.
+/// The user's input at one point of a grid. Values are evaluated lazily, so that a formula may use
+/// a default, and a default may use a formula.
 pub trait ParamInput {
-    /// The user's own value.
+    /// The value that the user specified, if any.
     fn given_value(&self, name: &str) -> Result<Option<Value>>;
 
     fn resolved_value(&self, name: &str) -> Result<Value>;
 
-    /// Where the user gave the parameter, if at all.
+    /// The source span at which the user specified the parameter, if any.
     fn span(&self, name: &str) -> Option<SourceSpan>;
 
     /// Whether the user's value for `name` is computed from `other`.
     fn depends_on(&self, name: &str, other: &str) -> bool;
 
-    /// Notes that a fixed board takes the place of any value that the user gave.
+    /// Records that a fixed board overrides any value that the user specified.
     fn mark_overridden(&self, name: &str);
 
     fn given_or_default(&self, spec: &ParamSpec) -> Result<Value> {
@@ -105,7 +106,7 @@ impl dyn ParamInput + '_ {
     }
 }
 
-/// One game with all its parameters settled.
+/// A game with all its parameters resolved.
 pub enum GameRules {
     Tabular(Box<dyn TabularRules>),
     Scripted(Box<dyn ScriptedRules>),
@@ -126,22 +127,22 @@ impl GameRules {
         }
     }
 
-    /// See [`Rules::features`].
+    /// See [`TabularRules::features`].
     pub fn features(&self) -> Vec<Option<u64>> {
         self.as_tabular().map_or(Vec::new(), TabularRules::features)
     }
 
-    /// See [`Rules::side_rows`].
+    /// See [`TabularRules::side_rows`].
     pub fn side_rows(&self, table: &SideTable) -> Vec<Datum> {
         self.as_tabular().map_or(Vec::new(), |rules| rules.side_rows(table))
     }
 }
 
-/// The rules of a game that gives one token's table of moves itself.
+/// The rules of a game that builds one token's transition table directly.
 pub trait TabularRules: Send + Sync {
     fn table(&self) -> Table;
 
-    /// Roughly how many states the table has, without building it.
+    /// Estimates the number of states without building the table.
     fn state_count_hint(&self) -> u64;
 
     /// Whether a token that ends its turn on another sends that one back to the start.
@@ -149,14 +150,14 @@ pub trait TabularRules: Send + Sync {
         false
     }
 
-    /// Adds what the parameters leave unsaid to the bytes of a job's hash. Those bytes must never
-    /// change between releases.
+    /// Appends whatever the parameters do not determine to the input of a job's hash. These bytes
+    /// must never change between releases.
     fn write_identity(&self, _bytes: &mut Vec<u8>) {}
 
-    /// One move in words, such as "rolls 4 and climbs from 4 to 14".
+    /// Describes one move, such as "rolls 4 and climbs from 4 to 14".
     fn describe_move(&self, state: u32, face: usize) -> String;
 
-    /// The playing field with a token on each of the states, for games that are shown in frames.
+    /// Renders the board with tokens on the given states, for games that are shown in frames.
     fn frame(&self, _tokens: &[u32]) -> Option<String> {
         None
     }
@@ -166,7 +167,7 @@ pub trait TabularRules: Send + Sync {
         Ok(None)
     }
 
-    /// As [`Self::picture`], but light enough for a page to hold hundreds.
+    /// Like [`Self::board_svg`], but small enough for a page to hold hundreds.
     fn thumbnail_svg(&self) -> Result<Option<String>> {
         self.board_svg()
     }
@@ -175,7 +176,7 @@ pub trait TabularRules: Send + Sync {
         describe_squares(states)
     }
 
-    /// Names the traps of this game's table, if it has any.
+    /// Describes the traps of this game's table, if it has any.
     fn trap_note(&self, table: &Table) -> Option<String> {
         if !table.has_traps() {
             return None;
@@ -190,7 +191,7 @@ pub trait TabularRules: Send + Sync {
         Vec::new()
     }
 
-    /// Its rows of one of [`GameType::side_tables`], one after the other.
+    /// This game's rows of one of [`GameType::side_tables`], flattened in row-major order.
     fn side_rows(&self, _table: &SideTable) -> Vec<Datum> {
         Vec::new()
     }

@@ -1,19 +1,19 @@
-//! Which states of a chain lead to which.
+//! The transition graph of a chain, in compressed sparse row form.
 
 /// Where an edge leads.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Target {
-    /// The round goes on, with another roll or the next seat.
+    /// The round continues, with another roll or the next seat.
     SameRound(u32),
     NextRound(u32),
     /// An index into the chain's exits.
     Exit(u32),
 }
 
-/// Eight bytes, as there can be a hundred million.
+/// A transition, packed into eight bytes because there can be a hundred million.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Edge {
-    /// The target's index, above two bits for its kind.
+    /// `index << 2 | kind`, where the kind is 0 (same round), 1 (next round) or 2 (exit).
     target: u32,
     /// An index into the chain's effects.
     pub effect: u32,
@@ -51,7 +51,7 @@ impl Edge {
     }
 }
 
-/// Each state's edges, one row after another.
+/// The outgoing edges of every state, stored row by row.
 #[derive(Debug)]
 pub struct Graph {
     row_starts: Vec<u32>,

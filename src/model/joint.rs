@@ -1,4 +1,4 @@
-//! Several tokens in one state, for players who bump each other and for answers in fractions.
+//! The joint process of all seats' tokens, used for bumping and for exact fractions.
 
 use super::chain::{Chain, ChainShape, Exit, START};
 use super::explore::{Branch, BranchVisitor, ExploreError, Process, Successor};
@@ -7,7 +7,7 @@ use super::scalar::Scalar;
 use super::simulation::{Seating, Until};
 use super::table::{FINISHED, Move, Table};
 
-/// A state is the mover, then the winner so far (from 1, and 0 for none), then each token.
+/// A state's bytes are the mover, the winner so far (from 1, or 0 for none), then each token.
 const HEADER_BYTES: usize = 2;
 
 pub struct JointProcess {
@@ -15,7 +15,7 @@ pub struct JointProcess {
     start: u32,
     /// One token's moves from each of its states.
     moves: Vec<Vec<(Scalar, Move)>>,
-    /// Under `bump`, where each state is on the board.
+    /// Each state's location on the board, used only with `bump`.
     locations: Vec<u32>,
     tokens: Vec<u32>,
     next: Vec<u8>,
@@ -43,7 +43,7 @@ impl JointProcess {
         }
     }
 
-    /// `chain` holds one token, of players who do not bump each other.
+    /// `chain` must describe one token, and the players must not bump each other.
     pub fn from_chain(chain: &Chain, seating: Seating) -> Self {
         debug_assert!(chain.shape.seats == 1 && !seating.bump);
         let mut moves: Vec<Vec<(Scalar, Move)>> = vec![Vec::new(); chain.states()];

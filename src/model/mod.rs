@@ -1,4 +1,7 @@
-//! A game as the engines see it: its table of moves, its players, and what to simulate.
+//! The representations of a game that the engines work on.
+//!
+//! A [`game`] yields a transition [`table`] or a [`script`], which [`explore`] turns into a general
+//! Markov [`chain`]. [`simulation`] describes the players and the games to simulate.
 
 pub mod chain;
 pub mod components;

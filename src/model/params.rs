@@ -24,7 +24,7 @@ const MAX_GAMES: i64 = 1_000_000_000_000_000;
 impl Keyword for Until {}
 impl Keyword for Method {}
 
-/// For the games that are played on a square board. Each has its own default.
+/// The `size` parameter of games on a square board. Each game has its own default.
 pub fn size() -> ParamSpec {
     SIZE.integer(1..=100, None)
         .derived("the game's own")
@@ -59,11 +59,11 @@ pub fn common() -> Vec<ParamSpec> {
              numbers of games",
         ),
         MAX_ROUNDS.integer(1..=MAX_GAMES, Some(DEFAULT_MAX_ROUNDS as i64)).role(Role::Simulation).with_help(
-            "Most rounds simulated",
+            "Round limit",
             "A simulated game still going after this many rounds is unfinished",
         ),
         MAX_STATES.integer(1..=MAX_STATES_LIMIT as i64, Some(DEFAULT_MAX_STATES as i64)).role(Role::Budget).with_help(
-            "Most states solved",
+            "State limit",
             "A game file, or players who interact, with more states than this get no exact answer",
         ),
     ]

@@ -1,4 +1,4 @@
-//! A number that is exact until something irrational is computed.
+//! A number that stays an exact fraction until an irrational operation makes it a float.
 
 use std::cmp::Ordering;
 use std::fmt;
@@ -12,13 +12,13 @@ use dashu_ratio::RBig;
 pub use crate::input::number::gcd;
 use crate::input::numeral::Numeral;
 
-/// A float is read as a fraction, such as 2/3, only if the denominator is at most this.
+/// The largest denominator for which a float is recognised as a fraction, such as 2/3.
 const MAX_INFERRED_DENOMINATOR: f64 = 1e6;
 
-/// Every decimal of up to this many digits survives being stored as a float.
+/// Every decimal with up to this many significant digits survives a round trip through `f64`.
 const ROUND_TRIP_DIGITS: usize = 15;
 
-/// Each exact value has one form, so equal numbers are equal as data.
+/// Each exact value has one canonical form, so structural equality is numerical equality.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Scalar {
     /// A numerator and a positive denominator, in lowest terms.
@@ -35,7 +35,7 @@ impl Hash for Scalar {
         match self {
             Self::Small(numer, denom) => (numer, denom).hash(hasher),
             Self::Big(big) => big.hash(hasher),
-            // Adding zero turns −0 into 0, which it equals.
+            // Adding zero turns −0 into 0, so that equal values hash equally.
             Self::Real(real) => (real + 0.0).to_bits().hash(hasher),
         }
     }
@@ -59,18 +59,19 @@ impl Scalar {
         RBig::from_parts(IBig::from(numer), UBig::from(denom as u128)).into()
     }
 
-    /// A decimal such as `-1_000.25e-3`, exactly.
+    /// Parses a decimal such as `-1_000.25e-3` exactly.
     pub fn parse(text: &str) -> Option<Self> {
         Numeral::scan(text)?.to_rational().map(Self::from)
     }
 
-    /// The number that a person meant by a float: 7/10 for 0.7, and 2/3 for 0.6666666666666666.
+    /// Recovers the fraction that a float stands for: 7/10 for 0.7, and 2/3 for 0.6666666666666666.
     pub fn rationalize(real: f64) -> Self {
         let Some(numeral) = Numeral::of(real) else { return Self::Real(real) };
         if numeral.digits.len() <= ROUND_TRIP_DIGITS {
             return numeral.to_rational().map_or(Self::Real(real), Self::from);
         }
-        // The convergents of the continued fraction are the best fractions of their size.
+        // Try the convergents of the continued fraction, which are the best rational
+        // approximations.
         let (mut before, mut last, mut rest) = ((0.0, 1.0), (1.0, 0.0), real);
         loop {
             let term = rest.floor();
@@ -110,7 +111,7 @@ impl Scalar {
         }
     }
 
-    /// The size of a large fraction's longer part, and 0 for any other number.
+    /// The bit length of the larger of a `Big` numerator and denominator, or 0 for other variants.
     pub fn bit_len(&self) -> usize {
         match self {
             Self::Big(big) => big.numerator().bit_len().max(big.denominator().bit_len()),
@@ -122,7 +123,8 @@ impl Scalar {
         matches!(self, Self::Small(0, _) | Self::Real(0.0))
     }
 
-    /// `small` gets both numerators and denominators, and gives those of the result.
+    /// Applies a binary operation. For a/b and c/d, `small` maps `[a, b, c, d]` to the result's
+    /// numerator and denominator.
     #[inline]
     fn combine(
         &self,
@@ -159,7 +161,7 @@ impl Scalar {
         self.combine(other, small, |a, b| a / b, |a, b| a / b)
     }
 
-    /// A whole number is exact, even if it came from one that was not.
+    /// The result is exact, even for a finite float.
     pub fn floor(&self) -> Self {
         match self {
             Self::Small(numer, denom) => Self::from_int(numer.div_euclid(*denom)),

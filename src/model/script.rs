@@ -1,4 +1,5 @@
-//! A game whose rules are a program: its states must be searched for, and may be too many.
+//! The interface to a game whose rules are a program. Its states must be found by exploration, and
+//! may be too many to enumerate.
 
 use super::chain::{Chain, ChainShape};
 use super::explore::ResourceUsage;
@@ -8,18 +9,18 @@ use crate::base::cancel::CancelToken;
 use crate::base::error::Result;
 use crate::base::random::RandomStream;
 
-/// Such a game, with all its parameters settled.
+/// A scripted game with all its parameters resolved.
 pub trait ScriptedRules: Send + Sync {
     fn end_names(&self) -> &[String];
 
     fn counter_names(&self) -> &[String];
 
-    /// Adds the rules and every value to the bytes of a job's hash. Those bytes must never change
-    /// between releases.
+    /// Appends the rules and every value to the input of a job's hash. These bytes must never
+    /// change between releases.
     fn write_identity(&self, bytes: &mut Vec<u8>);
 
-    /// The chain holds one token if the players are independent, and else every seat.
-    /// Fails with an infeasible error if the rules do, in any state.
+    /// Builds the chain of one token if the players are independent, and otherwise of all seats.
+    /// Returns an infeasible error if the rules fail in any reachable state.
     fn tabulate(&self, max_states: u64, cancel: &CancelToken) -> Result<Tabulation>;
 
     fn runner(&self, simulation: &Simulation) -> Box<dyn GameRunner + '_>;
@@ -30,43 +31,42 @@ pub trait ScriptedRules: Send + Sync {
     }
 }
 
-/// What the search for a game's states found.
+/// The result of exploring a game's states.
 pub struct Tabulation {
-    /// The chain, or why the game is too large for one.
+    /// The chain, or the reason why the game is too large for one.
     pub chain: std::result::Result<Chain, String>,
     pub usage: ResourceUsage,
-    /// The same game, if it is one token that throws one die in every state.
+    /// The equivalent table, if the chain is of one token that throws the same die in every state.
     pub table: Option<Table>,
     /// A sentence that names a state from which the game can never end.
     pub trap_note: Option<String>,
-    /// In words: the variables that were still growing when the search gave up.
+    /// Describes the variables that were still growing when exploration was abandoned.
     pub growth_note: Option<String>,
-    /// The name of a list that had the same entries in many orders when the search gave up.
+    /// A list that had held the same entries in many orders when exploration was abandoned.
     pub unsorted_list: Option<String>,
 }
 
-/// How one game went.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct GameResult {
     /// `None` if unfinished.
     pub rounds: Option<u64>,
     /// The seat, from 0, that finished first.
     pub winner: Option<u8>,
-    /// Which of the named ends it was.
+    /// The index of the named end, if any.
     pub name: Option<u8>,
 }
 
-/// One turn of a game, as a person at the table sees it.
+/// One turn of a narrated game.
 pub struct TurnReport {
     pub round: u64,
     pub seat: usize,
-    /// The draws, and then what changed.
+    /// The draws, followed by the changes to the state.
     pub events: Vec<String>,
 }
 
-/// Plays games straight from the rules.
+/// Plays games by interpreting the rules.
 pub trait GameRunner {
-    /// A game that takes more than `max_steps` is given up as unfinished.
+    /// Plays one game, abandoning it as unfinished after `max_steps`.
     fn play(
         &mut self,
         rng: &mut RandomStream,
@@ -74,7 +74,7 @@ pub trait GameRunner {
         cancel: &CancelToken,
     ) -> Result<GameResult>;
 
-    /// Plays a game, and tells of each turn.
+    /// Plays one game, reporting each turn to `on_turn`.
     fn narrate(
         &mut self,
         rng: &mut RandomStream,
@@ -82,12 +82,12 @@ pub trait GameRunner {
         on_turn: &mut dyn FnMut(TurnReport) -> Result<()>,
     ) -> Result<GameResult>;
 
-    /// Where the narrated game was given up, in a sentence, if that was because it could never end.
+    /// Describes the trap in which the narrated game was abandoned, if there was one.
     fn trap_note(&self) -> Option<String>;
 
-    /// The work that the last game took, in steps of the rules.
+    /// The number of interpreter steps in the last game.
     fn steps(&self) -> u64;
 
-    /// What the last game added to each counter.
+    /// Each counter's total in the last game.
     fn totals(&self) -> &[f64];
 }

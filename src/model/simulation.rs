@@ -1,4 +1,4 @@
-//! Who plays, and what is simulated.
+//! The specification of a simulation: its players, its number of games and its method.
 
 use std::fmt;
 
@@ -39,13 +39,12 @@ pub enum Method {
     Crowd,
 }
 
-/// What to simulate.
 #[derive(Clone, Copy, Debug)]
 pub struct Simulation {
     pub seating: Seating,
     pub games: u64,
     pub method: Method,
     pub max_rounds: u64,
-    /// Seeds the dice, so that no two jobs share them.
+    /// Seeds the random streams, so that no two jobs share one.
     pub key: JobId,
 }

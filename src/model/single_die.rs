@@ -1,4 +1,5 @@
-//! Makes a table of a token that throws the same die in every state, so that the kernels can roll it.
+//! Converts a process that throws the same die in every state to a [`Table`], so that the SIMD
+//! kernels can simulate it.
 
 use std::collections::BTreeMap;
 
@@ -6,12 +7,14 @@ use super::explore::{ExploreError, Process, StateSet, Successor};
 use super::scalar::{Scalar, gcd};
 use super::table::{FINISHED, Face, Move, Table};
 
-/// The kernels gain nothing on a larger table, or a larger die. Which dice a job gets depends on these.
+/// The kernels are no faster beyond these limits. Changing them changes the random stream: raise
+/// `versions::SIMULATION`.
 pub const MAX_STATES: u32 = 10_000;
 const MAX_WEIGHT: u64 = 256;
 
-/// `process` holds one token, and `states` are all that it reaches. `coordinates` are each state's
-/// variables, if it has them for every state. `None` if the outcomes' chances differ between states.
+/// Returns `None` if the outcomes' probabilities differ between states, or a limit is exceeded.
+/// `process` must describe one token, and `states` must be its reachable states. `coordinates`
+/// holds each state's variables, and is ignored unless it covers every state.
 pub fn to_table(
     process: &mut dyn Process,
     states: &StateSet,
@@ -45,7 +48,7 @@ pub fn to_table(
         rows.push(row);
     }
 
-    // Outcomes that do the same in every state, such as 3 + 4 and 4 + 3, are one face.
+    // Outcomes with the same move in every state, such as 3 + 4 and 4 + 3, become one face.
     let (mut faces, mut outcomes): (Vec<Face>, Vec<usize>) = (Vec::new(), Vec::new());
     for (outcome, weight) in integer_weights(&die)?.into_iter().enumerate() {
         match outcomes.iter().position(|other| rows.iter().all(|row| row[*other] == row[outcome])) {
@@ -66,7 +69,8 @@ pub fn to_table(
     Table::new(row_of.len() as u32, faces, numbers[0], next).ok()
 }
 
-/// In mixed radix if that leaves few gaps, so that a move which adds to a variable is a fixed step.
+/// Numbers the states in mixed radix, so that adding to a variable is a constant step. Falls back
+/// to discovery order if that would leave too many gaps.
 fn state_numbering(count: u32, coordinates: &[Vec<i64>]) -> Vec<u32> {
     let discovery_order = || (0..count).collect();
     if coordinates.len() != count as usize {
@@ -89,7 +93,7 @@ fn state_numbering(count: u32, coordinates: &[Vec<i64>]) -> Vec<u32> {
     numbers
 }
 
-/// The least whole weights with these chances.
+/// The smallest integer weights that are proportional to these probabilities.
 fn integer_weights(die: &[Scalar]) -> Option<Vec<u32>> {
     let mut total: u64 = 1;
     let mut fractions: Vec<(u64, u64)> = Vec::new();

@@ -1,23 +1,24 @@
-//! A game as states and moves: all that the engines see of it.
+//! One token's transition table: a move for each state and each face of the die. Construction
+//! validates the table, and finds its reachable states and traps.
 
 use crate::base::error::{Error, Result};
 
 /// The state of a token that has finished.
 pub const FINISHED: u32 = u32::MAX;
 
-/// A step is only a hint, so one that leaves any table is cut to this much beyond the table.
+/// A step is only a hint, so its magnitude is clamped to the number of states plus this margin.
 const MAX_STEP_OVERSHOOT: i64 = 256;
 
 /// One outcome of a roll.
 #[derive(Clone, Copy, Debug)]
 pub struct Face {
     pub weight: u32,
-    /// What this face adds to the state in most of the table. The engines use it to find fast
-    /// ways to apply the table, and never trust it.
+    /// The amount that this face usually adds to the state. The engines use it to choose fast
+    /// paths, but never rely on it for correctness.
     pub step: i32,
 }
 
-/// Where a roll leads, and whether the turn goes on. Finishing always ends the turn.
+/// Where a roll leads, and whether the turn continues. Finishing always ends the turn.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Move {
     to: u32,
@@ -45,7 +46,8 @@ impl Move {
     }
 }
 
-/// Every move stays within the table or finishes, every face can occur, and every turn ends.
+/// A transition table. Every move stays within the table or finishes, every face has a positive
+/// weight, and every turn ends with probability 1.
 #[derive(Clone, Debug)]
 pub struct Table {
     faces: Vec<Face>,
@@ -53,21 +55,21 @@ pub struct Table {
     start: u32,
     states: usize,
     moves: Vec<Move>,
-    /// The states that a token can get to, ascending.
+    /// The states that are reachable from the start, ascending.
     reachable: Vec<u32>,
-    /// Those of them from which it can finish.
+    /// The reachable states from which a token can finish.
     live: Vec<u32>,
-    /// For each state: a token can get there, and never finish. Empty if there is no such state.
+    /// For each state, whether it is reachable but cannot finish. Empty if there are no traps.
     trapped: Vec<bool>,
-    /// For each state, where a token in it stands. Empty if every state is a place of its own.
+    /// Each state's location on the board. Empty if no states share a location.
     locations: Vec<u32>,
     has_extra_rolls: bool,
     has_endless_turns: bool,
 }
 
 impl Table {
-    /// `next` gives the move of each state and face. Where extra rolls would go on for ever, each
-    /// of them ends the turn instead, so the token is trapped as it is in any other closed loop.
+    /// Builds a table from `next(state, face)`. Extra rolls that would continue for ever end the
+    /// turn instead, so the token is trapped as in any other closed loop.
     pub fn new(
         states: u32,
         mut faces: Vec<Face>,
@@ -118,8 +120,8 @@ impl Table {
         Ok(table)
     }
 
-    /// `places` has, for each state, the state that stands for its place. A token that waits out a
-    /// turn has a state of its own, but still shares its square with others.
+    /// `locations` maps each state to the representative state of its square. A token that is
+    /// missing a turn has a state of its own, but still shares its square with others.
     pub fn with_locations(self, locations: Vec<u32>) -> Self {
         assert!(
             locations.len() == self.states
@@ -132,7 +134,7 @@ impl Table {
         (0..).zip(&self.locations).any(|(state, location)| state != *location)
     }
 
-    /// Tokens meet if their places are equal.
+    /// Tokens meet if their locations are equal.
     #[inline]
     pub fn location(&self, state: u32) -> u32 {
         *self.locations.get(state as usize).unwrap_or(&state)
@@ -160,7 +162,7 @@ impl Table {
         &self.moves[state as usize * self.faces.len()..][..self.faces.len()]
     }
 
-    /// Each move with its chance.
+    /// Each face's move and probability.
     pub fn transitions(&self, state: u32) -> impl Iterator<Item = (Move, f64)> + '_ {
         let total = f64::from(self.total_weight);
         let probabilities = self.faces.iter().map(move |face| f64::from(face.weight) / total);
@@ -171,7 +173,7 @@ impl Table {
         &self.reachable
     }
 
-    /// The states that a token can get to, and finish from, ascending.
+    /// The reachable states from which a token can finish, ascending.
     pub fn live(&self) -> impl DoubleEndedIterator<Item = u32> + ExactSizeIterator + '_ {
         self.live.iter().copied()
     }
@@ -189,12 +191,12 @@ impl Table {
         self.has_extra_rolls
     }
 
-    /// Whether a token can get to where, by the rules as given, its extra rolls never stop.
+    /// Whether the original rules let a token reach an endless loop of extra rolls.
     pub fn has_endless_turns(&self) -> bool {
         self.has_endless_turns
     }
 
-    /// The same moves, for following a token wherever it goes.
+    /// Returns the same moves, for following a token into traps as well.
     pub fn unpruned(&self) -> UnprunedTable {
         let all: Vec<u32> = (0..self.states as u32).collect();
         UnprunedTable(Self {
@@ -205,13 +207,13 @@ impl Table {
         })
     }
 
-    /// For each state, whether a token can get there from `origin`.
+    /// For each state, whether it is reachable from `origin`.
     pub fn reachable_from(&self, origin: u32) -> Vec<bool> {
-        // One more slot stands for the finish.
+        // The extra slot stands for the finish.
         let mut seen = vec![false; self.states + 1];
         seen[origin as usize] = true;
-        // Games move mostly upwards, so one sweep finds nearly every state. Only those that it has
-        // passed wait on a stack.
+        // Most moves go upwards, so one sweep finds nearly every state. Only states that the sweep
+        // has already passed need the stack.
         let mut passed: Vec<u32> = Vec::new();
         for swept in origin..self.states as u32 {
             let mut next = seen[swept as usize].then_some(swept);
@@ -251,9 +253,10 @@ impl Table {
         }
     }
 
-    /// Those of `reachable` from which no run of moves gets to a way out. Finishing must be one.
+    /// The reachable states from which no path has a move that satisfies `is_exit`. The predicate
+    /// must hold for [`Move::FINISH`].
     fn states_without_exit(&self, is_exit: impl Fn(Move) -> bool) -> Vec<u32> {
-        // Games move mostly upwards, so a sweep from the top settles nearly every state.
+        // Most moves go upwards, so one sweep from the top resolves nearly every state.
         let mut can_exit = vec![false; self.states];
         let mut unresolved: Vec<u32> = Vec::new();
         let leads_to_exit = |state: u32, can_exit: &[bool]| {
@@ -265,7 +268,7 @@ impl Table {
                 unresolved.push(state);
             }
         }
-        // The rest are settled by a search against the moves, however the states are numbered.
+        // A search along reversed edges resolves the rest, however the states are numbered.
         let mut reverse_edges: Vec<(u32, u32)> = Vec::new();
         let mut stack: Vec<u32> = Vec::new();
         for &state in &unresolved {

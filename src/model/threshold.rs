@@ -1,4 +1,4 @@
-//! A length that games may run over: in rounds, or in minutes at the table.
+//! A threshold on a game's length, in rounds or in minutes of play.
 
 use std::fmt;
 
@@ -11,7 +11,7 @@ pub enum Threshold {
 }
 
 impl Threshold {
-    /// Reads the end of a column's name, as [`Self::suffix`] writes it.
+    /// Parses the suffix of a column name: the inverse of [`Self::suffix`].
     pub fn from_suffix(suffix: &str) -> Option<Self> {
         let threshold = match suffix.strip_suffix("min") {
             Some(minutes) => Self::Minutes(Number::parse(&minutes.replace('_', "."))?.to_f64()),
@@ -20,7 +20,7 @@ impl Threshold {
         (threshold.suffix() == suffix).then_some(threshold)
     }
 
-    /// `100`, `20min` or `7_5min`: a formula can use a name that ends so.
+    /// Formats as `100`, `20min` or `7_5min`, so that the column name is valid in a formula.
     pub fn suffix(self) -> String {
         match self {
             Self::Rounds(rounds) => rounds.to_string(),
