@@ -1,4 +1,4 @@
-//! AVX2: 32 lanes, and look-ups of 16 bytes at a time.
+//! [`Vector`] for AVX2: 32 lanes, with table look-ups of 16 bytes at a time.
 #![allow(unsafe_code)]
 
 use std::arch::asm;
@@ -18,8 +18,9 @@ impl Avx2 {
         has_all.then_some(Self(()))
     }
 
-    /// A shuffle gives 0 for a negative index. So the pages up to the index's own all answer, and
-    /// since each holds its difference from the one before, their answers add up to the entry.
+    /// Looks up in at most 128 entries. A shuffle returns 0 for a negative index, so only the
+    /// 16-byte pages up to the index's own contribute. `prepare` stores each page XORed with the
+    /// previous one, so the XOR of the contributions telescopes to the entry.
     #[inline(always)]
     fn look_up_half(self, table: &[u8], from: usize, to: usize, index: __m256i) -> __m256i {
         let mut result = self.splat(0);
@@ -55,7 +56,7 @@ impl Vector for Avx2 {
         fn with_features<R>(work: impl FnOnce() -> R) -> R {
             work()
         }
-        // SAFETY: `self` exists only where `detect` found these features.
+        // SAFETY: `self` exists only if `detect` found these features.
         unsafe { with_features(work) }
     }
 
@@ -146,8 +147,8 @@ impl Vector for Avx2 {
         let (low, high) = (replace as u16, (replace >> 16) as u16);
         let ([a, b], [c, d]) = (ranks_of_sixteen(low), ranks_of_sixteen(high));
         let from = from[..32].as_ptr();
-        // SAFETY: `self` proves AVX2. Each half is 16 bytes, and the second begins at most 16 into
-        // the 32 checked above.
+        // SAFETY: `self` proves AVX2. Each load reads 16 bytes from an offset of at most 16, so
+        // both lie within the 32 bytes checked above.
         unsafe {
             let halves =
                 _mm256_loadu2_m128i(from.add(low.count_ones() as usize).cast(), from.cast());
@@ -157,12 +158,13 @@ impl Vector for Avx2 {
     }
 }
 
-/// With the intrinsic, LLVM widens a loop's fixed operand to 32 bits and needs seven instructions.
+/// Uses assembly because, with the intrinsic, LLVM widens a loop-invariant operand to 32 bits and
+/// emits seven instructions.
 #[inline]
 #[target_feature(enable = "avx2")]
 fn multiply_high(a: __m256i, b: __m256i) -> __m256i {
     let product: __m256i;
-    // SAFETY: the function's feature has this instruction, which only reads and writes registers.
+    // SAFETY: this function requires AVX2, which has `vpmulhuw`. No memory is accessed.
     unsafe {
         asm!("vpmulhuw {}, {}, {}", lateout(ymm_reg) product, in(ymm_reg) a, in(ymm_reg) b, options(pure, nomem, nostack, preserves_flags));
     }

@@ -1,4 +1,5 @@
-//! AVX-512 with VBMI and VBMI2: 64 lanes, look-ups of 128 bytes, and packing in one instruction.
+//! [`Vector`] for AVX-512 with VBMI and VBMI2: 64 lanes, with 128-byte table look-ups and
+//! single-instruction compression.
 #![allow(unsafe_code)]
 
 use std::arch::asm;
@@ -41,7 +42,7 @@ impl Vector for Avx512 {
         fn with_features<R>(work: impl FnOnce() -> R) -> R {
             work()
         }
-        // SAFETY: `self` exists only where `detect` found these features.
+        // SAFETY: `self` exists only if `detect` found these features.
         unsafe { with_features(work) }
     }
 
@@ -103,7 +104,7 @@ impl Vector for Avx512 {
         self.select(self.top_bit(index), high, low)
     }
 
-    /// Packs in a register: packing straight to memory is many times slower on AMD's Zen 4.
+    /// Compresses in a register, because a compressing store is many times slower on AMD's Zen 4.
     #[inline(always)]
     fn compress(self, bytes: __m512i, keep: u64, out: &mut [u8]) -> usize {
         self.store(out, self.keep(bytes, keep));
@@ -116,12 +117,13 @@ impl Vector for Avx512 {
     }
 }
 
-/// With the intrinsic, LLVM widens a loop's fixed operand to 32 bits and needs seven instructions.
+/// Uses assembly because, with the intrinsic, LLVM widens a loop-invariant operand to 32 bits and
+/// emits seven instructions.
 #[inline]
 #[target_feature(enable = "avx512bw")]
 fn multiply_high(a: __m512i, b: __m512i) -> __m512i {
     let product: __m512i;
-    // SAFETY: the function's feature has this instruction, which only reads and writes registers.
+    // SAFETY: this function requires AVX-512BW, which has `vpmulhuw`. No memory is accessed.
     unsafe {
         asm!("vpmulhuw {}, {}, {}", lateout(zmm_reg) product, in(zmm_reg) a, in(zmm_reg) b, options(pure, nomem, nostack, preserves_flags));
     }

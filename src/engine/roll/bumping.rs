@@ -1,4 +1,5 @@
-//! Sending tokens back to the start, where tokens with different codes may share a place.
+//! The `bump` rule in lockstep: a token that is landed on returns to the start. Aliases handle
+//! tokens that have different codes but share a location.
 
 use std::collections::HashMap;
 
@@ -6,7 +7,7 @@ use super::encoding::{Alias, StateEncoding};
 use super::lanes::{LaneOps, WORD};
 use crate::model::table::{FINISHED, Table};
 
-/// A kernel tries every alias on every token. With more, looking each token up is quicker.
+/// A kernel tests every alias on every token. With more aliases, a look-up per token is faster.
 const MAX_ALIASES: usize = 32;
 
 pub struct Bumping {
@@ -14,11 +15,11 @@ pub struct Bumping {
 }
 
 impl Bumping {
-    /// `states` are those that a token can hold. The first on each place stands for the others.
+    /// `states` are those that a token can hold. The first at each location represents the others.
     pub fn new(table: &Table, states: &[u32], encoding: &StateEncoding) -> Self {
         let mut aliases: Vec<Alias> = Vec::new();
         if table.has_shared_locations() {
-            // Nobody is bumped on the start, so those who wait there pass for finished.
+            // Nobody is bumped on the start, so tokens that wait there are aliased to the finish.
             let mut representatives = HashMap::from([(table.location(table.start()), FINISHED)]);
             for &state in states.iter().filter(|state| **state != table.start()) {
                 let representative = *representatives.entry(table.location(state)).or_insert(state);
@@ -32,7 +33,7 @@ impl Bumping {
         Self { aliases }
     }
 
-    /// After the turn of `seat`, for so many words of lanes.
+    /// Applies the rule after the turn of `seat`, to the first `words` words of lanes.
     pub fn bump(
         &self,
         table: &Table,

@@ -1,9 +1,7 @@
-//! The dice stream of the lockstep kernels, defined apart from any instruction set.
-//!
-//! Eight xoshiro256++ generators take turns to give eight bytes each, least significant first
-//! (Blackman and Vigna, "Scrambled linear pseudorandom number generators", *ACM Transactions on
-//! Mathematical Software* 47(4), 2021). Bytes above a limit are dropped, which leaves every byte a
-//! few exactly fair dice: its digits, most significant first.
+//! The dice stream of the lockstep kernels, defined independently of the instruction set. Eight
+//! xoshiro256++ generators (Blackman and Vigna, *ACM Transactions on Mathematical Software*,
+//! 47, 2021) take turns to give eight bytes each, least significant first. Bytes above a limit are
+//! rejected, so each remaining byte's digits, most significant first, are exactly fair dice.
 
 use super::lanes::{LaneOps, WORD};
 use crate::base::random::{RandomStream, derive_seed, uniform_below};
@@ -11,27 +9,27 @@ use crate::model::table::Table;
 
 pub const GENERATORS: usize = 8;
 
-/// The four words of each generator's state, a word at a time, as little-endian bytes.
+/// The generators' states as little-endian bytes. Row i holds word i of every generator.
 pub type Generators = [[u8; 8 * GENERATORS]; 4];
 
-/// Refills are at least this large, so that the last few games of a block do not each ask for one.
+/// The minimum refill, so that the last few games of a block do not each trigger one.
 const MIN_REFILL: usize = 1024;
 
-/// A die of up to this many outcomes gets a table of faces; a larger one is searched.
+/// Outcomes below this are mapped to faces by a table, and the rest by binary search.
 const MAX_TABULATED_OUTCOMES: u32 = 16_384;
 
-/// How bytes are read as dice.
+/// How a random byte encodes dice.
 #[derive(Clone, Debug)]
 pub struct DiceFormat {
     /// The face of each equally likely outcome.
     pub faces: Vec<usize>,
     pub per_byte: usize,
-    /// How many byte values stand for each run of `per_byte` outcomes.
+    /// The number of byte values that encode each sequence of `per_byte` outcomes.
     pub copies: usize,
 }
 
 impl DiceFormat {
-    /// `None` if the table's weights sum to more than a byte has values.
+    /// Returns `None` if the table's weights sum to more than 256.
     pub fn for_table(table: &Table) -> Option<Self> {
         let total = table.total_weight() as usize;
         if total > 256 {
@@ -50,7 +48,7 @@ impl DiceFormat {
         Some(Self { copies: 256 / faces.len().pow(per_byte as u32), faces, per_byte })
     }
 
-    /// The greatest byte that is kept.
+    /// The largest byte that is not rejected.
     pub fn max_byte(&self) -> u8 {
         (self.copies * self.faces.len().pow(self.per_byte as u32) - 1) as u8
     }
@@ -80,7 +78,7 @@ impl<'a> DiceStream<'a> {
         Self { generators, max_byte, buffer, start: 0, end: 0 }
     }
 
-    /// The next `count` bytes, followed by enough others to fill the last word of lanes.
+    /// Consumes `count` bytes. The slice is padded with arbitrary bytes to a whole word of lanes.
     pub fn take(&mut self, count: usize, lanes: &dyn LaneOps) -> &[u8] {
         if self.end - self.start < count {
             self.buffer.copy_within(self.start..self.end, 0);
@@ -95,11 +93,10 @@ impl<'a> DiceStream<'a> {
     }
 }
 
-/// Throws any die, one at a time.
+/// Samples any die, one roll at a time.
 pub struct DieSampler {
-    /// The running total of the faces' weights.
     cumulative_weights: Vec<u64>,
-    /// The face of each of the first outcomes.
+    /// The face of each outcome below [`MAX_TABULATED_OUTCOMES`].
     faces: Vec<u32>,
 }
 

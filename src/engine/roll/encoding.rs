@@ -1,36 +1,37 @@
-//! The codes that stand for states in a block's planes.
+//! Maps states to the codes of one to three bytes that the lockstep kernels store for each token.
 
 use crate::model::table::FINISHED;
 
-/// Where states are simply counted, a first byte from here on means that the token has finished.
-/// That leaves three bits, in which a pass notes after which of its turns it had.
+/// In a sequential encoding, a first byte of at least this value means finished. A pass uses the
+/// three low bits to record the turns by which the token had finished.
 pub const MIN_FINISHED_BYTE: u8 = 248;
 
-/// How the start and the finish are coded.
+/// The codes of the start and the finish.
 #[derive(Clone, Copy, Debug)]
 pub struct BoundaryCodes {
     pub planes: usize,
     pub start: [u8; 4],
-    /// A token has finished if its first plane is this or more.
+    /// A token has finished if its first byte is at least this value.
     pub finished: u8,
 }
 
-/// A code, and the one that it counts as where tokens meet. A token that waits out a turn has a
-/// code of its own, but still stands on its square.
+/// A code, and the code that replaces it when locations are compared. A token that is missing a
+/// turn has a code of its own, but still occupies its square.
 pub type Alias = [[u8; 4]; 2];
 
-/// A code's lowest byte is in the first plane.
+/// A two-way map between states and codes. A code's lowest byte is in the first plane.
 pub struct StateEncoding {
     pub ends: BoundaryCodes,
-    /// By state.
+    /// The canonical code of each state.
     codes: Vec<u32>,
-    /// By code. Several codes may stand for one state, and one that is unused is [`FINISHED`].
+    /// The state of each code, or [`FINISHED`] if it is unused. Several codes may share a state.
     states: Vec<u32>,
     finish: u32,
 }
 
 impl StateEncoding {
-    /// `pairs` has states with their codes. The last code of a state is the one to rest on.
+    /// `pairs` holds (state, code). The last code listed for a state is canonical, and is the one
+    /// that a token has between turns.
     pub fn new(pairs: &[(u32, u32)], start: u32, finish: u32, planes: usize) -> Self {
         let (mut last_state, mut last_code) = (0, finish);
         for &(state, code) in pairs {
@@ -52,7 +53,7 @@ impl StateEncoding {
         }
     }
 
-    /// Counts the states, in as few planes as hold them.
+    /// Numbers the states consecutively, in as few planes as possible.
     pub fn sequential(states: &[u32], start: u32) -> Self {
         let per_page = u32::from(MIN_FINISHED_BYTE);
         let mut pairs: Vec<(u32, u32)> = Vec::with_capacity(states.len());
@@ -67,7 +68,7 @@ impl StateEncoding {
         Self::new(&pairs, start, per_page, planes)
     }
 
-    /// Every code is below this.
+    /// An exclusive upper bound on the codes.
     pub fn code_limit(&self) -> usize {
         self.states.len()
     }
@@ -82,7 +83,7 @@ impl StateEncoding {
         *self.states.get(code as usize).unwrap_or(&FINISHED)
     }
 
-    /// The state of one lane.
+    /// Decodes the state of one lane.
     #[inline]
     pub fn read(&self, tokens: &[u8], lane: usize) -> u32 {
         let (mut code, mut offset) = (u32::from(tokens[lane]), lane);

@@ -1,4 +1,4 @@
-//! Choosing a kernel at run time.
+//! Run-time selection of the SIMD kernel, from the CPU's features or `BOARDSWEEP_KERNEL`.
 
 use std::sync::OnceLock;
 
@@ -15,7 +15,7 @@ use crate::base::text::{join_list, suggest};
 
 const ENV_VAR: &str = "BOARDSWEEP_KERNEL";
 
-/// Holding a value proves that this CPU can run it.
+/// An instruction set. Holding a value proves that this CPU supports it.
 #[derive(Clone, Copy, Debug)]
 pub enum Kernel {
     Portable,
@@ -28,7 +28,7 @@ pub enum Kernel {
 }
 
 impl Kernel {
-    /// Best first.
+    /// All kernel names, fastest first.
     pub const NAMES: [&str; 4] = ["avx512", "avx2", "neon", portable::NAME];
 
     pub fn from_name(name: &str) -> Option<Self> {
@@ -44,13 +44,13 @@ impl Kernel {
         }
     }
 
-    /// Those that this CPU has, best first.
+    /// The kernels that this CPU supports, fastest first.
     pub fn available() -> impl Iterator<Item = Self> {
         Self::NAMES.into_iter().filter_map(Self::from_name)
     }
 
-    /// What [`Self::choose`] gave when first asked. That reports a wrong name; this one serves code
-    /// whose results are the same on any kernel.
+    /// The cached result of [`Self::from_env`], or the portable kernel if that fails. This is for
+    /// code whose results are the same on any kernel, and which need not report a bad name.
     pub fn current() -> Self {
         static CURRENT: OnceLock<Kernel> = OnceLock::new();
         *CURRENT.get_or_init(|| Self::from_env().unwrap_or(Self::Portable))
@@ -70,7 +70,7 @@ impl Kernel {
         }
     }
 
-    /// The one that `BOARDSWEEP_KERNEL` names, or else the best that the CPU has.
+    /// The kernel that `BOARDSWEEP_KERNEL` names, or else the fastest that the CPU supports.
     pub fn from_env() -> Result<Self> {
         let forced =
             std::env::var_os(ENV_VAR).unwrap_or_default().to_string_lossy().trim().to_lowercase();

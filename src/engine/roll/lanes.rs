@@ -1,27 +1,27 @@
-//! What a kernel does to a block of games, which has a lane for each game.
+//! The operations that a kernel provides on a block of games, with one lane per game.
 //!
-//! A seat's tokens are one to three planes of equal length, each with a byte of every token's code.
-//! The spare lanes of the last word may hold anything.
+//! A seat's tokens are stored as one to three equal *planes*, each with one byte of every token's
+//! code. Lanes are grouped in *words* of 64, and the last word's spare lanes may hold anything.
 
 use super::dice::{DiceFormat, Generators};
 use super::encoding::{Alias, BoundaryCodes};
 use super::layout::Layout;
 
-/// Lanes to a word of bits.
+/// The number of lanes in a word, so that a word's bit mask is one `u64`.
 pub const WORD: usize = 64;
 
 pub const TILE_WORDS: usize = 16;
 
-/// A kernel's working space: a byte for each turn of a pass, for a stretch of lanes.
+/// A kernel's scratch space: one byte per lane for each turn of a pass.
 #[repr(align(64))]
 pub struct Tile(pub [[[u8; WORD]; TILE_WORDS]; 3]);
 
-/// The operations of one instruction set. Those that take words of bits cover as many lanes.
+/// The operations of one instruction set. A bit mask argument determines how many lanes are used.
 pub trait LaneOps: Send + Sync {
     fn name(&self) -> &'static str;
 
-    /// Writes at least `wanted` bytes of the dice stream, in whole rounds of the generators, and
-    /// returns how many. `out` has room for two words more.
+    /// Writes at least `wanted` bytes of the dice stream, advancing all generators equally, and
+    /// returns the count. `out` must have room for two more words.
     fn fill_dice(
         &self,
         generators: &mut Generators,
@@ -30,19 +30,19 @@ pub trait LaneOps: Send + Sync {
         wanted: usize,
     ) -> usize;
 
-    /// Sets the bit of each lane whose byte is `least` or more, and clears the others.
+    /// Sets the bit of each lane whose byte is at least `threshold`, and clears the others.
     fn mark_at_least(&self, plane: &[u8], threshold: u8, marks: &mut [u64]);
 
     /// Moves the lanes whose bit is clear to the front, in order.
     fn pack(&self, plane: &mut [u8], dropped: &[u64]);
 
-    /// Copies the lanes whose bit is set to the front of `few`, which has room for a word more.
+    /// Copies the lanes whose bit is set to the front of `packed`, which needs one spare word.
     fn gather(&self, plane: &[u8], chosen: &[u64], packed: &mut [u8]);
 
     /// Undoes [`Self::gather`].
     fn scatter(&self, plane: &mut [u8], chosen: &[u64], packed: &[u8]);
 
-    /// Sends each of `others` that shares its place with the mover's token back to the start.
+    /// Sends each token in `others` back to the start if it shares the mover's location.
     fn bump(
         &self,
         mover: &[u8],
@@ -52,44 +52,43 @@ pub trait LaneOps: Send + Sync {
         aliases: &[Alias],
     );
 
-    /// Calls [`claim`], with the CPU's own instruction for counting bits.
+    /// Calls [`union_count_new`], compiled with the CPU's population count instruction.
     fn union_count_new(&self, bits: &[u64], set: &mut [u64]) -> u64;
 
-    /// Calls [`count`], likewise.
+    /// Calls [`popcount`], compiled likewise.
     fn popcount(&self, bits: &[u64]) -> usize;
 
     fn decoder(&self, format: &DiceFormat) -> Box<dyn DiceDecoder>;
 
-    /// `None` if this instruction set holds no tables in registers.
+    /// Returns `None` if this instruction set cannot hold tables in registers.
     fn register_kernels(&self) -> Option<&dyn RegisterKernels>;
 }
 
-/// Makes the players of a table that fits the registers.
+/// Builds kernels for a table that fits in the vector registers.
 pub trait RegisterKernels {
     fn pass_kernel(&self, layout: &Layout, format: &DiceFormat) -> Box<dyn PassKernel>;
     fn roll_kernel(&self, layout: &Layout) -> Box<dyn RollKernel>;
 }
 
 pub trait DiceDecoder: Send + Sync {
-    /// Each word of bytes gives a word of faces for its first dice, then one for its second, and
-    /// so on.
+    /// Decodes each word of bytes into consecutive words of faces, one for each die in a byte.
     fn decode(&self, bytes: &[u8], faces: &mut [u8]);
 }
 
-/// For games in which a turn is one roll, and tokens never meet.
+/// Plays a *pass*: all the turns in one byte of dice. Each turn must be a single roll, and tokens
+/// must not interact.
 pub trait PassKernel: Send + Sync {
-    /// Plays a byte of dice for each of the first `dice.len()` tokens. `finished` gets a row of
-    /// words for each turn.
+    /// Plays one pass for the first `dice.len()` tokens. `finished` receives a bit mask per turn.
     fn play(&self, tokens: &mut [u8], dice: &[u8], finished: &mut [u64], tile: &mut Tile);
 }
 
-/// For any game.
+/// Plays single rolls, which works for any game.
 pub trait RollKernel: Send + Sync {
     /// Plays one face for each token, and sets the bits of those that roll again.
     fn play(&self, tokens: &mut [u8], faces: &[u8], again: &mut [u64]);
 }
 
-/// Adds `bits` to `claimed`, and counts those that are new.
+/// Adds `bits` to `set`, and returns the number of newly set bits.
 #[inline(always)]
 pub fn union_count_new(bits: &[u64], set: &mut [u64]) -> u64 {
     let mut count: u64 = 0;
@@ -116,7 +115,7 @@ pub fn for_each_lane(words: impl IntoIterator<Item = u64>, mut visit: impl FnMut
     }
 }
 
-/// Cuts `all` into equal rows, and takes the start of each.
+/// Splits `all` into equal rows, and returns the first `length` elements of each.
 #[inline(always)]
 pub fn row_prefixes<T, const ROWS: usize>(mut all: &mut [T], length: usize) -> [&mut [T]; ROWS] {
     let row_length = all.len() / ROWS;
@@ -127,7 +126,7 @@ pub fn row_prefixes<T, const ROWS: usize>(mut all: &mut [T], length: usize) -> [
     })
 }
 
-/// The start of `memory`, on a cache line, with whatever was left there.
+/// Returns `length` bytes of `memory`, aligned to a cache line and not cleared.
 pub fn aligned_scratch(memory: &mut Vec<u8>, length: usize) -> &mut [u8] {
     memory.resize(memory.len().max(length + WORD), 0);
     let first = memory.as_ptr().align_offset(WORD).min(WORD);

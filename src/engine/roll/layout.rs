@@ -1,7 +1,7 @@
-//! Fits a table's rows into the byte look-ups that vector registers can hold.
+//! Fits a table's rows into byte look-up tables that vector registers can hold.
 //!
-//! Both layouts play a roll as `land[token + step]`. The landings past the end, where a roll is
-//! wasted, are put at a round number, so that one comparison keeps those tokens where they are.
+//! Both layouts play a roll as `land[token + step]`. Overshooting rolls land at or beyond a fixed
+//! boundary, so one comparison keeps those tokens where they are.
 
 use super::encoding::StateEncoding;
 use super::rows::{AGAIN_FLAG, Rows};
@@ -10,29 +10,29 @@ use crate::model::table::FINISHED;
 
 pub type ByteTable = [u8; 256];
 
-/// Squares to a page.
+/// The number of positions in a page.
 pub const PAGE: usize = 64;
 
-/// Page numbers are four bits, and the page after the last is the finish.
+/// Page numbers have four bits, and the highest stands for the finish.
 pub const FINISH_PAGE: u8 = 15;
 
 pub const FINISHED_BYTE: u8 = 255;
 
-/// Tries at fitting the pages' jumps together, before giving up.
+/// The limit on rotations tried in the backtracking search.
 const MAX_TRIES: u32 = 20_000;
 
 pub struct Layout {
     pub lookups: Lookups,
     pub coding: StateEncoding,
-    /// By face.
+    /// Each face's step.
     pub steps: Vec<u8>,
-    /// By face: it earns another roll, but for the exceptions below.
+    /// Whether each face earns another roll, subject to the exceptions below.
     pub rolls_again: Vec<bool>,
-    /// Those faces leave the token where it is.
+    /// Whether the faces that earn another roll leave the token where it is.
     pub again_faces_stay: bool,
     /// A token whose first byte is at most this rolls again after any face.
     pub last_always_again: Option<u8>,
-    /// Any other token whose first byte is at most this never does.
+    /// Any other token whose first byte is at most this never rolls again.
     pub last_never_again: Option<u8>,
 }
 
@@ -45,20 +45,19 @@ pub enum Lookups {
     /// until they interlock in one table (row displacement: Tarjan and Yao, "Storing a sparse
     /// table", *Communications of the ACM* 22(11), 1979).
     Paged {
-        /// 64, 128 or 256. With 64, `back` is 0.
+        /// The table size: 64, 128 or 256. With 64, `back_offset` is 0.
         slots: usize,
-        /// Is taken off every step.
+        /// Subtracted from every step, to allow backward moves.
         back_offset: u8,
         rotation: ByteTable,
-        /// For each slot: the page whose jump it holds in the high four bits, the target's page in
-        /// the low four.
+        /// For each slot, the jump's source page (high four bits) and target page (low four bits).
         pages: ByteTable,
         columns: ByteTable,
     },
 }
 
 impl Layout {
-    /// The quickest layout of the first stage, if any holds it.
+    /// Returns the fastest layout that holds the first stage, if any does.
     pub fn fit(stages: &Stages<'_>) -> Option<Self> {
         let overlapping = Rows::overlapping(stages);
         let disjoint = Rows::disjoint(stages);
@@ -86,7 +85,7 @@ impl Layout {
         Some(positions.layout(stages, lookups, rows.steps.clone(), 1, |position| position as u32))
     }
 
-    /// A landing without a jump leads to the position `rows.lead` above it.
+    /// Stores only the jumps. Any other entry leads to its own index plus `rows.step_offset`.
     fn paged(stages: &Stages<'_>, rows: &Rows, slots: usize) -> Option<Self> {
         let (back_offset, forward_offset) =
             ((-rows.step_offset).max(0) as usize, rows.step_offset.max(0) as usize);
@@ -95,7 +94,7 @@ impl Layout {
         {
             return None;
         }
-        // Each zone begins on a page of its own, so that a token's page tells its zone.
+        // Each zone begins on a new page, so a token's page determines its zone.
         let end = usize::from(FINISH_PAGE) * PAGE;
         let (mut offsets, mut free) = ([0; 3], 0);
         for (offset, zone) in offsets.iter_mut().zip(&rows.zones[..2]) {
@@ -111,7 +110,7 @@ impl Layout {
         {
             return None;
         }
-        // A finished token stands so far into its page that no step takes it out.
+        // A finished token is `back_offset` into its page, so no step moves it out.
         let positions = NodePositions::new(rows, offsets, end + back_offset);
 
         let mut jumps: Vec<(usize, usize)> = Vec::new();
@@ -139,11 +138,11 @@ impl Layout {
     }
 }
 
-/// Where each node is, once the zones have been put at their offsets.
+/// The position of each node, once the zones are placed at their offsets.
 struct NodePositions<'a> {
     rows: &'a Rows,
     offsets: [usize; 3],
-    /// Ascending.
+    /// Sorted (node, position) pairs.
     positions: Vec<(u32, usize)>,
     finish: usize,
 }
@@ -170,7 +169,7 @@ impl<'a> NodePositions<'a> {
         planes: usize,
         code: impl Fn(usize) -> u32,
     ) -> Layout {
-        // Backwards, so that a state's plain node comes last, and is the one to rest on.
+        // In reverse order, a state's node without `AGAIN_FLAG` comes last and so is canonical.
         let mut pairs: Vec<(u32, u32)> = Vec::with_capacity(self.positions.len());
         for &(node, position) in self.positions.iter().rev().skip(1) {
             pairs.push((node % AGAIN_FLAG, code(position)));
@@ -191,7 +190,8 @@ impl<'a> NodePositions<'a> {
     }
 }
 
-/// A rotation for each page, such that no two jumps share a slot. The fullest pages go first.
+/// Finds a rotation for each page such that no two jumps share a slot, by backtracking with the
+/// fullest pages first.
 fn find_rotations(jumps: &[(usize, usize)], slots: usize) -> Option<ByteTable> {
     if jumps.len() > slots {
         return None;

@@ -1,8 +1,7 @@
-//! A block of games in lockstep, one lane each: the part that all kernels share.
+//! The main loop that all kernels share: it plays a block of games in lockstep, one lane each.
 //!
-//! Now and then the games that are still going are packed to the front. That decides which game
-//! gets which dice, so the rule for it lives here, and not in a kernel. For the same reason, the
-//! choice between passes and single rolls depends on the job alone.
+//! Running games are periodically packed to the front. Packing, and the choice between passes and
+//! single rolls, determine which game gets which dice, so neither may depend on the kernel.
 
 use std::cell::Cell;
 
@@ -23,22 +22,22 @@ use crate::engine::tally::{Outcome, Tally};
 use crate::model::simulation::{Seating, Simulation};
 use crate::model::table::Table;
 
-/// Packing costs about this fraction of a pass, so it waits until as much has been wasted.
+/// Packing costs about 1/4 of a pass, so it waits until idle lanes have wasted that much.
 const PASSES_PER_PACK: usize = 4;
 
-/// A listed pass takes 512 bytes a state. Beyond 8 MB, the smaller table of single rolls is quicker.
+/// An in-memory pass table takes 512 bytes per state. Beyond 8 MB, single rolls are faster.
 const MAX_STATES_IN_PASSES: usize = 16_384;
 
-/// The list of single rolls takes up to 16 bytes a move.
+/// An in-memory table of single rolls takes up to 16 bytes per move.
 const MAX_MOVES: usize = 1 << 23;
 
-/// Looking for hopeless games costs a lane about as much as this many rounds in registers.
+/// A trap check costs about as much per lane as this many rounds in registers.
 const ROUNDS_PER_TRAP_CHECK: u64 = 16;
 
-/// The turns between two reports. Most blocks are over before the first.
+/// The turns between progress reports. Most blocks finish before the first.
 const TURNS_PER_REPORT: u64 = 1 << 24;
 
-/// Told the rounds that all the games have played so far, and how many games are still going.
+/// A progress callback, which receives the total rounds played and the number of running games.
 pub type OnRounds<'a> = &'a mut dyn FnMut(u64, usize);
 
 pub struct Lockstep<'a> {
@@ -56,13 +55,13 @@ pub struct Lockstep<'a> {
 }
 
 enum StepMode<'a> {
-    /// A byte of dice at a time, which is so many turns.
+    /// Plays a byte of dice at a time. The number is the turns per byte.
     Passes(Box<dyn PassKernel>, usize),
     Rolls(TurnPlayer<'a>),
 }
 
-/// A block's memory. Each thread keeps its own for the next block: the allocator would give it back
-/// to the system, and getting it again takes half as long as the games.
+/// A block's buffers, which each thread reuses. The allocator would return them to the system, and
+/// faulting them in again takes half as long as playing the games.
 #[derive(Default)]
 struct BlockBuffers {
     tokens: Vec<u8>,
@@ -77,7 +76,7 @@ thread_local! {
 }
 
 impl<'a> Lockstep<'a> {
-    /// Whether a face fits a byte, and the table's list the memory.
+    /// Whether a face fits in a byte, and the table is within [`MAX_MOVES`].
     pub fn supports(table: &Table) -> bool {
         table.faces().len() <= 256 && table.reachable().len() * table.faces().len() <= MAX_MOVES
     }
@@ -128,7 +127,7 @@ impl<'a> Lockstep<'a> {
         self.is_in_registers
     }
 
-    /// The turns that one byte of dice plays at once. `None` if rolls are played singly.
+    /// The number of turns that one byte of dice plays, or `None` if rolls are played singly.
     pub fn turns_per_pass(&self) -> Option<usize> {
         match self.mode {
             StepMode::Passes(_, turns) => Some(turns),

@@ -1,4 +1,5 @@
-//! Tables in memory, for the portable kernel and for whatever does not fit the registers.
+//! Kernels that look moves up in memory, for the portable kernel and for tables that do not fit in
+//! the vector registers.
 
 use super::dice::DiceFormat;
 use super::encoding::{MIN_FINISHED_BYTE, StateEncoding};
@@ -7,14 +8,14 @@ use super::stages::Stages;
 use super::swar::{map_lanes, movemask};
 use crate::model::table::{FINISHED, Table};
 
-/// Set in an entry whose turn goes on. A code has at most three bytes.
+/// The bit of an entry that means "roll again". A code has at most three bytes.
 const AGAIN_BIT: u32 = 24;
 
-/// A vector cannot be loaded from small stores that are still under way, so each loop covers a few
-/// words before the next reads them.
+/// A vector load stalls on recent narrow stores (store forwarding fails), so each loop covers
+/// several words before the next loop reads them.
 const WORDS_PER_CHUNK: usize = 8;
 
-/// The coding must be a counted one, of one or two planes.
+/// The encoding must be [`StateEncoding::sequential`], with one or two planes.
 pub fn pass_kernel(
     table: &Table,
     format: &DiceFormat,
@@ -40,9 +41,10 @@ pub fn roll_kernel(
     }
 }
 
-/// One look-up plays all the dice of a byte.
+/// A table in which one look-up plays all the dice of a byte.
 struct PassTable<const PLANES: usize> {
-    /// By code and byte of dice. The length is a power of two, so a mask keeps the spare lanes inside.
+    /// The next code, indexed by code and dice byte. The length is a power of two, so a mask keeps
+    /// spare lanes in bounds.
     next: Vec<[[u8; PLANES]; 256]>,
     turns: usize,
 }
@@ -50,10 +52,11 @@ struct PassTable<const PLANES: usize> {
 impl<const PLANES: usize> PassTable<PLANES> {
     fn new(table: &Table, format: &DiceFormat, encoding: &StateEncoding) -> Self {
         let bytes = |code: u32| std::array::from_fn(|plane| code.to_le_bytes()[plane]);
+        // `7 >> turn << turn` sets bits `turn..3`: the turns by which the token has finished.
         let finished_from = |turn: usize| bytes(u32::from(MIN_FINISHED_BYTE) | (7 >> turn << turn));
         let mut next = vec![[[0; PLANES]; 256]; encoding.code_limit().max(256).next_power_of_two()];
         next[MIN_FINISHED_BYTE.into()..256].fill([finished_from(0); 256]);
-        // From the last turn back: a row for n turns is one row for n − 1 turns after another.
+        // Built from the last turn back: a row for n turns concatenates rows for n − 1 turns.
         let mut width = format.copies;
         let mut later: Vec<[u8; PLANES]> = Vec::with_capacity(table.states() * width);
         for state in 0..table.states() as u32 {
@@ -109,16 +112,16 @@ impl<const PLANES: usize> PassKernel for PassTable<PLANES> {
     }
 }
 
-/// A token of one byte and its face make an index of 16 bits, which is quick to build.
+/// A table for one-byte codes, where a face and a code form a cheap 16-bit index.
 struct NarrowRollTable {
-    /// By face and code: the next code, and in the high byte whether the turn goes on.
+    /// The next code in the low byte, and whether the turn continues in the high byte.
     next: Vec<u16>,
     has_extra_rolls: bool,
 }
 
 impl NarrowRollTable {
     fn new(stages: &Stages<'_>, stage: usize, encoding: &StateEncoding) -> Self {
-        // Every index has an entry, so none needs a check.
+        // Every `u16` is a valid index, which removes the bounds check.
         let mut next: Vec<u16> = vec![0; 1 << 16];
         for (short, long) in next.iter_mut().zip(roll_entries(stages, stage, encoding, 8)) {
             *short = (long | long >> (AGAIN_BIT - 8)) as u16;
@@ -189,8 +192,8 @@ impl<const PLANES: usize> RollKernel for WideRollTable<PLANES> {
     }
 }
 
-/// By face and code: the next code, with [`AGAIN_BIT`]. The length is a power of two, so a mask
-/// keeps the spare lanes inside.
+/// The next code and [`AGAIN_BIT`], indexed by face and code. The length is a power of two, so a
+/// mask keeps spare lanes in bounds.
 fn roll_entries(
     stages: &Stages<'_>,
     stage: usize,
@@ -215,13 +218,13 @@ fn join_bytes(low: &[u8; WORD], high: &[u8; WORD], pairs: &mut [u16; WORD]) {
     for lane in 0..WORD {
         pairs[lane] = u16::from(low[lane]) | u16::from(high[lane]) << 8;
     }
-    // As in `parted`.
+    // An optimisation barrier, as in `split_bytes`.
     std::hint::black_box(pairs);
 }
 
 #[inline(always)]
 fn split_bytes(pairs: &[u16; WORD]) -> ([u8; WORD], [u8; WORD]) {
-    // The barrier keeps the compiler from merging this into the look-ups, a lane at a time.
+    // The barrier stops the compiler from fusing this vector loop with the scalar look-ups.
     let pairs = std::hint::black_box(pairs);
     (map_lanes(pairs, |pair| pair as u8), map_lanes(pairs, |pair| (pair >> 8) as u8))
 }

@@ -1,7 +1,7 @@
-//! The `roll` engine: every die of every game.
-//!
-//! A job is cut into blocks of games, each with dice of its own. The cut depends on the job alone,
-//! so the counts are the same on any kernel and any number of threads.
+//! The `roll` engine: Monte Carlo simulation of every die roll. A job is divided into fixed blocks
+//! with their own random streams, so the counts are the same for any kernel and thread count.
+//! `lockstep` plays a block through the `lanes` traits, which `portable` and `vector` implement.
+//! `stages`, `rows` and `layout` fit a table into registers, and `memory_table` is the fallback.
 
 #[cfg(target_arch = "x86_64")]
 mod avx2;
@@ -43,14 +43,14 @@ pub use kernel::Kernel;
 use lockstep::{Lockstep, OnRounds};
 use serial::Serial;
 
-/// Large blocks keep the lanes full as the games die out; these still fit the cache.
+/// Large blocks keep the lanes full as games finish, and this size still fits in the cache.
 pub const MAX_GAMES_IN_BLOCK: u64 = 131_072;
 const MIN_GAMES_IN_BLOCK: u64 = 1024;
 
-/// Long games come in smaller blocks, so that few of them can still be shared among threads.
+/// Long games get smaller blocks, so that even a few games can be divided among threads.
 const ROLLS_PER_BLOCK: f64 = (1u64 << 27) as f64;
 
-/// How the lockstep kernels would play a table, which decides their speed.
+/// How the lockstep kernels would play a table, which determines their speed.
 pub struct LockstepProfile {
     pub is_portable: bool,
     pub is_avx512: bool,
@@ -59,7 +59,7 @@ pub struct LockstepProfile {
 }
 
 impl LockstepProfile {
-    /// `None` if the games must be played one at a time.
+    /// Returns `None` if the games must be played one at a time.
     pub fn new(table: &Table, seating: Seating, kernel: Kernel) -> Option<Self> {
         let lockstep =
             Lockstep::supports(table).then(|| Lockstep::new(table, seating, kernel.lanes()))?;
@@ -91,12 +91,12 @@ enum Backend<'a> {
     Custom(Box<dyn BlockPlayer + 'a>),
 }
 
-/// Plays a game that has no table of moves.
+/// Plays blocks of a game that has no transition table.
 pub trait BlockPlayer: Sync {
-    /// It stands where a kernel's name would.
+    /// The name to report in place of a kernel's.
     fn name(&self) -> &'static str;
 
-    /// The counts depend on the job and the block alone. `outcomes` has a place for each game.
+    /// The counts must depend only on the job and the block. `outcomes` has a slot for each game.
     fn play_block(
         &self,
         block: u64,
@@ -121,7 +121,7 @@ impl<'a> RollEngine<'a> {
         Self { simulation, blocks: block_count(simulation, token_turns), backend }
     }
 
-    /// `work` is that of one game, in rolls. Such players need no large blocks to be fast.
+    /// `work` is the cost of one game, in rolls. A [`BlockPlayer`] is fast even with small blocks.
     pub fn with_player(
         backend: Box<dyn BlockPlayer + 'a>,
         simulation: &'a Simulation,
@@ -156,7 +156,7 @@ impl<'a> RollEngine<'a> {
         self.simulate_blocks(0..self.blocks, options)
     }
 
-    /// The tallies of ranges that cover every block once add up to that of [`Self::simulate`].
+    /// Over any partition of the blocks, the tallies add up to that of [`Self::simulate`].
     pub fn simulate_blocks(&self, blocks: Range<u64>, options: RunOptions<'_>) -> Result<Tally> {
         debug_assert!(blocks.start <= blocks.end && blocks.end <= self.blocks);
         let empty = || self.empty_tally();
@@ -178,7 +178,7 @@ impl<'a> RollEngine<'a> {
         Ok(total)
     }
 
-    /// The games of [`Self::simulate`], a block at a time, in the order in which they began.
+    /// Like [`Self::simulate`], but passes each block's outcomes to `on_block`, in starting order.
     pub fn simulate_each(
         &self,
         options: RunOptions<'_>,
@@ -198,7 +198,7 @@ impl<'a> RollEngine<'a> {
             + u64::from(block < self.simulation.games % self.blocks)) as usize
     }
 
-    /// Games in lockstep all end late, so the count of those that have would show no progress.
+    /// Estimates progress from the rounds played, because lockstep games mostly finish late.
     fn play_with_progress(
         &self,
         block: u64,
@@ -207,7 +207,7 @@ impl<'a> RollEngine<'a> {
     ) -> Result<Tally> {
         let (games, mut reported) = (self.games_in_block(block) as u64, 0);
         let mut on_rounds = |rounds: u64, active: usize| {
-            // The prediction is rough, so the games that are going never count in full.
+            // The prediction is rough, so a running game counts as at most 90% complete.
             let max_played = games as f64 - 0.1 * active as f64;
             let played = (rounds as f64 / options.rounds_per_game).min(max_played) as u64;
             let played = played.max(games - active as u64).max(reported);

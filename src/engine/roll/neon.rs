@@ -1,4 +1,4 @@
-//! NEON: 16 lanes, and look-ups of 64 bytes at a time.
+//! [`Vector`] for NEON: 16 lanes, with table look-ups of 64 bytes at a time.
 #![allow(unsafe_code)]
 
 use std::arch::aarch64::*;
@@ -17,7 +17,7 @@ impl Neon {
     register_operations! {
         "neon":
         fn from_halves(low: u64, high: u64) -> uint8x16_t = vcombine_u8(vcreate_u8(low), vcreate_u8(high));
-        // An index beyond the table leaves the lane of `others` as it is.
+        // An index beyond the table leaves the lane of `others` unchanged.
         fn pick(others: uint8x16_t, table: uint8x16_t, index: uint8x16_t) -> uint8x16_t = vqtbx1q_u8(others, table, index);
         fn pick_of_64(others: uint8x16_t, table: uint8x16x4_t, index: uint8x16_t) -> uint8x16_t = vqtbx4q_u8(others, table, index);
     }
@@ -58,7 +58,7 @@ impl Vector for Neon {
         fn xor(a: uint8x16_t, b: uint8x16_t) -> uint8x16_t = veorq_u8(a, b);
         fn multiply_low16(a: uint8x16_t, b: uint8x16_t) -> uint8x16_t =
             vreinterpretq_u8_u16(vmulq_u16(vreinterpretq_u16_u8(a), vreinterpretq_u16_u8(b)));
-        // The products are 32 bits wide, and their odd halves are the high ones.
+        // The odd 16-bit elements of the 32-bit products are their high halves.
         fn multiply_high16(a: uint8x16_t, b: uint8x16_t) -> uint8x16_t = {
             let (a, b) = (vreinterpretq_u16_u8(a), vreinterpretq_u16_u8(b));
             let (low, high) = (vmull_u16(vget_low_u16(a), vget_low_u16(b)), vmull_high_u16(a, b));
@@ -75,7 +75,7 @@ impl Vector for Neon {
         fn both(a: uint8x16_t, b: uint8x16_t) -> uint8x16_t = vandq_u8(a, b);
         fn select(mask: uint8x16_t, set: uint8x16_t, clear: uint8x16_t) -> uint8x16_t = vbslq_u8(mask, set, clear);
         fn increment(a: uint8x16_t, mask: uint8x16_t) -> uint8x16_t = vsubq_u8(a, mask);
-        // Each lane keeps its own bit, and three sums of neighbours leave a byte for each half.
+        // Lane i keeps bit i % 8, so three pairwise additions combine each eight lanes into a byte.
         fn bits(mask: uint8x16_t) -> u64 = {
             let own = vandq_u8(mask, vreinterpretq_u8_u64(vdupq_n_u64(0x8040_2010_0804_0201)));
             let pairs = vpaddq_u8(own, own);
@@ -124,7 +124,7 @@ impl Vector for Neon {
     }
 }
 
-/// Of 64-bit words: to the left, or by a negative count to the right.
+/// Shifts each 64-bit word left, or right if `bits` is negative.
 #[inline]
 #[target_feature(enable = "neon")]
 fn shift(a: uint8x16_t, bits: i32) -> uint8x16_t {

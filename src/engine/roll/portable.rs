@@ -1,4 +1,4 @@
-//! The portable kernel: plain loops over words of lanes.
+//! The portable kernel: plain loops over words of lanes, with no intrinsics.
 
 use super::dice::{DiceFormat, GENERATORS, Generators};
 use super::encoding::{Alias, BoundaryCodes};
@@ -156,9 +156,10 @@ fn equal_lanes(
     mask
 }
 
+/// A branch-free select: `b ^ ((b ^ value) & mask)` is `value` where the mask is set, else `b`.
 #[inline(always)]
 fn overwrite(bytes: &mut [u8; WORD], mask: &[u8; WORD], value: u8) {
-    // The barrier keeps the compiler from turning the mask into a branch for each lane.
+    // The barrier stops the compiler from turning the mask into a branch for each lane.
     for (byte, mask) in bytes.iter_mut().zip(std::hint::black_box(mask)) {
         *byte ^= (*byte ^ value) & mask;
     }
@@ -189,8 +190,8 @@ impl DiceDecoder for DiceFormat {
     }
 }
 
-/// By a multiplication, which vectorises. The reciprocal is too large by less than 2⁻¹⁶, so a byte's
-/// quotient is too large by less than 1/256, which cannot reach the next whole number.
+/// Divides by multiplying with a reciprocal, which vectorises. The reciprocal is too large by less
+/// than 2⁻¹⁶, so the quotient errs by less than 1/256 ≤ 1/divisor, and its floor is exact.
 #[inline]
 fn divide_lanes(bytes: &[u8; WORD], divisor: usize) -> [u8; WORD] {
     if divisor == 1 {

@@ -1,22 +1,21 @@
 //! Rewrites a table's first stage as `land[position + step]`, so that rows share their entries.
-//!
-//! On a board of six squares with a ladder from 2 to 5, and a die of two faces, the steps are 0 and
-//! 1, and `land` is `[1, 5, 3, 4, 5, finished]`. A 2 from square 5 lands past the end: it is wasted,
-//! and the token stays. A state that does not keep to this pattern gets a row of its own.
+//! With six squares, a ladder from 2 to 5 and a two-sided die, the steps are 0 and 1, and `land` is
+//! `[1, 5, 3, 4, 5, finished]`. A 2 from square 5 lands past the end, so the token stays. A state
+//! that does not follow this pattern gets a row of its own.
 
 use super::stages::Stages;
 use crate::model::table::{FINISHED, Move};
 
-/// Added to a state that is reached with another roll to come, by a face that gives none itself.
+/// Marks a state that is reached with an extra roll, by a face that does not normally earn one.
 pub const AGAIN_FLAG: u32 = 1 << 30;
 
 /// No layout holds more entries.
 const MAX_ENTRIES: usize = 960;
 
-/// The top bit of a step is kept for its face's extra roll.
+/// The top bit of a step is reserved for marking an extra roll.
 const MAX_STEP: i32 = 127;
 
-/// A run of the table. Its nodes are states, some with [`ROLLING_AGAIN`].
+/// A contiguous part of the table. Its nodes are states, some marked with [`AGAIN_FLAG`].
 #[derive(Default)]
 pub struct Zone {
     /// `None` for a landing that never occurs; otherwise a node, or `FINISHED`.
@@ -26,18 +25,18 @@ pub struct Zone {
 }
 
 pub struct Rows {
-    /// By face.
+    /// Each face's step, as a non-negative offset into `land`.
     pub steps: Vec<u8>,
-    /// What a face adds to most states, less its step.
+    /// The amount that a face usually adds to the state, minus its entry in `steps`.
     pub step_offset: i32,
-    /// By face: it earns another roll, unless it finishes or leads to the second zone.
+    /// Whether each face earns another roll, unless it finishes or leads to the second zone.
     pub rolls_again: Vec<bool>,
-    /// The nodes that always roll again, those that never do, and those that leave it to the face.
+    /// The nodes that always roll again, those that never do, and those where the face decides.
     pub zones: [Zone; 3],
 }
 
 impl Rows {
-    /// With the table's own steps.
+    /// Builds rows that share entries, using the table's own steps.
     pub fn overlapping(stages: &Stages<'_>) -> Option<Self> {
         let faces = stages.table.faces();
         let step_offset = faces.iter().map(|face| face.step).min()?.min(1);
@@ -48,7 +47,7 @@ impl Rows {
         Self::new(stages, steps, step_offset, true)
     }
 
-    /// With a row for each state.
+    /// Builds a separate row for each state.
     pub fn disjoint(stages: &Stages<'_>) -> Option<Self> {
         let faces = stages.table.faces().len();
         if faces > MAX_STEP as usize || faces * stages.states().len() > 255 {
@@ -87,7 +86,7 @@ impl Rows {
         if end > MAX_ENTRIES {
             return None;
         }
-        // From the top, since it is mostly the start that breaks the pattern.
+        // Go from the top, because it is usually the start that breaks the pattern.
         let mut land: Vec<Option<u32>> = vec![None; end];
         regular.reverse();
         regular.retain(|&state| {
@@ -112,8 +111,8 @@ impl Rows {
         Some(rows)
     }
 
-    /// The nodes of the first two zones. `None` if some state would have to be in the second, and
-    /// yet is reached with another roll to come.
+    /// The nodes of the first two zones. Returns `None` if a state in the second zone is also
+    /// reached with an extra roll.
     fn exception_nodes(&self, stages: &Stages<'_>) -> Option<[Vec<u32>; 2]> {
         let [mut always_again, mut never_again, mut again_targets]: [Vec<u32>; 3] =
             Default::default();
@@ -158,7 +157,8 @@ impl Rows {
         })
     }
 
-    /// `None` if there are too many, or two faces with one step part ways.
+    /// Builds a row for each node. Returns `None` if there are too many, or if two faces with the
+    /// same step lead to different nodes.
     fn dedicated_rows(&self, stages: &Stages<'_>, nodes: &[u32]) -> Option<Zone> {
         let span = usize::from(*self.steps.iter().max()?) + 1;
         if nodes.len() * span > MAX_ENTRIES {
@@ -177,7 +177,7 @@ impl Rows {
     }
 }
 
-/// By face: whether it earns another roll more often than it ends a turn short of the finish.
+/// For each face, whether it earns another roll more often than not, ignoring moves that finish.
 fn again_faces(stages: &Stages<'_>) -> Vec<bool> {
     let mut margins: Vec<i32> = vec![0; stages.table.faces().len()];
     if stages.table.has_extra_rolls() {

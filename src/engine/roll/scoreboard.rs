@@ -1,4 +1,4 @@
-//! Lengths and winners, counted from a bit for each token and turn: has it finished?
+//! Counts a block's lengths and winners, from bit masks of the tokens that have finished.
 
 use super::encoding::BoundaryCodes;
 use super::lanes::{LaneOps, WORD, for_each_lane};
@@ -11,13 +11,13 @@ pub struct Scoreboard<'a> {
     active: usize,
     /// A bit for each game that has a winner. The spare lanes of the last word count as won.
     won: Vec<u64>,
-    /// When play goes on to the last: a bit for each game that has ended.
+    /// With `until = "all"`, a bit for each game that has ended.
     ended: Option<Vec<u64>>,
     scratch: Vec<u64>,
     outcome_log: Option<OutcomeLog<'a>>,
 }
 
-/// For `--each`.
+/// The outcome of every game, for `--each`.
 struct OutcomeLog<'a> {
     outcomes: &'a mut [Outcome],
     /// The game that each lane holds.
@@ -57,7 +57,7 @@ impl<'a> Scoreboard<'a> {
         self.active
     }
 
-    /// A bit for each lane whose game is not going.
+    /// A bit for each lane that has no running game.
     pub fn done(&self) -> &[u64] {
         self.ended.as_ref().unwrap_or(&self.won)
     }
@@ -78,7 +78,7 @@ impl<'a> Scoreboard<'a> {
         }
     }
 
-    /// `finished` gives a seat's bits after this round.
+    /// `finished(seat)` is the mask of that seat's tokens that have finished by this round.
     pub fn record_round<'b>(&mut self, round: u64, finished: impl Fn(usize) -> &'b [u64]) {
         let mut ending: u64 = 0;
         for (seat, wins) in self.tally.wins.iter_mut().enumerate() {
@@ -108,14 +108,14 @@ impl<'a> Scoreboard<'a> {
         self.active -= ending as usize;
     }
 
-    /// Counts these games as unfinished. Nothing more may come of them.
+    /// Counts the masked games as unfinished. They must be unable to end or to gain a winner.
     pub fn mark_unfinished(&mut self, games: &[u64]) {
         let count = self.lanes.union_count_new(games, self.ended.as_mut().unwrap_or(&mut self.won));
         self.tally.unfinished += count;
         self.active -= count as usize;
     }
 
-    /// Moves the games that are going to the front.
+    /// Moves the running games to the front of every plane.
     pub fn pack(&mut self, seats: &mut [&mut [u8]], ends: BoundaryCodes) {
         let dropped = self.ended.as_ref().unwrap_or(&self.won);
         for tokens in seats.iter_mut() {

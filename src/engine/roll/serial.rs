@@ -1,4 +1,4 @@
-//! One game at a time: for watching a game, and for a table that is too large for the lockstep.
+//! Plays one game at a time, for watching a game and for tables too large to play in lockstep.
 
 use super::dice::DieSampler;
 use super::traps::is_stuck;
@@ -10,7 +10,7 @@ use crate::model::table::{FINISHED, Table};
 
 const MAX_PLAYERS: usize = 64;
 
-/// What happens in a game, in order.
+/// An event that is reported to the observer of a game.
 #[derive(Clone, Copy, Debug)]
 pub enum Event {
     Roll { state: u32, face: usize },
@@ -41,7 +41,7 @@ impl<'a> Serial<'a> {
         let tokens = &mut [start; MAX_PLAYERS][..players];
         let (mut winner, mut playing): (Option<u8>, usize) = (None, players);
         for round in 1..=self.max_rounds {
-            // Under `bump`, looking is slow, hence rare.
+            // With `bump` the check is slow, so it runs at exponentially spaced rounds.
             let should_check_traps = self.table.has_traps() && (!bump || round.is_power_of_two());
             if should_check_traps && is_stuck(self.table, bump, tokens) {
                 break;

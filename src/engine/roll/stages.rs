@@ -1,21 +1,20 @@
-//! A table as the lockstep plays it: a stage for each roll of a turn.
+//! Splits a table into stages, one for each roll of a turn, to reduce the states in lockstep.
 //!
-//! Mostly one stage serves every roll. But a table that counts a turn's extra rolls, to forfeit
-//! it after so many, has several times more states within a turn than between turns. There a token
-//! keeps the state on which its turn began, and each roll has a stage of its own.
+//! Usually one stage serves every roll. A table that counts extra rolls towards a forfeit has many
+//! mid-turn states, so a token instead keeps its turn's starting state, and the stage counts rolls.
 
 use crate::model::table::{Move, Table};
 
-/// A longer streak is played from the table as it is, since each stage costs a table's memory.
+/// Each stage takes a table's worth of memory, so longer streaks use the original table.
 const MAX_STAGES: usize = 32;
 
 pub struct Stages<'a> {
     pub table: &'a Table,
     /// The states that a token can hold, ascending.
     states: Vec<u32>,
-    /// The one face that goes on to the next stage. In the first stage it always does.
+    /// The face that continues to the next stage. In the first stage it always does.
     streak_face: Option<usize>,
-    /// For each stage after the first, and each state, the last move of the streak so far.
+    /// For each stage after the first and each starting state, the last move of the streak so far.
     streaks: Vec<Vec<Move>>,
 }
 
@@ -29,7 +28,7 @@ impl<'a> Stages<'a> {
         })
     }
 
-    /// `None` unless one face gives all the extra rolls, and no turn ends where one of them leads.
+    /// Returns `None` unless one face earns all the extra rolls, and no turn ends where one leads.
     fn with_streaks(table: &'a Table) -> Option<Self> {
         if !table.has_extra_rolls() {
             return None;
@@ -73,7 +72,7 @@ impl<'a> Stages<'a> {
         &self.states
     }
 
-    /// The last stage serves all later rolls too.
+    /// The number of stages. The last stage also serves all later rolls.
     pub fn count(&self) -> usize {
         1 + self.streaks.len()
     }
@@ -93,7 +92,7 @@ impl<'a> Stages<'a> {
         }
         let before = self.streaks[stage - 1][state as usize];
         if !before.is_again() {
-            // The first roll had ended the turn, so this one is not looked at.
+            // An earlier roll ended the turn, so this one is ignored.
             return before;
         }
         let step = self.table.moves(before.to())[face];

@@ -1,12 +1,8 @@
-//! Eight lanes in one 64-bit integer, for the portable kernel.
-//!
-//! A byte that is kept moves down by as many places as there are gaps below it. It does so in three
-//! steps, of one, two and four places, by the bits of that number; no two bytes then ever meet
-//! (Warren, *Hacker's Delight*, second edition, 2012, section 7-4).
+//! SIMD within a register (SWAR) for the portable kernel: eight byte lanes in one `u64`.
 
 use super::lanes::WORD;
 
-/// By the bits of the lanes that are kept: for each step, the places that a byte moves into.
+/// For each mask of kept lanes and each step of [`compress`], the lanes that a byte moves into.
 static SHIFT_MASKS: [[u64; 3]; 256] = {
     let mut table = [[0; 3]; 256];
     let mut index: usize = 0;
@@ -21,7 +17,7 @@ static SHIFT_MASKS: [[u64; 3]; 256] = {
     table
 };
 
-/// A table, since the portable kernel cannot count on an instruction for counting bits.
+/// A table, because the portable kernel cannot assume a population count instruction.
 static POPCOUNTS: [u8; 256] = {
     let mut table = [0; 256];
     let mut mask: usize = 0;
@@ -32,8 +28,11 @@ static POPCOUNTS: [u8; 256] = {
     table
 };
 
-/// Writes the bytes whose bit is set to the front of `out`, and counts them. It may overwrite a
-/// whole word.
+/// Writes the bytes whose bit is set to the front of `out`, and returns their count. It may
+/// overwrite a whole word.
+///
+/// A kept byte moves down by the number of gaps below it, in steps of 1, 2 and 4 that follow the
+/// bits of that number. No two bytes collide (Warren, *Hacker's Delight*, 2012, section 7-4).
 #[inline(always)]
 pub fn compress(bytes: &[u8; WORD], keep: u64, out: &mut [u8]) -> usize {
     let (out, mut length) = (&mut out[..WORD], 0);
@@ -48,7 +47,8 @@ pub fn compress(bytes: &[u8; WORD], keep: u64, out: &mut [u8]) -> usize {
     length
 }
 
-/// One bit of each byte. The multiplication moves eight such bits side by side into the top byte.
+/// Collects one bit of each byte. The multiplier has the bits 56 − 7j, so bit 8i lands on 56 + i
+/// when j = i. All the positions 56 + 8i − 7j are distinct, so nothing carries.
 #[inline(always)]
 pub fn movemask(flags: &[u8; WORD], bit: usize) -> u64 {
     let mut bits = [0; 8];
@@ -59,7 +59,7 @@ pub fn movemask(flags: &[u8; WORD], bit: usize) -> u64 {
     u64::from_le_bytes(bits)
 }
 
-/// As `array::map`, which does not always vectorise.
+/// Replaces `array::map`, which does not always vectorise.
 #[inline(always)]
 pub fn map_lanes<A: Copy, B: Copy + Default>(lanes: &[A; WORD], map: impl Fn(A) -> B) -> [B; WORD] {
     let mut mapped = [B::default(); WORD];

@@ -1,11 +1,11 @@
-//! Games of which nothing more can come: neither an end nor a first finisher.
+//! Detects stuck games, in which traps rule out both an end and any new first finisher.
 
 use super::encoding::StateEncoding;
 use super::lanes::{WORD, for_each_lane};
 use super::swar::{map_lanes, movemask};
 use crate::model::table::{FINISHED, Table};
 
-/// `tokens` has each seat's state. Under `bump` this may search the table, so it is slow.
+/// `tokens` holds each seat's state. With `bump`, this may search the table, which is slow.
 pub fn is_stuck(table: &Table, bump: bool, tokens: &[u32]) -> bool {
     let trapped = tokens.iter().filter(|token| table.is_trapped(**token)).count();
     let finished = tokens.iter().filter(|token| **token == FINISHED).count();
@@ -38,10 +38,10 @@ fn can_meet(table: &Table, tokens: &[u32]) -> bool {
 const IS_TRAPPED: usize = 0;
 const HAS_FINISHED: usize = 1;
 
-/// Finds the hopeless games of a block.
+/// Finds the stuck games of a lockstep block.
 pub struct TrapDetector {
-    /// By code, with the bits above. The length is a power of two, so a mask keeps the spare lanes
-    /// inside.
+    /// The [`IS_TRAPPED`] and [`HAS_FINISHED`] bits of each code. The length is a power of two, so
+    /// a mask keeps spare lanes in bounds.
     flags: Vec<u8>,
 }
 
@@ -56,7 +56,7 @@ impl TrapDetector {
         Self { flags }
     }
 
-    /// A bit for each hopeless game, among those whose bit in `over` is clear.
+    /// Returns a bit for each stuck game whose bit in `done` is clear.
     pub fn stuck_games(
         &self,
         table: &Table,

@@ -1,7 +1,7 @@
-//! Turns played a roll at a time: for extra rolls, for bumping, and for dice that fit no byte.
+//! Plays turns one roll at a time, for extra rolls, bumping, and dice that do not fit in a byte.
 //!
-//! The tokens that roll again are gathered into a short block of their own, play on there, and are
-//! scattered back. So an extra roll costs about what any other does.
+//! The tokens that roll again are gathered into a smaller block, played recursively, and scattered
+//! back, so an extra roll costs about as much as any other.
 
 use super::dice::{DiceFormat, DiceStream, DieSampler};
 use super::encoding::StateEncoding;
@@ -13,34 +13,34 @@ use crate::base::error::Result;
 use crate::base::random::RandomStream;
 use crate::model::table::Move;
 
-/// A turn's later rolls are made a token at a time, so a die that nearly always rolls again takes
-/// no more memory than this many blocks.
+/// The recursion limit. Later rolls are played serially, which bounds the memory used by a die that
+/// nearly always rolls again.
 const MAX_LOCKSTEP_ROLLS: usize = 12;
 
-/// Up to this many tokens end their turns sooner one at a time than in a block.
+/// Up to this many tokens finish their turns faster serially than in a block.
 const MAX_SERIAL_TOKENS: usize = 6;
 
 pub struct TurnPlayer<'a> {
     stages: Stages<'a>,
-    /// By stage.
+    /// One kernel per stage.
     kernels: Vec<Box<dyn RollKernel>>,
-    /// With the dice in a byte. `None` if the die has too many outcomes.
+    /// The decoder and the number of dice per byte, or `None` if the die has too many outcomes.
     decoder: Option<(Box<dyn DiceDecoder>, usize)>,
     sampler: DieSampler,
 }
 
-/// What a block's turns draw on.
+/// The random streams and other resources that a block's turns share.
 pub struct TurnContext<'a, 'b> {
     pub lanes: &'a dyn LaneOps,
     pub encoding: &'a StateEncoding,
     pub dice: &'a mut DiceStream<'b>,
-    /// For the dice that are thrown one at a time.
+    /// The stream for dice that are thrown one at a time.
     pub rng: &'a mut RandomStream,
     pub faces: &'a mut Vec<u8>,
     pub cancel: &'a CancelToken,
 }
 
-/// The memory of each roll of a turn.
+/// One set of buffers for each roll of a turn.
 pub type TurnBuffers = [RollBuffers; MAX_LOCKSTEP_ROLLS];
 
 #[derive(Default)]
@@ -50,7 +50,7 @@ pub struct RollBuffers {
 }
 
 impl<'a> TurnPlayer<'a> {
-    /// `first` plays the first stage, if that fits the registers.
+    /// `first` is the register kernel for the first stage, if there is one.
     pub fn new(
         lanes: &dyn LaneOps,
         stages: Stages<'a>,
@@ -116,7 +116,7 @@ impl<'a> TurnPlayer<'a> {
         Ok(())
     }
 
-    /// A face for each of `count` lanes, and any bytes for the rest of their last word.
+    /// Draws a face for each of `count` lanes, padded with arbitrary bytes to a whole word.
     fn draw_faces<'b>(&self, count: usize, context: &'b mut TurnContext<'_, '_>) -> &'b [u8] {
         let Some((decoder, per_byte)) = &self.decoder else {
             let faces = aligned_scratch(context.faces, count.next_multiple_of(WORD));

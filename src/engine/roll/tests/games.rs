@@ -1,4 +1,4 @@
-//! Tables of the kinds that games give, built here so that these tests need only the engine.
+//! Tables like those of the real games, built here so that the tests depend only on the engine.
 
 use crate::base::random::{RandomStream, seeded_stream, uniform_below};
 use crate::model::table::{FINISHED, Face, Move, Table};
@@ -29,7 +29,7 @@ const CLASSIC: [(u32, u32); 19] = [
 pub struct Race {
     pub squares: u32,
     pub jumps: Vec<(u32, u32)>,
-    /// For the rolls 1, 2, …
+    /// The weights of the rolls 1, 2 and so on.
     pub weights: Vec<u32>,
     pub overshoot_wins: bool,
     pub enter: bool,
@@ -51,8 +51,8 @@ impl Race {
         Self { squares, jumps: (0..jumps).map(|_| (take(), take())).collect(), ..Self::classic() }
     }
 
-    /// The squares come first, then their copies for each roll of a streak, then a state for each
-    /// square on which a turn is lost.
+    /// The states are the squares, then a copy of them for each roll of a streak, then one for each
+    /// square on which a turn is missed.
     pub fn table(&self) -> Table {
         let rolls = (1..).zip(self.weights.iter().copied()).filter(|(_, weight)| *weight > 0);
         let faces: Vec<Face> = rolls.map(|(step, weight)| Face { weight, step }).collect();
@@ -103,7 +103,7 @@ impl Race {
     }
 }
 
-/// A row is one state longer than the grid. With 8 moves the king may not stay.
+/// The king's walk. Each row has one padding state. With 8 moves, the king may not stay.
 pub fn king(size: i32, moves: usize) -> Table {
     let directions = [(-1, -1), (-1, 0), (-1, 1), (0, -1), (0, 1), (1, -1), (1, 0), (1, 1), (0, 0)];
     let face = |&(down, right): &(i32, i32)| Face { weight: 1, step: down * (size + 1) + right };
@@ -119,7 +119,7 @@ pub fn king(size: i32, moves: usize) -> Table {
     Table::new((size * (size + 1)) as u32, faces, state(middle, middle), next).unwrap()
 }
 
-/// Steps of either sign, which a share of the moves ignore, and extra rolls by face and by move.
+/// A table with steps of either sign, some random jumps, and extra rolls by face and by move.
 pub fn random_table(random: &mut RandomStream) -> Table {
     let mut draw = |bound: u32| uniform_below(random, bound.into()) as u32;
     let states = 1 + [draw(12), draw(60), draw(400)][draw(3) as usize];

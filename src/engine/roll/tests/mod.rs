@@ -1,5 +1,5 @@
-//! Every kernel against the portable one, and that against the stream's definition and against
-//! games played one at a time.
+//! Tests every kernel against the portable one, and that against the stream's definition and the
+//! serial player. `games` builds the tables, and `wide` emulates a 64-lane instruction set.
 
 mod games;
 #[cfg(not(target_arch = "aarch64"))]
@@ -25,7 +25,7 @@ fn solo(games: u64) -> Simulation {
     simulation(games, 1, Until::First, false)
 }
 
-/// As one block. Also tells whether the table was in registers.
+/// Plays the games as one block. Also returns whether the table was in registers.
 fn play(table: &Table, simulation: &Simulation, lanes: Box<dyn LaneOps>) -> (Vec<Outcome>, bool) {
     let lockstep = Lockstep::new(table, simulation.seating, lanes);
     let mut outcomes = vec![Outcome::default(); simulation.games as usize];
@@ -55,7 +55,7 @@ fn compare(table: &Table, simulation: Simulation) -> bool {
     is_in_registers
 }
 
-/// Those of this CPU, and a model of 64 lanes, which is too slow where ARM is emulated.
+/// This CPU's vector kernels, plus the 64-lane emulation, which is too slow on emulated ARM.
 fn vector_kernels() -> Vec<Box<dyn LaneOps>> {
     let mut kernels: Vec<Box<dyn LaneOps>> = Kernel::available().map(Kernel::lanes).collect();
     kernels.retain(|lanes| lanes.register_kernels().is_some());
@@ -69,7 +69,7 @@ fn a_kernel_of_this_architecture_is_tested() {
     let expected_kernels: &[&str] =
         if cfg!(target_arch = "x86_64") { &["avx2", "avx512"] } else { &[] };
     for name in expected_kernels.iter().filter(|name| Kernel::from_name(name).is_none()) {
-        // Past the test harness, which would swallow it.
+        // Write directly, because the test harness captures `eprintln!`.
         let _ = writeln!(std::io::stderr(), "skipped: this CPU lacks the {name} kernel");
     }
     assert_eq!(Kernel::from_name("neon").is_some(), cfg!(target_arch = "aarch64"));
@@ -95,7 +95,7 @@ fn kernels_agree_at_the_table_size_boundaries() {
     for (squares, jumps) in [(129, 64), (200, 64), (255, 64), (625, 62), (900, 90), (900, 150)] {
         assert!(compare(&Race::random(squares, jumps).table(), solo(200)), "{squares} {jumps}");
     }
-    // In memory: two planes, then single rolls, then three planes.
+    // These do not fit in registers: they need two planes, single rolls, or three planes.
     for (squares, jumps) in [(961, 6), (900, 400), (17_000, 30), (70_000, 30)] {
         let race = Race { weights: vec![1; 100], ..Race::random(squares, jumps) };
         assert!(!compare(&race.table(), solo(70)));
@@ -192,14 +192,14 @@ fn kernels_agree_on_tangled_tables() {
     assert!((200..550).contains(&in_registers), "{in_registers}");
 }
 
-/// Two samples of one size. By the Dvoretzky–Kiefer–Wolfowitz inequality, each of the some 150
-/// comparisons has a chance below 10⁻⁸ of a false alarm.
+/// Compares two samples of equal size. By the Dvoretzky–Kiefer–Wolfowitz inequality, each of about
+/// 150 comparisons fails spuriously with a probability below 10⁻⁸.
 #[test]
 fn the_lockstep_has_the_law_of_games_played_one_at_a_time() {
     const GAMES: u64 = 20_000;
     let mut rng = seeded_stream("test", &[8]);
     let mut tables: Vec<Table> = house_rules(&Race::classic()).iter().map(Race::table).collect();
-    // Too many places are shared for the kernels to bump by aliases.
+    // This table has too many shared locations for the kernels to bump by aliases.
     tables.push(Race { miss_turn: (10..90).step_by(2).collect(), ..Race::classic() }.table());
     tables.extend((0..15).map(|_| random_table(&mut rng)));
     for table in &tables {
@@ -242,7 +242,7 @@ fn blocks_add_up_in_any_ranges() {
     assert_eq!(sum.games(), 7000);
 }
 
-/// With one game in the block, that game gets the whole stream: here from `rand`'s own generator.
+/// A block's only game gets the whole stream, which is rebuilt here with `rand`'s generator.
 #[test]
 fn a_lone_game_follows_the_documented_stream() {
     let table = Race::classic().table();

@@ -1,5 +1,5 @@
-//! An instruction set of 64 lanes, in plain arrays. So any CPU tests the shared code that only
-//! AVX-512 runs, and that no result rests on a byte which [`Vector`] leaves open.
+//! Emulates a 64-lane [`Vector`] with arrays, so that any CPU can test the code that only AVX-512
+//! runs. It also checks that no result depends on a byte that the trait leaves unspecified.
 
 use std::array::from_fn;
 
@@ -17,7 +17,7 @@ fn bytewise(a: Bytes, b: Bytes, operation: impl Fn(u8, u8) -> u8) -> Bytes {
     from_fn(|lane| operation(a[lane], b[lane]))
 }
 
-/// On words of `N` bytes.
+/// Applies `operation` to each word of `N` bytes.
 #[inline(never)]
 fn wordwise<const N: usize>(a: Bytes, b: Bytes, operation: impl Fn(u64, u64) -> u64) -> Bytes {
     let word = |bytes: &[u8]| u64::from_le_bytes(from_fn(|at| if at < N { bytes[at] } else { 0 }));

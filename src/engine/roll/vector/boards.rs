@@ -1,9 +1,9 @@
-//! One turn on each layout, in registers.
+//! Advances a vector of tokens by one roll, for the dense and the paged layout.
 
 use super::Vector;
 use crate::engine::roll::layout::{ByteTable, FINISH_PAGE, FINISHED_BYTE, PAGE};
 
-/// A layout, for tokens of `PLANES` bytes.
+/// A layout's look-up tables, for tokens of `PLANES` bytes.
 pub trait VectorBoard<const PLANES: usize>: Copy + Send + Sync + 'static {
     fn advance<V: Vector>(
         &self,
@@ -71,7 +71,7 @@ impl<const SLOTS: usize> VectorBoard<2> for Paged<SLOTS> {
         let new_column = cpu.and(sum, last_column);
         let rotation = cpu.look_up::<0, 16>(&self.rotation, new_page);
         let slot = cpu.and(cpu.add(new_column, rotation), cpu.splat((SLOTS - 1) as u8));
-        // If the slot holds this page's jump, its high bits cancel and leave the target's page.
+        // If the slot holds this page's jump, XOR clears the high bits, leaving the target page.
         let to_page =
             cpu.xor(cpu.look_up::<0, SLOTS>(&self.pages, slot), cpu.shift_left64(new_page, 4));
         let jumps = cpu.at_most(to_page, cpu.splat(FINISH_PAGE));

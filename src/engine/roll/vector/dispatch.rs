@@ -1,4 +1,4 @@
-//! Chooses the code for a layout. Only as many pages of a table are looked up as it needs.
+//! Selects the monomorphised kernel for a layout, so that look-ups cover only the entries in use.
 
 use super::Vector;
 use super::boards::{Dense, Paged, VectorBoard};

@@ -1,4 +1,4 @@
-//! The loops over lanes that know no table: drawing dice, packing, gathering and bumping.
+//! The vector operations that need no table: drawing dice, packing, gathering and bumping.
 
 use super::steps::StepDecoder;
 use super::{Vector, vector_offsets};
@@ -141,6 +141,7 @@ impl<V: Vector> LaneOps for VectorLanes<V> {
     }
 }
 
+/// Implements [`LaneOps::fill_dice`], with one xoshiro256++ generator in each 64-bit word.
 #[inline(always)]
 fn fill<V: Vector>(
     cpu: V,

@@ -1,4 +1,7 @@
-//! The vector kernel, written once for every instruction set.
+//! The SIMD kernels, written once over the [`Vector`] trait that each instruction set implements.
+//!
+//! `steps` decodes dice, and `boards` moves tokens. `pass` and `roll` loop over a block, `dispatch`
+//! selects among them, and `lanes` has the operations that need no table.
 
 mod boards;
 mod dispatch;
@@ -10,7 +13,8 @@ mod steps;
 use super::lanes::WORD;
 use super::layout::ByteTable;
 
-/// For each mask of eight lanes, the lanes whose bit is set, a byte each.
+/// For each 8-bit mask, the indices of its set bits, one per byte. `mask & (mask - 1)` clears the
+/// lowest set bit, whose index becomes the lowest byte.
 pub static SET_LANES: [u64; 256] = {
     let mut table = [0; 256];
     let mut mask: usize = 1;
@@ -21,8 +25,7 @@ pub static SET_LANES: [u64; 256] = {
     table
 };
 
-/// For each mask of eight lanes, a byte for each lane: how many set bits lie below its own, or 128
-/// if that is clear.
+/// For each 8-bit mask, byte i is the number of set bits below bit i, or 128 if bit i is clear.
 static RANKS: [u64; 256] = {
     let mut table = [0; 256];
     let mut index: usize = 0;
@@ -35,20 +38,20 @@ static RANKS: [u64; 256] = {
     table
 };
 
-/// As [`RANKS`] for sixteen lanes, but that a clear bit gives 128 or more.
+/// Like [`RANKS`] for sixteen lanes, except that a clear bit gives 128 or more.
 #[inline(always)]
 pub fn ranks_of_sixteen(mask: u16) -> [u64; 2] {
     let [low, high] = mask.to_le_bytes().map(usize::from);
     [RANKS[low], RANKS[high] + u64::from(low.count_ones()) * 0x0101_0101_0101_0101]
 }
 
-/// An instruction set. A value of the type proves that the CPU has it, so the methods are safe.
-/// They work on bytes unless their names say otherwise.
+/// An instruction set. A value of the type proves that the CPU supports it, so the methods are
+/// safe. They operate on bytes unless their names say otherwise.
 pub trait Vector: Copy + Send + Sync + 'static {
     type Bytes: Copy;
     type Mask: Copy;
     const NAME: &'static str;
-    /// 16, 32 or 64.
+    /// The number of byte lanes: 16, 32 or 64.
     const WIDTH: usize;
 
     /// Runs `work`, compiled for this instruction set if it is inlined.
@@ -71,33 +74,34 @@ pub trait Vector: Copy + Send + Sync + 'static {
     fn rotate_left64(self, a: Self::Bytes, bits: i32) -> Self::Bytes;
 
     fn equal(self, a: Self::Bytes, b: Self::Bytes) -> Self::Mask;
-    /// Unsigned.
+    /// Unsigned `a <= b`.
     fn at_most(self, a: Self::Bytes, b: Self::Bytes) -> Self::Mask;
-    /// Signed.
+    /// Signed `a > b`.
     fn greater(self, a: Self::Bytes, b: Self::Bytes) -> Self::Mask;
-    /// A mask that only [`Self::select`] and [`Self::bits`] may use.
+    /// Tests each byte's top bit. Only [`Self::select`] and [`Self::bits`] may use the result.
     fn top_bit(self, a: Self::Bytes) -> Self::Mask;
     fn both(self, a: Self::Mask, b: Self::Mask) -> Self::Mask;
     fn select(self, mask: Self::Mask, set: Self::Bytes, clear: Self::Bytes) -> Self::Bytes;
     fn increment(self, a: Self::Bytes, mask: Self::Mask) -> Self::Bytes;
     fn bits(self, mask: Self::Mask) -> u64;
 
-    /// Rewrites a table for [`Self::look_up`]. It must be 0 below the first index in use.
+    /// Rewrites a table for [`Self::look_up`]. Entries below the first index in use must be 0.
     fn prepare(table: ByteTable) -> ByteTable;
 
-    /// An index outside `FROM..TO` gives any byte. Both are multiples of 16, and `TO` is at most
-    /// 128, or else 256.
+    /// An index outside `FROM..TO` gives an unspecified byte. Both bounds are multiples of 16, and
+    /// `TO` is either 256 or at most 128.
     fn look_up<const FROM: usize, const TO: usize>(
         self,
         table: &ByteTable,
         index: Self::Bytes,
     ) -> Self::Bytes;
 
-    /// Writes the bytes whose bit is set to the front of `out`, and counts them. It may overwrite
-    /// up to `WIDTH` bytes.
+    /// Writes the bytes whose bit is set to the front of `out`, and returns their count. It may
+    /// overwrite up to `WIDTH` bytes.
     fn compress(self, bytes: Self::Bytes, keep: u64, out: &mut [u8]) -> usize;
 
-    /// Replaces the bytes whose bit is set by the first bytes of `from`, which has `WIDTH` at least.
+    /// Replaces the bytes whose bit is set by successive bytes of `from`, which must hold at least
+    /// `WIDTH` bytes.
     fn expand(self, bytes: Self::Bytes, replace: u64, from: &[u8]) -> Self::Bytes;
 }
 
@@ -107,8 +111,8 @@ fn vector_offsets<V: Vector>() -> impl Iterator<Item = usize> {
     (0..WORD / V::WIDTH).map(|part| part * V::WIDTH)
 }
 
-/// Defines methods of [`Vector`] from intrinsics on registers. Each body is compiled as safe code
-/// with the given features, so the compiler refuses one that touches memory or needs any other.
+/// Defines methods of [`Vector`] from register intrinsics. Each body is compiled as safe code with
+/// the given features, so the compiler rejects one that uses raw pointers or other features.
 macro_rules! register_operations {
     ($features:literal: $(fn $name:ident($($argument:ident: $type:ty),*) -> $result:ty = $body:expr;)*) => {$(
         #[inline(always)]
@@ -118,7 +122,7 @@ macro_rules! register_operations {
             fn operation($($argument: $type),*) -> $result {
                 $body
             }
-            // SAFETY: `self` proves that the CPU has the features, which is all that the call needs.
+            // SAFETY: `self` proves that the CPU has the features, which is the only precondition.
             unsafe { operation($($argument),*) }
         }
     )*};

@@ -1,6 +1,6 @@
-//! Plays a byte of dice for each token of one seat.
+//! The vector [`PassKernel`], which plays a byte of dice for each token of one seat.
 //!
-//! A turn is one long chain of dependent instructions, so several words play each turn side by side.
+//! A turn is one long dependency chain, so several words are interleaved to hide its latency.
 
 use super::boards::VectorBoard;
 use super::steps::StepDecoder;
@@ -25,7 +25,7 @@ impl<V: Vector, B: VectorBoard<PLANES>, const TURNS: usize, const PLANES: usize>
     }
 }
 
-/// The slices all have one entry for each word of lanes in play.
+/// Every slice has one entry for each word of lanes in play.
 struct Pass<'a, V: Vector, B, const TURNS: usize, const PLANES: usize> {
     steps: StepDecoder<V, TURNS>,
     reciprocal: V::Bytes,
@@ -75,7 +75,7 @@ impl<'a, V: Vector, B: VectorBoard<PLANES>, const TURNS: usize, const PLANES: us
         }
     }
 
-    /// For vectors of a whole word, which come with registers enough for every table.
+    /// The path for 64-lane vectors, whose instruction set has enough registers for every table.
     #[inline(always)]
     fn play_in_registers<const WORDS: usize>(&mut self, first: usize) {
         let (cpu, dice) = (self.steps.cpu, &self.dice[first..][..WORDS]);
@@ -100,7 +100,7 @@ impl<'a, V: Vector, B: VectorBoard<PLANES>, const TURNS: usize, const PLANES: us
         }
     }
 
-    /// A loop for the dice and one for each turn, so that each loop's tables fit the registers.
+    /// Uses one loop for the dice and one per turn, so that each loop's tables fit in registers.
     #[inline(always)]
     fn play_in_tile(&mut self, first: usize, words: usize, tile: &mut Tile) {
         let cpu = self.steps.cpu;

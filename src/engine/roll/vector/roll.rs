@@ -1,18 +1,18 @@
-//! Plays one face for each token, and tells which roll again.
+//! The vector [`RollKernel`], which plays one face for each token and marks those that roll again.
 
 use super::boards::VectorBoard;
 use super::{Vector, vector_offsets};
 use crate::engine::roll::lanes::{RollKernel, WORD, row_prefixes};
 use crate::engine::roll::layout::{ByteTable, Layout};
 
-/// The bit of a step that says that its face rolls again.
+/// The bit of a step that marks its face as rolling again.
 const AGAIN_FLAG: u8 = 128;
 
 #[derive(Clone, Copy)]
 pub struct VectorRoll<V, B, const PLANES: usize> {
     cpu: V,
     board: B,
-    /// By face.
+    /// Each face's step, with [`AGAIN_FLAG`].
     steps: ByteTable,
     has_many_faces: bool,
     again_faces_stay: bool,
@@ -40,7 +40,7 @@ impl<V: Vector, B: VectorBoard<PLANES>, const PLANES: usize> VectorRoll<V, B, PL
         }
     }
 
-    /// With `IS_USUAL`, the rarer cases are compiled out.
+    /// With `FAST_PATH`, the rarer cases are compiled out.
     #[inline(always)]
     fn play_words<const FAST_PATH: bool>(self, tokens: &mut [u8], faces: &[u8], again: &mut [u64]) {
         let cpu = self.cpu;

@@ -1,15 +1,15 @@
-//! Bytes of dice → steps, in registers.
+//! Decodes bytes of the dice stream into steps, in vector registers.
 
 use super::{Vector, vector_offsets};
 use crate::engine::roll::dice::DiceFormat;
 use crate::engine::roll::lanes::{DiceDecoder, WORD};
 use crate::engine::roll::layout::ByteTable;
 
-/// With one die to a byte, dividing pays for itself up to this many outcomes, by a shorter look-up.
+/// With one die per byte, the shorter look-up pays for a division up to this many outcomes.
 const MAX_DIVIDED_OUTCOMES: usize = 48;
 
-/// Turns a byte of dice into steps. One division splits off the last die: the remainder gives that
-/// die's step, and the quotient the others'.
+/// Decodes a byte with one division: the remainder selects the last die's step, and the quotient
+/// selects the others.
 #[derive(Clone, Copy)]
 pub struct StepDecoder<V, const TURNS: usize> {
     pub cpu: V,
@@ -19,11 +19,11 @@ pub struct StepDecoder<V, const TURNS: usize> {
 }
 
 impl<V: Vector, const TURNS: usize> StepDecoder<V, TURNS> {
-    /// `steps` is by face.
+    /// `steps` is indexed by face.
     pub fn new(cpu: V, format: &DiceFormat, steps: &[u8]) -> Self {
         debug_assert_eq!(format.per_byte, TURNS);
         let (outcomes, copies) = (format.faces.len(), format.copies);
-        // For each die, how many indices of its table stand for one outcome.
+        // For each die, `units` is the number of consecutive table entries per outcome.
         let (divisor, units) = match TURNS {
             3 => (outcomes * copies, [outcomes, 1, copies]),
             2 => (outcomes * copies, [1, copies, 1]),
@@ -39,7 +39,8 @@ impl<V: Vector, const TURNS: usize> StepDecoder<V, TURNS> {
         Self { cpu, divisor: divisor as u16, tables: tables.map(V::prepare) }
     }
 
-    /// For [`Self::of`], made once for a loop.
+    /// ⌈2¹⁶ / divisor⌉ for [`Self::decode_steps`], to be computed outside the loop. It is too large
+    /// by less than 1, so a byte's quotient errs by less than 1/256, and its floor is exact.
     #[inline(always)]
     pub fn reciprocal(&self) -> V::Bytes {
         self.cpu.splat16(65_536u32.div_ceil(self.divisor.into()) as u16)
@@ -51,7 +52,7 @@ impl<V: Vector, const TURNS: usize> StepDecoder<V, TURNS> {
         if const { TURNS == 1 } && self.divisor == 1 {
             return [cpu.look_up::<0, 256>(&self.tables[0], dice); TURNS];
         }
-        // There is no byte multiply, so even and odd bytes are divided apart, as 16-bit words.
+        // There is no byte multiply, so even and odd bytes are divided separately as 16-bit words.
         let (low, high) = (cpu.splat16(0x00ff), cpu.splat16(0xff00));
         let even = cpu.multiply_high16(cpu.and(dice, low), reciprocal);
         let odd = cpu.multiply_high16(cpu.and(dice, high), reciprocal);
