@@ -1,9 +1,7 @@
-//! The `crowd` engine: a global random walk. Vamoş, Suciu and Vereecken, "Generalized random walk
-//! algorithm for the numerical modeling of complex diffusion processes", *Journal of Computational
-//! Physics* 186(2), 2003.
-//!
-//! Only the number of games on each state is kept, and each count is split among the faces by
-//! binomial draws. The histogram has the same law as if every die were thrown.
+//! The `crowd` engine for tables: a global random walk (Vamoş, Suciu and Vereecken, *Journal of
+//! Computational Physics* 186(2), 2003). It stores only the number of games in each state, and
+//! splits each count among the faces by binomial draws. The histogram has the same distribution as
+//! if every die were thrown.
 
 use std::collections::VecDeque;
 
@@ -18,7 +16,7 @@ use crate::base::random::{RandomStream, seeded_stream};
 use crate::model::simulation::{Simulation, Until};
 use crate::model::table::{FINISHED, Table};
 
-/// Stands for the length of an unfinished token.
+/// The length assigned to an unfinished token.
 const NEVER: u64 = u64::MAX;
 
 pub fn simulate(table: &Table, simulation: &Simulation, options: RunOptions<'_>) -> Result<Tally> {
@@ -83,13 +81,13 @@ fn simulate_seat(
     Ok(tally)
 }
 
-/// The games that can still end, by state.
+/// The number of games in each state, excluding traps.
 struct Population<'a> {
     table: &'a Table,
     counts: Vec<u64>,
     occupied: VecDeque<u32>,
-    /// Some state has several faces that roll again. Taking the oldest state first then lets the
-    /// branches of a turn merge; taking the newest would follow each branch to its end alone.
+    /// Whether some state has several faces that roll again. If so, states are taken first in,
+    /// first out, so that a turn's branches merge instead of each being followed to its end.
     is_branching: bool,
 }
 
@@ -118,15 +116,15 @@ impl<'a> Population<'a> {
     }
 }
 
-/// Some tokens of one seat that all have one length.
+/// The tokens of one seat that have the same length.
 struct Group {
     rounds: u64,
     seat: usize,
     tokens: u64,
 }
 
-/// Pairs the seats' tokens at random. A game's first finisher is the first of its tokens in the
-/// order of play, and its last finisher is the first in the reverse order.
+/// Combines independent seats into games by matching their tokens at random. Scanning in order of
+/// play finds each game's first finisher, and scanning in reverse finds its last.
 pub(super) fn combine_seats(
     seats: &[Tally],
     simulation: &Simulation,
@@ -160,8 +158,9 @@ pub(super) fn combine_seats(
     tally
 }
 
-/// For each group, the games in which it has the first token to come up. The tokens that a seat
-/// has in the unclaimed games are a uniform sample of those of its tokens that are yet to come.
+/// For each group, draws the number of games in which its token comes first. The draw is
+/// hypergeometric, because a seat's tokens in the unclaimed games are a uniform sample of its
+/// remaining tokens.
 fn claim_games<'a>(
     groups: impl Iterator<Item = &'a Group>,
     simulation: &Simulation,

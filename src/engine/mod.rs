@@ -1,4 +1,7 @@
-//! Table → lengths. The engines see a game's table of moves, never the game.
+//! The engines, which compute game lengths from a transition table or a Markov chain.
+//!
+//! [`table`] solves a table exactly, [`roll`] and [`crowd`] simulate it, and [`chain`] does all
+//! three for a chain. Exact solvers feed a [`distribution`], and simulations return a [`tally`].
 
 pub mod chain;
 pub mod crowd;

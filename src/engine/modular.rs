@@ -1,11 +1,11 @@
-//! Sparse linear systems, solved modulo a prime.
+//! Sparse LU factorisation modulo a prime, for the rational solver.
 
 use crate::base::error::Result;
 
 const BITS: u32 = 61;
 const ABSENT: u32 = u32::MAX;
 
-/// A prime just below 2⁶¹, as the amount by which it falls short.
+/// A prime 2⁶¹ − d, stored as the small offset d.
 #[derive(Clone, Copy)]
 pub struct Prime(u64);
 
@@ -16,8 +16,9 @@ impl Prime {
         (1 << BITS) - self.0
     }
 
-    /// a·b + c. As 2⁶¹ is congruent to the shortfall, the high bits fold down without a division:
-    /// from 123 bits to 71, and then to less than twice the prime.
+    /// Computes a·b + c modulo the prime, without division. Since 2⁶¹ ≡ d, h·2⁶¹ + l ≡ h·d + l. One
+    /// such fold reduces 123 bits to 71, and a second to less than twice the prime. The `min` then
+    /// subtracts the prime unless that would wrap.
     #[inline]
     fn multiply_add(self, a: u64, b: u64, c: u64) -> u64 {
         let fold = |x: u128| (x >> BITS) * u128::from(self.0) + (x & ((1 << BITS) - 1));
@@ -25,7 +26,7 @@ impl Prime {
         folded.min(folded.wrapping_sub(self.value()))
     }
 
-    /// By Fermat's little theorem.
+    /// Computes a⁻¹ ≡ aᵖ⁻² (mod p), by Fermat's little theorem.
     fn inverse(self, a: u64) -> u64 {
         let mut power: u64 = 1;
         for bit in (0..BITS).rev() {
@@ -38,35 +39,35 @@ impl Prime {
     }
 }
 
-/// Columns, each with its entry.
+/// A row's entries, as (column, value).
 pub type SparseRow = Vec<(u32, u64)>;
 
-/// One step of an elimination.
+/// One step of Gaussian elimination.
 struct Pivot {
     index: u32,
-    /// −1 over its diagonal entry.
+    /// The negated inverse of the diagonal entry.
     factor: u64,
-    /// The rest of its row.
+    /// The off-diagonal entries of the pivot row.
     row: SparseRow,
-    /// The later rows, each with the multiple of this one that was added to it.
+    /// Each later row, with the multiple of the pivot row that was added to it.
     multipliers: SparseRow,
 }
 
-/// A matrix that has been eliminated along its diagonal.
+/// An LU factorisation with pivots on the diagonal.
 pub struct LuFactors {
     pub prime: Prime,
     pivots: Vec<Pivot>,
 }
 
 impl LuFactors {
-    /// Every row must list its diagonal entry, and no column twice. `spend` is told the entries that
-    /// each step handles, and may refuse. `None` if the prime divides a pivot.
+    /// Returns `None` if the prime divides a pivot. Every row must list its diagonal entry, and no
+    /// column twice. `charge_work` receives each row operation's size, and may abort with an error.
     pub fn new(
         mut rows: Vec<SparseRow>,
         prime: Prime,
         mut charge_work: impl FnMut(usize) -> Result<()>,
     ) -> Result<Option<Self>> {
-        // For each column, the rows that are left and have an entry in it.
+        // For each column, the remaining rows that have an entry in it.
         let mut columns: Vec<Vec<u32>> = vec![Vec::new(); rows.len()];
         for (index, row) in (0..).zip(&rows) {
             for (column, _) in row {
@@ -76,8 +77,8 @@ impl LuFactors {
         let mut remaining: Vec<usize> = (0..rows.len()).collect();
         let mut position: Vec<u32> = vec![ABSENT; rows.len()];
         let mut pivots: Vec<Pivot> = Vec::new();
-        // Taking first the pivot that touches the fewest entries keeps the rows short, however the
-        // states are numbered (H. Markowitz, Management Science 3, 1957).
+        // Markowitz ordering (Management Science 3, 1957): the pivot with the smallest product of
+        // row and column counts limits fill-in, however the states are numbered.
         while let Some(at) = (0..remaining.len())
             .min_by_key(|at| rows[remaining[*at]].len() * columns[remaining[*at]].len())
         {
@@ -117,12 +118,12 @@ impl LuFactors {
         Ok(Some(Self { prime, pivots }))
     }
 
-    /// How many entries a solution handles.
+    /// The number of stored entries, which is the cost of one solve.
     pub fn entry_count(&self) -> usize {
         self.pivots.iter().map(|pivot| 1 + pivot.row.len() + pivot.multipliers.len()).sum()
     }
 
-    /// Turns the right-hand side into the solution.
+    /// Overwrites the right-hand side with the solution.
     pub fn solve(&self, values: &mut [u64]) {
         let prime = self.prime;
         for pivot in &self.pivots {

@@ -1,11 +1,11 @@
-//! Whole powers with the same bits on every platform, which `f64::powi` does not promise.
+//! Integer powers that are bit-identical on every platform, which `f64::powi` does not guarantee.
 
 pub trait PortablePowi {
     fn portable_powi(self, exponent: i32) -> Self;
 }
 
 impl PortablePowi for f64 {
-    /// By squaring, from the exponent's lowest bit.
+    /// Right-to-left binary exponentiation.
     #[inline]
     fn portable_powi(self, exponent: i32) -> Self {
         let (mut product, mut square, mut bits) = (1.0, self, exponent.unsigned_abs());

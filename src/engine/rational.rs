@@ -1,8 +1,7 @@
-//! Absorbing chains solved in whole numbers, for answers without any rounding.
-//!
-//! The system is eliminated only once, modulo a prime. Each solution with those factors gives one
-//! more digit of the answer in that base, and enough digits fix the fraction: J. Dixon, "Exact
-//! solution of linear equations using p-adic expansions", Numerische Mathematik 40 (1982).
+//! Solves absorbing chains in exact rational arithmetic by p-adic lifting (Dixon, "Exact solution
+//! of linear equations using p-adic expansions", *Numerische Mathematik* 40, 1982). The system is
+//! factorised once modulo a prime p. Each solve yields one more base-p digit of the answer, and
+//! enough digits determine the fraction.
 
 use std::collections::BTreeMap;
 
@@ -15,30 +14,30 @@ use crate::base::cancel::CancelToken;
 use crate::base::error::{Error, Result};
 use crate::base::text::format_integer;
 
-/// The digits of an answer grow with the states, and the work with their square or more.
+/// An answer's length grows with the number of states, and the work at least quadratically.
 pub const MAX_STATES: usize = 5_000;
 
-/// In products of two 64-bit words: a few minutes' worth.
+/// The work limit, in 64-bit multiplications: a few minutes.
 const MAX_WORK: u64 = 100_000_000_000;
 
-/// What handling a whole number of any length costs at least, in the units of [`MOST_WORK`].
+/// The minimum cost of an operation on a big integer, in the units of [`MAX_WORK`].
 const WORK_PER_NUMBER: usize = 10;
 
-/// Each digit adds more than this to the bits of the answer.
+/// A lower bound on the bits in one base-p digit.
 const BITS_PER_DIGIT: usize = 60;
 
 /// One state of a chain.
 #[derive(Clone, Debug, Default)]
 pub struct RationalRow {
-    /// The next state and its chance, which is above 0. A state may be listed more than once.
-    /// Whatever the chances lack of 1 is the chance that the chain ends here.
+    /// Each successor with its positive probability. A state may be listed more than once. The
+    /// probability of absorption is 1 minus their sum.
     pub moves: Vec<(u32, RBig)>,
-    /// What one step from here earns on average, for each kind of reward. Every row has as many.
+    /// The expected reward of each kind for one step. Every row has the same number of kinds.
     pub rewards: Vec<RBig>,
 }
 
-/// For each kind of reward, its expected total from `start` until the chain ends. It is `None` if
-/// it is earned in a state from which the chain cannot end. `start` must lead to every state.
+/// Returns the expected total of each reward from `start` until absorption, or `None` for a reward
+/// that is earned in a trap. Every state must be reachable from `start`.
 pub fn expected_rewards(
     rows: &[RationalRow],
     start: u32,
@@ -46,7 +45,7 @@ pub fn expected_rewards(
 ) -> Result<Vec<Option<RBig>>> {
     if rows.len() > MAX_STATES {
         return Err(Error::input(format!(
-            "fractions are worked out for games of up to {} states, and this one has {}",
+            "fractions are computed for games of up to {} states, and this one has {}",
             format_integer(MAX_STATES),
             format_integer(rows.len())
         )));
@@ -64,8 +63,8 @@ pub fn expected_rewards(
     Ok(totals.map(|(total, is_finite)| is_finite.then_some(total)).collect())
 }
 
-/// A state's equation times a common denominator: Σ weight · total = reward. Its own weight is that
-/// of leaving it, and the others are negative.
+/// One row of (I − Q) x = r, multiplied by a common denominator. The diagonal weight is that of
+/// leaving the state, and the other weights are negative.
 struct IntegerRow {
     weights: Vec<(u32, IBig)>,
     rewards: Vec<IBig>,
@@ -91,11 +90,11 @@ impl IntegerRow {
 
     fn can_end(&self) -> bool {
         let exit_weight: IBig = self.weights.iter().map(|(_, weight)| weight).sum();
-        assert!(exit_weight >= IBig::ZERO, "a state's chances sum to more than 1");
+        assert!(exit_weight >= IBig::ZERO, "a state's probabilities sum to more than 1");
         !exit_weight.is_zero()
     }
 
-    /// At least its length, with any reward in the place of any weight.
+    /// An upper bound on the row's Euclidean norm, even with a reward substituted for a weight.
     fn norm_bound(&self) -> UBig {
         let numbers = self.weights.iter().map(|(_, weight)| weight).chain(&self.rewards);
         numbers.map(|number| number.unsigned_abs()).sum()
@@ -120,14 +119,15 @@ fn trapped_states(rows: &[IntegerRow]) -> Vec<usize> {
     (0..rows.len()).filter(|state| is_trap[*state]).collect()
 }
 
-/// It solves the transposed system, for the visits to each state, so one solution serves every reward.
+/// Solves the transposed system for the expected visits to each state, so that one solution serves
+/// every reward.
 fn solve(rows: &[IntegerRow], start: u32, cancel: &CancelToken) -> Result<Vec<RBig>> {
     let mut work: u64 = 0;
     let mut charge_work = |more: usize| {
         work = work.saturating_add(more as u64);
         if work > MAX_WORK { Err(work_limit_error()) } else { cancel.check() }
     };
-    // By Cramer's rule and Hadamard's bound, no numerator or denominator has more bits than this.
+    // By Cramer's rule and Hadamard's inequality, no numerator or denominator has more bits.
     let bits: usize = rows.iter().map(|row| row.norm_bound().bit_len()).sum();
     let digits = (2 * bits + 1).div_ceil(BITS_PER_DIGIT);
     let weights = rows.iter().flat_map(|row| &row.weights);
@@ -141,6 +141,7 @@ fn solve(rows: &[IntegerRow], start: u32, cancel: &CancelToken) -> Result<Vec<RB
     let mut residues: Vec<IBig> = vec![IBig::ZERO; rows.len()];
     residues[start as usize] = IBig::ONE;
     let (mut totals, mut modulus) = (vec![IBig::ZERO; reward_count], IBig::ONE);
+    // Each step solves A x ≡ r (mod p) for the next digit x, and sets r to (r − A x) / p.
     for _ in 0..digits {
         cancel.check()?;
         let mut visits: Vec<u64> = residues.iter().map(|it| reduce_mod(it, prime)).collect();
@@ -169,7 +170,8 @@ fn reduce_mod(number: &IBig, prime: Prime) -> u64 {
     u64::try_from(number.rem_euclid(IBig::from(prime.value()))).expect("it is below the prime")
 }
 
-/// No pivot is zero, since every state leads to an end, but a prime may happen to divide one.
+/// Tries each prime in turn. No pivot is zero, since every state leads to absorption, but a prime
+/// may happen to divide one.
 fn factorize(
     rows: &[IntegerRow],
     charge_work: &mut impl FnMut(usize) -> Result<()>,
@@ -188,15 +190,16 @@ fn factorize(
     Err(work_limit_error())
 }
 
-/// The one fraction with up to so many bits above and below, where the modulus has over twice as
-/// many. It is found halfway through Euclid's algorithm (P. Wang, SYMSAC 1981).
+/// Finds the fraction congruent to `number` whose terms have at most `bits` bits, by stopping the
+/// extended Euclidean algorithm halfway (Wang, SYMSAC 1981). The fraction is unique because the
+/// modulus has over twice as many bits.
 fn rational_reconstruction(
     number: &IBig,
     modulus: &IBig,
     bits: usize,
     cancel: &CancelToken,
 ) -> Result<RBig> {
-    // Each top is congruent to its bottom times the number.
+    // Invariant: numerator ≡ denominator · number (mod modulus), for both pairs.
     let (mut numerator_before, mut numerator_now) =
         (modulus.clone(), IBig::from(number.rem_euclid(modulus)));
     let (mut denominator_before, mut denominator_now) = (IBig::ZERO, IBig::ONE);
@@ -212,8 +215,8 @@ fn rational_reconstruction(
 }
 
 fn work_limit_error() -> Error {
-    Error::input("the fractions of this game are too long to work out in a few minutes")
-        .hint("its chances have too many digits, or its turns too many outcomes")
+    Error::input("the fractions of this game are too long to compute in a few minutes")
+        .hint("its probabilities have too many digits, or its turns have too many outcomes")
 }
 
 #[cfg(test)]

@@ -1,16 +1,16 @@
-//! The shortest games: fewest turns, and among those, fewest rolls.
+//! Finds, counts and lists the shortest games of a table: fewest turns, then fewest rolls.
 
 use std::collections::VecDeque;
 
 use crate::model::table::{FINISHED, Move, Table};
 
-/// Turns in the high half and rolls in the low, so that turns compare first.
+/// Turns in the high 32 bits and rolls in the low 32, so that comparison is lexicographic.
 type Distance = u64;
 
 const TURN: Distance = 1 << 32;
 const UNREACHABLE: Distance = u64::MAX;
 
-/// The length of the shortest game, by a breadth-first search that stops at the finish.
+/// The length of the shortest game, by 0–1 breadth-first search: an extra roll costs no turn.
 pub fn min_turns(table: &Table) -> Option<u32> {
     // The first turn in which a token can roll from each state.
     let mut turns: Vec<u32> = vec![u32::MAX; table.states()];
@@ -34,14 +34,14 @@ pub fn min_turns(table: &Table) -> Option<u32> {
 
 pub struct ShortestRoutes<'a> {
     table: &'a Table,
-    /// From each state to the finish.
+    /// The distance from each state to the finish.
     distances: Vec<Distance>,
 }
 
 impl<'a> ShortestRoutes<'a> {
     pub fn new(table: &'a Table) -> Self {
         let mut routes = Self { table, distances: vec![UNREACHABLE; table.states()] };
-        // Bellman–Ford. Sweeping from the top settles a game that moves mostly upwards at once.
+        // Bellman–Ford. Most moves go upwards, so sweeping from the top converges quickly.
         loop {
             let mut has_changed = false;
             for state in table.live().rev() {
@@ -76,7 +76,7 @@ impl<'a> ShortestRoutes<'a> {
             .map(|(face, step)| (face, step.to()))
     }
 
-    /// A float, since the count can pass any integer type. It is exact up to 2⁵³.
+    /// The number of shortest routes. It can overflow any integer type, and is exact up to 2⁵³.
     pub fn count(&self) -> f64 {
         let mut nearest_first: Vec<u32> = self.table.live().collect();
         nearest_first.sort_by_key(|state| self.distances[*state as usize]);
@@ -89,7 +89,7 @@ impl<'a> ShortestRoutes<'a> {
         counts[self.table.start() as usize]
     }
 
-    /// The first `limit` routes in the order of their rolls, each as states and faces.
+    /// The first `limit` routes in lexicographic order of faces, as (state, face) pairs.
     pub fn list(&self, limit: usize) -> Vec<Vec<(u32, usize)>> {
         let mut routes: Vec<Vec<(u32, usize)>> = Vec::new();
         let mut route: Vec<(u32, usize)> = Vec::new();

@@ -4,13 +4,14 @@ use rand_distr::{Binomial, Distribution};
 
 use crate::base::random::{RandomStream, uniform_below};
 
-/// `rand_distr`'s binomial loses accuracy at tiny chances, so those are reached in stages.
+/// `rand_distr`'s binomial is inaccurate at tiny probabilities, so those are reached by thinning:
+/// if X ~ Binomial(n, q), then Binomial(X, p / q) ~ Binomial(n, p).
 const MIN_PROBABILITY: f64 = 1.0 / 1024.0;
 
-/// Up to this many trials, throwing each is quicker than setting up a sampler.
+/// Up to this many trials, drawing each one is faster than setting up a sampler.
 const MAX_DIRECT_TRIALS: u64 = 12;
 
-/// Successes in `trials`, each with the chance `weight / total`.
+/// Draws from Binomial(`trials`, `weight / total`).
 pub fn binomial(rng: &mut RandomStream, trials: u64, weight: u64, total: u64) -> u64 {
     debug_assert!(weight <= total);
     if 2 * weight > total {
@@ -31,14 +32,14 @@ pub fn binomial(rng: &mut RandomStream, trials: u64, weight: u64, total: u64) ->
 }
 
 fn sample_binomial(rng: &mut RandomStream, trials: u64, p: f64) -> u64 {
-    Binomial::new(trials, p).expect("the chance is within 0 and 1").sample(rng)
+    Binomial::new(trials, p).expect("the probability is between 0 and 1").sample(rng)
 }
 
-/// The good items among `wanted` that are drawn, without replacement, from `good + bad`.
+/// Draws the number of good items in a sample without replacement from `good + bad` items.
 ///
 /// `rand_distr`'s sampler is slow for small samples of large populations, and wrong above 10¹⁴.
-/// Marking every item with one chance gives a uniform subset, of a random size. If it is too large
-/// the sample lies within it; if not, it lies within the sample.
+/// Instead, marking each item with the same probability gives a uniform subset of random size. If
+/// the subset is too large, the sample is drawn from it. Otherwise it joins the sample.
 pub fn hypergeometric(
     rng: &mut RandomStream,
     mut good: u64,
@@ -72,8 +73,8 @@ mod tests {
 
     const DRAWS: usize = 40_000;
 
-    /// Five standard errors on the mean, and more than five on the variance: a false alarm has a
-    /// chance near 10⁻⁶ for each call.
+    /// Allows five standard errors on the mean and more than five on the variance, so each call
+    /// fails spuriously with a probability near 10⁻⁶.
     fn assert_moments(mut draw: impl FnMut() -> u64, mean: f64, variance: f64) {
         let deviations: Vec<f64> = (0..DRAWS).map(|_| draw() as f64 - mean).collect();
         let z = deviations.iter().sum::<f64>() / (variance * DRAWS as f64).sqrt();

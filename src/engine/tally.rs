@@ -1,22 +1,22 @@
-//! What a simulation counts, and the figures that follow from it.
+//! The counts that a simulation produces, and their sample statistics.
 
 use crate::engine::power::PortablePowi;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Tally {
-    /// Each length that occurred, ascending, with its number of games.
+    /// The histogram, as (length, games) in ascending order of length.
     pub lengths: Vec<(u64, u64)>,
     pub unfinished: u64,
     /// How often each seat finished first.
     pub wins: Vec<u64>,
-    /// How often each of a game's named ends came.
+    /// How often each named end occurred.
     pub ends: Vec<u64>,
-    /// Each counter's sum over the games, in whole [`TOTAL_UNITS`], so that it is the same in
-    /// whichever order the blocks are merged.
+    /// Each counter's sum over the games, times [`FIXED_POINT_SCALE`]. Integer sums do not depend
+    /// on the order in which blocks are merged.
     pub totals: Vec<i128>,
 }
 
-/// In a gain of 1. A sum of over 10²⁶ does not fit, and stays at [`OVERFLOWED`].
+/// The fixed-point representation of 1. A sum over about 10²⁶ saturates at [`OVERFLOWED`].
 const FIXED_POINT_SCALE: f64 = (1u64 << 40) as f64;
 const OVERFLOWED: i128 = i128::MAX;
 
@@ -25,7 +25,7 @@ fn add_total(total: &mut i128, addend: Option<i128>) {
     *total = addend.and_then(|addend| total.checked_add(addend)).unwrap_or(OVERFLOWED);
 }
 
-/// How one game went.
+/// The result of one game.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Outcome {
     /// `None` if unfinished.
@@ -52,7 +52,7 @@ impl Tally {
         tally
     }
 
-    /// Rounds must come in ascending order.
+    /// Calls must be in ascending order of `rounds`.
     pub fn record(&mut self, rounds: u64, games: u64) {
         debug_assert!(self.lengths.last().is_none_or(|(last, _)| *last < rounds));
         if games > 0 {
@@ -87,7 +87,7 @@ impl Tally {
         }
     }
 
-    /// Adds to each counter its gain, so many times.
+    /// Adds `times` copies of each increment to its counter.
     #[inline]
     pub fn add_increments(&mut self, increments: &[f64], times: u64) {
         for (total, increment) in self.totals.iter_mut().zip(increments).filter(|_| times > 0) {
@@ -125,8 +125,8 @@ impl Tally {
             .then(|| (self.lengths.iter().map(square).sum::<f64>() / (games - 1) as f64).sqrt())
     }
 
-    /// The least length that `percent` of the games do not pass. Unfinished games count as the
-    /// longest, so this is `None` if it falls among them.
+    /// The smallest length that at least `percent`% of the games do not exceed. Unfinished games
+    /// rank as the longest, and the result is `None` if the percentile falls among them.
     pub fn percentile(&self, percent: u8) -> Option<u64> {
         let wanted = u128::from(self.games()) * u128::from(percent);
         let mut seen: u128 = 0;
@@ -139,7 +139,7 @@ impl Tally {
         None
     }
 
-    /// The share of games that are strictly longer.
+    /// The fraction of games that are strictly longer than `rounds`.
     pub fn fraction_over(&self, rounds: u64) -> Option<f64> {
         let longer =
             self.lengths.iter().filter(|(length, _)| *length > rounds).map(|(_, games)| games);

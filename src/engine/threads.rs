@@ -1,25 +1,25 @@
-//! How work is run, and shared among threads.
+//! Options for running a simulation, and dynamic scheduling of work across threads.
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use crate::base::cancel::CancelToken;
 use crate::base::error::Result;
 
-/// How a simulation runs. None of this changes its result.
+/// How a simulation runs. No option affects its result.
 #[derive(Clone, Copy)]
 pub struct RunOptions<'a> {
-    /// Share the job among the threads of the current rayon pool.
+    /// Whether to divide the job among the threads of the current rayon pool.
     pub parallel: bool,
     pub cancel: &'a CancelToken,
-    /// Told how many more games have been played.
+    /// A progress callback, which receives the number of games played since its last call.
     pub on_games: &'a (dyn Fn(u64) + Sync),
-    /// As predicted. Within a long block, the rounds so far are told as so many games.
+    /// The predicted mean length, which converts rounds to games for progress within a block.
     pub rounds_per_game: f64,
 }
 
-/// Calls `work` on each of `0..count`, in that order, on every thread of the current rayon pool,
-/// and returns each thread's state. Rayon's own iterators split a range up front, which leaves a
-/// thread idle when the costs differ widely.
+/// Hands out `0..count` in order to the threads of the current rayon pool, and returns each
+/// thread's state. Rayon's own iterators split a range up front, which leaves threads idle when the
+/// costs differ widely.
 pub fn parallel_fold<S: Send>(
     count: u64,
     new_state: impl Fn() -> S + Sync,

@@ -1,4 +1,4 @@
-//! `crowd` on a chain: the games on each state are split among its edges by binomial draws.
+//! The `crowd` engine for chains: binomial draws split each state's games among its edges.
 
 use std::collections::VecDeque;
 
@@ -13,10 +13,10 @@ use crate::model::chain::{Chain, START};
 use crate::model::graph::Target;
 use crate::model::simulation::{Simulation, Until};
 
-/// A chance is drawn as so many parts of this.
+/// The denominator with which a probability is passed to the binomial sampler.
 const PROBABILITY_SCALE: u64 = 1 << 62;
 
-/// Rounds of one game, or turns of one seat's token, that have yet to be played.
+/// One seat's tokens in the games that are still running, or whole games if the players interact.
 #[derive(Default)]
 struct Population {
     by_state: Vec<(u32, u64)>,
@@ -28,7 +28,7 @@ impl Population {
         Self { by_state: vec![(START, games)], trapped: 0 }
     }
 
-    /// Keeps a uniform sample of so many.
+    /// Keeps a uniform sample of `wanted` tokens, by a multivariate hypergeometric draw.
     fn subsample(&mut self, mut wanted: u64, random: &mut RandomStream) {
         let mut left = self.trapped + self.by_state.iter().map(|(_, games)| games).sum::<u64>();
         if left == wanted {
@@ -57,7 +57,7 @@ pub fn simulate(chain: &Chain, simulation: &Simulation, cancel: &CancelToken) ->
     if seating.until == Until::First || tokens == 1 {
         return simulator.play_races(tokens, simulation);
     }
-    // Until all have finished, each token plays to its own end, so they can be paired afterwards.
+    // With `until = "all"`, each token plays to its own end, so they can be matched afterwards.
     let solo_tallies: Vec<Tally> =
         (0..tokens).map(|_| simulator.play_races(1, simulation)).collect::<Result<_>>()?;
     let mut tally = combine_seats(&solo_tallies, simulation, simulator.random);
@@ -67,7 +67,7 @@ pub fn simulate(chain: &Chain, simulation: &Simulation, cancel: &CancelToken) ->
     Ok(tally)
 }
 
-/// Games by state, first come first served, so that those on one state move together.
+/// Game counts by state, in first-in, first-out order so that games on one state move together.
 struct StateQueue {
     counts: Vec<u64>,
     order: VecDeque<u32>,
@@ -97,8 +97,8 @@ struct CrowdSimulator<'a> {
 }
 
 impl CrowdSimulator<'_> {
-    /// Plays until the first of so many tokens finishes. The seats are independent, so the games that
-    /// one seat ends take a uniform sample of each other seat's tokens with them.
+    /// Plays until the first of `tokens` tokens finishes. The seats are independent, so the games
+    /// that one seat ends remove a uniform sample of every other seat's tokens.
     fn play_races(&mut self, tokens: usize, simulation: &Simulation) -> Result<Tally> {
         let mut tally = empty_tally(tokens * self.chain.shape.seats, self.chain.shape);
         let mut running = simulation.games;
@@ -119,7 +119,7 @@ impl CrowdSimulator<'_> {
         Ok(tally)
     }
 
-    /// Returns the games that end.
+    /// Plays one seat's round, and returns the number of games that end.
     fn play_round(
         &mut self,
         population: &mut Population,
@@ -137,7 +137,7 @@ impl CrowdSimulator<'_> {
             if splits > MAX_ROLLS_IN_ROUND + 1000 * chain.states() as u64 {
                 return Err(too_many_rolls());
             }
-            // Each edge's chance, given that none before it was taken.
+            // Each edge's probability, given that no earlier edge was taken.
             let mut rest = 0.0;
             self.conditional_probabilities.clear();
             for edge in chain.edges(state).iter().rev() {

@@ -1,9 +1,7 @@
-//! A chain's flows in every round: stepped until the rest is known, within a bound.
-//!
-//! If one period multiplies each state's mass by a factor between `low` and `high`, then so does
-//! every later period, since a step only adds and multiplies chances (L. Collatz, 1942; H. Wielandt,
-//! 1950). That bounds all that is yet to flow. Where a game is too slow for those bounds to close,
-//! the chain is eliminated, and the moments of what remains show when its tail is geometric.
+//! Steps a chain round by round, until its tail is known within an error bound. If one period
+//! multiplies each state's mass by a factor between `low` and `high`, so does every later period,
+//! since the operator is non-negative (Collatz, 1942; Wielandt, 1950). If these bounds converge too
+//! slowly, elimination gives the remaining moments, which show when the tail is geometric.
 
 use std::borrow::Cow;
 
@@ -13,47 +11,47 @@ use crate::base::cancel::CancelToken;
 use crate::engine::power::PortablePowi;
 use crate::model::chain::Chain;
 
-/// Rounds between two looks at the bounds, at least.
+/// The minimum number of rounds between checks of the bounds.
 pub const BATCH: usize = 8;
 
-/// The bound on the relative error of a total, and of the third moment, which is the worst moment.
+/// The relative errors allowed in a total, and in the third moment, which converges most slowly.
 const TOTAL_TOLERANCE: f64 = 1e-11;
 const MOMENT_TOLERANCE: f64 = 1e-10;
 
-/// Once the factors agree to this share of the rate of ending, any single chance in the tail is right
-/// to 10⁻⁹, down to the least float.
+/// Once the bounds agree to this fraction of the decay rate, every tail probability has a relative
+/// error below 10⁻⁹, down to the smallest float.
 const RATE_TOLERANCE: f64 = 1e-12;
 
-/// If the bounds have not closed, the chain is eliminated after this many rounds; or, if all but
-/// `FEW_LEFT` of the games are over, after the second number.
+/// If the bounds have not converged, the chain is eliminated after this many rounds, or after
+/// `MAX_ROUNDS_BEFORE_ELIMINATION` if at most `SMALL_LIVE_MASS` remains.
 const ROUNDS_BEFORE_ELIMINATION: usize = 512;
 const MAX_ROUNDS_BEFORE_ELIMINATION: usize = 4096;
 const SMALL_LIVE_MASS: f64 = 1e-3;
 
-/// A chain with up to this many rests is squared after this many rounds.
+/// A chain with up to this many round-start states is squared after `ROUNDS_BEFORE_SQUARING`.
 const MAX_SQUARING_STATES: usize = 500;
 const ROUNDS_BEFORE_SQUARING: usize = 65_536;
 
-/// Stepping ends after so many pushes, which take some seconds, but not before `FEWEST_ROUNDS`; and
-/// once the flows kept are so many numbers.
+/// Stepping ends after this many multiply-adds (some seconds), though not before `MIN_ROUNDS`. It
+/// also ends once the flows take `MAX_STORED_VALUES` numbers.
 const MAX_WORK: u64 = 4_000_000_000;
 const MIN_ROUNDS: u64 = 1000;
 const MAX_STORED_VALUES: usize = 16_000_000;
 
-const TOO_SLOW: &str = "the game is too long to step through, and has too many states to square";
+const TOO_SLOW: &str = "the game is too long to step through, and too large for matrix squaring";
 const OVERFLOW: &str = "the game is too long for floating-point numbers";
 
 enum TailStatus {
     Open,
     Closed(ChainTail),
-    /// Why it cannot be had.
+    /// The tail cannot be computed, for the given reason.
     Unavailable(&'static str),
 }
 
 /// The sums over all rounds, from elimination.
 pub struct EliminationResult {
     pub totals: RoundFlows,
-    /// See [`Stepper::binomial_moments`].
+    /// See [`RoundOperator::binomial_moments`].
     pub moments: [f64; 3],
 }
 
@@ -61,24 +59,25 @@ pub struct ChainCurve<'a> {
     chain: &'a Chain,
     cancel: CancelToken,
     operator: RoundOperator<'a>,
-    /// After the last round of `head`.
+    /// The distribution after the last round of `head`.
     mass: Vec<f64>,
     /// Indexed by the round, from 0.
     head: Vec<RoundFlows>,
-    /// The first tail that was good enough for sums. Single far chances may need more rounds.
+    /// The first tail that was accurate enough for sums. Single probabilities may need more rounds.
     summation_tail: Option<ChainTail>,
     tail_status: TailStatus,
     fundamental: Option<FundamentalMatrix>,
     has_tried_elimination: bool,
-    /// The round from which the sums are looked at next. That takes a pass over all the rounds, so
-    /// it is done ever more rarely.
+    /// The round of the next convergence check on the sums. A check reads every round so far, so
+    /// checks are spaced geometrically.
     next_check: usize,
-    /// Only for a game that needed elimination to settle.
+    /// Present only if the chain needed elimination.
     pub eliminated: Option<EliminationResult>,
 }
 
 impl<'a> ChainCurve<'a> {
-    /// Steps until sums can be had, or never will. `None` if not even one round can be played.
+    /// Steps until the sums have converged or never can. Returns `None` if the loops within a round
+    /// cannot be eliminated.
     pub fn new(chain: &'a Chain, cancel: &CancelToken) -> Option<Self> {
         let operator = RoundOperator::new(chain, cancel)?;
         let mut curve = Self {
@@ -118,7 +117,7 @@ impl<'a> ChainCurve<'a> {
         }
     }
 
-    /// `rounds` is a whole number. `None` where the far tail cannot be had.
+    /// The flows in round `rounds`, an integer. Returns `None` if the far tail is unavailable.
     pub fn at(&mut self, rounds: f64) -> Option<Cow<'_, RoundFlows>> {
         while rounds >= self.head.len() as f64 && self.is_open() {
             self.step_batch();
@@ -130,7 +129,8 @@ impl<'a> ChainCurve<'a> {
         }
     }
 
-    /// See [`ChainTail::terms`]. On `None`, the terms given are only the first ones.
+    /// Visits the head, then calls [`ChainTail::for_each_term`]. On `None`, the later terms were
+    /// not visited.
     pub fn for_each_term(&self, power: usize, visit: &mut dyn FnMut(TailTerm<'_>)) -> Option<()> {
         let last = self.summation_tail.as_ref().map_or(self.head.len() - 1, |tail| tail.start);
         for (rounds, flows) in self.head[..=last].iter().enumerate().skip(1) {
@@ -144,7 +144,7 @@ impl<'a> ChainCurve<'a> {
         let mut period_ago: Vec<f64> = Vec::new();
         for left in (1..=BATCH.next_multiple_of(period)).rev() {
             if self.cancel.check().is_err() {
-                self.tail_status = TailStatus::Unavailable("it was interrupted");
+                self.tail_status = TailStatus::Unavailable("the solver was cancelled");
                 return;
             }
             if left == period {
@@ -180,7 +180,7 @@ impl<'a> ChainCurve<'a> {
         if high == 0.0 {
             return TailStatus::Closed(ChainTail::empty(&self.head));
         }
-        // The factors are themselves rounded, so they prove no more than this.
+        // The factors are rounded, so their range is only known to within epsilon.
         let ratio_range = high - low + f64::EPSILON;
         if ratio_range <= RATE_TOLERANCE * (1.0 - high) {
             return closed(ChainTail::geometric(&self.head, period, &self.cancel));
@@ -232,9 +232,9 @@ impl<'a> ChainCurve<'a> {
             || rounds * (12 + self.head[0].rewards.len()) >= MAX_STORED_VALUES
     }
 
-    /// Whether a geometric tail from here would leave every sum within its allowed error.
+    /// Whether a geometric tail from this round would leave every sum within its tolerance.
     fn is_within_tolerance(&self, ratio_range: f64, high: f64) -> bool {
-        // Σ xⁿ has the slope 1 / (1 − x)², so this times the last period's flow bounds the error.
+        // Σ xⁿ has derivative 1 / (1 − x)², so this times the last period's flow bounds the error.
         let error_factor = ratio_range / (1.0 - high).portable_powi(2);
         let (rounds, period) = (self.head.len() - 1, self.chain.period);
         let (recent, now) = (self.sum_from(rounds + 1 - period), &self.head[rounds]);
@@ -245,7 +245,7 @@ impl<'a> ChainCurve<'a> {
         }
         let total = self.sum_from(1);
         let mut rewards = recent.rewards.iter().zip(&total.rewards);
-        // Weighted by n·xⁿ, the cube of the length averages less than the cube of this.
+        // Under the weights n·xⁿ, the mean cube of the length is less than `length`³.
         let length = rounds as f64 + 4.0 * period as f64 / (1.0 - high);
         rewards.all(|(recent, total)| error_factor * recent.abs() <= TOTAL_TOLERANCE * total.abs())
             && error_factor * recent.finishing * length.portable_powi(3)
@@ -260,7 +260,7 @@ impl<'a> ChainCurve<'a> {
         sum
     }
 
-    /// At most the cube of the length's standard deviation, from the games that have ended.
+    /// A lower bound on the cube of the length's standard deviation, from the finished games.
     fn sd_cubed(&self) -> f64 {
         let (mut mean, mut variance) = (0.0, 0.0);
         let done = self.head[self.head.len() - 1].done;
@@ -273,9 +273,9 @@ impl<'a> ChainCurve<'a> {
         variance * variance.sqrt()
     }
 
-    /// Settles the sums if what remains is too little to matter, and says whether the last period,
-    /// repeated in proportion, has the moments of what remains. A steady rate of ending alone proves
-    /// nothing: behind two bottlenecks it is steady for ages, at the wrong value.
+    /// Returns whether repeating the last period geometrically reproduces the remaining moments. A
+    /// steady hazard rate is not enough: behind two bottlenecks, it stays at the wrong value for a
+    /// long time. Also sets an empty `summation_tail` if the remainder is negligible.
     fn check_remainder(&mut self, high: f64) -> bool {
         let Some(fundamental) = &self.fundamental else { return false };
         let [first, second, third] = self.operator.binomial_moments(fundamental, &self.mass);
@@ -298,7 +298,7 @@ impl<'a> ChainCurve<'a> {
             model_second += later * (phase as f64 + period as f64 * factor / hazard);
         }
         let agrees = |model: f64, actual: f64| (model / actual - 1.0).abs() < MOMENT_TOLERANCE;
-        // Games too few to show in the moments would still take over the far tail, if they were slower.
+        // Slow games that are too rare to affect the moments could still dominate the far tail.
         let has_no_slower_mode = high - factor <= 1e-9 * hazard + 1e-14;
         agrees(model_first, first) && agrees(model_second, second) && has_no_slower_mode
     }

@@ -1,4 +1,4 @@
-//! `roll` without a table: every game is played straight from its rules.
+//! The `roll` engine for a game without a chain: every game is played by the interpreter.
 
 use super::tally_builder::{TallyBuilder, empty_tally};
 use crate::base::cancel::CancelToken;
@@ -11,18 +11,18 @@ use crate::model::simulation::Simulation;
 
 pub const NAME: &str = "rules";
 
-/// The trial games stop at either of these. The cut into blocks depends on them.
+/// The pilot run stops at either limit. Changing them changes the division into blocks.
 const PILOT_GAMES: u64 = 100;
 const PILOT_STEPS: u64 = 100_000_000;
 
-/// What a few trial games show.
+/// The cost of a game, estimated from a few trial games.
 #[derive(Clone, Copy, Debug)]
 pub struct PilotRun {
     pub steps_per_game: f64,
-    /// They took all the steps that they may, and none of them ended.
+    /// Whether the pilot run used all its steps without any game ending.
     pub timed_out: bool,
     pub games: u64,
-    /// Those of them that were still going at `max_rounds`.
+    /// The number of trial games that were abandoned before the step limit, as at `max_rounds`.
     pub unfinished: u64,
 }
 

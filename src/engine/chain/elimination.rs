@@ -1,9 +1,7 @@
-//! How often each state is visited, by elimination without subtraction.
-//!
-//! A pivot is the sum of the chances to leave a state, never one minus the chance to stay: W. Grassmann,
-//! M. Taksar and D. Heyman, "Regenerative analysis and steady state distributions for Markov chains",
-//! Operations Research 33 (1985). States go in the order that adds the fewest entries: H. Markowitz,
-//! "The elimination form of the inverse", Management Science 3 (1957).
+//! Computes the expected visits to each state of a chain, by sparse GTH elimination (Grassmann,
+//! Taksar and Heyman, *Operations Research* 33, 1985). Each pivot is the sum of the probabilities
+//! of leaving a state, so nothing is subtracted. Pivots are chosen greedily to limit fill-in
+//! (Markowitz, *Management Science* 3, 1957).
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -14,15 +12,15 @@ use crate::model::chain::Chain;
 use crate::model::components::Components;
 use crate::model::graph::Edge;
 
-/// Entries that one elimination may handle, which takes some seconds, and may add, 200 MB of them.
+/// Limits on the entries that one elimination may process (some seconds) and may add (200 MB).
 const MAX_WORK: u64 = 3_000_000_000;
 const MAX_FILL: usize = 12_000_000;
 
 const ABSENT: u32 = u32::MAX;
 
-/// The pushes that turn the mass that enters at each state into that state's expected visits, where
-/// only the edges of `components`, those for which `follows` holds, are followed. Traps get nothing.
-/// `None` if that takes too much work, or on a request to stop.
+/// Builds the operator m ↦ m (I − Q)⁻¹, from the mass entering each state to its expected visits. Q
+/// holds the edges that satisfy `follows`, except those into traps, and `components` must be those
+/// of the same edges. Returns `None` if a limit is exceeded, or on cancellation.
 pub fn visit_operator(
     chain: &Chain,
     components: &Components,
@@ -67,28 +65,28 @@ struct Budget {
 
 #[derive(Clone, Default)]
 struct MatrixRow {
-    /// The chance of each other state that is left.
+    /// The transition probability to each other remaining state.
     entries: Vec<(u32, f64)>,
     stay: f64,
-    /// The chance to leave the component.
+    /// The probability of leaving the component.
     exit: f64,
-    /// The rows that have an entry for this one. Those that are gone stay listed.
+    /// The rows that have an entry in this state's column, including rows already eliminated.
     sources: Vec<u32>,
     live_sources: usize,
     is_eliminated: bool,
 }
 
 impl MatrixRow {
-    /// The most entries that eliminating this row can add.
+    /// An upper bound on the fill-in from eliminating this row.
     fn markowitz_cost(&self) -> usize {
         self.entries.len() * self.live_sources
     }
 }
 
-/// The chances among the states of one component.
+/// The transition matrix within one strongly connected component.
 struct Matrix {
     rows: Vec<MatrixRow>,
-    /// Where each state stands in the row that is being added to.
+    /// Scratch space: each column's index in the row that is being updated, or [`ABSENT`].
     position: Vec<u32>,
 }
 
@@ -111,7 +109,7 @@ impl Matrix {
         matrix
     }
 
-    /// Adds `share` times the entries to a row, and returns how many of them are new to it.
+    /// Adds `factor` times `addend` to a row, and returns the number of new entries.
     fn add(&mut self, row: u32, addend: &[(u32, f64)], factor: f64) -> usize {
         let mut entries = std::mem::take(&mut self.rows[row as usize].entries);
         let old_len = entries.len();
@@ -149,7 +147,7 @@ impl Matrix {
         for (index, row) in self.rows.iter().enumerate() {
             queue.push(Reverse((row.markowitz_cost(), index as u32)));
         }
-        // These bring a state its visits by way of those that went after it, so they run in reverse.
+        // These add a state's visits from states eliminated after it, so they run in reverse.
         let mut back_substitutions: Vec<(u32, u32, f64)> = Vec::new();
         while let Some(Reverse((cost, pivot))) = queue.pop() {
             let row = &mut self.rows[pivot as usize];

@@ -1,4 +1,4 @@
-//! A chain's mean and its seats' chances, as fractions.
+//! A chain's mean length and each seat's win probability, as exact fractions.
 
 use dashu_ratio::RBig;
 
@@ -8,15 +8,15 @@ use crate::engine::rational::{RationalRow, expected_rewards};
 use crate::model::chain::{Chain, START};
 use crate::model::graph::Target;
 
-/// As text, in lowest terms.
+/// The fractions, formatted in lowest terms.
 #[derive(Clone, Debug)]
 pub struct Fractions {
-    /// `None` if it is infinite.
+    /// `None` if the mean is infinite.
     pub mean: Option<String>,
     pub wins: Vec<String>,
 }
 
-/// The chain must hold every seat.
+/// The chain's states must describe every seat.
 pub fn solve(chain: &Chain, cancel: &CancelToken) -> Result<Fractions> {
     let mut totals = expected_totals(chain, cancel)?.into_iter();
     let mean = totals.next().flatten().map(|mean| mean.to_string());
@@ -24,17 +24,17 @@ pub fn solve(chain: &Chain, cancel: &CancelToken) -> Result<Fractions> {
     Ok(Fractions { mean, wins })
 }
 
-/// The mean length, which is `None` if it is infinite, and then each seat's probability to win.
+/// Returns the mean length (`None` if infinite), followed by each seat's win probability.
 pub fn expected_totals(chain: &Chain, cancel: &CancelToken) -> Result<Vec<Option<RBig>>> {
     let mut rows: Vec<RationalRow> = Vec::new();
     for state in 0..chain.states() as u32 {
-        // The rounds that end, and then each seat's wins.
+        // Reward 0 counts completed rounds, and the others count each seat's wins.
         let rewards: Vec<RBig> = vec![RBig::ZERO; 1 + chain.shape.seats];
         let mut row = RationalRow { moves: Vec::new(), rewards };
         for &edge in chain.edges(state) {
             let p = chain.effect(edge).exact_probability.to_rational().ok_or_else(|| {
                 Error::input(
-                    "this game has a chance that is no fraction, or one of over 1,200 digits",
+                    "this game has a probability that is not a fraction, or has over 1,200 digits",
                 )
                 .hint("leave out `--fraction`")
             })?;

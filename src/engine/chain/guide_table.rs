@@ -1,30 +1,29 @@
-//! Draws a chain's next state, nearly always by one look-up.
-//!
-//! A state's outcomes lie side by side on a line, which is cut into equal cells. A few random bits
-//! choose a cell, and only a cell in which two outcomes meet needs more: H. Chen and Y. Asau, "On
-//! generating random variates from an empirical distribution", AIIE Transactions 6 (1974). With dice,
-//! the cells can be cut so that no outcomes meet in any. Other chances are right to about 10⁻¹⁶.
+//! Guide tables, which draw a chain's next state, nearly always with one look-up (Chen and Asau,
+//! *AIIE Transactions* 6, 1974). Each state's cdf is cut into equal cells, and only a cell that
+//! spans several outcomes needs a second draw. With a small common denominator, no cell does and
+//! sampling is exact. Otherwise it is accurate to about 10⁻¹⁶.
 
 use crate::model::chain::{Chain, START};
 use crate::model::graph::{Edge, Target};
 use crate::model::scalar::{Scalar, gcd};
 
-/// A row may have this many cells for each outcome, or more while a cache holds all the rows: the
-/// outer one, if no outcomes then meet. The dice depend on these five.
+/// A row may have this many cells per outcome, or more if the table fits the inner cache (or the
+/// outer cache, if that makes sampling exact). Changing these five constants changes the random
+/// stream: raise `versions::SIMULATION`.
 const CELLS_PER_OUTCOME: usize = 16;
 const CELLS_IN_INNER_CACHE: usize = 1 << 15;
 const CELLS_IN_OUTER_CACHE: usize = 1 << 18;
 const MAX_CELLS: usize = 1 << 24;
 
-/// One random word chooses four cells.
+/// One 64-bit draw chooses four cells, so the fourth power of the width must fit in it.
 const MAX_ROW_WIDTH: usize = 1 << 13;
 
-/// Where a draw leads: the first cell of a row, above two bits for its flags.
+/// Where a draw leads, packed as `first_cell << 2 | flags`.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub struct Transition(u32);
 
 impl Transition {
-    /// Stands in a cell in which outcomes meet.
+    /// Marks a cell that spans several outcomes.
     pub const AMBIGUOUS: Self = Self(u32::MAX);
     const ENDS_TURN: u32 = 1;
     const IS_EXIT: u32 = 2;
@@ -38,7 +37,7 @@ impl Transition {
         (self.0 >> 2) as usize
     }
 
-    /// It is false for an exit.
+    /// Whether the turn ends and the game continues, so false for an exit.
     #[inline]
     pub fn ends_turn(self) -> bool {
         self.0 & Self::ENDS_TURN != 0
@@ -50,32 +49,33 @@ impl Transition {
     }
 }
 
-/// One outcome's part of its state's line.
+/// One outcome's interval of its state's cdf.
 #[derive(Clone, Copy)]
 pub struct OutcomeInterval {
-    /// In cells.
+    /// The lower end, measured in cells.
     start: f64,
     pub transition: Transition,
     pub effect: u32,
 }
 
-/// It has a row for each exit, then one that stands for every trap, then one for each state. An
-/// exit's row is a copy of the start's, so the next game begins by itself.
+/// The rows are one per exit, then one for all traps, then one per state. An exit's row is a copy
+/// of the start's, so the next game begins without a branch.
 pub struct GuideTable {
-    /// The cells in a row.
+    /// The number of cells in a row.
     pub width: u32,
-    /// 2³² over the width, rounded up. It divides the width's multiples below 2³² exactly.
+    /// ⌈2³² / w⌉ for the width w. With e < w, kw · reciprocal = k·2³² + ke, so shifting the product
+    /// right by 32 gives exactly k whenever kw < 2³².
     reciprocal: u64,
     pub cells: Vec<Transition>,
-    /// For each cell, its effect, if there are counters.
+    /// Each cell's effect index. Empty if there are no counters.
     pub effects: Vec<u32>,
-    /// The chain's effects, and after them one that adds nothing.
+    /// The number of the chain's effects, plus one for a final effect that adds nothing.
     pub effect_count: usize,
     intervals: Vec<OutcomeInterval>,
-    /// For each row, where its spans start and end.
+    /// Each row's range in `intervals`.
     bounds: Vec<[u32; 2]>,
     pub start: Transition,
-    /// It leads only to itself.
+    /// The transition to the trap row, which leads only to itself.
     pub trapped: Transition,
 }
 
@@ -143,7 +143,7 @@ impl GuideTable {
         }
     }
 
-    /// The outcome at a point of the cell, which `within` gives from 0 to 1.
+    /// Finds the outcome at `offset`, from 0 to 1, within an ambiguous cell.
     #[cold]
     pub fn resolve(&self, cell: usize, offset: f64) -> OutcomeInterval {
         let [first, end] = self.bounds[cell / self.width as usize];
@@ -152,7 +152,7 @@ impl GuideTable {
         intervals[intervals.partition_point(|interval| interval.start <= point) - 1]
     }
 
-    /// Which of the chain's exits the hop is.
+    /// The index of an exit transition in the chain's exits.
     #[inline]
     pub fn exit_index(&self, transition: Transition) -> usize {
         ((transition.first_cell() as u64 * self.reciprocal) >> 32) as usize
@@ -166,7 +166,7 @@ fn max_row_width(chain: &Chain, cached_cells: usize) -> u64 {
     cells.clamp(1, MAX_ROW_WIDTH) as u64
 }
 
-/// The least number, up to `most`, of which every chance that is drawn is a whole number of parts.
+/// The least common denominator of the sampled probabilities, if it is at most `max`.
 fn common_denominator(chain: &Chain, max: u64) -> Option<u64> {
     let mut common: u64 = 1;
     for state in 0..chain.states() as u32 {
@@ -190,8 +190,8 @@ fn common_denominator(chain: &Chain, max: u64) -> Option<u64> {
     Some(common)
 }
 
-/// A roll that changes nothing, and is only made again, need not be drawn. Every turn can end, so
-/// some edge is left.
+/// The edges to sample from. A self-loop that changes nothing only repeats the draw, so it is
+/// omitted. Every turn can end, so some edge remains.
 fn drawn_edges(chain: &Chain, state: u32) -> impl Iterator<Item = Edge> {
     chain.edges(state).iter().copied().filter(move |edge| {
         let changes_counter = || chain.effect(*edge).increments.iter().any(|gain| *gain != 0.0);

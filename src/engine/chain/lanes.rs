@@ -1,7 +1,7 @@
-//! Races of tokens on a chain, played side by side, a burst of draws at a time.
+//! Simulates several races on a chain side by side. A race lasts until its first token finishes.
 //!
-//! Many games last only a few draws, so a mispredicted jump at each one's end would cost more than
-//! its play. A lane therefore runs on into its next race, and the ends are found after the burst.
+//! Many games take only a few draws, so a branch misprediction at each end would dominate. Each
+//! lane therefore runs on into its next race, and the ends are found after a burst of draws.
 
 use std::hint::select_unpredictable;
 
@@ -10,20 +10,21 @@ use rand::{Rng, RngExt, SeedableRng};
 use super::guide_table::{GuideTable, Transition};
 use crate::base::random::RandomStream;
 
-/// Races that are played side by side, so that their look-ups overlap. The dice depend on these two.
+/// The number of concurrent races, whose look-ups overlap. Changing this or `MAX_BURST` changes the
+/// random stream: raise `versions::SIMULATION`.
 pub const LANES: usize = 16;
-/// A lane notes its exits in the bits of one word.
+/// A lane records a burst's exits in the bits of one `u32`.
 pub const MAX_BURST: usize = u32::BITS as usize;
 
-/// Each random word serves this many lanes, each with one of its digits in the base of a row's width.
+/// Each 64-bit draw serves this many lanes, with one digit each in the base of the row width.
 const LANES_PER_WORD: usize = 4;
 
-/// A power of two, and at least the most players.
+/// A power of two that is at least the maximum number of players.
 const QUEUE_LEN: usize = 64;
 
 #[derive(Clone, Copy)]
 pub struct RaceEnd {
-    /// The turns that all its tokens had completed.
+    /// The total turns that the race's tokens completed before the final one.
     pub turns: u64,
     pub exit: usize,
 }
@@ -31,17 +32,17 @@ pub struct RaceEnd {
 pub struct RaceLanes<'a> {
     table: &'a GuideTable,
     tokens: usize,
-    /// The first chooses the cells, and the second decides within a cell.
+    /// The first stream chooses cells, and the second resolves ambiguous cells.
     streams: [RandomStream; 2],
-    /// Each lane's mover.
+    /// The token that is moving in each lane.
     movers: [Transition; LANES],
     /// The turns that each lane's race has completed.
     pub turns: [u64; LANES],
-    /// With several tokens: at n, the token that takes a lane's turn n, from its second round on.
+    /// Ring buffers for several tokens. After round 1, turn n's token is at `n % QUEUE_LEN`.
     queues: [[Transition; QUEUE_LEN]; LANES],
-    /// The hops of the last burst.
+    /// The transitions of the last burst.
     trace: [[Transition; LANES]; MAX_BURST],
-    /// The uses of each effect, if there are counters.
+    /// How often each effect was drawn. Empty if there are no counters.
     pub effect_counts: Vec<u64>,
 }
 
@@ -64,7 +65,7 @@ impl<'a> RaceLanes<'a> {
         (self.movers[lane], self.turns[lane]) = (self.table.start, 0);
     }
 
-    /// Puts all the lane's tokens in the trap, where they end no race and count nothing.
+    /// Idles a lane by trapping all its tokens, so that they end no race and count nothing.
     pub fn park(&mut self, lane: usize) {
         (self.movers[lane], self.turns[lane]) = (self.table.trapped, self.tokens as u64);
         self.queues[lane].fill(self.table.trapped);
@@ -80,7 +81,7 @@ impl<'a> RaceLanes<'a> {
             && waiting.all(|token| token == trapped)
     }
 
-    /// Makes so many draws in each lane. `take` gets the races that ended, with their lanes.
+    /// Makes `draws` draws in each lane, and calls `on_end` with the lane of each race that ended.
     #[inline]
     pub fn play_burst(&mut self, draws: usize, mut on_end: impl FnMut(usize, RaceEnd)) {
         match (self.tokens, self.effect_counts.is_empty()) {
@@ -89,7 +90,7 @@ impl<'a> RaceLanes<'a> {
             (_, true) => self.play::<false, false>(draws),
             (_, false) => self.play::<false, true>(draws),
         }
-        // For each draw, the turns of the burst up to it; and a bit for each draw that was an exit.
+        // Count the turns up to each draw, and set a bit for each draw that was an exit.
         let mut cumulative_turns: [[u32; LANES]; MAX_BURST] = [[0; LANES]; MAX_BURST];
         let (mut turns, mut exits) = ([0u32; LANES], [0u32; LANES]);
         for (draw, transitions) in self.trace[..draws].iter().enumerate() {
@@ -119,7 +120,7 @@ impl<'a> RaceLanes<'a> {
     fn play<const SOLO: bool, const COUNTS: bool>(&mut self, draws: usize) {
         let (table, tokens) = (self.table, self.tokens);
         let (cells, width) = (&table.cells[..], u64::from(table.width));
-        // Refusing a few words makes all the digits exactly even (N. Brackett-Rozinsky and D. Lemire,
+        // Rejecting a few words makes all the digits exactly uniform (Brackett-Rozinsky and Lemire,
         // "Batched ranged random integer generation", Software: Practice and Experience 55, 2025).
         let batches = width.pow(LANES_PER_WORD as u32);
         let rejection_threshold = batches.wrapping_neg() % batches;

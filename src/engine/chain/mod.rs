@@ -1,7 +1,7 @@
-//! The engines for a general chain, and for a game that is too large for one.
-//!
-//! As in [`super::table`], nothing here subtracts one chance from another, and a value never depends
-//! on what was asked for before it.
+//! The engines for a general Markov chain. The exact solver is [`ChainSolution`], built on `curve`,
+//! `round`, `elimination` and `tail`, and [`fraction`] is its rational counterpart. [`roll`] and
+//! [`crowd`] simulate a chain, and [`direct`] simulates a game too large for one. As in
+//! [`super::table`], no subtraction cancels, and no result depends on the order of queries.
 
 pub mod crowd;
 mod curve;

@@ -1,4 +1,4 @@
-//! `roll` on a chain: one draw for each pass through the rules, whatever dice that pass throws.
+//! The `roll` engine for chains: one draw per pass through the rules, however many dice it throws.
 
 use super::guide_table::GuideTable;
 use super::lanes::{LANES, MAX_BURST, RaceEnd, RaceLanes};
@@ -16,7 +16,7 @@ pub const NAME: &str = "chain";
 
 const DENSE_COUNT_SLOTS: usize = 4096;
 
-/// The trial games, each of which is given up after so many rounds.
+/// The number of trial games, and the round at which each is abandoned.
 const PILOT_GAMES: usize = 32;
 const PILOT_ROUNDS: u64 = 1_000_000;
 
@@ -31,7 +31,7 @@ impl<'a> ChainPlayer<'a> {
         Self { chain, table, simulation }
     }
 
-    /// How long a game is, by a few trial games. The cut into blocks depends on this.
+    /// Estimates the mean length from a few trial games. This determines the division into blocks.
     pub fn rounds_per_game(&self, cancel: &CancelToken) -> Result<f64> {
         let Self { chain, table, simulation } = *self;
         let trial =
@@ -42,14 +42,14 @@ impl<'a> ChainPlayer<'a> {
             None,
             cancel,
         )?;
-        // A game that falls into a trap is not played on.
+        // A game that enters a trap is abandoned early.
         let unfinished_rounds = if chain.has_traps() { 1 } else { simulation.max_rounds };
         let ended: u64 = tally.lengths.iter().map(|(rounds, games)| rounds * games).sum();
         Ok((ended + tally.unfinished * unfinished_rounds) as f64 / tally.games() as f64)
     }
 
-    /// Plays so many races, each until the first of its tokens finishes. `take` gets each race's
-    /// number and end, unless it was given up. Returns the uses of each effect, if there are counters.
+    /// Plays races until the first of their tokens finishes. `on_end` receives each race's number
+    /// and end (`None` if abandoned). Returns each effect's count, if there are counters.
     fn play_races(
         &self,
         random: RandomStream,
@@ -89,7 +89,7 @@ impl<'a> ChainPlayer<'a> {
                 }
                 (last_seen, unchecked_draws) = (seen, 0);
             }
-            // A lane may run on into a race that is not wanted, unless counters would get its gains.
+            // A lane may run on into a surplus race, unless that race would add to the counters.
             let draws = match self.chain.shape.counters {
                 0 => MAX_BURST,
                 _ => (races.saturating_sub(next_race_id) / LANES).clamp(1, MAX_BURST),
@@ -105,7 +105,7 @@ impl<'a> ChainPlayer<'a> {
         }
     }
 
-    /// A burst may play a race past its last round, which does not count.
+    /// Converts a race's end to a result. A race that a burst took past `max_rounds` is unfinished.
     #[inline]
     fn ending(&self, end: Option<RaceEnd>, tokens: usize) -> GameResult {
         let Some(RaceEnd { turns, exit }) = end else { return GameResult::default() };
@@ -122,10 +122,10 @@ impl<'a> ChainPlayer<'a> {
     }
 }
 
-/// A game until all have finished, gathered from its tokens in any order.
+/// The result of an `until = "all"` game, accumulated from its tokens in any order.
 #[derive(Clone, Copy, Default)]
 struct Finishers {
-    /// The round and the seat.
+    /// The round and seat of the first finisher.
     first: Option<(u64, u8)>,
     last_round: u64,
     is_unfinished: bool,
@@ -161,7 +161,7 @@ impl BlockPlayer for ChainPlayer<'_> {
     ) -> Result<Tally> {
         let ([high, low], seating) = (self.simulation.key.0, self.simulation.seating);
         let random = seeded_stream("chain", &[high, low, block]);
-        // Short games are counted by their turns and exit first, which is quicker than by their ending.
+        // Short games are first counted by (turns, exit), which is faster than converting each one.
         let exits = self.chain.exits.len();
         let dense_turns = if outcomes.is_some() { 0 } else { DENSE_COUNT_SLOTS / exits.max(1) };
         let mut counts =
@@ -190,7 +190,7 @@ impl BlockPlayer for ChainPlayer<'_> {
             }
             hits
         } else {
-            // Each token plays to its own end, so each is a race by itself.
+            // Each token plays to its own end, so each is a separate race.
             let mut gathered: Vec<Finishers> = vec![Finishers::default(); games];
             let hits = self.play_races(random, games * tokens, 1, cancel, |token, end| {
                 gathered[token / tokens].add((token % tokens) as u8, self.ending(end, 1).rounds);

@@ -1,4 +1,4 @@
-//! One round, applied to a distribution over the states; and all the rounds at once.
+//! A chain's one-round transition operator, and its fundamental matrix, which sums all rounds.
 
 use super::elimination;
 use super::sparse_operator::SparseOperator;
@@ -8,23 +8,22 @@ use crate::model::chain::{Chain, START};
 use crate::model::components::Components;
 use crate::model::graph::{Edge, Target};
 
-/// What happens in one round, and what has happened by its end. Each is a chance or an expectation
-/// over all games.
+/// The probabilities and expected rewards of one round, with running totals.
 #[derive(Clone, Debug, Default)]
 pub struct RoundFlows {
-    /// The game ends in this round.
+    /// The probability that the game ends in this round.
     pub finishing: f64,
-    /// It enters a trap in this round.
+    /// The probability that the game enters a trap in this round.
     pub trapping: f64,
-    /// It goes on, outside the traps.
+    /// The probability that the game continues, outside the traps.
     pub live: f64,
     pub done: f64,
     pub done_before: f64,
-    /// It is in a trap.
+    /// The probability that the game is in a trap.
     pub trapped: f64,
-    /// The turns of this round, in the games that end in it.
+    /// `E[turns in this round; the game ends in this round]`.
     pub last_turns: f64,
-    /// Each seat's wins, then each named end, then each counter's gain.
+    /// Each seat's wins, then each named end, then each counter's increment.
     pub rewards: Vec<f64>,
 }
 
@@ -47,7 +46,7 @@ impl RoundFlows {
         }
     }
 
-    /// Sets the running totals, given the round before, if there was one.
+    /// Sets the running totals from those of the previous round, if there is one.
     pub fn accumulate(mut self, before: Option<&Self>) -> Self {
         self.done_before = before.map_or(0.0, |before| before.done);
         self.done = self.done_before + self.finishing;
@@ -63,17 +62,17 @@ impl RoundFlows {
 
 pub struct RoundOperator<'a> {
     chain: &'a Chain,
-    /// The states on which a round can begin, the start first. A distribution is over these.
+    /// The states on which a round can begin, with the start first. Distributions are over these.
     pub round_starts: Vec<u32>,
-    /// From the mass on each state to its visits in this round.
+    /// Maps the mass on each state to the expected visits in this round.
     within_round: SparseOperator,
-    /// From the visits to the slots after the states: the rests, the exits, the traps, the counters.
+    /// Maps the visits to the slots after the states: round starts, exits, traps, then counters.
     across_rounds: SparseOperator,
     slots: Vec<f64>,
 }
 
 impl<'a> RoundOperator<'a> {
-    /// `None` if the loops within a round are too tangled to solve.
+    /// Returns `None` if the loops within a round are too costly to eliminate, or on cancellation.
     pub fn new(chain: &'a Chain, cancel: &CancelToken) -> Option<Self> {
         let within_round = elimination::visit_operator(
             chain,
@@ -129,35 +128,36 @@ impl<'a> RoundOperator<'a> {
         Some(Self { chain, round_starts, within_round, across_rounds, slots })
     }
 
-    /// The pushes in a round.
+    /// The approximate number of multiply-adds in one round.
     pub fn cost(&self) -> u64 {
         (self.within_round.entry_count() + self.across_rounds.entry_count() + self.slots.len())
             as u64
     }
 
-    /// All the mass on one of the rests.
+    /// The distribution with all its mass on `round_starts[start_index]`.
     pub fn point_mass(&self, start_index: usize) -> Vec<f64> {
         let mut mass: Vec<f64> = vec![0.0; self.round_starts.len()];
         mass[start_index] = 1.0;
         mass
     }
 
-    /// Plays one round. The flows lack their running totals.
+    /// Advances `mass` by one round. The running totals of the result are not set.
     pub fn step(&mut self, mass: &mut [f64]) -> RoundFlows {
         self.scatter(mass);
         self.within_round.apply(&mut self.slots);
         self.gather(mass)
     }
 
-    /// Plays on to the end. The flows are the sums over all rounds, and `mass` becomes the expected
-    /// number of later rounds that begin on each rest.
+    /// Returns the flows summed over all rounds. With the one-round matrix Q, `mass` becomes
+    /// mass · (Q + Q² + …), the expected number of later rounds that begin on each state.
     pub fn run_to_end(&mut self, fundamental: &FundamentalMatrix, mass: &mut [f64]) -> RoundFlows {
         self.scatter(mass);
         fundamental.0.apply(&mut self.slots);
         self.gather(mass)
     }
 
-    /// With K the rounds that begin after the next one: the expectations of K, C(K, 2) and C(K, 3).
+    /// The expectations of K, C(K, 2) and C(K, 3), where K counts the rounds after the next one.
+    /// The j-th is the total of mass · (Q + Q² + …)ʲ.
     pub fn binomial_moments(&mut self, fundamental: &FundamentalMatrix, mass: &[f64]) -> [f64; 3] {
         let mut mass = mass.to_vec();
         std::array::from_fn(|_| self.run_to_end(fundamental, &mut mass).live)
@@ -176,7 +176,7 @@ impl<'a> RoundOperator<'a> {
         let (round_starts, sinks) = self.slots[self.chain.states()..].split_at(mass.len());
         mass.copy_from_slice(round_starts);
         let mut flows = RoundFlows::zero(self.chain);
-        // Short sums of short sums lose fewer digits than one long one.
+        // Summing in blocks accumulates less rounding error than one long sum.
         flows.live = round_starts.chunks(1024).map(|chunk| chunk.iter().sum::<f64>()).sum();
         flows.trapping = sinks[exits.len()];
         for (exit, p) in exits.iter().zip(sinks) {
@@ -194,11 +194,11 @@ impl<'a> RoundOperator<'a> {
     }
 }
 
-/// The whole chain, eliminated.
+/// (I − Q)⁻¹ for all the transient states of a chain, in factorised form.
 pub struct FundamentalMatrix(SparseOperator);
 
 impl FundamentalMatrix {
-    /// `None` if the chain is too tangled to eliminate.
+    /// Returns `None` if the chain is too costly to eliminate, or on cancellation.
     pub fn new(chain: &Chain, cancel: &CancelToken) -> Option<Self> {
         elimination::visit_operator(
             chain,

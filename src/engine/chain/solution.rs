@@ -1,4 +1,5 @@
-//! A chain's curve, and its sums. A chain of one token stands for any number of independent players.
+//! The [`Curve`] of a general chain, and its sums over all lengths. A chain of one token serves any
+//! number of independent players.
 
 use super::curve::{BATCH, ChainCurve, EliminationResult};
 use crate::base::cancel::CancelToken;
@@ -14,10 +15,10 @@ use crate::model::simulation::{Seating, Until};
 /// The relative error of a probability in the part of the tail where a sum skips lengths.
 const STRIDED_MARGIN: f64 = 1e-9;
 
-const ELIMINATION_FAILED: &str = "the loops within one round are too tangled to solve";
+const ELIMINATION_FAILED: &str = "the loops within one round are too complex to solve";
 const TAIL_TOO_UNEVEN: &str = "the tail is too uneven to sum, and too long to step through";
 
-/// Sums over whole games.
+/// Probabilities and expectations over whole games.
 struct GameTotals {
     finish: f64,
     moments: LengthMoments,
@@ -27,13 +28,13 @@ struct GameTotals {
     rewards: Vec<f64>,
 }
 
-/// The likeliest length among the terms of a sum.
+/// The most probable length among the terms of a sum.
 #[derive(Default)]
 struct ModeCandidate {
     peak: Peak,
-    /// The rounds that the sum skipped on each side of the peak.
+    /// The spacing of the terms around the peak in rounds, or 0 if none were skipped.
     gap: f64,
-    /// At least the chance of the lengths that were not looked at.
+    /// An upper bound on the probability of the lengths beyond the last term.
     unseen_mass: f64,
 }
 
@@ -72,7 +73,7 @@ impl<'a> ChainSolution<'a> {
     fn totals_from_elimination(&self, eliminated: &EliminationResult) -> GameTotals {
         let EliminationResult { totals, moments: [first, second, third] } = eliminated;
         let (square, cube) = (2.0 * second + first, 6.0 * (third + second) + first);
-        // These are the moments of the rounds before the last one.
+        // The moments of K = T − 1, from K² = 2 C(K, 2) + K and K³ = 6 C(K, 3) + 6 C(K, 2) + K.
         let moments = LengthMoments::from_raw(*first, square, cube);
         let (wins, rewards) = totals.rewards.split_at(self.chain.shape.seats);
         GameTotals {
@@ -84,7 +85,7 @@ impl<'a> ChainSolution<'a> {
         }
     }
 
-    /// Sums over every length, and notes the peak on the way.
+    /// Sums over every length, and records the peak of the pmf in `self.mode`.
     fn sum_over_lengths(&mut self) -> Option<GameTotals> {
         let (tokens, shape, mode) = (self.tokens, self.chain.shape, &mut self.mode);
         let players = tokens.count * shape.seats;
@@ -131,13 +132,13 @@ impl<'a> ChainSolution<'a> {
             lengths.iter().map(|(rounds, p)| (rounds - about).portable_powi(power) * p).sum()
         };
         let finish = moment(0.0, 0);
-        // Measuring from the peak keeps a length that is certain free of rounding.
+        // Centring on the peak makes the mean of a constant length exact.
         let mean = mode.peak.rounds + moment(mode.peak.rounds, 1) / finish;
         let moments = LengthMoments { mean, variance: moment(mean, 2), third: moment(mean, 3) };
         Some(GameTotals { finish, moments, turns, wins, rewards })
     }
 
-    /// A chance that was summed. Where every game ends, a certain outcome comes out as exactly 1.
+    /// Divides by the total probability if every game ends, so that a certain outcome is exactly 1.
     fn normalize(&self, p: f64) -> Option<f64> {
         let totals = self.totals.as_ref()?;
         let always_finishes = !self.chain.has_traps() && self.tokens.count == 1;
@@ -145,7 +146,7 @@ impl<'a> ChainSolution<'a> {
         normalized.is_finite().then_some(normalized.min(1.0))
     }
 
-    /// Where the sum skipped lengths, the mode is a whole number of periods from the best term.
+    /// If the sum skipped lengths, the mode is an integer number of periods from the best term.
     fn bracket_mode(&self) -> Option<ModeBracket> {
         let ModeCandidate { peak: Peak { rounds, probability }, gap, unseen_mass } = self.mode;
         if probability == 0.0 || unseen_mass > probability {
@@ -162,7 +163,7 @@ impl Curve for ChainSolution<'_> {
         self.tokens
     }
 
-    /// The sums are for one seating. What one job failed to find must not show in the next one's notes.
+    /// The sums hold for one seating, and one job's failure must not appear in another's note.
     fn try_reseat(&mut self, seating: Seating) -> bool {
         seating == self.seating && self.unavailable_reason().is_none()
     }
@@ -172,7 +173,7 @@ impl Curve for ChainSolution<'_> {
     }
 
     fn next_probe(&mut self, rounds: f64) -> f64 {
-        // Where the far tail is unknown, a leap could pass the last round that was stepped.
+        // If the far tail is unknown, doubling could overshoot the last stepped round.
         let is_stepped =
             |curve: &ChainCurve<'_>| curve.is_open() || curve.unavailable_reason().is_some();
         match rounds {

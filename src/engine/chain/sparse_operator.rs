@@ -1,7 +1,7 @@
-//! A linear map as a list of pushes, each of which adds a share of one slot to another, in order.
+//! A linear map stored as a sequence of in-place updates, `slots[to] += coefficient * slots[from]`.
 
-/// Pushes in a row with one source and one share, as a fair die makes. A large chain is stepped
-/// as fast as it can be read from memory, and this way it takes under half the bytes.
+/// Consecutive updates with the same source and coefficient, as a fair die produces. Stepping a
+/// large chain is limited by memory bandwidth, and run-length encoding more than halves its size.
 struct EntryRun {
     from: u32,
     count: u32,
@@ -16,7 +16,7 @@ pub struct SparseOperator {
 
 impl SparseOperator {
     pub fn add(&mut self, from: u32, to: u32, coefficient: f64) {
-        // A run reads its source once, so it cannot go on after a push to that very slot.
+        // A run reads its source once, so it must end after an update to that source.
         let has_changed = self.targets.last() == Some(&from);
         match self.runs.last_mut() {
             Some(run) if run.from == from && run.coefficient == coefficient && !has_changed => {

@@ -1,38 +1,34 @@
-//! The rounds beyond those that were stepped, as a small chain that moves a whole period at a time.
-//!
-//! A geometric tail is such a chain with one state. Any round is reached by the squares of its matrix.
-//!
-//! `table/tail.rs` is a second slow tail, because neither covers the other's range. This one handles
-//! periods and rewards, but it keeps every square of the matrix, which limits it to 500 states.
+//! A chain's distribution beyond the stepped rounds, as a small chain that advances a period at a
+//! time by repeated squaring. A geometric tail is the one-state case. Unlike `table/tail.rs`, this
+//! handles periods and rewards, but it stores every square, which limits it to 500 states.
 
 use super::round::{RoundFlows, RoundOperator};
 use crate::base::cancel::CancelToken;
 use crate::engine::power::PortablePowi;
 
-/// A mass below this is taken as none, since arithmetic on subnormal numbers is slow.
+/// A smaller mass is flushed to zero, because arithmetic on subnormal numbers is slow.
 pub const NEGLIGIBLE_MASS: f64 = f64::MIN_POSITIVE;
 
-/// The same for the entries of a matrix, which are multiplied by each other.
+/// The flush threshold for matrix entries, which is higher because they are multiplied together.
 const MIN_ENTRY: f64 = 1e-290;
 
-/// The entries of all the squares together: 160 MB.
+/// The limit on the total entries of all the squares: 160 MB.
 const MAX_ENTRIES: usize = 20_000_000;
 
-/// A sum over the tail stops once this share of its mass is left.
+/// A sum over the tail stops once this fraction of its mass remains.
 const TRUNCATION_TOLERANCE: f64 = 1e-40;
 
-/// Where nothing changes by more than this share from one node to the next, Boole's rule errs by
-/// about 10⁻¹³.
+/// With at most this relative change between nodes, Boole's rule errs by about 10⁻¹³.
 const CHANGE_PER_NODE: f64 = 0.02;
 
-/// Unless the nodes can be this many periods apart, the terms are added one by one.
+/// The terms are added one by one unless the nodes can be this many periods apart.
 const MIN_STRIDE: f64 = 16.0;
 
-/// What is added to the integral from 0 to give the sum from 0, as weights on the first five terms:
-/// Gregory's formula, g/2 − Δg/12 + Δ²g/24 − 19Δ³g/720 + 3Δ⁴g/160.
+/// The correction that turns an integral from 0 into a sum from 0, as weights on the first five
+/// terms. It is Gregory's formula, g/2 − Δg/12 + Δ²g/24 − 19Δ³g/720 + 3Δ⁴g/160.
 const GREGORY: [f64; 5] = [193.0 / 288.0, -77.0 / 240.0, 7.0 / 30.0, -73.0 / 720.0, 3.0 / 160.0];
 
-/// Boole's rule over four strides.
+/// The weights of Boole's rule, the five-point Newton–Cotes formula.
 const BOOLE: [f64; 5] = [14.0 / 45.0, 64.0 / 45.0, 24.0 / 45.0, 64.0 / 45.0, 14.0 / 45.0];
 
 /// One term of a sum over the lengths.
@@ -40,25 +36,25 @@ pub struct TailTerm<'a> {
     pub rounds: f64,
     pub flows: &'a RoundFlows,
     pub weight: f64,
-    /// The rounds between it and its neighbours, where the sum skips some; otherwise 0.
+    /// The number of rounds between terms where the sum skips some, and otherwise 0.
     pub gap: f64,
 }
 
-/// A distribution has an entry for each state, then one for the games that have ended and one for
-/// those in traps. A matrix has such a row for each state.
+/// Each distribution has an entry per state, then one for finished games and one for trapped games.
+/// Each matrix has one such row per state.
 #[derive(Clone)]
 pub struct ChainTail {
     /// The last round before the tail.
     pub start: usize,
     initial_mass: Vec<f64>,
-    /// For each round of the period, what a unit of mass on each state does in it.
+    /// `phases[r][s]` holds the flows in round r of a period, from unit mass on state s.
     phases: Vec<Vec<RoundFlows>>,
-    /// The matrices of 1, 2, 4 and more periods, until nothing lasts that long.
+    /// The matrices of 1, 2, 4, … periods, up to the first in which all mass is absorbed.
     squares: Vec<Vec<Vec<f64>>>,
 }
 
 impl ChainTail {
-    /// Repeats the last period of `head` in proportion. `None` if it would never run out.
+    /// Repeats the last period of `head` with geometric decay. Returns `None` if it never decays.
     pub fn geometric(head: &[RoundFlows], period: usize, cancel: &CancelToken) -> Option<Self> {
         let before = &head[head.len() - 1 - period];
         let mut phases: Vec<Vec<RoundFlows>> = Vec::new();
@@ -73,7 +69,7 @@ impl ChainTail {
         Self::new(head, vec![last.live], phases, matrix, cancel)
     }
 
-    /// For when nothing is left after `head`.
+    /// The tail of a game with no mass left after `head`.
     pub fn empty(head: &[RoundFlows]) -> Self {
         let last = &head[head.len() - 1];
         let zero = RoundFlows { rewards: vec![0.0; last.rewards.len()], ..RoundFlows::default() };
@@ -85,7 +81,8 @@ impl ChainTail {
         }
     }
 
-    /// The chain itself, from `mass` at the end of `head`. `None` if its squares are too many.
+    /// Continues the full chain from `mass` at the end of `head`. Returns `None` if that needs too
+    /// many squares.
     pub fn from_full_chain(
         head: &[RoundFlows],
         mass: &[f64],
@@ -122,7 +119,7 @@ impl ChainTail {
         while squares.len() < f64::MAX_EXP as usize && squares.len() * states * states < MAX_ENTRIES
         {
             cancel.check().ok()?;
-            // The rounding in a row's sum would double with each squaring, so it is divided out.
+            // Renormalise, because the rounding error in a row's sum doubles with each squaring.
             for row in &mut matrix {
                 let sum: f64 = row.iter().sum();
                 for p in row {
@@ -143,7 +140,7 @@ impl ChainTail {
         self.phases.len() as f64
     }
 
-    /// `rounds` is a whole number after [`Self::start`].
+    /// The flows in round `rounds`, which must be an integer greater than [`Self::start`].
     pub fn at(&self, rounds: f64) -> RoundFlows {
         let since = rounds - (self.start + 1) as f64;
         let mass = self.advance(&self.initial_mass, (since / self.period()).floor());
@@ -180,8 +177,9 @@ impl ChainTail {
         flows
     }
 
-    /// Gives terms whose weighted sum is the sum over all the tail's rounds, for any function of the
-    /// rounds and of up to `power` factors from the flows. `None` if the tail is too uneven for that.
+    /// Visits quadrature terms whose weighted sum equals the sum over all the tail's rounds. The
+    /// summand may depend on the round and on products of up to `power` flows. Returns `None` if
+    /// the tail is not smooth enough.
     pub fn for_each_term(&self, power: usize, visit: &mut dyn FnMut(TailTerm<'_>)) -> Option<()> {
         let states = self.initial_mass.len() - 2;
         let live = |mass: &[f64]| mass[..states].iter().sum::<f64>();
@@ -221,7 +219,7 @@ impl ChainTail {
         Some(())
     }
 
-    /// A power of two, of periods over which the flows change little.
+    /// The spacing of the nodes in periods: a power of two over which the flows change little.
     fn stride(&self, mass: &[f64], periods: f64, power: usize) -> f64 {
         let states = mass.len() - 2;
         let (mut live, mut leaving) = (0.0, 0.0);
@@ -231,13 +229,13 @@ impl ChainTail {
         }
         let mut stride = CHANGE_PER_NODE * live / (leaving * power as f64);
         if states > 1 {
-            // Whatever changes much faster than the time that has passed has died out by now.
+            // Modes that decay much faster than the elapsed time have already died out.
             stride = stride.min((self.start as f64 / self.period() + periods) / 64.0);
         }
         2f64.portable_powi(libm::ilogb(stride.clamp(1.0, 1e300)))
     }
 
-    /// Whether the chance to end has no fourth difference to speak of, over five periods in a row.
+    /// Whether the pmf's fourth difference over five consecutive periods is negligible.
     fn is_smooth(&self, masses: &[Vec<f64>; 5]) -> bool {
         (0..self.phases.len()).all(|phase| {
             let [a, b, c, d, e] = masses.each_ref().map(|mass| self.flows(mass, phase).finishing);
@@ -246,7 +244,7 @@ impl ChainTail {
     }
 }
 
-/// The last two entries of a distribution keep what they have.
+/// Multiplies `mass` by `matrix`. The last two columns are absorbing, and their rows are implicit.
 fn product(mass: &[f64], matrix: &[Vec<f64>]) -> Vec<f64> {
     let mut next: Vec<f64> = vec![0.0; mass.len()];
     next[matrix.len()..].copy_from_slice(&mass[matrix.len()..]);

@@ -1,11 +1,11 @@
-//! Gathers the games of one block into a tally.
+//! Accumulates the results of one block of games into a [`Tally`].
 
 use crate::base::error::Error;
 use crate::engine::tally::{Outcome, Tally};
 use crate::model::chain::ChainShape;
 use crate::model::script::GameResult;
 
-/// Lengths below this are counted in place; the rest are listed and sorted.
+/// Lengths below this are counted in an array. Longer ones are listed and sorted.
 const DENSE_LENGTHS: usize = 2048;
 
 pub struct TallyBuilder<'a> {
@@ -36,7 +36,7 @@ impl<'a> TallyBuilder<'a> {
         }
     }
 
-    /// For games whose outcomes are not kept one by one.
+    /// Adds `games` identical results, without recording individual outcomes.
     #[inline]
     pub fn add_many(&mut self, ending: GameResult, games: u64) {
         match ending.rounds {
@@ -64,10 +64,10 @@ impl<'a> TallyBuilder<'a> {
     }
 }
 
-/// The rolls of one game in one round, beyond which a simulation gives up.
+/// A simulation fails if one game makes more rolls than this in one round.
 pub const MAX_ROLLS_IN_ROUND: u64 = 1 << 20;
 
 pub fn too_many_rolls() -> Error {
     Error::infeasible("a simulated turn was still going after a million uses of `again`")
-        .hint("with `games = 0`, the game is only solved")
+        .hint("set `games = 0` to solve the game without simulating it")
 }

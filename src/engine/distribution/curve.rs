@@ -1,10 +1,10 @@
-//! What an exact engine provides to a [`Distribution`](super::Distribution).
+//! The interface that an exact solver provides to a [`Distribution`](super::Distribution).
 
 use super::{LengthMoments, ModeBracket, OrderStatistic};
 use crate::model::simulation::Seating;
 
-/// One token's state after each round, and the sums over all rounds. If the players interact, the
-/// "token" is the whole game. Results never depend on the order of the calls.
+/// One token's probabilities after each round, and their sums over all rounds. If the players
+/// interact, the "token" is the whole game. Results never depend on the order of the calls.
 pub trait Curve: Send {
     /// How the game's length follows from the token's.
     fn order(&self) -> OrderStatistic;
@@ -12,7 +12,7 @@ pub trait Curve: Send {
     /// See [`Distribution::try_reseat`](super::Distribution::try_reseat).
     fn try_reseat(&mut self, seating: Seating) -> bool;
 
-    /// `None` where the far tail cannot be computed.
+    /// The probabilities after `rounds`, or `None` where the far tail cannot be computed.
     fn at(&mut self, rounds: f64) -> Option<TokenState>;
 
     /// As [`Self::at`], but even the smallest probabilities keep their relative accuracy.
@@ -20,8 +20,8 @@ pub trait Curve: Send {
         self.at(rounds)
     }
 
-    /// Where a search that starts at 0 should look after `rounds`: one batch further while rounds
-    /// must be stepped, and twice as far once the tail is known.
+    /// The next length for a search from 0 to probe: one batch further while rounds must be
+    /// stepped, and twice as far once the tail is known.
     fn next_probe(&mut self, rounds: f64) -> f64;
 
     /// The probability that the game ends.
@@ -36,18 +36,18 @@ pub trait Curve: Send {
     fn unavailable_reason(&self) -> Option<&'static str>;
 }
 
-/// The probabilities of one token at the end of a round.
+/// The distribution of one token's length T at the end of round t.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct TokenState {
-    /// It finished in this round.
+    /// P(T = t).
     pub finishing: f64,
-    /// It has finished by now.
+    /// P(T ≤ t).
     pub done: f64,
-    /// It had finished a round earlier.
+    /// P(T ≤ t − 1).
     pub done_before: f64,
-    /// It has not finished, and may yet do so.
+    /// The probability that the token is unfinished, and not counted in `trapped`.
     pub pending: f64,
-    /// It is known never to finish.
+    /// The probability that the token is known never to finish.
     pub trapped: f64,
 }
 
@@ -58,7 +58,7 @@ impl TokenState {
     }
 }
 
-/// The results for the whole game that each engine finds in a way of its own.
+/// The whole-game results that each solver computes by its own method.
 pub struct Summary {
     pub has_traps: bool,
     pub min: Option<u64>,
@@ -74,6 +74,6 @@ pub struct Summary {
 pub struct Rewards {
     /// The probability of each named end.
     pub ends: Vec<Option<f64>>,
-    /// Each counter's expected total. It has none if it keeps changing in a game that cannot end.
+    /// Each counter's expected total, or `None` if the counter keeps changing in a trap.
     pub counters: Vec<Option<f64>>,
 }

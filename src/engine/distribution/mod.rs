@@ -1,6 +1,7 @@
-//! The exact distribution of a game's length in rounds, over either exact engine.
+//! The exact distribution of a game's length in rounds, shared by the table and chain solvers.
 //!
-//! An engine gives one token's [`Curve`]. Everything that follows from a curve is written here once.
+//! A solver provides one token's [`Curve`], and [`OrderStatistic`] extends it to several players.
+//! The other files derive the quantiles, the mode and the summary [`Statistics`].
 
 mod curve;
 mod mode;
@@ -15,7 +16,7 @@ pub use order_statistic::OrderStatistic;
 pub use quantile::AMBIGUOUS_QUANTILE;
 pub use statistics::{LengthMoments, PERCENTILES, Statistics};
 
-/// `lengths = "all"` goes on until less than this remains, or this many lengths are listed.
+/// `lengths = "all"` stops when less than this probability remains, or at `MAX_LISTED` lengths.
 const PMF_TABLE_CUTOFF: f64 = 1e-9;
 const MAX_LISTED: usize = 10_000;
 
@@ -34,8 +35,8 @@ impl<'a> Distribution<'a> {
         Self { curve: Box::new(curve), has_ambiguous_quantile: false }
     }
 
-    /// Reuses the work so far for another seating, if the engine can. On success, every answer is
-    /// that of a new distribution.
+    /// Switches to another seating while keeping the work so far, if the solver can. On success,
+    /// every result equals that of a new distribution.
     pub fn try_reseat(&mut self, seating: Seating) -> bool {
         self.has_ambiguous_quantile = false;
         self.curve.try_reseat(seating)
@@ -65,7 +66,7 @@ impl<'a> Distribution<'a> {
         self.curve.finish_probability()
     }
 
-    /// Every possible length with its probability, until next to nothing remains.
+    /// Each possible length with its probability, up to [`PMF_TABLE_CUTOFF`] or [`MAX_LISTED`].
     pub fn pmf_table(&mut self) -> Vec<(u64, f64)> {
         let order = self.curve.order();
         let mut table: Vec<(u64, f64)> = Vec::new();
@@ -86,14 +87,14 @@ impl<'a> Distribution<'a> {
         self.curve.rewards()
     }
 
-    /// Why a value that was asked for is missing.
+    /// The reason why a requested value was `None`.
     pub fn unavailable_reason(&self) -> Option<&'static str> {
         self.curve.unavailable_reason()
     }
 }
 
-/// The least integer in (`low`, `high`] that meets a condition which, once true, stays true. It is
-/// taken to hold at `high`.
+/// The smallest integer in `(low, high]` that satisfies a monotone predicate, which is assumed to
+/// hold at `high`.
 fn bisect(
     mut low: f64,
     mut high: f64,

@@ -1,15 +1,15 @@
-//! The least of the most likely lengths. An engine scans for it, and bisection then locates it among
-//! the lengths that the scan skipped.
+//! The mode of the length (the smallest, if tied). A solver's scan brackets it, and bisection then
+//! locates it among the lengths that the scan skipped.
 
 use super::{Distribution, bisect};
 
-/// The relative rounding error of the probability of a length that was stepped.
+/// The relative rounding error of a probability that was computed by stepping.
 pub const STEPPED_MARGIN: f64 = 1e-14;
 
-/// A slope is taken across this fraction of the span, so that rounding does not drown it.
+/// The slope is a finite difference over this fraction of the span, so that it exceeds rounding.
 const SLOPE_STEP_FRACTION: f64 = 1e-4;
 
-/// The likeliest length of a scan so far.
+/// The most probable length that a scan has seen so far.
 #[derive(Clone, Copy, Default)]
 pub struct Peak {
     pub rounds: f64,
@@ -17,7 +17,7 @@ pub struct Peak {
 }
 
 impl Peak {
-    /// Takes a later length only if it wins by more than `margin`, the probabilities' relative error.
+    /// Accepts a later length only if it is more probable by over the relative error `margin`.
     #[inline]
     pub fn update(&mut self, rounds: f64, probability: f64, margin: f64) -> bool {
         let is_higher = probability > self.probability * (1.0 + margin);
@@ -28,7 +28,7 @@ impl Peak {
     }
 }
 
-/// The mode is `origin + i * stride` for an integer i in (`low`, `high`], or `high` if they are equal.
+/// The mode is `origin + i * stride` for an integer i in `(low, high]`, or `high` if that is empty.
 #[derive(Clone, Copy)]
 pub struct ModeBracket {
     pub origin: f64,
@@ -46,7 +46,7 @@ impl ModeBracket {
 }
 
 impl Distribution<'_> {
-    /// Bisects on the slope, which stays sharp where the peak itself is flat.
+    /// Bisects on the sign of the slope, which stays well conditioned where the peak is flat.
     pub(super) fn mode(&mut self, bracket: ModeBracket) -> Option<f64> {
         let ModeBracket { origin, stride, low, high, span } = bracket;
         let length = |index: f64| origin + index * stride;

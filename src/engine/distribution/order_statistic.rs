@@ -14,7 +14,7 @@ pub struct OrderStatistic {
 }
 
 impl OrderStatistic {
-    /// (aᵏ − bᵏ) / (a − b), as the sum of aⁱ bᵏ⁻¹⁻ⁱ.
+    /// Computes (aᵏ − bᵏ) / (a − b) without subtraction, as Σᵢ aⁱ bᵏ⁻¹⁻ⁱ.
     #[inline]
     pub fn power_quotient(self, a: f64, b: f64) -> f64 {
         let (mut sum, mut power) = (1.0, 1.0);
@@ -25,7 +25,7 @@ impl OrderStatistic {
         sum
     }
 
-    /// The expected number of seats that get to play a round, given that one token would.
+    /// The expected number of seats that play round t, divided by one token's S(t − 1).
     #[inline]
     pub fn expected_active_seats(self, token: TokenState) -> f64 {
         match self.until {

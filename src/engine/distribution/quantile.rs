@@ -3,26 +3,26 @@
 use super::{Distribution, TokenState, bisect};
 
 pub const AMBIGUOUS_QUANTILE: &str =
-    "the cumulative chance levels off within rounding error of a quantile's share";
+    "the cumulative probability is flat within rounding error of a quantile's level";
 
-/// A sum that reaches a level exactly may fall short of it by this fraction, from rounding.
+/// The relative amount by which rounding may leave a cdf below a level that it reaches exactly.
 const QUANTILE_TOLERANCE: f64 = 1e-12;
 
-/// A cdf this close to a level may lie on either side of it.
+/// A cdf this close to a level may truly lie on either side of it.
 const ROUNDING_TOLERANCE: f64 = 2e-12;
 
-/// The relative accuracy that is promised for a quantile.
+/// The guaranteed relative accuracy of a quantile.
 const ACCURACY: f64 = 1e-6;
 
-/// A length with a smaller probability creeps up to a level, and does not land on it.
+/// A smaller step of the cdf is treated as approaching a level, not as landing exactly on it.
 const MIN_STEP: f64 = 1e-9;
 
-/// A search gives up here, before its doubling overflows.
+/// A search is abandoned at this length, before doubling overflows.
 const MAX_SEARCH_LENGTH: f64 = 1e300;
 
 impl Distribution<'_> {
-    /// The least length whose cdf reaches `level`. It is `None` if the level is outside (0, 1], if
-    /// the cdf never reaches it, or if rounding leaves the length undecided.
+    /// The smallest length whose cdf reaches `level`. Returns `None` if the level is outside
+    /// `(0, 1]`, if the cdf never reaches it, or if rounding makes the length ambiguous.
     pub fn quantile(&mut self, level: f64) -> Option<f64> {
         if !(level > 0.0 && level <= 1.0) {
             return None;
@@ -33,7 +33,7 @@ impl Distribution<'_> {
         is_unambiguous.then_some(rounds)
     }
 
-    /// As [`Self::quantile`], but it also gives a length that rounding leaves undecided.
+    /// Like [`Self::quantile`], but also returns a length that rounding makes ambiguous.
     pub fn quantile_unchecked(&mut self, level: f64) -> Option<f64> {
         let (order, p_finish) = (self.curve.order(), self.finish_probability().unwrap_or(1.0));
         let threshold = level * (1.0 - QUANTILE_TOLERANCE);
@@ -46,12 +46,12 @@ impl Distribution<'_> {
         (!is_asymptote).then_some(rounds)
     }
 
-    /// Whether some quantile was left out for the reason [`AMBIGUOUS_QUANTILE`].
+    /// Whether some quantile was omitted for the reason [`AMBIGUOUS_QUANTILE`].
     pub fn has_ambiguous_quantile(&self) -> bool {
         self.has_ambiguous_quantile
     }
 
-    /// The least length that all but this fraction of the games that end stay within.
+    /// The smallest length that at most `tail_fraction` of the finishing games exceed.
     pub fn upper_quantile(&mut self, tail_fraction: f64) -> Option<f64> {
         self.quantile_unchecked(self.finish_probability()? * (1.0 - tail_fraction))
     }
@@ -66,7 +66,7 @@ impl Distribution<'_> {
         Some((bound(0.025)?, bound(0.975)?))
     }
 
-    /// The least length at which a condition holds that, once true, stays true.
+    /// The smallest length that satisfies a monotone predicate, by galloping and then bisection.
     fn first_length_where(&mut self, predicate: impl Fn(TokenState) -> bool) -> Option<f64> {
         let (mut low, mut high) = (0.0, self.curve.next_probe(0.0));
         while !predicate(self.curve.at(high)?) {
@@ -78,8 +78,9 @@ impl Distribution<'_> {
         bisect(low, high, |rounds| self.curve.at(rounds).map(&predicate))
     }
 
-    /// Exact ties are common: a coin ends half of the games in round 1. In a tie, the cdf leaps onto
-    /// the level, and then stays or leaps on.
+    /// Whether the cdf clearly exceeds `level` within [`ACCURACY`] of `rounds`, or ties with it.
+    /// Ties are common: a coin ends half of the games in round 1. In a tie, the cdf jumps onto the
+    /// level, and each of its next two steps is either zero or larger than rounding.
     fn is_unambiguous(&mut self, rounds: f64, level: f64) -> Option<bool> {
         if 1.0 - self.sf((rounds * (1.0 + ACCURACY)).floor())? > level * (1.0 + ROUNDING_TOLERANCE)
         {

@@ -1,12 +1,12 @@
-//! The exact columns of one job.
+//! The summary statistics of a length distribution, which become a job's exact columns.
 
 use super::{Distribution, Summary};
 use crate::engine::power::PortablePowi;
 
 pub const PERCENTILES: [u8; 5] = [25, 50, 75, 90, 99];
 
-/// E[T²] − mean² loses as many digits as the variance is smaller than E[T²]. Below these fractions
-/// of E[T²], too few are left for the skewness, and for the sd itself.
+/// `E[T²] − mean²` cancels when the variance is much smaller than `E[T²]`. Below these ratios of
+/// the two, too few digits remain for the skewness and for the standard deviation.
 const SKEWNESS_CANCELLATION_LIMIT: f64 = 1e-4;
 const SD_CANCELLATION_LIMIT: f64 = 1e-7;
 
@@ -19,13 +19,13 @@ pub struct Statistics {
     pub min: Option<u64>,
     pub p_min: Option<f64>,
     pub mode: Option<f64>,
-    /// At [`PERCENTILES`].
+    /// The quantiles at [`PERCENTILES`].
     pub quantiles: [Option<f64>; 5],
     pub mean_turns: Option<f64>,
     pub p_win: Option<Vec<f64>>,
 }
 
-/// The mean, and the second and third central moments. One that is not known is NaN.
+/// The mean, and the second and third central moments. An unknown moment is NaN.
 #[derive(Clone, Copy)]
 pub struct LengthMoments {
     pub mean: f64,
@@ -34,7 +34,7 @@ pub struct LengthMoments {
 }
 
 impl LengthMoments {
-    /// From E[T], E[T²] and E[T³]. A moment that cancellation spoils is left unknown.
+    /// Converts `E[T]`, `E[T²]` and `E[T³]`. A moment that is lost to cancellation becomes NaN.
     pub fn from_raw(mean: f64, square: f64, cube: f64) -> Self {
         let variance = square - mean * mean;
         let third = cube - 3.0 * mean * variance - mean.portable_powi(3);
@@ -53,7 +53,7 @@ impl LengthMoments {
     fn skewness(self) -> f64 {
         let sd = self.variance.sqrt();
         let sd_cubed = self.variance * sd;
-        // For a length that is almost certain, the cube underflows although the ratio does not.
+        // For a nearly constant length, the cube underflows although the ratio does not.
         if sd_cubed.is_normal() { self.third / sd_cubed } else { self.third / self.variance / sd }
     }
 }

@@ -1,29 +1,28 @@
-//! A table as a pass from the top, in which each state takes the mean of where it moves to.
-//!
-//! A state that is read before the pass has got to it is a hub. Mostly those are the states that
-//! are moved down to, such as the snakes' tails.
+//! Back substitution over a table: one pass from the highest state down, in which each state's
+//! value is its reward plus the mean of its successors' values. A *hub* is a state that is read
+//! before the pass reaches it, usually the target of a downward move such as a snake's tail.
 
 use super::streak::Streak;
 use crate::model::table::Table;
 
-/// A row has a place for each roll of the longest streak, so longer ones are left as they are.
+/// A row has columns for each roll of the longest streak, so longer streaks are not collapsed.
 const MAX_STREAK: usize = 32;
 
 pub struct BackSubstitution<'a> {
     table: &'a Table,
-    /// If there is one, a row is a whole turn, and only the states between turns have a row.
+    /// If present, a row covers a whole turn, and only the states between turns have rows.
     streak: Option<Streak>,
-    /// The states that have a row are below this. It is also the slot that always holds 0.
+    /// The number of rows, and also the index of the slot that always holds 0.
     pub states: usize,
     order: Vec<u32>,
-    /// By place in a row: a face's weight, times the chance of the streak before it.
+    /// For each column, the face's weight times the probability of the streak that precedes it.
     weights: Vec<f64>,
-    /// For each state and place, the state moved to. A move that stays, goes on, finishes or is
-    /// trapped has the slot of 0.
+    /// The target of each state and column. A move that stays, continues a streak, finishes or
+    /// enters a trap points to the zero slot.
     targets: Vec<u32>,
-    /// For each state, the weight of the moves that finish or are trapped.
+    /// For each state, the weight of the moves that finish or enter a trap.
     pub exits: Vec<f64>,
-    /// For each state, one over the weight of the moves that do not come back to it.
+    /// For each state, the reciprocal of the GTH pivot: the weight of the moves that leave it.
     scales: Vec<f64>,
     /// For each state, the highest state that moves to it.
     pub highest_sources: Vec<u32>,
@@ -65,7 +64,7 @@ impl<'a> BackSubstitution<'a> {
         pass
     }
 
-    /// Puts the moves of `state` in the row of `origin`, and returns the weight that leaves that.
+    /// Adds the moves of `state` to the row of `origin`, and returns the weight that leaves it.
     #[inline(always)]
     fn add_roll(&mut self, origin: u32, state: u32, roll: usize) -> f64 {
         let moves = self.table.moves(state);
@@ -82,7 +81,7 @@ impl<'a> BackSubstitution<'a> {
             } else if let Some(source) = self.highest_sources.get_mut(to as usize) {
                 (*target, *source) = (to, origin);
             } else {
-                // The streak goes on, and its later rolls have places of their own.
+                // The streak continues, and its later rolls have their own columns.
                 continue;
             }
             leaving += weight;
@@ -90,15 +89,16 @@ impl<'a> BackSubstitution<'a> {
         leaving
     }
 
-    /// The multiplications of one pass.
+    /// The number of multiplications in one pass.
     pub fn multiplications(&self) -> usize {
         self.order.len() * self.weights.len()
     }
 
-    /// Settles the order of the pass, and returns the hubs, ascending.
+    /// Fixes the order of the pass, and returns the hubs in ascending order.
     ///
-    /// A streak that slides down a snake goes on from its tail, so nearly every state is moved down
-    /// to. But few begin such a streak: those wait for the end of the pass, and are hubs instead.
+    /// A streak continues from the tail of a snake, so nearly every state is the target of a
+    /// downward turn. Few states begin such a streak, so they become the hubs instead, and are
+    /// deferred to the end of the pass.
     pub fn choose_hubs(&mut self) -> Vec<u32> {
         let mut hubs: Vec<u32> = self.order.iter().rev().copied().collect();
         if self.streak.is_none() {
@@ -124,11 +124,11 @@ impl<'a> BackSubstitution<'a> {
         hubs
     }
 
-    /// Sets each state's `x` to its own gain and the mean of `x` where it moves to. So a hub may be
-    /// read as it was before the pass.
+    /// Sets `x[s] = (reward(s) + Σ weight · x[target]) / pivot` for each state s, on `N` right-hand
+    /// sides at once. A hub's value may be read before the pass updates it.
     #[inline(always)]
     pub fn run<const N: usize>(&self, x: &mut [[f64; N]], reward: impl FnMut(u32) -> [f64; N]) {
-        // The usual die gets a loop of a fixed length, which the compiler unrolls.
+        // A six-sided die gets a loop of constant length, which the compiler unrolls.
         if let Ok(six) = <&[f64; 6]>::try_from(&self.weights[..]) {
             self.run_with(six, x, reward);
         } else {
@@ -152,7 +152,7 @@ impl<'a> BackSubstitution<'a> {
                     sums[lane] += weights[column] * successor[lane];
                 }
             }
-            // The first face comes last, as it mostly waits for the state that was just done.
+            // The first face is added last, because it usually depends on the previous iteration.
             let (scale, nearest) = (self.scales[state as usize], &x[targets[0] as usize]);
             for lane in 0..N {
                 sums[lane] = sums[lane] * scale + (weights[0] * scale) * nearest[lane];
@@ -161,7 +161,7 @@ impl<'a> BackSubstitution<'a> {
         }
     }
 
-    /// The gains of the rows, if those are whole turns, from the gains of the table's states.
+    /// Converts rewards per state to expected rewards per turn, or returns `None` without streaks.
     pub fn turn_rewards(&self, rewards: &[f64]) -> Option<Vec<f64>> {
         let streak = self.streak?;
         let p = self.weights[streak.face] / f64::from(self.table.total_weight());
@@ -176,7 +176,7 @@ impl<'a> BackSubstitution<'a> {
         Some(per_turn)
     }
 
-    /// Adds the solution for the states within a turn to that for the rows.
+    /// Extends the solution `x` from the states between turns to the states within a streak.
     pub fn fill_in_streaks(&self, x: &mut Vec<f64>, rewards: &[f64]) {
         let Some(streak) = self.streak else { return };
         x.resize(self.table.states(), 0.0);
@@ -194,7 +194,7 @@ impl<'a> BackSubstitution<'a> {
     }
 }
 
-/// The most rolls in a turn.
+/// The maximum number of rolls in a turn.
 fn longest_streak(table: &Table, streak: Streak) -> usize {
     let origins = table.live().take_while(|state| (*state as usize) < streak.turn_end_states);
     origins.map(|origin| streak.states_from(table, origin).count()).max().unwrap_or(1)

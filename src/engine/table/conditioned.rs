@@ -1,4 +1,4 @@
-//! A solo game of a given length, drawn from the law of all the games of that length.
+//! Samples a one-player game conditioned on its length, for `play --lasting`.
 
 use rand::RngExt;
 
@@ -8,12 +8,12 @@ use crate::base::random::RandomStream;
 use crate::base::text::{format_integer, pluralize};
 use crate::model::table::{FINISHED, Move, Table};
 
-/// Turns times states: 400 MB of chances.
+/// The limit on turns × states: 400 MB of probabilities.
 const MAX_CELLS: u64 = 50_000_000;
 
-/// Each roll as a state and a face. A face is drawn with its own chance times the chance of then
-/// finishing exactly on time (the h-transform: Doob, *Bulletin de la Société Mathématique de France*
-/// 85, 1957).
+/// Returns the rolls as (state, face). Each face's probability is weighted by that of then
+/// finishing exactly on time (the h-transform: Doob, *Bulletin de la Société Mathématique de
+/// France* 85, 1957).
 pub fn sample_game(
     table: &Table,
     turns: u64,
@@ -29,7 +29,7 @@ pub fn sample_game(
     let hitting_times = HittingTimes::new(table, turns as usize);
     if hitting_times.probabilities[turns as usize][table.start() as usize] == 0.0 {
         return Err(Error::input(format!(
-            "no game here lasts exactly {}, or its chance is too small to compute",
+            "no game here lasts exactly {}, or its probability is too small to compute",
             pluralize(turns, "turn")
         ))
         .hint("`run --lengths -` lists the lengths that occur"));
@@ -53,9 +53,9 @@ pub fn sample_game(
 }
 
 struct HittingTimes {
-    /// `chances[t]` is in proportion to the chance of finishing in exactly t turns, from each state.
+    /// Entry `[t][s]` is proportional to the probability of finishing in exactly t turns from s.
     probabilities: Vec<Vec<f64>>,
-    /// The greatest of each of those, which is divided out so that none underflows.
+    /// The maximum of each row, which is divided out of the next row to prevent underflow.
     scales: Vec<f64>,
 }
 
@@ -76,7 +76,7 @@ impl HittingTimes {
         hitting_times
     }
 
-    /// After a move that is made with `left` turns to go, this one included.
+    /// The scaled probability of finishing on time after `step`. `turns_left` includes this turn.
     fn weight_after(&self, step: Move, turns_left: usize) -> f64 {
         match step.to() {
             FINISHED => f64::from(turns_left == 1),
@@ -94,6 +94,6 @@ fn sample_index(weights: &[f64], random: &mut RandomStream) -> usize {
             return index;
         }
     }
-    // Rounding has left a little over.
+    // Rounding left a remainder, so take the last possible index.
     weights.iter().rposition(|weight| *weight > 0.0).unwrap_or(0)
 }

@@ -1,6 +1,6 @@
-//! The exact engine's vector kernel: a weighted sum of shifted copies of a distribution.
+//! The table solver's SIMD kernels: convolution of a distribution with the die, and dot products.
 //!
-//! Every version does the same operations in the same order, and so gives the same bits.
+//! Every variant does the same operations in the same order, so the results are bit-identical.
 #![cfg_attr(target_arch = "x86_64", allow(unsafe_code))]
 
 #[cfg(target_arch = "x86_64")]
@@ -8,10 +8,10 @@ use std::arch::x86_64::*;
 
 use crate::engine::roll::Kernel;
 
-/// The output's length must be a multiple of this, and the input must go on twice this far beyond it.
+/// The output's length must be a multiple of this, and the input must be `2 * LANES` longer.
 pub const LANES: usize = 8;
 
-/// Floats that start on a multiple of a vector's size, so that no store straddles a cache line.
+/// Floats aligned to the vector size, so that no store straddles a cache line.
 pub struct AlignedBuffer {
     memory: Vec<f64>,
     start: usize,
@@ -35,7 +35,7 @@ impl AlignedBuffer {
 }
 
 pub enum Convolution {
-    /// The usual die: six neighbours with one chance.
+    /// A fair six-sided die: six adjacent taps with the same probability.
     SixSided {
         first: usize,
         p: f64,
@@ -44,7 +44,7 @@ pub enum Convolution {
 }
 
 impl Convolution {
-    /// `copies` has where each copy starts in the distribution, and its chance.
+    /// Each tap is an offset and a probability: `out[i] = Σ p · mass[i + offset]`.
     pub fn new(taps: Vec<(usize, f64)>) -> Self {
         let are_neighbours = taps.windows(2).all(|pair| pair[0] == (pair[1].0 + 1, pair[1].1));
         match taps[..] {
@@ -81,10 +81,10 @@ fn convolve_general(out: &mut [f64], mass: &[f64], taps: &[(usize, f64)]) {
 fn convolve_six(kernel: Kernel, out: &mut [f64], mass: &[f64], p: f64) {
     debug_assert!(mass.len() >= out.len() + 2 * LANES);
     match kernel {
-        // SAFETY: this kernel exists only where the CPU has AVX-512.
+        // SAFETY: an `Avx512` value exists only if the CPU has AVX-512BW, which implies AVX-512F.
         #[cfg(target_arch = "x86_64")]
         Kernel::Avx512(_) => unsafe { convolve_six_avx512(out, mass, p) },
-        // SAFETY: this kernel exists only where the CPU has AVX2, and so AVX.
+        // SAFETY: an `Avx2` value exists only if the CPU has AVX2, which implies AVX.
         #[cfg(target_arch = "x86_64")]
         Kernel::Avx2(_) => unsafe { convolve_six_avx(out, mass, p) },
         _ => convolve_six_portable(out, mass, p),
@@ -97,12 +97,12 @@ fn convolve_six_portable(out: &mut [f64], mass: &[f64], p: f64) {
     }
 }
 
-/// Each sum of two neighbours serves three outputs, which saves two loads in three.
+/// Each sum of two adjacent inputs is reused by three outputs, which saves two loads in three.
 #[cfg(target_arch = "x86_64")]
 #[target_feature(enable = "avx")]
 fn convolve_six_avx(out: &mut [f64], mass: &[f64], p: f64) {
     let (even, odd) = (mass.as_chunks::<4>().0, mass[1..].as_chunks::<4>().0);
-    // SAFETY: each pointer is to an array of four floats, which is what is read.
+    // SAFETY: each unaligned load reads exactly the four floats of a `[f64; 4]`.
     let pairs = |a: &[f64; 4], b: &[f64; 4]| unsafe {
         _mm256_add_pd(_mm256_loadu_pd(a.as_ptr()), _mm256_loadu_pd(b.as_ptr()))
     };
@@ -113,18 +113,18 @@ fn convolve_six_avx(out: &mut [f64], mass: &[f64], p: f64) {
         let high = pairs(even, odd);
         let sum =
             _mm256_add_pd(_mm256_add_pd(low, high), _mm256_permute2f128_pd::<0x21>(low, high));
-        // SAFETY: the pointer is to an array of four floats, which is what is written.
+        // SAFETY: the unaligned store writes exactly the four floats of `out`.
         unsafe { _mm256_storeu_pd(out.as_mut_ptr(), _mm256_mul_pd(sum, _mm256_set1_pd(p))) };
         low = high;
     }
 }
 
-/// As [`add_six_avx`], twice as wide.
+/// Like [`convolve_six_avx`], with vectors twice as wide.
 #[cfg(target_arch = "x86_64")]
 #[target_feature(enable = "avx512f")]
 fn convolve_six_avx512(out: &mut [f64], mass: &[f64], p: f64) {
     let (even, odd) = (mass.as_chunks::<8>().0, mass[1..].as_chunks::<8>().0);
-    // SAFETY: each pointer is to an array of eight floats, which is what is read.
+    // SAFETY: each unaligned load reads exactly the eight floats of a `[f64; 8]`.
     let pairs = |a: &[f64; 8], b: &[f64; 8]| unsafe {
         _mm512_add_pd(_mm512_loadu_pd(a.as_ptr()), _mm512_loadu_pd(b.as_ptr()))
     };
@@ -137,7 +137,7 @@ fn convolve_six_avx512(out: &mut [f64], mass: &[f64], p: f64) {
         let high = pairs(even, odd);
         let ends = _mm512_add_pd(low, _mm512_permutex2var_pd(low, four_on, high));
         let sum = _mm512_add_pd(ends, _mm512_permutex2var_pd(low, two_on, high));
-        // SAFETY: the pointer is to an array of eight floats, which is what is written.
+        // SAFETY: the unaligned store writes exactly the eight floats of `out`.
         unsafe { _mm512_storeu_pd(out.as_mut_ptr(), _mm512_mul_pd(sum, _mm512_set1_pd(p))) };
         low = high;
     }
@@ -150,7 +150,7 @@ pub fn add_scaled(sums: &mut [f64], weight: f64, terms: &[f64]) {
     }
 }
 
-/// In a fixed order, so that every machine gives the same bits, yet one that vectorises.
+/// Sums in a fixed order that vectorises, so the result is bit-identical on every CPU.
 #[inline(always)]
 pub fn dot(a: &[f64], b: &[f64]) -> f64 {
     let (a_chunks, a_rest) = a.as_chunks::<LANES>();

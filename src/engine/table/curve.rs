@@ -1,4 +1,4 @@
-//! The distribution of one token's length, stepped only as far as it is asked for.
+//! The distribution of one token's length: a head that is stepped on demand, followed by a tail.
 
 use super::convolution::dot;
 use super::moments::Moments;
@@ -9,32 +9,32 @@ use crate::base::cancel::CancelToken;
 use crate::engine::roll::Kernel;
 use crate::model::table::Table;
 
-/// Turns between two attempts to close the tail.
+/// The number of turns between attempts to close the tail.
 pub const BATCH: usize = 16;
 
-/// Beyond this many turns, the matrix is squared instead.
+/// Beyond this many turns, the transition matrix is squared instead.
 pub const MAX_STEPS: usize = 65_536;
 
-/// A chance that grows by less than this share has only been rounded differently.
+/// A smaller relative increase in a probability is treated as rounding error.
 const MIN_RISE: f64 = 1e-15;
 
-/// The tail stays open while some token has this many times the mean turns still to play. A
-/// smaller factor would hold most boards open for long, as the start is slower than the rest.
+/// The tail stays open while some token's mean remaining length exceeds the overall mean by this
+/// factor. A smaller factor would delay most boards, because the start is slower than the rest.
 const SLOW_STATE_FACTOR: f64 = 2.0;
 
-/// Once no state's mass falls more slowly than the whole, to this share of the rate, none ever will
-/// (Collatz and Wielandt), and any single chance in the tail has its promised accuracy.
+/// Once no state's mass decays more slowly than the total, to this relative tolerance, none ever
+/// will (the Collatz–Wielandt bound). Every tail probability then has its guaranteed accuracy.
 const RATE_TOLERANCE: f64 = 1e-9;
 
-/// A smaller mass may have lost digits, so its rate says nothing.
+/// A smaller mass may have lost digits to underflow, so its decay rate is ignored.
 const MIN_MASS: f64 = 1e-300;
 
-const TAIL_UNVERIFIED: &str = "slower games may take over so far into the tail";
+const TAIL_UNVERIFIED: &str = "rare, slower games may dominate this far into the tail";
 
 enum TailStatus {
     Open,
     Closed(Tail),
-    /// Why the rest of the curve cannot be had.
+    /// The tail cannot be computed, for the given reason.
     Unavailable(&'static str),
 }
 
@@ -45,15 +45,16 @@ pub struct TokenCurve<'a> {
     turn: TurnOperator,
     /// Indexed by the turn, from 0.
     head: Vec<CurvePoint>,
-    /// At the start, and after each batch.
+    /// The remainder at the start and after each batch.
     remainders: Vec<Remainder>,
     tail_status: TailStatus,
-    /// The turns from the head's last one on, for chances that `end` is not trusted with.
+    /// Further steps from the last turn of `head`, for probabilities that need more accuracy than
+    /// the first tail provides.
     extension: Vec<CurvePoint>,
     extension_status: TailStatus,
-    /// The most turns that a token on any state has yet to play, on average, if it finishes.
+    /// The maximum over all states of the mean remaining length, conditional on finishing.
     pub max_mean_turns: f64,
-    /// Some turn was asked for that could not be had.
+    /// Whether some requested turn could not be computed.
     pub had_failed_query: bool,
 }
 
@@ -77,7 +78,7 @@ impl<'a> TokenCurve<'a> {
         }
     }
 
-    /// `None` where the far tail cannot be had. Only in the tail may `turn` have a fraction.
+    /// Returns `None` if the far tail is unavailable. `turn` may be fractional only in the tail.
     #[inline]
     pub fn at(&mut self, turn: f64) -> Option<CurvePoint> {
         if self.try_step_to(turn) {
@@ -87,8 +88,8 @@ impl<'a> TokenCurve<'a> {
         self.tail().map(|tail| tail.at(turn))
     }
 
-    /// As [`Self::at`], for a chance that is given by itself: it keeps its relative accuracy however
-    /// small it is, which the terms of a sum need not.
+    /// Like [`Self::at`], but keeps the relative accuracy of arbitrarily small probabilities, which
+    /// the terms of a sum do not need.
     pub fn at_precise(&mut self, turn: f64) -> Option<CurvePoint> {
         let point = self.at(turn)?;
         if self.tail().is_none_or(|tail| tail.is_accurate_at(turn, self.max_mean_turns)) {
@@ -108,7 +109,7 @@ impl<'a> TokenCurve<'a> {
         }
     }
 
-    /// Steps up to `turn`, unless the tail closes before it.
+    /// Steps up to `turn` unless the tail closes first, and returns whether the head covers `turn`.
     #[inline]
     pub fn try_step_to(&mut self, turn: f64) -> bool {
         while turn > self.last_step() && matches!(self.tail_status, TailStatus::Open) {
@@ -117,7 +118,7 @@ impl<'a> TokenCurve<'a> {
         turn <= self.last_step()
     }
 
-    /// The turns that have been stepped, from 0. Past that one, they come in whole batches.
+    /// The stepped turns: turn 0, followed by whole batches.
     pub fn head(&self) -> &[CurvePoint] {
         &self.head
     }
@@ -144,7 +145,7 @@ impl<'a> TokenCurve<'a> {
         }
     }
 
-    /// At least E[T²; T > turn], for a turn that has been asked for.
+    /// An upper bound on `E[T²; T > turn]`. The turn must already have been requested.
     pub fn second_moment_bound(&self, turn: f64) -> f64 {
         match self.tail() {
             Some(tail) if turn > self.last_step() => tail.second_moment_bound(turn),
@@ -157,17 +158,17 @@ impl<'a> TokenCurve<'a> {
         }
     }
 
-    /// At the start, and after each batch that has been stepped.
+    /// The remainder at the start and after each batch.
     pub fn remainders(&self) -> &[Remainder] {
         &self.remainders
     }
 
-    /// Tokens too few to show in the moments still take over the far tail, if they are slower.
+    /// Whether slow tokens, too rare to affect the moments, could still dominate the far tail.
     fn may_hide_slower_tokens(&self, remainder: &Remainder) -> bool {
         let [finish, turns, ..] = &self.moments.raw;
         let limit = SLOW_STATE_FACTOR * remainder.turns / remainder.pending;
         let mut states = self.turn.mass().iter().zip(finish.iter().zip(turns));
-        // Until there has been a turn for each state, some may be yet to be reached.
+        // With fewer turns than states, some states may not have been reached yet.
         let is_early = self.head.len() < self.table.reachable().len();
         states.any(|(mass, (finish, turns))| (is_early || *mass > 0.0) && *turns > limit * finish)
     }
@@ -181,7 +182,7 @@ impl<'a> TokenCurve<'a> {
         let now = self.last_step();
         let (before, last) = (self.head[self.head.len() - 2], self.head[self.head.len() - 1]);
         self.remainders.push(remainder);
-        // While the chances still rise, the mode is yet to come.
+        // While the pmf is rising, the mode is still ahead.
         let is_rising = last.finishing > before.finishing * (1.0 + MIN_RISE);
         let is_out_of_steps = self.head.len() > MAX_STEPS;
         let has_converged = remainder.is_geometric()
@@ -225,7 +226,7 @@ impl<'a> TokenCurve<'a> {
     }
 }
 
-/// Adds a batch of turns to `points`.
+/// Steps one batch of turns, appends them to `points`, and returns what remains.
 fn advance_batch(
     turn: &mut TurnOperator,
     moments: &Moments,

@@ -1,8 +1,7 @@
-//! Elimination for a table in which few states are ever moved down to, such as the snakes' tails.
+//! GTH elimination for a table in which downward moves reach only a few states, the hubs.
 //!
-//! Between two such hubs a token only moves up, so one pass from the top tells each state's chances
-//! of the next hub. What is left is a dense chain among the hubs. As in [`super::System`], a pivot
-//! is the sum of the chances to leave, and nothing is subtracted.
+//! Back substitution gives each state's distribution of the next hub. That leaves a dense chain on
+//! the hubs, which is factorised without subtraction, as in [`super::SparseLu`].
 
 use super::back_substitution::BackSubstitution;
 use super::convolution::{add_scaled, dot};
@@ -11,33 +10,33 @@ use crate::base::error::Result;
 use crate::engine::roll::Kernel;
 use crate::model::table::Table;
 
-/// Up to this many hubs, the dense chain costs less than finding out whether it is the cheaper.
+/// Up to this many hubs, dense elimination is cheaper than estimating which method is faster.
 const ALWAYS_DENSE_HUBS: usize = 63;
 
-/// A chain of this many hubs takes 200 MB.
+/// The dense matrix for this many hubs takes 200 MB.
 const MAX_HUBS: usize = 5000;
 
-/// How many dense multiplications, which vectorise, take as long as a sparse one.
+/// The number of dense (vectorised) multiplications that take as long as one sparse one.
 const DENSE_PER_SPARSE: f64 = 8.0;
 
-/// Columns of the chain that one pass finds. Their sums stay in registers.
+/// The number of matrix columns computed per pass, so that their sums stay in registers.
 const STRIP_WIDTH: usize = 16;
 
-/// Hubs that are eliminated together, so that each row is read and written once for all of them.
+/// The number of hubs in a block, so that each row is read and written once per block.
 const PANEL_SIZE: usize = 8;
 
-/// Column 0 of the chain is leaving the system, and column h is the hub `hubs[h - 1]`.
+/// Column 0 of the matrix is absorption, and column h is the hub `hubs[h - 1]`.
 const EXIT: usize = 0;
 
 pub struct HubLu<'a> {
     pass: BackSubstitution<'a>,
     hubs: Vec<u32>,
-    /// A row for each hub, in factored form: see [`factor`].
+    /// The LU factors, with one row per hub. [`factor`] describes the layout.
     chain: Vec<f64>,
 }
 
 impl<'a> HubLu<'a> {
-    /// `None` if sparse elimination would be quicker.
+    /// Returns `None` if sparse elimination would be faster.
     pub fn try_new(table: &'a Table, kernel: Kernel, cancel: &CancelToken) -> Result<Option<Self>> {
         let mut pass = BackSubstitution::new(table);
         let hubs = pass.choose_hubs();
@@ -58,11 +57,11 @@ impl<'a> HubLu<'a> {
         Ok(Some(Self { pass, hubs, chain }))
     }
 
-    /// As [`super::System::solve`].
+    /// Solves the same system as [`super::SparseLu::solve`].
     pub fn solve(&self, rewards: &[f64]) -> Vec<f64> {
         let per_turn = self.pass.turn_rewards(rewards);
         let row_rewards = per_turn.as_deref().unwrap_or(rewards);
-        // First what is gained up to the next hub.
+        // The first pass finds the expected reward up to the next hub.
         let mut x: Vec<[f64; 1]> = vec![[0.0]; self.pass.states + 1];
         self.pass.run(&mut x, |state| [row_rewards[state as usize]]);
 
@@ -89,7 +88,7 @@ impl<'a> HubLu<'a> {
     }
 }
 
-/// What the moments of a table cost, in dense multiplications.
+/// Estimates the cost of computing a table's moments, in dense multiplications.
 pub fn elimination_cost(table: &Table) -> f64 {
     let mut pass = BackSubstitution::new(table);
     let hubs = pass.choose_hubs().len();
@@ -97,7 +96,8 @@ pub fn elimination_cost(table: &Table) -> f64 {
     dense.min(sparse)
 }
 
-/// Sparse elimination costs about the square of the states that are moved down to across a state.
+/// With h hubs, dense elimination costs h³/3 plus h passes. Sparse elimination costs about Σ w(s)²,
+/// where w(s) counts the targets of the downward moves that cross state s.
 fn dense_and_sparse_cost(pass: &BackSubstitution<'_>, hubs: usize) -> (f64, f64) {
     let mut changes: Vec<f64> = vec![0.0; pass.states];
     for (state, &source) in pass.highest_sources.iter().enumerate() {
@@ -116,7 +116,7 @@ fn dense_and_sparse_cost(pass: &BackSubstitution<'_>, hubs: usize) -> (f64, f64)
     (if hubs <= MAX_HUBS { dense } else { f64::INFINITY }, DENSE_PER_SPARSE * sparse)
 }
 
-/// A row for each hub: the chance of each column to come next.
+/// The transition matrix of the hubs: the probability of each next hub, and of absorption.
 #[inline(always)]
 fn hub_matrix(pass: &BackSubstitution<'_>, hubs: &[u32], cancel: &CancelToken) -> Result<Vec<f64>> {
     let width = hubs.len() + 1;
@@ -151,8 +151,8 @@ fn hub_matrix(pass: &BackSubstitution<'_>, hubs: &[u32], cancel: &CancelToken) -
     Ok(chain)
 }
 
-/// Eliminates the hubs from the last to the first. A hub's own column gets its pivot; those before
-/// it, its chances; those after it, the weight of each hub that was substituted.
+/// Factorises in place, from the last hub to the first. A hub's own column holds its pivot, earlier
+/// columns hold its transition probabilities, and later ones hold the multipliers.
 #[inline(always)]
 fn factor(chain: &mut [f64], hubs: usize, cancel: &CancelToken) -> Result<()> {
     let width = hubs + 1;

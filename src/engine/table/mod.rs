@@ -1,8 +1,7 @@
-//! The exact engine: the game as an absorbing Markov chain.
-//!
-//! Nothing here subtracts where digits would cancel, so tiny chances and huge means keep their
-//! relative accuracy. A value never depends on what was asked for before it. Nor does it depend on
-//! the CPU: every kernel adds in one order, and logarithms come from the `libm` crate.
+//! The exact solver for tables: `moments` solves the chain with `hub_lu` or `sparse_lu`, `curve`
+//! steps it with `turn` until a `tail` takes over, and `solution` and `sums` handle many players.
+//! No subtraction cancels, so tiny probabilities stay accurate. Results depend neither on the order
+//! of queries nor on the CPU: all kernels add in one order, and logarithms come from `libm`.
 
 mod back_substitution;
 pub mod conditioned;

@@ -1,7 +1,5 @@
-//! The moments of one token's length, from every state.
-//!
-//! They solve the equations of an absorbing chain: Kemeny and Snell, *Finite Markov Chains*, 1960,
-//! chapter 3.
+//! The first three moments of one token's length from every state, by solving the equations of an
+//! absorbing chain (Kemeny and Snell, *Finite Markov Chains*, 1960, chapter 3).
 
 use super::convolution::add_scaled;
 use super::hub_lu::HubLu;
@@ -11,12 +9,12 @@ use crate::base::error::Result;
 use crate::engine::roll::Kernel;
 use crate::model::table::{Move, Table};
 
-/// `raw[k][state]` is E[Tᵏ; the token finishes], so `raw[0]` is the chance to finish at all.
+/// `raw[k][state]` is `E[Tᵏ; T < ∞]`, so `raw[0]` is the probability of finishing.
 #[derive(Clone)]
 pub struct Moments {
     pub raw: [Vec<f64>; 4],
-    /// From the start, the chance never to finish. It is solved for apart, to keep it accurate
-    /// when tiny.
+    /// The probability of never finishing from the start. It is solved for separately, so that a
+    /// tiny value stays accurate.
     pub p_trapped: f64,
 }
 
@@ -33,8 +31,8 @@ impl Factorization<'_> {
         }
     }
 
-    /// The next moment, from the lower ones. Where T turns remain after a turn, that turn adds
-    /// (T + 1)ᵏ − Tᵏ: the lower moments times `binomials`.
+    /// Solves for the k-th moment from the lower ones. A turn with T turns after it contributes
+    /// (T + 1)ᵏ − Tᵏ = Σⱼ C(k, j) Tʲ over j < k, and `binomials` holds the C(k, j).
     fn next_moment(&self, table: &Table, lower: &[&[f64]], binomials: &[f64]) -> Vec<f64> {
         let mut sums: Vec<f64> = vec![0.0; table.states()];
         if table.has_extra_rolls() {
@@ -46,8 +44,9 @@ impl Factorization<'_> {
                 if step.is_again() { 0.0 } else { after(step) }
             }));
         }
-        // Here every roll begins a turn, which adds Tᵏ − (T − 1)ᵏ for the T before it, and no move
-        // need be read. The signs alternate, but as T ≥ 1 the sum is at least a seventh of the terms.
+        // Every roll begins a turn, which contributes Tᵏ − (T − 1)ᵏ with T including that turn, so
+        // no move need be read. The signs alternate, but T ≥ 1 keeps the sum above a seventh of the
+        // terms' total magnitude.
         let mut weight = f64::from(table.total_weight());
         for (moment, binomial) in lower.iter().zip(binomials).rev() {
             add_scaled(&mut sums, weight * binomial, moment);
@@ -86,7 +85,7 @@ impl Moments {
         self.raw.each_ref().map(|moment| moment[state as usize])
     }
 
-    /// Among the tokens that finish. `None` if none does, or the figures overflow.
+    /// Conditions on finishing. Returns `None` if no token finishes, or if the moments overflow.
     pub fn mean_and_sd_if_finished(&self, state: u32) -> Option<(f64, f64)> {
         let [finish, first, second, _] = self.at(state);
         let mean = first / finish;
@@ -94,7 +93,7 @@ impl Moments {
         (mean.is_finite() && second.is_finite()).then_some((mean, sd))
     }
 
-    /// How long a token plays, for sizing blocks of games.
+    /// A token's mean length, or infinity if there is none. It is used to size blocks of games.
     pub fn mean_token_turns(&self, state: u32) -> f64 {
         self.mean_and_sd_if_finished(state).map_or(f64::INFINITY, |(mean, _)| mean)
     }
@@ -106,7 +105,7 @@ mod tests {
     use crate::base::random::{RandomStream, seeded_stream, uniform_below};
     use crate::model::table::Face;
 
-    /// Any face may roll again.
+    /// A table with random moves, in which any face may roll again.
     fn random_table(random: &mut RandomStream, states: u32, weights: &[u32]) -> Table {
         let faces = weights.iter().map(|&weight| Face { weight, step: 1 }).collect();
         let draw = |_, _| match uniform_below(random, u64::from(states) + 1) as u32 {
@@ -142,7 +141,7 @@ mod tests {
         assert!((50..550).contains(&with_traps), "{with_traps}");
     }
 
-    /// Each square has a state for each six of a streak, and the last six sends the token back.
+    /// Each square has a state for each six of a streak, and the last six forfeits the turn.
     fn forfeiting_table(random: &mut RandomStream, squares: u32, sixes: u32) -> Table {
         let mut ends: Vec<u32> = (0..squares + 6).collect();
         for _ in 0..squares / 3 {
@@ -181,8 +180,8 @@ mod tests {
         }
     }
 
-    /// Two of three faces roll again, so every turn has the same chance to finish: 1/9 at once, and
-    /// as much again after an extra roll, which has the chance 6/9. That makes 1/3.
+    /// Each roll finishes with probability 1/9 and rolls again with probability 6/9, so every turn
+    /// finishes with probability (1/9) / (1 − 6/9) = 1/3.
     #[test]
     fn several_faces_may_roll_again() {
         let faces = [4, 2, 2, 1].map(|weight| Face { weight, step: 0 }).into();

@@ -1,4 +1,4 @@
-//! A table's curve for any number of independent players.
+//! The [`Curve`] of a transition table, for any number of independent players.
 
 use super::curve::{BATCH, TokenCurve};
 use super::moments::Moments;
@@ -18,7 +18,7 @@ const TAIL_MARGIN: f64 = 1e-8;
 #[derive(Clone, Copy)]
 struct TableBounds {
     min_turns: Option<u32>,
-    /// No turn finishes with a greater probability than this.
+    /// An upper bound on the probability of finishing in one turn, from any state.
     max_hazard: f64,
 }
 
@@ -26,12 +26,12 @@ pub struct TableSolution<'a> {
     table: &'a Table,
     pub(super) curve: TokenCurve<'a>,
     pub(super) order: OrderStatistic,
-    /// They are found once, for any players.
+    /// Computed on first use, and shared by all seatings.
     bounds: Option<TableBounds>,
 }
 
 impl<'a> TableSolution<'a> {
-    /// `moments` are those of `table`.
+    /// `moments` must have been computed from `table`.
     pub fn new(
         table: &'a Table,
         moments: &'a Moments,
@@ -49,8 +49,8 @@ impl<'a> TableSolution<'a> {
         TokenState { finishing, done, done_before, pending, trapped: self.curve.moments.p_trapped }
     }
 
-    /// Scans until no later length can win, given that no round ends more than the fraction
-    /// `max_hazard` of the games that are yet to end.
+    /// Scans the pmf until no later length can beat the peak, using the bound
+    /// P(T = u) ≤ `max_hazard` · P(t < T < ∞) for every u > t.
     fn bracket_mode(&mut self, max_hazard: f64) -> Option<ModeBracket> {
         let (order, mut peak) = (self.order, Peak::default());
         let is_final = |peak: Peak, token| order.pending(token) * max_hazard <= peak.probability;
@@ -197,7 +197,7 @@ mod tests {
         }
     }
 
-    /// One in ten rolls moves on, and the twentieth such roll finishes.
+    /// One roll in ten advances, and the twentieth advance finishes.
     fn slow_walk() -> Table {
         let faces = vec![Face { weight: 9, step: 0 }, Face { weight: 1, step: 1 }];
         let next = |state: u32, face: usize| match state + face as u32 {
@@ -219,8 +219,8 @@ mod tests {
         }
     }
 
-    /// The first turn sends one token in 10¹² or so to a state that it leaves with the chance
-    /// `slow`, and the others to one that they leave with the chance 1/2.
+    /// About one token in 10¹² reaches a state that it leaves with probability `slow` / 10⁶. The
+    /// others reach a state that they leave with probability 1/2.
     fn with_rare_slow_state(slow: u32) -> Table {
         let faces = [1, slow - 1, 500_000 - slow, 500_000].map(|weight| Face { weight, step: 0 });
         let next = |state: u32, face: usize| match (state, face) {
@@ -233,7 +233,7 @@ mod tests {
         Table::new(4, faces.into(), 0, next).unwrap()
     }
 
-    /// The chance to outlast t rounds is 10⁻¹² (1 − slow)ᵗ⁻² + 2¹⁻ᵗ, to within 10⁻¹¹ of itself.
+    /// P(T > t) = 10⁻¹² · 0.7ᵗ⁻² + 2¹⁻ᵗ, with a relative error below 10⁻¹¹.
     #[test]
     fn a_rare_and_somewhat_slower_state_rules_the_far_tail() {
         let game = Fixture::new(with_rare_slow_state(300_000));
@@ -245,7 +245,7 @@ mod tests {
         }
     }
 
-    /// The expected figure is summed directly from the same closed form, squared for two players.
+    /// The expected skewness is summed directly from the closed-form survival function.
     #[test]
     fn rare_long_games_count_in_the_skewness_of_several_players() {
         let game = Fixture::new(with_rare_slow_state(2_000));
@@ -272,7 +272,7 @@ mod tests {
         }
     }
 
-    /// A token finishes by round 20 only if all its rolls move on, which has the probability 10⁻²⁰.
+    /// A token finishes by round 20 only if every roll advances, which has probability 10⁻²⁰.
     #[test]
     fn a_tiny_cdf_keeps_its_digits() {
         let game = Fixture::new(slow_walk());

@@ -1,8 +1,7 @@
-//! Sparse elimination without subtraction: Grassmann, Taksar and Heyman, "Regenerative analysis and
-//! steady state distributions for Markov chains", *Operations Research* 33(5), 1985.
+//! Sparse GTH elimination (Grassmann, Taksar and Heyman, *Operations Research* 33(5), 1985).
 //!
-//! A pivot is not computed as one minus the chance to stay, but as the sum of the chances to leave.
-//! Plain LU is off by 10⁻⁴ where the mean is 10¹², and wholly wrong at 10²⁰.
+//! Each pivot is the sum of the probabilities of leaving a state, not one minus that of staying, so
+//! nothing cancels. Plain LU errs by 10⁻⁴ at a mean of 10¹², and fails completely at 10²⁰.
 
 use std::ops::Range;
 
@@ -11,9 +10,9 @@ use crate::base::cancel::CancelToken;
 use crate::base::error::Result;
 use crate::model::table::{Move, Table};
 
-/// `I − Q` in factored form, where `Q` holds the moves among the states that can still finish.
+/// The LU factors of `I − Q`, where `Q` holds the transitions among states that can finish.
 pub struct SparseLu {
-    /// Highest state first, the order of elimination.
+    /// The rows in elimination order, from the highest state down.
     rows: Vec<FactorRow>,
     entries: Vec<(u32, f64)>,
     total_weight: f64,
@@ -22,11 +21,11 @@ pub struct SparseLu {
 struct FactorRow {
     state: usize,
     pivot: f64,
-    /// The share of the pivot that leaves the system.
+    /// The probability of absorption before reaching a lower state.
     exit: f64,
-    /// The weight of each higher state that was substituted into this row.
+    /// The entries of L: the weight of each higher state that was substituted into this row.
     higher: Range<usize>,
-    /// The chance of each lower state to be the next one visited.
+    /// The entries of U: the probability that each lower state is the first one reached.
     lower: Range<usize>,
 }
 
@@ -36,12 +35,12 @@ impl SparseLu {
         run_uncancellable(|cancel| Self::for_game(table, cancel))
     }
 
-    /// Over whole games.
+    /// Factorises the chain in which only finishing or entering a trap is absorbing.
     pub fn for_game(table: &Table, cancel: &CancelToken) -> Result<Self> {
         Self::new(table, |step| step != Move::FINISH, cancel)
     }
 
-    /// Over the rolls of one turn.
+    /// Factorises the chain of one turn's rolls, in which ending the turn is absorbing.
     pub fn for_turn(table: &Table) -> Self {
         run_uncancellable(|cancel| Self::new(table, Move::is_again, cancel))
     }
@@ -76,7 +75,7 @@ impl SparseLu {
                 }
                 entries.push((higher, weight));
             }
-            // What comes back to the state itself is dropped, not subtracted.
+            // The self-loop is dropped instead of being subtracted from the pivot.
             accumulator.take(state);
             let middle = entries.len();
             while let Some(lower) = accumulator.lower.pop() {
@@ -99,13 +98,13 @@ impl SparseLu {
         Ok(Self { rows, entries, total_weight: table.total_weight().into() })
     }
 
-    /// For each state, the expected sum of `reward` over all the moves from there on. A reward
-    /// must not be negative.
+    /// For each state, the expected sum of the non-negative `reward` over all moves to absorption.
     pub fn expected_rewards(&self, table: &Table, reward: impl Fn(Move) -> f64) -> Vec<f64> {
         self.solve(&state_rewards(table, reward))
     }
 
-    /// As [`Self::expect`], from each state's [`gains`].
+    /// Solves (I − Q) x = r, where `rewards` is r times the total weight, as from
+    /// [`state_rewards`].
     pub fn solve(&self, rewards: &[f64]) -> Vec<f64> {
         let mut x: Vec<f64> = vec![0.0; rewards.len()];
         for row in &self.rows {
@@ -126,7 +125,7 @@ impl SparseLu {
         sum
     }
 
-    /// Turns a distribution over the states into the expected number of rolls made from each.
+    /// Replaces a distribution m by m (I − Q)⁻¹, the expected number of rolls from each state.
     pub fn expected_visits(&self, mass: &mut [f64]) {
         for row in &self.rows {
             let here = mass[row.state];
@@ -158,12 +157,12 @@ pub fn state_rewards(table: &Table, reward: impl Fn(Move) -> f64) -> Vec<f64> {
     rewards
 }
 
-/// The row being eliminated, spread out densely.
+/// A sparse accumulator: the current row as a dense vector, with lists of its non-zero columns.
 #[derive(Default)]
 struct RowAccumulator {
     state: u32,
     weights: Vec<f64>,
-    /// Ascending.
+    /// The non-zero columns above `state`, ascending.
     higher: Vec<u32>,
     lower: Vec<u32>,
 }

@@ -1,4 +1,4 @@
-//! The tail of a slow game, sampled by squaring the matrix of one turn.
+//! Samples the tail of a slow game by repeated squaring of the one-turn transition matrix.
 
 use super::convolution::{add_scaled, dot};
 use super::moments::Moments;
@@ -7,24 +7,25 @@ use super::turn::TurnOperator;
 use crate::base::cancel::CancelToken;
 use crate::model::table::{Move, Table};
 
-/// One squaring of this many states takes seconds, and a slow game needs dozens.
+/// One squaring takes seconds at this size, and a slow game needs dozens.
 const MAX_STATES: usize = 2000;
 
-/// Samples for each doubling of the time. The error of interpolation falls with its fourth power.
+/// The interpolation error falls with the fourth power of this number.
 const SAMPLES_PER_DOUBLING: usize = 256;
 
-/// How well interpolation must give the last stepped hazards: a tenth of the promised accuracy.
+/// The relative error allowed in an interpolated hazard rate: a tenth of the guaranteed accuracy.
 const INTERPOLATION_TOLERANCE: f64 = 1e-7;
 
-/// Beyond this the square of a length overflows.
+/// Beyond this, the square of a length overflows.
 const MAX_TURN: f64 = 1e160;
 
-pub const CANCELLED: &str = "the solver was stopped";
+pub const CANCELLED: &str = "the solver was cancelled";
 const TOO_LARGE: &str = "the tail needs matrix squaring, which is limited to 2,000 states";
 const TOO_UNEVEN: &str = "the tail is too uneven to interpolate, and too long to step through";
 const OVERFLOW: &str = "the game is too long for floating-point numbers";
 
-/// Goes on from the end of `head`, in strides that double as the time does.
+/// Samples from the end of `head` until the tail is geometric, doubling the stride whenever the
+/// time doubles.
 pub fn sample_tail(
     table: &Table,
     moments: &Moments,
@@ -80,7 +81,7 @@ pub fn sample_tail(
                 squares: dot(live, &squares),
                 hazard,
             };
-            // That is the hazard of the next turn, so the sample is of that turn too.
+            // The hazard rate is that of the next turn, so the sample describes turn `now + 1`.
             samples.push(TailSample::new(now + 1.0, done + finishing, dot(live, &stays), hazard));
             if remainder.is_negligible() || remainder.is_geometric() {
                 return Ok(Tail::geometric(now, done, &remainder).with_samples(samples));
@@ -91,7 +92,8 @@ pub fn sample_tail(
     Err(OVERFLOW)
 }
 
-/// Four samples from the end of `head`. `None` if they do not explain the turns between them.
+/// Takes four samples from the end of `head`. Returns `None` if interpolating them does not
+/// reproduce the stepped turns.
 fn first_samples(head: &[CurvePoint]) -> Option<Vec<TailSample>> {
     let last = head.len() - 1;
     let stride = last / SAMPLES_PER_DOUBLING;
@@ -110,7 +112,7 @@ fn stepped_sample(head: &[CurvePoint], turn: usize) -> TailSample {
     TailSample::new(turn as f64, done, pending, finishing / head[turn - 1].pending)
 }
 
-/// The states, short of traps, on which a turn can end.
+/// The states on which a turn can end, excluding traps.
 fn turn_end_states(table: &Table) -> Vec<usize> {
     let mut ends_turn = vec![false; table.states()];
     for state in table.live() {
@@ -123,7 +125,7 @@ fn turn_end_states(table: &Table) -> Vec<usize> {
     table.live().map(|state| state as usize).filter(|state| ends_turn[*state]).collect()
 }
 
-/// The last entry of `mass` and of each row is the finish, which keeps what it has.
+/// Multiplies `mass` by `matrix`. The last column is the absorbing finish, whose row is implicit.
 fn advance(mass: &[f64], matrix: &[Vec<f64>]) -> Vec<f64> {
     let mut next: Vec<f64> = vec![0.0; mass.len()];
     next[matrix.len()] = mass[matrix.len()];
@@ -135,7 +137,7 @@ fn advance(mass: &[f64], matrix: &[Vec<f64>]) -> Vec<f64> {
     next
 }
 
-/// Rounding errors in the row sums would double with each squaring, so they are divided out.
+/// Squares the matrix and renormalises its rows, whose rounding errors would double each time.
 fn squared(matrix: &[Vec<f64>], cancel: &CancelToken) -> Result<Vec<Vec<f64>>, &'static str> {
     let mut square: Vec<Vec<f64>> = Vec::with_capacity(matrix.len());
     for row in matrix {

@@ -1,9 +1,9 @@
-//! The form of a table that counts a turn's extra rolls, to forfeit it after so many.
+//! Detects tables whose states count a turn's extra rolls, as for "three sixes forfeit the turn".
 
 use crate::model::table::{FINISHED, Move, Table};
 
-/// One face gives the extra rolls, and each leads to a state above all those on which a turn can
-/// end. Each state within a turn has one way in, so the streaks are no larger than the table.
+/// One face earns all the extra rolls, and mid-turn states are numbered above all others. Each
+/// mid-turn state has one predecessor, so the streaks are no larger than the table.
 #[derive(Clone, Copy)]
 pub struct Streak {
     pub face: usize,
@@ -36,7 +36,7 @@ impl Streak {
         (highest_turn_end < lowest_mid_turn).then_some(streak)
     }
 
-    /// The states from which a turn that begins on `origin` rolls, while the streak lasts.
+    /// The states from which a turn that begins on `origin` rolls, if its streak keeps going.
     pub fn states_from(self, table: &Table, origin: u32) -> impl Iterator<Item = u32> {
         std::iter::successors(Some(origin), move |state| {
             let step = table.moves(*state)[self.face];

@@ -1,8 +1,7 @@
-//! Sums over every length: the moments of a game of several players, and each seat's chance.
+//! Sums over all lengths, for the moments of a multiplayer game and each seat's win probability.
 //!
-//! A sum stops only once a bound on what remains is negligible. Where the tail is too long to add
-//! up term by term it is integrated, with the Euler–Maclaurin correction (Abramowitz and Stegun,
-//! *Handbook of Mathematical Functions*, 1964, chapter 23).
+//! A sum stops once a bound on its remainder is negligible. A long tail is integrated, with the
+//! Euler–Maclaurin correction (Abramowitz and Stegun, 1964, chapter 23).
 
 use super::convolution::dot;
 use super::curve::BATCH;
@@ -11,27 +10,26 @@ use super::tail::{CurvePoint, Remainder};
 use crate::engine::power::PortablePowi;
 use crate::model::simulation::Until;
 
-/// What may be left out of the variance, as a share of it: a tenth of the promised accuracy.
+/// The relative truncation error allowed in the variance: a tenth of the guaranteed accuracy.
 const TRUNCATION_TOLERANCE: f64 = 1e-10;
 
-/// What is left out of the third moment may be this many times as large a share, of the sd's cube.
+/// The third moment's tolerance, relative to sd³, is this multiple of [`TRUNCATION_TOLERANCE`].
 const THIRD_MOMENT_SLACK: f64 = 1000.0;
 
-/// A remainder that departs by more than this from a geometric one is never taken for one.
+/// A remainder with a larger [`Remainder::geometric_error`] is never treated as geometric.
 const MAX_DEPARTURE: f64 = 1e-3;
 
-/// Below this rate of change a turn, integrating errs by less than 10⁻¹¹.
+/// Below this hazard rate, replacing the sum by an integral errs by less than 10⁻¹¹.
 const SLOW_HAZARD: f64 = 0.01;
 
-/// Over a span the chances fall by at most this much in their logarithm, which eight nodes integrate to the
-/// last digit.
+/// The maximum fall in log probability over a span. Eight nodes then integrate to full precision.
 const MAX_DECAY_PER_SPAN: f64 = 0.5;
 
-/// A sampled tail may rise as a high power of the time, so a span is at most this share of it.
+/// A sampled tail may grow as a high power of t, so a span is at most this fraction of t.
 const MAX_RELATIVE_SPAN: f64 = 1.0 / 32.0;
 
-/// Gauss–Legendre nodes on 0 to 1, and their weights (Abramowitz and Stegun, table 25.4). Each has
-/// a mirror image below 0.
+/// The positive nodes and weights of 8-point Gauss–Legendre quadrature, which is symmetric about 0
+/// (Abramowitz and Stegun, table 25.4).
 const GAUSS_LEGENDRE: [(f64, f64); 4] = [
     (0.183_434_642_495_649_8, 0.362_683_783_378_362),
     (0.525_532_409_916_329, 0.313_706_645_877_887_3),
@@ -39,8 +37,9 @@ const GAUSS_LEGENDRE: [(f64, f64); 4] = [
     (0.960_289_856_497_536_3, 0.101_228_536_290_376_3),
 ];
 
-/// Running central moments, which stay accurate when the spread is tiny: Welford, *Technometrics*
-/// 4(3), 1962, and for the third, Pébay, Sandia report SAND2008-6212.
+/// Mergeable central moments, which stay accurate when the spread is tiny (Welford, *Technometrics*
+/// 4(3), 1962; Pébay, Sandia report SAND2008-6212). `variance` and `third` are weighted sums, not
+/// divided by `mass`.
 #[derive(Clone, Copy, Default)]
 pub struct CentralMoments {
     mass: f64,
@@ -83,18 +82,18 @@ impl CentralMoments {
 pub struct GameSums {
     pub length: CentralMoments,
     pub wins: Vec<f64>,
-    /// Turns taken by all players together until the first finishes.
+    /// The expected total of all players' turns until the first player finishes.
     pub turns_to_first: f64,
-    /// Working space, by seat.
+    /// Scratch space: f(t) S(t − 1)ᵏ⁻¹⁻ⁱ for each seat i, times the term's weight.
     powers: Vec<[f64; BATCH]>,
 }
 
-/// Lengths that are added up together, which lets their arithmetic overlap.
+/// Terms that are summed together, so that their arithmetic vectorises.
 #[derive(Default)]
 struct TermBatch {
     rounds: [f64; BATCH],
     points: [CurvePoint; BATCH],
-    /// 0 for a place that is not used.
+    /// An unused slot has weight 0.
     weights: [f64; BATCH],
 }
 
@@ -145,8 +144,9 @@ impl TableSolution<'_> {
         }
     }
 
-    /// Few games of several players last long, so their tail may be closed well before the token's.
-    /// Two batches must agree, since the departure can swing through 0.
+    /// Returns the remainder if it is geometric within `tolerance`. Long multiplayer games are
+    /// rare, so this can hold well before the token's tail closes. Two batches must agree, because
+    /// the error can pass through 0.
     fn geometric_remainder(&self, rounds: f64, tolerance: f64) -> Option<Remainder> {
         let batch = rounds as usize / BATCH;
         let last_two = self.curve.remainders().get(batch - 1..=batch)?;
@@ -154,8 +154,8 @@ impl TableSolution<'_> {
         last_two.iter().all(is_near).then_some(last_two[1])
     }
 
-    /// All the games that outlast `rounds`. Each turn from then on has one chance to finish, so the
-    /// turns to the first finisher are geometric, and so are the rounds.
+    /// Adds the games that outlast `rounds` in closed form. With hazard rate h and k players, the
+    /// remaining turns are Geometric(h), and the remaining rounds are Geometric(1 − (1 − h)ᵏ).
     fn add_geometric_tail(&self, sums: &mut GameSums, rounds: f64, pending: f64, hazard: f64) {
         let mass = pending.portable_powi(self.order.count as i32);
         let p_end = hazard * self.order.power_quotient(1.0, 1.0 - hazard);
@@ -182,7 +182,8 @@ impl TableSolution<'_> {
         )
     }
 
-    /// The sum of g(t) from t = a on is the integral from a + ½ on, plus g(a), plus g′(a + ½)/24.
+    /// Sums g(t) over t ≥ a = `first` by the Euler–Maclaurin midpoint formula: g(a) + g′(a + ½)/24,
+    /// plus the integral of g from a + ½. The derivative is taken as g(a + 1) − g(a).
     fn integrate(&mut self, mut sums: GameSums, first: f64) -> Option<GameSums> {
         self.add_weighted(&mut sums, &[(first, 23.0 / 24.0), (first + 1.0, 1.0 / 24.0)])?;
         let mut left = first + 0.5;
@@ -203,14 +204,14 @@ impl TableSolution<'_> {
         }
     }
 
-    /// A span of the tail over which the game's chances change little.
+    /// A number of rounds in the tail over which the game's pmf changes little.
     pub(super) fn smooth_span(&self, rounds: f64) -> Option<f64> {
         let tail = self.curve.tail()?;
         let span = MAX_DECAY_PER_SPAN / (tail.hazard(rounds).abs() * self.order.count as f64);
         Some(if tail.is_sampled(rounds) { span.min(rounds * MAX_RELATIVE_SPAN) } else { span })
     }
 
-    /// Up to a batch of lengths, each with its weight.
+    /// Adds up to [`BATCH`] terms, given as (length, weight).
     fn add_weighted(&mut self, sums: &mut GameSums, lengths: &[(f64, f64)]) -> Option<()> {
         let mut terms = TermBatch { rounds: [lengths[0].0; BATCH], ..TermBatch::default() };
         for (index, &(rounds, weight)) in lengths.iter().enumerate() {
@@ -222,8 +223,8 @@ impl TableSolution<'_> {
         Some(())
     }
 
-    /// Of k seats, seat i (from 0) wins in round t with the probability S(t)ⁱ f(t) S(t − 1)ᵏ⁻¹⁻ⁱ, where
-    /// f and S are one token's pmf and survival function.
+    /// Of k seats, seat i (from 0) wins in round t with the probability S(t)ⁱ f(t) S(t − 1)ᵏ⁻¹⁻ⁱ,
+    /// where f and S are one token's pmf and survival function.
     fn add_terms(&self, sums: &mut GameSums, TermBatch { rounds, points, weights }: &TermBatch) {
         let [mut unfinished, mut unfinished_before, mut power] = [[0.0; BATCH]; 3];
         for (index, point) in points.iter().enumerate() {
@@ -256,8 +257,8 @@ impl TableSolution<'_> {
         sums.length.merge(CentralMoments::from_weighted(rounds, &pmf));
     }
 
-    /// At least what the games that outlast `rounds` add to the variance. It is raised where they
-    /// are so long that they matter more to the third moment.
+    /// An upper bound on what the games that outlast `rounds` add to the variance. It is scaled up
+    /// where those games are so long that the third moment's tolerance is the stricter one.
     fn truncation_bound(&self, rounds: f64, point: CurvePoint, sums: &GameSums) -> f64 {
         let others = match self.order.until {
             Until::First => {

@@ -1,49 +1,47 @@
-//! A token's curve beyond the turns that were stepped: interpolated between samples where there
-//! are any, and geometric from there on.
-//!
-//! `chain/tail.rs` is a second slow tail, because neither covers the other's range. This one keeps
-//! only samples of one smooth curve, so it reaches 2,000 states, but it has no periods or rewards.
+//! One token's distribution beyond the stepped turns: interpolated between any samples, and then
+//! geometric. Unlike `chain/tail.rs`, it stores only samples of one smooth curve, so it handles
+//! 2,000 states, but neither periods nor rewards.
 
 use crate::engine::power::PortablePowi;
 
-/// A chance below this is near the end of the normal floats, where digits are lost.
+/// A smaller probability is close to the subnormal range, where digits are lost.
 const NEGLIGIBLE_MASS: f64 = 1e-290;
 
-/// Stands in for a chance of 0 in a divisor. It is below [`SPENT`], and its inverse is finite.
+/// Replaces a divisor of 0. It is below [`NEGLIGIBLE_MASS`], and its reciprocal is finite.
 const MIN_DIVISOR: f64 = 1e-305;
 
-/// How closely a constant hazard must explain the moments: a tenth of the accuracy promised for
-/// the mean, and well above the rounding of the sums.
+/// How closely a constant hazard rate must reproduce the moments: a tenth of the mean's guaranteed
+/// accuracy, and well above the rounding error of the sums.
 const GEOMETRIC_TOLERANCE: f64 = 1e-10;
 
-/// The geometric form divides by one minus the hazard. A game with a greater hazard is soon spent.
+/// The geometric form divides by 1 − hazard. At a higher rate, the mass soon becomes negligible.
 const MAX_HAZARD: f64 = 0.9;
 
-/// Slower tokens that the moments do not show may grow by this much in the logarithm of their share,
-/// before they spoil the accuracy that is promised for a single chance.
+/// The log of the factor by which the share of undetected slow tokens may grow, before a single
+/// probability loses its guaranteed accuracy.
 const MAX_HIDDEN_GROWTH: f64 = 7.0;
 
-/// One token at the end of a turn.
+/// The distribution of one token's length T at the end of turn t.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct CurvePoint {
-    /// The chance that it finished in this very turn.
+    /// P(T = t).
     pub finishing: f64,
-    /// The chance that it has finished by now.
+    /// P(T ≤ t).
     pub done: f64,
-    /// The chance that it will finish later.
+    /// P(t < T < ∞).
     pub pending: f64,
-    /// The chance that it had finished a turn earlier.
+    /// P(T ≤ t − 1).
     pub done_before: f64,
 }
 
-/// What is known of the tokens that are yet to finish.
+/// The mass and moments of the tokens that have yet to finish.
 #[derive(Clone, Copy)]
 pub struct Remainder {
     pub pending: f64,
-    /// The first and second moments of the turns left, times `pending`.
+    /// The first and second moments of the remaining length, times `pending`.
     pub turns: f64,
     pub squares: f64,
-    /// The chance to finish in the next turn.
+    /// The current hazard rate: the probability that a pending token finishes in one turn.
     pub hazard: f64,
 }
 
@@ -56,8 +54,9 @@ impl Remainder {
         self.geometric_error() < GEOMETRIC_TOLERANCE
     }
 
-    /// By what share a constant hazard fails to explain the two moments. A steady hazard alone
-    /// proves nothing: on a board with two bottlenecks it is steady for ages, at the wrong value.
+    /// The relative misfit of a geometric distribution, whose mean is m = 1 / hazard and whose
+    /// second moment is m (2m − 1). A steady hazard rate alone is not enough: on a board with two
+    /// bottlenecks, it stays at the wrong value for a long time.
     pub fn geometric_error(&self) -> f64 {
         let (mean, square) = (self.turns / self.pending, self.squares / self.pending);
         let geometric_error =
@@ -73,7 +72,7 @@ impl Remainder {
 #[derive(Clone, Copy)]
 pub struct TailSample {
     turn: f64,
-    /// −ln of the share of the finishers that are still pending.
+    /// −ln P(T > turn | T < ∞).
     cumulative_hazard: f64,
     pub hazard: f64,
 }
@@ -90,7 +89,7 @@ impl TailSample {
 
 pub struct Tail {
     samples: Vec<TailSample>,
-    /// Where the geometric part starts.
+    /// The turn at which the geometric part starts.
     start: f64,
     done: f64,
     pending: f64,
@@ -107,7 +106,7 @@ impl Tail {
         Self { samples: Vec::new(), start, done, pending, hazard: pending / turns }
     }
 
-    /// With at least four samples of the turns before its geometric part.
+    /// Adds samples of the turns before the geometric part. There must be at least four.
     pub fn with_samples(self, samples: Vec<TailSample>) -> Self {
         debug_assert!(samples.len() >= 4);
         Self { samples, ..self }
@@ -117,8 +116,8 @@ impl Tail {
         !self.samples.is_empty() && turn < self.start
     }
 
-    /// Whether tokens that were too few to show where the geometric part starts are still too few.
-    /// No token has more than `slowest` turns to play on average, so none decays more slowly.
+    /// Whether slow tokens that were undetectable at `start` are still negligible at `turn`. The
+    /// slowest possible decay is taken to be 1 − 1 / `max_mean_turns` per turn.
     pub fn is_accurate_at(&self, turn: f64, max_mean_turns: f64) -> bool {
         let rate_gap = libm::log1p(-1.0 / max_mean_turns) - libm::log1p(-self.hazard);
         self.pending == 0.0
@@ -145,7 +144,7 @@ impl Tail {
         CurvePoint { finishing, done, pending, done_before: (done - finishing).max(0.0) }
     }
 
-    /// At least E[T²; T > turn].
+    /// An upper bound on `E[T²; T > turn]`.
     pub fn second_moment_bound(&self, turn: f64) -> f64 {
         if self.is_sampled(turn) {
             return f64::INFINITY;
@@ -154,8 +153,8 @@ impl Tail {
     }
 }
 
-/// Lagrange's cubic through the four nearest samples. Behind several bottlenecks the chances rise
-/// as a high power of the time, so where it can, it is drawn on logarithmic axes.
+/// Cubic Lagrange interpolation through the four nearest samples. It uses log–log axes if the
+/// values are positive, because behind several bottlenecks they grow as a high power of the time.
 pub fn interpolate(samples: &[TailSample], turn: f64) -> TailSample {
     let after = samples.partition_point(|sample| sample.turn < turn);
     let first = after.saturating_sub(2).min(samples.len() - 4);
@@ -179,6 +178,7 @@ pub fn interpolate(samples: &[TailSample], turn: f64) -> TailSample {
     }
 }
 
+/// The weighted geometric mean if all values are positive, and otherwise the arithmetic one.
 fn weighted_log_mean(values: [f64; 4], weights: [f64; 4]) -> f64 {
     let terms = values.into_iter().zip(weights);
     if values.iter().all(|value| *value > 0.0) {

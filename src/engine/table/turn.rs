@@ -1,7 +1,7 @@
-//! One turn, applied to a distribution over the states.
+//! The one-turn transition operator of a table, applied to a distribution over the states.
 //!
-//! Most moves are a fixed offset, so a turn is a few shifted copies of the distribution, added up,
-//! and a short list of exceptions. The shifts vectorise; a general sparse product would not.
+//! Most moves are a constant offset, so a turn is a convolution (a sum of shifted copies) plus a
+//! short list of exceptions. The convolution vectorises, unlike a general sparse product.
 
 use std::collections::HashMap;
 use std::ops::Range;
@@ -15,44 +15,44 @@ use crate::model::table::{FINISHED, Table, UnprunedTable};
 const FINISH_SLOT: usize = 0;
 const TRAP_SLOT: usize = 1;
 
-/// No table has so many states.
+/// A sentinel that is larger than any real state.
 const UNUSED: u32 = FINISHED - 1;
 
-/// A distribution is a vector of slots: the finish, the traps, the states with a margin of zeros on
-/// either side, and spare slots in which mass waits while the rest moves.
+/// The operator and its current distribution. The slots are the finish, the traps, the states (with
+/// zero padding on both sides), and spare slots that hold mass temporarily.
 pub struct TurnOperator {
     kernel: Kernel,
     states: Range<usize>,
     extra_rolls: ExtraRolls,
-    /// The slots of states within a streak, which are filled anew in each turn.
+    /// The slots of mid-streak states, which are refilled in each turn.
     streak_slots: Range<usize>,
-    /// Before the shifts, the states that they would move wrongly go to spare slots: from, to.
+    /// (from, to): mass that the convolution would misplace, which is first moved to a spare slot.
     parked: Vec<(usize, usize)>,
     convolution: Convolution,
-    /// Landings that lead elsewhere, in an order in which no mass moves twice: from, to.
+    /// (from, to): landings that lead elsewhere, ordered so that no mass moves twice.
     redirects: Vec<(usize, usize)>,
-    /// Moves that no shift covers: from, to, chance.
+    /// (from, to, probability): moves that the convolution does not cover.
     exceptions: Vec<(usize, usize, f64)>,
     current: AlignedBuffer,
     next: AlignedBuffer,
 }
 
-/// Turns the mass that begins a turn into the expected rolls from each state.
+/// How the mass at the start of a turn is converted to the expected rolls from each state.
 enum ExtraRolls {
     None,
     Solved(SparseLu),
-    /// For each extra roll of a streak: its chance, and for each state that the turn can begin on,
-    /// the slot from which it is made.
+    /// For each extra roll of a streak, its probability and the slot from which it is made, indexed
+    /// by the state on which the turn began.
     Streaks(Vec<(f64, Vec<u32>)>),
 }
 
 impl TurnOperator {
-    /// With all the mass on the start. Mass that gets trapped is dropped.
+    /// Starts with all the mass on the start state. Mass that enters a trap is dropped.
     pub fn new(table: &Table) -> Self {
         Self::with_streak(table, Streak::detect(table))
     }
 
-    /// As [`Self::new`], but mass is followed into traps too, and [`Self::mass`] has every state.
+    /// Like [`Self::new`], but mass is followed into traps, and [`Self::mass`] covers every state.
     pub fn including_traps(table: &UnprunedTable) -> Self {
         Self::with_streak(table.for_stepping(), None)
     }
@@ -93,13 +93,13 @@ impl TurnOperator {
         }
     }
 
-    /// By state. States that occur only within a turn may be left off the end.
+    /// The mass on each state. Trailing states that occur only within a turn may be omitted.
     #[inline]
     pub fn mass(&self) -> &[f64] {
         &self.current.slots()[self.states.clone()]
     }
 
-    /// From a state that [`Self::mass`] has.
+    /// Puts all the mass on `state`, which must be covered by [`Self::mass`].
     pub fn restart_from(&mut self, state: u32) {
         let slots = self.current.slots_mut();
         slots.fill(0.0);
@@ -161,7 +161,7 @@ impl TurnOperator {
     }
 }
 
-/// Sorts the moves of a table into shifts, redirects and exceptions.
+/// Classifies the moves of a table as shifts, redirects and exceptions.
 struct OperatorBuilder<'a> {
     table: &'a Table,
     face_probabilities: Vec<f64>,
@@ -169,7 +169,7 @@ struct OperatorBuilder<'a> {
     slots: usize,
     /// The faces that always end the turn, with their steps.
     shifted: Vec<(usize, isize)>,
-    /// For each state that a shift lands on, the state to which the mass belongs.
+    /// For each state that a shift lands on, the state where the move really ends.
     destinations: Vec<u32>,
     parked: Vec<(usize, usize)>,
     exceptions: Vec<(usize, usize, f64)>,
@@ -238,7 +238,7 @@ impl<'a> OperatorBuilder<'a> {
         }
     }
 
-    /// Lists the moves of `state` that end the turn and are not shifted, for the mass in `from`.
+    /// Adds an exception from slot `from` for each unshifted move of `state` that ends the turn.
     fn add_exceptions(&mut self, from: usize, state: u32, is_shifted: &[bool]) {
         for (face, step) in self.table.moves(state).iter().enumerate() {
             if step.is_again() || is_shifted.get(face) == Some(&true) {
@@ -252,7 +252,7 @@ impl<'a> OperatorBuilder<'a> {
         }
     }
 
-    /// Where the mass belongs that a shift has put in a slot, if not there.
+    /// The true destination of the mass that a shift puts in `slot`, if it is another slot.
     fn redirect(&self, slot: usize) -> Option<usize> {
         let end = *self.destinations.get(slot.wrapping_sub(self.states.start))?;
         (end != UNUSED && self.slot(end) != slot).then(|| self.slot(end))
@@ -275,8 +275,9 @@ impl<'a> OperatorBuilder<'a> {
         redirects
     }
 
-    /// A state within a streak mostly ends its turn just as some resting state does. Its rolls are
-    /// then added to that twin's, and only the others get a slot and exceptions of their own.
+    /// Builds [`ExtraRolls::Streaks`]. A mid-streak state usually has the same turn-ending moves as
+    /// some state between turns, and then shares its slot. Only the others need slots and
+    /// exceptions.
     fn streaks(&mut self, face: usize) -> Vec<(f64, Vec<u32>)> {
         let table = self.table;
         let endings = |state: u32| -> Vec<Option<u32>> {

@@ -1,9 +1,9 @@
-//! For callers that have no way to stop their work.
+//! Runs cancellable work for callers that have no [`CancelToken`].
 
 use crate::base::cancel::CancelToken;
 use crate::base::error::Result;
 
-/// Runs work whose only way to fail is to be stopped, with nobody to stop it.
+/// `work` must fail only by cancellation, which cannot happen with a private token.
 pub fn run_uncancellable<T>(work: impl FnOnce(&CancelToken) -> Result<T>) -> T {
-    work(&CancelToken::default()).expect("nobody else holds this stop")
+    work(&CancelToken::default()).expect("nothing else can cancel this token")
 }
