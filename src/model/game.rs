@@ -7,6 +7,7 @@ use crate::base::datum::{Datum, DatumType};
 use crate::base::error::Result;
 use crate::base::source::SourceSpan;
 use crate::base::text::format_ranges;
+use crate::param::catalog::Feature;
 use crate::param::key::{FromValue, Key};
 use crate::param::settings::Settings;
 use crate::param::spec::ParamSpec;
@@ -56,14 +57,6 @@ pub trait GameType: Send + Sync {
     fn baseline(&self, _settings: &Settings) -> Option<(&'static str, Settings)> {
         None
     }
-}
-
-/// An integer column that describes a board.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Feature {
-    pub name: &'static str,
-    pub label: &'static str,
-    pub unit: Option<&'static str>,
 }
 
 /// An extra output table, `NAME.parquet`, with several rows per job.

@@ -55,7 +55,6 @@ impl<'a> Distribution<'a> {
     }
 
     /// P(T ≤ rounds). Unlike 1 − sf, it keeps its relative accuracy when it is small.
-    #[cfg_attr(not(test), expect(dead_code, reason = "no column needs it"))]
     pub fn cdf(&mut self, rounds: f64) -> Option<f64> {
         let token = self.curve.at(rounds)?;
         Some(self.curve.order().cdf(token).min(1.0))

@@ -18,7 +18,6 @@ mod tail;
 pub mod turn;
 mod uncancellable;
 
-pub use super::distribution::{PERCENTILES, Statistics};
 pub use hub_lu::elimination_cost;
 pub use moments::Moments;
 pub use solution::TableSolution;
