@@ -3,6 +3,7 @@
 //! since the operator is non-negative (Collatz, 1942; Wielandt, 1950). If these bounds converge too
 //! slowly, elimination gives the remaining moments, which show when the tail is geometric.
 
+use crate::engine::distribution::OVERFLOW;
 use std::borrow::Cow;
 
 use super::round::{FundamentalMatrix, RoundFlows, RoundOperator};
@@ -39,7 +40,6 @@ const MIN_ROUNDS: u64 = 1000;
 const MAX_STORED_VALUES: usize = 16_000_000;
 
 const TOO_SLOW: &str = "the game is too long to step through, and too large for matrix squaring";
-const OVERFLOW: &str = "the game is too long for floating-point numbers";
 
 enum TailStatus {
     Open,

@@ -9,6 +9,7 @@ use rand::{Rng, RngExt, SeedableRng};
 
 use super::guide_table::{GuideTable, Transition};
 use crate::base::random::RandomStream;
+use crate::model::params::MAX_PLAYERS;
 
 /// The number of concurrent races, whose look-ups overlap. Changing this or `MAX_BURST` changes the
 /// random stream: raise `versions::SIMULATION`.
@@ -19,8 +20,8 @@ pub const MAX_BURST: usize = u32::BITS as usize;
 /// Each 64-bit draw serves this many lanes, with one digit each in the base of the row width.
 const LANES_PER_WORD: usize = 4;
 
-/// A power of two that is at least the maximum number of players.
-const QUEUE_LEN: usize = 64;
+/// A power of two, so that the remainder is a bit mask.
+const QUEUE_LEN: usize = MAX_PLAYERS.next_power_of_two() as usize;
 
 #[derive(Clone, Copy)]
 pub struct RaceEnd {

@@ -20,6 +20,9 @@ pub use statistics::{LengthMoments, PERCENTILES, Statistics};
 const PMF_TABLE_CUTOFF: f64 = 1e-9;
 const MAX_LISTED: usize = 10_000;
 
+/// A reason for a missing value that both engines give.
+pub const OVERFLOW: &str = "the game is too long for floating-point numbers";
+
 /// The distribution of the length T, which is infinite in a game that never ends.
 ///
 /// Lengths are non-negative integers, held in floats because they can exceed 2⁶⁴. A value is `None`

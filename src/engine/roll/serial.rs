@@ -8,7 +8,7 @@ use crate::engine::tally::Outcome;
 use crate::model::simulation::{Seating, Simulation, Until};
 use crate::model::table::{FINISHED, Table};
 
-const MAX_PLAYERS: usize = 64;
+const MAX_PLAYERS: usize = crate::model::params::MAX_PLAYERS as usize;
 
 /// An event that is reported to the observer of a game.
 #[derive(Clone, Copy, Debug)]

@@ -5,6 +5,7 @@ use super::moments::Moments;
 use super::tail::{CurvePoint, Remainder, Tail, TailSample, interpolate};
 use super::turn::TurnOperator;
 use crate::base::cancel::CancelToken;
+use crate::engine::distribution::OVERFLOW;
 use crate::model::table::{Move, Table};
 
 /// One squaring takes seconds at this size, and a slow game needs dozens.
@@ -22,7 +23,6 @@ const MAX_TURN: f64 = 1e160;
 pub const CANCELLED: &str = "the solver was cancelled";
 const TOO_LARGE: &str = "the tail needs matrix squaring, which is limited to 2,000 states";
 const TOO_UNEVEN: &str = "the tail is too uneven to interpolate, and too long to step through";
-const OVERFLOW: &str = "the game is too long for floating-point numbers";
 
 /// Samples from the end of `head` until the tail is geometric, doubling the stride whenever the
 /// time doubles.

@@ -31,7 +31,7 @@ pub fn fractions(job: &Job, cancel: &CancelToken) -> Result<Fractions> {
     };
     let chain = chain.map_err(|_| {
         Error::input(format!(
-            "fractions are worked out for games of up to {} states, and this one has more",
+            "fractions are computed for games of up to {} states, and this one has more",
             format_integer(max_states)
         ))
         .hint("a state holds every player; leave out `--fraction`, or take fewer")
