@@ -1,4 +1,4 @@
-# Each recipe is one or two cargo commands, which also work without just.
+# Each recipe is a script or a few cargo commands, which also work without just.
 
 set positional-arguments
 
@@ -18,6 +18,8 @@ test *args:
 lint:
     cargo fmt --check
     cargo clippy --all-targets -- -D warnings
+    cargo clippy --all-targets --no-default-features -- -D warnings
+    cargo clippy --all-targets --no-default-features --features sweep -- -D warnings
 
 # Measure speed and memory; sections: kernels rules crowd threads exact sweep scale design files
 bench *sections:
@@ -30,6 +32,10 @@ check-install:
 # Test the NEON kernel; needs qemu-user and a cross compiler for aarch64
 check-arm:
     tests/system/arm.sh
+
+# Type-check for Windows and macOS; needs the standard library for both
+check-platforms:
+    tests/system/platforms.sh
 
 # Sweep on a real one-node Slurm cluster; needs root, slurm-wlm and munge
 check-slurm:

@@ -92,3 +92,7 @@ pub use base::error::Error;
 pub fn command_line() -> std::process::ExitCode {
     cli::main()
 }
+
+#[cfg(all(doctest, feature = "sweep"))]
+#[doc = include_str!("../docs/library.md")]
+struct ManualExamples;
