@@ -1,4 +1,5 @@
-//! The simulation's own check: is any `z` more than chance explains among this many jobs?
+//! Tests the simulation against the exact answers: each job's `z` with a Bonferroni correction, and
+//! all of them together with Stouffer's method.
 
 use super::column::Row;
 use super::descriptive::{mean, variance};
@@ -8,22 +9,22 @@ use super::study::Study;
 use crate::base::error::Result;
 use crate::columns::Stat;
 
-/// The chance that a correct sweep has any job flagged, and the chance that it seems biased.
+/// The significance level of each test: that any job is an outlier, and that the sweep is biased.
 const FALSE_ALARM_RATE: f64 = 0.001;
 
-/// Below this skewness the correction is nothing, and its formula would divide by next to 0.
+/// Below this skewness the correction is negligible, and its formula would divide by nearly 0.
 const NEGLIGIBLE_SKEWNESS: f64 = 1e-3;
 
 pub struct Agreement {
     /// One row for each job that has a `z`.
     pub scores: Vec<(Row, f64)>,
     pub z_limit: f64,
-    /// The worst first.
+    /// The outliers, by descending |z|.
     pub flagged: Vec<(Row, f64)>,
-    /// Whether the scores lean to one side by more than chance explains.
+    /// Whether Stouffer's combined score is significant.
     pub is_biased: bool,
-    /// The solved jobs that have no `z` because `max_rounds` stopped a game. Where there are any,
-    /// the others are those that happened to have short games.
+    /// The number of solved jobs that have no `z` because `max_rounds` stopped a game. If there are
+    /// any, the other jobs are a biased sample: they happened to have short games.
     pub censored_jobs: usize,
 }
 
@@ -43,7 +44,7 @@ impl Agreement {
         flagged.retain(|(row, z)| normal_score(*z, skewness_of_z(*row)).abs() > z_limit);
         flagged.sort_by(|a, b| b.1.abs().total_cmp(&a.1.abs()));
 
-        // Stouffer's combined score, whose skewness is that of a sum of independent terms.
+        // Stouffer's combined score is Σz / √n. For independent terms its skewness is Σγ / n^1.5.
         let combined = scores.iter().map(|(_, z)| z).sum::<f64>() / count.sqrt();
         let combined_skewness =
             rows.iter().map(|row| skewness_of_z(*row)).sum::<f64>() / count.powf(1.5);
@@ -63,14 +64,16 @@ impl Agreement {
     }
 }
 
-/// A mean of few games is skewed, so a large `z` is less rare than the normal law says. This is
-/// the normal deviate with the same tail, if the mean has a gamma law (Wilson and Hilferty, 1931).
+/// The Wilson–Hilferty transform (1931): 6/γ · (∛(1 + γz/2) − 1) + γ/6, for skewness γ.
+///
+/// The mean of a few games is skewed, so a large `z` is more common than under normality. This
+/// returns the normal deviate with the same tail probability, if the mean is gamma-distributed.
 fn normal_score(z: f64, skewness: f64) -> f64 {
     if skewness.is_nan() || skewness.abs() < NEGLIGIBLE_SKEWNESS {
         return z;
     }
     let corrected = 6.0 / skewness * (libm::cbrt(1.0 + skewness * z / 2.0) - 1.0) + skewness / 6.0;
-    // A true law may reach further on the short side than a gamma does, so this only ever excuses.
+    // The true short tail may be longer than a gamma's, so the correction may only reduce |z|.
     if corrected.abs() < z.abs() { corrected } else { z }
 }
 
@@ -80,7 +83,7 @@ mod tests {
 
     #[test]
     fn the_skewed_mean_of_ten_exponentials_gets_its_true_tail() {
-        // Twice their sum is chi-square with 20 degrees of freedom, whose 99.9% point is 45.315.
+        // Twice the sum is chi-square with 20 degrees of freedom, whose 99.9% quantile is 45.315.
         let z = (45.315 - 20.0) / 40f64.sqrt();
         assert!((normal_score(z, 2.0 / 10f64.sqrt()) - 3.0902).abs() < 0.02);
     }

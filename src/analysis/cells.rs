@@ -1,4 +1,5 @@
-//! Cells: the rows that differ only in the seed, and in what is drawn from it.
+//! Summary statistics for each cell: a group of rows that differ only in the seed and in the values
+//! drawn from it.
 
 use rayon::prelude::*;
 
@@ -26,7 +27,7 @@ impl Cells {
     /// The table of `cells.parquet`.
     pub fn frame(&self, study: &Study) -> Frame {
         let cell_stats = || self.estimates.iter().map(|it| it.map(|estimate| estimate.stats));
-        // One job's own interval is not that of a median across seeds.
+        // A single job's interval is for its simulated mean, not for a median across seeds.
         let intervals =
             || self.estimates.iter().map(|it| it.filter(|it| it.stats.count > 1)?.interval);
         let mut frame = Frame::new(self.groups.len());

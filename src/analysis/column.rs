@@ -1,4 +1,4 @@
-//! One column, in memory and in its own type.
+//! A typed in-memory column, and its builder.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -13,16 +13,17 @@ pub type Row = u32;
 
 pub type Col = Arc<Column>;
 
-/// No column holds this number, and it sorts first.
+/// Represents null in an integer column. It is never a real value, and it sorts first.
 const NULL: i64 = i64::MIN;
 
-/// Each list has one entry for each row, or only one if they are all alike.
+/// Each vector has one entry per row, or a single entry if the column is constant.
 #[derive(Clone, Debug)]
 enum Values {
     Int(Vec<i64>),
-    /// NaN is null. A list column has its first entry here.
+    /// NaN is null. A list column keeps only the first entry of each list.
     Real(Vec<f64>),
-    /// Text and flags: null, then each value in the order of its first row.
+    /// Dictionary-encoded strings or booleans. Level 0 is null; the rest are in order of
+    /// appearance.
     Categorical {
         levels: Vec<Datum>,
         codes: Vec<u32>,
@@ -34,7 +35,7 @@ pub struct Column {
     pub id: ColumnId,
     pub kind: DatumType,
     pub label: Label,
-    /// The declaration, if it is a parameter.
+    /// The parameter's declaration, if the column is a parameter.
     pub spec: Option<ParamSpec>,
     values: Values,
 }
@@ -45,7 +46,7 @@ fn value_at<T: Copy>(list: &[T], row: Row) -> T {
 }
 
 impl Column {
-    /// NaN for null and for text.
+    /// Returns NaN for null, strings and booleans.
     #[inline]
     pub fn number(&self, row: Row) -> f64 {
         match &self.values {
@@ -79,7 +80,10 @@ impl Column {
         }
     }
 
-    /// A number that sorts as the values do, and is equal only where they are. Null is 0.
+    /// An order-preserving key, equal only for equal values. The key of null is 0.
+    ///
+    /// Flipping an integer's sign bit adds 2⁶³, which maps `i64` onto `u64` in order. A float's
+    /// bits ascend with its magnitude, so negatives are inverted and the others get the top bit.
     #[inline]
     pub fn key(&self, row: Row) -> u64 {
         const SIGN: u64 = 1 << 63;
@@ -127,12 +131,12 @@ impl Column {
         columns.iter().any(|column| column.id == self.id)
     }
 
-    /// Whether it is a parameter that measures the board.
+    /// Whether the column is a parameter that sets the board's size.
     pub fn is_size(&self) -> bool {
         self.spec.as_ref().is_some_and(|spec| spec.extent.is_some())
     }
 
-    /// Whether it is the exact or the simulated chance of a game's named end.
+    /// Whether the column is the exact or simulated probability of a named end.
     pub fn is_end_probability(&self) -> bool {
         matches!(self.id, ColumnId::End(..))
     }
@@ -144,7 +148,7 @@ impl Column {
         Arc::new(Self { id: ColumnId::Named(name), kind: self.kind, label, spec: None, values })
     }
 
-    /// A column like this one, of the values in these rows; null where there is no row.
+    /// A new column with the values at `rows`. `None` selects null.
     pub fn take(&self, rows: impl Iterator<Item: Into<Option<Row>>>) -> Col {
         let mut builder = ColumnBuilder::new(self.kind);
         for row in rows {
@@ -157,7 +161,7 @@ impl Column {
 pub struct ColumnBuilder {
     kind: DatumType,
     values: Values,
-    /// The code of each text and flag so far.
+    /// The code of each level seen so far.
     code_by_text: HashMap<Arc<str>, u32>,
 }
 
@@ -215,7 +219,8 @@ impl ColumnBuilder {
     }
 }
 
-/// Fair dice are named by their number of faces, which makes an axis. `None` if one is not fair.
+/// Converts dice to their face counts, so that they form a numeric axis. `None` unless all are
+/// plain fair dice, whose names are those counts.
 fn as_face_counts(values: &Values) -> Option<Values> {
     let Values::Categorical { levels, codes } = values else { return None };
     let mut faces: Vec<i64> = vec![NULL];

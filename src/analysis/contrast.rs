@@ -1,4 +1,5 @@
-//! Hypothesis tests of whether cells differ, beyond what seeds and dice explain.
+//! Hypothesis tests of whether two cells differ by more than the noise from seeds and dice: a
+//! t-test on the pooled games, a paired t-test or Welch's t-test, depending on what is random.
 
 use std::collections::HashMap;
 
@@ -8,19 +9,19 @@ use super::distributions::t_p_value;
 use super::measure::Measure;
 use crate::base::error::Result;
 
-/// An endless board counts as one that is this many times longer than the longest other.
+/// The tests give an endless board this multiple of the longest finite length.
 const ENDLESS_FACTOR: f64 = 10.0;
 
-/// What a claim is about.
+/// The population for which a finding holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Generality {
     /// The game, or all the random boards of its kind.
     General,
-    /// Only these so many seeds. Each has one board in both cells, and shows the effect.
+    /// Only this number of swept seeds. Each has the same board in both cells and shows the effect.
     TheseSeeds(usize),
 }
 
-/// Two cells, and how their rows belong together.
+/// Two cells to compare, with their rows paired by seed where possible.
 pub struct Contrast<'a> {
     measure: &'a Measure<'a>,
     cells: [&'a [Row]; 2],
@@ -50,7 +51,7 @@ impl<'a> Contrast<'a> {
         })
     }
 
-    /// Whether the first cell has greater values than the second, at the level `alpha`.
+    /// Tests at level `alpha` whether the first cell's values are greater than the second's.
     pub fn is_greater(&self, alpha: f64) -> Option<Generality> {
         let [first, second] = self.cells.map(|rows| self.measure.estimate(rows));
         let (first, second) = first.zip(second).filter(|(a, b)| a.stats.median > b.stats.median)?;
@@ -60,7 +61,7 @@ impl<'a> Contrast<'a> {
             return (p <= alpha).then_some(Generality::General);
         }
         let Some(pairs) = &self.pairs else {
-            // The test is of mean logarithms, but a finding quotes medians, which must differ too.
+            // The test compares mean logs, but a finding quotes medians, which must differ too.
             let are_separated = first.interval.is_none_or(|(low, _)| low > second.stats.median)
                 && second.interval.is_none_or(|(_, high)| high < first.stats.median);
             return (are_separated && self.welch_p_value() <= alpha).then_some(Generality::General);
@@ -68,6 +69,7 @@ impl<'a> Contrast<'a> {
         let rows: [Vec<Row>; 2] = [0, 1].map(|side| pairs.iter().map(|pair| pair[side]).collect());
         let [a, b] = transformed_values(self.measure, [&rows[0], &rows[1]]);
         let differences: Vec<f64> = a.iter().zip(&b).map(|(a, b)| a - b).collect();
+        // Paired t-test: t = mean(d) / √(var(d) / n), with n − 1 degrees of freedom.
         let count = pairs.len() as f64;
         if directional_p_value(mean(&differences), variance(&differences) / count, count - 1.0)
             <= alpha
@@ -81,7 +83,7 @@ impl<'a> Contrast<'a> {
             .then_some(Generality::TheseSeeds(pairs.len()))
     }
 
-    /// Welch's t-test, with the seeds as replicates.
+    /// Welch's t-test, with the seeds as replicates and Welch–Satterthwaite degrees of freedom.
     fn welch_p_value(&self) -> f64 {
         let [a, b] = transformed_values(self.measure, self.cells);
         let [(a_variance, a_df), (b_variance, b_df)] =
@@ -100,8 +102,8 @@ fn is_above(a: f64, b: f64) -> bool {
     a > b && !approx_eq(a, b)
 }
 
-/// The two-sided p-value of a positive difference, and 1 for any other. Discrete values can agree by
-/// chance, so without any variance it is that of the sign test.
+/// The two-sided t-test p-value of a positive difference, or 1 for any other. Discrete values can
+/// be equal by coincidence, so zero variance falls back on the sign test: p = 2 · 2⁻ⁿ = 2^−df.
 fn directional_p_value(difference: f64, variance: f64, df: f64) -> f64 {
     const ROUNDING: f64 = 1e-9;
     match variance.sqrt() {
@@ -111,14 +113,15 @@ fn directional_p_value(difference: f64, variance: f64, df: f64) -> f64 {
     }
 }
 
-/// Tests the cells' pooled games, whose only error is the simulation's. `None` if that is unknown.
+/// A t-test on the cells' pooled games, whose only error is sampling error. `None` if that error is
+/// unknown.
 fn pooled_p_value(measure: &Measure<'_>, cells: [&[Row]; 2]) -> Option<f64> {
     let (a, b) = (measure.pooled(cells[0])?, measure.pooled(cells[1])?);
     let t = (a.mean - b.mean) / (a.variance + b.variance).sqrt();
     Some(if is_above(a.mean, b.mean) { t_p_value(t, a.df.min(b.df)) } else { 1.0 })
 }
 
-/// The values of some cells on one scale: logarithms if all are positive, since lengths are skewed.
+/// The cells' values on a common scale: logarithms if all are positive, since lengths are skewed.
 fn transformed_values<const N: usize>(measure: &Measure<'_>, cells: [&[Row]; N]) -> [Vec<f64>; N] {
     let values =
         || cells.iter().copied().flatten().map(|row| measure.at(*row)).filter(|it| it.is_finite());
@@ -130,8 +133,9 @@ fn transformed_values<const N: usize>(measure: &Measure<'_>, cells: [&[Row]; N])
     })
 }
 
-/// The p-value for values that grow from each cell to the next: a t-test of their slope on the cell's
-/// rank. With a few independent boards in each of many cells, it sees what no two cells can show.
+/// Tests for an increasing trend by regressing the values on their cell's rank. The slope's t
+/// statistic is r / √((1 − r²) / (n − 2)). With a few independent boards in each of many cells,
+/// this has more power than a comparison of two cells.
 pub fn trend_p_value(measure: &Measure<'_>, cells: &[&[Row]]) -> f64 {
     let ranked = cells
         .iter()
@@ -139,7 +143,7 @@ pub fn trend_p_value(measure: &Measure<'_>, cells: &[&[Row]]) -> f64 {
         .flat_map(|(rows, rank)| rows.iter().map(move |row| (*row, f64::from(rank))));
     let mut ranked: Vec<(Row, f64)> =
         ranked.filter(|(row, _)| !measure.at(*row).is_nan()).collect();
-    // Cells may share a board, which is one observation, at its mean rank.
+    // A board that several cells share counts as one observation, at its mean rank.
     let board = |row: Row| (measure.study.seed.key(row), measure.at(row).to_bits());
     ranked.sort_by_key(|(row, _)| board(*row));
     let boards = ranked.chunk_by(|a, b| board(a.0) == board(b.0));

@@ -1,4 +1,4 @@
-//! The rows of one or more results folders, loaded a column at a time and only on demand.
+//! The rows of one or more results folders as a single table, whose columns are loaded lazily.
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
@@ -14,11 +14,11 @@ use crate::store::results::Results;
 
 pub struct Dataset {
     pub sets: Vec<Results>,
-    /// Tells the folders apart, by their names.
+    /// The name of each row's folder.
     pub experiment: Col,
-    /// The columns of all the sets, each once.
+    /// The union of the sets' columns.
     column_defs: Vec<ColumnDef>,
-    /// The first row of each set, and the end of the last.
+    /// The first row of each set, followed by the total row count.
     starts: Vec<usize>,
     loaded: Mutex<HashMap<String, Col>>,
     jobs: OnceLock<Vec<u128>>,
@@ -64,7 +64,7 @@ impl Dataset {
         self.starts.partition_point(|start| *start <= row as usize) - 1
     }
 
-    /// Whether a row is at a check value, and so no row of its summary.
+    /// Whether a row is at a check value. Such rows follow the rows of their set's summary.
     pub fn is_check(&self, row: Row) -> bool {
         let set = self.set_of(row);
         row as usize - self.starts[set] >= self.sets[set].summary.row_count()
@@ -92,13 +92,15 @@ impl Dataset {
         self.column(&ColumnId::Param(name.to_owned()))
     }
 
-    /// Where a set lacks the column, a parameter has its default and any other is null.
+    /// Loads and caches a column. If a set lacks it, a parameter has its default and any other
+    /// column is null.
     pub fn column(&self, id: &ColumnId) -> Result<Col> {
         let lock = || self.loaded.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(column) = lock().get(&id.name()) {
             return Ok(Arc::clone(column));
         }
-        // Not under the lock: polars waits for its own threads, and rayon runs other work meanwhile.
+        // Load without the lock: while polars waits for its threads, rayon runs other work on this
+        // one, which could deadlock.
         let column = self.load(id)?;
         lock().insert(id.name(), Arc::clone(&column));
         Ok(column)
@@ -131,7 +133,8 @@ impl Dataset {
         Ok(builder.finish(id.clone(), id.label(catalog), spec.cloned()))
     }
 
-    /// Reads something of each row from its own set.
+    /// Calls `read` with each set's local row indices, and returns the items in the order of
+    /// `rows`.
     fn read_by_set<T>(
         &self,
         rows: &[Row],
@@ -149,13 +152,13 @@ impl Dataset {
         Ok(rows.iter().filter_map(|row| items[self.set_of(*row)].next()).collect())
     }
 
-    /// Some rows of a column as it is stored, lists included, without loading the rest.
+    /// Reads some rows of a column as stored, including whole lists, without loading the rest.
     pub fn read(&self, name: &str, rows: &[Row]) -> Result<Vec<Datum>> {
         self.read_by_set(rows, |set, rows| set.read_column(name, rows))
     }
 
     pub fn settings(&self, rows: &[Row]) -> Result<Vec<Settings>> {
-        // Between folders, a loaded column may have a wider type than one of them stores.
+        // With several folders, a loaded column may have a wider type than one of them stores.
         if self.sets.len() > 1 {
             return self.read_by_set(rows, Results::settings);
         }
@@ -166,7 +169,7 @@ impl Dataset {
         self.read_by_set(rows, |set, local_rows| set.settings_from(local_rows, loaded))
     }
 
-    /// Each row's job, as a number.
+    /// Each row's job id, as an integer.
     pub fn jobs(&self) -> Result<&[u128]> {
         if let Some(jobs) = self.jobs.get() {
             return Ok(jobs);
@@ -195,7 +198,7 @@ impl ColumnSource for Dataset {
     }
 }
 
-/// Adds a column to a list. Two games may give one name different types, which then widen.
+/// Adds a column definition. If two games give one name different types, the type is widened.
 fn merge_column_def(columns: &mut Vec<ColumnDef>, new: &ColumnDef) {
     let is_number = |kind: DatumType| matches!(kind, DatumType::Integer | DatumType::Real);
     match columns.iter_mut().find(|column| column.name == new.name) {

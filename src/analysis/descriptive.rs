@@ -1,6 +1,6 @@
-//! How some values are spread.
+//! Descriptive statistics: quantiles, mean, variance and correlation.
 
-/// Values this close, relatively, differ only by rounding.
+/// A relative difference below this is treated as rounding error.
 const RELATIVE_TOLERANCE: f64 = 1e-9;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -15,7 +15,7 @@ pub struct SummaryStats {
 }
 
 impl SummaryStats {
-    /// NaN is left out, and infinity counts as the greatest.
+    /// Ignores NaN. Infinity ranks as the largest value.
     pub fn of(values: impl IntoIterator<Item = f64>) -> Option<Self> {
         Self::of_sorted(&sorted(values))
     }
@@ -48,7 +48,8 @@ pub fn sorted(values: impl IntoIterator<Item = f64>) -> Vec<f64> {
     values
 }
 
-/// Interpolates between sorted values, as NumPy and R do by default.
+/// Interpolates linearly at position p · (n − 1): type 7 of Hyndman and Fan (1996), the default of
+/// NumPy and R.
 pub fn quantile(sorted: &[f64], p: f64) -> f64 {
     let position = p * (sorted.len() as f64 - 1.0);
     match (sorted.get(position.floor() as usize), sorted.get(position.ceil() as usize)) {

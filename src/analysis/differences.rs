@@ -1,4 +1,4 @@
-//! How the folders of a comparison differ in their parameters.
+//! Finds the variables whose values differ between the folders of a comparison.
 
 use super::column::{Col, Row};
 use super::groups::Groups;
@@ -8,13 +8,12 @@ use crate::columns::ColumnId;
 
 pub struct Difference {
     pub column: Col,
-    /// For each folder, a row for each value that it has.
+    /// For each folder, one row per distinct value.
     pub values: Vec<Vec<Row>>,
-    /// Whether some folder plays only games that have no such parameter.
+    /// Whether some folder plays only games that lack this parameter.
     pub is_partial: bool,
 }
 
-/// Each variable whose values are not the same in all the folders.
 pub fn between_folders(study: &Study) -> Result<Vec<Difference>> {
     let sets = Groups::by(&study.rows, &study.data.experiment);
     let mut differences: Vec<Difference> = Vec::new();
@@ -31,7 +30,7 @@ pub fn between_folders(study: &Study) -> Result<Vec<Difference>> {
     Ok(differences)
 }
 
-/// Whether none of one folder's games has a parameter.
+/// Whether none of the games in one folder's `rows` has the parameter `id`.
 fn lacks_param(study: &Study, rows: &[Row], id: &ColumnId) -> bool {
     let ColumnId::Param(name) = id else { return false };
     let catalog = &study.data.sets[study.data.set_of(rows[0])].catalog;

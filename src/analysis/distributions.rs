@@ -1,9 +1,9 @@
-//! The quantiles and tail probabilities that tests and intervals need, from `statrs`.
+//! Critical values and p-values of the normal, t and F distributions, computed with `statrs`.
 
 use statrs::distribution::{ContinuousCDF, FisherSnedecor, Normal, StudentsT};
 
-/// The significance level of each kind of finding, over a whole sweep. It is well below the 5% that
-/// is promised, because game lengths are skewed and the tests assume normal errors.
+/// The family-wise significance level of each kind of finding, per sweep. It is well below the
+/// documented 5% error rate, because game lengths are skewed and the tests assume normal errors.
 pub const ALPHA: f64 = 0.01;
 
 /// The 97.5% quantile of the standard normal distribution.
@@ -23,12 +23,12 @@ pub fn t_critical(alpha: f64, df: f64) -> f64 {
     students_t(df).map_or(f64::INFINITY, |t| -t.inverse_cdf(alpha / 2.0))
 }
 
-/// The two-sided p-value of a t statistic. It is 1 where there is nothing to test.
+/// The two-sided p-value of a t statistic, or 1 if `t` is NaN or there are no degrees of freedom.
 pub fn t_p_value(t: f64, df: f64) -> f64 {
     students_t(df).filter(|_| !t.is_nan()).map_or(1.0, |student| 2.0 * student.sf(t.abs()))
 }
 
-/// The p-value of an F statistic. It is 1 where there is nothing to test.
+/// The upper-tail p-value of an F statistic, or 1 if `f` is NaN or there are no degrees of freedom.
 pub fn f_p_value(f: f64, numerator_df: f64, denominator_df: f64) -> f64 {
     match FisherSnedecor::new(numerator_df.min(MAX_DF), denominator_df.min(MAX_DF)) {
         Ok(distribution) if !f.is_nan() => distribution.sf(f),

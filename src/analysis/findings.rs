@@ -1,6 +1,6 @@
-//! What the rows show besides their laws, as values. The report words them.
-//!
-//! Each kind of finding is tested at the level [`ALPHA`], which is shared among all of that kind.
+//! Detects a study's findings: trends, differences between cases or seeds, predictors and
+//! first-seat advantage. The report turns them into sentences. Each kind is tested at the
+//! family-wise level [`ALPHA`], with a Bonferroni correction.
 
 use super::column::{Col, Row};
 use super::contrast::{Contrast, Generality};
@@ -16,32 +16,32 @@ use super::trend::Trend;
 use crate::base::error::Result;
 use crate::columns::{ColumnId, Stat};
 
-/// So many factors get a trend of their own.
+/// The maximum number of factors that are tested for a trend.
 const MAX_FACTORS: usize = 8;
 const MAX_OUTCOMES: usize = 3;
 
 pub struct Finding {
-    /// The factors that are held at one value for it.
+    /// The factors that are held fixed for this finding.
     pub fixed: Vec<FixedFactor>,
     pub kind: FindingKind,
 }
 
 pub enum FindingKind {
-    /// Each case's length over that of the baseline, seed by seed.
+    /// The ratio of each case's length to the baseline's, paired by seed.
     Relative {
         case: Col,
         baseline: Row,
         ratios: Vec<CaseRatio>,
     },
-    /// How many games give the mean to within 1%, 19 times in 20.
+    /// The sample size that estimates the mean to ±1% at 95% confidence: (1.96 σ / 0.01 μ)².
     GamesNeeded(f64),
-    /// The expected length differs between seeds. This is the spread of the finite ones.
+    /// The expected length differs between seeds. `stats` covers the finite lengths.
     SeedsDiffer {
         stats: SummaryStats,
         is_simulated: bool,
     },
     Predictors(Vec<Predictor>),
-    /// No row has an expected length. `note` has the cause for the first.
+    /// No row has a finite expected length. `note` gives the cause for the first row.
     NoMean {
         p_finish: Option<f64>,
         note: String,
@@ -53,7 +53,7 @@ pub struct CaseRatio {
     /// A row of the case.
     pub row: Row,
     pub ratio: CellEstimate,
-    /// `None` if the data show no clear difference from the baseline.
+    /// `None` if the difference from the baseline is not significant.
     pub generality: Option<Generality>,
 }
 
@@ -61,7 +61,7 @@ pub struct CaseRatio {
 pub struct CensoredGames {
     pub jobs: usize,
     pub games: f64,
-    /// All the games of those jobs.
+    /// The number of games that the censored jobs played in all.
     pub total_games: f64,
 }
 
@@ -77,12 +77,12 @@ impl CensoredGames {
     }
 }
 
-/// What each factor does to the expected length, the greatest effect first.
+/// The effect of each factor on the expected length, largest first.
 pub fn trends(study: &Study, rows: &[Row]) -> Result<Vec<Trend>> {
     trends_of(&Measure::mean(study)?, rows, ALPHA)
 }
 
-/// In a comparison the folders come first, and each has its own trends.
+/// In a comparison, the trend across folders comes first, and other trends are tested per folder.
 fn trends_of(measure: &Measure<'_>, rows: &[Row], alpha: f64) -> Result<Vec<Trend>> {
     let (study, experiment) = (measure.study, &measure.study.data.experiment);
     let (sets, causal_factors) = (Groups::by(rows, experiment), study.causal_factors());
@@ -110,7 +110,8 @@ fn trends_of(measure: &Measure<'_>, rows: &[Row], alpha: f64) -> Result<Vec<Tren
     Ok(lists.concat())
 }
 
-/// A game file's own columns that are worth following over the grid. Of two ends, one tells the other.
+/// The outcome columns of a game file to test for trends. If there are two ends whose probabilities
+/// sum to 1, the second is redundant and is dropped.
 pub fn main_outcomes(study: &Study) -> Result<Vec<Col>> {
     let mut outcomes: Vec<Col> = study.outcomes()?;
     let ends: Vec<Col> = outcomes.iter().filter(|it| it.is_end_probability()).cloned().collect();
@@ -125,7 +126,7 @@ pub fn main_outcomes(study: &Study) -> Result<Vec<Col>> {
     Ok(outcomes)
 }
 
-/// What each factor clearly does to a game file's own columns.
+/// The significant effects of each factor on a game file's outcome columns.
 pub fn outcome_trends(study: &Study, rows: &[Row]) -> Result<Vec<Trend>> {
     let (outcomes, mut all) = (main_outcomes(study)?, Vec::new());
     for outcome in &outcomes {
@@ -135,7 +136,7 @@ pub fn outcome_trends(study: &Study, rows: &[Row]) -> Result<Vec<Trend>> {
     Ok(all)
 }
 
-/// The other findings of one experiment, the most telling first.
+/// The findings of one experiment other than trends, most informative first.
 pub fn general_findings(study: &Study, rows: &[Row]) -> Result<Vec<Finding>> {
     let (mean, mut findings) = (Measure::mean(study)?, Vec::new());
     if study.is_comparison() {
@@ -155,7 +156,7 @@ pub fn general_findings(study: &Study, rows: &[Row]) -> Result<Vec<Finding>> {
     }
     findings.extend(relative_finding(&mean, rows)?);
     let RowSlice { rows: baseline_rows, mut fixed } = RowSlice::typical(study, rows, &[]);
-    // These facts do not depend on how many games were played.
+    // These findings do not depend on how many games were played.
     fixed.retain(|it| it.column.id != study.games.id);
     findings.extend(
         cell_findings(&mean, &baseline_rows)?
@@ -183,7 +184,7 @@ fn cell_findings(mean: &Measure<'_>, rows: &[Row]) -> Result<Vec<FindingKind>> {
         }
         return Ok(kinds);
     }
-    // Where something else is swept, the table has the quartiles of each cell.
+    // If another factor is swept, the table already shows the quartiles of each cell.
     if study.causal_factors().is_empty() && stats.varies() && differ_beyond_noise(mean, &finite) {
         kinds.push(FindingKind::SeedsDiffer { stats, is_simulated });
     }
@@ -194,7 +195,8 @@ fn cell_findings(mean: &Measure<'_>, rows: &[Row]) -> Result<Vec<FindingKind>> {
     Ok(kinds)
 }
 
-/// A one-way analysis of variance, with each row's games as its replicates.
+/// One-way analysis of variance, with each row's games as its replicates: F = variance of the means
+/// / mean squared standard error.
 fn differ_beyond_noise(measure: &Measure<'_>, rows: &[Row]) -> bool {
     let values: Vec<f64> = rows.iter().map(|row| measure.at(*row)).collect();
     let errors: Vec<f64> =
@@ -203,7 +205,7 @@ fn differ_beyond_noise(measure: &Measure<'_>, rows: &[Row]) -> bool {
     f_p_value(variance(&values) / mean(&errors), rows.len() as f64 - 1.0, df) <= ALPHA
 }
 
-/// The column of each row's length over its baseline's, and the factor of the cases.
+/// The `relative` column and the case factor, if the experiment sets `relative_to`.
 pub fn relative_columns(study: &Study) -> Result<Option<(Col, Col)>> {
     let has_baseline = !study.is_comparison() && study.data.sets[0].shape.relative_to.is_some();
     match study.factors.iter().find(|factor| factor.id == ColumnId::Case) {

@@ -1,4 +1,4 @@
-//! A table that is worked out from the rows, such as the cells or the laws.
+//! An in-memory table derived from the rows, such as the cells or the laws, with Parquet I/O.
 
 use std::path::Path;
 
@@ -13,7 +13,7 @@ use crate::store::parquet::{Reader, Writer};
 
 pub struct Frame {
     pub columns: Vec<Col>,
-    /// How many leading columns say what a row is.
+    /// The number of leading columns that identify a row.
     pub key_count: usize,
     rows: usize,
 }
@@ -23,7 +23,7 @@ impl Frame {
         Self { columns: Vec::new(), key_count: 0, rows }
     }
 
-    /// Adds the values that some columns have in these rows. They and all before them are keys.
+    /// Appends the values of `columns` at `rows`, and marks all columns so far as keys.
     pub fn add_keys(&mut self, columns: &[Col], rows: &[Row]) {
         for column in columns {
             self.add_key(column.take(rows.iter().copied()));
@@ -39,13 +39,12 @@ impl Frame {
         self.mark_all_as_keys();
     }
 
-    /// Makes all the columns so far keys.
     pub fn mark_all_as_keys(&mut self) {
         self.key_count = self.columns.len();
     }
 
-    /// A file cannot hold two columns of one name. The user's variable keeps it, and the table's own
-    /// column gets a trailing underscore.
+    /// Column names in a file must be unique. On a clash the user's variable keeps the name, and
+    /// the table's own column gets a trailing underscore.
     fn unique_name(&self, wanted: &str) -> String {
         let mut name = wanted.to_owned();
         while self.columns.iter().any(|column| column.id.name() == name) {

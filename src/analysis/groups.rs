@@ -1,4 +1,4 @@
-//! Rows, grouped by their values in some columns.
+//! Sort-based grouping of rows by their values in some columns.
 
 use std::cmp::Ordering;
 
@@ -7,7 +7,7 @@ use super::column::{Col, Row};
 /// The groups are in ascending order, with null first, and each keeps the order of its rows.
 pub struct Groups {
     rows: Vec<Row>,
-    /// Where each group starts, and where the last one ends.
+    /// The start of each group in `rows`, followed by the end of the last.
     bounds: Vec<u32>,
 }
 
@@ -45,7 +45,7 @@ impl Groups {
         self.iter().collect()
     }
 
-    /// The first row of each group, which stands for the group's values.
+    /// The first row of each group, as a representative of its key values.
     pub fn first_rows(&self) -> Vec<Row> {
         self.iter().map(|rows| rows[0]).collect()
     }
@@ -62,24 +62,23 @@ pub fn compare_rows(columns: &[Col], a: Row, b: Row) -> Ordering {
     Ordering::Equal
 }
 
-/// Whether rows that agree in `basis` always agree in `column`.
+/// Tests for a functional dependency: whether rows that agree in `basis` always agree in `column`.
 pub fn is_determined_by(column: &Col, basis: &[Col], rows: &[Row]) -> bool {
     if column.is_among(basis) || !column.varies_in(rows) {
         return true;
     }
-    // A few rows usually hold a counterexample, which spares sorting them all.
+    // The first rows usually contain a counterexample, which avoids sorting them all.
     let sample = &rows[..rows.len().min(2000)];
     [sample, rows]
         .iter()
         .all(|rows| Groups::new(rows, basis).iter().all(|it| !column.varies_in(it)))
 }
 
-/// The rows for which a condition holds.
 pub fn filter_rows(rows: &[Row], predicate: impl Fn(Row) -> bool) -> Vec<Row> {
     rows.iter().copied().filter(|row| predicate(*row)).collect()
 }
 
-/// At most `most` items, evenly spread, with the first and the last among them.
+/// At most `max` evenly spaced items, including the first and the last.
 pub fn subsample<T: Clone>(items: &[T], max: usize) -> Vec<T> {
     if items.len() <= max {
         return items.to_vec();

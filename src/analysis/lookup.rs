@@ -1,4 +1,4 @@
-//! Columns as a user names them: by a name, or within a formula.
+//! Resolves column names and evaluates formulas over the columns of a table.
 
 use super::column::{Col, ColumnBuilder, Row};
 use super::groups::filter_rows;
@@ -10,26 +10,26 @@ use crate::columns::{ColumnId, Label};
 use crate::expr::{Formula, Operand};
 use crate::games;
 
-/// A table whose columns can be asked for by name.
+/// A table whose columns can be looked up by name.
 pub trait ColumnSource {
     fn definitions(&self) -> Vec<ColumnDef>;
 
     fn row_count(&self) -> usize;
 
-    /// The rows that a reader sees.
+    /// The rows that queries show.
     fn visible_rows(&self) -> Vec<Row> {
         (0..self.row_count() as Row).collect()
     }
 
-    /// `name` is that of one of the [definitions](Self::definitions).
+    /// `name` must be the exact name of one of the [definitions](Self::definitions).
     fn column_named(&self, name: &str) -> Result<Col>;
 
     fn find(&self, user_name: &str) -> Result<Col> {
         self.column_named(&resolve_scalar(user_name, &self.definitions())?.name)
     }
 
-    /// The column that a text names, or else the values of the formula that it is. A formula
-    /// without an answer is null.
+    /// Returns the column named `text`, or else evaluates `text` as a formula. A row is null where
+    /// the formula is undefined.
     fn evaluate_expr(&self, text: &str, span: &SourceSpan) -> Result<Col> {
         let Some(formula) = as_formula(text, span, &self.definitions())? else {
             return self.find(text).map_err(|error| error.at(span));
@@ -49,7 +49,7 @@ pub trait ColumnSource {
         Ok(builder.finish(ColumnId::Named(label.noun.clone()), label, None))
     }
 
-    /// A row for which the condition has no answer, as when a column is null, does not match.
+    /// A row does not match if the condition is undefined for it, as when a column is null.
     fn matching_rows(&self, rows: &[Row], condition: &Formula) -> Result<Vec<Row>> {
         check_condition(condition, &self.definitions())?;
         let inputs: Vec<Col> = self.inputs(condition)?;
@@ -68,7 +68,7 @@ fn operands(columns: &[Col], row: Row) -> Vec<Operand> {
     columns.iter().map(|column| column.operand(row)).collect()
 }
 
-/// `None` if the text is a column's name, or was meant to be one.
+/// `None` if `text` is a column name, or a bare identifier that was meant as one.
 fn as_formula(text: &str, span: &SourceSpan, columns: &[ColumnDef]) -> Result<Option<Formula>> {
     let is_identifier = text.trim().chars().all(|c| c.is_alphanumeric() || c == '_');
     if is_identifier || resolve(text, columns).is_ok() {
@@ -77,7 +77,7 @@ fn as_formula(text: &str, span: &SourceSpan, columns: &[ColumnDef]) -> Result<Op
     Formula::parse(text, span).map(Some)
 }
 
-/// The type of what [`Columns::quantity`] would give, without any rows.
+/// The type that [`ColumnSource::evaluate_expr`] would return, inferred without any rows.
 pub fn expr_type(text: &str, span: &SourceSpan, columns: &[ColumnDef]) -> Result<DatumType> {
     match as_formula(text, span, columns)? {
         Some(formula) => result_type(&formula, columns),
@@ -93,12 +93,12 @@ fn result_type(formula: &Formula, columns: &[ColumnDef]) -> Result<DatumType> {
     formula.result_type(&placeholders(formula, columns)?)
 }
 
-/// A value of the right type for each name in a formula.
+/// A dummy value of the right type for each name in a formula.
 fn placeholders(formula: &Formula, columns: &[ColumnDef]) -> Result<Vec<Operand>> {
     let mut values: Vec<Operand> = Vec::new();
     for (name, span) in &formula.names {
         let column = resolve_scalar(name, columns).map_err(|error| error.at(span))?;
-        // Dice, which alone need the catalog, are parameters of built-in games.
+        // Only dice need the catalog, and they are parameters of built-in games.
         values.push(placeholder(column, &games::catalog()));
     }
     Ok(values)

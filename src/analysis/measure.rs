@@ -1,4 +1,5 @@
-//! A column's values across seeds, with the simulated one standing in where there is no exact one.
+//! Estimates a column's value in a cell, with its confidence interval. The simulated value is the
+//! fallback where there is no exact one.
 
 use super::column::{Col, Row};
 use super::descriptive::{SummaryStats, sorted};
@@ -8,51 +9,52 @@ use crate::base::error::Result;
 use crate::columns::{ColumnId, Stat, Status};
 use crate::sweep::median::{median_interval, sequential_median_interval};
 
-/// Lengths are skewed, so with fewer games even Student's interval covers far less than 95%.
+/// Lengths are skewed, so with fewer games even the t interval covers far less than 95%.
 const MIN_GAMES_FOR_INTERVAL: f64 = 30.0;
 
-/// The mean of some rows' values, with the error that the simulation gives it.
+/// The mean of some rows' values, with its sampling error.
 #[derive(Clone, Copy, Debug)]
 pub struct PooledMean {
     pub mean: f64,
-    /// The square of its standard error, which is 0 for exact values.
+    /// The squared standard error, which is 0 for exact values.
     pub variance: f64,
     pub df: f64,
 }
 
 impl PooledMean {
-    /// The 95% interval.
+    /// The 95% Student's t interval, clipped at 0.
     pub fn interval(&self) -> (f64, f64) {
         let half_width = t_critical(0.05, self.df) * self.variance.sqrt();
         ((self.mean - half_width).max(0.0), self.mean + half_width)
     }
 }
 
-/// What some rows say of a column.
+/// The summary of a column over the rows of one cell.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct CellEstimate {
     pub stats: SummaryStats,
     /// The 95% interval of the median across seeds, or of one job's simulated value. It is `None`
     /// for one exact value, and for too few seeds or games.
     pub interval: Option<(f64, f64)>,
-    /// Whether some value is a simulated one.
+    /// Whether any value is simulated.
     pub is_simulated: bool,
 }
 
-/// The rows that have no finite value, by their cause.
+/// Counts the rows that have no finite value, by cause.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct MissingCounts {
     pub rows: usize,
-    /// These two count as the longest.
+    /// Endless and censored rows rank as the longest.
     pub endless: usize,
     pub censored: usize,
-    /// These four are left out.
+    /// Infeasible rows and the three kinds below are excluded from statistics.
     pub infeasible: usize,
     pub endless_without_value: usize,
     pub censored_without_value: usize,
     pub without_value: usize,
 }
 
+/// A column together with its simulated fallback.
 pub struct Measure<'a> {
     pub study: &'a Study,
     pub column: Col,
@@ -86,7 +88,7 @@ impl<'a> Measure<'a> {
         self.column.id.is_simulated()
     }
 
-    /// NaN if there is none. A length that is unknown because games do not end is infinite.
+    /// A row's value, or NaN. A length that is unknown because games do not end is infinite.
     pub fn at(&self, row: Row) -> f64 {
         let stored = self.column.number(row);
         if !stored.is_nan() {
@@ -101,9 +103,9 @@ impl<'a> Measure<'a> {
         simulated
     }
 
-    /// The value of the column's simulated twin, or NaN.
+    /// The value of the column's simulated counterpart, or NaN.
     pub fn simulated(&self, row: Row) -> f64 {
-        // An unfinished game has no winner and no end, so with any their shares would be too low.
+        // An unfinished game has no winner and no end, so censoring biases these proportions low.
         let is_proportion =
             self.column.id == ColumnId::Stat(Stat::PFirst) || self.column.is_end_probability();
         let is_biased = is_proportion && self.study.is_censored(row);
@@ -113,12 +115,12 @@ impl<'a> Measure<'a> {
         }
     }
 
-    /// Whether the simulated value stands in for an exact one.
+    /// Whether the row's simulated value replaces a missing exact one.
     pub fn uses_fallback(&self, row: Row) -> bool {
         self.column.is_null(row) && self.simulated(row).is_finite()
     }
 
-    /// The standard error of a row's simulated value, where that is a mean or a share.
+    /// The standard error of a row's simulated value, if that is a mean or a proportion.
     pub fn standard_error(&self, row: Row) -> Option<f64> {
         let value = if self.is_simulation() { self.at(row) } else { self.simulated(row) };
         let error = match &self.sim_se {
@@ -134,13 +136,14 @@ impl<'a> Measure<'a> {
             || self.column.is_end_probability()
     }
 
-    /// The variance that the dice give a row's value: 0 if it is exact, and `None` if that is unknown.
+    /// The sampling variance of a row's value: 0 if it is exact, and `None` if it is unknown.
     pub fn sampling_variance(&self, row: Row) -> Option<f64> {
         let is_exact = !self.is_simulation() && !self.column.is_null(row);
         if is_exact { Some(0.0) } else { self.standard_error(row).map(|error| error * error) }
     }
 
-    /// `None` if a value is infinite or its error unknown, or too few games were simulated.
+    /// The mean over `rows`. `None` if a value is infinite or has an unknown error, or if too few
+    /// games were simulated.
     pub fn pooled(&self, rows: &[Row]) -> Option<PooledMean> {
         let (mut count, mut sum, mut variance, mut games) = (0.0, 0.0, 0.0, 0.0);
         for &row in rows.iter().filter(|row| !self.at(**row).is_nan()) {
@@ -151,7 +154,8 @@ impl<'a> Measure<'a> {
             }
         }
         let is_exact = games == 0.0;
-        // The few games of one row say little of a share's error, which follows from the pooled share.
+        // One row may have too few games to estimate a proportion's error, so use the pooled
+        // proportion.
         if !is_exact && self.is_proportion() {
             variance = (count * proportion_se(sum / count, games)).powi(2);
         }
@@ -169,8 +173,8 @@ impl<'a> Measure<'a> {
         self.estimate_from(rows, sorted(rows.iter().map(|row| self.at(*row))), is_simulated)
     }
 
-    /// The simulation's estimate. `None` unless every row with an exact value has a simulated one,
-    /// since the two would not compare.
+    /// The estimate from simulated values only. `None` unless every row with an exact value also
+    /// has a simulated one, since the two estimates would not be comparable.
     pub fn simulated_estimate(&self, rows: &[Row]) -> Option<CellEstimate> {
         let mut values: Vec<f64> = Vec::new();
         for &row in rows.iter().filter(|row| !self.at(**row).is_nan()) {
@@ -231,8 +235,8 @@ impl MissingCounts {
     }
 }
 
-/// The standard error of a share of so many games. Two games added to each side keep it from
-/// vanishing where none or all count (Agresti and Coull, 1998).
+/// The Agresti–Coull (1998) standard error: √(p(1 − p) / (n + 4)), with p = (x + 2) / (n + 4).
+/// Unlike the Wald formula, it does not vanish at proportions of 0 and 1.
 pub fn proportion_se(proportion: f64, games: f64) -> f64 {
     let adjusted = (proportion * games + 2.0) / (games + 4.0);
     (adjusted * (1.0 - adjusted) / (games + 4.0)).sqrt()

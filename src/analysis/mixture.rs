@@ -1,5 +1,6 @@
-//! The distribution of lengths in a group of jobs. The exact one is solved again from the stored
-//! rows, so it does not depend on what `lengths.parquet` holds.
+//! The mixture distribution of game lengths over a group of jobs, simulated and exact. The exact
+//! one is recomputed from the rows' settings, so it does not depend on the contents of
+//! `lengths.parquet`.
 
 use rayon::prelude::*;
 
@@ -17,21 +18,21 @@ use crate::job::model::Model;
 use crate::model::params::MAX_STATES_LIMIT;
 use crate::model::simulation::Seating;
 
-/// The [effort](Mixture::effort) for each state of a chain that is found by search.
+/// The [cost](Mixture::estimated_cost) per state of a chain that needs state-space exploration.
 const COST_PER_EXPLORED_STATE: f64 = 3000.0;
 
 /// The games of some jobs, pooled.
 pub struct Mixture {
     jobs: Vec<Job>,
-    /// For each job, the states that were solved. It is NaN if the job has no exact answer.
+    /// The number of solved states of each job, or NaN if it has no exact answer.
     states: Vec<f64>,
     /// Empty if the lengths were not kept.
     pub tally: Tally,
-    /// Beyond this, unfinished games leave the simulated shares unknown.
+    /// The length beyond which censoring leaves the simulated survival function unknown.
     censored_at: u64,
 }
 
-/// What one job's exact distribution is computed from.
+/// The inputs from which one job's exact distribution is computed.
 pub struct ExactChain {
     model: Model,
     seating: Seating,
@@ -40,7 +41,7 @@ pub struct ExactChain {
 }
 
 impl ExactChain {
-    /// `None` if the job has no exact answer within so many states.
+    /// `None` if the job has no exact answer within `max_states`.
     pub fn new(job: &Job, max_states: u64) -> Option<Self> {
         let model = Model::with_budget(job, max_states, &CancelToken::default()).ok()?;
         model.solved_states(max_states)?;
@@ -56,7 +57,7 @@ impl ExactChain {
 }
 
 impl Mixture {
-    /// One for each group of feasible rows with distinct jobs. The lengths are read once for all.
+    /// One mixture per group of feasible rows with distinct jobs. The lengths are read only once.
     pub fn for_groups(study: &Study, groups: &[Vec<Row>]) -> Result<Vec<Self>> {
         let (settings, tallies) =
             rayon::join(|| study.data.settings(&groups.concat()), || pooled_tallies(study, groups));
@@ -81,14 +82,14 @@ impl Mixture {
         self.jobs.len()
     }
 
-    /// A rough measure of the work of solving it. For a token it grows with the square of the states.
+    /// The approximate cost of solving the jobs. For a single token it is quadratic in the states.
     pub fn estimated_cost(&self) -> f64 {
         let tokens = self.jobs.iter().filter(|job| job.is_single_token());
         let token_cost: f64 = tokens.map(|job| (job.state_count_hint() as f64).powi(2)).sum();
         token_cost + COST_PER_EXPLORED_STATE * self.explored_states().unwrap_or(0.0)
     }
 
-    /// The states of the jobs that take a search. `None` if one of them has no exact answer.
+    /// The total states of the jobs that need exploration. `None` if one has no exact answer.
     pub fn explored_states(&self) -> Option<f64> {
         let explored = self.jobs.iter().zip(&self.states).filter(|(job, _)| !job.is_single_token());
         Some(explored.map(|(_, states)| states).sum::<f64>()).filter(|sum| !sum.is_nan())
@@ -103,7 +104,7 @@ impl Mixture {
         chains.collect::<Option<_>>().unwrap_or_default()
     }
 
-    /// The share of the simulated games that are longer than each length, as far as that is known.
+    /// The empirical survival function at the ascending `lengths`, up to the point of censoring.
     pub fn simulated_survival(&self, lengths: &[f64]) -> Vec<f64> {
         let games = self.tally.games();
         let mut fractions: Vec<f64> = Vec::new();
@@ -120,7 +121,7 @@ impl Mixture {
         fractions
     }
 
-    /// The greatest simulated length that at least this share of the games reach.
+    /// The largest simulated length that at least `fraction` of the games reach.
     pub fn simulated_tail_length(&self, fraction: f64) -> f64 {
         let mut reaching = self.tally.unfinished;
         for (rounds, count) in self.tally.lengths.iter().rev() {
@@ -135,7 +136,7 @@ impl Mixture {
 
 /// The exact distribution of a mixture.
 pub struct ExactMixture<'a> {
-    /// Each job's distribution, and its share of the games.
+    /// Each job's distribution, and its weight: its fraction of the games.
     components: Vec<(Distribution<'a>, f64)>,
     /// The longest of the chains' periods, in rounds.
     pub period: usize,
@@ -156,7 +157,7 @@ impl<'a> ExactMixture<'a> {
             .sum()
     }
 
-    /// The chance to pass each length. Empty if there is no exact answer.
+    /// The survival function P(length > t) at each of `lengths`. Empty if there is no exact answer.
     pub fn survival(&mut self, lengths: &[f64]) -> Vec<f64> {
         let curves: Vec<Vec<f64>> = (self.components.par_iter_mut())
             .map(|(distribution, weight)| {
@@ -172,9 +173,10 @@ impl<'a> ExactMixture<'a> {
         (0..lengths.len()).map(|index| curves.iter().map(|curve| curve[index]).sum()).collect()
     }
 
-    /// The length that the games of three jobs in four pass with at most about this chance.
+    /// The upper quartile, across jobs, of the length that is exceeded with about this probability.
     pub fn tail_length(&mut self, probability: f64) -> Option<f64> {
-        // The longest of 3.7 / p games falls short of the length that has the chance p once in 40.
+        // The maximum of n games has its 2.5% quantile where the survival function is p, if (1 −
+        // p)ⁿ = 0.025. That gives n ≈ 3.7 / p.
         let games = (3.7 / probability) as u64;
         let tail_lengths: Vec<f64> = (self.components.par_iter_mut())
             .filter_map(|(distribution, _)| match distribution.max_length_interval(games) {

@@ -1,4 +1,7 @@
-//! Stored rows → statistics and findings, as values. Nothing here is worded or drawn.
+//! Computes statistics, laws and findings from stored rows, as values for the report to present.
+//! `dataset` loads the columns, `study` identifies the factors, and `measure` estimates each cell.
+//! `contrast`, `trend`, `findings`, `variance` and `law` test and fit those estimates, and
+//! `overview` runs them all.
 
 pub mod agreement;
 pub mod cells;

@@ -1,4 +1,4 @@
-//! All that follows from a study's rows.
+//! Runs every analysis of a study, and collects the results for the report.
 
 use super::agreement::Agreement;
 use super::cells::Cells;
@@ -14,7 +14,7 @@ use super::variance::VarianceShares;
 use crate::base::error::Result;
 use crate::param::settings::Settings;
 
-/// From this many factors on, their shares say more than a table of some of the cells.
+/// With at least this many factors, variance shares are more informative than a partial table.
 const MANY_FACTORS: usize = 3;
 
 pub struct Analysis<'a> {
@@ -25,7 +25,7 @@ pub struct Analysis<'a> {
     pub laws: Laws,
     pub variance_shares: VarianceShares,
     pub trends: Vec<Trend>,
-    /// Those of a game file's own columns.
+    /// The trends of a game file's outcome columns.
     pub outcome_trends: Vec<Trend>,
     pub findings: Vec<Finding>,
     /// Empty unless folders are compared.
@@ -42,7 +42,6 @@ impl<'a> Analysis<'a> {
         Self::of_rows(study, &study.rows)
     }
 
-    /// The analysis of some of the rows.
     pub fn of_rows(study: &'a Study, rows: &[Row]) -> Result<Self> {
         let ((laws, findings, agreement), effects) = rayon::join(
             || {

@@ -1,4 +1,5 @@
-//! Pooling the games of many jobs. It mixes their distributions, never their quantiles.
+//! Pools the games of many jobs. Pooled statistics come from the mixture of the jobs'
+//! distributions, never from averaging their quantiles.
 
 use std::collections::{BTreeMap, HashMap};
 
@@ -15,10 +16,10 @@ use crate::columns::Stat;
 use crate::engine::distribution::PERCENTILES;
 use crate::engine::tally::Tally;
 
-/// Histograms held at once. More groups than this take several passes over the lengths.
+/// The maximum number of histograms in memory. More groups take several passes over the lengths.
 const GROUPS_PER_PASS: usize = 20_000;
 
-/// The simulated least value, each of [`PERCENTILES`], and the greatest.
+/// The simulated minimum, each of [`PERCENTILES`], and the maximum.
 const QUANTILES: [Stat; 7] = [
     Stat::SimMin,
     Stat::SimQ25,
@@ -40,7 +41,7 @@ struct Pool {
     sim_sd: Option<f64>,
     /// One for each of [`QUANTILES`].
     quantiles: Vec<Option<u64>>,
-    /// The spread of the jobs' own expected lengths.
+    /// Summary statistics of the jobs' own expected lengths.
     job_stats: Option<SummaryStats>,
     has_all_lengths: bool,
 }
@@ -49,7 +50,7 @@ pub struct Pools {
     pub frame: Frame,
     /// The variables whose values are mixed within a pool.
     pub pooled_over: Vec<Col>,
-    /// Whether some pool has simulated jobs and others too.
+    /// Whether some pool has both simulated and unsimulated jobs.
     pub is_partly_simulated: bool,
     /// Whether quantiles are missing because the histograms were not kept.
     pub lacks_lengths: bool,
@@ -88,15 +89,16 @@ impl Pools {
 }
 
 impl Pool {
-    /// `members` are those of the `rows` that have a length, one for each job.
+    /// `members` is the subset of `rows` that have a length, with one row per job.
     fn new(mean: &Measure<'_>, sd: &Col, rows: &[Row], members: &[Row], tally: Tally) -> Self {
         let study = mean.study;
         let simulated: Vec<Row> = filter_rows(members, |row| study.is_simulated(row));
         let games: f64 = simulated.iter().map(|row| study.games.number(*row)).sum();
-        // Both sums are rounded once they pass 2⁵³.
+        // Both sums are rounded above 2⁵³, so they are compared with a tolerance.
         let has_all_lengths = (tally.games() as f64 - games).abs() <= 1e-12 * games;
         let tally = if has_all_lengths { tally } else { Tally::default() };
-        // Exact figures stand beside simulated ones, so they mix the same jobs, weighed by their games.
+        // To be comparable with the simulated statistics, the exact ones mix the same jobs,
+        // weighted by their games.
         let weighted_mean = |value: &dyn Fn(Row) -> f64| -> f64 {
             if simulated.is_empty() {
                 return members.iter().map(|row| value(*row)).sum::<f64>() / members.len() as f64;
@@ -104,6 +106,7 @@ impl Pool {
             simulated.iter().map(|row| study.games.number(*row) * value(*row)).sum::<f64>() / games
         };
         let exact = weighted_mean(&|row| mean.column.number(row));
+        // The law of total variance: E(σ²) + Var(μ).
         let variance = weighted_mean(&|row| {
             sd.number(row).powi(2) + (mean.column.number(row) - exact).powi(2)
         });
@@ -128,7 +131,7 @@ fn frame(pools: &[Pool], by: &[Col], rows: &[Row]) -> Frame {
     let mut frame = Frame::new(pools.len());
     frame.add_keys(by, rows);
     frame.add_counts("jobs", pools.iter().map(|pool| pool.jobs));
-    // A count is a whole number, unless it is too large for one.
+    // The count is an integer column unless it would overflow `i64`.
     if pools.iter().all(|pool| pool.games < i64::MAX as f64) {
         frame.add("games", DatumType::Integer, pools.iter().map(|pool| pool.games as u64));
     } else {
@@ -151,7 +154,7 @@ fn frame(pools: &[Pool], by: &[Col], rows: &[Row]) -> Frame {
     frame
 }
 
-/// For each group of rows with distinct jobs, their simulated lengths added up.
+/// The merged histogram of simulated lengths for each group of rows with distinct jobs.
 pub fn pooled_tallies(study: &Study, groups: &[Vec<Row>]) -> Result<Vec<Tally>> {
     let jobs = study.data.jobs()?;
     let mut counts: Vec<BTreeMap<u64, u64>> = vec![BTreeMap::new(); groups.len()];

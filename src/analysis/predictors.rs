@@ -1,4 +1,4 @@
-//! Which features of a board are correlated with its length, among boards that share all their settings.
+//! Finds the board features that are rank-correlated with the expected length within one cell.
 
 use super::column::{Col, Row};
 use super::descriptive::correlation;
@@ -18,7 +18,7 @@ pub struct Predictor {
     pub correlation: f64,
 }
 
-/// The features whose correlation chance does not explain, the strongest first.
+/// The features whose correlation is significant after a Bonferroni correction, strongest first.
 pub fn significant(mean: &Measure<'_>, rows: &[Row]) -> Result<Vec<Predictor>> {
     let rows: Vec<Row> = filter_rows(rows, |row| !mean.at(row).is_nan());
     if rows.len() < MIN_BOARDS {
@@ -30,9 +30,9 @@ pub fn significant(mean: &Measure<'_>, rows: &[Row]) -> Result<Vec<Predictor>> {
     }
     columns.retain(|column| column.is_numeric() && column.varies_in(&rows));
 
-    // Lengths are positive, so their bits sort as they do.
+    // Lengths are positive, and the bit patterns of positive floats sort in numeric order.
     let lengths: Vec<f64> = ranks(&rows, |row| mean.at(row).to_bits());
-    // Fisher's transform of a rank correlation has this standard error (Fieller and others, 1957).
+    // The standard error of Fisher's z = atanh ρ for Spearman's ρ (Fieller and others, 1957).
     let error = (1.06 / (rows.len() - 3) as f64).sqrt();
     let bound = z_critical(ALPHA / columns.len().max(1) as f64);
     let mut predictors: Vec<Predictor> = Vec::new();
@@ -46,7 +46,7 @@ pub fn significant(mean: &Measure<'_>, rows: &[Row]) -> Result<Vec<Predictor>> {
     Ok(predictors)
 }
 
-/// Each row's rank, less the middle rank. Equal values share the mean of their ranks.
+/// Each row's rank, centred on 0. Ties get the mean of their ranks (midranks).
 fn ranks(rows: &[Row], key: impl Fn(Row) -> u64) -> Vec<f64> {
     let mut order: Vec<(u64, usize)> = rows.iter().map(|row| key(*row)).zip(0..).collect();
     order.sort_unstable();

@@ -1,4 +1,4 @@
-//! Whether the first seat wins more or less than its share.
+//! Tests whether the first seat's win probability differs from a fair share.
 
 use super::column::Row;
 use super::descriptive::{approx_eq, mean};
@@ -10,30 +10,30 @@ use crate::base::error::Result;
 use crate::columns::{Stat, Status};
 use crate::model::params::PLAYERS;
 
-/// The seats' chances differ little between boards, so a sample of this many seeds is enough.
+/// Win probabilities vary little between boards, so a sample of this many seeds is enough.
 const MAX_SEEDS: usize = 200;
 
 /// The normal approximation to the binomial needs about this many expected wins of the first seat.
 const MIN_EXPECTED_WINS: f64 = 10.0;
 
-/// Both chances are means over the seeds.
+/// Both probabilities are means over the seeds.
 pub struct FirstSeatAdvantage {
     pub p_win: f64,
-    /// The mean of the seats' chances, which is below 1 / players if a game can end with no winner.
+    /// The mean win probability of all seats. It is below 1 / players if a game can have no winner.
     pub p_fair: f64,
-    /// How many seeds that is, if they change the game.
+    /// The number of seeds used, if the seed changes the game.
     pub seeds: Option<usize>,
-    /// Whether they are only some of those that were swept.
+    /// Whether those seeds are only a sample of the swept ones.
     pub is_sample: bool,
     pub is_simulated: bool,
 }
 
 impl FirstSeatAdvantage {
-    /// At the usual values of the factors. `None` unless its chance clearly differs from a fair share.
+    /// Tests at typical values of the factors. `None` unless the difference is significant.
     pub fn of(study: &Study, rows: &[Row]) -> Result<Option<(Vec<FixedFactor>, Self)>> {
         let players = study.data.param(PLAYERS.name)?;
         let p_first = study.data.stat(Stat::PFirst)?;
-        // An unfinished game has no winner, so with any the simulated shares would be too low.
+        // An unfinished game has no winner, so censoring would bias the simulated win rates low.
         let is_contest = |row: Row| {
             let has_win_rates =
                 !p_first.is_null(row) || (study.is_simulated(row) && !study.is_censored(row));
@@ -59,7 +59,8 @@ impl FirstSeatAdvantage {
         let (firsts, fair): (Vec<f64>, Vec<f64>) = win_rates.unzip();
         let (p_win, p_fair) = (mean(&firsts), mean(&fair));
         let is_significant = if is_simulated {
-            // Given the games that have a winner, the first seat's wins are binomial.
+            // Given the m games that have a winner, the first seat's wins are Binomial(m, 1 /
+            // players) under the null hypothesis. This is the z-test of that count.
             let games: f64 = rows.iter().map(|row| study.games.number(*row)).sum();
             let expected = p_fair * games;
             let sd = (expected * (1.0 - 1.0 / players.number(rows[0]))).sqrt();

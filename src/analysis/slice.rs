@@ -1,4 +1,4 @@
-//! The rows at one value of each factor that a finding or a plot does not show.
+//! Selects a slice of the rows by fixing each factor that a finding or a plot does not vary.
 
 use std::collections::HashSet;
 
@@ -18,7 +18,7 @@ pub struct FixedFactor {
     pub column: Col,
     /// A row that has the value.
     pub row: Row,
-    /// If it is held there only in that row's folder, game or case: the columns that name it.
+    /// The columns that identify the row's folder, game or case, if the value applies only there.
     pub within: Vec<Col>,
 }
 
@@ -29,20 +29,21 @@ pub struct RowSlice {
 }
 
 impl RowSlice {
-    /// Holds each factor that is not `free` at a usual value.
+    /// Fixes each factor that is not `free` at a typical value.
     pub fn typical(study: &Study, rows: &[Row], free: &[Col]) -> Self {
         Self::typical_among(study, rows, free, &|_| true)
     }
 
-    /// As [`Self::usual`], for the eligible rows. A factor is named even if they all agree in it,
-    /// since what holds for them need not hold for the others.
+    /// Like [`Self::typical`], among the eligible rows. A factor is listed as fixed even if they
+    /// all agree in it, since a result for those rows need not hold for the others.
     pub fn typical_among(
         study: &Study,
         rows: &[Row],
         free: &[Col],
         is_eligible: &dyn Fn(Row) -> bool,
     ) -> Self {
-        // Folders, games and cases need not have the same values, and none of them may be lost.
+        // Folders, games and cases may have different values, so each is sliced separately to keep
+        // it.
         let mut within: Vec<Col> = vec![study.data.experiment.clone()];
         within.extend(free.iter().filter(|it| is_game_or_case(study, it)).cloned());
         within.retain(|column| column.varies_in(rows));
@@ -84,8 +85,8 @@ impl RowSlice {
         Self { rows: filter_rows(&parts.concat(), is_eligible), fixed }
     }
 
-    /// This slice, and at most `most` in all of those that hold the same factors at other values.
-    /// Returns them in grid order, with this one's place.
+    /// Adds slices that fix the same factors at other values, up to `max` slices in all. Returns
+    /// them in grid order, with the index of `self`.
     pub fn with_alternatives(self, rows: &[Row], max: usize) -> (Vec<Self>, usize) {
         let columns: Vec<Col> = self.fixed.iter().map(|fixed| fixed.column.clone()).collect();
         if columns.is_empty()
@@ -120,7 +121,8 @@ fn is_game_or_case(study: &Study, column: &Col) -> bool {
     column.id == study.game.id || column.id == ColumnId::Case
 }
 
-/// The rows whose value of `factor` is in every part that has any, so that like is compared with like.
+/// The rows whose value of `factor` occurs in every part that has the factor, so that the parts are
+/// comparable.
 fn shared_rows(factor: &Col, parts: &[Vec<Row>]) -> Vec<Row> {
     if let [only] = parts {
         return only.clone();
@@ -163,7 +165,7 @@ fn typical_row(study: &Study, factor: &Col, rows: &[Row], free: &[Col]) -> Row {
     preferred.unwrap_or(middle)
 }
 
-/// If the factor measures the board, the value that the row's game would give it.
+/// If the factor sets the board's size, its default value in the row's game.
 fn default_extent(study: &Study, factor: &Col, row: Row) -> Option<u64> {
     let extent: Extent = factor.spec.as_ref()?.extent?;
     let game = Override::single(GAME, GAME, study.game.datum(row).as_text()?).ok()?;

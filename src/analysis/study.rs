@@ -1,4 +1,5 @@
-//! What varies in a set of rows. Only seeds, and what is drawn from them, are ever summed up.
+//! The experimental design of stored results: which variables are factors, which are aliased with a
+//! factor, and which are drawn from the seed. Analyses aggregate only over seeds and drawn values.
 
 use std::collections::HashSet;
 use std::path::PathBuf;
@@ -26,11 +27,11 @@ pub struct Study {
     pub check_rows: Vec<Row>,
     /// Empty if there are several experiments.
     pub presentation: Presentation,
-    /// The variables, but for the seed, that set rows apart. None follows from those before it.
-    /// The rows that agree in all of them are a cell.
+    /// The variables, other than the seed, that distinguish rows. None is determined by the earlier
+    /// ones. The rows that agree in all of them form a cell.
     pub factors: Vec<Col>,
-    /// The variables that were given several values, but only ever change together with a factor,
-    /// as those of unnamed cases may.
+    /// The variables that have several values but only change together with a factor, as can happen
+    /// with unnamed cases.
     pub aliased: Vec<Col>,
     /// One row of each cell, for questions about the factors alone.
     pub cell_rows: Vec<Row>,
@@ -38,9 +39,9 @@ pub struct Study {
     pub drawn: Vec<Col>,
     pub seed: Col,
     pub game: Col,
-    /// The games that each row simulated.
+    /// The number of games that each row simulated.
     pub games: Col,
-    /// Whether seeds were to be added until a precision was reached.
+    /// Whether seeds were sampled sequentially to reach a precision.
     pub has_precision_target: bool,
     statuses: Vec<Status>,
     unfinished: Col,
@@ -68,7 +69,8 @@ impl Study {
             let parsed = status.datum(row).as_text().and_then(|text| text.parse().ok());
             statuses.push(parsed.unwrap_or(Status::Infeasible));
         }
-        // Added seeds are only solved, which must not make `games` a factor.
+        // Added seeds are usually not simulated, and their `games = 0` must not make `games` a
+        // factor.
         let grid_rows: Vec<Row> =
             filter_rows(&rows, |row| added.datum(row).as_bool() != Some(true));
         let mut study = Self {
@@ -106,7 +108,8 @@ impl Study {
                 self.drawn.push(column.clone());
             }
         }
-        // The game comes early, or a parameter that only one game has would stand in for it.
+        // The game comes early, or a parameter that only one game has would replace it as the
+        // factor.
         let mut given: Vec<Col> = vec![
             self.data.experiment.clone(),
             self.data.column(&ColumnId::Case)?,
@@ -131,7 +134,7 @@ impl Study {
         let swept: Vec<&String> = self.data.sets.iter().flat_map(|set| &set.shape.swept).collect();
         let case_columns: Vec<Col> =
             self.presentation.case_keys.iter().filter_map(|key| self.find(key).ok()).collect();
-        // A case's name stands for its values, and so does a folder's.
+        // A variable that the case or the folder determines is already described by that name.
         let names = [self.data.experiment.clone(), self.data.column(&ColumnId::Case)?];
         let is_aliased = |column: &&Col| {
             (swept.contains(&&column.id.name()) || column.is_among(&case_columns))
@@ -143,7 +146,8 @@ impl Study {
         Ok(variables.iter().filter(is_aliased).cloned().collect())
     }
 
-    /// A cell's added rows follow its last listed one, whose `games` they take as a factor.
+    /// If `games` is a factor, gives each added row the value of the grid row before it, which is
+    /// in the same cell.
     fn fill_games_of_added_rows(&mut self, grid_rows: &[Row]) {
         if let Some(factor) = self.factors.iter_mut().find(|it| it.id == self.games.id) {
             let last_grid_row =
@@ -178,7 +182,7 @@ impl Study {
         self.unfinished_games(row) > 0 && self.status(row) == Status::Ok
     }
 
-    /// The first of the rows that share a job.
+    /// Keeps the first row of each job.
     pub fn distinct_jobs(&self, rows: &[Row]) -> Result<Vec<Row>> {
         let jobs = self.data.jobs()?;
         let mut seen: HashSet<u128> = HashSet::new();
@@ -199,13 +203,13 @@ impl Study {
         Ok(answers)
     }
 
-    /// As [`Self::depends_on_seed`], judged by a sample of the rows.
+    /// Whether [`Self::depends_on_seed`] holds for any row in a sample of `rows`.
     pub fn any_depends_on_seed(&self, rows: &[Row]) -> Result<bool> {
         Ok(self.depends_on_seed(&subsample(rows, 200))?.contains(&true))
     }
 
-    /// The columns that decide what a seed draws in these rows: two rows of one seed that agree in
-    /// them have the same board and the same draws. Empty if the seed changes only the dice.
+    /// The columns that determine what a seed draws in these rows. Two rows that agree in them have
+    /// the same board and the same draws. Empty if the seed changes only the dice.
     pub fn random_inputs(&self, rows: &[Row]) -> Result<Vec<Col>> {
         if !self.depends_on_seed(rows)?.contains(&true) {
             return Ok(Vec::new());
@@ -231,7 +235,7 @@ impl Study {
             && !column.is_among(&self.drawn)
     }
 
-    /// The factor that measures the board.
+    /// The factor that sets the board's size.
     pub fn size_factor(&self) -> Option<Col> {
         self.factors.iter().find(|factor| factor.is_size()).cloned()
     }
@@ -246,13 +250,13 @@ impl Study {
             .collect()
     }
 
-    /// The columns that say what a cell is.
+    /// The columns that identify a cell.
     pub fn cell_keys(&self) -> Vec<Col> {
         [&self.factors[..], &self.aliased].concat()
     }
 
-    /// The other keys that vary in rows which differ only in `factor`. Their effects are confounded
-    /// with its own. A case's name or a folder's already stands for all that differs.
+    /// The other keys that vary in `rows` along with `factor`, and so are confounded with it. Empty
+    /// for a folder, case or game, whose name already covers everything that differs.
     pub fn confounders(&self, factor: &Col, rows: &[Row]) -> Vec<Col> {
         let is_name =
             self.is_experiment(factor) || factor.id == ColumnId::Case || factor.id == self.game.id;
@@ -261,7 +265,7 @@ impl Study {
         keys
     }
 
-    /// A game file's own exact figures: the chance of each named end, and each counter's total.
+    /// A game file's exact outcome columns: the probability of each end, and each counter's total.
     pub fn outcomes(&self) -> Result<Vec<Col>> {
         let mut outcomes: Vec<Col> = Vec::new();
         let ids: Vec<ColumnId> = self.data.ids();
@@ -273,14 +277,14 @@ impl Study {
         Ok(outcomes)
     }
 
-    /// The columns that tell single rows apart.
+    /// The columns that identify a row.
     pub fn row_keys(&self) -> Vec<Col> {
         let columns =
             self.factors.iter().chain(&self.aliased).chain([&self.seed]).chain(&self.drawn);
         columns.filter(|column| !column.is_constant()).cloned().collect()
     }
 
-    /// The factors that can change the true answer, the board's size first.
+    /// The factors that can change the true answer, with the board's size first.
     pub fn causal_factors(&self) -> Vec<Col> {
         let mut causal_factors: Vec<Col> = self.factors.clone();
         causal_factors
@@ -289,7 +293,7 @@ impl Study {
         causal_factors
     }
 
-    /// The factors that still vary within `rows` once those in `known` are told apart.
+    /// The factors that still vary within `rows` after grouping by `given`.
     pub fn other_factors(&self, rows: &[Row], given: &[Col]) -> Vec<Col> {
         let mut basis: Vec<Col> = given.to_vec();
         for factor in &self.factors {
@@ -300,8 +304,9 @@ impl Study {
         basis.split_off(given.len())
     }
 
-    /// The factors that set apart the lines drawn along `x`. Cases that each cover a stretch of `x`
-    /// are among them, although `x` alone tells them apart: one line would join unlike games.
+    /// The factors that distinguish the lines plotted along `x`. The case is included if each case
+    /// covers its own range of `x`: although `x` determines it, one line would join different
+    /// games.
     pub fn series_factors(&self, rows: &[Row], x: &[Col], given: &[Col]) -> Vec<Col> {
         let mut rest: Vec<Col> = self.other_factors(rows, &[x, given].concat());
         if let Some(case) = self.factors.iter().find(|factor| factor.id == ColumnId::Case) {
@@ -329,7 +334,7 @@ impl ColumnSource for Study {
         self.rows.clone()
     }
 
-    /// A factor has its cell's value in every row, added ones too.
+    /// A factor has its cell's value in every row, including added rows.
     fn column_named(&self, name: &str) -> Result<Col> {
         match self.factors.iter().find(|factor| factor.id.name() == name) {
             Some(factor) => Ok(factor.clone()),

@@ -1,4 +1,5 @@
-//! What one factor does to the expected length or to another column, with the others held fixed.
+//! Tests the effect of one factor on the expected length or another column, with the other factors
+//! held fixed.
 
 use super::column::{Col, Row};
 use super::contrast::{Contrast, Generality, trend_p_value};
@@ -8,21 +9,22 @@ use super::measure::{CellEstimate, Measure};
 use super::slice::{FixedFactor, RowSlice};
 use crate::base::error::Result;
 
-/// So many slices are searched for one in which a factor acts otherwise.
+/// The maximum number of slices that are searched for a different effect of the factor.
 const MAX_SLICES: usize = 12;
 
-/// A trend that is this many times as strong as the usual one is reported in its place.
+/// An unordered effect that is this many times as strong as the typical slice's is reported
+/// instead.
 const DOMINANCE_RATIO: f64 = 2.0;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum TrendShape {
     /// Every value gives exactly the same answer.
     Flat,
-    /// Seeds and dice explain the differences.
+    /// The noise from seeds and dice explains the differences.
     NotSignificant,
     Increasing,
     Decreasing,
-    /// Two values differ, but the values have no order, or the trend turns round between them.
+    /// Two values differ, but the factor is unordered or the trend is not monotonic.
     Differs,
 }
 
@@ -46,7 +48,7 @@ pub struct Trend {
     pub generality: Generality,
     /// Whether no value has any noise, so that `low` and `high` are the true extremes.
     pub is_exact: bool,
-    /// How many of the factor's values have a finite median.
+    /// The number of the factor's values that have a finite median.
     pub levels: usize,
     pub low: TrendEndpoint,
     pub high: TrendEndpoint,
@@ -55,9 +57,9 @@ pub struct Trend {
 }
 
 impl Trend {
-    /// The trend with the other factors at their usual values. Where other values have the opposite
-    /// trend, or one that the usual ones hide, the strongest of those comes with it. `alpha` bounds
-    /// the chance of any false claim: half of it goes to the usual values, and half to the others.
+    /// The trend with the other factors at typical values, and the strongest trend in another slice
+    /// that is opposite to it or hidden by it. `alpha` is the family-wise error rate: half is spent
+    /// on the typical slice, and half is divided among the others (Bonferroni correction).
     pub fn for_factor(
         measure: &Measure<'_>,
         rows: &[Row],
@@ -162,7 +164,7 @@ impl Trend {
         !matches!(self.shape, TrendShape::Flat | TrendShape::NotSignificant)
     }
 
-    /// How many times greater the high end is than the low one, as far as the data show.
+    /// The ratio of the high median to the low one, or 1 if the trend is not significant.
     pub fn ratio(&self) -> f64 {
         if self.is_significant() {
             self.high.estimate.stats.median / self.low.estimate.stats.median
@@ -172,7 +174,7 @@ impl Trend {
     }
 }
 
-/// The cells at the values of a factor, in their order.
+/// The cells at the values of a factor, in ascending order.
 struct Levels<'a> {
     measure: &'a Measure<'a>,
     cells: Vec<&'a [Row]>,
@@ -188,7 +190,8 @@ impl Levels<'_> {
         Contrast::new(self.measure, self.cells[first], self.cells[second])
     }
 
-    /// `Some` if every seed has the same answer at every level, and not by the luck of the dice.
+    /// `Some` if every seed has the same value at every level, and not by a coincidence of
+    /// simulation.
     fn flatness(&self) -> Result<Option<Generality>> {
         let (measure, first) = (self.measure, self.cells[0]);
         let pairs = || self.cells[1..].iter().flat_map(|rows| first.iter().zip(*rows));
@@ -207,8 +210,9 @@ impl Levels<'_> {
         })
     }
 
-    /// The shape, and its low and high level. Where the values have an order, half of `alpha` goes to
-    /// the two ends. The rest is shared by all the pairs that the extremes are picked from.
+    /// Returns the shape with its low and high levels. For an ordered factor, half of `alpha` is
+    /// spent on comparing the endpoints. The rest is divided among all pairs of levels (Bonferroni
+    /// correction), because the extremes are chosen after seeing the data.
     fn test(&self, is_ordered: bool, alpha: f64) -> Result<(TrendShape, Generality, [usize; 2])> {
         let count = self.cells.len();
         let by_median = |a: &usize, b: &usize| self.median(*a).total_cmp(&self.median(*b));
@@ -238,7 +242,8 @@ impl Levels<'_> {
         })
     }
 
-    /// Independent boards that are too few for intervals are tested along all the levels at once.
+    /// Compares two endpoints. If the boards are independent and too few for intervals, tests the
+    /// slope across all levels instead.
     fn test_endpoints(&self, low: usize, high: usize, alpha: f64) -> Result<Option<Generality>> {
         let contrast = self.contrast(high, low)?;
         let has_intervals = [low, high].iter().all(|it| {

@@ -1,7 +1,7 @@
-//! What matters most: each variable's share of the variance of the log expected length.
+//! Variance decomposition of the log expected length, with equal weight for each cell.
 //!
-//! Every cell weighs the same. The variance between cells goes to the factors that have a clear
-//! effect, and the rest to the drawn variables, the board's layout and the simulation's noise.
+//! The between-cell variance is attributed to the factors that have a significant effect. The
+//! within-cell variance is attributed to the drawn variables, the layout and simulation noise.
 
 use std::collections::HashMap;
 
@@ -14,15 +14,15 @@ use super::study::Study;
 use super::trend::Trend;
 use crate::base::error::Result;
 
-/// A variance of logarithms below this is rounding.
+/// A variance of logarithms below this is rounding error.
 const NEGLIGIBLE_VARIANCE: f64 = 1e-20;
 
 #[derive(Clone)]
 pub enum VarianceSource {
     Variable(Col),
-    /// What is left between random boards.
+    /// The residual variance between random boards.
     Layout,
-    /// The error of simulated means that stand in for exact ones.
+    /// The sampling error of simulated means that replace exact ones.
     Simulation,
 }
 
@@ -38,15 +38,15 @@ impl VarianceSource {
 
 #[derive(Default)]
 pub struct VarianceShares {
-    /// The shares add up to 1, and the greatest comes first. It is empty if nothing changes the
-    /// length, or one random board in each cell leaves the layout's share unknown.
+    /// The shares, which sum to 1, in descending order. Empty if nothing changes the length, or if
+    /// each cell has only one random board, which leaves the layout's share unknown.
     pub sources: Vec<(VarianceSource, f64)>,
-    /// The pairs of variables of which the grid lacks some combinations.
+    /// The pairs of variables for which the grid lacks some combinations.
     pub confounded: Vec<[Col; 2]>,
 }
 
 impl VarianceShares {
-    /// `trends` are those of the same rows.
+    /// `trends` must come from the same rows.
     pub fn of(study: &Study, rows: &[Row], trends: &[Trend]) -> Result<Self> {
         let measure = Measure::mean(study)?;
         let rows: Vec<Row> = filter_rows(rows, |row| measure.at(row) > 0.0);
@@ -133,14 +133,14 @@ impl VarianceShares {
     }
 }
 
-/// The variance components of the log lengths, as means over the cells.
+/// The variance components of the log lengths, averaged over the cells.
 struct VarianceComponents {
     means: Vec<f64>,
     within: f64,
     /// The parts of `within` that the dice and each drawn variable explain.
     sampling_variance: f64,
     drawn: Vec<f64>,
-    /// What the errors of the cells' means are expected to add to the variance between them.
+    /// The expected contribution of the cell means' errors to the between-cell variance.
     noise_of_means: f64,
 }
 
@@ -159,7 +159,8 @@ impl VarianceComponents {
             drawn: vec![0.0; study.drawn.len()],
             noise_of_means: 0.0,
         };
-        // A seed's common effect on all the cells, where they share its board, cancels between them.
+        // Seeds act as blocks, as in a two-way analysis of variance: if cells share a seed's board,
+        // its common effect cancels between them.
         let mut by_seed: HashMap<u64, (f64, f64)> = HashMap::new();
         let (mut squares, mut df, mut reciprocals) = (0.0, 1.0, 0.0);
         for cell in cells.iter() {
@@ -182,7 +183,7 @@ impl VarianceComponents {
             }
             (df, reciprocals) = (df + size - 1.0, reciprocals + 1.0 / size);
         }
-        // The sum is taken in order, so that the shares are the same on every run.
+        // Sum in seed order, so that floating-point rounding is the same on every run.
         let mut seeds: Vec<(u64, (f64, f64))> = by_seed.into_iter().collect();
         seeds.sort_unstable_by_key(|(seed, _)| *seed);
         squares -= seeds.iter().map(|(_, (sum, rows))| sum * sum / rows).sum::<f64>();
@@ -193,8 +194,8 @@ impl VarianceComponents {
     }
 }
 
-/// On exact data, drops each factor that explains nothing beyond the others. Of two that could
-/// stand for each other, the one with fewer values is the simpler explanation.
+/// On exact data, drops each factor that explains nothing beyond the others. Of two interchangeable
+/// factors, the one with fewer values is kept as the simpler explanation.
 fn drop_redundant(factors: &mut Vec<Col>, rows: &[Row], log: impl Fn(Row) -> f64) {
     let mut order: Vec<Col> = factors.clone();
     order.sort_by_cached_key(|factor| std::cmp::Reverse(Groups::by(rows, factor).len()));
@@ -226,9 +227,9 @@ fn confounded_pairs(study: &Study, causal_factors: &[Col], rows: &[Row]) -> Vec<
     pairs
 }
 
-/// Shares the variance of the cells' means among the factors, as sequential sums of squares that are
-/// averaged over the rotations of the factors' order, forwards and backwards. For up to three factors
-/// these are Shapley effects (Owen, 2014).
+/// Divides the variance of the cell means among the factors, as sequential (type I) sums of squares
+/// averaged over the forward and backward rotations of the factors' order. For up to three factors
+/// that is every permutation, so the results are Shapley effects (Owen, 2014).
 fn shapley_effects(factors: &[Col], cells: &[Row], means: &[f64]) -> Vec<f64> {
     let count = factors.len();
     let mut variances: Vec<f64> = vec![0.0; count];
@@ -243,7 +244,7 @@ fn shapley_effects(factors: &[Col], cells: &[Row], means: &[f64]) -> Vec<f64> {
             let mut numbers: HashMap<(u32, u64), u32> = HashMap::new();
             for (index, (group, row)) in groups.iter_mut().zip(cells).enumerate() {
                 let next = numbers.len() as u32;
-                // All the factors together tell every cell apart.
+                // All the factors together identify a single cell.
                 let is_last = step + 1 == count;
                 *group = if is_last {
                     index as u32
@@ -259,7 +260,7 @@ fn shapley_effects(factors: &[Col], cells: &[Row], means: &[f64]) -> Vec<f64> {
     variances
 }
 
-/// The variance of the values once each is replaced by the mean of its group.
+/// The between-group variance: Σ nᵢ (meanᵢ − mean)² / n.
 fn variance_between(groups: &[u32], values: &[f64]) -> f64 {
     let center = mean(values);
     let mut totals: Vec<(f64, f64)> = vec![(0.0, 0.0); values.len()];
@@ -272,7 +273,8 @@ fn variance_between(groups: &[u32], values: &[f64]) -> f64 {
     squares.sum::<f64>() / values.len() as f64
 }
 
-/// The variance of y that a straight line in x explains: its variance times the adjusted R².
+/// The variance of y that a linear regression on x explains: var(y) times the adjusted R², which is
+/// 1 − (1 − r²)(n − 1) / (n − 2).
 fn explained_by_line(x: &[f64], y: &[f64]) -> f64 {
     let (r, count) = (correlation(x, y), y.len() as f64);
     if y.len() < 3 || r.is_nan() {

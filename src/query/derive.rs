@@ -1,4 +1,5 @@
-//! The tables that a query can derive from the rows of a summary.
+//! Computes the tables that a query can derive from a summary: pools, cells, laws, checks,
+//! constants and effects.
 
 use crate::analysis::cells::Cells;
 use crate::analysis::column::{Col, Row};
@@ -18,10 +19,10 @@ use crate::report::text::notes::{confounding_note, describe_gaps};
 use crate::report::text::values::{series_name, short_names};
 use crate::store::layout::{CELLS, CHECKS, CONSTANTS, EFFECTS, LAWS};
 
-const CELLS_NOTE: &str = "job_ marks a figure over the boards' expected lengths, in rounds; low and \
+const CELLS_NOTE: &str = "job_ marks a statistic of the boards' expected lengths, in rounds; low and \
     high are the median's 95% interval.";
 const NO_EFFECTS_NOTE: &str = "There are no shares: nothing changes the length, or one seed cannot \
-    tell the variables from luck.";
+    separate the variables' effects from noise.";
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum TableKind {
@@ -36,7 +37,7 @@ pub enum TableKind {
 }
 
 impl TableKind {
-    /// The file that stands for this table in a comparison's folder, which has no summary.
+    /// The file that holds this table in a comparison's folder, which has no summary.
     pub(super) fn file(&self) -> Option<&'static str> {
         match self {
             Self::Pooled(_) => None,
@@ -48,7 +49,7 @@ impl TableKind {
         }
     }
 
-    /// Computes the table from some rows, with the notes that its reader needs.
+    /// Computes the table from `rows`, with notes on how to interpret it.
     pub(super) fn derive(
         &self,
         study: &Study,
@@ -106,7 +107,7 @@ fn fit(study: &Study, rows: &[Row]) -> Result<Laws> {
 fn pool_notes(pools: &Pools) -> Vec<String> {
     let mut notes: Vec<String> = vec![
         "Lengths are in rounds. From mean to sim_max, a group's games are pooled, and sim_ marks what is \
-         simulated. job_ marks a figure over the jobs' own expected lengths."
+         simulated. job_ marks a statistic of the jobs' own expected lengths."
             .into(),
     ];
     if !pools.pooled_over.is_empty() {

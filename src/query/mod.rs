@@ -1,4 +1,6 @@
-//! Queries on stored results: choose a table, then filter, sort and limit its rows.
+//! Queries on stored results: choose a table, then filter, sort and limit its rows. The table is
+//! the summary, a report's file found by `stored`, or one computed by `derive`. `selection` formats
+//! the result.
 
 mod derive;
 mod selection;
@@ -26,7 +28,7 @@ pub struct Query {
     /// Column names. A leading `-` sorts in descending order.
     pub sort: Vec<String>,
     pub top: Option<usize>,
-    /// If empty, data has every column, and a text table has the main ones.
+    /// If empty, data output has every column, and a text table has the main ones.
     pub columns: Vec<String>,
     /// Whether a law's formula keeps all the digits of its constants.
     pub full_precision: bool,
@@ -50,7 +52,7 @@ impl Query {
             return self.select(Table::Summary(Box::new(study)), conditions, observer);
         }
         // A condition on the summary's columns selects the rows that the table is derived from.
-        // Check values are not in the summary, so a condition on their variables applies afterwards.
+        // Check values are not in the summary, so a condition on their variables applies later.
         let keys = if self.table == TableKind::Checks { study.cell_keys() } else { Vec::new() };
         let (before, after): (Vec<Formula>, Vec<Formula>) =
             conditions.into_iter().partition(|condition| {
@@ -84,7 +86,7 @@ impl Query {
     }
 }
 
-/// Returns the columns that the rows were sorted by. Text ignores case, and nulls come last.
+/// Returns the columns that the rows were sorted by. Strings ignore case, and nulls come last.
 fn sort_rows(table: &dyn ColumnSource, names: &[String], rows: &mut [Row]) -> Result<Vec<Col>> {
     let mut columns: Vec<Col> = Vec::new();
     // The sorts are stable, so the last one is by the most significant column.
@@ -126,7 +128,7 @@ fn filter_rows(
             }
         }
         if rows.is_empty() && before > 0 {
-            observer.warning(&format!("no row is left by `{}`", condition.text));
+            observer.warning(&format!("no rows remain after the condition `{}`", condition.text));
         }
     }
     Ok(rows)

@@ -16,7 +16,7 @@ use crate::report::text::values::short_names;
 use crate::report::text_table::{TextCell, TextTable};
 
 pub(super) enum Table {
-    /// Its columns are loaded on demand.
+    /// The summary, whose columns are loaded lazily.
     Summary(Box<Study>),
     Derived(Frame),
 }

@@ -8,8 +8,8 @@ use crate::store::layout::SUMMARY;
 use crate::store::layout::{CELLS, REPORT_TABLES};
 use crate::store::results::{DEFAULT_OUT, find_folder};
 
-/// The table that `wanted` names, or else `file` if it names a comparison. `None` for results that
-/// have a summary. `has_flag` says whether a flag asks for a table.
+/// The path of the table `requested`, or of `file` within it if it is a comparison's folder. `None`
+/// for results that have a summary. `has_flag` is whether a flag selects a derived table.
 pub fn find(requested: &Path, has_flag: bool, file: Option<&str>) -> Result<Option<PathBuf>> {
     let name = requested.file_name().and_then(|name| name.to_str()).unwrap_or("");
     if !name.ends_with(".parquet") || name == SUMMARY || !requested.is_file() {

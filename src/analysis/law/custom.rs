@@ -1,4 +1,4 @@
-//! A law whose formula the user wrote.
+//! Evaluates and fits a law whose formula the user wrote.
 
 use libm::pow;
 use rand::RngExt;
@@ -11,7 +11,8 @@ use crate::base::random::seeded_stream;
 use crate::columns::lookup::resolve;
 use crate::expr::{Formula, Operand};
 
-/// The search for starting values tries this many points, or stops once three reach the same minimum.
+/// The multistart search tries at most this many points, and stops once three reach the same
+/// minimum.
 const MAX_STARTS: u64 = 24;
 
 pub struct CustomFormula {
@@ -31,7 +32,7 @@ impl CustomFormula {
         names.filter(|(_, flag)| **flag == is_column).map(|((name, _), _)| name.as_str()).collect()
     }
 
-    /// In the order of [`Observation::inputs`].
+    /// The names of the formula's columns, in the order of [`Observation::inputs`].
     pub fn columns(&self) -> Vec<&str> {
         self.names(true)
     }
@@ -40,7 +41,7 @@ impl CustomFormula {
         self.names(false)
     }
 
-    /// NaN where the formula has no value.
+    /// Returns NaN where the formula is undefined.
     pub fn evaluate(&self, constants: &[f64], observation: &Observation) -> f64 {
         let (mut constants, mut inputs) = (constants.iter(), observation.inputs.iter());
         let operand = |is_column: &bool| {
@@ -57,7 +58,8 @@ impl CustomFormula {
         }
     }
 
-    /// `None` if the formula has no value in some cell, or as many constants as there are cells.
+    /// `None` if the formula is undefined in some cell, or the fit has no residual degrees of
+    /// freedom.
     pub fn fit_and_validate(&self, sample: &Sample) -> Option<ValidatedFit> {
         let model = |constants: &[f64], at: &Observation| self.evaluate(constants, at);
         let start: Vec<f64> = self.initial_guess(sample)?;
@@ -69,8 +71,9 @@ impl CustomFormula {
         sample.fit_and_validate(&model, fit_to, skipped)
     }
 
-    /// A multistart search, since nothing is known of the constants' signs or scales. Each start is
-    /// also tried on relative differences, which solves a formula that is linear in its constants.
+    /// A multistart search, since the constants' signs and scales are unknown. Each start is also
+    /// tried after minimising the relative residuals, which solves a formula that is linear in its
+    /// constants.
     fn initial_guess(&self, sample: &Sample) -> Option<Vec<f64>> {
         let Sample { swept, transform, .. } = sample;
         let log_residuals = |constants: &[f64]| -> Vec<f64> {
@@ -96,7 +99,7 @@ impl CustomFormula {
             }
         }
         let (mut constants, _) = minima.into_iter().next()?;
-        // A constant that changes nothing would otherwise keep its arbitrary start.
+        // A constant that has no effect would otherwise keep its arbitrary starting value.
         for index in 0..constants.len() {
             let mut zeroed: Vec<f64> = constants.clone();
             zeroed[index] = 0.0;
@@ -108,7 +111,7 @@ impl CustomFormula {
     }
 }
 
-/// First all ones, and then values of either sign from 10⁻⁴ to 10, the same on every run.
+/// All ones on the first attempt, then seeded log-uniform values from 10⁻⁴ to 10, of either sign.
 fn starting_point(attempt: u64, count: usize) -> Vec<f64> {
     let mut random = seeded_stream("law", &[attempt]);
     let mut draw = || {

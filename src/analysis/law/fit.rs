@@ -1,7 +1,7 @@
-//! Fitting one model to observations whose errors are partly known.
+//! Weighted nonlinear least-squares fit of one model to observations with partly known errors.
 //!
-//! Residuals are relative. Each has the variance of its own observation, plus a scatter term that
-//! is estimated from the data, as in a random-effects model (Paule and Mandel, 1982).
+//! Residuals are relative. The variance of each is its observation's own, plus a random-effects
+//! term, the scatter, which is estimated from the data (Paule and Mandel, 1982).
 
 use libm::{asinh, expm1, log};
 
@@ -15,16 +15,17 @@ const MIN_SCATTER: f64 = 1e-8;
 /// An observation without a finite interval is weighted as one with this standard error.
 const FALLBACK_STANDARD_ERROR: f64 = 0.5;
 
-/// What was measured in one cell.
+/// The measured value of one cell.
 #[derive(Clone, Debug)]
 pub struct Observation {
     pub x: f64,
-    /// The values of the columns that a user's formula names.
+    /// The values of the columns that a custom formula uses.
     pub inputs: Vec<Operand>,
     pub value: f64,
-    /// The 95% interval, whose ends are equal for an exact value. `None` if it is unknown.
+    /// The 95% confidence interval, which has zero width for an exact value. `None` if it is
+    /// unknown.
     pub interval: Option<(f64, f64)>,
-    /// How far rounding may have moved the value from a smooth law.
+    /// The maximum distance from a smooth law that rounding can explain.
     pub rounding: f64,
 }
 
@@ -33,7 +34,7 @@ impl Observation {
         self.rounding == 0.0 && self.interval.is_some_and(|(low, high)| low == high)
     }
 
-    /// How far the farther end of the interval lies from the value, relatively.
+    /// The larger half-width of the interval, relative to the value.
     pub fn relative_margin(&self) -> f64 {
         match self.interval {
             Some((low, high)) if low == high => 0.0,
@@ -46,8 +47,8 @@ impl Observation {
 /// Predicts an observation from the constants.
 pub type Model<'a> = &'a (dyn Fn(&[f64], &Observation) -> f64 + Sync);
 
-/// The inverse hyperbolic sine transform, asinh(y / unit). For positive data the unit is tiny, which
-/// makes it a logarithm. Unlike one, it also takes 0 and negative values.
+/// The inverse hyperbolic sine transform, asinh(y / unit). For positive data the unit is tiny, so
+/// it acts as a logarithm. Unlike a logarithm, it is also defined for 0 and negative values.
 #[derive(Clone, Copy, Debug)]
 pub struct Transform {
     unit: f64,
@@ -70,12 +71,13 @@ impl Transform {
         self.apply(observation.value) - self.apply(predicted)
     }
 
-    /// The relative distance of an observation from its prediction; infinite if there is none.
+    /// The relative error of a prediction, or infinity if the prediction is not finite.
     pub fn relative_error(self, observation: &Observation, predicted: f64) -> f64 {
         let error = expm1(self.residual(observation, predicted)).abs();
         if predicted.is_finite() { error } else { f64::INFINITY }
     }
 
+    /// The standard error on the transformed scale: the width of the 95% interval / (2 · 1.96).
     pub fn standard_error(self, observation: &Observation) -> f64 {
         let Observation { interval, rounding, .. } = observation;
         let width =
@@ -85,7 +87,7 @@ impl Transform {
         })
     }
 
-    /// What a difference from this observation is divided by to make it relative.
+    /// The divisor that makes a difference from this observation relative: √(y² + unit²).
     pub fn magnitude(self, observation: &Observation) -> f64 {
         observation.value.hypot(self.unit)
     }
@@ -93,22 +95,21 @@ impl Transform {
 
 pub struct Fit {
     pub constants: Vec<f64>,
-    /// The Bayesian information criterion: −2 log likelihood + constants × log n.
+    /// The Bayesian information criterion (Schwarz, 1978): −2 log L + k log n, for k constants.
     pub bic: f64,
-    /// The standard deviation of the residuals, beyond the observations' own errors.
+    /// The random-effects standard deviation τ: the spread beyond the observations' own errors.
     scatter: f64,
     /// The degrees of freedom of the residuals' variance, by the Welch–Satterthwaite equation.
     df: f64,
-    /// Of the Jacobian of the weighted residuals.
+    /// The QR decomposition of the Jacobian of the weighted residuals.
     qr: Qr,
-    /// Each observation's x.
     xs: Vec<f64>,
     transform: Transform,
 }
 
 impl Fit {
-    /// The observations ascend in x. `None` unless the model has a value at each, and they
-    /// outnumber the constants that they determine.
+    /// `observations` must ascend in x. Returns `None` unless the model is defined at all of them
+    /// and they outnumber the rank of the Jacobian.
     pub fn new(
         model: Model<'_>,
         start: &[f64],
@@ -126,9 +127,9 @@ impl Fit {
         let weighted = |values: &[f64], scatter: f64| -> Vec<f64> {
             values.iter().zip(&errors).map(|(value, error)| value / error.hypot(scatter)).collect()
         };
-        // The weights depend on the scatter, unless the errors are all alike.
+        // The weights depend on the scatter, so reweight once unless all the errors are equal.
         for _ in 0..if errors.iter().all(|error| *error == errors[0]) { 1 } else { 2 } {
-            // The common factor keeps the residuals at their own scale, which `jacobian` relies on.
+            // This factor keeps the residuals at their original scale, which `jacobian` relies on.
             let unit = errors.iter().fold(f64::INFINITY, |min, it| it.hypot(scatter).min(min));
             let objective = |constants: &[f64]| -> Vec<f64> {
                 weighted(&residuals(constants), scatter).iter().map(|it| it * unit).collect()
@@ -158,7 +159,7 @@ impl Fit {
         })
     }
 
-    /// The standard error of a constant. `None` if the data do not determine it.
+    /// The standard error of a constant. `None` if the constant is not identifiable from the data.
     pub fn standard_error(&self, index: usize) -> Option<f64> {
         let mut gradient: Vec<f64> = vec![0.0; self.constants.len()];
         gradient[index] = 1.0;
@@ -171,8 +172,9 @@ impl Fit {
         self.propagate_error(&jacobian(&predict, &self.constants).concat())
     }
 
-    /// Observations at one x may come from the same boards, so their errors are added as if they
-    /// were perfectly correlated. That bounds the variance for any correlation.
+    /// The standard error of `gradient · constants`. Observations at the same x may share boards,
+    /// so their errors are added as if perfectly correlated, which is an upper bound for any
+    /// correlation.
     fn propagate_error(&self, gradient: &[f64]) -> f64 {
         let weights: Vec<(f64, &f64)> =
             self.qr.influence(gradient).into_iter().zip(&self.xs).collect();
@@ -181,18 +183,18 @@ impl Fit {
         sums.map(|sum| sum * sum).sum::<f64>().sqrt()
     }
 
-    /// How many standard errors a two-sided interval reaches.
+    /// The half-width of a two-sided t interval, in standard errors.
     pub fn critical_value(&self, alpha: f64) -> f64 {
         t_critical(alpha, self.df)
     }
 
-    /// Whether nothing is left to explain beyond the observations' own errors.
+    /// Whether the observations' own errors fully explain the residuals.
     pub fn has_no_scatter(&self) -> bool {
         self.scatter <= MIN_SCATTER
     }
 }
 
-/// The scatter τ at which Σ r² / (error² + τ²) equals its degrees of freedom, by bisection on log τ.
+/// The Paule–Mandel estimator: solves Σ r² / (error² + τ²) = df for τ, by bisection on log τ.
 fn estimate_scatter(residuals: &[f64], errors: &[f64], df: f64) -> f64 {
     let is_enough = |scatter: f64| {
         let terms = residuals.iter().zip(errors);

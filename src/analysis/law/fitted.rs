@@ -1,4 +1,5 @@
-//! One fitted law of one series, built in or the user's alike.
+//! A uniform view of one law fitted to one series, whether it is a built-in form or a custom
+//! formula.
 
 use super::custom::CustomFormula;
 use super::fit::Observation;
@@ -18,7 +19,7 @@ pub struct FittedLaw<'a> {
     pub law: &'a Law,
     pub series: &'a LawSeries,
     pub validated: &'a ValidatedFit,
-    /// Only a built-in form can be the best, or have a growth.
+    /// Only a built-in form can be the best or have a growth rate.
     pub is_best: bool,
     pub growth: Option<Growth>,
     equation: Equation<'a>,
@@ -27,7 +28,8 @@ pub struct FittedLaw<'a> {
 pub struct Constant<'a> {
     pub name: &'a str,
     pub value: f64,
-    /// The 95% interval. `None` if the data do not determine the constant, whose value is then arbitrary.
+    /// The 95% confidence interval. `None` if the constant is not identifiable, in which case
+    /// `value` is arbitrary.
     pub interval: Option<(f64, f64)>,
 }
 
@@ -58,12 +60,12 @@ impl Law {
         }
     }
 
-    /// The user's law of a series, or the best of the built-in forms.
+    /// The fit of the custom formula to a series, or else the best built-in form.
     pub fn primary<'a>(&'a self, series: &'a LawSeries) -> Option<FittedLaw<'a>> {
         self.fitted(series).into_iter().find(FittedLaw::is_primary)
     }
 
-    /// [`Self::main`] for each series that has one.
+    /// [`Self::primary`] for each series that has one.
     pub fn primary_fits(&self) -> Vec<FittedLaw<'_>> {
         self.series.iter().filter_map(|series| self.primary(series)).collect()
     }
@@ -111,7 +113,7 @@ impl<'a> FittedLaw<'a> {
         names.into_iter().enumerate().map(constant).collect()
     }
 
-    /// In the formula language, with each constant as `spell` gives it.
+    /// The law in the formula language, with each constant replaced by `format_constant`.
     pub fn formula(&self, format_constant: impl Fn(&Constant<'_>) -> String) -> String {
         let constants: Vec<Constant<'_>> = self.constants();
         let (text, x) = match self.equation {
@@ -124,17 +126,17 @@ impl<'a> FittedLaw<'a> {
         })
     }
 
-    /// The swept cells that it was fitted to.
+    /// The swept cells that the law was fitted to.
     pub fn cells(&self) -> &'a [LawCell] {
         &self.series.swept[self.validated.skipped..]
     }
 
-    /// The held-out cells, with what it predicted for them. Empty if it was not tested.
+    /// The held-out cells with their predictions. Empty if the law was not tested.
     pub fn predictions(&self) -> Vec<(&'a LawCell, Prediction)> {
         self.series.held_out().into_iter().zip(self.validated.predictions.iter().copied()).collect()
     }
 
-    /// How near it is known to be to the truth in the fitted range: never nearer than the intervals.
+    /// The maximum relative error in the fitted range, or the widest interval's margin if larger.
     pub fn fit_error_bound(&self) -> f64 {
         self.cells()
             .iter()
@@ -142,7 +144,7 @@ impl<'a> FittedLaw<'a> {
             .fold(self.validated.max_relative_error, f64::max)
     }
 
-    /// The same for the held-out cells.
+    /// Like [`Self::fit_error_bound`], for the held-out cells.
     pub fn prediction_error_bound(&self) -> f64 {
         let laws = self
             .predictions()

@@ -1,4 +1,5 @@
-//! The built-in forms of a growth law, in the swept variable x.
+//! The built-in functional forms of a growth law in the swept variable x, and their starting
+//! values.
 
 use libm::{exp, expm1, log, pow};
 use strum::{IntoStaticStr, VariantArray};
@@ -25,7 +26,7 @@ pub enum Growth {
     ExponentialInSquare,
 }
 
-/// The names are the values of the column `law`.
+/// The serialised names are the values of the `law` column.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, IntoStaticStr, VariantArray)]
 #[strum(serialize_all = "lowercase")]
 pub enum LawForm {
@@ -45,11 +46,11 @@ pub enum LawForm {
     ExponentialInSquare,
 }
 
-/// A departure of a form's leading term from its own growth: its exponent is raised by `theta`.
+/// A change to a form's growth rate: `theta` is added to the exponent of its leading term.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Perturbation {
     pub theta: f64,
-    /// The logarithm of x over a value in the middle of the data, where the term stays as it is.
+    /// log(x / x₀), where x₀ is a point in the middle of the data at which the term is unchanged.
     pub log_ratio: f64,
 }
 
@@ -67,7 +68,7 @@ impl LawForm {
         }
     }
 
-    /// In the formula language, with `x` for the variable.
+    /// The form in the formula language, with `x` for the variable.
     pub fn formula(self) -> &'static str {
         match self {
             Self::Constant => "c",
@@ -83,7 +84,7 @@ impl LawForm {
         }
     }
 
-    /// The last one decides the growth.
+    /// The names of the constants. The last one determines the growth rate.
     pub fn constants(self) -> &'static [&'static str] {
         match self {
             Self::Constant => &["c"],
@@ -99,13 +100,14 @@ impl LawForm {
         self.evaluate_perturbed(constants, x, Perturbation::default())
     }
 
-    /// The form within a family that has one more parameter, and that contains its neighbours in
-    /// growth. A power's exponent is already free, so there it drifts with log x.
+    /// Evaluates the form within a family that has one more parameter, θ, and includes the
+    /// neighbouring growth rates. A power's exponent is already free, so θ makes it vary with log
+    /// x.
     pub fn evaluate_perturbed(self, p: &[f64], x: f64, perturbation: Perturbation) -> f64 {
         let Perturbation { theta, log_ratio } = perturbation;
         let (change, is_unperturbed) = (expm1(theta * log_ratio), theta == 0.0 || x == 0.0);
         let factor = if is_unperturbed { 1.0 } else { 1.0 + change };
-        // The Box–Cox transform, which is the logarithm at θ = 0.
+        // The Box–Cox transform ((x/x₀)^θ − 1) / θ + log x₀, which tends to log x as θ → 0.
         let box_cox = || log(x) + if is_unperturbed { 0.0 } else { change / theta - log_ratio };
         let power =
             |k: f64| pow(x, k) * if is_unperturbed { 1.0 } else { exp(theta * log_ratio.powi(2)) };
@@ -153,7 +155,8 @@ impl LawForm {
         }
     }
 
-    /// Fits the constants in which the form is linear, given the rest, which come last.
+    /// Solves for the constants in which the form is linear, with the trailing ones fixed at
+    /// `rest`.
     fn linear_guess(
         self,
         rest: &[f64],

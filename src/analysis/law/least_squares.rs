@@ -1,13 +1,14 @@
-//! Linear and nonlinear least squares for a handful of parameters. The crates for this need a
-//! matrix library, and do not say which parameters of a rank-deficient problem are estimable.
+//! Linear (QR) and nonlinear (Levenberg–Marquardt) least squares for a few parameters. Existing
+//! crates need a matrix library, and do not report which parameters of a rank-deficient problem are
+//! estimable.
 
-/// A column is linearly dependent if the earlier ones leave less than this share of its norm. The
-/// columns are finite differences, so they are only good to about 10⁻⁹.
+/// A column is linearly dependent if less than this fraction of its norm is orthogonal to the
+/// earlier ones. The columns are finite differences, so they are only accurate to about 10⁻⁹.
 const RANK_TOLERANCE: f64 = 1e-7;
 
 const MAX_ITERATIONS: usize = 200;
 
-/// The iteration has converged once a step lowers the sum of squares by less than this share.
+/// The iteration has converged once a step lowers the sum of squares by less than this fraction.
 const CONVERGENCE_TOLERANCE: f64 = 1e-9;
 
 pub fn dot(a: &[f64], b: &[f64]) -> f64 {
@@ -20,11 +21,11 @@ fn add_scaled(sum: &mut [f64], factor: f64, term: &[f64]) {
     }
 }
 
-/// An orthonormal basis of a matrix's columns, by modified Gram–Schmidt.
+/// A QR decomposition by modified Gram–Schmidt, which also detects dependent columns.
 pub struct Qr {
-    /// Each unit vector, and the combination of the matrix's columns that gives it.
+    /// Each orthonormal vector, with its coefficients as a linear combination of the columns.
     basis: Vec<(Vec<f64>, Vec<f64>)>,
-    /// For each dependent column, a combination of the columns that gives zero.
+    /// For each dependent column, a linear combination of the columns that equals zero.
     null_space: Vec<Vec<f64>>,
     norms: Vec<f64>,
 }
@@ -76,7 +77,7 @@ impl Qr {
         self.norms[index] > 0.0 && !self.null_space.iter().any(is_involved)
     }
 
-    /// The weight of each row's target in `gradient · solution`.
+    /// The weights w for which `gradient · solve(target) = w · target`, for any target.
     pub fn influence(&self, gradient: &[f64]) -> Vec<f64> {
         let mut weights = vec![0.0; self.basis.first().map_or(0, |(unit, _)| unit.len())];
         for (unit, combination) in &self.basis {
@@ -86,7 +87,7 @@ impl Qr {
     }
 }
 
-/// The derivatives of a vector function, a column for each parameter, by central differences.
+/// The Jacobian by central differences, with one column per parameter.
 pub fn jacobian(function: &impl Fn(&[f64]) -> Vec<f64>, at: &[f64]) -> Vec<Vec<f64>> {
     let column = |index: usize| {
         let shifted = |step: f64| {
@@ -94,13 +95,14 @@ pub fn jacobian(function: &impl Fn(&[f64]) -> Vec<f64>, at: &[f64]) -> Vec<Vec<f
             parameters[index] += step;
             function(&parameters)
         };
-        // A parameter near 0 says nothing of its own scale, so the step grows until it shows.
+        // The scale of a parameter near 0 is unknown, so the step grows until its effect is
+        // measurable.
         let mut step = if at[index] == 0.0 { 1e-12 } else { 1e-5 * at[index].abs() };
         for attempt in 0..12 {
             let changes: Vec<f64> =
                 shifted(step).iter().zip(shifted(-step)).map(|(a, b)| a - b).collect();
             let largest = changes.iter().fold(0.0, |max, it| it.abs().max(max));
-            // A jump from nothing to this much is no derivative: the parameter has no effect here.
+            // A sudden large change is a discontinuity, so the derivative is taken to be 0.
             if (attempt > 0 && largest > 1e-3) || !changes.iter().all(|it| it.is_finite()) {
                 break;
             }
@@ -141,7 +143,8 @@ pub fn minimize(residuals: &impl Fn(&[f64]) -> Vec<f64>, start: &[f64]) -> Optio
     Some((parameters, cost))
 }
 
-/// Solves (JᵀJ + λ diag JᵀJ) step = Jᵀr, as a least-squares problem with a row more for each parameter.
+/// Solves (JᵀJ + λ diag JᵀJ) step = Jᵀr as a least-squares problem, with one extra row per
+/// parameter.
 fn damped_step(columns: &[Vec<f64>], errors: &[f64], damping: f64) -> Vec<f64> {
     let rows = errors.len() + columns.len();
     let mut augmented: Vec<Vec<f64>> = columns.to_vec();

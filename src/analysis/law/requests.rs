@@ -1,4 +1,5 @@
-//! Which laws a study has: the built-in forms for the mean, and those that `[[law]]` asks for.
+//! Decides which laws to fit for a study: the built-in forms for the mean, and each `[[law]]`
+//! table. Also validates those tables before a sweep.
 
 use rayon::prelude::*;
 
@@ -22,11 +23,10 @@ use crate::expr::{Formula, Operand};
 #[derive(Default)]
 pub struct Laws {
     pub all: Vec<Law>,
-    /// The `y` of each law that was asked for, and that the grid has too few values for.
+    /// The `y` of each requested law that has no `x`, or too few values of it.
     pub unfitted: Vec<Col>,
 }
 
-/// A law to fit.
 struct LawRequest<'a> {
     y: Col,
     x: Col,
@@ -62,7 +62,7 @@ impl Laws {
         Ok(laws)
     }
 
-    /// The built-in forms for one pair of y and x, and the user's formulas for it.
+    /// Fits the built-in forms and any custom formulas for one pair of y and x.
     pub fn of_pair(study: &Study, rows: &[Row], [y, x]: [&Col; 2]) -> Result<Self> {
         let user_laws = requested(study)?.0.into_iter().filter(|law| law.has_axes(y, x));
         Self::fit(study, rows, [LawRequest::built_in(y, x)].into_iter().chain(user_laws))
@@ -101,7 +101,7 @@ impl Laws {
         Ok(laws)
     }
 
-    /// The laws of each pair of y and x, in the order of their first mention.
+    /// The laws grouped by y and x, in order of first appearance.
     pub fn groups(&self) -> Vec<LawGroup<'_>> {
         let mut groups: Vec<LawGroup<'_>> = Vec::new();
         for law in &self.all {
@@ -127,13 +127,13 @@ impl<'a> LawGroup<'a> {
         self.0.iter().copied().filter(|law| law.custom.is_some())
     }
 
-    /// The first of the user's laws that passed its test, or else the built-in forms.
+    /// The first custom law that passed its test, or else the built-in forms.
     pub fn preferred(&self) -> &'a Law {
         self.custom_laws().find(|law| law.is_confirmed()).or(self.built_in()).unwrap_or(self.0[0])
     }
 }
 
-/// What the `[[law]]` tables ask for, and the `y` of those that have no `x`.
+/// The requests of the `[[law]]` tables, and the `y` of each table for which no `x` was found.
 fn requested(study: &Study) -> Result<(Vec<LawRequest<'_>>, Vec<Col>)> {
     let (mut requests, mut without_x) = (Vec::new(), Vec::new());
     for spec in &study.presentation.laws {
@@ -154,7 +154,7 @@ fn requested(study: &Study) -> Result<(Vec<LawRequest<'_>>, Vec<Col>)> {
     Ok((requests, without_x))
 }
 
-/// The law's own `x`, or the board's size, or the only variable that could be meant.
+/// The law's explicit `x`, or else the board's size, or else the only candidate variable.
 fn default_x(study: &Study, spec: &LawSpec) -> Result<Option<Col>> {
     if let Some(x) = &spec.x {
         return study.find(&x.text).map(Some);
@@ -173,7 +173,7 @@ fn default_x(study: &Study, spec: &LawSpec) -> Result<Option<Col>> {
     Ok(candidates.pop().filter(|_| candidates.is_empty()))
 }
 
-/// Finds what is wrong with a `[[law]]` before any job runs. Returns the warnings about it.
+/// Validates a `[[law]]` before any job runs, and returns its warnings.
 pub fn validate(spec: &LawSpec, scope: &Scope, columns: &[ColumnDef]) -> Result<Vec<String>> {
     let is_number = |kind: DatumType| matches!(kind, DatumType::Integer | DatumType::Real);
     if let Some(ColumnExpr { text, span }) = &spec.y
@@ -203,13 +203,13 @@ pub fn validate(spec: &LawSpec, scope: &Scope, columns: &[ColumnDef]) -> Result<
             continue;
         }
         placeholders.push(Operand::Number(1.0));
-        // A mistyped column would be fitted as a constant without a sign.
+        // A mistyped column name would silently be fitted as a constant.
         if let Some(column) =
             closest_match(name, &column_names).filter(|_| name.chars().count() > 3)
         {
-            warnings.push(format!("{span}: `{name}` is no column, so it is a constant to fit; did you mean `{column}`?"));
+            warnings.push(format!("{span}: `{name}` is not a column, so it is fitted as a constant; did you mean `{column}`?"));
         } else if name == "x" || name == "n" {
-            warnings.push(format!("{span}: `{name}` is no column, so it is a constant to fit; write a variable by its own name, such as `size`"));
+            warnings.push(format!("{span}: `{name}` is not a column, so it is fitted as a constant; use the variable's own name, such as `size`"));
         }
     }
     if !is_number(formula.result_type(&placeholders)?) {

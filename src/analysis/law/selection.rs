@@ -1,4 +1,5 @@
-//! Model selection among the built-in forms, and when a growth may be named.
+//! Selects the best built-in form by the Bayesian information criterion (BIC), and decides by an
+//! equivalence test whether its growth rate can be reported.
 
 use libm::log;
 use strum::VariantArray;
@@ -8,17 +9,18 @@ use super::form::{Growth, LawForm, Perturbation};
 use super::validation::{Sample, ValidatedFit};
 use crate::analysis::distributions::ALPHA;
 
-/// A BIC this far above the least is very strong evidence against a form (Kass and Raftery, 1995).
+/// A BIC this far above the minimum is very strong evidence against a form (Kass and Raftery,
+/// 1995).
 const BIC_WINDOW: f64 = 10.0;
 
-/// On exact data the residuals are smooth, and not independent noise. A constant then needs a t
-/// statistic this large, or a transient at small x would pass for a faster growth.
+/// On exact data the residuals are smooth, not independent noise. A constant then needs a t
+/// statistic this large, or a transient at small x would be mistaken for a faster growth rate.
 const MIN_T_IF_EXACT: f64 = 10.0;
 
-/// On noisy data, an exponent this near to 0, 1 or 2 is not clearly another.
+/// On noisy data, an exponent this close to 0, 1 or 2 is not distinguished from that integer.
 const MIN_EXPONENT_GAP: f64 = 0.03;
 
-/// Until it has grown or fallen by this factor, an exponential is indistinguishable from a polynomial.
+/// An exponential is indistinguishable from a polynomial until it has changed by this factor.
 const MIN_EXPONENTIAL_FACTOR: f64 = 5.0;
 
 /// Over a shorter range of x than this factor, any smooth function is nearly a polynomial.
@@ -27,16 +29,17 @@ const MIN_RANGE_FACTOR: f64 = 2.5;
 pub struct Candidate {
     pub form: LawForm,
     pub validated: ValidatedFit,
-    /// Whether it is neither a simpler form in disguise, nor far behind the best by BIC.
+    /// Whether the form is not degenerate, fits precise data adequately, and is within
+    /// [`BIC_WINDOW`].
     is_contender: bool,
 }
 
 /// All the forms, fitted to one series.
 pub struct Selection {
     pub candidates: Vec<Candidate>,
-    /// The index of the form that describes the series. `None` if none does, or noise hides it.
+    /// The index of the best form. `None` if no form fits or the data are too noisy.
     best: Option<usize>,
-    /// Whether the growth of the best form may be named.
+    /// Whether the growth rate of the best form can be reported.
     pub is_growth_established: bool,
 }
 
@@ -95,7 +98,7 @@ impl Selection {
                 && self.finalists().any(|it| it.passes_equivalence_test(sample));
     }
 
-    /// Where one form is a finalist in every series, makes it the best of each.
+    /// Among the forms that are finalists in every series, chooses the lowest total BIC for all.
     pub fn choose_common_form(series: &mut [(&mut Self, &Sample)]) {
         let total_bic = |form: &LawForm| -> Option<f64> {
             let bic_of = |selection: &Self| {
@@ -117,7 +120,7 @@ impl Selection {
         self.best.map(|index| &self.candidates[index])
     }
 
-    /// The growths, other than the best form's, of the contenders that passed the test too.
+    /// The growth rates, other than the best form's, of the contenders that also passed their test.
     pub fn rival_growths(&self) -> Vec<Growth> {
         let best_growth = self.best().map(|best| best.form.growth());
         let passed = self.finalists().filter(|it| it.validated.has_passed());
@@ -127,7 +130,7 @@ impl Selection {
         rival_growths
     }
 
-    /// The growth that a candidate may claim.
+    /// The candidate's growth rate, if it can be reported.
     pub fn growth_of(&self, candidate: &Candidate) -> Option<Growth> {
         let is_finalist = candidate.is_contender && candidate.validated.has_passed();
         (self.is_growth_established && is_finalist).then(|| candidate.form.growth())
@@ -143,7 +146,8 @@ impl Candidate {
         self.form != LawForm::Constant && self.leading_constant() < 0.0
     }
 
-    /// Whether it has the growth of its form, and neither levels off nor turns round.
+    /// Whether the fit has the growth rate of its form, and neither levels off nor changes
+    /// direction.
     pub fn is_monotonic(&self) -> bool {
         match self.form {
             LawForm::OffsetPower => self.validated.fit.constants[1] > 0.0 && !self.is_decreasing(),
@@ -152,10 +156,12 @@ impl Candidate {
         }
     }
 
-    /// An equivalence test of the growth. The true function may be none of the forms, and still be
-    /// predicted well by one. So the form is fitted again, to the held-out values too, with a free
-    /// [departure](Departure) θ. That must be near 0, and known well enough to exclude the nearest
-    /// other growth, which is a factor of log x away.
+    /// An equivalence test of the growth rate, by two one-sided tests (Schuirmann, 1987).
+    ///
+    /// The true function may be none of the forms and still be predicted well by one. So the form
+    /// is refitted to all values, including held-out ones, with a free [`Perturbation`] θ. θ must
+    /// not be significant, and its 90% interval must exclude the nearest other growth rate, which
+    /// differs by a factor of log x.
     fn passes_equivalence_test(&self, sample: &Sample) -> bool {
         let observations: Vec<Observation> =
             [&sample.swept[self.validated.skipped..], &sample.checks].concat();
@@ -178,8 +184,8 @@ impl Candidate {
         else {
             return false;
         };
-        // A θ below `negligible` may be a transient at small x. The nearest other growth gives one
-        // above `margin`, which is narrowest where a form of the same family lies close by.
+        // A θ below `negligible` may be a transient at small x. The nearest other growth rate has a
+        // θ above `margin`, which is narrowest where a form of the same family is close.
         let (negligible, margin): (f64, f64) = match form {
             LawForm::Constant => (0.002, 0.015),
             LawForm::Power | LawForm::OffsetPower => (0.001, 0.02),
@@ -209,8 +215,8 @@ impl Candidate {
     }
 }
 
-/// Whether the constant that decides the growth clearly differs from each value at which the form
-/// turns into a simpler one.
+/// A Wald test of whether the leading constant differs from each value at which the form reduces to
+/// a simpler one.
 fn is_nondegenerate(form: LawForm, fit: &Fit, is_exact: bool) -> bool {
     let index = form.constants().len() - 1;
     let degenerate: &[f64] = match form.growth() {
@@ -219,7 +225,7 @@ fn is_nondegenerate(form: LawForm, fit: &Fit, is_exact: bool) -> bool {
         _ => &[0.0],
     };
     let t = fit.critical_value(ALPHA).max(if is_exact { MIN_T_IF_EXACT } else { 0.0 });
-    // An exponent means nothing in a term that is not there.
+    // The exponent is not identifiable if its term's coefficient is 0.
     let has_no_term =
         || fit.standard_error(1).is_none_or(|error| fit.constants[1].abs() <= 1e-3 * error);
     if form == LawForm::OffsetPower && has_no_term() {

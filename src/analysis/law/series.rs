@@ -1,4 +1,5 @@
-//! From rows to the series of cells that a law is fitted to.
+//! Groups rows into series of cells along x, turns each cell into an observation, and fits a law to
+//! each series.
 
 use std::collections::HashSet;
 
@@ -18,29 +19,29 @@ use crate::base::error::Result;
 use crate::columns::{ColumnId, Stat};
 use crate::expr::Operand;
 
-/// A series needs this many values of x.
+/// The minimum number of distinct values of x in a series.
 pub const MIN_LEVELS: usize = 3;
 
-/// One column along one variable: the built-in forms, or a formula of the user's.
+/// The fits of one column against one variable, by the built-in forms or by a custom formula.
 pub struct Law {
     pub y: Col,
     pub x: Col,
     pub custom: Option<CustomFormula>,
-    /// The factors that set the series apart.
+    /// The factors that distinguish the series.
     pub by: Vec<Col>,
-    /// The other factors, which one fit spans because the formula names them.
+    /// The other factors, which a single fit spans because the formula uses them.
     pub across: Vec<Col>,
     pub series: Vec<LawSeries>,
 }
 
 #[derive(Clone)]
 pub struct LawCell {
-    /// A row that has the cell's variables.
+    /// A representative row of the cell.
     pub row: Row,
-    /// How many of its rows have a value.
+    /// The number of the cell's rows that have a value.
     pub seeds: usize,
-    /// In a check cell without an answer, its value is NaN. It is infinite and exact if the game is
-    /// endless, and infinite with no interval if games were cut short.
+    /// The value is NaN for a check cell without a result. It is infinite and exact for an endless
+    /// game, and infinite with no interval if `max_rounds` censored games.
     pub observation: Observation,
 }
 
@@ -61,7 +62,7 @@ pub enum Fits {
 }
 
 impl LawSeries {
-    /// A row that has the series' values.
+    /// A representative row of the series.
     pub fn row(&self) -> Row {
         self.swept[0].row
     }
@@ -196,7 +197,7 @@ impl CellReader<'_> {
                 let is_censored = rows.iter().any(|row| self.y.study.is_censored(*row));
                 (median, (!is_censored).then_some((median, median)))
             }
-            // One board's simulation says nothing of how boards differ.
+            // One board's sampling error does not measure the variation between boards.
             Some(estimate) if is_random => {
                 (median, estimate.interval.filter(|_| estimate.stats.count > 1))
             }
@@ -222,7 +223,7 @@ impl CellReader<'_> {
         LawCell { row, seeds: estimate.map_or(0, |it| it.stats.count), observation }
     }
 
-    /// A quantile is rounded up to a whole round, which a smooth law cannot follow.
+    /// A quantile is rounded up to an integer number of rounds, which a smooth law cannot follow.
     fn rounding(&self) -> f64 {
         use Stat::{Median, Mode, Q25, Q75, Q90, Q99};
         let is_quantile =
@@ -231,9 +232,9 @@ impl CellReader<'_> {
     }
 }
 
-/// The rows at check values of x, grouped by the factors that x leaves open.
+/// The rows at check values of x, grouped by the factors that x does not determine.
 struct CheckCells {
-    /// `games` is among them only if the check rows played them.
+    /// Includes `games` only if the check rows were simulated.
     keys: Vec<Col>,
     groups: Vec<Vec<Row>>,
 }
@@ -253,7 +254,7 @@ impl CheckCells {
             |rows: &[Row]| rows.iter().map(|row| x.number(*row)).fold(f64::NEG_INFINITY, f64::max);
         let swept = Groups::new(&study.cell_rows, &keys);
         let swept: Vec<&[Row]> = swept.to_vec();
-        // The check rows of another variable have swept values of x.
+        // Excludes the check rows of other variables, which have swept values of x.
         let is_beyond = |row: Row| {
             let position = swept.binary_search_by(|rows| compare_rows(&keys, rows[0], row));
             position.is_ok_and(|position| x.number(row) > largest(swept[position]))
@@ -262,7 +263,7 @@ impl CheckCells {
         Self { groups: groups.iter().map(Vec::from).collect(), keys }
     }
 
-    /// The check rows that continue some swept cells.
+    /// The check rows that extend the given swept cells.
     fn rows_beyond(&self, swept: &[LawCell]) -> Vec<Row> {
         let position = |cell: &LawCell| {
             self.groups.binary_search_by(|rows| compare_rows(&self.keys, rows[0], cell.row)).ok()
@@ -274,7 +275,7 @@ impl CheckCells {
     }
 }
 
-/// Exact values do not depend on how the games were simulated, so one value of such a factor is enough.
+/// Exact values do not depend on simulation settings, so this keeps one value of each such factor.
 fn without_redundant_rows(y: &Measure<'_>, rows: &[Row]) -> Vec<Row> {
     let (factors, causes) = (&y.study.factors, y.study.causal_factors());
     if causes.len() == factors.len()
@@ -290,7 +291,7 @@ fn without_redundant_rows(y: &Measure<'_>, rows: &[Row]) -> Vec<Row> {
         .collect()
 }
 
-/// The values of x that every series has, so that their laws compare. `None` if those are too few.
+/// The values of x common to all series, which make their laws comparable. `None` if too few.
 fn shared_levels(series: &Groups, x: &Col) -> Option<HashSet<u64>> {
     let levels =
         series.iter().map(|rows| rows.iter().map(|row| x.key(*row)).collect::<HashSet<u64>>());

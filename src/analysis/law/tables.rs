@@ -1,4 +1,4 @@
-//! `laws.parquet`, `checks.parquet` and `constants.parquet`.
+//! Builds `laws.parquet`, `checks.parquet` and `constants.parquet` from the fitted laws.
 
 use super::fitted::{Constant, FittedLaw};
 use super::requests::Laws;
@@ -9,10 +9,10 @@ use crate::analysis::frame::Frame;
 use crate::analysis::study::Study;
 use crate::base::datum::{Datum, DatumType};
 
-/// Words a series, given the factors that set it apart and one of its rows.
+/// Returns a series' name, given its distinguishing factors and one of its rows.
 pub type SeriesNamer<'a> = &'a dyn Fn(&[Col], Row) -> String;
 
-/// To full precision, as an experiment can use it.
+/// The formula with full-precision constants, which can be pasted into an experiment.
 pub fn exact_formula(law: &FittedLaw<'_>) -> String {
     law.formula(
         |Constant { value, .. }| {
@@ -33,7 +33,7 @@ impl Laws {
             .collect()
     }
 
-    /// The factors that set apart the series of any law.
+    /// The factors that distinguish the series of any law.
     fn series_factors(&self) -> Vec<Col> {
         let mut factors: Vec<Col> = Vec::new();
         for factor in self.all.iter().flat_map(|law| &law.by) {
@@ -44,8 +44,7 @@ impl Laws {
         factors
     }
 
-    /// A frame whose keys say which law of which series each row is about. A factor is null where
-    /// the law spans it.
+    /// A frame whose keys identify each row's law and series. A factor is null if the law spans it.
     fn keyed_frame(&self, lines: &[&FittedLaw<'_>], name: SeriesNamer<'_>) -> Frame {
         let mut frame = Frame::new(lines.len());
         frame.add_strings("series", lines.iter().map(|it| name(&it.law.by, it.series.row())));
@@ -90,7 +89,7 @@ impl Laws {
         frame
     }
 
-    /// A column of values of x, which are whole numbers unless some law's x has fractions.
+    /// Adds a column of x values, which has an integer type unless some law's x has fractions.
     fn add_x_column<'a>(
         &self,
         frame: &mut Frame,

@@ -3,17 +3,18 @@
 use super::fit::{Fit, Model, Observation, Transform};
 use crate::analysis::distributions::{ALPHA, z_critical};
 
-/// How far a prediction may lie from an exact value, and beyond the interval of an uncertain one.
+/// The maximum relative error of a prediction: from an exact value, or beyond a noisy value's
+/// confidence interval.
 const EXACT_TOLERANCE: f64 = 0.01;
 const NOISY_TOLERANCE: f64 = 0.05;
 
-/// Errors grow beyond the fitted range, so on exact data a law must fit it this much more closely.
+/// Errors grow beyond the fitted range, so the tolerance for fitting exact data is tighter.
 const EXACT_FIT_TOLERANCE: f64 = 0.001;
 
-/// A law that misses a swept value by more than this, beyond its interval, describes nothing.
+/// A law is inadequate if it misses a swept value by more than this, beyond the value's interval.
 const ROUGH_TOLERANCE: f64 = 0.15;
 
-/// If most intervals are wider than this, the data cannot tell one law from another.
+/// If most intervals have a larger relative half-width, the data cannot distinguish between laws.
 const MAX_MARGIN: f64 = 0.25;
 
 /// The observations of one series, each list ascending in x.
@@ -26,12 +27,12 @@ pub struct Sample {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum TestOutcome {
     Passed,
-    /// It missed by no more than the uncertainty of its own constants, or games were cut short.
+    /// The error is within the uncertainty of the law's constants, or `max_rounds` censored games.
     Inconclusive,
     Failed,
 }
 
-/// What a law predicted at one of the [held-out](Sample::held_out) observations.
+/// A law's prediction for one of the [held-out](Sample::held_out) observations.
 #[derive(Clone, Copy, Debug)]
 pub struct Prediction {
     pub value: f64,
@@ -39,15 +40,15 @@ pub struct Prediction {
     pub outcome: TestOutcome,
 }
 
-/// A law with its constants, and how it fared.
+/// A fit with the results of its validation.
 pub struct ValidatedFit {
-    /// Of all the swept observations but the skipped ones.
+    /// The fit to all swept observations except the skipped ones.
     pub fit: Fit,
-    /// How many of the first swept observations are left out.
+    /// The number of leading swept observations that are excluded.
     pub skipped: usize,
-    /// The greatest relative distance of a fitted observation from the law.
+    /// The maximum relative error over the fitted observations.
     pub max_relative_error: f64,
-    /// Whether it comes at least roughly near every fitted observation.
+    /// Whether the law is within [`ROUGH_TOLERANCE`] of every fitted observation.
     pub is_adequate: bool,
     /// Empty if the observations are too few or too uncertain for a test.
     pub predictions: Vec<Prediction>,
@@ -69,8 +70,8 @@ impl Sample {
         Self { transform: Transform::of(&swept), swept, checks }
     }
 
-    /// The observations that the tested constants are fitted to. Without checks, those are the ones
-    /// up to half the largest x.
+    /// The training set: all swept observations or, without check values, those up to half the
+    /// largest x.
     fn training(&self) -> &[Observation] {
         let half = self.swept.last().map_or(0.0, |last| last.x / 2.0);
         let end = self.swept.partition_point(|it| it.x <= half || !self.checks.is_empty());
@@ -85,14 +86,15 @@ impl Sample {
         self.swept.iter().chain(&self.checks).all(|it| it.is_exact() || it.value.is_infinite())
     }
 
-    /// Whether most of the values are known well enough to judge a law by.
+    /// Whether at least half of the swept values are precise enough to test a law.
     pub fn is_precise(&self) -> bool {
         2 * self.swept.iter().filter(|it| it.relative_margin() <= MAX_MARGIN).count()
             >= self.swept.len()
     }
 
-    /// Growth is about large x, so up to a third of the smallest values may be left out: as few as
-    /// let some law come within the tolerance. The held-out values have no say in that.
+    /// The number of leading observations to skip. Growth rates concern large x, so up to a third
+    /// of the smallest x values are dropped, until some law fits closely. Only the training set is
+    /// used, unless it is too small for a test.
     pub fn choose_skipped(&self, has_close_fit: impl Fn(&[Observation]) -> bool) -> usize {
         /// Fewer values than this would let almost any law fit.
         const MIN_KEPT: usize = 5;
@@ -130,7 +132,7 @@ impl Sample {
         })
     }
 
-    /// Fits a model to the swept observations, and tests it. `fit_to` fits it to any of them.
+    /// Fits a model to the swept observations and tests it. `fit_to` fits it to a given subset.
     pub fn fit_and_validate(
         &self,
         model: Model<'_>,
@@ -139,7 +141,7 @@ impl Sample {
     ) -> Option<ValidatedFit> {
         let fitted = &self.swept[skipped..];
         let fit = fit_to(fitted)?;
-        // A theory curve has no constants, and needs nothing to train on.
+        // A formula without constants needs no training set.
         let predictions = if !self.is_precise() {
             Vec::new()
         } else if self.checks.is_empty() && !fit.constants.is_empty() {
@@ -160,7 +162,7 @@ impl Sample {
         })
     }
 
-    /// The intervals hold for all the held-out observations at once (Bonferroni).
+    /// Tests the predictions against simultaneous intervals (Bonferroni correction).
     fn predict(&self, model: Model<'_>, fit: &Fit) -> Vec<Prediction> {
         let held_out = self.held_out();
         let [z, strict_z] =
@@ -172,7 +174,7 @@ impl Sample {
             let excess = self.transform.residual(observation, value).abs() - tolerance;
             let error = self.transform.standard_error(observation);
             let outcome = if observation.value.is_infinite() {
-                // An endless game refutes the law. One that `max_rounds` cut short may.
+                // An endless game refutes the law. A game censored by `max_rounds` might not.
                 if observation.is_exact() { TestOutcome::Failed } else { TestOutcome::Inconclusive }
             } else if excess <= z * error {
                 TestOutcome::Passed
