@@ -1,4 +1,5 @@
-//! The files that an experiment names, each read once and given a label of its own.
+//! Loads the board and game files that an experiment refers to. Each is read once and gets a unique
+//! label.
 
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
@@ -12,7 +13,7 @@ use crate::input::node::{Node, NodeValue};
 use crate::param::attachment::{Attachment, AttachmentKind, FILES_KEY};
 use crate::param::value::Value;
 
-/// An attachment that came from a file, and where its frozen copy goes.
+/// An attachment read from a file, with the path of its frozen copy.
 #[derive(Clone)]
 pub struct AttachedFile {
     pub attachment: Arc<dyn Attachment>,
@@ -22,14 +23,16 @@ pub struct AttachedFile {
 
 #[derive(Default)]
 pub struct Attachments {
-    /// Files that a program gave as text. Each takes precedence over a file of its name on disk.
+    /// Files that a caller supplied as strings. Each takes precedence over a file of that name on
+    /// disk.
     in_memory: Vec<Arc<Source>>,
-    /// By the path as it was typed.
+    /// Keyed by the path as the user typed it.
     pub files: HashMap<String, AttachedFile>,
     pub by_real_path: HashMap<PathBuf, AttachedFile>,
-    /// In lower case, since copies are saved under their labels, and some file systems fold case.
+    /// The labels in use, in lower case: copies are saved under them, and some file systems ignore
+    /// case.
     labels: HashSet<String>,
-    /// The last number that each stem was given.
+    /// The last numeric suffix used for each stem.
     last_suffix: HashMap<String, usize>,
 }
 
@@ -38,7 +41,8 @@ impl Attachments {
         Self { in_memory: files.to_vec(), ..Self::default() }
     }
 
-    /// A path is relative to `folder`.
+    /// Reads a keyword, a path, an inline table or a list of files to join. Paths are relative to
+    /// `folder`.
     pub fn read(&mut self, kind: &dyn AttachmentKind, node: &Node, folder: &Path) -> Result<Value> {
         if let NodeValue::Table(entries) = &node.data
             && let Some(parts) = entries.iter().find(|entry| entry.name() == FILES_KEY)
@@ -46,7 +50,9 @@ impl Attachments {
             if let Some(other) =
                 entries.iter().find(|it| ![FILES_KEY, "name"].contains(&&*it.name()))
             {
-                return Err(other.error(format!("only `name` may stand beside `{FILES_KEY}`")));
+                return Err(
+                    other.error(format!("only `name` is allowed together with `{FILES_KEY}`"))
+                );
             }
             return self.join(kind, &parts.value, explicit_name(node), folder);
         }
@@ -135,7 +141,7 @@ impl Attachments {
         Ok(Arc::clone(&file.attachment))
     }
 
-    /// A name that is taken gets its folder's in front, or else a number.
+    /// Returns a unique label. On a clash it tries the folder as a prefix, then a numeric suffix.
     fn new_label(
         &mut self,
         kind: &dyn AttachmentKind,
@@ -161,7 +167,7 @@ impl Attachments {
     }
 }
 
-/// The `name` in a table that is written out.
+/// The `name` entry of an inline attachment.
 fn explicit_name(node: &Node) -> Option<&str> {
     if let NodeValue::Table(entries) = &node.data
         && let Some(entry) = entries.iter().find(|entry| entry.name() == "name")

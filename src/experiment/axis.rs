@@ -1,4 +1,4 @@
-//! The values of one variable.
+//! One axis of the grid: the values, ranges, formulas and random draws given for a variable.
 
 use std::sync::Arc;
 
@@ -18,7 +18,7 @@ pub enum AxisItem {
     Fixed(Value),
     Range(Range),
     Formula(ResolvedFormula),
-    /// A number is drawn between these two ends.
+    /// A random number between two bounds.
     Draw(Draw, Box<[ResolvedFormula; 2]>),
 }
 
@@ -53,13 +53,13 @@ pub struct GridAxis {
     pub name: String,
     pub key_span: SourceSpan,
     pub count: u64,
-    /// Only a range of seeds may have one.
+    /// Only a range of seeds can have a precision.
     pub precision: Option<Precision>,
-    /// Further values, ascending, at which the laws are tested.
+    /// The check values at which the laws are tested, ascending.
     pub checks: Vec<Number>,
     /// `None` for a var, which takes any number.
     kind: Option<ValueKind>,
-    /// Each item comes with the index of its first value, and with where it is written.
+    /// Each item, with the index of its first value and its source span.
     items: Vec<(u64, AxisItem, SourceSpan)>,
 }
 
@@ -79,7 +79,7 @@ impl GridAxis {
         Self::new(self.variable, &self.name, self.kind.clone(), &self.key_span)
     }
 
-    /// `None` unless every value is a plain number.
+    /// The largest value. `None` unless every value is a plain number.
     pub fn largest(&self) -> Option<Number> {
         let mut ends: Vec<Number> = Vec::new();
         for item in self.items() {
@@ -98,14 +98,14 @@ impl GridAxis {
         self.count = self.count.saturating_add(count);
     }
 
-    /// The item that holds a value, the value's index within it, and where it is written.
+    /// The item that contains value `index`, the offset within that item, and its source span.
     pub fn item(&self, index: u64) -> (&AxisItem, u64, &SourceSpan) {
         let (first, item, span) =
             &self.items[self.items.partition_point(|(first, _, _)| *first <= index) - 1];
         (item, index - first, span)
     }
 
-    /// The range that is the axis's one item, if it has no others.
+    /// The axis's range, if that is its only item.
     pub fn only_range(&self) -> Option<&Range> {
         match &self.items[..] {
             [(_, AxisItem::Range(range), _)] => Some(range),
@@ -125,7 +125,7 @@ impl GridAxis {
         self.items.iter().any(|(_, item, _)| matches!(item, AxisItem::Draw(..)))
     }
 
-    /// A number as a value of this variable.
+    /// Converts a number to this variable's type, and validates its range.
     pub fn convert(&self, number: Number) -> Result<Value> {
         let name = &self.name;
         let range = match &self.kind {
@@ -141,18 +141,17 @@ impl GridAxis {
             Number::Real(real) if real.fract() != 0.0 => {
                 // Only a game file's parameter has no range.
                 let hint = if *range.start() == i64::MIN {
-                    "for fractions, write its default in the game file with a point, such as 1.0"
+                    "for fractions, write its default in the game file with a decimal point, such as 1.0"
                 } else {
                     "in a formula, use `round`, `floor` or `ceil`"
                 };
-                Err(Error::input(format!("`{name}` must be a whole number, not {number}"))
-                    .hint(hint))
+                Err(Error::input(format!("`{name}` must be an integer, not {number}")).hint(hint))
             }
             Number::Real(real) if (*range.start() as f64..*range.end() as f64).contains(&real) => {
-                Err(Error::input(format!("`{name}` is too large for a formula to give it exactly"))
-                    .hint(
-                        "formulas are exact up to 2**53; write a larger number out, such as 1e18",
-                    ))
+                Err(Error::input(format!(
+                    "`{name}` is too large for a formula to compute it exactly"
+                ))
+                .hint("formulas are exact up to 2**53; write a larger number out, such as 1e18"))
             }
             _ => {
                 let (min, max) = (format_integer(range.start()), format_integer(range.end()));
@@ -161,7 +160,7 @@ impl GridAxis {
         }
     }
 
-    /// For `--dry-run`: the first values and the last.
+    /// Lists the values for `--dry-run`, abbreviating a long axis.
     pub fn describe(&self) -> String {
         let value = |index: u64| truncate_text(&self.describe_value(index), 60);
         match self.count {

@@ -1,4 +1,4 @@
-//! Reading a variable's values, in every form that they may be written.
+//! Parses a variable's values into an axis: literals, lists, ranges, formulas and random draws.
 
 use std::collections::HashSet;
 use std::path::Path;
@@ -20,9 +20,9 @@ use crate::param::die::Die;
 use crate::param::spec::ValueKind;
 use crate::param::value::Value;
 
-const UNIFORM_HINT: &str = "`random` draws whole numbers, and `uniform` draws fractions too";
+const UNIFORM_HINT: &str = "`random` draws integers, and `uniform` draws real numbers";
 
-/// What reading an axis needs, and what it leaves behind.
+/// The context for parsing axes, which collects attachments and warnings.
 pub struct AxisReader<'a> {
     pub scope: &'a Scope,
     pub attachments: Attachments,
@@ -30,7 +30,7 @@ pub struct AxisReader<'a> {
 }
 
 impl AxisReader<'_> {
-    /// A file's path is relative to `folder`.
+    /// File paths are relative to `folder`.
     pub fn read_axis(
         &mut self,
         variable: Variable,
@@ -168,13 +168,13 @@ impl AxisReader<'_> {
     fn read_draw(&mut self, axis: &GridAxis, draw: Draw, bounds: &Node) -> Result<AxisItem> {
         let (key, name) = (draw.key(), &axis.name);
         let [low, high] = bounds.items() else {
-            let error = bounds.error(format!("`{key}` takes two ends"));
+            let error = bounds.error(format!("`{key}` takes two bounds"));
             return Err(error.hint(format!("for example {{ {key} = [2, 8] }}")));
         };
         if draw == Draw::Real && axis.is_integer_valued() {
             let error =
-                bounds.error(format!("`uniform` draws fractions, and `{name}` must be whole"));
-            return Err(error.hint("`random` draws whole numbers"));
+                bounds.error(format!("`uniform` draws real numbers, but `{name}` is an integer"));
+            return Err(error.hint("`random` draws integers"));
         }
         let item = AxisItem::Draw(
             draw,
@@ -183,17 +183,17 @@ impl AxisReader<'_> {
         let is_decimal = |end: &Node| end.number().is_some() && has_decimal_point(end);
         if draw == Draw::Int && !axis.is_integer_valued() && (is_decimal(low) || is_decimal(high)) {
             self.warnings
-                .push(format!("{}: `{name}` is always whole; {UNIFORM_HINT}", bounds.span));
+                .push(format!("{}: `{name}` is always an integer; {UNIFORM_HINT}", bounds.span));
         }
         Ok(item)
     }
 
     fn read_bound(&self, node: &Node, draw: Draw) -> Result<ResolvedFormula> {
-        let what = format!("an end of `{}`", draw.key());
+        let what = format!("a bound of `{}`", draw.key());
         let text = match (&node.data, draw) {
             (NodeValue::Text(text), _) => text.clone(),
             (NodeValue::Number(Number::Real(_)), Draw::Int) => {
-                return Err(node.type_error(&what, "a whole number").hint(UNIFORM_HINT));
+                return Err(node.type_error(&what, "an integer").hint(UNIFORM_HINT));
             }
             (NodeValue::Number(number), _) => number.to_string(),
             _ => return Err(node.type_error(&what, "a number")),
@@ -202,7 +202,7 @@ impl AxisReader<'_> {
     }
 }
 
-/// Whoever writes `0.0..1.0` hardly means just those two.
+/// Detects a range such as `0.0..1.0`, which is unlikely to mean just two values.
 fn has_decimals_but_no_step(range: &Node) -> bool {
     let NodeValue::Table(entries) = &range.data else { return has_decimal_point(range) };
     let range_entries: Vec<&Entry> =
@@ -210,7 +210,7 @@ fn has_decimals_but_no_step(range: &Node) -> bool {
     range_entries.len() == 2 && range_entries.iter().any(|entry| has_decimal_point(&entry.value))
 }
 
-/// The node's text in lower case. It is empty if the node is no text.
+/// The node's string in lower case, or an empty string if the node has another type.
 fn lowercase_text(node: &Node) -> String {
     match &node.data {
         NodeValue::Text(text) => text.trim().to_lowercase(),

@@ -1,4 +1,4 @@
-//! Finding an experiment: by its path, by its name in `experiments/`, or among those built in.
+//! Finds an experiment by its path, by its name in `experiments/`, or among the built-in ones.
 
 use std::path::{Path, PathBuf};
 
@@ -31,7 +31,7 @@ pub const BUILT_IN: &[(&str, &str)] = shipped![
     "trillion"
 ];
 
-/// The experiment's text, and its path unless it is built in.
+/// Returns the experiment's source, and its path unless it is built in.
 pub fn find(requested: &Path) -> Result<(std::sync::Arc<Source>, Option<PathBuf>)> {
     let with_extension = requested.with_added_extension("toml");
     let paths = [

@@ -1,5 +1,5 @@
-//! How the points of a grid belong together: in cells that differ only in the seed, and in pairs
-//! that differ only in the case.
+//! Relates the points of a grid: cells, whose points differ only in the seed, and pairs, whose
+//! points differ only in the case.
 
 use std::fmt::Write;
 use std::sync::Arc;
@@ -17,11 +17,11 @@ use crate::base::text::truncate_text;
 use crate::games;
 use crate::model::params::SEED;
 
-/// The seeds of one cell, which go on until a precision is reached.
+/// The seed range of one cell, which is extended until a precision is reached.
 pub struct AdaptiveSeedRange {
     /// The index of the cell's point with the first seed.
     pub first_point: u32,
-    /// How many seeds the grid itself has.
+    /// The number of seeds in the grid itself.
     pub seeds: u64,
     pub precision: Precision,
 }
@@ -34,7 +34,7 @@ impl Experiment {
             return Ok(());
         }
         let seed = self.axes().find(|axis| self.is_seed(axis));
-        Err(Error::input("`--precision` needs one range of seeds that goes up, to go on from")
+        Err(Error::input("`--precision` needs `seed` to be a single increasing range")
             .hint("add `--set seed=1..30`")
             .maybe_at(seed.map(|axis| &axis.key_span)))
     }
@@ -78,13 +78,13 @@ impl Experiment {
         None
     }
 
-    /// Whether another seed could give this point another true answer.
+    /// Whether another seed could change this point's true answer, and not only its dice.
     pub fn seed_matters_at(&self, index: u32, point: &Point) -> Result<bool> {
         Ok(games::from_settings(&point.settings).depends_on_seed(&point.settings)
             || Resolver::new(self, index, None).rules_use_seed()?)
     }
 
-    /// The values that set a point's cell apart from the others.
+    /// Describes a point's cell by the values that distinguish it from the others.
     pub fn describe_cell(&self, index: u32, point: &Point) -> String {
         let mut parts: Vec<String> = Vec::new();
         if let Some(name) = &point.case_name {
@@ -112,8 +112,8 @@ impl Experiment {
         self.reference_case().is_some_and(|case| case.name == self.case_at(index).name)
     }
 
-    /// A hash that a point shares with its partner in the case that `relative_to` names: of the
-    /// seed, and of each variable that this case sweeps.
+    /// A hash of the seed and of each variable that the `relative_to` case sweeps. A point has the
+    /// same key as its counterpart in that case.
     pub fn pairing_key(&self, point: &Point) -> Option<u128> {
         let swept = self.reference_case()?.axes.iter().filter(|axis| axis.count > 1);
         let seed = Variable::Param(self.scope.catalog.id(SEED.name));

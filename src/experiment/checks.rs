@@ -1,4 +1,4 @@
-//! Check values: values of a variable that are measured only to test the laws.
+//! Check values: held-out values of a variable, which are measured only to test the laws.
 
 use std::sync::Arc;
 
@@ -20,7 +20,7 @@ use crate::param::spec::{Role, ValueKind};
 
 pub const KEY: &str = "check";
 
-/// The precision of a check cell's median, where the seeds have a precision.
+/// The relative precision of a check cell's median, if the seeds have a precision.
 pub const PRECISION: f64 = 0.1;
 
 const MAX_VALUES: u64 = 100;
@@ -40,7 +40,7 @@ pub fn read(axis: &GridAxis, scope: &Scope, values: &Node) -> Result<Vec<Number>
     let Some(largest) = axis.largest().filter(|_| can_be_checked && axis.count > 1) else {
         return Err(values
             .error(format!("`{name}` cannot have check values"))
-            .hint("they are for a rule or a var that is swept over plain numbers, as in size = { from = 3, to = 25, check = [50, 100] }"));
+            .hint("check values need a rule or a var that is swept over plain numbers, as in size = { from = 3, to = 25, check = [50, 100] }"));
     };
     let mut numbers: Vec<Number> = Vec::new();
     for node in values.items() {
@@ -64,7 +64,7 @@ pub fn read(axis: &GridAxis, scope: &Scope, values: &Node) -> Result<Vec<Number>
     Ok(numbers)
 }
 
-/// A range is cut off just past the limit, which is enough to report it.
+/// Expands a number or a range. A range is truncated just past the limit, which the caller reports.
 fn numbers_of(node: &Node) -> Result<Vec<Number>> {
     let range = match (&node.data, node.number()) {
         (_, Some(number)) => return Ok(vec![number]),
@@ -77,7 +77,7 @@ fn numbers_of(node: &Node) -> Result<Vec<Number>> {
 }
 
 impl Experiment {
-    /// Applies `--check 50,100` or `--check goal=50,100`, in place of that variable's own values.
+    /// Applies `--check 50,100` or `--check goal=50,100`, replacing that variable's check values.
     pub fn set_checks(&mut self, argument: &str) -> Result<()> {
         let (name, values) = argument.split_once('=').unwrap_or(("", argument));
         let Override(entry) = Override::list(name, "--check", values)?;

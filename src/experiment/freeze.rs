@@ -1,4 +1,5 @@
-//! The experiment as it ran: overrides applied, the files that it names copied, comments kept.
+//! Produces the frozen copy of an experiment that is stored with its results: overrides are
+//! applied, paths point to copies of the attached files, and comments are kept.
 
 use std::collections::BTreeMap;
 
@@ -16,7 +17,7 @@ use crate::param::attachment::FILES_KEY;
 use crate::param::spec::ValueKind;
 
 impl Experiment {
-    /// Text that runs again as it is, from a folder that has [`Self::attached_files`].
+    /// TOML that reproduces this experiment from a folder containing [`Self::attached_files`].
     pub fn frozen_text(&self) -> Result<String> {
         let mut document: DocumentMut = self
             .source
@@ -58,7 +59,7 @@ impl Experiment {
         spec.is_some_and(|spec| matches!(spec.kind, ValueKind::Attachment(_)))
     }
 
-    /// Writes one `--set`, which holds in every case.
+    /// Writes one `--set`, which applies to every case.
     fn apply_override(&self, root: &mut dyn TableLike, name: &str, values: &Node) {
         let matches_key = |key: &str| self.scope.find(key) == self.scope.find(name);
         for case in tables(root, &["case"]) {
@@ -170,7 +171,7 @@ impl Experiment {
     }
 }
 
-/// Gives a variable's values these check values, in place of any that they have.
+/// Replaces the check values in a variable's TOML value.
 fn replace_checks(item: &mut Item, numbers: &[Number]) {
     let Ok(old) = std::mem::take(item).into_value() else { return };
     let mut items: Vec<Value> = match &old {
@@ -203,7 +204,7 @@ fn number_to_toml(number: Number) -> Value {
     }
 }
 
-/// Gives a variable its value where it stands, outside the cases, or else in `[grid]`.
+/// Assigns a variable where it is defined outside the cases, or else adds it to `[grid]`.
 fn assign_in_grid(
     root: &mut dyn TableLike,
     name: &str,
@@ -228,7 +229,7 @@ fn assign_in_grid(
     }
 }
 
-/// The tables under these keys of `root`, in whichever way TOML lets them be written.
+/// The tables under these keys of `root`, whether standard, inline or in arrays.
 fn tables<'a>(root: &'a mut dyn TableLike, keys: &[&str]) -> Vec<&'a mut dyn TableLike> {
     let mut tables: Vec<&mut dyn TableLike> = Vec::new();
     for (key, item) in root.iter_mut() {
@@ -254,7 +255,7 @@ fn tables<'a>(root: &'a mut dyn TableLike, keys: &[&str]) -> Vec<&'a mut dyn Tab
     tables
 }
 
-/// The key as the user spelled it, whose plain name passes the test.
+/// The first key, as the user spelled it, whose normalised name satisfies `matches_key`.
 fn find_key(table: &dyn TableLike, matches_key: impl Fn(&str) -> bool) -> Option<String> {
     table.iter().map(|(key, _)| key.to_owned()).find(|key| matches_key(&normalize_key(key)))
 }
@@ -267,13 +268,14 @@ fn assign(table: &mut dyn TableLike, key: &str, value: Value) {
     }
 }
 
-/// Keeps the comment beside the value.
+/// Replaces a value, keeping its comment and whitespace.
 fn overwrite(old: &mut Value, mut new: Value) {
     new.decor_mut().clone_from(old.decor());
     *old = new;
 }
 
-/// With `tidy`, text from the command line that spells a number or a flag is written as one.
+/// With `infer_types`, a command-line string that parses as a number or a boolean is written as
+/// one.
 fn to_toml(node: &Node, infer_types: bool) -> Value {
     match (&node.data, node.number()) {
         (NodeValue::Text(text), _) if !infer_types => text.into(),

@@ -1,4 +1,5 @@
-//! The games that an experiment plays. They are read first, since they declare its other keys.
+//! Loads an experiment's game files and builds its parameter catalog. They are read first, since
+//! they declare the experiment's other keys.
 
 use std::path::Path;
 use std::sync::Arc;
@@ -13,10 +14,10 @@ use crate::param::attachment::Attachment;
 use crate::param::catalog::{Catalog, GAME};
 use crate::param::value::Value;
 
-/// Each has columns of its own, and its text is kept with the results.
+/// Each game file adds columns, and its text is stored with the results.
 const MAX_FILES: usize = 100;
 
-/// A path in the experiment is relative to `folder`.
+/// Paths in the experiment file are relative to `folder`.
 pub fn catalog(
     top: &[Entry],
     overrides: &[Override],
@@ -57,7 +58,7 @@ pub fn catalog(
     games::catalog_with(files)
 }
 
-/// The catalog for one game, as it is typed on the command line.
+/// The catalog for one game given on the command line.
 pub fn catalog_for(flag: &str, game: &str) -> Result<Arc<Catalog>> {
     let chosen = [Override::single(GAME, flag, game)?];
     catalog(&[], &chosen, Path::new(""), &mut Attachments::default())

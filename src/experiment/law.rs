@@ -1,4 +1,5 @@
-//! `[[law]]` tables. The analysis checks their columns, since it knows which there are.
+//! Parses `[[law]]` tables. Their column names are validated by the analysis, which knows the
+//! columns.
 
 use serde_json::{Value, json};
 
@@ -18,7 +19,7 @@ pub struct LawSpec {
     pub y: Option<ColumnExpr>,
     /// The board's size by default.
     pub x: Option<ColumnExpr>,
-    /// Without one, the built-in forms compete.
+    /// If `None`, the best built-in form is selected.
     pub formula: Option<Formula>,
 }
 
@@ -50,8 +51,8 @@ pub fn json_schema() -> Value {
         "additionalProperties": false,
         "properties": {
             "y": text("The column, or the formula of columns, that the law describes. Default: mean"),
-            "x": text("The swept variable along which it is tested. Default: size or squares"),
-            "formula": text("Every name that is no column is a constant to fit. Without it, the built-in forms compete"),
+            "x": text("The swept variable along which the law is tested. Default: size or squares"),
+            "formula": text("Every name that is not a column is a constant to fit. Default: the best built-in form"),
         },
     })
 }

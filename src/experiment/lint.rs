@@ -1,4 +1,4 @@
-//! Values that can be read, but were likely meant otherwise. Each gets a warning.
+//! Warnings and hints for values that are valid but probably not what the user meant.
 
 use super::Experiment;
 use super::axis::{AxisItem, GridAxis};
@@ -9,7 +9,7 @@ use crate::input::node::{Entry, Node, NodeValue};
 use crate::input::number::{Number, thousands_point_warning};
 use crate::param::value::Value;
 
-/// For a value whose numbers must be whole: `10.000` is ten, and a date is a subtraction.
+/// Warns about misleading integers: `10.000` is ten, and a date is a subtraction.
 pub fn check_integer_literals(node: &Node, warnings: &mut Vec<String>) {
     let text = match &node.data {
         NodeValue::Text(text) => text.trim(),
@@ -42,8 +42,8 @@ pub fn check_integer_literals(node: &Node, warnings: &mut Vec<String>) {
     }
 }
 
-/// A hint for an unknown key that counts dice or seeds. Under the nearest of the `known` keys, its
-/// number would mean something else.
+/// A hint for an unknown key that counts dice or seeds. Suggesting the nearest of `known_keys`
+/// would mislead, because the number has a different meaning there.
 pub fn count_key_hint(entry: &Entry, known_keys: &[&str]) -> Option<String> {
     let name = entry.name();
     let has = |word: &str| name.split('_').any(|part| part == word);
@@ -60,7 +60,7 @@ pub fn count_key_hint(entry: &Entry, known_keys: &[&str]) -> Option<String> {
         .then(|| format!("for {}, write `seed = \"1..{count}\"`", pluralize(count, "seed")))
 }
 
-/// Three or more numbers with the same mark between them.
+/// Whether `text` is three or more integers joined by the same separator.
 fn looks_like_date(text: &str) -> bool {
     let is_digits = |part: &str| !part.is_empty() && part.chars().all(|c| c.is_ascii_digit());
     ['-', '/'].iter().any(|separator| {
@@ -68,14 +68,15 @@ fn looks_like_date(text: &str) -> bool {
     })
 }
 
-/// Whether a number is written as a decimal, even if it is whole.
+/// Whether a number is written with a decimal point, even if its value is an integer.
 pub fn has_decimal_point(node: &Node) -> bool {
     let text = if let NodeValue::Text(text) = &node.data { text } else { node.span.text() };
     text.split("..").any(|part| part.trim_start_matches('.').contains('.'))
 }
 
 impl Experiment {
-    /// A comparison with a word that no row has comes out the same for every row.
+    /// Warns about comparisons with a string that no row has, whose result is the same for every
+    /// row.
     pub(super) fn unmatched_string_warnings(&self) -> Vec<String> {
         let mut formulas: Vec<&Formula> = Vec::new();
         formulas.extend(self.condition.iter().map(|condition| &condition.formula));
@@ -99,7 +100,7 @@ impl Experiment {
         warnings
     }
 
-    /// `None` if some row may have the word.
+    /// `None` if some row may have the value `word`.
     fn unmatched_string_hint(&self, name: &str, word: &str) -> Option<String> {
         const MAX_SUGGESTIONS: usize = 20;
         let mut values: Vec<Operand> = Vec::new();
@@ -132,13 +133,13 @@ impl Experiment {
             }
         }
         Some(if candidates.is_empty() {
-            "it holds no words".to_owned()
+            "none of its values is a string".to_owned()
         } else {
             suggest(word, &candidates)
         })
     }
 
-    /// Adds each game's default, and tells whether one may be worked out instead.
+    /// Adds the variable's default to `values`, and returns whether it may also be a number.
     fn collect_default_values(&self, variable: Variable, values: &mut Vec<Operand>) -> bool {
         let Variable::Param(id) = variable else { return true };
         let catalog = &self.scope.catalog;
@@ -147,7 +148,7 @@ impl Experiment {
     }
 }
 
-/// Adds the values that are written out, and tells whether the axis has numbers besides.
+/// Adds the axis's literals to `values`, and returns whether it also has computed numbers.
 fn collect_fixed_values(axis: &GridAxis, values: &mut Vec<Operand>) -> bool {
     let mut has_numbers = false;
     for item in axis.items() {

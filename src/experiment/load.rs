@@ -1,4 +1,4 @@
-//! Reading an experiment file.
+//! Parses an experiment file and its `--set` overrides into cases and axes.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -37,11 +37,11 @@ const KEYS: [&str; 13] = [
     law::KEY,
 ];
 
-/// These keys are written as table headers, so they cannot end up under `[vars]` by mistake, as any
-/// other key does when it is written below that header.
+/// The top-level keys that are written as table headers, and so may also name a var. Any other
+/// top-level key in `[vars]` was probably written below that header by mistake.
 const TABLE_KEYS: [&str; 4] = ["grid", "vars", "columns", law::KEY];
 
-/// The entries at the top of an experiment file.
+/// The top-level entries of an experiment file.
 #[derive(Clone, Copy)]
 pub struct TopLevel<'a>(pub &'a [Entry]);
 
@@ -59,10 +59,10 @@ impl<'a> TopLevel<'a> {
     }
 }
 
-/// Where a variable gets its values.
+/// The entry that supplies a variable's values.
 struct Assignment<'a> {
-    /// Axes are in the order of their place in the file. One from `--set` follows the others of
-    /// the table that it would be written into, as it does in the stored copy of the experiment.
+    /// Axes are ordered by their position in the file. A new axis from `--set` follows the others
+    /// in `[grid]`, as it does in the frozen copy of the experiment.
     order: (usize, usize),
     variable: Variable,
     entry: &'a Entry,
@@ -106,7 +106,7 @@ impl Experiment {
         warnings.extend(source.warning());
         if top.0.is_empty() && overrides.is_empty() && !source.name.is_empty() {
             let file = &source.name;
-            warnings.push(format!("{file} sets nothing, so it is one job with every default"));
+            warnings.push(format!("{file} sets nothing, so it runs one job with the defaults"));
         }
         let name = match top.value("name") {
             Some(node) => check_name(node.text("`name`")?).map_err(|error| error.at(&node.span))?,
@@ -234,7 +234,7 @@ fn read_cases(
         .collect()
 }
 
-/// The variables in `set` come from `--set`, which holds in every case.
+/// The variables in `overridden` come from `--set`, which takes precedence in every case.
 fn read_case(
     table: &Node,
     grid: &[Arc<GridAxis>],
@@ -285,7 +285,7 @@ fn misplaced_key_error(entry: &Entry) -> Error {
         .hint("it belongs at the top of the experiment file, above the first `[table]`")
 }
 
-/// `other_keys` may stand in the same table, and are suggested for a mistyped one.
+/// `other_keys` are also valid in this table, and are suggested for a mistyped key.
 fn variable_of(entry: &Entry, scope: &Scope, other_keys: &[&str]) -> Result<Variable> {
     let name = entry.name();
     if let Some(variable) = scope.find(&name) {
@@ -301,6 +301,6 @@ fn variable_of(entry: &Entry, scope: &Scope, other_keys: &[&str]) -> Result<Vari
     }
     let names = [&scope.names(), other_keys].concat();
     let hint = lint::count_key_hint(entry, &names)
-        .unwrap_or_else(|| suggest_or(&name, &names, "a number of your own goes under `[vars]`"));
+        .unwrap_or_else(|| suggest_or(&name, &names, "define your own variables under `[vars]`"));
     Err(entry.error(format!("unknown key `{}`", entry.key)).hint(hint))
 }

@@ -1,4 +1,7 @@
-//! TOML → points of a grid.
+//! Turns an experiment's TOML into the points of a grid. `load` parses the file into cases, each
+//! with an `axis` per variable. A `point` is computed on demand from its index by the `resolver`.
+//! `outputs` and `presentation` hold the requested columns, plots and laws, and `freeze` writes the
+//! copy that is stored with the results.
 
 mod attachments;
 mod axis;
@@ -40,7 +43,7 @@ use scope::{ResolvedFormula, Scope, Variable};
 
 const MAX_POINTS: u64 = 10_000_000;
 
-/// The grid with one case laid over it.
+/// The grid's axes, with one case's values substituted.
 pub struct Case {
     pub name: Option<Arc<str>>,
     /// The last axis varies fastest.
@@ -50,7 +53,7 @@ pub struct Case {
 }
 
 impl Case {
-    /// Tells each case the index of its first point, counting from `first`. Returns the next index.
+    /// Sets each case's `first_point`, counting from `first`. Returns the next unused index.
     fn assign_point_indices(cases: &mut [Self], first: u32) -> Result<u32> {
         let mut total: u64 = first.into();
         for case in cases {
@@ -72,23 +75,23 @@ impl Case {
 
 pub struct Experiment {
     pub name: String,
-    /// `None` for one that is built in, or made of flags.
+    /// `None` if the experiment is built in or comes from command-line flags.
     pub path: Option<PathBuf>,
     pub source: Arc<Source>,
     pub scope: Scope,
     pub cases: Vec<Case>,
-    /// How many points the grid has, before `where` and before repeats are dropped.
+    /// The number of points in the grid, before `where` and deduplication.
     pub grid_points: u32,
-    /// Those, and then the points at check values.
+    /// The total number of points: the grid's, followed by those at check values.
     pub points: u32,
     pub outputs: Outputs,
     pub presentation: Presentation,
     pub warnings: Vec<String>,
     condition: Option<ResolvedFormula>,
     overrides: Vec<Override>,
-    /// What `--precision` gave.
+    /// The value of `--precision`.
     precision_flag: Option<f64>,
-    /// What `--check` gave.
+    /// The variable and values of `--check`.
     check_flag: Option<(Variable, Vec<Number>)>,
     /// The cases of the points at check values.
     check_cases: Vec<Case>,
@@ -105,7 +108,7 @@ impl Experiment {
         &cases[cases.partition_point(|case| case.first_point <= index) - 1]
     }
 
-    /// The axes of all the cases. One that they share comes once for each.
+    /// The axes of all the cases. A shared axis appears once per case.
     pub fn axes(&self) -> impl Iterator<Item = &Arc<GridAxis>> {
         self.cases.iter().flat_map(|case| &case.axes)
     }

@@ -1,4 +1,4 @@
-//! Checks on what a user names and lists in an experiment.
+//! Validates the names in an experiment, and limits the lengths of its lists.
 
 use crate::base::error::{Error, Result};
 use crate::base::text::truncate_text;
@@ -7,10 +7,11 @@ use crate::input::node::{Entry, Node};
 
 const MAX_NAME_BYTES: usize = 200;
 
-/// For `[vars]`, `over`, `[columns]` and `[[plot]]`, each of which costs a column or a picture.
+/// Limits lists such as `[vars]`, `over`, `[columns]` and `[[plot]]`, whose every item costs a
+/// column or a plot.
 const MAX_LISTED: usize = 100;
 
-/// An experiment's name is one folder within the output folder.
+/// Validates an experiment's name, which becomes a single folder within the output folder.
 pub fn check_name(name: &str) -> Result<String> {
     let name = name.trim();
     let problem = if name.len() > MAX_NAME_BYTES {
@@ -23,7 +24,7 @@ pub fn check_name(name: &str) -> Result<String> {
         return Ok(name.to_owned());
     };
     Err(Error::input(format!("the name {:?} {problem}", truncate_text(name, 40)))
-        .hint("a name is one folder; `--out` says where it goes"))
+        .hint("the name must be a single folder name; use `--out` to choose its location"))
 }
 
 pub fn check_count_limit<'a>(items: &'a [Node], what: &str) -> Result<&'a [Node]> {
@@ -45,7 +46,7 @@ pub fn check_keys_are_names(entries: &[Entry], what: &str) -> Result<()> {
         if !is_name || RESERVED.contains(&name.as_str()) {
             return Err(entry
                 .error(format!("`{}` cannot name a {what}", entry.key))
-                .hint("use letters, digits and `_`, and no word that formulas use"));
+                .hint("use letters, digits and `_`, and avoid the reserved words of formulas"));
         }
     }
     Ok(())

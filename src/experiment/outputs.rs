@@ -1,4 +1,5 @@
-//! What an experiment asks to have in its tables. None of it simulates anything again.
+//! Parses the keys that control an experiment's result tables. Changing them never repeats a
+//! simulation.
 
 use strum::{EnumString, VariantNames};
 
@@ -23,12 +24,12 @@ pub enum Lengths {
     None,
 }
 
-/// The exact figures that only some experiments ask for.
+/// Optional exact statistics, which only some experiments request.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct ExtraOutputs {
-    /// The chance to pass each of these numbers of rounds.
+    /// The numbers of rounds at which to evaluate the survival function.
     pub thresholds: Vec<u64>,
-    /// The chance of every length, for `lengths = "all"`.
+    /// Whether the probability of every length is needed, for `lengths = "all"`.
     pub full_pmf: bool,
 }
 
@@ -67,7 +68,7 @@ pub struct Outputs {
 }
 
 impl Outputs {
-    /// Reads its keys from the top of an experiment, whose cases have these names.
+    /// Reads the output keys from an experiment's top-level entries.
     pub fn read(top: &[Entry], case_names: &[&str]) -> Result<Self> {
         let mut outputs = Self::default();
         let mut over: &[Node] = &[];
@@ -88,7 +89,7 @@ impl Outputs {
         Ok(outputs)
     }
 
-    /// Call it once `minutes_per_turn` is known.
+    /// Must be called after `minutes_per_turn` is set.
     pub fn read_over(&mut self, items: &[Node]) -> Result<()> {
         for node in check_count_limit(items, "values of `over`")? {
             let threshold = read_threshold(node)?;
@@ -104,18 +105,20 @@ impl Outputs {
         Ok(())
     }
 
-    /// The whole rounds that fit within a threshold, if every player moves in each.
+    /// The number of complete rounds within a threshold, if every player moves in each round.
     pub fn rounds(&self, threshold: Threshold, players: usize) -> u64 {
         match (threshold, self.minutes_per_turn) {
             (Threshold::Rounds(rounds), _) => rounds,
             (Threshold::Minutes(minutes), Some(per_turn)) => {
                 snap_to_half(minutes / (per_turn * players as f64)).floor() as u64
             }
-            (Threshold::Minutes(_), None) => unreachable!("`read_over` refuses minutes alone"),
+            (Threshold::Minutes(_), None) => {
+                unreachable!("`read_over` requires `minutes_per_turn`")
+            }
         }
     }
 
-    /// The exact figures that these outputs need of a job.
+    /// The optional exact statistics that these outputs need from a job.
     pub fn extras(&self, players: usize) -> ExtraOutputs {
         let over = self.over.iter().map(|threshold| self.rounds(*threshold, players)).collect();
         ExtraOutputs { thresholds: over, full_pmf: self.lengths == Lengths::All }
@@ -140,7 +143,7 @@ fn read_threshold(node: &Node) -> Result<Threshold> {
             }
         }
         return Err(
-            node.type_error("`over`", "a whole number of rounds, or minutes such as \"20 min\"")
+            node.type_error("`over`", "an integer number of rounds, or minutes such as \"20 min\"")
         );
     }
     let rounds = u64::try_from(node.integer("`over`")?);
@@ -166,7 +169,7 @@ fn read_case_name(node: &Node, case_names: &[&str]) -> Result<String> {
             return Ok((*name).to_owned());
         }
         Some(_) => "several cases have that name: give each its own".to_owned(),
-        None if case_names.is_empty() => "give a `[[case]]` that `name`".to_owned(),
+        None if case_names.is_empty() => "add a `[[case]]` with that `name`".to_owned(),
         None => suggest(input, case_names),
     };
     Err(node.error(format!("`relative_to` must name one case, not {}", node.describe())).hint(hint))

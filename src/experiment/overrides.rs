@@ -1,4 +1,5 @@
-//! Values from the command line: `--set NAME=VALUES`, and the flags of one job.
+//! Parses variable values from the command line: `--set NAME=VALUES`, and the flags of a single
+//! job.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -8,12 +9,12 @@ use crate::base::source::Source;
 use crate::input::node::{Entry, Node, NodeValue};
 use crate::input::number::COMMA_HINT;
 
-/// Replaces one variable, in every case too.
+/// Replaces one variable's values, in the grid and in every case.
 #[derive(Clone, Debug)]
 pub struct Override(pub Entry);
 
 impl Override {
-    /// `size=3..12` or `players=1,2`.
+    /// Parses an argument such as `size=3..12` or `players=1,2`.
     pub fn parse(argument: &str) -> Result<Self> {
         let source = Source::new("--set", argument);
         let Some((key, _)) = source.text.split_once('=') else {
@@ -24,7 +25,7 @@ impl Override {
         Self::split(&source, key, key.len())
     }
 
-    /// Values with commas between them. `label` is how the user spelled the name.
+    /// Parses comma-separated values. `label` is the name as the user spelled it.
     pub fn list(name: &str, label: &str, text: &str) -> Result<Self> {
         Self::split(&Source::new("command line", &format!("{label} {text}")), name, label.len())
     }
@@ -51,7 +52,7 @@ impl Override {
         Ok(Self(Entry { key: key.to_owned(), key_span: source.span(0..key_end), value }))
     }
 
-    /// One value, whatever commas it has.
+    /// Parses a single value, without splitting at commas.
     pub fn single(name: &str, label: &str, text: &str) -> Result<Self> {
         let source = Source::new("command line", &format!("{label} {text}"));
         let key_span = source.span(0..label.len());
@@ -63,7 +64,8 @@ impl Override {
     }
 }
 
-/// Brackets and quotes make it TOML. Anything else is text, which the variable then reads.
+/// A value that starts with a bracket or a quote is TOML. Anything else is a string, which is
+/// parsed later according to the variable's type.
 fn parse_value(source: &Arc<Source>, range: Range<usize>) -> Result<Node> {
     let span = source.span(range);
     match span.text().trim() {

@@ -1,4 +1,5 @@
-//! `[[plot]]` tables. The report checks their columns, since it knows which there are.
+//! Parses `[[plot]]` tables. Their column names are validated by the report, which knows the
+//! columns.
 
 use std::ops::RangeInclusive;
 
@@ -64,7 +65,7 @@ impl PlotKind {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString, VariantNames)]
 #[strum(serialize_all = "lowercase")]
 pub enum BandKind {
-    /// The middle half of the boards.
+    /// The interquartile range across boards.
     Spread,
     /// The 95% interval of the median.
     Interval,
@@ -92,7 +93,7 @@ impl ColumnExpr {
     }
 }
 
-/// The texts replace the plot's own, and an empty one leaves it out.
+/// A title, label, caption or legend replaces the default text. An empty string omits it.
 #[derive(Clone, Debug, Default)]
 pub struct PlotSpec {
     pub kind: PlotKind,
@@ -101,7 +102,7 @@ pub struct PlotSpec {
     pub color: Option<ColumnExpr>,
     pub facet: Option<ColumnExpr>,
     pub row: Option<ColumnExpr>,
-    /// For x and y. Without it, the data decide.
+    /// Whether the x and y axes are logarithmic. If `None`, the scales are chosen from the data.
     pub log: Option<(bool, bool)>,
     pub across_mean: bool,
     pub band: Option<BandKind>,
@@ -148,7 +149,9 @@ impl PlotSpec {
             return Err(table.error("the limits of a log axis must be above 0"));
         }
         if spec.across_mean && spec.band == Some(BandKind::Interval) {
-            return Err(table.error("the interval is the median's, and does not suit a mean"));
+            return Err(
+                table.error("the interval band is for the median, and cannot be used with a mean")
+            );
         }
         match spec.kind {
             PlotKind::Heatmap if spec.x.is_none() || spec.y.is_none() => {
@@ -223,7 +226,7 @@ pub fn json_schema() -> Value {
             "facet": column("that gets a panel for each value"),
             "row": column("that gets a row of panels for each value"),
             "log": choices("The axes that are logarithmic", &LOG_CHOICES),
-            "across": choices("How seeds are summed up. Default: median", &ACROSS_CHOICES),
+            "across": choices("How seeds are aggregated. Default: median", &ACROSS_CHOICES),
             "band": choices("The middle half of the boards, the median's 95% interval, or neither", BandKind::VARIANTS),
             "where": text("A condition on the rows to plot"),
             "title": text_or_false("The heading"),
@@ -235,16 +238,16 @@ pub fn json_schema() -> Value {
             "ylim": limits("y"),
             "width": size,
             "height": size,
-            "file": text("The name of its files in plots/, without the ending"),
+            "file": text("The name of its files in plots/, without the extension"),
             "format": {
-                "description": "The pictures to write. Default: svg and png",
+                "description": "The image formats to write. Default: svg and png",
                 "anyOf": [format, { "type": "array", "items": format }],
             },
         },
     })
 }
 
-/// `true` keeps the plot's own text, and `false` leaves it out.
+/// `true` keeps the default text, and `false` omits it.
 fn read_custom_text(value: &Node, what: &str) -> Result<Option<String>> {
     match &value.data {
         NodeValue::Bool(true) => Ok(None),
@@ -296,7 +299,9 @@ fn read_file_stem(value: &Node) -> Result<String> {
     let extension =
         stem.rsplit_once('.').map_or(String::new(), |(_, extension)| extension.to_lowercase());
     if extension == "csv" || ImageFormat::VARIANTS.contains(&extension.as_str()) {
-        return Err(value.error("`file` is a name without its ending").hint("`format` gives that"));
+        return Err(value
+            .error("`file` must not have an extension")
+            .hint("choose the file type with `format`"));
     }
     Ok(stem.to_owned())
 }

@@ -1,4 +1,4 @@
-//! One point of the grid, worked out on demand from its index.
+//! One point of the grid: the values of all parameters and vars, computed on demand from its index.
 
 use std::fmt::Write;
 use std::path::PathBuf;
@@ -19,12 +19,12 @@ use crate::model::params::GAMES;
 use crate::param::settings::Settings;
 use crate::param::value::Value;
 
-/// How a row departs from its point as written.
+/// How a row differs from its point in the grid.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct PointVariant {
-    /// The position along the range, from 0, of a seed beyond the range's end.
+    /// For a seed added beyond the end of its range, the zero-based position along that range.
     pub added_seed: Option<u32>,
-    /// It plays no games.
+    /// Whether the row skips the simulation.
     pub is_exact_only: bool,
 }
 
@@ -36,7 +36,7 @@ pub struct Point {
     pub vars: Vec<f64>,
 }
 
-/// A point that is no part of a grid.
+/// A point that is not part of a grid.
 pub struct StandalonePoint {
     pub point: Point,
     pub warnings: Vec<String>,
@@ -45,12 +45,12 @@ pub struct StandalonePoint {
 }
 
 impl Point {
-    /// The one job that these values make.
+    /// The single point that these values define.
     pub fn standalone(values: Vec<Override>) -> Result<StandalonePoint> {
         Self::standalone_with(values, &[])
     }
 
-    /// As [`Self::standalone`], where a value may name one of `files` instead of a path.
+    /// Like [`Self::standalone`], but a value may name one of `files` instead of a path.
     pub fn standalone_with(
         values: Vec<Override>,
         files: &[Arc<Source>],
@@ -84,7 +84,7 @@ impl Point {
         }
     }
 
-    /// A hash that is equal for points that would make equal rows.
+    /// A hash that is equal for points that would produce equal rows.
     pub fn fingerprint(&self) -> u128 {
         let mut text = format!("{:?}{:?}", self.case_name, self.vars);
         for (_, value) in self.settings.iter() {
@@ -95,7 +95,7 @@ impl Point {
 }
 
 impl Experiment {
-    /// The point with this index, in a variant. `None` if `where` drops it.
+    /// The given variant of the point at `index`. `None` if `where` excludes it.
     pub fn point(&self, index: u32, variant: PointVariant) -> Result<Option<Point>> {
         let resolver = Resolver::new(self, index, variant.added_seed);
         let mut point =
@@ -120,7 +120,7 @@ impl Experiment {
         if let Some(condition) = &self.condition
             && games.is_empty()
         {
-            return Err(Error::input("`where` keeps no job").at(&condition.formula.span));
+            return Err(Error::input("`where` excludes every job").at(&condition.formula.span));
         }
         let catalog = &self.scope.catalog;
         for axis in self.axes() {
@@ -138,7 +138,7 @@ impl Experiment {
         Ok(())
     }
 
-    /// The warnings about the text, and about the points that have been worked out so far.
+    /// The warnings about the source, and about the points computed so far.
     pub fn all_warnings(&self) -> Vec<String> {
         let mut overridden: Vec<String> = Vec::new();
         for (spec, flag) in self.scope.catalog.specs().iter().zip(&self.overridden) {

@@ -1,4 +1,5 @@
-//! A range of seeds that goes on until a median is known well enough.
+//! Parses `precision` and `most`, which extend a range of seeds until each median is precise
+//! enough.
 
 use crate::base::error::{Error, Result};
 use crate::input::node::{Entry, Node, NodeValue};
@@ -12,9 +13,10 @@ const MAX_SEEDS_LIMIT: i64 = 10_000_000;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Precision {
-    /// How far each end of the median's 95% interval may lie from it, as a share of it.
+    /// The maximum distance from the median to either end of its 95% interval, relative to the
+    /// median.
     pub relative_error: f64,
-    /// The most seeds that a cell tries.
+    /// The maximum number of seeds that a cell tries.
     pub max_seeds: u64,
 }
 
@@ -35,7 +37,7 @@ impl Precision {
         };
         if range.positive_int_step().is_none() {
             return Err(
-                relative_error.error("`precision` needs a range that goes up in even steps")
+                relative_error.error("`precision` needs an increasing range with a constant step")
             );
         }
         let mut precision = Self::new(read_relative_error(&relative_error.value)?);
@@ -57,7 +59,7 @@ fn read_relative_error(node: &Node) -> Result<f64> {
     parse_relative_error(&text).map_err(|error| error.at(&node.span))
 }
 
-/// `3%`, `±3 %` or `0.03`.
+/// Parses `3%`, `±3 %` or `0.03`.
 pub fn parse_relative_error(input: &str) -> Result<f64> {
     let text = input.trim().trim_start_matches('±');
     let relative_error = match text.strip_suffix('%') {
@@ -73,7 +75,7 @@ pub fn parse_relative_error(input: &str) -> Result<f64> {
         })
 }
 
-/// `3%`.
+/// Formats 0.03 as `3%`.
 pub fn format_percent(relative_error: f64) -> String {
     format!("{}%", round_to_digits(100.0 * relative_error, 15))
 }

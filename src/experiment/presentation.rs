@@ -1,5 +1,5 @@
-//! What an experiment's text asks of its report. It is read without the grid or the board files, so
-//! that stored results need only that text.
+//! Parses the report settings of an experiment: its title, plots and laws. They are read without
+//! the grid or the board files, so stored results need only the experiment's text.
 
 use std::sync::Arc;
 
@@ -34,7 +34,7 @@ impl Presentation {
                         presentation.add_plot(table, catalog)?;
                     }
                 }
-                // A game file's parameter of that name wins.
+                // A game file's parameter of that name takes precedence.
                 law::KEY if catalog.find(law::KEY).is_none() => {
                     let laws = check_count_limit(tables, "laws")?.iter().map(LawSpec::read);
                     presentation.laws = laws.collect::<Result<_>>()?;

@@ -1,5 +1,5 @@
-//! Works out the values at one point. Each is worked out when it is first needed, so formulas and
-//! defaults may use each other in any order.
+//! Computes the variables' values at one point of the grid. Evaluation is lazy and memoised, so
+//! formulas and defaults may refer to each other in any order.
 
 use std::cell::{OnceCell, RefCell};
 use std::sync::atomic::Ordering;
@@ -22,7 +22,7 @@ use crate::param::value::Value;
 
 #[derive(Clone, Default)]
 struct Slot<'a> {
-    /// The axis that gives this variable, and the index along it.
+    /// This variable's axis, and the index along it.
     choice: Option<(&'a GridAxis, u64)>,
     given: Option<Value>,
     resolved: Option<Value>,
@@ -33,19 +33,21 @@ pub struct Resolver<'a> {
     pub case: &'a Case,
     /// A slot for each parameter, and then one for each var.
     slots: RefCell<Vec<Slot<'a>>>,
-    /// The variables whose formulas are being worked out, to find cycles.
+    /// The stack of variables being evaluated, for cycle detection.
     in_progress: RefCell<Vec<Variable>>,
-    /// Every other parameter asks for it, and threads would fight over its count of references.
+    /// Cached because every parameter needs it, and threads would contend on its reference count.
     game: OnceCell<Value>,
 }
 
 impl<'a> Resolver<'a> {
-    /// `seed_position` takes the place of the point's own position along the range of seeds.
+    /// `seed_position` overrides the point's position along the range of seeds.
     pub fn new(experiment: &'a Experiment, index: u32, seed_position: Option<u32>) -> Self {
         let (case, scope) = (experiment.case_at(index), &experiment.scope);
         let slots = vec![Slot::default(); scope.catalog.specs().len() + scope.vars.len()];
         let (in_progress, game) = Default::default();
         let resolver = Self { experiment, case, slots: slots.into(), in_progress, game };
+        // The index is a mixed-radix number with one digit per axis, the last axis least
+        // significant.
         let mut rest = u64::from(index - case.first_point);
         for axis in case.axes.iter().rev() {
             let position = match seed_position {
@@ -67,7 +69,7 @@ impl<'a> Resolver<'a> {
         Ok(Settings::new(catalog, values))
     }
 
-    /// Whether any rule is drawn or computed from the seed. Call it before anything else.
+    /// Whether any rule is drawn or computed from the seed. Must be called on a fresh resolver.
     pub fn rules_use_seed(&self) -> Result<bool> {
         let catalog = &self.experiment.scope.catalog;
         for id in catalog.ids().filter(|id| catalog[*id].role != Role::Simulation) {
@@ -91,7 +93,7 @@ impl<'a> Resolver<'a> {
         resolved.variables.iter().map(|variable| Ok(self.resolve(*variable)?.operand())).collect()
     }
 
-    /// Says where in the grid an error is, by the swept values that have been worked out.
+    /// Adds the swept values evaluated so far to an error, to locate it in the grid.
     pub fn add_point_context(&self, error: Error) -> Error {
         let mut values: Vec<String> = Vec::new();
         for axis in self.case.axes.iter().filter(|axis| axis.count > 1) {
@@ -147,7 +149,7 @@ impl<'a> Resolver<'a> {
             return Ok(Value::Null);
         }
         let spec = catalog.spec_in(id, game.name());
-        // An axis takes the values of every game that has its parameter.
+        // An axis accepts values valid in any game with this parameter, so validate for this game.
         if catalog.owners(id).len() > 1
             && let Some(reason) =
                 self.given(Variable::Param(id))?.and_then(|it| spec.validation_error(&it))
@@ -197,7 +199,7 @@ impl<'a> Resolver<'a> {
         resolved.formula.evaluate_number(&self.operands(resolved)?)
     }
 
-    /// A draw depends on the seed, the variable's name and the two ends alone.
+    /// The draw depends only on the seed, the variable's name and the two bounds.
     fn draw_int(&self, axis: &GridAxis, bounds: &[ResolvedFormula; 2]) -> Result<Value> {
         let (low, high) = (self.integer_bound(&bounds[0])?, self.integer_bound(&bounds[1])?);
         if low > high {
@@ -226,7 +228,7 @@ impl<'a> Resolver<'a> {
     fn integer_bound(&self, bound: &ResolvedFormula) -> Result<i64> {
         let number = self.number(bound)?;
         number.as_integer().ok_or_else(|| {
-            Error::input(format!("an end of `random` must be a whole number, not {number}"))
+            Error::input(format!("a bound of `random` must be an integer, not {number}"))
                 .hint("use `round`, `floor` or `ceil`")
                 .at(&bound.formula.span)
         })

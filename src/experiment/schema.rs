@@ -38,11 +38,11 @@ pub fn json_schema() -> Value {
             "title": text("The report's heading"),
             "where": text("A condition that keeps some jobs, such as \"snakes <= ladders\""),
             "over": {
-                "description": "Adds the share of games that are strictly longer than each of these: rounds, or minutes such as \"20 min\"",
+                "description": "Adds the fraction of games that are strictly longer than each of these: rounds, or minutes such as \"20 min\"",
                 "anyOf": one_or_list(json!({ "type": ["integer", "string"], "minimum": 0 }))["anyOf"],
             },
             "minutes_per_turn": { "description": "Adds mean_minutes, and lets `over` take minutes", "type": "number", "exclusiveMinimum": 0 },
-            "relative_to": text("A case's name. Adds `relative`: each mean over that case's, for the same seed and variables"),
+            "relative_to": text("A case's name. Adds `relative`: each mean divided by that case's, for the same seed and variables"),
             "columns": {
                 "description": "Your own columns, as formulas on the others",
                 "type": "object", "additionalProperties": { "type": "string" },
@@ -54,7 +54,7 @@ pub fn json_schema() -> Value {
             },
             "vars": { "description": "Your own swept numbers, for formulas", "type": "object", "additionalProperties": var_values },
             "case": {
-                "description": "Values that go together. Each case is laid over the grid",
+                "description": "Values that go together. Each case overrides the grid's values",
                 "type": "array",
                 "items": {
                     "type": "object",
@@ -74,7 +74,7 @@ pub fn json_schema() -> Value {
         })),
         "definitions": definitions,
     });
-    // A game file declares keys of its own, so unknown keys are refused only where no file is played.
+    // A game file declares its own keys, so unknown keys are rejected only for built-in games.
     let built_in = json!({ "properties": { "game": one_or_list(json!({ "enum": games::BUILT_IN.map(|it| it.name()) })) } });
     let only_known_keys = |table: &Value| json!({ "propertyNames": { "enum": table["properties"].as_object().map(|it| it.keys().collect::<Vec<&String>>()) } });
     let mut strict = only_known_keys(&schema);
@@ -127,22 +127,22 @@ fn swept_schema() -> Value {
                 "to": number("The last value"),
                 "step": number("What is added each time. Default: 1"),
                 "times": number("What each value is multiplied by, for a geometric range"),
-                "precision": { "description": "For seed: add seeds until each median is known to this, such as \"3%\"", "type": ["string", "number"] },
-                "most": number("With precision: the most seeds that a cell tries. Default: 20,000"),
+                "precision": { "description": "For seed: add seeds until each median has this precision, such as \"3%\"", "type": ["string", "number"] },
+                "most": number("With precision: the maximum number of seeds per cell. Default: 20,000"),
                 "check": check,
             },
         },
         {
             "type": "object", "required": ["random"], "additionalProperties": false,
             "properties": { "random": {
-                "description": "One whole number for each job, between these ends, which may be formulas",
+                "description": "One random integer for each job, between these bounds, which may be formulas",
                 "type": "array", "items": { "type": ["integer", "string"] }, "minItems": 2, "maxItems": 2,
             } },
         },
         {
             "type": "object", "required": ["uniform"], "additionalProperties": false,
             "properties": { "uniform": {
-                "description": "One real number for each job, between these ends, which may be formulas",
+                "description": "One random real number for each job, between these bounds, which may be formulas",
                 "type": "array", "items": { "type": ["number", "string"] }, "minItems": 2, "maxItems": 2,
             } },
         },

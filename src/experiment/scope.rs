@@ -1,4 +1,5 @@
-//! The names that an experiment's keys and formulas may use: parameters, and the user's own vars.
+//! Name resolution for an experiment's keys and formulas, which may use parameters and the user's
+//! vars.
 
 use std::sync::Arc;
 
@@ -11,7 +12,7 @@ use crate::param::catalog::{Catalog, ParamId};
 use crate::param::die::Die;
 use crate::param::spec::{ParamSpec, ValueKind};
 
-/// Something that a grid sweeps.
+/// A parameter or a var that a grid can sweep.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Variable {
     Param(ParamId),
@@ -80,7 +81,7 @@ impl Scope {
             .iter()
             .any(|spec| self.catalog.keywords(&spec.name).contains(name))
         {
-            format!("put a word in quotes: '{name}'")
+            format!("put a string in quotes: '{name}'")
         } else {
             suggest_or(name, &self.names(), "only `[columns]` and plots can use results")
         };
@@ -88,8 +89,8 @@ impl Scope {
     }
 }
 
-/// A comparison with a mistyped word would be false for every job, without a sign, and so would one
-/// with another spelling of a die.
+/// Normalises the dice and validates the keywords that a formula compares with. A mistyped keyword,
+/// or another spelling of a die, would silently make the comparison false for every job.
 pub fn resolve_compared_strings(formula: &mut Formula, catalog: &Catalog) -> Result<()> {
     normalize_dice(formula, catalog);
     for (name, text) in formula.compared_strings() {
@@ -103,7 +104,7 @@ pub fn resolve_compared_strings(formula: &mut Formula, catalog: &Catalog) -> Res
     Ok(())
 }
 
-/// Gives each die that is compared the name that it has in its column.
+/// Rewrites each compared die to the canonical name that its column uses.
 pub fn normalize_dice(formula: &mut Formula, catalog: &Catalog) {
     formula.respell(|name, text| match catalog.spec(name)?.kind {
         ValueKind::Die => Some(Die::parse(text).ok()?.name().to_owned()),

@@ -1,4 +1,5 @@
-//! No text makes the readers panic or hang: seeded mutations of good input, and plain noise.
+//! Fuzz tests: no input makes the parsers panic or hang. The inputs are seeded mutations of valid
+//! and empty text.
 
 use std::path::Path;
 
@@ -51,10 +52,10 @@ fn assert_mixed(results: impl Iterator<Item = Result<()>>) {
             }
         }
     }
-    assert!(good > 50 && bad > 50, "{good} read, {bad} refused");
+    assert!(good > 50 && bad > 50, "{good} accepted, {bad} rejected");
 }
 
-/// What is accepted must also freeze to a text with the same points.
+/// An accepted experiment must freeze to text that has the same points.
 fn check_round_trip(text: &str, overrides: Vec<Override>) -> Result<()> {
     let experiment = Experiment::parse(Source::new("test.toml", text), None, "test", overrides)?;
     let frozen = experiment.frozen_text().unwrap();
@@ -151,7 +152,7 @@ fn no_board_file_panics() {
     let names = ["a.toml", "a.json", "a.csv", "a.txt"];
     let read = |text: &str, name: &str| {
         let board = file::parse(&Source::new(name, text), name)?;
-        // Whatever is read must survive being saved.
+        // A board that parses must survive a round trip through a file.
         let jumps: Vec<_> = board.jumps().collect();
         let saved = file::write(Path::new(name), &Board::plain(10_000, jumps.clone()));
         board.check_fits(10_000).map(|()| {

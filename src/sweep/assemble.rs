@@ -1,4 +1,4 @@
-//! Stored jobs → the tables, in the rows' order and in bounded memory.
+//! Builds the result tables from the stored jobs, in row order and in bounded memory.
 
 use std::collections::{HashMap, HashSet};
 
@@ -25,14 +25,14 @@ use crate::store::jobs::JobIndex;
 use crate::store::layout::GridShape;
 use crate::store::tables::{TableRows, TableWriters};
 
-/// Stored bytes that are read at once, counting a row's own values as `ROW_BYTES`.
+/// The number of stored bytes read at once, counting `ROW_BYTES` for each row's own values.
 const CHUNK_BYTES: u64 = 8 << 20;
 const ROW_BYTES: u64 = 2000;
 
 /// The reference case's expected lengths, by [`Experiment::pairing_key`].
 type ReferenceLengths = HashMap<u128, f64>;
 
-/// The files are on the disk, but not yet published, so a failure leaves the earlier set.
+/// Writes the tables without publishing them, so a failure leaves the previous tables intact.
 pub fn stage_tables(
     sweep: &PreparedSweep,
     index: &JobIndex,
@@ -55,7 +55,7 @@ pub fn stage_tables(
         let mut built: Vec<TableRows> = Vec::new();
         for chunk in chunks(index, rows) {
             options.cancel.check()?;
-            // A table is written by one thread, so the others make the next rows meanwhile.
+            // One thread writes the previous chunk while the others build the next.
             let earlier = std::mem::take(&mut built);
             let (written, next) = rayon::join(
                 || tables.push(earlier),
@@ -70,7 +70,7 @@ pub fn stage_tables(
     })?;
     if let Some(max_unlisted) = unlisted.iter().copied().reduce(f64::max) {
         options.observer.warning(&format!(
-            "the lengths of {} are too many to list in full: up to {}% of a job's chance is missing",
+            "the lengths of {} are too many to list in full: up to {}% of a job's probability is omitted",
             pluralize(unlisted.len(), "job"),
             format_significant(100.0 * max_unlisted, 2)
         ));
@@ -80,7 +80,7 @@ pub fn stage_tables(
     Ok(files)
 }
 
-/// `seen` has the jobs of the earlier rows.
+/// `seen` contains the jobs of the earlier rows.
 fn build_chunk(
     sweep: &PreparedSweep,
     index: &JobIndex,
@@ -154,7 +154,7 @@ fn read_records(index: &JobIndex, rows: &[PlannedRow]) -> Result<Vec<Option<Reco
             continue;
         };
         let record = stored.next().flatten().ok_or_else(|| {
-            Error::failed(format!("the job {} has gone from the store", job.id))
+            Error::failed(format!("the job {} is missing from the store", job.id))
                 .hint("run the sweep again")
         })?;
         records.push(Some(record));
@@ -182,7 +182,7 @@ fn reference_lengths(
     Ok(references)
 }
 
-/// `is_first` says that no earlier row has this job.
+/// `is_first` is true if no earlier row has this job.
 fn table_rows(
     sweep: &PreparedSweep,
     row: &PlannedRow,
@@ -193,7 +193,7 @@ fn table_rows(
     let experiment = &sweep.experiment;
     let point = row.point(experiment)?;
     let job = Job::new(&point.settings);
-    // A record of an earlier release does not say how many states its token had.
+    // Records from earlier releases lack the token's state count.
     if let (Ok(job), Some(record)) = (&job, &mut record)
         && let Some(rules) = job.rules.as_tabular()
         && !job.simulation.seating.bump

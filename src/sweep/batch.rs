@@ -1,4 +1,4 @@
-//! The loop over jobs that share a model, for both a sweep and its dry run.
+//! Runs a batch of jobs that share a model. Both a sweep and its dry run use this loop.
 
 use super::prepared::{Options, PreparedSweep};
 use super::task::Task;
@@ -10,19 +10,20 @@ use crate::job::model::{Model, Simulator};
 use crate::job::record::Record;
 use crate::job::solver::{Solver, infeasible_record};
 
-/// Where a sweep, which stores its jobs, differs from a dry run, which measures them.
+/// The steps that differ between a sweep, which stores its jobs, and a dry run, which measures
+/// them.
 pub trait BatchHandler {
     /// Only the first long job is reported. `warning` can be slow, so it is called on demand.
     fn warn_if_long(&mut self, job: &Job, warning: impl FnOnce() -> Option<String>);
 
     fn warn_infeasible(&mut self, error: &Error);
 
-    /// The record that an extension adds to.
+    /// The stored record that an extension task adds to.
     fn stored(&self, _job: &Job) -> Result<Option<Record>> {
         Ok(None)
     }
 
-    /// `None` if only a part of the job was played, which gives no record.
+    /// `None` if only part of the job was simulated, in which case there is no record.
     fn simulate(
         &mut self,
         task: &Task<'_>,
@@ -30,7 +31,7 @@ pub trait BatchHandler {
         simulator: Simulator<'_>,
     ) -> Result<Option<Tally>>;
 
-    /// It is called once for each task. There is no solver if the game's rules failed.
+    /// Called once per task. `solver` is `None` if the game's rules failed to build a model.
     fn finish(
         &mut self,
         task: &Task<'_>,
@@ -40,8 +41,9 @@ pub trait BatchHandler {
     ) -> Result<()>;
 }
 
-/// Runs tasks that have one chain, which is solved once for all of them. `jobs` has a job for each.
-/// An error in a game's rules gives a record too, so that its row is infeasible and the rest go on.
+/// Runs tasks that share a chain, which is solved only once. `jobs` has one job per task. A
+/// run-time error in a game's rules also produces a record, so its row is infeasible and the sweep
+/// continues.
 pub fn run_batch(
     sweep: &PreparedSweep,
     tasks: &[Task<'_>],

@@ -1,4 +1,5 @@
-//! A job's blocks of games, played a part at a time and stored as they finish.
+//! Simulates a job's blocks of games with periodic checkpoints, so that a job can be resumed or
+//! split across shards.
 
 use std::ops::Range;
 use std::path::PathBuf;
@@ -14,17 +15,17 @@ use crate::model::simulation::JobId;
 use crate::store::blocks::{BlockFile, BlockRange, StoredBlocks, missing_ranges};
 use crate::store::jobs::quarantine;
 
-/// The counts are first stored after this long, and then at doubling times. So a short job writes
-/// nothing.
+/// The first checkpoint is written after this long, so a short job writes none. The interval then
+/// doubles.
 const FIRST_CHECKPOINT_SECONDS: f64 = 0.5;
 
-/// A kill loses about this much, or one block if that takes longer.
+/// The maximum interval. Killing the process loses about this much work, or one block if longer.
 const MAX_CHECKPOINT_SECONDS: f64 = 2.0;
 
-/// One of so many equal runs of a job's blocks.
+/// One of `count` equal ranges of a job's blocks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct JobPart {
-    /// From 0.
+    /// Zero-based.
     pub index: u32,
     pub count: u32,
 }
@@ -38,7 +39,7 @@ impl JobPart {
         boundary(self.index) as u64..boundary(self.index + 1) as u64
     }
 
-    /// The share of the whole job that this part has yet to play.
+    /// The fraction of the whole job that this part has yet to simulate.
     pub fn unplayed_fraction(self, checkpoints: &[BlockRange]) -> f64 {
         let Some(&BlockRange { total_blocks: job_blocks, .. }) = checkpoints.first() else {
             return 1.0 / f64::from(self.count);
@@ -58,7 +59,7 @@ pub struct CheckpointingRoller<'a> {
 }
 
 impl CheckpointingRoller<'_> {
-    /// Afterwards every block of the part is stored.
+    /// Simulates and stores every missing block of the part.
     pub fn play_part(&self, part: JobPart) -> Result<()> {
         for gap in missing_ranges(&self.checkpoints(), part.blocks(self.roller.blocks())) {
             self.play(gap, true)?;
@@ -66,7 +67,8 @@ impl CheckpointingRoller<'_> {
         Ok(())
     }
 
-    /// The counts of an unbroken run, and how many of its games were stored ones.
+    /// Returns the same tally as an uninterrupted run, and the number of games read from
+    /// checkpoints.
     pub fn play_whole(&self, observer: &dyn Observer) -> Result<(Tally, u64)> {
         let (mut total, mut valid) = (self.roller.empty_tally(), Vec::new());
         for checkpoint in self.checkpoints() {
@@ -85,7 +87,7 @@ impl CheckpointingRoller<'_> {
         }
         let (stored_games, gaps) = (total.games(), missing_ranges(&valid, 0..self.roller.blocks()));
         for gap in &gaps {
-            // The last counts go straight into the job's record.
+            // The final step needs no checkpoint, since it goes straight into the job's record.
             total.merge(&self.play(gap.clone(), Some(gap) != gaps.last())?);
         }
         Ok((total, stored_games))
@@ -97,7 +99,7 @@ impl CheckpointingRoller<'_> {
         checkpoints
     }
 
-    /// Keeps one file, which is replaced by a longer one after each step.
+    /// Simulates `blocks` in steps. Each checkpoint includes and replaces the previous one.
     fn play(&self, blocks: Range<u64>, store_final: bool) -> Result<Tally> {
         let threads = if self.options.parallel { rayon::current_num_threads() as u64 } else { 1 };
         let (started, mut tally) = (Instant::now(), self.roller.empty_tally());
@@ -108,7 +110,7 @@ impl CheckpointingRoller<'_> {
             blocks: blocks.start..blocks.start,
         };
         let mut written: Option<BlockRange> = None;
-        // The first step is one block for each thread, which measures the pace.
+        // The first step is one block per thread, which measures the throughput.
         let mut count: u64 = 1;
         while checkpoint.blocks.end < blocks.end {
             let first = checkpoint.blocks.end;

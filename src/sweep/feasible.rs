@@ -1,4 +1,4 @@
-//! A sweep in which every row is infeasible has no result, so it is an error.
+//! Rejects a sweep in which every row is infeasible, since it would have no results.
 
 use super::plan::Plan;
 use crate::base::error::{Error, Kind, Result};
@@ -6,7 +6,7 @@ use crate::experiment::Experiment;
 use crate::job::Job;
 use crate::store::jobs::JobIndex;
 
-/// A fault in a game's rules shows only once its job is in the index.
+/// A run-time error in a game's rules is detected only once its job is in `index`.
 pub fn check_any_row_feasible(
     experiment: &Experiment,
     plan: &Plan,

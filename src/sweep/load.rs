@@ -9,7 +9,7 @@ use crate::experiment::precision::parse_relative_error;
 use crate::store::folder::ResultsFolder;
 use crate::store::results::DEFAULT_OUT;
 
-/// What applies to every experiment that is loaded.
+/// The options that apply to every experiment that is loaded.
 #[derive(Default)]
 pub struct Loader<'a> {
     pub overrides: Vec<Override>,

@@ -1,9 +1,9 @@
-//! A median and its 95% interval, from order statistics. No distribution is assumed.
+//! The median and its distribution-free 95% confidence interval, from order statistics.
 
-/// The chance that the interval misses the true median, on each side.
+/// The probability that the interval misses the true median on a given side.
 const TAIL_PROBABILITY: f64 = 0.025;
 
-/// Binomial terms below this share of the middle one change no sum.
+/// Binomial coefficients below this fraction of the central one are too small to affect a sum.
 const NEGLIGIBLE_TERM: f64 = 1e-20;
 
 /// The values must be sorted, and may be infinite.
@@ -12,24 +12,24 @@ pub fn median(sorted: &[f64]) -> Option<f64> {
     Some(f64::midpoint(sorted[(sorted.len() - 1) / 2], upper))
 }
 
-/// The values must be sorted. `None` below six of them, where even the least and the greatest
-/// would miss too often.
+/// The values must be sorted. `None` for fewer than six, where even the range from the minimum to
+/// the maximum has less than 95% coverage.
 pub fn median_interval(sorted: &[f64]) -> Option<(f64, f64)> {
     let skipped = tail_count(sorted.len())?;
     Some((sorted[skipped], sorted[sorted.len() - 1 - skipped]))
 }
 
-/// As [`median_interval`], for a sample that grew until its interval was narrow enough. Such a sample
-/// tends to stop while the interval is narrow by luck, so one more value on each side is included.
+/// Like [`median_interval`], for a sample that grew until its interval was narrow enough. To offset
+/// the bias from optional stopping, the interval is widened by one order statistic on each side.
 pub fn sequential_median_interval(sorted: &[f64]) -> Option<(f64, f64)> {
     let skipped = tail_count(sorted.len())?.saturating_sub(1);
     Some((sorted[skipped], sorted[sorted.len() - 1 - skipped]))
 }
 
-/// How many values lie beyond each end of the interval. The number of values below the true median
-/// is binomial with the chance ½, so this is the greatest k for which P(at most k) ≤ 2.5%.
+/// The number of values beyond each end of the interval. The count B of values below the true
+/// median is Binomial(`count`, ½), so this is the largest k for which P(B ≤ k) ≤ 2.5%.
 fn tail_count(count: usize) -> Option<usize> {
-    // The terms C(count, k) from the middle down, as shares of the middle one, so none overflows.
+    // C(count, k) from the middle down, divided by the central coefficient to avoid overflow.
     let middle = count / 2;
     let mut terms: Vec<f64> = vec![1.0];
     for k in (1..=middle).rev() {

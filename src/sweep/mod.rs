@@ -1,4 +1,7 @@
-//! Jobs → rows.
+//! Runs an experiment's jobs and writes its result tables. `prepared` validates the experiment and
+//! builds a `plan` of rows. `run` then computes the missing jobs (`schedule`), adds seeds
+//! (`precision`) and writes the tables (`assemble`). `shard` and `slurm` distribute the work, and
+//! `estimate` implements `--dry-run`.
 
 mod assemble;
 mod batch;
@@ -18,7 +21,7 @@ mod task;
 
 use crate::base::error::{Error, Result};
 
-/// Runs `work` on a pool of its own. By default that has a thread for each CPU that may be used.
+/// Runs `work` on a new thread pool, which by default has one thread per available CPU.
 pub fn with_threads<T: Send>(
     threads: Option<usize>,
     work: impl FnOnce() -> Result<T> + Send,

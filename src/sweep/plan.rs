@@ -1,5 +1,5 @@
-//! The rows of a sweep, and which job each needs. A row is little more than an index and a hash:
-//! its values are worked out again whenever they are needed.
+//! Plans a sweep: its rows, and the job that each needs. To save memory, a row holds little more
+//! than an index and a hash, and its values are recomputed on demand.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
@@ -20,13 +20,14 @@ use crate::model::simulation::{JobId, Method, Seating};
 
 const POINTS_PER_CHUNK: u32 = 1 << 14;
 
-/// A sample of a grid has at most this many points.
+/// The maximum number of points in a sample of the grid.
 const MAX_SAMPLED: u32 = 100_000;
 
-/// The steps of a sequence that stays evenly spread over 0..1, however early it is cut off.
+/// φ − 1. Its multiples modulo 1 form a low-discrepancy sequence, whose every prefix is spread
+/// evenly over 0..1.
 pub const GOLDEN_RATIO_CONJUGATE: f64 = 0.618_033_988_749_895;
 
-/// What the scheduler needs to know of a job that can be computed.
+/// What the scheduler needs to know about a feasible job.
 #[derive(Clone, Copy, Debug)]
 pub struct PlannedJob {
     pub id: JobId,
@@ -36,42 +37,42 @@ pub struct PlannedJob {
     pub max_states: u32,
     pub needs_exploration: bool,
     pub has_games: bool,
-    /// Those that are played in blocks, which `crowd`'s are not.
+    /// The number of games simulated in blocks by `roll`. It is 0 for `crowd`.
     pub rolled_games: u64,
 }
 
 #[derive(Clone, Copy, Debug)]
 pub struct PlannedRow {
-    /// The index of its point; for an added seed, of a point of its cell.
+    /// The index of the row's point or, for an added seed, of a point in its cell.
     pub point: u32,
     pub variant: PointVariant,
     /// `None` if the row is infeasible.
     pub job: Option<PlannedJob>,
 }
 
-/// Rows that differ only in their seed, and whose answers decide what else is computed: more seeds
-/// for a precision, or games for a check value that has no exact answer.
+/// Rows that differ only in their seed, and whose results determine further work: more seeds for a
+/// precision, or a simulation for a check value that has no exact answer.
 pub struct Cell {
     /// Indices into [`Plan::rows`], ascending.
     pub rows: Vec<usize>,
-    /// How many seeds the grid gives it.
+    /// The number of the cell's seeds in the grid.
     pub seeds: u64,
-    /// `None` if it gets no more seeds.
+    /// `None` if no seeds are added to the cell.
     pub precision: Option<Precision>,
-    /// Cells that draw the same boards have the same number. They are numbered from 0.
+    /// A zero-based id shared by the cells that draw the same boards.
     pub board_group: usize,
 }
 
 #[derive(Default)]
 pub struct Plan {
-    /// In grid order, and then those at check values.
+    /// The rows in grid order, followed by the rows at check values.
     pub rows: Vec<PlannedRow>,
-    /// Only those at check values, and those that have a precision and whose answer the seed can change.
+    /// Only the cells at check values, and those that have a precision and depend on the seed.
     pub cells: Vec<Cell>,
     /// How many points `where` dropped.
     pub filtered: usize,
     pub warnings: Vec<String>,
-    /// Fewer than the grid's points in the plan of a sample, which only a dry run has.
+    /// The number of points examined. Only a dry run's sample has fewer than the experiment.
     pub examined: u32,
 }
 
@@ -79,7 +80,8 @@ struct ExaminedPoint {
     row: PlannedRow,
     fingerprint: u128,
     game: String,
-    /// For a row that belongs to a [`Cell`], a hash of what its boards depend on but for the seed.
+    /// If seeds may be added to the row's [`Cell`], a hash of what its boards depend on besides the
+    /// seed.
     layout_hash: Option<u64>,
 }
 
@@ -99,10 +101,11 @@ impl Plan {
         Self::from_examined(experiment, chunk_starts.flat_map(examine_from))
     }
 
-    /// Of as many points as can be examined before the stop, spread over the whole grid.
+    /// Plans as many points as can be examined before cancellation, spread over the whole grid.
     pub fn sampled(experiment: &Experiment, cancel: &CancelToken) -> Result<Self> {
         let points = u64::from(experiment.points);
         let mut stride = (points as f64 * GOLDEN_RATIO_CONJUGATE) as u64;
+        // A stride that is coprime to the number of points visits each point once.
         while gcd(stride, points) != 1 {
             stride += 1;
         }
@@ -118,7 +121,7 @@ impl Plan {
         Self::from_examined(experiment, sample.into_iter().map(|(_, examined)| examined))
     }
 
-    /// The points come in order, so that any number of threads reports one fault.
+    /// `points` must be in order, so that the same error is reported for any number of threads.
     fn from_examined(
         experiment: &Experiment,
         points: impl Iterator<Item = Result<Option<ExaminedPoint>>>,
@@ -187,10 +190,10 @@ impl Plan {
     }
 }
 
-/// Sorts rows into cells as they come.
+/// Groups rows into cells as they are planned.
 #[derive(Default)]
 struct CellCollector {
-    /// Each with the boards of its first row that the seed has a say in.
+    /// Each cell, with the layout hash of its first row that depends on the seed.
     cells: Vec<(Cell, Option<u64>)>,
     by_first_point: HashMap<u32, usize>,
 }
@@ -263,7 +266,7 @@ impl PlannedRow {
 
     pub fn point(&self, experiment: &Experiment) -> Result<Point> {
         let point = experiment.point(self.point, self.variant)?;
-        point.ok_or_else(|| Error::failed("a planned row has left the grid"))
+        point.ok_or_else(|| Error::failed("a planned row is missing from the grid"))
     }
 }
 

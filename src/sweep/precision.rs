@@ -1,9 +1,7 @@
-//! Adding seeds to each cell until its median is known well enough, and games to a check cell that
-//! has no exact answer.
-//!
-//! When a cell looks at its median depends on nothing but its number of seeds, and what it sees
-//! depends on nothing but its jobs. So any threads, shards or interruptions give the same rows, and
-//! a tighter precision goes on where a looser one stopped.
+//! Sequential sampling: adds seeds to each cell until its median is precise enough, and simulates
+//! check cells that have no exact answer. The stopping rule depends only on a cell's seed count and
+//! its jobs. So the rows are the same for any threads, shards or interruptions, and a tighter
+//! precision continues where a looser one stopped.
 
 use std::borrow::Cow;
 
@@ -16,12 +14,12 @@ use crate::experiment::point::PointVariant;
 use crate::job::record::Record;
 use crate::sweep::median::{median, sequential_median_interval};
 
-/// The interval is checked at 30 seeds and after every 10% more, which limits the bias from optional
-/// stopping.
+/// The interval is checked at 30 seeds and after every 10% more, which limits the bias from
+/// optional stopping.
 const FIRST_CHECK_SEEDS: u64 = 30;
 const GROWTH_DIVISOR: u64 = 10;
 
-/// What the stopping rule needs of a job.
+/// What the stopping rule needs to know about a job.
 #[derive(Clone, Copy, Debug)]
 pub struct JobSummary {
     length: Option<f64>,
@@ -29,8 +27,8 @@ pub struct JobSummary {
 }
 
 impl JobSummary {
-    /// An answer that an earlier sweep found with a higher `max_states` does not count, so that the
-    /// seeds are those of a fresh folder.
+    /// Ignores an exact answer that an earlier sweep found with a higher `max_states`, so that the
+    /// same seeds are added as in a fresh folder.
     pub fn new(record: &Record, job: &PlannedJob) -> Self {
         let states = record.state_count();
         if job.needs_exploration && states > Some(job.max_states.into()) {
@@ -40,23 +38,23 @@ impl JobSummary {
     }
 }
 
-/// Where the verdicts come from: the store alone, or the engines too.
+/// Supplies job summaries, either from the store alone or by computing the missing jobs.
 pub trait SummarySource {
-    /// A verdict for each row. It is `None` if the row is infeasible, or its job is not to be had.
+    /// A summary for each row. It is `None` if the row is infeasible or its job is unavailable.
     fn summaries(&mut self, rows: &[PlannedRow]) -> Result<Vec<Option<JobSummary>>>;
 
-    /// Says roughly how many more rows like each of these will be asked for later.
+    /// Announces roughly how many more rows like each given row will be requested later.
     fn announce_upcoming(&mut self, _upcoming: &[(PlannedRow, f64)]) {}
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum CellState {
     Growing,
-    /// The median is known well enough, or no seed could make it so.
+    /// The median is precise enough, or more seeds cannot help.
     Converged,
-    /// It has tried `most` seeds.
+    /// The cell has reached its maximum number of seeds, `most`.
     Exhausted,
-    /// Some of its jobs are not stored.
+    /// Some of the cell's jobs are not stored.
     Unfinished,
 }
 
@@ -64,18 +62,18 @@ pub struct SampledCell<'a> {
     pub cell: &'a Cell,
     pub state: CellState,
     pub added: Vec<PlannedRow>,
-    /// For a check cell without an exact answer, its planned rows again, with their games.
+    /// For a check cell without an exact answer, its planned rows with simulation enabled.
     replayed: Vec<PlannedRow>,
-    /// The added seeds that have proved to have no exact answer, and are yet to be played.
+    /// The added seeds that turned out to have no exact answer, and have yet to be simulated.
     unplayed: Vec<PointVariant>,
-    /// The expected lengths so far, sorted at each look.
+    /// The expected lengths so far, sorted whenever the stopping rule is checked.
     lengths: Vec<f64>,
     seed_count: u64,
-    /// Some of the grid's own rows have no exact answer, so the added ones are simulated too.
+    /// Whether some grid row has no exact answer, in which case the added rows are simulated too.
     is_simulated: bool,
 }
 
-/// Grows these cells together, a look at a time, so that those which share boards solve each once.
+/// Adds seeds to all the cells in lockstep, so that a board shared by several is solved once.
 pub fn add_seeds<'a>(
     sweep: &PreparedSweep,
     cells: impl Iterator<Item = &'a Cell>,
@@ -171,8 +169,8 @@ impl<'a> SampledCell<'a> {
         is_exact_only && self.is_simulated && self.replayed.is_empty()
     }
 
-    /// How far the farther end of the interval lies from the median, as a share of it. An interval
-    /// that is infinite at both ends has nothing left to learn.
+    /// The larger half-width of the interval, relative to the median. It is 0 if both ends are
+    /// infinite, since more seeds cannot help.
     pub fn relative_half_width(&self) -> Option<f64> {
         let ((low, high), middle) =
             (sequential_median_interval(&self.lengths)?, median(&self.lengths)?);
@@ -185,10 +183,10 @@ impl<'a> SampledCell<'a> {
         })
     }
 
-    /// How many seeds it is likely to have in the end. This is only for estimates.
+    /// The predicted final number of seeds, used only for estimates.
     ///
-    /// The interval reaches 0.98 / √seeds to each side in rank, and the values around the median
-    /// tell how far that is in length.
+    /// With n seeds, the interval spans the quantiles ½ ± 1.96 / (2√n). If s is the slope of the
+    /// log length against the quantile near the median, a relative error ε needs n = (0.98 s / ε)².
     pub fn predicted_seeds(&self) -> f64 {
         let Some(precision) = self.cell.precision else { return self.seed_count as f64 };
         let count = self.lengths.len() as f64;
@@ -207,7 +205,7 @@ impl<'a> SampledCell<'a> {
         needed.max(min_seeds as f64).min(precision.max_seeds.max(self.seed_count) as f64)
     }
 
-    /// The rows that it needs before its next look. There are none once the cell has stopped.
+    /// The rows to compute before the next check. Empty once the cell has stopped.
     fn next_rows(&mut self, sweep: &PreparedSweep) -> Result<Vec<PlannedRow>> {
         let plan = |index: u32, variant: PointVariant| -> Result<Option<PlannedRow>> {
             sweep.options.cancel.check()?;
@@ -260,7 +258,7 @@ fn next_check(seed_count: u64) -> u64 {
     seeds
 }
 
-/// All the rows in their order: a cell's added seeds follow its last row of the grid.
+/// All the rows in output order: a cell's added seeds follow its last grid row.
 pub fn all_rows(sweep: &PreparedSweep, mut cells: Vec<SampledCell<'_>>) -> Vec<PlannedRow> {
     let mut planned = Cow::from(&sweep.plan.rows);
     for cell in &cells {

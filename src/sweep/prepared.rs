@@ -1,4 +1,4 @@
-//! An experiment whose every point has been checked, and the folder for its results.
+//! A sweep that is ready to run: a validated experiment, its plan and its results folder.
 
 use std::path::Path;
 use std::sync::Arc;
@@ -20,11 +20,11 @@ use crate::store::manifest::Publisher;
 /// How a sweep runs. None of this changes its tables.
 #[derive(Clone)]
 pub struct Options {
-    /// Compute stored jobs again.
+    /// Recompute jobs that are already stored.
     pub fresh: bool,
-    /// Take over another experiment's folder, and replace files that are not ours or are changed.
+    /// Take over another experiment's folder, and overwrite foreign or modified files.
     pub replace: bool,
-    /// Whether a report is to follow, whose names must be free too.
+    /// Whether a report will follow, so that its file names must be available too.
     pub has_report: bool,
     pub kernel: Kernel,
     pub cancel: CancelToken,
@@ -41,7 +41,7 @@ pub struct PreparedSweep {
 }
 
 impl PreparedSweep {
-    /// Finds every fault of the input, and writes nothing.
+    /// Validates the whole input without writing anything.
     pub fn new(experiment: Experiment, out: &Path, options: Options) -> Result<Self> {
         Self::with_planner(experiment, out, options, |experiment, options| {
             Progress::with_observer(options.observer.as_ref(), "checking the grid", |progress| {
@@ -81,12 +81,12 @@ impl PreparedSweep {
         Publisher { folder, replace: *replace, command: "sweep", observer: observer.as_ref() }
     }
 
-    /// How many of the grid's points each of the plan's stands for: 1, but for a dry run's sample.
+    /// The number of points that each examined point represents: 1, except in a dry run's sample.
     pub fn sample_scale(&self) -> f64 {
         f64::from(self.experiment.points) / f64::from(self.plan.examined)
     }
 
-    /// What a stored record must have to give this job's row.
+    /// What a stored record must contain to produce this job's row.
     pub(super) fn required_coverage(&self, job: &PlannedJob) -> Coverage {
         versions::required(
             job.needs_exploration,
@@ -99,7 +99,7 @@ impl PreparedSweep {
         index.missing(job.id, &self.required_coverage(job))
     }
 
-    /// The stored jobs that may be reused. It does not touch the folder.
+    /// The stored jobs that may be reused. This does not modify the folder.
     pub(super) fn reusable_index(&self) -> Result<JobIndex> {
         if self.options.fresh {
             Ok(JobIndex::default())
@@ -108,10 +108,10 @@ impl PreparedSweep {
         }
     }
 
-    /// Claims the folder, and sets its damaged files aside.
+    /// Claims the folder, and quarantines its damaged files.
     pub(super) fn open_folder(&self) -> Result<JobIndex> {
         self.folder.create()?;
-        // Jobs of a newer format are found here, before anything is changed.
+        // Loading first rejects jobs in a newer format before anything is changed.
         let index = JobIndex::load(&self.folder.jobs_dir())?;
         self.folder.claim(&self.experiment, self.publisher())?;
         for path in &index.damaged {

@@ -1,4 +1,4 @@
-//! A sweep from start to end: compute what is missing, add seeds, and write the tables.
+//! Runs a sweep from start to end: computes the missing jobs, adds seeds, and writes the tables.
 
 use std::sync::atomic::Ordering::Relaxed;
 
@@ -20,13 +20,13 @@ use crate::store::jobs::{BatchWriter, JobIndex};
 use crate::store::layout::{REPORT_PAGE, is_report_file, is_table};
 use crate::store::lock::{FolderLock, LockKind};
 
-/// The warning about cells that stop at `most` names so many of them.
+/// The maximum number of cells named in the warning about reaching `most`.
 const MAX_NAMED_CELLS: usize = 6;
 
 /// A sweep whose tables are written.
 pub struct CompletedSweep {
     pub counts: JobCounts,
-    /// The rows of the grid, of the seeds that were added to it, and at check values.
+    /// The numbers of rows from the grid, from added seeds, and at check values.
     pub grid_rows: usize,
     pub added_rows: usize,
     pub check_rows: usize,
@@ -51,8 +51,8 @@ impl PreparedSweep {
         Ok(counts)
     }
 
-    /// Writes the tables if all the shards have stored their work. It only joins the parts of
-    /// large jobs, and solves those.
+    /// Writes the tables, or fails if some shard is unfinished. The only computation left is to
+    /// merge the parts of large jobs and solve those jobs.
     pub fn assemble(&self, shards: u32) -> Result<CompletedSweep> {
         let mut index = self.open_folder()?;
         self.check_complete(&index, shards)?;
@@ -60,7 +60,7 @@ impl PreparedSweep {
         self.write_tables(&index, counts, cells)
     }
 
-    /// Afterwards the index has the new jobs too.
+    /// Computes a shard's missing jobs, and adds them to `index`.
     fn compute(
         &self,
         index: &mut JobIndex,
@@ -113,7 +113,7 @@ impl PreparedSweep {
         self.warn_infeasible_rows(swept)?;
         let files = assemble::stage_tables(self, index, &rows)?;
         let lock = LockKind::Report.exclusive(&self.folder.0);
-        // No report may stand beside tables that it does not describe.
+        // Remove the old report, which would not describe the new tables.
         let removed = self.publisher().publish(files, |it| is_table(it) || is_report_file(it))?;
         if !self.options.has_report && self.folder.0.join(REPORT_PAGE).exists() {
             self.publisher().warn_file_kept(REPORT_PAGE);
@@ -155,7 +155,7 @@ impl PreparedSweep {
             names.push(format!("and {} more", format_integer(exhausted.len() - names.len())));
         }
         self.options.observer.warning(&format!(
-            "{} stopped at `most`, {}, short of ±{}: {}. Raise `most` to go on.",
+            "{} reached `most`, {}, before a precision of ±{}: {}. Raise `most` to continue.",
             pluralize(exhausted.len(), "cell"),
             pluralize(precision.max_seeds, "seed"),
             format_percent(precision.relative_error),

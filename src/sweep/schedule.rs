@@ -1,4 +1,4 @@
-//! Computing the missing jobs on all the threads, and storing them as they finish.
+//! Computes the missing jobs in parallel, and stores them as they finish.
 
 use std::collections::{HashMap, HashSet};
 use std::sync::Once;
@@ -29,23 +29,23 @@ use crate::store::jobs::{BatchWriter, JobIndex};
 const FLUSH_INTERVAL: Duration = Duration::from_millis(800);
 const POLL_INTERVAL: Duration = Duration::from_millis(100);
 
-/// Records hold whole histograms, so only so many are in memory at once.
+/// Records contain whole histograms, so this limits how many are in memory at once.
 const RECORDS_PER_CHUNK: usize = 4096;
 
 /// How many distinct jobs a run took from the store, and how many it computed.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct JobCounts {
     pub reused: usize,
-    /// Those of the reused whose exact half was solved again.
+    /// The reused jobs whose exact results were recomputed.
     pub extended: usize,
     pub computed: usize,
-    /// Those of the computed of which a shard played only its part.
+    /// The computed jobs of which a shard simulated only its part.
     pub partial: usize,
     /// The games that came from stored blocks.
     pub stored_games: f64,
 }
 
-/// Knows which jobs a run has dealt with, and what the store has of the others.
+/// Tracks which jobs a run has handled, and what the store holds for the others.
 pub struct JobTracker<'a> {
     sweep: &'a PreparedSweep,
     index: &'a JobIndex,
@@ -53,7 +53,7 @@ pub struct JobTracker<'a> {
     seen: HashSet<JobId>,
     /// The jobs of which only a part is to be played.
     parts: HashMap<JobId, JobPart>,
-    /// The verdicts of the jobs that this run has computed, if any cell will ask for them.
+    /// The summaries of the jobs that this run has computed. Empty if no cell needs them.
     summaries: HashMap<JobId, JobSummary>,
 }
 
@@ -67,7 +67,7 @@ impl<'a> JobTracker<'a> {
         Self { parts, ..self }
     }
 
-    /// What must be computed for these rows. Each job is listed once in a run.
+    /// The tasks that these rows need. Each job is returned only once per run.
     pub fn pending_tasks<'r>(
         &mut self,
         rows: impl IntoIterator<Item = &'r PlannedRow>,
@@ -82,7 +82,8 @@ impl<'a> JobTracker<'a> {
             let simulation_task =
                 Task { part, unplayed_fraction: unplayed, ..Task::new(row, job, false) };
             match self.sweep.missing(self.index, job) {
-                // Its parts only need joining. They replace any record, since they may be `--fresh`.
+                // The parts only need merging. They replace any record, as they may be from
+                // `--fresh`.
                 _ if unplayed == 0.0 && part == JobPart::WHOLE => {
                     self.counts.reused += 1;
                     pending.push(simulation_task);
@@ -154,7 +155,7 @@ impl<'a> Scheduler<'a> {
         JobCounts { stored_games: self.stored_games.get(), ..self.tracker.counts }
     }
 
-    /// Computes what these rows lack.
+    /// Computes the missing jobs of these rows.
     pub fn compute<'r>(&mut self, rows: impl IntoIterator<Item = &'r PlannedRow>) -> Result<()> {
         let (sweep, tasks) = (self.tracker.sweep, self.tracker.pending_tasks(rows));
         let tasks: Vec<Task<'_>> = tasks
@@ -182,7 +183,7 @@ impl<'a> Scheduler<'a> {
         Ok(())
     }
 
-    /// Runs tasks that have one chain, which is solved once for all of them.
+    /// Runs tasks that share a chain, which is solved only once.
     fn run(
         &self,
         tasks: &[Task<'_>],
@@ -294,7 +295,7 @@ impl SummarySource for Scheduler<'_> {
         tasks.sort_by_key(|(task, _)| task.job.chain);
         let mut pieces: Vec<(WorkItem, f64)> = Vec::new();
         let mut jobs = self.progress.jobs_done.get();
-        // Cells whose last rows had one chain will go on sharing their solutions.
+        // Cells whose latest rows shared a chain will continue to share their solutions.
         for group in tasks.chunk_by(|a, b| a.0.job.chain == b.0.job.chain) {
             let (batch, counts): (Vec<Task<'_>>, Vec<f64>) = group.iter().copied().unzip();
             let (count, max_count) =
@@ -307,7 +308,7 @@ impl SummarySource for Scheduler<'_> {
     }
 }
 
-/// Runs `work`, while another thread keeps writing the finished jobs to the disk.
+/// Runs `work` while another thread periodically flushes the finished jobs to disk.
 pub fn with_background_flush<T>(
     writer: &BatchWriter,
     cancel: &CancelToken,
@@ -327,7 +328,7 @@ pub fn with_background_flush<T>(
         });
         let result = work();
         drop(working);
-        // An error in writing comes first, since it may be what stopped the work.
+        // A write error takes precedence, since it may be what cancelled the work.
         flusher.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
         result
     })

@@ -1,5 +1,5 @@
-//! Splitting a sweep's work: cells are dealt out whole, large jobs in parts, and other jobs by
-//! their hash.
+//! Divides a sweep's work among shards. Cells are assigned whole, large jobs are split into parts,
+//! and other jobs are assigned by their hash.
 
 use std::collections::{BTreeSet, HashMap};
 use std::str::FromStr;
@@ -18,11 +18,11 @@ use crate::store::jobs::JobIndex;
 
 pub const MAX_SHARDS: u32 = 100_000;
 
-/// A job is cut until a part has no more than one in so many of a shard's games.
+/// Large jobs are split so that a shard's games consist of at least about this many parts.
 const PARTS_PER_SHARD: f64 = 4.0;
 
-/// The exact half of a job in parts is left to the assembly. With this many games in a part for
-/// each state, that is the smaller piece of work.
+/// A split job is solved exactly during assembly. With at least this many games per state in each
+/// part, solving it is cheaper than simulating a part.
 const MIN_GAMES_PER_STATE: u64 = 100;
 
 #[derive(Clone, Copy, Debug)]
@@ -80,11 +80,12 @@ fn shard_of_cell(cell: &Cell, shards: u32) -> u32 {
     (cell.board_group % shards as usize) as u32 + 1
 }
 
-/// Who computes what. It follows from the plan alone, so shards on any machines agree on it.
+/// Maps rows to shards. It depends only on the plan, so all machines compute the same mapping.
 struct ShardAssignment {
-    /// By row. The further parts of its job go to the shards that follow, round and round.
+    /// The first shard of each row. Further parts of its job go to the following shards,
+    /// cyclically.
     first_shards: Vec<u32>,
-    /// For the jobs that may have several parts, how many.
+    /// The number of parts of each job that may be split.
     part_counts: HashMap<JobId, u32>,
 }
 
@@ -95,7 +96,7 @@ impl ShardAssignment {
             large.insert(job.id, job);
         }
         let all_games: u128 = large.values().map(|job| u128::from(job.rolled_games)).sum();
-        // A cell needs the answers of its jobs to go on.
+        // A cell needs its jobs' complete results to continue, so they are never split.
         for row in plan.cells.iter().flat_map(|cell| &cell.rows) {
             if let Some(job) = plan.rows[*row].job {
                 large.remove(&job.id);
@@ -114,14 +115,14 @@ impl ShardAssignment {
         row.job.and_then(|job| self.part_counts.get(&job.id).copied()).unwrap_or(1)
     }
 
-    /// What the shard has of the row at `index`.
+    /// The part of the row at `index` that `shard` computes, if any.
     fn part(&self, index: usize, row: &PlannedRow, shard: Shard) -> Option<JobPart> {
         let index = (shard.number + shard.count - self.first_shards[index]) % shard.count;
         Some(JobPart { index, count: self.part_count(row) }).filter(|part| part.index < part.count)
     }
 }
 
-/// Each has a block at least.
+/// Each part has at least one block.
 fn max_parts(job: &PlannedJob) -> u64 {
     job.rolled_games / MAX_GAMES_IN_BLOCK.max(MIN_GAMES_PER_STATE * u64::from(job.states))
 }

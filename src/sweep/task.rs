@@ -1,4 +1,5 @@
-//! A job that is to be computed, with what it is predicted to cost.
+//! A task is a job to compute, with its predicted cost. This file also groups tasks into batches,
+//! and decides which to split across threads.
 
 use std::collections::HashSet;
 
@@ -12,20 +13,20 @@ use crate::job::cost::Cost;
 use crate::job::cost::rates::FRACTION_NOT_REUSED;
 use crate::job::model::Model;
 
-/// Threads wait for each other at the end of a split job, so a shorter one is never split. Jobs
-/// that share a token's solution stay on one thread for about as long.
+/// Threads synchronise at the end of a split job, so a shorter job is never split. A batch of jobs
+/// that share a solution also runs on one thread for about this long.
 const MIN_SPLIT_SECONDS: f64 = 0.01;
 
-/// A job is large if it takes this long, or this share of a thread's work. A large job is split if
-/// it has pieces for all the threads.
+/// A job is large if it takes this long, or this fraction of a thread's work. A large job is split
+/// if it has enough pieces for all the threads.
 const LARGE_SECONDS: f64 = 1.0;
 const LARGE_FRACTION: f64 = 1.0 / 32.0;
 const PIECES_PER_THREAD: u64 = 16;
 
-/// A job with this share of a thread's work would go on long after the others are done.
+/// A job with this fraction of a thread's work would finish long after the others.
 const STRAGGLER_FRACTION: f64 = 0.5;
 
-/// Up to this many states, a job without games is over about as soon as its cost could be predicted.
+/// Up to this many states, solving a job is about as fast as predicting its cost.
 const SMALL_JOB_STATES: u32 = 1000;
 
 #[derive(Clone, Copy, Debug)]
@@ -33,10 +34,10 @@ pub struct Task<'a> {
     pub row: &'a PlannedRow,
     pub job: &'a PlannedJob,
     pub cost: Cost,
-    /// Its games are stored, and only the exact half is wanted.
+    /// Whether the job's games are already stored, so that only its exact results are needed.
     pub is_extension: bool,
     pub part: JobPart,
-    /// The share of the job's games that this task plays, and that its cost is for.
+    /// The fraction of the job's games that this task simulates, and that `cost` covers.
     pub unplayed_fraction: f64,
 }
 
@@ -45,7 +46,7 @@ impl<'a> Task<'a> {
     pub const SOLVING: u8 = 0;
     pub const SIMULATING: u8 = 1;
 
-    /// Its cost is only a guess until [`Self::with_predicted_cost`].
+    /// The cost is a rough guess until [`Self::with_predicted_cost`] is called.
     pub fn new(row: &'a PlannedRow, job: &'a PlannedJob, is_extension: bool) -> Self {
         let cost = Cost::exact_only(job.states.into());
         Self { row, job, cost, is_extension, part: JobPart::WHOLE, unplayed_fraction: 1.0 }
@@ -84,14 +85,14 @@ pub fn build_jobs(sweep: &PreparedSweep, tasks: &[Task<'_>]) -> Result<Vec<Job>>
     let mut jobs: Vec<Job> = Vec::new();
     for task in tasks {
         let job = Job::new(&task.row.point(&sweep.experiment)?.settings)?;
-        // A part is only played, so it needs no search for states to solve.
+        // A part is only simulated, so it needs no state-space exploration.
         let max_states = if task.part == JobPart::WHOLE { task.job.max_states.into() } else { 0 };
         jobs.push(Job { max_states, ..job });
     }
     Ok(jobs)
 }
 
-/// The work of tasks that have one chain, whose solution the later ones mostly reuse.
+/// The predicted work of tasks that share a chain. Later tasks reuse most of the first's solution.
 pub fn work_item(tasks: &[Task<'_>]) -> WorkItem {
     let (mut exact, mut simulation) = (0.0, 0.0);
     for (index, task) in tasks.iter().enumerate() {
@@ -106,8 +107,9 @@ pub fn predicted_seconds(tasks: &[Task<'_>]) -> f64 {
     tasks.iter().map(|task| task.cost.seconds()).sum()
 }
 
-/// Cuts the tasks into runs that have one chain. One of each class comes first, so that the time
-/// left is soon known. Then come the longest, so that the short ones fill the gaps at the end.
+/// Groups tasks into batches that share a chain. One batch of each class comes first, to calibrate
+/// the time estimate early. The rest run longest first (LPT scheduling), so that short batches fill
+/// the gaps at the end.
 pub fn batches<'t, 'r>(tasks: &'t mut [Task<'r>]) -> Vec<&'t [Task<'r>]> {
     const MAX_BATCH_SIZE: usize = 256;
     tasks.sort_by_key(|task| task.job.chain);

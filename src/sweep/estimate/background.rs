@@ -1,4 +1,4 @@
-//! Runs a dry run on threads of its own, so that its caller has an answer within three seconds.
+//! Runs a dry run on background threads, so that the caller gets an answer within three seconds.
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -12,7 +12,7 @@ use crate::sweep::prepared::{Options, PreparedSweep};
 use crate::sweep::shard::Shard;
 use crate::sweep::with_threads;
 
-/// The steps keep shorter deadlines of their own, but not every part of a job can be cancelled.
+/// The steps have shorter deadlines of their own, but not every part of a job can be cancelled.
 const TIMEOUT: Duration = Duration::from_millis(2800);
 
 pub enum Stage {

@@ -1,5 +1,6 @@
-//! For `--dry-run`: what is stored already, and the time and the disk space of the rest. Each step
-//! takes as large a sample as it can before its deadline.
+//! Estimates for `--dry-run`: which jobs are stored, and the time and disk space that the rest
+//! need. Each step samples as much as it can before its deadline. `trial` times sample jobs,
+//! `seeds` predicts the added seeds, and `background` enforces the overall timeout.
 
 mod background;
 mod seeds;
@@ -24,39 +25,39 @@ pub use background::{Stage, estimate_in_background};
 pub use seeds::AddedSeedsEstimate;
 use trial::Trial;
 
-/// There are four steps: planning, predicting costs, timing jobs, and trying added seeds. The nth
-/// must end within n times this from the start, so each inherits the time that the others left.
+/// There are four steps: planning, predicting costs, timing jobs, and sampling added seeds. Step n
+/// must end within n times this duration from the start, so unused time carries over.
 const STEP_TIME: Duration = Duration::from_millis(600);
 const STEPS: u32 = 4;
 
-/// More trials would hardly sharpen the estimate.
+/// More trials would hardly improve the estimate.
 const MAX_TRIALS: usize = 400;
 
-/// What some jobs take.
+/// The time and disk space that some jobs need.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct ResourceUsage {
-    /// On the threads of the current pool.
+    /// Wall-clock time on the current thread pool.
     pub seconds: f64,
     pub bytes: f64,
 }
 
 #[derive(Default)]
 pub struct SweepEstimate {
-    /// Among the points that were examined.
+    /// Counts only the points that were examined.
     pub counts: JobCounts,
     pub timed_jobs: usize,
-    /// The size of the pool that the times are for.
+    /// The number of threads that the times assume.
     pub threads: usize,
-    /// Some job was still being solved at the deadline.
+    /// Whether some job was still being solved at the deadline.
     pub has_unfinished_trials: bool,
-    /// Of the grid's own jobs, from checking them to writing their tables.
+    /// The usage of the grid's own jobs, from validating them to writing their tables.
     pub grid: ResourceUsage,
-    /// `None` if there is no precision, or no cell could be tried in time.
+    /// `None` if there is no precision, or no cell could be sampled in time.
     pub added: Option<AddedSeedsEstimate>,
     pub warning: Option<String>,
 }
 
-/// As [`PreparedSweep::new`], but the plan of a large grid is that of a sample of its points.
+/// Like [`PreparedSweep::new`], but plans only a sample of a large grid's points.
 pub fn prepare_with_deadline(
     experiment: Experiment,
     out: &Path,
@@ -92,7 +93,7 @@ impl SweepEstimate {
             estimate.run_trials(sweep, &mut tasks, scale)
         })?;
 
-        // Each row is worked out once for the plan, and once more for the tables.
+        // Each row is resolved twice: for the plan and for the tables.
         let rows = sweep.plan.rows.len() as f64;
         let row_seconds = 2.0 * planning_seconds / rows.max(1.0) + rates::SECONDS_PER_ROW;
         estimate.grid.seconds += prediction_seconds * scale + rows * row_seconds;
@@ -106,7 +107,7 @@ impl SweepEstimate {
         Ok(estimate)
     }
 
-    /// Each task stands for `scale` like it.
+    /// Each task represents `scale` similar tasks.
     fn run_trials(
         &mut self,
         sweep: &PreparedSweep,
@@ -135,7 +136,7 @@ impl SweepEstimate {
             lengths.add(item.class(), jobs as f64, trial.table_seconds);
             self.timed_jobs += jobs;
         }
-        // One that was cut off shows only that it takes longer than it had.
+        // A cancelled trial gives only a lower bound on the time.
         for (batch, trial) in &unfinished {
             let item = work_items[*batch];
             if trial.seconds > timings.corrected(item) {
@@ -161,8 +162,8 @@ impl SweepEstimate {
     }
 }
 
-/// The tasks whose costs could be predicted before the stop. They are taken in the order of a hash,
-/// so they are a fair sample, in which jobs that share a solution stay together.
+/// The tasks whose costs could be predicted before the deadline. They are taken in order of their
+/// chain's hash, so they form an unbiased sample in which jobs that share a solution stay together.
 fn predict_sample_costs<'r>(
     sweep: &PreparedSweep,
     mut tasks: Vec<Task<'r>>,
@@ -185,8 +186,9 @@ fn predict_sample_costs<'r>(
     Ok(if predicted.is_empty() { tasks } else { predicted })
 }
 
-/// First one piece of each class, from the cheapest up, so that a costly one cannot keep the others
-/// from being timed. Then each has a chance in proportion to its prediction.
+/// Orders the trials. One item of each class comes first, cheapest first, so that an expensive one
+/// cannot prevent the others from being timed. The rest are sampled with probability proportional
+/// to their predicted time.
 fn trial_order(work_items: &[WorkItem]) -> Vec<usize> {
     let mut order: Vec<usize> = Vec::new();
     let mut classes: BTreeSet<WorkClass> = BTreeSet::new();

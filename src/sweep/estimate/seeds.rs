@@ -1,4 +1,4 @@
-//! How many seeds a precision will add. A few boards of a cell show how widely they differ.
+//! Predicts how many seeds a precision will add, from a pilot sample of each cell's boards.
 
 use std::collections::{BTreeMap, HashMap};
 
@@ -15,15 +15,15 @@ use crate::sweep::prepared::PreparedSweep;
 use crate::sweep::schedule::JobTracker;
 use crate::sweep::shard::Shard;
 
-/// The boards that are solved for a cell. The seeds that it needs then err by about a third.
+/// The pilot sample size per cell. The predicted seed count then has an error of about a third.
 const PILOT_BOARDS: usize = 60;
 
-/// More would hardly sharpen the estimate.
+/// More groups would hardly improve the estimate.
 const MAX_CELL_GROUPS: usize = 100;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct AddedSeedsEstimate {
-    /// All that will be added, and those of them that are not stored.
+    /// `rows` counts all the rows to be added, and `jobs` those that are not stored.
     pub rows: f64,
     pub jobs: f64,
     pub usage: ResourceUsage,
@@ -34,7 +34,7 @@ pub struct AddedSeedsEstimate {
 type CellGroup<'a> = Vec<&'a Cell>;
 
 impl AddedSeedsEstimate {
-    /// `row_seconds` is what a row takes besides its job.
+    /// `row_seconds` is the overhead per row, excluding its job.
     pub fn estimate(
         sweep: &PreparedSweep,
         index: &JobIndex,
@@ -79,7 +79,7 @@ impl AddedSeedsEstimate {
         Ok(Some(all))
     }
 
-    /// The seconds are on one thread.
+    /// The estimated time is for one thread.
     fn estimate_group(sweep: &PreparedSweep, index: &JobIndex, group: &[&Cell]) -> Result<Self> {
         let mut pilot = PilotSource::new(sweep, index);
         let (mut rows, mut max_added) = (0.0, 0.0_f64);
@@ -89,7 +89,7 @@ impl AddedSeedsEstimate {
             max_added = max_added.max(added);
         }
         let jobs = (rows - pilot.stored_added as f64).max(0.0);
-        // A board's solution serves the whole family, until its last cell stops.
+        // A board's solution is shared by the whole group, until its last cell stops.
         let boards = f64::midpoint(max_added, rows / group.len() as f64) * jobs / rows.max(1.0);
         let usage = ResourceUsage {
             seconds: boards * pilot.usage.seconds / pilot.boards.max(1) as f64,
@@ -99,7 +99,7 @@ impl AddedSeedsEstimate {
     }
 }
 
-/// In an order whose every start is spread over the grid.
+/// The shard's cell groups, ordered so that every prefix is spread evenly over the grid.
 fn cell_groups(sweep: &PreparedSweep, shard: Shard) -> Vec<CellGroup<'_>> {
     let mut numbers: BTreeMap<Option<ChainId>, usize> = BTreeMap::new();
     let mut cell_groups: Vec<(usize, CellGroup<'_>)> = Vec::new();
@@ -116,7 +116,8 @@ fn cell_groups(sweep: &PreparedSweep, shard: Shard) -> Vec<CellGroup<'_>> {
     cell_groups.into_iter().map(|(_, group)| group).collect()
 }
 
-/// Gives the stored verdicts, and solves a few boards more. Then the cells are left unfinished.
+/// Supplies the stored summaries and solves up to [`PILOT_BOARDS`] more boards. After that, the
+/// cells are left unfinished.
 struct PilotSource<'a> {
     sweep: &'a PreparedSweep,
     tracker: JobTracker<'a>,
@@ -146,7 +147,7 @@ impl SummarySource for PilotSource<'_> {
         tasks.sort_by_key(|task| task.job.chain);
         let batches = tasks.chunk_by(|a, b| a.job.chain == b.job.chain);
         for batch in batches.take(PILOT_BOARDS - self.boards) {
-            // Only a job without an exact answer needs its games for a verdict.
+            // Only a job without an exact answer must be simulated for its summary.
             let mut trial = Trial::measure(self.sweep, batch, false)?;
             if trial.summaries.iter().any(|summary| summary.is_unsolved) {
                 trial = Trial::measure(self.sweep, batch, true)?;

@@ -1,4 +1,5 @@
-//! Some jobs computed for their time and their size alone. A long simulation is only begun.
+//! Runs sample jobs only to measure their time and size. A long simulation is cancelled early and
+//! its time is extrapolated.
 
 use std::time::{Duration, Instant};
 
@@ -19,23 +20,23 @@ use crate::sweep::precision::JobSummary;
 use crate::sweep::prepared::PreparedSweep;
 use crate::sweep::task::{Task, build_jobs};
 
-/// A simulation is cut off at its first report of games after this long.
+/// A simulation is cancelled at its first progress report after this long.
 pub const TIME_SLICE: Duration = Duration::from_millis(30);
 
 #[derive(Default)]
 pub struct Trial {
-    /// On one thread, with every game.
+    /// The single-threaded time, extrapolated to all the games.
     pub seconds: f64,
     pub table_seconds: f64,
     pub bytes: f64,
-    /// If not, the sweep's stop came first, and `seconds` is the time until then.
+    /// If false, the deadline came first, and `seconds` is the time until then.
     pub is_finished: bool,
     pub summaries: Vec<JobSummary>,
     pub warning: Option<String>,
 }
 
 impl Trial {
-    /// Runs tasks that have one chain, until the deadline at which the sweep's token is cancelled.
+    /// Runs tasks that share a chain, until the deadline cancels the sweep's token.
     pub fn measure(sweep: &PreparedSweep, tasks: &[Task<'_>], with_games: bool) -> Result<Self> {
         let (mut trial, started) = (Self::default(), Instant::now());
         let mut jobs = build_jobs(sweep, tasks)?;
@@ -73,7 +74,7 @@ impl BatchHandler for MeasuringHandler<'_> {
         self.trial.warning = Some(format!("a job is infeasible: {error}"));
     }
 
-    /// A simulation that is cut off gives no games, and adds the time that the rest would take.
+    /// A cancelled simulation returns an empty tally, and adds the time that the rest would take.
     fn simulate(
         &mut self,
         task: &Task<'_>,
@@ -118,7 +119,7 @@ impl BatchHandler for MeasuringHandler<'_> {
         let (tally, games) = (&record.simulated.tally, job.simulation.games);
         let seen = tally.lengths.len() as f64;
         let mut lengths = seen;
-        // All the games would have nearly every length, up to about the longest.
+        // A full simulation would see nearly every length up to about its maximum.
         if tally.games() < games
             && record.infeasible_reason().is_none()
             && let Some(solver) = solver

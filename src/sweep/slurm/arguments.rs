@@ -1,14 +1,15 @@
-//! What a user passes on to `sbatch`. Most of it suits both jobs; the rest is taken out or refused.
+//! Parses the user's arguments for `sbatch`. Most are passed to both the job array and the assembly
+//! job, and the rest are handled here or rejected.
 
 use std::ffi::OsString;
 
 use crate::base::error::{Error, Result};
 
-/// The short options that take no value, so that another may follow them in the same word.
+/// The short options that take no value, so that another may follow in the same argument.
 const SHORT_SWITCHES: &str = "hHOQsvVW";
 
-/// The long options that take no value in a word of its own. The list need not be complete: it only
-/// lets a stray word after one of them be refused.
+/// The long options that take no separate value. The list need not be complete: it only allows a
+/// stray argument after one of them to be rejected.
 const LONG_SWITCHES: [&str; 17] = [
     "contiguous",
     "exclusive",
@@ -29,8 +30,8 @@ const LONG_SWITCHES: [&str; 17] = [
     "verbose",
 ];
 
-/// The options that concern a sweep: the name, the shortest start of it that `sbatch` takes, and
-/// the letter.
+/// The options that need special handling: the long name, the shortest prefix that `sbatch`
+/// accepts, and the short form.
 const SPECIAL_OPTIONS: [(&str, &str, Option<char>); 8] = [
     ("array", "ar", Some('a')),
     ("help", "he", Some('h')),
@@ -44,18 +45,18 @@ const SPECIAL_OPTIONS: [(&str, &str, Option<char>); 8] = [
 
 #[derive(Debug, Default)]
 pub struct SbatchArguments {
-    /// For both the shards and the assembly.
+    /// The arguments for both the shards and the assembly.
     pub shared: Vec<OsString>,
-    /// The most shards that may run at once.
+    /// The maximum number of shards that run at once.
     pub throttle: Option<u32>,
-    /// The indices of an `--array`, which are not used.
+    /// The indices of an `--array`, which are ignored.
     pub indices: Option<String>,
     pub wait: bool,
 }
 
-/// One option, without its value if that is the next word.
+/// One option, excluding a value given in the next argument.
 struct SbatchOption {
-    /// Its name in [`KNOWN`].
+    /// The option's name in [`SPECIAL_OPTIONS`].
     special_name: Option<&'static str>,
     argument: OsString,
     inline_value: Option<String>,
@@ -87,7 +88,7 @@ impl SbatchArguments {
                 self.parse_array(&option.inline_value.or(next).unwrap_or_default())?;
             }
             Some("wait") => self.wait = true,
-            // It would only hide the job's id, which the user is never shown from `sbatch` anyway.
+            // `--quiet` would hide the job id, which is parsed here and never shown directly.
             Some("quiet") => {}
             Some(name) => {
                 let message = format!("with `--{name}`, sbatch would not submit the sweep");
@@ -113,13 +114,13 @@ impl SbatchArguments {
     }
 }
 
-/// Which long options take a value changes with Slurm's releases, so the next word's form decides.
+/// Slurm releases differ in which long options take a value, so the next argument's form decides.
 fn is_option(argument: &OsString) -> bool {
     let text = argument.to_string_lossy();
     text.strip_prefix('-').is_some_and(|it| it.starts_with(|c: char| c == '-' || c.is_alphabetic()))
 }
 
-/// One word may hold several short options.
+/// One argument may contain several short options.
 fn split_options(argument: &OsString) -> Result<Vec<SbatchOption>> {
     let text = argument.to_string_lossy();
     if let Some(long) = text.strip_prefix("--").filter(|long| !long.is_empty()) {
@@ -142,7 +143,7 @@ fn split_options(argument: &OsString) -> Result<Vec<SbatchOption>> {
     }
     let Some(letters) = text.strip_prefix('-').filter(|it| it.starts_with(char::is_alphabetic))
     else {
-        return Err(Error::input(format!("sbatch would take `{text}` for a script to run"))
+        return Err(Error::input(format!("sbatch would treat `{text}` as a script to run"))
             .hint("only sbatch's options follow `--`, such as --time=2:00:00"));
     };
     let mut options: Vec<SbatchOption> = Vec::new();

@@ -1,4 +1,6 @@
-//! A sweep as a Slurm job array, and the assembly after it.
+//! Submits a sweep to Slurm as a job array of shards, followed by an assembly job. `script`
+//! generates the batch scripts, `arguments` parses the user's `sbatch` options, and `receipts`
+//! tracks the finished shards of a `--fresh` sweep.
 
 pub mod arguments;
 pub mod receipts;
@@ -19,14 +21,15 @@ use crate::store::layout::SUMMARY;
 use script::{Script, ScriptRequest};
 pub use script::{Scripts, SlurmOptions};
 
-/// Within a job these are set for that job. They would reach the new ones, or override the scripts.
+/// Variables that may be set by an enclosing job. They would leak into the new jobs or override the
+/// scripts.
 const CLEARED_ENV_VARS: [&str; 4] =
     ["SLURM_CPUS_PER_TASK", "SLURM_TRES_PER_TASK", "SBATCH_ARRAY_INX", "SBATCH_WAIT"];
 
 /// A job that `sbatch` has accepted.
 struct SubmittedJob {
     id: String,
-    /// Where it went, if there was a choice.
+    /// The cluster that accepted the job, if there are several.
     cluster: Option<String>,
     sbatch: Child,
 }
@@ -34,16 +37,17 @@ struct SubmittedJob {
 pub struct Submission {
     pub array: Option<String>,
     pub assembly: String,
-    /// Ends when the assembly does, if it was asked to wait.
+    /// With `--wait`, this process exits when the assembly ends.
     sbatch: Child,
     folder: PathBuf,
     previous_summary_mtime: Option<std::time::SystemTime>,
 }
 
 impl PreparedSweep {
-    /// Writes nothing. Shards whose jobs are all stored are left out.
+    /// Generates the scripts without writing them. Shards whose jobs are all stored are omitted.
     pub fn slurm_scripts(&self, options: SlurmOptions) -> Result<Scripts> {
-        // The assembly of a fresh sweep asks for every shard's receipt. A sample cannot tell.
+        // A fresh sweep needs every shard's receipt, and a sampled plan cannot show which have
+        // finished.
         let unfinished: Vec<u32> = if self.options.fresh || self.sample_scale() > 1.0 {
             (1..=options.shards).collect()
         } else {
@@ -87,7 +91,7 @@ impl PreparedSweep {
             let _ = sbatch.wait();
             // After a failed array, an `afterok` job would wait for ever.
             extra_arguments.push(format!("--dependency=afterany:{id}"));
-            // An id means something only on its own cluster.
+            // A job id is valid only on its own cluster.
             extra_arguments.extend(cluster.map(|cluster| format!("--clusters={cluster}")));
             array = Some(id);
         }
@@ -109,7 +113,7 @@ impl PreparedSweep {
         })
     }
 
-    /// A cancelled job's `sbatch --wait` exits 0, so the outcome is judged by the files.
+    /// `sbatch --wait` exits with 0 for a cancelled job, so the outcome is verified from the files.
     pub fn wait_for(&self, mut submission: Submission, shards: u32) -> Result<()> {
         let status = submission.sbatch.wait();
         self.options.cancel.check()?;
@@ -134,8 +138,8 @@ impl PreparedSweep {
     }
 }
 
-/// Returns the job's id as soon as it is known. The user's arguments come after the script's
-/// own, which they may override, and before those that tie the two jobs together.
+/// Returns as soon as the job id is known. The user's arguments follow the script's, which they may
+/// override, and precede `extra_arguments`, which link the two jobs.
 fn sbatch(
     folder: &Path,
     script: &Script,

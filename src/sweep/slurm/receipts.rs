@@ -1,5 +1,5 @@
-//! Which shards of one submission have finished. With `--fresh` the store cannot tell, since it has
-//! the earlier jobs too.
+//! Marker files that record which shards of one submission have finished. With `--fresh` the store
+//! cannot show this, since it also contains the earlier jobs.
 
 use std::path::{Path, PathBuf};
 

@@ -1,4 +1,4 @@
-//! The two batch scripts of a Slurm sweep.
+//! Generates the two batch scripts of a Slurm sweep: one for the shards and one for the assembly.
 
 use std::path::{Path, PathBuf};
 
@@ -6,10 +6,10 @@ use crate::base::error::{Error, IoContext, Result};
 use crate::base::text::shell_quote;
 use crate::store::layout::EXPERIMENT;
 
-/// The count that Slurm granted, whether or not the user asked for one.
+/// Uses the number of CPUs that Slurm allocated, whether or not the user requested a number.
 const THREADS_ARGUMENT: &str = r#"--threads "${SLURM_CPUS_PER_TASK:-${SLURM_CPUS_ON_NODE:-1}}""#;
 
-/// Slurm refuses a longer text of an array's indices, with its limit on running tasks.
+/// Slurm rejects a longer `--array` value. This leaves room for the `%` limit on running tasks.
 const MAX_ARRAY_BYTES: usize = 4000;
 
 pub struct Scripts {
@@ -23,15 +23,15 @@ pub struct Scripts {
 pub struct Script {
     pub file: &'static str,
     pub text: String,
-    /// For `sbatch`: what holds a path, which an `#SBATCH` line cannot quote.
+    /// The log options for the `sbatch` command line, since an `#SBATCH` line cannot quote a path.
     pub arguments: [String; 2],
 }
 
-/// What the user chose for a submission.
+/// The user's options for a submission.
 #[derive(Clone, Copy)]
 pub struct SlurmOptions {
     pub shards: u32,
-    /// The most shards that may run at once.
+    /// The maximum number of shards that run at once.
     pub throttle: Option<u32>,
     pub threads: Option<usize>,
     pub report: bool,
@@ -73,13 +73,13 @@ impl Scripts {
             Some(count) => format!("#SBATCH --cpus-per-task={count}\n{command} --threads {count}"),
             None => format!("{command} {THREADS_ARGUMENT}"),
         };
-        // `#SBATCH` lines are not read by a shell, so nothing that a user wrote goes there unchanged.
+        // `#SBATCH` lines have no shell quoting, so user input is sanitised first.
         let name: String = name
             .chars()
             .map(|c| if c.is_ascii_alphanumeric() || "-_.".contains(c) { c } else { '_' })
             .collect();
         let logs = absolute(&folder)?;
-        // Slurm's releases differ in what they make of a backslash, so there the shell opens the log.
+        // Slurm releases treat a backslash differently, so for such a path the shell opens the log.
         let script = |file: &'static str, suffix: &str, log: &str, mut body: String| {
             let mut output = format!("{}/{log}.log", logs.replace('%', "%%"));
             if logs.contains('\\') {
@@ -94,7 +94,8 @@ impl Scripts {
             }
         };
         let fresh = if fresh { " --fresh" } else { "" };
-        // The count of shards is written out: Slurm's own changes when some are submitted again.
+        // The shard count is explicit, because Slurm's task count changes when a subset is
+        // resubmitted.
         let array = format!(
             "#SBATCH --array={}{}\n{command} --shard \"$SLURM_ARRAY_TASK_ID/{shards}\"{fresh}",
             format_array_indices(unfinished),
@@ -119,7 +120,8 @@ fn absolute(path: &Path) -> Result<String> {
     absolute.into_os_string().into_string().map_err(invalid)
 }
 
-/// The narrowest gaps are filled until the text fits. A shard in one finds its jobs stored, and ends.
+/// Formats shard numbers as ranges, filling the smallest gaps until the string fits. A shard in a
+/// filled gap finds its jobs already stored, and exits.
 fn format_array_indices(numbers: &[u32]) -> String {
     let mut gaps: Vec<usize> = (1..numbers.len()).collect();
     gaps.retain(|after| numbers[*after] > numbers[after - 1] + 1);
