@@ -19,13 +19,15 @@ pub struct PooledMean {
     /// The squared standard error, which is 0 for exact values.
     pub variance: f64,
     pub df: f64,
+    /// The largest possible mean, which is 1 for a proportion.
+    upper_bound: f64,
 }
 
 impl PooledMean {
-    /// The 95% Student's t interval, clipped at 0.
+    /// The 95% Student's t interval, clipped to the possible values.
     pub fn interval(&self) -> (f64, f64) {
         let half_width = t_critical(0.05, self.df) * self.variance.sqrt();
-        ((self.mean - half_width).max(0.0), self.mean + half_width)
+        ((self.mean - half_width).max(0.0), (self.mean + half_width).min(self.upper_bound))
     }
 }
 
@@ -136,6 +138,10 @@ impl<'a> Measure<'a> {
             || self.column.is_end_probability()
     }
 
+    fn upper_bound(&self) -> f64 {
+        if self.is_proportion() { 1.0 } else { f64::INFINITY }
+    }
+
     /// The sampling variance of a row's value: 0 if it is exact, and `None` if it is unknown.
     pub fn sampling_variance(&self, row: Row) -> Option<f64> {
         let is_exact = !self.is_simulation() && !self.column.is_null(row);
@@ -160,7 +166,12 @@ impl<'a> Measure<'a> {
             variance = (count * proportion_se(sum / count, games)).powi(2);
         }
         let df = if is_exact { f64::INFINITY } else { games - count };
-        let pooled = PooledMean { mean: sum / count, variance: variance / (count * count), df };
+        let pooled = PooledMean {
+            mean: sum / count,
+            variance: variance / (count * count),
+            df,
+            upper_bound: self.upper_bound(),
+        };
         (pooled.mean.is_finite() && (is_exact || games >= MIN_GAMES_FOR_INTERVAL)).then_some(pooled)
     }
 
@@ -200,8 +211,13 @@ impl<'a> Measure<'a> {
                 let games = self.study.games.number(*row);
                 let error = self.standard_error(*row).filter(|_| games >= MIN_GAMES_FOR_INTERVAL);
                 error.map(|error| {
-                    PooledMean { mean: stats.median, variance: error * error, df: games - 1.0 }
-                        .interval()
+                    PooledMean {
+                        mean: stats.median,
+                        variance: error * error,
+                        df: games - 1.0,
+                        upper_bound: self.upper_bound(),
+                    }
+                    .interval()
                 })
             }
             _ if self.study.has_precision_target => sequential_median_interval(&values),

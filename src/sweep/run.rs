@@ -12,6 +12,7 @@ use super::shard::Shard;
 use crate::base::error::Result;
 use crate::base::progress::Progress;
 use crate::base::text::{format_integer, format_significant, pluralize, truncate_text};
+use crate::experiment::precision::Precision;
 use crate::experiment::precision::format_percent;
 use crate::job::Job;
 use crate::job::cost::rates::SECONDS_PER_ROW;
@@ -130,14 +131,23 @@ impl PreparedSweep {
     }
 
     fn warn_exhausted_cells(&self, cells: &[SampledCell<'_>]) -> Result<()> {
-        let exhausted: Vec<&SampledCell<'_>> =
-            cells.iter().filter(|cell| cell.state == CellState::Exhausted).collect();
-        let precisions = exhausted.iter().filter_map(|sampled| sampled.cell.precision);
-        let Some(precision) =
-            precisions.min_by(|a, b| a.relative_error.total_cmp(&b.relative_error))
-        else {
-            return Ok(());
-        };
+        // Cases and check cells can each have their own target.
+        let mut groups: Vec<(Precision, Vec<&SampledCell<'_>>)> = Vec::new();
+        for sampled in cells.iter().filter(|cell| cell.state == CellState::Exhausted) {
+            let Some(precision) = sampled.cell.precision else { continue };
+            match groups.iter_mut().find(|(target, _)| *target == precision) {
+                Some((_, group)) => group.push(sampled),
+                None => groups.push((precision, vec![sampled])),
+            }
+        }
+        groups.iter().try_for_each(|(precision, group)| self.warn_target_missed(*precision, group))
+    }
+
+    fn warn_target_missed(
+        &self,
+        precision: Precision,
+        exhausted: &[&SampledCell<'_>],
+    ) -> Result<()> {
         let mut names: Vec<String> = Vec::new();
         for sampled in exhausted.iter().take(MAX_NAMED_CELLS) {
             let row = &self.plan.rows[sampled.cell.rows[0]];

@@ -48,6 +48,14 @@ fn automatic(grid: &str) -> Vec<String> {
     files.iter().map(|path| path.file_stem().unwrap().to_str().unwrap()[3..].to_owned()).collect()
 }
 
+/// No classic game ends within five rounds.
+#[test]
+fn the_interval_of_a_simulated_proportion_stays_below_one() {
+    let grid = "board = 'classic'\nplayers = [1, 2]\ngames = 50\nover = [5]";
+    let plots = Plots::of(grid, &["x = 'players'\ny = 'sim_over_5'"]);
+    assert_eq!(plots.column(1, "high_95"), [1.0, 1.0]);
+}
+
 #[test]
 fn a_line_is_the_median_across_seeds_within_its_band() {
     let keys = [

@@ -104,8 +104,19 @@ fn a_cell_stops_early_only_if_the_seed_cannot_change_its_answer() {
     // With two dice, every board without a snake at the end has a dead end there.
     assert_eq!(rows("die = '2d6'\nsnakes = 0").1, 30);
     let (warnings, count) = rows("size = [3, 6]\nsnakes = 5");
-    assert_has(&warnings, &["1 cell stopped at `most`, 40 seeds", "size 3", "40 of 70 rows"]);
+    assert_has(&warnings, &["1 cell reached `most`, 40 seeds", "size 3", "40 of 70 rows"]);
     assert_eq!(count, 70);
+}
+
+#[test]
+fn a_warning_names_each_cells_own_target() {
+    let case = |players: u32, precision: &str, most: u32| {
+        let seed = format!("{{ from = 1, to = 3, precision = '{precision}', most = {most} }}");
+        format!("[[case]]\nplayers = {players}\nseed = {seed}\n")
+    };
+    let sandbox = Sandbox::with(&format!("games = 0\n{}{}", case(1, "1%", 30), case(2, "2%", 40)));
+    let expected = ["30 seeds, before a precision of ±1%", "40 seeds, before a precision of ±2%"];
+    assert_has(&sandbox.sweep("").stderr, &expected);
 }
 
 #[test]

@@ -17,6 +17,9 @@ const ROUGH_TOLERANCE: f64 = 0.15;
 /// If most intervals have a larger relative half-width, the data cannot distinguish between laws.
 const MAX_MARGIN: f64 = 0.25;
 
+/// With fewer training observations, a law is not tested.
+const MIN_TRAINING: usize = 3;
+
 /// The observations of one series, each list ascending in x.
 pub struct Sample {
     pub swept: Vec<Observation>,
@@ -98,14 +101,11 @@ impl Sample {
     pub fn choose_skipped(&self, has_close_fit: impl Fn(&[Observation]) -> bool) -> usize {
         /// Fewer values than this would let almost any law fit.
         const MIN_KEPT: usize = 5;
-        let starts_of = |observations: &[Observation]| -> Vec<usize> {
-            (0..observations.len())
-                .filter(|it| *it == 0 || observations[it - 1].x < observations[*it].x)
-                .collect()
-        };
-        let is_testable = starts_of(self.training()).len() >= 3;
+        let is_testable = self.training().len() >= MIN_TRAINING;
         let observations = if is_testable { self.training() } else { &self.swept };
-        let starts: Vec<usize> = starts_of(observations);
+        let starts: Vec<usize> = (0..observations.len())
+            .filter(|it| *it == 0 || observations[it - 1].x < observations[*it].x)
+            .collect();
         let max_skipped = (starts.len() / 3).min(starts.len().saturating_sub(MIN_KEPT));
         let mut choices = (0..max_skipped).step_by(max_skipped / 4 + 1).map(|count| starts[count]);
         choices
@@ -145,8 +145,11 @@ impl Sample {
         let predictions = if !self.is_precise() {
             Vec::new()
         } else if self.checks.is_empty() && !fit.constants.is_empty() {
-            let trained =
-                self.training().get(skipped..).filter(|it| it.len() >= 3).and_then(&fit_to);
+            let trained = self
+                .training()
+                .get(skipped..)
+                .filter(|it| it.len() >= MIN_TRAINING)
+                .and_then(&fit_to);
             trained.map_or(Vec::new(), |trained| self.predict(model, &trained))
         } else {
             self.predict(model, &fit)
@@ -192,5 +195,23 @@ impl Sample {
             }
         };
         held_out.iter().map(predict).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Three observations at each of x = 10 to 21. Only those at 10 are in the training set, so
+    /// nothing may be skipped, whatever the others look like.
+    #[test]
+    fn held_out_observations_do_not_choose_what_is_skipped() {
+        let at = |x: u32| {
+            let x = f64::from(x);
+            Observation { x, inputs: Vec::new(), value: x, interval: Some((x, x)), rounding: 0.0 }
+        };
+        let sample =
+            Sample::new((10..=21).flat_map(|x| [at(x), at(x), at(x)]).collect(), Vec::new());
+        assert_eq!(sample.choose_skipped(|_| false), 0);
     }
 }
