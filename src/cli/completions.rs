@@ -1,4 +1,4 @@
-//! `boardsweep completions`
+//! The `completions` command, which prints a shell completion script.
 
 use clap::{Args, CommandFactory};
 use clap_complete::Shell;
@@ -6,12 +6,13 @@ use clap_complete::Shell;
 use crate::base::error::Result;
 use crate::cli::terminal::print;
 
-/// Print a script for shell completion
+/// Print a tab-completion script for your shell
 #[derive(Args)]
 #[command(after_help = "Examples:
   boardsweep completions bash > ~/.local/share/bash-completion/completions/boardsweep
   boardsweep completions fish > ~/.config/fish/completions/boardsweep.fish")]
 pub struct CompletionsCommand {
+    /// Shell to generate the script for
     #[arg(ignore_case = true)]
     shell: Shell,
 }

@@ -1,4 +1,5 @@
-//! `sweep --dry-run`: each part is printed as soon as it is known, and the last within three seconds.
+//! Implements `sweep --dry-run`. Each part of the preview is printed as soon as it is known, and
+//! the last within three seconds.
 
 use std::path::PathBuf;
 
@@ -32,8 +33,8 @@ impl DryRun {
                         + &preview::first_jobs(&sweep)?
                 }
                 Stage::TimedOut => wrapped(
-                    "There is no estimate: drawing these boards, or listing the stored jobs, \
-                     alone takes longer than a dry run waits.",
+                    "There is no estimate: generating these boards or listing the stored jobs \
+                     exceeded the time limit of a dry run.",
                 ),
             })?;
         }

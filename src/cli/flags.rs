@@ -1,4 +1,4 @@
-//! Flags that several commands share. The parameters' own follow from their declarations.
+//! Flags that several commands share, including those generated from the parameter declarations.
 
 use std::ffi::OsStr;
 use std::marker::PhantomData;
@@ -28,14 +28,15 @@ use crate::param::spec::{ParamSpec, ValueKind};
 const MAX_THREADS: u64 = 1024;
 const POSITIONAL_GAME: &str = "GAME";
 
-/// The parameters of the game that the command line names, if that is a file.
+/// The parameter catalog, if the command line names a game file.
 static GAME_FILE_CATALOG: OnceLock<Arc<Catalog>> = OnceLock::new();
 
 fn catalog() -> Arc<Catalog> {
     GAME_FILE_CATALOG.get().cloned().unwrap_or_else(games::catalog)
 }
 
-/// A game file declares flags of its own, so it is read before the command line is parsed.
+/// Loads the game file that the command line names, if any. A game file declares its own flags, so
+/// this must run before clap parses the arguments.
 pub fn read_game_file(program: &Command) -> Result<()> {
     let args: Vec<String> =
         std::env::args_os().skip(1).map(|it| it.to_string_lossy().into_owned()).collect();
@@ -71,7 +72,7 @@ pub fn read_game_file(program: &Command) -> Result<()> {
     Ok(())
 }
 
-/// Takes any text, and offers the games' names to the help and to completion.
+/// Accepts any string, but lists the built-in games in the help and in shell completion.
 #[derive(Clone)]
 struct GameNameParser;
 
@@ -92,7 +93,7 @@ impl TypedValueParser for GameNameParser {
     }
 }
 
-/// Which parameters a command takes as flags.
+/// Selects the parameters that a command accepts as flags.
 pub trait ParamFilter {
     fn includes(catalog: &Catalog, id: ParamId) -> bool;
 }
@@ -105,7 +106,7 @@ impl ParamFilter for AllParams {
     }
 }
 
-/// For a command that plays a single game.
+/// Every parameter except `games` and `method`, for a command that plays a single game.
 pub struct SingleGameParams;
 
 impl ParamFilter for SingleGameParams {
@@ -114,7 +115,7 @@ impl ParamFilter for SingleGameParams {
     }
 }
 
-/// The parameters of one job, as typed.
+/// The parameter flags of one job, with their unparsed values.
 pub struct JobFlags<Set> {
     given: Vec<(ParamSpec, String)>,
     set: PhantomData<Set>,
@@ -136,7 +137,8 @@ impl<Set> JobFlags<Set> {
         Ok(overrides)
     }
 
-    /// It comes with the canonical paths of the files that were read.
+    /// Resolves the flags into a point and prints any warnings. Also returns the canonical paths of
+    /// the files that were read.
     pub fn point(&self) -> Result<(Point, Vec<PathBuf>)> {
         let StandalonePoint { point, warnings, inputs } = Point::standalone(self.overrides()?)?;
         for warning in &warnings {
@@ -197,7 +199,7 @@ impl<Set: ParamFilter> Args for JobFlags<Set> {
         }
         command.arg(
             Arg::new(POSITIONAL_GAME)
-                .help(format!("The game, or the path of a game file, whose parameters are flags too [default: {}]", catalog[game].default))
+                .help(format!("A built-in game, or the path of a game file, whose parameters then become flags [default: {}]", catalog[game].default))
                 .help_heading(None)
                 .value_parser(GameNameParser)
                 .conflicts_with(GAME),
@@ -238,7 +240,7 @@ impl<Set: ParamFilter> FromArgMatches for JobFlags<Set> {
     }
 }
 
-/// A flag that is given several times, as an experiment would say it.
+/// Combines the values of a repeated flag into the inline TOML table `{ files = [...] }`.
 fn joined_files(texts: &[&String]) -> String {
     let mut parts: Vec<String> = Vec::new();
     for text in texts {
@@ -252,7 +254,7 @@ fn joined_files(texts: &[&String]) -> String {
     format!("{{ {FILES_KEY} = [{}] }}", parts.join(", "))
 }
 
-/// For the slips that clap's own message would answer with a wrong turn.
+/// Returns a better error for the unknown flags where clap's own suggestion would mislead.
 pub fn explain_parse_error(error: &clap::Error) -> Option<Error> {
     let context = |kind: ContextKind| error.get(kind).map(ToString::to_string).unwrap_or_default();
     let argument = context(ContextKind::InvalidArg);
@@ -260,7 +262,7 @@ pub fn explain_parse_error(error: &clap::Error) -> Option<Error> {
     if error.kind() != ErrorKind::UnknownArgument {
         return None;
     }
-    // Under the nearest flag, `--die` or `--seed`, a count would mean something else.
+    // Clap would suggest `--die` or `--seed`, where a count means something else.
     let hint = match (argument.as_str(), is_sweep) {
         ("--dice", true) => Some("for two dice, use `--set die=2d6`"),
         ("--dice", false) => Some("for two dice, use `--die 2d6`"),
@@ -283,7 +285,7 @@ pub fn explain_parse_error(error: &clap::Error) -> Option<Error> {
 
 #[derive(Args)]
 pub struct Threads {
-    /// Threads to use [default: one for each CPU]
+    /// Number of threads to use [default: one for each CPU]
     #[arg(long = "threads", value_name = "N", value_parser = RangedU64ValueParser::<usize>::new().range(1..=MAX_THREADS))]
     pub count: Option<usize>,
 }

@@ -1,4 +1,7 @@
-//! The command line: one file for each command.
+//! The command line. Each command has a module that parses its flags, calls the library and prints
+//! the result. `flags` has the shared flags, `view` formats results, `terminal` and `output` write
+//! them, and `progress` and `status` show progress. Doc comments on clap items are the `--help`
+//! text.
 
 mod board;
 mod completions;
@@ -27,7 +30,7 @@ use crate::base::error::{Error, Kind, Result};
 use crate::cli::terminal::{print, print_stderr};
 use crate::scaffold::FileKind;
 
-/// Parameter sweeps for games of pure chance: the exact answer and the simulation, side by side.
+/// Run parameter sweeps over games of pure chance, solving each game exactly and simulating it
 #[derive(Parser)]
 #[command(
     name = "boardsweep",
@@ -37,7 +40,7 @@ use crate::scaffold::FileKind;
   boardsweep sweep
   boardsweep run --board classic --players 2
 
-Exit status: 0 done, 1 the run failed, 2 bad input, 130 interrupted."
+Exit status: 0 success, 1 the run failed, 2 bad input, 130 interrupted."
 )]
 struct Cli {
     #[command(subcommand)]
@@ -54,10 +57,10 @@ enum Command {
     Show(show::ShowCommand),
     Report(report::ReportCommand),
     New(new::NewCommand),
-    /// Print the JSON Schema of experiment files or of game files, for editors
+    /// Print the JSON Schema of experiment files, for completion and validation in an editor
     #[command(after_help = "Example:\n  boardsweep schema > boardsweep.schema.json")]
     Schema {
-        /// Print that of game files
+        /// Print the schema of game files instead
         #[arg(long)]
         game: bool,
     },

@@ -1,4 +1,4 @@
-//! `boardsweep new`
+//! The `new` command, which writes a starter experiment or game file.
 
 use std::path::PathBuf;
 
@@ -10,21 +10,22 @@ use crate::base::text::shell_quote;
 use crate::cli::terminal::print;
 use crate::scaffold::{self, FileKind};
 
-/// Write a commented experiment or game to start from
+/// Create a commented experiment file or game file to start from
 #[derive(Args)]
 #[command(after_help = "Examples:
   boardsweep new ladders
   boardsweep new wander --from king
   boardsweep new fruit --game --from cherry-o")]
 pub struct NewCommand {
-    /// A name, which gives experiments/NAME.toml or games/NAME.toml, or a path that ends in .toml
+    /// A name, to create experiments/NAME.toml or games/NAME.toml, or a path that ends in .toml
     name: PathBuf,
 
-    /// Write a game file, and not an experiment
+    /// Create a game file instead of an experiment
     #[arg(long)]
     game: bool,
 
-    /// Copy this experiment or game, such as house-rules or pig [default: a small one that shows every key]
+    /// Experiment or game to copy, such as house-rules or pig
+    /// [default: a small example of the format]
     #[arg(long, value_name = "NAME")]
     from: Option<PathBuf>,
 }

@@ -1,4 +1,5 @@
-//! Files that a flag names, where `-` is standard output. A file appears whole or not at all.
+//! Writes the output files that flags name, where `-` means standard output. Regular files are
+//! written atomically.
 
 use std::fs::File;
 use std::io::{self, BufWriter, Write};
@@ -14,7 +15,7 @@ use crate::store::atomic::PendingFile;
 pub struct Output {
     name: String,
     writer: BufWriter<Box<dyn Write + Send>>,
-    /// `None` for standard output, a pipe or a device, which are written as they are.
+    /// `None` for standard output, a pipe or a device, which are written directly.
     file: Option<PendingFile>,
 }
 
@@ -22,8 +23,8 @@ pub fn is_stdout(path: &Path) -> bool {
     path.as_os_str() == "-"
 }
 
-/// Checks that no output takes the place of another or of an input, and tells whether one goes to
-/// standard output. The inputs' paths are canonical.
+/// Checks that no output overwrites another output or an input, and returns whether one goes to
+/// standard output. The paths in `inputs` must be canonical.
 pub fn check_destinations(
     outputs: &[(&str, Option<&PathBuf>)],
     inputs: &[PathBuf],
@@ -47,7 +48,7 @@ pub fn check_destinations(
     Ok(taken.iter().any(|(_, destination)| is_stdout(destination)))
 }
 
-/// Refuses a name that promises another format than the flag writes.
+/// Rejects a path whose extension names a known format that is not in `written`.
 pub fn check_extension(flag: &str, path: &Path, written: &[&str]) -> Result<()> {
     const FORMATS: [&str; 22] = [
         "arrow", "csv", "docx", "eps", "feather", "gif", "gz", "html", "jpeg", "jpg", "json",
@@ -64,10 +65,11 @@ pub fn check_extension(flag: &str, path: &Path, written: &[&str]) -> Result<()> 
     } else {
         format!("end the name in {}", join_list(written, "or"))
     };
-    Err(Error::input(format!("`{flag}` does not write {upper}, as {name} says")).hint(hint))
+    Err(Error::input(format!("`{flag}` does not write {upper}, which the name {name} implies"))
+        .hint(hint))
 }
 
-/// The path with links and dots resolved, whether or not the file is there yet.
+/// Resolves symbolic links, `.` and `..`, even if the file does not exist yet.
 fn real_path(path: &Path) -> PathBuf {
     let in_real_folder = || {
         let folder = std::path::absolute(path).ok()?.parent()?.canonicalize().ok()?;
@@ -84,7 +86,8 @@ impl Output {
         let (name, real) = (path.display().to_string(), real_path(path));
         let is_regular_file =
             real.is_file() || (!real.exists() && real.parent().is_some_and(Path::is_dir));
-        // A link such as /dev/stdout leads to a file that the shell has open, which must stay.
+        // A link such as /dev/stdout may lead to a file that the shell has open, which must not be
+        // replaced by a rename.
         if !is_regular_file || path.starts_with("/dev") || path.starts_with("/proc") {
             let device = File::create(path).io_context("write", path)?;
             return Ok(Self { name, writer: BufWriter::new(Box::new(device)), file: None });
@@ -102,7 +105,6 @@ impl Output {
         Self { name: "to standard output".into(), writer, file: None }
     }
 
-    /// Writes a whole file at once.
     pub fn save(path: &Path, bytes: &[u8]) -> Result<()> {
         let mut output = Self::open(path)?;
         output.write(|out| out.write_all(bytes))?;
@@ -111,7 +113,7 @@ impl Output {
 
     pub fn write(&mut self, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
         let write_and_flush = || write(&mut self.writer).and_then(|()| self.writer.flush());
-        // A device may be the terminal that shows the progress.
+        // A device may be the terminal that shows the progress bar.
         let written =
             if self.file.is_some() { write_and_flush() } else { suspend(write_and_flush) };
         written.map_err(|cause| write_error(&self.name, &cause))
@@ -133,7 +135,7 @@ impl Output {
         })
     }
 
-    /// Gives the file its name.
+    /// Moves the temporary file into place, if there is one.
     pub fn finish(self) -> Result<()> {
         let Some(file) = self.file else { return Ok(()) };
         file.finish()?.publish()

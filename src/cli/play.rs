@@ -1,4 +1,4 @@
-//! `boardsweep play`
+//! The `play` command, which shows one game turn by turn.
 
 use std::io::IsTerminal;
 use std::time::Duration;
@@ -20,17 +20,18 @@ use crate::model::simulation::{Simulation, Until};
 
 const FRAME_SECONDS: f64 = 0.25;
 
-/// Show one game, turn by turn
+/// Play one game and show it turn by turn
 #[derive(Args)]
 #[command(after_help = "Examples:
   boardsweep play king --seed 7
   boardsweep play --board classic-48 --lasting 729")]
 pub struct PlayCommand {
-    /// Pause after each turn, in a terminal [default: 0.25 for the king, else 0]
+    /// Time to pause after each turn, if the output is a terminal
+    /// [default: 0.25 for the king, otherwise 0]
     #[arg(long, value_name = "SECONDS", value_parser = parse_non_negative)]
     delay: Option<f64>,
 
-    /// Show a solo game of exactly this many turns, drawn fairly from all such games
+    /// Show a random one-player game, conditioned on lasting exactly this many turns
     #[arg(long, value_name = "TURNS", value_parser = flags::count_up_to(u32::MAX))]
     lasting: Option<u32>,
 
@@ -45,7 +46,7 @@ impl PlayCommand {
         let mut screen = Screen::default();
         let game = play(&job, self.lasting, cancel, |PlayEvent { turn, frame }| match turn {
             None => {
-                // From here on, a pause is part of the show, and no wait.
+                // The pauses between turns are deliberate, so they need no progress indicator.
                 super::status::stop();
                 print(&heading(&settings))?;
                 screen = Screen::new(frame.as_deref(), self.delay);
@@ -58,7 +59,8 @@ impl PlayCommand {
         })?;
         let mut message = describe_outcome(game.outcome, &job.simulation, game.trap_note);
         if let Some(p) = game.probability {
-            message += &format!(" The chance of exactly that length is {}.", format_probability(p));
+            message +=
+                &format!(" The probability of exactly that length is {}.", format_probability(p));
         }
         print(&wrapped(&message))
     }
@@ -72,7 +74,7 @@ fn turn_label(round: u64, seat: usize, players: usize) -> String {
     }
 }
 
-/// `trap` says why an unfinished game was given up early.
+/// `trap` is the reason why an unfinished game was abandoned before `max_rounds`.
 fn describe_outcome(outcome: Outcome, simulation: &Simulation, trap: Option<String>) -> String {
     let seating = simulation.seating;
     match (outcome.rounds, outcome.winner.map(|seat| seat + 1), trap) {
@@ -102,7 +104,8 @@ fn describe_outcome(outcome: Outcome, simulation: &Simulation, trap: Option<Stri
 #[derive(Default)]
 struct Screen {
     pause: Duration,
-    /// Each frame is drawn over the last, which has this many lines.
+    /// The height of the previous frame, which the next one overwrites. `None` if frames are not
+    /// redrawn in place.
     frame_lines: Option<usize>,
 }
 

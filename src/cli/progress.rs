@@ -1,4 +1,5 @@
-//! The library's progress and warnings, in words for the user.
+//! The command line's `Observer`, which prints warnings and turns progress counters into status
+//! text.
 
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
@@ -25,7 +26,8 @@ impl Observer for TerminalObserver {
     }
 }
 
-/// Runs `work`, while `report` is shown: from the seconds so far, the share done and some facts.
+/// Runs `work` and shows its status. `report` maps the elapsed seconds to the fraction done and a
+/// list of details.
 pub fn with_status<T>(
     label: &'static str,
     report: impl Fn(f64) -> (f64, Vec<String>) + Send + 'static,
@@ -37,7 +39,7 @@ pub fn with_status<T>(
     result
 }
 
-/// Names work whose length is not known.
+/// Runs `work`, whose duration is unknown, and shows `label` meanwhile.
 pub fn with_spinner<T>(label: &'static str, work: impl FnOnce() -> T) -> T {
     with_status(label, |_| (0.0, Vec::new()), work)
 }

@@ -1,4 +1,4 @@
-//! `boardsweep report`
+//! The `report` command, which rebuilds a report from stored results or compares several sweeps.
 
 use std::path::{Path, PathBuf};
 
@@ -10,25 +10,25 @@ use crate::base::error::Result;
 use crate::cli::terminal::{print, warn};
 use crate::report::publish::Report;
 
-/// Draw the plots and the page again from stored results; with several folders, compare them
+/// Rebuild the plots and the HTML report from stored results, or compare several results folders
 #[derive(Args)]
 #[command(after_help = "Examples:
   boardsweep report results/board-size
   boardsweep report results/king results/board-size")]
 pub struct ReportCommand {
-    /// Results folders, or their names within results/
+    /// Results folders, each given by its path or by its name within results/
     #[arg(required = true)]
     results: Vec<PathBuf>,
 
-    /// The folder to write to [default: the results' own, or A-vs-B beside them]
+    /// Folder to write to [default: the results folder, or A-vs-B next to the compared folders]
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
 
-    /// Replace files that boardsweep did not write, or that have been changed
+    /// Allow overwriting files that you added or edited
     #[arg(long)]
     replace: bool,
 
-    /// Open the page in a browser
+    /// Open the report in a browser
     #[arg(long)]
     open: bool,
 }

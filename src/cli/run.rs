@@ -1,4 +1,4 @@
-//! `boardsweep run`
+//! The `run` command, which solves and simulates a single job.
 
 use std::path::{Path, PathBuf};
 
@@ -23,7 +23,7 @@ use crate::job::model::fractions;
 use crate::job::single::{SingleJob, SingleJobResult};
 use crate::sweep::with_threads;
 
-/// Solve and simulate one game, and write no results folder
+/// Solve and simulate one game and print its statistics, without writing a results folder
 #[derive(Args)]
 #[command(after_help = "Examples:
   boardsweep run --board classic --players 2 --games 1e6
@@ -31,27 +31,31 @@ use crate::sweep::with_threads;
   boardsweep run pig --hold 25
   boardsweep run mine.toml --help")]
 pub struct RunCommand {
-    /// Print the job's row of the summary as JSON
+    /// Print the results as JSON, with the same columns as a sweep's summary table
     #[arg(long)]
     json: bool,
 
-    /// Also give the share of games longer than each of these, such as 100,400 or "20 min"
+    /// Also show the probability that a game lasts longer than each of these, such as 100,400 or
+    /// "20 min"
     #[arg(long, value_name = "ROUNDS")]
     over: Vec<String>,
 
-    /// Also say how long a game takes at the table
+    /// Duration of a turn, used to show the playing time in minutes
     #[arg(long, value_name = "MINUTES", value_parser = parse_non_negative)]
     minutes_per_turn: Option<f64>,
 
-    /// Also give the mean and each seat's chance as fractions, for a game of up to 5,000 states
+    /// Also show the mean and each seat's win probability as exact fractions, for games of up to
+    /// 5,000 states
     #[arg(long)]
     fraction: bool,
 
-    /// Write CSV `rounds,count,p`, a row for each length; - is standard output
+    /// Write the distribution of game lengths as CSV with the columns rounds, count and p; use -
+    /// for standard output
     #[arg(long, value_name = "FILE")]
     lengths: Option<PathBuf>,
 
-    /// Write CSV `index,rounds,winner`, a row for each game; - is standard output
+    /// Write every simulated game as CSV with the columns index, rounds and winner; use - for
+    /// standard output
     #[arg(long, value_name = "FILE")]
     each: Option<PathBuf>,
 
@@ -97,7 +101,7 @@ impl RunCommand {
         }
         let fractions = self
             .fraction
-            .then(|| with_spinner("working out fractions", || fractions(&single.job, cancel)))
+            .then(|| with_spinner("computing fractions", || fractions(&single.job, cancel)))
             .transpose()?;
         let lengths = self.lengths.as_deref().map(Output::open).transpose()?;
         let solved = with_threads(self.threads.count, || {
@@ -140,7 +144,7 @@ fn write_lengths(mut output: Output, solved: &SingleJobResult) -> Result<()> {
     if let Some(missing) = solved.record.omitted_probability(&lengths) {
         let percent = format_significant(100.0 * missing, 2);
         warn(&format!(
-            "the lengths are too many to list in full: {percent}% of the chance is missing"
+            "there are too many lengths to list: {percent}% of the probability is missing"
         ));
     }
     for row in lengths {
@@ -154,7 +158,8 @@ fn write_lengths(mut output: Output, solved: &SingleJobResult) -> Result<()> {
     output.finish()
 }
 
-/// The CSV of `--each`. Games and seats count from 1, and an unfinished game has no rounds.
+/// Writes the CSV of `--each`. Games and seats are numbered from 1, and `rounds` is empty for an
+/// unfinished game.
 struct OutcomeWriter {
     output: Output,
     games: u64,

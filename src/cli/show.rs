@@ -1,4 +1,4 @@
-//! `boardsweep show`
+//! The `show` command, which queries stored results and prints them as a table, CSV or JSON.
 
 use std::path::PathBuf;
 
@@ -11,10 +11,10 @@ use crate::base::text::{format_integer, pluralize};
 use crate::cli::terminal::{print, print_stderr, wrapped};
 use crate::query::{Query, TableKind};
 
-/// A terminal gets so many rows, unless `--top` asks for more.
+/// The maximum number of rows in a text table, unless `--top` is given.
 const MAX_ROWS: usize = 200;
 
-/// Print stored results
+/// Print stored results as a table, with optional filtering, grouping and sorting
 #[derive(Args)]
 #[command(group = ArgGroup::new("table").args(["by", "cells", "laws", "checks", "constants", "effects"]))]
 #[command(after_help = "Examples:
@@ -23,38 +23,40 @@ const MAX_ROWS: usize = 200;
   boardsweep show results/board-size --by players,size
   boardsweep show results/king --csv > king.csv")]
 pub struct ShowCommand {
-    /// A results folder or a comparison, its name within results/, or a table that its report wrote
+    /// A results or comparison folder, its name within results/, or a table file that its report
+    /// wrote
     results: PathBuf,
 
-    /// Group by these columns, and pool the games over all the rest
+    /// Group the rows by these columns, and pool the games in each group
     #[arg(long, value_name = "COLUMNS", value_delimiter = ',')]
     by: Vec<String>,
 
-    /// Print a row for each cell: the expected length across its seeds
+    /// Print a row for each cell (the jobs that differ only in their seed), summarising the
+    /// expected length over its seeds
     #[arg(long)]
     cells: bool,
 
-    /// Print the laws, as fitted to each series
+    /// Print the laws (the formulas fitted to the results) for each series
     #[arg(long)]
     laws: bool,
 
-    /// Print what each law predicted at the check values, and what was measured
+    /// Print each law's predictions at the check values, next to the measured values
     #[arg(long)]
     checks: bool,
 
-    /// Print the constants of the best laws and of your own, with their intervals
+    /// Print the fitted constants of the best laws and of your own, with their confidence intervals
     #[arg(long)]
     constants: bool,
 
-    /// Print each variable's share of the variance in length
+    /// Print each variable's share of the variance in game length
     #[arg(long)]
     effects: bool,
 
-    /// Keep the rows that meet this condition; may be repeated
+    /// Keep only the rows that meet this condition, such as 'players == 1'; may be repeated
     #[arg(long = "where", value_name = "CONDITION", allow_hyphen_values = true)]
     conditions: Vec<String>,
 
-    /// Sort by these columns; -COLUMN descends
+    /// Sort by these columns; write -COLUMN for descending order
     #[arg(long, value_name = "COLUMNS", value_delimiter = ',', allow_hyphen_values = true)]
     sort: Vec<String>,
 
@@ -62,15 +64,15 @@ pub struct ShowCommand {
     #[arg(long, value_name = "N")]
     top: Option<usize>,
 
-    /// The columns to print [default: the main ones; with --csv or --json, all]
+    /// Columns to print [default: the main ones, or all with --csv or --json]
     #[arg(long, value_name = "COLUMNS", value_delimiter = ',')]
     columns: Vec<String>,
 
-    /// Print CSV, with every row
+    /// Print every row as CSV
     #[arg(long)]
     csv: bool,
 
-    /// Print JSON, with every row
+    /// Print every row as JSON
     #[arg(long, conflicts_with = "csv")]
     json: bool,
 }

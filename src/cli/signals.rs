@@ -1,4 +1,4 @@
-//! Ctrl-C and SIGTERM.
+//! Handles Ctrl-C and SIGTERM: cancels the work, and exits if it does not stop in time.
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, LazyLock, Mutex};
@@ -12,10 +12,10 @@ use crate::cli::terminal::print_stderr;
 
 const POLL_INTERVAL: Duration = Duration::from_millis(50);
 
-/// How long the work gets to store what it has and stop by itself.
+/// The time that cancelled work has to store its results and return.
 const GRACE_PERIOD: Duration = Duration::from_millis(700);
 
-/// For work whose result is still to be worked out and written when it is stopped.
+/// The grace period for work that still computes and writes a result after it is cancelled.
 const LONG_GRACE_PERIOD: Duration = Duration::from_secs(10);
 static HAS_LONG_GRACE: AtomicBool = AtomicBool::new(false);
 
@@ -25,11 +25,11 @@ pub fn extend_grace_period() {
     HAS_LONG_GRACE.store(true, Ordering::Relaxed);
 }
 
-/// Work that does not look at the returned flag is ended all the same, which is safe because every
-/// stored file appears whole or not at all.
+/// Returns a token that the signals cancel. After the grace period, the process prints `message`
+/// and exits even if the work ignores the token. That is safe because files are stored atomically.
 pub fn install_handlers(message: &'static str) -> CancelToken {
     let cancel = CancelToken::default();
-    // Without a handler, the signal still ends the program.
+    // If registering a handler fails, the signal's default action still ends the program.
     for signal in [SIGINT, SIGTERM].into_iter().filter(|signal| !is_ignored(*signal)) {
         if signal == SIGINT {
             let _ = signal_hook::flag::register(SIGINT, Arc::clone(&WAS_CTRL_C));
@@ -51,8 +51,9 @@ pub fn install_handlers(message: &'static str) -> CancelToken {
     cancel
 }
 
-/// A script's shell has its background jobs ignore SIGINT, so that Ctrl-C spares them. Only Linux
-/// tells this without unsafe code.
+/// Whether the process ignores the signal. A script's shell makes its background jobs ignore SIGINT
+/// so that they survive Ctrl-C. Only Linux exposes this without unsafe code, as a mask in which bit
+/// n − 1 stands for signal n.
 fn is_ignored(signal: i32) -> bool {
     let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
     let mask = status.lines().find_map(|line| line.strip_prefix("SigIgn:"));
@@ -60,7 +61,8 @@ fn is_ignored(signal: i32) -> bool {
         .is_some_and(|mask| (mask >> (signal - 1)) & 1 == 1)
 }
 
-/// Dies of Ctrl-C, since a shell goes on with its loop or script after a program that only exits.
+/// Prints `message` and ends the process. After Ctrl-C it re-raises SIGINT, because a shell
+/// continues its loop or script if the program merely exits.
 pub fn exit(message: &str) -> ! {
     static EXIT_LOCK: Mutex<()> = Mutex::new(());
     let _guard = EXIT_LOCK.lock();

@@ -1,5 +1,5 @@
-//! What the program is doing, on standard error: a bar in a terminal, and an occasional plain line
-//! anywhere else. One thread watches the whole command, so no wait is silent, whatever it is for.
+//! Shows progress on standard error: a bar in a terminal, and an occasional log line elsewhere. One
+//! background thread covers the whole command, so even a step that reports no progress is shown.
 
 use std::io::Write;
 use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
@@ -12,14 +12,13 @@ use crate::base::text::format_duration;
 const TICK: Duration = Duration::from_millis(100);
 const BAR_DELAY: Duration = Duration::from_millis(400);
 
-/// Plain lines come ever more seldom, within these bounds.
+/// The interval between log lines grows with the elapsed time, within these bounds.
 const MIN_LOG_INTERVAL: Duration = Duration::from_millis(1900);
 const MAX_LOG_INTERVAL: Duration = Duration::from_secs(60);
 
 const BAR_STEPS: u64 = 10_000;
 
-/// From the seconds that a step has taken: the share that is done, or 0 if that is not known, and
-/// some facts.
+/// Maps a step's elapsed seconds to the fraction done (0 if unknown) and a list of details.
 type ProgressFn = Box<dyn Fn(f64) -> (f64, Vec<String>) + Send>;
 
 struct Step {
@@ -29,11 +28,11 @@ struct Step {
 }
 
 struct Status {
-    /// The last is the one shown.
+    /// Steps can nest. The innermost is last, and is the one shown.
     steps: Vec<Step>,
     bar: Option<ProgressBar>,
     is_active: bool,
-    /// How many threads are writing something else just now.
+    /// The number of threads that are writing other output.
     writers: usize,
     started: Instant,
     last_output: Instant,
@@ -54,7 +53,7 @@ fn status() -> MutexGuard<'static, Status> {
     STATUS.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// Shows the status from now until [`stop`].
+/// Starts showing the status, until [`stop`] is called.
 pub fn start() {
     status().is_active = true;
     std::thread::spawn(|| {
@@ -71,7 +70,7 @@ pub fn stop() {
     status.clear();
 }
 
-/// Runs `write` with the bar out of its way. A reader that is slow to take the text is no wait.
+/// Hides the bar while `write` runs. Time spent blocked on a slow reader does not count as idle.
 pub fn suspend<T>(write: impl FnOnce() -> T) -> T {
     let mut before = status();
     before.writers += 1;
@@ -84,7 +83,7 @@ pub fn suspend<T>(write: impl FnOnce() -> T) -> T {
     result
 }
 
-/// Each call is matched by one of [`end_step`].
+/// Every call must be paired with a call to [`end_step`].
 pub fn begin_step(
     label: &'static str,
     report: impl Fn(f64) -> (f64, Vec<String>) + Send + 'static,

@@ -1,4 +1,4 @@
-//! `boardsweep sweep`
+//! The `sweep` command, which runs experiments on this machine or submits them to Slurm.
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -34,57 +34,64 @@ use crate::sweep::slurm::arguments::SbatchArguments;
 use crate::sweep::slurm::{SlurmOptions, receipts};
 use crate::sweep::with_threads;
 
-/// Run experiments: solve and simulate every job of a grid, and write tables, plots and a report
+/// Run an experiment: solve and simulate every job in its grid, then write tables, plots and a
+/// report
 #[derive(Args)]
 #[command(after_help = "Examples:
   boardsweep sweep
   boardsweep sweep king --set size=3..12 --check 25,50
   boardsweep sweep big.toml --slurm 50 -- --time=2:00:00 --cpus-per-task=8")]
 pub struct SweepCommand {
-    /// Paths, or names in experiments/, or those of the built-in experiments
+    /// Experiments to run: each is a path, a name in experiments/, or the name of a built-in
+    /// experiment
     #[arg(value_name = "EXPERIMENT", default_value = builtin::DEFAULT)]
     experiments: Vec<PathBuf>,
 
-    /// Replace one variable, in every case too: size=3..12, players=1,2
+    /// Override a variable in the grid and in every case, such as size=3..12 or players=1,2; may be
+    /// repeated
     #[arg(long, value_name = "NAME=VALUES")]
     set: Vec<String>,
 
-    /// Add seeds until each median across seeds is known to this, such as 3%
+    /// Add seeds until the 95% confidence interval of each median over the seeds is within this
+    /// margin, such as 3%
     #[arg(long, value_name = "SHARE")]
     precision: Option<String>,
 
-    /// Test the laws at these larger sizes: 50,100; or for another variable, goal=50,100
+    /// Test the fitted formulas at these larger sizes, such as 50,100, or at values of another
+    /// variable, such as goal=50,100
     #[arg(long, value_name = "VALUES")]
     check: Option<String>,
 
-    /// Solve game files, and players who interact, up to this many states [default: 200,000]
+    /// Maximum number of states for solving a game file or interacting players exactly
+    /// [default: 200,000]
     #[arg(long, value_name = "N")]
     max_states: Option<String>,
 
-    /// Where the results folders go [default: results]
+    /// Folder in which to create each experiment's results folder [default: results]
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
 
-    /// The results folder's name [default: the experiment's]
+    /// Name of the results folder [default: the experiment's name]
     #[arg(long)]
     name: Option<String>,
 
-    /// Say what would run, how long it would take, and write nothing
+    /// Show what would run and estimate how long it would take, without writing anything
     #[arg(long)]
     dry_run: bool,
 
-    /// Compute stored jobs again; nothing is deleted first
+    /// Recompute every job instead of reusing stored results; nothing is deleted first
     #[arg(long)]
     fresh: bool,
 
-    /// Take over another experiment's folder, and replace changed or foreign files; jobs are kept
+    /// Allow overwriting another experiment's results folder, and files that you added or edited;
+    /// stored jobs are kept
     #[arg(long)]
     replace: bool,
 
     #[command(flatten)]
     threads: Threads,
 
-    /// Write the tables, but no plots and no page
+    /// Write the tables, but skip the plots and the HTML report
     #[arg(long)]
     no_report: bool,
 
@@ -96,27 +103,31 @@ pub struct SweepCommand {
     #[arg(long, short)]
     pub quiet: bool,
 
-    /// Only compute and store the I-th of N parts; a plain sweep then assembles them
+    /// Split the jobs into N shards, and compute and store only shard I; a later sweep without this
+    /// flag writes the tables
     #[arg(long, value_name = "I/N", help_heading = "Clusters", group = "part")]
     shard: Option<Shard>,
 
-    /// Submit N shards as one Slurm job array, and the assembly after it
+    /// Submit the sweep to Slurm as a job array of N shards, followed by a job that assembles their
+    /// results
     #[arg(long, value_name = "N", help_heading = "Clusters", group = "part", value_parser = value_parser!(u32).range(1..=i64::from(MAX_SHARDS)))]
     slurm: Option<u32>,
 
-    /// With --slurm: stay until the assembly has ended
+    /// With --slurm, wait until the results have been assembled
     #[arg(long, help_heading = "Clusters", requires = "slurm")]
     wait: bool,
 
-    /// Write the tables and play no games; fail if any of N shards is unfinished
+    /// Write the tables from the stored results of N shards, without simulating; fail if any shard
+    /// is unfinished
     #[arg(long, value_name = "N", help_heading = "Clusters", group = "part", conflicts_with = "fresh", value_parser = value_parser!(u32).range(1..=i64::from(MAX_SHARDS)))]
     assemble: Option<u32>,
 
-    /// Where each shard of one submission notes that it has finished, and the assembly looks
+    /// Folder in which each shard of a submission records that it has finished, for --assemble to
+    /// check
     #[arg(long, value_name = "DIR", hide = true, requires = "part")]
     receipts: Option<PathBuf>,
 
-    /// With --slurm: passed on to sbatch
+    /// With --slurm, arguments to pass on to sbatch
     #[arg(last = true, value_name = "SBATCH_ARGS", help_heading = "Clusters", requires = "slurm")]
     sbatch: Vec<OsString>,
 }
@@ -126,13 +137,13 @@ impl SweepCommand {
         match self.slurm {
             _ if self.dry_run => "Interrupted.",
             Some(_) => {
-                "Interrupted. Jobs that were submitted go on: `squeue` lists them, and `scancel` ends them."
+                "Interrupted. Submitted jobs keep running: `squeue` lists them, and `scancel` cancels them."
             }
             None if self.fresh => {
-                "Interrupted. The finished jobs are stored: leave out `--fresh` to go on, and reuse all that is stored."
+                "Interrupted. The finished jobs are stored: leave out `--fresh` to resume, reusing every stored job."
             }
             None => {
-                "Interrupted. The finished jobs are stored: run the same command again to go on."
+                "Interrupted. The finished jobs are stored: run the same command again to resume."
             }
         }
     }
@@ -155,7 +166,7 @@ impl SweepCommand {
             });
         }
         with_threads(self.threads.count, || {
-            // Every experiment is checked before any is run.
+            // Validate every experiment before running any of them.
             let prepare = if self.dry_run { prepare_with_deadline } else { PreparedSweep::new };
             let mut sweeps: Vec<PreparedSweep> = Vec::new();
             for (experiment, out) in experiments {
@@ -166,7 +177,7 @@ impl SweepCommand {
                     Some(shards) => self.submit(&sweep, shards, &sbatch),
                     None => self.run(sweep),
                 };
-                // A reader that has left is no reason to leave the other experiments undone.
+                // A broken pipe must not prevent the remaining experiments from running.
                 if result.as_ref().is_err_and(|error| error.kind() != Kind::BrokenPipe) {
                     return result;
                 }
@@ -175,7 +186,7 @@ impl SweepCommand {
         })
     }
 
-    /// Each with the folder that its results folder goes in.
+    /// Loads and validates the experiments. Each is paired with the parent of its results folder.
     fn experiments(&self) -> Result<Vec<(Experiment, PathBuf)>> {
         let mut overrides: Vec<Override> =
             self.set.iter().map(|argument| Override::parse(argument)).collect::<Result<_>>()?;
@@ -231,14 +242,14 @@ impl SweepCommand {
         self.info(&format!("{name}: {}", format_counts(counts, started)));
         if let (Some(precision), 1..) = (sweep.experiment.precision(), added_rows) {
             self.info(&format!(
-                "Seeds were added to know each median to ±{}: {} beside the grid's {}.",
+                "Seeds were added to estimate each median to ±{}: {} on top of the grid's {}.",
                 format_percent(precision),
                 pluralize(added_rows, "row"),
                 format_integer(grid_rows)
             ));
         }
         if check_rows > 0 {
-            self.info(&format!("The check values took {} more.", pluralize(check_rows, "row")));
+            self.info(&format!("The check values added {}.", pluralize(check_rows, "row")));
         }
         if outside > 0 {
             let (jobs, are) =
@@ -250,9 +261,7 @@ impl SweepCommand {
             self.info("With no games, lengths.parquet is empty; `lengths = \"all\"` lists the exact ones.");
         }
         if outcome.removed_report && self.no_report {
-            self.info(
-                "The earlier report was removed; `boardsweep report` makes one of these tables.",
-            );
+            self.info("The earlier report was removed; `boardsweep report` writes a new one.");
         }
         let folder = sweep.folder.0.clone();
         drop(sweep);
@@ -276,7 +285,7 @@ impl SweepCommand {
     fn submit(&self, sweep: &PreparedSweep, shards: u32, sbatch: &SbatchArguments) -> Result<()> {
         if let Some(indices) = sbatch.indices.as_ref().filter(|it| **it != format!("1-{shards}")) {
             warn(&format!(
-                "`--array={indices}` is not used: the tasks are those of the {} that have work to do",
+                "`--array={indices}` is ignored: the array has a task for each of the {} that has work to do",
                 pluralize(shards, "shard")
             ));
         }
@@ -328,11 +337,14 @@ fn format_counts(counts: JobCounts, started: Instant) -> String {
     }
     text += &format!(", {} reused", format_integer(counts.reused));
     if counts.extended > 0 {
-        text += &format!(" ({} with new exact figures)", format_integer(counts.extended));
+        text += &format!(" ({} with new exact statistics)", format_integer(counts.extended));
     }
     text += &format!(", in {}.", format_duration(started.elapsed().as_secs_f64()));
     if counts.stored_games > 0.0 {
-        text += &format!(" Stored blocks gave {} games.", format_magnitude(counts.stored_games));
+        text += &format!(
+            " {} games were reused from stored blocks.",
+            format_magnitude(counts.stored_games)
+        );
     }
     text
 }

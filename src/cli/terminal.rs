@@ -1,4 +1,5 @@
-//! Standard output and standard error, without a panic when either is closed.
+//! Writes to standard output and standard error without panicking if either is closed, and wraps
+//! text to the terminal's width.
 
 use std::io::{self, Write};
 
@@ -17,7 +18,7 @@ pub fn write_error(target: &str, cause: &io::Error) -> Error {
     Error::new(kind, format!("cannot write {target}: {cause}"))
 }
 
-/// A line on standard error. Nothing is to be done if that fails.
+/// Prints a line to standard error. A failure is ignored, because there is nowhere to report it.
 pub fn print_stderr(message: &str) {
     let _ = suspend(|| io::stderr().write_all(format!("{message}\n").as_bytes()));
 }
@@ -33,7 +34,7 @@ pub fn width() -> Option<usize> {
     from_env.or_else(measured).filter(|width| *width > 0)
 }
 
-/// Breaks a sentence between words to fit standard output.
+/// Wraps text to the width of standard output, at most 100 columns, and ends it with a newline.
 pub fn wrapped(sentence: &str) -> String {
     let width = width().unwrap_or(usize::MAX).min(100);
     // Paths and flags stay whole, so that they can be copied.

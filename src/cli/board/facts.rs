@@ -1,4 +1,4 @@
-//! A board's facts as text and as JSON.
+//! Formats a board's statistics as text and as JSON.
 
 use serde_json::{Map, Value, json};
 
@@ -14,7 +14,7 @@ use crate::games::snakes::stats::{
 };
 use crate::report::text_table::{TextCell, TextTable};
 
-/// Up to this, a float holds every whole number.
+/// An `f64` represents every integer up to this value, which is just below 2⁵³.
 const MAX_EXACT_COUNT: f64 = 9e15;
 
 fn mean_without(jump: &JumpStats) -> Option<f64> {
@@ -67,12 +67,12 @@ pub fn positions_json(after: &PositionDistribution) -> Value {
     json!({ "turns": after.turns, "p": after.probabilities, "p_trapped": after.p_trapped })
 }
 
-/// Its paragraphs.
+/// Returns the paragraphs that describe the board.
 pub fn text(board: &Board, facts: &BoardStats) -> Vec<String> {
     let length = match (&facts.trap_note, facts.mean) {
         (Some(note), _) => {
             format!(
-                "Endless: {note}. It finishes with a chance of {}.",
+                "Endless: {note}. It finishes with probability {}.",
                 format_probability(facts.p_finish)
             )
         }
@@ -113,7 +113,7 @@ fn jump_table(facts: &BoardStats) -> String {
     }
     if facts.jumps.len() > MAX_REMOVALS {
         text += &wrapped(&format!(
-            "The effect of removing a jump is worked out only for boards of up to {MAX_REMOVALS} jumps."
+            "The effect of removing a jump is computed only for boards of up to {MAX_REMOVALS} jumps."
         ));
     }
     text
@@ -122,7 +122,7 @@ fn jump_table(facts: &BoardStats) -> String {
 fn shortest_text(turns: u32, shortest: &ShortestGames) -> String {
     let mut sentence = format!("The shortest game takes {}", pluralize(turns, "turn"));
     if let Some(p) = shortest.probability.filter(|p| *p > 0.0) {
-        sentence += &format!(", with a chance of {}", format_probability(p));
+        sentence += &format!(", with probability {}", format_probability(p));
     }
     if shortest.count == 1.0 {
         sentence += ". There is 1 such game";
@@ -158,7 +158,7 @@ pub fn positions_text(after: &PositionDistribution) -> String {
     let pmf = &after.probabilities;
     let last = pmf.len() - 1;
     let mut summary =
-        format!("It has finished with a chance of {}.", format_probability(pmf[last]));
+        format!("It has finished with probability {}.", format_probability(pmf[last]));
     let mut likeliest: Vec<usize> = (0..last).filter(|square| pmf[*square] > 0.0).collect();
     likeliest.sort_by(|a, b| pmf[*b].total_cmp(&pmf[*a]));
     let mut top: Vec<String> = Vec::new();
@@ -166,7 +166,7 @@ pub fn positions_text(after: &PositionDistribution) -> String {
         top.push(format!("{} ({})", format_integer(square), format_probability(pmf[square])));
     }
     if !top.is_empty() {
-        summary += &format!(" Short of that, it is likeliest to be on {}.", join_list(&top, "or"));
+        summary += &format!(" Otherwise, it is most likely to be on {}.", join_list(&top, "or"));
     }
     let heading = format!("Where a token is after {}, in percent:", pluralize(after.turns, "turn"));
     let percents = grid(last as u32, |square| match 100.0 * pmf[square as usize] {

@@ -1,4 +1,4 @@
-//! The files that `board` and `design` write: the board file, and the board's pictures.
+//! The output flags that `board` and `design` share, which write a board file and pictures.
 
 use std::path::{Path, PathBuf};
 
@@ -17,29 +17,30 @@ use crate::games::snakes::rules::Snakes;
 use crate::games::snakes::stats::PlayingTime;
 use crate::plot;
 
-/// In millimetres. A tiddlywink or a small button is about this wide.
+/// Smaller squares get a warning, because a tiddlywink or a small button is about this wide.
 const MIN_SQUARE_MM: f64 = 12.0;
 
 #[derive(Args)]
 #[command(next_help_heading = "Files (- is standard output)")]
 pub struct BoardFiles {
-    /// Write a board file: JSON, YAML or CSV if the name says so, else TOML
+    /// Save the board to a file, as JSON, YAML or CSV according to the extension, and otherwise as
+    /// TOML
     #[arg(long, value_name = "FILE")]
     save: Option<PathBuf>,
 
-    /// Draw the board as SVG
+    /// Write a picture of the board as SVG
     #[arg(long, value_name = "FILE")]
     svg: Option<PathBuf>,
 
-    /// Draw the board as PNG
+    /// Write a picture of the board as PNG
     #[arg(long, value_name = "FILE")]
     png: Option<PathBuf>,
 
-    /// Make a page to print and play on, with the rules
+    /// Write a printable PDF page with the board and its rules
     #[arg(long, value_name = "FILE")]
     pdf: Option<PathBuf>,
 
-    /// The paper of --pdf [default: a4]; with it, --svg and --png are whole pages too
+    /// Paper size for --pdf; if it is given, --svg and --png also write whole pages [default: a4]
     #[arg(long, value_name = "PAPER", ignore_case = true)]
     #[arg(value_parser = PossibleValuesParser::new(Paper::VARIANTS).try_map(|it| it.parse::<Paper>()))]
     paper: Option<Paper>,
@@ -55,10 +56,10 @@ impl BoardFiles {
         ]
     }
 
-    /// Finds the likely slips, before any work is done that they would waste.
+    /// Validates the flags and paths up front, so that a mistake does not waste a long computation.
     pub fn check(&self) -> Result<()> {
         if self.paper.is_some() && self.svg.is_none() && self.png.is_none() && self.pdf.is_none() {
-            return Err(Error::input("`--paper` needs a picture to make").hint("add `--pdf FILE`"));
+            return Err(Error::input("`--paper` needs a picture to write").hint("add `--pdf FILE`"));
         }
         for (flag, path) in self.paths() {
             let Some(path) = path else { continue };

@@ -1,10 +1,10 @@
-//! A board as text.
+//! Draws a board as a grid of text.
 
 use crate::cli::terminal::{self, wrapped};
 use crate::games::snakes::board::{Board, GridLayout};
 use crate::games::snakes::special::SquareEffect;
 
-/// The squares as they are printed, with each jump and each effect under its square's number.
+/// Draws the board with each jump and special effect under its square's number.
 pub fn board_grid(board: &Board) -> String {
     let mut text = grid(board.squares, |square| {
         match (board.jump_from(square), board.special.effect(square)) {
@@ -28,7 +28,7 @@ pub fn board_grid(board: &Board) -> String {
     text
 }
 
-/// The squares as they are printed, each with a remark under its number.
+/// Lays out the squares as on a printed board, with `label` under each number.
 pub fn grid(squares: u32, label: impl Fn(u32) -> String) -> String {
     let layout = GridLayout::of(squares);
     let width = squares.to_string().len().max(3) + 2;

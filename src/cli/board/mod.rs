@@ -1,4 +1,6 @@
-//! `boardsweep board`
+//! The `board` command, which describes one Snakes & Ladders board. `grid` draws the board as text,
+//! `facts` formats its statistics, and `files` writes its file and pictures. `design` uses all
+//! three.
 
 pub mod facts;
 pub mod files;
@@ -32,32 +34,33 @@ use crate::param::catalog::{Catalog, ParamId};
 use crate::report::text_table::{TextCell, TextTable};
 use files::BoardFiles;
 
-/// How many of the shortest games are listed unless the user says otherwise.
+/// The default number of shortest games to list.
 pub const DEFAULT_ROUTES: u32 = 3;
 
-/// Draw a board, and tell its shortest games and what each jump does
+/// Draw a Snakes & Ladders board, and show its shortest games and the effect of each snake and
+/// ladder
 #[derive(Args)]
 #[command(after_help = "Examples:
   boardsweep board --board classic --players 2..4 --pdf classic.pdf
   boardsweep board --size 8 --seed 3 --save mine.toml")]
 pub struct BoardCommand {
-    /// How many of the shortest games to list
+    /// Number of shortest games to list, roll by roll
     #[arg(long, value_name = "N", default_value_t = DEFAULT_ROUTES, value_parser = flags::count_up_to(10_000))]
     routes: u32,
 
-    /// Show where a token is likely to stand after this many turns
+    /// Show the probability that a token is on each square after this many turns
     #[arg(long, value_name = "TURNS", value_parser = flags::count_up_to(1_000_000))]
     after: Option<u32>,
 
-    /// Also tell how long a game takes with each of these numbers of players, such as 2..4
+    /// Also show the length of a game for each of these numbers of players, such as 2..4
     #[arg(long, value_name = "LIST")]
     players: Vec<String>,
 
-    /// Print the facts as JSON
+    /// Print the board and its statistics as JSON
     #[arg(long)]
     json: bool,
 
-    /// Write one turn's transition matrix as CSV, a row for each square moved from
+    /// Write the transition matrix of one turn as CSV, with a row for each starting square
     #[arg(long, value_name = "FILE")]
     matrix: Option<PathBuf>,
 
@@ -99,7 +102,7 @@ impl BoardCommand {
         for players in parse_players(&self.players)? {
             let game = analysis.for_players(players, cancel)?;
             if game.has_ambiguous_quantile {
-                warn(&format!("some exact figures are missing: {AMBIGUOUS_QUANTILE}"));
+                warn(&format!("some exact statistics are missing: {AMBIGUOUS_QUANTILE}"));
             }
             games.push(game);
         }
@@ -108,7 +111,7 @@ impl BoardCommand {
         if let Some(path) = &self.matrix {
             let rows = transition_matrix_rows(&rules, analysis.transition_matrix()?);
             let mut output = Output::open(path)?;
-            // Stopping between rows leaves no file behind.
+            // A cancelled write never reaches `finish`, so it leaves no partial file.
             output.write_csv(rows.take_while(|_| !cancel.is_signalled()))?;
             cancel.check()?;
             output.finish()?;
@@ -141,7 +144,7 @@ impl BoardCommand {
     }
 }
 
-/// Shows progress if the work takes long.
+/// Computes the board's statistics, and shows progress if that is slow.
 pub fn compute_facts(rules: &Snakes, routes: u32, cancel: &CancelToken) -> Result<BoardStats> {
     let (jumps, done) = (rules.board().jumps.len(), Arc::new(AtomicUsize::new(0)));
     let shown = Arc::clone(&done);

@@ -1,4 +1,4 @@
-//! `boardsweep design`
+//! The `design` command, which searches for a board. `view` formats the result.
 
 mod view;
 
@@ -25,7 +25,7 @@ use crate::param::catalog::{Catalog, ParamId};
 use crate::sweep::with_threads;
 use view::DesignView;
 
-/// Search for a board that plays as you wish
+/// Search for a Snakes & Ladders board that meets your criteria
 #[derive(Args)]
 #[command(after_help = "Examples:
   boardsweep design --jumps 10 --target mean=66.978705 --save ibm.toml
@@ -34,47 +34,50 @@ use view::DesignView;
       --require 'mean_minutes >= 10 and mean_minutes <= 15' --pdf kids.pdf
   boardsweep design --board classic --change 2 --minimize q99
 
-Ctrl-C gives the best board so far. If no board meets the requirements, the nearest is shown and
-the exit status is 1.")]
+Ctrl-C stops the search and shows the best board so far. If no board meets the requirements, the
+closest is shown and the exit status is 1.")]
 pub struct DesignCommand {
-    /// A condition on the exact columns, such as 'mean >= 20 and crossings == 0'; may be repeated
+    /// Require a condition on the exact statistics, such as 'mean >= 20 and crossings == 0'; may be
+    /// repeated
     #[arg(long, value_name = "CONDITION", allow_hyphen_values = true)]
     require: Vec<String>,
 
-    /// Bring a column as near as possible to a value, such as mean=30
+    /// Bring a statistic as close as possible to a value, such as mean=30
     #[arg(long, value_name = "COLUMN=VALUE")]
     target: Option<String>,
 
-    /// Take any miss of the target up to this as a hit, and then prefer fewer crossings
+    /// Count any error up to this size as meeting --target, and among such boards prefer fewer
+    /// crossing jumps
     #[arg(long, value_name = "MISS")]
     within: Option<String>,
 
-    /// Make a formula of the exact columns as small as possible, such as q99 or 'sd / mean'
+    /// Minimise a formula of the exact statistics, such as q99 or 'sd / mean'
     #[arg(long, alias = "minimise", value_name = "FORMULA", allow_hyphen_values = true)]
     minimize: Option<String>,
 
-    /// Make a formula as large as possible
+    /// Maximise a formula of the exact statistics
     #[arg(long, alias = "maximise", value_name = "FORMULA", allow_hyphen_values = true)]
     maximize: Option<String>,
 
-    /// Numbers of players, such as 2,3: requirements hold for each, and the worst is the score
-    /// [default: 1]
+    /// Numbers of players, such as 2,3; the requirements must hold for each, and a board is scored
+    /// by its worst case [default: 1]
     #[arg(long, value_name = "LIST")]
     players: Vec<String>,
 
-    /// How long a turn takes, for mean_minutes and for columns such as p_over_20min
+    /// Duration of a turn, needed for mean_minutes and for statistics such as p_over_20min
     #[arg(long, value_name = "MINUTES")]
     minutes_per_turn: Option<String>,
 
-    /// Boards to try; with a seed, it gives one board on any threads [default: a few seconds' worth]
+    /// Number of boards to try; the same seed then gives the same result on any number of threads
+    /// [default: a few seconds' worth]
     #[arg(long, value_name = "N")]
     tries: Option<String>,
 
-    /// Search for at most this long [default: 8, or no limit with --tries]
+    /// Time limit for the search [default: 8, or no limit with --tries]
     #[arg(long, value_name = "SECONDS")]
     seconds: Option<String>,
 
-    /// Print the board and its figures as JSON
+    /// Print the board and its statistics as JSON
     #[arg(long)]
     json: bool,
 
@@ -94,15 +97,15 @@ pub struct DesignCommand {
 #[derive(Args)]
 #[command(next_help_heading = "Jumps")]
 struct JumpFlags {
-    /// Snakes on the board [default: ⌊√squares⌋ − 1]
+    /// Number of snakes [default: ⌊√squares⌋ − 1]
     #[arg(long, value_name = "N")]
     snakes: Option<String>,
 
-    /// Ladders on the board [default: ⌊√squares⌋ − 1]
+    /// Number of ladders [default: ⌊√squares⌋ − 1]
     #[arg(long, value_name = "N")]
     ladders: Option<String>,
 
-    /// Snakes and ladders together, in any mix
+    /// Total number of snakes and ladders, in any mix
     #[arg(long, value_name = "N")]
     jumps: Option<String>,
 
@@ -110,19 +113,19 @@ struct JumpFlags {
     #[arg(long, value_name = "K")]
     change: Option<String>,
 
-    /// The shortest jump, in squares
+    /// Minimum length of a snake or ladder, in squares
     #[arg(long, alias = "min_jump", value_name = "N")]
     min_jump: Option<String>,
 
-    /// The longest jump, in squares
+    /// Maximum length of a snake or ladder, in squares
     #[arg(long, alias = "max_jump", value_name = "N")]
     max_jump: Option<String>,
 
-    /// No snake begins on these squares, such as 57..64 or 5,9..12
+    /// Squares on which no snake may start, such as 57..64 or 5,9..12
     #[arg(long, value_name = "SQUARES")]
     no_snakes: Vec<String>,
 
-    /// No ladder begins on these squares
+    /// Squares on which no ladder may start
     #[arg(long, value_name = "SQUARES")]
     no_ladders: Vec<String>,
 }
@@ -158,7 +161,7 @@ impl DesignCommand {
             assessment: &assessment,
             ending: termination,
         };
-        // Whichever of these fails, the other has kept the board.
+        // Print the board even if writing the files fails, and the reverse, so that it is not lost.
         let written = self.files.write(&rules, &assessment.times);
         if self.json {
             let facts =

@@ -1,4 +1,4 @@
-//! The board that was found, as text and as JSON.
+//! Formats the result of a board search as text and as JSON.
 
 use serde_json::{Map, Value, json};
 
@@ -139,7 +139,7 @@ impl DesignView<'_> {
         let side = if deviation > 0.0 { "above" } else { "below" };
         sentence +=
             &format!(", which is {} {side} the target.", format_significant(deviation.abs(), 2));
-        // The search can promise no digits beyond those of a float.
+        // The search works in floating point, so it cannot promise every digit of a long target.
         let tolerance = (target.resolution / 2.0).max(*within).max(1e-6 * target.approx.abs());
         if deviation.abs() > tolerance && !matches!(self.ending, Termination::Exhausted(_)) {
             sentence += " No board that was tried comes nearer. A longer search may find one, or \
@@ -148,7 +148,7 @@ impl DesignView<'_> {
         sentence
     }
 
-    /// Why the board is not what was asked for, and what may help.
+    /// Returns the error message and the hint for a board that fails some requirements.
     pub fn failure_message(&self) -> (String, &'static str) {
         let (mut message, hint) = match self.ending {
             Termination::Exhausted(boards) => (
@@ -165,7 +165,7 @@ impl DesignView<'_> {
         (format!("{message}, {}", failures.join("; ")), hint)
     }
 
-    /// Adds to the keys of `board --json`.
+    /// Adds the design's results to the object that `board --json` prints.
     pub fn add_json(&self, object: &mut Map<String, Value>) {
         let mut games: Vec<Value> = Vec::new();
         for (index, seating) in self.criteria.setup.seatings.iter().enumerate() {
@@ -197,7 +197,7 @@ impl DesignView<'_> {
     }
 }
 
-/// A count is written without a decimal point.
+/// Writes an integral value without a decimal point.
 fn json_number(value: Option<f64>) -> Value {
     match value {
         Some(value) if value.fract() == 0.0 && value.abs() < 1e15 => (value as i64).into(),

@@ -1,4 +1,4 @@
-//! What ends a sweep in the terminal: the answer and one small table.
+//! Formats the summary that `sweep` and `report` print: the main findings and one small table.
 
 use crate::base::text::truncate_text;
 use crate::cli::terminal::wrapped;

@@ -1,4 +1,4 @@
-//! One job as readable text: each exact figure beside its simulated one.
+//! Formats one job's results: a table of exact and simulated statistics, notes and a histogram.
 
 use crate::base::text::{
     capitalize, format_duration, format_integer, format_probability, format_significant, pluralize,
@@ -25,14 +25,14 @@ use crate::report::text_table::{TextCell, TextTable};
 const HISTOGRAM_BINS: u64 = 16;
 const MAX_BAR_WIDTH: usize = 40;
 
-/// Only so many seats are listed, and the last.
+/// The maximum number of seats that are listed, in addition to the last seat.
 const MAX_LISTED_SEATS: usize = 8;
 
-/// The game, and each setting that is not a plain default.
+/// Returns a heading with the game's name, its non-default settings and the seed.
 pub fn heading(settings: &Settings) -> String {
     let mut parts: Vec<String> = Vec::new();
     let (game, catalog) = (games::from_settings(settings), settings.catalog());
-    // A game file is the user's own, so all its parameters are worth seeing.
+    // A game file defines its own parameters, so they are shown even at their defaults.
     let is_file = catalog.game_file(game.name()).is_some();
     let is_game_param =
         |name: &str| catalog.owners(catalog.id(name)).iter().any(|it| it == game.name());
@@ -49,7 +49,7 @@ pub fn heading(settings: &Settings) -> String {
     console::style(wrapped(&format!("{name}: {}", parts.join(", ")))).bold().to_string()
 }
 
-/// A number that has no short decimal is given as its fraction, if it has one.
+/// Formats a real value as a fraction if that is much shorter than its decimal form.
 fn format_value(value: &Value) -> String {
     let decimal = value.to_string();
     if let Value::Real(real) = value
@@ -72,7 +72,7 @@ pub fn text(
         _ if games == 0 && solved.record.is_unsolved() => "No games simulated.".to_owned(),
         _ if games == 0 => "Solved exactly; no games simulated.".to_owned(),
         Some(direct::NAME) => {
-            format!("{} simulated by roll, straight from the rules.", pluralize(games, "game"))
+            format!("{} simulated by roll, interpreting the rules.", pluralize(games, "game"))
         }
         Some(chain::roll::NAME) => {
             format!("{} simulated by roll, from a table of the states.", pluralize(games, "game"))
@@ -107,7 +107,7 @@ pub fn text(
     );
     notes.extend(solved.max_length_interval.map(|(low, high)| {
         format!(
-            "The longest of {} is expected to last {} to {} rounds, 19 times in 20.",
+            "The longest of {} is expected to last {} to {} rounds, with 95% probability.",
             pluralize(games, "game"),
             format_significant(low, 4),
             format_significant(high, 4)
@@ -156,13 +156,13 @@ fn statistics_table(settings: &Settings, solved: &SingleJobResult, outputs: &Out
     add("skewness", number("skewness", 3), String::new());
     add("most likely", number("mode", 6), String::new());
     for (name, column) in [
-        ("least", "min"),
+        ("minimum", "min"),
         ("lower quartile", "q25"),
         ("median", "median"),
         ("upper quartile", "q75"),
         ("90th percentile", "q90"),
         ("99th percentile", "q99"),
-        ("greatest", "max"),
+        ("maximum", "max"),
     ] {
         add(name, number(column, 6), number(&format!("sim_{column}"), 6));
     }
@@ -172,7 +172,7 @@ fn statistics_table(settings: &Settings, solved: &SingleJobResult, outputs: &Out
             .first()
             .filter(|(rounds, _)| *rounds == min)
             .map_or(0, |(_, games)| *games);
-        // The shortest game is possible, so a chance of 0 has underflowed.
+        // The shortest game is possible by definition, so a probability of 0 means underflow.
         let probability =
             if exact.p_min == Some(0.0) { "below 1e-308".into() } else { p(exact.p_min) };
         add(&format!("exactly {}", format_integer(min)), probability, format_frequency(games));
@@ -232,9 +232,9 @@ fn playing_time_text(settings: &Settings, solved: &SingleJobResult, minutes: f64
     let Some(mean) =
         solved.get(&ColumnId::MeanMinutes.name()).as_real().filter(|mean| mean.is_finite())
     else {
-        return "The mean number of turns is unknown or infinite, and so is the mean time at the table.".into();
+        return "The mean number of turns is unknown or infinite, and so is the mean playing time.".into();
     };
-    // Once players have finished, a round is shorter, so rounds do not tell the time.
+    // Rounds get shorter as players finish, so they cannot be converted to minutes.
     let within = |column: &str| {
         if !has_full_rounds(settings) {
             return None;
@@ -255,7 +255,7 @@ fn playing_time_text(settings: &Settings, solved: &SingleJobResult, minutes: f64
     )
 }
 
-/// Of the simulated games; empty without any.
+/// Draws a histogram of the simulated lengths. The result is empty if no game finished.
 fn histogram(record: &Record) -> String {
     let tally = &record.simulated.tally;
     let (Some(&(min, _)), Some(&(max, _))) = (tally.lengths.first(), tally.lengths.last()) else {

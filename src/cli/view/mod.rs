@@ -1,4 +1,5 @@
-//! Results as text for a terminal.
+//! Formats results for printing: a sweep's findings (`answer`), one job (`job`), a dry run
+//! (`preview`), and tables as CSV or JSON (`rows`) or as aligned text (`table`).
 
 pub mod answer;
 pub mod job;

@@ -1,4 +1,5 @@
-//! What `--dry-run` prints: the axes, the counts, the estimate and the first jobs.
+//! Formats the output of `sweep --dry-run`: the axes, the job counts, the estimate and the first
+//! jobs.
 
 use std::path::Path;
 use std::sync::Arc;
@@ -21,7 +22,7 @@ use crate::sweep::shard::Shard;
 const MAX_LISTED_JOBS: usize = 8;
 const MAX_LISTED_CASES: usize = 12;
 
-/// What is known without looking at any point.
+/// Describes the grid. This needs no point to be evaluated, so it can be printed at once.
 pub fn grid(experiment: &Experiment, out: &Path) -> String {
     let heading = wrapped(&format!(
         "{} would write to {}",
@@ -99,7 +100,7 @@ pub fn counts(sweep: &PreparedSweep) -> String {
     }
     if scale > 1.0 {
         total = format!(
-            "Only {} of them were checked, so a fault or a repeat elsewhere would not show. From \
+            "Only {} of them were checked, so errors or duplicates elsewhere would be missed. From \
              that sample: about {total}",
             format_integer(plan.examined)
         );
@@ -107,7 +108,7 @@ pub fn counts(sweep: &PreparedSweep) -> String {
     wrapped(&(total + "."))
 }
 
-/// A count in a sample, for the whole grid.
+/// Extrapolates a count from the sample to the whole grid.
 fn scaled(count: usize, scale: f64) -> u64 {
     if scale > 1.0 { round_estimate(count as f64 * scale) } else { count as u64 }
 }
@@ -145,19 +146,19 @@ pub fn estimate(
                 total.bytes += added.usage.bytes;
                 rows += added.rows;
                 format!(
-                    "{aim}: about {} more to compute, going by the spread in {}.",
+                    "{aim}: about {} more to compute, based on the spread in {}.",
                     pluralize(round_estimate(added.jobs), "job"),
                     pluralize(added.sampled_cells, "cell")
                 )
             }
-            None => format!("{aim}. No cell could be tried in time, so that work is not counted."),
+            None => format!("{aim}. No cell could be sampled in time, so that work is not counted."),
         });
     }
     let has_added_jobs = estimate.added.is_some_and(|added| added.jobs > 0.0);
     if estimate.counts.computed + estimate.counts.extended > 0 || has_added_jobs {
         let basis = match estimate.timed_jobs {
             0 if !estimate.has_unfinished_trials => "In all".to_owned(),
-            0 => "No job ended in time, so this guess may be far too low".to_owned(),
+            0 => "No job finished in time, so this estimate may be far too low".to_owned(),
             jobs => format!("From a sample of {}", pluralize(jobs, "job")),
         };
         sentences.push(format!(

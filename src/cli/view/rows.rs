@@ -1,4 +1,5 @@
-//! Rows of a table for other programs, as CSV or JSON. They stream, however many there are.
+//! Prints a table as CSV or JSON. Rows are streamed in chunks, which bounds the memory for their
+//! values.
 
 use std::io;
 
@@ -9,17 +10,17 @@ use crate::base::datum::Datum;
 use crate::base::error::Result;
 use crate::cli::output::Output;
 
-/// So many values are held at once.
+/// The maximum number of values in memory at once.
 const VALUES_PER_CHUNK: usize = 2_000_000;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum DataFormat {
     Csv,
-    /// An array with an object for each row, one to a line.
+    /// An array of objects, with one row on each line.
     Json,
 }
 
-/// `read` gives the values that a column has in some rows.
+/// `read` returns the values of the named column in the given rows.
 pub fn print(
     format: DataFormat,
     names: &[String],

@@ -1,4 +1,4 @@
-//! Tables in a terminal of any width.
+//! Renders a table as aligned text that fits the terminal's width.
 
 use console::{Alignment, pad_str};
 
@@ -6,7 +6,7 @@ use crate::cli::terminal;
 use crate::report::text_table::{COLUMN_GAP, TextTable};
 
 impl TextTable {
-    /// Columns that do not fit the terminal go on in another block, beside the keys again.
+    /// Columns that do not fit continue in another block, which repeats the key columns.
     pub fn render(&self) -> String {
         let blocks: Vec<Self> = self.split_to_width(terminal::width().unwrap_or(usize::MAX));
         blocks.iter().map(render_block).collect::<Vec<String>>().join("\n")
