@@ -1,4 +1,5 @@
-//! What is known of the board that was found, as values.
+//! Evaluates the board that a search found: its statistics, its goal value and any unmet
+//! requirements.
 
 use super::criteria::{Criteria, Sense};
 use super::quantity::{BoardModel, Evaluator, Quantity};
@@ -12,19 +13,20 @@ use crate::games::snakes::stats::rational_mean_turns;
 use crate::input::decimal::{FLOAT_DIGITS, format_rounded};
 use crate::model::game::TabularRules;
 
-/// Figures have this many significant digits, unless the target has more.
+/// The number of significant digits to show, unless the target has more.
 const DEFAULT_DIGITS: usize = 6;
 
-/// Rational arithmetic takes well under a second up to here, so it is used whatever the digits.
+/// Up to this many states, a rational solve takes well under a second, so it is used however few
+/// digits the target has.
 const MAX_STATES_ALWAYS_EXACT: usize = 250;
 
 pub struct Assessment {
-    /// Each figure that is shown, with its value for each number of players.
+    /// Each quantity to show, with its value for each number of players.
     pub statistics: Vec<(Quantity, Vec<Option<f64>>)>,
     pub digits: usize,
-    /// One token's mean, rounded to those digits from rational arithmetic, if it is the target.
+    /// One token's mean, computed as a fraction and rounded to `digits`, if the mean is the target.
     pub exact_mean: Option<String>,
-    /// The goal's formula where it does worst.
+    /// The goal's value for the number of players where it is worst.
     pub goal: Option<GoalValue>,
     pub failures: Vec<UnmetRequirement>,
     pub times: Vec<PlayingTime>,
@@ -33,7 +35,7 @@ pub struct Assessment {
 pub struct GoalValue {
     pub players: usize,
     pub value: f64,
-    /// The value less the target, if there is one.
+    /// The value minus the target, if there is a target.
     pub deviation: Option<f64>,
 }
 
@@ -46,7 +48,7 @@ pub struct UnmetRequirement {
 
 impl Assessment {
     pub fn new(rules: &Snakes, criteria: &Criteria) -> Result<Self> {
-        // The search may have been stopped, and its board is still to be told.
+        // The board must be reported even if the search was cancelled, so use a new token.
         let cancel = CancelToken::default();
         let model = BoardModel::new(rules.table(), &criteria.setup, &cancel)?;
         let mut evaluator = Evaluator::new(rules, &model, &criteria.setup, &cancel);
@@ -96,7 +98,7 @@ impl Assessment {
             }
         }
         let is_small = model.table.reachable().len() <= MAX_STATES_ALWAYS_EXACT;
-        // A board that is too large for fractions is shown to the digits that floats have.
+        // If the board is too large for a rational solve, the floating-point value is kept.
         if let (Some(target), Some(goal)) = (criteria.mean_target(), &mut assessment.goal)
             && (is_small || assessment.digits > FLOAT_DIGITS)
             && let Ok(Some(mean)) = rational_mean_turns(&model.table, &cancel)
@@ -109,7 +111,7 @@ impl Assessment {
     }
 }
 
-/// The usual figures, and those that the wishes name.
+/// The standard statistics, followed by the quantities that the criteria refer to.
 fn displayed_quantities(criteria: &Criteria) -> Vec<Quantity> {
     let mut shown: Vec<Quantity> =
         [Stat::Mean, Stat::Sd, Stat::Min, Stat::Median, Stat::Q90].map(Quantity::Stat).into();

@@ -1,4 +1,4 @@
-//! What the designer asks of a board, and how well a board does.
+//! A design's requirements and goal: parses their formulas, and scores a board against them.
 
 use super::quantity::{BoardModel, Evaluator, PlayerSetup, Quantity};
 use crate::base::cancel::CancelToken;
@@ -15,18 +15,19 @@ use crate::model::game::TabularRules;
 use crate::model::simulation::Seating;
 use crate::model::table::Table;
 
-/// A miss this small is a hit: it is a few units in the last place of a mean of 200. Larger
-/// targets get as many.
+/// The default tolerance of a target, which is a few units in the last place of `TOLERANCE_SCALE`.
+/// It grows in proportion for larger targets.
 const TARGET_TOLERANCE: f64 = 1e-13;
 const TOLERANCE_SCALE: f64 = 200.0;
 
-/// Within this many hits of the target, the rounding of a mean is a part of its miss that matters.
+/// Within this many tolerances of the target, the mean's rounding error is significant.
 const EXACT_CHECK_FACTOR: f64 = 8.0;
 
-/// Rational arithmetic takes a few milliseconds up to here, and so can judge the nearest boards.
+/// Up to this many states, a rational solve takes a few milliseconds, so it can rank the closest
+/// boards.
 const MAX_RATIONAL_STATES: usize = 250;
 
-/// A formula over a board's figures.
+/// A formula over a board's quantities.
 pub struct Criterion {
     pub formula: Formula,
     /// One for each name in the formula.
@@ -49,7 +50,7 @@ impl Criterion {
         Ok(criterion)
     }
 
-    /// The formula is the text up to `end`.
+    /// Parses `text[..end]` as a numeric formula.
     fn number(flag: &str, text: &str, end: usize, setup: &PlayerSetup) -> Result<Self> {
         let span = Source::new(flag, text).span(0..end);
         let criterion = Self::new(Formula::parse(&text[..end], &span)?, setup)?;
@@ -75,12 +76,12 @@ impl Criterion {
         Ok(operands)
     }
 
-    /// For a condition: 0 if it holds, and else how far it is from holding.
+    /// Returns 0 if the condition holds, and otherwise a measure of how far it is from holding.
     pub fn violation(&self, evaluator: &mut Evaluator<'_>, seating: Seating) -> Result<f64> {
         Ok(self.formula.violation(&self.operands(evaluator, seating)?))
     }
 
-    /// For a number. `None` if it has no value on this board, as when it divides by zero.
+    /// Evaluates a numeric formula. Returns `None` if it has no value, as on division by zero.
     pub fn value(&self, evaluator: &mut Evaluator<'_>, seating: Seating) -> Result<Option<f64>> {
         match self.formula.evaluate(&self.operands(evaluator, seating)?) {
             Ok(Operand::Number(value)) => Ok(Some(value)),
@@ -88,7 +89,7 @@ impl Criterion {
         }
     }
 
-    /// The quantity, if the formula is no more than its name.
+    /// The quantity, if the formula consists only of its name.
     pub fn as_quantity(&self) -> Option<Quantity> {
         let [quantity] = self.quantities[..] else { return None };
         self.formula.text.trim().eq_ignore_ascii_case(&quantity.name()).then_some(quantity)
@@ -104,7 +105,7 @@ pub struct Goal {
 pub enum Sense {
     Minimize,
     Maximize,
-    /// All the boards that miss the target by no more than `within` score alike.
+    /// All boards within `within` of the target have the same cost.
     Target {
         target: Decimal,
         within: f64,
@@ -119,11 +120,11 @@ impl Goal {
     pub fn target(text: &str, within: Option<f64>, setup: &PlayerSetup) -> Result<Self> {
         let source = Source::new("--target", text);
         let Some((name, value)) = text.rsplit_once('=') else {
-            let error = Error::input("a target is a column, `=` and a number");
+            let error = Error::input("a target must be a column, `=` and a number");
             return Err(error.hint("such as `--target mean=30`").at(&source.full_span()));
         };
         if name.ends_with(['<', '>', '!']) {
-            let error = Error::input("a target is one value, and this is a condition");
+            let error = Error::input("a target must be a single value, but this is a condition");
             return Err(error.hint("a condition goes with `--require`").at(&source.full_span()));
         }
         let Some(target) = Decimal::parse(value) else {
@@ -134,7 +135,7 @@ impl Goal {
         let criterion =
             Criterion::number("--target", text, name.trim_end_matches('=').len(), setup)?;
         let tolerance = TARGET_TOLERANCE * (target.approx.abs() / TOLERANCE_SCALE).max(1.0);
-        // A small chance is hit when its digits are, and not as soon as it is near 0.
+        // The tolerance is relative for a small target, or any value near 0 would match it.
         let tolerance = if target.approx == 0.0 {
             0.0
         } else {
@@ -143,7 +144,7 @@ impl Goal {
         Ok(Self { criterion, sense: Sense::Target { target, within: within.unwrap_or(tolerance) } })
     }
 
-    /// Less is better.
+    /// The cost of a value of the formula. Lower is better.
     pub fn cost(&self, value: f64) -> f64 {
         match &self.sense {
             Sense::Minimize => value,
@@ -172,7 +173,8 @@ impl Criteria {
         (is_mean && is_solo).then_some(target)
     }
 
-    /// The miss of a target for the mean, without rounding where that would hide which is nearer.
+    /// Recomputes the distance from a target mean in rational arithmetic, if it is so small that
+    /// rounding error could hide which board is closer.
     fn refine_deviation(&self, deviation: f64, table: &Table) -> Result<f64> {
         let (Some(target), Some(min_cost)) = (self.mean_target(), self.min_cost()) else {
             return Ok(deviation);
@@ -200,7 +202,8 @@ impl Objective for Criteria {
         let mut score = Score { crossings: evaluator.features.crossings, ..Score::default() };
         let mut worst: Option<f64> = None;
         for &seating in &self.setup.seatings {
-            // Players can keep sending each other back on a board that one alone would finish.
+            // Players can bump each other for ever, even on a board that a lone token always
+            // finishes.
             if seating.bump && evaluator.get(Quantity::Stat(Stat::Mean), seating)?.is_none() {
                 return Ok(Score { traps: 1, ..Score::default() });
             }

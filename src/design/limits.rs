@@ -43,7 +43,7 @@ impl JumpLimits {
         })
     }
 
-    /// The rules on the board that the search starts from, and the boards that it may go to.
+    /// Returns the rules on the initial board, and the space of boards to search.
     pub fn search_space(&self, settings: &Settings) -> Result<(Snakes, SearchSpace)> {
         let squares = settings.get(SQUARES);
         let (rules, amount) = match (settings.get(BOARD).attached(), self.change) {
@@ -83,7 +83,7 @@ impl JumpLimits {
             no_snakes: parse_excluded_squares("--no-snakes", &self.no_snakes, squares)?,
             no_ladders: parse_excluded_squares("--no-ladders", &self.no_ladders, squares)?,
         };
-        // A jump from a special square would keep tokens off it.
+        // A jump from a special square would disable it, because no token could stay there.
         for &square in rules.board().special.0.keys() {
             if rules.board().jump_from(square).is_none() {
                 space.no_snakes[square as usize] = true;
@@ -112,7 +112,7 @@ impl JumpLimits {
         Ok(amount)
     }
 
-    /// The limits hold for the whole board, so an original jump that breaks one takes a change.
+    /// The limits also apply to the original jumps, so each one that violates them uses up an edit.
     fn check_original_jumps(&self, space: &SearchSpace) -> Result<()> {
         let violating = space.original().iter().filter(|jump| !space.allows_jump(**jump));
         let mut names: Vec<String> = violating.map(Jump::to_string).collect();

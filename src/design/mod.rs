@@ -1,4 +1,7 @@
-//! Board design: a search for the Snakes & Ladders board that best meets some criteria.
+//! Searches for the Snakes & Ladders board that best meets a designer's criteria. `problem`
+//! validates a `request` into a search space (`limits`) and an objective (`criteria`, over the
+//! values in `quantity`). `search` finds the board, and `assessment` computes the results to
+//! report.
 
 pub mod assessment;
 pub mod criteria;

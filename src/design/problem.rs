@@ -1,4 +1,4 @@
-//! A validated design problem, and the search that solves it.
+//! Validates a design request into a problem, and runs the search that solves it.
 
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
@@ -25,7 +25,7 @@ use crate::model::params::{MAX_STATES, SEED, UNTIL};
 use crate::model::simulation::{Seating, Until};
 use crate::param::settings::Settings;
 
-/// The default number of tries takes less than this on usual boards, but not on large ones.
+/// The default time limit. The default number of tries exceeds it only on large boards.
 const DEFAULT_SECONDS: f64 = 8.0;
 
 pub struct Problem {
@@ -34,7 +34,7 @@ pub struct Problem {
     /// The house rules, on the board that the search starts from.
     rules: Snakes,
     seed: u64,
-    /// `None` is the search method's default.
+    /// `None` selects the search method's default.
     tries: Option<u64>,
     seconds: Option<f64>,
 }
@@ -79,7 +79,7 @@ impl Problem {
             let amount = amount_text(&self.space.jump_count);
             return Err(Error::input(format!("found no way to place {amount} within the limits"))
                 .hint(
-                    "ask for fewer, or loosen `--min-jump`, `--max-jump` and the barred squares",
+                    "ask for fewer, or loosen `--min-jump`, `--max-jump` and the excluded squares",
                 ));
         };
         check_is_playable(&best.score, termination, &self.criteria)?;
@@ -148,7 +148,8 @@ fn player_setup(request: &Request, settings: &Settings) -> Result<PlayerSetup> {
     Ok(PlayerSetup { seatings, minutes_per_turn })
 }
 
-/// For players who bump each other, on whichever board the search may come to.
+/// Checks that players who bump each other can be solved on any board that the search may try.
+/// Their chain has at most k · nᵏ states, for k players and n squares.
 fn check_has_exact_answer(settings: &Settings, players: usize) -> Result<()> {
     if settings.get(UNTIL) == Until::All {
         return Err(Error::input("with `--bump`, `--until all` has no exact answer"));
@@ -159,7 +160,7 @@ fn check_has_exact_answer(settings: &Settings, players: usize) -> Result<()> {
             "{players} players who bump each other may need {} states for each board",
             format_magnitude(states)
         ))
-        .hint("take fewer players or squares, or raise `--max-states`"));
+        .hint("use fewer players or squares, or raise `--max-states`"));
     }
     Ok(())
 }

@@ -1,4 +1,4 @@
-//! The exact columns that a wish can name, and their values on a board.
+//! The exact columns that a design criterion can refer to, and their evaluation on a board.
 
 use std::sync::Arc;
 
@@ -37,14 +37,14 @@ pub enum Quantity {
 
 const QUANTILES: [Stat; 5] = [Stat::Q25, Stat::Median, Stat::Q75, Stat::Q90, Stat::Q99];
 
-/// Who plays, and how fast.
+/// The numbers of players to design for, and the duration of a turn.
 pub struct PlayerSetup {
     /// One for each number of players.
     pub seatings: Vec<Seating>,
     pub minutes_per_turn: Option<f64>,
 }
 
-/// A board as the engines see it.
+/// The models from which a board's exact statistics are computed.
 pub struct BoardModel {
     pub table: Arc<Table>,
     independent: Model,
@@ -57,7 +57,7 @@ impl BoardModel {
         let table = Arc::new(table);
         let mut bumping: Vec<(Seating, Model)> = Vec::new();
         for &seating in setup.seatings.iter().filter(|seating| seating.bump) {
-            // The budget of `--max-states` was checked beforehand, for the largest possible chain.
+            // `--max-states` has already been checked against the largest possible chain.
             bumping.push((seating, Model::bumping(&table, seating, MAX_STATES_LIMIT, cancel)?));
         }
         Ok(Self { independent: Model::independent(Arc::clone(&table)), table, bumping })
@@ -87,7 +87,7 @@ impl Quantity {
         let quantity = match ColumnId::built_in(name) {
             Some(ColumnId::Over(threshold, Origin::Exact)) => Self::Over(threshold),
             Some(column) if column.is_simulated() => {
-                let error = Error::input(format!("`{name}` is simulated, but a design is solved"));
+                let error = Error::input(format!("`{name}` is simulated, but `design` uses only exact columns"));
                 return Err(error.hint("name an exact column, such as `mean`").at(span));
             }
             Some(ColumnId::Stat(Stat::PWin)) => {
@@ -131,14 +131,14 @@ impl Quantity {
     }
 }
 
-/// Works out the figures of one board, each only when it is asked for.
+/// Computes the quantities of one board lazily.
 pub struct Evaluator<'a> {
     rules: &'a Snakes,
     model: &'a BoardModel,
     pub features: Features,
     setup: &'a PlayerSetup,
     cancel: &'a CancelToken,
-    /// The seating that was last asked about, and what is known of it.
+    /// The most recently requested seating, to which the two cached fields below belong.
     seating: Seating,
     distribution: Option<Distribution<'a>>,
     statistics: Option<Statistics>,
@@ -165,7 +165,7 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    /// `None` if it cannot be had, as for a game that is too long for floating-point numbers.
+    /// Returns `None` if the value is unavailable or not finite, as when a mean overflows.
     pub fn get(&mut self, quantity: Quantity, seating: Seating) -> Result<Option<f64>> {
         if seating != self.seating {
             (self.seating, self.statistics) = (seating, None);
@@ -183,7 +183,7 @@ impl<'a> Evaluator<'a> {
             Quantity::MeanMinutes => {
                 self.stat(Stat::MeanTurns)?.zip(minutes_per_turn).map(|(a, b)| a * b)
             }
-            // A board without snakes has no highest snake, and meets every upper limit on it.
+            // A board without snakes has no highest snake. Using 0 satisfies any upper bound.
             Quantity::Feature(feature) => Some(features.get(feature).unwrap_or(0) as f64),
             Quantity::Snakes => Some(snakes() as f64),
             Quantity::Ladders => Some((board.jumps.len() - snakes()) as f64),
@@ -203,7 +203,7 @@ impl<'a> Evaluator<'a> {
     }
 
     fn stat(&mut self, stat: Stat) -> Result<Option<f64>> {
-        // These two need far less than all the statistics do.
+        // One player's mean and single quantiles are far cheaper than the full statistics.
         if self.seating.players == 1 && matches!(stat, Stat::Mean | Stat::MeanTurns) {
             return mean_turns(&self.model.table, self.cancel);
         }

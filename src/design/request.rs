@@ -1,4 +1,4 @@
-//! The options of a design as the user gave them, by name and as text.
+//! The unparsed options of a design, as given on the command line or through the library.
 
 use strum::{EnumString, IntoStaticStr, VariantNames};
 
@@ -52,7 +52,8 @@ impl Request {
         self.0.iter().rfind(|(given, _)| *given == option).map(|(_, text)| text.as_str())
     }
 
-    /// The error of `parse` is a hint that says what the option takes.
+    /// Parses an option's last value, if it has one. An error from `parse` becomes the hint, so it
+    /// should say what the option accepts.
     pub fn parse<T>(
         &self,
         option: DesignOption,
@@ -64,7 +65,7 @@ impl Request {
         })
     }
 
-    /// Fails if options are given that exclude each other.
+    /// Fails if mutually exclusive options are given, or `--within` without `--target`.
     pub fn check_conflicts(&self) -> Result<()> {
         use DesignOption::{Change, Jumps, Ladders, Maximize, Minimize, Snakes, Target, Within};
         for group in
@@ -83,7 +84,8 @@ impl Request {
     }
 }
 
-/// Whether a design takes this parameter. The search replaces those that describe a random board.
+/// Whether a design accepts this parameter. The search replaces the random board generator, so that
+/// generator's parameters are excluded.
 pub fn takes_param(catalog: &Catalog, id: ParamId) -> bool {
     let spec = &catalog[id];
     let is_game_param = catalog.owners(id).iter().any(|game| game == NAME);

@@ -1,4 +1,4 @@
-//! The exact facts of one Snakes & Ladders board, for players who do not interact.
+//! Exact analysis of one Snakes & Ladders board, for independent players.
 
 use std::sync::Arc;
 
@@ -21,11 +21,11 @@ pub struct BoardAnalysis<'a> {
     model: Model,
 }
 
-/// The game to the first finisher, for one number of players.
+/// The statistics for one number of players, in a game that ends with the first finisher.
 pub struct PlayerCountStats {
     pub players: usize,
     pub statistics: Statistics,
-    /// Rounding left some quantile undecided, so it is missing.
+    /// Whether a quantile is missing because rounding error makes it ambiguous.
     pub has_ambiguous_quantile: bool,
 }
 
@@ -82,7 +82,8 @@ impl<'a> BoardAnalysis<'a> {
         Ok(TransitionMatrix::new(self.rules, &self.table))
     }
 
-    /// Positions between turns, and the matrix of one turn, exist only if turns end.
+    /// Fails if a turn can go on for ever, in which case neither the positions between turns nor
+    /// the one-turn transition matrix is defined.
     pub fn check_turns_end(&self) -> Result<()> {
         let always_rolls_again = self.table.faces().len() == 1 && self.rules.house().extra_roll;
         if always_rolls_again || self.table.has_endless_turns() {

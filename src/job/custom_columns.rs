@@ -1,4 +1,4 @@
-//! An experiment's `[columns]`: formulas on the other columns of a row.
+//! Evaluates an experiment's `[columns]`, which are formulas over the other columns of a row.
 
 use crate::base::datum::{ColumnDef, Datum, DatumType};
 use crate::base::error::{Error, Result};
@@ -12,16 +12,16 @@ use crate::param::catalog::Catalog;
 struct ColumnFormula {
     column: usize,
     formula: Formula,
-    /// The column that each of the formula's names means.
+    /// The index of the column that each name in the formula refers to.
     operands: Vec<usize>,
 }
 
 pub struct ColumnFormulas {
     /// The built-in columns, and then the user's.
     all: Vec<ColumnDef>,
-    /// The built-in columns whose names the user has taken.
+    /// The indices of the built-in columns that a custom column shadows.
     shadowed: Vec<usize>,
-    /// Each formula comes after those that it uses.
+    /// In topological order: each formula follows those that it uses.
     formulas: Vec<ColumnFormula>,
 }
 
@@ -62,8 +62,8 @@ impl ColumnFormulas {
         self.all.iter().position(|column| column.name == name)
     }
 
-    /// The user's columns and vars come before the built-in ones. Within its own formula, a name
-    /// that shadows a built-in column means that one.
+    /// Resolves a name in a formula. The user's vars and columns take precedence over built-in
+    /// columns, except that a column's own name refers to the built-in column that it shadows.
     fn find(&self, name: &str, span: &SourceSpan, own_index: usize) -> Result<usize> {
         let mut others = (0..self.all.len()).rev().filter(|column| *column != own_index);
         let var = ColumnId::Var(name.to_owned()).name();
@@ -80,7 +80,7 @@ impl ColumnFormulas {
         Ok(column)
     }
 
-    /// The first formula that uses none of those that are waiting.
+    /// The index of the first formula that depends on no pending one. Fails if there is a cycle.
     fn first_ready(&self, pending: &[ColumnFormula]) -> Result<usize> {
         let is_pending = |column: &usize| pending.iter().any(|it| it.column == *column);
         pending.iter().position(|it| !it.operands.iter().any(is_pending)).ok_or_else(|| {
@@ -99,7 +99,7 @@ impl ColumnFormulas {
         formula.formula.result_type(&placeholders)
     }
 
-    /// How many values a row has while it is being worked out.
+    /// The number of values in a row before the shadowed columns are removed.
     pub fn width(&self) -> usize {
         self.all.len()
     }
@@ -108,7 +108,8 @@ impl ColumnFormulas {
         self.without_shadowed(self.all.clone())
     }
 
-    /// Takes the built-in columns' values. A formula that has no value for this row gives null.
+    /// Appends the custom columns to the built-in values in `row`, and removes the shadowed ones. A
+    /// formula that cannot be evaluated for this row gives null.
     pub fn complete_row(&self, mut row: Vec<Datum>) -> Vec<Datum> {
         row.resize(self.all.len(), Datum::Null);
         for ColumnFormula { column, formula, operands } in &self.formulas {

@@ -1,4 +1,5 @@
-//! The hash that names a job and seeds its dice. Its bytes are frozen: see docs/format.md.
+//! The hash that identifies a job and seeds its random streams. The hashed bytes must never change:
+//! see `docs/format.md`.
 
 use xxhash_rust::xxh3::{xxh3_64, xxh3_128};
 
@@ -8,10 +9,11 @@ use crate::param::settings::Settings;
 use crate::param::spec::{Extent, ParamSpec, Role};
 use crate::param::value::Value;
 
-/// Every released hash starts with this. It is no version: a record carries those.
+/// The start of every hashed string. It is frozen, and is not a version: see [`super::versions`].
 const PREFIX: &str = "engines=1;";
 
-/// The rules stand for the parameters of the layout, so one board is one job however it is given.
+/// Hashes the board itself instead of its layout parameters, so the same board gives the same job
+/// however it was specified.
 pub fn job_id(settings: &Settings, rules: &GameRules) -> JobId {
     let mut bytes = match rules {
         GameRules::Tabular(_) => encode(settings, &[Role::Rule, Role::Seating, Role::Simulation]),
@@ -21,12 +23,12 @@ pub fn job_id(settings: &Settings, rules: &GameRules) -> JobId {
     hash(&bytes)
 }
 
-/// An infeasible job has no rules, and is named by the layout that it asked for.
+/// An infeasible job has no board, so its layout parameters are hashed instead.
 pub fn infeasible_job_id(settings: &Settings) -> JobId {
     hash(&encode(settings, &[Role::Rule, Role::Seating, Role::Simulation, Role::Layout]))
 }
 
-/// Jobs with the same one have the same table of moves. It is never stored.
+/// Identifies the jobs that have the same table of moves or chain. It is never stored.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct ChainId(JobId);
 
@@ -38,7 +40,7 @@ pub fn chain_id(settings: &Settings, rules: &GameRules) -> ChainId {
     ChainId(hash(&bytes))
 }
 
-/// A hash of all that a random board depends on. It is never stored.
+/// A hash of the layout parameters and the size of a random board. It is never stored.
 pub fn layout_hash(settings: &Settings) -> u64 {
     let mut bytes = encode(settings, &[Role::Layout]);
     for extent in [Extent::Side, Extent::Area] {
@@ -47,7 +49,8 @@ pub fn layout_hash(settings: &Settings) -> u64 {
     xxh3_64(&bytes)
 }
 
-/// For a game file, which hashes its own values, whatever its defaults and the other games' are.
+/// Encodes only the parameters that all games share. A game file hashes its own parameter values,
+/// so its hash depends neither on its defaults nor on those of other games.
 fn encode_common(settings: &Settings, roles: &[Role]) -> Vec<u8> {
     let (catalog, mut common) = (settings.catalog(), settings.clone());
     for id in catalog.ids().filter(|id| !catalog.owners(*id).is_empty()) {
@@ -56,8 +59,8 @@ fn encode_common(settings: &Settings, roles: &[Role]) -> Vec<u8> {
     [encode(&common, roles), b"file;".to_vec()].concat()
 }
 
-/// Defaults are left out, so that a new parameter does not rename the stored jobs. Names are
-/// sorted, so that the order of the declarations does not either.
+/// Omits defaults, so that adding a parameter does not change the hashes of stored jobs. Names are
+/// sorted, so that the order of declaration does not matter either.
 fn encode(settings: &Settings, roles: &[Role]) -> Vec<u8> {
     let mut non_default: Vec<(&ParamSpec, &Value)> = Vec::new();
     for (spec, value) in settings.iter() {

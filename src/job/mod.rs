@@ -1,4 +1,6 @@
-//! One job: a game with settled parameters, its players and its simulation.
+//! A job: one game with all its parameters resolved. `id` hashes it, `model` chooses its engines,
+//! `cost` predicts its running time, `solver` produces its `record`, and `row` turns that into a
+//! row of the summary. `single`, `play` and `board` serve the commands `run`, `play` and `board`.
 
 pub mod board;
 pub mod cost;
@@ -24,12 +26,12 @@ use cost::Cost;
 pub struct Job {
     pub rules: GameRules,
     pub simulation: Simulation,
-    /// The budget of a search for its states.
+    /// The maximum number of states to explore for the exact answer.
     pub max_states: u64,
 }
 
 impl Job {
-    /// Fails with an infeasible error if the values cannot go together.
+    /// Fails with an infeasible error if the settings are incompatible.
     pub fn new(settings: &Settings) -> Result<Self> {
         let rules = games::from_settings(settings).rules(settings)?;
         let players = settings.get(PLAYERS) as usize;
@@ -49,12 +51,12 @@ impl Job {
         Ok(Self { rules, simulation, max_states: settings.get(MAX_STATES) })
     }
 
-    /// Whether it is a built-in game that is solved from one token's table, with no search.
+    /// Whether the job is solved from one token's table of moves, without exploration.
     pub fn is_single_token(&self) -> bool {
         self.rules.as_tabular().is_some() && !self.simulation.seating.bump
     }
 
-    /// Roughly how many states are solved, without finding them.
+    /// A rough estimate of the number of states, made without exploring them.
     pub fn state_count_hint(&self) -> u64 {
         const GAME_FILE_ESTIMATE: u64 = 2000;
         let Seating { players, bump, .. } = self.simulation.seating;
@@ -65,12 +67,12 @@ impl Job {
         }
     }
 
-    /// What the exact half costs, without finding the states.
+    /// A rough estimate of the cost of the exact answer, made without exploring the states.
     pub fn exact_cost(&self) -> Cost {
         Cost::exact_only(self.state_count_hint())
     }
 
-    /// Whether its states are found by a search, which `max_states` limits.
+    /// Whether the job needs state-space exploration, which `max_states` limits.
     pub fn needs_exploration(&self) -> bool {
         self.rules.as_tabular().is_none() || self.simulation.seating.bump
     }

@@ -1,4 +1,5 @@
-//! The figures of a record that go by name: the states, and a game's named ends and counters.
+//! Builds the values that a record stores by column name: the number of states, the probabilities
+//! of a game's named ends, and the totals of its counters.
 
 use super::Job;
 use super::model::Model;

@@ -1,4 +1,4 @@
-//! Playing one game of a job, turn by turn.
+//! Plays one game of a job, and reports each turn to a callback.
 
 use std::sync::Arc;
 
@@ -17,20 +17,20 @@ use crate::model::table::Table;
 pub struct PlayEvent {
     /// `None` for the first event, which is the start of the game.
     pub turn: Option<TurnReport>,
-    /// The playing field afterwards, for games that are shown in frames.
+    /// A text picture of the position after the turn, if the game draws one.
     pub frame: Option<String>,
 }
 
 pub struct PlayedGame {
     pub outcome: Outcome,
-    /// Why an unfinished game was given up before `max_rounds`.
+    /// Why an unfinished game was abandoned before `max_rounds`.
     pub trap_note: Option<String>,
-    /// The probability of the length that was asked for, unless it is too small to compute.
+    /// The probability of the length given by `lasting`, unless it is too small to compute.
     pub probability: Option<f64>,
 }
 
-/// With `lasting`, the game is drawn from the solo games of exactly that many turns. Bad input fails
-/// before the first event.
+/// With `lasting`, samples a one-player game conditioned on lasting exactly that many turns. Bad
+/// input is rejected before the first event.
 pub fn play(
     job: &Job,
     lasting: Option<u32>,
@@ -43,8 +43,8 @@ pub fn play(
             play_tabular(job, rules.as_ref(), lasting, &mut rng, cancel, on_event)
         }
         GameRules::Scripted(_) if lasting.is_some() => {
-            Err(Error::input("`--lasting` is for the games snakes and king")
-                .hint("`--seed` gives another game"))
+            Err(Error::input("`--lasting` works only with the games snakes and king")
+                .hint("use `--seed` to see a different game"))
         }
         GameRules::Scripted(script) => {
             on_event(PlayEvent { turn: None, frame: None })?;
@@ -70,7 +70,7 @@ fn play_tabular(
 ) -> Result<PlayedGame> {
     let (table, players) = (Arc::new(rules.table()), job.simulation.seating.players);
     if lasting.is_some() && players > 1 {
-        return Err(Error::input("`--lasting` is for a solo game").hint("leave out `--players`"));
+        return Err(Error::input("`--lasting` works only with one player").hint("leave out `--players`"));
     }
     let sampled_rolls =
         lasting.map(|turns| conditioned::sample_game(&table, turns.into(), rng)).transpose()?;

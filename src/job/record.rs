@@ -1,4 +1,4 @@
-//! All that is known of one finished job. `store/format/` has how it is stored.
+//! The results of one finished job, in memory. `store/format/` defines how they are stored.
 
 use crate::base::datum::Datum;
 use crate::columns::ColumnId;
@@ -7,12 +7,13 @@ use crate::engine::tally::Tally;
 use crate::experiment::outputs::ExtraOutputs;
 use crate::model::simulation::JobId;
 
-/// What a record holds and which engines made it; or the least of that which a sweep needs.
+/// Which results a record holds and which engine versions produced them. It also expresses the
+/// minimum that a sweep requires of a record.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Coverage {
     pub exact_version: u32,
     pub simulation_version: u32,
-    /// No search with up to this budget would add to the exact half.
+    /// The largest state budget that could add nothing to the exact results.
     pub max_states: u64,
     pub extras: ExtraOutputs,
 }
@@ -21,7 +22,7 @@ pub struct Coverage {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Missing {
     Nothing,
-    /// The stored games are kept.
+    /// Only the exact results. The stored simulation is kept.
     Exact,
     Everything,
 }
@@ -41,7 +42,7 @@ impl Coverage {
     }
 }
 
-/// Something to say about a job's exact answer. Each holds the detail that its sentence needs.
+/// A remark on a job's exact answer. Each variant holds the text for the `note` column.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Note {
     /// Where a token gets stuck.
@@ -50,11 +51,11 @@ pub enum Note {
     Unsolved(String),
     /// Why some statistics are missing.
     MissingStatistics(String),
-    /// Why some chances of [`Extras::over`] are missing.
+    /// Why some values of [`ExactResults::p_over`] are missing.
     MissingProbabilities(String),
-    /// Why the job proved infeasible, once its rules were run.
+    /// Why the job turned out to be infeasible when its rules were run.
     Infeasible(String),
-    /// A kind that a later release added.
+    /// A kind of note that a later release added.
     Other(String),
 }
 
@@ -63,12 +64,12 @@ pub struct ExactResults {
     pub is_endless: bool,
     pub notes: Vec<Note>,
     pub statistics: Statistics,
-    /// The chance of each length that the simulated half has.
+    /// The exact probability of each length in the simulated histogram, in the same order.
     pub observed_pmf: Vec<Option<f64>>,
-    /// The chance to pass each of [`Extras::over`].
+    /// P(length > t) for each t in [`ExtraOutputs::thresholds`].
     pub p_over: Vec<Option<f64>>,
     pub pmf: Vec<(u64, f64)>,
-    /// Any other figures, by the names of their columns.
+    /// Further values, keyed by column name.
     pub named_values: Vec<(String, Datum)>,
 }
 
@@ -77,7 +78,7 @@ pub struct SimulatedResults {
     /// The version of the simulation that played these games.
     pub version: u32,
     pub tally: Tally,
-    /// Any other figures, by the names of their columns.
+    /// Further values, keyed by column name.
     pub named_values: Vec<(String, Datum)>,
 }
 
@@ -85,7 +86,7 @@ pub struct SimulatedResults {
 pub struct Record {
     pub job: JobId,
     pub exact_version: u32,
-    /// The `max_states` that was too little for an exact answer.
+    /// The value of `max_states`, if it was too small for an exact answer.
     pub exceeded_budget: Option<u64>,
     pub extras: ExtraOutputs,
     pub exact: ExactResults,
@@ -114,7 +115,7 @@ impl Record {
         })
     }
 
-    /// One of the figures that go by name.
+    /// Looks up an exact or simulated value by its column name.
     pub fn named_value(&self, name: &str) -> Option<&Datum> {
         let mut named_values = self.exact.named_values.iter().chain(&self.simulated.named_values);
         named_values.find(|(key, _)| key == name).map(|(_, value)| value)
@@ -129,26 +130,27 @@ impl Record {
         self.exact.notes.iter().any(|note| matches!(note, Note::Unsolved(_)))
     }
 
-    /// The mean by which boards are ranked: exact if that is known, and else simulated. A board
-    /// whose games do not end counts as the longest.
+    /// The mean by which boards are ranked: exact if it is known, and otherwise simulated. It is
+    /// infinite for a board whose games do not end.
     pub fn expected_length(&self) -> Option<f64> {
         self.exact.statistics.mean.or(self.simulated_length())
     }
 
-    /// As [`Self::expected_length`], from the games alone.
+    /// As [`Self::expected_length`], from the simulation alone.
     pub fn simulated_length(&self) -> Option<f64> {
         let tally = &self.simulated.tally;
         let never_ends = self.exact.is_endless || tally.unfinished > 0;
         tally.mean().or(never_ends.then_some(f64::INFINITY))
     }
 
-    /// The chance of the lengths that a full listing lacks, if its limits cut it short.
+    /// The total probability of the lengths that `rows` omits, if that is not negligible.
     pub fn omitted_probability(&self, rows: &[LengthRow]) -> Option<f64> {
         let total: f64 = rows.iter().filter_map(|row| row.probability).sum();
         Some(self.exact.statistics.p_finish? - total).filter(|missing| *missing > 1e-8)
     }
 
-    /// Each length that a game had; with `listed`, the other possible ones too.
+    /// Returns a row for each simulated length. With `include_unobserved`, also includes the other
+    /// lengths in the stored pmf.
     pub fn lengths(&self, include_unobserved: bool) -> Vec<LengthRow> {
         let mut rows: Vec<LengthRow> = Vec::new();
         for (index, &(rounds, games)) in self.simulated.tally.lengths.iter().enumerate() {
@@ -159,7 +161,7 @@ impl Record {
             for &(rounds, probability) in &self.exact.pmf {
                 rows.push(LengthRow { rounds, games: 0, probability: Some(probability) });
             }
-            // The sort is stable, so a length that was played keeps its row.
+            // The sort is stable, so deduplication keeps the row that has the simulated count.
             rows.sort_by_key(|row| row.rounds);
             rows.dedup_by_key(|row| row.rounds);
         }

@@ -1,4 +1,4 @@
-//! The rows of `summary.parquet`, whose columns are also the keys of `run --json`.
+//! Builds the rows of `summary.parquet`, whose columns are also the keys of `run --json`.
 
 use strum::VariantArray;
 
@@ -20,7 +20,7 @@ use crate::model::threshold::Threshold;
 use crate::param::catalog::{Catalog, ParamId};
 use crate::param::settings::Settings;
 
-/// What one row is made of.
+/// The inputs from which one row is computed.
 pub struct RowSource<'a> {
     pub point: &'a Point,
     pub job: JobId,
@@ -59,7 +59,7 @@ impl SummaryLayout {
         Self::new(&experiment.scope, &experiment.outputs, experiment.precision().is_some())
     }
 
-    /// Fails if a formula of `[columns]` is at fault.
+    /// Fails if a formula in `[columns]` is invalid.
     pub fn new(scope: &Scope, outputs: &Outputs, has_added_seeds: bool) -> Result<Self> {
         let catalog = &scope.catalog;
         let def = |id: &ColumnId| {
@@ -100,7 +100,7 @@ impl SummaryLayout {
         self.formulas.columns()
     }
 
-    /// In the order of [`Self::columns`].
+    /// Computes a row's values, in the order of [`Self::columns`].
     pub fn row(&self, source: &RowSource<'_>) -> Vec<Datum> {
         let outcome =
             source.outcome.and_then(|record| record.infeasible_reason().map_or(Ok(record), Err));
@@ -162,7 +162,7 @@ impl SummaryLayout {
         }
     }
 
-    /// `None` for minutes, where rounds do not all take the same time.
+    /// Converts a threshold to rounds. Returns `None` for minutes if rounds vary in duration.
     fn rounds(&self, threshold: Threshold, settings: &Settings) -> Option<u64> {
         if matches!(threshold, Threshold::Minutes(_)) && !has_full_rounds(settings) {
             return None;
@@ -184,7 +184,7 @@ impl SummaryLayout {
                 | Note::Other(text) => text.clone(),
                 Note::MissingProbabilities(_) if !lacks_probabilities => continue,
                 Note::MissingStatistics(reason) | Note::MissingProbabilities(reason) => {
-                    format!("some exact figures are missing: {reason}")
+                    format!("some exact statistics are missing: {reason}")
                 }
             };
             if !sentences.contains(&sentence) {
@@ -202,7 +202,7 @@ impl SummaryLayout {
         }
         if requested_rounds.contains(&None) {
             let reason = "with `until` all, finished players take no turns";
-            sentences.push(format!("{reason}, so a length in minutes has no chance here"));
+            sentences.push(format!("{reason}, so the probability of a length in minutes is unknown"));
         }
         (!sentences.is_empty()).then(|| sentences.join("; "))
     }
@@ -232,14 +232,16 @@ pub fn has_full_rounds(settings: &Settings) -> bool {
     settings.get(UNTIL) == Until::First || settings.get(PLAYERS) == 1
 }
 
-/// The turns of all the players: exact if that is known, and else as if the last round were full.
+/// The mean number of turns of all players: exact if it is known, and otherwise the simulated mean
+/// number of rounds times the players, which counts the last round as complete.
 fn mean_turns(record: &Record, settings: &Settings) -> Option<f64> {
     let rounds = record.simulated.tally.mean().filter(|_| has_full_rounds(settings));
     let simulated = rounds.map(|rounds| rounds * f64::from(settings.get(PLAYERS)));
     record.exact.statistics.mean_turns.or(simulated)
 }
 
-/// Nobody knows whether a game that was stopped sooner would have lasted this long.
+/// The fraction of simulated games longer than `rounds`. It is unknown beyond `max_rounds` if any
+/// game was cut off there, because those lengths are censored.
 fn fraction_over(record: &Record, rounds: u64, settings: &Settings) -> Option<f64> {
     let tally = &record.simulated.tally;
     let is_known = tally.unfinished == 0 || rounds <= settings.get(MAX_ROUNDS);

@@ -1,4 +1,5 @@
-//! One job on its own, with no files. It gives the figures of the same job in a sweep.
+//! Solves and simulates one job without storing it. The results equal those of the same job in a
+//! sweep.
 
 use crate::base::cancel::CancelToken;
 use crate::base::datum::Datum;
@@ -17,7 +18,7 @@ use crate::job::row::{RowSource, SummaryLayout};
 use crate::job::solver::Solver;
 use crate::model::simulation::Method;
 
-/// Takes the outcomes of some more games.
+/// Receives the outcomes of individual games, one batch at a time.
 pub type OutcomeSink<'a> = &'a mut (dyn FnMut(&[Outcome]) -> Result<()> + Send);
 
 pub struct SingleJob {
@@ -30,9 +31,9 @@ pub struct SingleJobResult {
     pub record: Record,
     /// The job's row of the summary, by column.
     pub row: Vec<(String, Datum)>,
-    /// Where the longest of the simulated games is expected, 19 times in 20.
+    /// The central 95% prediction interval for the longest of the simulated games.
     pub max_length_interval: Option<(f64, f64)>,
-    /// The kernel that threw the dice, if any were.
+    /// The name of the `roll` kernel, if one was used.
     pub kernel: Option<&'static str>,
 }
 
@@ -73,7 +74,7 @@ impl SingleJob {
         Ok(solved)
     }
 
-    /// The answer, without its row.
+    /// Runs the engines. The result's `row` is left empty.
     fn compute(
         &self,
         outputs: &Outputs,

@@ -1,4 +1,4 @@
-//! A job's exact answer and its simulation, as a record.
+//! Solves a job exactly, and combines the answer with its simulated results into a record.
 
 use super::model::{Model, Unsolved};
 use super::record::{ExactResults, Note, Record, SimulatedResults};
@@ -9,7 +9,7 @@ use crate::engine::distribution::{AMBIGUOUS_QUANTILE, Distribution};
 use crate::engine::tally::Tally;
 use crate::experiment::outputs::ExtraOutputs;
 
-/// Solves the jobs that share a model, and keeps its distribution from one job to the next.
+/// Solves jobs that share a model, reusing the distribution from one job to the next if possible.
 pub struct Solver<'a> {
     model: &'a Model,
     distribution: Option<Distribution<'a>>,
@@ -36,7 +36,8 @@ impl<'a> Solver<'a> {
         Ok(distribution.map(|distribution| self.distribution.insert(distribution)))
     }
 
-    /// Where the longest of the job's games is expected, if it has an exact answer.
+    /// The central 95% prediction interval for the longest of the job's simulated games, if the job
+    /// has an exact answer.
     pub fn max_length_interval(&mut self, job: &Job) -> Result<Option<(f64, f64)>> {
         let distribution = self.distribution(job)?.ok();
         Ok(distribution.and_then(|it| it.max_length_interval(job.simulation.games)))
@@ -44,12 +45,12 @@ impl<'a> Solver<'a> {
 
     pub fn simulated_from_tally(&self, job: &Job, mut tally: Tally) -> SimulatedResults {
         let values = named_values::simulated(job, self.model, &tally);
-        // Only the named values are stored of these.
+        // Ends and counters are stored only as named values.
         (tally.ends, tally.totals) = (Vec::new(), Vec::new());
         SimulatedResults { version: versions::SIMULATION, tally, named_values: values }
     }
 
-    /// Solves the job, and puts that beside its games, which may be stored ones.
+    /// Solves the job and builds its record. `simulated` may be new or read from the store.
     pub fn record(
         &mut self,
         job: &Job,
@@ -69,7 +70,7 @@ impl<'a> Solver<'a> {
                 exceeded_budget = unsolved.is_over_budget.then_some(job.max_states);
             }
         }
-        // A cancelled engine leaves values out, and those must not be stored.
+        // A cancelled engine returns incomplete results, which must not be stored.
         self.cancel.check()?;
         exact.is_endless = model.is_endless(job, &simulated.tally);
         if let Some(trap) = model.trap_note(job) {
@@ -86,7 +87,8 @@ impl<'a> Solver<'a> {
     }
 }
 
-/// The record of a job that has proved infeasible, with any games that it has. Other errors pass.
+/// Builds the record of a job that turned out to be infeasible, keeping any simulated results. An
+/// `error` of any other kind is returned unchanged.
 pub fn infeasible_record(
     job: &Job,
     error: &Error,

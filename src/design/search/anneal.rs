@@ -1,9 +1,9 @@
-//! A search for any wishes: simulated annealing that tunes itself.
+//! Adaptive simulated annealing, which handles any objective.
 //!
-//! Wishes come in any units, so neither the temperature nor the price of breaking a requirement is
-//! fixed. The temperature is steered so that a falling share of the changes for the worse are kept.
-//! The price is steered so that the walk keeps crossing the edge of what is allowed, where the best
-//! boards usually lie. A walk that may never cross that edge gets stuck far sooner.
+//! Objectives have arbitrary units, so two values are tuned by feedback. The temperature is
+//! adjusted so that a decreasing fraction of uphill moves is accepted. The penalty for violating a
+//! requirement is adjusted so that the walk keeps crossing the boundary of the feasible region,
+//! where the best boards usually lie. A walk that must stay feasible gets stuck far sooner.
 
 use std::collections::HashMap;
 
@@ -15,43 +15,43 @@ use super::walk::Walk;
 use crate::base::error::Result;
 use crate::games::snakes::board::Jump;
 
-/// The share of the changes for the worse that are kept: at first, for a walk from a random board
-/// and for one from the best board, and at last.
+/// Target acceptance rates for uphill moves: at the start of a walk from a random board, at the
+/// start of one from the best board, and at the end. The rate decays geometrically in between.
 pub const HOT_ACCEPTANCE: f64 = 0.2;
 pub const WARM_ACCEPTANCE: f64 = 0.05;
 const FINAL_ACCEPTANCE: f64 = 0.005;
 
-/// A change of the figure by this share is as likely as not to be kept, until the steering sets in.
+/// Before any adjustment, a relative increase of this size is accepted with probability 1/e.
 const INITIAL_TEMPERATURE: f64 = 0.1;
 
-/// The share of its time that a walk spends on boards that meet the requirements.
+/// The target fraction of steps that a walk spends on boards that meet the requirements.
 const FEASIBLE_FRACTION: f64 = 0.4;
 
-/// How much one step changes the log of the temperature or of the price, at most. A walk must be
-/// able to change the temperature by several times e, so a short one steers harder.
+/// The feedback gain on the logarithms of the temperature and the penalty. A walk must be able to
+/// change the temperature by several factors of e, so a short one uses `TOTAL_GAIN` / length.
 const GAIN: f64 = 0.01;
 const TOTAL_GAIN: f64 = 30.0;
 
-/// The price stays within this factor of 1, so that it can recover when it starts to matter.
+/// The penalty stays within this factor of 1, so that it can recover quickly when it is needed.
 const PENALTY_RANGE: f64 = 1000.0;
 
-/// A board that comes up again costs no try. A walk ends when it meets little else.
+/// Revisiting a board costs no try, so this limit ends a walk that finds few new boards.
 const MAX_STEPS_PER_TRY: u64 = 6;
 
-/// What a walk makes small.
+/// The quantity that a walk minimises.
 #[derive(Clone, Copy)]
 pub enum Goal {
-    /// While no board meets the requirements.
+    /// The violation of the requirements, while no board meets them.
     Feasibility,
     Cost,
-    /// Among the boards that cost no more than this.
+    /// The number of crossings, among the boards whose cost is at most `cost`.
     Crossings {
         cost: f64,
     },
 }
 
 impl Goal {
-    /// The figure to make small, and how far the board is from being allowed.
+    /// Returns the value to minimise and the constraint violation.
     fn value_and_violation(self, score: &Score) -> (f64, f64) {
         match self {
             Self::Feasibility => (score.violation, 0.0),
@@ -64,7 +64,8 @@ impl Goal {
     }
 }
 
-/// Near the log of the ratio where that is small, and never beyond ±2.
+/// The symmetric relative difference. It approximates ln(to / from) for a small change, and is
+/// always within ±2.
 fn relative_change(from: f64, to: f64) -> f64 {
     if from == to {
         0.0
@@ -120,7 +121,7 @@ pub fn anneal(
             let progress = 1.0 - walk.tries_left() as f64 / length as f64;
             let acceptance =
                 initial_acceptance * libm::pow(FINAL_ACCEPTANCE / initial_acceptance, progress);
-            // This is 0 on average when the share that is kept is the one that is wanted.
+            // The error has a mean of 0 when the acceptance rate equals its target.
             let error = (acceptance - f64::from(is_accepted)) / acceptance.sqrt();
             temperature = (temperature * libm::exp(gain * error)).clamp(1e-300, 1e3);
         }

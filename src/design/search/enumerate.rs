@@ -1,15 +1,15 @@
-//! Every board of a space, for spaces that are small enough.
+//! Enumerates every board of a small search space by backtracking.
 
 use std::ops::ControlFlow;
 
 use super::space::{JumpCount, SearchSpace};
 use crate::games::snakes::board::Jump;
 
-/// A listing gives up after looking at this many squares, which takes under a second. Only a board
-/// that is nearly full of jumps has that many dead ends.
+/// Enumeration is abandoned after this many steps, which take under a second. Only a board that is
+/// nearly full of jumps has that many dead ends.
 const MAX_STEPS: u64 = 100_000_000;
 
-/// How many boards there are, if at most `most`.
+/// The number of boards, or `None` if it exceeds `limit` or the enumeration is abandoned.
 pub fn count(space: &SearchSpace, limit: u64) -> Option<u64> {
     let mut count = 0;
     let is_complete = for_each_board(space, |_| {
@@ -19,7 +19,7 @@ pub fn count(space: &SearchSpace, limit: u64) -> Option<u64> {
     is_complete.then_some(count)
 }
 
-/// Visits each board once, with its jumps in any order, and tells whether it got to the end.
+/// Visits each board once, with its jumps unsorted. Returns whether the enumeration completed.
 pub fn for_each_board(space: &SearchSpace, visit: impl FnMut(&[Jump]) -> ControlFlow<()>) -> bool {
     let mut enumerator = Enumerator { space, visit, jumps: Vec::new(), free: Vec::new(), steps: 0 };
     enumerator.keep_or_remove(0, 0).is_continue()
@@ -42,7 +42,8 @@ struct Enumerator<'a, Visit> {
 }
 
 impl<Visit: FnMut(&[Jump]) -> ControlFlow<()>> Enumerator<'_, Visit> {
-    /// Decides on the original jumps from `first` on, and then adds new ones.
+    /// Tries keeping and removing each original jump from index `first` on, and then adds new
+    /// jumps.
     fn keep_or_remove(&mut self, first: usize, removed: u32) -> ControlFlow<()> {
         let (snakes, ladders, total) = match self.space.jump_count {
             JumpCount::PerKind { snakes, ladders } => (snakes, ladders, snakes + ladders),

@@ -1,37 +1,39 @@
-//! One token's mean on every board that has one more jump, each in a few operations.
+//! Computes one token's mean after adding any one jump, in constant time for each jump.
 //!
-//! Let m[a] be the mean turns from square a, and G[a, s] the mean landings on s from a. The jump
-//! s→t changes the chain by a matrix of rank one, so by the Sherman–Morrison formula
+//! Let `m[a]` be the expected turns from square a, and `G[a, s]` the expected landings on s from a.
+//! Adding the jump s→t is a rank-one update of the chain, so by the Sherman–Morrison formula
 //!
 //! ```text
 //! m′[a]    = m[a]    + G[a, s] · (m[t]    − m[s])    / (1 − G[t, s] + G[s, s])
 //! G′[a, x] = G[a, x] + G[a, s] · (G[t, x] − G[s, x]) / (1 − G[t, s] + G[s, s])
 //! ```
 //!
-//! This subtracts, and so is less accurate than the exact engine. It only proposes boards.
+//! The subtractions make this less accurate than the exact engine, so it only proposes boards.
 
 use super::space::SearchSpace;
 use crate::games::snakes::board::Jump;
 use crate::games::snakes::rules::Snakes;
 
-/// A smaller pivot means that a token is trapped, or as good as trapped.
+/// A smaller pivot means that a token is trapped, or nearly so.
 const MIN_PIVOT: f64 = 1e-9;
 
 #[derive(Clone)]
 pub struct FundamentalMatrix {
-    /// m.
+    /// The vector m.
     pub turns: Vec<f64>,
-    /// G, a column after a column.
+    /// The matrix G, in column-major order.
     columns: Vec<f64>,
 }
 
 impl FundamentalMatrix {
-    /// For rules without jumps, until a token gets beyond the square `last`. `None` if it may not.
+    /// Computes m and G for rules without jumps, where a token is absorbed once it passes the
+    /// square `last`. Returns `None` if it may never do so.
     pub fn until_beyond(rules: &Snakes, last: u32) -> Option<Self> {
         let house = rules.house();
         let size = (last + house.die.highest()).min(rules.board().squares) as usize + 1;
         let total: f64 = house.die.rolls().map(|(_, weight)| f64::from(weight)).sum();
-        // Each row is that of I − Q, then the landings of one roll, then the turns that it takes.
+        // The augmented matrix: I − Q, then one roll's landing probabilities, then the probability
+        // that the roll ends the turn.
         let mut rows: Vec<Vec<f64>> = vec![vec![0.0; 2 * size + 1]; size];
         for (square, row) in rows.iter_mut().enumerate() {
             row[square] = 1.0;
@@ -56,12 +58,13 @@ impl FundamentalMatrix {
         Some(Self { turns, columns })
     }
 
-    /// The mean landings on the square, from each square.
+    /// The expected landings on `square`, from each starting square.
     pub fn column(&self, square: u32) -> &[f64] {
         &self.columns[square as usize * self.turns.len()..][..self.turns.len()]
     }
 
-    /// `None` if these jumps, or the first few of them, trap a token.
+    /// Applies one rank-one update for each jump. Returns `None` if any prefix of `jumps` traps a
+    /// token.
     pub fn with_jumps(&self, jumps: &[Jump]) -> Option<Self> {
         let mut changed = self.clone();
         for jump in jumps {
@@ -82,8 +85,9 @@ impl FundamentalMatrix {
         Some(changed)
     }
 
-    /// Visits each jump that the space lets join `jumps`, which are those of this board, with the
-    /// factor 1 / (1 − G[t, s] + G[s, s]). `kind` is as in [`Space::place`]. Returns how many.
+    /// Visits each jump s→t that `space` allows to be added to this board's `jumps`, with the
+    /// factor `1 / (1 − G[t, s] + G[s, s])`, and returns their number. `kind` is `Some(true)` for
+    /// snakes, `Some(false)` for ladders, and `None` for both.
     #[inline]
     pub fn for_each_addition(
         &self,
@@ -112,7 +116,8 @@ impl FundamentalMatrix {
         count
     }
 
-    /// What a column of G, or m, would be at `from` with a jump of [`Self::each_addition`].
+    /// The entry `from` of m or of a column of G, after adding a jump from
+    /// [`Self::for_each_addition`].
     #[inline]
     pub fn updated_entry(&self, column: &[f64], from: u32, jump: Jump, factor: f64) -> f64 {
         let gain = (column[jump.target as usize] - column[jump.source as usize]) * factor;
@@ -120,7 +125,7 @@ impl FundamentalMatrix {
     }
 }
 
-/// Gauss–Jordan elimination. I − Q is diagonally dominant, so no rows need to be exchanged.
+/// Gauss–Jordan elimination. I − Q is diagonally dominant, so no pivoting is needed.
 fn gauss_jordan(rows: &mut [Vec<f64>]) -> Option<()> {
     for index in (0..rows.len()).rev() {
         let mut pivot_row = std::mem::take(&mut rows[index]);

@@ -1,4 +1,5 @@
-//! A search for one token's mean: remove a jump, and add the other one that comes nearest.
+//! A local search for a target on one token's mean. Each step removes a jump, and adds the
+//! different jump that brings the mean closest to the target.
 
 use super::fundamental::FundamentalMatrix;
 use super::score::ScoredBoard;
@@ -9,25 +10,26 @@ use crate::base::random::RandomStream;
 use crate::games::snakes::board::Jump;
 use crate::games::snakes::rules::Snakes;
 
-/// The work of a try grows with the square of the squares, and is 0.1 s at this many.
+/// The cost of a try is quadratic in the number of squares, and is 0.1 s at this size.
 const MAX_SQUARES: u32 = 1024;
 
-/// One step in so many begins with a random change, so that a walk cannot go round in a circle.
+/// On average, one step in this many begins with a random change, so that a walk cannot cycle.
 const STEPS_PER_PERTURBATION: usize = 8;
 
 pub struct MeanSearch {
     pub target: f64,
     pub start: u32,
-    /// The rules on a board without jumps, and their landings.
+    /// The rules on a board without jumps. `empty` is their fundamental matrix.
     pub bare_rules: Snakes,
     pub empty: FundamentalMatrix,
 }
 
-/// A board less one jump.
+/// A board with one jump removed.
 pub struct Gap {
     pub jumps: Vec<Jump>,
     pub removed: Jump,
-    /// The kind of jump that must fill it, as in [`Space::place`].
+    /// The kind of the replacement: `Some(true)` for a snake, `Some(false)` for a ladder, or
+    /// either.
     pub kind: Option<bool>,
     pub fundamental: FundamentalMatrix,
 }
@@ -41,7 +43,8 @@ impl Gap {
 }
 
 impl MeanSearch {
-    /// `None` for rules under which a jump does more than lead from one square to another.
+    /// Returns `None` if the board is too large, or under rules where adding a jump is not a simple
+    /// rank-one update.
     pub fn new(rules: &Snakes, target: f64) -> Option<Self> {
         let (board, house) = (rules.board(), rules.house());
         let is_chained = house.chain && !board.jumps.is_empty();
@@ -56,7 +59,7 @@ impl MeanSearch {
         Some(Self { target, start: house.start, bare_rules, empty })
     }
 
-    /// Removes a jump that the search is free to replace, other than the one that was just added.
+    /// Removes a random jump, other than `newest` and the original board's jumps.
     pub fn open_gap(
         &self,
         space: &SearchSpace,
@@ -76,7 +79,8 @@ impl MeanSearch {
         Some(Gap { fundamental: self.empty.with_jumps(&jumps)?, jumps, removed, kind })
     }
 
-    /// The other jump that brings the mean nearest to `wanted`, and how many were scored.
+    /// Returns the new jump that brings the mean closest to `wanted`, and the number of jumps
+    /// scored.
     pub fn best_filling(&self, space: &SearchSpace, gap: &Gap, wanted: f64) -> (Jump, u64) {
         let (mut nearest, mut min_error) = (gap.removed, f64::INFINITY);
         let Gap { fundamental, jumps, kind, .. } = gap;

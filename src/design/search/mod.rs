@@ -1,8 +1,7 @@
-//! The search for the board that best meets a designer's wishes.
-//!
-//! It goes in generations of short walks, each generation longer than the last. A walk has its own
-//! random stream and sees only what earlier generations found, so the threads cannot change the
-//! result. A space that is small enough is searched whole.
+//! Searches a `space` of boards for the best `score`. A small space is enumerated. Otherwise the
+//! search runs growing generations of walks, and `strategies` chooses each walk's method. A walk
+//! has its own random stream and sees only earlier generations, so the result does not depend on
+//! the threads.
 
 mod anneal;
 mod enumerate;
@@ -28,18 +27,19 @@ use strategies::Strategies;
 use task::{Search, Termination};
 use walk::Walk;
 
-/// The tries that are made unless the user says otherwise: a few seconds' worth on two cores.
+/// The default numbers of tries, which take a few seconds on two cores.
 const DEFAULT_ANNEALING_TRIES: u64 = 160_000;
 const DEFAULT_MEAN_SEARCH_TRIES: u64 = 20_000;
 
-/// The walks of a generation double in length up to the longest, and then in number.
+/// Each generation doubles the length of the walks, up to a maximum, and then their number.
 const INITIAL_WALK_LENGTH: u64 = 8;
 const MAX_ANNEALING_LENGTH: u64 = 1 << 15;
 const MAX_MEAN_SEARCH_LENGTH: u64 = 1 << 9;
 const MIN_WALKS: u64 = 8;
 const MAX_WALKS: u64 = 256;
 
-/// Boards that are few enough to list are small, and so quicker to try.
+/// The default limit for enumeration exceeds the default tries, because a space that is small
+/// enough to enumerate has small boards, which are faster to score.
 const DEFAULT_ENUMERATION_LIMIT: u64 = 500_000;
 const MAX_LISTED_BOARDS: u64 = 5_000_000;
 const BATCH_SIZE: usize = 4096;
@@ -50,7 +50,7 @@ pub struct SearchResult {
 }
 
 impl Search<'_> {
-    /// Runs on the current rayon pool. `None` if the space seems to have no board at all.
+    /// Runs on the current rayon pool. Returns `None` if no board in the space can be found.
     pub fn run(&self) -> Result<Option<SearchResult>> {
         let Some(jumps) = self.first_board() else { return Ok(None) };
         let mut best = self.score(jumps)?;
@@ -64,7 +64,7 @@ impl Search<'_> {
         let enumeration_limit =
             self.tries.unwrap_or(DEFAULT_ENUMERATION_LIMIT).min(MAX_LISTED_BOARDS);
         let boards = enumerate::count(self.space, enumeration_limit);
-        // Before a listing there is a short search, in case the time runs out within the listing.
+        // A short search precedes an enumeration, in case time runs out during the enumeration.
         let tries =
             boards.map_or(tries, |boards| (boards / 32).min(enumeration_limit - boards).min(tries));
         self.progress.work.set(tries.saturating_add(boards.unwrap_or(0)) as f64);
@@ -115,7 +115,7 @@ impl Search<'_> {
         first
     }
 
-    /// Tells whether it got through them all.
+    /// Scores every board in the space. Returns `false` if it ended early.
     fn try_all(&self, best: &mut ScoredBoard) -> Result<bool> {
         let mut batch: Vec<Vec<Jump>> = Vec::new();
         let mut outcome: Result<bool> = Ok(true);

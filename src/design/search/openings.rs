@@ -1,16 +1,17 @@
-//! A search for the last digits of one token's mean, by meeting in the middle.
+//! A meet-in-the-middle search that matches the last digits of a target for one token's mean.
 //!
-//! An *opening* is a few jumps among the first squares, to which no other jump leads back. If the
-//! next squares have no jumps to take, a token all but forgets where it left the opening, and so
-//! the opening adds nearly the same to the mean whatever the *rest* of the board is. With many
-//! openings sorted by what they add, each rest looks up those few that could complete it, and so
-//! stands for as many boards as there are openings. For each of the few, the mean is exactly
+//! An *opening* is a few jumps among the first squares, to which no other jump leads back. The
+//! other jumps are the *rest*. If no jump starts just after the opening, it hardly matters by which
+//! square a token exits, so the opening adds nearly the same amount to the mean for every rest.
+//! Many openings are sorted by their means, and each rest looks up the few that could complete it
+//! to the target. One lookup therefore covers as many boards as there are openings. A candidate's
+//! mean is exactly
 //!
 //! ```text
-//! (the mean with the opening alone) + Σ (the chance to leave it by landing on x) · d[x]
+//! (the mean with the opening alone) + Σ P(the token exits by landing on x) · d[x]
 //! ```
 //!
-//! where d[x] is what the rest adds to the mean from square x.
+//! where `d[x]` is the amount that the rest adds to the mean from square x.
 
 use std::ops::Range;
 
@@ -25,43 +26,44 @@ use crate::base::error::Result;
 use crate::base::random::{RandomStream, seeded_stream};
 use crate::games::snakes::board::Jump;
 
-/// Openings are drawn in this many parts, whatever the threads.
+/// Openings are sampled in a fixed number of parts, so the result does not depend on the threads.
 const PARTS: u64 = 8;
 
-/// A first draw of this many tells where the openings' means lie closest together.
+/// The size of the pilot sample that locates the band in which the openings' means are densest.
 const PILOT_SIZE: usize = 20_000;
 
-/// For two, three and four jumps, one opening in so many is kept: those around the median. A
-/// narrow band is as likely to hold a hit as a wide one of equal size, and takes fewer look-ups.
+/// For two, three and four jumps, one opening in this many is kept: those around the median. A
+/// narrow band is as likely to contain a match as a wide one with as many openings, and needs fewer
+/// lookups.
 const THINNING: [usize; 3] = [1, 2, 16];
 
-/// An opening's chance of an exit is seldom further than this from the usual one. So the openings
-/// that can complete a rest lie within this share of the spread of its d[x].
+/// An opening's exit probabilities seldom differ from the average by more than this. The openings
+/// that can complete a rest therefore lie within this fraction of the range of its `d[x]`.
 const EXIT_TOLERANCE: f64 = 0.03;
 const MAX_TRIED_ON_A_REST: usize = 32;
 
-/// A try fills its gap in this many ways, each of which brings the mean within this share of the
-/// one that is wanted.
+/// A try fills its gap with up to this many jumps, each of which gives a mean within the relative
+/// tolerance `FILL_TOLERANCE` of the wanted one.
 const FILLINGS: usize = 6;
 const FILL_TOLERANCE: f64 = 0.01;
 
-/// A walk that has missed the band for this many steps lets jumps begin lower.
+/// After this many steps without a match, a walk lets jumps start closer to the opening.
 const PATIENCE: u32 = 12;
 
-/// The source and the target of each jump; zeros stand for none.
+/// The source and the target of each jump. Unused slots are zero.
 type PackedJumps = [[u16; 2]; MAX_JUMPS];
 
 #[derive(Default)]
 struct OpeningSample {
-    /// On a board with no other jumps.
+    /// Each opening's mean on a board with no other jumps.
     means: Vec<f64>,
-    /// For each opening, the chance of each exit.
+    /// The exit probabilities, in row-major order with a row for each opening.
     probabilities: Vec<f64>,
     jumps: Vec<PackedJumps>,
 }
 
 impl OpeningSample {
-    /// Draws until it has `count` whose means are in the band, or has seen `most_seen`.
+    /// Samples until `count` openings have a mean in `band`, or `max_seen` have been examined.
     fn new(
         partition: &Partition,
         mean_search: &MeanSearch,
@@ -69,7 +71,7 @@ impl OpeningSample {
         [count, max_seen]: [usize; 2],
         rng: &mut RandomStream,
     ) -> Self {
-        // What drawing a board costs, in the openings that could be seen for it.
+        // The cost of generating a board, expressed as a number of openings examined.
         const MIN_SEEN: usize = 16;
         let (mut sample, mut seen) = (Self::default(), 0);
         while sample.means.len() < count && seen < max_seen {
@@ -77,7 +79,7 @@ impl OpeningSample {
             let Some(mut jumps) = partition.opening.random_board(rng) else { break };
             let removed = jumps.swap_remove(random_index(rng, jumps.len()));
             let Some(fundamental) = partition.empty.with_jumps(&jumps) else { continue };
-            // The turns to the finish of the whole board, from each square of the opening.
+            // The expected turns to finish the whole board, from each square of the opening.
             let mut turns = fundamental.turns.clone();
             for exit in partition.exits.clone() {
                 for (total, probability) in turns.iter_mut().zip(fundamental.column(exit)) {
@@ -113,17 +115,18 @@ impl OpeningSample {
 }
 
 pub struct Openings {
-    /// By their means, which lie in the band.
+    /// Sorted by their means, which all lie in `band`.
     sorted: OpeningSample,
     band: Range<f64>,
-    /// The band is cut into equal bins. These are the first opening of each, and the end.
+    /// The band is divided into equal bins. This holds the index of each bin's first opening,
+    /// followed by the number of openings.
     bins: Vec<u32>,
-    /// The average chance of each exit.
+    /// The probability of each exit, averaged over the openings.
     mean_exit_probabilities: Vec<f64>,
 }
 
 impl Openings {
-    /// At most about `count`. `None` if there are too few to be of use.
+    /// Samples up to about `count` openings. Returns `None` if there are too few to be useful.
     pub fn new(
         partition: &Partition,
         mean_search: &MeanSearch,
@@ -142,7 +145,7 @@ impl Openings {
         .means;
         pilot.sort_by(f64::total_cmp);
         let thinning = THINNING[partition.opening_jumps as usize - 2];
-        // The slowest openings lie too far apart to be of use, so a tenth is always left out.
+        // Extreme means are too sparse to be useful, so at least 5% is dropped from each tail.
         let (middle, half) = (pilot.len() / 2, pilot.len() * 9 / 20 / thinning);
         let band = *pilot.get(middle - half)?..pilot[middle + half];
 
@@ -195,7 +198,8 @@ impl Openings {
         ((fraction * last as f64) as usize).min(last)
     }
 
-    /// The openings whose means are within `reach` of this one, or a few more or fewer.
+    /// The openings whose means are within `radius` of `mean`, rounded out to whole bins and then
+    /// trimmed to about `MAX_TRIED_ON_A_REST`.
     fn indices_near(&self, mean: f64, radius: f64) -> Range<usize> {
         let first = self.bins[self.bin(mean - radius)] as usize;
         let end = self.bins[self.bin(mean + radius) + 1] as usize;
@@ -203,7 +207,8 @@ impl Openings {
         first + excess / 2..end - excess / 2
     }
 
-    /// Scores the boards that have these jumps, any spare one and an opening that suits them.
+    /// Scores the boards made of `jumps`, any one spare jump and a matching opening, and records
+    /// the closest to the target in `found`.
     fn complete(
         &self,
         rest: &Rest<'_>,
@@ -249,7 +254,8 @@ impl Openings {
     }
 
     /// Walks among rests that an opening would complete even without the spare jump. Many jumps
-    /// change little, so with these rests many of the spare ones stay within the band.
+    /// barely change the mean, so for such rests many spare jumps keep the required opening within
+    /// the band.
     pub fn walk(
         &self,
         walk: &mut Walk<'_>,
@@ -304,7 +310,7 @@ struct BestMatch {
     scored: u64,
 }
 
-/// The rests that a walk is among.
+/// The space of rests that a walk is exploring.
 struct Rest<'a> {
     partition: &'a Partition,
     mean_search: &'a MeanSearch,
@@ -312,7 +318,7 @@ struct Rest<'a> {
 }
 
 impl Rest<'_> {
-    /// d[square], with a jump of [`Landings::each_addition`].
+    /// `d[square]` after adding a jump from [`FundamentalMatrix::for_each_addition`].
     #[inline]
     fn added_mean(
         &self,
@@ -325,7 +331,7 @@ impl Rest<'_> {
             - self.mean_search.empty.turns[square as usize]
     }
 
-    /// Fills in d[x] for each exit, and gives their spread.
+    /// Writes `d[x]` for each exit x, and returns the maximum minus the minimum.
     #[inline]
     fn added_at_exits(
         &self,
@@ -342,7 +348,8 @@ impl Rest<'_> {
         high - low
     }
 
-    /// A few jumps that bring the mean near to `wanted`, and leave the exit mattering least.
+    /// Among the jumps that bring the mean close to `wanted`, returns the few for which `d[x]`
+    /// varies least between the exits.
     fn smoothest_fillings(&self, gap: &Gap, wanted: f64) -> Vec<Jump> {
         let Gap { fundamental, jumps, kind, .. } = gap;
         let mut added: Vec<f64> = vec![0.0; self.partition.exits.len()];

@@ -1,4 +1,4 @@
-//! How a board is cut into an opening and a rest: see [`super::openings`].
+//! Divides a board's squares and jumps between an opening and the rest: see [`super::openings`].
 
 use std::ops::Range;
 
@@ -6,25 +6,27 @@ use super::fundamental::FundamentalMatrix;
 use super::mean_search::MeanSearch;
 use super::space::{JumpCount, SearchSpace};
 
-/// Four jumps on eighteen squares make 70 million openings; one jump makes too few to be of use.
+/// The size of an opening. Four jumps on 18 squares give 70 million openings, and one gives too
+/// few.
 pub const MAX_JUMPS: usize = 4;
 const MIN_JUMPS: u32 = 2;
 const OPENING_SQUARES: u32 = 18;
 
-/// An opening takes 8 bytes for each square that it can be left by.
+/// Limits memory use, because each opening takes 8 bytes for each exit.
 const MAX_EXITS: u32 = 12;
 
-/// The board must go on for this many of the highest rolls, or a token has no room to forget.
+/// The board must extend this many maximum rolls past the opening, so that the effect of the exit
+/// square can fade.
 const MIN_ROLLS_BEYOND: u32 = 6;
 
 pub struct Partition {
     pub opening: SearchSpace,
     pub opening_jumps: u32,
-    /// The opening's squares without jumps.
+    /// The fundamental matrix of the opening's squares, without jumps.
     pub empty: FundamentalMatrix,
-    /// The squares by which a token can leave the opening.
+    /// The squares on which a token can land when it leaves the opening.
     pub exits: Range<u32>,
-    /// The rest but for one jump, whose kind is `spare`.
+    /// The space of rests, without one spare jump whose kind is `spare_kind`.
     rest: SearchSpace,
     pub spare_kind: Option<bool>,
 }
@@ -70,13 +72,13 @@ impl Partition {
         })
     }
 
-    /// How many squares after the opening are kept clear of jumps' starts: at least, and at most.
+    /// The minimum and maximum number of squares after the opening on which no jump may start.
     pub fn clearances(&self) -> (u32, u32) {
         let min = self.exits.len() as u32;
         (min, (self.rest.ends.len() as u32 / 2).max(min))
     }
 
-    /// The rests in which no jump begins within so many squares of the opening.
+    /// The space of rests in which no jump starts within `clearance` squares of the opening.
     pub fn rest_beyond(&self, clearance: u32) -> SearchSpace {
         let mut rest = self.rest.clone();
         rest.no_snakes[..(self.exits.start + clearance) as usize].fill(true);

@@ -1,30 +1,31 @@
-//! How good a board is.
+//! A board's score, how scores are compared, and the trait that computes them.
 
 use crate::base::error::Result;
 use crate::games::snakes::board::Jump;
 use crate::games::snakes::rules::Snakes;
 
-/// Figures that differ by less than this share of their size differ only by rounding.
+/// Values within this relative tolerance are treated as equal, since they differ only by rounding.
 const RELATIVE_TOLERANCE: f64 = 1e-12;
 
-/// Says how well a board meets the designer's wishes.
+/// Scores a board against the designer's criteria.
 pub trait Objective: Sync {
     fn score(&self, rules: &Snakes) -> Result<Score>;
 
-    /// A cost that no board can beat, if one is known.
+    /// A lower bound on the cost, if one is known.
     fn min_cost(&self) -> Option<f64>;
 
-    /// The target, if the cost is how far one token's mean is from it. That has quicker methods.
+    /// The target, if the cost is the distance of one token's mean from it. That case has faster
+    /// methods.
     fn target_mean(&self) -> Option<f64>;
 
-    /// The best score so far, for the progress display.
+    /// Describes the best score so far, for the progress display.
     fn describe(&self, best: &Score) -> String;
 }
 
-/// Less is better, and each field counts only between boards that are alike in those before it.
+/// Scores are compared lexicographically, in the order of the fields. Lower is better.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Score {
-    /// The states from which a token cannot finish.
+    /// The number of states from which a token cannot finish.
     pub traps: u32,
     /// How far the board is from meeting the requirements: 0 if it meets them all.
     pub violation: f64,
@@ -56,13 +57,13 @@ fn approx_eq(a: f64, b: f64) -> bool {
 
 #[derive(Clone, Debug)]
 pub struct ScoredBoard {
-    /// Sorted.
+    /// The jumps, in ascending order.
     pub jumps: Vec<Jump>,
     pub score: Score,
 }
 
 impl ScoredBoard {
-    /// Of two that are alike, this one stays.
+    /// Replaces this board if `other` is strictly better.
     pub fn keep_better(&mut self, other: &Self) {
         if other.score.beats(&self.score) {
             self.clone_from(other);

@@ -1,11 +1,11 @@
-//! The boards among which the search chooses.
+//! The set of boards that a search may choose from, with its random boards and neighbourhood moves.
 
 use std::ops::{Range, RangeInclusive};
 
 use crate::base::random::{RandomStream, uniform_below};
 use crate::games::snakes::board::Jump;
 
-/// Blind draws of a jump, a change or a board, before giving up.
+/// The maximum attempts at rejection sampling for a jump, a move or a board.
 const MAX_REJECTION_TRIES: u32 = 200;
 
 /// How many jumps a board has.
@@ -16,7 +16,7 @@ pub enum JumpCount {
         ladders: u32,
     },
     Total(u32),
-    /// These, which are sorted, with at most so many moved, added or removed.
+    /// The sorted jumps of `original`, with at most `max_edits` of them moved, added or removed.
     Edits {
         original: Vec<Jump>,
         max_edits: u32,
@@ -26,7 +26,7 @@ pub enum JumpCount {
 #[derive(Clone, Debug)]
 pub struct SearchSpace {
     pub jump_count: JumpCount,
-    /// Where a new jump may begin and end. It shares neither square with another jump.
+    /// The squares on which a new jump may start or end. It shares neither end with another jump.
     pub ends: Range<u32>,
     pub lengths: RangeInclusive<u32>,
     /// For each square of the board, whether no snake may begin there.
@@ -55,13 +55,13 @@ impl SearchSpace {
         matches!(self.jump_count, JumpCount::PerKind { .. })
     }
 
-    /// Whether the jump keeps to the limits on its length and its start.
+    /// Whether the jump satisfies the limits on its length and its starting square.
     pub fn allows_jump(&self, jump: Jump) -> bool {
         let barred = if jump.is_snake() { &self.no_snakes } else { &self.no_ladders };
         self.lengths.contains(&jump.source.abs_diff(jump.target)) && !barred[jump.source as usize]
     }
 
-    /// For each square, whether a jump that is added to these may use it.
+    /// For each square, whether a jump that is added to `jumps` may start or end there.
     pub fn free_squares(&self, jumps: &[Jump]) -> Vec<bool> {
         let mut free = vec![false; self.no_snakes.len()];
         free[self.ends.start as usize..self.ends.end as usize].fill(true);
@@ -72,7 +72,7 @@ impl SearchSpace {
         free
     }
 
-    /// The squares that a jump of the kind may lead to from `source`, were they free.
+    /// The allowed targets of a snake or a ladder from `source`, ignoring other jumps.
     pub fn target_range(&self, source: u32, is_snake: bool) -> Range<u32> {
         let (min_length, max_length) = (*self.lengths.start(), *self.lengths.end());
         let barred = if is_snake { &self.no_snakes } else { &self.no_ladders };
@@ -115,7 +115,8 @@ impl SearchSpace {
         jumps.iter().all(|jump| self.allows_jump(*jump)) && !(0..kept.len()).any(is_repeated)
     }
 
-    /// A board to start from. `None` if none was found, which is rare if there is one.
+    /// Returns a random board or, when editing, the original without its disallowed jumps. Returns
+    /// `None` if none was found, which is rare unless the space is empty.
     pub fn random_board(&self, rng: &mut RandomStream) -> Option<Vec<Jump>> {
         let kinds: Vec<Option<bool>> = match self.jump_count {
             JumpCount::PerKind { snakes, ladders } => {
@@ -131,7 +132,8 @@ impl SearchSpace {
         (0..MAX_REJECTION_TRIES).find_map(|_| self.place_jumps(&kinds, rng))
     }
 
-    /// A jump of each kind, where `Some(true)` is a snake and `None` is either.
+    /// Places a random jump for each entry of `kinds`: `Some(true)` is a snake, `Some(false)` is a
+    /// ladder, and `None` is either.
     fn place_jumps(&self, kinds: &[Option<bool>], rng: &mut RandomStream) -> Option<Vec<Jump>> {
         let mut free = self.free_squares(&[]);
         let mut jumps: Vec<Jump> = Vec::new();
@@ -162,7 +164,7 @@ impl SearchSpace {
         Some(Jump { source, target: targets.start + random_index(rng, targets.len()) as u32 })
     }
 
-    /// A board that differs a little, or the same board if no change was found.
+    /// Returns a random neighbouring board, or the same board if no valid move was found.
     pub fn neighbour(&self, jumps: &[Jump], rng: &mut RandomStream) -> Vec<Jump> {
         let mut changed: Vec<Jump> = Vec::with_capacity(jumps.len() + 2);
         for _ in 0..MAX_REJECTION_TRIES {
@@ -177,7 +179,7 @@ impl SearchSpace {
         jumps.to_vec()
     }
 
-    /// Makes one random change, which may break the limits.
+    /// Applies one random move, which may violate the limits.
     fn mutate(&self, jumps: &mut Vec<Jump>, rng: &mut RandomStream) {
         if matches!(self.jump_count, JumpCount::Edits { .. }) {
             if random_index(rng, 4) == 0 {
@@ -213,7 +215,7 @@ impl SearchSpace {
         }
     }
 
-    /// Frees one change, so that it can be spent on another jump.
+    /// Removes an added jump and restores a removed one, which frees an edit for use elsewhere.
     fn undo_edit(&self, jumps: &mut Vec<Jump>, rng: &mut RandomStream) {
         let added: Vec<usize> =
             (0..jumps.len()).filter(|index| !self.is_original(jumps[*index])).collect();

@@ -1,4 +1,4 @@
-//! Which method each walk follows.
+//! Chooses each walk's method: annealing, the mean search, or the search over openings.
 
 use super::anneal::{Goal, HOT_ACCEPTANCE, WARM_ACCEPTANCE, anneal};
 use super::mean_search::MeanSearch;
@@ -9,11 +9,12 @@ use super::task::Search;
 use super::walk::Walk;
 use crate::base::error::{Kind, Result};
 
-/// After so many tries that have not met the target, so many openings are drawn. Drawing them takes
-/// about as long as the tries before did.
+/// Pairs of a number of tries without meeting the target, and the number of openings to sample
+/// then. Sampling takes about as long as the preceding tries did.
 const OPENING_SCHEDULE: [(u64, usize); 3] = [(400, 1 << 16), (1500, 1 << 18), (6000, 1 << 20)];
 
-/// Annealing serves every wish. These are for a target for one token's mean, where they apply.
+/// The specialised methods for a target on one token's mean, where they apply. Annealing handles
+/// every objective and keeps no state here.
 pub struct Strategies {
     mean_search: Option<MeanSearch>,
     partition: Option<Partition>,
@@ -34,20 +35,20 @@ impl Strategies {
         self.mean_search.is_some()
     }
 
-    /// Draws more openings, if so many tries have earned them.
+    /// Samples a larger set of openings if `tries` has reached the next step of the schedule.
     pub fn prepare(&mut self, tries: u64, seed: u64) {
         if let (Some(mean_search), Some(partition)) = (&self.mean_search, &self.partition)
             && let Some((after, count)) = OPENING_SCHEDULE.get(self.draws)
             && tries >= *after
         {
-            // The old ones are dropped first, to save memory.
+            // Drop the old openings first, to lower the peak memory use.
             self.openings = None;
             self.openings = Openings::new(partition, mean_search, *count, seed);
             self.draws += 1;
         }
     }
 
-    /// Gives the walk's best board, which may be the one that it began with.
+    /// Returns the walk's best board, which may be its initial one.
     pub fn run_walk(&self, mut walk: Walk<'_>, index: u64) -> Result<ScoredBoard> {
         match self.dispatch(&mut walk, index % 8) {
             Err(error) if error.kind() != Kind::Interrupted => Err(error),
@@ -55,8 +56,9 @@ impl Strategies {
         }
     }
 
-    /// Of each eight walks, the even ones go on from the best board and the odd ones start anew.
-    /// Two always anneal, since only that heeds the requirements and the crossings.
+    /// `role` is from 0 to 7. Even roles continue from the best board, and odd ones restart from a
+    /// random one. Roles 0 and 1 always anneal, because only annealing optimises the requirements
+    /// and the crossings. Once there are openings, roles 3 to 7 use those instead.
     fn dispatch(&self, walk: &mut Walk<'_>, role: u64) -> Result<()> {
         if walk.is_over() {
             return Ok(());

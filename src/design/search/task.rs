@@ -1,4 +1,4 @@
-//! What is searched for, and with what effort.
+//! The inputs, limits and shared progress of one search.
 
 use std::sync::{Mutex, PoisonError};
 use std::time::Instant;
@@ -17,12 +17,12 @@ pub struct Search<'a> {
     pub space: &'a SearchSpace,
     pub objective: &'a dyn Objective,
     pub seed: u64,
-    /// `None` is the default for the method.
+    /// `None` selects the search method's default.
     pub tries: Option<u64>,
-    /// At the deadline, or when stopped, the search gives the best board so far.
+    /// At the deadline, or on cancellation, the search returns the best board so far.
     pub deadline: Option<Instant>,
     pub cancel: &'a CancelToken,
-    /// Its work is counted in tries. One try may score thousands of boards.
+    /// Work is counted in tries. One try may score thousands of boards.
     pub progress: &'a Progress,
     /// The best score of all walks so far. It is only reported, and never steers the search.
     pub best_reported: Mutex<Option<Score>>,
@@ -30,7 +30,7 @@ pub struct Search<'a> {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Termination {
-    /// Every board, of so many, was tried.
+    /// Every board was tried. The field is the number of boards.
     Exhausted(u64),
     /// No board can score better.
     Optimal,

@@ -1,4 +1,5 @@
-//! One walk among boards: its tries, its random stream and the best board that it has seen.
+//! The state of one walk through the search space: its remaining tries, its random stream and its
+//! best board.
 
 use super::score::ScoredBoard;
 use super::task::Search;
@@ -28,7 +29,7 @@ impl<'a> Walk<'a> {
             || self.search.is_optimal(&self.best.score)
     }
 
-    /// For a try that came to no board.
+    /// Counts a try that produced no board.
     pub fn count_try(&mut self) {
         self.tries_left -= 1;
         self.search.count_try();

@@ -1,4 +1,5 @@
-//! A job's predicted work, for scheduling and for the time left. It is rough.
+//! A rough model of a job's running time, used for scheduling and for estimating the time left.
+//! `rates` holds its constants.
 
 pub mod rates;
 
@@ -15,20 +16,20 @@ use crate::engine::table::{Moments, elimination_cost};
 use crate::model::simulation::{Method, Simulation, Until};
 use crate::model::table::Table;
 
-/// The curve of most boards closes within this many turns.
+/// The distribution of most boards reaches its geometric tail within this many turns.
 const MAX_STEPS: f64 = 4000.0;
 
-/// Below this many states, elimination is no great part of the work.
+/// Up to this many states, the cost of elimination is ignored.
 const NEGLIGIBLE_ELIMINATION_STATES: usize = 400;
 
-/// Moments that take longer than this many nanoseconds are worth a pilot in their place.
+/// If computing the moments would take longer than this, a pilot run estimates the length instead.
 const PILOT_THRESHOLD_NS: f64 = 2e7;
 
-/// A pilot plays this many games, but begins none after so many events.
+/// A pilot run plays this many games, but starts no new one after `PILOT_EVENTS` events.
 const PILOT_GAMES: u32 = 32;
 const PILOT_EVENTS: u64 = 200_000;
 
-/// It gives up after this many.
+/// A pilot run abandons its current game after this many events in total.
 const MAX_PILOT_EVENTS: u64 = 20_000_000;
 
 #[derive(Clone, Copy, Debug)]
@@ -37,14 +38,15 @@ pub struct Cost {
     pub simulation_seconds: f64,
     /// How many threads the simulation can keep busy.
     pub parallelism: u64,
-    /// Infinite if it is not known.
+    /// The mean length of a game, or infinity if it is unknown.
     pub rounds_per_game: f64,
 }
 
-/// How long games are.
+/// An estimate of the length of a game.
 struct LengthEstimate {
     rounds: f64,
-    /// One token's length is taken as a fixed part plus an exponential one.
+    /// One token's length is modelled as `shift` plus an exponential variable with the mean
+    /// `scale`.
     shift: f64,
     scale: f64,
 }
@@ -94,7 +96,7 @@ impl Cost {
             }
             Method::Crowd => {
                 let longest = (shift + scale * (1.0 + games).ln()).min(cap);
-                // A game alone on its state has its faces ruled out one by one.
+                // Even a state with a single game may need a binomial draw for each face.
                 let draws = (games * rounds / longest).min(states as f64) * faces;
                 (
                     rolls_per_round * longest * draws * NS_PER_BINOMIAL,
@@ -110,7 +112,8 @@ impl Cost {
         })
     }
 
-    /// For a job with no games, whose prediction would cost a good part of the job itself.
+    /// An estimate from the state count alone, for a job with no games, where a full prediction
+    /// would cost a large part of the job itself.
     pub fn exact_only(states: u64) -> Self {
         let (moves, steps) = (6.0 * states as f64, (states as f64).min(MAX_STEPS));
         Self {
@@ -127,7 +130,8 @@ impl Cost {
 }
 
 impl LengthEstimate {
-    /// As if the players did not interact.
+    /// Treats the players as independent. The minimum of k exponential variables has the mean
+    /// `scale` / k, and their maximum has a mean of about `scale` · (1 + ln k).
     fn from_moments(table: &Table, simulation: &Simulation, cancel: &CancelToken) -> Result<Self> {
         let (cap, players) = (simulation.max_rounds as f64, simulation.seating.players as f64);
         let moments = Moments::new(table, cancel)?;
@@ -140,7 +144,8 @@ impl LengthEstimate {
         Ok(Self { rounds: rounds.min(cap), shift, scale })
     }
 
-    /// From a few games. `None` if one is too long, and the moments can tell instead.
+    /// Estimates the length by simulating a few games. Returns `None` if a game is too long and the
+    /// players are independent, so that the moments can be used instead.
     fn from_pilot(
         table: &Table,
         simulation: &Simulation,
@@ -171,7 +176,7 @@ impl LengthEstimate {
     }
 }
 
-/// As if no extra roll ever finished the game.
+/// The mean rolls per turn, 1 / (1 − P(extra roll)), as if every state behaved like the start.
 fn rolls_per_turn(table: &Table) -> f64 {
     let again =
         table.transitions(table.start()).filter(|(step, _)| step.is_again()).map(|(_, p)| p);

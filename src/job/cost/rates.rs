@@ -1,5 +1,5 @@
-//! Every rate that a prediction of time or disk space rests on. They are rough, and for one core.
-//! None of them decides how a job is cut into blocks, so changing one changes no result.
+//! The rough, single-core rates behind every prediction of time and disk space. None of them
+//! affects how a job is divided into blocks, so changing one changes no result.
 
 use crate::engine::roll::{Kernel, LockstepProfile};
 use crate::model::simulation::Seating;
@@ -20,21 +20,21 @@ pub const NS_PER_EDGE_SPLIT: f64 = 40.0;
 pub const NS_PER_CHAIN_ROLL: f64 = 2.5;
 pub const NS_PER_RULE_STEP: f64 = 2.5;
 
-/// The fraction of its exact cost that a job still has if it reuses another job's solution.
+/// The fraction of a job's exact cost that remains if it reuses another job's solution.
 pub const FRACTION_NOT_REUSED: f64 = 0.25;
 
-/// Writing the files of even the smallest sweep, a row of the summary, and a row of the lengths.
+/// The time to write results: a fixed part, and a part for each row of the summary and the lengths.
 pub const SECONDS_PER_SWEEP: f64 = 0.03;
 pub const SECONDS_PER_ROW: f64 = 30e-6;
 pub const SECONDS_PER_LENGTH_ROW: f64 = 0.5e-6;
 
-/// The sizes of those three after compression, and of one length in the store.
+/// The compressed sizes of the same three parts, and of one length in the job store.
 pub const BYTES_PER_SWEEP: f64 = 35_000.0;
 pub const BYTES_PER_ROW: f64 = 130.0;
 pub const BYTES_PER_LENGTH_ROW: f64 = 10.0;
 pub const BYTES_PER_STORED_LENGTH: f64 = 12.0;
 
-/// Drawing the plots and the page for a summary of so many rows.
+/// The time to write the plots and the report for a summary with `rows` rows.
 pub fn report_seconds(rows: f64) -> f64 {
     0.3 + rows * 10e-6
 }

@@ -1,4 +1,4 @@
-//! Predicting a job's work on the engines that its model chooses.
+//! Predicts a job's running time on the engines that its model chooses.
 
 use super::simulator::{MAX_CROWD_STATES, simulation_budget};
 use super::{Model, StateSpace};
@@ -13,8 +13,8 @@ use crate::model::simulation::{Method, Simulation, Until};
 use crate::model::table::Table;
 
 impl Model {
-    /// As [`Self::cost`], before there is a model. `build_model` gives one for a budget of states, if
-    /// it is needed. A job whose rules fail costs next to nothing.
+    /// As [`Self::cost`], for a job that has no model yet. If one is needed, `build_model` is
+    /// called with a state budget. A job whose rules fail is given only its rough exact cost.
     pub fn predict_cost(
         job: &Job,
         kernel: Kernel,
@@ -30,7 +30,6 @@ impl Model {
         Ok(predicted.unwrap_or(job.exact_cost()))
     }
 
-    /// The job's predicted work.
     pub fn cost(&self, job: &Job, kernel: Kernel, cancel: &CancelToken) -> Result<Cost> {
         let (Some(explored), GameRules::Scripted(script)) = (self.tabulation(), &job.rules) else {
             let table = self.table().expect("a built-in game has a table");
@@ -55,7 +54,8 @@ impl Model {
         Ok(cost)
     }
 
-    /// What the job's games would take with the method `crowd`. It is infinite if that cannot play them.
+    /// The predicted simulation time with the method `crowd`, or infinity if the chain is too
+    /// large.
     pub(super) fn crowd_seconds(
         &self,
         job: &Job,

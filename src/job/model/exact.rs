@@ -1,4 +1,4 @@
-//! Choosing the exact engine, and what a model tells about a game besides its distribution.
+//! Chooses the exact solver for a model, and reports its state count, period and traps.
 
 use super::{Model, StateSpace};
 use crate::base::cancel::CancelToken;
@@ -17,12 +17,12 @@ use crate::model::simulation::{Seating, Until};
 #[derive(Debug)]
 pub struct Unsolved {
     pub reason: String,
-    /// A higher `max_states` might give one.
+    /// Whether a higher `max_states` might give an exact answer.
     pub is_over_budget: bool,
 }
 
 impl Unsolved {
-    /// For a caller that cannot go on without an exact answer.
+    /// Converts the reason into an error, for a caller that requires an exact answer.
     pub fn into_error(self) -> Error {
         Error::failed(self.reason)
     }
@@ -58,7 +58,7 @@ impl Model {
         })
     }
 
-    /// How many states are solved, or `None` if there is no exact answer within this budget.
+    /// The number of states to solve, or `None` if there is no exact answer within `max_states`.
     pub fn solved_states(&self, max_states: u64) -> Option<usize> {
         match &self.states {
             StateSpace::SingleToken(table) => Some(table.reachable().len()),
@@ -66,20 +66,20 @@ impl Model {
         }
     }
 
-    /// The period of the lengths in rounds. A table's is taken as 1.
+    /// The period of the game's length, in rounds. It is taken as 1 for a table of moves.
     pub fn period(&self) -> usize {
         let chain = self.tabulation().and_then(|tabulation| tabulation.chain.as_ref().ok());
         chain.map_or(1, |chain| chain.period)
     }
 
-    /// Whether some games never end. Without an exact answer, the simulated games may have to tell.
+    /// Whether some games never end. Without an exact answer, this may depend on the simulation.
     pub fn is_endless(&self, job: &Job, tally: &Tally) -> bool {
         let seating = job.simulation.seating;
         match (&self.states, self.chain_within(job.max_states), self.table()) {
             (StateSpace::SingleToken(table), ..) => table.has_traps(),
             (_, Some(chain), _) => chain.has_traps(),
             (_, None, Some(table)) if seating.bump => {
-                // A bump can free a trapped token, so the first finisher may always come.
+                // A bump can free a trapped token, so a trap need not prevent a first finisher.
                 let is_certain = seating.until == Until::All || table.is_trapped(table.start());
                 table.has_traps() && (is_certain || tally.unfinished > 0)
             }
@@ -87,7 +87,7 @@ impl Model {
         }
     }
 
-    /// A sentence that names where the game gets stuck, if it can.
+    /// A sentence that says where the game can get stuck, if it has traps.
     pub fn trap_note(&self, job: &Job) -> Option<String> {
         match &self.states {
             StateSpace::SingleToken(table) => job.rules.as_tabular()?.trap_note(table),

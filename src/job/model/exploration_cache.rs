@@ -1,4 +1,4 @@
-//! Searches for states that have failed, so that the jobs of one chain do not each repeat them.
+//! Caches failed state-space explorations, so that jobs with the same chain do not repeat them.
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
@@ -19,14 +19,14 @@ struct FailedExploration {
     unsorted_list: Option<String>,
 }
 
-/// `None` once a search has found a chain, which is too large to keep.
+/// Holds `None` unless exploration was abandoned, because a chain is too large to cache.
 type CacheEntry = Arc<OnceLock<Option<FailedExploration>>>;
 
 #[derive(Default)]
 pub struct ExplorationCache(Mutex<HashMap<(ChainId, u64), CacheEntry>>);
 
 impl ExplorationCache {
-    /// As [`Model::with_budget`]. Other threads wait for a chain's first search.
+    /// As [`Model::with_budget`]. Other threads block until a chain's first exploration is over.
     pub fn model(
         &self,
         chain: ChainId,
@@ -80,7 +80,7 @@ mod tests {
     use crate::experiment::point::Point;
     use crate::job::id;
 
-    /// A search would notice the stop, so an answer after it shows that there was no second one.
+    /// Exploration fails once it is cancelled, so a later success must have come from the cache.
     #[test]
     fn a_search_that_failed_is_not_repeated() {
         let values = [("bump", "true"), ("players", "3")]

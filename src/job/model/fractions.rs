@@ -1,4 +1,4 @@
-//! A job's exact answer in rational arithmetic, for `--fraction`.
+//! Solves a job in exact rational arithmetic, for `run --fraction`.
 
 use super::BUMPING_UNTIL_ALL;
 use crate::base::cancel::CancelToken;
@@ -12,7 +12,7 @@ use crate::model::game::GameRules;
 use crate::model::joint::JointProcess;
 use crate::model::simulation::Until;
 
-/// The job's mean and its seats' chances, from a chain that holds every seat.
+/// Computes the mean and each seat's win probability from the joint chain of all seats.
 pub fn fractions(job: &Job, cancel: &CancelToken) -> Result<Fractions> {
     let (seating, max_states) = (job.simulation.seating, MAX_STATES as u64);
     if seating.bump && seating.until == Until::All {
@@ -34,7 +34,7 @@ pub fn fractions(job: &Job, cancel: &CancelToken) -> Result<Fractions> {
             "fractions are computed for games of up to {} states, and this one has more",
             format_integer(max_states)
         ))
-        .hint("a state holds every player; leave out `--fraction`, or take fewer")
+        .hint("a state includes every player; use fewer players, or leave out `--fraction`")
     })?;
     fraction::solve(&chain, cancel)
 }

@@ -1,4 +1,4 @@
-//! What the engines work on for a job: a table of moves, or an explored state space.
+//! A job's model, which is the engines' input: a table of moves, or an explored state space.
 //!
 //! This is the only module that chooses an engine. See [`Model::distribution`],
 //! [`Model::simulator`] and [`Model::cost`].
@@ -31,12 +31,12 @@ use simulator::simulation_budget;
 
 const BUMPING_UNTIL_ALL: &str = "players who bump each other have no exact answer with `until` all";
 
-/// Jobs with one [`ChainId`](super::id::ChainId) may share one.
+/// Jobs with the same [`ChainId`](super::id::ChainId) may share a model.
 pub struct Model {
     states: StateSpace,
-    /// The table's moments, which both the exact answer and the size of the blocks need.
+    /// The table's moments, cached because both the exact solver and the block size need them.
     moments: OnceLock<Moments>,
-    /// It samples the chain's edges.
+    /// The guide table for sampling the chain's transitions.
     guide: OnceLock<GuideTable>,
 }
 
@@ -48,17 +48,17 @@ enum StateSpace {
 }
 
 impl Model {
-    /// An error in a game's rules is infeasible.
+    /// A run-time error in the game's rules is returned as an infeasible error.
     pub fn new(job: &Job, cancel: &CancelToken) -> Result<Self> {
         Self::with_budget(job, Self::budget(std::slice::from_ref(job)), cancel)
     }
 
-    /// The most states that any of the jobs has a use for.
+    /// The largest state budget that any of the jobs needs, for solving or for simulating.
     pub fn budget(jobs: &[Job]) -> u64 {
         jobs.iter().map(|job| job.max_states.max(simulation_budget(job))).max().unwrap_or(0)
     }
 
-    /// The exploration gives up beyond so many states.
+    /// Builds the model, abandoning exploration beyond `max_states` states.
     pub fn with_budget(job: &Job, max_states: u64, cancel: &CancelToken) -> Result<Self> {
         let seating = job.simulation.seating;
         Ok(Self::explored(match &job.rules {
@@ -74,12 +74,12 @@ impl Model {
         }))
     }
 
-    /// For any number of players who move on this table and do not interact.
+    /// A model for any number of independent players who move on `table`.
     pub fn independent(table: Arc<Table>) -> Self {
         Self::from_states(StateSpace::SingleToken(table))
     }
 
-    /// For players who move on this table and bump each other. It only gives exact answers.
+    /// A model for players who move on `table` and bump each other. It cannot be simulated.
     pub fn bumping(
         table: &Table,
         seating: Seating,
@@ -118,13 +118,14 @@ impl Model {
         chain.as_ref().ok().filter(|_| usage.exceeded_limit(max_states).is_none())
     }
 
-    /// The variables that were still growing when the exploration gave up, after `prefix`.
+    /// Returns `prefix` and a note on the variables that were still growing when exploration was
+    /// abandoned, or an empty string if there are none.
     fn growth_clause(&self, prefix: &str) -> String {
         let note = self.tabulation().and_then(|tabulation| tabulation.growth_note.as_ref());
         note.map_or(String::new(), |growth| format!("{prefix}{growth}"))
     }
 
-    /// `table` is the model's own.
+    /// `table` must be this model's table, because the result is cached.
     fn moments(&self, table: &Table, cancel: &CancelToken) -> Result<&Moments> {
         if let Some(moments) = self.moments.get() {
             return Ok(moments);

@@ -1,4 +1,4 @@
-//! Choosing the engine that plays a job's games.
+//! Chooses the engine that simulates a job's games.
 
 use super::{Model, StateSpace};
 use crate::base::cancel::CancelToken;
@@ -20,21 +20,21 @@ use crate::model::script::ScriptedRules;
 use crate::model::simulation::{Method, Simulation};
 use crate::model::table::Table;
 
-/// The largest chain that `crowd` plays on. Like [`DEFAULT_MAX_STATES`] for `roll`, it is fixed, so
-/// that `max_states` has no say in any simulation.
+/// The maximum number of states for `crowd`. Like [`DEFAULT_MAX_STATES`] for `roll`, it is a
+/// constant so that the parameter `max_states` cannot affect a simulation.
 pub(super) const MAX_CROWD_STATES: u64 = 2_000_000;
 
-/// A game that often runs on to the default `max_rounds` is refused, if its games would take more
-/// steps than this: several seconds' worth.
+/// A job whose games often reach the default `max_rounds` is rejected if it would take more
+/// interpreter steps than this, which is several seconds' worth.
 const MAX_FUTILE_STEPS: f64 = 3e9;
 
-/// Plays one job's games.
+/// The engine that simulates one job's games.
 #[expect(clippy::large_enum_variant, reason = "there is one for a job")]
 pub enum Simulator<'a> {
     NoGames {
         players: usize,
     },
-    /// Only this one can play some of the blocks, or list single games.
+    /// The only engine that can simulate a subset of the blocks, or list individual games.
     Roll(RollEngine<'a>),
     TableCrowd(&'a Table, &'a Simulation),
     ChainCrowd(&'a Chain, &'a Simulation),
@@ -56,7 +56,7 @@ impl Simulator<'_> {
 }
 
 impl Model {
-    /// It fails with an infeasible error if the job's method cannot play the game.
+    /// Fails with an infeasible error if the job's method cannot simulate the game.
     pub fn simulator<'a>(
         &'a self,
         job: &'a Job,
@@ -85,13 +85,14 @@ impl Model {
         })
     }
 
-    /// Whether the simulation misses part of a counter: a chain does not play a trapped token on.
+    /// Whether the simulation underestimates a counter. A chain stops simulating a trapped token,
+    /// so it misses any later changes to the counter.
     pub fn undercounts(&self, job: &Job, counter: usize) -> bool {
         let chain = self.chain_within(simulation_budget(job));
         chain.is_some_and(|chain| chain.counter_changes_in_traps(counter))
     }
 
-    /// The `roll` engine of a game file, and the predicted nanoseconds of one game.
+    /// Returns the `roll` engine for a game file, and the predicted nanoseconds per game.
     pub(super) fn script_engine<'a>(
         &'a self,
         script: &'a dyn ScriptedRules,
@@ -120,7 +121,7 @@ impl Model {
         })
     }
 
-    /// `chain` is the model's own.
+    /// `chain` must be this model's chain, because its guide table is cached.
     pub(super) fn chain_player<'a>(
         &'a self,
         chain: &'a Chain,
@@ -141,7 +142,7 @@ impl Model {
     }
 }
 
-/// The states within which a job is simulated from a searched chain.
+/// The maximum size of an explored chain that the job's simulation uses, or 0 if it needs none.
 pub(super) fn simulation_budget(job: &Job) -> u64 {
     match (job.simulation.method, &job.rules) {
         _ if job.simulation.games == 0 => 0,
@@ -151,7 +152,8 @@ pub(super) fn simulation_budget(job: &Job) -> u64 {
     }
 }
 
-/// The steps of the rules in one game. A game that seems never to end would only burn time.
+/// Estimates the interpreter steps per game from a pilot run. Rejects a game that appears never to
+/// end, because simulating it would only waste time.
 fn pilot_steps_per_game(
     player: &DirectPlayer<'_>,
     growth: &str,
@@ -161,7 +163,7 @@ fn pilot_steps_per_game(
     if pilot.timed_out {
         let message = format!("no simulated game came to an end in 100 million steps{growth}");
         return Err(Error::infeasible(message).hint(
-            "see that the condition of `win` or `end` can come true, or lower `max_rounds`",
+            "check that the condition of `win` or `end` can become true, or lower `max_rounds`",
         ));
     }
     let is_often_unfinished = 10 * pilot.unfinished >= pilot.games;
@@ -174,8 +176,8 @@ fn pilot_steps_per_game(
             format_integer(DEFAULT_MAX_ROUNDS)
         ))
         .hint(
-            "a score can leap past `==`, which `>=` catches; if some games are meant never to end, \
-             choose a `max_rounds`",
+            "a score can skip the value that `==` tests, so use `>=`; if some games are meant never \
+             to end, set `max_rounds`",
         ));
     }
     Ok(pilot.steps_per_game)

@@ -9,17 +9,17 @@ use crate::job::cost::Cost;
 use crate::model::explore::DEFAULT_MAX_STATES;
 use crate::model::simulation::Method;
 
-/// A job that is predicted to take longer than this says so at its start.
+/// A job gets a warning if its simulation is predicted to take longer than this.
 const LONG_JOB_SECONDS: f64 = 1800.0;
 
-/// A simulation straight from the rules that will take longer than this says why.
+/// The lower threshold for a job whose rules are interpreted. Its warning explains the slowness.
 const SLOW_SECONDS: f64 = 20.0;
 
-/// `crowd` is advised only if it is predicted to be this many times as quick.
+/// `crowd` is recommended only if it is predicted to be this many times faster.
 const MIN_CROWD_SPEEDUP: f64 = 5.0;
 
 impl Model {
-    /// What to tell the user before a job that will take long.
+    /// Returns the warning to show before a slow job starts, if there is one.
     pub fn long_job_warning(
         &self,
         job: &Job,
@@ -47,8 +47,8 @@ impl Model {
                 .crowd_seconds(job, kernel, cancel)
                 .is_ok_and(|crowd| crowd * MIN_CROWD_SPEEDUP < seconds);
         let advice = if is_crowd_quicker {
-            "the method `crowd` gives a histogram with the same law, at a cost that hardly grows with \
-             the games"
+            "the method `crowd` samples the same distribution, at a cost that hardly grows with the \
+             number of games"
         } else {
             "lower `games` or `max_rounds` to shorten it"
         };
