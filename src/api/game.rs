@@ -111,7 +111,8 @@ impl Answer {
         self.solved.row.iter().map(|(name, datum)| (Column::new(name, catalog), Value::new(datum)))
     }
 
-    /// A numeric column, such as `"mean"` or `"sim_median"`. `None` if it is null or does not exist.
+    /// A numeric column, such as `"mean"` or `"sim_median"`. `None` if it is null or does not
+    /// exist.
     pub fn number(&self, column: &str) -> Option<f64> {
         self.solved.get(column).as_real()
     }

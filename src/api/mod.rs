@@ -1,4 +1,5 @@
-//! The public interface of the library. Everything here must keep working in every later release.
+//! The public interface of the library: a file for each group of types, which wrap the internal
+//! modules. Everything here must keep working in every later release.
 
 pub mod design;
 pub mod distribution;

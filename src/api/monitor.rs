@@ -58,7 +58,8 @@ impl Monitor {
     /// Cancels every running and future call that has this monitor.
     ///
     /// The call returns an error for which [`Error::is_cancelled`](crate::Error::is_cancelled)
-    /// holds. A sweep keeps its finished jobs. A design returns its best board so far, if it has one.
+    /// holds. A sweep keeps its finished jobs. A design returns its best board so far, if it has
+    /// one.
     pub fn cancel(&self) {
         self.cancel.signalled.store(true, Ordering::Relaxed);
     }

@@ -1,4 +1,4 @@
-//! A request to stop, shared between signal handlers and long computations.
+//! Cooperative cancellation: a token that signal handlers set and long computations poll.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -9,24 +9,24 @@ use super::error::{Error, Kind, Result};
 
 #[derive(Clone, Debug, Default)]
 pub struct CancelToken {
-    /// Set by a signal handler.
+    /// Set by a signal handler, a deadline or the library's caller.
     pub signalled: Arc<AtomicBool>,
     failed: Arc<AtomicBool>,
 }
 
 impl CancelToken {
-    /// Stops the other threads, because this one has an error to report.
+    /// Cancels the other threads, because this one has an error to report.
     pub fn cancel_on_failure(&self) {
         self.failed.store(true, Ordering::Relaxed);
     }
 
-    /// One that hears the same signal, but whose failure stops nothing else.
+    /// Returns a token that shares the signal, but whose failure does not cancel this token.
     pub fn child(&self) -> Self {
         Self { signalled: Arc::clone(&self.signalled), failed: Arc::default() }
     }
 
-    /// Runs `work`, and signals to it at the deadline. Only for a stop that no handler sets, since
-    /// the signal is taken back afterwards.
+    /// Runs `work`, and cancels it at the deadline. The signal is cleared afterwards, so this must
+    /// not be used on a token that a signal handler can set.
     pub fn with_deadline<T>(&self, deadline: Instant, work: impl FnOnce() -> T) -> T {
         let (working, done) = mpsc::channel::<()>();
         let result = std::thread::scope(|scope| {

@@ -1,4 +1,4 @@
-//! One value of a table.
+//! The dynamically typed values and column definitions of tables, with conversion to JSON and CSV.
 
 use std::sync::Arc;
 
@@ -39,7 +39,7 @@ impl Datum {
         if let Self::Integer(integer) = self { Some(*integer) } else { None }
     }
 
-    /// Any number.
+    /// The value of a `Real` or an `Integer`.
     pub fn as_real(&self) -> Option<f64> {
         if let Self::Real(real) = self {
             Some(*real)
@@ -60,7 +60,7 @@ impl Datum {
         if let Self::List(list) = self { Some(list) } else { None }
     }
 
-    /// JSON has no infinity, so that becomes null.
+    /// An infinite value becomes null, because JSON cannot represent it.
     pub fn to_json(&self) -> serde_json::Value {
         match self {
             Self::Null => serde_json::Value::Null,
@@ -72,7 +72,7 @@ impl Datum {
         }
     }
 
-    /// Text that a spreadsheet would run as a formula gets an apostrophe in front.
+    /// A string that a spreadsheet would run as a formula gets a leading apostrophe.
     pub fn to_csv(&self) -> String {
         match self {
             Self::Null => String::new(),

@@ -1,4 +1,4 @@
-//! The one error type, and how it is shown.
+//! The crate's error type, and its rendering for a terminal.
 
 use std::fmt;
 use std::panic::AssertUnwindSafe;
@@ -13,21 +13,21 @@ use super::text::truncate_text;
 /// A result whose error is this crate's [`Error`].
 pub type Result<T> = std::result::Result<T, Error>;
 
-/// Longer lines are not quoted back: a file that is one huge line would flood the terminal.
+/// Longer lines are not quoted, because a file that is one huge line would flood the terminal.
 const MAX_QUOTED_LINE: usize = 1200;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
     BadInput,
-    /// Values that cannot go together: a row in a sweep, bad input anywhere else.
+    /// Incompatible values. A sweep records this as an infeasible row; elsewhere it is bad input.
     Infeasible,
     Failed,
     Interrupted,
-    /// The reader of standard output has left, which is not a failure.
+    /// The reader closed the pipe, which is not a failure.
     BrokenPipe,
 }
 
-/// What went wrong, where, and how to mend it.
+/// An error, with its source location and a hint on how to fix it where those are known.
 #[derive(Clone, Debug)]
 pub struct Error(Box<ErrorInner>);
 
@@ -40,7 +40,7 @@ struct ErrorInner {
     cause: Option<Arc<Cause>>,
 }
 
-/// A cause is only ever read, so it cannot be left half changed by a panic.
+/// A cause is never modified, so a panic cannot leave it inconsistent.
 type Cause = AssertUnwindSafe<Box<dyn std::error::Error + Send + Sync>>;
 
 impl Error {
@@ -81,7 +81,7 @@ impl Error {
         self
     }
 
-    /// Sets the place, unless a more precise one is already known.
+    /// Sets the source span, unless the error already has one, which would be more precise.
     pub(crate) fn at(mut self, span: &SourceSpan) -> Self {
         self.0.span.get_or_insert_with(|| span.clone());
         self
@@ -122,9 +122,9 @@ impl Error {
         self.0.kind == Kind::Interrupted
     }
 
-    /// The message for a terminal, with the line at fault quoted and marked.
+    /// Renders the error for a terminal, quoting the source line and underlining the span.
     pub(crate) fn render(&self, color: bool) -> String {
-        // A bad byte may be the cause, and a file that is refused gives no warnings of its own.
+        // Invalid UTF-8 may be the cause, and a rejected file's warnings are not otherwise shown.
         let warning = self.0.span.as_ref().and_then(|span| span.source.warning());
         warning.map_or(String::new(), |it| format!("warning: {it}\n")) + &self.render_snippet(color)
     }
@@ -169,7 +169,7 @@ impl std::error::Error for Error {
     }
 }
 
-/// Names the action and the path in a file-system error.
+/// Adds the action and the path to a file-system error.
 pub trait IoContext<T> {
     fn io_context(self, action: &str, path: &Path) -> Result<T>;
 }

@@ -1,22 +1,23 @@
-//! How long work will take. Predictions are rough, so each is corrected by what like work took.
+//! Estimates the time left. Predicted costs are rough, so each is scaled by the ratio of measured
+//! to predicted time for similar work.
 
 use std::collections::BTreeMap;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Instant;
 
-/// Work that has taken longer than was forecast is taken to need this share of its time again.
+/// An item that has overrun its forecast is assumed to need this fraction of its elapsed time more.
 const OVERDUE_FRACTION: f64 = 0.25;
 
-/// Some work that is done in one go.
+/// A unit of work that is timed as a whole.
 #[derive(Clone, Copy, Debug)]
 pub struct WorkItem {
-    /// Predictions of one kind err alike.
+    /// Items of the same kind are assumed to have similar prediction errors.
     pub kind: u8,
-    /// Predicted, on one thread.
+    /// The predicted time on one thread.
     pub seconds: f64,
 }
 
-/// Pieces of one kind, whose predictions are within a factor of four.
+/// A kind and ⌊log₄ seconds⌋, which groups the items whose predictions are within a factor of four.
 pub type WorkClass = (u8, i32);
 
 impl WorkItem {
@@ -35,7 +36,7 @@ impl Timings {
         *sums = (sums.0 + predicted, sums.1 + measured);
     }
 
-    /// Measured over predicted seconds, in the nearest class of the same kind that has been timed.
+    /// The ratio of measured to predicted time, in the nearest timed class of the same kind.
     pub fn ratio(&self, (kind, size): WorkClass) -> Option<f64> {
         let of_kind = self.0.iter().filter(|(class, sums)| class.0 == kind && sums.0 > 0.0);
         let nearest = of_kind.min_by_key(|(class, _)| class.1.abs_diff(size));
@@ -47,7 +48,7 @@ impl Timings {
     }
 }
 
-/// The time left of work that the threads of the current pool are doing.
+/// Tracks the work of the current rayon pool, to estimate its remaining time.
 #[derive(Debug)]
 pub struct Forecast {
     backlog: Mutex<Backlog>,
@@ -74,11 +75,11 @@ struct Running {
     item: WorkItem,
     threads: f64,
     started: Instant,
-    /// The share that is known to be done, and the seconds that it took.
+    /// The fraction of the item that is known to be done, and the seconds that it took.
     checkpoint: (f64, f64),
 }
 
-/// Counts its piece as done when it is dropped.
+/// Times a work item, and records it as done when dropped.
 pub struct Stopwatch<'a>(&'a Mutex<Worker>);
 
 #[derive(Clone, Copy, Debug)]
@@ -97,7 +98,7 @@ impl Default for Forecast {
 }
 
 impl Forecast {
-    /// Adds pieces that are about to be done. They come off what was expected for later.
+    /// Adds items that are about to run, and deducts them from the expected work.
     pub fn schedule(&self, items: impl Iterator<Item = WorkItem>) {
         let mut backlog = lock_unpoisoned(&self.backlog);
         backlog.started.get_or_insert_with(Instant::now);
@@ -109,7 +110,7 @@ impl Forecast {
         }
     }
 
-    /// Says how many pieces like each of these will follow, in place of what was said before.
+    /// Replaces the expected future work, given as pairs of a typical item and a count.
     pub fn set_expected(&self, items: &[(WorkItem, f64)]) {
         let mut backlog = lock_unpoisoned(&self.backlog);
         backlog.expected.clear();
@@ -118,7 +119,7 @@ impl Forecast {
         }
     }
 
-    /// Begins a piece that keeps so many threads busy.
+    /// Starts timing an item that keeps `threads` threads busy.
     pub fn begin(&self, item: WorkItem, threads: usize) -> Stopwatch<'_> {
         let worker = &self.workers[rayon::current_thread_index().unwrap_or(0) % self.workers.len()];
         let (threads, started) = (threads as f64, Instant::now());
@@ -172,7 +173,7 @@ impl Forecast {
         for (class, seconds) in waiting.iter().chain(&backlog.expected) {
             work += seconds.max(0.0) * timings.ratio(*class).unwrap_or(1.0);
         }
-        // What the threads do between the pieces will go on taking its share of their time.
+        // Dividing by the observed throughput, busy / elapsed, allows for overhead between items.
         let left = longest.max(work * elapsed / busy.max(1e-9));
         Some(TimeEstimate {
             fraction_done: elapsed / (elapsed + left).max(f64::MIN_POSITIVE),
@@ -182,7 +183,7 @@ impl Forecast {
 }
 
 impl Stopwatch<'_> {
-    /// Another share of the piece is done.
+    /// Records that a further `fraction` of the item is done.
     pub fn advance(&self, fraction: f64) {
         if let Some(running) = &mut lock_unpoisoned(self.0).running {
             let seconds = running.started.elapsed().as_secs_f64();
@@ -211,8 +212,8 @@ mod tests {
 
     use super::*;
 
-    /// One thread has worked for 30 s. It did one of three large pieces, which took 20 times its
-    /// prediction, and half of 2,000 small ones, which took theirs. So 40 s and 10 s remain.
+    /// One thread has worked for 30 s. It finished one of three large items, in 20 times the
+    /// predicted time, and half of 2,000 small ones, as predicted. So 40 s and 10 s remain.
     #[test]
     fn each_size_of_work_is_corrected_by_its_own_timings() {
         let [large, small] = [1.0, 0.01].map(|seconds| WorkItem { kind: 0, seconds });

@@ -1,4 +1,5 @@
-//! What every other folder needs: errors, users' files as values with places, and wording.
+//! Utilities that every other module uses: errors and the source spans that they point to,
+//! cancellation, progress and time forecasts, random streams, table values and text formatting.
 
 pub mod cancel;
 pub mod datum;

@@ -1,4 +1,4 @@
-//! How long work tells its caller what is going on. The library itself prints nothing.
+//! Reports progress and warnings to the caller through an [`Observer`]. The library never prints.
 
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, PoisonError};
@@ -9,27 +9,27 @@ use super::forecast::{Forecast, TimeEstimate};
 pub trait Observer: Send + Sync {
     fn warning(&self, message: &str);
 
-    /// Work has begun. The observer may look at `progress` whenever it likes, until [`Self::end`].
+    /// Called when a step begins. The observer may poll `progress` until [`Self::end`] is called.
     fn begin(&self, _activity: &'static str, _progress: &Arc<Progress>) {}
 
     fn end(&self) {}
 }
 
-/// Counters that the working threads add to.
+/// Counters that the worker threads update.
 #[derive(Debug, Default)]
 pub struct Progress {
     pub jobs: AtomicF64,
     pub jobs_done: AtomicF64,
     pub jobs_reused: AtomicF64,
     pub games_done: AtomicF64,
-    /// Seeds will be added, and it is not known yet how many.
+    /// Whether an unknown number of seeds will still be added.
     pub is_open_ended: AtomicBool,
-    /// What each job's row will take to write, once all are computed.
+    /// The predicted time to write each job's row, after all jobs are computed.
     pub seconds_per_row: AtomicF64,
-    /// For work that goes at an even pace, in any unit.
+    /// The total amount of work in any unit, if it proceeds at a constant rate.
     pub work: AtomicF64,
     pub work_done: AtomicF64,
-    /// For work that does not.
+    /// The forecast for work whose rate varies. If it is in use, `work` is ignored.
     pub forecast: Forecast,
     /// The seconds after which the work ends even if it is not done, or 0 for no limit.
     pub time_limit: AtomicF64,
@@ -40,7 +40,7 @@ pub struct Progress {
 }
 
 impl Progress {
-    /// Runs `work` while the observer watches.
+    /// Runs `work` as one step, between calls to the observer's `begin` and `end`.
     pub fn with_observer<T>(
         observer: &dyn Observer,
         activity: &'static str,
@@ -61,7 +61,7 @@ impl Progress {
         self.best.lock().unwrap_or_else(PoisonError::into_inner).clone()
     }
 
-    /// `seconds` is how long the work has gone on.
+    /// Estimates the fraction done and the time left, given the elapsed `seconds`.
     pub fn estimate(&self, seconds: f64) -> TimeEstimate {
         if let Some(estimate) = self.forecast.estimate(Instant::now()) {
             return estimate;
@@ -76,7 +76,7 @@ impl Progress {
     }
 }
 
-/// A float that threads share. Counts of games would overflow an integer.
+/// An atomic `f64`. Counts of games could overflow an integer.
 #[derive(Debug, Default)]
 pub struct AtomicF64(AtomicU64);
 

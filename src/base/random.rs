@@ -1,7 +1,7 @@
-//! Random streams that never change between releases.
+//! Seeded random streams, whose output must never change between releases.
 //!
-//! `rand` promises a stable output only for its named generators, not for its range and shuffle
-//! helpers, so the generator is named and the range is drawn here.
+//! `rand` guarantees stable output only for its named generators, not for its range and shuffle
+//! helpers. This module therefore names the generator and samples ranges itself.
 
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{Rng, SeedableRng};
@@ -9,7 +9,7 @@ use xxhash_rust::xxh3::xxh3_128_with_seed;
 
 pub type RandomStream = Xoshiro256PlusPlus;
 
-/// A 256-bit seed that depends on `purpose` and `numbers` alone.
+/// Derives a 256-bit seed that depends only on `purpose` and `numbers`.
 pub fn derive_seed(purpose: &str, numbers: &[u64]) -> [u8; 32] {
     let mut message: Vec<u8> = numbers.iter().flat_map(|number| number.to_le_bytes()).collect();
     message.extend(purpose.as_bytes());
@@ -24,7 +24,10 @@ pub fn seeded_stream(purpose: &str, numbers: &[u64]) -> RandomStream {
     RandomStream::from_seed(derive_seed(purpose, numbers))
 }
 
-/// Exactly uniform on `0..bound`, by Lemire's multiply and reject (2019).
+/// Samples uniformly from `0..bound` by Lemire's multiply-and-reject method (2019).
+///
+/// Rejecting low words below 2⁶⁴ mod `bound` leaves equally many inputs for each result. That
+/// threshold is `bound.wrapping_neg() % bound`, and is below `bound`, so the division is rare.
 #[inline]
 pub fn uniform_below(rng: &mut RandomStream, bound: u64) -> u64 {
     loop {

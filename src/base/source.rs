@@ -1,4 +1,5 @@
-//! Text that a user wrote, however it was saved, and places within it.
+//! Source text from a user's file or flag, and spans within it for error messages. Reading
+//! normalises the encoding and the line endings.
 
 use std::fmt;
 use std::fs::File;
@@ -17,11 +18,11 @@ const MAX_FILE_BYTES: u64 = 4_000_000;
 
 #[derive(Debug)]
 pub struct Source {
-    /// A path, or the flag that the text came with.
+    /// The file's path, or the flag that supplied the text.
     pub name: String,
-    /// Lines end in `\n` alone.
+    /// The text, with every line ending converted to `\n`.
     pub text: String,
-    /// The file had bytes that are no text, and the replacement character stands for each.
+    /// Whether invalid bytes were replaced with U+FFFD when the file was decoded.
     has_invalid_utf8: bool,
 }
 
@@ -55,7 +56,7 @@ impl Source {
         Ok(Self::normalized(name, &text, has_invalid_utf8))
     }
 
-    /// Names the lines that had bad bytes, if any did.
+    /// A warning that lists the lines with invalid UTF-8, if there are any.
     pub fn warning(&self) -> Option<String> {
         let lines = (1..).zip(self.has_invalid_utf8.then_some(&self.text)?.lines());
         let is_bad = |(_, line): &(u32, &str)| line.contains(char::REPLACEMENT_CHARACTER);
@@ -102,7 +103,7 @@ impl SourceSpan {
         start..text[start..].find('\n').map_or(text.len(), |at| start + at)
     }
 
-    /// The whole line in which the place starts.
+    /// The whole line in which the span starts.
     pub fn line(&self) -> &str {
         &self.source.text[self.line_range()]
     }
@@ -117,7 +118,8 @@ impl SourceSpan {
         !line.trim().is_empty() && line.len() <= max_line_length && !line.contains(is_control)
     }
 
-    /// Narrows the place to `part` of the string `inner`, which it spells.
+    /// Narrows the span to the byte range `part` of the string `inner`. The span is unchanged if it
+    /// does not contain `inner` verbatim, as when the source uses escapes.
     pub fn subspan(&self, inner: &str, part: Range<usize>) -> SourceSpan {
         match self.text().find(inner) {
             Some(at) => {
@@ -129,7 +131,7 @@ impl SourceSpan {
     }
 }
 
-/// An error quotes the whole of its line, and no other.
+/// Makes a diagnostic quote the span's first line in full, with no context lines.
 impl miette::SourceCode for SourceSpan {
     fn read_span<'a>(
         &'a self,

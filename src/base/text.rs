@@ -1,8 +1,8 @@
-//! Numbers, lists and suggestions, worded for people.
+//! Formats numbers, durations, lists and spelling suggestions for people to read.
 
 use crate::input::number::round_to_digits;
 
-/// `1234567` as `1,234,567`.
+/// Formats `1234567` as `1,234,567`.
 pub fn format_integer(number: impl ToString) -> String {
     let digits = number.to_string();
     let mut text = String::new();
@@ -16,14 +16,14 @@ pub fn format_integer(number: impl ToString) -> String {
     text
 }
 
-/// `1 job`, `2,070 jobs`.
+/// Formats a count with its noun, such as `1 job` or `2,070 jobs`.
 pub fn pluralize(count: impl ToString, noun: &str) -> String {
     let count = format_integer(count);
     format!("{count} {noun}{}", if count == "1" { "" } else { "s" })
 }
 
-/// A figure to `digits` significant digits. Whole digits are never dropped, nor zeros added to a
-/// whole number.
+/// Formats `x` to `digits` significant digits. In fixed notation, the integer part is kept in full,
+/// and an integer gets no decimal places.
 pub fn format_significant(x: f64, digits: usize) -> String {
     let size = x.abs();
     if x.is_nan() {
@@ -42,10 +42,10 @@ pub fn format_significant(x: f64, digits: usize) -> String {
     }
 }
 
-/// A chance as a percentage, or as "1 in n" once that reads better.
+/// Formats a probability as a percentage, or as "1 in n" if it is below 1%.
 pub fn format_probability(p: f64) -> String {
     if p > 0.0 && p < f64::MIN_POSITIVE {
-        // The inverse overflows, and so small a float has few digits.
+        // The reciprocal of a subnormal may overflow, so scale first. It also has few valid digits.
         let scaled = format!("{:.1e}", 1.0 / (p * 1e100));
         let (digits, exponent) = scaled.split_once('e').unwrap_or_default();
         format!("1 in {digits}e{}", exponent.parse().unwrap_or(0) + 100)
@@ -70,7 +70,7 @@ pub fn format_duration(seconds: f64) -> String {
     format!("{} {unit}", format_significant(amount, 2))
 }
 
-/// `2.5 million`.
+/// Formats a large count with a word, such as `2.5 million`.
 pub fn format_magnitude(count: f64) -> String {
     let scales = [(1e12, "trillion"), (1e9, "billion"), (1e6, "million")];
     match scales.into_iter().find(|(scale, _)| count >= *scale) {
@@ -81,7 +81,7 @@ pub fn format_magnitude(count: f64) -> String {
     }
 }
 
-/// A number's digits, point and sign, as an exponent.
+/// Converts a number's digits, decimal point and minus sign to superscript characters.
 pub fn superscript(number: &str) -> String {
     const DIGITS: [char; 10] = ['⁰', '¹', '²', '³', '⁴', '⁵', '⁶', '⁷', '⁸', '⁹'];
     let to_superscript = |letter: char| match letter {
@@ -93,7 +93,7 @@ pub fn superscript(number: &str) -> String {
     number.chars().map(to_superscript).collect()
 }
 
-/// `a, b and c`.
+/// Joins items as in `a, b and c`.
 pub fn join_list<T: AsRef<str>>(items: &[T], conjunction: &str) -> String {
     let items: Vec<&str> = items.iter().map(AsRef::as_ref).collect();
     match items.split_last() {
@@ -104,7 +104,7 @@ pub fn join_list<T: AsRef<str>>(items: &[T], conjunction: &str) -> String {
     }
 }
 
-/// Ascending numbers as `2–7 and 99`; the tenth run and those after it are only counted.
+/// Formats ascending numbers as `2–7 and 99`. Numbers after the ninth run are only counted.
 pub fn format_ranges(numbers: &[u32]) -> String {
     let runs: Vec<&[u32]> = numbers.chunk_by(|a, b| a + 1 == *b).collect();
     let (shown, rest) = runs.split_at(runs.len().min(9));
@@ -119,7 +119,8 @@ pub fn format_ranges(numbers: &[u32]) -> String {
     join_list(&parts, "and")
 }
 
-/// At most `limit` characters, none of them a control character.
+/// Truncates text to `limit` characters with an ellipsis, and replaces control characters with
+/// spaces.
 pub fn truncate_text(text: &str, limit: usize) -> String {
     let is_truncated = text.chars().nth(limit).is_some();
     let kept = text.chars().take(if is_truncated { limit - 1 } else { limit });
@@ -134,7 +135,7 @@ pub fn truncate_middle(text: &str, limit: usize) -> String {
     truncate_text(text, limit - end) + &truncate_text(&ending, limit)
 }
 
-/// Text as one word of a shell command.
+/// Quotes text as a single shell argument.
 pub fn shell_quote(text: &str) -> String {
     shlex::try_quote(&text.replace('\0', "")).map(Into::into).unwrap_or_default()
 }
@@ -144,9 +145,9 @@ pub fn capitalize(text: &str) -> String {
     letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
 }
 
-/// The name that a mistyped one was likely meant to be.
+/// The name most similar to `input`, if any is similar enough to be a likely typo.
 pub fn closest_match<'a, T: AsRef<str>>(input: &str, names: &'a [T]) -> Option<&'a str> {
-    // The two measures each reach 1; below this sum, suggestions are more often wrong than right.
+    // Each measure is at most 1. Below this sum, suggestions are more often wrong than right.
     const MIN_SIMILARITY: f64 = 1.3;
     let input = truncate_text(input, 60);
     let (mut best, mut best_similarity) = (None, MIN_SIMILARITY);
@@ -160,7 +161,7 @@ pub fn closest_match<'a, T: AsRef<str>>(input: &str, names: &'a [T]) -> Option<&
     best
 }
 
-/// A hint with the name nearest to a mistyped one, or with all the names if none is near.
+/// A hint that suggests the closest name, or lists all the names if none is close.
 pub fn suggest<T: AsRef<str>>(input: &str, names: &[T]) -> String {
     match closest_match(input, names) {
         Some(name) => format!("did you mean `{name}`?"),
@@ -168,7 +169,7 @@ pub fn suggest<T: AsRef<str>>(input: &str, names: &[T]) -> String {
     }
 }
 
-/// As [`suggest`], with some more advice if no name is near.
+/// As [`suggest`], and appends `advice` if no name is close.
 pub fn suggest_or<T: AsRef<str>>(input: &str, names: &[T], advice: &str) -> String {
     match closest_match(input, names) {
         Some(_) => suggest(input, names),

@@ -32,7 +32,7 @@ enum Getter {
 
 macro_rules! statistics {
     ($($name:ident: $kind:ident, $unit:ident, $noun:literal, $getter:expr;)*) => {
-        /// A statistic, in the order of the columns. Its column has the variant's name in snake case.
+        /// A statistic, in column order. Its column has the variant's name in snake case.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString, IntoStaticStr, VariantArray)]
         #[strum(serialize_all = "snake_case")]
         pub enum Stat {

@@ -1,4 +1,5 @@
-//! Values that a user keeps in a file of their own, such as a board. Only their game looks inside.
+//! Parameter values that come from a user's file, such as a board. Only the game that owns such a
+//! value knows its concrete type.
 
 use std::any::Any;
 use std::collections::HashMap;
@@ -14,61 +15,62 @@ use crate::input::node::Node;
 /// One job's rows of each of its game's side tables, by the table's name.
 pub type SideRows = HashMap<&'static str, Vec<Vec<Datum>>>;
 
-/// The key that lists the files of one attachment, if it is kept in several.
+/// The TOML key that lists an attachment's files, if it is split across several.
 pub const FILES_KEY: &str = "files";
 
 pub trait Attachment: Any + Debug + Send + Sync {
-    /// Its name in its column, and the name of its frozen copy.
+    /// The name used in the parameter's column, and for the copy in the results folder.
     fn label(&self) -> &str;
 
-    /// The file that it was read from.
+    /// The file that the attachment was read from, if any.
     fn file(&self) -> Option<&Arc<Source>>;
 
-    /// What it holds, as text for a job's hash. The text must never change between releases.
+    /// The contents as a string for a job's hash. The string must never change between releases.
     fn identity(&self) -> String;
 
-    /// What it holds, as a value that the command line takes.
+    /// A value that the command line accepts for this attachment: its contents, or its name.
     fn to_inline(&self) -> String;
 
     fn warnings(&self) -> Vec<String>;
 }
 
-/// The ways to make the attachments of one parameter.
+/// Creates the attachments of one parameter.
 pub trait AttachmentKind: Debug + Send + Sync {
-    /// The folder that frozen copies go into.
+    /// The subfolder of the results folder that holds the copies of the attachments.
     fn folder(&self) -> &'static str;
 
-    /// The words that may stand in place of a file.
+    /// The keywords that are accepted instead of a path.
     fn keywords(&self) -> &'static [&'static str];
 
-    /// What one of [`Self::words`] stands for. `None` for a word that is a value by itself.
+    /// The built-in attachment that one of [`Self::keywords`] names, or `None` if the keyword is a
+    /// value in itself.
     fn built_in(&self, keyword: &str) -> Option<Arc<dyn Attachment>>;
 
-    /// The paths to try, if no file has the one that was typed.
+    /// Other paths to try if there is no file at the given one.
     fn alternative_paths(&self, _typed: &str) -> Vec<String> {
         Vec::new()
     }
 
-    /// A warning, if the user has a file of this name that a built-in one takes the place of.
+    /// A warning, if a built-in attachment shadows a user's file of the same name.
     fn shadowing_warning(&self, _name: &str, _folder: &Path) -> Option<String> {
         None
     }
 
-    /// The error for a path at which there is no file, if it is to say more than that.
+    /// A more specific error for a path at which there is no file.
     fn not_found_error(&self, _typed: &str) -> Option<Error> {
         None
     }
 
     fn read_file(&self, source: &Arc<Source>, label: &str) -> Result<Arc<dyn Attachment>>;
 
-    /// Reads one that is written out in an experiment.
+    /// Parses an attachment that is written inline in an experiment.
     fn read_inline(&self, node: &Node, label: &str) -> Result<Arc<dyn Attachment>>;
 
-    /// Makes one of several, each of which holds a part of it.
+    /// Combines several partial attachments into one.
     fn join(&self, _parts: &[Arc<dyn Attachment>], label: &str) -> Result<Arc<dyn Attachment>> {
         Err(Error::input(format!("{label} cannot be joined into one")))
     }
 
-    /// Builds one again from stored results.
+    /// Rebuilds an attachment from the side tables of stored results.
     fn restore(&self, label: &str, rows: &SideRows) -> Result<Arc<dyn Attachment>>;
 }

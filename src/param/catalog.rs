@@ -1,4 +1,4 @@
-//! The parameters of some games, merged into one list in the order of their columns.
+//! The parameters of a set of games, merged into one list in the order of their columns.
 
 use std::ops::Index;
 use std::sync::Arc;
@@ -9,7 +9,7 @@ use super::spec::{ParamSpec, ValueKind};
 /// The parameter that chooses the game.
 pub const GAME: &str = "game";
 
-/// A parameter's place in its catalog.
+/// A parameter's index in its catalog.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct ParamId(pub usize);
 
@@ -26,9 +26,9 @@ pub struct Catalog {
     specs: Vec<ParamSpec>,
     /// For each parameter, the games that have it. It is empty if every game does.
     owners: Vec<Vec<String>>,
-    /// For each parameter, as each of its owners declares it. `specs` takes the values of them all.
+    /// For each parameter, each owner's declaration. The entry in `specs` accepts all their values.
     declared: Vec<Vec<ParamSpec>>,
-    /// The games among them that are files.
+    /// The games in the catalog that come from game files.
     pub game_files: Vec<Arc<dyn Attachment>>,
     /// The features of all the games, so that the summary has the same columns for every game.
     pub features: Vec<Feature>,
@@ -43,7 +43,7 @@ impl Catalog {
         self.declared.push(Vec::new());
     }
 
-    /// Adds a game's own parameter. Games that use one name share its column.
+    /// Adds a parameter of one game. Games that use the same name share its column.
     pub fn add(&mut self, game: &str, spec: ParamSpec) {
         match self.find(&spec.name) {
             Some(id) => {
@@ -64,7 +64,7 @@ impl Catalog {
         self.specs.iter().position(|spec| spec.name == name).map(ParamId)
     }
 
-    /// For a name from the code, which must be declared.
+    /// As [`Self::find`], for a name that is fixed in the code. Panics if it is not declared.
     #[track_caller]
     pub fn id(&self, name: &str) -> ParamId {
         match self.find(name) {
@@ -106,7 +106,8 @@ impl Catalog {
         self.game_files.iter().find(|file| file.label() == label)
     }
 
-    /// The words that a parameter's value can equal, in lower case. It is empty if they are not few.
+    /// The keywords that a parameter can equal, in lower case. The list is empty unless the
+    /// parameter has a fixed set of values.
     pub fn keywords(&self, name: &str) -> Vec<String> {
         let Some(spec) = self.spec(name) else { return Vec::new() };
         match &spec.kind {

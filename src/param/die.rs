@@ -1,4 +1,4 @@
-//! Dice: `6`, `2d6` and `1:1:1:1:1:3`.
+//! Parses and represents dice: fair (`6`), summed (`2d6`) and weighted (`1:1:1:1:1:3`).
 
 use std::sync::{Arc, LazyLock};
 
@@ -10,11 +10,11 @@ const MAX_FACES: u64 = 100;
 const MAX_SUM: u64 = 200;
 const MAX_OUTCOMES: u64 = 1_000_000_000;
 
-/// A die is its chances alone: `1d6` and `2:2:2:2:2:2` are both the die `6`.
+/// Dice with the same distribution are equal: `1d6` and `2:2:2:2:2:2` are both the die `6`.
 #[derive(Debug)]
 pub struct Die {
     name: String,
-    /// For the rolls 1, 2, …, in lowest terms. The last is not 0.
+    /// The weights of the rolls 1, 2, …, in lowest terms. The last is not 0.
     weights: Vec<u32>,
 }
 
@@ -36,7 +36,7 @@ impl Die {
             let integer = Number::parse(part).and_then(Number::as_integer);
             integer.and_then(|integer| u64::try_from(integer).ok()).ok_or_else(|| {
                 Error::input(format!("{:?} is not a die", truncate_text(input, 60)))
-                    .hint("give a number of faces (6), a sum (2d6) or whole weights (1:1:1:1:1:3)")
+                    .hint("give a number of faces (6), a sum (2d6) or integer weights (1:1:1:1:1:3)")
             })
         };
         if text.contains(':') {
@@ -52,6 +52,7 @@ impl Die {
         }
     }
 
+    /// The sum of `count` fair dice, computed by repeated convolution.
     fn sum(count: u64, faces: u64) -> Result<Self> {
         check_faces(faces)?;
         if count == 0 || count.saturating_mul(faces) > MAX_SUM {

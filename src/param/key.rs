@@ -1,4 +1,4 @@
-//! Typed keys. A parameter is declared through its key and read through it, so the two agree.
+//! Typed keys. A parameter is both declared and read through its key, so the two types agree.
 
 use std::any::{Any, type_name};
 use std::marker::PhantomData;
@@ -26,10 +26,10 @@ pub trait FromValue: Sized {
     fn from_value(value: &Value) -> Option<Self>;
 }
 
-/// An enum whose variants are a parameter's words. The first is the default.
+/// An enum whose variants are a parameter's keywords. The first is the default.
 pub trait Keyword: VariantNames + FromStr {}
 
-/// A type that holds whole numbers.
+/// A type that an integer parameter can be read as.
 pub trait Integer: FromValue {}
 
 impl<T: FromValue> Key<T> {
@@ -37,7 +37,7 @@ impl<T: FromValue> Key<T> {
         Self { name, value_type: PhantomData }
     }
 
-    /// Values are checked when the user's text is read, so a mismatch here is a bug in a game.
+    /// Panics on a type mismatch, which is a bug in a game, because input is validated when parsed.
     #[track_caller]
     pub fn read(&self, value: &Value) -> T {
         match T::from_value(value) {
@@ -52,7 +52,8 @@ impl<T: FromValue> Key<T> {
 }
 
 impl<T: Integer> Key<T> {
-    /// Without a default it is "none", unless it is [derived](Spec::derived).
+    /// Declares an integer parameter. Without a default, its value is "none" unless it is
+    /// [derived](ParamSpec::derived).
     pub fn integer(&self, range: RangeInclusive<i64>, default: Option<i64>) -> ParamSpec {
         ParamSpec::new(
             self.name,
@@ -82,7 +83,7 @@ impl Key<Arc<Die>> {
 }
 
 impl<T: Attachment> Key<KeywordOr<T>> {
-    /// The default is the first of the kind's words.
+    /// The default is the first of the kind's keywords.
     pub fn attachment(&self, kind: &'static dyn AttachmentKind) -> ParamSpec {
         ParamSpec::new(
             self.name,

@@ -1,4 +1,6 @@
-//! Parameters: how one is declared, and how its value is read. This folder knows no game.
+//! Game parameters, independent of any particular game. A typed `key` declares a `spec`, a
+//! `catalog` collects the specs, and `settings` holds a `value` for each. `die` and `attachment`
+//! are the two compound types of value.
 
 pub mod attachment;
 pub mod catalog;

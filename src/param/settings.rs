@@ -1,4 +1,4 @@
-//! A settled value for every parameter of a catalog.
+//! The resolved value of every parameter in a catalog.
 
 use std::sync::Arc;
 
@@ -65,7 +65,7 @@ impl Settings {
         })
     }
 
-    /// The board's side or its number of squares, if the game has that.
+    /// The board's side length or its number of squares, if the game has that parameter.
     pub fn extent(&self, extent: Extent) -> Option<u64> {
         let (_, value) = self.iter().find(|(spec, _)| spec.extent == Some(extent))?;
         u64::from_value(value)

@@ -1,4 +1,5 @@
-//! A parameter's declaration. Its grid key, flag, help, schema entry and column follow from this.
+//! A parameter's declaration, from which its grid key, flag, help, schema entry and column are
+//! generated.
 
 use std::ops::RangeInclusive;
 
@@ -19,12 +20,12 @@ pub enum ValueKind {
 }
 
 impl ValueKind {
-    /// Whether one column and one key can serve for both.
+    /// Whether both kinds have the same type, and so can share a column and a key.
     pub fn is_same_type(&self, other: &Self) -> bool {
         std::mem::discriminant(self) == std::mem::discriminant(other)
     }
 
-    /// Makes it take the values of a kind that it is like, too.
+    /// Extends this kind to accept the values of `other`, which has the same type.
     pub fn widen(&mut self, other: &Self) {
         match (self, other) {
             (Self::Integer(current), Self::Integer(extra)) => {
@@ -42,18 +43,18 @@ impl ValueKind {
     }
 }
 
-/// What a parameter has a say in.
+/// What a parameter affects, which determines the hashes that include it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {
-    /// The true answer.
+    /// Affects the rules, and so the exact answer.
     Rule,
-    /// The true answer, but not how one token moves.
+    /// Affects the exact answer, but not how one token moves.
     Seating,
-    /// Only which board there is. The job's hash takes the board instead.
+    /// Only selects the board. The job's hash includes the board instead.
     Layout,
-    /// Only the simulation.
+    /// Affects only the simulation.
     Simulation,
-    /// Only how much may be spent on the exact answer. No hash has it.
+    /// Only limits the resources for the exact answer. No hash includes it.
     Budget,
 }
 
@@ -68,24 +69,24 @@ pub enum Extent {
 pub struct ParamSpec {
     pub name: String,
     pub kind: ValueKind,
-    /// Null where it is "none", or where the game works it out.
+    /// Null if the default is "none", or if the game derives it.
     pub default: Value,
-    /// How the game works the default out, in words.
+    /// A description of how the game derives the default, for the help.
     pub derivation: Option<String>,
     pub role: Role,
-    /// For an axis or a legend, without the unit.
+    /// The label for an axis or a legend, without the unit.
     pub label: String,
     pub unit: Option<&'static str>,
     pub help: String,
     pub extent: Option<Extent>,
-    /// Its name is a plural noun, which follows the value: "2 players".
+    /// Whether the name is a plural noun that follows the value, as in "2 players".
     pub is_count: bool,
-    /// It makes no difference to a solo game.
+    /// Whether the parameter has no effect on a one-player game.
     pub multiplayer_only: bool,
 }
 
 impl ParamSpec {
-    /// A rule, labelled with its own name.
+    /// Creates a parameter with [`Role::Rule`], whose label is its name.
     pub fn new(name: &str, kind: ValueKind, default: Value) -> Self {
         Self {
             name: name.to_owned(),
@@ -147,7 +148,7 @@ impl ParamSpec {
         self.derivation.clone().unwrap_or_else(|| self.default.to_string())
     }
 
-    /// The words that it takes, if it takes no others.
+    /// The keywords of a choice parameter. The slice is empty for any other kind.
     pub fn choices(&self) -> &[String] {
         match &self.kind {
             ValueKind::Choice(words) => words,
@@ -155,7 +156,7 @@ impl ParamSpec {
         }
     }
 
-    /// Why the value is none of this parameter's, if it is not.
+    /// An error message, if the value is not valid for this parameter.
     pub fn validation_error(&self, value: &Value) -> Option<String> {
         let expected = match (&self.kind, value) {
             (ValueKind::Integer(range), Value::Integer(integer)) if !range.contains(integer) => {

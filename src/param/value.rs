@@ -1,4 +1,4 @@
-//! The values of parameters.
+//! A parameter's dynamically typed value, and its conversions for formulas and tables.
 
 use std::fmt;
 use std::sync::Arc;
@@ -10,7 +10,7 @@ use crate::expr::Operand;
 
 #[derive(Clone, Debug)]
 pub enum Value {
-    /// "none", or a parameter that the game does not have.
+    /// The value "none", or the value of a parameter that the game does not have.
     Null,
     Integer(i64),
     Real(f64),
@@ -25,7 +25,6 @@ impl Value {
         matches!(self, Self::Null)
     }
 
-    /// The value as a formula sees it.
     pub fn operand(&self) -> Operand {
         match self {
             Self::Null => Operand::Missing,
@@ -36,7 +35,6 @@ impl Value {
         }
     }
 
-    /// The value as a table holds it.
     pub fn datum(&self) -> Datum {
         match self {
             Self::Null => Datum::Null,
