@@ -87,7 +87,9 @@ impl Quantity {
         let quantity = match ColumnId::built_in(name) {
             Some(ColumnId::Over(threshold, Origin::Exact)) => Self::Over(threshold),
             Some(column) if column.is_simulated() => {
-                let error = Error::input(format!("`{name}` is simulated, but `design` uses only exact columns"));
+                let error = Error::input(format!(
+                    "`{name}` is simulated, but `design` uses only exact columns"
+                ));
                 return Err(error.hint("name an exact column, such as `mean`").at(span));
             }
             Some(ColumnId::Stat(Stat::PWin)) => {

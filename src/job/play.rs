@@ -70,7 +70,9 @@ fn play_tabular(
 ) -> Result<PlayedGame> {
     let (table, players) = (Arc::new(rules.table()), job.simulation.seating.players);
     if lasting.is_some() && players > 1 {
-        return Err(Error::input("`--lasting` works only with one player").hint("leave out `--players`"));
+        return Err(
+            Error::input("`--lasting` works only with one player").hint("leave out `--players`")
+        );
     }
     let sampled_rolls =
         lasting.map(|turns| conditioned::sample_game(&table, turns.into(), rng)).transpose()?;

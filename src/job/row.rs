@@ -202,7 +202,8 @@ impl SummaryLayout {
         }
         if requested_rounds.contains(&None) {
             let reason = "with `until` all, finished players take no turns";
-            sentences.push(format!("{reason}, so the probability of a length in minutes is unknown"));
+            sentences
+                .push(format!("{reason}, so the probability of a length in minutes is unknown"));
         }
         (!sentences.is_empty()).then(|| sentences.join("; "))
     }

@@ -35,8 +35,9 @@ impl Die {
         let integer = |part: &str| {
             let integer = Number::parse(part).and_then(Number::as_integer);
             integer.and_then(|integer| u64::try_from(integer).ok()).ok_or_else(|| {
-                Error::input(format!("{:?} is not a die", truncate_text(input, 60)))
-                    .hint("give a number of faces (6), a sum (2d6) or integer weights (1:1:1:1:1:3)")
+                Error::input(format!("{:?} is not a die", truncate_text(input, 60))).hint(
+                    "give a number of faces (6), a sum (2d6) or integer weights (1:1:1:1:1:3)",
+                )
             })
         };
         if text.contains(':') {

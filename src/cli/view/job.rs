@@ -232,7 +232,8 @@ fn playing_time_text(settings: &Settings, solved: &SingleJobResult, minutes: f64
     let Some(mean) =
         solved.get(&ColumnId::MeanMinutes.name()).as_real().filter(|mean| mean.is_finite())
     else {
-        return "The mean number of turns is unknown or infinite, and so is the mean playing time.".into();
+        return "The mean number of turns is unknown or infinite, and so is the mean playing time."
+            .into();
     };
     // Rounds get shorter as players finish, so they cannot be converted to minutes.
     let within = |column: &str| {

@@ -151,7 +151,9 @@ pub fn estimate(
                     pluralize(added.sampled_cells, "cell")
                 )
             }
-            None => format!("{aim}. No cell could be sampled in time, so that work is not counted."),
+            None => {
+                format!("{aim}. No cell could be sampled in time, so that work is not counted.")
+            }
         });
     }
     let has_added_jobs = estimate.added.is_some_and(|added| added.jobs > 0.0);
