@@ -1,4 +1,4 @@
-//! A formula as a tree with every name resolved, and the values that it works on.
+//! The AST of a formula after name resolution, and the values that it operates on.
 
 use std::ops::Range;
 
@@ -7,7 +7,7 @@ use crate::base::datum::Datum;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Operand {
-    /// What depends on a missing value is missing too.
+    /// A null value, which propagates through arithmetic and ordering.
     Missing,
     Number(f64),
     Bool(bool),
@@ -42,6 +42,6 @@ pub enum Expr {
     Constant(Operand),
     /// An index into the formula's names.
     Variable(usize),
-    /// An operator or a function, where it is written, and its operands.
+    /// An operator or function, the byte range of its token, and its operands.
     Apply(Operation, Range<usize>, Vec<Expr>),
 }

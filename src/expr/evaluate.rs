@@ -1,4 +1,4 @@
-//! The evaluator of formulas, which computes in floats.
+//! A tree-walking evaluator for formulas, in floating point with tolerant comparisons.
 
 use std::ops::Range;
 
@@ -9,14 +9,15 @@ use crate::input::number::Number;
 pub struct EvalError {
     pub message: String,
     pub range: Range<usize>,
-    /// The operands had the right types.
+    /// Whether the operands had the right types, so that the error depends on their values.
     pub is_arithmetic: bool,
 }
 
-/// Decimals are not exact in binary: 0.07 × 100 is a little over 7. Numbers this close are equal.
+/// Numbers this close compare as equal, because decimals are inexact in binary: 0.07 × 100 is
+/// slightly over 7.
 const RELATIVE_TOLERANCE: f64 = 1e-14;
 
-/// However large they are, neighbouring whole and half numbers are never equal.
+/// Caps the tolerance, so that adjacent multiples of ½ never compare as equal, however large.
 const MAX_ABSOLUTE_TOLERANCE: f64 = 0.25;
 
 pub fn is_close(a: f64, b: f64) -> bool {
@@ -24,7 +25,8 @@ pub fn is_close(a: f64, b: f64) -> bool {
         || ((a - b).abs() <= RELATIVE_TOLERANCE * a.abs() && (a - b).abs() < MAX_ABSOLUTE_TOLERANCE)
 }
 
-/// The whole or half number that `x` was meant to be, if there is one.
+/// Returns the nearest multiple of ½ if `x` is within tolerance of it, and otherwise `x`. Applied
+/// before rounding, this makes `ceil(0.07 * 100)` equal 7.
 pub fn snap_to_half(x: f64) -> f64 {
     let half = (2.0 * x).round() / 2.0;
     if is_close(x, half) { half } else { x }
@@ -38,7 +40,7 @@ pub fn evaluate(expr: &Expr, values: &[Operand]) -> Result<Operand, EvalError> {
     };
     let mut operands: Vec<Operand> = Vec::with_capacity(args.len());
     for expr in args {
-        // Only the operands that decide the result are worked out.
+        // `and`, `or` and `if` short-circuit.
         match (operator, evaluate(expr, values)?) {
             (Operation::Or, Operand::Bool(true)) => return Ok(Operand::Bool(true)),
             (Operation::And, Operand::Bool(false)) => return Ok(Operand::Bool(false)),
@@ -75,7 +77,7 @@ fn apply(operator: Operation, operands: &[Operand]) -> Result<Operand, String> {
         _ if operator.is_logical() => Err(format!("`{name}` needs conditions, such as `size > 5`")),
         _ => match operands.iter().map(as_number).collect::<Option<Vec<f64>>>() {
             Some(numbers) => apply_numeric(operator, &numbers),
-            None => Err(format!("`{name}` needs numbers, not text")),
+            None => Err(format!("`{name}` needs numbers, not strings")),
         },
     }
 }
@@ -108,23 +110,26 @@ fn apply_numeric(operator: Operation, numbers: &[f64]) -> Result<Operand, String
         (Operation::Max, _) => numbers.iter().copied().fold(f64::NEG_INFINITY, f64::max),
         _ => unreachable!("the parser gave {operator:?} the operands {numbers:?}"),
     };
-    // An endless game's mean stays infinite through a formula, and so still ranks as the longest.
+    // An infinite operand may give an infinite result, so that an endless game's mean still ranks
+    // as the longest.
     let stays_infinite = result.is_infinite() && numbers.iter().any(|number| number.is_infinite());
     if result.is_finite() || stays_infinite {
         Ok(Operand::Number(result))
     } else {
-        Err(format!("`{}` gives no finite number here", operator.name()))
+        Err(format!("`{}` has no finite result here", operator.name()))
     }
 }
 
-/// In binary, 0.3 is a little under three times 0.1. Whole numbers have no such error.
+/// The Euclidean remainder, snapped to 0 if `a` is within tolerance of a multiple of `b`: in
+/// binary, 0.3 is slightly under 3 × 0.1. Integers are exact, and are never snapped.
 fn remainder(a: f64, b: f64) -> f64 {
     let (rest, are_integers) = (a.rem_euclid(b), a.fract() == 0.0 && b.fract() == 0.0);
     let is_multiple = is_close(a, a - rest) || is_close(a, a - rest + b.abs());
     if is_multiple && !are_integers { 0.0 } else { rest }
 }
 
-/// A fair die's name is a number, and so is a flag: 0 or 1.
+/// Coerces to a number. A boolean is 0 or 1, and a string is parsed, because a fair die's name
+/// (such as `"6"`) is a number.
 fn as_number(operand: &Operand) -> Option<f64> {
     match operand {
         Operand::Number(number) => Some(*number),

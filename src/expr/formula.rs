@@ -1,4 +1,5 @@
-//! A formula of an experiment or of a flag, such as `round(density * squares)`.
+//! Formulas in experiments and command-line flags, such as `round(density * squares)`: name
+//! resolution, type checking and evaluation.
 
 use super::ast::{Expr, Operand};
 use super::evaluate;
@@ -10,7 +11,8 @@ use crate::base::error::{Error, Result};
 use crate::base::source::{Source, SourceSpan};
 use crate::input::number::Number;
 
-/// No var or column may have one of these names. Any later function is known by its `(`.
+/// Names that no variable or column may have. Functions that are not listed are recognised by the
+/// following `(`, so adding one breaks no existing name.
 pub const RESERVED: [&str; 13] = [
     "round", "floor", "ceil", "sqrt", "abs", "min", "max", "and", "or", "not", "true", "false",
     "none",
@@ -20,7 +22,7 @@ pub const RESERVED: [&str; 13] = [
 pub struct Formula {
     pub text: String,
     pub span: SourceSpan,
-    /// The variables that it uses, in lower case.
+    /// The formula's variables in lower case, each with the span of its first use.
     pub names: Vec<(String, SourceSpan)>,
     pub(super) root: Expr,
 }
@@ -54,8 +56,8 @@ impl Formula {
         }
     }
 
-    /// Finds what is wrong whatever the values are, given an example of each one's type. A fault of
-    /// arithmetic may be the examples' own, and passes.
+    /// Checks that the formula is a boolean, given an example value for each variable. Arithmetic
+    /// errors are ignored, because they may be specific to the examples.
     pub fn check_is_condition(&self, examples: &[Operand]) -> Result<()> {
         match evaluate::evaluate(&self.root, examples) {
             Err(err) if err.is_arithmetic => Ok(()),
@@ -63,8 +65,8 @@ impl Formula {
         }
     }
 
-    /// What the formula gives, from an example of each name's type. It fails where the formula is
-    /// wrong whatever the values are.
+    /// Infers the result type from an example value for each variable. Fails on a type error, but
+    /// not on an arithmetic error.
     pub fn result_type(&self, examples: &[Operand]) -> Result<DatumType> {
         if evaluate::evaluate(&self.root, examples).is_err_and(|err| !err.is_arithmetic) {
             self.evaluate(examples)?;
@@ -72,7 +74,7 @@ impl Formula {
         Ok(self.type_of(&self.root, examples)?.unwrap_or(DatumType::Real))
     }
 
-    /// `None` for `none`, which goes with any type.
+    /// Returns `None` for `none`, which is compatible with every type.
     fn type_of(&self, expr: &Expr, examples: &[Operand]) -> Result<Option<DatumType>> {
         let operand = match expr {
             Expr::Constant(constant) => constant,
@@ -81,7 +83,7 @@ impl Formula {
                 let (first, second) =
                     (self.type_of(&args[1], examples)?, self.type_of(&args[2], examples)?);
                 if first.is_some() && second.is_some() && first != second {
-                    let error = Error::input("the two values of `if` must be of one kind");
+                    let error = Error::input("the two values of `if` must have the same type");
                     return Err(error.at(&self.span.subspan(&self.text, range.clone())));
                 }
                 return Ok(first.or(second));
@@ -106,11 +108,12 @@ impl Formula {
                     .hint(format!("in a condition, test for that first: `{name} == none or …`"))
                     .at(span)
             }
-            _ => Error::input(format!("this formula must give {expected}")).at(&self.span),
+            _ => Error::input(format!("this formula must evaluate to {expected}")).at(&self.span),
         }
     }
 
-    /// Each name that is compared with a text in quotes, and that text.
+    /// Returns a (variable, string) pair for each binary operation on a variable and a string
+    /// literal, such as `overshoot == 'stay'`.
     pub fn compared_strings(&self) -> Vec<(&str, &str)> {
         let mut found: Vec<(&str, &str)> = Vec::new();
         let mut stack: Vec<&Expr> = vec![&self.root];
@@ -126,7 +129,8 @@ impl Formula {
         found
     }
 
-    /// Replaces each of the [compared texts](Self::compared_strings) for which `respell` has another.
+    /// Replaces each of the [compared strings](Self::compared_strings) for which
+    /// `respell(variable, string)` returns a new spelling.
     pub fn respell(&mut self, respell: impl Fn(&str, &str) -> Option<String>) {
         let mut stack: Vec<&mut Expr> = vec![&mut self.root];
         while let Some(expr) = stack.pop() {
@@ -142,7 +146,7 @@ impl Formula {
     }
 }
 
-/// Numbers the variables in the order in which they first appear.
+/// Lowers a syntax tree to an AST, numbering the variables in order of first appearance.
 fn resolve(
     syntax: &Syntax,
     parser: &Parser<'_>,
@@ -174,8 +178,9 @@ fn resolve(
     Ok(Expr::Apply(operation, syntax.token.clone(), operands))
 }
 
-/// A formula's text, with each name that `replacement` knows replaced. It gets them in lower case,
-/// and does not get functions or words in quotes. Text that is no formula has no names.
+/// Returns `text` with each identifier replaced for which `replacement` returns a string.
+/// `replacement` receives names in lower case, and is not called for function names or string
+/// literals. If lexing fails, `text` is returned unchanged.
 pub fn replace_names(text: &str, replacement: impl Fn(&str) -> Option<String>) -> String {
     let source = ScriptText { text: text.to_owned(), origin: Source::new("", text).full_span() };
     let tokens = tokenize(&source, Dialect::Formula).unwrap_or_default();

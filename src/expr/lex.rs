@@ -1,4 +1,5 @@
-//! The lexer: text → tokens.
+//! The lexer for formulas and game files. It also recognises operators from other languages, and
+//! suggests the equivalent.
 
 use std::ops::Range;
 
@@ -7,17 +8,17 @@ use crate::base::source::SourceSpan;
 use crate::input::numeral::Numeral;
 use crate::input::typography::typography_hint;
 
-/// Bytes of the text that was parsed.
+/// A byte range in the parsed string.
 pub type Span = Range<usize>;
 
-/// The grammar of each contains that of the one before.
+/// Each dialect's grammar extends that of the previous one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Dialect {
-    /// A formula of an experiment or of a flag.
+    /// A formula in an experiment or a command-line flag.
     Formula,
     /// A value in a game file, which adds lists, ranges, fields and comments.
     GameValue,
-    /// The rules of a game file, whose lines and indentation count.
+    /// The rules of a game file, in which line breaks and indentation are significant.
     GameRules,
 }
 
@@ -27,11 +28,12 @@ impl Dialect {
     }
 }
 
-/// In a game file, every other word is known by where it stands, so a game may use it as a name.
+/// The reserved words of game files. Other keywords, such as `win`, are contextual, so a game may
+/// use them as names.
 const KEYWORDS: [&str; 12] =
     ["and", "or", "not", "in", "true", "false", "none", "let", "if", "else", "for", "while"];
 
-/// A symbol comes before any that it starts with.
+/// Each symbol precedes its own prefixes, so the first match is the longest.
 const SYMBOLS: [&str; 26] = [
     "**", "==", "!=", "<=", ">=", "+=", "-=", "*=", "/=", "..", "+", "-", "*", "/", "%", "<", ">",
     "=", "(", ")", "[", "]", ",", ":", ";", ".",
@@ -48,7 +50,7 @@ const FOREIGN_SYNTAX: &Hints = &[
     (&["&&", "||", "&", "|", "!"], "write `and`, `or` and `not`"),
     (&["^", "²"], "a power is written `**`"),
     (&["×"], "multiply with `*`"),
-    (&["`"], "a word goes in straight quotes: 'word'"),
+    (&["`"], "a string goes in straight quotes: 'word'"),
     (&["?"], "write `if(condition, a, b)`"),
 ];
 
@@ -70,7 +72,7 @@ pub fn is_identifier_char(c: char) -> bool {
     c.is_alphanumeric() || c == '_'
 }
 
-/// Rules or a formula, and the string of the file that spells them.
+/// The source of a script or formula, with the span of the string literal that it came from.
 #[derive(Clone, Debug)]
 pub struct ScriptText {
     pub text: String,
@@ -82,7 +84,8 @@ impl ScriptText {
         if self.origin.text().contains(&self.text) {
             return self.origin.subspan(&self.text, span.clone());
         }
-        // An escape somewhere in the string makes it differ from the file, but this line may not.
+        // Escape sequences make the string differ from the file's text, so try to locate just the
+        // line that contains the span.
         let start = self.text[..span.start].rfind('\n').map_or(0, |at| at + 1);
         let line = self.text[start..].lines().next().unwrap_or("");
         self.origin.subspan(line, span.start - start..(span.end - start).min(line.len()))
@@ -95,7 +98,7 @@ impl ScriptText {
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum TokenKind {
-    /// In lower case.
+    /// The name is converted to lower case.
     Identifier(String),
     Number(Numeral),
     Str(String),
@@ -111,7 +114,8 @@ pub struct Token {
     pub span: Span,
 }
 
-/// A line goes on for as long as a bracket is open. The last token is `Eof`.
+/// Splits the source into tokens, ending with `Eof`. A logical line continues while a bracket is
+/// open.
 pub fn tokenize(source: &ScriptText, dialect: Dialect) -> Result<Vec<Token>> {
     let mut tokens: Vec<Token> = Vec::new();
     let mut open_brackets: Vec<Span> = Vec::new();
@@ -152,7 +156,7 @@ pub fn tokenize(source: &ScriptText, dialect: Dialect) -> Result<Vec<Token>> {
     Ok(tokens)
 }
 
-/// The token that `rest` starts with, and its length.
+/// Returns the first token of `rest`, and its length in bytes.
 fn next_token(
     source: &ScriptText,
     dialect: Dialect,
@@ -164,14 +168,14 @@ fn next_token(
         let subject = if dialect.is_game() { "the rules have" } else { "a formula has" };
         error(format!("{subject} no `{spelling}`"), length)
     };
-    let first = rest.chars().next().expect("the line goes on");
+    let first = rest.chars().next().expect("the rest of the line is not empty");
     if let Some(hint) = typography_hint(first) {
         return Err(foreign(&first.to_string(), first.len_utf8()).hint(hint));
     }
     let symbol = SYMBOLS.into_iter().find(|symbol| rest.starts_with(symbol));
     let own_hints = if dialect.is_game() { FOREIGN_TO_GAMES } else { &[] };
     for (spellings, hint) in own_hints.iter().chain(FOREIGN_SYNTAX) {
-        // The longest match wins, so `!=` is no `!`.
+        // The longest match wins, so `!=` is not reported as `!`.
         let is_next = |it: &&&str| rest.starts_with(**it) && it.len() > symbol.map_or(0, str::len);
         if let Some(spelling) = spellings.iter().find(is_next) {
             return Err(foreign(spelling, spelling.len()).hint(*hint));

@@ -1,20 +1,20 @@
-//! Expressions: one lexer and one parser for experiments' formulas and for game files, and the
-//! evaluator of formulas.
+//! Expressions. The lexer (`lex`) and the parser (`parse`) serve both formulas and game files.
+//! `formula` resolves a formula's names into an `ast`, which `evaluate` and `violation` interpret.
 //!
-//! The expression crates at hand divide whole numbers, read `-2**2` as 4, or order text against
-//! numbers without complaint. Each would be a silently wrong grid, so this one is the project's own.
+//! The available expression crates use integer division, parse `-2**2` as 4, or silently compare
+//! strings with numbers. Any of these would produce a wrong grid without an error.
 //!
-//! Game files have their own evaluator, in `games::script`. The results of both go into jobs' hashes,
-//! so neither can take over the other's arithmetic. They differ as follows.
+//! Game files have their own evaluator, in `games::script`. The results of both go into job hashes,
+//! so neither can adopt the other's arithmetic. They differ as follows.
 //!
 //! | | [`Formula`] | Game file |
 //! |---|---|---|
-//! | Numbers | Floats, equal within a relative 10⁻¹⁴ | Exact fractions, until a result is irrational |
+//! | Numbers | Floats, equal within a relative 10⁻¹⁴ | Exact fractions, unless irrational |
 //! | `10**30 + 1 > 10**30` | False | True |
 //! | `true == 1`, `'1' == 1` | True | False |
 //! | `'6' + 1` | 7, since a fair die's name is a number | An error |
 //! | `none + 1` | `none` | An error |
-//! | Lists, ranges, fields and chance | None | See `docs/games.md` |
+//! | Lists, ranges, fields and random draws | Not supported | See `docs/games.md` |
 
 mod ast;
 mod evaluate;

@@ -1,10 +1,11 @@
-//! The operators and the functions: their names, their precedence and their operands.
+//! The operators and built-in functions, with their names, precedence and arity.
 
 use std::ops::RangeInclusive;
 
 use super::lex::Dialect;
 
-/// Each is written as its name here. The names are part of a job's hash.
+/// An operator or function. Its string form is its spelling in the source, and is part of a job's
+/// hash, so it must never change.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr)]
 #[strum(serialize_all = "lowercase")]
 pub enum Operation {
@@ -41,15 +42,17 @@ pub enum Operation {
     Or,
     If,
     In,
-    /// `x in a..b`, which makes no list.
+    /// `x in a..b`, evaluated without building the list.
     Between,
     #[strum(serialize = "..")]
     Range,
     Index,
-    /// A list or map, an index and a value: the same with that entry replaced. It has no syntax.
+    /// Takes a list or map, an index and a value, and returns a copy with that entry replaced. It
+    /// has no syntax: the compiler emits it for `x[i] = …`.
     Replace,
     List,
-    /// Keys, ascending, each followed by its value. It has no syntax.
+    /// Builds a map from alternating keys and values, in ascending key order. It has no syntax in
+    /// expressions.
     Map,
     Round,
     Floor,
@@ -88,11 +91,11 @@ impl Operation {
 pub const COMPARISON: u8 = 4;
 pub const POWER: u8 = 9;
 
-/// With their precedence.
+/// The prefix operators, with their precedence. A higher precedence binds more tightly.
 pub const PREFIX: [(u8, Operation); 3] =
     [(3, Operation::Not), (8, Operation::Negate), (8, Operation::Plus)];
 
-/// With their first token and their precedence. Here `not` is the start of `not in`.
+/// The infix operators, with their first token and precedence. `not` is the start of `not in`.
 pub const INFIX: [(&str, u8, Operation); 17] = [
     ("or", 1, Operation::Or),
     ("and", 2, Operation::And),
@@ -116,7 +119,8 @@ pub const INFIX: [(&str, u8, Operation); 17] = [
 pub struct Function {
     pub operation: Operation,
     pub arity: RangeInclusive<usize>,
-    /// How it is called in every dialect that has it.
+    /// The call syntax that error messages show. It is valid in every dialect that has the
+    /// function.
     pub usage: &'static str,
 }
 

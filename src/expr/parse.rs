@@ -1,4 +1,5 @@
-//! The parser: tokens → a syntax tree, by precedence climbing. Its user resolves the names.
+//! The expression parser, which builds a syntax tree by precedence climbing. The caller resolves
+//! the names.
 
 use super::lex::{Dialect, ScriptText, Span, Token, TokenKind, is_keyword, tokenize};
 use super::operation::{COMPARISON, INFIX, Operation, POWER, PREFIX, functions};
@@ -7,8 +8,8 @@ use crate::base::text::{format_integer, suggest, truncate_text};
 use crate::input::number::{COMMA_HINT, has_comma_in_number};
 use crate::input::numeral::Numeral;
 
-/// Of brackets, operators and blocks within each other in a game file. It keeps every walk of the
-/// tree on the stack. A formula is too short to need such a limit.
+/// The maximum nesting depth of brackets, operators and blocks in a game file, so that recursion
+/// over the tree cannot overflow the stack. A formula is too short to need this limit.
 const MAX_NESTING: usize = 100;
 
 const MAX_FORMULA_CHARACTERS: usize = 1000;
@@ -20,11 +21,11 @@ pub enum SyntaxKind {
     Str(String),
     Bool(bool),
     None,
-    /// Like every name, in lower case.
+    /// An identifier. All names in the tree are in lower case.
     Name(String),
     /// `operand.name`.
     Field(String),
-    /// See [`Parser::function`].
+    /// A function call, which [`Parser::function`] resolves.
     Call(String),
     Operator(Operation),
 }
@@ -33,15 +34,15 @@ pub enum SyntaxKind {
 pub struct Syntax {
     pub kind: SyntaxKind,
     pub operands: Vec<Syntax>,
-    /// The whole expression.
+    /// The span of the whole expression.
     pub span: Span,
-    /// Its operator, its name or its literal.
+    /// The span of the node's own operator, name or literal.
     pub token: Span,
-    /// The levels of the tree from here down.
+    /// The height of this subtree, where a leaf has height 1.
     height: usize,
 }
 
-/// A cursor over the tokens, so that a parser of statements can take turns with this one.
+/// The parser's state. The token cursor is public, so that the statement parser can share it.
 pub struct Parser<'a> {
     pub source: &'a ScriptText,
     pub dialect: Dialect,
@@ -80,7 +81,7 @@ impl<'a> Parser<'a> {
         self.position = (self.position + 1).min(self.tokens.len() - 1);
     }
 
-    /// Whether the token so far ahead is this symbol or name.
+    /// Whether the token `offset` positions ahead is the symbol or identifier `text`.
     pub fn nth_is(&self, offset: usize, text: &str) -> bool {
         match self.peek_nth(offset) {
             TokenKind::Symbol(symbol) => *symbol == text,
@@ -130,7 +131,7 @@ impl<'a> Parser<'a> {
         error.hint(hint)
     }
 
-    /// Starts something that may hold more of its own kind, and lasts until [`Self::leave`].
+    /// Enters one level of nesting, until the matching [`Self::leave`]. Fails at the depth limit.
     pub fn enter(&mut self) -> Result<()> {
         self.nesting += 1;
         self.check_depth(self.nesting)
@@ -144,11 +145,12 @@ impl<'a> Parser<'a> {
         if depth <= MAX_NESTING || !self.dialect.is_game() {
             return Ok(());
         }
-        let message = format!("brackets, operators and blocks may lie at most {MAX_NESTING} deep");
+        let message =
+            format!("brackets, operators and blocks may be nested at most {MAX_NESTING} deep");
         Err(self.error(message, &self.last_span()).hint("name the parts with `let`"))
     }
 
-    /// An expression that reaches from `start` to the last token.
+    /// Builds a node that spans from `start` to the end of the last consumed token.
     fn node(
         &self,
         kind: SyntaxKind,
@@ -161,7 +163,7 @@ impl<'a> Parser<'a> {
         Ok(Syntax { kind, operands, span: start..self.last_span().end, token, height })
     }
 
-    /// An expression that nothing may follow.
+    /// Parses an expression that must reach the end of the line or input.
     pub fn whole_expression(&mut self) -> Result<Syntax> {
         let syntax = self.expression()?;
         if self.is_at_line_end() { Ok(syntax) } else { Err(self.unexpected("an operator")) }
@@ -171,7 +173,7 @@ impl<'a> Parser<'a> {
         self.binary_expression(0)
     }
 
-    /// An expression whose operators all have at least this precedence.
+    /// Parses an expression whose binary operators all have at least `min_precedence`.
     fn binary_expression(&mut self, min_precedence: u8) -> Result<Syntax> {
         let start = self.span().start;
         self.enter()?;
@@ -197,7 +199,7 @@ impl<'a> Parser<'a> {
         (operation != Operation::In || self.dialect.is_game()).then_some((precedence, operation))
     }
 
-    /// The operator that is next, with its right side. Only `**` groups from the right.
+    /// Parses the next infix operator and its right operand. Only `**` is right-associative.
     fn infix(
         &mut self,
         left: Syntax,
@@ -239,7 +241,7 @@ impl<'a> Parser<'a> {
         }
     }
 
-    /// A value with any `[index]` and `.field` after it.
+    /// Parses a primary expression, followed by any number of `[index]` and `.field` suffixes.
     pub fn postfix_expression(&mut self) -> Result<Syntax> {
         let start = self.span().start;
         let mut value = self.primary()?;
@@ -279,7 +281,7 @@ impl<'a> Parser<'a> {
         self.node(kind, operands, token.start, token)
     }
 
-    /// What the next token starts, if it starts a value.
+    /// Returns the kind of primary expression that the next token starts, if any.
     fn primary_kind(&self) -> Option<SyntaxKind> {
         let is_game = self.dialect.is_game();
         Some(match self.peek() {
@@ -309,8 +311,8 @@ impl<'a> Parser<'a> {
         Ok(operands)
     }
 
-    /// The function that a call names, if it takes so many operands. `hint` is the user's better
-    /// guess at what an unknown name was meant to be.
+    /// Looks up a called function and checks its arity. If the name is unknown, `hint` overrides
+    /// the default spelling suggestion.
     pub fn function(&self, name: &str, call: &Syntax, hint: Option<String>) -> Result<Operation> {
         let Some(function) = functions(self.dialect).find(|it| it.operation.name() == name) else {
             let names: Vec<&str> = functions(self.dialect).map(|it| it.operation.name()).collect();
@@ -325,9 +327,9 @@ impl<'a> Parser<'a> {
         Err(if has_comma { error.hint(COMMA_HINT) } else { error })
     }
 
-    /// For a numeral that the user's kind of number cannot hold.
+    /// The error for a numeric literal that the caller's number type cannot represent.
     pub fn number_error(&self, number: &Syntax) -> Error {
         let written = truncate_text(&self.source.text[number.token.clone()], 40);
-        self.error(format!("`{written}` is beyond the range of numbers"), &number.token)
+        self.error(format!("`{written}` is outside the supported range of numbers"), &number.token)
     }
 }

@@ -1,21 +1,22 @@
-//! How far a condition is from holding, so that a search can tell a near miss from a wide one.
+//! Measures how far a condition is from holding, so that a search can rank the candidates that
+//! violate a constraint.
 
 use super::ast::{Expr, Operand};
 use super::evaluate::evaluate;
 use super::formula::Formula;
 use super::operation::Operation;
 
-/// For a condition that has no measure of nearness, such as one on a missing value. No comparison
-/// of two floats is further off.
+/// The violation of a condition with no numeric distance, such as one on a missing value. It
+/// exceeds the log ratio of any two positive floats, which is at most about 1,454.
 const MAX_VIOLATION: f64 = 1500.0;
 
-/// For a strict comparison of two equal numbers.
+/// The minimum violation of a failed condition, such as `a < b` where a = b.
 const MIN_VIOLATION: f64 = 1e-15;
 
 impl Formula {
-    /// 0 if the condition holds. Otherwise the parts of an `and` add up, and the nearest part of an
-    /// `or` counts. A comparison is off by the log of the ratio of its sides, so that conditions
-    /// in different units weigh alike.
+    /// Returns 0 if the condition holds. Otherwise `and` sums its operands' violations, and `or`
+    /// takes their minimum. A comparison's violation is the log ratio of its sides, so that
+    /// conditions in different units have comparable weights.
     pub fn violation(&self, values: &[Operand]) -> f64 {
         violation(&self.root, true, values)
     }
@@ -43,6 +44,8 @@ fn violation(expr: &Expr, expected: bool, values: &[Operand]) -> f64 {
     distance.max(MIN_VIOLATION)
 }
 
+/// Returns `ln(1 + |a − b| / min(|a|, |b|))`, which is `|ln(a / b)|` if the signs agree. If either
+/// number is 0, the divisor is 1.
 fn log_distance(a: f64, b: f64) -> f64 {
     let smaller = a.abs().min(b.abs());
     let scale = if smaller > 0.0 { smaller } else { 1.0 };

@@ -1,28 +1,29 @@
-//! Decimals of any length, read and written without rounding on the way.
+//! Arbitrary-precision decimals, parsed to exact rationals and formatted without going through a
+//! float.
 
 use dashu_ratio::RBig;
 
 use super::numeral::{Numeral, power_of_ten};
 
-/// The significant digits that a floating-point figure is trusted with.
+/// The number of significant decimal digits that an `f64` holds reliably.
 pub const FLOAT_DIGITS: usize = 15;
 
-/// Beyond this, a target is no number that anyone means.
+/// A larger exponent, positive or negative, is rejected as implausible for a target.
 const MAX_EXPONENT: i32 = 300;
 
-/// A number as it was typed.
+/// A decimal number, with the precision to which it was written.
 #[derive(Clone)]
 pub struct Decimal {
     pub exact: RBig,
     pub approx: f64,
-    /// Significant digits, with any zeros at the end.
+    /// The number of significant digits, including trailing zeros.
     pub digits: usize,
-    /// What the last digit counts.
+    /// The place value of the last digit, such as 0.01 for `2.50`.
     pub resolution: f64,
 }
 
 impl Decimal {
-    /// Such as `66.9787`, `-1e-3` or `2.5%`.
+    /// Parses a number such as `66.9787`, `-1e-3` or `2.5%`.
     pub fn parse(text: &str) -> Option<Self> {
         let (text, shift) = text.trim().strip_suffix('%').map_or((text, 0), |text| (text, -2));
         let numeral = Numeral::scan(text)?;
@@ -37,7 +38,8 @@ impl Decimal {
     }
 }
 
-/// A number of 1 or more, rounded to so many significant digits. Whole digits are never dropped.
+/// Formats a number of at least 1 to `digits` significant digits. The integer part is always
+/// written in full.
 pub fn format_rounded(number: &RBig, digits: usize) -> String {
     let places = digits.saturating_sub(number.floor().to_string().len());
     let mut text = (number * power_of_ten(places as i64)).round().to_string();

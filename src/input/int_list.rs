@@ -1,11 +1,12 @@
-//! Flags that take a list of whole numbers.
+//! Parsing of command-line flags that take a list of integers.
 
 use crate::base::error::{Error, Result};
 use crate::input::number::Number;
 use crate::input::range::parse_ends;
 use crate::model::params::MAX_PLAYERS;
 
-/// Reads whole numbers and ranges, such as `2,4..6`, and gives them in order without repeats.
+/// Parses integers and ranges from 1 to `max`, such as `2,4..6`. The result is sorted and has no
+/// duplicates.
 pub fn parse_integers(flag: &str, texts: &[String], max: u32) -> Result<Vec<u32>> {
     let mut numbers: Vec<u32> = Vec::new();
     for text in texts {
@@ -14,7 +15,7 @@ pub fn parse_integers(flag: &str, texts: &[String], max: u32) -> Result<Vec<u32>
             let ends = Number::parse(part).map(|it| (it, it)).or_else(|| parse_ends(part));
             let Some((Number::Integer(first), Number::Integer(last))) = ends else {
                 return Err(Error::input(format!("`{flag}` cannot use {part:?}"))
-                    .hint("give whole numbers and ranges, such as 2,4..6"));
+                    .hint("give integers and ranges, such as 2,4..6"));
             };
             if first > last {
                 return Err(Error::input(format!("the range {part} of `{flag}` runs backwards"))

@@ -1,4 +1,6 @@
-//! Parsing of user input: TOML and JSON trees with source spans, numbers and ranges.
+//! Parsing of user input. `node` turns TOML and JSON into one tree with source spans. `numeral`
+//! scans decimal literals for `number` (integers and floats) and `decimal` (exact rationals), and
+//! `range` and `int_list` build on `number`. `typography` has hints for pasted characters.
 
 pub mod decimal;
 pub mod int_list;

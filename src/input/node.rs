@@ -1,4 +1,5 @@
-//! TOML and JSON as one tree of values, each with its place.
+//! A common tree for TOML and JSON documents, in which every key and value has a source span for
+//! error messages.
 
 use std::sync::Arc;
 
@@ -25,7 +26,7 @@ pub enum NodeValue {
     Number(Number),
     Text(String),
     List(Vec<Node>),
-    /// In the order written.
+    /// The entries are in source order.
     Table(Vec<Entry>),
 }
 
@@ -37,7 +38,7 @@ pub struct Entry {
 }
 
 impl Entry {
-    /// The key without regard to letter case, or to `-` for `_`.
+    /// Returns the normalised key: trimmed, in lower case, and with `_` for `-`.
     pub fn name(&self) -> String {
         normalize_key(&self.key)
     }
@@ -57,7 +58,7 @@ impl Node {
         Ok(Self { data: toml_table(source, table.get_ref())?, span: source.full_span() })
     }
 
-    /// One TOML value, such as `{ from = 1, to = 5 }`.
+    /// Parses a single TOML value, such as `{ from = 1, to = 5 }`.
     pub fn from_toml_value(source: &Arc<Source>) -> Result<Self> {
         let value = DeValue::parse(&source.text).map_err(|error| toml_error(source, &error))?;
         toml_node(source, &value)
@@ -81,7 +82,7 @@ impl Node {
         Error::input(message).at(&self.span)
     }
 
-    /// A number, also one in quotes.
+    /// Returns the value as a number. A string that parses as a number is accepted too.
     pub fn number(&self) -> Option<Number> {
         match &self.data {
             NodeValue::Number(number) => Some(*number),
@@ -93,7 +94,7 @@ impl Node {
     pub fn integer(&self, what: &str) -> Result<i64> {
         self.number()
             .and_then(Number::as_integer)
-            .ok_or_else(|| self.type_error(what, "a whole number"))
+            .ok_or_else(|| self.type_error(what, "an integer"))
     }
 
     pub fn type_error(&self, what: &str, expected: &str) -> Error {
@@ -105,11 +106,11 @@ impl Node {
     pub fn text(&self, what: &str) -> Result<&str> {
         match &self.data {
             NodeValue::Text(text) => Ok(text),
-            _ => Err(self.type_error(what, "text in quotes")),
+            _ => Err(self.type_error(what, "a string in quotes")),
         }
     }
 
-    /// One of `words`, in any letter case.
+    /// Returns the entry of `keywords` that this string matches, ignoring case.
     pub fn keyword<'a, T: AsRef<str>>(&self, what: &str, keywords: &'a [T]) -> Result<&'a str> {
         let input = self.text(what).unwrap_or("").trim().to_lowercase();
         keywords.iter().map(AsRef::as_ref).find(|word| *word == input).ok_or_else(|| {
@@ -118,7 +119,7 @@ impl Node {
         })
     }
 
-    /// The variant of an enum that this word names.
+    /// Parses this string as the name of an enum variant.
     pub fn variant<T: strum::VariantNames + std::str::FromStr>(&self, what: &str) -> Result<T> {
         let Ok(variant) = self.keyword(what, T::VARIANTS)?.parse() else {
             unreachable!("an enum parses the names of its own variants")
@@ -126,7 +127,7 @@ impl Node {
         Ok(variant)
     }
 
-    /// The entries of a table whose keys are names, of which no two may differ in spelling alone.
+    /// Returns a table's entries. Fails if two keys are equal after normalisation.
     pub fn entries(&self, what: &str) -> Result<&[Entry]> {
         let NodeValue::Table(entries) = &self.data else {
             return Err(self.type_error(what, "a table"));
@@ -140,7 +141,7 @@ impl Node {
         }
     }
 
-    /// A list's items; any other value counts as a list of one.
+    /// Returns a list's items. Any other value is treated as a list of one item.
     pub fn items(&self) -> &[Node] {
         match &self.data {
             NodeValue::List(items) => items,
@@ -168,7 +169,8 @@ fn toml_error(source: &Arc<Source>, error: &toml::de::Error) -> Error {
     syntax_error(format!("this is not valid TOML: {}", error.message()), &span)
 }
 
-/// Names the habits of word processors and other locales, which a parser's own message does not.
+/// Builds a syntax error, with a hint for causes that the parser's own message does not explain,
+/// such as curly quotes or a decimal comma.
 fn syntax_error(message: String, span: &SourceSpan) -> Error {
     let line = span.line();
     let error = Error::input(message).at(span);

@@ -1,11 +1,12 @@
-//! Numbers as people type them: `10_000`, `1e6`, `4.0`.
+//! Lenient parsing of integers and floats (`10_000`, `1e6`, `4.0`), and checks for number formats
+//! from other locales.
 
 use std::fmt;
 
 use super::numeral::Numeral;
 use crate::base::text::format_integer;
 
-/// Above this, not every whole number is a float.
+/// Above 2⁵³, an `f64` cannot represent every integer.
 const MAX_EXACT_INTEGER: f64 = (1u64 << 53) as f64;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -15,7 +16,7 @@ pub enum Number {
 }
 
 impl Number {
-    /// `None` unless the text is one finite number.
+    /// Returns `None` unless the whole string is one finite number.
     pub fn parse(text: &str) -> Option<Self> {
         let numeral = Numeral::scan(text)?;
         numeral.to_integer().map(Self::Integer).or_else(|| numeral.to_f64().map(Self::from))
@@ -94,7 +95,8 @@ pub fn has_comma_in_number(text: &str) -> bool {
         .any(|w| w[0].is_ascii_digit() && w[1] == b',' && w[2].is_ascii_digit())
 }
 
-/// A warning, if the text has a number such as `10.000`, which is ten thousand in much of the world.
+/// Returns a warning if the string has a number such as `10.000`, which means ten thousand in many
+/// locales.
 pub fn thousands_point_warning(text: &str) -> Option<String> {
     let is_part = |c: char| c.is_alphanumeric() || c == '.' || c == '_';
     for number in text.split(|c: char| !is_part(c)).flat_map(|word| word.split("..")) {

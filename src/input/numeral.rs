@@ -1,16 +1,16 @@
-//! The scanner of decimal numerals, on which every parser of numbers is built.
+//! The scanner for decimal literals, which all the number parsers share.
 
 use dashu_int::{IBig, UBig};
 use dashu_ratio::RBig;
 
-/// The most digits, and the largest exponent, that are turned into an exact fraction.
+/// The maximum number of digits, and the maximum exponent, for conversion to a rational.
 const MAX_EXACT_DIGITS: usize = 1000;
 
-/// A decimal such as `-1_000.25e-3`, in the parts in which it was written.
+/// A decimal literal such as `-1_000.25e-3`, split into its sign, digits and exponent.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Numeral {
     is_negative: bool,
-    /// Those on both sides of the point, with every zero.
+    /// The digits on both sides of the point, including leading and trailing zeros.
     pub digits: String,
     /// How many of the digits follow the point.
     places: usize,
@@ -18,7 +18,8 @@ pub struct Numeral {
 }
 
 impl Numeral {
-    /// `None` unless the whole text is one decimal. An underscore may stand anywhere but first.
+    /// Returns `None` unless the whole string is one decimal. Underscores are ignored, except that
+    /// one may not come first.
     pub fn scan(text: &str) -> Option<Self> {
         let text = text.trim();
         if text.starts_with('_') {
@@ -36,17 +37,17 @@ impl Numeral {
         Some(Self { is_negative, digits, places, exponent: exponent.parse().ok()? })
     }
 
-    /// The shortest numeral that reads back as this float. `None` unless it is finite.
+    /// Returns the shortest numeral that round-trips to `real`, or `None` if `real` is not finite.
     pub fn of(real: f64) -> Option<Self> {
         Self::scan(&format!("{real:e}"))
     }
 
-    /// The power of ten that the last digit counts.
+    /// The base-10 exponent of the last digit's place value.
     pub fn scale(&self) -> i64 {
         i64::from(self.exponent) - self.places as i64
     }
 
-    /// The value is this times 10^[`scale`](Self::scale).
+    /// Returns the integer m for which the value is `m × 10^scale`, or `None` if m overflows.
     pub fn significand(&self) -> Option<i128> {
         Some(self.digits.parse::<i128>().ok()? * i128::from(self.sign()))
     }
@@ -55,13 +56,14 @@ impl Numeral {
         if self.is_negative { -1 } else { 1 }
     }
 
-    /// The nearest float. `None` if that is infinite.
+    /// Returns the nearest float, or `None` on overflow.
     pub fn to_f64(&self) -> Option<f64> {
         let magnitude: f64 = format!("{}e{}", self.digits, self.scale()).parse().ok()?;
         magnitude.is_finite().then_some(magnitude * f64::from(self.sign()))
     }
 
-    /// The whole number that a decimal such as `1.5e18` spells, which a float might round.
+    /// Returns the exact value of a non-zero integer such as `1.5e18`, which a float might round.
+    /// Returns `None` for zero, for a fraction, and on overflow.
     pub fn to_integer(&self) -> Option<i64> {
         let digits = self.digits.trim_end_matches('0');
         let zeros = u32::try_from(self.scale() + (self.digits.len() - digits.len()) as i64).ok()?;
@@ -69,7 +71,7 @@ impl Numeral {
         i64::try_from(magnitude * i128::from(self.sign())).ok()
     }
 
-    /// The exact value. `None` if it would be too long to compute with.
+    /// Returns the exact value, or `None` if the length or the exponent exceeds `MAX_EXACT_DIGITS`.
     pub fn to_rational(&self) -> Option<RBig> {
         if self.digits.len().max(self.exponent.unsigned_abs() as usize) > MAX_EXACT_DIGITS {
             return None;

@@ -1,4 +1,5 @@
-//! Ranges of numbers, never expanded in memory.
+//! Arithmetic and geometric ranges. Elements are computed by index, so a range is never expanded in
+//! memory.
 
 use crate::base::error::{Error, Result};
 use crate::base::text::suggest;
@@ -17,7 +18,8 @@ pub struct Range {
 
 #[derive(Clone, Debug)]
 enum Progression {
-    /// In units of 10^exponent, so that decimal steps give the numbers that a person would type.
+    /// `from` and `step` are integer multiples of 10^exponent, so decimal steps such as 0.1
+    /// accumulate no rounding error.
     Arithmetic {
         from: i128,
         step: i128,
@@ -29,7 +31,7 @@ enum Progression {
     },
 }
 
-/// The two ends of `3..25`, `3..=25`, `3...25`, `3-25` or `3–25`.
+/// Parses the two ends of `3..25`, `3..=25`, `3...25`, `3-25` or `3–25`.
 pub fn parse_ends(text: &str) -> Option<(Number, Number)> {
     ["..=", "...", "..", "…", "–", "—", "-"].into_iter().find_map(|separator| {
         // A dash may also be a sign, in either number or in its exponent.
@@ -40,7 +42,7 @@ pub fn parse_ends(text: &str) -> Option<(Number, Number)> {
 }
 
 impl Range {
-    /// `None` if the text is not [two ends](parse_ends).
+    /// Returns `None` if [`parse_ends`] does not recognise the string as a range.
     pub fn from_text(text: &str, node: &Node) -> Option<Result<Self>> {
         let (from, to) = parse_ends(text)?;
         Some(Self::with_unit_step(from, to).map_err(|error| error.at(&node.span)))
@@ -84,7 +86,7 @@ impl Range {
         range.map_err(|error| error.at(span))
     }
 
-    /// For a range that states no step.
+    /// Builds a range with the default step of 1. Fails if the ends differ by less than one step.
     fn with_unit_step(from: Number, to: Number) -> Result<Self> {
         let range = Self::arithmetic(from, to, Number::Integer(1))?;
         if range.count == 1 && from != to {
@@ -133,7 +135,7 @@ impl Range {
         })
     }
 
-    /// The step of a range of whole numbers that goes up.
+    /// Returns the step, if this is an ascending arithmetic range of integers.
     pub fn positive_int_step(&self) -> Option<i64> {
         match self.steps {
             Progression::Arithmetic { step: step @ 1.., exponent: 0, .. } => step.try_into().ok(),
@@ -141,7 +143,7 @@ impl Range {
         }
     }
 
-    /// The index may be past the end, where the range goes on in the same steps.
+    /// Returns the element at `index`. An index past the end continues the progression.
     pub fn get(&self, index: u64) -> Number {
         match self.steps {
             Progression::Arithmetic { from, step, exponent } => {
@@ -161,7 +163,7 @@ impl Range {
     }
 }
 
-/// Digits and a power of ten. `None` unless the number is finite.
+/// Returns `(m, e)` such that the number is `m × 10^e`, or `None` if it is not finite.
 fn to_decimal(number: Number) -> Option<(i128, i32)> {
     match number {
         Number::Integer(integer) => Some((integer.into(), 0)),

@@ -1,6 +1,6 @@
-//! Characters that word processors and web pages put in place of the plain ones.
+//! Hints for the characters that word processors and web pages substitute for ASCII ones.
 
-/// What to type instead, if the character is one of them.
+/// Returns a hint on what to type instead, if `character` is such a substitute.
 pub fn typography_hint(character: char) -> Option<&'static str> {
     Some(match character {
         '“' | '”' | '„' | '‘' | '’' | '«' | '»' => {
