@@ -1,4 +1,5 @@
-//! A fixed board as the value of the parameter `board`, and as stored rows.
+//! Makes a fixed board a value of the `board` parameter: loading it, hashing it, and restoring it
+//! from the side tables of stored results.
 
 use std::any::Any;
 use std::sync::Arc;

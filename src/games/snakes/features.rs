@@ -1,4 +1,5 @@
-//! What can be said of a board's jumps without playing on it.
+//! A board's features: the columns that follow from its jumps alone, such as their total lengths
+//! and the number of crossings.
 
 use super::board::{GridLayout, Jump};
 use crate::param::catalog::Feature;
@@ -20,14 +21,14 @@ pub const FEATURES: [Feature; 5] = [
 pub struct Features {
     /// The number of random boards that were discarded before this one.
     pub redraws: Option<u32>,
-    /// The squares that all the snakes together take away.
+    /// In squares.
     pub snake_length: u64,
-    /// The squares that all the ladders together give.
+    /// In squares.
     pub ladder_length: u64,
     /// The square of the highest snake's head.
     pub highest_snake: Option<u32>,
-    /// The pairs of jumps whose straight lines cross in the picture. Lines that only touch, or
-    /// that run along each other, do not cross.
+    /// The number of pairs of jumps whose straight lines cross in the picture. Lines that only
+    /// touch or are collinear do not count.
     pub crossings: u64,
 }
 
@@ -61,6 +62,7 @@ impl Features {
     }
 }
 
+/// Counts crossings with a sweep from the top, which tests only segments whose rows overlap.
 fn crossings(squares: u32, jumps: &[Jump]) -> u64 {
     let layout = GridLayout::of(squares);
     let mut segments: Vec<Segment> = jumps.iter().map(|jump| Segment::of(layout, *jump)).collect();
@@ -77,7 +79,7 @@ fn crossings(squares: u32, jumps: &[Jump]) -> u64 {
     crossings
 }
 
-/// Where a square lies in the picture, counted from the top left.
+/// A square's row and column in the picture, counted from the top left.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct GridPos {
     pub line: i32,
@@ -107,13 +109,15 @@ impl Segment {
         }
     }
 
-    /// Each has one end on either side of the other.
+    /// Whether the segments intersect properly: each has its ends strictly on opposite sides of the
+    /// other.
     pub fn crosses(self, other: Self) -> bool {
         (self.orientation(other.top) * self.orientation(other.bottom) < 0)
             & (other.orientation(self.top) * other.orientation(self.bottom) < 0)
     }
 
-    /// The cross product: its sign tells the sides of the line apart, and it is 0 on the line.
+    /// Returns the cross product, whose sign is the side of the line that `point` is on. It is 0 on
+    /// the line.
     fn orientation(self, point: GridPos) -> i64 {
         let Self { top, bottom } = self;
         i64::from(bottom.column - top.column) * i64::from(point.line - top.line)

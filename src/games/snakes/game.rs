@@ -1,4 +1,5 @@
-//! Snakes & Ladders as a game: how its parameters follow from each other.
+//! The `GameType` of Snakes & Ladders. It resolves the parameters that depend on each other, such
+//! as `size`, `squares` and the numbers of jumps.
 
 use std::sync::Arc;
 
@@ -75,7 +76,8 @@ fn fixed_board(input: &dyn ParamInput) -> Result<Option<Arc<FixedBoard>>> {
     Ok(input.resolved(&BOARD)?.attached())
 }
 
-/// The number of squares that a fixed board states, which overrides the user's value of `name`.
+/// Returns the number of squares that a fixed board states. If there is one, the parameter `name`
+/// is marked as overridden.
 fn stated_squares(name: &str, input: &dyn ParamInput) -> Result<Option<u32>> {
     let stated = fixed_board(input)?.and_then(|board| board.squares);
     if stated.is_some() {
@@ -121,7 +123,8 @@ fn resolve_squares(input: &dyn ParamInput) -> Result<u32> {
     }
 }
 
-/// Settles a parameter of random boards. A fixed board has its own counts, and none of the limits.
+/// Resolves a parameter of random boards. A fixed board overrides the counts with its own, and the
+/// length limits with null.
 fn resolve_layout(spec: &ParamSpec, input: &dyn ParamInput) -> Result<Value> {
     let is_limit = MAX_JUMP.matches(spec) || MIN_JUMP.matches(spec);
     if let Some(board) = fixed_board(input)? {

@@ -1,4 +1,5 @@
-//! The rules that do not depend on the board.
+//! The rule variants that are independent of the board, such as the die, overshooting and extra
+//! rolls.
 
 use std::sync::Arc;
 
@@ -50,7 +51,7 @@ impl HouseRules {
         }
     }
 
-    /// Fails if the rules cannot go together on a board of so many squares.
+    /// Fails if the rules conflict with each other, or with a board of this size.
     pub fn check(&self, squares: u32) -> Result<()> {
         let start = self.start;
         let message = if start >= squares {
@@ -61,7 +62,7 @@ impl HouseRules {
             && self.die.rolls().all(|(roll, _)| roll != needed)
         {
             let die = self.die.name();
-            format!("`enter` needs a roll of {needed}, which the die {die} cannot give")
+            format!("`enter` needs a roll of {needed}, which the die {die} cannot roll")
         } else if self.forfeit_after.is_some() && !self.extra_roll {
             "`forfeit_after` needs `extra_roll`".into()
         } else {
@@ -75,13 +76,13 @@ impl HouseRules {
         self.extra_roll && roll == self.die.highest()
     }
 
-    /// Whether the roll undoes a turn that has just had `streak` highest rolls in a row.
+    /// Whether `roll` forfeits the turn, after `streak` consecutive highest rolls.
     #[inline]
     pub fn forfeits(&self, streak: u32, roll: u32) -> bool {
         self.forfeit_after == Some(streak + 1) && roll == self.die.highest()
     }
 
-    /// Where a roll lands before any jump. `None` if it is wasted.
+    /// Returns the square that a roll lands on before any jump, or `None` if the roll is wasted.
     #[inline]
     pub fn landing(&self, squares: u32, square: u32, roll: u32) -> Option<u32> {
         if let (0, Some(needed)) = (square, self.enter) {

@@ -1,4 +1,4 @@
-//! The parameters of Snakes & Ladders: their keys and their declarations.
+//! The parameters of Snakes & Ladders: their typed keys, ranges, defaults and help text.
 
 use std::sync::Arc;
 
@@ -36,7 +36,7 @@ pub enum Overshoot {
 
 impl Keyword for Overshoot {}
 
-/// In the order of their columns.
+/// Returns the parameters in column order.
 pub fn specs() -> Vec<ParamSpec> {
     let jump_count = |key: Key<u32>| {
         key.integer(0..=MAX_SQUARES, None).derived("⌊√squares⌋ − 1").role(Role::Layout).counted()
@@ -48,37 +48,37 @@ pub fn specs() -> Vec<ParamSpec> {
             .derived("size²")
             .extent(Extent::Area)
             .counted()
-            .with_help("Squares on the board", "Number of squares, in place of size"),
+            .with_help("Squares on the board", "Number of squares, as an alternative to size"),
         BOARD.attachment(&BoardKind).role(Role::Layout).with_help(
             "Board",
             "random, classic (Milton Bradley's, with the snake 47→26), classic-48 (the same with \
-             48→26; published figures use either) or the path of a board file. Several \
-             files, such as the snakes and the ladders, make one board",
+             48→26; published results use either) or the path of a board file. Several \
+             files, such as one of snakes and one of ladders, are merged into one board",
         ),
-        jump_count(SNAKES).with_help("Number of snakes", "Snakes on a random board"),
-        jump_count(LADDERS).with_help("Number of ladders", "Ladders on a random board"),
+        jump_count(SNAKES).with_help("Number of snakes", "Number of snakes on a random board"),
+        jump_count(LADDERS).with_help("Number of ladders", "Number of ladders on a random board"),
         MAX_JUMP
             .integer(1..=MAX_SQUARES, None)
             .role(Role::Layout)
             .unit("squares")
-            .with_help("Longest jump", "Longest jump on a random board, in squares"),
+            .with_help("Longest jump", "Maximum length of a jump on a random board, in squares"),
         MIN_JUMP
             .integer(1..=MAX_SQUARES, None)
             .role(Role::Layout)
             .unit("squares")
-            .with_help("Shortest jump", "Shortest jump on a random board, in squares"),
+            .with_help("Shortest jump", "Minimum length of a jump on a random board, in squares"),
         START
             .integer(0..=MAX_SQUARES, Some(0))
             .with_help("Starting square", "The square that tokens start on; 0 is off the board"),
         DIE.die().with_help(
             "Die",
-            "A number of faces, a sum such as 2d6, or a whole weight for each face such as \
+            "A number of faces, a sum such as 2d6, or an integer weight for each face such as \
              1:1:1:1:1:3",
         ),
         OVERSHOOT.choice().with_help("Overshoot rule", "What a roll past the last square does"),
         CHAIN
             .boolean(false)
-            .with_help("Chained jumps", "Follow on when a jump ends where another starts"),
+            .with_help("Chained jumps", "If a jump ends where another starts, take that one too"),
         EXTRA_ROLL
             .boolean(false)
             .with_help("Extra roll", "The highest roll earns another roll in the same turn"),
@@ -92,7 +92,7 @@ pub fn specs() -> Vec<ParamSpec> {
         ),
         BUMP.boolean(false).multiplayer_only().with_help(
             "Bumping",
-            "A token that ends its turn on another's square sends that one back to the start",
+            "A token that ends its turn on another token's square sends that token back to the start",
         ),
     ]
 }

@@ -1,4 +1,6 @@
-//! Snakes & Ladders.
+//! Snakes & Ladders. `keys` declares the parameters, and `game` resolves them. A `board` is built
+//! in, drawn by `random` or parsed by `file`, and `rules` compiles it with the `house_rules` to a
+//! transition table. `features`, `stats` and `picture` describe a board.
 
 mod attachment;
 pub mod board;

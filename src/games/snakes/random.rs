@@ -1,4 +1,5 @@
-//! Random boards. A seed's board must never change: tests pin this file's output.
+//! Generates random boards, rejecting those that can trap a token. A seed's board must never
+//! change, so tests pin this file's output.
 
 use super::board::{Board, Jump};
 use super::house_rules::HouseRules;
@@ -13,10 +14,10 @@ use crate::param::settings::Settings;
 
 const MAX_DRAWS: u32 = 1000;
 
-/// Blind tries at a free pair, before all the free pairs are counted instead.
+/// The attempts at rejection sampling of a free pair, before all the free pairs are enumerated.
 const MAX_REJECTION_TRIES: u32 = 200;
 
-/// All that a random board depends on.
+/// Everything that a random board depends on.
 #[derive(Clone, Copy, Debug)]
 pub struct RandomBoardSpec {
     pub seed: u64,
@@ -39,7 +40,7 @@ impl RandomBoardSpec {
         }
     }
 
-    /// The sorted jumps, and how many boards were thrown away before them.
+    /// Returns the sorted jumps, and the number of boards that were rejected first.
     pub fn draw(self) -> Result<(Vec<Jump>, u32)> {
         let Self { seed, squares, snakes, ladders, max_jump, min_jump } = self;
         let wanted =
@@ -67,13 +68,13 @@ impl RandomBoardSpec {
         }
         let reason = match (max_jump, min_jump) {
             (None, 1) => "trapped a token",
-            (Some(_), 1) => "trapped a token or broke `max_jump`",
+            (Some(_), 1) => "trapped a token or could not satisfy `max_jump`",
             _ => "trapped a token or had no room for jumps of these lengths",
         };
         Err(Error::infeasible(format!("each of 1,000 random boards with {} {reason}", wanted())))
     }
 
-    /// No jump is longer than this.
+    /// An upper bound on the length of a jump.
     fn max_length(self) -> u32 {
         self.max_jump.unwrap_or(u32::MAX).min(self.squares - 1)
     }
@@ -93,7 +94,8 @@ impl RandomBoardSpec {
     }
 }
 
-/// Uniform among the pairs of free squares that are from `least` to `reach` apart.
+/// Samples uniformly from the pairs of free squares that are `min_length` to `max_length` apart.
+/// Returns `None` if there is no such pair.
 fn sample_free_pair(
     rng: &mut RandomStream,
     free: &[bool],
@@ -110,7 +112,7 @@ fn sample_free_pair(
         }
     }
     let squares: Vec<u32> = (0..free.len() as u32).filter(|square| is_free(*square)).collect();
-    // Each square's partners lie together in that list.
+    // `squares` is sorted, so each square's possible partners are a contiguous slice.
     let partners = |low: u32| {
         let first = squares.partition_point(|high| *high < low + min_length);
         &squares[first..squares.partition_point(|high| *high <= low + max_length)]
@@ -129,8 +131,9 @@ fn sample_free_pair(
     unreachable!("the pick is below the number of pairs")
 }
 
-/// Under the default rules. The highest square of a trap has six snakes' heads just above it,
-/// which most boards lack.
+/// Whether the board has a trap under the default rules. The highest square of a trap must have six
+/// snakes' heads directly above it, or a roll would lead higher. Few boards have such a run, so the
+/// graph search is usually skipped.
 fn can_trap(squares: u32, jumps: &[Jump]) -> bool {
     let is_wall =
         |run: &[Jump]| run[5].source - run[0].source == 5 && run.iter().all(|jump| jump.is_snake());

@@ -1,4 +1,4 @@
-//! How a token moves on a Snakes & Ladders board.
+//! The movement rules of Snakes & Ladders, and their compilation to a transition table.
 
 use super::attachment::{JUMPS, SPECIAL_SQUARES};
 use super::board::{Board, Jump};
@@ -14,31 +14,31 @@ use crate::model::game::{SideTable, TabularRules, describe_squares};
 use crate::model::table::{Face, Move, Table};
 use crate::param::settings::Settings;
 
-/// Only `forfeit_after` with many `roll_again` squares can need more.
+/// Only `forfeit_after` with many `roll_again` squares can exceed this limit.
 const MAX_STATES: u64 = 1_000_000;
 
 /// A board under house rules.
 ///
 /// The states come in three ranges:
 /// 1. The squares below the last.
-/// 2. Under `forfeit_after`, moments within a turn. They come in layers, each with a state for
-///    every square that the turn may have begun on: see [`Self::moment`].
+/// 2. With `forfeit_after`, mid-turn states. They come in layers, each with a state for every
+///    square that the turn may have started on: see `Self::decode_state`.
 /// 3. A state for each `miss_turn` square, in which a token waits for its turn to pass.
 #[derive(Clone, Debug)]
 pub struct Snakes {
     board: Board,
     house: HouseRules,
-    /// How many random boards were thrown away before this one.
+    /// The number of random boards that were rejected before this one.
     redraws: Option<u32>,
-    /// For each square, where the jump from it leads, or the square itself.
+    /// For each square, the target of its jump, or the square itself if it has none.
     jump_end: Vec<u32>,
-    /// The roll of each face of the table.
+    /// The number rolled for each face of the transition table.
     rolls: Vec<u32>,
     miss_turn: Vec<u32>,
     roll_again: Vec<u32>,
 }
 
-/// One roll, as a person at the table sees it.
+/// The result of one roll, in terms of squares and jumps rather than states.
 #[derive(Clone, Debug)]
 pub struct RollOutcome {
     /// `None` for a turn that is missed.
@@ -48,12 +48,12 @@ pub struct RollOutcome {
     pub square: u32,
 }
 
-/// A token that is about to roll.
+/// The decoded state of a token that is about to roll.
 #[derive(Clone, Copy)]
 struct MidTurnState {
-    /// The square to which a forfeit sends it back.
+    /// The square on which the turn started, to which a forfeit returns the token.
     origin: u32,
-    /// The highest rolls that it has just had in a row.
+    /// The current number of consecutive highest rolls.
     streak: u32,
     square: u32,
 }
@@ -74,20 +74,19 @@ impl Snakes {
             Board { squares, jumps: fixed.jumps().collect(), special: fixed.special.clone() };
         let rules = Self::new_unchecked(board, house);
         if let Some(square) = rules.find_chain_cycle() {
-            let message =
-                format!("with `chain`, the jumps from square {square} go round in a loop");
+            let message = format!("with `chain`, the jumps from square {square} form a cycle");
             return Err(fixed.locate_error(square, Error::infeasible(message)));
         }
         rules.validated()
     }
 
-    /// The jumps must fit the board, and must not go round in a loop.
+    /// The jumps must fit the board and, with `chain`, must not form a cycle.
     pub fn from_board(board: Board, house: HouseRules) -> Result<Self> {
         check_squares(board.squares)?;
         Self::new_unchecked(board, house).validated()
     }
 
-    /// The same rules and special squares with other jumps, which are as for [`Self::on`].
+    /// Returns a copy with other jumps, which must meet the conditions of [`Self::from_board`].
     pub fn with_jumps(&self, jumps: Vec<Jump>) -> Self {
         let special = self.board.special.clone();
         Self::new_unchecked(
@@ -132,6 +131,8 @@ impl Snakes {
         &self.house
     }
 
+    /// Returns a square whose chain of jumps never ends. A chain that is longer than the number of
+    /// jumps must repeat one.
     fn find_chain_cycle(&self) -> Option<u32> {
         let jumps = &self.board.jumps;
         let mut sources = jumps.iter().map(|jump| jump.source);
@@ -148,13 +149,13 @@ impl Snakes {
         std::iter::successors(jump(square), next)
     }
 
-    /// Where a roll lands before any jump. `None` if it is wasted.
+    /// Returns the square that a roll lands on before any jump, or `None` if the roll is wasted.
     #[inline]
     pub fn landing(&self, square: u32, roll: u32) -> Option<u32> {
         self.house.landing(self.board.squares, square, roll)
     }
 
-    /// Where a roll leaves the token, after any jumps. `None` if it is wasted.
+    /// Returns the token's square after a roll and any jumps, or `None` if the roll is wasted.
     #[inline]
     fn arrival(&self, square: u32, roll: u32) -> Option<u32> {
         let landed = self.landing(square, roll)?;
@@ -164,7 +165,7 @@ impl Snakes {
         Some(self.jumps_from(landed).last().map_or(landed, |jump| jump.target))
     }
 
-    /// The layers of the states in which a token rolls, the squares themselves included.
+    /// The number of layers of states in which a token rolls, including layer 0, the squares.
     fn layers(&self) -> u32 {
         self.house
             .forfeit_after
@@ -180,9 +181,11 @@ impl Snakes {
         Some(self.miss_turn[state.checked_sub(self.first_waiting_state())? as usize])
     }
 
-    /// Layer `anchor × forfeit_after + streak` is after `streak` highest rolls from the anchor. That
-    /// is the origin for anchor 0, and else the `roll_again` square on which another roll left the
-    /// token. So the square itself needs no states: it follows by playing those rolls again.
+    /// Decodes `state = layer × squares + origin`, where `layer = anchor × forfeit_after + streak`.
+    ///
+    /// The token has made `streak` highest rolls from the anchor. Anchor 0 is the origin, and
+    /// anchor i is the ith `roll_again` square, reached by a lower roll. The current square need
+    /// not be stored, because replaying those rolls recovers it.
     #[inline]
     fn decode_state(&self, state: u32) -> MidTurnState {
         let squares = self.board.squares;
@@ -198,7 +201,7 @@ impl Snakes {
         MidTurnState { origin, streak, square }
     }
 
-    /// For a state in which a token rolls.
+    /// Returns the transition for a roll. `state` must not be a waiting state.
     #[inline]
     fn next_move(&self, state: u32, roll: u32) -> Move {
         let MidTurnState { origin, streak, square } = self.decode_state(state);
@@ -227,14 +230,15 @@ impl Snakes {
         }
     }
 
-    /// Each state that a token can be in between turns, with its square.
+    /// Returns (state, square) for each state that a token can be in between turns.
     pub fn resting_states(&self) -> impl Iterator<Item = (u32, u32)> + '_ {
         let waiting = (self.first_waiting_state()..).zip(self.miss_turn.iter().copied());
         (0..self.board.squares).map(|square| (square, square)).chain(waiting)
     }
 
-    /// The table for counting games, in which a turn is missed in one way and not in one for each
-    /// face. The other faces leave the token waiting, which no shortest game does.
+    /// Returns the table for counting shortest games, in which a missed turn is one route rather
+    /// than one per face. Only face 0 ends the wait. The others are self-loops, which no shortest
+    /// game takes.
     pub fn route_table(&self) -> Table {
         self.build_table(|face| face == 0)
     }
@@ -247,7 +251,7 @@ impl Snakes {
         let is_plain = !house.extra_roll && !house.chain && board.special.is_empty();
         let plain_below = if is_plain { board.squares } else { 0 };
         let table = Table::new(states, faces.collect(), house.start, |state, face| {
-            // Most moves only follow a jump, and asking every rule would take five times as long.
+            // A fast path for a plain step and jump. Checking every rule takes five times as long.
             let reached = state + rolls[face];
             if state > 0 && reached < plain_below && jump_end[reached as usize] < plain_below {
                 Move::ending_at(jump_end[reached as usize])
@@ -259,7 +263,7 @@ impl Snakes {
                 Move::ending_at(state)
             }
         })
-        .expect("the limits of the parameters keep the table sound");
+        .expect("the parameter limits guarantee a valid table");
         if self.miss_turn.is_empty() {
             return table;
         }

@@ -1,4 +1,4 @@
-//! Squares that do something to a token that ends a move on them.
+//! Special squares, on which a token misses a turn or rolls again.
 
 use std::collections::BTreeMap;
 
@@ -9,12 +9,12 @@ use strum::{EnumString, IntoStaticStr, VariantArray};
 pub enum SquareEffect {
     /// The turn ends, and the next one passes without a roll.
     MissTurn,
-    /// The turn goes on with one more roll.
+    /// The turn continues with one more roll.
     RollAgain,
 }
 
 impl SquareEffect {
-    /// Its name in files.
+    /// The effect's name in board files and results.
     pub fn key(self) -> &'static str {
         self.into()
     }
@@ -32,7 +32,7 @@ impl SpecialSquares {
         self.0.get(&square).copied()
     }
 
-    /// Ascending.
+    /// Returns the squares with this effect, in ascending order.
     pub fn squares_with(&self, effect: SquareEffect) -> Vec<u32> {
         self.0.iter().filter(|(_, found)| **found == effect).map(|(square, _)| *square).collect()
     }
@@ -44,7 +44,8 @@ impl SpecialSquares {
         lists.filter(|(_, squares)| !squares.is_empty()).collect()
     }
 
-    /// For a job's hash, so it must never change. It is empty if there are no special squares.
+    /// Returns the canonical text for a job's hash, so the format must never change. It is empty if
+    /// there are no special squares.
     pub fn identity(&self) -> String {
         let mut text = String::new();
         for (square, effect) in &self.0 {

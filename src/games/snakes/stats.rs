@@ -1,4 +1,5 @@
-//! What there is to know of one board for one token: its shortest games, and what each jump does.
+//! Exact statistics of one board for one token: the shortest games, the effect of each jump, the
+//! distribution of positions, and the transition matrix.
 
 use std::collections::HashMap;
 
@@ -21,14 +22,14 @@ use crate::model::joint::JointProcess;
 use crate::model::simulation::Seating;
 use crate::model::table::{FINISHED, Table};
 
-/// How long a game takes, as the printed page tells it.
+/// The expected length of a game, as shown on the printed page.
 pub struct PlayingTime {
     pub players: usize,
     pub rounds: f64,
     pub minutes: Option<f64>,
 }
 
-/// Removing a jump means solving the board again, which is done for at most this many.
+/// Each removal solves the board again, so removals are skipped on a board with more jumps.
 pub const MAX_REMOVALS: usize = 500;
 
 pub struct BoardStats {
@@ -40,12 +41,12 @@ pub struct BoardStats {
     pub jumps: Vec<JumpStats>,
 }
 
-/// The games of the fewest turns, and among those, of the fewest rolls.
+/// The games with the fewest turns and, among those, the fewest rolls.
 pub struct ShortestGames {
     /// `None` if no game ends.
     pub turns: Option<u32>,
     pub count: f64,
-    /// The chance of so few turns, with any number of rolls.
+    /// The probability of finishing in the minimum number of turns, with any number of rolls.
     pub probability: Option<f64>,
     pub routes: Vec<Vec<RollOutcome>>,
     pub has_extra_rolls: bool,
@@ -53,12 +54,12 @@ pub struct ShortestGames {
 
 pub struct JumpStats {
     pub jump: Jump,
-    /// Times a game, on average.
+    /// The expected number of times that the jump is taken in a game.
     pub taken: f64,
     pub without: MeanWithout,
 }
 
-/// The board without one of its jumps.
+/// The mean length of the game when one jump is removed.
 #[derive(Clone, Copy, PartialEq)]
 pub enum MeanWithout {
     NotSolved,
@@ -66,15 +67,15 @@ pub enum MeanWithout {
     Mean(f64),
 }
 
-/// Where a token is after some turns.
+/// The distribution of a token's square after `turns` turns.
 pub struct PositionDistribution {
     pub turns: u32,
-    /// For each square from 0 to the last, which stands for having finished.
+    /// Indexed by square. The last entry is the probability of having finished.
     pub probabilities: Vec<f64>,
     pub p_trapped: f64,
 }
 
-/// `None` if a token can be trapped.
+/// Returns the expected number of turns, or `None` if a token can be trapped.
 pub fn mean_turns(table: &Table, cancel: &CancelToken) -> Result<Option<f64>> {
     if table.has_traps() {
         return Ok(None);
@@ -82,7 +83,7 @@ pub fn mean_turns(table: &Table, cancel: &CancelToken) -> Result<Option<f64>> {
     Ok(Some(Moments::new(table, cancel)?.at(table.start())[1]))
 }
 
-/// As [`mean_turns`], without rounding. Fails if the table is too large for that.
+/// Like [`mean_turns`], but in exact rational arithmetic. Fails if the table is too large.
 pub fn rational_mean_turns(table: &Table, cancel: &CancelToken) -> Result<Option<RBig>> {
     let mut token = JointProcess::from_table(table, Seating::SOLO);
     let chain = explore(&mut token, MAX_STATES as u64, cancel)?.chain.map_err(Error::input)?;
@@ -90,8 +91,8 @@ pub fn rational_mean_turns(table: &Table, cancel: &CancelToken) -> Result<Option
 }
 
 impl BoardStats {
-    /// `table` and `distribution` are those of one token under `rules`. It lists at most `routes` of
-    /// the shortest games, and calls `on_jump` as each jump is done.
+    /// `table` and `distribution` must describe one token under `rules`. At most `routes` shortest
+    /// games are listed, and `on_jump` is called after each jump, to report progress.
     pub fn new(
         rules: &Snakes,
         table: &Table,
@@ -128,7 +129,8 @@ fn solve_without(rules: &Snakes, jump: Jump, cancel: &CancelToken) -> Result<Mea
     Ok(mean.map_or(MeanWithout::Infinite, MeanWithout::Mean))
 }
 
-/// By the jump's source.
+/// Returns the expected number of uses of each jump, keyed by its source. This is the sum, over the
+/// moves that take the jump, of the state's expected visits times the move's probability.
 fn times_taken(rules: &Snakes, table: &Table, cancel: &CancelToken) -> Result<HashMap<u32, f64>> {
     let mut visits: Vec<f64> = vec![0.0; table.states()];
     visits[table.start() as usize] = 1.0;
@@ -184,12 +186,13 @@ impl PositionDistribution {
     }
 }
 
-/// One turn's chances to go from each state between turns to each other one.
+/// The one-turn transition matrix, over the states that a token can be in between turns.
 pub struct TransitionMatrix {
     turn: TurnOperator,
-    /// The squares from 0 to the last, and then those on which a token waits to miss its turn.
+    /// The square of each row: 0 to the last, followed by the waiting state of each `miss_turn`
+    /// square.
     pub squares: Vec<u32>,
-    /// The table's state for each of them.
+    /// The table's state for each entry of `squares`.
     states: Vec<u32>,
 }
 
@@ -202,7 +205,7 @@ impl TransitionMatrix {
         Self { turn: TurnOperator::including_traps(&table.unpruned()), squares, states }
     }
 
-    /// The last square keeps its tokens.
+    /// Computes one row. The last square is an absorbing state.
     pub fn row(&mut self, index: usize) -> Vec<f64> {
         if self.states[index] == FINISHED {
             return self.states.iter().map(|to| f64::from(*to == FINISHED)).collect();

@@ -1,4 +1,5 @@
-//! Pasted source code as a tree. Only names, brackets and numbers matter, so any language will do.
+//! Parses pasted source code into a tree, without running it. Only names, brackets and literals
+//! matter, so the parser works for most languages.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -11,10 +12,10 @@ use crate::input::number::Number;
 
 const MAX_DEPTH: usize = 32;
 
-/// What joins a name or a square to its value. The longer come first.
+/// The operators that bind a name or a square to a value. Each precedes its own prefixes.
 const BINDINGS: [&str; 6] = [":=", "=>", "->", "→", "=", ":"];
 
-/// A line that starts with one of these would have to be run.
+/// A line that starts with one of these keywords is control flow, and is rejected.
 const KEYWORDS: [&str; 6] = ["if", "elif", "for", "while", "switch", "return"];
 
 /// Whether some line assigns a collection, as `snakes = {` or `int[][] s = new int[][] {` do.
@@ -23,7 +24,7 @@ pub fn is_code(text: &str) -> bool {
         let line = line.split('#').next().unwrap_or("").split("//").next().unwrap_or("");
         let Some((name, value)) = line.split_once('=') else { return false };
         let Some(bracket) = value.find(['{', '[', '(']) else { return false };
-        // `snake = (16, 6)` is a line of text like any other.
+        // A single pair such as `snake = (16, 6)` is left to the line reader.
         let is_one_pair = value.trim_start().starts_with('(')
             && value.matches('(').count() == 1
             && value.contains(')');
@@ -35,7 +36,7 @@ pub fn parse(source: &Arc<Source>) -> Result<Node> {
     CodeReader { source, at: 0 }.read_group(0, 0)
 }
 
-/// A piece of a statement, or of an element of a collection.
+/// A token or bracketed group within a statement or a collection element.
 enum Part {
     Word(SourceSpan),
     Value(Node),
@@ -49,7 +50,8 @@ struct CodeReader<'a> {
 }
 
 impl CodeReader<'_> {
-    /// Reads up to the bracket that closes the one at `start`, or at depth 0 to the end.
+    /// Parses up to the bracket that closes the one at `start` or, at depth 0, to the end of the
+    /// file.
     fn read_group(&mut self, start: usize, depth: usize) -> Result<Node> {
         let source = self.source;
         let error_at =
@@ -121,7 +123,8 @@ impl CodeReader<'_> {
         }
     }
 
-    /// `None` for what says nothing, such as empty brackets or the parameters of a type.
+    /// Reads the next part. Returns `None` for syntax without data, such as empty brackets or
+    /// generic parameters.
     fn read_part(&mut self, depth: usize) -> Result<Option<Part>> {
         let (source, start) = (self.source, self.at);
         let rest = &source.text[start..];
@@ -176,13 +179,14 @@ impl CodeReader<'_> {
     }
 }
 
-/// A value, and whether its key was written or only stands for the words before it.
+/// A parsed statement or element. Unless `is_keyed` is set, its key is only a placeholder taken
+/// from the surrounding words.
 struct CodeItem {
     entry: Entry,
     is_keyed: bool,
 }
 
-/// Refuses a call such as `snakes.get(square, 0)`, whose arguments are names, and `{**snakes}`.
+/// Rejects jumps that depend on variables, such as `snakes.get(square, 0)` and `{**snakes}`.
 fn ensure_data(item: CodeItem) -> Result<CodeItem> {
     let Entry { key, value, .. } = &item.entry;
     let is_name = |it: &Node| matches!(it.data, NodeValue::Null) || it.span.text().starts_with('*');
@@ -208,13 +212,13 @@ fn parse_item(mut parts: Vec<Part>, span: SourceSpan) -> CodeItem {
         return parse_unbound_item(parts, &span);
     };
     let right = parts.split_off(last + 1);
-    // Between two bindings stands a type, unless a comma is missing.
+    // The parts between two bindings are a type annotation, unless a comma is missing.
     let middle = parts.split_off(first);
     let has_number = |part: &Part| matches!(part, Part::Value(node) if node.number().is_some());
     let mut value =
         if middle.iter().any(has_number) { text_node(&span) } else { parse_value(right, &span) };
     let (key, key_span) = find_name(&parts, &span);
-    // `snakes[16] = 6` is a map of one square.
+    // `snakes[16] = 6` becomes a map with one entry.
     if let [.., Part::Word(_), Part::Value(index)] = &parts[..]
         && let ([square], Some(_)) = (index.items(), value.number())
     {
@@ -225,7 +229,7 @@ fn parse_item(mut parts: Vec<Part>, span: SourceSpan) -> CodeItem {
     CodeItem { entry: Entry { key, key_span, value }, is_keyed: true }
 }
 
-/// An element of a list, or a call: `snakes.put(16, 6)` and `new Snake(16, 6)` each give one snake.
+/// Parses a list element or a call. `snakes.put(16, 6)` and `new Snake(16, 6)` each add one snake.
 fn parse_unbound_item(parts: Vec<Part>, span: &SourceSpan) -> CodeItem {
     let has_word = parts.iter().any(|part| matches!(part, Part::Word(_)));
     let (mut key, key_span) = find_name(&parts, span);
@@ -243,7 +247,8 @@ fn parse_unbound_item(parts: Vec<Part>, span: &SourceSpan) -> CodeItem {
     CodeItem { entry: Entry { key, key_span, value }, is_keyed: is_call }
 }
 
-/// The name among keywords and types: the word that speaks of a board, or else the last.
+/// Picks the declared name from among keywords and types: the last word that names jumps, or
+/// otherwise the last word.
 fn find_name(parts: &[Part], item_span: &SourceSpan) -> (String, SourceSpan) {
     if let [Part::Value(node)] = parts {
         match &node.data {
@@ -267,7 +272,8 @@ fn find_name(parts: &[Part], item_span: &SourceSpan) -> (String, SourceSpan) {
     (name.trim_start_matches('_').to_owned(), word.clone())
 }
 
-/// The one value among words. Anything else is kept as text, so that its numbers are not lost.
+/// Extracts the single value from the parts. Anything more complex is kept as a string, so that its
+/// numbers are still reported.
 fn parse_value(parts: Vec<Part>, item_span: &SourceSpan) -> Node {
     let mut values: Vec<Node> = Vec::new();
     let mut last_word: Option<SourceSpan> = None;
@@ -295,7 +301,7 @@ fn text_node(span: &SourceSpan) -> Node {
     Node { data: NodeValue::Text(span.text().to_owned()), span: span.clone() }
 }
 
-/// A list if nothing in the brackets has a key, and a table otherwise.
+/// Builds a table if any item has a key, and otherwise a list.
 fn build_collection(items: Vec<CodeItem>, is_parenthesized: bool, span: SourceSpan) -> Node {
     if items.iter().any(|item| item.is_keyed) {
         // Statements without a number say nothing about a board.
@@ -305,7 +311,8 @@ fn build_collection(items: Vec<CodeItem>, is_parenthesized: bool, span: SourceSp
         };
         let entries = items.into_iter().filter(has_content).map(|item| {
             let mut entry = item.entry;
-            // A square alone among pairs must not be taken for a key.
+            // The appended comma stops a lone number among key-value pairs from being parsed as a
+            // source square.
             if !item.is_keyed && Number::parse(&entry.key).is_some() {
                 entry.key.push(',');
             }
@@ -315,7 +322,7 @@ fn build_collection(items: Vec<CodeItem>, is_parenthesized: bool, span: SourceSp
     }
     let mut values: Vec<Node> = items.into_iter().map(|item| item.entry.value).collect();
     values.retain(|value| !matches!(value.data, NodeValue::Null) || is_parenthesized);
-    // The round brackets of `dict({16: 6})` only hold the collection.
+    // Unwrap parentheses that only enclose a collection, as in `dict({16: 6})`.
     if is_parenthesized
         && matches!(&values[..], [Node { data: NodeValue::List(_) | NodeValue::Table(_), .. }])
     {

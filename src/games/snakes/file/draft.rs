@@ -1,4 +1,5 @@
-//! A board being read. Every form of file ends up here, so each fault is checked once.
+//! Accumulates a board's jumps, size and warnings while a file is read. Every format goes through
+//! this builder, so each validation exists once.
 
 use std::collections::{BTreeMap, HashSet};
 
@@ -11,16 +12,16 @@ use crate::games::snakes::special::SquareEffect;
 
 const MAX_SIDE: i64 = MAX_SQUARES.isqrt();
 
-/// Enough for ten columns about each square of the largest board. More would only take long.
+/// Allows ten columns for each square of the largest board, and bounds the parsing time.
 pub const MAX_VALUES: usize = 100_000;
 
-/// A warning names this many things, and counts the rest.
+/// A warning quotes at most this many excerpts, and counts the rest.
 const MAX_NAMED: usize = 12;
 
-/// A real board has a snake or two to the start. With more, 0 may stand for no jump.
+/// A real board has few snakes to square 0. With more than this, 0 probably means no jump.
 const MAX_SNAKES_TO_START: usize = 4;
 
-/// Why something in a file is not used, or may not mean what it was taken for.
+/// The reason why part of a file is unused, or may have been misinterpreted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum WarningKind {
     UnusedSetting,
@@ -40,13 +41,13 @@ impl WarningKind {
     fn message(self) -> &'static str {
         match self {
             Self::UnusedSetting => "not used, since a board has only a size and jumps",
-            Self::UnusedColumn => "not used, since these columns are no ends of a jump",
-            Self::Title => "taken for a title, and not used",
-            Self::Heading => "taken for a heading, whose numbers are not used",
-            Self::NotAJump => "not used, since it is no jump",
-            Self::ExtraCell => "not used, since it only stands beside a jump",
-            Self::Comment => "taken for a comment, though it could be a jump",
-            Self::Total => "taken for a row of totals, and not used",
+            Self::UnusedColumn => "not used, since these columns are not the ends of a jump",
+            Self::Title => "treated as a title, and not used",
+            Self::Heading => "treated as a heading, whose numbers are not used",
+            Self::NotAJump => "not used, since it is not a jump",
+            Self::ExtraCell => "not used, since it is an extra cell beside a jump",
+            Self::Comment => "treated as a comment, though it could be a jump",
+            Self::Total => "treated as a row of totals, and not used",
             Self::ReadDespiteHash => "read as a jump, since its `#` numbers a row",
             Self::ReadAsJump => "read as a jump, though it could give a size or counts",
             Self::ReadAsCount => "read as the number of jumps, not as the board's size",
@@ -57,9 +58,10 @@ impl WarningKind {
 #[derive(Default)]
 pub struct BoardDraft {
     jumps: BTreeMap<u32, (Jump, Option<SourceSpan>)>,
-    /// Of the sources and of the targets, which a row of totals would repeat.
+    /// The sums of the sources and of the targets, for checking a row of totals.
     pub sums: [i64; 2],
-    /// Some row is named by a letter from A to K, so `L` and `S` are names too.
+    /// Whether some row is labelled with a letter from A to K, in which case `L` and `S` are labels
+    /// too, rather than kinds.
     pub has_letter_labels: bool,
     special: BTreeMap<u32, (SquareEffect, SourceSpan)>,
     dimensions: Vec<(Dimension, i64, SourceSpan)>,
@@ -77,7 +79,7 @@ impl BoardDraft {
         ends.max().map_or(0, i64::from)
     }
 
-    /// Has the user told about a piece of the file.
+    /// Records a warning about an excerpt of the file, unless it is a duplicate.
     pub fn warn(&mut self, warning: WarningKind, text: &str, span: &SourceSpan) {
         let text = truncate_text(text.trim().trim_end_matches([',', ';']), 50);
         if self.seen_warnings.insert((warning, text.clone())) {
@@ -93,7 +95,7 @@ impl BoardDraft {
         number: i64,
         span: &SourceSpan,
     ) {
-        // A width of 800 is a picture's.
+        // A large width or height, such as 800, is probably an image's size in pixels.
         if matches!(dimension, Dimension::Rows | Dimension::Columns) && number > MAX_SIDE {
             self.warn(WarningKind::UnusedSetting, name, span);
         } else {
@@ -160,7 +162,8 @@ impl BoardDraft {
         }
     }
 
-    /// LeetCode's form: −1 for no jump, numbered back and forth from the bottom left.
+    /// Adds a matrix in LeetCode's format: −1 means no jump, and the squares run back and forth
+    /// from the bottom left.
     pub fn add_matrix(&mut self, rows: &[Vec<(i64, SourceSpan)>], span: &SourceSpan) -> Result<()> {
         let side = rows.len();
         if let Some(row) = rows.iter().find(|row| row.len() != side) {
@@ -182,7 +185,8 @@ impl BoardDraft {
         Ok(())
     }
 
-    /// Refuses a file of which nothing, or nothing but a size among other things, was understood.
+    /// Rejects a file without jumps, unless it declares a size or special squares and has no
+    /// warnings except about titles.
     pub fn check_is_a_board(&self, file: &str) -> Result<()> {
         let has_only_titles =
             self.warnings_by_kind.keys().all(|warning| *warning == WarningKind::Title);
@@ -199,7 +203,7 @@ impl BoardDraft {
         })
     }
 
-    /// `origin` names the board in its warnings.
+    /// Validates and builds the board. `origin` is the prefix of its warnings.
     pub fn finish(mut self, label: &str, origin: &str) -> Result<FixedBoard> {
         let mut warnings: Vec<String> = Vec::new();
         let squares = self.resolve_squares(&mut warnings)?;
@@ -236,7 +240,7 @@ impl BoardDraft {
         Ok(board)
     }
 
-    /// The number of squares, on which every statement of it must agree.
+    /// Returns the number of squares, if the file states it. All its declarations must agree.
     fn resolve_squares(&mut self, warnings: &mut Vec<String>) -> Result<Option<u32>> {
         let dimensions = std::mem::take(&mut self.dimensions);
         let first = |wanted: Dimension| dimensions.iter().find(|it| it.0 == wanted).map(|it| it.1);
@@ -308,7 +312,7 @@ fn check_squares(squares: i64, earlier: Option<i64>) -> Result<()> {
     }
     match earlier {
         Some(earlier) if earlier != squares => Err(Error::input(format!(
-            "this makes {squares} squares, but the board was said to have {earlier}"
+            "this means {squares} squares, but the file already declares {earlier}"
         ))),
         _ => Ok(()),
     }

@@ -1,20 +1,21 @@
-//! Which of several named columns or keys hold the two ends of a jump.
+//! Finds the pairs of column names or keys that hold the two ends of a jump, such as `from` and
+//! `to`.
 
 use super::vocabulary::{Direction, End, Words};
 use crate::base::error::{Error, Result};
 
-/// No sheet has this many jumps side by side, and pairing takes time with the square of it.
+/// Pairing takes quadratic time, and no real spreadsheet has this many ends side by side.
 const MAX_ENDS: usize = 200;
 
 #[derive(Clone, Copy, Debug)]
 pub struct EndPair {
-    /// The source, or else the upper end.
+    /// The index of the source or, if `by_height` is set, of the upper end.
     pub first: usize,
     pub second: usize,
     by_height: bool,
-    /// The kind in the names, as in `snake_start`.
+    /// The kind of jump that the names state, as in `snake_start`.
     pub named_kind: Option<Direction>,
-    /// A head and a tail are a snake's. A top and a bottom could be either kind's.
+    /// "Head" and "tail" imply a snake, whereas "top" and "bottom" could be either kind.
     implied_kind: Option<Direction>,
 }
 
@@ -23,10 +24,11 @@ impl EndPair {
         Self { first, second, by_height: false, named_kind: None, implied_kind: None }
     }
 
-    /// Every pair of ends among the names, from left to right. There are none if the names could
-    /// be paired in two ways.
+    /// Returns every pair of ends among the names, from left to right. The result is empty if the
+    /// pairing is ambiguous.
     pub fn find(names: &[Words]) -> Vec<Self> {
-        // Beside `from` and `to`, `start_date` and `end_date` are no jump.
+        // Prefer fully recognised names: beside `from` and `to`, `start_date` and `end_date` are
+        // not a jump.
         let plain = pair_up(names, |name| name.end().filter(|_| name.is_known_end()));
         if !plain.is_empty() {
             return plain;
@@ -38,8 +40,8 @@ impl EndPair {
         self.first == index || self.second == index
     }
 
-    /// The indices of the source and the target, and the direction that they must agree with.
-    /// A jump's `own` kind goes before that in the names, and that before its `section`'s.
+    /// Returns the indices of the source and the target, and the direction that the jump must have.
+    /// An `explicit` kind takes precedence over one in the names, and that over the `section`'s.
     pub fn orient(
         self,
         explicit: Option<Direction>,
@@ -64,7 +66,7 @@ struct Candidate {
     kind: Option<Direction>,
 }
 
-/// Pairs each end with the next that is its opposite, and of the same kind if there is one.
+/// Pairs each end with the next opposite end, preferring one of the same kind.
 fn pair_up(names: &[Words], end_of: impl Fn(&Words) -> Option<End>) -> Vec<EndPair> {
     let mut unpaired: Vec<Candidate> = Vec::new();
     for (index, name) in names.iter().enumerate() {
@@ -107,7 +109,8 @@ fn pair_up(names: &[Words], end_of: impl Fn(&Words) -> Option<End>) -> Vec<EndPa
     pairs
 }
 
-/// A snake's head is its source and a ladder's top its target, so `snake_head` pairs with `snake_end`.
+/// Converts an upper or lower end to a source or target, given the kind of jump, so that
+/// `snake_head` pairs with `snake_end`.
 fn to_source_or_target(end: End, kind: Option<Direction>) -> End {
     match (end, kind) {
         (End::Upper, Some(Direction::Down)) | (End::Lower, Some(Direction::Up)) => End::Source,

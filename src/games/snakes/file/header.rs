@@ -1,4 +1,4 @@
-//! A line that names columns, and the rows below it.
+//! Recognises header lines and section headings in CSV or text, and reads the rows below a header.
 
 use super::draft::{BoardDraft, WarningKind};
 use super::end_pair::EndPair;
@@ -7,7 +7,8 @@ use super::records::{TextRecord, is_number};
 use super::vocabulary::{Direction, Words, has_digit};
 use crate::base::error::Result;
 
-/// The kinds that a line such as `Snakes,,Ladders` gives to the columns from its own onwards.
+/// The headings in a line such as `Snakes,,Ladders`. Each sets the kind of jump from its own column
+/// onwards.
 #[derive(Default)]
 pub struct Sections(Vec<(usize, Direction)>);
 
@@ -16,7 +17,7 @@ impl Sections {
         Self(kind.map(|kind| (0, kind)).into_iter().collect())
     }
 
-    /// `None` unless the line is only such headings.
+    /// Returns `None` unless the line consists only of section headings.
     pub fn find(record: &TextRecord) -> Option<Self> {
         let whole = Words::new(&record.text);
         if has_digit(&record.text) || !whole.is_all_known() || !whole.names_jumps() {
@@ -43,7 +44,7 @@ impl Sections {
         self.0.iter().rfind(|(start, _)| *start <= column).map(|(_, kind)| *kind)
     }
 
-    /// Headings side by side stand for a header, until a real one comes.
+    /// Returns the header that side-by-side headings imply, which applies until an explicit one.
     pub fn header<'a>(&self, record: &'a TextRecord) -> Option<Header<'a>> {
         let pairs = self.0.iter().map(|(column, _)| EndPair::in_order(*column, column + 1));
         (self.0.len() > 1).then(|| Header::new(record, pairs.collect()))
@@ -83,7 +84,7 @@ impl<'a> Header<'a> {
         self.pairs.iter().any(|ends| ends.contains(column))
     }
 
-    /// Whether the row has something at both ends of a jump.
+    /// Whether the row has non-empty cells at both ends of some jump.
     pub fn has_both_ends(&self, row: &TextRecord) -> bool {
         let is_filled = |column: usize| !row.cell(column).is_empty();
         row.is_delimited == self.record.is_delimited
@@ -116,7 +117,7 @@ impl<'a> Header<'a> {
                 None => self.skip_cell(row, column, draft)?,
             }
         }
-        // Where lists stand side by side, one may end before the other.
+        // Side-by-side lists may have different lengths.
         let is_blank =
             |ends: &EndPair| row.cell(ends.first).is_empty() && row.cell(ends.second).is_empty();
         let pairs: Vec<&EndPair> = self.pairs.iter().filter(|ends| !is_blank(ends)).collect();
@@ -140,15 +141,15 @@ impl<'a> Header<'a> {
         Ok(())
     }
 
-    /// Deals with a cell that is neither an end nor a kind.
+    /// Handles a cell that is neither an end nor a kind: ignores it, warns about it, or fails.
     fn skip_cell(&self, row: &TextRecord, column: usize, draft: &mut BoardDraft) -> Result<()> {
         let (cell, heading) = (row.cell(column), self.record.cell(column));
-        // Two stray quotes make one cell of the rows between them.
+        // Two stray quotes merge the rows between them into one cell, which could hide jumps.
         if cell.contains('\n') && has_digit(cell) {
             draft.warn(WarningKind::ExtraCell, cell, &row.span);
             return Ok(());
         }
-        // A first column without a name numbers the rows, as pandas and R write it.
+        // An unnamed first column is a row index, as pandas and R write it.
         if heading == "#" || (column == 0 && (heading.is_empty() || heading == "Unnamed: 0")) {
             return Ok(());
         }
@@ -169,7 +170,7 @@ impl<'a> Header<'a> {
     }
 }
 
-/// The kind of jump that a whole cell states.
+/// Parses a cell that consists only of a kind of jump.
 pub fn parse_kind(cell: &str, letters_are_kinds: bool) -> Option<Direction> {
     let letter = Direction::from_letter(cell).filter(|_| letters_are_kinds);
     Words::new(cell).exact_direction().or(letter).filter(|_| !has_digit(cell))

@@ -1,4 +1,5 @@
-//! Boards in CSV and plain text, a record at a time.
+//! Reads a board from CSV or plain text. Each record is classified as a header, a heading, a size,
+//! a count, a comment or a row of jumps.
 
 use std::sync::Arc;
 
@@ -50,9 +51,10 @@ struct LineReader<'a> {
     /// Whether any line that does not start with `#` could be a jump.
     has_plain_rows: bool,
     has_counts: bool,
-    /// The lines of jumps under no header, and whether each has a kind.
+    /// The lines of jumps without a header, and whether each states its kind.
     headerless_lines: Vec<(&'a TextRecord, bool)>,
-    /// Why the first of them is no jump. The others may show that it is the board's size.
+    /// The error from the first headerless line. It is deferred, because later lines may show that
+    /// the line is the board's size.
     first_error: Option<Error>,
 }
 
@@ -101,7 +103,8 @@ impl<'a> LineReader<'a> {
         }
     }
 
-    /// `#3,16,6` is the third row where a header gives the first column to labels, and a comment otherwise.
+    /// Handles a comment line. `#3,16,6` is read as row 3 if the header's first column holds
+    /// labels.
     fn read_comment(&mut self, record: &'a TextRecord) -> Result<()> {
         let label = record.cell(0);
         let is_numbered =
@@ -116,7 +119,7 @@ impl<'a> LineReader<'a> {
             }
             return header.read_row(record, &self.sections, self.draft);
         }
-        // `#3,16,six` and `#old,16,6` may be rows, but `# 16 6` is a jump that was switched off.
+        // `#3,16,six` and `#old,16,6` may be rows, but `# 16 6` is a commented-out jump.
         let is_named = header.is_some() && label != "#" && !label.starts_with("# ");
         if is_named || (is_numbered && record.is_delimited && record.non_empty_cells().len() > 2) {
             self.draft.warn(WarningKind::Comment, &record.text, &record.span);
@@ -124,7 +127,7 @@ impl<'a> LineReader<'a> {
         Ok(())
     }
 
-    /// False if the line does not state the board's size.
+    /// Returns false if the line does not state the board's size.
     fn read_dimensions(&mut self, record: &TextRecord) -> Result<bool> {
         if let Some((last, name)) = record.non_empty_cells().split_last()
             && let Some((rows, columns)) = parse_sides(last)
@@ -139,7 +142,7 @@ impl<'a> LineReader<'a> {
         Phrase::new(&record.text, &record.span).read_dimensions(self.draft)
     }
 
-    /// False unless this is a row of totals. Wrong totals get a warning.
+    /// Returns whether this is a row of totals, and warns if the totals are wrong.
     fn read_totals(&mut self, record: &TextRecord) -> bool {
         if !record.non_empty_cells().first().is_some_and(|label| Words::new(label).is_total()) {
             return false;
@@ -152,20 +155,19 @@ impl<'a> LineReader<'a> {
         true
     }
 
-    /// A line that is no jump. Only a title without numbers needs no word about it.
+    /// Skips a line that is not a jump, with a warning unless it is a title without numbers.
     fn skip_text_line(&mut self, record: &TextRecord) {
         if self.draft.jump_count() > 0 {
             self.draft.warn(WarningKind::NotAJump, &record.text, &record.span);
         } else if has_digit(&record.text) || self.header.is_some() {
             self.draft.warn(WarningKind::Title, &record.text, &record.span);
         }
-        // It may head the other kind's list, in words that are not known here.
+        // The line may be an unrecognised heading for the other kind of jump, so end the section.
         if self.draft.jump_count() > 0 {
             self.sections = Sections::default();
         }
     }
 
-    /// A line that no header explains.
     fn read_headerless_line(&mut self, index: usize) -> Result<()> {
         let record = &self.records[index];
         let phrase = Phrase::new(&record.text, &record.span);
@@ -179,7 +181,7 @@ impl<'a> LineReader<'a> {
         if self.draft.jump_count() == 0 && self.headerless_lines.is_empty() {
             self.check_line_above(index)?;
         }
-        // `4,0;14,0` has decimal commas, and is no two jumps.
+        // `4,0;14,0` has decimal commas, and must not be read as two jumps.
         if let [first, second] = record.non_empty_cells()[..]
             && record.is_delimited
             && let Some(cell) = [first, second].into_iter().find(|cell| has_comma_in_number(cell))
@@ -199,7 +201,8 @@ impl<'a> LineReader<'a> {
         Ok(())
     }
 
-    /// A count before a list, a setting that boards do not have, or half of a jump.
+    /// Reads a line with one number, which may be a list's length, an unrelated setting, or an
+    /// incomplete jump.
     fn read_single_number(&mut self, index: usize, phrase: &Phrase<'_>) -> Result<()> {
         let record = &self.records[index];
         let (prefix, suffix) = (phrase.gaps[0], phrase.gaps[1]);
@@ -224,7 +227,8 @@ impl<'a> LineReader<'a> {
         parse_square(other.unwrap_or(""), &record.span).map(drop)
     }
 
-    /// Contests put the length of each list before it, and end with a list of players.
+    /// Reads a count. Programming-contest inputs put each list's length before it, and end with a
+    /// list of players.
     fn read_count(&mut self, index: usize, number: &str, words: &Words) -> Result<()> {
         let record = &self.records[index];
         let count = parse_square(number, &record.span)?;
@@ -234,7 +238,7 @@ impl<'a> LineReader<'a> {
         let names = below.take_while(|line| numbers_in(line) == 0).count();
         if count == jumps as i64 {
             self.sections = Sections::with_kind(words.direction());
-            // Counts come before every list, so one alone may be the board's size.
+            // That format has a count before every list, so a single count may be the board's size.
             let is_alone = !self.has_counts
                 && (self.draft.jump_count() > 0
                     || (count > 1 && jumps == self.records.len() - index - 1));
@@ -252,7 +256,7 @@ impl<'a> LineReader<'a> {
             return parse_square("", &record.span).map(drop);
         }
         let message = format!(
-            "the lone number {count} is no jump, and no count of the {} below it",
+            "the lone number {count} is neither a jump nor the count of the {} below it",
             pluralize(jumps, "jump")
         );
         Err(record.error(message).hint(format!(
@@ -260,7 +264,8 @@ impl<'a> LineReader<'a> {
         )))
     }
 
-    /// Words right above the first jump may be a header that means something else than from and to.
+    /// Checks whether the line above the first jump is an unrecognised header, whose columns might
+    /// not mean source and target.
     fn check_line_above(&mut self, index: usize) -> Result<()> {
         let row = &self.records[index];
         let Some(above) = self.records[..index].iter().rfind(|it| !it.is_comment) else {
@@ -291,7 +296,8 @@ impl<'a> LineReader<'a> {
             .hint("name the squares `from` and `to`, or start a title with `#`"))
     }
 
-    /// The first line of two numbers may give the board's rows and columns, or the lists' lengths.
+    /// Checks whether the first pair of numbers could be the board's rows and columns, or the
+    /// lists' lengths, rather than a jump.
     fn check_first_jump(&mut self) -> Result<()> {
         let [(first, false), others @ ..] = &self.headerless_lines[..] else { return Ok(()) };
         if !others.is_empty() && others.iter().all(|(_, has_kind)| *has_kind) {

@@ -1,7 +1,6 @@
-//! Board files, as people keep them.
-//!
-//! One rule holds for every form: each number outside comments and names is used, or the user is
-//! told which was not and why. Where a file can mean two things, the user is told that too.
+//! Reads and writes board files. JSON, TOML, `yaml` and pasted `code` become a `tree`, while CSV
+//! and text are split into `records` and read by `lines`. Both fill in a `draft`. In every format,
+//! each number outside comments and names is either used or reported, and ambiguity is reported.
 
 mod code;
 mod draft;
@@ -41,19 +40,20 @@ pub fn parse(source: &Arc<Source>, label: &str) -> Result<FixedBoard> {
     Ok(board)
 }
 
-/// A board written out in an experiment.
+/// Parses a board that is written inline in an experiment.
 pub fn from_table(table: &Node, label: &str) -> Result<FixedBoard> {
     let mut draft = BoardDraft::default();
     tree::read(table, UnknownKeys::Reject, &mut draft)?;
     draft.finish(label, &format!("the board {label}"))
 }
 
-/// `None` for a file that is read line by line. Where the extension says nothing, the text does.
+/// Parses the file to a tree, or returns `None` if it must be read line by line. The format is
+/// detected from the contents if the extension does not determine it.
 fn parse_tree(source: &Arc<Source>) -> Result<Option<Node>> {
     let text = source.text.trim_start();
     if text.starts_with('<') && text.trim_end().ends_with('>') {
         let start = source.text.len() - text.len();
-        return Err(Error::input("this is XML or HTML, which is not read as a board")
+        return Err(Error::input("this is XML or HTML, which is not a supported board format")
             .hint("list the jumps as CSV, JSON, TOML or YAML")
             .at(&source.span(start..start + 1)));
     }
@@ -81,19 +81,20 @@ fn parse_tree(source: &Arc<Source>) -> Result<Option<Node>> {
     Ok(None)
 }
 
-/// Plain lines of jumps are YAML too, but only one long text.
+/// Returns `None` unless the YAML is a mapping or a sequence, because plain lines of jumps are also
+/// valid YAML, as one long scalar.
 fn try_yaml(source: &Arc<Source>) -> Result<Option<Node>> {
     match yaml::parse(source) {
         Ok(tree) => {
             Ok(matches!(tree.data, NodeValue::Table(_) | NodeValue::List(_)).then_some(tree))
         }
-        // Such as a list that is indented with tabs.
+        // Invalid YAML, such as a list indented with tabs, may still be readable line by line.
         Err(_) if !source.text.lines().any(is_nested_yaml) => Ok(None),
         Err(error) => Err(error),
     }
 }
 
-/// Such as `- from: 16` or `snakes: {16: 6}`.
+/// Whether the line has YAML structure, such as `- from: 16` or `snakes: {16: 6}`.
 fn is_nested_yaml(line: &str) -> bool {
     let Some((key, value)) = line.split_once(':') else { return false };
     let is_word = |text: &str| text.chars().all(|c| c.is_alphabetic() || c == '_');
@@ -107,7 +108,8 @@ fn extension(path: &Path) -> String {
     path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
 }
 
-/// Writes a board in the form that the file's extension asks for: JSON, YAML, CSV, or else TOML.
+/// Serialises a board in the format that the path's extension selects: JSON, YAML, CSV, or
+/// otherwise TOML.
 pub fn write(path: &Path, board: &Board) -> String {
     let Board { squares, jumps, special } = board;
     let mut snakes: Vec<[u32; 2]> = Vec::new();

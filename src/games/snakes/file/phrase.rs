@@ -1,4 +1,5 @@
-//! Free text as numbers and the gaps around them: `Snakes: 16 -> 6, 47 -> 26`.
+//! Parses free text such as `Snakes: 16 -> 6, 47 -> 26`, by splitting it into numbers and the gaps
+//! between them.
 
 use super::draft::{BoardDraft, WarningKind, coordinates_error};
 use super::end_pair::EndPair;
@@ -10,7 +11,7 @@ use crate::input::number::{COMMA_HINT, Number, has_comma_in_number};
 
 pub struct Phrase<'a> {
     pub numbers: Vec<&'a str>,
-    /// The text before each number, and then that after the last.
+    /// The text before each number, followed by the text after the last one.
     pub gaps: Vec<&'a str>,
     span: &'a SourceSpan,
 }
@@ -40,7 +41,7 @@ impl<'a> Phrase<'a> {
         phrase
     }
 
-    /// Reads `rows 4, cols 6`, `size 8 x 8` or the like. False if the text states no size.
+    /// Reads a size such as `rows 4, cols 6` or `size 8 x 8`. Returns false if there is none.
     pub fn read_dimensions(&self, draft: &mut BoardDraft) -> Result<bool> {
         let prefixes = &self.gaps[..self.numbers.len()];
         let dimensions: Vec<Option<Dimension>> =
@@ -95,7 +96,8 @@ impl<'a> Phrase<'a> {
         Ok(true)
     }
 
-    /// Reads `miss_turn,11,33` or `Roll again: 7`. False if the text is no such list.
+    /// Reads a list such as `miss_turn,11,33` or `Roll again: 7`. Returns false if the text does
+    /// not start with an effect's name.
     pub fn read_special_squares(
         &self,
         could_be_jump: bool,
@@ -111,7 +113,7 @@ impl<'a> Phrase<'a> {
         };
         if could_be_jump || has_digit(self.gaps[0]) || !self.gaps[1..].iter().all(is_comma) {
             let key = effect.key();
-            return Err(Error::input(format!("this is not plainly a list of `{key}` squares"))
+            return Err(Error::input(format!("this is not clearly a list of `{key}` squares"))
                 .hint(format!("list each square, as in `{key},11,33`, above any header"))
                 .at(self.span));
         }
@@ -121,7 +123,7 @@ impl<'a> Phrase<'a> {
         Ok(true)
     }
 
-    /// Reads one or more pairs.
+    /// Reads one or more jumps, each a pair of numbers.
     pub fn read_jumps(&self, section: Option<Direction>, draft: &mut BoardDraft) -> Result<()> {
         let terms: Vec<Words> = self.gaps.iter().map(|gap| Words::new(gap)).collect();
         self.check_is_pairs(&terms)?;
@@ -145,7 +147,7 @@ impl<'a> Phrase<'a> {
     fn check_is_pairs(&self, terms: &[Words]) -> Result<()> {
         let error = |message: &str| Error::input(message).at(self.span);
         let count = self.numbers.len();
-        // `snakes 8, ladders 3` gives two counts, and is no snake from 8 to 3.
+        // `snakes 8, ladders 3` gives two counts, not a snake from 8 to 3.
         let are_counts =
             count > 1 && terms[..2].iter().all(|it| it.names_jumps() && it.is_plural());
         if are_counts || terms.iter().any(|term| term.dimension().is_some()) {
@@ -174,7 +176,8 @@ impl<'a> Phrase<'a> {
             if let Some(word) = words.find(|word| has_digit(word) && !is_label(word)) {
                 parse_square(word, self.span)?;
             }
-            // Words must name a kind or an end. In `start 1 5`, one end alone makes no jump.
+            // Any words must name a kind or an end. `start 1 5` names only one end, so it is not a
+            // jump.
             let opens_pair = at % 2 == 0 && at + 1 < count;
             let is_expected = term.is_empty()
                 || term.direction_or_letter().is_some()
@@ -188,12 +191,13 @@ impl<'a> Phrase<'a> {
                 || gap.contains(['<', '←', '×'])
             {
                 return Err(error("this line is not a jump").hint(
-                    "write a jump as `16 -> 6`, and the board's sides as `size 8 5`; start a remark \
+                    "write a jump as `16 -> 6`, and the board's sides as `size 8 5`; start a comment \
                      with `#`; for rows with names, add a header such as `name,from,to`",
                 ));
             }
         }
-        // Several pairs must be told apart by their punctuation: `2 15 14 3` could be one row.
+        // The gaps between pairs must outrank those within pairs, since `2 15 14 3` could be one
+        // row of a table.
         let within = (1..count).step_by(2).filter(|gap| !terms[*gap].is_known_end());
         let max_rank_within = within.map(|gap| gap_rank(self.gaps[gap])).max();
         let min_rank_between = (2..count).step_by(2).map(|gap| gap_rank(self.gaps[gap])).min();
@@ -206,7 +210,7 @@ impl<'a> Phrase<'a> {
         Ok(())
     }
 
-    /// From the words before each of a pair's two numbers.
+    /// Determines which number is the source, from the words before each of the two.
     fn find_ends(&self, prefixes: &[Words]) -> Result<EndPair> {
         let named = |prefix: &Words| prefix.end().filter(|_| prefix.is_known_end());
         match (named(&prefixes[0]), named(&prefixes[1])) {
@@ -220,7 +224,8 @@ impl<'a> Phrase<'a> {
     }
 }
 
-/// How far a gap sets two numbers apart, from an arrow, which joins them, to a bracket or a word.
+/// Ranks how strongly a gap separates two numbers, from 0 for an arrow to 5 for a bracket or a
+/// word.
 fn gap_rank(gap: &str) -> u8 {
     if gap.contains(|c: char| c.is_alphabetic() || "()[]{}".contains(c)) {
         5
@@ -246,12 +251,12 @@ pub fn parse_square(text: &str, span: &SourceSpan) -> Result<i64> {
     if text.is_empty() {
         return Err(Error::input("a square is missing on this line").at(span));
     }
-    let message = format!("a square must be a whole number, not {:?}", truncate_text(text, 60));
+    let message = format!("a square must be an integer, not {:?}", truncate_text(text, 60));
     let error = Error::input(message).at(span);
     Err(if has_comma_in_number(text) { error.hint(COMMA_HINT) } else { error })
 }
 
-/// The rows and columns of `10x10`.
+/// Parses the rows and columns of a size such as `10x10`.
 pub fn parse_sides(text: &str) -> Option<(i64, i64)> {
     let (rows, columns) = text.split_once(['x', 'X', '×'])?;
     Some((rows.trim().parse().ok()?, columns.trim().parse().ok()?))

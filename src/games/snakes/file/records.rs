@@ -1,4 +1,5 @@
-//! A text file as records of cells, whatever its delimiter.
+//! Splits CSV or plain text into records of cells, detecting the delimiter and comments on each
+//! line.
 
 use std::io::{Cursor, SeekFrom};
 use std::sync::Arc;
@@ -9,20 +10,21 @@ use crate::base::error::{Error, Result};
 use crate::base::source::{Source, SourceSpan};
 use crate::input::number::Number;
 
-/// What may stand between the cells of a line that has no delimiter, besides spaces.
+/// The separators, besides spaces, between the cells of a line that has no delimiter.
 const CONNECTORS: [&str; 10] = ["->", "=>", "→", " - ", "–", ":", "=", "(", ")", ","];
 
-/// The heading of a column of row numbers, and what a spreadsheet writes for a broken formula.
+/// Prefixes with `#` that do not start a comment: the heading of a column of row numbers, and
+/// spreadsheet error values.
 const NOT_COMMENTS: [&str; 10] =
     ["#,", "#;", "#\t", "#DIV/0", "#N/A", "#NAME?", "#NUM!", "#REF!", "#VALUE!", "#ERROR!"];
 
 pub struct TextRecord {
     pub cells: Vec<String>,
-    /// As written, without a comment at its end.
+    /// The record's source, without any trailing comment.
     pub text: String,
-    /// Its cells are apart by a delimiter, and not only by spaces.
+    /// Whether the cells are separated by a CSV delimiter, rather than by spaces.
     pub is_delimited: bool,
-    /// It starts with `#` or `//`.
+    /// Whether the record starts with `#` or `//`.
     pub is_comment: bool,
     pub span: SourceSpan,
 }
@@ -50,10 +52,11 @@ pub fn is_number(cell: &str) -> bool {
     Number::parse(cell).is_some()
 }
 
-/// The records that hold something, and the place from which there are too many cells to go on.
+/// Returns the non-empty records. If the file has over `MAX_VALUES` cells, it also returns the span
+/// at which reading stopped.
 pub fn split(source: &Arc<Source>) -> Result<(Vec<TextRecord>, Option<SourceSpan>)> {
     let text = source.text.as_str();
-    // The file's usual delimiter is tried first, so that another within a cell is only text.
+    // The most common delimiter is tried first, so that the others are plain text within a cell.
     let mut delimiters = *b"\t;|,";
     delimiters.sort_by_cached_key(|delimiter| {
         text.lines().take(MAX_VALUES).filter(|line| !line.as_bytes().contains(delimiter)).count()
@@ -63,7 +66,7 @@ pub fn split(source: &Arc<Source>) -> Result<(Vec<TextRecord>, Option<SourceSpan
     let mut next: usize = 0;
     let mut cell_count: usize = 0;
     while next < text.len() {
-        // Files that were joined have a byte order mark in the middle.
+        // Concatenated files can have a byte order mark in the middle.
         let start = text.len() - text[next..].trim_start_matches('\u{feff}').len();
         let line = text[start..].split('\n').next().unwrap_or("");
         next = start + line.len() + 1;
@@ -107,7 +110,7 @@ pub fn split(source: &Arc<Source>) -> Result<(Vec<TextRecord>, Option<SourceSpan
     Ok((records, None))
 }
 
-/// Reads CSV records with one delimiter, wherever in the text they start.
+/// A CSV reader for one delimiter, which can start at any offset in the text.
 struct Splitter<'a> {
     delimiter: u8,
     text: &'a str,
@@ -119,7 +122,7 @@ impl<'a> Splitter<'a> {
         Self { delimiter, text, reader: csv_reader(text, delimiter) }
     }
 
-    /// The cells, and where the record ends: a quoted cell may go on for several lines.
+    /// Returns the cells and the record's end offset, since a quoted cell may span several lines.
     fn read_record(&mut self, start: usize) -> (Vec<String>, usize) {
         let mut record = csv::StringRecord::new();
         // Reading valid UTF-8 from memory, with rows of any length, cannot fail.
@@ -133,7 +136,7 @@ impl<'a> Splitter<'a> {
         (record.iter().map(trim_cell).collect(), end)
     }
 
-    /// For a line with a comment, whose quotes need not pair up.
+    /// Splits one line without the CSV parser, because a comment's quotes need not be balanced.
     fn split_line(&self, line: &str) -> Vec<String> {
         let mut is_quoted = false;
         let ends_cell = |c: char| {
@@ -179,8 +182,9 @@ fn starts_comment(text: &str) -> bool {
         || (text.starts_with('#') && !NOT_COMMENTS.iter().any(|other| text.starts_with(other)))
 }
 
-/// A `#` within a name, as in `Snake #2,16,6`, starts no comment: one follows a number, or stands
-/// apart and takes no line's only numbers with it.
+/// Removes a trailing comment. A `#` within a name, as in `Snake #2,16,6`, does not start one. The
+/// marker must either follow a number, or be set off by a space and leave the line at least one of
+/// its numbers.
 fn strip_comment(line: &str) -> &str {
     let last_digit = line.rfind(char::is_numeric);
     let (mut is_quoted, mut has_number, mut previous) = (false, false, ' ');
@@ -208,7 +212,6 @@ fn strip_comment(line: &str) -> &str {
     line
 }
 
-/// How many separate runs of digits the text has.
 pub fn count_digit_runs(text: &str) -> usize {
     text.split(|c: char| !c.is_numeric()).filter(|run| has_digit(run)).count()
 }

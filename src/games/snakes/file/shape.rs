@@ -1,4 +1,5 @@
-//! What a part of a tree looks like: a jump, a list of jumps, a matrix or a remark.
+//! Predicates that classify a node of a board's tree as a jump, a list of jumps, a matrix or
+//! metadata.
 
 use super::end_pair::EndPair;
 use super::header::parse_kind;
@@ -6,7 +7,7 @@ use super::vocabulary::{COORDINATES, Direction, Words, has_digit};
 use crate::input::node::{Entry, Node, NodeValue};
 use crate::input::number::Number;
 
-/// Keys that describe a board or a jump, and change nothing.
+/// Whether the key only describes a board or a jump, and can be ignored silently.
 pub fn is_metadata(entry: &Entry) -> bool {
     let name = Words::new(&entry.key);
     let describes = (name.is_label() || name.is_note()) && name.dimension().is_none();
@@ -24,7 +25,8 @@ pub fn find_end_pairs(entries: &[Entry]) -> Vec<EndPair> {
     EndPair::find(&entries.iter().map(|entry| Words::new(&entry.key)).collect::<Vec<Words>>())
 }
 
-/// Pairs never hold −1, and a row of three or more can only be a matrix's.
+/// Whether the rows are a matrix: one contains −1, which no pair does, and they are either longer
+/// than pairs or could be a 2 × 2 board.
 pub fn is_matrix(rows: &[Node]) -> bool {
     let Some(NodeValue::List(first)) = rows.first().map(|row| &row.data) else { return false };
     let has_gap =
@@ -53,7 +55,8 @@ pub fn has_coordinates(node: &Node) -> bool {
     entries.iter().filter(|entry| Words::new(&entry.key).has_any(COORDINATES)).count() > 1
 }
 
-/// Whether an element of a list has several jumps of its own, under no name that says so.
+/// Whether a list element has several jumps of its own under no recognised key, which suggests a
+/// list of boards.
 pub fn is_whole_board(node: &Node) -> bool {
     match &node.data {
         NodeValue::List(items) => items.len() > 2 && looks_like_jumps(node),
@@ -78,7 +81,8 @@ pub fn looks_like_jumps(node: &Node) -> bool {
     }
 }
 
-/// `snakes` is such a list unless it is a count, and `MY_SNAKES` if it looks like one.
+/// Whether the entry holds jumps. A recognised key such as `snakes` does unless its value is a
+/// count. A partly recognised key such as `MY_SNAKES` does if its value looks like jumps.
 pub fn is_list_of_jumps(entry: &Entry) -> bool {
     let name = Words::new(&entry.key);
     if !name.names_jumps() || is_metadata(entry) {
@@ -91,7 +95,7 @@ pub fn is_list_of_jumps(entry: &Entry) -> bool {
     }
 }
 
-/// Whether jumps are named anywhere within.
+/// Whether a key at any depth names a collection of jumps.
 pub fn contains_jumps(node: &Node) -> bool {
     match &node.data {
         NodeValue::Table(entries) => entries.iter().any(|entry| {

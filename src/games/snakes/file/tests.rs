@@ -1,4 +1,5 @@
-//! Random boards, written in random shapes, come back the same or with a message.
+//! Randomised round-trip tests: a board written in any supported format must be parsed to the same
+//! board, and any extra number must be used or reported.
 
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::seq::{IndexedRandom, SliceRandom};
@@ -14,7 +15,7 @@ fn pairs_of(board: &FixedBoard) -> Vec<Pair> {
     board.jumps().map(|jump| (jump.source, jump.target)).collect()
 }
 
-/// One random board, and the choices that writing it down takes.
+/// A random board, with the generator that chooses how to format it.
 struct BoardWriter {
     rng: Xoshiro256PlusPlus,
     side: Option<u32>,
@@ -44,7 +45,8 @@ impl BoardWriter {
         all
     }
 
-    /// Each pair in a pattern, where `A` is its source, `B` its target, `K` its kind and `N` its number.
+    /// Formats each pair with a pattern, in which `A` is the source, `B` the target, `K` the kind
+    /// and `N` the row number.
     fn fill(pattern: &str, pairs: &[Pair], separator: &str) -> String {
         let one = |(index, (a, b)): (usize, &Pair)| {
             pattern
@@ -56,7 +58,7 @@ impl BoardWriter {
         pairs.iter().enumerate().map(one).collect::<Vec<_>>().join(separator)
     }
 
-    /// The size in one of the patterns, where `A` is the side and `B` the squares.
+    /// Formats the size with a random pattern, in which `A` is the side and `B` the squares.
     fn size(&mut self, patterns: &[&str]) -> String {
         let pattern = self.pick(patterns);
         self.side.map_or(String::new(), |side| Self::fill(pattern, &[(side, side * side)], ""))
@@ -160,7 +162,7 @@ impl BoardWriter {
         format!("# é\n{size}jumps:\n{}", Self::fill(pattern, &self.shuffled_jumps(), "\n"))
     }
 
-    /// A file's name and text.
+    /// Returns a file's name and contents.
     fn write(&mut self) -> (&'static str, String) {
         match self.rng.random_range(0..7) {
             0 => ("a.csv", self.sheet()),
@@ -180,7 +182,7 @@ impl BoardWriter {
     }
 }
 
-/// Shows the shortest of the texts, which are the easiest to learn from.
+/// On failure, prints the shortest inputs, which are the easiest to debug.
 fn assert_none_misread(mut misread: Vec<String>) {
     misread.sort_by_key(String::len);
     assert!(
@@ -243,7 +245,7 @@ fn a_number_that_is_added_is_used_or_spoken_of() {
         match parse(&Source::new(name, &text), name) {
             Ok(board) if board.warnings.is_empty() => {
                 let (squares, mut pairs) = writer.expected();
-                // Under a header that names the end first, it is a ladder.
+                // If the header has the target column first, the added pair is a ladder.
                 let is_ladder = pairs_of(&board).contains(&(5, 6));
                 pairs.insert(0, if is_ladder { (5, 6) } else { (6, 5) });
                 if (board.squares, pairs_of(&board)) != (squares, pairs) {

@@ -1,4 +1,4 @@
-//! Boards in TOML, JSON, YAML and source code, all of which come here as a tree.
+//! Reads a board from a `Node` tree, which may come from TOML, JSON, YAML or source code.
 
 use std::collections::HashSet;
 
@@ -22,12 +22,13 @@ const KEYS: [&str; 7] =
 
 const ONE_BOARD_HINT: &str = "keep each board in a file of its own";
 
-/// What becomes of a key that a board does not have.
+/// How an unrecognised key is handled.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum UnknownKeys {
     /// A file may have been written for another program.
     Warn,
-    /// In an experiment, it is a parameter that slipped under the board's heading.
+    /// In an experiment, the key is probably a parameter that was put in the board's table by
+    /// mistake.
     Reject,
 }
 
@@ -42,9 +43,10 @@ pub fn read(root: &Node, unknown_keys: UnknownKeys, draft: &mut BoardDraft) -> R
 struct TreeReader<'a> {
     draft: &'a mut BoardDraft,
     unknown_keys: UnknownKeys,
-    /// The kinds of which a whole list has been read.
+    /// The kinds of jump for which a whole list has been read.
     kinds_read: HashSet<Option<Direction>>,
-    /// How many lists and unknown keys are around this place. Each could hold one of several boards.
+    /// The number of lists and unknown keys that enclose the current node. Any of them could hold
+    /// one of several boards.
     nesting: usize,
 }
 
@@ -74,7 +76,6 @@ impl TreeReader<'_> {
         self.draft.add_matrix(&matrix, span)
     }
 
-    /// One element of a list of jumps.
     fn read_item(&mut self, node: &Node, kind: Option<Direction>) -> Result<()> {
         let hint = "write a pair such as [16, 6], or name the ends `from` and `to`";
         match &node.data {
@@ -180,7 +181,7 @@ impl TreeReader<'_> {
         Ok(())
     }
 
-    /// Each end is one square, or a list with a square for each jump.
+    /// Reads a pair of named ends, which hold either one square each or parallel lists of squares.
     fn read_named_ends(
         &mut self,
         source: &Entry,
@@ -190,7 +191,7 @@ impl TreeReader<'_> {
     ) -> Result<()> {
         match (&source.value.data, &target.value.data) {
             (NodeValue::Null, NodeValue::Null) => Ok(()),
-            // In one jump, two lists are a row and a column for each end.
+            // Within a single jump, two lists would be coordinates instead.
             (NodeValue::List(sources), NodeValue::List(targets)) if self.nesting == 0 => {
                 if sources.len() != targets.len() {
                     let (first, second) = (&source.key, &target.key);
@@ -205,13 +206,12 @@ impl TreeReader<'_> {
         }
     }
 
-    /// False if a board has no such key.
+    /// Returns false if the key is not recognised.
     fn read_known_key(&mut self, entry: &Entry, kind: Option<Direction>) -> Result<bool> {
         let (name, value) = (Words::new(&entry.key), &entry.value);
         if let Some(source) = Number::parse(&entry.key) {
-            let source = source
-                .as_integer()
-                .ok_or_else(|| entry.error("a square must be a whole number"))?;
+            let source =
+                source.as_integer().ok_or_else(|| entry.error("a square must be an integer"))?;
             self.draft.add_jump(
                 source,
                 value.integer("the end of a jump")?,
@@ -244,7 +244,8 @@ impl TreeReader<'_> {
         Ok(is_board)
     }
 
-    /// False for a switch, such as `rollAgain: true`, which is a rule and names no squares.
+    /// Returns false for a boolean such as `rollAgain: true`, which is a rule rather than a list of
+    /// squares.
     fn read_special_squares(&mut self, entry: &Entry, effect: SquareEffect) -> Result<bool> {
         let squares = match &entry.value.data {
             NodeValue::Bool(_) => return Ok(false),
@@ -298,7 +299,7 @@ impl TreeReader<'_> {
         {
             return Err(entry
                 .error(format!(
-                    "this file seems to hold several boards: `{}` comes again",
+                    "this file seems to hold several boards: `{}` appears again",
                     entry.key
                 ))
                 .hint(ONE_BOARD_HINT));

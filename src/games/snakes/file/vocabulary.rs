@@ -1,4 +1,5 @@
-//! The words that people use for jumps, their ends and a board's size.
+//! The word lists that the board reader recognises for jumps, their ends and a board's size, and
+//! the classification of keys and headings by them.
 
 use crate::games::snakes::special::SquareEffect;
 
@@ -9,7 +10,7 @@ pub enum Direction {
 }
 
 impl Direction {
-    /// For lists that give the kind as `S` or `L`.
+    /// Parses a kind of jump that is abbreviated to `S` or `L`.
     pub fn from_letter(text: &str) -> Option<Self> {
         match text {
             "s" | "S" => Some(Self::Down),
@@ -23,7 +24,7 @@ impl Direction {
 pub enum End {
     Source,
     Target,
-    /// Which of these two is the source depends on the kind of jump.
+    /// Whether `Upper` or `Lower` is the source depends on the kind of jump.
     Upper,
     Lower,
 }
@@ -44,7 +45,7 @@ impl End {
 pub enum Dimension {
     /// The key `size`, which is always the side.
     Side,
-    /// Such as `boardSize`, which some people use for the side and some for the squares.
+    /// A key such as `boardSize`, which may mean either the side or the number of squares.
     SideOrSquares,
     Squares,
     Rows,
@@ -59,7 +60,8 @@ const TARGET: &str = "to target dst dest destination end ending exit finish goal
 const UPPER: &str = "head mouth top";
 const LOWER: &str = "tail bottom foot base";
 
-/// These have other meanings in English or in their own languages, so they count only as a whole name.
+/// These words are ambiguous, in English or in their own languages, so they match only as a whole
+/// name.
 const STANDALONE_SOURCE: &str = "von anfang van fra från de da desde inicio início origen origem \
                                  debut début depart départ inizio partenza od current old before key in first";
 const STANDALONE_TARGET: &str = "nach bis zu ende ziel naar til till a à vers hasta para até fin \
@@ -67,25 +69,26 @@ const STANDALONE_TARGET: &str = "nach bis zu ende ziel naar til till a à vers h
 
 const SQUARE: &str = "square position pos cell tile field space";
 
-/// Words that stand beside those above and change nothing.
+/// Stop words, which may accompany the words above without changing their meaning.
 const FILLER: &str = "the of and at on in is an goes go leads takes you number num no id index \
                       point location board game map list dict pair data put add push append set \
                       insert new action";
 
-/// Columns and keys that only tell one jump or board from another.
+/// Columns and keys that only identify a jump or a board.
 const LABELS: &str = "name title label id no nr num number index idx row item color colour";
 const NOTES: &str = "description comment note remark author version schema";
 
 /// Columns that hold a distance, which must never be taken for a square.
 const DISTANCES: &str = "offset delta change shift length distance step";
 
-/// A start's row or column is not its square.
+/// Words for coordinates, so that `start_row` is not mistaken for a square.
 pub const COORDINATES: &str = "row col column x y";
 
-/// Words that are found even where a name runs them together, as `snakehead` does.
+/// Stems that are split out of compounds such as `snakehead`.
 const STEMS: [&str; 5] = ["square", "position", "snake", "ladder", "board"];
 
-/// A key, a heading or the words beside a number, in any letter case and with any punctuation.
+/// The lower-case words of a key, a heading or the text beside a number, split at non-letters and
+/// at camel-case boundaries.
 pub struct Words {
     words: Vec<String>,
 }
@@ -124,20 +127,20 @@ impl Words {
         self.words.iter().any(|word| is_in_list(word, list))
     }
 
-    /// Whether it has words, and each is in one of the lists.
+    /// Whether there is at least one word, and every word is in one of the lists.
     fn consists_of(&self, lists: &[&str]) -> bool {
         !self.is_empty()
             && self.words.iter().all(|word| lists.iter().any(|it| is_in_list(word, it)))
     }
 
-    /// Whether every word is one about jumps, or a single letter.
+    /// Whether every word is in the vocabulary of jumps, or is a single letter.
     pub fn is_all_known(&self) -> bool {
         let lists = [DOWN, UP, JUMPS, SOURCE, TARGET, UPPER, LOWER, SQUARE, FILLER];
         let is_known = |word: &String| lists.iter().any(|list| is_in_list(word, list));
         self.words.iter().all(|word| word.chars().count() == 1 || is_known(word))
     }
 
-    /// `None` also where both kinds are named.
+    /// Returns the kind of jump that is named, or `None` if neither or both are.
     pub fn direction(&self) -> Option<Direction> {
         match (self.has_any(DOWN), self.has_any(UP)) {
             (true, false) => Some(Direction::Down),
@@ -146,27 +149,26 @@ impl Words {
         }
     }
 
-    /// The kind that a cell states by being nothing else: "Snake pit" is only a name.
+    /// Like [`Self::direction`], but no other words may be present: "Snake pit" is only a name.
     pub fn exact_direction(&self) -> Option<Direction> {
         self.direction().filter(|_| self.consists_of(&[DOWN, UP, "action"]))
     }
 
-    /// The kind that a word or a letter among others states.
+    /// Like [`Self::direction`], but also accepts the letters `S` and `L`.
     pub fn direction_or_letter(&self) -> Option<Direction> {
         self.direction().or_else(|| self.words.iter().find_map(|it| Direction::from_letter(it)))
     }
 
-    /// Whether some word or letter is a kind.
     pub fn has_kind(&self) -> bool {
         self.has_any(DOWN) || self.has_any(UP) || self.has_any("s l")
     }
 
-    /// Such as the `x` of `8 x 5`, which is no kind and no word.
+    /// Whether there is a single letter with no known meaning, such as the `x` in `8 x 5`.
     pub fn has_stray_letter(&self) -> bool {
         self.words.iter().any(|word| word.len() == 1 && !is_in_list(word, "s l a"))
     }
 
-    /// The one end that the words name.
+    /// Returns the end of a jump that the words name, if they name exactly one.
     pub fn end(&self) -> Option<End> {
         if self.words.len() == 1 && self.has_any(STANDALONE_SOURCE) {
             return Some(End::Source);
@@ -185,7 +187,7 @@ impl Words {
         (named.next().is_none() && !self.has_any(COORDINATES)).then_some(end)
     }
 
-    /// Whether it names an end in English, and in no words but those about jumps.
+    /// Whether the words name an end in English, and are all in the vocabulary of jumps.
     pub fn is_known_end(&self) -> bool {
         self.is_all_known() && [SOURCE, TARGET, UPPER, LOWER].iter().any(|list| self.has_any(list))
     }
@@ -194,7 +196,8 @@ impl Words {
         self.has_any(DISTANCES)
     }
 
-    /// Such as `snakes`, `LADDER_MAP` or `jumps`, but not `snake_heads`.
+    /// Whether the words name jumps, as `snakes`, `LADDER_MAP` and `jumps` do, but `snake_heads`
+    /// does not.
     pub fn names_jumps(&self) -> bool {
         (self.has_any(DOWN) || self.has_any(UP) || self.has_any(JUMPS)) && self.end().is_none()
     }
@@ -205,7 +208,7 @@ impl Words {
         self.words.iter().any(|word| word.ends_with('s') && is_jump(word))
     }
 
-    /// Such as `board` or `gameConfig`: a table that holds the rest.
+    /// Whether the words name a wrapper around the whole board, such as `board` or `gameConfig`.
     pub fn names_board(&self) -> bool {
         self.consists_of(&["board grid game config setting layout"])
     }
@@ -218,12 +221,14 @@ impl Words {
         self.consists_of(&[NOTES])
     }
 
-    /// Such as `players`: no mistyped square, though it stands where one could.
+    /// Whether the words name an unrelated setting, such as `players`, and so are not a mistyped
+    /// square.
     pub fn is_other_setting(&self) -> bool {
         self.has_any("player dice die turn seed game round version board")
     }
 
-    /// Such as `miss_turn`, "Miss a turn" or `rollAgainSquares`.
+    /// Returns the effect that is named by words such as `miss_turn`, "Miss a turn" or
+    /// `rollAgainSquares`.
     pub fn effect(&self) -> Option<SquareEffect> {
         let names = |action: &str, object: &str| {
             self.has_any(action)
@@ -256,7 +261,7 @@ impl Words {
     }
 }
 
-/// Whether the word, or its singular, is one of those in the list.
+/// Whether the word, or its singular, is in the space-separated list.
 fn is_in_list(word: &str, list: &str) -> bool {
     let singular = word.strip_suffix('s').filter(|stem| stem.len() > 2);
     list.contains(singular.unwrap_or(word))

@@ -1,4 +1,4 @@
-//! YAML as the same tree of values as TOML and JSON.
+//! Parses YAML into the same `Node` tree as TOML and JSON.
 
 use std::sync::Arc;
 
@@ -37,7 +37,7 @@ pub fn parse(source: &Arc<Source>) -> Result<Node> {
 struct YamlReader<'a> {
     source: &'a Arc<Source>,
     parser: Parser<'a, StrInput<'a>>,
-    /// The byte at which each character starts, since the parser counts characters.
+    /// The byte offset of each character, because the parser's spans count characters.
     offsets: Vec<usize>,
 }
 
@@ -58,7 +58,7 @@ impl<'a> YamlReader<'a> {
         }
     }
 
-    /// The next node of a list or a table, or `None` at its end.
+    /// Reads the next child of a sequence or mapping, or returns `None` at its end.
     fn read_child(&mut self, depth: usize) -> Result<Option<Node>> {
         match self.next_event()? {
             (Event::SequenceEnd | Event::MappingEnd | Event::StreamEnd, _) => Ok(None),
@@ -88,10 +88,10 @@ impl<'a> YamlReader<'a> {
                 }
                 NodeValue::Table(entries)
             }
-            // Aliases of aliases can make a small file stand for a huge tree.
+            // Nested aliases can expand exponentially (the "billion laughs" attack).
             _ => {
-                return Err(Error::input("a YAML alias is not read")
-                    .hint("write its value out")
+                return Err(Error::input("YAML aliases are not supported")
+                    .hint("replace the alias with its value")
                     .at(&span));
             }
         };
@@ -114,7 +114,7 @@ fn key_text(key: &Node) -> Result<String> {
     match &key.data {
         NodeValue::Text(text) => Ok(text.clone()),
         NodeValue::List(_) | NodeValue::Table(_) => {
-            Err(key.type_error("a key", "a word or a number"))
+            Err(key.type_error("a key", "a string or a number"))
         }
         _ => Ok(key.describe()),
     }

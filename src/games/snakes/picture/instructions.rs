@@ -1,4 +1,4 @@
-//! The rules, in words for the players.
+//! The instructions that are printed below a board, in language simple enough for children.
 
 use crate::base::text::truncate_text;
 use crate::games::snakes::keys::Overshoot;

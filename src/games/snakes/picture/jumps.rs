@@ -8,7 +8,7 @@ use crate::games::snakes::board::{GridLayout, Jump};
 use crate::plot::canvas::Canvas;
 use crate::plot::palette::{Color, FOREGROUND, WHITE};
 
-/// With more, there is no room for rungs and skins, and each jump is a line.
+/// With more jumps there is no room for rungs and skins, so each jump is drawn as a plain line.
 const MAX_DETAILED_JUMPS: usize = 130;
 
 const EDGE: Stroke = (FOREGROUND, 0.016);
@@ -24,8 +24,8 @@ enum Marking {
     Zigzag,
 }
 
-/// Any two differ in their marking, or in whether the body is light or dark, so they also differ
-/// in grey.
+/// Each skin's body colour, marking and marking colour. Any two differ in their marking or in
+/// whether the body is light or dark, so they are also distinct in greyscale.
 const SKINS: [(Color, Marking, Color); 8] = [
     (Color(0x1b7837), Marking::Spots, Color(0xf3fadf)),
     (Color(0xffd23f), Marking::Bands, Color(0x3a2c12)),
@@ -70,7 +70,7 @@ pub fn draw(
     }
 }
 
-/// A dark line for a snake and a light one for a ladder, with a dot where it starts.
+/// Draws a dark line for a snake or a light one for a ladder, with a dot at its source.
 fn draw_plain(canvas: &mut Canvas<'_>, track: &Track) {
     let color = if track.jump.is_snake() { Color(0xa8231b) } else { Color(0x56b4e9) };
     let ends = [track.point_at(0.0, 0.0), track.point_at(1.0, 0.0)];
@@ -78,7 +78,7 @@ fn draw_plain(canvas: &mut Canvas<'_>, track: &Track) {
     canvas.disc(ends[0], 0.14, color, 1.0);
 }
 
-/// Evenly spaced shares of the way, about `gap` apart, with both ends.
+/// Returns evenly spaced fractions from 0 to 1 inclusive, about `gap` squares apart on the track.
 fn sample_fractions(track: &Track, gap: f64) -> Vec<f64> {
     let steps = (track.length() / gap).round().max(2.0);
     (0..=steps as u32).map(|step| f64::from(step) / steps).collect()
@@ -113,7 +113,8 @@ fn half_width(track: &Track, t: f64) -> f64 {
     0.008 + 0.077 * to_the_tip.clamp(0.0, 1.0).powf(0.6)
 }
 
-/// The outline of the part of a snake that lies along the shares, at a part of its full width.
+/// Returns the outline of the part of a snake that `fractions` covers, with its width scaled by
+/// `width`.
 fn body_outline(track: &Track, fractions: &[f64], width: f64) -> Vec<Point> {
     let side = |t: &f64, sign: f64| track.point_at(*t, sign * width * half_width(track, *t));
     let left = fractions.iter().map(|t| side(t, 1.0));

@@ -1,4 +1,6 @@
-//! A Snakes & Ladders board as a picture.
+//! Renders a board as SVG. This file draws the squares and labels, `tracks` routes the jumps, and
+//! `jumps` draws them. `sketch` is a cheaper style for thumbnails, and `page` lays out a printable
+//! sheet with the `instructions`.
 
 mod instructions;
 mod jumps;
@@ -12,13 +14,13 @@ use super::special::SquareEffect;
 use crate::plot::canvas::{Anchor, Canvas, Font, Viewport, svg};
 use crate::plot::palette::{Color, FOREGROUND, MUTED, WHITE};
 
-/// Across and down, in squares.
+/// (x, y) from the top left, in squares.
 type Point = (f64, f64);
 
 /// A line's colour and width.
 type Stroke = (Color, f64);
 
-/// A square is this many of the SVG's units, so that whole numbers are fine enough for print.
+/// SVG units per square, enough for integer coordinates to be precise in print.
 const UNITS_PER_SQUARE: f64 = 1000.0;
 
 const LIGHT: Color = Color(0xfffdf7);
@@ -30,18 +32,18 @@ const ROLL_AGAIN: Color = Color(0xcfe8fb);
 const GRID_LINE: Stroke = (Color(0xb9b19c), 0.012);
 const WALL: Stroke = (Color(0x4a4436), 0.04);
 
-/// In squares, around the board.
+/// The margin around the board, in squares.
 const MARGIN: f64 = 0.08;
 
-/// With more, a screen or a page has no room for numbers that can be read.
+/// With more columns, the numbers would be too small to read on a screen or a page.
 const MAX_NUMBERED_COLUMNS: u32 = 32;
 
-/// The board alone, sized for a screen. Tokens begin on `start`.
+/// Renders the board without a title or rules, sized for a screen. Tokens begin on `start`.
 pub fn picture(board: &Board, start: u32) -> String {
     on_screen(&Scene::new(board, start), Scene::draw)
 }
 
-/// As [`picture`], in a small part of the time and the bytes.
+/// Like [`picture`], but simplified, so that it is much faster and smaller.
 pub fn sketch(board: &Board, start: u32) -> String {
     let scene = Scene::new(board, start);
     on_screen(&scene, if scene.is_numbered() { Scene::sketch } else { Scene::draw })
@@ -80,7 +82,7 @@ impl<'a> Scene<'a> {
         u32::from(!is_used)
     }
 
-    /// In squares.
+    /// The width and height, in squares.
     fn size(&self) -> Point {
         (self.layout.columns.into(), (self.layout.lines + 1 - self.first_square()).into())
     }
@@ -90,7 +92,7 @@ impl<'a> Scene<'a> {
         (position.column.into(), position.line.into())
     }
 
-    /// Its colour, and the lines of its name.
+    /// Returns the square's colour and its captions, such as "START".
     fn square_style(&self, square: u32) -> (Color, Vec<&'static str>) {
         let (mut color, mut names) = (if square % 2 == 1 { SHADED } else { LIGHT }, Vec::new());
         let effect = self.board.special.effect(square);
@@ -108,7 +110,7 @@ impl<'a> Scene<'a> {
         (color, names)
     }
 
-    /// On a board without numbers, only the squares that have names.
+    /// On a board without numbers, only the squares with captions are drawn.
     fn draw_squares(&self, canvas: &mut Canvas<'_>) {
         canvas.outlined(GRID_LINE, |canvas| {
             for square in self.first_square()..=self.board.squares {
@@ -131,7 +133,7 @@ impl<'a> Scene<'a> {
             self.draw_walls(canvas);
         }
         jumps::draw(canvas, self.layout, *squares, jumps, self.is_numbered());
-        // Words come last, each on a patch of its square's colour, so that no jump hides one.
+        // Labels are drawn last, each on a patch of its square's colour, so that no jump hides one.
         if self.is_numbered() {
             for square in self.first_square()..=*squares {
                 self.draw_labels(canvas, square);
@@ -139,7 +141,8 @@ impl<'a> Scene<'a> {
         }
     }
 
-    /// A wall on each side of a square but those that a token walks through, which get an arrow.
+    /// Draws a wall on each side of a square that the path does not cross, and an arrow on the side
+    /// that leads to the next square.
     fn draw_walls(&self, canvas: &mut Canvas<'_>) {
         for square in self.first_square()..=self.board.squares {
             let (x, y) = self.corner(square);
@@ -196,7 +199,8 @@ impl<'a> Scene<'a> {
         let has_jump = self.board.jumps.iter().any(|it| it.source == square || it.target == square);
         let mut lines: Vec<&str> = Vec::new();
         for name in &names {
-            // Where the middle of the square is free, a name takes two lines of larger letters.
+            // If the middle of the square is free, a caption is split into two lines of larger
+            // letters.
             match name.split_once(' ') {
                 Some((first, rest)) if !has_jump && names.len() == 1 => lines.extend([first, rest]),
                 _ => lines.push(name),
@@ -225,7 +229,7 @@ impl<'a> Scene<'a> {
     }
 }
 
-/// An estimate for bold text. It is exact for digits, which all have one width in DejaVu.
+/// Estimates the width of bold text. It is exact for digits, which all have one width in DejaVu.
 fn label_width(text: &str, font: Font) -> f64 {
     0.696 * font.size * text.chars().count() as f64
 }
@@ -234,7 +238,7 @@ fn draw_label(canvas: &mut Canvas<'_>, text: &str, (x, y): Point, font: Font, ba
     const CORNER_RADIUS: f64 = 0.05;
     let (width, height) = ((label_width(text, font) + 0.06).min(0.92), 0.75 * font.size + 0.065);
     let (dx, dy) = (width / 2.0 - CORNER_RADIUS, height / 2.0 - CORNER_RADIUS);
-    // An outline has round corners, which a rectangle of plotters' has not.
+    // The `plotters` crate has no rounded rectangles, so a thick outline rounds the corners.
     canvas.outlined((background, 2.0 * CORNER_RADIUS), |canvas| {
         canvas.rectangle([(x - dx, y - dy), (x + dx, y + dy)], background, 1.0);
     });

@@ -1,4 +1,4 @@
-//! A board on a sheet of paper, with its title and its rules.
+//! Lays out a printable page with a board, its title and its rules.
 
 use super::instructions::instructions;
 use super::{Scene, UNITS_PER_SQUARE};
@@ -8,7 +8,7 @@ use crate::plot::palette::FOREGROUND;
 
 const TITLE: &str = "Snakes & Ladders";
 
-/// In millimetres. The margin is more than any office printer leaves blank.
+/// The lengths below are in millimetres. The margin exceeds any office printer's unprintable edge.
 const MARGIN: f64 = 12.0;
 const TITLE_SIZE: f64 = 10.0;
 const TEXT_SIZE: f64 = 3.7;
@@ -24,7 +24,7 @@ pub enum Paper {
 }
 
 impl Paper {
-    /// In millimetres, upright.
+    /// The width and height in portrait orientation, in millimetres.
     fn size(self) -> (f64, f64) {
         match self {
             Self::A4 => (210.0, 297.0),
@@ -40,12 +40,12 @@ pub struct Sheet {
     pub square: f64,
 }
 
-/// The note is set under the rules.
+/// Renders the page, with `note` below the rules.
 pub fn sheet(rules: &Snakes, paper: Paper, note: &str) -> Sheet {
     let (width, height) = paper.size();
     let mut lines: Vec<String> = Vec::new();
     for paragraph in [&instructions(rules), note].into_iter().filter(|text| !text.is_empty()) {
-        // Text is measured in whole units, so it is measured ten times as large.
+        // Text widths are rounded to integers, so measure at ten times the size for precision.
         let font = Font { size: 10.0 * TEXT_SIZE, ..Font::LABEL };
         lines.extend(font.wrap(paragraph, 10.0 * (width - 2.0 * MARGIN)));
     }

@@ -1,4 +1,4 @@
-//! A board in few strokes and with large numbers, for a page that shows hundreds of them.
+//! Board thumbnails, with few strokes and large numbers, for a page that shows hundreds of boards.
 
 use std::cell::RefCell;
 use std::f64::consts::PI;
@@ -11,31 +11,33 @@ use crate::plot::palette::{Color, FOREGROUND, WHITE};
 const SNAKE: Color = Color(0xc1272d);
 const LADDER: Color = Color(0x2b7bba);
 
-/// Where a jump ends within its square: under the number.
+/// The position of a jump's end within its square, below the number.
 const END_OFFSET: Point = (0.5, 0.68);
 
-/// A snake bends about once in a square, but no more often than this.
+/// A snake bends about once per square of its length, up to this many times.
 const MAX_BENDS: f64 = 8.0;
 
-/// Plotters has no curves. With fewer straight pieces, an enlarged snake shows its corners.
+/// The `plotters` crate has no curves. With fewer segments, an enlarged snake shows its corners.
 const SEGMENTS_PER_BEND: f64 = 6.0;
 
-/// What lies under and over the jumps.
+/// The cached layers below and above the jumps.
 #[derive(Default)]
 struct Backdrop {
-    /// Each square and its colour, which decide both layers.
+    /// The cache key: each square and its colour, which determine both layers.
     colors: Vec<(u32, Color)>,
     squares: Layer,
     numbers: Layer,
 }
 
 thread_local! {
-    /// A gallery draws its boards in order of size, and the backdrop is most of the work.
+    /// The backdrop is most of the work. A gallery draws its boards in order of size, so a cache of
+    /// one entry is enough.
     static LAST_BACKDROP: RefCell<Backdrop> = RefCell::default();
 }
 
 impl Scene<'_> {
-    /// What differs between boards of one size comes in one stretch, which keeps a page small.
+    /// Only the jumps differ between boards of one size. They are contiguous in the output, so the
+    /// page compresses well.
     pub(super) fn sketch(&self, canvas: &mut Canvas<'_>) {
         let squares = self.first_square()..=self.board.squares;
         let colors: Vec<(u32, Color)> = squares.map(|it| (it, self.square_style(it).0)).collect();
@@ -82,8 +84,8 @@ impl Scene<'_> {
     }
 }
 
-/// A sine wave, drawn along the x axis and then moved into place. There are only a few such waves,
-/// so they take almost no room in a compressed page.
+/// Draws a sine wave along the x axis, with a transform that moves it into place. There are only a
+/// few distinct waves, so they take almost no room in a compressed page.
 fn draw_wave(canvas: &mut Canvas<'_>, [from, to]: [Point; 2]) {
     let (dx, dy) = (to.0 - from.0, to.1 - from.1);
     let length = dx.hypot(dy);

@@ -1,4 +1,5 @@
-//! Where each jump runs in the picture, and which skin each snake wears.
+//! Routes the jumps in a picture so that they overlap little, and assigns different skins to jumps
+//! that meet.
 
 use std::collections::{HashMap, HashSet};
 use std::f64::consts::PI;
@@ -7,16 +8,16 @@ use super::Point;
 use crate::games::snakes::board::{GridLayout, Jump};
 use crate::games::snakes::features::GridPos;
 
-/// Where a jump ends within its square: clear of the number and the sign along the top.
+/// The position of a jump's end within its square, clear of the labels along the top.
 const END_OFFSET: Point = (0.5, 0.63);
 
-/// How far a jump's middle may bend aside to keep clear of others, the least first.
+/// The candidate sideways offsets of a jump's midpoint, in squares, smallest first.
 const BENDS: [f64; 9] = [0.0, 0.2, -0.2, 0.4, -0.4, 0.6, -0.6, 0.85, -0.85];
 
-/// Room is reckoned in patches, this many to the side of a square.
+/// Overlap is measured on a finer grid, with this many subcells along the side of a square.
 const SUBCELLS_PER_SIDE: f64 = 8.0;
 
-/// What it costs to run through a patch, and to bend by a whole square.
+/// The costs of crossing an occupied subcell, and of bending by one square.
 const END_OVERLAP_COST: f64 = 8.0;
 const JUMP_OVERLAP_COST: f64 = 1.5;
 const NUMBER_OVERLAP_COST: f64 = 0.4;
@@ -48,7 +49,7 @@ impl Track {
         (self.to.0 - self.from.0).hypot(self.to.1 - self.from.1)
     }
 
-    /// The place a share of the way along, and so far to the side of the track.
+    /// Returns the point at fraction `t` of the track, displaced by `offset` along its normal.
     pub fn point_at(&self, t: f64, offset: f64) -> Point {
         const STEP: f64 = 1e-4;
         let (here, ahead) = (self.centerline(t), self.centerline(t + STEP));
@@ -68,7 +69,7 @@ impl Track {
         (self.from.0 + t * dx - offset * dy, self.from.1 + t * dy + offset * dx)
     }
 
-    /// The patches along the track and so far to either side, in order.
+    /// Returns the subcells on the centre line and at `half_width` to either side, in order.
     fn subcells(&self, half_width: f64) -> Vec<Subcell> {
         let steps = (self.length() * SUBCELLS_PER_SIDE).ceil();
         let mut subcells: Vec<Subcell> = Vec::new();
@@ -90,8 +91,8 @@ fn subcell_at((x, y): Point) -> Subcell {
     ((x * SUBCELLS_PER_SIDE).floor() as i32, (y * SUBCELLS_PER_SIDE).floor() as i32)
 }
 
-/// Bends each jump, as little as will do, so that it neither hides another's end nor runs along
-/// another. They come in the order of drawing: ladders first, and long ones under short ones.
+/// Greedily picks each jump's cheapest bend, so that it avoids other jumps and their ends. Returns
+/// the tracks in drawing order: ladders before snakes, and long ones before short ones.
 pub fn route_tracks(layout: GridLayout, squares: u32, jumps: &[Jump]) -> Vec<Track> {
     let mut occupancy = Occupancy::new(layout, squares, jumps);
     let mut tracks: Vec<Track> = jumps.iter().map(|jump| Track::straight(layout, *jump)).collect();
@@ -115,10 +116,10 @@ pub fn route_tracks(layout: GridLayout, squares: u32, jumps: &[Jump]) -> Vec<Tra
     tracks
 }
 
-/// What is already in the picture.
+/// The parts of the picture that are already occupied.
 struct Occupancy {
     cells: HashSet<(i32, i32)>,
-    /// The square whose jump ends in the patch.
+    /// For each subcell that a jump's end covers, the square of that end.
     ends: HashMap<Subcell, u32>,
     taken: HashSet<Subcell>,
 }
@@ -160,8 +161,8 @@ impl Occupancy {
     }
 }
 
-/// For each track, one of so many skins: the one that the tracks of its kind which it meets wear
-/// least, and among those, the one that is rarest on the board.
+/// Assigns each track a skin in `0..skins` by greedy colouring. It picks the skin that is least
+/// used by overlapping tracks of the same kind, and breaks ties by use on the whole board.
 pub fn choose_skins(tracks: &[Track], skins: usize) -> Vec<usize> {
     let covers: Vec<HashSet<Subcell>> =
         tracks.iter().map(|track| track.subcells(0.12).into_iter().collect()).collect();
