@@ -1,4 +1,5 @@
-//! The games in the project's `games/`, and how a value of `game` is read.
+//! Embeds the game files in `games/`, and resolves a value of the `game` parameter to a built-in
+//! game or a file.
 
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
@@ -14,7 +15,7 @@ pub const FOLDER: &str = "games";
 
 macro_rules! shipped {
     ($($name:literal),*) => {
-        /// The built-in games, and then those that are files.
+        /// The games that are written in Rust, followed by the embedded game files.
         const NAMES: &[&str] = &["snakes", "king", $($name),*];
         const FILES: &[(&str, &str)] = &[$(($name, include_str!(concat!("../../games/", $name, ".toml")))),*];
     };
@@ -82,7 +83,7 @@ impl AttachmentKind for GameAttachmentKind {
             if name.starts_with("classic") || (name.contains('.') && !name.ends_with(".toml")) {
                 "give a board with `--board`".to_owned()
             } else if name.ends_with(".toml") && !NAMES.contains(&name.trim_end_matches(".toml")) {
-                "no file has that path; `boardsweep new NAME --game` starts one".to_owned()
+                "no file has that path; `boardsweep new NAME --game` creates one".to_owned()
             } else {
                 suggest(&name, NAMES)
             };
@@ -97,9 +98,10 @@ impl AttachmentKind for GameAttachmentKind {
         Err(node.type_error("`game`", "a name or a path"))
     }
 
-    /// Results keep their games' texts, and their catalog has those games.
+    /// Always fails. Results store their game files and load them into the catalogue, so a label
+    /// that gets here is unknown to this version.
     fn restore(&self, label: &str, _: &SideRows) -> Result<Arc<dyn Attachment>> {
-        Err(Error::input(format!("these results do not hold the game `{label}`"))
+        Err(Error::input(format!("these results do not contain the game `{label}`"))
             .hint("upgrade boardsweep"))
     }
 }

@@ -1,4 +1,4 @@
-//! The wandering king: random moves on a grid, until one leaves it.
+//! The wandering king: a random walk on a square grid, which ends when a move leaves the grid.
 
 use crate::base::error::Result;
 use crate::model::game::{GameRules, GameType, ParamInput, TabularRules};
@@ -13,7 +13,8 @@ const MAY_STAY: Key<bool> = Key::new("may_stay");
 
 const DEFAULT_SIZE: i64 = 9;
 
-/// Rows down, columns right, and the move in words. Staying is last, so that it can be left off.
+/// Each move's row offset, column offset and description. Staying is last, so that it can be sliced
+/// off.
 const MOVES: [(i32, i32, &str); 9] = [
     (-1, -1, "moves north-west"),
     (-1, 0, "moves north"),
@@ -38,7 +39,7 @@ impl GameType for KingGame {
     }
 
     fn params(&self) -> Vec<ParamSpec> {
-        let help = "Whether staying put is one of the king's moves";
+        let help = "Whether the king may stay on his square as one of his moves";
         vec![params::size(), MAY_STAY.boolean(true).with_help("Freedom to stay put", help)]
     }
 
@@ -51,7 +52,7 @@ impl GameType for KingGame {
 
     fn rules(&self, settings: &Settings) -> Result<GameRules> {
         let moves = if settings.get(MAY_STAY) { &MOVES[..] } else { &MOVES[..8] };
-        let size = settings.get(SIZE).expect("the king's size is always settled");
+        let size = settings.get(SIZE).expect("the king's size is always resolved");
         Ok(GameRules::Tabular(Box::new(King { size: size as i32, moves })))
     }
 }
@@ -62,8 +63,8 @@ struct King {
 }
 
 impl King {
-    /// Rows are one state longer than the grid, so that a step off the side lands on that spare
-    /// state and every move is a fixed offset.
+    /// The number of states per row. Each row has one padding state, on which a step off either
+    /// side lands, so every move is a fixed offset.
     fn stride(&self) -> i32 {
         self.size + 1
     }
@@ -100,7 +101,7 @@ impl TabularRules for King {
             self.state(middle, middle),
             |state, face| Move::ending_at(self.next(state, face)),
         )
-        .expect("the limits of the parameters keep the table sound")
+        .expect("the parameter limits guarantee a valid table")
     }
 
     fn state_count_hint(&self) -> u64 {

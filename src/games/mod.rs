@@ -1,4 +1,6 @@
-//! The games: those that are built in, and those that are written in a file.
+//! The games, and the catalogue of their parameters. `snakes` and `king` are written in Rust,
+//! `script` runs games that are defined in TOML files, and `builtin` embeds the game files that
+//! ship with the program.
 
 pub mod builtin;
 mod king;
@@ -20,7 +22,7 @@ use crate::param::settings::Settings;
 use crate::param::spec::{ParamSpec, ValueKind};
 use crate::param::value::Value;
 
-/// The first is the default.
+/// The games that are written in Rust. The first is the default.
 pub const BUILT_IN: [&dyn GameType; 2] = [&snakes::game::SnakesGame, &king::KingGame];
 
 /// The parameters of the built-in games.
@@ -50,8 +52,8 @@ fn build_catalog(files: &[Arc<dyn Attachment>]) -> Result<Catalog> {
                 catalog.find(&spec.name).filter(|id| !catalog[*id].kind.is_same_type(&spec.kind))
             {
                 let (name, other) = (&spec.name, &catalog.owners(id)[0]);
-                return Err(Error::input(format!("`{name}` has another type in {} than in {other}", game.name()))
-                    .hint("games in one experiment share a parameter's column: rename one, or give both a point"));
+                return Err(Error::input(format!("`{name}` has a different type in {} than in {other}", game.name()))
+                    .hint("games in one experiment share a parameter's column: rename one, or make both fractional, as in `1.0`"));
             }
             catalog.add(game.name(), spec);
         }
@@ -64,12 +66,12 @@ fn build_catalog(files: &[Arc<dyn Attachment>]) -> Result<Catalog> {
     Ok(catalog)
 }
 
-/// An attachment of the parameter `game`.
 pub fn as_game_file(attachment: &dyn Attachment) -> &GameFile {
     (attachment as &dyn Any).downcast_ref().expect("`game` takes only game files")
 }
 
-/// The game that a value of `game` stands for. Users' words are checked when they are read.
+/// Returns the game that a value of `game` refers to. Panics on an unknown name, because user input
+/// is validated when it is parsed.
 pub fn from_value(value: &Value) -> &dyn GameType {
     if let Value::Attachment(file) = value {
         return as_game_file(file.as_ref());
@@ -86,7 +88,7 @@ pub fn from_settings(settings: &Settings) -> &dyn GameType {
     from_value(settings.value(GAME))
 }
 
-/// Every sweep writes all of these, empty or not.
+/// The side tables of all games. Every sweep writes each of them, even if it is empty.
 pub fn side_tables() -> impl Iterator<Item = &'static SideTable> {
     BUILT_IN.into_iter().flat_map(GameType::side_tables)
 }

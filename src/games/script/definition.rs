@@ -1,4 +1,4 @@
-//! Reading a game file.
+//! Parses and validates a game file: its TOML sections, its declarations and its rules.
 
 use std::sync::Arc;
 
@@ -23,7 +23,7 @@ use crate::param::spec::{ParamSpec, ValueKind};
 const SECTIONS: [&str; 7] =
     ["title", "parameters", "tables", "player", "shared", "counters", "rules"];
 
-/// In each section but `[tables]`, since each costs a column or a part of every state.
+/// The limit for each section except `[tables]`. Each name costs a column or a part of every state.
 const MAX_NAMES: usize = 100;
 const MAX_TABLES: usize = 1000;
 
@@ -33,25 +33,25 @@ pub struct Declaration {
     pub initializer: Initializer,
 }
 
-/// A game file, parsed.
+/// A parsed game file, before its parameters have values.
 #[derive(Debug)]
 pub struct GameDefinition {
     pub source: Arc<Source>,
     pub title: Option<String>,
     /// `players`, then the tables, then the parameters. Each may use those before it.
     pub constants: Vec<Declaration>,
-    /// The last of the constants.
+    /// The specs of the parameters, which are the last entries of `constants`.
     pub parameters: Vec<ParamSpec>,
     pub player: Vec<Declaration>,
     pub shared: Vec<Declaration>,
-    /// In the order of their names, which a job's hash does not tell from any other.
+    /// Sorted by name, because a job's hash does not depend on their order in the file.
     pub counters: Vec<String>,
     pub end_names: Vec<String>,
     pub rules_text: ScriptText,
     pub rules: Block,
     pub local_count: usize,
     pub heap: Heap,
-    /// How many of the heap's words are written outside the rules. They come first.
+    /// The number of interned strings that appear outside the rules. They have the lowest indices.
     pub section_string_count: usize,
 }
 
@@ -68,7 +68,7 @@ impl GameDefinition {
         check_sections(sections, source)?;
         let mut reader = DefinitionReader { sections, built_in, symbols: SymbolTable::default() };
         let definition = reader.read_definition(source);
-        // What is wrong with the defaults is wrong with the file, not with one point of a grid.
+        // An error in the defaults is an error in the file, rather than an infeasible grid point.
         definition.map_err(|error| error.with_kind(Kind::BadInput))
     }
 
@@ -83,7 +83,7 @@ impl GameDefinition {
         self.constants.len() - self.parameters.len()
     }
 
-    /// The rules without their comments and layout.
+    /// Returns the canonical text of the rules, without comments or layout, for a job's hash.
     pub fn canonical_rules(&self) -> String {
         let mut text = String::new();
         self.canonical_writer(&self.heap).block(&self.rules, &mut text);
@@ -202,7 +202,7 @@ impl<'a> DefinitionReader<'a> {
         {
             return Err(entry
                 .error(format!("`{}` cannot be a name in the rules", truncate_text(&entry.key, 40)))
-                .hint("use letters, digits and `_`, and none of the words that statements are made of"));
+                .hint("use letters, digits and `_`, and avoid keywords such as `if` and `for`"));
         }
         if self.symbols.heap.used_since(HeapMark::default()) > MAX_TOTAL_ENTRIES {
             let limit = format_integer(MAX_TOTAL_ENTRIES);
@@ -210,12 +210,12 @@ impl<'a> DefinitionReader<'a> {
                 entry.error(format!("the file's lists are over the limit of {limit} entries"))
             );
         }
-        // Only `players`, the first constant, may be hidden: the file did not declare it.
+        // Only `players`, the first constant, may be shadowed, because it is declared implicitly.
         match self.symbols.names.insert(name.clone(), binding) {
             None | Some(Binding::Constant(0)) => Ok(name),
             Some(_) => Err(entry
                 .error(format!("`{name}` is declared twice"))
-                .hint("the sections share their names")),
+                .hint("a name must be unique across all the sections")),
         }
     }
 
@@ -311,7 +311,8 @@ impl<'a> DefinitionReader<'a> {
         })
     }
 
-    /// Text is a formula or else, in a table, a word.
+    /// Converts a TOML value. A string is a formula if `allow_formulas` is set, and otherwise (in
+    /// `[tables]`) a literal.
     fn initializer(&mut self, node: &Node, allow_formulas: bool) -> Result<Initializer> {
         let heap = &mut self.symbols.heap;
         heap.steps = 0;
@@ -356,10 +357,10 @@ fn sorted_by_key(entries: &[Entry]) -> Result<Vec<(i64, &Entry)>> {
         let key = entry.key.trim().parse::<i64>().map_err(|_| {
             entry
                 .error(format!(
-                    "a map's key must be a whole number, not `{}`",
+                    "a map's key must be an integer, not `{}`",
                     truncate_text(&entry.key, 40)
                 ))
-                .hint("to look up by a word, use two lists: `values[find(words, word)]`")
+                .hint("to look up by a string, use two lists: `values[find(keys, key)]`")
         })?;
         keyed.push((key, entry));
     }

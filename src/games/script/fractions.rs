@@ -1,17 +1,19 @@
-//! Whether a formula can give a fraction, although it may give a whole number with the defaults.
+//! Type inference for parameters: whether a default formula can evaluate to a fraction, even if it
+//! gives an integer with the default values.
 
 use super::language::ast::{ExprKind, Expression};
 use super::language::heap::Heap;
 use super::language::operator::Operation;
 use super::language::value::ScriptValue;
 
-/// `text` is the whole formula, and `constants` says which of them can be or hold a fraction.
+/// `text` is the formula's source, and `constants[i]` is whether constant `i` can be or contain a
+/// fraction.
 pub fn may_be_fractional(expr: &Expression, text: &str, constants: &[bool]) -> bool {
     use Operation::{Ceil, Count, Divide, Exp, Find, Floor, Index, Len, Log, Power, Round, Sqrt};
     let any = |exprs: &[Expression]| exprs.iter().any(|it| may_be_fractional(it, text, constants));
     let is_negated = |expr: &Expression| matches!(expr.kind, ExprKind::Apply(Operation::Negate));
     match expr.kind {
-        // The value of `1.0` is whole, so only its spelling tells it from `1`.
+        // `1.0` is parsed to an integer, so only the source distinguishes it from `1`.
         ExprKind::Literal(ScriptValue::Int(_)) => text[expr.span.clone()].contains('.'),
         ExprKind::Literal(item) => matches!(item, ScriptValue::Number(_)),
         ExprKind::Constant(index) => constants[index],

@@ -1,4 +1,4 @@
-//! The values in a game file's sections.
+//! The initialisers of a game file's tables, parameters and state variables.
 
 use super::language::ScriptText;
 use super::language::ast::Expression;
@@ -9,17 +9,17 @@ use super::language::value::ScriptValue;
 use crate::base::error::Result;
 use crate::base::source::SourceSpan;
 
-/// A value of the file that may depend on the parameters.
+/// A declared value, which may depend on the parameters.
 #[derive(Debug)]
 pub enum Initializer {
     Constant(ScriptValue),
     Formula(Expression, ScriptText),
-    /// A list or a map, of its operands.
+    /// A list or map, with an initialiser for each operand of the operation that builds it.
     Collection(Operation, Vec<Initializer>, SourceSpan),
 }
 
 impl Initializer {
-    /// Fails with an infeasible error.
+    /// Evaluates the initialiser. Any error is of the infeasible kind.
     pub fn evaluate(&self, constants: &[ScriptValue], heap: &mut Heap) -> Result<ScriptValue> {
         match self {
             Self::Constant(item) => Ok(*item),
@@ -35,7 +35,6 @@ impl Initializer {
         }
     }
 
-    /// The constants that its formulas use.
     pub fn used_constants(&self) -> Vec<usize> {
         match self {
             Self::Constant(_) => Vec::new(),

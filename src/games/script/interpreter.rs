@@ -1,4 +1,5 @@
-//! Plays a game file's games, straight from its rules.
+//! Simulates a game file by running its bytecode directly, without a transition table. It also
+//! narrates single games for `play`.
 
 use super::language::machine::{Machine, Snapshot, TurnExit};
 use super::resolved::{ResolvedGame, endless_again_error};
@@ -10,7 +11,7 @@ use crate::base::text::format_significant;
 use crate::model::script::{GameResult, GameRunner, TurnReport};
 use crate::model::simulation::{Simulation, Until};
 
-/// Of one turn, with all its uses of `again`.
+/// The limit for one turn, summed over all the passes that `again` starts.
 const MAX_STEPS_IN_TURN: u64 = 100_000_000;
 
 type TurnListener<'a> = &'a mut dyn FnMut(TurnReport) -> Result<()>;
@@ -22,7 +23,7 @@ pub struct ScriptInterpreter<'a> {
     is_independent: bool,
     /// A bit for each seat that has finished.
     finished: u64,
-    /// A narrated game was given up, since it could never end.
+    /// Whether a narrated game was abandoned because it can never end.
     is_trapped: bool,
     until: Until,
     max_rounds: u64,
@@ -47,7 +48,7 @@ impl<'a> ScriptInterpreter<'a> {
         }
     }
 
-    /// `turn` plays the mover's turn of a round.
+    /// Plays one game. `turn` receives the round number, and plays the current player's turn.
     #[inline(always)]
     fn run_game(
         &mut self,
@@ -90,7 +91,8 @@ impl<'a> ScriptInterpreter<'a> {
         Ok(GameResult { winner, ..GameResult::default() })
     }
 
-    /// An error here lacks its state and draws, unless the machine keeps a log.
+    /// Runs passes until the turn ends. An error describes its context only through `state` and the
+    /// machine's log, which simulation leaves empty for speed.
     #[inline(always)]
     fn run_turn(&mut self, rng: &mut RandomStream, state: &str) -> Result<TurnExit> {
         let first_step = self.steps;
@@ -119,7 +121,7 @@ impl<'a> ScriptInterpreter<'a> {
         }
     }
 
-    /// Between two turns.
+    /// Whether a bounded search proves that the game cannot end. Must be called between turns.
     fn can_never_end(&mut self, cancel: &CancelToken) -> bool {
         let (seats, mover) = (self.machine.seat_count(), self.machine.mover);
         if self.is_independent {
@@ -133,7 +135,8 @@ impl<'a> ScriptInterpreter<'a> {
         is_trap(self.resolved, seats, state, cancel)
     }
 
-    /// Plays a game that failed once more, and keeps a log of its last turn.
+    /// Replays a failed game from the same random state, and logs its last turn, so that the error
+    /// can show the state and the draws.
     #[cold]
     fn replay_error(&mut self, error: Error, mut rng: RandomStream, cancel: &CancelToken) -> Error {
         let mut state: Vec<u8> = Vec::new();
@@ -225,7 +228,7 @@ impl GameRunner for ScriptInterpreter<'_> {
     ) -> Result<GameResult> {
         self.run_game(u64::MAX, cancel, |interpreter, round| {
             let turn_exit = interpreter.narrate_turn(rng, round, on_turn)?;
-            // Looking for a trap takes a search, so it is done ever more rarely.
+            // Detecting a trap needs a search, so it is done at exponentially growing intervals.
             if round >= 8 && round.is_power_of_two() && turn_exit == TurnExit::Stop {
                 interpreter.is_trapped = interpreter.can_never_end(cancel);
             }
@@ -235,7 +238,7 @@ impl GameRunner for ScriptInterpreter<'_> {
 
     fn trap_note(&self) -> Option<String> {
         self.is_trapped.then(|| {
-            format!("nothing leads on to an end from {}", self.resolved.describe(&self.machine))
+            format!("the game can never end from {}", self.resolved.describe(&self.machine))
         })
     }
 

@@ -1,4 +1,4 @@
-//! Slips that leave a game playable, but not as its author meant it.
+//! Lints for game files: warnings about likely mistakes that still leave the game playable.
 
 use super::definition::GameDefinition;
 use super::language::ast::{Assignable, DrawKind, ExprKind, Expression, SeatKeyword, Statement};
@@ -39,7 +39,8 @@ fn lint_expression(expr: &Expression) -> Option<String> {
     }
 }
 
-/// Such as `others.score` and `score`.
+/// Whether the operands are a list of seats' values and a single value, such as `others.score` and
+/// `score`.
 fn compares_list_to_scalar(list: &Expression, scalar: &Expression) -> bool {
     let ExprKind::Field(field) = list.kind else { return false };
     let is_list = matches!(
@@ -53,7 +54,6 @@ fn compares_list_to_scalar(list: &Expression, scalar: &Expression) -> bool {
     }
 }
 
-/// Adds every expression of the block, at any depth.
 fn collect_expressions<'a>(block: &'a [Statement], exprs: &mut Vec<&'a Expression>) {
     for statement in block {
         match statement {
@@ -81,7 +81,7 @@ fn collect_expressions<'a>(block: &'a [Statement], exprs: &mut Vec<&'a Expressio
     }
 }
 
-/// A sweep of such a parameter would find that it does not matter.
+/// Warns of unused parameters, since a sweep over one would misleadingly find no effect.
 fn unused_parameters(definition: &GameDefinition, exprs: &[&Expression]) -> Vec<String> {
     let mut used: Vec<usize> = exprs.iter().filter_map(|expr| expr.as_constant()).collect();
     for declaration in
@@ -99,9 +99,9 @@ fn unused_parameters(definition: &GameDefinition, exprs: &[&Expression]) -> Vec<
     warnings
 }
 
-/// Words that are only ever looked for, as a mistyped one is.
+/// Warns of strings that are tested for but never produced, which usually means a typo.
 fn unmatched_strings(definition: &GameDefinition, exprs: &[&Expression]) -> Vec<String> {
-    // Such a parameter may be given any word that the file has.
+    // A string parameter can produce any string that appears in the file.
     if definition.parameters.iter().any(|spec| matches!(spec.kind, ValueKind::Choice(_))) {
         return Vec::new();
     }
@@ -122,7 +122,7 @@ fn unmatched_strings(definition: &GameDefinition, exprs: &[&Expression]) -> Vec<
         }
     }
     let strings = definition.heap.strings();
-    // For each word, the places that can give it as a value. A section counts as one.
+    // Count each string's occurrences outside comparisons. All the sections together count as one.
     let mut producers: Vec<usize> = vec![0; strings.len()];
     producers[..definition.section_string_count].fill(1);
     for string in exprs.iter().filter_map(|expr| string_index(expr)) {
@@ -144,7 +144,7 @@ fn unmatched_strings(definition: &GameDefinition, exprs: &[&Expression]) -> Vec<
         };
         producers[string] = 1;
         let (place, string) = (definition.rules_text.source_span(&expr.span), &strings[string]);
-        let mut warning = format!("{place}: nothing in this game is ever '{string}'");
+        let mut warning = format!("{place}: no value in this game is ever '{string}'");
         if let Some(suggestion) = closest_match(&string.to_lowercase(), &produced) {
             warning += &format!("; did you mean '{suggestion}'?");
         }

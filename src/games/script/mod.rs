@@ -1,4 +1,6 @@
-//! Games that are written in a file: docs/games.md has their language.
+//! Game files, whose language is described in `docs/games.md`. `definition` parses a file, and
+//! `resolved` binds its parameters and compiles the rules with `language`. `tabulate` then builds
+//! the Markov chain, or `interpreter` plays the games directly.
 
 mod definition;
 mod fractions;
@@ -72,7 +74,7 @@ impl Attachment for GameFile {
         (!self.is_shipped).then_some(&self.definition.source)
     }
 
-    /// The rules alone. The values are hashed once they are settled.
+    /// Covers only the rules. The values are hashed separately, once the parameters are resolved.
     fn identity(&self) -> String {
         self.definition.canonical_rules()
     }

@@ -1,7 +1,7 @@
-//! Lists the outcomes of one pass through the rules.
+//! Enumerates the outcomes of one pass through the rules, with their probabilities.
 //!
-//! The pass is run a draw at a time, and the ways that leave the same values behind are merged
-//! before the next. So ten dice that are added up take 1,500 runs, and not 60 million.
+//! The pass runs one draw at a time, and execution paths with equal live values are merged before
+//! the next draw. Summing ten dice therefore takes about 1,400 runs instead of 6¹⁰ ≈ 60 million.
 
 use super::language::draw::OutcomeEnumerator;
 use super::language::liveness::live_at_draws;
@@ -15,32 +15,33 @@ use crate::model::explore::{
 };
 use crate::model::scalar::Scalar;
 
-/// In one pass: the runs, and the steps of the rules from one finished outcome to the next.
+/// The limits on the runs in one pass, and on the steps between two completed outcomes.
 const MAX_RUNS: u64 = 1_000_000;
 const MAX_STEPS: u64 = 200_000_000;
 
-/// About what it costs to keep a turn that is under way, in steps of the rules.
+/// The approximate cost of saving a paused pass, in steps.
 const STEPS_PER_PAUSE: u64 = 30;
 
-/// The ways that have led to one point of the pass, with the same values.
+/// The merged execution paths that reach one draw with the same live values.
 struct PathPrefix {
     probability: Scalar,
-    /// What the first of them took, and what its forks chose.
+    /// The step count and the choices of the first such path. The choices let an error be replayed.
     steps: u64,
     choices: Vec<u64>,
 }
 
-/// The listing of one state.
+/// The work in progress while one state's outcomes are enumerated.
 #[derive(Default)]
 struct Expansion {
-    /// Where the pass is about to draw again.
+    /// The interned continuations that are paused at a draw. Their ids index `prefixes`.
     paused: StateSet,
     prefixes: Vec<PathPrefix>,
     runs: u64,
-    /// Those that the search has not been told of.
+    /// The steps that have not yet been reported to the exploration.
     steps: u64,
 }
 
+/// Presents a compiled game as a [`Process`], for state-space exploration.
 pub struct StateExpander<'a> {
     pub resolved: &'a ResolvedGame,
     pub machine: Machine<'a>,
@@ -68,7 +69,8 @@ impl<'a> StateExpander<'a> {
         self.resolved.describe(&self.machine)
     }
 
-    /// Runs the outcome that failed once more, to say how it came about.
+    /// Replays a failed outcome with logging on, so that the error can list the draws that led to
+    /// it.
     #[cold]
     fn replay_error(&mut self, state: &[u8], choices: &[u64]) -> ExploreError {
         let description = self.describe(state);
@@ -81,7 +83,7 @@ impl<'a> StateExpander<'a> {
         ExploreError::Failed(self.resolved.contextualize(err, &self.machine, &description))
     }
 
-    /// Runs each outcome of the next draw, from where the machine has been loaded.
+    /// Runs every outcome of the next draw, starting from the state that the machine has loaded.
     fn expand_draw(
         &mut self,
         state: &[u8],
@@ -113,8 +115,9 @@ impl<'a> StateExpander<'a> {
             expansion.runs += 1;
             if expansion.runs > MAX_RUNS || expansion.steps > MAX_STEPS {
                 let limit = format_integer(MAX_RUNS);
-                let reason =
-                    format!("one turn has over {limit} outcomes, or they take too long to list");
+                let reason = format!(
+                    "one turn has over {limit} outcomes, or they take too long to enumerate"
+                );
                 return Err(ExploreError::TooLarge(reason));
             }
             if !outcomes.advance() {
@@ -124,7 +127,7 @@ impl<'a> StateExpander<'a> {
         }
     }
 
-    /// Notes a pass that has come to another draw.
+    /// Records a pass that has paused at another draw, merging it with any equal continuation.
     fn record_pause(
         &mut self,
         expansion: &mut Expansion,
@@ -177,7 +180,7 @@ impl<'a> StateExpander<'a> {
             TurnExit::Interact => {
                 return Err(ExploreError::TooLarge("the players interact".into()));
             }
-            TurnExit::Pause => unreachable!("a pass that has paused goes on"),
+            TurnExit::Pause => unreachable!("a paused pass is resumed, not emitted"),
         };
         let steps = steps + self.next_state.len() as u64;
         visit(Branch { probability, increments: &self.machine.counter_deltas, successor, steps })

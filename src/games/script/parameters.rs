@@ -1,4 +1,5 @@
-//! A game file's parameters, as keys, flags and columns.
+//! A game file's parameters: infers their types, checks their names for clashes, and converts
+//! between parameter values and script values.
 
 use super::definition::GameDefinition;
 use super::fractions::may_be_fractional;
@@ -16,8 +17,8 @@ use crate::param::catalog::Catalog;
 use crate::param::spec::{ParamSpec, ValueKind};
 use crate::param::value::Value;
 
-/// A parameter becomes a flag, a key of experiments and a key of `run --json`, so it cannot have the
-/// name of one that exists. A test checks that this list is complete.
+/// A parameter becomes a flag, an experiment key and a key of `run --json`, so it cannot reuse the
+/// name of an existing one. A test checks that this list is complete.
 const FLAGS_AND_KEYS: &str = "mean_fraction p_win_fraction json over minutes_per_turn lengths each \
     threads fraction delay lasting help name title grid vars case where plot columns relative_to seeds";
 
@@ -30,8 +31,8 @@ pub fn default_players(entry: &Entry) -> Result<i64> {
     }
 }
 
-/// The parameter takes values of its default's kind. `fractional` says which of the constants above
-/// it can be or hold a fraction.
+/// Builds a parameter's spec, with the type of its default. `fractional[i]` is whether the earlier
+/// constant `i` can be or contain a fraction.
 pub fn parameter_spec(
     entry: &Entry,
     default: ScriptValue,
@@ -41,7 +42,7 @@ pub fn parameter_spec(
     catalog: &Catalog,
 ) -> Result<ParamSpec> {
     let name = entry.name();
-    // A formula that can give a fraction, and a number with a point, ask for any number.
+    // The parameter is real if its formula can give a fraction, or its literal has a decimal point.
     let is_fractional = match initializer {
         Initializer::Formula(formula, text) => may_be_fractional(formula, &text.text, fractional),
         _ => entry.value.span.text().contains('.'),
@@ -54,7 +55,7 @@ pub fn parameter_spec(
         _ => {
             return Err(entry
                 .value
-                .error("a parameter is a number, true or false, or a word")
+                .error("a parameter must be a number, a boolean or a string")
                 .hint("a list or a map goes in [tables]"));
         }
     };
@@ -76,7 +77,7 @@ pub fn parameter_spec(
         None if is_reserved_name(&name) || catalog.feature(&name).is_some() => {
             "the name of a column, a flag or a key"
         }
-        None if !name.starts_with(char::is_alphabetic) => "no name for a flag",
+        None if !name.starts_with(char::is_alphabetic) => "not a valid name for a flag",
         None => return Ok(spec),
     };
     let other = if name == "die" { "faces".to_owned() } else { format!("my_{name}") };
@@ -111,17 +112,18 @@ fn to_parameter_value(item: ScriptValue, spec: &ParamSpec, heap: &Heap) -> Resul
         _ => {
             let (name, value) = (&spec.name, heap.format_short(item));
             return Err(Error::input(format!(
-                "`{name}` comes out as {value}, which is not of its default's kind"
+                "`{name}` evaluates to {value}, which does not have its default's type"
             ))
             .hint(
-                "for a parameter that takes fractions, write its formula with a point: `1.0 * …`",
+                "for a parameter that takes fractions, use a decimal point in its formula: `1.0 * …`",
             ));
         }
     })
 }
 
 impl GameDefinition {
-    /// The constants up to `count`, where `setting` gives a parameter's value if it is wanted.
+    /// Returns the values of the first `count` constants. `setting` returns a parameter's value, or
+    /// `None` if the caller does not need it.
     pub fn constant_values(
         &self,
         count: usize,
@@ -138,7 +140,7 @@ impl GameDefinition {
                 (Some(Value::Bool(flag)), _) => Ok(ScriptValue::from_bool(flag)),
                 (Some(Value::Keyword(string)), _) => heap.intern(&string),
                 (Some(Value::Real(real)), initializer) => {
-                    // A default stays as exact as it was written, which its float may not be.
+                    // If the float equals the default, use the default's exact fraction.
                     let default =
                         initializer.evaluate(&items, heap).ok().and_then(|item| heap.scalar(item));
                     heap.number(
@@ -155,7 +157,8 @@ impl GameDefinition {
         Ok(items)
     }
 
-    /// The value of `players` or of one of the file's parameters, where the user gives none.
+    /// Returns the default of `players` or of one of the file's parameters, given the parameters
+    /// that it depends on. Returns `None` for any other name.
     pub fn default_value(&self, name: &str, input: &dyn ParamInput) -> Result<Option<Value>> {
         if name == PLAYERS.name {
             return Ok(Some(Value::Integer(self.default_players())));

@@ -1,4 +1,4 @@
-//! A game file with its parameters put in.
+//! A game file with values bound to its parameters, and its rules compiled for those values.
 
 use std::sync::Arc;
 
@@ -19,7 +19,8 @@ pub struct ResolvedGame {
 }
 
 impl ResolvedGame {
-    /// With `marks_interaction`, the program stops wherever the players would depend on each other.
+    /// With `trap_on_interaction`, the program halts wherever the players would depend on each
+    /// other.
     pub fn new(
         definition: &Arc<GameDefinition>,
         settings: &Settings,
@@ -36,7 +37,7 @@ impl ResolvedGame {
         }
         registers.resize(registers.len() + definition.local_count, ScriptValue::None);
         let ScriptValue::Int(players) = constants[0] else {
-            unreachable!("`players` is a whole number")
+            unreachable!("`players` is an integer")
         };
         let program = Program {
             registers,
@@ -52,7 +53,8 @@ impl ResolvedGame {
         Ok(Self { definition: Arc::clone(definition), program, constants })
     }
 
-    /// Every value, and nothing of how the file is laid out.
+    /// Returns the canonical text of every declared value, for a job's hash. The lines are sorted,
+    /// so the file's layout does not matter. The format must never change.
     pub fn identity(&self) -> String {
         let (definition, registers) = (&self.definition, &self.program.registers);
         let writer = definition.canonical_writer(&self.program.heap);
@@ -72,7 +74,8 @@ impl ResolvedGame {
         lines.concat()
     }
 
-    /// The name of each of a machine's variables, as seen by `mover`: only other seats are named.
+    /// Returns a name for each of [`Machine::variables`]. The variables of seats other than `mover`
+    /// get a prefix such as "player 2's".
     pub fn variable_names(&self, seats: usize, mover: Option<usize>) -> Vec<String> {
         let mut names: Vec<String> =
             self.definition.shared.iter().map(|it| it.name.clone()).collect();
@@ -84,7 +87,7 @@ impl ResolvedGame {
         names
     }
 
-    /// Such as "player 2 to move, score = 3 and player 1's score = 5".
+    /// Describes the machine's state, such as "player 2 to move, player 1's score = 5, score = 3".
     pub fn describe(&self, machine: &Machine<'_>) -> String {
         let mut parts: Vec<String> = Vec::new();
         if machine.seat_count() > 1 {
@@ -97,7 +100,8 @@ impl ResolvedGame {
         if parts.is_empty() { "the start".into() } else { truncate_text(&parts.join(", "), 250) }
     }
 
-    /// The error of the instruction that the machine ran last, with the state and draws that led there.
+    /// Adds context to a run-time error: the source span of the last instruction, and the state and
+    /// draws that led to it.
     pub fn contextualize(&self, err: RuntimeError, machine: &Machine<'_>, state: &str) -> Error {
         let span = self.definition.rules_text.source_span(&self.program.spans[machine.last_pc]);
         let mut context = format!("line {}; from {state}", span.line_number());
@@ -110,5 +114,5 @@ impl ResolvedGame {
 
 pub fn endless_again_error() -> RuntimeError {
     RuntimeError::new("`again` never stops")
-        .hint("some outcome must get past it, or leave by `stop`, `win` or `end`")
+        .hint("some outcome must skip `again`, or reach `stop`, `win` or `end`")
 }

@@ -6,7 +6,7 @@ pub fn json_schema() -> Value {
     let value = json!({ "$ref": "#/definitions/value" });
     let section = |description: &str, entry: &Value| json!({ "description": description, "type": "object", "additionalProperties": entry });
     let mut parameters = section(
-        "Each is a flag, a key of an experiment and a column. Text is a formula",
+        "Each becomes a flag, an experiment key and a column. A string is a formula",
         &json!({ "type": ["number", "boolean", "string"] }),
     );
     parameters["properties"] = json!({
@@ -21,15 +21,15 @@ pub fn json_schema() -> Value {
         "properties": {
             "title": { "description": "The game's name in headings", "type": "string" },
             "parameters": parameters,
-            "tables": section("Lists and maps that never change. Text is a word", &value),
-            "player": section("Each seat's state, with its first value. Text is a formula", &value),
-            "shared": section("State that belongs to no seat. Text is a formula", &value),
-            "counters": section("Totals that the rules add to, and cannot read", &json!({ "const": 0 })),
+            "tables": section("Constant lists and maps. A string is a literal", &value),
+            "player": section("Each seat's state variables, with initial values. A string is a formula", &value),
+            "shared": section("State variables that belong to no seat. A string is a formula", &value),
+            "counters": section("Totals that the rules can add to but not read", &json!({ "const": 0 })),
             "rules": {
                 "type": "object",
                 "additionalProperties": false,
                 "required": ["turn"],
-                "properties": { "turn": { "description": "What one player does", "type": "string" } },
+                "properties": { "turn": { "description": "The script for one player's turn", "type": "string" } },
             },
         },
         "definitions": { "value": { "anyOf": [

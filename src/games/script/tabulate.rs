@@ -1,4 +1,5 @@
-//! Makes a game file's chain.
+//! Builds a game file's Markov chain by state-space exploration, and diagnoses traps, endless turns
+//! and state spaces that are too large.
 
 use super::language::draw::OutcomeEnumerator;
 use super::language::machine::TurnExit;
@@ -22,7 +23,8 @@ impl StateExpander<'_> {
         self.resolved.contextualize(endless_again_error(), &self.machine, &description)
     }
 
-    /// Each state's variables, for as long as they are whole numbers or flags.
+    /// Returns each state's variables as integers, up to the first state with a value that is
+    /// neither an integer nor a boolean.
     fn coordinates(&mut self, states: &StateSet) -> Vec<Vec<i64>> {
         let mut coordinates: Vec<Vec<i64>> = Vec::new();
         for id in 0..states.count().min(single_die::MAX_STATES) {
@@ -40,7 +42,8 @@ impl StateExpander<'_> {
     }
 }
 
-/// Whether one token, playing by rules that mark their interactions, never comes to one.
+/// Whether exploring one token's states proves that no interaction is reachable. `instrumented`
+/// must be compiled with `trap_on_interaction`.
 pub fn never_interacts(instrumented: &ResolvedGame) -> bool {
     let exploration = explore(
         &mut StateExpander::new(instrumented, 1),
@@ -50,7 +53,7 @@ pub fn never_interacts(instrumented: &ResolvedGame) -> bool {
     exploration.is_ok_and(|exploration| exploration.chain.is_ok())
 }
 
-/// Whether a short search shows that no game ends from this state of so many seats.
+/// Whether a bounded exploration proves that the game cannot end from the state `start`.
 pub fn is_trap(
     resolved: &ResolvedGame,
     seats: usize,

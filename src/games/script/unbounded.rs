@@ -1,4 +1,5 @@
-//! Finds which variables make a game's states run out of bounds.
+//! A heuristic that finds the variables that grow without bound, to explain why a game exceeded its
+//! state budget.
 
 use std::collections::{BinaryHeap, HashSet};
 
@@ -9,13 +10,14 @@ use super::resolved::ResolvedGame;
 use crate::base::text::join_list;
 use crate::model::explore::{ExploreError, Process, StateSet, Successor};
 
-/// A climb ends at either of these.
+/// The limits on the states expanded and the steps taken in one best-first search.
 const MAX_CLIMBED: usize = 3000;
 const MAX_STEPS: u64 = 30_000_000;
 
 const MAX_NAMED: usize = 3;
 
-/// Such as "`score` keeps growing, and needs a bound". `states` are those of a search that gave up.
+/// Returns a note such as "`score` keeps growing". `states` come from an exploration that exceeded
+/// its budget.
 pub fn describe(
     resolved: &ResolvedGame,
     process: &mut dyn Process,
@@ -23,7 +25,7 @@ pub fn describe(
 ) -> Option<String> {
     let definition = &resolved.definition;
     let mut meter = SizeMeter { machine: Machine::new(&resolved.program, process.shape().seats) };
-    // For each variable: its largest size, and the first state that has it.
+    // Each variable's maximum size, and the first state that attains it.
     let mut maxima: Vec<(f64, u32)> =
         vec![(0.0, 0); definition.shared.len() + definition.player.len()];
     for id in 0..states.count() {
@@ -53,7 +55,8 @@ struct SizeMeter<'a> {
 }
 
 impl SizeMeter<'_> {
-    /// Of each shared variable, and of each of the players', at its largest over the seats.
+    /// Returns the size of each shared variable, and then of each player variable, maximised over
+    /// the seats.
     fn sizes(&mut self, state: &[u8]) -> Vec<f64> {
         let (shared, per_seat) = (self.machine.program.shared, self.machine.program.per_seat);
         let mut sizes: Vec<f64> = vec![0.0; shared + per_seat];
@@ -66,10 +69,13 @@ impl SizeMeter<'_> {
         sizes
     }
 
-    /// A search that is only cut short leaves bounded variables still on the rise. So this goes on
-    /// from the state where one is largest, always from the largest so far, to see if it levels off.
+    /// Whether the variable appears to be unbounded.
+    ///
+    /// A bounded variable may also still be rising when an exploration is cut short. So this runs a
+    /// best-first search on its size, starting from `from`, and tests whether the maximum still
+    /// increased in the second half of the search.
     fn keeps_growing(&mut self, process: &mut dyn Process, variable: usize, from: &[u8]) -> bool {
-        // Sizes are not negative, so their bits are in their order. The latest state wins a tie.
+        // Non-negative floats are ordered like their bit patterns. The newest state wins a tie.
         let mut frontier: BinaryHeap<(u64, usize, Vec<u8>)> =
             BinaryHeap::from([(1, 0, from.to_vec())]);
         let mut seen: HashSet<Vec<u8>> = HashSet::new();
@@ -101,7 +107,8 @@ impl SizeMeter<'_> {
     }
 }
 
-/// Grows with a number's size, a fraction's digits and a list's entries.
+/// A non-negative measure that grows with a number's magnitude, a fraction's bit length and a
+/// list's entries.
 fn size(heap: &Heap, item: ScriptValue) -> f64 {
     match (item, heap.scalar(item)) {
         (ScriptValue::List(slice) | ScriptValue::Map(slice), _) => {

@@ -1,4 +1,5 @@
-//! Finds a list whose many orders make a game's states run out of bounds.
+//! A heuristic that finds a list whose permutations inflate the state space, so that a note can
+//! suggest `sort`.
 
 use std::collections::HashSet;
 use std::hash::{BuildHasher, RandomState};
@@ -8,19 +9,20 @@ use super::language::value::ScriptValue;
 use super::resolved::ResolvedGame;
 use crate::model::explore::StateSet;
 
-/// The first states of a search are enough to show it.
+/// A sample of the first states is enough to detect such a list.
 const MAX_STATES: u32 = 5000;
 const MAX_ENTRIES: usize = 1_000_000;
 
-/// Sorting is worth a word if it would merge so many values of the list into one, on average.
+/// Sorting is suggested only if it divides the list's number of distinct values by at least this.
 const MIN_GAIN: usize = 10;
 
-/// The name of the list that sorting would shrink most. `states` are those of a search that gave up.
+/// Returns the name of the list that gains most from sorting. `states` come from an exploration
+/// that exceeded its budget.
 pub fn unsorted_list(resolved: &ResolvedGame, seats: usize, states: &StateSet) -> Option<String> {
     let (definition, hasher) = (&resolved.definition, RandomState::new());
     let (shared, per_seat) = (definition.shared.len(), definition.player.len());
     let mut machine = Machine::new(&resolved.program, seats);
-    // For each variable: the hashes of its values as they are, and sorted.
+    // For each variable, the hashes of its values before and after sorting.
     let mut seen: Vec<[HashSet<u64>; 2]> = vec![Default::default(); shared + per_seat];
     let mut examined: usize = 0;
     for id in 0..states.count().min(MAX_STATES) {

@@ -1,4 +1,5 @@
-//! Arithmetic, exact wherever the result is a fraction.
+//! The language's arithmetic. It uses exact rationals, and falls back to floats for `log`, `exp`,
+//! and roots and powers that it cannot compute exactly.
 
 use dashu_int::ops::{SquareRoot, UnsignedAbs};
 use dashu_ratio::RBig;
@@ -83,6 +84,7 @@ fn power(base: &Scalar, exponent: &Scalar) -> RuntimeResult<Scalar> {
             _ => Scalar::Real(libm::pow(base.to_f64(), exponent.to_f64())),
         });
     };
+    // Exponentiation by squaring, from the highest bit down.
     let mut result = Scalar::ONE;
     for bit in (0..u64::BITS - int_exponent.unsigned_abs().leading_zeros()).rev() {
         result = result.times(&result);

@@ -1,4 +1,4 @@
-//! The rules as a tree, with every name resolved.
+//! The AST of the rules after name resolution, and its canonical text for a job's hash.
 
 use std::fmt::Write;
 
@@ -7,7 +7,7 @@ use super::operator::Operation;
 use super::value::ScriptValue;
 pub use crate::expr::Span;
 
-/// Something that can be assigned. Each is an index among its own kind.
+/// A variable, identified by its index among the variables of its kind.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Assignable {
     Local(usize),
@@ -15,7 +15,8 @@ pub enum Assignable {
     Shared(usize),
 }
 
-/// The names that depend on whose turn it is.
+/// The built-in names for seats. The discriminants are part of a job's hash, so the order must
+/// never change.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::EnumString, strum::VariantNames)]
 #[strum(serialize_all = "lowercase")]
 pub enum SeatKeyword {
@@ -63,7 +64,6 @@ impl Expression {
         Self { kind, operands, span }
     }
 
-    /// The constant that it names, if it is only that.
     pub fn as_constant(&self) -> Option<usize> {
         match self.kind {
             ExprKind::Constant(index) => Some(index),
@@ -71,7 +71,7 @@ impl Expression {
         }
     }
 
-    /// Every expression within this one, and itself.
+    /// Returns this expression and all its descendants, in breadth-first order.
     pub fn subexpressions(&self) -> Vec<&Self> {
         let mut subexpressions: Vec<&Self> = vec![self];
         let mut next: usize = 0;
@@ -87,7 +87,7 @@ pub type Block = Vec<Statement>;
 
 #[derive(Clone, Debug)]
 pub enum Statement {
-    /// The target is a variable or a field, with any indices. `let` is an assignment to a new local.
+    /// The target is a variable or field, with any indices. `let` assigns to a new local.
     Assign {
         target: Expression,
         operator: Option<Operation>,
@@ -111,14 +111,14 @@ pub enum Statement {
         body: Block,
     },
     Win(Option<Expression>),
-    /// Which of the named ends it is.
+    /// The index of the named end, if it has a name.
     End(Option<usize>),
     Again(Span),
     Stop,
 }
 
-/// Writes what a tree means, without its comments, layout and locals' names, for a job's hash. The
-/// text must never change between releases.
+/// Serialises an AST for a job's hash, without comments, layout or the names of locals. The output
+/// must never change between releases.
 pub struct CanonicalWriter<'a> {
     pub heap: &'a Heap,
     pub constants: Vec<&'a str>,
@@ -155,7 +155,8 @@ impl CanonicalWriter<'_> {
         text.push(')');
     }
 
-    /// A word comes with its length, so that none can pass for other text.
+    /// Serialises a value. A string is length-prefixed, so that its contents cannot be confused
+    /// with the surrounding syntax.
     pub fn item(&self, item: ScriptValue) -> String {
         match item {
             ScriptValue::Str(_) => {

@@ -1,10 +1,10 @@
-//! Formulas, and parts of the rules, that the parameters alone decide.
+//! Compile-time evaluation of initialisers, and constant folding of the rules.
 
 use super::ast::{ExprKind, Expression, Span};
 use super::heap::{Heap, RuntimeError, RuntimeResult};
 use super::value::ScriptValue;
 
-/// The value of a formula that is worked out before the game, or where and why it has none.
+/// Evaluates a constant expression. An error comes with the span of the failing subexpression.
 pub fn evaluate(
     formula: &Expression,
     constants: &[ScriptValue],
@@ -42,8 +42,8 @@ pub fn evaluate(
     }
 }
 
-/// The same, with a literal for each part that is constant. A part that fails is left to fail in the
-/// game, if the game comes to it.
+/// Returns a copy with each constant subexpression replaced by a literal. One that fails to
+/// evaluate is kept, so that it raises a run-time error only if the game reaches it.
 pub fn fold(expression: &Expression, constants: &[ScriptValue], heap: &mut Heap) -> Expression {
     let operands: Vec<Expression> =
         expression.operands.iter().map(|operand| fold(operand, constants, heap)).collect();

@@ -1,4 +1,5 @@
-//! Where a turn's chance comes from: a random stream, or a walk through every outcome.
+//! The sources of a turn's random outcomes: a random stream for simulation, and an exhaustive
+//! enumerator for building the chain.
 
 use rand::RngExt;
 
@@ -6,20 +7,21 @@ use crate::base::random::{RandomStream, uniform_below};
 use crate::model::explore::limit_precision;
 use crate::model::scalar::Scalar;
 
-/// Faces and weights are counted from 0.
+/// Supplies the outcome of each draw. Faces and weights are indexed from 0.
 pub trait DrawSource {
-    /// Whether the pass is to pause before the draw that it has come to.
+    /// Whether the machine should pause instead of executing the draw that it has reached.
     fn should_pause(&self) -> bool;
 
     fn uniform(&mut self, faces: u64) -> u64;
 
-    /// No weight is negative, and some is not zero.
+    /// The weights must be non-negative, and not all zero.
     fn categorical(&mut self, weights: &[Scalar]) -> usize;
 
-    /// `p` is from 0 to 1.
+    /// `p` must be from 0 to 1.
     fn bernoulli(&mut self, p: &Scalar) -> bool;
 
-    /// Throws `count` dice, in any order. `kinds` gives a face of each value, with how many have it.
+    /// Appends the faces of `count` dice to `rolled`, in unspecified order. `face_groups` returns a
+    /// representative face and the multiplicity of each distinct value.
     fn multinomial(
         &mut self,
         faces: u64,
@@ -73,24 +75,24 @@ impl DrawSource for RandomStream {
     }
 }
 
-/// One point at which the turn could go several ways.
+/// A branching point in the tree of outcomes.
 struct ChoicePoint {
     choice: u64,
     options: u64,
-    /// The chance of the path up to here and through it, once that is worked out.
+    /// The probability of the path up to and including this choice, once it has been computed.
     probability: Option<Scalar>,
 }
 
-/// Leads a turn through each of its outcomes, like an odometer: the turn is run once for each, and
-/// the last fork that has another way takes it.
+/// Enumerates outcomes depth-first by re-execution. The code is run once per outcome, and between
+/// runs the last choice point with an untried option advances, like an odometer.
 pub struct OutcomeEnumerator {
     is_single_draw: bool,
-    /// The chance of coming to the first fork.
+    /// The probability of reaching the first choice point.
     initial_probability: Scalar,
     choice_points: Vec<ChoicePoint>,
-    /// The forks that this run has passed.
+    /// The number of choice points that the current run has passed.
     depth: usize,
-    /// The work of this run, in steps of the rules.
+    /// The cost of the current run, in steps.
     pub steps: u64,
 }
 
@@ -105,7 +107,8 @@ impl OutcomeEnumerator {
         }
     }
 
-    /// For a whole pass, which takes these ways, and after them the first of each fork.
+    /// Creates an enumerator that runs a whole pass without pausing. It follows `choices`, and then
+    /// takes the first option at each further choice point.
     pub fn replaying(choices: &[u64]) -> Self {
         let to_point =
             |choice: &u64| ChoicePoint { choice: *choice, options: choice + 1, probability: None };
@@ -113,12 +116,12 @@ impl OutcomeEnumerator {
         Self { is_single_draw: false, choice_points, ..Self::single_draw(Scalar::ONE) }
     }
 
-    /// The way that each fork of the last run took.
+    /// Returns the option taken at each choice point of the last run.
     pub fn choices(&self) -> Vec<u64> {
         self.choice_points.iter().map(|point| point.choice).collect()
     }
 
-    /// The chance of the outcome that was just run.
+    /// Returns the probability of the outcome that was just run.
     pub fn probability(&self) -> &Scalar {
         self.probability_before(self.choice_points.len())
     }
@@ -130,7 +133,7 @@ impl OutcomeEnumerator {
             .unwrap_or(&self.initial_probability)
     }
 
-    /// Gets ready to run the next outcome, if there is one.
+    /// Advances to the next outcome. Returns false if there is none.
     pub fn advance(&mut self) -> bool {
         (self.depth, self.steps) = (0, 0);
         while let Some(point) = self.choice_points.last_mut() {
@@ -143,7 +146,8 @@ impl OutcomeEnumerator {
         false
     }
 
-    /// Takes one of the ways from `first` up to `ways`, where `factor` gives a way's chance.
+    /// Returns the current option in `first..options`. `factor` gives an option's conditional
+    /// probability.
     fn choose(&mut self, first: u64, options: u64, factor: impl Fn(u64) -> Scalar) -> u64 {
         if self.depth == self.choice_points.len() {
             self.choice_points.push(ChoicePoint { choice: first, options, probability: None });
@@ -188,8 +192,9 @@ impl DrawSource for OutcomeEnumerator {
         self.categorical(&[p.clone(), Scalar::ONE.minus(p)]) == 0
     }
 
-    /// Only throws in ascending order are listed, each with the chance of all its orders. That is a
-    /// multinomial, built up a die at a time: the nth die, as the rth of its kind, multiplies it by n/r.
+    /// Enumerates only sorted throws, each with the total probability of its permutations. That is
+    /// the multinomial probability `n! ∏ pᵢ^kᵢ / kᵢ!`, built up one die at a time: if the nth die
+    /// is the rth to show value i, it contributes the factor `pᵢ · n / r`.
     fn multinomial(
         &mut self,
         faces: u64,

@@ -1,4 +1,5 @@
-//! Values as bytes, so that equal states have equal bytes, and few of them.
+//! A compact, canonical byte encoding of values: equal states have equal bytes, so states can be
+//! interned.
 
 use std::sync::Arc;
 
@@ -9,7 +10,7 @@ use super::heap::Heap;
 use super::value::ScriptValue;
 use crate::model::scalar::Scalar;
 
-/// A whole number from 0 up to this is its own byte. The bytes above it say what follows.
+/// An integer from 0 to this is encoded as a single byte. Higher bytes are type tags.
 const MAX_INLINE_INT: u8 = 239;
 const NONE: u8 = 240;
 const FALSE: u8 = 241;
@@ -29,7 +30,7 @@ fn put(bytes: &mut Vec<u8>, tag: u8, payload: &[u8]) {
 }
 
 fn take<const N: usize>(bytes: &mut &[u8]) -> [u8; N] {
-    let (first, rest) = bytes.split_first_chunk().expect("a state holds what was written to it");
+    let (first, rest) = bytes.split_first_chunk().expect("an encoded state is complete");
     *bytes = rest;
     *first
 }
@@ -69,9 +70,9 @@ impl Heap {
         }
     }
 
-    /// Takes one value off the front of `bytes`.
+    /// Decodes one value, and advances `bytes` past it.
     pub fn decode(&mut self, bytes: &mut &[u8]) -> ScriptValue {
-        // Making a value again is no step of the rules.
+        // Decoding must not count towards the step limit.
         self.steps = 0;
         let [tag] = take(bytes);
         let decoded = match tag {
@@ -117,6 +118,7 @@ fn encode_number(number: &Scalar, bytes: &mut Vec<u8>) {
                 bytes.extend_from_slice(&part);
             }
         }
+        // Adding 0.0 turns −0.0 into 0.0, so that both have the same encoding.
         Scalar::Real(real) => put(bytes, REAL, &(real + 0.0).to_le_bytes()),
     }
 }

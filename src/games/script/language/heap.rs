@@ -1,4 +1,5 @@
-//! Where the lists, the words and the fractions of a game are kept.
+//! The arena for a game's lists, fractions and interned strings. It also enforces the limits on
+//! size and steps, and compares and formats values.
 
 use std::cmp::Ordering;
 
@@ -8,24 +9,27 @@ use crate::base::text::{format_integer, truncate_text};
 use crate::expr::is_close;
 use crate::model::scalar::Scalar;
 
-/// A list's entries, with those of the lists within it; and how deep lists may lie within lists.
+/// The maximum number of entries in a list, including those of nested lists.
 pub const MAX_ENTRIES: usize = 10_000;
+/// The maximum nesting depth of lists.
 const MAX_DEPTH: u8 = 8;
 
-/// The entries of all the tables and parameters together, and likewise of one state.
+/// The maximum number of entries in all the tables and parameters together, and in one state.
 pub const MAX_TOTAL_ENTRIES: usize = 1_000_000;
 
-/// The bits of a numerator or a denominator: about 1,200 digits.
+/// The maximum bit length of a numerator or denominator, which is about 1,200 digits.
 pub const MAX_BITS: usize = 4096;
 
-/// In one pass through the rules. Each operation is a step, and so is each entry that it touches.
+/// The maximum number of steps in one pass through the rules. Each operation is a step, and so is
+/// each list entry that it touches.
 pub const MAX_STEPS: u64 = 5_000_000;
 
-/// What stops the rules from going on.
+/// An error raised while the rules or an initialiser are evaluated.
 #[derive(Debug)]
 pub struct RuntimeError {
     pub inner: Error,
-    /// A value has outgrown a limit, as it may in a sound game that has no bound.
+    /// Whether a value exceeded a size limit, which can also happen in a correct but unbounded
+    /// game.
     pub is_limit_exceeded: bool,
 }
 
@@ -57,13 +61,13 @@ impl RuntimeError {
 pub struct Heap {
     items: Vec<ScriptValue>,
     numbers: Vec<Scalar>,
-    /// As first written.
+    /// The interned strings, each in the letter case of its first occurrence.
     strings: Vec<String>,
-    /// The work done in this pass through the rules.
+    /// The steps taken in the current pass through the rules.
     pub steps: u64,
 }
 
-/// How full a heap was.
+/// The size of a heap at some moment, to which it can be truncated.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct HeapMark(usize, usize);
 
@@ -77,7 +81,7 @@ impl Heap {
         self.items.len() - mark.0 + self.numbers.len() - mark.1
     }
 
-    /// Forgets all that was made since then.
+    /// Frees every list and number allocated since `mark`.
     pub fn truncate(&mut self, mark: HeapMark) {
         self.items.truncate(mark.0);
         self.numbers.truncate(mark.1);
@@ -93,14 +97,14 @@ impl Heap {
         &self.strings
     }
 
-    /// Words that differ only in case are one word.
+    /// Interns a string, ignoring case.
     pub fn intern(&mut self, text: &str) -> RuntimeResult<ScriptValue> {
         const MAX_STRINGS: usize = 1000;
         let lower = text.to_lowercase();
         let existing = self.strings.iter().position(|string| string.to_lowercase() == lower);
         if existing.is_none() {
             if self.strings.len() == MAX_STRINGS {
-                return Err(RuntimeError::new("a game may have up to 1,000 different words"));
+                return Err(RuntimeError::new("a game may have up to 1,000 distinct strings"));
             }
             self.strings.push(text.to_owned());
         }
@@ -111,7 +115,7 @@ impl Heap {
         match number {
             Scalar::Small(int, 1) => return Ok(ScriptValue::Int(int)),
             Scalar::Real(real) if !real.is_finite() => {
-                return Err(RuntimeError::new("this gives no finite number"));
+                return Err(RuntimeError::new("the result is not a finite number"));
             }
             _ if number.bit_len() > MAX_BITS => return Err(too_many_digits()),
             _ => {}
@@ -142,12 +146,13 @@ impl Heap {
         self.entries(map).as_chunks().0
     }
 
-    /// Where a key is among a map's pairs, or else where it would go.
+    /// Binary search: returns the key's position among the map's pairs, or else its insertion
+    /// point.
     #[inline]
     pub fn find_key(&self, map: ListSlice, key: i64) -> Result<usize, usize> {
         self.pairs(map).binary_search_by_key(&key, |pair| match pair[0] {
             ScriptValue::Int(existing) => existing,
-            _ => unreachable!("a map's keys are whole numbers"),
+            _ => unreachable!("a map's keys are integers"),
         })
     }
 
@@ -155,7 +160,7 @@ impl Heap {
         self.slice(entries, entries.len()).map(ScriptValue::List)
     }
 
-    /// The pairs must be in the order of their keys.
+    /// `pairs` must have alternating keys and values, in ascending key order.
     pub fn map(&mut self, pairs: &[ScriptValue]) -> RuntimeResult<ScriptValue> {
         self.slice(pairs, pairs.len() / 2).map(ScriptValue::Map)
     }
@@ -169,7 +174,7 @@ impl Heap {
                     entries += inner.total_entries();
                     depth = depth.max(inner.depth() + 1);
                 }
-                // A long number takes the room of several entries.
+                // A large number counts as one more entry for each 64 bits.
                 ScriptValue::Number(index) => {
                     entries += self.numbers[*index as usize].bit_len() / 64
                 }
@@ -181,7 +186,7 @@ impl Heap {
         }
         if depth > MAX_DEPTH {
             return Err(RuntimeError::limit_exceeded(format!(
-                "lists may lie at most {MAX_DEPTH} deep"
+                "lists may be nested at most {MAX_DEPTH} deep"
             )));
         }
         self.charge_steps(items.len())?;
@@ -190,7 +195,7 @@ impl Heap {
         Ok(slice)
     }
 
-    /// The steps that it takes to go through all of a value.
+    /// The cost of traversing a value, in steps.
     pub fn deep_size(item: ScriptValue) -> usize {
         match item {
             ScriptValue::List(slice) | ScriptValue::Map(slice) => 1 + slice.total_entries(),
@@ -209,8 +214,9 @@ impl Heap {
         }
     }
 
-    /// An order of all values: by kind, and then as a person would sort them. With `forgives`,
-    /// inexact numbers that differ only by rounding are equal, which no sort can rely on.
+    /// Orders values by type, and then numerically or lexicographically. With `tolerant`, floats
+    /// that differ only by rounding are equal. That relation is not transitive, so it must not be
+    /// used for sorting.
     pub fn total_cmp(&self, a: ScriptValue, b: ScriptValue, tolerant: bool) -> Ordering {
         match (a, b) {
             (ScriptValue::Int(a), ScriptValue::Int(b)) => a.cmp(&b),
@@ -239,12 +245,12 @@ impl Heap {
         }
     }
 
-    /// A value for a message, cut short if need be.
     pub fn format_short(&self, item: ScriptValue) -> String {
         truncate_text(&self.format_value(item), 80)
     }
 
-    /// A value as it would be written in the rules.
+    /// Formats a value in the syntax of a game file. The output for a scalar is part of a job's
+    /// hash, so it must never change.
     pub fn format_value(&self, item: ScriptValue) -> String {
         match item {
             ScriptValue::None => "none".into(),
@@ -268,11 +274,10 @@ impl Heap {
         }
     }
 
-    /// The error for a value of the wrong kind.
     #[cold]
     pub fn type_error(&self, what: &str, expected: &str, item: ScriptValue) -> RuntimeError {
         let kind = match item {
-            ScriptValue::Str(_) => "the word ",
+            ScriptValue::Str(_) => "the string ",
             ScriptValue::List(_) => "the list ",
             ScriptValue::Map(_) => "the map ",
             _ => "",
@@ -281,13 +286,14 @@ impl Heap {
     }
 }
 
-/// As in an experiment's formulas, inexact numbers that differ only by rounding are equal.
+/// Compares two numbers. If either is a float, they are equal within the same tolerance as in an
+/// experiment's formulas.
 pub fn compare_approx(a: &Scalar, b: &Scalar) -> Ordering {
     let is_inexact = matches!((a, b), (Scalar::Real(_), _) | (_, Scalar::Real(_)));
     if is_inexact && is_close(a.to_f64(), b.to_f64()) { Ordering::Equal } else { a.compare(b) }
 }
 
-/// The fraction that a number is, even one that is only near what it stands for.
+/// Converts a number to a rational. A float becomes its exact binary value.
 fn to_rational(number: &Scalar) -> Option<dashu_ratio::RBig> {
     number.to_rational().or_else(|| number.to_f64().try_into().ok())
 }
@@ -310,5 +316,5 @@ pub fn too_many_digits() -> RuntimeError {
 #[cold]
 fn too_many_steps() -> RuntimeError {
     RuntimeError::new(format!("the turn is still going after {} steps", format_integer(MAX_STEPS)))
-        .hint("a loop must come to an end: see that something in it changes its condition")
+        .hint("a loop must end: check that its body changes its condition")
 }

@@ -1,8 +1,10 @@
-//! Finds what a turn must remember at each of its draws.
+//! Liveness analysis of the bytecode. A pass that pauses at a draw saves only its live registers,
+//! so paths that differ only in dead values can be merged.
 
 use super::program::{Instruction, Program, Register};
 
-/// For each instruction that draws: the locals and the parts of formulas that may be read later.
+/// Returns the locals and temporaries that are live on entry to each draw, indexed by instruction.
+/// State variables and registers that are never written (constants) are left out.
 pub fn live_at_draws(program: &Program) -> Vec<Vec<Register>> {
     let count = program.instructions.len();
     let mut predecessors: Vec<Vec<usize>> = vec![Vec::new(); count];
@@ -26,7 +28,7 @@ pub fn live_at_draws(program: &Program) -> Vec<Vec<Register>> {
         written_by.push(written);
     }
 
-    // A register is live on every way back from a reader, up to an instruction that writes it.
+    // Walk the control-flow graph backwards from each use of a register, up to its definitions.
     let mut live: Vec<Vec<Register>> = vec![Vec::new(); count];
     let mut last_marked: Vec<Option<Register>> = vec![None; count];
     for (register, mut worklist) in (0..).zip(readers).skip(program.shared + program.per_seat) {
@@ -47,13 +49,12 @@ pub fn live_at_draws(program: &Program) -> Vec<Vec<Register>> {
     live
 }
 
-/// Whether the next instruction can follow it.
 fn falls_through(instruction: Instruction) -> bool {
     use Instruction::*;
     !matches!(instruction, Jump { .. } | LoopBack { .. } | Win { .. } | End { .. } | Again | Stop)
 }
 
-/// Those that it reads, and the one that it overwrites.
+/// Returns the registers that the instruction reads, and the one that it overwrites.
 fn uses_and_def(instruction: Instruction, program: &Program) -> (Vec<Register>, Option<Register>) {
     use Instruction::*;
     match instruction {

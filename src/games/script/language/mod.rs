@@ -1,4 +1,7 @@
-//! The language of game files: statements, name resolution, the compiler, and the machine that runs it.
+//! The language of game files. `statement` and `resolve` parse the rules into an `ast`. `compile`
+//! folds its constants (`const_eval`) and emits a bytecode `program`, which the register `machine`
+//! runs, taking random outcomes from `draw`. `value`, `heap`, `operator` and `arithmetic` implement
+//! the values. `encode` and `liveness` let a state or a paused turn be saved as bytes.
 
 mod arithmetic;
 pub mod ast;

@@ -1,4 +1,4 @@
-//! The operators and functions that depend on nothing but their operands.
+//! Evaluation of the pure operators and functions, which both the machine and constant folding use.
 
 use std::cmp::Ordering;
 
@@ -10,7 +10,8 @@ pub use crate::expr::Operation;
 use crate::model::scalar::Scalar;
 
 impl Operation {
-    /// For a comparison: whether it holds where the left side is less, equal and greater.
+    /// Returns a comparison's result when its left operand is less than, equal to and greater than
+    /// its right. Returns `None` for other operations.
     pub fn truth_table(self) -> Option<[bool; 3]> {
         Some(match self {
             Self::Equal => [false, true, false],
@@ -23,7 +24,7 @@ impl Operation {
         })
     }
 
-    /// A quick way to the result for two whole numbers, where that is a small whole number too.
+    /// A fast path for two integers. Returns `None` if the general path is needed, as on overflow.
     #[inline]
     pub fn apply_ints(self, a: i64, b: i64) -> Option<i64> {
         match self {
@@ -37,7 +38,7 @@ impl Operation {
 }
 
 impl Heap {
-    /// The parser has checked the number of operands. `scratch` is only room to work in.
+    /// Applies an operation, whose arity the parser has checked. `scratch` is a reusable buffer.
     pub fn apply(
         &mut self,
         operator: Operation,
@@ -108,7 +109,11 @@ impl Heap {
             }
             (Fill, &[length, entry]) => {
                 let Some(length) = self.as_int(length).filter(|length| *length >= 0) else {
-                    return Err(self.type_error("`fill(n, x)`", "a whole n of 0 or more", length));
+                    return Err(self.type_error(
+                        "`fill(n, x)`",
+                        "an integer n of 0 or more",
+                        length,
+                    ));
                 };
                 scratch.resize((length as usize).min(MAX_ENTRIES + 1), entry);
                 self.list(scratch)
@@ -155,7 +160,7 @@ impl Heap {
         }
     }
 
-    /// An inexact number counts as whole if it is so but for rounding.
+    /// A float counts as an integer if it is within rounding tolerance of one.
     #[cold]
     fn as_approx_int(&self, item: ScriptValue) -> Option<i64> {
         let number = self.scalar(item)?;
@@ -164,8 +169,7 @@ impl Heap {
     }
 
     fn require_int(&self, operator: Operation, item: ScriptValue) -> RuntimeResult<i64> {
-        let type_error =
-            || self.type_error(&format!("`{}`", operator.name()), "whole numbers", item);
+        let type_error = || self.type_error(&format!("`{}`", operator.name()), "integers", item);
         self.as_int(item).ok_or_else(type_error)
     }
 
@@ -177,7 +181,7 @@ impl Heap {
         }
     }
 
-    /// A list that is about to be gone through.
+    /// Checks that `item` is a list, and charges the steps for scanning it.
     #[inline]
     fn charge_for_scan(
         &mut self,
@@ -199,13 +203,13 @@ impl Heap {
         Ok(found.map_or(0, |index| index as i64 + 1))
     }
 
-    /// Where an entry of a list is, from 0.
+    /// Converts a 1-based index to a 0-based offset, with a bounds check.
     #[inline]
     fn offset(&self, list: ListSlice, index: ScriptValue) -> RuntimeResult<usize> {
         match self.as_int(index) {
             Some(index) if (1..=list.length() as i64).contains(&index) => Ok(index as usize - 1),
             Some(index) => Err(out_of_range(index, list.length())),
-            None => Err(self.type_error("an index", "a whole number", index)),
+            None => Err(self.type_error("an index", "an integer", index)),
         }
     }
 
@@ -221,7 +225,7 @@ impl Heap {
         }
     }
 
-    /// `x[2..4]`: a list of indices gives the list of their entries.
+    /// Indexes by a list, as in `x[2..4]`, and returns the list of the selected entries.
     fn select(
         &mut self,
         collection: ScriptValue,
@@ -259,7 +263,7 @@ impl Heap {
             self.format_short(key),
             only.unwrap_or_default()
         ))
-        .hint("ask first: `if x in map: …`")
+        .hint("test for the key first: `if x in map: …`")
     }
 
     fn replace(
@@ -278,7 +282,7 @@ impl Heap {
             ScriptValue::Map(map) => {
                 let key = self
                     .as_int(index)
-                    .ok_or_else(|| self.type_error("a key", "a whole number", index))?;
+                    .ok_or_else(|| self.type_error("a key", "an integer", index))?;
                 scratch.extend_from_slice(self.entries(map));
                 match self.find_key(map, key) {
                     Ok(position) => scratch[2 * position + 1] = entry,
@@ -351,5 +355,5 @@ fn out_of_range(index: i64, length: usize) -> RuntimeError {
         "index {index} is out of range: the list has {} {entries}",
         format_integer(length)
     ));
-    if index < 1 { err.hint("lists are counted from 1") } else { err }
+    if index < 1 { err.hint("lists are indexed from 1") } else { err }
 }

@@ -1,24 +1,28 @@
-//! The rules with their parameters put in, as instructions on registers.
+//! The bytecode of the register machine: the instruction set, and a program compiled for one set of
+//! parameter values.
 
 use super::ast::{SeatKeyword, Span};
 use super::heap::Heap;
 use super::operator::Operation;
 use super::value::ScriptValue;
 
-/// An index into the registers. The shared variables come first, and then the mover's.
+/// An index into the registers. The shared variables come first, then the current player's, then
+/// the locals, and then the temporaries and constants.
 pub type Register = u32;
 
-/// An index into the instructions. Until the compiler is done, it is the number of a label.
+/// An index into the instructions. During compilation it is a label number, which is patched at the
+/// end.
 pub type Address = u32;
 
-/// A test jumps if it comes out as `when`. Those after `Apply` are quick ways to its commonest uses.
+/// A conditional branch jumps to `target` if its condition equals `when`. `Add`, `Subtract`,
+/// `Index`, `Compare` and `Member` are fast paths for the most common uses of `Apply`.
 #[derive(Clone, Copy, Debug)]
 pub enum Instruction {
     Copy {
         to: Register,
         from: Register,
     },
-    /// The operands' registers are `count` of [`Program::operands`], from `first` on.
+    /// The operand registers are `count` entries of [`Program::operands`], starting at `first`.
     Apply {
         operator: Operation,
         to: Register,
@@ -40,7 +44,8 @@ pub enum Instruction {
         collection: Register,
         index: Register,
     },
-    /// `jumps` has a bit for each of less, equal and greater.
+    /// Bits 0, 1 and 2 of `jump_mask` say whether to jump if `a` is less than, equal to or greater
+    /// than `b`.
     Compare {
         operator: Operation,
         when: bool,
@@ -49,7 +54,7 @@ pub enum Instruction {
         b: Register,
         target: Address,
     },
-    /// Whether the entry is in one of [`Program::sets`].
+    /// Branches on whether `entry` is in the set with index `set` in [`Program::sets`].
     Member {
         when: bool,
         entry: Register,
@@ -64,11 +69,12 @@ pub enum Instruction {
     Jump {
         target: Address,
     },
-    /// A jump back, which counts the loop's steps.
+    /// A backward jump, which charges the loop body's steps.
     LoopBack {
         target: Address,
     },
-    /// Takes the list's next entry and jumps back, unless there is none. `index` counts from 0.
+    /// Stores the list's next entry in `to` and jumps back, or falls through at the end. `index`
+    /// counts from 0.
     ForNext {
         to: Register,
         list: Register,
@@ -79,7 +85,7 @@ pub enum Instruction {
         to: Register,
         keyword: SeatKeyword,
     },
-    /// One of `others`, counted from 0.
+    /// Loads the `nth` seat of `others`, counted from 0.
     OtherSeat {
         to: Register,
         nth: u32,
@@ -128,7 +134,8 @@ pub enum Instruction {
     },
     Again,
     Stop,
-    /// Only in a program that looks for it: what follows makes the players depend on each other.
+    /// Halts, because the next operation would make the players depend on each other. It is emitted
+    /// only with `trap_on_interaction`.
     Interact,
 }
 
@@ -156,20 +163,20 @@ impl Instruction {
 #[derive(Debug, Default)]
 pub struct Program {
     pub instructions: Vec<Instruction>,
-    /// Where each instruction is written.
+    /// The source span of each instruction.
     pub spans: Vec<Span>,
     pub operands: Vec<Register>,
-    /// Constant lists and maps of small whole numbers: for each number, whether it is there.
+    /// Membership tables for constant lists and maps of small integers, indexed by the integer.
     pub sets: Vec<Vec<bool>>,
-    /// At the start of a game.
+    /// The initial value of each register.
     pub registers: Vec<ScriptValue>,
     pub heap: Heap,
     pub shared: usize,
     pub per_seat: usize,
     pub counters: usize,
     pub players: usize,
-    /// For each mover, the value of each [`SeatWord`].
+    /// The value of each [`SeatKeyword`], for each seat as the current player.
     pub seat_keywords: Vec<[ScriptValue; 5]>,
-    /// Some instruction uses another seat, `[shared]`, `end` or `win SEAT`.
+    /// Whether any instruction uses another seat, `[shared]`, `end` or `win SEAT`.
     pub may_interact: bool,
 }

@@ -1,4 +1,5 @@
-//! Name resolution: the parser's syntax trees → expressions.
+//! Name resolution: lowers the parser's syntax trees to the AST, binding names to declarations and
+//! interning literals.
 
 use std::collections::HashMap;
 
@@ -18,19 +19,20 @@ pub enum Binding {
     Counter(usize),
 }
 
-/// The names that a game file declares, and the values that it spells.
+/// The names that a game file declares, and the heap that holds its literals.
 #[derive(Debug, Default)]
 pub struct SymbolTable {
     pub names: HashMap<String, Binding>,
     pub heap: Heap,
-    /// The named ends, as the rules come to them.
+    /// The named ends, in order of first appearance.
     pub end_names: Vec<String>,
     pub local_count: usize,
+    /// Whether the rules contain a `win` or `end` statement.
     pub has_terminator: bool,
 }
 
 impl SymbolTable {
-    /// A formula that is worked out before the game starts.
+    /// Parses an initialiser's formula, which is evaluated before the game starts.
     pub fn parse_formula(&mut self, source: &ScriptText) -> Result<Expression> {
         let mut resolver = Resolver::new(Parser::new(source, Dialect::GameValue)?, self);
         let syntax = resolver.parser.whole_expression()?;
@@ -38,12 +40,13 @@ impl SymbolTable {
     }
 }
 
-/// A parser, and what names mean at the place that it has come to.
+/// A parser, with the lexical scope at its current position.
 pub struct Resolver<'a> {
     pub parser: Parser<'a>,
     pub symbols: &'a mut SymbolTable,
-    /// The locals in reach, innermost last; and those whose blocks have ended.
+    /// The locals in scope, innermost last, with their indices.
     pub scope: Vec<(String, usize)>,
+    /// The locals whose blocks have ended, which are kept for error hints.
     pub out_of_scope: Vec<String>,
     pub is_in_while: bool,
 }
@@ -62,10 +65,12 @@ impl<'a> Resolver<'a> {
         self.resolve(&syntax)
     }
 
-    /// Strings are interned from left to right, which fixes the bytes of a state.
+    /// Strings are interned from left to right. That order determines their indices, and so the
+    /// encoding of a state.
     pub fn resolve(&mut self, syntax: &Syntax) -> Result<Expression> {
         let mut operands: Vec<Expression> = Vec::new();
-        // A misspelt function is the cause of whatever else is wrong in its call.
+        // Check the function first, since a misspelt name may be the cause of errors in its
+        // arguments.
         if let SyntaxKind::Call(name) = &syntax.kind {
             self.function(name, syntax)?;
         }
@@ -99,16 +104,17 @@ impl<'a> Resolver<'a> {
     fn function(&self, name: &str, call: &Syntax) -> Result<ExprKind> {
         let hint = match name {
             _ if self.lookup(name).is_some() => Some(format!("an entry is written `{name}[1]`")),
-            "range" => Some("a range is written `1..6`, with both ends in it".into()),
+            "range" => Some("a range is written `1..6`, and includes both ends".into()),
             "random" | "rand" | "randint" | "choice" | "dice" | "die" => Some(
-                "chance comes from `roll(6)`, `roll(list)`, `pick(weights)` and `chance(p)`".into(),
+                "the random functions are `roll(6)`, `roll(list)`, `pick(weights)` and `chance(p)`"
+                    .into(),
             ),
             _ => None,
         };
         match kind_of(self.parser.function(name, call, hint)?) {
             ExprKind::Draw(_) if !self.is_rules() => Err(self
                 .parser
-                .error("there is no chance before the game starts", &call.token)
+                .error("a random draw cannot be used before the game starts", &call.token)
                 .hint("start from a value such as 0, and roll in the first turn")),
             ExprKind::Draw(_) if self.is_in_while => Err(self
                 .parser
@@ -151,7 +157,7 @@ impl<'a> Resolver<'a> {
             (Some(_), _) => Err(self
                 .parser
                 .error(format!("`{name}` has no value before the game starts"), span)
-                .hint("a first value may use the tables and the parameters")),
+                .hint("an initial value may use the tables and the parameters")),
             (None, _) => Err(self.unknown_name_error(name, span, &[])),
         }
     }
@@ -163,7 +169,7 @@ impl<'a> Resolver<'a> {
         }
     }
 
-    /// `keywords` are the other words that could stand here.
+    /// `keywords` are the keywords that are valid at this position, as extra spelling suggestions.
     pub fn unknown_name_error(&self, name: &str, span: &Span, keywords: &[&str]) -> Error {
         let error = self.parser.error(format!("there is no `{}`", truncate_text(name, 40)), span);
         let mut known: Vec<&str> = self.symbols.names.keys().map(String::as_str).collect();
@@ -179,29 +185,29 @@ impl<'a> Resolver<'a> {
             _ if self.out_of_scope.iter().any(|ended| ended == name) => {
                 format!("a `let` lasts to the end of its block: write `let {name} = …` before that block")
             }
-            _ if is_string => format!("a word goes in quotes: '{name}'"),
+            _ if is_string => format!("a string goes in quotes: '{name}'"),
             Some(faces) => format!("a die is thrown with `roll({faces})`"),
             None if name == "roll" => "say how many faces the die has: `roll(6)`".into(),
             None if ["player", "self", "this", "my", "shared"].contains(&name) => {
-                "write the name alone: `score` is the mover's, and `next.score` the next seat's".into()
+                "write the name alone: `score` is the current player's, and `next.score` the next seat's".into()
             }
             None if name.parse::<SeatKeyword>().is_ok() => {
                 "every seat starts alike: tell them apart in the rules, with `me`".into()
             }
             None if closest_match(name, &known).is_some() => suggest(name, &known),
             None if self.is_rules() => {
-                format!("give it a first value in [player] or [shared], or write `let {name} = …`")
+                format!("give it an initial value in [player] or [shared], or write `let {name} = …`")
             }
             None => format!(
-                "text here is a formula of the tables and the parameters above; a word takes quotes \
-                 within the quotes: \"'{name}'\""
+                "a string here is a formula of the tables and the parameters above; a literal \
+                 string needs inner quotes: \"'{name}'\""
             ),
         })
     }
 }
 
-/// The machine applies an operation to the values of all its operands, so those that skip an
-/// operand or draw are kinds of their own.
+/// `Apply` evaluates all its operands and is pure, so short-circuiting operators and random draws
+/// have their own node kinds.
 fn kind_of(operation: Operation) -> ExprKind {
     match operation {
         Operation::And => ExprKind::And,

@@ -1,4 +1,5 @@
-//! Tokens → statements.
+//! A recursive-descent parser for the statements and indented blocks of the rules. Names are
+//! resolved in the same pass.
 
 use super::ast::{Assignable, Block, ExprKind, Expression, SeatKeyword, Statement};
 use super::resolve::{Binding, Resolver, SymbolTable};
@@ -16,7 +17,7 @@ const ASSIGNMENTS: [(&str, Option<Operation>); 5] = [
 const STATEMENT_KEYWORDS: [&str; 9] =
     ["let", "if", "else", "for", "while", "win", "end", "again", "stop"];
 
-/// Each is a pair of columns.
+/// Each named end adds two columns to the results.
 pub const MAX_NAMED_ENDS: usize = 64;
 
 impl SymbolTable {
@@ -36,7 +37,7 @@ impl SymbolTable {
 }
 
 impl Resolver<'_> {
-    /// The lines from here on that have this indentation.
+    /// Parses a block of consecutive lines with this indentation.
     fn lines(&mut self, indent: &str) -> Result<Block> {
         let mut block: Block = Vec::new();
         while let TokenKind::LineStart(line_indent) = self.parser.peek() {
@@ -73,7 +74,8 @@ impl Resolver<'_> {
             .hint("it must come right after the block of an `if`, and line up with it")
     }
 
-    /// Statements up to the line's end, or to an `else`. `is_first` says that they start the line.
+    /// Parses statements up to the end of the line or an `else`. `is_first` is whether they start
+    /// the line.
     fn rest_of_line(&mut self, indent: &str, mut is_first: bool, block: &mut Block) -> Result<()> {
         loop {
             block.push(self.statement(indent, is_first)?);
@@ -94,7 +96,7 @@ impl Resolver<'_> {
         }
     }
 
-    /// A `:` and its block, in which the locals from `outer` on last.
+    /// Parses a `:` and its block. Afterwards, the locals in `scope[outer..]` go out of scope.
     fn body(&mut self, indent: &str, outer: usize) -> Result<Block> {
         self.parser.expect(":")?;
         self.parser.enter()?;
@@ -178,13 +180,13 @@ impl Resolver<'_> {
             "var" | "const" | "int" | "set" => "a new name starts with `let`",
             "break" | "continue" => "`while` has a condition, and `stop` ends the turn",
             "return" | "pass" | "skip" => "`stop` ends the turn",
-            "lose" | "draw" | "tie" => "end the game under a name: `end 'lose'`",
+            "lose" | "draw" | "tie" => "use a named end: `end 'lose'`",
             "print" => "`boardsweep play` shows each turn's rolls, and what changed",
-            _ if self.parser.nth_is(1, "(") => "keep what it gives: `let x = …`",
+            _ if self.parser.nth_is(1, "(") => "assign the result: `let x = …`",
             _ if self.lookup(word).is_some() => "a name is followed by `=`, `+=` or `-=`",
             _ => return self.unknown_name_error(word, &self.parser.span(), &STATEMENT_KEYWORDS),
         };
-        error(format!("`{word}` starts no statement here")).hint(advice)
+        error(format!("`{word}` cannot start a statement here")).hint(advice)
     }
 
     fn conditional(&mut self, indent: &str, is_first: bool) -> Result<Statement> {
@@ -213,7 +215,8 @@ impl Resolver<'_> {
         };
         let name = word.trim().to_lowercase().replace([' ', '-'], "_");
         if name.is_empty() || !name.chars().all(|c| c.is_alphanumeric() || c == '_') {
-            let message = "an end names a column, so it takes only letters, digits and spaces";
+            let message =
+                "an end's name becomes a column, so it may have only letters, digits and spaces";
             return Err(self.parser.error(message, &self.parser.span()));
         }
         let (span, ends) = (self.parser.span(), &mut self.symbols.end_names);
@@ -235,7 +238,8 @@ impl Resolver<'_> {
             TokenKind::Identifier(name) if !is_keyword(name) => name.clone(),
             _ => return Err(self.parser.unexpected("a new name")),
         };
-        // A local that hid part of the state would be changed in its place, and then be forgotten.
+        // Shadowing a state variable is rejected, because updates would silently go to the local
+        // and be lost.
         if let Some(Binding::Variable(_) | Binding::Counter(_)) = self.symbols.names.get(&name) {
             return Err(self
                 .parser

@@ -1,21 +1,20 @@
-//! The values of the language.
-//!
-//! A list never changes once it is made, so a value is a few bytes that can be copied freely.
+//! The run-time values of the language. Lists are immutable and live in the heap, so a value is a
+//! small handle that is `Copy`.
 
-/// Whatever a variant holds is one 64-bit word, so that an item travels in two registers. With
-/// fields of mixed sizes it is copied through memory, which halves the machine's speed.
+/// Every payload is one 64-bit word, so that a value is passed in two CPU registers. Payloads of
+/// mixed sizes would be copied through memory, which halves the machine's speed.
 #[derive(Clone, Copy, Debug)]
 pub enum ScriptValue {
     None,
     Int(i64),
     False,
     True,
-    /// An index into the heap's words.
+    /// An index into the heap's interned strings.
     Str(u64),
-    /// Any other number, as an index into the heap's numbers.
+    /// A fraction, a large integer or a float, as an index into the heap's numbers.
     Number(u64),
     List(ListSlice),
-    /// Its keys ascending, each followed by its value.
+    /// Alternating keys and values, in ascending key order.
     Map(ListSlice),
 }
 
@@ -33,7 +32,8 @@ impl ScriptValue {
     }
 }
 
-/// From the top: where it starts (29 bits), its depth (4), its entries (15) and its length (16).
+/// A handle to a list in the heap. From the high bits down, it packs the start index (29 bits), the
+/// nesting depth (4), the total entries (15) and the length (16).
 #[derive(Clone, Copy, Debug)]
 pub struct ListSlice(u64);
 
@@ -58,7 +58,7 @@ impl ListSlice {
         (self.0 >> 31 & 0xf) as u8
     }
 
-    /// With those of the lists within it.
+    /// The number of entries, including those of nested lists.
     pub fn total_entries(self) -> usize {
         (self.0 >> 16 & 0x7fff) as usize
     }

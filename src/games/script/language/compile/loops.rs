@@ -1,4 +1,4 @@
-//! Compiles `for`.
+//! Compiles `for` loops, and unrolls short loops over `others`.
 
 use super::super::program::Instruction;
 use super::Compiler;
@@ -7,8 +7,8 @@ use crate::games::script::language::ast::{
 };
 use crate::games::script::language::value::ScriptValue;
 
-/// Games without a table spend much of their time in a loop over `others`, so up to this many
-/// players it is written out for each of them.
+/// A loop over `others` is unrolled for up to this many players, because interpreted games spend
+/// much of their time in such loops.
 const MAX_PLAYERS_UNROLLED: usize = 8;
 
 impl Compiler<'_> {
@@ -38,7 +38,8 @@ impl Compiler<'_> {
         self.bind_label(top);
         let body_start = self.program.instructions.len();
         self.block(body);
-        // A loop over the seats that the parameters have emptied makes nobody depend on anybody.
+        // If constant folding emptied a loop over seats, drop the loop, so that it does not count
+        // as an interaction.
         if self.program.instructions.len() == body_start && matches!(list.kind, ExprKind::Seats(_))
         {
             self.program.instructions.truncate(start);
@@ -51,7 +52,8 @@ impl Compiler<'_> {
         self.emit(Instruction::ForNext { to, list: iterable, index, target: top }, &list.span);
     }
 
-    /// Which of `others` this is, if it is the local of a loop that is being written out.
+    /// Returns the current position in `others`, if `form` is the variable of the loop that is
+    /// being unrolled.
     pub(super) fn nth_other(&self, form: ExprKind) -> Option<u32> {
         let (local, nth) = self.unrolled?;
         matches!(form, ExprKind::Variable(Assignable::Local(index)) if index == local)
@@ -59,7 +61,8 @@ impl Compiler<'_> {
     }
 }
 
-/// It has no `for` within it, whose copies would multiply, and leaves the local as it is.
+/// Whether the body has no nested `for`, whose copies would multiply, and never assigns to the loop
+/// variable.
 fn can_be_unrolled(body: &[Statement], local: usize) -> bool {
     body.iter().all(|statement| match statement {
         Statement::For { .. } => false,

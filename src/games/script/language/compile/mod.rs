@@ -1,4 +1,5 @@
-//! Syntax → a program. Whatever the parameters decide is worked out here, once.
+//! Compiles the AST to bytecode for one set of parameter values, with constant folding and removal
+//! of dead branches. `loops` compiles `for`.
 
 mod loops;
 
@@ -8,12 +9,14 @@ use super::operator::Operation;
 use super::program::{Address, Instruction, Program, Register};
 use super::value::ScriptValue;
 
-/// A constant list of whole numbers below this gets a table of its members.
+/// A constant list or map gets a membership table if its members are all integers in
+/// `0..MAX_SET_SIZE`.
 const MAX_SET_SIZE: i64 = 16_384;
 const MIN_SET_SIZE: usize = 1024;
 
-/// `program` comes with its heap, its counts, and the registers of the variables and the locals.
-/// With `marks_interaction`, it gets an [`Instruction::Interact`] before each interaction.
+/// Compiles `rules` into `program`, which must already have its heap, its counts, and the registers
+/// of the variables and locals. With `trap_on_interaction`, an [`Instruction::Interact`] precedes
+/// each interaction.
 pub fn compile(
     program: Program,
     rules: &[Statement],
@@ -47,7 +50,7 @@ struct Compiler<'a> {
     constants: &'a [ScriptValue],
     labels: Vec<Address>,
     trap_on_interaction: bool,
-    /// Within a loop over `others` that is written out: its local, and which of them it stands for.
+    /// While a loop over `others` is unrolled: its variable, and the current position in `others`.
     unrolled: Option<(usize, u32)>,
 }
 
@@ -193,7 +196,8 @@ impl Compiler<'_> {
             }
             _ => self.compile_expr(root),
         };
-        // Each list on the way to the entry is taken out, and then put back with its entry replaced.
+        // Lists are immutable, so load each list on the path to the entry, and then write back
+        // updated copies from the innermost outwards.
         let mut write_backs: Vec<([Register; 3], &Span)> = Vec::new();
         for (depth, step) in path.iter().enumerate().rev() {
             let (index, to) =
@@ -219,13 +223,14 @@ impl Compiler<'_> {
         }
     }
 
-    /// The seat before a `.`.
+    /// Compiles the seat operand of a field access, which counts as an interaction.
     fn seat(&mut self, seat: &Expression) -> Register {
         self.mark_interaction();
         self.compile_expr(seat)
     }
 
-    /// A register that holds the value, and must not be written.
+    /// Compiles an expression, and returns the register that holds its value. That may be a
+    /// variable's own register, so the caller must treat it as read-only.
     fn compile_expr(&mut self, expression: &Expression) -> Register {
         match expression.kind {
             ExprKind::Literal(item) => self.new_register(item),
@@ -238,7 +243,7 @@ impl Compiler<'_> {
         }
     }
 
-    /// `to` is written last, so the expression may read it.
+    /// Compiles an expression into `to`, which is written last, so the expression may read it.
     fn compile_into(&mut self, expression: &Expression, to: Register) {
         let Expression { kind, operands, span, .. } = expression;
         let instruction = match (*kind, &operands[..]) {
@@ -288,7 +293,7 @@ impl Compiler<'_> {
             (ExprKind::Draw(DrawKind::Chance), [p]) => {
                 Instruction::Chance { to, p: self.compile_expr(p) }
             }
-            _ => unreachable!("{kind:?} is folded away, or refused by the parser"),
+            _ => unreachable!("{kind:?} is folded away, or rejected by the parser"),
         };
         self.emit(instruction, span);
     }
@@ -330,7 +335,8 @@ impl Compiler<'_> {
         self.emit(instruction, span);
     }
 
-    /// Jumps to `goal` if the condition comes out as `when`.
+    /// Emits a jump to `target` that is taken if the condition equals `when`. `and` and `or`
+    /// short-circuit.
     fn branch(&mut self, condition: &Expression, when: bool, target: Address) {
         let instruction = match (condition.kind, &condition.operands[..]) {
             (ExprKind::Literal(item), _) if item.as_bool() == Some(when) => {
@@ -382,7 +388,8 @@ impl Compiler<'_> {
             ExprKind::Literal(ScriptValue::Map(map)) => (map, 2),
             _ => return None,
         };
-        // Most entries that are looked for then lie within the table, which saves a mispredicted jump.
+        // With a minimum size, most lookups are in bounds, so the bounds check is rarely
+        // mispredicted.
         let mut members: Vec<bool> = vec![false; MIN_SET_SIZE];
         for entry in self.program.heap.entries(slice).iter().step_by(stride) {
             let ScriptValue::Int(member @ 0..MAX_SET_SIZE) = *entry else { return None };

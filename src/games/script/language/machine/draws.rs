@@ -1,4 +1,4 @@
-//! The instructions that draw by chance.
+//! The machine's random instructions: `roll`, `pick` and `chance`.
 
 use super::super::heap::{Heap, MAX_ENTRIES, RuntimeError, RuntimeResult, compare_approx};
 use super::super::program::Register;
@@ -14,9 +14,7 @@ impl Heap {
         match (die, self.as_int(die)) {
             (ScriptValue::List(list), _) if list.length() > 0 => Ok(list.length() as u64),
             (_, Some(faces)) if faces > 0 => Ok(faces as u64),
-            _ => {
-                Err(self.type_error("`roll`", "1 or more faces, as a whole number or a list", die))
-            }
+            _ => Err(self.type_error("`roll`", "1 or more faces, as an integer or a list", die)),
         }
     }
 
@@ -28,12 +26,13 @@ impl Heap {
         }
     }
 
-    /// The first face that shows this value.
+    /// Returns the index of the first face with this value.
     fn first_face(&self, die: ScriptValue, value: ScriptValue) -> u64 {
         (0..).find(|face| self.are_equal(self.face(die, *face), value)).expect("the die showed it")
     }
 
-    /// A face of each value, with how many have it.
+    /// Groups equal faces. Returns a representative face and the multiplicity of each distinct
+    /// value.
     fn face_groups(&self, die: ScriptValue, faces: u64) -> Vec<(u64, u64)> {
         let mut face_groups: Vec<(u64, u64)> = (0..faces).map(|face| (face, 1)).collect();
         let order = |a: u64, b: u64| self.total_cmp(self.face(die, a), self.face(die, b), false);
@@ -67,7 +66,8 @@ impl Machine<'_> {
         Ok(())
     }
 
-    /// Numbers come first, from the highest down, and then any other faces in the die's order.
+    /// Implements `roll(die, n)`. The list has the numbers in descending order, and then any other
+    /// faces in the die's order.
     #[inline(never)]
     pub(super) fn roll_several(
         &mut self,
@@ -80,7 +80,7 @@ impl Machine<'_> {
         let faces = self.heap.face_count(die)?;
         let Some(count) = self.heap.as_int(count).and_then(|count| usize::try_from(count).ok())
         else {
-            return Err(self.heap.type_error("`roll(die, n)`", "a whole n of 0 or more", count));
+            return Err(self.heap.type_error("`roll(die, n)`", "an integer n of 0 or more", count));
         };
         if count > MAX_ENTRIES || faces > MAX_ENTRIES as u64 {
             return Err(RuntimeError::limit_exceeded(

@@ -1,4 +1,5 @@
-//! Runs a program on the state of one game.
+//! The register machine that runs a compiled program on the state of one game. This file has the
+//! dispatch loop, `draws` has the random instructions, and `state` saves and restores the state.
 
 mod draws;
 mod state;
@@ -17,12 +18,12 @@ pub use state::{Continuation, Snapshot};
 pub enum TurnExit {
     Stop,
     Again,
-    /// The seat, from 0.
+    /// The winning seat, counted from 0.
     Win(u8),
     End(Option<u8>),
     /// See [`Instruction::Interact`].
     Interact,
-    /// See [`Luck::pauses`].
+    /// See [`DrawSource::should_pause`].
     Pause,
 }
 
@@ -30,17 +31,18 @@ pub struct Machine<'a> {
     pub program: &'a Program,
     pub heap: Heap,
     registers: Vec<ScriptValue>,
-    /// Each seat's variables. The mover's are in the registers, and out of date here.
+    /// Each seat's variables. The current player's are in the registers, and are stale here.
     seats: Vec<ScriptValue>,
     seat_count: usize,
+    /// The current player's seat, counted from 0.
     pub mover: usize,
     /// What the last pass added to each counter.
     pub counter_deltas: Vec<f64>,
     /// The instruction that ended the last pass.
     pub last_pc: usize,
-    /// If set, it gets each draw in words.
+    /// If set, a description of each draw is appended.
     pub log: Option<Vec<String>>,
-    /// How much the heap held after it was last cleared of garbage.
+    /// The heap's size after the last garbage collection, excluding constants.
     live_after_gc: usize,
     operands: Vec<ScriptValue>,
     scratch: Vec<ScriptValue>,
@@ -49,7 +51,8 @@ pub struct Machine<'a> {
 }
 
 impl<'a> Machine<'a> {
-    /// At the start of a game. It holds either all the seats, or one.
+    /// Creates a machine in the initial state. `seat_count` is the number of players, or 1 to model
+    /// a single independent token.
     pub fn new(program: &'a Program, seat_count: usize) -> Self {
         Self {
             program,
@@ -69,7 +72,7 @@ impl<'a> Machine<'a> {
         }
     }
 
-    /// One pass through the rules.
+    /// Runs one pass through the rules.
     #[inline(always)]
     pub fn run(&mut self, draws: &mut impl DrawSource) -> RuntimeResult<TurnExit> {
         if !self.counter_deltas.is_empty() {
@@ -83,7 +86,8 @@ impl<'a> Machine<'a> {
         turn_exit
     }
 
-    /// Goes on with a pass that has taken so many steps. The default pause is the pass's start.
+    /// Resumes a paused pass that has already taken `steps` steps. The default continuation is the
+    /// start of a pass.
     pub fn resume(
         &mut self,
         pause: &Continuation,
@@ -158,6 +162,7 @@ impl<'a> Machine<'a> {
                 }
                 Instruction::Compare { operator, when, jump_mask: jumps, a, b, target } => {
                     let is_taken = match self.int_pair(a, b) {
+                        // `Ordering` is −1, 0 or 1, so adding 1 gives its bit in the mask.
                         Some((a, b)) => jumps >> (a.cmp(&b) as i8 + 1) & 1 == 1,
                         None => self.compare(operator, a, b)? == when,
                     };
@@ -263,6 +268,7 @@ impl<'a> Machine<'a> {
         }
     }
 
+    /// Stores a `for` loop's next list entry or map key in `to`. Returns false at the end.
     #[inline(always)]
     fn advance(&mut self, to: Register, list: Register, index: Register) -> RuntimeResult<bool> {
         let ScriptValue::Int(at) = self.get(index) else {
@@ -339,7 +345,7 @@ impl<'a> Machine<'a> {
         if self.counter_deltas[counter as usize].is_finite() {
             Ok(())
         } else {
-            Err(RuntimeError::limit_exceeded("this is too much for a counter"))
+            Err(RuntimeError::limit_exceeded("this amount overflows the counter"))
         }
     }
 }

@@ -1,4 +1,4 @@
-//! A machine's state between two passes: whose turn it is, and how it is saved and loaded.
+//! The machine's game state: switching seats, snapshots, serialisation and garbage collection.
 
 use super::super::heap::{
     Heap, HeapMark, MAX_ENTRIES, MAX_TOTAL_ENTRIES, RuntimeError, RuntimeResult,
@@ -8,10 +8,10 @@ use super::Machine;
 use crate::base::text::format_integer;
 use crate::games::script::language::value::ScriptValue;
 
-/// Once a game has made this many more entries than it keeps, the rest are thrown away.
+/// Garbage is collected when the heap exceeds twice its last live size by this many entries.
 const GC_THRESHOLD: usize = 16_384;
 
-/// A state, to go back to.
+/// An in-memory copy of the state, for [`Machine::restore`].
 pub struct Snapshot {
     variables: Vec<ScriptValue>,
     seats: Vec<ScriptValue>,
@@ -19,7 +19,8 @@ pub struct Snapshot {
     heap_mark: HeapMark,
 }
 
-/// What a pass that is under way has beside the state.
+/// What a paused pass needs besides the game state: its program counter, live registers and counter
+/// increments.
 #[derive(Default)]
 pub struct Continuation {
     pub pc: usize,
@@ -38,7 +39,8 @@ impl Machine<'_> {
         }
     }
 
-    /// The heap must not have been cleared of anything that the snapshot holds.
+    /// The heap must not have been compacted, or truncated below the snapshot's mark, in the
+    /// meantime.
     pub fn restore(&mut self, snapshot: &Snapshot) {
         self.registers[..snapshot.variables.len()].copy_from_slice(&snapshot.variables);
         self.seats.copy_from_slice(&snapshot.seats);
@@ -75,7 +77,8 @@ impl Machine<'_> {
         parts.into_iter().flatten().copied()
     }
 
-    /// Variables share their lists here, but each has a copy once the state is saved.
+    /// Checks the total size of the state and `locals`. A shared list counts once per variable,
+    /// because each has its own copy once the state is saved.
     pub fn check_size(&self, locals: &[Register]) -> RuntimeResult<()> {
         let count = self.program.shared + self.seats.len() + locals.len();
         if count * (MAX_ENTRIES + 1) <= MAX_TOTAL_ENTRIES {
@@ -94,11 +97,11 @@ impl Machine<'_> {
     pub fn save(&self, bytes: &mut Vec<u8>) {
         bytes.clear();
         bytes.push(self.mover as u8);
-        // A `for` loop would step through the flattened parts more slowly.
+        // `for_each` iterates over a `Flatten` faster than a `for` loop does.
         self.variables().for_each(|item| self.heap.encode(item, bytes));
     }
 
-    /// As a machine that holds only this seat would save it.
+    /// Serialises one seat's state, in the format of a single-seat machine.
     pub fn save_seat(&self, seat: usize) -> Vec<u8> {
         let (shared, per_seat) = (self.program.shared, self.program.per_seat);
         let mut bytes: Vec<u8> = vec![0];
@@ -112,7 +115,7 @@ impl Machine<'_> {
         bytes
     }
 
-    /// Returns the bytes after the state.
+    /// Loads a saved state, and returns the bytes that follow it.
     pub fn load<'b>(&mut self, bytes: &'b [u8]) -> &'b [u8] {
         let (shared, per_seat) = (self.program.shared, self.program.per_seat);
         self.heap.truncate(self.program.heap.mark());
@@ -126,7 +129,8 @@ impl Machine<'_> {
         rest
     }
 
-    /// Saves a pass that has paused, with the registers that it still needs.
+    /// Serialises a paused pass: the state, the program counter, the `live` registers and the
+    /// counter increments.
     pub fn save_continuation(&self, live: &[Register], bytes: &mut Vec<u8>) {
         self.save(bytes);
         self.heap.encode(ScriptValue::Int(self.last_pc as i64), bytes);
@@ -136,11 +140,11 @@ impl Machine<'_> {
         bytes.extend(self.counter_deltas.iter().flat_map(|delta| delta.to_le_bytes()));
     }
 
-    /// `live` has the registers that were saved at each instruction.
+    /// Loads a paused pass. `live[pc]` lists the registers that are saved at instruction `pc`.
     pub fn load_continuation(&mut self, bytes: &[u8], live: &[Vec<Register>]) -> Continuation {
         let mut rest = self.load(bytes);
         let ScriptValue::Int(pc) = self.heap.decode(&mut rest) else {
-            unreachable!("it was saved so")
+            unreachable!("the program counter is saved as an integer")
         };
         let mut continuation = Continuation { pc: pc as usize, ..Continuation::default() };
         for register in &live[continuation.pc] {
@@ -152,7 +156,8 @@ impl Machine<'_> {
         continuation
     }
 
-    /// Between two passes only the state is alive, so saving and loading it frees all else.
+    /// A copying collector. Between passes only the state is live, so saving and reloading it frees
+    /// everything else.
     #[inline(always)]
     pub fn collect_garbage(&mut self) -> RuntimeResult<()> {
         let constants = self.program.heap.mark();
