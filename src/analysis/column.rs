@@ -197,8 +197,8 @@ impl ColumnBuilder {
                 let code =
                     *self.code_by_text.entry(Arc::clone(&text)).or_insert(levels.len() as u32);
                 if code as usize == levels.len() {
-                    let is_flag = self.kind == DatumType::Bool;
-                    levels.push(if is_flag { datum.clone() } else { Datum::Text(text) });
+                    let is_bool = self.kind == DatumType::Bool;
+                    levels.push(if is_bool { datum.clone() } else { Datum::Text(text) });
                 }
                 codes.push(code);
             }

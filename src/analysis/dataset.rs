@@ -60,13 +60,13 @@ impl Dataset {
         })
     }
 
-    pub fn set_of(&self, row: Row) -> usize {
+    pub fn folder_of(&self, row: Row) -> usize {
         self.starts.partition_point(|start| *start <= row as usize) - 1
     }
 
     /// Whether a row is at a check value. Such rows follow the rows of their set's summary.
     pub fn is_check(&self, row: Row) -> bool {
-        let set = self.set_of(row);
+        let set = self.folder_of(row);
         row as usize - self.starts[set] >= self.sets[set].summary.row_count()
     }
 
@@ -142,14 +142,14 @@ impl Dataset {
     ) -> Result<Vec<T>> {
         let mut local_rows: Vec<Vec<usize>> = vec![Vec::new(); self.sets.len()];
         for &row in rows {
-            let set = self.set_of(row);
+            let set = self.folder_of(row);
             local_rows[set].push(row as usize - self.starts[set]);
         }
         let mut items: Vec<std::vec::IntoIter<T>> = Vec::new();
         for (set, rows) in self.sets.iter().zip(&local_rows) {
             items.push(read(set, rows)?.into_iter());
         }
-        Ok(rows.iter().filter_map(|row| items[self.set_of(*row)].next()).collect())
+        Ok(rows.iter().filter_map(|row| items[self.folder_of(*row)].next()).collect())
     }
 
     /// Reads some rows of a column as stored, including whole lists, without loading the rest.

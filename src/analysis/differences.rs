@@ -33,7 +33,7 @@ pub fn between_folders(study: &Study) -> Result<Vec<Difference>> {
 /// Whether none of the games in one folder's `rows` has the parameter `id`.
 fn lacks_param(study: &Study, rows: &[Row], id: &ColumnId) -> bool {
     let ColumnId::Param(name) = id else { return false };
-    let catalog = &study.data.sets[study.data.set_of(rows[0])].catalog;
+    let catalog = &study.data.sets[study.data.folder_of(rows[0])].catalog;
     let Some(param) = catalog.find(name) else { return true };
     let games: Vec<Row> = Groups::by(rows, &study.game).first_rows();
     games

@@ -162,7 +162,7 @@ pub fn pooled_tallies(study: &Study, groups: &[Vec<Row>]) -> Result<Vec<Tally>> 
         let mut groups_by_job: HashMap<u128, Vec<usize>> = HashMap::new();
         for (group, rows) in groups.iter().enumerate() {
             for &row in rows {
-                if study.data.set_of(row) == index && study.is_simulated(row) {
+                if study.data.folder_of(row) == index && study.is_simulated(row) {
                     groups_by_job.entry(jobs[row as usize]).or_default().push(group);
                 }
             }

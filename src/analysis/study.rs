@@ -195,7 +195,7 @@ impl Study {
         let mut answers: Vec<bool> = Vec::new();
         for rows in rows.chunks(SETTINGS_PER_CHUNK) {
             for (row, settings) in rows.iter().zip(self.data.settings(rows)?) {
-                let has_draws = !self.data.sets[self.data.set_of(*row)].shape.drawn.is_empty();
+                let has_draws = !self.data.sets[self.data.folder_of(*row)].shape.drawn.is_empty();
                 answers
                     .push(has_draws || games::from_settings(&settings).depends_on_seed(&settings));
             }

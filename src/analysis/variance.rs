@@ -174,7 +174,7 @@ impl VarianceComponents {
                 if size > 1.0 { variance(&logs) } else { cell_sampling_variance } / count;
             for (column, explained) in study.drawn.iter().zip(&mut components.drawn) {
                 let values: Vec<f64> = cell.iter().map(|row| column.number(*row)).collect();
-                *explained += explained_by_line(&values, &logs) / count;
+                *explained += regression_variance(&values, &logs) / count;
             }
             for (row, log) in cell.iter().zip(&logs) {
                 let (sum, rows) = by_seed.entry(study.seed.key(*row)).or_default();
@@ -275,7 +275,7 @@ fn variance_between(groups: &[u32], values: &[f64]) -> f64 {
 
 /// The variance of y that a linear regression on x explains: var(y) times the adjusted R², which is
 /// 1 − (1 − r²)(n − 1) / (n − 2).
-fn explained_by_line(x: &[f64], y: &[f64]) -> f64 {
+fn regression_variance(x: &[f64], y: &[f64]) -> f64 {
     let (r, count) = (correlation(x, y), y.len() as f64);
     if y.len() < 3 || r.is_nan() {
         return 0.0;

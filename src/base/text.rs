@@ -182,7 +182,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn figures_keep_their_whole_digits_and_their_sign() {
+    fn numbers_keep_their_integer_digits_and_their_sign() {
         let cases = [
             (39.225_122, "39.23"),
             (-1234.56, "-1,235"),

@@ -236,9 +236,7 @@ impl SweepCommand {
             Some(shards) => sweep.assemble(shards)?,
             None => sweep.run()?,
         };
-        let CompletedSweep {
-            counts, grid_rows, added_rows, check_rows, unused_jobs: outside, ..
-        } = outcome;
+        let CompletedSweep { counts, grid_rows, added_rows, check_rows, unused_jobs, .. } = outcome;
         self.info(&format!("{name}: {}", format_counts(counts, started)));
         if let (Some(precision), 1..) = (sweep.experiment.precision(), added_rows) {
             self.info(&format!(
@@ -251,9 +249,9 @@ impl SweepCommand {
         if check_rows > 0 {
             self.info(&format!("The check values added {}.", pluralize(check_rows, "row")));
         }
-        if outside > 0 {
+        if unused_jobs > 0 {
             let (jobs, are) =
-                (pluralize(outside, "stored job"), if outside == 1 { "is" } else { "are" });
+                (pluralize(unused_jobs, "stored job"), if unused_jobs == 1 { "is" } else { "are" });
             self.info(&format!("{jobs} {are} outside this grid: kept, but not in its tables."));
         }
         let has_games = sweep.plan.rows.iter().any(|row| row.job.is_some_and(|job| job.has_games));

@@ -46,7 +46,7 @@ impl JumpLimits {
     /// Returns the rules on the initial board, and the space of boards to search.
     pub fn search_space(&self, settings: &Settings) -> Result<(Snakes, SearchSpace)> {
         let squares = settings.get(SQUARES);
-        let (rules, amount) = match (settings.get(BOARD).attached(), self.change) {
+        let (rules, jump_count) = match (settings.get(BOARD).attached(), self.change) {
             (Some(_), Some(max)) => {
                 let rules = Snakes::new(settings)?;
                 let original = rules.board().jumps.clone();
@@ -57,7 +57,7 @@ impl JumpLimits {
                     Board::plain(squares, Vec::new()),
                     HouseRules::of(settings),
                 )?;
-                (rules, self.amount(settings)?)
+                (rules, self.jump_count(settings)?)
             }
             (Some(_), None) => {
                 return Err(Error::input("`--board` needs `--change`").hint(
@@ -77,7 +77,7 @@ impl JumpLimits {
             )));
         }
         let mut space = SearchSpace {
-            jump_count: amount,
+            jump_count,
             ends: 1..squares,
             lengths: min..=max,
             no_snakes: parse_excluded_squares("--no-snakes", &self.no_snakes, squares)?,
@@ -94,22 +94,23 @@ impl JumpLimits {
         Ok((rules, space))
     }
 
-    fn amount(&self, settings: &Settings) -> Result<JumpCount> {
+    fn jump_count(&self, settings: &Settings) -> Result<JumpCount> {
         let squares = settings.get(SQUARES);
         let capacity = (squares - 1) / 2;
         let remaining_after = |other: Option<u32>| capacity.saturating_sub(other.unwrap_or(0));
         let snakes = self.snakes.unwrap_or(settings.get(SNAKES).min(remaining_after(self.ladders)));
         let ladders =
             self.ladders.unwrap_or(settings.get(LADDERS).min(remaining_after(self.snakes)));
-        let amount = self.jumps.map_or(JumpCount::PerKind { snakes, ladders }, JumpCount::Total);
+        let jump_count =
+            self.jumps.map_or(JumpCount::PerKind { snakes, ladders }, JumpCount::Total);
         if self.jumps.unwrap_or(snakes + ladders) > capacity {
             return Err(Error::input(format!(
                 "{} do not fit: a board of {squares} squares has room for {}",
-                amount_text(&amount),
+                jump_count_text(&jump_count),
                 pluralize(capacity, "jump")
             )));
         }
-        Ok(amount)
+        Ok(jump_count)
     }
 
     /// The limits also apply to the original jumps, so each one that violates them uses up an edit.
@@ -127,8 +128,8 @@ impl JumpLimits {
     }
 }
 
-pub fn amount_text(amount: &JumpCount) -> String {
-    match amount {
+pub fn jump_count_text(jump_count: &JumpCount) -> String {
+    match jump_count {
         JumpCount::PerKind { snakes, ladders } => {
             format!("{} and {}", pluralize(snakes, "snake"), pluralize(ladders, "ladder"))
         }

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use super::assessment::Assessment;
 use super::criteria::{Criteria, Criterion, Goal, Sense};
-use super::limits::{JumpLimits, amount_text};
+use super::limits::{JumpLimits, jump_count_text};
 use super::quantity::PlayerSetup;
 use super::request::{DesignOption, Request};
 use super::search::SearchResult;
@@ -76,11 +76,11 @@ impl Problem {
                 (found, progress.work_done.get() as u64, progress.boards_scored.get() as u64)
             });
         let Some(SearchResult { best, termination }) = found? else {
-            let amount = amount_text(&self.space.jump_count);
-            return Err(Error::input(format!("found no way to place {amount} within the limits"))
-                .hint(
-                    "ask for fewer, or loosen `--min-jump`, `--max-jump` and the excluded squares",
-                ));
+            let jump_count = jump_count_text(&self.space.jump_count);
+            return Err(Error::input(format!(
+                "found no way to place {jump_count} within the limits"
+            ))
+            .hint("ask for fewer, or loosen `--min-jump`, `--max-jump` and the excluded squares"));
         };
         check_is_playable(&best.score, termination, &self.criteria)?;
         let rules = self.rules.with_jumps(best.jumps);
@@ -165,8 +165,8 @@ fn check_has_exact_answer(settings: &Settings, players: usize) -> Result<()> {
     Ok(())
 }
 
-fn check_is_playable(score: &Score, ending: Termination, criteria: &Criteria) -> Result<()> {
-    let which = match ending {
+fn check_is_playable(score: &Score, termination: Termination, criteria: &Criteria) -> Result<()> {
+    let which = match termination {
         Termination::Exhausted(_) => "every board that the limits allow",
         _ => "every board that was tried",
     };

@@ -86,7 +86,7 @@ mod tests {
     }
 
     #[test]
-    fn binomial_draws_have_the_textbook_moments_also_at_tiny_chances() {
+    fn binomial_draws_have_the_textbook_moments_also_at_tiny_probabilities() {
         let mut rng = seeded_stream("test", &[1]);
         let huge = 1_000_000_000_000_000;
         for (n, weight, total) in

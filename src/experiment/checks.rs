@@ -155,7 +155,7 @@ impl Experiment {
 }
 
 /// Whether a law uses a simulated column, either directly or possibly through a custom column.
-pub(super) fn need_games(laws: &[LawSpec], columns: &[CustomColumn]) -> bool {
+pub(super) fn laws_need_simulation(laws: &[LawSpec], columns: &[CustomColumn]) -> bool {
     let is_simulated = |formula: &Formula| {
         let mut ids = formula.names.iter().filter_map(|(name, _)| ColumnId::built_in(name));
         ids.any(|id| id.is_simulated())

@@ -132,7 +132,7 @@ impl Experiment {
             precision_flag: None,
             check_flag: None,
             check_cases: Vec::new(),
-            checks_need_games: checks::need_games(&presentation.laws, &outputs.columns),
+            checks_need_games: checks::laws_need_simulation(&presentation.laws, &outputs.columns),
             presentation,
             overridden: scope.catalog.ids().map(|_| AtomicBool::new(false)).collect(),
             name,

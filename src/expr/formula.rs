@@ -31,7 +31,7 @@ impl Formula {
     pub fn parse(text: &str, span: &SourceSpan) -> Result<Self> {
         let source = ScriptText { text: text.to_owned(), origin: span.clone() };
         let mut parser = Parser::new(&source, Dialect::Formula)?;
-        let (syntax, mut names) = (parser.whole_expression()?, Vec::new());
+        let (syntax, mut names) = (parser.complete_expression()?, Vec::new());
         let root = resolve(&syntax, &parser, &mut names)?;
         Ok(Self { text: source.text, span: source.origin, names, root })
     }

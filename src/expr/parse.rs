@@ -164,7 +164,7 @@ impl<'a> Parser<'a> {
     }
 
     /// Parses an expression that must reach the end of the line or input.
-    pub fn whole_expression(&mut self) -> Result<Syntax> {
+    pub fn complete_expression(&mut self) -> Result<Syntax> {
         let syntax = self.expression()?;
         if self.is_at_line_end() { Ok(syntax) } else { Err(self.unexpected("an operator")) }
     }

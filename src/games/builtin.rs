@@ -13,7 +13,7 @@ use crate::param::attachment::{Attachment, AttachmentKind, SideRows};
 
 pub const FOLDER: &str = "games";
 
-macro_rules! shipped {
+macro_rules! built_in_games {
     ($($name:literal),*) => {
         /// The games that are written in Rust, followed by the embedded game files.
         const NAMES: &[&str] = &["snakes", "king", $($name),*];
@@ -21,7 +21,7 @@ macro_rules! shipped {
     };
 }
 
-shipped![
+built_in_games![
     "cherry-o",
     "craps",
     "goose",

@@ -120,12 +120,12 @@ fn solve(
 ) -> ExactResults {
     let mut exact =
         ExactResults { statistics: distribution.statistics(), ..ExactResults::default() };
-    let has_undecided = distribution.has_ambiguous_quantile();
+    let has_ambiguous_quantile = distribution.has_ambiguous_quantile();
     for (rounds, _) in &tally.lengths {
         exact.observed_pmf.push(distribution.pmf(*rounds as f64));
     }
     if let Some(reason) =
-        distribution.unavailable_reason().or(has_undecided.then_some(AMBIGUOUS_QUANTILE))
+        distribution.unavailable_reason().or(has_ambiguous_quantile.then_some(AMBIGUOUS_QUANTILE))
     {
         exact.notes.push(Note::MissingStatistics(reason.into()));
     }

@@ -351,7 +351,7 @@ mod tests {
     }
 
     #[test]
-    fn states_may_share_a_place() {
+    fn states_may_share_a_position() {
         let table = coin_table(&[[Move::FINISH; 2]; 3]);
         assert_eq!(table.location(2), 2);
         let table = table.with_locations(vec![0, 1, 1]);

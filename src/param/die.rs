@@ -130,7 +130,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn two_dice_have_the_triangular_law() {
+    fn two_dice_have_the_triangular_distribution() {
         assert_eq!(Die::parse("2D6").unwrap().weights(), [0, 1, 2, 3, 4, 5, 6, 5, 4, 3, 2, 1]);
     }
 

@@ -181,16 +181,16 @@ impl AnswerTable {
         table.headers.extend(extras.iter().map(|extra| extra.column.id.short_name()));
         for rows in cells {
             let estimate = mean.estimate(rows);
-            let (spread, interval) =
+            let (stats, interval) =
                 (estimate.map(|it| it.stats), estimate.and_then(|it| it.interval));
             let mut line: Vec<TextCell> = keys.iter().map(|it| key_cell(it, rows[0])).collect();
-            line.push(TextCell::numeric(Some(spread.map_or(0.0, |spread| spread.count as f64)), 4));
+            line.push(TextCell::numeric(Some(stats.map_or(0.0, |stats| stats.count as f64)), 4));
             line.push(median_cell(study, rows, estimate, 4));
             let ends = [
                 interval.map(|it| it.0),
                 interval.map(|it| it.1),
-                spread.map(|it| it.q25),
-                spread.map(|it| it.q75),
+                stats.map(|it| it.q25),
+                stats.map(|it| it.q75),
             ];
             line.extend(ends.map(|length| length_cell(study, rows, length, 4)));
             line.extend(

@@ -151,7 +151,7 @@ fn custom_game_experiment(method: &str, rest: &str) -> String {
 
 /// A `max_jump` above the number of squares changes the boards drawn, but not their distribution.
 #[test]
-fn the_luck_of_random_boards_is_no_effect() {
+fn noise_from_random_boards_is_no_effect() {
     let cases = "relative_to = 'a'\ncase = [{ name = 'a' }, { name = 'b', max_jump = 201 }, { name = 'c', max_jump = 202 }]";
     for method in [EXACT, SIMULATED] {
         for grid in ["max_jump = [200, 201]", "max_jump = '200..205'", cases] {
@@ -163,7 +163,7 @@ fn the_luck_of_random_boards_is_no_effect() {
 }
 
 #[test]
-fn the_luck_of_the_dice_is_no_effect() {
+fn noise_from_the_dice_is_no_effect() {
     for games in [5, 100] {
         let method = format!("max_states = 1\ngames = {games}\n");
         assert_rare(

@@ -49,8 +49,8 @@ impl JobPart {
     }
 }
 
-pub struct CheckpointingRoller<'a> {
-    pub roller: RollEngine<'a>,
+pub struct CheckpointedSimulation<'a> {
+    pub engine: RollEngine<'a>,
     pub job: JobId,
     pub stored: &'a StoredBlocks,
     pub folder: PathBuf,
@@ -58,19 +58,19 @@ pub struct CheckpointingRoller<'a> {
     pub options: RunOptions<'a>,
 }
 
-impl CheckpointingRoller<'_> {
+impl CheckpointedSimulation<'_> {
     /// Simulates and stores every missing block of the part.
-    pub fn play_part(&self, part: JobPart) -> Result<()> {
-        for gap in missing_ranges(&self.checkpoints(), part.blocks(self.roller.blocks())) {
-            self.play(gap, true)?;
+    pub fn simulate_part(&self, part: JobPart) -> Result<()> {
+        for gap in missing_ranges(&self.checkpoints(), part.blocks(self.engine.blocks())) {
+            self.simulate_range(gap, true)?;
         }
         Ok(())
     }
 
     /// Returns the same tally as an uninterrupted run, and the number of games read from
     /// checkpoints.
-    pub fn play_whole(&self, observer: &dyn Observer) -> Result<(Tally, u64)> {
-        let (mut total, mut valid) = (self.roller.empty_tally(), Vec::new());
+    pub fn simulate_whole(&self, observer: &dyn Observer) -> Result<(Tally, u64)> {
+        let (mut total, mut valid) = (self.engine.empty_tally(), Vec::new());
         for checkpoint in self.checkpoints() {
             self.options.cancel.check()?;
             match checkpoint.read(&self.folder)? {
@@ -85,28 +85,28 @@ impl CheckpointingRoller<'_> {
                 )),
             }
         }
-        let (stored_games, gaps) = (total.games(), missing_ranges(&valid, 0..self.roller.blocks()));
+        let (stored_games, gaps) = (total.games(), missing_ranges(&valid, 0..self.engine.blocks()));
         for gap in &gaps {
             // The final step needs no checkpoint, since it goes straight into the job's record.
-            total.merge(&self.play(gap.clone(), Some(gap) != gaps.last())?);
+            total.merge(&self.simulate_range(gap.clone(), Some(gap) != gaps.last())?);
         }
         Ok((total, stored_games))
     }
 
     fn checkpoints(&self) -> Vec<BlockRange> {
         let mut checkpoints = self.stored.usable(self.job);
-        checkpoints.retain(|checkpoint| checkpoint.total_blocks == self.roller.blocks());
+        checkpoints.retain(|checkpoint| checkpoint.total_blocks == self.engine.blocks());
         checkpoints
     }
 
     /// Simulates `blocks` in steps. Each checkpoint includes and replaces the previous one.
-    fn play(&self, blocks: Range<u64>, store_final: bool) -> Result<Tally> {
+    fn simulate_range(&self, blocks: Range<u64>, store_final: bool) -> Result<Tally> {
         let threads = if self.options.parallel { rayon::current_num_threads() as u64 } else { 1 };
-        let (started, mut tally) = (Instant::now(), self.roller.empty_tally());
+        let (started, mut tally) = (Instant::now(), self.engine.empty_tally());
         let mut checkpoint = BlockRange {
             job: self.job,
             simulation_version: versions::SIMULATION,
-            total_blocks: self.roller.blocks(),
+            total_blocks: self.engine.blocks(),
             blocks: blocks.start..blocks.start,
         };
         let mut written: Option<BlockRange> = None;
@@ -116,7 +116,7 @@ impl CheckpointingRoller<'_> {
             let first = checkpoint.blocks.end;
             checkpoint.blocks.end = blocks.end.min(first + count.next_multiple_of(threads));
             let step_started = Instant::now();
-            tally.merge(&self.roller.simulate_blocks(first..checkpoint.blocks.end, self.options)?);
+            tally.merge(&self.engine.simulate_blocks(first..checkpoint.blocks.end, self.options)?);
             let blocks_per_second =
                 (checkpoint.blocks.end - first) as f64 / step_started.elapsed().as_secs_f64();
 

@@ -52,7 +52,7 @@ pub struct PlannedRow {
 
 /// Rows that differ only in their seed, and whose results determine further work: more seeds for a
 /// precision, or a simulation for a check value that has no exact answer.
-pub struct Cell {
+pub struct AdaptiveCell {
     /// Indices into [`Plan::rows`], ascending.
     pub rows: Vec<usize>,
     /// The number of the cell's seeds in the grid.
@@ -68,7 +68,7 @@ pub struct Plan {
     /// The rows in grid order, followed by the rows at check values.
     pub rows: Vec<PlannedRow>,
     /// Only the cells at check values, and those that have a precision and depend on the seed.
-    pub cells: Vec<Cell>,
+    pub cells: Vec<AdaptiveCell>,
     /// How many points `where` dropped.
     pub filtered: usize,
     pub warnings: Vec<String>,
@@ -80,7 +80,7 @@ struct ExaminedPoint {
     row: PlannedRow,
     fingerprint: u128,
     game: String,
-    /// If seeds may be added to the row's [`Cell`], a hash of what its boards depend on besides the
+    /// If seeds may be added to the row's [`AdaptiveCell`], a hash of what its boards depend on besides the
     /// seed.
     layout_hash: Option<u64>,
 }
@@ -194,7 +194,7 @@ impl Plan {
 #[derive(Default)]
 struct CellCollector {
     /// Each cell, with the layout hash of its first row that depends on the seed.
-    cells: Vec<(Cell, Option<u64>)>,
+    cells: Vec<(AdaptiveCell, Option<u64>)>,
     by_first_point: HashMap<u32, usize>,
 }
 
@@ -213,16 +213,17 @@ impl CellCollector {
         };
         let index = *self.by_first_point.entry(first_point).or_insert(self.cells.len());
         if index == self.cells.len() {
-            self.cells.push((Cell { rows: Vec::new(), seeds, precision, board_group: 0 }, None));
+            self.cells
+                .push((AdaptiveCell { rows: Vec::new(), seeds, precision, board_group: 0 }, None));
         }
         let (cell, first_hash) = &mut self.cells[index];
         cell.rows.push(position);
         *first_hash = first_hash.or(layout_hash);
     }
 
-    fn finish(self, experiment: &Experiment, rows: &[PlannedRow]) -> Vec<Cell> {
+    fn finish(self, experiment: &Experiment, rows: &[PlannedRow]) -> Vec<AdaptiveCell> {
         let mut numbers: BTreeMap<(Option<u64>, Option<ChainId>), usize> = BTreeMap::new();
-        let mut cells: Vec<Cell> = Vec::new();
+        let mut cells: Vec<AdaptiveCell> = Vec::new();
         for (cell, layout_hash) in self.cells {
             let first = &rows[cell.rows[0]];
             if layout_hash.is_none() && !experiment.is_check(first.point) {
@@ -232,7 +233,7 @@ impl CellCollector {
             let chain = first.job.map(|job| job.chain).filter(|_| layout_hash.is_none());
             let next = numbers.len();
             let number = *numbers.entry((layout_hash, chain)).or_insert(next);
-            cells.push(Cell {
+            cells.push(AdaptiveCell {
                 board_group: number,
                 precision: layout_hash.and(cell.precision),
                 ..cell

@@ -7,7 +7,7 @@ use std::borrow::Cow;
 
 use rayon::prelude::*;
 
-use super::plan::{Cell, PlannedJob, PlannedRow};
+use super::plan::{AdaptiveCell, PlannedJob, PlannedRow};
 use super::prepared::PreparedSweep;
 use crate::base::error::Result;
 use crate::experiment::point::PointVariant;
@@ -59,7 +59,7 @@ pub enum CellState {
 }
 
 pub struct SampledCell<'a> {
-    pub cell: &'a Cell,
+    pub cell: &'a AdaptiveCell,
     pub state: CellState,
     pub added: Vec<PlannedRow>,
     /// For a check cell without an exact answer, its planned rows with simulation enabled.
@@ -76,7 +76,7 @@ pub struct SampledCell<'a> {
 /// Adds seeds to all the cells in lockstep, so that a board shared by several is solved once.
 pub fn add_seeds<'a>(
     sweep: &PreparedSweep,
-    cells: impl Iterator<Item = &'a Cell>,
+    cells: impl Iterator<Item = &'a AdaptiveCell>,
     source: &mut dyn SummarySource,
 ) -> Result<Vec<SampledCell<'a>>> {
     let mut sampled: Vec<SampledCell<'a>> = cells.map(SampledCell::new).collect();
@@ -108,7 +108,7 @@ pub fn add_seeds<'a>(
 }
 
 impl<'a> SampledCell<'a> {
-    fn new(cell: &'a Cell) -> Self {
+    fn new(cell: &'a AdaptiveCell) -> Self {
         Self {
             cell,
             state: CellState::Growing,

@@ -37,7 +37,7 @@ pub struct PreparedSweep {
     pub plan: Plan,
     pub folder: ResultsFolder,
     pub options: Options,
-    pub(super) searches: ExplorationCache,
+    pub(super) explorations: ExplorationCache,
 }
 
 impl PreparedSweep {
@@ -66,7 +66,7 @@ impl PreparedSweep {
             plan,
             folder,
             options,
-            searches: ExplorationCache::default(),
+            explorations: ExplorationCache::default(),
         };
         this.folder.check_writable(&this.experiment, this.options.has_report, this.publisher())?;
         for warning in &this.plan.warnings {

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use rayon::prelude::*;
 
 use super::batch::{BatchHandler, run_batch};
-use super::checkpoint::{CheckpointingRoller, JobPart};
+use super::checkpoint::{CheckpointedSimulation, JobPart};
 use super::plan::PlannedRow;
 use super::precision::{JobSummary, SummarySource};
 use super::prepared::PreparedSweep;
@@ -195,7 +195,7 @@ impl<'a> Scheduler<'a> {
         let threads = threads.min(tasks[0].cost.parallelism).max(1) as usize;
         let stopwatch = self.progress.forecast.begin(item, threads);
         let mut handler = StoringHandler { scheduler: self, parallel, item, stopwatch, summaries };
-        run_batch(sweep, tasks, &build_jobs(sweep, tasks)?, &sweep.searches, &mut handler)
+        run_batch(sweep, tasks, &build_jobs(sweep, tasks)?, &sweep.explorations, &mut handler)
     }
 }
 
@@ -249,15 +249,15 @@ impl BatchHandler for StoringHandler<'_> {
             on_games,
             rounds_per_game: task.cost.rounds_per_game,
         };
-        let Simulator::Roll(roller) = simulator else {
+        let Simulator::Roll(engine) = simulator else {
             return simulator.simulate(options).map(Some);
         };
         let (stored, folder) = (&index.blocks, sweep.folder.jobs_dir());
-        let roller = CheckpointingRoller { roller, job: job.id(), stored, folder, options };
+        let engine = CheckpointedSimulation { engine, job: job.id(), stored, folder, options };
         if task.part != JobPart::WHOLE {
-            return roller.play_part(task.part).map(|()| None);
+            return engine.simulate_part(task.part).map(|()| None);
         }
-        let (tally, stored_games) = roller.play_whole(sweep.options.observer.as_ref())?;
+        let (tally, stored_games) = engine.simulate_whole(sweep.options.observer.as_ref())?;
         self.scheduler.stored_games.add(stored_games as f64);
         Ok(Some(tally))
     }

@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::str::FromStr;
 
 use super::checkpoint::JobPart;
-use super::plan::{Cell, Plan, PlannedJob, PlannedRow};
+use super::plan::{AdaptiveCell, Plan, PlannedJob, PlannedRow};
 use super::precision::{self, CellState};
 use super::prepared::PreparedSweep;
 use super::schedule::JobTracker;
@@ -35,7 +35,7 @@ pub struct Shard {
 impl Shard {
     pub const WHOLE: Self = Self { number: 1, count: 1 };
 
-    pub fn cells(self, plan: &Plan) -> impl Iterator<Item = &Cell> {
+    pub fn cells(self, plan: &Plan) -> impl Iterator<Item = &AdaptiveCell> {
         plan.cells.iter().filter(move |cell| shard_of_cell(cell, self.count) == self.number)
     }
 
@@ -76,7 +76,7 @@ impl FromStr for Shard {
 }
 
 /// Cells that share their boards stay together, so that each board is solved once.
-fn shard_of_cell(cell: &Cell, shards: u32) -> u32 {
+fn shard_of_cell(cell: &AdaptiveCell, shards: u32) -> u32 {
     (cell.board_group % shards as usize) as u32 + 1
 }
 

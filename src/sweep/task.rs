@@ -63,7 +63,7 @@ impl<'a> Task<'a> {
             job.simulation.games = 0;
         }
         let mut cost = Model::predict_cost(&job, *kernel, cancel, |budget| {
-            sweep.searches.model(self.job.chain, &job, budget, cancel)
+            sweep.explorations.model(self.job.chain, &job, budget, cancel)
         })?;
         cost.simulation_seconds *= self.unplayed_fraction;
         cost.parallelism = ((cost.parallelism as f64 * self.unplayed_fraction) as u64).max(1);

@@ -323,7 +323,7 @@ fn the_longest_of_a_trillion_games_is_where_it_is_expected() {
 }
 
 #[test]
-fn unfinished_games_never_pull_a_figure_down() {
+fn unfinished_games_never_pull_a_statistic_down() {
     for method in ["roll", "crowd"] {
         let row =
             json(&format!("run --board classic --max-rounds 40 --over 40,41 --method {method}"));

@@ -26,7 +26,7 @@ const EXACT_COLUMNS: [&str; 17] = [
 
 /// A seat's chance is named `p_win/0`.
 #[track_caller]
-fn assert_figures(row: &Value, expected: &[(&str, f64)]) {
+fn assert_statistics(row: &Value, expected: &[(&str, f64)]) {
     for (column, figure) in expected {
         let found = row.pointer(&format!("/{column}")).unwrap_or_else(|| panic!("no {column}"));
         let is_close =
@@ -42,7 +42,7 @@ fn solve(rules: &str, flags: &str) -> Value {
 }
 
 #[test]
-fn the_shipped_games_have_their_known_figures() {
+fn the_built_in_games_have_their_known_statistics() {
     let known: [(&str, &[(&str, f64)]); 14] = [
         (
             "cherry-o",
@@ -103,12 +103,12 @@ fn the_shipped_games_have_their_known_figures() {
         ("snakes-rules", &[("mean", 39.2251223082), ("sd", 25.2249571128)]),
     ];
     for (game, figures) in known {
-        assert_figures(&json(&format!("run {game} --games 0")), figures);
+        assert_statistics(&json(&format!("run {game} --games 0")), figures);
     }
 }
 
 #[test]
-fn games_beyond_the_shipped_ones_have_their_known_figures() {
+fn games_beyond_the_built_in_ones_have_their_known_statistics() {
     let solve = |name: &str| {
         solve(
             &std::fs::read_to_string(project().join("tests/games").join(name)).unwrap(),
@@ -116,14 +116,14 @@ fn games_beyond_the_shipped_ones_have_their_known_figures() {
         )
     };
     let figures = [("mean", 191283.0 / 17248.0), ("p_over_3", 1.0 - 347897.0 / 7558272.0)];
-    assert_figures(&solve("yahtzee.toml"), &figures);
+    assert_statistics(&solve("yahtzee.toml"), &figures);
     // The second pattern loses only if the first three tosses are heads.
-    assert_figures(&solve("penney.toml"), &[("mean", 7.0), ("p_end_second", 7.0 / 8.0)]);
+    assert_statistics(&solve("penney.toml"), &[("mean", 7.0), ("p_end_second", 7.0 / 8.0)]);
     // Three dice against two take both armies 2,890 times in 7,776, and one 2,611 times.
     let (two_on_one, one_on_two) =
         ((125.0 + 91.0 * 15.0 / 36.0) / 216.0, 55.0 / 216.0 * 15.0 / 36.0);
     let taken = (2890.0 + 2611.0 * two_on_one + 2275.0 * one_on_two) / 7776.0;
-    assert_figures(&solve("risk.toml"), &[("p_end_taken", taken)]);
+    assert_statistics(&solve("risk.toml"), &[("p_end_taken", taken)]);
 }
 
 #[test]
@@ -138,7 +138,7 @@ fn players_who_bump_each_other_have_an_exact_answer() {
             ("p_win/0", 0.5055716890734),
             ("p_win/1", 0.4944283109266),
         ];
-        assert_figures(&row, &figures);
+        assert_statistics(&row, &figures);
     }
 }
 
@@ -154,7 +154,7 @@ fn three_players_who_bump_each_other_are_solved_within_a_raised_budget() {
         ("p_win/1", 0.3331343267711),
         ("p_win/2", 0.3275748982431),
     ];
-    assert_figures(&row, &figures);
+    assert_statistics(&row, &figures);
 }
 
 #[test]
@@ -169,7 +169,7 @@ fn snakes_as_a_file_agrees_with_the_built_in_game_in_every_exact_column() {
     ] {
         let [built_in, file] = ["--board classic", "snakes-rules"]
             .map(|game| json(&format!("run {game} {flags} --games 0 --over 100,700")));
-        assert_figures(&file, &EXACT_COLUMNS.map(|column| (column, number(&built_in[column]))));
+        assert_statistics(&file, &EXACT_COLUMNS.map(|column| (column, number(&built_in[column]))));
     }
 }
 
@@ -196,7 +196,7 @@ fn the_knights_periodic_tail_is_right_far_out() {
     }
     let row = json("run knight --games 0 --over 20000,20001");
     let q99 = over.iter().position(|over| *over <= 0.01).unwrap() as f64;
-    assert_figures(
+    assert_statistics(
         &row,
         &[("p_over_20000", over[20_000]), ("p_over_20001", over[20_001]), ("q99", q99)],
     );
@@ -227,15 +227,18 @@ fn a_game_of_ten_to_the_thirty_turns_keeps_its_digits() {
         ("median", wait * 2f64.ln()),
         ("p_min", 6f64.powi(-39)),
     ];
-    assert_figures(&solve(STREAKS, ""), &figures);
-    assert_figures(&solve(STREAKS, "--players 3"), &[("mean", wait / 3.0), ("p_first", 1.0 / 3.0)]);
+    assert_statistics(&solve(STREAKS, ""), &figures);
+    assert_statistics(
+        &solve(STREAKS, "--players 3"),
+        &[("mean", wait / 3.0), ("p_first", 1.0 / 3.0)],
+    );
     let last_of_two = solve(STREAKS, "--players 2 --until all");
-    assert_figures(&last_of_two, &[("mean", 1.5 * wait), ("mean_turns", 2.0 * wait)]);
+    assert_statistics(&last_of_two, &[("mean", 1.5 * wait), ("mean_turns", 2.0 * wait)]);
     assert_close(number(&last_of_two["mode"]), wait * 2f64.ln(), 1e-6);
 
     // Two such waits make a gamma distribution of shape 2, and the least of two of those has the mean 5/4.
     let twice = solve(STREAKS, "--stages 2");
-    assert_figures(
+    assert_statistics(
         &twice,
         &[
             ("mean", 2.0 * wait),
@@ -244,11 +247,11 @@ fn a_game_of_ten_to_the_thirty_turns_keeps_its_digits() {
         ],
     );
     assert_close(number(&twice["mode"]), wait, 1e-6);
-    assert_figures(&solve(STREAKS, "--stages 2 --players 2"), &[("mean", 1.25 * wait)]);
+    assert_statistics(&solve(STREAKS, "--stages 2 --players 2"), &[("mean", 1.25 * wait)]);
 
     let rare =
         solve("[rules]\nturn = \"if chance(1e-30): end 'at last'\"", "--players 2 --fraction");
-    assert_figures(&rare, &[("mean", 5e29), ("mean_turns", 1e30), ("p_end_at_last", 1.0)]);
+    assert_statistics(&rare, &[("mean", 5e29), ("mean_turns", 1e30), ("p_end_at_last", 1.0)]);
     assert_eq!(rare["mean_fraction"], format!("1{}/1{}", "0".repeat(60), "9".repeat(30)));
 }
 
@@ -259,9 +262,9 @@ if k == 0: end 'ruin'
 if k == n: end 'rich'\n'''";
 
 #[test]
-fn a_slow_periodic_game_has_every_figure() {
+fn a_slow_periodic_game_has_every_statistic() {
     let row = solve(RUIN, "--n 120");
-    assert_figures(&row, &[("mean", 30.0 * 90.0), ("p_end_rich", 0.25), ("min", 30.0)]);
+    assert_statistics(&row, &[("mean", 30.0 * 90.0), ("p_end_rich", 0.25), ("min", 30.0)]);
     assert!(row["q99"].is_number() && row["note"].is_null(), "{row}");
 }
 
@@ -269,7 +272,7 @@ fn a_slow_periodic_game_has_every_figure() {
 #[ignore = "it takes ten seconds to use up the engine's patience"]
 fn a_slow_game_with_many_states_says_what_is_missing() {
     let row = solve(RUIN, "--n 40000");
-    assert_figures(&row, &[("mean", 3e8), ("p_end_rich", 0.25)]);
+    assert_statistics(&row, &[("mean", 3e8), ("p_end_rich", 0.25)]);
     assert!(row["median"].is_null());
     assert_has(row["note"].as_str().unwrap(), &["some exact figures are missing"]);
 }
@@ -284,7 +287,7 @@ if x >= 9: win\n'''";
     for flags in ["--players 1", "--players 3", "--players 3 --until all"] {
         let row = solve(game, flags);
         let turns = number(&row["mean_turns"]);
-        assert_figures(&row, &[("total_turns", turns), ("total_owed", -turns / 2.0)]);
+        assert_statistics(&row, &[("total_turns", turns), ("total_owed", -turns / 2.0)]);
     }
 }
 
@@ -327,7 +330,7 @@ fn fractions_are_in_lowest_terms() {
     sandbox.run("run --board classic --players 2 --fraction").says(2, &["up to 5,000 states"]);
     sandbox.write("root.toml", "[rules]\nturn = 'if chance(sqrt(1 / 2)): win'");
     sandbox.run("run root.toml --fraction").says(2, &["no fraction"]);
-    assert_figures(&sandbox.json("run root.toml"), &[("mean", 2f64.sqrt())]);
+    assert_statistics(&sandbox.json("run root.toml"), &[("mean", 2f64.sqrt())]);
 }
 
 #[test]

@@ -112,7 +112,7 @@ fn lasting_gives_exactly_that_length() {
 /// With a die of 1, 1 and 2 on three squares, the games of three turns are 1 1 1 (8/27) and
 /// 2 2 1 (2/27), whose second roll is wasted.
 #[test]
-fn lasting_draws_from_the_conditional_law() {
+fn lasting_draws_from_the_conditional_distribution() {
     let sandbox = Sandbox::new();
     let starts_with_one = |seed: &u32| {
         sandbox

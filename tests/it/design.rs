@@ -274,7 +274,7 @@ fn a_seed_and_a_number_of_tries_give_one_board_on_any_threads() {
 }
 
 #[test]
-fn under_every_rule_the_figures_are_those_of_run() {
+fn under_every_rule_the_statistics_are_those_of_run() {
     let sandbox = Sandbox::new();
     // Tries, and a miss. Where the quick formula holds, each try scores a thousand boards.
     const AIMED: (u32, f64) = (20_000, 1e-5);
@@ -314,7 +314,7 @@ fn among_boards_that_score_alike_it_takes_one_with_the_fewest_crossings() {
 }
 
 #[test]
-fn wishes_that_cannot_be_met_get_the_nearest_board_and_a_reason() {
+fn requirements_that_cannot_be_met_get_the_nearest_board_and_a_reason() {
     let sandbox = Sandbox::new();
     let rules = Plain { squares: 30, ..USUAL };
     let command = "design --squares 30 --jumps 1 --require 'sd > 0' --require 'mean < 3' --json";

@@ -10,7 +10,7 @@ fn solve(turn: &str, arguments: &str) -> Value {
 
 /// The length is negative binomial: 274 + k rounds have the chance C(273 + k, k) 0.9ᵏ 10⁻²⁷⁴.
 #[test]
-fn the_least_chances_of_a_game_file_keep_their_digits() {
+fn the_smallest_probabilities_of_a_game_file_keep_their_digits() {
     let sandbox = Sandbox::with_game("", "if chance(0.1): at += 1\nif at == 274: win", "");
     assert_close(number(&sandbox.json("run game.toml --games 0")["p_min"]), 1e-274, 1e-9);
     let rows = csv_numbers(&sandbox.run("run game.toml --games 0 --lengths -").ok().stdout);
@@ -24,7 +24,7 @@ fn the_least_chances_of_a_game_file_keep_their_digits() {
 
 /// The shortest game is 400 sixes, and 6⁴⁰⁰ is 1.82 × 10³¹¹.
 #[test]
-fn a_chance_too_small_to_invert_is_still_told() {
+fn a_probability_too_small_to_invert_is_still_reported() {
     for (squares, text) in [(2400, "1 in 1.8e311"), (3000, "below 1e-308")] {
         let command = format!("run --squares {squares} --snakes 0 --ladders 0 --games 0");
         assert_has(&Sandbox::new().run(&command).ok().stdout, &[text]);

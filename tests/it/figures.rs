@@ -154,7 +154,7 @@ fn thirty_games_get_few_bars() {
 }
 
 #[test]
-fn seats_show_their_chances_with_the_simulations_error() {
+fn seats_show_their_probabilities_with_the_simulations_error() {
     let plots = Plots::of("board = 'classic'\nplayers = 4\ngames = 1000", &["kind = 'seats'"]);
     let chances = [0.2600788392, 0.2532246570, 0.2465745325, 0.2401219712];
     for (seat, chance) in chances.into_iter().enumerate() {

@@ -228,7 +228,7 @@ fn an_effect_that_the_usual_values_hide_is_found() {
 }
 
 #[test]
-fn the_shipped_experiments_answer_their_own_questions() {
+fn the_built_in_experiments_answer_their_own_questions() {
     let answer =
         |arguments: &str| Sandbox::new().run(&format!("sweep {arguments} --no-report")).ok().stdout;
     assert_has(&answer("trillion"), &["p_over_728 sim_max"]);
@@ -275,7 +275,7 @@ fn folders_are_compared_at_a_value_that_they_share() {
 /// Craps is won with a chance of 244/495. A server who wins a point with the chance p wins the game
 /// with the chance p⁴ (15 − 4p − 10p² / (1 − 2p + 2p²)), which is 0.2643 for 0.4.
 #[test]
-fn a_game_files_own_figures_are_told_and_plotted() {
+fn a_game_files_own_statistics_are_reported_and_plotted() {
     let craps = Sandbox::with("game = 'craps'\ngames = 0").sweep("").stdout;
     assert_has(&craps, &["p_end_win", "0.493"]);
     let sheets = Sandbox::with("game = 'sheets'\ngames = 0").sweep("").stdout;

@@ -16,7 +16,7 @@ if chance(0.3): slips += x / 2; x = min(max(x - 2, 0), 7); again
 if x >= 9: win
 \"\"\"";
 
-fn shipped(name: &str) -> String {
+fn built_in(name: &str) -> String {
     std::fs::read_to_string(project().join(format!("games/{name}.toml"))).unwrap()
 }
 

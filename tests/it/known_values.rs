@@ -341,7 +341,7 @@ fn a_quantile_that_is_reached_exactly_counts() {
 /// Twenty sixes in a row come once in 10¹⁵ turns, so the rule cannot show. The two games are solved
 /// in different ways: one by whole turns, the other roll by roll.
 #[test]
-fn a_forfeit_that_never_comes_changes_no_figure() {
+fn a_forfeit_that_never_comes_changes_no_statistic() {
     let game = "run --size 30 --extra-roll --games 0";
     let (without, with) = (json(game), json(&format!("{game} --forfeit-after 20")));
     for column in ["mean", "sd", "skewness", "q99"] {

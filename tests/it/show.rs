@@ -91,7 +91,7 @@ fn columns_are_chosen_from_all_the_rows() {
 }
 
 #[test]
-fn exact_and_simulated_figures_are_pooled_over_the_same_jobs() {
+fn exact_and_simulated_statistics_are_pooled_over_the_same_jobs() {
     let sandbox = swept("size = 6\ngames = 100\nseed = { from = 1, to = 5, precision = '10%' }");
     let pool = &sandbox.json("show test --by size")[0];
     assert!(pool["simulated_jobs"] == 5 && pool["games"] == 500 && number(&pool["jobs"]) >= 30.0);

@@ -48,7 +48,7 @@ fn the_default_sweep_finds_the_true_medians_and_its_z_is_standard_normal() {
 }
 
 #[test]
-fn every_shipped_experiment_is_built_in_and_runs() {
+fn every_built_in_experiment_is_built_in_and_runs() {
     let sandbox = Sandbox::new();
     for path in
         std::fs::read_dir(project().join("experiments")).unwrap().map(|entry| entry.unwrap().path())
@@ -102,7 +102,7 @@ fn tables_are_equal_for_any_threads_kernel_or_shards() {
 /// The two differ in one result of some thousands, so the sweep has many: slow boards, whose chances
 /// come from the closed tail.
 #[test]
-fn exact_figures_have_the_same_bits_on_an_older_cpu() {
+fn exact_statistics_have_the_same_bits_on_an_older_cpu() {
     let sandbox = Sandbox::with(
         "lengths = 'all'\nover = [100, 5000]\n[grid]\nsize = 8\nsnakes = 14\nladders = 0\n\
          players = [1, 3]\nseed = '1..6'\ngames = 0\n[columns]\nmine = 'log(mean) + exp(skewness) + sd ** 0.3'",

@@ -20,7 +20,7 @@ fn a_range_of_fractions_needs_a_step() {
 }
 
 #[test]
-fn random_draws_whole_numbers_and_says_so() {
+fn random_draws_integers_and_says_so() {
     let with = |draw: &str| Sandbox::with(&format!("games = 0\n[vars]\nd = {{ {draw} }}"));
     with("random = [0.0, 1.0]").sweep("").says(0, &["test.toml:3", "whole", "`uniform`"]);
     with("random = [0.1, 0.3]").run("sweep test.toml").says(2, &["whole", "`uniform`"]);
@@ -85,7 +85,7 @@ fn dice_compare_by_meaning_and_a_word_that_no_row_has_gets_a_warning() {
 }
 
 #[test]
-fn a_large_whole_number_is_read_exactly_however_it_is_written() {
+fn a_large_integer_is_read_exactly_however_it_is_written() {
     let sandbox = Sandbox::new();
     let cases: [(&str, i64); 3] = [
         ("1e18", 1_000_000_000_000_000_000),

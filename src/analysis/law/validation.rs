@@ -12,7 +12,7 @@ const NOISY_TOLERANCE: f64 = 0.05;
 const EXACT_FIT_TOLERANCE: f64 = 0.001;
 
 /// A law is inadequate if it misses a swept value by more than this, beyond the value's interval.
-const ROUGH_TOLERANCE: f64 = 0.15;
+const ADEQUACY_TOLERANCE: f64 = 0.15;
 
 /// If most intervals have a larger relative half-width, the data cannot distinguish between laws.
 const MAX_MARGIN: f64 = 0.25;
@@ -51,7 +51,7 @@ pub struct ValidatedFit {
     pub skipped: usize,
     /// The maximum relative error over the fitted observations.
     pub max_relative_error: f64,
-    /// Whether the law is within [`ROUGH_TOLERANCE`] of every fitted observation.
+    /// Whether the law is within [`ADEQUACY_TOLERANCE`] of every fitted observation.
     pub is_adequate: bool,
     /// Empty if the observations are too few or too uncertain for a test.
     pub predictions: Vec<Prediction>,
@@ -158,7 +158,7 @@ impl Sample {
             fitted.iter().map(|it| self.transform.relative_error(it, model(&fit.constants, it)));
         Some(ValidatedFit {
             max_relative_error: relative_errors.fold(0.0, f64::max),
-            is_adequate: self.is_within(model, &fit, fitted, ROUGH_TOLERANCE),
+            is_adequate: self.is_within(model, &fit, fitted, ADEQUACY_TOLERANCE),
             fit,
             skipped,
             predictions,

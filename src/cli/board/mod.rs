@@ -1,10 +1,10 @@
 //! The `board` command, which describes one Snakes & Ladders board. `grid` draws the board as text,
-//! `facts` formats its statistics, and `files` writes its file and pictures. `design` uses all
+//! `stats` formats its statistics, and `files` writes its file and pictures. `design` uses all
 //! three.
 
-pub mod facts;
 pub mod files;
 pub mod grid;
+pub mod stats;
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -120,12 +120,12 @@ impl BoardCommand {
             return Ok(());
         }
 
-        let facts = compute_facts(&rules, self.routes, cancel)?;
+        let stats = compute_stats(&rules, self.routes, cancel)?;
         let after = self.after.map(|turns| analysis.positions_after(turns, cancel)).transpose()?;
         if self.json {
-            let mut object = facts::json(rules.board(), &facts);
+            let mut object = stats::json(rules.board(), &stats);
             if let Some(after) = &after {
-                object.insert("after".into(), facts::positions_json(after));
+                object.insert("after".into(), stats::positions_json(after));
             }
             if !games.is_empty() {
                 object.insert("games".into(), games_json(&games));
@@ -133,19 +133,19 @@ impl BoardCommand {
             return print(&format!("{:#}\n", Value::Object(object)));
         }
         let mut parts = vec![heading(&settings)];
-        parts.extend(facts::text(rules.board(), &facts));
+        parts.extend(stats::text(rules.board(), &stats));
         if !games.is_empty() {
             parts.push(games_text(&games));
         }
         if let Some(after) = &after {
-            parts.push(facts::positions_text(after));
+            parts.push(stats::positions_text(after));
         }
         print(&parts.join("\n"))
     }
 }
 
 /// Computes the board's statistics, and shows progress if that is slow.
-pub fn compute_facts(rules: &Snakes, routes: u32, cancel: &CancelToken) -> Result<BoardStats> {
+pub fn compute_stats(rules: &Snakes, routes: u32, cancel: &CancelToken) -> Result<BoardStats> {
     let (jumps, done) = (rules.board().jumps.len(), Arc::new(AtomicUsize::new(0)));
     let shown = Arc::clone(&done);
     let status = move |_| {

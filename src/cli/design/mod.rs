@@ -159,14 +159,14 @@ impl DesignCommand {
             criteria: &problem.criteria,
             board: rules.board(),
             assessment: &assessment,
-            ending: termination,
+            termination: termination,
         };
         // Print the board even if writing the files fails, and the reverse, so that it is not lost.
         let written = self.files.write(&rules, &assessment.times);
         if self.json {
-            let facts =
-                board::compute_facts(&rules, board::DEFAULT_ROUTES, &CancelToken::default())?;
-            let mut object = board::facts::json(rules.board(), &facts);
+            let stats =
+                board::compute_stats(&rules, board::DEFAULT_ROUTES, &CancelToken::default())?;
+            let mut object = board::stats::json(rules.board(), &stats);
             view.add_json(&mut object);
             print(&format!("{:#}\n", serde_json::Value::Object(object)))?;
         } else if is_stdout_taken {

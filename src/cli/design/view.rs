@@ -24,7 +24,7 @@ pub struct DesignView<'a> {
     pub criteria: &'a Criteria,
     pub board: &'a Board,
     pub assessment: &'a Assessment,
-    pub ending: Termination,
+    pub termination: Termination,
 }
 
 impl DesignView<'_> {
@@ -43,7 +43,7 @@ impl DesignView<'_> {
             closing += "It meets every requirement.\n";
         }
         if let (Termination::Exhausted(boards), true) =
-            (self.ending, self.assessment.failures.is_empty())
+            (self.termination, self.assessment.failures.is_empty())
         {
             closing += &wrapped(&format!("No board is better: {}.", exhausted_text(boards)));
         }
@@ -141,7 +141,7 @@ impl DesignView<'_> {
             &format!(", which is {} {side} the target.", format_significant(deviation.abs(), 2));
         // The search works in floating point, so it cannot promise every digit of a long target.
         let tolerance = (target.resolution / 2.0).max(*within).max(1e-6 * target.approx.abs());
-        if deviation.abs() > tolerance && !matches!(self.ending, Termination::Exhausted(_)) {
+        if deviation.abs() > tolerance && !matches!(self.termination, Termination::Exhausted(_)) {
             sentence += " No board that was tried comes nearer. A longer search may find one, or \
                          the target may need other jumps, limits or rules.";
         }
@@ -150,7 +150,7 @@ impl DesignView<'_> {
 
     /// Returns the error message and the hint for a board that fails some requirements.
     pub fn failure_message(&self) -> (String, &'static str) {
-        let (mut message, hint) = match self.ending {
+        let (mut message, hint) = match self.termination {
             Termination::Exhausted(boards) => (
                 format!("no board meets the requirements: {}", exhausted_text(boards)),
                 "loosen them, or allow other jumps",
@@ -192,7 +192,7 @@ impl DesignView<'_> {
             unmet.push(json!({ "require": failure.requirement, "players": failure.players }));
         }
         object.insert("unmet".into(), unmet.into());
-        let is_best = matches!(self.ending, Termination::Exhausted(_) | Termination::Optimal);
+        let is_best = matches!(self.termination, Termination::Exhausted(_) | Termination::Optimal);
         object.insert("is_proven_best".into(), is_best.into());
     }
 }

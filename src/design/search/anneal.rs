@@ -40,7 +40,7 @@ const MAX_STEPS_PER_TRY: u64 = 6;
 
 /// The quantity that a walk minimises.
 #[derive(Clone, Copy)]
-pub enum Goal {
+pub enum Focus {
     /// The violation of the requirements, while no board meets them.
     Feasibility,
     Cost,
@@ -50,7 +50,7 @@ pub enum Goal {
     },
 }
 
-impl Goal {
+impl Focus {
     /// Returns the value to minimise and the constraint violation.
     fn value_and_violation(self, score: &Score) -> (f64, f64) {
         match self {
@@ -87,7 +87,7 @@ fn fingerprint(jumps: &[Jump]) -> u64 {
 pub fn anneal(
     walk: &mut Walk<'_>,
     start: ScoredBoard,
-    goal: Goal,
+    focus: Focus,
     initial_acceptance: f64,
 ) -> Result<()> {
     let length = walk.tries_left();
@@ -114,7 +114,7 @@ pub fn anneal(
         }
 
         let [(value, violation), (next_value, next_violation)] =
-            [&current.score, &next.score].map(|score| goal.value_and_violation(score));
+            [&current.score, &next.score].map(|score| focus.value_and_violation(score));
         let loss = relative_change(value, next_value) + penalty * (next_violation - violation);
         let is_accepted = loss <= 0.0 || walk.rng.random::<f64>() < libm::exp(-loss / temperature);
         if loss > 0.0 {

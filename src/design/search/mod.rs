@@ -41,7 +41,7 @@ const MAX_WALKS: u64 = 256;
 /// The default limit for enumeration exceeds the default tries, because a space that is small
 /// enough to enumerate has small boards, which are faster to score.
 const DEFAULT_ENUMERATION_LIMIT: u64 = 500_000;
-const MAX_LISTED_BOARDS: u64 = 5_000_000;
+const MAX_ENUMERATED_BOARDS: u64 = 5_000_000;
 const BATCH_SIZE: usize = 4096;
 
 pub struct SearchResult {
@@ -62,7 +62,7 @@ impl Search<'_> {
         };
         let tries = self.tries.unwrap_or(default_tries);
         let enumeration_limit =
-            self.tries.unwrap_or(DEFAULT_ENUMERATION_LIMIT).min(MAX_LISTED_BOARDS);
+            self.tries.unwrap_or(DEFAULT_ENUMERATION_LIMIT).min(MAX_ENUMERATED_BOARDS);
         let boards = enumerate::count(self.space, enumeration_limit);
         // A short search precedes an enumeration, in case time runs out during the enumeration.
         let tries =

@@ -40,7 +40,7 @@ const THINNING: [usize; 3] = [1, 2, 16];
 /// An opening's exit probabilities seldom differ from the average by more than this. The openings
 /// that can complete a rest therefore lie within this fraction of the range of its `d[x]`.
 const EXIT_TOLERANCE: f64 = 0.03;
-const MAX_TRIED_ON_A_REST: usize = 32;
+const MAX_CANDIDATES_PER_REST: usize = 32;
 
 /// A try fills its gap with up to this many jumps, each of which gives a mean within the relative
 /// tolerance `FILL_TOLERANCE` of the wanted one.
@@ -161,7 +161,7 @@ impl Openings {
         }
         order.par_sort_by(|a, b| a.0.total_cmp(&b.0));
         order.dedup_by(|a, b| a.0 == b.0);
-        if order.len() < MAX_TRIED_ON_A_REST {
+        if order.len() < MAX_CANDIDATES_PER_REST {
             return None;
         }
 
@@ -199,11 +199,11 @@ impl Openings {
     }
 
     /// The openings whose means are within `radius` of `mean`, rounded out to whole bins and then
-    /// trimmed to about `MAX_TRIED_ON_A_REST`.
+    /// trimmed to about `MAX_CANDIDATES_PER_REST`.
     fn indices_near(&self, mean: f64, radius: f64) -> Range<usize> {
         let first = self.bins[self.bin(mean - radius)] as usize;
         let end = self.bins[self.bin(mean + radius) + 1] as usize;
-        let excess = (end - first).saturating_sub(MAX_TRIED_ON_A_REST);
+        let excess = (end - first).saturating_sub(MAX_CANDIDATES_PER_REST);
         first + excess / 2..end - excess / 2
     }
 
@@ -243,14 +243,14 @@ impl Openings {
     }
 
     fn assemble_board(&self, opening: usize, jumps: &[Jump], spare: Jump) -> Vec<Jump> {
-        let mut whole: Vec<Jump> = [jumps, &[spare]].concat();
+        let mut board: Vec<Jump> = [jumps, &[spare]].concat();
         for [source, target] in self.sorted.jumps[opening] {
             if source > 0 {
-                whole.push(Jump { source: source.into(), target: target.into() });
+                board.push(Jump { source: source.into(), target: target.into() });
             }
         }
-        whole.sort_unstable();
-        whole
+        board.sort_unstable();
+        board
     }
 
     /// Walks among rests that an opening would complete even without the spare jump. Many jumps
@@ -292,8 +292,8 @@ impl Openings {
                 }
             }
             walk.search.progress.boards_scored.add(found.scored as f64);
-            if let Some(whole) = found.jumps {
-                walk.try_board(whole)?;
+            if let Some(board) = found.jumps {
+                walk.try_board(board)?;
                 failures = 0;
             } else {
                 walk.count_try();

@@ -1,6 +1,6 @@
 //! Chooses each walk's method: annealing, the mean search, or the search over openings.
 
-use super::anneal::{Goal, HOT_ACCEPTANCE, WARM_ACCEPTANCE, anneal};
+use super::anneal::{Focus, HOT_ACCEPTANCE, WARM_ACCEPTANCE, anneal};
 use super::mean_search::MeanSearch;
 use super::openings::Openings;
 use super::partition::Partition;
@@ -82,11 +82,11 @@ impl Strategies {
             return mean_search.walk(walk, start);
         }
         let focus = if !best.is_acceptable() {
-            Goal::Feasibility
+            Focus::Feasibility
         } else if has_min_cost || (role == 0 && best.crossings > 0) {
-            Goal::Crossings { cost: best.cost }
+            Focus::Crossings { cost: best.cost }
         } else {
-            Goal::Cost
+            Focus::Cost
         };
         anneal(walk, start, focus, initial_acceptance)
     }

@@ -66,7 +66,7 @@ pub struct GuideTable {
     /// ⌈2³² / w⌉ for the width w. With e < w, kw · reciprocal = k·2³² + ke, so shifting the product
     /// right by 32 gives exactly k whenever kw < 2³².
     reciprocal: u64,
-    pub cells: Vec<Transition>,
+    pub buckets: Vec<Transition>,
     /// Each cell's effect index. Empty if there are no counters.
     pub effects: Vec<u32>,
     /// The number of the chain's effects, plus one for a final effect that adds nothing.
@@ -115,7 +115,7 @@ impl GuideTable {
         let mut table = Self {
             width,
             reciprocal: (1u64 << 32).div_ceil(width.into()),
-            cells: Vec::with_capacity(bounds.len() * width as usize),
+            buckets: Vec::with_capacity(bounds.len() * width as usize),
             effects: Vec::new(),
             effect_count: chain.effects.len() + 1,
             intervals,
@@ -130,12 +130,16 @@ impl GuideTable {
     fn fill_cells(&mut self, has_counters: bool) {
         for &[first, end] in &self.bounds {
             let mut rest = &self.intervals[first as usize..end as usize];
-            for cell in (0..self.width).map(f64::from) {
-                while rest.get(1).is_some_and(|next| next.start <= cell) {
+            for bucket in (0..self.width).map(f64::from) {
+                while rest.get(1).is_some_and(|next| next.start <= bucket) {
                     rest = &rest[1..];
                 }
-                let is_shared = rest.get(1).is_some_and(|next| next.start < cell + 1.0);
-                self.cells.push(if is_shared { Transition::AMBIGUOUS } else { rest[0].transition });
+                let is_shared = rest.get(1).is_some_and(|next| next.start < bucket + 1.0);
+                self.buckets.push(if is_shared {
+                    Transition::AMBIGUOUS
+                } else {
+                    rest[0].transition
+                });
                 if has_counters {
                     self.effects.push(rest[0].effect);
                 }
@@ -145,10 +149,10 @@ impl GuideTable {
 
     /// Finds the outcome at `offset`, from 0 to 1, within an ambiguous cell.
     #[cold]
-    pub fn resolve(&self, cell: usize, offset: f64) -> OutcomeInterval {
-        let [first, end] = self.bounds[cell / self.width as usize];
+    pub fn resolve(&self, bucket: usize, offset: f64) -> OutcomeInterval {
+        let [first, end] = self.bounds[bucket / self.width as usize];
         let intervals = &self.intervals[first as usize..end as usize];
-        let point = (cell % self.width as usize) as f64 + offset;
+        let point = (bucket % self.width as usize) as f64 + offset;
         intervals[intervals.partition_point(|interval| interval.start <= point) - 1]
     }
 
@@ -162,8 +166,8 @@ impl GuideTable {
 fn max_row_width(chain: &Chain, cached_cells: usize) -> u64 {
     let rows = chain.exits.len() + 1 + chain.states();
     let outcomes = chain.graph.edge_count().div_ceil(chain.states());
-    let cells = (CELLS_PER_OUTCOME * outcomes).max(cached_cells / rows).min(MAX_CELLS / rows);
-    cells.clamp(1, MAX_ROW_WIDTH) as u64
+    let buckets = (CELLS_PER_OUTCOME * outcomes).max(cached_cells / rows).min(MAX_CELLS / rows);
+    buckets.clamp(1, MAX_ROW_WIDTH) as u64
 }
 
 /// The least common denominator of the sampled probabilities, if it is at most `max`.

@@ -167,9 +167,9 @@ impl BlockPlayer for ChainPlayer<'_> {
         let mut counts =
             TallyBuilder::new(empty_tally(seating.players, self.chain.shape), outcomes);
         let tokens = seating.players / self.chain.shape.seats;
-        let hits = if tokens == 1 || seating.until == Until::First {
+        let effect_counts = if tokens == 1 || seating.until == Until::First {
             let mut dense_counts: Vec<u32> = vec![0; dense_turns * exits];
-            let hits = self.play_races(
+            let effect_counts = self.play_races(
                 random,
                 games,
                 tokens,
@@ -188,20 +188,22 @@ impl BlockPlayer for ChainPlayer<'_> {
                 let end = RaceEnd { turns: (index / exits) as u64, exit: index % exits };
                 counts.add_many(self.ending(Some(end), tokens), games.into());
             }
-            hits
+            effect_counts
         } else {
             // Each token plays to its own end, so each is a separate race.
             let mut gathered: Vec<Finishers> = vec![Finishers::default(); games];
-            let hits = self.play_races(random, games * tokens, 1, cancel, |token, end| {
-                gathered[token / tokens].add((token % tokens) as u8, self.ending(end, 1).rounds);
-            })?;
+            let effect_counts =
+                self.play_races(random, games * tokens, 1, cancel, |token, end| {
+                    gathered[token / tokens]
+                        .add((token % tokens) as u8, self.ending(end, 1).rounds);
+                })?;
             for (game, finishers) in gathered.into_iter().enumerate() {
                 counts.add(game, finishers.ending());
             }
-            hits
+            effect_counts
         };
-        for (effect, hits) in self.chain.effects.iter().zip(hits) {
-            counts.tally.add_increments(&effect.increments, hits);
+        for (effect, count) in self.chain.effects.iter().zip(effect_counts) {
+            counts.tally.add_increments(&effect.increments, count);
         }
         Ok(counts.finish())
     }

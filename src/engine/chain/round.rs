@@ -99,12 +99,12 @@ impl<'a> RoundOperator<'a> {
         let traps = first_exit + chain.exits.len() as u32;
 
         let mut across_rounds = SparseOperator::default();
-        let mut gains: Vec<f64> = vec![0.0; chain.shape.counters];
+        let mut increments: Vec<f64> = vec![0.0; chain.shape.counters];
         for from in live() {
             for &edge in chain.edges(from) {
                 let effect = chain.effect(edge);
-                for (sum, gain) in gains.iter_mut().zip(&effect.increments) {
-                    *sum += effect.probability * gain;
+                for (sum, increment) in increments.iter_mut().zip(&effect.increments) {
+                    *sum += effect.probability * increment;
                 }
                 let to = match edge.target() {
                     Target::SameRound(to) | Target::NextRound(to) if chain.is_trapped(to) => traps,
@@ -114,7 +114,7 @@ impl<'a> RoundOperator<'a> {
                 };
                 across_rounds.add(from, to, effect.probability);
             }
-            for (counter, sum) in gains.iter_mut().enumerate() {
+            for (counter, sum) in increments.iter_mut().enumerate() {
                 if *sum != 0.0 {
                     let to = traps + 1 + counter as u32;
                     across_rounds.add(from, to, std::mem::take(sum));

@@ -162,15 +162,10 @@ impl ChainTail {
 
     fn flows(&self, mass: &[f64], phase: usize) -> RoundFlows {
         let units = &self.phases[phase];
-        let (done, stuck) = (mass[units.len()], mass[units.len() + 1]);
+        let (done, trapped) = (mass[units.len()], mass[units.len() + 1]);
         let rewards = vec![0.0; units[0].rewards.len()];
-        let mut flows = RoundFlows {
-            done,
-            done_before: done,
-            trapped: stuck,
-            rewards,
-            ..RoundFlows::default()
-        };
+        let mut flows =
+            RoundFlows { done, done_before: done, trapped, rewards, ..RoundFlows::default() };
         for (unit, mass) in units.iter().zip(mass) {
             flows.add_scaled(unit, *mass);
         }

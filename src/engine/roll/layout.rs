@@ -23,7 +23,7 @@ const MAX_TRIES: u32 = 20_000;
 
 pub struct Layout {
     pub lookups: Lookups,
-    pub coding: StateEncoding,
+    pub encoding: StateEncoding,
     /// Each face's step.
     pub steps: Vec<u8>,
     /// Whether each face earns another roll, subject to the exceptions below.
@@ -180,7 +180,7 @@ impl<'a> NodePositions<'a> {
         };
         Layout {
             lookups,
-            coding: StateEncoding::new(&pairs, stages.table.start(), code(self.finish), planes),
+            encoding: StateEncoding::new(&pairs, stages.table.start(), code(self.finish), planes),
             steps,
             rolls_again: self.rows.rolls_again.clone(),
             again_faces_stay: stages.streak_face().is_some(),

@@ -68,7 +68,7 @@ struct BlockBuffers {
     finished: Vec<u64>,
     dice: Vec<u8>,
     faces: Vec<u8>,
-    levels: TurnBuffers,
+    roll_buffers: TurnBuffers,
 }
 
 thread_local! {
@@ -97,7 +97,7 @@ impl<'a> Lockstep<'a> {
                     Some(format) => pass = Some(cpu.pass_kernel(&layout, format)),
                     None => roll = Some(cpu.roll_kernel(&layout)),
                 }
-                layout.coding
+                layout.encoding
             }
             None => StateEncoding::sequential(stages.states(), table.start()),
         };
@@ -176,7 +176,7 @@ impl<'a> Lockstep<'a> {
                         pass.play(seats[seat], dice, finished, &mut tile);
                     }
                     StepMode::Rolls(rolls) => {
-                        rolls.play(seats[seat], width, &mut memory.levels, &mut context)?;
+                        rolls.play(seats[seat], width, &mut memory.roll_buffers, &mut context)?;
                         lanes.mark_at_least(seats[seat], encoding.ends.finished, finished);
                     }
                 }

@@ -199,7 +199,7 @@ mod tests {
     }
 
     #[test]
-    fn a_stop_ends_both_eliminations() {
+    fn both_eliminations_can_be_cancelled() {
         let (table, cancel) =
             (random_table(&mut seeded_stream("test", &[6]), 50, &[1; 6]), CancelToken::default());
         cancel.cancel_on_failure();

@@ -301,7 +301,7 @@ mod tests {
     }
 
     #[test]
-    fn a_stop_ends_the_stepping() {
+    fn the_stepping_can_be_cancelled() {
         let game = Fixture::new(slow_walk());
         let mut distribution = game.distribution(Seating::SOLO);
         assert!(distribution.sf(10.0).is_some());

@@ -170,16 +170,16 @@ pub fn interpolate(samples: &[TailSample], turn: f64) -> TailSample {
     }
     TailSample {
         turn,
-        cumulative_hazard: weighted_log_mean(
+        cumulative_hazard: weighted_geometric_mean(
             nearest.map(|sample| sample.cumulative_hazard),
             weights,
         ),
-        hazard: weighted_log_mean(nearest.map(|sample| sample.hazard), weights),
+        hazard: weighted_geometric_mean(nearest.map(|sample| sample.hazard), weights),
     }
 }
 
 /// The weighted geometric mean if all values are positive, and otherwise the arithmetic one.
-fn weighted_log_mean(values: [f64; 4], weights: [f64; 4]) -> f64 {
+fn weighted_geometric_mean(values: [f64; 4], weights: [f64; 4]) -> f64 {
     let terms = values.into_iter().zip(weights);
     if values.iter().all(|value| *value > 0.0) {
         let base = values[1];

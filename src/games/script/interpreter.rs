@@ -123,14 +123,14 @@ impl<'a> ScriptInterpreter<'a> {
 
     /// Whether a bounded search proves that the game cannot end. Must be called between turns.
     fn can_never_end(&mut self, cancel: &CancelToken) -> bool {
-        let (seats, mover) = (self.machine.seat_count(), self.machine.mover);
+        let (seats, current_seat) = (self.machine.seat_count(), self.machine.current_seat);
         if self.is_independent {
             let mut playing = (0..seats).filter(|seat| self.finished >> seat & 1 == 0);
             return playing
                 .all(|seat| is_trap(self.resolved, 1, self.machine.save_seat(seat), cancel));
         }
         let mut state: Vec<u8> = Vec::new();
-        self.machine.set_mover((mover + 1) % seats);
+        self.machine.set_mover((current_seat + 1) % seats);
         self.machine.save(&mut state);
         is_trap(self.resolved, seats, state, cancel)
     }
@@ -172,7 +172,7 @@ impl<'a> ScriptInterpreter<'a> {
         let draws = self.machine.log.take().unwrap_or_default();
         let turn_exit = turn_exit?;
 
-        let (definition, seat) = (&self.resolved.definition, self.machine.mover);
+        let (definition, seat) = (&self.resolved.definition, self.machine.current_seat);
         let names = self.resolved.variable_names(self.machine.seat_count(), Some(seat));
         let mut changes: Vec<String> = Vec::new();
         for ((name, before), after) in names.iter().zip(before).zip(format_variables(&self.machine))

@@ -143,8 +143,8 @@ fn unmatched_strings(definition: &GameDefinition, exprs: &[&Expression]) -> Vec<
             continue;
         };
         producers[string] = 1;
-        let (place, string) = (definition.rules_text.source_span(&expr.span), &strings[string]);
-        let mut warning = format!("{place}: no value in this game is ever '{string}'");
+        let (span, string) = (definition.rules_text.source_span(&expr.span), &strings[string]);
+        let mut warning = format!("{span}: no value in this game is ever '{string}'");
         if let Some(suggestion) = closest_match(&string.to_lowercase(), &produced) {
             warning += &format!("; did you mean '{suggestion}'?");
         }

@@ -39,20 +39,20 @@ use crate::param::value::Value;
 pub struct GameFile {
     label: String,
     definition: Arc<GameDefinition>,
-    is_shipped: bool,
+    is_built_in: bool,
 }
 
 impl GameFile {
     pub fn read(
         source: &Arc<Source>,
         label: &str,
-        is_shipped: bool,
+        is_built_in: bool,
         built_in: &Catalog,
     ) -> Result<Self> {
         Ok(Self {
             label: label.to_owned(),
             definition: Arc::new(GameDefinition::read(source, built_in)?),
-            is_shipped,
+            is_built_in,
         })
     }
 
@@ -71,7 +71,7 @@ impl Attachment for GameFile {
     }
 
     fn file(&self) -> Option<&Arc<Source>> {
-        (!self.is_shipped).then_some(&self.definition.source)
+        (!self.is_built_in).then_some(&self.definition.source)
     }
 
     /// Covers only the rules. The values are hashed separately, once the parameters are resolved.
@@ -80,7 +80,7 @@ impl Attachment for GameFile {
     }
 
     fn to_inline(&self) -> String {
-        if self.is_shipped { self.label.clone() } else { self.definition.source.name.clone() }
+        if self.is_built_in { self.label.clone() } else { self.definition.source.name.clone() }
     }
 
     fn warnings(&self) -> Vec<String> {

@@ -163,17 +163,19 @@ impl<'a> StateExpander<'a> {
         steps: u64,
         visit: &mut BranchVisitor<'_>,
     ) -> Result<(), ExploreError> {
-        let mover = self.machine.mover;
+        let current_seat = self.machine.current_seat;
         let exit = |winner: Option<u8>, name: Option<u8>| {
-            Successor::Exit(Exit { mover: mover as u8, winner, name })
+            Successor::Exit(Exit { current_seat: current_seat as u8, winner, name })
         };
         if turn_exit == TurnExit::Stop {
-            self.machine.set_mover((mover + 1) % self.machine.seat_count());
+            self.machine.set_mover((current_seat + 1) % self.machine.seat_count());
         }
         self.check_size(&[])?;
         self.machine.save(&mut self.next_state);
         let successor = match turn_exit {
-            TurnExit::Stop if self.machine.mover == 0 => Successor::NextRound(&self.next_state),
+            TurnExit::Stop if self.machine.current_seat == 0 => {
+                Successor::NextRound(&self.next_state)
+            }
             TurnExit::Stop | TurnExit::Again => Successor::SameRound(&self.next_state),
             TurnExit::Win(seat) => exit(Some(seat), None),
             TurnExit::End(name) => exit(None, name),

@@ -74,13 +74,13 @@ impl ResolvedGame {
         lines.concat()
     }
 
-    /// Returns a name for each of [`Machine::variables`]. The variables of seats other than `mover`
+    /// Returns a name for each of [`Machine::variables`]. The variables of seats other than `current_seat`
     /// get a prefix such as "player 2's".
-    pub fn variable_names(&self, seats: usize, mover: Option<usize>) -> Vec<String> {
+    pub fn variable_names(&self, seats: usize, current_seat: Option<usize>) -> Vec<String> {
         let mut names: Vec<String> =
             self.definition.shared.iter().map(|it| it.name.clone()).collect();
         for seat in 0..seats {
-            let is_mover = seats == 1 || Some(seat) == mover;
+            let is_mover = seats == 1 || Some(seat) == current_seat;
             let owner = if is_mover { String::new() } else { format!("player {}'s ", seat + 1) };
             names.extend(self.definition.player.iter().map(|it| format!("{owner}{}", it.name)));
         }
@@ -91,9 +91,9 @@ impl ResolvedGame {
     pub fn describe(&self, machine: &Machine<'_>) -> String {
         let mut parts: Vec<String> = Vec::new();
         if machine.seat_count() > 1 {
-            parts.push(format!("player {} to move", machine.mover + 1));
+            parts.push(format!("player {} to move", machine.current_seat + 1));
         }
-        let names = self.variable_names(machine.seat_count(), Some(machine.mover));
+        let names = self.variable_names(machine.seat_count(), Some(machine.current_seat));
         for (name, item) in names.iter().zip(machine.variables()) {
             parts.push(format!("{name} = {}", machine.heap.format_short(item)));
         }

@@ -11,7 +11,7 @@ use crate::base::text::join_list;
 use crate::model::explore::{ExploreError, Process, StateSet, Successor};
 
 /// The limits on the states expanded and the steps taken in one best-first search.
-const MAX_CLIMBED: usize = 3000;
+const MAX_EXPANDED: usize = 3000;
 const MAX_STEPS: u64 = 30_000_000;
 
 const MAX_NAMED: usize = 3;
@@ -80,7 +80,7 @@ impl SizeMeter<'_> {
             BinaryHeap::from([(1, 0, from.to_vec())]);
         let mut seen: HashSet<Vec<u8>> = HashSet::new();
         let (mut max_so_far, mut last_increase, mut expanded, mut steps) = (0, 0, 0, 0);
-        while expanded < MAX_CLIMBED && steps < MAX_STEPS {
+        while expanded < MAX_EXPANDED && steps < MAX_STEPS {
             let Some((size, _, state)) = frontier.pop() else { return false };
             expanded += 1;
             if size > max_so_far {

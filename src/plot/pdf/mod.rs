@@ -177,9 +177,9 @@ impl PdfPainter<'_> {
                 let font = &mut self.fonts[index];
                 let size = glyph.font_size();
                 let scale = font.units_per_em() / size;
-                let place = glyph.outline_transform().pre_scale(scale, scale);
+                let transform = glyph.outline_transform().pre_scale(scale, scale);
                 self.content.set_font(Name(&resource_name(index)), size);
-                self.content.set_text_matrix(matrix(place));
+                self.content.set_text_matrix(matrix(transform));
                 self.content.show(Str(&font.code(glyph.id.0 as u16, &glyph.text)));
             }
             self.content.end_text();

@@ -82,7 +82,7 @@ pub fn figure(
     let mut shown: Vec<Col> = vec![x.clone(), y.clone()];
     if color_mode == ColorMode::Ratio {
         for rows in Groups::new(&request.rows, &study.factors).iter() {
-            let typical = measure.stats(rows).map_or(f64::NAN, |spread| spread.median);
+            let typical = measure.stats(rows).map_or(f64::NAN, |stats| stats.median);
             for row in rows {
                 values[*row as usize] /= if typical.is_finite() { typical } else { f64::NAN };
             }
@@ -99,8 +99,7 @@ pub fn figure(
         )
     });
     let (width, height) = (x_bins.bounds.len(), y_bins.bounds.len());
-    let center =
-        |spread: &SummaryStats| if request.uses_mean { spread.mean } else { spread.median };
+    let center = |stats: &SummaryStats| if request.uses_mean { stats.mean } else { stats.median };
     let mut maps: Vec<Vec<Option<SummaryStats>>> = Vec::new();
     for series in &facets.series {
         let mut tiles: Vec<Vec<f64>> = vec![Vec::new(); width * height];
@@ -124,10 +123,10 @@ pub fn figure(
     let has_values = maps.iter().flatten().any(Option::is_some);
     for (series, map) in facets.series.iter().zip(&maps).filter(|_| has_values) {
         let panel = &mut figure.panels[series.panel];
-        for (index, spread) in map.iter().enumerate() {
+        for (index, stats) in map.iter().enumerate() {
             let (column, tile_row) = (index % width, index / width);
             let at = (column as f64, (height - 1 - tile_row) as f64);
-            if let Some(value) = spread.as_ref().map(center).filter(|value| value.is_finite()) {
+            if let Some(value) = stats.as_ref().map(center).filter(|value| value.is_finite()) {
                 let color = bar.color(value);
                 panel.add(Glyph::Tile, color, [(at.0 - 0.5, at.1 - 0.5), (at.0 + 0.5, at.1 + 0.5)]);
                 panel.annotations.push(Annotation {
@@ -138,8 +137,8 @@ pub fn figure(
             } else {
                 panel.add(Glyph::Cross, MUTED, [at]);
             }
-            if let Some(spread) = spread {
-                let statistics = [center(spread).into(), (spread.count as u64).into()];
+            if let Some(stats) = stats {
+                let statistics = [center(stats).into(), (stats.count as u64).into()];
                 series.add_data_point(
                     panel,
                     at,
@@ -192,8 +191,8 @@ fn add_notes(
 /// Returns a colour scale that covers every tile. It is logarithmic if the range is wide, so that a
 /// few extreme tiles do not make the rest look alike.
 fn color_bar(values: impl Iterator<Item = f64>, column: &Col, color_mode: ColorMode) -> ColorBar {
-    let spread = SummaryStats::of(values.filter(|value| value.is_finite()));
-    let (min, max) = spread.map_or((1.0, 1.0), |spread| (spread.min, spread.max));
+    let stats = SummaryStats::of(values.filter(|value| value.is_finite()));
+    let (min, max) = stats.map_or((1.0, 1.0), |stats| (stats.min, stats.max));
     if color_mode == ColorMode::Ratio {
         let max_ratio = max.max(1.0 / min).max(1.1);
         let axis = Axis::new("Expected length relative to the median board", true);

@@ -47,10 +47,10 @@ struct LinePoint {
 impl LinePoint {
     /// Returns the band's limits, or `None` if there is no band or the seeds all agree.
     fn band(&self, kind: BandKind) -> Option<(f64, f64)> {
-        let CellEstimate { stats: spread, interval, .. } = self.estimate;
+        let CellEstimate { stats, interval, .. } = self.estimate;
         match kind {
-            _ if !spread.varies() => None,
-            BandKind::Spread => Some((spread.q25, spread.q75)),
+            _ if !stats.varies() => None,
+            BandKind::Spread => Some((stats.q25, stats.q75)),
             BandKind::Interval => interval,
             BandKind::None => None,
         }
@@ -64,17 +64,17 @@ impl LinePoint {
     }
 
     fn values(&self, x: &Col) -> Vec<Datum> {
-        let CellEstimate { stats: spread, interval, .. } = self.estimate;
-        let if_varies = |value: f64| Datum::from(Some(value).filter(|_| spread.varies()));
-        let interval = interval.filter(|_| spread.varies() || spread.count == 1);
+        let CellEstimate { stats, interval, .. } = self.estimate;
+        let if_varies = |value: f64| Datum::from(Some(value).filter(|_| stats.varies()));
+        let interval = interval.filter(|_| stats.varies() || stats.count == 1);
         vec![
             x.datum(self.row),
             self.center.into(),
             interval.map(|(low, _)| low).into(),
             interval.map(|(_, high)| high).into(),
-            if_varies(spread.q25),
-            if_varies(spread.q75),
-            (spread.count > 1).then_some(spread.count as u64).into(),
+            if_varies(stats.q25),
+            if_varies(stats.q75),
+            (stats.count > 1).then_some(stats.count as u64).into(),
             self.simulated.map(|(center, _)| center).into(),
             self.exact_mean.into(),
         ]
@@ -89,7 +89,7 @@ fn line_points(
     positions: &AxisPositions,
 ) -> Result<Vec<LinePoint>> {
     let exact = measure.study.data.stat(Stat::Mean)?;
-    let center = |spread: SummaryStats| if request.uses_mean { spread.mean } else { spread.median };
+    let center = |stats: SummaryStats| if request.uses_mean { stats.mean } else { stats.median };
     let mut points: Vec<LinePoint> = Vec::new();
     for rows in Groups::by(&series.rows, x).iter() {
         let position = positions.at(rows[0]);

@@ -279,7 +279,7 @@ fn add_cells(
         panel.add_band(style, &line.iter().map(range).collect::<Vec<_>>());
     }
     for PlottedCell { row, at, estimate, simulated } in line {
-        let CellEstimate { stats: spread, interval, is_simulated } = *estimate;
+        let CellEstimate { stats, interval, is_simulated } = *estimate;
         let interval = interval.filter(|(low, high)| high > low);
         if let Some((low, high)) = interval.filter(|_| band == BandKind::Interval) {
             panel.add(Glyph::ErrorBar, style, [(at.0, low), (at.0, high)]);
@@ -293,15 +293,15 @@ fn add_cells(
         if let Some(simulated) = simulated.filter(|_| !varies && !is_simulated) {
             panel.add(Glyph::Ring, style, [(at.0, simulated)]);
         }
-        let if_varies = |value: f64| Datum::from(Some(value).filter(|_| spread.varies()));
+        let if_varies = |value: f64| Datum::from(Some(value).filter(|_| stats.varies()));
         let values = [
             law.x.datum(*row),
             at.1.into(),
             interval.map(|(low, _)| low).into(),
             interval.map(|(_, high)| high).into(),
-            if_varies(spread.q25),
-            if_varies(spread.q75),
-            (spread.count > 1).then_some(spread.count as u64).into(),
+            if_varies(stats.q25),
+            if_varies(stats.q75),
+            (stats.count > 1).then_some(stats.count as u64).into(),
             (*simulated).into(),
             curve.as_ref().and_then(|curve| curve.predict_at(at.0)).into(),
             Datum::Null,

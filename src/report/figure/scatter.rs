@@ -41,7 +41,7 @@ pub fn figure(study: &Study, request: &PlotRequest, x: &Col, y: &Col) -> Result<
     figure.slug = slug(&[&names[1], "against", &names[0]]);
     figure.title = format!("{} against {}", y.label.noun, noun(x));
     figure.x = positions.axis(request.log_x);
-    let is_heavy_tailed = finite_spread(&request.rows, |row| measure.at(row))
+    let is_heavy_tailed = finite_stats(&request.rows, |row| measure.at(row))
         .is_some_and(|it| it.min > 0.0 && it.max > 10.0 * it.median);
     figure.y = Axis::new(y.label.to_string(), request.log_y.unwrap_or(is_heavy_tailed));
     figure.color_bar = color_column.and_then(|column| color_bar(column, &request.rows));
@@ -89,12 +89,12 @@ pub fn figure(study: &Study, request: &PlotRequest, x: &Col, y: &Col) -> Result<
     Ok(figure)
 }
 
-fn finite_spread(rows: &[Row], value: impl Fn(Row) -> f64) -> Option<SummaryStats> {
+fn finite_stats(rows: &[Row], value: impl Fn(Row) -> f64) -> Option<SummaryStats> {
     SummaryStats::of(rows.iter().map(|row| value(*row)).filter(|value| value.is_finite()))
 }
 
 fn color_bar(column: &Col, rows: &[Row]) -> Option<ColorBar> {
-    let SummaryStats { min, max, .. } = finite_spread(rows, |row| column.number(row))?;
+    let SummaryStats { min, max, .. } = finite_stats(rows, |row| column.number(row))?;
     let axis = Axis::new(column.label.to_string(), min > 0.0 && max > 20.0 * min);
     Some(ColorBar { axis: axis.with_range(min, max), colormap: Colormap::Sequential })
 }

@@ -163,7 +163,7 @@ fn add_seats(
     let median = |kind: usize, seat: usize| {
         let values =
             rows.iter().filter_map(|row| probabilities[row][kind].as_list()?.get(seat).copied());
-        SummaryStats::of(values).map(|spread| spread.median)
+        SummaryStats::of(values).map(|stats| stats.median)
     };
     let games: f64 = rows.iter().map(|row| study.games.number(*row)).sum();
     // For a large normal sample, the median's standard error is √(π/2) times the mean's.

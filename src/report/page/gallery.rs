@@ -143,7 +143,7 @@ impl Gallery {
         let mut boards: Vec<&mut GalleryBoard> =
             choices.iter_mut().flat_map(|it| &mut it.boards).collect();
         for (board, settings) in boards.iter_mut().zip(&settings) {
-            let folder = &study.data.sets[study.data.set_of(board.row)].folder;
+            let folder = &study.data.sets[study.data.folder_of(board.row)].folder;
             let arguments = command_arguments(settings, folder);
             let mut run: Vec<String> = vec!["boardsweep run".into(), arguments.clone()];
             run.extend(if board.is_simulated {
@@ -206,7 +206,7 @@ fn default_selection(
     let mut slice =
         RowSlice::typical_among(study, all, &free, &|row| rows.binary_search(&row).is_ok());
     for should_free in [is_layout, |factor: &Col| factor.is_size()] {
-        let count = BoardSelection::distinct_boards(mean, &slice.rows).len();
+        let count = BoardSelection::sorted_boards(mean, &slice.rows).len();
         if count < 3 || !study.depends_on_seed(&slice.rows[..1])?[0] {
             free.extend(study.factors.iter().filter(|factor| should_free(factor)).cloned());
             slice =
@@ -229,7 +229,7 @@ fn default_selection(
 
 impl BoardSelection {
     /// Sorts rows from quickest to slowest. If all their means are equal, they count as one board.
-    fn distinct_boards(mean: &Measure<'_>, rows: &[Row]) -> Vec<Row> {
+    fn sorted_boards(mean: &Measure<'_>, rows: &[Row]) -> Vec<Row> {
         let mut boards: Vec<(f64, Row)> = rows.iter().map(|row| (mean.at(*row), *row)).collect();
         boards.sort_by(|a, b| a.0.total_cmp(&b.0));
         if boards.first().map(|it| it.0) == boards.last().map(|it| it.0) {
@@ -239,7 +239,7 @@ impl BoardSelection {
     }
 
     fn new(mean: &Measure<'_>, choice: String, rows: &[Row]) -> Self {
-        let all: Vec<Row> = Self::distinct_boards(mean, rows);
+        let all: Vec<Row> = Self::sorted_boards(mean, rows);
         let headings: &[&str] = match all.len() {
             1 => &["The board"],
             2 => &["Quickest", "Slowest"],

@@ -92,7 +92,7 @@ pub fn render(analysis: &Analysis<'_>, plots: &[Plot], gallery: Option<Gallery>)
         short_caption => short.as_ref().map(|it| &it.caption),
         caveats => summary.caveats,
         method => notes::method_notes(analysis),
-        is_doubtful => agreement.is_suspect(),
+        is_suspect => agreement.is_suspect(),
         findings => summary.details,
         verdict => summary.agreement,
         plots_left_out => plots.len() - shown.len(),

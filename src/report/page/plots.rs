@@ -32,7 +32,7 @@ pub struct PagePlot {
 
 #[derive(Serialize)]
 struct PackedPlot<'a> {
-    usual: usize,
+    default_view: usize,
     views: &'a [PackedView],
 }
 
@@ -46,8 +46,8 @@ struct PackedView {
     png_scales: [f32; 2],
     /// Each sentence, with its per-series replacements.
     caption: Vec<(String, Option<SeriesNotes>)>,
-    headings: Vec<PackedColumn>,
-    readings: Vec<PackedDataPoint>,
+    columns: Vec<PackedColumn>,
+    data_points: Vec<PackedDataPoint>,
 }
 
 #[derive(Serialize)]
@@ -97,9 +97,9 @@ fn render_plot(plot: &Plot) -> Result<(PagePlot, String)> {
     let default_view = &mut views[plot.default_view];
     let (wide, narrow) =
         (std::mem::take(&mut default_view.wide), std::mem::take(&mut default_view.narrow));
-    let packed = pack(&PackedPlot { usual: 0, views: std::slice::from_ref(default_view) })?;
+    let packed = pack(&PackedPlot { default_view: 0, views: std::slice::from_ref(default_view) })?;
     let packed_views = if views.len() > 1 {
-        pack(&PackedPlot { usual: plot.default_view, views: &views })?
+        pack(&PackedPlot { default_view: plot.default_view, views: &views })?
     } else {
         String::new()
     };
@@ -128,9 +128,9 @@ fn render_view(choice: &str, figure: &Figure, plot: &Plot) -> Result<PackedView>
         let (x, y) = (*drawing.point_positions.get(index)?)?;
         Some([x, y].map(|fraction| (1000.0 * fraction).round() as u16))
     };
-    let mut readings: Vec<PackedDataPoint> = Vec::new();
+    let mut data_points: Vec<PackedDataPoint> = Vec::new();
     for (index, point) in figure.data_points().enumerate() {
-        readings.push(PackedDataPoint {
+        data_points.push(PackedDataPoint {
             series: point.series,
             wide: position(&wide, index),
             narrow: narrow.as_ref().and_then(|narrow| position(narrow, index)),
@@ -143,10 +143,10 @@ fn render_view(choice: &str, figure: &Figure, plot: &Plot) -> Result<PackedView>
         narrow: narrow.map(|drawing| drawing.svg).unwrap_or_default(),
         png_scales: [plot.png_scale(), plot::png_scale(PictureSize::PHONE.width as f32, false)],
         caption: figure.caption.iter().map(|it| (it.text.clone(), it.by_series.clone())).collect(),
-        headings: (figure.data_columns.iter().cloned())
+        columns: (figure.data_columns.iter().cloned())
             .map(|DataColumn { name, label, is_percent }| PackedColumn { name, label, is_percent })
             .collect(),
-        readings,
+        data_points,
     })
 }
 

@@ -27,11 +27,11 @@ pub fn describe_finding(finding: &Finding) -> String {
              hundred times as many.",
             format_magnitude(round_to_digits(games.ceil(), 2)),
         ),
-        FindingKind::SeedsDiffer { stats: spread, is_simulated } => format!(
+        FindingKind::SeedsDiffer { stats, is_simulated } => format!(
             "the expected length depends on the seed: across {}, it runs from {} to {} rounds{}.",
-            pluralize(spread.count, "seed"),
-            format_significant(spread.min, 3),
-            format_significant(spread.max, 3),
+            pluralize(stats.count, "seed"),
+            format_significant(stats.min, 3),
+            format_significant(stats.max, 3),
             if *is_simulated { " (simulated)" } else { "" },
         ),
         FindingKind::Predictors(predictors) => describe_correlations(predictors),

@@ -172,7 +172,7 @@ pub fn describe_worst_prediction(fits: &[FittedLaw<'_>]) -> String {
     else {
         return String::new();
     };
-    let place = format_settings(
+    let cell_name = format_settings(
         &[std::slice::from_ref(&fit.law.x), &fit.law.across, &fit.law.by].concat(),
         cell.row,
     );
@@ -195,5 +195,5 @@ pub fn describe_worst_prediction(fits: &[FittedLaw<'_>]) -> String {
         (f64::INFINITY, _) => "the game is endless".into(),
         (value, _) => format!("{} was measured", format_significant(value, 4)),
     };
-    format!("{fit_clause}{law_name} gives {predicted} for {place}, where {measured}")
+    format!("{fit_clause}{law_name} gives {predicted} for {cell_name}, where {measured}")
 }

@@ -33,21 +33,19 @@ fn format_counts(counts: &[(usize, &str)]) -> Option<String> {
     (!parts.is_empty()).then(|| join_list(&parts, "and"))
 }
 
-pub fn describe_gaps(describe_gaps: MissingCounts) -> Option<String> {
-    let rows = pluralize(describe_gaps.rows, "row");
+pub fn describe_gaps(counts: MissingCounts) -> Option<String> {
+    let rows = pluralize(counts.rows, "row");
     let mut sentences: Vec<String> = Vec::new();
-    let longest = [
-        (describe_gaps.endless, "endless"),
-        (describe_gaps.censored, "with games cut short by max_rounds"),
-    ];
+    let longest =
+        [(counts.endless, "endless"), (counts.censored, "with games cut short by max_rounds")];
     if let Some(longest) = format_counts(&longest) {
         sentences.push(format!("Counted as the longest of {rows}: {longest}."));
     }
     let left_out = [
-        (describe_gaps.infeasible, "infeasible"),
-        (describe_gaps.endless_without_value, "endless"),
-        (describe_gaps.censored_without_value, "with games cut short by max_rounds"),
-        (describe_gaps.without_value, "without a value to show"),
+        (counts.infeasible, "infeasible"),
+        (counts.endless_without_value, "endless"),
+        (counts.censored_without_value, "with games cut short by max_rounds"),
+        (counts.without_value, "without a value to show"),
     ];
     if let Some(left_out) = format_counts(&left_out) {
         sentences.push(format!("Left out of {rows}: {left_out}."));

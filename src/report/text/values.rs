@@ -95,7 +95,8 @@ pub fn series_name(columns: &[Col], row: Row) -> String {
 pub fn format_condition(fixed: &[FixedFactor]) -> String {
     let mut parts: Vec<String> = Vec::new();
     for FixedFactor { column, row, within } in fixed {
-        let scopes: Vec<String> = within.iter().map(|place| format_setting(place, *row)).collect();
+        let scopes: Vec<String> =
+            within.iter().map(|setting| format_setting(setting, *row)).collect();
         if scopes.is_empty() {
             parts.push(format_setting(column, *row));
         } else {

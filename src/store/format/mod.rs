@@ -10,7 +10,7 @@ pub use v2::encode;
 
 /// Decodes only the fields that the job index needs.
 pub fn decode_header(format: u32, bytes: &[u8]) -> postcard::Result<(JobId, Coverage)> {
-    if format == 1 { v1::decode_head(bytes) } else { v2::decode_header(bytes) }
+    if format == 1 { v1::decode_header(bytes) } else { v2::decode_header(bytes) }
 }
 
 pub fn decode(format: u32, bytes: &[u8]) -> postcard::Result<Record> {

@@ -99,7 +99,7 @@ impl From<TallyV1> for Tally {
     }
 }
 
-pub(super) fn decode_head(bytes: &[u8]) -> postcard::Result<(JobId, Coverage)> {
+pub(super) fn decode_header(bytes: &[u8]) -> postcard::Result<(JobId, Coverage)> {
     let HeadV1 { job, over, listing } = postcard::from_bytes(bytes)?;
     let extras = ExtraOutputs { thresholds: over, full_pmf: listing };
     Ok((

@@ -21,13 +21,13 @@ const TALLY: u16 = 4;
 const IS_ENDLESS: u16 = 5;
 /// A kind code and a string for each note.
 const NOTES: u16 = 6;
-const P_SEEN: u16 = 7;
+const OBSERVED_PMF: u16 = 7;
 const P_OVER: u16 = 8;
-const LISTING: u16 = 9;
+const PMF: u16 = 9;
 const EXACT_VALUES: u16 = 10;
 const SIMULATED_VALUES: u16 = 11;
 /// The `max_states` budget that was exceeded.
-const GAVE_UP_AT: u16 = 12;
+const EXCEEDED_BUDGET: u16 = 12;
 
 #[derive(Serialize, Deserialize)]
 struct RecordV2<Section> {
@@ -67,7 +67,7 @@ impl RecordV2<&[u8]> {
     fn coverage(&self) -> postcard::Result<Coverage> {
         let (exact_version, simulation_version) = self.get(VERSIONS)?;
         let (over, listing) = self.get(EXTRAS)?;
-        let max_states = self.get::<Option<u64>>(GAVE_UP_AT)?.unwrap_or(u64::MAX);
+        let max_states = self.get::<Option<u64>>(EXCEEDED_BUDGET)?.unwrap_or(u64::MAX);
         Ok(Coverage {
             exact_version,
             simulation_version,
@@ -87,12 +87,12 @@ pub fn encode(record: &Record) -> postcard::Result<Vec<u8>> {
     stored.put(TALLY, &TallyV1::from(simulated.tally.clone()))?;
     stored.put(IS_ENDLESS, &exact.is_endless)?;
     if gave_up_at.is_some() {
-        stored.put(GAVE_UP_AT, gave_up_at)?;
+        stored.put(EXCEEDED_BUDGET, gave_up_at)?;
     }
     stored.put_list(NOTES, &exact.notes.iter().map(encode_note).collect::<Vec<(u16, &str)>>())?;
-    stored.put_list(P_SEEN, &exact.observed_pmf)?;
+    stored.put_list(OBSERVED_PMF, &exact.observed_pmf)?;
     stored.put_list(P_OVER, &exact.p_over)?;
-    stored.put_list(LISTING, &exact.pmf)?;
+    stored.put_list(PMF, &exact.pmf)?;
     stored.put_list(EXACT_VALUES, &encode_values(&exact.named_values))?;
     stored.put_list(SIMULATED_VALUES, &encode_values(&simulated.named_values))?;
     postcard::to_stdvec(&stored)
@@ -106,14 +106,14 @@ pub(super) fn decode_header(bytes: &[u8]) -> postcard::Result<(JobId, Coverage)>
 pub(super) fn decode(bytes: &[u8]) -> postcard::Result<Record> {
     let stored: RecordV2<&[u8]> = postcard::from_bytes(bytes)?;
     let Coverage { exact_version, simulation_version, extras, .. } = stored.coverage()?;
-    let gave_up_at = stored.get(GAVE_UP_AT)?;
+    let gave_up_at = stored.get(EXCEEDED_BUDGET)?;
     let exact = ExactResults {
         is_endless: stored.get(IS_ENDLESS)?,
         notes: stored.get::<Vec<(u16, String)>>(NOTES)?.into_iter().map(decode_note).collect(),
         statistics: stored.get::<StatisticsV1>(STATISTICS)?.into(),
-        observed_pmf: stored.get(P_SEEN)?,
+        observed_pmf: stored.get(OBSERVED_PMF)?,
         p_over: stored.get(P_OVER)?,
-        pmf: stored.get(LISTING)?,
+        pmf: stored.get(PMF)?,
         named_values: decode_values(stored.get(EXACT_VALUES)?),
     };
     let simulated = SimulatedResults {
@@ -191,7 +191,7 @@ mod tests {
     use crate::engine::tally::Tally;
 
     #[test]
-    fn a_record_keeps_new_figures_and_a_later_releases_section_is_skipped() {
+    fn a_record_keeps_new_statistics_and_a_later_releases_section_is_skipped() {
         let record = Record {
             job: JobId([1, u64::MAX]),
             exact_version: 3,

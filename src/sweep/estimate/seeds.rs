@@ -9,7 +9,7 @@ use crate::engine::parallel_fold;
 use crate::job::id::ChainId;
 use crate::model::simulation::JobId;
 use crate::store::jobs::JobIndex;
-use crate::sweep::plan::{Cell, GOLDEN_RATIO_CONJUGATE, PlannedRow};
+use crate::sweep::plan::{AdaptiveCell, GOLDEN_RATIO_CONJUGATE, PlannedRow};
 use crate::sweep::precision::{self, JobSummary, SummarySource};
 use crate::sweep::prepared::PreparedSweep;
 use crate::sweep::schedule::JobTracker;
@@ -31,7 +31,7 @@ pub struct AddedSeedsEstimate {
 }
 
 /// Cells whose rows share their solutions, seed by seed.
-type CellGroup<'a> = Vec<&'a Cell>;
+type CellGroup<'a> = Vec<&'a AdaptiveCell>;
 
 impl AddedSeedsEstimate {
     /// `row_seconds` is the overhead per row, excluding its job.
@@ -80,7 +80,11 @@ impl AddedSeedsEstimate {
     }
 
     /// The estimated time is for one thread.
-    fn estimate_group(sweep: &PreparedSweep, index: &JobIndex, group: &[&Cell]) -> Result<Self> {
+    fn estimate_group(
+        sweep: &PreparedSweep,
+        index: &JobIndex,
+        group: &[&AdaptiveCell],
+    ) -> Result<Self> {
         let mut pilot = PilotSource::new(sweep, index);
         let (mut rows, mut max_added) = (0.0, 0.0_f64);
         for grown in precision::add_seeds(sweep, group.iter().copied(), &mut pilot)? {

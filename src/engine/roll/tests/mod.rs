@@ -179,7 +179,7 @@ fn house_rules_traps_and_special_squares_are_played_in_registers() {
 }
 
 #[test]
-fn kernels_agree_on_tangled_tables() {
+fn kernels_agree_on_irregular_tables() {
     let mut rng = seeded_stream("test", &[7]);
     let mut in_registers = 0;
     for index in 0..600 {

@@ -35,7 +35,7 @@ impl SymbolTable {
     /// Parses an initialiser's formula, which is evaluated before the game starts.
     pub fn parse_formula(&mut self, source: &ScriptText) -> Result<Expression> {
         let mut resolver = Resolver::new(Parser::new(source, Dialect::GameValue)?, self);
-        let syntax = resolver.parser.whole_expression()?;
+        let syntax = resolver.parser.complete_expression()?;
         resolver.resolve(&syntax)
     }
 }

@@ -42,10 +42,10 @@ class Caption {
 }
 
 function wrap(text, font, width) {
-  const ruler = Object.assign(make("canvas").getContext("2d"), { font });
+  const context = Object.assign(make("canvas").getContext("2d"), { font });
   const lines = [];
   for (const word of text.split(" ").filter(Boolean)) {
-    const fits = lines.length > 0 && ruler.measureText(`${lines.at(-1)} ${word}`).width <= width;
+    const fits = lines.length > 0 && context.measureText(`${lines.at(-1)} ${word}`).width <= width;
     lines.push(fits ? `${lines.pop()} ${word}` : word);
   }
   return lines;

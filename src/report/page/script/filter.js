@@ -71,11 +71,11 @@ function rowTest(filter, headings, rows) {
   }
 
   const lists = [[]];
-  for (let place = 0, test; place < tokens.length; ) {
-    if (["and", "or"].includes(tokens[place])) {
-      if (tokens[place++] === "or" && place > 1 && place < tokens.length) lists.push([]);
+  for (let position = 0, test; position < tokens.length; ) {
+    if (["and", "or"].includes(tokens[position])) {
+      if (tokens[position++] === "or" && position > 1 && position < tokens.length) lists.push([]);
     } else {
-      [test, place] = term(place);
+      [test, position] = term(position);
       lists.at(-1).push(test);
     }
   }

@@ -1,15 +1,15 @@
 // Makes the board gallery interactive: selecting a cell, and enlarging a board.
 
 async function addGallery(gallery) {
-  const lineups = await unpack(gallery.dataset.packed);
+  const selections = await unpack(gallery.dataset.packed);
   const [packed, parts] = [gallery.dataset.pictures.split(" "), []];
   const inline = [...gallery.querySelectorAll(".board")].map((board) => board.innerHTML);
   const dialog = make("dialog", { onclick: (event) => event.target === dialog && dialog.close() });
   document.body.append(dialog);
 
-  async function picture([part, place]) {
+  async function picture([part, position]) {
     const { pieces, pictures } = await (parts[part] ??= unpack(packed[part]));
-    return pictures[place].map(([first, end]) => pieces.slice(first, end).join("")).join("");
+    return pictures[position].map(([first, end]) => pieces.slice(first, end).join("")).join("");
   }
 
   function command(label, text) {
@@ -27,15 +27,15 @@ async function addGallery(gallery) {
 
   let wanted;
   async function show(index) {
-    const { note, boards } = (wanted = lineups[index]);
-    const pictures = await Promise.all(boards.map((board, place) => (board.picture ? picture(board.picture) : index === 0 ? inline[place] : "")));
-    if (wanted !== lineups[index]) return;
-    const cards = boards.map((board, place) => card(board, pictures[place]));
-    for (const [place, board] of boards.entries()) {
-      if (!pictures[place]) continue;
-      const frame = Object.assign(cards[place].querySelector(".board"), { role: "button", ariaLabel: `Enlarge: ${board.heading}` });
+    const { note, boards } = (wanted = selections[index]);
+    const pictures = await Promise.all(boards.map((board, position) => (board.picture ? picture(board.picture) : index === 0 ? inline[position] : "")));
+    if (wanted !== selections[index]) return;
+    const cards = boards.map((board, position) => card(board, pictures[position]));
+    for (const [position, board] of boards.entries()) {
+      if (!pictures[position]) continue;
+      const frame = Object.assign(cards[position].querySelector(".board"), { role: "button", ariaLabel: `Enlarge: ${board.heading}` });
       pressable(frame, () => {
-        dialog.replaceChildren(button("Close", () => dialog.close()), card(board, pictures[place]));
+        dialog.replaceChildren(button("Close", () => dialog.close()), card(board, pictures[position]));
         dialog.showModal();
       });
     }
@@ -43,6 +43,6 @@ async function addGallery(gallery) {
     gallery.querySelector(".boards").replaceChildren(...cards);
   }
 
-  if (lineups.length > 1) gallery.prepend(make("div", { className: "tools" }, chooser(lineups.map((it) => it.choice), 0, show)));
+  if (selections.length > 1) gallery.prepend(make("div", { className: "tools" }, chooser(selections.map((it) => it.choice), 0, show)));
   await show(0);
 }

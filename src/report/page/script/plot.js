@@ -1,23 +1,23 @@
 // Makes a plot interactive: tooltips, hiding series, switching views, and saving.
 
 class Plot {
-  constructor(figure, { usual, views }) {
-    Object.assign(this, { figure, views, usual, hidden: new Set(), current: -1 });
+  constructor(figure, { default_view: defaultView, views }) {
+    Object.assign(this, { figure, views, defaultView, hidden: new Set(), current: -1 });
     this.stage = figure.querySelector(".stage");
     this.frames = { wide: figure.querySelector(".large"), narrow: figure.querySelector(".small") };
-    for (const size in this.frames) views[usual][size] = this.frames[size].innerHTML;
+    for (const size in this.frames) views[defaultView][size] = this.frames[size].innerHTML;
     this.tip = make("div", { className: "tip", role: "status" });
     this.marker = make("span", { className: "marker", tabIndex: 0, role: "application" });
     this.marker.ariaLabel = "The plot's marks. The arrow keys move between them.";
     this.stage.append(this.marker, this.tip);
 
     const tools = make("div", { className: "tools" });
-    if (views.length > 1) tools.append(chooser(views.map((view) => view.choice), usual, (index) => this.show(index)));
+    if (views.length > 1) tools.append(chooser(views.map((view) => view.choice), defaultView, (index) => this.show(index)));
     const saving = make("span", { className: "saving" }, "Save as");
     saving.append(
       button("SVG", () => save(this.name + ".svg", this.picture())),
       button("PNG", () => this.savePng()),
-      button("CSV", () => saveCsv(this.name, [this.view.headings.map((it) => it.name), ...this.readings().map((it) => it.values)])),
+      button("CSV", () => saveCsv(this.name, [this.view.columns.map((it) => it.name), ...this.dataPoints().map((it) => it.values)])),
     );
     tools.append(saving);
     figure.append(tools);
@@ -29,7 +29,7 @@ class Plot {
     this.marker.addEventListener("blur", () => this.read(-1));
     this.marker.addEventListener("keydown", (event) => this.step(event));
     addEventListener("resize", () => this.read(-1));
-    this.show(usual);
+    this.show(defaultView);
   }
 
   get size() {
@@ -42,7 +42,7 @@ class Plot {
 
   show(index) {
     this.view = this.views[index];
-    const choice = index === this.usual ? "" : "-" + this.view.choice.replace(/[^\p{L}\p{N}.]+/gu, "-");
+    const choice = index === this.defaultView ? "" : "-" + this.view.choice.replace(/[^\p{L}\p{N}.]+/gu, "-");
     this.name = this.figure.dataset.stem + choice;
     this.hidden.clear();
     this.read(-1);
@@ -73,8 +73,8 @@ class Plot {
     this.read(-1);
   }
 
-  readings() {
-    return this.view.readings.filter((reading) => !this.hidden.has(reading.series));
+  dataPoints() {
+    return this.view.data_points.filter((dataPoint) => !this.hidden.has(dataPoint.series));
   }
 
   /** Returns the visible data points, with their pixel positions relative to the stage. */
@@ -83,12 +83,12 @@ class Plot {
     // A longer caption makes the picture taller, but moves no mark.
     const drawnHeight = this.captions.find((caption) => caption.svg === this.svg)?.drawnHeight;
     const height = drawnHeight ? (box.width * drawnHeight) / this.svg.viewBox.baseVal.width : box.height;
-    const place = (reading) => ({
-      reading,
-      x: box.left - stage.left + (reading[size][0] * box.width) / 1000,
-      y: box.top - stage.top + (reading[size][1] * height) / 1000,
+    const locate = (dataPoint) => ({
+      dataPoint,
+      x: box.left - stage.left + (dataPoint[size][0] * box.width) / 1000,
+      y: box.top - stage.top + (dataPoint[size][1] * height) / 1000,
     });
-    return this.readings().filter((reading) => reading[size]).map(place);
+    return this.dataPoints().filter((dataPoint) => dataPoint[size]).map(locate);
   }
 
   point(event) {
@@ -124,9 +124,9 @@ class Plot {
     this.marker.classList.toggle("shown", Boolean(mark));
     this.tip.replaceChildren();
     if (!mark) return;
-    for (const [column, value] of mark.reading.values.entries()) {
+    for (const [column, value] of mark.dataPoint.values.entries()) {
       if (value === null) continue;
-      const { name, label, is_percent } = this.view.headings[column];
+      const { name, label, is_percent } = this.view.columns[column];
       const text = name === "seed" ? String(value) : is_percent ? readable(100 * value) + "%" : readable(value);
       this.tip.append(make("span", {}, label), make("b", {}, text));
     }

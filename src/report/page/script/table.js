@@ -35,17 +35,17 @@ function pinKeys(table) {
 
 /** Returns the CSV records. A column with simulated fallbacks is followed by one marking them. */
 function tableRecords(headings, all, shown) {
-  const isStandIn = (cell) => !cell.matches(".key") && "number" in cell.dataset && cell.textContent.endsWith("*");
+  const isFallback = (cell) => !cell.matches(".key") && "number" in cell.dataset && cell.textContent.endsWith("*");
   const value = (cell) => {
     const number = Number(cell.dataset.number);
     if (isNaN(number)) return cell.textContent === "–" ? null : cell.textContent;
     if (number !== Number.MAX_VALUE) return number;
     return cell.textContent.startsWith("cut short") ? "cut short" : "inf";
   };
-  const isMarked = headings.map((_, column) => all.some((row) => isStandIn(row.cells[column])));
+  const isMarked = headings.map((_, column) => all.some((row) => isFallback(row.cells[column])));
   return [
     headings.flatMap((heading, column) => (isMarked[column] ? [heading, `${heading} is simulated`] : [heading])),
-    ...shown.map((row) => [...row.cells].flatMap((cell, column) => (isMarked[column] ? [value(cell), isStandIn(cell)] : [value(cell)]))),
+    ...shown.map((row) => [...row.cells].flatMap((cell, column) => (isMarked[column] ? [value(cell), isFallback(cell)] : [value(cell)]))),
   ];
 }
 
@@ -75,9 +75,9 @@ function addTableTools(frame) {
   frame.before(make("div", { className: "tools" }, make("label", {}, "Filter", input), count, button("Save as CSV", saveShown)), printedFilter);
 
   // A wide table is printed from copies, which must match its current filter and order.
-  const places = new Map(all.map((row, place) => [row, place]));
+  const positions = new Map(all.map((row, position) => [row, position]));
   for (const block of document.querySelectorAll(".printed tbody")) {
     const copies = [...block.rows];
-    addEventListener("beforeprint", () => block.replaceChildren(...shown().map((row) => copies[places.get(row)])));
+    addEventListener("beforeprint", () => block.replaceChildren(...shown().map((row) => copies[positions.get(row)])));
   }
 }

@@ -52,11 +52,11 @@ impl Compiler<'_> {
         self.emit(Instruction::ForNext { to, list: iterable, index, target: top }, &list.span);
     }
 
-    /// Returns the current position in `others`, if `form` is the variable of the loop that is
+    /// Returns the current position in `others`, if `kind` is the variable of the loop that is
     /// being unrolled.
-    pub(super) fn nth_other(&self, form: ExprKind) -> Option<u32> {
+    pub(super) fn nth_other(&self, kind: ExprKind) -> Option<u32> {
         let (local, nth) = self.unrolled?;
-        matches!(form, ExprKind::Variable(Assignable::Local(index)) if index == local)
+        matches!(kind, ExprKind::Variable(Assignable::Local(index)) if index == local)
             .then_some(nth)
     }
 }

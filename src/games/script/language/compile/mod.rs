@@ -10,9 +10,9 @@ use super::program::{Address, Instruction, Program, Register};
 use super::value::ScriptValue;
 
 /// A constant list or map gets a membership table if its members are all integers in
-/// `0..MAX_SET_SIZE`.
-const MAX_SET_SIZE: i64 = 16_384;
-const MIN_SET_SIZE: usize = 1024;
+/// `0..MAX_SET_MEMBER`.
+const MAX_SET_MEMBER: i64 = 16_384;
+const MIN_SET_TABLE_LEN: usize = 1024;
 
 /// Compiles `rules` into `program`, which must already have its heap, its counts, and the registers
 /// of the variables and locals. With `trap_on_interaction`, an [`Instruction::Interact`] precedes
@@ -34,10 +34,11 @@ pub fn compile(
     }
     program.heap.steps = 0;
     let everyone: Vec<ScriptValue> = (1..=program.players as i64).map(ScriptValue::Int).collect();
-    for mover in 0..program.players {
-        let others: Vec<ScriptValue> = [&everyone[..mover], &everyone[mover + 1..]].concat();
-        let [me, next, previous] =
-            [0, 1, program.players - 1].map(|ahead| everyone[(mover + ahead) % program.players]);
+    for current_seat in 0..program.players {
+        let others: Vec<ScriptValue> =
+            [&everyone[..current_seat], &everyone[current_seat + 1..]].concat();
+        let [me, next, previous] = [0, 1, program.players - 1]
+            .map(|ahead| everyone[(current_seat + ahead) % program.players]);
         let [others, everyone] =
             [&others, &everyone].map(|seats| program.heap.list(seats).expect("seats are few"));
         program.seat_keywords.push([me, next, previous, others, everyone]);
@@ -390,9 +391,9 @@ impl Compiler<'_> {
         };
         // With a minimum size, most lookups are in bounds, so the bounds check is rarely
         // mispredicted.
-        let mut members: Vec<bool> = vec![false; MIN_SET_SIZE];
+        let mut members: Vec<bool> = vec![false; MIN_SET_TABLE_LEN];
         for entry in self.program.heap.entries(slice).iter().step_by(stride) {
-            let ScriptValue::Int(member @ 0..MAX_SET_SIZE) = *entry else { return None };
+            let ScriptValue::Int(member @ 0..MAX_SET_MEMBER) = *entry else { return None };
             members.resize(members.len().max(member as usize + 1), false);
             members[member as usize] = true;
         }

@@ -35,7 +35,7 @@ pub struct Machine<'a> {
     seats: Vec<ScriptValue>,
     seat_count: usize,
     /// The current player's seat, counted from 0.
-    pub mover: usize,
+    pub current_seat: usize,
     /// What the last pass added to each counter.
     pub counter_deltas: Vec<f64>,
     /// The instruction that ended the last pass.
@@ -60,7 +60,7 @@ impl<'a> Machine<'a> {
             registers: program.registers.clone(),
             seats: program.registers[program.shared..][..program.per_seat].repeat(seat_count),
             seat_count,
-            mover: 0,
+            current_seat: 0,
             counter_deltas: vec![0.0; program.counters],
             last_pc: 0,
             log: None,
@@ -194,7 +194,7 @@ impl<'a> Machine<'a> {
                     }
                 }
                 Instruction::Seats { to, keyword } => {
-                    self.set(to, self.program.seat_keywords[self.mover][keyword as usize]);
+                    self.set(to, self.program.seat_keywords[self.current_seat][keyword as usize]);
                 }
                 Instruction::OtherSeat { to, nth } => {
                     self.set(to, ScriptValue::Int(self.other_seat(nth) as i64 + 1));
@@ -231,7 +231,9 @@ impl<'a> Machine<'a> {
                 Instruction::AddToCounter { counter, amount } => {
                     self.add_to_counter(counter, amount)?
                 }
-                Instruction::Win { seat: None } => return Ok(TurnExit::Win(self.mover as u8)),
+                Instruction::Win { seat: None } => {
+                    return Ok(TurnExit::Win(self.current_seat as u8));
+                }
                 Instruction::Win { seat: Some(seat) } => {
                     return Ok(TurnExit::Win(self.seat(self.get(seat), "`win`")? as u8));
                 }
@@ -292,7 +294,7 @@ impl<'a> Machine<'a> {
 
     #[inline(always)]
     fn other_seat(&self, nth: u32) -> usize {
-        nth as usize + usize::from(nth as usize >= self.mover)
+        nth as usize + usize::from(nth as usize >= self.current_seat)
     }
 
     #[inline(always)]
@@ -316,7 +318,7 @@ impl<'a> Machine<'a> {
     #[inline(always)]
     fn field(&mut self, seat: ScriptValue, field: u32) -> RuntimeResult<&mut ScriptValue> {
         let seat = self.seat(seat, "`.`")?;
-        Ok(if seat == self.mover {
+        Ok(if seat == self.current_seat {
             &mut self.registers[self.program.shared + field as usize]
         } else {
             &mut self.seats[seat * self.program.per_seat + field as usize]

@@ -15,7 +15,7 @@ const GC_THRESHOLD: usize = 16_384;
 pub struct Snapshot {
     variables: Vec<ScriptValue>,
     seats: Vec<ScriptValue>,
-    mover: usize,
+    current_seat: usize,
     heap_mark: HeapMark,
 }
 
@@ -34,7 +34,7 @@ impl Machine<'_> {
         Snapshot {
             variables,
             seats: self.seats.clone(),
-            mover: self.mover,
+            current_seat: self.current_seat,
             heap_mark: self.heap.mark(),
         }
     }
@@ -44,19 +44,19 @@ impl Machine<'_> {
     pub fn restore(&mut self, snapshot: &Snapshot) {
         self.registers[..snapshot.variables.len()].copy_from_slice(&snapshot.variables);
         self.seats.copy_from_slice(&snapshot.seats);
-        self.mover = snapshot.mover;
+        self.current_seat = snapshot.current_seat;
         self.heap.truncate(snapshot.heap_mark);
     }
 
     #[inline(always)]
     pub fn set_mover(&mut self, seat: usize) {
         let (shared, per_seat) = (self.program.shared, self.program.per_seat);
-        if seat != self.mover {
+        if seat != self.current_seat {
             for field in 0..per_seat {
-                self.seats[self.mover * per_seat + field] = self.registers[shared + field];
+                self.seats[self.current_seat * per_seat + field] = self.registers[shared + field];
                 self.registers[shared + field] = self.seats[seat * per_seat + field];
             }
-            self.mover = seat;
+            self.current_seat = seat;
         }
     }
 
@@ -67,7 +67,7 @@ impl Machine<'_> {
     /// The shared variables, and then each seat's.
     pub fn variables(&self) -> impl Iterator<Item = ScriptValue> + '_ {
         let (shared, mover_registers) = self.registers.split_at(self.program.shared);
-        let (before, rest) = self.seats.split_at(self.mover * self.program.per_seat);
+        let (before, rest) = self.seats.split_at(self.current_seat * self.program.per_seat);
         let parts = [
             shared,
             before,
@@ -96,7 +96,7 @@ impl Machine<'_> {
 
     pub fn save(&self, bytes: &mut Vec<u8>) {
         bytes.clear();
-        bytes.push(self.mover as u8);
+        bytes.push(self.current_seat as u8);
         // `for_each` iterates over a `Flatten` faster than a `for` loop does.
         self.variables().for_each(|item| self.heap.encode(item, bytes));
     }
@@ -119,13 +119,13 @@ impl Machine<'_> {
     pub fn load<'b>(&mut self, bytes: &'b [u8]) -> &'b [u8] {
         let (shared, per_seat) = (self.program.shared, self.program.per_seat);
         self.heap.truncate(self.program.heap.mark());
-        self.mover = bytes[0].into();
+        self.current_seat = bytes[0].into();
         let mut rest = &bytes[1..];
         for item in self.registers[..shared].iter_mut().chain(&mut self.seats) {
             *item = self.heap.decode(&mut rest);
         }
         self.registers[shared..][..per_seat]
-            .copy_from_slice(&self.seats[self.mover * per_seat..][..per_seat]);
+            .copy_from_slice(&self.seats[self.current_seat * per_seat..][..per_seat]);
         rest
     }
 

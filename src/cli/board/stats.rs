@@ -24,12 +24,12 @@ fn mean_without(jump: &JumpStats) -> Option<f64> {
     }
 }
 
-fn mean_change(facts: &BoardStats, jump: &JumpStats) -> Option<f64> {
-    Some(mean_without(jump)? - facts.mean?)
+fn mean_change(stats: &BoardStats, jump: &JumpStats) -> Option<f64> {
+    Some(mean_without(jump)? - stats.mean?)
 }
 
-pub fn json(board: &Board, facts: &BoardStats) -> Map<String, Value> {
-    let ShortestGames { turns, count, probability, routes, .. } = &facts.shortest;
+pub fn json(board: &Board, stats: &BoardStats) -> Map<String, Value> {
+    let ShortestGames { turns, count, probability, routes, .. } = &stats.shortest;
     let mut route_list: Vec<Value> = Vec::new();
     for route in routes {
         let rolls: Vec<Option<u32>> = route.iter().map(|played| played.roll).collect();
@@ -38,21 +38,21 @@ pub fn json(board: &Board, facts: &BoardStats) -> Map<String, Value> {
     }
     let count = if *count > MAX_EXACT_COUNT { json!(count) } else { json!(*count as u64) };
     let mut jumps: Vec<Value> = Vec::new();
-    for jump in &facts.jumps {
+    for jump in &stats.jumps {
         jumps.push(json!({
             "source": jump.jump.source,
             "target": jump.jump.target,
             "kind": jump.jump.kind(),
             "taken": jump.taken,
             "mean_without": mean_without(jump),
-            "change": mean_change(facts, jump),
+            "change": mean_change(stats, jump),
         }));
     }
     let mut object = Map::new();
     object.insert("squares".into(), board.squares.into());
-    object.insert("p_finish".into(), facts.p_finish.into());
-    object.insert("mean".into(), facts.mean.into());
-    object.insert("note".into(), facts.trap_note.clone().into());
+    object.insert("p_finish".into(), stats.p_finish.into());
+    object.insert("mean".into(), stats.mean.into());
+    object.insert("note".into(), stats.trap_note.clone().into());
     let shortest =
         json!({ "turns": turns, "count": count, "p": probability, "routes": route_list });
     object.insert("shortest".into(), shortest);
@@ -68,12 +68,12 @@ pub fn positions_json(after: &PositionDistribution) -> Value {
 }
 
 /// Returns the paragraphs that describe the board.
-pub fn text(board: &Board, facts: &BoardStats) -> Vec<String> {
-    let length = match (&facts.trap_note, facts.mean) {
+pub fn text(board: &Board, stats: &BoardStats) -> Vec<String> {
+    let length = match (&stats.trap_note, stats.mean) {
         (Some(note), _) => {
             format!(
                 "Endless: {note}. It finishes with probability {}.",
-                format_probability(facts.p_finish)
+                format_probability(stats.p_finish)
             )
         }
         (None, Some(mean)) if mean.is_finite() => {
@@ -82,22 +82,22 @@ pub fn text(board: &Board, facts: &BoardStats) -> Vec<String> {
         (None, _) => "The game is too long for floating-point numbers.".into(),
     };
     let mut parts = vec![board_grid(board), wrapped(&length)];
-    if let Some(turns) = facts.shortest.turns {
-        parts.push(shortest_text(turns, &facts.shortest));
+    if let Some(turns) = stats.shortest.turns {
+        parts.push(shortest_text(turns, &stats.shortest));
     }
-    if !facts.jumps.is_empty() {
-        parts.push(jump_table(facts));
+    if !stats.jumps.is_empty() {
+        parts.push(jump_table(stats));
     }
     parts
 }
 
-fn jump_table(facts: &BoardStats) -> String {
+fn jump_table(stats: &BoardStats) -> String {
     let mut table = TextTable::new(["jump", "times a game", "mean without it", "change"], 1);
-    for jump in &facts.jumps {
+    for jump in &stats.jumps {
         let is_endless = jump.without == MeanWithout::Infinite;
         let without = if is_endless { Some(f64::INFINITY) } else { mean_without(jump) };
-        let mut difference = TextCell::numeric(mean_change(facts, jump), 3);
-        if mean_change(facts, jump) > Some(0.0) {
+        let mut difference = TextCell::numeric(mean_change(stats, jump), 3);
+        if mean_change(stats, jump) > Some(0.0) {
             difference.text.insert(0, '+');
         }
         table.rows.push(vec![
@@ -108,10 +108,10 @@ fn jump_table(facts: &BoardStats) -> String {
         ]);
     }
     let mut text = table.without_empty_columns().render();
-    if facts.trap_note.is_some() {
+    if stats.trap_note.is_some() {
         text += &wrapped("A jump is counted only while the token can still finish.");
     }
-    if facts.jumps.len() > MAX_REMOVALS {
+    if stats.jumps.len() > MAX_REMOVALS {
         text += &wrapped(&format!(
             "The effect of removing a jump is computed only for boards of up to {MAX_REMOVALS} jumps."
         ));
