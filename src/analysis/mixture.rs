@@ -84,14 +84,15 @@ impl Mixture {
 
     /// The approximate cost of solving the jobs. For a single token it is quadratic in the states.
     pub fn estimated_cost(&self) -> f64 {
-        let tokens = self.jobs.iter().filter(|job| job.is_single_token());
+        let tokens = self.jobs.iter().filter(|job| !job.needs_exploration());
         let token_cost: f64 = tokens.map(|job| (job.state_count_hint() as f64).powi(2)).sum();
         token_cost + COST_PER_EXPLORED_STATE * self.explored_states().unwrap_or(0.0)
     }
 
     /// The total states of the jobs that need exploration. `None` if one has no exact answer.
     pub fn explored_states(&self) -> Option<f64> {
-        let explored = self.jobs.iter().zip(&self.states).filter(|(job, _)| !job.is_single_token());
+        let explored =
+            self.jobs.iter().zip(&self.states).filter(|(job, _)| job.needs_exploration());
         Some(explored.map(|(_, states)| states).sum::<f64>()).filter(|sum| !sum.is_nan())
     }
 

@@ -13,7 +13,7 @@ use crate::engine::distribution;
 /// the tail of a large chain to be computed.
 ///
 /// ```
-/// let answer = boardsweep::Game::from_toml("[rules]\nturn = 'if roll(2) == 1 { win }'").solve()?;
+/// let answer = boardsweep::Game::from_toml("[rules]\nturn = 'if roll(2) == 1: win'").solve()?;
 /// let mut length = answer.distribution()?;
 /// assert_eq!((length.pmf(3)?, length.cdf(3)?, length.sf(3)?), (0.125, 0.875, 0.125));
 /// assert_eq!(length.quantile(0.9)?, Some(4.0));

@@ -40,7 +40,7 @@ impl Game {
     /// A game from the text of a game file.
     ///
     /// ```
-    /// let text = "[rules]\nturn = 'if roll(6) == 6 { win }'";
+    /// let text = "[rules]\nturn = 'if roll(6) == 6: win'";
     /// let mean = boardsweep::Game::from_toml(text).solve()?.number("mean").unwrap();
     /// assert!((mean - 6.0).abs() < 1e-12);
     /// # Ok::<(), boardsweep::Error>(())

@@ -1,7 +1,5 @@
 //! Formats numbers, durations, lists and spelling suggestions for people to read.
 
-use crate::input::number::round_to_digits;
-
 /// Formats `1234567` as `1,234,567`.
 pub fn format_integer(number: impl ToString) -> String {
     let digits = number.to_string();
@@ -175,6 +173,11 @@ pub fn suggest_or<T: AsRef<str>>(input: &str, names: &[T], advice: &str) -> Stri
         Some(_) => suggest(input, names),
         None => format!("{}; {advice}", suggest(input, names)),
     }
+}
+
+/// Rounds to the given number of significant decimal digits.
+pub fn round_to_digits(x: f64, digits: usize) -> f64 {
+    format!("{x:.*e}", digits - 1).parse().unwrap_or(x)
 }
 
 #[cfg(test)]

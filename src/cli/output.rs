@@ -88,7 +88,8 @@ impl Output {
             real.is_file() || (!real.exists() && real.parent().is_some_and(Path::is_dir));
         // A link such as /dev/stdout may lead to a file that the shell has open, which must not be
         // replaced by a rename.
-        if !is_regular_file || path.starts_with("/dev") || path.starts_with("/proc") {
+        let is_device = path.starts_with("/dev") && !path.starts_with("/dev/shm");
+        if !is_regular_file || is_device || path.starts_with("/proc") {
             let device = File::create(path).io_context("write", path)?;
             return Ok(Self { name, writer: BufWriter::new(Box::new(device)), file: None });
         }

@@ -113,6 +113,13 @@ pub enum Sense {
 }
 
 impl Goal {
+    /// Whether a value this far from the target misses it. The search works in floating point, so
+    /// it cannot promise every digit of a long target.
+    pub fn is_missed_by(&self, deviation: f64) -> bool {
+        let Sense::Target { target, within } = &self.sense else { return false };
+        deviation.abs() > (target.resolution / 2.0).max(*within).max(1e-6 * target.approx.abs())
+    }
+
     pub fn extremum(flag: &str, text: &str, sense: Sense, setup: &PlayerSetup) -> Result<Self> {
         Ok(Self { criterion: Criterion::number(flag, text, text.len(), setup)?, sense })
     }

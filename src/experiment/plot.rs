@@ -253,7 +253,7 @@ fn read_custom_text(value: &Node, what: &str) -> Result<Option<String>> {
         NodeValue::Bool(true) => Ok(None),
         NodeValue::Bool(false) => Ok(Some(String::new())),
         NodeValue::Text(text) => Ok(Some(text.clone())),
-        _ => Err(value.type_error(what, "text in quotes, or false")),
+        _ => Err(value.type_error(what, "a string in quotes, or false")),
     }
 }
 

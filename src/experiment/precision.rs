@@ -2,8 +2,9 @@
 //! enough.
 
 use crate::base::error::{Error, Result};
+use crate::base::text::round_to_digits;
 use crate::input::node::{Entry, Node, NodeValue};
-use crate::input::number::{Number, round_to_digits};
+use crate::input::number::Number;
 use crate::input::range::Range;
 
 pub const KEYS: [&str; 2] = ["precision", "most"];

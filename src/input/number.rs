@@ -83,11 +83,6 @@ pub fn gcd(mut a: u64, mut b: u64) -> u64 {
     a
 }
 
-/// Rounds to the given number of significant decimal digits.
-pub fn round_to_digits(x: f64, digits: usize) -> f64 {
-    format!("{x:.*e}", digits - 1).parse().unwrap_or(x)
-}
-
 /// Whether the text has a comma directly between two digits.
 pub fn has_comma_in_number(text: &str) -> bool {
     text.as_bytes()

@@ -2,9 +2,9 @@
 //! memory.
 
 use crate::base::error::{Error, Result};
-use crate::base::text::suggest;
+use crate::base::text::{round_to_digits, suggest};
 use crate::input::node::{Entry, Node};
-use crate::input::number::{Number, round_to_digits};
+use crate::input::number::Number;
 use crate::input::numeral::Numeral;
 
 const KEYS: [&str; 9] =

@@ -51,11 +51,6 @@ impl Job {
         Ok(Self { rules, simulation, max_states: settings.get(MAX_STATES) })
     }
 
-    /// Whether the job is solved from one token's table of moves, without exploration.
-    pub fn is_single_token(&self) -> bool {
-        self.rules.as_tabular().is_some() && !self.simulation.seating.bump
-    }
-
     /// A rough estimate of the number of states, made without exploring them.
     pub fn state_count_hint(&self) -> u64 {
         const GAME_FILE_ESTIMATE: u64 = 2000;

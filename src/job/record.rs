@@ -102,6 +102,17 @@ pub struct LengthRow {
 }
 
 impl Record {
+    /// Whether the win probabilities are informative: some games have a winner, and a solo player
+    /// can also lose.
+    pub fn has_uncertain_winner(&self, players: usize) -> bool {
+        let exact = &self.exact.statistics;
+        let p_win = exact.p_win.as_deref().unwrap_or_default();
+        let has_winners = p_win.iter().any(|p| *p > 0.0)
+            || self.simulated.tally.wins.iter().any(|wins| *wins > 0);
+        let can_lose = p_win.first().copied() < exact.p_finish.map(|p| p - 1e-9);
+        has_winners && (players > 1 || can_lose)
+    }
+
     pub fn p_over(&self, rounds: u64) -> Option<f64> {
         let index = self.extras.thresholds.iter().position(|threshold| *threshold == rounds)?;
         *self.exact.p_over.get(index)?

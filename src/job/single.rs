@@ -5,6 +5,7 @@ use crate::base::cancel::CancelToken;
 use crate::base::datum::Datum;
 use crate::base::error::{Error, Result};
 use crate::base::progress::{Observer, Progress};
+use crate::columns::Stat;
 use crate::engine::RunOptions;
 use crate::engine::roll::Kernel;
 use crate::engine::tally::Outcome;
@@ -14,9 +15,11 @@ use crate::experiment::scope::Scope;
 use crate::job::Job;
 use crate::job::model::{Model, Simulator};
 use crate::job::record::Record;
-use crate::job::row::{RowSource, SummaryLayout};
+use crate::job::row::{RowSource, SummaryLayout, has_full_rounds};
 use crate::job::solver::Solver;
+use crate::model::params::PLAYERS;
 use crate::model::simulation::Method;
+use crate::param::settings::Settings;
 
 /// Receives the outcomes of individual games, one batch at a time.
 pub type OutcomeSink<'a> = &'a mut (dyn FnMut(&[Outcome]) -> Result<()> + Send);
@@ -123,6 +126,19 @@ impl SingleJob {
 impl SingleJobResult {
     pub fn get(&self, column: &str) -> &Datum {
         self.row.iter().find(|(name, _)| name == column).map_or(&Datum::Null, |(_, datum)| datum)
+    }
+
+    /// Converts an exact quantile, or failing that the simulated one, from rounds to minutes. That
+    /// is impossible if rounds get shorter as players finish.
+    pub fn quantile_minutes(
+        &self,
+        stat: Stat,
+        settings: &Settings,
+        minutes_per_turn: f64,
+    ) -> Option<f64> {
+        let value = |stat: Stat| self.get(stat.name()).as_real();
+        let rounds = value(stat).or_else(|| value(stat.simulated_counterpart()?))?;
+        has_full_rounds(settings).then(|| rounds * settings.get(PLAYERS) as f64 * minutes_per_turn)
     }
 
     pub fn to_json(&self) -> serde_json::Map<String, serde_json::Value> {

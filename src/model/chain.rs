@@ -15,7 +15,7 @@ const MAX_PERIOD: u64 = 1024;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Exit {
     /// The seat that took the last turn.
-    pub mover: u8,
+    pub current_seat: u8,
     pub winner: Option<u8>,
     /// The index of the named end, if any.
     pub name: Option<u8>,

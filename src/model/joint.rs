@@ -7,7 +7,7 @@ use super::scalar::Scalar;
 use super::simulation::{Seating, Until};
 use super::table::{FINISHED, Move, Table};
 
-/// A state's bytes are the mover, the winner so far (from 1, or 0 for none), then each token.
+/// A state's bytes are the current seat, the winner (from 1, or 0 for none), then each token.
 const HEADER_BYTES: usize = 2;
 
 pub struct JointProcess {
@@ -95,24 +95,28 @@ impl Process for JointProcess {
             next,
         } = self;
         debug_assert!(!*bump || *until == Until::First);
-        let mover = usize::from(state[0]);
+        let current_seat = usize::from(state[0]);
         tokens.clear();
         tokens.extend(
             state[HEADER_BYTES..].as_chunks().0.iter().map(|bytes| u32::from_le_bytes(*bytes)),
         );
-        let others = (1..*players).map(|ahead| (mover + ahead) % *players);
+        let others = (1..*players).map(|ahead| (current_seat + ahead) % *players);
         let next_mover = others.clone().find(|seat| tokens[*seat] != FINISHED);
-        for (probability, step) in &moves[tokens[mover] as usize] {
+        for (probability, step) in &moves[tokens[current_seat] as usize] {
             next.clear();
             next.extend_from_slice(state);
-            set_token(next, mover, step.to());
+            set_token(next, current_seat, step.to());
             if step.to() == FINISHED && next[1] == 0 {
-                next[1] = mover as u8 + 1;
+                next[1] = current_seat as u8 + 1;
             }
             let successor = if step.is_again() {
                 Successor::SameRound(next)
             } else if step.to() == FINISHED && (*until == Until::First || next_mover.is_none()) {
-                Successor::Exit(Exit { mover: mover as u8, winner: Some(next[1] - 1), name: None })
+                Successor::Exit(Exit {
+                    current_seat: current_seat as u8,
+                    winner: Some(next[1] - 1),
+                    name: None,
+                })
             } else {
                 let location = |token: u32| locations[token as usize];
                 if *bump && location(step.to()) != location(*start) {
@@ -123,7 +127,7 @@ impl Process for JointProcess {
                         set_token(next, other, *start);
                     }
                 }
-                next[0] = next_mover.unwrap_or(mover) as u8;
+                next[0] = next_mover.unwrap_or(current_seat) as u8;
                 if next[0] > state[0] {
                     Successor::SameRound(next)
                 } else {

@@ -2,8 +2,7 @@
 
 use super::canvas::Font;
 use super::model::{Axis, Scale};
-use crate::base::text::{format_integer, superscript};
-use crate::input::number::round_to_digits;
+use crate::base::text::{format_integer, round_to_digits, superscript};
 
 /// Values within this relative distance are treated as equal.
 const RELATIVE_EPSILON: f64 = 1e-9;

@@ -37,7 +37,7 @@ fn wrong_ranges_and_lists_are_refused() {
     );
     refused("size = '9..3'", "", &["never gets from 9 to 3"]);
     refused("size = { from = 3, to = 9, times = 1 }", "", &["never gets"]);
-    refused("size = { from = 3, to = 9, step = 0.5 }", "", &["whole number"]);
+    refused("size = { from = 3, to = 9, step = 0.5 }", "", &["an integer"]);
     refused("size = 1..5", "", &["in quotes"]);
     refused("[snakes]\n16 = 6", "", &["[board.snakes]"]);
     refused("players = []", "", &["`players`", "empty list"]);
@@ -54,7 +54,7 @@ fn wrong_formulas_are_refused() {
     );
     refused("snakes = 'ladders'\nladders = 'snakes'", "", &["cycle: snakes → ladders → snakes"]);
     refused("snakes = '1 + sise'", "", &["test.toml:1:15", "did you mean `size`?"]);
-    refused("where = 'size > 200'", "", &["keeps no job"]);
+    refused("where = 'size > 200'", "", &["excludes every job"]);
     refused("where = 'size'", "", &["true or false"]);
     refused("where = \"overshoot == 'sty'\"", "", &["did you mean `stay`?"]);
     refused("where = 'overshoot < 3'", "", &["needs numbers"]);

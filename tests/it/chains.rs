@@ -274,7 +274,7 @@ fn a_slow_game_with_many_states_says_what_is_missing() {
     let row = solve(RUIN, "--n 40000");
     assert_statistics(&row, &[("mean", 3e8), ("p_end_rich", 0.25)]);
     assert!(row["median"].is_null());
-    assert_has(row["note"].as_str().unwrap(), &["some exact figures are missing"]);
+    assert_has(row["note"].as_str().unwrap(), &["some exact statistics are missing"]);
 }
 
 /// Every turn counts one, so a counter's total is the turns of all players.
@@ -329,7 +329,7 @@ fn fractions_are_in_lowest_terms() {
     let sandbox = Sandbox::new();
     sandbox.run("run --board classic --players 2 --fraction").says(2, &["up to 5,000 states"]);
     sandbox.write("root.toml", "[rules]\nturn = 'if chance(sqrt(1 / 2)): win'");
-    sandbox.run("run root.toml --fraction").says(2, &["no fraction"]);
+    sandbox.run("run root.toml --fraction").says(2, &["not a fraction"]);
     assert_statistics(&sandbox.json("run root.toml"), &[("mean", 2f64.sqrt())]);
 }
 

@@ -135,7 +135,7 @@ fn a_check_that_cannot_be_meant_is_refused() {
     for (line, message) in [
         ("size = { from = 3, to = 9, check = [9] }", "must be above the largest `size`, 9"),
         ("size = { from = 3, to = 9, check = [200] }", "must be from"),
-        ("size = { from = 3, to = 9, check = 20.5 }", "whole number"),
+        ("size = { from = 3, to = 9, check = 20.5 }", "an integer"),
         ("size = { from = 3, to = 9, check = 'big' }", "must be a number"),
         ("size = { check = 20 }", "cannot have check values"),
         ("seed = { from = 3, to = 9, check = 20 }", "cannot have check values"),

@@ -351,7 +351,7 @@ fn ctrl_c_gives_the_best_board_so_far() {
         .command("design --minimize q99 --seconds 600 --threads 1 --save x.toml --pdf x.pdf");
     let mut child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
     let mut messages = BufReader::new(child.stderr.take().unwrap()).lines();
-    assert_has(&messages.next().unwrap().unwrap(), &["boards scored, the least is"]);
+    assert_has(&messages.next().unwrap().unwrap(), &["boards scored, the minimum is"]);
     Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]).status().unwrap();
     let output = child.wait_with_output().unwrap();
     assert!(!output.status.success());

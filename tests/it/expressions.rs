@@ -65,7 +65,7 @@ fn a_mistake_gets_the_same_help_in_both() {
         ("flor(2)", "did you mean `floor`?"),
         ("sqrt(1, 2)", "is written `sqrt(x)`"),
         ("(1 + 2", "never closed"),
-        ("1e9999", "beyond the range"),
+        ("1e9999", "outside the supported range"),
     ];
     for (expression, help) in mistakes {
         let sandbox = Sandbox::with(&format!("[columns]\nvalue = '{expression}'"));

@@ -48,7 +48,7 @@ fn a_quantile_on_a_plateau_is_null_and_one_on_an_exact_tie_is_given() {
         [&row["q25"], &row["median"], &row["q75"]],
         [&1.0.into(), &Value::Null, &100.0.into()]
     );
-    assert_has(row["note"].as_str().unwrap(), &["levels off"]);
+    assert_has(row["note"].as_str().unwrap(), &["is flat within rounding error"]);
 
     let coin = solve("if chance(1/2): win", "");
     assert_eq!(
@@ -63,7 +63,9 @@ fn a_quantile_on_a_plateau_is_null_and_one_on_an_exact_tie_is_given() {
 fn a_listing_that_is_cut_short_says_how_much_is_missing() {
     let sandbox = Sandbox::with_game("", "if chance(1/10000): win", "games = 0");
     // (1 − 1/10000)¹⁰⁰⁰⁰ is 1/e, nearly.
-    sandbox.run("run game.toml --games 0 --lengths -").says(0, &["37% of the chance is missing"]);
+    sandbox
+        .run("run game.toml --games 0 --lengths -")
+        .says(0, &["37% of the probability is missing"]);
     assert!(!sandbox.run("run --games 0 --lengths -").ok().stderr.contains("missing"));
     sandbox.sweep("").says(0, &["lengths.parquet is empty", "lengths = \"all\""]);
     sandbox.write("test.toml", "game = 'game.toml'\ngames = 0\nlengths = 'all'");

@@ -121,7 +121,7 @@ fn a_value_keeps_its_colour_in_every_plot() {
     assert_ne!(color(1, "2 players"), color(1, "4 players"));
 }
 
-/// On a grid of one square the king stays with a chance of 1/9, so the length is geometric.
+/// On a grid of one square the king stays with probability 1/9, so the length is geometric.
 #[test]
 fn the_distribution_and_its_tail_are_exact_and_reach_the_longest_game() {
     let keys = ["kind = 'distribution'", "kind = 'survival'"];
@@ -161,7 +161,7 @@ fn seats_show_their_probabilities_with_the_simulations_error() {
         assert_close(plots.column(1, "p_win")[seat], chance, 1e-9);
     }
     assert_close(plots.column(1, "sim_win_error")[0], (0.25 * 0.75 / 1000f64).sqrt(), 0.1);
-    assert_has(&plots.svg(1), &["Chance to win (%)", ">26<", "95% interval", "a fair share"]);
+    assert_has(&plots.svg(1), &["Win probability (%)", ">26<", "95% interval", "a fair share"]);
 }
 
 #[test]
@@ -308,7 +308,7 @@ fn a_wrong_plot_is_refused_before_any_job_runs() {
         ("x = 'size'\nylim = [5, 1]", "the lower first"),
         ("x = 'size'\nlog = 'y'\nylim = [0, 1]", "must be above 0"),
         ("x = 'size'\nfile = '../up'", "a short name"),
-        ("x = 'size'\nfile = 'a.pdf'", "without its ending"),
+        ("x = 'size'\nfile = 'a.pdf'", "must not have an extension"),
         ("x = 'size'\nformat = 'eps'", "pdf"),
         ("x = 'size'\nfile = 'a'\n[[plot]]\nx = 'size'\nfile = 'A'", "the same `file`"),
     ];

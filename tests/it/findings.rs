@@ -272,7 +272,7 @@ fn folders_are_compared_at_a_value_that_they_share() {
     sandbox.run("report test results/test").says(2, &["given twice"]);
 }
 
-/// Craps is won with a chance of 244/495. A server who wins a point with the chance p wins the game
+/// Craps is won with probability 244/495. A server who wins a point with the chance p wins the game
 /// with the chance p⁴ (15 − 4p − 10p² / (1 − 2p + 2p²)), which is 0.2643 for 0.4.
 #[test]
 fn a_game_files_own_statistics_are_reported_and_plotted() {

@@ -113,13 +113,13 @@ fn a_beginners_mistakes_are_named_with_their_line() {
             &["divides by zero", "from score = 0", "rolls 2, 2, 2, 2"],
         ),
         ("score += 2d6; win", &["sum(roll(6, 2))"]),
-        ("score += random(6); win", &["chance comes from `roll(6)`"]),
+        ("score += random(6); win", &["the random functions are `roll(6)`"]),
         ("score += roll(6, 2); win", &["needs a number, not the list [1, 1]", "sum(list)"]),
         ("let score = roll(6); win", &["already declared", "leave out `let`"]),
         ("if true: let x = 1\nscore = x; win", &["lasts to the end of its block"]),
         ("goal -= 1; win", &["`goal` cannot be changed"]),
         ("if sixes > 2: win", &["`sixes` is a counter"]),
-        ("if roll(['up', 'down']) == up: win", &["a word goes in quotes: 'up'"]),
+        ("if roll(['up', 'down']) == up: win", &["a string goes in quotes: 'up'"]),
         ("if score == 1 or 2: win", &["needs true or false, not 2"]),
         ("if chance(30): win", &["30% is written 0.3"]),
         (
@@ -153,7 +153,7 @@ fn slips_that_leave_a_game_playable_get_a_warning() {
     assert_eq!(warnings(sound), "");
     assert_has(
         &warnings(&sound.replace("['bird']", "['brid']")),
-        &["game.toml:12: nothing in this game is ever 'brid'; did you mean 'bird'?"],
+        &["game.toml:12: no value in this game is ever 'brid'; did you mean 'bird'?"],
     );
     assert_has(&warnings(&sound.replace("goal", "10")), &["never use the parameter `goal`"]);
     assert_has(&warnings("if sum(roll(1, 6)) < goal: win"), &["6 dice of one face"]);
@@ -172,10 +172,10 @@ fn mistakes_in_the_sections_are_named() {
         ("[parameters]\ndie = 6", "such as `faces`"),
         ("[parameters]\nsizes = [1, 2]", "goes in [tables]"),
         ("[parameters]\nmode = 'fast'", "\"'fast'\""),
-        ("[player]\nx = 'roll(6)'", "no chance before the game starts"),
+        ("[player]\nx = 'roll(6)'", "cannot be used before the game starts"),
         ("[player]\nx = 'me'", "every seat starts alike"),
         ("[player]\nx = 0\n[shared]\nX = 0", "declared twice"),
-        ("[tables]\nprices = { apple = 1 }", "must be a whole number"),
+        ("[tables]\nprices = { apple = 1 }", "must be an integer"),
         ("[counters]\nx = 5", "starts at 0"),
     ];
     for (sections, part) in mistakes {

@@ -68,9 +68,9 @@ fn check(game: &str, flags: &str) {
 
 #[test]
 fn independent_players_agree_with_the_exact_answer() {
-    check(&shipped("cherry-o"), "--players 3");
-    check(&shipped("pig"), "--players 2 --until all");
-    check(&shipped("snakes-rules"), "--extra-roll");
+    check(&built_in("cherry-o"), "--players 3");
+    check(&built_in("pig"), "--players 2 --until all");
+    check(&built_in("snakes-rules"), "--extra-roll");
     for flags in ["", "--players 3", "--players 3 --until all"] {
         check(MIXED, flags);
     }
@@ -90,10 +90,10 @@ fn games_that_can_get_stuck_agree_with_the_exact_answer() {
 #[test]
 fn players_who_interact_agree_with_the_exact_answer() {
     for name in ["craps", "goose", "knight", "left-center-right", "orchard", "sheets", "tennis"] {
-        check(&shipped(name), "");
+        check(&built_in(name), "");
     }
-    check(&shipped("snakes-rules"), "--bump --players 2");
-    check(&shipped("craps"), "--players 3");
+    check(&built_in("snakes-rules"), "--bump --players 2");
+    check(&built_in("craps"), "--players 3");
 }
 
 /// Games of several tokens end in the middle of a burst of draws, and past `max_rounds`.

@@ -322,7 +322,7 @@ fn the_king_follows_his_formula() {
     }
 }
 
-/// Each turn gains a square with a chance of 1/11, so the mean is 11 turns a square. The curve has
+/// Each turn gains a square with probability 1/11, so the mean is 11 turns a square. The curve has
 /// not even begun after the turns that are stepped.
 #[test]
 fn one_players_mean_needs_no_curve() {

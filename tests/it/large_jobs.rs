@@ -54,7 +54,7 @@ fn kills_at_random_moments_lose_little_and_change_no_count() {
         assert_eq!(first, Some(stored));
         stored = end();
     }
-    sandbox.sweep("").says(0, &["1 job computed", "Stored blocks gave"]);
+    sandbox.sweep("").says(0, &["1 job computed", "reused from stored blocks"]);
     assert_equals_an_unbroken_run(&sandbox);
 }
 

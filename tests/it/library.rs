@@ -37,7 +37,7 @@ fn an_error_keeps_its_cause() {
     assert!(Game::new("chess").solve().unwrap_err().is_bad_input());
 }
 
-const FIRST_SIX: &str = "[parameters]\nfaces = 6\n[rules]\nturn = 'if roll(faces) == 1 { win }'";
+const FIRST_SIX: &str = "[parameters]\nfaces = 6\n[rules]\nturn = 'if roll(faces) == 1: win'";
 
 #[test]
 fn a_game_from_text_has_its_parameters_and_the_hash_of_its_file() {

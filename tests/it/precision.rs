@@ -30,7 +30,7 @@ fn is_within(means: &[f64], share: f64) -> bool {
 #[test]
 fn each_cell_stops_at_the_first_look_that_is_precise_enough() {
     let sandbox = Sandbox::with(SMALL);
-    sandbox.sweep("").says(0, &["Seeds were added to know each median to ±8%"]);
+    sandbox.sweep("").says(0, &["Seeds were added to estimate each median to ±8%"]);
     let looks = std::iter::successors(Some(30), |seeds: &usize| Some(seeds + seeds.div_ceil(10)));
     for (size, players) in [(5, 1), (5, 2), (6, 1), (6, 2)] {
         let rows = rows_of(&sandbox, size, players);
@@ -125,7 +125,7 @@ fn a_precision_that_cannot_be_meant_is_refused() {
         ("seed = { from = 1, to = 9, precision = 3 }", "write \"3%\" or 0.03"),
         ("seed = { from = 1, to = 9, precision = '0%' }", "above 0"),
         ("seed = { from = 1, to = 9, most = 50 }", "`most` needs a `precision`"),
-        ("seed = { from = 1, to = 9, times = 3, precision = '3%' }", "even steps"),
+        ("seed = { from = 1, to = 9, times = 3, precision = '3%' }", "a constant step"),
         ("seed = [50, { from = 1, to = 9, precision = '3%' }]", "one range"),
         ("size = { from = 4, to = 9, precision = '3%' }", "only for `seed`"),
     ] {

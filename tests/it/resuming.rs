@@ -50,7 +50,7 @@ fn new_exact_columns_simulate_nothing_and_equal_a_first_run() {
     let sandbox = Sandbox::with(SMALL);
     sandbox.sweep("");
     sandbox.write("test.toml", format!("over = [9, 500]\nlengths = 'all'\n{SMALL}"));
-    sandbox.sweep("").says(0, &["0 jobs computed, 2 reused (2 with new exact figures)"]);
+    sandbox.sweep("").says(0, &["0 jobs computed, 2 reused (2 with new exact statistics)"]);
     sandbox.sweep("").says(0, &["0 jobs computed, 2 reused, in"]);
     sandbox.sweep("--out first");
     assert!(sandbox.tables("first/test") == sandbox.tables("results/test"));

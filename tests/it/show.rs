@@ -34,7 +34,9 @@ fn rows_are_picked_sorted_and_cut() {
     );
     assert_has(&sandbox.run("show test --sort -p_min --top 1").ok().stdout, &["p_min"]);
     sandbox.run("show test --where 'size > 3' --top 2").says(0, &["6 rows meet the condition"]);
-    sandbox.run("show test --where 'mean > 99'").says(0, &["no row is left by `mean > 99`"]);
+    sandbox
+        .run("show test --where 'mean > 99'")
+        .says(0, &["no rows remain after the condition `mean > 99`"]);
 }
 
 #[test]

@@ -50,7 +50,7 @@ fn every_spelling_of_a_throttle_is_taken() {
         assert_has(&output.stdout, &["#SBATCH --array=1-4%3 "]);
         assert_eq!(output.stderr, "");
     }
-    sandbox.run("sweep test.toml --slurm 4 --dry-run -- -a 0-3").says(0, &["0-3` is not used"]);
+    sandbox.run("sweep test.toml --slurm 4 --dry-run -- -a 0-3").says(0, &["0-3` is ignored"]);
 }
 
 #[test]

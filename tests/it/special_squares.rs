@@ -170,10 +170,10 @@ fn mistakes_are_named() {
         ("a.toml", "size = 3\nmiss_turn = [9]", "not below the last square"),
         ("a.toml", "size = 3\nmiss_turn = [0]", "off the board"),
         ("a.toml", "size = 3\nmiss_turn = [2]\nroll_again = [2]", "is both"),
-        ("a.toml", "size = 3\nmiss_turn = [2.5]", "whole number"),
+        ("a.toml", "size = 3\nmiss_turn = [2.5]", "an integer"),
         ("a.toml", "size = 3\nmis_turn = [2, 5]", "miss_turn"),
-        ("a.csv", "name,from,to\nLong,16,6\nmiss_turn,11,33", "not plainly a list"),
-        ("a.txt", "16 6\nmiss a turn 11-13", "not plainly a list"),
+        ("a.csv", "name,from,to\nLong,16,6\nmiss_turn,11,33", "not clearly a list"),
+        ("a.txt", "16 6\nmiss a turn 11-13", "not clearly a list"),
     ] {
         sandbox.write(file, text);
         sandbox.run(&format!("run --board {file}")).says(2, &[message]);

@@ -60,7 +60,7 @@ fn format_1_jobs_are_reused_and_give_the_same_tables() {
     let bumping = stored[0].iter().find(|row| row["bump"] == true).unwrap();
     sandbox
         .run("sweep results/format-1/experiment.toml --no-report")
-        .says(0, &["0 jobs computed, 6 reused (1 with new exact figures)"]);
+        .says(0, &["0 jobs computed, 6 reused (1 with new exact statistics)"]);
     for (stored, written) in stored.iter().zip(sandbox.tables("results/format-1")) {
         assert_eq!(stored.len(), written.len());
         for (stored, written) in stored.iter().zip(written) {

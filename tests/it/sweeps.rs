@@ -14,7 +14,7 @@ const MIXED: &str = "over = [20]\n[grid]\nsize = [4, 12, 17]\nplayers = [1, 3]\n
 #[test]
 fn the_default_sweep_finds_the_true_medians_and_its_z_is_standard_normal() {
     let sandbox = Sandbox::new();
-    let output = sandbox.run("sweep --set size=3..25").says(0, &["beside the grid's 2,070"]);
+    let output = sandbox.run("sweep --set size=3..25").says(0, &["on top of the grid's 2,070"]);
     assert_has(
         &output.stdout,
         &["How game length grows with the board", "Report: results/board-size/report.html"],

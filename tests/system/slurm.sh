@@ -101,7 +101,7 @@ await queue_is_empty
 boardsweep sweep large.toml --out large --slurm 4 --wait >fifth.log 2>&1 || fail "the large job failed"
 runs=(large/*/slurm/*)
 [ "$(grep -l "(1 in part)" "${runs[1]}"/shard-*.log | wc -l)" = 4 ] || fail "the job was not dealt out"
-expect "Stored blocks gave 1 billion games" "${runs[1]}/assembly.log"
+expect "1 billion games were reused from stored blocks" "${runs[1]}/assembly.log"
 boardsweep sweep large.toml --out local --quiet --no-report
 for table in summary lengths; do
     cmp large/large/$table.parquet local/large/$table.parquet

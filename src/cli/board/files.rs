@@ -7,7 +7,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use strum::VariantNames;
 
 use crate::base::error::{Error, Result};
-use crate::base::text::{format_integer, format_significant, pluralize};
+use crate::base::text::format_significant;
 use crate::cli::output::{Output, check_extension};
 use crate::cli::terminal::warn;
 use crate::games::snakes::file;
@@ -16,9 +16,6 @@ use crate::games::snakes::picture::picture;
 use crate::games::snakes::rules::Snakes;
 use crate::games::snakes::stats::PlayingTime;
 use crate::plot;
-
-/// Smaller squares get a warning, because a tiddlywink or a small button is about this wide.
-const MIN_SQUARE_MM: f64 = 12.0;
 
 #[derive(Args)]
 #[command(next_help_heading = "Files (- is standard output)")]
@@ -107,33 +104,12 @@ impl BoardFiles {
 
     fn page(&self, rules: &Snakes, times: &[PlayingTime]) -> String {
         let paper = self.paper.unwrap_or(Paper::A4);
-        let sheet = sheet(rules, paper, &times_text(times));
-        if sheet.square < MIN_SQUARE_MM {
+        let sheet = sheet(rules, paper, times);
+        if sheet.has_small_squares() {
             let advice = if paper == Paper::A3 { "" } else { "; `--paper a3` makes them larger" };
             let side = format_significant(sheet.square, 2);
             warn(&format!("the squares are {side} mm wide, which is small for a token{advice}"));
         }
         sheet.svg
     }
-}
-
-fn times_text(times: &[PlayingTime]) -> String {
-    let mut parts: Vec<String> = Vec::new();
-    for time in times.iter().filter(|time| time.rounds.is_finite()) {
-        let (amount, unit) = match time.minutes {
-            Some(minutes) => (minutes, "minute"),
-            None if time.players == 1 => (time.rounds, "turn"),
-            None => (time.rounds, "round"),
-        };
-        let length = pluralize(amount.round().max(1.0), unit);
-        if time.players == 1 {
-            parts.push(format!("{length} alone"));
-        } else {
-            parts.push(format!("{length} with {} players", format_integer(time.players)));
-        }
-    }
-    if parts.is_empty() {
-        return String::new();
-    }
-    format!("On average a game takes {}.", crate::base::text::join_list(&parts, "and"))
 }

@@ -10,23 +10,12 @@ use crate::cli::terminal::wrapped;
 use crate::games::snakes::board::Board;
 use crate::games::snakes::rules::RollOutcome;
 use crate::games::snakes::stats::{
-    BoardStats, JumpStats, MAX_REMOVALS, MeanWithout, PositionDistribution, ShortestGames,
+    BoardStats, MAX_REMOVALS, MeanWithout, PositionDistribution, ShortestGames,
 };
 use crate::report::text_table::{TextCell, TextTable};
 
 /// An `f64` represents every integer up to this value, which is just below 2⁵³.
 const MAX_EXACT_COUNT: f64 = 9e15;
-
-fn mean_without(jump: &JumpStats) -> Option<f64> {
-    match jump.without {
-        MeanWithout::Mean(mean) => Some(mean),
-        MeanWithout::NotSolved | MeanWithout::Infinite => None,
-    }
-}
-
-fn mean_change(stats: &BoardStats, jump: &JumpStats) -> Option<f64> {
-    Some(mean_without(jump)? - stats.mean?)
-}
 
 pub fn json(board: &Board, stats: &BoardStats) -> Map<String, Value> {
     let ShortestGames { turns, count, probability, routes, .. } = &stats.shortest;
@@ -44,8 +33,8 @@ pub fn json(board: &Board, stats: &BoardStats) -> Map<String, Value> {
             "target": jump.jump.target,
             "kind": jump.jump.kind(),
             "taken": jump.taken,
-            "mean_without": mean_without(jump),
-            "change": mean_change(stats, jump),
+            "mean_without": jump.mean_without(),
+            "change": stats.mean_change(jump),
         }));
     }
     let mut object = Map::new();
@@ -95,9 +84,9 @@ fn jump_table(stats: &BoardStats) -> String {
     let mut table = TextTable::new(["jump", "times a game", "mean without it", "change"], 1);
     for jump in &stats.jumps {
         let is_endless = jump.without == MeanWithout::Infinite;
-        let without = if is_endless { Some(f64::INFINITY) } else { mean_without(jump) };
-        let mut difference = TextCell::numeric(mean_change(stats, jump), 3);
-        if mean_change(stats, jump) > Some(0.0) {
+        let without = if is_endless { Some(f64::INFINITY) } else { jump.mean_without() };
+        let mut difference = TextCell::numeric(stats.mean_change(jump), 3);
+        if stats.mean_change(jump) > Some(0.0) {
             difference.text.insert(0, '+');
         }
         table.rows.push(vec![

@@ -7,9 +7,9 @@ use crate::cli::board::grid::board_grid;
 use crate::cli::terminal::wrapped;
 use crate::columns::Stat;
 use crate::design::assessment::{Assessment, GoalValue, UnmetRequirement};
-use crate::design::criteria::{Criteria, Goal, Sense};
+use crate::design::criteria::{Criteria, Goal};
 use crate::design::quantity::Quantity;
-use crate::design::search::space::{JumpCount, SearchSpace};
+use crate::design::search::space::SearchSpace;
 use crate::design::search::task::Termination;
 use crate::games::snakes::board::{Board, Jump};
 use crate::input::decimal::FLOAT_DIGITS;
@@ -68,20 +68,11 @@ impl DesignView<'_> {
         console::style(wrapped(&format!("Snakes: {}", parts.join(", ")))).bold().to_string()
     }
 
-    /// The jumps that were removed from the original board, and those that were added to it.
-    fn changes(&self) -> Option<[Vec<Jump>; 2]> {
-        let JumpCount::Edits { original, .. } = &self.space.jump_count else { return None };
-        let only_in = |these: &[Jump], those: &[Jump]| -> Vec<Jump> {
-            these.iter().copied().filter(|jump| !those.contains(jump)).collect()
-        };
-        Some([only_in(original, &self.board.jumps), only_in(&self.board.jumps, original)])
-    }
-
     fn jumps_text(&self) -> String {
         let (snakes, ladders): (Vec<Jump>, Vec<Jump>) =
             self.board.jumps.iter().partition(|jump| jump.is_snake());
         let mut lists = vec![("Snakes", snakes), ("Ladders", ladders)];
-        if let Some([removed, added]) = self.changes() {
+        if let Some([removed, added]) = self.space.changes(&self.board.jumps) {
             lists.extend([("Removed", removed), ("Added", added)]);
         }
         let mut text = String::new();
@@ -118,8 +109,8 @@ impl DesignView<'_> {
         table.render()
     }
 
-    fn goal_text(&self, goal_text: &Goal, found: &GoalValue) -> String {
-        let name = goal_text.criterion.formula.text.trim();
+    fn goal_text(&self, goal: &Goal, found: &GoalValue) -> String {
+        let name = goal.criterion.formula.text.trim();
         let value = match &self.assessment.exact_mean {
             Some(digits) => digits.clone(),
             None => format_significant(found.value, self.float_digits()),
@@ -128,9 +119,7 @@ impl DesignView<'_> {
         if self.criteria.setup.seatings.len() > 1 {
             sentence += &format!(" at worst, with {}", pluralize(found.players, "player"));
         }
-        let (Sense::Target { target, within }, Some(deviation)) =
-            (&goal_text.sense, found.deviation)
-        else {
+        let Some(deviation) = found.deviation else {
             return sentence + ".";
         };
         if deviation == 0.0 {
@@ -139,9 +128,7 @@ impl DesignView<'_> {
         let side = if deviation > 0.0 { "above" } else { "below" };
         sentence +=
             &format!(", which is {} {side} the target.", format_significant(deviation.abs(), 2));
-        // The search works in floating point, so it cannot promise every digit of a long target.
-        let tolerance = (target.resolution / 2.0).max(*within).max(1e-6 * target.approx.abs());
-        if deviation.abs() > tolerance && !matches!(self.termination, Termination::Exhausted(_)) {
+        if goal.is_missed_by(deviation) && !matches!(self.termination, Termination::Exhausted(_)) {
             sentence += " No board that was tried comes nearer. A longer search may find one, or \
                          the target may need other jumps, limits or rules.";
         }
@@ -177,7 +164,7 @@ impl DesignView<'_> {
             games.push(game.into());
         }
         object.insert("games".into(), games.into());
-        if let Some(changes) = self.changes() {
+        if let Some(changes) = self.space.changes(&self.board.jumps) {
             for (key, jumps) in ["removed", "added"].into_iter().zip(changes) {
                 let pairs = jumps.iter().map(|jump| json!([jump.source, jump.target]));
                 object.insert(key.into(), pairs.collect());
@@ -192,8 +179,7 @@ impl DesignView<'_> {
             unmet.push(json!({ "require": failure.requirement, "players": failure.players }));
         }
         object.insert("unmet".into(), unmet.into());
-        let is_best = matches!(self.termination, Termination::Exhausted(_) | Termination::Optimal);
-        object.insert("is_proven_best".into(), is_best.into());
+        object.insert("is_proven_best".into(), self.termination.proves_optimality().into());
     }
 }
 

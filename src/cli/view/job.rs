@@ -5,13 +5,12 @@ use crate::base::text::{
     truncate_text,
 };
 use crate::cli::terminal::{self, wrapped};
-use crate::columns::{ColumnId, Origin};
+use crate::columns::{ColumnId, Origin, Stat};
 use crate::engine::chain::fraction::Fractions;
 use crate::engine::chain::{self, direct};
 use crate::experiment::outputs::Outputs;
 use crate::games;
 use crate::job::record::Record;
-use crate::job::row::has_full_rounds;
 use crate::job::single::SingleJobResult;
 use crate::model::params::{METHOD, PLAYERS, SEED};
 use crate::model::scalar::Scalar;
@@ -203,13 +202,7 @@ fn statistics_table(settings: &Settings, solved: &SingleJobResult, outputs: &Out
     if players > 1 {
         add("turns of all players", number("mean_turns", 6), String::new());
     }
-    let is_won = |wins: &Vec<f64>| wins.iter().any(|probability| *probability > 0.0);
-    let has_winners =
-        exact.p_win.as_ref().is_some_and(is_won) || tally.wins.iter().any(|it| *it > 0);
-    if has_winners
-        && (players > 1
-            || exact.p_win.as_ref().map(|wins| wins[0]) < exact.p_finish.map(|p| p - 1e-9))
-    {
+    if solved.record.has_uncertain_winner(players) {
         for seat in (0..players).filter(|seat| *seat < MAX_LISTED_SEATS || *seat == players - 1) {
             add(
                 &format!("seat {} is first", seat + 1),
@@ -235,17 +228,9 @@ fn playing_time_text(settings: &Settings, solved: &SingleJobResult, minutes: f64
         return "The mean number of turns is unknown or infinite, and so is the mean playing time."
             .into();
     };
-    // Rounds get shorter as players finish, so they cannot be converted to minutes.
-    let within = |column: &str| {
-        if !has_full_rounds(settings) {
-            return None;
-        }
-        let rounds =
-            solved.get(column).as_real().or(solved.get(&format!("sim_{column}")).as_real())?;
-        Some(time(rounds * settings.get(PLAYERS) as f64 * minutes))
-    };
+    let within = |stat: Stat| solved.quantile_minutes(stat, settings, minutes).map(time);
     let bound = if solved.record.exact.statistics.mean_turns.is_none() { "at most " } else { "" };
-    let quantiles_text = within("median").zip(within("q90")).map(|(median, q90)| {
+    let quantiles_text = within(Stat::Median).zip(within(Stat::Q90)).map(|(median, q90)| {
         format!(" Half the games are over within {median}, and nine in ten within {q90}.")
     });
     format!(

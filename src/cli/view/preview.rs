@@ -7,13 +7,14 @@ use std::sync::Arc;
 use indicatif::DecimalBytes;
 
 use crate::base::error::Result;
-use crate::base::text::{format_duration, format_integer, pluralize, truncate_text};
+use crate::base::text::{
+    format_duration, format_integer, pluralize, round_to_digits, truncate_text,
+};
 use crate::cli::terminal::wrapped;
 use crate::experiment::precision::format_percent;
 use crate::experiment::scope::Variable;
 use crate::experiment::{Experiment, GridAxis, checks};
-use crate::input::number::{Number, round_to_digits};
-use crate::job::cost::rates::report_seconds;
+use crate::input::number::Number;
 use crate::report::text_table::{TextCell, TextTable};
 use crate::sweep::estimate::SweepEstimate;
 use crate::sweep::prepared::PreparedSweep;
@@ -131,7 +132,6 @@ pub fn estimate(
         format_integer(scaled(estimate.counts.reused, scale)),
         format_integer(scaled(estimate.counts.computed, scale))
     )];
-    let (mut total, mut rows) = (estimate.grid, sweep.plan.rows.len() as f64 * scale);
     if let Some(precision) = sweep.experiment.precision().filter(|_| sweep.plan.is_open_ended()) {
         let mut aim = format!(
             "Seeds are then added until each median is known to ±{}",
@@ -142,9 +142,6 @@ pub fn estimate(
         }
         sentences.push(match estimate.added {
             Some(added) => {
-                total.seconds += added.usage.seconds;
-                total.bytes += added.usage.bytes;
-                rows += added.rows;
                 format!(
                     "{aim}: about {} more to compute, based on the spread in {}.",
                     pluralize(round_estimate(added.jobs), "job"),
@@ -158,6 +155,7 @@ pub fn estimate(
     }
     let has_added_jobs = estimate.added.is_some_and(|added| added.jobs > 0.0);
     if estimate.counts.computed + estimate.counts.extended > 0 || has_added_jobs {
+        let total = estimate.total();
         let basis = match estimate.timed_jobs {
             0 if !estimate.has_unfinished_trials => "In all".to_owned(),
             0 => "No job finished in time, so this estimate may be far too low".to_owned(),
@@ -176,7 +174,7 @@ pub fn estimate(
         }
     }
     if has_report && shard.is_none() {
-        let seconds = report_seconds(rows);
+        let seconds = estimate.report_seconds(sweep);
         sentences.push(format!("The report takes roughly {} more.", format_duration(seconds)));
     }
     sentences.extend(estimate.warning.iter().map(|warning| format!("Note: {warning}.")));

@@ -39,6 +39,15 @@ pub fn random_index(rng: &mut RandomStream, count: usize) -> usize {
 }
 
 impl SearchSpace {
+    /// For a search that edits a board, the jumps that `jumps` lacks and those that it adds.
+    pub fn changes(&self, jumps: &[Jump]) -> Option<[Vec<Jump>; 2]> {
+        let JumpCount::Edits { original, .. } = &self.jump_count else { return None };
+        let only_in = |these: &[Jump], those: &[Jump]| -> Vec<Jump> {
+            these.iter().copied().filter(|jump| !those.contains(jump)).collect()
+        };
+        Some([only_in(original, jumps), only_in(jumps, original)])
+    }
+
     /// The jumps that the search starts from.
     pub fn original(&self) -> &[Jump] {
         match &self.jump_count {

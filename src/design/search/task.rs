@@ -39,6 +39,12 @@ pub enum Termination {
     Cancelled,
 }
 
+impl Termination {
+    pub fn proves_optimality(self) -> bool {
+        matches!(self, Self::Exhausted(_) | Self::Optimal)
+    }
+}
+
 impl Search<'_> {
     pub(super) fn score(&self, jumps: Vec<Jump>) -> Result<ScoredBoard> {
         debug_assert!(self.space.contains(&jumps) && jumps.is_sorted(), "{jumps:?}");

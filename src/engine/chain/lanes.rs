@@ -120,7 +120,7 @@ impl<'a> RaceLanes<'a> {
     #[inline(never)]
     fn play<const SOLO: bool, const COUNTS: bool>(&mut self, draws: usize) {
         let (table, tokens) = (self.table, self.tokens);
-        let (cells, width) = (&table.cells[..], u64::from(table.width));
+        let (cells, width) = (&table.buckets[..], u64::from(table.width));
         // Rejecting a few words makes all the digits exactly uniform (Brackett-Rozinsky and Lemire,
         // "Batched ranged random integer generation", Software: Practice and Experience 55, 2025).
         let batches = width.pow(LANES_PER_WORD as u32);

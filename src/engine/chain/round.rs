@@ -181,7 +181,7 @@ impl<'a> RoundOperator<'a> {
         flows.trapping = sinks[exits.len()];
         for (exit, p) in exits.iter().zip(sinks) {
             flows.finishing += p;
-            flows.last_turns += p * f64::from(exit.mover + 1);
+            flows.last_turns += p * f64::from(exit.current_seat + 1);
             if let Some(winner) = exit.winner {
                 flows.rewards[usize::from(winner)] += p;
             }

@@ -195,12 +195,14 @@ impl Curve for ChainSolution<'_> {
         let min = self.chain.min_rounds();
         let p_min = min.and_then(|min| self.at(min as f64)).map(|token| self.tokens.pmf(token));
         let totals = self.totals.as_ref();
+        let moments = totals.map(|totals| totals.moments);
         Summary {
             has_traps: self.chain.has_traps(),
             min,
             p_min: p_min.and_then(|p| self.normalize(p)).or(p_min),
             mode: self.bracket_mode(),
-            moments: totals.map(|totals| totals.moments),
+            moments,
+            skewness: moments.map(|it| it.third / it.variance / it.variance.sqrt()),
             mean_turns: totals.map(|totals| totals.turns),
             p_win: totals.and_then(|it| it.wins.iter().map(|p| self.normalize(*p)).collect()),
         }

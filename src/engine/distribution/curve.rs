@@ -65,6 +65,9 @@ pub struct Summary {
     pub p_min: Option<f64>,
     pub mode: Option<ModeBracket>,
     pub moments: Option<LengthMoments>,
+    /// μ₃ / σ³. Each solver keeps its own order of operations, so that a result equals the stored one
+    /// to the last bit.
+    pub skewness: Option<f64>,
     pub mean_turns: Option<f64>,
     pub p_win: Option<Vec<f64>>,
 }

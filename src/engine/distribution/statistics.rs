@@ -49,18 +49,11 @@ impl LengthMoments {
     pub fn is_narrow(mean: f64, square: f64) -> bool {
         square - mean * mean < SKEWNESS_CANCELLATION_LIMIT * square
     }
-
-    fn skewness(self) -> f64 {
-        let sd = self.variance.sqrt();
-        let sd_cubed = self.variance * sd;
-        // For a nearly constant length, the cube underflows although the ratio does not.
-        if sd_cubed.is_normal() { self.third / sd_cubed } else { self.third / self.variance / sd }
-    }
 }
 
 impl Distribution<'_> {
     pub fn statistics(&mut self) -> Statistics {
-        let Summary { has_traps, min, p_min, mode, moments, mean_turns, p_win } =
+        let Summary { has_traps, min, p_min, mode, moments, skewness, mean_turns, p_win } =
             self.curve.summary();
         let finite = |x: Option<f64>| x.filter(|x| x.is_finite());
         let expectation = |x: Option<f64>| if has_traps { Some(f64::INFINITY) } else { finite(x) };
@@ -68,7 +61,7 @@ impl Distribution<'_> {
             p_finish: if has_traps { self.finish_probability() } else { Some(1.0) },
             mean: expectation(moments.map(|moments| moments.mean)),
             sd: expectation(moments.map(|moments| moments.variance.sqrt())),
-            skewness: finite(moments.filter(|_| !has_traps).map(LengthMoments::skewness)),
+            skewness: finite(skewness).filter(|_| !has_traps),
             min,
             p_min,
             mode: mode.and_then(|bracket| self.mode(bracket)),

@@ -42,10 +42,10 @@ pub trait LaneOps: Send + Sync {
     /// Undoes [`Self::gather`].
     fn scatter(&self, plane: &mut [u8], chosen: &[u64], packed: &[u8]);
 
-    /// Sends each token in `others` back to the start if it shares the mover's location.
+    /// Sends each token in `others` back to the start if it shares the current_seat's location.
     fn bump(
         &self,
-        mover: &[u8],
+        current_seat: &[u8],
         others: &mut [u8],
         words: usize,
         ends: BoundaryCodes,

@@ -128,6 +128,7 @@ impl Curve for TableSolution<'_> {
             p_min: min.and_then(|min| self.at_precise(min.into())).map(|token| order.pmf(token)),
             mode: self.bracket_mode((order.count as f64 * max_hazard).min(1.0)),
             moments: None,
+            skewness: None,
             mean_turns: None,
             p_win: None,
         };
@@ -148,6 +149,7 @@ impl Curve for TableSolution<'_> {
             summary.moments.get_or_insert(LengthMoments::from_raw(mean, square, cube));
             (summary.mean_turns, summary.p_win) = (Some(mean), Some(vec![finish]));
         }
+        summary.skewness = summary.moments.map(|it| it.third / (it.variance * it.variance.sqrt()));
         summary
     }
 

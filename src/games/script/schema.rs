@@ -2,6 +2,8 @@
 
 use serde_json::{Value, json};
 
+use crate::model::params::MAX_PLAYERS;
+
 pub fn json_schema() -> Value {
     let value = json!({ "$ref": "#/definitions/value" });
     let section = |description: &str, entry: &Value| json!({ "description": description, "type": "object", "additionalProperties": entry });
@@ -10,7 +12,7 @@ pub fn json_schema() -> Value {
         &json!({ "type": ["number", "boolean", "string"] }),
     );
     parameters["properties"] = json!({
-        "players": { "description": "The default number of players", "type": "integer", "minimum": 1, "maximum": 64 },
+        "players": { "description": "The default number of players", "type": "integer", "minimum": 1, "maximum": MAX_PLAYERS },
     });
     json!({
         "$schema": "http://json-schema.org/draft-07/schema#",

@@ -59,6 +59,16 @@ pub struct JumpStats {
     pub without: MeanWithout,
 }
 
+impl JumpStats {
+    /// The mean length without this jump, if it is known and finite.
+    pub fn mean_without(&self) -> Option<f64> {
+        match self.without {
+            MeanWithout::Mean(mean) => Some(mean),
+            MeanWithout::NotSolved | MeanWithout::Infinite => None,
+        }
+    }
+}
+
 /// The mean length of the game when one jump is removed.
 #[derive(Clone, Copy, PartialEq)]
 pub enum MeanWithout {
@@ -91,6 +101,11 @@ pub fn rational_mean_turns(table: &Table, cancel: &CancelToken) -> Result<Option
 }
 
 impl BoardStats {
+    /// How much longer the game is on average without `jump`.
+    pub fn mean_change(&self, jump: &JumpStats) -> Option<f64> {
+        Some(jump.mean_without()? - self.mean?)
+    }
+
     /// `table` and `distribution` must describe one token under `rules`. At most `routes` shortest
     /// games are listed, and `on_jump` is called after each jump, to report progress.
     pub fn new(

@@ -366,7 +366,7 @@ fn add_baselines(
 /// Returns the name and expected length of the game's baseline, such as the board without jumps.
 fn baseline(settings: &Settings) -> Option<(&'static str, f64)> {
     let (name, settings) = games::from_settings(settings).baseline(settings)?;
-    let job = Job::new(&settings).ok().filter(Job::is_single_token)?;
+    let job = Job::new(&settings).ok().filter(|job| !job.needs_exploration())?;
     let chains = [ExactChain::new(&job, job.max_states)?];
     Some((name, ExactMixture::new(&chains).mean()?))
 }

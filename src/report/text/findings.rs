@@ -11,8 +11,8 @@ use crate::analysis::predictors::Predictor;
 use crate::analysis::seats::FirstSeatAdvantage;
 use crate::base::text::{
     format_integer, format_magnitude, format_probability, format_significant, join_list, pluralize,
+    round_to_digits,
 };
-use crate::input::number::round_to_digits;
 
 const MAX_CASES: usize = 10;
 const MAX_PREDICTORS: usize = 3;

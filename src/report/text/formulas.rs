@@ -1,9 +1,8 @@
 //! Formats a fitted law for display, rounding its constants and typesetting its operators.
 
 use crate::analysis::law::fitted::FittedLaw;
-use crate::base::text::{format_significant, superscript};
+use crate::base::text::{format_significant, round_to_digits, superscript};
 use crate::expr::is_identifier_char;
-use crate::input::number::round_to_digits;
 
 /// Formats a law, such as `4.78 + 0.312 × size²`. An undetermined constant keeps its name.
 pub fn format_formula(law: &FittedLaw<'_>) -> String {

@@ -8,9 +8,8 @@ use crate::analysis::column::Col;
 use crate::analysis::law::fitted::FittedLaw;
 use crate::analysis::law::series::{Law, LawCell, LawSeries};
 use crate::analysis::law::validation::TestOutcome;
-use crate::base::text::{format_integer, format_significant, join_list};
+use crate::base::text::{format_integer, format_significant, join_list, round_to_digits};
 use crate::columns::{ColumnId, Stat};
-use crate::input::number::round_to_digits;
 
 /// The prefix of a line that is displayed verbatim, without wrapping.
 pub const DISPLAY_INDENT: &str = "    ";

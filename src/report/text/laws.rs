@@ -13,8 +13,8 @@ use crate::analysis::law::requests::LawGroup;
 use crate::analysis::law::selection::Selection;
 use crate::analysis::law::series::{Law, LawSeries};
 use crate::analysis::law::validation::TestOutcome;
-use crate::base::text::{capitalize, format_integer, join_list};
-use crate::input::number::{Number, round_to_digits};
+use crate::base::text::{capitalize, format_integer, join_list, round_to_digits};
+use crate::input::number::Number;
 use crate::param::spec::{Extent, ValueKind};
 
 /// The maximum number of formulas in a sentence. More than this go into a table.

@@ -70,6 +70,20 @@ pub fn prepare_with_deadline(
 }
 
 impl SweepEstimate {
+    /// The usage of the grid's jobs and of the added seeds.
+    pub fn total(&self) -> ResourceUsage {
+        let added = self.added.map(|added| added.usage).unwrap_or_default();
+        ResourceUsage {
+            seconds: self.grid.seconds + added.seconds,
+            bytes: self.grid.bytes + added.bytes,
+        }
+    }
+
+    pub fn report_seconds(&self, sweep: &PreparedSweep) -> f64 {
+        let grid_rows = sweep.plan.rows.len() as f64 * sweep.sample_scale();
+        rates::report_seconds(grid_rows + self.added.map_or(0.0, |added| added.rows))
+    }
+
     /// `started` is when [`prepare_with_deadline`] was called.
     fn new(sweep: &PreparedSweep, shard: Option<Shard>, started: Instant) -> Result<Self> {
         let (cancel, shard) = (&sweep.options.cancel, shard.unwrap_or(Shard::WHOLE));

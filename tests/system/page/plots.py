@@ -73,8 +73,8 @@ def a_fixed_value_can_be_changed():
 def tips_have_the_units_and_the_words_of_the_axis():
     with report(DEFAULT) as page:
         for kind, column, label in [
-            ("distribution", "exact", "Mean chance of each length, exact"),
-            ("seats", "p_win", "Chance to win, exact"),
+            ("distribution", "exact", "Mean probability per length, exact"),
+            ("seats", "p_win", "Win probability, exact"),
             ("effects", "share", "Share of the variance"),
         ]:
             plot = page.locator(f'.plot[data-stem$="{kind}"]')

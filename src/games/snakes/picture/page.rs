@@ -2,7 +2,9 @@
 
 use super::instructions::instructions;
 use super::{Scene, UNITS_PER_SQUARE};
+use crate::base::text::{format_integer, join_list, pluralize};
 use crate::games::snakes::rules::Snakes;
+use crate::games::snakes::stats::PlayingTime;
 use crate::plot::canvas::{Anchor, Font, Viewport, svg};
 use crate::plot::palette::FOREGROUND;
 
@@ -14,6 +16,9 @@ const TITLE_SIZE: f64 = 10.0;
 const TEXT_SIZE: f64 = 3.7;
 const LINE_HEIGHT: f64 = 5.4;
 const GAP: f64 = 7.0;
+
+/// A tiddlywink or a small button is about this wide.
+const TOKEN_WIDTH: f64 = 12.0;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::EnumString, strum::VariantNames)]
 #[strum(serialize_all = "lowercase", ascii_case_insensitive)]
@@ -40,11 +45,18 @@ pub struct Sheet {
     pub square: f64,
 }
 
-/// Renders the page, with `note` below the rules.
-pub fn sheet(rules: &Snakes, paper: Paper, note: &str) -> Sheet {
+impl Sheet {
+    pub fn has_small_squares(&self) -> bool {
+        self.square < TOKEN_WIDTH
+    }
+}
+
+/// Renders the page, with the playing times below the rules.
+pub fn sheet(rules: &Snakes, paper: Paper, times: &[PlayingTime]) -> Sheet {
     let (width, height) = paper.size();
     let mut lines: Vec<String> = Vec::new();
-    for paragraph in [&instructions(rules), note].into_iter().filter(|text| !text.is_empty()) {
+    for paragraph in [instructions(rules), times_text(times)].iter().filter(|text| !text.is_empty())
+    {
         // Text widths are rounded to integers, so measure at ten times the size for precision.
         let font = Font { size: 10.0 * TEXT_SIZE, ..Font::LABEL };
         lines.extend(font.wrap(paragraph, 10.0 * (width - 2.0 * MARGIN)));
@@ -78,4 +90,25 @@ pub fn sheet(rules: &Snakes, paper: Paper, note: &str) -> Sheet {
         Viewport { size, corner, extent: (width / square, height / square) }
     });
     Sheet { svg, square }
+}
+
+fn times_text(times: &[PlayingTime]) -> String {
+    let mut parts: Vec<String> = Vec::new();
+    for time in times.iter().filter(|time| time.rounds.is_finite()) {
+        let (amount, unit) = match time.minutes {
+            Some(minutes) => (minutes, "minute"),
+            None if time.players == 1 => (time.rounds, "turn"),
+            None => (time.rounds, "round"),
+        };
+        let length = pluralize(amount.round().max(1.0), unit);
+        if time.players == 1 {
+            parts.push(format!("{length} alone"));
+        } else {
+            parts.push(format!("{length} with {} players", format_integer(time.players)));
+        }
+    }
+    if parts.is_empty() {
+        return String::new();
+    }
+    format!("On average a game takes {}.", join_list(&parts, "and"))
 }
