@@ -161,7 +161,7 @@ fn the_reference_game_and_all_three_engines_agree_on_random_rules() {
                 games,
                 &format!("{method} {flags}"),
             );
-            // The seats' exact chances are for games without a limit.
+            // The seats' exact probabilitys are for games without a limit.
             let is_settled = lengths.iter().map(|it| it[2]).sum::<f64>()
                 > number(&row["p_finish"]) - 1e-8
                 && (row["status"] == "ok" || rules.until == "first");
@@ -215,10 +215,10 @@ fn bumping_follows_the_exact_chain_of_two_players() {
             players: 2,
             until,
         };
-        let mut chances = HashMap::from([([start; 2], 1.0)]);
+        let mut probabilities = HashMap::from([([start; 2], 1.0)]);
         let (mut lengths, mut wins) = (vec![0.0; 600], [0.0; 2]);
         for (round, seat) in (1..600).flat_map(|round| [(round, 0), (round, 1)]) {
-            for ((mut squares, chance), roll) in std::mem::take(&mut chances)
+            for ((mut squares, probability), roll) in std::mem::take(&mut probabilities)
                 .into_iter()
                 .flat_map(|state| [1, 2, 3].map(|roll| (state, roll)))
             {
@@ -229,11 +229,11 @@ fn bumping_follows_the_exact_chain_of_two_players() {
                 if squares[0] == squares[1] && squares[seat] != 12 {
                     squares[1 - seat] = start;
                 }
-                wins[seat] += if was_open && squares[seat] == 12 { chance / 3.0 } else { 0.0 };
+                wins[seat] += if was_open && squares[seat] == 12 { probability / 3.0 } else { 0.0 };
                 if squares == [12, 12] || (until == "first" && squares[seat] == 12) {
-                    lengths[round] += chance / 3.0;
+                    lengths[round] += probability / 3.0;
                 } else {
-                    *chances.entry(squares).or_default() += chance / 3.0;
+                    *probabilities.entry(squares).or_default() += probability / 3.0;
                 }
             }
         }
@@ -255,7 +255,7 @@ fn bumping_follows_the_exact_chain_of_two_players() {
             lengths
                 .iter()
                 .enumerate()
-                .map(|(rounds, chance)| (*seen.get(&rounds).unwrap_or(&0.0), *chance)),
+                .map(|(rounds, probability)| (*seen.get(&rounds).unwrap_or(&0.0), *probability)),
             4e5,
             until,
         );
@@ -295,7 +295,7 @@ fn large_runs_fit_the_exact_histogram() {
     }
 }
 
-/// Each run misses its range with a chance of at most 5%, so 23 misses in 150 has one below 10⁻⁵.
+/// Each run misses its range with probability at most 5%, so 23 misses in 150 has one below 10⁻⁵.
 #[test]
 fn the_longest_of_a_trillion_games_is_where_it_is_expected() {
     let text =

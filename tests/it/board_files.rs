@@ -235,7 +235,7 @@ fn a_saved_board_is_the_same_job() {
     }
 }
 
-/// The means were worked out apart from this program, from each board's transition matrix.
+/// The means were computed independently of this program, from each board's transition matrix.
 #[test]
 fn boards_as_people_keep_them_have_the_right_mean() {
     let cases = [

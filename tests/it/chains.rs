@@ -1,4 +1,4 @@
-//! Exact answers for game files and for players who interact, against figures from elsewhere.
+//! Exact answers for game files and for players who interact, against values from elsewhere.
 
 use serde_json::Value;
 
@@ -24,7 +24,7 @@ const EXACT_COLUMNS: [&str; 17] = [
     "states",
 ];
 
-/// A seat's chance is named `p_win/0`.
+/// A seat's probability is named `p_win/0`.
 #[track_caller]
 fn assert_statistics(row: &Value, expected: &[(&str, f64)]) {
     for (column, figure) in expected {
@@ -102,8 +102,8 @@ fn the_built_in_games_have_their_known_statistics() {
         ),
         ("snakes-rules", &[("mean", 39.2251223082), ("sd", 25.2249571128)]),
     ];
-    for (game, figures) in known {
-        assert_statistics(&json(&format!("run {game} --games 0")), figures);
+    for (game, expected) in known {
+        assert_statistics(&json(&format!("run {game} --games 0")), expected);
     }
 }
 
@@ -115,8 +115,8 @@ fn games_beyond_the_built_in_ones_have_their_known_statistics() {
             "--over 3",
         )
     };
-    let figures = [("mean", 191283.0 / 17248.0), ("p_over_3", 1.0 - 347897.0 / 7558272.0)];
-    assert_statistics(&solve("yahtzee.toml"), &figures);
+    let expected = [("mean", 191283.0 / 17248.0), ("p_over_3", 1.0 - 347897.0 / 7558272.0)];
+    assert_statistics(&solve("yahtzee.toml"), &expected);
     // The second pattern loses only if the first three tosses are heads.
     assert_statistics(&solve("penney.toml"), &[("mean", 7.0), ("p_end_second", 7.0 / 8.0)]);
     // Three dice against two take both armies 2,890 times in 7,776, and one 2,611 times.
@@ -130,7 +130,7 @@ fn games_beyond_the_built_in_ones_have_their_known_statistics() {
 fn players_who_bump_each_other_have_an_exact_answer() {
     for game in ["--board classic", "snakes-rules"] {
         let row = json(&format!("run {game} --bump --players 2 --games 0"));
-        let figures = [
+        let expected = [
             ("states", 12801.0),
             ("mean", 28.047215826845),
             ("sd", 15.11115763913),
@@ -138,14 +138,14 @@ fn players_who_bump_each_other_have_an_exact_answer() {
             ("p_win/0", 0.5055716890734),
             ("p_win/1", 0.4944283109266),
         ];
-        assert_statistics(&row, &figures);
+        assert_statistics(&row, &expected);
     }
 }
 
 #[test]
 fn three_players_who_bump_each_other_are_solved_within_a_raised_budget() {
     let row = json("run --board classic --bump --players 3 --games 0 --max-states 2e6");
-    let figures = [
+    let expected = [
         ("states", 1_517_041.0),
         ("mean", 24.103812451799),
         ("sd", 11.761755676556),
@@ -154,7 +154,7 @@ fn three_players_who_bump_each_other_are_solved_within_a_raised_budget() {
         ("p_win/1", 0.3331343267711),
         ("p_win/2", 0.3275748982431),
     ];
-    assert_statistics(&row, &figures);
+    assert_statistics(&row, &expected);
 }
 
 #[test]
@@ -181,7 +181,7 @@ fn the_knights_periodic_tail_is_right_far_out() {
         squares.map(|to| to as usize).collect()
     };
     let moves: Vec<_> = (0..64).map(|from| leaps((from / 8, from % 8))).collect();
-    let (mut mass, mut chances, mut over) = (vec![0.0; 64], vec![0.0], vec![1.0]);
+    let (mut mass, mut probabilities, mut over) = (vec![0.0; 64], vec![0.0], vec![1.0]);
     mass[0] = 1.0;
     for _ in 0..20_001 {
         let mut next = vec![0.0; 64];
@@ -190,7 +190,7 @@ fn the_knights_periodic_tail_is_right_far_out() {
                 next[*to] += mass / targets.len() as f64;
             }
         }
-        chances.push(std::mem::take(&mut next[0]));
+        probabilities.push(std::mem::take(&mut next[0]));
         over.push(next.iter().sum());
         mass = next;
     }
@@ -204,7 +204,7 @@ fn the_knights_periodic_tail_is_right_far_out() {
     assert!(listed.len() > 1000);
     for (index, row) in listed.iter().enumerate() {
         assert_eq!(row[0], 2.0 * (index + 1) as f64);
-        assert_close(row[2], chances[row[0] as usize], 1e-9);
+        assert_close(row[2], probabilities[row[0] as usize], 1e-9);
     }
 }
 
@@ -220,14 +220,14 @@ if done == stages: win
 #[test]
 fn a_game_of_ten_to_the_thirty_turns_keeps_its_digits() {
     let wait = (6f64.powi(40) - 6.0) / 5.0;
-    let figures = [
+    let expected = [
         ("mean", wait),
         ("sd", wait),
         ("skewness", 2.0),
         ("median", wait * 2f64.ln()),
         ("p_min", 6f64.powi(-39)),
     ];
-    assert_statistics(&solve(STREAKS, ""), &figures);
+    assert_statistics(&solve(STREAKS, ""), &expected);
     assert_statistics(
         &solve(STREAKS, "--players 3"),
         &[("mean", wait / 3.0), ("p_first", 1.0 / 3.0)],
@@ -255,7 +255,7 @@ fn a_game_of_ten_to_the_thirty_turns_keeps_its_digits() {
     assert_eq!(rare["mean_fraction"], format!("1{}/1{}", "0".repeat(60), "9".repeat(30)));
 }
 
-/// From k, a fair walk leaves 0..n after k(n − k) steps on average, at the top with the chance k/n.
+/// From k, a fair walk leaves 0..n after k(n − k) steps on average, at the top with probability k/n.
 const RUIN: &str = "[parameters]\nn = 10\n[shared]\nk = 'floor(n / 4)'\n[rules]\nturn = '''
 k += roll([-1, 1])
 if k == 0: end 'ruin'

@@ -153,11 +153,11 @@ fn a_check_that_cannot_be_meant_is_refused() {
 #[test]
 fn an_endless_check_refutes_a_law_and_one_that_was_cut_short_withholds_its_growth() {
     let grid = "size = { from = 3, to = 20, check = 60 }\nmax_rounds = 500";
-    for (chance, method, words) in [
+    for (probability, method, words) in [
         ("0", "games = 0", "the game is endless"),
         ("1 / 1800", "games = 4000\nmax_states = 1", "cut short by max_rounds"),
     ] {
-        let turn = format!("at = 1 - at\nif chance(if(size <= 20, 1 / size, {chance})): win");
+        let turn = format!("at = 1 - at\nif chance(if(size <= 20, 1 / size, {probability})): win");
         let sandbox = Sandbox::with_game("size = 3", &turn, &format!("{grid}\n{method}"));
         assert_has(&sandbox.sweep("").stdout, &["not established", "for size 60, where", words]);
         assert!(

@@ -133,21 +133,21 @@ fn the_matrix_and_after_describe_the_same_chain() {
         "--board classic --die 2d6",
     ] {
         let matrix = csv_numbers(&sandbox.run(&format!("board {flags} --matrix -")).ok().stdout);
-        let mut chances: Vec<f64> = (0..=100).map(|square| f64::from(square == 0)).collect();
+        let mut probabilities: Vec<f64> = (0..=100).map(|square| f64::from(square == 0)).collect();
         for _ in 0..20 {
-            chances = (0..=100)
-                .map(|to| (0..=100).map(|from| chances[from] * matrix[from][to + 1]).sum())
+            probabilities = (0..=100)
+                .map(|to| (0..=100).map(|from| probabilities[from] * matrix[from][to + 1]).sum())
                 .collect();
         }
         for row in &matrix {
             assert_close(row[1..].iter().sum(), 1.0, 1e-12);
         }
         let after = sandbox.json(&format!("board {flags} --after 20"));
-        for (square, chance) in chances.iter().enumerate() {
-            assert_close(number(&after["after"]["p"][square]), *chance, 1e-12);
+        for (square, probability) in probabilities.iter().enumerate() {
+            assert_close(number(&after["after"]["p"][square]), *probability, 1e-12);
         }
         assert_close(
-            1.0 - chances[100],
+            1.0 - probabilities[100],
             number(&json(&format!("run {flags} --games 0 --over 20"))["p_over_20"]),
             1e-12,
         );

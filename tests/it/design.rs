@@ -68,7 +68,7 @@ impl Plain {
         rows[0][size].clone() / rows[0][0].clone()
     }
 
-    /// The chance that one token has not finished after so many turns.
+    /// The probability that one token has not finished after so many turns.
     fn lasts(self, jumps: &Jumps, turns: usize) -> f64 {
         let mut mass = vec![0.0; self.squares + 1];
         mass[0] = 1.0;
@@ -188,9 +188,9 @@ fn on_small_boards_the_optimum_is_the_true_one() {
         let rules = Plain { squares, faces, overshoot_wins: overshoot == "win" };
         let boards = rules.boards(&vec![], 2);
         let means: Vec<f64> = boards.iter().map(|board| rules.mean(board)).collect();
-        let design = |wishes: &str| {
+        let design = |criteria: &str| {
             let flags = format!("--squares {squares} --die {faces} --overshoot {overshoot}");
-            let design = json(&format!("design {flags} {wishes}"));
+            let design = json(&format!("design {flags} {criteria}"));
             assert_eq!(design["is_proven_best"], true);
             jumps_of(&design)
         };
@@ -261,13 +261,13 @@ fn a_change_moves_adds_or_removes_a_jump_and_the_best_one_is_found() {
 
 #[test]
 fn a_seed_and_a_number_of_tries_give_one_board_on_any_threads() {
-    for wishes in [
+    for criteria in [
         "design --jumps 10 --target mean=50 --tries 1200",
         "design --board classic --change 3 --target mean=30 --tries 700",
         &format!("{KIDS} --tries 3000"),
     ] {
         let [one, three, other] = ["--threads 1", "--threads 3", "--seed 2"]
-            .map(|flags| json(&format!("{wishes} {flags}")));
+            .map(|flags| json(&format!("{criteria} {flags}")));
         assert_eq!(one, three);
         assert_ne!(one["jumps"], other["jumps"]);
     }
@@ -290,8 +290,8 @@ fn under_every_rule_the_statistics_are_those_of_run() {
         ("--players 2", ANNEALED),
         ("--players 2 --bump", (200, 0.5)),
     ] {
-        let wishes = "--size 8 --jumps 6 --target mean=25 --save found.toml";
-        let design = sandbox.json(&format!("design {rules} {wishes} --tries {tries}"));
+        let criteria = "--size 8 --jumps 6 --target mean=25 --save found.toml";
+        let design = sandbox.json(&format!("design {rules} {criteria} --tries {tries}"));
         let row = sandbox.json(&format!("run --board found.toml {rules} --games 0"));
         assert_eq!(row["status"], "ok", "{rules}");
         assert!((number(&row["mean"]) - 25.0).abs() < tolerance, "{rules}: {}", row["mean"]);
@@ -303,8 +303,8 @@ fn under_every_rule_the_statistics_are_those_of_run() {
 
 #[test]
 fn among_boards_that_score_alike_it_takes_one_with_the_fewest_crossings() {
-    let crossings = |wishes: &str| {
-        let design = json(&format!("design --snakes 5 --ladders 5 --min-jump 25 {wishes}"));
+    let crossings = |criteria: &str| {
+        let design = json(&format!("design --snakes 5 --ladders 5 --min-jump 25 {criteria}"));
         number(&design["games"][0]["crossings"])
     };
     assert!(crossings("--tries 1") > 3.0);

@@ -12,7 +12,7 @@ fn evaluate_both(expression: &str) -> [f64; 2] {
     ["value", "total_tally"].map(|name| number(&sandbox.column(name)[0]))
 }
 
-/// The values were worked out by hand.
+/// The expected values follow from the documented precedence and functions.
 #[test]
 fn both_evaluators_follow_the_usual_conventions() {
     let cases = [

@@ -1,4 +1,4 @@
-//! Figures at the edge of what floats hold are right, or are missing with a note.
+//! Results at the edge of what floats hold are right, or are missing with a note.
 
 use serde_json::Value;
 
@@ -8,17 +8,17 @@ fn solve(turn: &str, arguments: &str) -> Value {
     Sandbox::with_game("", turn, "").json(&format!("run game.toml --games 0 {arguments}"))
 }
 
-/// The length is negative binomial: 274 + k rounds have the chance C(273 + k, k) 0.9ᵏ 10⁻²⁷⁴.
+/// The length is negative binomial: 274 + k rounds have probability C(273 + k, k) 0.9ᵏ 10⁻²⁷⁴.
 #[test]
 fn the_smallest_probabilities_of_a_game_file_keep_their_digits() {
     let sandbox = Sandbox::with_game("", "if chance(0.1): at += 1\nif at == 274: win", "");
     assert_close(number(&sandbox.json("run game.toml --games 0")["p_min"]), 1e-274, 1e-9);
     let rows = csv_numbers(&sandbox.run("run game.toml --games 0 --lengths -").ok().stdout);
-    let mut chance = 1e-274;
+    let mut probability = 1e-274;
     for (k, row) in (0..40).map(f64::from).zip(&rows) {
         assert_eq!(row[0], 274.0 + k);
-        assert_close(row[2], chance, 1e-9);
-        chance *= 0.9 * (274.0 + k) / (k + 1.0);
+        assert_close(row[2], probability, 1e-9);
+        probability *= 0.9 * (274.0 + k) / (k + 1.0);
     }
 }
 

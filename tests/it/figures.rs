@@ -1,4 +1,4 @@
-//! Plots: their numbers against closed forms and published figures, and the `[[plot]]` keys.
+//! Plots: their numbers against closed forms and published values, and the `[[plot]]` keys.
 
 use std::collections::HashMap;
 
@@ -126,13 +126,14 @@ fn a_value_keeps_its_colour_in_every_plot() {
 fn the_distribution_and_its_tail_are_exact_and_reach_the_longest_game() {
     let keys = ["kind = 'distribution'", "kind = 'survival'"];
     let plots = Plots::of("game = 'king'\nsize = 1\ngames = 100_000", &keys);
-    for (rounds, chance) in plots.column(1, "to").into_iter().zip(plots.column(1, "exact")) {
-        assert_close(chance, 8.0 / 9f64.powf(rounds), 1e-9);
+    for (rounds, probability) in plots.column(1, "to").into_iter().zip(plots.column(1, "exact")) {
+        assert_close(probability, 8.0 / 9f64.powf(rounds), 1e-9);
     }
     // Ten standard errors.
     assert_close(plots.column(1, "simulated")[0], 8.0 / 9.0, 0.012);
-    for (rounds, chance) in plots.column(2, "rounds").into_iter().zip(plots.column(2, "exact")) {
-        assert_close(chance, 9f64.powf(-rounds), 1e-9);
+    for (rounds, probability) in plots.column(2, "rounds").into_iter().zip(plots.column(2, "exact"))
+    {
+        assert_close(probability, 9f64.powf(-rounds), 1e-9);
     }
     assert!(plots.column(2, "rounds").contains(&number(&plots.0.column("sim_max")[0])));
 }
@@ -156,9 +157,9 @@ fn thirty_games_get_few_bars() {
 #[test]
 fn seats_show_their_probabilities_with_the_simulations_error() {
     let plots = Plots::of("board = 'classic'\nplayers = 4\ngames = 1000", &["kind = 'seats'"]);
-    let chances = [0.2600788392, 0.2532246570, 0.2465745325, 0.2401219712];
-    for (seat, chance) in chances.into_iter().enumerate() {
-        assert_close(plots.column(1, "p_win")[seat], chance, 1e-9);
+    let probabilities = [0.2600788392, 0.2532246570, 0.2465745325, 0.2401219712];
+    for (seat, probability) in probabilities.into_iter().enumerate() {
+        assert_close(plots.column(1, "p_win")[seat], probability, 1e-9);
     }
     assert_close(plots.column(1, "sim_win_error")[0], (0.25 * 0.75 / 1000f64).sqrt(), 0.1);
     assert_has(&plots.svg(1), &["Win probability (%)", ">26<", "95% interval", "a fair share"]);

@@ -29,7 +29,7 @@ fn simulated_boards_are_ranked_like_solved_ones() {
     assert_has(&page, &["Of 20 boards", "Quickest", "median", "Slowest"]);
 }
 
-/// The exact chance is 34.30% without bumping, and 33.93% with it.
+/// The exact probability is 34.30% without bumping, and 33.93% with it.
 #[test]
 fn a_finding_keeps_its_condition() {
     let (_, page) =
@@ -89,7 +89,7 @@ fn a_check_of_only_the_lucky_jobs_says_so() {
     assert!(!page.contains("agrees") && !page.contains("disagree"), "{page}");
 }
 
-/// The first seat wins with a chance of (1/6) / (1 − (4/6)²) = 0.3, and the second with 0.2.
+/// The first seat wins with probability (1/6) / (1 − (4/6)²) = 0.3, and the second with 0.2.
 #[test]
 fn a_fair_share_is_of_the_games_that_have_a_winner() {
     let turn = "let d = roll(6)\nif d == 6: win\nif d == 1: end 'draw'";
@@ -162,7 +162,7 @@ fn medians_whose_intervals_nest_are_not_said_to_differ() {
     assert_has(&text, &["no clear effect of density"]);
 }
 
-/// If 95% of the intervals cover the mean, fewer than 92% of 1,000 has a chance of 2 × 10⁻⁵.
+/// If 95% of the intervals cover the mean, fewer than 92% of 1,000 has probability 2 × 10⁻⁵.
 #[test]
 fn a_simulated_means_interval_covers_the_truth_or_is_left_out() {
     let intervals = |games: u32| {
@@ -187,7 +187,7 @@ fn a_simulated_means_interval_covers_the_truth_or_is_left_out() {
     assert!(intervals.len() == 1000 && covering >= 920, "{covering}");
 }
 
-/// If 95% of the means are within 1%, a count outside 365 to 395 of 400 has a chance of 0.0006.
+/// If 95% of the means are within 1%, a count outside 365 to 395 of 400 has probability 0.0006.
 #[test]
 fn the_games_that_are_said_to_be_enough_are() {
     let sandbox =
@@ -272,8 +272,8 @@ fn folders_are_compared_at_a_value_that_they_share() {
     sandbox.run("report test results/test").says(2, &["given twice"]);
 }
 
-/// Craps is won with probability 244/495. A server who wins a point with the chance p wins the game
-/// with the chance p⁴ (15 − 4p − 10p² / (1 − 2p + 2p²)), which is 0.2643 for 0.4.
+/// Craps is won with probability 244/495. A server who wins a point with probability p wins the game
+/// with probability p⁴ (15 − 4p − 10p² / (1 − 2p + 2p²)), which is 0.2643 for 0.4.
 #[test]
 fn a_game_files_own_statistics_are_reported_and_plotted() {
     let craps = Sandbox::with("game = 'craps'\ngames = 0").sweep("").stdout;

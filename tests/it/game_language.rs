@@ -11,7 +11,7 @@ fn with_rules(rules: &str) -> Sandbox {
     sandbox
 }
 
-/// Each is tried as a constant, which the compiler works out, and on the machine.
+/// Each is tried as a constant, which the compiler evaluates, and on the machine.
 #[test]
 fn formulas_mean_what_the_manual_says() {
     let truths = [
@@ -49,7 +49,7 @@ fn formulas_mean_what_the_manual_says() {
     }
 }
 
-/// The counter shows what the statements worked out.
+/// The counter shows what the statements computed.
 #[test]
 fn statements_mean_what_the_manual_says() {
     let cases = [

@@ -1,6 +1,6 @@
 //! The three ways to simulate a game file, each against the exact distribution.
 //!
-//! Every check is at five sigma. There are about 300, so a false alarm has a chance near 10⁻⁴.
+//! Every check is at five sigma. There are about 300, so a false alarm has probability near 10⁻⁴.
 
 use crate::support::statistics::assert_fits;
 use crate::support::{Sandbox, assert_has, csv_numbers, number, project};
@@ -30,9 +30,9 @@ fn check(game: &str, flags: &str) {
     sandbox.write("table.toml", game);
     sandbox.write("rules.toml", without_table(game));
     let exact = sandbox.json(&format!("run table.toml {flags} --games 0 --lengths exact.csv"));
-    let chances = csv_numbers(&sandbox.read("exact.csv"));
+    let probabilities = csv_numbers(&sandbox.read("exact.csv"));
     // All but 10⁻⁹ of the games that end have done so by the last length that is listed.
-    let max_rounds = chances[chances.len() - 1][0];
+    let max_rounds = probabilities[probabilities.len() - 1][0];
     for how in ["table.toml", "table.toml --method crowd", "rules.toml"] {
         let what = format!("{how} {flags} of\n{game}");
         let row = sandbox.json(&format!(
@@ -46,7 +46,7 @@ fn check(game: &str, flags: &str) {
         let seen = csv_numbers(&sandbox.read("seen.csv"));
         let count =
             |rounds: f64| seen.iter().find(|row| row[0] == rounds).map_or(0.0, |row| row[1]);
-        assert_fits(chances.iter().map(|row| (count(row[0]), row[2])), GAMES, &what);
+        assert_fits(probabilities.iter().map(|row| (count(row[0]), row[2])), GAMES, &what);
         let wins =
             row["sim_win"].as_array().unwrap().iter().zip(exact["p_win"].as_array().unwrap());
         assert_fits(wins.map(|(share, p)| (number(share) * GAMES, number(p))), GAMES, &what);

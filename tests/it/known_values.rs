@@ -1,4 +1,4 @@
-//! The exact engine against figures that were worked out apart from it, in rational or double
+//! The exact engine against values that were computed independently of it, in rational or double
 //! arithmetic. Where a source is named, the figure also agrees with that publication.
 
 use std::f64::consts::PI;
@@ -245,7 +245,7 @@ fn a_squared_tail_keeps_the_promised_accuracy() {
     assert_close(number(&row["p_win"][0]) + number(&row["p_win"][1]), 1.0, 1e-9);
 }
 
-/// Fourteen such waits make a negative binomial law, whose tail is a sum of fourteen terms.
+/// Fourteen such waits make a negative binomial distribution, whose tail is a sum of fourteen terms.
 #[test]
 fn many_bottlenecks_in_a_row_have_their_quantiles() {
     let arguments = board(29, (1..=14).map(|wait| [2 * wait, 2 * wait - 1]));

@@ -84,7 +84,7 @@ fn on_exact_data_no_wrong_growth_is_named_and_with_checks_each_right_one_is() {
 }
 
 /// Each case is a trial with seeds of its own. The noise is a factor that is drawn for each seed and
-/// size, or that of simulated games. If 1% of the trials are wrong, more than 5% of 40 has a chance of
+/// size, or that of simulated games. If 1% of the trials are wrong, more than 5% of 40 has probability of
 /// 0.008 for each function.
 #[test]
 fn on_noisy_data_the_growth_is_wrong_in_at_most_one_trial_in_twenty() {

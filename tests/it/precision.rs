@@ -12,7 +12,7 @@ fn rows_of(sandbox: &Sandbox, size: u32, players: u32) -> Vec<Value> {
     rows.filter(|row| row["size"] == size && row["players"] == players).collect()
 }
 
-/// The ranks come from the binomial law, summed here term by term, and go one further out.
+/// The ranks come from the binomial distribution, summed here term by term, and go one further out.
 fn is_within(means: &[f64], share: f64) -> bool {
     let (mut sorted, count) = (means.to_vec(), means.len());
     sorted.sort_by(f64::total_cmp);
@@ -152,7 +152,7 @@ fn mean_by_iteration(snake: (usize, usize), ladder: (usize, usize)) -> f64 {
 }
 
 /// The truth is the median of all 1,980 boards with one snake and one ladder. If 95% of intervals
-/// cover it, fewer than 180 of 200 has a chance of 0.001, and all 200 a chance of 0.00004.
+/// cover it, fewer than 180 of 200 has probability 0.001, and all 200 a probability of 0.00004.
 #[test]
 fn intervals_cover_the_true_median_despite_the_stopping_rule() {
     let pairs = || (1..12).flat_map(|low| (low + 1..12).map(move |high| (low, high)));
@@ -189,7 +189,7 @@ fn intervals_cover_the_true_median_despite_the_stopping_rule() {
 }
 
 /// The mean is 1 + 1/u² for a uniform u, so its median is 5. If 95% of the intervals cover that,
-/// fewer than 93% of 600 has a chance of 0.012.
+/// fewer than 93% of 600 has probability 0.012.
 #[test]
 fn intervals_cover_the_median_of_a_heavy_tail_at_a_loose_precision() {
     let mut experiment =

@@ -103,7 +103,7 @@ fn exact_and_simulated_statistics_are_pooled_over_the_same_jobs() {
     assert!(cells.as_array().unwrap().len() == 1 && cells[0]["seeds"] == pool["jobs"]);
 }
 
-/// The first of two to throw heads wins with the chance 2/3.
+/// The first of two to throw heads wins with probability 2/3.
 #[test]
 fn a_list_is_printed_whole() {
     let sandbox = Sandbox::with_game("", "if chance(1/2): win", "players = [1, 2]\ngames = 0");

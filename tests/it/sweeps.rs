@@ -9,7 +9,7 @@ use crate::support::{Output, Sandbox, assert_close, assert_has, number, project,
 const MIXED: &str = "over = [20]\n[grid]\nsize = [4, 12, 17]\nplayers = [1, 3]\nuntil = ['first', 'all']\nseed = '1..3'\ngames = [500, 140_000]";
 
 /// The mean of 2,070 standard normals has sd 0.022, and their sd has sd 0.016. Both bounds are
-/// five of those, so a false alarm has a chance near 10⁻⁶. The medians are compared with those of
+/// five of those, so a false alarm has probability near 10⁻⁶. The medians are compared with those of
 /// 4,000 other boards a size; 8% is four standard errors of the difference, 6 × 10⁻⁴ for the nine.
 #[test]
 fn the_default_sweep_finds_the_true_medians_and_its_z_is_standard_normal() {
@@ -184,8 +184,9 @@ fn rows_that_share_a_job_list_it_once() {
 
 #[test]
 fn the_lengths_table_holds_what_was_asked_for() {
-    let lengths = |wish: &str| {
-        let sandbox = Sandbox::with(&format!("board = 'classic'\ngames = 100\nlengths = '{wish}'"));
+    let lengths = |option: &str| {
+        let sandbox =
+            Sandbox::with(&format!("board = 'classic'\ngames = 100\nlengths = '{option}'"));
         sandbox.sweep("");
         sandbox.table("lengths")
     };

@@ -28,7 +28,7 @@ fn random_draws_integers_and_says_so() {
     Sandbox::new().run("run --snakes '{ uniform = [1, 5] }'").says(2, &["`random`"]);
 }
 
-/// By the Dvoretzky–Kiefer–Wolfowitz bound, the chance of a false alarm is 2·exp(−2·400·0.12²), or
+/// By the Dvoretzky–Kiefer–Wolfowitz bound, the probability of a false alarm is 2·exp(−2·400·0.12²), or
 /// 2 in 100,000.
 #[test]
 fn uniform_draws_are_spread_evenly_between_their_ends() {

@@ -1,18 +1,18 @@
-/// Pearson's test of counts against chances, at five sigma: a false alarm has a chance near
+/// Pearson's test of counts against probabilities, at five sigma: a false alarm has probability near
 /// 3 × 10⁻⁷. Whatever the bins leave out of `total` makes one bin more.
 #[track_caller]
 pub fn assert_fits(bins: impl IntoIterator<Item = (f64, f64)>, total: f64, what: &str) {
     const LEAST_EXPECTED: f64 = 20.0;
     let mut merged = vec![(0.0, 0.0)];
     let mut rest = (total, total);
-    for (count, chance) in bins {
-        assert!(count == 0.0 || chance > 0.0, "{what}: an impossible outcome occurred");
+    for (count, probability) in bins {
+        assert!(count == 0.0 || probability > 0.0, "{what}: an impossible outcome occurred");
         if merged[merged.len() - 1].1 >= LEAST_EXPECTED && rest.1 >= 2.0 * LEAST_EXPECTED {
             merged.push((0.0, 0.0));
         }
         let last = merged.last_mut().unwrap();
-        *last = (last.0 + count, last.1 + chance * total);
-        rest = (rest.0 - count, rest.1 - chance * total);
+        *last = (last.0 + count, last.1 + probability * total);
+        rest = (rest.0 - count, rest.1 - probability * total);
     }
     merged.push(rest);
     while merged.len() > 1 && merged[merged.len() - 2..].iter().any(|bin| bin.1 < LEAST_EXPECTED) {
