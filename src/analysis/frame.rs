@@ -30,6 +30,7 @@ impl Frame {
         }
     }
 
+    /// Adds a column that identifies the rows, and renames any existing column with its name.
     pub fn add_key(&mut self, variable: Col) {
         let name = variable.id.name();
         if let Some(taken) = self.columns.iter().position(|column| column.id.name() == name) {
@@ -93,6 +94,7 @@ impl Frame {
         Ok(frame)
     }
 
+    /// Writes a temporary Parquet file, for the caller to publish.
     pub fn stage(&self, path: &Path) -> Result<StagedFile> {
         let mut writer = Writer::new(path, self.definitions(), &version_metadata())?;
         for row in 0..self.rows as Row {

@@ -1,5 +1,6 @@
 //! Tests the effect of one factor on the expected length or another column, with the other factors
-//! held fixed.
+//! held fixed. It compares the cells at the ends of the range, or else the extreme cells. Other
+//! values of the fixed factors are searched for an opposite or hidden effect.
 
 use super::column::{Col, Row};
 use super::contrast::{Contrast, Generality, trend_p_value};
@@ -12,19 +13,24 @@ use crate::base::error::Result;
 /// The maximum number of slices that are searched for a different effect of the factor.
 const MAX_SLICES: usize = 12;
 
-/// An unordered effect that is this many times as strong as the typical slice's is reported
-/// instead.
+/// If the typical slice is [`TrendShape::Differs`], a slice whose [`Trend::ratio`] is this many
+/// times as large replaces it.
 const DOMINANCE_RATIO: f64 = 2.0;
+
+/// The family-wise level at which an interior value beyond an endpoint refutes a rise or a fall. It
+/// is lenient, because a false alarm only weakens the claim.
+const REVERSAL_ALPHA: f64 = 0.05;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum TrendShape {
-    /// Every value gives exactly the same answer.
+    /// Every value gives the same answer, up to rounding.
     Flat,
     /// The noise from seeds and dice explains the differences.
     NotSignificant,
     Increasing,
     Decreasing,
-    /// Two values differ, but the factor is unordered or the trend is not monotonic.
+    /// Two values differ, but the factor is unordered, the endpoints do not differ, or an interior
+    /// value lies significantly beyond an endpoint.
     Differs,
 }
 
@@ -34,7 +40,7 @@ pub struct TrendEndpoint {
     /// A row that has the value.
     pub row: Row,
     pub estimate: CellEstimate,
-    /// A row for each other value whose median is exactly the same.
+    /// A row for each other value whose median is the same, up to rounding.
     pub ties: Vec<Row>,
 }
 
@@ -58,8 +64,9 @@ pub struct Trend {
 
 impl Trend {
     /// The trend with the other factors at typical values, and the strongest trend in another slice
-    /// that is opposite to it or hidden by it. `alpha` is the family-wise error rate: half is spent
-    /// on the typical slice, and half is divided among the others (Bonferroni correction).
+    /// that is opposite to it or hidden by it. The latter replaces a typical trend that has no
+    /// direction. `alpha` is the family-wise error rate: half is spent on the typical slice, and
+    /// half is divided among the others (Bonferroni correction).
     pub fn for_factor(
         measure: &Measure<'_>,
         rows: &[Row],
@@ -70,7 +77,7 @@ impl Trend {
         let (mut slices, position) = slice.with_alternatives(rows, MAX_SLICES);
         let (slice, alpha) =
             (slices.remove(position), if slices.is_empty() { alpha } else { alpha / 2.0 });
-        let Some(typical) = Self::of(measure, &slice, factor, alpha)? else {
+        let Some(typical) = Self::in_slice(measure, &slice, factor, alpha)? else {
             return Ok(Vec::new());
         };
         let is_noteworthy = |other: &Self| match typical.shape {
@@ -82,7 +89,7 @@ impl Trend {
         let mut others: Vec<Self> = Vec::new();
         for slice in &slices {
             others.extend(
-                Self::of(measure, slice, factor, alpha / slices.len() as f64)?
+                Self::in_slice(measure, slice, factor, alpha / slices.len() as f64)?
                     .filter(is_noteworthy),
             );
         }
@@ -100,7 +107,7 @@ impl Trend {
     }
 
     /// `None` unless two values have a finite median.
-    fn of(
+    fn in_slice(
         measure: &Measure<'_>,
         slice: &RowSlice,
         factor: &Col,
@@ -124,14 +131,14 @@ impl Trend {
             return Ok(None);
         }
         let is_ordered = factor.is_numeric() && !factor.is_null(levels.cells[0][0]);
-        let (shape, generality, [low, high]) = match levels.flatness()? {
+        let (shape, generality, [low, high]) = match levels.generality_if_flat()? {
             Some(generality) if unbounded.is_empty() => (TrendShape::Flat, generality, [0, 0]),
             _ => levels.test(is_ordered, alpha)?,
         };
         let is_noisy = |it: &CellEstimate| it.is_simulated || it.stats.varies();
         let is_exact =
             !levels.estimates.iter().any(is_noisy) && levels.contrast(low, high)?.pairs.is_some();
-        let end = |level: usize| {
+        let endpoint = |level: usize| {
             let is_tie = |other: &usize| {
                 is_exact
                     && *other != level
@@ -150,8 +157,8 @@ impl Trend {
             generality,
             is_exact,
             levels: count,
-            low: end(low),
-            high: end(high),
+            low: endpoint(low),
+            high: endpoint(high),
             unbounded,
         }))
     }
@@ -190,9 +197,9 @@ impl Levels<'_> {
         Contrast::new(self.measure, self.cells[first], self.cells[second])
     }
 
-    /// `Some` if every seed has the same value at every level, and not by a coincidence of
-    /// simulation.
-    fn flatness(&self) -> Result<Option<Generality>> {
+    /// `Some` if every seed has the same value at every level. Simulated values count as equal only
+    /// if they come from the same job.
+    fn generality_if_flat(&self) -> Result<Option<Generality>> {
         let (measure, first) = (self.measure, self.cells[0]);
         let pairs = || self.cells[1..].iter().flat_map(|rows| first.iter().zip(*rows));
         if !pairs().all(|(a, b)| approx_eq(measure.at(*a), measure.at(*b))) {
@@ -226,11 +233,12 @@ impl Levels<'_> {
             } else {
                 (TrendShape::Decreasing, count - 1, 0)
             };
-            let reverses = |a: usize, b: usize| {
-                Ok(self.contrast(a, b)?.is_greater(0.05 / count as f64).is_some())
+            let significantly_exceeds = |a: usize, b: usize| {
+                Ok(self.contrast(a, b)?.is_greater(REVERSAL_ALPHA / count as f64).is_some())
             };
             if let Some(generality) = self.test_endpoints(low, high, alpha)?
-                && !(reverses(low, min_level)? || reverses(max_level, high)?)
+                && !(significantly_exceeds(low, min_level)?
+                    || significantly_exceeds(max_level, high)?)
             {
                 return Ok((shape, generality, [low, high]));
             }

@@ -64,7 +64,7 @@ impl Monitor {
         self.cancel.signalled.store(true, Ordering::Relaxed);
     }
 
-    /// A token for one call, whose failure then does not cancel other calls.
+    /// A child token: the monitor cancels it, but a failure that cancels it affects only one call.
     pub(super) fn token(&self) -> CancelToken {
         self.cancel.child()
     }

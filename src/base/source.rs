@@ -32,6 +32,7 @@ impl Source {
     }
 
     fn normalized(name: String, text: &str, has_invalid_utf8: bool) -> Arc<Self> {
+        // Strips a byte order mark, and the end-of-file mark of DOS.
         let text = text.trim_start_matches('\u{feff}').trim_end_matches('\u{1a}');
         let text = text.replace("\r\n", "\n").replace('\r', "\n");
         Arc::new(Self { name, text, has_invalid_utf8 })
@@ -48,6 +49,7 @@ impl Source {
                 "{name} is over the limit of 4 MB for an input file"
             )));
         }
+        // A byte order mark selects UTF-16.
         let (text, _, has_invalid_utf8) = UTF_8.decode(&bytes);
         if text.contains('\0') {
             return Err(Error::input(format!("{name} is not a text file"))
@@ -62,12 +64,12 @@ impl Source {
         let is_bad = |(_, line): &(u32, &str)| line.contains(char::REPLACEMENT_CHARACTER);
         let bad: Vec<u32> = lines.filter(is_bad).map(|(number, _)| number).collect();
         let (name, first) = (&self.name, bad.first()?);
-        let others = match bad.len() {
+        let all_lines = match bad.len() {
             1 => String::new(),
             _ => format!(" (lines {})", format_ranges(&bad)),
         };
         Some(format!(
-            "{name}:{first}: a byte that is not UTF-8 is read as `\u{fffd}`{others}; save the file as UTF-8"
+            "{name}:{first}: a byte that is not UTF-8 is read as `\u{fffd}`{all_lines}; save the file as UTF-8"
         ))
     }
 

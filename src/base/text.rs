@@ -1,4 +1,5 @@
-//! Formats numbers, durations, lists and spelling suggestions for people to read.
+//! Formats numbers, durations, lists and spelling suggestions for people to read. It also rounds
+//! to significant digits, truncates text, and quotes it for a shell.
 
 /// Formats `1234567` as `1,234,567`.
 pub fn format_integer(number: impl ToString) -> String {
@@ -40,7 +41,8 @@ pub fn format_significant(x: f64, digits: usize) -> String {
     }
 }
 
-/// Formats a probability as a percentage, or as "1 in n" if it is below 1%.
+/// Formats a probability as a percentage, or as "1 in n" if it is below 1%. One that would round
+/// up to 100% is shown as "over 99.99%".
 pub fn format_probability(p: f64) -> String {
     if p > 0.0 && p < f64::MIN_POSITIVE {
         // The reciprocal of a subnormal may overflow, so scale first. It also has few valid digits.

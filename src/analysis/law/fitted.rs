@@ -34,7 +34,7 @@ pub struct Constant<'a> {
 }
 
 impl Law {
-    /// Every law that could be fitted to a series.
+    /// The successful fits for a series.
     pub fn fitted<'a>(&'a self, series: &'a LawSeries) -> Vec<FittedLaw<'a>> {
         let base = |validated, equation| FittedLaw {
             law: self,
@@ -102,6 +102,7 @@ impl<'a> FittedLaw<'a> {
         let fit = &self.validated.fit;
         let constant = |(index, name): (usize, &'a str)| {
             let value = fit.constants[index];
+            // The interval is the value ± t(0.975, df) · its standard error.
             let half_width =
                 fit.standard_error(index).map(|error| fit.critical_value(0.05) * error);
             Constant {
@@ -136,7 +137,8 @@ impl<'a> FittedLaw<'a> {
         self.series.held_out().into_iter().zip(self.validated.predictions.iter().copied()).collect()
     }
 
-    /// The maximum relative error in the fitted range, or the widest interval's margin if larger.
+    /// The maximum relative error in the fitted range, or the largest relative half-width of a
+    /// cell's confidence interval if that is larger.
     pub fn fit_error_bound(&self) -> f64 {
         self.cells()
             .iter()
@@ -146,10 +148,10 @@ impl<'a> FittedLaw<'a> {
 
     /// Like [`Self::fit_error_bound`], for the held-out cells.
     pub fn prediction_error_bound(&self) -> f64 {
-        let laws = self
+        let errors = self
             .predictions()
             .into_iter()
             .map(|(cell, it)| it.relative_error.max(cell.observation.relative_margin()));
-        laws.fold(0.0, f64::max)
+        errors.fold(0.0, f64::max)
     }
 }

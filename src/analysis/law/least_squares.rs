@@ -1,6 +1,6 @@
-//! Linear (QR) and nonlinear (Levenberg–Marquardt) least squares for a few parameters. Existing
-//! crates need a matrix library, and do not report which parameters of a rank-deficient problem are
-//! estimable.
+//! Least squares for a few parameters: linear, by QR with modified Gram–Schmidt, and nonlinear, by
+//! Levenberg–Marquardt with a numerical Jacobian. Existing crates need a matrix library, and do not
+//! report which parameters of a rank-deficient problem are estimable.
 
 /// A column is linearly dependent if less than this fraction of its norm is orthogonal to the
 /// earlier ones. The columns are finite differences, so they are only accurate to about 10⁻⁹.
@@ -68,16 +68,20 @@ impl Qr {
         solution
     }
 
-    /// Whether every least-squares solution has the same value of this coefficient.
+    /// Whether every least-squares solution has the same value of this coefficient. That holds if
+    /// every null vector is 0 at `index`, after scaling by the column norms.
     pub fn is_estimable(&self, index: usize) -> bool {
+        const NEGLIGIBLE_COMPONENT: f64 = 1e-4;
         let is_involved = |combination: &Vec<f64>| {
             let parts = combination.iter().zip(&self.norms).map(|(it, norm)| (it * norm).abs());
-            combination[index].abs() * self.norms[index] > 1e-4 * parts.fold(0.0, f64::max)
+            combination[index].abs() * self.norms[index]
+                > NEGLIGIBLE_COMPONENT * parts.fold(0.0, f64::max)
         };
         self.norms[index] > 0.0 && !self.null_space.iter().any(is_involved)
     }
 
-    /// The weights w for which `gradient · solve(target) = w · target`, for any target.
+    /// The weights w for which `gradient · solve(target) = w · target`, for any target. They are
+    /// w = Q R⁻ᵀ g, which the delta method needs.
     pub fn influence(&self, gradient: &[f64]) -> Vec<f64> {
         let mut weights = vec![0.0; self.basis.first().map_or(0, |(unit, _)| unit.len())];
         for (unit, combination) in &self.basis {
@@ -87,7 +91,8 @@ impl Qr {
     }
 }
 
-/// The Jacobian by central differences, with one column per parameter.
+/// The Jacobian by central differences, with one column per parameter. The thresholds assume that
+/// `function` gives values of order 1, as logarithms are. A non-finite change gives a zero column.
 pub fn jacobian(function: &impl Fn(&[f64]) -> Vec<f64>, at: &[f64]) -> Vec<Vec<f64>> {
     let column = |index: usize| {
         let shifted = |step: f64| {
@@ -116,8 +121,9 @@ pub fn jacobian(function: &impl Fn(&[f64]) -> Vec<f64>, at: &[f64]) -> Vec<Vec<f
     (0..at.len()).map(column).collect()
 }
 
-/// Minimises the sum of squared residuals by the Levenberg–Marquardt method, and returns the
-/// parameters with that sum. `None` if the residuals at `start` are not finite.
+/// Minimises the sum of squared residuals by the method of Marquardt (1963), and returns the
+/// parameters with that sum. The damping is divided by 10 after a successful step, and multiplied by
+/// 30 after a failed one. `None` if the residuals at `start` are not finite.
 pub fn minimize(residuals: &impl Fn(&[f64]) -> Vec<f64>, start: &[f64]) -> Option<(Vec<f64>, f64)> {
     let (mut parameters, mut errors) = (start.to_vec(), residuals(start));
     let mut cost = Some(dot(&errors, &errors)).filter(|cost| cost.is_finite())?;

@@ -44,15 +44,15 @@ impl Bumping {
         words: usize,
     ) {
         let (before, rest) = seats.split_at_mut(seat);
-        let (current_seat, after) = rest.split_at_mut(1);
+        let (mover, after) = rest.split_at_mut(1);
         for others in before.iter_mut().chain(after) {
             if self.aliases.len() <= MAX_ALIASES {
-                lanes.bump(current_seat[0], others, words, encoding.ends, &self.aliases);
+                lanes.bump(mover[0], others, words, encoding.ends, &self.aliases);
                 continue;
             }
             let safe = [FINISHED, table.location(table.start())];
             for lane in 0..words * WORD {
-                let location = table.location(encoding.read(current_seat[0], lane));
+                let location = table.location(encoding.read(mover[0], lane));
                 if location == table.location(encoding.read(others, lane))
                     && !safe.contains(&location)
                 {

@@ -1,7 +1,8 @@
-//! The operations that a kernel provides on a block of games, with one lane per game.
+//! The traits that a kernel implements for a block of games, with one SIMD lane per game, and their
+//! bit-mask helpers. [`LaneOps`] manipulates lanes, and builds the kernels that play moves.
 //!
-//! A seat's tokens are stored as one to three equal *planes*, each with one byte of every token's
-//! code. Lanes are grouped in *words* of 64, and the last word's spare lanes may hold anything.
+//! A token's state is encoded in one to three bytes, and *plane* k holds byte k for every game.
+//! Lanes are grouped in *words* of 64, and the last word's spare lanes may hold anything.
 
 use super::dice::{DiceFormat, Generators};
 use super::encoding::{Alias, BoundaryCodes};
@@ -10,9 +11,13 @@ use super::layout::Layout;
 /// The number of lanes in a word, so that a word's bit mask is one `u64`.
 pub const WORD: usize = 64;
 
+const CACHE_LINE: usize = 64;
+
+/// The number of words that a kernel decodes at a time.
 pub const TILE_WORDS: usize = 16;
 
-/// A kernel's scratch space: one byte per lane for each turn of a pass.
+/// Scratch space for decoded steps, indexed by turn, word and lane. A byte of dice has up to three
+/// turns.
 #[repr(align(64))]
 pub struct Tile(pub [[[u8; WORD]; TILE_WORDS]; 3]);
 
@@ -21,7 +26,7 @@ pub trait LaneOps: Send + Sync {
     fn name(&self) -> &'static str;
 
     /// Writes at least `wanted` bytes of the dice stream, advancing all generators equally, and
-    /// returns the count. `out` must have room for two more words.
+    /// returns the count. Bytes above `max_byte` are rejected. `out` needs `wanted + 2 * WORD` bytes.
     fn fill_dice(
         &self,
         generators: &mut Generators,
@@ -42,10 +47,10 @@ pub trait LaneOps: Send + Sync {
     /// Undoes [`Self::gather`].
     fn scatter(&self, plane: &mut [u8], chosen: &[u64], packed: &[u8]);
 
-    /// Sends each token in `others` back to the start if it shares the current_seat's location.
+    /// Sends each token in `others` back to the start if it is on the square of its game's `mover`.
     fn bump(
         &self,
-        current_seat: &[u8],
+        mover: &[u8],
         others: &mut [u8],
         words: usize,
         ends: BoundaryCodes,
@@ -82,7 +87,7 @@ pub trait PassKernel: Send + Sync {
     fn play(&self, tokens: &mut [u8], dice: &[u8], finished: &mut [u64], tile: &mut Tile);
 }
 
-/// Plays single rolls, which works for any game.
+/// Plays one roll at a time, so a turn may have several rolls.
 pub trait RollKernel: Send + Sync {
     /// Plays one face for each token, and sets the bits of those that roll again.
     fn play(&self, tokens: &mut [u8], faces: &[u8], again: &mut [u64]);
@@ -128,7 +133,7 @@ pub fn row_prefixes<T, const ROWS: usize>(mut all: &mut [T], length: usize) -> [
 
 /// Returns `length` bytes of `memory`, aligned to a cache line and not cleared.
 pub fn aligned_scratch(memory: &mut Vec<u8>, length: usize) -> &mut [u8] {
-    memory.resize(memory.len().max(length + WORD), 0);
-    let first = memory.as_ptr().align_offset(WORD).min(WORD);
+    memory.resize(memory.len().max(length + CACHE_LINE), 0);
+    let first = memory.as_ptr().align_offset(CACHE_LINE).min(CACHE_LINE);
     &mut memory[first..][..length]
 }

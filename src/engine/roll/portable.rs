@@ -79,16 +79,16 @@ impl LaneOps for Portable {
 
     fn bump(
         &self,
-        current_seat: &[u8],
+        mover: &[u8],
         others: &mut [u8],
         words: usize,
         ends: BoundaryCodes,
         aliases: &[Alias],
     ) {
         match ends.planes {
-            1 => bump::<1>(current_seat, others, words, ends, aliases),
-            2 => bump::<2>(current_seat, others, words, ends, aliases),
-            _ => bump::<3>(current_seat, others, words, ends, aliases),
+            1 => bump::<1>(mover, others, words, ends, aliases),
+            2 => bump::<2>(mover, others, words, ends, aliases),
+            _ => bump::<3>(mover, others, words, ends, aliases),
         }
     }
 
@@ -110,21 +110,19 @@ impl LaneOps for Portable {
 }
 
 fn bump<const PLANES: usize>(
-    current_seat: &[u8],
+    mover: &[u8],
     others: &mut [u8],
     words: usize,
     ends: BoundaryCodes,
     aliases: &[Alias],
 ) {
-    let current_seat = current_seat.as_chunks::<WORD>().0;
-    let current_seat: [&[[u8; WORD]]; PLANES] = std::array::from_fn(|plane| {
-        &current_seat[plane * (current_seat.len() / PLANES)..][..words]
-    });
+    let mover = mover.as_chunks::<WORD>().0;
+    let mover: [&[[u8; WORD]]; PLANES] =
+        std::array::from_fn(|plane| &mover[plane * (mover.len() / PLANES)..][..words]);
     let mut others: [&mut [[u8; WORD]]; PLANES] =
         lanes::row_prefixes(others.as_chunks_mut().0, words);
     for word in 0..words {
-        let mut moved: [[u8; WORD]; PLANES] =
-            std::array::from_fn(|plane| current_seat[plane][word]);
+        let mut moved: [[u8; WORD]; PLANES] = std::array::from_fn(|plane| mover[plane][word]);
         let mut waiting: [[u8; WORD]; PLANES] = std::array::from_fn(|plane| others[plane][word]);
         for [from, to] in aliases {
             for tokens in [&mut moved, &mut waiting] {

@@ -142,7 +142,9 @@ fn resolve_layout(spec: &ParamSpec, input: &dyn ParamInput) -> Result<Value> {
     let other = if SNAKES.matches(spec) { LADDERS } else { SNAKES };
     let taken =
         if input.depends_on(other.name, &spec.name) { None } else { input.given(&other)? };
-    let pairs = (squares - 1) / 2;
-    let room = taken.map_or(pairs / 2, |taken| pairs.saturating_sub(taken));
+    // The default is ⌊√squares⌋ − 1, if there is room. Each jump takes two squares, and the other
+    // kind takes its given count, or else half of the room.
+    let max_jumps = (squares - 1) / 2;
+    let room = taken.map_or(max_jumps / 2, |taken| max_jumps.saturating_sub(taken));
     Ok(Value::Integer(room.min(squares.isqrt() - 1).into()))
 }

@@ -96,7 +96,7 @@ impl<V: Vector> LaneOps for VectorLanes<V> {
 
     fn bump(
         &self,
-        current_seat: &[u8],
+        mover: &[u8],
         others: &mut [u8],
         words: usize,
         ends: BoundaryCodes,
@@ -106,9 +106,9 @@ impl<V: Vector> LaneOps for VectorLanes<V> {
         cpu.run(
             #[inline(always)]
             move || match ends.planes {
-                1 => bump::<V, 1>(cpu, current_seat, others, words, ends, aliases),
-                2 => bump::<V, 2>(cpu, current_seat, others, words, ends, aliases),
-                _ => bump::<V, 3>(cpu, current_seat, others, words, ends, aliases),
+                1 => bump::<V, 1>(cpu, mover, others, words, ends, aliases),
+                2 => bump::<V, 2>(cpu, mover, others, words, ends, aliases),
+                _ => bump::<V, 3>(cpu, mover, others, words, ends, aliases),
             },
         );
     }
@@ -181,23 +181,22 @@ fn fill<V: Vector>(
 #[inline(always)]
 fn bump<V: Vector, const PLANES: usize>(
     cpu: V,
-    current_seat: &[u8],
+    mover: &[u8],
     others: &mut [u8],
     words: usize,
     ends: BoundaryCodes,
     aliases: &[Alias],
 ) {
-    let current_seat = current_seat.as_chunks::<WORD>().0;
-    let current_seat: [_; PLANES] = std::array::from_fn(|plane| {
-        &current_seat[plane * (current_seat.len() / PLANES)..][..words]
-    });
+    let mover = mover.as_chunks::<WORD>().0;
+    let mover: [_; PLANES] =
+        std::array::from_fn(|plane| &mover[plane * (mover.len() / PLANES)..][..words]);
     let mut others: [&mut [[u8; WORD]]; PLANES] =
         lanes::row_prefixes(others.as_chunks_mut().0, words);
     for word in 0..words {
         for lane in vector_offsets::<V>() {
             let (mut moved, mut waiting) = ([cpu.splat(0); PLANES], [cpu.splat(0); PLANES]);
             for plane in 0..PLANES {
-                moved[plane] = cpu.load(&current_seat[plane][word][lane..]);
+                moved[plane] = cpu.load(&mover[plane][word][lane..]);
                 waiting[plane] = cpu.load(&others[plane][word][lane..]);
             }
             for alias in aliases {
