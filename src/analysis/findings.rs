@@ -85,10 +85,10 @@ pub fn trends(study: &Study, rows: &[Row]) -> Result<Vec<Trend>> {
 /// In a comparison, the trend across folders comes first, and other trends are tested per folder.
 fn trends_of(measure: &Measure<'_>, rows: &[Row], alpha: f64) -> Result<Vec<Trend>> {
     let (study, experiment) = (measure.study, &measure.study.data.experiment);
-    let (sets, causal_factors) = (Groups::by(rows, experiment), study.causal_factors());
-    let alpha = alpha / (causal_factors.len().min(MAX_FACTORS) * sets.len()) as f64;
+    let (sets, model_factors) = (Groups::by(rows, experiment), study.model_factors());
+    let alpha = alpha / (model_factors.len().min(MAX_FACTORS) * sets.len()) as f64;
     let mut lists: Vec<Vec<Trend>> = Vec::new();
-    for factor in causal_factors.iter().take(MAX_FACTORS) {
+    for factor in model_factors.iter().take(MAX_FACTORS) {
         if study.is_experiment(factor) || !study.is_comparison() {
             lists.push(Trend::for_factor(measure, rows, factor, alpha)?);
             continue;
@@ -185,7 +185,7 @@ fn cell_findings(mean: &Measure<'_>, rows: &[Row]) -> Result<Vec<FindingKind>> {
         return Ok(kinds);
     }
     // If another factor is swept, the table already shows the quartiles of each cell.
-    if study.causal_factors().is_empty() && stats.varies() && differ_beyond_noise(mean, &finite) {
+    if study.model_factors().is_empty() && stats.varies() && differ_beyond_noise(mean, &finite) {
         kinds.push(FindingKind::SeedsDiffer { stats, is_simulated });
     }
     let predictors: Vec<Predictor> = predictors::significant(mean, rows)?;

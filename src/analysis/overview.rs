@@ -81,7 +81,6 @@ impl<'a> Analysis<'a> {
     }
 
     pub fn has_many_factors(&self) -> bool {
-        !self.variance_shares.sources.is_empty()
-            && self.study.causal_factors().len() >= MANY_FACTORS
+        !self.variance_shares.sources.is_empty() && self.study.model_factors().len() >= MANY_FACTORS
     }
 }

@@ -285,12 +285,12 @@ impl Study {
     }
 
     /// The factors that can change the true answer, with the board's size first.
-    pub fn causal_factors(&self) -> Vec<Col> {
-        let mut causal_factors: Vec<Col> = self.factors.clone();
-        causal_factors
+    pub fn model_factors(&self) -> Vec<Col> {
+        let mut model_factors: Vec<Col> = self.factors.clone();
+        model_factors
             .retain(|it| it.spec.as_ref().is_none_or(|spec| spec.role != Role::Simulation));
-        causal_factors.sort_by_key(|factor| !factor.is_size());
-        causal_factors
+        model_factors.sort_by_key(|factor| !factor.is_size());
+        model_factors
     }
 
     /// The factors that still vary within `rows` after grouping by `given`.

@@ -60,9 +60,9 @@ impl VarianceShares {
         let log = |row: Row| libm::log(measure.at(row).min(longest));
         let is_random = study.any_depends_on_seed(&rows)?;
         let is_simulated = rows.iter().any(|row| measure.uses_fallback(*row));
-        let mut causal_factors: Vec<Col> = study.causal_factors();
-        causal_factors.retain(|factor| factor.varies_in(&rows));
-        let mut factors: Vec<Col> = causal_factors.clone();
+        let mut model_factors: Vec<Col> = study.model_factors();
+        model_factors.retain(|factor| factor.varies_in(&rows));
+        let mut factors: Vec<Col> = model_factors.clone();
         if is_random || is_simulated {
             factors.retain(|factor| {
                 trends.iter().any(|it| it.is_significant() && it.factor().id == factor.id)
@@ -88,7 +88,7 @@ impl VarianceShares {
         };
 
         let mut sources: Vec<(VarianceSource, f64)> = Vec::new();
-        for cause in &causal_factors {
+        for cause in &model_factors {
             let explained = factors
                 .iter()
                 .position(|it| it.id == cause.id)
@@ -120,7 +120,7 @@ impl VarianceShares {
             *variance /= total;
         }
         sources.sort_by(|a, b| b.1.total_cmp(&a.1));
-        Ok(Self { sources, confounded: confounded_pairs(study, &causal_factors, &rows) })
+        Ok(Self { sources, confounded: confounded_pairs(study, &model_factors, &rows) })
     }
 
     /// The table of `effects.parquet`.
@@ -210,12 +210,12 @@ fn drop_redundant(factors: &mut Vec<Col>, rows: &[Row], log: impl Fn(Row) -> f64
     }
 }
 
-fn confounded_pairs(study: &Study, causal_factors: &[Col], rows: &[Row]) -> Vec<[Col; 2]> {
-    let variables: Vec<Col> = [causal_factors, &study.aliased].concat();
+fn confounded_pairs(study: &Study, model_factors: &[Col], rows: &[Row]) -> Vec<[Col; 2]> {
+    let variables: Vec<Col> = [model_factors, &study.aliased].concat();
     let cells: Vec<Row> = Groups::new(rows, &study.factors).first_rows();
     let mut pairs: Vec<[Col; 2]> = Vec::new();
     for (index, second) in variables.iter().enumerate() {
-        for first in &causal_factors[..index.min(causal_factors.len())] {
+        for first in &model_factors[..index.min(model_factors.len())] {
             let pair = [first.clone(), second.clone()];
             if Groups::new(&cells, &pair).len()
                 < Groups::by(&cells, first).len() * Groups::by(&cells, second).len()

@@ -142,8 +142,8 @@ pub fn paint_clipped(
         | Glyph::Square
         | Glyph::Cross => {
             pixels.retain(|pixel| x.covers(pixel.0) && y.covers(pixel.1));
-            let is_horizontal = y.axis.is_categorical() && glyph != Glyph::Diamond;
-            paint(canvas, glyph, color, &pixels, if is_horizontal { 1.3 * scale } else { scale });
+            let is_enlarged = y.axis.is_categorical() && glyph != Glyph::Diamond;
+            paint(canvas, glyph, color, &pixels, if is_enlarged { 1.3 * scale } else { scale });
         }
     }
 }

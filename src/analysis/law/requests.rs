@@ -168,7 +168,7 @@ fn default_x(study: &Study, spec: &LawSpec) -> Result<Option<Col>> {
     if candidates.is_empty() {
         let has_levels =
             |it: &Col| it.is_numeric() && Groups::by(&study.cell_rows, it).len() >= MIN_LEVELS;
-        candidates = study.causal_factors().into_iter().filter(has_levels).collect();
+        candidates = study.model_factors().into_iter().filter(has_levels).collect();
     }
     Ok(candidates.pop().filter(|_| candidates.is_empty()))
 }

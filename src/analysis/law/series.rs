@@ -277,7 +277,7 @@ impl CheckCells {
 
 /// Exact values do not depend on simulation settings, so this keeps one value of each such factor.
 fn without_redundant_rows(y: &Measure<'_>, rows: &[Row]) -> Vec<Row> {
-    let (factors, causes) = (&y.study.factors, y.study.causal_factors());
+    let (factors, causes) = (&y.study.factors, y.study.model_factors());
     if causes.len() == factors.len()
         || y.is_simulation()
         || rows.iter().any(|row| y.uses_fallback(*row))

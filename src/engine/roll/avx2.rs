@@ -94,7 +94,7 @@ impl Vector for Avx2 {
         fn at_most(a: __m256i, b: __m256i) -> __m256i = _mm256_cmpeq_epi8(_mm256_min_epu8(a, b), a);
         fn greater(a: __m256i, b: __m256i) -> __m256i = _mm256_cmpgt_epi8(a, b);
         fn top_bit(a: __m256i) -> __m256i = a;
-        fn both(a: __m256i, b: __m256i) -> __m256i = _mm256_and_si256(a, b);
+        fn mask_and(a: __m256i, b: __m256i) -> __m256i = _mm256_and_si256(a, b);
         fn select(mask: __m256i, set: __m256i, clear: __m256i) -> __m256i = _mm256_blendv_epi8(clear, set, mask);
         fn increment(a: __m256i, mask: __m256i) -> __m256i = _mm256_sub_epi8(a, mask);
         fn bits(mask: __m256i) -> u64 = u64::from(_mm256_movemask_epi8(mask) as u32);

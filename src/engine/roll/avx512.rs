@@ -77,7 +77,7 @@ impl Vector for Avx512 {
         fn at_most(a: __m512i, b: __m512i) -> u64 = _mm512_cmple_epu8_mask(a, b);
         fn greater(a: __m512i, b: __m512i) -> u64 = _mm512_cmpgt_epi8_mask(a, b);
         fn top_bit(a: __m512i) -> u64 = _mm512_movepi8_mask(a);
-        fn both(a: u64, b: u64) -> u64 = a & b;
+        fn mask_and(a: u64, b: u64) -> u64 = a & b;
         fn select(mask: u64, set: __m512i, clear: __m512i) -> __m512i = _mm512_mask_blend_epi8(mask, clear, set);
         fn increment(a: __m512i, mask: u64) -> __m512i = _mm512_mask_add_epi8(a, mask, a, _mm512_set1_epi8(1));
         fn bits(mask: u64) -> u64 = mask;

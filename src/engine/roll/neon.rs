@@ -72,7 +72,7 @@ impl Vector for Neon {
         fn at_most(a: uint8x16_t, b: uint8x16_t) -> uint8x16_t = vcleq_u8(a, b);
         fn greater(a: uint8x16_t, b: uint8x16_t) -> uint8x16_t = vcgtq_s8(vreinterpretq_s8_u8(a), vreinterpretq_s8_u8(b));
         fn top_bit(a: uint8x16_t) -> uint8x16_t = vcltzq_s8(vreinterpretq_s8_u8(a));
-        fn both(a: uint8x16_t, b: uint8x16_t) -> uint8x16_t = vandq_u8(a, b);
+        fn mask_and(a: uint8x16_t, b: uint8x16_t) -> uint8x16_t = vandq_u8(a, b);
         fn select(mask: uint8x16_t, set: uint8x16_t, clear: uint8x16_t) -> uint8x16_t = vbslq_u8(mask, set, clear);
         fn increment(a: uint8x16_t, mask: uint8x16_t) -> uint8x16_t = vsubq_u8(a, mask);
         // Lane i keeps bit i % 8, so three pairwise additions combine each eight lanes into a byte.

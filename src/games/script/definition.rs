@@ -52,7 +52,7 @@ pub struct GameDefinition {
     pub local_count: usize,
     pub heap: Heap,
     /// The number of interned strings that appear outside the rules. They have the lowest indices.
-    pub section_string_count: usize,
+    pub declared_string_count: usize,
 }
 
 struct DefinitionReader<'a> {
@@ -157,7 +157,7 @@ impl<'a> DefinitionReader<'a> {
         let shared = self.variables("shared", Assignable::Shared)?;
         let counters = self.counters()?;
         let rules_text = self.rules_text(source)?;
-        let section_string_count = self.symbols.heap.strings().len();
+        let declared_string_count = self.symbols.heap.strings().len();
         let rules = self.symbols.parse_rules(&rules_text)?;
         if !self.symbols.has_terminator {
             return Err(Error::input("these rules have no way to end the game")
@@ -190,7 +190,7 @@ impl<'a> DefinitionReader<'a> {
             rules,
             local_count: locals,
             heap,
-            section_string_count,
+            declared_string_count,
         })
     }
 

@@ -124,7 +124,7 @@ fn unmatched_strings(definition: &GameDefinition, exprs: &[&Expression]) -> Vec<
     let strings = definition.heap.strings();
     // Count each string's occurrences outside comparisons. All the sections together count as one.
     let mut producers: Vec<usize> = vec![0; strings.len()];
-    producers[..definition.section_string_count].fill(1);
+    producers[..definition.declared_string_count].fill(1);
     for string in exprs.iter().filter_map(|expr| string_index(expr)) {
         producers[string] += 1;
     }

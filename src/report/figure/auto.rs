@@ -102,7 +102,7 @@ fn select_plots<'a>(analysis: &'a Analysis<'_>, rows: &[Row]) -> Result<Vec<Auto
             .collect()
     };
     let (swept, drawn) =
-        (with_levels(&study.causal_factors(), MIN_HEAT_LEVELS), with_levels(&study.drawn, 2));
+        (with_levels(&study.model_factors(), MIN_HEAT_LEVELS), with_levels(&study.drawn, 2));
     if let [x, y, ..] = &swept[..] {
         choices.push(AutoPlot::Heatmap([x.clone(), y.clone()], ColorMode::Value));
     }
@@ -121,7 +121,7 @@ fn select_plots<'a>(analysis: &'a Analysis<'_>, rows: &[Row]) -> Result<Vec<Auto
 /// Returns the factors that get their own line plot.
 fn line_factors(study: &Study, rows: &[Row]) -> Result<Vec<Col>> {
     let mean = Measure::mean(study)?;
-    let mut factors: Vec<Col> = study.causal_factors();
+    let mut factors: Vec<Col> = study.model_factors();
     factors.retain(|factor| affects_mean(&mean, rows, factor));
     let sets = Groups::by(rows, &study.data.experiment);
     let is_shared = |factor: &Col| sets.iter().all(|rows| factor.varies_in(rows));
@@ -181,9 +181,9 @@ fn build_views(
                 heatmap::figure(study, request, [x, y], *color_mode)
             })?)
         }
-        AutoPlot::SeedSpread => seed_spread::views(study, request, study.causal_factors().first())?,
+        AutoPlot::SeedSpread => seed_spread::views(study, request, study.model_factors().first())?,
         AutoPlot::LengthDistribution => {
-            let mut causes = study.causal_factors().into_iter();
+            let mut causes = study.model_factors().into_iter();
             let color = if study.is_comparison() {
                 Some(study.data.experiment.clone())
             } else {

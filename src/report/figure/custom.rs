@@ -98,7 +98,7 @@ pub fn views(analysis: &Analysis<'_>, spec: &PlotSpec) -> Result<Vec<Views>> {
         }
         PlotKind::Spread => {
             let x = x.clone().or_else(|| {
-                study.causal_factors().into_iter().find(|it| it.varies_in(&request.rows))
+                study.model_factors().into_iter().find(|it| it.varies_in(&request.rows))
             });
             seed_spread::views(study, &request, x.as_ref())?
                 .ok_or("No rows differ only in their seed.")

@@ -224,7 +224,7 @@ fn visible_levels(
 fn assign_colors(study: &Study, columns: &[Col], levels: &[Row]) -> Vec<Color> {
     let Some(first) = columns.first() else { return vec![palette::DEFAULT_COLOR; levels.len()] };
     let main: Option<Col> =
-        study.causal_factors().into_iter().find(|cause| !study.is_experiment(cause));
+        study.model_factors().into_iter().find(|cause| !study.is_experiment(cause));
     let is_main = |factor: &Col| main.as_ref().is_some_and(|main| main.id == factor.id);
     let mut ranked_by: Vec<Col> = vec![first.clone()];
     if study.is_experiment(first) || first.id == study.game.id {

@@ -44,7 +44,7 @@ pub fn views(study: &Study, request: &PlotRequest) -> Result<Option<Views>> {
     let is_two_player = multiplayer_rows.iter().all(|row| players.number(*row) == 2.0)
         && totals.iter().all(|it| approx_eq(*it, 1.0));
     let factor: Option<Col> =
-        study.causal_factors().into_iter().find(|factor| factor.id != players.id);
+        study.model_factors().into_iter().find(|factor| factor.id != players.id);
     if let Some(x) = factor.as_ref().filter(|_| is_two_player && !request.is_custom) {
         // With two seats and no draws, it is enough to plot the first seat.
         let slice =

@@ -89,7 +89,7 @@ pub fn untested_law_notes(analysis: &Analysis<'_>) -> Result<Vec<String>> {
         });
         notes.push(format!(
             "The check at {} has no value{reason}.{}",
-            format_settings(&[study.causal_factors(), study.aliased.clone()].concat(), first),
+            format_settings(&[study.model_factors(), study.aliased.clone()].concat(), first),
             others.unwrap_or_default()
         ));
     }
@@ -104,7 +104,7 @@ pub fn precision_advice(analysis: &Analysis<'_>) -> Option<String> {
     let estimates =
         || analysis.cells.estimates.iter().flatten().filter(|it| it.stats.median.is_finite());
     let counts = estimates().map(|it| it.stats.count);
-    if analysis.study.causal_factors().is_empty() || estimates().next().is_none() {
+    if analysis.study.model_factors().is_empty() || estimates().next().is_none() {
         return None;
     }
     if !analysis.is_random {

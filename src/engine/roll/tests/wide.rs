@@ -73,7 +73,7 @@ impl Vector for Emulated64 {
         at_most(a: Bytes, b: Bytes) -> u64 = mask(|lane| a[lane] <= b[lane]);
         greater(a: Bytes, b: Bytes) -> u64 = mask(|lane| a[lane] as i8 > b[lane] as i8);
         top_bit(a: Bytes) -> u64 = mask(|lane| a[lane] >= 128);
-        both(a: u64, b: u64) -> u64 = a & b;
+        mask_and(a: u64, b: u64) -> u64 = a & b;
         select(mask: u64, set: Bytes, clear: Bytes) -> Bytes = from_fn(|lane| if mask >> lane & 1 == 1 { set[lane] } else { clear[lane] });
         increment(a: Bytes, mask: u64) -> Bytes = from_fn(|lane| a[lane].wrapping_add((mask >> lane & 1) as u8));
         bits(mask: u64) -> u64 = mask;

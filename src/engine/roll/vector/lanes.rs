@@ -204,7 +204,7 @@ fn bump<V: Vector, const PLANES: usize>(
                 apply_alias(cpu, &mut waiting, alias);
             }
             let is_playing = cpu.at_most(moved[0], cpu.splat(ends.finished - 1));
-            let collides = cpu.both(is_playing, are_equal(cpu, &moved, &waiting));
+            let collides = cpu.mask_and(is_playing, are_equal(cpu, &moved, &waiting));
             for (plane, start) in others.iter_mut().zip(ends.start) {
                 let other = &mut plane[word][lane..];
                 let bumped = cpu.select(collides, cpu.splat(start), cpu.load(other));
@@ -222,7 +222,7 @@ fn are_equal<V: Vector, const PLANES: usize>(
 ) -> V::Mask {
     let mut are_equal = cpu.equal(a[0], b[0]);
     for plane in 1..PLANES {
-        are_equal = cpu.both(are_equal, cpu.equal(a[plane], b[plane]));
+        are_equal = cpu.mask_and(are_equal, cpu.equal(a[plane], b[plane]));
     }
     are_equal
 }

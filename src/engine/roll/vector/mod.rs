@@ -80,7 +80,7 @@ pub trait Vector: Copy + Send + Sync + 'static {
     fn greater(self, a: Self::Bytes, b: Self::Bytes) -> Self::Mask;
     /// Tests each byte's top bit. Only [`Self::select`] and [`Self::bits`] may use the result.
     fn top_bit(self, a: Self::Bytes) -> Self::Mask;
-    fn both(self, a: Self::Mask, b: Self::Mask) -> Self::Mask;
+    fn mask_and(self, a: Self::Mask, b: Self::Mask) -> Self::Mask;
     fn select(self, mask: Self::Mask, set: Self::Bytes, clear: Self::Bytes) -> Self::Bytes;
     fn increment(self, a: Self::Bytes, mask: Self::Mask) -> Self::Bytes;
     fn bits(self, mask: Self::Mask) -> u64;
