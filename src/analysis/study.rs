@@ -1,5 +1,6 @@
-//! The experimental design of stored results: which variables are factors, which are aliased with a
-//! factor, and which are drawn from the seed. Analyses aggregate only over seeds and drawn values.
+//! Stored results, loaded for analysis with their experimental design: which variables are factors,
+//! which are aliased with a factor, and which are drawn from the seed. Analyses aggregate only over
+//! seeds and drawn values.
 
 use std::collections::HashSet;
 use std::path::PathBuf;
@@ -22,7 +23,7 @@ use crate::store::results::Results;
 
 pub struct Study {
     pub data: Dataset,
-    /// The rows of the summaries.
+    /// The rows of the summaries, which exclude those at check values.
     pub rows: Vec<Row>,
     pub check_rows: Vec<Row>,
     /// Empty if there are several experiments.
@@ -98,6 +99,8 @@ impl Study {
         Ok(study)
     }
 
+    /// Greedy selection: a column is a factor unless the earlier factors determine it. A column that
+    /// is not swept must not be determined by the drawn variables either.
     fn find_factors(&mut self, variables: &[Col], rows: &[Row]) -> Result<()> {
         let shapes = || self.data.sets.iter().map(|set| &set.shape);
         let swept: Vec<&String> = shapes().flat_map(|shape| &shape.swept).collect();
@@ -189,7 +192,7 @@ impl Study {
         Ok(rows.iter().copied().filter(|row| seen.insert(jobs[*row as usize])).collect())
     }
 
-    /// For each row, whether another seed could change its true answer, and not only its dice.
+    /// For each row, whether another seed could change its exact distribution, and not only its sample.
     pub fn depends_on_seed(&self, rows: &[Row]) -> Result<Vec<bool>> {
         const SETTINGS_PER_CHUNK: usize = 20_000;
         let mut answers: Vec<bool> = Vec::new();
@@ -228,7 +231,7 @@ impl Study {
         Ok(inputs)
     }
 
-    /// Whether a column is a parameter or a var that has one value in each cell.
+    /// Whether a column is a parameter, a var or the case, and is constant within each cell.
     pub fn is_setting(&self, column: &Col) -> bool {
         matches!(column.id, ColumnId::Param(_) | ColumnId::Var(_) | ColumnId::Case)
             && column.id != self.seed.id
@@ -284,7 +287,7 @@ impl Study {
         columns.filter(|column| !column.is_constant()).cloned().collect()
     }
 
-    /// The factors that can change the true answer, with the board's size first.
+    /// The factors that can change the exact distribution, with the board's size first.
     pub fn model_factors(&self) -> Vec<Col> {
         let mut model_factors: Vec<Col> = self.factors.clone();
         model_factors

@@ -1,7 +1,8 @@
 //! The `crowd` engine for tables: a global random walk (Vamoş, Suciu and Vereecken, *Journal of
 //! Computational Physics* 186(2), 2003). It stores only the number of games in each state, and
 //! splits each count among the faces by binomial draws. The histogram has the same distribution as
-//! if every die were thrown.
+//! if every die were thrown. Seats are simulated separately, and then matched into games by
+//! hypergeometric draws.
 
 use std::collections::VecDeque;
 
@@ -59,6 +60,7 @@ fn simulate_seat(
         let mut finished: u64 = 0;
         while let Some((state, mut games)) = waiting.pop() {
             cancel.check()?;
+            // A multinomial draw, by conditional binomials: Binomial(games left, wᵢ / weight left).
             let mut weight_left = total_weight;
             for (step, face) in table.moves(state).iter().zip(table.faces()) {
                 let count = binomial(&mut rng, games, face.weight.into(), weight_left);

@@ -5,7 +5,8 @@ use std::ops::{Range, RangeInclusive};
 use crate::base::random::{RandomStream, uniform_below};
 use crate::games::snakes::board::Jump;
 
-/// The maximum attempts at rejection sampling for a jump, a move or a board.
+/// The maximum attempts at rejection sampling for a move or a board. A jump gets more, the more
+/// squares are taken.
 const MAX_REJECTION_TRIES: u32 = 200;
 
 /// How many jumps a board has.
@@ -48,7 +49,7 @@ impl SearchSpace {
         Some([only_in(original, jumps), only_in(jumps, original)])
     }
 
-    /// The jumps that the search starts from.
+    /// The jumps of the board that is being edited. Empty in any other search.
     pub fn original(&self) -> &[Jump] {
         match &self.jump_count {
             JumpCount::Edits { original, .. } => original,

@@ -122,7 +122,8 @@ fn unmatched_strings(definition: &GameDefinition, exprs: &[&Expression]) -> Vec<
         }
     }
     let strings = definition.heap.strings();
-    // Count each string's occurrences outside comparisons. All the sections together count as one.
+    // Count each string's occurrences outside comparisons. One that appears outside the rules
+    // starts at 1.
     let mut producers: Vec<usize> = vec![0; strings.len()];
     producers[..definition.declared_string_count].fill(1);
     for string in exprs.iter().filter_map(|expr| string_index(expr)) {

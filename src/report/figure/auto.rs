@@ -128,13 +128,14 @@ fn line_factors(study: &Study, rows: &[Row]) -> Result<Vec<Col>> {
     if factors.iter().any(is_shared) {
         factors.retain(is_shared);
     }
-    // A factor with two levels is clearer as two colours in another plot.
+    // Except for the size, a factor with two levels is clearer as two colours in another plot.
     factors.retain(|factor| factor.is_size() || Groups::by(&study.cell_rows, factor).len() > 2);
     factors.truncate(MAX_LINE_PLOTS);
     Ok(factors)
 }
 
-/// Whether the mean varies with `factor` while the other factors and the seed are held fixed.
+/// Whether the mean varies with `factor` while the other factors and the seed are held fixed. It is
+/// assumed to if a mean is missing, or if no two rows differ in this factor alone.
 fn affects_mean(mean: &Measure<'_>, rows: &[Row], factor: &Col) -> bool {
     let mut others: Vec<Col> = mean.study.factors.clone();
     others.retain(|other| other.id != factor.id);

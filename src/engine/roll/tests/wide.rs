@@ -1,5 +1,5 @@
 //! Emulates a 64-lane [`Vector`] with arrays, so that any CPU can test the code that only AVX-512
-//! runs. It also checks that no result depends on a byte that the trait leaves unspecified.
+//! runs. Bytes that the trait leaves unspecified are poisoned, so a test fails if it depends on one.
 
 use std::array::from_fn;
 

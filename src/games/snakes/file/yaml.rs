@@ -99,6 +99,7 @@ impl<'a> YamlReader<'a> {
     }
 }
 
+/// Follows the YAML 1.2 core schema, in which `yes` and `no` are strings.
 fn plain_scalar(text: &str) -> NodeValue {
     match text {
         "" | "~" | "null" | "Null" | "NULL" => NodeValue::Null,
