@@ -70,10 +70,14 @@ impl Study {
             let parsed = status.datum(row).as_text().and_then(|text| text.parse().ok());
             statuses.push(parsed.unwrap_or(Status::Infeasible));
         }
+        // Without a precision, a column of that name is the user's own.
+        let is_added = |row: Row| {
+            data.sets[data.folder_of(row)].shape.precision.is_some()
+                && added.datum(row).as_bool() == Some(true)
+        };
         // Added seeds are usually not simulated, and their `games = 0` must not make `games` a
         // factor.
-        let grid_rows: Vec<Row> =
-            filter_rows(&rows, |row| added.datum(row).as_bool() != Some(true));
+        let grid_rows: Vec<Row> = filter_rows(&rows, |row| !is_added(row));
         let mut study = Self {
             seed: data.param(SEED.name)?,
             game: data.param(GAME)?,

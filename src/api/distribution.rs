@@ -56,7 +56,10 @@ impl Distribution<'_> {
         }
         let rounds = self.inner.quantile(level);
         self.cancel.check()?;
-        Ok(rounds)
+        match self.inner.unavailable_reason().filter(|_| rounds.is_none()) {
+            Some(reason) => Err(Error::failed(reason)),
+            None => Ok(rounds),
+        }
     }
 
     fn or_error(&self, probability: Option<f64>) -> Result<f64, Error> {

@@ -18,10 +18,9 @@ use crate::base::progress::{Observer, Progress};
 use crate::base::text::format_magnitude;
 use crate::games::snakes::keys::{BUMP, SQUARES};
 use crate::games::snakes::rules::Snakes;
-use crate::input::int_list;
 use crate::input::number::Number;
 use crate::input::number::parse_non_negative;
-use crate::model::params::{MAX_STATES, SEED, UNTIL};
+use crate::model::params::{MAX_STATES, SEED, UNTIL, parse_players};
 use crate::model::simulation::{Seating, Until};
 use crate::param::settings::Settings;
 
@@ -82,7 +81,9 @@ impl Problem {
             ))
             .hint("ask for fewer, or loosen `--min-jump`, `--max-jump` and the excluded squares"));
         };
-        check_is_playable(&best.score, termination, &self.criteria)?;
+        // A search that was cut short proves nothing about the boards that it did not try.
+        check_is_playable(&best.score, termination, &self.criteria)
+            .map_err(|error| self.criteria.cancel.check().err().unwrap_or(error))?;
         let rules = self.rules.with_jumps(best.jumps);
         let assessment = Assessment::new(&rules, &self.criteria)?;
         Ok(Solution { rules, assessment, termination, tries, boards_scored })
@@ -129,7 +130,7 @@ fn criteria(request: &Request, settings: &Settings, cancel: &CancelToken) -> Res
 }
 
 fn player_setup(request: &Request, settings: &Settings) -> Result<PlayerSetup> {
-    let mut counts = int_list::parse_players(&request.all(DesignOption::Players))?;
+    let mut counts = parse_players(&request.all(DesignOption::Players))?;
     if counts.is_empty() {
         counts.push(1);
     }

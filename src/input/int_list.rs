@@ -3,7 +3,6 @@
 use crate::base::error::{Error, Result};
 use crate::input::number::Number;
 use crate::input::range::parse_ends;
-use crate::model::params::MAX_PLAYERS;
 
 /// Parses integers and ranges from 1 to `max`, such as `2,4..6`. The result is sorted and has no
 /// duplicates.
@@ -30,9 +29,4 @@ pub fn parse_integers(flag: &str, texts: &[String], max: u32) -> Result<Vec<u32>
     numbers.sort_unstable();
     numbers.dedup();
     Ok(numbers)
-}
-
-pub fn parse_players(texts: &[String]) -> Result<Vec<usize>> {
-    let counts = parse_integers("--players", texts, MAX_PLAYERS)?;
-    Ok(counts.into_iter().map(|count| count as usize).collect())
 }

@@ -33,11 +33,9 @@ impl ColumnFormulas {
     ) -> Result<Self> {
         let first = built_in.len();
         let mut this = Self { all: built_in, shadowed: Vec::new(), formulas: Vec::new() };
-        for CustomColumn { name, span, .. } in custom {
+        for column @ CustomColumn { name, .. } in custom {
             if !ColumnId::parse(name, catalog).can_be_shadowed() {
-                return Err(Error::input(format!("`{name}` is the name of a built-in column"))
-                    .hint(format!("call yours `my_{name}`"))
-                    .at(span));
+                return Err(reserved_name_error(column));
             }
             this.shadowed.extend(this.position(name));
             this.all.push(ColumnDef::new(name, DatumType::Real));
@@ -125,4 +123,10 @@ impl ColumnFormulas {
         }
         items
     }
+}
+
+pub fn reserved_name_error(CustomColumn { name, span, .. }: &CustomColumn) -> Error {
+    Error::input(format!("`{name}` is the name of a built-in column"))
+        .hint(format!("call yours `my_{name}`"))
+        .at(span)
 }

@@ -2,7 +2,7 @@
 
 use strum::VariantArray;
 
-use super::custom_columns::ColumnFormulas;
+use super::custom_columns::{ColumnFormulas, reserved_name_error};
 use crate::base::datum::{ColumnDef, Datum, DatumType};
 use crate::base::error::Result;
 use crate::base::text::{format_integer, pluralize};
@@ -77,6 +77,10 @@ impl SummaryLayout {
         }
         if has_added_seeds {
             let name = ColumnId::added(catalog).name();
+            // The analysis reads this column, so the user's cannot replace it.
+            if let Some(column) = outputs.columns.iter().find(|column| column.name == name) {
+                return Err(reserved_name_error(column));
+            }
             all.push((ColumnDef { name, ..def(&ColumnId::Added) }, Field::Added));
         }
         for feature in &catalog.features {

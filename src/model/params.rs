@@ -2,6 +2,8 @@
 
 use super::explore::DEFAULT_MAX_STATES;
 use super::simulation::{Method, Until};
+use crate::base::error::Result;
+use crate::input::int_list::parse_integers;
 use crate::param::key::{Key, Keyword};
 use crate::param::spec::{Extent, ParamSpec, Role};
 
@@ -23,6 +25,12 @@ const MAX_GAMES: i64 = 1_000_000_000_000_000;
 
 impl Keyword for Until {}
 impl Keyword for Method {}
+
+/// Parses the values of a `--players` flag that takes several counts.
+pub fn parse_players(texts: &[String]) -> Result<Vec<usize>> {
+    let counts = parse_integers("--players", texts, MAX_PLAYERS)?;
+    Ok(counts.into_iter().map(|count| count as usize).collect())
+}
 
 /// The `size` parameter of games on a square board. Each game has its own default.
 pub fn size() -> ParamSpec {
@@ -47,24 +55,29 @@ pub fn common() -> Vec<ParamSpec> {
         ),
         SEED.integer(0..=i64::MAX, Some(1))
             .role(Role::Simulation)
-            .with_help("Seed", "Fixes the board, the random draws and the dice"),
-        GAMES
-            .integer(0..=MAX_GAMES, Some(10_000))
-            .role(Role::Simulation)
-            .counted()
-            .with_help("Number of games", "Games to simulate; 0 gives the exact answer alone"),
+            .with_help("Seed", "Seed for the random board, the drawn variables and the dice"),
+        GAMES.integer(0..=MAX_GAMES, Some(10_000)).role(Role::Simulation).counted().with_help(
+            "Number of games",
+            "Number of games to simulate; with 0, only the exact answer is computed",
+        ),
         METHOD.choice().role(Role::Simulation).with_help(
             "Method",
-            "roll throws every die; crowd splits counts of games among the faces, and suits huge \
-             numbers of games",
+            "Simulation method: roll plays each game, and crowd tracks only how many games are in \
+             each state, which is faster for billions of games",
         ),
-        MAX_ROUNDS.integer(1..=MAX_GAMES, Some(DEFAULT_MAX_ROUNDS as i64)).role(Role::Simulation).with_help(
-            "Round limit",
-            "A simulated game still going after this many rounds is unfinished",
-        ),
-        MAX_STATES.integer(1..=MAX_STATES_LIMIT as i64, Some(DEFAULT_MAX_STATES as i64)).role(Role::Budget).with_help(
-            "State limit",
-            "A game file, or players who interact, with more states than this get no exact answer",
-        ),
+        MAX_ROUNDS
+            .integer(1..=MAX_GAMES, Some(DEFAULT_MAX_ROUNDS as i64))
+            .role(Role::Simulation)
+            .with_help(
+                "Round limit",
+                "Stop a simulated game after this many rounds, and count it as unfinished",
+            ),
+        MAX_STATES
+            .integer(1..=MAX_STATES_LIMIT as i64, Some(DEFAULT_MAX_STATES as i64))
+            .role(Role::Budget)
+            .with_help(
+                "State limit",
+                "Maximum number of states for solving a game file or interacting players exactly",
+            ),
     ]
 }

@@ -136,7 +136,7 @@ fn wrong_command_lines_are_refused() {
     sandbox.run("run --games -1").says(2, &["must be from 0"]);
     sandbox.run("run --each - --json").says(2, &["cannot both write"]);
     sandbox.run("run --each x.csv --method crowd").says(2, &["--method roll"]);
-    sandbox.run("run --board '{ 2 = 5, 5 = 2 }' --chain").says(2, &["loop"]);
+    sandbox.run("run --board '{ 2 = 5, 5 = 2 }' --chain").says(2, &["cycle"]);
     sandbox.run("play --board classic --lasting 6").says(2, &["exactly 6 turns"]);
     sandbox.run("show nowhere").says(2, &["no results"]);
     Output::of(sandbox.command("run").env("BOARDSWEEP_KERNEL", "sse9"))

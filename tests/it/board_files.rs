@@ -356,3 +356,16 @@ fn unpacking_is_called_code() {
     let text = "snakes = {16: 6}\nladders = {2: 15}\njumps = {**snakes, **ladders}";
     assert_refused("a.py", &[text], 3, "this line is code");
 }
+
+#[test]
+fn a_jump_in_full_width_digits_is_not_dropped() {
+    assert_refused("a.txt", &["20 -> 3\n１６ -> ６"], 2, "full-width digits");
+}
+
+#[test]
+fn the_word_square_may_precede_the_ends_of_an_arrow() {
+    let sandbox = crate::support::Sandbox::new();
+    sandbox.write("a.txt", "square 16 -> square 6");
+    let jump = &sandbox.json("board --board a.txt")["jumps"][0];
+    assert_eq!([&jump["source"], &jump["target"]], [16, 6]);
+}

@@ -76,7 +76,7 @@ fn faults_are_found_before_any_job_runs() {
         ("[columns]\na = 'b'\nb = 'a'", "cycle"),
         ("[columns]\nmean = '1'", "built-in column"),
         ("[columns]\na = 'overshoot * 2'", "needs numbers"),
-        ("[columns]\na = \"if(chain, 1, 'x')\"", "one kind"),
+        ("[columns]\na = \"if(chain, 1, 'x')\"", "the same type"),
         ("over = ['20 min']", "minutes_per_turn"),
         ("minutes_per_turn = 1\nover = ['20 parsecs']", "\"20 min\""),
         ("minutes_per_turn = 0", "above 0"),
@@ -122,4 +122,12 @@ fn min_jump_bounds_the_jumps_and_keeps_the_pairs_uniform() {
     crate::support::statistics::assert_fits(bins, 2100.0, "pairs");
     assert_eq!(run("run --min-jump 1 --games 0")["job"], run("run --games 0")["job"]);
     Sandbox::new().run("run --min-jump 9 --max-jump 4").says(2, &["`min_jump` is 9"]);
+}
+
+#[test]
+fn a_column_named_added_is_not_taken_for_the_marker_of_added_seeds() {
+    let sandbox = Sandbox::with("size = [4, 5]\nseed = '1..6'\n[columns]\nadded = 'mean > 0'");
+    sandbox.run("sweep test.toml --precision 10%").says(2, &["name of a built-in column"]);
+    sandbox.sweep("");
+    assert_eq!(sandbox.show("--cells").len(), 2);
 }

@@ -133,7 +133,7 @@ fn a_beginners_mistakes_are_named_with_their_line() {
         ("score = roll(2)\nif score == 3: win\nagain", &["game.toml:13", "`again` never stops"]),
         (
             "score += roll(3)\nif [7, 8][score - 1] == 9: win",
-            &["index 0 is out of range", "from score = 0", "rolls 1", "counted from 1"],
+            &["index 0 is out of range", "from score = 0", "rolls 1", "indexed from 1"],
         ),
         ("score = jumps[roll(6)]; win", &["has no key 1, only 2 and 6"]),
         (

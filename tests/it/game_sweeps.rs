@@ -83,7 +83,7 @@ fn built_in_games_and_files_share_an_experiment() {
     sandbox.write("other.toml", "[parameters]\np = true\n[rules]\nturn = 'win'");
     sandbox
         .run("sweep test.toml --set game=rules/coin.toml,other.toml")
-        .says(2, &["`p`", "another type"]);
+        .says(2, &["`p`", "a different type"]);
 }
 
 #[test]

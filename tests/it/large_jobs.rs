@@ -72,7 +72,9 @@ fn shards_share_one_job_and_the_assembly_joins_it() {
     sandbox.run("sweep test.toml --assemble 4").says(1, &["shard 3 of 4 did not finish"]);
     assert_has(&sandbox.run("sweep test.toml --slurm 4 --dry-run").ok().stdout, &["--array=3 "]);
     sandbox.sweep("--shard 3/4");
-    sandbox.sweep("--assemble 4").says(0, &["0 jobs computed, 1 reused", "gave 3 million games"]);
+    sandbox
+        .sweep("--assemble 4")
+        .says(0, &["0 jobs computed, 1 reused", "3 million games were reused"]);
     assert_equals_an_unbroken_run(&sandbox);
 }
 
@@ -82,7 +84,7 @@ fn parts_of_different_cuts_fit_together_even_where_they_overlap() {
     for shard in ["1/2", "2/5 --fresh", "3/7 --fresh", "1/3", "2/3", "3/3"] {
         sandbox.sweep(&format!("--shard {shard}"));
     }
-    sandbox.sweep("--assemble 3").says(0, &["gave 3 million games"]);
+    sandbox.sweep("--assemble 3").says(0, &["3 million games were reused"]);
     assert_equals_an_unbroken_run(&sandbox);
 }
 

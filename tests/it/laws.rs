@@ -325,7 +325,7 @@ fn a_law_that_cannot_be_meant_is_refused_before_any_job_runs() {
         assert!(!sandbox.path("results").exists());
     }
     let sandbox = Sandbox::with("size = '4..8'\ngames = 0\n[[law]]\nformula = 'a * sqaures'");
-    sandbox.sweep("").says(0, &["`sqaures` is no column", "did you mean `squares`?"]);
+    sandbox.sweep("").says(0, &["`sqaures` is not a column", "did you mean `squares`?"]);
     assert_has(&sandbox.sweep("--set size=5").stdout, &["No law is fitted to mean"]);
 }
 

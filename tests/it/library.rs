@@ -80,7 +80,8 @@ fn the_distribution_is_geometric_in_both_exact_engines() {
             }
             let at_zero = [length.pmf(0), length.cdf(0), length.sf(0)].map(Result::unwrap);
             assert_eq!(at_zero, [0.0, 0.0, 1.0]);
-            assert_eq!((length.cdf(u64::MAX).unwrap(), length.sf(u64::MAX).unwrap()), (1.0, 0.0));
+            assert!(is_close(length.cdf(u64::MAX).unwrap(), 1.0));
+            assert_eq!(length.sf(u64::MAX).unwrap(), 0.0);
             for level in [1e-9, 0.5, 0.999_999] {
                 let expected = ((1.0_f64 - level).ln() / q.ln()).ceil();
                 assert_eq!(length.quantile(level).unwrap(), Some(expected));

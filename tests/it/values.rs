@@ -22,8 +22,8 @@ fn a_range_of_fractions_needs_a_step() {
 #[test]
 fn random_draws_integers_and_says_so() {
     let with = |draw: &str| Sandbox::with(&format!("games = 0\n[vars]\nd = {{ {draw} }}"));
-    with("random = [0.0, 1.0]").sweep("").says(0, &["test.toml:3", "whole", "`uniform`"]);
-    with("random = [0.1, 0.3]").run("sweep test.toml").says(2, &["whole", "`uniform`"]);
+    with("random = [0.0, 1.0]").sweep("").says(0, &["test.toml:3", "integer", "`uniform`"]);
+    with("random = [0.1, 0.3]").run("sweep test.toml").says(2, &["integer", "`uniform`"]);
     assert_eq!(with("random = [0, 1]").sweep("--quiet").stderr, "");
     Sandbox::new().run("run --snakes '{ uniform = [1, 5] }'").says(2, &["`random`"]);
 }
@@ -76,7 +76,8 @@ fn dice_compare_by_meaning_and_a_word_that_no_row_has_gets_a_warning() {
     let shown = sandbox.run("show test --csv --where \"die == 'd4' and board != 'x'\"");
     assert_eq!(shown.says(0, &["no row's `board` is \"x\""]).stdout.lines().count(), 2);
 
-    for (condition, warning) in [("die != '2d6'", "no row's `die`"), ("chain != 'no'", "no words")]
+    for (condition, warning) in
+        [("die != '2d6'", "no row's `die`"), ("chain != 'no'", "none of its values is a string")]
     {
         Sandbox::with(&format!("where = \"{condition}\"")).sweep("").says(0, &[warning]);
     }

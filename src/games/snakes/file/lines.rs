@@ -12,6 +12,7 @@ use crate::base::error::{Error, Result};
 use crate::base::source::{Source, SourceSpan};
 use crate::base::text::{pluralize, truncate_text};
 use crate::input::number::{Number, has_comma_in_number};
+use crate::input::typography::typography_hint;
 
 pub fn read(source: &Arc<Source>, draft: &mut BoardDraft) -> Result<()> {
     let (all, overflow_span) = records::split(source)?;
@@ -171,6 +172,14 @@ impl<'a> LineReader<'a> {
     fn read_headerless_line(&mut self, index: usize) -> Result<()> {
         let record = &self.records[index];
         let phrase = Phrase::new(&record.text, &record.span);
+        // A jump in full-width digits would otherwise pass for a title.
+        let wide_digit = record.text.chars().find(|c| ('０'..='９').contains(c));
+        if let Some(hint) = wide_digit.and_then(typography_hint)
+            && phrase.numbers.len() < 2
+            && count_digit_runs(&record.text) > 1
+        {
+            return Err(record.error("the squares on this line cannot be read").hint(hint));
+        }
         if phrase.numbers.is_empty() {
             self.skip_text_line(record);
             return Ok(());

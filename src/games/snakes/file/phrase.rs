@@ -183,6 +183,7 @@ impl<'a> Phrase<'a> {
                 || term.direction_or_letter().is_some()
                 || term.has_any(JUMPS)
                 || (count > 2 && term.has_any("and"))
+                || (term.is_square() && self.gaps[(at | 1).min(count)].contains(['>', '→']))
                 || (term.is_known_end() && (!opens_pair || is_connector(at + 1)));
             if !is_expected
                 || !term.is_all_known()
@@ -205,7 +206,9 @@ impl<'a> Phrase<'a> {
             return Err(error(
                 "expected two squares on this line: where a jump starts, and where it ends",
             )
-            .hint("with more columns than these, add a header that names `from` and `to`"));
+            .hint(
+                "remove any numbering; with more columns, add a header that names `from` and `to`",
+            ));
         }
         Ok(())
     }

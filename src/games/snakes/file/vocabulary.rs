@@ -192,6 +192,11 @@ impl Words {
         self.is_all_known() && [SOURCE, TARGET, UPPER, LOWER].iter().any(|list| self.has_any(list))
     }
 
+    /// Whether the words only mean "square", without saying which end it is.
+    pub fn is_square(&self) -> bool {
+        self.consists_of(&[SQUARE])
+    }
+
     pub fn is_distance(&self) -> bool {
         self.has_any(DISTANCES)
     }
