@@ -159,7 +159,7 @@ impl DesignCommand {
             criteria: &problem.criteria,
             board: rules.board(),
             assessment: &assessment,
-            termination: termination,
+            termination,
         };
         // Print the board even if writing the files fails, and the reverse, so that it is not lost.
         let written = self.files.write(&rules, &assessment.times);
