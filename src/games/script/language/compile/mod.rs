@@ -255,13 +255,13 @@ impl Compiler<'_> {
                 self.mark_interaction();
                 Instruction::Seats { to, keyword }
             }
-            (ExprKind::Field(field), [seat]) if let Some(nth) = self.nth_other(seat.kind) => {
-                self.mark_interaction();
-                Instruction::OtherSeatField { to, nth, field: field as u32 }
-            }
-            (ExprKind::Field(field), [seat]) => {
-                Instruction::Field { to, seat: self.seat(seat), field: field as u32 }
-            }
+            (ExprKind::Field(field), [seat]) => match self.nth_other(seat.kind) {
+                Some(nth) => {
+                    self.mark_interaction();
+                    Instruction::OtherSeatField { to, nth, field: field as u32 }
+                }
+                None => Instruction::Field { to, seat: self.seat(seat), field: field as u32 },
+            },
             (ExprKind::Apply(operator), _) => {
                 let operands: Vec<Register> =
                     operands.iter().map(|it| self.compile_expr(it)).collect();
