@@ -121,7 +121,7 @@ fn a_fault_is_shown_with_its_line() {
         ("a.toml", "```toml\n2 = 15\n```", ":1:", "Markdown fence"),
         ("a.toml", "2\u{a0}= 15", ":1:", "non-breaking space"),
         ("a.toml", "2 = １５", ":1:", "full-width digits"),
-        ("a.csv", "9,6\n2,１５", ":2:", "an integer"),
+        ("a.csv", "9,6\n2,１５", ":2:", "full-width digits"),
         ("a.csv", "V1,V2\n2,15", ":1:", "`V1,V2`"),
         ("a.csv", "destination,square\n15,2", ":1:", "`destination,square`"),
         ("a.py", "DATA = {19: 7}", ":1:", "name them `jumps`"),
