@@ -3,6 +3,9 @@
 //! spans several outcomes needs a second draw. With a small common denominator, no cell does and
 //! sampling is exact. Otherwise it is accurate to about 10⁻¹⁶.
 
+use rand::RngExt;
+
+use crate::base::random::RandomStream;
 use crate::model::chain::{Chain, START};
 use crate::model::graph::{Edge, Target};
 use crate::model::scalar::{Scalar, gcd};
@@ -18,7 +21,7 @@ const MAX_CELLS: usize = 1 << 24;
 /// One 64-bit draw chooses four cells, so the fourth power of the width must fit in it.
 const MAX_ROW_WIDTH: usize = 1 << 13;
 
-/// Where a draw leads, packed as `first_cell << 2 | flags`.
+/// Where a draw leads, packed as `first_cell << 3 | flags`.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub struct Transition(u32);
 
@@ -27,14 +30,15 @@ impl Transition {
     pub const AMBIGUOUS: Self = Self(u32::MAX);
     const ENDS_TURN: u32 = 1;
     const IS_EXIT: u32 = 2;
+    const CHANGES_COUNTER: u32 = 4;
 
     fn new(first_cell: u32, flags: u32) -> Self {
-        Self(first_cell << 2 | flags)
+        Self(first_cell << 3 | flags)
     }
 
     #[inline]
     pub fn first_cell(self) -> usize {
-        (self.0 >> 2) as usize
+        (self.0 >> 3) as usize
     }
 
     /// Whether the turn ends and the game continues, so false for an exit.
@@ -46,6 +50,11 @@ impl Transition {
     #[inline]
     pub fn is_exit(self) -> bool {
         self.0 & Self::IS_EXIT != 0
+    }
+
+    #[inline]
+    pub fn changes_counter(self) -> bool {
+        self.0 & Self::CHANGES_COUNTER != 0
     }
 }
 
@@ -95,7 +104,7 @@ impl GuideTable {
                 drawn_edges(chain, state).map(|edge| chain.effect(edge).probability).sum();
             let (first, mut cumulative) = (intervals.len() as u32, 0.0);
             for edge in drawn_edges(chain, state) {
-                let transition = match edge.target() {
+                let mut transition = match edge.target() {
                     Target::SameRound(to) | Target::NextRound(to) if chain.is_trapped(to) => {
                         trapped
                     }
@@ -103,6 +112,9 @@ impl GuideTable {
                     Target::NextRound(to) => to_state(to, Transition::ENDS_TURN),
                     Target::Exit(exit) => Transition::new(exit * width, Transition::IS_EXIT),
                 };
+                if changes_counter(chain, edge) {
+                    transition.0 |= Transition::CHANGES_COUNTER;
+                }
                 let start = cumulative / total.max(f64::MIN_POSITIVE) * f64::from(width);
                 let start = if denominator.is_some() { start.round() } else { start };
                 intervals.push(OutcomeInterval { start, transition, effect: edge.effect });
@@ -147,12 +159,13 @@ impl GuideTable {
         }
     }
 
-    /// Finds the outcome at `offset`, from 0 to 1, within an ambiguous cell.
+    /// Draws an outcome within an ambiguous cell.
     #[cold]
-    pub fn resolve(&self, bucket: usize, offset: f64) -> OutcomeInterval {
+    #[inline(never)]
+    pub fn resolve(&self, bucket: usize, random: &mut RandomStream) -> OutcomeInterval {
         let [first, end] = self.bounds[bucket / self.width as usize];
         let intervals = &self.intervals[first as usize..end as usize];
-        let point = (bucket % self.width as usize) as f64 + offset;
+        let point = (bucket % self.width as usize) as f64 + random.random::<f64>();
         intervals[intervals.partition_point(|interval| interval.start <= point) - 1]
     }
 
@@ -160,6 +173,13 @@ impl GuideTable {
     #[inline]
     pub fn exit_index(&self, transition: Transition) -> usize {
         ((transition.first_cell() as u64 * self.reciprocal) >> 32) as usize
+    }
+
+    /// As [`Self::exit_index`] for up to 255 exits, in 32-bit arithmetic. The same argument holds
+    /// with 2²³ for 2³², because a row has at most 2¹³ cells.
+    pub fn small_exit_index(&self) -> impl Fn(Transition) -> u32 + Copy + use<> {
+        let reciprocal = (1u32 << 23).div_ceil(self.width);
+        move |transition| (transition.first_cell() as u32).wrapping_mul(reciprocal) >> 23
     }
 }
 
@@ -198,7 +218,10 @@ fn common_denominator(chain: &Chain, max: u64) -> Option<u64> {
 /// omitted. Every turn can end, so some edge remains.
 fn drawn_edges(chain: &Chain, state: u32) -> impl Iterator<Item = Edge> {
     chain.edges(state).iter().copied().filter(move |edge| {
-        let changes_counter = || chain.effect(*edge).increments.iter().any(|gain| *gain != 0.0);
-        edge.target() != Target::SameRound(state) || changes_counter()
+        edge.target() != Target::SameRound(state) || changes_counter(chain, *edge)
     })
+}
+
+fn changes_counter(chain: &Chain, edge: Edge) -> bool {
+    chain.effect(edge).increments.iter().any(|gain| *gain != 0.0)
 }

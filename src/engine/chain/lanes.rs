@@ -5,10 +5,12 @@
 
 use std::hint::select_unpredictable;
 
-use rand::{Rng, RngExt, SeedableRng};
+use rand::{Rng, SeedableRng};
 
+use super::end_counts::EndCounts;
 use super::guide_table::{GuideTable, Transition};
 use crate::base::random::RandomStream;
+use crate::engine::roll::Kernel;
 use crate::model::params::MAX_PLAYERS;
 
 /// The number of concurrent races, whose look-ups overlap. Changing this or `MAX_BURST` changes the
@@ -43,7 +45,7 @@ pub struct RaceLanes<'a> {
     queues: [[Transition; QUEUE_LEN]; LANES],
     /// The transitions of the last burst.
     trace: [[Transition; LANES]; MAX_BURST],
-    /// How often each effect was drawn. Empty if there are no counters.
+    /// How often each effect that changes a counter was drawn. Empty if there are no counters.
     pub effect_counts: Vec<u64>,
 }
 
@@ -74,23 +76,41 @@ impl<'a> RaceLanes<'a> {
 
     /// Whether every token of the lane's race is in a trap.
     pub fn is_all_trapped(&self, lane: usize) -> bool {
-        let (turns, trapped) = (self.turns[lane] as usize, self.table.trapped);
+        let is_trapped = |token: Transition| token.first_cell() == self.table.trapped.first_cell();
+        let turns = self.turns[lane] as usize;
         let mut waiting =
             (1..self.tokens).map(|ahead| self.queues[lane][(turns + ahead) % QUEUE_LEN]);
-        turns >= self.tokens
-            && self.movers[lane] == trapped
-            && waiting.all(|token| token == trapped)
+        turns >= self.tokens && is_trapped(self.movers[lane]) && waiting.all(is_trapped)
     }
 
-    /// Makes `draws` draws in each lane, and calls `on_end` with the lane of each race that ended.
-    #[inline]
-    pub fn play_burst(&mut self, draws: usize, mut on_end: impl FnMut(usize, RaceEnd)) {
+    fn fill_trace(&mut self, draws: usize) {
         match (self.tokens, self.effect_counts.is_empty()) {
             (1, true) => self.play::<true, false>(draws),
             (1, false) => self.play::<true, true>(draws),
             (_, true) => self.play::<false, false>(draws),
             (_, false) => self.play::<false, true>(draws),
         }
+    }
+
+    /// Like [`Self::play_burst`], but adds the ends to `counts` without a branch for each, which is
+    /// faster if many draws end a race. Returns the number of ends. `counts` must have a code for
+    /// every end that the burst can reach.
+    pub fn count_burst(&mut self, draws: usize, counts: &mut EndCounts) -> usize {
+        self.fill_trace(draws);
+        let (trace, exits) = (&self.trace[..draws], counts.exits as u32);
+        let (turns, mut codes) = (&mut self.turns, [[0u8; LANES]; MAX_BURST]);
+        let exit_index = self.table.small_exit_index();
+        Kernel::current().run(
+            #[inline(always)]
+            || write_end_codes(trace, turns, exits, exit_index, &mut codes),
+        );
+        counts.add_codes(codes.as_flattened())
+    }
+
+    /// Makes `draws` draws in each lane, and calls `on_end` with the lane of each race that ended.
+    #[inline]
+    pub fn play_burst(&mut self, draws: usize, mut on_end: impl FnMut(usize, RaceEnd)) {
+        self.fill_trace(draws);
         // Count the turns up to each draw, and set a bit for each draw that was an exit.
         let mut cumulative_turns: [[u32; LANES]; MAX_BURST] = [[0; LANES]; MAX_BURST];
         let (mut turns, mut exits) = ([0u32; LANES], [0u32; LANES]);
@@ -119,34 +139,30 @@ impl<'a> RaceLanes<'a> {
 
     #[inline(never)]
     fn play<const SOLO: bool, const COUNTS: bool>(&mut self, draws: usize) {
-        let (table, tokens) = (self.table, self.tokens);
+        let (table, tokens, effect_counts) = (self.table, self.tokens, &mut self.effect_counts[..]);
         let (cells, width) = (&table.buckets[..], u64::from(table.width));
-        // Rejecting a few words makes all the digits exactly uniform (Brackett-Rozinsky and Lemire,
-        // "Batched ranged random integer generation", Software: Practice and Experience 55, 2025).
         let batches = width.pow(LANES_PER_WORD as u32);
         let rejection_threshold = batches.wrapping_neg() % batches;
-        let mut turns: [usize; LANES] = self.turns.map(|turns| turns as usize);
         // A copy of the generator stays in registers.
         let mut random = self.streams[0].clone();
+        // The cells whose effects are counted afterwards, which keeps that table out of the loop.
+        let (mut counted_cells, mut counted) = ([0u32; MAX_BURST * LANES], 0);
+        let mut turns: [usize; LANES] = self.turns.map(|turns| turns as usize);
         for transitions in &mut self.trace[..draws] {
             for word in 0..LANES / LANES_PER_WORD {
-                let mut bits = random.next_u64();
-                while bits.wrapping_mul(batches) < rejection_threshold {
-                    bits = random.next_u64();
-                }
-                for part in 0..LANES_PER_WORD {
-                    let lane = word * LANES_PER_WORD + part;
-                    let digits = u128::from(bits) * u128::from(width);
-                    bits = digits as u64;
-                    let cell = self.movers[lane].first_cell() + (digits >> 64) as usize;
+                let columns = draw_digits(&mut random, width, rejection_threshold);
+                for (lane, column) in (word * LANES_PER_WORD..).zip(columns) {
+                    let cell = self.movers[lane].first_cell() + column;
                     let mut transition = cells[cell];
-                    let mut effect = if COUNTS { table.effects[cell] } else { 0 };
                     if transition == Transition::AMBIGUOUS {
-                        let interval = table.resolve(cell, self.streams[1].random());
-                        (transition, effect) = (interval.transition, interval.effect);
-                    }
-                    if COUNTS {
-                        self.effect_counts[effect as usize] += 1;
+                        let interval = table.resolve(cell, &mut self.streams[1]);
+                        transition = interval.transition;
+                        if COUNTS {
+                            effect_counts[interval.effect as usize] += 1;
+                        }
+                    } else if COUNTS {
+                        counted_cells[counted % counted_cells.len()] = cell as u32;
+                        counted += usize::from(transition.changes_counter());
                     }
                     transitions[lane] = transition;
                     if !SOLO {
@@ -167,5 +183,56 @@ impl<'a> RaceLanes<'a> {
             }
         }
         self.streams[0] = random;
+        for cell in &counted_cells[..counted] {
+            effect_counts[table.effects[*cell as usize] as usize] += 1;
+        }
     }
+}
+
+/// Draws digits in the base `width` from one word. Rejecting a few words makes them all exactly
+/// uniform (Brackett-Rozinsky and Lemire, "Batched ranged random integer generation", *Software:
+/// Practice and Experience* 55, 2025).
+#[inline(always)]
+fn draw_digits(
+    random: &mut RandomStream,
+    width: u64,
+    rejection_threshold: u64,
+) -> [usize; LANES_PER_WORD] {
+    loop {
+        let (mut bits, mut digits) = (random.next_u64(), [0; LANES_PER_WORD]);
+        for digit in &mut digits {
+            let product = u128::from(bits) * u128::from(width);
+            (*digit, bits) = ((product >> 64) as usize, product as u64);
+        }
+        if bits >= rejection_threshold {
+            return digits;
+        }
+    }
+}
+
+/// Writes each draw's [code](EndCounts::coded_turn_limit), and advances each lane's `turns`. Masks
+/// replace branches, so that the loop over the lanes vectorises.
+#[inline(always)]
+fn write_end_codes(
+    trace: &[[Transition; LANES]],
+    turns: &mut [u64; LANES],
+    exits: u32,
+    exit_index: impl Fn(Transition) -> u32,
+    codes: &mut [[u8; LANES]],
+) {
+    let mut first_slots: [u32; LANES] = turns.map(|turns| turns as u32 * exits);
+    for (transitions, codes) in trace.iter().zip(codes) {
+        let (transitions, mut row) = (*transitions, [0u32; LANES]);
+        for lane in 0..LANES {
+            let (transition, first_slot) = (transitions[lane], first_slots[lane]);
+            let is_exit = u32::from(transition.is_exit()).wrapping_neg();
+            let ends_turn = u32::from(transition.ends_turn()).wrapping_neg();
+            row[lane] = (first_slot + exit_index(transition) + 1) & is_exit;
+            first_slots[lane] = (first_slot + (exits & ends_turn)) & !is_exit;
+        }
+        for (code, wide) in codes.iter_mut().zip(row) {
+            *code = wide as u8;
+        }
+    }
+    *turns = first_slots.map(|slot| (slot / exits).into());
 }

@@ -7,6 +7,7 @@ pub mod crowd;
 mod curve;
 pub mod direct;
 mod elimination;
+mod end_counts;
 pub mod fraction;
 pub mod guide_table;
 mod lanes;

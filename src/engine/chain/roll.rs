@@ -1,5 +1,6 @@
 //! The `roll` engine for chains: one draw per pass through the rules, however many dice it throws.
 
+use super::end_counts::EndCounts;
 use super::guide_table::GuideTable;
 use super::lanes::{LANES, MAX_BURST, RaceEnd, RaceLanes};
 use super::tally_builder::{MAX_ROLLS_IN_ROUND, TallyBuilder, empty_tally, too_many_rolls};
@@ -14,7 +15,8 @@ use crate::model::simulation::{Simulation, Until};
 
 pub const NAME: &str = "chain";
 
-const DENSE_COUNT_SLOTS: usize = 4096;
+/// Ends are counted without branches if at least one draw in this many is an end.
+const DRAWS_PER_FREQUENT_END: usize = 16;
 
 /// The number of trial games, and the round at which each is abandoned.
 const PILOT_GAMES: usize = 32;
@@ -48,21 +50,23 @@ impl<'a> ChainPlayer<'a> {
         Ok((ended + tally.unfinished * unfinished_rounds) as f64 / tally.games() as f64)
     }
 
-    /// Plays races until the first of their tokens finishes. `on_end` receives each race's number
-    /// and end (`None` if abandoned). Returns each effect's count, if there are counters.
+    /// Plays races until the first of their tokens finishes. Short races go to `short`. `on_end`
+    /// receives each other race's number and end (`None` if abandoned). Returns each effect's count, if there are counters.
     fn play_races(
         &self,
         random: RandomStream,
         races: usize,
         tokens: usize,
+        short: &mut EndCounts,
         cancel: &CancelToken,
         mut on_end: impl FnMut(usize, Option<RaceEnd>),
     ) -> Result<Vec<u64>> {
         let mut lanes = RaceLanes::new(self.table, tokens, random);
         // The race that each lane plays. A lane with a number past the last is parked.
         let mut race_ids: [usize; LANES] = std::array::from_fn(|lane| lane);
-        let (mut next_race_id, mut unchecked_draws) = (LANES, 0);
+        let (mut next_race_id, mut unchecked_draws, mut ends_in_burst) = (LANES, 0, 0);
         let mut last_seen: Vec<(usize, u64)> = Vec::new();
+        let coded_turns = short.coded_turn_limit();
         let max_turns = self.simulation.max_rounds * tokens as u64;
         loop {
             for (lane, race_id) in race_ids.iter_mut().enumerate() {
@@ -95,13 +99,24 @@ impl<'a> ChainPlayer<'a> {
                 _ => (races.saturating_sub(next_race_id) / LANES).clamp(1, MAX_BURST),
             };
             unchecked_draws += draws as u64;
-            lanes.play_burst(draws, |lane, end| {
-                let race_id = std::mem::replace(&mut race_ids[lane], next_race_id);
-                next_race_id += 1;
-                if race_id < races {
-                    on_end(race_id, Some(end));
-                }
-            });
+            let (first_new_id, all_draws) = (next_race_id, draws * LANES);
+            if ends_in_burst * DRAWS_PER_FREQUENT_END >= all_draws
+                && next_race_id + all_draws <= races
+                && lanes.turns.iter().all(|turns| turns + draws as u64 <= coded_turns)
+            {
+                // No race is surplus, and the counts need no numbers, so any distinct ones will do.
+                next_race_id += lanes.count_burst(draws, short);
+                race_ids = std::array::from_fn(|lane| next_race_id - 1 - lane);
+            } else {
+                lanes.play_burst(draws, |lane, end| {
+                    let race_id = std::mem::replace(&mut race_ids[lane], next_race_id);
+                    next_race_id += 1;
+                    if race_id < races && !short.try_add(end) {
+                        on_end(race_id, Some(end));
+                    }
+                });
+            }
+            ends_in_burst = next_race_id - first_new_id;
         }
     }
 
@@ -161,42 +176,35 @@ impl BlockPlayer for ChainPlayer<'_> {
     ) -> Result<Tally> {
         let ([high, low], seating) = (self.simulation.key.0, self.simulation.seating);
         let random = seeded_stream("chain", &[high, low, block]);
-        // Short games are first counted by (turns, exit), which is faster than converting each one.
         let exits = self.chain.exits.len();
-        let dense_turns = if outcomes.is_some() { 0 } else { DENSE_COUNT_SLOTS / exits.max(1) };
+        let mut short =
+            if outcomes.is_some() { EndCounts::disabled() } else { EndCounts::new(exits) };
         let mut counts =
             TallyBuilder::new(empty_tally(seating.players, self.chain.shape), outcomes);
         let tokens = seating.players / self.chain.shape.seats;
         let effect_counts = if tokens == 1 || seating.until == Until::First {
-            let mut dense_counts: Vec<u32> = vec![0; dense_turns * exits];
-            let effect_counts = self.play_races(
-                random,
-                games,
-                tokens,
-                cancel,
-                #[inline(always)]
-                |game, end| match end {
-                    Some(RaceEnd { turns, exit }) if turns < dense_turns as u64 => {
-                        dense_counts[turns as usize * exits + exit] += 1;
-                    }
-                    _ => counts.add(game, self.ending(end, tokens)),
-                },
-            )?;
-            for (index, games) in
-                dense_counts.into_iter().enumerate().filter(|(_, games)| *games > 0)
-            {
-                let end = RaceEnd { turns: (index / exits) as u64, exit: index % exits };
-                counts.add_many(self.ending(Some(end), tokens), games.into());
+            let effect_counts =
+                self.play_races(random, games, tokens, &mut short, cancel, |game, end| {
+                    counts.add(game, self.ending(end, tokens));
+                })?;
+            for (end, games) in short.iter() {
+                counts.add_many(self.ending(Some(end), tokens), games);
             }
             effect_counts
         } else {
             // Each token plays to its own end, so each is a separate race.
             let mut gathered: Vec<Finishers> = vec![Finishers::default(); games];
-            let effect_counts =
-                self.play_races(random, games * tokens, 1, cancel, |token, end| {
+            let effect_counts = self.play_races(
+                random,
+                games * tokens,
+                1,
+                &mut EndCounts::disabled(),
+                cancel,
+                |token, end| {
                     gathered[token / tokens]
                         .add((token % tokens) as u8, self.ending(end, 1).rounds);
-                })?;
+                },
+            )?;
             for (game, finishers) in gathered.into_iter().enumerate() {
                 counts.add(game, finishers.ending());
             }

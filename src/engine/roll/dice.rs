@@ -114,11 +114,25 @@ impl DieSampler {
 
     #[inline]
     pub fn sample(&self, rng: &mut RandomStream) -> usize {
-        let outcome =
-            uniform_below(rng, self.cumulative_weights[self.cumulative_weights.len() - 1]);
+        self.face(uniform_below(rng, self.outcomes()))
+    }
+
+    /// The number of equally likely outcomes.
+    #[inline]
+    pub fn outcomes(&self) -> u64 {
+        self.cumulative_weights[self.cumulative_weights.len() - 1]
+    }
+
+    #[inline]
+    pub fn face(&self, outcome: u64) -> usize {
         match self.faces.get(outcome as usize) {
             Some(face) => *face as usize,
-            None => self.cumulative_weights.partition_point(|bound| *bound <= outcome),
+            None => self.search(outcome),
         }
+    }
+
+    #[inline(never)]
+    fn search(&self, outcome: u64) -> usize {
+        self.cumulative_weights.partition_point(|bound| *bound <= outcome)
     }
 }

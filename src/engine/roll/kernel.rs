@@ -90,7 +90,7 @@ impl Kernel {
         })
     }
 
-    pub(super) fn lanes(self) -> Box<dyn LaneOps> {
+    pub fn lanes(self) -> Box<dyn LaneOps> {
         match self {
             Self::Portable => Box::new(Portable),
             #[cfg(target_arch = "x86_64")]

@@ -5,10 +5,13 @@
 
 use std::cell::Cell;
 
+use rand::SeedableRng;
+
 use super::bumping::Bumping;
 use super::dice::{DiceFormat, DiceStream};
 use super::encoding::StateEncoding;
 use super::lanes::{LaneOps, PassKernel, TILE_WORDS, Tile, WORD, aligned_scratch};
+use super::large_dice::FaceStream;
 use super::layout::Layout;
 use super::memory_table;
 use super::scoreboard::Scoreboard;
@@ -17,7 +20,7 @@ use super::traps::TrapDetector;
 use super::turns::{TurnBuffers, TurnContext, TurnPlayer};
 use crate::base::cancel::CancelToken;
 use crate::base::error::Result;
-use crate::base::random::seeded_stream;
+use crate::base::random::{RandomStream, derive_seed};
 use crate::engine::tally::{Outcome, Tally};
 use crate::model::simulation::{Seating, Simulation};
 use crate::model::table::Table;
@@ -152,11 +155,13 @@ impl<'a> Lockstep<'a> {
         finished.resize(finished.len().max(seating.players * turns * games.div_ceil(WORD)), 0);
         let max_byte = self.format.as_ref().map_or(u8::MAX, DiceFormat::max_byte);
         let buffer = aligned_scratch(&mut memory.dice, DiceStream::buffer_bytes(games));
+        let seed = derive_seed("single", &[key[0], key[1], block]);
         let mut context = TurnContext {
             lanes,
             encoding,
             dice: &mut DiceStream::new([key[0], key[1], block], max_byte, buffer),
-            rng: &mut seeded_stream("single", &[key[0], key[1], block]),
+            rng: &mut RandomStream::from_seed(seed),
+            large_dice: &mut FaceStream::new(seed),
             faces: &mut memory.faces,
             cancel,
         };

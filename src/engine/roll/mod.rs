@@ -12,6 +12,7 @@ mod dice;
 mod encoding;
 mod kernel;
 mod lanes;
+mod large_dice;
 mod layout;
 mod lockstep;
 mod memory_table;
@@ -40,6 +41,7 @@ use crate::base::random::seeded_stream;
 use crate::model::simulation::{Seating, Simulation};
 use crate::model::table::Table;
 pub use kernel::Kernel;
+pub use lanes::{LaneOps, WORD};
 use lockstep::{Lockstep, OnRounds};
 use serial::Serial;
 

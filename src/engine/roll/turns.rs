@@ -6,6 +6,7 @@
 use super::dice::{DiceFormat, DiceStream, DieSampler};
 use super::encoding::StateEncoding;
 use super::lanes::{DiceDecoder, LaneOps, RollKernel, WORD, aligned_scratch, for_each_lane};
+use super::large_dice::FaceStream;
 use super::memory_table;
 use super::stages::Stages;
 use crate::base::cancel::CancelToken;
@@ -34,8 +35,10 @@ pub struct TurnContext<'a, 'b> {
     pub lanes: &'a dyn LaneOps,
     pub encoding: &'a StateEncoding,
     pub dice: &'a mut DiceStream<'b>,
-    /// The stream for dice that are thrown one at a time.
+    /// The stream for dice that are thrown one at a time. A die that does not fit in a byte takes all
+    /// its throws from `large_dice` instead, which is the same stream.
     pub rng: &'a mut RandomStream,
+    pub large_dice: &'a mut FaceStream,
     pub faces: &'a mut Vec<u8>,
     pub cancel: &'a CancelToken,
 }
@@ -120,15 +123,22 @@ impl<'a> TurnPlayer<'a> {
     fn draw_faces<'b>(&self, count: usize, context: &'b mut TurnContext<'_, '_>) -> &'b [u8] {
         let Some((decoder, per_byte)) = &self.decoder else {
             let faces = aligned_scratch(context.faces, count.next_multiple_of(WORD));
-            for face in &mut faces[..count] {
-                *face = self.sampler.sample(context.rng) as u8;
-            }
+            context.large_dice.fill(&mut faces[..count], &self.sampler, context.lanes);
             return faces;
         };
         let bytes = count.div_ceil(per_byte * WORD) * WORD;
         let faces = aligned_scratch(context.faces, per_byte * bytes);
         decoder.decode(context.dice.take(bytes, context.lanes), faces);
         faces
+    }
+
+    fn draw_face(&self, context: &mut TurnContext<'_, '_>) -> usize {
+        if self.decoder.is_some() {
+            return self.sampler.sample(context.rng);
+        }
+        let mut face = [0];
+        context.large_dice.fill(&mut face, &self.sampler, context.lanes);
+        face[0].into()
     }
 
     fn finish_turn_serially(
@@ -140,7 +150,7 @@ impl<'a> TurnPlayer<'a> {
         let mut step = Move::rolling_again(state);
         while step.is_again() {
             context.cancel.check()?;
-            step = self.stages.next(roll, step.to(), self.sampler.sample(context.rng));
+            step = self.stages.next(roll, step.to(), self.draw_face(context));
             roll += 1;
         }
         Ok(step.to())
