@@ -50,8 +50,12 @@ fn division_by_zero() -> RuntimeError {
     RuntimeError::new("this divides by zero")
 }
 
+#[inline]
 pub fn is_negative(a: &Scalar) -> bool {
-    a.compare(&Scalar::ZERO).is_lt()
+    match a {
+        Scalar::Small(numerator, _) => *numerator < 0,
+        _ => a.compare(&Scalar::ZERO).is_lt(),
+    }
 }
 
 fn negated(a: &Scalar) -> Scalar {

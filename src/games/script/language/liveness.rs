@@ -62,6 +62,7 @@ fn uses_and_def(instruction: Instruction, program: &Program) -> (Vec<Register>, 
             (program.operands[first as usize..][..count as usize].to_vec(), Some(to))
         }
         Copy { to, from: a }
+        | Len { to, list: a }
         | Field { to, seat: a, .. }
         | Roll { to, die: a }
         | Pick { to, weights: a }
@@ -69,8 +70,10 @@ fn uses_and_def(instruction: Instruction, program: &Program) -> (Vec<Register>, 
         Add { to, a, b }
         | Subtract { to, a, b }
         | Index { to, collection: a, index: b }
+        | Range { to, first: a, last: b, .. }
         | ForNext { to, list: a, index: b, .. }
         | RollSeveral { to, die: a, count: b } => (vec![a, b], Some(to)),
+        Replace { collection, index, entry } => (vec![collection, index, entry], Some(collection)),
         Seats { to, .. } | OtherSeat { to, .. } | OtherSeatField { to, .. } => {
             (Vec::new(), Some(to))
         }

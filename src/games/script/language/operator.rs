@@ -213,12 +213,17 @@ impl Heap {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn index(
         &mut self,
         collection: ScriptValue,
         index: ScriptValue,
     ) -> RuntimeResult<ScriptValue> {
+        if let (ScriptValue::List(list), ScriptValue::Int(index)) = (collection, index)
+            && let Some(entry) = self.entries(list).get((index as usize).wrapping_sub(1))
+        {
+            return Ok(*entry);
+        }
         match index {
             ScriptValue::List(indices) => self.select(collection, indices),
             _ => self.entry(collection, index),

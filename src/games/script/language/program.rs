@@ -15,7 +15,8 @@ pub type Register = u32;
 pub type Address = u32;
 
 /// A conditional branch jumps to `target` if its condition equals `when`. `Add`, `Subtract`,
-/// `Index`, `Compare` and `Member` are fast paths for the most common uses of `Apply`.
+/// `Index`, `Len`, `Range`, `Replace`, `Compare` and `Member` are fast paths for the most common
+/// uses of `Apply`.
 #[derive(Clone, Copy, Debug)]
 pub enum Instruction {
     Copy {
@@ -43,6 +44,24 @@ pub enum Instruction {
         to: Register,
         collection: Register,
         index: Register,
+    },
+    Len {
+        to: Register,
+        list: Register,
+    },
+    /// With `is_index`, the range serves only as the index of the next instruction, so the two can
+    /// be fused into taking a slice.
+    Range {
+        to: Register,
+        first: Register,
+        last: Register,
+        is_index: bool,
+    },
+    /// Replaces one entry of the list or map in the register `collection`.
+    Replace {
+        collection: Register,
+        index: Register,
+        entry: Register,
     },
     /// Bits 0, 1 and 2 of `jump_mask` say whether to jump if `a` is less than, equal to or greater
     /// than `b`.

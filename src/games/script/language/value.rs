@@ -23,6 +23,12 @@ impl ScriptValue {
         if value { Self::True } else { Self::False }
     }
 
+    /// Whether the value is complete without the heap's lists and numbers.
+    #[inline]
+    pub fn is_immediate(self) -> bool {
+        !matches!(self, Self::Number(_) | Self::List(_) | Self::Map(_))
+    }
+
     pub fn as_bool(self) -> Option<bool> {
         match self {
             Self::False => Some(false),
@@ -61,6 +67,12 @@ impl ListSlice {
     /// The number of entries, including those of nested lists.
     pub fn total_entries(self) -> usize {
         (self.0 >> 16 & 0x7fff) as usize
+    }
+
+    /// Whether no entry is a list, a map or a large number. Any part of such a list is flat too.
+    #[inline]
+    pub fn is_flat(self) -> bool {
+        self.depth() == 1 && self.total_entries() == self.length()
     }
 
     pub fn length(self) -> usize {

@@ -263,9 +263,16 @@ impl Compiler<'_> {
                 None => Instruction::Field { to, seat: self.seat(seat), field: field as u32 },
             },
             (ExprKind::Apply(operator), _) => {
-                let operands: Vec<Register> =
+                let registers: Vec<Register> =
                     operands.iter().map(|it| self.compile_expr(it)).collect();
-                return self.apply(operator, &operands, to, span);
+                if operator == Operation::Index
+                    && matches!(operands[1].kind, ExprKind::Apply(Operation::Range))
+                    && let Some(Instruction::Range { is_index, .. }) =
+                        self.program.instructions.last_mut()
+                {
+                    *is_index = true;
+                }
+                return self.apply(operator, &registers, to, span);
             }
             (ExprKind::And | ExprKind::Or, _) => {
                 let [yes, no] = [true, false].map(|flag| {
@@ -326,6 +333,13 @@ impl Compiler<'_> {
             (Operation::Subtract, &[a, b]) => Instruction::Subtract { to, a, b },
             (Operation::Index, &[collection, index]) => {
                 Instruction::Index { to, collection, index }
+            }
+            (Operation::Len, &[list]) => Instruction::Len { to, list },
+            (Operation::Range, &[first, last]) => {
+                Instruction::Range { to, first, last, is_index: false }
+            }
+            (Operation::Replace, &[collection, index, entry]) if collection == to => {
+                Instruction::Replace { collection, index, entry }
             }
             _ => {
                 let first = self.program.operands.len() as u32;

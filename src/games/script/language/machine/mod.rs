@@ -1,7 +1,8 @@
 //! The register machine that runs a compiled program on the state of one game. This file has the
-//! dispatch loop, `draws` has the random instructions, and `state` saves and restores the state.
+//! dispatch loop, `draws` and `lists` have the instructions of those kinds, and `state` saves and restores the state.
 
 mod draws;
+mod lists;
 mod state;
 
 use super::draw::DrawSource;
@@ -147,7 +148,7 @@ impl<'a> Machine<'a> {
                 Instruction::Add { to, a, b } => {
                     match self.int_pair(a, b).and_then(|(a, b)| a.checked_add(b)) {
                         Some(sum) => self.set(to, ScriptValue::Int(sum)),
-                        None => self.apply(Operation::Add, to, &[a, b])?,
+                        None => self.add(to, a, b)?,
                     }
                 }
                 Instruction::Subtract { to, a, b } => {
@@ -159,6 +160,20 @@ impl<'a> Machine<'a> {
                 Instruction::Index { to, collection, index } => {
                     self.registers[to as usize] =
                         self.heap.index(self.get(collection), self.get(index))?;
+                }
+                Instruction::Len { to, list } => match self.get(list) {
+                    ScriptValue::List(list) => self.set(to, ScriptValue::Int(list.length() as i64)),
+                    _ => self.apply(Operation::Len, to, &[list])?,
+                },
+                Instruction::Range { to, first, last, is_index } => {
+                    if is_index && self.try_slice(first, last, instructions[*pc]) {
+                        *pc += 1;
+                    } else {
+                        self.range(to, first, last)?;
+                    }
+                }
+                Instruction::Replace { collection, index, entry } => {
+                    self.replace(collection, index, entry)?;
                 }
                 Instruction::Compare { operator, when, jump_mask: jumps, a, b, target } => {
                     let is_taken = match self.int_pair(a, b) {

@@ -1,5 +1,7 @@
 //! The arena for a game's lists, fractions and interned strings. It also enforces the limits on
-//! size and steps, and compares and formats values.
+//! size and steps, and compares and formats values. `flat` has fast paths for common lists.
+
+mod flat;
 
 use std::cmp::Ordering;
 
