@@ -1,6 +1,8 @@
 //! One token's transition table: a move for each state and each face of the die. Construction
 //! validates the table, and finds its reachable states and traps.
 
+use std::ops::Range;
+
 use crate::base::error::{Error, Result};
 
 /// The state of a token that has finished.
@@ -19,30 +21,31 @@ pub struct Face {
 }
 
 /// Where a roll leads, and whether the turn continues. Finishing always ends the turn.
+///
+/// The top bit is set if the turn continues. The other bits are a signed number: a state, or −1 for
+/// the finish.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Move {
-    to: u32,
-    again: bool,
-}
+pub struct Move(u32);
 
 impl Move {
     pub const FINISH: Self = Self::ending_at(FINISHED);
+    const AGAIN: u32 = 1 << 31;
 
     pub const fn ending_at(to: u32) -> Self {
-        Self { to, again: false }
+        Self(to & !Self::AGAIN)
     }
 
     pub const fn rolling_again(to: u32) -> Self {
-        Self { to, again: to != FINISHED }
+        if to == FINISHED { Self::FINISH } else { Self(to | Self::AGAIN) }
     }
 
     /// A state, or [`FINISHED`].
     pub const fn to(self) -> u32 {
-        self.to
+        ((self.0 << 1) as i32 >> 1) as u32
     }
 
     pub const fn is_again(self) -> bool {
-        self.again
+        self.0 & Self::AGAIN != 0
     }
 }
 
@@ -55,6 +58,8 @@ pub struct Table {
     start: u32,
     states: usize,
     moves: Vec<Move>,
+    /// See [`Self::is_sliding`].
+    sliding: Range<u32>,
     /// The states that are reachable from the start, ascending.
     reachable: Vec<u32>,
     /// The reachable states from which a token can finish.
@@ -68,15 +73,25 @@ pub struct Table {
 }
 
 impl Table {
-    /// Builds a table from `next(state, face)`. Extra rolls that would continue for ever end the
-    /// turn instead, so the token is trapped as in any other closed loop.
+    /// Builds a table from `next(state, face)`.
     pub fn new(
         states: u32,
-        mut faces: Vec<Face>,
+        faces: Vec<Face>,
         start: u32,
         mut next: impl FnMut(u32, usize) -> Move,
     ) -> Result<Self> {
+        let mut moves: Vec<Move> = Vec::with_capacity(states as usize * faces.len());
+        for state in 0..states {
+            moves.extend((0..faces.len()).map(|face| next(state, face)));
+        }
+        Self::from_moves(faces, start, moves)
+    }
+
+    /// `moves` has a row for each state, with a move for each face. Extra rolls that would continue
+    /// for ever end the turn instead, so the token is trapped as in any other closed loop.
+    pub fn from_moves(mut faces: Vec<Face>, start: u32, moves: Vec<Move>) -> Result<Self> {
         let total_weight = checked_total(&faces)?;
+        let states = (moves.len() / faces.len()) as u32;
         if start >= states {
             return Err(Error::infeasible(format!(
                 "the game starts on state {start}, but has only {states} states"
@@ -86,18 +101,24 @@ impl Table {
         for face in &mut faces {
             face.step = face.step.clamp(-max_step, max_step);
         }
-        let mut moves: Vec<Move> = vec![Move::FINISH; states as usize * faces.len()];
-        let mut has_extra_rolls = false;
-        for (state, row) in (0..states).zip(moves.chunks_exact_mut(faces.len())) {
-            for (face, step) in row.iter_mut().enumerate() {
-                *step = next(state, face);
-                if step.to >= states && step.to != FINISHED {
-                    return Err(out_of_range_error(state, step.to, states));
-                }
-                has_extra_rolls |= step.again;
-            }
+        // The finish wraps round to 0. Folding without an early exit lets the loop vectorise.
+        let is_outside = |step: &Move| step.to().wrapping_add(1) > states;
+        let (has_outside, has_extra_rolls) = moves.iter().fold((false, false), |found, step| {
+            (found.0 | is_outside(step), found.1 | step.is_again())
+        });
+        if has_outside && let Some(at) = moves.iter().position(is_outside) {
+            return Err(out_of_range_error((at / faces.len()) as u32, moves[at].to(), states));
         }
         let mut table = Self {
+            sliding: if has_extra_rolls {
+                0..0
+            } else {
+                with_face_count(
+                    faces.len(),
+                    #[inline(always)]
+                    |faces| sliding_states(&moves, faces),
+                )
+            },
             faces,
             total_weight,
             start,
@@ -162,6 +183,18 @@ impl Table {
         &self.moves[state as usize * self.faces.len()..][..self.faces.len()]
     }
 
+    /// The rows of all the states, in order.
+    pub fn all_moves(&self) -> &[Move] {
+        &self.moves
+    }
+
+    /// Whether the state's moves are those of the state below, without the first and with a new last
+    /// one. That is the usual case on a track, where a pass over the states then needs only the last.
+    #[inline]
+    pub fn is_sliding(&self, state: u32) -> bool {
+        self.sliding.contains(&state)
+    }
+
     /// Each face's move and probability.
     pub fn transitions(&self, state: u32) -> impl Iterator<Item = (Move, f64)> + '_ {
         let total = f64::from(self.total_weight);
@@ -215,16 +248,25 @@ impl Table {
         // Most moves go upwards, so one sweep finds nearly every state. Only states that the sweep
         // has already passed need the stack.
         let mut passed: Vec<u32> = Vec::new();
+        let mut has_previous = false;
         for swept in origin..self.states as u32 {
-            let mut next = seen[swept as usize].then_some(swept);
-            while let Some(state) = next {
-                for step in self.moves(state) {
-                    if step.to < swept && !seen[step.to as usize] {
-                        passed.push(step.to);
+            let is_shared = std::mem::replace(&mut has_previous, seen[swept as usize]);
+            if !has_previous {
+                continue;
+            }
+            let mut moves = self.moves(swept);
+            if is_shared && self.is_sliding(swept) {
+                moves = &moves[moves.len() - 1..];
+            }
+            loop {
+                for to in moves.iter().map(|step| step.to()) {
+                    if to < swept && !seen[to as usize] {
+                        passed.push(to);
                     }
-                    seen[self.states.min(step.to as usize)] = true;
+                    seen[self.states.min(to as usize)] = true;
                 }
-                next = passed.pop();
+                let Some(state) = passed.pop() else { break };
+                moves = self.moves(state);
             }
         }
         seen.pop();
@@ -233,10 +275,10 @@ impl Table {
 
     fn end_endless_turns(&mut self, is_reachable: &[bool]) {
         let faces = self.faces.len();
-        for state in self.states_without_exit(|step| !step.again) {
+        for state in self.states_without_exit(|step| !step.is_again()) {
             self.has_endless_turns |= is_reachable[state as usize];
             for step in &mut self.moves[state as usize * faces..][..faces] {
-                step.again = false;
+                *step = Move::ending_at(step.to());
             }
         }
     }
@@ -260,7 +302,7 @@ impl Table {
         let mut can_exit = vec![false; self.states];
         let mut unresolved: Vec<u32> = Vec::new();
         let leads_to_exit = |state: u32, can_exit: &[bool]| {
-            self.moves(state).iter().any(|step| is_exit(*step) || can_exit[step.to as usize])
+            self.moves(state).iter().any(|step| is_exit(*step) || can_exit[step.to() as usize])
         };
         for &state in self.reachable.iter().rev() {
             can_exit[state as usize] = leads_to_exit(state, &can_exit);
@@ -276,7 +318,7 @@ impl Table {
                 can_exit[state as usize] = true;
                 stack.push(state);
             } else {
-                reverse_edges.extend(self.moves(state).iter().map(|step| (step.to, state)));
+                reverse_edges.extend(self.moves(state).iter().map(|step| (step.to(), state)));
             }
         }
         reverse_edges.sort_unstable();
@@ -302,6 +344,26 @@ impl UnprunedTable {
     pub fn for_stepping(&self) -> &Table {
         &self.0
     }
+}
+
+/// Calls `work` with the number of faces. An inlined closure is compiled separately for six, which
+/// unrolls its loops over a state's moves.
+#[inline(always)]
+pub fn with_face_count<T>(faces: usize, mut work: impl FnMut(usize) -> T) -> T {
+    if faces == 6 { work(6) } else { work(faces) }
+}
+
+/// The run of [sliding](Table::is_sliding) states that includes the middle one.
+#[inline(always)]
+fn sliding_states(moves: &[Move], faces: usize) -> Range<u32> {
+    let states = moves.len() / faces;
+    let is_sliding = |state: &usize| {
+        let (below, row) = moves[(state - 1) * faces..][..2 * faces].split_at(faces);
+        below[1..].iter().zip(row).fold(true, |all, (a, b)| all & (a == b))
+    };
+    let middle = (states / 2).max(1);
+    let first = (1..middle).rev().take_while(is_sliding).last().unwrap_or(middle);
+    first as u32..(middle + (middle..states).take_while(is_sliding).count()) as u32
 }
 
 fn checked_total(faces: &[Face]) -> Result<u32> {
@@ -356,6 +418,33 @@ mod tests {
         assert_eq!(table.location(2), 2);
         let table = table.with_locations(vec![0, 1, 1]);
         assert_eq!([0, 1, 2, FINISHED].map(|state| table.location(state)), [0, 1, 1, FINISHED]);
+    }
+
+    #[test]
+    fn a_search_that_skips_shared_moves_finds_what_a_plain_one_does() {
+        let mut rng = seeded_stream("test", &[7]);
+        for states in (8..40).cycle().take(500) {
+            let mut landing = |square: u32| match uniform_below(&mut rng, 2) {
+                _ if square >= states => Move::FINISH,
+                0 => Move::ending_at(square),
+                _ => Move::ending_at(uniform_below(&mut rng, states.into()) as u32),
+            };
+            let landings: Vec<Move> = (0..states + 3).map(&mut landing).collect();
+            let next = |state: u32, face: usize| landings[state as usize + face + 1];
+            let table = Table::new(states, faces(&[1; 3]), 0, next).unwrap();
+            assert!((1..states).all(|state| table.is_sliding(state)));
+            let mut found: Vec<u32> = vec![0];
+            for index in 0.. {
+                let Some(&state) = found.get(index) else { break };
+                for to in (0..3).map(|face| next(state, face).to()) {
+                    if to != FINISHED && !found.contains(&to) {
+                        found.push(to);
+                    }
+                }
+            }
+            found.sort_unstable();
+            assert_eq!(table.reachable(), found);
+        }
     }
 
     #[test]

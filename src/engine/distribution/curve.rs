@@ -29,6 +29,11 @@ pub trait Curve: Send {
 
     fn summary(&mut self) -> Summary;
 
+    /// The mean to about one part in a thousand, or infinity if some games never end.
+    fn approximate_mean(&mut self) -> Option<f64> {
+        self.summary().mean()
+    }
+
     fn rewards(&self) -> Rewards {
         Rewards::default()
     }
@@ -70,6 +75,15 @@ pub struct Summary {
     pub skewness: Option<f64>,
     pub mean_turns: Option<f64>,
     pub p_win: Option<Vec<f64>>,
+}
+
+impl Summary {
+    pub fn mean(&self) -> Option<f64> {
+        if self.has_traps {
+            return Some(f64::INFINITY);
+        }
+        self.moments.map(|moments| moments.mean).filter(|mean| mean.is_finite())
+    }
 }
 
 /// The results that only a game file has.

@@ -63,6 +63,11 @@ impl<'a> Distribution<'a> {
         Some(self.curve.order().cdf(token).min(1.0))
     }
 
+    /// The mean to about one part in a thousand, which can be much cheaper than [`Self::statistics`].
+    pub fn approximate_mean(&mut self) -> Option<f64> {
+        self.curve.approximate_mean()
+    }
+
     /// P(T < ∞).
     pub fn finish_probability(&self) -> Option<f64> {
         self.curve.finish_probability()

@@ -53,13 +53,14 @@ impl LengthMoments {
 
 impl Distribution<'_> {
     pub fn statistics(&mut self) -> Statistics {
-        let Summary { has_traps, min, p_min, mode, moments, skewness, mean_turns, p_win } =
-            self.curve.summary();
+        let summary = self.curve.summary();
+        let mean = summary.mean();
+        let Summary { has_traps, min, p_min, mode, moments, skewness, mean_turns, p_win } = summary;
         let finite = |x: Option<f64>| x.filter(|x| x.is_finite());
         let expectation = |x: Option<f64>| if has_traps { Some(f64::INFINITY) } else { finite(x) };
         Statistics {
             p_finish: if has_traps { self.finish_probability() } else { Some(1.0) },
-            mean: expectation(moments.map(|moments| moments.mean)),
+            mean,
             sd: expectation(moments.map(|moments| moments.variance.sqrt())),
             skewness: finite(skewness).filter(|_| !has_traps),
             min,

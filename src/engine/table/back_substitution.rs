@@ -3,7 +3,7 @@
 //! before the pass reaches it, usually the target of a downward move such as a snake's tail.
 
 use super::streak::Streak;
-use crate::model::table::Table;
+use crate::model::table::{Move, Table, with_face_count};
 
 /// A row has columns for each roll of the longest streak, so longer streaks are not collapsed.
 const MAX_STREAK: usize = 32;
@@ -24,7 +24,7 @@ pub struct BackSubstitution<'a> {
     pub exits: Vec<f64>,
     /// For each state, the reciprocal of the GTH pivot: the weight of the moves that leave it.
     scales: Vec<f64>,
-    /// For each state, the highest state that moves to it.
+    /// For each state, the highest state that moves to it. It may be too low if it is not above it.
     pub highest_sources: Vec<u32>,
 }
 
@@ -52,7 +52,17 @@ impl<'a> BackSubstitution<'a> {
             scales: vec![0.0; states],
             highest_sources: vec![0; states],
         };
+        if streak.is_none() && !table.has_traps() {
+            with_face_count(
+                table.faces().len(),
+                #[inline(always)]
+                |faces| pass.add_upward_rows(faces),
+            );
+        }
         for origin in table.live().take(pass.order.len()) {
+            if pass.scales[origin as usize] > 0.0 {
+                continue;
+            }
             let leaving: f64 = match streak {
                 None => pass.add_roll(origin, origin, 0),
                 Some(streak) => (streak.states_from(table, origin).enumerate())
@@ -62,6 +72,24 @@ impl<'a> BackSubstitution<'a> {
             pass.scales[origin as usize] = 1.0 / leaving;
         }
         pass
+    }
+
+    /// A fast path for the states whose moves all lead to higher states. The table must have no
+    /// traps. The other states keep a scale of 0.
+    #[inline(always)]
+    fn add_upward_rows(&mut self, faces: usize) {
+        let (states, scale) = (self.states as u32, 1.0 / f64::from(self.table.total_weight()));
+        let rows =
+            self.table.all_moves().chunks_exact(faces).zip(self.targets.chunks_exact_mut(faces));
+        for ((next, (moves, targets)), row_scale) in (1..).zip(rows).zip(&mut self.scales) {
+            let is_upward = |step: &Move| step.to().wrapping_sub(next) < states - next;
+            if moves.iter().fold(true, |all, step| all & is_upward(step)) {
+                for (target, step) in targets.iter_mut().zip(moves) {
+                    *target = step.to();
+                }
+                *row_scale = scale;
+            }
+        }
     }
 
     /// Adds the moves of `state` to the row of `origin`, and returns the weight that leaves it.

@@ -9,6 +9,7 @@ mod convolution;
 mod curve;
 mod hub_lu;
 mod moments;
+mod race;
 mod solution;
 mod sparse_lu;
 mod squaring;

@@ -2,6 +2,7 @@
 
 use super::curve::{BATCH, TokenCurve};
 use super::moments::Moments;
+use super::race::approximate_race;
 use super::sums::CentralMoments;
 use super::tail::CurvePoint;
 use crate::base::cancel::CancelToken;
@@ -153,17 +154,37 @@ impl Curve for TableSolution<'_> {
         summary
     }
 
+    fn approximate_mean(&mut self) -> Option<f64> {
+        let [_, token_mean, ..] = self.curve.moments.at(self.table.start());
+        let mean = match self.order {
+            _ if self.table.has_traps() => return Some(f64::INFINITY),
+            OrderStatistic { count: 1, .. } => Some(token_mean),
+            OrderStatistic { count, until: Until::First } => {
+                approximate_race(&mut self.curve, count)
+            }
+            OrderStatistic { until: Until::All, .. } => None,
+        };
+        mean.or_else(|| Some(self.sums()?.length.mean)).filter(|mean| mean.is_finite())
+    }
+
     fn unavailable_reason(&self) -> Option<&'static str> {
         self.curve.unavailable_reason()
     }
 }
 
 fn max_hazard(table: &Table) -> f64 {
+    const STATES_PER_SEARCH: usize = 16;
     if table.has_traps() || table.has_extra_rolls() {
         return 1.0;
     }
     let mut max_weight: u32 = 0;
-    for state in table.live().filter(|state| table.moves(*state).contains(&Move::FINISH)) {
+    // A search of many moves at once vectorises, and most of them are far from the finish.
+    let can_finish =
+        |moves: &[Move]| moves.iter().fold(false, |any, it| any | (*it == Move::FINISH));
+    let skipped = table.all_moves().chunks(STATES_PER_SEARCH * table.faces().len());
+    let first = STATES_PER_SEARCH * skipped.take_while(|moves| !can_finish(moves)).count();
+    let near = table.live().rev().take_while(|state| *state as usize >= first);
+    for state in near.filter(|state| can_finish(table.moves(*state))) {
         let mut finishing: u32 = 0;
         for (step, face) in table.moves(state).iter().zip(table.faces()) {
             if *step == Move::FINISH {

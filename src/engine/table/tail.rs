@@ -58,13 +58,17 @@ impl Remainder {
     /// second moment is m (2m − 1). A steady hazard rate alone is not enough: on a board with two
     /// bottlenecks, it stays at the wrong value for a long time.
     pub fn geometric_error(&self) -> f64 {
+        self.misfits().iter().sum()
+    }
+
+    /// The two terms of [`Self::geometric_error`]: of the hazard rate, and of the second moment.
+    pub fn misfits(&self) -> [f64; 2] {
         let (mean, square) = (self.turns / self.pending, self.squares / self.pending);
-        let geometric_error =
-            (self.hazard * mean - 1.0).abs() + (square / (mean * (2.0 * mean - 1.0)) - 1.0).abs();
-        if self.hazard < MAX_HAZARD && !geometric_error.is_nan() {
-            geometric_error
+        let misfits = [self.hazard * mean - 1.0, square / (mean * (2.0 * mean - 1.0)) - 1.0];
+        if self.hazard < MAX_HAZARD && !misfits.iter().any(|misfit| misfit.is_nan()) {
+            misfits.map(f64::abs)
         } else {
-            f64::INFINITY
+            [f64::INFINITY; 2]
         }
     }
 }

@@ -61,7 +61,9 @@ impl TurnOperator {
         let states = streak.map_or(table.states(), |streak| streak.turn_end_states);
         let mut builder = OperatorBuilder::new(table, states);
         for state in table.live().take_while(|state| (*state as usize) < states) {
-            builder.add_state(state);
+            if !builder.try_add_sliding(state) {
+                builder.add_state(state);
+            }
         }
         let redirects = builder.redirects();
         let first_streak_slot = builder.slots;
@@ -171,6 +173,10 @@ struct OperatorBuilder<'a> {
     shifted: Vec<(usize, isize)>,
     /// For each state that a shift lands on, the state where the move really ends.
     destinations: Vec<u32>,
+    /// Whether every face is a shift, by one more than the face before it.
+    has_consecutive_steps: bool,
+    /// The last state whose moves the shifts cover completely.
+    last_covered: Option<u32>,
     parked: Vec<(usize, usize)>,
     exceptions: Vec<(usize, usize, f64)>,
 }
@@ -192,6 +198,9 @@ impl<'a> OperatorBuilder<'a> {
             face_probabilities,
             states: first..first + states,
             slots: first + states + max_step + 3 * LANES,
+            has_consecutive_steps: shifted.len() == table.faces().len()
+                && shifted.windows(2).all(|pair| pair[1].1 == pair[0].1 + 1),
+            last_covered: None,
             shifted,
             destinations: vec![UNUSED; states],
             parked: Vec::new(),
@@ -211,6 +220,23 @@ impl<'a> OperatorBuilder<'a> {
     fn spare_slot(&mut self) -> usize {
         self.slots += 1;
         self.slots - 1
+    }
+
+    /// A fast path of [`Self::add_state`], for a state that shares all its landings but the last
+    /// with the state below.
+    #[inline]
+    fn try_add_sliding(&mut self, state: u32) -> bool {
+        if self.has_consecutive_steps
+            && self.table.is_sliding(state)
+            && self.last_covered == Some(state - 1)
+            && let Some(&(face, step)) = self.shifted.last()
+            && let Some(end) = self.destinations.get_mut((state as usize).wrapping_add_signed(step))
+            && *end == UNUSED
+        {
+            (*end, self.last_covered) = (self.table.moves(state)[face].to(), Some(state));
+            return true;
+        }
+        false
     }
 
     fn add_state(&mut self, state: u32) {
@@ -235,6 +261,8 @@ impl<'a> OperatorBuilder<'a> {
                 is_shifted[face] = self.states.contains(&state_slot.wrapping_add_signed(step));
             }
             self.add_exceptions(state_slot, state, &is_shifted);
+        } else {
+            self.last_covered = Some(state);
         }
     }
 

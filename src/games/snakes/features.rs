@@ -67,16 +67,35 @@ fn crossings(squares: u32, jumps: &[Jump]) -> u64 {
     let layout = GridLayout::of(squares);
     let mut segments: Vec<Segment> = jumps.iter().map(|jump| Segment::of(layout, *jump)).collect();
     segments.sort_unstable_by_key(|segment| segment.top.line);
-    let mut crossings = 0;
+    // Separate arrays of floats let the inner loop vectorise. The products keep their signs.
+    let coordinates = |read: fn(&Segment) -> i32| -> Vec<f32> {
+        segments.iter().map(|segment| read(segment) as f32).collect()
+    };
+    let (xs, ys) = (coordinates(|it| it.top.column), coordinates(|it| it.top.line));
+    let dxs = coordinates(|it| it.bottom.column - it.top.column);
+    let dys = coordinates(|it| it.bottom.line - it.top.line);
+    let mut crossings: u64 = 0;
     for (index, segment) in segments.iter().enumerate() {
-        for lower in &segments[index + 1..] {
-            if lower.top.line >= segment.bottom.line {
-                break;
-            }
-            crossings += u64::from(segment.crosses(*lower));
-        }
+        let end = segments.partition_point(|lower| lower.top.line < segment.bottom.line);
+        let lower = index + 1..end.max(index + 1);
+        let (x, y, dx, dy) = (xs[index], ys[index], dxs[index], dys[index]);
+        let tops = xs[lower.clone()].iter().zip(&ys[lower.clone()]);
+        let directions = dxs[lower.clone()].iter().zip(&dys[lower]);
+        let crosses = tops.zip(directions).map(|((other_x, other_y), (other_dx, other_dy))| {
+            u32::from(cross_properly([dx, dy], [other_x - x, other_y - y], [*other_dx, *other_dy]))
+        });
+        crossings += u64::from(crosses.sum::<u32>());
     }
     crossings
+}
+
+/// Whether each of two segments has its ends strictly on opposite sides of the other. One leads
+/// from the origin to `a`, and the other from `offset` to `offset + b`.
+#[inline(always)]
+fn cross_properly(a: [f32; 2], offset: [f32; 2], b: [f32; 2]) -> bool {
+    let cross = |u: [f32; 2], v: [f32; 2]| u[0] * v[1] - u[1] * v[0];
+    let (side_of_a, side_of_b, turn) = (cross(a, offset), cross(b, offset), cross(a, b));
+    (side_of_a * (side_of_a + turn) < 0.0) & (side_of_b * (side_of_b + turn) < 0.0)
 }
 
 /// A square's row and column in the picture, counted from the top left.
@@ -107,20 +126,5 @@ impl Segment {
             top: GridPos::of(layout, jump.source.max(jump.target)),
             bottom: GridPos::of(layout, jump.source.min(jump.target)),
         }
-    }
-
-    /// Whether the segments intersect properly: each has its ends strictly on opposite sides of the
-    /// other.
-    pub fn crosses(self, other: Self) -> bool {
-        (self.orientation(other.top) * self.orientation(other.bottom) < 0)
-            & (other.orientation(self.top) * other.orientation(self.bottom) < 0)
-    }
-
-    /// Returns the cross product, whose sign is the side of the line that `point` is on. It is 0 on
-    /// the line.
-    fn orientation(self, point: GridPos) -> i64 {
-        let Self { top, bottom } = self;
-        i64::from(bottom.column - top.column) * i64::from(point.line - top.line)
-            - i64::from(bottom.line - top.line) * i64::from(point.column - top.column)
     }
 }

@@ -80,8 +80,9 @@ impl RandomBoardSpec {
     }
 
     fn try_jumps(self, rng: &mut RandomStream) -> Option<Vec<Jump>> {
-        let mut free: Vec<bool> = (0..self.squares).map(|square| square > 0).collect();
-        let mut jumps: Vec<Jump> = Vec::new();
+        let mut free: Vec<bool> = vec![true; self.squares as usize];
+        free[0] = false;
+        let mut jumps: Vec<Jump> = Vec::with_capacity((self.snakes + self.ladders) as usize);
         for index in 0..self.snakes + self.ladders {
             let (low, high) = sample_free_pair(rng, &free, self.min_jump, self.max_length())?;
             free[low as usize] = false;
@@ -89,7 +90,7 @@ impl RandomBoardSpec {
             let (source, target) = if index < self.snakes { (high, low) } else { (low, high) };
             jumps.push(Jump { source, target });
         }
-        jumps.sort_unstable();
+        jumps.sort_unstable_by_key(|jump| jump.source);
         Some(jumps)
     }
 }

@@ -1,5 +1,7 @@
 //! The movement rules of Snakes & Ladders, and their compilation to a transition table.
 
+use std::ops::Range;
+
 use super::attachment::{JUMPS, SPECIAL_SQUARES};
 use super::board::{Board, Jump};
 use super::features::Features;
@@ -247,27 +249,46 @@ impl Snakes {
         let faces = self.house.die.rolls().map(|(roll, weight)| Face { weight, step: roll as i32 });
         let first_waiting = self.first_waiting_state();
         let states = first_waiting + self.miss_turn.len() as u32;
-        let Self { board, house, rolls, jump_end, .. } = self;
-        let is_plain = !house.extra_roll && !house.chain && board.special.is_empty();
-        let plain_below = if is_plain { board.squares } else { 0 };
-        let table = Table::new(states, faces.collect(), house.start, |state, face| {
-            // A fast path for a plain step and jump. Checking every rule takes five times as long.
-            let reached = state + rolls[face];
-            if state > 0 && reached < plain_below && jump_end[reached as usize] < plain_below {
-                Move::ending_at(jump_end[reached as usize])
-            } else if state < first_waiting {
-                self.next_move(state, rolls[face])
-            } else if ends_wait(face) {
-                Move::ending_at(self.miss_turn[(state - first_waiting) as usize])
-            } else {
-                Move::ending_at(state)
+        let width = self.rolls.len();
+        let mut moves: Vec<Move> = vec![Move::FINISH; states as usize * width];
+        let plain = self.fill_plain_moves(&mut moves);
+        for state in (0..plain.start).chain(plain.end..states) {
+            for (face, step) in moves[state as usize * width..][..width].iter_mut().enumerate() {
+                *step = if state < first_waiting {
+                    self.next_move(state, self.rolls[face])
+                } else if ends_wait(face) {
+                    Move::ending_at(self.miss_turn[(state - first_waiting) as usize])
+                } else {
+                    Move::ending_at(state)
+                };
             }
-        })
-        .expect("the parameter limits guarantee a valid table");
+        }
+        let table = Table::from_moves(faces.collect(), self.house.start, moves)
+            .expect("the parameter limits guarantee a valid table");
         if self.miss_turn.is_empty() {
             return table;
         }
         table.with_locations((0..first_waiting).chain(self.miss_turn.iter().copied()).collect())
+    }
+
+    /// A fast path for the states from which every move is a plain step and any jump. Checking every
+    /// rule takes many times as long. Returns the states whose rows it has filled.
+    fn fill_plain_moves(&self, moves: &mut [Move]) -> Range<u32> {
+        let Self { board, house, rolls, jump_end, .. } = self;
+        let end = board.squares.saturating_sub(house.die.highest());
+        if house.extra_roll || house.chain || !board.special.is_empty() || end <= 1 {
+            return 0..0;
+        }
+        let to_move =
+            |to: &u32| if *to == board.squares { Move::FINISH } else { Move::ending_at(*to) };
+        let arrivals: Vec<Move> = jump_end.iter().map(to_move).collect();
+        for (face, roll) in rolls.iter().enumerate() {
+            let rows = moves[rolls.len()..].chunks_exact_mut(rolls.len());
+            for (row, arrival) in rows.zip(&arrivals[(1 + roll) as usize..(end + roll) as usize]) {
+                row[face] = *arrival;
+            }
+        }
+        1..end
     }
 
     pub fn roll_outcome(&self, state: u32, face: usize) -> RollOutcome {
@@ -343,9 +364,10 @@ impl TabularRules for Snakes {
     }
 
     fn write_identity(&self, bytes: &mut Vec<u8>) {
+        bytes.reserve(8 * self.board.jumps.len());
         for jump in &self.board.jumps {
-            bytes.extend(jump.source.to_le_bytes());
-            bytes.extend(jump.target.to_le_bytes());
+            bytes
+                .extend_from_slice([jump.source, jump.target].map(u32::to_le_bytes).as_flattened());
         }
         bytes.extend(self.board.special.identity().bytes());
     }
@@ -367,11 +389,12 @@ impl TabularRules for Snakes {
 
     fn side_rows(&self, table: &SideTable) -> Vec<Datum> {
         let mut rows: Vec<Datum> = Vec::new();
-        if *table == JUMPS {
+        if table.name == JUMPS.name {
+            rows.reserve(2 * self.board.jumps.len());
             for jump in &self.board.jumps {
                 rows.extend([jump.source, jump.target].map(|end| Datum::Integer(end.into())));
             }
-        } else if *table == SPECIAL_SQUARES {
+        } else if table.name == SPECIAL_SQUARES.name {
             for (square, effect) in &self.board.special.0 {
                 rows.extend([Datum::Integer((*square).into()), Datum::Text(effect.key().into())]);
             }
