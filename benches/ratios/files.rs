@@ -119,3 +119,34 @@ fn rolling() {
         println!("{name:<40}{:>8.3}", plain / ours);
     }
 }
+
+/// The seconds that a battle takes in Python, and the mean number of battles in a game.
+fn python_war() -> Option<(f64, f64)> {
+    let script = concat!(env!("CARGO_MANIFEST_DIR"), "/benches/ratios/war.py");
+    let output = Command::new("python3").arg(script).output().ok()?;
+    let text = String::from_utf8_lossy(&output.stdout);
+    let (time, mean) = text.trim().split_once(' ')?;
+    Some((time.parse().ok()?, mean.parse().ok()?))
+}
+
+/// War has too many states for a table, so its rules are interpreted.
+pub fn war() {
+    let game = concat!(env!("CARGO_MANIFEST_DIR"), "/benches/ratios/war.toml --max-states 1");
+    let mean = json(&format!("run {game} --games 2e4"), "").unwrap()["sim_mean"].as_f64().unwrap();
+    let ours = turn_timer(game, 3e6, Some(mean));
+    let python = || {
+        let Some((time, their_mean)) = python_war() else { return f64::INFINITY };
+        assert!(
+            (their_mean / mean - 1.0).abs() < 0.15,
+            "Python's mean is {their_mean}, not {mean}"
+        );
+        time
+    };
+    let [ours, python] = best(|| [ours(), python()]);
+    print!("War on one thread: {:.0} ns a battle", 1e9 * ours);
+    if python.is_finite() {
+        println!(", {:.1} times as fast as plain Python's {:.0} ns", python / ours, 1e9 * python);
+    } else {
+        println!("; no baseline, which needs python3");
+    }
+}

@@ -13,10 +13,11 @@ const LARGE: &str = "--size 25 --snakes 12 --ladders 12";
 
 /// Each job's name, and the flags of `run`. Players who bump are not solved, which would take
 /// longer than their games.
-const RULES: [(&str, &str); 12] = [
+const RULES: [(&str, &str); 13] = [
     ("extra_roll", "--board classic --extra-roll"),
     ("and forfeit_after = 3", "--board classic --extra-roll --forfeit-after 3"),
     ("2d6, overshoot wins", "--board classic --die 2d6 --overshoot win"),
+    ("4d6, overshoot wins", "--board classic --die 4d6 --overshoot win"),
     ("die = 20", "--board classic --die 20"),
     ("bump, 2 players", "--board classic --bump --players 2 --max-states 1"),
     ("bump, 4 players", "--board classic --bump --players 4 --max-states 1"),

@@ -1,8 +1,8 @@
 //! Speed and memory, as ratios to baselines that are timed in the same run.
 //!
 //! It drives the real binary, so every time includes its start and its exact answer. Arguments
-//! choose sections: `kernels`, `rules`, `crowd`, `threads`, `exact`, `sweep`, `scale`, `design`,
-//! `files`.
+//! choose sections: `kernels`, `rules`, `crowd`, `threads`, `exact`, `sweep`, `memory`, `scale`,
+//! `design`, `files`, `war`.
 
 mod design;
 mod exact;
@@ -20,16 +20,18 @@ use serde_json::Value;
 const TRIES: usize = 10;
 
 fn main() {
-    let sections: [(&str, fn()); 9] = [
+    let sections: [(&str, fn()); 11] = [
         ("kernels", kernels::games),
         ("rules", kernels::rules),
         ("crowd", crowd),
         ("threads", threads),
         ("exact", exact::section),
         ("sweep", sweep::default_sweep),
+        ("memory", sweep::memory),
         ("scale", sweep::scale),
         ("design", design::section),
         ("files", files::section),
+        ("war", files::war),
     ];
     let chosen: Vec<String> =
         std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();

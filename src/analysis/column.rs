@@ -15,11 +15,12 @@ pub type Col = Arc<Column>;
 
 /// Represents null in an integer column. It is never a real value, and it sorts first.
 const NULL: i64 = i64::MIN;
+const NARROW_NULL: i16 = i16::MIN;
 
 /// Each vector has one entry per row, or a single entry if the column is constant.
 #[derive(Clone, Debug)]
 enum Values {
-    Int(Vec<i64>),
+    Int(Integers),
     /// NaN is null. A list column keeps only the first entry of each list.
     Real(Vec<f64>),
     /// Dictionary-encoded strings or booleans. Level 0 is null; the rest are in order of
@@ -28,6 +29,42 @@ enum Values {
         levels: Vec<Datum>,
         codes: Vec<u32>,
     },
+}
+
+/// Loaded columns take most of a report's memory, and most integers fit in 16 bits.
+#[derive(Clone, Debug)]
+enum Integers {
+    Narrow(Vec<i16>),
+    Wide(Vec<i64>),
+}
+
+impl Integers {
+    #[inline]
+    fn at(&self, row: Row) -> i64 {
+        match self {
+            Self::Narrow(values) => widen(value_at(values, row)),
+            Self::Wide(values) => value_at(values, row),
+        }
+    }
+
+    #[inline]
+    fn push(&mut self, value: i64) {
+        match self {
+            Self::Wide(values) => values.push(value),
+            Self::Narrow(values) if value == NULL => values.push(NARROW_NULL),
+            Self::Narrow(values) => match i16::try_from(value) {
+                Ok(narrow) if narrow != NARROW_NULL => values.push(narrow),
+                _ => {
+                    *self = Self::Wide(values.iter().map(|it| widen(*it)).chain([value]).collect())
+                }
+            },
+        }
+    }
+}
+
+#[inline]
+fn widen(value: i16) -> i64 {
+    if value == NARROW_NULL { NULL } else { value.into() }
 }
 
 #[derive(Debug)]
@@ -50,9 +87,7 @@ impl Column {
     #[inline]
     pub fn number(&self, row: Row) -> f64 {
         match &self.values {
-            Values::Int(integers) if value_at(integers, row) != NULL => {
-                value_at(integers, row) as f64
-            }
+            Values::Int(integers) if integers.at(row) != NULL => integers.at(row) as f64,
             Values::Real(reals) => value_at(reals, row),
             _ => f64::NAN,
         }
@@ -62,9 +97,9 @@ impl Column {
         match &self.values {
             _ if self.is_null(row) => Datum::Null,
             Values::Int(integers) if self.kind == DatumType::Text => {
-                value_at(integers, row).to_string().as_str().into()
+                integers.at(row).to_string().as_str().into()
             }
-            Values::Int(integers) => Datum::Integer(value_at(integers, row)),
+            Values::Int(integers) => Datum::Integer(integers.at(row)),
             Values::Real(reals) => Datum::Real(value_at(reals, row)),
             Values::Categorical { levels, codes } => levels[value_at(codes, row) as usize].clone(),
         }
@@ -88,7 +123,7 @@ impl Column {
     pub fn key(&self, row: Row) -> u64 {
         const SIGN: u64 = 1 << 63;
         match &self.values {
-            Values::Int(integers) => value_at(integers, row) as u64 ^ SIGN,
+            Values::Int(integers) => integers.at(row) as u64 ^ SIGN,
             Values::Categorical { codes, .. } => value_at(codes, row).into(),
             Values::Real(reals) => match value_at(reals, row) {
                 real if real.is_nan() => 0,
@@ -117,7 +152,8 @@ impl Column {
 
     pub fn is_constant(&self) -> bool {
         match &self.values {
-            Values::Int(integers) => integers.len() == 1,
+            Values::Int(Integers::Narrow(integers)) => integers.len() == 1,
+            Values::Int(Integers::Wide(integers)) => integers.len() == 1,
             Values::Real(reals) => reals.len() == 1,
             Values::Categorical { codes, .. } => codes.len() == 1,
         }
@@ -168,7 +204,7 @@ pub struct ColumnBuilder {
 impl ColumnBuilder {
     pub fn new(kind: DatumType) -> Self {
         let values = match kind {
-            DatumType::Integer => Values::Int(Vec::new()),
+            DatumType::Integer => Values::Int(Integers::Narrow(Vec::new())),
             DatumType::Real | DatumType::List => Values::Real(Vec::new()),
             DatumType::Bool | DatumType::Text => {
                 Values::Categorical { levels: vec![Datum::Null], codes: Vec::new() }
@@ -211,7 +247,8 @@ impl ColumnBuilder {
             values = as_face_counts(&values).unwrap_or(values);
         }
         match &mut values {
-            Values::Int(integers) => collapse_if_constant(integers, |integer| integer),
+            Values::Int(Integers::Narrow(integers)) => collapse_if_constant(integers, |it| it),
+            Values::Int(Integers::Wide(integers)) => collapse_if_constant(integers, |it| it),
             Values::Real(reals) => collapse_if_constant(reals, f64::to_bits),
             Values::Categorical { codes, .. } => collapse_if_constant(codes, |code| code),
         }
@@ -227,7 +264,7 @@ fn as_face_counts(values: &Values) -> Option<Values> {
     for level in &levels[1..] {
         faces.push(level.as_text()?.parse().ok()?);
     }
-    Some(Values::Int(codes.iter().map(|code| faces[*code as usize]).collect()))
+    Some(Values::Int(Integers::Wide(codes.iter().map(|code| faces[*code as usize]).collect())))
 }
 
 fn collapse_if_constant<T: Copy, K: Eq>(list: &mut Vec<T>, key: impl Fn(T) -> K) {
@@ -240,6 +277,21 @@ fn collapse_if_constant<T: Copy, K: Eq>(list: &mut Vec<T>, key: impl Fn(T) -> K)
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn integers_of_any_size_and_null_are_read_back() {
+        let values = [Some(7), None, Some(-32_767), Some(-32_768), None, Some(i64::MAX)];
+        let data = values.map(|value| value.map_or(Datum::Null, Datum::Integer));
+        for count in 1..=data.len() {
+            let mut builder = ColumnBuilder::new(DatumType::Integer);
+            for datum in &data[..count] {
+                builder.push(datum);
+            }
+            let column =
+                builder.finish(ColumnId::Note, Label { noun: String::new(), unit: None }, None);
+            assert!((0..count).all(|row| column.datum(row as Row) == data[row]));
+        }
+    }
 
     #[test]
     fn keys_sort_as_numbers_do_with_null_first() {

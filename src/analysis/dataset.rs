@@ -70,6 +70,13 @@ impl Dataset {
         row as usize - self.starts[set] >= self.sets[set].summary.row_count()
     }
 
+    pub fn is_cell_complete(&self, row: Row) -> bool {
+        let set = self.folder_of(row);
+        let Some(completion) = &self.sets[set].completion else { return true };
+        // Check rows come last, and are present only if their cell is complete.
+        completion.is_cell_complete.get(row as usize - self.starts[set]) != Some(&false)
+    }
+
     /// The catalog that declares a parameter, or else the first set's.
     pub fn catalog_for(&self, name: &str) -> &Catalog {
         let owner = self.sets.iter().find(|set| set.catalog.find(name).is_some());

@@ -85,6 +85,10 @@ pub fn trends(study: &Study, rows: &[Row]) -> Result<Vec<Trend>> {
 /// In a comparison, the trend across folders comes first, and other trends are tested per folder.
 fn trends_of(measure: &Measure<'_>, rows: &[Row], alpha: f64) -> Result<Vec<Trend>> {
     let (study, experiment) = (measure.study, &measure.study.data.experiment);
+    let rows: &[Row] = &study.in_complete_cells(rows);
+    if rows.is_empty() {
+        return Ok(Vec::new());
+    }
     let (sets, model_factors) = (Groups::by(rows, experiment), study.model_factors());
     let alpha = alpha / (model_factors.len().min(MAX_FACTORS) * sets.len()) as f64;
     let mut lists: Vec<Vec<Trend>> = Vec::new();
@@ -139,7 +143,8 @@ pub fn outcome_trends(study: &Study, rows: &[Row]) -> Result<Vec<Trend>> {
 /// The findings of one experiment other than trends, most informative first.
 pub fn general_findings(study: &Study, rows: &[Row]) -> Result<Vec<Finding>> {
     let (mean, mut findings) = (Measure::mean(study)?, Vec::new());
-    if study.is_comparison() {
+    let rows: &[Row] = &study.in_complete_cells(rows);
+    if study.is_comparison() || rows.is_empty() {
         return Ok(findings);
     }
     if !rows.iter().any(|row| mean.at(*row).is_finite()) {

@@ -3,7 +3,7 @@
 //! seeds and drawn values.
 
 use std::collections::HashSet;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 
@@ -11,8 +11,10 @@ use super::column::{Col, Row};
 use super::dataset::Dataset;
 use super::groups::{Groups, filter_rows, is_determined_by, subsample};
 use super::lookup::ColumnSource;
+use crate::base::cancel::CancelToken;
 use crate::base::datum::ColumnDef;
 use crate::base::error::Result;
+use crate::base::progress::Observer;
 use crate::columns::{ColumnId, Stat, Status};
 use crate::experiment::presentation::Presentation;
 use crate::games;
@@ -20,6 +22,7 @@ use crate::model::params::{GAMES, SEED};
 use crate::param::catalog::GAME;
 use crate::param::spec::Role;
 use crate::store::results::Results;
+use crate::sweep::partial;
 
 pub struct Study {
     pub data: Dataset,
@@ -49,9 +52,22 @@ pub struct Study {
 }
 
 impl Study {
-    pub fn open(folders: &[PathBuf]) -> Result<Self> {
-        let sets: Vec<Results> =
-            folders.iter().map(|it| Results::open(it)).collect::<Result<_>>()?;
+    /// Opens the latest results of each folder, which are partial if its sweep has not finished.
+    pub fn open_latest(
+        folders: &[PathBuf],
+        observer: &dyn Observer,
+        cancel: &CancelToken,
+    ) -> Result<Self> {
+        let sets = folders.iter().map(|it| partial::open_latest(it, observer, cancel));
+        Self::new(sets.collect::<Result<_>>()?)
+    }
+
+    /// Opens the tables of a folder's last finished sweep.
+    pub fn open(folder: &Path) -> Result<Self> {
+        Self::new(vec![Results::open(folder)?])
+    }
+
+    fn new(sets: Vec<Results>) -> Result<Self> {
         let data = Dataset::new(sets)?;
         let presentation = match &data.sets[..] {
             [only] => Presentation::read(&only.experiment, &only.catalog)?,
@@ -166,6 +182,16 @@ impl Study {
 
     pub fn is_comparison(&self) -> bool {
         self.data.sets.len() > 1
+    }
+
+    /// Whether some sweep has not finished.
+    pub fn is_partial(&self) -> bool {
+        self.data.sets.iter().any(|set| set.completion.is_some())
+    }
+
+    /// The rows that findings may use, which excludes the incomplete cells of an unfinished sweep.
+    pub fn in_complete_cells(&self, rows: &[Row]) -> Vec<Row> {
+        filter_rows(rows, |row| self.data.is_cell_complete(row))
     }
 
     pub fn is_experiment(&self, column: &Col) -> bool {

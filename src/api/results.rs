@@ -10,7 +10,7 @@ use crate::analysis::study::Study;
 use crate::base::error::{Error, IoContext};
 use crate::base::text::suggest;
 use crate::columns::lookup::resolve;
-use crate::report::summary::Summary;
+use crate::report::publish::Conclusions;
 use crate::store::parquet::Reader;
 use crate::store::results;
 
@@ -33,11 +33,7 @@ impl Results {
 
     /// Analyses the results, and returns the findings and then their caveats, as sentences.
     pub fn findings(&self) -> Result<Vec<String>, Error> {
-        let study = Study::open(std::slice::from_ref(&self.folder))?;
-        let analysis = Analysis::of(&study)?;
-        let summary = Summary::new(&analysis)?;
-        let caveats = summary.caveats_with_disagreement(&analysis);
-        Ok([summary.answer, summary.details, caveats].concat())
+        Ok(Conclusions::of(&Analysis::of(&Study::open(&self.folder)?)?)?.sentences())
     }
 
     /// Opens `NAME.parquet`, such as `"summary"`, `"lengths"`, `"cells"` or `"laws"`.

@@ -11,7 +11,7 @@ use crate::base::source::Source;
 use crate::engine::roll::Kernel;
 use crate::experiment::overrides::Override;
 use crate::experiment::{Experiment, check_name};
-use crate::report::publish::Report;
+use crate::report::publish::report_sweep;
 use crate::report::validate_requests;
 use crate::sweep::load::Loader;
 use crate::sweep::prepared::{Options, PreparedSweep};
@@ -84,11 +84,11 @@ impl Sweep {
                 observer: Arc::clone(&observer),
             };
             let sweep = PreparedSweep::new(experiment, &out, options)?;
-            let (lock, folder) = (sweep.run()?.lock, sweep.folder.0.clone());
+            let (completed, folder) = (sweep.run()?, sweep.folder.0.clone());
             // The plan is large, and the report needs the memory.
             drop(sweep);
             cancel.check()?;
-            Report::after_sweep(&folder, lock, false, observer.as_ref())?.write()?;
+            report_sweep(completed, true, false, observer.as_ref())?;
             Ok(folder)
         })
     }

@@ -11,7 +11,10 @@ pub type RandomStream = Xoshiro256PlusPlus;
 
 /// Derives a 256-bit seed that depends only on `purpose` and `numbers`.
 pub fn derive_seed(purpose: &str, numbers: &[u64]) -> [u8; 32] {
-    let mut message: Vec<u8> = numbers.iter().flat_map(|number| number.to_le_bytes()).collect();
+    let mut message: Vec<u8> = Vec::with_capacity(8 * numbers.len() + purpose.len());
+    for number in numbers {
+        message.extend_from_slice(&number.to_le_bytes());
+    }
     message.extend(purpose.as_bytes());
     let mut seed = [0; 32];
     for (half, salt) in seed.chunks_exact_mut(16).zip([1, 2]) {

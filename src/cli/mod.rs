@@ -100,8 +100,8 @@ fn execute(command: Command, cancel: &CancelToken) -> Result<()> {
         Command::Play(play) => play.execute(cancel),
         Command::Board(board) => board.execute(cancel),
         Command::Design(design) => design.execute(cancel),
-        Command::Show(show) => show.execute(),
-        Command::Report(report) => report.execute(),
+        Command::Show(show) => show.execute(cancel),
+        Command::Report(report) => report.execute(cancel),
         Command::New(new) => new.execute(),
         Command::Schema { game } => {
             let kind = if game { FileKind::Game } else { FileKind::Experiment };

@@ -6,6 +6,7 @@ use clap::Args;
 
 use super::progress::TerminalObserver;
 use super::view::answer;
+use crate::base::cancel::CancelToken;
 use crate::base::error::Result;
 use crate::cli::terminal::{print, warn};
 use crate::report::publish::Report;
@@ -34,22 +35,24 @@ pub struct ReportCommand {
 }
 
 impl ReportCommand {
-    pub fn execute(self) -> Result<()> {
-        let report = Report::open(&self.results, self.out, self.replace, &TerminalObserver)?;
-        print_and_publish(report, true, self.open)
+    pub fn execute(self, cancel: &CancelToken) -> Result<()> {
+        let report =
+            Report::open(&self.results, self.out, self.replace, &TerminalObserver, cancel)?;
+        let page = report.page();
+        print(&answer::text(&report.finish(true)?))?;
+        announce_report(&page, self.open)
     }
 }
 
-/// Prints the short answer, after writing the report if `write` is set.
-pub fn print_and_publish(report: Report<'_>, write: bool, open: bool) -> Result<()> {
-    let (answer, page) = report.answer(write)?;
-    print(&answer::text(&answer))?;
-    page.map_or(Ok(()), |page| announce_report(&page, open))
+pub fn open_in_browser(page: &Path) {
+    if let Err(cause) = open::that_detached(page) {
+        warn(&format!("cannot open a browser: {cause}"));
+    }
 }
 
 pub fn announce_report(page: &Path, open: bool) -> Result<()> {
-    if let Some(Err(cause)) = open.then(|| open::that_detached(page)) {
-        warn(&format!("cannot open a browser: {cause}"));
+    if open {
+        open_in_browser(page);
     }
     print(&format!("\nReport: {}\n", page.display()))
 }

@@ -1,7 +1,7 @@
 //! The `sweep` command, which runs experiments on this machine or submits them to Slurm.
 
 use std::ffi::OsString;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Instant;
 
@@ -10,25 +10,24 @@ use clap::{Args, value_parser};
 use super::dry_run::DryRun;
 use super::flags::Threads;
 use super::progress::{TerminalObserver, with_spinner};
-use super::report::{announce_report, print_and_publish};
+use super::report::{announce_report, open_in_browser};
+use super::view::answer;
+use super::view::sweep::{format_counts, table_notes, to_json};
 use crate::base::cancel::CancelToken;
 use crate::base::error::{Kind, Result};
-use crate::base::text::{format_duration, format_integer, format_magnitude, pluralize};
+use crate::base::text::pluralize;
 use crate::cli::terminal::{print, print_stderr, warn};
 use crate::engine::roll::Kernel;
-use crate::experiment::outputs::Lengths;
 use crate::experiment::overrides::Override;
-use crate::experiment::precision::format_percent;
 use crate::experiment::{Experiment, builtin};
 use crate::model::params::MAX_STATES;
-use crate::report::publish::Report;
+use crate::report::publish::{Report, report_sweep};
 use crate::report::validate_requests;
 use crate::store::layout::REPORT_PAGE;
-use crate::store::lock::FolderLock;
 use crate::sweep::estimate::prepare_with_deadline;
 use crate::sweep::load::Loader;
 use crate::sweep::prepared::{Options, PreparedSweep};
-use crate::sweep::run::{CompletedSweep, JobCounts};
+use crate::sweep::run::CompletedSweep;
 use crate::sweep::shard::{MAX_SHARDS, Shard};
 use crate::sweep::slurm::arguments::SbatchArguments;
 use crate::sweep::slurm::{SlurmOptions, receipts};
@@ -98,6 +97,10 @@ pub struct SweepCommand {
     /// Open the report in a browser
     #[arg(long, conflicts_with_all = ["no_report", "shard"])]
     open: bool,
+
+    /// Print the folder, the counts and the findings as JSON, on one line for each experiment
+    #[arg(long, conflicts_with_all = ["dry_run", "slurm"])]
+    json: bool,
 
     /// Print only warnings and errors
     #[arg(long, short)]
@@ -173,9 +176,10 @@ impl SweepCommand {
                 sweeps.push(prepare(experiment, &out, options.clone())?);
             }
             for sweep in sweeps {
-                let result = match self.slurm {
-                    Some(shards) => self.submit(&sweep, shards, &sbatch),
-                    None => self.run(sweep),
+                let result = match (self.slurm, self.shard) {
+                    (Some(shards), _) => self.submit(&sweep, shards, &sbatch),
+                    (None, Some(shard)) => self.run_shard(&sweep, shard),
+                    (None, None) => self.run(sweep),
                 };
                 // A broken pipe must not prevent the remaining experiments from running.
                 if result.as_ref().is_err_and(|error| error.kind() != Kind::BrokenPipe) {
@@ -213,71 +217,66 @@ impl SweepCommand {
         }
     }
 
+    fn run_shard(&self, sweep: &PreparedSweep, shard: Shard) -> Result<()> {
+        let started = Instant::now();
+        let counts = sweep.run_shard(shard)?;
+        if let Some(folder) = &self.receipts {
+            receipts::write(folder, shard)?;
+        }
+        let (name, Shard { number, count }) = (&sweep.experiment.name, shard);
+        self.info(&format!("{name}, shard {number}/{count}: {}", format_counts(counts, started)));
+        if self.json {
+            print(&format!("{}\n", to_json(&sweep.folder.0, counts, None)))
+        } else {
+            Ok(())
+        }
+    }
+
     fn run(&self, sweep: PreparedSweep) -> Result<()> {
         let started = Instant::now();
-        let name = &sweep.experiment.name;
-        if let Some(shard) = self.shard {
-            let counts = sweep.run_shard(shard)?;
-            if let Some(folder) = &self.receipts {
-                receipts::write(folder, shard)?;
-            }
-            self.info(&format!(
-                "{name}, shard {}/{}: {}",
-                shard.number,
-                shard.count,
-                format_counts(counts, started)
-            ));
-            return Ok(());
-        }
         if let (Some(folder), Some(shards)) = (&self.receipts, self.assemble) {
             receipts::check(folder, shards)?;
         }
-        let outcome = match self.assemble {
+        let completed = match self.assemble {
             Some(shards) => sweep.assemble(shards)?,
             None => sweep.run()?,
         };
-        let CompletedSweep { counts, grid_rows, added_rows, check_rows, unused_jobs, .. } = outcome;
-        self.info(&format!("{name}: {}", format_counts(counts, started)));
-        if let (Some(precision), 1..) = (sweep.experiment.precision(), added_rows) {
-            self.info(&format!(
-                "Seeds were added to estimate each median to ±{}: {} on top of the grid's {}.",
-                format_percent(precision),
-                pluralize(added_rows, "row"),
-                format_integer(grid_rows)
-            ));
+        let counts = format_counts(completed.counts, started);
+        self.info(&format!("{}: {counts}", sweep.experiment.name));
+        for note in table_notes(&sweep, &completed.tables) {
+            self.info(&note);
         }
-        if check_rows > 0 {
-            self.info(&format!("The check values added {}.", pluralize(check_rows, "row")));
-        }
-        if unused_jobs > 0 {
-            let (jobs, are) =
-                (pluralize(unused_jobs, "stored job"), if unused_jobs == 1 { "is" } else { "are" });
-            self.info(&format!("{jobs} {are} outside this grid: kept, but not in its tables."));
-        }
-        let has_games = sweep.plan.rows.iter().any(|row| row.job.is_some_and(|job| job.has_games));
-        if !has_games && sweep.experiment.outputs.lengths == Lengths::Seen {
-            self.info("With no games, lengths.parquet is empty; `lengths = \"all\"` lists the exact ones.");
-        }
-        if outcome.removed_report && self.no_report {
+        if completed.removed_report && self.no_report {
             self.info("The earlier report was removed; `boardsweep report` writes a new one.");
         }
-        let folder = sweep.folder.0.clone();
+        // The plan is large, and the report needs the memory.
         drop(sweep);
-        self.finish(&folder, outcome.lock)
+        if self.quiet && self.no_report && !self.json { Ok(()) } else { self.report(completed) }
     }
 
-    fn finish(&self, folder: &Path, report_lock: FolderLock) -> Result<()> {
-        if self.quiet && self.no_report {
-            return Ok(());
+    fn report(&self, completed: CompletedSweep) -> Result<()> {
+        let (folder, page) = (completed.folder.clone(), completed.folder.join(REPORT_PAGE));
+        let mut json = to_json(&folder, completed.counts, Some(&completed.tables));
+        let conclusions =
+            report_sweep(completed, !self.no_report, self.replace, &TerminalObserver)?;
+        if self.json {
+            json["report"] = (!self.no_report).then(|| page.display().to_string()).into();
+            json["findings"] = conclusions.sentences().into();
+            if self.open {
+                open_in_browser(&page);
+            }
+            return print(&format!("{json}\n"));
         }
-        let report = Report::after_sweep(folder, report_lock, self.replace, &TerminalObserver)?;
         if self.quiet {
-            let page = report.write()?;
             return if self.open { announce_report(&page, true) } else { Ok(()) };
         }
         print_stderr("");
-        print_and_publish(report, !self.no_report, self.open)?;
-        if self.no_report { print(&format!("\nResults: {}\n", folder.display())) } else { Ok(()) }
+        print(&answer::text(&conclusions))?;
+        if self.no_report {
+            print(&format!("\nResults: {}\n", folder.display()))
+        } else {
+            announce_report(&page, self.open)
+        }
     }
 
     fn submit(&self, sweep: &PreparedSweep, shards: u32, sbatch: &SbatchArguments) -> Result<()> {
@@ -319,30 +318,12 @@ impl SweepCommand {
             return Ok(());
         }
         let results = std::slice::from_ref(&sweep.folder.0);
-        print_and_publish(Report::open(results, None, false, &TerminalObserver)?, false, false)?;
+        let report = Report::open(results, None, false, &TerminalObserver, &sweep.options.cancel)?;
+        print(&answer::text(&report.finish(false)?))?;
         if self.no_report {
             Ok(())
         } else {
             announce_report(&sweep.folder.0.join(REPORT_PAGE), self.open)
         }
     }
-}
-
-fn format_counts(counts: JobCounts, started: Instant) -> String {
-    let mut text = format!("{} computed", pluralize(counts.computed, "job"));
-    if counts.partial > 0 {
-        text += &format!(" ({} in part)", format_integer(counts.partial));
-    }
-    text += &format!(", {} reused", format_integer(counts.reused));
-    if counts.extended > 0 {
-        text += &format!(" ({} with new exact statistics)", format_integer(counts.extended));
-    }
-    text += &format!(", in {}.", format_duration(started.elapsed().as_secs_f64()));
-    if counts.stored_games > 0.0 {
-        text += &format!(
-            " {} games were reused from stored blocks.",
-            format_magnitude(counts.stored_games)
-        );
-    }
-    text
 }

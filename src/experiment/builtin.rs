@@ -13,7 +13,7 @@ pub const DEFAULT: &str = "board-size";
 
 macro_rules! shipped {
     ($($name:literal),*) => {
-        &[$(($name, include_str!(concat!("../../experiments/", $name, ".toml")))),*]
+        &[$(($name, include_str!(concat!(env!("OUT_DIR"), "/", $name, ".toml")))),*]
     };
 }
 

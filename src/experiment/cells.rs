@@ -17,6 +17,13 @@ use crate::base::text::truncate_text;
 use crate::games;
 use crate::model::params::SEED;
 
+pub struct PlaceInCell {
+    /// The index of the cell's point with the first seed, which identifies the cell.
+    pub first_point: u32,
+    /// The position of the point's seed among the grid's seeds, from 0.
+    pub seed_position: u32,
+}
+
 /// The seed range of one cell, which is extended until a precision is reached.
 pub struct AdaptiveSeedRange {
     /// The index of the cell's point with the first seed.
@@ -62,20 +69,29 @@ impl Experiment {
         self.scope.spec(axis.variable).is_some_and(|spec| SEED.matches(spec))
     }
 
-    /// `None` unless the point's case has a precision.
-    pub fn adaptive_range_at(&self, index: u32) -> Option<AdaptiveSeedRange> {
+    /// Where a point lies within its cell.
+    pub fn place_in_cell(&self, index: u32) -> PlaceInCell {
         let case = self.case_at(index);
         let mut stride: u64 = 1;
         for axis in case.axes.iter().rev() {
-            if let Some(precision) = self.precision_of(axis) {
+            if self.is_seed(axis) {
                 let position = u64::from(index - case.first_point) / stride % axis.count;
                 let first_point = index - (position * stride) as u32;
-                let precision = self.precision_at(index, precision);
-                return Some(AdaptiveSeedRange { first_point, seeds: axis.count, precision });
+                return PlaceInCell { first_point, seed_position: position as u32 };
             }
             stride *= axis.count;
         }
-        None
+        PlaceInCell { first_point: index, seed_position: 0 }
+    }
+
+    /// `None` unless the point's case has a precision.
+    pub fn adaptive_range_at(&self, index: u32) -> Option<AdaptiveSeedRange> {
+        let seeds = self.case_at(index).axes.iter().find(|axis| self.is_seed(axis))?;
+        Some(AdaptiveSeedRange {
+            precision: self.precision_at(index, self.precision_of(seeds)?),
+            first_point: self.place_in_cell(index).first_point,
+            seeds: seeds.count,
+        })
     }
 
     /// Whether another seed could change this point's true answer, and not only its dice.

@@ -3,17 +3,18 @@
 use std::sync::Arc;
 
 use super::axis::{AxisItem, GridAxis};
-use super::law::LawSpec;
 use super::outputs::CustomColumn;
 use super::overrides::Override;
+use super::plot::{ColumnExpr, PlotKind};
 use super::precision::Precision;
+use super::presentation::Presentation;
 use super::scope::Scope;
 use super::{Case, Experiment};
 use crate::base::error::Result;
 use crate::base::text::suggest;
-use crate::columns::ColumnId;
+use crate::columns::{ColumnId, Stat};
 use crate::expr::Formula;
-use crate::input::node::{Node, NodeValue};
+use crate::input::node::{Node, NodeValue, normalize_key};
 use crate::input::number::Number;
 use crate::input::range::Range;
 use crate::param::spec::{Role, ValueKind};
@@ -24,6 +25,14 @@ pub const KEY: &str = "check";
 pub const PRECISION: f64 = 0.1;
 
 const MAX_VALUES: u64 = 100;
+
+/// What the laws and the plots need to know at a check value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum CheckDetail {
+    Mean,
+    ExactColumns,
+    Simulation,
+}
 
 /// Whether a node is `{ check = … }`, which gives a list its check values.
 pub fn is_check_only_table(node: &Node) -> bool {
@@ -130,7 +139,7 @@ impl Experiment {
                 if checked.count > 0 {
                     let mut axes = case.axes.clone();
                     axes[slot] = Arc::new(checked);
-                    added.push(Case { name: case.name.clone(), axes, first_point: 0 });
+                    added.push(Case::new(case.name.clone(), axes));
                 }
             }
         }
@@ -145,7 +154,14 @@ impl Experiment {
 
     /// Whether a point is at a check value, and no law can depend on a simulated column.
     pub fn is_exact_only(&self, point: u32) -> bool {
-        self.is_check(point) && !self.checks_need_games
+        self.is_check(point) && self.check_detail != CheckDetail::Simulation
+    }
+
+    /// Whether only the median of a point's mean over the seeds matters, to within [`PRECISION`].
+    pub(super) fn needs_only_rough_mean(&self, point: u32) -> bool {
+        self.is_check(point)
+            && self.check_detail == CheckDetail::Mean
+            && self.adaptive_range_at(point).is_some()
     }
 
     /// The precision that a point's cell must reach, given that of its range of seeds.
@@ -154,15 +170,40 @@ impl Experiment {
     }
 }
 
-/// Whether a law uses a simulated column, either directly or possibly through a custom column.
-pub(super) fn laws_need_simulation(laws: &[LawSpec], columns: &[CustomColumn]) -> bool {
-    let is_simulated = |formula: &Formula| {
-        let mut ids = formula.names.iter().filter_map(|(name, _)| ColumnId::built_in(name));
-        ids.any(|id| id.is_simulated())
-    };
-    laws.iter().any(|law| {
-        // An invalid `y` is reported when the law is validated against the columns.
-        let y = law.y.as_ref().and_then(|y| Formula::parse(&y.text, &y.span).ok());
-        y.iter().chain(&law.formula).chain(columns.iter().map(|it| &it.formula)).any(is_simulated)
-    })
+impl CheckDetail {
+    pub(super) fn needed_by(presentation: &Presentation, columns: &[CustomColumn]) -> Self {
+        let Presentation { laws, plots, .. } = presentation;
+        let law_names = || {
+            let ys = laws.iter().flat_map(|law| names_in_expr(law.y.as_ref()));
+            ys.chain(laws.iter().flat_map(|law| &law.formula).flat_map(names_in))
+        };
+        // A law may use a simulated column through a custom column.
+        let column_names = columns.iter().flat_map(|column| names_in(&column.formula));
+        let is_simulated =
+            |name: String| ColumnId::built_in(&name).is_some_and(|it| it.is_simulated());
+        if !laws.is_empty() && law_names().chain(column_names).any(is_simulated) {
+            return Self::Simulation;
+        }
+        let scaling_plots = plots.iter().filter(|plot| plot.kind == PlotKind::Scaling);
+        let plot_names = scaling_plots.flat_map(|plot| names_in_expr(plot.y.as_ref()));
+        let is_other_result = |name: String| {
+            ColumnId::built_in(&name).is_some_and(|id| id != ColumnId::Stat(Stat::Mean))
+                || columns.iter().any(|column| column.name == name)
+        };
+        if law_names().chain(plot_names).any(is_other_result) {
+            Self::ExactColumns
+        } else {
+            Self::Mean
+        }
+    }
+}
+
+fn names_in(formula: &Formula) -> Vec<String> {
+    formula.names.iter().map(|(name, _)| normalize_key(name)).collect()
+}
+
+/// An invalid expression has no names. It is reported when it is validated against the columns.
+fn names_in_expr(expr: Option<&ColumnExpr>) -> Vec<String> {
+    let formula = expr.and_then(|expr| Formula::parse(&expr.text, &expr.span).ok());
+    formula.as_ref().map_or(Vec::new(), names_in)
 }

@@ -8,7 +8,7 @@ use toml_edit::{Array, DocumentMut, InlineTable, Item, TableLike, Value};
 use super::axis::GridAxis;
 use super::overrides::Override;
 use super::precision::format_percent;
-use super::{Experiment, checks};
+use super::{Experiment, case_table, checks};
 use crate::base::error::{Error, Result};
 use crate::input::node::{Node, NodeValue, normalize_key};
 use crate::input::number::Number;
@@ -27,6 +27,9 @@ impl Experiment {
         let root: &mut dyn TableLike = document.as_table_mut();
         let key = find_key(root, |name| name == "name").unwrap_or("name".into());
         assign(root, &key, Value::from(&self.name));
+        if let Some(cases) = &self.case_table {
+            self.write_cases(root, cases);
+        }
         for Override(entry) in &self.overrides {
             self.apply_override(root, &entry.name(), &entry.value);
         }
@@ -57,6 +60,24 @@ impl Experiment {
     fn takes_files(&self, name: &str) -> bool {
         let spec = self.scope.find(name).and_then(|variable| self.scope.spec(variable));
         spec.is_some_and(|spec| matches!(spec.kind, ValueKind::Attachment(_)))
+    }
+
+    /// Replaces the path of a table of cases with the cases themselves, one on each line.
+    fn write_cases(&self, root: &mut dyn TableLike, cases: &Node) {
+        let mut array = Array::new();
+        for case in cases.items() {
+            let values = case.entries("").unwrap_or(&[]).iter().map(|entry| {
+                let name = entry.name();
+                let value = to_toml(&entry.value, name != "name" && !self.takes_files(&name));
+                (name, value)
+            });
+            array.push_formatted(Value::from_iter(values).decorated("\n    ", ""));
+        }
+        array.set_trailing_comma(true);
+        array.set_trailing("\n");
+        if let Some(key) = find_key(root, |name| name == case_table::KEY) {
+            assign(root, &key, array.into());
+        }
     }
 
     /// Writes one `--set`, which applies to every case.

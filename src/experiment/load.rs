@@ -13,7 +13,7 @@ use super::outputs::Outputs;
 use super::overrides::Override;
 use super::presentation::Presentation;
 use super::scope::{Scope, Variable, resolve_compared_strings};
-use super::{Case, Experiment, checks, law, lint};
+use super::{Case, Experiment, case_table, checks, law, lint};
 use crate::base::error::{Error, Result};
 use crate::base::source::Source;
 use crate::base::text::suggest_or;
@@ -87,7 +87,9 @@ impl Experiment {
         overrides: Vec<Override>,
         mut attachments: Attachments,
     ) -> Result<Self> {
-        let root = Node::from_toml(&source)?;
+        let mut root = Node::from_toml(&source)?;
+        let folder = path.as_deref().and_then(Path::parent).unwrap_or(Path::new(""));
+        let case_table = case_table::expand(&mut root, folder)?;
         let top = TopLevel(root.entries("an experiment")?);
         if let Some(rules) = top.0.iter().find(|entry| entry.name() == "rules")
             && rules.value.entries("").is_ok_and(|keys| keys.iter().any(|it| it.name() == "turn"))
@@ -97,13 +99,13 @@ impl Experiment {
                 source.name
             )));
         }
-        let folder = path.as_deref().and_then(Path::parent).unwrap_or(Path::new(""));
         let catalog = game_files::catalog(top.0, &overrides, folder, &mut attachments)?;
         let scope = Scope { vars: read_var_names(top.table("vars")?, &catalog)?, catalog };
         let mut reader = AxisReader { scope: &scope, attachments, warnings: Vec::new() };
         let mut cases = read_cases(top, &overrides, &mut reader, folder)?;
         let AxisReader { attachments, mut warnings, .. } = reader;
         warnings.extend(source.warning());
+        warnings.extend(case_table.as_ref().and_then(|cases| cases.span.source.warning()));
         if top.0.is_empty() && overrides.is_empty() && !source.name.is_empty() {
             let file = &source.name;
             warnings.push(format!("{file} sets nothing, so it runs one job with the defaults"));
@@ -132,7 +134,7 @@ impl Experiment {
             precision_flag: None,
             check_flag: None,
             check_cases: Vec::new(),
-            checks_need_games: checks::laws_need_simulation(&presentation.laws, &outputs.columns),
+            check_detail: checks::CheckDetail::needed_by(&presentation, &outputs.columns),
             presentation,
             overridden: scope.catalog.ids().map(|_| AtomicBool::new(false)).collect(),
             name,
@@ -144,6 +146,7 @@ impl Experiment {
             outputs,
             warnings,
             overrides,
+            case_table,
             attachments,
         };
         experiment.add_check_cases()?;
@@ -221,7 +224,7 @@ fn read_cases(
         }
     }
     let Some(entry) = top.entry("case") else {
-        return Ok(vec![Case { name: None, axes: grid, first_point: 0 }]);
+        return Ok(vec![Case::new(None, grid)]);
     };
     if entry.value.items().is_empty() {
         return Err(entry.error("`case` has an empty list, so there would be no jobs"));
@@ -242,7 +245,7 @@ fn read_case(
     reader: &mut AxisReader<'_>,
     folder: &Path,
 ) -> Result<Case> {
-    let mut case = Case { name: None, axes: grid.to_vec(), first_point: 0 };
+    let mut case = Case::new(None, grid.to_vec());
     for entry in table.entries("a case")? {
         if entry.name() == "name" {
             case.name = Some(entry.value.text("a case's `name`")?.into());

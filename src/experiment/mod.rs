@@ -7,6 +7,7 @@ mod attachments;
 mod axis;
 mod axis_reader;
 pub mod builtin;
+mod case_table;
 mod cells;
 pub mod checks;
 mod freeze;
@@ -28,13 +29,16 @@ pub mod scope;
 mod tests;
 
 use std::path::PathBuf;
-use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
+use std::sync::{Arc, OnceLock};
 
 use crate::base::error::{Error, Result};
 use crate::base::source::Source;
+use crate::input::node::Node;
 use crate::input::number::Number;
+use crate::param::value::Value;
 pub use axis::GridAxis;
+use checks::CheckDetail;
 pub use names::check_name;
 use outputs::Outputs;
 use overrides::Override;
@@ -50,9 +54,16 @@ pub struct Case {
     pub axes: Vec<Arc<GridAxis>>,
     /// The index of its first point.
     first_point: u32,
+    /// For each parameter, its value if that is the same at every point. The first point to be
+    /// resolved finds them.
+    constants: OnceLock<Vec<Option<Value>>>,
 }
 
 impl Case {
+    fn new(name: Option<Arc<str>>, axes: Vec<Arc<GridAxis>>) -> Self {
+        Self { name, axes, first_point: 0, constants: OnceLock::new() }
+    }
+
     /// Sets each case's `first_point`, counting from `first`. Returns the next unused index.
     fn assign_point_indices(cases: &mut [Self], first: u32) -> Result<u32> {
         let mut total: u64 = first.into();
@@ -89,14 +100,15 @@ pub struct Experiment {
     pub warnings: Vec<String>,
     condition: Option<ResolvedFormula>,
     overrides: Vec<Override>,
+    /// The cases, if they come from a CSV file.
+    case_table: Option<Node>,
     /// The value of `--precision`.
     precision_flag: Option<f64>,
     /// The variable and values of `--check`.
     check_flag: Option<(Variable, Vec<Number>)>,
     /// The cases of the points at check values.
     check_cases: Vec<Case>,
-    /// Whether some law depends on a simulated column.
-    checks_need_games: bool,
+    pub check_detail: CheckDetail,
     attachments: attachments::Attachments,
     /// For each parameter, whether a fixed board has overridden a value that the user gave.
     overridden: Vec<AtomicBool>,

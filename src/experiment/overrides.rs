@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use crate::base::error::{Error, Result};
 use crate::base::source::Source;
+use crate::input::comma_list::split_at_commas;
 use crate::input::node::{Entry, Node, NodeValue};
 use crate::input::number::COMMA_HINT;
 
@@ -75,21 +76,4 @@ fn parse_value(source: &Arc<Source>, range: Range<usize>) -> Result<Node> {
         }
         text => Ok(Node { data: NodeValue::Text(text.to_owned()), span: span.clone() }),
     }
-}
-
-fn split_at_commas(text: &str, from: usize) -> Vec<Range<usize>> {
-    let mut spans: Vec<Range<usize>> = Vec::new();
-    let (mut start, mut depth, mut quote): (usize, usize, Option<char>) = (from, 0, None);
-    for (at, c) in text.char_indices().skip_while(|(at, _)| *at < from) {
-        match (quote, c) {
-            (Some(open), _) => quote = Some(open).filter(|open| *open != c),
-            (None, '"' | '\'') if depth > 0 || at == start => quote = Some(c),
-            (None, '(' | '[' | '{') => depth += 1,
-            (None, ')' | ']' | '}') => depth = depth.saturating_sub(1),
-            (None, ',') if depth == 0 => spans.push(std::mem::replace(&mut start, at + 1)..at),
-            _ => {}
-        }
-    }
-    spans.push(start..text.len());
-    spans
 }

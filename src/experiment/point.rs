@@ -15,6 +15,7 @@ use super::scope::{Scope, Variable};
 use crate::base::error::{Error, Result};
 use crate::base::source::Source;
 use crate::base::text::join_list;
+use crate::games;
 use crate::model::params::GAMES;
 use crate::param::settings::Settings;
 use crate::param::value::Value;
@@ -34,6 +35,8 @@ pub struct Point {
     pub settings: Settings,
     /// The values of the user's own vars, in the order of the experiment's scope.
     pub vars: Vec<f64>,
+    /// Whether an approximate mean is the only result that is needed.
+    pub needs_only_mean: bool,
 }
 
 /// A point that is not part of a grid.
@@ -74,6 +77,7 @@ impl Point {
             case_name: resolver.case.name.clone(),
             settings: resolver.settings()?,
             vars: resolver.vars()?,
+            needs_only_mean: false,
         })
     }
 
@@ -102,6 +106,8 @@ impl Experiment {
             self.point_if_kept(&resolver).map_err(|error| resolver.add_point_context(error))?;
         if let Some(point) = point.as_mut().filter(|_| variant.is_exact_only) {
             point.settings.set(GAMES.name, Value::Integer(0));
+            point.needs_only_mean = self.needs_only_rough_mean(index)
+                && games::from_settings(&point.settings).depends_on_seed(&point.settings);
         }
         Ok(point)
     }

@@ -3,12 +3,13 @@
 
 use std::sync::Arc;
 
+use super::Experiment;
 use super::law::{self, LawSpec};
 use super::names::check_count_limit;
 use super::plot::PlotSpec;
 use crate::base::error::Result;
 use crate::base::source::Source;
-use crate::input::node::{Entry, Node};
+use crate::input::node::{Entry, Node, NodeValue};
 use crate::param::catalog::Catalog;
 
 #[derive(Clone, Debug, Default)]
@@ -39,7 +40,8 @@ impl Presentation {
                     let laws = check_count_limit(tables, "laws")?.iter().map(LawSpec::read);
                     presentation.laws = laws.collect::<Result<_>>()?;
                 }
-                "case" => {
+                // The frozen experiment has the cases in place of their table's path.
+                "case" if !matches!(entry.value.data, NodeValue::Text(_)) => {
                     for table in tables {
                         presentation
                             .case_keys
@@ -62,4 +64,43 @@ impl Presentation {
         self.plots.push(plot);
         Ok(())
     }
+}
+
+impl Experiment {
+    /// The frozen experiment in a canonical form, without its comments and its presentation. Two
+    /// experiments that agree in it, in their attached files and in what they compute at check
+    /// values have the same tables.
+    pub fn text_without_presentation(&self) -> Result<String> {
+        let root = Node::from_toml(&Source::new(&self.source.name, &self.frozen_text()?))?;
+        let mut text = String::new();
+        for entry in root.entries("an experiment")? {
+            let name = entry.name();
+            let is_presentation = ["title", "plot", law::KEY].contains(&name.as_str())
+                && self.scope.catalog.find(&name).is_none();
+            if !is_presentation {
+                write_canonical(&entry.key, &entry.value, &mut text);
+            }
+        }
+        Ok(text)
+    }
+}
+
+fn write_canonical(key: &str, node: &Node, text: &mut String) {
+    *text += &format!("{key:?}=");
+    match &node.data {
+        NodeValue::List(items) => {
+            text.push('[');
+            for item in items {
+                write_canonical("", item, text);
+            }
+        }
+        NodeValue::Table(entries) => {
+            text.push('{');
+            for entry in entries {
+                write_canonical(&entry.key, &entry.value, text);
+            }
+        }
+        _ => *text += node.span.text(),
+    }
+    text.push(';');
 }

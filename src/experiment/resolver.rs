@@ -1,7 +1,8 @@
 //! Computes the variables' values at one point of the grid. Evaluation is lazy and memoised, so
-//! formulas and defaults may refer to each other in any order.
+//! formulas and defaults may refer to each other in any order. A parameter that reads no varying
+//! axis is a constant of its case, and is evaluated only once.
 
-use std::cell::{OnceCell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::sync::atomic::Ordering;
 
 use super::axis::{AxisItem, Draw, GridAxis};
@@ -15,7 +16,7 @@ use crate::games;
 use crate::input::number::Number;
 use crate::model::game::{GameType, ParamInput};
 use crate::model::params::SEED;
-use crate::param::catalog::{GAME, ParamId};
+use crate::param::catalog::{Catalog, ParamId};
 use crate::param::settings::Settings;
 use crate::param::spec::Role;
 use crate::param::value::Value;
@@ -26,6 +27,8 @@ struct Slot<'a> {
     choice: Option<(&'a GridAxis, u64)>,
     given: Option<Value>,
     resolved: Option<Value>,
+    /// Whether computing `given` or `resolved` read an axis that varies.
+    varies: bool,
 }
 
 pub struct Resolver<'a> {
@@ -37,6 +40,8 @@ pub struct Resolver<'a> {
     in_progress: RefCell<Vec<Variable>>,
     /// Cached because every parameter needs it, and threads would contend on its reference count.
     game: OnceCell<Value>,
+    /// Whether the value that is being computed has read an axis that varies.
+    has_varied: Cell<bool>,
 }
 
 impl<'a> Resolver<'a> {
@@ -44,8 +49,9 @@ impl<'a> Resolver<'a> {
     pub fn new(experiment: &'a Experiment, index: u32, seed_position: Option<u32>) -> Self {
         let (case, scope) = (experiment.case_at(index), &experiment.scope);
         let slots = vec![Slot::default(); scope.catalog.specs().len() + scope.vars.len()];
-        let (in_progress, game) = Default::default();
-        let resolver = Self { experiment, case, slots: slots.into(), in_progress, game };
+        let (in_progress, game, has_varied) = Default::default();
+        let resolver =
+            Self { experiment, case, slots: slots.into(), in_progress, game, has_varied };
         // The index is a mixed-radix number with one digit per axis, the last axis least
         // significant.
         let mut rest = u64::from(index - case.first_point);
@@ -54,7 +60,10 @@ impl<'a> Resolver<'a> {
                 Some(position) if experiment.is_seed(axis) => position.into(),
                 _ => rest % axis.count,
             };
-            resolver.slot(axis.variable).choice = Some((axis, position));
+            // A single seed varies too, because a precision can add more.
+            let varies = axis.count > 1 || experiment.is_seed(axis);
+            *resolver.slot(axis.variable) =
+                Slot { choice: Some((axis, position)), varies, ..Slot::default() };
             rest /= axis.count;
         }
         resolver
@@ -66,6 +75,10 @@ impl<'a> Resolver<'a> {
         for id in catalog.ids() {
             values.push(self.resolve(Variable::Param(id))?);
         }
+        self.case.constants.get_or_init(|| {
+            let is_constant = |id: ParamId| !self.slot(Variable::Param(id)).varies;
+            catalog.ids().map(|id| is_constant(id).then(|| values[id.0].clone())).collect()
+        });
         Ok(Settings::new(catalog, values))
     }
 
@@ -119,29 +132,53 @@ impl<'a> Resolver<'a> {
         Variable::Param(self.experiment.scope.catalog.id(name))
     }
 
+    #[inline]
     fn resolve(&self, variable: Variable) -> Result<Value> {
-        if let Some(value) = &self.slot(variable).resolved {
-            return Ok(value.clone());
+        if let Variable::Param(id) = variable
+            && let Some(constant) = self.case.constants.get().and_then(|all| all[id.0].as_ref())
+        {
+            return Ok(constant.clone());
         }
-        let value = match variable {
-            Variable::Var(_) => self.given(variable)?.unwrap_or(Value::Null),
-            Variable::Param(id) => self.resolve_param(id)?,
-        };
-        self.slot(variable).resolved = Some(value.clone());
-        Ok(value)
+        self.resolve_slot(variable)
+    }
+
+    fn resolve_slot(&self, variable: Variable) -> Result<Value> {
+        self.track(variable, || {
+            if let Some(value) = &self.slot(variable).resolved {
+                return Ok(value.clone());
+            }
+            let value = match variable {
+                Variable::Var(_) => self.given(variable)?.unwrap_or(Value::Null),
+                Variable::Param(id) => self.resolve_param(id)?,
+            };
+            self.slot(variable).resolved = Some(value.clone());
+            Ok(value)
+        })
+    }
+
+    /// Runs `read`, which evaluates or looks up a variable. If it reads anything that varies, then
+    /// so does that variable, and so does whatever is reading it.
+    fn track<T>(&self, variable: Variable, read: impl FnOnce() -> T) -> T {
+        let outer = self.has_varied.replace(false);
+        let result = read();
+        let mut slot = self.slot(variable);
+        slot.varies |= self.has_varied.get();
+        self.has_varied.set(outer || slot.varies);
+        result
     }
 
     fn game(&self) -> Result<&dyn GameType> {
         if let Some(choice) = self.game.get() {
+            self.track(Variable::Param(Catalog::GAME_ID), || ());
             return Ok(games::from_value(choice));
         }
-        let choice = self.resolved_value(GAME)?;
+        let choice = self.resolve(Variable::Param(Catalog::GAME_ID))?;
         Ok(games::from_value(self.game.get_or_init(|| choice)))
     }
 
     fn resolve_param(&self, id: ParamId) -> Result<Value> {
         let catalog = &self.experiment.scope.catalog;
-        if catalog[id].name == GAME {
+        if id == Catalog::GAME_ID {
             return self.given_or_default(&catalog[id]);
         }
         let game = self.game()?;
@@ -154,12 +191,16 @@ impl<'a> Resolver<'a> {
             && let Some(reason) =
                 self.given(Variable::Param(id))?.and_then(|it| spec.validation_error(&it))
         {
-            return Err(Error::input(reason).maybe_at(self.span(&spec.name).as_ref()));
+            return Err(Error::input(reason).maybe_at(self.span(&spec.name)));
         }
         game.resolve(spec, self)
     }
 
     fn given(&self, variable: Variable) -> Result<Option<Value>> {
+        self.track(variable, || self.evaluate_axis(variable))
+    }
+
+    fn evaluate_axis(&self, variable: Variable) -> Result<Option<Value>> {
         let Some((axis, index)) = self.slot(variable).choice else { return Ok(None) };
         if let Some(value) = &self.slot(variable).given {
             return Ok(Some(value.clone()));
@@ -244,9 +285,9 @@ impl ParamInput for Resolver<'_> {
         self.resolve(self.param(name))
     }
 
-    fn span(&self, name: &str) -> Option<SourceSpan> {
+    fn span(&self, name: &str) -> Option<&SourceSpan> {
         let (axis, _) = self.slot(self.param(name)).choice?;
-        Some(axis.key_span.clone())
+        Some(&axis.key_span)
     }
 
     fn depends_on(&self, name: &str, other: &str) -> bool {
@@ -254,7 +295,8 @@ impl ParamInput for Resolver<'_> {
         let mut next: usize = 0;
         while let Some(&variable) = found.get(next) {
             next += 1;
-            let Some((axis, index)) = self.slot(variable).choice else { continue };
+            let choice = self.track(variable, || self.slot(variable).choice);
+            let Some((axis, index)) = choice else { continue };
             for used in axis.item(index).0.formulas().iter().flat_map(|it| &it.variables) {
                 if !found.contains(used) {
                     found.push(*used);

@@ -54,8 +54,8 @@ pub fn json_schema() -> Value {
             },
             "vars": { "description": "Your own swept numbers, for formulas", "type": "object", "additionalProperties": var_values },
             "case": {
-                "description": "Values that go together. Each case overrides the grid's values",
-                "type": "array",
+                "description": "Values that go together, or the path of a CSV file of them. Each case overrides the grid's values",
+                "type": ["array", "string"],
                 "items": {
                     "type": "object",
                     "properties": with_parameters(json!({ "name": text("Goes into the column case_name") })),
@@ -79,7 +79,7 @@ pub fn json_schema() -> Value {
     let only_known_keys = |table: &Value| json!({ "propertyNames": { "enum": table["properties"].as_object().map(|it| it.keys().collect::<Vec<&String>>()) } });
     let mut strict = only_known_keys(&schema);
     strict["properties"] = json!({ "grid": only_known_keys(&schema["properties"]["grid"]) });
-    schema["if"] = json!({ "allOf": [built_in, { "properties": { "grid": built_in, "case": { "items": built_in } } }] });
+    schema["if"] = json!({ "allOf": [built_in, { "properties": { "grid": built_in, "case": { "type": "array", "items": built_in } } }] });
     schema["then"] = strict;
     schema
 }

@@ -2,6 +2,7 @@
 //! scans decimal literals for `number` (integers and floats) and `decimal` (exact rationals), and
 //! `range` and `int_list` build on `number`. `typography` has hints for pasted characters.
 
+pub mod comma_list;
 pub mod decimal;
 pub mod int_list;
 pub mod node;

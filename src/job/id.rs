@@ -23,6 +23,11 @@ pub fn job_id(settings: &Settings, rules: &GameRules) -> JobId {
     hash(&bytes)
 }
 
+/// The hash of a job that computes only an approximation of the mean of the job `full`.
+pub fn mean_only_id(full: JobId) -> JobId {
+    hash(format!("mean of {full}").as_bytes())
+}
+
 /// An infeasible job has no board, so its layout parameters are hashed instead.
 pub fn infeasible_job_id(settings: &Settings) -> JobId {
     hash(&encode(settings, &[Role::Rule, Role::Seating, Role::Simulation, Role::Layout]))
@@ -69,7 +74,8 @@ fn encode(settings: &Settings, roles: &[Role]) -> Vec<u8> {
         }
     }
     non_default.sort_by_key(|(spec, _)| &spec.name);
-    let mut text = String::from(PREFIX);
+    // Room for a typical board saves growing the buffer several times.
+    let mut text = String::with_capacity(512) + PREFIX;
     for (spec, value) in non_default {
         text.extend([&spec.name, "=", &encode_value(value), ";"]);
     }

@@ -16,6 +16,7 @@ pub mod solver;
 pub mod versions;
 
 use crate::base::error::{Error, Result};
+use crate::experiment::point::Point;
 use crate::games;
 use crate::model::game::GameRules;
 use crate::model::params::{GAMES, MAX_ROUNDS, MAX_STATES, METHOD, PLAYERS, UNTIL};
@@ -28,6 +29,9 @@ pub struct Job {
     pub simulation: Simulation,
     /// The maximum number of states to explore for the exact answer.
     pub max_states: u64,
+    /// Whether the job's only result is an approximate mean. Such a job has a hash of its own, so
+    /// that its record never passes for that of the full job.
+    pub is_mean_only: bool,
 }
 
 impl Job {
@@ -48,7 +52,16 @@ impl Job {
             max_rounds: settings.get(MAX_ROUNDS),
             key: id::job_id(settings, &rules),
         };
-        Ok(Self { rules, simulation, max_states: settings.get(MAX_STATES) })
+        Ok(Self { rules, simulation, max_states: settings.get(MAX_STATES), is_mean_only: false })
+    }
+
+    /// The job of a sweep's row.
+    pub fn for_point(point: &Point) -> Result<Self> {
+        let mut job = Self::new(&point.settings)?;
+        if point.needs_only_mean && !job.needs_exploration() {
+            (job.is_mean_only, job.simulation.key) = (true, id::mean_only_id(job.id()));
+        }
+        Ok(job)
     }
 
     /// A rough estimate of the number of states, made without exploring them.

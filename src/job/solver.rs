@@ -62,7 +62,11 @@ impl<'a> Solver<'a> {
         match self.distribution(job)? {
             Ok(distribution) => {
                 let states = model.solved_states(job.max_states).expect("the job is solved");
-                exact = solve(distribution, &simulated.tally, &extras);
+                exact = if job.is_mean_only {
+                    solve_mean(distribution)
+                } else {
+                    solve(distribution, &simulated.tally, &extras)
+                };
                 exact.named_values = named_values::exact(job, states, distribution.rewards());
             }
             Err(unsolved) => {
@@ -111,6 +115,16 @@ pub fn infeasible_record(
         },
         simulated: simulated.unwrap_or(unplayed),
     })
+}
+
+fn solve_mean(distribution: &mut Distribution<'_>) -> ExactResults {
+    let mut exact = ExactResults::default();
+    exact.statistics.mean = distribution.approximate_mean();
+    exact.notes.push(match distribution.unavailable_reason() {
+        Some(reason) => Note::MissingStatistics(reason.into()),
+        None => Note::Other("only the mean is computed, to about 0.1%".into()),
+    });
+    exact
 }
 
 fn solve(

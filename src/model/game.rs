@@ -76,7 +76,7 @@ pub trait ParamInput {
     fn resolved_value(&self, name: &str) -> Result<Value>;
 
     /// The source span at which the user specified the parameter, if any.
-    fn span(&self, name: &str) -> Option<SourceSpan>;
+    fn span(&self, name: &str) -> Option<&SourceSpan>;
 
     /// Whether the user's value for `name` is computed from `other`.
     fn depends_on(&self, name: &str, other: &str) -> bool;

@@ -9,7 +9,7 @@ pub struct JobId(pub [u64; 2]);
 
 impl fmt::Display for JobId {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{:016x}{:016x}", self.0[0], self.0[1])
+        write!(f, "{:032x}", u128::from(self.0[0]) << 64 | u128::from(self.0[1]))
     }
 }
 

@@ -24,6 +24,8 @@ pub struct Feature {
 #[derive(Debug, Default)]
 pub struct Catalog {
     specs: Vec<ParamSpec>,
+    /// The [`name_tag`] of each parameter. Parameters are looked up by name for every row.
+    tags: Vec<u32>,
     /// For each parameter, the games that have it. It is empty if every game does.
     owners: Vec<Vec<String>>,
     /// For each parameter, each owner's declaration. The entry in `specs` accepts all their values.
@@ -35,9 +37,14 @@ pub struct Catalog {
 }
 
 impl Catalog {
+    /// [`GAME`] is the first parameter of every catalog.
+    pub const GAME_ID: ParamId = ParamId(0);
+
     /// Adds a parameter that every game has.
     pub fn add_common(&mut self, spec: ParamSpec) {
         assert!(self.find(&spec.name).is_none(), "`{}` is declared twice", spec.name);
+        assert_eq!(spec.name == GAME, self.specs.is_empty());
+        self.tags.push(name_tag(&spec.name));
         self.specs.push(spec);
         self.owners.push(Vec::new());
         self.declared.push(Vec::new());
@@ -53,6 +60,7 @@ impl Catalog {
                 self.declared[id.0].push(spec);
             }
             None => {
+                self.tags.push(name_tag(&spec.name));
                 self.specs.push(spec.clone());
                 self.declared.push(vec![spec]);
                 self.owners.push(vec![game.to_owned()]);
@@ -60,11 +68,15 @@ impl Catalog {
         }
     }
 
+    #[inline]
     pub fn find(&self, name: &str) -> Option<ParamId> {
-        self.specs.iter().position(|spec| spec.name == name).map(ParamId)
+        let tag = name_tag(name);
+        let mut tags = self.tags.iter().zip(&self.specs);
+        tags.position(|(other, spec)| *other == tag && spec.name == name).map(ParamId)
     }
 
     /// As [`Self::find`], for a name that is fixed in the code. Panics if it is not declared.
+    #[inline]
     #[track_caller]
     pub fn id(&self, name: &str) -> ParamId {
         match self.find(name) {
@@ -122,6 +134,13 @@ impl Catalog {
     pub fn belongs_to(&self, id: ParamId, game: &str) -> bool {
         self.owners(id).is_empty() || self.owners(id).iter().any(|owner| owner == game)
     }
+}
+
+/// A cheap hash that tells most names apart.
+#[inline]
+fn name_tag(name: &str) -> u32 {
+    let byte = |at: usize| name.as_bytes().get(at).copied().unwrap_or(0);
+    u32::from_le_bytes([name.len() as u8, byte(0), byte(1), byte(2)])
 }
 
 impl Index<ParamId> for Catalog {

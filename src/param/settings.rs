@@ -20,11 +20,13 @@ impl Settings {
         Self { catalog: Arc::clone(catalog), values }
     }
 
+    #[inline]
     #[track_caller]
     pub fn get<T: FromValue>(&self, key: Key<T>) -> T {
         key.read(self.value(key.name))
     }
 
+    #[inline]
     #[track_caller]
     pub fn value(&self, name: &str) -> &Value {
         self.value_at(self.catalog.id(name))

@@ -3,6 +3,8 @@
 use std::fmt;
 use std::sync::Arc;
 
+use compact_str::CompactString;
+
 use super::attachment::Attachment;
 use super::die::Die;
 use crate::base::datum::Datum;
@@ -15,7 +17,8 @@ pub enum Value {
     Integer(i64),
     Real(f64),
     Bool(bool),
-    Keyword(Arc<str>),
+    /// A short string is stored inline, so threads that copy it do not contend for a reference count.
+    Keyword(CompactString),
     Die(Arc<Die>),
     Attachment(Arc<dyn Attachment>),
 }
@@ -56,7 +59,7 @@ impl PartialEq for Value {
             (Self::Real(a), Self::Real(b)) => a == b,
             (Self::Bool(a), Self::Bool(b)) => a == b,
             (Self::Keyword(a), Self::Keyword(b)) => a == b,
-            (Self::Die(a), Self::Die(b)) => a == b,
+            (Self::Die(a), Self::Die(b)) => Arc::ptr_eq(a, b) || a == b,
             (Self::Attachment(a), Self::Attachment(b)) => {
                 a.label() == b.label() && a.identity() == b.identity()
             }

@@ -5,6 +5,7 @@ use crate::analysis::cells::Cells;
 use crate::analysis::column::{Col, Row};
 use crate::analysis::findings;
 use crate::analysis::frame::Frame;
+use crate::analysis::groups::Groups;
 use crate::analysis::law::requests::Laws;
 use crate::analysis::law::tables::exact_formula;
 use crate::analysis::lookup::ColumnSource;
@@ -15,7 +16,7 @@ use crate::analysis::variance::VarianceShares;
 use crate::base::error::{Error, Result};
 use crate::base::text::join_list;
 use crate::report::text::formulas::format_formula;
-use crate::report::text::notes::{confounding_note, describe_gaps};
+use crate::report::text::notes::{confounding_note, describe_gaps, describe_unfinished};
 use crate::report::text::values::{series_name, short_names};
 use crate::store::layout::{CELLS, CHECKS, CONSTANTS, EFFECTS, LAWS};
 
@@ -49,20 +50,19 @@ impl TableKind {
         }
     }
 
-    /// Computes the table from `rows`, with notes on how to interpret it.
+    /// Computes the table from `rows`, and adds notes on how to interpret it.
     pub(super) fn derive(
         &self,
         study: &Study,
         rows: &[Row],
         full_precision: bool,
-    ) -> Result<(Frame, Vec<String>)> {
-        let mut notes: Vec<String> = Vec::new();
+        notes: &mut Vec<String>,
+    ) -> Result<Frame> {
         let frame = match self {
             Self::Summary => unreachable!("the summary is stored, and not derived"),
             Self::Pooled(names) => {
-                let by: Vec<Col> = names.iter().map(|it| study.find(it)).collect::<Result<_>>()?;
-                let pools = Pools::of(study, rows, &by)?;
-                notes = pool_notes(&pools);
+                let pools = Pools::of(study, rows, &find_all(study, names)?)?;
+                notes.extend(pool_notes(&pools));
                 pools.frame
             }
             Self::Cells => {
@@ -72,7 +72,10 @@ impl TableKind {
             Self::Effects => {
                 let shares = VarianceShares::of(study, rows, &findings::trends(study, rows)?)?;
                 notes.extend(confounding_note(&shares));
-                notes.extend(shares.sources.is_empty().then(|| NO_EFFECTS_NOTE.into()));
+                notes.extend(
+                    (shares.sources.is_empty() && !study.is_partial())
+                        .then(|| NO_EFFECTS_NOTE.into()),
+                );
                 shares.frame()
             }
             Self::Laws if full_precision => {
@@ -83,21 +86,46 @@ impl TableKind {
             Self::Checks => {
                 let laws = fit(study, rows)?;
                 if !laws.has_checks() {
-                    let error = Error::input("there are no check values here");
-                    return Err(error.hint("sweep with `--check 50,100`"));
+                    return Err(missing_error(
+                        study,
+                        "check values",
+                        "sweep with `--check 50,100`",
+                    ));
                 }
                 laws.checks_frame(study)
             }
         };
         notes.extend(describe_gaps(Measure::mean(study)?.missing_counts(rows)));
-        Ok((frame, notes))
+        Ok(frame)
+    }
+
+    /// The rows behind each row of the table, if it is a table of groups.
+    pub(super) fn groups(&self, study: &Study, rows: &[Row]) -> Result<Option<Groups>> {
+        Ok(match self {
+            Self::Cells => Some(Groups::new(rows, &study.factors)),
+            Self::Pooled(names) => Some(Groups::new(rows, &find_all(study, names)?)),
+            _ => None,
+        })
+    }
+}
+
+fn find_all(study: &Study, names: &[String]) -> Result<Vec<Col>> {
+    names.iter().map(|name| study.find(name)).collect()
+}
+
+fn missing_error(study: &Study, what: &str, hint: &str) -> Error {
+    match describe_unfinished(study).pop() {
+        Some(progress) => Error::input(format!("there are no {what} here yet")).hint(progress),
+        None => Error::input(format!("there are no {what} here")).hint(hint),
     }
 }
 
 fn fit(study: &Study, rows: &[Row]) -> Result<Laws> {
     let laws = Laws::of(study, rows)?;
     if laws.all.is_empty() {
-        return Err(Error::input("there are no growth laws here").hint(
+        return Err(missing_error(
+            study,
+            "growth laws",
             "sweep `size` or `squares` over three values or more, or name another `x` in a `[[law]]`",
         ));
     }

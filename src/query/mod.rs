@@ -1,32 +1,38 @@
 //! Queries on stored results: choose a table, then filter, sort and limit its rows. The table is
-//! the summary, a report's file found by `stored`, or one computed by `derive`. `selection` formats
-//! the result.
+//! the summary, a report's file found by `stored`, or one computed by `derive` and extended by
+//! `statistics`. `selection` formats the result.
 
 mod derive;
 mod selection;
+mod sort;
+mod statistics;
 mod stored;
 
-use std::cmp::Reverse;
 use std::path::Path;
 
-use crate::analysis::column::{Col, Row};
+use crate::analysis::column::Row;
 use crate::analysis::frame::Frame;
 use crate::analysis::lookup::ColumnSource;
 use crate::analysis::study::Study;
+use crate::base::cancel::CancelToken;
 use crate::base::error::Result;
 use crate::base::progress::Observer;
 use crate::base::source::Source;
 use crate::experiment::scope::normalize_dice;
 use crate::expr::{Formula, Operand, are_equal};
 use crate::games;
+use crate::report::text::notes::describe_unfinished;
 pub use derive::TableKind;
 use selection::{Selection, Table};
+pub use sort::SortKey;
+use sort::sort_rows;
+use statistics::GroupStatistics;
 
+#[derive(Clone)]
 pub struct Query {
     pub table: TableKind,
     pub conditions: Vec<String>,
-    /// Column names. A leading `-` sorts in descending order.
-    pub sort: Vec<String>,
+    pub sort: Vec<SortKey>,
     pub top: Option<usize>,
     /// If empty, data output has every column, and a text table has the main ones.
     pub columns: Vec<String>,
@@ -36,7 +42,12 @@ pub struct Query {
 
 impl Query {
     /// `results` is a results folder, a comparison's folder, or a table that a report wrote.
-    pub fn run(&self, results: &Path, observer: &dyn Observer) -> Result<Selection<'_>> {
+    pub fn run(
+        &self,
+        results: &Path,
+        observer: &dyn Observer,
+        cancel: &CancelToken,
+    ) -> Result<Selection> {
         let mut conditions: Vec<Formula> = Vec::new();
         for text in &self.conditions {
             let mut condition = Formula::parse(text, &Source::new("--where", text).full_span())?;
@@ -47,9 +58,11 @@ impl Query {
         if let Some(path) = stored::find(results, is_derived, self.table.file())? {
             return self.select(Table::Derived(Frame::read(&path)?), conditions, observer);
         }
-        let study = Study::open(&[results.to_owned()])?;
+        let study = Study::open_latest(&[results.to_owned()], observer, cancel)?;
+        let mut notes: Vec<String> = describe_unfinished(&study);
         if !is_derived {
-            return self.select(Table::Summary(Box::new(study)), conditions, observer);
+            let selection = self.select(Table::Summary(Box::new(study)), conditions, observer)?;
+            return Ok(Selection { notes, ..selection });
         }
         // A condition on the summary's columns selects the rows that the table is derived from.
         // Check values are not in the summary, so a condition on their variables applies later.
@@ -60,8 +73,13 @@ impl Query {
                 inputs.is_ok_and(|columns| !columns.iter().all(|it| it.is_among(&keys)))
             });
         let rows = filter_rows(&study, &before, observer)?;
-        let (frame, notes) = self.table.derive(&study, &rows, self.full_precision)?;
-        Ok(Selection { notes, ..self.select(Table::Derived(frame), after, observer)? })
+        let mut frame = self.table.derive(&study, &rows, self.full_precision, &mut notes)?;
+        let query = match self.table.groups(&study, &rows)? {
+            Some(groups) => GroupStatistics { study: &study, groups, frame: &mut frame }
+                .add_for(self, &after)?,
+            None => self.clone(),
+        };
+        Ok(Selection { notes, ..query.select(Table::Derived(frame), after, observer)? })
     }
 
     fn select(
@@ -69,13 +87,13 @@ impl Query {
         table: Table,
         conditions: Vec<Formula>,
         observer: &dyn Observer,
-    ) -> Result<Selection<'_>> {
+    ) -> Result<Selection> {
         let mut rows = filter_rows(table.columns(), &conditions, observer)?;
         let sorted_by = sort_rows(table.columns(), &self.sort, &mut rows)?;
         let matched = rows.len();
         rows.truncate(self.top.unwrap_or(usize::MAX));
         Ok(Selection {
-            query: self,
+            query: self.clone(),
             table,
             conditions,
             sorted_by,
@@ -84,28 +102,6 @@ impl Query {
             notes: Vec::new(),
         })
     }
-}
-
-/// Returns the columns that the rows were sorted by. Strings ignore case, and nulls come last.
-fn sort_rows(table: &dyn ColumnSource, names: &[String], rows: &mut [Row]) -> Result<Vec<Col>> {
-    let mut columns: Vec<Col> = Vec::new();
-    // The sorts are stable, so the last one is by the most significant column.
-    for name in names.iter().rev() {
-        let descending = name.trim().strip_prefix('-');
-        let column = table.find(descending.unwrap_or(name))?;
-        let key = |row: &Row| {
-            let text =
-                if column.is_numeric() { String::new() } else { column.datum(*row).to_csv() };
-            (text.to_lowercase(), column.key(*row))
-        };
-        if descending.is_some() {
-            rows.sort_by_cached_key(|row| Reverse(key(row)));
-        } else {
-            rows.sort_by_cached_key(|row| (column.is_null(*row), key(row)));
-        }
-        columns.insert(0, column);
-    }
-    Ok(columns)
 }
 
 fn filter_rows(

@@ -30,19 +30,19 @@ impl Table {
     }
 }
 
-pub struct Selection<'a> {
+pub struct Selection {
     pub rows: Vec<Row>,
     /// How many rows met the conditions, before the limit was applied.
     pub matched: usize,
     /// What a reader needs to know to interpret the table.
     pub notes: Vec<String>,
-    pub(super) query: &'a Query,
+    pub(super) query: Query,
     pub(super) table: Table,
     pub(super) conditions: Vec<Formula>,
     pub(super) sorted_by: Vec<Col>,
 }
 
-impl Selection<'_> {
+impl Selection {
     pub fn is_summary(&self) -> bool {
         matches!(self.table, Table::Summary(_))
     }

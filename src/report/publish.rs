@@ -1,8 +1,9 @@
 //! The life cycle of a report: lock the results, analyse them, and replace the report's files.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 
 use super::answer_table::AnswerTable;
 use super::export::{Export, export};
@@ -11,13 +12,16 @@ use super::text_table::TextTable;
 use super::{figure, page, tables};
 use crate::analysis::overview::Analysis;
 use crate::analysis::study::Study;
+use crate::base::cancel::CancelToken;
 use crate::base::error::{Error, Result};
 use crate::base::progress::{Observer, Progress};
 use crate::store::atomic::{self, StagedFile};
-use crate::store::layout::{PLOTS, REPORT_PAGE, SUMMARY, is_report_file};
+use crate::store::layout::{PLOTS, REPORT_PAGE, is_report_file};
 use crate::store::lock::{FolderLock, LockKind};
 use crate::store::manifest::Publisher;
-use crate::store::results::find_folder;
+use crate::store::results::{find_folder, has_sweep};
+use crate::store::stamp::{InputHash, Outputs, Stamp, Step};
+use crate::sweep::run::CompletedSweep;
 
 /// Open, locked results, and the destination folder of their report.
 pub struct Report<'a> {
@@ -29,14 +33,67 @@ pub struct Report<'a> {
     _lock: FolderLock,
 }
 
-/// The main findings and one small table, printed in the terminal at the end of a sweep.
-pub struct ShortAnswer {
+/// What a report concludes, without its plots.
+#[derive(Serialize, Deserialize)]
+pub struct Conclusions {
     pub title: String,
     pub game: String,
+    /// The main findings.
     pub paragraphs: Vec<String>,
+    pub details: Vec<String>,
+    pub caveats: Vec<String>,
     pub table: TextTable,
     pub caption: String,
-    pub caveats: Vec<String>,
+}
+
+/// What a sweep remembers of its report, in order to skip it the next time.
+#[derive(Serialize, Deserialize)]
+struct Outcome {
+    conclusions: Conclusions,
+    warnings: Vec<String>,
+}
+
+impl Conclusions {
+    pub fn of(analysis: &Analysis<'_>) -> Result<Self> {
+        let summary = Summary::new(analysis)?;
+        let caveats = summary.caveats_with_disagreement(analysis);
+        let Summary { title, game, answer: paragraphs, details, .. } = summary;
+        let AnswerTable { table, caption, .. } = AnswerTable::short(analysis)?;
+        Ok(Self { title, game, paragraphs, details, caveats, table, caption })
+    }
+
+    /// The findings, and then their caveats.
+    pub fn sentences(&self) -> Vec<String> {
+        [&self.paragraphs[..], &self.details, &self.caveats].concat()
+    }
+}
+
+/// Analyses the tables that a sweep has just written, and writes their report if `has_page` is set.
+/// Both are skipped if the tables and the report's files are as the last sweep left them.
+pub fn report_sweep(
+    CompletedSweep { folder, files, lock, .. }: CompletedSweep,
+    has_page: bool,
+    replace: bool,
+    observer: &dyn Observer,
+) -> Result<Conclusions> {
+    // The page shows the folder's path as it was given, and the title may be its real name.
+    let paths =
+        [&folder, &folder.canonicalize().unwrap_or_default()].map(|it| it.display().to_string());
+    let inputs = InputHash::of(&(files, paths));
+    if let Some(stamp) = Stamp::<Outcome>::load(&folder, Step::Report, inputs)
+        && (!has_page
+            || stamp.outputs.contains_key(REPORT_PAGE) && stamp.has_intact_outputs(&folder))
+    {
+        for warning in stamp.value.warnings.iter().filter(|_| has_page) {
+            observer.warning(warning);
+        }
+        return Ok(stamp.value.conclusions);
+    }
+    let report = Report { study: Study::open(&folder)?, folder, replace, observer, _lock: lock };
+    let (value, outputs) = report.build(has_page)?;
+    let stamp = Stamp { inputs, outputs, value };
+    stamp.save(&report.folder, Step::Report)?;
+    Ok(stamp.value.conclusions)
 }
 
 impl<'a> Report<'a> {
@@ -47,9 +104,10 @@ impl<'a> Report<'a> {
         out: Option<PathBuf>,
         replace: bool,
         observer: &'a dyn Observer,
+        cancel: &CancelToken,
     ) -> Result<Self> {
         let lock = LockKind::Report.exclusive(&find_folder(&results[0])?);
-        let study = Study::open(results)?;
+        let study = Study::open_latest(results, observer, cancel)?;
         let first = &study.data.sets[0].folder;
         let folder = match out {
             Some(out) => out,
@@ -58,7 +116,7 @@ impl<'a> Report<'a> {
         };
         let is_own_folder =
             !study.is_comparison() && folder.canonicalize().ok() == first.canonicalize().ok();
-        if folder.join(SUMMARY).exists() && !is_own_folder {
+        if has_sweep(&folder) && !is_own_folder {
             let folder = folder.display();
             let message = format!("{folder} holds other results, whose report this would replace");
             return Err(Error::input(message).hint("choose another folder with `--out`"));
@@ -66,45 +124,29 @@ impl<'a> Report<'a> {
         Ok(Self { study, folder, replace, observer, _lock: lock })
     }
 
-    /// Opens the tables that a sweep has just written, and takes over the sweep's lock.
-    pub fn after_sweep(
-        folder: &Path,
-        lock: FolderLock,
-        replace: bool,
-        observer: &'a dyn Observer,
-    ) -> Result<Self> {
-        let (study, folder) = (Study::open(&[folder.to_owned()])?, folder.to_owned());
-        Ok(Self { study, folder, replace, observer, _lock: lock })
+    pub fn page(&self) -> PathBuf {
+        self.folder.join(REPORT_PAGE)
     }
 
-    /// Writes the report, and returns the path of its page.
-    pub fn write(self) -> Result<PathBuf> {
-        self.write_from(&self.analyse()?)
+    /// Analyses the results, and writes the report if `has_page` is set. The lock is released on
+    /// return, so that a pager that stays open does not keep other sweeps waiting.
+    pub fn finish(self, has_page: bool) -> Result<Conclusions> {
+        Ok(self.build(has_page)?.0.conclusions)
     }
 
-    /// Returns the short answer, and the path of the page if `write` is set. The lock is released
-    /// on return, so that a pager that stays open does not keep other sweeps waiting.
-    pub fn answer(self, write: bool) -> Result<(ShortAnswer, Option<PathBuf>)> {
-        let analysis = self.analyse()?;
-        let page = write.then(|| self.write_from(&analysis)).transpose()?;
-        let summary = Summary::new(&analysis)?;
-        let caveats = summary.caveats_with_disagreement(&analysis);
-        let Summary { title, game, answer: paragraphs, .. } = summary;
-        let AnswerTable { table, caption, .. } = AnswerTable::short(&analysis)?;
-        Ok((ShortAnswer { title, game, paragraphs, table, caption, caveats }, page))
-    }
-
-    fn analyse(&self) -> Result<Analysis<'_>> {
-        Progress::with_observer(self.observer, "analysing the results", |_| {
-            Analysis::of(&self.study)
-        })
-    }
-
-    fn write_from(&self, analysis: &Analysis<'_>) -> Result<PathBuf> {
-        let Self { folder, replace, observer, .. } = self;
-        let publisher =
-            Publisher { folder, replace: *replace, command: "report", observer: *observer };
-        Progress::with_observer(*observer, "drawing the report", |_| write(analysis, publisher))
+    fn build(&self, has_page: bool) -> Result<(Outcome, Outputs)> {
+        let Self { study, folder, replace, observer, .. } = self;
+        let analysis =
+            Progress::with_observer(*observer, "analysing the results", |_| Analysis::of(study))?;
+        let (mut warnings, mut outputs) = (Vec::new(), Outputs::new());
+        if has_page {
+            let publisher =
+                Publisher { folder, replace: *replace, command: "report", observer: *observer };
+            outputs = Progress::with_observer(*observer, "drawing the report", |_| {
+                write(&analysis, publisher, &mut warnings)
+            })?;
+        }
+        Ok((Outcome { conclusions: Conclusions::of(&analysis)?, warnings }, outputs))
     }
 }
 
@@ -120,8 +162,12 @@ fn folder_for_comparison(study: &Study) -> PathBuf {
     parent.join(&name[..name.floor_char_boundary(200)])
 }
 
-/// Writes the plots, tables and page, replacing any earlier report. Returns the page's path.
-fn write(analysis: &Analysis<'_>, publisher: Publisher<'_>) -> Result<PathBuf> {
+/// Writes the plots, tables and page, replacing any earlier report.
+fn write(
+    analysis: &Analysis<'_>,
+    publisher: Publisher<'_>,
+    warnings: &mut Vec<String>,
+) -> Result<Outputs> {
     let Publisher { folder, observer, .. } = publisher;
     let ((plots, tables), gallery) = rayon::join(
         || rayon::join(|| figure::build_plots(analysis), || tables::result_tables(analysis)),
@@ -139,8 +185,9 @@ fn write(analysis: &Analysis<'_>, publisher: Publisher<'_>) -> Result<PathBuf> {
     let (mut pictures, page): (Vec<(String, Vec<u8>)>, String) = (Vec::new(), page?);
     for export in exports? {
         pictures.extend(export.files);
-        if let Some(warning) = &export.warning {
-            observer.warning(warning);
+        if let Some(warning) = export.warning {
+            observer.warning(&warning);
+            warnings.push(warning);
         }
     }
     let (plots, path) = (folder.join(PLOTS), folder.join(REPORT_PAGE));
@@ -149,6 +196,5 @@ fn write(analysis: &Analysis<'_>, publisher: Publisher<'_>) -> Result<PathBuf> {
     let tables = tables.par_iter().map(|(name, table)| table.stage(&folder.join(name)));
     let mut files: Vec<StagedFile> = pictures.chain(tables).collect::<Result<_>>()?;
     files.push(StagedFile::with_bytes(&path, page.as_bytes())?);
-    publisher.publish(files, is_report_file)?;
-    Ok(path)
+    Ok(publisher.publish(files, is_report_file)?.outputs)
 }

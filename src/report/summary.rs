@@ -44,13 +44,13 @@ impl Summary {
         let title =
             if custom_title.is_empty() { names.join(" against ") } else { custom_title.clone() };
         let (answer, details) = sentences(analysis);
-        let mut caveats: Vec<String> = Vec::new();
+        let mut caveats: Vec<String> = notes::describe_unfinished(study);
         if study.is_comparison() {
             let mut differences: Vec<&Difference> = analysis.differences.iter().collect();
             differences.retain(|it| {
                 it.column.spec.as_ref().is_none_or(|spec| spec.role != Role::Simulation)
             });
-            caveats = notes::differences(study, &differences);
+            caveats.extend(notes::differences(study, &differences));
         }
         caveats.extend(notes::describe_gaps(analysis.missing).filter(|_| study.rows.len() > 1));
         caveats.extend(analysis.censored.as_ref().map(notes::stopped));

@@ -91,7 +91,7 @@ impl Trials {
             Options { fresh: false, replace: false, has_report: false, kernel, cancel, observer };
         let loaded = Experiment::load(&path, None, Vec::new()).unwrap();
         PreparedSweep::new(loaded, folder.path(), options).unwrap().run().unwrap();
-        let study = Study::open(&[folder.path().join("test")]).unwrap();
+        let study = Study::open(&folder.path().join("test")).unwrap();
         Self { study, count, experiment: experiment.to_owned(), _folder: folder }
     }
 

@@ -1,14 +1,14 @@
 //! Tables of formatted text, which the terminal and the HTML page each lay out in their own way.
 
 use console::measure_text_width;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::base::text::format_significant;
 
 /// The number of spaces between columns.
 pub const COLUMN_GAP: usize = 2;
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct TextCell {
     pub text: String,
     /// The numeric sort key. Without one, the cell sorts by its text.
@@ -27,7 +27,7 @@ impl TextCell {
     }
 }
 
-#[derive(Clone, Debug, Default, Serialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct TextTable {
     pub headers: Vec<String>,
     pub rows: Vec<Vec<TextCell>>,

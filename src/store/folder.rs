@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::atomic::{self, PendingFile, StagedFile};
 use super::fingerprint::Fingerprint;
+use super::in_progress::FrozenTexts;
 use super::layout::{
     CHECK_SUMMARY, EXPERIMENT, JOBS, OWNER, PLOTS, REPORT_PAGE, REPORT_TABLES, SUMMARY,
     check_format, sweep_tables,
@@ -115,8 +116,8 @@ impl ResultsFolder {
     }
 }
 
-/// Returns the names and contents of the frozen experiment and its attached files.
-fn frozen_texts(experiment: &Experiment) -> Result<Vec<(String, String)>> {
+/// The frozen experiment and its attached files.
+pub fn frozen_texts(experiment: &Experiment) -> Result<FrozenTexts> {
     let experiment_file = (EXPERIMENT.to_owned(), experiment.frozen_text()?);
     Ok(experiment.attached_files().into_iter().chain([experiment_file]).collect())
 }

@@ -52,7 +52,7 @@ impl JobIndex {
         // List the blocks first. They are removed only after their job is stored, so a job that
         // finishes concurrently is seen in at least one of the listings.
         let mut index = Self { blocks: StoredBlocks::list(folder)?, ..Self::default() };
-        for path in files_with_extension(folder, EXTENSION)? {
+        for path in list(folder)? {
             index.add(path)?;
         }
         Ok(index)
@@ -125,6 +125,16 @@ impl JobIndex {
         self.coverages.len() as u32 - 1
     }
 
+    /// Makes room for more jobs at once, because growing needs the old and the new table together.
+    pub fn reserve(&mut self, jobs: usize) {
+        self.locations.reserve(jobs);
+    }
+
+    /// The batch files that are in the index.
+    pub fn paths(&self) -> Vec<PathBuf> {
+        self.files.iter().map(|(path, _)| path.clone()).collect()
+    }
+
     pub fn job_count(&self) -> usize {
         self.locations.len()
     }
@@ -169,6 +179,11 @@ impl JobIndex {
         }
         Ok(records)
     }
+}
+
+/// Lists the batch files in a folder of jobs.
+pub fn list(folder: &Path) -> Result<Vec<PathBuf>> {
+    files_with_extension(folder, EXTENSION)
 }
 
 /// Renames a damaged file and returns its new path. If that fails, as when another sweep has

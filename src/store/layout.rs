@@ -1,6 +1,6 @@
 //! The file names, metadata keys and format version of a results folder. See `docs/format.md`.
 
-use std::path::Path;
+use std::path::{Component, Path};
 
 use serde::{Deserialize, Serialize};
 
@@ -85,6 +85,11 @@ pub fn is_report_file(name: &str) -> bool {
     [REPORT_PAGE, LEGACY_FITS_TABLE].contains(&name)
         || REPORT_TABLES.contains(&name)
         || Path::new(name).starts_with(PLOTS)
+}
+
+/// Whether a name that was read from a file is safe to join to a folder's path.
+pub fn is_within_folder(name: &str) -> bool {
+    Path::new(name).components().all(|part| matches!(part, Component::Normal(_)))
 }
 
 /// The metadata that every table has.

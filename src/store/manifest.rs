@@ -3,16 +3,16 @@
 //! A manifest records each file written. A file is replaced or removed only if boardsweep wrote it
 //! and it is unchanged, or if the user passed `--replace`.
 
-use std::collections::BTreeSet;
 use std::fs;
 use std::io::ErrorKind;
-use std::path::{Component, Path};
+use std::path::Path;
 
 use super::atomic::{self, StagedFile};
 use super::fingerprint::Fingerprint;
-use super::layout::{MANIFEST, PLOTS, is_table};
+use super::layout::{MANIFEST, PLOTS, is_table, is_within_folder};
 use super::lock::LockKind;
 use super::recovery::{self, ManifestEntries};
+use super::stamp::Outputs;
 use crate::base::error::{Error, IoContext, Result};
 use crate::base::progress::Observer;
 
@@ -29,6 +29,12 @@ pub struct Publisher<'a> {
 
 /// A file to be written: its name within the folder, and its fingerprint if known.
 pub type PlannedFile = (String, Option<Fingerprint>);
+
+pub struct Published {
+    /// The new files, including any that gave way to the user's own.
+    pub outputs: Outputs,
+    pub removed: Vec<String>,
+}
 
 /// What to do with a new file, given what already exists at its path.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -50,21 +56,17 @@ impl Publisher<'_> {
         files.iter().try_for_each(|(name, new)| self.action(&entries, name, new.as_ref()).map(drop))
     }
 
-    /// Publishes the files as one set, removes our other files that match `outdated`, and returns
-    /// the removed names. If there is a conflict, it fails before changing anything.
-    pub fn publish(
-        &self,
-        files: Vec<StagedFile>,
-        outdated: fn(&str) -> bool,
-    ) -> Result<Vec<String>> {
+    /// Publishes the files as one set, and removes our other files that match `outdated`. If there
+    /// is a conflict, it fails before changing anything.
+    pub fn publish(&self, files: Vec<StagedFile>, outdated: fn(&str) -> bool) -> Result<Published> {
         let _lock = LockKind::Files.exclusive(self.folder);
         let mut entries = self.load();
         let mut accepted: Vec<(String, Fingerprint, Action, StagedFile)> = Vec::new();
-        let mut names: BTreeSet<String> = BTreeSet::new();
+        let mut outputs = Outputs::new();
         for file in files {
             let (name, new) = (self.name_of(&file.path), file.fingerprint()?);
             let action = self.action(&entries, &name, Some(&new))?;
-            names.insert(name.clone());
+            outputs.insert(name.clone(), new.clone());
             match action {
                 Action::Write | Action::MoveAside => accepted.push((name, new, action, file)),
                 Action::Skip => {}
@@ -79,7 +81,9 @@ impl Publisher<'_> {
         self.save(&entries)?;
 
         let mut removed: Vec<String> = Vec::new();
-        for (name, written) in entries.iter().filter(|it| outdated(it.0) && !names.contains(it.0)) {
+        for (name, written) in
+            entries.iter().filter(|it| outdated(it.0) && !outputs.contains_key(it.0))
+        {
             let path = self.folder.join(name);
             let Ok(found) = Fingerprint::of_file(&path) else { continue };
             if written.contains(&found) {
@@ -105,7 +109,7 @@ impl Publisher<'_> {
             let _ = fs::remove_dir(self.folder.join(PLOTS));
         }
         self.save(&entries)?;
-        Ok(removed)
+        Ok(Published { outputs, removed })
     }
 
     fn move_aside(&self, name: &str) -> Result<()> {
@@ -185,27 +189,24 @@ impl Publisher<'_> {
         parts.map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/")
     }
 
-    fn read_manifest(&self) -> std::io::Result<ManifestEntries> {
-        Ok(serde_json::from_slice(&fs::read(self.folder.join(MANIFEST))?)?)
-    }
-
     fn load(&self) -> ManifestEntries {
-        let mut entries = self.read_manifest().unwrap_or_default();
+        let mut entries = read(self.folder).unwrap_or_default();
         recovery::recover_entries(self.folder, &mut entries);
-        // The names come from untrusted files, so reject any that could escape the folder.
-        entries.retain(|name, _| {
-            Path::new(name).components().all(|part| matches!(part, Component::Normal(_)))
-        });
+        entries.retain(|name, _| is_within_folder(name));
         entries
     }
 
     fn save(&self, entries: &ManifestEntries) -> Result<()> {
         let path = self.folder.join(MANIFEST);
-        if self.read_manifest().is_err_and(|cause| cause.kind() != ErrorKind::NotFound) {
+        if read(self.folder).is_err_and(|cause| cause.kind() != ErrorKind::NotFound) {
             self.move_aside(MANIFEST)?;
         }
         atomic::write(&path, &serde_json::to_vec_pretty(entries).io_context("write", &path)?)
     }
+}
+
+pub(super) fn read(folder: &Path) -> std::io::Result<ManifestEntries> {
+    Ok(serde_json::from_slice(&fs::read(folder.join(MANIFEST))?)?)
 }
 
 /// Distinguishes corruption from editing. A disk or copy fault changes bytes in place or truncates

@@ -2,14 +2,17 @@
 //!
 //! `jobs` and `blocks` store finished work. `tables` writes the Parquet tables and `results` reads
 //! them, both through `parquet`. Writes are `atomic`, and `manifest` protects the user's files.
+//! A `stamp` lets a sweep skip a step, and `in_progress` marks a sweep that has not finished.
 
 pub mod atomic;
 pub mod blocks;
 mod checksum;
 mod envelope;
-mod fingerprint;
+pub mod fingerprint;
 pub mod folder;
+pub mod footer;
 pub mod format;
+pub mod in_progress;
 pub mod jobs;
 pub mod layout;
 pub mod lock;
@@ -18,4 +21,6 @@ mod owner;
 pub mod parquet;
 mod recovery;
 pub mod results;
+pub mod stamp;
+mod state_file;
 pub mod tables;

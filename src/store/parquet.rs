@@ -39,16 +39,19 @@ enum ColumnBuilder {
 }
 
 impl ColumnBuilder {
-    fn new(column: &ColumnDef) -> Self {
+    fn new(column: &ColumnDef, capacity: usize) -> Self {
         let name = column.name.as_str().into();
         match column.kind {
-            DatumType::Integer => Self::Integer(PrimitiveChunkedBuilder::new(name, 0)),
-            DatumType::Real => Self::Real(PrimitiveChunkedBuilder::new(name, 0)),
-            DatumType::Bool => Self::Bool(BooleanChunkedBuilder::new(name, 0)),
-            DatumType::Text => Self::Text(StringChunkedBuilder::new(name, 0)),
-            DatumType::List => {
-                Self::List(ListPrimitiveChunkedBuilder::new(name, 0, 0, DataType::Float64))
-            }
+            DatumType::Integer => Self::Integer(PrimitiveChunkedBuilder::new(name, capacity)),
+            DatumType::Real => Self::Real(PrimitiveChunkedBuilder::new(name, capacity)),
+            DatumType::Bool => Self::Bool(BooleanChunkedBuilder::new(name, capacity)),
+            DatumType::Text => Self::Text(StringChunkedBuilder::new(name, capacity)),
+            DatumType::List => Self::List(ListPrimitiveChunkedBuilder::new(
+                name,
+                capacity,
+                capacity,
+                DataType::Float64,
+            )),
         }
     }
 
@@ -99,7 +102,7 @@ impl Writer {
                 .set_parallel(false)
                 .batched(&schema)
                 .io_context("write", path)?;
-        let group = columns.iter().map(ColumnBuilder::new).collect();
+        let group = columns.iter().map(|column| ColumnBuilder::new(column, 0)).collect();
         Ok(Self { file, writer, metadata: metadata.to_vec(), columns, group, rows_in_group: 0 })
     }
 
@@ -109,13 +112,14 @@ impl Writer {
         }
         self.rows_in_group += 1;
         if self.rows_in_group * self.columns.len() >= VALUES_PER_ROW_GROUP {
-            self.write_group()?;
+            self.write_group(self.rows_in_group)?;
         }
         Ok(())
     }
 
-    fn write_group(&mut self) -> Result<()> {
-        let next = self.columns.iter().map(ColumnBuilder::new).collect();
+    /// `next_rows` is the number of rows to reserve for the next group.
+    fn write_group(&mut self, next_rows: usize) -> Result<()> {
+        let next = self.columns.iter().map(|it| ColumnBuilder::new(it, next_rows)).collect();
         let full = std::mem::replace(&mut self.group, next);
         let columns = full.into_iter().map(|column| column.finish().into_column()).collect();
         let frame = DataFrame::new(std::mem::take(&mut self.rows_in_group), columns);
@@ -123,7 +127,7 @@ impl Writer {
     }
 
     pub fn finish(mut self) -> Result<StagedFile> {
-        self.write_group()?;
+        self.write_group(0)?;
         let Self { file, writer, mut metadata, .. } = self;
         metadata.push((CHECKSUM_KEY.into(), checksum::PLACEHOLDER.into()));
         // Polars' own `finish` adds an Arrow schema that makes pyarrow read strings as

@@ -1,4 +1,4 @@
-//! Reads the tables of a finished sweep, one column or a few rows at a time.
+//! Reads the tables of a sweep, one column or a few rows at a time.
 
 use std::borrow::Borrow;
 use std::collections::HashMap;
@@ -6,6 +6,7 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::in_progress;
 use super::layout::{
     CHECK_SUMMARY, EXPERIMENT, EXPERIMENT_KEY, GAMES_KEY, GRID_KEY, GridShape, JOBS, LENGTHS,
     SUMMARY, check_format, side_table_file,
@@ -38,6 +39,20 @@ pub struct Results {
     pub experiment: Arc<Source>,
     /// The lengths table and side tables that exist, by file name.
     other_tables: HashMap<String, Reader>,
+    /// `None` if the sweep has finished.
+    pub completion: Option<Completion>,
+}
+
+/// How much of an unfinished sweep is stored.
+pub struct Completion {
+    /// The rows of the grid, without added seeds and check values.
+    pub stored_rows: usize,
+    pub grid_rows: usize,
+    /// A cell is complete once all its rows are stored, including any added seeds.
+    pub complete_cells: usize,
+    pub cells: usize,
+    /// For each row of the summary, whether its cell is complete.
+    pub is_cell_complete: Vec<bool>,
 }
 
 impl Results {
@@ -46,6 +61,9 @@ impl Results {
     pub fn open(wanted: &Path) -> Result<Self> {
         let folder = find_folder(wanted)?;
         let _lock = LockKind::Files.shared(&folder);
+        if !folder.join(SUMMARY).is_file() {
+            return Err(no_results_error(&folder));
+        }
         Self::read(folder)
     }
 
@@ -87,6 +105,7 @@ impl Results {
             catalog: games::catalog_with(files)?,
             experiment,
             other_tables,
+            completion: None,
         })
     }
 
@@ -200,13 +219,13 @@ impl Results {
             (Datum::Text(text), ValueKind::Choice(words))
                 if words.iter().any(|it| **it == **text) =>
             {
-                Value::Keyword(Arc::clone(text))
+                Value::Keyword(text.as_ref().into())
             }
             (Datum::Text(text), ValueKind::Attachment(kind)) => match side {
                 Some(side) if is_attached(spec, datum) => {
                     Value::Attachment(kind.restore(text, side)?)
                 }
-                _ => Value::Keyword(Arc::clone(text)),
+                _ => Value::Keyword(text.as_ref().into()),
             },
             _ => {
                 let (path, value) = (self.summary.path.display(), datum.to_json());
@@ -311,20 +330,27 @@ fn require_same_run<T: Borrow<Reader>>(
     Err(Error::failed(format!("{} {problem}", path.display())).hint(REWRITE_HINT))
 }
 
+/// Whether a folder belongs to a sweep, finished or not.
+pub fn has_sweep(folder: &Path) -> bool {
+    folder.join(SUMMARY).is_file() || in_progress::is_marked(folder)
+}
+
 pub fn find_folder(wanted: &Path) -> Result<PathBuf> {
     let mut candidates: Vec<PathBuf> = vec![wanted.to_owned()];
     if let Some(parent) = wanted.parent().filter(|_| wanted.is_file()) {
         candidates.push(Path::new(".").join(parent));
     }
     candidates.push(Path::new(DEFAULT_OUT).join(wanted));
-    candidates.into_iter().find(|folder| folder.join(SUMMARY).is_file()).ok_or_else(|| {
-        let hint = if wanted.join(JOBS).is_dir() {
-            "its sweep has not finished: run it again to write the tables"
-        } else {
-            "give a folder that `boardsweep sweep` wrote, such as results/board-size"
-        };
-        Error::input(format!("there are no results in {}", wanted.display())).hint(hint)
-    })
+    candidates.into_iter().find(|folder| has_sweep(folder)).ok_or_else(|| no_results_error(wanted))
+}
+
+fn no_results_error(folder: &Path) -> Error {
+    let hint = if folder.join(JOBS).is_dir() {
+        "its sweep has not finished: wait for it, or run it again"
+    } else {
+        "give a folder that `boardsweep sweep` wrote, such as results/board-size"
+    };
+    Error::input(format!("there are no results in {}", folder.display())).hint(hint)
 }
 
 /// Whether a stored value is the label of an attachment, rather than a plain keyword.

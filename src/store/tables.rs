@@ -14,7 +14,7 @@ use crate::param::catalog::Catalog;
 
 /// The table rows for one grid point. Only a job's first point has its lengths and side rows.
 #[derive(Default)]
-pub struct TableRows {
+pub struct RowValues {
     /// The summary row, whose first value is the job's hash.
     pub summary: Vec<Datum>,
     /// Whether the row is at a check value, and so belongs in the check summary.
@@ -78,7 +78,7 @@ impl TableWriters {
     }
 
     /// Appends rows, writing the summary in parallel with the other tables.
-    pub fn push(&mut self, rows: Vec<TableRows>) -> Result<()> {
+    pub fn push(&mut self, rows: Vec<RowValues>) -> Result<()> {
         let Self { summary, checks, lengths, side } = self;
         let (summary, others) = rayon::join(
             || {
@@ -104,7 +104,7 @@ impl TableWriters {
     }
 }
 
-fn push_details(rows: &TableRows, lengths: &mut Writer, side: &mut [Writer]) -> Result<()> {
+fn push_details(rows: &RowValues, lengths: &mut Writer, side: &mut [Writer]) -> Result<()> {
     let job = &rows.summary[0];
     for LengthRow { rounds, games, probability } in rows.lengths.iter().copied() {
         lengths.push([job, &rounds.into(), &games.into(), &probability.into()])?;

@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use rayon::prelude::*;
 use xxhash_rust::xxh3::Xxh3;
 
-use super::plan::PlannedRow;
+use super::plan::TableRow;
 use super::prepared::PreparedSweep;
 use crate::base::error::{Error, Result};
 use crate::base::progress::Progress;
@@ -23,10 +23,10 @@ use crate::store::atomic::StagedFile;
 use crate::store::folder::frozen_files;
 use crate::store::jobs::JobIndex;
 use crate::store::layout::GridShape;
-use crate::store::tables::{TableRows, TableWriters};
+use crate::store::tables::{RowValues, TableWriters};
 
 /// The number of stored bytes read at once, counting `ROW_BYTES` for each row's own values.
-const CHUNK_BYTES: u64 = 8 << 20;
+const CHUNK_BYTES: u64 = 4 << 20;
 const ROW_BYTES: u64 = 2000;
 
 /// The reference case's expected lengths, by [`Experiment::pairing_key`].
@@ -36,7 +36,8 @@ type ReferenceLengths = HashMap<u128, f64>;
 pub fn stage_tables(
     sweep: &PreparedSweep,
     index: &JobIndex,
-    rows: &[PlannedRow],
+    rows: &[TableRow],
+    warnings: &mut Vec<String>,
 ) -> Result<Vec<StagedFile>> {
     let PreparedSweep { experiment, folder, options, .. } = sweep;
     let (text, shape) = (experiment.frozen_text()?, grid_shape(experiment, rows));
@@ -48,11 +49,11 @@ pub fn stage_tables(
         &shape,
     )?;
     let references = reference_lengths(experiment, index, rows)?;
-    let mut seen: HashSet<JobId> = HashSet::new();
+    let mut seen: HashSet<JobId> = HashSet::with_capacity(rows.len());
     let mut unlisted: Vec<f64> = Vec::new();
     Progress::with_observer(options.observer.as_ref(), "writing the tables", |progress| {
         progress.work.set(rows.len() as f64);
-        let mut built: Vec<TableRows> = Vec::new();
+        let mut built: Vec<RowValues> = Vec::new();
         for chunk in chunks(index, rows) {
             options.cancel.check()?;
             // One thread writes the previous chunk while the others build the next.
@@ -69,7 +70,7 @@ pub fn stage_tables(
         tables.push(built)
     })?;
     if let Some(max_unlisted) = unlisted.iter().copied().reduce(f64::max) {
-        options.observer.warning(&format!(
+        warnings.push(format!(
             "the lengths of {} are too many to list in full: up to {}% of a job's probability is omitted",
             pluralize(unlisted.len(), "job"),
             format_significant(100.0 * max_unlisted, 2)
@@ -84,14 +85,14 @@ pub fn stage_tables(
 fn build_chunk(
     sweep: &PreparedSweep,
     index: &JobIndex,
-    rows: &[PlannedRow],
+    rows: &[TableRow],
     seen: &mut HashSet<JobId>,
     references: &ReferenceLengths,
-) -> Result<Vec<TableRows>> {
-    let mut sources: Vec<(&PlannedRow, Option<Record>, bool)> = Vec::new();
+) -> Result<Vec<RowValues>> {
+    let mut sources: Vec<(&TableRow, Option<Record>, bool)> = Vec::new();
     for (row, record) in rows.iter().zip(read_records(index, rows)?) {
         let has_details = !sweep.experiment.is_check(row.point);
-        sources.push((row, record, has_details && row.job.is_some_and(|job| seen.insert(job.id))));
+        sources.push((row, record, has_details && row.job.is_some_and(|job| seen.insert(job))));
     }
     sources
         .into_par_iter()
@@ -99,10 +100,10 @@ fn build_chunk(
         .collect()
 }
 
-fn grid_shape(experiment: &Experiment, rows: &[PlannedRow]) -> GridShape {
+fn grid_shape(experiment: &Experiment, rows: &[TableRow]) -> GridShape {
     let mut hasher = Xxh3::new();
     for row in rows {
-        for half in row.job.map_or([0; 2], |job| job.id.0) {
+        for half in row.job.map_or([0; 2], |job| job.0) {
             hasher.update(&half.to_le_bytes());
         }
     }
@@ -130,11 +131,11 @@ fn grid_shape(experiment: &Experiment, rows: &[PlannedRow]) -> GridShape {
     shape
 }
 
-fn chunks<'a>(index: &JobIndex, rows: &'a [PlannedRow]) -> Vec<&'a [PlannedRow]> {
-    let mut chunks: Vec<&[PlannedRow]> = Vec::new();
+fn chunks<'a>(index: &JobIndex, rows: &'a [TableRow]) -> Vec<&'a [TableRow]> {
+    let mut chunks: Vec<&[TableRow]> = Vec::new();
     let (mut start, mut bytes): (usize, u64) = (0, 0);
     for (position, row) in rows.iter().enumerate() {
-        bytes += ROW_BYTES + u64::from(row.job.map_or(0, |job| index.record_size(job.id)));
+        bytes += ROW_BYTES + u64::from(row.job.map_or(0, |job| index.record_size(job)));
         if bytes > CHUNK_BYTES || position + 1 == rows.len() {
             chunks.push(&rows[start..=position]);
             (start, bytes) = (position + 1, 0);
@@ -144,8 +145,8 @@ fn chunks<'a>(index: &JobIndex, rows: &'a [PlannedRow]) -> Vec<&'a [PlannedRow]>
 }
 
 /// A record for each row, or `None` where it is infeasible.
-fn read_records(index: &JobIndex, rows: &[PlannedRow]) -> Result<Vec<Option<Record>>> {
-    let jobs: Vec<JobId> = rows.iter().filter_map(|row| Some(row.job?.id)).collect();
+fn read_records(index: &JobIndex, rows: &[TableRow]) -> Result<Vec<Option<Record>>> {
+    let jobs: Vec<JobId> = rows.iter().filter_map(|row| row.job).collect();
     let mut stored = index.read(&jobs)?.into_iter();
     let mut records: Vec<Option<Record>> = Vec::with_capacity(rows.len());
     for row in rows {
@@ -154,7 +155,7 @@ fn read_records(index: &JobIndex, rows: &[PlannedRow]) -> Result<Vec<Option<Reco
             continue;
         };
         let record = stored.next().flatten().ok_or_else(|| {
-            Error::failed(format!("the job {} is missing from the store", job.id))
+            Error::failed(format!("the job {job} is missing from the store"))
                 .hint("run the sweep again")
         })?;
         records.push(Some(record));
@@ -165,9 +166,9 @@ fn read_records(index: &JobIndex, rows: &[PlannedRow]) -> Result<Vec<Option<Reco
 fn reference_lengths(
     experiment: &Experiment,
     index: &JobIndex,
-    rows: &[PlannedRow],
+    rows: &[TableRow],
 ) -> Result<ReferenceLengths> {
-    let reference_rows: Vec<PlannedRow> =
+    let reference_rows: Vec<TableRow> =
         rows.iter().copied().filter(|row| experiment.is_in_reference_case(row.point)).collect();
     let mut references = ReferenceLengths::new();
     for chunk in chunks(index, &reference_rows) {
@@ -185,14 +186,14 @@ fn reference_lengths(
 /// `is_first` is true if no earlier row has this job.
 fn table_rows(
     sweep: &PreparedSweep,
-    row: &PlannedRow,
+    row: &TableRow,
     mut record: Option<Record>,
     is_first: bool,
     references: &ReferenceLengths,
-) -> Result<TableRows> {
+) -> Result<RowValues> {
     let experiment = &sweep.experiment;
     let point = row.point(experiment)?;
-    let job = Job::new(&point.settings);
+    let job = Job::for_point(&point);
     // Records from earlier releases lack the token's state count.
     if let (Ok(job), Some(record)) = (&job, &mut record)
         && let Some(rules) = job.rules.as_tabular()
@@ -217,7 +218,7 @@ fn table_rows(
         reference: experiment.pairing_key(&point).and_then(|key| references.get(&key).copied()),
     });
     let is_check = experiment.is_check(row.point);
-    let mut rows = TableRows { summary, is_check, ..TableRows::default() };
+    let mut rows = RowValues { summary, is_check, ..RowValues::default() };
     if let (Ok(job), Some(record), true) = (&job, &record, is_first) {
         rows.side = games::side_tables().map(|table| job.rules.side_rows(table)).collect();
         if experiment.outputs.lengths != Lengths::None {

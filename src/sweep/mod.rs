@@ -1,7 +1,8 @@
 //! Runs an experiment's jobs and writes its result tables. `prepared` validates the experiment and
 //! builds a `plan` of rows. `run` then computes the missing jobs (`schedule`), adds seeds
-//! (`precision`) and writes the tables (`assemble`). `shard` and `slurm` distribute the work, and
-//! `estimate` implements `--dry-run`.
+//! (`precision`) and writes the tables (`assemble`), unless it can `reuse` them. `shard` and
+//! `slurm` distribute the work, `estimate` implements `--dry-run`, and `partial` reads a sweep that
+//! has not finished.
 
 mod assemble;
 mod batch;
@@ -10,9 +11,12 @@ pub mod estimate;
 mod feasible;
 pub mod load;
 pub mod median;
+mod order;
+pub mod partial;
 pub mod plan;
 mod precision;
 pub mod prepared;
+mod reuse;
 pub mod run;
 mod schedule;
 pub mod shard;

@@ -50,6 +50,15 @@ pub struct PlannedRow {
     pub job: Option<PlannedJob>,
 }
 
+/// What the tables need to know about a row. A precision can add millions, so it is small.
+#[derive(Clone, Copy, Debug)]
+pub struct TableRow {
+    pub point: u32,
+    pub variant: PointVariant,
+    /// `None` if the row is infeasible.
+    pub job: Option<JobId>,
+}
+
 /// Rows that differ only in their seed, and whose results determine further work: more seeds for a
 /// precision, or a simulation for a check value that has no exact answer.
 pub struct AdaptiveCell {
@@ -245,7 +254,7 @@ impl CellCollector {
 
 impl PlannedRow {
     pub fn new(index: u32, variant: PointVariant, point: &Point) -> Result<Self> {
-        let job = match Job::new(&point.settings) {
+        let job = match Job::for_point(point) {
             Ok(job) => Some(PlannedJob {
                 id: job.id(),
                 chain: id::chain_id(&point.settings, &job.rules),
@@ -265,6 +274,16 @@ impl PlannedRow {
         Ok(Self { point: index, variant, job })
     }
 
+    pub fn point(&self, experiment: &Experiment) -> Result<Point> {
+        self.for_table().point(experiment)
+    }
+
+    pub fn for_table(&self) -> TableRow {
+        TableRow { point: self.point, variant: self.variant, job: self.job.map(|job| job.id) }
+    }
+}
+
+impl TableRow {
     pub fn point(&self, experiment: &Experiment) -> Result<Point> {
         let point = experiment.point(self.point, self.variant)?;
         point.ok_or_else(|| Error::failed("a planned row is missing from the grid"))

@@ -3,11 +3,9 @@
 //! its jobs. So the rows are the same for any threads, shards or interruptions, and a tighter
 //! precision continues where a looser one stopped.
 
-use std::borrow::Cow;
-
 use rayon::prelude::*;
 
-use super::plan::{AdaptiveCell, PlannedJob, PlannedRow};
+use super::plan::{AdaptiveCell, PlannedJob, PlannedRow, TableRow};
 use super::prepared::PreparedSweep;
 use crate::base::error::Result;
 use crate::experiment::point::PointVariant;
@@ -22,7 +20,8 @@ const GROWTH_DIVISOR: u64 = 10;
 /// What the stopping rule needs to know about a job.
 #[derive(Clone, Copy, Debug)]
 pub struct JobSummary {
-    length: Option<f64>,
+    /// NaN if there is none, which keeps the summary of each of millions of jobs small.
+    length: f64,
     pub is_unsolved: bool,
 }
 
@@ -31,10 +30,13 @@ impl JobSummary {
     /// same seeds are added as in a fresh folder.
     pub fn new(record: &Record, job: &PlannedJob) -> Self {
         let states = record.state_count();
-        if job.needs_exploration && states > Some(job.max_states.into()) {
-            return Self { length: record.simulated_length(), is_unsolved: true };
+        let is_over_budget = job.needs_exploration && states > Some(job.max_states.into());
+        let length =
+            if is_over_budget { record.simulated_length() } else { record.expected_length() };
+        Self {
+            length: length.unwrap_or(f64::NAN),
+            is_unsolved: is_over_budget || record.is_unsolved(),
         }
-        Self { length: record.expected_length(), is_unsolved: record.is_unsolved() }
     }
 }
 
@@ -61,7 +63,7 @@ pub enum CellState {
 pub struct SampledCell<'a> {
     pub cell: &'a AdaptiveCell,
     pub state: CellState,
-    pub added: Vec<PlannedRow>,
+    added: Vec<TableRow>,
     /// For a check cell without an exact answer, its planned rows with simulation enabled.
     replayed: Vec<PlannedRow>,
     /// The added seeds that turned out to have no exact answer, and have yet to be simulated.
@@ -128,7 +130,7 @@ impl<'a> SampledCell<'a> {
                 self.unplayed.push(row.variant);
             }
             Some(JobSummary { length, is_unsolved }) => {
-                if let Some(length) = length {
+                if !length.is_nan() {
                     self.lengths.push(length);
                 }
                 self.is_simulated |= is_unsolved && row.variant.added_seed.is_none();
@@ -224,13 +226,13 @@ impl<'a> SampledCell<'a> {
             self.replayed.clone_from(&rows);
         } else if !self.unplayed.is_empty() {
             let unplayed = std::mem::take(&mut self.unplayed);
-            let is_unplayed = |row: &&mut PlannedRow| {
+            let is_unplayed = |row: &&mut TableRow| {
                 unplayed.iter().any(|variant| variant.added_seed == row.variant.added_seed)
             };
             let latest = self.added.iter_mut().rev().filter(is_unplayed).take(unplayed.len());
             for row in latest {
                 let played = plan(row.point, PointVariant { is_exact_only: false, ..row.variant })?;
-                *row = played.unwrap_or(*row);
+                *row = played.map_or(*row, |played| played.for_table());
                 rows.extend(played);
             }
         } else if let Some(precision) = self.cell.precision {
@@ -244,7 +246,8 @@ impl<'a> SampledCell<'a> {
                 )?);
             }
             self.seed_count = end;
-            self.added.extend(&rows);
+            self.added.reserve_exact(rows.len());
+            self.added.extend(rows.iter().map(PlannedRow::for_table));
         }
         Ok(rows)
     }
@@ -259,16 +262,17 @@ fn next_check(seed_count: u64) -> u64 {
 }
 
 /// All the rows in output order: a cell's added seeds follow its last grid row.
-pub fn all_rows(sweep: &PreparedSweep, mut cells: Vec<SampledCell<'_>>) -> Vec<PlannedRow> {
-    let mut planned = Cow::from(&sweep.plan.rows);
+pub fn all_rows(sweep: &PreparedSweep, mut cells: Vec<SampledCell<'_>>) -> Vec<TableRow> {
+    let mut planned: Vec<TableRow> = sweep.plan.rows.iter().map(PlannedRow::for_table).collect();
     for cell in &cells {
         for (position, row) in cell.cell.rows.iter().zip(&cell.replayed) {
-            planned.to_mut()[*position] = *row;
+            planned[*position] = row.for_table();
         }
     }
     let end_index = |cell: &SampledCell<'_>| cell.cell.rows[cell.cell.rows.len() - 1] + 1;
     cells.sort_by_key(end_index);
-    let (mut rows, mut copied): (Vec<PlannedRow>, usize) = (Vec::new(), 0);
+    let added: usize = cells.iter().map(|cell| cell.added.len()).sum();
+    let (mut rows, mut copied) = (Vec::with_capacity(planned.len() + added), 0);
     for cell in cells {
         rows.extend(&planned[copied..end_index(&cell)]);
         copied = end_index(&cell);

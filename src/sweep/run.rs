@@ -1,9 +1,13 @@
 //! Runs a sweep from start to end: computes the missing jobs, adds seeds, and writes the tables.
 
+use std::path::PathBuf;
 use std::sync::atomic::Ordering::Relaxed;
 
+use serde::{Deserialize, Serialize};
+
 use super::assemble;
-use super::plan::PlannedRow;
+use super::feasible::check_any_row_feasible;
+use super::plan::TableRow;
 use super::precision::{self, CellState, SampledCell};
 use super::prepared::PreparedSweep;
 pub use super::schedule::JobCounts;
@@ -16,31 +20,58 @@ use crate::experiment::precision::Precision;
 use crate::experiment::precision::format_percent;
 use crate::job::Job;
 use crate::job::cost::rates::SECONDS_PER_ROW;
+use crate::store::atomic::StagedFile;
 use crate::store::blocks::StoredBlocks;
+use crate::store::in_progress;
 use crate::store::jobs::{BatchWriter, JobIndex};
 use crate::store::layout::{REPORT_PAGE, is_report_file, is_table};
 use crate::store::lock::{FolderLock, LockKind};
+use crate::store::stamp::{InputHash, Outputs, Stamp, Step};
 
 /// The maximum number of cells named in the warning about reaching `most`.
 const MAX_NAMED_CELLS: usize = 6;
 
-/// A sweep whose tables are written.
-pub struct CompletedSweep {
-    pub counts: JobCounts,
+/// What a sweep says about its tables. A sweep that reuses them says the same.
+#[derive(Serialize, Deserialize)]
+pub struct TableSummary {
     /// The numbers of rows from the grid, from added seeds, and at check values.
     pub grid_rows: usize,
     pub added_rows: usize,
     pub check_rows: usize,
-    /// How many stored jobs no row of this grid needs.
+    /// How many distinct jobs the rows need, and how many other jobs are stored.
+    pub jobs: usize,
     pub unused_jobs: usize,
+    pub warnings: Vec<String>,
+}
+
+/// A sweep whose tables are written.
+pub struct CompletedSweep {
+    pub folder: PathBuf,
+    pub counts: JobCounts,
+    pub tables: TableSummary,
+    pub files: Outputs,
     pub removed_report: bool,
     /// Until this is dropped, no other sweep replaces the tables.
     pub lock: FolderLock,
 }
 
+impl CompletedSweep {
+    pub(super) fn new(
+        sweep: &PreparedSweep,
+        counts: JobCounts,
+        Stamp { outputs: files, value: tables, .. }: Stamp<TableSummary>,
+        lock: FolderLock,
+    ) -> Self {
+        Self { folder: sweep.folder.0.clone(), counts, tables, files, removed_report: false, lock }
+    }
+}
+
 impl PreparedSweep {
     /// Computes what is missing and writes the tables.
     pub fn run(&self) -> Result<CompletedSweep> {
+        if let Some(completed) = self.reuse_tables()? {
+            return Ok(completed);
+        }
         let mut index = self.open_folder()?;
         let (counts, cells) = self.compute(&mut index, Shard::WHOLE)?;
         self.write_tables(&index, counts, cells)
@@ -88,6 +119,7 @@ impl PreparedSweep {
                     Ok((scheduler.counts(), cells))
                 })
             })?;
+        index.reserve(outcome.0.computed);
         for file in writer.into_files() {
             index.add(file)?;
         }
@@ -100,8 +132,10 @@ impl PreparedSweep {
         counts: JobCounts,
         cells: Vec<SampledCell<'_>>,
     ) -> Result<CompletedSweep> {
-        super::feasible::check_any_row_feasible(&self.experiment, &self.plan, index)?;
-        self.warn_exhausted_cells(&cells)?;
+        if let Err(error) = check_any_row_feasible(&self.experiment, &self.plan, index) {
+            return in_progress::unmark(&self.folder.0).and(Err(error));
+        }
+        let mut warnings: Vec<String> = self.exhausted_cell_warnings(&cells)?;
         for checkpoint in StoredBlocks::list(&self.folder.jobs_dir())?.all() {
             if index.coverage(checkpoint.job).is_some() {
                 checkpoint.remove(&self.folder.jobs_dir());
@@ -111,26 +145,49 @@ impl PreparedSweep {
         let (swept, checks) =
             rows.split_at(rows.partition_point(|row| !self.experiment.is_check(row.point)));
         let added_rows = swept.iter().filter(|row| row.variant.added_seed.is_some()).count();
-        self.warn_infeasible_rows(swept)?;
-        let files = assemble::stage_tables(self, index, &rows)?;
-        let lock = LockKind::Report.exclusive(&self.folder.0);
-        // Remove the old report, which would not describe the new tables.
-        let removed = self.publisher().publish(files, |it| is_table(it) || is_report_file(it))?;
-        if !self.options.has_report && self.folder.0.join(REPORT_PAGE).exists() {
-            self.publisher().warn_file_kept(REPORT_PAGE);
+        warnings.extend(self.infeasible_row_warning(swept)?);
+        let files = assemble::stage_tables(self, index, &rows, &mut warnings)?;
+        for warning in &warnings {
+            self.options.observer.warning(warning);
         }
-        Ok(CompletedSweep {
-            removed_report: removed.iter().any(|name| is_report_file(name)),
-            counts,
+        let jobs = counts.reused + counts.computed;
+        let summary = TableSummary {
             grid_rows: swept.len() - added_rows,
             added_rows,
             check_rows: checks.len(),
-            unused_jobs: index.job_count().saturating_sub(counts.reused + counts.computed),
-            lock,
+            jobs,
+            unused_jobs: index.job_count().saturating_sub(jobs),
+            warnings,
+        };
+        let inputs = self.table_inputs(index.paths())?;
+        let lock = LockKind::Report.exclusive(&self.folder.0);
+        self.publish_tables(files, inputs, summary, counts, lock)
+    }
+
+    /// Replaces the tables, and removes the old report, which would not describe them.
+    pub(super) fn publish_tables(
+        &self,
+        files: Vec<StagedFile>,
+        inputs: InputHash,
+        summary: TableSummary,
+        counts: JobCounts,
+        lock: FolderLock,
+    ) -> Result<CompletedSweep> {
+        let folder = &self.folder.0;
+        let published = self.publisher().publish(files, |it| is_table(it) || is_report_file(it))?;
+        in_progress::unmark(folder)?;
+        if !self.options.has_report && folder.join(REPORT_PAGE).exists() {
+            self.publisher().warn_file_kept(REPORT_PAGE);
+        }
+        let stamp = Stamp { inputs, outputs: published.outputs, value: summary };
+        stamp.save(folder, Step::Tables)?;
+        Ok(CompletedSweep {
+            removed_report: published.removed.iter().any(|name| is_report_file(name)),
+            ..CompletedSweep::new(self, counts, stamp, lock)
         })
     }
 
-    fn warn_exhausted_cells(&self, cells: &[SampledCell<'_>]) -> Result<()> {
+    fn exhausted_cell_warnings(&self, cells: &[SampledCell<'_>]) -> Result<Vec<String>> {
         // Cases and check cells can each have their own target.
         let mut groups: Vec<(Precision, Vec<&SampledCell<'_>>)> = Vec::new();
         for sampled in cells.iter().filter(|cell| cell.state == CellState::Exhausted) {
@@ -140,14 +197,17 @@ impl PreparedSweep {
                 None => groups.push((precision, vec![sampled])),
             }
         }
-        groups.iter().try_for_each(|(precision, group)| self.warn_target_missed(*precision, group))
+        groups
+            .iter()
+            .map(|(precision, group)| self.missed_target_warning(*precision, group))
+            .collect()
     }
 
-    fn warn_target_missed(
+    fn missed_target_warning(
         &self,
         precision: Precision,
         exhausted: &[&SampledCell<'_>],
-    ) -> Result<()> {
+    ) -> Result<String> {
         let mut names: Vec<String> = Vec::new();
         for sampled in exhausted.iter().take(MAX_NAMED_CELLS) {
             let row = &self.plan.rows[sampled.cell.rows[0]];
@@ -164,30 +224,29 @@ impl PreparedSweep {
         if exhausted.len() > names.len() {
             names.push(format!("and {} more", format_integer(exhausted.len() - names.len())));
         }
-        self.options.observer.warning(&format!(
+        Ok(format!(
             "{} reached `most`, {}, before a precision of ±{}: {}. Raise `most` to continue.",
             pluralize(exhausted.len(), "cell"),
             pluralize(precision.max_seeds, "seed"),
             format_percent(precision.relative_error),
             names.join("; "),
-        ));
-        Ok(())
+        ))
     }
 
-    fn warn_infeasible_rows(&self, rows: &[PlannedRow]) -> Result<()> {
+    fn infeasible_row_warning(&self, rows: &[TableRow]) -> Result<Option<String>> {
         let infeasible = || rows.iter().filter(|row| row.job.is_none());
         if let Some(first) = infeasible().next()
             && let Err(error) = Job::new(&first.point(&self.experiment)?.settings)
         {
             let count = infeasible().count();
-            self.options.observer.warning(&format!(
+            return Ok(Some(format!(
                 "{} of {} {} infeasible; in the first, {}",
                 format_integer(count),
                 pluralize(rows.len(), "row"),
                 if count == 1 { "is" } else { "are" },
                 truncate_text(error.message(), 300),
-            ));
+            )));
         }
-        Ok(())
+        Ok(None)
     }
 }

@@ -1,6 +1,7 @@
 //! Computes the missing jobs in parallel, and stores them as they finish.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
+use std::collections::hash_map::Entry;
 use std::sync::Once;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
@@ -9,10 +10,11 @@ use rayon::prelude::*;
 
 use super::batch::{BatchHandler, run_batch};
 use super::checkpoint::{CheckpointedSimulation, JobPart};
+use super::order::{batches, coverage_key};
 use super::plan::PlannedRow;
 use super::precision::{JobSummary, SummarySource};
 use super::prepared::PreparedSweep;
-use super::task::{Task, batches, build_jobs, predicted_seconds, work_item};
+use super::task::{Task, build_jobs, predicted_seconds, work_item};
 use crate::base::cancel::CancelToken;
 use crate::base::error::{Error, Result};
 use crate::base::forecast::{Stopwatch, WorkItem};
@@ -24,6 +26,8 @@ use crate::job::model::Simulator;
 use crate::job::record::{Missing, Record};
 use crate::job::solver::Solver;
 use crate::model::simulation::JobId;
+use crate::store::folder::frozen_texts;
+use crate::store::in_progress;
 use crate::store::jobs::{BatchWriter, JobIndex};
 
 const FLUSH_INTERVAL: Duration = Duration::from_millis(800);
@@ -50,17 +54,16 @@ pub struct JobTracker<'a> {
     sweep: &'a PreparedSweep,
     index: &'a JobIndex,
     pub counts: JobCounts,
-    seen: HashSet<JobId>,
+    /// The jobs that this run has met, with the summaries of those that it has computed.
+    seen: HashMap<JobId, Option<JobSummary>>,
     /// The jobs of which only a part is to be played.
     parts: HashMap<JobId, JobPart>,
-    /// The summaries of the jobs that this run has computed. Empty if no cell needs them.
-    summaries: HashMap<JobId, JobSummary>,
 }
 
 impl<'a> JobTracker<'a> {
     pub fn new(sweep: &'a PreparedSweep, index: &'a JobIndex) -> Self {
-        let (counts, seen, parts, summaries) = Default::default();
-        Self { sweep, index, counts, seen, parts, summaries }
+        let (counts, seen, parts) = Default::default();
+        Self { sweep, index, counts, seen, parts }
     }
 
     pub fn with_parts(self, parts: HashMap<JobId, JobPart>) -> Self {
@@ -74,9 +77,9 @@ impl<'a> JobTracker<'a> {
     ) -> Vec<Task<'r>> {
         let mut pending: Vec<Task<'r>> = Vec::new();
         for row in rows {
-            let Some(job) = row.job.as_ref().filter(|job| self.seen.insert(job.id)) else {
-                continue;
-            };
+            let Some(job) = &row.job else { continue };
+            let Entry::Vacant(entry) = self.seen.entry(job.id) else { continue };
+            entry.insert(None);
             let part = self.parts.get(&job.id).copied().unwrap_or(JobPart::WHOLE);
             let unplayed = part.unplayed_fraction(&self.index.blocks.usable(job.id));
             let simulation_task =
@@ -113,7 +116,7 @@ impl SummarySource for JobTracker<'_> {
         let mut stored: Vec<(usize, JobId)> = Vec::new();
         for (slot, row) in rows.iter().enumerate() {
             let Some(job) = &row.job else { continue };
-            if let Some(summary) = self.summaries.get(&job.id) {
+            if let Some(Some(summary)) = self.seen.get(&job.id) {
                 summaries[slot] = Some(*summary);
             } else if self.sweep.missing(self.index, job) == Missing::Nothing {
                 stored.push((slot, job.id));
@@ -135,6 +138,8 @@ pub struct Scheduler<'a> {
     writer: &'a BatchWriter,
     progress: &'a Progress,
     stored_games: AtomicF64,
+    /// Whether this run has marked its folder as in progress.
+    has_marked_folder: bool,
     long_job_warned: Once,
     rule_error_warned: Once,
 }
@@ -146,6 +151,7 @@ impl<'a> Scheduler<'a> {
             writer,
             progress,
             stored_games: AtomicF64::default(),
+            has_marked_folder: false,
             long_job_warned: Once::new(),
             rule_error_warned: Once::new(),
         }
@@ -158,6 +164,9 @@ impl<'a> Scheduler<'a> {
     /// Computes the missing jobs of these rows.
     pub fn compute<'r>(&mut self, rows: impl IntoIterator<Item = &'r PlannedRow>) -> Result<()> {
         let (sweep, tasks) = (self.tracker.sweep, self.tracker.pending_tasks(rows));
+        if !tasks.is_empty() && !std::mem::replace(&mut self.has_marked_folder, true) {
+            in_progress::mark(&sweep.folder.0, &frozen_texts(&sweep.experiment)?)?;
+        }
         let tasks: Vec<Task<'_>> = tasks
             .into_par_iter()
             .map(|task| task.with_predicted_cost(sweep))
@@ -167,9 +176,10 @@ impl<'a> Scheduler<'a> {
         progress.jobs.set(progress.jobs.get().max(progress.jobs_done.get() + tasks.len() as f64));
         progress.jobs_reused.set((counts.reused - counts.extended) as f64);
 
-        let (split, mut whole): (Vec<Task<'_>>, Vec<Task<'_>>) =
+        let (mut split, mut whole): (Vec<Task<'_>>, Vec<Task<'_>>) =
             tasks.into_iter().partition(|task| task.is_worth_splitting(total_seconds));
-        let batches = batches(&mut whole);
+        split.sort_by_key(|task| coverage_key(&sweep.experiment, task));
+        let batches = batches(&sweep.experiment, &mut whole);
         let all = batches.iter().copied().chain(split.chunks(1));
         progress.forecast.schedule(all.map(work_item));
         let mut summaries = parallel_fold(batches.len() as u64, Vec::new, |summaries, batch| {
@@ -179,7 +189,9 @@ impl<'a> Scheduler<'a> {
         for task in split {
             self.run(&[task], true, &mut summaries)?;
         }
-        self.tracker.summaries.extend(summaries);
+        for (job, summary) in summaries {
+            self.tracker.seen.insert(job, Some(summary));
+        }
         Ok(())
     }
 

@@ -1,13 +1,11 @@
-//! A task is a job to compute, with its predicted cost. This file also groups tasks into batches,
-//! and decides which to split across threads.
-
-use std::collections::HashSet;
+//! A task is a job to compute, with its predicted cost, which decides whether to split it across
+//! threads.
 
 use super::checkpoint::JobPart;
 use super::plan::{PlannedJob, PlannedRow};
 use super::prepared::{Options, PreparedSweep};
 use crate::base::error::Result;
-use crate::base::forecast::{WorkClass, WorkItem};
+use crate::base::forecast::WorkItem;
 use crate::job::Job;
 use crate::job::cost::Cost;
 use crate::job::cost::rates::FRACTION_NOT_REUSED;
@@ -15,7 +13,7 @@ use crate::job::model::Model;
 
 /// Threads synchronise at the end of a split job, so a shorter job is never split. A batch of jobs
 /// that share a solution also runs on one thread for about this long.
-const MIN_SPLIT_SECONDS: f64 = 0.01;
+pub const MIN_SPLIT_SECONDS: f64 = 0.01;
 
 /// A job is large if it takes this long, or this fraction of a thread's work. A large job is split
 /// if it has enough pieces for all the threads.
@@ -55,10 +53,13 @@ impl<'a> Task<'a> {
     pub fn with_predicted_cost(self, sweep: &PreparedSweep) -> Result<Self> {
         let Options { kernel, cancel, .. } = &sweep.options;
         cancel.check()?;
-        if (self.is_extension || !self.job.has_games) && self.job.states <= SMALL_JOB_STATES {
+        // Added seeds are many and alike, so the times of the first ones calibrate the rough guess.
+        let is_guess_enough =
+            self.job.states <= SMALL_JOB_STATES || self.row.variant.added_seed.is_some();
+        if (self.is_extension || !self.job.has_games) && is_guess_enough {
             return Ok(self);
         }
-        let mut job = Job::new(&self.row.point(&sweep.experiment)?.settings)?;
+        let mut job = Job::for_point(&self.row.point(&sweep.experiment)?)?;
         if self.is_extension {
             job.simulation.games = 0;
         }
@@ -84,7 +85,7 @@ impl<'a> Task<'a> {
 pub fn build_jobs(sweep: &PreparedSweep, tasks: &[Task<'_>]) -> Result<Vec<Job>> {
     let mut jobs: Vec<Job> = Vec::new();
     for task in tasks {
-        let job = Job::new(&task.row.point(&sweep.experiment)?.settings)?;
+        let job = Job::for_point(&task.row.point(&sweep.experiment)?)?;
         // A part is only simulated, so it needs no state-space exploration.
         let max_states = if task.part == JobPart::WHOLE { task.job.max_states.into() } else { 0 };
         jobs.push(Job { max_states, ..job });
@@ -105,30 +106,4 @@ pub fn work_item(tasks: &[Task<'_>]) -> WorkItem {
 
 pub fn predicted_seconds(tasks: &[Task<'_>]) -> f64 {
     tasks.iter().map(|task| task.cost.seconds()).sum()
-}
-
-/// Groups tasks into batches that share a chain. One batch of each class comes first, to calibrate
-/// the time estimate early. The rest run longest first (LPT scheduling), so that short batches fill
-/// the gaps at the end.
-pub fn batches<'t, 'r>(tasks: &'t mut [Task<'r>]) -> Vec<&'t [Task<'r>]> {
-    const MAX_BATCH_SIZE: usize = 256;
-    tasks.sort_by_key(|task| task.job.chain);
-    let mut batches: Vec<&[Task<'r>]> = Vec::new();
-    for mut rest in tasks.chunk_by(|a, b| a.job.chain == b.job.chain) {
-        while !rest.is_empty() {
-            let limit = MIN_SPLIT_SECONDS.max(rest[0].cost.exact_seconds);
-            let (mut count, mut seconds) = (1, rest[0].cost.simulation_seconds);
-            while count < rest.len().min(MAX_BATCH_SIZE) && seconds < limit {
-                seconds += rest[count].cost.simulation_seconds;
-                count += 1;
-            }
-            batches.push(&rest[..count]);
-            rest = &rest[count..];
-        }
-    }
-    batches.sort_by_cached_key(|batch| std::cmp::Reverse((1e9 * predicted_seconds(batch)) as u64));
-    let mut classes: HashSet<WorkClass> = HashSet::new();
-    let (firsts, others): (Vec<_>, Vec<_>) =
-        batches.into_iter().partition(|batch| classes.insert(work_item(batch).class()));
-    [firsts, others].concat()
 }

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{Sandbox, assert_has, number};
+use crate::support::{Sandbox, assert_close, assert_has, number};
 
 const RANDOM: &str = "size = { from = 4, to = 7, check = [12, 9] }\nsnakes = 3\nladders = 3\nplayers = [1, 2]\n\
                       games = 20\nseed = { from = 1, to = 8, precision = '25%' }\n";
@@ -203,5 +203,36 @@ fn check_rows_are_played_if_a_law_needs_their_games() {
         ));
         sandbox.sweep("");
         assert_eq!(sandbox.table("check_summary")[0]["games"], 200, "{law}");
+    }
+}
+
+/// The full jobs' means come from the exact engine, which other tests hold to known values.
+#[test]
+fn a_random_check_board_gets_an_approximate_mean_that_never_passes_for_a_full_job() {
+    let rest = "snakes = { random = [1, 'size'] }\nladders = { random = [1, 'size'] }\nplayers = [1, 2, 5]\n\
+                until = ['first', 'all']\ngames = 0\nseed = { from = 1, to = 30, precision = '50%', most = 30 }\n";
+    let sandbox = Sandbox::with(&format!("size = [4, 5, 6, {{ check = [9, 30] }}]\n{rest}"));
+    sandbox.sweep("");
+    let rough = sandbox.table("check_summary");
+    assert!(
+        rough.iter().all(|row| row["sd"].is_null() && row["note"].to_string().contains("0.1%"))
+    );
+
+    sandbox.sweep("--set size=9,30").says(0, &["360 jobs computed, 0 reused"]);
+    for (rough, full) in rough.iter().zip(sandbox.table("summary")) {
+        assert!(rough["job"] != full["job"] && full["sd"].is_number());
+        assert_close(number(&rough["mean"]), number(&full["mean"]), 1e-3);
+    }
+    // The stored full jobs do not change the tables.
+    sandbox.sweep("").says(0, &["0 jobs computed"]);
+    assert_eq!(sandbox.table("check_summary"), rough);
+
+    for request in ["[[law]]\ny = 'q99'", "[[plot]]\nkind = 'scaling'\ny = 'sd / mean'"] {
+        sandbox.write(
+            "test.toml",
+            format!("size = [4, 5, 6, {{ check = [9, 30] }}]\n{rest}{request}"),
+        );
+        sandbox.sweep("").says(0, &["0 jobs computed"]);
+        assert!(sandbox.table("check_summary").iter().all(|row| row["q99"].is_number()));
     }
 }

@@ -3,6 +3,7 @@
 mod agreement;
 mod bad_input;
 mod board_files;
+mod case_tables;
 mod chains;
 mod checks;
 mod columns;
@@ -26,13 +27,16 @@ mod layout;
 mod library;
 #[cfg(unix)]
 mod ownership;
+mod partial_results;
 mod precision;
 mod printing;
 mod report;
+mod reruns;
 #[cfg(unix)]
 mod resuming;
 mod safety;
 mod show;
+mod show_formats;
 #[cfg(unix)]
 mod slurm;
 mod special_squares;

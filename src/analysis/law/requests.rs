@@ -83,6 +83,7 @@ impl Laws {
                 None => distinct.push(law),
             }
         }
+        let rows: &[Row] = &study.in_complete_cells(rows);
         let fitted = distinct.par_iter().map(|LawRequest { y, x, formula, .. }| {
             Law::fit(
                 study,

@@ -2,11 +2,11 @@
 
 use crate::base::text::truncate_text;
 use crate::cli::terminal::wrapped;
-use crate::report::publish::ShortAnswer;
+use crate::report::publish::Conclusions;
 use crate::report::text::law_clauses::DISPLAY_INDENT;
 
-pub fn text(answer: &ShortAnswer) -> String {
-    let ShortAnswer { title, game, paragraphs, table, caption, caveats } = answer;
+pub fn text(conclusions: &Conclusions) -> String {
+    let Conclusions { title, game, paragraphs, table, caption, caveats, .. } = conclusions;
     let heading = console::style(wrapped(&truncate_text(title, 200))).bold().to_string();
     let mut parts: Vec<String> = vec![heading + &wrapped(game)];
     parts.extend(paragraphs.iter().map(|text| paragraph(text)));

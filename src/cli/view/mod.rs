@@ -3,6 +3,8 @@
 
 pub mod answer;
 pub mod job;
+pub mod markup;
 pub mod preview;
 pub mod rows;
+pub mod sweep;
 mod table;

@@ -11,16 +11,21 @@ impl TextTable {
         let blocks: Vec<Self> = self.split_to_width(terminal::width().unwrap_or(usize::MAX));
         blocks.iter().map(render_block).collect::<Vec<String>>().join("\n")
     }
+
+    /// Text is aligned to the left, and numbers to the right.
+    pub(super) fn is_left_aligned(&self, column: usize) -> bool {
+        let is_text = self.rows.iter().all(|row| row[column].number.is_none());
+        let is_outer = column < self.keys || column + 1 == self.headers.len();
+        let has_words = self.rows.iter().any(|row| row[column].text.contains(char::is_alphabetic));
+        is_text && (is_outer || has_words)
+    }
 }
 
 fn render_block(table: &TextTable) -> String {
     let mut formats: Vec<(usize, Alignment)> = Vec::new();
     for column in 0..table.headers.len() {
-        let is_text = table.rows.iter().all(|row| row[column].number.is_none());
-        let is_outer = column < table.keys || column + 1 == table.headers.len();
-        let has_words = table.rows.iter().any(|row| row[column].text.contains(char::is_alphabetic));
         let alignment =
-            if is_text && (is_outer || has_words) { Alignment::Left } else { Alignment::Right };
+            if table.is_left_aligned(column) { Alignment::Left } else { Alignment::Right };
         formats.push((table.width(column), alignment));
     }
     let mut text = format!("{}\n", console::style(line(&table.headers, &formats)).bold());

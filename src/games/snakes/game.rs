@@ -110,7 +110,7 @@ fn resolve_squares(input: &dyn ParamInput) -> Result<u32> {
             let message =
                 format!("`size` {size} means {} squares, but `squares` is {squares}", size * size);
             let error = Error::input(message).hint("give only one of `size` and `squares`");
-            Err(error.maybe_at(input.span(SQUARES.name).as_ref()))
+            Err(error.maybe_at(input.span(SQUARES.name)))
         }
         (_, Some(squares)) => Ok(squares),
         (Some(size), None) => Ok(size * size),

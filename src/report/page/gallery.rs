@@ -143,7 +143,9 @@ impl Gallery {
         let mut boards: Vec<&mut GalleryBoard> =
             choices.iter_mut().flat_map(|it| &mut it.boards).collect();
         for (board, settings) in boards.iter_mut().zip(&settings) {
-            let folder = &study.data.sets[study.data.folder_of(board.row)].folder;
+            let set = &study.data.sets[study.data.folder_of(board.row)];
+            // Until its sweep finishes, a folder may hold the board files of an earlier one.
+            let folder = set.completion.is_none().then_some(set.folder.as_path());
             let arguments = command_arguments(settings, folder);
             let mut run: Vec<String> = vec!["boardsweep run".into(), arguments.clone()];
             run.extend(if board.is_simulated {

@@ -154,5 +154,7 @@ fn experiment_context(set: &Results) -> Value {
         lines.truncate(MAX_EXPERIMENT_LINES);
         lines.push("…".into());
     }
+    // The folder gets its frozen experiment only when the sweep finishes.
+    let command = set.completion.is_none().then_some(command);
     context! { command, text => lines.join("\n") }
 }

@@ -19,6 +19,7 @@ use crate::base::text::{
     format_integer, format_magnitude, format_significant, join_list, pluralize, truncate_text,
 };
 use crate::columns::{ColumnId, Status};
+use crate::store::results::{Completion, Results};
 
 /// The report suggests more seeds if a median's relative margin of error exceeds this.
 const WIDE_MARGIN: f64 = 0.15;
@@ -53,6 +54,29 @@ pub fn describe_gaps(counts: MissingCounts) -> Option<String> {
     (!sentences.is_empty()).then(|| sentences.join(" "))
 }
 
+/// Says how much of each unfinished sweep is stored.
+pub fn describe_unfinished(study: &Study) -> Vec<String> {
+    let describe = |set: &Results| {
+        let Completion { stored_rows, grid_rows, complete_cells, cells, .. } =
+            *set.completion.as_ref()?;
+        let name = if study.is_comparison() { format!(" {}", set.name()) } else { String::new() };
+        // Rounding down keeps a grid that lacks a row below 100%.
+        let percent = match 100 * stored_rows / grid_rows {
+            0 => "under 1".into(),
+            percent => percent.to_string(),
+        };
+        Some(format!(
+            "The sweep{name} has not finished: {percent}% of its grid is stored ({} of {}). Findings \
+             use only the cells that have all their seeds ({} of {}).",
+            format_integer(stored_rows),
+            pluralize(grid_rows, "row"),
+            format_integer(complete_cells),
+            format_integer(cells),
+        ))
+    };
+    study.data.sets.iter().filter_map(describe).collect()
+}
+
 /// Explains why some of the rows have an infinite length.
 pub fn unbounded_cause(study: &Study, rows: &[Row]) -> &'static str {
     let is_endless = rows.iter().any(|row| study.status(*row) == Status::Endless);
@@ -66,7 +90,7 @@ pub fn unbounded_cause(study: &Study, rows: &[Row]) -> &'static str {
 /// Returns notes on laws that could not be fitted, and on check cells that have no value.
 pub fn untested_law_notes(analysis: &Analysis<'_>) -> Result<Vec<String>> {
     let (study, mut notes) = (analysis.study, Vec::new());
-    if !analysis.laws.unfitted.is_empty() {
+    if !analysis.laws.unfitted.is_empty() && !study.is_partial() {
         let names: Vec<String> = analysis.laws.unfitted.iter().map(|y| y.id.short_name()).collect();
         notes.push(format!(
             "No law is fitted to {}: that takes one variable with {MIN_LEVELS} swept values or more, which is the size unless a `[[law]]` names its `x`.",
@@ -93,7 +117,8 @@ pub fn untested_law_notes(analysis: &Analysis<'_>) -> Result<Vec<String>> {
             others.unwrap_or_default()
         ));
     }
-    if study.check_rows.is_empty() && !study.checked_variables()?.is_empty() {
+    if study.check_rows.is_empty() && !study.is_partial() && !study.checked_variables()?.is_empty()
+    {
         notes.push("`where` drops every check value.".into());
     }
     Ok(notes)
@@ -104,7 +129,8 @@ pub fn precision_advice(analysis: &Analysis<'_>) -> Option<String> {
     let estimates =
         || analysis.cells.estimates.iter().flatten().filter(|it| it.stats.median.is_finite());
     let counts = estimates().map(|it| it.stats.count);
-    if analysis.study.model_factors().is_empty() || estimates().next().is_none() {
+    let study = analysis.study;
+    if study.is_partial() || study.model_factors().is_empty() || estimates().next().is_none() {
         return None;
     }
     if !analysis.is_random {
@@ -131,7 +157,7 @@ pub fn precision_advice(analysis: &Analysis<'_>) -> Option<String> {
     } else {
         "has no upper bound".into()
     };
-    (widest > WIDE_MARGIN && !analysis.study.has_precision_target)
+    (widest > WIDE_MARGIN && !study.has_precision_target)
         .then(|| format!("The least certain median {precision_clause}: `--precision 5%` adds seeds until each is known to that."))
 }
 

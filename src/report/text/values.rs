@@ -125,8 +125,9 @@ pub fn share(share: f64) -> String {
     if share > 0.0 && share < 0.001 { "under 0.1%".into() } else { format_percent(share) }
 }
 
-/// Returns the arguments that select this job in `run` or `play`. `folder` is the results folder.
-pub fn command_arguments(settings: &Settings, folder: &Path) -> String {
+/// Returns the arguments that select this job in `run` or `play`. `folder` is the results folder
+/// that holds the job's attached files, if there is one.
+pub fn command_arguments(settings: &Settings, folder: Option<&Path>) -> String {
     let (mut is_attached, mut is_built_in) = (false, false);
     for (spec, value) in settings.iter() {
         if let (ValueKind::Attachment(kind), Value::Attachment(it)) = (&spec.kind, value) {
@@ -137,8 +138,9 @@ pub fn command_arguments(settings: &Settings, folder: &Path) -> String {
     for (spec, value) in settings.non_default() {
         let text = match (&spec.kind, value) {
             (ValueKind::Attachment(kind), Value::Attachment(attachment)) if !is_built_in => {
-                let path = folder.join(kind.folder()).join(attachment.label());
-                if path.is_file() { path.display().to_string() } else { attachment.to_inline() }
+                let path = folder.map(|folder| folder.join(kind.folder()).join(attachment.label()));
+                let path = path.filter(|path| path.is_file());
+                path.map_or_else(|| attachment.to_inline(), |path| path.display().to_string())
             }
             (ValueKind::Attachment(_), _) => value.to_string(),
             _ if spec.role == Role::Simulation && !SEED.matches(spec) => continue,

@@ -10,11 +10,12 @@ use std::collections::BTreeSet;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
+use super::order::batches;
 use super::plan::{GOLDEN_RATIO_CONJUGATE, Plan};
 use super::prepared::{Options, PreparedSweep};
 use super::schedule::{JobCounts, JobTracker};
 use super::shard::Shard;
-use super::task::{Task, batches, work_item};
+use super::task::{Task, work_item};
 use crate::base::cancel::CancelToken;
 use crate::base::error::{Kind, Result};
 use crate::base::forecast::{Timings, WorkClass, WorkItem};
@@ -128,7 +129,7 @@ impl SweepEstimate {
         tasks: &mut [Task<'_>],
         scale: f64,
     ) -> Result<()> {
-        let batches = batches(tasks);
+        let batches = batches(&sweep.experiment, tasks);
         let work_items: Vec<WorkItem> = batches.iter().map(|batch| work_item(batch)).collect();
         let order = trial_order(&work_items);
         let trials = parallel_fold(order.len() as u64, Vec::new, |trials, position| {
