@@ -73,8 +73,7 @@ impl Dataset {
     pub fn is_cell_complete(&self, row: Row) -> bool {
         let set = self.folder_of(row);
         let Some(completion) = &self.sets[set].completion else { return true };
-        // Check rows come last, and are present only if their cell is complete.
-        completion.is_cell_complete.get(row as usize - self.starts[set]) != Some(&false)
+        completion.is_cell_complete[row as usize - self.starts[set]]
     }
 
     /// The catalog that declares a parameter, or else the first set's.

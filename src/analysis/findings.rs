@@ -148,6 +148,10 @@ pub fn general_findings(study: &Study, rows: &[Row]) -> Result<Vec<Finding>> {
         return Ok(findings);
     }
     if !rows.iter().any(|row| mean.at(*row).is_finite()) {
+        // Infeasible cells are complete from the start, and say nothing about the others.
+        if study.is_partial() {
+            return Ok(findings);
+        }
         let p_finish = Some(study.data.stat(Stat::PFinish)?.number(rows[0]))
             .filter(|p| *p < 1.0 && rows.len() == 1);
         let note = study.data.read(&ColumnId::Note.name(), &rows[..1])?[0]

@@ -1,18 +1,19 @@
 //! Reads the cases of an experiment from a CSV file, for `case = "cases.csv"`.
 
+use std::collections::HashSet;
 use std::path::Path;
 use std::sync::Arc;
 
 use crate::base::error::{Error, Result};
 use crate::base::source::{Source, SourceSpan};
-use crate::base::text::{format_integer, pluralize};
+use crate::base::text::pluralize;
 use crate::input::node::{Entry, Node, NodeValue, normalize_key};
 use crate::input::number::Number;
 
 pub const KEY: &str = "case";
 
-/// The frozen experiment contains every value, and must stay within the size of an input file.
-const MAX_VALUES: usize = 100_000;
+/// The frozen experiment contains the cases as TOML, and must stay within the size of an input file.
+const MAX_TOML_BYTES: usize = 3_000_000;
 
 struct Cell {
     text: String,
@@ -26,34 +27,63 @@ struct Record {
 
 /// If `case` is a path, replaces it with that file's cases, as if they were `[[case]]` tables.
 /// Returns those cases.
-pub fn expand(root: &mut Node, folder: &Path) -> Result<Option<Node>> {
+pub fn expand(root: &mut Node, folder: &Path, warnings: &mut Vec<String>) -> Result<Option<Node>> {
     let NodeValue::Table(entries) = &mut root.data else { return Ok(None) };
     let Some(entry) = entries.iter_mut().find(|entry| entry.name() == KEY) else { return Ok(None) };
     let NodeValue::Text(path) = &entry.value.data else { return Ok(None) };
     let source = Source::read(&folder.join(path.trim().replace('\\', "/")));
-    entry.value = read_cases(&source.map_err(|error| error.at(&entry.value.span))?)?;
+    entry.value = read_cases(&source.map_err(|error| error.at(&entry.value.span))?, warnings)?;
     Ok(Some(entry.value.clone()))
 }
 
-fn read_cases(source: &Arc<Source>) -> Result<Node> {
+fn read_cases(source: &Arc<Source>, warnings: &mut Vec<String>) -> Result<Node> {
+    warnings.extend(source.warning());
     let delimiter = find_delimiter(&source.text);
-    let records = read_records(source, delimiter)?;
+    let (comments, records): (Vec<Record>, Vec<Record>) =
+        read_records(source, delimiter)?.into_iter().partition(|it| is_comment(it.span.text()));
     let Some((header, rows @ [_, ..])) = records.split_first() else {
         return Err(Error::input(format!("{} has no cases", source.name))
             .hint("give a header such as `name,size,snakes`, and then a row for each case"));
     };
-    let (mut cases, mut values): (Vec<Node>, usize) = (Vec::new(), 0);
+    check_header(header)?;
+    let is_like_case = |comment: &&Record| {
+        comment.span.range.start > header.span.range.start
+            && comment.cells.len() == header.cells.len()
+    };
+    if let Some(Record { span, .. }) = comments.iter().find(is_like_case) {
+        warnings.push(format!("{span}: a line that starts with `# ` is a comment; to make it a case, put its first cell in quotes"));
+    }
+    let (mut cases, mut bytes): (Vec<Node>, usize) = (Vec::new(), 0);
     for row in rows {
         let entries = read_case(header, row, delimiter)?;
-        values += entries.len();
-        if values > MAX_VALUES {
-            let limit = format_integer(MAX_VALUES);
-            let message = format!("the table is over the limit of {limit} values");
-            return Err(Error::input(message).at(&row.span));
+        // Each entry is written as `key = "value", `, and a line has braces and an indent.
+        bytes +=
+            row.span.text().len() + entries.iter().map(|it| it.key.len() + 7).sum::<usize>() + 10;
+        if bytes > MAX_TOML_BYTES {
+            return Err(Error::input(
+                "with this row, the cases are over the limit of 3 MB of TOML",
+            )
+            .hint("sweep ranges in the grid instead of listing them, or split the table")
+            .at(&row.span));
         }
         cases.push(Node { data: NodeValue::Table(entries), span: row.span.clone() });
     }
     Ok(Node { data: NodeValue::List(cases), span: source.full_span() })
+}
+
+fn check_header(header: &Record) -> Result<()> {
+    let mut names: HashSet<String> = HashSet::new();
+    for cell @ Cell { text, span } in header.cells.iter().filter(|cell| !cell.text.is_empty()) {
+        if Number::parse(text).is_some() {
+            return Err(Error::input("the table needs a header before this row")
+                .hint("name the columns, as in `name,size,snakes`, on a line without `#`")
+                .at(span));
+        }
+        if !names.insert(cell.key()) {
+            return Err(Error::input(format!("`{}` is given twice", cell.key())).at(span));
+        }
+    }
+    Ok(())
 }
 
 /// An empty cell sets nothing, so the case keeps the grid's value.
@@ -72,23 +102,50 @@ fn read_case(header: &Record, row: &Record, delimiter: u8) -> Result<Vec<Entry>>
                 .hint("name it or delete it; pandas leaves out its row numbers with `index=False`")
                 .at(&cell.span));
         }
-        let key = heading.text.replace(' ', "_");
-        let is_name = normalize_key(&key) == "name";
-        let value = if is_name { cell.node(&cell.text) } else { cell.value(delimiter)? };
+        let key = heading.key();
+        let value = if key == "name" { cell.node(&cell.text) } else { cell.value(delimiter)? };
         entries.push(Entry { key, key_span: heading.span.clone(), value });
     }
     Ok(entries)
 }
 
 impl Cell {
+    /// The variable that a heading names.
+    fn key(&self) -> String {
+        normalize_key(&self.text.replace(' ', "_"))
+    }
+
     fn node(&self, text: &str) -> Node {
         Node { data: NodeValue::Text(text.to_owned()), span: self.span.clone() }
+    }
+
+    /// Moves the spans of a value that was parsed from the cell's text into the file.
+    fn relocated(&self, mut node: Node) -> Node {
+        let in_file = |span: &SourceSpan| self.span.subspan(&self.text, span.range.clone());
+        node.span = in_file(&node.span);
+        node.data = match node.data {
+            NodeValue::List(items) => {
+                NodeValue::List(items.into_iter().map(|it| self.relocated(it)).collect())
+            }
+            NodeValue::Table(entries) => {
+                let relocated = |Entry { key, key_span, value }| Entry {
+                    key,
+                    key_span: in_file(&key_span),
+                    value: self.relocated(value),
+                };
+                NodeValue::Table(entries.into_iter().map(relocated).collect())
+            }
+            scalar => scalar,
+        };
+        node
     }
 
     /// A list or a table is TOML. Other text is parsed later, according to the variable's type.
     fn value(&self, delimiter: u8) -> Result<Node> {
         if self.text.starts_with(['[', '{']) {
-            return Node::from_toml_value(&Source::new(self.span.to_string(), &self.text));
+            let value = Node::from_toml_value(&Source::new(&self.span.source.name, &self.text));
+            let value = value.map_err(|error| Error::input(error.message()).at(&self.span))?;
+            return Ok(self.relocated(value));
         }
         // Spreadsheets separate with semicolons where the comma is the decimal sign. A number such
         // as 10,000 could still mean either, so it stays as it is, and is refused.
@@ -102,14 +159,15 @@ impl Cell {
     }
 }
 
-/// A comment, or the line in which a spreadsheet names the delimiter.
-fn is_skipped(line: &str) -> bool {
-    line.trim().is_empty() || line.starts_with("# ") || line.starts_with("sep=")
+/// A spreadsheet's line that names the delimiter counts as a comment too.
+fn is_comment(line: &str) -> bool {
+    line.starts_with("# ") || line.strip_prefix("sep=").is_some_and(|rest| rest.len() <= 1)
 }
 
 /// The names in the header contain no delimiter, so the first one in that line is the file's.
 fn find_delimiter(text: &str) -> u8 {
-    let header = text.lines().find(|line| !is_skipped(line)).unwrap_or("");
+    let header =
+        text.lines().find(|line| !line.trim().is_empty() && !is_comment(line)).unwrap_or("");
     header.trim_end().bytes().find(|byte| b",;\t|".contains(byte)).unwrap_or(b',')
 }
 
@@ -131,7 +189,7 @@ fn read_records(source: &Arc<Source>, delimiter: u8) -> Result<Vec<Record>> {
         if fields.iter().any(|field| field.contains('\n')) {
             return Err(Error::input("a quote is not closed on this line").at(&span));
         }
-        if !is_skipped(text) && fields.iter().any(|field| !field.trim().is_empty()) {
+        if fields.iter().any(|field| !field.trim().is_empty()) {
             records.push(Record { cells: locate_cells(&fields, &span), span });
         }
     }

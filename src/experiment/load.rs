@@ -89,7 +89,8 @@ impl Experiment {
     ) -> Result<Self> {
         let mut root = Node::from_toml(&source)?;
         let folder = path.as_deref().and_then(Path::parent).unwrap_or(Path::new(""));
-        let case_table = case_table::expand(&mut root, folder)?;
+        let mut warnings: Vec<String> = Vec::new();
+        let case_table = case_table::expand(&mut root, folder, &mut warnings)?;
         let top = TopLevel(root.entries("an experiment")?);
         if let Some(rules) = top.0.iter().find(|entry| entry.name() == "rules")
             && rules.value.entries("").is_ok_and(|keys| keys.iter().any(|it| it.name() == "turn"))
@@ -101,11 +102,10 @@ impl Experiment {
         }
         let catalog = game_files::catalog(top.0, &overrides, folder, &mut attachments)?;
         let scope = Scope { vars: read_var_names(top.table("vars")?, &catalog)?, catalog };
-        let mut reader = AxisReader { scope: &scope, attachments, warnings: Vec::new() };
+        let mut reader = AxisReader { scope: &scope, attachments, warnings };
         let mut cases = read_cases(top, &overrides, &mut reader, folder)?;
         let AxisReader { attachments, mut warnings, .. } = reader;
         warnings.extend(source.warning());
-        warnings.extend(case_table.as_ref().and_then(|cases| cases.span.source.warning()));
         if top.0.is_empty() && overrides.is_empty() && !source.name.is_empty() {
             let file = &source.name;
             warnings.push(format!("{file} sets nothing, so it runs one job with the defaults"));

@@ -19,7 +19,7 @@ impl SortKey {
     }
 
     /// The column or formula to sort by, and whether the order is descending.
-    fn split_sign(&self, table: &dyn ColumnSource) -> (&str, bool) {
+    pub(super) fn split_sign(&self, table: &dyn ColumnSource) -> (&str, bool) {
         match self.0.trim().strip_prefix('-') {
             // A name may have hyphens for its underscores.
             Some(rest) if !is_sum(rest) || table.find(rest).is_ok() => (rest, true),

@@ -48,7 +48,7 @@ pub struct Conclusions {
 
 /// What a sweep remembers of its report, in order to skip it the next time.
 #[derive(Serialize, Deserialize)]
-struct Outcome {
+struct ReportRecord {
     conclusions: Conclusions,
     warnings: Vec<String>,
 }
@@ -80,7 +80,7 @@ pub fn report_sweep(
     let paths =
         [&folder, &folder.canonicalize().unwrap_or_default()].map(|it| it.display().to_string());
     let inputs = InputHash::of(&(files, paths));
-    if let Some(stamp) = Stamp::<Outcome>::load(&folder, Step::Report, inputs)
+    if let Some(stamp) = Stamp::<ReportRecord>::load(&folder, Step::Report, inputs)
         && (!has_page
             || stamp.outputs.contains_key(REPORT_PAGE) && stamp.has_intact_outputs(&folder))
     {
@@ -134,7 +134,7 @@ impl<'a> Report<'a> {
         Ok(self.build(has_page)?.0.conclusions)
     }
 
-    fn build(&self, has_page: bool) -> Result<(Outcome, Outputs)> {
+    fn build(&self, has_page: bool) -> Result<(ReportRecord, Outputs)> {
         let Self { study, folder, replace, observer, .. } = self;
         let analysis =
             Progress::with_observer(*observer, "analysing the results", |_| Analysis::of(study))?;
@@ -146,7 +146,7 @@ impl<'a> Report<'a> {
                 write(&analysis, publisher, &mut warnings)
             })?;
         }
-        Ok((Outcome { conclusions: Conclusions::of(&analysis)?, warnings }, outputs))
+        Ok((ReportRecord { conclusions: Conclusions::of(&analysis)?, warnings }, outputs))
     }
 }
 

@@ -45,7 +45,8 @@ impl Summary {
             if custom_title.is_empty() { names.join(" against ") } else { custom_title.clone() };
         let (answer, details) = sentences(analysis);
         let mut caveats: Vec<String> = notes::describe_unfinished(study);
-        if study.is_comparison() {
+        // An unfinished sweep seems to differ by the values that it has not reached.
+        if study.is_comparison() && !study.is_partial() {
             let mut differences: Vec<&Difference> = analysis.differences.iter().collect();
             differences.retain(|it| {
                 it.column.spec.as_ref().is_none_or(|spec| spec.role != Role::Simulation)

@@ -7,7 +7,8 @@ use crate::analysis::lookup::ColumnSource;
 use crate::analysis::overview::Analysis;
 use crate::store::layout::{CELLS, CHECKS, CONSTANTS, EFFECTS, LAWS};
 
-/// Returns each non-empty table with its file name.
+/// Returns each non-empty table with its file name. An unfinished sweep has none, because a program
+/// could not tell them from final ones.
 pub fn result_tables(analysis: &Analysis<'_>) -> Vec<(&'static str, Frame)> {
     let Analysis { study, cells, laws, variance_shares: shares, .. } = analysis;
     let mut tables: Vec<(&str, Frame)> = vec![
@@ -17,6 +18,6 @@ pub fn result_tables(analysis: &Analysis<'_>) -> Vec<(&'static str, Frame)> {
         (CHECKS, laws.checks_frame(study)),
         (EFFECTS, shares.frame()),
     ];
-    tables.retain(|(_, table)| table.row_count() > 0);
+    tables.retain(|(_, table)| table.row_count() > 0 && !study.is_partial());
     tables
 }

@@ -45,13 +45,14 @@ pub struct Results {
 
 /// How much of an unfinished sweep is stored.
 pub struct Completion {
-    /// The rows of the grid, without added seeds and check values.
+    /// The feasible rows of the grid, without added seeds and check values.
     pub stored_rows: usize,
     pub grid_rows: usize,
     /// A cell is complete once all its rows are stored, including any added seeds.
     pub complete_cells: usize,
     pub cells: usize,
-    /// For each row of the summary, whether its cell is complete.
+    pub incomplete_check_cells: usize,
+    /// For each row, whether its cell is complete.
     pub is_cell_complete: Vec<bool>,
 }
 
@@ -345,7 +346,8 @@ pub fn find_folder(wanted: &Path) -> Result<PathBuf> {
 }
 
 fn no_results_error(folder: &Path) -> Error {
-    let hint = if folder.join(JOBS).is_dir() {
+    let has_jobs = |folder: &Path| folder.join(JOBS).is_dir();
+    let hint = if has_jobs(folder) || has_jobs(&Path::new(DEFAULT_OUT).join(folder)) {
         "its sweep has not finished: wait for it, or run it again"
     } else {
         "give a folder that `boardsweep sweep` wrote, such as results/board-size"

@@ -83,7 +83,7 @@ fn build(folder: &Path, texts: &FrozenTexts, cancel: &CancelToken) -> Result<Opt
     let cells = precision::add_seeds(&sweep, sweep.plan.cells.iter(), &mut stored)?;
     let mut rows: Vec<TableRow> = precision::all_rows(&sweep, cells);
     let completion = keep_stored_rows(&sweep.experiment, &stored.missing, &mut rows);
-    if rows[..completion.is_cell_complete.len()].iter().all(|row| row.job.is_none()) {
+    if completion.stored_rows == 0 {
         return Ok(None);
     }
     for file in assemble::stage_tables(&sweep, &index, &rows, &mut Vec::new())? {
@@ -133,25 +133,29 @@ fn keep_stored_rows(
     let cell_of = |row: &TableRow| experiment.place_in_cell(row.point).first_point;
     let count_grid_rows = |rows: &[TableRow]| {
         let swept = rows.iter().filter(|row| !experiment.is_check(row.point));
-        swept.filter(|row| row.variant.added_seed.is_none()).count()
+        swept.filter(|row| row.job.is_some() && row.variant.added_seed.is_none()).count()
     };
     let mut is_complete: HashMap<u32, bool> = HashMap::new();
-    for row in rows.iter() {
+    for row in rows.iter().filter(|row| row.job.is_some()) {
         *is_complete.entry(cell_of(row)).or_insert(true) &= is_stored(row);
     }
     let grid_rows = count_grid_rows(rows);
+    // A cell whose rows are all infeasible has nothing to wait for, and is not counted.
+    let is_cell_complete = |row: &TableRow| is_complete.get(&cell_of(row)) != Some(&false);
     rows.retain(|row| {
-        if experiment.is_check(row.point) { is_complete[&cell_of(row)] } else { is_stored(row) }
+        if experiment.is_check(row.point) { is_cell_complete(row) } else { is_stored(row) }
     });
-    is_complete.retain(|first_point, _| !experiment.is_check(*first_point));
+    let count_cells = |is_check: bool, wanted: bool| {
+        let cells =
+            is_complete.iter().filter(|(point, _)| experiment.is_check(**point) == is_check);
+        cells.filter(|(_, is_complete)| **is_complete == wanted).count()
+    };
     Completion {
         stored_rows: count_grid_rows(rows),
         grid_rows,
-        complete_cells: is_complete.values().filter(|it| **it).count(),
-        cells: is_complete.len(),
-        is_cell_complete: rows
-            .iter()
-            .map_while(|it| is_complete.get(&cell_of(it)).copied())
-            .collect(),
+        complete_cells: count_cells(false, true),
+        cells: count_cells(false, true) + count_cells(false, false),
+        incomplete_check_cells: count_cells(true, false),
+        is_cell_complete: rows.iter().map(is_cell_complete).collect(),
     }
 }

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use rayon::prelude::*;
 
 use super::prepared::PreparedSweep;
-use super::run::{CompletedSweep, TableSummary};
+use super::run::{CompletedSweep, TableFacts};
 use super::schedule::JobCounts;
 use crate::base::error::{IoContext, Result};
 use crate::games::as_game_file;
@@ -47,7 +47,7 @@ impl PreparedSweep {
             return Ok(None);
         }
         let inputs = self.table_inputs(jobs::list(&jobs_dir)?)?;
-        let Some(stamp) = Stamp::<TableSummary>::load(folder, Step::Tables, inputs) else {
+        let Some(stamp) = Stamp::<TableFacts>::load(folder, Step::Tables, inputs) else {
             return Ok(None);
         };
         let lock = LockKind::Report.exclusive(folder);

@@ -33,7 +33,7 @@ const MAX_NAMED_CELLS: usize = 6;
 
 /// What a sweep says about its tables. A sweep that reuses them says the same.
 #[derive(Serialize, Deserialize)]
-pub struct TableSummary {
+pub struct TableFacts {
     /// The numbers of rows from the grid, from added seeds, and at check values.
     pub grid_rows: usize,
     pub added_rows: usize,
@@ -48,7 +48,7 @@ pub struct TableSummary {
 pub struct CompletedSweep {
     pub folder: PathBuf,
     pub counts: JobCounts,
-    pub tables: TableSummary,
+    pub tables: TableFacts,
     pub files: Outputs,
     pub removed_report: bool,
     /// Until this is dropped, no other sweep replaces the tables.
@@ -59,7 +59,7 @@ impl CompletedSweep {
     pub(super) fn new(
         sweep: &PreparedSweep,
         counts: JobCounts,
-        Stamp { outputs: files, value: tables, .. }: Stamp<TableSummary>,
+        Stamp { outputs: files, value: tables, .. }: Stamp<TableFacts>,
         lock: FolderLock,
     ) -> Self {
         Self { folder: sweep.folder.0.clone(), counts, tables, files, removed_report: false, lock }
@@ -151,7 +151,7 @@ impl PreparedSweep {
             self.options.observer.warning(warning);
         }
         let jobs = counts.reused + counts.computed;
-        let summary = TableSummary {
+        let facts = TableFacts {
             grid_rows: swept.len() - added_rows,
             added_rows,
             check_rows: checks.len(),
@@ -161,7 +161,7 @@ impl PreparedSweep {
         };
         let inputs = self.table_inputs(index.paths())?;
         let lock = LockKind::Report.exclusive(&self.folder.0);
-        self.publish_tables(files, inputs, summary, counts, lock)
+        self.publish_tables(files, inputs, facts, counts, lock)
     }
 
     /// Replaces the tables, and removes the old report, which would not describe them.
@@ -169,7 +169,7 @@ impl PreparedSweep {
         &self,
         files: Vec<StagedFile>,
         inputs: InputHash,
-        summary: TableSummary,
+        facts: TableFacts,
         counts: JobCounts,
         lock: FolderLock,
     ) -> Result<CompletedSweep> {
@@ -179,7 +179,7 @@ impl PreparedSweep {
         if !self.options.has_report && folder.join(REPORT_PAGE).exists() {
             self.publisher().warn_file_kept(REPORT_PAGE);
         }
-        let stamp = Stamp { inputs, outputs: published.outputs, value: summary };
+        let stamp = Stamp { inputs, outputs: published.outputs, value: facts };
         stamp.save(folder, Step::Tables)?;
         Ok(CompletedSweep {
             removed_report: published.removed.iter().any(|name| is_report_file(name)),

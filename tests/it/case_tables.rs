@@ -66,12 +66,17 @@ fn a_fault_is_shown_with_its_line() {
         ("size,Size\n5,6", "cases.csv:1:", "given twice"),
         (",size\n0,5", "cases.csv:2:", "no name in the header"),
         ("size,name\n5,\"open\n6,b\n", "cases.csv:2:", "quote"),
-        ("5,1\n6,2", "cases.csv:1:", "unknown key"),
+        ("# size,snakes\n5,1\n6,2", "cases.csv:2:", "needs a header"),
+        ("name,size\na,\"[5, -1]\"", "cases.csv:2:8", "`size`"),
+        ("name,size\na,[5", "cases.csv:2:3", "TOML"),
         ("size\n", "cases.csv", "no cases"),
         ("", "cases.csv", "no cases"),
     ];
     for (text, place, cause) in faults {
         with_cases(text).run("sweep test.toml").says(2, &[place, cause]);
     }
+    let long = format!("name,size\n{}", format!("{},5\n", "n".repeat(85)).repeat(45_000));
+    with_cases(long).run("sweep test.toml").says(2, &["over the limit of 3 MB"]);
+    with_cases("name,size\n# 1,4\nb,6").sweep("").says(0, &["cases.csv:2: ", "is a comment"]);
     Sandbox::with(EXPERIMENT).run("sweep test.toml").says(2, &["test.toml:1:", "cannot read"]);
 }

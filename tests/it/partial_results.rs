@@ -33,6 +33,7 @@ fn no_finding_comes_from_incomplete_cells() {
     let partial = sandbox.page_text("test");
     assert_has(&partial, &["has not finished", "all their seeds (0 of 16)"]);
     assert!(!sandbox.files("results/test/plots").is_empty());
+    assert!(!sandbox.path("results/test/cells.parquet").exists());
     sandbox.run("show test --laws").says(2, &["no growth laws here yet"]);
     assert!(sandbox.show("--effects").is_empty());
 
@@ -62,7 +63,28 @@ fn a_cell_that_needs_more_seeds_is_incomplete() {
     let sandbox = Sandbox::with("size = [6, 7]\nseed = '1..30'\ngames = 0");
     sandbox.sweep("");
     sandbox.sweep("--precision 5% --shard 1/2");
-    sandbox.run("show test --csv").says(0, &["100% of its grid", "all their seeds (1 of 2)"]);
+    sandbox
+        .run("show test --csv")
+        .says(0, &["100% of its grid", "still needs more seeds", "all their seeds (1 of 2)"]);
+}
+
+#[test]
+fn infeasible_rows_are_neither_progress_nor_a_finding() {
+    let sandbox = Sandbox::with("size = [3, 10]\nsnakes = [2, 30]\nseed = '1..8'\ngames = 0");
+    sandbox.sweep("--shard 1/2");
+    let answer = sandbox.run("report test").ok().stdout;
+    assert_has(&answer, &["of 24 rows)", "(0 of 3)"]);
+    assert!(!answer.contains("no expected length"), "{answer}");
+}
+
+#[test]
+fn check_cells_that_are_still_missing_are_counted() {
+    let sandbox = Sandbox::with("game = 'king'\ngames = 0\nsize = '3..8'");
+    sandbox.sweep("");
+    sandbox.sweep("--check 20,30 --shard 1/2");
+    let answer = sandbox.run("report test").ok().stdout;
+    assert_has(&answer, &["100% of its grid", "It still needs 1 check cell."]);
+    assert!(!answer.contains("--check"), "{answer}");
 }
 
 #[test]

@@ -91,5 +91,15 @@ fn groups_and_cells_summarise_any_numeric_column() {
     }
     let cells = sandbox.show("--cells --where 'variance_median < 25' --sort -variance");
     assert_eq!(column(&cells, "n"), [5.0, 4.0, 3.0, 2.0]);
+    let cells = sandbox.show("--cells --sort 'abs(variance - 13), -sd / mean'");
+    assert_eq!(column(&cells, "n")[..1], [4.0]);
     sandbox.run("show test --cells --columns status").says(2, &["no column `status`"]);
+}
+
+#[test]
+fn a_users_column_keeps_its_name_among_the_statistics() {
+    let sandbox = geometric("n = [2, 4]\n[columns]\nsd_mean = '100'");
+    let cell = &sandbox.show("--cells --columns sd,sd_mean")[0];
+    assert_close(number(&cell["sd_mean_"]), 2f64.sqrt(), 1e-9);
+    assert_eq!(cell["sd_mean_median"], 100.0);
 }

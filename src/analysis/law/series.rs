@@ -32,6 +32,8 @@ pub struct Law {
     /// The other factors, which a single fit spans because the formula uses them.
     pub across: Vec<Col>,
     pub series: Vec<LawSeries>,
+    /// Whether the sweep has not finished, so that more cells and checks may follow.
+    pub is_provisional: bool,
 }
 
 #[derive(Clone)]
@@ -96,7 +98,15 @@ impl Law {
         let by: Vec<Col> = study.series_factors(rows, &spanned, &[]);
         let mut across: Vec<Col> = study.series_factors(rows, &spanned[..1], &[]);
         across.retain(|factor| !factor.is_among(&by));
-        let mut law = Self { y: y.clone(), x: x.clone(), custom, by, across, series: Vec::new() };
+        let mut law = Self {
+            y: y.clone(),
+            x: x.clone(),
+            custom,
+            by,
+            across,
+            series: Vec::new(),
+            is_provisional: study.is_partial(),
+        };
 
         let measures = inputs.iter().map(|input| Measure::new(study, input));
         let reader =

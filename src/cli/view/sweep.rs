@@ -9,7 +9,7 @@ use crate::base::text::{format_duration, format_integer, format_magnitude, plura
 use crate::experiment::outputs::Lengths;
 use crate::experiment::precision::format_percent;
 use crate::sweep::prepared::PreparedSweep;
-use crate::sweep::run::{JobCounts, TableSummary};
+use crate::sweep::run::{JobCounts, TableFacts};
 
 pub fn format_counts(counts: JobCounts, started: Instant) -> String {
     let mut text = format!("{} computed", pluralize(counts.computed, "job"));
@@ -31,8 +31,8 @@ pub fn format_counts(counts: JobCounts, started: Instant) -> String {
 }
 
 /// Sentences on how the tables differ from the grid.
-pub fn table_notes(sweep: &PreparedSweep, tables: &TableSummary) -> Vec<String> {
-    let TableSummary { grid_rows, added_rows, check_rows, unused_jobs, .. } = *tables;
+pub fn table_notes(sweep: &PreparedSweep, tables: &TableFacts) -> Vec<String> {
+    let TableFacts { grid_rows, added_rows, check_rows, unused_jobs, .. } = *tables;
     let mut notes: Vec<String> = Vec::new();
     if let (Some(precision), 1..) = (sweep.experiment.precision(), added_rows) {
         notes.push(format!(
@@ -61,7 +61,7 @@ pub fn table_notes(sweep: &PreparedSweep, tables: &TableSummary) -> Vec<String> 
 }
 
 /// The object of `sweep --json`, without the report and the findings. A shard has no `tables`.
-pub fn to_json(folder: &Path, counts: JobCounts, tables: Option<&TableSummary>) -> Value {
+pub fn to_json(folder: &Path, counts: JobCounts, tables: Option<&TableFacts>) -> Value {
     json!({
         "folder": folder.display().to_string(),
         "computed": counts.computed,

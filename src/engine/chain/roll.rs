@@ -51,7 +51,8 @@ impl<'a> ChainPlayer<'a> {
     }
 
     /// Plays races until the first of their tokens finishes. Short races go to `short`. `on_end`
-    /// receives each other race's number and end (`None` if abandoned). Returns each effect's count, if there are counters.
+    /// receives each other race's number and end (`None` if abandoned). Returns each effect's count,
+    /// if there are counters.
     fn play_races(
         &self,
         random: RandomStream,

@@ -24,7 +24,7 @@ pub struct BackSubstitution<'a> {
     pub exits: Vec<f64>,
     /// For each state, the reciprocal of the GTH pivot: the weight of the moves that leave it.
     scales: Vec<f64>,
-    /// For each state, the highest state that moves to it. It may be too low if it is not above it.
+    /// For each state, the highest state that moves down to it. If none does, it is some lower state.
     pub highest_sources: Vec<u32>,
 }
 

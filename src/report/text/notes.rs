@@ -57,24 +57,38 @@ pub fn describe_gaps(counts: MissingCounts) -> Option<String> {
 /// Says how much of each unfinished sweep is stored.
 pub fn describe_unfinished(study: &Study) -> Vec<String> {
     let describe = |set: &Results| {
-        let Completion { stored_rows, grid_rows, complete_cells, cells, .. } =
-            *set.completion.as_ref()?;
         let name = if study.is_comparison() { format!(" {}", set.name()) } else { String::new() };
-        // Rounding down keeps a grid that lacks a row below 100%.
-        let percent = match 100 * stored_rows / grid_rows {
-            0 => "under 1".into(),
-            percent => percent.to_string(),
-        };
-        Some(format!(
-            "The sweep{name} has not finished: {percent}% of its grid is stored ({} of {}). Findings \
-             use only the cells that have all their seeds ({} of {}).",
-            format_integer(stored_rows),
-            pluralize(grid_rows, "row"),
-            format_integer(complete_cells),
-            format_integer(cells),
-        ))
+        let progress = describe_completion(set.completion.as_ref()?);
+        Some(format!("The sweep{name} has not finished: {progress}"))
     };
     study.data.sets.iter().filter_map(describe).collect()
+}
+
+fn describe_completion(completion: &Completion) -> String {
+    let Completion { stored_rows, grid_rows, complete_cells, cells, .. } = *completion;
+    // Rounding down keeps a grid that lacks a row below 100%.
+    let percent = match 100 * stored_rows / grid_rows {
+        0 => "under 1".into(),
+        percent => percent.to_string(),
+    };
+    let mut missing: Vec<String> = Vec::new();
+    if stored_rows == grid_rows && complete_cells < cells {
+        missing.push("more seeds for the precision".into());
+    }
+    if completion.incomplete_check_cells > 0 {
+        missing.push(pluralize(completion.incomplete_check_cells, "check cell"));
+    }
+    let missing =
+        (!missing.is_empty()).then(|| format!(" It still needs {}.", join_list(&missing, "and")));
+    format!(
+        "{percent}% of its grid is stored ({} of {}).{} Findings use only the cells that have all \
+         their seeds ({} of {}).",
+        format_integer(stored_rows),
+        pluralize(grid_rows, "row"),
+        missing.unwrap_or_default(),
+        format_integer(complete_cells),
+        format_integer(cells),
+    )
 }
 
 /// Explains why some of the rows have an infinite length.

@@ -1,5 +1,6 @@
 //! The register machine that runs a compiled program on the state of one game. This file has the
-//! dispatch loop, `draws` and `lists` have the instructions of those kinds, and `state` saves and restores the state.
+//! dispatch loop, `draws` and `lists` have the instructions of those kinds, and `state` saves and
+//! restores the state.
 
 mod draws;
 mod lists;
