@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use super::storage::{Integers, NULL, Storage};
 use crate::base::datum::{Datum, DatumType};
 use crate::columns::{ColumnId, Label};
 use crate::expr::Operand;
@@ -13,58 +14,18 @@ pub type Row = u32;
 
 pub type Col = Arc<Column>;
 
-/// Represents null in an integer column. It is never a real value, and it sorts first.
-const NULL: i64 = i64::MIN;
-const NARROW_NULL: i16 = i16::MIN;
-
-/// Each vector has one entry per row, or a single entry if the column is constant.
 #[derive(Clone, Debug)]
 enum Values {
     Int(Integers),
-    /// NaN is null. A list column keeps only the first entry of each list.
-    Real(Vec<f64>),
+    /// The bits of floats, so that NaN, which is null, equals itself. A list column keeps only the
+    /// first entry of each list.
+    Real(Storage<u64>),
     /// Dictionary-encoded strings or booleans. Level 0 is null; the rest are in order of
     /// appearance.
     Categorical {
         levels: Vec<Datum>,
-        codes: Vec<u32>,
+        codes: Storage<u32>,
     },
-}
-
-/// Loaded columns take most of a report's memory, and most integers fit in 16 bits.
-#[derive(Clone, Debug)]
-enum Integers {
-    Narrow(Vec<i16>),
-    Wide(Vec<i64>),
-}
-
-impl Integers {
-    #[inline]
-    fn at(&self, row: Row) -> i64 {
-        match self {
-            Self::Narrow(values) => widen(value_at(values, row)),
-            Self::Wide(values) => value_at(values, row),
-        }
-    }
-
-    #[inline]
-    fn push(&mut self, value: i64) {
-        match self {
-            Self::Wide(values) => values.push(value),
-            Self::Narrow(values) if value == NULL => values.push(NARROW_NULL),
-            Self::Narrow(values) => match i16::try_from(value) {
-                Ok(narrow) if narrow != NARROW_NULL => values.push(narrow),
-                _ => {
-                    *self = Self::Wide(values.iter().map(|it| widen(*it)).chain([value]).collect())
-                }
-            },
-        }
-    }
-}
-
-#[inline]
-fn widen(value: i16) -> i64 {
-    if value == NARROW_NULL { NULL } else { value.into() }
 }
 
 #[derive(Debug)]
@@ -77,18 +38,13 @@ pub struct Column {
     values: Values,
 }
 
-#[inline]
-fn value_at<T: Copy>(list: &[T], row: Row) -> T {
-    list[if list.len() == 1 { 0 } else { row as usize }]
-}
-
 impl Column {
     /// Returns NaN for null, strings and booleans.
     #[inline]
     pub fn number(&self, row: Row) -> f64 {
         match &self.values {
             Values::Int(integers) if integers.at(row) != NULL => integers.at(row) as f64,
-            Values::Real(reals) => value_at(reals, row),
+            Values::Real(reals) => f64::from_bits(reals.at(row)),
             _ => f64::NAN,
         }
     }
@@ -100,8 +56,8 @@ impl Column {
                 integers.at(row).to_string().as_str().into()
             }
             Values::Int(integers) => Datum::Integer(integers.at(row)),
-            Values::Real(reals) => Datum::Real(value_at(reals, row)),
-            Values::Categorical { levels, codes } => levels[value_at(codes, row) as usize].clone(),
+            Values::Real(reals) => Datum::Real(f64::from_bits(reals.at(row))),
+            Values::Categorical { levels, codes } => levels[codes.at(row) as usize].clone(),
         }
     }
 
@@ -124,8 +80,8 @@ impl Column {
         const SIGN: u64 = 1 << 63;
         match &self.values {
             Values::Int(integers) => integers.at(row) as u64 ^ SIGN,
-            Values::Categorical { codes, .. } => value_at(codes, row).into(),
-            Values::Real(reals) => match value_at(reals, row) {
+            Values::Categorical { codes, .. } => codes.at(row).into(),
+            Values::Real(reals) => match f64::from_bits(reals.at(row)) {
                 real if real.is_nan() => 0,
                 real if real < 0.0 => !real.to_bits(),
                 real => real.to_bits() | SIGN,
@@ -144,7 +100,8 @@ impl Column {
     pub fn is_integer(&self) -> bool {
         match &self.values {
             Values::Real(reals) => {
-                reals.iter().all(|real| !real.is_finite() || real.fract() == 0.0)
+                let mut reals = reals.stored().iter().copied().map(f64::from_bits);
+                reals.all(|real| !real.is_finite() || real.fract() == 0.0)
             }
             _ => true,
         }
@@ -152,10 +109,9 @@ impl Column {
 
     pub fn is_constant(&self) -> bool {
         match &self.values {
-            Values::Int(Integers::Narrow(integers)) => integers.len() == 1,
-            Values::Int(Integers::Wide(integers)) => integers.len() == 1,
-            Values::Real(reals) => reals.len() == 1,
-            Values::Categorical { codes, .. } => codes.len() == 1,
+            Values::Int(integers) => integers.is_constant(),
+            Values::Real(reals) => reals.is_constant(),
+            Values::Categorical { codes, .. } => codes.is_constant(),
         }
     }
 
@@ -204,10 +160,10 @@ pub struct ColumnBuilder {
 impl ColumnBuilder {
     pub fn new(kind: DatumType) -> Self {
         let values = match kind {
-            DatumType::Integer => Values::Int(Integers::Narrow(Vec::new())),
-            DatumType::Real | DatumType::List => Values::Real(Vec::new()),
+            DatumType::Integer => Values::Int(Integers::Narrow(Storage::default())),
+            DatumType::Real | DatumType::List => Values::Real(Storage::default()),
             DatumType::Bool | DatumType::Text => {
-                Values::Categorical { levels: vec![Datum::Null], codes: Vec::new() }
+                Values::Categorical { levels: vec![Datum::Null], codes: Storage::default() }
             }
         };
         Self { kind, values, code_by_text: HashMap::new() }
@@ -218,10 +174,10 @@ impl ColumnBuilder {
             Values::Int(integers) => integers.push(datum.as_integer().unwrap_or(NULL)),
             Values::Real(reals) => {
                 let first = datum.as_list().and_then(|list| list.first().copied());
-                reals.push(first.or(datum.as_real()).unwrap_or(f64::NAN));
+                reals.push(first.or(datum.as_real()).unwrap_or(f64::NAN).to_bits());
             }
             Values::Categorical { levels, codes } => {
-                let last = codes.last().copied().unwrap_or(0);
+                let last = codes.stored().last().copied().unwrap_or(0);
                 if levels[last as usize] == *datum {
                     return codes.push(last);
                 }
@@ -246,12 +202,6 @@ impl ColumnBuilder {
         if spec.as_ref().is_some_and(ParamSpec::is_die) {
             values = as_face_counts(&values).unwrap_or(values);
         }
-        match &mut values {
-            Values::Int(Integers::Narrow(integers)) => collapse_if_constant(integers, |it| it),
-            Values::Int(Integers::Wide(integers)) => collapse_if_constant(integers, |it| it),
-            Values::Real(reals) => collapse_if_constant(reals, f64::to_bits),
-            Values::Categorical { codes, .. } => collapse_if_constant(codes, |code| code),
-        }
         Arc::new(Column { id, kind: self.kind, label, spec, values })
     }
 }
@@ -264,34 +214,12 @@ fn as_face_counts(values: &Values) -> Option<Values> {
     for level in &levels[1..] {
         faces.push(level.as_text()?.parse().ok()?);
     }
-    Some(Values::Int(Integers::Wide(codes.iter().map(|code| faces[*code as usize]).collect())))
-}
-
-fn collapse_if_constant<T: Copy, K: Eq>(list: &mut Vec<T>, key: impl Fn(T) -> K) {
-    if list.iter().all(|item| key(*item) == key(list[0])) {
-        list.truncate(1);
-    }
-    list.shrink_to_fit();
+    Some(Values::Int(Integers::Wide(codes.map(|code| faces[code as usize]))))
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn integers_of_any_size_and_null_are_read_back() {
-        let values = [Some(7), None, Some(-32_767), Some(-32_768), None, Some(i64::MAX)];
-        let data = values.map(|value| value.map_or(Datum::Null, Datum::Integer));
-        for count in 1..=data.len() {
-            let mut builder = ColumnBuilder::new(DatumType::Integer);
-            for datum in &data[..count] {
-                builder.push(datum);
-            }
-            let column =
-                builder.finish(ColumnId::Note, Label { noun: String::new(), unit: None }, None);
-            assert!((0..count).all(|row| column.datum(row as Row) == data[row]));
-        }
-    }
 
     #[test]
     fn keys_sort_as_numbers_do_with_null_first() {

@@ -23,6 +23,7 @@ pub mod pool;
 pub mod predictors;
 pub mod seats;
 pub mod slice;
+mod storage;
 pub mod study;
 pub mod trend;
 pub mod variance;
