@@ -49,10 +49,9 @@ impl VarianceShares {
     /// `trends` must come from the same rows.
     pub fn of(study: &Study, rows: &[Row], trends: &[Trend]) -> Result<Self> {
         let measure = Measure::mean(study)?;
-        let rows: Vec<Row> =
-            filter_rows(&study.in_complete_cells(rows), |row| measure.at(row) > 0.0);
-        // Between folders, a share would only reflect how their grids differ.
-        if study.is_comparison() || rows.is_empty() {
+        let rows: Vec<Row> = filter_rows(rows, |row| measure.at(row) > 0.0);
+        // A share would only reflect how the folders' grids differ, or which cells are complete.
+        if study.is_comparison() || study.is_partial() || rows.is_empty() {
             return Ok(Self::default());
         }
         // An endless board counts as the longest.

@@ -22,9 +22,8 @@ use super::layout::{CHECKSUM_KEY, FORMAT_KEY, FORMAT_VERSION};
 use crate::base::datum::{ColumnDef, Datum, DatumType};
 use crate::base::error::{Error, IoContext, Result};
 
-/// These bound the memory of writers and readers.
+/// Bounds the memory of writers and readers.
 const VALUES_PER_ROW_GROUP: usize = 1 << 20;
-const ROWS_PER_ROW_GROUP: usize = 1 << 16;
 
 const FIRST_FORMAT_WITH_CHECKSUMS: u32 = 2;
 
@@ -112,9 +111,7 @@ impl Writer {
             column.push(datum.borrow());
         }
         self.rows_in_group += 1;
-        if self.rows_in_group * self.columns.len() >= VALUES_PER_ROW_GROUP
-            || self.rows_in_group == ROWS_PER_ROW_GROUP
-        {
+        if self.rows_in_group * self.columns.len() >= VALUES_PER_ROW_GROUP {
             self.write_group(self.rows_in_group)?;
         }
         Ok(())

@@ -35,7 +35,6 @@ fn no_finding_comes_from_incomplete_cells() {
     assert!(!sandbox.files("results/test/plots").is_empty());
     assert!(!sandbox.path("results/test/cells.parquet").exists());
     sandbox.run("show test --laws").says(2, &["no growth laws here yet"]);
-    assert!(sandbox.show("--effects").is_empty());
 
     sandbox.run("sweep test.toml").ok();
     let whole = sandbox.page_text("test");
@@ -54,6 +53,8 @@ fn laws_are_fitted_to_the_complete_cells_alone() {
     sandbox.run("show test --laws --csv").says(0, &["all their seeds (6 of 10)"]);
     assert_eq!(sandbox.show("--laws"), laws);
     assert_eq!(sandbox.show("--cells").len(), 10);
+    // Shares of variance depend on the range, so those of some cells would mislead.
+    assert!(sandbox.show("--effects").is_empty());
     // The path of the summary still means the last finished sweep.
     assert_eq!(sandbox.json("show results/test/summary.parquet"), Value::from(earlier));
 }

@@ -38,6 +38,11 @@ impl LaneOps for Portable {
                 s3[i] = s3[i].rotate_left(45);
             }
             let bytes = &bytes.as_flattened().as_chunks::<WORD>().0[0];
+            if max_byte == u8::MAX {
+                out[length..][..WORD].copy_from_slice(bytes);
+                length += WORD;
+                continue;
+            }
             let accepted = movemask(&map_lanes(bytes, |byte| u8::from(byte <= max_byte)), 0);
             length += compress(bytes, accepted, &mut out[length..]);
         }

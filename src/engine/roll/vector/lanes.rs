@@ -23,7 +23,10 @@ impl<V: Vector> LaneOps for VectorLanes<V> {
         let cpu = self.0;
         cpu.run(
             #[inline(always)]
-            move || fill(cpu, generators, max_byte, out, wanted),
+            move || match max_byte {
+                u8::MAX => fill::<V, false>(cpu, generators, max_byte, out, wanted),
+                _ => fill::<V, true>(cpu, generators, max_byte, out, wanted),
+            },
         )
     }
 
@@ -143,7 +146,7 @@ impl<V: Vector> LaneOps for VectorLanes<V> {
 
 /// Implements [`LaneOps::fill_dice`], with one xoshiro256++ generator in each 64-bit word.
 #[inline(always)]
-fn fill<V: Vector>(
+fn fill<V: Vector, const REJECTS: bool>(
     cpu: V,
     generators: &mut Generators,
     max_byte: u8,
@@ -166,8 +169,12 @@ fn fill<V: Vector>(
             let shifted = cpu.shift_left64(s1, 17);
             *state =
                 [cpu.xor(s0, s3), cpu.xor(s1, s2), cpu.xor(s2, shifted), cpu.rotate_left64(s3, 45)];
-            length +=
-                cpu.compress(bytes, cpu.bits(cpu.at_most(bytes, max_byte)), &mut out[length..]);
+            length += if REJECTS {
+                cpu.compress(bytes, cpu.bits(cpu.at_most(bytes, max_byte)), &mut out[length..])
+            } else {
+                cpu.store(&mut out[length..], bytes);
+                V::WIDTH
+            };
         }
     }
     for (part, state) in states[..parts].iter().enumerate() {
