@@ -15,6 +15,15 @@ pub trait Observer: Send + Sync {
     fn end(&self) {}
 }
 
+/// An observer that discards warnings and progress.
+#[cfg(feature = "sweep")]
+pub(crate) struct Silent;
+
+#[cfg(feature = "sweep")]
+impl Observer for Silent {
+    fn warning(&self, _message: &str) {}
+}
+
 /// Counters that the worker threads update.
 #[derive(Debug, Default)]
 pub struct Progress {

@@ -88,6 +88,13 @@ pub fn from_settings(settings: &Settings) -> &dyn GameType {
     from_value(settings.value(GAME))
 }
 
+/// The label and the text of each game file in `catalog`.
+#[cfg(feature = "sweep")]
+pub fn game_file_texts(catalog: &Catalog) -> Vec<(&str, &str)> {
+    let files = catalog.game_files.iter();
+    files.map(|file| (file.label(), &*as_game_file(file.as_ref()).source().text)).collect()
+}
+
 /// The side tables of all games. Every sweep writes each of them, even if it is empty.
 pub fn side_tables() -> impl Iterator<Item = &'static SideTable> {
     BUILT_IN.into_iter().flat_map(GameType::side_tables)

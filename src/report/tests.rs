@@ -13,16 +13,10 @@ use crate::analysis::column::Row;
 use crate::analysis::overview::Analysis;
 use crate::analysis::study::Study;
 use crate::base::cancel::CancelToken;
-use crate::base::progress::Observer;
+use crate::base::progress::Silent;
 use crate::engine::roll::Kernel;
 use crate::experiment::Experiment;
 use crate::sweep::prepared::{Options, PreparedSweep};
-
-struct Silent;
-
-impl Observer for Silent {
-    fn warning(&self, _: &str) {}
-}
 
 const SEEDS: [usize; 4] = [1, 2, 5, 30];
 

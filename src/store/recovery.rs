@@ -153,10 +153,9 @@ impl EntryRecovery<'_> {
         self.add(EXPERIMENT, self.text(EXPERIMENT) == Some(text));
         let has_summary = self.folder.join(SUMMARY).is_file();
         let results = has_summary.then(|| Results::read(self.folder.to_owned()).ok()).flatten();
-        for game in results.iter().flat_map(|results| &results.catalog.game_files) {
-            let name = format!("{}/{}", GameAttachmentKind.folder(), game.label());
-            let text = &games::as_game_file(game.as_ref()).source().text;
-            self.add(&name, self.text(&name).as_ref() == Some(text));
+        for (label, text) in results.iter().flat_map(|it| games::game_file_texts(&it.catalog)) {
+            let name = format!("{}/{label}", GameAttachmentKind.folder());
+            self.add(&name, self.text(&name).as_deref() == Some(text));
         }
         let catalog = games::catalog();
         for spec in catalog.specs() {

@@ -57,10 +57,7 @@ impl TableWriters {
         }
         let mut with_games = metadata.clone();
         if !catalog.game_files.is_empty() {
-            let files = catalog.game_files.iter();
-            let texts: Vec<(&str, &str)> = files
-                .map(|it| (it.label(), &*games::as_game_file(it.as_ref()).source().text))
-                .collect();
+            let texts = games::game_file_texts(catalog);
             with_games.push((
                 GAMES_KEY.into(),
                 serde_json::to_string(&texts).io_context("write in", folder)?,

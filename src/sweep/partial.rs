@@ -13,7 +13,7 @@ use super::schedule::JobTracker;
 use super::{assemble, precision};
 use crate::base::cancel::CancelToken;
 use crate::base::error::{IoContext, Result};
-use crate::base::progress::{Observer, Progress};
+use crate::base::progress::{Observer, Progress, Silent};
 use crate::base::source::Source;
 use crate::engine::roll::Kernel;
 use crate::experiment::Experiment;
@@ -25,13 +25,6 @@ use crate::store::in_progress::{self, FrozenTexts};
 use crate::store::jobs::JobIndex;
 use crate::store::layout::{EXPERIMENT, SUMMARY};
 use crate::store::results::{Completion, Results, find_folder};
-
-/// The sweep itself reports its warnings.
-struct Silent;
-
-impl Observer for Silent {
-    fn warning(&self, _message: &str) {}
-}
 
 /// Reads summaries from the store, and notes the jobs that it lacks.
 struct StoredJobs<'a> {
@@ -116,6 +109,7 @@ fn prepare(scratch: &Path, texts: &FrozenTexts, cancel: &CancelToken) -> Result<
             has_report: false,
             kernel: Kernel::current(),
             cancel: cancel.clone(),
+            // The sweep itself reports its warnings.
             observer: Arc::new(Silent),
         },
         explorations: Default::default(),

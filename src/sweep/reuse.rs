@@ -10,7 +10,7 @@ use super::prepared::PreparedSweep;
 use super::run::{CompletedSweep, TableFacts};
 use super::schedule::JobCounts;
 use crate::base::error::{IoContext, Result};
-use crate::games::as_game_file;
+use crate::games::game_file_texts;
 use crate::store::blocks::StoredBlocks;
 use crate::store::fingerprint::Fingerprint;
 use crate::store::folder::frozen_files;
@@ -27,9 +27,7 @@ impl PreparedSweep {
             job_files.par_iter().map(|path| Fingerprint::of_file(path).ok()).collect();
         let experiment = &self.experiment;
         // The text of a game that is built in is not among the attached files.
-        let games = &experiment.scope.catalog.game_files;
-        let games: Vec<&str> =
-            games.iter().map(|it| &*as_game_file(it.as_ref()).source().text).collect();
+        let games = game_file_texts(&experiment.scope.catalog);
         Ok(InputHash::of(&(
             experiment.text_without_presentation()?,
             experiment.check_detail as u8,
