@@ -15,8 +15,11 @@ impl Groups {
     pub fn new(rows: &[Row], columns: &[Col]) -> Self {
         let columns: Vec<Col> = columns.iter().filter(|it| !it.is_constant()).cloned().collect();
         let mut rows: Vec<Row> = rows.to_vec();
-        for column in columns.iter().rev() {
-            rows.sort_by_key(|row| column.key(*row));
+        // Rows are stored in the order of the grid, so they are often sorted already.
+        if !rows.is_sorted_by(|a, b| compare_rows(&columns, *a, *b).is_le()) {
+            for column in columns.iter().rev() {
+                rows.sort_by_key(|row| column.key(*row));
+            }
         }
         let mut bounds: Vec<u32> = vec![0];
         for group in rows.chunk_by(|a, b| compare_rows(&columns, *a, *b).is_eq()) {

@@ -21,7 +21,7 @@ use crate::param::settings::Settings;
 use crate::param::spec::Role;
 use crate::param::value::Value;
 
-#[derive(Clone, Default)]
+#[derive(Default)]
 struct Slot<'a> {
     /// This variable's axis, and the index along it.
     choice: Option<(&'a GridAxis, u64)>,
@@ -48,7 +48,8 @@ impl<'a> Resolver<'a> {
     /// `seed_position` overrides the point's position along the range of seeds.
     pub fn new(experiment: &'a Experiment, index: u32, seed_position: Option<u32>) -> Self {
         let (case, scope) = (experiment.case_at(index), &experiment.scope);
-        let slots = vec![Slot::default(); scope.catalog.specs().len() + scope.vars.len()];
+        let count = scope.catalog.specs().len() + scope.vars.len();
+        let slots: Vec<Slot<'a>> = (0..count).map(|_| Slot::default()).collect();
         let (in_progress, game, has_varied) = Default::default();
         let resolver =
             Self { experiment, case, slots: slots.into(), in_progress, game, has_varied };

@@ -195,6 +195,10 @@ impl Table {
         self.sliding.contains(&state)
     }
 
+    pub fn sliding_states(&self) -> Range<u32> {
+        self.sliding.clone()
+    }
+
     /// Each face's move and probability.
     pub fn transitions(&self, state: u32) -> impl Iterator<Item = (Move, f64)> + '_ {
         let total = f64::from(self.total_weight);
@@ -349,7 +353,7 @@ impl UnprunedTable {
 /// Calls `work` with the number of faces. An inlined closure is compiled separately for six, which
 /// unrolls its loops over a state's moves.
 #[inline(always)]
-pub fn with_face_count<T>(faces: usize, mut work: impl FnMut(usize) -> T) -> T {
+fn with_face_count<T>(faces: usize, mut work: impl FnMut(usize) -> T) -> T {
     if faces == 6 { work(6) } else { work(faces) }
 }
 

@@ -2,8 +2,10 @@
 //! value is its reward plus the mean of its successors' values. A *hub* is a state that is read
 //! before the pass reaches it, usually the target of a downward move such as a snake's tail.
 
+use std::ops::Range;
+
 use super::streak::Streak;
-use crate::model::table::{Move, Table, with_face_count};
+use crate::model::table::Table;
 
 /// A row has columns for each roll of the longest streak, so longer streaks are not collapsed.
 const MAX_STREAK: usize = 32;
@@ -12,17 +14,19 @@ pub struct BackSubstitution<'a> {
     table: &'a Table,
     /// If present, a row covers a whole turn, and only the states between turns have rows.
     streak: Option<Streak>,
-    /// The number of rows, and also the index of the slot that always holds 0.
+    /// The number of rows. Two more slots follow them: see [`Self::new_solution`].
     pub states: usize,
     order: Vec<u32>,
+    /// The [sliding](Table::is_sliding) states if the die is fair and six-sided. A pass keeps the
+    /// values of their successors in registers, so they have no `targets`.
+    sliding: Range<u32>,
     /// For each column, the face's weight times the probability of the streak that precedes it.
     weights: Vec<f64>,
-    /// The target of each state and column. A move that stays, continues a streak, finishes or
-    /// enters a trap points to the zero slot.
+    /// The target of each state and column. A move that finishes or enters a trap points to the
+    /// exit slot, and one that stays or continues a streak points to the zero slot.
     targets: Vec<u32>,
-    /// For each state, the weight of the moves that finish or enter a trap.
-    pub exits: Vec<f64>,
     /// For each state, the reciprocal of the GTH pivot: the weight of the moves that leave it.
+    /// It is 0 for a state that is not live.
     scales: Vec<f64>,
     /// For each state, the highest state that moves down to it. If none does, it is some lower state.
     pub highest_sources: Vec<u32>,
@@ -41,26 +45,22 @@ impl<'a> BackSubstitution<'a> {
                 weights.push(weights[column] * p);
             }
         }
+        let can_slide = weights == [1.0; 6] && streak.is_none() && !table.has_traps();
+        let sliding = if can_slide { table.sliding_states() } else { 0..0 };
         let mut pass = Self {
             table,
             streak,
             states,
             order: table.live().rev().skip_while(|state| *state as usize >= states).collect(),
-            targets: vec![states as u32; states * weights.len()],
+            targets: vec![states as u32 + 1; (states - sliding.len()) * weights.len()],
+            sliding: sliding.clone(),
             weights,
-            exits: vec![0.0; states],
             scales: vec![0.0; states],
             highest_sources: vec![0; states],
         };
-        if streak.is_none() && !table.has_traps() {
-            with_face_count(
-                table.faces().len(),
-                #[inline(always)]
-                |faces| pass.add_upward_rows(faces),
-            );
-        }
         for origin in table.live().take(pass.order.len()) {
-            if pass.scales[origin as usize] > 0.0 {
+            if sliding.contains(&origin) {
+                pass.scales[origin as usize] = 1.0 / 6.0;
                 continue;
             }
             let leaving: f64 = match streak {
@@ -71,25 +71,34 @@ impl<'a> BackSubstitution<'a> {
             };
             pass.scales[origin as usize] = 1.0 / leaving;
         }
+        pass.add_sliding_sources();
         pass
     }
 
-    /// A fast path for the states whose moves all lead to higher states. The table must have no
-    /// traps. The other states keep a scale of 0.
-    #[inline(always)]
-    fn add_upward_rows(&mut self, faces: usize) {
-        let (states, scale) = (self.states as u32, 1.0 / f64::from(self.table.total_weight()));
-        let rows =
-            self.table.all_moves().chunks_exact(faces).zip(self.targets.chunks_exact_mut(faces));
-        for ((next, (moves, targets)), row_scale) in (1..).zip(rows).zip(&mut self.scales) {
-            let is_upward = |step: &Move| step.to().wrapping_sub(next) < states - next;
-            if moves.iter().fold(true, |all, step| all & is_upward(step)) {
-                for (target, step) in targets.iter_mut().zip(moves) {
-                    *target = step.to();
+    /// A pass reads each successor of the sliding states once, at the highest state that has it.
+    /// A target that is not above that state must be a hub, even if the move stays.
+    fn add_sliding_sources(&mut self) {
+        for state in self.sliding.clone() {
+            let is_highest = state + 1 == self.sliding.end;
+            for step in &self.table.moves(state)[..if is_highest { 6 } else { 1 }] {
+                if step.to() <= state {
+                    let source = &mut self.highest_sources[step.to() as usize];
+                    *source = (*source).max(state).max(step.to() + 1);
                 }
-                *row_scale = scale;
             }
         }
+    }
+
+    /// The index in `targets` of the row of a state that is not sliding.
+    #[inline(always)]
+    fn row_start(&self, state: u32) -> usize {
+        let skipped = if state >= self.sliding.end { self.sliding.len() } else { 0 };
+        (state as usize - skipped) * self.weights.len()
+    }
+
+    /// Zeros for [`Self::run`]: a slot for each state, the exit slot, and one that must stay 0.
+    pub fn new_solution<const N: usize>(&self) -> Vec<[f64; N]> {
+        vec![[0.0; N]; self.states + 2]
     }
 
     /// Adds the moves of `state` to the row of `origin`, and returns the weight that leaves it.
@@ -97,7 +106,8 @@ impl<'a> BackSubstitution<'a> {
     fn add_roll(&mut self, origin: u32, state: u32, roll: usize) -> f64 {
         let moves = self.table.moves(state);
         let first = roll * moves.len();
-        let row = &mut self.targets[origin as usize * self.weights.len() + first..];
+        let start = self.row_start(origin) + first;
+        let row = &mut self.targets[start..];
         let mut leaving = 0.0;
         for ((target, step), weight) in row.iter_mut().zip(moves).zip(&self.weights[first..]) {
             let to = step.to();
@@ -105,7 +115,7 @@ impl<'a> BackSubstitution<'a> {
                 continue;
             }
             if to as usize >= self.table.states() || self.table.is_trapped(to) {
-                self.exits[origin as usize] += weight;
+                *target = self.states as u32;
             } else if let Some(source) = self.highest_sources.get_mut(to as usize) {
                 (*target, *source) = (to, origin);
             } else {
@@ -133,7 +143,7 @@ impl<'a> BackSubstitution<'a> {
             hubs.retain(|state| self.highest_sources[*state as usize] > *state);
             return hubs;
         }
-        let row = |state: u32| self.targets[state as usize * self.weights.len()..].iter();
+        let row = |state: u32| self.targets[self.row_start(state)..].iter();
         let mut is_hub = vec![false; self.states];
         for &state in &self.order {
             for &to in row(state).take(self.table.faces().len()).filter(|to| **to < state) {
@@ -155,24 +165,63 @@ impl<'a> BackSubstitution<'a> {
     /// Sets `x[s] = (reward(s) + Σ weight · x[target]) / pivot` for each state s, on `N` right-hand
     /// sides at once. A hub's value may be read before the pass updates it.
     #[inline(always)]
-    pub fn run<const N: usize>(&self, x: &mut [[f64; N]], reward: impl FnMut(u32) -> [f64; N]) {
-        // A six-sided die gets a loop of constant length, which the compiler unrolls.
-        if let Ok(six) = <&[f64; 6]>::try_from(&self.weights[..]) {
-            self.run_with(six, x, reward);
-        } else {
-            self.run_with(&self.weights, x, reward);
+    pub fn run<const N: usize>(&self, x: &mut [[f64; N]], reward: impl Fn(u32) -> [f64; N]) {
+        // The order descends if any states are sliding.
+        let from = |first: u32| self.order.partition_point(|state| *state >= first);
+        self.run_rows(&self.order[..from(self.sliding.end)], x, &reward);
+        if !self.sliding.is_empty() {
+            self.run_sliding(x, &reward);
+        }
+        self.run_rows(&self.order[from(self.sliding.start)..], x, &reward);
+    }
+
+    #[inline(always)]
+    fn run_sliding<const N: usize>(&self, x: &mut [[f64; N]], reward: &impl Fn(u32) -> [f64; N]) {
+        let Range { start, end } = self.sliding;
+        let rows = &self.table.all_moves().as_chunks::<6>().0[start as usize..end as usize];
+        let read = |x: &[[f64; N]], to: u32| x[self.states.min(to as usize)];
+        let [_, mut b, mut c, mut d, mut e, mut f] =
+            rows[rows.len() - 1].map(|it| read(x, it.to()));
+        let mut above = read(x, end);
+        let scales = &self.scales[start as usize..end as usize];
+        for ((state, moves), scale) in (start..end).zip(rows).zip(scales).rev() {
+            // Taking the value just computed from a register halves the latency of an iteration.
+            let a = if moves[0].to() == state + 1 { above } else { read(x, moves[0].to()) };
+            above = reward(state);
+            for lane in 0..N {
+                let others = ((above[lane] + f[lane]) + (e[lane] + d[lane])) + c[lane];
+                above[lane] = ((others + b[lane]) + a[lane]) * scale;
+            }
+            x[state as usize] = above;
+            (b, c, d, e, f) = (a, b, c, d, e);
         }
     }
 
     #[inline(always)]
-    fn run_with<const N: usize>(
+    fn run_rows<const N: usize>(
+        &self,
+        states: &[u32],
+        x: &mut [[f64; N]],
+        reward: &impl Fn(u32) -> [f64; N],
+    ) {
+        // A six-sided die gets a loop of constant length, which the compiler unrolls.
+        if let Ok(six) = <&[f64; 6]>::try_from(&self.weights[..]) {
+            self.run_rows_with(six, states, x, reward);
+        } else {
+            self.run_rows_with(&self.weights, states, x, reward);
+        }
+    }
+
+    #[inline(always)]
+    fn run_rows_with<const N: usize>(
         &self,
         weights: &[f64],
+        states: &[u32],
         x: &mut [[f64; N]],
-        mut reward: impl FnMut(u32) -> [f64; N],
+        reward: &impl Fn(u32) -> [f64; N],
     ) {
-        for &state in &self.order {
-            let targets = &self.targets[state as usize * weights.len()..][..weights.len()];
+        for &state in states {
+            let targets = &self.targets[self.row_start(state)..][..weights.len()];
             let mut sums = reward(state);
             for column in (1..weights.len()).rev() {
                 let successor = &x[targets[column] as usize];

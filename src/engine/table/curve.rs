@@ -1,12 +1,11 @@
 //! The distribution of one token's length: a head that is stepped on demand, followed by a tail.
 
-use super::convolution::dot;
 use super::moments::Moments;
 use super::squaring::{self, CANCELLED};
+use super::striped::StateFunctions;
 use super::tail::{CurvePoint, Remainder, Tail};
 use super::turn::TurnOperator;
 use crate::base::cancel::CancelToken;
-use crate::engine::roll::Kernel;
 use crate::model::table::Table;
 
 /// The number of turns between attempts to close the tail.
@@ -43,6 +42,8 @@ pub struct TokenCurve<'a> {
     cancel: CancelToken,
     pub moments: &'a Moments,
     turn: TurnOperator,
+    /// The moments of orders 0 to 2, whose expectations make a [`Remainder`].
+    remaining: StateFunctions,
     /// Indexed by the turn, from 0.
     head: Vec<CurvePoint>,
     /// The remainder at the start and after each batch.
@@ -61,7 +62,8 @@ pub struct TokenCurve<'a> {
 impl<'a> TokenCurve<'a> {
     pub fn new(table: &'a Table, moments: &'a Moments, cancel: &CancelToken) -> Self {
         let [pending, turns, squares, _] = moments.at(table.start());
-        let [finish, total, ..] = &moments.raw;
+        let [finish, total, total_squares, _] = &moments.raw;
+        let turn = TurnOperator::new(table);
         let max_mean_turns = finish.iter().zip(total).map(|(finish, total)| total / finish);
         Self {
             max_mean_turns: max_mean_turns.fold(1.0, f64::max),
@@ -70,7 +72,8 @@ impl<'a> TokenCurve<'a> {
             table,
             cancel: cancel.clone(),
             moments,
-            turn: TurnOperator::new(table),
+            remaining: turn.state_functions([finish, total, total_squares]),
+            turn,
             head: vec![CurvePoint { pending, ..CurvePoint::default() }],
             remainders: vec![Remainder { pending, turns, squares, hazard: 0.0 }],
             tail_status: TailStatus::Open,
@@ -167,10 +170,10 @@ impl<'a> TokenCurve<'a> {
     fn may_hide_slower_tokens(&self, remainder: &Remainder) -> bool {
         let [finish, turns, ..] = &self.moments.raw;
         let limit = SLOW_STATE_FACTOR * remainder.turns / remainder.pending;
-        let mut states = self.turn.mass().iter().zip(finish.iter().zip(turns));
+        let mut states = self.turn.mass().into_iter().zip(finish.iter().zip(turns));
         // With fewer turns than states, some states may not have been reached yet.
         let is_early = self.head.len() < self.table.reachable().len();
-        states.any(|(mass, (finish, turns))| (is_early || *mass > 0.0) && *turns > limit * finish)
+        states.any(|(mass, (finish, turns))| (is_early || mass > 0.0) && *turns > limit * finish)
     }
 
     fn step_batch(&mut self) {
@@ -178,7 +181,7 @@ impl<'a> TokenCurve<'a> {
             self.tail_status = TailStatus::Unavailable(CANCELLED);
             return;
         }
-        let remainder = advance_batch(&mut self.turn, self.moments, &mut self.head);
+        let remainder = advance_batch(&mut self.turn, &self.remaining, &mut self.head);
         let now = self.last_step();
         let (before, last) = (self.head[self.head.len() - 2], self.head[self.head.len() - 1]);
         self.remainders.push(remainder);
@@ -209,14 +212,13 @@ impl<'a> TokenCurve<'a> {
         if self.extension.is_empty() {
             self.extension.extend(self.head.last());
         }
-        let (earlier, before) =
-            (self.turn.mass().to_vec(), self.extension[self.extension.len() - 1]);
-        let remainder = advance_batch(&mut self.turn, self.moments, &mut self.extension);
+        let (earlier, before) = (self.turn.mass(), self.extension[self.extension.len() - 1]);
+        let remainder = advance_batch(&mut self.turn, &self.remaining, &mut self.extension);
         let factor = remainder.pending / before.pending;
         let limit = factor + RATE_TOLERANCE * (1.0 - factor) - 4.0 * f64::EPSILON;
-        let mut states = self.turn.mass().iter().zip(&earlier).zip(&self.moments.raw[0]);
+        let mut states = self.turn.mass().into_iter().zip(&earlier).zip(&self.moments.raw[0]);
         let is_tight = states
-            .all(|((now, earlier), finish)| now * finish < MIN_MASS || *now <= limit * earlier);
+            .all(|((now, earlier), finish)| now * finish < MIN_MASS || now <= limit * earlier);
         if !(is_tight && remainder.is_geometric() || remainder.is_negligible()) {
             return TailStatus::Open;
         }
@@ -229,21 +231,17 @@ impl<'a> TokenCurve<'a> {
 /// Steps one batch of turns, appends them to `points`, and returns what remains.
 fn advance_batch(
     turn: &mut TurnOperator,
-    moments: &Moments,
+    remaining: &StateFunctions,
     points: &mut Vec<CurvePoint>,
 ) -> Remainder {
     let first = points.len();
     let mut done = points[first - 1].done;
-    for finishing in turn.step_many::<BATCH>() {
+    points.extend(turn.step_many::<BATCH>().map(|finishing| {
         let done_before = done;
         done += finishing;
-        points.push(CurvePoint { finishing, done, pending: 0.0, done_before });
-    }
-    let (mass, raw) = (turn.mass(), &moments.raw);
-    let [pending, turns, squares] = Kernel::current().run(
-        #[inline(always)]
-        || [dot(mass, &raw[0]), dot(mass, &raw[1]), dot(mass, &raw[2])],
-    );
+        CurvePoint { finishing, done, pending: 0.0, done_before }
+    }));
+    let [pending, turns, squares] = turn.expectations(remaining);
     let mut later = pending;
     for point in points[first..].iter_mut().rev() {
         point.pending = later;

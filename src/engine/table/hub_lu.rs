@@ -4,7 +4,7 @@
 //! the hubs, which is factorised without subtraction, as in [`super::SparseLu`].
 
 use super::back_substitution::BackSubstitution;
-use super::convolution::{add_scaled, dot};
+use super::dense::{add_scaled, dot};
 use crate::base::cancel::CancelToken;
 use crate::base::error::Result;
 use crate::engine::roll::Kernel;
@@ -62,7 +62,7 @@ impl<'a> HubLu<'a> {
         let per_turn = self.pass.turn_rewards(rewards);
         let row_rewards = per_turn.as_deref().unwrap_or(rewards);
         // The first pass finds the expected reward up to the next hub.
-        let mut x: Vec<[f64; 1]> = vec![[0.0]; self.pass.states + 1];
+        let mut x: Vec<[f64; 1]> = self.pass.new_solution();
         self.pass.run(&mut x, |state| [row_rewards[state as usize]]);
 
         let width = self.hubs.len() + 1;
@@ -81,7 +81,7 @@ impl<'a> HubLu<'a> {
         if !self.hubs.is_empty() {
             self.pass.run(&mut x, |state| [row_rewards[state as usize]]);
         }
-        x.pop();
+        x.truncate(self.pass.states);
         let mut x = x.into_flattened();
         self.pass.fill_in_streaks(&mut x, rewards);
         x
@@ -124,25 +124,14 @@ fn hub_matrix(pass: &BackSubstitution<'_>, hubs: &[u32], cancel: &CancelToken) -
     if hubs.is_empty() {
         return Ok(chain);
     }
-    let mut x: Vec<[f64; STRIP_WIDTH]> = vec![[0.0; STRIP_WIDTH]; pass.states + 1];
+    let mut x: Vec<[f64; STRIP_WIDTH]> = pass.new_solution();
     for first in (0..width).step_by(STRIP_WIDTH) {
         cancel.check()?;
         for (index, &hub) in hubs.iter().enumerate() {
             x[hub as usize] = std::array::from_fn(|lane| f64::from(first + lane == index + 1));
         }
-        let is_exit: [f64; STRIP_WIDTH] =
-            std::array::from_fn(|lane| f64::from(first + lane == EXIT));
-        pass.run(
-            &mut x,
-            #[inline(always)]
-            |state| {
-                let mut reward = is_exit;
-                for lane in &mut reward {
-                    *lane *= pass.exits[state as usize];
-                }
-                reward
-            },
-        );
+        x[pass.states] = std::array::from_fn(|lane| f64::from(first + lane == EXIT));
+        pass.run(&mut x, |_| [0.0; STRIP_WIDTH]);
         let columns = STRIP_WIDTH.min(width - first);
         for (row, &hub) in chain.chunks_exact_mut(width).zip(hubs) {
             row[first..][..columns].copy_from_slice(&x[hub as usize][..columns]);

@@ -7,6 +7,7 @@ mod back_substitution;
 pub mod conditioned;
 mod convolution;
 mod curve;
+mod dense;
 mod hub_lu;
 mod moments;
 mod race;
@@ -14,8 +15,10 @@ mod solution;
 mod sparse_lu;
 mod squaring;
 mod streak;
+mod striped;
 mod sums;
 mod tail;
+mod transfers;
 pub mod turn;
 mod uncancellable;
 

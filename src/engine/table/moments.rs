@@ -1,7 +1,7 @@
 //! The first three moments of one token's length from every state, by solving the equations of an
 //! absorbing chain (Kemeny and Snell, *Finite Markov Chains*, 1960, chapter 3).
 
-use super::convolution::add_scaled;
+use super::dense::add_scaled;
 use super::hub_lu::HubLu;
 use super::sparse_lu::{SparseLu, state_rewards};
 use crate::base::cancel::CancelToken;

@@ -1,6 +1,6 @@
 //! Samples the tail of a slow game by repeated squaring of the one-turn transition matrix.
 
-use super::convolution::{add_scaled, dot};
+use super::dense::{add_scaled, dot};
 use super::moments::Moments;
 use super::tail::{CurvePoint, Remainder, Tail, TailSample, interpolate};
 use super::turn::TurnOperator;
@@ -48,13 +48,13 @@ pub fn sample_tail(
     let conditioned = |mass: &[f64], done: f64| -> Vec<f64> {
         states.iter().map(|&state| mass[state] * finish[state]).chain([done]).collect()
     };
-    let mut mass = conditioned(turn.mass(), head[last].done);
+    let mut mass = conditioned(&turn.mass(), head[last].done);
     let mut matrix: Vec<Vec<f64>> = Vec::new();
     let [mut exits, mut stays, mut turns, mut squares]: [Vec<f64>; 4] = Default::default();
     for &state in &states {
         turn.restart_from(state as u32);
         let done = turn.step();
-        let row = normalized(conditioned(turn.mass(), done));
+        let row = normalized(conditioned(&turn.mass(), done));
         exits.push(row[states.len()]);
         stays.push(row[..states.len()].iter().sum());
         turns.push(moments.raw[1][state] / finish[state]);

@@ -3,8 +3,8 @@
 //! A sum stops once a bound on its remainder is negligible. A long tail is integrated, with the
 //! Euler–Maclaurin correction (Abramowitz and Stegun, 1964, chapter 23).
 
-use super::convolution::dot;
 use super::curve::BATCH;
+use super::dense::dot;
 use super::solution::TableSolution;
 use super::tail::{CurvePoint, Remainder};
 use crate::engine::power::PortablePowi;

@@ -190,8 +190,9 @@ impl PositionDistribution {
             after.probabilities[squares] += turn.step();
             cancel.check()?;
         }
+        let mass = turn.mass();
         for (state, square) in rules.resting_states() {
-            let probability = turn.mass()[state as usize];
+            let probability = mass[state as usize];
             after.probabilities[square as usize] += probability;
             if table.is_trapped(state) {
                 after.p_trapped += probability;
@@ -227,8 +228,8 @@ impl TransitionMatrix {
         }
         self.turn.restart_from(self.states[index]);
         let finished = self.turn.step();
-        let probability =
-            |to: u32| if to == FINISHED { finished } else { self.turn.mass()[to as usize] };
+        let mass = self.turn.mass();
+        let probability = |to: u32| if to == FINISHED { finished } else { mass[to as usize] };
         self.states.iter().map(|to| probability(*to)).collect()
     }
 }
