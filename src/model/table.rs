@@ -110,14 +110,11 @@ impl Table {
             return Err(out_of_range_error((at / faces.len()) as u32, moves[at].to(), states));
         }
         let mut table = Self {
-            sliding: if has_extra_rolls {
-                0..0
-            } else {
-                with_face_count(
-                    faces.len(),
-                    #[inline(always)]
-                    |faces| sliding_states(&moves, faces),
-                )
+            sliding: match faces.len() {
+                _ if has_extra_rolls => 0..0,
+                // A constant lets the compiler unroll the comparison of two rows.
+                6 => sliding_states(&moves, 6),
+                faces => sliding_states(&moves, faces),
             },
             faces,
             total_weight,
@@ -350,24 +347,25 @@ impl UnprunedTable {
     }
 }
 
-/// Calls `work` with the number of faces. An inlined closure is compiled separately for six, which
-/// unrolls its loops over a state's moves.
-#[inline(always)]
-fn with_face_count<T>(faces: usize, mut work: impl FnMut(usize) -> T) -> T {
-    if faces == 6 { work(6) } else { work(faces) }
-}
-
 /// The run of [sliding](Table::is_sliding) states that includes the middle one.
 #[inline(always)]
 fn sliding_states(moves: &[Move], faces: usize) -> Range<u32> {
     let states = moves.len() / faces;
-    let is_sliding = |state: &usize| {
-        let (below, row) = moves[(state - 1) * faces..][..2 * faces].split_at(faces);
-        below[1..].iter().zip(row).fold(true, |all, (a, b)| all & (a == b))
-    };
     let middle = (states / 2).max(1);
-    let first = (1..middle).rev().take_while(is_sliding).last().unwrap_or(middle);
-    first as u32..(middle + (middle..states).take_while(is_sliding).count()) as u32
+    let (mut first, mut end) = (middle, middle);
+    while first > 1 && is_shifted_row(moves, first - 1, faces) {
+        first -= 1;
+    }
+    while end < states && is_shifted_row(moves, end, faces) {
+        end += 1;
+    }
+    first as u32..end as u32
+}
+
+#[inline(always)]
+fn is_shifted_row(moves: &[Move], state: usize, faces: usize) -> bool {
+    let (below, row) = moves[(state - 1) * faces..][..2 * faces].split_at(faces);
+    (1..faces).fold(true, |all, face| all & (below[face] == row[face - 1]))
 }
 
 fn checked_total(faces: &[Face]) -> Result<u32> {

@@ -20,6 +20,8 @@ pub struct BackSubstitution<'a> {
     /// The [sliding](Table::is_sliding) states if the die is fair and six-sided. A pass keeps the
     /// values of their successors in registers, so they have no `targets`.
     sliding: Range<u32>,
+    /// (state, target) for each sliding state whose lowest roll does not lead to the next state.
+    sliding_jumps: Vec<(u32, u32)>,
     /// For each column, the face's weight times the probability of the streak that precedes it.
     weights: Vec<f64>,
     /// The target of each state and column. A move that finishes or enters a trap points to the
@@ -54,6 +56,7 @@ impl<'a> BackSubstitution<'a> {
             order: table.live().rev().skip_while(|state| *state as usize >= states).collect(),
             targets: vec![states as u32 + 1; (states - sliding.len()) * weights.len()],
             sliding: sliding.clone(),
+            sliding_jumps: Vec::new(),
             weights,
             scales: vec![0.0; states],
             highest_sources: vec![0; states],
@@ -71,20 +74,22 @@ impl<'a> BackSubstitution<'a> {
             };
             pass.scales[origin as usize] = 1.0 / leaving;
         }
-        pass.add_sliding_sources();
+        pass.add_sliding_jumps();
         pass
     }
 
     /// A pass reads each successor of the sliding states once, at the highest state that has it.
     /// A target that is not above that state must be a hub, even if the move stays.
-    fn add_sliding_sources(&mut self) {
-        for state in self.sliding.clone() {
-            let is_highest = state + 1 == self.sliding.end;
-            for step in &self.table.moves(state)[..if is_highest { 6 } else { 1 }] {
-                if step.to() <= state {
-                    let source = &mut self.highest_sources[step.to() as usize];
-                    *source = (*source).max(state).max(step.to() + 1);
-                }
+    fn add_sliding_jumps(&mut self) {
+        let Some(highest) = self.sliding.clone().last() else { return };
+        let rows = &self.table.all_moves().as_chunks::<6>().0[self.sliding.start as usize..];
+        let lowest_rolls = self.sliding.clone().zip(rows).map(|(state, row)| (state, row[0].to()));
+        self.sliding_jumps = lowest_rolls.filter(|(state, to)| *to != state + 1).collect();
+        let from_highest = self.table.moves(highest).iter().map(|step| (highest, step.to()));
+        for (state, to) in self.sliding_jumps.iter().copied().chain(from_highest) {
+            if to <= state {
+                let source = &mut self.highest_sources[to as usize];
+                *source = (*source).max(state).max(to + 1);
             }
         }
     }
@@ -178,15 +183,20 @@ impl<'a> BackSubstitution<'a> {
     #[inline(always)]
     fn run_sliding<const N: usize>(&self, x: &mut [[f64; N]], reward: &impl Fn(u32) -> [f64; N]) {
         let Range { start, end } = self.sliding;
-        let rows = &self.table.all_moves().as_chunks::<6>().0[start as usize..end as usize];
         let read = |x: &[[f64; N]], to: u32| x[self.states.min(to as usize)];
-        let [_, mut b, mut c, mut d, mut e, mut f] =
-            rows[rows.len() - 1].map(|it| read(x, it.to()));
+        let highest = self.table.moves(end - 1);
+        let [mut b, mut c, mut d, mut e, mut f] =
+            [1, 2, 3, 4, 5].map(|it| read(x, highest[it].to()));
         let mut above = read(x, end);
-        let scales = &self.scales[start as usize..end as usize];
-        for ((state, moves), scale) in (start..end).zip(rows).zip(scales).rev() {
-            // Taking the value just computed from a register halves the latency of an iteration.
-            let a = if moves[0].to() == state + 1 { above } else { read(x, moves[0].to()) };
+        let mut jumps = self.sliding_jumps.iter().rev();
+        let mut jump = jumps.next();
+        for (state, scale) in (start..end).zip(&self.scales[start as usize..end as usize]).rev() {
+            let mut a = above;
+            if let Some(&(source, to)) = jump
+                && source == state
+            {
+                (a, jump) = (read(x, to), jumps.next());
+            }
             above = reward(state);
             for lane in 0..N {
                 let others = ((above[lane] + f[lane]) + (e[lane] + d[lane])) + c[lane];

@@ -14,6 +14,9 @@ pub const BATCH: usize = 16;
 /// Beyond this many turns, the transition matrix is squared instead.
 pub const MAX_STEPS: usize = 65_536;
 
+/// The most turns for which room is reserved in advance.
+const MAX_RESERVED: usize = 2000;
+
 /// A smaller relative increase in a probability is treated as rounding error.
 const MIN_RISE: f64 = 1e-15;
 
@@ -64,6 +67,9 @@ impl<'a> TokenCurve<'a> {
         let [pending, turns, squares, _] = moments.at(table.start());
         let [finish, total, total_squares, _] = &moments.raw;
         let turn = TurnOperator::new(table);
+        // Most games are stepped for a few times their mean length.
+        let mut head = Vec::with_capacity(((4.0 * turns) as usize).min(MAX_RESERVED) + 2 * BATCH);
+        head.push(CurvePoint { pending, ..CurvePoint::default() });
         let max_mean_turns = finish.iter().zip(total).map(|(finish, total)| total / finish);
         Self {
             max_mean_turns: max_mean_turns.fold(1.0, f64::max),
@@ -74,7 +80,7 @@ impl<'a> TokenCurve<'a> {
             moments,
             remaining: turn.state_functions([finish, total, total_squares]),
             turn,
-            head: vec![CurvePoint { pending, ..CurvePoint::default() }],
+            head,
             remainders: vec![Remainder { pending, turns, squares, hazard: 0.0 }],
             tail_status: TailStatus::Open,
             had_failed_query: false,

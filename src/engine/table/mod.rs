@@ -11,6 +11,7 @@ mod dense;
 mod hub_lu;
 mod moments;
 mod race;
+mod six_sided;
 mod solution;
 mod sparse_lu;
 mod squaring;

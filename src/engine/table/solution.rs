@@ -58,8 +58,12 @@ impl<'a> TableSolution<'a> {
         let mut first: usize = 1;
         while self.curve.try_step_to(first as f64) {
             let points = &self.curve.head()[first..][..BATCH];
-            for (rounds, point) in (first..).zip(points) {
-                peak.update(rounds as f64, order.pmf(self.token(*point)), STEPPED_MARGIN);
+            // The pmf is at most k times one token's, which rules out most batches cheaply.
+            let limit = peak.probability / order.count as f64;
+            if points.iter().fold(false, |any, point| any | (point.finishing > limit)) {
+                for (rounds, point) in (first..).zip(points) {
+                    peak.update(rounds as f64, order.pmf(self.token(*point)), STEPPED_MARGIN);
+                }
             }
             if is_final(peak, self.token(points[BATCH - 1])) {
                 return self.bracket_around(peak);

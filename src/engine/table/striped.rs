@@ -11,6 +11,16 @@ pub const MIN_ROWS: usize = 6;
 
 pub type Row = [f64; LANES];
 
+#[inline(always)]
+pub fn from_previous_lane(&[a, b, c, d, e, f, g, _]: &Row) -> Row {
+    [0.0, a, b, c, d, e, f, g]
+}
+
+#[inline(always)]
+pub fn from_next_lane(&[_, b, c, d, e, f, g, h]: &Row) -> Row {
+    [b, c, d, e, f, g, h, 0.0]
+}
+
 /// Maps states to slots. The padding precedes state 0, where no forward step can land.
 #[derive(Clone, Copy)]
 pub struct Layout {

@@ -17,15 +17,15 @@ const UNUSED: u32 = FINISHED - 1;
 pub struct Transfers {
     pub slots: usize,
     pub finish_slot: usize,
-    /// (step, probability): the faces that always end the turn.
+    /// (step, weight): the faces that always end the turn.
     pub shifts: Vec<(isize, f64)>,
     /// Slots whose mass the shifts would misplace. All their moves are exceptions.
     pub unshifted: Vec<usize>,
     /// (from, to): landings that lead elsewhere, ordered so that no mass moves twice.
     pub redirects: Vec<(usize, usize)>,
-    /// (from, to, probability): moves that the shifts do not cover.
+    /// (from, to, weight): moves that the shifts do not cover.
     pub exceptions: Vec<(usize, usize, f64)>,
-    /// (from, probability): the exceptions that finish.
+    /// (from, weight): the exceptions that finish.
     pub finishes: Vec<(usize, f64)>,
 }
 
@@ -58,7 +58,7 @@ impl Transfers {
 struct Builder<'a> {
     table: &'a Table,
     layout: Layout,
-    face_probabilities: Vec<f64>,
+    weights: Vec<f64>,
     /// The faces that always end the turn, with their steps.
     shifted: Vec<(usize, isize)>,
     /// For each state that a shift lands on, the state where the move really ends.
@@ -72,9 +72,9 @@ struct Builder<'a> {
 
 impl<'a> Builder<'a> {
     fn new(table: &'a Table, layout: Layout) -> Self {
-        let (mut shifted, mut face_probabilities) = (Vec::new(), Vec::new());
+        let (mut shifted, mut weights) = (Vec::new(), Vec::new());
         for (index, face) in table.faces().iter().enumerate() {
-            face_probabilities.push(f64::from(face.weight) / f64::from(table.total_weight()));
+            weights.push(f64::from(face.weight));
             let rolls_again = |state: u32| table.moves(state)[index].is_again();
             if !(table.has_extra_rolls() && table.live().any(rolls_again)) {
                 shifted.push((index, face.step as isize));
@@ -83,13 +83,13 @@ impl<'a> Builder<'a> {
         let transfers = Transfers {
             slots: layout.slots() + 2,
             finish_slot: layout.slots(),
-            shifts: shifted.iter().map(|&(face, step)| (step, face_probabilities[face])).collect(),
+            shifts: shifted.iter().map(|&(face, step)| (step, weights[face])).collect(),
             ..Transfers::default()
         };
         Self {
             table,
             layout,
-            face_probabilities,
+            weights,
             has_consecutive_steps: shifted.len() == table.faces().len()
                 && shifted.windows(2).all(|pair| pair[1].1 == pair[0].1 + 1),
             last_covered: None,
@@ -158,20 +158,20 @@ impl<'a> Builder<'a> {
 
     /// Adds an exception from slot `from` for each unshifted move of `state` that ends the turn.
     fn add_exceptions(&mut self, from: usize, state: u32, is_shifted: &[bool]) {
-        let mut p_finish = 0.0;
+        let mut finishing = 0.0;
         for (face, step) in self.table.moves(state).iter().enumerate() {
             if step.is_again() || is_shifted.get(face) == Some(&true) {
                 continue;
             }
-            let (to, p) = (self.slot(step.to()), self.face_probabilities[face]);
+            let (to, weight) = (self.slot(step.to()), self.weights[face]);
             match self.transfers.exceptions.last_mut() {
-                _ if step.to() == FINISHED => p_finish += p,
-                Some(last) if (last.0, last.1) == (from, to) => last.2 += p,
-                _ => self.transfers.exceptions.push((from, to, p)),
+                _ if step.to() == FINISHED => finishing += weight,
+                Some(last) if (last.0, last.1) == (from, to) => last.2 += weight,
+                _ => self.transfers.exceptions.push((from, to, weight)),
             }
         }
-        if p_finish > 0.0 {
-            self.transfers.finishes.push((from, p_finish));
+        if finishing > 0.0 {
+            self.transfers.finishes.push((from, finishing));
         }
     }
 
@@ -231,7 +231,7 @@ impl<'a> Builder<'a> {
                 });
                 pairs.push((origin as u32, slot as u32));
             }
-            p *= self.face_probabilities[face];
+            p *= self.weights[face] / f64::from(table.total_weight());
             rolls.push((p, pairs));
         }
     }

@@ -15,6 +15,7 @@ use crate::model::table::{Table, UnprunedTable};
 pub struct TurnOperator {
     kernel: Kernel,
     layout: Layout,
+    total_weight: f64,
     extra_rolls: ExtraRolls,
     convolution: Convolution,
     transfers: Transfers,
@@ -59,6 +60,7 @@ impl TurnOperator {
         Self {
             kernel: Kernel::current(),
             layout,
+            total_weight: table.total_weight().into(),
             extra_rolls,
             convolution: Convolution::new(layout, &transfers.shifts),
             mass,
@@ -104,13 +106,22 @@ impl TurnOperator {
         finished
     }
 
+    /// Multiplies by the faces' weights, and divides by their total only once at the end. That
+    /// saves a fair die all its multiplications. A total is below 2³², so 16 turns cannot overflow.
     pub fn step_many<const TURNS: usize>(&mut self) -> [f64; TURNS] {
+        const { assert!(TURNS <= 16) };
         let mut finished = [0.0; TURNS];
         self.kernel.run(
             #[inline(always)]
             || {
+                let mut total = 1.0;
                 for finished in &mut finished {
-                    *finished = self.step_inlined();
+                    total *= self.total_weight;
+                    *finished = self.step_unnormalized() / total;
+                }
+                let scale = 1.0 / total;
+                for mass in self.mass.slots_mut() {
+                    *mass *= scale;
                 }
             },
         );
@@ -118,7 +129,7 @@ impl TurnOperator {
     }
 
     #[inline(always)]
-    fn step_inlined(&mut self) -> f64 {
+    fn step_unnormalized(&mut self) -> f64 {
         let (mass, layout, transfers) = (self.mass.slots_mut(), self.layout, &self.transfers);
         match &self.extra_rolls {
             ExtraRolls::None => {}
@@ -138,16 +149,16 @@ impl TurnOperator {
             }
         }
         let mut finished = 0.0;
-        for &(from, p) in &transfers.finishes {
-            finished += mass[from] * p;
+        for &(from, weight) in &transfers.finishes {
+            finished += mass[from] * weight;
         }
-        for (carried, &(from, _, p)) in self.carried.iter_mut().zip(&transfers.exceptions) {
-            *carried = mass[from] * p;
+        for (carried, &(from, _, weight)) in self.carried.iter_mut().zip(&transfers.exceptions) {
+            *carried = mass[from] * weight;
         }
         for &slot in &transfers.unshifted {
             mass[slot] = 0.0;
         }
-        self.convolution.apply(mass[..layout.slots()].as_chunks_mut().0);
+        self.convolution.apply(self.kernel, mass[..layout.slots()].as_chunks_mut().0);
         for &(from, to) in &transfers.redirects {
             mass[to] += std::mem::take(&mut mass[from]);
         }
