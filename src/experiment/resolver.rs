@@ -72,9 +72,13 @@ impl<'a> Resolver<'a> {
 
     pub fn settings(&self) -> Result<Settings> {
         let catalog = &self.experiment.scope.catalog;
-        let mut values: Vec<Value> = Vec::with_capacity(catalog.specs().len());
-        for id in catalog.ids() {
-            values.push(self.resolve(Variable::Param(id))?);
+        let constants = self.case.constants.get().map_or(&[][..], |all| all);
+        // Copying the constants in one loop is much faster than resolving each of them.
+        let mut values: Vec<Value> =
+            constants.iter().map(|it| it.as_ref().unwrap_or(&Value::Null).clone()).collect();
+        values.resize(catalog.specs().len(), Value::Null);
+        for id in catalog.ids().filter(|id| constants.get(id.0).is_none_or(Option::is_none)) {
+            values[id.0] = self.resolve_slot(Variable::Param(id))?;
         }
         self.case.constants.get_or_init(|| {
             let is_constant = |id: ParamId| !self.slot(Variable::Param(id)).varies;
@@ -251,7 +255,7 @@ impl<'a> Resolver<'a> {
         axis.convert(Number::Integer(high))?;
         let seed = SEED.read(&self.resolved_value(SEED.name)?);
         let mut rng =
-            seeded_stream(&format!("draw {}", axis.name), &[seed, low as u64, high as u64]);
+            seeded_stream(&["draw ", &axis.name].concat(), &[seed, low as u64, high as u64]);
         axis.convert(Number::Integer(low + uniform_below(&mut rng, high.abs_diff(low) + 1) as i64))
     }
 

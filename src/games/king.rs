@@ -1,5 +1,7 @@
 //! The wandering king: a random walk on a square grid, which ends when a move leaves the grid.
 
+use std::sync::Arc;
+
 use crate::base::error::Result;
 use crate::model::game::{GameRules, GameType, ParamInput, TabularRules};
 use crate::model::params::{self, SIZE};
@@ -53,7 +55,7 @@ impl GameType for KingGame {
     fn rules(&self, settings: &Settings) -> Result<GameRules> {
         let moves = if settings.get(MAY_STAY) { &MOVES[..] } else { &MOVES[..8] };
         let size = settings.get(SIZE).expect("the king's size is always resolved");
-        Ok(GameRules::Tabular(Box::new(King { size: size as i32, moves })))
+        Ok(GameRules::Tabular(Arc::new(King { size: size as i32, moves })))
     }
 }
 

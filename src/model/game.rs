@@ -1,6 +1,8 @@
 //! The traits that a game implements: [`GameType`] declares its parameters, and builds
 //! [`GameRules`] from their values.
 
+use std::sync::Arc;
+
 use super::script::ScriptedRules;
 use super::table::Table;
 use crate::base::datum::{Datum, DatumType};
@@ -100,9 +102,10 @@ impl dyn ParamInput + '_ {
 }
 
 /// A game with all its parameters resolved.
+#[derive(Clone)]
 pub enum GameRules {
-    Tabular(Box<dyn TabularRules>),
-    Scripted(Box<dyn ScriptedRules>),
+    Tabular(Arc<dyn TabularRules>),
+    Scripted(Arc<dyn ScriptedRules>),
 }
 
 impl GameRules {

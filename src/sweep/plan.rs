@@ -37,6 +37,7 @@ pub struct PlannedJob {
     pub max_states: u32,
     pub needs_exploration: bool,
     pub has_games: bool,
+    pub is_mean_only: bool,
     /// The number of games simulated in blocks by `roll`. It is 0 for `crowd`.
     pub rolled_games: u64,
 }
@@ -263,6 +264,7 @@ impl PlannedRow {
                 max_states: job.max_states as u32,
                 needs_exploration: job.needs_exploration(),
                 has_games: job.simulation.games > 0,
+                is_mean_only: job.is_mean_only,
                 rolled_games: match job.simulation.method {
                     Method::Roll => job.simulation.games,
                     Method::Crowd => 0,

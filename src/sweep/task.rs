@@ -10,6 +10,7 @@ use crate::job::Job;
 use crate::job::cost::Cost;
 use crate::job::cost::rates::FRACTION_NOT_REUSED;
 use crate::job::model::Model;
+use crate::model::simulation::Simulation;
 
 /// Threads synchronise at the end of a split job, so a shorter job is never split. A batch of jobs
 /// that share a solution also runs on one thread for about this long.
@@ -82,10 +83,21 @@ impl<'a> Task<'a> {
     }
 }
 
+/// The tasks must share a chain.
 pub fn build_jobs(sweep: &PreparedSweep, tasks: &[Task<'_>]) -> Result<Vec<Job>> {
     let mut jobs: Vec<Job> = Vec::new();
     for task in tasks {
-        let job = Job::for_point(&task.row.point(&sweep.experiment)?)?;
+        let PlannedJob { id, seating, has_games, needs_exploration, is_mean_only, .. } = *task.job;
+        let job = match jobs.first() {
+            // Such a job has the first one's board, and the plan knows the rest.
+            Some(first) if !has_games && !needs_exploration => Job {
+                rules: first.rules.clone(),
+                simulation: Simulation { key: id, seating, games: 0, ..first.simulation },
+                is_mean_only,
+                max_states: 0,
+            },
+            _ => Job::for_point(&task.row.point(&sweep.experiment)?)?,
+        };
         // A part is only simulated, so it needs no state-space exploration.
         let max_states = if task.part == JobPart::WHOLE { task.job.max_states.into() } else { 0 };
         jobs.push(Job { max_states, ..job });

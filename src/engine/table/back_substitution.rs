@@ -14,7 +14,7 @@ pub struct BackSubstitution<'a> {
     table: &'a Table,
     /// If present, a row covers a whole turn, and only the states between turns have rows.
     streak: Option<Streak>,
-    /// The number of rows. Two more slots follow them: see [`Self::new_solution`].
+    /// The number of rows. It is also the index of the exit, and the next index always holds 0.
     pub states: usize,
     order: Vec<u32>,
     /// The [sliding](Table::is_sliding) states if the die is fair and six-sided. A pass keeps the
@@ -101,9 +101,22 @@ impl<'a> BackSubstitution<'a> {
         (state as usize - skipped) * self.weights.len()
     }
 
-    /// Zeros for [`Self::run`]: a slot for each state, the exit slot, and one that must stay 0.
-    pub fn new_solution<const N: usize>(&self) -> Vec<[f64; N]> {
-        vec![[0.0; N]; self.states + 2]
+    /// Numbers the indices whose values a pass reads back, from 1. The others all get slot 0.
+    /// Returns each index's slot, and the number of slots.
+    pub fn compact_slots(&self) -> (Vec<u32>, usize) {
+        let (mut slots, mut count): (Vec<u32>, u32) = (vec![0; self.states + 2], 1);
+        let Range { start, end } = self.sliding;
+        let highest = self.sliding.clone().last().map_or(&[][..], |state| self.table.moves(state));
+        let jumps = self.sliding_jumps.iter().map(|(_, to)| *to);
+        let read = jumps.chain(highest.iter().map(|step| step.to()));
+        let read = read.map(|to| to.min(self.states as u32)).chain(self.targets.iter().copied());
+        for index in (0..start).chain(end..self.states as u32 + 2).chain(read) {
+            if slots[index as usize] == 0 {
+                slots[index as usize] = count;
+                count += 1;
+            }
+        }
+        (slots, count as usize)
     }
 
     /// Adds the moves of `state` to the row of `origin`, and returns the weight that leaves it.
@@ -168,23 +181,42 @@ impl<'a> BackSubstitution<'a> {
     }
 
     /// Sets `x[s] = (reward(s) + Σ weight · x[target]) / pivot` for each state s, on `N` right-hand
-    /// sides at once. A hub's value may be read before the pass updates it.
+    /// sides at once. A hub's value may be read before the pass updates it. `slot` maps each state,
+    /// the exit and the zero to its place in `x`.
     #[inline(always)]
-    pub fn run<const N: usize>(&self, x: &mut [[f64; N]], reward: impl Fn(u32) -> [f64; N]) {
+    pub fn run<const N: usize>(
+        &self,
+        x: &mut [[f64; N]],
+        slot: impl Fn(u32) -> usize + Copy,
+        reward: impl Fn(u32) -> [f64; N] + Copy,
+    ) {
         // The order descends if any states are sliding.
         let from = |first: u32| self.order.partition_point(|state| *state >= first);
-        self.run_rows(&self.order[..from(self.sliding.end)], x, &reward);
-        if !self.sliding.is_empty() {
-            self.run_sliding(x, &reward);
+        let parts =
+            [&self.order[..from(self.sliding.end)], &self.order[from(self.sliding.start)..]];
+        for (part, states) in parts.into_iter().enumerate() {
+            if part == 1 && !self.sliding.is_empty() {
+                self.run_sliding(x, slot, reward);
+            }
+            // A six-sided die gets a loop of constant length, which the compiler unrolls.
+            match <&[f64; 6]>::try_from(&self.weights[..]) {
+                Ok(six) => self.run_rows(six, states, x, slot, reward),
+                Err(_) => self.run_rows(&self.weights, states, x, slot, reward),
+            }
         }
-        self.run_rows(&self.order[from(self.sliding.start)..], x, &reward);
     }
 
     #[inline(always)]
-    fn run_sliding<const N: usize>(&self, x: &mut [[f64; N]], reward: &impl Fn(u32) -> [f64; N]) {
+    fn run_sliding<const N: usize>(
+        &self,
+        x: &mut [[f64; N]],
+        slot: impl Fn(u32) -> usize,
+        reward: impl Fn(u32) -> [f64; N],
+    ) {
         let Range { start, end } = self.sliding;
-        let read = |x: &[[f64; N]], to: u32| x[self.states.min(to as usize)];
+        let read = |x: &[[f64; N]], to: u32| x[slot(to.min(self.states as u32))];
         let highest = self.table.moves(end - 1);
+        // The values of the current state's successors, for the rolls 2 to 6.
         let [mut b, mut c, mut d, mut e, mut f] =
             [1, 2, 3, 4, 5].map(|it| read(x, highest[it].to()));
         let mut above = read(x, end);
@@ -202,7 +234,7 @@ impl<'a> BackSubstitution<'a> {
                 let others = ((above[lane] + f[lane]) + (e[lane] + d[lane])) + c[lane];
                 above[lane] = ((others + b[lane]) + a[lane]) * scale;
             }
-            x[state as usize] = above;
+            x[slot(state)] = above;
             (b, c, d, e, f) = (a, b, c, d, e);
         }
     }
@@ -210,41 +242,27 @@ impl<'a> BackSubstitution<'a> {
     #[inline(always)]
     fn run_rows<const N: usize>(
         &self,
-        states: &[u32],
-        x: &mut [[f64; N]],
-        reward: &impl Fn(u32) -> [f64; N],
-    ) {
-        // A six-sided die gets a loop of constant length, which the compiler unrolls.
-        if let Ok(six) = <&[f64; 6]>::try_from(&self.weights[..]) {
-            self.run_rows_with(six, states, x, reward);
-        } else {
-            self.run_rows_with(&self.weights, states, x, reward);
-        }
-    }
-
-    #[inline(always)]
-    fn run_rows_with<const N: usize>(
-        &self,
         weights: &[f64],
         states: &[u32],
         x: &mut [[f64; N]],
-        reward: &impl Fn(u32) -> [f64; N],
+        slot: impl Fn(u32) -> usize,
+        reward: impl Fn(u32) -> [f64; N],
     ) {
         for &state in states {
             let targets = &self.targets[self.row_start(state)..][..weights.len()];
             let mut sums = reward(state);
             for column in (1..weights.len()).rev() {
-                let successor = &x[targets[column] as usize];
+                let successor = &x[slot(targets[column])];
                 for lane in 0..N {
                     sums[lane] += weights[column] * successor[lane];
                 }
             }
             // The first face is added last, because it usually depends on the previous iteration.
-            let (scale, nearest) = (self.scales[state as usize], &x[targets[0] as usize]);
+            let (scale, nearest) = (self.scales[state as usize], &x[slot(targets[0])]);
             for lane in 0..N {
                 sums[lane] = sums[lane] * scale + (weights[0] * scale) * nearest[lane];
             }
-            x[state as usize] = sums;
+            x[slot(state)] = sums;
         }
     }
 

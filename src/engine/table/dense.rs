@@ -18,7 +18,9 @@ pub fn dot(a: &[f64], b: &[f64]) -> f64 {
     for (a, b) in a_chunks.iter().zip(b_chunks) {
         add_products(&mut sums, a, b);
     }
-    sums.iter().sum::<f64>() + a_rest.iter().zip(b_rest).map(|(a, b)| a * b).sum::<f64>()
+    let [a, b, c, d, e, f, g, h] = sums;
+    let total = ((a + e) + (c + g)) + ((b + f) + (d + h));
+    total + a_rest.iter().zip(b_rest).map(|(a, b)| a * b).sum::<f64>()
 }
 
 #[inline(always)]

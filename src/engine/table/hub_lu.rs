@@ -62,8 +62,8 @@ impl<'a> HubLu<'a> {
         let per_turn = self.pass.turn_rewards(rewards);
         let row_rewards = per_turn.as_deref().unwrap_or(rewards);
         // The first pass finds the expected reward up to the next hub.
-        let mut x: Vec<[f64; 1]> = self.pass.new_solution();
-        self.pass.run(&mut x, |state| [row_rewards[state as usize]]);
+        let mut x: Vec<[f64; 1]> = vec![[0.0]; self.pass.states + 2];
+        self.pass.run(&mut x, |state| state as usize, |state| [row_rewards[state as usize]]);
 
         let width = self.hubs.len() + 1;
         let mut at_hubs: Vec<f64> = vec![0.0; width];
@@ -79,7 +79,7 @@ impl<'a> HubLu<'a> {
         }
 
         if !self.hubs.is_empty() {
-            self.pass.run(&mut x, |state| [row_rewards[state as usize]]);
+            self.pass.run(&mut x, |state| state as usize, |state| [row_rewards[state as usize]]);
         }
         x.truncate(self.pass.states);
         let mut x = x.into_flattened();
@@ -124,17 +124,19 @@ fn hub_matrix(pass: &BackSubstitution<'_>, hubs: &[u32], cancel: &CancelToken) -
     if hubs.is_empty() {
         return Ok(chain);
     }
-    let mut x: Vec<[f64; STRIP_WIDTH]> = pass.new_solution();
+    let (slots, count) = pass.compact_slots();
+    let slot = |state: u32| slots[state as usize] as usize;
+    let mut x: Vec<[f64; STRIP_WIDTH]> = vec![[0.0; STRIP_WIDTH]; count];
     for first in (0..width).step_by(STRIP_WIDTH) {
         cancel.check()?;
         for (index, &hub) in hubs.iter().enumerate() {
-            x[hub as usize] = std::array::from_fn(|lane| f64::from(first + lane == index + 1));
+            x[slot(hub)] = std::array::from_fn(|lane| f64::from(first + lane == index + 1));
         }
-        x[pass.states] = std::array::from_fn(|lane| f64::from(first + lane == EXIT));
-        pass.run(&mut x, |_| [0.0; STRIP_WIDTH]);
+        x[slot(pass.states as u32)] = std::array::from_fn(|lane| f64::from(first + lane == EXIT));
+        pass.run(&mut x, slot, |_| [0.0; STRIP_WIDTH]);
         let columns = STRIP_WIDTH.min(width - first);
         for (row, &hub) in chain.chunks_exact_mut(width).zip(hubs) {
-            row[first..][..columns].copy_from_slice(&x[hub as usize][..columns]);
+            row[first..][..columns].copy_from_slice(&x[slot(hub)][..columns]);
         }
     }
     Ok(chain)

@@ -56,25 +56,29 @@ impl Layout {
         position % self.rows * LANES + position / self.rows
     }
 
-    /// Calls `visit` with each state and its slot, without the division of [`Self::slot`].
+    /// Copies a value for each state to its slot, and 0 to the padding.
     #[inline(always)]
-    fn for_each(self, mut visit: impl FnMut(usize, usize)) {
-        for lane in 0..LANES {
-            let first = lane * self.rows;
-            for row in self.padding().saturating_sub(first)..self.rows {
-                visit(first + row - self.padding(), row * LANES + lane);
+    pub fn scatter(self, by_state: &[f64], slots: &mut [f64]) {
+        let by_state = &by_state[..self.states];
+        for (row, out) in slots[..self.slots()].as_chunks_mut::<LANES>().0.iter_mut().enumerate() {
+            for (lane, out) in out.iter_mut().enumerate() {
+                let state = (lane * self.rows + row).wrapping_sub(self.padding());
+                *out = by_state.get(state).copied().unwrap_or(0.0);
             }
         }
     }
 
-    /// Copies a value for each state to its slot.
-    pub fn scatter(self, by_state: &[f64], slots: &mut [f64]) {
-        self.for_each(|state, slot| slots[slot] = by_state[state]);
-    }
-
     /// The inverse of [`Self::scatter`].
+    #[inline(always)]
     pub fn gather(self, slots: &[f64], by_state: &mut [f64]) {
-        self.for_each(|state, slot| by_state[state] = slots[slot]);
+        let rows = &slots.as_chunks::<LANES>().0[..self.rows];
+        // The stripes are counted from the end, because the padding shortens the first.
+        for (lane, stripe) in (0..LANES).rev().zip(by_state[..self.states].rchunks_mut(self.rows)) {
+            let first_row = self.rows - stripe.len();
+            for (out, row) in stripe.iter_mut().zip(&rows[first_row..]) {
+                *out = row[lane];
+            }
+        }
     }
 }
 

@@ -49,19 +49,13 @@ pub struct CentralMoments {
 }
 
 impl CentralMoments {
-    fn from_weighted<const N: usize>(values: &[f64; N], weights: &[f64; N]) -> Self {
-        let (mut mass, mut shifted_sum) = (0.0, 0.0);
-        for (value, weight) in values.iter().zip(weights) {
-            mass += weight;
-            shifted_sum += weight * (value - values[0]);
-        }
-        let mut moments = Self { mass, mean: values[0] + shifted_sum / mass, ..Self::default() };
-        for (value, weight) in values.iter().zip(weights) {
-            let delta = value - moments.mean;
-            moments.variance += weight * delta * delta;
-            moments.third += weight * delta * delta * delta;
-        }
-        moments
+    #[inline(always)]
+    fn from_weighted(values: &[f64; BATCH], weights: &[f64; BATCH]) -> Self {
+        let mass = dot(weights, &[1.0; BATCH]);
+        let mean = values[0] + dot(weights, &values.map(|value| value - values[0])) / mass;
+        let deltas = values.map(|value| value - mean);
+        let squares: [f64; BATCH] = std::array::from_fn(|i| weights[i] * deltas[i] * deltas[i]);
+        Self { mass, mean, variance: dot(&squares, &[1.0; BATCH]), third: dot(&squares, &deltas) }
     }
 
     fn merge(&mut self, other: Self) {

@@ -19,11 +19,13 @@ pub struct Transfers {
     pub finish_slot: usize,
     /// (step, weight): the faces that always end the turn.
     pub shifts: Vec<(isize, f64)>,
+    /// (from, to): mass that exceptions need, which is copied to a spare slot before the shifts.
+    pub saved: Vec<(usize, usize)>,
     /// Slots whose mass the shifts would misplace. All their moves are exceptions.
     pub unshifted: Vec<usize>,
     /// (from, to): landings that lead elsewhere, ordered so that no mass moves twice.
     pub redirects: Vec<(usize, usize)>,
-    /// (from, to, weight): moves that the shifts do not cover.
+    /// (from, to, weight): moves from spare slots, which the shifts do not cover.
     pub exceptions: Vec<(usize, usize, f64)>,
     /// (from, weight): the exceptions that finish.
     pub finishes: Vec<(usize, f64)>,
@@ -144,16 +146,22 @@ impl<'a> Builder<'a> {
         }
         if !agrees {
             self.transfers.unshifted.push(self.slot(state));
-            self.add_exceptions(self.slot(state), state, &[]);
+            self.add_saved_exceptions(state, &[]);
         } else if covered < moves.len() {
             let mut is_shifted = vec![false; moves.len()];
             for &(face, step) in &self.shifted {
                 is_shifted[face] = (state as usize).wrapping_add_signed(step) < self.layout.states;
             }
-            self.add_exceptions(self.slot(state), state, &is_shifted);
+            self.add_saved_exceptions(state, &is_shifted);
         } else {
             self.last_covered = Some(state);
         }
+    }
+
+    fn add_saved_exceptions(&mut self, state: u32, is_shifted: &[bool]) {
+        let spare = self.spare_slot();
+        self.transfers.saved.push((self.slot(state), spare));
+        self.add_exceptions(spare, state, is_shifted);
     }
 
     /// Adds an exception from slot `from` for each unshifted move of `state` that ends the turn.

@@ -21,8 +21,6 @@ pub struct TurnOperator {
     transfers: Transfers,
     /// The mass on the states, followed by the slots that `transfers` adds.
     mass: AlignedBuffer,
-    /// The mass that each of the exceptions carries past the convolution.
-    carried: Vec<f64>,
     /// Scratch space for `extra_rolls`.
     copy: Vec<f64>,
 }
@@ -64,7 +62,6 @@ impl TurnOperator {
             extra_rolls,
             convolution: Convolution::new(layout, &transfers.shifts),
             mass,
-            carried: vec![0.0; transfers.exceptions.len()],
             copy: vec![0.0; if table.has_extra_rolls() { layout.slots() } else { 0 }],
             transfers,
         }
@@ -148,12 +145,8 @@ impl TurnOperator {
                 }
             }
         }
-        let mut finished = 0.0;
-        for &(from, weight) in &transfers.finishes {
-            finished += mass[from] * weight;
-        }
-        for (carried, &(from, _, weight)) in self.carried.iter_mut().zip(&transfers.exceptions) {
-            *carried = mass[from] * weight;
+        for &(from, to) in &transfers.saved {
+            mass[to] = mass[from];
         }
         for &slot in &transfers.unshifted {
             mass[slot] = 0.0;
@@ -162,9 +155,13 @@ impl TurnOperator {
         for &(from, to) in &transfers.redirects {
             mass[to] += std::mem::take(&mut mass[from]);
         }
-        for (carried, &(_, to, _)) in self.carried.iter().zip(&transfers.exceptions) {
-            mass[to] += carried;
+        for &(from, to, weight) in &transfers.exceptions {
+            mass[to] += mass[from] * weight;
         }
-        finished + std::mem::take(&mut mass[transfers.finish_slot])
+        let mut finished = std::mem::take(&mut mass[transfers.finish_slot]);
+        for &(from, weight) in &transfers.finishes {
+            finished += mass[from] * weight;
+        }
+        finished
     }
 }

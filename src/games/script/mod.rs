@@ -140,7 +140,7 @@ impl GameType for GameFile {
                  [shared], `end` or `win SEAT`",
             ));
         }
-        Ok(GameRules::Scripted(Box::new(FileRules { resolved, is_independent })))
+        Ok(GameRules::Scripted(Arc::new(FileRules { resolved, is_independent })))
     }
 }
 

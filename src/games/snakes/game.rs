@@ -48,7 +48,7 @@ impl GameType for SnakesGame {
     }
 
     fn rules(&self, settings: &Settings) -> Result<GameRules> {
-        Ok(GameRules::Tabular(Box::new(Snakes::new(settings)?)))
+        Ok(GameRules::Tabular(Arc::new(Snakes::new(settings)?)))
     }
 
     fn depends_on_seed(&self, settings: &Settings) -> bool {
