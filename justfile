@@ -16,12 +16,22 @@ test *args:
 
 # Check the formatting, and run the linter
 lint:
-    cargo fmt --check
+    cargo fmt --all --check
     cargo clippy --all-targets -- -D warnings
     cargo clippy --all-targets --no-default-features -- -D warnings
     cargo clippy --all-targets --no-default-features --features sweep -- -D warnings
 
-# Measure speed and memory; sections: kernels rules crowd threads exact sweep scale design files
+# Build the Python wheel into dist/; needs maturin
+wheel:
+    rm -f dist/boardsweep-*.whl
+    maturin build --release --out dist
+
+# Test the wheel in a fresh virtual environment, with its manual and its notebook
+check-python: wheel
+    cargo clippy --workspace -- -D warnings
+    tests/system/python.sh
+
+# Measure speed and memory; sections: kernels rules crowd threads exact sweep scale design files python
 bench *sections:
     @cargo bench --locked --bench ratios -- "$@"
 

@@ -75,6 +75,7 @@ mod api;
 #[cfg(feature = "cli")]
 mod cli;
 
+pub use api::board::Board;
 pub use api::design::{Design, DesignedBoard};
 pub use api::distribution::Distribution;
 pub use api::game::{Answer, Game};
@@ -86,11 +87,12 @@ pub use api::sweep::Sweep;
 pub use api::value::{Column, Value};
 pub use base::error::Error;
 
-/// The binary's entry point, and no part of the library's interface.
+/// The entry point of the binary and of the Python package's command, and no part of the library's
+/// interface. `program` is the command that starts it again. Returns the exit status.
 #[cfg(feature = "cli")]
 #[doc(hidden)]
-pub fn command_line() -> std::process::ExitCode {
-    cli::main()
+pub fn command_line(program: Vec<std::ffi::OsString>, arguments: &[std::ffi::OsString]) -> u8 {
+    cli::main(program, arguments)
 }
 
 #[cfg(all(doctest, feature = "sweep"))]

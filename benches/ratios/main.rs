@@ -2,7 +2,7 @@
 //!
 //! It drives the real binary, so every time includes its start and its exact answer. Arguments
 //! choose sections: `kernels`, `rules`, `crowd`, `threads`, `exact`, `sweep`, `memory`, `scale`,
-//! `design`, `files`, `war`.
+//! `design`, `files`, `war`, `python`.
 
 mod design;
 mod exact;
@@ -20,7 +20,7 @@ use serde_json::Value;
 const TRIES: usize = 10;
 
 fn main() {
-    let sections: [(&str, fn()); 11] = [
+    let sections: [(&str, fn()); 12] = [
         ("kernels", kernels::games),
         ("rules", kernels::rules),
         ("crowd", crowd),
@@ -32,6 +32,7 @@ fn main() {
         ("design", design::section),
         ("files", files::section),
         ("war", files::war),
+        ("python", python),
     ];
     let chosen: Vec<String> =
         std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
@@ -103,6 +104,16 @@ fn board_of(flags: &str) -> plain::Board {
         whole(&facts["squares"]),
         jumps.map(|jump| (whole(&jump["source"]), whole(&jump["target"]))),
     )
+}
+
+fn python() {
+    let status = Command::new("python3")
+        .arg(concat!(env!("CARGO_MANIFEST_DIR"), "/benches/ratios/package.py"))
+        .env("OPENBLAS_NUM_THREADS", "1")
+        .status();
+    if !status.is_ok_and(|status| status.success()) {
+        println!("the section `python` needs python3 with the wheel of `just wheel` installed");
+    }
 }
 
 fn crowd() {

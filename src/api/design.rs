@@ -1,21 +1,23 @@
 //! The public types for designing a Snakes & Ladders board.
 
 use std::fmt;
-use std::path::Path;
 
 use strum::VariantNames;
 
+use super::board::Board;
 use super::game::Game;
 use super::monitor::Monitor;
 use crate::base::error::Error;
 use crate::base::text::suggest;
 use crate::design::problem::{Problem, Solution};
 use crate::design::request::{DesignOption, Request, takes_param};
+use crate::games;
 use crate::games::snakes::game::NAME;
 use crate::games::snakes::keys::{BOARD, SQUARES};
-use crate::games::{self, snakes};
 use crate::input::node::normalize_key;
 use crate::model::params::SIZE;
+
+const BOARD_FILE: &str = "<design>.toml";
 
 /// A search for a Snakes & Ladders board, as `boardsweep design` does.
 ///
@@ -30,6 +32,7 @@ use crate::model::params::SIZE;
 pub struct Design {
     options: Request,
     parameters: Vec<(String, String)>,
+    files: Vec<(String, String)>,
     monitor: Monitor,
 }
 
@@ -37,17 +40,14 @@ pub struct Design {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct DesignedBoard {
-    /// The number of squares.
-    pub squares: u32,
-    /// Each snake and ladder, as the squares that it leads from and to.
-    pub jumps: Vec<(u32, u32)>,
     /// The value of the formula that was optimised, for the number of players where it is worst.
     pub score: Option<f64>,
     /// The requirements that the board does not meet, as they were written.
     pub unmet: Vec<String>,
     /// The warnings that `boardsweep design` would print about its input.
     pub warnings: Vec<String>,
-    file: String,
+    /// The board, with its file and its picture.
+    pub board: Board,
     game: Game,
 }
 
@@ -71,6 +71,13 @@ impl Design {
         self
     }
 
+    /// As [`Game::with_file`].
+    #[must_use]
+    pub fn with_file(mut self, name: &str, text: &str) -> Self {
+        self.files.push((name.to_owned(), text.to_owned()));
+        self
+    }
+
     /// Reports progress to `monitor`, and lets it end the search early.
     #[must_use]
     pub fn monitor(self, monitor: &Monitor) -> Self {
@@ -81,13 +88,13 @@ impl Design {
     /// nearest one, so check [`DesignedBoard::unmet`].
     pub fn run(&self) -> Result<DesignedBoard, Error> {
         self.check_names()?;
-        let (solution, warnings) = self.monitor.run_collecting(|observer, cancel| {
+        let (solution, warnings) = self.monitor.run(|observer, cancel| {
+            let observer = observer.as_ref();
             let settings = self.game(&[]).point(observer)?.settings;
             Problem::new(&self.options, &settings, observer, cancel)?.solve(observer)
         })?;
         let Solution { rules, assessment, .. } = solution;
-        let board = rules.board();
-        let file = snakes::file::write(Path::new("board.toml"), board);
+        let board = Board::of(&rules);
         let mut unmet: Vec<String> = Vec::new();
         for failure in assessment.failures {
             if !unmet.contains(&failure.requirement) {
@@ -95,24 +102,22 @@ impl Design {
             }
         }
         Ok(DesignedBoard {
-            squares: board.squares,
-            jumps: board.jumps.iter().map(|jump| (jump.source, jump.target)).collect(),
             score: assessment.goal.map(|goal| goal.value),
             unmet,
             warnings,
             // A fixed board has its own size, and would warn that it overrides these.
-            game: self.game(&[SIZE.name, SQUARES.name]).with_file(
-                BOARD.name,
-                "<board>.toml",
-                &file,
-            ),
-            file,
+            game: (self.game(&[SIZE.name, SQUARES.name]))
+                .with_file(BOARD_FILE, &board.to_toml())
+                .with(BOARD.name, BOARD_FILE),
+            board,
         })
     }
 
     fn game(&self, omitted: &[&str]) -> Game {
         let kept = self.parameters.iter().filter(|(name, _)| !omitted.contains(&name.as_str()));
-        kept.fold(Game::new(NAME), |game, (name, value)| game.with(name, value))
+        let files = self.files.iter();
+        let game = files.fold(Game::new(NAME), |game, (name, text)| game.with_file(name, text));
+        kept.fold(game, |game, (name, value)| game.with(name, value))
     }
 
     fn check_names(&self) -> Result<(), Error> {
@@ -134,10 +139,5 @@ impl DesignedBoard {
     /// A one-player game on this board, with the rules that the design was given.
     pub fn game(&self) -> Game {
         self.game.clone()
-    }
-
-    /// The text of a board file, as `--save` writes it.
-    pub fn to_toml(&self) -> &str {
-        &self.file
     }
 }

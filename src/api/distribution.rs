@@ -21,27 +21,42 @@ use crate::engine::distribution;
 /// ```
 pub struct Distribution<'a> {
     pub(super) inner: distribution::Distribution<'a>,
-    pub(super) cancel: &'a CancelToken,
+    pub(super) cancel: CancelToken,
 }
 
-impl Distribution<'_> {
+impl<'a> Distribution<'a> {
     /// The probability mass function, P(T = `rounds`).
     pub fn pmf(&mut self, rounds: u64) -> Result<f64, Error> {
-        let probability = self.inner.pmf(rounds as f64);
-        self.or_error(probability)
+        self.pmf_at(rounds as f64)
     }
 
     /// The cumulative distribution function, P(T ≤ `rounds`).
     pub fn cdf(&mut self, rounds: u64) -> Result<f64, Error> {
-        let probability = self.inner.cdf(rounds as f64);
-        self.or_error(probability)
+        self.cdf_at(rounds as f64)
     }
 
     /// The survival function, P(T > `rounds`), which includes the games that never end. Unlike
     /// 1 − cdf, it keeps its relative accuracy when it is small.
     pub fn sf(&mut self, rounds: u64) -> Result<f64, Error> {
-        let probability = self.inner.sf(rounds as f64);
-        self.or_error(probability)
+        self.sf_at(rounds as f64)
+    }
+
+    /// As [`Self::pmf`], at any real number. It is 0 between the integers.
+    pub fn pmf_at(&mut self, x: f64) -> Result<f64, Error> {
+        if x.fract() > 0.0 {
+            return Ok(0.0);
+        }
+        self.evaluate(x, [0.0, 0.0], distribution::Distribution::pmf)
+    }
+
+    /// As [`Self::cdf`], at any real number.
+    pub fn cdf_at(&mut self, x: f64) -> Result<f64, Error> {
+        self.evaluate(x, [0.0, 1.0], distribution::Distribution::cdf)
+    }
+
+    /// As [`Self::sf`], at any real number.
+    pub fn sf_at(&mut self, x: f64) -> Result<f64, Error> {
+        self.evaluate(x, [1.0, 0.0], distribution::Distribution::sf)
     }
 
     /// The smallest length whose cdf reaches `level`, which must be above 0 and at most 1. It is a
@@ -62,7 +77,19 @@ impl Distribution<'_> {
         }
     }
 
-    fn or_error(&self, probability: Option<f64>) -> Result<f64, Error> {
+    /// Applies `function` to ⌊x⌋. The two limits are its values below 0 and at infinity.
+    fn evaluate(
+        &mut self,
+        x: f64,
+        [below, above]: [f64; 2],
+        function: fn(&mut distribution::Distribution<'a>, f64) -> Option<f64>,
+    ) -> Result<f64, Error> {
+        let probability = match x {
+            ..0.0 => Some(below),
+            f64::INFINITY => Some(above),
+            _ if x.is_nan() => Some(x),
+            _ => function(&mut self.inner, x.floor()),
+        };
         self.cancel.check()?;
         probability.ok_or_else(|| {
             Error::failed(self.inner.unavailable_reason().unwrap_or("the value cannot be computed"))

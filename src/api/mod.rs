@@ -1,6 +1,7 @@
 //! The public interface of the library: a file for each group of types, which wrap the internal
 //! modules. Everything here must keep working in every later release.
 
+pub mod board;
 pub mod design;
 pub mod distribution;
 pub mod game;
@@ -26,7 +27,7 @@ impl Assignments {
         self.0.push((name.to_owned(), value.to_string()));
     }
 
-    fn read(&self, read: fn(&str, &str, &str) -> Result<Override>) -> Result<Vec<Override>> {
-        self.0.iter().map(|(name, value)| read(name, name, value)).collect()
+    fn read(&self, read: fn(&str, &str) -> Result<Override>) -> Result<Vec<Override>> {
+        self.0.iter().map(|(name, value)| read(name, value)).collect()
     }
 }

@@ -13,7 +13,7 @@ use crate::base::progress::{self, Observer};
 
 const REPORT_INTERVAL: Duration = Duration::from_millis(100);
 
-type Callback = AssertUnwindSafe<Box<dyn Fn(&Progress) + Send + Sync>>;
+type Callback<T> = Arc<AssertUnwindSafe<Box<dyn Fn(&T) + Send + Sync>>>;
 
 /// Follows the progress of long calls, and cancels them. Clones share one cancellation flag.
 ///
@@ -28,7 +28,8 @@ type Callback = AssertUnwindSafe<Box<dyn Fn(&Progress) + Send + Sync>>;
 #[derive(Clone, Default)]
 pub struct Monitor {
     cancel: CancelToken,
-    callback: Option<Arc<Callback>>,
+    callback: Option<Callback<Progress>>,
+    on_warning: Option<Callback<str>>,
 }
 
 /// How far the current step of a call has come.
@@ -55,6 +56,12 @@ impl Monitor {
         Self { callback: Some(Arc::new(AssertUnwindSafe(Box::new(callback)))), ..self }
     }
 
+    /// Calls `callback` with each warning as it occurs, from any thread.
+    #[must_use]
+    pub fn on_warning(self, callback: impl Fn(&str) + Send + Sync + 'static) -> Self {
+        Self { on_warning: Some(Arc::new(AssertUnwindSafe(Box::new(callback)))), ..self }
+    }
+
     /// Cancels every running and future call that has this monitor.
     ///
     /// The call returns an error for which [`Error::is_cancelled`](crate::Error::is_cancelled)
@@ -69,17 +76,17 @@ impl Monitor {
         self.cancel.child()
     }
 
-    /// Runs `work` on this thread, while another thread reports its progress.
+    /// Runs `work` on this thread, while another thread reports its progress. Also returns the
+    /// warnings.
     pub(super) fn run<T>(
         &self,
-        on_warning: impl Fn(&str) + Send + Sync + 'static,
         work: impl FnOnce(Arc<dyn Observer>, &CancelToken) -> Result<T>,
-    ) -> Result<T> {
+    ) -> Result<(T, Vec<String>)> {
         self.cancel.check()?;
-        let callback = self.callback.clone();
-        let reporter = Arc::new(Reporter { callback, on_warning, steps: Mutex::default() });
+        let (steps, warnings) = Default::default();
+        let reporter = Arc::new(Reporter { monitor: self.clone(), steps, warnings });
         let (running, finished) = mpsc::channel::<()>();
-        std::thread::scope(|scope| {
+        let result = std::thread::scope(|scope| {
             if self.callback.is_some() {
                 let reporter = &reporter;
                 scope.spawn(move || {
@@ -91,18 +98,8 @@ impl Monitor {
             // Dropping the sender ends the reporting thread, also if `work` panics.
             let _running = running;
             work(Arc::clone(&reporter) as Arc<dyn Observer>, &self.token())
-        })
-    }
-
-    /// As [`Self::run`], and also returns the warnings.
-    pub(super) fn run_collecting<T>(
-        &self,
-        work: impl FnOnce(&dyn Observer, &CancelToken) -> Result<T>,
-    ) -> Result<(T, Vec<String>)> {
-        let (sender, warnings) = mpsc::channel::<String>();
-        let on_warning = move |warning: &str| drop(sender.send(warning.to_owned()));
-        let result = self.run(on_warning, |observer, cancel| work(observer.as_ref(), cancel))?;
-        Ok((result, warnings.try_iter().collect()))
+        })?;
+        Ok((result, std::mem::take(&mut lock(&reporter.warnings))))
     }
 }
 
@@ -119,21 +116,21 @@ struct Step {
     started: Instant,
 }
 
-struct Reporter<W> {
-    callback: Option<Arc<Callback>>,
-    on_warning: W,
+struct Reporter {
+    monitor: Monitor,
     /// Steps can nest. The innermost is last.
     steps: Mutex<Vec<Step>>,
+    warnings: Mutex<Vec<String>>,
 }
 
-impl<W> Reporter<W> {
-    fn steps(&self) -> MutexGuard<'_, Vec<Step>> {
-        self.steps.lock().unwrap_or_else(PoisonError::into_inner)
-    }
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
 
+impl Reporter {
     fn report(&self) {
-        let Some(callback) = &self.callback else { return };
-        let progress = self.steps().last().map(|step| {
+        let Some(callback) = &self.monitor.callback else { return };
+        let progress = lock(&self.steps).last().map(|step| {
             let estimate = step.progress.estimate(step.started.elapsed().as_secs_f64());
             let time_left =
                 estimate.seconds_left.and_then(|it| Duration::try_from_secs_f64(it).ok());
@@ -145,17 +142,24 @@ impl<W> Reporter<W> {
     }
 }
 
-impl<W: Fn(&str) + Send + Sync> Observer for Reporter<W> {
+impl Observer for Reporter {
     fn warning(&self, message: &str) {
-        (self.on_warning)(message);
+        lock(&self.warnings).push(message.to_owned());
+        if let Some(callback) = &self.monitor.on_warning {
+            (callback.0)(message);
+        }
     }
 
     fn begin(&self, name: &'static str, progress: &Arc<progress::Progress>) {
-        self.steps().push(Step { name, progress: Arc::clone(progress), started: Instant::now() });
+        lock(&self.steps).push(Step {
+            name,
+            progress: Arc::clone(progress),
+            started: Instant::now(),
+        });
         self.report();
     }
 
     fn end(&self) {
-        self.steps().pop();
+        lock(&self.steps).pop();
     }
 }

@@ -23,10 +23,11 @@ pub struct Results {
 impl Results {
     /// Opens a results folder, given by its path or by its name within `results/`.
     pub fn load(folder: impl AsRef<Path>) -> Result<Self, Error> {
-        Ok(Self { folder: results::Results::open(folder.as_ref())?.folder })
+        let folder = results::Results::open(folder.as_ref())?.folder;
+        Ok(Self { folder: std::path::absolute(&folder).io_context("find", &folder)? })
     }
 
-    /// The folder's path. Its tables are Parquet files, which any data frame library can read.
+    /// The folder's absolute path. Its tables are Parquet files, which any data frame library can read.
     pub fn path(&self) -> &Path {
         &self.folder
     }
@@ -63,6 +64,11 @@ pub struct Table {
 }
 
 impl Table {
+    /// The Parquet file, whose checksum has been verified.
+    pub fn path(&self) -> &Path {
+        &self.reader.path
+    }
+
     /// The columns, in the order of the file.
     pub fn columns(&self) -> &[Column] {
         &self.columns

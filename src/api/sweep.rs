@@ -20,7 +20,12 @@ use crate::sweep::prepared::{Options, PreparedSweep};
 #[derive(Clone, Debug)]
 pub struct Sweep {
     input: Input,
+    name: Option<String>,
     values: Assignments,
+    files: Vec<Arc<Source>>,
+    fresh: bool,
+    replace: bool,
+    has_report: bool,
     monitor: Monitor,
 }
 
@@ -42,7 +47,8 @@ impl Sweep {
     }
 
     fn from_input(input: Input) -> Self {
-        Self { input, values: Assignments::default(), monitor: Monitor::new() }
+        let (name, values, files, monitor) = Default::default();
+        Self { input, name, values, files, fresh: false, replace: false, has_report: true, monitor }
     }
 
     /// Replaces the values of one variable, as `--set` does: `"3..12"`, `"1,2"`.
@@ -50,6 +56,37 @@ impl Sweep {
     pub fn with(mut self, variable: &str, values: impl fmt::Display) -> Self {
         self.values.set(variable, values);
         self
+    }
+
+    /// As [`Game::with_file`](crate::Game::with_file). The results keep a copy of the file.
+    #[must_use]
+    pub fn with_file(mut self, name: &str, text: &str) -> Self {
+        self.files.insert(0, Source::new(name, text));
+        self
+    }
+
+    /// Names the results folder, as `--name` does.
+    #[must_use]
+    pub fn name(self, name: &str) -> Self {
+        Self { name: Some(name.to_owned()), ..self }
+    }
+
+    /// Whether to compute the stored jobs again, as `--fresh` does.
+    #[must_use]
+    pub fn fresh(self, fresh: bool) -> Self {
+        Self { fresh, ..self }
+    }
+
+    /// Whether to take over another experiment's folder or edited files, as `--replace` does.
+    #[must_use]
+    pub fn replace(self, replace: bool) -> Self {
+        Self { replace, ..self }
+    }
+
+    /// Whether to write the report, with its plots and its tables of cells and laws.
+    #[must_use]
+    pub fn report(self, has_report: bool) -> Self {
+        Self { has_report, ..self }
     }
 
     /// Reports progress to `monitor`, and lets it cancel the sweep.
@@ -61,24 +98,15 @@ impl Sweep {
     /// Computes the jobs that are not stored yet, on the current rayon pool, and writes the tables
     /// and the report. Returns the results folder, which is inside `out`.
     ///
-    /// It prints nothing. Use [`Self::run_with`] to receive the warnings.
+    /// It prints nothing. The monitor receives the warnings.
     pub fn run(&self, out: impl Into<PathBuf>) -> Result<PathBuf, Error> {
-        self.run_with(out, |_| ())
-    }
-
-    /// As [`Self::run`], and calls `on_warning` with each warning as it occurs.
-    pub fn run_with(
-        &self,
-        out: impl Into<PathBuf>,
-        on_warning: impl Fn(&str) + Send + Sync + 'static,
-    ) -> Result<PathBuf, Error> {
         let (mut experiment, out) = self.load(&out.into())?;
         validate_requests(&mut experiment)?;
-        self.monitor.run(on_warning, |observer, cancel| {
+        let (folder, _) = self.monitor.run(|observer, cancel| {
             let options = Options {
-                fresh: false,
-                replace: false,
-                has_report: true,
+                fresh: self.fresh,
+                replace: self.replace,
+                has_report: self.has_report,
                 kernel: Kernel::from_env()?,
                 cancel: cancel.clone(),
                 observer: Arc::clone(&observer),
@@ -88,23 +116,37 @@ impl Sweep {
             // The plan is large, and the report needs the memory.
             drop(sweep);
             cancel.check()?;
-            report_sweep(completed, true, false, observer.as_ref())?;
+            if self.has_report {
+                report_sweep(completed, true, self.replace, observer.as_ref())?;
+            }
             Ok(folder)
-        })
+        })?;
+        Ok(folder)
+    }
+
+    /// As [`Self::run`], and calls `on_warning` with each warning as it occurs.
+    pub fn run_with(
+        &self,
+        out: impl Into<PathBuf>,
+        on_warning: impl Fn(&str) + Send + Sync + 'static,
+    ) -> Result<PathBuf, Error> {
+        self.clone().monitor(&self.monitor.clone().on_warning(on_warning)).run(out)
     }
 
     fn load(&self, out: &Path) -> Result<(Experiment, PathBuf), Error> {
-        let overrides = self.values.read(Override::list)?;
+        let (overrides, files) = (self.values.read(Override::list_argument)?, &self.files[..]);
         match &self.input {
             Input::Path(path) => {
-                Loader { overrides, out: Some(out), ..Loader::default() }.load(path)
+                let (out, name) = (Some(out), self.name.as_deref());
+                Loader { overrides, files, out, name, ..Loader::default() }.load(path)
             }
             Input::Text { name, text } => {
                 let source = Source::new(format!("{name}.toml"), text);
-                Ok((
-                    Experiment::parse(source, None, &check_name(name)?, overrides)?,
-                    out.to_owned(),
-                ))
+                let mut experiment =
+                    Experiment::parse(source, None, &check_name(name)?, overrides, files)?;
+                experiment.name = check_name(self.name.as_ref().unwrap_or(&experiment.name))?;
+                experiment.is_from_text = true;
+                Ok((experiment, out.to_owned()))
             }
         }
     }

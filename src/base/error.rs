@@ -122,6 +122,11 @@ impl Error {
         self.0.kind == Kind::Interrupted
     }
 
+    /// The message as the command prints it, without colours. It quotes the input that is at fault.
+    pub fn report(&self) -> String {
+        self.render(false).trim_end().to_owned()
+    }
+
     /// Renders the error for a terminal, quoting the source line and underlining the span.
     pub(crate) fn render(&self, color: bool) -> String {
         // Invalid UTF-8 may be the cause, and a rejected file's warnings are not otherwise shown.

@@ -1,6 +1,6 @@
 //! Flags that several commands share, including those generated from the parameter declarations.
 
-use std::ffi::OsStr;
+use std::ffi::{OsStr, OsString};
 use std::marker::PhantomData;
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
@@ -37,9 +37,8 @@ fn catalog() -> Arc<Catalog> {
 
 /// Loads the game file that the command line names, if any. A game file declares its own flags, so
 /// this must run before clap parses the arguments.
-pub fn read_game_file(program: &Command) -> Result<()> {
-    let args: Vec<String> =
-        std::env::args_os().skip(1).map(|it| it.to_string_lossy().into_owned()).collect();
+pub fn read_game_file(program: &Command, arguments: &[OsString]) -> Result<()> {
+    let args: Vec<String> = arguments.iter().map(|it| it.to_string_lossy().into_owned()).collect();
     let Some(command) = args.first().and_then(|name| program.find_subcommand(name)) else {
         return Ok(());
     };
@@ -255,10 +254,10 @@ fn joined_files(texts: &[&String]) -> String {
 }
 
 /// Returns a better error for the unknown flags where clap's own suggestion would mislead.
-pub fn explain_parse_error(error: &clap::Error) -> Option<Error> {
+pub fn explain_parse_error(error: &clap::Error, arguments: &[OsString]) -> Option<Error> {
     let context = |kind: ContextKind| error.get(kind).map(ToString::to_string).unwrap_or_default();
     let argument = context(ContextKind::InvalidArg);
-    let is_sweep = std::env::args_os().nth(1).is_some_and(|command| command == "sweep");
+    let is_sweep = arguments.first().is_some_and(|command| command == "sweep");
     if error.kind() != ErrorKind::UnknownArgument {
         return None;
     }

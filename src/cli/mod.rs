@@ -21,7 +21,7 @@ mod sweep;
 mod terminal;
 mod view;
 
-use std::process::ExitCode;
+use std::ffi::OsString;
 
 use clap::{CommandFactory, Parser, Subcommand};
 
@@ -67,18 +67,25 @@ enum Command {
     Completions(completions::CompletionsCommand),
 }
 
-pub fn main() -> ExitCode {
-    if let Err(error) = flags::read_game_file(&Cli::command()) {
+pub fn main(program: Vec<OsString>, arguments: &[OsString]) -> u8 {
+    if let Err(error) = flags::read_game_file(&Cli::command(), arguments) {
         return fail(&error, "");
     }
-    let command = match Cli::try_parse() {
+    let mut command = match Cli::try_parse_from([&"boardsweep".into()].into_iter().chain(arguments))
+    {
         Ok(cli) => cli.command,
         Err(error) => {
-            return fail(&flags::explain_parse_error(&error).unwrap_or_else(|| error.exit()), "");
+            return fail(
+                &flags::explain_parse_error(&error, arguments).unwrap_or_else(|| error.exit()),
+                "",
+            );
         }
     };
-    let on_interrupt = match &command {
-        Command::Sweep(sweep) => sweep.interrupt_message(),
+    let on_interrupt = match &mut command {
+        Command::Sweep(sweep) => {
+            sweep.program = program;
+            sweep.interrupt_message()
+        }
         _ => "Interrupted.",
     };
     let cancel = signals::install_handlers(on_interrupt);
@@ -88,7 +95,7 @@ pub fn main() -> ExitCode {
     let result = execute(command, &cancel);
     status::stop();
     match result.and_then(|()| cancel.check()) {
-        Ok(()) => ExitCode::SUCCESS,
+        Ok(()) => 0,
         Err(error) => fail(&error, on_interrupt),
     }
 }
@@ -111,13 +118,13 @@ fn execute(command: Command, cancel: &CancelToken) -> Result<()> {
     }
 }
 
-fn fail(error: &Error, on_interrupt: &str) -> ExitCode {
+fn fail(error: &Error, on_interrupt: &str) -> u8 {
     match error.kind() {
-        Kind::BrokenPipe => ExitCode::SUCCESS,
+        Kind::BrokenPipe => 0,
         Kind::Interrupted => signals::exit(on_interrupt),
         _ => {
             print_stderr(error.render(console::colors_enabled_stderr()).trim_end());
-            ExitCode::from(if error.is_bad_input() { 2 } else { 1 })
+            if error.is_bad_input() { 2 } else { 1 }
         }
     }
 }

@@ -41,6 +41,10 @@ use crate::sweep::with_threads;
   boardsweep sweep king --set size=3..12 --check 25,50
   boardsweep sweep big.toml --slurm 50 -- --time=2:00:00 --cpus-per-task=8")]
 pub struct SweepCommand {
+    /// The command that starts this program, for the scripts of `--slurm`.
+    #[arg(skip)]
+    pub program: Vec<OsString>,
+
     /// Experiments to run: each is a path, a name in experiments/, or the name of a built-in
     /// experiment
     #[arg(value_name = "EXPERIMENT", default_value = builtin::DEFAULT)]
@@ -198,6 +202,7 @@ impl SweepCommand {
             overrides.push(Override::single(MAX_STATES.name, "--max-states", states)?);
         }
         let loader = Loader {
+            files: &[],
             overrides,
             out: self.out.as_deref(),
             name: self.name.as_deref(),
@@ -288,6 +293,7 @@ impl SweepCommand {
         }
         let wait = self.wait || sbatch.wait;
         let scripts = sweep.slurm_scripts(SlurmOptions {
+            program: &self.program,
             shards,
             throttle: sbatch.throttle,
             threads: self.threads.count,

@@ -106,20 +106,12 @@ impl Attachments {
         input: &str,
         folder: &Path,
     ) -> Result<Arc<dyn Attachment>> {
-        if let Some(source) = self.in_memory.iter().find(|source| source.name == input) {
-            return kind.read_file(source, input);
-        }
-        let mut candidates: Vec<PathBuf> =
-            vec![folder.join(input), folder.join(input.trim().replace('\\', "/"))];
-        candidates.extend(kind.alternative_paths(input).iter().map(|other| folder.join(other)));
-        let found = candidates.iter().find(|path| path.exists() && !path.is_dir());
-        if let (None, Some(error)) = (found, kind.not_found_error(input)) {
-            return Err(error);
-        }
-        let path = found.unwrap_or(&candidates[0]);
-        let real_path = path.canonicalize().unwrap_or_else(|_| path.clone());
+        let in_memory = self.in_memory.iter().find(|source| source.name == input).cloned();
+        let path = if in_memory.is_some() { input.into() } else { find_file(kind, input, folder)? };
+        let real_path = path.canonicalize().ok().filter(|_| in_memory.is_none());
+        let real_path = real_path.unwrap_or_else(|| path.clone());
         if !self.by_real_path.contains_key(&real_path) {
-            let source = match Source::read(path) {
+            let source = match in_memory.map_or_else(|| Source::read(&path), Ok) {
                 Err(error) if !input.contains(['.', '/']) => {
                     return Err(error.hint(suggest(&input.to_lowercase(), kind.keywords())));
                 }
@@ -164,6 +156,17 @@ impl Attachments {
                 }
             };
         }
+    }
+}
+
+/// The first spelling of `input` that exists, or else `input` itself, whose reading will then fail.
+fn find_file(kind: &dyn AttachmentKind, input: &str, folder: &Path) -> Result<PathBuf> {
+    let mut candidates: Vec<PathBuf> =
+        vec![folder.join(input), folder.join(input.trim().replace('\\', "/"))];
+    candidates.extend(kind.alternative_paths(input).iter().map(|other| folder.join(other)));
+    match candidates.into_iter().find(|path| path.exists() && !path.is_dir()) {
+        Some(path) => Ok(path),
+        None => kind.not_found_error(input).map_or(Ok(folder.join(input)), Err),
     }
 }
 

@@ -1,6 +1,7 @@
 //! Finds an experiment by its path, by its name in `experiments/`, or among the built-in ones.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use super::overrides::Override;
 use super::{Experiment, check_name};
@@ -32,7 +33,7 @@ pub const BUILT_IN: &[(&str, &str)] = shipped![
 ];
 
 /// Returns the experiment's source, and its path unless it is built in.
-pub fn find(requested: &Path) -> Result<(std::sync::Arc<Source>, Option<PathBuf>)> {
+pub fn find(requested: &Path) -> Result<(Arc<Source>, Option<PathBuf>)> {
     let with_extension = requested.with_added_extension("toml");
     let paths = [
         requested.to_owned(),
@@ -66,10 +67,15 @@ fn stem(path: &Path) -> String {
 }
 
 impl Experiment {
-    pub fn load(requested: &Path, name: Option<&str>, overrides: Vec<Override>) -> Result<Self> {
+    pub fn load(
+        requested: &Path,
+        name: Option<&str>,
+        overrides: Vec<Override>,
+        files: &[Arc<Source>],
+    ) -> Result<Self> {
         let (source, path) = find(requested)?;
         let stem = stem(Path::new(&source.name));
-        let mut experiment = Self::parse(source, path, &stem, overrides)?;
+        let mut experiment = Self::parse(source, path, &stem, overrides, files)?;
         experiment.name = check_name(name.unwrap_or(&experiment.name))?;
         Ok(experiment)
     }

@@ -70,23 +70,15 @@ struct Assignment<'a> {
 }
 
 impl Experiment {
-    /// `stem` is the default name.
+    /// `stem` is the default name. A value may name one of `files` instead of a path.
     pub fn parse(
         source: Arc<Source>,
         path: Option<PathBuf>,
         stem: &str,
         overrides: Vec<Override>,
+        files: &[Arc<Source>],
     ) -> Result<Self> {
-        Self::parse_with(source, path, stem, overrides, Attachments::default())
-    }
-
-    pub(super) fn parse_with(
-        source: Arc<Source>,
-        path: Option<PathBuf>,
-        stem: &str,
-        overrides: Vec<Override>,
-        mut attachments: Attachments,
-    ) -> Result<Self> {
+        let mut attachments = Attachments::in_memory(files);
         let mut root = Node::from_toml(&source)?;
         let folder = path.as_deref().and_then(Path::parent).unwrap_or(Path::new(""));
         let mut warnings: Vec<String> = Vec::new();
@@ -131,6 +123,7 @@ impl Experiment {
         let mut experiment = Self {
             grid_points,
             points: grid_points,
+            is_from_text: false,
             precision_flag: None,
             check_flag: None,
             check_cases: Vec::new(),

@@ -88,6 +88,8 @@ pub struct Experiment {
     pub name: String,
     /// `None` if the experiment is built in or comes from command-line flags.
     pub path: Option<PathBuf>,
+    /// Whether a program supplied the text, so that the experiment is neither a file nor built in.
+    pub is_from_text: bool,
     pub source: Arc<Source>,
     pub scope: Scope,
     pub cases: Vec<Case>,

@@ -55,10 +55,23 @@ impl Override {
 
     /// Parses a single value, without splitting at commas.
     pub fn single(name: &str, label: &str, text: &str) -> Result<Self> {
-        let source = Source::new("command line", &format!("{label} {text}"));
-        let key_span = source.span(0..label.len());
+        Self::whole(&Source::new("command line", &format!("{label} {text}")), name, label.len())
+    }
+
+    /// As [`Self::single`], for an argument of a library call.
+    pub fn single_argument(name: &str, text: &str) -> Result<Self> {
+        Self::whole(&Source::new("argument", &format!("{name}={text}")), name, name.len())
+    }
+
+    /// As [`Self::list`], for an argument of a library call.
+    pub fn list_argument(name: &str, text: &str) -> Result<Self> {
+        Self::split(&Source::new("argument", &format!("{name}={text}")), name, name.len())
+    }
+
+    fn whole(source: &Arc<Source>, name: &str, key_end: usize) -> Result<Self> {
+        let key_span = source.span(0..key_end);
         let value = parse_value(
-            &source,
+            source,
             (key_span.range.end + 1).min(source.text.len())..source.text.len(),
         )?;
         Ok(Self(Entry { key: name.to_owned(), key_span, value }))

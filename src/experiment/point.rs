@@ -8,7 +8,6 @@ use std::sync::atomic::Ordering;
 use xxhash_rust::xxh3::xxh3_128;
 
 use super::Experiment;
-use super::attachments::Attachments;
 use super::overrides::Override;
 use super::resolver::Resolver;
 use super::scope::{Scope, Variable};
@@ -58,9 +57,7 @@ impl Point {
         values: Vec<Override>,
         files: &[Arc<Source>],
     ) -> Result<StandalonePoint> {
-        let attachments = Attachments::in_memory(files);
-        let experiment =
-            Experiment::parse_with(Source::new("", ""), None, "", values, attachments)?;
+        let experiment = Experiment::parse(Source::new("", ""), None, "", values, files)?;
         if let Some(axis) = experiment.axes().find(|axis| axis.count > 1) {
             return Err(Error::input(format!("one job takes one value of `{}`", axis.name))
                 .hint("to compare several, use `boardsweep sweep` with `--set`")

@@ -57,10 +57,12 @@ fn assert_mixed(results: impl Iterator<Item = Result<()>>) {
 
 /// An accepted experiment must freeze to text that has the same points.
 fn check_round_trip(text: &str, overrides: Vec<Override>) -> Result<()> {
-    let experiment = Experiment::parse(Source::new("test.toml", text), None, "test", overrides)?;
+    let experiment =
+        Experiment::parse(Source::new("test.toml", text), None, "test", overrides, &[])?;
     let frozen = experiment.frozen_text().unwrap();
-    let again = Experiment::parse(Source::new("frozen.toml", &frozen), None, "other", Vec::new())
-        .unwrap_or_else(|error| panic!("{error}\n{frozen}"));
+    let again =
+        Experiment::parse(Source::new("frozen.toml", &frozen), None, "other", Vec::new(), &[])
+            .unwrap_or_else(|error| panic!("{error}\n{frozen}"));
     assert_eq!((again.points, &again.name), (experiment.points, &experiment.name));
     for index in [0, experiment.points / 3, experiment.points - 1] {
         let point = experiment.point(index, Default::default())?;

@@ -6,6 +6,7 @@
 pub mod answer_table;
 mod export;
 mod figure;
+pub mod job_table;
 mod law_tables;
 mod page;
 pub mod publish;

@@ -83,7 +83,7 @@ impl Trials {
         let (kernel, cancel) = (Kernel::from_env().unwrap(), CancelToken::default());
         let options =
             Options { fresh: false, replace: false, has_report: false, kernel, cancel, observer };
-        let loaded = Experiment::load(&path, None, Vec::new()).unwrap();
+        let loaded = Experiment::load(&path, None, Vec::new(), &[]).unwrap();
         PreparedSweep::new(loaded, folder.path(), options).unwrap().run().unwrap();
         let study = Study::open(&folder.path().join("test")).unwrap();
         Self { study, count, experiment: experiment.to_owned(), _folder: folder }

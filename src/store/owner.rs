@@ -21,6 +21,10 @@ pub struct Owner {
     experiment: String,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     built_in: Option<String>,
+    /// The name of an experiment that a program supplied as text. It has no location, so it stands
+    /// for any experiment of that name.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    from_text: Option<String>,
     #[serde(default)]
     text_hash: String,
 }
@@ -33,9 +37,19 @@ impl Owner {
         BUILT_IN_TEXTS.iter().find(|(_, hash)| *hash == self.text_hash).map(|(name, _)| *name)
     }
 
+    /// The experiment's name without a folder or an extension.
+    fn stem(&self) -> Option<&str> {
+        let of_file = || Path::new(&self.experiment).file_stem()?.to_str();
+        self.from_text.as_deref().or(self.built_in()).or_else(of_file)
+    }
+
     pub fn is_same_experiment(&self, other: &Self) -> bool {
         self.text_hash == other.text_hash
-            || (self.experiment == other.experiment && self.built_in() == other.built_in())
+            || if self.from_text.is_some() || other.from_text.is_some() {
+                self.stem() == other.stem()
+            } else {
+                self.experiment == other.experiment && self.built_in() == other.built_in()
+            }
     }
 
     /// Returns `None` if the owner file is missing or cannot be parsed.
@@ -63,10 +77,13 @@ impl Owner {
             format: FORMAT_VERSION,
             experiment: String::new(),
             built_in: None,
+            from_text: None,
             text_hash: Fingerprint::of(experiment.source.text.as_bytes()).hash,
         };
         let Some(path) = &experiment.path else {
-            owner.built_in = Some(experiment.source.name.trim_end_matches(".toml").to_owned());
+            let field =
+                if experiment.is_from_text { &mut owner.from_text } else { &mut owner.built_in };
+            *field = Some(experiment.source.name.trim_end_matches(".toml").to_owned());
             return Some(owner);
         };
         let path = relative_path(path, folder);
@@ -80,6 +97,9 @@ impl Owner {
 
     /// Returns the experiment's name for use in messages.
     pub fn name(&self, folder: &Path) -> String {
+        if let Some(name) = &self.from_text {
+            return format!("{name}, which a program supplied");
+        }
         if self.experiment.is_empty() {
             return format!("the built-in {}", self.built_in().unwrap_or("one"));
         }

@@ -1,8 +1,10 @@
 //! Loads experiment files, applies overrides to them, and chooses where their results go.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use crate::base::error::{Error, Result};
+use crate::base::source::Source;
 use crate::experiment::Experiment;
 use crate::experiment::overrides::Override;
 use crate::experiment::precision::parse_relative_error;
@@ -13,6 +15,8 @@ use crate::store::results::DEFAULT_OUT;
 #[derive(Default)]
 pub struct Loader<'a> {
     pub overrides: Vec<Override>,
+    /// Files in memory, which a value may name instead of a path.
+    pub files: &'a [Arc<Source>],
     pub out: Option<&'a Path>,
     pub name: Option<&'a str>,
     pub precision: Option<&'a str>,
@@ -27,7 +31,8 @@ impl Loader<'_> {
             (Some((out, name)), None) => (out, Some(name)),
             _ => (self.out.unwrap_or(Path::new(DEFAULT_OUT)).into(), self.name.map(str::to_owned)),
         };
-        let mut experiment = Experiment::load(path, name.as_deref(), self.overrides.clone())?;
+        let mut experiment =
+            Experiment::load(path, name.as_deref(), self.overrides.clone(), self.files)?;
         if let Some(precision) = self.precision {
             experiment.set_precision(parse_relative_error(precision)?)?;
         }

@@ -97,7 +97,7 @@ fn prepare(scratch: &Path, texts: &FrozenTexts, cancel: &CancelToken) -> Result<
         fs::create_dir_all(path.parent().unwrap_or(scratch)).io_context("write", &path)?;
         fs::write(&path, text).io_context("write", &path)?;
     }
-    let experiment = Experiment::load(&scratch.join(EXPERIMENT), None, Vec::new())?;
+    let experiment = Experiment::load(&scratch.join(EXPERIMENT), None, Vec::new(), &[])?;
     Ok(PreparedSweep {
         layout: SummaryLayout::of(&experiment)?,
         plan: Plan::new(&experiment, cancel, &Progress::default())?,

@@ -137,7 +137,7 @@ fn a_design_finds_the_board_of_the_command_line() {
     let end = |end: &serde_json::Value| end.as_u64().unwrap() as u32;
     let mut jumps: Vec<_> = jumps.map(|it| (end(&it["source"]), end(&it["target"]))).collect();
     jumps.sort_unstable();
-    assert_eq!((board.squares, &board.jumps), (36, &jumps));
+    assert_eq!((board.board.squares(), board.board.jumps()), (36, jumps));
 
     let answer = board.game().solve().unwrap();
     assert!((answer.number("mean").unwrap() - board.score.unwrap()).abs() < 1e-10);
@@ -172,7 +172,7 @@ fn a_monitor_sees_progress_and_cancels() {
     assert!(sweep.run(sandbox.path("out")).unwrap_err().is_cancelled());
 
     let design = Design::new().with("minimize", "q99").with("seconds", 1e5);
-    assert_eq!(design.monitor(&cancelling_on_progress()).run().unwrap().jumps.len(), 18);
+    assert_eq!(design.monitor(&cancelling_on_progress()).run().unwrap().board.jumps().len(), 18);
 }
 
 #[test]

@@ -70,7 +70,8 @@ def check_types():
 
 def check_snippets():
     boardsweep("sweep", "--quiet")
-    pages = [page.read_text() for page in (PROJECT / "docs").glob("*.md")]
+    # The Python package's own tests run the examples on its page.
+    pages = [page.read_text() for page in (PROJECT / "docs").glob("*.md") if page.name != "python.md"]
     snippets = [snippet for page in pages for snippet in re.findall(r"```python\n(.*?)```", page, re.DOTALL)]
     assert len(snippets) >= 3
     for snippet in snippets:

@@ -45,7 +45,7 @@ pub struct Submission {
 
 impl PreparedSweep {
     /// Generates the scripts without writing them. Shards whose jobs are all stored are omitted.
-    pub fn slurm_scripts(&self, options: SlurmOptions) -> Result<Scripts> {
+    pub fn slurm_scripts(&self, options: SlurmOptions<'_>) -> Result<Scripts> {
         // A fresh sweep needs every shard's receipt, and a sampled plan cannot show which have
         // finished.
         let unfinished: Vec<u32> = if self.options.fresh || self.sample_scale() > 1.0 {

@@ -1,5 +1,6 @@
 //! Generates the two batch scripts of a Slurm sweep: one for the shards and one for the assembly.
 
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use crate::base::error::{Error, IoContext, Result};
@@ -29,7 +30,9 @@ pub struct Script {
 
 /// The user's options for a submission.
 #[derive(Clone, Copy)]
-pub struct SlurmOptions {
+pub struct SlurmOptions<'a> {
+    /// The path of the executable, followed by any arguments that precede `sweep`.
+    pub program: &'a [OsString],
     pub shards: u32,
     /// The maximum number of shards that run at once.
     pub throttle: Option<u32>,
@@ -41,7 +44,7 @@ pub struct ScriptRequest<'a> {
     pub name: &'a str,
     pub out: &'a Path,
     pub folder: PathBuf,
-    pub options: SlurmOptions,
+    pub options: SlurmOptions<'a>,
     /// The shards that have work to do, ascending.
     pub unfinished: &'a [u32],
     pub fresh: bool,
@@ -51,11 +54,12 @@ pub struct ScriptRequest<'a> {
 impl Scripts {
     pub fn new(request: ScriptRequest<'_>) -> Result<Self> {
         let ScriptRequest { name, out, folder, options, unfinished, fresh, replace } = request;
-        let SlurmOptions { shards, throttle, threads, report } = options;
-        let program = std::env::current_exe().io_context("find", Path::new("this program"))?;
+        let SlurmOptions { program, shards, throttle, threads, report } = options;
+        let mut words: Vec<String> = vec![quote_path(Path::new(&program[0]))?];
+        words.extend(program[1..].iter().map(|word| shell_quote(&word.to_string_lossy())));
         let mut command = format!(
             "exec {} sweep {} --out {}",
-            quote_path(&program)?,
+            words.join(" "),
             quote_path(&folder.join(EXPERIMENT))?,
             quote_path(out)?
         );
