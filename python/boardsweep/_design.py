@@ -50,5 +50,5 @@ def _flag_values(name: str, value: object) -> Iterator[str]:
     items = [str(item) for item in (value if isinstance(value, list) else [value])]
     if name == "require":
         yield from items
-    elif items:
+    elif items or name not in {"no_snakes", "no_ladders"}:
         yield ",".join(items)

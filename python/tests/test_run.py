@@ -51,7 +51,8 @@ def test_a_board_goes_back_into_run():
     random = bs.run(size=7, seed=3, games=0)
     board = random.get_board()
     Path("[it's] a board.toml").write_text(board.to_toml())
-    assert bs.run(board=board, games=0).job == bs.run(board=Path("[it's] a board.toml"), games=0).job == random.job
+    for given in [board, Path("[it's] a board.toml")]:
+        assert bs.run(board=given, seed=3, games=0).job == random.job
     assert (board.squares, len(board.jumps)) == (49, 12)
 
 
