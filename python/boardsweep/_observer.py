@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import importlib
+import io
 import sys
 import time
 import warnings
@@ -36,12 +38,13 @@ class Observer:
         warnings.warn(message, BoardsweepWarning, stacklevel=3)
 
     def progress(self, step: str, fraction_done: float, seconds_left: float | None) -> None:
-        if time.monotonic() - self._started < _BAR_DELAY_SECONDS or not _is_interactive():
+        is_notebook, is_terminal = "ipykernel" in sys.modules, sys.stderr is not None and sys.stderr.isatty()
+        if time.monotonic() - self._started < _BAR_DELAY_SECONDS or not (is_notebook or is_terminal):
             return
         from tqdm import tqdm
 
         if self._bar is None:
-            self._bar = tqdm(total=1.0, leave=False, bar_format="{desc}")
+            self._bar = tqdm(total=1.0, leave=False, bar_format="{desc}", file=_NotebookLine() if is_notebook else None)
         left = "" if seconds_left is None else f", {tqdm.format_interval(seconds_left)} left"
         meter = "{percentage:3.0f}%|{bar:30}| " if fraction_done > 0 else ""
         self._bar.bar_format = "{desc}" + meter + "{elapsed}" + left
@@ -54,5 +57,14 @@ class Observer:
             self._bar = None
 
 
-def _is_interactive() -> bool:
-    return "ipykernel" in sys.modules or (sys.stderr is not None and sys.stderr.isatty())
+class _NotebookLine(io.StringIO):
+    """A stream that replaces one output of a cell. A saved notebook would keep every line of standard error."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._output = importlib.import_module("IPython.display").display({"text/plain": ""}, raw=True, display_id=True)
+
+    def write(self, text: str) -> int:
+        if self._output is not None and text:
+            self._output.update({"text/plain": text.strip()}, raw=True)
+        return len(text)

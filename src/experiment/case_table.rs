@@ -48,7 +48,7 @@ fn read_cases(source: &Arc<Source>, warnings: &mut Vec<String>) -> Result<Node> 
     check_header(header)?;
     let is_like_case = |comment: &&Record| {
         comment.span.range.start > header.span.range.start
-            && comment.cells.len() == header.cells.len()
+            && comment.cells.len() == header.cells.len().max(2)
     };
     if let Some(Record { span, .. }) = comments.iter().find(is_like_case) {
         warnings.push(format!("{span}: a line that starts with `# ` is a comment; to make it a case, put its first cell in quotes"));

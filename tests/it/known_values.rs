@@ -348,3 +348,11 @@ fn a_forfeit_that_never_comes_changes_no_statistic() {
         assert_close(number(&with[column]), number(&without[column]), 1e-9);
     }
 }
+
+/// With `bounce`, a roll of 2 from the last square but one stays there. Without jumps, the last six
+/// squares then each finish with probability 1/6, as they do when a high roll is wasted.
+#[test]
+fn a_large_plain_board_takes_as_long_with_bounce() {
+    let row = json("run --size 25 --snakes 0 --ladders 0 --overshoot bounce --games 100");
+    assert_close(number(&row["mean"]), 550.0 / 3.0, 1e-9);
+}

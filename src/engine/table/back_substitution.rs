@@ -30,8 +30,9 @@ pub struct BackSubstitution<'a> {
     /// For each state, the reciprocal of the GTH pivot: the weight of the moves that leave it.
     /// It is 0 for a state that is not live.
     scales: Vec<f64>,
-    /// For each state, the highest state that moves down to it. If none does, it is some lower state.
-    pub highest_sources: Vec<u32>,
+    /// For each state, one more than the highest state whose row reads it, or 0 if there is none. The
+    /// state is a hub if that is above it.
+    pub read_below: Vec<u32>,
 }
 
 impl<'a> BackSubstitution<'a> {
@@ -59,7 +60,7 @@ impl<'a> BackSubstitution<'a> {
             sliding_jumps: Vec::new(),
             weights,
             scales: vec![0.0; states],
-            highest_sources: vec![0; states],
+            read_below: vec![0; states],
         };
         for origin in table.live().take(pass.order.len()) {
             if sliding.contains(&origin) {
@@ -88,8 +89,8 @@ impl<'a> BackSubstitution<'a> {
         let from_highest = self.table.moves(highest).iter().map(|step| (highest, step.to()));
         for (state, to) in self.sliding_jumps.iter().copied().chain(from_highest) {
             if to <= state {
-                let source = &mut self.highest_sources[to as usize];
-                *source = (*source).max(state).max(to + 1);
+                let bound = &mut self.read_below[to as usize];
+                *bound = (*bound).max(state + 1);
             }
         }
     }
@@ -134,8 +135,8 @@ impl<'a> BackSubstitution<'a> {
             }
             if to as usize >= self.table.states() || self.table.is_trapped(to) {
                 *target = self.states as u32;
-            } else if let Some(source) = self.highest_sources.get_mut(to as usize) {
-                (*target, *source) = (to, origin);
+            } else if let Some(bound) = self.read_below.get_mut(to as usize) {
+                (*target, *bound) = (to, (*bound).max(origin + 1));
             } else {
                 // The streak continues, and its later rolls have their own columns.
                 continue;
@@ -158,7 +159,7 @@ impl<'a> BackSubstitution<'a> {
     pub fn choose_hubs(&mut self) -> Vec<u32> {
         let mut hubs: Vec<u32> = self.order.iter().rev().copied().collect();
         if self.streak.is_none() {
-            hubs.retain(|state| self.highest_sources[*state as usize] > *state);
+            hubs.retain(|state| self.read_below[*state as usize] > *state);
             return hubs;
         }
         let row = |state: u32| self.targets[self.row_start(state)..].iter();

@@ -99,11 +99,11 @@ pub fn elimination_cost(table: &Table) -> f64 {
 /// With h hubs, dense elimination costs h³/3 plus h passes. Sparse elimination costs about Σ w(s)²,
 /// where w(s) counts the targets of the downward moves that cross state s.
 fn dense_and_sparse_cost(pass: &BackSubstitution<'_>, hubs: usize) -> (f64, f64) {
-    let mut changes: Vec<f64> = vec![0.0; pass.states];
-    for (state, &source) in pass.highest_sources.iter().enumerate() {
-        if source as usize > state {
+    let mut changes: Vec<f64> = vec![0.0; pass.states + 1];
+    for (state, &bound) in pass.read_below.iter().enumerate() {
+        if bound as usize > state {
             changes[state] += 1.0;
-            changes[source as usize] -= 1.0;
+            changes[bound as usize] -= 1.0;
         }
     }
     let (mut across, mut sparse) = (0.0, 0.0);

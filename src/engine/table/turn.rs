@@ -104,7 +104,7 @@ impl TurnOperator {
     }
 
     /// Multiplies by the faces' weights, and divides by their total only once at the end. That
-    /// saves a fair die all its multiplications. A total is below 2³², so 16 turns cannot overflow.
+    /// saves a six-sided die its multiplications. A total is below 2³², so 16 turns cannot overflow.
     pub fn step_many<const TURNS: usize>(&mut self) -> [f64; TURNS] {
         const { assert!(TURNS <= 16) };
         let mut finished = [0.0; TURNS];

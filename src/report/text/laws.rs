@@ -260,7 +260,7 @@ fn suggest_checks(fits: &[FittedLaw<'_>]) -> String {
         return String::new();
     }
     if fits[0].law.is_provisional {
-        return "The rest of the sweep may settle that.".into();
+        return "The finished sweep may settle that.".into();
     }
     let x: &Col = &fits[0].law.x;
     let cells = fits.iter().flat_map(|it| it.series.swept.iter().chain(&it.series.checks));

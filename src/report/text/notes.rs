@@ -78,6 +78,9 @@ fn describe_completion(completion: &Completion) -> String {
     if completion.incomplete_check_cells > 0 {
         missing.push(pluralize(completion.incomplete_check_cells, "check cell"));
     }
+    if missing.is_empty() && stored_rows == grid_rows {
+        missing.push("its tables, which `sweep` writes".into());
+    }
     let missing =
         (!missing.is_empty()).then(|| format!(" It still needs {}.", join_list(&missing, "and")));
     format!(
