@@ -47,8 +47,16 @@ def _flag_values(name: str, value: object) -> Iterator[str]:
     """The texts that follow a flag on the command line. Only conditions need the flag repeated."""
     if isinstance(value, Mapping):
         value = [f"{column}={number}" for column, number in value.items()]
-    items = [str(item) for item in (value if isinstance(value, list) else [value])]
+    items = list(_flatten(value))
     if name == "require":
         yield from items
     elif items or name not in {"no_snakes", "no_ladders"}:
         yield ",".join(items)
+
+
+def _flatten(value: object) -> Iterator[str]:
+    if isinstance(value, list):
+        for item in value:
+            yield from _flatten(item)
+    else:
+        yield str(value)

@@ -14,9 +14,6 @@ if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import ArrayLike, NDArray
 
-# A level this close to the probability of finishing is only approached, and never reached.
-_ASYMPTOTE_TOLERANCE = 1e-11
-
 
 class Distribution:
     """The length T in rounds, with the methods of a discrete distribution in `scipy.stats`.
@@ -51,8 +48,6 @@ class Distribution:
         is_valid = (levels > 0) & (levels <= 1)
         rounds = np.full(levels.shape, np.nan)
         rounds[is_valid] = _apply(self._native.quantile, levels[is_valid])
-        if (p_finish := self._columns["p_finish"]) is not None:
-            rounds[is_valid & np.isnan(rounds) & (levels >= p_finish * (1 - _ASYMPTOTE_TOLERANCE))] = np.inf
         if (shortest := self._columns["min"]) is not None:
             rounds[levels == 0] = shortest - 1
         return rounds[()]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import base64
+import hashlib
 import html
 from collections.abc import Mapping
 from os import PathLike
@@ -33,29 +34,33 @@ def sweep(
     """Runs an experiment as `boardsweep sweep` does, and computes only the jobs that are not stored yet.
 
     `experiment` is a dict with the keys of an experiment file, a path, or the name of a built-in experiment. The
-    results go into the folder `out/name`. Any other keyword replaces the values of a variable, as `--set` does.
+    results go into the folder `out/name`. A dict without a name gets one from its contents, so that two of them never
+    replace each other's results. Any other keyword replaces the values of a variable, as `--set` does.
     """
     encoder = Encoder()
-    source: tuple[str, str] | str | PathLike[str]
-    if isinstance(experiment, Mapping):
-        default_name = str(experiment.get("name") or "sweep")
-        source = (default_name if name is None else name, _native.toml_document(encoder.entries(experiment)))
-    else:
-        source = Path(experiment)
     values = encoder.arguments(variables)
-    options: dict[str, object] = {"name": name, "out": out, "fresh": fresh, "replace": replace, "report": report}
+    name = None if name is None else str(name)
+    source: tuple[str, str] | Path
+    if isinstance(experiment, Mapping):
+        text = _native.toml_document(encoder.entries(experiment))
+        digest = hashlib.sha256(repr((text, values, encoder.files)).encode()).hexdigest()
+        source = (str(experiment.get("name") or f"sweep-{digest[:8]}") if name is None else name, text)
+    else:
+        source = Path(experiment).expanduser()
+    flags = {"fresh": bool(fresh), "replace": bool(replace), "report": bool(report)}
+    options: dict[str, object] = {"name": name, "out": Path(out).expanduser(), **flags}
     with Observer() as observer:
-        return Results(_native.Results(_native.sweep(source, options, values, encoder.files, observer), observer))
+        return Results(_native.sweep(source, options, values, encoder.files, observer))
 
 
 def load(folder: str | PathLike[str]) -> Results:
     """Opens a results folder of this or any earlier release, by its path or by its name in `results/`."""
     with Observer() as observer:
-        return Results(_native.Results(folder, observer))
+        return Results(_native.Results(Path(folder).expanduser(), observer))
 
 
 class Results:
-    """A results folder. Each attribute reads the folder as it is at that moment."""
+    """The results of one sweep. They are read on demand, which raises `Error` once a later sweep has replaced them."""
 
     def __init__(self, native: _native.Results) -> None:
         self._native = native
@@ -90,7 +95,9 @@ class Results:
         import polars as pl
 
         with Observer() as observer:
-            return pl.read_parquet(self._native.table_path(name, observer), glob=False)
+            table = pl.read_parquet(self._native.table_path(name, observer), glob=False)
+            self._native.check_unchanged(observer)
+        return table
 
     def __repr__(self) -> str:
         return f"Results({str(self.path)!r})"

@@ -1,5 +1,6 @@
 """Converts Python values to those of an experiment file. The library alone decides which are valid."""
 
+import enum
 import itertools
 import numbers
 import os
@@ -38,6 +39,8 @@ class Encoder:
         match value:
             case None:
                 return "none"
+            case enum.Enum():
+                return self.plain(value.value, expand_ranges)
             case bool() | int() | float() | str():
                 return value
             case Game():
@@ -50,12 +53,16 @@ class Encoder:
                 return {"from": value[0], "to": value[-1]} | ({"step": step} if step > 1 else {})
             case Mapping():
                 return self._table(value, expand_ranges)
-            case _ if hasattr(value, "tolist"):
-                return self.plain(value.tolist(), expand_ranges)
+            case _ if hasattr(value, "columns"):
+                # Iterating over a data frame yields its columns or their labels, which would be misread.
+                raise _native.InputError("a value cannot be a data frame: pass a column, a dict or a list of dicts")
+            case _ if hasattr(value, "tolist") and not isinstance(converted := value.tolist(), type(value)):
+                return self.plain(converted, expand_ranges)
             case numbers.Number():
                 return str(value)
             case AbstractSet():
-                return [self.plain(item, expand_ranges) for item in sorted(value)]
+                items = [self.plain(item, expand_ranges) for item in value]
+                return sorted(items, key=lambda it: (0, it) if isinstance(it, int | float) else (1, str(it)))
             case Iterable() if not isinstance(value, bytes):
                 return [self.plain(item, expand_ranges) for item in value]
         raise _native.InputError(f"a value cannot be of type {type(value).__name__}")

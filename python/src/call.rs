@@ -4,7 +4,7 @@
 use std::any::Any;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::mpsc::{self, Receiver, Sender};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use boardsweep::{Monitor, Progress};
@@ -63,7 +63,8 @@ impl Call {
         work: impl FnOnce() -> Result<T, boardsweep::Error> + Send + 'static,
     ) -> PyResult<T> {
         let ((result, outcome), finished) = (mpsc::channel(), self.sender.clone());
-        pool()?.spawn(move || {
+        let pool = take_pool()?;
+        pool.spawn(move || {
             // Rayon would abort the process on a panic. The receivers are gone after a cancellation.
             let _ = result.send(catch_unwind(AssertUnwindSafe(work)));
             let _ = finished.send(Event::Finished);
@@ -73,6 +74,7 @@ impl Call {
             observer.py().detach(move || drop(outcome.recv_timeout(GRACE_PERIOD)));
             return Err(exception);
         }
+        idle_pools().1.push(pool);
         outcome.recv().expect("the result precedes the event").map_err(panic_error)?.map_err(error)
     }
 
@@ -100,18 +102,22 @@ impl Call {
     }
 }
 
-/// Each process has its own pool, because threads do not survive a fork.
-fn pool() -> PyResult<Arc<ThreadPool>> {
-    static POOL: Mutex<Option<(u32, Arc<ThreadPool>)>> = Mutex::new(None);
-    let mut slot = POOL.lock().unwrap_or_else(PoisonError::into_inner);
-    if let Some((_, pool)) = slot.as_ref().filter(|(process, _)| *process == std::process::id()) {
-        return Ok(Arc::clone(pool));
+/// A pool for one call. On a shared one, a short call would wait until a long one had finished.
+fn take_pool() -> PyResult<ThreadPool> {
+    let idle = idle_pools().1.pop();
+    let build = || ThreadPoolBuilder::new().stack_size(STACK_BYTES).build();
+    idle.map_or_else(build, Ok).map_err(|cause| Error::new_err(cause.to_string()))
+}
+
+/// The pools that no call is using, with their process, because threads do not survive a fork.
+fn idle_pools() -> MutexGuard<'static, (u32, Vec<ThreadPool>)> {
+    static POOLS: Mutex<(u32, Vec<ThreadPool>)> = Mutex::new((0, Vec::new()));
+    let mut pools = POOLS.lock().unwrap_or_else(PoisonError::into_inner);
+    if pools.0 != std::process::id() {
+        // Dropping a parent's pool would wait for locks that no thread here will release.
+        std::mem::forget(std::mem::replace(&mut *pools, (std::process::id(), Vec::new())));
     }
-    let pool = ThreadPoolBuilder::new().stack_size(STACK_BYTES).build();
-    let pool = Arc::new(pool.map_err(|cause| Error::new_err(cause.to_string()))?);
-    // Dropping a parent's pool would wait for locks that no thread here will release.
-    std::mem::forget(slot.replace((std::process::id(), Arc::clone(&pool))));
-    Ok(pool)
+    pools
 }
 
 fn error(error: boardsweep::Error) -> PyErr {

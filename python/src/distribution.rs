@@ -68,7 +68,7 @@ impl Distribution {
         self.map(xs, observer, |length, x| length.sf_at(x))
     }
 
-    /// NaN where there is no quantile.
+    /// NaN where rounding error hides the quantile.
     fn quantile(&self, levels: Vec<f64>, observer: &Bound<'_, PyAny>) -> PyResult<Vec<f64>> {
         self.map(levels, observer, |length, level| Ok(length.quantile(level)?.unwrap_or(f64::NAN)))
     }

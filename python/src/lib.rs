@@ -15,6 +15,7 @@ use pyo3::prelude::*;
 
 use answer::{Answer, Board};
 use call::Call;
+use results::Results;
 
 /// As in the binary, where it saves a sweep a tenth of its time.
 #[global_allocator]
@@ -56,7 +57,7 @@ fn sweep(
     values: Pairs,
     files: Pairs,
     observer: &Bound<'_, PyAny>,
-) -> PyResult<PathBuf> {
+) -> PyResult<Results> {
     let (call, SweepOptions { name, out, fresh, replace, report }) = (Call::new(), options);
     let sweep = match experiment {
         Experiment::Text(name, text) => Sweep::from_toml(&name, &text),
@@ -66,7 +67,7 @@ fn sweep(
     let sweep = name.iter().fold(sweep, |sweep, name| sweep.name(name));
     let sweep = files.iter().fold(sweep, |sweep, (name, text)| sweep.with_file(name, text));
     let sweep = values.iter().fold(sweep, |sweep, (name, value)| sweep.with(name, value));
-    call.run(observer, move || sweep.run(out))
+    call.run(observer, move || sweep.results(out)).map(Results)
 }
 
 /// Returns the board, its score, and the requirements that it does not meet.

@@ -7,7 +7,7 @@ use pyo3::prelude::*;
 use crate::call::Call;
 
 #[pyclass(frozen, module = "boardsweep._native")]
-pub struct Results(boardsweep::Results);
+pub struct Results(pub boardsweep::Results);
 
 #[pymethods]
 impl Results {
@@ -23,6 +23,11 @@ impl Results {
     fn findings(&self, observer: &Bound<'_, PyAny>) -> PyResult<Vec<String>> {
         let results = self.0.clone();
         Call::new().run(observer, move || results.findings())
+    }
+
+    fn check_unchanged(&self, observer: &Bound<'_, PyAny>) -> PyResult<()> {
+        let results = self.0.clone();
+        Call::new().run(observer, move || results.check_unchanged())
     }
 
     /// The file of a table, which exists and is undamaged.

@@ -47,7 +47,7 @@ def test_ctrl_c_stops_a_call(interrupt_when, call):
 def test_an_interrupted_sweep_keeps_its_jobs(interrupt_when, command):
     interrupt_when(lambda: any(Path("results/sweep/jobs").glob("*.jobs")))
     with pytest.raises(KeyboardInterrupt):
-        bs.sweep(ENDLESS_SWEEP)
+        bs.sweep(ENDLESS_SWEEP, name="sweep")
     assert json.loads(command("show", "sweep", "--json").stdout)
 
 

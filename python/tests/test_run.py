@@ -1,7 +1,9 @@
 """One game. The expected figures are published or have closed forms."""
 
+import enum
 import json
 import math
+import pickle
 from fractions import Fraction
 from pathlib import Path
 
@@ -117,3 +119,24 @@ def test_the_views_show_the_table_and_escape_the_users_text():
     assert "&lt;b&gt;Heads" in answer._repr_html_() and "<td>6</td>" in answer._repr_html_().replace(".00000", "")
     assert "<b>Heads</b>: goal 3" in repr(answer)
     assert bs.run(games=0).get_board()._repr_svg_().lstrip().startswith("<svg")
+
+
+def test_quantiles_near_one():
+    levels = [1 - 1e-7, 1 - 1e-10, 1 - 1e-13, 1]
+    die = bs.run(bs.Game.from_toml("rules.turn = 'if roll(6) == 6: win'"), games=0)
+    expected = [math.ceil(math.log(1 - level) / math.log(5 / 6)) for level in levels[:-1]]
+    assert die.distribution.ppf(levels).tolist() == [*expected, math.inf]
+    # The longest game is sixty ones.
+    assert bs.run(board={"squares": 60, "jumps": {}}, die=2, overshoot="win", games=0).distribution.ppf(1) == 60
+
+
+def test_a_board_survives_pickling():
+    board = bs.run(board="classic", games=0).get_board()
+    copy = pickle.loads(pickle.dumps(board))
+    assert (copy, copy.to_svg()) == (board, board.to_svg())
+    assert bs.run(board=copy, games=0).mean == pytest.approx(39.2251223082)
+
+
+def test_unusual_values():
+    game = enum.Enum("Games", {"KING": "king"}, type=str).KING
+    assert bs.run(game, size=np.longdouble(3), games=0).mean == bs.run("king", size=3, games=0).mean

@@ -22,13 +22,13 @@ def job_files(results):
 
 def test_the_command_reuses_the_jobs_of_a_dict(command):
     results = bs.sweep(GRID, name="mine")
-    summary = results.summary
+    summary, findings = results.summary, results.findings
     Path("mine.toml").write_text(FILE)
     for experiment in ["results/mine/experiment.toml", "mine.toml"]:
         counts = json.loads(command("sweep", experiment, "--json").stdout)
         assert (counts["rows"], counts["computed"]) == (40, 0)
-        assert_frame_equal(results.summary, summary)
-        assert counts["findings"] == results.findings
+        assert_frame_equal(bs.load("mine").summary, summary)
+        assert counts["findings"] == findings
 
 
 def test_a_dict_reuses_the_jobs_of_the_command(command):
@@ -61,7 +61,7 @@ def test_a_frozen_dict_runs_elsewhere_with_its_games_and_boards(command):
     assert results.summary["p_over_20"][0] == pytest.approx(0.75**20)
     shutil.copytree(results.path, "copy", ignore=shutil.ignore_patterns("jobs", "*.parquet", "*.json"))
     assert command("sweep", "copy/experiment.toml", "--out", "again").returncode == 0
-    assert_frame_equal(bs.load("again/sweep").summary, results.summary)
+    assert_frame_equal(bs.load(Path("again", results.path.name)).summary, results.summary)
 
 
 def test_results_have_tables_findings_and_a_view(monkeypatch):
@@ -92,3 +92,20 @@ def test_an_error_quotes_the_entry_of_the_dict():
 def test_results_of_earlier_releases_open(stored):
     results = bs.load(shutil.copytree(PROJECT / "tests/stored" / stored, stored))
     assert_frame_equal(results.summary, pl.read_parquet(PROJECT / "tests/stored" / stored / "summary.parquet"))
+
+
+def test_results_never_show_another_sweep():
+    unnamed = [bs.sweep({"size": size, "games": 0}, report=False) for size in (3, 4)]
+    assert [it.summary["size"].to_list() for it in unnamed] == [[3], [4]]
+
+    first, second, same = (bs.sweep("king", size=size, games=0, report=False) for size in (3, 4, 4))
+    assert second.summary.equals(same.summary)
+    for read in (lambda: first.summary, lambda: first.findings):
+        with pytest.raises(bs.Error, match="a later sweep has replaced"):
+            read()
+
+
+def test_a_data_frame_is_refused():
+    jumps = pl.DataFrame({"source": [2, 20], "target": [15, 3]})
+    with pytest.raises(bs.InputError, match="data frame"):
+        bs.run(board={"squares": 36, "jumps": jumps})

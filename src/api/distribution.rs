@@ -62,14 +62,14 @@ impl<'a> Distribution<'a> {
     /// The smallest length whose cdf reaches `level`, which must be above 0 and at most 1. It is a
     /// float because it can exceed 2⁶⁴.
     ///
-    /// As in the column `median`, it is `None` if no length reaches the level, or if rounding
-    /// error hides which one does.
+    /// It is infinite if no length reaches the level, and `None` if rounding error hides which one
+    /// does.
     pub fn quantile(&mut self, level: f64) -> Result<Option<f64>, Error> {
         if !(level > 0.0 && level <= 1.0) {
             let message = format!("a quantile's level must be above 0 and at most 1, not {level}");
             return Err(Error::input(message));
         }
-        let rounds = self.inner.quantile(level);
+        let rounds = self.inner.inverse_cdf(level);
         self.cancel.check()?;
         match self.inner.unavailable_reason().filter(|_| rounds.is_none()) {
             Some(reason) => Err(Error::failed(reason)),

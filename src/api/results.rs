@@ -11,20 +11,40 @@ use crate::base::error::{Error, IoContext};
 use crate::base::text::suggest;
 use crate::columns::lookup::resolve;
 use crate::report::publish::Conclusions;
+use crate::store::fingerprint::Fingerprint;
+use crate::store::layout::SUMMARY;
 use crate::store::parquet::Reader;
 use crate::store::results;
 
-/// A results folder, written by this release or any earlier one.
+/// The results of one sweep, written by this release or any earlier one.
+///
+/// They are read on demand. Once another sweep has replaced them with other tables, reading fails.
 #[derive(Clone, Debug)]
 pub struct Results {
     folder: PathBuf,
+    summary: Fingerprint,
 }
 
 impl Results {
     /// Opens a results folder, given by its path or by its name within `results/`.
     pub fn load(folder: impl AsRef<Path>) -> Result<Self, Error> {
         let folder = results::Results::open(folder.as_ref())?.folder;
-        Ok(Self { folder: std::path::absolute(&folder).io_context("find", &folder)? })
+        Self::in_folder(&folder)
+    }
+
+    pub(super) fn in_folder(folder: &Path) -> Result<Self, Error> {
+        let folder = std::path::absolute(folder).io_context("find", folder)?;
+        Ok(Self { summary: summary_fingerprint(&folder)?, folder })
+    }
+
+    /// Fails if the folder now holds other results. Call it after reading a file there yourself.
+    pub fn check_unchanged(&self) -> Result<(), Error> {
+        if summary_fingerprint(&self.folder)? == self.summary {
+            return Ok(());
+        }
+        let message =
+            format!("a later sweep has replaced these results in {}", self.folder.display());
+        Err(Error::failed(message).hint("give each sweep its own name, or load the folder again"))
     }
 
     /// The folder's absolute path. Its tables are Parquet files, which any data frame library can read.
@@ -34,7 +54,9 @@ impl Results {
 
     /// Analyses the results, and returns the findings and then their caveats, as sentences.
     pub fn findings(&self) -> Result<Vec<String>, Error> {
-        Ok(Conclusions::of(&Analysis::of(&Study::open(&self.folder)?)?)?.sentences())
+        let study = Study::open(&self.folder)?;
+        self.check_unchanged()?;
+        Ok(Conclusions::of(&Analysis::of(&study)?)?.sentences())
     }
 
     /// Opens `NAME.parquet`, such as `"summary"`, `"lengths"`, `"cells"` or `"laws"`.
@@ -45,15 +67,22 @@ impl Results {
             names.extend(file.to_string_lossy().strip_suffix(".parquet").map(str::to_owned));
         }
         if !names.iter().any(|it| it == name) {
+            self.check_unchanged()?;
             names.sort();
             let message = format!("{} has no table `{name}`", self.folder.display());
             return Err(Error::input(message).hint(suggest(name, &names)));
         }
         let catalog = results::Results::open(&self.folder)?.catalog;
         let reader = Reader::open(&self.folder.join(format!("{name}.parquet")))?;
+        self.check_unchanged()?;
         let columns = reader.columns.iter().map(|it| Column::new(&it.name, &catalog)).collect();
         Ok(Table { reader: AssertUnwindSafe(reader), columns })
     }
+}
+
+fn summary_fingerprint(folder: &Path) -> Result<Fingerprint, Error> {
+    let path = folder.join(SUMMARY);
+    path.canonicalize().and_then(|file| Fingerprint::of_file(&file)).io_context("read", &path)
 }
 
 /// A stored table. It is read one column at a time.

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use super::Assignments;
 use super::monitor::Monitor;
+use super::results::Results;
 use crate::base::error::Error;
 use crate::base::source::Source;
 use crate::engine::roll::Kernel;
@@ -100,9 +101,18 @@ impl Sweep {
     ///
     /// It prints nothing. The monitor receives the warnings.
     pub fn run(&self, out: impl Into<PathBuf>) -> Result<PathBuf, Error> {
-        let (mut experiment, out) = self.load(&out.into())?;
+        Ok(self.execute(&out.into())?.0)
+    }
+
+    /// As [`Self::run`], and returns this sweep's results, even if another thread uses the folder.
+    pub fn results(&self, out: impl Into<PathBuf>) -> Result<Results, Error> {
+        Ok(self.execute(&out.into())?.1)
+    }
+
+    fn execute(&self, out: &Path) -> Result<(PathBuf, Results), Error> {
+        let (mut experiment, out) = self.load(out)?;
         validate_requests(&mut experiment)?;
-        let (folder, _) = self.monitor.run(|observer, cancel| {
+        let (outcome, _) = self.monitor.run(|observer, cancel| {
             let options = Options {
                 fresh: self.fresh,
                 replace: self.replace,
@@ -113,15 +123,17 @@ impl Sweep {
             };
             let sweep = PreparedSweep::new(experiment, &out, options)?;
             let (completed, folder) = (sweep.run()?, sweep.folder.0.clone());
+            // Until `completed` is dropped, no other sweep can replace the tables.
+            let results = Results::in_folder(&folder)?;
             // The plan is large, and the report needs the memory.
             drop(sweep);
             cancel.check()?;
             if self.has_report {
                 report_sweep(completed, true, self.replace, observer.as_ref())?;
             }
-            Ok(folder)
+            Ok((folder, results))
         })?;
-        Ok(folder)
+        Ok(outcome)
     }
 
     /// As [`Self::run`], and calls `on_warning` with each warning as it occurs.

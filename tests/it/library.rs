@@ -86,7 +86,7 @@ fn the_distribution_is_geometric_in_both_exact_engines() {
                 let expected = ((1.0_f64 - level).ln() / q.ln()).ceil();
                 assert_eq!(length.quantile(level).unwrap(), Some(expected));
             }
-            assert_eq!(length.quantile(1.0).unwrap(), None);
+            assert_eq!(length.quantile(1.0).unwrap(), Some(f64::INFINITY));
             for level in [0.0, 1.5, f64::NAN] {
                 assert!(length.quantile(level).unwrap_err().is_bad_input());
             }

@@ -17,6 +17,12 @@ const ACCURACY: f64 = 1e-6;
 /// A smaller step of the cdf is treated as approaching a level, not as landing exactly on it.
 const MIN_STEP: f64 = 1e-9;
 
+/// Above this level, the cdf has too few digits left to be inverted, and the sf is used.
+const HIGH_LEVEL: f64 = 1.0 - 1e-6;
+
+/// A tail that is still positive below this is taken to be endless, since it will soon underflow.
+const SMALLEST_TAIL: f64 = 1e-280;
+
 /// A search is abandoned at this length, before doubling overflows.
 const MAX_SEARCH_LENGTH: f64 = 1e300;
 
@@ -44,6 +50,23 @@ impl Distribution<'_> {
         let is_asymptote =
             p_finish <= level * (1.0 + QUANTILE_TOLERANCE) && self.curve.at(rounds)?.pending > 0.0;
         (!is_asymptote).then_some(rounds)
+    }
+
+    /// Like [`Self::quantile`], but infinite if the cdf never reaches `level`, and accurate up to 1.
+    pub fn inverse_cdf(&mut self, level: f64) -> Option<f64> {
+        if level <= HIGH_LEVEL || self.finish_probability().is_some_and(|p| p < 1.0) {
+            return match self.quantile_unchecked(level) {
+                Some(_) => self.quantile(level),
+                None => self.unavailable_reason().is_none().then_some(f64::INFINITY),
+            };
+        }
+        let tail = (1.0 - level).max(SMALLEST_TAIL);
+        let (mut low, mut high) = (0.0, 1.0);
+        while self.sf(high)? > tail {
+            (low, high) = (high, Some(2.0 * high).filter(|it| *it < MAX_SEARCH_LENGTH)?);
+        }
+        let rounds = bisect(low, high, |rounds| Some(self.sf(rounds)? <= tail))?;
+        Some(if level == 1.0 && self.sf(rounds)? > 0.0 { f64::INFINITY } else { rounds })
     }
 
     /// Whether some quantile was omitted for the reason [`AMBIGUOUS_QUANTILE`].
