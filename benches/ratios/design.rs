@@ -84,7 +84,7 @@ pub fn section() {
         ("annealing on the mean", "--jumps 10 --minimize mean --max-jump 30 --tries 100000"),
         ("annealing on q99", "--board classic --change 2 --minimize q99 --tries 30000"),
     ] {
-        let run = design(&format!("{flags} --threads 1"));
+        let run = design(&format!("{flags} --any-layout --threads 1"));
         let rate = run.boards / run.seconds;
         println!("{name:<44}{rate:>14.0}{:>10.1}×", rate / plain);
     }
@@ -102,7 +102,9 @@ pub fn section() {
         let (mut times, mut miss) = ([None; PRECISIONS.len()], f64::INFINITY);
         for tries in TRIES {
             if times.contains(&None) {
-                let run = design(&format!("--jumps 10 --target mean={target} --tries {tries}"));
+                let run = design(&format!(
+                    "--jumps 10 --any-layout --target mean={target} --tries {tries}"
+                ));
                 miss = run.json["miss"].as_f64().unwrap().abs();
                 for (time, precision) in times.iter_mut().zip(PRECISIONS) {
                     *time = time.or((miss < precision).then_some(run.seconds));
@@ -111,6 +113,18 @@ pub fn section() {
         }
         let cells = times.map(|time| time.map_or("–".into(), |time| format!("{time:.2}")));
         println!("{target:<24}{}{miss:>12.1e}", cells.map(|cell| format!("{cell:>10}")).concat());
+    }
+
+    println!("\nunder the layout rules, with the default limits");
+    for (size, jumps, mean) in
+        [(6, 12, 16), (10, 10, 30), (10, 18, 40), (10, 10, 100), (12, 24, 55)]
+    {
+        let run = design(&format!("--size {size} --jumps {jumps} --target mean={mean}"));
+        let (miss, broken) = (run.json["miss"].as_f64().unwrap().abs(), &run.json["broken_rules"]);
+        println!(
+            "size {size}, {jumps} jumps, mean {mean}: {:.2} s, miss {miss:.1e}, broken {broken}",
+            run.seconds
+        );
     }
 
     let kids = design(KIDS);

@@ -66,6 +66,14 @@ class Answer(Mapping[str, Any]):
 
         return pl.DataFrame(self._native.lengths(), schema={"rounds": pl.Int64, "count": pl.Int64}, orient="row")
 
+    @property
+    def scores(self) -> pl.DataFrame:
+        """The distribution of the score given that the game ends, with the columns `score`, `p` and `count`."""
+        import polars as pl
+
+        schema = {"score": pl.Float64, "p": pl.Float64, "count": pl.Int64}
+        return pl.DataFrame(self._native.scores(), schema=schema, orient="row")
+
     def get_board(self) -> Board | None:
         """The board of Snakes & Ladders, or `None` in another game. The column `board` has only its name."""
         board = self._native.board()

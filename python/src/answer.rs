@@ -38,6 +38,10 @@ impl Answer {
         self.0.lengths().collect()
     }
 
+    fn scores(&self) -> Vec<(f64, Option<f64>, u64)> {
+        self.0.scores().collect()
+    }
+
     fn distribution(&self) -> Distribution {
         Distribution::new(Arc::clone(&self.0))
     }

@@ -140,3 +140,12 @@ def test_a_board_survives_pickling():
 def test_unusual_values():
     game = enum.Enum("Games", {"KING": "king"}, type=str).KING
     assert bs.run(game, size=np.longdouble(3), games=0).mean == bs.run("king", size=3, games=0).mean
+
+
+def test_scores():
+    text = "player.total = 0\nrules.turn = 'total += roll(6); if total > 12: win'\nrules.score = 'total'"
+    answer = bs.run(bs.Game.from_toml(text), games=100)
+    assert answer.scores["score"].to_list() == list(range(13, 19))
+    assert answer.scores["p"][0] == pytest.approx(3647371105 / 13060694016)
+    assert answer.scores["count"].sum() == 100
+    assert bs.run("craps", games=0).mean_given_win == pytest.approx(9858 / 3355)

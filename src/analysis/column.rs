@@ -36,6 +36,8 @@ pub struct Column {
     /// The parameter's declaration, if the column is a parameter.
     pub spec: Option<ParamSpec>,
     values: Values,
+    /// For a list column, the bits of each list's minimum and maximum.
+    extremes: [Storage<u64>; 2],
 }
 
 impl Column {
@@ -67,6 +69,10 @@ impl Column {
             Datum::Null => Operand::Missing,
             Datum::Bool(flag) => Operand::Bool(flag),
             Datum::Text(text) => Operand::Text(text.to_string()),
+            _ if self.kind == DatumType::List => {
+                let [min, max] = self.extremes.each_ref().map(|it| f64::from_bits(it.at(row)));
+                Operand::List { min, max }
+            }
             _ => Operand::Number(self.number(row)),
         }
     }
@@ -136,8 +142,15 @@ impl Column {
     /// The same values under another name.
     pub fn renamed(&self, name: String) -> Col {
         let label = Label { noun: name.clone(), unit: None };
-        let values = self.values.clone();
-        Arc::new(Self { id: ColumnId::Named(name), kind: self.kind, label, spec: None, values })
+        let (values, extremes) = (self.values.clone(), self.extremes.clone());
+        Arc::new(Self {
+            id: ColumnId::Named(name),
+            kind: self.kind,
+            label,
+            spec: None,
+            values,
+            extremes,
+        })
     }
 
     /// A new column with the values at `rows`. `None` selects null.
@@ -153,6 +166,7 @@ impl Column {
 pub struct ColumnBuilder {
     kind: DatumType,
     values: Values,
+    extremes: [Storage<u64>; 2],
     /// The code of each level seen so far.
     code_by_text: HashMap<Arc<str>, u32>,
 }
@@ -166,10 +180,19 @@ impl ColumnBuilder {
                 Values::Categorical { levels: vec![Datum::Null], codes: Storage::default() }
             }
         };
-        Self { kind, values, code_by_text: HashMap::new() }
+        Self { kind, values, extremes: Default::default(), code_by_text: HashMap::new() }
     }
 
     pub fn push(&mut self, datum: &Datum) {
+        if self.kind == DatumType::List {
+            let extremes = match datum.into() {
+                Operand::List { min, max } => [min, max],
+                _ => [f64::NAN; 2],
+            };
+            for (storage, extreme) in self.extremes.iter_mut().zip(extremes) {
+                storage.push(extreme.to_bits());
+            }
+        }
         match &mut self.values {
             Values::Int(integers) => integers.push(datum.as_integer().unwrap_or(NULL)),
             Values::Real(reals) => {
@@ -202,7 +225,7 @@ impl ColumnBuilder {
         if spec.as_ref().is_some_and(ParamSpec::is_die) {
             values = as_face_counts(&values).unwrap_or(values);
         }
-        Arc::new(Column { id, kind: self.kind, label, spec, values })
+        Arc::new(Column { id, kind: self.kind, label, spec, values, extremes: self.extremes })
     }
 }
 

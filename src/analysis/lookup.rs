@@ -5,7 +5,7 @@ use super::groups::filter_rows;
 use crate::base::datum::{ColumnDef, Datum, DatumType};
 use crate::base::error::Result;
 use crate::base::source::SourceSpan;
-use crate::columns::lookup::{placeholder, resolve, resolve_scalar};
+use crate::columns::lookup::{placeholder, resolve, resolve_operand, resolve_scalar};
 use crate::columns::{ColumnId, Label};
 use crate::expr::{Formula, Operand};
 use crate::games;
@@ -59,8 +59,13 @@ pub trait ColumnSource {
     }
 
     fn inputs(&self, formula: &Formula) -> Result<Vec<Col>> {
-        let names = formula.names.iter();
-        names.map(|(name, span)| self.find(name).map_err(|error| error.at(span))).collect()
+        let columns = self.definitions();
+        let find = |name: &str| self.column_named(&resolve_operand(name, formula, &columns)?.name);
+        formula
+            .names
+            .iter()
+            .map(|(name, span)| find(name).map_err(|error| error.at(span)))
+            .collect()
     }
 }
 
@@ -97,7 +102,7 @@ fn result_type(formula: &Formula, columns: &[ColumnDef]) -> Result<DatumType> {
 fn placeholders(formula: &Formula, columns: &[ColumnDef]) -> Result<Vec<Operand>> {
     let mut values: Vec<Operand> = Vec::new();
     for (name, span) in &formula.names {
-        let column = resolve_scalar(name, columns).map_err(|error| error.at(span))?;
+        let column = resolve_operand(name, formula, columns).map_err(|error| error.at(span))?;
         // Only dice need the catalog, and they are parameters of built-in games.
         values.push(placeholder(column, &games::catalog()));
     }

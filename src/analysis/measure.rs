@@ -19,15 +19,15 @@ pub struct PooledMean {
     /// The squared standard error, which is 0 for exact values.
     pub variance: f64,
     pub df: f64,
-    /// The largest possible mean, which is 1 for a proportion.
-    upper_bound: f64,
+    /// The smallest and the largest possible mean.
+    bounds: (f64, f64),
 }
 
 impl PooledMean {
     /// The 95% Student's t interval, clipped to the possible values.
     pub fn interval(&self) -> (f64, f64) {
         let half_width = t_critical(0.05, self.df) * self.variance.sqrt();
-        ((self.mean - half_width).max(0.0), (self.mean + half_width).min(self.upper_bound))
+        ((self.mean - half_width).max(self.bounds.0), (self.mean + half_width).min(self.bounds.1))
     }
 }
 
@@ -72,7 +72,6 @@ impl<'a> Measure<'a> {
 
     pub fn new(study: &'a Study, column: &Col) -> Result<Self> {
         let data = &study.data;
-        let is_mean = matches!(column.id, ColumnId::Stat(Stat::Mean | Stat::SimMean));
         Ok(Self {
             study,
             column: column.clone(),
@@ -81,7 +80,7 @@ impl<'a> Measure<'a> {
                 .simulated_counterpart()
                 .map(|fallback| data.column(&fallback))
                 .transpose()?,
-            sim_se: if is_mean { Some(data.stat(Stat::SimSe)?) } else { None },
+            sim_se: column.id.standard_error().map(|error| data.column(&error)).transpose()?,
         })
     }
 
@@ -107,10 +106,12 @@ impl<'a> Measure<'a> {
 
     /// The value of the column's simulated counterpart, or NaN.
     pub fn simulated(&self, row: Row) -> f64 {
-        // An unfinished game has no winner and no end, so censoring biases these proportions low.
-        let is_proportion =
-            self.column.id == ColumnId::Stat(Stat::PFirst) || self.column.is_end_probability();
-        let is_biased = is_proportion && self.study.is_censored(row);
+        // An unfinished game has no winner, no end and no score, so censoring biases these columns.
+        let needs_ending = matches!(
+            self.column.id,
+            ColumnId::Stat(Stat::PFirst) | ColumnId::End(..) | ColumnId::ScoreMean(_)
+        );
+        let is_biased = needs_ending && self.study.is_censored(row);
         match &self.fallback {
             Some(fallback) if !is_biased => fallback.number(row),
             _ => f64::NAN,
@@ -138,8 +139,12 @@ impl<'a> Measure<'a> {
             || self.column.is_end_probability()
     }
 
-    fn upper_bound(&self) -> f64 {
-        if self.is_proportion() { 1.0 } else { f64::INFINITY }
+    fn bounds(&self) -> (f64, f64) {
+        match self.column.id {
+            ColumnId::Total(..) | ColumnId::ScoreMean(_) => (f64::NEG_INFINITY, f64::INFINITY),
+            _ if self.is_proportion() => (0.0, 1.0),
+            _ => (0.0, f64::INFINITY),
+        }
     }
 
     /// The sampling variance of a row's value: 0 if it is exact, and `None` if it is unknown.
@@ -170,7 +175,7 @@ impl<'a> Measure<'a> {
             mean: sum / count,
             variance: variance / (count * count),
             df,
-            upper_bound: self.upper_bound(),
+            bounds: self.bounds(),
         };
         (pooled.mean.is_finite() && (is_exact || games >= MIN_GAMES_FOR_INTERVAL)).then_some(pooled)
     }
@@ -215,7 +220,7 @@ impl<'a> Measure<'a> {
                         mean: stats.median,
                         variance: error * error,
                         df: games - 1.0,
-                        upper_bound: self.upper_bound(),
+                        bounds: self.bounds(),
                     }
                     .interval()
                 })

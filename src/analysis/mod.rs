@@ -21,6 +21,7 @@ pub mod mixture;
 pub mod overview;
 pub mod pool;
 pub mod predictors;
+pub mod scores;
 pub mod seats;
 pub mod slice;
 mod storage;

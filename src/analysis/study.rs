@@ -298,12 +298,17 @@ impl Study {
         keys
     }
 
-    /// A game file's exact outcome columns: the probability of each end, and each counter's total.
+    /// A game file's exact outcome columns: the mean score, each end's probability and each counter's total.
     pub fn outcomes(&self) -> Result<Vec<Col>> {
         let mut outcomes: Vec<Col> = Vec::new();
         let ids: Vec<ColumnId> = self.data.ids();
-        for id in ids.iter().filter(|id| matches!(id, ColumnId::End(..) | ColumnId::Total(..))) {
-            if id.simulated_counterpart().is_some_and(|twin| ids.contains(&twin)) {
+        for id in ids.iter().filter(|id| {
+            matches!(id, ColumnId::ScoreMean(_) | ColumnId::End(..) | ColumnId::Total(..))
+        }) {
+            if id
+                .simulated_counterpart()
+                .is_some_and(|twin| ids.iter().any(|it| it.name() == twin.name()))
+            {
                 outcomes.push(self.data.column(id)?);
             }
         }

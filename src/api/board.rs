@@ -36,6 +36,6 @@ impl Board {
     /// A picture of the board.
     #[cfg(feature = "sweep")]
     pub fn to_svg(&self) -> String {
-        crate::games::snakes::picture::picture(&self.inner, self.start)
+        crate::games::snakes::picture::picture(&self.inner, self.start, Default::default())
     }
 }

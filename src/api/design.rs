@@ -44,7 +44,7 @@ pub struct DesignedBoard {
     pub score: Option<f64>,
     /// The requirements that the board does not meet, as they were written.
     pub unmet: Vec<String>,
-    /// The warnings that `boardsweep design` would print about its input.
+    /// The warnings that `boardsweep design` would print about its input, and its notes on the layout rules.
     pub warnings: Vec<String>,
     /// The board, with its file and its picture.
     pub board: Board,
@@ -91,7 +91,10 @@ impl Design {
         let (solution, warnings) = self.monitor.run(|observer, cancel| {
             let observer = observer.as_ref();
             let settings = self.game(&[]).point(observer)?.settings;
-            Problem::new(&self.options, &settings, observer, cancel)?.solve(observer)
+            let solution =
+                Problem::new(&self.options, &settings, observer, cancel)?.solve(observer)?;
+            solution.layout.notes().iter().for_each(|note| observer.warning(note));
+            Ok(solution)
         })?;
         let Solution { rules, assessment, .. } = solution;
         let board = Board::of(&rules);

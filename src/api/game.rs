@@ -198,6 +198,12 @@ impl Answer {
         self.solved.record.simulated.tally.lengths.iter().copied()
     }
 
+    /// Each score in ascending order, with its exact probability given that the game ends, and its
+    /// number of simulated games. It is empty if the game has no score.
+    pub fn scores(&self) -> impl Iterator<Item = (f64, Option<f64>, u64)> {
+        self.solved.record.scores().into_iter().map(|row| (row.score, row.probability, row.games))
+    }
+
     /// The warnings that `boardsweep run` would print, such as for a value that had no effect.
     pub fn warnings(&self) -> &[String] {
         &self.warnings

@@ -71,6 +71,11 @@ pub fn read_game_file(program: &Command, arguments: &[OsString]) -> Result<()> {
     Ok(())
 }
 
+/// The name for a flag that gives way to a game file's parameter of the same name.
+pub fn name_unless_taken(name: &'static str, fallback: &'static str) -> &'static str {
+    if catalog().find(name).is_some() { fallback } else { name }
+}
+
 /// Accepts any string, but lists the built-in games in the help and in shell completion.
 #[derive(Clone)]
 struct GameNameParser;

@@ -8,14 +8,14 @@ use clap::Args;
 use super::flags::{self, JobFlags};
 use crate::base::cancel::CancelToken;
 use crate::base::error::Result;
-use crate::base::text::{format_integer, format_probability, pluralize};
+use crate::base::text::{format_integer, format_probability, format_significant, pluralize};
 use crate::cli::terminal::{print, wrapped};
 use crate::cli::view::job::heading;
-use crate::engine::tally::Outcome;
 use crate::input::number::parse_non_negative;
 use crate::job::Job;
 use crate::job::play::{PlayEvent, play};
 use crate::model::script::TurnReport;
+use crate::model::simulation::Outcome;
 use crate::model::simulation::{Simulation, Until};
 
 const FRAME_SECONDS: f64 = 0.25;
@@ -58,6 +58,9 @@ impl PlayCommand {
             }
         })?;
         let mut message = describe_outcome(game.outcome, &job.simulation, game.trap_note);
+        if let Some(score) = game.outcome.score {
+            message += &format!(" The score is {}.", format_significant(score.value(), 9));
+        }
         if let Some(p) = game.probability {
             message +=
                 &format!(" The probability of exactly that length is {}.", format_probability(p));

@@ -1,5 +1,6 @@
 //! The `run` command, which solves and simulates a single job.
 
+use std::fmt;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
@@ -9,18 +10,21 @@ use super::output::{Output, check_destinations, check_extension};
 use super::progress::{TerminalObserver, with_spinner};
 use crate::base::cancel::CancelToken;
 use crate::base::datum::Datum;
-use crate::base::error::Result;
+use crate::base::error::{Error, Result};
 use crate::base::text::format_significant;
 use crate::cli::terminal::{print, print_stderr, warn};
 use crate::cli::view::job;
+use crate::columns::{ColumnId, Origin};
 use crate::engine::chain::fraction::Fractions;
-use crate::engine::tally::Outcome;
 use crate::experiment::outputs::{Lengths, Outputs};
 use crate::experiment::overrides::Override;
+use crate::games;
 use crate::input::number::parse_non_negative;
 use crate::input::number::thousands_point_warning;
 use crate::job::model::fractions;
 use crate::job::single::{SingleJob, SingleJobResult};
+use crate::model::game::GameType;
+use crate::model::simulation::{FinalScore, Outcome};
 use crate::sweep::with_threads;
 
 /// Solve and simulate one game and print its statistics, without writing a results folder
@@ -44,8 +48,8 @@ pub struct RunCommand {
     #[arg(long, value_name = "MINUTES", value_parser = parse_non_negative)]
     minutes_per_turn: Option<f64>,
 
-    /// Also show the mean and each seat's win probability as exact fractions, for games of up to
-    /// 5,000 states
+    /// Also show the mean and the probability of each seat's win and each named end as exact fractions,
+    /// for games of up to 5,000 states
     #[arg(long)]
     fraction: bool,
 
@@ -54,8 +58,13 @@ pub struct RunCommand {
     #[arg(long, value_name = "FILE")]
     lengths: Option<PathBuf>,
 
-    /// Write every simulated game as CSV with the columns index, rounds and winner; use - for
+    /// Write the distribution of the score as CSV with the columns score, p and count; use - for
     /// standard output
+    #[arg(id = "scores-file", long = flags::name_unless_taken("scores", "scores-csv"), value_name = "FILE")]
+    scores: Option<PathBuf>,
+
+    /// Write every simulated game as CSV with the columns index, rounds and winner, and end and
+    /// score if the game has them; use - for standard output
     #[arg(long, value_name = "FILE")]
     each: Option<PathBuf>,
 
@@ -87,11 +96,14 @@ impl RunCommand {
             &[
                 ("--json", json.as_ref()),
                 ("--lengths", self.lengths.as_ref()),
+                ("--scores", self.scores.as_ref()),
                 ("--each", self.each.as_ref()),
             ],
             &inputs,
         )?;
-        for (flag, path) in [("--lengths", &self.lengths), ("--each", &self.each)] {
+        for (flag, path) in
+            [("--lengths", &self.lengths), ("--scores", &self.scores), ("--each", &self.each)]
+        {
             if let Some(path) = path {
                 check_extension(flag, path, &["csv"])?;
             }
@@ -99,16 +111,24 @@ impl RunCommand {
         if self.each.is_some() {
             single.check_supports_each()?;
         }
+        let game = games::from_settings(&single.point.settings);
+        if self.scores.is_some() && !game.has_score() {
+            let error = Error::input("`--scores` needs a game with a score");
+            return Err(
+                error.hint("a game file defines one under [rules], as in score = \"total\"")
+            );
+        }
         let fractions = self
             .fraction
             .then(|| with_spinner("computing fractions", || fractions(&single.job, cancel)))
             .transpose()?;
         let lengths = self.lengths.as_deref().map(Output::open).transpose()?;
+        let scores = self.scores.as_deref().map(Output::open).transpose()?;
         let solved = with_threads(self.threads.count, || {
             let Some(path) = &self.each else {
                 return single.solve(&outputs, None, &TerminalObserver, cancel);
             };
-            let mut writer = OutcomeWriter::open(path)?;
+            let mut writer = OutcomeWriter::open(path, game)?;
             let solved = single.solve(
                 &outputs,
                 Some(&mut |games| writer.add(games)),
@@ -121,11 +141,18 @@ impl RunCommand {
         if let Some(output) = lengths {
             write_lengths(output, &solved)?;
         }
+        if let Some(output) = scores {
+            write_scores(output, &solved)?;
+        }
         if self.json {
             let mut row = solved.to_json();
-            if let Some(Fractions { mean, wins }) = fractions {
+            if let Some(Fractions { mean, wins, ends }) = fractions {
                 row.insert("mean_fraction".into(), mean.into());
                 row.insert("p_win_fraction".into(), wins.into());
+                for (name, p) in game.end_names().iter().zip(ends) {
+                    row.entry(ColumnId::End(name.clone(), Origin::Exact).name() + "_fraction")
+                        .or_insert(p.into());
+                }
             }
             return print(&format!("{:#}\n", serde_json::Value::Object(row)));
         }
@@ -158,33 +185,67 @@ fn write_lengths(mut output: Output, solved: &SingleJobResult) -> Result<()> {
     output.finish()
 }
 
-/// Writes the CSV of `--each`. Games and seats are numbered from 1, and `rounds` is empty for an
-/// unfinished game.
-struct OutcomeWriter {
-    output: Output,
-    games: u64,
+fn write_scores(mut output: Output, solved: &SingleJobResult) -> Result<()> {
+    let mut rows: Vec<[String; 3]> = vec![["score", "p", "count"].map(str::to_owned)];
+    for row in solved.record.scores() {
+        rows.push([
+            row.score.to_string(),
+            Datum::from(row.probability).to_csv(),
+            row.games.to_string(),
+        ]);
+    }
+    output.write_csv(rows)?;
+    output.finish()
 }
 
-impl OutcomeWriter {
-    fn open(path: &Path) -> Result<Self> {
-        let mut output = Output::open(path)?;
-        output.write(|out| writeln!(out, "index,rounds,winner"))?;
-        Ok(Self { output, games: 0 })
+/// Writes the CSV of `--each`. Games and seats are numbered from 1, and `rounds` is empty for an
+/// unfinished game.
+struct OutcomeWriter<'a> {
+    output: Output,
+    games: u64,
+    end_names: &'a [String],
+    has_score: bool,
+}
+
+impl<'a> OutcomeWriter<'a> {
+    fn open(path: &Path, game: &'a dyn GameType) -> Result<Self> {
+        let (mut output, end_names, has_score) =
+            (Output::open(path)?, game.end_names(), game.has_score());
+        let end = if end_names.is_empty() { "" } else { ",end" };
+        let score = if has_score { ",score" } else { "" };
+        output.write(|out| writeln!(out, "index,rounds,winner{end}{score}"))?;
+        Ok(Self { output, games: 0, end_names, has_score })
     }
 
     fn add(&mut self, outcomes: &[Outcome]) -> Result<()> {
         self.output.write(|out| {
             for outcome in outcomes {
                 self.games += 1;
-                let index = self.games;
-                match (outcome.rounds, outcome.winner) {
-                    (Some(rounds), Some(seat)) => writeln!(out, "{index},{rounds},{}", seat + 1)?,
-                    (Some(rounds), None) => writeln!(out, "{index},{rounds},")?,
-                    (None, Some(seat)) => writeln!(out, "{index},,{}", seat + 1)?,
-                    (None, None) => writeln!(out, "{index},,")?,
+                let winner = outcome.winner.map(|seat| seat + 1);
+                write!(out, "{},{},{}", self.games, Field(outcome.rounds), Field(winner))?;
+                if !self.end_names.is_empty() {
+                    // A name has only letters, digits and `_`, so it needs no quotes.
+                    write!(
+                        out,
+                        ",{}",
+                        Field(outcome.name.map(|end| &self.end_names[usize::from(end)]))
+                    )?;
                 }
+                if self.has_score {
+                    write!(out, ",{}", Field(outcome.score.map(FinalScore::value)))?;
+                }
+                writeln!(out)?;
             }
             Ok(())
         })
+    }
+}
+
+/// A CSV field that is empty for `None`.
+struct Field<T>(Option<T>);
+
+impl<T: fmt::Display> fmt::Display for Field<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.as_ref().map_or(Ok(()), |value| value.fmt(f))
     }
 }

@@ -4,6 +4,7 @@ use super::Origin::{Exact, Simulated};
 use super::{Label, Origin, Stat};
 use crate::base::datum::DatumType;
 use crate::base::text::capitalize;
+use crate::model::game::OnDemand;
 use crate::model::threshold::Threshold;
 use crate::param::catalog::Catalog;
 
@@ -14,6 +15,9 @@ pub const VAR_PREFIX: &str = "var_";
 const OVER_PREFIXES: [&str; 2] = ["p_over_", "sim_over_"];
 const END_PREFIXES: [&str; 2] = ["p_end_", "sim_end_"];
 const TOTAL_PREFIXES: [&str; 2] = ["total_", "sim_total_"];
+
+const MEAN_GIVEN_PREFIX: &str = "mean_given_";
+const SE_SUFFIX: &str = "_se";
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum ColumnId {
@@ -33,6 +37,15 @@ pub enum ColumnId {
     End(String, Origin),
     /// The expected total of one of a game's counters.
     Total(String, Origin),
+    /// The standard error of a counter's simulated mean.
+    TotalSe(String),
+    /// The expected length, given one of a game's named ends.
+    MeanGiven(String),
+    /// The mean and the standard deviation of the score, and the simulated mean's standard error.
+    ScoreMean(Origin),
+    ScoreSd,
+    ScoreSe,
+    OnDemand(OnDemand),
     /// The probability that a game lasts longer than a threshold.
     Over(Threshold, Origin),
     MeanMinutes,
@@ -43,6 +56,9 @@ pub enum ColumnId {
 }
 
 impl ColumnId {
+    pub const SCORES: [Self; 4] =
+        [Self::ScoreMean(Exact), Self::ScoreSd, Self::ScoreMean(Simulated), Self::ScoreSe];
+
     /// The column that marks added seeds. It is renamed if a game has a parameter called `added`.
     pub fn added(catalog: &Catalog) -> Self {
         match catalog.find(&Self::Added.name()) {
@@ -80,7 +96,16 @@ impl ColumnId {
         ];
         fixed
             .into_iter()
+            .chain(Self::SCORES)
             .find(|column| column.name() == name)
+            .or_else(|| name.parse().ok().map(Self::OnDemand))
+            .or_else(|| Some(Self::MeanGiven(name.strip_prefix(MEAN_GIVEN_PREFIX)?.to_owned())))
+            .or_else(|| {
+                let counter = name
+                    .strip_prefix(TOTAL_PREFIXES[Simulated as usize])?
+                    .strip_suffix(SE_SUFFIX)?;
+                Some(Self::TotalSe(counter.to_owned()))
+            })
             .or_else(|| name.parse().ok().map(Self::Stat))
             .or_else(|| Some(Self::Var(name.strip_prefix(VAR_PREFIX)?.to_owned())))
             .or_else(|| Origin::BOTH.into_iter().find_map(paired))
@@ -104,6 +129,13 @@ impl ColumnId {
             Self::Stat(stat) => stat.name().into(),
             Self::End(end, origin) => paired(END_PREFIXES, origin, end),
             Self::Total(counter, origin) => paired(TOTAL_PREFIXES, origin, counter),
+            Self::TotalSe(counter) => paired(TOTAL_PREFIXES, &Simulated, counter) + SE_SUFFIX,
+            Self::MeanGiven(end) => format!("{MEAN_GIVEN_PREFIX}{end}"),
+            Self::ScoreMean(Exact) => "score_mean".into(),
+            Self::ScoreSd => "score_sd".into(),
+            Self::ScoreMean(Simulated) => "sim_score_mean".into(),
+            Self::ScoreSe => "sim_score_se".into(),
+            Self::OnDemand(column) => <&str>::from(column).into(),
             Self::Over(threshold, origin) => paired(OVER_PREFIXES, origin, &threshold.suffix()),
         }
     }
@@ -143,12 +175,7 @@ impl ColumnId {
             Self::Added => DatumType::Bool,
             Self::States => DatumType::Integer,
             Self::Stat(stat) => stat.datum_type(),
-            Self::Var(_)
-            | Self::End(..)
-            | Self::Total(..)
-            | Self::Over(..)
-            | Self::MeanMinutes
-            | Self::Relative => DatumType::Real,
+            _ => DatumType::Real,
         })
     }
 
@@ -156,9 +183,11 @@ impl ColumnId {
     pub fn is_simulated(&self) -> bool {
         match self {
             Self::Stat(stat) => stat.origin() == Simulated,
-            Self::End(_, origin) | Self::Total(_, origin) | Self::Over(_, origin) => {
-                *origin == Simulated
-            }
+            Self::End(_, origin)
+            | Self::Total(_, origin)
+            | Self::Over(_, origin)
+            | Self::ScoreMean(origin) => *origin == Simulated,
+            Self::TotalSe(_) | Self::ScoreSe => true,
             _ => false,
         }
     }
@@ -175,6 +204,17 @@ impl ColumnId {
             Self::End(end, Exact) => Some(Self::End(end.clone(), Simulated)),
             Self::Total(counter, Exact) => Some(Self::Total(counter.clone(), Simulated)),
             Self::Over(threshold, Exact) => Some(Self::Over(*threshold, Simulated)),
+            Self::ScoreMean(Exact) => Some(Self::ScoreMean(Simulated)),
+            _ => None,
+        }
+    }
+
+    /// For a mean, the column with the standard error of its simulated value.
+    pub fn standard_error(&self) -> Option<Self> {
+        match self {
+            Self::Stat(Stat::Mean | Stat::SimMean) => Some(Self::Stat(Stat::SimSe)),
+            Self::Total(counter, _) => Some(Self::TotalSe(counter.clone())),
+            Self::ScoreMean(_) => Some(Self::ScoreSe),
             _ => None,
         }
     }
@@ -200,6 +240,14 @@ impl ColumnId {
             Self::End(end, Simulated) if has_files => quoted("Simulated frequency of the end", end),
             Self::Total(counter, Exact) if has_files => quoted("Expected total of", counter),
             Self::Total(counter, Simulated) if has_files => quoted("Simulated mean of", counter),
+            Self::TotalSe(counter) if has_files => quoted("Standard error of the mean of", counter),
+            Self::MeanGiven(end) if has_files => {
+                return Label::new(quoted("Expected length given the end", end), Some("rounds"));
+            }
+            Self::ScoreMean(Exact) if has_files => "Expected score".into(),
+            Self::ScoreSd if has_files => "Standard deviation of the score".into(),
+            Self::ScoreMean(Simulated) if has_files => "Simulated mean score".into(),
+            Self::ScoreSe if has_files => "Standard error of the mean score".into(),
             // A short name is a symbol, so its case is kept.
             _ if name.chars().count() <= 2 => name.replace('_', " "),
             _ => capitalize(&name.replace('_', " ")),
@@ -211,6 +259,10 @@ impl ColumnId {
 /// Whether a column of that name exists or may be added, so that a game cannot use it for a
 /// parameter. `sim_` is reserved for simulated columns, and `job_` for those of derived tables.
 pub fn is_column_name(name: &str) -> bool {
-    ColumnId::built_in(name).is_some_and(|id| id != ColumnId::Added)
+    use ColumnId::{Added, MeanGiven, OnDemand, ScoreMean, ScoreSd};
+    // These give way to a parameter.
+    let is_optional =
+        |id: &ColumnId| matches!(id, Added | MeanGiven(_) | OnDemand(_) | ScoreMean(_) | ScoreSd);
+    ColumnId::built_in(name).is_some_and(|id| !is_optional(&id))
         || ["sim_", "job_", OVER_PREFIXES[0]].iter().any(|prefix| name.starts_with(prefix))
 }

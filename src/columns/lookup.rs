@@ -4,7 +4,7 @@ use super::{ColumnId, VAR_PREFIX};
 use crate::base::datum::{ColumnDef, DatumType};
 use crate::base::error::{Error, Result};
 use crate::base::text::{suggest, truncate_text};
-use crate::expr::Operand;
+use crate::expr::{Formula, Operand};
 use crate::input::node::normalize_key;
 use crate::param::catalog::Catalog;
 use crate::param::spec::ParamSpec;
@@ -29,6 +29,11 @@ pub fn resolve<'a>(user_name: &str, columns: &'a [ColumnDef]) -> Result<&'a Colu
                 value.strip_suffix("min").map_or(value.clone(), |it| format!("\"{it} min\""));
             format!("add `over = [{value}]` to the experiment")
         }
+        Some(ColumnId::OnDemand(_)) if find(&ColumnId::Job.name()).is_some() => {
+            format!(
+                "it is computed only on request: add `{name} = \"{name}\"` under [columns] in the experiment"
+            )
+        }
         _ => {
             let names = columns.iter().map(|it| it.name.trim_start_matches(VAR_PREFIX));
             suggest(&name, &names.collect::<Vec<_>>())
@@ -43,10 +48,21 @@ pub fn resolve_scalar<'a>(user_name: &str, columns: &'a [ColumnDef]) -> Result<&
     check_is_scalar(column).map(|()| column)
 }
 
+/// As [`resolve_scalar`], but a list is valid if `formula` only takes its `min` or `max`.
+pub fn resolve_operand<'a>(
+    name: &str,
+    formula: &Formula,
+    columns: &'a [ColumnDef],
+) -> Result<&'a ColumnDef> {
+    if formula.accepts_list(name) { resolve(name, columns) } else { resolve_scalar(name, columns) }
+}
+
 pub fn check_is_scalar(column: &ColumnDef) -> Result<()> {
     if column.kind == DatumType::List {
         let message = format!("`{}` holds a list, with a number for each seat", column.name);
-        return Err(Error::input(message).hint("`p_first` is the first seat's"));
+        return Err(Error::input(message).hint(
+            "`p_first` is the first seat's, and a formula can take the list's `min` or `max`",
+        ));
     }
     Ok(())
 }

@@ -75,8 +75,8 @@ impl Assessment {
             for criterion in &criteria.requirements {
                 if criterion.violation(&mut evaluator, seating)? > 0.0 {
                     let mut values: Vec<(Quantity, Option<f64>)> = Vec::new();
-                    for quantity in &criterion.quantities {
-                        values.push((*quantity, evaluator.get(*quantity, seating)?));
+                    for quantity in criterion.quantities.iter().flat_map(|it| it.scalars()) {
+                        values.push((quantity, evaluator.get(quantity, seating)?));
                     }
                     let requirement = criterion.formula.text.clone();
                     assessment.failures.push(UnmetRequirement { requirement, players, values });
@@ -121,9 +121,9 @@ fn displayed_quantities(criteria: &Criteria) -> Vec<Quantity> {
     let goal = criteria.goal.iter().map(|goal| &goal.criterion);
     let named =
         criteria.requirements.iter().chain(goal).flat_map(|criterion| &criterion.quantities);
-    for quantity in named.chain([&Quantity::Feature(CROSSINGS)]) {
-        if !shown.contains(quantity) && *quantity != Quantity::Players {
-            shown.push(*quantity);
+    for quantity in named.flat_map(|it| it.scalars()).chain([Quantity::Feature(CROSSINGS)]) {
+        if !shown.contains(&quantity) && quantity != Quantity::Players {
+            shown.push(quantity);
         }
     }
     shown

@@ -20,6 +20,9 @@ use crate::model::table::Table;
 const TARGET_TOLERANCE: f64 = 1e-13;
 const TOLERANCE_SCALE: f64 = 200.0;
 
+/// A relative error up to this counts as meeting a target, unless the target has more digits.
+const MET_TOLERANCE: f64 = 1e-6;
+
 /// Within this many tolerances of the target, the mean's rounding error is significant.
 const EXACT_CHECK_FACTOR: f64 = 8.0;
 
@@ -38,7 +41,7 @@ impl Criterion {
     fn new(formula: Formula, setup: &PlayerSetup) -> Result<Self> {
         let mut quantities: Vec<Quantity> = Vec::new();
         for (name, span) in &formula.names {
-            quantities.push(Quantity::parse(name, span, setup)?);
+            quantities.push(Quantity::parse(name, span, formula.accepts_list(name), setup)?);
         }
         Ok(Self { formula, quantities })
     }
@@ -68,12 +71,7 @@ impl Criterion {
     }
 
     fn operands(&self, evaluator: &mut Evaluator<'_>, seating: Seating) -> Result<Vec<Operand>> {
-        let mut operands: Vec<Operand> = Vec::with_capacity(self.quantities.len());
-        for quantity in &self.quantities {
-            operands
-                .push(evaluator.get(*quantity, seating)?.map_or(Operand::Missing, Operand::Number));
-        }
-        Ok(operands)
+        self.quantities.iter().map(|quantity| evaluator.operand(*quantity, seating)).collect()
     }
 
     /// Returns 0 if the condition holds, and otherwise a measure of how far it is from holding.
@@ -117,7 +115,16 @@ impl Goal {
     /// it cannot promise every digit of a long target.
     pub fn is_missed_by(&self, deviation: f64) -> bool {
         let Sense::Target { target, within } = &self.sense else { return false };
-        deviation.abs() > (target.resolution / 2.0).max(*within).max(1e-6 * target.approx.abs())
+        deviation.abs()
+            > (target.resolution / 2.0).max(*within).max(MET_TOLERANCE * target.approx.abs())
+    }
+
+    /// Lets the search stop once the target is met to six digits, or to as many as it has.
+    pub fn ignore_further_digits(&mut self) {
+        if let Sense::Target { target, within } = &mut self.sense {
+            *within =
+                within.max((MET_TOLERANCE * target.approx.abs()).min(target.resolution / 2.0));
+        }
     }
 
     pub fn extremum(flag: &str, text: &str, sense: Sense, setup: &PlayerSetup) -> Result<Self> {

@@ -1,5 +1,6 @@
 //! Builds the search space from the limits on the number, the length and the position of jumps.
 
+use super::layout::Layout;
 use super::request::{DesignOption, Request};
 use crate::base::error::{Error, Result};
 use crate::base::progress::Observer;
@@ -24,6 +25,7 @@ pub struct JumpLimits {
     max_jump: Option<u32>,
     no_snakes: Vec<String>,
     no_ladders: Vec<String>,
+    any_layout: bool,
 }
 
 impl JumpLimits {
@@ -40,6 +42,11 @@ impl JumpLimits {
             max_jump: count(DesignOption::MaxJump)?,
             no_snakes: request.all(DesignOption::NoSnakes),
             no_ladders: request.all(DesignOption::NoLadders),
+            any_layout: request
+                .parse(DesignOption::AnyLayout, |text| {
+                    text.to_lowercase().parse().map_err(|_| "give true or false".into())
+                })?
+                .unwrap_or(false),
         })
     }
 
@@ -76,7 +83,9 @@ impl JumpLimits {
                 pluralize(min, "square")
             )));
         }
+        let original = self.change.map(|_| &rules.board().jumps[..]);
         let mut space = SearchSpace {
+            layout: (!self.any_layout).then(|| Layout::new(squares, original)),
             jump_count,
             ends: 1..squares,
             lengths: min..=max,

@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 
 use super::assessment::Assessment;
 use super::criteria::{Criteria, Criterion, Goal, Sense};
+use super::layout_report::LayoutReport;
 use super::limits::{JumpLimits, jump_count_text};
 use super::quantity::PlayerSetup;
 use super::request::{DesignOption, Request};
@@ -34,14 +35,15 @@ pub struct Problem {
     rules: Snakes,
     seed: u64,
     /// `None` selects the search method's default.
-    tries: Option<u64>,
-    seconds: Option<f64>,
+    pub(super) tries: Option<u64>,
+    pub(super) seconds: Option<f64>,
 }
 
 pub struct Solution {
     /// The house rules, on the best board that was found.
     pub rules: Snakes,
     pub assessment: Assessment,
+    pub layout: LayoutReport,
     pub termination: Termination,
     pub tries: u64,
     pub boards_scored: u64,
@@ -63,7 +65,13 @@ impl Problem {
                 (None, seconds) => (Some(u64::MAX), seconds),
                 given => given,
             };
-        let criteria = criteria(request, settings, cancel)?;
+        let mut criteria = criteria(request, settings, cancel)?;
+        // The last digits need boards that the layout rules forbid, so the search would never stop.
+        if let (Some(goal), Some(_), None) =
+            (&mut criteria.goal, &space.layout, request.get(DesignOption::Within))
+        {
+            goal.ignore_further_digits();
+        }
         Ok(Self { space, criteria, rules, seed: settings.get(SEED), tries, seconds })
     }
 
@@ -71,7 +79,7 @@ impl Problem {
     pub fn solve(&self, observer: &dyn Observer) -> Result<Solution> {
         let (found, tries, boards_scored) =
             Progress::with_observer(observer, "designing", |progress| {
-                let found = self.search(progress);
+                let found = self.search(&self.space, self.tries, self.seconds, progress);
                 (found, progress.work_done.get() as u64, progress.boards_scored.get() as u64)
             });
         let Some(SearchResult { best, termination }) = found? else {
@@ -86,18 +94,26 @@ impl Problem {
             .map_err(|error| self.criteria.cancel.check().err().unwrap_or(error))?;
         let rules = self.rules.with_jumps(best.jumps);
         let assessment = Assessment::new(&rules, &self.criteria)?;
-        Ok(Solution { rules, assessment, termination, tries, boards_scored })
+        let deviation = assessment.goal.as_ref().and_then(|goal| goal.deviation);
+        let layout = LayoutReport::new(self, &rules, deviation, observer)?;
+        Ok(Solution { rules, assessment, layout, termination, tries, boards_scored })
     }
 
-    fn search(&self, progress: &Progress) -> Result<Option<SearchResult>> {
-        progress.time_limit.set(self.seconds.unwrap_or(0.0));
+    pub(super) fn search(
+        &self,
+        space: &SearchSpace,
+        tries: Option<u64>,
+        seconds: Option<f64>,
+        progress: &Progress,
+    ) -> Result<Option<SearchResult>> {
+        progress.time_limit.set(seconds.unwrap_or(0.0));
         let search = Search {
             rules: &self.rules,
-            space: &self.space,
+            space,
             objective: &self.criteria,
             seed: self.seed,
-            tries: self.tries,
-            deadline: self.seconds.map(|seconds| Instant::now() + Duration::from_secs_f64(seconds)),
+            tries,
+            deadline: seconds.map(|seconds| Instant::now() + Duration::from_secs_f64(seconds)),
             cancel: &self.criteria.cancel,
             progress,
             best_reported: Mutex::default(),

@@ -12,11 +12,13 @@ use crate::columns::{ColumnId, Origin, Stat};
 use crate::engine::distribution::{Distribution, PERCENTILES, Statistics};
 use crate::engine::tally::Tally;
 use crate::experiment::outputs::Outputs;
+use crate::expr::Operand;
 use crate::games::snakes::features::{FEATURES, Features, REDRAWS};
 use crate::games::snakes::keys::{LADDERS, SNAKES, SQUARES};
 use crate::games::snakes::rules::Snakes;
-use crate::games::snakes::stats::mean_turns;
+use crate::games::snakes::stats::{mean_turns, on_demand};
 use crate::job::model::{Model, Unsolved};
+use crate::model::game::OnDemand;
 use crate::model::params::{MAX_STATES_LIMIT, PLAYERS};
 use crate::model::simulation::{Seating, Until};
 use crate::model::table::Table;
@@ -28,6 +30,10 @@ pub enum Quantity {
     Stat(Stat),
     Over(Threshold),
     MeanMinutes,
+    OnDemand(OnDemand),
+    /// The extremes of `p_win`, which stand for that list.
+    MinWin,
+    MaxWin,
     Feature(Feature),
     Snakes,
     Ladders,
@@ -75,15 +81,21 @@ impl Quantity {
     fn all() -> impl Iterator<Item = Self> {
         let stats = Stat::VARIANTS.iter().copied().filter(|stat| stat.origin() == Origin::Exact);
         let features = FEATURES.into_iter().filter(|feature| *feature != REDRAWS);
-        stats.map(Self::Stat).chain([Self::MeanMinutes]).chain(features.map(Self::Feature)).chain([
-            Self::Snakes,
-            Self::Ladders,
-            Self::Squares,
-            Self::Players,
-        ])
+        let on_demand = OnDemand::VARIANTS.iter().copied().map(Self::OnDemand);
+        stats
+            .map(Self::Stat)
+            .chain([Self::MeanMinutes])
+            .chain(on_demand)
+            .chain(features.map(Self::Feature))
+            .chain([Self::Snakes, Self::Ladders, Self::Squares, Self::Players])
     }
 
-    pub fn parse(name: &str, span: &SourceSpan, setup: &PlayerSetup) -> Result<Self> {
+    pub fn parse(
+        name: &str,
+        span: &SourceSpan,
+        accepts_list: bool,
+        setup: &PlayerSetup,
+    ) -> Result<Self> {
         let quantity = match ColumnId::built_in(name) {
             Some(ColumnId::Over(threshold, Origin::Exact)) => Self::Over(threshold),
             Some(column) if column.is_simulated() => {
@@ -92,9 +104,9 @@ impl Quantity {
                 ));
                 return Err(error.hint("name an exact column, such as `mean`").at(span));
             }
-            Some(ColumnId::Stat(Stat::PWin)) => {
+            Some(ColumnId::Stat(Stat::PWin)) if !accepts_list => {
                 let error = Error::input("`p_win` is a list, with a probability for each seat");
-                return Err(error.hint("`p_first` is the first seat's probability").at(span));
+                return Err(error.hint("use `p_first`, `min(p_win)` or `max(p_win)`").at(span));
             }
             _ => Self::all().find(|quantity| quantity.name() == name).ok_or_else(|| {
                 let examples = ["p_over_100", "p_over_20min"].map(String::from);
@@ -116,7 +128,21 @@ impl Quantity {
             );
             return Err(Error::input(message).hint("give the limit in rounds").at(span));
         }
+        if quantity == Self::OnDemand(OnDemand::LeadChanges) {
+            if setup.seatings.iter().any(|seating| seating.bump) {
+                return Err(Error::input(format!("`{name}` is unknown with `--bump`")).at(span));
+            }
+            if setup.seatings.iter().any(|seating| seating.players == 1) {
+                let error = Error::input(format!("`{name}` needs two or more players"));
+                return Err(error.hint("give `--players 2`, or a list such as 2..4").at(span));
+            }
+        }
         Ok(quantity)
+    }
+
+    /// The numbers that show this quantity: itself, or the extremes of a list.
+    pub fn scalars(self) -> Vec<Self> {
+        if self == Self::Stat(Stat::PWin) { vec![Self::MinWin, Self::MaxWin] } else { vec![self] }
     }
 
     pub fn name(self) -> String {
@@ -124,6 +150,9 @@ impl Quantity {
             Self::Stat(stat) => stat.name().into(),
             Self::Over(threshold) => ColumnId::Over(threshold, Origin::Exact).name(),
             Self::MeanMinutes => ColumnId::MeanMinutes.name(),
+            Self::OnDemand(column) => ColumnId::OnDemand(column).name(),
+            Self::MinWin => "min(p_win)".into(),
+            Self::MaxWin => "max(p_win)".into(),
             Self::Feature(feature) => feature.name.into(),
             Self::Snakes => SNAKES.name.into(),
             Self::Ladders => LADDERS.name.into(),
@@ -185,6 +214,11 @@ impl<'a> Evaluator<'a> {
             Quantity::MeanMinutes => {
                 self.stat(Stat::MeanTurns)?.zip(minutes_per_turn).map(|(a, b)| a * b)
             }
+            Quantity::OnDemand(column) => {
+                on_demand(column, self.rules, &self.model.table, seating, self.cancel)?
+            }
+            Quantity::MinWin => self.statistics()?.p_win.iter().flatten().copied().reduce(f64::min),
+            Quantity::MaxWin => self.statistics()?.p_win.iter().flatten().copied().reduce(f64::max),
             // A board without snakes has no highest snake. Using 0 satisfies any upper bound.
             Quantity::Feature(feature) => Some(features.get(feature).unwrap_or(0) as f64),
             Quantity::Snakes => Some(snakes() as f64),
@@ -194,6 +228,16 @@ impl<'a> Evaluator<'a> {
         };
         self.cancel.check()?;
         Ok(value.filter(|value| value.is_finite()))
+    }
+
+    /// The value as a formula sees it.
+    pub fn operand(&mut self, quantity: Quantity, seating: Seating) -> Result<Operand> {
+        if quantity != Quantity::Stat(Stat::PWin) {
+            return Ok(self.get(quantity, seating)?.map_or(Operand::Missing, Operand::Number));
+        }
+        let extremes =
+            self.get(Quantity::MinWin, seating)?.zip(self.get(Quantity::MaxWin, seating)?);
+        Ok(extremes.map_or(Operand::Missing, |(min, max)| Operand::List { min, max }))
     }
 
     fn distribution(&mut self) -> Result<&mut Distribution<'a>> {
@@ -215,10 +259,14 @@ impl<'a> Evaluator<'a> {
                 .distribution()?
                 .quantile_unchecked(f64::from(PERCENTILES[index]) / 100.0));
         }
+        Ok(stat.value(self.statistics()?, &Tally::default()).as_real())
+    }
+
+    fn statistics(&mut self) -> Result<&Statistics> {
         let statistics = match self.statistics.take() {
             Some(statistics) => statistics,
             None => self.distribution()?.statistics(),
         };
-        Ok(stat.value(self.statistics.insert(statistics), &Tally::default()).as_real())
+        Ok(self.statistics.insert(statistics))
     }
 }

@@ -30,6 +30,7 @@ pub enum DesignOption {
     MaxJump,
     NoSnakes,
     NoLadders,
+    AnyLayout,
 }
 
 impl DesignOption {

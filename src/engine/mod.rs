@@ -7,7 +7,7 @@ pub mod chain;
 pub mod crowd;
 pub mod distribution;
 mod modular;
-mod power;
+pub mod power;
 pub mod rational;
 pub mod roll;
 pub mod routes;

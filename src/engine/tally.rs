@@ -1,6 +1,9 @@
 //! The counts that a simulation produces, and their sample statistics.
 
+use std::collections::BTreeMap;
+
 use crate::engine::power::PortablePowi;
+use crate::model::simulation::{FinalScore, Outcome};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Tally {
@@ -14,6 +17,9 @@ pub struct Tally {
     /// Each counter's sum over the games, times [`FIXED_POINT_SCALE`]. Integer sums do not depend
     /// on the order in which blocks are merged.
     pub totals: Vec<i128>,
+    pub counter_sample: CounterSample,
+    /// How often each score occurred.
+    pub scores: BTreeMap<FinalScore, u64>,
 }
 
 /// The fixed-point representation of 1. A sum over about 10²⁶ saturates at [`OVERFLOWED`].
@@ -25,13 +31,56 @@ fn add_total(total: &mut i128, addend: Option<i128>) {
     *total = addend.and_then(|addend| total.checked_add(addend)).unwrap_or(OVERFLOWED);
 }
 
-/// The result of one game.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Outcome {
-    /// `None` if unfinished.
-    pub rounds: Option<u64>,
-    /// The seat, from 0, that finished first.
-    pub winner: Option<u8>,
+fn to_fixed_point(value: f64) -> Option<i128> {
+    let units = (value * FIXED_POINT_SCALE).round();
+    (units.abs() < OVERFLOWED as f64).then_some(units as i128)
+}
+
+fn from_fixed_point(total: i128) -> Option<f64> {
+    (total != OVERFLOWED).then(|| total as f64 / FIXED_POINT_SCALE)
+}
+
+fn merge_totals(totals: &mut Vec<i128>, addends: &[i128]) {
+    totals.resize(totals.len().max(addends.len()), 0);
+    for (total, addend) in totals.iter_mut().zip(addends) {
+        add_total(total, Some(*addend));
+    }
+}
+
+/// A sample with the variance of one game's counters. It is usually of all the games.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct CounterSample {
+    pub size: u64,
+    /// For each counter, the sum of the values and of their squares, in fixed point.
+    pub sums: Vec<i128>,
+    pub squares: Vec<i128>,
+}
+
+impl CounterSample {
+    /// A variance below this fraction of the mean square is rounding error.
+    const NEGLIGIBLE: f64 = 1e-11;
+
+    pub fn new(size: u64, sums: &[f64], squares: &[f64]) -> Self {
+        let convert = |values: &[f64]| {
+            values.iter().map(|it| to_fixed_point(*it).unwrap_or(OVERFLOWED)).collect()
+        };
+        Self { size, sums: convert(sums), squares: convert(squares) }
+    }
+
+    fn merge(&mut self, other: &Self) {
+        self.size += other.size;
+        merge_totals(&mut self.sums, &other.sums);
+        merge_totals(&mut self.squares, &other.squares);
+    }
+
+    fn variance(&self, counter: usize) -> Option<f64> {
+        let size = self.size as f64;
+        let mean = from_fixed_point(*self.sums.get(counter)?)? / size;
+        let mean_square = from_fixed_point(self.squares[counter])? / size;
+        let variance = mean_square - mean * mean;
+        let variance = if variance > Self::NEGLIGIBLE * mean_square { variance } else { 0.0 };
+        (self.size > 1).then(|| variance * size / (size - 1.0))
+    }
 }
 
 impl Tally {
@@ -78,9 +127,10 @@ impl Tally {
         for (games, addend) in self.ends.iter_mut().zip(&other.ends) {
             *games += addend;
         }
-        self.totals.resize(self.totals.len().max(other.totals.len()), 0);
-        for (total, addend) in self.totals.iter_mut().zip(&other.totals) {
-            add_total(total, Some(*addend));
+        merge_totals(&mut self.totals, &other.totals);
+        self.counter_sample.merge(&other.counter_sample);
+        for (score, games) in &other.scores {
+            *self.scores.entry(*score).or_default() += games;
         }
         for (wins, addend) in self.wins.iter_mut().zip(&other.wins) {
             *wins += addend;
@@ -91,16 +141,38 @@ impl Tally {
     #[inline]
     pub fn add_increments(&mut self, increments: &[f64], times: u64) {
         for (total, increment) in self.totals.iter_mut().zip(increments).filter(|_| times > 0) {
-            let units = (increment * FIXED_POINT_SCALE).round();
-            let fits = units.abs() < OVERFLOWED as f64;
-            add_total(total, (units as i128).checked_mul(times.into()).filter(|_| fits));
+            add_total(
+                total,
+                to_fixed_point(*increment).and_then(|units| units.checked_mul(times.into())),
+            );
         }
     }
 
     /// A counter's mean over the games. `None` if any game is unfinished.
     pub fn mean_total(&self, counter: usize) -> Option<f64> {
-        let total = *self.totals.get(counter).filter(|total| **total != OVERFLOWED)?;
-        (self.unfinished == 0).then(|| total as f64 / FIXED_POINT_SCALE / self.games() as f64)
+        let total = from_fixed_point(*self.totals.get(counter)?)?;
+        (self.unfinished == 0).then(|| total / self.games() as f64)
+    }
+
+    /// The standard error of [`Self::mean_total`]. It is unknown if the sample missed a rare counter.
+    pub fn total_se(&self, counter: usize) -> Option<f64> {
+        let (mean, variance) = (self.mean_total(counter)?, self.counter_sample.variance(counter)?);
+        let is_missed = mean != 0.0 && self.counter_sample.squares[counter] == 0;
+        (!is_missed).then(|| (variance / self.games() as f64).sqrt())
+    }
+
+    /// Counts `games` games that ended with this winner, named end and score.
+    #[inline]
+    pub fn add_ending(&mut self, Outcome { winner, name, score, .. }: Outcome, games: u64) {
+        if let Some(winner) = winner {
+            self.wins[usize::from(winner)] += games;
+        }
+        if let Some(name) = name {
+            self.ends[usize::from(name)] += games;
+        }
+        if let Some(score) = score.filter(|_| games > 0) {
+            *self.scores.entry(score).or_default() += games;
+        }
     }
 
     pub fn games(&self) -> u64 {

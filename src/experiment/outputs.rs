@@ -1,15 +1,16 @@
 //! Parses the keys that control an experiment's result tables. Changing them never repeats a
 //! simulation.
 
-use strum::{EnumString, VariantNames};
+use strum::{EnumString, VariantArray, VariantNames};
 
 use super::names::{check_count_limit, check_keys_are_names};
 use crate::base::error::Result;
 use crate::base::source::SourceSpan;
 use crate::base::text::suggest;
-use crate::expr::{Formula, snap_to_half};
+use crate::expr::{Formula, is_identifier_char, snap_to_half};
 use crate::input::node::{Entry, Node, NodeValue};
 use crate::input::number::Number;
+use crate::model::game::OnDemand;
 use crate::model::threshold::Threshold;
 
 const MAX_MINUTES: f64 = 1e6;
@@ -31,21 +32,40 @@ pub struct ExtraOutputs {
     pub thresholds: Vec<u64>,
     /// Whether the probability of every length is needed, for `lengths = "all"`.
     pub full_pmf: bool,
+    pub on_demand: Vec<OnDemand>,
 }
 
 impl ExtraOutputs {
     pub fn covers(&self, wanted: &Self) -> bool {
         (self.full_pmf || !wanted.full_pmf)
             && wanted.thresholds.iter().all(|rounds| self.thresholds.contains(rounds))
+            && wanted.on_demand.iter().all(|column| self.on_demand.contains(column))
     }
 
     pub fn merge(&mut self, other: &Self) {
         self.full_pmf |= other.full_pmf;
-        for rounds in &other.thresholds {
-            if !self.thresholds.contains(rounds) {
-                self.thresholds.push(*rounds);
-            }
+        add_missing(&mut self.thresholds, &other.thresholds);
+        add_missing(&mut self.on_demand, &other.on_demand);
+    }
+}
+
+fn add_missing<T: Copy + PartialEq>(items: &mut Vec<T>, others: &[T]) {
+    for item in others {
+        if !items.contains(item) {
+            items.push(*item);
         }
+    }
+}
+
+/// Whether any string within `node` contains the identifier.
+fn mentions(node: &Node, identifier: &str) -> bool {
+    match &node.data {
+        NodeValue::Text(text) => text
+            .split(|c: char| !is_identifier_char(c))
+            .any(|word| word.eq_ignore_ascii_case(identifier)),
+        NodeValue::List(items) => items.iter().any(|item| mentions(item, identifier)),
+        NodeValue::Table(entries) => entries.iter().any(|entry| mentions(&entry.value, identifier)),
+        _ => false,
     }
 }
 
@@ -65,6 +85,8 @@ pub struct Outputs {
     /// The name of the case that every row's length is divided by.
     pub relative_to: Option<String>,
     pub columns: Vec<CustomColumn>,
+    /// The columns that a plot, a law or a formula in `[columns]` names.
+    pub on_demand: Vec<OnDemand>,
 }
 
 impl Outputs {
@@ -86,6 +108,14 @@ impl Outputs {
             }
         }
         outputs.read_over(over)?;
+        let users = || {
+            top.iter().filter(|entry| {
+                ["plot", super::law::KEY, "columns"].contains(&entry.name().as_str())
+            })
+        };
+        let is_named =
+            |column: &OnDemand| users().any(|entry| mentions(&entry.value, column.into()));
+        outputs.on_demand = OnDemand::VARIANTS.iter().copied().filter(is_named).collect();
         Ok(outputs)
     }
 
@@ -121,7 +151,11 @@ impl Outputs {
     /// The optional exact statistics that these outputs need from a job.
     pub fn extras(&self, players: usize) -> ExtraOutputs {
         let over = self.over.iter().map(|threshold| self.rounds(*threshold, players)).collect();
-        ExtraOutputs { thresholds: over, full_pmf: self.lengths == Lengths::All }
+        ExtraOutputs {
+            thresholds: over,
+            full_pmf: self.lengths == Lengths::All,
+            on_demand: self.on_demand.clone(),
+        }
     }
 }
 

@@ -81,7 +81,8 @@ impl Experiment {
                 write_canonical(&entry.key, &entry.value, &mut text);
             }
         }
-        Ok(text)
+        // A plot or a law can add one of these columns to the tables.
+        Ok(text + &format!("{:?}", self.outputs.on_demand))
     }
 }
 

@@ -12,12 +12,22 @@ pub enum Operand {
     Number(f64),
     Bool(bool),
     Text(String),
+    /// A list of numbers. Only its extremes are kept, because only `min` and `max` accept it.
+    List {
+        min: f64,
+        max: f64,
+    },
 }
 
 impl From<&Datum> for Operand {
     fn from(datum: &Datum) -> Self {
         match datum {
-            Datum::Null | Datum::List(_) => Self::Missing,
+            Datum::Null => Self::Missing,
+            Datum::List(list) => {
+                let extreme = |pick: fn(f64, f64) -> f64| list.iter().copied().reduce(pick);
+                let extremes = extreme(f64::min).zip(extreme(f64::max));
+                extremes.map_or(Self::Missing, |(min, max)| Self::List { min, max })
+            }
             Datum::Integer(integer) => Self::Number(*integer as f64),
             Datum::Real(real) => Self::Number(*real),
             Datum::Bool(flag) => Self::Bool(*flag),
@@ -29,7 +39,7 @@ impl From<&Datum> for Operand {
 impl From<Operand> for Datum {
     fn from(operand: Operand) -> Self {
         match operand {
-            Operand::Missing => Self::Null,
+            Operand::Missing | Operand::List { .. } => Self::Null,
             Operand::Number(number) => number.into(),
             Operand::Bool(flag) => Self::Bool(flag),
             Operand::Text(text) => Self::Text(text.into()),

@@ -51,6 +51,8 @@ pub fn evaluate(expr: &Expr, values: &[Operand]) -> Result<Operand, EvalError> {
                 let message = "`if` needs a condition first, such as `size > 5`".into();
                 return Err(EvalError { message, range: range.clone(), is_arithmetic: false });
             }
+            (Operation::Min, Operand::List { min, .. }) => operands.push(Operand::Number(min)),
+            (Operation::Max, Operand::List { max, .. }) => operands.push(Operand::Number(max)),
             (_, operand) => operands.push(operand),
         }
     }
@@ -135,7 +137,7 @@ fn as_number(operand: &Operand) -> Option<f64> {
         Operand::Number(number) => Some(*number),
         Operand::Bool(flag) => Some(f64::from(*flag)),
         Operand::Text(text) => Number::parse(text).map(Number::to_f64),
-        Operand::Missing => None,
+        Operand::Missing | Operand::List { .. } => None,
     }
 }
 

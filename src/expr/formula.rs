@@ -96,6 +96,7 @@ impl Formula {
         Ok(match operand {
             Operand::Missing => None,
             Operand::Number(_) => Some(DatumType::Real),
+            Operand::List { .. } => Some(DatumType::List),
             Operand::Bool(_) => Some(DatumType::Bool),
             Operand::Text(_) => Some(DatumType::Text),
         })
@@ -110,6 +111,24 @@ impl Formula {
             }
             _ => Error::input(format!("this formula must evaluate to {expected}")).at(&self.span),
         }
+    }
+
+    /// Whether the variable appears only as an operand of `min` or `max`, and so can be a list.
+    pub fn accepts_list(&self, name: &str) -> bool {
+        let mut stack: Vec<(&Expr, bool)> = vec![(&self.root, false)];
+        while let Some((expr, takes_lists)) = stack.pop() {
+            match expr {
+                Expr::Variable(index) if self.names[*index].0 == name && !takes_lists => {
+                    return false;
+                }
+                Expr::Apply(operator, _, operands) => {
+                    let takes_lists = matches!(operator, Operation::Min | Operation::Max);
+                    stack.extend(operands.iter().map(|operand| (operand, takes_lists)));
+                }
+                _ => {}
+            }
+        }
+        true
     }
 
     /// Returns a (variable, string) pair for each binary operation on a variable and a string

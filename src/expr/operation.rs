@@ -72,6 +72,8 @@ pub enum Operation {
     Roll,
     Pick,
     Chance,
+    Draw,
+    Shuffle,
 }
 
 impl Operation {
@@ -145,7 +147,7 @@ static COMMON_FUNCTIONS: [Function; 10] = [
     function(Operation::If, 3..=3, "if(condition, a, b)"),
 ];
 
-static GAME_FUNCTIONS: [Function; 9] = [
+static GAME_FUNCTIONS: [Function; 11] = [
     function(Operation::Sum, 1..=1, "sum(list)"),
     function(Operation::Len, 1..=1, "len(list)"),
     function(Operation::Count, 2..=2, "count(list, x)"),
@@ -155,6 +157,8 @@ static GAME_FUNCTIONS: [Function; 9] = [
     function(Operation::Roll, 1..=2, "roll(faces)`, `roll(list)` or `roll(die, how many)"),
     function(Operation::Pick, 1..=1, "pick(weights)"),
     function(Operation::Chance, 1..=1, "chance(p)"),
+    function(Operation::Draw, 1..=1, "draw(deck)"),
+    function(Operation::Shuffle, 1..=1, "shuffle(list)"),
 ];
 
 pub fn functions(dialect: Dialect) -> impl Iterator<Item = &'static Function> {

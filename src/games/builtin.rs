@@ -24,6 +24,7 @@ macro_rules! built_in_games {
 built_in_games![
     "cherry-o",
     "craps",
+    "dealer",
     "goose",
     "knight",
     "left-center-right",
@@ -31,7 +32,8 @@ built_in_games![
     "pig",
     "sheets",
     "snakes-rules",
-    "tennis"
+    "tennis",
+    "war"
 ];
 
 #[derive(Debug)]

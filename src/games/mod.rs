@@ -95,6 +95,15 @@ pub fn game_file_texts(catalog: &Catalog) -> Vec<(&str, &str)> {
     files.map(|file| (file.label(), &*as_game_file(file.as_ref()).source().text)).collect()
 }
 
+/// The game files in `catalog`.
+pub fn files(catalog: &Catalog) -> impl Iterator<Item = &dyn GameType> {
+    catalog.game_files.iter().map(|file| as_game_file(file.as_ref()) as &dyn GameType)
+}
+
+pub fn any_has_score(catalog: &Catalog) -> bool {
+    files(catalog).any(GameType::has_score)
+}
+
 /// The side tables of all games. Every sweep writes each of them, even if it is empty.
 pub fn side_tables() -> impl Iterator<Item = &'static SideTable> {
     BUILT_IN.into_iter().flat_map(GameType::side_tables)

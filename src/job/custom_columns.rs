@@ -44,7 +44,11 @@ impl ColumnFormulas {
         for (column, CustomColumn { formula, .. }) in (first..).zip(custom) {
             let mut operands: Vec<usize> = Vec::new();
             for (name, span) in &formula.names {
-                operands.push(this.find(name, span, column)?);
+                let operand = this.find(name, span, column)?;
+                if !formula.accepts_list(name) {
+                    check_is_scalar(&this.all[operand]).map_err(|error| error.at(span))?;
+                }
+                operands.push(operand);
             }
             pending.push(ColumnFormula { column, formula: formula.clone(), operands });
         }
@@ -67,15 +71,13 @@ impl ColumnFormulas {
         let var = ColumnId::Var(name.to_owned()).name();
         let found =
             self.position(&var).or_else(|| others.find(|column| self.all[*column].name == name));
-        let column = match found {
+        Ok(match found {
             Some(column) => column,
             None => {
                 let column = resolve(name, &self.all).map_err(|error| error.at(span))?;
                 self.position(&column.name).expect("the column is one of these")
             }
-        };
-        check_is_scalar(&self.all[column]).map_err(|error| error.at(span))?;
-        Ok(column)
+        })
     }
 
     /// The index of the first formula that depends on no pending one. Fails if there is a cycle.

@@ -11,6 +11,7 @@ pub mod named_values;
 pub mod play;
 pub mod record;
 pub mod row;
+pub mod scores;
 pub mod single;
 pub mod solver;
 pub mod versions;

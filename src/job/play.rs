@@ -9,9 +9,9 @@ use crate::base::error::{Error, Result};
 use crate::base::random::{RandomStream, seeded_stream};
 use crate::engine::roll::serial::{Event, Serial};
 use crate::engine::table::conditioned;
-use crate::engine::tally::Outcome;
 use crate::model::game::{GameRules, TabularRules};
 use crate::model::script::TurnReport;
+use crate::model::simulation::Outcome;
 use crate::model::table::Table;
 
 pub struct PlayEvent {
@@ -52,7 +52,7 @@ pub fn play(
             let mut on_turn = |turn| on_event(PlayEvent { turn: Some(turn), frame: None });
             let result = runner.narrate(&mut rng, cancel, &mut on_turn)?;
             Ok(PlayedGame {
-                outcome: Outcome { rounds: result.rounds, winner: result.winner },
+                outcome: result,
                 trap_note: result.rounds.is_none().then(|| runner.trap_note()).flatten(),
                 probability: None,
             })
@@ -124,5 +124,5 @@ fn replay(
             observe(Event::TurnEnd { round, seat: 0, state: step.to() })?;
         }
     }
-    Ok(Outcome { rounds: Some(round), winner: Some(0) })
+    Ok(Outcome { rounds: Some(round), winner: Some(0), ..Outcome::default() })
 }

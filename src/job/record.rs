@@ -5,7 +5,7 @@ use crate::columns::ColumnId;
 use crate::engine::distribution::Statistics;
 use crate::engine::tally::Tally;
 use crate::experiment::outputs::ExtraOutputs;
-use crate::model::simulation::JobId;
+use crate::model::simulation::{FinalScore, JobId};
 
 /// Which results a record holds and which engine versions produced them. It also expresses the
 /// minimum that a sweep requires of a record.
@@ -69,6 +69,8 @@ pub struct ExactResults {
     /// P(length > t) for each t in [`ExtraOutputs::thresholds`].
     pub p_over: Vec<Option<f64>>,
     pub pmf: Vec<(u64, f64)>,
+    /// The probability of each score given that the game ends, in ascending order of score.
+    pub scores: Vec<(FinalScore, f64)>,
     /// Further values, keyed by column name.
     pub named_values: Vec<(String, Datum)>,
 }

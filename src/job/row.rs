@@ -1,5 +1,7 @@
 //! Builds the rows of `summary.parquet`, whose columns are also the keys of `run --json`.
 
+use std::collections::HashSet;
+
 use strum::VariantArray;
 
 use super::custom_columns::{ColumnFormulas, reserved_name_error};
@@ -13,7 +15,6 @@ use crate::experiment::point::Point;
 use crate::experiment::scope::Scope;
 use crate::games;
 use crate::job::record::{Note, Record};
-use crate::model::game::GameType;
 use crate::model::params::{MAX_ROUNDS, PLAYERS, UNTIL};
 use crate::model::simulation::{JobId, Until};
 use crate::model::threshold::Threshold;
@@ -88,7 +89,9 @@ impl SummaryLayout {
             all.push((column, Field::Feature(feature.name)));
         }
         all.extend(Stat::VARIANTS.iter().map(|stat| derived(ColumnId::Stat(*stat))));
-        all.extend(stored_columns(catalog).iter().map(|id| (def(id), Field::Stored(id.name()))));
+        all.extend(
+            stored_columns(catalog, outputs).iter().map(|id| (def(id), Field::Stored(id.name()))),
+        );
         for &threshold in &outputs.over {
             all.extend(Origin::BOTH.map(|origin| derived(ColumnId::Over(threshold, origin))));
         }
@@ -213,22 +216,23 @@ impl SummaryLayout {
     }
 }
 
-/// The state count, and then the exact and the simulated column of each named end and counter.
-fn stored_columns(catalog: &Catalog) -> Vec<ColumnId> {
+/// The columns that a record stores by name. A game's parameter of the same name takes precedence.
+fn stored_columns(catalog: &Catalog, outputs: &Outputs) -> Vec<ColumnId> {
     let mut ids: Vec<ColumnId> = vec![ColumnId::States];
-    for file in &catalog.game_files {
-        let game = games::as_game_file(file.as_ref());
-        let ends = game.end_names().iter();
-        let ends = ends.flat_map(|end| Origin::BOTH.map(|it| ColumnId::End(end.clone(), it)));
-        let totals = game.counter_names().iter();
-        let totals =
-            totals.flat_map(|name| Origin::BOTH.map(|it| ColumnId::Total(name.clone(), it)));
-        for id in ends.chain(totals) {
-            if !ids.contains(&id) {
-                ids.push(id);
-            }
+    ids.extend(outputs.on_demand.iter().copied().map(ColumnId::OnDemand));
+    ids.extend(ColumnId::SCORES.into_iter().filter(|_| games::any_has_score(catalog)));
+    for game in games::files(catalog) {
+        for end in game.end_names() {
+            ids.extend(Origin::BOTH.map(|origin| ColumnId::End(end.clone(), origin)));
+            ids.push(ColumnId::MeanGiven(end.clone()));
+        }
+        for counter in game.counter_names() {
+            ids.extend(Origin::BOTH.map(|origin| ColumnId::Total(counter.clone(), origin)));
+            ids.push(ColumnId::TotalSe(counter.clone()));
         }
     }
+    let mut seen: HashSet<String> = HashSet::new();
+    ids.retain(|id| catalog.find(&id.name()).is_none() && seen.insert(id.name()));
     ids
 }
 

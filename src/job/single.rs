@@ -8,7 +8,6 @@ use crate::base::progress::{Observer, Progress};
 use crate::columns::Stat;
 use crate::engine::RunOptions;
 use crate::engine::roll::Kernel;
-use crate::engine::tally::Outcome;
 use crate::experiment::outputs::Outputs;
 use crate::experiment::point::Point;
 use crate::experiment::scope::Scope;
@@ -19,6 +18,7 @@ use crate::job::row::{RowSource, SummaryLayout, has_full_rounds};
 use crate::job::solver::Solver;
 use crate::model::params::PLAYERS;
 use crate::model::simulation::Method;
+use crate::model::simulation::Outcome;
 use crate::param::settings::Settings;
 
 /// Receives the outcomes of individual games, one batch at a time.

@@ -46,7 +46,7 @@ impl<'a> Solver<'a> {
     pub fn simulated_from_tally(&self, job: &Job, mut tally: Tally) -> SimulatedResults {
         let values = named_values::simulated(job, self.model, &tally);
         // Ends and counters are stored only as named values.
-        (tally.ends, tally.totals) = (Vec::new(), Vec::new());
+        (tally.ends, tally.totals, tally.counter_sample) = Default::default();
         SimulatedResults { version: versions::SIMULATION, tally, named_values: values }
     }
 
@@ -67,13 +67,16 @@ impl<'a> Solver<'a> {
                 } else {
                     solve(distribution, &simulated.tally, &extras)
                 };
-                exact.named_values = named_values::exact(job, states, distribution.rewards());
+                let rewards = distribution.rewards();
+                exact.named_values = named_values::exact(job, states, &rewards);
+                exact.scores = rewards.scores;
             }
             Err(unsolved) => {
                 exact.notes.push(Note::Unsolved(unsolved.reason));
                 exceeded_budget = unsolved.is_over_budget.then_some(job.max_states);
             }
         }
+        exact.named_values.extend(named_values::on_demand(job, &extras.on_demand, self.cancel)?);
         // A cancelled engine returns incomplete results, which must not be stored.
         self.cancel.check()?;
         exact.is_endless = model.is_endless(job, &simulated.tally);

@@ -4,6 +4,7 @@
 use super::components::Components;
 use super::graph::{Edge, Graph, Target};
 use super::scalar::{Scalar, gcd};
+use super::simulation::FinalScore;
 
 /// The state in which a game starts.
 pub const START: u32 = 0;
@@ -19,6 +20,7 @@ pub struct Exit {
     pub winner: Option<u8>,
     /// The index of the named end, if any.
     pub name: Option<u8>,
+    pub score: Option<FinalScore>,
 }
 
 /// The numbers of seats, named ends and counters in a chain.
@@ -45,6 +47,8 @@ pub struct Chain {
     pub graph: Graph,
     pub effects: Vec<EdgeEffect>,
     pub exits: Vec<Exit>,
+    /// The distinct scores of the exits, in ascending order.
+    pub scores: Vec<FinalScore>,
     /// The strongly connected components of the edges that stay within a round.
     pub round_components: Components,
     /// The least common multiple of the periods, in rounds, of the components that are not traps,
@@ -79,7 +83,11 @@ impl Chain {
             }
         }
         drop(all_components);
+        let mut scores: Vec<FinalScore> = exits.iter().filter_map(|exit| exit.score).collect();
+        scores.sort_unstable();
+        scores.dedup();
         Self {
+            scores,
             round_components: Components::new(&graph, Edge::stays_in_round),
             period: if period <= MAX_PERIOD { period as usize } else { 1 },
             has_traps: trapped.contains(&true),

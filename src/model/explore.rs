@@ -26,6 +26,9 @@ const MAX_BYTES: u64 = 3_000_000_000;
 const STEPS_PER_BRANCH: u64 = 20;
 const BYTES_PER_EFFECT: usize = 200;
 
+/// The solver stores a probability for each score in each round. Without scores, there are fewer exits.
+const MAX_EXITS: usize = 10_000;
+
 const MAX_PENDING_BYTES: usize = 4096;
 
 /// Where an outcome leads. A state is any byte string, provided that equal states have equal bytes.
@@ -166,6 +169,12 @@ pub fn explore(
         outcome = process.for_each_branch(&state, &mut |branch| {
             cancel.check()?;
             builder.add(&branch);
+            if builder.exits.len() > MAX_EXITS {
+                let limit = format_integer(MAX_EXITS);
+                return Err(ExploreError::TooLarge(format!(
+                    "the game has over {limit} combinations of a score, a seat and an end"
+                )));
+            }
             builder
                 .usage
                 .exceeded_limit(max_states)

@@ -4,7 +4,9 @@
 use std::sync::Arc;
 
 use super::script::ScriptedRules;
+use super::simulation::Seating;
 use super::table::Table;
+use crate::base::cancel::CancelToken;
 use crate::base::datum::{Datum, DatumType};
 use crate::base::error::Result;
 use crate::base::source::SourceSpan;
@@ -31,14 +33,18 @@ pub trait GameType: Send + Sync {
     /// Builds the rules, or returns an infeasible error if the values are incompatible.
     fn rules(&self, settings: &Settings) -> Result<GameRules>;
 
-    /// The names of the game's ends. Each adds two columns.
+    /// The names of the game's ends. Each adds three columns.
     fn end_names(&self) -> &[String] {
         &[]
     }
 
-    /// The names of the game's counters. Each adds two columns.
+    /// The names of the game's counters. Each adds three columns.
     fn counter_names(&self) -> &[String] {
         &[]
+    }
+
+    fn has_score(&self) -> bool {
+        false
     }
 
     /// Whether the seed can change the rules, and not only the dice.
@@ -59,6 +65,24 @@ pub trait GameType: Send + Sync {
     fn baseline(&self, _settings: &Settings) -> Option<(&'static str, Settings)> {
         None
     }
+}
+
+/// An exact column that is too costly or too specialised to compute unless the user names it.
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    Hash,
+    strum::EnumString,
+    strum::IntoStaticStr,
+    strum::VariantArray,
+)]
+#[strum(serialize_all = "snake_case")]
+pub enum OnDemand {
+    LeadChanges,
+    LeastUsedJump,
 }
 
 /// An extra output table, `NAME.parquet`, with several rows per job.
@@ -185,6 +209,16 @@ pub trait TabularRules: Send + Sync {
     /// A value for each of [`GameType::features`].
     fn features(&self) -> Vec<Option<u64>> {
         Vec::new()
+    }
+
+    /// `None` if the column has no meaning in this game, or cannot be computed.
+    fn on_demand(
+        &self,
+        _column: OnDemand,
+        _seating: Seating,
+        _cancel: &CancelToken,
+    ) -> Result<Option<f64>> {
+        Ok(None)
     }
 
     /// This game's rows of one of [`GameType::side_tables`], flattened in row-major order.

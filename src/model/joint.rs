@@ -116,6 +116,7 @@ impl Process for JointProcess {
                     current_seat: current_seat as u8,
                     winner: Some(next[1] - 1),
                     name: None,
+                    score: None,
                 })
             } else {
                 let location = |token: u32| locations[token as usize];

@@ -3,7 +3,7 @@
 
 use super::chain::{Chain, ChainShape};
 use super::explore::ResourceUsage;
-use super::simulation::Simulation;
+use super::simulation::{Outcome, Simulation};
 use super::table::Table;
 use crate::base::cancel::CancelToken;
 use crate::base::error::Result;
@@ -46,16 +46,6 @@ pub struct Tabulation {
     pub unsorted_list: Option<String>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct GameResult {
-    /// `None` if unfinished.
-    pub rounds: Option<u64>,
-    /// The seat, from 0, that finished first.
-    pub winner: Option<u8>,
-    /// The index of the named end, if any.
-    pub name: Option<u8>,
-}
-
 /// One turn of a narrated game.
 pub struct TurnReport {
     pub round: u64,
@@ -72,7 +62,7 @@ pub trait GameRunner {
         rng: &mut RandomStream,
         max_steps: u64,
         cancel: &CancelToken,
-    ) -> Result<GameResult>;
+    ) -> Result<Outcome>;
 
     /// Plays one game, reporting each turn to `on_turn`.
     fn narrate(
@@ -80,7 +70,7 @@ pub trait GameRunner {
         rng: &mut RandomStream,
         cancel: &CancelToken,
         on_turn: &mut dyn FnMut(TurnReport) -> Result<()>,
-    ) -> Result<GameResult>;
+    ) -> Result<Outcome>;
 
     /// Describes the trap in which the narrated game was abandoned, if there was one.
     fn trap_note(&self) -> Option<String>;

@@ -1,5 +1,7 @@
-//! The specification of a simulation: its players, its number of games and its method.
+//! The specification of a simulation: its players, its number of games and its method; and the
+//! outcome of one game.
 
+use std::cmp::Ordering;
 use std::fmt;
 
 use strum::{EnumString, VariantNames};
@@ -47,4 +49,44 @@ pub struct Simulation {
     pub max_rounds: u64,
     /// Seeds the random streams, so that no two jobs share one.
     pub key: JobId,
+}
+
+/// The result of one game.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Outcome {
+    /// `None` if unfinished.
+    pub rounds: Option<u64>,
+    /// The seat, from 0, that finished first.
+    pub winner: Option<u8>,
+    /// The index of the named end, if any.
+    pub name: Option<u8>,
+    pub score: Option<FinalScore>,
+}
+
+/// The value of a game file's `score`. It holds a float's bits, so that it can be a key.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct FinalScore(u64);
+
+impl FinalScore {
+    /// Returns `None` if the square of the value could overflow.
+    pub fn new(value: f64) -> Option<Self> {
+        // Adding 0.0 turns −0.0 into 0.0.
+        (value.abs() <= 1e150).then(|| Self((value + 0.0).to_bits()))
+    }
+
+    pub fn value(self) -> f64 {
+        f64::from_bits(self.0)
+    }
+}
+
+impl Ord for FinalScore {
+    fn cmp(&self, other: &Self) -> Ordering {
+        self.value().total_cmp(&other.value())
+    }
+}
+
+impl PartialOrd for FinalScore {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
 }

@@ -1,6 +1,7 @@
 //! Describes one job: a heading, and a table of its exact and simulated statistics.
 
 use super::text_table::{TextCell, TextTable};
+use crate::base::datum::Datum;
 use crate::base::text::{
     capitalize, format_integer, format_probability, format_significant, truncate_text,
 };
@@ -52,6 +53,17 @@ fn format_value(value: &Value) -> String {
     decimal
 }
 
+/// Shows a simulated mean to the precision of its standard error.
+fn with_error(mean: Option<f64>, error: Option<f64>) -> String {
+    match (mean, error) {
+        (Some(mean), Some(error)) if error > 0.0 => {
+            let digits = (mean.abs() / error).log10().max(0.0) as usize + 2;
+            format!("{} ± {}", format_significant(mean, digits), format_significant(error, 2))
+        }
+        _ => mean.map_or(String::new(), |mean| format_significant(mean, 6)),
+    }
+}
+
 pub fn statistics_table(
     settings: &Settings,
     solved: &SingleJobResult,
@@ -77,16 +89,15 @@ pub fn statistics_table(
     let (exact, tally) = (&solved.record.exact.statistics, &solved.record.simulated.tally);
     let format_frequency =
         |count: u64| p((tally.games() > 0).then(|| count as f64 / tally.games() as f64));
-    let simulated_mean = match (tally.mean(), solved.get("sim_se").as_real()) {
-        (Some(mean), Some(error)) if error > 0.0 => format!(
-            "{} ± {}",
-            format_significant(mean, (mean / error).log10().max(0.0) as usize + 2),
-            format_significant(error, 2)
-        ),
-        _ => number("sim_mean", 6),
+    // A game's parameter may have the name of one of these columns.
+    let stored = |id: &ColumnId| solved.record.named_value(&id.name()).and_then(Datum::as_real);
+    let exact_number =
+        |id: ColumnId| stored(&id).map_or(String::new(), |value| format_significant(value, 6));
+    let simulated_mean = |id: ColumnId| {
+        with_error(stored(&id), id.standard_error().and_then(|error| stored(&error)))
     };
     let digits = if tally.games() > 1_000_000_000 { 9 } else { 6 };
-    add("mean", number("mean", digits), simulated_mean);
+    add("mean", number("mean", digits), with_error(tally.mean(), solved.get("sim_se").as_real()));
     add("standard deviation", number("sd", 4), number("sim_sd", 4));
     add("skewness", number("skewness", 3), String::new());
     add("most likely", number("mode", 6), String::new());
@@ -130,11 +141,20 @@ pub fn statistics_table(
             Origin::BOTH.map(|it| p(solved.get(&ColumnId::End(name.clone(), it).name()).as_real()));
         add(&format!("ends in '{name}'"), exact, simulated);
     }
-    for name in game.counter_names() {
-        let [exact, simulated] =
-            Origin::BOTH.map(|it| number(&ColumnId::Total(name.clone(), it).name(), 6));
-        add(&format!("total {name}"), exact, simulated);
+    for name in game.end_names() {
+        add(
+            &format!("mean given '{name}'"),
+            exact_number(ColumnId::MeanGiven(name.clone())),
+            String::new(),
+        );
     }
+    for name in game.counter_names() {
+        let [exact, simulated] = Origin::BOTH.map(|origin| ColumnId::Total(name.clone(), origin));
+        add(&format!("total {name}"), exact_number(exact), simulated_mean(simulated));
+    }
+    let [exact_score, simulated_score] = Origin::BOTH.map(ColumnId::ScoreMean);
+    add("mean score", exact_number(exact_score), simulated_mean(simulated_score));
+    add("score's standard deviation", exact_number(ColumnId::ScoreSd), String::new());
     if players > 1 {
         add("turns of all players", number("mean_turns", 6), String::new());
     }

@@ -11,9 +11,10 @@ use std::path::{Path, PathBuf};
 
 use super::atomic;
 use super::envelope::{files_with_extension, seal, unseal};
+use super::format::{decode_scores, encode_scores};
 use super::layout::check_format;
 use crate::base::error::{IoContext, Result};
-use crate::engine::tally::Tally;
+use crate::engine::tally::{CounterSample, Tally};
 use crate::job::versions;
 use crate::model::simulation::JobId;
 
@@ -21,6 +22,9 @@ const EXTENSION: &str = "blocks";
 
 /// The file's name and the fields of a [`Tally`]. postcard is positional, so never change this.
 type Contents = (String, Vec<(u64, u64)>, u64, Vec<u64>, Vec<u64>, Vec<i128>);
+
+/// The scores and the sample of the counters. They follow the [`Contents`], and may be absent.
+type Appendix = (Vec<(f64, u64)>, u64, Vec<i128>, Vec<i128>);
 
 /// Consecutive blocks of one job.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -68,10 +72,33 @@ impl BlockRange {
     }
 
     pub fn write(&self, folder: &Path, tally: &Tally) -> Result<()> {
-        let (path, Tally { lengths, unfinished, wins, ends, totals }) =
+        let (path, Tally { lengths, unfinished, wins, ends, totals, counter_sample, scores }) =
             (self.path(folder), tally.clone());
         let contents: Contents = (self.name(), lengths, unfinished, wins, ends, totals);
-        atomic::write(&path, &seal(&postcard::to_stdvec(&contents).io_context("write", &path)?))
+        let CounterSample { size, sums, squares } = counter_sample;
+        let appendix: Appendix = (encode_scores(scores), size, sums, squares);
+        atomic::write(
+            &path,
+            &seal(&postcard::to_stdvec(&(contents, appendix)).io_context("write", &path)?),
+        )
+    }
+
+    fn decode(&self, body: &[u8]) -> Option<Tally> {
+        let ((name, lengths, unfinished, wins, ends, totals), rest) =
+            postcard::take_from_bytes::<Contents>(body).ok()?;
+        let (scores, size, sums, squares): Appendix =
+            if rest.is_empty() { Appendix::default() } else { postcard::from_bytes(rest).ok()? };
+        let (scores, counter_sample) =
+            (decode_scores(scores).collect(), CounterSample { size, sums, squares });
+        (name == self.name()).then_some(Tally {
+            lengths,
+            unfinished,
+            wins,
+            ends,
+            totals,
+            counter_sample,
+            scores,
+        })
     }
 
     pub fn read(&self, folder: &Path) -> Result<BlockFile> {
@@ -82,12 +109,7 @@ impl BlockRange {
         };
         let Some((format, body)) = unseal(&bytes) else { return Ok(BlockFile::Damaged) };
         check_format(format, &path)?;
-        Ok(match postcard::from_bytes::<Contents>(body) {
-            Ok((name, lengths, unfinished, wins, ends, totals)) if name == self.name() => {
-                BlockFile::Valid(Tally { lengths, unfinished, wins, ends, totals })
-            }
-            _ => BlockFile::Damaged,
-        })
+        Ok(self.decode(body).map_or(BlockFile::Damaged, BlockFile::Valid))
     }
 
     /// Ignores errors, because a leftover file is harmless.

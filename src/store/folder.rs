@@ -6,7 +6,7 @@ use super::atomic::{self, PendingFile, StagedFile};
 use super::fingerprint::Fingerprint;
 use super::in_progress::FrozenTexts;
 use super::layout::{
-    CHECK_SUMMARY, EXPERIMENT, JOBS, OWNER, PLOTS, REPORT_PAGE, REPORT_TABLES, SUMMARY,
+    CHECK_SUMMARY, EXPERIMENT, JOBS, OWNER, PLOTS, REPORT_PAGE, REPORT_TABLES, SCORES, SUMMARY,
     check_format, sweep_tables,
 };
 use super::lock::LockKind;
@@ -15,6 +15,7 @@ use super::owner::Owner;
 use super::parquet::Reader;
 use crate::base::error::{Error, IoContext, Result};
 use crate::experiment::Experiment;
+use crate::games;
 
 #[derive(Clone, Debug)]
 pub struct ResultsFolder(pub PathBuf);
@@ -58,7 +59,9 @@ impl ResultsFolder {
             files.push((name, Some(Fingerprint::of(text.as_bytes()))));
         }
         let has_checks = experiment.points > experiment.grid_points;
-        let tables = sweep_tables().filter(|name| has_checks || name != CHECK_SUMMARY);
+        let has_scores = games::any_has_score(&experiment.scope.catalog);
+        let tables = sweep_tables()
+            .filter(|name| (has_checks || name != CHECK_SUMMARY) && (has_scores || name != SCORES));
         // The names of job and plot files are not known yet, so check only their folders.
         let mut names: Vec<String> = tables.chain([format!("{JOBS}/*")]).collect();
         if has_report {

@@ -15,6 +15,8 @@ pub const SUMMARY: &str = "summary.parquet";
 /// The rows at check values, with the summary's columns.
 pub const CHECK_SUMMARY: &str = "check_summary.parquet";
 pub const LENGTHS: &str = "lengths.parquet";
+/// Written only if a game has a score.
+pub const SCORES: &str = "scores.parquet";
 pub const EXPERIMENT: &str = "experiment.toml";
 pub const REPORT_PAGE: &str = "report.html";
 pub const OWNER: &str = "boardsweep.json";
@@ -72,7 +74,7 @@ pub fn side_table_file(table: &SideTable) -> String {
 
 /// Returns the file name of every table that a sweep may write.
 pub fn sweep_tables() -> impl Iterator<Item = String> {
-    let standard = [SUMMARY, CHECK_SUMMARY, LENGTHS].map(str::to_owned);
+    let standard = [SUMMARY, CHECK_SUMMARY, LENGTHS, SCORES].map(str::to_owned);
     standard.into_iter().chain(games::side_tables().map(side_table_file))
 }
 

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use super::in_progress;
 use super::layout::{
     CHECK_SUMMARY, EXPERIMENT, EXPERIMENT_KEY, GAMES_KEY, GRID_KEY, GridShape, JOBS, LENGTHS,
-    SUMMARY, check_format, side_table_file,
+    SCORES, SUMMARY, check_format, side_table_file,
 };
 use super::lock::LockKind;
 use super::parquet::{REWRITE_HINT, Reader};
@@ -18,6 +18,7 @@ use crate::base::error::{Error, Result};
 use crate::base::source::Source;
 use crate::games;
 use crate::games::builtin::GameAttachmentKind;
+use crate::job::scores::ScoreRow;
 use crate::param::attachment::{Attachment, AttachmentKind, SideRows};
 use crate::param::catalog::{Catalog, GAME};
 use crate::param::die::Die;
@@ -37,7 +38,7 @@ pub struct Results {
     pub catalog: Arc<Catalog>,
     /// The text of the experiment as it ran.
     pub experiment: Arc<Source>,
-    /// The lengths table and side tables that exist, by file name.
+    /// The lengths, scores and side tables that exist, by file name.
     other_tables: HashMap<String, Reader>,
     /// `None` if the sweep has finished.
     pub completion: Option<Completion>,
@@ -98,12 +99,17 @@ impl Results {
                     .read_file(&Source::new(path.display().to_string(), &text), &label)?,
             );
         }
+        let (catalog, scores) = (games::catalog_with(files)?, folder.join(SCORES));
+        // In any other sweep's folder, a file of that name is the user's.
+        if games::any_has_score(&catalog) && scores.exists() {
+            other_tables.insert(SCORES.to_owned(), Reader::open(&scores)?);
+        }
         Ok(Self {
             folder,
             summary,
             checks,
             shape,
-            catalog: games::catalog_with(files)?,
+            catalog,
             experiment,
             other_tables,
             completion: None,
@@ -265,6 +271,27 @@ impl Results {
         self.scan(LENGTHS, &["rounds", "count", "p"], jobs, find, |key, columns, row| {
             let count = |column: usize| columns[column][row].as_integer().unwrap_or(0) as u64;
             visit(key, count(0), count(1), columns[2][row].as_real());
+        })
+    }
+
+    /// Visits each score of the jobs that `find` matches.
+    pub fn scan_scores<K: Copy>(
+        &self,
+        jobs: usize,
+        find: impl Fn(&str) -> Option<K>,
+        mut visit: impl FnMut(K, ScoreRow),
+    ) -> Result<()> {
+        self.scan(SCORES, &["score", "p", "count"], jobs, find, |key, columns, row| {
+            let (score, probability) =
+                (columns[0][row].as_real().unwrap_or(0.0), columns[1][row].as_real());
+            visit(
+                key,
+                ScoreRow {
+                    score,
+                    probability,
+                    games: columns[2][row].as_integer().unwrap_or(0) as u64,
+                },
+            );
         })
     }
 

@@ -220,6 +220,7 @@ fn table_rows(
     let is_check = experiment.is_check(row.point);
     let mut rows = RowValues { summary, is_check, ..RowValues::default() };
     if let (Ok(job), Some(record), true) = (&job, &record, is_first) {
+        rows.scores = record.scores();
         rows.side = games::side_tables().map(|table| job.rules.side_rows(table)).collect();
         if experiment.outputs.lengths != Lengths::None {
             let is_full = experiment.outputs.lengths == Lengths::All;

@@ -9,6 +9,7 @@ use crate::base::error::Result;
 use crate::base::progress::{Observer, Progress};
 use crate::engine::roll::Kernel;
 use crate::experiment::Experiment;
+use crate::games;
 use crate::job::model::exploration_cache::ExplorationCache;
 use crate::job::record::{Coverage, Missing};
 use crate::job::row::SummaryLayout;
@@ -90,6 +91,7 @@ impl PreparedSweep {
     pub(super) fn required_coverage(&self, job: &PlannedJob) -> Coverage {
         versions::required(
             job.needs_exploration,
+            games::files(&self.experiment.scope.catalog).any(|game| !game.end_names().is_empty()),
             job.max_states.into(),
             self.experiment.outputs.extras(job.seating.players),
         )

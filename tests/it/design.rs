@@ -1,4 +1,4 @@
-//! `boardsweep design`, against plain linear algebra and against every board of small sizes.
+//! `boardsweep design --any-layout`, against plain linear algebra and against every board of small sizes.
 
 use std::ops::{Div, Mul, Sub};
 
@@ -9,7 +9,7 @@ use crate::support::{Sandbox, assert_close, assert_has, json, number};
 
 type Jumps = Vec<(usize, usize)>;
 
-const KIDS: &str = "design --size 8 --snakes 3 --ladders 3 --min-jump 8 --no-snakes 57..64 \
+const KIDS: &str = "design --any-layout --size 8 --snakes 3 --ladders 3 --min-jump 8 --no-snakes 57..64 \
     --players 2,3 --minutes-per-turn 0.25 --require 'mean_minutes >= 10 and mean_minutes <= 15' \
     --minimize p_over_20min";
 
@@ -139,7 +139,8 @@ fn the_tests_own_solver_gives_the_published_fraction_of_the_classic_board() {
 #[test]
 fn a_mean_is_met_to_ten_places_and_its_printed_digits_are_true() {
     for target in ["66.978705007555420778", "20.000000000000000000", "200.00000000000000000"] {
-        let design = json(&format!("design --jumps 10 --target mean={target} --tries 3000"));
+        let design =
+            json(&format!("design --any-layout --jumps 10 --target mean={target} --tries 3000"));
         let jumps = jumps_of(&design);
         assert_eq!(jumps.len(), 10);
         assert_ends_are_distinct(&jumps, 100);
@@ -159,7 +160,7 @@ fn a_mean_is_met_to_ten_places_and_its_printed_digits_are_true() {
 #[test]
 fn digits_past_the_fifteenth_are_not_printed_from_floats() {
     let output = Sandbox::new()
-        .run("design --size 5 --jumps 3 --target sd=6.1234567890123456789 --tries 300")
+        .run("design --any-layout --size 5 --jumps 3 --target sd=6.1234567890123456789 --tries 300")
         .ok();
     let line = output.stdout.lines().find(|line| line.starts_with("sd ")).unwrap();
     assert_eq!(line.matches(|c: char| c.is_ascii_digit()).count(), 15, "{line}");
@@ -190,7 +191,7 @@ fn on_small_boards_the_optimum_is_the_true_one() {
         let means: Vec<f64> = boards.iter().map(|board| rules.mean(board)).collect();
         let design = |criteria: &str| {
             let flags = format!("--squares {squares} --die {faces} --overshoot {overshoot}");
-            let design = json(&format!("design {flags} {criteria}"));
+            let design = json(&format!("design --any-layout {flags} {criteria}"));
             assert_eq!(design["is_proven_best"], true);
             jumps_of(&design)
         };
@@ -224,7 +225,8 @@ fn the_search_finds_the_optimum_without_trying_every_board() {
     let boards = rules.boards(&vec![], 3);
     let best = least(boards.iter().map(|board| rules.lasts(board, 12)));
     assert!(boards.len() > 200_000);
-    let design = json("design --squares 14 --jumps 3 --minimize p_over_12 --tries 10000");
+    let design =
+        json("design --any-layout --squares 14 --jumps 3 --minimize p_over_12 --tries 10000");
     assert_eq!(design["is_proven_best"], false);
     assert_close(rules.lasts(&jumps_of(&design), 12), best, 1e-11);
 }
@@ -241,7 +243,8 @@ fn a_change_moves_adds_or_removes_a_jump_and_the_best_one_is_found() {
     }
     boards.sort();
     boards.dedup();
-    let command = format!("design {} --change 1 --maximize mean", inline(16, &original));
+    let command =
+        format!("design --any-layout {} --change 1 --maximize mean", inline(16, &original));
     let found = jumps_of(&json(&command));
     assert!(boards.contains(&found), "{found:?}");
     let longest = -least(boards.iter().map(|board| -rules.mean::<f64>(board)));
@@ -249,7 +252,7 @@ fn a_change_moves_adds_or_removes_a_jump_and_the_best_one_is_found() {
     assert_has(&Sandbox::new().run(&command).ok().stdout, &[&format!("all {} ", boards.len())]);
 
     let classic = jumps_of(&json("board --board classic"));
-    let design = json("design --board classic --change 2 --minimize q99 --tries 5000");
+    let design = json("design --any-layout --board classic --change 2 --minimize q99 --tries 5000");
     let changed = jumps_of(&design);
     assert!(classic.iter().filter(|jump| !changed.contains(jump)).count() <= 2);
     assert!(changed.iter().filter(|jump| !classic.contains(jump)).count() <= 2);
@@ -262,8 +265,8 @@ fn a_change_moves_adds_or_removes_a_jump_and_the_best_one_is_found() {
 #[test]
 fn a_seed_and_a_number_of_tries_give_one_board_on_any_threads() {
     for criteria in [
-        "design --jumps 10 --target mean=50 --tries 1200",
-        "design --board classic --change 3 --target mean=30 --tries 700",
+        "design --any-layout --jumps 10 --target mean=50 --tries 1200",
+        "design --any-layout --board classic --change 3 --target mean=30 --tries 700",
         &format!("{KIDS} --tries 3000"),
     ] {
         let [one, three, other] = ["--threads 1", "--threads 3", "--seed 2"]
@@ -291,7 +294,8 @@ fn under_every_rule_the_statistics_are_those_of_run() {
         ("--players 2 --bump", (200, 0.5)),
     ] {
         let criteria = "--size 8 --jumps 6 --target mean=25 --save found.toml";
-        let design = sandbox.json(&format!("design {rules} {criteria} --tries {tries}"));
+        let design =
+            sandbox.json(&format!("design --any-layout {rules} {criteria} --tries {tries}"));
         let row = sandbox.json(&format!("run --board found.toml {rules} --games 0"));
         assert_eq!(row["status"], "ok", "{rules}");
         assert!((number(&row["mean"]) - 25.0).abs() < tolerance, "{rules}: {}", row["mean"]);
@@ -304,7 +308,8 @@ fn under_every_rule_the_statistics_are_those_of_run() {
 #[test]
 fn among_boards_that_score_alike_it_takes_one_with_the_fewest_crossings() {
     let crossings = |criteria: &str| {
-        let design = json(&format!("design --snakes 5 --ladders 5 --min-jump 25 {criteria}"));
+        let design =
+            json(&format!("design --any-layout --snakes 5 --ladders 5 --min-jump 25 {criteria}"));
         number(&design["games"][0]["crossings"])
     };
     assert!(crossings("--tries 1") > 3.0);
@@ -317,7 +322,8 @@ fn among_boards_that_score_alike_it_takes_one_with_the_fewest_crossings() {
 fn requirements_that_cannot_be_met_get_the_nearest_board_and_a_reason() {
     let sandbox = Sandbox::new();
     let rules = Plain { squares: 30, ..USUAL };
-    let command = "design --squares 30 --jumps 1 --require 'sd > 0' --require 'mean < 3' --json";
+    let command =
+        "design --any-layout --squares 30 --jumps 1 --require 'sd > 0' --require 'mean < 3' --json";
     let output = sandbox.run(command).says(1, &["no board meets", "all 812", "`mean < 3` fails"]);
     assert!(!output.stderr.contains("`sd > 0`"));
     let design: Value = serde_json::from_str(&output.stdout).unwrap();
@@ -325,7 +331,7 @@ fn requirements_that_cannot_be_met_get_the_nearest_board_and_a_reason() {
     assert_close(rules.mean(&jumps_of(&design)), quickest, 1e-11);
     assert_eq!(design["unmet"], json!([{ "require": "mean < 3", "players": 1 }]));
 
-    let output = sandbox.run("design --jumps 4 --target mean=3 --tries 500").ok();
+    let output = sandbox.run("design --any-layout --jumps 4 --target mean=3 --tries 500").ok();
     assert_has(&output.stdout, &["above the target", "No board that was tried comes nearer"]);
 }
 
@@ -333,10 +339,11 @@ fn requirements_that_cannot_be_met_get_the_nearest_board_and_a_reason() {
 fn it_never_gives_an_endless_board() {
     let sandbox = Sandbox::new();
     // No roll leads on from square 11, and only a snake can keep a token off it.
-    let output = sandbox.run("design --squares 12 --die 2d2 --snakes 0 --ladders 1 --save x.toml");
+    let output = sandbox
+        .run("design --any-layout --squares 12 --die 2d2 --snakes 0 --ladders 1 --save x.toml");
     assert!(output.says(1, &["stuck for ever on every board"]).stdout.is_empty());
     assert!(!sandbox.path("x.toml").exists());
-    let design = sandbox.json("design --squares 9 --die 2 --jumps 3 --maximize mean");
+    let design = sandbox.json("design --any-layout --squares 9 --die 2 --jumps 3 --maximize mean");
     assert_eq!((&design["note"], number(&design["p_finish"])), (&Value::Null, 1.0));
 }
 
@@ -347,8 +354,9 @@ fn ctrl_c_gives_the_best_board_so_far() {
     use std::process::{Command, Stdio};
 
     let sandbox = Sandbox::new();
-    let mut command = sandbox
-        .command("design --minimize q99 --seconds 600 --threads 1 --save x.toml --pdf x.pdf");
+    let mut command = sandbox.command(
+        "design --any-layout --minimize q99 --seconds 600 --threads 1 --save x.toml --pdf x.pdf",
+    );
     let mut child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
     let mut messages = BufReader::new(child.stderr.take().unwrap()).lines();
     assert_has(&messages.next().unwrap().unwrap(), &["boards scored, the minimum is"]);
@@ -391,8 +399,8 @@ fn mistakes_are_named_before_any_search() {
         ("--paper a3", &["--pdf"]),
         ("--tries 0", &["1 or more"]),
     ] {
-        let output = sandbox.run(&format!("design {flags}")).says(2, parts);
+        let output = sandbox.run(&format!("design --any-layout {flags}")).says(2, parts);
         assert!(!output.stderr.contains("Boards scored"), "{flags}");
     }
-    sandbox.run("design --save nowhere/x.toml").says(1, &["no folder nowhere"]);
+    sandbox.run("design --any-layout --save nowhere/x.toml").says(1, &["no folder nowhere"]);
 }

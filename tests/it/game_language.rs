@@ -206,9 +206,10 @@ fn no_parameter_can_take_a_name_that_means_something_else() {
     for name in names {
         sandbox.write("game.toml", format!("[parameters]\n{name} = 3\n[rules]\nturn = 'win'"));
         let output = sandbox.run("run game.toml --json --games 0");
-        // A parameter may be called `law`, and then wins over that key.
-        let is_built_in =
-            name == "law" || schema["properties"]["grid"]["properties"].get(&name).is_some();
+        // A parameter may be called `law` or `scores`, and then wins over that key or flag.
+        let is_built_in = name == "law"
+            || name == "scores"
+            || schema["properties"]["grid"]["properties"].get(&name).is_some();
         assert!(
             output.code == Some(2)
                 || is_built_in && output.stdout.contains(&format!("\"{name}\": 3,")),

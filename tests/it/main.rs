@@ -8,7 +8,9 @@ mod chains;
 mod checks;
 mod columns;
 mod commands;
+mod decks;
 mod design;
+mod design_layout;
 mod docs;
 mod effects;
 mod expressions;
@@ -30,11 +32,13 @@ mod ownership;
 mod partial_results;
 mod precision;
 mod printing;
+mod races;
 mod report;
 mod reruns;
 #[cfg(unix)]
 mod resuming;
 mod safety;
+mod scores;
 mod show;
 mod show_formats;
 #[cfg(unix)]

@@ -12,7 +12,8 @@ use crate::cli::output::{Output, check_extension};
 use crate::cli::terminal::warn;
 use crate::games::snakes::file;
 use crate::games::snakes::picture::page::{Paper, sheet};
-use crate::games::snakes::picture::picture;
+use crate::games::snakes::picture::shading::Shading;
+use crate::games::snakes::picture::{Decoration, picture};
 use crate::games::snakes::rules::Snakes;
 use crate::games::snakes::stats::PlayingTime;
 use crate::plot;
@@ -41,6 +42,10 @@ pub struct BoardFiles {
     #[arg(long, value_name = "PAPER", ignore_case = true)]
     #[arg(value_parser = PossibleValuesParser::new(Paper::VARIANTS).try_map(|it| it.parse::<Paper>()))]
     paper: Option<Paper>,
+
+    /// Title above the board in --pdf, --svg and --png
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    title: Option<String>,
 }
 
 impl BoardFiles {
@@ -55,8 +60,14 @@ impl BoardFiles {
 
     /// Validates the flags and paths up front, so that a mistake does not waste a long computation.
     pub fn check(&self) -> Result<()> {
-        if self.paper.is_some() && self.svg.is_none() && self.png.is_none() && self.pdf.is_none() {
-            return Err(Error::input("`--paper` needs a picture to write").hint("add `--pdf FILE`"));
+        let has_picture = self.svg.is_some() || self.png.is_some() || self.pdf.is_some();
+        for (flag, is_given) in
+            [("--paper", self.paper.is_some()), ("--title", self.title.is_some())]
+        {
+            if is_given && !has_picture {
+                return Err(Error::input(format!("`{flag}` needs a picture to write"))
+                    .hint("add `--pdf FILE`"));
+            }
         }
         for (flag, path) in self.paths() {
             let Some(path) = path else { continue };
@@ -75,13 +86,19 @@ impl BoardFiles {
         Ok(())
     }
 
-    pub fn write(&self, rules: &Snakes, times: &[PlayingTime]) -> Result<()> {
+    pub fn write(
+        &self,
+        rules: &Snakes,
+        times: &[PlayingTime],
+        shading: Option<&Shading>,
+    ) -> Result<()> {
+        let decoration = Decoration { title: self.title.as_deref(), shading };
         if let Some(path) = &self.save {
             Output::save(path, file::write(path, rules.board()).as_bytes())?;
         }
         let mut page: Option<String> = None;
         if self.pdf.is_some() || self.paper.is_some() {
-            page = Some(self.page(rules, times));
+            page = Some(self.page(rules, times, decoration));
         }
         if let (Some(path), Some(page)) = (&self.pdf, &page) {
             Output::save(path, &plot::pdf::pdf(page)?)?;
@@ -91,7 +108,7 @@ impl BoardFiles {
         }
         let svg = match page {
             Some(page) if self.paper.is_some() => page,
-            _ => picture(rules.board(), rules.house().start),
+            _ => picture(rules.board(), rules.house().start, decoration),
         };
         if let Some(path) = &self.svg {
             Output::save(path, svg.as_bytes())?;
@@ -102,9 +119,9 @@ impl BoardFiles {
         Ok(())
     }
 
-    fn page(&self, rules: &Snakes, times: &[PlayingTime]) -> String {
+    fn page(&self, rules: &Snakes, times: &[PlayingTime], decoration: Decoration<'_>) -> String {
         let paper = self.paper.unwrap_or(Paper::A4);
-        let sheet = sheet(rules, paper, times);
+        let sheet = sheet(rules, paper, times, decoration);
         if sheet.has_small_squares() {
             let advice = if paper == Paper::A3 { "" } else { "; `--paper a3` makes them larger" };
             let side = format_significant(sheet.square, 2);

@@ -1,8 +1,8 @@
 //! The `board` command, which describes one Snakes & Ladders board. `grid` draws the board as text,
-//! `stats` formats its statistics, and `files` writes its file and pictures. `design` uses all
-//! three.
+//! `stats` and `games` format its statistics, and `files` writes its file and pictures.
 
 pub mod files;
+mod games;
 pub mod grid;
 pub mod stats;
 
@@ -10,28 +10,31 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use clap::Args;
-use serde_json::{Value, json};
+use clap::{Args, ValueEnum};
+use serde_json::Value;
 
 use super::flags::{self, JobFlags, ParamFilter};
 use super::output::{Output, check_destinations, check_extension};
 use super::progress::with_status;
 use crate::base::cancel::CancelToken;
 use crate::base::datum::Datum;
-use crate::base::error::Result;
-use crate::base::text::{format_probability, pluralize};
-use crate::cli::terminal::{print, warn};
+use crate::base::error::{Error, Result};
+use crate::base::text::pluralize;
+use crate::cli::terminal::{print, warn, wrapped};
 use crate::cli::view::job::heading;
 use crate::engine::distribution::AMBIGUOUS_QUANTILE;
 use crate::experiment::point::Point;
 use crate::games::snakes::game::NAME;
+use crate::games::snakes::picture::shading::Shading;
 use crate::games::snakes::rules::Snakes;
-use crate::games::snakes::stats::{BoardStats, PlayingTime, TransitionMatrix};
+use crate::games::snakes::stats::{
+    BoardStats, PlayingTime, PositionDistribution, TransitionMatrix,
+};
+use crate::input::number::parse_non_negative;
 use crate::job::board::{BoardAnalysis, PlayerCountStats};
 use crate::model::params::SEED;
 use crate::model::params::parse_players;
 use crate::param::catalog::{Catalog, ParamId};
-use crate::report::text_table::{TextCell, TextTable};
 use files::BoardFiles;
 
 /// The default number of shortest games to list.
@@ -48,13 +51,26 @@ pub struct BoardCommand {
     #[arg(long, value_name = "N", default_value_t = DEFAULT_ROUTES, value_parser = flags::count_up_to(10_000))]
     routes: u32,
 
-    /// Show the probability that a token is on each square after this many turns
+    /// Show the probability that a token is on each square after this many turns, and shade the picture by it
     #[arg(long, value_name = "TURNS", value_parser = flags::count_up_to(1_000_000))]
     after: Option<u32>,
 
     /// Also show the length of a game for each of these numbers of players, such as 2..4
     #[arg(long, value_name = "LIST")]
     players: Vec<String>,
+
+    /// Duration of a turn, used to show and print the playing time in minutes
+    #[arg(long, value_name = "MINUTES", value_parser = parse_non_negative)]
+    minutes_per_turn: Option<f64>,
+
+    /// Show each seat's probability of finishing first from these squares, such as 65,81, with the
+    /// first seat to move
+    #[arg(long, value_name = "SQUARES")]
+    tokens: Option<String>,
+
+    /// Show this number for each square, and shade the picture by it
+    #[arg(long, value_name = "NUMBER", ignore_case = true)]
+    shade: Option<Shade>,
 
     /// Print the board and its statistics as JSON
     #[arg(long)]
@@ -69,6 +85,38 @@ pub struct BoardCommand {
 
     #[command(flatten)]
     job: JobFlags<SingleTokenParams>,
+}
+
+#[derive(Clone, Copy, ValueEnum, strum::IntoStaticStr)]
+#[strum(serialize_all = "snake_case")]
+enum Shade {
+    /// The expected number of rolls that a token makes from the square
+    Visits,
+    /// The expected number of turns that a token needs from the square
+    #[value(alias = "turns_left")]
+    TurnsLeft,
+}
+
+impl Shade {
+    fn shading(self, analysis: &BoardAnalysis<'_>, cancel: &CancelToken) -> Result<Shading> {
+        let (description, values) = match self {
+            Self::Visits => (
+                "How often a token rolls from each square, on average in a game",
+                analysis.visits(cancel)?,
+            ),
+            Self::TurnsLeft => (
+                "The turns that a token still needs from each square, on average",
+                analysis.turns_left(cancel)?,
+            ),
+        };
+        Ok(Shading::new(description.to_owned(), values))
+    }
+}
+
+fn position_shading(after: &PositionDistribution) -> Shading {
+    let description =
+        format!("Where a token is after {}, in percent", pluralize(after.turns, "turn"));
+    Shading::new(description, after.probabilities.iter().map(|p| Some(100.0 * p)).collect())
 }
 
 /// The parameters that decide how one token moves on the board.
@@ -98,16 +146,19 @@ impl BoardCommand {
             check_extension("--matrix", path, &["csv"])?;
         }
 
-        let mut games: Vec<PlayerCountStats> = Vec::new();
-        for players in parse_players(&self.players)? {
-            let game = analysis.for_players(players, cancel)?;
-            if game.has_ambiguous_quantile {
-                warn(&format!("some exact statistics are missing: {AMBIGUOUS_QUANTILE}"));
-            }
-            games.push(game);
-        }
-        let times: Vec<PlayingTime> = games.iter().map(PlayerCountStats::playing_time).collect();
-        self.files.write(&rules, &times)?;
+        let tokens =
+            self.tokens.as_ref().map(|text| games::parse_tokens(text, &rules)).transpose()?;
+
+        let games = self.games(&analysis, cancel)?;
+        let times: Vec<PlayingTime> =
+            games.iter().map(|game| game.playing_time(self.minutes_per_turn)).collect();
+        let after = self.after.map(|turns| analysis.positions_after(turns, cancel)).transpose()?;
+        let shading = self.shade.map(|shade| shade.shading(&analysis, cancel)).transpose()?;
+        self.files.write(
+            &rules,
+            &times,
+            shading.as_ref().or(after.as_ref().map(position_shading).as_ref()),
+        )?;
         if let Some(path) = &self.matrix {
             let rows = transition_matrix_rows(&rules, analysis.transition_matrix()?);
             let mut output = Output::open(path)?;
@@ -121,26 +172,58 @@ impl BoardCommand {
         }
 
         let stats = compute_stats(&rules, self.routes, cancel)?;
-        let after = self.after.map(|turns| analysis.positions_after(turns, cancel)).transpose()?;
+        let wins = tokens
+            .as_ref()
+            .map(|squares| analysis.win_probabilities(squares, cancel))
+            .transpose()?;
         if self.json {
             let mut object = stats::json(rules.board(), &stats);
             if let Some(after) = &after {
                 object.insert("after".into(), stats::positions_json(after));
             }
             if !games.is_empty() {
-                object.insert("games".into(), games_json(&games));
+                object.insert("games".into(), games::json(&games, self.minutes_per_turn));
+            }
+            object.extend(wins.map(|wins| ("p_win".to_owned(), wins.into())));
+            if let Some((shade, shading)) = self.shade.zip(shading) {
+                object.insert(<&str>::from(shade).into(), shading.values().into());
             }
             return print(&format!("{:#}\n", Value::Object(object)));
         }
         let mut parts = vec![heading(&settings)];
         parts.extend(stats::text(rules.board(), &stats));
         if !games.is_empty() {
-            parts.push(games_text(&games));
+            parts.push(games::text(&games, self.minutes_per_turn));
         }
         if let Some(after) = &after {
             parts.push(stats::positions_text(after));
         }
+        if let Some(shading) = shading {
+            let numbers = grid::grid(rules.board().squares, |square| shading.label(square));
+            parts.push(wrapped(&format!("{}:", shading.description())) + &numbers);
+        }
+        parts.extend(tokens.zip(wins).map(|(squares, wins)| games::race_text(&squares, &wins)));
         print(&parts.join("\n"))
+    }
+
+    fn games(
+        &self,
+        analysis: &BoardAnalysis<'_>,
+        cancel: &CancelToken,
+    ) -> Result<Vec<PlayerCountStats>> {
+        if self.minutes_per_turn == Some(0.0) {
+            return Err(Error::input("`--minutes-per-turn` must be above 0"));
+        }
+        let mut counts = parse_players(&self.players)?;
+        if counts.is_empty() && self.minutes_per_turn.is_some() {
+            counts.push(1);
+        }
+        let games: Vec<PlayerCountStats> =
+            counts.into_iter().map(|it| analysis.for_players(it, cancel)).collect::<Result<_>>()?;
+        if games.iter().any(|game| game.has_ambiguous_quantile) {
+            warn(&format!("some exact statistics are missing: {AMBIGUOUS_QUANTILE}"));
+        }
+        Ok(games)
     }
 }
 
@@ -157,45 +240,6 @@ pub fn compute_stats(rules: &Snakes, routes: u32, cancel: &CancelToken) -> Resul
             done.fetch_add(1, Relaxed);
         })
     })
-}
-
-fn games_json(games: &[PlayerCountStats]) -> Value {
-    let mut list: Vec<Value> = Vec::new();
-    for PlayerCountStats { players, statistics, .. } in games {
-        let [q25, median, q75, q90, q99] =
-            statistics.quantiles.map(|rounds| rounds.map(|rounds| Datum::from(rounds).to_json()));
-        list.push(json!({
-            "players": players,
-            "mean": statistics.mean,
-            "sd": statistics.sd,
-            "q25": q25,
-            "median": median,
-            "q75": q75,
-            "q90": q90,
-            "q99": q99,
-            "mean_turns": statistics.mean_turns,
-            "p_win": statistics.p_win,
-        }));
-    }
-    list.into()
-}
-
-fn games_text(games: &[PlayerCountStats]) -> String {
-    let headers = ["players", "mean rounds", "half within", "9 in 10 within", "first seat wins"];
-    let mut table = TextTable::new(headers, 1);
-    for PlayerCountStats { players, statistics, .. } in games {
-        let [_, median, _, q90, _] = statistics.quantiles;
-        let first_seat =
-            statistics.p_win.as_ref().map_or(String::new(), |wins| format_probability(wins[0]));
-        table.rows.push(vec![
-            TextCell::text(players.to_string()),
-            TextCell::numeric(statistics.mean, 6),
-            TextCell::numeric(median, 6),
-            TextCell::numeric(q90, 6),
-            TextCell::text(first_seat),
-        ]);
-    }
-    table.render()
 }
 
 /// A header, and a row for each state that a token can be in between turns.

@@ -16,7 +16,7 @@ use super::signals;
 use crate::base::cancel::CancelToken;
 use crate::base::error::{Error, Result};
 use crate::base::text::{format_duration, format_integer};
-use crate::cli::terminal::{print, print_stderr};
+use crate::cli::terminal::{print, print_stderr, warn};
 use crate::design::problem::{Problem, Solution};
 use crate::design::request::{DesignOption, Request, takes_param};
 use crate::design::search::task::Termination;
@@ -28,7 +28,8 @@ use view::DesignView;
 /// Search for a Snakes & Ladders board that meets your criteria
 #[derive(Args)]
 #[command(after_help = "Examples:
-  boardsweep design --jumps 10 --target mean=66.978705 --save ibm.toml
+  boardsweep design --jumps 10 --target mean=30 --title 'Our game' --pdf ours.pdf
+  boardsweep design --jumps 10 --target mean=66.978705 --any-layout --save ibm.toml
   boardsweep design --size 8 --snakes 3 --ladders 3 --min-jump 8 --no-snakes 57..64 \\
       --players 2,3 --minutes-per-turn 0.25 --minimize p_over_20min \\
       --require 'mean_minutes >= 10 and mean_minutes <= 15' --pdf kids.pdf
@@ -128,6 +129,10 @@ struct JumpFlags {
     /// Squares on which no ladder may start
     #[arg(long, value_name = "SQUARES")]
     no_ladders: Vec<String>,
+
+    /// Lift the layout rules, by which jumps are upright, not too long, apart, spread out and used
+    #[arg(long, alias = "any_layout")]
+    any_layout: bool,
 }
 
 struct DesignParams;
@@ -152,22 +157,24 @@ impl DesignCommand {
         let started = Instant::now();
         let solution = with_threads(self.threads.count, || problem.solve(&TerminalObserver))?;
         print_stderr(&self.effort_text(&solution, started));
-        let Solution { rules, assessment, termination, .. } = solution;
+        let Solution { rules, assessment, layout, termination, .. } = solution;
         let view = DesignView {
             settings: &settings,
             space: &problem.space,
             criteria: &problem.criteria,
             board: rules.board(),
             assessment: &assessment,
+            layout: &layout,
             termination,
         };
         // Print the board even if writing the files fails, and the reverse, so that it is not lost.
-        let written = self.files.write(&rules, &assessment.times);
+        let written = self.files.write(&rules, &assessment.times, None);
         if self.json {
             let stats =
                 board::compute_stats(&rules, board::DEFAULT_ROUTES, &CancelToken::default())?;
             let mut object = board::stats::json(rules.board(), &stats);
             view.add_json(&mut object);
+            layout.notes().iter().for_each(|note| warn(note));
             print(&format!("{:#}\n", serde_json::Value::Object(object)))?;
         } else if is_stdout_taken {
             print_stderr(&console::strip_ansi_codes(view.text().trim_end()));
@@ -184,7 +191,8 @@ impl DesignCommand {
 
     fn request(&self) -> Request {
         let jumps = &self.jumps;
-        let options: [(DesignOption, &[String]); 17] = [
+        let any_layout = jumps.any_layout.then(|| "true".to_owned());
+        let options: [(DesignOption, &[String]); 18] = [
             (DesignOption::Require, &self.require),
             (DesignOption::Target, self.target.as_slice()),
             (DesignOption::Within, self.within.as_slice()),
@@ -202,6 +210,7 @@ impl DesignCommand {
             (DesignOption::MaxJump, jumps.max_jump.as_slice()),
             (DesignOption::NoSnakes, &jumps.no_snakes),
             (DesignOption::NoLadders, &jumps.no_ladders),
+            (DesignOption::AnyLayout, any_layout.as_slice()),
         ];
         let values = options.into_iter();
         Request(

@@ -2,12 +2,16 @@
 
 use serde_json::{Map, Value, json};
 
-use crate::base::text::{format_integer, format_significant, join_list, pluralize, truncate_text};
+use crate::base::text::{
+    capitalize, format_integer, format_significant, join_list, pluralize, truncate_text,
+};
 use crate::cli::board::grid::board_grid;
 use crate::cli::terminal::wrapped;
 use crate::columns::Stat;
 use crate::design::assessment::{Assessment, GoalValue, UnmetRequirement};
 use crate::design::criteria::{Criteria, Goal};
+use crate::design::layout::Rule;
+use crate::design::layout_report::LayoutReport;
 use crate::design::quantity::Quantity;
 use crate::design::search::space::SearchSpace;
 use crate::design::search::task::Termination;
@@ -24,6 +28,7 @@ pub struct DesignView<'a> {
     pub criteria: &'a Criteria,
     pub board: &'a Board,
     pub assessment: &'a Assessment,
+    pub layout: &'a LayoutReport,
     pub termination: Termination,
 }
 
@@ -45,7 +50,11 @@ impl DesignView<'_> {
         if let (Termination::Exhausted(boards), true) =
             (self.termination, self.assessment.failures.is_empty())
         {
-            closing += &wrapped(&format!("No board is better: {}.", exhausted_text(boards)));
+            let scope = if self.space.layout.is_some() { " under the layout rules" } else { "" };
+            closing += &wrapped(&format!("No board is better{scope}: {}.", exhausted_text(boards)));
+        }
+        for note in self.layout.notes() {
+            closing += &wrapped(&format!("{}.", capitalize(&note)));
         }
         parts.push(closing);
         parts.retain(|part| !part.is_empty());
@@ -179,6 +188,9 @@ impl DesignView<'_> {
             unmet.push(json!({ "require": failure.requirement, "players": failure.players }));
         }
         object.insert("unmet".into(), unmet.into());
+        let names = |rules: &[Rule]| rules.iter().map(<&str>::from).collect::<Value>();
+        object.insert("broken_rules".into(), names(&self.layout.broken));
+        object.insert("blocking_rules".into(), self.layout.blocking.as_deref().map(names).into());
         object.insert("is_proven_best".into(), self.termination.proves_optimality().into());
     }
 }

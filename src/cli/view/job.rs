@@ -1,18 +1,24 @@
 //! Formats one job's results: a table of exact and simulated statistics, notes and a histogram.
 
-use crate::base::text::{format_duration, format_integer, format_significant, pluralize};
+use crate::base::text::{
+    format_duration, format_integer, format_probability, format_significant, pluralize,
+};
 use crate::cli::terminal::{self, wrapped};
 use crate::columns::{ColumnId, Stat};
 use crate::engine::chain::fraction::Fractions;
 use crate::engine::chain::{self, direct};
 use crate::experiment::outputs::Outputs;
+use crate::games;
 use crate::job::record::Record;
+use crate::job::scores;
 use crate::job::single::SingleJobResult;
 use crate::model::params::METHOD;
 use crate::param::settings::Settings;
 use crate::report::job_table::{statistics_table, title};
+use crate::report::text_table::{TextCell, TextTable};
 
 const HISTOGRAM_BINS: u64 = 16;
+const MAX_SCORE_BINS: usize = 24;
 const MAX_BAR_WIDTH: usize = 40;
 
 pub fn heading(settings: &Settings) -> String {
@@ -46,12 +52,15 @@ pub fn text(
         heading(settings) + &wrapped(&method_note),
         statistics_table(settings, solved, outputs).render(),
     ];
-    if let Some(Fractions { mean, wins }) = fractions {
+    if let Some(Fractions { mean, wins, ends }) = fractions {
         let mut lines = format!("mean = {}\n", mean.as_deref().unwrap_or("infinite"));
         for (seat, probability) in
             wins.iter().enumerate().filter(|_| wins.len() > 1 || !["0", "1"].contains(&&*wins[0]))
         {
             lines += &format!("seat {} is first = {probability}\n", seat + 1);
+        }
+        for (name, probability) in games::from_settings(settings).end_names().iter().zip(ends) {
+            lines += &format!("ends in '{name}' = {probability}\n");
         }
         parts.push(lines);
     }
@@ -74,7 +83,11 @@ pub fn text(
     notes.extend(
         outputs.minutes_per_turn.map(|minutes| playing_time_text(settings, solved, minutes)),
     );
-    parts.extend([notes.iter().map(|note| wrapped(note)).collect(), histogram(&solved.record)]);
+    parts.extend([
+        notes.iter().map(|note| wrapped(note)).collect(),
+        histogram(&solved.record),
+        score_table(&solved.record),
+    ]);
     parts.retain(|part| !part.is_empty());
     parts.join("\n")
 }
@@ -104,6 +117,32 @@ fn playing_time_text(settings: &Settings, solved: &SingleJobResult, minutes: f64
         time(mean),
         quantiles_text.unwrap_or_default()
     )
+}
+
+/// The distribution of the score. The result is empty if the game has none.
+fn score_table(record: &Record) -> String {
+    let bins = scores::histogram(&record.scores(), MAX_SCORE_BINS);
+    if bins.is_empty() {
+        return String::new();
+    }
+    let mut table = TextTable::new(["score", "exact", "simulated"], 1);
+    for bin in bins {
+        let [lowest, highest] = [bin.lowest, bin.highest].map(|score| format_significant(score, 6));
+        let label =
+            if bin.lowest == bin.highest { lowest } else { format!("{lowest} to {highest}") };
+        let cell = |p: Option<f64>| TextCell {
+            text: p.map_or(String::new(), format_probability),
+            number: p,
+        };
+        table.rows.push(vec![TextCell::text(label), cell(bin.probability), cell(bin.frequency)]);
+    }
+    let is_conditional = record.exact.is_endless || record.simulated.tally.unfinished > 0;
+    let note = if is_conditional {
+        wrapped("The scores are those of the games that end.")
+    } else {
+        String::new()
+    };
+    table.without_empty_columns().render() + &note
 }
 
 /// Draws a histogram of the simulated lengths. The result is empty if no game finished.

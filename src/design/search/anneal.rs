@@ -41,24 +41,30 @@ const MAX_STEPS_PER_TRY: u64 = 6;
 /// The quantity that a walk minimises.
 #[derive(Clone, Copy)]
 pub enum Focus {
-    /// The violation of the requirements, while no board meets them.
+    /// The violation of the requirements alone, while no board meets them.
     Feasibility,
-    Cost,
-    /// The number of crossings, among the boards whose cost is at most `cost`.
-    Crossings {
-        cost: f64,
-    },
+    /// The violation of the layout rules, among the boards that meet the requirements.
+    Layout,
+    /// The sum of both violations.
+    Constraints,
+    /// The cost, among the boards whose layout is as good as `layout`.
+    Cost { layout: f64 },
+    /// The number of crossings, among the boards whose layout and cost are as good as these.
+    Crossings { layout: f64, cost: f64 },
 }
 
 impl Focus {
     /// Returns the value to minimise and the constraint violation.
     fn value_and_violation(self, score: &Score) -> (f64, f64) {
+        let violation = |layout: f64| score.violation + (score.layout - layout).max(0.0);
         match self {
             Self::Feasibility => (score.violation, 0.0),
-            Self::Cost => (score.cost, score.violation),
-            Self::Crossings { cost } => {
+            Self::Layout => (score.layout, score.violation),
+            Self::Constraints => (violation(0.0), 0.0),
+            Self::Cost { layout } => (score.cost, violation(layout)),
+            Self::Crossings { layout, cost } => {
                 let excess = relative_change(cost, score.cost).max(0.0);
-                (1.0 + score.crossings as f64, score.violation + excess)
+                (1.0 + score.crossings as f64, violation(layout) + excess)
             }
         }
     }
@@ -99,7 +105,12 @@ pub fn anneal(
         if walk.is_over() {
             break;
         }
-        let jumps = walk.search.space.neighbour(&current.jumps, &mut walk.rng);
+        let jumps = match focus {
+            Focus::Feasibility | Focus::Layout => {
+                walk.search.space.neighbour(&current.jumps, &mut walk.rng)
+            }
+            _ => walk.search.space.tidy_neighbour(&current.jumps, &mut walk.rng),
+        };
         let key = fingerprint(&jumps);
         let next = match cache.get(&key) {
             Some(score) => ScoredBoard { jumps, score: *score },

@@ -69,7 +69,7 @@ impl MeanSearch {
     ) -> Option<Gap> {
         let mut jumps = jumps.to_vec();
         if random_index(rng, STEPS_PER_PERTURBATION) == 0 {
-            jumps = space.neighbour(&jumps, rng);
+            jumps = space.tidy_neighbour(&jumps, rng);
         }
         let removable: Vec<usize> = (0..jumps.len())
             .filter(|index| !space.is_original(jumps[*index]) && Some(jumps[*index]) != newest)
@@ -79,16 +79,24 @@ impl MeanSearch {
         Some(Gap { fundamental: self.empty.with_jumps(&jumps)?, jumps, removed, kind })
     }
 
-    /// Returns the new jump that brings the mean closest to `wanted`, and the number of jumps
-    /// scored.
+    /// Returns the new jump that brings the mean closest to `wanted` without spoiling the layout,
+    /// and the number of jumps scored.
     pub fn best_filling(&self, space: &SearchSpace, gap: &Gap, wanted: f64) -> (Jump, u64) {
         let (mut nearest, mut min_error) = (gap.removed, f64::INFINITY);
         let Gap { fundamental, jumps, kind, .. } = gap;
+        let layout =
+            space.layout.as_ref().map(|it| (it, it.geometric_violation(&gap.filled(gap.removed))));
+        let is_tidy = |jump: Jump| {
+            layout.is_none_or(|(layout, limit)| {
+                (limit > 0 || layout.allows_shape(jump))
+                    && layout.is_within(&gap.filled(jump), limit)
+            })
+        };
         let scored = fundamental.for_each_addition(space, jumps, *kind, |jump, factor| {
             let error = (fundamental.updated_entry(&fundamental.turns, self.start, jump, factor)
                 - wanted)
                 .abs();
-            if error < min_error && jump != gap.removed {
+            if error < min_error && jump != gap.removed && is_tidy(jump) {
                 (nearest, min_error) = (jump, error);
             }
         });
@@ -106,11 +114,11 @@ impl MeanSearch {
                     newest = Some(jump);
                     gap.filled(jump)
                 }
-                None => space.neighbour(&current.jumps, &mut walk.rng),
+                None => space.tidy_neighbour(&current.jumps, &mut walk.rng),
             };
             let next = walk.try_board(jumps)?;
             let (now, then) = (current.score, next.score);
-            if (then.traps, then.violation) <= (now.traps, now.violation) {
+            if (then.traps, then.violation, then.layout) <= (now.traps, now.violation, now.layout) {
                 current = next;
             }
         }

@@ -13,6 +13,7 @@ pub mod score;
 pub mod space;
 mod strategies;
 pub mod task;
+mod tidy;
 mod walk;
 
 use std::ops::ControlFlow;

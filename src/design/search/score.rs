@@ -29,6 +29,8 @@ pub struct Score {
     pub traps: u32,
     /// How far the board is from meeting the requirements: 0 if it meets them all.
     pub violation: f64,
+    /// How far it is from meeting the layout rules.
+    pub layout: f64,
     pub cost: f64,
     pub crossings: u64,
 }
@@ -43,6 +45,8 @@ impl Score {
             self.traps < other.traps
         } else if !approx_eq(self.violation, other.violation) {
             self.violation < other.violation
+        } else if !approx_eq(self.layout, other.layout) {
+            self.layout < other.layout
         } else if !approx_eq(self.cost, other.cost) {
             self.cost < other.cost
         } else {

@@ -3,6 +3,7 @@
 use std::ops::{Range, RangeInclusive};
 
 use crate::base::random::{RandomStream, uniform_below};
+use crate::design::layout::Layout;
 use crate::games::snakes::board::Jump;
 
 /// The maximum attempts at rejection sampling for a move or a board. A jump gets more, the more
@@ -33,6 +34,8 @@ pub struct SearchSpace {
     /// For each square of the board, whether no snake may begin there.
     pub no_snakes: Vec<bool>,
     pub no_ladders: Vec<bool>,
+    /// The layout rules steer the proposals, but exclude no board: the requirements come first.
+    pub layout: Option<Layout>,
 }
 
 pub fn random_index(rng: &mut RandomStream, count: usize) -> usize {
@@ -128,7 +131,7 @@ impl SearchSpace {
     /// Returns a random board or, when editing, the original without its disallowed jumps. Returns
     /// `None` if none was found, which is rare unless the space is empty.
     pub fn random_board(&self, rng: &mut RandomStream) -> Option<Vec<Jump>> {
-        let kinds: Vec<Option<bool>> = match self.jump_count {
+        let mut kinds: Vec<Option<bool>> = match self.jump_count {
             JumpCount::PerKind { snakes, ladders } => {
                 (0..snakes + ladders).map(|index| Some(index < snakes)).collect()
             }
@@ -139,7 +142,14 @@ impl SearchSpace {
                 return self.contains(&kept).then_some(kept);
             }
         };
-        (0..MAX_REJECTION_TRIES).find_map(|_| self.place_jumps(&kinds, rng))
+        if self.layout.is_some() {
+            // The first jumps have the most room, so the two kinds must take turns at random.
+            for last in (1..kinds.len()).rev() {
+                kinds.swap(last, random_index(rng, last + 1));
+            }
+        }
+        let jumps = (0..MAX_REJECTION_TRIES).find_map(|_| self.place_jumps(&kinds, rng))?;
+        Some(self.tidy(jumps, rng))
     }
 
     /// Places a random jump for each entry of `kinds`: `Some(true)` is a snake, `Some(false)` is a
@@ -148,10 +158,14 @@ impl SearchSpace {
         let mut free = self.free_squares(&[]);
         let mut jumps: Vec<Jump> = Vec::new();
         for kind in kinds {
-            let jump = (0..MAX_REJECTION_TRIES + 20 * self.ends.len() as u32).find_map(|_| {
-                let jump = self.random_jump(*kind, rng)?;
-                (free[jump.source as usize] && free[jump.target as usize]).then_some(jump)
-            })?;
+            let jump =
+                (0..MAX_REJECTION_TRIES + 20 * self.ends.len() as u32).find_map(|attempt| {
+                    let jump = self.random_jump(*kind, rng)?;
+                    let layout = self.layout.as_ref().filter(|_| attempt < MAX_REJECTION_TRIES);
+                    let is_free = free[jump.source as usize] && free[jump.target as usize];
+                    (is_free && layout.is_none_or(|layout| layout.is_clear(jump, &jumps)))
+                        .then_some(jump)
+                })?;
             free[jump.source as usize] = false;
             free[jump.target as usize] = false;
             jumps.push(jump);
@@ -170,6 +184,14 @@ impl SearchSpace {
         let targets = self.target_range(source, is_snake);
         if targets.is_empty() {
             return None;
+        }
+        // One proposal in eight has any shape, since the limits or the requirements may need it.
+        if let Some(layout) = &self.layout
+            && random_index(rng, 8) > 0
+        {
+            let target =
+                layout.random_target(source, is_snake, rng).filter(|it| targets.contains(it))?;
+            return Some(Jump { source, target });
         }
         Some(Jump { source, target: targets.start + random_index(rng, targets.len()) as u32 })
     }

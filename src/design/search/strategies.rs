@@ -4,7 +4,7 @@ use super::anneal::{Focus, HOT_ACCEPTANCE, WARM_ACCEPTANCE, anneal};
 use super::mean_search::MeanSearch;
 use super::openings::Openings;
 use super::partition::Partition;
-use super::score::ScoredBoard;
+use super::score::{Score, ScoredBoard};
 use super::task::Search;
 use super::walk::Walk;
 use crate::base::error::{Kind, Result};
@@ -26,8 +26,9 @@ impl Strategies {
     pub fn new(search: &Search<'_>) -> Self {
         let mean_search =
             search.objective.target_mean().and_then(|target| MeanSearch::new(search.rules, target));
-        let partition =
-            mean_search.as_ref().and_then(|mean_search| Partition::new(search.space, mean_search));
+        // An opening crowds its jumps into the first squares, which the layout rules forbid.
+        let may_crowd = mean_search.as_ref().filter(|_| search.space.layout.is_none());
+        let partition = may_crowd.and_then(|mean_search| Partition::new(search.space, mean_search));
         Self { mean_search, partition, openings: None, draws: 0 }
     }
 
@@ -58,14 +59,18 @@ impl Strategies {
 
     /// `role` is from 0 to 7. Even roles continue from the best board, and odd ones restart from a
     /// random one. Roles 0 and 1 always anneal, because only annealing optimises the requirements
-    /// and the crossings. Once there are openings, roles 3 to 7 use those instead.
+    /// and the crossings. Once there are openings, roles 3 to 7 use those instead. While the best board
+    /// breaks a requirement or a layout rule, most roles work on those.
     fn dispatch(&self, walk: &mut Walk<'_>, role: u64) -> Result<()> {
         if walk.is_over() {
             return Ok(());
         }
         let best = walk.best.score;
         let has_min_cost = walk.search.has_min_cost(&best);
-        let mean_search = self.mean_search.as_ref().filter(|_| role >= 2 && !has_min_cost);
+        let has_layout = walk.search.space.layout.is_some();
+        let needs_repair = has_layout && (!best.is_acceptable() || best.layout > 0.0);
+        let first_role = if needs_repair { 6 } else { 2 };
+        let mean_search = self.mean_search.as_ref().filter(|_| role >= first_role && !has_min_cost);
         if let (Some(mean_search), Some(partition), Some(openings)) =
             (mean_search, &self.partition, &self.openings)
             && role > 2
@@ -81,12 +86,13 @@ impl Strategies {
         if let Some(mean_search) = mean_search {
             return mean_search.walk(walk, start);
         }
-        let focus = if !best.is_acceptable() {
-            Focus::Feasibility
-        } else if has_min_cost || (role == 0 && best.crossings > 0) {
-            Focus::Crossings { cost: best.cost }
-        } else {
-            Focus::Cost
+        let Score { layout, cost, crossings, .. } = best;
+        let focus = match role {
+            1 | 3 | 5 | 7 if needs_repair => Focus::Constraints,
+            _ if !best.is_acceptable() => Focus::Feasibility,
+            0 | 4 if needs_repair => Focus::Layout,
+            _ if has_min_cost || (role == 0 && crossings > 0) => Focus::Crossings { layout, cost },
+            _ => Focus::Cost { layout },
         };
         anneal(walk, start, focus, initial_acceptance)
     }

@@ -48,7 +48,11 @@ impl Termination {
 impl Search<'_> {
     pub(super) fn score(&self, jumps: Vec<Jump>) -> Result<ScoredBoard> {
         debug_assert!(self.space.contains(&jumps) && jumps.is_sorted(), "{jumps:?}");
-        let score = self.objective.score(&self.rules.with_jumps(jumps.clone()))?;
+        let rules = self.rules.with_jumps(jumps.clone());
+        let mut score = self.objective.score(&rules)?;
+        if let Some(layout) = self.space.layout.as_ref().filter(|_| score.traps == 0) {
+            score.layout = layout.violation(&rules, self.cancel)?;
+        }
         self.count_try();
         Ok(ScoredBoard { jumps, score })
     }
@@ -77,7 +81,9 @@ impl Search<'_> {
     }
 
     pub(super) fn has_min_cost(&self, score: &Score) -> bool {
-        score.is_acceptable() && self.objective.min_cost().is_some_and(|min| score.cost <= min)
+        score.is_acceptable()
+            && score.layout == 0.0
+            && self.objective.min_cost().is_some_and(|min| score.cost <= min)
     }
 
     pub(super) fn is_optimal(&self, score: &Score) -> bool {

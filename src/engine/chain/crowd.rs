@@ -9,9 +9,9 @@ use crate::base::random::{RandomStream, seeded_stream};
 use crate::engine::crowd::combine_seats;
 use crate::engine::sampling::{binomial, hypergeometric};
 use crate::engine::tally::Tally;
-use crate::model::chain::{Chain, START};
+use crate::model::chain::{Chain, Exit, START};
 use crate::model::graph::Target;
-use crate::model::simulation::{Simulation, Until};
+use crate::model::simulation::{Outcome, Simulation, Until};
 
 /// The denominator with which a probability is passed to the binomial sampler.
 const PROBABILITY_SCALE: u64 = 1 << 62;
@@ -165,14 +165,10 @@ impl CrowdSimulator<'_> {
                     Target::SameRound(to) => self.waiting.push(to, taken),
                     Target::NextRound(to) => self.moved.push(to, taken),
                     Target::Exit(exit) => {
-                        let exit = chain.exits[exit as usize];
+                        let Exit { winner, name, score, .. } = chain.exits[exit as usize];
+                        let winner = winner.map(|winner| winner + seat as u8);
+                        tally.add_ending(Outcome { rounds: None, winner, name, score }, taken);
                         ended += taken;
-                        if let Some(winner) = exit.winner {
-                            tally.wins[seat + usize::from(winner)] += taken;
-                        }
-                        if let Some(name) = exit.name {
-                            tally.ends[usize::from(name)] += taken;
-                        }
                     }
                 }
             }

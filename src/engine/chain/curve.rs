@@ -51,6 +51,8 @@ enum TailStatus {
 /// The sums over all rounds, from elimination.
 pub struct EliminationResult {
     pub totals: RoundFlows,
+    /// The same sums, with the flows of round t weighted by t − 1.
+    pub weighted: RoundFlows,
     /// See [`RoundOperator::binomial_moments`].
     pub moments: [f64; 3],
 }
@@ -98,8 +100,10 @@ impl<'a> ChainCurve<'a> {
         }
         if let Some(fundamental) = &curve.fundamental {
             let start = curve.operator.point_mass(0);
+            let mut mass = start.clone();
             curve.eliminated = Some(EliminationResult {
-                totals: curve.operator.run_to_end(fundamental, &mut start.clone()),
+                totals: curve.operator.run_to_end(fundamental, &mut mass),
+                weighted: curve.operator.run_to_end(fundamental, &mut mass),
                 moments: curve.operator.binomial_moments(fundamental, &start),
             });
         }

@@ -5,8 +5,9 @@ use crate::base::cancel::CancelToken;
 use crate::base::error::Result;
 use crate::base::random::seeded_stream;
 use crate::engine::roll::BlockPlayer;
-use crate::engine::tally::{Outcome, Tally};
+use crate::engine::tally::{CounterSample, Tally};
 use crate::model::script::ScriptedRules;
+use crate::model::simulation::Outcome;
 use crate::model::simulation::Simulation;
 
 pub const NAME: &str = "rules";
@@ -68,9 +69,19 @@ impl BlockPlayer for DirectPlayer<'_> {
         let mut interpreter = self.script.runner(self.simulation);
         let mut counts =
             TallyBuilder::new(empty_tally(players, self.script.shape(players)), outcomes);
+        let mut sums: Vec<f64> = vec![0.0; self.script.counter_names().len()];
+        let mut squares = sums.clone();
         for game in 0..games {
             counts.add(game, interpreter.play(&mut random, u64::MAX, cancel)?);
             counts.tally.add_increments(interpreter.totals(), 1);
+            for ((sum, square), total) in
+                sums.iter_mut().zip(&mut squares).zip(interpreter.totals())
+            {
+                (*sum, *square) = (*sum + total, *square + total * total);
+            }
+        }
+        if !sums.is_empty() {
+            counts.tally.counter_sample = CounterSample::new(games as u64, &sums, &squares);
         }
         Ok(counts.finish())
     }

@@ -78,8 +78,6 @@ pub struct GuideTable {
     pub buckets: Vec<Transition>,
     /// Each cell's effect index. Empty if there are no counters.
     pub effects: Vec<u32>,
-    /// The number of the chain's effects, plus one for a final effect that adds nothing.
-    pub effect_count: usize,
     intervals: Vec<OutcomeInterval>,
     /// Each row's range in `intervals`.
     bounds: Vec<[u32; 2]>,
@@ -129,7 +127,6 @@ impl GuideTable {
             reciprocal: (1u64 << 32).div_ceil(width.into()),
             buckets: Vec::with_capacity(bounds.len() * width as usize),
             effects: Vec::new(),
-            effect_count: chain.effects.len() + 1,
             intervals,
             bounds,
             start: to_state(START, 0),

@@ -9,6 +9,7 @@ use rand::{Rng, SeedableRng};
 
 use super::end_counts::EndCounts;
 use super::guide_table::{GuideTable, Transition};
+use super::race_counters::RaceCounters;
 use crate::base::random::RandomStream;
 use crate::engine::roll::Kernel;
 use crate::model::params::MAX_PLAYERS;
@@ -24,6 +25,8 @@ const LANES_PER_WORD: usize = 4;
 
 /// A power of two, so that the remainder is a bit mask.
 const QUEUE_LEN: usize = MAX_PLAYERS.next_power_of_two() as usize;
+
+const IS_EFFECT: u32 = 1 << 31;
 
 #[derive(Clone, Copy)]
 pub struct RaceEnd {
@@ -45,12 +48,16 @@ pub struct RaceLanes<'a> {
     queues: [[Transition; QUEUE_LEN]; LANES],
     /// The transitions of the last burst.
     trace: [[Transition; LANES]; MAX_BURST],
-    /// How often each effect that changes a counter was drawn. Empty if there are no counters.
-    pub effect_counts: Vec<u64>,
+    pub counters: Option<RaceCounters<'a>>,
 }
 
 impl<'a> RaceLanes<'a> {
-    pub fn new(table: &'a GuideTable, tokens: usize, mut random: RandomStream) -> Self {
+    pub fn new(
+        table: &'a GuideTable,
+        counters: Option<RaceCounters<'a>>,
+        tokens: usize,
+        mut random: RandomStream,
+    ) -> Self {
         debug_assert!((1..=QUEUE_LEN).contains(&tokens));
         Self {
             table,
@@ -60,12 +67,15 @@ impl<'a> RaceLanes<'a> {
             turns: [0; LANES],
             queues: [[table.start; QUEUE_LEN]; LANES],
             trace: [[table.start; LANES]; MAX_BURST],
-            effect_counts: vec![0; if table.effects.is_empty() { 0 } else { table.effect_count }],
+            counters,
         }
     }
 
     pub fn restart(&mut self, lane: usize) {
         (self.movers[lane], self.turns[lane]) = (self.table.start, 0);
+        if let Some(counters) = &mut self.counters {
+            counters.abandon_race(lane);
+        }
     }
 
     /// Idles a lane by trapping all its tokens, so that they end no race and count nothing.
@@ -84,7 +94,7 @@ impl<'a> RaceLanes<'a> {
     }
 
     fn fill_trace(&mut self, draws: usize) {
-        match (self.tokens, self.effect_counts.is_empty()) {
+        match (self.tokens, self.counters.is_none()) {
             (1, true) => self.play::<true, false>(draws),
             (1, false) => self.play::<true, true>(draws),
             (_, true) => self.play::<false, false>(draws),
@@ -139,29 +149,30 @@ impl<'a> RaceLanes<'a> {
 
     #[inline(never)]
     fn play<const SOLO: bool, const COUNTS: bool>(&mut self, draws: usize) {
-        let (table, tokens, effect_counts) = (self.table, self.tokens, &mut self.effect_counts[..]);
+        let (table, tokens) = (self.table, self.tokens);
         let (cells, width) = (&table.buckets[..], u64::from(table.width));
         let batches = width.pow(LANES_PER_WORD as u32);
         let rejection_threshold = batches.wrapping_neg() % batches;
         // A copy of the generator stays in registers.
         let mut random = self.streams[0].clone();
-        // The cells whose effects are counted afterwards, which keeps that table out of the loop.
-        let (mut counted_cells, mut counted) = ([0u32; MAX_BURST * LANES], 0);
+        // The draws whose effects are counted afterwards, which keeps that table out of the loop. Each
+        // has its position in the trace, and below it a cell or else `IS_EFFECT` and an effect.
+        let (mut counted_draws, mut counted) = ([0u64; MAX_BURST * LANES], 0);
         let mut turns: [usize; LANES] = self.turns.map(|turns| turns as usize);
-        for transitions in &mut self.trace[..draws] {
+        for (draw, transitions) in self.trace[..draws].iter_mut().enumerate() {
             for word in 0..LANES / LANES_PER_WORD {
                 let columns = draw_digits(&mut random, width, rejection_threshold);
                 for (lane, column) in (word * LANES_PER_WORD..).zip(columns) {
                     let cell = self.movers[lane].first_cell() + column;
-                    let mut transition = cells[cell];
+                    let (mut transition, mut key) = (cells[cell], cell as u32);
                     if transition == Transition::AMBIGUOUS {
                         let interval = table.resolve(cell, &mut self.streams[1]);
-                        transition = interval.transition;
-                        if COUNTS {
-                            effect_counts[interval.effect as usize] += 1;
-                        }
-                    } else if COUNTS {
-                        counted_cells[counted % counted_cells.len()] = cell as u32;
+                        (transition, key) = (interval.transition, IS_EFFECT | interval.effect);
+                    }
+                    if COUNTS {
+                        let position = (draw * LANES + lane) as u64;
+                        counted_draws[counted % counted_draws.len()] =
+                            position << 32 | u64::from(key);
                         counted += usize::from(transition.changes_counter());
                     }
                     transitions[lane] = transition;
@@ -183,8 +194,12 @@ impl<'a> RaceLanes<'a> {
             }
         }
         self.streams[0] = random;
-        for cell in &counted_cells[..counted] {
-            effect_counts[table.effects[*cell as usize] as usize] += 1;
+        if let Some(counters) = self.counters.as_mut().filter(|_| COUNTS) {
+            let effect = |key: u32| {
+                if key & IS_EFFECT == 0 { table.effects[key as usize] } else { key ^ IS_EFFECT }
+            };
+            let decode = |entry: &u64| ((entry >> 32) as usize, effect(*entry as u32) as usize);
+            counters.add_burst(&self.trace[..draws], counted_draws[..counted].iter().map(decode));
         }
     }
 }

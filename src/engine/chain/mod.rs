@@ -11,6 +11,7 @@ mod end_counts;
 pub mod fraction;
 pub mod guide_table;
 mod lanes;
+mod race_counters;
 pub mod roll;
 mod round;
 mod solution;

@@ -3,14 +3,15 @@
 use super::end_counts::EndCounts;
 use super::guide_table::GuideTable;
 use super::lanes::{LANES, MAX_BURST, RaceEnd, RaceLanes};
+use super::race_counters::RaceCounters;
 use super::tally_builder::{MAX_ROLLS_IN_ROUND, TallyBuilder, empty_tally, too_many_rolls};
 use crate::base::cancel::CancelToken;
 use crate::base::error::Result;
 use crate::base::random::{RandomStream, seeded_stream};
 use crate::engine::roll::BlockPlayer;
-use crate::engine::tally::{Outcome, Tally};
+use crate::engine::tally::{CounterSample, Tally};
 use crate::model::chain::Chain;
-use crate::model::script::GameResult;
+use crate::model::simulation::Outcome;
 use crate::model::simulation::{Simulation, Until};
 
 pub const NAME: &str = "chain";
@@ -21,6 +22,10 @@ const DRAWS_PER_FREQUENT_END: usize = 16;
 /// The number of trial games, and the round at which each is abandoned.
 const PILOT_GAMES: usize = 32;
 const PILOT_ROUNDS: u64 = 1_000_000;
+
+/// The limits on the sample that gives the variance of the counters under `crowd`.
+const MAX_SAMPLE_GAMES: u64 = 100_000;
+const SAMPLE_ROUNDS: f64 = 1e7;
 
 pub struct ChainPlayer<'a> {
     chain: &'a Chain,
@@ -50,9 +55,16 @@ impl<'a> ChainPlayer<'a> {
         Ok((ended + tally.unfinished * unfinished_rounds) as f64 / tally.games() as f64)
     }
 
+    /// Samples the counters from a few extra games, for a method that follows no single game.
+    pub fn counter_sample(&self, cancel: &CancelToken) -> Result<CounterSample> {
+        let affordable = (SAMPLE_ROUNDS / self.rounds_per_game(cancel)?) as u64;
+        let games =
+            affordable.clamp(PILOT_GAMES as u64, MAX_SAMPLE_GAMES).min(self.simulation.games);
+        Ok(self.play_block(u64::MAX - 1, games as usize, None, cancel)?.counter_sample)
+    }
+
     /// Plays races until the first of their tokens finishes. Short races go to `short`. `on_end`
-    /// receives each other race's number and end (`None` if abandoned). Returns each effect's count,
-    /// if there are counters.
+    /// receives each other race's number and end (`None` if abandoned).
     fn play_races(
         &self,
         random: RandomStream,
@@ -61,8 +73,8 @@ impl<'a> ChainPlayer<'a> {
         short: &mut EndCounts,
         cancel: &CancelToken,
         mut on_end: impl FnMut(usize, Option<RaceEnd>),
-    ) -> Result<Vec<u64>> {
-        let mut lanes = RaceLanes::new(self.table, tokens, random);
+    ) -> Result<Option<RaceCounters<'a>>> {
+        let mut lanes = RaceLanes::new(self.table, RaceCounters::new(self.chain), tokens, random);
         // The race that each lane plays. A lane with a number past the last is parked.
         let mut race_ids: [usize; LANES] = std::array::from_fn(|lane| lane);
         let (mut next_race_id, mut unchecked_draws, mut ends_in_burst) = (LANES, 0, 0);
@@ -83,7 +95,7 @@ impl<'a> ChainPlayer<'a> {
                 }
             }
             if race_ids.iter().all(|race_id| *race_id >= races) {
-                return cancel.check().map(|()| lanes.effect_counts);
+                return cancel.check().map(|()| lanes.counters);
             }
             if unchecked_draws >= MAX_ROLLS_IN_ROUND {
                 cancel.check()?;
@@ -123,18 +135,18 @@ impl<'a> ChainPlayer<'a> {
 
     /// Converts a race's end to a result. A race that a burst took past `max_rounds` is unfinished.
     #[inline]
-    fn ending(&self, end: Option<RaceEnd>, tokens: usize) -> GameResult {
-        let Some(RaceEnd { turns, exit }) = end else { return GameResult::default() };
+    fn ending(&self, end: Option<RaceEnd>, tokens: usize) -> Outcome {
+        let Some(RaceEnd { turns, exit }) = end else { return Outcome::default() };
         let (rounds_before, seat) = match tokens {
             1 => (turns, 0),
             _ => (turns / tokens as u64, (turns % tokens as u64) as u8),
         };
         if rounds_before >= self.simulation.max_rounds {
-            return GameResult::default();
+            return Outcome::default();
         }
         let exit = self.chain.exits[exit];
         let winner = exit.winner.map(|winner| winner + seat);
-        GameResult { rounds: Some(rounds_before + 1), winner, name: exit.name }
+        Outcome { rounds: Some(rounds_before + 1), winner, name: exit.name, score: exit.score }
     }
 }
 
@@ -157,9 +169,9 @@ impl Finishers {
         self.last_round = self.last_round.max(round);
     }
 
-    fn ending(self) -> GameResult {
+    fn ending(self) -> Outcome {
         let rounds = (!self.is_unfinished).then_some(self.last_round);
-        GameResult { rounds, winner: self.first.map(|(_, seat)| seat), name: None }
+        Outcome { rounds, winner: self.first.map(|(_, seat)| seat), ..Outcome::default() }
     }
 }
 
@@ -183,19 +195,20 @@ impl BlockPlayer for ChainPlayer<'_> {
         let mut counts =
             TallyBuilder::new(empty_tally(seating.players, self.chain.shape), outcomes);
         let tokens = seating.players / self.chain.shape.seats;
-        let effect_counts = if tokens == 1 || seating.until == Until::First {
-            let effect_counts =
+        let races_per_game = if seating.until == Until::First { 1 } else { tokens };
+        let counters = if races_per_game == 1 {
+            let counters =
                 self.play_races(random, games, tokens, &mut short, cancel, |game, end| {
                     counts.add(game, self.ending(end, tokens));
                 })?;
             for (end, games) in short.iter() {
                 counts.add_many(self.ending(Some(end), tokens), games);
             }
-            effect_counts
+            counters
         } else {
             // Each token plays to its own end, so each is a separate race.
             let mut gathered: Vec<Finishers> = vec![Finishers::default(); games];
-            let effect_counts = self.play_races(
+            let counters = self.play_races(
                 random,
                 games * tokens,
                 1,
@@ -209,10 +222,10 @@ impl BlockPlayer for ChainPlayer<'_> {
             for (game, finishers) in gathered.into_iter().enumerate() {
                 counts.add(game, finishers.ending());
             }
-            effect_counts
+            counters
         };
-        for (effect, count) in self.chain.effects.iter().zip(effect_counts) {
-            counts.tally.add_increments(&effect.increments, count);
+        if let Some(counters) = counters {
+            counters.add_to(&mut counts.tally, games, races_per_game);
         }
         Ok(counts.finish())
     }

@@ -23,13 +23,14 @@ pub struct RoundFlows {
     pub trapped: f64,
     /// `E[turns in this round; the game ends in this round]`.
     pub last_turns: f64,
-    /// Each seat's wins, then each named end, then each counter's increment.
+    /// Each seat's wins, then each named end, then each counter's increment, then each score.
     pub rewards: Vec<f64>,
 }
 
 impl RoundFlows {
     pub fn zero(chain: &Chain) -> Self {
-        let rewards = chain.shape.seats + chain.shape.named_ends + chain.shape.counters;
+        let rewards =
+            chain.shape.seats + chain.shape.named_ends + chain.shape.counters + chain.scores.len();
         Self { rewards: vec![0.0; rewards], ..Self::default() }
     }
 
@@ -69,6 +70,8 @@ pub struct RoundOperator<'a> {
     /// Maps the visits to the slots after the states: round starts, exits, traps, then counters.
     across_rounds: SparseOperator,
     slots: Vec<f64>,
+    /// For each exit, the index of its score in the chain's scores.
+    exit_scores: Vec<Option<usize>>,
 }
 
 impl<'a> RoundOperator<'a> {
@@ -125,7 +128,9 @@ impl<'a> RoundOperator<'a> {
             across_rounds.add(START, traps, 1.0);
         }
         let slots = vec![0.0; traps as usize + 1 + chain.shape.counters];
-        Some(Self { chain, round_starts, within_round, across_rounds, slots })
+        let exit_scores =
+            chain.exits.iter().map(|exit| chain.scores.binary_search(&exit.score?).ok()).collect();
+        Some(Self { chain, round_starts, within_round, across_rounds, slots, exit_scores })
     }
 
     /// The approximate number of multiply-adds in one round.
@@ -179,7 +184,8 @@ impl<'a> RoundOperator<'a> {
         // Summing in blocks accumulates less rounding error than one long sum.
         flows.live = round_starts.chunks(1024).map(|chunk| chunk.iter().sum::<f64>()).sum();
         flows.trapping = sinks[exits.len()];
-        for (exit, p) in exits.iter().zip(sinks) {
+        let first_counter = shape.seats + shape.named_ends;
+        for ((exit, score), p) in exits.iter().zip(&self.exit_scores).zip(sinks) {
             flows.finishing += p;
             flows.last_turns += p * f64::from(exit.current_seat + 1);
             if let Some(winner) = exit.winner {
@@ -188,8 +194,11 @@ impl<'a> RoundOperator<'a> {
             if let Some(name) = exit.name {
                 flows.rewards[shape.seats + usize::from(name)] += p;
             }
+            if let Some(score) = score {
+                flows.rewards[first_counter + shape.counters + score] += p;
+            }
         }
-        flows.rewards[shape.seats + shape.named_ends..].copy_from_slice(&sinks[exits.len() + 1..]);
+        flows.rewards[first_counter..][..shape.counters].copy_from_slice(&sinks[exits.len() + 1..]);
         flows
     }
 }

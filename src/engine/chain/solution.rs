@@ -24,8 +24,10 @@ struct GameTotals {
     moments: LengthMoments,
     turns: f64,
     wins: Vec<f64>,
-    /// Each named end, then each counter.
+    /// Each named end, then each counter, then each score.
     rewards: Vec<f64>,
+    /// For each named end, E[T; the game ends that way].
+    rounds_by_end: Vec<f64>,
 }
 
 /// The most probable length among the terms of a sum.
@@ -71,12 +73,15 @@ impl<'a> ChainSolution<'a> {
     }
 
     fn totals_from_elimination(&self, eliminated: &EliminationResult) -> GameTotals {
-        let EliminationResult { totals, moments: [first, second, third] } = eliminated;
+        let EliminationResult { totals, weighted, moments: [first, second, third] } = eliminated;
         let (square, cube) = (2.0 * second + first, 6.0 * (third + second) + first);
         // The moments of K = T − 1, from K² = 2 C(K, 2) + K and K³ = 6 C(K, 3) + 6 C(K, 2) + K.
         let moments = LengthMoments::from_raw(*first, square, cube);
         let (wins, rewards) = totals.rewards.split_at(self.chain.shape.seats);
+        let ends =
+            rewards.iter().zip(&weighted.rewards[wins.len()..]).take(self.chain.shape.named_ends);
         GameTotals {
+            rounds_by_end: ends.map(|(p, earlier_rounds)| p + earlier_rounds).collect(),
             finish: totals.finishing,
             moments: LengthMoments { mean: first + 1.0, ..moments },
             turns: first * self.chain.shape.seats as f64 + totals.last_turns,
@@ -91,7 +96,9 @@ impl<'a> ChainSolution<'a> {
         let players = tokens.count * shape.seats;
         let mut lengths: Vec<(f64, f64)> = Vec::new();
         let mut wins: Vec<f64> = vec![0.0; players];
-        let mut rewards: Vec<f64> = vec![0.0; shape.named_ends + shape.counters];
+        let mut rewards: Vec<f64> =
+            vec![0.0; shape.named_ends + shape.counters + self.chain.scores.len()];
+        let mut rounds_by_end: Vec<f64> = vec![0.0; shape.named_ends];
         let mut turns = 0.0;
         self.curve.as_ref()?.for_each_term(tokens.count, &mut |term| {
             let (flows, token) = (term.flows, term.flows.token());
@@ -104,6 +111,10 @@ impl<'a> ChainSolution<'a> {
             mode.unseen_mass = tokens.pending(token);
             for (sum, reward) in rewards.iter_mut().zip(&flows.rewards[shape.seats..]) {
                 *sum += term.weight * reward * tokens.expected_active_seats(token);
+            }
+            // Only a chain of all the seats has named ends.
+            for (sum, p) in rounds_by_end.iter_mut().zip(&flows.rewards[shape.seats..]) {
+                *sum += term.weight * term.rounds * p;
             }
             let earlier_turns = (term.rounds - 1.0) * players as f64;
             if tokens.count == 1 {
@@ -135,7 +146,7 @@ impl<'a> ChainSolution<'a> {
         // Centring on the peak makes the mean of a constant length exact.
         let mean = mode.peak.rounds + moment(mode.peak.rounds, 1) / finish;
         let moments = LengthMoments { mean, variance: moment(mean, 2), third: moment(mean, 3) };
-        Some(GameTotals { finish, moments, turns, wins, rewards })
+        Some(GameTotals { finish, moments, turns, wins, rewards, rounds_by_end })
     }
 
     /// Divides by the total probability if every game ends, so that a certain outcome is exactly 1.
@@ -215,7 +226,17 @@ impl Curve for ChainSolution<'_> {
             reward(shape.named_ends + counter)
                 .filter(|total| total.is_finite() && !self.chain.counter_changes_in_traps(counter))
         };
+        let mean_given = |end: usize| {
+            Some(self.totals.as_ref()?.rounds_by_end[end] / reward(end)?)
+                .filter(|mean| mean.is_finite())
+        };
+        let first_score = shape.named_ends + shape.counters;
+        let scores = self.totals.as_ref().map_or(&[][..], |totals| &totals.rewards[first_score..]);
+        let p_finish: f64 = scores.iter().sum();
+        let scores = self.chain.scores.iter().zip(scores).filter(|_| p_finish > 0.0);
         Rewards {
+            scores: scores.map(|(score, p)| (*score, p / p_finish)).collect(),
+            means_given_end: (0..shape.named_ends).map(mean_given).collect(),
             ends: (0..shape.named_ends).map(|end| self.normalize(reward(end)?)).collect(),
             counters: (0..shape.counters).map(counter).collect(),
         }

@@ -1,9 +1,9 @@
 //! Accumulates the results of one block of games into a [`Tally`].
 
 use crate::base::error::Error;
-use crate::engine::tally::{Outcome, Tally};
+use crate::engine::tally::Tally;
 use crate::model::chain::ChainShape;
-use crate::model::script::GameResult;
+use crate::model::simulation::Outcome;
 
 /// Lengths below this are counted in an array. Longer ones are listed and sorted.
 const DENSE_LENGTHS: usize = 2048;
@@ -29,27 +29,22 @@ impl<'a> TallyBuilder<'a> {
     }
 
     #[inline]
-    pub fn add(&mut self, game: usize, ending: GameResult) {
+    pub fn add(&mut self, game: usize, ending: Outcome) {
         self.add_many(ending, 1);
         if let Some(outcomes) = &mut self.outcomes {
-            outcomes[game] = Outcome { rounds: ending.rounds, winner: ending.winner };
+            outcomes[game] = ending;
         }
     }
 
     /// Adds `games` identical results, without recording individual outcomes.
     #[inline]
-    pub fn add_many(&mut self, ending: GameResult, games: u64) {
+    pub fn add_many(&mut self, ending: Outcome, games: u64) {
         match ending.rounds {
             Some(rounds) if rounds < DENSE_LENGTHS as u64 => self.short[rounds as usize] += games,
             Some(rounds) => self.long.extend(std::iter::repeat_n(rounds, games as usize)),
             None => self.tally.unfinished += games,
         }
-        if let Some(winner) = ending.winner {
-            self.tally.wins[usize::from(winner)] += games;
-        }
-        if let Some(name) = ending.name {
-            self.tally.ends[usize::from(name)] += games;
-        }
+        self.tally.add_ending(ending, games);
     }
 
     pub fn finish(mut self) -> Tally {

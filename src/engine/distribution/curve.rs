@@ -1,7 +1,7 @@
 //! The interface that an exact solver provides to a [`Distribution`](super::Distribution).
 
 use super::{LengthMoments, ModeBracket, OrderStatistic};
-use crate::model::simulation::Seating;
+use crate::model::simulation::{FinalScore, Seating};
 
 /// One token's probabilities after each round, and their sums over all rounds. If the players
 /// interact, the "token" is the whole game. Results never depend on the order of the calls.
@@ -93,4 +93,8 @@ pub struct Rewards {
     pub ends: Vec<Option<f64>>,
     /// Each counter's expected total, or `None` if the counter keeps changing in a trap.
     pub counters: Vec<Option<f64>>,
+    /// The expected length given each named end.
+    pub means_given_end: Vec<Option<f64>>,
+    /// The probability of each score given that the game ends, in ascending order of score.
+    pub scores: Vec<(FinalScore, f64)>,
 }

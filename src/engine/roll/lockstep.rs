@@ -21,7 +21,8 @@ use super::turns::{TurnBuffers, TurnContext, TurnPlayer};
 use crate::base::cancel::CancelToken;
 use crate::base::error::Result;
 use crate::base::random::{RandomStream, derive_seed};
-use crate::engine::tally::{Outcome, Tally};
+use crate::engine::tally::Tally;
+use crate::model::simulation::Outcome;
 use crate::model::simulation::{Seating, Simulation};
 use crate::model::table::Table;
 

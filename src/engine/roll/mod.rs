@@ -33,11 +33,12 @@ mod vector;
 
 use std::ops::Range;
 
-use super::tally::{Outcome, Tally};
+use super::tally::Tally;
 use super::threads::{RunOptions, parallel_fold};
 use crate::base::cancel::CancelToken;
 use crate::base::error::Result;
 use crate::base::random::seeded_stream;
+use crate::model::simulation::Outcome;
 use crate::model::simulation::{Seating, Simulation};
 use crate::model::table::Table;
 pub use kernel::Kernel;

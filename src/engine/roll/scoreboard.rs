@@ -2,7 +2,8 @@
 
 use super::encoding::BoundaryCodes;
 use super::lanes::{LaneOps, WORD, for_each_lane};
-use crate::engine::tally::{Outcome, Tally};
+use crate::engine::tally::Tally;
+use crate::model::simulation::Outcome;
 use crate::model::simulation::{Seating, Until};
 
 pub struct Scoreboard<'a> {
@@ -84,7 +85,7 @@ impl<'a> Scoreboard<'a> {
         for (seat, wins) in self.tally.wins.iter_mut().enumerate() {
             if let Some(outcome_log) = &mut self.outcome_log {
                 let rounds = self.ended.is_none().then_some(round);
-                let won = Outcome { rounds, winner: Some(seat as u8) };
+                let won = Outcome { rounds, winner: Some(seat as u8), ..Outcome::default() };
                 outcome_log.update(finished(seat), &self.won, |outcome| *outcome = won);
             }
             let won = self.lanes.union_count_new(finished(seat), &mut self.won);

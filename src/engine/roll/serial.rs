@@ -4,7 +4,7 @@ use super::dice::DieSampler;
 use super::traps::is_stuck;
 use crate::base::error::Result;
 use crate::base::random::RandomStream;
-use crate::engine::tally::Outcome;
+use crate::model::simulation::Outcome;
 use crate::model::simulation::{Seating, Simulation, Until};
 use crate::model::table::{FINISHED, Table};
 
@@ -75,11 +75,11 @@ impl<'a> Serial<'a> {
                     winner.get_or_insert(seat as u8);
                     playing -= 1;
                     if until == Until::First || playing == 0 {
-                        return Ok(Outcome { rounds: Some(round), winner });
+                        return Ok(Outcome { rounds: Some(round), winner, ..Outcome::default() });
                     }
                 }
             }
         }
-        Ok(Outcome { rounds: None, winner })
+        Ok(Outcome { winner, ..Outcome::default() })
     }
 }

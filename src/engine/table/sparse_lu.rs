@@ -125,6 +125,17 @@ impl SparseLu {
         sum
     }
 
+    /// Renumbers the states, for vectors that are stored in another order.
+    pub fn renumbered(mut self, index: impl Fn(u32) -> usize) -> Self {
+        for row in &mut self.rows {
+            row.state = index(row.state as u32);
+        }
+        for (state, _) in &mut self.entries {
+            *state = index(*state) as u32;
+        }
+        self
+    }
+
     /// Replaces a distribution m by m (I − Q)⁻¹, the expected number of rolls from each state.
     pub fn expected_visits(&self, mass: &mut [f64]) {
         for row in &self.rows {

@@ -48,7 +48,9 @@ impl TurnOperator {
         let (transfers, streak_rolls) = Transfers::new(table, layout, streak);
         let extra_rolls = match streak_rolls {
             Some(rolls) => ExtraRolls::Streaks(rolls),
-            None if table.has_extra_rolls() => ExtraRolls::Solved(SparseLu::for_turn(table)),
+            None if table.has_extra_rolls() => {
+                ExtraRolls::Solved(SparseLu::for_turn(table).renumbered(|state| layout.slot(state)))
+            }
             None => ExtraRolls::None,
         };
         let mut mass = AlignedBuffer::zeros(transfers.slots);
@@ -62,7 +64,7 @@ impl TurnOperator {
             extra_rolls,
             convolution: Convolution::new(layout, &transfers.shifts),
             mass,
-            copy: vec![0.0; if table.has_extra_rolls() { layout.slots() } else { 0 }],
+            copy: vec![0.0; if streak.is_some() { layout.slots() } else { 0 }],
             transfers,
         }
     }
@@ -130,11 +132,7 @@ impl TurnOperator {
         let (mass, layout, transfers) = (self.mass.slots_mut(), self.layout, &self.transfers);
         match &self.extra_rolls {
             ExtraRolls::None => {}
-            ExtraRolls::Solved(system) => {
-                layout.gather(mass, &mut self.copy);
-                system.expected_visits(&mut self.copy[..layout.states]);
-                layout.scatter(&self.copy, mass);
-            }
+            ExtraRolls::Solved(system) => system.expected_visits(mass),
             ExtraRolls::Streaks(StreakRolls { rolls, own_slots }) => {
                 self.copy.copy_from_slice(&mass[..layout.slots()]);
                 mass[own_slots.clone()].fill(0.0);

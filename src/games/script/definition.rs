@@ -2,9 +2,11 @@
 
 use std::sync::Arc;
 
+use strum::VariantArray;
+
 use super::fractions::contains_fraction;
 use super::initializer::{Initializer, with_span};
-use super::language::ast::{Assignable, Block, CanonicalWriter};
+use super::language::ast::{Assignable, CanonicalWriter, Script, Section};
 use super::language::heap::{Heap, HeapMark, MAX_TOTAL_ENTRIES};
 use super::language::operator::Operation;
 use super::language::value::ScriptValue;
@@ -47,8 +49,8 @@ pub struct GameDefinition {
     /// Sorted by name, because a job's hash does not depend on their order in the file.
     pub counters: Vec<String>,
     pub end_names: Vec<String>,
-    pub rules_text: ScriptText,
-    pub rules: Block,
+    /// The turn, and then the setup and the score if the game has them.
+    pub scripts: Vec<Script>,
     pub local_count: usize,
     pub heap: Heap,
     /// The number of interned strings that appear outside the rules. They have the lowest indices.
@@ -86,8 +88,17 @@ impl GameDefinition {
     /// Returns the canonical text of the rules, without comments or layout, for a job's hash.
     pub fn canonical_rules(&self) -> String {
         let mut text = String::new();
-        self.canonical_writer(&self.heap).block(&self.rules, &mut text);
+        for script in &self.scripts {
+            if script.section != Section::Turn {
+                text.push_str(script.section.into());
+            }
+            self.canonical_writer(&self.heap).block(&script.block, &mut text);
+        }
         text
+    }
+
+    pub fn script(&self, section: Section) -> Option<&Script> {
+        self.scripts.iter().find(|script| script.section == section)
     }
 
     pub fn canonical_writer<'a>(&'a self, heap: &'a Heap) -> CanonicalWriter<'a> {
@@ -156,13 +167,12 @@ impl<'a> DefinitionReader<'a> {
         let player = self.variables("player", Assignable::Player)?;
         let shared = self.variables("shared", Assignable::Shared)?;
         let counters = self.counters()?;
-        let rules_text = self.rules_text(source)?;
         let declared_string_count = self.symbols.heap.strings().len();
-        let rules = self.symbols.parse_rules(&rules_text)?;
+        let scripts = self.scripts(source)?;
         if !self.symbols.has_terminator {
             return Err(Error::input("these rules have no way to end the game")
                 .hint("add a line such as `if score >= 100: win`, or one with `end`")
-                .at(&rules_text.origin));
+                .at(&scripts[0].text.origin));
         }
         let title = match self.sections.iter().find(|section| section.name() == "title") {
             Some(title) => Some(truncate_text(title.value.text("`title`")?.trim(), 200)),
@@ -186,8 +196,7 @@ impl<'a> DefinitionReader<'a> {
             shared,
             counters,
             end_names: ends,
-            rules_text,
-            rules,
+            scripts,
             local_count: locals,
             heap,
             declared_string_count,
@@ -294,21 +303,28 @@ impl<'a> DefinitionReader<'a> {
         Ok(counters)
     }
 
-    fn rules_text(&self, source: &Source) -> Result<ScriptText> {
+    fn scripts(&mut self, source: &Source) -> Result<Vec<Script>> {
         let entries = self.section("rules")?;
-        if let Some(other) = entries.iter().find(|entry| entry.name() != "turn") {
+        let is_key = |entry: &Entry, section: Section| entry.name() == <&str>::from(section);
+        if let Some(other) =
+            entries.iter().find(|entry| !Section::VARIANTS.iter().any(|it| is_key(entry, *it)))
+        {
             return Err(other.error(format!("[rules] has no `{}`", other.key)).hint(
-                "it has only `turn`, and the rules go between its quotes: turn = \"\"\" … \"\"\"",
+                "it has only `turn`, `setup` and `score`, and the rules go between quotes: turn = \"\"\" … \"\"\"",
             ));
         }
-        let Some(turn) = entries.first() else {
-            return Err(Error::input(format!("{} has no rules", source.name))
+        if !entries.iter().any(|entry| is_key(entry, Section::Turn)) {
+            return Err(Error::input(format!("{} has no rules for a turn", source.name))
                 .hint("add a line `[rules]`, and below it turn = \"\"\" … \"\"\""));
-        };
-        Ok(ScriptText {
-            text: turn.value.text("`turn`")?.to_owned(),
-            origin: turn.value.span.clone(),
-        })
+        }
+        let mut scripts: Vec<Script> = Vec::new();
+        for &section in Section::VARIANTS {
+            let Some(entry) = entries.iter().find(|entry| is_key(entry, section)) else { continue };
+            let text = entry.value.text(&format!("`{}`", entry.name()))?.to_owned();
+            let text = ScriptText { text, origin: entry.value.span.clone() };
+            scripts.push(self.symbols.parse_script(section, text)?);
+        }
+        Ok(scripts)
     }
 
     /// Converts a TOML value. A string is a formula if `allow_formulas` is set, and otherwise (in

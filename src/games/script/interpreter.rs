@@ -8,8 +8,8 @@ use crate::base::cancel::CancelToken;
 use crate::base::error::{Error, Result};
 use crate::base::random::RandomStream;
 use crate::base::text::format_significant;
-use crate::model::script::{GameResult, GameRunner, TurnReport};
-use crate::model::simulation::{Simulation, Until};
+use crate::model::script::{GameRunner, TurnReport};
+use crate::model::simulation::{Outcome, Simulation, Until};
 
 /// The limit for one turn, summed over all the passes that `again` starts.
 const MAX_STEPS_IN_TURN: u64 = 100_000_000;
@@ -55,7 +55,7 @@ impl<'a> ScriptInterpreter<'a> {
         max_steps: u64,
         cancel: &CancelToken,
         mut turn: impl FnMut(&mut Self, u64) -> Result<TurnExit>,
-    ) -> Result<GameResult> {
+    ) -> Result<Outcome> {
         self.machine.restore(&self.start);
         (self.steps, self.finished) = (0, 0);
         self.totals.fill(0.0);
@@ -75,11 +75,11 @@ impl<'a> ScriptInterpreter<'a> {
                         if self.until == Until::First
                             || self.finished.count_ones() as usize == players
                         {
-                            return Ok(GameResult { rounds: Some(round), winner, name: None });
+                            return Ok(self.outcome(round, winner, None));
                         }
                     }
                     TurnExit::End(name) => {
-                        return Ok(GameResult { rounds: Some(round), winner, name });
+                        return Ok(self.outcome(round, winner, name));
                     }
                     _ => {}
                 }
@@ -88,7 +88,11 @@ impl<'a> ScriptInterpreter<'a> {
                 break;
             }
         }
-        Ok(GameResult { winner, ..GameResult::default() })
+        Ok(Outcome { winner, ..Outcome::default() })
+    }
+
+    fn outcome(&self, rounds: u64, winner: Option<u8>, name: Option<u8>) -> Outcome {
+        Outcome { rounds: Some(rounds), winner, name, score: self.machine.score }
     }
 
     /// Runs passes until the turn ends. An error describes its context only through `state` and the
@@ -213,7 +217,7 @@ impl GameRunner for ScriptInterpreter<'_> {
         rng: &mut RandomStream,
         max_steps: u64,
         cancel: &CancelToken,
-    ) -> Result<GameResult> {
+    ) -> Result<Outcome> {
         let initial_rng = rng.clone();
         let ending =
             self.run_game(max_steps, cancel, |interpreter, _| interpreter.run_turn(rng, ""));
@@ -225,7 +229,7 @@ impl GameRunner for ScriptInterpreter<'_> {
         rng: &mut RandomStream,
         cancel: &CancelToken,
         on_turn: TurnListener<'_>,
-    ) -> Result<GameResult> {
+    ) -> Result<Outcome> {
         self.run_game(u64::MAX, cancel, |interpreter, round| {
             let turn_exit = interpreter.narrate_turn(rng, round, on_turn)?;
             // Detecting a trap needs a search, so it is done at exponentially growing intervals.

@@ -9,13 +9,20 @@ use crate::param::spec::ValueKind;
 
 pub fn warnings(definition: &GameDefinition) -> Vec<String> {
     let mut exprs: Vec<&Expression> = Vec::new();
-    collect_expressions(&definition.rules, &mut exprs);
-    let mut warnings =
-        [unused_parameters(definition, &exprs), unmatched_strings(definition, &exprs)].concat();
-    for expr in exprs {
-        if let Some(message) = lint_expression(expr) {
-            warnings.push(format!("{}: {message}", definition.rules_text.source_span(&expr.span)));
-        }
+    // The index in `exprs` at which each script ends.
+    let mut ends: Vec<usize> = Vec::new();
+    for script in &definition.scripts {
+        collect_expressions(&script.block, &mut exprs);
+        ends.push(exprs.len());
+    }
+    let locate = |expr: &Expression| {
+        let index = exprs.iter().position(|it| std::ptr::eq(*it, expr)).expect("it was collected");
+        definition.scripts[ends.partition_point(|end| *end <= index)].text.source_span(&expr.span)
+    };
+    let mut warnings = unused_parameters(definition, &exprs);
+    let linted = exprs.iter().filter_map(|expr| Some((*expr, lint_expression(expr)?)));
+    for (expr, message) in unmatched_strings(definition, &exprs).into_iter().chain(linted) {
+        warnings.push(format!("{}: {message}", locate(expr)));
     }
     warnings
 }
@@ -61,7 +68,9 @@ fn collect_expressions<'a>(block: &'a [Statement], exprs: &mut Vec<&'a Expressio
                 exprs.extend(target.subexpressions());
                 exprs.extend(value.subexpressions());
             }
-            Statement::AddToCounter { amount: operand, .. } | Statement::Win(Some(operand)) => {
+            Statement::AddToCounter { amount: operand, .. }
+            | Statement::Win(Some(operand))
+            | Statement::Score(operand) => {
                 exprs.extend(operand.subexpressions());
             }
             Statement::If { arms, otherwise } => {
@@ -100,7 +109,10 @@ fn unused_parameters(definition: &GameDefinition, exprs: &[&Expression]) -> Vec<
 }
 
 /// Warns of strings that are tested for but never produced, which usually means a typo.
-fn unmatched_strings(definition: &GameDefinition, exprs: &[&Expression]) -> Vec<String> {
+fn unmatched_strings<'a>(
+    definition: &GameDefinition,
+    exprs: &[&'a Expression],
+) -> Vec<(&'a Expression, String)> {
     // A string parameter can produce any string that appears in the file.
     if definition.parameters.iter().any(|spec| matches!(spec.kind, ValueKind::Choice(_))) {
         return Vec::new();
@@ -138,18 +150,18 @@ fn unmatched_strings(definition: &GameDefinition, exprs: &[&Expression]) -> Vec<
             produced.push(string.to_lowercase());
         }
     }
-    let mut warnings: Vec<String> = Vec::new();
+    let mut warnings: Vec<(&Expression, String)> = Vec::new();
     for expr in searched {
         let Some(string) = string_index(expr).filter(|string| producers[*string] == 0) else {
             continue;
         };
         producers[string] = 1;
-        let (span, string) = (definition.rules_text.source_span(&expr.span), &strings[string]);
-        let mut warning = format!("{span}: no value in this game is ever '{string}'");
+        let string = &strings[string];
+        let mut warning = format!("no value in this game is ever '{string}'");
         if let Some(suggestion) = closest_match(&string.to_lowercase(), &produced) {
             warning += &format!("; did you mean '{suggestion}'?");
         }
-        warnings.push(warning);
+        warnings.push((expr, warning));
     }
     warnings
 }

@@ -20,6 +20,7 @@ use std::sync::Arc;
 
 use definition::GameDefinition;
 use interpreter::ScriptInterpreter;
+use language::ast::Section;
 use resolved::ResolvedGame;
 
 use crate::base::cancel::CancelToken;
@@ -114,6 +115,10 @@ impl GameType for GameFile {
         &self.definition.counters
     }
 
+    fn has_score(&self) -> bool {
+        self.definition.script(Section::Score).is_some()
+    }
+
     fn resolve(&self, spec: &ParamSpec, input: &dyn ParamInput) -> Result<Value> {
         if let Some(given) = input.given_value(&spec.name)? {
             return Ok(given);
@@ -134,10 +139,15 @@ impl GameType for GameFile {
                     settings,
                     true,
                 )?));
+        if self.has_score() && is_multiplayer && settings.get(UNTIL) == Until::All {
+            let message =
+                "`until = \"all\"` gives each player an ending, but a game has only one `score`";
+            return Err(Error::infeasible(message));
+        }
         if !is_independent && is_multiplayer && settings.get(UNTIL) == Until::All {
             return Err(Error::infeasible(
                 "`until = \"all\"` needs independent players, and these rules use another seat, \
-                 [shared], `end` or `win SEAT`",
+                 [shared], `setup`, `end` or `win SEAT`",
             ));
         }
         Ok(GameRules::Scripted(Arc::new(FileRules { resolved, is_independent })))

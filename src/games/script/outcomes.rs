@@ -163,9 +163,9 @@ impl<'a> StateExpander<'a> {
         steps: u64,
         visit: &mut BranchVisitor<'_>,
     ) -> Result<(), ExploreError> {
-        let current_seat = self.machine.current_seat;
+        let Machine { current_seat, score, .. } = self.machine;
         let exit = |winner: Option<u8>, name: Option<u8>| {
-            Successor::Exit(Exit { current_seat: current_seat as u8, winner, name })
+            Successor::Exit(Exit { current_seat: current_seat as u8, winner, name, score })
         };
         if turn_exit == TurnExit::Stop {
             self.machine.set_mover((current_seat + 1) % self.machine.seat_count());
@@ -216,7 +216,7 @@ impl Process for StateExpander<'_> {
         self.machine.load(state);
         let mut expansion = Expansion::default();
         let first = PathPrefix { probability: Scalar::ONE, steps: 0, choices: Vec::new() };
-        self.expand_draw(state, (Continuation::default(), first), &mut expansion, visit)?;
+        self.expand_draw(state, (self.machine.start_of_pass(), first), &mut expansion, visit)?;
         while !expansion.prefixes.is_empty() {
             let paused = std::mem::take(&mut expansion.paused);
             for (id, prefix) in (0..).zip(std::mem::take(&mut expansion.prefixes)) {

@@ -48,7 +48,7 @@ impl ResolvedGame {
             players: players as usize,
             ..Program::default()
         };
-        let program = compile(program, &definition.rules, &constants, trap_on_interaction);
+        let program = compile(program, &definition.scripts, &constants, trap_on_interaction);
         Machine::new(&program, program.players).check_size(&[]).map_err(|err| err.inner)?;
         Ok(Self { definition: Arc::clone(definition), program, constants })
     }
@@ -103,7 +103,9 @@ impl ResolvedGame {
     /// Adds context to a run-time error: the source span of the last instruction, and the state and
     /// draws that led to it.
     pub fn contextualize(&self, err: RuntimeError, machine: &Machine<'_>, state: &str) -> Error {
-        let span = self.definition.rules_text.source_span(&self.program.spans[machine.last_pc]);
+        let section = self.program.section_at(machine.last_pc);
+        let script = self.definition.script(section).expect("the program was compiled from it");
+        let span = script.text.source_span(&self.program.spans[machine.last_pc]);
         let mut context = format!("line {}; from {state}", span.line_number());
         if let Some(draws) = machine.log.as_ref().filter(|draws| !draws.is_empty()) {
             context += &format!("; the turn {}", truncate_text(&draws.join(", "), 150));

@@ -31,7 +31,11 @@ pub fn json_schema() -> Value {
                 "type": "object",
                 "additionalProperties": false,
                 "required": ["turn"],
-                "properties": { "turn": { "description": "The script for one player's turn", "type": "string" } },
+                "properties": {
+                    "turn": { "description": "The script for one player's turn", "type": "string" },
+                    "setup": { "description": "A script that seat 1 runs once, before the first turn", "type": "string" },
+                    "score": { "description": "A formula that is evaluated when the game ends", "type": "string" },
+                },
             },
         },
         "definitions": { "value": { "anyOf": [

@@ -98,7 +98,7 @@ pub fn tabulate(
                 tabulation.trap_note =
                     Some(format!("{who} from {}", expander.describe(states.get(state))));
             }
-            if is_independent && chain.shape.counters == 0 {
+            if is_independent && chain.shape.counters == 0 && resolved.program.score.is_none() {
                 let coordinates = expander.coordinates(&states);
                 tabulation.table = single_die::to_table(&mut expander, &states, &coordinates);
             }

@@ -194,4 +194,11 @@ impl GridLayout {
         let (level, offset) = (before / self.columns, before % self.columns);
         (self.lines - 1 - level, if level % 2 == 0 { offset } else { self.columns - 1 - offset })
     }
+
+    /// The inverse of [`Self::cell`]. In the top row, the result may be beyond the last square.
+    pub fn square_at(self, line: u32, column: u32) -> u32 {
+        let level = self.lines - 1 - line;
+        1 + level * self.columns
+            + if level.is_multiple_of(2) { column } else { self.columns - 1 - column }
+    }
 }

@@ -111,6 +111,10 @@ impl GridPos {
         let (line, column) = if square == 0 { (layout.lines, 0) } else { layout.cell(square) };
         Self { line: line as i32, column: column as i32 }
     }
+
+    fn vector_to(self, other: Self) -> [f32; 2] {
+        [(other.column - self.column) as f32, (other.line - self.line) as f32]
+    }
 }
 
 /// The straight line between the two ends of a jump.
@@ -126,5 +130,40 @@ impl Segment {
             top: GridPos::of(layout, jump.source.max(jump.target)),
             bottom: GridPos::of(layout, jump.source.min(jump.target)),
         }
+    }
+
+    pub fn ends(self) -> [GridPos; 2] {
+        [self.top, self.bottom]
+    }
+
+    /// The numbers of rows and of columns between the ends.
+    pub fn span(self) -> (u32, u32) {
+        (self.top.line.abs_diff(self.bottom.line), self.top.column.abs_diff(self.bottom.column))
+    }
+
+    /// Whether the bounding boxes meet. If not, the segments are at least one square apart.
+    pub fn may_touch(self, other: Self) -> bool {
+        let reaches = |a: Self, b: Self| {
+            a.bottom.line >= b.top.line
+                && a.top.column.max(a.bottom.column) >= b.top.column.min(b.bottom.column)
+        };
+        reaches(self, other) && reaches(other, self)
+    }
+
+    /// As the column `crossings` counts them.
+    pub fn crosses(self, other: Self) -> bool {
+        cross_properly(
+            self.top.vector_to(self.bottom),
+            self.top.vector_to(other.top),
+            other.top.vector_to(other.bottom),
+        )
+    }
+
+    pub fn distance_to(self, point: GridPos) -> f64 {
+        let [[dx, dy], [x, y]] =
+            [self.bottom, point].map(|to| self.top.vector_to(to).map(f64::from));
+        let along = ((x * dx + y * dy) / (dx * dx + dy * dy)).clamp(0.0, 1.0);
+        let (x, y) = (x - along * dx, y - along * dy);
+        (x * x + y * y).sqrt()
     }
 }

@@ -9,6 +9,7 @@ pub mod file;
 pub mod game;
 pub mod house_rules;
 pub mod keys;
+pub mod lead;
 #[cfg(feature = "sweep")]
 pub mod picture;
 mod random;

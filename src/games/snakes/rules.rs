@@ -9,10 +9,13 @@ use super::house_rules::HouseRules;
 use super::keys::{BOARD, Overshoot, SQUARES};
 use super::random::RandomBoardSpec;
 use super::special::SquareEffect;
+use super::stats::on_demand;
+use crate::base::cancel::CancelToken;
 use crate::base::datum::Datum;
 use crate::base::error::{Error, Kind, Result};
 use crate::base::text::format_integer;
-use crate::model::game::{SideTable, TabularRules, describe_squares};
+use crate::model::game::{OnDemand, SideTable, TabularRules, describe_squares};
+use crate::model::simulation::Seating;
 use crate::model::table::{Face, Move, Table};
 use crate::param::settings::Settings;
 
@@ -95,6 +98,11 @@ impl Snakes {
             Board { squares: self.board.squares, jumps, special },
             self.house.clone(),
         )
+    }
+
+    /// Returns a copy in which tokens start on `square`, which must be below the last.
+    pub fn starting_on(&self, square: u32) -> Self {
+        Self { house: HouseRules { start: square, ..self.house.clone() }, ..self.clone() }
     }
 
     fn new_unchecked(board: Board, house: HouseRules) -> Self {
@@ -238,6 +246,11 @@ impl Snakes {
         (0..self.board.squares).map(|square| (square, square)).chain(waiting)
     }
 
+    /// The square from which a token in this state rolls, or `None` if it is missing its turn.
+    pub fn rolling_square(&self, state: u32) -> Option<u32> {
+        self.waiting_square(state).is_none().then(|| self.decode_state(state).square)
+    }
+
     /// Returns the table for counting shortest games, in which a missed turn is one route rather
     /// than one per face. Only face 0 ends the wait. The others are self-loops, which no shortest
     /// game takes.
@@ -374,7 +387,7 @@ impl TabularRules for Snakes {
 
     #[cfg(feature = "sweep")]
     fn board_svg(&self) -> Result<Option<String>> {
-        Ok(Some(super::picture::picture(&self.board, self.house.start)))
+        Ok(Some(super::picture::picture(&self.board, self.house.start, Default::default())))
     }
 
     #[cfg(feature = "sweep")]
@@ -385,6 +398,15 @@ impl TabularRules for Snakes {
     fn features(&self) -> Vec<Option<u64>> {
         let features = Features::of(self.board.squares, &self.board.jumps);
         Features { redraws: self.redraws, ..features }.values().into()
+    }
+
+    fn on_demand(
+        &self,
+        column: OnDemand,
+        seating: Seating,
+        cancel: &CancelToken,
+    ) -> Result<Option<f64>> {
+        on_demand(column, self, &self.table(), seating, cancel)
     }
 
     fn side_rows(&self, table: &SideTable) -> Vec<Datum> {

@@ -1,12 +1,11 @@
 //! Exact statistics of one board for one token: the shortest games, the effect of each jump, the
 //! distribution of positions, and the transition matrix.
 
-use std::collections::HashMap;
-
 use dashu_ratio::RBig;
 use rayon::prelude::*;
 
 use super::board::Jump;
+use super::lead::lead_changes;
 use super::rules::{RollOutcome, Snakes};
 use crate::base::cancel::CancelToken;
 use crate::base::error::{Error, Result};
@@ -17,7 +16,7 @@ use crate::engine::routes::{ShortestRoutes, min_turns};
 use crate::engine::table::turn::TurnOperator;
 use crate::engine::table::{Moments, SparseLu};
 use crate::model::explore::explore;
-use crate::model::game::TabularRules;
+use crate::model::game::{OnDemand, TabularRules};
 use crate::model::joint::JointProcess;
 use crate::model::simulation::Seating;
 use crate::model::table::{FINISHED, Table};
@@ -117,10 +116,10 @@ impl BoardStats {
         on_jump: impl Fn() + Sync,
     ) -> Result<Self> {
         let taken = times_taken(rules, table, cancel)?;
-        let jumps = rules.board().jumps.par_iter().map(|&jump| {
+        let jumps = rules.board().jumps.par_iter().zip(taken).map(|(&jump, taken)| {
             let without = solve_without(rules, jump, cancel)?;
             on_jump();
-            Ok(JumpStats { jump, taken: taken.get(&jump.source).copied().unwrap_or(0.0), without })
+            Ok(JumpStats { jump, taken, without })
         });
         let stats = Self {
             p_finish: distribution.finish_probability().unwrap_or(f64::NAN),
@@ -144,21 +143,75 @@ fn solve_without(rules: &Snakes, jump: Jump, cancel: &CancelToken) -> Result<Mea
     Ok(mean.map_or(MeanWithout::Infinite, MeanWithout::Mean))
 }
 
-/// Returns the expected number of uses of each jump, keyed by its source. This is the sum, over the
-/// moves that take the jump, of the state's expected visits times the move's probability.
-fn times_taken(rules: &Snakes, table: &Table, cancel: &CancelToken) -> Result<HashMap<u32, f64>> {
+/// The expected number of rolls from each state, while the token can still finish.
+fn expected_visits(table: &Table, cancel: &CancelToken) -> Result<Vec<f64>> {
     let mut visits: Vec<f64> = vec![0.0; table.states()];
     visits[table.start() as usize] = 1.0;
     SparseLu::for_game(table, cancel)?.expected_visits(&mut visits);
-    let mut taken: HashMap<u32, f64> = HashMap::new();
+    Ok(visits)
+}
+
+/// Returns the expected number of uses of each of the board's jumps. This is the sum, over the moves
+/// that take the jump, of the state's expected visits times the move's probability.
+pub fn times_taken(rules: &Snakes, table: &Table, cancel: &CancelToken) -> Result<Vec<f64>> {
+    let (visits, jumps) = (expected_visits(table, cancel)?, &rules.board().jumps);
+    let mut taken: Vec<f64> = vec![0.0; jumps.len()];
     for state in table.live() {
         for (face, (_, probability)) in table.transitions(state).enumerate() {
             for jump in rules.roll_outcome(state, face).jumps {
-                *taken.entry(jump.source).or_default() += visits[state as usize] * probability;
+                taken[jumps.partition_point(|other| *other < jump)] +=
+                    visits[state as usize] * probability;
             }
         }
     }
     Ok(taken)
+}
+
+/// `table` must be that of `rules`.
+pub fn on_demand(
+    column: OnDemand,
+    rules: &Snakes,
+    table: &Table,
+    seating: Seating,
+    cancel: &CancelToken,
+) -> Result<Option<f64>> {
+    match column {
+        OnDemand::LeadChanges if seating.bump => Ok(None),
+        OnDemand::LeadChanges => lead_changes(rules, table, seating.players, cancel),
+        OnDemand::LeastUsedJump => {
+            Ok(times_taken(rules, table, cancel)?.into_iter().reduce(f64::min))
+        }
+    }
+}
+
+/// For each square below the last, the expected number of rolls that a token makes from it.
+pub fn rolls_by_square(
+    rules: &Snakes,
+    table: &Table,
+    cancel: &CancelToken,
+) -> Result<Vec<Option<f64>>> {
+    let visits = expected_visits(table, cancel)?;
+    let mut rolls: Vec<Option<f64>> = vec![None; rules.board().squares as usize];
+    for state in table.live() {
+        if let Some(square) = rules.rolling_square(state) {
+            *rolls[square as usize].get_or_insert(0.0) += visits[state as usize];
+        }
+    }
+    Ok(rolls)
+}
+
+/// For each square below the last that a token can reach, the expected turns to finish from it.
+/// The table must have no traps.
+pub fn turns_left_by_square(
+    rules: &Snakes,
+    table: &Table,
+    cancel: &CancelToken,
+) -> Result<Vec<Option<f64>>> {
+    let (moments, is_reachable) =
+        (Moments::new(table, cancel)?, table.reachable_from(table.start()));
+    Ok((0..rules.board().squares)
+        .map(|square| is_reachable[square as usize].then(|| moments.at(square)[1]))
+        .collect())
 }
 
 impl ShortestGames {

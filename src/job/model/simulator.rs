@@ -37,7 +37,8 @@ pub enum Simulator<'a> {
     /// The only engine that can simulate a subset of the blocks, or list individual games.
     Roll(RollEngine<'a>),
     TableCrowd(&'a Table, &'a Simulation),
-    ChainCrowd(&'a Chain, &'a Simulation),
+    /// The player estimates the variance of the counters, if there are any.
+    ChainCrowd(&'a Chain, &'a Simulation, Option<ChainPlayer<'a>>),
 }
 
 impl Simulator<'_> {
@@ -46,8 +47,11 @@ impl Simulator<'_> {
             Self::NoGames { players } => Ok(Tally::new(*players)),
             Self::Roll(engine) => engine.simulate(options),
             Self::TableCrowd(table, simulation) => crowd::simulate(table, simulation, options),
-            Self::ChainCrowd(chain, simulation) => {
-                let tally = chain::crowd::simulate(chain, simulation, options.cancel)?;
+            Self::ChainCrowd(chain, simulation, player) => {
+                let mut tally = chain::crowd::simulate(chain, simulation, options.cancel)?;
+                if let Some(player) = player.as_ref().filter(|_| tally.unfinished == 0) {
+                    tally.counter_sample = player.counter_sample(options.cancel)?;
+                }
                 (options.on_games)(simulation.games);
                 Ok(tally)
             }
@@ -80,7 +84,10 @@ impl Model {
                 Simulator::TableCrowd(table, simulation)
             }
             (Method::Crowd, _, StateSpace::Explored(_)) => {
-                Simulator::ChainCrowd(self.chain_for_crowd()?, simulation)
+                let chain = self.chain_for_crowd()?;
+                let player =
+                    (chain.shape.counters > 0).then(|| self.chain_player(chain, simulation));
+                Simulator::ChainCrowd(chain, simulation, player)
             }
         })
     }

@@ -4,7 +4,7 @@ use rayon::prelude::*;
 
 use super::heatmap::{self, ColorMode};
 use super::request::{PlotRequest, Views};
-use super::{agreement, effects, lengths, line, scaling, seats, seed_spread};
+use super::{agreement, effects, lengths, line, scaling, scores, seats, seed_spread};
 use crate::analysis::column::{Col, Row};
 use crate::analysis::findings::{main_outcomes, relative_columns};
 use crate::analysis::groups::Groups;
@@ -34,6 +34,7 @@ enum AutoPlot<'a> {
     Convergence,
     Heatmap([Col; 2], ColorMode),
     SeedSpread,
+    ScoreDistribution,
     LengthDistribution,
     Seats,
     Agreement,
@@ -114,7 +115,12 @@ fn select_plots<'a>(analysis: &'a Analysis<'_>, rows: &[Row]) -> Result<Vec<Auto
         ([x], None) => choices.push(AutoPlot::Line(x.clone(), false)),
         ([], _) => {}
     }
-    choices.extend([AutoPlot::LengthDistribution, AutoPlot::Seats, AutoPlot::Agreement]);
+    choices.extend([
+        AutoPlot::ScoreDistribution,
+        AutoPlot::LengthDistribution,
+        AutoPlot::Seats,
+        AutoPlot::Agreement,
+    ]);
     Ok(choices)
 }
 
@@ -194,6 +200,7 @@ fn build_views(
             let slice = RowSlice::typical(study, &request.rows, &request.facet_columns());
             return Ok(lengths::views(study, &request, slice)?.into());
         }
+        AutoPlot::ScoreDistribution => scores::views(study, request)?,
         AutoPlot::Seats => seats::views(study, request)?,
         AutoPlot::Agreement => agreement::z_scores(study, request)?.map(Views::from),
     };

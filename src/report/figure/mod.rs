@@ -15,6 +15,7 @@ mod positions;
 mod request;
 mod scaling;
 mod scatter;
+mod scores;
 mod seats;
 mod seed_spread;
 

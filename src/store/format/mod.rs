@@ -6,7 +6,7 @@ mod v2;
 
 use crate::job::record::{Coverage, Record};
 use crate::model::simulation::JobId;
-pub use v2::encode;
+pub use v2::{decode_scores, encode, encode_scores};
 
 /// Decodes only the fields that the job index needs.
 pub fn decode_header(format: u32, bytes: &[u8]) -> postcard::Result<(JobId, Coverage)> {

@@ -86,9 +86,9 @@ macro_rules! twins {
 
 twins!(Statistics, StatisticsV1: p_finish, mean, sd, skewness, min, p_min, mode, quantiles, mean_turns, p_win);
 
-/// Drops `ends` and `totals`, which a record stores among its named values.
+/// Drops the ends, the counters and the scores, which a record stores elsewhere.
 impl From<Tally> for TallyV1 {
-    fn from(Tally { lengths, unfinished, wins, ends: _, totals: _ }: Tally) -> Self {
+    fn from(Tally { lengths, unfinished, wins, .. }: Tally) -> Self {
         Self { lengths, unfinished, wins }
     }
 }
@@ -101,7 +101,7 @@ impl From<TallyV1> for Tally {
 
 pub(super) fn decode_header(bytes: &[u8]) -> postcard::Result<(JobId, Coverage)> {
     let HeadV1 { job, over, listing } = postcard::from_bytes(bytes)?;
-    let extras = ExtraOutputs { thresholds: over, full_pmf: listing };
+    let extras = ExtraOutputs { thresholds: over, full_pmf: listing, on_demand: Vec::new() };
     Ok((
         JobId(job),
         Coverage {
@@ -119,8 +119,13 @@ pub(super) fn decode(bytes: &[u8]) -> postcard::Result<Record> {
         exceeded_budget: None,
         job: JobId(stored.head.job),
         exact_version: VERSION,
-        extras: ExtraOutputs { thresholds: stored.head.over, full_pmf: stored.head.listing },
+        extras: ExtraOutputs {
+            thresholds: stored.head.over,
+            full_pmf: stored.head.listing,
+            on_demand: Vec::new(),
+        },
         exact: ExactResults {
+            scores: Vec::new(),
             is_endless: stored.is_endless,
             notes: notes(stored.note.as_deref(), stored.over_note.as_deref()),
             statistics: stored.statistics.into(),

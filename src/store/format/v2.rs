@@ -8,9 +8,10 @@ use serde::{Deserialize, Serialize};
 
 use super::v1::{StatisticsV1, TallyV1};
 use crate::base::datum::Datum;
+use crate::engine::tally::Tally;
 use crate::experiment::outputs::ExtraOutputs;
 use crate::job::record::{Coverage, ExactResults, Note, Record, SimulatedResults};
-use crate::model::simulation::JobId;
+use crate::model::simulation::{FinalScore, JobId};
 
 /// The version of the exact results, and that of the simulated results.
 const VERSIONS: u16 = 1;
@@ -28,6 +29,11 @@ const EXACT_VALUES: u16 = 10;
 const SIMULATED_VALUES: u16 = 11;
 /// The `max_states` budget that was exceeded.
 const EXCEEDED_BUDGET: u16 = 12;
+/// Each score with its probability, and each with its number of simulated games.
+const EXACT_SCORES: u16 = 13;
+const SIMULATED_SCORES: u16 = 14;
+/// The names of the columns that were computed on demand.
+const ON_DEMAND: u16 = 15;
 
 #[derive(Serialize, Deserialize)]
 struct RecordV2<Section> {
@@ -68,11 +74,13 @@ impl RecordV2<&[u8]> {
         let (exact_version, simulation_version) = self.get(VERSIONS)?;
         let (over, listing) = self.get(EXTRAS)?;
         let max_states = self.get::<Option<u64>>(EXCEEDED_BUDGET)?.unwrap_or(u64::MAX);
+        let on_demand =
+            self.get::<Vec<String>>(ON_DEMAND)?.iter().filter_map(|it| it.parse().ok()).collect();
         Ok(Coverage {
             exact_version,
             simulation_version,
             max_states,
-            extras: ExtraOutputs { thresholds: over, full_pmf: listing },
+            extras: ExtraOutputs { thresholds: over, full_pmf: listing, on_demand },
         })
     }
 }
@@ -95,6 +103,10 @@ pub fn encode(record: &Record) -> postcard::Result<Vec<u8>> {
     stored.put_list(PMF, &exact.pmf)?;
     stored.put_list(EXACT_VALUES, &encode_values(&exact.named_values))?;
     stored.put_list(SIMULATED_VALUES, &encode_values(&simulated.named_values))?;
+    stored.put_list(EXACT_SCORES, &encode_scores(exact.scores.iter().copied()))?;
+    stored.put_list(SIMULATED_SCORES, &encode_scores(simulated.tally.scores.clone()))?;
+    stored
+        .put_list(ON_DEMAND, &extras.on_demand.iter().map(<&str>::from).collect::<Vec<&str>>())?;
     postcard::to_stdvec(&stored)
 }
 
@@ -114,11 +126,15 @@ pub(super) fn decode(bytes: &[u8]) -> postcard::Result<Record> {
         observed_pmf: stored.get(OBSERVED_PMF)?,
         p_over: stored.get(P_OVER)?,
         pmf: stored.get(PMF)?,
+        scores: decode_scores(stored.get(EXACT_SCORES)?).collect(),
         named_values: decode_values(stored.get(EXACT_VALUES)?),
     };
     let simulated = SimulatedResults {
         version: simulation_version,
-        tally: stored.get::<TallyV1>(TALLY)?.into(),
+        tally: Tally {
+            scores: decode_scores(stored.get(SIMULATED_SCORES)?).collect(),
+            ..stored.get::<TallyV1>(TALLY)?.into()
+        },
         named_values: decode_values(stored.get(SIMULATED_VALUES)?),
     };
     Ok(Record {
@@ -129,6 +145,14 @@ pub(super) fn decode(bytes: &[u8]) -> postcard::Result<Record> {
         exact,
         simulated,
     })
+}
+
+pub fn encode_scores<T>(scores: impl IntoIterator<Item = (FinalScore, T)>) -> Vec<(f64, T)> {
+    scores.into_iter().map(|(score, weight)| (score.value(), weight)).collect()
+}
+
+pub fn decode_scores<T>(stored: Vec<(f64, T)>) -> impl Iterator<Item = (FinalScore, T)> {
+    stored.into_iter().filter_map(|(score, weight)| Some((FinalScore::new(score)?, weight)))
 }
 
 fn encode_note(note: &Note) -> (u16, &str) {
@@ -188,7 +212,7 @@ fn decode_values(stored: Vec<(String, DatumV2)>) -> Vec<(String, Datum)> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::engine::tally::Tally;
+    use crate::model::game::OnDemand;
 
     #[test]
     fn a_record_keeps_new_statistics_and_a_later_releases_section_is_skipped() {
@@ -196,11 +220,16 @@ mod tests {
             job: JobId([1, u64::MAX]),
             exact_version: 3,
             exceeded_budget: Some(9),
-            extras: ExtraOutputs { thresholds: vec![100], full_pmf: true },
+            extras: ExtraOutputs {
+                thresholds: vec![100],
+                full_pmf: true,
+                on_demand: vec![OnDemand::LeadChanges],
+            },
             exact: ExactResults {
                 notes: vec![Note::Traps("a".into()), Note::MissingProbabilities("b".into())],
                 p_over: vec![None],
                 pmf: vec![(7, 0.25)],
+                scores: vec![(FinalScore::new(-1.5).unwrap(), 1.0)],
                 named_values: vec![("mean_fraction".into(), "9/8".into())],
                 ..ExactResults::default()
             },
@@ -210,6 +239,7 @@ mod tests {
                     lengths: vec![(7, 2)],
                     unfinished: 1,
                     wins: vec![2],
+                    scores: [(FinalScore::new(-1.5).unwrap(), 2)].into(),
                     ..Tally::default()
                 },
                 named_values: vec![("shares".into(), Datum::List([0.5, 0.5].into()))],

@@ -175,6 +175,14 @@ impl Sandbox {
     }
 }
 
+/// The row that `run --json` prints for a game file with this text.
+#[track_caller]
+pub fn run_game(text: &str, flags: &str) -> Value {
+    let sandbox = Sandbox::new();
+    sandbox.write("game.toml", text);
+    sandbox.json(&format!("run game.toml {flags}"))
+}
+
 pub fn json(arguments: &str) -> Value {
     Sandbox::new().json(arguments)
 }

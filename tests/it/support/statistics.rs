@@ -29,6 +29,12 @@ pub fn assert_fits(bins: impl IntoIterator<Item = (f64, f64)>, total: f64, what:
     assert!(z < 5.0, "{what}: chi-square {chi_square} with {freedom} degrees of freedom");
 }
 
+/// A test at five standard errors: a false alarm has probability near 6 × 10⁻⁷.
+#[track_caller]
+pub fn assert_within_error(estimate: f64, error: f64, expected: f64) {
+    assert!((estimate - expected).abs() <= 5.0 * error, "{estimate} ± {error} is not {expected}");
+}
+
 #[test]
 #[should_panic(expected = "chi-square")]
 fn a_die_that_is_off_by_one_percent_fails_the_test() {

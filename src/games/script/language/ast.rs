@@ -5,6 +5,7 @@ use std::fmt::Write;
 use super::heap::Heap;
 use super::operator::Operation;
 use super::value::ScriptValue;
+use crate::expr::ScriptText;
 pub use crate::expr::Span;
 
 /// A variable, identified by its index among the variables of its kind.
@@ -34,6 +35,10 @@ pub enum DrawKind {
     Roll,
     Pick,
     Chance,
+    /// `draw(deck)`, which also changes its operand.
+    #[strum(serialize = "draw")]
+    Card,
+    Shuffle,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -69,6 +74,11 @@ impl Expression {
             ExprKind::Constant(index) => Some(index),
             _ => None,
         }
+    }
+
+    pub fn takes_a_card(&self) -> bool {
+        matches!(self.kind, ExprKind::Draw(DrawKind::Card))
+            || self.operands.iter().any(Self::takes_a_card)
     }
 
     /// Returns this expression and all its descendants, in breadth-first order.
@@ -115,6 +125,25 @@ pub enum Statement {
     End(Option<usize>),
     Again(Span),
     Stop,
+    /// The only statement of [`Section::Score`].
+    Score(Expression),
+}
+
+/// A key of `[rules]`. The names are part of a job's hash.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr, strum::VariantArray)]
+#[strum(serialize_all = "lowercase")]
+pub enum Section {
+    Turn,
+    Setup,
+    Score,
+}
+
+/// One parsed section of the rules. Its spans are relative to `text`.
+#[derive(Debug)]
+pub struct Script {
+    pub section: Section,
+    pub text: ScriptText,
+    pub block: Block,
 }
 
 /// Serialises an AST for a job's hash, without comments, layout or the names of locals. The output
@@ -220,6 +249,7 @@ impl CanonicalWriter<'_> {
             Statement::End(name) => text.extend(["end ", name.map_or("", |name| &self.ends[name])]),
             Statement::Again(_) => text.push_str("again"),
             Statement::Stop => text.push_str("stop"),
+            Statement::Score(value) => self.expression(value, text),
         }
     }
 }

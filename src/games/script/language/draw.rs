@@ -29,7 +29,23 @@ pub trait DrawSource {
         face_groups: impl Fn() -> Vec<(u64, u64)>,
         rolled: &mut Vec<u64>,
     );
+
+    /// Like [`Self::uniform`]. `groups` returns a representative index and the size of each set of
+    /// indices that lead to the same outcome.
+    fn grouped(&mut self, count: u64, groups: impl Fn() -> Vec<(u64, u64)>) -> u64;
+
+    /// Appends the indices below `count` to `order`, in a uniformly random order. A representative
+    /// may stand for every index of its group. Returns false if there are too many orders to list.
+    fn permutation(
+        &mut self,
+        count: u64,
+        groups: impl Fn() -> Vec<(u64, u64)>,
+        order: &mut Vec<u64>,
+    ) -> bool;
 }
+
+/// The most orders of a shuffle that are enumerated.
+pub const MAX_ORDERS: u64 = 1_000_000;
 
 impl DrawSource for RandomStream {
     #[inline]
@@ -72,6 +88,24 @@ impl DrawSource for RandomStream {
         rolled: &mut Vec<u64>,
     ) {
         rolled.extend((0..count).map(|_| uniform_below(self, faces)));
+    }
+
+    fn grouped(&mut self, count: u64, _: impl Fn() -> Vec<(u64, u64)>) -> u64 {
+        uniform_below(self, count)
+    }
+
+    /// A Fisher–Yates shuffle of our own, because a new version of `rand` may change its stream.
+    fn permutation(
+        &mut self,
+        count: u64,
+        _: impl Fn() -> Vec<(u64, u64)>,
+        order: &mut Vec<u64>,
+    ) -> bool {
+        order.extend(0..count);
+        for last in (1..count).rev() {
+            order.swap(last as usize, uniform_below(self, last + 1) as usize);
+        }
+        true
     }
 }
 
@@ -146,6 +180,12 @@ impl OutcomeEnumerator {
         false
     }
 
+    /// Chooses a group in proportion to its size. The sizes add up to `total`.
+    fn choose_group(&mut self, groups: &[(u64, u64)], total: u64) -> usize {
+        let share = |group: u64| Scalar::ratio(groups[group as usize].1.into(), total.into());
+        self.choose(0, groups.len() as u64, share) as usize
+    }
+
     /// Returns the current option in `first..options`. `factor` gives an option's conditional
     /// probability.
     fn choose(&mut self, first: u64, options: u64, factor: impl Fn(u64) -> Scalar) -> u64 {
@@ -216,5 +256,36 @@ impl DrawSource for OutcomeEnumerator {
             (last, run) = (kind, run_with(kind));
             rolled.push(face_groups[kind as usize].0);
         }
+    }
+
+    fn grouped(&mut self, count: u64, groups: impl Fn() -> Vec<(u64, u64)>) -> u64 {
+        let groups = groups();
+        self.steps += count;
+        groups[self.choose_group(&groups, count)].0
+    }
+
+    /// Enumerates the distinct orders, by dealing one entry after another.
+    fn permutation(
+        &mut self,
+        count: u64,
+        groups: impl Fn() -> Vec<(u64, u64)>,
+        order: &mut Vec<u64>,
+    ) -> bool {
+        let mut groups = groups();
+        // The multinomial coefficient, built up one entry at a time as in `multinomial`.
+        let repeats = groups.iter().flat_map(|(_, size)| 1..=*size);
+        let orders: f64 =
+            repeats.zip(1..=count).map(|(repeat, nth)| nth as f64 / repeat as f64).product();
+        if orders > MAX_ORDERS as f64 {
+            return false;
+        }
+        self.steps += 10 * count;
+        for left in (1..=count).rev() {
+            let group = self.choose_group(&groups, left);
+            order.push(groups[group].0);
+            groups[group].1 -= 1;
+            groups.retain(|(_, size)| *size > 0);
+        }
+        true
     }
 }

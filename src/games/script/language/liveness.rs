@@ -51,7 +51,17 @@ pub fn live_at_draws(program: &Program) -> Vec<Vec<Register>> {
 
 fn falls_through(instruction: Instruction) -> bool {
     use Instruction::*;
-    !matches!(instruction, Jump { .. } | LoopBack { .. } | Win { .. } | End { .. } | Again | Stop)
+    !matches!(
+        instruction,
+        Jump { .. }
+            | LoopBack { .. }
+            | Win { .. }
+            | End { .. }
+            | Again
+            | Stop
+            | StartGame
+            | Score { .. }
+    )
 }
 
 /// Returns the registers that the instruction reads, and the one that it overwrites.
@@ -66,6 +76,8 @@ fn uses_and_def(instruction: Instruction, program: &Program) -> (Vec<Register>, 
         | Field { to, seat: a, .. }
         | Roll { to, die: a }
         | Pick { to, weights: a }
+        | TakeCard { to, deck: a }
+        | Shuffle { to, list: a }
         | Chance { to, p: a } => (vec![a], Some(to)),
         Add { to, a, b }
         | Subtract { to, a, b }
@@ -81,6 +93,7 @@ fn uses_and_def(instruction: Instruction, program: &Program) -> (Vec<Register>, 
         Member { entry: a, .. }
         | Test { condition: a, .. }
         | AddToCounter { amount: a, .. }
+        | Score { value: a }
         | Win { seat: Some(a) } => (vec![a], None),
         Jump { .. }
         | LoopBack { .. }
@@ -88,6 +101,7 @@ fn uses_and_def(instruction: Instruction, program: &Program) -> (Vec<Register>, 
         | End { .. }
         | Again
         | Stop
+        | StartGame
         | Interact => (Vec::new(), None),
     }
 }

@@ -1,7 +1,7 @@
 //! The bytecode of the register machine: the instruction set, and a program compiled for one set of
 //! parameter values.
 
-use super::ast::{SeatKeyword, Span};
+use super::ast::{SeatKeyword, Section, Span};
 use super::heap::Heap;
 use super::operator::Operation;
 use super::value::ScriptValue;
@@ -141,6 +141,15 @@ pub enum Instruction {
         to: Register,
         p: Register,
     },
+    /// Moves a random entry of the list in the register `deck` to `to`.
+    TakeCard {
+        to: Register,
+        deck: Register,
+    },
+    Shuffle {
+        to: Register,
+        list: Register,
+    },
     AddToCounter {
         counter: u32,
         amount: Register,
@@ -153,6 +162,12 @@ pub enum Instruction {
     },
     Again,
     Stop,
+    /// Ends the setup. The first turn follows, as if by `again`.
+    StartGame,
+    /// Records the score, and completes the `Win` or `End` that jumped to its code.
+    Score {
+        value: Register,
+    },
     /// Halts, because the next operation would make the players depend on each other. It is emitted
     /// only with `trap_on_interaction`.
     Interact,
@@ -162,7 +177,12 @@ impl Instruction {
     pub fn is_draw(self) -> bool {
         matches!(
             self,
-            Self::Roll { .. } | Self::RollSeveral { .. } | Self::Pick { .. } | Self::Chance { .. }
+            Self::Roll { .. }
+                | Self::RollSeveral { .. }
+                | Self::Pick { .. }
+                | Self::Chance { .. }
+                | Self::TakeCard { .. }
+                | Self::Shuffle { .. }
         )
     }
 
@@ -182,7 +202,10 @@ impl Instruction {
 #[derive(Debug, Default)]
 pub struct Program {
     pub instructions: Vec<Instruction>,
-    /// The source span of each instruction.
+    /// The addresses of the code of `setup` and of `score`. They follow the turn, in that order.
+    pub setup: Option<usize>,
+    pub score: Option<usize>,
+    /// The source span of each instruction, within its section.
     pub spans: Vec<Span>,
     pub operands: Vec<Register>,
     /// Membership tables for constant lists and maps of small integers, indexed by the integer.
@@ -196,6 +219,19 @@ pub struct Program {
     pub players: usize,
     /// The value of each [`SeatKeyword`], for each seat as the current player.
     pub seat_keywords: Vec<[ScriptValue; 5]>,
-    /// Whether any instruction uses another seat, `[shared]`, `end` or `win SEAT`.
+    /// Whether any instruction uses another seat, `[shared]`, `end` or `win SEAT`, or there is a setup.
     pub may_interact: bool,
+}
+
+impl Program {
+    pub fn section_at(&self, address: usize) -> Section {
+        let has_begun = |start: Option<usize>| start.is_some_and(|start| address >= start);
+        if has_begun(self.score) {
+            Section::Score
+        } else if has_begun(self.setup) {
+            Section::Setup
+        } else {
+            Section::Turn
+        }
+    }
 }

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 
 use strum::VariantNames;
 
-use super::ast::{Assignable, DrawKind, ExprKind, Expression, SeatKeyword};
+use super::ast::{Assignable, DrawKind, ExprKind, Expression, SeatKeyword, Section};
 use super::heap::Heap;
 use super::value::ScriptValue;
 use crate::base::error::{Error, Kind, Result};
@@ -49,11 +49,13 @@ pub struct Resolver<'a> {
     /// The locals whose blocks have ended, which are kept for error hints.
     pub out_of_scope: Vec<String>,
     pub is_in_while: bool,
+    pub section: Section,
 }
 
 impl<'a> Resolver<'a> {
     pub fn new(parser: Parser<'a>, symbols: &'a mut SymbolTable) -> Self {
-        Self { parser, symbols, scope: Vec::new(), out_of_scope: Vec::new(), is_in_while: false }
+        let (scope, out_of_scope) = (Vec::new(), Vec::new());
+        Self { parser, symbols, scope, out_of_scope, is_in_while: false, section: Section::Turn }
     }
 
     fn is_rules(&self) -> bool {
@@ -77,7 +79,13 @@ impl<'a> Resolver<'a> {
         for operand in &syntax.operands {
             operands.push(self.resolve(operand)?);
         }
-        Ok(Expression { kind: self.resolve_kind(syntax)?, operands, span: syntax.span.clone() })
+        let kind = self.resolve_kind(syntax)?;
+        if matches!(kind, ExprKind::Draw(DrawKind::Card)) {
+            self.check_target(&operands[0]).map_err(|error| {
+                error.hint("`draw` removes an entry from a state variable or a `let`; `roll(list)` leaves the list as it is")
+            })?;
+        }
+        Ok(Expression { kind, operands, span: syntax.span.clone() })
     }
 
     fn resolve_kind(&mut self, syntax: &Syntax) -> Result<ExprKind> {
@@ -106,8 +114,7 @@ impl<'a> Resolver<'a> {
             _ if self.lookup(name).is_some() => Some(format!("an entry is written `{name}[1]`")),
             "range" => Some("a range is written `1..6`, and includes both ends".into()),
             "random" | "rand" | "randint" | "choice" | "dice" | "die" => Some(
-                "the random functions are `roll(6)`, `roll(list)`, `pick(weights)` and `chance(p)`"
-                    .into(),
+                "the random functions are `roll`, `pick`, `chance`, `draw` and `shuffle`".into(),
             ),
             _ => None,
         };
@@ -115,7 +122,11 @@ impl<'a> Resolver<'a> {
             ExprKind::Draw(_) if !self.is_rules() => Err(self
                 .parser
                 .error("a random draw cannot be used before the game starts", &call.token)
-                .hint("start from a value such as 0, and roll in the first turn")),
+                .hint("start from a value such as 0, and roll in `setup` under [rules]")),
+            ExprKind::Draw(_) if self.section == Section::Score => Err(self
+                .parser
+                .error(format!("`{name}` cannot be used in `score`"), &call.token)
+                .hint("store the outcome in a state variable before the game ends")),
             ExprKind::Draw(_) if self.is_in_while => Err(self
                 .parser
                 .error(format!("`{name}` cannot be used in a `while` loop"), &call.token)
@@ -192,7 +203,7 @@ impl<'a> Resolver<'a> {
                 "write the name alone: `score` is the current player's, and `next.score` the next seat's".into()
             }
             None if name.parse::<SeatKeyword>().is_ok() => {
-                "every seat starts alike: tell them apart in the rules, with `me`".into()
+                "every seat starts alike: make them differ in `setup` under [rules]".into()
             }
             None if closest_match(name, &known).is_some() => suggest(name, &known),
             None if self.is_rules() => {
@@ -216,6 +227,8 @@ fn kind_of(operation: Operation) -> ExprKind {
         Operation::Roll => ExprKind::Draw(DrawKind::Roll),
         Operation::Pick => ExprKind::Draw(DrawKind::Pick),
         Operation::Chance => ExprKind::Draw(DrawKind::Chance),
+        Operation::Draw => ExprKind::Draw(DrawKind::Card),
+        Operation::Shuffle => ExprKind::Draw(DrawKind::Shuffle),
         _ => ExprKind::Apply(operation),
     }
 }

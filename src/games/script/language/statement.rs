@@ -1,7 +1,9 @@
 //! A recursive-descent parser for the statements and indented blocks of the rules. Names are
 //! resolved in the same pass.
 
-use super::ast::{Assignable, Block, ExprKind, Expression, SeatKeyword, Statement};
+use super::ast::{
+    Assignable, Block, ExprKind, Expression, Script, SeatKeyword, Section, Statement,
+};
 use super::resolve::{Binding, Resolver, SymbolTable};
 use crate::base::error::{Error, Result};
 use crate::expr::{Dialect, Operation, Parser, ScriptText, TokenKind, is_keyword};
@@ -21,22 +23,45 @@ const STATEMENT_KEYWORDS: [&str; 9] =
 pub const MAX_NAMED_ENDS: usize = 64;
 
 impl SymbolTable {
-    pub fn parse_rules(&mut self, source: &ScriptText) -> Result<Block> {
-        let mut rules = Resolver::new(Parser::new(source, Dialect::GameRules)?, self);
-        let TokenKind::LineStart(indent) = rules.parser.peek().clone() else {
-            return Ok(Vec::new());
+    pub fn parse_script(&mut self, section: Section, text: ScriptText) -> Result<Script> {
+        let mut resolver = Resolver::new(Parser::new(&text, Dialect::GameRules)?, self);
+        resolver.section = section;
+        let block = match section {
+            Section::Turn | Section::Setup => resolver.statements()?,
+            Section::Score => vec![Statement::Score(resolver.formula()?)],
         };
-        let block = rules.lines(&indent)?;
-        match rules.parser.peek() {
-            TokenKind::Eof => Ok(block),
-            _ => Err(rules
-                .parser
-                .error("this line is indented less than the first", &rules.parser.span())),
-        }
+        Ok(Script { section, text, block })
     }
 }
 
 impl Resolver<'_> {
+    fn statements(&mut self) -> Result<Block> {
+        let TokenKind::LineStart(indent) = self.parser.peek().clone() else {
+            return Ok(Vec::new());
+        };
+        let block = self.lines(&indent)?;
+        match self.parser.peek() {
+            TokenKind::Eof => Ok(block),
+            _ => Err(self
+                .parser
+                .error("this line is indented less than the first", &self.parser.span())),
+        }
+    }
+
+    fn formula(&mut self) -> Result<Expression> {
+        if matches!(self.parser.peek(), TokenKind::LineStart(_)) {
+            self.parser.advance();
+        }
+        let formula = self.expression()?;
+        match self.parser.peek() {
+            TokenKind::Eof => Ok(formula),
+            _ => Err(self
+                .parser
+                .error("`score` is one formula, and ends before this", &self.parser.span())
+                .hint("compute anything longer in the turn, and keep it in a state variable")),
+        }
+    }
+
     /// Parses a block of consecutive lines with this indentation.
     fn lines(&mut self, indent: &str) -> Result<Block> {
         let mut block: Block = Vec::new();
@@ -146,7 +171,14 @@ impl Resolver<'_> {
         let is_alone = self.parser.is_at_line_end()
             || self.parser.nth_is(0, ";")
             || self.parser.nth_is(0, "else");
-        self.symbols.has_terminator |= word == "win" || word == "end";
+        if word == "win" || word == "end" {
+            if self.section == Section::Setup {
+                let error =
+                    self.parser.error("`setup` cannot end the game", &self.parser.last_span());
+                return Err(error.hint("test for that at the start of `turn`"));
+            }
+            self.symbols.has_terminator = true;
+        }
         match word.as_str() {
             "let" => self.declaration(),
             "if" => self.conditional(indent, is_first),
@@ -180,7 +212,9 @@ impl Resolver<'_> {
             "var" | "const" | "int" | "set" => "a new name starts with `let`",
             "break" | "continue" => "`while` has a condition, and `stop` ends the turn",
             "return" | "pass" | "skip" => "`stop` ends the turn",
-            "lose" | "draw" | "tie" => "use a named end: `end 'lose'`",
+            "lose" | "draw" | "tie" if !self.parser.nth_is(1, "(") => {
+                "use a named end: `end 'lose'`"
+            }
             "print" => "`boardsweep play` shows each turn's rolls, and what changed",
             _ if self.parser.nth_is(1, "(") => "assign the result: `let x = …`",
             _ if self.lookup(word).is_some() => "a name is followed by `=`, `+=` or `-=`",
@@ -296,7 +330,7 @@ impl Resolver<'_> {
         Ok(Statement::Assign { target, operator, value: self.expression()? })
     }
 
-    fn check_target(&self, mut target: &Expression) -> Result<()> {
+    pub fn check_target(&self, mut target: &Expression) -> Result<()> {
         while let ExprKind::Apply(Operation::Index) = target.kind {
             target = &target.operands[0];
         }

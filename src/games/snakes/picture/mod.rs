@@ -5,8 +5,11 @@
 mod instructions;
 mod jumps;
 pub mod page;
+pub mod shading;
 mod sketch;
 mod tracks;
+
+use shading::Shading;
 
 use super::board::{Board, GridLayout};
 use super::features::GridPos;
@@ -38,9 +41,27 @@ const MARGIN: f64 = 0.08;
 /// With more columns, the numbers would be too small to read on a screen or a page.
 const MAX_NUMBERED_COLUMNS: u32 = 32;
 
-/// Renders the board without a title or rules, sized for a screen. Tokens begin on `start`.
-pub fn picture(board: &Board, start: u32) -> String {
-    on_screen(&Scene::new(board, start), Scene::draw)
+/// What a user has asked to add to a picture or a page.
+#[derive(Clone, Copy, Default)]
+pub struct Decoration<'a> {
+    pub title: Option<&'a str>,
+    pub shading: Option<&'a Shading>,
+}
+
+/// Renders the board without its rules, sized for a screen. Tokens begin on `start`.
+pub fn picture(board: &Board, start: u32, decoration: Decoration<'_>) -> String {
+    on_screen(&Scene { decoration, ..Scene::new(board, start) }, Scene::draw)
+}
+
+/// Draws a title that is centred on `at`. It is shrunk, and if need be cut, to fit `width`.
+fn draw_title(canvas: &mut Canvas<'_>, title: &str, at: Point, size: f64, width: f64) {
+    // Text widths are rounded to integers, so measure at a large size.
+    const MEASURED: Font = Font { size: 100.0, color: FOREGROUND, is_bold: true };
+    const MIN_SCALE: f64 = 0.45;
+    let room = width * MEASURED.size / size;
+    let title = MEASURED.truncate(title, room / MIN_SCALE);
+    let size = size * (room / MEASURED.width(&title)).min(1.0);
+    canvas.text(&title, at, Font { size, ..MEASURED }, Anchor::Capitals);
 }
 
 /// Like [`picture`], but simplified, so that it is much faster and smaller.
@@ -53,11 +74,24 @@ fn on_screen<'a>(scene: &Scene<'a>, draw: fn(&Scene<'a>, &mut Canvas<'_>)) -> St
     let min_pixels = if scene.is_numbered() { 44.0 } else { 10.0 };
     let pixels = (640.0 / f64::from(scene.layout.columns)).clamp(min_pixels, 96.0);
     let (width, height) = scene.size();
-    let extent = (width + 2.0 * MARGIN, height + 2.0 * MARGIN);
+    let (Decoration { title, shading }, font) = (scene.decoration, Font::LABEL);
+    let (title_size, line_height) = (0.055 * width, 1.5 * font.size / pixels);
+    let caption: Vec<String> =
+        shading.map_or(Vec::new(), |it| font.wrap(&it.caption(), width * pixels));
+    let above = MARGIN + title.map_or(0.0, |_| 1.8 * title_size);
+    let below = MARGIN + shading.map_or(0.0, |_| (caption.len() as f64 + 0.4) * line_height);
+    let extent = (width + 2.0 * MARGIN, height + (above + below));
     let size = [extent.0, extent.1].map(|side| (side * pixels).round().to_string());
     svg(UNITS_PER_SQUARE, |canvas| {
         draw(scene, canvas);
-        Viewport { size, corner: (-MARGIN, -MARGIN), extent }
+        if let Some(title) = title {
+            draw_title(canvas, title, (width / 2.0, -above / 2.0), title_size, width);
+        }
+        for (index, line) in caption.iter().enumerate() {
+            let at = (width / 2.0, height + (index as f64 + 0.9) * line_height);
+            canvas.text(line, at, Font { size: font.size / pixels, ..font }, Anchor::Capitals);
+        }
+        Viewport { size, corner: (-MARGIN, -above), extent }
     })
 }
 
@@ -65,11 +99,17 @@ struct Scene<'a> {
     board: &'a Board,
     layout: GridLayout,
     start: u32,
+    decoration: Decoration<'a>,
 }
 
 impl<'a> Scene<'a> {
     fn new(board: &'a Board, start: u32) -> Self {
-        Self { board, layout: GridLayout::of(board.squares), start }
+        Self {
+            board,
+            layout: GridLayout::of(board.squares),
+            start,
+            decoration: Decoration::default(),
+        }
     }
 
     fn is_numbered(&self) -> bool {
@@ -107,15 +147,18 @@ impl<'a> Scene<'a> {
                 names.push(name);
             }
         }
+        if let Some(shading) = self.decoration.shading {
+            color = shading.color(square).unwrap_or(WHITE);
+        }
         (color, names)
     }
 
-    /// On a board without numbers, only the squares with captions are drawn.
+    /// On a board without numbers, only the squares with captions or shades are drawn.
     fn draw_squares(&self, canvas: &mut Canvas<'_>) {
         canvas.outlined(GRID_LINE, |canvas| {
             for square in self.first_square()..=self.board.squares {
                 let ((x, y), (color, names)) = (self.corner(square), self.square_style(square));
-                if self.is_numbered() || !names.is_empty() {
+                if self.is_numbered() || !names.is_empty() || self.decoration.shading.is_some() {
                     canvas.rectangle([(x, y), (x + 1.0, y + 1.0)], color, 1.0);
                 }
             }
@@ -196,6 +239,18 @@ impl<'a> Scene<'a> {
                 WALL.0,
             );
         }
+        if let Some(label) =
+            self.decoration.shading.map(|it| it.label(square)).filter(|it| !it.is_empty())
+        {
+            let font = Font { size: 0.17, is_bold: false, ..number };
+            draw_label(
+                canvas,
+                &label,
+                (x + 0.93 - label_width(&label, font) / 2.0, y + 0.86),
+                font,
+                color,
+            );
+        }
         let has_jump = self.board.jumps.iter().any(|it| it.source == square || it.target == square);
         let mut lines: Vec<&str> = Vec::new();
         for name in &names {
@@ -212,6 +267,8 @@ impl<'a> Scene<'a> {
         let is_ladder_top = self.board.jumps.iter().any(|it| it.target == square && !it.is_snake());
         let last = if is_ladder_top && lines.len() == 1 {
             0.43
+        } else if self.decoration.shading.is_some() {
+            0.62
         } else if has_jump {
             0.87
         } else {

@@ -1,7 +1,7 @@
 //! Lays out a printable page with a board, its title and its rules.
 
 use super::instructions::instructions;
-use super::{Scene, UNITS_PER_SQUARE};
+use super::{Decoration, Scene, UNITS_PER_SQUARE, draw_title};
 use crate::base::text::{format_integer, join_list, pluralize};
 use crate::games::snakes::rules::Snakes;
 use crate::games::snakes::stats::PlayingTime;
@@ -52,16 +52,23 @@ impl Sheet {
 }
 
 /// Renders the page, with the playing times below the rules.
-pub fn sheet(rules: &Snakes, paper: Paper, times: &[PlayingTime]) -> Sheet {
+pub fn sheet(
+    rules: &Snakes,
+    paper: Paper,
+    times: &[PlayingTime],
+    decoration: Decoration<'_>,
+) -> Sheet {
     let (width, height) = paper.size();
     let mut lines: Vec<String> = Vec::new();
-    for paragraph in [instructions(rules), times_text(times)].iter().filter(|text| !text.is_empty())
+    let caption = decoration.shading.map_or(String::new(), |shading| shading.caption());
+    for paragraph in
+        [instructions(rules), times_text(times), caption].iter().filter(|text| !text.is_empty())
     {
         // Text widths are rounded to integers, so measure at ten times the size for precision.
         let font = Font { size: 10.0 * TEXT_SIZE, ..Font::LABEL };
         lines.extend(font.wrap(paragraph, 10.0 * (width - 2.0 * MARGIN)));
     }
-    let scene = Scene::new(rules.board(), rules.house().start);
+    let scene = Scene { decoration, ..Scene::new(rules.board(), rules.house().start) };
     let (columns, rows) = scene.size();
     let text_height = TITLE_SIZE + 2.0 * GAP + LINE_HEIGHT * lines.len() as f64;
     let available = (width - 2.0 * MARGIN, height - 2.0 * MARGIN - text_height);
@@ -73,8 +80,9 @@ pub fn sheet(rules: &Snakes, paper: Paper, times: &[PlayingTime]) -> Sheet {
     let svg = svg(UNITS_PER_SQUARE, |canvas| {
         scene.draw(canvas);
         let middle = columns / 2.0;
-        let title = Font { size: TITLE_SIZE / square, color: FOREGROUND, is_bold: true };
-        canvas.text(TITLE, (middle, -(GAP + TITLE_SIZE / 2.0) / square), title, Anchor::Capitals);
+        let (title, at) =
+            (decoration.title.unwrap_or(TITLE), (middle, -(GAP + TITLE_SIZE / 2.0) / square));
+        draw_title(canvas, title, at, TITLE_SIZE / square, available.0 / square);
         let text = Font { size: TEXT_SIZE / square, color: FOREGROUND, is_bold: false };
         for (index, line) in lines.iter().enumerate() {
             canvas.text(

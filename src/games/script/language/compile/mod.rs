@@ -1,9 +1,10 @@
 //! Compiles the AST to bytecode for one set of parameter values, with constant folding and removal
-//! of dead branches. `loops` compiles `for`.
+//! of dead branches. `loops` compiles `for`, and `places` compiles changes to variables.
 
 mod loops;
+mod places;
 
-use super::ast::{Assignable, DrawKind, ExprKind, Expression, Span, Statement};
+use super::ast::{Assignable, DrawKind, ExprKind, Expression, Script, Section, Span, Statement};
 use super::const_eval::fold;
 use super::operator::Operation;
 use super::program::{Address, Instruction, Program, Register};
@@ -14,20 +15,21 @@ use super::value::ScriptValue;
 const MAX_SET_MEMBER: i64 = 16_384;
 const MIN_SET_TABLE_LEN: usize = 1024;
 
-/// Compiles `rules` into `program`, which must already have its heap, its counts, and the registers
+/// Compiles `scripts` into `program`, which must already have its heap, its counts, and the registers
 /// of the variables and locals. With `trap_on_interaction`, an [`Instruction::Interact`] precedes
 /// each interaction.
 pub fn compile(
     program: Program,
-    rules: &[Statement],
+    scripts: &[Script],
     constants: &[ScriptValue],
     trap_on_interaction: bool,
 ) -> Program {
     let mut compiler =
         Compiler { program, constants, labels: Vec::new(), trap_on_interaction, unrolled: None };
     compiler.program.heap.steps = 0;
-    compiler.block(rules);
-    compiler.emit(Instruction::Stop, &(0..0));
+    for script in scripts {
+        compiler.script(script);
+    }
     let Compiler { mut program, labels, .. } = compiler;
     for target in program.instructions.iter_mut().filter_map(Instruction::target) {
         *target = labels[*target as usize];
@@ -102,6 +104,21 @@ impl Compiler<'_> {
         fold(expression, self.constants, &mut self.program.heap)
     }
 
+    fn script(&mut self, script: &Script) {
+        let start = Some(self.program.instructions.len());
+        match script.section {
+            Section::Turn => {}
+            Section::Setup => {
+                self.program.setup = start;
+                // Only seat 1 runs the setup, so the seats differ.
+                self.mark_interaction();
+            }
+            Section::Score => self.program.score = start,
+        }
+        self.block(&script.block);
+        self.statement(&Statement::Stop);
+    }
+
     fn block(&mut self, block: &[Statement]) {
         for statement in block {
             self.statement(statement);
@@ -148,7 +165,15 @@ impl Compiler<'_> {
                 self.emit(Instruction::End { name: name.map(|name| name as u8) }, &(0..0));
             }
             Statement::Again(span) => self.emit(Instruction::Again, span),
-            Statement::Stop => self.emit(Instruction::Stop, &(0..0)),
+            Statement::Stop => match self.program.section_at(self.program.instructions.len()) {
+                Section::Setup => self.emit(Instruction::StartGame, &(0..0)),
+                _ => self.emit(Instruction::Stop, &(0..0)),
+            },
+            Statement::Score(value) => {
+                let folded = self.fold(value);
+                let score = Instruction::Score { value: self.compile_expr(&folded) };
+                self.emit(score, &value.span);
+            }
         }
     }
 
@@ -174,54 +199,6 @@ impl Compiler<'_> {
         }
         self.block(last_block);
         self.bind_label(done);
-    }
-
-    fn assign(&mut self, target: &Expression, operator: Option<Operation>, value: &Expression) {
-        if let (ExprKind::Variable(variable), None) = (target.kind, operator) {
-            let to = self.variable(variable);
-            return self.compile_into(value, to);
-        }
-        let (mut root, mut path): (&Expression, Vec<&Expression>) = (target, Vec::new());
-        while let ExprKind::Apply(Operation::Index) = root.kind {
-            path.push(root);
-            root = &root.operands[0];
-        }
-        let seat = root
-            .operands
-            .first()
-            .map(|seat| (self.seat(seat), self.new_register(ScriptValue::None)));
-        let mut current = match (root.kind, seat) {
-            (ExprKind::Field(field), Some((seat, to))) => {
-                self.emit(Instruction::Field { to, seat, field: field as u32 }, &root.span);
-                to
-            }
-            _ => self.compile_expr(root),
-        };
-        // Lists are immutable, so load each list on the path to the entry, and then write back
-        // updated copies from the innermost outwards.
-        let mut write_backs: Vec<([Register; 3], &Span)> = Vec::new();
-        for (depth, step) in path.iter().enumerate().rev() {
-            let (index, to) =
-                (self.compile_expr(&step.operands[1]), self.new_register(ScriptValue::None));
-            if depth > 0 || operator.is_some() {
-                self.emit(Instruction::Index { to, collection: current, index }, &step.span);
-            }
-            write_backs.push(([current, index, to], &step.span));
-            current = to;
-        }
-        match operator {
-            Some(operator) => {
-                let operands = [current, self.compile_expr(value)];
-                self.apply(operator, &operands, current, &(target.span.start..value.span.end));
-            }
-            None => self.compile_into(value, current),
-        }
-        for (operands, span) in write_backs.into_iter().rev() {
-            self.apply(Operation::Replace, &operands, operands[0], span);
-        }
-        if let (ExprKind::Field(field), Some((seat, from))) = (root.kind, seat) {
-            self.emit(Instruction::SetField { seat, field: field as u32, from }, &root.span);
-        }
     }
 
     /// Compiles the seat operand of a field access, which counts as an interaction.
@@ -300,6 +277,12 @@ impl Compiler<'_> {
             }
             (ExprKind::Draw(DrawKind::Chance), [p]) => {
                 Instruction::Chance { to, p: self.compile_expr(p) }
+            }
+            (ExprKind::Draw(DrawKind::Card), [deck]) => {
+                Instruction::Copy { to, from: self.take_card(deck, span) }
+            }
+            (ExprKind::Draw(DrawKind::Shuffle), [list]) => {
+                Instruction::Shuffle { to, list: self.compile_expr(list) }
             }
             _ => unreachable!("{kind:?} is folded away, or rejected by the parser"),
         };

@@ -1,10 +1,11 @@
-//! The machine's random instructions: `roll`, `pick` and `chance`.
+//! The machine's random instructions: `roll`, `pick`, `chance`, `draw` and `shuffle`.
 
 use super::super::heap::{Heap, MAX_ENTRIES, RuntimeError, RuntimeResult, compare_approx};
 use super::super::program::Register;
 use super::Machine;
+use crate::base::text::format_integer;
 use crate::games::script::language::arithmetic::is_negative;
-use crate::games::script::language::draw::DrawSource;
+use crate::games::script::language::draw::{DrawSource, MAX_ORDERS};
 use crate::games::script::language::value::ScriptValue;
 use crate::model::scalar::Scalar;
 
@@ -141,6 +142,70 @@ impl Machine<'_> {
         }
         let index = draws.categorical(&self.weights);
         self.store_draw(to, "picks", ScriptValue::Int(index as i64 + 1));
+        Ok(())
+    }
+
+    #[inline(never)]
+    pub(super) fn take_card(
+        &mut self,
+        to: Register,
+        deck: Register,
+        draws: &mut impl DrawSource,
+    ) -> RuntimeResult<()> {
+        let given = self.get(deck);
+        let ScriptValue::List(list) = given else {
+            return Err(self.heap.type_error("`draw`", "a list", given));
+        };
+        if list.length() == 0 {
+            let error = RuntimeError::new("`draw` cannot take from an empty list");
+            return Err(
+                error.hint("first end the game or refill the deck, as in `if len(deck) == 0: end`")
+            );
+        }
+        self.heap.charge_steps(Heap::deep_size(given))?;
+        let (heap, cards) = (&self.heap, self.heap.entries(list));
+        // Equal cards leave the same deck behind only if they are adjacent.
+        let runs = || {
+            let sizes = cards
+                .chunk_by(|a, b| heap.total_cmp(*a, *b, false).is_eq())
+                .map(|run| run.len() as u64);
+            sizes
+                .scan(0, |next, size| Some((std::mem::replace(next, *next + size), size)))
+                .collect()
+        };
+        let index = draws.grouped(cards.len() as u64, runs) as usize;
+        self.scratch.clear();
+        self.scratch.extend_from_slice(cards);
+        let card = self.scratch.remove(index);
+        self.registers[deck as usize] = self.heap.list(&self.scratch)?;
+        self.store_draw(to, "draws", card);
+        Ok(())
+    }
+
+    #[inline(never)]
+    pub(super) fn shuffle(
+        &mut self,
+        to: Register,
+        list: Register,
+        draws: &mut impl DrawSource,
+    ) -> RuntimeResult<()> {
+        let given = self.get(list);
+        let ScriptValue::List(list) = given else {
+            return Err(self.heap.type_error("`shuffle`", "a list", given));
+        };
+        self.heap.charge_steps(Heap::deep_size(given))?;
+        let (heap, count) = (&self.heap, list.length() as u64);
+        self.rolled.clear();
+        if !draws.permutation(count, || heap.face_groups(given, count), &mut self.rolled) {
+            let limit = format_integer(MAX_ORDERS);
+            return Err(RuntimeError::limit_exceeded(format!(
+                "a shuffle of {count} entries has over {limit} orders"
+            )));
+        }
+        self.scratch.clear();
+        self.scratch.extend(self.rolled.iter().map(|index| heap.face(given, *index)));
+        let shuffled = self.heap.list(&self.scratch)?;
+        self.store_draw(to, "shuffles to", shuffled);
         Ok(())
     }
 

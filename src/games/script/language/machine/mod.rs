@@ -13,6 +13,7 @@ use super::program::{Instruction, Program, Register};
 use super::value::ScriptValue;
 use crate::base::text::pluralize;
 use crate::model::scalar::Scalar;
+use crate::model::simulation::FinalScore;
 pub use state::{Continuation, Snapshot};
 
 /// How a pass through the rules ends.
@@ -38,6 +39,12 @@ pub struct Machine<'a> {
     seat_count: usize,
     /// The current player's seat, counted from 0.
     pub current_seat: usize,
+    /// Whether the next pass runs the setup, and not a turn.
+    is_in_setup: bool,
+    /// How the game ends, while its score is being evaluated.
+    ending: TurnExit,
+    /// The score of the last game that ended.
+    pub score: Option<FinalScore>,
     /// What the last pass added to each counter.
     pub counter_deltas: Vec<f64>,
     /// The instruction that ended the last pass.
@@ -63,6 +70,9 @@ impl<'a> Machine<'a> {
             seats: program.registers[program.shared..][..program.per_seat].repeat(seat_count),
             seat_count,
             current_seat: 0,
+            is_in_setup: program.setup.is_some(),
+            ending: TurnExit::Stop,
+            score: None,
             counter_deltas: vec![0.0; program.counters],
             last_pc: 0,
             log: None,
@@ -81,15 +91,19 @@ impl<'a> Machine<'a> {
             self.counter_deltas.fill(0.0);
         }
         self.heap.steps = 0;
-        let mut pc: usize = 0;
+        let mut pc = self.entry_point();
         let turn_exit = self.run_from(&mut pc, draws);
         self.last_pc = pc - 1;
         self.heap.steps += pc as u64;
         turn_exit
     }
 
-    /// Resumes a paused pass that has already taken `steps` steps. The default continuation is the
-    /// start of a pass.
+    #[inline(always)]
+    fn entry_point(&self) -> usize {
+        self.program.setup.filter(|_| self.is_in_setup).unwrap_or(0)
+    }
+
+    /// Resumes a paused pass that has already taken `steps` steps.
     pub fn resume(
         &mut self,
         pause: &Continuation,
@@ -234,6 +248,8 @@ impl<'a> Machine<'a> {
                 | Instruction::RollSeveral { .. }
                 | Instruction::Pick { .. }
                 | Instruction::Chance { .. }
+                | Instruction::TakeCard { .. }
+                | Instruction::Shuffle { .. }
                     if draws.should_pause() =>
                 {
                     return Ok(TurnExit::Pause);
@@ -244,16 +260,24 @@ impl<'a> Machine<'a> {
                 }
                 Instruction::Pick { to, weights } => self.pick(to, weights, draws)?,
                 Instruction::Chance { to, p } => self.chance(to, p, draws)?,
+                Instruction::TakeCard { to, deck } => self.take_card(to, deck, draws)?,
+                Instruction::Shuffle { to, list } => self.shuffle(to, list, draws)?,
                 Instruction::AddToCounter { counter, amount } => {
                     self.add_to_counter(counter, amount)?
                 }
-                Instruction::Win { seat: None } => {
-                    return Ok(TurnExit::Win(self.current_seat as u8));
+                Instruction::Win { .. } | Instruction::End { .. } => {
+                    self.ending = self.ending(*instruction)?;
+                    let Some(score) = self.program.score else { return Ok(self.ending) };
+                    *pc = score;
                 }
-                Instruction::Win { seat: Some(seat) } => {
-                    return Ok(TurnExit::Win(self.seat(self.get(seat), "`win`")? as u8));
+                Instruction::Score { value } => {
+                    self.score = Some(self.final_score(value)?);
+                    return Ok(self.ending);
                 }
-                Instruction::End { name } => return Ok(TurnExit::End(name)),
+                Instruction::StartGame => {
+                    self.is_in_setup = false;
+                    return Ok(TurnExit::Again);
+                }
                 Instruction::Again => return Ok(TurnExit::Again),
                 Instruction::Stop => return Ok(TurnExit::Stop),
                 Instruction::Interact => return Ok(TurnExit::Interact),
@@ -351,6 +375,26 @@ impl<'a> Machine<'a> {
             self.scratch.push(value);
         }
         self.heap.list(&self.scratch)
+    }
+
+    fn ending(&self, instruction: Instruction) -> RuntimeResult<TurnExit> {
+        Ok(match instruction {
+            Instruction::End { name } => TurnExit::End(name),
+            Instruction::Win { seat: Some(seat) } => {
+                TurnExit::Win(self.seat(self.get(seat), "`win`")? as u8)
+            }
+            _ => TurnExit::Win(self.current_seat as u8),
+        })
+    }
+
+    fn final_score(&self, value: Register) -> RuntimeResult<FinalScore> {
+        let value = self.get(value);
+        let number = self
+            .heap
+            .scalar(value)
+            .ok_or_else(|| self.heap.type_error("`score`", "a number", value))?;
+        FinalScore::new(number.to_f64())
+            .ok_or_else(|| RuntimeError::new("this score is beyond ±10¹⁵⁰"))
     }
 
     fn add_to_counter(&mut self, counter: u32, amount: Register) -> RuntimeResult<()> {

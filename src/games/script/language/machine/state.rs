@@ -11,11 +11,15 @@ use crate::games::script::language::value::ScriptValue;
 /// Garbage is collected when the heap exceeds twice its last live size by this many entries.
 const GC_THRESHOLD: usize = 16_384;
 
+/// This bit is set in a saved state's first byte, beside the current seat, until the setup has run.
+const IN_SETUP: u8 = 0x80;
+
 /// An in-memory copy of the state, for [`Machine::restore`].
 pub struct Snapshot {
     variables: Vec<ScriptValue>,
     seats: Vec<ScriptValue>,
     current_seat: usize,
+    is_in_setup: bool,
     heap_mark: HeapMark,
 }
 
@@ -29,12 +33,18 @@ pub struct Continuation {
 }
 
 impl Machine<'_> {
+    /// The continuation that starts a pass from the current state.
+    pub fn start_of_pass(&self) -> Continuation {
+        Continuation { pc: self.entry_point(), ..Continuation::default() }
+    }
+
     pub fn snapshot(&self) -> Snapshot {
         let variables = self.registers[..self.program.shared + self.program.per_seat].to_vec();
         Snapshot {
             variables,
             seats: self.seats.clone(),
             current_seat: self.current_seat,
+            is_in_setup: self.is_in_setup,
             heap_mark: self.heap.mark(),
         }
     }
@@ -44,7 +54,7 @@ impl Machine<'_> {
     pub fn restore(&mut self, snapshot: &Snapshot) {
         self.registers[..snapshot.variables.len()].copy_from_slice(&snapshot.variables);
         self.seats.copy_from_slice(&snapshot.seats);
-        self.current_seat = snapshot.current_seat;
+        (self.current_seat, self.is_in_setup) = (snapshot.current_seat, snapshot.is_in_setup);
         self.heap.truncate(snapshot.heap_mark);
     }
 
@@ -96,7 +106,7 @@ impl Machine<'_> {
 
     pub fn save(&self, bytes: &mut Vec<u8>) {
         bytes.clear();
-        bytes.push(self.current_seat as u8);
+        bytes.push(self.current_seat as u8 | if self.is_in_setup { IN_SETUP } else { 0 });
         // `for_each` iterates over a `Flatten` faster than a `for` loop does.
         self.variables().for_each(|item| self.heap.encode(item, bytes));
     }
@@ -119,7 +129,8 @@ impl Machine<'_> {
     pub fn load<'b>(&mut self, bytes: &'b [u8]) -> &'b [u8] {
         let (shared, per_seat) = (self.program.shared, self.program.per_seat);
         self.heap.truncate(self.program.heap.mark());
-        self.current_seat = bytes[0].into();
+        (self.current_seat, self.is_in_setup) =
+            ((bytes[0] & !IN_SETUP).into(), bytes[0] & IN_SETUP != 0);
         let mut rest = &bytes[1..];
         for item in self.registers[..shared].iter_mut().chain(&mut self.seats) {
             *item = self.heap.decode(&mut rest);
