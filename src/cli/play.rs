@@ -43,7 +43,7 @@ impl PlayCommand {
     pub fn execute(self, cancel: &CancelToken) -> Result<()> {
         let settings = self.job.point()?.0.settings;
         let job = Job::new(&settings)?;
-        let mut screen = Screen::default();
+        let (mut screen, mut last_seat) = (Screen::default(), 0);
         let game = play(&job, self.lasting, cancel, |PlayEvent { turn, frame }| match turn {
             None => {
                 // The pauses between turns are deliberate, so they need no progress indicator.
@@ -53,13 +53,19 @@ impl PlayCommand {
                 frame.map_or(Ok(()), |frame| screen.show("Start", Some(frame)))
             }
             Some(TurnReport { round, seat, events }) => {
+                last_seat = seat;
                 let who = turn_label(round, seat, job.simulation.seating.players);
                 screen.show(&format!("{who}: {}", events.join("; ")), frame)
             }
         })?;
         let mut message = describe_outcome(game.outcome, &job.simulation, game.trap_note);
         if let Some(score) = game.outcome.score {
-            message += &format!(" The score is {}.", format_significant(score.value(), 9));
+            let whose = if job.simulation.seating.players > 1 {
+                format!(", for player {},", last_seat + 1)
+            } else {
+                String::new()
+            };
+            message += &format!(" The score{whose} is {}.", format_significant(score.value(), 9));
         }
         if let Some(p) = game.probability {
             message +=
@@ -70,7 +76,9 @@ impl PlayCommand {
 }
 
 fn turn_label(round: u64, seat: usize, players: usize) -> String {
-    if players > 1 {
+    if round == 0 {
+        "Setup".to_owned()
+    } else if players > 1 {
         format!("Round {round}, player {}", seat + 1)
     } else {
         format!("Turn {round}")

@@ -23,6 +23,9 @@ const TOLERANCE_SCALE: f64 = 200.0;
 /// A relative error up to this counts as meeting a target, unless the target has more digits.
 const MET_TOLERANCE: f64 = 1e-6;
 
+/// A target that is missed by more than this fraction of itself is clearly missed.
+const CLEAR_MISS: f64 = 1e-3;
+
 /// Within this many tolerances of the target, the mean's rounding error is significant.
 const EXACT_CHECK_FACTOR: f64 = 8.0;
 
@@ -176,6 +179,12 @@ pub struct Criteria {
 }
 
 impl Criteria {
+    /// The cost above which the target is clearly missed, if there is a target.
+    pub fn clear_miss(&self) -> Option<f64> {
+        let Sense::Target { target, within } = &self.goal.as_ref()?.sense else { return None };
+        Some(within.max(CLEAR_MISS * target.approx.abs()))
+    }
+
     /// The target, if it is for one token's mean.
     pub fn mean_target(&self) -> Option<&Decimal> {
         let Some(Goal { criterion, sense: Sense::Target { target, .. } }) = &self.goal else {

@@ -18,6 +18,13 @@ const JUMPS_PER_CROSSING: usize = 5;
 const ENDS_PER_REQUIRED_END: usize = 6;
 const MIN_USES: f64 = 0.1;
 
+/// The preferences: no jump is shorter than this, and each kind has one jump in so many.
+const PREFERRED_MIN_LENGTH: u32 = 3;
+const JUMPS_PER_PREFERRED_KIND: usize = 3;
+
+/// In [`Layout::untidiness`], a violation of a rule counts as this many unmet preferences.
+pub const RULE_WEIGHT: u32 = 4;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, VariantArray, strum::IntoStaticStr)]
 #[strum(serialize_all = "snake_case")]
 pub enum Rule {
@@ -50,6 +57,9 @@ pub struct Layout {
     rules: Vec<Rule>,
     /// The sorted jumps of a board that is being edited, which the rules do not bind.
     exempt: Vec<Jump>,
+    /// Preferences steer the proposals, but are no part of a board's score.
+    avoids_stubs: bool,
+    mixes_kinds: bool,
 }
 
 impl Layout {
@@ -63,11 +73,18 @@ impl Layout {
             grid: GridLayout::of(squares),
             rules: rules.collect(),
             exempt: original.unwrap_or(&[]).to_vec(),
+            avoids_stubs: false,
+            mixes_kinds: false,
         }
     }
 
     pub fn rules(&self) -> &[Rule] {
         &self.rules
+    }
+
+    /// Also avoids very short jumps and, if `mixes_kinds` is set, a board of nearly one kind.
+    pub fn with_preferences(&self, mixes_kinds: bool) -> Self {
+        Self { avoids_stubs: true, mixes_kinds, ..self.clone() }
     }
 
     pub fn without(&self, lifted: Rule) -> Self {
@@ -94,21 +111,34 @@ impl Layout {
     /// How far the board is from meeting the rules: 0 if it meets them all. It moves in steps, so
     /// that boards which cannot meet them still tie, and are then ranked by the objective.
     pub fn violation(&self, rules: &Snakes, cancel: &CancelToken) -> Result<f64> {
-        Ok(f64::from(self.geometric_violation(&rules.board().jumps))
-            + self.usage_violation(rules, cancel)?)
+        let geometric: u32 =
+            self.rules.iter().map(|rule| self.excess(*rule, &rules.board().jumps)).sum();
+        Ok(f64::from(geometric) + self.usage_violation(rules, cancel)?)
     }
 
-    /// The part of [`Self::violation`] that needs no solving.
-    pub fn geometric_violation(&self, jumps: &[Jump]) -> u32 {
-        self.rules.iter().map(|rule| self.excess(*rule, jumps)).sum()
+    /// How far the jumps are from meeting the preferences and the rules that need no solving.
+    pub fn untidiness(&self, jumps: &[Jump]) -> u32 {
+        self.untidiness_terms(jumps).sum()
     }
 
-    /// Whether the geometric violation is at most `limit`. It stops at the first rule that exceeds it.
+    /// Whether the untidiness is at most `limit`. It stops at the first term that exceeds it.
     pub fn is_within(&self, jumps: &[Jump], limit: u32) -> bool {
-        self.rules
-            .iter()
-            .try_fold(limit, |left, rule| left.checked_sub(self.excess(*rule, jumps)))
-            .is_some()
+        self.untidiness_terms(jumps).try_fold(limit, u32::checked_sub).is_some()
+    }
+
+    fn untidiness_terms(&self, jumps: &[Jump]) -> impl Iterator<Item = u32> {
+        let snakes = jumps.iter().filter(|jump| jump.is_snake()).count();
+        let wanted = if self.mixes_kinds { jumps.len() / JUMPS_PER_PREFERRED_KIND } else { 0 };
+        let missing = wanted.saturating_sub(snakes.min(jumps.len() - snakes));
+        let stubs = jumps.iter().filter(|jump| self.is_stub(**jump)).count();
+        let rules = self.rules.iter().map(|rule| RULE_WEIGHT * self.excess(*rule, jumps));
+        std::iter::once((missing + stubs) as u32).chain(rules)
+    }
+
+    fn is_stub(&self, jump: Jump) -> bool {
+        self.avoids_stubs
+            && jump.source.abs_diff(jump.target) < PREFERRED_MIN_LENGTH
+            && self.binds(&jump)
     }
 
     /// Whether a jump meets the rules that concern it alone.
@@ -122,7 +152,7 @@ impl Layout {
         let segment = Segment::of(self.grid, jump);
         let is_apart =
             |other: &Jump| conflicts(segment, Segment::of(self.grid, *other)) == (0, false);
-        self.allows_shape(jump) && others.iter().all(is_apart)
+        self.allows_shape(jump) && !self.is_stub(jump) && others.iter().all(is_apart)
     }
 
     fn binds(&self, jump: &Jump) -> bool {

@@ -1,6 +1,5 @@
 //! Finds the layout rules that a designed board breaks, and those that keep it from its target.
 
-use super::criteria::Sense;
 use super::layout::{Layout, Rule};
 use super::problem::Problem;
 use super::search::space::SearchSpace;
@@ -10,10 +9,7 @@ use crate::base::progress::{Observer, Progress};
 use crate::base::text::join_list;
 use crate::games::snakes::rules::Snakes;
 
-/// A target that is missed by more than this fraction of itself is searched for without each rule.
-const CLEAR_MISS: f64 = 1e-3;
-
-/// The limits on each of those searches.
+/// The limits on each search with a rule lifted.
 const PROBE_TRIES: u64 = 3000;
 const PROBE_SECONDS: f64 = 0.5;
 
@@ -36,15 +32,13 @@ impl LayoutReport {
         let Some(layout) = &problem.space.layout else { return Ok(Self::default()) };
         let mut report =
             Self { broken: layout.broken_rules(rules, &CancelToken::default())?, blocking: None };
-        let Some(Sense::Target { target, within }) =
-            problem.criteria.goal.as_ref().map(|goal| &goal.sense)
+        let Some(tolerance) = problem
+            .criteria
+            .clear_miss()
+            .filter(|it| deviation.is_some_and(|miss| miss.abs() > *it))
         else {
             return Ok(report);
         };
-        let tolerance = within.max(CLEAR_MISS * target.approx.abs());
-        if deviation.is_none_or(|it| it.abs() <= tolerance) {
-            return Ok(report);
-        }
         let meets_target = |layout: Option<Layout>| {
             let space = SearchSpace { layout, ..problem.space.clone() };
             let tries = problem.tries.unwrap_or(PROBE_TRIES).min(PROBE_TRIES);
@@ -54,7 +48,7 @@ impl LayoutReport {
             });
             // The board is already chosen, so a probe that fails or is cancelled only proves nothing.
             let score = found.ok().flatten().map(|found| found.best.score);
-            score.is_some_and(|it| it.is_acceptable() && it.layout == 0.0 && it.cost <= tolerance)
+            score.is_some_and(|it| it.meets_all(tolerance))
         };
         if meets_target(None) {
             let rules = layout.rules().iter().copied();

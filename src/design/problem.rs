@@ -11,10 +11,10 @@ use super::quantity::PlayerSetup;
 use super::request::{DesignOption, Request};
 use super::search::SearchResult;
 use super::search::score::Score;
-use super::search::space::SearchSpace;
+use super::search::space::{JumpCount, SearchSpace};
 use super::search::task::{Search, Termination};
 use crate::base::cancel::CancelToken;
-use crate::base::error::{Error, Result};
+use crate::base::error::{Error, Kind, Result};
 use crate::base::progress::{Observer, Progress};
 use crate::base::text::format_magnitude;
 use crate::games::snakes::keys::{BUMP, SQUARES};
@@ -79,7 +79,7 @@ impl Problem {
     pub fn solve(&self, observer: &dyn Observer) -> Result<Solution> {
         let (found, tries, boards_scored) =
             Progress::with_observer(observer, "designing", |progress| {
-                let found = self.search(&self.space, self.tries, self.seconds, progress);
+                let found = self.search_with_preferences(progress);
                 (found, progress.work_done.get() as u64, progress.boards_scored.get() as u64)
             });
         let Some(SearchResult { best, termination }) = found? else {
@@ -97,6 +97,32 @@ impl Problem {
         let deviation = assessment.goal.as_ref().and_then(|goal| goal.deviation);
         let layout = LayoutReport::new(self, &rules, deviation, observer)?;
         Ok(Solution { rules, assessment, layout, termination, tries, boards_scored })
+    }
+
+    /// Many boards meet a target, so the search can afford the layout's preferences. If it then fails,
+    /// it is repeated without them, and each of the two gets half the time.
+    fn search_with_preferences(&self, progress: &Progress) -> Result<Option<SearchResult>> {
+        let good_enough =
+            if self.criteria.goal.is_none() { Some(0.0) } else { self.criteria.clear_miss() };
+        let (Some(layout), Some(good_enough)) = (&self.space.layout, good_enough) else {
+            return self.search(&self.space, self.tries, self.seconds, progress);
+        };
+        let layout = layout.with_preferences(matches!(self.space.jump_count, JumpCount::Total(_)));
+        let preferred = SearchSpace { layout: Some(layout), ..self.space.clone() };
+        let seconds = self.seconds.map(|seconds| seconds / 2.0);
+        let Some(first) = self.search(&preferred, self.tries, seconds, progress)? else {
+            return Ok(None);
+        };
+        let is_final =
+            first.termination.proves_optimality() || first.termination == Termination::Cancelled;
+        if is_final || first.best.score.meets_all(good_enough) {
+            return Ok(Some(first));
+        }
+        let second = match self.search(&self.space, self.tries, seconds, progress) {
+            Err(error) if error.kind() == Kind::Interrupted => None,
+            second => second?,
+        };
+        Ok(second.filter(|second| second.best.score.beats(&first.best.score)).or(Some(first)))
     }
 
     pub(super) fn search(

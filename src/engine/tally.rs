@@ -57,7 +57,7 @@ pub struct CounterSample {
 }
 
 impl CounterSample {
-    /// A variance below this fraction of the mean square is rounding error.
+    /// A variance below this fraction of the mean square cannot be told from rounding error.
     const NEGLIGIBLE: f64 = 1e-11;
 
     pub fn new(size: u64, sums: &[f64], squares: &[f64]) -> Self {
@@ -154,10 +154,11 @@ impl Tally {
         (self.unfinished == 0).then(|| total / self.games() as f64)
     }
 
-    /// The standard error of [`Self::mean_total`]. It is unknown if the sample missed a rare counter.
+    /// The standard error of [`Self::mean_total`]. It is unknown if a sample of only some games did
+    /// not vary, because the others may have.
     pub fn total_se(&self, counter: usize) -> Option<f64> {
-        let (mean, variance) = (self.mean_total(counter)?, self.counter_sample.variance(counter)?);
-        let is_missed = mean != 0.0 && self.counter_sample.squares[counter] == 0;
+        let variance = self.mean_total(counter).and(self.counter_sample.variance(counter))?;
+        let is_missed = variance == 0.0 && self.counter_sample.size < self.games();
         (!is_missed).then(|| (variance / self.games() as f64).sqrt())
     }
 

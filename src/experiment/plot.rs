@@ -36,6 +36,7 @@ pub enum PlotKind {
     Heatmap,
     Distribution,
     Survival,
+    Scores,
     Scaling,
     Spread,
     Seats,
@@ -53,6 +54,7 @@ impl PlotKind {
         match key {
             "x" => matches!(self, Line | Scatter | Heatmap | Spread | Scaling),
             "y" => matches!(self, Line | Scatter | Heatmap | Scaling),
+            "color" if self == Scores => false,
             "color" | "facet" | "row" => !matches!(self, Spread | Effects | Check | Auto),
             "band" => matches!(self, Line | Scaling | Auto),
             "xlim" | "ylim" => !matches!(self, Heatmap | Auto),

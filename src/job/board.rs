@@ -120,7 +120,9 @@ impl<'a> BoardAnalysis<'a> {
             if unfinished.iter().product::<f64>()
                 <= p_endless * (1.0 + 1e3 * RACE_TOLERANCE) + RACE_TOLERANCE
             {
-                return Ok(wins);
+                // If someone is certain to finish, dividing by the sum removes the truncation error.
+                let total: f64 = if p_endless == 0.0 { wins.iter().sum() } else { 1.0 };
+                return Ok(wins.iter().map(|p| p / total).collect());
             }
         }
         Err(too_long())

@@ -48,6 +48,7 @@ pub struct Tabulation {
 
 /// One turn of a narrated game.
 pub struct TurnReport {
+    /// 0 for the setup.
     pub round: u64,
     pub seat: usize,
     /// The draws, followed by the changes to the state.

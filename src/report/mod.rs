@@ -10,6 +10,7 @@ pub mod job_table;
 mod law_tables;
 mod page;
 pub mod publish;
+pub mod score_bins;
 mod short_table;
 pub mod summary;
 pub mod tables;

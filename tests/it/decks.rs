@@ -82,6 +82,32 @@ fn the_setup_runs_once_as_the_first_seat() {
     let row = run_game(text, "--fraction");
     assert_eq!(row["p_win_fraction"], serde_json::json!(["1/2", "1/2"]));
     assert_eq!(row["mean_fraction"], "5/2");
+    let played = Sandbox::new().run("play dealer").ok().stdout;
+    assert_has(
+        &played,
+        &[
+            "Setup: shoe [] → [1, 1, 1, 1, 2",
+            "Turn 1: draws",
+            "shoe 52 → 51 entries",
+            "The score is",
+        ],
+    );
+}
+
+#[test]
+fn operands_are_evaluated_from_left_to_right() {
+    for (turn, cards) in [
+        ("hand = hand + [draw(hand)]", 4.0),
+        ("me.hand = me.hand + [draw(me.hand)]", 4.0),
+        ("hand = [draw(hand)] + hand", 3.0),
+        ("hand += [draw(hand)]", 3.0),
+        ("hand = fill(hand[draw(hand)] * 0, 0) + hand", 2.0),
+    ] {
+        let text = format!(
+            "player.hand = [1, 2, 3]\nrules.turn = '{turn}; win'\nrules.score = 'len(hand)'"
+        );
+        assert_eq!(run_game(&text, "--games 0")["score_mean"], cards, "{turn}");
+    }
 }
 
 #[test]

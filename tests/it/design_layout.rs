@@ -71,6 +71,9 @@ fn by_default_a_board_meets_every_rule_and_its_mean() {
             "{side}, {jumps}"
         );
         assert_close(number(&design["mean"]), mean, 1e-3);
+        let snakes =
+            design["jumps"].as_array().unwrap().iter().filter(|it| it["kind"] == "snake").count();
+        assert!(snakes.min(jumps - snakes) >= jumps / 3, "{side}, {jumps}");
     }
     let free = json("design --jumps 10 --target mean=30 --tries 500 --any-layout");
     assert!(broken_rules(&free, 10).len() >= 3);
@@ -86,7 +89,7 @@ fn a_rule_that_gives_way_is_named() {
     }
     // Only a ladder over nearly the whole board is quick enough.
     let output = Sandbox::new()
-        .run("design --snakes 0 --ladders 2 --target mean=26 --within 0.5 --tries 3000")
+        .run("design --snakes 0 --ladders 2 --target mean=21 --within 0.5 --tries 3000")
         .ok();
     assert_has(
         &output.stdout,

@@ -112,8 +112,10 @@ fn squares_are_shaded_by_visits_and_by_the_turns_left() {
         json!([3.5, 3.0, 2.0, 2.0])
     );
     sandbox.run(&format!("{board} --after 1 --title 'A <b> & c' --svg after.svg")).ok();
-    assert_has(&sandbox.read("after.svg"), &["A &lt;b&gt; &amp; c", "after 1 turn", "50.0"]);
-    sandbox.run(&format!("{board} --minutes-per-turn 2 --paper a4 --svg page.svg")).ok();
+    assert_has(&sandbox.read("after.svg"), &["A &lt;b&gt; &amp; c", "Where a token is", "50.0"]);
+    sandbox
+        .run(&format!("{board} --minutes-per-turn 2 --players 1 --paper a4 --svg page.svg"))
+        .ok();
     assert_has(&sandbox.read("page.svg"), &["7 minutes alone"]);
 }
 

@@ -131,7 +131,12 @@ fn a_counters_standard_error_is_that_of_its_closed_form() {
         let row = run_game(text, &format!("--games 3e5 {flags}"));
         // The estimate's own relative error is below 0.5%, so this is a test at over five sigma.
         assert_close(number(&row["sim_total_turns_se"]), (variance / 3e5f64).sqrt(), 0.025);
-        assert_eq!(row["sim_total_fixed_se"], 0.0, "{flags}");
+        // The extra games of `crowd` cannot show that a counter is constant in all the others.
+        let constant = &row["sim_total_fixed_se"];
+        assert!(
+            if flags == "--method crowd" { constant.is_null() } else { constant == 0.0 },
+            "{flags}"
+        );
     }
     assert_has(
         &Sandbox::new().run("run sheets").ok().stdout.split("total singles").nth(1).unwrap()[..60],
@@ -162,6 +167,22 @@ fn a_sweep_stores_and_plots_its_scores_and_fits_laws_to_them() {
 }
 
 #[test]
+fn many_scores_share_regular_bins() {
+    let sandbox = Sandbox::with(
+        "game = 'game.toml'\nfaces = [100, 200]\ngames = 0\n[[plot]]\nkind = 'scores'\nfile = 'p'",
+    );
+    let rules = "turn = 'x = roll(faces) - 1; win'\nscore = 'x'";
+    sandbox.write("game.toml", format!("parameters.faces = 100\nplayer.x = 0\n[rules]\n{rules}"));
+    assert_has(
+        &sandbox.run("run game.toml --games 0").ok().stdout,
+        &["0 to 4 5.000%", "95 to 99 5.000%"],
+    );
+    sandbox.run("sweep test.toml").ok();
+    let bins = csv_numbers(&sandbox.read("results/test/plots/p.csv"));
+    assert!(bins.len() == 80 && bins.iter().all(|bin| bin[2] - bin[1] == 4.0));
+}
+
+#[test]
 fn the_users_names_take_precedence() {
     let text = "[parameters]\nscores = 2\nscore_mean = 5\n[counters]\nx = 0\nx_se = 0\n[rules]\n\
                 turn = 'x += roll(6); x_se += 7; win'\nscore = 'scores + score_mean'";
@@ -180,7 +201,7 @@ fn mistakes_in_a_score_are_named() {
     let sandbox = Sandbox::new();
     for (score, flags, parts) in [
         ("roll(6)", "", &["cannot be used in `score`"][..]),
-        ("[total]", "", &["`score`", "a number", "line 7", "total = 1"]),
+        ("[total]", "", &["`score`", "a number", "line 7", "from total = "]),
         ("totl", "", &["no `totl`", "`total`"]),
         ("total; win", "", &["one formula"]),
         ("total", "--players 2 --until all", &["only one `score`"]),

@@ -41,11 +41,11 @@ pub fn text(games: &[PlayerCountStats], minutes_per_turn: Option<f64>) -> String
     let headers = [
         "players",
         "mean rounds",
-        "minutes",
         "half within",
         "9 in 10 within",
         "first seat wins",
         "lead changes",
+        "mean minutes",
     ];
     let mut table = TextTable::new(headers, 1);
     for game @ PlayerCountStats { players, statistics, .. } in games {
@@ -55,11 +55,11 @@ pub fn text(games: &[PlayerCountStats], minutes_per_turn: Option<f64>) -> String
         table.rows.push(vec![
             TextCell::text(players.to_string()),
             TextCell::numeric(statistics.mean, 6),
-            TextCell::numeric(game.playing_time(minutes_per_turn).minutes, 3),
             TextCell::numeric(median, 6),
             TextCell::numeric(q90, 6),
             TextCell::text(first_seat),
             TextCell::numeric(game.lead_changes.filter(|_| *players > 1), 3),
+            TextCell::numeric(game.playing_time(minutes_per_turn).minutes, 3),
         ]);
     }
     table.without_empty_columns().render()
@@ -106,5 +106,10 @@ pub fn race_text(squares: &[u32], wins: &[f64]) -> String {
             probability,
         ]);
     }
-    table.render() + "Seat 1 is the next to move.\n"
+    let mut text = table.render() + "Seat 1 is the next to move.\n";
+    let p_nobody = 1.0 - wins.iter().sum::<f64>();
+    if p_nobody > 1e-9 {
+        text += &format!("Nobody finishes with probability {}.\n", format_probability(p_nobody));
+    }
+    text
 }

@@ -51,7 +51,8 @@ pub struct BoardCommand {
     #[arg(long, value_name = "N", default_value_t = DEFAULT_ROUTES, value_parser = flags::count_up_to(10_000))]
     routes: u32,
 
-    /// Show the probability that a token is on each square after this many turns, and shade the picture by it
+    /// Show the probability that a token is on each square after this many turns, and shade the
+    /// picture by it unless --shade is given
     #[arg(long, value_name = "TURNS", value_parser = flags::count_up_to(1_000_000))]
     after: Option<u32>,
 
@@ -59,7 +60,7 @@ pub struct BoardCommand {
     #[arg(long, value_name = "LIST")]
     players: Vec<String>,
 
-    /// Duration of a turn, used to show and print the playing time in minutes
+    /// Duration of a turn, used to show and print the playing time in minutes, by default for 2 to 4 players
     #[arg(long, value_name = "MINUTES", value_parser = parse_non_negative)]
     minutes_per_turn: Option<f64>,
 
@@ -216,7 +217,7 @@ impl BoardCommand {
         }
         let mut counts = parse_players(&self.players)?;
         if counts.is_empty() && self.minutes_per_turn.is_some() {
-            counts.push(1);
+            counts.extend(2..=4);
         }
         let games: Vec<PlayerCountStats> =
             counts.into_iter().map(|it| analysis.for_players(it, cancel)).collect::<Result<_>>()?;

@@ -137,6 +137,9 @@ impl DesignView<'_> {
         let side = if deviation > 0.0 { "above" } else { "below" };
         sentence +=
             &format!(", which is {} {side} the target.", format_significant(deviation.abs(), 2));
+        if self.criteria.setup.seatings.len() > 1 && goal.is_missed_by(deviation) {
+            return sentence + " One board seldom meets a target for several numbers of players.";
+        }
         if goal.is_missed_by(deviation) && !matches!(self.termination, Termination::Exhausted(_)) {
             sentence += " No board that was tried comes nearer. A longer search may find one, or \
                          the target may need other jumps, limits or rules.";

@@ -2,6 +2,7 @@
 
 use crate::base::text::{
     format_duration, format_integer, format_probability, format_significant, pluralize,
+    round_to_digits,
 };
 use crate::cli::terminal::{self, wrapped};
 use crate::columns::{ColumnId, Stat};
@@ -10,11 +11,11 @@ use crate::engine::chain::{self, direct};
 use crate::experiment::outputs::Outputs;
 use crate::games;
 use crate::job::record::Record;
-use crate::job::scores;
 use crate::job::single::SingleJobResult;
 use crate::model::params::METHOD;
 use crate::param::settings::Settings;
 use crate::report::job_table::{statistics_table, title};
+use crate::report::score_bins::{self, Binning};
 use crate::report::text_table::{TextCell, TextTable};
 
 const HISTOGRAM_BINS: u64 = 16;
@@ -121,26 +122,33 @@ fn playing_time_text(settings: &Settings, solved: &SingleJobResult, minutes: f64
 
 /// The distribution of the score. The result is empty if the game has none.
 fn score_table(record: &Record) -> String {
-    let bins = scores::histogram(&record.scores(), MAX_SCORE_BINS);
+    let rows = [record.scores()];
+    let bins = score_bins::histogram(&rows[0], Binning::covering(&rows, MAX_SCORE_BINS).as_ref());
     if bins.is_empty() {
         return String::new();
     }
     let mut table = TextTable::new(["score", "exact", "simulated"], 1);
     for bin in bins {
-        let [lowest, highest] = [bin.lowest, bin.highest].map(|score| format_significant(score, 6));
-        let label =
-            if bin.lowest == bin.highest { lowest } else { format!("{lowest} to {highest}") };
+        let [from, to] =
+            [bin.from, bin.to].map(|score| format_significant(round_to_digits(score, 13), 6));
+        let label = match (bin.from, bin.to) {
+            (f64::NEG_INFINITY, _) => format!("under {to}"),
+            (_, f64::INFINITY) => format!("{from} or more"),
+            _ if bin.from == bin.to => from,
+            _ => format!("{from} to {to}"),
+        };
         let cell = |p: Option<f64>| TextCell {
             text: p.map_or(String::new(), format_probability),
             number: p,
         };
         table.rows.push(vec![TextCell::text(label), cell(bin.probability), cell(bin.frequency)]);
     }
-    let is_conditional = record.exact.is_endless || record.simulated.tally.unfinished > 0;
-    let note = if is_conditional {
-        wrapped("The scores are those of the games that end.")
-    } else {
-        String::new()
+    let note = match (record.exact.is_endless, record.simulated.tally.unfinished) {
+        (true, _) => wrapped("The scores are those of the games that end."),
+        (false, 0) => String::new(),
+        _ => wrapped(
+            "The simulated scores leave out the games that `max_rounds` stopped, so they may be biased.",
+        ),
     };
     table.without_empty_columns().render() + &note
 }

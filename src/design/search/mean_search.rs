@@ -7,6 +7,7 @@ use super::space::{SearchSpace, random_index};
 use super::walk::Walk;
 use crate::base::error::Result;
 use crate::base::random::RandomStream;
+use crate::design::layout::RULE_WEIGHT;
 use crate::games::snakes::board::Jump;
 use crate::games::snakes::rules::Snakes;
 
@@ -84,11 +85,10 @@ impl MeanSearch {
     pub fn best_filling(&self, space: &SearchSpace, gap: &Gap, wanted: f64) -> (Jump, u64) {
         let (mut nearest, mut min_error) = (gap.removed, f64::INFINITY);
         let Gap { fundamental, jumps, kind, .. } = gap;
-        let layout =
-            space.layout.as_ref().map(|it| (it, it.geometric_violation(&gap.filled(gap.removed))));
+        let layout = space.layout.as_ref().map(|it| (it, it.untidiness(&gap.filled(gap.removed))));
         let is_tidy = |jump: Jump| {
             layout.is_none_or(|(layout, limit)| {
-                (limit > 0 || layout.allows_shape(jump))
+                (limit >= RULE_WEIGHT || layout.allows_shape(jump))
                     && layout.is_within(&gap.filled(jump), limit)
             })
         };

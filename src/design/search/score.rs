@@ -40,6 +40,11 @@ impl Score {
         self.traps == 0 && self.violation == 0.0
     }
 
+    /// Whether the board meets the requirements and the layout rules, at a cost of up to `cost`.
+    pub fn meets_all(&self, cost: f64) -> bool {
+        self.is_acceptable() && self.layout == 0.0 && self.cost <= cost
+    }
+
     pub fn beats(&self, other: &Self) -> bool {
         if self.traps != other.traps {
             self.traps < other.traps

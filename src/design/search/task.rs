@@ -81,9 +81,7 @@ impl Search<'_> {
     }
 
     pub(super) fn has_min_cost(&self, score: &Score) -> bool {
-        score.is_acceptable()
-            && score.layout == 0.0
-            && self.objective.min_cost().is_some_and(|min| score.cost <= min)
+        self.objective.min_cost().is_some_and(|min| score.meets_all(min))
     }
 
     pub(super) fn is_optimal(&self, score: &Score) -> bool {

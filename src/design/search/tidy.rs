@@ -5,7 +5,7 @@ use rand::RngExt;
 
 use super::space::{SearchSpace, random_index};
 use crate::base::random::RandomStream;
-use crate::design::layout::Layout;
+use crate::design::layout::{Layout, RULE_WEIGHT};
 use crate::games::snakes::board::Jump;
 
 /// The limit on the pairs of jumps that are compared for one random board, and for one neighbour.
@@ -15,7 +15,7 @@ const MAX_PAIRS_PER_NEIGHBOUR: usize = 1_000_000;
 const STEPS_PER_JUMP: usize = 500;
 const MAX_NEIGHBOURS: usize = 50;
 
-/// A step that adds 1 to the violation is accepted with this probability.
+/// A step that breaks a rule once more is accepted with this probability.
 const UPHILL_ACCEPTANCE: f64 = 0.01;
 
 impl Layout {
@@ -39,11 +39,11 @@ impl Layout {
 }
 
 impl SearchSpace {
-    /// Lowers the geometric violation by a Metropolis walk, and returns the best board on the way.
+    /// Lowers the untidiness by a Metropolis walk, and returns the best board on the way.
     pub(super) fn tidy(&self, mut jumps: Vec<Jump>, rng: &mut RandomStream) -> Vec<Jump> {
         let Some(layout) = &self.layout else { return jumps };
-        let mut violation = layout.geometric_violation(&jumps);
-        let mut best = (violation, jumps.clone());
+        let mut untidiness = layout.untidiness(&jumps);
+        let mut best = (untidiness, jumps.clone());
         let steps =
             (STEPS_PER_JUMP * jumps.len()).min(MAX_PAIRS_PER_BOARD / jumps.len().max(1).pow(2));
         for _ in 0..steps {
@@ -51,20 +51,23 @@ impl SearchSpace {
                 break;
             }
             let next = self.neighbour(&jumps, rng);
-            if layout.is_within(&next, violation + u32::from(rng.random_bool(UPHILL_ACCEPTANCE))) {
-                (violation, jumps) = (layout.geometric_violation(&next), next);
+            if layout.is_within(
+                &next,
+                untidiness + RULE_WEIGHT * u32::from(rng.random_bool(UPHILL_ACCEPTANCE)),
+            ) {
+                (untidiness, jumps) = (layout.untidiness(&next), next);
             }
-            if violation < best.0 {
-                best = (violation, jumps.clone());
+            if untidiness < best.0 {
+                best = (untidiness, jumps.clone());
             }
         }
         best.1
     }
 
-    /// Like [`Self::neighbour`], but the geometric violation does not rise.
+    /// Like [`Self::neighbour`], but the untidiness does not rise.
     pub fn tidy_neighbour(&self, jumps: &[Jump], rng: &mut RandomStream) -> Vec<Jump> {
         let Some(layout) = &self.layout else { return self.neighbour(jumps, rng) };
-        let limit = layout.geometric_violation(jumps);
+        let limit = layout.untidiness(jumps);
         let attempts =
             (MAX_PAIRS_PER_NEIGHBOUR / jumps.len().max(1).pow(2)).clamp(1, MAX_NEIGHBOURS);
         let mut neighbours = (0..attempts).map(|_| self.neighbour(jumps, rng));

@@ -1,7 +1,9 @@
 //! Simulates a game file by running its bytecode directly, without a transition table. It also
 //! narrates single games for `play`.
 
+use super::language::heap::Heap;
 use super::language::machine::{Machine, Snapshot, TurnExit};
+use super::language::value::ScriptValue;
 use super::resolved::{ResolvedGame, endless_again_error};
 use super::tabulate::is_trap;
 use crate::base::cancel::CancelToken;
@@ -15,6 +17,33 @@ use crate::model::simulation::{Outcome, Simulation, Until};
 const MAX_STEPS_IN_TURN: u64 = 100_000_000;
 
 type TurnListener<'a> = &'a mut dyn FnMut(TurnReport) -> Result<()>;
+
+/// A variable's value, as `play` shows it.
+struct ShownValue {
+    full: String,
+    short: String,
+    /// The length, if the value is a list.
+    entries: Option<usize>,
+}
+
+impl ShownValue {
+    fn new(item: ScriptValue, heap: &Heap) -> Self {
+        let entries = if let ScriptValue::List(list) = item { Some(list.length()) } else { None };
+        Self { full: heap.format_value(item), short: heap.format_short(item), entries }
+    }
+
+    /// A change to a long list may lie beyond the part that is shown, so only its length is given.
+    fn describe_change(&self, after: &Self) -> Option<String> {
+        let is_cut = |value: &Self| value.short != value.full;
+        (self.full != after.full).then(|| match self.entries.zip(after.entries) {
+            Some((old, new)) if is_cut(self) && is_cut(after) && old != new => {
+                format!("{old} → {new} entries")
+            }
+            _ if self.short == after.short => "changes".to_owned(),
+            _ => format!("{} → {}", self.short, after.short),
+        })
+    }
+}
 
 pub struct ScriptInterpreter<'a> {
     resolved: &'a ResolvedGame,
@@ -49,6 +78,7 @@ impl<'a> ScriptInterpreter<'a> {
     }
 
     /// Plays one game. `turn` receives the round number, and plays the current player's turn.
+    /// The setup is round 0.
     #[inline(always)]
     fn run_game(
         &mut self,
@@ -61,6 +91,9 @@ impl<'a> ScriptInterpreter<'a> {
         self.totals.fill(0.0);
         let players = self.machine.seat_count();
         let mut winner: Option<u8> = None;
+        if self.resolved.program.setup.is_some() {
+            turn(self, 0)?;
+        }
         for round in 1..=self.max_rounds {
             cancel.check()?;
             for seat in 0..players {
@@ -163,8 +196,8 @@ impl<'a> ScriptInterpreter<'a> {
         round: u64,
         on_turn: TurnListener<'_>,
     ) -> Result<TurnExit> {
-        let format_variables = |machine: &Machine<'_>| -> Vec<String> {
-            machine.variables().map(|item| machine.heap.format_short(item)).collect()
+        let format_variables = |machine: &Machine<'_>| -> Vec<ShownValue> {
+            machine.variables().map(|item| ShownValue::new(item, &machine.heap)).collect()
         };
         let (state, before, totals) = (
             self.resolved.describe(&self.machine),
@@ -177,13 +210,12 @@ impl<'a> ScriptInterpreter<'a> {
         let turn_exit = turn_exit?;
 
         let (definition, seat) = (&self.resolved.definition, self.machine.current_seat);
-        let names = self.resolved.variable_names(self.machine.seat_count(), Some(seat));
+        let mover = (turn_exit != TurnExit::Ready).then_some(seat);
+        let names = self.resolved.variable_names(self.machine.seat_count(), mover);
         let mut changes: Vec<String> = Vec::new();
         for ((name, before), after) in names.iter().zip(before).zip(format_variables(&self.machine))
         {
-            if before != after {
-                changes.push(format!("{name} {before} → {after}"));
-            }
+            changes.extend(before.describe_change(&after).map(|change| format!("{name} {change}")));
         }
         for ((name, before), after) in definition.counters.iter().zip(totals).zip(&self.totals) {
             if before != *after {

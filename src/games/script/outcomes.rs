@@ -176,7 +176,9 @@ impl<'a> StateExpander<'a> {
             TurnExit::Stop if self.machine.current_seat == 0 => {
                 Successor::NextRound(&self.next_state)
             }
-            TurnExit::Stop | TurnExit::Again => Successor::SameRound(&self.next_state),
+            TurnExit::Stop | TurnExit::Again | TurnExit::Ready => {
+                Successor::SameRound(&self.next_state)
+            }
             TurnExit::Win(seat) => exit(Some(seat), None),
             TurnExit::End(name) => exit(None, name),
             TurnExit::Interact => {

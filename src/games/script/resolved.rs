@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::definition::{Declaration, GameDefinition};
+use super::language::ast::Section;
 use super::language::compile::compile;
 use super::language::heap::RuntimeError;
 use super::language::machine::Machine;
@@ -108,7 +109,8 @@ impl ResolvedGame {
         let span = script.text.source_span(&self.program.spans[machine.last_pc]);
         let mut context = format!("line {}; from {state}", span.line_number());
         if let Some(draws) = machine.log.as_ref().filter(|draws| !draws.is_empty()) {
-            context += &format!("; the turn {}", truncate_text(&draws.join(", "), 150));
+            let script = if section == Section::Setup { "setup" } else { "turn" };
+            context += &format!("; the {script} {}", truncate_text(&draws.join(", "), 150));
         }
         err.inner.with_context(&context).at(&span)
     }

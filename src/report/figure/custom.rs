@@ -2,7 +2,9 @@
 
 use super::heatmap::{self, ColorMode};
 use super::request::{PlotRequest, Views};
-use super::{agreement, auto, effects, lengths, line, scaling, scatter, seats, seed_spread};
+use super::{
+    agreement, auto, effects, lengths, line, scaling, scatter, scores, seats, seed_spread,
+};
 use crate::analysis::column::Col;
 use crate::analysis::findings;
 use crate::analysis::law::requests::Laws;
@@ -103,6 +105,7 @@ pub fn views(analysis: &Analysis<'_>, spec: &PlotSpec) -> Result<Vec<Views>> {
             seed_spread::views(study, &request, x.as_ref())?
                 .ok_or("No rows differ only in their seed.")
         }
+        PlotKind::Scores => scores::views(study, &request)?.ok_or("No game has a score."),
         PlotKind::Seats => {
             seats::views(study, &request)?.ok_or("No game has several players and a winner.")
         }

@@ -8,14 +8,18 @@ use crate::analysis::scores::pooled_scores;
 use crate::analysis::slice::RowSlice;
 use crate::analysis::study::Study;
 use crate::base::error::Result;
+use crate::base::text::format_significant;
 use crate::columns::{ColumnId, Origin, Status};
 use crate::games;
-use crate::job::scores::{ScoreBin, histogram};
+use crate::job::scores::ScoreRow;
 use crate::plot::model::{Axis, Figure, Glyph, Panel};
+use crate::report::score_bins::{Binning, ScoreBin, histogram};
+use crate::report::text::values::format_percent;
 
 const MAX_BINS: usize = 60;
 
-/// Gives the first factor a panel for each value. Returns `None` if no row has a score.
+/// An automatic plot gives the first factor a panel for each value, and holds the others fixed.
+/// Returns `None` if no row has a score.
 pub fn views(study: &Study, request: &PlotRequest) -> Result<Option<Views>> {
     let simulated = study.data.column(&ColumnId::ScoreMean(Origin::Simulated))?;
     let exact = study.data.column(&ColumnId::ScoreMean(Origin::Exact))?;
@@ -28,7 +32,11 @@ pub fn views(study: &Study, request: &PlotRequest) -> Result<Option<Views>> {
     }
     let free: Vec<Col> =
         study.model_factors().into_iter().filter(|it| it.varies_in(&rows)).take(1).collect();
-    let slice = RowSlice::typical(study, &rows, &free);
+    let slice = if request.is_custom {
+        RowSlice { rows: rows.clone(), fixed: Vec::new() }
+    } else {
+        RowSlice::typical(study, &rows, &free)
+    };
     let request = PlotRequest { rows, ..request.clone() };
     Views::from_slices(&request, slice, |request| figure(study, request)).map(Some)
 }
@@ -38,27 +46,38 @@ fn figure(study: &Study, request: &PlotRequest) -> Result<Figure> {
     let mut figure = facets.new_figure(&["from", "to", "exact", "simulated"]);
     let groups: Vec<Vec<Row>> =
         facets.series.iter().map(|it| study.distinct_jobs(&it.rows)).collect::<Result<_>>()?;
-    let (mut is_binned, mut is_integer) = (false, true);
-    for (series, rows) in facets.series.iter().zip(pooled_scores(study, &groups)?) {
-        let bins = histogram(&rows, MAX_BINS);
-        is_binned |= bins.len() < rows.len();
-        is_integer &= rows.iter().all(|row| row.score.fract() == 0.0);
-        draw(&mut figure.panels[series.panel], series, &bins);
+    let distributions = pooled_scores(study, &groups)?;
+    let binning = Binning::covering(&distributions, MAX_BINS);
+    let bar_width = 0.85 * binning.as_ref().map_or_else(|| spacing(&distributions), |it| it.width);
+    let mut max_hidden: f64 = 0.0;
+    for (series, rows) in facets.series.iter().zip(&distributions) {
+        let (tails, bins): (Vec<ScoreBin>, Vec<ScoreBin>) =
+            histogram(rows, binning.as_ref()).into_iter().partition(ScoreBin::is_tail);
+        max_hidden =
+            max_hidden.max(tails.iter().filter_map(|bin| bin.probability.or(bin.frequency)).sum());
+        draw(&mut figure.panels[series.panel], series, &bins, bar_width);
     }
+    let is_integer = distributions.iter().flatten().all(|row| row.score.fract() == 0.0);
     figure.slug = "scores".into();
     figure.title = "How often each score occurs".into();
-    figure.x = Axis::new("Score", false).integer(is_integer);
-    figure.y = Axis { from_zero: true, ..Axis::new("Probability (%)", false) };
-    figure.add_legend_key(Glyph::SmallDot, "exact");
+    figure.x = Axis::new("Score", request.log_x == Some(true)).integer(is_integer);
+    figure.y =
+        Axis { from_zero: true, ..Axis::new("Probability (%)", request.log_y == Some(true)) };
+    figure.add_legend_key(Glyph::Dot, "exact");
     figure.add_legend_key(Glyph::Bar, "simulated");
     figure.label("from", "Score, from");
     for kind in ["exact", "simulated"] {
         figure.label_percent(kind, &format!("Probability, {kind}"));
     }
-    if is_binned {
-        figure.add_note(
-            "Nearby scores are added up in bins, and the outer bins include the tails.".to_owned(),
-        );
+    if let Some(Binning { width, .. }) = binning.filter(|it| !is_integer || it.width > 1.0) {
+        figure
+            .add_note(format!("Scores are added up in bins of {}.", format_significant(width, 1)));
+    }
+    if max_hidden > 1e-4 {
+        figure.add_note(format!(
+            "Up to {} of a panel's games are beyond the edges.",
+            format_percent(max_hidden)
+        ));
     }
     if groups.iter().any(|jobs| jobs.len() > 1) {
         figure.add_note("A panel pools its seeds.".to_owned());
@@ -73,33 +92,37 @@ fn figure(study: &Study, request: &PlotRequest) -> Result<Figure> {
     Ok(figure)
 }
 
-fn draw(panel: &mut Panel, series: &Series, bins: &[ScoreBin]) {
-    let mut centres: Vec<f64> =
-        bins.iter().map(|bin| f64::midpoint(bin.lowest, bin.highest)).collect();
-    // An outer bin may hold a long tail, so it is drawn no further out than its neighbour's width.
-    if let [first, second, ..] = bins {
-        centres[0] = centres[0].max(first.highest - (second.highest - second.lowest) / 2.0);
-    }
-    if let [.., previous, last] = bins {
-        let end = bins.len() - 1;
-        centres[end] = centres[end].min(last.lowest + (previous.highest - previous.lowest) / 2.0);
-    }
-    let spacing = centres.windows(2).map(|pair| pair[1] - pair[0]).reduce(f64::min).unwrap_or(1.0);
-    let range = centres.last().zip(centres.first()).map_or(0.0, |(last, first)| last - first);
-    let half_width = 0.4 * spacing.max(range / 200.0);
-    for (bin, x) in bins.iter().zip(&centres) {
+/// The smallest gap between two scores of one panel, but no less than a visible part of the axis.
+fn spacing(distributions: &[Vec<ScoreRow>]) -> f64 {
+    let gaps = distributions
+        .iter()
+        .flat_map(|rows| rows.windows(2))
+        .map(|pair| pair[1].score - pair[0].score);
+    let scores = || distributions.iter().flatten().map(|row| row.score);
+    let range = scores().fold(f64::MIN, f64::max) - scores().fold(f64::MAX, f64::min);
+    gaps.reduce(f64::min).unwrap_or(1.0).max(range / 200.0)
+}
+
+fn draw(panel: &mut Panel, series: &Series, bins: &[ScoreBin], bar_width: f64) {
+    let centre = |bin: &ScoreBin| f64::midpoint(bin.from, bin.to);
+    for bin in bins {
+        let x = centre(bin);
         if let Some(frequency) = bin.frequency.filter(|it| *it > 0.0) {
             panel.add(
                 Glyph::Bar,
                 series.style,
-                [(x - half_width, 0.0), (x + half_width, 100.0 * frequency)],
+                [(x - bar_width / 2.0, 0.0), (x + bar_width / 2.0, 100.0 * frequency)],
             );
         }
-        let top = (*x, 100.0 * bin.probability.or(bin.frequency).unwrap_or(0.0));
-        let values =
-            [bin.lowest.into(), bin.highest.into(), bin.probability.into(), bin.frequency.into()];
-        series.add_data_point(panel, top, values);
+        let top = (x, 100.0 * bin.probability.or(bin.frequency).unwrap_or(0.0));
+        series.add_data_point(
+            panel,
+            top,
+            [bin.from.into(), bin.to.into(), bin.probability.into(), bin.frequency.into()],
+        );
     }
-    let dots = bins.iter().zip(centres).filter_map(|(bin, x)| Some((x, 100.0 * bin.probability?)));
-    panel.add(Glyph::SmallDot, series.style, dots);
+    let dots = bins
+        .iter()
+        .filter_map(|bin| Some((centre(bin), 100.0 * bin.probability.filter(|p| *p > 0.0)?)));
+    panel.add(Glyph::Dot, series.style, dots);
 }

@@ -143,6 +143,9 @@ impl Heap {
         self.scalar(item).ok_or_else(|| {
             let err = self.type_error(&format!("`{}`", operator.name()), "a number", item);
             match item {
+                ScriptValue::List(_) if operator == Operation::Add => {
+                    err.hint("to append x, add `[x]`; for a number, take `sum(list)` or one entry, `list[1]`")
+                }
                 ScriptValue::List(_) => {
                     err.hint("take `sum(list)`, `max(list)` or one entry, `list[1]`")
                 }

@@ -162,7 +162,7 @@ pub enum Instruction {
     },
     Again,
     Stop,
-    /// Ends the setup. The first turn follows, as if by `again`.
+    /// Ends the setup.
     StartGame,
     /// Records the score, and completes the `Win` or `End` that jumped to its code.
     Score {

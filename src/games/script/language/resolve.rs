@@ -114,7 +114,9 @@ impl<'a> Resolver<'a> {
             _ if self.lookup(name).is_some() => Some(format!("an entry is written `{name}[1]`")),
             "range" => Some("a range is written `1..6`, and includes both ends".into()),
             "random" | "rand" | "randint" | "choice" | "dice" | "die" => Some(
-                "the random functions are `roll`, `pick`, `chance`, `draw` and `shuffle`".into(),
+                "the random functions are `roll(6)`, `roll(list)`, `pick(weights)`, `chance(p)`, \
+                 `draw(deck)` and `shuffle(list)`"
+                    .into(),
             ),
             _ => None,
         };

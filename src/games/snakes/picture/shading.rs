@@ -35,7 +35,7 @@ impl Shading {
 
     /// Only the light part of the colour map is used, so that dark text stays legible.
     pub(super) fn color(&self, square: u32) -> Option<Color> {
-        Some(Colormap::Heat.at(0.45 * self.value(square)? / self.max))
+        Some(Colormap::Heat.at(0.3 * self.value(square)? / self.max))
     }
 
     /// At most five characters, unless the value is huge.

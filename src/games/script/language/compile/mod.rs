@@ -240,8 +240,7 @@ impl Compiler<'_> {
                 None => Instruction::Field { to, seat: self.seat(seat), field: field as u32 },
             },
             (ExprKind::Apply(operator), _) => {
-                let registers: Vec<Register> =
-                    operands.iter().map(|it| self.compile_expr(it)).collect();
+                let registers = self.operands(operands);
                 if operator == Operation::Index
                     && matches!(operands[1].kind, ExprKind::Apply(Operation::Range))
                     && let Some(Instruction::Range { is_index, .. }) =
@@ -267,11 +266,10 @@ impl Compiler<'_> {
             (ExprKind::Draw(DrawKind::Roll), [die]) => {
                 Instruction::Roll { to, die: self.compile_expr(die) }
             }
-            (ExprKind::Draw(DrawKind::Roll), [die, count]) => Instruction::RollSeveral {
-                to,
-                die: self.compile_expr(die),
-                count: self.compile_expr(count),
-            },
+            (ExprKind::Draw(DrawKind::Roll), [_, _]) => {
+                let registers = self.operands(operands);
+                Instruction::RollSeveral { to, die: registers[0], count: registers[1] }
+            }
             (ExprKind::Draw(DrawKind::Pick), [weights]) => {
                 Instruction::Pick { to, weights: self.compile_expr(weights) }
             }
@@ -357,12 +355,13 @@ impl Compiler<'_> {
                 if let Some(truth_table) = operator.truth_table() {
                     let jumps: u8 =
                         (0..3).map(|bit| u8::from(truth_table[bit] == when) << bit).sum();
+                    let registers = self.operands(&condition.operands);
                     Instruction::Compare {
                         operator,
                         when,
                         jump_mask: jumps,
-                        a: self.compile_expr(a),
-                        b: self.compile_expr(b),
+                        a: registers[0],
+                        b: registers[1],
                         target,
                     }
                 } else if operator == Operation::In

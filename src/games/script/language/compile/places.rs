@@ -29,6 +29,19 @@ impl Compiler<'_> {
         });
     }
 
+    /// Compiles operands from left to right. A variable is copied if a later operand may change it.
+    pub(super) fn operands(&mut self, operands: &[Expression]) -> Vec<Register> {
+        let last_draw = operands.iter().rposition(Expression::takes_a_card).unwrap_or(0);
+        let mut registers: Vec<Register> = Vec::new();
+        for operand in &operands[..last_draw] {
+            let copy = self.new_register(ScriptValue::None);
+            self.compile_into(operand, copy);
+            registers.push(copy);
+        }
+        registers.extend(operands[last_draw..].iter().map(|operand| self.compile_expr(operand)));
+        registers
+    }
+
     /// Compiles `draw(deck)`, and returns the register that holds the card.
     pub(super) fn take_card(&mut self, deck: &Expression, span: &Span) -> Register {
         let to = self.new_register(ScriptValue::None);

@@ -159,7 +159,7 @@ impl Machine<'_> {
         if list.length() == 0 {
             let error = RuntimeError::new("`draw` cannot take from an empty list");
             return Err(
-                error.hint("first end the game or refill the deck, as in `if len(deck) == 0: end`")
+                error.hint("start with more cards, or test `len(deck) == 0` before drawing")
             );
         }
         self.heap.charge_steps(Heap::deep_size(given))?;

@@ -21,6 +21,8 @@ pub use state::{Continuation, Snapshot};
 pub enum TurnExit {
     Stop,
     Again,
+    /// The setup is over, and seat 1 takes the first turn.
+    Ready,
     /// The winning seat, counted from 0.
     Win(u8),
     End(Option<u8>),
@@ -276,7 +278,7 @@ impl<'a> Machine<'a> {
                 }
                 Instruction::StartGame => {
                     self.is_in_setup = false;
-                    return Ok(TurnExit::Again);
+                    return Ok(TurnExit::Ready);
                 }
                 Instruction::Again => return Ok(TurnExit::Again),
                 Instruction::Stop => return Ok(TurnExit::Stop),
