@@ -199,7 +199,12 @@ impl<'a> RaceLanes<'a> {
                 if key & IS_EFFECT == 0 { table.effects[key as usize] } else { key ^ IS_EFFECT }
             };
             let decode = |entry: &u64| ((entry >> 32) as usize, effect(*entry as u32) as usize);
-            counters.add_burst(&self.trace[..draws], counted_draws[..counted].iter().map(decode));
+            let (trace, effects) =
+                (&self.trace[..draws], counted_draws[..counted].iter().map(decode));
+            Kernel::current().run(
+                #[inline(always)]
+                || counters.add_burst(trace, effects),
+            );
         }
     }
 }

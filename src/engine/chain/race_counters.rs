@@ -40,6 +40,7 @@ impl<'a> RaceCounters<'a> {
     }
 
     /// `effects` has each counted draw's position in the flattened trace, and its effect, in order.
+    #[inline(always)]
     pub fn add_burst(
         &mut self,
         trace: &[[Transition; LANES]],
