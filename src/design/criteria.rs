@@ -122,7 +122,7 @@ impl Goal {
             > (target.resolution / 2.0).max(*within).max(MET_TOLERANCE * target.approx.abs())
     }
 
-    /// Lets the search stop once the target is met to six digits, or to as many as it has.
+    /// Lets the search stop once the target is met to six digits, or to all its own if it has more.
     pub fn ignore_further_digits(&mut self) {
         if let Sense::Target { target, within } = &mut self.sense {
             *within =

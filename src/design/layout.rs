@@ -206,10 +206,13 @@ impl Layout {
             by_column[(4 * column / columns) as usize] += 1;
         }
         let required = (2 * jumps.len() / ENDS_PER_REQUIRED_END) as u32;
-        // With fewer than four rows or columns, the last quarters do not exist.
-        let quarters =
-            by_row.iter().take(lines as usize).chain(by_column.iter().take(columns as usize));
-        quarters.map(|ends| required.saturating_sub(*ends)).sum()
+        // With fewer than four rows or columns, some quarters do not exist.
+        let missing = |ends: [u32; 4], size: u32| -> u32 {
+            let quarters =
+                (0..4).filter(|quarter| size >= 4 || (0..size).any(|it| 4 * it / size == *quarter));
+            quarters.map(|quarter| required.saturating_sub(ends[quarter as usize])).sum()
+        };
+        missing(by_row, lines) + missing(by_column, columns)
     }
 
     /// Each jump adds up to 1, in tenths.

@@ -2,6 +2,7 @@
 
 use super::layout::{Layout, Rule};
 use super::problem::Problem;
+use super::search::score::ScoredBoard;
 use super::search::space::SearchSpace;
 use crate::base::cancel::CancelToken;
 use crate::base::error::Result;
@@ -9,15 +10,19 @@ use crate::base::progress::{Observer, Progress};
 use crate::base::text::join_list;
 use crate::games::snakes::rules::Snakes;
 
-/// The limits on each search with a rule lifted.
+/// The limits on a *probe*, which is a short search with a rule lifted. A main search with fewer tries
+/// than a probe cannot show that a rule is at fault.
 const PROBE_TRIES: u64 = 3000;
-const PROBE_SECONDS: f64 = 0.5;
+const PROBE_SHARE_OF_TIME: f64 = 1.0 / 24.0;
+
+/// A probe that cannot meet the target must cut the miss to this fraction.
+const CLEARLY_NEARER: f64 = 0.75;
 
 #[derive(Default)]
 pub struct LayoutReport {
     pub broken: Vec<Rule>,
-    /// The rules without any one of which a short search meets the target. It is empty if several
-    /// must go, and `None` if the layout is not known to be at fault.
+    /// Each rule without which a probe came clearly nearer to the target. It is empty if only the
+    /// probe without any rules did, and `None` if none did.
     pub blocking: Option<Vec<Rule>>,
 }
 
@@ -30,30 +35,34 @@ impl LayoutReport {
         observer: &dyn Observer,
     ) -> Result<Self> {
         let Some(layout) = &problem.space.layout else { return Ok(Self::default()) };
-        let mut report =
-            Self { broken: layout.broken_rules(rules, &CancelToken::default())?, blocking: None };
-        let Some(tolerance) = problem
-            .criteria
-            .clear_miss()
-            .filter(|it| deviation.is_some_and(|miss| miss.abs() > *it))
+        let cancel = CancelToken::default();
+        let mut report = Self { broken: layout.broken_rules(rules, &cancel)?, blocking: None };
+        let (miss, is_short) = (
+            deviation.map_or(0.0, f64::abs),
+            problem.tries.is_some_and(|tries| tries < PROBE_TRIES),
+        );
+        let Some(tolerance) = problem.criteria.clear_miss().filter(|it| miss > *it && !is_short)
         else {
             return Ok(report);
         };
-        let meets_target = |layout: Option<Layout>| {
-            let space = SearchSpace { layout, ..problem.space.clone() };
-            let tries = problem.tries.unwrap_or(PROBE_TRIES).min(PROBE_TRIES);
-            let seconds = problem.seconds.map(|seconds| seconds.min(PROBE_SECONDS));
+        // The cost of the probe's board. One that keeps every rule shows only the luck of a search.
+        let probe = |lifted: Option<Layout>| {
+            let space = SearchSpace { layout: lifted, ..problem.space.clone() };
+            let seconds = problem.seconds.map(|seconds| PROBE_SHARE_OF_TIME * seconds);
             let found = Progress::with_observer(observer, "testing the layout rules", |progress| {
-                problem.search(&space, Some(tries), seconds, progress)
+                problem.search(&space, Some(PROBE_TRIES), seconds, progress)
             });
             // The board is already chosen, so a probe that fails or is cancelled only proves nothing.
-            let score = found.ok().flatten().map(|found| found.best.score);
-            score.is_some_and(|it| it.meets_all(tolerance))
+            let ScoredBoard { jumps, score } = found.ok()??.best;
+            let breaks_a_rule = layout.violation(&rules.with_jumps(jumps), &cancel).ok()? > 0.0;
+            (breaks_a_rule && score.meets_all(f64::INFINITY)).then_some(score.cost)
         };
-        if meets_target(None) {
-            let rules = layout.rules().iter().copied();
-            report.blocking =
-                Some(rules.filter(|rule| meets_target(Some(layout.without(*rule)))).collect());
+        let Some(free) = probe(None) else { return Ok(report) };
+        let wanted = if free <= tolerance { tolerance } else { CLEARLY_NEARER * miss };
+        if free <= wanted {
+            let is_blocking =
+                |rule: &Rule| probe(Some(layout.without(*rule))).is_some_and(|cost| cost <= wanted);
+            report.blocking = Some(layout.rules().iter().copied().filter(is_blocking).collect());
         }
         Ok(report)
     }
@@ -81,7 +90,7 @@ impl LayoutReport {
                 format!("the layout rule {}", list(rules, "or"))
             };
             notes.push(format!(
-                "the target can be met without {which}; `--any-layout` lifts the rules"
+                "a search came nearer to the target without {which}; `--any-layout` lifts the rules"
             ));
         }
         notes

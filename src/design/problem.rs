@@ -10,7 +10,7 @@ use super::limits::{JumpLimits, jump_count_text};
 use super::quantity::PlayerSetup;
 use super::request::{DesignOption, Request};
 use super::search::SearchResult;
-use super::search::score::Score;
+use super::search::score::{Objective, Score};
 use super::search::space::{JumpCount, SearchSpace};
 use super::search::task::{Search, Termination};
 use crate::base::cancel::CancelToken;
@@ -37,6 +37,8 @@ pub struct Problem {
     /// `None` selects the search method's default.
     pub(super) tries: Option<u64>,
     pub(super) seconds: Option<f64>,
+    /// Whether the target's tolerance is the default one of the layout rules.
+    ignores_digits: bool,
 }
 
 pub struct Solution {
@@ -67,12 +69,19 @@ impl Problem {
             };
         let mut criteria = criteria(request, settings, cancel)?;
         // The last digits need boards that the layout rules forbid, so the search would never stop.
-        if let (Some(goal), Some(_), None) =
-            (&mut criteria.goal, &space.layout, request.get(DesignOption::Within))
-        {
+        let ignores_digits = space.layout.is_some() && request.get(DesignOption::Within).is_none();
+        if let Some(goal) = criteria.goal.as_mut().filter(|_| ignores_digits) {
             goal.ignore_further_digits();
         }
-        Ok(Self { space, criteria, rules, seed: settings.get(SEED), tries, seconds })
+        Ok(Self {
+            space,
+            criteria,
+            rules,
+            seed: settings.get(SEED),
+            tries,
+            seconds,
+            ignores_digits,
+        })
     }
 
     /// Searches on the current rayon pool. A cancelled search returns the best board so far.
@@ -95,6 +104,14 @@ impl Problem {
         let rules = self.rules.with_jumps(best.jumps);
         let assessment = Assessment::new(&rules, &self.criteria)?;
         let deviation = assessment.goal.as_ref().and_then(|goal| goal.deviation);
+        let is_inexact = self.ignores_digits
+            && deviation.is_some_and(|it| it != 0.0)
+            && self.criteria.min_cost() == Some(best.score.cost);
+        let termination = if is_inexact && termination.proves_optimality() {
+            Termination::CloseEnough
+        } else {
+            termination
+        };
         let layout = LayoutReport::new(self, &rules, deviation, observer)?;
         Ok(Solution { rules, assessment, layout, termination, tries, boards_scored })
     }

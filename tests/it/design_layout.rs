@@ -93,8 +93,16 @@ fn a_rule_that_gives_way_is_named() {
         .ok();
     assert_has(
         &output.stdout,
-        &["above the target", "can be met without the layout rule", "“not too long”"],
+        &["above the target", "nearer to the target without the layout rule", "“not too long”"],
     );
+}
+
+#[test]
+fn a_search_claims_no_more_than_it_showed() {
+    let near = json("design --size 6 --jumps 4 --target mean=12.2 --tries 20000");
+    assert!(number(&near["miss"]) != 0.0 && near["is_proven_best"] == false);
+    let short = json("design --jumps 10 --target mean=22 --tries 3");
+    assert!(number(&short["miss"]).abs() > 0.1 && short["blocking_rules"].is_null());
 }
 
 #[test]

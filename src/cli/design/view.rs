@@ -50,7 +50,11 @@ impl DesignView<'_> {
         if let (Termination::Exhausted(boards), true) =
             (self.termination, self.assessment.failures.is_empty())
         {
-            let scope = if self.space.layout.is_some() { " under the layout rules" } else { "" };
+            let scope = if self.space.layout.is_some() && self.layout.broken.is_empty() {
+                " under the layout rules"
+            } else {
+                ""
+            };
             closing += &wrapped(&format!("No board is better{scope}: {}.", exhausted_text(boards)));
         }
         for note in self.layout.notes() {
@@ -137,12 +141,12 @@ impl DesignView<'_> {
         let side = if deviation > 0.0 { "above" } else { "below" };
         sentence +=
             &format!(", which is {} {side} the target.", format_significant(deviation.abs(), 2));
-        if self.criteria.setup.seatings.len() > 1 && goal.is_missed_by(deviation) {
-            return sentence + " One board seldom meets a target for several numbers of players.";
-        }
         if goal.is_missed_by(deviation) && !matches!(self.termination, Termination::Exhausted(_)) {
             sentence += " No board that was tried comes nearer. A longer search may find one, or \
                          the target may need other jumps, limits or rules.";
+        }
+        if goal.is_missed_by(deviation) && self.criteria.setup.seatings.len() > 1 {
+            sentence += " The target applies to each number of players.";
         }
         sentence
     }

@@ -34,6 +34,8 @@ pub enum Termination {
     Exhausted(u64),
     /// No board can score better.
     Optimal,
+    /// The target is met to the default number of digits, although a board may come nearer.
+    CloseEnough,
     TryLimit,
     TimeLimit,
     Cancelled,
