@@ -47,7 +47,7 @@ fn merge_totals(totals: &mut Vec<i128>, addends: &[i128]) {
     }
 }
 
-/// A sample with the variance of one game's counters. It is usually of all the games.
+/// A sample with the variance of one game's counters. In a large job, it has only some games.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct CounterSample {
     pub size: u64,
@@ -73,13 +73,13 @@ impl CounterSample {
         merge_totals(&mut self.squares, &other.squares);
     }
 
-    fn variance(&self, counter: usize) -> Option<f64> {
+    fn mean_and_variance(&self, counter: usize) -> Option<(f64, f64)> {
         let size = self.size as f64;
         let mean = from_fixed_point(*self.sums.get(counter)?)? / size;
         let mean_square = from_fixed_point(self.squares[counter])? / size;
         let variance = mean_square - mean * mean;
         let variance = if variance > Self::NEGLIGIBLE * mean_square { variance } else { 0.0 };
-        (self.size > 1).then(|| variance * size / (size - 1.0))
+        (self.size > 1).then(|| (mean, variance * size / (size - 1.0)))
     }
 }
 
@@ -154,11 +154,14 @@ impl Tally {
         (self.unfinished == 0).then(|| total / self.games() as f64)
     }
 
-    /// The standard error of [`Self::mean_total`]. It is unknown if a sample of only some games did
-    /// not vary, because the others may have.
+    /// The standard error of [`Self::mean_total`]. It is unknown if the sample did not vary, although
+    /// the mean shows that other games did.
     pub fn total_se(&self, counter: usize) -> Option<f64> {
-        let variance = self.mean_total(counter).and(self.counter_sample.variance(counter))?;
-        let is_missed = variance == 0.0 && self.counter_sample.size < self.games();
+        let (mean, (sample_mean, variance)) =
+            (self.mean_total(counter)?, self.counter_sample.mean_and_variance(counter)?);
+        let is_partial = self.counter_sample.size < self.games();
+        let is_missed =
+            variance == 0.0 && is_partial && (mean - sample_mean).abs() > 1e-10 * mean.abs();
         (!is_missed).then(|| (variance / self.games() as f64).sqrt())
     }
 

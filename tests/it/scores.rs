@@ -131,13 +131,15 @@ fn a_counters_standard_error_is_that_of_its_closed_form() {
         let row = run_game(text, &format!("--games 3e5 {flags}"));
         // The estimate's own relative error is below 0.5%, so this is a test at over five sigma.
         assert_close(number(&row["sim_total_turns_se"]), (variance / 3e5f64).sqrt(), 0.025);
-        // The extra games of `crowd` cannot show that a counter is constant in all the others.
-        let constant = &row["sim_total_fixed_se"];
-        assert!(
-            if flags == "--method crowd" { constant.is_null() } else { constant == 0.0 },
-            "{flags}"
-        );
+        assert_eq!(row["sim_total_fixed_se"], 0.0, "{flags}");
     }
+    assert_close(
+        number(&run_game(text, "--games 1e7")["sim_total_turns_se"]),
+        (30.0 / 1e7f64).sqrt(),
+        0.01,
+    );
+    let rare = text.replace("fixed += 0.1", "fixed += 1 + 1000 * chance(1e-9)");
+    assert!(run_game(&rare, "--games 1e13 --method crowd")["sim_total_fixed_se"].is_null());
     assert_has(
         &Sandbox::new().run("run sheets").ok().stdout.split("total singles").nth(1).unwrap()[..60],
         &["0.464399", "±"],

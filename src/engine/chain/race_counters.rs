@@ -8,10 +8,16 @@ use super::lanes::LANES;
 use crate::engine::tally::{CounterSample, Tally};
 use crate::model::chain::Chain;
 
+/// Following each race costs a short game an eighth of its time. The variance is therefore sampled
+/// from this many blocks, and after those from one block in this many.
+const SAMPLED_BLOCKS: u64 = 16;
+
 pub struct RaceCounters<'a> {
     chain: &'a Chain,
     /// How often each effect that changes a counter was drawn.
     effect_counts: Vec<u64>,
+    /// Whether the races' totals are followed, in the fields below.
+    is_sampled: bool,
     /// The number of each lane's current race, and that of the race that `totals` belongs to.
     current_race: [u32; LANES],
     counted_race: [u32; LANES],
@@ -23,11 +29,12 @@ pub struct RaceCounters<'a> {
 
 impl<'a> RaceCounters<'a> {
     /// Returns `None` if the chain has no counters.
-    pub fn new(chain: &'a Chain) -> Option<Self> {
+    pub fn new(chain: &'a Chain, block: u64) -> Option<Self> {
         let counters = chain.shape.counters;
         (counters > 0).then(|| Self {
             chain,
             effect_counts: vec![0; chain.effects.len()],
+            is_sampled: block < SAMPLED_BLOCKS || block.is_multiple_of(SAMPLED_BLOCKS),
             current_race: [0; LANES],
             counted_race: [0; LANES],
             totals: vec![[0.0; LANES]; counters],
@@ -46,6 +53,9 @@ impl<'a> RaceCounters<'a> {
         trace: &[[Transition; LANES]],
         effects: impl Iterator<Item = (usize, usize)>,
     ) {
+        if !self.is_sampled {
+            return effects.for_each(|(_, effect)| self.effect_counts[effect] += 1);
+        }
         let mut exits: [u32; LANES] = [0; LANES];
         for (draw, transitions) in trace.iter().enumerate() {
             for (exits, transition) in exits.iter_mut().zip(transitions) {
@@ -83,6 +93,9 @@ impl<'a> RaceCounters<'a> {
             }
         }
         let squares: Vec<f64> = self.squares.iter().map(|square| scale * square).collect();
-        tally.counter_sample = CounterSample::new((games * races_per_game) as u64, &sums, &squares);
+        if self.is_sampled {
+            tally.counter_sample =
+                CounterSample::new((games * races_per_game) as u64, &sums, &squares);
+        }
     }
 }

@@ -7,7 +7,7 @@ use super::race_counters::RaceCounters;
 use super::tally_builder::{MAX_ROLLS_IN_ROUND, TallyBuilder, empty_tally, too_many_rolls};
 use crate::base::cancel::CancelToken;
 use crate::base::error::Result;
-use crate::base::random::{RandomStream, seeded_stream};
+use crate::base::random::seeded_stream;
 use crate::engine::roll::BlockPlayer;
 use crate::engine::tally::{CounterSample, Tally};
 use crate::model::chain::Chain;
@@ -60,21 +60,24 @@ impl<'a> ChainPlayer<'a> {
         let affordable = (SAMPLE_ROUNDS / self.rounds_per_game(cancel)?) as u64;
         let games =
             affordable.clamp(PILOT_GAMES as u64, MAX_SAMPLE_GAMES).min(self.simulation.games);
-        Ok(self.play_block(u64::MAX - 1, games as usize, None, cancel)?.counter_sample)
+        Ok(self.play_block(0, games as usize, None, cancel)?.counter_sample)
     }
 
     /// Plays races until the first of their tokens finishes. Short races go to `short`. `on_end`
     /// receives each other race's number and end (`None` if abandoned).
     fn play_races(
         &self,
-        random: RandomStream,
+        block: u64,
         races: usize,
         tokens: usize,
         short: &mut EndCounts,
         cancel: &CancelToken,
         mut on_end: impl FnMut(usize, Option<RaceEnd>),
     ) -> Result<Option<RaceCounters<'a>>> {
-        let mut lanes = RaceLanes::new(self.table, RaceCounters::new(self.chain), tokens, random);
+        let [high, low] = self.simulation.key.0;
+        let random = seeded_stream("chain", &[high, low, block]);
+        let mut lanes =
+            RaceLanes::new(self.table, RaceCounters::new(self.chain, block), tokens, random);
         // The race that each lane plays. A lane with a number past the last is parked.
         let mut race_ids: [usize; LANES] = std::array::from_fn(|lane| lane);
         let (mut next_race_id, mut unchecked_draws, mut ends_in_burst) = (LANES, 0, 0);
@@ -187,8 +190,7 @@ impl BlockPlayer for ChainPlayer<'_> {
         outcomes: Option<&mut [Outcome]>,
         cancel: &CancelToken,
     ) -> Result<Tally> {
-        let ([high, low], seating) = (self.simulation.key.0, self.simulation.seating);
-        let random = seeded_stream("chain", &[high, low, block]);
+        let seating = self.simulation.seating;
         let exits = self.chain.exits.len();
         let mut short =
             if outcomes.is_some() { EndCounts::disabled() } else { EndCounts::new(exits) };
@@ -198,7 +200,7 @@ impl BlockPlayer for ChainPlayer<'_> {
         let races_per_game = if seating.until == Until::First { 1 } else { tokens };
         let counters = if races_per_game == 1 {
             let counters =
-                self.play_races(random, games, tokens, &mut short, cancel, |game, end| {
+                self.play_races(block, games, tokens, &mut short, cancel, |game, end| {
                     counts.add(game, self.ending(end, tokens));
                 })?;
             for (end, games) in short.iter() {
@@ -209,7 +211,7 @@ impl BlockPlayer for ChainPlayer<'_> {
             // Each token plays to its own end, so each is a separate race.
             let mut gathered: Vec<Finishers> = vec![Finishers::default(); games];
             let counters = self.play_races(
-                random,
+                block,
                 games * tokens,
                 1,
                 &mut EndCounts::disabled(),
