@@ -35,7 +35,7 @@ def test_a_designed_board_can_be_run_and_changed():
 
 def test_an_unmet_requirement_warns():
     with pytest.warns(bs.BoardsweepWarning, match="mean < 1") as caught:
-        assert bs.design(size=5, require="mean < 1", tries=20).unmet == ["mean < 1"]
+        assert bs.design(size=5, require="mean < 1", tries=20, any_layout=True).unmet == ["mean < 1"]
     assert caught[0].filename == __file__
 
 
