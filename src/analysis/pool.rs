@@ -154,19 +154,30 @@ fn frame(pools: &[Pool], by: &[Col], rows: &[Row]) -> Frame {
     frame
 }
 
-/// The merged histogram of simulated lengths for each group of rows with distinct jobs.
-pub fn pooled_tallies(study: &Study, groups: &[Vec<Row>]) -> Result<Vec<Tally>> {
+/// For each job among the wanted rows of one folder, the indices of the groups that have it.
+pub fn groups_by_job(
+    study: &Study,
+    groups: &[Vec<Row>],
+    folder: usize,
+    is_wanted: impl Fn(Row) -> bool,
+) -> Result<HashMap<u128, Vec<usize>>> {
     let jobs = study.data.jobs()?;
-    let mut counts: Vec<BTreeMap<u64, u64>> = vec![BTreeMap::new(); groups.len()];
-    for (index, set) in study.data.sets.iter().enumerate() {
-        let mut groups_by_job: HashMap<u128, Vec<usize>> = HashMap::new();
-        for (group, rows) in groups.iter().enumerate() {
-            for &row in rows {
-                if study.data.folder_of(row) == index && study.is_simulated(row) {
-                    groups_by_job.entry(jobs[row as usize]).or_default().push(group);
-                }
+    let mut found: HashMap<u128, Vec<usize>> = HashMap::new();
+    for (group, rows) in groups.iter().enumerate() {
+        for &row in rows {
+            if study.data.folder_of(row) == folder && is_wanted(row) {
+                found.entry(jobs[row as usize]).or_default().push(group);
             }
         }
+    }
+    Ok(found)
+}
+
+/// The merged histogram of simulated lengths for each group of rows with distinct jobs.
+pub fn pooled_tallies(study: &Study, groups: &[Vec<Row>]) -> Result<Vec<Tally>> {
+    let mut counts: Vec<BTreeMap<u64, u64>> = vec![BTreeMap::new(); groups.len()];
+    for (index, set) in study.data.sets.iter().enumerate() {
+        let groups_by_job = groups_by_job(study, groups, index, |row| study.is_simulated(row))?;
         set.scan_lengths(
             groups_by_job.len(),
             |job| groups_by_job.get(&parse_job_id(job)),

@@ -1,9 +1,10 @@
 //! Pools the stored distributions of the score over several jobs.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 
 use super::column::Row;
 use super::dataset::parse_job_id;
+use super::pool::groups_by_job;
 use super::study::Study;
 use crate::base::error::Result;
 use crate::columns::{ColumnId, Origin};
@@ -13,15 +14,9 @@ use crate::model::simulation::FinalScore;
 /// For each group of rows with distinct jobs, the total counts and the mean probabilities. A group
 /// has probabilities only if all its jobs have.
 pub fn pooled_scores(study: &Study, groups: &[Vec<Row>]) -> Result<Vec<Vec<ScoreRow>>> {
-    let jobs = study.data.jobs()?;
     let mut sums: Vec<BTreeMap<Option<FinalScore>, ScoreRow>> = vec![BTreeMap::new(); groups.len()];
     for (index, set) in study.data.sets.iter().enumerate() {
-        let mut groups_by_job: HashMap<u128, Vec<usize>> = HashMap::new();
-        for (group, rows) in groups.iter().enumerate() {
-            for &row in rows.iter().filter(|row| study.data.folder_of(**row) == index) {
-                groups_by_job.entry(jobs[row as usize]).or_default().push(group);
-            }
-        }
+        let groups_by_job = groups_by_job(study, groups, index, |_| true)?;
         let find = |job: &str| groups_by_job.get(&parse_job_id(job));
         set.scan_scores(groups_by_job.len(), find, |members, row| {
             for &group in members {

@@ -41,3 +41,10 @@ pub fn uniform_below(rng: &mut RandomStream, bound: u64) -> u64 {
         }
     }
 }
+
+/// A Fisher–Yates shuffle of our own, because a new version of `rand` may change its stream.
+pub fn shuffle<T>(rng: &mut RandomStream, items: &mut [T]) {
+    for last in (1..items.len()).rev() {
+        items.swap(last, uniform_below(rng, last as u64 + 1) as usize);
+    }
+}

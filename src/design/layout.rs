@@ -11,7 +11,7 @@ use crate::games::snakes::rules::Snakes;
 use crate::games::snakes::stats::times_taken;
 use crate::model::game::TabularRules;
 
-const MAX_COLUMNS_PER_ROW: u32 = 2;
+pub const MAX_COLUMNS_PER_ROW: u32 = 2;
 const MIN_DISTANCE: f64 = 0.7;
 const JUMPS_PER_CROSSING: usize = 5;
 /// Each quarter of the board must hold at least one end in this many.
@@ -94,9 +94,9 @@ impl Layout {
         }
     }
 
-    /// The most rows that a jump may span, and the most columns if it spans `rows`.
-    pub fn max_span(&self, rows: u32) -> (u32, u32) {
-        (self.grid.lines / 2, MAX_COLUMNS_PER_ROW * rows)
+    /// The most rows that a jump may span.
+    pub fn max_rows(&self) -> u32 {
+        self.grid.lines / 2
     }
 
     /// The rules that the board breaks.
@@ -166,11 +166,9 @@ impl Layout {
             .map(|jump| Segment::of(self.grid, *jump).span());
         match rule {
             Rule::Upright => {
-                spans.filter(|(rows, columns)| *columns > self.max_span(*rows).1).count() as u32
+                spans.filter(|(rows, columns)| *columns > MAX_COLUMNS_PER_ROW * rows).count() as u32
             }
-            Rule::NotTooLong => {
-                spans.map(|(rows, _)| rows.saturating_sub(self.max_span(rows).0)).sum()
-            }
+            Rule::NotTooLong => spans.map(|(rows, _)| rows.saturating_sub(self.max_rows())).sum(),
             Rule::Apart => self.crowding(jumps),
             Rule::Spread => self.missing_ends(jumps),
             Rule::Used => 0,

@@ -115,9 +115,10 @@ impl Shade {
 }
 
 fn position_shading(after: &PositionDistribution) -> Shading {
-    let description =
-        format!("Where a token is after {}, in percent", pluralize(after.turns, "turn"));
-    Shading::new(description, after.probabilities.iter().map(|p| Some(100.0 * p)).collect())
+    Shading::new(
+        stats::positions_title(after),
+        after.probabilities.iter().map(|p| Some(100.0 * p)).collect(),
+    )
 }
 
 /// The parameters that decide how one token moves on the board.

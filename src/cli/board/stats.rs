@@ -143,6 +143,10 @@ fn step_text(played: &RollOutcome) -> String {
     }
 }
 
+pub fn positions_title(after: &PositionDistribution) -> String {
+    format!("Where a token is after {}, in percent", pluralize(after.turns, "turn"))
+}
+
 pub fn positions_text(after: &PositionDistribution) -> String {
     let pmf = &after.probabilities;
     let last = pmf.len() - 1;
@@ -157,7 +161,7 @@ pub fn positions_text(after: &PositionDistribution) -> String {
     if !top.is_empty() {
         summary += &format!(" Otherwise, it is most likely to be on {}.", join_list(&top, "or"));
     }
-    let heading = format!("Where a token is after {}, in percent:", pluralize(after.turns, "turn"));
+    let heading = positions_title(after) + ":";
     let percents = grid(last as u32, |square| match 100.0 * pmf[square as usize] {
         0.0 => String::new(),
         ..0.05 => "·".into(),

@@ -2,7 +2,7 @@
 
 use std::ops::{Range, RangeInclusive};
 
-use crate::base::random::{RandomStream, uniform_below};
+use crate::base::random::{RandomStream, shuffle, uniform_below};
 use crate::design::layout::Layout;
 use crate::games::snakes::board::Jump;
 
@@ -144,9 +144,7 @@ impl SearchSpace {
         };
         if self.layout.is_some() {
             // The first jumps have the most room, so the two kinds must take turns at random.
-            for last in (1..kinds.len()).rev() {
-                kinds.swap(last, random_index(rng, last + 1));
-            }
+            shuffle(rng, &mut kinds);
         }
         let jumps = (0..MAX_REJECTION_TRIES).find_map(|_| self.place_jumps(&kinds, rng))?;
         Some(self.tidy(jumps, rng))

@@ -5,7 +5,7 @@ use rand::RngExt;
 
 use super::space::{SearchSpace, random_index};
 use crate::base::random::RandomStream;
-use crate::design::layout::{Layout, RULE_WEIGHT};
+use crate::design::layout::{Layout, MAX_COLUMNS_PER_ROW, RULE_WEIGHT};
 use crate::games::snakes::board::Jump;
 
 /// The limit on the pairs of jumps that are compared for one random board, and for one neighbour.
@@ -27,10 +27,10 @@ impl Layout {
         rng: &mut RandomStream,
     ) -> Option<u32> {
         let (line, column) = self.grid.cell(source);
-        let rows = 1 + random_index(rng, self.max_span(0).0.max(1) as usize) as u32;
+        let rows = 1 + random_index(rng, self.max_rows().max(1) as usize) as u32;
         let line = if is_snake { line + rows } else { line.checked_sub(rows)? };
         // A jump that is no wider than it is high looks best, and crosses the fewest others.
-        let reach = if random_index(rng, 4) == 0 { self.max_span(rows).1 } else { rows };
+        let reach = if random_index(rng, 4) == 0 { MAX_COLUMNS_PER_ROW * rows } else { rows };
         let column =
             (column + random_index(rng, 2 * reach as usize + 1) as u32).checked_sub(reach)?;
         (line < self.grid.lines && column < self.grid.columns)

@@ -53,7 +53,7 @@ pub struct EliminationResult {
     pub totals: RoundFlows,
     /// The same sums, with the flows of round t weighted by t − 1.
     pub weighted: RoundFlows,
-    /// See [`RoundOperator::binomial_moments`].
+    /// See [`RoundOperator::repeated_sums`].
     pub moments: [f64; 3],
 }
 
@@ -100,12 +100,10 @@ impl<'a> ChainCurve<'a> {
         }
         if let Some(fundamental) = &curve.fundamental {
             let start = curve.operator.point_mass(0);
-            let mut mass = start.clone();
-            curve.eliminated = Some(EliminationResult {
-                totals: curve.operator.run_to_end(fundamental, &mut mass),
-                weighted: curve.operator.run_to_end(fundamental, &mut mass),
-                moments: curve.operator.binomial_moments(fundamental, &start),
-            });
+            let sums = curve.operator.repeated_sums(fundamental, &start);
+            let moments = sums.each_ref().map(|flows| flows.live);
+            let [totals, weighted, _] = sums;
+            curve.eliminated = Some(EliminationResult { totals, weighted, moments });
         }
         Some(curve)
     }
@@ -282,7 +280,8 @@ impl<'a> ChainCurve<'a> {
     /// long time. Also sets an empty `summation_tail` if the remainder is negligible.
     fn check_remainder(&mut self, high: f64) -> bool {
         let Some(fundamental) = &self.fundamental else { return false };
-        let [first, second, third] = self.operator.binomial_moments(fundamental, &self.mass);
+        let [first, second, third] =
+            self.operator.repeated_sums(fundamental, &self.mass).map(|flows| flows.live);
         let (rounds, period) = (self.head.len() - 1, self.chain.period);
         let (live, live_before) = (self.head[rounds].live, self.head[rounds - period].live);
         let now = rounds as f64 + 1.0;

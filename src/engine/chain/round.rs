@@ -155,17 +155,21 @@ impl<'a> RoundOperator<'a> {
 
     /// Returns the flows summed over all rounds. With the one-round matrix Q, `mass` becomes
     /// mass · (Q + Q² + …), the expected number of later rounds that begin on each state.
-    pub fn run_to_end(&mut self, fundamental: &FundamentalMatrix, mass: &mut [f64]) -> RoundFlows {
+    fn run_to_end(&mut self, fundamental: &FundamentalMatrix, mass: &mut [f64]) -> RoundFlows {
         self.scatter(mass);
         fundamental.0.apply(&mut self.slots);
         self.gather(mass)
     }
 
-    /// The expectations of K, C(K, 2) and C(K, 3), where K counts the rounds after the next one.
-    /// The j-th is the total of mass · (Q + Q² + …)ʲ.
-    pub fn binomial_moments(&mut self, fundamental: &FundamentalMatrix, mass: &[f64]) -> [f64; 3] {
+    /// Applies [`Self::run_to_end`] three times. The j-th `live` is the total of mass · (Q + Q² + …)ʲ,
+    /// which is the expectation of C(K, j), where K counts the rounds after the next one.
+    pub fn repeated_sums(
+        &mut self,
+        fundamental: &FundamentalMatrix,
+        mass: &[f64],
+    ) -> [RoundFlows; 3] {
         let mut mass = mass.to_vec();
-        std::array::from_fn(|_| self.run_to_end(fundamental, &mut mass).live)
+        std::array::from_fn(|_| self.run_to_end(fundamental, &mut mass))
     }
 
     fn scatter(&mut self, mass: &[f64]) {

@@ -3,7 +3,7 @@
 
 use rand::RngExt;
 
-use crate::base::random::{RandomStream, uniform_below};
+use crate::base::random::{RandomStream, shuffle, uniform_below};
 use crate::model::explore::limit_precision;
 use crate::model::scalar::Scalar;
 
@@ -94,7 +94,6 @@ impl DrawSource for RandomStream {
         uniform_below(self, count)
     }
 
-    /// A Fisher–Yates shuffle of our own, because a new version of `rand` may change its stream.
     fn permutation(
         &mut self,
         count: u64,
@@ -102,9 +101,7 @@ impl DrawSource for RandomStream {
         order: &mut Vec<u64>,
     ) -> bool {
         order.extend(0..count);
-        for last in (1..count).rev() {
-            order.swap(last as usize, uniform_below(self, last + 1) as usize);
-        }
+        shuffle(self, order);
         true
     }
 }

@@ -1,9 +1,10 @@
 //! The register machine that runs a compiled program on the state of one game. This file has the
-//! dispatch loop, `draws` and `lists` have the instructions of those kinds, and `state` saves and
+//! dispatch loop, `draws`, `lists` and `seats` have the instructions of those kinds, and `state` saves and
 //! restores the state.
 
 mod draws;
 mod lists;
+mod seats;
 mod state;
 
 use super::draw::DrawSource;
@@ -11,7 +12,6 @@ use super::heap::{Heap, RuntimeError, RuntimeResult};
 use super::operator::Operation;
 use super::program::{Instruction, Program, Register};
 use super::value::ScriptValue;
-use crate::base::text::pluralize;
 use crate::model::scalar::Scalar;
 use crate::model::simulation::FinalScore;
 pub use state::{Continuation, Snapshot};
@@ -332,51 +332,6 @@ impl<'a> Machine<'a> {
         self.set(to, entry);
         self.set(index, ScriptValue::Int(at + stride));
         Ok(true)
-    }
-
-    #[inline(always)]
-    fn other_seat(&self, nth: u32) -> usize {
-        nth as usize + usize::from(nth as usize >= self.current_seat)
-    }
-
-    #[inline(always)]
-    fn seat(&self, seat: ScriptValue, operation: &str) -> RuntimeResult<usize> {
-        match seat {
-            ScriptValue::Int(seat) if (1..=self.seat_count as i64).contains(&seat) => {
-                Ok(seat as usize - 1)
-            }
-            other => Err(self.invalid_seat_error(other, operation)),
-        }
-    }
-
-    #[cold]
-    fn invalid_seat_error(&self, item: ScriptValue, operation: &str) -> RuntimeError {
-        let seats = pluralize(self.seat_count, "player");
-        self.heap
-            .type_error(operation, "a seat", item)
-            .hint(format!("seats are counted from 1, and this game has {seats}"))
-    }
-
-    #[inline(always)]
-    fn field(&mut self, seat: ScriptValue, field: u32) -> RuntimeResult<&mut ScriptValue> {
-        let seat = self.seat(seat, "`.`")?;
-        Ok(if seat == self.current_seat {
-            &mut self.registers[self.program.shared + field as usize]
-        } else {
-            &mut self.seats[seat * self.program.per_seat + field as usize]
-        })
-    }
-
-    fn gather_field(&mut self, seats: Register, field: u32) -> RuntimeResult<ScriptValue> {
-        let ScriptValue::List(seats) = self.get(seats) else {
-            unreachable!("the caller saw a list")
-        };
-        self.scratch.clear();
-        for index in 0..seats.length() {
-            let value = *self.field(self.heap.entries(seats)[index], field)?;
-            self.scratch.push(value);
-        }
-        self.heap.list(&self.scratch)
     }
 
     fn ending(&self, instruction: Instruction) -> RuntimeResult<TurnExit> {
