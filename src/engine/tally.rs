@@ -154,14 +154,15 @@ impl Tally {
         (self.unfinished == 0).then(|| total / self.games() as f64)
     }
 
-    /// The standard error of [`Self::mean_total`]. It is unknown if the sample did not vary, although
-    /// the mean shows that other games did.
+    /// The standard error of [`Self::mean_total`]. It is unknown if the mean is over five standard
+    /// errors from the sample's, which shows that the sample missed a rare, large total.
     pub fn total_se(&self, counter: usize) -> Option<f64> {
         let (mean, (sample_mean, variance)) =
             (self.mean_total(counter)?, self.counter_sample.mean_and_variance(counter)?);
         let is_partial = self.counter_sample.size < self.games();
-        let is_missed =
-            variance == 0.0 && is_partial && (mean - sample_mean).abs() > 1e-10 * mean.abs();
+        let noise =
+            (variance / self.counter_sample.size as f64 + variance / self.games() as f64).sqrt();
+        let is_missed = is_partial && (mean - sample_mean).abs() > 5.0 * noise + 1e-10 * mean.abs();
         (!is_missed).then(|| (variance / self.games() as f64).sqrt())
     }
 

@@ -103,6 +103,10 @@ fn a_search_claims_no_more_than_it_showed() {
     assert!(number(&near["miss"]) != 0.0 && near["is_proven_best"] == false);
     let short = json("design --jumps 10 --target mean=22 --tries 3");
     assert!(number(&short["miss"]).abs() > 0.1 && short["blocking_rules"].is_null());
+    // Every board of this search breaks a layout rule.
+    let line = "design --size 5 --jumps 2 --min-jump 16 --maximize mean";
+    assert_eq!(json(line)["is_proven_best"], false);
+    assert_has(&Sandbox::new().run(line).ok().stdout, &["better without breaking the layout"]);
 }
 
 #[test]

@@ -140,6 +140,9 @@ fn a_counters_standard_error_is_that_of_its_closed_form() {
     );
     let rare = text.replace("fixed += 0.1", "fixed += 1 + 1000 * chance(1e-9)");
     assert!(run_game(&rare, "--games 1e13 --method crowd")["sim_total_fixed_se"].is_null());
+    // The rare total moves the mean by 6, and the sample's standard error is about 0.004.
+    let masked = text.replace("fixed += 0.1", "fixed += chance(0.5) + 1000000000 * chance(1e-9)");
+    assert!(run_game(&masked, "--games 1e13 --method crowd")["sim_total_fixed_se"].is_null());
     assert_has(
         &Sandbox::new().run("run sheets").ok().stdout.split("total singles").nth(1).unwrap()[..60],
         &["0.464399", "±"],

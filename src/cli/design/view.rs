@@ -50,10 +50,10 @@ impl DesignView<'_> {
         if let (Termination::Exhausted(boards), true) =
             (self.termination, self.assessment.failures.is_empty())
         {
-            let scope = if self.space.layout.is_some() && self.layout.broken.is_empty() {
-                " under the layout rules"
-            } else {
-                ""
+            let scope = match (&self.space.layout, self.layout.broken.is_empty()) {
+                (None, _) => "",
+                (Some(_), true) => " under the layout rules",
+                (Some(_), false) => " without breaking the layout rules further",
             };
             closing += &wrapped(&format!("No board is better{scope}: {}.", exhausted_text(boards)));
         }
@@ -198,7 +198,10 @@ impl DesignView<'_> {
         let names = |rules: &[Rule]| rules.iter().map(<&str>::from).collect::<Value>();
         object.insert("broken_rules".into(), names(&self.layout.broken));
         object.insert("blocking_rules".into(), self.layout.blocking.as_deref().map(names).into());
-        object.insert("is_proven_best".into(), self.termination.proves_optimality().into());
+        // The search ranks the layout first, so a board that breaks it further may be better.
+        let meets_layout = self.space.layout.is_none() || self.layout.broken.is_empty();
+        let is_proven_best = meets_layout && self.termination.proves_optimality();
+        object.insert("is_proven_best".into(), is_proven_best.into());
     }
 }
 
